@@ -1,0 +1,1 @@
+"""Icons, themes and templates. Installed as `workbench.resources`."""

@@ -1,0 +1,80 @@
+"""Typed parameters with help text, from which forms, JSON and reference pages derive."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic.fields import FieldInfo
+
+from workbench.errors import WorkbenchError
+
+M = TypeVar("M")
+
+
+@dataclass(frozen=True)
+class Input:
+    """How a form asks for a parameter whose type alone does not say."""
+
+    kind: Literal["column", "columns", "formula", "file", "hidden"]
+
+
+@dataclass(frozen=True)
+class OnlyWhen:
+    """The parameter matters only while another one has one of these values."""
+
+    parameter: str
+    values: tuple[object, ...]
+
+
+class Labels:
+    """What a form calls each choice."""
+
+    def __init__(self, labels: Mapping[Any, str]) -> None:
+        self.labels = labels
+
+
+def _one_or_many(value: object) -> object:
+    return (value,) if isinstance(value, str) else value
+
+
+ColumnName = Annotated[str, Input("column")]
+ColumnNames = Annotated[
+    tuple[str, ...], BeforeValidator(_one_or_many), Input("columns"), Field(min_length=1)
+]
+RowIds = Annotated[tuple[int, ...], Input("hidden")]
+SomeRowIds = Annotated[tuple[int, ...] | None, Input("hidden")]
+
+
+class Declared(BaseModel):
+    """A frozen set of parameters. A field's title and description are its label and help."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
+        defer_build=True,
+    )
+
+    @classmethod
+    def from_parameters(cls, parameters: Mapping[str, Any]) -> Self:
+        """Validate what a user gave, and name the first fault in a sentence."""
+        try:
+            return cls.model_validate(parameters)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            name = str(fault["loc"][0]) if fault["loc"] else ""
+            message = fault["msg"].removeprefix("Value error, ")
+            if fault["type"] == "extra_forbidden":
+                message = f"no such parameter; there are {', '.join(cls.model_fields)}"
+            elif fault["type"] == "too_short":
+                message = "choose at least one"
+            raise WorkbenchError(f"{name}: {message}" if name else message) from error
+
+    def changed(self, **parameters: Any) -> Self:
+        return self.model_copy(update=parameters)
+
+
+def marker(field: FieldInfo, kind: type[M]) -> M | None:
+    return next((item for item in field.metadata if isinstance(item, kind)), None)

@@ -1,0 +1,9 @@
+"""Failures that are explained to the user in a sentence."""
+
+
+class WorkbenchError(Exception):
+    """Bad input or a refused request. The message names the cause; nothing was changed."""
+
+
+class CancelledError(Exception):
+    """The user stopped the work. Nothing was changed."""

@@ -1,0 +1,1 @@
+"""The window. No other folder imports Qt or pyqtgraph."""

@@ -1,0 +1,231 @@
+"""The storage of one column: distinct values, and a code per row."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, TypeVar, cast
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.table.arrays import Array, Ints, as_text, overlaid, same
+
+T = TypeVar("T")
+
+# Up to this many replaced cells are kept beside the shared storage instead of copying it.
+MOST_SPARSE_EDITS = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class _Encoded:
+    codes: Ints
+    values: Array
+
+
+@dataclass(frozen=True, eq=False)
+class _Edits:
+    places: Ints  # ascending, in the storage's row order
+    values: Array
+
+
+class Cells:
+    """Immutable. Every one of `values` is distinct and is used by at least one row.
+
+    Removing rows or editing a few cells shares the storage, and only records the selection or
+    the edits. `codes` and `values` are then worked out on first use, until `release`.
+    Any thread may read.
+    """
+
+    def __init__(
+        self, stored: _Encoded, selection: Ints | None = None, edits: _Edits | None = None
+    ) -> None:
+        self._stored = stored
+        self._selection = selection
+        self._edits = edits
+        self._derived: dict[Hashable, Any] = {}
+
+    @classmethod
+    def of(cls, values: Array | pa.ChunkedArray) -> Cells:
+        """Encode one value per row."""
+        encoded = pc.dictionary_encode(values, null_encoding="encode")
+        if isinstance(encoded, pa.ChunkedArray):
+            # The chunks share one dictionary; `combine_chunks` would unify it with itself.
+            chunks = encoded.chunks or [pa.array([], values.type).dictionary_encode()]
+            codes = np.concatenate([chunk.indices.to_numpy() for chunk in chunks])
+            return cls(_Encoded(codes, chunks[-1].dictionary))
+        return cls(_Encoded(encoded.indices.to_numpy(), encoded.dictionary))
+
+    @classmethod
+    def from_codes(cls, codes: Ints, values: Array) -> Cells:
+        """Rows that point into `values`, which may repeat or go unused."""
+        return cls(_without_unused(_merged(codes, values)))
+
+    def __len__(self) -> int:
+        return len(self._stored.codes if self._selection is None else self._selection)
+
+    @property
+    def type(self) -> pa.DataType:
+        return self._stored.values.type
+
+    @property
+    def is_text(self) -> bool:
+        return bool(self.type == pa.string())
+
+    @property
+    def codes(self) -> Ints:
+        return self._resolved().codes
+
+    @property
+    def values(self) -> Array:
+        return self._resolved().values
+
+    @property
+    def text(self) -> Array:
+        """The distinct values as text."""
+        return self.derived("text", lambda: as_text(self.values))
+
+    @property
+    def counts(self) -> Ints:
+        """How many rows hold each distinct value."""
+        return self.derived("counts", lambda: np.bincount(self.codes, minlength=len(self.values)))
+
+    def derived(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Compute something from these cells once. `key` must name all else that it depends on."""
+        known = self._derived
+        if key not in known:
+            known[key] = compute()
+        return cast(T, known[key])
+
+    def release(self) -> None:
+        """Free everything that can be worked out again."""
+        self._derived = {}
+
+    def buffers(self) -> dict[int, int]:
+        """The bytes in each piece of storage, by identity, so that shared ones count once."""
+        pieces = [self._stored.codes, self._stored.values, self._selection]
+        return {id(piece): piece.nbytes for piece in pieces if piece is not None}
+
+    def values_at(self, positions: Ints) -> Array:
+        """The values of some rows, at a cost that does not depend on the column's length."""
+        places = self._places(positions)
+        values = self._stored.values.take(self._stored.codes[places])
+        if self._edits is None:
+            return values
+        index = np.searchsorted(self._edits.places, places).clip(max=len(self._edits.places) - 1)
+        edited = self._edits.places[index] == places
+        return overlaid(values, edited, self._edits.values.take(index[edited]))
+
+    def text_at(self, positions: Ints) -> Array:
+        return as_text(self.values_at(positions))
+
+    def select(self, positions: Ints, shared: dict[int, Ints] | None = None) -> Cells:
+        """Keep some rows, each at most once. Columns that pass one `shared` share the result."""
+        shared = {} if shared is None else shared
+        if id(self._selection) not in shared:
+            shared[id(self._selection)] = self._places(positions)
+        return Cells(self._stored, shared[id(self._selection)], self._edits)
+
+    def mapped(self, values: Array) -> Cells:
+        """Replace each distinct value with the one in the same place of `values`."""
+        if values.type == self.type and values.equals(self.values):
+            return self
+        return Cells(_merged(self.codes, values))
+
+    def replaced(self, positions: Ints, values: Array) -> Cells:
+        """Put values in some rows. A typed column turns to text if they do not fit its type."""
+        if len(positions) == 0:
+            return self
+        fitted = _as_type(values, self.type)
+        if fitted is None:
+            return self.mapped(self.text).replaced(positions, values)
+        places = self._places(positions)
+        if self._edits is not None:
+            places = np.concatenate([self._edits.places, places])
+            fitted = pa.concat_arrays([self._edits.values, fitted])
+        unique, latest = np.unique(places[::-1], return_index=True)
+        edits = _Edits(unique, fitted.take(len(places) - 1 - latest))
+        sparse = Cells(self._stored, self._selection, edits)
+        return sparse if len(unique) <= MOST_SPARSE_EDITS else Cells(sparse._resolved())
+
+    def differences(self, other: Cells) -> Ints:
+        """The positions whose text differs in `other`, which has the same rows."""
+        if self._stored is other._stored and _same_selection(self._selection, other._selection):
+            return self._differences_among_edits(other)
+        if self.codes is other.codes:
+            return np.flatnonzero(~same(self.text, other.text)[self.codes])
+        if len(self.values) + len(other.values) > len(self) // 4:
+            return np.flatnonzero(~same(self.text.take(self.codes), other.text.take(other.codes)))
+        both = Cells.of(pa.concat_arrays([self.text, other.text])).codes
+        mine, theirs = both[: len(self.values)], both[len(self.values) :]
+        return np.flatnonzero(mine[self.codes] != theirs[other.codes])
+
+    def _differences_among_edits(self, other: Cells) -> Ints:
+        edited = [cells._edits.places for cells in (self, other) if cells._edits is not None]
+        if self._edits is other._edits:
+            return np.empty(0, np.int64)
+        positions = np.unique(np.concatenate(edited))
+        if self._selection is not None:
+            positions = np.flatnonzero(np.isin(self._selection, positions))
+        return positions[~same(self.text_at(positions), other.text_at(positions))]
+
+    def _places(self, positions: Ints) -> Ints:
+        return positions if self._selection is None else self._selection[positions]
+
+    def _resolved(self) -> _Encoded:
+        if self._selection is None and self._edits is None:
+            return self._stored
+        return self.derived("resolved", self._resolve)
+
+    def _resolve(self) -> _Encoded:
+        encoded = self._stored if self._edits is None else _with_edits(self._stored, self._edits)
+        if self._selection is not None:
+            encoded = _Encoded(encoded.codes[self._selection], encoded.values)
+        return _without_unused(encoded)
+
+
+def _merged(codes: Ints, values: Array) -> _Encoded:
+    distinct = pc.dictionary_encode(values, null_encoding="encode")
+    if len(distinct.dictionary) == len(values):
+        return _Encoded(codes.astype(np.int32, copy=False), values)
+    return _Encoded(distinct.indices.to_numpy()[codes], distinct.dictionary)
+
+
+def _without_unused(encoded: _Encoded) -> _Encoded:
+    used = np.zeros(len(encoded.values), bool)
+    used[encoded.codes] = True
+    if used.all():
+        return encoded
+    renumbered = np.cumsum(used, dtype=np.int32) - 1
+    return _Encoded(renumbered[encoded.codes], encoded.values.filter(used))
+
+
+def _with_edits(stored: _Encoded, edits: _Edits) -> _Encoded:
+    new = pc.dictionary_encode(edits.values, null_encoding="encode")
+    # Looking the many up among the few builds only a small hash table.
+    twin = pc.index_in(stored.values, new.dictionary).fill_null(-1).to_numpy()
+    code_of_new = len(stored.values) + np.arange(len(new.dictionary), dtype=np.int32)
+    code_of_new[twin[twin >= 0]] = np.flatnonzero(twin >= 0)
+    codes = stored.codes.copy()
+    codes[edits.places] = code_of_new[new.indices.to_numpy()]
+    return _Encoded(codes, pa.concat_arrays([stored.values, new.dictionary]))
+
+
+def _same_selection(left: Ints | None, right: Ints | None) -> bool:
+    if left is None or right is None:
+        return left is right
+    return left is right or np.array_equal(left, right)
+
+
+def _as_type(values: Array, kind: pa.DataType) -> Array | None:
+    if values.type == kind:
+        return values
+    if kind == pa.string():
+        return as_text(values)
+    if values.type == pa.string():
+        values = pc.if_else(pc.equal(values, ""), None, values)
+    try:
+        return pc.cast(values, kind)
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return None

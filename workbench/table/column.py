@@ -1,0 +1,134 @@
+"""A column: its cells, its permanent id, and what its values mean."""
+
+from __future__ import annotations
+
+import itertools
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.table.arrays import Array, Floats, Ints, Mask, Moments, among, to_floats
+from workbench.table.cells import Cells
+from workbench.table.dates import DateParts, split_dates
+from workbench.table.meaning import Meaning
+from workbench.table.numbers import NumberParts, split_numbers
+from workbench.table.text import tidied
+
+_tokens = itertools.count()
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Immutable. Names that start with `distinct` run along the distinct values, not the rows;
+    index them with `codes` to reach the rows."""
+
+    name: str
+    cells: Cells
+    meaning: Meaning
+    # A step leaves a new column's id empty, and the history derives one from the step's own.
+    id: str = ""
+    # Equal tokens mean the very same column, which is what cached results are keyed by.
+    token: int = field(default_factory=_tokens.__next__, init=False)
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    @property
+    def codes(self) -> Ints:
+        return self.cells.codes
+
+    @property
+    def counts(self) -> Ints:
+        return self.cells.counts
+
+    @property
+    def distinct(self) -> Array:
+        """The distinct values' exact text."""
+        return self.cells.text
+
+    @property
+    def distinct_tidy(self) -> Array:
+        return self.cells.derived("tidy", lambda: tidied(self.distinct))
+
+    @property
+    def distinct_missing(self) -> Mask:
+        marks = ("", *self.meaning.missing)
+        return self.cells.derived(("missing", marks), lambda: among(self.distinct_tidy, marks))
+
+    @property
+    def missing(self) -> Mask:
+        return self.distinct_missing[self.codes]
+
+    @property
+    def number_parts(self) -> NumberParts:
+        decimal = self.meaning.decimal or "."
+        return self.cells.derived(("parts", decimal), lambda: split_numbers(self.distinct, decimal))
+
+    @property
+    def distinct_numbers(self) -> Floats:
+        """NaN where a value is missing, is no number, or is in another unit."""
+        return self.cells.derived(("numbers", self.meaning), self._read_numbers)
+
+    @property
+    def numbers(self) -> Floats:
+        return self.distinct_numbers[self.codes]
+
+    @property
+    def date_parts(self) -> DateParts:
+        order = self.meaning.date_order
+        return self.cells.derived(("dates", order), lambda: split_dates(self.distinct, order))
+
+    @property
+    def distinct_moments(self) -> Moments:
+        """NaT where a value is missing, is no date, or has an unsettled day order."""
+        if pa.types.is_timestamp(self.cells.type):
+            return np.asarray(self.cells.values.to_numpy(zero_copy_only=False), "datetime64[us]")
+        return np.where(self.distinct_missing, np.datetime64("NaT", "us"), self.date_parts.moments)
+
+    @property
+    def moments(self) -> Moments:
+        return self.distinct_moments[self.codes]
+
+    def text_at(self, positions: Ints) -> Array:
+        return self.cells.text_at(positions)
+
+    def rows_with(self, distinct: Mask) -> Ints:
+        """The positions of the rows that hold one of the distinct values marked."""
+        return np.flatnonzero(distinct[self.codes]) if distinct.any() else np.empty(0, np.int64)
+
+    def with_cells(self, cells: Cells) -> Column:
+        return self if cells is self.cells else replace(self, cells=cells)
+
+    def with_meaning(self, **changes: Any) -> Column:
+        meaning = self.meaning.changed(**changes)
+        return self if meaning == self.meaning else replace(self, meaning=meaning)
+
+    def renamed(self, name: str) -> Column:
+        return replace(self, name=name)
+
+    def rewritten(self, distinct: Array, positions: Ints | None = None) -> Column:
+        """Give each distinct value new text (null keeps it), in all rows or in some."""
+        new = pc.coalesce(distinct, self.distinct)
+        differs = np.asarray(pc.not_equal(new, self.distinct))
+        if not differs.any():
+            return self
+        if positions is None and self.cells.is_text:
+            return self.with_cells(self.cells.mapped(pc.if_else(differs, new, self.cells.values)))
+        if positions is None:
+            positions = self.rows_with(differs)
+        positions = positions[differs[self.codes[positions]]]
+        return self.with_cells(self.cells.replaced(positions, new.take(self.codes[positions])))
+
+    def _read_numbers(self) -> Floats:
+        kind = self.cells.type
+        if pa.types.is_floating(kind) or pa.types.is_integer(kind):
+            numbers = to_floats(self.cells.values)
+            if not self.meaning.missing:
+                return numbers
+        else:
+            parts = self.number_parts
+            numbers = np.where(parts.in_unit(self.meaning.unit), parts.values, np.nan)
+        return np.where(self.distinct_missing, np.nan, numbers)

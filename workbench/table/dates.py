@@ -1,0 +1,200 @@
+"""Reading dates as people write them. A day order is never guessed."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.table.arrays import (
+    NO_TEXT,
+    Array,
+    Ints,
+    Mask,
+    Moments,
+    joined,
+    matches,
+    overlaid,
+    same,
+    texts,
+    to_mask,
+)
+from workbench.table.cells import Cells
+from workbench.table.meaning import DateOrder
+from workbench.table.text import tidied
+
+MONTHS = (
+    *("January", "February", "March", "April", "May", "June", "July"),
+    *("August", "September", "October", "November", "December"),
+)
+# Two-digit years from this one up are in the 1900s, as in POSIX.
+CENTURY_PIVOT = 69
+
+_MONTH = "(?i:" + "|".join(f"{name}|{name[:3]}" for name in MONTHS) + "|sept)"
+_DAY = r"(?P<day>\d{1,2})(?i:st|nd|rd|th)?"
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+# Pattern, and the layout it stands for. "_" is the separator found; A and B are day and month
+# in an order that the column decides.
+_SHAPES = (
+    (r"(?P<year>\d{4})(?P<mark>[-/.])(?P<month>\d{1,2})[-/.](?P<day>\d{1,2})", "YYYY_MM_DD"),
+    (rf"(?P<day>\d{{1,2}})(?P<mark>[-/.])(?P<month>\d{{1,2}})[-/.]{_YEAR}", "A_B_YYYY"),
+    (rf"{_DAY}\.?(?P<mark>[-/ ])(?P<month>{_MONTH})\.?,?[-/ ]{_YEAR}", "D_MMM_YYYY"),
+    (rf"(?P<month>{_MONTH})\.?(?P<mark>[-/ ]){_DAY},?[-/ ](?P<year>\d{{4}})", "MMM D, YYYY"),
+)
+_CLOCK = (
+    r"(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d)(?P<fraction>\.\d{1,9})?)?"
+    r" ?(?P<half>(?i:[ap]\.?m\.?)?) ?(?P<zone>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?|)"
+)
+_CLOCK_START = r"(?:T|,? )(\d{1,2}:\d\d)"
+_UNNAMED = re.compile(r"\?P<\w+>")
+_ANY_DAY = "|".join(_UNNAMED.sub("?:", pattern) for pattern, _ in _SHAPES)
+DATE_PATTERN = rf"^(?:{_ANY_DAY})(?:(?:T|,? ){_UNNAMED.sub('?:', _CLOCK)})?$"
+_FORMAT_TOKEN = re.compile("(YYYY|YY|MMMM|MMM|MM|M|DD|D)")
+
+
+@dataclass(frozen=True)
+class DateParts:
+    """Each value taken apart. A value with a layout but no day is ambiguous or impossible."""
+
+    days: Moments
+    layout: Array  # such as "YYYY-MM-DD" or "A/B/YYYY"; null where it is nothing like a date
+    ambiguous: Mask  # either order gives a date, and none was given
+    short_year: Mask
+    clock: Array  # what follows the day, as written: " 9:30 pm", "T21:30:00Z" or ""
+    time_of_day: Ints  # in microseconds
+    utc_offset: Ints  # in microseconds
+    zoned: Mask
+
+    @property
+    def is_date(self) -> Mask:
+        return ~np.isnat(self.days)
+
+    @property
+    def moments(self) -> Moments:
+        """Day and time, in UTC where a zone is given."""
+        shift = (self.time_of_day - self.utc_offset).astype("timedelta64[us]")
+        return np.asarray(self.days.astype("datetime64[us]") + shift)
+
+
+def split_dates(text: Array, order: DateOrder | None) -> DateParts:
+    """Without an order, only values that one order rules out are read."""
+    text = tidied(text)
+    clock = pa.repeat("", len(text))
+    if (timed := to_mask(pc.match_substring(text, ":"))).any():
+        marked = pc.replace_substring_regex(text.filter(timed), f"({_CLOCK_START})|$", "\x1f\\1")
+        halves = pc.split_pattern(marked, "\x1f")
+        text = overlaid(text, timed, pc.list_element(halves, 0))
+        clock = overlaid(clock, timed, pc.list_element(halves, 1))
+    # A million timestamps share a few thousand days and times of day.
+    day_cells, clock_cells = Cells.of(text), Cells.of(clock)
+    days, layout, ambiguous, short_year = _read_days(day_cells.values, order)
+    readable, time_of_day, utc_offset, zoned = _read_clocks(clock_cells.values)
+    by_day, by_clock = day_cells.codes, clock_cells.codes
+    return DateParts(
+        days=np.where(readable[by_clock], days[by_day], np.datetime64("NaT", "D")),
+        layout=layout.take(by_day),
+        ambiguous=ambiguous[by_day],
+        short_year=short_year[by_day],
+        clock=clock,
+        time_of_day=time_of_day[by_clock],
+        utc_offset=utc_offset[by_clock],
+        zoned=zoned[by_clock],
+    )
+
+
+def _read_days(text: Array, order: DateOrder | None) -> tuple[Moments, Array, Mask, Mask]:
+    days = np.full(len(text), np.datetime64("NaT", "D"))
+    layouts = pa.repeat(NO_TEXT, len(text))
+    ambiguous, short_year = np.zeros((2, len(text)), bool)
+    for pattern, layout in _SHAPES:
+        if not (found := matches(text, f"^{pattern}$")).any():
+            continue
+        parts = pc.extract_regex(text.filter(found), f"^{pattern}$")
+        day, month = _integers(parts.field("day")), _month_numbers(parts.field("month"))
+        year = _integers(parts.field("year"))
+        short_year[found] = short = pc.utf8_length(parts.field("year")).to_numpy() == 2
+        year = year + short * np.where(year < CENTURY_PIVOT, 2000, 1900)
+        read = _calendar_days(year, month, day)
+        if layout.startswith("A"):
+            swapped = _calendar_days(year, day, month)
+            if order == "mdy":
+                read = swapped
+            elif order is None:
+                either = ~np.isnat(read) & ~np.isnat(swapped) & (read != swapped)
+                ambiguous[found] = either
+                read = np.where(np.isnat(read), swapped, read)
+                read[either] = np.datetime64("NaT", "D")
+        days[found] = read
+        written = pc.binary_join_element_wise(*layout.split("_"), parts.field("mark"))
+        layouts = overlaid(layouts, found, written)
+    return days, layouts, ambiguous, short_year
+
+
+def _read_clocks(clock: Array) -> tuple[Mask, Ints, Ints, Mask]:
+    parts = pc.extract_regex(clock, rf"^(?:(?:T|,? ){_CLOCK})?$")
+    hour, minute, second = (_integers(parts.field(name)) for name in ("hour", "minute", "second"))
+    half = parts.field("half")
+    twelve_hour = ~same(half, "")
+    readable = to_mask(parts.is_valid()) & (hour < np.where(twelve_hour, 13, 24))
+    readable &= (minute < 60) & (second < 60)
+    hour = np.where(twelve_hour, hour % 12 + 12 * matches(half, "(?i)^p"), hour)
+    fraction = pc.utf8_rpad(pc.utf8_slice_codeunits(parts.field("fraction"), 1, 7), 6, "0")
+    time_of_day = (hour * 3600 + minute * 60 + second) * 10**6 + _integers(fraction)
+    zone = parts.field("zone")
+    offset = _integers(pc.utf8_rpad(pc.replace_substring_regex(zone, r"\D", ""), 4, "0"))
+    offset = (offset // 100 * 60 + offset % 100) * 60 * 10**6
+    return readable, time_of_day, np.where(matches(zone, "^-"), -offset, offset), ~same(zone, "")
+
+
+def _integers(digits: Array) -> Ints:
+    return np.asarray(pc.cast(pc.utf8_lpad(digits, 1, "0"), pa.int64()).fill_null(0))
+
+
+def _month_numbers(month: Array) -> Ints:
+    if matches(month, r"^\d").all():
+        return _integers(month)
+    short = pc.utf8_title(pc.utf8_slice_codeunits(month, 0, 3))
+    return np.asarray(pc.add(pc.index_in(short, texts([name[:3] for name in MONTHS])), 1))
+
+
+def _calendar_days(year: Ints, month: Ints, day: Ints) -> Moments:
+    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+    days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
+    real = (year > 0) & (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
+    return np.where(real, days, np.datetime64("NaT", "D"))
+
+
+def write_days(days: Moments, date_format: str) -> Array:
+    """Write days in a format such as `DD/MM/YYYY` or `MMM D, YYYY`; null where there is none."""
+    distinct = Cells.of(pa.array(days.astype("datetime64[D]"), from_pandas=True))
+    year, month, day = (part(distinct.values) for part in (pc.year, pc.month, pc.day))
+    name = texts(MONTHS).take(pc.subtract(month, 1))
+
+    def padded(number: Array, width: int) -> Array:
+        return pc.utf8_lpad(number.cast(pa.string()), width, "0")
+
+    tokens = {
+        "YYYY": padded(year, 4),
+        "YY": pc.utf8_slice_codeunits(padded(year, 4), 2),
+        "MMMM": name,
+        "MMM": pc.utf8_slice_codeunits(name, 0, 3),
+        "MM": padded(month, 2),
+        "M": padded(month, 1),
+        "DD": padded(day, 2),
+        "D": padded(day, 1),
+    }
+    pieces = [tokens.get(piece, piece) for piece in _FORMAT_TOKEN.split(date_format)]
+    return joined(*pieces).take(distinct.codes)
+
+
+def is_whole_format(date_format: str) -> bool:
+    """Whether a format writes the day, the month and the year, once each."""
+    return sorted(token[0] for token in _FORMAT_TOKEN.findall(date_format)) == ["D", "M", "Y"]
+
+
+def order_of(date_format: str) -> DateOrder | None:
+    """The day order in which a format's output must be read, if it needs one."""
+    if "MMM" in date_format or date_format.startswith("Y"):
+        return None
+    return "dmy" if date_format.index("D") < date_format.index("M") else "mdy"

@@ -1,0 +1,1 @@
+"""The formula language of rules, computed columns and row filters."""

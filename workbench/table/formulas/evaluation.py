@@ -1,0 +1,199 @@
+"""Evaluating a formula over whole columns. A gap makes the result unknown (null), as in SQL."""
+
+import ast
+from functools import reduce
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.errors import WorkbenchError
+from workbench.table.arrays import NO_TEXT, Array, as_text, joined
+from workbench.table.column import Column
+from workbench.table.dates import split_dates
+from workbench.table.formulas.formula import Formula
+from workbench.table.formulas.functions import (
+    FUNCTIONS,
+    MICROSECONDS_PER_DAY,
+    Kind,
+    days_between,
+)
+from workbench.table.table import Table
+from workbench.wording import quoted
+
+# A column stays a `Column` until its use says whether it is wanted as text, numbers or dates.
+Operand = Column | Array
+
+_ARITHMETIC = {
+    ast.Add: pc.add,
+    ast.Sub: pc.subtract,
+    ast.Mult: pc.multiply,
+    ast.Div: pc.divide,
+    ast.Pow: pc.power,
+    ast.Mod: lambda x, y: pc.subtract(x, pc.multiply(pc.floor(pc.divide(x, y)), y)),
+}
+_COMPARISONS = {
+    ast.Eq: pc.equal,
+    ast.NotEq: pc.not_equal,
+    ast.Lt: pc.less,
+    ast.LtE: pc.less_equal,
+    ast.Gt: pc.greater,
+    ast.GtE: pc.greater_equal,
+}
+_NOUNS = {"number": "a number", "text": "text", "date": "a date", "condition": "a condition"}
+
+
+def evaluate(formula: Formula, table: Table, wanted: Kind = "any") -> Array:
+    """One value per row."""
+    evaluator = _Evaluator([table[name] for name in formula.columns], len(table))
+    try:
+        return _as(evaluator.value(formula.tree.body), wanted)
+    except (pa.ArrowException, OverflowError) as error:
+        raise WorkbenchError(f"{quoted(formula.text)} cannot be worked out: {error}") from error
+
+
+class _Evaluator:
+    def __init__(self, columns: list[Column], length: int) -> None:
+        self._columns = {f"c{index}": column for index, column in enumerate(columns)}
+        self._length = length
+
+    def value(self, node: ast.expr) -> Operand:
+        match node:
+            case ast.Constant(value=bool() | str() as constant):
+                return pa.repeat(constant, self._length)
+            case ast.Constant(value=int() | float() as number):
+                return pa.repeat(float(number), self._length)
+            case ast.Name(id=name) if name in self._columns:
+                return self._columns[name]
+            case ast.UnaryOp(op=ast.Not()):
+                return pc.invert(_as(self.value(node.operand), "condition"))
+            case ast.UnaryOp():
+                number = _as(self.value(node.operand), "number")
+                return pc.negate(number) if isinstance(node.op, ast.USub) else number
+            case ast.BoolOp():
+                join = pc.and_kleene if isinstance(node.op, ast.And) else pc.or_kleene
+                return reduce(join, [_as(self.value(part), "condition") for part in node.values])
+            case ast.BinOp():
+                return _arithmetic(node.op, self.value(node.left), self.value(node.right))
+            case ast.Compare():
+                pairs = zip(
+                    [node.left, *node.comparators], node.ops, node.comparators, strict=False
+                )
+                return reduce(pc.and_kleene, [self._compare(*pair) for pair in pairs])
+            case ast.IfExp():
+                branches = _alike(self.value(node.body), self.value(node.orelse))
+                return pc.if_else(_as(self.value(node.test), "condition"), *branches)
+            case ast.Call(func=ast.Name(id=name)):
+                return self._call(name, node.args)
+        raise WorkbenchError('A list may only follow “in”, as in: ward in ["A", "B"].')
+
+    def _compare(self, left: ast.expr, operator: ast.cmpop, right: ast.expr) -> Array:
+        if not isinstance(operator, ast.In | ast.NotIn):
+            return _comparison(operator, self.value(left), self.value(right))
+        subject = self.value(left)
+        choices = right.elts if isinstance(right, ast.List | ast.Tuple) else [right]
+        hits = [_comparison(ast.Eq(), subject, self.value(choice)) for choice in choices]
+        found = reduce(pc.or_kleene, hits, pa.repeat(False, self._length))
+        return found if isinstance(operator, ast.In) else pc.invert(found)
+
+    def _call(self, name: str, arguments: list[ast.expr]) -> Array:
+        function = FUNCTIONS[name]
+        misuse = WorkbenchError(f"Write {name} as {function.signature}.")
+        if not 0 <= len(function.takes) - len(arguments) <= function.optional:
+            raise misuse
+        values = []
+        for kind, argument in zip(function.takes, arguments, strict=False):
+            if kind != "constant":
+                value = self.value(argument)
+                # Text among numbers is unreadable, but it is not a gap.
+                values.append(_as(value, "text" if kind == "any" else kind))
+            elif isinstance(argument, ast.Constant) and isinstance(argument.value, str):
+                values.append(argument.value)
+            else:
+                raise misuse
+        result = function.run(*values)
+        is_number = pa.types.is_integer(result.type) or pa.types.is_floating(result.type)
+        return _finite(result.cast(pa.float64())) if is_number else result
+
+
+def _kind(operand: Operand) -> Kind:
+    if isinstance(operand, Column):
+        return "condition" if pa.types.is_boolean(operand.cells.type) else operand.meaning.type
+    if pa.types.is_boolean(operand.type):
+        return "condition"
+    if pa.types.is_timestamp(operand.type):
+        return "date"
+    return "number" if pa.types.is_floating(operand.type) else "text"
+
+
+def _as(operand: Operand, wanted: Kind) -> Array:
+    kind = _kind(operand)
+    wanted = kind if wanted == "any" else wanted
+    if isinstance(operand, Column):
+        return _column_as(operand, wanted).take(operand.codes)
+    if kind == wanted:
+        return operand
+    if wanted == "text":
+        return pc.if_else(operand.is_valid(), as_text(operand), NO_TEXT)
+    if (kind, wanted) == ("condition", "number"):
+        return operand.cast(pa.float64())
+    if (kind, wanted) == ("text", "date"):
+        distinct = operand.fill_null("").dictionary_encode()
+        moments = split_dates(distinct.dictionary, None).moments
+        if len(moments) and np.isnat(moments).all():
+            example = quoted(distinct.dictionary[0].as_py())
+            raise WorkbenchError(f"{example} is not a clear date. Write dates as 2031-07-04.")
+        return pa.array(moments, from_pandas=True).take(distinct.indices)
+    raise WorkbenchError(f"The formula has {_NOUNS[kind]} where it needs {_NOUNS[wanted]}.")
+
+
+def _column_as(column: Column, wanted: Kind) -> Array:
+    if wanted == "text":
+        return pc.if_else(column.distinct_missing, NO_TEXT, column.distinct)
+    if wanted == "condition" and _kind(column) == "condition":
+        return column.cells.values
+    if wanted != "condition":
+        values = column.distinct_numbers if wanted == "number" else column.distinct_moments
+        readable = pa.array(values, from_pandas=True)
+        no_values = column.distinct_missing.all()
+        if wanted == column.meaning.type or no_values or readable.null_count < len(readable):
+            return readable
+    raise WorkbenchError(f"The formula needs {_NOUNS[wanted]} where it has {quoted(column.name)}.")
+
+
+def _alike(left: Operand, right: Operand) -> tuple[Array, Array]:
+    kinds = {_kind(left), _kind(right)}
+    typed_text = any(not isinstance(x, Column) and _kind(x) == "text" for x in (left, right))
+    if "date" in kinds:
+        kind: Kind = "date"
+    elif typed_text or kinds == {"text", "condition"}:
+        kind = "text"
+    else:
+        kind = "number" if "number" in kinds else kinds.pop()
+    return _as(left, kind), _as(right, kind)
+
+
+def _comparison(operator: ast.cmpop, left: Operand, right: Operand) -> Array:
+    first, second = _alike(left, right)
+    if pa.types.is_floating(first.type):
+        # 0.1 + 0.2 equals 0.3 to anyone who writes a rule.
+        noise = pc.multiply(pc.abs(second), 1e-14)
+        first = pc.if_else(pc.less_equal(pc.abs(pc.subtract(first, second)), noise), second, first)
+    return _COMPARISONS[type(operator)](first, second)
+
+
+def _arithmetic(operator: ast.operator, left: Operand, right: Operand) -> Array:
+    kinds = (_kind(left), _kind(right))
+    if isinstance(operator, ast.Add) and kinds == ("text", "text"):
+        return joined(_as(left, "text"), _as(right, "text"))
+    if isinstance(operator, ast.Add | ast.Sub) and kinds == ("date", "number"):
+        shift = pc.round(pc.multiply(_as(right, "number"), MICROSECONDS_PER_DAY)).cast(pa.int64())
+        return _ARITHMETIC[type(operator)](_as(left, "date"), shift.cast(pa.duration("us")))
+    if isinstance(operator, ast.Sub) and "date" in kinds:
+        return days_between(_as(right, "date"), _as(left, "date"))
+    return _finite(_ARITHMETIC[type(operator)](_as(left, "number"), _as(right, "number")))
+
+
+def _finite(numbers: Array) -> Array:
+    """Dividing by zero, or the root of a negative number, gives no value."""
+    return pc.if_else(pc.is_finite(numbers), numbers, None)

@@ -1,0 +1,98 @@
+"""The functions that a formula may call. Each works on whole Arrow arrays."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.table.arrays import Array
+from workbench.table.text import tidied
+
+# A "constant" is text typed in the formula itself.
+Kind = Literal["number", "text", "date", "condition", "constant", "any"]
+
+MICROSECONDS_PER_DAY = 86_400 * 10**6
+
+
+@dataclass(frozen=True)
+class Function:
+    signature: str
+    help: str
+    takes: tuple[Kind, ...]
+    run: Callable[..., Array]
+    optional: int = 0
+
+    @property
+    def name(self) -> str:
+        return self.signature.partition("(")[0]
+
+
+def days_between(start: Array, end: Array) -> Array:
+    span = pc.subtract(end.cast(pa.int64()), start.cast(pa.int64()))
+    return pc.divide(pc.cast(span, pa.float64(), safe=False), MICROSECONDS_PER_DAY)
+
+
+def _years_between(start: Array, end: Array) -> Array:
+    def stamp(moment: Array) -> Array:
+        month = pc.add(pc.multiply(pc.year(moment), 100), pc.month(moment))
+        return pc.add(pc.multiply(month, 100), pc.day(moment))
+
+    return pc.divide(pc.subtract(stamp(end), stamp(start)), 10_000)
+
+
+def _round(number: Array, digits: Any = None) -> Array:
+    places = pa.scalar(0, pa.int32()) if digits is None else digits.cast(pa.int32())
+    return pc.round_binary(number, places, round_mode="half_towards_infinity")
+
+
+def _matches(text: Array, pattern: str) -> Array:
+    return pc.match_substring_regex(text, f"^(?:{pattern})$")
+
+
+def _near(left: Array, right: Array, tolerance: Array) -> Array:
+    return pc.less_equal(pc.abs(pc.subtract(left, right)), pc.multiply(tolerance, 1 + 1e-9))
+
+
+_NUMBER: tuple[Kind, ...] = ("number",)
+_TEXT: tuple[Kind, ...] = ("text",)
+_DATE: tuple[Kind, ...] = ("date",)
+_SEARCH: tuple[Kind, ...] = ("text", "constant")
+
+FUNCTIONS = {
+    function.name: function
+    for function in (
+        Function("abs(x)", "x without its sign", _NUMBER, pc.abs),
+        Function("round(x, digits)", "x rounded, halves away from zero", _NUMBER * 2, _round, 1),
+        Function("floor(x)", "x rounded down", _NUMBER, pc.floor),
+        Function("ceil(x)", "x rounded up", _NUMBER, pc.ceil),
+        Function("sqrt(x)", "the square root", _NUMBER, pc.sqrt),
+        Function("log(x)", "the natural logarithm", _NUMBER, pc.ln),
+        Function("min(x, y)", "the smaller number", _NUMBER * 2, pc.min_element_wise),
+        Function("max(x, y)", "the larger number", _NUMBER * 2, pc.max_element_wise),
+        Function("near(x, y, by)", "whether x and y differ by at most this", _NUMBER * 3, _near),
+        Function("length(text)", "the number of characters", _TEXT, pc.utf8_length),
+        Function("lower(text)", "the text in lower case", _TEXT, pc.utf8_lower),
+        Function("upper(text)", "the text in upper case", _TEXT, pc.utf8_upper),
+        Function("trim(text)", "the text without stray spaces", _TEXT, tidied),
+        Function('contains(text, "part")', "whether the part occurs", _SEARCH, pc.match_substring),
+        Function('starts_with(text, "part")', "whether it starts so", _SEARCH, pc.starts_with),
+        Function('ends_with(text, "part")', "whether it ends so", _SEARCH, pc.ends_with),
+        Function('matches(text, "pattern")', "whether all of it fits", _SEARCH, _matches),
+        Function("year(date)", "the year", _DATE, pc.year),
+        Function("month(date)", "the month, 1 to 12", _DATE, pc.month),
+        Function("day(date)", "the day of the month", _DATE, pc.day),
+        Function(
+            "weekday(date)",
+            "1 for Monday to 7 for Sunday",
+            _DATE,
+            lambda date: pc.day_of_week(date, count_from_zero=False),
+        ),
+        Function("days_between(start, end)", "days from start to end", _DATE * 2, days_between),
+        Function(
+            "years_between(start, end)", "whole years, as in an age", _DATE * 2, _years_between
+        ),
+        Function("is_missing(column)", "whether the cell is a gap", ("any",), pc.is_null),
+    )
+}

@@ -1,0 +1,48 @@
+"""What a column's text means. It is recorded beside the cells and never alters them."""
+
+from typing import Literal
+
+from workbench.declarations import Declared
+
+ValueType = Literal["text", "number", "date"]
+DecimalMark = Literal[".", ","]
+DateOrder = Literal["dmy", "mdy"]
+Attribute = Literal[
+    "nominal", "symmetric_binary", "asymmetric_binary", "ordinal", "interval", "ratio"
+]
+Role = Literal["feature", "target", "identifier", "ignored"]
+
+ISO_DATE = "YYYY-MM-DD"
+
+
+class Meaning(Declared):
+    type: ValueType = "text"
+    attribute: Attribute = "nominal"
+    role: Role = "feature"
+    # Besides an empty cell, these stand for "no value".
+    missing: tuple[str, ...] = ()
+    # The order of an ordinal column's values.
+    levels: tuple[str, ...] = ()
+
+    # None while values such as 1,234 could be read either way.
+    decimal: DecimalMark | None = "."
+    thousands: str = ""
+    # The unit, as it is written around each number: "$", " kg".
+    prefix: str = ""
+    suffix: str = ""
+
+    # None while values such as 04/07/2031 could be read either way.
+    date_order: DateOrder | None = None
+    date_format: str = ISO_DATE
+
+    # The values are no longer in the source's unit, so what was known of their range is void.
+    rescaled: bool = False
+
+    @property
+    def unit(self) -> str:
+        return (self.prefix + self.suffix).strip()
+
+    @property
+    def is_quantity(self) -> bool:
+        """Whether arithmetic on the values makes sense."""
+        return self.type == "number" and self.role != "identifier" and self.attribute != "nominal"

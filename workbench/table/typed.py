@@ -1,0 +1,107 @@
+"""Typed views of a table, for pandas and for file formats that have types."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.table.arrays import NO_TEXT, Array, Mask, matches, same
+from workbench.table.column import Column
+from workbench.table.table import Table
+from workbench.wording import counted, quoted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Typed:
+    """A column's distinct values in their real type, with nulls for missing ones."""
+
+    distinct: Array
+    # Why a column of numbers or dates stays text: converting would blank or guess something.
+    kept_as_text: str = ""
+
+
+def typed(column: Column) -> Typed:
+    missing = column.distinct_missing
+    if not column.cells.is_text:
+        return Typed(pc.if_else(missing, None, column.cells.values))
+    text = pc.if_else(missing, NO_TEXT, column.distinct)
+    if column.meaning.type == "text":
+        return Typed(text)
+    converted = _numbers(column) if column.meaning.type == "number" else _dates(column)
+    return Typed(text, converted) if isinstance(converted, str) else Typed(converted)
+
+
+def _numbers(column: Column) -> Array | str:
+    if column.meaning.decimal is None:
+        return "its commas could be decimal marks or thousands marks"
+    plain = pc.if_else(column.distinct_missing, NO_TEXT, column.number_parts.plain)
+    unfit = np.isnan(column.distinct_numbers) | matches(plain, r"^0\d")
+    if fault := _unfit(column, unfit, "will not convert to a number"):
+        return fault
+    if matches(plain, r"^-?\d{1,18}$").sum() == len(plain) - plain.null_count:
+        return pc.cast(plain, pa.int64())
+    too_long = matches(plain, r"^-?\d{16,}$")
+    fault = _unfit(column, too_long, "would lose digits as a number")
+    return fault or pa.array(column.distinct_numbers, from_pandas=True)
+
+
+def _dates(column: Column) -> Array | str:
+    parts, filled = column.date_parts, ~column.distinct_missing
+    if parts.ambiguous.any():
+        return "its day order is not settled"
+    if fault := _unfit(column, ~parts.is_date, "will not convert to a date"):
+        return fault
+    moments = pa.array(column.distinct_moments, from_pandas=True)
+    if same(parts.clock, "")[filled].all():
+        return moments.cast(pa.date32())
+    if not parts.zoned.any():
+        return moments
+    offsets = np.unique(parts.utc_offset[filled]) // 60_000_000
+    if not parts.zoned[filled].all() or len(offsets) > 1:
+        return "its times are not all in one time zone"
+    hours, minutes = divmod(abs(int(offsets[0])), 60)
+    zone = f"{'-' if offsets[0] < 0 else '+'}{hours:02}:{minutes:02}" if offsets[0] else "UTC"
+    return moments.cast(pa.timestamp("us", zone))
+
+
+def _unfit(column: Column, unfit: Mask, fault: str) -> str:
+    unfit = unfit & ~column.distinct_missing
+    if not unfit.any():
+        return ""
+    example = quoted(column.distinct[int(unfit.argmax())].as_py())
+    return f"{counted(int(column.counts[unfit].sum()), 'cell')} {fault}, such as {example}"
+
+
+def to_pandas(table: Table, text: bool = False) -> pd.DataFrame:
+    """Typed values, or with `text` each cell's exact text."""
+    import pandas as pd
+
+    arrays = {
+        column.name: (column.distinct if text else typed(column).distinct).take(column.codes)
+        for column in table.columns
+    }
+    if not arrays:
+        return pd.DataFrame(index=pd.RangeIndex(len(table)))
+    # Whole numbers beside a gap must not turn into floats, which would round long ones.
+    series = {
+        name: values.to_pandas(
+            date_as_object=False, types_mapper=_nullable_type if values.null_count else None
+        )
+        for name, values in arrays.items()
+    }
+    return pd.DataFrame(series, copy=False)
+
+
+def _nullable_type(kind: pa.DataType) -> object:
+    import pandas as pd
+
+    if pa.types.is_integer(kind):
+        return pd.UInt64Dtype() if kind == pa.uint64() else pd.Int64Dtype()
+    return pd.BooleanDtype() if pa.types.is_boolean(kind) else None

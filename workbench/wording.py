@@ -1,0 +1,33 @@
+"""Small pieces of the sentences that users read."""
+
+from collections.abc import Iterable
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """`1 row`, `1,200 rows`."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[str], most: int = 4, joiner: str = "and") -> str:
+    """`a, b and c`, or `a, b, c and 4 more`."""
+    words = list(items)
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} {joiner} {words[-1]}"
+
+
+def shortened(text: str, longest: int = 60) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def quoted(text: str) -> str:
+    return f"“{shortened(text)}”" if text else "empty"
+
+
+def figure(value: float) -> str:
+    """A number for reading, not for storing: about six digits, grouped from 10,000 up."""
+    if 1e5 <= abs(value) < 1e15:
+        return f"{value:,.0f}"
+    return f"{value + 0.0:,.6g}" if abs(value) >= 1e4 else f"{value + 0.0:.6g}"
