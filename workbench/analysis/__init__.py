@@ -1,0 +1,1 @@
+"""What can be computed from a table without changing it."""

@@ -1,0 +1,51 @@
+"""The findings file: a line per flagged cell."""
+
+from collections.abc import Iterable, Iterator
+
+import pyarrow as pa
+
+from workbench.analysis.grouping import renumbered
+from workbench.checks.finding import Finding
+from workbench.table.arrays import NO_TEXT
+from workbench.table.table import Table
+
+FINDINGS_SCHEMA = pa.schema(
+    {
+        "row": pa.int64(),
+        "column": pa.string(),
+        "kind": pa.string(),
+        "confidence": pa.string(),
+        "value": pa.string(),
+        "suggestion": pa.string(),
+        "group": pa.int64(),
+        "reason": pa.string(),
+    }
+)
+
+
+def finding_lines(findings: Iterable[Finding], table: Table) -> Iterator[pa.RecordBatch]:
+    groups_used = 0
+    for finding in findings:
+        for part in finding.flagged:
+            count = len(part)
+            column = table.by_id[part.column] if part.column else None
+            values = pa.repeat(NO_TEXT, count)
+            if column is not None and part.rows is not None:
+                values = column.text_at(table.rows.find(part.rows))
+            groups = pa.nulls(count, pa.int64())
+            if part.groups is not None and count:
+                groups = renumbered(part.groups) + groups_used + 1
+                groups_used = int(groups.max())
+            yield pa.record_batch(
+                [
+                    pa.nulls(count, pa.int64()) if part.rows is None else part.rows,
+                    pa.repeat(NO_TEXT if column is None else column.name, count),
+                    pa.repeat(finding.kind, count),
+                    pa.repeat(finding.confidence, count),
+                    values,
+                    part.suggestion_texts(),
+                    groups,
+                    part.reason_texts(finding.reason),
+                ],
+                schema=FINDINGS_SCHEMA,
+            )

@@ -1,0 +1,76 @@
+"""Running the checks, re-running only those whose columns changed."""
+
+from __future__ import annotations
+
+import threading
+from collections import deque
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from dataclasses import replace
+
+from workbench import progress
+from workbench.analysis.rules import Rule
+from workbench.checks.catalogue import all_checks
+from workbench.checks.check import Check
+from workbench.checks.finding import KINDS, Finding
+from workbench.checks.rules import rule_check
+from workbench.checks.triage import triaged
+from workbench.checks.verdicts import Judged, Verdict
+from workbench.errors import WorkbenchError
+from workbench.table.table import Table
+from workbench.wording import quoted
+
+# Results are kept for this many recent scans, so that undo finds them again.
+SCANS_REMEMBERED = 6
+
+Results = dict[Hashable, tuple[Finding, ...]]
+
+
+class Scanner:
+    """Any thread may scan, and several at once."""
+
+    def __init__(self) -> None:
+        self._recent: deque[Results] = deque(maxlen=SCANS_REMEMBERED)
+        self._lock = threading.Lock()
+
+    def scan(
+        self,
+        table: Table,
+        rules: Sequence[Rule] = (),
+        verdicts: Sequence[Verdict] = (),
+        skip: Collection[str] = (),
+        so_far: Callable[[list[Finding]], None] | None = None,
+    ) -> list[Finding]:
+        """The open findings, most pressing first. `so_far` hears of them before each slow check."""
+        if unknown := set(skip) - set(KINDS):
+            raise WorkbenchError(
+                f"There is no kind of problem named {quoted(unknown.pop())}. "
+                f"The kinds are: {', '.join(KINDS)}."
+            )
+        checks = [c for c in (*map(rule_check, rules), *all_checks()) if set(c.kinds) - set(skip)]
+        work = [(check, part) for check in checks for part in check.parts(table)] * bool(len(table))
+        results: Results = {}
+        with self._lock:
+            earlier = list(reversed(self._recent))
+            self._recent.append(results)
+        judged = Judged(verdicts, table)
+
+        def open_findings() -> list[Finding]:
+            found = (f for group in results.values() for f in group if f.kind not in skip)
+            return triaged(list(found), judged)
+
+        announced = None
+        for done, (check, part) in enumerate(work):
+            key = (check.id, part.rows.token, *(column.token for column in part.columns))
+            known = next((scan[key] for scan in earlier if key in scan), None)
+            if known is None:
+                if so_far and check.pace != "quick" and announced != check.id:
+                    announced = check.id
+                    so_far(open_findings())
+                with progress.part(done / len(work), (done + 1) / len(work)):
+                    known = _stamped(check, check.run(part))
+            results[key] = known
+        return open_findings()
+
+
+def _stamped(check: Check, findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(replace(finding, check=check.id) for finding in findings if finding.count)

@@ -1,0 +1,59 @@
+"""Turning what the checks said into one short, ordered list."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+import numpy as np
+
+from workbench.checks.finding import CONFIDENCES, KINDS, Finding, Flagged, joined_steps
+from workbench.checks.verdicts import Judged
+from workbench.table.arrays import Ints, Mask
+
+
+def triaged(findings: list[Finding], judged: Judged) -> list[Finding]:
+    still_open = [f for f in map(judged.still_open, _without_echoes(findings)) if f]
+    return sorted(
+        _joined_by_cause(still_open),
+        key=lambda f: (CONFIDENCES.index(f.confidence), KINDS.index(f.kind), -f.count),
+    )
+
+
+def _without_echoes(findings: list[Finding]) -> list[Finding]:
+    """An age of 250 is out of range; that it is also an outlier says nothing more."""
+    explained: dict[str | None, list[Ints]] = {}
+    for finding in findings:
+        if finding.confidence != "possible" and finding.kind in ("gap", "range", "type"):
+            for part in finding.flagged:
+                if part.column and part.rows is not None:
+                    explained.setdefault(part.column, []).append(part.rows)
+
+    def unexplained(part: Flagged) -> Mask:
+        if part.rows is None or part.column not in explained:
+            return np.ones(len(part), bool)
+        return ~np.isin(part.rows, np.concatenate(explained[part.column]))
+
+    kept = (
+        finding.narrowed(list(map(unexplained, finding.flagged)), spare_the_rest=False)
+        if finding.confidence == "possible"
+        else finding
+        for finding in findings
+    )
+    return [finding for finding in kept if finding]
+
+
+def _joined_by_cause(findings: list[Finding]) -> list[Finding]:
+    causes: dict[Hashable, list[Finding]] = {}
+    for finding in findings:
+        cause = (finding.check, finding.shared_cause, finding.confidence, bool(finding.fix))
+        causes.setdefault(cause if finding.shared_cause else finding, []).append(finding)
+    return [alike[0] if len(alike) == 1 else _joined(alike) for alike in causes.values()]
+
+
+def _joined(alike: list[Finding]) -> Finding:
+    offers = joined_steps([finding.offer for finding in alike if finding.offer])
+    return replace(
+        alike[0],
+        flagged=tuple(part for finding in alike for part in finding.flagged),
+        fix=tuple(joined_steps([step for finding in alike for step in finding.fix])),
+        offer=offers[0] if len(offers) == 1 else None,
+    )

@@ -1,0 +1,143 @@
+"""The subcommands. Each is a thin front on `Project`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from itertools import combinations
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import workbench
+from workbench.cli import printing
+from workbench.cli.main import BAD_INPUT
+from workbench.errors import WorkbenchError
+
+FAILED = 1
+
+app = typer.Typer(
+    help="Find and fix what is wrong with a table, and account for every change.\n\n"
+    "With no command, `workbench FILE` opens the window.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+)
+
+
+class Level(StrEnum):
+    sure = "sure"
+    likely = "likely"
+    possible = "possible"
+
+
+File = Annotated[Path, typer.Argument(metavar="FILE", help="The table.", readable=False)]
+Rules = Annotated[Path | None, typer.Option(help="A rules file to check against.", readable=False)]
+Skip = Annotated[
+    list[str] | None, typer.Option(metavar="KIND", help="A kind of problem not to look for.")
+]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"workbench {workbench.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def check(
+    file: File,
+    findings: Annotated[Path | None, typer.Option(help="Write a line per flagged cell.")] = None,
+    rules: Rules = None,
+    skip: Skip = None,
+    fail_on: Annotated[
+        Level | None, typer.Option(help="Exit with 1 if a problem is at least this certain.")
+    ] = None,
+) -> None:
+    """List a table's problems."""
+    with _explaining_errors():
+        _require_different(file, rules, findings)
+        project = workbench.open(file)
+        if rules:
+            project.load_rules(rules)
+        found = project.check(skip or ())
+        if findings:
+            project.export_findings(findings)
+    printing.source(project.source)
+    printing.findings(found, project.table)
+    if fail_on and any(finding.is_at_least(fail_on.value) for finding in found):
+        raise typer.Exit(FAILED)
+
+
+@app.command()
+def clean(
+    file: File,
+    output: Annotated[Path, typer.Option("--output", "-o", help="Write the cleaned table.")],
+    recipe: Annotated[Path | None, typer.Option(help="Steps to replay.", readable=False)] = None,
+    refit: Annotated[bool, typer.Option("--refit", help="Relearn the recipe's values.")] = False,
+    accept: Annotated[
+        Level | None, typer.Option(help="Apply every fix that is at least this certain.")
+    ] = None,
+    rules: Rules = None,
+    report: Annotated[Path | None, typer.Option(help="Write the HTML report.")] = None,
+    ledger: Annotated[Path | None, typer.Option(help="Write a line per change.")] = None,
+    save_recipe: Annotated[Path | None, typer.Option(help="Write the steps as JSON.")] = None,
+    replace_source: Annotated[
+        bool, typer.Option("--replace-source", help="Allow the output to replace FILE.")
+    ] = False,
+) -> None:
+    """Replay a recipe, accept fixes, or both, and write the result."""
+    from workbench.history.recipe import Recipe
+
+    with _explaining_errors():
+        _require_different(None if replace_source else file, output, rules, report, ledger, recipe)
+        _require_different(file, save_recipe, rules, report, ledger)
+        _require_different(output, save_recipe)
+        steps = Recipe.read(recipe) if recipe else None
+        project = workbench.open(file, **(steps.reading.model_dump() if steps else {}))
+        printing.source(project.source)
+        if rules:
+            project.load_rules(rules)
+        if steps:
+            printing.notes(project.replay(steps, refit))
+        if accept:
+            project.accept(accept.value)
+        printing.steps(project.steps)
+        printing.written(project.export(output, replace_source), project.table)
+        for path, write in (
+            (ledger, project.export_ledger),
+            (report, project.report),
+            (save_recipe, project.save_recipe),
+        ):
+            if path:
+                write(path)
+                printing.wrote(path)
+
+
+@contextmanager
+def _explaining_errors() -> Iterator[None]:
+    try:
+        yield
+    except (WorkbenchError, MemoryError) as error:
+        printing.error(str(error) if isinstance(error, WorkbenchError) else "Not enough memory.")
+        raise typer.Exit(BAD_INPUT) from error
+
+
+def _require_different(*paths: Path | None) -> None:
+    from workbench.files.destination import is_same_file
+
+    for first, second in combinations(filter(None, paths), 2):
+        if is_same_file(first, second):
+            raise WorkbenchError(
+                f"{second} is named twice, so it would be overwritten. Choose another name, "
+                "or allow the cleaned table to replace its source with --replace-source."
+            )

@@ -1,0 +1,40 @@
+"""The entry point: a subcommand if one is named, and otherwise the window."""
+
+import os
+import sys
+from pathlib import Path
+
+BAD_INPUT = 2
+
+_NO_DISPLAY = """\
+Workbench cannot open its window, because there is no display (DISPLAY is not set).
+Without one, `workbench check FILE` lists a table's problems and `workbench clean` fixes them."""
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if _asks_for_window(arguments):
+        sys.exit(_open_window(Path(arguments[0]) if arguments else None))
+
+    from workbench.cli.commands import app
+
+    app(arguments, prog_name="workbench")
+
+
+def _asks_for_window(arguments: list[str]) -> bool:
+    """No arguments, or one that is a file: a bare word is a subcommand, or a slip for one."""
+    if len(arguments) != 1:
+        return not arguments
+    path = Path(arguments[0])
+    return not arguments[0].startswith("-") and (bool(path.suffix) or path.is_file())
+
+
+def _open_window(path: Path | None) -> int:
+    has_display = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
+    if sys.platform == "linux" and not has_display:
+        print(_NO_DISPLAY, file=sys.stderr)
+        return BAD_INPUT
+
+    from workbench.gui.application import run
+
+    return run(path)

@@ -1,0 +1,87 @@
+"""What the subcommands print. Users' text is never read as markup or as terminal codes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import rich.box
+import rich.table
+from rich.console import Console
+from rich.text import Text
+
+from workbench.wording import counted, listed
+
+if TYPE_CHECKING:
+    from workbench.checks.finding import Finding
+    from workbench.files.source import Source
+    from workbench.files.writing import Written
+    from workbench.history.revision import Entry
+    from workbench.table.table import Table
+
+MOST_FINDINGS = 40
+_COLOURS = {"sure": "red", "likely": "yellow", "possible": "dim"}
+
+
+def source(read: Source) -> None:
+    _say(f"{read.name}: {read.table.describe_size()}", "bold")
+    _say("Read as " + ", ".join(read.account), "dim")
+
+
+def findings(found: list[Finding], table: Table) -> None:
+    if not found:
+        _say("No problems found.", "green")
+        return
+    grid = rich.table.Table(
+        "Confidence", "Kind", "Count", "Where", "Problem", box=rich.box.SIMPLE_HEAD
+    )
+    grid.columns[2].justify = "right"
+    grid.columns[3].overflow = "fold"
+    for finding in found[:MOST_FINDINGS]:
+        grid.add_row(
+            _text(finding.confidence, _COLOURS[finding.confidence]),
+            finding.kind,
+            f"{finding.count:,}",
+            _text(listed(finding.column_names(table), most=3) or "whole rows"),
+            _text(finding.title) + _text(" (has a fix)" if finding.fix else "", "green"),
+        )
+    Console().print(grid)
+    total = counted(sum(finding.count for finding in found), "problem")
+    _say(f"{total} in {counted(len(found), 'finding')}.")
+    if len(found) > MOST_FINDINGS:
+        _say(f"The first {MOST_FINDINGS} are shown; --findings OUT.csv lists every cell.", "dim")
+
+
+def steps(entries: list[Entry]) -> None:
+    for number, entry in enumerate(entries, start=1):
+        _say(f"{number:3}. {entry}")
+    if not entries:
+        _say("Nothing was changed.")
+
+
+def written(output: Written, table: Table) -> None:
+    _say(f"Wrote {output.path}: {table.describe_size()}", "green")
+    notes(output.notes)
+
+
+def wrote(path: Path) -> None:
+    _say(f"Wrote {path}", "green")
+
+
+def notes(sentences: Iterable[str]) -> None:
+    for sentence in sentences:
+        _say(sentence, "yellow")
+
+
+def error(message: str) -> None:
+    Console(stderr=True).print(_text(message, "red"), soft_wrap=True)
+
+
+def _text(words: str, style: str = "") -> Text:
+    return Text(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", words), style)
+
+
+def _say(words: str, style: str = "") -> None:
+    Console().print(_text(words, style), soft_wrap=True)

@@ -1,0 +1,1 @@
+"""Revisions of a project, and the account of what each step changed."""

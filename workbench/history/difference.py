@@ -1,0 +1,129 @@
+"""What changed between two tables, by row and column ids. Steps never report this themselves."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import Field
+
+from workbench import progress
+from workbench.declarations import Declared
+from workbench.table.arrays import Ints
+from workbench.table.column import Column
+from workbench.table.table import Table
+from workbench.wording import counted
+
+
+class Effect(Declared):
+    """The counts of a difference."""
+
+    # Changed cells, by the column's name afterwards.
+    cells_by_column: dict[str, int] = Field(default_factory=dict)
+    rows_removed: int = 0
+    rows_added: int = 0
+    rows_reordered: bool = False
+    columns_removed: int = 0
+    columns_added: int = 0
+    columns_renamed: int = 0
+    columns_reordered: bool = False
+    meanings_changed: int = 0
+
+    @property
+    def cells_changed(self) -> int:
+        return sum(self.cells_by_column.values())
+
+    @property
+    def is_nothing(self) -> bool:
+        return self == Effect()
+
+    def describe(self) -> str:
+        counts = (
+            (self.cells_changed, "cell", "changed"),
+            (self.rows_removed, "row", "removed"),
+            (self.rows_added, "row", "added"),
+            (self.columns_removed, "column", "removed"),
+            (self.columns_added, "column", "added"),
+            (self.columns_renamed, "column", "renamed"),
+        )
+        phrases = [f"{counted(count, noun)} {verb}" for count, noun, verb in counts if count]
+        phrases += ["rows reordered"] * self.rows_reordered
+        phrases += ["columns reordered"] * self.columns_reordered
+        if self.meanings_changed and not phrases:
+            return f"{counted(self.meanings_changed, 'column')} read differently"
+        return ", ".join(phrases) or "nothing changed"
+
+
+@dataclass(frozen=True)
+class ChangedCells:
+    before: Column
+    after: Column
+    before_positions: Ints
+    after_positions: Ints
+
+
+class Difference:
+    def __init__(self, before: Table, after: Table) -> None:
+        self.before, self.after = before, after
+        self.columns_removed = [c for c in before.columns if c.id not in after.by_id]
+        self.columns_added = [c for c in after.columns if c.id not in before.by_id]
+        self.columns_kept = [(before.by_id[c.id], c) for c in after.columns if c.id in before.by_id]
+        # Positions: in `before` for rows removed, in `after` for rows added.
+        self.rows_removed: Ints = np.empty(0, np.int64)
+        self.rows_added: Ints = np.empty(0, np.int64)
+        self.rows_reordered = False
+        # The rows in both tables, in the new order. None while that is every row, as it was.
+        self._kept: tuple[Ints, Ints] | None = None
+        if before.rows is not after.rows:
+            self._align_rows()
+        self.changed = self._changed_cells()
+
+    @property
+    def columns_reordered(self) -> bool:
+        kept = [column.id for column in self.before.columns if column.id in self.after.by_id]
+        return kept != [old.id for old, _ in self.columns_kept]
+
+    @property
+    def effect(self) -> Effect:
+        return Effect(
+            cells_by_column={
+                cells.after.name: len(cells.after_positions) for cells in self.changed
+            },
+            rows_removed=len(self.rows_removed),
+            rows_added=len(self.rows_added),
+            rows_reordered=self.rows_reordered,
+            columns_removed=len(self.columns_removed),
+            columns_added=len(self.columns_added),
+            columns_renamed=sum(old.name != new.name for old, new in self.columns_kept),
+            columns_reordered=self.columns_reordered,
+            meanings_changed=sum(
+                old is not new and old.meaning != new.meaning for old, new in self.columns_kept
+            ),
+        )
+
+    def _align_rows(self) -> None:
+        origin = self.before.rows.find(self.after.rows.ids)
+        kept_after = np.flatnonzero(origin >= 0)
+        kept_before = origin[kept_after]
+        removed = np.ones(len(self.before), bool)
+        removed[kept_before] = False
+        self.rows_removed = np.flatnonzero(removed)
+        self.rows_added = np.flatnonzero(origin < 0)
+        self.rows_reordered = bool((kept_before[1:] < kept_before[:-1]).any())
+        self._kept = kept_before, kept_after
+
+    def _changed_cells(self) -> list[ChangedCells]:
+        before, after = self.before, self.after
+        if self._kept is not None:
+            before = before.select(self._kept[0])
+            after = after.select(self._kept[1]) if len(self.rows_added) else after
+        changed = []
+        for old, new in self.columns_kept:
+            old_cells, new_cells = before.by_id[old.id].cells, after.by_id[new.id].cells
+            if old_cells is new_cells:
+                continue
+            progress.report()
+            if len(places := old_cells.differences(new_cells)):
+                was, now = (places,) * 2 if self._kept is None else (k[places] for k in self._kept)
+                changed.append(ChangedCells(old, new, was, now))
+        return changed

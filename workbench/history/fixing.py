@@ -1,0 +1,89 @@
+"""Applying the fixes that findings suggest."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from workbench import progress
+from workbench.checks.finding import Confidence, Finding, joined_steps
+from workbench.history.history import Draft, History
+from workbench.steps.step import Step
+from workbench.table.arrays import Mask
+from workbench.table.table import Table
+
+# One fix can uncover the next (trimming reveals a duplicate), but never in a chain this long.
+MOST_ROUNDS = 25
+
+
+def with_fixes(history: History, draft: Draft, findings: Iterable[Finding]) -> Draft:
+    """Apply fixes of findings in the draft's table that do not overlap. Fixes of one check share
+    a step where they can, and a step that would change nothing is left out."""
+    by_check: dict[str, list[Finding]] = {}
+    for finding in findings:
+        by_check.setdefault(finding.check, []).append(finding)
+    for alike in by_check.values():
+        for step in joined_steps([step for finding in alike for step in finding.fix]):
+            extended = history.extend(draft, step, _reason(step, alike))
+            if not extended.entries[-1].effect.is_nothing:
+                draft = extended
+    return draft
+
+
+def with_all_fixes(
+    history: History, confidence: Confidence, scan: Callable[[Table], list[Finding]]
+) -> Draft:
+    """Fix and rescan until nothing at this confidence or above has a fix left."""
+    draft = history.draft()
+    for _ in range(MOST_ROUNDS):
+        fixable = [f for f in scan(draft.table) if f.fix and f.is_at_least(confidence)]
+        start = draft
+        # A fix that turns out to change nothing must not block those that it overlaps.
+        while fixable and draft is start:
+            progress.report()
+            chosen = _compatible(fixable, draft.table)
+            draft = with_fixes(history, draft, chosen)
+            fixable = [finding for finding in fixable if finding not in chosen]
+        if draft is start:
+            break
+    return draft
+
+
+def _compatible(findings: list[Finding], table: Table) -> list[Finding]:
+    """The findings that can be fixed together. The rest wait for a rescan, since their evidence
+    is about to change: a column takes fixes from one check at a time, a cell takes one fix, and
+    whole rows wait for the cells."""
+    on_cells = [finding for finding in findings if all(p.column for p in finding.flagged)]
+    if not on_cells:
+        return findings[:1]
+    chosen = []
+    owners: dict[str, str] = {}
+    taken: dict[str, Mask] = {}
+    for finding in on_cells:
+        names = {name for step in finding.fix for name in step.reads()}
+        names |= set(finding.column_names(table))
+        cells = [
+            (str(part.column), slice(None) if part.rows is None else table.rows.find(part.rows))
+            for part in finding.flagged
+        ]
+        if any(owners.get(name, finding.check) != finding.check for name in names):
+            continue
+        if any(column in taken and taken[column][rows].any() for column, rows in cells):
+            continue
+        chosen.append(finding)
+        owners |= dict.fromkeys(names, finding.check)
+        for column, rows in cells:
+            taken.setdefault(column, np.zeros(len(table), bool))[rows] = True
+    return chosen
+
+
+def _reason(step: Step, findings: list[Finding]) -> str:
+    columns = set(step.reads())
+    behind = [
+        finding
+        for finding in findings
+        if any(type(fix) is type(step) and columns >= set(fix.reads()) for fix in finding.fix)
+    ]
+    if len(behind) == 1:
+        return f"{behind[0].title}. {behind[0].reason}"
+    titles = list(dict.fromkeys(finding.title for finding in behind))
+    return "; ".join(titles[:3]) + ("; and others like them" if len(titles) > 3 else "")

@@ -1,0 +1,158 @@
+"""A tree of revisions, with undo and redo moving about in it."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from workbench.analysis.rules import Rule
+from workbench.checks.verdicts import Verdict
+from workbench.errors import WorkbenchError
+from workbench.history.difference import Difference
+from workbench.history.revision import Entry, Revision
+from workbench.history.states import States, run_step
+from workbench.steps.step import Learned, Step
+from workbench.table.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """Steps that have run but are not yet part of the history. The preview shows a draft, and
+    committing it keeps that very result."""
+
+    base: Revision
+    start: Table
+    table: Table
+    entries: tuple[Entry, ...] = ()
+    # The last step's own difference, which is the draft's too if there is only one.
+    latest: Difference | None = None
+
+    @cached_property
+    def difference(self) -> Difference:
+        if self.latest is not None and self.latest.before is self.start:
+            return self.latest
+        return Difference(self.start, self.table)
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """All that a view needs of a history at one moment. Safe to hand to another thread."""
+
+    revision: Revision
+    table: Table
+    # From the source to the current revision, and on through what redo would bring back.
+    line: tuple[Revision, ...]
+
+    @property
+    def can_undo(self) -> bool:
+        return self.revision is not self.line[0]
+
+    @property
+    def can_redo(self) -> bool:
+        return self.revision is not self.line[-1]
+
+
+class History:
+    """One thread at a time may commit or move. Drafts and snapshots are safe anywhere."""
+
+    def __init__(self, source: Table, first: Revision) -> None:
+        self.source = source
+        self.revisions = {first.id: first}
+        self.current = first
+        # The child that redo goes to: the one most recently left or made.
+        self.redo_to: dict[int, int] = {}
+        self._states = States(source)
+        self._step_ids = itertools.count(1)
+
+    @property
+    def table(self) -> Table:
+        return self._states.after(self.current.entries)
+
+    def snapshot(self) -> Snapshot:
+        current = self.current
+        line = list(self._ancestry(current))[::-1]
+        while line[-1].id in self.redo_to:
+            line.append(self.revisions[self.redo_to[line[-1].id]])
+        return Snapshot(current, self._states.after(current.entries), tuple(line))
+
+    def draft(self) -> Draft:
+        base = self.current
+        table = self._states.after(base.entries)
+        return Draft(base, table, table)
+
+    def extend(
+        self, draft: Draft, step: Step, reason: str = "", learned: Learned | None = None
+    ) -> Draft:
+        step_id = next(self._step_ids)
+        learned, table = run_step(step, step_id, draft.table, learned)
+        difference = Difference(draft.table, table)
+        entry = Entry(step_id, step, learned, difference.effect, reason)
+        return replace(draft, table=table, entries=(*draft.entries, entry), latest=difference)
+
+    def commit(
+        self,
+        draft: Draft,
+        label: str | None = None,
+        detail: str | None = None,
+        rules: Sequence[Rule] | None = None,
+        verdicts: Sequence[Verdict] = (),
+    ) -> Revision:
+        """Make a revision of the draft, with these rules in place of the old and added verdicts."""
+        base = self.current
+        if draft.base is not base:
+            raise WorkbenchError("The table has changed since this was previewed. Try it again.")
+        if detail is None:
+            detail = draft.difference.effect.describe() if draft.entries else ""
+        revision = Revision(
+            id=len(self.revisions),
+            parent=base.id,
+            label=label or "; ".join(entry.step.describe() for entry in draft.entries),
+            detail=detail,
+            entries=base.entries + draft.entries,
+            rules=base.rules if rules is None else tuple(rules),
+            verdicts=(*base.verdicts, *verdicts),
+        )
+        if draft.entries:
+            self._states.keep(draft.entries[-1], draft.table)
+        self.revisions[revision.id] = revision
+        self.redo_to[base.id] = revision.id
+        self.current = revision
+        return revision
+
+    def undo(self) -> bool:
+        if (parent := self.current.parent) is not None:
+            self.jump(parent)
+        return parent is not None
+
+    def redo(self) -> bool:
+        if (child := self.redo_to.get(self.current.id)) is not None:
+            self.jump(child)
+        return child is not None
+
+    def jump(self, revision_id: int) -> None:
+        """Go to any revision, on this branch or on one that was undone."""
+        if revision_id not in self.revisions:
+            raise WorkbenchError(f"There is no revision {revision_id}.")
+        target = self.revisions[revision_id]
+        # This may be cancelled or fail, so it comes before anything is changed.
+        self._states.after(target.entries)
+        for revision in self._ancestry(target):
+            if revision.parent is not None:
+                self.redo_to[revision.parent] = revision.id
+        self.current = target
+
+    def differences(self, revision: Revision) -> Iterator[tuple[Entry, Difference]]:
+        """What each of a revision's steps changed, in order."""
+        before = self.source
+        for count, entry in enumerate(revision.entries, start=1):
+            after = self._states.after(revision.entries[:count])
+            yield entry, Difference(before, after)
+            before = after
+
+    def _ancestry(self, revision: Revision) -> Iterator[Revision]:
+        yield revision
+        while revision.parent is not None:
+            revision = self.revisions[revision.parent]
+            yield revision

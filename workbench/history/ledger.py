@@ -1,0 +1,144 @@
+"""The ledger: a line per change. Applying its lines to the source, in order, gives the result."""
+
+import json
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench import progress
+from workbench.files.csv_text import csv_fields
+from workbench.history.difference import Difference
+from workbench.history.revision import Entry
+from workbench.table.arrays import NO_TEXT, Array, Ints, same
+from workbench.table.column import Column
+from workbench.table.meaning import Meaning
+from workbench.table.table import Table
+
+LEDGER_SCHEMA = pa.schema(
+    {
+        "step": pa.int64(),
+        "action": pa.string(),
+        "row": pa.int64(),
+        "column": pa.string(),
+        "before": pa.string(),
+        "after": pa.string(),
+        "reason": pa.string(),
+    }
+)
+LINES_PER_BATCH = 100_000
+
+
+def ledger_lines(steps: Iterable[tuple[Entry, Difference]]) -> Iterator[pa.RecordBatch]:
+    for number, (entry, difference) in enumerate(steps, start=1):
+        yield from StepLines(number, entry.reason or entry.step.describe(), difference)
+
+
+class StepLines:
+    """The lines of one step: columns first, then rows, then cells under their new names."""
+
+    def __init__(self, number: int, reason: str, difference: Difference) -> None:
+        self._number, self._reason, self._difference = number, reason, difference
+
+    def __iter__(self) -> Iterator[pa.RecordBatch]:
+        yield from self._column_lines()
+        yield from self._row_lines()
+        yield from self._cell_lines()
+
+    def _column_lines(self) -> Iterator[pa.RecordBatch]:
+        difference = self._difference
+        for column in difference.columns_removed:
+            yield self._lines("column_removed", column=column.name)
+        for old, new in difference.columns_kept:
+            if old.name != new.name:
+                yield self._lines("column_renamed", None, old.name, old.name, new.name)
+            if old is not new and old.meaning != new.meaning:
+                was, now = _contrast(old.meaning, new.meaning), _contrast(new.meaning, old.meaning)
+                yield self._lines("meaning_changed", None, new.name, was, now)
+        for column in difference.columns_added:
+            yield self._lines("column_added", column=column.name)
+        # An added column goes last until a line says otherwise.
+        after = difference.after
+        kept = [after.by_id[c.id] for c in difference.before.columns if c.id in after.by_id]
+        implied = [column.name for column in kept + difference.columns_added]
+        if implied != after.names:
+            yield self._lines("columns_reordered", None, None, _json(implied), _json(after.names))
+
+    def _row_lines(self) -> Iterator[pa.RecordBatch]:
+        difference = self._difference
+        before, after = difference.before, difference.after
+        for positions in _batches(difference.rows_removed):
+            content = _row_texts(before, positions)
+            yield self._lines("row_removed", before.rows.ids[positions], before=content)
+        for positions in _batches(difference.rows_added):
+            yield self._lines("row_added", after.rows.ids[positions])
+        if difference.rows_reordered or len(difference.rows_added):
+            kept = np.delete(before.rows.ids, difference.rows_removed)
+            implied = np.concatenate([kept, after.rows.ids[difference.rows_added]])
+            for positions in _batches(np.flatnonzero(implied != after.rows.ids)):
+                ids = implied[positions]
+                was, now = (
+                    pa.array(p + 1).cast("string") for p in (positions, after.rows.find(ids))
+                )
+                yield self._lines("rows_reordered", ids, None, was, now)
+
+    def _cell_lines(self) -> Iterator[pa.RecordBatch]:
+        difference = self._difference
+        ids = difference.after.rows.ids
+        for cells in difference.changed:
+            pairs = zip(
+                _batches(cells.before_positions), _batches(cells.after_positions), strict=True
+            )
+            for was, now in pairs:
+                old, new = cells.before.text_at(was), cells.after.text_at(now)
+                yield self._lines("changed", ids[now], cells.after.name, old, new)
+        for _, column in difference.columns_kept:
+            yield from self._new_cell_lines(column, difference.rows_added)
+        for column in difference.columns_added:
+            yield from self._new_cell_lines(column, np.arange(len(column)))
+
+    def _new_cell_lines(self, column: Column, every: Ints) -> Iterator[pa.RecordBatch]:
+        for positions in _batches(every):
+            text = column.text_at(positions)
+            filled = ~same(text, "")
+            ids = self._difference.after.rows.ids[positions[filled]]
+            yield self._lines("changed", ids, column.name, "", text.filter(filled))
+
+    def _lines(
+        self,
+        action: str,
+        rows: Ints | None = None,
+        column: str | None = None,
+        before: Array | str | None = None,
+        after: Array | str | None = None,
+    ) -> pa.RecordBatch:
+        count = 1 if rows is None else len(rows)
+        words = (
+            text
+            if isinstance(text, pa.Array)
+            else pa.repeat(NO_TEXT if text is None else text, count)
+            for text in (column, before, after, self._reason)
+        )
+        row = pa.nulls(1, pa.int64()) if rows is None else rows
+        arrays = [pa.repeat(self._number, count), pa.repeat(action, count), row, *words]
+        return pa.record_batch(arrays, schema=LEDGER_SCHEMA)
+
+
+def _batches(positions: Ints) -> Iterator[Ints]:
+    for start in range(0, len(positions), LINES_PER_BATCH):
+        progress.report()
+        yield positions[start : start + LINES_PER_BATCH]
+
+
+def _row_texts(table: Table, positions: Ints) -> Array:
+    fields = (csv_fields(column.text_at(positions)) for column in table.columns)
+    return pc.binary_join_element_wise(*fields, ",")
+
+
+def _contrast(meaning: Meaning, other: Meaning) -> str:
+    return _json({name: value for name, value in meaning if value != getattr(other, name)})
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,46 @@
+"""The records that a history is made of. All are immutable."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from workbench.analysis.rules import Rule
+from workbench.checks.verdicts import Verdict
+from workbench.history.difference import Effect
+from workbench.steps.step import Learned, Step
+
+
+def _now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A step as it ran after the entries before it."""
+
+    id: int  # the step's permanent id
+    step: Step
+    learned: Learned
+    effect: Effect
+    # Why it was done: the finding that it fixed, or the user's note.
+    reason: str = ""
+    time: datetime = field(default_factory=_now)
+
+    def __str__(self) -> str:
+        return f"{self.step.describe()}: {self.effect.describe()}"
+
+
+@dataclass(frozen=True, eq=False)
+class Revision:
+    """The whole state of a project after one action. Revision 0 is the table as read."""
+
+    id: int
+    parent: int | None
+    label: str
+    # What came of the action: "40 cells changed".
+    detail: str = ""
+    entries: tuple[Entry, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    verdicts: tuple[Verdict, ...] = ()
+    time: datetime = field(default_factory=_now)

@@ -1,0 +1,106 @@
+"""The table after each entry: kept while memory allows, and otherwise worked out again."""
+
+import threading
+from collections import Counter, OrderedDict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from workbench import progress
+from workbench.errors import CancelledError, WorkbenchError
+from workbench.history.revision import Entry
+from workbench.steps.step import Learned, Step
+from workbench.table.table import Table
+
+# What past states may hold beyond the source table.
+MEMORY_BUDGET = 400 * 2**20
+# The most recently used states also keep what was parsed and counted from them.
+WARM_STATES = 2
+
+
+def run_step(
+    step: Step, step_id: int, table: Table, learned: Learned | None = None
+) -> tuple[Learned, Table]:
+    """Fit the step, unless told what it learned, and apply it."""
+    try:
+        table.only(step.reads())
+        learned = step.fit(table) if learned is None else learned
+        result = step.apply(table, learned)
+    except (WorkbenchError, CancelledError):
+        raise
+    except Exception as error:
+        cause = "there is not enough memory" if isinstance(error, MemoryError) else repr(error)
+        raise WorkbenchError(f"{step.title} failed, and nothing was changed: {cause}") from error
+    if any(not column.id for column in result.columns):
+        result = result.with_columns(
+            column if column.id else replace(column, id=f"s{step_id}:{column.name}")
+            for column in result.columns
+        )
+    return learned, result
+
+
+class States:
+    """Any thread may call."""
+
+    def __init__(self, source: Table, budget: int = MEMORY_BUDGET) -> None:
+        self._source = source
+        self._budget = budget
+        self._tables: OrderedDict[Entry, Table] = OrderedDict()
+        self._warm: list[Table] = [source]
+        self._source_buffers = set(_buffers(source))
+        self._holders: Counter[int] = Counter()
+        self._bytes_held = 0
+        self._lock = threading.RLock()
+
+    @property
+    def bytes_held(self) -> int:
+        return self._bytes_held
+
+    def after(self, entries: Sequence[Entry]) -> Table:
+        with self._lock:
+            known = next(
+                (n for n in range(len(entries), 0, -1) if entries[n - 1] in self._tables), 0
+            )
+            table = self._tables[entries[known - 1]] if known else self._source
+            if known:
+                self._tables.move_to_end(entries[known - 1])
+        for entry in progress.track(entries[known:]):
+            _, table = run_step(entry.step, entry.id, table, entry.learned)
+            self.keep(entry, table)
+        self._warm_up(table)
+        return table
+
+    def keep(self, entry: Entry, table: Table) -> None:
+        with self._lock:
+            if entry not in self._tables:
+                self._tables[entry] = table
+                self._count(table, 1)
+            while self._bytes_held > self._budget and len(self._tables) > WARM_STATES:
+                self._count(self._tables.popitem(last=False)[1], -1)
+        self._warm_up(table)
+
+    def _count(self, table: Table, change: int) -> None:
+        for buffer, size in _buffers(table).items():
+            if buffer in self._source_buffers:
+                continue
+            self._holders[buffer] += change
+            if self._holders[buffer] == (change > 0):
+                self._bytes_held += change * size
+            if not self._holders[buffer]:
+                del self._holders[buffer]
+
+    def _warm_up(self, table: Table) -> None:
+        with self._lock:
+            if table is self._warm[-1]:
+                return
+            recent = [*(other for other in self._warm if other is not table), table]
+            cooled, self._warm = recent[:-WARM_STATES], recent[-WARM_STATES:]
+            in_use = {column.cells for warm in self._warm for column in warm.columns}
+        for cells in {column.cells for cold in cooled for column in cold.columns} - in_use:
+            cells.release()
+
+
+def _buffers(table: Table) -> dict[int, int]:
+    buffers = {id(table.rows.ids): table.rows.ids.nbytes}
+    for column in table.columns:
+        buffers |= column.cells.buffers()
+    return buffers

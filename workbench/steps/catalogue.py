@@ -1,0 +1,33 @@
+"""Every step by its id. A new module in this folder is picked up without being listed."""
+
+import importlib
+import pkgutil
+from collections.abc import Mapping
+from typing import Any
+
+import workbench.steps
+from workbench.errors import WorkbenchError
+from workbench.steps.step import DECLARED_STEPS, Step
+from workbench.wording import quoted
+
+for module in pkgutil.iter_modules(workbench.steps.__path__, "workbench.steps."):
+    importlib.import_module(module.name)
+
+STEPS: Mapping[str, type[Step]] = DECLARED_STEPS
+
+
+def parse_step(step: Step | Mapping[str, Any]) -> Step:
+    """Accept a step, or its JSON form: `{"step": "trim", "columns": ["city"]}`."""
+    if isinstance(step, Step):
+        return step
+    if not isinstance(step, Mapping) or "step" not in step:
+        raise WorkbenchError('A step should look like {"step": "trim", "columns": ["city"]}.')
+    parameters = dict(step)
+    name = str(parameters.pop("step"))
+    if name not in STEPS:
+        known = ", ".join(sorted(STEPS))
+        raise WorkbenchError(f"There is no step named {quoted(name)}. The steps are: {known}.")
+    try:
+        return STEPS[name].from_parameters(parameters)
+    except WorkbenchError as error:
+        raise WorkbenchError(f"{STEPS[name].title}: {error}") from error

@@ -1,0 +1,108 @@
+"""Steps on whole columns: removing them, naming them, and saying what they mean."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from workbench.declarations import ColumnName, Labels
+from workbench.errors import WorkbenchError
+from workbench.steps.step import ColumnsStep, Learned, Step
+from workbench.table.column import Column
+from workbench.table.meaning import Attribute, DateOrder, DecimalMark, Role, ValueType
+from workbench.table.table import Table
+
+_AS_IT_IS: dict[Any, str] = {None: "Leave as it is"}
+_USUAL_ATTRIBUTE = {"text": "nominal", "number": "ratio", "date": "interval"}
+
+
+class DeleteColumns(ColumnsStep):
+    """Remove columns from the table."""
+
+    id = "delete_columns"
+    title = "Delete columns"
+    icon = "table-column-remove"
+    menu = ("Clean", "Columns")
+
+    def apply(self, table: Table, learned: Learned) -> Table:
+        doomed = set(self.chosen(table))
+        if len(doomed) == len(table.columns):
+            raise WorkbenchError("A table must keep at least one column.")
+        return table.with_columns(column for column in table.columns if column not in doomed)
+
+    def describe(self) -> str:
+        return f"Deleted {'the column ' if len(self.columns) == 1 else ''}{self._subject}"
+
+
+class RenameColumn(Step):
+    """Give a column another name."""
+
+    id = "rename_column"
+    title = "Rename a column"
+    icon = "rename-outline"
+    menu = ("Clean", "Columns")
+
+    column: ColumnName = Field(title="Column", description="The column to rename.")
+    name: str = Field(title="New name", description="No other column may have it.", min_length=1)
+
+    def reads(self) -> tuple[str, ...]:
+        return (self.column,)
+
+    def apply(self, table: Table, learned: Learned) -> Table:
+        return table.replacing(table[self.column].renamed(self.name))
+
+    def describe(self) -> str:
+        return f"Renamed {self.column} to {self.name}"
+
+
+class SetMeaning(ColumnsStep):
+    """Say how a column's values are to be read. No cell changes."""
+
+    id = "set_meaning"
+    title = "Set type and role"
+    icon = "tag-outline"
+    menu = ("Clean", "Columns")
+
+    type: Annotated[ValueType | None, Labels(_AS_IT_IS)] = Field(
+        None, title="Type", description="What the values are."
+    )
+    attribute: Annotated[Attribute | None, Labels(_AS_IT_IS)] = Field(
+        None, title="Attribute type", description="Decides which statistics and steps make sense."
+    )
+    role: Annotated[Role | None, Labels(_AS_IT_IS)] = Field(
+        None, title="Role", description="What the column is for."
+    )
+    decimal: Annotated[DecimalMark | None, Labels({**_AS_IT_IS, ".": "Point", ",": "Comma"})] = (
+        Field(None, title="Decimal mark", description="For numbers.")
+    )
+    date_order: Annotated[
+        DateOrder | None, Labels({**_AS_IT_IS, "dmy": "Day first", "mdy": "Month first"})
+    ] = Field(None, title="Day order", description="For dates such as 04/07/2031.")
+    missing: tuple[str, ...] | None = Field(
+        None, title="Marks for missing", description="Values that stand for a gap, such as NA."
+    )
+    levels: tuple[str, ...] | None = Field(
+        None, title="Order of values", description="For an ordinal column, lowest first."
+    )
+
+    def apply(self, table: Table, learned: Learned) -> Table:
+        return table.replacing(*map(self._redeclared, self.chosen(table)))
+
+    def describe(self) -> str:
+        changes = [
+            f"{name.replace('_', ' ')} {', '.join(value) if isinstance(value, tuple) else value}"
+            for name, value in self._changes().items()
+        ]
+        return f"Declared {self._subject}: {'; '.join(changes) or 'no change'}"
+
+    def _changes(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"columns"}, exclude_none=True)
+
+    def _redeclared(self, column: Column) -> Column:
+        implied: dict[str, Any] = {}
+        if self.type not in (None, column.meaning.type):
+            implied["attribute"] = _USUAL_ATTRIBUTE[str(self.type)]
+        if self.levels:
+            implied["attribute"] = "ordinal"
+        if self.decimal == column.meaning.thousands:
+            implied["thousands"] = ""
+        return column.with_meaning(**implied | self._changes())

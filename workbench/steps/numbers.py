@@ -1,0 +1,68 @@
+"""Writing a column's numbers in one way."""
+
+from typing import Annotated
+
+import pyarrow.compute as pc
+from pydantic import Field
+
+from workbench.declarations import Labels
+from workbench.errors import WorkbenchError
+from workbench.steps.step import RewriteStep
+from workbench.table.arrays import NO_TEXT, Array, matches, same
+from workbench.table.column import Column
+from workbench.table.meaning import DecimalMark
+from workbench.table.numbers import NumberParts, split_numbers
+from workbench.wording import quoted
+
+_MARKS = {None: "As the column has it", ".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
+
+
+class StandardiseNumbers(RewriteStep):
+    """Make plain numbers, with no thousands marks, currency sign or unit. Other cells stay."""
+
+    id = "standardise_numbers"
+    title = "Standardise numbers"
+    icon = "numeric"
+    menu = ("Clean", "Values")
+
+    decimal: Annotated[DecimalMark | None, Labels(_MARKS)] = Field(
+        None, title="Decimal mark", description="How to read the numbers as they are now."
+    )
+
+    def rewrite(self, column: Column) -> Array:
+        parts = self._parts(column)
+        convertible = parts.in_unit(column.meaning.unit or _only_currency(parts))
+        plain = pc.replace_substring(parts.plain, ".", self._decimal(column))
+        return pc.if_else(convertible & ~column.distinct_missing, plain, NO_TEXT)
+
+    def settled(self, column: Column) -> Column:
+        if not self._parts(column).is_number.any():
+            return column
+        if column.meaning.type != "number":
+            column = column.with_meaning(type="number", attribute="ratio")
+        return column.with_meaning(
+            decimal=self._decimal(column), thousands="", prefix="", suffix=""
+        )
+
+    def describe(self) -> str:
+        return f"Standardised the numbers in {self._subject}"
+
+    def _decimal(self, column: Column) -> DecimalMark:
+        if decimal := self.decimal or column.meaning.decimal:
+            return decimal
+        raise WorkbenchError(
+            f"The commas in {quoted(column.name)} could be decimal marks or thousands marks. "
+            "Choose the decimal mark."
+        )
+
+    def _parts(self, column: Column) -> NumberParts:
+        decimal = self._decimal(column)
+        if decimal == column.meaning.decimal:
+            return column.number_parts
+        return split_numbers(column.distinct, decimal)
+
+
+def _only_currency(parts: NumberParts) -> str:
+    """A column's one currency may be dropped; two must never be merged."""
+    units = parts.unit.filter(parts.is_number & ~same(parts.unit, "")).unique()
+    return str(units[0].as_py()) if len(units) == 1 and matches(units, r"\p{Sc}")[0] else ""

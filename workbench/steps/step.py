@@ -1,0 +1,159 @@
+"""What every step is, and the shapes that most steps share."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from typing import Any, ClassVar, Literal, TypeAlias
+
+from pydantic import Field
+
+from workbench import progress
+from workbench.declarations import ColumnNames, Declared, SomeRowIds
+from workbench.errors import WorkbenchError
+from workbench.table.arrays import Array, Ints
+from workbench.table.column import Column
+from workbench.table.table import Table
+from workbench.wording import counted, listed, quoted
+
+# Plain JSON data, so that it can be shown, stored and replayed.
+Learned: TypeAlias = dict[str, Any]
+Reach = Literal["row", "table", "training", "file"]
+Menu = Literal["Clean", "Prepare"]
+
+DECLARED_STEPS: dict[str, type[Step]] = {}
+
+
+class Step(Declared):
+    """A change to a table: `fit`, then `apply`. The docstring is the help that users read."""
+
+    id: ClassVar[str]
+    title: ClassVar[str]
+    # A Material Design icon name.
+    icon: ClassVar[str]
+    # The menu and its section. None for steps that only other parts of the window make.
+    menu: ClassVar[tuple[Menu, str] | None] = None
+    # What a replay must have at hand: each row alone, the whole table, the training rows, or
+    # this very file.
+    reach: ClassVar[Reach] = "row"
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if "id" in vars(cls):
+            DECLARED_STEPS[cls.id] = cls
+
+    @classmethod
+    def refusal(cls, column: Column) -> str | None:
+        """Why this kind of step never suits a column: `it holds text`."""
+        return None
+
+    def fit(self, table: Table) -> Learned:
+        return {}
+
+    @abstractmethod
+    def apply(self, table: Table, learned: Learned) -> Table: ...
+
+    @abstractmethod
+    def describe(self) -> str:
+        """What was asked, in the past tense. The history adds what came of it."""
+
+    def reads(self) -> tuple[str, ...]:
+        """The columns that must exist."""
+        return ()
+
+    def replay_reach(self) -> Reach:
+        return self.reach
+
+    def limited_to(self, rows: Ints) -> Step | None:
+        """The same step on only these row ids, if that makes sense."""
+        return None
+
+    def joined(self, other: Step) -> Step | None:
+        """One step that does this and then `other`, if there is one."""
+        return None
+
+    def to_json(self) -> dict[str, Any]:
+        return {"step": self.id, **self.model_dump(mode="json", exclude_none=True)}
+
+
+class ColumnsStep(Step):
+    """A step that names the columns it works on."""
+
+    columns: ColumnNames = Field(title="Columns", description="The columns to work on.")
+
+    def reads(self) -> tuple[str, ...]:
+        return self.columns
+
+    def joined(self, other: Step) -> Step | None:
+        if not isinstance(other, ColumnsStep) or other.changed(columns=self.columns) != self:
+            return None
+        return self.changed(columns=tuple(dict.fromkeys(self.columns + other.columns)))
+
+    def chosen(self, table: Table) -> tuple[Column, ...]:
+        columns = table.only(self.columns).columns
+        for column in columns:
+            if refusal := self.refusal(column):
+                raise WorkbenchError(
+                    f"{self.title} does not suit {quoted(column.name)}: {refusal}."
+                )
+        return columns
+
+    @property
+    def _subject(self) -> str:
+        return listed(self.columns) if len(self.columns) < 5 else f"{len(self.columns):,} columns"
+
+
+class RowLimited(ColumnsStep):
+    """A step on columns that can be limited to some rows."""
+
+    rows: SomeRowIds = Field(None, title="Rows", description="Row ids; all rows if left out.")
+
+    def replay_reach(self) -> Reach:
+        return self.reach if self.rows is None else "file"
+
+    def limited_to(self, rows: Ints) -> Step | None:
+        return self.changed(rows=tuple(rows.tolist()))
+
+    def positions(self, table: Table) -> Ints | None:
+        return None if self.rows is None else table.rows.positions(self.rows)
+
+    @property
+    def _subject(self) -> str:
+        limit = "" if self.rows is None else f" ({counted(len(self.rows), 'chosen row')})"
+        return super()._subject + limit
+
+
+class RewriteStep(RowLimited):
+    """A step that gives each distinct value new text, whatever row it is in."""
+
+    @abstractmethod
+    def rewrite(self, column: Column) -> Array:
+        """New text for each distinct value; null leaves it."""
+
+    def settled(self, column: Column) -> Column:
+        """Update the meaning, once every row has been rewritten."""
+        return column
+
+    def apply(self, table: Table, learned: Learned) -> Table:
+        positions = self.positions(table)
+        columns = [
+            column.rewritten(self.rewrite(column), positions)
+            for column in progress.track(self.chosen(table))
+        ]
+        return table.replacing(*(columns if self.rows is not None else map(self.settled, columns)))
+
+
+def unless_quantity(column: Column) -> str | None:
+    """The refusal of every step that does arithmetic."""
+    if column.meaning.role == "identifier":
+        return "it is an identifier"
+    if column.meaning.type != "number":
+        return f"it holds {'dates' if column.meaning.type == 'date' else 'text'}, not numbers"
+    if column.meaning.decimal is None:
+        return "its commas could be decimal marks or thousands marks; standardise its numbers first"
+    return None if column.meaning.is_quantity else "its numbers are labels (nominal)"
+
+
+def learned_for(column: Column, learned: Learned) -> Any:
+    if column.name not in learned:
+        raise WorkbenchError(f"Nothing was learned for {quoted(column.name)}. Refit the step.")
+    return learned[column.name]

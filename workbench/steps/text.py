@@ -1,0 +1,61 @@
+"""Steps on spaces and letter case."""
+
+from typing import Annotated
+
+import pyarrow.compute as pc
+from pydantic import Field
+
+from workbench.declarations import Labels
+from workbench.steps.step import RewriteStep
+from workbench.table.arrays import NO_TEXT, Array
+from workbench.table.column import Column
+from workbench.table.text import Case, recased, tidied
+
+_CASES = {
+    "title": "Title Case",
+    "sentence": "Sentence case",
+    "lower": "lower case",
+    "upper": "UPPER CASE",
+}
+
+
+class Trim(RewriteStep):
+    """Remove spaces around values, and invisible characters within them."""
+
+    id = "trim"
+    title = "Trim spaces"
+    icon = "content-cut"
+    menu = ("Clean", "Values")
+
+    inside: bool = Field(
+        True,
+        title="Also between words",
+        description="Turn runs of spaces, tabs and no-break spaces into one space.",
+    )
+
+    def rewrite(self, column: Column) -> Array:
+        return column.distinct_tidy if self.inside else tidied(column.distinct, inside=False)
+
+    def describe(self) -> str:
+        return f"Trimmed spaces in {self._subject}"
+
+
+class Recase(RewriteStep):
+    """Write every value in one letter case."""
+
+    id = "recase"
+    title = "Change letter case"
+    icon = "format-letter-case"
+    menu = ("Clean", "Values")
+
+    case: Annotated[Case, Labels(_CASES)] = Field(
+        "title", title="Case", description="The letter case to write."
+    )
+
+    def rewrite(self, column: Column) -> Array:
+        # A recased N/A would no longer be known as a gap.
+        marks = column.distinct_missing if column.meaning.missing else False
+        return pc.if_else(marks, NO_TEXT, recased(column.distinct, self.case))
+
+    def describe(self) -> str:
+        return f"Wrote {self._subject} in {self.case} case"
