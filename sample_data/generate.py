@@ -1,0 +1,22 @@
+"""Writes the sample files: python -m workbench.sample_data.generate [FOLDER]"""
+
+import csv
+import json
+import sys
+from pathlib import Path
+
+from workbench.sample_data import HOSPITAL, SENSORS, hospital, sensors
+
+
+def write_samples(folder: Path) -> None:
+    for sample, rows in ((HOSPITAL, hospital.spoiled().rows), (SENSORS, sensors.readings())):
+        with (folder / sample.file).open("w", encoding="utf-8", newline="") as file:
+            writer = csv.DictWriter(file, rows[0], lineterminator="\n")
+            writer.writeheader()
+            writer.writerows(rows)
+    rules = json.dumps({"format": 1, "rules": hospital.RULES}, indent=2) + "\n"
+    (folder / str(HOSPITAL.rules_file)).write_bytes(rules.encode())
+
+
+if __name__ == "__main__":
+    write_samples(Path(sys.argv[1]) if sys.argv[1:] else HOSPITAL.path.parent)
