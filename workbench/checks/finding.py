@@ -8,6 +8,7 @@ from typing import Literal, get_args
 import numpy as np
 import pyarrow as pa
 
+from workbench.analysis.rules import Rule
 from workbench.steps.step import Step
 from workbench.table.arrays import NO_TEXT, Array, Ints, Mask
 from workbench.table.column import Column
@@ -119,6 +120,8 @@ class Finding:
     fix: tuple[Step, ...] = ()
     # A step worth considering where there is no fix, such as filling gaps. Never applied unasked.
     offer: Step | None = None
+    # The rule that a check discovered and these cells break, which the user may keep as theirs.
+    rule: Rule | None = None
     # Findings of one check that agree in this and in confidence are joined across columns.
     shared_cause: str | None = None
     # The id of the check that found it. The scanner fills it in.
