@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import BinaryIO
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.table.arrays import Array, joined, matches, overlaid, texts
+from workbench.files.formula_guard import escaped
+from workbench.table.arrays import Array, joined, matches, overlaid, run_together, texts
 
 
 def csv_fields(text: Array, separator: str = ",") -> Array:
@@ -16,28 +16,34 @@ def csv_fields(text: Array, separator: str = ",") -> Array:
     special = matches(text, rf'["\r\n\x{{{ord(separator):x}}}]')
     if not special.any():
         return text
-    escaped = pc.replace_substring(text.filter(special), '"', '""')
-    return overlaid(text, special, joined('"', escaped, '"'))
+    doubled = pc.replace_substring(text.filter(special), '"', '""')
+    return overlaid(text, special, joined('"', doubled, '"'))
 
 
-def write_lines(file: BinaryIO, fields: Sequence[Array], separator: str = ",") -> None:
-    """Write columns of fields that are already quoted."""
+def csv_lines(fields: Sequence[Array], separator: str = ",", ending: str = "\n") -> bytes:
+    """The lines for columns of fields that are already quoted."""
     if not fields or len(fields[0]) == 0:
-        return
+        return b""
     if len(fields) == 1:
         # A bare empty line would not be read back as a row.
         fields = [pc.if_else(pc.equal(fields[0], ""), '""', fields[0])]
-    lines = pc.binary_join_element_wise(*fields[:-1], joined(fields[-1], "\n"), separator)
-    _, offsets, content = lines.buffers()
-    file.write(content[: int(np.frombuffer(offsets, np.int32)[len(lines)])])
+    return run_together(
+        pc.binary_join_element_wise(*fields[:-1], joined(fields[-1], ending), separator)
+    )
 
 
-def write_header(file: BinaryIO, names: Sequence[str], separator: str = ",") -> None:
-    write_lines(file, [csv_fields(texts([name]), separator) for name in names], separator)
+def header_line(names: Sequence[str], separator: str = ",", ending: str = "\n") -> bytes:
+    return (separator.join(csv_fields(texts(names), separator).to_pylist()) + ending).encode()
 
 
-def write_batches(file: BinaryIO, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
-    """Write a listing, such as the ledger, without holding all of it."""
-    write_header(file, schema.names)
+def write_batches(
+    file: BinaryIO, schema: pa.Schema, batches: Iterable[pa.RecordBatch], exact: bool = False
+) -> None:
+    """Write a listing, such as the ledger, without holding all of it.
+
+    Unless `exact`, formulas get an apostrophe, which `unescaped` takes off again.
+    """
+    file.write(header_line(schema.names))
     for batch in batches:
-        write_lines(file, [csv_fields(column) for column in batch.columns])
+        columns = [pc.cast(column, pa.string()) for column in batch.columns]
+        file.write(csv_lines([csv_fields(text if exact else escaped(text)) for text in columns]))

@@ -17,7 +17,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     target = path.resolve()
     partial = target.with_name(f".{secrets.token_hex(6)}.partial")
     try:
-        with partial.open("xb") as file:
+        with partial.open("xb+") as file:
             if target.is_file():
                 shutil.copymode(target, partial)
             yield file

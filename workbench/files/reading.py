@@ -6,6 +6,7 @@ import csv
 import hashlib
 import io
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -34,12 +35,17 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_file(path: Path, options: ReadOptions) -> Source:
-    data = read_bytes(path)
+    return replace(read_data(read_bytes(path), path.name, options), path=path.resolve())
+
+
+def read_data(
+    data: bytes, name: str, options: ReadOptions, preview_rows: int | None = None
+) -> Source:
     if not data.strip():
-        raise WorkbenchError(f"{path.name} is empty.")
+        raise WorkbenchError(f"{name} is empty.")
     encoding = options.encoding or chardet.detect(data)["encoding"]
     if encoding is None:
-        raise WorkbenchError(f"{path.name} is a binary file, not a table.")
+        raise WorkbenchError(f"{name} is a binary file, not a table.")
     encoding = "utf-8" if encoding == "ascii" else encoding
     try:
         start = data[:65_536].decode(encoding, errors="ignore")
@@ -52,18 +58,20 @@ def read_file(path: Path, options: ReadOptions) -> Source:
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
     except (pa.ArrowInvalid, UnicodeError, LookupError, csv.Error) as error:
-        raise WorkbenchError(f"Cannot read {path.name}: {error}") from error
+        raise WorkbenchError(f"Cannot read {name}: {error}") from error
     if len(set(arrow.column_names)) < arrow.num_columns:
-        raise WorkbenchError(f"{path.name} has two columns with the same name.")
+        raise WorkbenchError(f"{name} has two columns with the same name.")
+    arrow = arrow.slice(0, preview_rows)
     with progress.part(0.4, 1):
         table = build_table(dict(zip(arrow.column_names, arrow.columns, strict=True)))
     return Source(
         table=table,
-        name=path.name,
+        name=name,
         sha256=hashlib.sha256(data).hexdigest(),
         size=len(data),
-        path=path.resolve(),
-        options=ReadOptions(encoding=encoding, separator=separator),
+        kind="text",
+        asked=options,
+        resolved=ReadOptions(encoding=encoding, separator=separator),
         account=(encoding.upper(), f"separated by {SEPARATORS.get(separator, separator)}"),
     )
 

@@ -3,19 +3,47 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from workbench.files.options import ReadOptions
+from workbench.files.options import FileKind, ReadOptions, options_for
 from workbench.table.table import Table
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
+    """Every field but the table can be stored as JSON through pydantic's `TypeAdapter`."""
+
     table: Table
     name: str
     # Of the file's bytes; empty for a DataFrame.
     sha256: str = ""
     size: int = 0
     path: Path | None = None
-    # The options in force, with nothing left to detection.
-    options: ReadOptions = ReadOptions()
-    # How it was read, as short phrases: "UTF-8", "separated by commas".
+    kind: FileKind = "frame"
+    # The options that the user gave, and those with what was worked out filled in.
+    asked: ReadOptions = ReadOptions()
+    resolved: ReadOptions = ReadOptions()
+    # How it was read, as short phrases: "UTF-8", "separated by commas", "3 empty lines skipped".
     account: tuple[str, ...] = ()
+    # A sentence for each thing that could have been read another way.
+    doubts: tuple[str, ...] = ()
+    # What the options `sheets` and `member` can choose from.
+    sheets: tuple[str, ...] = ()
+    members: tuple[str, ...] = ()
+    # The lines above the header, which are not in the table.
+    titles: tuple[str, ...] = ()
+    line_ending: str = "\n"
+
+    @property
+    def options(self) -> ReadOptions:
+        """What a recipe pins for later files: what was asked, and whether there is a header.
+
+        Steps name columns, so the header must not come and go. The encoding, the separator,
+        the title's height and the sheet's name may differ next time, and are found afresh.
+        """
+        return self.asked.changed(header=self.resolved.header)
+
+    @property
+    def applicable_options(self) -> tuple[str, ...]:
+        """The names of the options worth showing for this file."""
+        unchoosable = () if self.sheets else ("sheets",)
+        names = (name for name in options_for(self.kind) if name not in unchoosable)
+        return ("member", *names) if len(self.members) > 1 else tuple(names)

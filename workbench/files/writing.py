@@ -1,36 +1,37 @@
 """Writing a table to a file."""
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from workbench import progress
 from workbench.errors import WorkbenchError
-from workbench.files.csv_text import csv_fields, write_header, write_lines
+from workbench.files.csv_writer import with_guard, write_delimited
 from workbench.files.destination import replacing
-from workbench.files.options import ReadOptions
+from workbench.files.source import Source
 from workbench.table.table import Table
 
 WRITABLE_FORMATS = {".csv": "CSV", ".tsv": "Tab-separated text"}
-CELLS_PER_BATCH = 500_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Written:
     path: Path
-    # What the user should know about how the table went out.
-    notes: tuple[str, ...] = ()
+    sha256: str
+    # What the user should know about how the table went out, in sentences.
+    notes: tuple[str, ...]
+    # With the formula guard's apostrophes; the very table that was given if there are none.
+    table: Table
 
 
-def write_table(table: Table, path: Path, came_with: ReadOptions) -> Written:
+def write_table(table: Table, path: Path, source: Source, exact: bool = False) -> Written:
+    """The suffix chooses the format. `exact` leaves out the formula guard of CSV and TSV."""
     suffix = path.suffix.lower()
     if suffix not in WRITABLE_FORMATS:
         raise WorkbenchError(f"Cannot write {path.name}: end it in {', '.join(WRITABLE_FORMATS)}.")
-    separator = "\t" if suffix == ".tsv" else came_with.separator or ","
-    fields = [(csv_fields(column.distinct, separator), column.codes) for column in table.columns]
-    batch = max(1, CELLS_PER_BATCH // max(1, len(fields)))
     with replacing(path) as file:
-        write_header(file, table.names, separator)
-        for start in progress.track(range(0, len(table), batch)):
-            rows = slice(start, start + batch)
-            write_lines(file, [text.take(codes[rows]) for text, codes in fields], separator)
-    return Written(path)
+        table, notes = (table, []) if exact else with_guard(table)
+        separator = "\t" if suffix == ".tsv" else source.resolved.separator or ","
+        write_delimited(file, table, separator, source)
+        file.seek(0)
+        sha256 = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+    return Written(path, sha256, tuple(notes), table)

@@ -201,7 +201,7 @@ class Project:
     def export(self, path: PathName, replace_source: bool = False) -> Written:
         """Write the table. The source file is replaced only if `replace_source` says so."""
         target = Path(path) if replace_source else self._destination(path)
-        written = write_table(self.table, target, self.source.options)
+        written = write_table(self.table, target, self.source)
         self.exported = written, self.history.current
         return written
 

@@ -54,6 +54,13 @@ def overlaid(base: Array, where: Mask, values: Array) -> Array:
     return pc.replace_with_mask(base, pa.array(where), values)
 
 
+def run_together(text: Array) -> bytes:
+    """The bytes of all the values, one after another."""
+    _, offsets, content = text.buffers()
+    bounds = np.frombuffer(offsets, np.int32, len(text) + 1, text.offset * 4)
+    return bytes(memoryview(content or b"")[bounds[0] : bounds[-1]])
+
+
 def as_text(values: Array) -> Array:
     """How typed values read in the grid, the ledger and a CSV file. Missing reads as empty."""
     kind = values.type

@@ -13,6 +13,7 @@ import numpy as np
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Ints
 from workbench.table.column import Column
+from workbench.table.remarks import Remark
 from workbench.wording import counted, quoted
 
 _tokens = itertools.count()
@@ -64,6 +65,7 @@ class Table:
 
     columns: tuple[Column, ...]
     rows: Rows
+    remarks: tuple[Remark, ...] = ()
 
     def __post_init__(self) -> None:
         if len(self._by_name) < len(self.columns):

@@ -1,0 +1,51 @@
+"""Writing a table as CSV or tab-separated text."""
+
+import codecs
+from typing import BinaryIO
+
+from workbench.files.batches import in_batches
+from workbench.files.csv_text import csv_fields, csv_lines, header_line
+from workbench.files.formula_guard import guarded
+from workbench.files.source import Source
+from workbench.table.arrays import same, texts
+from workbench.table.table import Table
+from workbench.wording import counted
+
+
+def with_guard(table: Table) -> tuple[Table, list[str]]:
+    """The table with an apostrophe before each cell and name that a spreadsheet would run."""
+    result, count = table, 0
+    names = guarded(texts(table.names)).to_pylist()
+    for column, name in zip(table.columns, names, strict=True):
+        safe = column
+        if column.cells.is_text and (text := guarded(column.distinct)) is not column.distinct:
+            count += int(column.counts[~same(text, column.distinct)].sum())
+            safe = column.rewritten(text)
+        if name != column.name:
+            count += 1
+            safe = safe.renamed(result.free_name(name))
+        if safe is not column:
+            result = result.replacing(safe)
+    note = (
+        f"{counted(count, 'cell')} that a spreadsheet would run as a formula got a leading "
+        "apostrophe. Exact output leaves it out."
+    )
+    return result, [note] if count else []
+
+
+def write_delimited(file: BinaryIO, table: Table, separator: str, source: Source) -> None:
+    # Excel reads UTF-8 only if it has the mark, so a file from elsewhere needs one to look right.
+    if (
+        source.kind == "spreadsheet"
+        or codecs.lookup(source.resolved.encoding or "u8").name != "utf-8"
+    ):
+        file.write(codecs.BOM_UTF8)
+    file.write(header_line(table.names, separator, source.line_ending))
+    fields = [(csv_fields(column.distinct, separator), column.codes) for column in table.columns]
+
+    def lines(rows: slice) -> bytes:
+        cells = [text.take(codes[rows]) for text, codes in fields]
+        return csv_lines(cells, separator, source.line_ending)
+
+    for batch in in_batches(table, lines):
+        file.write(batch)
