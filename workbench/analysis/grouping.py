@@ -23,13 +23,24 @@ class Repeats:
         """The position of each group's first row."""
         return self.positions[np.unique(self.groups, return_index=True)[1]]
 
+    @property
+    def lasts(self) -> Ints:
+        """The position of each group's last row."""
+        last = np.zeros(self.groups.max(initial=-1) + 1, np.int64)
+        np.maximum.at(last, self.groups, self.positions)
+        return last
+
+    @property
+    def twins(self) -> Ints:
+        """For each row, another of its group: the first, or for the first one the last."""
+        first = self.firsts[self.groups]
+        return np.where(self.positions == first, self.lasts[self.groups], first)
+
     def all_but_first(self) -> Ints:
         return np.compress(self.positions != self.firsts[self.groups], self.positions)
 
     def all_but_last(self) -> Ints:
-        last = np.zeros(len(self.positions), np.int64)
-        np.maximum.at(last, self.groups, self.positions)
-        return np.compress(self.positions != last[self.groups], self.positions)
+        return np.compress(self.positions != self.lasts[self.groups], self.positions)
 
 
 def renumbered(keys: Ints) -> Ints:

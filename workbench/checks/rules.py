@@ -1,17 +1,17 @@
 """Checking the rules that the user wrote."""
 
-import json
+import hashlib
 from collections.abc import Iterator
 
-import numpy as np
-
 from workbench.analysis.rules import Rule
+from workbench.analysis.rules.rule import Breaches
 from workbench.checks.check import Check
 from workbench.checks.finding import Finding, Flagged
 from workbench.errors import WorkbenchError
-from workbench.steps.edits import SetMissing
-from workbench.steps.rows import DeleteRows
+from workbench.steps.edits import CorrectCells, SetMissing
+from workbench.steps.rows import DeleteRows, RemoveDuplicates
 from workbench.steps.step import Step
+from workbench.table.arrays import joined, to_mask
 from workbench.table.table import Table
 
 
@@ -23,26 +23,51 @@ def rule_check(rule: Rule) -> Check:
 
     def run(table: Table) -> Iterator[Finding]:
         try:
-            broken = np.flatnonzero(rule.failures(table))
+            broken = rule.breaches(table)
         except WorkbenchError as error:
             flagged = tuple(Flagged(column.id, None) for column in table.columns)
             reason = f"Your rule “{rule.describe()}” cannot be checked. {error}"
             yield Finding(rule.kind, "likely", "A rule cannot be checked", reason, flagged)
             return
-        if not len(broken):
-            return
-        rows = table.rows.ids[broken]
-        offer: Step = DeleteRows.model_construct(rows=tuple(rows.tolist()))
-        if len(table.columns) == 1 and rule.kind != "gap":
-            values = table.columns[0].text_at(broken).unique().to_pylist()
-            offer = SetMissing(columns=rule.reads(), values=values)
-        yield Finding(
-            rule.kind,
-            "sure",
-            title=f"Breaks “{rule.describe()}”",
-            reason=f"Breaks your rule: {rule.describe()}.",
-            flagged=tuple(Flagged(column.id, rows) for column in table.columns),
-            offer=offer,
-        )
+        if len(broken.positions):
+            yield _finding(rule, table, broken)
 
-    return Check(f"rule {json.dumps(rule.to_json(), sort_keys=True)}", (rule.kind,), parts, run)
+    digest = hashlib.sha256(rule.model_dump_json(exclude_defaults=True).encode()).hexdigest()
+    return Check(f"rule {rule.id} {digest[:16]}", (rule.kind,), parts, run)
+
+
+def _finding(rule: Rule, table: Table, broken: Breaches) -> Finding:
+    rows = table.rows.ids[broken.positions]
+    claim = f"Breaks your rule: {rule.describe()}"
+    reasons = None if broken.evidence is None else joined(claim, ", but ", broken.evidence, ".")
+    blamed: list[str | None] = [column.id for column in table.only(rule.blames()).columns]
+    if broken.groups is not None and len(blamed) > 1:
+        blamed = [None]
+    return Finding(
+        rule.kind,
+        "sure",
+        title=f"Breaks “{rule.describe()}”",
+        reason=f"{claim}.",
+        flagged=tuple(Flagged(id, rows, reasons=reasons, groups=broken.groups) for id in blamed),
+        offer=_offer(rule, table, broken),
+    )
+
+
+def _offer(rule: Rule, table: Table, broken: Breaches) -> Step | None:
+    """That a rule is broken is sure; what to do about it is for the user to judge."""
+    if broken.groups is not None:
+        return RemoveDuplicates(columns=rule.reads())
+    column = table[rule.blames()[0]]
+    if broken.expected is not None:
+        known = broken.positions[to_mask(broken.expected.is_valid())]
+        correction = CorrectCells(
+            column=column.name,
+            rows=table.rows.ids[known].tolist(),
+            before=column.text_at(known).to_pylist(),
+            after=broken.expected.drop_null().to_pylist(),
+        )
+        return correction if len(known) else None
+    if len(table.columns) == 1 and rule.kind != "gap":
+        values = column.text_at(broken.positions).unique().to_pylist()
+        return SetMissing(columns=(column.name,), values=values)
+    return DeleteRows.model_construct(rows=tuple(table.rows.ids[broken.positions].tolist()))

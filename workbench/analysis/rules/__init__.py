@@ -1,0 +1,67 @@
+"""Rules that a user writes about a table, and the file that holds them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+# isort: off
+# Forms offer the rules in the order in which they are declared.
+from workbench.analysis.rules.rule import RULES, Rule
+from workbench.analysis.rules.values import (
+    AllowedRule,
+    PatternRule,
+    RangeRule,
+    RequiredRule,
+    TypeRule,
+)
+from workbench.analysis.rules.across import DependencyRule, FormulaRule, UniqueRule
+from workbench.analysis.rules.reference import ReferenceRule
+
+# isort: on
+from workbench.errors import WorkbenchError
+from workbench.files.documents import read_document, write_document
+from workbench.wording import listed
+
+__all__ = [
+    "RULES",
+    "AllowedRule",
+    "DependencyRule",
+    "FormulaRule",
+    "PatternRule",
+    "RangeRule",
+    "ReferenceRule",
+    "RequiredRule",
+    "Rule",
+    "TypeRule",
+    "UniqueRule",
+    "parse_rule",
+    "read_rules",
+    "write_rules",
+]
+
+RULES_FORMAT = 1
+
+
+def parse_rule(rule: Rule | Mapping[str, Any]) -> Rule:
+    if isinstance(rule, Rule):
+        return rule
+    if not isinstance(rule, Mapping) or str(rule.get("rule")) not in RULES:
+        raise WorkbenchError(f'A rule needs "rule": {listed(RULES, len(RULES), "or")}.')
+    parameters = dict(rule)
+    return RULES[parameters.pop("rule")].from_parameters(parameters)
+
+
+def read_rules(path: Path) -> tuple[Rule, ...]:
+    rules = []
+    for number, rule in enumerate(read_document(path, "rules", RULES_FORMAT)["rules"], start=1):
+        if isinstance(rule, dict) and isinstance(rule.get("file"), str) and not rule.get("extract"):
+            rule["file"] = str(path.parent / rule["file"])
+        try:
+            rules.append(parse_rule(rule))
+        except WorkbenchError as error:
+            raise WorkbenchError(f"Rule {number} of {path.name}: {error}") from error
+    return tuple(rules)
+
+
+def write_rules(rules: tuple[Rule, ...], path: Path) -> None:
+    write_document(path, {"format": RULES_FORMAT, "rules": [rule.to_json() for rule in rules]})
