@@ -14,13 +14,15 @@ T = TypeVar("T")
 
 CELLS_PER_BATCH = 500_000
 # Arrow's text arrays end at 2 GB, and long cells should not cost more memory than short ones.
-BYTES_PER_BATCH = 32_000_000
+BYTES_PER_BATCH = 64_000_000
 
 
-def in_batches(table: Table, work: Callable[[slice], T]) -> Iterator[T]:
+def in_batches(
+    table: Table, work: Callable[[slice], T], cells: int = CELLS_PER_BATCH
+) -> Iterator[T]:
     """Only a few results are held at a time."""
     row_bytes = sum(c.cells.values.nbytes / max(1, len(c.cells.values)) for c in table.columns)
-    size = min(CELLS_PER_BATCH // max(1, len(table.columns)), BYTES_PER_BATCH // (row_bytes + 1))
+    size = min(cells // max(1, len(table.columns)), BYTES_PER_BATCH // (row_bytes + 1))
     size = max(1, int(size))
     under_way: deque[Future[T]] = deque()
     with ThreadPoolExecutor(pa.cpu_count()) as pool:

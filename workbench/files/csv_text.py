@@ -7,12 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.files.formula_guard import escaped
-from workbench.table.arrays import Array, joined, matches, overlaid, run_together, texts
+from workbench.table.arrays import Array, joined, matches, may_hold, overlaid, run_together, texts
 
 
 def csv_fields(text: Array, separator: str = ",") -> Array:
     """Quote the values that need it."""
     text = pc.cast(text, pa.string()).fill_null("")
+    if not may_hold(text, b'"\r\n' + separator.encode()):
+        return text
     special = matches(text, rf'["\r\n\x{{{ord(separator):x}}}]')
     if not special.any():
         return text
@@ -20,10 +22,10 @@ def csv_fields(text: Array, separator: str = ",") -> Array:
     return overlaid(text, special, joined('"', doubled, '"'))
 
 
-def csv_lines(fields: Sequence[Array], separator: str = ",", ending: str = "\n") -> bytes:
+def csv_lines(fields: Sequence[Array], separator: str = ",", ending: str = "\n") -> memoryview:
     """The lines for columns of fields that are already quoted."""
     if not fields or len(fields[0]) == 0:
-        return b""
+        return memoryview(b"")
     if len(fields) == 1:
         # A bare empty line would not be read back as a row.
         fields = [pc.if_else(pc.equal(fields[0], ""), '""', fields[0])]

@@ -43,7 +43,7 @@ def write_delimited(file: BinaryIO, table: Table, separator: str, source: Source
     file.write(header_line(table.names, separator, source.line_ending))
     fields = [(csv_fields(column.distinct, separator), column.codes) for column in table.columns]
 
-    def lines(rows: slice) -> bytes:
+    def lines(rows: slice) -> memoryview:
         cells = [text.take(codes[rows]) for text, codes in fields]
         return csv_lines(cells, separator, source.line_ending)
 

@@ -5,14 +5,14 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from io import BufferedRandom
 from pathlib import Path
-from typing import BinaryIO
 
 from workbench.errors import WorkbenchError
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def replacing(path: Path) -> Iterator[BufferedRandom]:
     """Write beside `path`, and move the result into place only if all of it was written."""
     target = path.resolve()
     partial = target.with_name(f".{secrets.token_hex(6)}.partial")

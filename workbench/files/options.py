@@ -17,8 +17,8 @@ CELL_RANGE = re.compile(r"([A-Z]{1,3})([1-9]\d{0,6})?(?::([A-Z]{1,3})([1-9]\d{0,
 _QUOTES = Labels({"double": "Double quotes", "single": "Single quotes", "none": "None"})
 _DECIMALS = Labels({".": "Point (1,234.5)", ",": "Comma (1.234,5)"})
 _APPLICABLE: dict[FileKind, tuple[str, ...]] = {
-    "text": ("encoding", "separator", "quote", "header", "header_row", "decimal"),
-    "spreadsheet": ("sheets", "cell_range", "header", "header_row", "decimal"),
+    "text": ("encoding", "separator", "quote", "header", "header_row", "empty_rows", "decimal"),
+    "spreadsheet": ("sheets", "cell_range", "header", "header_row", "empty_rows", "decimal"),
     "json": ("encoding", "sheets", "decimal"),
     "parquet": ("decimal",),
     "frame": (),
@@ -58,6 +58,9 @@ class ReadOptions(Declared):
         title="Header row",
         description="The line or sheet row where the table starts. Those above it are skipped.",
         ge=1,
+    )
+    empty_rows: bool | None = Field(
+        None, title="Keep empty rows", description="Rows without any value are otherwise skipped."
     )
     decimal: Annotated[DecimalMark | None, _DECIMALS] = Field(
         None, title="Decimal mark", description="For numbers such as 1,234 that read either way."

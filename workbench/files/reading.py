@@ -1,34 +1,43 @@
-"""Opening a file or a DataFrame as a source table."""
+"""Opening a file, bytes or a DataFrame as a source table."""
 
 from __future__ import annotations
 
-import csv
 import hashlib
-import io
-from contextlib import suppress
+import re
+import stat
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import chardet
-import pyarrow as pa
-import pyarrow.csv
-
-from workbench import progress
 from workbench.errors import WorkbenchError
+from workbench.files.decoding import decode
+from workbench.files.delimited import read_delimited
+from workbench.files.frames import frame_source
+from workbench.files.json_reader import looks_like_json, read_json
+from workbench.files.limits import check_size
 from workbench.files.options import ReadOptions
+from workbench.files.parquet import read_parquet
 from workbench.files.source import Source
-from workbench.table.inference import build_table
+from workbench.files.spreadsheets import read_spreadsheet
+from workbench.files.unpacking import ARCHIVE_SUFFIXES, TABLE_SUFFIXES, Unpacked, unpack
+from workbench.wording import listed, quoted
 
 if TYPE_CHECKING:
     import pandas as pd
 
-SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "pipes"}
-READABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+READABLE_SUFFIXES = (*TABLE_SUFFIXES, *ARCHIVE_SUFFIXES)
 
 
 def read_bytes(path: Path) -> bytes:
     try:
+        with _naming(str(path)):
+            facts = path.stat()
+            if stat.S_ISCHR(facts.st_mode):
+                raise WorkbenchError("it is a device, not a file.")
+            check_size(facts.st_size)
         return path.read_bytes()
     except OSError as error:
         raise WorkbenchError(f"Cannot read {path}: {error.strerror}.") from error
@@ -41,50 +50,56 @@ def read_file(path: Path, options: ReadOptions) -> Source:
 def read_data(
     data: bytes, name: str, options: ReadOptions, preview_rows: int | None = None
 ) -> Source:
-    if not data.strip():
-        raise WorkbenchError(f"{name} is empty.")
-    encoding = options.encoding or chardet.detect(data)["encoding"]
-    if encoding is None:
-        raise WorkbenchError(f"{name} is a binary file, not a table.")
-    encoding = "utf-8" if encoding == "ascii" else encoding
-    try:
-        start = data[:65_536].decode(encoding, errors="ignore")
-        separator = options.separator or _separator(start)
-        names = next(csv.reader(io.StringIO(start, newline=""), delimiter=separator))
-        arrow = pyarrow.csv.read_csv(
-            pa.BufferReader(data),
-            pyarrow.csv.ReadOptions(encoding=encoding),
-            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-        )
-    except (pa.ArrowInvalid, UnicodeError, LookupError, csv.Error) as error:
-        raise WorkbenchError(f"Cannot read {name}: {error}") from error
-    if len(set(arrow.column_names)) < arrow.num_columns:
-        raise WorkbenchError(f"{name} has two columns with the same name.")
-    arrow = arrow.slice(0, preview_rows)
-    with progress.part(0.4, 1):
-        table = build_table(dict(zip(arrow.column_names, arrow.columns, strict=True)))
-    return Source(
-        table=table,
-        name=name,
-        sha256=hashlib.sha256(data).hexdigest(),
+    """Read a file's bytes. A preview holds only the first rows, and has no hash."""
+    with _naming(name), ThreadPoolExecutor(1) as beside:
+        hashing = beside.submit(hashlib.sha256, data) if preview_rows is None else None
+        file = unpack(data, name, options.member)
+        source = _read(file, name, options, preview_rows)
+    doubts = source.doubts
+    if not options.member and (others := file.members[1:]):
+        also = f"The archive also holds {listed(map(quoted, others))}."
+        doubts = (f"Only {quoted(file.name)} was read. {also}", *doubts)
+    return replace(
+        source,
+        sha256=hashing.result().hexdigest() if hashing else "",
         size=len(data),
-        kind="text",
         asked=options,
-        resolved=ReadOptions(encoding=encoding, separator=separator),
-        account=(encoding.upper(), f"separated by {SEPARATORS.get(separator, separator)}"),
+        resolved=source.resolved.changed(member=file.member),
+        account=(*file.account, *source.account),
+        doubts=doubts,
+        members=file.members,
     )
 
 
 def read_frame(frame: pd.DataFrame) -> Source:
-    columns = {str(name): pa.array(values, from_pandas=True) for name, values in frame.items()}
-    for name, values in columns.items():
-        if pa.types.is_large_string(values.type):
-            columns[name] = values.cast(pa.string())
-    return Source(build_table(columns), "DataFrame")
+    import pandas as pd
+
+    if not isinstance(frame, pd.DataFrame):
+        raise WorkbenchError(f"Give a file's path or a DataFrame, not a {type(frame).__name__}.")
+    with _naming("the DataFrame"):
+        return frame_source(frame)
 
 
-def _separator(start: str) -> str:
-    with suppress(csv.Error):
-        return csv.Sniffer().sniff(start[:8_192], "".join(SEPARATORS)).delimiter
-    return ","
+def _read(file: Unpacked, name: str, options: ReadOptions, most: int | None) -> Source:
+    if not file.data:
+        raise WorkbenchError("it is empty.")
+    if file.kind == "spreadsheet":
+        return read_spreadsheet(file.data, name, options, most)
+    if file.kind == "parquet":
+        return read_parquet(file.data, name, options, most)
+    decoded = decode(file.data, options.encoding)
+    if not re.search(rb"\S", decoded.utf8):
+        raise WorkbenchError("it is empty.")
+    is_json = file.kind == "json" or (looks_like_json(decoded.utf8) and not options.separator)
+    return (read_json if is_json else read_delimited)(decoded, name, options, most)
+
+
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    """The readers give only the cause."""
+    try:
+        yield
+    except WorkbenchError as error:
+        raise WorkbenchError(f"Cannot read {name}: {error}") from error
+    except MemoryError as error:
+        raise WorkbenchError(f"Cannot read {name}: it is too large for the memory.") from error

@@ -30,6 +30,8 @@ class Source:
     members: tuple[str, ...] = ()
     # The lines above the header, which are not in the table.
     titles: tuple[str, ...] = ()
+    # The ids of the columns that a file with types holds as text.
+    text_columns: tuple[str, ...] = ()
     line_ending: str = "\n"
 
     @property

@@ -4,13 +4,29 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
+from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.files.csv_writer import with_guard, write_delimited
 from workbench.files.destination import replacing
+from workbench.files.json_writer import json_objection, write_json_lines
+from workbench.files.parquet import write_parquet
 from workbench.files.source import Source
+from workbench.files.typed_columns import typed_columns
+from workbench.files.xlsx_writer import check_fits, write_xlsx, xlsx_objection
 from workbench.table.table import Table
 
-WRITABLE_FORMATS = {".csv": "CSV", ".tsv": "Tab-separated text"}
+WRITABLE_FORMATS = {
+    ".csv": "CSV",
+    ".tsv": "Tab-separated text",
+    ".xlsx": "Excel workbook",
+    ".parquet": "Parquet",
+    ".jsonl": "JSON Lines",
+}
+_TYPED_WRITERS = {
+    ".xlsx": (write_xlsx, xlsx_objection),
+    ".parquet": (write_parquet, None),
+    ".jsonl": (write_json_lines, json_objection),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +44,21 @@ def write_table(table: Table, path: Path, source: Source, exact: bool = False) -
     suffix = path.suffix.lower()
     if suffix not in WRITABLE_FORMATS:
         raise WorkbenchError(f"Cannot write {path.name}: end it in {', '.join(WRITABLE_FORMATS)}.")
+    if not table.columns:
+        raise WorkbenchError(f"Cannot write {path.name}: the table has no columns.")
+    if suffix == ".xlsx":
+        check_fits(table)
     with replacing(path) as file:
-        table, notes = (table, []) if exact else with_guard(table)
-        separator = "\t" if suffix == ".tsv" else source.resolved.separator or ","
-        write_delimited(file, table, separator, source)
+        if suffix in _TYPED_WRITERS:
+            write, objection = _TYPED_WRITERS[suffix]
+            with progress.part(0, 0.3):
+                distinct, notes = typed_columns(table, source, objection)
+            with progress.part(0.3, 1):
+                write(file, table, distinct)
+        else:
+            table, notes = (table, []) if exact else with_guard(table)
+            separator = "\t" if suffix == ".tsv" else source.resolved.separator or ","
+            write_delimited(file, table, separator, source)
         file.seek(0)
-        sha256 = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
     return Written(path, sha256, tuple(notes), table)

@@ -1,5 +1,6 @@
 """Names for the array types in use, and the crossings between Arrow and numpy."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -8,6 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 Array: TypeAlias = pa.Array
+Chunks: TypeAlias = pa.ChunkedArray
 Mask: TypeAlias = NDArray[np.bool_]
 Ints: TypeAlias = NDArray[np.signedinteger[Any]]
 Floats: TypeAlias = NDArray[np.float64]
@@ -54,16 +56,52 @@ def overlaid(base: Array, where: Mask, values: Array) -> Array:
     return pc.replace_with_mask(base, pa.array(where), values)
 
 
-def run_together(text: Array) -> bytes:
-    """The bytes of all the values, one after another."""
+def taken(columns: Sequence[Chunks], positions: Ints) -> list[Chunks]:
+    """These rows of each column. Long runs of neighbours are shared, not copied."""
+    breaks = np.flatnonzero(np.diff(positions) != 1) + 1
+    if len(breaks) * 500 >= len(positions):
+        return [column.take(positions) for column in columns]
+    runs = [(int(run[0]), len(run)) for run in np.split(positions, breaks)]
+    return [
+        pa.chunked_array([chunk for run in runs for chunk in column.slice(*run).chunks])
+        for column in columns
+    ]
+
+
+def run_together(text: Array) -> memoryview:
+    """The bytes of all the values, one after another, without a copy."""
     _, offsets, content = text.buffers()
+    if len(text) == 0 or content is None:
+        return memoryview(b"")
     bounds = np.frombuffer(offsets, np.int32, len(text) + 1, text.offset * 4)
-    return bytes(memoryview(content or b"")[bounds[0] : bounds[-1]])
+    return memoryview(content)[bounds[0] : bounds[-1]]
+
+
+def may_hold(text: Array, characters: bytes) -> bool:
+    """False if no value has any of these ASCII characters. Many times cheaper than a pattern."""
+    content = np.frombuffer(run_together(text), np.uint8)
+    return any((content == character).any() for character in characters)
+
+
+def as_one_value(data: bytes) -> Array:
+    """Bytes of any length as an array of one value, without a copy."""
+    offsets = pa.py_buffer(np.array([0, len(data)], np.int64))
+    return pa.Array.from_buffers(pa.large_binary(), 1, [None, offsets, pa.py_buffer(data)])
+
+
+def is_utf8(data: bytes) -> bool:
+    try:
+        as_one_value(data).cast(pa.large_string())
+    except pa.ArrowInvalid:
+        return False
+    return True
 
 
 def as_text(values: Array) -> Array:
     """How typed values read in the grid, the ledger and a CSV file. Missing reads as empty."""
     kind = values.type
+    if pa.types.is_duration(kind):
+        return _duration_text(values)
     if pa.types.is_floating(kind):
         values = pc.if_else(pc.is_nan(values), None, values)
     text = pc.cast(values, pa.string())
@@ -78,3 +116,21 @@ def as_text(values: Array) -> Array:
     elif pa.types.is_timestamp(kind) or pa.types.is_time(kind):
         text = pc.replace_substring_regex(text, r"\.0+($|[Z+-])", r"\1")
     return text.fill_null("") if text.null_count else text
+
+
+def _duration_text(durations: Array) -> Array:
+    """Hours, minutes and seconds, as a spreadsheet shows them: 255:10:10."""
+    digits = {"s": 0, "ms": 3, "us": 6, "ns": 9}[durations.type.unit]
+    ticks = durations.cast(pa.int64()).fill_null(0).to_numpy()
+    seconds, fraction = np.divmod(np.abs(ticks), 10**digits)
+
+    def padded(numbers: Ints, width: int) -> Array:
+        return pc.utf8_lpad(pa.array(numbers).cast(pa.string()), width, "0")
+
+    clock = joined(
+        pc.if_else(ticks < 0, "-", ""),
+        *(padded(seconds // 3600, 1), ":", padded(seconds // 60 % 60, 2)),
+        *(":", padded(seconds % 60, 2)),
+        pc.utf8_rtrim(pc.utf8_rtrim(joined(".", padded(fraction, digits)), "0"), "."),
+    )
+    return pc.if_else(durations.is_valid(), clock, "")

@@ -47,7 +47,8 @@ def _numbers(column: Column) -> Array | str:
         return fault
     if matches(plain, r"^-?\d{1,18}$").sum() == len(plain) - plain.null_count:
         return pc.cast(plain, pa.int64())
-    too_long = matches(plain, r"^-?\d{16,}$")
+    too_long = matches(plain, r"^-?\d{16,}$|^[^eE]*[1-9](\.?\d){16,}\.?[1-9]")
+    too_long |= np.isinf(column.distinct_numbers) & matches(plain, r"\d")
     fault = _unfit(column, too_long, "would lose digits as a number")
     return fault or pa.array(column.distinct_numbers, from_pandas=True)
 
@@ -57,6 +58,10 @@ def _dates(column: Column) -> Array | str:
     if parts.ambiguous.any():
         return "its day order is not settled"
     if fault := _unfit(column, ~parts.is_date, "will not convert to a date"):
+        return fault
+    if fault := _unfit(column, parts.short_year, "would need the century guessed"):
+        return fault
+    if fault := _unfit(column, matches(parts.clock, r"\.\d{6}\d*[1-9]"), "would lose digits"):
         return fault
     moments = pa.array(column.distinct_moments, from_pandas=True)
     if same(parts.clock, "")[filled].all():

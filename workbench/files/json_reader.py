@@ -1,0 +1,237 @@
+"""Reading JSON records and JSON Lines."""
+
+import itertools
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench import progress
+from workbench.errors import WorkbenchError
+from workbench.files import limits
+from workbench.files.decoding import Decoded
+from workbench.files.grid import column_names
+from workbench.files.objects import Values, from_arrow, from_objects
+from workbench.files.options import ReadOptions
+from workbench.files.source import Source
+from workbench.files.stacking import stacked
+from workbench.files.typed_sources import keeping_text, typed_table
+from workbench.wording import listed, quoted
+
+Path = tuple[str, ...]
+Columns = list[tuple[Path, Values]]
+
+_STARTS_AS_JSON = re.compile(rb'\s*(\[\s*)?\{\s*"(?:[^"\\]|\\.)*"\s*:')
+_SPACE = re.compile(r"\s+")
+_BETWEEN_RECORDS = re.compile(r"[\s,]+")
+_SAMPLE_BYTES = 1_000_000
+# As Python objects, JSON takes about this many times the memory that other text does.
+_GROWTH = 3
+
+
+@dataclass
+class _Found:
+    columns: dict[str, Values]
+    account: list[str]
+    lists: tuple[str, ...] = ()
+    chosen: tuple[str, ...] | None = None
+    doubts: list[str] = field(default_factory=list)
+
+
+def looks_like_json(text: bytes) -> bool:
+    return bool(_STARTS_AS_JSON.match(text[:2_000]))
+
+
+def read_json(decoded: Decoded, name: str, asked: ReadOptions, most: int | None) -> Source:
+    try:
+        found = _read_regular(decoded.utf8, most) or _read_any(decoded.utf8, asked, most)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno:,}, character {error.colno:,}"
+        raise WorkbenchError(f"it is not valid JSON at {place}: {error.msg}.") from error
+    except RecursionError as error:
+        raise _too_deep() from error
+    except ValueError as error:
+        raise WorkbenchError("it holds a number with thousands of digits.") from error
+    table, text_columns = keeping_text(typed_table(found.columns, asked.decimal), found.columns)
+    return Source(
+        table,
+        name,
+        kind="json",
+        resolved=ReadOptions(encoding=decoded.encoding, sheets=found.chosen, decimal=asked.decimal),
+        account=(decoded.title, *found.account),
+        doubts=(*decoded.doubts, *found.doubts),
+        sheets=found.lists,
+        text_columns=text_columns,
+    )
+
+
+def _too_deep() -> WorkbenchError:
+    return WorkbenchError(f"it is nested deeper than the limit of {limits.DEEPEST_JSON} levels.")
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A key that comes twice keeps both its values."""
+    record = dict(pairs)
+    if len(record) == len(pairs):
+        return record
+    keys, values = zip(*pairs, strict=True)
+    return dict(zip(column_names(keys)[0], values, strict=True))
+
+
+def _values_in(text: str, between: re.Pattern[str], at: int = 0) -> Iterator[Any]:
+    decoder = json.JSONDecoder(object_pairs_hook=_object, strict=False)
+    for count in itertools.count():
+        if gap := between.match(text, at):
+            at = gap.end()
+        if at == len(text):
+            return
+        if count % 10_000 == 0:
+            progress.report()
+        value, at = decoder.raw_decode(text, at)
+        yield value
+
+
+def _read_regular(text: bytes, most: int | None) -> _Found | None:
+    """A large file of flat records that keep to the keys and types of the first, through Arrow."""
+    import pyarrow.json
+
+    if len(text) <= _SAMPLE_BYTES or not looks_like_json(text):
+        return None
+    start = text[:_SAMPLE_BYTES].decode(errors="ignore").lstrip()
+    is_list = start.startswith("[")
+    sample: list[Any] = []
+    with suppress(json.JSONDecodeError):
+        for record in _values_in(start, _BETWEEN_RECORDS, is_list):
+            sample.append(record)
+    if len(sample) < 2 or not all(type(record) is dict for record in sample):
+        return None
+    form = "JSON records" if is_list else "JSON Lines"
+    if most is not None and most <= len(sample):
+        return _named(_columns(sample[:most]), form)
+    keys = dict.fromkeys(itertools.chain.from_iterable(sample))
+    try:
+        schema = pa.schema(
+            (key, from_objects([record.get(key) for record in sample]).cells.type) for key in keys
+        )
+        if is_list:
+            whole = pa.schema({"": pa.list_(pa.struct(schema))})
+            text, sizes = b'{"":%b}' % text, {"block_size": min(len(text) + 8, 2**31 - 1)}
+        arrow = pyarrow.json.read_json(
+            pa.BufferReader(text),
+            pyarrow.json.ReadOptions(**sizes) if is_list else None,
+            pyarrow.json.ParseOptions(whole if is_list else schema, is_list, "error"),
+        )
+        if is_list:
+            arrow = pa.Table.from_struct_array(pc.list_flatten(arrow.column(0)))
+        arrow.validate(full=True)
+    except (pa.ArrowException, UnicodeError):
+        return None
+    floats = (cells for cells in arrow.columns if cells.type == pa.float64())
+    if any((pc.max(pc.abs(cells)).as_py() or 0) >= 2**53 for cells in floats):
+        # These may have been whole numbers, which have now lost digits.
+        return None
+    return _named([((key,), from_arrow(arrow[key][:most])) for key in keys], form)
+
+
+def _read_any(text: bytes, asked: ReadOptions, most: int | None) -> _Found:
+    limits.check_size(_GROWTH * len(text))
+    documents = list(_values_in(text.decode(), _SPACE))
+    if len(documents) != 1:
+        return _named(_columns(documents[:most]), "JSON Lines")
+    (document,) = documents
+    if isinstance(document, list):
+        return _named(_columns(document[:most]), "JSON records")
+    if not isinstance(document, dict):
+        raise WorkbenchError("it holds a single value, not records.")
+    if set(document) >= {"columns", "data"} and (split := _split_records(document)):
+        return _named(_columns(split[:most]), "JSON rows under their column names")
+    lists = dict(_lists_of_records(document))
+    if not lists:
+        return _named(_columns(_keyed_records(document)[:most]), "JSON records")
+    chosen = asked.sheets or (max(lists, key=lambda key: len(lists[key])),)
+    if unknown := [key for key in chosen if key not in lists]:
+        raise WorkbenchError(f"it has no list {quoted(unknown[0])}, only {listed(lists, 12)}.")
+    form = f"JSON records under {listed(map(quoted, chosen))}"
+    parts = {key: _named(_columns(lists[key][:most]), form) for key in chosen}
+    found = parts[chosen[0]]
+    if len(parts) > 1:
+        found.columns, found.doubts = stacked({key: part.columns for key, part in parts.items()})
+    if others := [
+        key for key in document if not any(f"{c}.".startswith(f"{key}.") for c in chosen)
+    ]:
+        found.account.append(f"{listed(map(quoted, others))} skipped")
+    if len(lists) > 1 and not asked.sheets:
+        found.doubts.append(f"Of its lists, {listed(map(quoted, lists))}, the longest was read.")
+    found.lists, found.chosen = tuple(lists), chosen
+    return found
+
+
+def _lists_of_records(document: dict[str, Any], depth: int = 0) -> Iterator[tuple[str, list[Any]]]:
+    for key, value in document.items():
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            yield key, value
+        elif isinstance(value, dict) and depth < 3 and len(document) < 20:
+            yield from ((f"{key}.{k}", v) for k, v in _lists_of_records(value, depth + 1))
+
+
+def _split_records(document: dict[str, Any]) -> list[Any]:
+    """The records of `{"columns": [...], "data": [[...], ...]}`."""
+    with suppress(TypeError, ValueError):
+        if all(isinstance(row, list) for row in document["data"]):
+            names = column_names(list(map(str, document["columns"])))[0]
+            return [dict(zip(names, row, strict=True)) for row in document["data"]]
+    return []
+
+
+def _keyed_records(document: dict[str, Any]) -> list[Any]:
+    """An object of columns, an object of records by their keys, or one record."""
+    values = list(document.values())
+    if values and all(isinstance(v, list) and len(v) == len(values[0]) for v in values):
+        return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
+    if len(values) < 2 or not all(isinstance(value, dict) for value in values):
+        return [document]
+    inner_keys = dict.fromkeys(itertools.chain.from_iterable(values))
+    if all(map(str.isdigit, inner_keys)) and "0" in inner_keys:
+        return [{name: cells.get(row) for name, cells in document.items()} for row in inner_keys]
+    return [_object([("key", key), *record.items()]) for key, record in document.items()]
+
+
+def _columns(records: list[Any]) -> Columns:
+    if records and all(isinstance(record, list) for record in records):
+        first, *rest = records
+        has_header = bool(rest) and all(isinstance(cell, str) for cell in first)
+        names = [*(first if has_header else []), *[""] * max(map(len, records))]
+        names = column_names(names[: max(map(len, records))])[0]
+        records = [dict(zip(names, row, strict=False)) for row in (rest if has_header else records)]
+    records = [record if type(record) is dict else {"value": record} for record in records]
+    return list(_flattened(records, ()))
+
+
+def _flattened(records: list[dict[str, Any]], path: Path) -> Iterator[tuple[Path, Values]]:
+    """A column for each key. An object within a record gives a column for each of its own."""
+    if len(path) >= limits.DEEPEST_JSON:
+        raise _too_deep()
+    keys = dict.fromkeys(itertools.chain.from_iterable(records))
+    limits.check_shape(len(records), len(keys))
+    for key in keys:
+        progress.report()
+        values = list(map(dict.get, records, itertools.repeat(key)))
+        if set(map(type, values)) - {type(None)} == {dict} and any(values):
+            yield from _flattened([value or {} for value in values], (*path, key))
+        else:
+            yield (*path, key), from_objects(values)
+
+
+def _named(columns: Columns, form: str) -> _Found:
+    if not columns:
+        raise WorkbenchError("it holds no records.")
+    written = [".".join(path).encode(errors="backslashreplace").decode() for path, _ in columns]
+    names, account = column_names(written)
+    if any(len(path) > 1 for path, _ in columns):
+        account.append("nested objects spread over columns")
+    return _Found(dict(zip(names, (v for _, v in columns), strict=True)), [form, *account])

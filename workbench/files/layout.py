@@ -1,0 +1,202 @@
+"""Finding where a table starts among the first rows of a text or sheet, and if it has a header."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.table.arrays import Ints, Mask, matches, texts
+from workbench.wording import counted, quoted
+
+EMPTY, LABEL, MARK, NUMBER, OTHER_VALUE = range(5)
+
+_COLUMNS_JUDGED = 100
+_MOST_DETAIL_LINES = 15
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+NUMBER_PATTERN = r"^[\s(+−\-\p{Sc}]*[.,]?\d[\d.,'\pZ]*([eE][-+]?\d+)?[\s)%\p{Sc}]*$"
+_KINDS = {
+    MARK: r"(?i)^(#?n/?a|n\.a\.|null|none|nan|unknown|missing|\\n|[-?.]+)$",
+    OTHER_VALUE: (
+        rf"(?i)^(\d+[-/.:]\d[-/.:\d TZ+]*([ap]m)?|\d\d?[- ]{_MONTH}[- ]\d+|{_MONTH} \d\d?,? \d+"
+        r"|true|false|\S+@\S+\.\pL+|https?://\S+)$"
+    ),
+    NUMBER: NUMBER_PATTERN,
+    EMPTY: "^$",
+}
+_YEAR = re.compile(r"(18|19|20|21)\d\d")
+
+
+@dataclass(frozen=True)
+class Layout:
+    # The index of the header, or of the first row of data if there is none.
+    start: int
+    header: bool
+    # The rows above the start that hold anything.
+    titles: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+
+    def account(self, unit: str, number: int) -> list[str]:
+        """`unit` is "line" or "row", and `number` that of the start."""
+        phrases = [f"header in {unit} {number:,}" if self.header else "no header"]
+        if self.titles:
+            phrases.append(f"{counted(len(self.titles), f'title {unit}')} skipped")
+        return phrases
+
+
+def find_layout(
+    rows: Sequence[Sequence[str]], header: bool | None, start: int | None = None
+) -> Layout:
+    """`header` and `start` are worked out if they are None. Some row must hold something."""
+    sample = _Sample(rows)
+    doubts = []
+    if start is None:
+        start = sample.find_start(header)
+        if (above := start - 1) >= 0 and sample.filled[above].sum() > 1:
+            doubts.append(
+                f"{quoted(_joined(rows[above]))}, just above the header, was skipped as a title. "
+                "If it belongs to the table, choose another header row."
+            )
+    if header is None:
+        header = sample.is_header(start)
+        first = quoted(_joined(rows[start]))
+        if not header:
+            doubts.append(
+                f"The first row, {first}, looks like data, so the columns were numbered. "
+                "If it holds their names, say that there is a header."
+            )
+        elif sample.recurring_cells(start):
+            doubts.append(
+                f"The first row, {first}, was taken as the header, though it shares values with "
+                "the rows below. If it is data, say that there is no header."
+            )
+    titles = tuple(filter(None, map(_joined, rows[:start])))
+    return Layout(start, header, titles, tuple(doubts))
+
+
+def _joined(row: Sequence[str]) -> str:
+    return ", ".join(filter(None, map(str.strip, row)))
+
+
+class _Sample:
+    def __init__(self, rows: Sequence[Sequence[str]]) -> None:
+        left = min(next((at for at, c in enumerate(row) if c.strip()), 10**9) for row in rows)
+        width = min(max(map(len, rows)) - left, _COLUMNS_JUDGED)
+        self.cells = [
+            [cell.strip() for cell in row[left : left + width]]
+            + [""] * min(width, left + width - len(row))
+            for row in rows
+        ]
+        flat = texts([cell[:100] for row in self.cells for cell in row])
+        kinds = np.full(len(flat), LABEL)
+        for kind, pattern in _KINDS.items():
+            kinds[matches(flat, pattern)] = kind
+        self.kinds: Ints = kinds.reshape(len(rows), width)
+        self.filled: Mask = self.kinds != EMPTY
+        self.values: Mask = self.kinds >= NUMBER
+        self.in_use: list[int] = np.flatnonzero(self.filled.any(axis=1)).tolist()
+        self.used_columns: Mask = self.filled[self.in_use].mean(axis=0) >= 0.2
+
+    def find_start(self, header: bool | None) -> int:
+        start = next((row for row in self.in_use if self._is_dense(row)), self.in_use[0])
+        if header is not False:
+            start = self._better_header(self._after_details(start))
+        if header or (header is None and self.is_header(start)):
+            return start
+        # With no header to go by, only a lone piece of text can be told from thin data.
+        return next(row for row in self.in_use if row >= start or not self._is_lone_text(row))
+
+    def is_header(self, row: int) -> bool:
+        if not self.values[row].any():
+            return self.recurring_cells(row) < 2
+        if row == self.in_use[-1]:
+            return bool((self.kinds[row] == LABEL).sum() > self.values[row].sum())
+        of_values = self._value_columns(row)
+        labels, alike = of_values & (self.kinds[row] == LABEL), of_values & self.values[row]
+        if labels[0] or labels.sum() >= alike.sum():
+            return True
+        return self._names_a_series(row, np.flatnonzero(alike))
+
+    def recurring_cells(self, row: int) -> int:
+        """How many of a row's cells turn up again below it, as data does and names do not."""
+        cells = self.cells[row]
+        below = [other for other in self.cells[row + 1 :] if other[1:] != cells[1:]]
+        columns = zip(cells, zip(*below, strict=True), strict=False)
+        return sum(bool(cell) and column.count(cell) > 1 for cell, column in columns)
+
+    def _names_a_series(self, row: int, columns: Ints) -> bool:
+        """Years, dates or 0, 1, 2 above numbers that are nothing of the sort."""
+        names = [self.cells[row][column] for column in columns]
+        below = [other for other in self.in_use if other > row][:50]
+        counts_from = 0 if self.kinds[row, 0] != LABEL else 1
+        if len(names) > 2 and names == [str(counts_from + n) for n in range(len(names))]:
+            return True
+
+        def differs(name: str, column: int) -> bool:
+            if self.kinds[row, column] == OTHER_VALUE:
+                return not (self.kinds[below, column] == OTHER_VALUE).any()
+            years = sum(bool(_YEAR.fullmatch(self.cells[other][column])) for other in below)
+            return bool(_YEAR.fullmatch(name)) and years * 2 < len(below)
+
+        return all(map(differs, names, columns)) and len(set(names)) == len(names)
+
+    def _value_columns(self, row: int) -> Mask:
+        """The columns that hold mostly numbers, dates and the like below a row."""
+        values = self.values[row + 1 :].sum(axis=0)
+        return np.asarray(values > (self.kinds[row + 1 :] == LABEL).sum(axis=0))
+
+    def _names(self, row: int) -> int:
+        """How many columns a row could name. A table's index often has an empty corner."""
+        cells = self.cells[row]
+        return len(set(cells) - {""}) + (not cells[0] and all(cells[1:]))
+
+    def _is_dense(self, row: int) -> bool:
+        covered = self.filled[row] & self.used_columns
+        has_corner = not self.filled[row, 0] and self.filled[row, 1:].all()
+        return bool((covered.sum() + has_corner) * 2 > self.used_columns.sum())
+
+    def _is_lone_text(self, row: int) -> bool:
+        return bool(self.filled[row].sum() == 1 and not self.values[row].any())
+
+    def _heads_values(self, row: int) -> bool:
+        """Whether a row is all names, some of them over columns of numbers or dates."""
+        over_values = self.kinds[row, self._value_columns(row)]
+        return bool(not self.values[row].any() and (over_values == LABEL).any())
+
+    def _after_details(self, start: int) -> int:
+        """Skip `Exported, 3 May` and its like, which are as wide as a narrow table."""
+        for above, row in enumerate(self.in_use[:_MOST_DETAIL_LINES]):
+            earlier = self.in_use[:above]
+            if row > start and self._is_dense(row) and not self.filled[row - 1].any():
+                keys = [self.cells[other][0] for other in earlier]
+                is_keyed = all(key.endswith(":") for key in keys[1:] or keys)
+                is_table = self._heads_values(start) and start + 1 in earlier
+                is_table = is_table and self.values[start + 1 : row].sum() >= above - 1 > 1
+                is_new = self.cells[row][0] not in keys and self._names(row) >= self._names(start)
+                if is_new and (is_keyed or (self._heads_values(row) and not is_table)):
+                    return row
+            if self.filled[row].sum() > 2:
+                break
+        return start
+
+    def _better_header(self, start: int) -> int:
+        """A fuller row of names before the data begins makes those above it titles."""
+        best = start
+        for row in self.in_use[self.in_use.index(start) + 1 :]:
+            is_comment = self.cells[best][0].startswith("#")
+            if self.cells[row][0].startswith("#") and is_comment:
+                continue
+            if self.values[row].any() or row > start + (400 if is_comment else 10):
+                break
+            is_fuller = self._names(row) > self._names(best)
+            is_apart = not self.filled[best + 1].any() and row == self._next(best)
+            if self._heads_values(row) and self._is_dense(row):
+                is_unlike_data = (self.kinds[row, self._value_columns(row)] == LABEL).all()
+                if is_unlike_data and (is_fuller or is_comment):
+                    best = row
+            elif is_fuller and is_apart and not self._value_columns(row).any():
+                best = row
+        return best
+
+    def _next(self, row: int) -> int:
+        return self.in_use[self.in_use.index(row) + 1]

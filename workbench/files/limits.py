@@ -1,0 +1,45 @@
+"""How large a table may be. Past a limit, reading stops at once."""
+
+import psutil
+
+from workbench.errors import WorkbenchError
+
+MOST_ROWS = 200_000_000
+MOST_COLUMNS = 20_000
+LONGEST_CELL = 32_000_000  # bytes
+DEEPEST_JSON = 100
+# While it is read, a file is in memory as bytes, as cells and as distinct values.
+MEMORY_PER_BYTE = 3
+MEMORY_PER_CELL = 8
+
+
+def most_bytes() -> int:
+    """The largest file, once unpacked, that the free memory can take."""
+    return int(psutil.virtual_memory().available) // MEMORY_PER_BYTE
+
+
+def check_size(size: int) -> None:
+    if size > most_bytes():
+        free = most_bytes() * MEMORY_PER_BYTE
+        raise WorkbenchError(
+            f"it is too large for the free memory, {free / 1e6:,.0f} MB. "
+            "Close other programs, or split the file."
+        )
+
+
+def check_shape(rows: int, columns: int, memory_per_cell: int = MEMORY_PER_CELL) -> None:
+    if columns > MOST_COLUMNS:
+        raise WorkbenchError(f"it has {columns:,} columns, and the limit is {MOST_COLUMNS:,}.")
+    if rows > MOST_ROWS:
+        raise WorkbenchError(f"it has {rows:,} rows, and the limit is {MOST_ROWS:,}.")
+    if rows * columns * memory_per_cell > most_bytes() * MEMORY_PER_BYTE:
+        raise WorkbenchError(
+            f"its {rows:,} rows by {columns:,} columns are too large for the free memory."
+        )
+
+
+def cell_too_long() -> WorkbenchError:
+    return WorkbenchError(
+        f"a cell or line is longer than the limit of {LONGEST_CELL // 10**6} MB. "
+        "If a stray quote is the cause, read it with the quotes set to none."
+    )

@@ -1,0 +1,201 @@
+"""Noticing rows that are not data: repeated headers, units, totals and footnotes."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from workbench.files.layout import NUMBER_PATTERN
+from workbench.table.arrays import Ints, Mask, matches, may_hold, same, texts
+from workbench.table.column import Column
+from workbench.table.inference import build_table
+from workbench.table.remarks import (
+    ERROR_VALUE,
+    ROWS_THAT_ARE_NOT_DATA,
+    TOTAL_LABEL,
+    Remark,
+    RemarkKind,
+)
+from workbench.table.table import Table
+from workbench.table.text import tidied
+
+_LAST_ROWS = 60
+_COLUMNS_JUDGED = 200
+# Above this many rows, a few that are not data cannot sway what a column means.
+_SWAYED_ROWS = 1_000
+_NOTE = re.compile(
+    r"(?i)(notes?|sources?|footnotes?|quelle|fuente|fonte|hinweis|remarks?)\s*\d*\s*[:.]"
+    r"|[*†‡©¹²³]|# |```|[(\[]\w[)\]] |\(?\d+ (rows?|records?)\b|copyright\b"
+    r"|(generated|exported|printed|created|downloaded|last updated) (on|at|by|from)\b|end of \w+$"
+)
+
+
+def remark(
+    kind: RemarkKind, table: Table, column: Column, positions: Ints, counts: Ints | None = None
+) -> Iterator[Remark]:
+    """The remark on these rows, if there are any."""
+    if len(positions):
+        rows = tuple(table.rows.ids[positions].tolist())
+        along = () if counts is None else tuple(counts.tolist())
+        yield Remark(kind=kind, column=column.id, rows=rows, counts=along)
+
+
+def with_oddities(
+    table: Table, source_rows: Ints, ends: list[int], is_sheet: bool = False
+) -> Table:
+    """`source_rows` skips a number at each empty row. `ends` is where each sheet stops."""
+    if len(table) == 0:
+        return table
+    judged = table.with_columns(table.columns[:_COLUMNS_JUDGED])
+    remarks = [*_repeated_headers(judged), *_error_cells(table, is_sheet)]
+    if len(table) > 1 and len(table.columns) > 1:
+        remarks += _units_row(judged)
+    for start, end in itertools.pairwise([0, *ends]):
+        if end - start > 1 and len(table.columns) > 1:
+            part = judged
+            if len(ends) > 1:
+                # The last column of stacked sheets names the sheet, also in a row of notes.
+                part = judged.only(table.names[:-1][:_COLUMNS_JUDGED]).select(np.arange(start, end))
+            notes = list(_footnotes(part, source_rows[start:end]))
+            remarks += [*notes, *_totals(part, len(part) - len(notes))]
+    table = replace(table, remarks=(*table.remarks, *remarks))
+    return _with_meanings_of_the_data(table)
+
+
+def _with_meanings_of_the_data(table: Table) -> Table:
+    odd = [row for r in table.remarks if r.kind in ROWS_THAT_ARE_NOT_DATA for row in r.rows]
+    if not odd or len(table) > max(_SWAYED_ROWS, 20 * len(odd)):
+        return table
+    data = table.without_rows(table.rows.positions(odd))
+    values = {column.name: column.cells.values.take(column.codes) for column in data.columns}
+    marks = {c.meaning.decimal for c in table.columns if c.meaning.type == "number"}
+    clean = build_table(values, marks.pop() if len(marks) == 1 else None)
+    pairs = zip(table.columns, clean.columns, strict=True)
+    return table.with_columns(replace(column, meaning=twin.meaning) for column, twin in pairs)
+
+
+def _error_cells(table: Table, is_sheet: bool) -> Iterator[Remark]:
+    for column in table.columns:
+        if column.cells.is_text and may_hold(column.distinct, b"#"):
+            # In text, #N/A is a common way to write a gap.
+            errors = matches(column.distinct, ERROR_VALUE)
+            errors &= is_sheet | ~same(column.distinct, "#N/A")
+            yield from remark("error_cell", table, column, column.rows_with(errors))
+
+
+def _repeated_headers(table: Table) -> Iterator[Remark]:
+    named = [c for c in table.columns if not re.fullmatch(r"column_\d+|surplus_*|sheet", c.name)]
+    if not named or (len(named) == 1 and named[0].meaning.type == "text"):
+        return
+    positions = None
+    for column in sorted(named, key=lambda column: len(column.cells.values)):
+        name = tidied(texts([column.name]))[0].as_py().lower()
+        names = {name, re.sub(r"_\d+$", "", name)}
+        text = column.distinct if positions is None else column.text_at(positions)
+        folded = pc.utf8_lower(tidied(text))
+        found: Mask = np.any([same(folded, name) for name in names], axis=0)
+        positions = column.rows_with(found) if positions is None else positions[found]
+        if not len(positions):
+            return
+    if positions is not None:
+        yield from remark("repeated_header", table, named[0], positions)
+
+
+def _units_row(table: Table) -> Iterator[Remark]:
+    """A first row with words such as `kg` wherever the rest have numbers."""
+    top = np.arange(min(len(table), 20))
+    units = []
+    for column in table.columns:
+        text = column.text_at(top)
+        first = text[0].as_py().strip()
+        if matches(text, NUMBER_PATTERN)[1:].mean() > 0.5 and first:
+            if re.match(r"\W*\d", first) or first.lower() == column.name.lower():
+                return
+            if not re.fullmatch(r"(?i)#?n/?a|n\.a\.|null|none|nan|unknown|[-?.]+", first):
+                units.append((column, first))
+    is_marked = any(re.fullmatch(r"[(\[].+[)\]]", unit) for _, unit in units)
+    if len(units) > 1 or is_marked:
+        yield from remark("units_row", table, units[0][0], top[:1])
+
+
+def _footnotes(table: Table, source_rows: Ints) -> Iterator[Remark]:
+    positions = np.arange(max(0, len(table) - _LAST_ROWS), len(table))
+    text = [pc.utf8_trim_whitespace(column.text_at(positions)) for column in table.columns]
+    filled = np.array([~same(cells, "") for cells in text]).T
+    numbers = np.array([matches(cells, NUMBER_PATTERN) for cells in text]).T
+    counts = filled.sum(axis=1)
+    most_cells = max(1, min(3, counts.max() // 3))
+    thin = (counts <= most_cells) & (counts > 0) & (counts > numbers.sum(axis=1))
+    if thin.all():
+        return
+    start = int(np.flatnonzero(~thin)[-1]) + 1
+    of_numbers = numbers[:start].sum(axis=0) > 0.8 * np.maximum(1, filled[:start].sum(axis=0))
+    is_unusual = counts.max() > 2 and not thin[:start].any()
+    is_note = False
+    for row in range(start, len(positions)):
+        place, position = int(filled[row].argmax()), positions[row]
+        cell = text[place][row].as_py()
+        if matches(texts([cell]), TOTAL_LABEL)[0] and numbers[row].any():
+            continue
+        longest = pc.max(pc.utf8_length(text[place][:start])).as_py()
+        is_apart = source_rows[position] > source_rows[position - 1] + 1
+        is_note = is_note or bool(
+            (_NOTE.match(cell) and not _NOTE.match(text[place][start - 1].as_py()))
+            or (len(cell.split()) > 4 and len(cell) > 2 * longest)
+            or (is_unusual and is_apart and source_rows[-1] - source_rows[0] < 1.5 * len(table) + 5)
+            or (of_numbers[place] and " " in cell)
+        )
+        if is_note or is_unusual:
+            kind: RemarkKind = "footnote" if is_note else "thin_last_row"
+            yield from remark(kind, table, table.columns[place], positions[row : row + 1])
+
+
+def _totals(table: Table, end: int) -> Iterator[Remark]:
+    """`end` is where the footnotes start."""
+    last = np.array([end - 1])
+    labelled = False
+    for column in table.columns[:3]:
+        rows = _rows_labelled_total(table, column)
+        labelled |= end - 1 in rows
+        is_sum = (rows == end - 1) & (end - 1 in rows and _sums_matched(table, end - 1, rows) > 0)
+        yield from remark("totals_row", table, column, rows[is_sum])
+        yield from remark("labelled_total", table, column, rows[~is_sum])
+    if labelled or end < 4:
+        return
+    filled = [column for column in table.columns if column.text_at(last)[0].as_py().strip()]
+    is_bare = filled and filled[0] is not table.columns[0]
+    is_bare = is_bare and all(column.meaning.type == "number" for column in filled)
+    if is_bare and _sums_matched(table, end - 1, last) == len(filled):
+        yield from remark("totals_row", table, filled[0], last)
+
+
+def _rows_labelled_total(table: Table, column: Column) -> Ints:
+    """Rows of numbers with such a label. One with other text too may be of a firm named Total."""
+    if not column.cells.is_text:
+        return np.empty(0, np.int64)
+    rows = column.rows_with(matches(column.distinct, TOTAL_LABEL))
+    has_number = np.zeros(len(rows), bool)
+    has_text = has_number.copy()
+    for other in table.columns if len(rows) else ():
+        if other is not column:
+            text = other.text_at(rows)
+            has_number |= matches(text, r"\d")
+            has_text |= matches(text, r"^\D*\pL\D*$") & ~matches(text, r"(?i)^\s*(n/?a|all)\s*$")
+    return rows[has_number & ~has_text]
+
+
+def _sums_matched(table: Table, row: int, totals: Ints) -> int:
+    """In how many columns a row holds the sum of those above it, other totals aside."""
+    matched = 0
+    for column in table.columns:
+        if column.meaning.type == "number":
+            numbers = column.numbers
+            total = numbers[row]
+            numbers[totals] = np.nan
+            with np.errstate(all="ignore"):
+                above = np.nansum(numbers[:row])
+                matched += bool(total and abs(above - total) <= 1e-3 * abs(total))
+    return matched

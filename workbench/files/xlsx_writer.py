@@ -1,0 +1,201 @@
+"""Writing an xlsx workbook.
+
+XlsxWriter makes the workbook with its header and styles. The rows are put into it here, since
+a call per cell takes minutes on a large table and rounds numbers to 16 digits.
+"""
+
+import io
+import re
+import zipfile
+from collections.abc import Sequence
+from typing import BinaryIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.errors import WorkbenchError
+from workbench.files.batches import in_batches
+from workbench.table.arrays import (
+    Array,
+    Floats,
+    as_text,
+    joined,
+    matches,
+    overlaid,
+    run_together,
+    to_floats,
+)
+from workbench.table.column import Column
+from workbench.table.table import Table
+from workbench.wording import quoted
+
+MOST_ROWS = 1_048_575
+MOST_COLUMNS = 16_384
+LONGEST_TEXT = 32_767
+MOST_DIGITS = 15
+
+_SHEET = "xl/worksheets/sheet1.xml"
+_TICKS_PER_DAY = {"s": 86_400, "ms": 86_400e3, "us": 86_400e6, "ns": 86_400e9}
+# Spreadsheets count days from 1900, and disagree about those before this one, 1 March.
+_FIRST_DAY, _UNIX_EPOCH, _LAST_DAY = 61, 25_569, 2_958_465
+_NOT_IN_XML = [*range(0x9), *range(0xB, 0x20), 0xFFFE, 0xFFFF]
+
+
+def check_fits(table: Table) -> None:
+    sizes = ((len(table), MOST_ROWS, "rows"), (len(table.columns), MOST_COLUMNS, "columns"))
+    for count, most, what in sizes:
+        if count > most:
+            raise _refusal(f"it has {count:,} {what}, and a sheet holds {most:,}")
+    for column in table.columns:
+        if _is_too_long(column.name):
+            raise _refusal(f"the name {quoted(column.name)} is too long for a cell")
+        lengths = pc.binary_length(column.distinct).to_numpy()
+        for code in np.flatnonzero(lengths > LONGEST_TEXT).tolist():
+            if _is_too_long(column.distinct[code].as_py()):
+                row = table.rows.ids[(column.codes == code).argmax()]
+                raise _refusal(
+                    f"{quoted(column.name)} in row {row} is longer than the "
+                    f"{LONGEST_TEXT:,} characters that a cell holds"
+                )
+
+
+def xlsx_objection(values: Array) -> str:
+    kind = values.type
+    if pa.types.is_integer(kind) or pa.types.is_decimal(kind):
+        digits = pc.replace_substring_regex(as_text(values), r"E.*|\.0*$|(\.\d*[1-9])0*$", r"\1")
+        if matches(digits, rf"[1-9](\.?\d){{{MOST_DIGITS}}}").any():
+            return f"a spreadsheet keeps only {MOST_DIGITS} digits of a number"
+    if pa.types.is_floating(kind) and np.isinf(to_floats(values)).any():
+        return "a spreadsheet has no infinity"
+    if pa.types.is_timestamp(kind) and kind.tz:
+        return "a spreadsheet has no time zones"
+    if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
+        days = _days(values)
+        if (days < _FIRST_DAY).any() or (days >= _LAST_DAY + 1).any():
+            return "a spreadsheet has dates only from March 1900 to the year 9999"
+    if pa.types.is_duration(kind) and (_days(values) < 0).any():
+        return "a spreadsheet has no negative durations"
+    if pa.types.is_temporal(kind) and matches(as_text(values), r"\.\d{3}\d*[1-9]").any():
+        return "a spreadsheet keeps time only to the millisecond"
+    return ""
+
+
+def write_xlsx(file: BinaryIO, table: Table, distinct: Sequence[Array]) -> None:
+    """`distinct` holds each column's distinct values in the type that they go out in."""
+    from xlsxwriter.utility import xl_col_to_name
+
+    letters = [xl_col_to_name(place) for place in range(len(table.columns))]
+    shell = zipfile.ZipFile(io.BytesIO(_shell(table, distinct)))
+    before, after = shell.read(_SHEET).decode().split("</sheetData>")
+    extent = f'<dimension ref="A1:{letters[-1]}{len(table) + 1}"/>'
+    before = re.sub("<dimension [^>]*>", extent, before, count=1)
+    styles = _styles(before)
+    columns = [
+        (f'<c r="{letters[place]}', _cell_ends(distinct[place], styles[place]), column.codes)
+        for place, column in enumerate(table.columns)
+    ]
+
+    def xml(rows: slice) -> memoryview:
+        numbers = pa.array(np.arange(rows.start, min(rows.stop, len(table))) + 2).cast(pa.string())
+        cells = (joined(start, numbers, ends.take(codes[rows])) for start, ends, codes in columns)
+        parts = ('<row r="', numbers, '">', *(cell.fill_null("") for cell in cells), "</row>")
+        return run_together(joined(*parts))
+
+    size = sum(int(pc.binary_length(e).fill_null(0).to_numpy()[c].sum()) for _, e, c in columns)
+    is_huge = size + 30 * len(table) * (len(columns) + 1) > zipfile.ZIP64_LIMIT * 0.9
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=2) as archive:
+        for entry in shell.infolist():
+            if entry.filename != _SHEET:
+                archive.writestr(entry, shell.read(entry))
+        with archive.open(_SHEET, "w", force_zip64=is_huge) as sheet:
+            sheet.write(before.encode())
+            for batch in in_batches(table, xml):
+                sheet.write(batch)
+            sheet.write(f"</sheetData>{after}".encode())
+
+
+def _refusal(cause: str) -> WorkbenchError:
+    return WorkbenchError(f"The table does not fit xlsx: {cause}. Export it as CSV or Parquet.")
+
+
+def _is_too_long(text: str) -> bool:
+    return len(text.encode("utf-16-le")) > 2 * LONGEST_TEXT
+
+
+def _shell(table: Table, distinct: Sequence[Array]) -> bytes:
+    import xlsxwriter
+
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+        sheet, bold = book.add_worksheet("Data"), book.add_format({"bold": True})
+        for place, (column, values) in enumerate(zip(table.columns, distinct, strict=True)):
+            longest = pc.max(pc.utf8_length(column.distinct[:1_000])).as_py() or 0
+            shown = book.add_format({"num_format": _number_format(column, values)})
+            sheet.set_column(place, place, min(50, max(8, longest, len(column.name))) + 2, shown)
+            sheet.write_string(0, place, column.name, bold)
+        sheet.freeze_panes(1, 0)
+    return content.getvalue()
+
+
+def _styles(sheet: str) -> dict[int, str]:
+    """The style attribute of each column's cells, by its place."""
+    styles: dict[int, str] = {}
+    for first, last, rest in re.findall(r'<col min="(\d+)" max="(\d+)"([^>]*)>', sheet):
+        style = re.search(r'style=("\d+")', rest)
+        styles |= dict.fromkeys(range(int(first) - 1, int(last)), f" s={style[1]}" if style else "")
+    return styles
+
+
+def _number_format(column: Column, values: Array) -> str:
+    kind = values.type
+    if kind == pa.string():
+        # So that it stays text when it is edited, too.
+        return "@"
+    if pa.types.is_date(kind):
+        return "yyyy-mm-dd"
+    if pa.types.is_temporal(kind):
+        seconds = "ss.000" if matches(as_text(values), r"\.").any() else "ss"
+        hours = "yyyy-mm-dd hh" if pa.types.is_timestamp(kind) else "hh"
+        return f"{'[h]' if pa.types.is_duration(kind) else hours}:mm:{seconds}"
+    # General would show 123456789012 as 1.23457E+11.
+    digits = "0" if pa.types.is_integer(kind) else "General"
+    prefix, suffix = (
+        f'"{unit}"' if unit and '"' not in unit else ""
+        for unit in (column.meaning.prefix, column.meaning.suffix)
+    )
+    return prefix + digits + suffix
+
+
+def _cell_ends(values: Array, style: str) -> Array:
+    """All of each value's element after its address; null for an empty cell."""
+    kind = values.type
+    if kind == pa.string():
+        opening = f'"{style} t="inlineStr"><is><t xml:space="preserve">'
+        return joined(opening, _xml_text(values), "</t></is></c>")
+    if kind == pa.bool_():
+        return joined(f'"{style} t="b"><v>', values.cast(pa.int8()).cast(pa.string()), "</v></c>")
+    numbers = pa.array(_days(values), from_pandas=True) if pa.types.is_temporal(kind) else values
+    return joined(f'"{style}><v>', numbers.cast(pa.string()), "</v></c>")
+
+
+def _days(values: Array) -> Floats:
+    """Dates, times and durations as a spreadsheet counts them."""
+    if pa.types.is_date(values.type):
+        values = values.cast(pa.timestamp("ms"))
+    ticks = values.view(pa.int32() if values.type.bit_width == 32 else pa.int64())
+    days = to_floats(ticks) / _TICKS_PER_DAY[values.type.unit]
+    return days + _UNIX_EPOCH if pa.types.is_timestamp(values.type) else days
+
+
+def _xml_text(text: Array) -> Array:
+    special = matches(text, r"[&<>\x00-\x08\x0b-\x1f\x{fffe}\x{ffff}]|_x")
+    if not special.any():
+        return text
+    escaped = text.filter(special)
+    # Text that looks like one of the escapes below has its own underscore escaped.
+    escaped = pc.replace_substring_regex(escaped, "_(x[[:xdigit:]]{4})", r"_x005F_\1")
+    entities = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
+    for character, escape in (entities | {chr(n): f"_x{n:04X}_" for n in _NOT_IN_XML}).items():
+        escaped = pc.replace_substring(escaped, character, escape)
+    return overlaid(text, special, escaped)
