@@ -5,7 +5,9 @@ import json
 import sys
 from pathlib import Path
 
-from workbench.sample_data import HOSPITAL, SENSORS, hospital, sensors
+from workbench.sample_data import hospital, sensors
+
+from workbench.shipped import HOSPITAL, SENSORS
 
 
 def write_samples(folder: Path) -> None:

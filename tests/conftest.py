@@ -2,9 +2,9 @@ import os
 
 import pytest
 from hypothesis import HealthCheck, settings
-from workbench.sample_data import HOSPITAL
 
 import workbench
+from workbench.shipped import HOSPITAL
 
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("WORKBENCH_TEST_PLATFORM", "offscreen")
 

@@ -3,16 +3,21 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
+from functools import partial
 from itertools import combinations
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import workbench
 from workbench.cli import printing
 from workbench.cli.main import BAD_INPUT
+from workbench.cli.reading import with_reading_flags
 from workbench.errors import WorkbenchError
+from workbench.files.destination import is_same_file
+from workbench.history.recipe import Recipe
+from workbench.project.project import Project
 
 FAILED = 1
 
@@ -31,7 +36,7 @@ class Level(StrEnum):
     possible = "possible"
 
 
-File = Annotated[Path, typer.Argument(metavar="FILE", help="The table.", readable=False)]
+File = Annotated[Path, typer.Argument(metavar="FILE", help="A table or a project.", readable=False)]
 Rules = Annotated[Path | None, typer.Option(help="A rules file to check against.", readable=False)]
 Skip = Annotated[
     list[str] | None, typer.Option(metavar="KIND", help="A kind of problem not to look for.")
@@ -54,8 +59,11 @@ def options(
 
 
 @app.command()
+@with_reading_flags
 def check(
     file: File,
+    *,
+    reading: dict[str, Any],
     findings: Annotated[Path | None, typer.Option(help="Write a line per flagged cell.")] = None,
     rules: Rules = None,
     skip: Skip = None,
@@ -66,21 +74,23 @@ def check(
     """List a table's problems."""
     with _explaining_errors():
         _require_different(file, rules, findings)
-        project = workbench.open(file)
+        project = _opened(file, reading)
         if rules:
             project.load_rules(rules)
         found = project.check(skip or ())
         if findings:
             project.export_findings(findings)
-    printing.source(project.source)
     printing.findings(found, project.table)
     if fail_on and any(finding.is_at_least(fail_on.value) for finding in found):
         raise typer.Exit(FAILED)
 
 
 @app.command()
+@with_reading_flags
 def clean(
     file: File,
+    *,
+    reading: dict[str, Any],
     output: Annotated[Path, typer.Option("--output", "-o", help="Write the cleaned table.")],
     recipe: Annotated[Path | None, typer.Option(help="Steps to replay.", readable=False)] = None,
     refit: Annotated[bool, typer.Option("--refit", help="Relearn the recipe's values.")] = False,
@@ -91,20 +101,20 @@ def clean(
     report: Annotated[Path | None, typer.Option(help="Write the HTML report.")] = None,
     ledger: Annotated[Path | None, typer.Option(help="Write a line per change.")] = None,
     save_recipe: Annotated[Path | None, typer.Option(help="Write the steps as JSON.")] = None,
+    exact: Annotated[
+        bool, typer.Option("--exact", help="Put no apostrophe before formulas in CSV files.")
+    ] = False,
     replace_source: Annotated[
         bool, typer.Option("--replace-source", help="Allow the output to replace FILE.")
     ] = False,
 ) -> None:
     """Replay a recipe, accept fixes, or both, and write the result."""
-    from workbench.history.recipe import Recipe
-
     with _explaining_errors():
         _require_different(None if replace_source else file, output, rules, report, ledger, recipe)
         _require_different(file, save_recipe, rules, report, ledger)
         _require_different(output, save_recipe)
         steps = Recipe.read(recipe) if recipe else None
-        project = workbench.open(file, **(steps.reading.model_dump() if steps else {}))
-        printing.source(project.source)
+        project = _opened(file, (steps.reading.model_dump() if steps else {}) | reading)
         if rules:
             project.load_rules(rules)
         if steps:
@@ -112,15 +122,24 @@ def clean(
         if accept:
             project.accept(accept.value)
         printing.steps(project.steps)
-        printing.written(project.export(output, replace_source), project.table)
+        printing.written(project.export(output, exact, replace_source), project.table)
         for path, write in (
-            (ledger, project.export_ledger),
+            (ledger, partial(project.export_ledger, exact=exact)),
             (report, project.report),
             (save_recipe, project.save_recipe),
         ):
             if path:
                 write(path)
                 printing.wrote(path)
+
+
+def _opened(file: Path, reading: dict[str, Any]) -> Project:
+    project = Project.open(file, **reading)
+    # A command reads its input, and that goes for a project file too.
+    project.detach()
+    printing.source(project.source)
+    printing.notes(project.notices)
+    return project
 
 
 @contextmanager
@@ -133,8 +152,6 @@ def _explaining_errors() -> Iterator[None]:
 
 
 def _require_different(*paths: Path | None) -> None:
-    from workbench.files.destination import is_same_file
-
     for first, second in combinations(filter(None, paths), 2):
         if is_same_file(first, second):
             raise WorkbenchError(

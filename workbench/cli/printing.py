@@ -1,25 +1,20 @@
 """What the subcommands print. Users' text is never read as markup or as terminal codes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import rich.box
 import rich.table
 from rich.console import Console
 from rich.text import Text
 
+from workbench.checks.finding import Finding
+from workbench.files.source import Source
+from workbench.files.writing import Written
+from workbench.history.revision import Entry
+from workbench.table.table import Table
 from workbench.wording import counted, listed
-
-if TYPE_CHECKING:
-    from workbench.checks.finding import Finding
-    from workbench.files.source import Source
-    from workbench.files.writing import Written
-    from workbench.history.revision import Entry
-    from workbench.table.table import Table
 
 MOST_FINDINGS = 40
 _COLOURS = {"sure": "red", "likely": "yellow", "possible": "dim"}

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow.compute as pc
 from pydantic import Field
 
 from workbench import progress
 from workbench.declarations import Declared
-from workbench.table.arrays import Ints
+from workbench.table.arrays import Ints, run_together
 from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.wording import counted
@@ -100,6 +103,28 @@ class Difference:
                 old is not new and old.meaning != new.meaning for old, new in self.columns_kept
             ),
         )
+
+    @property
+    def digest(self) -> str:
+        """A hash of the change. It depends on ids and text only, not on how they are stored."""
+        after, hashed = self.after, hashlib.sha256()
+
+        def add_cells(column: Column, positions: Ints) -> None:
+            text = column.text_at(positions)
+            hashed.update(after.rows.ids[positions].astype("<i8").data)
+            hashed.update(pc.binary_length(text).to_numpy().astype("<i4"))
+            hashed.update(run_together(text))
+
+        hashed.update(json.dumps(after.names).encode())
+        if self._kept is not None:
+            hashed.update(after.rows.ids.astype("<i8").data)
+        for cells in self.changed:
+            add_cells(cells.after, cells.after_positions)
+        for column in self.columns_added:
+            add_cells(column, np.arange(len(after)))
+        for _, column in self.columns_kept if len(self.rows_added) else ():
+            add_cells(column, self.rows_added)
+        return hashed.hexdigest()[:32]
 
     def _align_rows(self) -> None:
         origin = self.before.rows.find(self.after.rows.ids)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -57,14 +57,23 @@ class Snapshot:
 class History:
     """One thread at a time may commit or move. Drafts and snapshots are safe anywhere."""
 
-    def __init__(self, source: Table, first: Revision) -> None:
+    def __init__(
+        self,
+        source: Table,
+        revisions: dict[int, Revision],
+        current: int = 0,
+        redo_to: dict[int, int] | None = None,
+    ) -> None:
         self.source = source
-        self.revisions = {first.id: first}
-        self.current = first
+        self.revisions = revisions
+        self.current = revisions[current]
         # The child that redo goes to: the one most recently left or made.
-        self.redo_to: dict[int, int] = {}
+        self.redo_to = redo_to or {}
+        # Told of each move before it is made. If it raises, the move is not made.
+        self.journal: Callable[[Revision, Mapping[int, int]], None] | None = None
         self._states = States(source)
-        self._step_ids = itertools.count(1)
+        used = (entry.id for revision in revisions.values() for entry in revision.entries)
+        self._step_ids = itertools.count(max(used, default=0) + 1)
 
     @property
     def table(self) -> Table:
@@ -88,7 +97,7 @@ class History:
         step_id = next(self._step_ids)
         learned, table = run_step(step, step_id, draft.table, learned)
         difference = Difference(draft.table, table)
-        entry = Entry(step_id, step, learned, difference.effect, reason)
+        entry = Entry(step_id, step, learned, difference.effect, difference.digest, reason)
         return replace(draft, table=table, entries=(*draft.entries, entry), latest=difference)
 
     def commit(
@@ -116,9 +125,7 @@ class History:
         )
         if draft.entries:
             self._states.keep(draft.entries[-1], draft.table)
-        self.revisions[revision.id] = revision
-        self.redo_to[base.id] = revision.id
-        self.current = revision
+        self._move(revision)
         return revision
 
     def undo(self) -> bool:
@@ -138,10 +145,7 @@ class History:
         target = self.revisions[revision_id]
         # This may be cancelled or fail, so it comes before anything is changed.
         self._states.after(target.entries)
-        for revision in self._ancestry(target):
-            if revision.parent is not None:
-                self.redo_to[revision.parent] = revision.id
-        self.current = target
+        self._move(target)
 
     def differences(self, revision: Revision) -> Iterator[tuple[Entry, Difference]]:
         """What each of a revision's steps changed, in order."""
@@ -150,6 +154,14 @@ class History:
             after = self._states.after(revision.entries[:count])
             yield entry, Difference(before, after)
             before = after
+
+    def _move(self, target: Revision) -> None:
+        path = {step.parent: step.id for step in self._ancestry(target) if step.parent is not None}
+        redo_to = self.redo_to | path
+        if self.journal:
+            self.journal(target, redo_to)
+        self.revisions[target.id] = target
+        self.current, self.redo_to = target, redo_to
 
     def _ancestry(self, revision: Revision) -> Iterator[Revision]:
         yield revision

@@ -1,7 +1,7 @@
 """The ledger: a line per change. Applying its lines to the source, in order, gives the result."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from workbench import progress
 from workbench.files.csv_text import csv_fields
 from workbench.history.difference import Difference
-from workbench.history.revision import Entry
+from workbench.history.history import History
 from workbench.table.arrays import NO_TEXT, Array, Ints, same
 from workbench.table.column import Column
 from workbench.table.meaning import Meaning
@@ -29,10 +29,17 @@ LEDGER_SCHEMA = pa.schema(
 )
 LINES_PER_BATCH = 100_000
 
+_GUARDED = "On export, an apostrophe keeps spreadsheets from running this as a formula."
 
-def ledger_lines(steps: Iterable[tuple[Entry, Difference]]) -> Iterator[pa.RecordBatch]:
-    for number, (entry, difference) in enumerate(steps, start=1):
+
+def ledger_lines(history: History, exported: Table | None = None) -> Iterator[pa.RecordBatch]:
+    """What an export did to the table, if one is given, counts as a last step."""
+    revision, table = history.current, history.table
+    for number, (entry, difference) in enumerate(history.differences(revision), start=1):
+        progress.report(number / (len(revision.entries) + 1))
         yield from StepLines(number, entry.reason or entry.step.describe(), difference)
+    if exported is not None:
+        yield from StepLines(len(revision.entries) + 1, _GUARDED, Difference(table, exported))
 
 
 class StepLines:

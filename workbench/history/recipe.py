@@ -34,11 +34,13 @@ class Recipe:
     reading: ReadOptions = ReadOptions()
     # Of the file that it was made on. None in a recipe written by hand, which is taken at its word.
     source_sha256: str | None = None
+    # How many rows that file gave. Read another way, its row ids would mean other records.
+    source_rows: int | None = None
 
     @classmethod
     def of(cls, source: Source, revision: Revision) -> Recipe:
         steps = tuple(RecipeStep(e.step, e.learned or None, e.reason) for e in revision.entries)
-        return cls(steps, revision.rules, source.options, source.sha256)
+        return cls(steps, revision.rules, source.options, source.sha256, len(source.table))
 
     @classmethod
     def read(cls, path: Path) -> Recipe:
@@ -49,6 +51,7 @@ class Recipe:
                 rules=tuple(map(parse_rule, document.get("rules", []))),
                 reading=ReadOptions.from_parameters(document.get("reading", {})),
                 source_sha256=document.get("source_sha256"),
+                source_rows=document.get("source_rows"),
             )
         except (WorkbenchError, TypeError) as error:
             raise WorkbenchError(f"{path.name} is not a valid recipe. {error}") from error
@@ -65,6 +68,7 @@ class Recipe:
             {
                 "format": RECIPE_FORMAT,
                 "source_sha256": self.source_sha256,
+                "source_rows": self.source_rows,
                 "reading": self.reading.model_dump(mode="json", exclude_none=True),
                 "rules": [rule.to_json() for rule in self.rules],
                 "steps": steps,
@@ -73,13 +77,13 @@ class Recipe:
 
     def replay(self, history: History, source: Source, refit: bool) -> tuple[Draft, list[str]]:
         """The draft, and a sentence for each step that was left out."""
-        same_file = self.source_sha256 is None or self.source_sha256 == source.sha256 != ""
+        same_file = self.source_sha256 is None or self._was_made_on(source)
         draft, skipped = history.draft(), []
         for number, item in enumerate(progress.track(self.steps), start=1):
             if item.step.replay_reach() == "file" and not same_file:
                 skipped.append(
                     f"Skipped step {number} ({item.step.describe()}): "
-                    "it names rows of another file."
+                    "it names rows of another table."
                 )
                 continue
             try:
@@ -89,6 +93,12 @@ class Recipe:
             except WorkbenchError as error:
                 raise WorkbenchError(f"Step {number} of the recipe cannot run. {error}") from error
         return draft, skipped
+
+    def _was_made_on(self, source: Source) -> bool:
+        parts = ("member", "sheets", "cell_range")
+        same_part = all(getattr(self.reading, p) == getattr(source.asked, p) for p in parts)
+        same_bytes = self.source_sha256 == source.sha256 != ""
+        return same_bytes and same_part and self.source_rows == len(source.table)
 
 
 def _parse_recipe_step(item: Any) -> RecipeStep:

@@ -23,6 +23,8 @@ class Entry:
     step: Step
     learned: Learned
     effect: Effect
+    # Of what it changed, which shows if a later version replays it differently.
+    digest: str
     # Why it was done: the finding that it fixed, or the user's note.
     reason: str = ""
     time: datetime = field(default_factory=_now)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+from workbench import progress
 from workbench.analysis.rules import Rule, parse_rule, read_rules, write_rules
 from workbench.checks.finding import CONFIDENCES, Confidence, Finding
 from workbench.checks.listing import FINDINGS_SCHEMA, finding_lines
@@ -18,7 +20,7 @@ from workbench.errors import WorkbenchError
 from workbench.files.csv_text import write_batches
 from workbench.files.destination import is_same_file, replacing
 from workbench.files.options import ReadOptions
-from workbench.files.reading import read_file, read_frame
+from workbench.files.reading import read_bytes, read_data, read_frame
 from workbench.files.source import Source
 from workbench.files.writing import Written, write_table
 from workbench.history.fixing import with_all_fixes, with_fixes
@@ -26,6 +28,8 @@ from workbench.history.history import Draft, History, Snapshot
 from workbench.history.ledger import LEDGER_SCHEMA, ledger_lines
 from workbench.history.recipe import Recipe
 from workbench.history.revision import Entry, Revision
+from workbench.project.project_file import PROJECT_SUFFIX, ProjectFile
+from workbench.project.unnamed import discard, is_unnamed
 from workbench.steps.catalogue import parse_step
 from workbench.steps.step import Step
 from workbench.table.table import Table
@@ -42,20 +46,62 @@ StepLike = Step | Mapping[str, Any]
 class Project:
     """One thread at a time may change a project. `scan` and the previews may run beside it."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, data: bytes = b"", history: History | None = None) -> None:
+        """`data` is the source's bytes, which are held until a project file holds them."""
         self.source = source
-        size = source.table.describe_size()
-        self.history = History(source.table, Revision(0, None, f"Opened {source.name}", size))
-        # The table's latest export, and the revision that it held.
-        self.exported: tuple[Written, Revision] | None = None
+        opened = Revision(0, None, f"Opened {source.name}", source.table.describe_size())
+        self.history = history or History(source.table, {0: opened})
+        # What the user should know about how this opened, in sentences.
+        self.notices = list(source.doubts) if history is None else []
+        self._data = data
+        self._file: ProjectFile | None = None
+        self._exported: tuple[Written, Revision] | None = None
         self._scanner = Scanner()
         self._skip: Collection[str] = ()
 
     @classmethod
     def open(cls, source: PathName | pd.DataFrame, **reading: Any) -> Project:
-        if isinstance(source, str | PathLike):
-            return cls(read_file(Path(source), ReadOptions.from_parameters(reading)))
-        return cls(read_frame(source))
+        options = ReadOptions.from_parameters(reading)
+        if not isinstance(source, str | PathLike):
+            return cls(read_frame(source))
+        path = Path(source)
+        if path.suffix.lower() == PROJECT_SUFFIX:
+            return cls._load(path)
+        return cls.of_bytes(read_bytes(path), path.name, options, path.resolve())
+
+    @classmethod
+    def of_bytes(
+        cls, data: bytes, name: str, options: ReadOptions = ReadOptions(), path: Path | None = None
+    ) -> Project:
+        return cls(replace(read_data(data, name, options), path=path), data)
+
+    @classmethod
+    def _load(cls, path: Path) -> Project:
+        with progress.part(0, 0.6):
+            file, source = ProjectFile.open(path)
+        project = cls(source, history=file.history)
+        project._keep_in(file)
+        steps = project.history.differences(project.history.current)
+        project.notices += [
+            f"Step {number} ({entry.step.describe()}) gives a different result in this version "
+            "of Workbench than when it was made. Check it before you export."
+            for number, (entry, difference) in enumerate(steps, start=1)
+            if difference.digest != entry.digest
+        ]
+        return project
+
+    def read_again(self, options: ReadOptions) -> Project:
+        """A new project from the same bytes, with this one's steps if they still fit."""
+        source = self.source
+        if not (data := self.source_bytes()):
+            raise WorkbenchError(f"This project does not hold the bytes of {source.name}.")
+        project = Project.of_bytes(data, source.name, options, source.path)
+        if self.steps or self.rules:
+            try:
+                project.notices += project.replay(Recipe.of(source, self.history.current), True)
+            except WorkbenchError as error:
+                project.notices.append(f"Your steps were not carried over. {error}")
+        return project
 
     def __repr__(self) -> str:
         size = f"{len(self.table):,} x {len(self.table.columns):,}"
@@ -198,16 +244,20 @@ class Project:
 
     # Writing
 
-    def export(self, path: PathName, replace_source: bool = False) -> Written:
-        """Write the table. The source file is replaced only if `replace_source` says so."""
+    def export(self, path: PathName, exact: bool = False, replace_source: bool = False) -> Written:
+        """Write the table in the format that the name ends in.
+
+        With `exact`, a CSV cell that looks like a formula gets no apostrophe. The source file
+        is replaced only if `replace_source` says so.
+        """
         target = Path(path) if replace_source else self._destination(path)
-        written = write_table(self.table, target, self.source)
-        self.exported = written, self.history.current
+        written = write_table(self.table, target, self.source, exact)
+        self._exported = written, self.history.current
         return written
 
-    def export_ledger(self, path: PathName) -> None:
+    def export_ledger(self, path: PathName, exact: bool = False) -> None:
         with replacing(self._destination(path)) as file:
-            write_batches(file, LEDGER_SCHEMA, self._ledger_lines())
+            write_batches(file, LEDGER_SCHEMA, self._ledger_lines(), exact)
 
     def export_findings(self, path: PathName) -> None:
         with replacing(self._destination(path)) as file:
@@ -217,10 +267,8 @@ class Project:
         """Write the provenance report: one HTML file that needs nothing else."""
         from workbench.report.page import render_report
 
-        revision = self.history.current
-        output = self.exported[0] if self.exported and self.exported[1] is revision else None
         with replacing(self._destination(path)) as file:
-            page = render_report(self.source, self.history, self.check(self._skip), output)
+            page = render_report(self.source, self.history, self.check(self._skip), self._output)
             file.write(page.encode())
 
     def save_recipe(self, path: PathName) -> None:
@@ -237,10 +285,53 @@ class Project:
             raise WorkbenchError(
                 f"{path} is the source file. Choose another name, so that it stays."
             )
+        if self.path and is_same_file(Path(path), self.path):
+            raise WorkbenchError(f"{path} is this project's own file. Choose another name.")
         return Path(path)
 
     def _ledger_lines(self) -> Iterable[pa.RecordBatch]:
-        return ledger_lines(self.history.differences(self.history.current))
+        return ledger_lines(self.history, self._output.table if self._output else None)
+
+    @property
+    def _output(self) -> Written | None:
+        """The latest export, if it was of the table as it is now."""
+        if self._exported and self._exported[1] is self.history.current:
+            return self._exported[0]
+        return None
+
+    # Keeping
+
+    @property
+    def path(self) -> Path | None:
+        """The project file that every action goes to, if there is one."""
+        return self._file.path if self._file else None
+
+    def save(self, path: PathName) -> None:
+        """Write the project with its whole history. Later actions go to this file too."""
+        target = Path(path)
+        if target.suffix.lower() != PROJECT_SUFFIX:
+            raise WorkbenchError(f"A project's name must end in .wbp, unlike {target.name}.")
+        previous = self.path
+        self._keep_in(ProjectFile.create(target, self.source, self.source_bytes(), self.history))
+        if previous and previous != self.path and is_unnamed(previous):
+            discard(previous)
+
+    def detach(self) -> None:
+        """Stop recording actions, so that the project file stays as it is."""
+        self.history.journal = None
+
+    def source_bytes(self) -> bytes:
+        if self._file is None:
+            return self._data
+        try:
+            return self._file.source_bytes(self.source)
+        except WorkbenchError:
+            # The project file is gone or damaged. What is in memory can still be saved.
+            return b""
+
+    def _keep_in(self, file: ProjectFile) -> None:
+        self._file, self._data = file, b""
+        self.history.journal = file.record
 
 
 def accept_label(confidence: Confidence) -> str:

@@ -16,7 +16,7 @@ from workbench.history.difference import Difference
 from workbench.history.history import History
 from workbench.history.ledger import StepLines
 from workbench.history.revision import Entry
-from workbench.resources import resource
+from workbench.shipped import resource
 from workbench.wording import listed, shortened
 
 # The page stays small whatever the table's size; the ledger has everything.
@@ -86,6 +86,8 @@ def _spelt(value: object) -> str:
     elif isinstance(value, bool):
         return "yes" if value else "no"
     else:
-        return f"{value:.15g}" if isinstance(value, float) else shortened(str(value), 200) or "empty"
+        return (
+            f"{value:.15g}" if isinstance(value, float) else shortened(str(value), 200) or "empty"
+        )
     more = [f"and {len(value) - MOST_ITEMS:,} more"] if len(value) > MOST_ITEMS else []
     return ", ".join(items + more)

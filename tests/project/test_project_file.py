@@ -1,0 +1,125 @@
+import random
+import resource
+import signal
+import sqlite3
+from contextlib import closing
+
+import pandas as pd
+import pytest
+
+import workbench
+from tests.support import cells, contents, flagged
+from workbench.errors import WorkbenchError
+from workbench.steps.text import Recase
+
+PEOPLE = "name,age\nAda,36\nBo,\nCy,7\n"
+SHOUT = {"step": "recase", "columns": ["name"], "case": "upper"}
+
+
+@pytest.fixture
+def saved(open_text, tmp_path):
+    project = open_text(PEOPLE)
+    project.apply(SHOUT)
+    project.save(tmp_path / "people.wbp")
+    return project
+
+
+def test_a_project_opens_whole_without_its_source(saved, tmp_path):
+    saved.add_rule({"rule": "range", "column": "age", "min": 18})
+    saved.judge(next(finding for finding in saved.check() if finding.kind == "gap"), note="Unknown")
+    saved.apply({"step": "scale", "columns": ["age"]})
+    saved.undo()
+    (tmp_path / "table.csv").unlink()
+
+    opened = workbench.open(saved.path)
+    assert opened.notices == []
+    assert opened.source_bytes() == PEOPLE.encode()
+    assert flagged(opened, at_least="sure") == {(3, "age")}
+    pd.testing.assert_frame_equal(opened.ledger(), saved.ledger())
+    assert opened.redo()
+    assert cells(opened, "age") == ["1", "", "0"]
+    while opened.undo():
+        pass
+    assert contents(opened.table) == contents(saved.source.table)
+
+
+def test_types_and_meanings_are_kept(tmp_path):
+    when = pd.to_datetime(["2031-01-02 03:04", None]).tz_localize("Europe/Oslo")
+    frame = pd.DataFrame({"when": when, "n": pd.array([2**62 + 1, None]), "code": ["007", None]})
+    project = workbench.open(frame)
+    project.save(tmp_path / "typed.wbp")
+    opened = workbench.open(tmp_path / "typed.wbp")
+    pd.testing.assert_frame_equal(opened.to_pandas(), project.to_pandas())
+    assert [c.meaning for c in opened.table.columns] == [c.meaning for c in project.table.columns]
+
+
+def test_a_second_writer_is_refused_and_can_save_elsewhere(saved, tmp_path):
+    other = workbench.open(saved.path)
+    saved.apply({"step": "delete_rows", "rows": [1]})
+    with pytest.raises(WorkbenchError, match="another window"):
+        other.undo()
+    other.save(tmp_path / "other.wbp")
+    assert other.undo()
+    assert cells(workbench.open(saved.path), "name") == ["BO", "CY"]
+
+
+def test_a_full_disk_refuses_the_action_and_damages_nothing(saved):
+    before = saved.path.read_bytes()
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    handler = signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (len(before) - 1, limits[1]))
+    try:
+        with pytest.raises(WorkbenchError, match="disk is full"):
+            saved.apply({"step": "edit_cell", "row": 1, "column": "name", "after": "x" * 50_000})
+        with pytest.raises(WorkbenchError, match="disk is full"):
+            saved.save(saved.path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        signal.signal(signal.SIGXFSZ, handler)
+    assert cells(saved, "name") == cells(workbench.open(saved.path), "name") == ["ADA", "BO", "CY"]
+    assert saved.undo()
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ("PRAGMA user_version = 99", "newer version"),
+        ("PRAGMA application_id = 0", "not a Workbench project"),
+        ("DELETE FROM records WHERE kind = 'revision' AND id = 1", "damaged"),
+        ("CREATE TRIGGER t AFTER INSERT ON records BEGIN SELECT 1; END", "damaged"),
+    ],
+)
+def test_a_foreign_file_is_explained_and_left_alone(saved, change, cause):
+    with closing(sqlite3.connect(saved.path, isolation_level=None)) as connection:
+        connection.execute(change)
+    before = saved.path.read_bytes()
+    with pytest.raises(WorkbenchError, match=cause):
+        workbench.open(saved.path)
+    assert saved.path.read_bytes() == before
+
+
+def test_damage_anywhere_is_reported_or_harmless(saved, tmp_path):
+    whole, chance, refused = saved.path.read_bytes(), random.Random(3), 0
+    used = [place for place, byte in enumerate(whole) if byte]
+    for place in chance.sample(used, 150):
+        flipped = whole[:place] + bytes([whole[place] ^ 0x55]) + whole[place + 1 :]
+        (tmp_path / "damaged.wbp").write_bytes(chance.choice([flipped, flipped, whole[:place]]))
+        try:
+            assert contents(workbench.open(tmp_path / "damaged.wbp").table) == contents(saved.table)
+        except WorkbenchError:
+            refused += 1
+    assert refused > 100
+
+
+def test_a_step_that_now_replays_differently_is_named(saved, monkeypatch):
+    monkeypatch.setattr(Recase, "rewrite", lambda _, column: column.distinct)
+    assert "Step 1" in workbench.open(saved.path).notices[0]
+
+
+def test_no_export_replaces_the_source_or_the_project(saved, tmp_path):
+    (tmp_path / "link.csv").symlink_to(tmp_path / "table.csv")
+    for write in (saved.export, saved.export_ledger, saved.report, saved.save_recipe):
+        for name in ("table.csv", "link.csv", "people.wbp"):
+            with pytest.raises(WorkbenchError, match="Choose another name"):
+                write(tmp_path / name)
+    assert (tmp_path / "table.csv").read_text() == PEOPLE

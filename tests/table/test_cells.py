@@ -1,0 +1,58 @@
+"""Shared storage must behave exactly as a plain list does."""
+
+import numpy as np
+import pyarrow as pa
+from hypothesis import given
+from hypothesis import strategies as st
+
+from workbench.table.arrays import texts
+from workbench.table.cells import Cells
+
+words = st.sampled_from(["", "a", "A", "b", "é", "c d"])
+
+
+def listed(cells):
+    by_codes = cells.text.take(cells.codes).to_pylist()
+    assert cells.text_at(np.arange(len(cells))).to_pylist() == by_codes
+    assert sorted(cells.text.to_pylist()) == sorted(set(by_codes))
+    return by_codes
+
+
+@given(st.lists(words, min_size=1, max_size=40), st.data())
+def test_any_chain_of_changes_matches_a_list(plain, data):
+    cells = Cells.of(texts(plain))
+    for change in data.draw(st.lists(st.sampled_from(["select", "edit", "map"]), max_size=8)):
+        places = st.integers(0, len(plain) - 1)
+        some = np.array(data.draw(st.lists(places, min_size=1, unique=True)))
+        before, old = cells, list(plain)
+        if change == "select":
+            cells, plain = cells.select(some), [plain[n] for n in some]
+        elif change == "edit":
+            new = [data.draw(words) for _ in some]
+            cells = cells.replaced(some, texts(new))
+            plain = [dict(zip(some, new, strict=True)).get(n, text) for n, text in enumerate(plain)]
+        else:
+            cells = cells.mapped(texts([text.upper() for text in cells.text.to_pylist()]))
+            plain = [text.upper() for text in plain]
+        if change != "select":
+            differing = [n for n in range(len(old)) if old[n] != plain[n]]
+            assert before.differences(cells).tolist() == differing
+        assert listed(cells) == plain
+        assert listed(before) == old
+
+
+def test_edits_and_removals_copy_no_storage():
+    cells = Cells.of(texts(map(str, range(1000))))
+    edited = cells.replaced(np.array([5]), texts(["five"]))
+    assert edited.buffers() == cells.buffers()
+    assert len(edited.select(np.arange(500)).buffers().keys() - cells.buffers().keys()) == 1
+
+
+def test_a_typed_column_stays_typed_while_edits_fit():
+    cells = Cells.of(pa.array([1, None, 9_100_000_000_000_000_011]))
+    assert cells.replaced(np.array([1]), texts(["7"])).type == pa.int64()
+    assert listed(cells.replaced(np.array([1]), texts(["n/a"]))) == [
+        "1",
+        "n/a",
+        "9100000000000000011",
+    ]

@@ -1,0 +1,88 @@
+"""The history in a project file. Revisions share their entries, rules and verdicts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+from typing import Any
+
+from workbench.analysis.rules import parse_rule
+from workbench.checks.verdicts import Verdict
+from workbench.history.difference import Effect
+from workbench.history.revision import Entry, Revision
+from workbench.project.database import DamagedError, Records
+from workbench.steps.catalogue import parse_step
+
+
+def _entry_to_json(entry: Entry) -> dict[str, Any]:
+    return {
+        "id": entry.id,
+        "step": entry.step.to_json(),
+        "learned": entry.learned,
+        "effect": entry.effect.model_dump(mode="json", exclude_defaults=True),
+        "digest": entry.digest,
+        "reason": entry.reason,
+        "time": entry.time.isoformat(),
+    }
+
+
+def _entry_from_json(body: dict[str, Any]) -> Entry:
+    parsed: dict[str, Any] = {
+        "step": parse_step(body["step"]),
+        "effect": Effect.model_validate(body["effect"]),
+        "time": datetime.fromisoformat(body["time"]),
+    }
+    return Entry(**body | parsed)
+
+
+# Each list that a revision holds, and how its items are written and read.
+_LISTS: dict[str, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
+    "entries": (_entry_to_json, _entry_from_json),
+    "rules": (lambda rule: rule.to_json(), parse_rule),
+    "verdicts": (lambda verdict: verdict.model_dump(mode="json"), Verdict.model_validate),
+}
+
+
+def put_revision(records: Records, revision: Revision, parent: Revision | None) -> None:
+    """Each list is stored as how much of the parent's it keeps, and what follows that."""
+    body: dict[str, Any] = {
+        "parent": revision.parent,
+        "label": revision.label,
+        "detail": revision.detail,
+        "time": revision.time.isoformat(),
+    }
+    for name, (to_json, _) in _LISTS.items():
+        items = getattr(revision, name)
+        kept = _shared_start(getattr(parent, name, ()), items)
+        body[name] = {"keep": kept, "add": [to_json(item) for item in items[kept:]]}
+    records.put("revision", revision.id, body)
+
+
+def put_revisions(records: Records, revisions: Iterable[Revision]) -> None:
+    by_id: dict[int | None, Revision] = {revision.id: revision for revision in revisions}
+    for revision in by_id.values():
+        put_revision(records, revision, by_id.get(revision.parent))
+
+
+def get_revisions(records: Records, count: int) -> dict[int, Revision]:
+    bodies = records.get("revision")
+    if list(bodies) != list(range(count)):
+        raise DamagedError
+    revisions: dict[int, Revision] = {}
+    for id, body in bodies.items():
+        parent = None if body["parent"] is None else revisions[body["parent"]]
+        lists: dict[str, Any] = {
+            name: getattr(parent, name, ())[: body[name]["keep"]]
+            + tuple(map(from_json, body[name]["add"]))
+            for name, (_, from_json) in _LISTS.items()
+        }
+        time = datetime.fromisoformat(body["time"])
+        revisions[id] = Revision(
+            id, body["parent"], body["label"], body["detail"], time=time, **lists
+        )
+    return revisions
+
+
+def _shared_start(old: Sequence[object], new: Sequence[object]) -> int:
+    differing = (n for n, (was, now) in enumerate(zip(old, new, strict=False)) if was is not now)
+    return next(differing, min(len(old), len(new)))

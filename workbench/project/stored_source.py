@@ -1,0 +1,90 @@
+"""The source in a project file: its bytes, how it was read, and the table as read."""
+
+import hashlib
+from dataclasses import fields
+from functools import cache
+from typing import Any, get_type_hints
+
+import pyarrow as pa
+from pydantic import TypeAdapter
+
+from workbench import progress
+from workbench.files.source import Source
+from workbench.project.database import CHUNK_BYTES, DamagedError, Records
+from workbench.table.cells import Cells
+from workbench.table.column import Column
+from workbench.table.meaning import Meaning
+from workbench.table.remarks import Remark
+from workbench.table.table import Rows, Table
+
+
+def put_source(records: Records, source: Source, data: bytes) -> None:
+    table = source.table
+    about = {
+        name: adapter.dump_python(getattr(source, name), mode="json")
+        for name, adapter in _adapters().items()
+    }
+    columns = [
+        {"id": column.id, "name": column.name, "meaning": column.meaning.model_dump(mode="json")}
+        for column in table.columns
+    ]
+    remarks = [remark.model_dump(mode="json") for remark in table.remarks]
+    records.put("source", 0, about)
+    records.put("table", 0, {"rows": len(table), "columns": columns, "remarks": remarks})
+    with progress.part(0, 0.6):
+        records.put_blob("source_bytes", _compressed(data))
+    with progress.part(0.6, 1):
+        records.put_blob("table_cells", _packed(table))
+
+
+def get_source(records: Records) -> Source:
+    about, layout = records.get("source")[0], records.get("table")[0]
+    batch = pa.ipc.open_stream(records.get_blob("table_cells")).read_next_batch()
+    batch.validate(full=True)
+    if batch.num_columns and batch.num_rows != layout["rows"]:
+        raise DamagedError
+    columns = tuple(
+        Column(
+            column["name"],
+            Cells.from_codes(array.indices.to_numpy(), array.dictionary),
+            Meaning.model_validate(column["meaning"]),
+            column["id"],
+        )
+        for column, array in zip(progress.track(layout["columns"]), batch.columns, strict=True)
+    )
+    remarks = tuple(map(Remark.model_validate, layout["remarks"]))
+    table = Table(columns, Rows.numbered(layout["rows"]), remarks)
+    return Source(table, **{name: _adapters()[name].validate_python(about[name]) for name in about})
+
+
+def get_source_bytes(records: Records, source: Source) -> bytes:
+    compressed = pa.BufferReader(records.get_blob("source_bytes"))
+    data: bytes = pa.CompressedInputStream(compressed, "zstd").read(source.size)
+    if source.sha256 and hashlib.sha256(data).hexdigest() != source.sha256:
+        raise DamagedError
+    return data
+
+
+@cache
+def _adapters() -> dict[str, TypeAdapter[Any]]:
+    types = get_type_hints(Source)
+    return {f.name: TypeAdapter(types[f.name]) for f in fields(Source) if f.name != "table"}
+
+
+def _compressed(data: bytes) -> memoryview:
+    sink = pa.BufferOutputStream()
+    with pa.CompressedOutputStream(sink, "zstd") as stream:
+        for start in progress.track(range(0, len(data), CHUNK_BYTES)):
+            stream.write(memoryview(data)[start : start + CHUNK_BYTES])
+    return memoryview(sink.getvalue())
+
+
+def _packed(table: Table) -> memoryview:
+    batch = pa.record_batch(
+        {c.id: pa.DictionaryArray.from_arrays(c.codes, c.cells.values) for c in table.columns}
+    )
+    sink = pa.BufferOutputStream()
+    options = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
+    with pa.ipc.new_stream(sink, batch.schema, options=options) as stream:
+        stream.write_batch(batch)
+    return memoryview(sink.getvalue())

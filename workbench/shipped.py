@@ -1,0 +1,37 @@
+"""The files that are installed with the code: resources and samples."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+
+def resource(name: str) -> Path:
+    return Path(str(files("workbench.resources") / name))
+
+
+@dataclass(frozen=True)
+class Sample:
+    file: str
+    title: str
+    summary: str
+    rules_file: str | None = None
+
+    @property
+    def path(self) -> Path:
+        return Path(str(files("workbench.sample_data") / self.file))
+
+    @property
+    def rules_path(self) -> Path | None:
+        return self.path.with_name(self.rules_file) if self.rules_file else None
+
+
+HOSPITAL = Sample(
+    "hospital_readmissions.csv",
+    "Hospital readmissions",
+    "1,000 admissions with every kind of problem",
+    "hospital_readmissions.rules.json",
+)
+SENSORS = Sample(
+    "greenhouse_sensors.csv", "Greenhouse sensors", "Hourly readings with dropouts and spikes"
+)
+SAMPLES = (HOSPITAL, SENSORS)
