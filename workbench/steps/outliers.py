@@ -32,7 +32,7 @@ class TreatOutliers(RowLimited):
     rule: Annotated[OutlierRule, Labels(_RULES)] = Field(
         "iqr", title="Rule", description="IQR fences are not moved by the outliers themselves."
     )
-    threshold: float | None = Field(
+    threshold: Annotated[float | None, Labels({None: "Usual"})] = Field(
         None, title="Threshold", description="1.5 IQRs or 3 deviations, if left empty.", gt=0
     )
     action: Annotated[Literal["cap", "set_missing", "remove"], Labels(_ACTIONS)] = Field(

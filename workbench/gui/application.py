@@ -1,0 +1,63 @@
+"""Starting the window."""
+
+import gc
+import importlib
+import signal
+import sys
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from workbench.gui.jobs import explained
+from workbench.gui.theme import apply_theme
+from workbench.gui.window import MainWindow
+
+# How long a worker may hold the interpreter while the window waits to paint.
+SWITCH_SECONDS = 0.0005
+COLLECT_EVERY_MS = 1000
+
+
+def run(path: Path | None) -> int:
+    app = QApplication(sys.argv[:1])
+    app.setApplicationName("Workbench")
+    app.setDesktopFileName("workbench")
+    window = start_window(app)
+    if path:
+        window.open_file(path)
+    else:
+        window.jobs.run(
+            "open", "Getting ready", lambda: importlib.import_module("workbench.gui.open_project")
+        )
+    # Every action is already on disk, so Ctrl+C may simply end the process.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    return app.exec()
+
+
+def start_window(app: QApplication) -> MainWindow:
+    sys.setswitchinterval(SWITCH_SECONDS)
+    window = MainWindow()
+
+    def tell_user(_: type[BaseException], error: BaseException, __: TracebackType | None) -> None:
+        window.messages.say(explained(error))
+
+    sys.excepthook = tell_user
+    app.styleHints().colorSchemeChanged.connect(lambda: apply_theme(window.preferences.theme))
+    _collect_garbage_on_this_thread(window)
+    window.show()
+    return window
+
+
+def _collect_garbage_on_this_thread(window: MainWindow) -> None:
+    """Left to itself, the collector would destroy Qt objects on whichever thread triggered it."""
+
+    def collect() -> None:
+        counts, thresholds = gc.get_count(), gc.get_threshold()
+        if counts[0] > thresholds[0]:
+            gc.collect(max(age for age in range(3) if age == 0 or counts[age] > thresholds[age]))
+
+    gc.disable()
+    timer = QTimer(window, interval=COLLECT_EVERY_MS)
+    timer.timeout.connect(collect)
+    timer.start()

@@ -1,0 +1,1 @@
+"""Dialogs. None blocks: each is opened, and acts when it is accepted."""

@@ -1,0 +1,108 @@
+"""Changing how a file is read, with a live preview."""
+
+from collections.abc import Callable
+from functools import cache
+
+from PySide6.QtWidgets import QWidget
+
+from workbench.files.options import SEPARATOR_NAMES, ReadOptions
+from workbench.files.reading import read_data
+from workbench.files.source import Source
+from workbench.gui.grid.sheet import Sheet
+from workbench.gui.grid.view import SheetView
+from workbench.gui.jobs import JobRunner
+from workbench.gui.problems import Problems
+from workbench.gui.widgets.editors import ChoiceEditor, Editor, SuggestingEditor, TicksEditor
+from workbench.gui.widgets.form import Form
+from workbench.gui.widgets.messages import Dialog
+from workbench.gui.widgets.plain import button, clear, frame, label, row, stack, styled
+
+PREVIEW_ROWS = 100
+COMMON_ENCODINGS = (
+    *("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("iso-8859-15", "mac-roman", "cp850", "cp932", "gb18030", "big5", "cp949"),
+)
+
+
+class ReadingDialog(Dialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        jobs: JobRunner,
+        name: str,
+        load: Callable[[], bytes],
+        source: Source | None,
+        chosen: Callable[[ReadOptions], object],
+        warning: str = "",
+    ) -> None:
+        """`source` is how the file reads now; None if it would not read at all."""
+        super().__init__(parent, f"How to read {name}", 940)
+        self._jobs, self._name, self._load, self._chosen = jobs, name, cache(load), chosen
+        self._options: ReadOptions | None = None
+        applicable = (
+            source.applicable_options if source else set(ReadOptions.model_fields) - {"sheets"}
+        )
+        hidden = set(ReadOptions.model_fields) - set(applicable)
+        values = dict(source.asked) if source else {}
+        if separator := values.get("separator"):
+            values["separator"] = SEPARATOR_NAMES.get(separator, separator)
+        self.form = Form(ReadOptions, {}, values, hidden, _editors(source), hints=False)
+        self.form.setFixedWidth(230)
+        self.form.edited.connect(self._preview)
+        self.grid: SheetView | None = None
+        self._holder = stack(margins=(1, 1))
+        card = frame(self._holder, "field")
+        self.account, self.doubts = label(look="muted", wrap=True), label(look="warning", wrap=True)
+        self.read = self.main_button("Read it this way", self._accept)
+
+        preview = stack(card, self.account, self.doubts)
+        preview.setStretch(0, 1)
+        body = row(stack(self.form, ...), preview, spacing=18)
+        body.setStretch(1, 1)
+        buttons = row(label(warning, "hint"), ..., button("Cancel", self.reject), self.read)
+        heading = label(self.windowTitle(), "heading", wrap=True)
+        self.setLayout(stack(heading, body, buttons, spacing=14, margins=(22, 20)))
+        self.resize(940, 560)
+        self.finished.connect(lambda: jobs.abandon("reading"))
+        self._preview()
+
+    def _preview(self) -> None:
+        make, load, name = self.form.maker(), self._load, self._name
+        self.read.setEnabled(False)
+
+        def read() -> Source:
+            return read_data(load(), name, make(), PREVIEW_ROWS)
+
+        self._jobs.run("reading", "Reading", read, self._show, self._refuse)
+
+    def _show(self, source: Source) -> None:
+        table, self._options = source.table, source.asked
+        clear(self._holder)
+        self.grid = SheetView(Sheet(table, table.rows, Problems(table, []), table.columns))
+        self._holder.addWidget(self.grid)
+        styled(self.account, "muted").setText("Read as " + ", ".join(source.account))
+        self.doubts.setText("\n".join(source.doubts))
+        self.doubts.setVisible(bool(source.doubts))
+        self.read.setEnabled(True)
+
+    def _refuse(self, why: str) -> None:
+        clear(self._holder)
+        self.grid = None
+        styled(self.account, "bad").setText(why)
+        self.doubts.hide()
+
+    def _accept(self) -> None:
+        self.accept()
+        if self._options:
+            self._chosen(self._options)
+
+
+def _editors(source: Source | None) -> dict[str, Editor]:
+    editors: dict[str, Editor] = {
+        "encoding": SuggestingEditor(COMMON_ENCODINGS, "Automatic"),
+        "separator": SuggestingEditor(SEPARATOR_NAMES.values(), "Automatic"),
+    }
+    if source:
+        editors["sheets"] = TicksEditor(dict.fromkeys(source.sheets))
+        editors["member"] = ChoiceEditor({None: "Automatic"} | {m: m for m in source.members})
+    return editors

@@ -1,0 +1,85 @@
+"""The strips above the grid: how the file was read and which rows are shown, or the preview."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame
+
+from workbench.gui.display import Display
+from workbench.gui.widgets.plain import (
+    OneLine,
+    Sign,
+    button,
+    clear,
+    label,
+    row,
+    styled,
+    tick_box,
+    tooltip,
+)
+from workbench.wording import counted, shortened
+
+BAR_HEIGHT = 40
+
+
+class RowsBar(QFrame):
+    def __init__(self, display: Display, change_reading: Callable[[], object]) -> None:
+        super().__init__()
+        self._display = display
+        source = display.document.project.source
+        self.account = OneLine("Read as " + ", ".join(source.account), "muted")
+        self.change = button("Change…", change_reading, "link")
+        self.change.setAccessibleName("Change how the file is read")
+        self.change.setVisible(bool(source.applicable_options))
+        self.chips = row(spacing=6)
+        self.count = label(look="muted")
+        parts = (self.account, self.change, ..., self.chips, self.count)
+        styled(self, "bar").setLayout(row(*parts, margins=(12, 0), spacing=6))
+        self.setFixedHeight(BAR_HEIGHT)
+        display.filters_changed.connect(self._show_filters)
+        display.sheet_changed.connect(self._show_count)
+        self._show_count()
+
+    def _show_filters(self) -> None:
+        clear(self.chips)
+        for slot, row_filter in self._display.filters.items():
+            lift = partial(self._display.clear_filters, slot)
+            chip = button(shortened(row_filter.label, 32), lift, "chip", "close")
+            chip.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
+            chip.setToolTip(tooltip(f"{row_filter.label}\nClick to lift this filter."))
+            self.chips.addWidget(chip)
+
+    def _show_count(self) -> None:
+        sheet = self._display.sheet
+        shown = f"{len(sheet.rows):,} of " if self._display.filters else ""
+        self.count.setText(shown + counted(len(sheet.table), "row"))
+
+
+class PreviewBar(QFrame):
+    def __init__(self, display: Display, cancel: Callable[[], object], apply: Callable[[], object]):
+        super().__init__()
+        self._document = display.document
+        self.outcome, self._label = label(look="strong"), OneLine(look="muted")
+        self.only_affected = tick_box("Only affected rows", display.only_affected)
+        self.only_affected.toggled.connect(display.set_only_affected)
+        self.apply = button("Apply", apply, "primary")
+        self.cancel = button("Cancel", cancel)
+        words = (Sign("eye-outline", "accent"), self.outcome, self._label)
+        layout = row(*words, self.only_affected, self.cancel, self.apply, margins=(12, 0))
+        layout.setStretchFactor(self._label, 1)
+        self.outcome.setMinimumWidth(1)
+        styled(self, "info").setLayout(layout)
+        self.setFixedHeight(BAR_HEIGHT)
+        self._document.preview_changed.connect(self._refresh)
+        self.hide()
+
+    def show_buttons(self, shown: bool) -> None:
+        self.apply.setVisible(shown)
+        self.cancel.setVisible(shown)
+
+    def _refresh(self) -> None:
+        if preview := self._document.preview:
+            self.outcome.setText(f"Preview: {preview.outcome}")
+            self._label.setText(preview.label)
+            self.apply.setEnabled(preview.changes_something)

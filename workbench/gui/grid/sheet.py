@@ -1,0 +1,135 @@
+"""What the grid shows at one moment. Knows no Qt."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow.compute as pc
+
+from workbench.gui.problems import Problems
+from workbench.history.difference import Difference
+from workbench.table.arrays import Floats, Ints
+from workbench.table.column import Column
+from workbench.table.table import Rows, Table
+
+LONGEST_SHOWN = 200
+DENSITY_BINS = 240
+
+_UNSEEN = re.compile(
+    r"^ +| +$| {2,}|[\x00-\x1f\x7f\xa0\xad\u2000-\u200b\u200e\u200f\u202a-\u202f\u2060\ufeff]"
+)
+_SIGNS = {"\n": "¶", "\r": "¶", "\t": "→", " ": "·"}
+
+
+def visible(text: str) -> str:
+    """Draw stray spaces, line breaks and characters that have no shape."""
+
+    def signs(found: re.Match[str]) -> str:
+        return "".join(_SIGNS.get(c, "°" if c.isspace() else "◊") for c in found[0])
+
+    return _UNSEEN.sub(signs, text.replace("\r\n", "\n"))
+
+
+class CellLook(NamedTuple):
+    text: str
+    # The text before a change, where one is being shown.
+    was: str | None
+    is_removed: bool
+    mark: int
+    row_mark: int
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    table: Table
+    # The rows shown, in the order shown.
+    rows: Rows
+    problems: Problems
+    columns: tuple[Column, ...]
+    # When a change is shown, the table before it. Its removed rows and columns are shown too.
+    before: Table | None = None
+
+    @classmethod
+    def of_change(cls, difference: Difference, problems: Problems, only_affected: bool) -> Sheet:
+        before, after = difference.before, difference.after
+        columns = list(after.columns)
+        for column in difference.columns_removed:
+            columns.insert(before.columns.index(column), column)
+        if len(difference.rows_removed) and not difference.rows_reordered:
+            ids = np.concatenate([before.rows.ids, after.rows.ids[difference.rows_added]])
+        else:
+            ids = np.concatenate([after.rows.ids, before.rows.ids[difference.rows_removed]])
+        if only_affected:
+            touched = np.zeros(len(after) + 1, bool)
+            touched[[-1]] = touched[difference.rows_added] = True
+            for cells in difference.changed:
+                touched[cells.after_positions] = True
+            if (affected := touched[after.rows.find(ids)]).any():
+                ids = ids[affected]
+        return cls(after, Rows(ids), problems, tuple(columns), before)
+
+    @cached_property
+    def column_numbers(self) -> dict[str, int]:
+        return {column.id: number for number, column in enumerate(self.columns)}
+
+    @cached_property
+    def density(self) -> Floats:
+        """The share of rows with a sure or likely problem, along the rows shown."""
+        troubled = self.problems.troubled
+        if self.rows is not self.problems.table.rows:
+            troubled = np.append(troubled, False)[self.problems.table.rows.find(self.rows.ids)]
+        if not len(troubled):
+            return np.zeros(0)
+        edges = np.linspace(0, len(troubled), min(DENSITY_BINS, len(troubled)) + 1).astype(int)
+        return np.asarray(np.add.reduceat(troubled, edges[:-1], dtype=np.int32) / np.diff(edges))
+
+    def prepared(self) -> Sheet:
+        """Do now, off the GUI thread, what the first paint or look-up would otherwise do."""
+        for rows in (self.rows, self.table.rows):
+            rows.find([0])
+        _ = self.density
+        return self
+
+    def text(self, row: int, column: int) -> str:
+        """A cell's exact text."""
+        return (
+            _texts(self.table, self.columns[column].id, self.rows.ids[row : row + 1], None)[0] or ""
+        )
+
+    def looks(self, start: int, stop: int, column: int) -> list[CellLook]:
+        ids, column_id = self.rows.ids[start:stop], self.columns[column].id
+        now = _texts(self.table, column_id, ids)
+        was = now if self.before is None else _texts(self.before, column_id, ids)
+        looks = []
+        marks = zip(self.marks(ids, column_id), self.marks(ids, None), strict=True)
+        for new, old, (mark, row_mark) in zip(now, was, marks, strict=True):
+            if new is None:
+                looks.append(CellLook(visible(old or ""), None, True, 0, 0))
+            elif new != old:
+                looks.append(CellLook(visible(new), visible(old or ""), False, 0, 0))
+            else:
+                looks.append(CellLook(visible(new), None, False, mark, row_mark))
+        return looks
+
+    def marks(self, ids: Ints, column_id: str | None) -> list[int]:
+        if (layer := self.problems.layers.get(column_id)) is None or not len(layer.marks):
+            return [0] * len(ids)
+        positions = self.problems.table.rows.find(ids)
+        return list(np.where(positions >= 0, layer.marks[positions], 0).tolist())
+
+
+def _texts(
+    table: Table, column_id: str, ids: Ints, longest: int | None = LONGEST_SHOWN
+) -> list[str | None]:
+    """None where the table has no such cell."""
+    positions = table.rows.find(ids)
+    if column_id not in table.by_id or not len(table):
+        return [None] * len(ids)
+    text = table.by_id[column_id].text_at(positions.clip(0))
+    if longest:
+        text = pc.utf8_slice_codeunits(text, 0, longest)
+    return list(pc.if_else(positions >= 0, text, None).to_pylist())

@@ -1,0 +1,139 @@
+"""The one place where slow work leaves the GUI thread."""
+
+from __future__ import annotations
+
+import logging
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from workbench import progress
+from workbench.errors import CancelledError, WorkbenchError
+
+T = TypeVar("T")
+
+# Everything that changes a project goes through this lane, one job at a time and in order.
+ACTIONS = "actions"
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(eq=False)
+class Job:
+    lane: str
+    title: str
+    done: Callable[[Any], object] | None
+    failed: Callable[[str], object] | None
+    stopped: Callable[[], object] | None
+    started: float = field(default_factory=time.monotonic)
+    share_done: float | None = None
+    cancelled: bool = False
+    # Nobody wants its result any more.
+    stale: bool = False
+    can_cancel: bool = True
+
+    def watch(self, share_done: float | None) -> None:
+        if self.cancelled and self.can_cancel:
+            raise CancelledError
+        self.share_done = self.share_done if share_done is None else share_done
+
+
+def explained(error: BaseException) -> str:
+    """A sentence for the user. What was not foreseen also goes to the log, with its traceback."""
+    if isinstance(error, WorkbenchError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for that. Nothing was changed."
+    _log.error("Unexpected error", exc_info=error)
+    return f"Something went wrong inside Workbench, and your work is safe: {error!r}"
+
+
+class JobRunner(QObject):
+    """Call from the GUI thread; callbacks run on it too. Each lane has a thread of its own."""
+
+    changed = Signal()
+    # A job with no handler of its own failed: the sentence.
+    failed = Signal(object)
+    _posted = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.jobs: list[Job] = []
+        self._lanes: dict[str, ThreadPoolExecutor] = {}
+        self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
+
+    def run(
+        self,
+        lane: str,
+        title: str,
+        work: Callable[[], T],
+        done: Callable[[T], object] | None = None,
+        failed: Callable[[str], object] | None = None,
+        stopped: Callable[[], object] | None = None,
+        can_cancel: bool = True,
+    ) -> Job:
+        """Start a job. Except among actions, it supersedes the earlier jobs of its lane."""
+        if lane != ACTIONS:
+            self.abandon(lane)
+        job = Job(lane, title, done, failed, stopped, can_cancel=can_cancel)
+        self.jobs.append(job)
+        if lane not in self._lanes:
+            self._lanes[lane] = ThreadPoolExecutor(1, f"workbench-{lane}")
+        self._lanes[lane].submit(self._work, job, work)
+        self.changed.emit()
+        return job
+
+    def post(self, callback: Callable[[], object]) -> None:
+        """From any thread: run this on the GUI thread."""
+        self._posted.emit(callback)
+
+    def is_busy(self, lane: str) -> bool:
+        return any(job.lane == lane and not job.stale for job in self.jobs)
+
+    def abandon(self, lane: str) -> None:
+        """Cancel a lane's jobs, and drop whatever they return."""
+        for job in self.jobs:
+            if job.lane == lane:
+                job.cancelled = job.stale = True
+
+    def detach(self) -> None:
+        """Drop every result. Actions that were asked for still run; all else is cancelled."""
+        for job in self.jobs:
+            job.stale = True
+            job.cancelled |= job.lane != ACTIONS
+
+    def shut_down(self) -> None:
+        """Wait for the threads to end."""
+        self.detach()
+        for lane in self._lanes.values():
+            lane.shutdown()
+        self._lanes.clear()
+
+    def _work(self, job: Job, work: Callable[[], object]) -> None:
+        try:
+            with progress.watched_by(job.watch):
+                progress.report()
+                outcome = partial(job.done or _ignore, work())
+        except CancelledError:
+            outcome = partial(job.stopped or _ignore)
+        except Exception as error:
+            outcome = partial(job.failed or self.failed.emit, explained(error))
+        self.post(partial(self._finish, job, outcome))
+
+    def _finish(self, job: Job, outcome: Callable[[], object]) -> None:
+        self.jobs.remove(job)
+        if not job.stale:
+            outcome()
+        self.changed.emit()
+
+    def _call(self, callback: Callable[[], object]) -> None:
+        callback()
+
+
+def _ignore(*_: object) -> None:
+    pass

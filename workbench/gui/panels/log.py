@@ -1,0 +1,45 @@
+"""Every action so far. A click goes back, or forward, to that point."""
+
+from PySide6.QtWidgets import QFrame
+
+from workbench.gui.document import Document
+from workbench.gui.widgets.item_list import Item, ItemList
+from workbench.gui.widgets.plain import stack, styled
+from workbench.history.revision import Revision
+
+
+class LogPanel(QFrame):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._items: dict[tuple[int, bool], Item] = {}
+        self.list = ItemList("Action log")
+        self.list.chosen.connect(document.jump)
+        styled(self, "panel").setLayout(stack(self.list))
+        document.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        line, current = self._document.snapshot.line, self._document.snapshot.revision
+        items = []
+        for parent, revision in zip((None, *line), line, strict=False):
+            key = (revision.id, revision.id > current.id)
+            if key not in self._items:
+                self._items[key] = _item(revision, parent, is_undone=key[1])
+            items.append(self._items[key])
+        self.list.show_items(items, current.id)
+        self.list.scrollTo(self.list.index_of(current.id))
+
+
+def _item(revision: Revision, parent: Revision | None, is_undone: bool) -> Item:
+    steps = revision.entries[len(parent.entries) :] if parent else ()
+    if parent is None:
+        sign = "file-outline"
+    elif steps:
+        sign = steps[0].step.icon if len(steps) == 1 else "auto-fix"
+    else:
+        sign = "scale-balance" if revision.rules != parent.rules else "check"
+    lines = [str(entry) for entry in steps[:12]] if len(steps) > 1 else []
+    lines.append(f"{revision.time.astimezone():%H:%M}. Click to go to this point.")
+    help = "\n".join(lines)
+    return Item(revision.id, revision.label, revision.detail, sign, help=help, is_dimmed=is_undone)

@@ -1,0 +1,152 @@
+"""The findings for one table, arranged for painting and for look-up by cell. Knows no Qt."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.checks.finding import KINDS, Finding, Flagged, Kind
+from workbench.history.difference import Difference
+from workbench.table.arrays import Ints, Mask
+from workbench.table.table import Table
+
+KIND_ICONS: dict[Kind, str] = {
+    "structure": "table-alert",
+    "gap": "circle-outline",
+    "format": "format-text-variant",
+    "type": "alert-outline",
+    "spelling": "spellcheck",
+    "range": "arrow-collapse-horizontal",
+    "consistency": "not-equal-variant",
+    "duplicate": "content-copy",
+    "near_duplicate": "approximately-equal",
+    "outlier": "rhombus-outline",
+    "irrelevant": "eye-off-outline",
+}
+# A mark is 0 for no problem, and otherwise 1 + the kind's index, plus this if only possible.
+FAINT = 16
+
+Marks = NDArray[np.uint8]
+
+
+def mark_kind(mark: int) -> Kind:
+    return KINDS[mark % FAINT - 1]
+
+
+def finding_key(finding: Finding) -> Hashable:
+    """What stays the same about a finding from one scan to the next."""
+    place = finding.shared_cause or tuple(finding.column_ids)
+    return finding.check, finding.title, finding.confidence, place
+
+
+@dataclass(frozen=True)
+class Hit:
+    """One finding at one cell, row or column."""
+
+    finding: Finding
+    part: Flagged
+    index: int
+
+    @property
+    def reason(self) -> str:
+        own = None if self.part.reasons is None else self.part.reasons[self.index].as_py()
+        return own or self.finding.reason
+
+    @property
+    def suggestion(self) -> str | None:
+        suggestions = self.part.suggestions
+        return None if suggestions is None else suggestions[self.index].as_py()
+
+
+@dataclass(frozen=True)
+class Layer:
+    """The marks of one column, or of whole rows."""
+
+    made_from: tuple[object, ...]
+    marks: Marks
+    # How many cells bear each mark, strong ones first.
+    counts: list[tuple[int, int]]
+
+
+class Problems:
+    """Immutable. Build it off the GUI thread; layers that did not change come from `earlier`."""
+
+    def __init__(self, table: Table, findings: list[Finding], earlier: Problems | None = None):
+        self.table, self.findings = table, findings
+        self._parts: dict[str | None, list[tuple[Finding, Flagged]]] = {}
+        for finding in findings:
+            for part in finding.flagged:
+                self._parts.setdefault(part.column, []).append((finding, part))
+        known = earlier.layers if earlier else {}
+        self.layers: dict[str | None, Layer] = {
+            column: self._layer(column, known.get(column)) for column in self._parts
+        }
+        self.troubled = np.zeros(len(table), bool)
+        for layer in self.layers.values():
+            if layer.counts and layer.counts[0][0] < FAINT:
+                self.troubled |= (layer.marks - np.uint8(1)) < FAINT
+
+    @property
+    def count(self) -> int:
+        return sum(finding.count for finding in self.findings)
+
+    def at(self, row: int | None, column: str | None) -> list[Hit]:
+        """The findings at a cell, most pressing first, then those of its row and its column."""
+        hits = [*self._hits(column, row), *(self._hits(None, row) if column else ())]
+        return sorted(hits, key=lambda h: (h.part.rows is None, h.finding.confidence == "possible"))
+
+    def rows_of(self, findings: list[Finding]) -> Mask:
+        mask = np.zeros(len(self.table), bool)
+        for finding in findings:
+            for part in finding.flagged:
+                mask[slice(None) if part.rows is None else self.table.rows.find(part.rows)] = True
+        return mask
+
+    def carried_to(self, table: Table) -> Problems:
+        """What still stands in a changed table, to show until the checks have caught up."""
+        if table is self.table:
+            return self
+        difference = Difference(self.table, table)
+        ids = self.table.rows.ids
+        touched = {cells.before.id: ids[cells.before_positions] for cells in difference.changed}
+        removed = ids[difference.rows_removed]
+
+        def standing(part: Flagged) -> Mask:
+            if part.column and part.column not in table.by_id:
+                return np.zeros(len(part), bool)
+            gone: Ints = np.concatenate([removed, touched.get(part.column or "", removed[:0])])
+            if part.rows is None or not len(gone):
+                return np.ones(len(part), bool)
+            kept = ~np.isin(part.rows, gone)
+            if part.groups is not None:
+                kept &= ~np.isin(part.groups, part.groups[~kept])
+            return kept
+
+        narrowed = (f.narrowed(list(map(standing, f.flagged)), False) for f in self.findings)
+        return Problems(table, [finding for finding in narrowed if finding], self)
+
+    def _hits(self, column: str | None, row: int | None) -> Iterator[Hit]:
+        for finding, part in self._parts.get(column, ()):
+            if part.rows is None:
+                yield Hit(finding, part, 0)
+            elif row is not None and (found := part.rows == row).any():
+                yield Hit(finding, part, int(found.argmax()))
+
+    def _layer(self, column: str | None, earlier: Layer | None) -> Layer:
+        marked = [
+            (1 + KINDS.index(finding.kind) + FAINT * (finding.confidence == "possible"), part)
+            for finding, part in self._parts[column]
+        ]
+        made_from = (self.table.rows, *marked)
+        if earlier and earlier.made_from == made_from:
+            return earlier
+        marks = np.zeros(len(self.table), np.uint8)
+        for mark, part in reversed(marked):
+            if part.rows is not None:
+                marks[self.table.rows.find(part.rows)] = mark
+        present = sorted({mark for mark, _ in marked})
+        counts = [(mark, int(np.count_nonzero(marks == mark))) for mark in present]
+        return Layer(made_from, marks, [item for item in counts if item[1]])

@@ -1,0 +1,160 @@
+"""A form generated from a declaration: a step, a rule or the reading options."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping
+from functools import partial
+from types import NoneType, UnionType
+from typing import Annotated, Any, Generic, Literal, TypeVar, Union, get_args, get_origin
+
+from pydantic.fields import FieldInfo
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from workbench.declarations import Declared, Input, Labels, OnlyWhen, marker
+from workbench.errors import WorkbenchError
+from workbench.gui.widgets.editors import (
+    ChoiceEditor,
+    ColumnChoices,
+    Editor,
+    FileEditor,
+    FlagEditor,
+    FormulaEditor,
+    LinesEditor,
+    PairsEditor,
+    TextEditor,
+    TicksEditor,
+)
+from workbench.gui.widgets.plain import frame, label, row, stack, tooltip
+from workbench.table.formulas.formula import column_reference
+from workbench.table.formulas.functions import FUNCTIONS
+
+D = TypeVar("D", bound=Declared)
+
+
+class Form(QWidget, Generic[D]):
+    edited = Signal()
+
+    def __init__(
+        self,
+        declared: type[D],
+        columns: ColumnChoices,
+        values: Mapping[str, Any] | None = None,
+        leave_out: Collection[str] = (),
+        editors: Mapping[str, Editor] | None = None,
+        hints: bool = True,
+        compact: bool = False,
+    ) -> None:
+        """Parameters that are hidden or left out keep their `values`. `editors` replace those
+        that would be generated. A `compact` form is one line."""
+        super().__init__()
+        self._declared = declared
+        self.fixed = dict(values or {})
+        self.editors: dict[str, Editor] = {}
+        self._blocks: dict[str, QWidget] = {}
+        for name, field in declared.model_fields.items():
+            editor = (
+                None if name in leave_out else (editors or {}).get(name) or _editor(field, columns)
+            )
+            if editor is None:
+                continue
+            default = None if field.is_required() else field.get_default(call_default_factory=True)
+            editor.set_value(self.fixed.pop(name, default))
+            editor.edited.connect(self._on_edit)
+            self.editors[name] = editor
+            self._blocks[name] = _block(field, editor, hints and not compact)
+        if compact:
+            self.setLayout(line := row(*self._blocks.values()))
+            for place in range(line.count()):
+                line.setStretch(place, 1 if place else 2)
+        else:
+            self.setLayout(stack(*self._blocks.values(), spacing=12 if hints else 8))
+        self._show_what_matters()
+
+    def parameters(self) -> dict[str, Any]:
+        entered = {name: e.value() for name, e in self.editors.items() if self._matters(name)}
+        return self.fixed | {name: value for name, value in entered.items() if value is not None}
+
+    def maker(self, **more: Any) -> Callable[[], D]:
+        """Read the form now. What is returned validates it, which may be slow, on any thread."""
+        return partial(_validated, self._declared, self.parameters() | more)
+
+    def _matters(self, name: str) -> bool:
+        when = marker(self._declared.model_fields[name], OnlyWhen)
+        if when is None:
+            return True
+        other = self.editors.get(when.parameter)
+        return (other.value() if other else self.fixed.get(when.parameter)) in when.values
+
+    def _show_what_matters(self) -> None:
+        for name, block in self._blocks.items():
+            block.setVisible(self._matters(name))
+
+    def _on_edit(self) -> None:
+        self._show_what_matters()
+        self.edited.emit()
+
+
+def _validated(declared: type[D], parameters: Mapping[str, Any]) -> D:
+    """A fault names its field as the form does."""
+    try:
+        return declared.from_parameters(parameters)
+    except WorkbenchError as error:
+        name, _, fault = str(error).partition(": ")
+        if field := declared.model_fields.get(name):
+            fault = fault.replace("Field required", "fill this in")
+            raise WorkbenchError(f"{field.title}: {fault.rstrip('.')}.") from error
+        raise
+
+
+def _block(field: FieldInfo, editor: Editor, hints: bool) -> QWidget:
+    title, description = field.title or "", field.description or ""
+    control = editor.focusProxy() or editor
+    control.setAccessibleName(title)
+    editor.setToolTip(tooltip(description))
+    parts: list[QWidget] = [] if isinstance(editor, FlagEditor) else [label(title, "section")]
+    parts.append(editor)
+    if hints and title != "Columns":
+        parts.append(label(description, "hint", wrap=True))
+    return frame(stack(*parts, spacing=4))
+
+
+def _editor(field: FieldInfo, columns: ColumnChoices) -> Editor | None:
+    kind, optional = _unwrapped(field.annotation)
+    labels = found.labels if (found := marker(field, Labels)) else {}
+    match asked.kind if (asked := marker(field, Input)) else None:
+        case "hidden":
+            return None
+        case "columns":
+            return TicksEditor(columns)
+        case "column":
+            none: dict[str | None, str] = {None: labels.get(None, "None")} if optional else {}
+            return ChoiceEditor(none | {name: name for name in columns})
+        case "formula":
+            return FormulaEditor([*map(column_reference, columns), *(f"{f}(" for f in FUNCTIONS)])
+        case "file":
+            return FileEditor()
+    if kind is bool and not optional:
+        return FlagEditor(field.title or "")
+    if kind is bool or get_origin(kind) is Literal:
+        choices = [None] * optional + list(get_args(kind) or (True, False))
+        return ChoiceEditor({choice: labels.get(choice) or _spelt(choice) for choice in choices})
+    if get_origin(kind) is tuple:
+        return LinesEditor()
+    if get_origin(kind) is dict:
+        return PairsEditor((labels.get("key", "From"), labels.get("value", "To")))
+    return TextEditor(labels.get(None, ""))
+
+
+def _unwrapped(annotation: Any) -> tuple[Any, bool]:
+    """The type inside `X | None`, and whether None is allowed."""
+    options = (
+        get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
+    )
+    kind = next(option for option in options if option is not NoneType)
+    return get_args(kind)[0] if get_origin(kind) is Annotated else kind, NoneType in options
+
+
+def _spelt(choice: object) -> str:
+    words = {"None": "Automatic", "True": "Yes", "False": "No"}.get(str(choice), str(choice))
+    return words.replace("_", " ").capitalize()

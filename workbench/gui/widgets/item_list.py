@@ -1,0 +1,163 @@
+"""A list of two-line items, as the side panels use."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    QSize,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QFont, QKeyEvent, QPainter
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from workbench.gui.theme import colour, glyph
+from workbench.gui.widgets.plain import tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+
+_NO_PARENT = QModelIndex()
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+@dataclass(frozen=True)
+class Item:
+    key: Hashable
+    title: str
+    detail: str = ""
+    sign: str = ""
+    tone: str = "muted"
+    figure: str = ""
+    # Small print before the figure.
+    aside: str = ""
+    help: str = ""
+    is_heading: bool = False
+    is_dimmed: bool = False
+
+
+class ItemList(QListView):
+    # An item was clicked, or Enter or Space was pressed on it: its key.
+    chosen = Signal(object)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.items: Sequence[Item] = ()
+        # The item that is in force, whichever one the keyboard is on.
+        self.active: Hashable = None
+        self._model = _Model(self)
+        self.setModel(self._model)
+        self.setItemDelegate(_Delegate(self))
+        self.setAccessibleName(name)
+        self.setMouseTracking(True)
+        self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.clicked.connect(self._choose)
+
+    def show_items(self, items: Sequence[Item], active: Hashable = None) -> None:
+        self.active = active
+        if items != self.items:
+            scrolled, current = self.verticalScrollBar().value(), self.currentIndex().row()
+            self._model.beginResetModel()
+            self.items = items
+            self._model.endResetModel()
+            self.setCurrentIndex(self._model.index(min(current, len(items) - 1)))
+            self.doItemsLayout()
+            self.verticalScrollBar().setValue(scrolled)
+        self.viewport().update()
+
+    def index_of(self, key: Hashable) -> QModelIndex:
+        return self._model.index(next((n for n, i in enumerate(self.items) if i.key == key), -1))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self._choose(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
+    def _choose(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self.chosen.emit(self.items[index.row()].key)
+
+
+class _Model(QAbstractListModel):
+    def __init__(self, view: ItemList) -> None:
+        super().__init__(view)
+        self._view = view
+
+    def rowCount(self, parent: Index = _NO_PARENT) -> int:
+        return len(self._view.items)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
+        item = self._view.items[index.row()]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return ", ".join(filter(None, (item.title, item.detail, item.figure, item.aside)))
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tooltip("\n".join(filter(None, (item.title, item.detail, item.help))))
+        return None
+
+
+class _Delegate(QStyledItemDelegate):
+    def __init__(self, view: ItemList) -> None:
+        super().__init__(view)
+        self._view = view
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(0, 40 if self._view.items[index.row()].detail else 30)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        item = self._view.items[index.row()]
+        painter.save()
+        self._paint_ground(painter, option, item)
+        painter.setOpacity(0.5 if item.is_dimmed else 1)
+        line = QRect(option.rect.left() + 13, option.rect.top(), option.rect.width() - 26, 30)
+        if item.detail:
+            line.setHeight(26)
+        if item.sign:
+            painter.drawPixmap(line.left(), line.center().y() - 7, glyph(item.sign, item.tone, 16))
+        line.setLeft(line.left() + 24)
+        font = QFont(option.font)
+        font.setWeight(QFont.Weight.DemiBold if item.is_heading else QFont.Weight.Normal)
+        painter.setFont(font)
+        painter.setPen(colour("text" if item.is_heading else "muted"))
+        painter.drawText(line, _RIGHT, item.figure)
+        room = line.width() - painter.fontMetrics().horizontalAdvance(item.figure + " ")
+        self._draw(painter, line, item.title, "text", room)
+        title_width = painter.fontMetrics().horizontalAdvance(item.title)
+        font.setPixelSize(11)
+        font.setWeight(QFont.Weight.Normal)
+        painter.setFont(font)
+        if painter.fontMetrics().horizontalAdvance(item.aside) < room - title_width - 8:
+            painter.setPen(colour("muted"))
+            painter.drawText(
+                line.adjusted(0, 1, room - line.width() - 4 * bool(item.figure), 0),
+                _RIGHT,
+                item.aside,
+            )
+        self._draw(painter, line.translated(0, 16), item.detail, "muted", line.width())
+        painter.restore()
+
+    def _paint_ground(self, painter: QPainter, option: QStyleOptionViewItem, item: Item) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if item.key == self._view.active:
+            painter.setBrush(colour("accent_soft"))
+        elif option.state & QStyle.StateFlag.State_MouseOver:
+            painter.setBrush(colour("hover"))
+        if option.state & QStyle.StateFlag.State_HasFocus:
+            painter.setPen(colour("accent"))
+        else:
+            painter.setPen(Qt.PenStyle.NoPen)
+        painter.drawRoundedRect(option.rect.toRectF().adjusted(5.5, 0.5, -5.5, -0.5), 6, 6)
+
+    def _draw(self, painter: QPainter, box: QRect, text: str, tone: str, room: int) -> None:
+        painter.setPen(colour(tone))
+        text = text.replace("\n", " ")
+        painter.drawText(
+            box, _LEFT, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
+        )

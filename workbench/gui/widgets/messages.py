@@ -1,0 +1,97 @@
+"""Telling the user something without stopping them, and asking when they must choose."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Literal
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFrame, QPushButton, QSizePolicy, QWidget
+
+from workbench.gui.widgets.plain import Sign, button, clear, icon_button, label, row, stack, styled
+
+Tone = Literal["good", "warning", "bad"]
+Choices = Mapping[str, Callable[[], object] | None]
+
+_SIGNS = {"good": "check-circle-outline", "warning": "alert-outline", "bad": "alert-circle-outline"}
+
+
+class MessageBar(QFrame):
+    """Stays until it is closed or another message takes its place."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._sign = Sign(_SIGNS["good"])
+        self._text = label(wrap=True)
+        self._text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._links = row()
+        close = icon_button("close", "Close this message", self.hide)
+        self.setLayout(layout := row(self._sign, self._text, self._links, close, margins=(12, 5)))
+        layout.setStretchFactor(self._text, 1)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.hide()
+
+    @property
+    def text(self) -> str:
+        return "" if self.isHidden() else self._text.text()
+
+    def say(self, text: str, tone: Tone = "bad", links: Choices | None = None) -> None:
+        styled(self, tone)
+        self._sign.show_sign(_SIGNS[tone], tone)
+        self._text.setText(text)
+        clear(self._links)
+        for name, follow in (links or {}).items():
+            self._links.addWidget(button(name, follow, "link"))
+        self.show()
+
+
+class EmptyState(QFrame):
+    """What a panel says when it has nothing to show."""
+
+    def __init__(self, sign: str, title: str = "", hint: str = "") -> None:
+        super().__init__()
+        self._sign = Sign(sign, "faint", 34)
+        self._title, self._hint = label(title, "strong", wrap=True), label(hint, "muted", wrap=True)
+        for text in (self._title, self._hint):
+            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        parts = (..., row(..., self._sign, ...), self._title, self._hint, ...)
+        self.setLayout(stack(*parts, margins=(22, 12), spacing=6))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+
+    def say(self, title: str, hint: str) -> None:
+        self._title.setText(title)
+        self._hint.setText(hint)
+
+
+class Dialog(QDialog):
+    """Deletes itself when it closes."""
+
+    def __init__(self, parent: QWidget, title: str, width: int = 460) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(width)
+
+    def main_button(self, text: str, clicked: Callable[[], object]) -> QPushButton:
+        made = button(text, clicked, "primary")
+        made.setDefault(True)
+        return made
+
+
+class Question(Dialog):
+    """The last choice is the default one. Escape chooses nothing."""
+
+    def __init__(self, parent: QWidget, title: str, text: str, choices: Choices) -> None:
+        super().__init__(parent, title)
+        self.buttons: dict[str, QPushButton] = {}
+        for name, then in choices.items():
+            make = self.main_button if name == list(choices)[-1] else button
+            self.buttons[name] = make(name, partial(self._choose, then))
+        words = (label(title, "heading", wrap=True), label(text, "muted", wrap=True))
+        answers = row(..., *self.buttons.values())
+        self.setLayout(stack(*words, answers, spacing=14, margins=(22, 20)))
+        self.buttons[list(choices)[-1]].setFocus()
+
+    def _choose(self, then: Callable[[], object] | None) -> None:
+        self.accept()
+        if then:
+            then()

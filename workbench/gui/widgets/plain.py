@@ -1,0 +1,194 @@
+"""Small constructors. Qt reads text as HTML or as a mnemonic unless told not to; these tell it."""
+
+from collections.abc import Callable, Iterable
+from html import escape
+from types import EllipsisType
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QCheckBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from workbench.gui.theme import glyph, icon
+
+W = TypeVar("W", bound=QWidget)
+Shortcut = str | QKeySequence.StandardKey
+# A widget, a nested layout, or `...` for the space that is left over.
+Part = QWidget | QLayout | EllipsisType
+
+
+def literal(text: str) -> str:
+    """For buttons, menus and tabs, where & would underline the next letter."""
+    return text.replace("&", "&&")
+
+
+def rich_tooltip(paragraphs: Iterable[str]) -> str:
+    """Join paragraphs that are already escaped."""
+    return "".join(f'<p style="white-space:pre-wrap; margin:2px 0">{p}</p>' for p in paragraphs)
+
+
+def tooltip(text: str) -> str:
+    return rich_tooltip([escape(text)]) if text else ""
+
+
+def styled(widget: W, look: str) -> W:
+    """Give a widget one of the looks in the style sheet."""
+    if widget.property("look") != look:
+        widget.setProperty("look", look)
+        if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
+            widget.style().unpolish(widget)
+            widget.style().polish(widget)
+    return widget
+
+
+def named(widget: W, name: str) -> W:
+    """Name a control that has no text of its own, for screen readers."""
+    widget.setAccessibleName(name)
+    return widget
+
+
+def tick_box(text: str, ticked: bool = False) -> QCheckBox:
+    widget = QCheckBox(literal(text))
+    widget.setChecked(ticked)
+    return widget
+
+
+def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
+    widget = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget.setText(text)
+    if wrap:
+        # One long word must not widen the window.
+        widget.setMinimumWidth(1)
+    return styled(widget, look)
+
+
+def button(
+    text: str, clicked: Callable[[], object] | None = None, look: str = "", sign: str = ""
+) -> QPushButton:
+    widget = styled(QPushButton(literal(text), autoDefault=False), look)
+    if sign:
+        widget.setIcon(icon(sign, "on_accent" if look == "primary" else "muted"))
+    if clicked:
+        widget.clicked.connect(lambda: clicked())
+    return widget
+
+
+def icon_button(sign: str, name: str, clicked: Callable[[], object]) -> QToolButton:
+    widget = named(QToolButton(), name)
+    widget.setIcon(icon(sign))
+    widget.setToolTip(tooltip(name))
+    widget.clicked.connect(lambda: clicked())
+    return widget
+
+
+def action(
+    parent: QObject, text: str, run: Callable[[], object], sign: str = "", *shortcuts: Shortcut
+) -> QAction:
+    made = QAction(literal(text), parent)
+    if sign:
+        made.setIcon(icon(sign))
+    keys = [
+        key
+        for shortcut in shortcuts
+        for key in (
+            [QKeySequence(shortcut)]
+            if isinstance(shortcut, str)
+            else QKeySequence.keyBindings(shortcut)
+        )
+    ]
+    made.setShortcuts(list({key.toString(): key for key in keys}.values()))
+    hint = f" ({keys[0].toString(QKeySequence.SequenceFormat.NativeText)})" if keys else ""
+    made.setToolTip(tooltip(text.rstrip("…") + hint))
+    made.triggered.connect(lambda: run())
+    return made
+
+
+def row(*parts: Part, spacing: int = 8, margins: tuple[int, int] = (0, 0)) -> QHBoxLayout:
+    _fill(layout := QHBoxLayout(), parts, spacing, margins)
+    return layout
+
+
+def stack(*parts: Part, spacing: int = 8, margins: tuple[int, int] = (0, 0)) -> QVBoxLayout:
+    _fill(layout := QVBoxLayout(), parts, spacing, margins)
+    return layout
+
+
+def frame(layout: QLayout, look: str = "") -> QFrame:
+    widget = styled(QFrame(), look)
+    widget.setLayout(layout)
+    return widget
+
+
+def clear(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+
+
+def _fill(
+    layout: QBoxLayout, parts: Iterable[Part], spacing: int, margins: tuple[int, int]
+) -> None:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(*margins, *margins)
+    for part in parts:
+        if isinstance(part, QWidget):
+            layout.addWidget(part)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            layout.addStretch(1)
+
+
+class Sign(QWidget):
+    """An icon beside some text."""
+
+    def __init__(self, name: str, tone: str = "muted", size: int = 18) -> None:
+        super().__init__()
+        self._name, self._tone = name, tone
+        self.setFixedSize(size, size)
+
+    def show_sign(self, name: str, tone: str) -> None:
+        self._name, self._tone = name, tone
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, glyph(self._name, self._tone, self.width()))
+
+
+class OneLine(QLabel):
+    """A label that gives way with an ellipsis, and has its whole text as a tooltip."""
+
+    def __init__(self, text: str = "", look: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.setText(text)
+        styled(self, look)
+
+    def setText(self, text: str) -> None:
+        super().setText(text.replace("\n", " "))
+        self.setToolTip(tooltip(text))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        box = self.contentsRect()
+        text = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideRight, box.width() + 1
+        )
+        with QPainter(self) as painter:
+            painter.drawText(box, self.alignment(), text)

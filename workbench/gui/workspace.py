@@ -1,0 +1,146 @@
+"""Everything that the window shows of one open project."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabWidget, QWidget
+
+from workbench.gui.display import Display
+from workbench.gui.document import Document
+from workbench.gui.grid.bars import PreviewBar, RowsBar
+from workbench.gui.grid.inspector import Inspector
+from workbench.gui.grid.view import Grid
+from workbench.gui.panels.log import LogPanel
+from workbench.gui.panels.outliers import OutliersPanel
+from workbench.gui.panels.problems import ProblemsPanel
+from workbench.gui.panels.rules import RulesPanel
+from workbench.gui.panels.scaling import ScalingPanel
+from workbench.gui.panels.step import StepPanel
+from workbench.gui.review import Review
+from workbench.gui.widgets.plain import frame, row, stack
+from workbench.steps.step import ColumnsStep, Step
+
+LEFT_WIDTH, RIGHT_WIDTH = 270, 290
+
+_LEFT, _RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
+
+
+class Workspace(QMainWindow):
+    def __init__(self, document: Document, change_reading: Callable[[], object]) -> None:
+        super().__init__(flags=Qt.WindowType.Widget)
+        self.document = document
+        document.setParent(self)
+        self.display = display = Display(document)
+        self.review = Review(display)
+        self.grid = Grid(display)
+        self.rows_bar = RowsBar(display, change_reading)
+        self.preview_bar = PreviewBar(display, self.cancel_step, self.apply_step)
+        self.inspector = Inspector(display, self.review, self.grid.edit_current)
+        centre = stack(self.rows_bar, self.preview_bar, self.grid, self.inspector, spacing=0)
+        self.setCentralWidget(frame(centre))
+
+        self.problems, self.rules = ProblemsPanel(display), RulesPanel(display)
+        self.log = LogPanel(document)
+        self.outliers, self.scaling = OutliersPanel(display), ScalingPanel(display)
+        self.step: StepPanel | None = None
+        self.findings_tabs = _tabs({"Problems": self.problems, "Rules": self.rules})
+        self.plot_tabs = _tabs({"Outliers": self.outliers, "Scaling": self.scaling})
+        # A step's form takes the place of the plots while it is open.
+        self._side = QStackedWidget()
+        self._side.addWidget(self.plot_tabs)
+        self.docks = {
+            "Problems and rules": self._dock("Problems and rules", self.findings_tabs, _LEFT),
+            "Action log": self._dock("Action log", _tabs({"Action log": self.log}), _LEFT),
+            "Plots": self._dock("Plots", self._side, _RIGHT),
+        }
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+
+        document.preview_changed.connect(self._follow_preview)
+        document.preview_applied.connect(self._close_step)
+        document.changed.connect(self._close_step)
+        self.review.step_offered.connect(lambda step: self.start_step(type(step), dict(step)))
+
+    def start_step(self, step: type[Step], values: Mapping[str, Any] | None = None) -> None:
+        """Open a step's form, on the selected columns unless `values` are given."""
+        self.cancel_step()
+        if values is None:
+            names = [name for name in self.grid.selected_columns() if name in self.document.table]
+            values = {"columns": tuple(names)} if issubclass(step, ColumnsStep) else {}
+            if names and "column" in step.model_fields:
+                values = {**values, "column": names[0]}
+        self.step = StepPanel(self.document, step, values)
+        self.step.finished.connect(self.cancel_step)
+        self._side.setCurrentIndex(self._side.addWidget(self.step))
+        self.docks["Plots"].show()
+        self.step.setFocus()
+
+    def apply_step(self) -> None:
+        if self.step:
+            self.step.apply_step()
+        else:
+            self.document.apply_preview()
+
+    def cancel_step(self) -> None:
+        self._close_step()
+        self.document.end_preview()
+
+    def reveal(self, panel: QWidget) -> None:
+        self.cancel_step()
+        for tabs in (self.findings_tabs, self.plot_tabs):
+            if tabs.indexOf(panel) >= 0:
+                tabs.setCurrentWidget(panel)
+        for dock in self.docks.values():
+            if dock.isAncestorOf(panel):
+                dock.show()
+
+    def arrange(self, saved: QByteArray) -> None:
+        """Call once the workspace has its size."""
+        if not self.restoreState(saved):
+            left, log, right = self.docks.values()
+            self.resizeDocks([left, right], [LEFT_WIDTH, RIGHT_WIDTH], Qt.Orientation.Horizontal)
+            self.resizeDocks([left, log], [500, 170], Qt.Orientation.Vertical)
+
+    def _close_step(self) -> None:
+        if step := self.step:
+            self.step = None
+            self._side.removeWidget(step)
+            step.retire()
+            self.grid.setFocus()
+
+    def _follow_preview(self) -> None:
+        preview = self.document.preview
+        self.rows_bar.setVisible(preview is None)
+        self.preview_bar.setVisible(preview is not None)
+        # An open form has buttons of its own.
+        self.preview_bar.show_buttons(preview is None or preview.owner is None)
+        if preview and preview.owner is not self.step:
+            self._close_step()
+        if preview and not self.step:
+            self.grid.setFocus()
+
+    def _dock(self, title: str, content: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
+        dock = QDockWidget(title, self)
+        dock.setObjectName(title)
+        dock.setWidget(content)
+        dock.setTitleBarWidget(_grip())
+        dock.setMinimumWidth(230)
+        self.addDockWidget(area, dock)
+        return dock
+
+
+def _tabs(pages: Mapping[str, QWidget]) -> QTabWidget:
+    tabs = QTabWidget(documentMode=True)
+    tabs.tabBar().setExpanding(False)
+    for title, page in pages.items():
+        tabs.addTab(page, title)
+    return tabs
+
+
+def _grip() -> QWidget:
+    """The tabs say what a dock holds, so its title bar is only something to drag it by."""
+    grip = frame(row(margins=(0, 3)), "panel")
+    grip.setCursor(Qt.CursorShape.OpenHandCursor)
+    return grip
