@@ -6,12 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.checks.finding import CONFIDENCES, KINDS, Finding, Flagged, joined_steps
+from workbench.checks.overlaps import one_suggestion_each
 from workbench.checks.verdicts import Judged
 from workbench.table.arrays import Ints, Mask
 
 
 def triaged(findings: list[Finding], judged: Judged) -> list[Finding]:
-    still_open = [f for f in map(judged.still_open, _without_echoes(findings)) if f]
+    distinct = _without_echoes(one_suggestion_each(findings))
+    still_open = [f for f in map(judged.still_open, distinct) if f]
     return sorted(
         _joined_by_cause(still_open),
         key=lambda f: (CONFIDENCES.index(f.confidence), KINDS.index(f.kind), -f.count),

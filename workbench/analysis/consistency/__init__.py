@@ -1,0 +1,1 @@
+"""Discovering what holds between the columns of a table, and the rows that break it."""

@@ -1,0 +1,167 @@
+"""Columns that are worked out from others, and the rows in which the arithmetic is wrong."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench import progress
+from workbench.analysis.consistency.equations import LEAST_SHARE, Equation, screened_equations
+from workbench.analysis.consistency.measures import Measure, measures
+from workbench.analysis.consistency.minorities import explained
+from workbench.table.arrays import Floats, Ints, Mask
+from workbench.table.inference import name_words
+from workbench.table.table import Table
+
+_RESULT_WORDS = {"total", "sum", "amount", "net", "profit", "balance", "revenue", "subtotal"}
+
+
+@dataclass(frozen=True)
+class Blamed:
+    measure: Measure
+    positions: Ints
+    # What the cell would have to be; NaN where another cell of the row could as well be wrong.
+    values: Floats
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    equation: Equation
+    kept_by: int
+    blamed: list[Blamed]
+    gaps: Blamed
+    # No kind of row is exempt, so the equation can be kept as a rule.
+    is_general: bool
+
+
+def discover_arithmetic(table: Table) -> Iterator[Arithmetic]:
+    found = measures(table)
+    taken: list[Equation] = []
+    for equation in _best_first(screened_equations(found), found):
+        # total = price * count and price = total / count are one fact.
+        if any(_repeats(equation, earlier) for earlier in taken):
+            continue
+        progress.report()
+        taken.append(equation)
+    checked = [_Checked(equation) for equation in taken]
+    for one in progress.track(checked):
+        if one.holds:
+            yield _report(table, one, [other for other in checked if other.holds])
+
+
+def _best_first(screened: list[tuple[Equation, float]], found: list[Measure]) -> list[Equation]:
+    def rank(item: tuple[Equation, float]) -> tuple[float, bool, int, bool, int]:
+        equation, share = item
+        named = not _RESULT_WORDS.isdisjoint(name_words(equation.result.column.name))
+        inverse = "- {" in equation.shape.formula[:8] or "/ {" in equation.shape.formula
+        place = found.index(equation.result)
+        # A result usually stands to the right of what it is worked out from.
+        return (
+            -round(share, 2) + 0.1 * (not equation.is_exact),
+            not named,
+            len(equation.terms),
+            inverse and not named,
+            -place,
+        )
+
+    return [equation for equation, _ in sorted(screened, key=rank)]
+
+
+def _repeats(equation: Equation, earlier: Equation) -> bool:
+    shared = len(equation.members & earlier.members)
+    smaller = min(len(equation.members), len(earlier.members))
+    return equation.result is earlier.result or shared >= min(3, smaller)
+
+
+class _Checked:
+    """An equation tried on all rows."""
+
+    def __init__(self, equation: Equation) -> None:
+        self.equation = equation
+        computed, wanted = self.computed(), equation.result.values
+        off = np.abs(computed - wanted)
+        self.tested: Mask = ~np.isnan(off)
+        self.fits: Mask = off <= equation.tolerance * 1.000001 + 1e-12 * np.abs(wanted)
+        self.holds = bool(self.fits.sum() >= LEAST_SHARE * self.tested.sum())
+
+    def computed(self, rows: Ints | None = None) -> Floats:
+        terms = self.equation.terms
+        return self.equation.compute([t.values if rows is None else t.at(rows) for t in terms])
+
+
+def _report(table: Table, checked: _Checked, everything: list[_Checked]) -> Arithmetic:
+    equation, result = checked.equation, checked.equation.result
+    broken = np.flatnonzero(checked.tested & ~checked.fits)
+    columns = [measure.column for measure in (result, *equation.terms)]
+    exempt = explained(table, columns, broken, checked.tested)
+    rows = broken[~exempt]
+    if equation.terms[0].is_date:
+        # Dates in the wrong order are reported as that.
+        rows = rows[(checked.computed(rows) >= 0) | (len(equation.terms) == 1)]
+    others = [other for other in everything if other is not checked]
+
+    def confirmed(measure: Measure) -> Mask:
+        fitting = (o.fits[rows] for o in others if measure in o.equation.members)
+        return np.asarray(np.logical_or.reduce([np.zeros(len(rows), bool), *fitting]))
+
+    # A wrong subtotal breaks the total too, and is reported where it is worked out.
+    for other in others:
+        if other.equation.result in equation.terms:
+            rows = rows[other.fits[rows] | ~other.tested[rows]]
+
+    blamed, open_rows, doubtful = [], np.ones(len(rows), bool), confirmed(result)
+    odd_result = _is_odd(result, result.at(rows), checked.fits)
+    for place, term in enumerate(equation.terms):
+        if term.is_date:
+            continue
+        implied = _implied(checked, place, rows)
+        could_be = np.isin(implied, term.distinct) & ~confirmed(term) & open_rows
+        guilty = could_be & _is_odd(term, term.at(rows), checked.fits) & ~odd_result
+        blamed.append(Blamed(term, rows[guilty], implied[guilty]))
+        open_rows &= ~guilty
+        # A wrong total is seldom an exact multiple of the price; a wrong count always makes one.
+        if equation.shape.is_product:
+            multiplied = term.at(rows) != checked.computed(rows)
+            doubtful |= could_be & multiplied & ~odd_result
+    computed = checked.computed(rows).round(result.decimals)
+    doubtful |= _is_odd(result, computed, checked.fits) & ~odd_result
+    blamed.insert(
+        0, Blamed(result, rows[open_rows], np.where(doubtful, np.nan, computed)[open_rows])
+    )
+
+    gaps = result.column.rows_with(result.column.distinct_missing)
+    filled = checked.computed(gaps).round(result.decimals)
+    fillable = ~np.isnan(filled) & ~_is_odd(result, filled, checked.fits)
+    fillable &= equation.is_exact and not exempt.any()
+    return Arithmetic(
+        equation,
+        int(checked.fits.sum()),
+        [part for part in blamed if len(part.positions)],
+        Blamed(result, gaps[fillable], filled[fillable]),
+        is_general=not exempt.any(),
+    )
+
+
+def _implied(checked: _Checked, place: int, rows: Ints) -> Floats:
+    """The value of one term that would put each row right, or NaN if none of its kind does."""
+    equation = checked.equation
+    terms, wanted = [term.at(rows) for term in equation.terms], equation.result.at(rows)
+
+    def given(value: Floats) -> Floats:
+        return equation.compute([*terms[:place], value, *terms[place + 1 :]])
+
+    now = terms[place]
+    with np.errstate(all="ignore"):
+        implied = now + (wanted - given(now)) / (given(now + 1) - given(now))
+        implied = implied.round(equation.terms[place].decimals)
+    return np.where(np.abs(given(implied) - wanted) <= equation.tolerance * 0.51, implied, np.nan)
+
+
+def _is_odd(measure: Measure, values: Floats, sound: Mask) -> Mask:
+    """Well outside what the column holds in the rows that add up."""
+    if not len(values):
+        return np.zeros(0, bool)
+    held = measure.values[sound]
+    low, high = float(held.min()), float(held.max())
+    margin = (high - low) / 4
+    return (values > high + margin) | (values < low - margin) | ((values < 0) & (low >= 0))

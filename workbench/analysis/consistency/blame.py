@@ -1,0 +1,65 @@
+"""Weighing the votes of several dependencies against one another."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from workbench.analysis.consistency.candidates import Key
+from workbench.analysis.consistency.votes import Votes
+from workbench.analysis.labels import Labels
+from workbench.table.arrays import Ints
+
+
+def without_bad_keys(votes: list[Votes]) -> list[Votes]:
+    """A wrong zip makes the right city look wrong. Blame goes where most of it points."""
+    against: dict[Labels, list[Ints]] = {}
+    by_key: dict[Key, list[Ints]] = {}
+    for v in votes:
+        if not v.fills:
+            against.setdefault(v.target, []).append(v.positions)
+            by_key.setdefault(v.key, []).append(v.positions[v.is_plausible])
+
+    def count(lists: list[Ints], rows: Ints) -> Ints:
+        ordered = np.sort(np.concatenate([rows[:0], *lists]))
+        return np.searchsorted(ordered, rows, "right") - np.searchsorted(ordered, rows)
+
+    judged = []
+    for v in votes:
+        blame = count(against.get(v.target, []), v.positions)
+        key_blame = np.max([count(against.get(p, []), v.positions) for p in v.key.parts], axis=0)
+        # Several sound values that all differ from their group belong to some other key.
+        strangers = count(by_key.get(v.key, []), v.positions)
+        stranger = strangers >= max(2, len(by_key.get(v.key, [])) / 3)
+        if v.fills:
+            judged.append(v.taken((key_blame == 0) & ~stranger))
+            continue
+        doubted = v.is_plausible & ((key_blame == blame) | (stranger & (blame < strangers)))
+        doubted |= v.needs_second_key & (blame < 2)
+        judged.append(replace(v, likely=v.likely & ~doubted).taken(key_blame <= blame))
+    return judged
+
+
+def each_cell_once(votes: list[Votes]) -> list[Votes]:
+    """A cell goes to the key with most to say. Keys that disagree on it leave it in doubt."""
+    by_target: dict[tuple[Labels, bool], list[Votes]] = {}
+    for v in sorted(votes, key=lambda v: (-v.likely.sum(), -v.agreeing.sum())):
+        by_target.setdefault((v.target, v.fills), []).append(v)
+    result = []
+    for alike in by_target.values():
+        rows, winners, likely = (
+            np.concatenate([getattr(v, name) for v in alike])
+            for name in ("positions", "winners", "likely")
+        )
+        order = np.argsort(~likely, kind="stable")
+        _, firsts, cell = np.unique(rows[order], return_index=True, return_inverse=True)
+        differs = likely[order] & (winners[order] != winners[order][firsts][cell])
+        chosen, disputed = np.zeros((2, len(rows)), bool)
+        chosen[order[firsts]] = True
+        disputed[order] = (np.bincount(cell, differs) > 0)[cell]
+        ends = np.cumsum([len(v) for v in alike])[:-1]
+        for v, mine, doubt in zip(
+            alike, np.split(chosen, ends), np.split(disputed, ends), strict=True
+        ):
+            kept = mine & ~doubt if v.fills else mine
+            result.append(replace(v, likely=v.likely & ~doubt).taken(kept))
+    return [v for v in result if len(v)]

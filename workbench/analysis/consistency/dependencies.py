@@ -1,0 +1,141 @@
+"""Dependencies such as “zip gives city”, and the vote on each cell that breaks or lacks one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workbench import progress
+from workbench.analysis.consistency.blame import each_cell_once, without_bad_keys
+from workbench.analysis.consistency.candidates import STRONG, Candidate, Key, candidates
+from workbench.analysis.consistency.minorities import (
+    borders,
+    changed_over_time,
+    explained,
+    supported,
+)
+from workbench.analysis.consistency.sources import weighed_votes
+from workbench.analysis.consistency.strictness import clear_enough, exception_rate
+from workbench.analysis.consistency.tally import Tally
+from workbench.analysis.consistency.votes import Votes
+from workbench.analysis.labels import NONE, Labels, labels_of, repeats_itself
+from workbench.table.arrays import Ints, Mask
+from workbench.table.table import Table
+
+# Verifying a candidate costs its rows, and this many more for setting up.
+ROW_BUDGET = 60_000_000
+SETTING_UP = 30_000
+
+
+@dataclass(frozen=True)
+class Dependencies:
+    votes: list[Votes]
+    # Candidates that the budget did not reach.
+    unverified: list[Candidate]
+
+
+def discover_dependencies(table: Table) -> Dependencies:
+    columns = [labels_of(column) for column in table.columns if repeats_itself(column)]
+    found = candidates([labels for labels in columns if len(labels) > 1])
+    affordable = max(10, ROW_BUDGET // (len(table) + SETTING_UP))
+    weighed = weighed_votes(found[:affordable], columns)
+    by_target: dict[Labels, list[Candidate]] = {}
+    for candidate in found[:affordable]:
+        if all(votes.target is not candidate.target for votes in weighed):
+            by_target.setdefault(candidate.target, []).append(candidate)
+    votes = [v for alike in progress.track(by_target.values()) for v in _vote(table, alike)]
+    unverified = [candidate for candidate in found[affordable:] if candidate.strength >= STRONG]
+    return Dependencies([*weighed, *each_cell_once(without_bad_keys(votes))], unverified)
+
+
+def _vote(table: Table, alike: list[Candidate]) -> list[Votes]:
+    """What the keys of one column say."""
+    fills, held = [], []
+    for candidate in alike:
+        progress.report()
+        tally = Tally(*candidate.key.groups(), candidate.target)
+        exceptions = exception_rate(tally, len(candidate.key.parts), len(table.columns))
+        if exceptions is not None:
+            held.append((candidate.key, tally, exceptions))
+        if candidate.target.column.distinct_missing.any():
+            fills.append(_fills(candidate, tally, exceptions))
+
+    def confirmed(rows: Ints) -> Mask:
+        found = np.zeros(len(rows), bool)
+        for _, tally, _ in held:
+            option = tally.option_of_row[rows]
+            found |= ~tally.dissents[option] & (tally.votes[option] >= 2)
+        return found
+
+    dissents = [_dissent(table, *dependency, confirmed) for dependency in held]
+    return [votes for votes in (*dissents, *fills) if len(votes)]
+
+
+def _dissent(
+    table: Table, key: Key, tally: Tally, exceptions: float, confirmed: Callable[[Ints], Mask]
+) -> Votes:
+    target, top = tally.target, tally.top[tally.group]
+    outvoted = tally.dissents & (top >= 2 * tally.votes) & (top >= 0.6 * tally.sound[tally.group])
+    rows = tally.rows_of(outvoted)
+    meant = ~tally.damaged[tally.option_of_row[rows]]
+    involved = [target.column, *(part.column for part in key.parts)]
+    excused = confirmed(rows) | supported(table, key, tally, rows)
+    excused |= explained(table, involved, rows, tally.option_of_row > 0)
+    # If many exceptions prove to be real, such as towns that share a name, so may the others be.
+    has_real_exceptions = excused[meant].sum() >= max(2, 0.5 * meant.sum())
+    rows, meant = rows[~excused], meant[~excused]
+
+    options = tally.option_of_row[rows]
+    groups, values, own, top = (
+        tally.group[options],
+        tally.value[options],
+        tally.votes[options],
+        top[options],
+    )
+    # Slips scatter, so a value that recurs in a group far more than they would is meant.
+    share = np.maximum(target.counts[values] / len(table), 1 / len(target))
+    isolated = own <= 3 + 3 * tally.sound[groups] * exceptions * share
+    isolated &= (top >= 3 * own) & (top >= 0.7 * tally.sound[groups])
+    slip = isolated & (not has_real_exceptions and _is_binding(tally))
+    # A value found under one key only may be a finer detail: a small town's second zip.
+    local = meant & (target.counts[values] == own) & (not target.column.meaning.is_quantity)
+    coarser = np.count_nonzero(tally.established) < 0.8 * np.count_nonzero(tally.top > 1)
+    local &= ~((coarser | tally.resembles[options]) & (top >= 10 * own))
+    return Votes(
+        key,
+        target,
+        rows,
+        tally.winner[groups],
+        top,
+        likely=~meant | (slip & ~changed_over_time(table, tally, rows, meant)),
+        needs_second_key=local,
+        is_plausible=meant & tally.established[values],
+    )
+
+
+def _is_binding(tally: Tally) -> bool:
+    """Two groups make a correlation, not a look-up; and an outcome is never ours to correct."""
+    if np.count_nonzero(tally.top > 1) < 3 or tally.size.max() > 0.8 * tally.size.sum():
+        return False
+    return tally.target.column.meaning.role != "target" and not borders(tally)
+
+
+def _fills(candidate: Candidate, tally: Tally, exceptions: float | None) -> Votes:
+    column, top = candidate.target.column, tally.top
+    if exceptions is not None:
+        one_is_enough = exceptions <= 0.02 and np.count_nonzero(top > 1) >= 20
+        usual = candidate.target.counts[tally.winner] > 1
+        decided = (top >= 0.75 * tally.sound) & ((top > 1) | ((top == 1) & one_is_enough & usual))
+    elif candidate.strength >= 0.6 and candidate.target.chance < 0.5:
+        decided = clear_enough(tally) & (not column.meaning.is_quantity)
+    else:
+        decided = np.zeros(len(top), bool)
+    gaps = column.rows_with(column.distinct_missing)
+    gaps = gaps[(tally.groups[gaps] != NONE) & decided[tally.groups[gaps]]]
+    groups, yes = tally.groups[gaps], np.ones(len(gaps), bool)
+    votes = Votes(
+        candidate.key, candidate.target, gaps, tally.winner[groups], top[groups], yes, ~yes, ~yes
+    )
+    return replace(votes, fills=True, holds=exceptions is not None)

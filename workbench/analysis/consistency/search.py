@@ -1,0 +1,32 @@
+"""The limits of every search between columns."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from workbench.table.arrays import Ints
+
+T = TypeVar("T")
+
+# Up to this many columns are each compared with all. Related columns tend to stand together,
+# so in a wider table each is compared with those within reach on either side.
+MOST_COLUMNS = 120
+REACH = 20
+
+
+def within_reach(place: int, count: int) -> slice:
+    if count <= MOST_COLUMNS:
+        return slice(0, count)
+    return slice(max(0, place - REACH), min(count, place + REACH + 1))
+
+
+def nearest(items: Sequence[T], place: int, most: int) -> list[T]:
+    """Up to `most` of the other items, from around this place, in order."""
+    first = max(0, min(place - most // 2, len(items) - most - 1))
+    return [*items[first:place], *items[place + 1 : first + most + 1]]
+
+
+def sample_rows(count: int, most: int) -> Ints:
+    """The same positions every time, in random order."""
+    return np.random.default_rng(0).choice(count, min(count, most), replace=False)

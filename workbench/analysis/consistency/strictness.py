@@ -1,0 +1,86 @@
+"""Telling a dependency with some slips from a mere tendency."""
+
+import numpy as np
+
+from workbench.analysis.consistency.tally import Tally
+from workbench.analysis.labels import totals
+from workbench.table.arrays import Floats, Ints, Mask
+
+# However short the table, this many exceptions are allowed.
+FEW = 2
+# A vote fills a gap if votes as clear as it foretell this share of the filled cells.
+FILL_ACCURACY = 0.93
+_CLARITIES = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95)
+
+
+def exception_rate(tally: Tally, key_columns: int, table_columns: int) -> float | None:
+    """The share of rows that break the dependency, or None if it does not hold. Mangled copies
+    of the right value are no exceptions."""
+    counted = (tally.size > 1) & ~_placeholders(tally)
+    tests = int((tally.size - 1)[counted].sum())
+    votes = tally.votes * counted[tally.group]
+    rivals = votes[tally.dissents & tally.established[tally.value]].sum()
+    if not tests or rivals > max(FEW, 0.1 * tests) or votes[tally.dissents].sum() > 0.35 * tests:
+        return None
+    # Two columns together single out so many rows that they seem to settle anything.
+    if key_columns > 1 and tests < 0.65 * tally.size.sum():
+        return None
+    votes = np.where(tally.damaged, 0, votes)
+    dissent = votes * tally.dissents
+    shares = totals(tally.value, votes, len(tally.target)) / votes.sum()
+    allowed = _allowed(tally, key_columns, shares)
+    largest = tally.size.argmax()
+    elsewhere = tests - tally.size[largest] * counted[largest]
+    within = (
+        (rivals, allowed * tests),
+        (dissent.sum(), 2 * allowed * tests),
+        # Neither one huge group nor one recurring exception may hide a tendency.
+        (dissent[tally.group != largest].sum(), 2 * allowed * elsewhere),
+        (totals(tally.value, dissent, len(shares)).max(), min(allowed, 0.04) * tests),
+    )
+    if any(count > max(FEW, limit) for count, limit in within):
+        return None
+    # The key must do far better than always guessing the commonest value.
+    if dissent.sum() > 0.2 * (1 - shares.max()) * votes.sum() or _often_split(tally, dissent):
+        return None
+    agreed = counted & (tally.top > 1)
+    surprise = -((tally.top[agreed] - 1) * np.log(shares[tally.winner[agreed]])).sum()
+    by_luck = dissent.sum() * np.log(tests / max(1, dissent.sum())) + 2 * np.log(table_columns) + 3
+    return float(dissent.sum() / tests) if surprise >= by_luck and agreed.sum() > 1 else None
+
+
+def _placeholders(tally: Tally) -> Mask:
+    """A key such as “unknown” gathers rows that have nothing in common."""
+    mixed = (tally.size >= 8) & (tally.top < 0.6 * tally.size)
+    few = (
+        mixed.sum() <= 0.1 * (tally.size >= 4).sum()
+        and tally.size[mixed].sum() <= 0.05 * tally.size.sum()
+    )
+    return np.asarray(mixed & few)
+
+
+def _allowed(tally: Tally, key_columns: int, shares: Floats) -> float:
+    """Columns with few values go together for many reasons; with many, only by definition."""
+    if key_columns > 1 or np.count_nonzero(tally.top > 1) < 5:
+        return 0.015
+    if shares.max() >= 0.6:
+        return 0.025
+    many = np.count_nonzero(tally.established) >= 10 and shares.max() < 0.4
+    return 0.1 if many and not tally.target.column.meaning.is_quantity else 0.05
+
+
+def _often_split(tally: Tally, dissent: Ints) -> bool:
+    split = (dissent >= 2) & (dissent >= 0.2 * tally.size[tally.group])
+    return bool(len(np.unique(tally.group[split])) > 0.1 * np.count_nonzero(tally.size >= 4))
+
+
+def clear_enough(tally: Tally) -> Mask:
+    """The groups that can be trusted where the dependency holds only for some: most counties lie
+    in one state, though some names recur. Each row in turn is hidden and foretold by its group."""
+    top, size = tally.top[tally.group], tally.size[tally.group]
+    band = np.digitize((top - ~tally.dissents) / size.clip(min=1), _CLARITIES)
+    tried = totals(band, tally.votes, len(_CLARITIES) + 1)
+    right = totals(band, tally.votes * ~tally.dissents, len(tried))
+    reliable = right >= FILL_ACCURACY * (tried + 2)
+    reliable[0] = False
+    return reliable[np.digitize(tally.top / (tally.size + 1), _CLARITIES)]

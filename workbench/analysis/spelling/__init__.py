@@ -1,0 +1,1 @@
+"""Finding the values of a column that are other spellings of one thing."""

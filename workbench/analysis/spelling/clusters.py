@@ -1,0 +1,302 @@
+"""The clusters of spellings in one column."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.analysis.column_kinds import is_prose, list_separator, sample_of
+from workbench.analysis.labels import NONE, Labels, commonest, labels_of
+from workbench.analysis.spelling.lexicon import commonness, folded, is_made_of_names
+from workbench.analysis.spelling.likeness import Difference, lengths
+from workbench.analysis.spelling.pairs import abbreviation_pairs, figure_pairs, spelling_pairs
+from workbench.analysis.spelling.pieces import Pieces
+from workbench.analysis.spelling.row_evidence import RowEvidence, row_evidence
+from workbench.analysis.spelling.terms import LEAST_RATIO, Pairs, Terms
+from workbench.table.arrays import Array, Ints, Mask, joined, matches, texts, to_mask
+from workbench.table.column import Column
+from workbench.table.inference import name_words
+from workbench.table.table import Table
+from workbench.wording import counted
+
+SHORTEST_WORD = 5
+LEAST_USES_OF_A_WORD = 8
+MOST_VALUES_FOR_WORDS = 100_000
+
+_PEOPLE = """first last full given family middle maiden nick surname forename firstname lastname
+    fullname author authors patient customer client employee student person contact member owner
+    player doctor teacher user username"""
+_EXPLANATIONS = {
+    Difference.MARKS: "only punctuation or spacing differs",
+    Difference.ACCENTS: "only accents differ",
+    Difference.STRAY: "this has a stray character",
+    Difference.TYPO: "this looks like a slip in typing it",
+    Difference.SOUND: "this sounds the same",
+    Difference.ORDER: "this has the same words in another order",
+    Difference.ABBREVIATION: "one may be short for the other",
+    Difference.WORD: "this is spelt nearly the same, though it is a word too",
+    Difference.CODE: "this is spelt nearly the same",
+}
+
+
+@dataclass(frozen=True)
+class Member:
+    value: str  # a cell's exact text
+    count: int
+    suggestion: str  # all of the cell, also where only an item or a word of it changes
+    likely: bool  # otherwise only possible
+    reason: str
+
+
+@dataclass(frozen=True)
+class Cluster:
+    target: str  # a value, a list item or a word
+    count: int  # how often it is spelt so
+    members: tuple[Member, ...]
+
+
+@dataclass(frozen=True)
+class Spellings:
+    """Runs along the values that may be misspelt."""
+
+    distinct: Ints  # its place among the column's distinct values
+    suggestions: Array
+    variants: Array  # the value, item or word that is spelt oddly
+    targets: Array
+    target_counts: Ints
+    likely: Mask
+    reasons: Array
+
+    def __len__(self) -> int:
+        return len(self.distinct)
+
+    def taken(self, index: Ints) -> Spellings:
+        return Spellings(*(values.take(index) for values in vars(self).values()))
+
+
+def spelling_clusters(column: Column, table: Table | None = None) -> list[Cluster]:
+    """Those with most cells to fix come first. With its table, the rest of the row is weighed."""
+    found = misspellings(column, table)
+    members = map(
+        Member,
+        column.distinct.take(found.distinct).to_pylist(),
+        column.counts[found.distinct].tolist(),
+        found.suggestions.to_pylist(),
+        found.likely.tolist(),
+        found.reasons.to_pylist(),
+    )
+    targets = zip(found.targets.to_pylist(), found.target_counts.tolist(), strict=True)
+    grouped: dict[tuple[str, int], list[Member]] = {}
+    for target, member in zip(targets, members, strict=True):
+        grouped.setdefault(target, []).append(member)
+    clusters = [
+        Cluster(*target, tuple(sorted(alike, key=lambda member: -member.count)))
+        for target, alike in grouped.items()
+    ]
+    return sorted(clusters, key=lambda cluster: -sum(member.count for member in cluster.members))
+
+
+def misspellings(column: Column, table: Table | None = None) -> Spellings:
+    """The same as arrays, each value once."""
+    found = []
+    if column.cells.is_text and not _holds_addresses(column):
+        if separator := list_separator(column):
+            found.append(_cached_pieces(column, separator))
+        else:
+            found.append(_of_values(column, table))
+            if _has_phrases(column):
+                found.append(_cached_pieces(column, " "))
+    parts = [part for part in found if part is not None]
+    if not parts:
+        none, text = np.zeros(0, np.int64), texts([])
+        return Spellings(none, text, text, text, none, none > 0, text)
+    fields = zip(*(vars(part).values() for part in parts), strict=True)
+    both = Spellings(
+        *(pa.concat_arrays(f) if isinstance(f[0], pa.Array) else np.concatenate(f) for f in fields)
+    )
+    order = np.argsort(~both.likely, kind="stable")
+    return both.taken(order[np.unique(both.distinct[order], return_index=True)[1]])
+
+
+def names_people(column: Column) -> bool:
+    words = name_words(column.name)
+    return words in (["name"], ["names"]) or (
+        not set(_PEOPLE.split()).isdisjoint(words) and (len(words) == 1 or "name" in words)
+    )
+
+
+def _holds_addresses(column: Column) -> bool:
+    """In keys, e-mail addresses and links, every character is meant."""
+    if column.meaning.role == "identifier":
+        return True
+    if column.meaning.type != "text":
+        return False
+    sample = sample_of(column)
+    return 2 * int(matches(sample, r"\S@\S|://|^www\.").sum()) > len(sample)
+
+
+def _has_phrases(column: Column) -> bool:
+    if column.meaning.type != "text" or is_prose(column):
+        return False
+    if not LEAST_USES_OF_A_WORD < len(column.counts) <= MOST_VALUES_FOR_WORDS:
+        return False
+    sample = sample_of(column)
+    if not len(sample) or matches(sample, r"\S \S").mean() < 0.2 or names_people(column):
+        return False
+    return not is_made_of_names(sample)
+
+
+def _of_values(column: Column, table: Table | None) -> Spellings | None:
+    if column.meaning.type == "text":
+        unreadable = None
+    else:
+        is_date = column.meaning.type == "date"
+        parts = column.date_parts if is_date else None
+        read = parts.is_date | parts.ambiguous if parts else column.number_parts.is_number
+        unreadable = ~read & ~column.distinct_missing
+    if column.counts.max(initial=0) < 2 or (unreadable is not None and not unreadable.any()):
+        return None
+    if len(column.counts) > MOST_VALUES_FOR_WORDS and not _has_common_values(column):
+        return None
+    labels = labels_of(column)
+    terms = Terms(labels.text(np.arange(len(labels))), labels.counts)
+    personal = names_people(column)
+
+    def find_pairs() -> Pairs:
+        if unreadable is not None:
+            return figure_pairs(terms, unreadable[labels.usual], column.meaning.type == "date")
+        return _term_pairs(terms, personal)
+
+    pairs = column.cells.derived(("spelling pairs", column.meaning, personal), find_pairs)
+    if not len(pairs):
+        return None
+    evidence = row_evidence(table, labels, pairs)
+    chosen, likely = _decide(terms, pairs, evidence, personal)
+    reasons = _reasons(terms, pairs.taken(chosen), whole=True)
+    if table is not None:
+        same_there = [f" Their rows have the same {name}." for name in table.names]
+        reasons = joined(reasons, texts(["", *same_there]).take(evidence.witness[chosen] + 1))
+    return _by_distinct(labels, terms, pairs.taken(chosen), likely, reasons)
+
+
+def _has_common_values(column: Column) -> bool:
+    counts = column.counts[~column.distinct_missing]
+    return bool(counts.max() >= 5 * counts.mean())
+
+
+def _term_pairs(terms: Terms, personal: bool) -> Pairs:
+    if not terms.is_closed:
+        personal = personal or is_made_of_names(terms.text[:: len(terms.counts) // 1_000 + 1])
+    pairs = spelling_pairs(terms, personal)
+    return pairs if personal else pairs.followed_by(abbreviation_pairs(terms))
+
+
+def _by_distinct(
+    labels: Labels, terms: Terms, pairs: Pairs, likely: Mask, reasons: Array
+) -> Spellings:
+    pair_of = np.full(len(labels) + 1, NONE)
+    pair_of[pairs.variant] = np.arange(len(pairs))
+    distinct = np.flatnonzero(pair_of[labels.of_distinct] != NONE)
+    pair = pair_of[labels.of_distinct[distinct]]
+    target = pairs.target[pair]
+    text = terms.text.take(target)
+    odd = terms.text.take(pairs.variant[pair])
+    return Spellings(
+        distinct, text, odd, text, terms.counts[target], likely[pair], reasons.take(pair)
+    )
+
+
+def _cached_pieces(column: Column, separator: str) -> Spellings | None:
+    key = ("spelling of pieces", column.meaning, separator, names_people(column))
+    return column.cells.derived(key, lambda: _of_pieces(column, separator))
+
+
+def _of_pieces(column: Column, separator: str) -> Spellings | None:
+    pieces, personal = Pieces(column, separator), names_people(column)
+    terms = pieces.terms
+    pairs = _word_pairs(pieces) if separator == " " else _term_pairs(terms, personal)
+    chosen, likely = _decide(terms, pairs, RowEvidence.none(len(pairs)), personal)
+    if not len(chosen):
+        return None
+    pairs = pairs.taken(chosen)
+    pair_of = np.full(len(terms.counts), NONE)
+    pair_of[pairs.variant] = np.arange(len(pairs))
+    places = np.flatnonzero(pair_of[pieces.term_of] != NONE)
+    pair, owners = pair_of[pieces.term_of[places]], pieces.owners[places]
+    # A value with a likely slip gets only its likely corrections.
+    kept = likely[pair] | ~np.isin(owners, owners[likely[pair]])
+    places, pair = places[kept], pair[kept]
+    suggestions = pieces.rewritten(places, pairs.target[pair])
+    distinct, firsts = np.unique(owners[kept], return_index=True)
+    pair = pair[firsts]
+    target = pairs.target[pair]
+    return Spellings(
+        distinct,
+        suggestions.take(distinct),
+        terms.text.take(pairs.variant[pair]),
+        terms.text.take(target),
+        terms.counts[target],
+        likely[pair],
+        _reasons(terms, pairs, whole=False).take(pair),
+    )
+
+
+def _word_pairs(pieces: Pieces) -> Pairs:
+    """One word says less than a whole value, so only plain slips of established words count."""
+    terms = pieces.terms
+    pairs = spelling_pairs(terms, personal=False)
+    pairs = pairs.taken(np.isin(pairs.difference, (Difference.TYPO, Difference.STRAY)))
+    values_with = np.bincount(pieces.term_of)
+    established = values_with[pairs.target] >= LEAST_RATIO * values_with[pairs.variant]
+    established &= terms.counts[pairs.target] >= LEAST_USES_OF_A_WORD
+    words = terms.text.take(pairs.target)
+    size = lengths(words)
+    slip = (size >= SHORTEST_WORD) & (pairs.edits <= np.where(terms.is_closed & (size >= 8), 2, 1))
+    ways = np.bincount(pairs.target[pairs.strong], minlength=len(terms.counts))[pairs.target]
+    slip &= commonness(folded(words)).is_ordinary | (ways >= 4)
+    return pairs.taken(
+        established & np.where(pairs.difference == Difference.STRAY, pairs.strong, slip)
+    )
+
+
+def _decide(terms: Terms, pairs: Pairs, rows: RowEvidence, personal: bool) -> tuple[Ints, Mask]:
+    """The best pair of each variant that has a good one, and whether that one is likely."""
+    rare, common = terms.counts[pairs.variant], terms.counts[pairs.target]
+    opposed = rows.differ > rows.agree
+    identified = (rows.identify > personal) & (rows.differ == 0) & (common >= 2 * rare)
+    # A code next to another is often its sibling, which shares much of its row.
+    identified &= pairs.difference != Difference.CODE
+    likely = (pairs.strong & ~opposed) | identified
+    # A target that is itself misspelt is no spelling to copy.
+    sound = ~np.isin(pairs.target, pairs.variant[likely])
+    open_pairs = np.flatnonzero(
+        sound & (likely | pairs.strong | (pairs.notable & (rows.differ == 0)))
+    )
+    if not len(open_pairs):
+        return open_pairs, likely[open_pairs]
+    variant = pairs.variant[open_pairs]
+    # Each edit makes a slip about a hundred times rarer.
+    weight = (
+        common * 0.01 ** pairs.edits.clip(max=4) * 10.0 ** (rows.agree - rows.differ).clip(-2, 2)
+    )
+    weight = (weight * np.where(likely, 1, 0.2) * np.where(identified, 100, 1))[open_pairs]
+    best = commonest(variant, weight)[np.unique(variant)]
+    clear = weight[best] >= 0.8 * np.bincount(variant, weight)[variant[best]]
+    chosen = open_pairs[best]
+    return chosen, likely[chosen] & clear
+
+
+def _reasons(terms: Terms, pairs: Pairs, whole: bool) -> Array:
+    counts, index = np.unique(terms.counts[pairs.target], return_inverse=True)
+    verb = ("row says", "rows say") if whole else ("row has", "rows have")
+    heads = texts([counted(count, *verb) for count in counts.tolist()]).take(index)
+    tails = texts([_EXPLANATIONS.get(kind, "") for kind in Difference]).take(pairs.difference)
+    if not whole:
+        variants = joined("“", terms.text.take(pairs.variant), "”")
+        about_it = to_mask(pc.starts_with(tails, "this "))
+        named = joined(variants, pc.utf8_slice_codeunits(tails, len("this")))
+        tails = pc.if_else(about_it, named, joined("beside ", variants, " ", tails))
+    return joined(heads, " “", terms.text.take(pairs.target), "”, and ", tails, ".")

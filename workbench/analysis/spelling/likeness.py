@@ -1,0 +1,253 @@
+"""How one text differs from another, and whether that could make it another thing."""
+
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.analysis.spelling.lexicon import commonness, folded, spaced_words, split_words
+from workbench.table.arrays import Array, Floats, Ints, Mask, matches, same, texts
+from workbench.table.cells import Cells
+
+# A word this rare, beside one a hundred times as common, is a usual slip such as “managment”.
+RARE_WORD = 2.8
+SLIP_GAP = 2.0
+SHORTEST_WORD = 4
+
+
+class Difference(IntEnum):
+    UNRELATED = 0
+    MARKS = 1  # punctuation and spaces
+    ACCENTS = 2
+    STRAY = 3  # one character of a kind that the other text has none of
+    TYPO = 4
+    SOUND = 5
+    ORDER = 6
+    ABBREVIATION = 7
+    WORD = 8  # spelt nearly alike, but a real word or name
+    CODE = 9  # spelt nearly alike, but too short to tell
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """Runs along the pairs."""
+
+    difference: Ints
+    edits: Ints
+    # The text alone says that both are one thing. Otherwise it takes evidence from the rows.
+    plain: Mask
+    # The words that differ are in no word list at all.
+    unheard_of: Mask
+    # One of them is an everyday word or name, not just a short code.
+    real_words: Mask
+    # The word lists know the target's spelling.
+    vouched: Mask
+
+    def is_any(self, *differences: Difference) -> Mask:
+        return np.isin(self.difference, differences)
+
+
+def edit_distances(left: Array, right: Array) -> Ints:
+    """Swapping two neighbouring letters counts as one edit."""
+    return _distances(left, right, "OSA")
+
+
+def places_differing(left: Array, right: Array) -> Ints:
+    return _distances(left, right, "Hamming")
+
+
+def _distances(left: Array, right: Array, metric: str) -> Ints:
+    from rapidfuzz import distance, process
+
+    scorer = getattr(distance, metric).distance
+    return np.asarray(
+        process.cpdist(left.to_pylist(), right.to_pylist(), scorer=scorer), np.int64
+    ).ravel()
+
+
+def lengths(text: Array) -> Ints:
+    return np.asarray(pc.utf8_length(text), np.int64)
+
+
+def without(text: Array, pattern: str) -> Array:
+    return pc.replace_substring_regex(text, pattern, "")
+
+
+def compare(variants: Array, targets: Array) -> Likeness:
+    spaced, spaced_target = spaced_words(variants), spaced_words(targets)
+    edits = edit_distances(spaced, spaced_target)
+    own, theirs = _differing_words(spaced, spaced_target)
+    same_figures = same(_figures(variants), _figures(targets)) & ~matches(targets, r"\*")
+    same_letters = same(without(spaced, " "), without(spaced_target, " ")) & (lengths(spaced) > 0)
+    accents = matches(variants, r"[^\PL[:ascii:]]|\pM")
+    accents_differ = ~same(*(without(pc.utf8_lower(t), r"[^\pL\pM]") for t in (variants, targets)))
+    accents_differ &= accents | matches(targets, r"[^\PL[:ascii:]]|\pM")
+
+    # Beside an English word, it is no excuse that a slip spells a Spanish one.
+    in_english = (theirs.english > 0) & (theirs.english >= theirs.commonest - 0.3)
+    known = np.where(in_english, own.english, own.commonest)
+    unheard_of = (own.count > 0) & (known == 0)
+    slip = (own.count > 0) & (known < RARE_WORD) & (theirs.commonest >= known + SLIP_GAP)
+    near = (edits <= np.maximum(1, theirs.letters // 4)) & ~matches(targets, _NO_ALPHABET)
+    code = (theirs.shortest < 3) & (own.count == theirs.count) & (own.shortest <= theirs.shortest)
+    code |= (theirs.letters < SHORTEST_WORD) | own.has_digit | _differ_in_acronym(variants, targets)
+    misspelt = (unheard_of | slip) & ~code
+    sounds_alike = same_figures & misspelt & ~near & (2 * edits <= theirs.letters)
+    sounds_alike[sounds_alike] = same(
+        _sounds(spaced.filter(sounds_alike)), _sounds(spaced_target.filter(sounds_alike))
+    )
+    reordered = (own.count == 0) & (theirs.count == 0) & (lengths(spaced) == lengths(spaced_target))
+    kinds = {
+        Difference.ACCENTS: same_figures & same_letters & accents_differ,
+        Difference.MARKS: same_figures & same_letters,
+        Difference.STRAY: _has_stray_character(variants, targets),
+        Difference.UNRELATED: ~same_figures,
+        Difference.ORDER: reordered & (edits > 0),
+        Difference.TYPO: near & misspelt,
+        Difference.SOUND: sounds_alike,
+        Difference.CODE: near & code,
+        Difference.WORD: near,
+    }
+    difference = np.select(list(kinds.values()), list(kinds), Difference.UNRELATED)
+
+    # Where the word lists know neither word, an ending or a second edit may well be meant.
+    vouched = theirs.commonest >= 2
+    same_stem = same(*(without(t, r"\pL$") for t in (spaced, spaced_target)))
+    plain_when = {
+        Difference.MARKS: True,
+        Difference.ACCENTS: ~accents,
+        Difference.STRAY: (known < RARE_WORD) | (own.letters == 1) | own.has_digit,
+        Difference.ORDER: matches(variants, ",") != matches(targets, ","),
+        Difference.TYPO: vouched | ((edits == 1) & ~same_stem & matches(targets, r"\p{Latin}")),
+        Difference.SOUND: vouched & unheard_of,
+    }
+    plain = np.select([difference == kind for kind in plain_when], list(plain_when.values()), False)
+    real_words = (known >= RARE_WORD) & (own.letters >= SHORTEST_WORD)
+    edits[same_letters] = 0
+    return Likeness(difference, edits, plain, unheard_of, real_words, vouched)
+
+
+def abbreviations(short: Array, long: Array) -> Mask:
+    """Pairs where each word is cut short (Gen. Med.), or only initials are left (GM)."""
+    words = zip(spaced_words(short).to_pylist(), spaced_words(long).to_pylist(), strict=True)
+    found = [_abbreviates(one.split(), other.split()) for one, other in words]
+    return np.asarray(same(_figures(short), _figures(long)) & np.array(found, bool))
+
+
+def _abbreviates(short: list[str], long: list[str]) -> bool:
+    letters = "".join(short)
+    if not 2 <= len(letters) <= len("".join(long)) - 2:
+        return False
+    if len(long) > 1 and letters == "".join(w[0] for w in long if w not in ("of", "and", "the")):
+        return True
+    return len(short) == len(long) and all(map(_shortens, short, long))
+
+
+def _shortens(short: str, long: str) -> bool:
+    """Cardio for cardiology; also dept for department, and mktg for marketing."""
+    if long.startswith(short):
+        return True
+    rest = iter(long)
+    keeps_ends = short[0] == long[0] and short[-1] == long[-1] and 2 * len(short) <= len(long)
+    return keeps_ends and not set(short[2:]) & set("aeiou") and all(c in rest for c in short)
+
+
+# In these scripts one character is a syllable or a word.
+_NO_ALPHABET = r"[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}]"
+_SOUNDS = [
+    (re.compile(pattern), sound)
+    for pattern, sound in (
+        ("ph", "f"),
+        ("c(?=[eiy])|z", "s"),
+        ("ck|c|q", "k"),
+        ("x", "ks"),
+        (r"(?<=\w)h", ""),
+        ("[aeiouy]+", "a"),
+        (r"(.)\1+", r"\1"),
+    )
+]
+
+
+def _sounds(spaced: Array) -> Array:
+    words = spaced.to_pylist()
+    for pattern, sound in _SOUNDS:
+        words = [pattern.sub(sound, word) for word in words]
+    return texts(words)
+
+
+def _figures(text: Array) -> Array:
+    """The digits and signs, in which no two spellings of one thing differ."""
+    figured = matches(text, r"[\pN\pS*#%?!−–-]")
+    if not figured.any():
+        return pa.repeat("", len(text))
+    for joining in (r"(\pL) ?[-–] ?(\pL)", r"(\pL)[-–](\pL|\d)", r"(\d)[-–](\pL)"):
+        text = pc.replace_substring_regex(text, joining, r"\1 \2")
+    text = pc.replace_substring_regex(text, r"\s\*+$|[.,:/](\D|$)|[`´^]", " ")
+    text = pc.replace_substring_regex(text, r"[^\pN\pS*#%?!−–.,:/-]+", " ")
+    return pc.utf8_trim(text, " ")
+
+
+def _has_stray_character(variants: Array, targets: Array) -> Mask:
+    """A small letter among capitals, a foreign one among English ones, a letter inside a number."""
+    longer = lengths(variants) - lengths(targets)
+
+    def adds(kind: str) -> Mask:
+        return same(pc.utf8_trim(without(variants, kind), " "), targets)
+
+    alone = (longer == 2) & matches(variants, r"\pL \p{Ll}$")
+    small = adds(r"\p{Ll}") & matches(targets, r"\p{Lu}{2}") & ~matches(variants, r"\ds$|\d\p{Ll}$")
+    foreign = (
+        adds(r"[^[:ascii:]]") & (lengths(targets) >= 3) & ~matches(variants, r"[µμ°²³½¼¾\p{Sc}]")
+    )
+    inside = adds(r"[^\PLeE]") & matches(variants, r"\d.?\pL.?\d") & (lengths(targets) >= 4)
+    return np.where(longer == 1, small | foreign | inside, alone & small)
+
+
+def _differ_in_acronym(variants: Array, targets: Array) -> Mask:
+    """ICU and NICU differ, as do GasA and GasW, though no word list has them."""
+    both = (variants, targets)
+    inner = np.any([matches(text, r"\pL\p{Lu}") for text in both], axis=0)
+    among_words = inner & np.all([matches(text, r"\p{Ll}") for text in both], axis=0)
+    among_words &= ~same(*(without(text, r"\P{Lu}") for text in both))
+    short = matches(targets, r"^\p{Lu}{1,5}$")
+    short[short] = commonness(folded(targets.filter(short))).anywhere < 4
+    return np.asarray(among_words | short)
+
+
+@dataclass(frozen=True)
+class _Words:
+    """For each pair, the words that only one side has."""
+
+    count: Ints
+    letters: Ints
+    shortest: Ints
+    commonest: Floats
+    english: Floats
+    has_digit: Mask
+
+
+def _differing_words(left: Array, right: Array) -> tuple[_Words, _Words]:
+    pairs = len(left)
+    words, owners = split_words(pa.concat_arrays([left, right]))
+    vocabulary = Cells.of(words)
+    keys = (owners % max(1, pairs)).astype(np.int64) * len(vocabulary.values) + vocabulary.codes
+    sizes, known = lengths(vocabulary.values), commonness(vocabulary.values)
+    digits = matches(vocabulary.values, r"\d")
+
+    def only(side: Mask) -> _Words:
+        alone = keys[side][~np.isin(keys[side], keys[~side])]
+        pair, word = np.divmod(alone, max(1, len(sizes)))
+        shortest, (commonest, english) = np.full(pairs, 1_000), np.zeros((2, pairs))
+        np.minimum.at(shortest, pair, sizes[word])
+        np.maximum.at(commonest, pair, known.anywhere[word])
+        np.maximum.at(english, pair, known.english[word])
+        letters = np.bincount(pair, sizes[word], pairs).astype(np.int64)
+        has_digit = np.bincount(pair, digits[word], pairs) > 0
+        return _Words(
+            np.bincount(pair, minlength=pairs), letters, shortest, commonest, english, has_digit
+        )
+
+    return only(owners < pairs), only(owners >= pairs)

@@ -1,0 +1,178 @@
+"""Judging by text and counts whether a rare term is another spelling of a common one."""
+
+import numpy as np
+import pyarrow.compute as pc
+
+from workbench.analysis.labels import totals
+from workbench.analysis.spelling.lexicon import commonness, folded, has_unknown_word, spaced_words
+from workbench.analysis.spelling.likeness import (
+    Difference,
+    abbreviations,
+    compare,
+    edit_distances,
+    lengths,
+    places_differing,
+    without,
+)
+from workbench.analysis.spelling.terms import LEAST_RATIO, Pairs, Terms, near_pairs, targets_among
+from workbench.table.arrays import Ints, Mask, matches, same
+
+# With more chance neighbours than this for each term, near spellings are the column's nature.
+CROWDED = 0.05
+# About this share of a column's rare and unknown terms lie near a common one by luck.
+LUCKY_SHARE = 0.03
+LEAST_ODDS = 5
+MOST_TERMS_FOR_ABBREVIATIONS = 300
+_ENDS_AS_A_NOUN = r"(?i)(logy|ics|ment|[st]ion|ing|[ae]ry|[ae]nce|ity|ative|ist|ical)$"
+
+
+def spelling_pairs(terms: Terms, personal: bool) -> Pairs:
+    """`personal` terms name people, among whom an odd spelling is often the right one."""
+    targets = targets_among(terms)
+    variant, target = near_pairs(terms, targets)
+    return (
+        _Judge(terms, targets, variant, target, personal).pairs() if len(variant) else Pairs.none()
+    )
+
+
+class _Judge:
+    """Arrays run along the pairs."""
+
+    def __init__(self, terms: Terms, tried: Ints, variant: Ints, target: Ints, personal: bool):
+        self.terms, self.tried, self.personal = terms, tried, personal
+        self.variant, self.target = variant, target
+        self.texts = terms.text.take(variant), terms.text.take(target)
+        self.rare, self.common = terms.counts[variant], terms.counts[target]
+        self.likeness = compare(*self.texts)
+        self.misspelt = self.likeness.is_any(Difference.TYPO, Difference.SOUND)
+        self.only_marks = self.likeness.is_any(Difference.MARKS, Difference.ACCENTS)
+
+    def pairs(self) -> Pairs:
+        strong = self._by_text()
+        by_chance, unknown = self._chance_neighbours(strong)
+        slips = len(np.unique(self.variant[strong & self.misspelt]))
+        # Slips fall on a target in proportion to its rows; chance neighbours do not.
+        rows = max(1, self.terms.counts[self.terms.counts >= LEAST_RATIO].sum())
+        beats_chance = slips * self.common / rows >= LEAST_ODDS * by_chance
+        beats_chance &= by_chance < CROWDED and slips >= LUCKY_SHARE * unknown
+        strong &= ~self.misspelt | beats_chance
+        if not self.personal:
+            strong |= self._in_proven_noise(strong)
+        unrelated = self.likeness.is_any(Difference.UNRELATED)
+        difference = np.where(unrelated, Difference.TYPO, self.likeness.difference)
+        notable = self._notable(crowded=by_chance >= CROWDED)
+        found = Pairs(self.variant, self.target, difference, self.likeness.edits, strong, notable)
+        return found.taken(strong | ~unrelated)
+
+    def _by_text(self) -> Mask:
+        likeness, rare, common, terms = self.likeness, self.rare, self.common, self.terms
+        outnumbered = np.where(self.only_marks, common > rare, common >= LEAST_RATIO * rare)
+        # A word that somebody has used is a slip only in a short list: Hendry is a county too.
+        slip = likeness.unheard_of | (terms.is_short_list & (common >= 5 * rare))
+        # Where new terms keep coming, so do puns and brands that are close to a word.
+        slip &= terms.is_closed | (likeness.edits == 1)
+        strong = likeness.plain & outnumbered & (slip | ~self.misspelt)
+        # Chance does not repeat itself, unless slips abound: an odd spelling that recurs is meant.
+        abound = (len(np.unique(self.variant[strong])) >= 5) & (common >= 15 * rare)
+        strong &= ~self.misspelt | (rare <= 2) | likeness.vouched | abound
+        if self.personal:
+            landslide = likeness.unheard_of & (common >= 10 * rare) & terms.is_closed
+            same_words = likeness.is_any(Difference.MARKS) & same(*map(spaced_words, self.texts))
+            strong &= landslide | same_words | likeness.is_any(Difference.ORDER)
+        return np.asarray(strong)
+
+    def _chance_neighbours(self, strong: Mask) -> tuple[float, float]:
+        """How many near spellings a term has that are no slips, judged by the pairs of unknown
+        terms in which neither can be the source of the other; and how many rare terms are unknown."""
+        counts = self.terms.counts
+        outshone = (self.common >= 10 * self.rare) & (self.likeness.edits <= 1)
+        explained, unknown = np.zeros((2, len(counts)), bool)
+        explained[self.variant[strong | outshone]] = True
+        centres = self.tried[~explained[self.tried]]
+        unknown[centres] = has_unknown_word(self.terms.text.take(centres))
+        peers = np.count_nonzero(self.misspelt & unknown[self.target] & ~explained[self.variant])
+        # Known terms count for little, since word lists guard their neighbours anyway.
+        by_chance = peers / (unknown.sum() + len(centres) / 4 + 20)
+        rare = centres[counts[centres] <= 2]
+        share = unknown[rare].sum() / max(1, len(rare))
+        return float(by_chance), float(share * np.count_nonzero((counts <= 2) & ~explained))
+
+    def _in_proven_noise(self, strong: Mask) -> Mask:
+        """Where a leading term is mistyped in many ways, a few slips spell a word by luck."""
+        likeness, counts = self.likeness, self.terms.counts
+        ways = np.bincount(self.target[strong], minlength=len(counts))[self.target]
+        slips = totals(self.target[strong], self.rare[strong], len(counts))[self.target]
+        fits = (ways >= 8) & (self.rare <= slips) & (10 * self.rare <= self.common)
+        # Only beside a value that fills half the column can even a digit be taken for a slip.
+        fits &= np.where(likeness.is_any(Difference.UNRELATED), 2, 5) * self.common > counts.sum()
+        if not fits.any():
+            return np.asarray(fits)
+        size, target_size = map(lengths, self.texts)
+        is_long = target_size > 5
+        swapped = places_differing(*self.texts) == 2
+        replaced = (size == target_size) & ~swapped
+        slipped = np.where(replaced, likeness.unheard_of & is_long, (size <= target_size) | is_long)
+        slipped &= edit_distances(*self.texts) == 1
+        only_marks = (likeness.edits == 0) & is_long
+        return np.asarray(fits & (slipped | only_marks | likeness.is_any(Difference.STRAY)))
+
+    def _notable(self, crowded: bool) -> Mask:
+        likeness, rare, common, terms = self.likeness, self.rare, self.common, self.terms
+        marks = likeness.is_any(Difference.MARKS)
+        marks |= likeness.is_any(Difference.ORDER) & (common > rare)
+        if self.personal and not terms.is_closed:
+            return marks
+        slip = self.misspelt & (common >= 2 * rare)
+        slip &= likeness.vouched | ((rare == 1) & terms.is_closed)
+        lone = (rare <= 2) & (common >= 10 * rare) & terms.is_short_list
+        slip |= likeness.is_any(Difference.WORD) & lone
+        return (
+            marks | likeness.is_any(Difference.ACCENTS, Difference.STRAY) | (slip & (not crowded))
+        )
+
+
+def figure_pairs(terms: Terms, unreadable: Mask, dates: bool) -> Pairs:
+    """Unreadable numbers or dates that one slip of the finger parts from a common value."""
+    targets = targets_among(terms)
+    variant, target = near_pairs(terms, targets[~unreadable[targets]], unreadable)
+    variants, rights = terms.text.take(variant), terms.text.take(target)
+    edits = edit_distances(variants, rights)
+    near = edits == 1
+    same_digits = same(without(variants, r"\D"), without(rights, r"\D"))
+    inside = matches(variants, r"\d\.?[^\PLeE]\.?\d")
+    # A letter may stand for a digit, as in 1O5; at the end of a number it is a unit.
+    replaces = (lengths(variants) == lengths(rights)) & matches(variants, r"\pL.*\d\d|\d\pL\d")
+    fits = near & np.where(same_digits, dates | inside, replaces & ~matches(rights, r"\pL"))
+    # 1x5 may be 15 with a letter too many, or 105 with a wrong one.
+    rivals = totals(variant[near], terms.counts[target[near]], len(unreadable))
+    strong = fits & (terms.counts[target] >= 0.9 * rivals[variant])
+    strong &= terms.counts[target] >= LEAST_RATIO * terms.counts[variant]
+    difference = np.full(len(variant), Difference.TYPO)
+    return Pairs(variant, target, difference, edits, strong, fits).taken(fits)
+
+
+def abbreviation_pairs(terms: Terms) -> Pairs:
+    """Only in a short set list can a term be taken for the start of another."""
+    if not 2 <= len(terms.counts) <= MOST_TERMS_FOR_ABBREVIATIONS or not terms.is_closed:
+        return Pairs.none()
+    size = lengths(terms.text)
+    initial = pc.utf8_lower(pc.utf8_slice_codeunits(terms.text, 0, 1)).dictionary_encode()
+    first = np.asarray(initial.indices)
+    shorter = (first[:, None] == first) & (size[:, None] <= size - 2) & (size[:, None] <= 20)
+    short, long = np.nonzero(shorter & (np.maximum(terms.counts[:, None], terms.counts) > 2))
+    if not len(short):
+        return Pairs.none()
+    fits = abbreviations(terms.text.take(short), terms.text.take(long))
+    short, long = short[fits], long[fits]
+    alone = np.bincount(short)[short] == 1
+    short, long = short[alone], long[alone]
+    clipped, whole = terms.text.take(short), terms.text.take(long)
+    is_rarer = terms.counts[short] <= terms.counts[long]
+    variant, target = np.where(is_rarer, short, long), np.where(is_rarer, long, short)
+    notable = terms.counts[target] >= LEAST_RATIO * terms.counts[variant]
+    # Cardio is no word to speak of and cardiology no name, unlike Niger and Nigeria.
+    stub = matches(clipped, r"^\pL{4,}$") & matches(whole, _ENDS_AS_A_NOUN) & notable
+    stub &= (size[long] - size[short] >= 3) & (commonness(folded(clipped)).english < 3.5)
+    strong = is_rarer & (stub | matches(clipped, r"\pL{3}\.( |$)"))
+    difference = np.full(len(short), Difference.ABBREVIATION)
+    return Pairs(variant, target, difference, size[long] - size[short], strong, notable)

@@ -1,0 +1,53 @@
+"""The items of a column's lists, or the words of its values, and putting them together again."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.analysis.labels import commonest, totals
+from workbench.analysis.spelling.terms import Terms
+from workbench.table.arrays import NO_TEXT, Array, Ints, Mask, joined, overlaid
+from workbench.table.cells import Cells
+from workbench.table.column import Column
+
+_AROUND_WORDS = " .,;:!?()[]\"'"
+
+
+class Pieces:
+    """Arrays run along all pieces of all distinct values."""
+
+    def __init__(self, column: Column, separator: str) -> None:
+        self._separator = separator
+        self._padding = _AROUND_WORDS if separator == " " else " "
+        text = pc.if_else(column.distinct_missing, "", column.distinct_tidy)
+        self._lists = pc.split_pattern(text, separator)
+        self.owners: Ints = np.asarray(pc.list_parent_indices(self._lists))
+        written = Cells.of(self._lists.flatten())
+        bare = pc.utf8_trim(written.values, self._padding)
+        term = Cells.of(pc.utf8_lower(bare)).codes
+        uses = totals(written.codes, column.counts[self.owners], len(term))
+        usual = commonest(term, uses)
+        self.term_of: Ints = term[written.codes]
+        self.terms = Terms(bare.take(usual), totals(term, uses, len(usual)))
+
+    def rewritten(self, pieces: Ints, targets: Ints) -> Array:
+        """The distinct values with these pieces (ascending) respelt; null for all others."""
+        flat = self._lists.flatten()
+        old = flat.take(pieces)
+        edge = "".join(rf"\x{{{ord(mark):x}}}" for mark in self._padding)
+        parts = pc.extract_regex(old, rf"(?s)^(?P<lead>[{edge}]*).*?(?P<tail>[{edge}]*)$")
+        new = _cased_like(self.terms.text.take(targets), old)
+        changed: Mask = np.zeros(len(flat), bool)
+        changed[pieces] = True
+        flat = overlaid(flat, changed, joined(parts.field("lead"), new, parts.field("tail")))
+        whole = pc.binary_join(pa.ListArray.from_arrays(self._lists.offsets, flat), self._separator)
+        touched = np.bincount(self.owners[pieces], minlength=len(whole)) > 0
+        return pc.if_else(touched, whole, NO_TEXT)
+
+
+def _cased_like(new: Array, old: Array) -> Array:
+    new = pc.if_else(pc.utf8_is_title(old), pc.utf8_title(new), new)
+    new = pc.if_else(pc.utf8_is_upper(old), pc.utf8_upper(new), new)
+    return pc.if_else(
+        pc.and_(pc.utf8_is_lower(old), pc.utf8_is_title(new)), pc.utf8_lower(new), new
+    )
