@@ -27,7 +27,8 @@ def order(table: Table) -> Iterator[Finding]:
     for found in discover_orders(table):
         first, second = found.first.column, found.second.column
         early, late = ("before", "after") if found.first.is_date else ("less than", "more than")
-        reason = f"In {counted(found.kept_by, 'other row')}, {second.name} is never {early} {first.name}."
+        others = counted(found.kept_by, "other row")
+        reason = f"In {others}, {second.name} is never {early} {first.name}."
         odd = found.first_is_odd()
         for column, other, word, rows in (
             (second, first, early, found.broken[~odd]),

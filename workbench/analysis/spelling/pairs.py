@@ -83,7 +83,7 @@ class _Judge:
 
     def _chance_neighbours(self, strong: Mask) -> tuple[float, float]:
         """How many near spellings a term has that are no slips, judged by the pairs of unknown
-        terms in which neither can be the source of the other; and how many rare terms are unknown."""
+        terms in which neither can be the source of the other; and the rare unknown terms."""
         counts = self.terms.counts
         outshone = (self.common >= 10 * self.rare) & (self.likeness.edits <= 1)
         explained, unknown = np.zeros((2, len(counts)), bool)

@@ -35,7 +35,7 @@ class Terms:
 
     @property
     def is_short_list(self) -> bool:
-        return self.is_closed and np.count_nonzero(self.counts > 2) <= SHORT_LIST
+        return self.is_closed and int((self.counts > 2).sum()) <= SHORT_LIST
 
     @property
     def dominant(self) -> Mask:
