@@ -9,6 +9,8 @@ from workbench.files.source import Source
 from workbench.project.project import Project
 from workbench.table.inference import build_table
 
+_DONE_ALREADY = ("column_removed", "column_renamed", "meaning_changed", "table_replaced")
+
 
 def table_of(**columns):
     """A source table of text. A column is a list, or one string with `|` between its cells."""
@@ -46,6 +48,8 @@ def replay_ledger(source, ledger):
         n: dict(zip(ids, column, strict=True)) for n, column in zip(names, columns, strict=True)
     }
     for _, lines in ledger.groupby("step", sort=False):
+        if (lines.action == "table_replaced").any():
+            table, ids = {}, []
         renamed = lines[lines.action == "column_renamed"]
         for name in lines[lines.action == "column_removed"].column:
             del table[name]
@@ -67,6 +71,6 @@ def replay_ledger(source, ledger):
             elif line.action == "rows_reordered":
                 moves[int(line.after) - 1] = line.row
             else:
-                assert line.action in ("column_removed", "column_renamed", "meaning_changed")
+                assert line.action in _DONE_ALREADY
         ids = [moves.get(position, row) for position, row in enumerate(ids)]
     return list(table), ids, [[column.get(row, "") for row in ids] for column in table.values()]

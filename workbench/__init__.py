@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from workbench.errors import WorkbenchError
+from workbench.version import VERSION
 
 if TYPE_CHECKING:
     from os import PathLike
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
     from workbench.project.project import Project
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = ["WorkbenchError", "__version__", "open"]
 
 

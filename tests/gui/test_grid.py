@@ -51,10 +51,14 @@ def test_the_log_jumps_to_any_point(user_with):
         user.menu("Clean", step)
         user.press("Return")
     assert user.document.table.names == ["name"]
-    user.click_item(user.space.log.list, "Opened")
+    user.click_item(user.space.panels["Action log"].list, "Opened")
     assert user.column("name") == ["b", "A", "d", "c"]
-    assert [item.is_dimmed for item in user.space.log.list.items] == [False, True, True]
-    user.click_item(user.space.log.list, "title case")
+    assert [item.is_dimmed for item in user.space.panels["Action log"].list.items] == [
+        False,
+        True,
+        True,
+    ]
+    user.click_item(user.space.panels["Action log"].list, "title case")
     assert user.document.table.names == ["name", "size"]
     assert user.column("name") == ["B", "A", "D", "C"]
 
@@ -74,7 +78,7 @@ def test_unseen_characters_are_drawn():
 
 def test_a_histogram_bar_filters_and_escape_lifts_it(user_with):
     user = user_with("id,x\n" + "".join(f"r{n},{x}\n" for n, x in enumerate([1, 2, 2, 3, 50, 51])))
-    user.click_plot(user.space.outliers.histogram, 50, 1)
+    user.click_plot(user.space.panels["Outliers"].histogram, 50, 1)
     assert user.shown_rows == [5, 6]
     user.press("Esc")
     assert len(user.shown_rows) == 6
@@ -90,8 +94,8 @@ def test_a_rule_is_counted_live_and_lights_up_its_cells(user_with):
     assert dialog.status.text() == "1 row breaks this: 2."
     user.click(dialog.keep)
     assert user.look(2, "size").mark
-    user.tab(user.space.findings_tabs, "Rules")
-    user.click_item(user.space.rules.list, "size is at least 9.5", "Broken in 1 row")
+    user.tab(user.space.tabs["left"], "Rules")
+    user.click_item(user.space.panels["Rules"].list, "size is at least 9.5", "Broken in 1 row")
     user.click_button("Remove")
     assert not user.look(2, "size").mark
 

@@ -47,7 +47,7 @@ def test_main_job(user, tmp_path):
     assert user.look(2, "city").mark == 0
 
     # A click in the Problems panel filters the grid, and the fix is previewed there.
-    user.click_item(space.problems.list, "", "whole rows")
+    user.click_item(space.panels["Problems"].list, "", "whole rows")
     assert user.shown_rows == [4, 5]
     user.click(space.inspector.fix)
     assert user.look(5, "city").is_removed
@@ -67,16 +67,16 @@ def test_main_job(user, tmp_path):
 
     # The outlier's dot selects its row.
     user.click_cell(1, "price")
-    assert space.outliers.summary.text() == "1 outlier in 8 values"
-    user.click_plot(space.outliers.box, 90, 0)
+    assert space.panels["Outliers"].summary.text() == "1 outlier in 8 values"
+    user.click_plot(space.panels["Outliers"].box, 90, 0)
     assert space.display.place.row == 9
-    user.click(space.outliers.treatments["cap"])
+    user.click(space.panels["Outliers"].treatments["cap"])
     user.press("Return")
     assert user.column("price")[-1] == "40.25"
 
-    user.tab(space.plot_tabs, "Scaling")
-    assert space.scaling.fitted.text() == "Fitted: min 12, max 40.25"
-    user.click(space.scaling.preview)
+    user.tab(space.tabs["right"], "Scaling")
+    assert space.panels["Scaling"].fitted.text() == "Fitted: min 12, max 40.25"
+    user.click(space.panels["Scaling"].preview)
     user.click(space.preview_bar.apply)
     assert user.column("price")[-1] == "1"
 

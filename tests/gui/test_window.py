@@ -18,7 +18,7 @@ PEOPLE = "name,age\nAda,36\nBo,\nCy,7\n"
 def test_a_sample_opens_with_its_rules_and_closes_without_a_question(user):
     user.click(user.window.welcome.samples[0])
     assert len(user.document.table) == 1000
-    assert any("Broken in" in item.detail for item in user.space.rules.list.items)
+    assert any("Broken in" in item.detail for item in user.space.panels["Rules"].list.items)
     user.menu("File", "Close")
     assert user.window.welcome.isVisible()
 

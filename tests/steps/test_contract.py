@@ -29,6 +29,7 @@ EXAMPLES = [
     {"step": "standardise_dates", "columns": ["seen"], "order": "dmy", "format": "D MMM YYYY"},
     {"step": "remove_duplicates"},
     {"step": "remove_duplicates", "columns": ["city"], "keep": "last"},
+    {"step": "split", "method": "by_value", "column": "city", "test_value": "Oslo"},
     {"step": "delete_rows", "rows": [1]},
     {"step": "delete_columns", "columns": ["seen"]},
     {"step": "rename_column", "column": "city", "name": "town"},

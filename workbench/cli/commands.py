@@ -10,7 +10,6 @@ from typing import Annotated, Any
 
 import typer
 
-import workbench
 from workbench.cli import printing
 from workbench.cli.main import BAD_INPUT
 from workbench.cli.reading import with_reading_flags
@@ -18,6 +17,7 @@ from workbench.errors import WorkbenchError
 from workbench.files.destination import is_same_file
 from workbench.history.recipe import Recipe
 from workbench.project.project import Project
+from workbench.version import VERSION
 
 FAILED = 1
 
@@ -45,7 +45,7 @@ Skip = Annotated[
 
 def _print_version(asked: bool) -> None:
     if asked:
-        print(f"workbench {workbench.__version__}")
+        print(f"workbench {VERSION}")
         raise typer.Exit
 
 

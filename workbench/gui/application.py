@@ -1,7 +1,6 @@
 """Starting the window."""
 
 import gc
-import importlib
 import signal
 import sys
 from pathlib import Path
@@ -12,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from workbench.gui.jobs import explained
 from workbench.gui.theme import apply_theme
-from workbench.gui.window import MainWindow
+from workbench.gui.window import MainWindow, load_workspace
 
 # How long a worker may hold the interpreter while the window waits to paint.
 SWITCH_SECONDS = 0.0005
@@ -27,9 +26,7 @@ def run(path: Path | None) -> int:
     if path:
         window.open_file(path)
     else:
-        window.jobs.run(
-            "open", "Getting ready", lambda: importlib.import_module("workbench.gui.open_project")
-        )
+        window.jobs.run("open", "Getting ready", load_workspace)
     # Every action is already on disk, so Ctrl+C may simply end the process.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     return app.exec()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import groupby
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from workbench.gui.display import Sort
 from workbench.gui.theme import icon
+from workbench.gui.tools import declared
 from workbench.gui.widgets.plain import action, button, tooltip
 from workbench.gui.workspace import Workspace
 from workbench.steps.catalogue import STEPS
@@ -52,13 +54,23 @@ class Commands(QObject):
             for step in STEPS.values()
             if step.menu
         }
-        add_rule = action(self, "Add a rule…", workspace.rules.edit, "scale-balance")
+        panels, tools = declared()
+        self.tools: dict[str, list[QAction]] = defaultdict(list)
+        for each in panels:
+            reveal = action(self, each.title, partial(workspace.reveal, each.title), each.icon)
+            self.tools[each.menu or "View"].append(reveal)
+        for one in tools:
+            run = partial(one.run, workspace.display, workspace)
+            self.tools[one.menu].append(
+                action(self, one.title, run, one.icon, *filter(None, [one.shortcut]))
+            )
+        edits = ([self.undo, self.redo], self.cell_actions, [self.delete_rows], moves)
         self.menus = {
-            "Edit": self._menu(
-                "&Edit", [self.undo, self.redo], self.cell_actions, [self.delete_rows], moves
+            "Edit": self._menu("&Edit", *edits, self.tools["Edit"]),
+            "Clean": self._menu("&Clean", self.tools["Clean"], *self._step_sections("Clean")),
+            "Prepare": self._menu(
+                "&Prepare", self.tools["Prepare"], *self._step_sections("Prepare")
             ),
-            "Clean": self._menu("&Clean", *self._step_sections("Clean"), [add_rule]),
-            "Prepare": self._menu("&Prepare", *self._step_sections("Prepare")),
         }
         self.panel_actions = [dock.toggleViewAction() for dock in workspace.docks.values()]
         self.export = button("Export…", export, "primary", "tray-arrow-up")
@@ -84,7 +96,7 @@ class Commands(QObject):
 
     def _step_sections(self, menu: Menu) -> list[list[QAction]]:
         def section(step: type[Step]) -> int:
-            return _SECTIONS.index(step.menu[1]) if step.menu else 0
+            return (*_SECTIONS, step.menu[1]).index(step.menu[1]) if step.menu else 0
 
         steps = sorted((s for s in self.steps if s.menu and s.menu[0] == menu), key=section)
         return [[self.steps[step] for step in alike] for _, alike in groupby(steps, section)]

@@ -15,6 +15,7 @@ from workbench.gui.document import Document, Preview
 from workbench.gui.filters import ProblemFilter, RowFilter
 from workbench.gui.grid.sheet import Sheet
 from workbench.gui.problems import Problems
+from workbench.table.arrays import Ints
 from workbench.table.column import Column
 from workbench.table.table import Rows
 
@@ -41,6 +42,14 @@ class Display(QObject):
     place_changed = Signal()
     # The grid should bring this `Place` into view and make it current.
     place_wanted = Signal(object)
+    # This `Step` should be opened in its form, to adjust and preview.
+    step_wanted = Signal(object)
+    # The user selected other cells; `selected_rows` has their row ids.
+    selection_changed = Signal()
+    # The panel with this title should be shown.
+    panel_wanted = Signal(object)
+    # Something to tell the user: the text and its tone, "good" or "warning".
+    said = Signal(object, object)
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -50,6 +59,7 @@ class Display(QObject):
         self.filters: dict[Hashable, RowFilter] = {}
         self.sort: Sort | None = None
         self.place = Place()
+        self.selected_rows: Ints = np.empty(0, np.int64)
         self.only_affected = True
         self._wanted: Place | None = None
         document.problems_changed.connect(self._rebuild)

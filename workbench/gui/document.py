@@ -111,9 +111,15 @@ class Document(QObject):
     ) -> None:
         def run() -> Preview:
             draft = make(self.project)
-            steps = "; ".join(entry.step.describe() for entry in draft.entries)
+            steps = "; ".join(entry.step.describe() for entry in draft.added)
             effect = draft.difference.effect
-            return Preview(draft, label or steps, effect.describe(), not effect.is_nothing, owner)
+            return Preview(
+                draft,
+                label or steps,
+                effect.describe(),
+                draft.is_edit or not effect.is_nothing,
+                owner,
+            )
 
         def fail(message: str) -> None:
             self.end_preview()

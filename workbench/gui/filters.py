@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from dataclasses import dataclass
 
+import numpy as np
+
 from workbench.checks.finding import KIND_TITLES, Finding, Kind
 from workbench.gui.problems import Problems, finding_key
 from workbench.table.arrays import Ints, Mask
@@ -102,3 +104,27 @@ class RangeFilter(RowFilter):
         column = problems.table.by_id[self.column]
         numbers = column.distinct_numbers
         return ((numbers >= self.low) & (numbers <= self.high))[column.codes]
+
+
+@dataclass(frozen=True, eq=False)
+class ChosenRows(RowFilter):
+    """Rows picked in a plot or a dialog."""
+
+    title: str
+    ids: Ints
+
+    @property
+    def slot(self) -> Hashable:
+        return "chosen"
+
+    @property
+    def label(self) -> str:
+        return self.title
+
+    def applies(self, problems: Problems) -> bool:
+        return True
+
+    def rows(self, problems: Problems) -> Mask:
+        chosen = np.zeros(len(problems.table), bool)
+        chosen[problems.table.rows.positions(self.ids)] = True
+        return chosen

@@ -17,8 +17,6 @@ class Review(QObject):
     """The problems at the current cell. GUI thread only."""
 
     changed = Signal()
-    # The user wants to adjust this `Step` in its form before applying it.
-    step_offered = Signal(object)
 
     def __init__(self, display: Display) -> None:
         super().__init__(display)
@@ -56,7 +54,7 @@ class Review(QObject):
             if hit.finding.fix:
                 self._document.preview_fix(hit.finding)
             elif hit.finding.offer:
-                self.step_offered.emit(hit.finding.offer)
+                self._display.step_wanted.emit(hit.finding.offer)
 
     def mark_genuine(self) -> None:
         if hit := self._decidable:

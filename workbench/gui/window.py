@@ -105,7 +105,7 @@ class MainWindow(QMainWindow):
 
         def work() -> tuple[Project, Snapshot, Claim | None]:
             project = read()
-            importlib.import_module("workbench.gui.open_project")
+            load_workspace()
             snapshot = project.history.snapshot()
             return project, snapshot, Claim(project.path).take() if project.path else None
 
@@ -188,10 +188,12 @@ class MainWindow(QMainWindow):
         self._view_menu.addActions(current.commands.panel_actions)
         for needs_project in self._project_actions:
             needs_project.setEnabled(True)
+        self._file_menu.insertActions(self._project_actions[-1], current.commands.tools["File"])
+        current.workspace.display.said.connect(self.messages.say)
         current.workspace.resize(self._pages.size())
         current.workspace.arrange(self.preferences.layout("panels"))
         current.workspace.grid.setFocus()
-        if (path := project.path or project.source.path) and not is_unnamed(path):
+        if (path := claim.path if claim else project.source.path) and not is_unnamed(path):
             self.preferences.remember_file(path)
         if project.notices:
             links = {"Change how it is read…": current.change_reading}
@@ -244,7 +246,7 @@ class MainWindow(QMainWindow):
         ]
         open_file.setIconText("Open")
         self.toolbar_actions = (open_file, save)
-        files = self.menuBar().addMenu("&File")
+        self._file_menu = files = self.menuBar().addMenu("&File")
         files.addActions(
             [open_file, action(self, "Paste a table", self.paste, "content-paste", "Ctrl+Shift+V")]
         )
@@ -268,6 +270,12 @@ _TABLE_FILES = (
     "Tables and projects (*.csv *.tsv *.txt *.gz *.zip *.xlsx *.xlsm *.xls *.ods *.parquet "
     "*.json *.jsonl *.ndjson *.wbp)"
 )
+
+
+def load_workspace() -> None:
+    """Import all that showing a project takes. Any thread may call."""
+    importlib.import_module("workbench.gui.open_project")
+    importlib.import_module("workbench.gui.tools").declared()
 
 
 def _dropped_file(data: QMimeData) -> Path | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, get_args
 
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabWidget, QWidget
@@ -13,13 +13,9 @@ from workbench.gui.document import Document
 from workbench.gui.grid.bars import PreviewBar, RowsBar
 from workbench.gui.grid.inspector import Inspector
 from workbench.gui.grid.view import Grid
-from workbench.gui.panels.log import LogPanel
-from workbench.gui.panels.outliers import OutliersPanel
-from workbench.gui.panels.problems import ProblemsPanel
-from workbench.gui.panels.rules import RulesPanel
-from workbench.gui.panels.scaling import ScalingPanel
 from workbench.gui.panels.step import StepPanel
 from workbench.gui.review import Review
+from workbench.gui.tools import Panel, Side, declared
 from workbench.gui.widgets.plain import frame, row, stack
 from workbench.steps.step import ColumnsStep, Step
 
@@ -42,26 +38,27 @@ class Workspace(QMainWindow):
         centre = stack(self.rows_bar, self.preview_bar, self.grid, self.inspector, spacing=0)
         self.setCentralWidget(frame(centre))
 
-        self.problems, self.rules = ProblemsPanel(display), RulesPanel(display)
-        self.log = LogPanel(document)
-        self.outliers, self.scaling = OutliersPanel(display), ScalingPanel(display)
         self.step: StepPanel | None = None
-        self.findings_tabs = _tabs({"Problems": self.problems, "Rules": self.rules})
-        self.plot_tabs = _tabs({"Outliers": self.outliers, "Scaling": self.scaling})
+        self.panels: dict[str, QWidget] = {}
+        self.tabs = {side: _tabs() for side in get_args(Side)}
+        for declaration in declared()[0]:
+            if declaration.menu is None:
+                self._add_panel(declaration)
         # A step's form takes the place of the plots while it is open.
         self._side = QStackedWidget()
-        self._side.addWidget(self.plot_tabs)
+        self._side.addWidget(self.tabs["right"])
         self.docks = {
-            "Problems and rules": self._dock("Problems and rules", self.findings_tabs, _LEFT),
-            "Action log": self._dock("Action log", _tabs({"Action log": self.log}), _LEFT),
-            "Plots": self._dock("Plots", self._side, _RIGHT),
+            "left": self._dock("Problems and columns", self.tabs["left"], _LEFT),
+            "below": self._dock("Action log", self.tabs["below"], _LEFT),
+            "right": self._dock("Plots", self._side, _RIGHT),
         }
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
 
         document.preview_changed.connect(self._follow_preview)
         document.preview_applied.connect(self._close_step)
         document.changed.connect(self._close_step)
-        self.review.step_offered.connect(lambda step: self.start_step(type(step), dict(step)))
+        display.step_wanted.connect(lambda step: self.start_step(type(step), dict(step)))
+        display.panel_wanted.connect(self.reveal)
 
     def start_step(self, step: type[Step], values: Mapping[str, Any] | None = None) -> None:
         """Open a step's form, on the selected columns unless `values` are given."""
@@ -74,7 +71,7 @@ class Workspace(QMainWindow):
         self.step = StepPanel(self.document, step, values)
         self.step.finished.connect(self.cancel_step)
         self._side.setCurrentIndex(self._side.addWidget(self.step))
-        self.docks["Plots"].show()
+        self.docks["right"].show()
         self.step.setFocus()
 
     def apply_step(self) -> None:
@@ -87,14 +84,13 @@ class Workspace(QMainWindow):
         self._close_step()
         self.document.end_preview()
 
-    def reveal(self, panel: QWidget) -> None:
+    def reveal(self, title: str) -> None:
         self.cancel_step()
-        for tabs in (self.findings_tabs, self.plot_tabs):
-            if tabs.indexOf(panel) >= 0:
-                tabs.setCurrentWidget(panel)
-        for dock in self.docks.values():
-            if dock.isAncestorOf(panel):
-                dock.show()
+        declaration = next(each for each in declared()[0] if each.title == title)
+        if title not in self.panels:
+            self._add_panel(declaration)
+        self.tabs[declaration.side].setCurrentWidget(self.panels[title])
+        self.docks[declaration.side].show()
 
     def arrange(self, saved: QByteArray) -> None:
         """Call once the workspace has its size."""
@@ -102,6 +98,10 @@ class Workspace(QMainWindow):
             left, log, right = self.docks.values()
             self.resizeDocks([left, right], [LEFT_WIDTH, RIGHT_WIDTH], Qt.Orientation.Horizontal)
             self.resizeDocks([left, log], [500, 170], Qt.Orientation.Vertical)
+
+    def _add_panel(self, declaration: Panel) -> None:
+        made = self.panels[declaration.title] = declaration.make(self.display)
+        self.tabs[declaration.side].addTab(made, declaration.title)
 
     def _close_step(self) -> None:
         if step := self.step:
@@ -131,11 +131,9 @@ class Workspace(QMainWindow):
         return dock
 
 
-def _tabs(pages: Mapping[str, QWidget]) -> QTabWidget:
-    tabs = QTabWidget(documentMode=True)
+def _tabs() -> QTabWidget:
+    tabs = QTabWidget(documentMode=True, usesScrollButtons=True)
     tabs.tabBar().setExpanding(False)
-    for title, page in pages.items():
-        tabs.addTab(page, title)
     return tabs
 
 

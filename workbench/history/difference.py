@@ -31,6 +31,8 @@ class Effect(Declared):
     columns_renamed: int = 0
     columns_reordered: bool = False
     meanings_changed: int = 0
+    # The rows and columns of the table that took the old one's place, if one did.
+    replaced_by: tuple[int, int] | None = None
 
     @property
     def cells_changed(self) -> int:
@@ -41,6 +43,9 @@ class Effect(Declared):
         return self == Effect()
 
     def describe(self) -> str:
+        if self.replaced_by:
+            rows, columns = self.replaced_by
+            return f"a new table of {counted(rows, 'row')} and {counted(columns, 'column')}"
         counts = (
             (self.cells_changed, "cell", "changed"),
             (self.rows_removed, "row", "removed"),
@@ -82,6 +87,11 @@ class Difference:
         self.changed = self._changed_cells()
 
     @property
+    def is_replacement(self) -> bool:
+        """No column is left of the table before, as after a pivot or an aggregate."""
+        return bool(self.before.columns) and not self.columns_kept
+
+    @property
     def columns_reordered(self) -> bool:
         kept = [column.id for column in self.before.columns if column.id in self.after.by_id]
         return kept != [old.id for old, _ in self.columns_kept]
@@ -92,6 +102,7 @@ class Difference:
             cells_by_column={
                 cells.after.name: len(cells.after_positions) for cells in self.changed
             },
+            replaced_by=(len(self.after), len(self.after.columns)) if self.is_replacement else None,
             rows_removed=len(self.rows_removed),
             rows_added=len(self.rows_added),
             rows_reordered=self.rows_reordered,

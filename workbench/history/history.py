@@ -10,7 +10,7 @@ from functools import cached_property
 from workbench.analysis.rules import Rule
 from workbench.checks.verdicts import Verdict
 from workbench.errors import WorkbenchError
-from workbench.history.difference import Difference
+from workbench.history.difference import Difference, Effect
 from workbench.history.revision import Entry, Revision
 from workbench.history.states import States, run_step
 from workbench.steps.step import Learned, Step
@@ -25,9 +25,28 @@ class Draft:
     base: Revision
     start: Table
     table: Table
+    # How many of the base's entries stay as they are, and the entries that follow those.
+    kept: int
     entries: tuple[Entry, ...] = ()
+    # What the user should know before committing, in sentences.
+    notes: tuple[str, ...] = ()
     # The last step's own difference, which is the draft's too if there is only one.
     latest: Difference | None = None
+
+    @property
+    def all_entries(self) -> tuple[Entry, ...]:
+        return self.base.entries[: self.kept] + self.entries
+
+    @property
+    def is_edit(self) -> bool:
+        """Whether it changes earlier steps, and does not only add to them."""
+        return self.kept < len(self.base.entries)
+
+    @property
+    def added(self) -> list[Entry]:
+        """Its new steps, without the earlier ones that ran again."""
+        earlier = {entry.id for entry in self.base.entries[self.kept :]}
+        return [entry for entry in self.entries if entry.id not in earlier]
 
     @cached_property
     def difference(self) -> Difference:
@@ -89,16 +108,34 @@ class History:
     def draft(self) -> Draft:
         base = self.current
         table = self._states.after(base.entries)
-        return Draft(base, table, table)
+        return Draft(base, table, table, len(base.entries))
 
     def extend(
         self, draft: Draft, step: Step, reason: str = "", learned: Learned | None = None
     ) -> Draft:
-        step_id = next(self._step_ids)
-        learned, table = run_step(step, step_id, draft.table, learned)
+        entry = Entry(next(self._step_ids), step, {}, Effect(), "", reason)
+        return self.rerun(draft, entry, learned)
+
+    def rerun(self, draft: Draft, entry: Entry, learned: Learned | None = None) -> Draft:
+        """Put an entry at the end of a draft, fitted afresh unless told what it learned."""
+        table = draft.table
+        if entry.is_on:
+            learned, table = run_step(entry.step, entry.id, table, learned)
         difference = Difference(draft.table, table)
-        entry = Entry(step_id, step, learned, difference.effect, difference.digest, reason)
+        entry = replace(
+            entry,
+            learned=learned or {},
+            effect=difference.effect,
+            digest=difference.digest,
+            fault="" if entry.is_on else entry.fault,
+        )
         return replace(draft, table=table, entries=(*draft.entries, entry), latest=difference)
+
+    def rewound(self, draft: Draft, count: int) -> Draft:
+        """The draft with only its first entries."""
+        entries, kept = draft.all_entries[:count], min(count, draft.kept)
+        table = self._states.after(entries)
+        return replace(draft, table=table, kept=kept, entries=entries[kept:], latest=None)
 
     def commit(
         self,
@@ -106,22 +143,22 @@ class History:
         label: str | None = None,
         detail: str | None = None,
         rules: Sequence[Rule] | None = None,
-        verdicts: Sequence[Verdict] = (),
+        verdicts: Sequence[Verdict] | None = None,
     ) -> Revision:
-        """Make a revision of the draft, with these rules in place of the old and added verdicts."""
+        """Make a revision of the draft, with any rules or verdicts in place of the old ones."""
         base = self.current
         if draft.base is not base:
             raise WorkbenchError("The table has changed since this was previewed. Try it again.")
         if detail is None:
-            detail = draft.difference.effect.describe() if draft.entries else ""
+            detail = draft.difference.effect.describe() if draft.entries or draft.is_edit else ""
         revision = Revision(
             id=len(self.revisions),
             parent=base.id,
-            label=label or "; ".join(entry.step.describe() for entry in draft.entries),
+            label=label or "; ".join(entry.step.describe() for entry in draft.added),
             detail=detail,
-            entries=base.entries + draft.entries,
+            entries=draft.all_entries,
             rules=base.rules if rules is None else tuple(rules),
-            verdicts=(*base.verdicts, *verdicts),
+            verdicts=base.verdicts if verdicts is None else tuple(verdicts),
         )
         if draft.entries:
             self._states.keep(draft.entries[-1], draft.table)
@@ -152,7 +189,8 @@ class History:
         before = self.source
         for count, entry in enumerate(revision.entries, start=1):
             after = self._states.after(revision.entries[:count])
-            yield entry, Difference(before, after)
+            if entry.is_on:
+                yield entry, Difference(before, after)
             before = after
 
     def _move(self, target: Revision) -> None:

@@ -14,7 +14,7 @@ from workbench.history.history import History
 from workbench.table.arrays import NO_TEXT, Array, Ints, same
 from workbench.table.column import Column
 from workbench.table.meaning import Meaning
-from workbench.table.table import Table
+from workbench.table.table import Rows, Table
 
 LEDGER_SCHEMA = pa.schema(
     {
@@ -37,9 +37,11 @@ def ledger_lines(history: History, exported: Table | None = None) -> Iterator[pa
     revision, table = history.current, history.table
     for number, (entry, difference) in enumerate(history.differences(revision), start=1):
         progress.report(number / (len(revision.entries) + 1))
-        yield from StepLines(number, entry.reason or entry.step.describe(), difference)
+        yield from StepLines(
+            number, entry.note or entry.reason or entry.step.describe(), difference
+        )
     if exported is not None:
-        yield from StepLines(len(revision.entries) + 1, _GUARDED, Difference(table, exported))
+        yield from StepLines(len(revision.steps) + 1, _GUARDED, Difference(table, exported))
 
 
 class StepLines:
@@ -49,6 +51,14 @@ class StepLines:
         self._number, self._reason, self._difference = number, reason, difference
 
     def __iter__(self) -> Iterator[pa.RecordBatch]:
+        if self._difference.is_replacement:
+            # The old table is gone as a whole, and the new one is built up from nothing.
+            yield self._lines("table_replaced", after=self._difference.digest)
+            nothing = Table((), Rows.numbered(0))
+            yield from StepLines(
+                self._number, self._reason, Difference(nothing, self._difference.after)
+            )
+            return
         yield from self._column_lines()
         yield from self._row_lines()
         yield from self._cell_lines()

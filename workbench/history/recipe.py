@@ -12,6 +12,7 @@ from workbench.errors import WorkbenchError
 from workbench.files.documents import read_document, write_document
 from workbench.files.options import ReadOptions
 from workbench.files.source import Source
+from workbench.history.editing import with_step
 from workbench.history.history import Draft, History
 from workbench.history.revision import Revision
 from workbench.steps.catalogue import parse_step
@@ -39,7 +40,7 @@ class Recipe:
 
     @classmethod
     def of(cls, source: Source, revision: Revision) -> Recipe:
-        steps = tuple(RecipeStep(e.step, e.learned or None, e.reason) for e in revision.entries)
+        steps = tuple(RecipeStep(e.step, e.learned or None, e.reason) for e in revision.steps)
         return cls(steps, revision.rules, source.options, source.sha256, len(source.table))
 
     @classmethod
@@ -87,8 +88,8 @@ class Recipe:
                 )
                 continue
             try:
-                draft = history.extend(
-                    draft, item.step, item.reason, None if refit else item.learned
+                draft = with_step(
+                    history, draft, item.step, item.reason, None if refit else item.learned
                 )
             except WorkbenchError as error:
                 raise WorkbenchError(f"Step {number} of the recipe cannot run. {error}") from error

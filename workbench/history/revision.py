@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
@@ -25,8 +26,13 @@ class Entry:
     effect: Effect
     # Of what it changed, which shows if a later version replays it differently.
     digest: str
-    # Why it was done: the finding that it fixed, or the user's note.
+    # Why it was done, such as the finding that it fixed.
     reason: str = ""
+    note: str = ""
+    # A step that is switched off stays in the list and does nothing.
+    is_on: bool = True
+    # Why it had to be switched off, if the user did not choose that.
+    fault: str = ""
     time: datetime = field(default_factory=_now)
 
     def __str__(self) -> str:
@@ -46,3 +52,14 @@ class Revision:
     rules: tuple[Rule, ...] = ()
     verdicts: tuple[Verdict, ...] = ()
     time: datetime = field(default_factory=_now)
+
+    @property
+    def steps(self) -> list[Entry]:
+        """The entries in force. The ledger and the report number these from 1."""
+        return [entry for entry in self.entries if entry.is_on]
+
+
+def shared_start(old: Sequence[object], new: Sequence[object]) -> int:
+    """How many of their first items are the very same."""
+    differing = (n for n, (was, now) in enumerate(zip(old, new, strict=False)) if was is not now)
+    return next(differing, min(len(old), len(new)))

@@ -9,6 +9,9 @@ from workbench import progress
 from workbench.errors import CancelledError, WorkbenchError
 from workbench.history.revision import Entry
 from workbench.steps.step import Learned, Step
+from workbench.table.arrays import among
+from workbench.table.new_rows import with_row_ids
+from workbench.table.parts import SPLIT_ID, TEST, TRAIN, is_test, training
 from workbench.table.table import Table
 
 # What past states may hold beyond the source table.
@@ -23,7 +26,8 @@ def run_step(
     """Fit the step, unless told what it learned, and apply it."""
     try:
         table.only(step.reads())
-        learned = step.fit(table) if learned is None else learned
+        if learned is None:
+            learned = step.fit(training(table) if step.learns else table)
         result = step.apply(table, learned)
     except (WorkbenchError, CancelledError):
         raise
@@ -35,7 +39,26 @@ def run_step(
             column if column.id else replace(column, id=f"s{step_id}:{column.name}")
             for column in result.columns
         )
+    result = with_row_ids(result, step_id)
+    if SPLIT_ID in table.by_id:
+        _guard_split(step, table, result)
     return learned, result
+
+
+def _guard_split(step: Step, before: Table, after: Table) -> None:
+    """Whatever a step does, each row stays in its part."""
+    column = after.by_id.get(SPLIT_ID)
+    if column is not None:
+        if column.cells is before.by_id[SPLIT_ID].cells:
+            return
+        origin = before.rows.find(after.rows.ids)
+        moved = is_test(after)[origin >= 0] != is_test(before)[origin[origin >= 0]]
+        if among(column.distinct, (TRAIN, TEST)).all() and not moved.any():
+            return
+    raise WorkbenchError(
+        f"{step.title} would lose track of which rows are for testing. Leave the column "
+        f"{before.by_id[SPLIT_ID].name} out of it, or put this step before the split."
+    )
 
 
 class States:
@@ -64,7 +87,8 @@ class States:
             if known:
                 self._tables.move_to_end(entries[known - 1])
         for entry in progress.track(entries[known:]):
-            _, table = run_step(entry.step, entry.id, table, entry.learned)
+            if entry.is_on:
+                _, table = run_step(entry.step, entry.id, table, entry.learned)
             self.keep(entry, table)
         self._warm_up(table)
         return table

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pyarrow as pa
 
-import workbench
 from workbench.errors import WorkbenchError
 from workbench.files.source import Source
 from workbench.history.history import History
@@ -19,6 +18,7 @@ from workbench.project import database
 from workbench.project.database import DamagedError, Records
 from workbench.project.stored_history import get_revisions, put_revision, put_revisions
 from workbench.project.stored_source import get_source, get_source_bytes, put_source
+from workbench.version import VERSION
 
 PROJECT_SUFFIX = ".wbp"
 
@@ -70,7 +70,7 @@ class ProjectFile:
             "revisions": max(len(self.history.revisions), current.id + 1),
             "redo": list(redo_to.items()),
             "stamp": (stamp := secrets.token_hex(8)),
-            "written_by": workbench.__version__,
+            "written_by": VERSION,
         }
         records.put("head", 0, head)
         return stamp

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Any
 
 from workbench.analysis.rules import parse_rule
 from workbench.checks.verdicts import Verdict
 from workbench.history.difference import Effect
-from workbench.history.revision import Entry, Revision
+from workbench.history.revision import Entry, Revision, shared_start
 from workbench.project.database import DamagedError, Records
 from workbench.steps.catalogue import parse_step
 
@@ -22,6 +22,9 @@ def _entry_to_json(entry: Entry) -> dict[str, Any]:
         "effect": entry.effect.model_dump(mode="json", exclude_defaults=True),
         "digest": entry.digest,
         "reason": entry.reason,
+        "note": entry.note,
+        "is_on": entry.is_on,
+        "fault": entry.fault,
         "time": entry.time.isoformat(),
     }
 
@@ -53,7 +56,7 @@ def put_revision(records: Records, revision: Revision, parent: Revision | None) 
     }
     for name, (to_json, _) in _LISTS.items():
         items = getattr(revision, name)
-        kept = _shared_start(getattr(parent, name, ()), items)
+        kept = shared_start(getattr(parent, name, ()), items)
         body[name] = {"keep": kept, "add": [to_json(item) for item in items[kept:]]}
     records.put("revision", revision.id, body)
 
@@ -81,8 +84,3 @@ def get_revisions(records: Records, count: int) -> dict[int, Revision]:
             id, body["parent"], body["label"], body["detail"], time=time, **lists
         )
     return revisions
-
-
-def _shared_start(old: Sequence[object], new: Sequence[object]) -> int:
-    differing = (n for n, (was, now) in enumerate(zip(old, new, strict=False)) if was is not now)
-    return next(differing, min(len(old), len(new)))

@@ -8,7 +8,6 @@ from typing import Any
 
 import jinja2
 
-import workbench
 from workbench.checks.finding import Finding
 from workbench.files.source import Source
 from workbench.files.writing import Written
@@ -17,6 +16,7 @@ from workbench.history.history import History
 from workbench.history.ledger import StepLines
 from workbench.history.revision import Entry
 from workbench.shipped import resource
+from workbench.version import VERSION
 from workbench.wording import listed, shortened
 
 # The page stays small whatever the table's size; the ledger has everything.
@@ -50,7 +50,7 @@ def render_report(
     }
     revision = history.current
     return environment.get_template("report.html").render(
-        version=workbench.__version__,
+        version=VERSION,
         made=datetime.now(UTC),
         source=source,
         table=history.table,

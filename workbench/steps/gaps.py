@@ -13,6 +13,7 @@ from workbench.declarations import Labels, OnlyWhen
 from workbench.errors import WorkbenchError
 from workbench.steps.step import Learned, RowLimited, learned_for, unless_quantity
 from workbench.steps.writing import with_numbers
+from workbench.table.applicability import real_gaps
 from workbench.table.column import Column
 from workbench.table.numbers import rounded
 from workbench.table.table import Table
@@ -47,6 +48,10 @@ class Impute(RowLimited):
             raise ValueError("Give the value to fill with.")
         return self
 
+    @property
+    def learns(self) -> bool:
+        return self.method != "constant"
+
     def fit(self, table: Table) -> Learned:
         if self.method == "constant":
             return {}
@@ -55,7 +60,7 @@ class Impute(RowLimited):
 
     def apply(self, table: Table, learned: Learned) -> Table:
         for column in progress.track(self.chosen(table)):
-            gaps = column.rows_with(column.distinct_missing)
+            gaps = np.flatnonzero(real_gaps(table, column))
             if (chosen := self.positions(table)) is not None:
                 gaps = np.intersect1d(gaps, chosen)
             is_constant = self.method == "constant"

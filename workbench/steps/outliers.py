@@ -14,6 +14,7 @@ from workbench.steps.step import Learned, RowLimited, learned_for, unless_quanti
 from workbench.steps.writing import with_numbers
 from workbench.table.column import Column
 from workbench.table.numbers import rounded
+from workbench.table.parts import is_test
 from workbench.table.table import Table
 from workbench.wording import figure, quoted
 
@@ -59,7 +60,7 @@ class TreatOutliers(RowLimited):
             capped = column.distinct_numbers[column.codes[outliers]].clip(fences.low, fences.high)
             new = capped if self.action == "cap" else np.full(len(outliers), np.nan)
             table = table.replacing(with_numbers(column, outliers, new))
-        return table.without_rows(np.flatnonzero(doomed))
+        return table.without_rows(np.flatnonzero(doomed & ~is_test(table)))
 
     def describe(self) -> str:
         verb = {"cap": "Capped", "set_missing": "Emptied", "remove": "Removed the rows with"}

@@ -35,6 +35,8 @@ class Step(Declared):
     # What a replay must have at hand: each row alone, the whole table, the training rows, or
     # this very file.
     reach: ClassVar[Reach] = "row"
+    # It divides the rows into training and test parts.
+    splits: ClassVar[bool] = False
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -46,7 +48,13 @@ class Step(Declared):
         """Why this kind of step never suits a column: `it holds text`."""
         return None
 
+    @property
+    def learns(self) -> bool:
+        """Whether what it does to a row depends on other rows, so that a split must come first."""
+        return type(self).fit is not Step.fit and not self.splits
+
     def fit(self, table: Table) -> Learned:
+        """Once there is a split, `table` holds the training rows only."""
         return {}
 
     @abstractmethod

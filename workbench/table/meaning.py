@@ -19,6 +19,10 @@ class Meaning(Declared):
     type: ValueType = "text"
     attribute: Attribute = "nominal"
     role: Role = "feature"
+    # In the user's words.
+    description: str = ""
+    # A formula for the rows where a gap is no problem and is never filled; "true" for all rows.
+    not_applicable: str = ""
     # Besides an empty cell, these stand for "no value".
     missing: tuple[str, ...] = ()
     # The order of an ordinal column's values.

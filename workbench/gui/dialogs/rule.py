@@ -7,12 +7,18 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.analysis.rules import RULES, Rule
 from workbench.gui.display import Display
+from workbench.gui.tools import tool
 from workbench.gui.widgets.editors import ChoiceEditor
 from workbench.gui.widgets.form import Form
 from workbench.gui.widgets.messages import Dialog
 from workbench.gui.widgets.plain import button, clear, label, row, stack, styled
 from workbench.project.project import Project
 from workbench.wording import counted, listed
+
+
+@tool("Add a rule…", "Clean", "scale-balance")
+def add_rule(display: Display, parent: QWidget) -> None:
+    RuleDialog(display, parent, None).open()
 
 
 class RuleDialog(Dialog):

@@ -81,5 +81,5 @@ class PreviewBar(QFrame):
     def _refresh(self) -> None:
         if preview := self._document.preview:
             self.outcome.setText(f"Preview: {preview.outcome}")
-            self._label.setText(preview.label)
+            self._label.setText(" ".join(preview.draft.notes) or preview.label)
             self.apply.setEnabled(preview.changes_something)

@@ -14,6 +14,7 @@ from workbench.gui.problems import FAINT, KIND_ICONS, mark_kind
 from workbench.gui.theme import colour, faded, glyph
 from workbench.gui.widgets.plain import rich_tooltip
 from workbench.table.column import Column
+from workbench.table.new_rows import row_label
 
 HEADER_HEIGHT = 54
 ROW_HEIGHT = 26
@@ -145,7 +146,9 @@ class RowHeader(QHeaderView):
             top = rect.top() + (rect.height() - MARK_SIZE) // 2
             painter.drawPixmap(rect.left() + 5, top, glyph(KIND_ICONS[kind], kind, MARK_SIZE))
         painter.setPen(colour("muted"))
-        painter.drawText(rect.adjusted(0, 0, -PADDING, 0), _RIGHT, str(sheet.rows.ids[section]))
+        painter.drawText(
+            rect.adjusted(0, 0, -PADDING, 0), _RIGHT, row_label(int(sheet.rows.ids[section]))
+        )
 
 
 class ProblemScrollBar(QScrollBar):

@@ -2,16 +2,18 @@
 
 from PySide6.QtWidgets import QFrame
 
-from workbench.gui.document import Document
+from workbench.gui.display import Display
+from workbench.gui.tools import panel
 from workbench.gui.widgets.item_list import Item, ItemList
 from workbench.gui.widgets.plain import stack, styled
 from workbench.history.revision import Revision
 
 
+@panel("Action log", "below", "history", 0)
 class LogPanel(QFrame):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, display: Display) -> None:
         super().__init__()
-        self._document = document
+        self._document = document = display.document
         self._items: dict[tuple[int, bool], Item] = {}
         self.list = ItemList("Action log")
         self.list.chosen.connect(document.jump)

@@ -15,6 +15,7 @@ from workbench.gui.display import Display, Place
 from workbench.gui.filters import RangeFilter
 from workbench.gui.panels.numbers_panel import NumbersPanel
 from workbench.gui.theme import faded
+from workbench.gui.tools import panel
 from workbench.gui.widgets.figures import Figures
 from workbench.gui.widgets.form import Form
 from workbench.gui.widgets.plain import button, label, row, stack
@@ -73,6 +74,7 @@ def _spread(table: Table, step: TreatOutliers) -> Spread:
     )
 
 
+@panel("Outliers", "right", "chart-scatter-plot", 0)
 class OutliersPanel(NumbersPanel[Spread]):
     def __init__(self, display: Display) -> None:
         super().__init__(display, "outliers", "chart-scatter-plot")

@@ -6,16 +6,18 @@ from workbench.checks.finding import KIND_TITLES, KINDS, Finding, Kind
 from workbench.gui.display import Display, Place
 from workbench.gui.filters import FindingFilter, KindFilter, ProblemFilter
 from workbench.gui.problems import KIND_ICONS, finding_key
+from workbench.gui.tools import panel
 from workbench.gui.widgets.item_list import Item, ItemList
 from workbench.gui.widgets.messages import EmptyState
 from workbench.gui.widgets.plain import button, stack, styled, tooltip
-from workbench.project.project import accept_label
+from workbench.project.checking import accept_label
 from workbench.wording import listed
 
 # With more findings than this, kinds start folded, so that all of them are in sight.
 UNFOLDED_UP_TO = 10
 
 
+@panel("Problems", "left", "alert-circle-outline", 0)
 class ProblemsPanel(QFrame):
     def __init__(self, display: Display) -> None:
         super().__init__()

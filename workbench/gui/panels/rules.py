@@ -10,6 +10,7 @@ from workbench.checks.rules import rule_check
 from workbench.gui.dialogs.rule import RuleDialog
 from workbench.gui.display import Display
 from workbench.gui.problems import KIND_ICONS
+from workbench.gui.tools import panel
 from workbench.gui.widgets.choosers import choose_destination, choose_file, name_filter
 from workbench.gui.widgets.item_list import Item, ItemList
 from workbench.gui.widgets.messages import EmptyState
@@ -19,6 +20,7 @@ from workbench.wording import counted
 _RULE_FILES = name_filter("Rules", [".json"])
 
 
+@panel("Rules", "left", "scale-balance", 20)
 class RulesPanel(QFrame):
     def __init__(self, display: Display) -> None:
         super().__init__()

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from workbench.analysis.distribution import Distribution
 from workbench.gui.display import Display
 from workbench.gui.panels.numbers_panel import NumbersPanel
+from workbench.gui.tools import panel
 from workbench.gui.widgets.figures import Figures
 from workbench.gui.widgets.form import Form
 from workbench.gui.widgets.plain import button, label, row, stack
@@ -43,6 +44,7 @@ def _scaled(table: Table, step: Scale) -> Scaled:
     return Scaled(step, fitted, counts, edges, step.transform(edges, fitted), list(statistics))
 
 
+@panel("Scaling", "right", "arrow-expand-horizontal", 10)
 class ScalingPanel(NumbersPanel[Scaled]):
     def __init__(self, display: Display) -> None:
         super().__init__(display, "scaling", "arrow-expand-horizontal")

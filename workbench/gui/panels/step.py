@@ -77,7 +77,9 @@ class StepPanel(QFrame):
     def _show_outcome(self) -> None:
         preview = self._document.preview
         self.apply.setEnabled(preview is not None and preview.changes_something)
-        styled(self.status, "strong").setText(preview.outcome.capitalize() if preview else "")
+        styled(self.status, "strong").setText(
+            "\n".join([preview.outcome.capitalize(), *preview.draft.notes]) if preview else ""
+        )
 
     def _refuse(self, why: str) -> None:
         self.apply.setEnabled(False)

@@ -1,0 +1,110 @@
+"""Finding problems and deciding them: fixes, verdicts and rules."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from workbench.analysis.rules import Rule, parse_rule, read_rules
+from workbench.checks.finding import CONFIDENCES, Confidence, Finding
+from workbench.checks.listing import FINDINGS_SCHEMA, finding_lines
+from workbench.checks.verdicts import verdicts_on
+from workbench.errors import WorkbenchError
+from workbench.history.fixing import with_all_fixes, with_fixes
+from workbench.history.history import Draft, Snapshot
+from workbench.history.revision import Entry
+from workbench.table.table import Table
+from workbench.wording import counted, quoted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+from workbench.project.base import PathName, as_frame
+from workbench.project.changing import Changing
+
+
+class Checking(Changing):
+    def check(self, skip: Collection[str] = ()) -> list[Finding]:
+        """Run the checks, except for the kinds in `skip`, which stay off until the next call."""
+        skip = [skip] if isinstance(skip, str) else skip
+        findings = self.scan(self.history.snapshot(), skip)
+        self._skip = skip
+        return findings
+
+    def findings(self) -> pd.DataFrame:
+        """A line per flagged cell."""
+        return as_frame(FINDINGS_SCHEMA, finding_lines(self.check(self._skip), self.table))
+
+    def scan(
+        self,
+        snapshot: Snapshot,
+        skip: Collection[str] = (),
+        so_far: Callable[[list[Finding]], None] | None = None,
+    ) -> list[Finding]:
+        revision = snapshot.revision
+        return self._scanner.scan(snapshot.table, revision.rules, revision.verdicts, skip, so_far)
+
+    def preview_fix(self, finding: Finding) -> Draft:
+        return with_fixes(self.history, self.history.draft(), [finding])
+
+    def preview_accept(self, confidence: Confidence) -> Draft:
+        if confidence not in CONFIDENCES:
+            raise WorkbenchError(f"{quoted(str(confidence))} is not sure, likely or possible.")
+        revision = self.history.current
+
+        def scan(table: Table) -> list[Finding]:
+            return self._scanner.scan(table, revision.rules, revision.verdicts, self._skip)
+
+        return with_all_fixes(self.history, confidence, scan)
+
+    def accept(self, confidence: Confidence) -> list[Entry]:
+        """Apply every fix at this confidence or above, rescanning until none is left."""
+        return self.commit(self.preview_accept(confidence), accept_label(confidence))
+
+    def judge(
+        self,
+        finding: Finding,
+        rows: Sequence[int] | None = None,
+        column: str | None = None,
+        note: str = "",
+    ) -> None:
+        """Mark a finding as genuine: all of it, or its cells in some rows or in one column."""
+        table = self.table
+        verdicts = verdicts_on(finding, table, rows, column and table[column].id, note)
+        count = sum(1 if verdict.rows is None else len(verdict.rows) for verdict in verdicts)
+        if verdicts:
+            label = f"Marked as genuine: {finding.title}"
+            detail = note or counted(count, "problem") + " closed"
+            verdicts = [*self.history.current.verdicts, *verdicts]
+            self.history.commit(self.history.draft(), label, detail, verdicts=verdicts)
+
+    def set_rules(self, rules: Iterable[Rule | Mapping[str, Any]], label: str = "") -> None:
+        """Replace all the rules. New ones must name columns that exist."""
+        parsed = tuple(dict.fromkeys(map(parse_rule, rules)))
+        for rule in set(parsed) - set(self.rules):
+            try:
+                self.table.only(rule.reads())
+            except WorkbenchError as error:
+                raise WorkbenchError(
+                    f"The rule “{rule.describe()}” cannot apply. {error}"
+                ) from error
+        if list(parsed) != self.rules:
+            detail = f"{counted(len(parsed), 'rule')} in force"
+            self.history.commit(self.history.draft(), label or "Changed the rules", detail, parsed)
+
+    def add_rule(self, rule: Rule | Mapping[str, Any]) -> None:
+        rule = parse_rule(rule)
+        self.set_rules([*self.rules, rule], f"Added the rule {rule.describe()}")
+
+    def load_rules(self, path: PathName) -> None:
+        rules = read_rules(Path(path))
+        self.set_rules([*self.rules, *rules], f"Loaded rules from {Path(path).name}")
+
+
+def accept_label(confidence: Confidence) -> str:
+    return (
+        "Fixed everything sure"
+        if confidence == "sure"
+        else f"Fixed everything {confidence} or better"
+    )

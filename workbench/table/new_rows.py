@@ -1,0 +1,73 @@
+"""Making rows that the source did not have.
+
+A step gives each new row the negative of a key, and the history turns that into an id. A key
+depends only on where the row came from, so editing an earlier step cannot hand the id to another
+record.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from workbench.table.arrays import Ints
+from workbench.table.cells import Cells
+from workbench.table.table import Rows, Table
+
+# Ids stay below 2**53, and so exact in any tool, for the first 9,000 steps.
+KEYS_PER_STEP = 10**12
+
+
+def row_keys(*origins: Ints) -> Ints:
+    """A distinct key for each combination of origins, such as a parent's id and a copy's number."""
+    mixed = np.zeros(len(origins[0]), np.uint64)
+    for origin in origins:
+        mixed = _scrambled(mixed + origin.astype(np.uint64))
+    while True:
+        keys = (mixed % np.uint64(KEYS_PER_STEP - 1)).astype(np.int64) + 1
+        repeated = np.ones(len(keys), bool)
+        repeated[np.unique(keys, return_index=True)[1]] = False
+        if not repeated.any():
+            return keys
+        mixed[repeated] = _scrambled(mixed[repeated] + np.flatnonzero(repeated).astype(np.uint64))
+
+
+def with_row_ids(table: Table, step_id: int) -> Table:
+    ids = table.rows.ids
+    if not len(ids) or ids.min() > 0:
+        return table
+    return replace(table, rows=Rows(np.where(ids < 0, step_id * KEYS_PER_STEP - ids, ids)))
+
+
+def row_label(row_id: int) -> str:
+    """A source row's number; `+12` for row 12 of an added table; `new` for a row that was made."""
+    step, key = divmod(row_id, KEYS_PER_STEP)
+    return str(key) if not step else f"+{key}" if key < 10**8 else "new"
+
+
+def gathered(table: Table, positions: Ints, ids: Ints) -> Table:
+    """The rows at these positions, which may repeat, under these ids. -1 gives an empty row."""
+    columns = []
+    for column in table.columns:
+        values = column.cells.values
+        empty = pa.array([""]) if column.cells.is_text else pa.nulls(1, values.type)
+        codes = np.append(column.codes, len(values))[positions]
+        columns.append(
+            column.with_cells(Cells.from_codes(codes, pa.concat_arrays([values, empty])))
+        )
+    return replace(table, columns=tuple(columns), rows=Rows(ids))
+
+
+def stacked(top: Cells, bottom: Cells) -> Cells:
+    """One column under another. Where their types differ, both are text."""
+    alike = top.type == bottom.type
+    values = pa.concat_arrays([cells.values if alike else cells.text for cells in (top, bottom)])
+    return Cells.from_codes(np.concatenate([top.codes, bottom.codes + len(top.values)]), values)
+
+
+def _scrambled(bits: np.ndarray) -> np.ndarray:
+    """The finishing steps of SplitMix64."""
+    bits = bits + np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)
+    return np.asarray(bits ^ (bits >> np.uint64(31)))
