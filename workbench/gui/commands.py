@@ -12,6 +12,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from workbench.gui.display import Sort
+from workbench.gui.review_actions import ReviewActions
 from workbench.gui.theme import icon
 from workbench.gui.tools import declared
 from workbench.gui.widgets.plain import action, button, tooltip
@@ -38,16 +39,8 @@ class Commands(QObject):
         self.delete_rows = self._grid_action(
             "Delete rows", self._delete_rows, "table-row-remove", "Ctrl+-"
         )
-        self.cell_actions = [
-            self._grid_action("Edit the cell", grid.edit_current, "pencil-outline", "E"),
-            self._grid_action("Accept the suggestion", review.accept_cell, "check", "A"),
-            self._grid_action("Fix the whole finding…", review.fix_finding, "check-all", "Shift+A"),
-            self._grid_action("Mark as genuine", review.mark_genuine, "thumb-up-outline", "G"),
-        ]
-        moves = [
-            self._grid_action("Next problem", review.next, "chevron-down", "N"),
-            self._grid_action("Previous problem", review.previous, "chevron-up", "P"),
-        ]
+        self.reviewing = ReviewActions(review, grid)
+        self.cell_actions, moves = self.reviewing.cell_actions, self.reviewing.moves
         workspace.addAction(action(self, "Cancel", self._escape, "", "Esc"))
         self.steps = {
             step: action(self, f"{step.title}…", partial(workspace.start_step, step), step.icon)
@@ -136,16 +129,7 @@ class Commands(QObject):
         self.undo.setToolTip(
             tooltip(f"Undo: {snapshot.revision.label}" * snapshot.can_undo or "Undo")
         )
-        hit = review.hit if self._document.preview is None else None
-        usable = (
-            review.text is not None and self._document.preview is None,
-            hit is not None and hit.suggestion is not None,
-            hit is not None and bool(hit.finding.fix or hit.finding.offer),
-            hit is not None,
-        )
-        for cell_action, enabled in zip(self.cell_actions, usable, strict=True):
-            cell_action.setEnabled(enabled)
-        self.delete_rows.setEnabled(usable[0])
+        self.delete_rows.setEnabled(review.text is not None and self._document.preview is None)
 
     def _escape(self) -> None:
         workspace = self._workspace
