@@ -13,7 +13,7 @@ from workbench.analysis.distribution import Distribution, Fences
 from workbench.errors import WorkbenchError
 from workbench.gui.display import Display, Place
 from workbench.gui.filters import RangeFilter
-from workbench.gui.panels.numbers_panel import NumbersPanel
+from workbench.gui.panels.column_panel import ColumnPanel
 from workbench.gui.theme import faded
 from workbench.gui.tools import panel
 from workbench.gui.widgets.figures import Figures
@@ -75,7 +75,7 @@ def _spread(table: Table, step: TreatOutliers) -> Spread:
 
 
 @panel("Outliers", "right", "chart-scatter-plot", 0)
-class OutliersPanel(NumbersPanel[Spread]):
+class OutliersPanel(ColumnPanel[Spread]):
     def __init__(self, display: Display) -> None:
         super().__init__(display, "outliers", "chart-scatter-plot")
         self.form = Form(TreatOutliers, {}, leave_out=("columns", "action"), compact=True)
@@ -105,8 +105,8 @@ class OutliersPanel(NumbersPanel[Spread]):
         self.arrange(self.form, results, row(*self.treatments.values(), spacing=6, margins=(12, 8)))
         display.place_changed.connect(self._ring_current_cell)
 
-    def computation(self, table: Table, name: str) -> Callable[[], Spread]:
-        make = self.form.maker(columns=(name,))
+    def column_computation(self, table: Table, column: Column) -> Callable[[], Spread]:
+        make = self.form.maker(columns=(column.name,))
         return lambda: _spread(table, make())
 
     def draw(self, spread: Spread) -> None:

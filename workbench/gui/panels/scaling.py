@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from workbench.analysis.distribution import Distribution
 from workbench.gui.display import Display
-from workbench.gui.panels.numbers_panel import NumbersPanel
+from workbench.gui.panels.column_panel import ColumnPanel
 from workbench.gui.tools import panel
 from workbench.gui.widgets.figures import Figures
 from workbench.gui.widgets.form import Form
@@ -15,6 +15,7 @@ from workbench.gui.widgets.plain import button, label, row, stack
 from workbench.gui.widgets.plots import Plot
 from workbench.steps.scaling import Scale
 from workbench.table.arrays import Floats
+from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.wording import figure
 
@@ -45,7 +46,7 @@ def _scaled(table: Table, step: Scale) -> Scaled:
 
 
 @panel("Scaling", "right", "arrow-expand-horizontal", 10)
-class ScalingPanel(NumbersPanel[Scaled]):
+class ScalingPanel(ColumnPanel[Scaled]):
     def __init__(self, display: Display) -> None:
         super().__init__(display, "scaling", "arrow-expand-horizontal")
         self.form = Form(Scale, {}, leave_out=("columns",), compact=True)
@@ -67,8 +68,8 @@ class ScalingPanel(NumbersPanel[Scaled]):
         results.setStretch(0, 20)
         self.arrange(self.form, results, row(self.preview, margins=(12, 8)))
 
-    def computation(self, table: Table, name: str) -> Callable[[], Scaled]:
-        make = self.form.maker(columns=(name,))
+    def column_computation(self, table: Table, column: Column) -> Callable[[], Scaled]:
+        make = self.form.maker(columns=(column.name,))
         return lambda: _scaled(table, make())
 
     def draw(self, scaled: Scaled) -> None:

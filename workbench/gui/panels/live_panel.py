@@ -1,0 +1,108 @@
+"""The frame of every panel that works something out from the table and draws it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QWidget
+
+from workbench.errors import WorkbenchError
+from workbench.gui.display import Display
+from workbench.gui.widgets.messages import EmptyState
+from workbench.gui.widgets.plain import frame, stack, styled
+from workbench.table.table import Table
+
+R = TypeVar("R")
+
+
+class LivePanel(QFrame, Generic[R]):
+    """Controls over results over a footer. It works off the GUI thread, and only while on screen.
+
+    A subclass builds its widgets, calls `arrange` last, and calls `refresh` when a control changes.
+    """
+
+    def __init__(self, display: Display, name: str, sign: str) -> None:
+        """`name` is its lane of jobs, and completes "Plotting ..." in the status bar."""
+        super().__init__()
+        self.display, self.document = display, display.document
+        self.result: R | None = None
+        self.empty = EmptyState(sign)
+        self._name = name
+        self._is_stale = True
+        self._followed: Table | None = None
+        self.document.changed.connect(self.refresh)
+
+    def arrange(self, controls: QWidget, results: QLayout, buttons: QLayout | None = None) -> None:
+        self._results = frame(results)
+        self._footer = frame(buttons, "footer") if buttons else None
+        body = frame(stack(controls, self._results, self.empty, margins=(12, 10)), "panel")
+        self.scroller = styled(QScrollArea(widgetResizable=True), "panel")
+        self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.scroller.setWidget(body)
+        self.setLayout(stack(self.scroller, *filter(None, [self._footer]), spacing=0))
+        self._reveal(False)
+
+    def follow_table(self, table: Table) -> None:
+        """Bring the controls in line with a new table, such as their lists of columns."""
+
+    def computation(self, table: Table) -> Callable[[], R]:
+        """Read the controls here; what is returned runs off the GUI thread. A `WorkbenchError`
+        from either becomes the empty state."""
+        raise NotImplementedError
+
+    def draw(self, result: R) -> None:
+        """Also called when the theme changes."""
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        self._is_stale = not self.isVisible()
+        if self._is_stale:
+            return
+        table, jobs = self.document.table, self.document.jobs
+        if table is not self._followed:
+            self._followed = table
+            self.follow_table(table)
+        try:
+            work = self.computation(table)
+        except WorkbenchError as error:
+            jobs.abandon(self._name)
+            self.show_nothing(str(error))
+        else:
+            title = f"Plotting {self._name}"
+            jobs.run(self._name, title, work, self._show, self.show_nothing, self._show_stopped)
+
+    def show_nothing(self, why: str, title: str = "Nothing to show") -> None:
+        self.result = None
+        self.empty.say(title, why)
+        self._reveal(False)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._is_stale:
+            self.refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.document.jobs.is_busy(self._name):
+            self.document.jobs.abandon(self._name)
+            self._is_stale = True
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and self.result is not None:
+            self.draw(self.result)
+
+    def _show(self, result: R) -> None:
+        self.result = result
+        self._reveal(True)
+        self.draw(result)
+
+    def _show_stopped(self) -> None:
+        self._is_stale = True
+        self.show_nothing("Change a setting to start again.", "Cancelled")
+
+    def _reveal(self, has_result: bool) -> None:
+        self._results.setVisible(has_result)
+        if self._footer:
+            self._footer.setVisible(has_result)
+        self.empty.setVisible(not has_result)
