@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QItemSelectionRange, QPoint, Qt
+from PySide6.QtCore import QItemSelectionModel, QItemSelectionRange, QPoint, Qt
 from PySide6.QtGui import QFontMetrics, QKeyEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
 
@@ -111,6 +111,9 @@ class Grid(SheetView):
         self.column_header.sectionPressed.disconnect()
         self.column_header.sectionEntered.disconnect()
         self.column_header.sectionClicked.connect(self._cycle_sort)
+        # Overriding both `currentChanged` and `selectionChanged` crashes PySide 6.12.
+        self.selectionModel().currentChanged.connect(self._report_place)
+        self.selectionModel().selectionChanged.connect(self._report_selection)
         self._go_to(Place())
 
     def selected_rows(self) -> Ints:
@@ -137,8 +140,7 @@ class Grid(SheetView):
         if (section := self.column_header.logicalIndexAt(point)) >= 0:
             self._go_to(Place(self._display.place.row, self.sheet.columns[section].id))
 
-    def currentChanged(self, current: Index, previous: Index) -> None:
-        super().currentChanged(current, previous)
+    def _report_place(self, current: Index) -> None:
         self.delegate.current = (current.row(), current.column())
         self.row_header.current, self.column_header.current = self.delegate.current
         self.row_header.viewport().update()
@@ -147,8 +149,7 @@ class Grid(SheetView):
             row = int(self.sheet.rows.ids[current.row()])
             self._display.set_place(Place(row, self.sheet.columns[current.column()].id))
 
-    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
-        super().selectionChanged(selected, deselected)
+    def _report_selection(self) -> None:
         self._display.selected_rows = self.selected_rows()
         self._display.selection_changed.emit()
 
