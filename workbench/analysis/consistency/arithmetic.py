@@ -1,6 +1,6 @@
 """Columns that are worked out from others, and the rows in which the arithmetic is wrong."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -109,26 +109,7 @@ def _report(table: Table, checked: _Checked, everything: list[_Checked]) -> Arit
         if other.equation.result in equation.terms:
             rows = rows[other.fits[rows] | ~other.tested[rows]]
 
-    blamed, open_rows, doubtful = [], np.ones(len(rows), bool), confirmed(result)
-    odd_result = _is_odd(result, result.at(rows), checked.fits)
-    for place, term in enumerate(equation.terms):
-        if term.is_date:
-            continue
-        implied = _implied(checked, place, rows)
-        could_be = np.isin(implied, term.distinct) & ~confirmed(term) & open_rows
-        guilty = could_be & _is_odd(term, term.at(rows), checked.fits) & ~odd_result
-        blamed.append(Blamed(term, rows[guilty], implied[guilty]))
-        open_rows &= ~guilty
-        # A wrong total is seldom an exact multiple of the price; a wrong count always makes one.
-        if equation.shape.is_product:
-            multiplied = term.at(rows) != checked.computed(rows)
-            doubtful |= could_be & multiplied & ~odd_result
-    computed = checked.computed(rows).round(result.decimals)
-    doubtful |= _is_odd(result, computed, checked.fits) & ~odd_result
-    blamed.insert(
-        0, Blamed(result, rows[open_rows], np.where(doubtful, np.nan, computed)[open_rows])
-    )
-
+    blamed = _blame(checked, rows, confirmed)
     gaps = result.column.rows_with(result.column.distinct_missing)
     filled = checked.computed(gaps).round(result.decimals)
     fillable = ~np.isnan(filled) & ~_is_odd(result, filled, checked.fits)
@@ -140,6 +121,33 @@ def _report(table: Table, checked: _Checked, everything: list[_Checked]) -> Arit
         Blamed(result, gaps[fillable], filled[fillable]),
         is_general=not exempt.any(),
     )
+
+
+def _blame(checked: _Checked, rows: Ints, confirmed: Callable[[Measure], Mask]) -> list[Blamed]:
+    """The result is at fault, unless one of the terms could as well be, or clearly is."""
+    equation, result = checked.equation, checked.equation.result
+    computed = checked.computed(rows).round(result.decimals)
+    odd_result = _is_odd(result, result.at(rows), checked.fits)
+    suspects = {}
+    for place, term in enumerate(equation.terms):
+        if not term.is_date:
+            implied = _implied(checked, place, rows)
+            could_be = np.isin(implied, term.distinct) & ~confirmed(term) & ~odd_result
+            suspects[term] = np.where(could_be, implied, np.nan)
+    only_one = sum(~np.isnan(implied) for implied in suspects.values()) == 1
+    result_is_right = confirmed(result)
+    doubtful = result_is_right | (_is_odd(result, computed, checked.fits) & ~odd_result)
+    blamed, settled = [], np.zeros(len(rows), bool)
+    for term, implied in suspects.items():
+        could_be = ~np.isnan(implied) & ~settled
+        clearly = _is_odd(term, term.at(rows), checked.fits) | (result_is_right & only_one)
+        # A wrong total is seldom an exact multiple of the price; a wrong count always makes one.
+        as_well = equation.shape.is_product & (term.at(rows) != computed)
+        named = could_be & (clearly | as_well)
+        blamed.append(Blamed(term, rows[named], np.where(clearly, implied, np.nan)[named]))
+        settled |= could_be & clearly
+        doubtful |= named
+    return [Blamed(result, rows[~settled], np.where(doubtful, np.nan, computed)[~settled]), *blamed]
 
 
 def _implied(checked: _Checked, place: int, rows: Ints) -> Floats:

@@ -93,12 +93,10 @@ def candidates(columns: list[Labels]) -> list[Candidate]:
 def _can_be_key(labels: Labels) -> bool:
     """Rows that share a measurement share it by accident."""
     column = labels.column
-    if (
-        column.meaning.is_quantity
-        and np.nan_to_num(column.distinct_numbers[:1000], posinf=0, neginf=0).__mod__(1).any()
-    ):
-        return False
-    return len(labels) > 1
+    if column.meaning.is_quantity:
+        numbers = column.distinct_numbers[:1_000]
+        return bool((numbers == np.rint(numbers))[np.isfinite(numbers)].all())
+    return True
 
 
 def _whole_groups(labels: Labels) -> Ints:
@@ -145,6 +143,10 @@ def _add_doubles(
     strength = _strength((second @ second.T).astype(np.int64), pairs, luck)
     for other, target in np.argwhere((strength >= STRONG) & (pairs >= 30)):
         if len({place, other, target}) < 3 or not _can_be_key(columns[other]):
+            continue
+        # Numbers that follow from other numbers are arithmetic, which can tell a wrong term.
+        quantity = [columns[index].column.meaning.is_quantity for index in (target, place, other)]
+        if quantity[0] and any(quantity[1:]):
             continue
         # Of two keys that do equally well, the one with larger groups is the better founded.
         score = strength[other, target] - 1 / np.sqrt(pairs[other, target])

@@ -20,7 +20,7 @@ def exception_rate(tally: Tally, key_columns: int, table_columns: int) -> float 
     tests = int((tally.size - 1)[counted].sum())
     votes = tally.votes * counted[tally.group]
     rivals = votes[tally.dissents & tally.established[tally.value]].sum()
-    if not tests or rivals > max(FEW, 0.1 * tests) or votes[tally.dissents].sum() > 0.35 * tests:
+    if not tests or rivals > max(FEW, 0.15 * tests) or votes[tally.dissents].sum() > 0.35 * tests:
         return None
     # Two columns together single out so many rows that they seem to settle anything.
     if key_columns > 1 and tests < 0.65 * tally.size.sum():
@@ -28,7 +28,7 @@ def exception_rate(tally: Tally, key_columns: int, table_columns: int) -> float 
     votes = np.where(tally.damaged, 0, votes)
     dissent = votes * tally.dissents
     shares = totals(tally.value, votes, len(tally.target)) / votes.sum()
-    allowed = _allowed(tally, key_columns, shares)
+    allowed = _allowed(tally, key_columns, shares, dissent)
     largest = tally.size.argmax()
     elsewhere = tests - tally.size[largest] * counted[largest]
     within = (
@@ -36,12 +36,12 @@ def exception_rate(tally: Tally, key_columns: int, table_columns: int) -> float 
         (dissent.sum(), 2 * allowed * tests),
         # Neither one huge group nor one recurring exception may hide a tendency.
         (dissent[tally.group != largest].sum(), 2 * allowed * elsewhere),
-        (totals(tally.value, dissent, len(shares)).max(), min(allowed, 0.04) * tests),
+        (totals(tally.value, dissent, len(shares)).max(), min(allowed, 0.05) * tests),
     )
     if any(count > max(FEW, limit) for count, limit in within):
         return None
     # The key must do far better than always guessing the commonest value.
-    if dissent.sum() > 0.2 * (1 - shares.max()) * votes.sum() or _often_split(tally, dissent):
+    if dissent.sum() > 0.22 * (1 - shares.max()) * votes.sum() or _often_split(tally, dissent):
         return None
     agreed = counted & (tally.top > 1)
     surprise = -((tally.top[agreed] - 1) * np.log(shares[tally.winner[agreed]])).sum()
@@ -59,18 +59,36 @@ def _placeholders(tally: Tally) -> Mask:
     return np.asarray(mixed & few)
 
 
-def _allowed(tally: Tally, key_columns: int, shares: Floats) -> float:
+def _allowed(tally: Tally, key_columns: int, shares: Floats, dissent: Ints) -> float:
     """Columns with few values go together for many reasons; with many, only by definition."""
     if key_columns > 1 or np.count_nonzero(tally.top > 1) < 5:
         return 0.015
     if shares.max() >= 0.6:
         return 0.025
-    many = np.count_nonzero(tally.established) >= 10 and shares.max() < 0.4
-    return 0.1 if many and not tally.target.column.meaning.is_quantity else 0.05
+    if tally.target.column.meaning.is_quantity:
+        return 0.05
+    values = np.count_nonzero(tally.established)
+    many = values >= 10 and shares.max() < 0.4
+    scattered = values >= 4 and _evenly_scattered(tally, dissent)
+    return (0.05, 0.1, 0.15)[int(many) + int(scattered)]
+
+
+def _evenly_scattered(tally: Tally, dissent: Ints) -> bool:
+    """Slips strike all groups alike. Real exceptions gather in some and spare the others."""
+    large = tally.size >= 8
+    if large.sum() < 8 or not dissent.any():
+        return False
+    size, struck = tally.size[large], totals(tally.group, dissent, len(large))[large]
+    rate = np.clip(struck.sum() / size.sum(), 1e-9, 0.99)
+    spread = (np.square(struck - rate * size) / (size * rate * (1 - rate))).mean()
+    # Slips in some values spell the right one, so the rates never agree exactly.
+    return bool(spread <= 1.8 + 0.05 * rate * size.mean())
 
 
 def _often_split(tally: Tally, dissent: Ints) -> bool:
-    split = (dissent >= 2) & (dissent >= 0.2 * tally.size[tally.group])
+    split = (dissent >= 0.2 * tally.size[tally.group]) & (
+        dissent >= 3 - (tally.size[tally.group] < 8)
+    )
     return bool(len(np.unique(tally.group[split])) > 0.1 * np.count_nonzero(tally.size >= 4))
 
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from workbench.analysis.grouping import renumbered
 from workbench.analysis.labels import NONE, Labels, commonest, totals
-from workbench.analysis.spelling.likeness import compare, edit_distances, lengths, without
+from workbench.analysis.spelling.likeness import compare, edit_distances
+from workbench.analysis.spelling.patterns import lengths, without
 from workbench.table.arrays import Array, Ints, Mask, same
 
 MOST_COMPARED = 20_000

@@ -11,12 +11,13 @@ import pyarrow.compute as pc
 from workbench.analysis.column_kinds import is_prose, list_separator, sample_of
 from workbench.analysis.labels import NONE, Labels, commonest, labels_of
 from workbench.analysis.spelling.lexicon import commonness, folded, is_made_of_names
-from workbench.analysis.spelling.likeness import Difference, lengths
+from workbench.analysis.spelling.likeness import Difference
 from workbench.analysis.spelling.pairs import abbreviation_pairs, figure_pairs, spelling_pairs
+from workbench.analysis.spelling.patterns import has, lengths
 from workbench.analysis.spelling.pieces import Pieces
 from workbench.analysis.spelling.row_evidence import RowEvidence, row_evidence
 from workbench.analysis.spelling.terms import LEAST_RATIO, Pairs, Terms
-from workbench.table.arrays import Array, Ints, Mask, joined, matches, texts, to_mask
+from workbench.table.arrays import Array, Ints, Mask, joined, texts, to_mask
 from workbench.table.column import Column
 from workbench.table.inference import name_words
 from workbench.table.table import Table
@@ -135,7 +136,7 @@ def _holds_addresses(column: Column) -> bool:
     if column.meaning.type != "text":
         return False
     sample = sample_of(column)
-    return 2 * int(matches(sample, r"\S@\S|://|^www\.").sum()) > len(sample)
+    return 2 * int(has(sample, r"\S@\S|://|^www\.").sum()) > len(sample)
 
 
 def _has_phrases(column: Column) -> bool:
@@ -144,7 +145,7 @@ def _has_phrases(column: Column) -> bool:
     if not LEAST_USES_OF_A_WORD < len(column.counts) <= MOST_VALUES_FOR_WORDS:
         return False
     sample = sample_of(column)
-    if not len(sample) or matches(sample, r"\S \S").mean() < 0.2 or names_people(column):
+    if not len(sample) or has(sample, r"\S \S").mean() < 0.2 or names_people(column):
         return False
     return not is_made_of_names(sample)
 

@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from workbench.analysis.spelling.neighbours import Hashes, hashed
-from workbench.table.arrays import Array, Floats, Ints, Mask, matches, overlaid, texts
+from workbench.analysis.spelling.patterns import has, replaced
+from workbench.table.arrays import Array, Floats, Ints, Mask, overlaid, texts
 
 # English reaches down to rare names and trade terms; of the others, everyday words are enough.
 _OTHER_LANGUAGES = ("de", "es", "fr", "it", "nl", "pt")
@@ -40,13 +41,13 @@ def folded(text: Array) -> Array:
     if not accented.any():
         return lower
     apart = pc.utf8_normalize(lower.filter(accented), "NFD")
-    return overlaid(lower, accented, pc.replace_substring_regex(apart, r"[\x{300}-\x{36f}]", ""))
+    return overlaid(lower, accented, replaced(apart, r"[\x{300}-\x{36f}]", ""))
 
 
 def spaced_words(text: Array) -> Array:
     """Folded, with a single space for each run of punctuation."""
     plain = pc.replace_substring(folded(text), "&", " and ")
-    return pc.utf8_trim(pc.replace_substring_regex(plain, r"[^\pL\pM\pN]+", " "), " ")
+    return pc.utf8_trim(replaced(plain, r"[^\pL\pM\pN]+", " "), " ")
 
 
 def split_words(spaced: Array) -> tuple[Array, Ints]:
@@ -67,14 +68,14 @@ def commonness(words: Array) -> Commonness:
 
 def has_unknown_word(text: Array) -> Mask:
     words, owners = split_words(spaced_words(text))
-    unknown = (commonness(words).anywhere == 0) & matches(words, r"\pL")
+    unknown = (commonness(words).anywhere == 0) & has(words, r"\pL")
     return np.bincount(owners[unknown], minlength=len(text)) > 0
 
 
 def is_made_of_names(text: Array) -> bool:
     """Whether few of the words in these values are ordinary ones."""
     words = split_words(spaced_words(text))[0]
-    words = words.filter(matches(words, r"\pL{3}"))
+    words = words.filter(has(words, r"\pL{3}"))
     return bool(commonness(words).is_ordinary.sum() <= 0.25 * len(words))
 
 

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.analysis.spelling.lexicon import commonness, folded, spaced_words, split_words
-from workbench.table.arrays import Array, Floats, Ints, Mask, matches, same, texts
+from workbench.analysis.spelling.patterns import has, lengths, replaced, without
+from workbench.table.arrays import Array, Floats, Ints, Mask, same, texts
 from workbench.table.cells import Cells
 
 # A word this rare, beside one a hundred times as common, is a usual slip such as “managment”.
@@ -45,6 +46,8 @@ class Likeness:
     real_words: Mask
     # The word lists know the target's spelling.
     vouched: Mask
+    # That is an everyday English word.
+    ordinary: Mask
 
     def is_any(self, *differences: Difference) -> Mask:
         return np.isin(self.difference, differences)
@@ -68,30 +71,22 @@ def _distances(left: Array, right: Array, metric: str) -> Ints:
     ).ravel()
 
 
-def lengths(text: Array) -> Ints:
-    return np.asarray(pc.utf8_length(text), np.int64)
-
-
-def without(text: Array, pattern: str) -> Array:
-    return pc.replace_substring_regex(text, pattern, "")
-
-
 def compare(variants: Array, targets: Array) -> Likeness:
     spaced, spaced_target = spaced_words(variants), spaced_words(targets)
     edits = edit_distances(spaced, spaced_target)
     own, theirs = _differing_words(spaced, spaced_target)
-    same_figures = same(_figures(variants), _figures(targets)) & ~matches(targets, r"\*")
+    same_figures = same(_figures(variants), _figures(targets)) & ~has(targets, r"\*")
     same_letters = same(without(spaced, " "), without(spaced_target, " ")) & (lengths(spaced) > 0)
-    accents = matches(variants, r"[^\PL[:ascii:]]|\pM")
+    accents = has(variants, r"[^\PL[:ascii:]]|\pM")
     accents_differ = ~same(*(without(pc.utf8_lower(t), r"[^\pL\pM]") for t in (variants, targets)))
-    accents_differ &= accents | matches(targets, r"[^\PL[:ascii:]]|\pM")
+    accents_differ &= accents | has(targets, r"[^\PL[:ascii:]]|\pM")
 
     # Beside an English word, it is no excuse that a slip spells a Spanish one.
     in_english = (theirs.english > 0) & (theirs.english >= theirs.commonest - 0.3)
     known = np.where(in_english, own.english, own.commonest)
     unheard_of = (own.count > 0) & (known == 0)
     slip = (own.count > 0) & (known < RARE_WORD) & (theirs.commonest >= known + SLIP_GAP)
-    near = (edits <= np.maximum(1, theirs.letters // 4)) & ~matches(targets, _NO_ALPHABET)
+    near = (edits <= np.maximum(1, theirs.letters // 4)) & ~has(targets, _NO_ALPHABET)
     code = (theirs.shortest < 3) & (own.count == theirs.count) & (own.shortest <= theirs.shortest)
     code |= (theirs.letters < SHORTEST_WORD) | own.has_digit | _differ_in_acronym(variants, targets)
     misspelt = (unheard_of | slip) & ~code
@@ -120,14 +115,14 @@ def compare(variants: Array, targets: Array) -> Likeness:
         Difference.MARKS: True,
         Difference.ACCENTS: ~accents,
         Difference.STRAY: (known < RARE_WORD) | (own.letters == 1) | own.has_digit,
-        Difference.ORDER: matches(variants, ",") != matches(targets, ","),
-        Difference.TYPO: vouched | ((edits == 1) & ~same_stem & matches(targets, r"\p{Latin}")),
+        Difference.ORDER: has(variants, ",") != has(targets, ","),
+        Difference.TYPO: vouched | ((edits == 1) & ~same_stem & has(targets, r"\p{Latin}")),
         Difference.SOUND: vouched & unheard_of,
     }
     plain = np.select([difference == kind for kind in plain_when], list(plain_when.values()), False)
     real_words = (known >= RARE_WORD) & (own.letters >= SHORTEST_WORD)
     edits[same_letters] = 0
-    return Likeness(difference, edits, plain, unheard_of, real_words, vouched)
+    return Likeness(difference, edits, plain, unheard_of, real_words, vouched, theirs.ordinary)
 
 
 def abbreviations(short: Array, long: Array) -> Mask:
@@ -180,13 +175,13 @@ def _sounds(spaced: Array) -> Array:
 
 def _figures(text: Array) -> Array:
     """The digits and signs, in which no two spellings of one thing differ."""
-    figured = matches(text, r"[\pN\pS*#%?!−–-]")
+    figured = has(text, r"[\pN\pS*#%?!−–-]")
     if not figured.any():
         return pa.repeat("", len(text))
     for joining in (r"(\pL) ?[-–] ?(\pL)", r"(\pL)[-–](\pL|\d)", r"(\d)[-–](\pL)"):
-        text = pc.replace_substring_regex(text, joining, r"\1 \2")
-    text = pc.replace_substring_regex(text, r"\s\*+$|[.,:/](\D|$)|[`´^]", " ")
-    text = pc.replace_substring_regex(text, r"[^\pN\pS*#%?!−–.,:/-]+", " ")
+        text = replaced(text, joining, r"\1 \2")
+    text = replaced(text, r"\s\*+$|[.,:/](\D|$)|[`´^]", " ")
+    text = replaced(text, r"[^\pN\pS*#%?!−–.,:/-]+", " ")
     return pc.utf8_trim(text, " ")
 
 
@@ -197,22 +192,20 @@ def _has_stray_character(variants: Array, targets: Array) -> Mask:
     def adds(kind: str) -> Mask:
         return same(pc.utf8_trim(without(variants, kind), " "), targets)
 
-    alone = (longer == 2) & matches(variants, r"\pL \p{Ll}$")
-    small = adds(r"\p{Ll}") & matches(targets, r"\p{Lu}{2}") & ~matches(variants, r"\ds$|\d\p{Ll}$")
-    foreign = (
-        adds(r"[^[:ascii:]]") & (lengths(targets) >= 3) & ~matches(variants, r"[µμ°²³½¼¾\p{Sc}]")
-    )
-    inside = adds(r"[^\PLeE]") & matches(variants, r"\d.?\pL.?\d") & (lengths(targets) >= 4)
+    alone = (longer == 2) & has(variants, r"\pL \p{Ll}$")
+    small = adds(r"\p{Ll}") & has(targets, r"\p{Lu}{2}") & ~has(variants, r"\ds$|\d\p{Ll}$")
+    foreign = adds(r"[^[:ascii:]]") & (lengths(targets) >= 3) & ~has(variants, r"[µμ°²³½¼¾\p{Sc}]")
+    inside = adds(r"[^\PLeE]") & has(variants, r"\d.?\pL.?\d") & (lengths(targets) >= 4)
     return np.where(longer == 1, small | foreign | inside, alone & small)
 
 
 def _differ_in_acronym(variants: Array, targets: Array) -> Mask:
     """ICU and NICU differ, as do GasA and GasW, though no word list has them."""
     both = (variants, targets)
-    inner = np.any([matches(text, r"\pL\p{Lu}") for text in both], axis=0)
-    among_words = inner & np.all([matches(text, r"\p{Ll}") for text in both], axis=0)
+    inner = np.any([has(text, r"\pL\p{Lu}") for text in both], axis=0)
+    among_words = inner & np.all([has(text, r"\p{Ll}") for text in both], axis=0)
     among_words &= ~same(*(without(text, r"\P{Lu}") for text in both))
-    short = matches(targets, r"^\p{Lu}{1,5}$")
+    short = has(targets, r"^\p{Lu}{1,5}$")
     short[short] = commonness(folded(targets.filter(short))).anywhere < 4
     return np.asarray(among_words | short)
 
@@ -227,6 +220,7 @@ class _Words:
     commonest: Floats
     english: Floats
     has_digit: Mask
+    ordinary: Mask
 
 
 def _differing_words(left: Array, right: Array) -> tuple[_Words, _Words]:
@@ -235,7 +229,7 @@ def _differing_words(left: Array, right: Array) -> tuple[_Words, _Words]:
     vocabulary = Cells.of(words)
     keys = (owners % max(1, pairs)).astype(np.int64) * len(vocabulary.values) + vocabulary.codes
     sizes, known = lengths(vocabulary.values), commonness(vocabulary.values)
-    digits = matches(vocabulary.values, r"\d")
+    digits = has(vocabulary.values, r"\d")
 
     def only(side: Mask) -> _Words:
         alone = keys[side][~np.isin(keys[side], keys[~side])]
@@ -246,8 +240,15 @@ def _differing_words(left: Array, right: Array) -> tuple[_Words, _Words]:
         np.maximum.at(english, pair, known.english[word])
         letters = np.bincount(pair, sizes[word], pairs).astype(np.int64)
         has_digit = np.bincount(pair, digits[word], pairs) > 0
+        ordinary = np.bincount(pair, known.is_ordinary[word], pairs) > 0
         return _Words(
-            np.bincount(pair, minlength=pairs), letters, shortest, commonest, english, has_digit
+            np.bincount(pair, minlength=pairs),
+            letters,
+            shortest,
+            commonest,
+            english,
+            has_digit,
+            ordinary,
         )
 
     return only(owners < pairs), only(owners >= pairs)

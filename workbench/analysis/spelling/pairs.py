@@ -10,12 +10,11 @@ from workbench.analysis.spelling.likeness import (
     abbreviations,
     compare,
     edit_distances,
-    lengths,
     places_differing,
-    without,
 )
+from workbench.analysis.spelling.patterns import has, lengths, without
 from workbench.analysis.spelling.terms import LEAST_RATIO, Pairs, Terms, near_pairs, targets_among
-from workbench.table.arrays import Ints, Mask, matches, same
+from workbench.table.arrays import Ints, Mask, same
 
 # With more chance neighbours than this for each term, near spellings are the column's nature.
 CROWDED = 0.05
@@ -46,15 +45,20 @@ class _Judge:
         self.likeness = compare(*self.texts)
         self.misspelt = self.likeness.is_any(Difference.TYPO, Difference.SOUND)
         self.only_marks = self.likeness.is_any(Difference.MARKS, Difference.ACCENTS)
+        size, target_size = map(lengths, self.texts)
+        self.swapped = (places_differing(*self.texts) == 2) & (size == target_size)
+        self.swapped &= self.likeness.edits == 1
 
     def pairs(self) -> Pairs:
         strong = self._by_text()
-        by_chance, unknown = self._chance_neighbours(strong)
+        by_chance, lucky = self._chance_neighbours(strong)
         slips = len(np.unique(self.variant[strong & self.misspelt]))
         # Slips fall on a target in proportion to its rows; chance neighbours do not.
         rows = max(1, self.terms.counts[self.terms.counts >= LEAST_RATIO].sum())
         beats_chance = slips * self.common / rows >= LEAST_ODDS * by_chance
-        beats_chance &= by_chance < CROWDED and slips >= LUCKY_SHARE * unknown
+        # Swapped letters seldom spell another name; a letter more, less or changed often does.
+        beats_luck = slips >= np.where(self.swapped | self.likeness.ordinary, 1, 4) * lucky
+        beats_chance &= beats_luck & (by_chance < CROWDED)
         strong &= ~self.misspelt | beats_chance
         if not self.personal:
             strong |= self._in_proven_noise(strong)
@@ -68,7 +72,8 @@ class _Judge:
         likeness, rare, common, terms = self.likeness, self.rare, self.common, self.terms
         outnumbered = np.where(self.only_marks, common > rare, common >= LEAST_RATIO * rare)
         # A word that somebody has used is a slip only in a short list: Hendry is a county too.
-        slip = likeness.unheard_of | (terms.is_short_list & (common >= 5 * rare))
+        slip = terms.is_short_list & (common >= 5 * rare) & (likeness.ordinary | self.swapped)
+        slip |= likeness.unheard_of
         # Where new terms keep coming, so do puns and brands that are close to a word.
         slip &= terms.is_closed | (likeness.edits == 1)
         strong = likeness.plain & outnumbered & (slip | ~self.misspelt)
@@ -83,7 +88,7 @@ class _Judge:
 
     def _chance_neighbours(self, strong: Mask) -> tuple[float, float]:
         """How many near spellings a term has that are no slips, judged by the pairs of unknown
-        terms in which neither can be the source of the other; and the rare unknown terms."""
+        terms in which neither can be the source of the other; and how many pairs are luck."""
         counts = self.terms.counts
         outshone = (self.common >= 10 * self.rare) & (self.likeness.edits <= 1)
         explained, unknown = np.zeros((2, len(counts)), bool)
@@ -95,7 +100,12 @@ class _Judge:
         by_chance = peers / (unknown.sum() + len(centres) / 4 + 20)
         rare = centres[counts[centres] <= 2]
         share = unknown[rare].sum() / max(1, len(rare))
-        return float(by_chance), float(share * np.count_nonzero((counts <= 2) & ~explained))
+        lucky = LUCKY_SHARE * share * np.count_nonzero((counts <= 2) & ~explained)
+        # Where real words lie close together, so do those that the word lists lack.
+        real = self.likeness.is_any(Difference.WORD) & (self.likeness.edits == 1) & (self.rare > 1)
+        return float(by_chance), float(
+            lucky + real.sum() * (unknown.sum() + 1) / (len(centres) + 1)
+        )
 
     def _in_proven_noise(self, strong: Mask) -> Mask:
         """Where a leading term is mistyped in many ways, a few slips spell a word by luck."""
@@ -109,9 +119,11 @@ class _Judge:
             return np.asarray(fits)
         size, target_size = map(lengths, self.texts)
         is_long = target_size > 5
-        swapped = places_differing(*self.texts) == 2
-        replaced = (size == target_size) & ~swapped
-        slipped = np.where(replaced, likeness.unheard_of & is_long, (size <= target_size) | is_long)
+        slipped = np.where(
+            (size == target_size) & ~self.swapped,
+            likeness.unheard_of & is_long,
+            (size <= target_size) | is_long,
+        )
         slipped &= edit_distances(*self.texts) == 1
         only_marks = (likeness.edits == 0) & is_long
         return np.asarray(fits & (slipped | only_marks | likeness.is_any(Difference.STRAY)))
@@ -139,10 +151,10 @@ def figure_pairs(terms: Terms, unreadable: Mask, dates: bool) -> Pairs:
     edits = edit_distances(variants, rights)
     near = edits == 1
     same_digits = same(without(variants, r"\D"), without(rights, r"\D"))
-    inside = matches(variants, r"\d\.?[^\PLeE]\.?\d")
+    inside = has(variants, r"\d\.?[^\PLeE]\.?\d")
     # A letter may stand for a digit, as in 1O5; at the end of a number it is a unit.
-    replaces = (lengths(variants) == lengths(rights)) & matches(variants, r"\pL.*\d\d|\d\pL\d")
-    fits = near & np.where(same_digits, dates | inside, replaces & ~matches(rights, r"\pL"))
+    replaces = (lengths(variants) == lengths(rights)) & has(variants, r"\pL.*\d\d|\d\pL\d")
+    fits = near & np.where(same_digits, dates | inside, replaces & ~has(rights, r"\pL"))
     # 1x5 may be 15 with a letter too many, or 105 with a wrong one.
     rivals = totals(variant[near], terms.counts[target[near]], len(unreadable))
     strong = fits & (terms.counts[target] >= 0.9 * rivals[variant])
@@ -171,8 +183,8 @@ def abbreviation_pairs(terms: Terms) -> Pairs:
     variant, target = np.where(is_rarer, short, long), np.where(is_rarer, long, short)
     notable = terms.counts[target] >= LEAST_RATIO * terms.counts[variant]
     # Cardio is no word to speak of and cardiology no name, unlike Niger and Nigeria.
-    stub = matches(clipped, r"^\pL{4,}$") & matches(whole, _ENDS_AS_A_NOUN) & notable
+    stub = has(clipped, r"^\pL{4,}$") & has(whole, _ENDS_AS_A_NOUN) & notable
     stub &= (size[long] - size[short] >= 3) & (commonness(folded(clipped)).english < 3.5)
-    strong = is_rarer & (stub | matches(clipped, r"\pL{3}\.( |$)"))
+    strong = is_rarer & (stub | has(clipped, r"\pL{3}\.( |$)"))
     difference = np.full(len(short), Difference.ABBREVIATION)
     return Pairs(variant, target, difference, size[long] - size[short], strong, notable)

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.analysis.spelling.lexicon import spaced_words
-from workbench.analysis.spelling.likeness import edit_distances, lengths, without
+from workbench.analysis.spelling.likeness import edit_distances
 from workbench.analysis.spelling.neighbours import neighbours
-from workbench.table.arrays import Array, Ints, Mask, matches, same
+from workbench.analysis.spelling.patterns import has, lengths, without
+from workbench.table.arrays import Array, Ints, Mask, same
 
 # A target is at least this many times as common as a typo of it.
 LEAST_RATIO = 3
@@ -96,11 +97,13 @@ def near_pairs(terms: Terms, targets: Ints, suspect: Mask | None = None) -> tupl
     variant, target = variant[kept], target[kept]
     if suspect is None and len(variant):
         # Numbered things are told apart here, since a column may hold millions of such pairs.
-        words = without(letters, r"\d")
-        numbered = same(words.take(variant), words.take(target))
-        numbered &= ~same(letters.take(variant), letters.take(target)) & ~terms.dominant[target]
+        both = letters.take(variant), letters.take(target)
+        numbered = same(*(without(text, r"\d") for text in both))
+        numbered &= ~same(*both) & ~terms.dominant[target]
         variant, target = variant[~numbered], target[~numbered]
+    if not len(variant):
+        return variant, target
     edits = edit_distances(letters.take(variant), letters.take(target))
-    several_words = matches(terms.text.take(variant), r"\pL[ ,]+\pL")
+    several_words = has(terms.text.take(variant), r"\pL[ ,]+\pL")
     kept = (5 * edits <= 2 * size[target] + 3) | (several_words & (size[variant] == size[target]))
     return variant[kept], target[kept]
