@@ -79,7 +79,8 @@ class _Judge:
         strong = likeness.plain & outnumbered & (slip | ~self.misspelt)
         # Chance does not repeat itself, unless slips abound: an odd spelling that recurs is meant.
         abound = (len(np.unique(self.variant[strong])) >= 5) & (common >= 15 * rare)
-        strong &= ~self.misspelt | (rare <= 2) | likeness.vouched | abound
+        telling = likeness.ordinary | self.swapped | (lengths(self.texts[1]) >= 8)
+        strong &= ~self.misspelt | (rare <= 2) | (likeness.vouched & telling) | abound
         if self.personal:
             landslide = likeness.unheard_of & (common >= 10 * rare) & terms.is_closed
             same_words = likeness.is_any(Difference.MARKS) & same(*map(spaced_words, self.texts))
