@@ -1,15 +1,18 @@
-"""Kinds of text column that checks must treat differently: prose, and lists of items."""
+"""Kinds of column that checks must treat differently: prose, lists, answers and times."""
 
 import numpy as np
 import pyarrow.compute as pc
 
-from workbench.table.arrays import Array, to_mask
+from workbench.table.arrays import Array, Mask, among, matches, to_mask
 from workbench.table.column import Column
+from workbench.table.text import tidied
+from workbench.table.times import split_times
 
 SAMPLE_VALUES = 2_000
 # Names, addresses and titles of things stay under this many words on average.
 PROSE_WORDS = 7
 _SEPARATORS = ("|", ";", ",")
+_YES, _NO = ("yes", "y", "true", "t", "1"), ("no", "n", "false", "f", "0")
 
 
 def sample_of(column: Column) -> Array:
@@ -49,6 +52,9 @@ def _separates_items(text: Array, mark: str) -> bool:
         return False
     if mark == "|":
         return True
+    # The commas in 1,2-dichloroethane and in "sold for 1,200" join digits.
+    if matches(text, rf"[A-Za-z].*\d{mark}\d|\d{mark}\d.*[A-Za-z]").sum() * 2 > several.sum():
+        return False
     lists = pc.split_pattern(text, mark)
     lengths = np.asarray(pc.list_value_length(lists))
     items = pc.utf8_trim_whitespace(lists.flatten())
@@ -58,3 +64,38 @@ def _separates_items(text: Array, mark: str) -> bool:
     first[np.cumsum(lengths) - lengths] = True
     also_first = to_mask(pc.is_in(items.filter(~first), items.filter(first)))
     return bool(also_first.mean() >= 0.4)
+
+
+def yes_and_no(column: Column) -> tuple[Mask, Mask] | None:
+    """The distinct values that say yes and those that say no, if the column is such a question."""
+
+    def judge() -> tuple[Mask, Mask] | None:
+        folded = pc.ascii_lower(column.distinct_tidy)
+        yes, no = among(folded, _YES), among(folded, _NO)
+        filled = column.counts[~column.distinct_missing].sum()
+        if column.counts[yes | no].sum() < max(1, 0.8 * filled):
+            return None
+        # A lone T or N may be any code, and ones and zeros may be counts.
+        worded = (yes | no) & ~among(folded, ("0", "1"))
+        counts = among(folded, ("2", "3")).any() and not column.counts[worded].sum() * 2 > filled
+        clear = (yes.any() and no.any()) or among(folded, ("yes", "no", "true", "false")).any()
+        return (yes, no) if worded.any() and clear and not counts else None
+
+    if len(column.counts) > 200 or not column.cells.is_text:
+        return None
+    return column.cells.derived(("yes and no", column.meaning), judge)
+
+
+def holds_times(column: Column) -> bool:
+    """Whether the values are times of day, with no date."""
+
+    def judge() -> bool:
+        timed = to_mask(pc.match_substring(sample := sample_of(column), ":"))
+        if timed.sum() * 2 <= len(sample):
+            return False
+        sample = column.text_at(np.arange(0, len(column), -(-len(column) // SAMPLE_VALUES)))
+        sample = sample.filter(~among(sample, ("", *column.meaning.missing)))
+        return bool(split_times(tidied(sample)).valid.sum() > 0.6 * len(sample))
+
+    is_text = column.meaning.type == "text" and column.cells.is_text
+    return is_text and column.cells.derived(("holds times", column.meaning), judge)

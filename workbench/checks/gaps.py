@@ -1,34 +1,102 @@
-"""Cells with no value."""
+"""Cells with no value, whether empty or marked, and those where none is to be expected."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from workbench.checks.check import column_check
-from workbench.checks.finding import Finding, Flagged
+import numpy as np
+import pyarrow as pa
+
+from workbench import progress
+from workbench.analysis.column_kinds import is_prose
+from workbench.analysis.explanations import condition_for, neighbours
+from workbench.checks.check import table_check
+from workbench.checks.finding import Finding
+from workbench.checks.flagging import Problem
+from workbench.steps.edits import SetMissing
 from workbench.steps.gaps import Impute
+from workbench.steps.step import Step, unless_quantity
+from workbench.table.arrays import Ints, same, texts
 from workbench.table.column import Column
+from workbench.table.inference import name_words
 from workbench.table.table import Table
 from workbench.wording import listed, quoted
 
 # Past this share of gaps, a column may well be optional.
 OPTIONAL_SHARE = 0.5
+_OPTIONAL_WORDS = {
+    *("note", "notes", "comment", "comments", "remark", "remarks", "optional"),
+    *("middle", "nickname", "suffix", "fax"),
+}
 
 
-@column_check("gap")
-def gaps(table: Table, column: Column) -> Iterator[Finding]:
-    missing = column.distinct_missing
-    if not missing.any():
-        return
-    count = int(column.counts[missing].sum())
-    optional = count > OPTIONAL_SHARE * len(table)
-    marks = [mark for mark in column.distinct_tidy.filter(missing).unique().to_pylist() if mark]
-    marked = f" ({listed(map(quoted, marks), joiner='or')} stands for one)" if marks else ""
-    fillable = count < len(table) and not optional and column.meaning.role != "identifier"
-    method = "median" if column.meaning.is_quantity else "mode"
-    yield Finding(
-        "gap",
-        "possible" if optional else "sure",
-        title="Mostly empty" if optional else "Missing values",
-        reason=f"No value here{marked}; {len(table) - count:,} of {len(table):,} rows have one.",
-        flagged=(Flagged.of_values(table, column, missing),),
-        offer=Impute(columns=(column.name,), method=method) if fillable else None,
+@table_check("gap")
+def gaps(table: Table) -> Iterator[Finding]:
+    for place, column in enumerate(progress.track(table.columns)):
+        # A column with nothing in it is one finding about the column, made elsewhere.
+        if not column.distinct_missing.any() or column.distinct_missing.all():
+            continue
+        positions = column.rows_with(column.distinct_missing)
+        expected = np.zeros(len(positions), bool)
+        if condition := condition_for(positions, neighbours(table, place), len(table)):
+            expected = condition.distinct[condition.column.codes[positions]]
+            reason = f"Where {condition.text} this is nearly always missing, so it may not apply."
+            yield from Problem("gap", "possible", "Not applicable", reason, reason).in_rows(
+                table, column, positions[expected]
+            )
+        empty = same(column.distinct_tidy, "")[column.codes[positions]]
+        yield from _marked(table, column, positions[~expected & ~empty], bool(expected.any()))
+        applicable = len(table) - int(expected.sum())
+        filled = len(table) - len(positions)
+        yield from _empty(table, column, positions[~expected & empty], filled, applicable)
+
+
+def blanks(count: int) -> pa.DictionaryArray:
+    """The suggestion to empty each of some cells."""
+    return pa.DictionaryArray.from_arrays(np.zeros(count, np.int8), texts([""]))
+
+
+def _marked(table: Table, column: Column, positions: Ints, only_these: bool) -> list[Finding]:
+    if not len(positions):
+        return []
+    marks = column.distinct_tidy.take(np.flatnonzero(np.bincount(column.codes[positions])))
+    values = tuple(sorted(marks.unique().to_pylist()))
+    fix: Step | None = SetMissing(columns=(column.name,), values=values)
+    if fix and only_these:
+        fix = fix.limited_to(table.rows.ids[positions])
+    written = listed(map(quoted, values), joiner="or")
+    reason = f"{written} stands for a missing value, but other programs take it for text."
+    title = f"Gaps written as {listed(values, most=3, joiner='or')}"
+    return Problem("gap", "sure", title, reason, reason).in_rows(
+        table, column, positions, blanks(len(positions)), fix
     )
+
+
+def _empty(
+    table: Table, column: Column, positions: Ints, filled: int, applicable: int
+) -> list[Finding]:
+    if not len(positions):
+        return []
+    evidence = f"{filled:,} of {applicable:,} rows have a value here"
+    is_remark = not _OPTIONAL_WORDS.isdisjoint(name_words(column.name))
+    is_remark = is_remark or (filled < 0.9 * applicable and is_prose(column))
+    if filled < (1 - OPTIONAL_SHARE) * applicable or is_remark:
+        return Problem(
+            "gap",
+            "possible",
+            "Empty, perhaps optional",
+            f"{evidence}, so the column may be optional.",
+            "Its column is often left empty, and may be optional.",
+        ).in_rows(table, column, positions)
+    offer: Step | None = None
+    is_unique = len(column.counts) > 0.5 * filled > 10 and not column.meaning.is_quantity
+    if column.meaning.role != "identifier" and not is_unique:
+        offer = Impute(
+            columns=(column.name,), method="mode" if unless_quantity(column) else "median"
+        )
+        if applicable < len(table):
+            offer = offer.limited_to(table.rows.ids[positions])
+    problem = Problem("gap", "sure", "Missing values", f"It is empty, while {evidence}.")
+    # Columns that are empty in the very same rows were left out together.
+    cause = f"{len(positions)} {hash(positions.tobytes())}"
+    found = problem.in_rows(table, column, positions, offer=offer)
+    return [replace(finding, shared_cause=cause) for finding in found]

@@ -8,10 +8,11 @@ from pydantic import Field
 from workbench.declarations import Labels
 from workbench.errors import WorkbenchError
 from workbench.steps.step import RewriteStep
-from workbench.table.arrays import NO_TEXT, Array, matches, same
+from workbench.table.arrays import NO_TEXT, Array
 from workbench.table.column import Column
 from workbench.table.meaning import DecimalMark
 from workbench.table.numbers import NumberParts, split_numbers
+from workbench.table.units import unit_of
 from workbench.wording import quoted
 
 _MARKS = {None: "As the column has it", ".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
@@ -29,20 +30,28 @@ class StandardiseNumbers(RewriteStep):
         None, title="Decimal mark", description="How to read the numbers as they are now."
     )
 
+    keep_units: bool = Field(
+        False,
+        title="Leave numbers with units",
+        description="Do not touch numbers that have a unit, a currency sign, a K or an M.",
+    )
+
     def rewrite(self, column: Column) -> Array:
         parts = self._parts(column)
-        convertible = parts.in_unit(column.meaning.unit or _only_currency(parts))
+        if self.keep_units:
+            convertible = parts.is_bare & ~parts.abbreviated
+        else:
+            convertible = parts.in_unit(column.meaning.unit or _only_currency(parts))
         plain = pc.replace_substring(parts.plain, ".", self._decimal(column))
         return pc.if_else(convertible & ~column.distinct_missing, plain, NO_TEXT)
 
     def settled(self, column: Column) -> Column:
-        if not self._parts(column).is_number.any():
-            return column
         if column.meaning.type != "number":
+            if not self._parts(column).is_bare.any():
+                return column
             column = column.with_meaning(type="number", attribute="ratio")
-        return column.with_meaning(
-            decimal=self._decimal(column), thousands="", prefix="", suffix=""
-        )
+        column = column.with_meaning(decimal=self._decimal(column), thousands="")
+        return column if self.keep_units else column.with_meaning(prefix="", suffix="")
 
     def describe(self) -> str:
         return f"Standardised the numbers in {self._subject}"
@@ -59,10 +68,10 @@ class StandardiseNumbers(RewriteStep):
         decimal = self._decimal(column)
         if decimal == column.meaning.decimal:
             return column.number_parts
-        return split_numbers(column.distinct, decimal)
+        return split_numbers(column.distinct, decimal, column.meaning.unit)
 
 
 def _only_currency(parts: NumberParts) -> str:
     """A column's one currency may be dropped; two must never be merged."""
-    units = parts.unit.filter(parts.is_number & ~same(parts.unit, "")).unique()
-    return str(units[0].as_py()) if len(units) == 1 and matches(units, r"\p{Sc}")[0] else ""
+    money = [spelling for spelling in parts.units[0] if unit_of(spelling).is_money]
+    return money[0] if len({unit_of(spelling).dimension for spelling in money}) == 1 else ""

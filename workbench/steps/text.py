@@ -1,4 +1,4 @@
-"""Steps on spaces and letter case."""
+"""Steps on spaces, garbled characters and letter case."""
 
 from typing import Annotated
 
@@ -9,7 +9,7 @@ from workbench.declarations import Labels
 from workbench.steps.step import RewriteStep
 from workbench.table.arrays import NO_TEXT, Array
 from workbench.table.column import Column
-from workbench.table.text import Case, recased, tidied
+from workbench.table.text import Case, mended, recased, tidied
 
 _CASES = {
     "title": "Title Case",
@@ -59,3 +59,18 @@ class Recase(RewriteStep):
 
     def describe(self) -> str:
         return f"Wrote {self._subject} in {self.case} case"
+
+
+class MendText(RewriteStep):
+    """Restore characters that were read in the wrong encoding (RÃ©my) or left as HTML (&amp;)."""
+
+    id = "mend_text"
+    title = "Mend garbled characters"
+    icon = "alphabetical-variant"
+    menu = ("Clean", "Values")
+
+    def rewrite(self, column: Column) -> Array:
+        return mended(column.distinct)
+
+    def describe(self) -> str:
+        return f"Mended garbled characters in {self._subject}"

@@ -15,7 +15,7 @@ from workbench.table.cells import Cells
 from workbench.table.dates import DateParts, split_dates
 from workbench.table.meaning import Meaning
 from workbench.table.numbers import NumberParts, split_numbers
-from workbench.table.text import tidied
+from workbench.table.text import shaped, tidied
 
 _tokens = itertools.count()
 
@@ -54,9 +54,14 @@ class Column:
         return self.cells.derived("tidy", lambda: tidied(self.distinct))
 
     @property
+    def shapes(self) -> Cells:
+        """The shape of each tidy distinct value, such as `AA-999`. Most columns have few."""
+        return self.cells.derived("shapes", lambda: Cells.of(shaped(self.distinct_tidy)))
+
+    @property
     def distinct_missing(self) -> Mask:
         marks = ("", *self.meaning.missing)
-        return self.cells.derived(("missing", marks), lambda: among(self.distinct_tidy, marks))
+        return self.cells.derived(("missing", marks), lambda: self._marked(marks))
 
     @property
     def missing(self) -> Mask:
@@ -64,8 +69,10 @@ class Column:
 
     @property
     def number_parts(self) -> NumberParts:
-        decimal = self.meaning.decimal or "."
-        return self.cells.derived(("parts", decimal), lambda: split_numbers(self.distinct, decimal))
+        reading = (self.meaning.decimal or ".", self.meaning.unit)
+        return self.cells.derived(
+            ("parts", reading), lambda: split_numbers(self.distinct, *reading)
+        )
 
     @property
     def distinct_numbers(self) -> Floats:
@@ -121,6 +128,12 @@ class Column:
             positions = self.rows_with(differs)
         positions = positions[differs[self.codes[positions]]]
         return self.with_cells(self.cells.replaced(positions, new.take(self.codes[positions])))
+
+    def _marked(self, marks: tuple[str, ...]) -> Mask:
+        lengths = np.asarray(pc.binary_length(self.distinct_tidy))
+        marked = lengths <= max(len(mark.encode()) for mark in marks)
+        marked[marked] = among(self.distinct_tidy.filter(marked), marks)
+        return marked
 
     def _read_numbers(self) -> Floats:
         kind = self.cells.type

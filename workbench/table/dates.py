@@ -39,17 +39,20 @@ _YEAR = r"(?P<year>\d{4}|\d\d)"
 _SHAPES = (
     (r"(?P<year>\d{4})(?P<mark>[-/.])(?P<month>\d{1,2})[-/.](?P<day>\d{1,2})", "YYYY_MM_DD"),
     (rf"(?P<day>\d{{1,2}})(?P<mark>[-/.])(?P<month>\d{{1,2}})[-/.]{_YEAR}", "A_B_YYYY"),
+    (rf"(?P<year>\d{{4}})(?P<mark>[-/ ])(?P<month>{_MONTH})[-/ ]{_DAY}", "YYYY_MMM_DD"),
     (rf"{_DAY}\.?(?P<mark>[-/ ])(?P<month>{_MONTH})\.?,?[-/ ]{_YEAR}", "D_MMM_YYYY"),
     (rf"(?P<month>{_MONTH})\.?(?P<mark>[-/ ]){_DAY},?[-/ ](?P<year>\d{{4}})", "MMM D, YYYY"),
 )
 _CLOCK = (
     r"(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d)(?P<fraction>\.\d{1,9})?)?"
-    r" ?(?P<half>(?i:[ap]\.?m\.?)?) ?(?P<zone>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?|)"
+    r" ?(?P<half>(?i:[ap](?:\.?m\.?)?)?) ?(?P<zone>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?|)"
 )
 _CLOCK_START = r"(?:T|,? )(\d{1,2}:\d\d)"
+# A weekday says nothing that the date does not.
+_WEEKDAY = r"(?i:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\.?,? )?"
 _UNNAMED = re.compile(r"\?P<\w+>")
 _ANY_DAY = "|".join(_UNNAMED.sub("?:", pattern) for pattern, _ in _SHAPES)
-DATE_PATTERN = rf"^(?:{_ANY_DAY})(?:(?:T|,? ){_UNNAMED.sub('?:', _CLOCK)})?$"
+DATE_PATTERN = rf"^{_WEEKDAY}(?:{_ANY_DAY})(?:(?:T|,? ){_UNNAMED.sub('?:', _CLOCK)})?$"
 _FORMAT_TOKEN = re.compile("(YYYY|YY|MMMM|MMM|MM|M|DD|D)")
 
 
@@ -82,14 +85,12 @@ def split_dates(text: Array, order: DateOrder | None) -> DateParts:
     text = tidied(text)
     clock = pa.repeat("", len(text))
     if (timed := to_mask(pc.match_substring(text, ":"))).any():
-        marked = pc.replace_substring_regex(text.filter(timed), f"({_CLOCK_START})|$", "\x1f\\1")
-        halves = pc.split_pattern(marked, "\x1f")
-        text = overlaid(text, timed, pc.list_element(halves, 0))
-        clock = overlaid(clock, timed, pc.list_element(halves, 1))
+        day, time = split_at_clock(text.filter(timed))
+        text, clock = overlaid(text, timed, day), overlaid(clock, timed, time)
     # A million timestamps share a few thousand days and times of day.
     day_cells, clock_cells = Cells.of(text), Cells.of(clock)
     days, layout, ambiguous, short_year = _read_days(day_cells.values, order)
-    readable, time_of_day, utc_offset, zoned = _read_clocks(clock_cells.values)
+    readable, time_of_day, utc_offset, zoned = read_clocks(clock_cells.values)
     by_day, by_clock = day_cells.codes, clock_cells.codes
     return DateParts(
         days=np.where(readable[by_clock], days[by_day], np.datetime64("NaT", "D")),
@@ -103,14 +104,27 @@ def split_dates(text: Array, order: DateOrder | None) -> DateParts:
     )
 
 
+def split_at_clock(text: Array) -> tuple[Array, Array]:
+    """What comes before the time of day, and the time with the space or T that leads to it."""
+    starts = np.asarray(pc.find_substring_regex(text, _CLOCK_START))
+    if len(text) and starts.min() == starts.max() > 0:
+        # Machine-written timestamps all break in one place, and slicing is far quicker.
+        raw, at = text.view(pa.binary()), int(starts[0])
+        day, clock = pc.binary_slice(raw, 0, at), pc.binary_slice(raw, at, 2**31 - 1)
+        return day.view(pa.string()), clock.view(pa.string())
+    marked = pc.replace_substring_regex(text, f"({_CLOCK_START})|$", "\x1f\\1")
+    halves = pc.split_pattern(marked, "\x1f")
+    return pc.list_element(halves, 0), pc.list_element(halves, 1)
+
+
 def _read_days(text: Array, order: DateOrder | None) -> tuple[Moments, Array, Mask, Mask]:
     days = np.full(len(text), np.datetime64("NaT", "D"))
     layouts = pa.repeat(NO_TEXT, len(text))
     ambiguous, short_year = np.zeros((2, len(text)), bool)
     for pattern, layout in _SHAPES:
-        if not (found := matches(text, f"^{pattern}$")).any():
+        if not (found := matches(text, f"^{_WEEKDAY}{pattern}$")).any():
             continue
-        parts = pc.extract_regex(text.filter(found), f"^{pattern}$")
+        parts = pc.extract_regex(text.filter(found), f"^{_WEEKDAY}{pattern}$")
         day, month = _integers(parts.field("day")), _month_numbers(parts.field("month"))
         year = _integers(parts.field("year"))
         short_year[found] = short = pc.utf8_length(parts.field("year")).to_numpy() == 2
@@ -131,7 +145,8 @@ def _read_days(text: Array, order: DateOrder | None) -> tuple[Moments, Array, Ma
     return days, layouts, ambiguous, short_year
 
 
-def _read_clocks(clock: Array) -> tuple[Mask, Ints, Ints, Mask]:
+def read_clocks(clock: Array) -> tuple[Mask, Ints, Ints, Mask]:
+    """Of what follows a day: whether it can be read, the time, the offset, and if it has one."""
     parts = pc.extract_regex(clock, rf"^(?:(?:T|,? ){_CLOCK})?$")
     hour, minute, second = (_integers(parts.field(name)) for name in ("hour", "minute", "second"))
     half = parts.field("half")

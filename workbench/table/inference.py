@@ -1,6 +1,7 @@
 """Working out what each column of a new table means."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,24 +10,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench import progress
-from workbench.table.arrays import Array, Ints, Mask, among, matches, same, to_mask
+from workbench.table.arrays import Array, Ints, Mask, among, joined, matches, same, to_mask
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.dates import DATE_PATTERN, split_dates
+from workbench.table.dates import DATE_PATTERN, split_at_clock, split_dates
+from workbench.table.marks import MARKS_AMONG_VALUES, marks_in, with_marks_of_the_table
 from workbench.table.meaning import DateOrder, DecimalMark, Meaning
-from workbench.table.numbers import split_numbers
+from workbench.table.numbers import NumberParts, split_numbers
 from workbench.table.table import Rows, Table
-from workbench.table.text import tidied
+from workbench.table.text import shaped, tidied
+from workbench.table.units import FEET_AND_INCHES, Unit, known_unit, unit_before_remark, unit_of
 
 # The type is judged on this many rows from all over the table; conventions on every row.
 SAMPLE_ROWS = 5_000
 TYPE_SHARE = 0.85
+# Dates are hard to mistake for anything else, and so are many numbers beside a few words.
+CLEAR_TYPE_SHARE = 0.6
 
-# Marks that mean nothing else in any column, and those that do so among numbers and dates.
-PLAIN_MARKS = ("n/a", "#n/a", "null", "(null)", "<null>", "<na>", "\\n", "?")
-MARKS_AMONG_VALUES = (*PLAIN_MARKS, "na", "n.a.", "nan", "nat", "none", "nil", "-", "--", ".")
-
-_UNITS = r"(?i)^(|%|\p{Sc}|[A-Z]{0,2}\p{Sc}|usd|eur|gbp|k|m|bn|kg|g|mg|lbs?|oz|[kcm]m|ml|l|°[cf])$"
+_PLAIN_NUMBER = r"^-?\d+(\.\d+)?$"
 _KEY_WORDS = {"id", "key", "index", "uuid", "guid"}
 _CODE_WORDS = {"zip", "zipcode", "postcode", "postal", "phone", "fax", "code", "isbn", "ssn"}
 
@@ -40,6 +41,7 @@ def build_table(columns: Mapping[str, Array], decimal: DecimalMark | None = ".")
         if len(settled := set(marks) - {None}) == 1:
             decimal = settled.pop()
         meanings = list(pool.map(infer_meaning, columns, cells, [m or decimal for m in marks]))
+    meanings = with_marks_of_the_table(cells, meanings)
     parts = enumerate(zip(columns, cells, meanings, strict=True), start=1)
     built = tuple(Column(*part, id=f"c{number}") for number, part in parts)
     return Table(built, Rows.numbered(len(cells[0]) if cells else 0))
@@ -51,36 +53,40 @@ def name_words(name: str) -> list[str]:
 
 
 def infer_meaning(name: str, cells: Cells, decimal: DecimalMark | None = ".") -> Meaning:
-    text, counts = _sample(cells)
-    filled = ~among(pc.utf8_lower(text), ("", *MARKS_AMONG_VALUES))
-    text, counts = text.filter(filled), counts[filled]
+    sample = _sample(cells)
+    text, counts = _without(*sample, MARKS_AMONG_VALUES)
     if _is_typed_number(cells):
         meaning = Meaning(type="number")
-    elif _mostly(matches(text, DATE_PATTERN), counts):
+    elif decimal != "," and len(text) and matches(text, _PLAIN_NUMBER).all():
+        meaning = Meaning() if _are_codes(text, counts) else _plain_meaning(cells, decimal)
+    elif _mostly(matches(text, DATE_PATTERN), counts, CLEAR_TYPE_SHARE):
         meaning = date_meaning(cells)
     else:
         meaning = _number_meaning(cells, text, counts, decimal) or Meaning()
-    marks = PLAIN_MARKS if meaning.type == "text" else MARKS_AMONG_VALUES
-    meaning = meaning.changed(missing=_marks_present(cells, marks))
+    meaning = meaning.changed(missing=marks_in(cells, meaning.type))
+    if meaning.type == "text":
+        text, counts = _without(*sample, meaning.missing)
     return _with_use(meaning, name, text, counts)
 
 
 def date_meaning(cells: Cells) -> Meaning:
-    numeric = cells.text.filter(matches(cells.text, r"^\s*\d{1,2}[-/.]\d"))
-    order = _date_order(numeric)
+    numeric = cells.text.filter(matches(cells.text, r"^\D{0,12}\d{1,2}[-/.]\d"))
+    order = _date_order(split_at_clock(numeric)[0].unique())
     text, counts = _sample(cells)
     layouts = split_dates(text, order).layout
     layout = _commonest(layouts, counts * to_mask(layouts.is_valid())) or "YYYY-MM-DD"
     written = text.filter(same(layouts, layout))
     if layout.startswith("A"):
-        padded = not matches(written, r"^\d\D|^\d+\D\d\D").any()
+        zeros = matches(written, r"^0|^\d+\D0").sum()
+        padded = zeros >= matches(written, r"^\d\D|^\d+\D\d\D").sum()
         day, month = ("DD", "MM") if padded else ("D", "M")
         first, second = (month, day) if order == "mdy" else (day, month)
         layout = layout.replace("A", first).replace("B", second)
     elif "MMM" in layout:
-        if matches(written, r"(^|\D)0\d\D").any():
+        written = split_at_clock(written)[0]
+        if "DD" not in layout and matches(written, r"(^|\D)0\d\D").any():
             layout = layout.replace("D", "DD")
-        if matches(written, r"\pL{5}").any():
+        if matches(written, "(?i)uary|march|april|june|july|august|ber").any():
             layout = layout.replace("MMM", "MMMM")
     return Meaning(type="date", attribute="interval", date_order=order, date_format=layout)
 
@@ -95,7 +101,7 @@ def _date_order(text: Array) -> DateOrder | None:
     for layout in doubtful.drop_null().unique().to_pylist():
         alike = same(layouts, layout)
         dmy, mdy = (alike & as_dmy & ~as_mdy).sum(), (alike & as_mdy & ~as_dmy).sum()
-        # A few slips among hundreds of agreeing values are errors, not a second convention.
+        # A few slips among many agreeing values are errors, not a second convention.
         orders.add("dmy" if dmy > 20 * mdy else "mdy" if mdy > 20 * dmy else None)
     return orders.pop() if len(orders) == 1 else None
 
@@ -104,8 +110,8 @@ def _decimal_mark(cells: Cells) -> DecimalMark | None:
     """The mark that a column's own values settle."""
     if not cells.is_text:
         return None
-    text, counts = _sample(cells)
-    if counts[matches(text, r"^\D{0,5}\d[\d.,' ]*\D{0,12}$")].sum() * 2 < counts.sum():
+    text, counts = _without(*_sample(cells), MARKS_AMONG_VALUES)
+    if counts[matches(text, r"^\D{0,5}\d[\d.,' ]*\D{0,12}$")].sum() * 2 <= counts.sum():
         return None
 
     def evidence(mark: str, other: str) -> int:
@@ -120,26 +126,77 @@ def _decimal_mark(cells: Cells) -> DecimalMark | None:
     return None if point == comma == 0 else "." if point >= comma else ","
 
 
+def _plain_meaning(cells: Cells, decimal: DecimalMark | None) -> Meaning:
+    if decimal is None and not matches(cells.text, r"\d,\d").any():
+        decimal = "."
+    return Meaning(type="number", decimal=decimal)
+
+
 def _number_meaning(
     cells: Cells, text: Array, counts: Ints, decimal: DecimalMark | None
 ) -> Meaning | None:
+    has_digits = matches(text, r"\d")
+    if not _mostly(has_digits, counts, CLEAR_TYPE_SHARE) or _are_codes(text, counts):
+        return None
     parts = split_numbers(text, decimal or ".")
-    numeric = parts.is_number & matches(parts.unit, _UNITS)
-    other = split_numbers(text, "," if decimal != "," else ".").in_unit("")
-    if not _mostly(numeric | other, counts) or _are_codes(text, counts):
+    numeric = parts.is_number & _has_fitting_unit(parts, counts)
+    fits = numeric | matches(text, r"^-?\d[\d.,]*$") & ~matches(text, r"\.\d{1,2}\.|,\d,")
+    beside_words = numeric.sum() >= 10 and _mostly(fits[has_digits], counts[has_digits])
+    if not numeric.any() or not (beside_words or _mostly(fits, counts)):
+        return None
+    if _are_lettered_codes(text.filter(has_digits & ~fits)):
         return None
     weights = counts * numeric
-    prefix, suffix = (_commonest(part, weights) for part in (parts.prefix, parts.suffix))
+    prefix, suffix = _usual_unit(parts, weights)
+    if parts.abbreviated[numeric].all() and not prefix:
+        endings = pc.replace_substring_regex(text.filter(numeric), r"^.*\d", "").unique()
+        # 300K in every cell may be kelvin, so it stays the column's unit.
+        if endings.to_pylist() in (["K"], ["M"]):
+            suffix = endings[0].as_py()
     grouped, large = counts[parts.grouped].sum(), counts[np.abs(parts.values) >= 1000].sum()
     thousands = ""
     if grouped and grouped * 2 > large:
         example = text.filter(parts.grouped)[0].as_py()
         thousands = re.findall(r"\d(\D)\d{3}", example)[0]
-    if decimal is None and not matches(cells.text, r"\d,\d").any():
-        decimal = "."
-    return Meaning(
-        type="number", decimal=decimal, thousands=thousands, prefix=prefix, suffix=suffix
-    )
+    meaning = _plain_meaning(cells, decimal)
+    return meaning.changed(thousands=thousands, prefix=prefix, suffix=suffix)
+
+
+def _has_fitting_unit(parts: NumberParts, counts: Ints) -> Mask:
+    """No unit, a known one, or a word that most of many numbers share: `12 patients`."""
+    spellings, codes = parts.units
+    fitting = np.array([bool(not s or known_unit(s) or unit_before_remark(s)) for s in spellings])
+    usual = spellings[int(np.bincount(codes, counts).argmax())]
+    if usual and not known_unit(usual) and not usual.istitle() and " " not in usual:
+        alike = parts.in_unit(usual)
+        if (alike & matches(parts.suffix, "^ ")).sum() >= 8:
+            return np.asarray(fitting[codes] | alike)
+    return np.asarray(fitting[codes])
+
+
+def _usual_unit(parts: NumberParts, weights: Ints) -> tuple[str, str]:
+    """How the unit that most numbers are in is most often written, before and after them."""
+    spellings, codes = parts.units
+    units = [unit_before_remark(spelling) or unit_of(spelling) for spelling in spellings]
+    rows = np.bincount(codes, weights, len(units))
+    if rows[0] * 2 > rows.sum():
+        return "", ""
+    totals: Counter[Unit] = Counter()
+    for unit, count in zip(units[1:], rows[1:], strict=True):
+        totals[unit] += int(count)
+    usual = totals.most_common(1)[0][0]
+    weights = weights * np.array([unit == usual for unit in units])[codes]
+    prefix, suffix = _commonest(joined(parts.prefix, "|", parts.suffix), weights).split("|", 1)
+    return prefix, " in" if suffix == FEET_AND_INCHES else suffix
+
+
+def _are_lettered_codes(misfits: Array) -> bool:
+    """C5361 and C5374 among 5362 and 5363 show that all are codes. Typos have no one shape."""
+    lettered = misfits.filter(matches(misfits, r"^[A-Z]+-?\d+$|^\d+[A-Z]$"))
+    if len(lettered) < 5:
+        return False
+    shapes = pc.replace_substring_regex(shaped(lettered), "9+", "9")
+    return bool(Cells.of(shapes).counts.max() > 0.6 * len(misfits))
 
 
 def _are_codes(text: Array, counts: Ints) -> bool:
@@ -173,6 +230,10 @@ def _with_use(meaning: Meaning, name: str, text: Array, counts: Ints) -> Meaning
 
 def _sample(cells: Cells) -> tuple[Array, Ints]:
     """Tidy distinct values and their counts, from all rows or from a fixed sample of them."""
+    return cells.derived("sample", lambda: _sampled(cells))
+
+
+def _sampled(cells: Cells) -> tuple[Array, Ints]:
     if len(cells.values) > SAMPLE_ROWS:
         positions = np.random.default_rng(0).integers(0, len(cells), SAMPLE_ROWS)
         cells = Cells.of(cells.text_at(np.unique(positions)))
@@ -180,9 +241,14 @@ def _sample(cells: Cells) -> tuple[Array, Ints]:
     return tidy.values, np.bincount(tidy.codes, cells.counts, len(tidy.values)).astype(np.int64)
 
 
-def _mostly(fits: Mask, counts: Ints) -> bool:
+def _without(text: Array, counts: Ints, marks: tuple[str, ...]) -> tuple[Array, Ints]:
+    filled = ~among(pc.utf8_lower(text), ("", *map(str.lower, marks)))
+    return text.filter(filled), counts[filled]
+
+
+def _mostly(fits: Mask, counts: Ints, share: float = TYPE_SHARE) -> bool:
     total, misfits = counts.sum(), counts[~fits].sum()
-    return bool(total and misfits <= max((1 - TYPE_SHARE) * total, total >= 4))
+    return bool(total and misfits <= max((1 - share) * total, total >= 4))
 
 
 def _commonest(text: Array, counts: Ints) -> str:
@@ -190,13 +256,6 @@ def _commonest(text: Array, counts: Ints) -> str:
         return ""
     cells = Cells.of(text)
     return str(cells.text[int(np.bincount(cells.codes, counts).argmax())].as_py())
-
-
-def _marks_present(cells: Cells, marks: tuple[str, ...]) -> tuple[str, ...]:
-    if not cells.is_text:
-        return ()
-    short = pc.utf8_trim_whitespace(cells.text.filter(pc.less(pc.binary_length(cells.text), 10)))
-    return tuple(sorted(short.filter(among(pc.ascii_lower(short), marks)).unique().to_pylist()))
 
 
 def _is_typed_number(cells: Cells) -> bool:

@@ -3,6 +3,8 @@
 import math
 import re
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +14,7 @@ from workbench.table.arrays import (
     NO_TEXT,
     Array,
     Floats,
+    Ints,
     Mask,
     as_text,
     joined,
@@ -21,12 +24,22 @@ from workbench.table.arrays import (
     to_floats,
     to_mask,
 )
+from workbench.table.cells import Cells
 from workbench.table.meaning import DecimalMark, Meaning
 from workbench.table.text import tidied
+from workbench.table.units import FEET_AND_INCHES, is_same_unit, multiplied, unit_of
 
 _PREFIX = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|JPY|CHF|CAD|AUD|INR|CNY) ?"
-_SUFFIX = r" ?[\pL\p{Sc}%‰°★][\pL\p{Sc}°²³/.]{0,11}"
+_SUFFIX = r""" ?[\pL\p{Sc}%‰°★'"′″]\D{0,30}"""
 _EXPONENT = r"(?:[eE][-+]?\d{1,3})?"
+_HEIGHT = (
+    r"^(?P<feet>\d{1,3}) ?(?:['′’]|ft\.?|feet|foot) ?(?P<inches>1[01]|0?\d)(?P<part>\.\d+|)"
+    r""" ?(?:["″”]|''|in\.?|inch|inches)?$"""
+)
+# Powers of ten. Those that are also units or letters in codes count only beside a currency.
+_MULTIPLIERS = {"k": 3, "K": 3, "M": 6, "bn": 9, " bn": 9}
+_MULTIPLIERS |= {" thousand": 3, " million": 6, " Million": 6, " billion": 9, " Billion": 9}
+_MONEY_MULTIPLIERS = {" k": 3, " K": 3, "m": 6, " m": 6, " M": 6, "B": 9, " B": 9, "b": 9}
 
 
 @dataclass(frozen=True)
@@ -38,59 +51,121 @@ class NumberParts:
     prefix: Array
     suffix: Array
     grouped: Mask  # it has thousands marks
+    abbreviated: Mask  # a K or an M was multiplied out
+    simple: Mask  # it is nothing but digits, a minus and the decimal mark
 
     @property
     def is_number(self) -> Mask:
-        return to_mask(self.plain.is_valid())
+        return ~np.isnan(self.values)
+
+    @cached_property
+    def units(self) -> tuple[list[str], Ints]:
+        """The units as they are spelt, with "" first, and each value's place among them."""
+        rest = ~self.simple
+        spelt = pc.utf8_trim_whitespace(joined(self.prefix.filter(rest), self.suffix.filter(rest)))
+        distinct = Cells.of(pa.concat_arrays([pa.array([""]), spelt]))
+        codes = np.zeros(len(rest), np.int32)
+        codes[rest] = distinct.codes[1:]
+        return distinct.values.to_pylist(), codes
 
     @property
-    def unit(self) -> Array:
-        return pc.utf8_trim_whitespace(joined(self.prefix, self.suffix))
+    def is_bare(self) -> Mask:
+        return self.in_unit("")
 
     def in_unit(self, unit: str) -> Mask:
-        """Numbers that carry this unit or none."""
-        units = self.unit
-        return self.is_number & (same(units, unit) | same(units, ""))
+        """Numbers that carry this unit, however it is spelt, or none."""
+        spellings, codes = self.units
+        wanted = unit_of(unit)
+        alike = np.array([not s or is_same_unit(unit_of(s), wanted) for s in spellings])
+        return np.asarray(self.is_number & alike[codes])
 
 
-def split_numbers(text: Array, decimal: DecimalMark) -> NumberParts:
+def split_numbers(text: Array, decimal: DecimalMark, unit: str = "") -> NumberParts:
+    """`unit` is the column's own. If that is K or M, it does not multiply."""
     point = re.escape(decimal)
     ungrouped = rf"(?:\d+(?:{point}\d*)?|{point}\d+){_EXPONENT}"
     simple = matches(text, rf"^-?{ungrouped}$")
-    plain = pc.if_else(simple, text, NO_TEXT)
+    plain = text if simple.all() else pc.if_else(simple, text, NO_TEXT)
     prefix = suffix = pa.repeat("", len(text))
-    grouped = np.zeros(len(text), bool)
-
-    # Taking values apart costs ten times as much as matching, so only the rest go through it.
-    if (rest := ~simple).any():
-        marks = "[, '’]" if decimal == "." else "[. '’]"
-        # Threes, or the Indian 12,34,567.
-        groups = rf"[1-9]\d{{0,2}}(?:{marks}\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}"
-        groups = groups if decimal == "." else groups.partition("|")[0]
-        parts = pc.extract_regex(
-            _accounting_sign(tidied(text.filter(rest))),
-            rf"^(?P<sign>[-+−]?)(?P<prefix>(?:{_PREFIX})?)(?P<late_sign>[-−]?)"
-            rf"(?:(?P<grouped>(?:{groups})(?:{point}\d+)?)|(?P<bare>{ungrouped}))"
-            rf"(?P<suffix>(?:{_SUFFIX})?)$",
-        )
-        signs = joined(parts.field("sign"), parts.field("late_sign"))
-        digits = joined(
-            pc.if_else(matches(signs, "[-−]"), "-", ""),
-            pc.replace_substring_regex(parts.field("grouped"), marks, ""),
-            parts.field("bare"),
-        )
-        found = to_mask(parts.is_valid()) & ~matches(signs, "..")
-        plain = overlaid(plain, rest, pc.if_else(found, digits, NO_TEXT))
-        prefix = overlaid(prefix, rest, pc.if_else(found, parts.field("prefix"), ""))
-        suffix = overlaid(suffix, rest, pc.if_else(found, parts.field("suffix"), ""))
-        grouped[rest] = found & ~same(parts.field("grouped"), "")
+    grouped, abbreviated = np.zeros((2, len(text)), bool)
     if decimal == ",":
         plain = pc.replace_substring(plain, ",", ".")
-    return NumberParts(plain, to_floats(plain), prefix, suffix, grouped)
+
+    # Taking values apart costs ten times as much as matching, so only the rest go through it.
+    rest = ~simple
+    rest[rest] = matches(text.filter(rest), r"\d")
+    if rest.any():
+        tidy = tidied(text.filter(rest))
+        digits, before, after, grouped[rest] = _taken_apart(tidy, decimal, ungrouped)
+        digits, after = _with_heights(tidy, digits, after)
+        if unit not in _MULTIPLIERS:
+            digits, after, abbreviated[rest] = _multiplied_out(digits, before, after)
+        plain = overlaid(plain, rest, digits)
+        prefix, suffix = overlaid(prefix, rest, before), overlaid(suffix, rest, after)
+    return NumberParts(plain, to_floats(plain), prefix, suffix, grouped, abbreviated, simple)
+
+
+def _taken_apart(
+    text: Array, decimal: DecimalMark, ungrouped: str
+) -> tuple[Array, Array, Array, Mask]:
+    marks = "[, '’]" if decimal == "." else "[. '’]"
+    groups = rf"[1-9]\d{{0,2}}(?:{marks}\d{{3}})+"
+    if decimal == ".":
+        groups += r"|[1-9]\d?(?:,\d\d)+,\d{3}"  # the Indian 12,34,567
+    # Unicode classes take milliseconds to compile, which a wide table would pay per column.
+    prefix, suffix = _PREFIX, _SUFFIX
+    if pc.all(pc.string_is_ascii(text)).as_py():
+        prefix, suffix = (
+            p.replace(r"\p{Sc}", r"\$").replace(r"\pL", "A-Za-z") for p in (prefix, suffix)
+        )
+    parts = pc.extract_regex(
+        _accounting_sign(text),
+        rf"^(?P<sign>[-+−]?)(?P<prefix>(?:{prefix})?)(?P<late_sign>[-−]?)"
+        rf"(?:(?P<grouped>(?:{groups})(?:{re.escape(decimal)}\d+)?)|(?P<bare>{ungrouped}))"
+        rf"(?P<suffix>(?:{suffix})?)$",
+    )
+    signs = joined(parts.field("sign"), parts.field("late_sign"))
+    grouped = parts.field("grouped")
+    for mark in marks[1:-1]:
+        grouped = pc.replace_substring(grouped, mark, "")
+    digits = joined(pc.if_else(matches(signs, "[-−]"), "-", ""), grouped, parts.field("bare"))
+    found = to_mask(parts.is_valid()) & ~matches(signs, "..")
+    return (
+        pc.if_else(found, pc.replace_substring(digits, ",", "."), NO_TEXT),
+        pc.if_else(found, parts.field("prefix"), ""),
+        pc.if_else(found, parts.field("suffix"), ""),
+        found & ~same(grouped, ""),
+    )
+
+
+def _with_heights(text: Array, digits: Array, suffix: Array) -> tuple[Array, Array]:
+    """5'9" is 69 inches."""
+    heights = to_mask(digits.is_null())
+    if heights.any():
+        heights[heights] = matches(text.filter(heights), _HEIGHT)
+    if not heights.any():
+        return digits, suffix
+    parts = pc.extract_regex(text.filter(heights), _HEIGHT)
+    feet, inches = (parts.field(name).cast(pa.int64()) for name in ("feet", "inches"))
+    total = joined(pc.add(pc.multiply(feet, 12), inches).cast(pa.string()), parts.field("part"))
+    return overlaid(digits, heights, total), pc.if_else(heights, FEET_AND_INCHES, suffix)
+
+
+def _multiplied_out(digits: Array, prefix: Array, suffix: Array) -> tuple[Array, Array, Mask]:
+    abbreviated = np.zeros(len(digits), bool)
+    powers = _MULTIPLIERS | _MONEY_MULTIPLIERS
+    for word in powers.keys() & suffix.unique().to_pylist():
+        written = same(suffix, word) & (word in _MULTIPLIERS or ~same(prefix, ""))
+        product = multiplied(digits.filter(written), Fraction(10 ** powers[word]))
+        digits = overlaid(digits, written, product)
+        abbreviated |= written
+    return digits, pc.if_else(abbreviated, "", suffix), abbreviated
 
 
 def _accounting_sign(text: Array) -> Array:
     """(1,200.50) is negative in accounts. A bare (3) may be a footnote, and is left."""
+    if not pc.any(pc.starts_with(text, "(")).as_py():
+        return text
     return pc.replace_substring_regex(text, r"^\(([^()]*[.,\p{Sc}][^()]*)\)$", r"-\1")
 
 

@@ -1,10 +1,15 @@
-"""Spaces, invisible characters and letter case."""
+"""Spaces, invisible and garbled characters, letter case, and the shape of a value."""
 
+import html
+import re
+from functools import lru_cache
 from typing import Literal
 
+import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.table.arrays import Array, joined, matches, overlaid
+from workbench.table.arrays import Array, Mask, joined, matches, overlaid, texts, to_mask
 
 Case = Literal["title", "sentence", "lower", "upper"]
 
@@ -13,6 +18,19 @@ _ODD_SPACES = r"\t\x{a0}\x{1680}\x{2000}-\x{200a}\x{202f}\x{205f}"
 # Joiners and direction marks shape Persian, Indic and emoji text, so only the ends lose them.
 _PADDING = rf"[\s\v\x{{3000}}\x{{200c}}-\x{{200f}}\x{{202a}}-\x{{202e}}{_ODD_SPACES}]"
 _UNTIDY = rf"^{_PADDING}|{_PADDING}$|  |[{_INVISIBLE}{_ODD_SPACES}]"
+# Half of a garbled à or í looks like a stray character, and is needed to mend it.
+_GARBLED_INVISIBLY = r"[ÂÃÐÑ][\x{a0}\x{ad}]|[ÄÅ]\x{a0}[a-z]"
+
+# UTF-8 that was read as Windows-1252 or Latin-1: a lead byte, then continuation bytes.
+_AS_BYTE = {ord(bytes([b]).decode("cp1252", "ignore") or chr(b)): b for b in range(0x80, 0xA0)}
+_NEXT = "[\x80-\xbf" + "".join(map(chr, _AS_BYTE)) + "]"
+_GARBLED = f"[Â-Å]{_NEXT}|(?:[Î-ÑØÙ]{_NEXT}){{2,}}|[á-ï]{_NEXT}{{2}}|ð{_NEXT}{{3}}"
+_ENTITY = r"&(?:amp|lt|gt|quot|apos|nbsp|[a-zA-Z](?:acute|grave|uml|tilde|circ|cedil)|#\d{2,5});"
+_DAMAGE = re.compile(f"{_GARBLED}|{_ENTITY}")
+
+_SHAPE_OF_BYTE = np.arange(256, dtype=np.uint8)
+for _first, _last, _shape in (b"099", b"AZA", b"aza"):
+    _SHAPE_OF_BYTE[_first : _last + 1] = _shape
 
 # Arrow capitalises after any non-letter: Don'T, 3Rd.
 _AFTER_APOSTROPHE = ("S", "T", "D", "M", "Ll", "Re", "Ve")
@@ -21,7 +39,12 @@ _AFTER_DIGIT = ("St", "Nd", "Rd", "Th", "S")
 
 def tidied(text: Array, inside: bool = True) -> Array:
     """Without padding or invisible characters, and with single plain spaces if `inside`."""
-    untidy = matches(text, _UNTIDY)
+    # These plain tests are several times as fast as the pattern, and clear most values.
+    untidy = ~to_mask(pc.ascii_is_printable(text)) | to_mask(pc.match_substring(text, "  "))
+    untidy |= to_mask(pc.or_(pc.starts_with(text, " "), pc.ends_with(text, " ")))
+    if untidy.any():
+        suspects = text.filter(untidy)
+        untidy[untidy] = matches(suspects, _UNTIDY) & ~matches(suspects, _GARBLED_INVISIBLY)
     if not untidy.any():
         return text
     tidy = pc.replace_substring_regex(text.filter(untidy), f"[{_INVISIBLE}]", "")
@@ -47,3 +70,48 @@ def recased(text: Array, case: Case) -> Array:
             pattern = rf"({before}){ending}(\PL|$)"
             mended = pc.replace_substring_regex(mended, pattern, rf"\1{ending.lower()}\2")
     return overlaid(titled, doubtful, mended)
+
+
+def shaped(text: Array) -> Array:
+    """Each digit as 9 and each ASCII letter as A or a."""
+    validity, offsets, data = text.buffers()
+    shapes = pa.py_buffer(_SHAPE_OF_BYTE[np.frombuffer(data or b"", np.uint8)])
+    return pa.Array.from_buffers(
+        text.type, len(text), [validity, offsets, shapes], offset=text.offset
+    )
+
+
+def beyond_ascii(text: Array, pattern: str) -> Mask:
+    """Where a pattern that needs a non-ASCII character is found."""
+    found = ~to_mask(pc.string_is_ascii(text))
+    if found.any():
+        found[found] = matches(text.filter(found), pattern)
+    return found
+
+
+def mended(text: Array) -> Array:
+    """`RÃ©my` and `R&eacute;my` as `Rémy`."""
+    damaged = to_mask(pc.match_substring(text, "&"))
+    if damaged.any():
+        damaged[damaged] = matches(text.filter(damaged), _ENTITY)
+    damaged |= beyond_ascii(text, _GARBLED)
+    if not damaged.any():
+        return text
+    return overlaid(text, damaged, texts(list(map(_mend, text.filter(damaged).to_pylist()))))
+
+
+def _mend(value: str) -> str:
+    """Text that was misread twice takes two rounds."""
+    while (better := _DAMAGE.sub(lambda found: _decoded(found[0]), value)) != value:
+        value = better
+    return value
+
+
+@lru_cache(maxsize=4096)
+def _decoded(damage: str) -> str:
+    if damage.startswith("&"):
+        return html.unescape(damage) or damage
+    try:
+        return damage.translate(_AS_BYTE).encode("latin-1").decode()
+    except UnicodeError:
+        return damage

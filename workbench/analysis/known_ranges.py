@@ -1,0 +1,63 @@
+"""What everyone knows about a quantity from its name."""
+
+import math
+from dataclasses import dataclass
+
+from workbench.table.inference import name_words
+
+
+@dataclass(frozen=True)
+class KnownRange:
+    low: float
+    high: float
+    fact: str
+
+
+def _never_negative(*names: str) -> dict[str, KnownRange]:
+    return {name: KnownRange(0, math.inf, f"A {name} cannot be negative") for name in names}
+
+
+_RANGES = {
+    "age": KnownRange(0, 122, "An age lies between 0 and about 120"),
+    **dict.fromkeys(("latitude", "lat"), KnownRange(-90, 90, "A latitude lies between -90 and 90")),
+    **dict.fromkeys(
+        ("longitude", "lon", "lng"), KnownRange(-180, 360, "A longitude lies between -180 and 180")
+    ),
+    **dict.fromkeys(
+        ("percent", "percentage", "pct"), KnownRange(0, 100, "A share lies between 0 and 100%")
+    ),
+    "probability": KnownRange(0, 1, "A probability lies between 0 and 1"),
+    "ph": KnownRange(0, 14, "A pH lies between 0 and 14"),
+    **_never_negative("price", "cost", "fare", "fee", "salary", "wage", "rent", "count"),
+    **_never_negative("weight", "mass", "height", "length", "width", "distance", "duration"),
+    **_never_negative("population", "volume", "speed", "size"),
+    "area": KnownRange(0, math.inf, "An area cannot be negative"),
+}
+# These hold only for a column named just so: `hours` and `month_total` are other things.
+_WHOLE_NAMES = {
+    "month": KnownRange(1, 12, "A month lies between 1 and 12"),
+    "hour": KnownRange(0, 24, "An hour of the day lies between 0 and 24"),
+}
+# With one of these in its name, a quantity is compared or transformed, and may be anything.
+_DERIVED = {
+    *("change", "diff", "difference", "delta", "growth", "gain", "loss", "net", "log", "z"),
+    *("error", "residual", "offset", "margin", "return", "index", "scaled", "vs", "variance"),
+}
+# Nobody and nothing that was measured has none of these.
+_NEVER_ZERO = {
+    *("glucose", "insulin", "cholesterol", "chol", "bmi", "bp", "systolic", "diastolic", "pulse"),
+    *("pressure", "thickness", "height", "weight", "mass", "haemoglobin", "hemoglobin", "heart"),
+}
+
+
+def known_range(name: str) -> KnownRange | None:
+    words = name_words(name)
+    if _DERIVED.intersection(words):
+        return None
+    whole = _WHOLE_NAMES.get(" ".join(words))
+    return whole or next((_RANGES[word] for word in reversed(words) if word in _RANGES), None)
+
+
+def is_never_zero(name: str) -> bool:
+    words = name_words(name)
+    return bool(_NEVER_ZERO.intersection(words)) and not _DERIVED.intersection(words)

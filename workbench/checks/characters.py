@@ -1,0 +1,88 @@
+"""Characters that do not belong: stray spaces, garbled accents, letters of another alphabet."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow.compute as pc
+
+from workbench.analysis.column_kinds import is_prose
+from workbench.checks.check import column_check
+from workbench.checks.finding import Finding, Flagged
+from workbench.checks.flagging import Problem, example, rows_filled, rows_holding
+from workbench.steps.text import MendText, Trim
+from workbench.table.arrays import matches, overlaid, same, to_mask
+from workbench.table.column import Column
+from workbench.table.table import Table
+from workbench.table.text import beyond_ascii, mended
+
+# Greek μ, Ω and the like are at home beside Latin letters; these only pass for them.
+_LOOK_ALIKE = r"[\p{Cyrillic}ΑΒΕΖΗΙΚΜΝΟΡΤΥΧο]"
+_MIXED_ALPHABETS = rf"[A-Za-z]{_LOOK_ALIKE}|{_LOOK_ALIKE}[A-Za-z]|[a-z][^\PL\p{{Latin}}μµʻʼ][a-z]"
+_TRAILING_MARKS = r"\s*[*†‡]+$"
+# A habit that more of a column has than this is its style.
+RARE_SHARE = 0.15
+
+
+@column_check("format")
+def spaces(table: Table, column: Column) -> Iterator[Finding]:
+    if not column.cells.is_text or column.distinct_tidy is column.distinct:
+        return
+    untidy = ~same(column.distinct, column.distinct_tidy)
+    yield Finding(
+        "format",
+        "sure",
+        title="Stray spaces",
+        reason="It has stray spaces or invisible characters, so it matches no tidy copy of itself.",
+        flagged=(Flagged.of_values(table, column, untidy, column.distinct_tidy),),
+        fix=(Trim(columns=(column.name,)),),
+        shared_cause="spaces",
+    )
+
+
+@column_check("format")
+def garbled_characters(table: Table, column: Column) -> Iterator[Finding]:
+    if column.meaning.type != "text" or not column.cells.is_text:
+        return
+    text = column.distinct
+    if (whole := mended(text)) is not text:
+        reason = "It was read in the wrong encoding, or still has HTML codes, and can be restored."
+        yield from Problem("format", "likely", "Garbled characters", reason, reason).in_values(
+            table, column, ~same(text, whole), whole, MendText(columns=(column.name,))
+        )
+    if not (odd := beyond_ascii(text, f"\ufffd|{_MIXED_ALPHABETS}")).any():
+        return
+    lost = odd & to_mask(pc.match_substring(text, "\ufffd"))
+    reason = "The sign \ufffd stands where an earlier program lost a character."
+    yield from Problem("format", "likely", "Lost characters", reason, reason).in_values(
+        table, column, lost
+    )
+    if rows_holding(column, odd & ~lost) <= max(1, RARE_SHARE * rows_filled(column)):
+        reason = (
+            "One word mixes Latin letters with those of another alphabet, which is hard to see."
+        )
+        yield from Problem("format", "likely", "Mixed alphabets", reason, reason).in_values(
+            table, column, odd & ~lost
+        )
+
+
+@column_check("format")
+def footnote_marks(table: Table, column: Column) -> Iterator[Finding]:
+    if not column.cells.is_text:
+        return
+    text = column.distinct_tidy
+    marked = np.logical_or.reduce([to_mask(pc.ends_with(text, mark)) for mark in "*†‡"])
+    if not marked.any() or is_prose(column):
+        return
+    # A* and 4* are grades, and a value with a star elsewhere is masked or a formula.
+    graded = r"|^\d?[A-Z]?\*$" if column.meaning.type == "text" else ""
+    marked[marked] = ~matches(text.filter(marked), rf"\*[^*]|^[*†‡]+${graded}")
+    count, filled = rows_holding(column, marked), rows_filled(column)
+    if count <= max(1, RARE_SHARE * filled):
+        bare = pc.replace_substring_regex(text.filter(marked), _TRAILING_MARKS, "")
+        yield from Problem(
+            "format",
+            "likely",
+            "Footnote marks",
+            f"{example(column, marked)} ends in a mark that {filled - count:,} other rows lack.",
+            "It ends in a mark such as *, which the rest of its column lacks.",
+        ).in_values(table, column, marked, overlaid(text, marked, bare))

@@ -1,0 +1,187 @@
+"""Dates and times of day that are impossible, ambiguous, or written unlike the rest."""
+
+from collections.abc import Iterator
+from typing import get_args
+
+import numpy as np
+import pyarrow.compute as pc
+
+from workbench.analysis.column_kinds import holds_times
+from workbench.checks.check import column_check
+from workbench.checks.finding import Finding
+from workbench.checks.flagging import Problem, example, rows_holding
+from workbench.steps.dates import StandardiseDates
+from workbench.steps.times import Clock, StandardiseTimes, half_unknown, style_of, times_in
+from workbench.table.arrays import (
+    NO_TEXT,
+    Array,
+    Mask,
+    Moments,
+    matches,
+    overlaid,
+    same,
+    to_floats,
+    to_mask,
+)
+from workbench.table.cells import Cells
+from workbench.table.column import Column
+from workbench.table.dates import order_of, split_dates, write_days
+from workbench.table.table import Table
+
+SPREADSHEET_DAY_ZERO = np.datetime64("1899-12-30")
+# A day read from a damaged cell must lie this near the column's other days.
+NEAR = np.timedelta64(366, "D")
+
+
+@column_check("format", "type")
+def date_formats(table: Table, column: Column) -> Iterator[Finding]:
+    if column.meaning.type != "date" or not column.cells.is_text:
+        return
+    parts = column.date_parts
+    yield from _not_dates(
+        table, column, ~parts.is_date & ~parts.ambiguous & ~column.distinct_missing
+    )
+    step = StandardiseDates(columns=(column.name,), format=column.meaning.date_format)
+    readable = parts.is_date | parts.ambiguous
+    layouts = len(parts.layout.filter(readable).unique())
+    if parts.ambiguous.any():
+        yield from _ambiguous(table, column, whole=layouts == 1)
+        if order_of(step.format):
+            return
+    if layouts > 1 or 0 < rows_holding(column, parts.short_year) * 2 < rows_holding(
+        column, readable
+    ):
+        written = step.rewrite(column)
+        odd = parts.is_date & ~same(written, column.distinct_tidy)
+        reason = f"Most dates here are written as {step.format}, and {example(column, odd)} is not."
+        yield from Problem("format", "likely", "Mixed date formats", reason).in_values(
+            table, column, odd, written, step
+        )
+
+
+def _ambiguous(table: Table, column: Column, whole: bool) -> list[Finding]:
+    parts, offer = column.date_parts, StandardiseDates(columns=(column.name,))
+    as_dmy, as_mdy = (split_dates(column.distinct, order).is_date for order in ("dmy", "mdy"))
+    torn = bool((as_dmy & ~as_mdy).any() and (as_mdy & ~as_dmy).any())
+    evidence = "the column has dates of both kinds" if torn else "no other row settles it"
+    reason = f"{example(column, parts.ambiguous)} could be day or month first, and {evidence}."
+    problem = Problem("format", "likely", "Day or month first?", reason)
+    # Where all are written alike, no cell is at fault: the question is about the column.
+    if whole and not torn:
+        return problem.in_column(column, offer)
+    return problem.in_values(table, column, parts.ambiguous, offer=offer)
+
+
+def _not_dates(table: Table, column: Column, unread: Mask) -> Iterator[Finding]:
+    if not unread.any():
+        return
+    parts, meaning = column.date_parts, column.meaning
+    known = np.sort(parts.days[parts.is_date])
+    known = known[len(known) // 20 : len(known) - len(known) // 20]
+    for title, reason, reading in _RECOVERIES if len(known) else ():
+        days = reading(column, column.distinct_tidy.filter(unread))
+        slack = NEAR + (known[-1] - known[0]) // 4
+        near = (days >= known[0] - slack) & (days <= known[-1] + slack)
+        if near.any() and (meaning.date_order or not order_of(meaning.date_format)):
+            found = unread.copy()
+            found[unread] = near
+            right = overlaid(column.distinct, found, write_days(days[near], meaning.date_format))
+            yield from Problem("format", "likely", title, reason).in_values(
+                table, column, found, right
+            )
+            unread = unread & ~found
+    impossible = unread & to_mask(parts.layout.is_valid())
+    reason = f"The calendar or the clock has no {example(column, impossible)}."
+    yield from Problem("type", "sure", "Impossible date", reason).in_values(
+        table, column, impossible
+    )
+    count = rows_holding(column, parts.is_date | parts.ambiguous)
+    reason = f"{count:,} other rows hold dates, and this cannot be read as one."
+    yield from Problem("type", "sure", "Not a date", reason).in_values(
+        table, column, unread & ~impossible
+    )
+
+
+def _as_serial_numbers(column: Column, text: Array) -> Moments:
+    counts = to_floats(pc.if_else(matches(text, r"^\d{5}$"), text, NO_TEXT))
+    return np.asarray(SPREADSHEET_DAY_ZERO + counts.astype("timedelta64[D]"))
+
+
+def _as_digits_only(column: Column, text: Array) -> Moments:
+    dashed = pc.replace_substring_regex(text, r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3")
+    return split_dates(pc.if_else(matches(text, r"^\d{8}$"), dashed, ""), None).days
+
+
+def _in_the_other_order(column: Column, text: Array) -> Moments:
+    days_only = pc.if_else(matches(text, ":"), "", text)
+    return split_dates(days_only, "mdy" if column.meaning.date_order == "dmy" else "dmy").days
+
+
+_RECOVERIES = (
+    (
+        "Date stored as a number",
+        "Read as a spreadsheet's count of days, this falls among the column's other dates.",
+        _as_serial_numbers,
+    ),
+    (
+        "Date without separators",
+        "Read as year, month and day, this falls among the column's other dates.",
+        _as_digits_only,
+    ),
+    (
+        "Day and month swapped",
+        "This is no date in the column's day order, and fits the other dates in the opposite one.",
+        _in_the_other_order,
+    ),
+)
+
+
+@column_check("format", "type")
+def time_formats(table: Table, column: Column) -> Iterator[Finding]:
+    alone = holds_times(column)
+    dated = column.meaning.type == "date" and column.cells.is_text
+    if not alone and not (dated and matches(column.distinct[:1000], ":").any()):
+        return
+    times, codes = times_in(column)
+    unknown = half_unknown(times)[codes]
+    reason = "The other times say a.m. or p.m., and this could be either."
+    yield from Problem("format", "likely", "Morning or afternoon?", reason).in_values(
+        table, column, unknown
+    )
+    styles = Cells.of(times.style)
+    rows = np.bincount(styles.codes[codes], column.counts * times.valid[codes])
+    if np.count_nonzero(rows) > 1:
+        usual = styles.values[int(rows.argmax())].as_py()
+        clock = next((clock for clock in get_args(Clock) if style_of(clock) == usual), "21:30")
+        step = StandardiseTimes(columns=(column.name,), clock=clock)
+        written = step.rewrite(column)
+        reason = (
+            f"The times here are written in {np.count_nonzero(rows)} ways, not all like {clock}."
+        )
+        yield from Problem("format", "likely", "Mixed time formats", reason).in_values(
+            table, column, to_mask(written.is_valid()), written, step
+        )
+    if alone:
+        yield from _not_times(table, column)
+
+
+def _not_times(table: Table, column: Column) -> Iterator[Finding]:
+    times, codes = times_in(column)
+    count = rows_holding(column, times.valid[codes])
+    impossible = (times.written & ~times.valid)[codes]
+    # Many beyond 23:59 are lengths of time, or a timetable's hours after midnight.
+    if rows_holding(column, impossible) <= max(1, 0.02 * count):
+        reason = f"The clock has no {example(column, impossible)}."
+        yield from Problem("type", "likely", "Impossible time", reason).in_values(
+            table, column, impossible
+        )
+    unread = ~times.written[codes] & ~column.distinct_missing
+    wordy = unread & matches(column.distinct_tidy, r"\d:\d\d")
+    reason = f"{count:,} other rows hold just a time, and {example(column, wordy)} holds more."
+    yield from Problem("format", "likely", "More than a time", reason).in_values(
+        table, column, wordy
+    )
+    reason = f"{count:,} other rows hold times of day, and this cannot be read as one."
+    yield from Problem("type", "likely", "Not a time", reason).in_values(
+        table, column, unread & ~wordy
+    )

@@ -1,0 +1,130 @@
+"""Values that look real and stand for a gap: -999, a zero, 1900-01-01, Unknown."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from workbench import progress
+from workbench.analysis.explanations import condition_for, neighbours
+from workbench.analysis.placeholders import has_false_zeros, missing_codes, real_numbers
+from workbench.checks.check import column_check, table_check
+from workbench.checks.finding import Finding
+from workbench.checks.flagging import Problem, rows_holding
+from workbench.checks.gaps import blanks
+from workbench.steps.columns import SetMeaning
+from workbench.steps.edits import SetMissing
+from workbench.steps.step import unless_quantity
+from workbench.table.arrays import Mask, among
+from workbench.table.column import Column
+from workbench.table.marks import DOUBTFUL_MARKS, may_be_a_code, spellings_of
+from workbench.table.table import Table
+from workbench.wording import figure, quoted
+
+# The first days of the common calendars of programs, and the last.
+PLACEHOLDER_DAYS = np.array(
+    [
+        "0001-01-01",
+        "1753-01-01",
+        "1899-12-30",
+        "1899-12-31",
+        "1900-01-01",
+        "1970-01-01",
+        "9999-12-31",
+    ],
+    "datetime64[D]",
+)
+# Among this many different names, a word such as "unknown" is not one more of them.
+MANY_VALUES = 50
+
+
+def _emptied(problem: Problem, table: Table, column: Column, distinct: Mask) -> list[Finding]:
+    positions = column.rows_with(distinct)
+    values = tuple(sorted(column.distinct_tidy.filter(distinct).unique().to_pylist()))
+    fix = SetMissing(columns=(column.name,), values=values)
+    return problem.in_rows(table, column, positions, blanks(len(positions)), fix)
+
+
+def _span(column: Column) -> str:
+    numbers = real_numbers(column)
+    return f"the real values run from {figure(numbers.minimum)} to {figure(numbers.maximum)}"
+
+
+@column_check("gap")
+def missing_value_codes(table: Table, column: Column) -> Iterator[Finding]:
+    if column.meaning.type != "number" or column.meaning.rescaled:
+        return
+    for code in missing_codes(column):
+        if code > 0 and unless_quantity(column):
+            continue
+        problem = Problem(
+            "gap",
+            "likely",
+            f"Gaps written as {code:.12g}",
+            f"{code:.12g} looks like a code for a missing value: {_span(column)}.",
+            f"{code:.12g} stands apart from the real values, like a code for a missing one.",
+        )
+        yield from _emptied(problem, table, column, column.distinct_numbers == code)
+
+
+@table_check("gap")
+def false_zeros(table: Table) -> Iterator[Finding]:
+    for place, column in enumerate(progress.track(table.columns)):
+        if unless_quantity(column) or column.meaning.rescaled or not has_false_zeros(column):
+            continue
+        zeros = column.distinct_numbers == 0
+        condition = condition_for(column.rows_with(zeros), neighbours(table, place), len(table))
+        # No garage, no garage area. But two false zeros do not excuse each other.
+        if condition and (
+            unless_quantity(condition.column) or not has_false_zeros(condition.column)
+        ):
+            continue
+        problem = Problem(
+            "gap",
+            "likely",
+            "Gaps written as 0",
+            f"Zero can hardly be a real value here: {_span(column)}.",
+            "Zero stands apart from the real values, and is hardly possible for what is measured.",
+        )
+        yield from _emptied(problem, table, column, zeros)
+
+
+@column_check("gap")
+def placeholder_dates(table: Table, column: Column) -> Iterator[Finding]:
+    if column.meaning.type != "date":
+        return
+    days = column.distinct_moments.astype("datetime64[D]")
+    customary = np.isin(days.view(np.int64), PLACEHOLDER_DAYS.view(np.int64))
+    if not customary.any() or not len(rest := days[~customary & ~np.isnat(days)]):
+        return
+    margin = np.timedelta64(5 * 365, "D")
+    apart = customary & ((days < rest.min() - margin) | (days > rest.max() + margin))
+    if apart.any():
+        reason = (
+            f"Programs write this day for “none”; the others run from {rest.min()} to {rest.max()}."
+        )
+        yield from _emptied(
+            Problem("gap", "likely", "Placeholder dates", reason), table, column, apart
+        )
+
+
+@column_check("gap")
+def words_for_gaps(table: Table, column: Column) -> Iterator[Finding]:
+    if column.meaning.type != "text":
+        return
+    many = len(column.counts) >= MANY_VALUES
+    for word in spellings_of(column.cells, DOUBTFUL_MARKS):
+        if word in column.meaning.missing or word == "Nan" or may_be_a_code(column.cells, word):
+            continue
+        held, title = among(column.distinct_tidy, [word]), f"{quoted(word)} may be a gap"
+        # Blank and Missing may be somebody's name or state; NA and a dash are not.
+        if (many and not word.istitle()) or not word[0].isalpha():
+            reason = f"{quoted(word)} is a usual way to write “no value”, and is unlike the rest."
+            yield from _emptied(
+                Problem("gap", "likely", title, reason, reason), table, column, held
+            )
+        elif rows_holding(column, held) < len(column):
+            reason = f"{quoted(word)} may be an answer of its own, or stand for a missing value."
+            offer = SetMeaning(columns=(column.name,), missing=(*column.meaning.missing, word))
+            yield from Problem("gap", "possible", title, reason, reason).in_values(
+                table, column, held, offer=offer
+            )

@@ -1,0 +1,128 @@
+"""Values in another case than their twins or their column; yes and no spelt many ways."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow.compute as pc
+
+from workbench.analysis.column_kinds import holds_times, is_prose, yes_and_no
+from workbench.checks.check import column_check
+from workbench.checks.finding import Finding
+from workbench.checks.flagging import Problem, example, rows_filled, rows_holding
+from workbench.table.arrays import Array, Mask, matches, overlaid, same, texts
+from workbench.table.cells import Cells
+from workbench.table.column import Column
+from workbench.table.table import Table
+from workbench.table.text import Case, recased
+from workbench.wording import quoted
+
+# A column has a letter case of its own once this share of its rows keep to it.
+STYLE_SHARE = 0.85
+FEWEST_FOR_A_STYLE = 20
+_PAIRS = (("yes", "no"), ("true", "false"), ("y", "n"), ("t", "f"), ("1", "0"))
+
+
+@column_check("format")
+def letter_case(table: Table, column: Column) -> Iterator[Finding]:
+    if column.meaning.type != "text" or len(column.counts) < 2:
+        return
+    if is_prose(column) or holds_times(column) or yes_and_no(column) or _is_case_sensitive(column):
+        return
+    usual = _usual_twins(column)
+    odd = ~same(column.distinct_tidy, usual) & ~column.distinct_missing
+    if odd.any():
+        twin = quoted(usual[int((column.counts * odd).argmax())].as_py())
+        reason = (
+            f"Other rows have the same value in another case: {twin} for {example(column, odd)}."
+        )
+        yield from Problem("format", "likely", "Mixed letter case", reason).in_values(
+            table, column, odd, usual
+        )
+    if rows_filled(column) >= FEWEST_FOR_A_STYLE:
+        yield from _off_style(table, column, ~odd & ~column.distinct_missing)
+
+
+@column_check("format")
+def yes_no_spellings(table: Table, column: Column) -> Iterator[Finding]:
+    if (answers := yes_and_no(column)) is None:
+        return
+    tidy, (yes, no) = column.distinct_tidy, answers
+    folded = pc.ascii_lower(tidy)
+    spelt = {word: same(folded, word) for pair in _PAIRS for word in pair}
+    pair = max(_PAIRS, key=lambda pair: rows_holding(column, spelt[pair[0]] | spelt[pair[1]]))
+    model = tidy[int((column.counts * (spelt[pair[0]] | spelt[pair[1]])).argmax())].as_py()
+    case: Case = "upper" if model.isupper() else "lower" if model.islower() else "title"
+    true, false = recased(texts(pair), case).to_pylist()
+    usual = pc.if_else(yes, true, false)
+    reason = f"Most rows answer with {quoted(true)} or {quoted(false)}."
+    yield from Problem("format", "likely", "Yes and no, spelt many ways", reason).in_values(
+        table, column, (yes | no) & ~same(tidy, usual), usual
+    )
+
+
+def _is_case_sensitive(column: Column) -> bool:
+    """Keys such as `aZ3kQ9`, in which a capital is another digit."""
+    return bool(matches(column.distinct[:200], r"^\w*[a-z\d][A-Z]\w*\d\w*$").mean() > 0.3)
+
+
+def _usual_twins(column: Column) -> Array:
+    """Each value in its commonest letter case. In a tie, the column's usual look wins."""
+    tidy, shapes = column.distinct_tidy, column.shapes
+    # Twins have shapes that differ only in case, which rules most values out at little cost.
+    folded_shapes = Cells.of(pc.utf8_lower(shapes.values))
+    suspect = (folded_shapes.counts[folded_shapes.codes] > 1)[shapes.codes]
+    if not suspect.any():
+        return tidy
+    text = tidy.filter(suspect)
+    folded = Cells.of(pc.utf8_lower(text))
+    twinned = folded.counts[folded.codes] > 1
+    suspect[suspect] = twinned
+    text, groups = text.filter(twinned), folded.codes[twinned]
+    looks = matches(shapes.values, "A") + 2 * matches(shapes.values, "a")
+    look_rows = np.bincount(looks, np.bincount(shapes.codes, column.counts))
+    spellings = Cells.of(text).codes
+    rows = np.bincount(spellings, column.counts[suspect])[spellings]
+    best_last = np.lexsort((look_rows[looks[shapes.codes[suspect]]], rows))
+    leader = np.zeros(len(folded.values), np.int64)
+    leader[groups[best_last]] = best_last
+    return overlaid(tidy, suspect, text.take(leader[groups]))
+
+
+def _off_style(table: Table, column: Column, judged: Mask) -> Iterator[Finding]:
+    shapes = column.shapes
+    capitals, small = (matches(shapes.values, letter)[shapes.codes] & judged for letter in "Aa")
+    lettered = rows_holding(column, capitals | small)
+    if lettered < max(FEWEST_FOR_A_STYLE, len(column.counts)) / 2:
+        return
+
+    # Codes have a case of their own, and shapes do not show that of an accented letter.
+    plain_words = ~matches(shapes.values, r"[9[:^ascii:]]")[shapes.codes]
+
+    def off(case: Case, style: Mask, odd: Mask) -> list[Finding]:
+        count = rows_holding(column, style)
+        odd = odd & plain_words
+        if not odd.any() or count < STYLE_SHARE * lettered or style.sum() < 10:
+            return []
+        right = overlaid(column.distinct_tidy, odd, recased(column.distinct_tidy.filter(odd), case))
+        reason = f"{count:,} of {lettered:,} rows are in {case} case, and this is not."
+        return Problem("format", "possible", f"Not in {case} case", reason).in_values(
+            table, column, odd, right
+        )
+
+    if rows_holding(column, capitals & ~small) >= STYLE_SHARE * lettered:
+        # One small letter may be a slip of the finger as well as of the shift key.
+        lone = (matches(shapes.values, "^[^a]*a[^a]*$") & matches(shapes.values, "AA"))[
+            shapes.codes
+        ]
+        lone &= small
+        lone[lone] = ~matches(column.distinct_tidy.filter(lone), r"Mc[A-Z]|[A-Z']s\b")
+        reason = "The rest of the column is in capitals, and this has one small letter among them."
+        yield from Problem("format", "likely", "Stray small letter", reason).in_values(
+            table, column, lone & (column.counts < 3)
+        )
+        yield from off("upper", capitals & ~small, small & ~lone)
+    else:
+        # Short words in capitals are acronyms.
+        shouted = capitals & ~small & matches(shapes.values, "AAA AAA|A{7}")[shapes.codes]
+        yield from off("title", capitals & small, small & ~capitals | shouted)
+        yield from off("lower", small & ~capitals, shouted)

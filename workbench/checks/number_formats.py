@@ -1,0 +1,119 @@
+"""Cells in a column of numbers that are no numbers, or are written in another convention."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow.compute as pc
+
+from workbench.analysis.column_kinds import yes_and_no
+from workbench.analysis.unit_survey import UnitSurvey
+from workbench.checks.check import column_check
+from workbench.checks.finding import Finding
+from workbench.checks.flagging import Problem, example, rows_holding
+from workbench.checks.patterns import spreadsheet_dates
+from workbench.steps.edits import SetMissing
+from workbench.steps.numbers import StandardiseNumbers
+from workbench.table.arrays import Array, Mask, matches, overlaid, same
+from workbench.table.column import Column
+from workbench.table.numbers import split_numbers
+from workbench.table.table import Table
+
+_BOUND = r"^[<>≤≥~]=? ?-?\d[\d.,]*$|^\d[\d.,]* ?(\+|or more|or less)$"
+_ONE_GROUP = r"^-?\d{1,3}[.,]\d{3}$"
+# With no more numbers than this, a frequent word is one more category: 1, 2, 3, studio.
+FEW_NUMBERS = 12
+
+
+@column_check("format", "type")
+def number_formats(table: Table, column: Column) -> Iterator[Finding]:
+    if column.meaning.type != "number" or not column.cells.is_text:
+        return
+    parts, filled = column.number_parts, ~column.distinct_missing
+    if parts.simple[filled].all():
+        return
+    if column.meaning.decimal is None:
+        doubtful = matches(column.distinct_tidy, r"\d,\d")
+        reason = f"The comma in {example(column, doubtful)} could mark thousands or decimals."
+        yield from Problem("format", "likely", "Thousands or decimals?", reason).in_values(
+            table, column, doubtful, offer=StandardiseNumbers(columns=(column.name,), decimal=".")
+        )
+        return
+    unread = filled & ~UnitSurvey.of(column).accounted_for
+    foreign, respelt = _in_the_other_convention(column, unread)
+    name = "point" if column.meaning.decimal == "." else "comma"
+    reason = f"The other rows use a decimal {name}, and {example(column, foreign)} seems not to."
+    yield from Problem("format", "likely", "Other decimal mark", reason).in_values(
+        table, column, foreign, respelt
+    )
+    yield from _written_as_text(table, column, foreign)
+    yield from _not_numbers(table, column, unread & ~foreign)
+
+
+def _in_the_other_convention(column: Column, unread: Mask) -> tuple[Mask, Array]:
+    """`3,5` among decimal points; also `1,250` among 1.125 and 1.375, since 1250 would not fit."""
+    parts, text, decimal = column.number_parts, column.distinct_tidy, column.meaning.decimal or "."
+    suspect = unread.copy()
+    certain = parts.values[parts.is_number & ~parts.grouped]
+    if parts.grouped.any() and (certain % 1 > 0).any():
+        too_large = parts.grouped & (np.abs(parts.values) > 20 * np.abs(certain).max())
+        too_large[too_large] = matches(text.filter(too_large), _ONE_GROUP)
+        suspect |= too_large & (np.abs(parts.values) / 1000 <= 2 * np.abs(certain).max())
+    other = split_numbers(text.filter(suspect), "," if decimal == "." else ".")
+    readable = other.is_bare & ~other.abbreviated
+    suspect[suspect] = readable
+    respelt = pc.replace_substring(other.plain.filter(readable), ".", decimal)
+    return suspect, overlaid(text, suspect, respelt)
+
+
+def _written_as_text(table: Table, column: Column, foreign: Mask) -> list[Finding]:
+    parts, text = column.number_parts, column.distinct_tidy
+    odd = parts.is_bare & ~parts.simple & ~parts.abbreviated & ~column.distinct_missing
+    if not odd.any():
+        return []
+    step = StandardiseNumbers(columns=(column.name,), keep_units=True)
+    plain = step.rewrite(column)
+    odd &= ~same(plain, text)
+    # A plus may be meant, and a number that may have a decimal mark must not be swept along.
+    spared = odd & (foreign | matches(text, r"^\+[\d.]*$"))
+    odd &= ~spared
+    # Beside 2.375, 1,250 may be either.
+    decimals = rf"\{column.meaning.decimal}\d{{3}}$"
+    doubtful = matches(text.filter(parts.simple), decimals).any()
+    doubtful = doubtful and matches(text.filter(odd), _ONE_GROUP).any()
+    reason = "Other programs read this as text, because of its thousands marks or its sign."
+    problem = Problem(
+        "format", "likely" if doubtful else "sure", "Numbers written as text", reason, reason
+    )
+    return problem.in_values(table, column, odd, plain, None if spared.any() else step)
+
+
+def _not_numbers(table: Table, column: Column, unread: Mask) -> Iterator[Finding]:
+    if not unread.any():
+        return
+    unread = unread & ~spreadsheet_dates(column)
+    if (answers := yes_and_no(column)) is not None:
+        unread &= ~(answers[0] | answers[1])
+    numbers = column.number_parts.is_number & ~unread
+    count = rows_holding(column, numbers)
+    frequent = unread & (column.counts >= max(5, 0.05 * len(column)))
+    frequent &= numbers.sum() <= FEW_NUMBERS
+    reason = f"{example(column, frequent)} is no number, but is common enough to be a category."
+    yield from Problem("type", "possible", "A category among numbers", reason).in_values(
+        table, column, frequent
+    )
+    unread &= ~frequent
+    bounds = unread.copy()
+    bounds[unread] = matches(column.distinct_tidy.filter(unread), _BOUND)
+    reason = f"{example(column, bounds)} is a limit, which sums and averages leave out."
+    yield from Problem("type", "likely", "Limits among numbers", reason).in_values(
+        table, column, bounds
+    )
+    unread &= ~bounds
+    offer = None
+    if 0 < unread.sum() <= 1000:
+        values = tuple(column.distinct.filter(unread).to_pylist())
+        offer = SetMissing(columns=(column.name,), values=values)
+    reason = f"{count:,} other rows hold numbers, and this cannot be read as one of them."
+    yield from Problem("type", "sure", "Text among numbers", reason).in_values(
+        table, column, unread, offer=offer
+    )
