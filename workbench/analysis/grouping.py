@@ -48,16 +48,20 @@ def renumbered(keys: Ints) -> Ints:
     return np.asarray(pa.array(keys).dictionary_encode().indices, np.int64)
 
 
+def narrowed(positions: Ints, groups: Ints, codes: Ints) -> tuple[Ints, Ints]:
+    """Split the groups by one more column's codes, and drop the rows that are left alone."""
+    groups = renumbered(groups * (int(codes.max()) + 1) + codes) if groups.any() else codes
+    shared = np.bincount(groups)[groups] > 1
+    return positions[shared], groups[shared].astype(np.int64)
+
+
 def repeats(columns: Sequence[Column], positions: Ints) -> Repeats:
     """Among `positions`, the rows whose cells in these columns all equal another row's."""
     groups: Ints = np.zeros(len(positions), np.int64)
     # The most varied column goes first, which leaves few rows for the others to tell apart.
     for column in sorted(columns, key=lambda column: -len(column.counts)):
         progress.report()
-        keys = column.codes[positions]
-        groups = renumbered(groups * len(column.counts) + keys) if groups.any() else keys
-        shared = np.bincount(groups)[groups] > 1
-        positions, groups = positions[shared], groups[shared].astype(np.int64)
+        positions, groups = narrowed(positions, groups, column.codes[positions])
     return Repeats(positions, renumbered(groups))
 
 

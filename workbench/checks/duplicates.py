@@ -1,46 +1,134 @@
-"""Rows that are exactly alike."""
+"""Rows that record the same thing: exactly, after standardising, or nearly."""
 
 from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
 
-from workbench.analysis.grouping import repeats
+from workbench.analysis.grouping import Repeats, renumbered, repeats
+from workbench.analysis.matching.chance import are_coincidence, pairs_within
+from workbench.analysis.matching.evidence import match_reasons
+from workbench.analysis.matching.fields import is_key
+from workbench.analysis.matching.records import Matches, match_records
+from workbench.analysis.matching.standard import standard_repeats
 from workbench.checks.check import table_check
-from workbench.checks.finding import Finding, Flagged
-from workbench.steps.rows import RemoveDuplicates
-from workbench.table.arrays import joined
+from workbench.checks.finding import Confidence, Finding, Flagged
+from workbench.steps.rows import DeleteRows, RemoveDuplicates
+from workbench.table.arrays import Ints, as_text, joined
 from workbench.table.table import Table
-from workbench.wording import counted
+from workbench.wording import counted, listed
+
+# Past both of these, equal rows that chance explains are the nature of the table.
+MOST_COINCIDENCES = 20
+MOST_COINCIDENT_SHARE = 0.1
 
 
 @table_check("duplicate")
 def exact_duplicates(table: Table) -> Iterator[Finding]:
-    found = repeats(table.columns, np.arange(len(table)))
-    if not len(found.positions):
-        return
-    ids, first = table.rows.ids[found.positions], table.rows.ids[found.firsts[found.groups]]
-    last = np.zeros(len(ids), np.int64)
-    np.maximum.at(last, found.groups, ids)
-    twin = pa.array(np.where(ids == first, last[found.groups], first)).cast(pa.string())
+    found = repeats(table.columns, _filled_rows(table))
     surplus = len(found.all_but_first())
-    # Without a key, two customers may well have given the same answers.
-    has_key = any(
-        column.meaning.role == "identifier" and len(column.counts) + surplus >= 0.99 * len(table)
-        for column in table.columns
-    )
+    if not surplus or not (confidence := _confidence(table, found)):
+        return
+    reason = f"{counted(surplus, 'row repeats', 'rows repeat')} an earlier one in every column"
+    by_chance = confidence == "possible"
+    twin = as_text(pa.array(table.rows.ids[found.twins]))
+    doubt = ", which may be chance in a table like this." if by_chance else "."
+    reasons = joined("The same as row ", twin, " in every column", doubt)
+    rows = table.rows.ids[found.positions]
     yield Finding(
         "duplicate",
-        "sure" if has_key else "likely",
+        confidence,
         title="Repeated rows",
-        reason=f"{counted(surplus, 'row repeats', 'rows repeat')} an earlier one in every column.",
-        flagged=(
-            Flagged(
-                None,
-                ids,
-                reasons=joined("The same as row ", twin, " in every column."),
-                groups=found.groups,
-            ),
-        ),
-        fix=(RemoveDuplicates(),),
+        reason=reason + doubt,
+        flagged=(Flagged(None, rows, reasons=reasons, groups=found.groups),),
+        fix=() if by_chance else (RemoveDuplicates(),),
+        offer=RemoveDuplicates() if by_chance else None,
     )
+
+
+@table_check("duplicate", pace="slow")
+def standardised_duplicates(table: Table) -> Iterator[Finding]:
+    alike = standard_repeats(table.columns, _filled_rows(table))
+    exact = repeats(table.columns, alike.positions)
+    original = np.arange(len(table))
+    original[exact.positions] = exact.firsts[exact.groups]
+    first = alike.firsts[alike.groups]
+    respelt = original[alike.positions] != first
+    if not respelt.any() or not (confidence := _confidence(table, alike)):
+        return
+    other = np.full(len(alike.firsts), -1)
+    other[alike.groups[respelt]] = alike.positions[respelt]
+    kept = other[alike.groups] >= 0
+    found = Repeats(alike.positions[kept], renumbered(alike.groups[kept]))
+    surplus = counted(len(found.all_but_first()), "row repeats", "rows repeat")
+    yield _alike_rows(
+        table,
+        found,
+        np.where(respelt, first, other[alike.groups])[kept],
+        "possible" if confidence == "possible" else "likely",
+        "Repeated rows, written differently",
+        f"{surplus} an earlier one, apart from letter case, spaces, punctuation or format.",
+    )
+
+
+@table_check("near_duplicate", pace="slowest")
+def near_duplicates(table: Table) -> Iterator[Finding]:
+    matching = match_records(table)
+    yield from near_duplicate_findings(table, matching.groups(), matching.compared)
+    yield from near_duplicate_findings(table, matching.runners_up(), matching.compared, "possible")
+
+
+def near_duplicate_findings(
+    table: Table, found: Matches, compared: tuple[str, ...], confidence: Confidence = "likely"
+) -> Iterator[Finding]:
+    if len(found.positions):
+        weak = confidence == "possible"
+        yield _alike_rows(
+            table,
+            found,
+            found.partners,
+            confidence,
+            "Similar rows" if weak else "Records entered more than once",
+            f"{len(found.positions):,} rows {'may' if weak else 'seem to'} be only "
+            f"{counted(len(found.firsts), 'record')}, judging by {listed(compared)}.",
+        )
+
+
+def _alike_rows(
+    table: Table, found: Repeats, partners: Ints, confidence: Confidence, title: str, reason: str
+) -> Finding:
+    """The rows differ, so removing any loses something: that is offered, and is never a fix."""
+    gaps = sum(c.distinct_missing[c.codes[found.positions]] for c in table.columns)
+    order = np.argsort(gaps, kind="stable")
+    fullest = order[np.unique(found.groups[order], return_index=True)[1]]
+    rows = table.rows.ids[found.positions]
+    reasons = match_reasons(table, found.positions, partners)
+    return Finding(
+        "near_duplicate" if isinstance(found, Matches) else "duplicate",
+        confidence,
+        title,
+        reason,
+        flagged=(Flagged(None, rows, reasons=reasons, groups=found.groups),),
+        offer=DeleteRows.model_construct(rows=tuple(np.delete(rows, fullest).tolist())),
+    )
+
+
+def _confidence(table: Table, found: Repeats) -> Confidence | None:
+    """Without a key, two customers may well have given the same answers."""
+    surplus = found.all_but_first()
+    if len(table.columns) > 1 and any(is_key(column, surplus) for column in table.columns):
+        return "sure"
+    if not are_coincidence(table.columns, pairs_within(np.bincount(found.groups))):
+        return "likely"
+    usual = len(surplus) > max(MOST_COINCIDENCES, MOST_COINCIDENT_SHARE * len(table))
+    return None if usual else "possible"
+
+
+def _filled_rows(table: Table) -> Ints:
+    """Rows with nothing in them are empty, not copies of each other."""
+    empty: Ints = np.arange(len(table))
+    for column in table.columns:
+        empty = empty[column.distinct_missing[column.codes[empty]]]
+        if not len(empty):
+            break
+    return np.delete(np.arange(len(table)), empty)

@@ -3,9 +3,10 @@
 import hashlib
 from collections.abc import Iterator
 
-from workbench.analysis.rules import Rule
+from workbench.analysis.rules import MatchingRule, Rule
 from workbench.analysis.rules.rule import Breaches
 from workbench.checks.check import Check
+from workbench.checks.duplicates import near_duplicate_findings
 from workbench.checks.finding import Finding, Flagged
 from workbench.errors import WorkbenchError
 from workbench.steps.edits import CorrectCells, SetMissing
@@ -16,6 +17,11 @@ from workbench.table.table import Table
 
 
 def rule_check(rule: Rule) -> Check:
+    digest = hashlib.sha256(rule.model_dump_json(exclude_defaults=True).encode()).hexdigest()
+    id = f"rule {rule.id} {digest[:16]}"
+    if isinstance(rule, MatchingRule):
+        return _matching_check(id, rule)
+
     def parts(table: Table) -> Iterator[Table]:
         # A rule rests while one of its columns is gone, or is no longer in the rule's unit.
         if all(name in table and not table[name].meaning.rescaled for name in rule.reads()):
@@ -32,8 +38,18 @@ def rule_check(rule: Rule) -> Check:
         if len(broken.positions):
             yield _finding(rule, table, broken)
 
-    digest = hashlib.sha256(rule.model_dump_json(exclude_defaults=True).encode()).hexdigest()
-    return Check(f"rule {rule.id} {digest[:16]}", (rule.kind,), parts, run)
+    return Check(id, (rule.kind,), parts, run)
+
+
+def _matching_check(id: str, rule: MatchingRule) -> Check:
+    def parts(table: Table) -> list[Table]:
+        # The other columns tell an exact copy from a near one, and show where the rows differ.
+        return [table] if all(name in table for name in rule.reads()) else []
+
+    def run(table: Table) -> Iterator[Finding]:
+        return near_duplicate_findings(table, rule.matches(table), rule.reads())
+
+    return Check(id, (rule.kind,), parts, run, "slowest")
 
 
 def _finding(rule: Rule, table: Table, broken: Breaches) -> Finding:

@@ -6,11 +6,12 @@ import threading
 from collections import deque
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import replace
+from typing import get_args
 
 from workbench import progress
 from workbench.analysis.rules import Rule
 from workbench.checks.catalogue import all_checks
-from workbench.checks.check import Check
+from workbench.checks.check import Check, Pace
 from workbench.checks.finding import KINDS, Finding
 from workbench.checks.rules import rule_check
 from workbench.checks.triage import triaged
@@ -46,7 +47,7 @@ class Scanner:
                 f"There is no kind of problem named {quoted(unknown.pop())}. "
                 f"The kinds are: {', '.join(KINDS)}."
             )
-        checks = [c for c in (*map(rule_check, rules), *all_checks()) if set(c.kinds) - set(skip)]
+        checks = [c for c in _checks(table, rules) if set(c.kinds) - set(skip)]
         work = [(check, part) for check in checks for part in check.parts(table)] * bool(len(table))
         results: Results = {}
         with self._lock:
@@ -70,6 +71,14 @@ class Scanner:
                     known = _stamped(check, check.run(part))
             results[key] = known
         return open_findings()
+
+
+def _checks(table: Table, rules: Sequence[Rule]) -> list[Check]:
+    """Quick ones first. The user's choice of near-duplicate fields replaces the automatic one."""
+    own = list(map(rule_check, rules))
+    chosen = any(c.kinds == ("near_duplicate",) and list(c.parts(table)) for c in own)
+    built_in = [c for c in all_checks() if not (chosen and c.kinds == ("near_duplicate",))]
+    return sorted([*own, *built_in], key=lambda check: get_args(Pace).index(check.pace))
 
 
 def _stamped(check: Check, findings: Iterable[Finding]) -> tuple[Finding, ...]:

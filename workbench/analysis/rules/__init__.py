@@ -16,6 +16,7 @@ from workbench.analysis.rules.values import (
 )
 from workbench.analysis.rules.across import DependencyRule, FormulaRule, UniqueRule
 from workbench.analysis.rules.reference import ReferenceRule
+from workbench.analysis.rules.matching import MatchingRule
 
 # isort: on
 from workbench.errors import WorkbenchError
@@ -27,6 +28,7 @@ __all__ = [
     "AllowedRule",
     "DependencyRule",
     "FormulaRule",
+    "MatchingRule",
     "PatternRule",
     "RangeRule",
     "ReferenceRule",

@@ -1,0 +1,45 @@
+"""From matching pairs to groups of rows."""
+
+import numpy as np
+
+from workbench import progress
+from workbench.table.arrays import Floats, Ints
+
+ROUNDS = 12
+# How far the average pair between two groups may fall short of a match.
+LEEWAY = 0.4
+
+
+def components(size: int, left: Ints, right: Ints) -> Ints:
+    """A number per row, shared by the rows that the pairs connect."""
+    from scipy import sparse
+
+    links = sparse.coo_array((np.ones(len(left), bool), (left, right)), shape=(size, size))
+    return np.asarray(sparse.csgraph.connected_components(links, directed=False)[1], np.int64)
+
+
+def clustered(size: int, left: Ints, right: Ints, scores: Floats, least: float) -> Ints:
+    """A number per row. Two groups join if the pairs between them match on average, so one
+    ambiguous row does not chain two records together."""
+    groups: Ints = np.arange(size)
+    involved = np.zeros(size, bool)
+    involved[left[scores >= least]] = involved[right[scores >= least]] = True
+    kept = involved[left] & involved[right]
+    left, right, scores = left[kept], right[kept], scores[kept]
+    for _ in range(ROUNDS):
+        progress.report()
+        apart = groups[left] != groups[right]
+        left, right, scores = left[apart], right[apart], scores[apart]
+        ends = groups[left], groups[right]
+        links, link = np.unique(np.minimum(*ends) * size + np.maximum(*ends), return_inverse=True)
+        mean = np.bincount(link, scores) / np.bincount(link)
+        strong = np.bincount(link, scores >= least) > 0
+        good = strong & (mean >= least - LEEWAY)
+        if not good.any():
+            break
+        (one, other), mean = np.divmod(links[good], size), mean[good]
+        best = np.zeros(size)
+        np.maximum.at(best, np.append(one, other), np.tile(mean, 2))
+        chosen = (mean == best[one]) | (mean == best[other])
+        groups = components(size, one[chosen], other[chosen])[groups]
+    return groups

@@ -1,0 +1,94 @@
+"""How well two rows agree in each field."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import pyarrow.compute as pc
+
+from workbench import progress
+from workbench.analysis.matching.fields import Field
+from workbench.table.arrays import Ints
+
+# RIVAL is alike but for a number or a real word, as two sizes of one product are.
+LEVELS = SAME, CLOSE, SIMILAR, PARTLY, RIVAL, DIFFERENT, UNKNOWN = range(7)
+LIKENESS = np.array([1, 0.9, 0.75, 0.4, 0.2, 0, 0], np.float32)
+
+# rapidfuzz needs Python strings, and making them holds the interpreter's lock.
+BATCH = 40_000
+
+
+def compared(fields: Sequence[Field], left: Ints, right: Ints) -> Ints:
+    """A level for each field (down) and each pair of row positions (across)."""
+    levels = np.empty((len(fields), len(left)), np.int8)
+    for index, field in enumerate(progress.track(fields)):
+        levels[index] = _levels(field, field.codes[left], field.codes[right])
+    for (index, first), (_, second) in pairwise(enumerate(fields)):
+        if first.nature == second.nature == "words":
+            both = levels[index : index + 2]
+            doubtful = np.flatnonzero((both >= PARTLY).all(axis=0))
+            crossed = _crossed(first, second, left[doubtful], right[doubtful])
+            level = np.array([UNKNOWN, PARTLY, SIMILAR])[crossed]
+            before = both[:, doubtful]
+            both[:, doubtful] = np.where(before == UNKNOWN, UNKNOWN, np.minimum(before, level))
+    return levels
+
+
+def _crossed(first: Field, second: Field, left: Ints, right: Ints) -> Ints:
+    """How many of two fields are in the other's place, as given name and surname may be."""
+    twins = np.append(pc.index_in(first.keys, second.keys).fill_null(-2), -2)
+    one = twins[first.codes[left]] == second.codes[right]
+    other = twins[first.codes[right]] == second.codes[left]
+    return np.asarray(one, np.int8) + np.asarray(other, np.int8)
+
+
+def _levels(field: Field, left: Ints, right: Ints) -> Ints:
+    levels = np.where(left == right, SAME, DIFFERENT)
+    levels[(left < 0) | (right < 0)] = UNKNOWN
+    unequal = np.flatnonzero(levels == DIFFERENT)
+    if field.nature == "label" or not len(unequal):
+        return levels
+    left, right = left[unequal], right[unequal]
+    if field.nature == "amount":
+        ours, theirs = field.numbers[left], field.numbers[right]
+        levels[unequal[np.abs(ours - theirs) <= 0.05 * np.abs(ours + theirs)]] = PARTLY
+        return levels
+    size = len(field.keys)
+    keys = np.minimum(left, right).astype(np.int64) * size + np.maximum(left, right)
+    distinct, back = np.unique(keys, return_inverse=True)
+    judge = _word_levels if field.nature == "words" else _code_levels
+    batches = np.split(distinct, range(BATCH, len(distinct), BATCH))
+    levels[unequal] = np.concatenate([judge(field, *np.divmod(b, size)) for b in batches])[back]
+    return levels
+
+
+def _code_levels(field: Field, left: Ints, right: Ints) -> Ints:
+    edits, _, longer = _edits(field, left, right)
+    return np.select([edits == 1, edits <= longer / 4], [CLOSE, PARTLY], DIFFERENT)
+
+
+def _word_levels(field: Field, left: Ints, right: Ints) -> Ints:
+    edits, shorter, longer = _edits(field, left, right)
+    letters = 1 - edits / longer
+    words = field.words.overlap(left, right)
+    partly = (letters >= 0.55) | (words.of_lighter >= 0.5) | (words.of_heavier >= 0.35)
+    close = (letters >= 0.87) | ((edits == 1) & (longer >= 4)) | (words.of_heavier >= 0.85)
+    similar = (letters >= 0.7) | (words.of_lighter >= 0.85) | (words.of_heavier >= 0.65)
+    # An abbreviation only drops letters.
+    rival = words.other_number | (words.other_word & (edits > longer - shorter + 1))
+    return np.select(
+        [partly & rival, close, similar, partly], [RIVAL, CLOSE, SIMILAR, PARTLY], DIFFERENT
+    )
+
+
+def _edits(field: Field, left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]:
+    """The slips of the hand between the values, and the lengths of the shorter and the longer."""
+    from rapidfuzz.distance import OSA
+    from rapidfuzz.process import cpdist
+
+    progress.report()
+    ours, theirs = field.keys.take(left), field.keys.take(right)
+    strings = (side.to_numpy(zero_copy_only=False) for side in (ours, theirs))
+    edits = cpdist(*strings, scorer=OSA.distance, dtype=np.int32)
+    lengths = np.asarray(pc.utf8_length(ours)), np.asarray(pc.utf8_length(theirs))
+    return edits, np.minimum(*lengths), np.maximum(*lengths)

@@ -1,0 +1,169 @@
+"""Near-duplicate records: rows that differ, and yet record the same thing."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench import progress
+from workbench.analysis.grouping import Repeats, renumbered
+from workbench.analysis.matching import relatives
+from workbench.analysis.matching.candidates import candidate_pairs
+from workbench.analysis.matching.chance import are_coincidence, pairs_within
+from workbench.analysis.matching.clusters import clustered
+from workbench.analysis.matching.comparison import LIKENESS, UNKNOWN
+from workbench.analysis.matching.fields import Field, describing, names_things, worth_comparing
+from workbench.analysis.matching.model import Model, Pairs
+from workbench.analysis.matching.standard import standard_repeats
+from workbench.table.arrays import Floats, Ints
+from workbench.table.column import Column
+from workbench.table.table import Table
+
+LIKELY = 0.9
+POSSIBLE = 0.5
+# The score of a pair that looks alike for what may be an innocent reason.
+DOUBTFUL = 0.6
+# Whatever else agrees, a pair needs this much likeness.
+LEAST_LIKENESS = 0.3
+# Matches that chance explains are not even shown if they are more than this share of the rows.
+MOST_COINCIDENCES = 0.005
+SEPARATING_ROUNDS = 3
+
+
+@dataclass(frozen=True)
+class Matches(Repeats):
+    """Groups of rows that record one thing each. The arrays run along `positions`."""
+
+    # The position of the row of its group that each one matches best, and how well, up to 1.
+    partners: Ints
+    scores: Floats
+
+
+@dataclass(frozen=True)
+class Matching:
+    """Scored pairs of row positions. Of rows that are copies, only the first takes part."""
+
+    size: int
+    copies: Repeats
+    # The names of the columns that were compared.
+    compared: tuple[str, ...]
+    left: Ints
+    right: Ints
+    scores: Floats
+
+    def groups(self, least: float = LIKELY) -> Matches:
+        """The groups that pairs with at least this score form."""
+        groups = clustered(self.size, self.left, self.right, self.scores, least)
+        return self._matches(groups, self.left, self.right, self.scores)
+
+    def runners_up(self) -> Matches:
+        """Weaker matches, of which at least one row is in no likely group."""
+        groups = clustered(self.size, self.left, self.right, self.scores, LIKELY)
+        alone = np.bincount(groups)[groups] == 1
+        kept = (alone[self.left] | alone[self.right]) & (self.scores >= POSSIBLE)
+        pairs = self.left[kept], self.right[kept], self.scores[kept]
+        # Each lone row brings only its best partner, or it would pull in a whole likely group.
+        partners, scores = _best_partners(self.size, *pairs)
+        rows = np.flatnonzero(alone & (partners >= 0))
+        pairs = rows, partners[rows], scores[rows]
+        return self._matches(clustered(self.size, *pairs, POSSIBLE), *pairs)
+
+    def _matches(self, groups: Ints, left: Ints, right: Ints, scores: Floats) -> Matches:
+        inside = groups[left] == groups[right]
+        partners, best = _best_partners(self.size, left[inside], right[inside], scores[inside])
+        original = np.arange(self.size)
+        original[self.copies.positions] = self.copies.firsts[self.copies.groups]
+        positions = np.flatnonzero(partners[original] >= 0)
+        rows = original[positions]
+        return Matches(positions, renumbered(groups[rows]), partners[rows], best[rows])
+
+
+def match_records(table: Table, weights: Mapping[str, float] | None = None) -> Matching:
+    """Score the pairs of rows that may be one record. With `weights` by column name, a score is
+    the weighted likeness in those columns; without, a probability learned from the table."""
+    with progress.part(0, 0.1):
+        copies = standard_repeats(table.columns, np.arange(len(table)))
+    rows = np.delete(np.arange(len(table)), copies.all_but_first())
+    columns: Sequence[Column] = []
+    left, right, scores = np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0)
+    with progress.part(0.1, 1):
+        if weights is not None:
+            columns = [table[name] for name in sorted(weights, key=lambda name: -weights[name])]
+            if len(rows) > 1:
+                left, right, scores = _weighed(columns, [weights[c.name] for c in columns], rows)
+        elif len(rows) > 1 and (described := describing(table.columns)):
+            columns = worth_comparing(table.columns)
+            if len(described) > 1 and any(map(names_things, described)):
+                left, right, scores = _learned(columns, rows)
+            else:
+                columns = described
+                left, right, scores = _equal_but_for_tags(described, rows)
+            scores = _unless_coincidence(described, rows, scores)
+    return Matching(len(table), copies, tuple(c.name for c in columns), left, right, scores)
+
+
+def _weighed(
+    columns: Sequence[Column], weights: Sequence[float], rows: Ints
+) -> tuple[Ints, Ints, Floats]:
+    fields = [Field.of(column) for column in progress.track(columns)]
+    pairs = Pairs.of(fields, *candidate_pairs(fields, rows))
+    # A gap counts neither way, as long as half of the weight is left to judge by.
+    known = np.maximum(np.asarray(weights) @ (pairs.levels != UNKNOWN), sum(weights) / 2)
+    return pairs.left, pairs.right, (np.asarray(weights) @ LIKENESS[pairs.levels] / known).round(6)
+
+
+def _learned(columns: Sequence[Column], rows: Ints) -> tuple[Ints, Ints, Floats]:
+    with progress.part(0, 0.3):
+        fields = [Field.of(column) for column in progress.track(columns)]
+    with progress.part(0.3, 0.6):
+        left, right = candidate_pairs(sorted(fields, key=lambda field: -field.information), rows)
+    with progress.part(0.6, 0.9):
+        pairs = Pairs.of(fields, left, right)
+    with progress.part(0.9, 1):
+        model = Model(fields, rows)
+    eligible = relatives.share_a_name(model, pairs)
+    pairs = pairs[eligible & (model.likeness(pairs.levels) > LEAST_LIKENESS)]
+    eligible = np.ones(len(pairs), bool)
+    for _ in range(SEPARATING_ROUNDS):
+        scores = model.fit(pairs, eligible)
+        separating = relatives.separating_fields(model, pairs[scores > POSSIBLE])
+        if not separating.any():
+            break
+        eligible &= relatives.agree_in(model, pairs, separating)
+    scores *= eligible
+    alike = np.flatnonzero(scores > DOUBTFUL)
+    scores[alike[relatives.differ_as_relatives(model, pairs[alike])]] = DOUBTFUL
+    # Pairs that were ruled out still count, against joining two groups.
+    every = np.zeros(len(left))
+    size = len(columns[0])
+    every[np.searchsorted(left * size + right, pairs.left * size + pairs.right)] = scores
+    return left, right, every
+
+
+def _equal_but_for_tags(columns: Sequence[Column], rows: Ints) -> tuple[Ints, Ints, Floats]:
+    """With no name to go by, measurements that are merely close say nothing."""
+    filled = sum(~column.missing[rows] for column in columns)
+    found = standard_repeats(columns, rows[np.asarray(filled) > len(columns) / 2])
+    first = found.firsts[found.groups]
+    later = found.positions != first
+    score = 1.0 if len(columns) > 2 else DOUBTFUL
+    return first[later], found.positions[later], np.full(later.sum(), score)
+
+
+def _unless_coincidence(columns: Sequence[Column], rows: Ints, scores: Floats) -> Floats:
+    if not (matches := int((scores >= POSSIBLE).sum())):
+        return scores
+    equal = pairs_within(np.bincount(standard_repeats(columns, rows).groups))
+    if not are_coincidence(columns, max(matches, equal)):
+        return scores
+    return np.minimum(scores, DOUBTFUL if matches <= max(1, MOST_COINCIDENCES * len(rows)) else 0)
+
+
+def _best_partners(size: int, left: Ints, right: Ints, scores: Floats) -> tuple[Ints, Floats]:
+    """Along all rows; -1 for one that is in no pair."""
+    rows, others, scores = np.append(left, right), np.append(right, left), np.tile(scores, 2)
+    best, partners = np.zeros(size), np.full(size, size)
+    np.maximum.at(best, rows, scores)
+    top = scores == best[rows]
+    np.minimum.at(partners, rows[top], others[top])
+    return np.where(partners < size, partners, -1), best

@@ -1,0 +1,89 @@
+"""Telling two entries of one record from two records that are merely related.
+
+A patient's admissions, a country's years, a household's members and a product's sizes all agree
+in many fields. What gives them away is that they differ in the same fields every time, whereas
+mistakes fall anywhere.
+"""
+
+from itertools import combinations
+
+import numpy as np
+
+from workbench.analysis.matching.comparison import CLOSE, PARTLY, RIVAL, SAME, SIMILAR, UNKNOWN
+from workbench.analysis.matching.fields import is_tag
+from workbench.analysis.matching.model import Model, Pairs
+from workbench.table.arrays import Floats, Mask
+
+# Alike pairs agree in a separating field less often than this, chance aside.
+RARELY = 0.35
+# Entries of one record agree in this share of what the separating fields say.
+MOSTLY = 0.78
+
+
+def share_a_name(model: Model, pairs: Pairs) -> Mask:
+    """Pairs that agree in one of the fields that best name a record, not just in its traits."""
+    names = np.array([field.is_name for field in model.fields])
+    names &= model.information >= 0.7 * model.information[names].max()
+    agrees = pairs.levels <= SIMILAR
+    for wholes, parts in model.families:
+        # Two sizes of a product have the same brand.
+        agrees[parts] &= ~(pairs.levels[wholes] == RIVAL).any(axis=0)
+    return np.asarray(agrees[names].any(axis=0))
+
+
+def agree_in(model: Model, pairs: Pairs, separating: Mask) -> Mask:
+    """Pairs that the separating fields do not tell apart. Among several, one may have a slip."""
+    fields = [field for field, chosen in zip(model.fields, separating, strict=True) if chosen]
+    filled = np.array([np.maximum(f.codes[pairs.left], f.codes[pairs.right]) >= 0 for f in fields])
+    levels = pairs.levels[separating]
+    doubtful = np.isin(levels, (CLOSE, UNKNOWN)) * np.float32(0.5)
+    agreed = np.maximum(_agreement(model, pairs)[separating], doubtful) * filled
+    weights = model.information[separating]
+    by_count = agreed.sum(axis=0) > MOSTLY * filled.sum(axis=0)
+    return np.asarray(by_count & (weights @ agreed > MOSTLY * (weights @ filled)))
+
+
+def separating_fields(model: Model, alike: Pairs) -> Mask:
+    known = (alike.levels != UNKNOWN).sum(axis=1)
+    observed = _agreement(model, alike).sum(axis=1) / np.maximum(known, 1)
+    chance = (model.by_chance * _credit(model)[:, :UNKNOWN]).sum(axis=1)
+    rarely = (observed - chance < RARELY * (1 - chance)) & (chance < 0.7)
+    rarely &= [not is_tag(field.column) for field in model.fields]
+    separating = rarely & (known >= max(1, 0.3 * len(alike)))
+    return np.asarray(separating & (not _were_typed_again(model, alike, separating)))
+
+
+def differ_as_relatives(model: Model, alike: Pairs) -> Mask:
+    """Pairs that differ in two fields which mostly differ together: given name and birth date."""
+    differs = (alike.levels >= RIVAL) & (alike.levels != UNKNOWN)
+    known = alike.levels != UNKNOWN
+    found = np.zeros(len(alike), bool)
+    for one, other in combinations(range(len(model.fields)), 2):
+        both = differs[one] & differs[other]
+        either = (differs[one] | differs[other]) & known[one] & known[other]
+        if both.sum() >= max(2, 0.5 * either.sum()):
+            found |= both
+    return found
+
+
+def _were_typed_again(model: Model, alike: Pairs, separating: Mask) -> bool:
+    """Events repeat a name letter for letter. Where the spelling varies in most pairs, a date of
+    entry or a source that differs too does not make them two records."""
+    is_name = np.array([field.is_name for field in model.fields])
+    if (is_name & separating).any() or separating.sum() > min(2, len(separating) / 2):
+        return False
+    respelt = np.isin(alike.levels[is_name], (CLOSE, SIMILAR)).any(axis=0)
+    return bool(respelt.sum() >= max(3, 0.5 * len(alike)))
+
+
+def _agreement(model: Model, pairs: Pairs) -> Floats:
+    return np.take_along_axis(_credit(model), pairs.levels, axis=1)
+
+
+def _credit(model: Model) -> Floats:
+    """How far each level counts as agreeing. A date that is one digit off is another date."""
+    credit = np.zeros((len(model.fields), UNKNOWN + 1))
+    credit[:, SAME] = 1
+    wordy = np.array([field.nature == "words" for field in model.fields])
+    credit[wordy, CLOSE : PARTLY + 1] = 1, 1, 0.3
+    return credit
