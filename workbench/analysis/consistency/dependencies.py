@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.analysis.consistency.blame import each_cell_once, without_bad_keys
@@ -21,6 +22,7 @@ from workbench.analysis.consistency.strictness import clear_enough, exception_ra
 from workbench.analysis.consistency.tally import Tally
 from workbench.analysis.consistency.votes import Votes
 from workbench.analysis.labels import NONE, Labels, labels_of, repeats_itself
+from workbench.analysis.spelling.clusters import misspellings
 from workbench.table.arrays import Ints, Mask
 from workbench.table.table import Table
 
@@ -60,7 +62,7 @@ def _vote(table: Table, alike: list[Candidate]) -> list[Votes]:
         if exceptions is not None:
             held.append((candidate.key, tally, exceptions))
         if candidate.target.column.distinct_missing.any():
-            fills.append(_fills(candidate, tally, exceptions))
+            fills.append(_fills(table, candidate, tally, exceptions))
 
     def confirmed(rows: Ints) -> Mask:
         found = np.zeros(len(rows), bool)
@@ -124,7 +126,7 @@ def _is_binding(tally: Tally) -> bool:
     return tally.target.column.meaning.role != "target" and not borders(tally)
 
 
-def _fills(candidate: Candidate, tally: Tally, exceptions: float | None) -> Votes:
+def _fills(table: Table, candidate: Candidate, tally: Tally, exceptions: float | None) -> Votes:
     column, top = candidate.target.column, tally.top
     if exceptions is not None:
         one_is_enough = exceptions <= 0.02 and np.count_nonzero(top > 1) >= 20
@@ -134,10 +136,24 @@ def _fills(candidate: Candidate, tally: Tally, exceptions: float | None) -> Vote
         decided = clear_enough(tally) & (not column.meaning.is_quantity)
     else:
         decided = np.zeros(len(top), bool)
-    gaps = column.rows_with(column.distinct_missing)
-    gaps = gaps[(tally.groups[gaps] != NONE) & decided[tally.groups[gaps]]]
-    groups, yes = tally.groups[gaps], np.ones(len(gaps), bool)
+    gaps = column.rows_with(column.distinct_missing) if decided.any() else top[:0]
+    groups = _groups_as_meant(table, candidate.key, tally, gaps)
+    known = (groups != NONE) & decided[groups]
+    gaps, groups, yes = gaps[known], groups[known], np.ones(known.sum(), bool)
     votes = Votes(
         candidate.key, candidate.target, gaps, tally.winner[groups], top[groups], yes, ~yes, ~yes
     )
     return replace(votes, fills=True, holds=exceptions is not None)
+
+
+def _groups_as_meant(table: Table, key: Key, tally: Tally, rows: Ints) -> Ints:
+    """A row whose key is misspelt is alone in its group, and belongs with the right spelling."""
+    groups, labels = tally.groups[rows], key.parts[0]
+    if len(key.parts) > 1 or not (tally.size[groups] == 0).any():
+        return groups
+    found = misspellings(labels.column, table)
+    right = pc.index_in(found.suggestions, labels.column.distinct_tidy).fill_null(NONE).to_numpy()
+    usable = found.likely & (right != NONE)
+    meant = labels.of_distinct.copy()
+    meant[found.distinct[usable]] = labels.of_distinct[right[usable]]
+    return meant[labels.column.codes[rows]]

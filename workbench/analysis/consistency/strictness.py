@@ -9,7 +9,7 @@ from workbench.table.arrays import Floats, Ints, Mask
 # However short the table, this many exceptions are allowed.
 FEW = 2
 # A vote fills a gap if votes as clear as it foretell this share of the filled cells.
-FILL_ACCURACY = 0.93
+FILL_ACCURACY = 0.9
 _CLARITIES = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95)
 
 
@@ -95,10 +95,14 @@ def _often_split(tally: Tally, dissent: Ints) -> bool:
 def clear_enough(tally: Tally) -> Mask:
     """The groups that can be trusted where the dependency holds only for some: most counties lie
     in one state, though some names recur. Each row in turn is hidden and foretold by its group."""
-    top, size = tally.top[tally.group], tally.size[tally.group]
-    band = np.digitize((top - ~tally.dissents) / size.clip(min=1), _CLARITIES)
-    tried = totals(band, tally.votes, len(_CLARITIES) + 1)
-    right = totals(band, tally.votes * ~tally.dissents, len(tried))
-    reliable = right >= FILL_ACCURACY * (tried + 2)
-    reliable[0] = False
-    return reliable[np.digitize(tally.top / (tally.size + 1), _CLARITIES)]
+
+    def band(top: Ints, size: Ints) -> Ints:
+        return 2 * np.digitize(top / (size + 1), _CLARITIES) + (top == size)
+
+    bands = band(
+        tally.top[tally.group] - ~tally.dissents, (tally.size[tally.group] - 1).clip(min=0)
+    )
+    tried = totals(bands, tally.votes, 2 * len(_CLARITIES) + 2)
+    right = totals(bands, tally.votes * ~tally.dissents, len(tried))
+    reliable = right >= FILL_ACCURACY * (tried + 3)
+    return np.asarray(reliable[band(tally.top, tally.size)] & (2 * tally.top > tally.size))

@@ -270,7 +270,8 @@ def _decide(terms: Terms, pairs: Pairs, rows: RowEvidence, personal: bool) -> tu
     identified = (rows.identify > personal) & (rows.differ == 0) & (common >= 2 * rare)
     # A code next to another is often its sibling, which shares much of its row.
     identified &= pairs.difference != Difference.CODE
-    likely = (pairs.strong & ~opposed) | identified
+    likely = (pairs.strong & ~opposed) | (pairs.fair & (rows.agree > 0) & (rows.differ == 0))
+    likely |= identified
     # A target that is itself misspelt is no spelling to copy.
     sound = ~np.isin(pairs.target, pairs.variant[likely])
     open_pairs = np.flatnonzero(

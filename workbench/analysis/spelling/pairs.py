@@ -65,7 +65,13 @@ class _Judge:
         unrelated = self.likeness.is_any(Difference.UNRELATED)
         difference = np.where(unrelated, Difference.TYPO, self.likeness.difference)
         notable = self._notable(crowded=by_chance >= CROWDED)
-        found = Pairs(self.variant, self.target, difference, self.likeness.edits, strong, notable)
+        # Among many slips, some spell an obscure word or fall on a short one.
+        fair = (self.likeness.edits == 1) & (self.rare == 1) & ~self.likeness.real_words
+        fair &= (slips * self.common >= rows) & (slips >= max(50, 20 * lucky) and not self.personal)
+        fair &= ~self.likeness.is_any(Difference.CODE) | self.swapped
+        found = Pairs(
+            self.variant, self.target, difference, self.likeness.edits, strong, fair, notable
+        )
         return found.taken(strong | ~unrelated)
 
     def _by_text(self) -> Mask:
@@ -161,7 +167,7 @@ def figure_pairs(terms: Terms, unreadable: Mask, dates: bool) -> Pairs:
     strong = fits & (terms.counts[target] >= 0.9 * rivals[variant])
     strong &= terms.counts[target] >= LEAST_RATIO * terms.counts[variant]
     difference = np.full(len(variant), Difference.TYPO)
-    return Pairs(variant, target, difference, edits, strong, fits).taken(fits)
+    return Pairs(variant, target, difference, edits, strong, strong, fits).taken(fits)
 
 
 def abbreviation_pairs(terms: Terms) -> Pairs:
@@ -188,4 +194,4 @@ def abbreviation_pairs(terms: Terms) -> Pairs:
     stub &= (size[long] - size[short] >= 3) & (commonness(folded(clipped)).english < 3.5)
     strong = is_rarer & (stub | has(clipped, r"\pL{3}\.( |$)"))
     difference = np.full(len(short), Difference.ABBREVIATION)
-    return Pairs(variant, target, difference, size[long] - size[short], strong, notable)
+    return Pairs(variant, target, difference, size[long] - size[short], strong, strong, notable)

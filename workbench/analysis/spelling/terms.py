@@ -51,6 +51,8 @@ class Pairs:
     edits: Ints
     # Text and counts are evidence enough.
     strong: Mask
+    # They are if some other column agrees, too.
+    fair: Mask
     # Worth a look even with no more evidence.
     notable: Mask
 
@@ -67,7 +69,7 @@ class Pairs:
     @classmethod
     def none(cls) -> Pairs:
         ints, flags = np.zeros(0, np.int64), np.zeros(0, bool)
-        return cls(ints, ints, ints, ints, flags, flags)
+        return cls(ints, ints, ints, ints, flags, flags, flags)
 
 
 def targets_among(terms: Terms) -> Ints:
