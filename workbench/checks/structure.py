@@ -83,7 +83,7 @@ _TELLINGS: dict[RemarkKind, _Telling] = {
     "units_row": _Telling(
         "likely",
         "A second header row",
-        "The row has words where the others have numbers, like a row of units.",
+        "The row has words or dashes where the others have numbers, like a row of units.",
         stands=lambda text: _is_filled(text) & ~matches(text, r"^\W*\d"),
         deleting="offer",
     ),

@@ -33,12 +33,15 @@ def with_guard(table: Table) -> tuple[Table, list[str]]:
     return result, [note] if count else []
 
 
+def csv_separator(source: Source) -> str:
+    """The one that the table came with, unless that was a TSV file or other spaced text."""
+    separator = source.resolved.separator or ","
+    return "," if separator.isspace() and ".csv" not in source.name.lower() else separator
+
+
 def write_delimited(file: BinaryIO, table: Table, separator: str, source: Source) -> None:
     # Excel reads UTF-8 only if it has the mark, so a file from elsewhere needs one to look right.
-    if (
-        source.kind == "spreadsheet"
-        or codecs.lookup(source.resolved.encoding or "u8").name != "utf-8"
-    ):
+    if codecs.lookup(source.resolved.encoding or "utf-8").name != "utf-8":
         file.write(codecs.BOM_UTF8)
     file.write(header_line(table.names, separator, source.line_ending))
     fields = [(csv_fields(column.distinct, separator), column.codes) for column in table.columns]

@@ -5,13 +5,20 @@ import re
 from dataclasses import dataclass
 
 import chardet
-import numpy as np
 
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import is_utf8
 from workbench.wording import quoted
 
 _EVIDENCE_BYTES = 200_000
+_IN_COMMON_USE = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258"),
+    *("iso8859-1", "iso8859-2", "koi8-r", "mac-roman", "cp850", "cp874"),
+    *("cp932", "euc-jp", "gb18030", "big5", "cp949"),
+)
+# A few accents fit many code pages about equally well, and this one is by far the commonest.
+_HEAD_START = {"Windows-1252": 0.012}
 _LINES_SHOWN = 3
 _BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
 
@@ -30,16 +37,21 @@ class Decoded:
 
 
 def decode(data: bytes, asked: str | None) -> Decoded:
-    encoding = codecs.lookup(asked or _detected(data)).name
-    if encoding.startswith("utf-8") and is_utf8(data):
+    start = data[:_EVIDENCE_BYTES]
+    is_wide_or_binary = start.count(0) * 10 > len(start) or start[:2] in (b"\xff\xfe", b"\xfe\xff")
+    may_be_utf8 = codecs.lookup(asked).name.startswith("utf-8") if asked else not is_wide_or_binary
+    if may_be_utf8 and is_utf8(data):
         marked = data.startswith(codecs.BOM_UTF8)
         return Decoded(data.removeprefix(codecs.BOM_UTF8), "utf-8-sig" if marked else "utf-8")
+    # Lines of plain ASCII say nothing, and the first that does may lie far into the file.
+    evidence = start if is_wide_or_binary else b"\n".join(line for _, line in _telling_lines(data))
+    encoding = codecs.lookup(asked or _likeliest(evidence)).name
     try:
         utf8 = data.decode(encoding).removeprefix("\ufeff").encode()
     except UnicodeError as error:
         before = data[: getattr(error, "start", 0)].decode(encoding, errors="replace")
         raise WorkbenchError(
-            f"line {line_number(before.encode(errors='replace'))} is not valid {encoding}. "
+            f"line {line_number(before.encode(errors='replace')):,} is not valid {encoding}. "
             "Choose the encoding that it was saved in."
         ) from error
     is_certain = asked or encoding.startswith("utf")
@@ -48,29 +60,33 @@ def decode(data: bytes, asked: str | None) -> Decoded:
 
 def line_number(before: bytes) -> int:
     """The number of the line that follows on from this text."""
-    return before.count(b"\n") + before.count(b"\r") - before.count(b"\r\n") + 1
+    lone_returns = before.count(b"\r") - before.count(b"\r\n") if b"\r" in before else 0
+    return before.count(b"\n") + lone_returns + 1
 
 
-def _detected(data: bytes) -> str:
-    start = data[:_EVIDENCE_BYTES]
-    is_wide_or_binary = start.count(0) * 10 > len(start) or start[:2] in (b"\xff\xfe", b"\xfe\xff")
-    if not is_wide_or_binary and is_utf8(data):
-        return "utf-8"
-    # Lines of plain ASCII say nothing, and the first that does may lie far into the file.
-    evidence = start if is_wide_or_binary else b"\n".join(line for _, line in _telling_lines(data))
-    encoding = chardet.detect(evidence, prefer_superset=True)["encoding"]
-    if encoding is None:
+def _likeliest(evidence: bytes) -> str:
+    guesses = chardet.detect_all(
+        evidence, ignore_threshold=True, prefer_superset=True, include_encodings=_IN_COMMON_USE
+    )
+    best = max(guesses, key=lambda g: g["confidence"] + _HEAD_START.get(g["encoding"] or "", 0))
+    # Text that is padded with zero bytes passes for binary.
+    if best["encoding"] is None and not is_utf8(evidence):
         raise WorkbenchError("it is a binary file, not a table.")
-    return encoding
+    return best["encoding"] or "utf-8"
 
 
 def _telling_lines(data: bytes, most: int = 1_000) -> list[tuple[int, bytes]]:
     """The first lines that go beyond ASCII, each with its offset."""
-    beyond = np.frombuffer(data, np.uint8) >= 0x80
     lines: list[tuple[int, bytes]] = []
     end = 0
-    while len(lines) < most and end < len(data) and beyond[at := end + int(beyond[end:].argmax())]:
-        before, after = data[max(end, at - 200) : at], data[at : at + 200]
+    while len(lines) < most and end < len(data):
+        if (block := data[end : end + 20_000]).isascii() or not (
+            hit := _BEYOND_ASCII.search(block)
+        ):
+            end += len(block)
+            continue
+        at = end + hit.start()
+        before, after = data[max(0, at - 200) : at], data[at : at + 200]
         start = at - len(re.split(rb"[\r\n]", before)[-1])
         end = at + len(after.splitlines()[0])
         # A long line is cut where no character of several bytes can be split.
@@ -83,7 +99,7 @@ def _doubt(utf8: bytes, encoding: str) -> str:
     shown = []
     for offset, line in _telling_lines(utf8, _LINES_SHOWN):
         first = match.start() if (match := _BEYOND_ASCII.search(line)) else 0
-        excerpt = line[max(0, first - 25) :].decode(errors="ignore")
+        excerpt = ("…" if first > 25 else "") + line[max(0, first - 25) :].decode(errors="ignore")
         shown.append(f"line {line_number(utf8[:offset]):,}, {quoted(excerpt)}")
     return (
         f"The file does not name its encoding, and was read as {Decoded(b'', encoding).title}. "

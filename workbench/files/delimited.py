@@ -81,9 +81,8 @@ def read_delimited(decoded: Decoded, name: str, asked: ReadOptions, most: int | 
         decimal = asked.decimal or ("." if separation.separator == "," else None)
         table = built(columns, decimal)
     remarks = (*_ragged(table, grid, records), *_misquoted(table, grid, dialect, mended.unclosed))
-    table = with_oddities(
-        replace(table, remarks=remarks), grid.rows, [len(table)] if most is None else []
-    )
+    ends = [len(table)] if most is None else []
+    table = with_oddities(replace(table, remarks=remarks), grid.rows, ends, decimal)
 
     start = line_number(above + mended.text[:offset])
     titles = [line.decode() for line in above.splitlines()[bool(declared) :] if line.strip()]
@@ -122,7 +121,7 @@ def _refuse_other_text(text: bytes) -> None:
         if re.match(pattern, text[:1_000]):
             raise WorkbenchError(fault)
     start = text[:10_000]
-    if len(re.findall(rb"[\x00\x02-\x08\x0e-\x19]", start)) > max(2, len(start) / 4):
+    if len(re.findall(rb"[\x00\x02-\x08\x0e-\x19]", start)) > max(2, len(start) / 2):
         raise WorkbenchError("it is a binary file, not a table.")
 
 

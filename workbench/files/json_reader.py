@@ -153,7 +153,7 @@ def _read_any(text: bytes, asked: ReadOptions, most: int | None) -> _Found:
     lists = dict(_lists_of_records(document))
     if not lists:
         return _named(_columns(_keyed_records(document)[:most]), "JSON records")
-    chosen = asked.sheets or (max(lists, key=lambda key: len(lists[key])),)
+    chosen = asked.sheets or (max(lists, key=lambda key: (key == "data", len(lists[key]))),)
     if unknown := [key for key in chosen if key not in lists]:
         raise WorkbenchError(f"it has no list {quoted(unknown[0])}, only {listed(lists, 12)}.")
     form = f"JSON records under {listed(map(quoted, chosen))}"
@@ -166,7 +166,7 @@ def _read_any(text: bytes, asked: ReadOptions, most: int | None) -> _Found:
     ]:
         found.account.append(f"{listed(map(quoted, others))} skipped")
     if len(lists) > 1 and not asked.sheets:
-        found.doubts.append(f"Of its lists, {listed(map(quoted, lists))}, the longest was read.")
+        found.doubts.append(f"Of {listed(map(quoted, lists))}, only {quoted(chosen[0])} was read.")
     found.lists, found.chosen = tuple(lists), chosen
     return found
 

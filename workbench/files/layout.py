@@ -19,7 +19,7 @@ _KINDS = {
     MARK: r"(?i)^(#?n/?a|n\.a\.|null|none|nan|unknown|missing|\\n|[-?.]+)$",
     OTHER_VALUE: (
         rf"(?i)^(\d+[-/.:]\d[-/.:\d TZ+]*([ap]m)?|\d\d?[- ]{_MONTH}[- ]\d+|{_MONTH} \d\d?,? \d+"
-        r"|true|false|\S+@\S+\.\pL+|https?://\S+)$"
+        r"|true|false|\S+@\S+\.\pL+|https?://\S+|\d[\d.,]* ?\pL{1,3}|\pL{1,3}[-_]?\d{3,})$"
     ),
     NUMBER: NUMBER_PATTERN,
     EMPTY: "^$",
@@ -47,10 +47,16 @@ class Layout:
 def find_layout(
     rows: Sequence[Sequence[str]], header: bool | None, start: int | None = None
 ) -> Layout:
-    """`header` and `start` are worked out if they are None. Some row must hold something."""
+    """`header` and `start` are worked out if both are None; a start alone is that of a header.
+
+    Some row must hold something.
+    """
     sample = _Sample(rows)
     doubts = []
-    if start is None:
+    if start is not None:
+        start = next((row for row in sample.in_use if row >= start), start)
+        header = header is not False
+    else:
         start = sample.find_start(header)
         if (above := start - 1) >= 0 and sample.filled[above].sum() > 1:
             doubts.append(
@@ -83,7 +89,7 @@ class _Sample:
         left = min(next((at for at, c in enumerate(row) if c.strip()), 10**9) for row in rows)
         width = min(max(map(len, rows)) - left, _COLUMNS_JUDGED)
         self.cells = [
-            [cell.strip() for cell in row[left : left + width]]
+            [cell.strip().strip("\ufeff") for cell in row[left : left + width]]
             + [""] * min(width, left + width - len(row))
             for row in rows
         ]
@@ -95,7 +101,8 @@ class _Sample:
         self.filled: Mask = self.kinds != EMPTY
         self.values: Mask = self.kinds >= NUMBER
         self.in_use: list[int] = np.flatnonzero(self.filled.any(axis=1)).tolist()
-        self.used_columns: Mask = self.filled[self.in_use].mean(axis=0) >= 0.2
+        uncommented = [row for row in self.in_use if not self.cells[row][0].startswith("#")]
+        self.used_columns: Mask = self.filled[uncommented or self.in_use].mean(axis=0) >= 0.2
 
     def find_start(self, header: bool | None) -> int:
         start = next((row for row in self.in_use if self._is_dense(row)), self.in_use[0])
@@ -120,7 +127,7 @@ class _Sample:
     def recurring_cells(self, row: int) -> int:
         """How many of a row's cells turn up again below it, as data does and names do not."""
         cells = self.cells[row]
-        below = [other for other in self.cells[row + 1 :] if other[1:] != cells[1:]]
+        below = [other for other in self.cells[row + 1 :] if other != cells]
         columns = zip(cells, zip(*below, strict=True), strict=False)
         return sum(bool(cell) and column.count(cell) > 1 for cell, column in columns)
 

@@ -12,6 +12,7 @@ from workbench.files.layout import NUMBER_PATTERN
 from workbench.table.arrays import Ints, Mask, matches, may_hold, same, texts
 from workbench.table.column import Column
 from workbench.table.inference import build_table
+from workbench.table.meaning import DecimalMark
 from workbench.table.remarks import (
     ERROR_VALUE,
     ROWS_THAT_ARE_NOT_DATA,
@@ -24,6 +25,8 @@ from workbench.table.text import tidied
 
 _LAST_ROWS = 60
 _COLUMNS_JUDGED = 200
+# A column with more different values is searched for totals only at its foot.
+_MOST_LABELS = 100_000
 # Above this many rows, a few that are not data cannot sway what a column means.
 _SWAYED_ROWS = 1_000
 _NOTE = re.compile(
@@ -44,7 +47,11 @@ def remark(
 
 
 def with_oddities(
-    table: Table, source_rows: Ints, ends: list[int], is_sheet: bool = False
+    table: Table,
+    source_rows: Ints,
+    ends: list[int],
+    decimal: DecimalMark | None,
+    is_sheet: bool = False,
 ) -> Table:
     """`source_rows` skips a number at each empty row. `ends` is where each sheet stops."""
     if len(table) == 0:
@@ -62,19 +69,19 @@ def with_oddities(
             notes = list(_footnotes(part, source_rows[start:end]))
             remarks += [*notes, *_totals(part, len(part) - len(notes))]
     table = replace(table, remarks=(*table.remarks, *remarks))
-    return _with_meanings_of_the_data(table)
+    return _with_meanings_of_the_data(table, decimal)
 
 
-def _with_meanings_of_the_data(table: Table) -> Table:
+def _with_meanings_of_the_data(table: Table, decimal: DecimalMark | None) -> Table:
     odd = [row for r in table.remarks if r.kind in ROWS_THAT_ARE_NOT_DATA for row in r.rows]
     if not odd or len(table) > max(_SWAYED_ROWS, 20 * len(odd)):
         return table
     data = table.without_rows(table.rows.positions(odd))
     values = {column.name: column.cells.values.take(column.codes) for column in data.columns}
-    marks = {c.meaning.decimal for c in table.columns if c.meaning.type == "number"}
-    clean = build_table(values, marks.pop() if len(marks) == 1 else None)
-    pairs = zip(table.columns, clean.columns, strict=True)
-    return table.with_columns(replace(column, meaning=twin.meaning) for column, twin in pairs)
+    pairs = zip(table.columns, build_table(values, decimal).columns, strict=True)
+    return table.replacing(
+        *(replace(c, meaning=twin.meaning) for c, twin in pairs if c.meaning.type == "text")
+    )
 
 
 def _error_cells(table: Table, is_sheet: bool) -> Iterator[Remark]:
@@ -105,13 +112,16 @@ def _repeated_headers(table: Table) -> Iterator[Remark]:
 
 
 def _units_row(table: Table) -> Iterator[Remark]:
-    """A first row with words such as `kg` wherever the rest have numbers."""
+    """A first row with words such as `kg` wherever the rest have numbers, or only dashes."""
     top = np.arange(min(len(table), 20))
+    firsts = [(column, column.text_at(top[:1])[0].as_py().strip()) for column in table.columns]
+    filled = [(column, first) for column, first in firsts if first]
+    if len(filled) > 1 and all(re.fullmatch(r"[-=:]+", first) for _, first in filled):
+        yield from remark("units_row", table, filled[0][0], top[:1])
+        return
     units = []
-    for column in table.columns:
-        text = column.text_at(top)
-        first = text[0].as_py().strip()
-        if matches(text, NUMBER_PATTERN)[1:].mean() > 0.5 and first:
+    for column, first in filled:
+        if matches(column.text_at(top[1:]), NUMBER_PATTERN).mean() > 0.5:
             if re.match(r"\W*\d", first) or first.lower() == column.name.lower():
                 return
             if not re.fullmatch(r"(?i)#?n/?a|n\.a\.|null|none|nan|unknown|[-?.]+", first):
@@ -176,7 +186,11 @@ def _rows_labelled_total(table: Table, column: Column) -> Ints:
     """Rows of numbers with such a label. One with other text too may be of a firm named Total."""
     if not column.cells.is_text:
         return np.empty(0, np.int64)
-    rows = column.rows_with(matches(column.distinct, TOTAL_LABEL))
+    if len(column.distinct) > _MOST_LABELS:
+        rows = np.arange(len(table) - _LAST_ROWS, len(table))
+        rows = rows[matches(column.text_at(rows), TOTAL_LABEL)]
+    else:
+        rows = column.rows_with(matches(column.distinct, TOTAL_LABEL))
     has_number = np.zeros(len(rows), bool)
     has_text = has_number.copy()
     for other in table.columns if len(rows) else ():

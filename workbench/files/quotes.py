@@ -30,9 +30,10 @@ def mend_quotes(text: bytes, dialect: Dialect, first_line: int) -> Mended:
     # and is followed by anything else must open it, whatever came before.
     opened = rb"[^Q%b](?:[^Q]|QQ)*" % ends
     stray = (rb"(?:^|[%b])Q%b(?:Q *[^ Q%b]|$)" % (ends, opened, ends)).replace(b"Q", quote)
-    if not _holds(text, stray):
+    if not _holds(text, stray, quote):
         return Mended(text)
-    if (doubled := text.replace(b"\\" + quote, quote * 2)) != text and not _holds(doubled, stray):
+    doubled = text.replace(b"\\" + quote, quote * 2)
+    if doubled != text and not _holds(doubled, stray, quote):
         return Mended(doubled, ("quotes escaped with backslashes",))
 
     strays: dict[int, bytes] = {}
@@ -52,8 +53,10 @@ def mend_quotes(text: bytes, dialect: Dialect, first_line: int) -> Mended:
     return Mended(mended, (), tuple(cell.decode() for cell in unclosed.values()), (doubt,))
 
 
-def _holds(text: bytes, pattern: bytes) -> bool:
-    return bool(pc.match_substring_regex(as_one_value(text), pattern.decode())[0].as_py())
+def _holds(text: bytes, pattern: bytes, quote: bytes) -> bool:
+    # Often only the header is quoted. Spaces may follow the last quote.
+    quoted_part = memoryview(text)[max(0, text.find(quote) - 1) : text.rfind(quote) + 1_000]
+    return bool(pc.match_substring_regex(as_one_value(quoted_part), pattern.decode())[0].as_py())
 
 
 def _without_spaces_before_quotes(text: bytes, dialect: Dialect) -> bytes:

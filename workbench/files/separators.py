@@ -3,12 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from workbench.files.records import Dialect, read_head
+from workbench.files.records import HEAD_BYTES, Dialect, read_head
 
 # Where two fit equally well the earlier wins, since commas also turn up inside cells.
 CANDIDATES = ("\t", ";", ",", "|")
 
-_SAMPLE_RECORDS = 300
 _NUMBER = re.compile(r"[-+]?[\d.]+(?:[eE][-+]?\d+)?")
 _NUMBER_WITH_COMMAS = re.compile(r"\D{0,3}(?:[\d.]+,\d+|\d{1,3}(?:,\d{3})+(?:\.\d+)?)\D{0,3}")
 
@@ -22,7 +21,7 @@ class Separation:
 
 
 def find_separator(text: bytes, quote: str | None) -> Separation:
-    start = text[:1_000_000]
+    start = text[:HEAD_BYTES]
     samples = {
         mark: _filled_records(text, Dialect(mark, quote))
         for mark in CANDIDATES
@@ -30,6 +29,9 @@ def find_separator(text: bytes, quote: str | None) -> Separation:
     }
     fits = {mark: _fit(mark, records) for mark, records in samples.items()}
     ranked = sorted((mark for mark in fits if fits[mark]), key=lambda mark: -fits[mark])
+    if not ranked and quote and start.count(quote.encode()) % 2:
+        # A stray quote may have swallowed every separator.
+        return find_separator(text, None)
     if not ranked:
         return Separation(" " if _are_spaced_numbers(text, quote) else None)
     best, *others = ranked
@@ -40,7 +42,7 @@ def find_separator(text: bytes, quote: str | None) -> Separation:
 
 
 def _filled_records(text: bytes, dialect: Dialect) -> list[list[str]]:
-    records = read_head(text, dialect, _SAMPLE_RECORDS).records
+    records = read_head(text, dialect).records
     filled = [record for record in records if len(record) > 1 or "".join(record).strip()]
     return [record for record in filled if not record[0].startswith("#")] or filled
 

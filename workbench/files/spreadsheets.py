@@ -20,7 +20,8 @@ from workbench.files.records import HEAD_RECORDS
 from workbench.files.source import Source
 from workbench.files.stacking import stacked
 from workbench.files.typed_sources import keeping_text, typed_table
-from workbench.files.workbooks import Workbook, column_index
+from workbench.files.workbooks import Workbook
+from workbench.files.xlsx_parts import column_index
 from workbench.table.arrays import Ints, as_text
 from workbench.wording import counted, listed, quoted
 
@@ -66,7 +67,9 @@ def read_spreadsheet(data: bytes, name: str, asked: ReadOptions, most: int | Non
     with progress.part(0.8, 1):
         table = typed_table(columns, asked.decimal)
     ends = np.cumsum([len(sheet.rows) for sheet in sheets.values()]).tolist()
-    table = with_oddities(table, rows, ends if most is None else [], is_sheet=True)
+    table = with_oddities(
+        table, rows, ends if most is None else [], asked.decimal or ".", is_sheet=True
+    )
     table, text_columns = keeping_text(table, columns)
     return Source(
         table,
@@ -109,21 +112,22 @@ def _read(workbook: Workbook, title: str, asked: ReadOptions, most: int | None) 
     start = asked.header_row - 1 - top if asked.header_row else None
     if most is not None:
         bottom = min(bottom or 2**31, top + (start or 0) + HEAD_RECORDS + most)
-    rows = workbook.rows(title, bottom)[top:]
-    if left or right:
-        rows = [row[left:right] for row in rows]
+    with progress.part(0, 0.7):
+        by_column = [cells[top:] for cells in workbook.columns(title, bottom)[left:right]]
     # A table may start far down an otherwise empty sheet.
-    lead = start or next((at for at, row in enumerate(rows) if row.count(None) < len(row)), 0)
-    head = _as_text(rows[: lead + HEAD_RECORDS])
+    rows = enumerate(zip(*by_column, strict=True))
+    lead = start or next((at for at, row in rows if row.count(None) < len(row)), 0)
+    texts = [as_text(_values(c[: lead + HEAD_RECORDS]).cells).to_pylist() for c in by_column]
+    head = list(zip(*texts, strict=True))
     if not any(cell.strip() for row in head[lead:] for cell in row):
         place = " there" if asked.cell_range or asked.header_row else ""
         raise WorkbenchError(f"the sheet {quoted(title)} has no values{place}.")
     layout = find_layout(head, asked.header, start)
-    body = rows[layout.start + layout.header :][:most]
-    by_column = list(zip(*body, strict=True)) or [()] * len(head[0])
-    values = [_values(cells) for cells in progress.track(by_column)]
+    first = layout.start + layout.header
+    with progress.part(0.7, 1):
+        values = [_values(cells[first:][:most]) for cells in progress.track(by_column)]
     cells = [pa.chunked_array([column.cells]) for column in values]
-    empty = np.zeros(len(body), bool) if asked.empty_rows else blank_rows(cells)
+    empty = np.zeros(len(cells[0]), bool) if asked.empty_rows else blank_rows(cells)
     grid = tidy_grid(head[layout.start] if layout.header else None, cells, empty)
     columns = {
         name: replace(values[place], cells=kept)
@@ -149,7 +153,7 @@ def _bounds(cell_range: str | None) -> tuple[int, int | None, int, int | None]:
     return top, bottom, left, right
 
 
-def _values(cells: Any) -> Values:
+def _values(cells: list[Any]) -> Values:
     from python_calamine import CellError
 
     kinds = set(map(type, cells))
@@ -160,8 +164,3 @@ def _values(cells: Any) -> Values:
         cells = [None if cell == "" else cell for cell in cells]
     values = from_objects(cells)
     return replace(values, cells=whole_if_possible(values.cells))
-
-
-def _as_text(rows: list[list[Any]]) -> list[list[str]]:
-    columns = [as_text(_values(cells).cells).to_pylist() for cells in zip(*rows, strict=True)]
-    return list(map(list, zip(*columns, strict=True)))

@@ -3,33 +3,30 @@
 from __future__ import annotations
 
 import io
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.files import limits
-from workbench.files.unpacking import ZIP_MARKS, opened_zip
+from workbench.files.unpacking import ZIP_MARKS
+from workbench.files.xlsx_parts import MEMORY_PER_CELL, inspect_archive, zero_padded_cells
 from workbench.wording import listed, quoted
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
-# A cell takes this much in the library's dense grid and as a Python object together.
-_MEMORY_PER_CELL = 80
-_DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,7})"')
-_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,7})"[^>]*(?<!/)>')
-_UNCALCULATED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
-_EMPTY_TEXT_RESULT = b't="str"'
+_ROWS_PER_BATCH = 2_000
 
 
 class Workbook:
     def __init__(self, data: bytes) -> None:
         import python_calamine as calamine
 
-        self.doubts = _inspect(data) if data.startswith(ZIP_MARKS) else []
+        self._zip = data if data.startswith(ZIP_MARKS) else None
+        self.doubts = inspect_archive(data) if self._zip else []
         with _unless_damaged():
             self._book = calamine.load_workbook(io.BytesIO(data))
         facts = [f for f in self._book.sheets_metadata if f.typ == calamine.SheetTypeEnum.WorkSheet]
@@ -52,14 +49,27 @@ class Workbook:
         sheet = self._sheet(title)
         return sheet.height, sheet.width
 
-    def rows(self, title: str, most: int | None) -> list[list[Any]]:
+    def columns(self, title: str, most_rows: int | None) -> list[list[Any]]:
         """From A1 on, with None for an empty cell."""
         sheet = self._sheet(title)
-        if sheet.end is None:
+        if sheet.start is None or sheet.end is None:
             return []
-        limits.check_shape(sheet.end[0] + 1, sheet.end[1] + 1, _MEMORY_PER_CELL)
-        with _unless_damaged():
-            return sheet.to_python(False, most, preserve_errors=True, empty_as_none=True)
+        (top, left), (bottom, right) = sheet.start, sheet.end
+        limits.check_shape(bottom + 1, right + 1, MEMORY_PER_CELL)
+        height = min(bottom + 1, most_rows or bottom + 1)
+        filled: list[list[Any]] = [[None] * min(top, height) for _ in range(left, right + 1)]
+        rows = islice(sheet.iter_rows(preserve_errors=True, empty_as_none=True), top, height)
+        # In batches, so that other threads get their turn and the work can be cancelled.
+        for _ in progress.track(range(top, height, _ROWS_PER_BATCH)):
+            with _unless_damaged():
+                batch = list(islice(rows, _ROWS_PER_BATCH))
+            for column, cells in zip(filled, zip(*batch, strict=True), strict=True):
+                column += cells
+        columns = [*([None] * height for _ in range(left)), *filled]
+        for row, place, code in zero_padded_cells(self._zip, title) if self._zip else ():
+            if row < height and place <= right:
+                columns[place][row] = _padded(columns[place][row], code)
+        return columns
 
     def _sheet(self, title: str) -> CalamineSheet:
         if title not in self._loaded:
@@ -69,46 +79,13 @@ class Workbook:
         return self._loaded[title]
 
 
-def column_index(letters: str) -> int:
-    """A is 0, and AA is 26."""
-    return sum((ord(letter) - 64) * 26**power for power, letter in enumerate(letters[::-1])) - 1
-
-
-def _inspect(data: bytes) -> list[str]:
-    """Refuse what would exhaust the memory, which the library does not survive."""
-    has_uncalculated = False
-    with opened_zip(data) as archive:
-        limits.check_size(sum(entry.file_size for entry in archive.infolist()))
-        for name in archive.namelist():
-            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-                progress.report()
-                sheet = archive.read(name)
-                _check_extent(sheet)
-                has_uncalculated = has_uncalculated or _has_uncalculated(sheet)
-    doubt = (
-        "Some formulas were saved without their results, and read as empty cells. "
-        "Open the workbook in a spreadsheet and save it again to get them."
-    )
-    return [doubt] if has_uncalculated else []
-
-
-def _has_uncalculated(sheet: bytes) -> bool:
-    return any(
-        _EMPTY_TEXT_RESULT not in sheet[sheet.rfind(b"<c ", 0, match.start()) : match.start()]
-        for match in _UNCALCULATED.finditer(sheet)
-    )
-
-
-def _check_extent(sheet: bytes) -> None:
-    if declared := _DIMENSION.search(sheet, 0, 5_000):
-        cells = (column_index(declared[1].decode()) + 1) * int(declared[2])
-        if cells * _MEMORY_PER_CELL < limits.most_bytes():
-            return
-    # Formats alone can stretch the declared extent, so it takes the filled cells to tell.
-    if found := _FILLED_CELL.findall(sheet):
-        columns, rows = zip(*found, strict=True)
-        width = max(column_index(letters.decode()) for letters in set(columns)) + 1
-        limits.check_shape(max(map(int, set(rows))), width, _MEMORY_PER_CELL)
+def _padded(number: object, code: str) -> object:
+    """482 in the format 00000 is the code 00482."""
+    if not isinstance(number, int | float) or number is True or number < 0 or number % 1:
+        return number
+    digits = f"{number:0{code.count('0')}.0f}"
+    surplus = len(digits) - code.count("0")
+    return digits[:surplus] + code.replace("0", "{}").format(*digits[surplus:])
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from workbench import progress
 from workbench.errors import WorkbenchError
-from workbench.files.csv_writer import with_guard, write_delimited
+from workbench.files.csv_writer import csv_separator, with_guard, write_delimited
 from workbench.files.destination import replacing
 from workbench.files.json_writer import json_objection, write_json_lines
 from workbench.files.parquet import write_parquet
@@ -57,7 +57,7 @@ def write_table(table: Table, path: Path, source: Source, exact: bool = False) -
                 write(file, table, distinct)
         else:
             table, notes = (table, []) if exact else with_guard(table)
-            separator = "\t" if suffix == ".tsv" else source.resolved.separator or ","
+            separator = "\t" if suffix == ".tsv" else csv_separator(source)
             write_delimited(file, table, separator, source)
         file.seek(0)
         sha256 = hashlib.file_digest(file, "sha256").hexdigest()

@@ -83,7 +83,7 @@ def may_hold(text: Array, characters: bytes) -> bool:
     return any((content == character).any() for character in characters)
 
 
-def as_one_value(data: bytes) -> Array:
+def as_one_value(data: bytes | memoryview) -> Array:
     """Bytes of any length as an array of one value, without a copy."""
     offsets = pa.py_buffer(np.array([0, len(data)], np.int64))
     return pa.Array.from_buffers(pa.large_binary(), 1, [None, offsets, pa.py_buffer(data)])
