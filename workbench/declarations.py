@@ -16,7 +16,9 @@ M = TypeVar("M")
 class Input:
     """How a form asks for a parameter whose type alone does not say."""
 
-    kind: Literal["column", "columns", "formula", "file", "hidden"]
+    kind: Literal["column", "columns", "value", "item", "formula", "file", "hidden"]
+    # For a value, or an item of a list: the parameter that names the columns to offer them from.
+    of: str = "column"
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class OnlyWhen:
 
 
 class Labels:
-    """What a form calls each choice."""
+    """What a form calls each choice. For free text, the usual answers."""
 
     def __init__(self, labels: Mapping[Any, str]) -> None:
         self.labels = labels

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import workbench
+from tests.steps.examples_cleaning import CLEANING
 from tests.support import contents, project_of, replay_ledger
 from workbench.errors import WorkbenchError
 from workbench.steps.catalogue import STEPS, parse_step
@@ -17,6 +18,7 @@ COLUMNS = {
     "seen": "2031-02-09|19/07/2031|2031-03-01||2031-02-30|4 Jul 2031|2031-06-12|?|?",
 }
 EXAMPLES = [
+    *CLEANING,
     {"step": "edit_cell", "row": 1, "column": "city", "after": "Turin"},
     {"step": "correct_cells", "column": "size", "rows": [1], "before": ["12"], "after": ["13"]},
     {"step": "replace_values", "columns": ["city"], "mapping": {"Oslo": "Bergen"}},

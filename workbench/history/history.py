@@ -114,7 +114,8 @@ class History:
         self, draft: Draft, step: Step, reason: str = "", learned: Learned | None = None
     ) -> Draft:
         entry = Entry(next(self._step_ids), step, {}, Effect(), "", reason)
-        return self.rerun(draft, entry, learned)
+        extended = self.rerun(draft, entry, learned)
+        return replace(extended, notes=(*extended.notes, *step.notes(draft.table)))
 
     def rerun(self, draft: Draft, entry: Entry, learned: Learned | None = None) -> Draft:
         """Put an entry at the end of a draft, fitted afresh unless told what it learned."""

@@ -101,7 +101,7 @@ class ReplaceValues(RewriteStep):
     icon = "swap-horizontal"
     menu = ("Clean", "Values")
 
-    mapping: dict[str, str] = Field(
+    mapping: Annotated[dict[str, str], Input("value", "columns")] = Field(
         title="Replace", description="Each old value and its new one.", min_length=1
     )
 
@@ -131,7 +131,7 @@ class SetMissing(RewriteStep):
     icon = "eraser"
     menu = ("Clean", "Gaps")
 
-    values: tuple[str, ...] = Field(
+    values: Annotated[tuple[str, ...], Input("value", "columns")] = Field(
         title="Values", description="The values that stand for a gap.", min_length=1
     )
 

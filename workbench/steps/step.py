@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from typing import Any, ClassVar, Literal, TypeAlias
 
 from pydantic import Field
@@ -37,6 +38,8 @@ class Step(Declared):
     reach: ClassVar[Reach] = "row"
     # It divides the rows into training and test parts.
     splits: ClassVar[bool] = False
+    # The values that it replaces are private: no report or recipe may show them.
+    hides_values: ClassVar[bool] = False
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -47,6 +50,11 @@ class Step(Declared):
     def refusal(cls, column: Column) -> str | None:
         """Why this kind of step never suits a column: `it holds text`."""
         return None
+
+    @classmethod
+    def proposed(cls, table: Table, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Likely parameters for a form to start with. Quick: the window waits for it."""
+        return {}
 
     @property
     def learns(self) -> bool:
@@ -63,6 +71,10 @@ class Step(Declared):
     @abstractmethod
     def describe(self) -> str:
         """What was asked, in the past tense. The history adds what came of it."""
+
+    def notes(self, table: Table) -> list[str]:
+        """What the user should know before applying it to this table, in sentences."""
+        return []
 
     def reads(self) -> tuple[str, ...]:
         """The columns that must exist."""

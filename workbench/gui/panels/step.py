@@ -1,16 +1,24 @@
 """The form of the step being prepared. Every change to it is previewed in the grid."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame, QScrollArea
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from workbench.gui.document import Document
+from workbench.gui.widgets.editors import ChoiceEditor
 from workbench.gui.widgets.form import Form
 from workbench.gui.widgets.plain import Sign, button, frame, label, row, stack, styled
-from workbench.steps.step import Step
+from workbench.history.history import Draft, History
+from workbench.history.revision import Entry
+from workbench.project.project import Project
+from workbench.steps.step import RowLimited, Step
+from workbench.table.arrays import Ints
+from workbench.table.table import Table
 from workbench.wording import counted
 
 TYPING_PAUSE_MS = 150
@@ -20,33 +28,76 @@ class StepPanel(QFrame):
     # The step was applied or given up.
     finished = Signal()
 
-    def __init__(self, document: Document, step: type[Step], values: Mapping[str, Any]) -> None:
+    def __init__(
+        self,
+        document: Document,
+        step: type[Step],
+        values: Mapping[str, Any],
+        editing: Entry | None = None,
+        shown_rows: Ints | None = None,
+    ) -> None:
+        """With `editing`, the step takes that entry's place, and `form` exists only once the
+        table before it has been worked out. `shown_rows` are the ids that a filter leaves."""
         super().__init__()
-        self._document = document
-        choices = {column.name: step.refusal(column) for column in document.table.columns}
-        self.form = Form(step, choices, values)
+        self._document, self._step, self._editing = document, step, editing
+        self._shown_rows = shown_rows
         self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
         self._pause.timeout.connect(self._preview)
-        self.form.edited.connect(self._pause.start)
         self.status = label(wrap=True)
+        self.notes = label("", "muted", wrap=True)
         self.apply = button("Apply", self.apply_step, "primary")
+        self.apply.setEnabled(False)
+        self.scope: ChoiceEditor | None = None
 
         title = row(Sign(step.icon, "accent"), label(step.title, "heading"), ...)
-        intro = stack(title, label(step.__doc__ or "", "muted", wrap=True), spacing=4)
-        rows = self.form.fixed.get("rows")
-        scope = label(f"Takes {counted(len(rows), 'chosen row') if rows else 'all rows'}.", "hint")
-        body = frame(stack(intro, self.form, scope, ..., spacing=12, margins=(14, 10)), "panel")
+        about = label(" ".join((step.__doc__ or "").split()), "muted", wrap=True)
+        self._fields = stack(spacing=12)
+        body = stack(
+            stack(title, about, spacing=4), self._fields, ..., spacing=12, margins=(14, 10)
+        )
         scroller = styled(QScrollArea(widgetResizable=True), "panel")
         scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroller.setWidget(body)
+        scroller.setWidget(frame(body, "panel"))
         buttons = row(..., button("Cancel", self.finished.emit), self.apply)
-        footer = frame(stack(self.status, buttons, margins=(14, 10)), "footer")
+        footer = frame(stack(self.status, self.notes, buttons, margins=(14, 10)), "footer")
         self.setLayout(stack(scroller, footer, spacing=0))
-        if self.form.editors:
-            self.setFocusProxy(next(iter(self.form.editors.values())))
+        self._say("")
 
         document.preview_changed.connect(self._show_outcome)
+        if editing is None:
+            self._show_form(values, document.table)
+        else:
+            before = partial(_table_before, document.project.history, editing)
+            show = partial(self._show_form, values)
+            document.jobs.run("form", "Going back", before, show, self._refuse, self.finished.emit)
+
+    def _show_form(self, values: Mapping[str, Any], table: Table) -> None:
+        step, self._table = self._step, table
+        choices = {column.name: step.refusal(column) for column in table.columns}
+        self.form = Form(step, choices, {**step.proposed(table, values), **values}, table=table)
+        self.form.edited.connect(self._pause.start)
+        self._fields.addWidget(self.form)
+        self._fields.addWidget(self._scope())
+        if self.form.editors:
+            had_focus = self.hasFocus()
+            self.setFocusProxy(next(iter(self.form.editors.values())))
+            if had_focus:
+                self.setFocus()
         self._preview()
+
+    def _scope(self) -> QWidget:
+        """Says which rows the step takes, and offers the choice if there is one."""
+        if rows := self.form.fixed.get("rows"):
+            return label(f"Takes {counted(len(rows), 'chosen row')}.", "hint")
+        if self._shown_rows is None:
+            return label("Takes all rows.", "hint")
+        if not issubclass(self._step, RowLimited):
+            return label("Takes all rows, not only those shown.", "hint", wrap=True)
+        shown = f"Only the {len(self._shown_rows):,} shown"
+        self.scope = ChoiceEditor({False: "All rows", True: shown})
+        self.scope.box.setAccessibleName("Rows")
+        self.scope.edited.connect(self._pause.start)
+        return frame(stack(label("Rows", "section"), self.scope, spacing=4))
 
     @property
     def is_waiting(self) -> bool:
@@ -60,7 +111,8 @@ class StepPanel(QFrame):
 
     def retire(self) -> None:
         self._pause.stop()
-        self._document.jobs.abandon("preview")
+        for lane in ("form", "preview"):
+            self._document.jobs.abandon(lane)
         self.deleteLater()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -71,16 +123,40 @@ class StepPanel(QFrame):
 
     def _preview(self) -> None:
         self._pause.stop()
-        make = self.form.maker()
-        self._document.start_preview(lambda p: p.preview(make()), failed=self._refuse, owner=self)
+        make, editing, table = self.form.maker(), self._editing, self._table
+        rows = self._shown_rows if self.scope and self.scope.value() else None
+
+        def draft(project: Project) -> Draft:
+            step = make()
+            if rows is not None and (limited := step.limited_to(rows)):
+                step = limited
+            if editing is None:
+                return project.preview(step)
+            edit = project.preview_edit(editing, step)
+            return replace(edit, notes=(*edit.notes, *step.notes(table)))
+
+        title = f"Changed: {editing.step.describe()}" if editing else ""
+        self._document.start_preview(draft, title, failed=self._refuse, owner=self)
 
     def _show_outcome(self) -> None:
         preview = self._document.preview
         self.apply.setEnabled(preview is not None and preview.changes_something)
-        styled(self.status, "strong").setText(
-            "\n".join([preview.outcome.capitalize(), *preview.draft.notes]) if preview else ""
-        )
+        if preview:
+            self._say(preview.outcome.capitalize(), notes=preview.draft.notes)
+        else:
+            self._say("")
 
     def _refuse(self, why: str) -> None:
         self.apply.setEnabled(False)
-        styled(self.status, "bad").setText(why)
+        self._say(why, "bad")
+
+    def _say(self, status: str, look: str = "strong", notes: Sequence[str] = ()) -> None:
+        styled(self.status, look).setText(status)
+        self.notes.setText("\n".join(notes))
+        self.notes.setVisible(bool(notes))
+
+
+def _table_before(history: History, entry: Entry) -> Table:
+    draft = history.draft()
+    ids = [other.id for other in draft.all_entries]
+    return history.rewound(draft, ids.index(entry.id)).table if entry.id in ids else draft.table

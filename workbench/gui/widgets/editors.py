@@ -39,6 +39,14 @@ ColumnChoices = Mapping[str, str | None]
 SHOWN_COLUMNS = 7
 
 
+def narrow_box(box: QComboBox) -> QComboBox:
+    """A long entry must not widen the form."""
+    box.setMaxVisibleItems(16)
+    box.setMinimumContentsLength(6)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    return box
+
+
 class Editor(QWidget):
     """`value` is None while the editor is blank. Pydantic turns text into numbers."""
 
@@ -49,6 +57,9 @@ class Editor(QWidget):
 
     def set_value(self, value: Any) -> None:
         raise NotImplementedError
+
+    def follow(self, parameters: Mapping[str, Any]) -> None:
+        """Told what the whole form holds, whenever that changes. Emits nothing."""
 
     def _hold(self, control: QWidget, *changes: Any) -> None:
         self._layout = stack(control, spacing=4)
@@ -79,7 +90,11 @@ class SuggestingEditor(Editor):
 
     def __init__(self, usual: Iterable[str], placeholder: str) -> None:
         super().__init__()
-        self.box = QComboBox(editable=True)
+        self.box = narrow_box(QComboBox(editable=True))
+        # Completing in place would turn a typed “rome” into “Rome”.
+        if completer := self.box.completer():
+            completer.setCaseSensitivity(Qt.CaseSensitivity.CaseSensitive)
+            completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
         self.box.addItems(["", *usual])
         self.box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         if line := self.box.lineEdit():
@@ -91,6 +106,21 @@ class SuggestingEditor(Editor):
 
     def set_value(self, value: Any) -> None:
         self.box.setCurrentText(value or "")
+
+
+class NamedTextEditor(SuggestingEditor):
+    """Any text, where the usual answers go by name: “A space”."""
+
+    def __init__(self, labels: Mapping[str | None, str]) -> None:
+        self._labels = {text: name for text, name in labels.items() if text is not None}
+        super().__init__(self._labels.values(), labels.get(None, ""))
+
+    def value(self) -> str | None:
+        shown = super().value()
+        return next((text for text, name in self._labels.items() if name == shown), shown)
+
+    def set_value(self, value: Any) -> None:
+        super().set_value(self._labels.get(value, value))
 
 
 class FormulaEditor(TextEditor):
@@ -150,10 +180,7 @@ class FlagEditor(Editor):
 class ChoiceEditor(Editor):
     def __init__(self, labels: Mapping[Any, str]) -> None:
         super().__init__()
-        self.box = QComboBox(maxVisibleItems=16, minimumContentsLength=6)
-        self.box.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
+        self.box = narrow_box(QComboBox())
         self._values: list[Any] = []
         self.set_choices(labels)
         self._hold(self.box, self.box.currentIndexChanged)

@@ -21,13 +21,16 @@ from workbench.gui.widgets.editors import (
     FlagEditor,
     FormulaEditor,
     LinesEditor,
+    NamedTextEditor,
     PairsEditor,
     TextEditor,
     TicksEditor,
 )
 from workbench.gui.widgets.plain import frame, label, row, stack, tooltip
+from workbench.gui.widgets.value_editors import MappingEditor, Offer, ValueEditor, ValuesEditor
 from workbench.table.formulas.formula import column_reference
 from workbench.table.formulas.functions import FUNCTIONS
+from workbench.table.table import Table
 
 D = TypeVar("D", bound=Declared)
 
@@ -44,18 +47,20 @@ class Form(QWidget, Generic[D]):
         editors: Mapping[str, Editor] | None = None,
         hints: bool = True,
         compact: bool = False,
+        table: Table | None = None,
     ) -> None:
         """Parameters that are hidden or left out keep their `values`. `editors` replace those
-        that would be generated. A `compact` form is one line."""
+        that would be generated. A `compact` form is one line. Values are offered from
+        the `table`."""
         super().__init__()
         self._declared = declared
         self.fixed = dict(values or {})
         self.editors: dict[str, Editor] = {}
         self._blocks: dict[str, QWidget] = {}
         for name, field in declared.model_fields.items():
-            editor = (
-                None if name in leave_out else (editors or {}).get(name) or _editor(field, columns)
-            )
+            if name in leave_out:
+                continue
+            editor = (editors or {}).get(name) or _editor(field, columns, table)
             if editor is None:
                 continue
             default = None if field.is_required() else field.get_default(call_default_factory=True)
@@ -89,6 +94,9 @@ class Form(QWidget, Generic[D]):
     def _show_what_matters(self) -> None:
         for name, block in self._blocks.items():
             block.setVisible(self._matters(name))
+        parameters = self.parameters()
+        for editor in self.editors.values():
+            editor.follow(parameters)
 
     def _on_edit(self) -> None:
         self._show_what_matters()
@@ -119,10 +127,17 @@ def _block(field: FieldInfo, editor: Editor, hints: bool) -> QWidget:
     return frame(stack(*parts, spacing=4))
 
 
-def _editor(field: FieldInfo, columns: ColumnChoices) -> Editor | None:
+def _editor(field: FieldInfo, columns: ColumnChoices, table: Table | None) -> Editor | None:
     kind, optional = _unwrapped(field.annotation)
     labels = found.labels if (found := marker(field, Labels)) else {}
-    match asked.kind if (asked := marker(field, Input)) else None:
+    headings = (labels.get("key", "From"), labels.get("value", "To"))
+    asked = marker(field, Input)
+    if asked and asked.kind in ("value", "item"):
+        offer = Offer(table, asked)
+        if get_origin(kind) is dict:
+            return MappingEditor(headings, offer)
+        return ValuesEditor(offer) if get_origin(kind) is tuple else ValueEditor(offer)
+    match asked.kind if asked else None:
         case "hidden":
             return None
         case "columns":
@@ -142,7 +157,9 @@ def _editor(field: FieldInfo, columns: ColumnChoices) -> Editor | None:
     if get_origin(kind) is tuple:
         return LinesEditor()
     if get_origin(kind) is dict:
-        return PairsEditor((labels.get("key", "From"), labels.get("value", "To")))
+        return PairsEditor(headings)
+    if kind is str and set(labels) - {None}:
+        return NamedTextEditor(labels)
     return TextEditor(labels.get(None, ""))
 
 
