@@ -36,7 +36,15 @@ def outlier_fences(numbers: Distribution, reach: float) -> Fences:
         # A long tail is judged by ratios.
         ratio = min(upper / lower if lower > 0 else 10, 1e6)
         high = max(high, upper * ratio**reach, last + reach * (last - middle))
-    return _beyond_the_tails(numbers, Fences(low, high), upper - lower)
+    fences = _beyond_the_tails(numbers, Fences(low, high), upper - lower)
+    # A rent of 5 is within any fence that a long tail of rents sets, but far off by ratio.
+    least = (
+        bulk_of(numbers).low
+        if numbers.minimum > 0 and numbers.at_share(0.9) < 20 * first
+        else -math.inf
+    )
+    few = numbers.counts[numbers.values < least].sum() <= max(2, TAIL_SHARE * numbers.size)
+    return Fences(max(fences.low, least) if few else fences.low, fences.high)
 
 
 def _beyond_the_tails(numbers: Distribution, fences: Fences, step: float) -> Fences:

@@ -59,11 +59,11 @@ def _of_another_sort(column: Column, judged: Mask) -> Mask:
     # Where other values have digits too, or many are numbers, 1917 is a title or a name.
     if rows_holding(column, digits & ~foreign) > 0.02 * filled:
         return foreign & False
-    if len(judged) > 200:
-        foreign &= (column.counts >= 3) | (column.counts.max() > 0.05 * filled)
-    return np.asarray(
-        foreign & (filled >= 8 and rows_holding(column, foreign) <= max(1, 0.08 * filled))
-    )
+    if filled < 8 or rows_holding(column, foreign) > max(1, 0.08 * filled):
+        return foreign & False
+    # Among many names, one that happens to be a number is no surprise unless it recurs.
+    is_names = len(judged) > 200 and column.counts.max() <= 0.05 * filled
+    return np.asarray(foreign & (column.counts >= 3) if is_names else foreign)
 
 
 def _neither_true_nor_false(column: Column, judged: Mask) -> Mask:

@@ -67,7 +67,7 @@ def garbled_characters(table: Table, column: Column) -> Iterator[Finding]:
 
 @column_check("format")
 def footnote_marks(table: Table, column: Column) -> Iterator[Finding]:
-    if not column.cells.is_text:
+    if not column.cells.is_text or column.is_plain_numbers:
         return
     text = column.distinct_tidy
     marked = np.logical_or.reduce([to_mask(pc.ends_with(text, mark)) for mark in "*†‡"])

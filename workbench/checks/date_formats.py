@@ -1,6 +1,7 @@
 """Dates and times of day that are impossible, ambiguous, or written unlike the rest."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import get_args
 
 import numpy as np
@@ -25,7 +26,7 @@ from workbench.table.arrays import (
 )
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.dates import order_of, split_dates, write_days
+from workbench.table.dates import CENTURY_PIVOT, order_of, split_dates, write_days
 from workbench.table.table import Table
 
 SPREADSHEET_DAY_ZERO = np.datetime64("1899-12-30")
@@ -41,16 +42,14 @@ def date_formats(table: Table, column: Column) -> Iterator[Finding]:
     yield from _not_dates(
         table, column, ~parts.is_date & ~parts.ambiguous & ~column.distinct_missing
     )
-    step = StandardiseDates(columns=(column.name,), format=column.meaning.date_format)
+    step = StandardiseDates(columns=(column.name,), format=_usual_format(column))
     readable = parts.is_date | parts.ambiguous
-    layouts = len(parts.layout.filter(readable).unique())
-    if parts.ambiguous.any():
-        yield from _ambiguous(table, column, whole=layouts == 1)
+    layouts = parts.layout.filter(readable).unique()
+    if column.meaning.date_order is None and matches(layouts, "^A").any():
+        yield from _unsettled_order(table, column, one_layout=len(layouts) == 1)
         if order_of(step.format):
             return
-    if layouts > 1 or 0 < rows_holding(column, parts.short_year) * 2 < rows_holding(
-        column, readable
-    ):
+    if len(layouts) > 1 or 0 < parts.short_year[readable].sum() < readable.sum():
         written = step.rewrite(column)
         odd = parts.is_date & ~same(written, column.distinct_tidy)
         reason = f"Most dates here are written as {step.format}, and {example(column, odd)} is not."
@@ -59,17 +58,33 @@ def date_formats(table: Table, column: Column) -> Iterator[Finding]:
         )
 
 
-def _ambiguous(table: Table, column: Column, whole: bool) -> list[Finding]:
+def _usual_format(column: Column) -> str:
+    """Two-digit years are kept only where every date would be read back as it is."""
+    parts, date_format = column.date_parts, column.meaning.date_format
+    if rows_holding(column, parts.short_year) * 2 <= rows_holding(column, parts.is_date):
+        return date_format
+    years = parts.days[parts.is_date].astype("datetime64[Y]").astype(int) + 1970
+    fits = (years >= 1900 + CENTURY_PIVOT) & (years < 2000 + CENTURY_PIVOT)
+    return date_format.replace("YYYY", "YY") if fits.all() else date_format
+
+
+def _unsettled_order(table: Table, column: Column, one_layout: bool) -> Iterator[Finding]:
     parts, offer = column.date_parts, StandardiseDates(columns=(column.name,))
     as_dmy, as_mdy = (split_dates(column.distinct, order).is_date for order in ("dmy", "mdy"))
-    torn = bool((as_dmy & ~as_mdy).any() and (as_mdy & ~as_dmy).any())
-    evidence = "the column has dates of both kinds" if torn else "no other row settles it"
+    fewer, more = sorted((as_dmy & ~as_mdy, as_mdy & ~as_dmy), key=partial(rows_holding, column))
+    if torn := fewer.any() and order_of(column.meaning.date_format):
+        reason = f"{example(column, fewer)} and {example(column, more)} are in opposite day orders."
+        yield from Problem("format", "likely", "Mixed day orders", reason).in_values(
+            table, column, fewer, offer=offer
+        )
+    evidence = "the column has dates of both kinds" if fewer.any() else "no other row settles it"
     reason = f"{example(column, parts.ambiguous)} could be day or month first, and {evidence}."
     problem = Problem("format", "likely", "Day or month first?", reason)
     # Where all are written alike, no cell is at fault: the question is about the column.
-    if whole and not torn:
-        return problem.in_column(column, offer)
-    return problem.in_values(table, column, parts.ambiguous, offer=offer)
+    if one_layout and not torn and parts.ambiguous.any():
+        yield from problem.in_column(column, offer)
+    else:
+        yield from problem.in_values(table, column, parts.ambiguous, offer=offer)
 
 
 def _not_dates(table: Table, column: Column, unread: Mask) -> Iterator[Finding]:

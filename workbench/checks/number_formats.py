@@ -26,10 +26,7 @@ FEW_NUMBERS = 12
 
 @column_check("format", "type")
 def number_formats(table: Table, column: Column) -> Iterator[Finding]:
-    if column.meaning.type != "number" or not column.cells.is_text:
-        return
-    parts, filled = column.number_parts, ~column.distinct_missing
-    if parts.simple[filled].all():
+    if column.meaning.type != "number" or column.is_plain_numbers:
         return
     if column.meaning.decimal is None:
         doubtful = matches(column.distinct_tidy, r"\d,\d")
@@ -38,7 +35,7 @@ def number_formats(table: Table, column: Column) -> Iterator[Finding]:
             table, column, doubtful, offer=StandardiseNumbers(columns=(column.name,), decimal=".")
         )
         return
-    unread = filled & ~UnitSurvey.of(column).accounted_for
+    unread = ~column.distinct_missing & ~UnitSurvey.of(column).accounted_for
     foreign, respelt = _in_the_other_convention(column, unread)
     name = "point" if column.meaning.decimal == "." else "comma"
     reason = f"The other rows use a decimal {name}, and {example(column, foreign)} seems not to."

@@ -88,7 +88,7 @@ def _far_values(
     parts, reach = [], reach_for(real_numbers(column).size)
     for peers in groups:
         # A small group's quartiles lie close together by chance, so its fences stand further out.
-        fences = outlier_fences(peers.numbers, reach if peers.positions is None else 2 * reach)
+        fences = outlier_fences(peers.numbers, reach if peers.positions is None else reach + 1.5)
         rows = _rows_outside(column, numbers, peers, fences.low, fences.high)
         # Zero means "none", however large the rest are.
         if peers.numbers.size and peers.numbers.at_share(0.02) == 0:
@@ -129,7 +129,7 @@ def _slipped_points(
         usual = Distribution(peers.numbers.values[inside], peers.numbers.counts[inside])
         shifted = _shifted(numbers[column.codes[rows]], usual)
         # If the others out there are no slips, they are a tail, and these are part of it.
-        if np.isfinite(shifted).sum() * 2 > len(rows):
+        if np.isfinite(shifted).sum() * 2 >= len(rows):
             reason = (
                 f"The other values{peers.where} run from {figure(bulk.low)} to "
                 f"{figure(bulk.high)}, and this fits them with its decimal point moved."

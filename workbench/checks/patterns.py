@@ -12,10 +12,11 @@ from workbench.analysis.column_kinds import holds_times, is_prose, list_separato
 from workbench.checks.check import column_check
 from workbench.checks.finding import Finding
 from workbench.checks.flagging import Problem, example, rows_filled, rows_holding
-from workbench.table.arrays import Array, Ints, Mask, joined, matches, overlaid, same
+from workbench.table.arrays import Array, Ints, Mask, among, joined, matches, overlaid, same
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.dates import MONTHS
+from workbench.table.inference import name_words
 from workbench.table.table import Table
 
 # A column has a pattern if this few shapes cover this much of it.
@@ -63,6 +64,8 @@ def _damaged(column: Column) -> tuple[Mask, Mask]:
 def spreadsheet_damage(table: Table, column: Column) -> Iterator[Finding]:
     if not column.cells.is_text or column.meaning.type == "date" or is_prose(column):
         return
+    if column.is_plain_numbers and not (column.distinct_numbers >= 1e10).any():
+        return
     dates, numbers = _damaged(column)
     reason = "A spreadsheet seems to have made a date of this, and what it said before is lost."
     yield from Problem("format", "likely", "Turned into a date", reason, reason).in_values(
@@ -83,7 +86,7 @@ def patterns(table: Table, column: Column) -> Iterator[Finding]:
         return
     sample, judged = sample_of(column), ~column.distinct_missing
     for name, pattern in _ADDRESSES.items() if matches(sample, "@|//|www").any() else ():
-        if matches(sample, pattern).mean() >= PATTERN_SHARE:
+        if matches(sample, pattern).mean() >= 2 / 3:
             odd = judged & ~matches(column.distinct_tidy, pattern)
             reason = (
                 f"{rows_holding(column, judged & ~odd):,} other rows hold {name}, and this is none."
@@ -103,6 +106,12 @@ def patterns(table: Table, column: Column) -> Iterator[Finding]:
         if meaning.role == "identifier":
             return
         judged &= column.number_parts.is_bare
+    if (short := _short_zip_codes(column, judged)).any():
+        reason = "ZIP codes have five digits, and a program that took this for a number cut it."
+        yield from Problem("format", "likely", "Lost leading zeros", reason).in_values(
+            table, column, short, pc.utf8_lpad(column.distinct_tidy, 5, "0")
+        )
+        judged &= ~short
     shapes = Cells.of(pc.ascii_upper(column.shapes.values))
     codes = shapes.codes[column.shapes.codes]
     repunctuated, right = _repunctuated(column, shapes.values, codes, judged)
@@ -113,6 +122,18 @@ def patterns(table: Table, column: Column) -> Iterator[Finding]:
             table, column, repunctuated, right
         )
     yield from _off_pattern(table, column, shapes.values, codes, judged & ~repunctuated)
+
+
+def _short_zip_codes(column: Column, judged: Mask) -> Mask:
+    if {"zip", "zipcode"}.isdisjoint(name_words(column.name)):
+        return judged & False
+    text = column.distinct_tidy
+    full, short = (judged & matches(text, digits) for digits in (r"^\d{5}$", r"^[1-9]\d{2,3}$"))
+    # In a table of one region far from the 0s, a short code has lost some other digit.
+    if rows_holding(column, full) <= rows_holding(column, short):
+        return judged & False
+    regions = Cells.of(pc.utf8_slice_codeunits(text.filter(full & matches(text, "^[^0]")), 0, 1))
+    return short & bool(regions.counts.max(initial=0) < 0.8 * full.sum())
 
 
 def _repunctuated(column: Column, shapes: Array, codes: Ints, judged: Mask) -> tuple[Mask, Array]:
@@ -172,7 +193,10 @@ def _off_pattern(
     is_code = (
         fixed_width and not matches(usual, "A{5}| .* .* ").any() and matches(usual, "9.*9.*9").all()
     )
-    strong = odd & is_code & (column.counts < REPEATED)
+    # Many codes with a letter added, such as C5361 for a cancelled order, are a kind of their own.
+    lettered = [form for shape in usual.to_pylist() for form in (f"A{shape}", f"{shape}A")]
+    own_kind = among(shapes, lettered) & (rows >= max(10, rows[rare].sum() / 2))
+    strong = odd & is_code & (column.counts < REPEATED) & ~own_kind[codes]
     if rows_holding(column, odd) > max(1, RARE_SHARE * total):
         strong &= near[codes]
     count = int(rows[~rare].sum())

@@ -25,13 +25,9 @@ USUAL_SHARE = 2 / 3
 
 
 def _survey(column: Column) -> UnitSurvey | None:
-    if column.meaning.type != "number" or not column.cells.is_text or not column.meaning.decimal:
+    if column.meaning.type != "number" or column.is_plain_numbers or not column.meaning.decimal:
         return None
-    return (
-        None
-        if column.number_parts.simple[~column.distinct_missing].all()
-        else UnitSurvey.of(column)
-    )
+    return UnitSurvey.of(column)
 
 
 @column_check("format")
@@ -112,7 +108,7 @@ def _described(column: Column, survey: UnitSurvey) -> tuple[str, str]:
     ]
     ways += [(rows_holding(column, survey.bare), "no unit")] * bool(survey.bare.any())
     (most, first), *others = sorted(ways, reverse=True)
-    rest = listed((f"{rows:,} {way}" for rows, way in others), most=3)
+    rest = listed((f"{rows:,} with {way}" for rows, way in others), most=3)
     reason = f"{counted(most, 'row has', 'rows have')} {first}, against {rest}"
     if any(spelling.has_remark for spelling in survey.main):
         reason += "; the fix also drops the words after the unit"

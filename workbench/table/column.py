@@ -75,6 +75,15 @@ class Column:
         )
 
     @property
+    def is_plain_numbers(self) -> bool:
+        """Whether it holds numbers, and every one is nothing but digits, sign and decimal mark."""
+        if self.meaning.type != "number":
+            return False
+        return not self.cells.is_text or bool(
+            (self.number_parts.simple | self.distinct_missing).all()
+        )
+
+    @property
     def distinct_numbers(self) -> Floats:
         """NaN where a value is missing, is no number, or is in another unit."""
         return self.cells.derived(("numbers", self.meaning), self._read_numbers)

@@ -84,7 +84,9 @@ def split_dates(text: Array, order: DateOrder | None) -> DateParts:
     """Without an order, only values that one order rules out are read."""
     text = tidied(text)
     clock = pa.repeat("", len(text))
-    if (timed := to_mask(pc.match_substring(text, ":"))).any():
+    if (timed := to_mask(pc.match_substring(text, ":"))).all():
+        text, clock = split_at_clock(text)
+    elif timed.any():
         day, time = split_at_clock(text.filter(timed))
         text, clock = overlaid(text, timed, day), overlaid(clock, timed, time)
     # A million timestamps share a few thousand days and times of day.

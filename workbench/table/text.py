@@ -2,10 +2,10 @@
 
 import html
 import re
+import string
 from functools import lru_cache
 from typing import Literal
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -28,9 +28,9 @@ _GARBLED = f"[Â-Å]{_NEXT}|(?:[Î-ÑØÙ]{_NEXT}){{2,}}|[á-ï]{_NEXT}{{2}}|ð{
 _ENTITY = r"&(?:amp|lt|gt|quot|apos|nbsp|[a-zA-Z](?:acute|grave|uml|tilde|circ|cedil)|#\d{2,5});"
 _DAMAGE = re.compile(f"{_GARBLED}|{_ENTITY}")
 
-_SHAPE_OF_BYTE = np.arange(256, dtype=np.uint8)
-for _first, _last, _shape in (b"099", b"AZA", b"aza"):
-    _SHAPE_OF_BYTE[_first : _last + 1] = _shape
+_SHAPE_OF_BYTE = bytes.maketrans(
+    (string.digits + string.ascii_letters).encode(), b"9" * 10 + b"a" * 26 + b"A" * 26
+)
 
 # Arrow capitalises after any non-letter: Don'T, 3Rd.
 _AFTER_APOSTROPHE = ("S", "T", "D", "M", "Ll", "Re", "Ve")
@@ -75,7 +75,7 @@ def recased(text: Array, case: Case) -> Array:
 def shaped(text: Array) -> Array:
     """Each digit as 9 and each ASCII letter as A or a."""
     validity, offsets, data = text.buffers()
-    shapes = pa.py_buffer(_SHAPE_OF_BYTE[np.frombuffer(data or b"", np.uint8)])
+    shapes = pa.py_buffer(bytes(data or b"").translate(_SHAPE_OF_BYTE))
     return pa.Array.from_buffers(
         text.type, len(text), [validity, offsets, shapes], offset=text.offset
     )
