@@ -55,8 +55,9 @@ def _of_another_sort(column: Column, judged: Mask) -> Mask:
         return np.asarray(foreign)
     if (answers := yes_and_no(column)) is not None:
         foreign &= ~(answers[0] | answers[1])
-    digits = matches(shapes.values, "9|@")[shapes.codes] & judged
-    # Where other values have digits too, or many are numbers, 1917 is a title or a name.
+    wordless = matches(shapes.values, "9") & ~matches(shapes.values, "(?i)a{4}")
+    digits = (wordless | matches(shapes.values, "@"))[shapes.codes] & judged
+    # Where other values are codes, or many are numbers, 1917 is a title or a name.
     if rows_holding(column, digits & ~foreign) > 0.02 * filled:
         return foreign & False
     if filled < 8 or rows_holding(column, foreign) > max(1, 0.08 * filled):

@@ -18,6 +18,7 @@ from workbench.table.text import beyond_ascii, mended
 # Greek μ, Ω and the like are at home beside Latin letters; these only pass for them.
 _LOOK_ALIKE = r"[\p{Cyrillic}ΑΒΕΖΗΙΚΜΝΟΡΤΥΧο]"
 _MIXED_ALPHABETS = rf"[A-Za-z]{_LOOK_ALIKE}|{_LOOK_ALIKE}[A-Za-z]|[a-z][^\PL\p{{Latin}}μµʻʼ][a-z]"
+_LOOSE_ACCENT = r"(^|[ A-Za-z])[\x{2d2}-\x{36f}]"
 _TRAILING_MARKS = r"\s*[*†‡]+$"
 # A habit that more of a column has than this is its style.
 RARE_SHARE = 0.15
@@ -48,6 +49,14 @@ def garbled_characters(table: Table, column: Column) -> Iterator[Finding]:
         reason = "It was read in the wrong encoding, or still has HTML codes, and can be restored."
         yield from Problem("format", "likely", "Garbled characters", reason, reason).in_values(
             table, column, ~same(text, whole), whole, MendText(columns=(column.name,))
+        )
+    stray = beyond_ascii(text, _LOOSE_ACCENT)
+    if stray.any():
+        stray[stray] = matches(pc.utf8_normalize(text.filter(stray), "NFC"), _LOOSE_ACCENT)
+    if rows_holding(column, stray) <= max(1, RARE_SHARE * rows_filled(column)):
+        reason = "It has an accent or a mark that belongs to no letter."
+        yield from Problem("format", "likely", "Stray accents", reason, reason).in_values(
+            table, column, stray
         )
     if not (odd := beyond_ascii(text, f"\ufffd|{_MIXED_ALPHABETS}")).any():
         return

@@ -13,7 +13,7 @@ from workbench.checks.flagging import Problem, example, rows_holding
 from workbench.checks.patterns import spreadsheet_dates
 from workbench.steps.edits import SetMissing
 from workbench.steps.numbers import StandardiseNumbers
-from workbench.table.arrays import Array, Mask, matches, overlaid, same
+from workbench.table.arrays import Array, Mask, matches, overlaid, same, to_mask
 from workbench.table.column import Column
 from workbench.table.numbers import split_numbers
 from workbench.table.table import Table
@@ -44,6 +44,24 @@ def number_formats(table: Table, column: Column) -> Iterator[Finding]:
     )
     yield from _written_as_text(table, column, foreign)
     yield from _not_numbers(table, column, unread & ~foreign)
+
+
+@column_check("format")
+def padded_numbers(table: Table, column: Column) -> Iterator[Finding]:
+    if not column.meaning.is_quantity or not column.cells.is_text:
+        return
+    padded = to_mask(pc.starts_with(column.distinct_tidy, "0")) & column.number_parts.simple
+    padded[padded] = matches(column.distinct_tidy.filter(padded), r"^0\d")
+    if not padded.any():
+        return
+    # 05 beside 12 is a fixed width. Beside 5 it is a slip, or a code among amounts.
+    widths = np.asarray(pc.binary_length(column.distinct_tidy))
+    plain = column.number_parts.simple & ~padded
+    if rows_holding(column, plain & (widths < widths[padded].max())) > rows_holding(column, padded):
+        reason = f"{example(column, padded)} is padded with zeros, and other small numbers are not."
+        yield from Problem("format", "likely", "Leading zeros", reason).in_values(
+            table, column, padded
+        )
 
 
 def _in_the_other_convention(column: Column, unread: Mask) -> tuple[Mask, Array]:

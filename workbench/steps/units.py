@@ -101,6 +101,13 @@ class ConvertUnits(ColumnsStep):
         target, named = unit_of(self.unit), unit_in_name(name_words(column.name))
         if self.assume is None and named and named.dimension == target.dimension:
             return named
+        spellings = column.number_parts.units[0][1:]
+        others = [s for s in spellings if not is_same_unit(self._unit_written(s), target)]
+        unsaid = (
+            self.assume is None and not column.meaning.unit and column.number_parts.is_bare.any()
+        )
+        if unsaid and any(self._unit_written(s).dimension == target.dimension for s in others):
+            raise WorkbenchError(f"Say what unit the bare numbers in {quoted(column.name)} are in.")
         return self._unit_written(self.assume or column.meaning.unit or self.unit)
 
     def _unit_written(self, spelling: str) -> Unit:

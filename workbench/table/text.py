@@ -3,7 +3,7 @@
 import html
 import re
 import string
-from functools import lru_cache
+from contextlib import suppress
 from typing import Literal
 
 import pyarrow as pa
@@ -24,9 +24,12 @@ _GARBLED_INVISIBLY = r"[ÂÃÐÑ][\x{a0}\x{ad}]|[ÄÅ]\x{a0}[a-z]"
 # UTF-8 that was read as Windows-1252 or Latin-1: a lead byte, then continuation bytes.
 _AS_BYTE = {ord(bytes([b]).decode("cp1252", "ignore") or chr(b)): b for b in range(0x80, 0xA0)}
 _NEXT = "[\x80-\xbf" + "".join(map(chr, _AS_BYTE)) + "]"
-_GARBLED = f"[Â-Å]{_NEXT}|(?:[Î-ÑØÙ]{_NEXT}){{2,}}|[á-ï]{_NEXT}{{2}}|ð{_NEXT}{{3}}"
+# Other leads are letters that may well stand before a quotation mark, so it takes a run of them.
+_GARBLED = (
+    f"[Â-Å]{_NEXT}|[âï]{_NEXT}{{2}}|á[º»]{_NEXT}|ð{_NEXT}{{3}}"
+    f"|(?:[Î-ÑØÙ]{_NEXT}|[à-í]{_NEXT}{{2}}){{2,}}"
+)
 _ENTITY = r"&(?:amp|lt|gt|quot|apos|nbsp|[a-zA-Z](?:acute|grave|uml|tilde|circ|cedil)|#\d{2,5});"
-_DAMAGE = re.compile(f"{_GARBLED}|{_ENTITY}")
 
 _SHAPE_OF_BYTE = bytes.maketrans(
     (string.digits + string.ascii_letters).encode(), b"9" * 10 + b"a" * 26 + b"A" * 26
@@ -101,17 +104,8 @@ def mended(text: Array) -> Array:
 
 
 def _mend(value: str) -> str:
-    """Text that was misread twice takes two rounds."""
-    while (better := _DAMAGE.sub(lambda found: _decoded(found[0]), value)) != value:
-        value = better
-    return value
-
-
-@lru_cache(maxsize=4096)
-def _decoded(damage: str) -> str:
-    if damage.startswith("&"):
-        return html.unescape(damage) or damage
-    try:
-        return damage.translate(_AS_BYTE).encode("latin-1").decode()
-    except UnicodeError:
-        return damage
+    """Misreading spares no accent, so all of the value must decode. It may have happened twice."""
+    with suppress(UnicodeError):
+        while re.search(_GARBLED, value):
+            value = value.translate(_AS_BYTE).encode("latin-1").decode()
+    return re.sub(_ENTITY, lambda code: html.unescape(code[0]), value)
