@@ -61,7 +61,8 @@ def _strays(lists: list[Labels]) -> dict[tuple[Labels, Labels], Ints]:
             _, mine, theirs = np.intersect1d(own, word_lists[home], True, return_indices=True)
             stray = suspect[mine] & (home.counts[theirs] >= HOME_RATIO * here.counts[mine])
             # Columns that draw on one list, such as origin and destination, share their values.
-            shared = here.counts[mine[~stray & telling[own[mine]]]].sum()
+            ours = here.counts[mine] >= HOME_RATIO * home.counts[theirs]
+            shared = (~stray & ~ours & telling[own[mine]]).any()
             if stray.any() and not shared:
                 marked = np.zeros(len(here) + 1, bool)
                 marked[mine[stray]] = True

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from workbench.analysis.rules import FormulaRule
 from workbench.checks.finding import Finding, Flagged
 from workbench.steps.edits import CorrectCells, ReplaceValues
 from workbench.table.arrays import Array, Ints, Mask, same, to_mask
@@ -70,13 +71,14 @@ def _settle(claims: list[_Claim]) -> None:
         stakes[claim] = np.flatnonzero(among), cells, claim.part.subset(among).suggestion_texts()
 
     best, offset = np.full(len(contested), -1), 0
-    firm = np.zeros(len(contested), bool)
+    firm, computed = np.zeros((2, len(contested)), bool)
     strongest_first = sorted(claims, key=_weakness)
     for claim in strongest_first:
         _, cells, suggested = stakes[claim]
         wins = to_mask(suggested.is_valid()) & (best[cells] < 0)
         best[cells[wins]] = offset + np.flatnonzero(wins)
         firm[cells[wins]] = claim.finding.confidence != "possible"
+        computed[cells[wins]] = isinstance(claim.finding.rule, FormulaRule)
         offset += len(cells)
     all_suggested = pa.concat_arrays([stakes[claim][2] for claim in strongest_first])
     winners = all_suggested.take(pa.array(best, mask=best < 0))
@@ -90,8 +92,10 @@ def _settle(claims: list[_Claim]) -> None:
         if finding.confidence == "sure" and finding.fix:
             continue
         # That a cell is impossible or unreadable stays worth saying beside its correction.
-        stands = finding.kind in ("type", "range") and finding.confidence == "sure"
-        claim.kept[places[np.where(bare, firm[cells] & (not stands), ~tells)]] = False
+        stands = finding.kind in ("type", "range") and (
+            finding.confidence == "sure" or computed[cells]
+        )
+        claim.kept[places[np.where(bare, firm[cells] & np.logical_not(stands), ~tells)]] = False
 
 
 def _weakness(claim: _Claim) -> tuple[bool, int]:

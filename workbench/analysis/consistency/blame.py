@@ -4,39 +4,50 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.analysis.consistency.candidates import Key
 from workbench.analysis.consistency.votes import Votes
 from workbench.analysis.labels import Labels
-from workbench.table.arrays import Ints
+from workbench.table.arrays import Ints, matches
 
 
 def without_bad_keys(votes: list[Votes]) -> list[Votes]:
     """A wrong zip makes the right city look wrong. Blame goes where most of it points."""
     against: dict[Labels, list[Ints]] = {}
-    by_key: dict[Key, list[Ints]] = {}
+    by_key: dict[tuple[Labels, ...], list[Ints]] = {}
     for v in votes:
         if not v.fills:
             against.setdefault(v.target, []).append(v.positions)
-            by_key.setdefault(v.key, []).append(v.positions[v.is_plausible])
-
-    def count(lists: list[Ints], rows: Ints) -> Ints:
-        ordered = np.sort(np.concatenate([rows[:0], *lists]))
-        return np.searchsorted(ordered, rows, "right") - np.searchsorted(ordered, rows)
+            by_key.setdefault(v.key.parts, []).append(v.at_odds)
 
     judged = []
     for v in votes:
-        blame = count(against.get(v.target, []), v.positions)
-        key_blame = np.max([count(against.get(p, []), v.positions) for p in v.key.parts], axis=0)
+        rows = v.positions
+        blame = _count(against.get(v.target, []), rows)
+        key_blame = np.max([_count(against.get(part, []), rows) for part in v.key.parts], axis=0)
         # Several sound values that all differ from their group belong to some other key.
-        strangers = count(by_key.get(v.key, []), v.positions)
-        stranger = strangers >= max(2, len(by_key.get(v.key, [])) / 3)
+        strangers = _count(by_key.get(v.key.parts, []), rows)
+        estranged = strangers >= max(2, len(by_key.get(v.key.parts, [])) / 3)
         if v.fills:
-            judged.append(v.taken((key_blame == 0) & ~stranger))
+            judged.append(v.taken((key_blame == 0) & ~estranged))
             continue
-        doubted = v.is_plausible & ((key_blame == blame) | (stranger & (blame < strangers)))
+        # Of two columns that accuse each other, the one at odds with more others is wrong.
+        lead = _count(by_key.get((v.target,), []), rows) - strangers
+        trusted = _is_code(v.key.parts[0]) and not _is_code(v.target)
+        undecided = (key_blame == blame) & (lead < (0 if trusted else 1))
+        doubted = v.is_plausible & (undecided | (estranged & (blame < strangers)))
         doubted |= v.needs_second_key & (blame < 2)
         judged.append(replace(v, likely=v.likely & ~doubted).taken(key_blame <= blame))
     return judged
+
+
+def _count(lists: list[Ints], rows: Ints) -> Ints:
+    """How many of the lists each row is in."""
+    ordered = np.sort(np.concatenate([rows[:0], *lists]))
+    return np.searchsorted(ordered, rows, "right") - np.searchsorted(ordered, rows)
+
+
+def _is_code(labels: Labels) -> bool:
+    """A slip seldom turns one code into another that is in use, so it is believed over a name."""
+    return bool(matches(labels.text(np.arange(min(len(labels), 200))), r"^\S*\d\S*$").mean() > 0.8)
 
 
 def each_cell_once(votes: list[Votes]) -> list[Votes]:

@@ -54,13 +54,15 @@ def discover_dependencies(table: Table) -> Dependencies:
 
 def _vote(table: Table, alike: list[Candidate]) -> list[Votes]:
     """What the keys of one column say."""
-    fills, held = [], []
+    fills, held, loose = [], [], []
     for candidate in alike:
         progress.report()
         tally = Tally(*candidate.key.groups(), candidate.target)
         exceptions = exception_rate(tally, len(candidate.key.parts), len(table.columns))
         if exceptions is not None:
             held.append((candidate.key, tally, exceptions))
+        else:
+            loose.append(tally)
         if candidate.target.column.distinct_missing.any():
             fills.append(_fills(table, candidate, tally, exceptions))
 
@@ -72,7 +74,17 @@ def _vote(table: Table, alike: list[Candidate]) -> list[Votes]:
         return found
 
     dissents = [_dissent(table, *dependency, confirmed) for dependency in held]
-    return [votes for votes in (*dissents, *fills) if len(votes)]
+    for tally in loose:
+        dissents = [replace(v, likely=v.likely & ~_backed(tally, v.positions)) for v in dissents]
+    return [*dissents, *(votes for votes in fills if len(votes))]
+
+
+def _backed(tally: Tally, rows: Ints) -> Mask:
+    """Even a key that holds only loosely speaks for a cell that its group agrees with."""
+    option = tally.option_of_row[rows]
+    votes, usual = tally.votes[option], tally.target.counts[tally.value[option]]
+    agreed = (votes > 3) & (votes >= 0.7 * tally.size[tally.group[option]])
+    return np.asarray(agreed & (usual < 0.4 * len(tally.groups)))
 
 
 def _dissent(
@@ -87,6 +99,7 @@ def _dissent(
     excused |= explained(table, involved, rows, tally.option_of_row > 0)
     # If many exceptions prove to be real, such as towns that share a name, so may the others be.
     has_real_exceptions = excused[meant].sum() >= max(2, 0.5 * meant.sum())
+    at_odds = rows[meant & tally.established[tally.values[rows]]]
     rows, meant = rows[~excused], meant[~excused]
 
     options = tally.option_of_row[rows]
@@ -116,6 +129,7 @@ def _dissent(
         likely=~meant | (slip & ~changed_over_time(table, tally, rows, meant)),
         needs_second_key=local,
         is_plausible=meant & tally.established[values],
+        at_odds=at_odds,
     )
 
 
@@ -139,10 +153,8 @@ def _fills(table: Table, candidate: Candidate, tally: Tally, exceptions: float |
     gaps = column.rows_with(column.distinct_missing) if decided.any() else top[:0]
     groups = _groups_as_meant(table, candidate.key, tally, gaps)
     known = (groups != NONE) & decided[groups]
-    gaps, groups, yes = gaps[known], groups[known], np.ones(known.sum(), bool)
-    votes = Votes(
-        candidate.key, candidate.target, gaps, tally.winner[groups], top[groups], yes, ~yes, ~yes
-    )
+    gaps, groups = gaps[known], groups[known]
+    votes = Votes.outright(candidate.key, candidate.target, gaps, tally.winner[groups], top[groups])
     return replace(votes, fills=True, holds=exceptions is not None)
 
 

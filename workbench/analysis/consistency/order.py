@@ -93,4 +93,8 @@ def _stops_at_zero(spans: Floats) -> bool:
     ordered = spans[spans >= 0]
     near = np.quantile(ordered[ordered > 0][:100_000], 0.05, method="higher")
     below = np.count_nonzero((spans < 0) & (spans >= -near))
-    return bool(below <= max(2, 0.25 * np.count_nonzero(ordered <= near)))
+    above = np.count_nonzero(ordered <= near)
+    tails_off = (
+        len(np.unique(ordered[ordered <= near][:1_000])) > 2 and 2 * below > (spans < 0).sum()
+    )
+    return bool(below <= max(2, (0.1 if tails_off else 0.25) * above))

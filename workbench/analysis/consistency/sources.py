@@ -4,7 +4,7 @@ A plain vote fails there, because poor sources copy each other. So copies share 
 each source's vote is weighed by how often it sides with the outcome.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow.compute as pc
@@ -150,11 +150,9 @@ def _outcome(key: Key, source: Labels, reports: _Reports, weights: Floats) -> tu
     differing = decided & (tally.values != NONE) & (tally.option_of_row != best[groups])
 
     def votes(rows: Ints, fills: bool) -> Votes:
-        won, no = best[groups[rows]], np.zeros(len(rows), bool)
-        winners, likely = tally.value[won], clear[groups[rows]]
-        return Votes(
-            key, tally.target, rows, winners, tally.votes[won], likely, no, no, fills, True, source
-        )
+        won = best[groups[rows]]
+        found = Votes.outright(key, tally.target, rows, tally.value[won], tally.votes[won])
+        return replace(found, likely=clear[groups[rows]], fills=fills, source=source)
 
     gaps = decided & clear[groups] & column.missing
     return votes(np.flatnonzero(differing), False), votes(np.flatnonzero(gaps), True)

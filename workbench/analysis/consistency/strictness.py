@@ -97,7 +97,7 @@ def clear_enough(tally: Tally) -> Mask:
     in one state, though some names recur. Each row in turn is hidden and foretold by its group."""
 
     def band(top: Ints, size: Ints) -> Ints:
-        return 2 * np.digitize(top / (size + 1), _CLARITIES) + (top == size)
+        return np.asarray(2 * np.digitize(top / (size + 1), _CLARITIES) + (top == size))
 
     bands = band(
         tally.top[tally.group] - ~tally.dissents, (tally.size[tally.group] - 1).clip(min=0)

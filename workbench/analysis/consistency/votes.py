@@ -23,6 +23,8 @@ class Votes:
     likely: Mask  # otherwise only possible
     needs_second_key: Mask
     is_plausible: Mask  # what the cell holds is right for some other key
+    # Also the rows since excused, in which a sound value differs from its group's.
+    at_odds: Ints
     fills: bool = False  # the cells are gaps
     holds: bool = True  # the dependency holds throughout, not only for these keys
     source: Labels | None = None  # the column that names each row's source, if those were weighed
@@ -31,5 +33,20 @@ class Votes:
         return len(self.positions)
 
     def taken(self, kept: Mask) -> Votes:
-        arrays = {name: a for name, a in vars(self).items() if isinstance(a, np.ndarray)}
-        return replace(self, **{name: values[kept] for name, values in arrays.items()})  # type: ignore[arg-type]
+        return replace(
+            self,
+            positions=self.positions[kept],
+            winners=self.winners[kept],
+            agreeing=self.agreeing[kept],
+            likely=self.likely[kept],
+            needs_second_key=self.needs_second_key[kept],
+            is_plausible=self.is_plausible[kept],
+        )
+
+    @classmethod
+    def outright(
+        cls, key: Key, target: Labels, positions: Ints, winners: Ints, agreeing: Ints
+    ) -> Votes:
+        """With nothing to be said against any of them."""
+        no = np.zeros(len(positions), bool)
+        return cls(key, target, positions, winners, agreeing, ~no, no, no, positions[:0])

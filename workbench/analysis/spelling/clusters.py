@@ -233,14 +233,16 @@ def _of_pieces(column: Column, separator: str) -> Spellings | None:
     suggestions = pieces.rewritten(places, pairs.target[pair])
     distinct, firsts = np.unique(owners[kept], return_index=True)
     pair = pair[firsts]
-    target = pairs.target[pair]
+    target, suggestions = pairs.target[pair], suggestions.take(distinct)
+    # A real word is replaced only where that gives a value which the column already has.
+    known = to_mask(pc.is_in(suggestions, column.distinct_tidy)) | (separator != " ")
     return Spellings(
         distinct,
-        suggestions.take(distinct),
+        suggestions,
         terms.text.take(pairs.variant[pair]),
         terms.text.take(target),
         terms.counts[target],
-        likely[pair],
+        likely[pair] & (known | (pairs.difference[pair] != Difference.WORD)),
         _reasons(terms, pairs, whole=False).take(pair),
     )
 
@@ -249,7 +251,8 @@ def _word_pairs(pieces: Pieces) -> Pairs:
     """One word says less than a whole value, so only plain slips of established words count."""
     terms = pieces.terms
     pairs = spelling_pairs(terms, personal=False)
-    pairs = pairs.taken(np.isin(pairs.difference, (Difference.TYPO, Difference.STRAY)))
+    real_word = (pairs.difference == Difference.WORD) & pairs.strong
+    pairs = pairs.taken(np.isin(pairs.difference, (Difference.TYPO, Difference.STRAY)) | real_word)
     values_with = np.bincount(pieces.term_of)
     established = values_with[pairs.target] >= LEAST_RATIO * values_with[pairs.variant]
     established &= terms.counts[pairs.target] >= LEAST_USES_OF_A_WORD

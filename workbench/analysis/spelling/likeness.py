@@ -95,9 +95,10 @@ def compare(variants: Array, targets: Array) -> Likeness:
         _sounds(spaced.filter(sounds_alike)), _sounds(spaced_target.filter(sounds_alike))
     )
     reordered = (own.count == 0) & (theirs.count == 0) & (lengths(spaced) == lengths(spaced_target))
+    loose_accent = has(pc.utf8_normalize(variants, "NFC"), r"[a-zA-Z][\x{300}-\x{36f}]")
     kinds = {
-        Difference.ACCENTS: same_figures & same_letters & accents_differ,
-        Difference.MARKS: same_figures & same_letters,
+        Difference.ACCENTS: same_figures & same_letters & accents_differ & ~loose_accent,
+        Difference.MARKS: same_figures & same_letters & ~loose_accent,
         Difference.STRAY: _has_stray_character(variants, targets),
         Difference.UNRELATED: ~same_figures,
         Difference.ORDER: reordered & (edits > 0),

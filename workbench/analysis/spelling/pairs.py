@@ -45,8 +45,8 @@ class _Judge:
         self.likeness = compare(*self.texts)
         self.misspelt = self.likeness.is_any(Difference.TYPO, Difference.SOUND)
         self.only_marks = self.likeness.is_any(Difference.MARKS, Difference.ACCENTS)
-        size, target_size = map(lengths, self.texts)
-        self.swapped = (places_differing(*self.texts) == 2) & (size == target_size)
+        self.resized = lengths(self.texts[0]) != lengths(self.texts[1])
+        self.swapped = (places_differing(*self.texts) == 2) & ~self.resized
         self.swapped &= self.likeness.edits == 1
 
     def pairs(self) -> Pairs:
@@ -66,9 +66,12 @@ class _Judge:
         difference = np.where(unrelated, Difference.TYPO, self.likeness.difference)
         notable = self._notable(crowded=by_chance >= CROWDED)
         # Among many slips, some spell an obscure word or fall on a short one.
-        fair = (self.likeness.edits == 1) & (self.rare == 1) & ~self.likeness.real_words
-        fair &= (slips * self.common >= rows) & (slips >= max(50, 20 * lucky) and not self.personal)
-        fair &= ~self.likeness.is_any(Difference.CODE) | self.swapped
+        fair = (self.likeness.edits == 1) & (self.rare <= 2) & ~self.likeness.real_words
+        fair &= (slips * self.common >= self.rare * rows) & (
+            slips >= max(50, 20 * lucky) and not self.personal
+        )
+        fair &= self.swapped | self.resized
+        fair &= ~self.likeness.is_any(Difference.CODE) | (lengths(self.texts[1]) >= 12)
         found = Pairs(
             self.variant, self.target, difference, self.likeness.edits, strong, fair, notable
         )
@@ -127,7 +130,7 @@ class _Judge:
         size, target_size = map(lengths, self.texts)
         is_long = target_size > 5
         slipped = np.where(
-            (size == target_size) & ~self.swapped,
+            ~self.resized & ~self.swapped,
             likeness.unheard_of & is_long,
             (size <= target_size) | is_long,
         )

@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from workbench.analysis.labels import commonest, totals
 from workbench.analysis.spelling.terms import Terms
+from workbench.analysis.spelling.patterns import has
 from workbench.table.arrays import NO_TEXT, Array, Ints, Mask, joined, overlaid
 from workbench.table.cells import Cells
 from workbench.table.column import Column
@@ -24,6 +25,9 @@ class Pieces:
         self.owners: Ints = np.asarray(pc.list_parent_indices(self._lists))
         written = Cells.of(self._lists.flatten())
         bare = pc.utf8_trim(written.values, self._padding)
+        if separator == " ":
+            # House numbers and amounts are no words, and would make the vocabulary seem endless.
+            bare = pc.if_else(has(bare, r"\pL"), bare, "")
         term = Cells.of(pc.utf8_lower(bare)).codes
         uses = totals(written.codes, column.counts[self.owners], len(term))
         usual = commonest(term, uses)

@@ -46,7 +46,8 @@ def row_evidence(table: Table | None, labels: Labels, pairs: Pairs) -> RowEviden
         if not repeats_itself(table.columns[place]):
             continue
         other = labels_of(table.columns[place])
-        companion, share, seen = _companions(values, other.at(rows), size, len(other))
+        others = other.at(rows)
+        companion, share, seen = _companions(values, others, size, len(other))
         settled = (share >= USUAL) & (seen >= 2)
         tested = seen >= 3
         if not tested.any() or settled[tested].mean() < 0.7:
@@ -60,7 +61,9 @@ def row_evidence(table: Table | None, labels: Labels, pairs: Pairs) -> RowEviden
         identifies = agrees & unique[pairs.target] & (unique[tested].mean() >= 0.7)
         found.agree[agrees] += 1
         found.identify[identifies] += 1
-        found.differ[comparable & (own != usual)] += 1
+        width = np.int64(len(other) + 1)
+        never_seen = ~np.isin(pairs.target * width + own, values * width + others)
+        found.differ[comparable & never_seen] += 1
         found.witness[identifies & (found.witness < 0)] = place
     return found
 
