@@ -7,6 +7,7 @@ import pytest
 
 import workbench
 from tests.steps.examples_cleaning import CLEANING
+from tests.steps.examples_review import REVIEW_EXAMPLES
 from tests.support import contents, project_of, replay_ledger
 from workbench.errors import WorkbenchError
 from workbench.steps.catalogue import STEPS, parse_step
@@ -24,6 +25,7 @@ EXAMPLES = [
     {"step": "replace_values", "columns": ["city"], "mapping": {"Oslo": "Bergen"}},
     {"step": "set_missing", "columns": ["city", "size"], "values": ["N/A", "tall"]},
     {"step": "trim", "columns": ["city"]},
+    *REVIEW_EXAMPLES,
     {"step": "recase", "columns": ["city"], "case": "upper"},
     {"step": "recase", "columns": ["city"], "case": "title", "rows": [2]},
     {"step": "standardise_numbers", "columns": ["size"]},

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any
 from workbench.analysis.rules import Rule, parse_rule, read_rules
 from workbench.checks.finding import CONFIDENCES, Confidence, Finding
 from workbench.checks.listing import FINDINGS_SCHEMA, finding_lines
-from workbench.checks.verdicts import verdicts_on
+from workbench.checks.verdicts import RULING_TITLES, Verdict, not_the_same, verdicts_on
 from workbench.errors import WorkbenchError
+from workbench.history.cell_history import Change, cell_history
 from workbench.history.fixing import with_all_fixes, with_fixes
 from workbench.history.history import Draft, Snapshot
 from workbench.history.revision import Entry
 from workbench.table.table import Table
-from workbench.wording import counted, quoted
+from workbench.wording import counted, listed, quoted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -69,14 +70,50 @@ class Checking(Changing):
         column: str | None = None,
         note: str = "",
     ) -> None:
-        """Mark a finding as genuine: all of it, or its cells in some rows or in one column."""
+        """Mark a finding as genuine: all of it, or its cells in some rows or in one column.
+        For repeated rows this means that they are not duplicates."""
         table = self.table
-        verdicts = verdicts_on(finding, table, rows, column and table[column].id, note)
-        count = sum(1 if verdict.rows is None else len(verdict.rows) for verdict in verdicts)
+        self._rule_on(verdicts_on(finding, table, rows, column and table[column].id, note))
+
+    def dismiss(self, findings: Iterable[Finding], note: str = "") -> None:
+        """Close findings without calling them right or wrong, as one action."""
+        table = self.table
+        self._rule_on(
+            [v for f in findings for v in verdicts_on(f, table, note=note, ruling="dismissed")]
+        )
+
+    def mute(self, finding: Finding, column: str | None = None, note: str = "") -> None:
+        """Silence the finding's check for its columns, or for one, whatever they come to hold."""
+        table = self.table
+        self._rule_on(verdicts_on(finding, table, None, column and table[column].id, note, "muted"))
+
+    def tell_apart(self, column: str, pairs: Iterable[tuple[str, str]], note: str = "") -> None:
+        """Remember that the two spellings of each pair are not the same."""
+        self._rule_on([not_the_same(self.table[column], *pair, note) for pair in pairs])
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return list(self.history.current.verdicts)
+
+    def take_back(self, verdicts: Iterable[Verdict]) -> None:
+        """Withdraw some of `verdicts`, which opens their problems again."""
+        unwanted = set(map(id, verdicts))
+        if gone := [verdict for verdict in self.verdicts if id(verdict) in unwanted]:
+            kept = [verdict for verdict in self.verdicts if id(verdict) not in unwanted]
+            label = f"Took back {counted(len(gone), 'verdict')}"
+            detail = _summary(gone, self.table)
+            self.history.commit(self.history.draft(), label, detail, verdicts=kept)
+
+    def cell_history(self, row: int, column: str) -> list[Change]:
+        """Where a cell's text came from, and each step that changed it."""
+        return cell_history(self.history, self.history.snapshot(), row, self.table[column].id)
+
+    def _rule_on(self, verdicts: list[Verdict]) -> None:
         if verdicts:
-            label = f"Marked as genuine: {finding.title}"
-            detail = note or counted(count, "problem") + " closed"
-            verdicts = [*self.history.current.verdicts, *verdicts]
+            titles = listed(dict.fromkeys(verdict.title for verdict in verdicts), most=2)
+            label = f"{RULING_TITLES[verdicts[0].ruling]}: {titles}"
+            detail = " · ".join(filter(None, [_summary(verdicts, self.table), verdicts[0].note]))
+            verdicts = [*self.verdicts, *verdicts]
             self.history.commit(self.history.draft(), label, detail, verdicts=verdicts)
 
     def set_rules(self, rules: Iterable[Rule | Mapping[str, Any]], label: str = "") -> None:
@@ -108,3 +145,9 @@ def accept_label(confidence: Confidence) -> str:
         if confidence == "sure"
         else f"Fixed everything {confidence} or better"
     )
+
+
+def _summary(verdicts: list[Verdict], table: Table) -> str:
+    if len(verdicts) == 1:
+        return verdicts[0].describe_subject(table)
+    return counted(sum(verdict.count for verdict in verdicts), "problem")

@@ -1,0 +1,141 @@
+"""Making one row of several that record the same thing."""
+
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from workbench import progress
+from workbench.analysis.grouping import renumbered
+from workbench.declarations import Input, Labels, OnlyWhen, RowIds
+from workbench.errors import WorkbenchError
+from workbench.steps.step import Learned, Step
+from workbench.table.arrays import Floats, Ints, Mask
+from workbench.table.cells import Cells
+from workbench.table.column import Column
+from workbench.table.new_rows import row_label
+from workbench.table.parts import SPLIT_ID, is_test
+from workbench.table.table import Table
+from workbench.wording import counted, listed, quoted
+
+Keep = Literal["first", "last", "newest", "most_complete"]
+
+KEEP_TITLES: dict[Keep, str] = {
+    "first": "The first",
+    "last": "The last",
+    "newest": "The newest",
+    "most_complete": "The most complete",
+}
+
+
+class MergeRows(Step):
+    """Keep one row of each group of duplicates, with any values that it should take from the
+    others."""
+
+    id = "merge_rows"
+    title = "Merge duplicates"
+    icon = "call-merge"
+    reach = "file"
+
+    rows: RowIds = Field(title="Rows", description="The rows' ids.", min_length=2)
+    groups: RowIds = Field(title="Groups", description="The rows of one record share a number.")
+    keep: Annotated[Keep, Labels(KEEP_TITLES)] = Field(
+        "first", title="Keep", description="Which row stays. Of equals, the first does."
+    )
+    newest_by: Annotated[str | None, Input("column"), OnlyWhen("keep", ("newest",))] = Field(
+        None, title="Newest by", description="A column of dates or numbers."
+    )
+    fill: Annotated[tuple[str, ...], Input("columns")] = Field(
+        (), title="Fill gaps in", description="The kept row's gaps take the next best row's values."
+    )
+    take: Annotated[dict[str, int], Input("hidden")] = Field(
+        default_factory=dict,
+        title="Take from",
+        description="For a column, the id of the row whose value its group keeps.",
+    )
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if len(self.rows) != len(self.groups) or len(set(self.rows)) < len(self.rows):
+            raise ValueError("each row must be named once, and have one group")
+        if not set(self.take.values()) <= set(self.rows):
+            raise ValueError("values can only be taken from the rows that are merged")
+        if self.keep == "newest" and not self.newest_by:
+            raise ValueError("Choose the column that says which row is the newest.")
+        return self
+
+    def reads(self) -> tuple[str, ...]:
+        return (*self.fill, *self.take, *filter(None, [self.newest_by]))
+
+    def apply(self, table: Table, learned: Learned) -> Table:
+        ranked, groups = self.ranking(table)
+        kept = ranked[np.unique(groups, return_index=True)[1]]
+        merged, test = table, is_test(table)
+        for column in progress.track(table.only([*self.fill, *self.take]).columns):
+            donors = self.donors(table, column, ranked, groups)
+            moved = donors != kept
+            if (test[donors] != test[kept]).any() and column.id != SPLIT_ID:
+                raise WorkbenchError(
+                    "That would carry values between training and test rows. "
+                    "Merge duplicates before the split."
+                )
+            cells = column.cells.replaced(kept[moved], column.cells.values_at(donors[moved]))
+            merged = merged.replacing(column.with_cells(cells))
+        return merged.without_rows(np.setdiff1d(ranked, kept))
+
+    def ranking(self, table: Table) -> tuple[Ints, Ints]:
+        """The rows' positions, the best of each group ahead of its others, and their groups."""
+        positions = table.rows.find(self.rows)
+        if (absent := positions < 0).any():
+            raise WorkbenchError(f"There is no row {row_label(self.rows[absent.argmax()])}.")
+        order = np.lexsort((positions, -self._merit(table, positions)))
+        return positions[order], renumbered(np.array(self.groups))[order]
+
+    def donors(self, table: Table, column: Column, ranked: Ints, groups: Ints) -> Ints:
+        """For each group of a ranking, the position of the row whose value it keeps."""
+        passed_over = _gaps(column, ranked) & (column.name in self.fill)
+        chosen = table.rows.ids[ranked] == self.take.get(column.name, 0)
+        order = np.lexsort((passed_over, ~chosen))
+        return ranked[order][np.unique(groups[order], return_index=True)[1]]
+
+    def describe(self) -> str:
+        if len(self.rows) > 3:
+            which = f"{counted(len(set(self.groups)), 'group')} of duplicates"
+        else:
+            which = f"rows {listed(map(row_label, self.rows))}"
+        by = f" by {self.newest_by}" * (self.keep == "newest")
+        taken = f", with {listed(self.take)} chosen by hand" * bool(self.take)
+        filled = " and filling its gaps" * bool(self.fill)
+        return f"Merged {which}, keeping {KEEP_TITLES[self.keep].lower()}{by}{filled}{taken}"
+
+    def _merit(self, table: Table, positions: Ints) -> Floats:
+        if self.keep == "newest":
+            return _recency(table[self.newest_by or ""], positions)
+        merit = np.zeros(len(positions))
+        for column in progress.track(table.columns if self.keep == "most_complete" else ()):
+            merit -= _gaps(column, positions)
+        return positions.astype(float) if self.keep == "last" else merit
+
+
+def _cells_at(column: Column, positions: Ints) -> Column:
+    """Reading a few rows this way costs the same however long the column is."""
+    return column.with_cells(Cells.of(column.cells.values_at(positions)))
+
+
+def _gaps(column: Column, positions: Ints) -> Mask:
+    return _cells_at(column, positions).missing
+
+
+def _recency(column: Column, positions: Ints) -> Floats:
+    """A row with no date counts as the oldest."""
+    cells = _cells_at(column, positions)
+    if column.meaning.type == "number":
+        return np.nan_to_num(cells.numbers, nan=-np.inf)
+    if column.meaning.type != "date":
+        raise WorkbenchError(f"{quoted(column.name)} holds neither dates nor numbers.")
+    if cells.date_parts.ambiguous.any() and not column.meaning.date_order:
+        raise WorkbenchError(
+            f"The dates in {quoted(column.name)} can be read day first or month first. "
+            "Standardise them first."
+        )
+    return cells.moments.astype(np.int64).astype(float)
