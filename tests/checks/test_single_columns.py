@@ -102,6 +102,8 @@ def test_the_name_brings_general_knowledge():
     assert set(found(x=ages)) == {"Far from the rest"}
     assert found(insulin="0|0|94|168|0|88|543")["Gaps written as 0"] == ("likely", {"0": ""})
     assert "Gaps written as 0" not in found(porch="0|0|94|168|0|88|543")
+    assert found(heart_disease="0|0|1|2|0|3|4") == {}
+    assert found(house_age=range(1, 128))["Impossible values"][0] == "possible"
 
 
 def test_a_gap_that_another_column_explains_is_only_possible_and_never_filled():

@@ -78,7 +78,9 @@ def has_false_zeros(column: Column) -> bool:
         return False
     low, zeros = rest.at_share(0.01), 1 - rest.size / numbers.size
     if is_never_zero(column.name):
-        return low > 0.05 * rest.median and zeros < 0.7
+        # On a scale that runs 3, 2, 1, zero is just the next step.
+        steps_on = rest.minimum <= 3 * np.diff(np.unique(rest.values[:100])).min(initial=np.inf)
+        return bool(low > 0.05 * rest.median and zeros < 0.7 and not steps_on)
     tight = low > 0.45 * rest.median and rest.at_share(0.99) < 3 * rest.median
     return tight and len(rest.values) >= 20 and zeros < 0.1
 

@@ -46,8 +46,8 @@ def _impossible_values(column: Column) -> tuple[Mask, Problem] | None:
             or -numbers.values[numbers.values < 0][-1] < positive[0]
         ):
             return None
-    elif known.high == 100 and numbers.values[numbers.values <= 110][-1:] > 100:
-        confidence = "possible"  # shares of a target run on past 100
+    elif numbers.minimum >= known.low and _runs_on_past(numbers, known.high):
+        confidence = "possible"
     if not (misfits := _misfits(numbers, known)):
         return None
     values = column.distinct_numbers
@@ -61,6 +61,12 @@ def _impossible_values(column: Column) -> tuple[Mask, Problem] | None:
     )
     title = "Negative values" if (values[outside] < 0).all() else "Impossible values"
     return outside, Problem("range", confidence, title, reason)
+
+
+def _runs_on_past(numbers: Distribution, limit: float) -> bool:
+    """The ages of houses and the shares of a target pass the limit without a break."""
+    near = numbers.values[(numbers.values > 0.9 * limit) & (numbers.values < 1.1 * limit)]
+    return bool(limit < 1000 and (near <= limit).any() and (near > limit).sum() >= 3)
 
 
 def _misfits(numbers: Distribution, known: KnownRange) -> int:
