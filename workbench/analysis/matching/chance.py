@@ -8,7 +8,7 @@ from workbench import progress
 from workbench.table.arrays import Ints
 from workbench.table.column import Column
 
-# A count within this factor of the expected one is put down to chance.
+# A count up to this many times the expected one is put down to chance.
 MARGIN = 4
 
 
@@ -19,7 +19,7 @@ def are_coincidence(columns: Sequence[Column], pairs: int) -> bool:
         (column,) = columns
         return column.meaning.type != "text" or len(column.counts) < 0.75 * len(column)
     expected = expected_equal_pairs(columns)
-    return expected / MARGIN**2 < pairs < expected * MARGIN
+    return bool(expected / 2 - 2 * expected**0.5 < pairs < expected * MARGIN)
 
 
 def pairs_within(sizes: Ints) -> int:

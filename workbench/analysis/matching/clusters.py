@@ -5,9 +5,11 @@ import numpy as np
 from workbench import progress
 from workbench.table.arrays import Floats, Ints
 
-ROUNDS = 12
+ROUNDS = 20
+# At first only groups that are each other's best match join. That is slow for big groups.
+CAREFUL_ROUNDS = 8
 # How far the average pair between two groups may fall short of a match.
-LEEWAY = 0.4
+LEEWAY = 0.35
 
 
 def components(size: int, left: Ints, right: Ints) -> Ints:
@@ -26,7 +28,7 @@ def clustered(size: int, left: Ints, right: Ints, scores: Floats, least: float) 
     involved[left[scores >= least]] = involved[right[scores >= least]] = True
     kept = involved[left] & involved[right]
     left, right, scores = left[kept], right[kept], scores[kept]
-    for _ in range(ROUNDS):
+    for round in range(ROUNDS):
         progress.report()
         apart = groups[left] != groups[right]
         left, right, scores = left[apart], right[apart], scores[apart]
@@ -34,12 +36,15 @@ def clustered(size: int, left: Ints, right: Ints, scores: Floats, least: float) 
         links, link = np.unique(np.minimum(*ends) * size + np.maximum(*ends), return_inverse=True)
         mean = np.bincount(link, scores) / np.bincount(link)
         strong = np.bincount(link, scores >= least) > 0
-        good = strong & (mean >= least - LEEWAY)
+        good = strong & (mean > least - LEEWAY)
         if not good.any():
             break
         (one, other), mean = np.divmod(links[good], size), mean[good]
+        # Ties are broken anyhow, but alike from both ends.
+        mean += np.random.default_rng(round).random(len(mean)) * 1e-6
         best = np.zeros(size)
         np.maximum.at(best, np.append(one, other), np.tile(mean, 2))
-        chosen = (mean == best[one]) | (mean == best[other])
+        either_or_both = np.logical_and if round < CAREFUL_ROUNDS else np.logical_or
+        chosen = either_or_both(mean == best[one], mean == best[other])
         groups = components(size, one[chosen], other[chosen])[groups]
     return groups

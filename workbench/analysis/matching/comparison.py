@@ -10,7 +10,7 @@ from workbench import progress
 from workbench.analysis.matching.fields import Field
 from workbench.table.arrays import Ints
 
-# RIVAL is alike but for a number or a real word, as two sizes of one product are.
+# RIVAL is alike but for a number or a word, as two sizes of one product are.
 LEVELS = SAME, CLOSE, SIMILAR, PARTLY, RIVAL, DIFFERENT, UNKNOWN = range(7)
 LIKENESS = np.array([1, 0.9, 0.75, 0.4, 0.2, 0, 0], np.float32)
 
@@ -74,8 +74,9 @@ def _word_levels(field: Field, left: Ints, right: Ints) -> Ints:
     partly = (letters >= 0.55) | (words.of_lighter >= 0.5) | (words.of_heavier >= 0.35)
     close = (letters >= 0.87) | ((edits == 1) & (longer >= 4)) | (words.of_heavier >= 0.85)
     similar = (letters >= 0.7) | (words.of_lighter >= 0.85) | (words.of_heavier >= 0.65)
-    # An abbreviation only drops letters.
-    rival = words.other_number | (words.other_word & (edits > longer - shorter + 1))
+    # A slip keeps most of a word, and an abbreviation only drops letters.
+    replaced = (np.minimum(*words.unshared) > 0) & (edits >= 0.55 * np.maximum(*words.unshared))
+    rival = words.other_number | (replaced & (edits > np.maximum(longer - shorter, 1)))
     return np.select(
         [partly & rival, close, similar, partly], [RIVAL, CLOSE, SIMILAR, PARTLY], DIFFERENT
     )

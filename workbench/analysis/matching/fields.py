@@ -24,6 +24,9 @@ Nature = Literal["words", "code", "amount", "label"]
 
 MOST_FIELDS = 20
 LONGEST_COMPARED = 200
+FEWEST_NAMES = 300
+# A value that no other row holds counts as held by this much of one.
+LONE_VALUE = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,14 +63,15 @@ class Field:
         """For each value, the share of the other rows that hold it too. The last is for gaps."""
         counts = np.bincount(self.codes[self.codes >= 0], minlength=len(self.keys))
         # A name is rarer than a small table can show.
-        rows = max(counts.sum(), len(self.codes) / 2, 300 * self.is_name)
-        return np.append(np.maximum(counts - 1, 1) / rows, 1.0)
+        rows = max(counts.sum(), len(self.codes) / 2, FEWEST_NAMES * self.is_name)
+        return np.append(np.maximum(counts - 1, LONE_VALUE) / rows, 1.0)
 
     @cached_property
     def information(self) -> float:
         """How surprising it is, on average, that two rows agree here; in nats."""
-        filled = self.codes[self.codes >= 0]
-        return float(-np.log(self.shares[filled]).mean()) if len(filled) else 0.0
+        shares = self.shares[self.codes[self.codes >= 0]]
+        least = 1 / max(len(self.codes), FEWEST_NAMES * self.is_name)
+        return float(-np.log(shares.clip(min=least)).mean()) if len(shares) else 0.0
 
     @cached_property
     def is_name(self) -> bool:
@@ -132,7 +136,7 @@ def names_things(column: Column) -> bool:
     nature, counts = nature_of(column), column.counts[~column.distinct_missing]
     if nature not in ("words", "code") or column.meaning.type == "date":
         return False
-    varied = len(counts) >= min(50, 0.4 * len(column)) and counts.sum() >= 0.3 * len(column)
+    varied = len(counts) >= min(50, 0.4 * len(column), 1.3 * len(column) ** 0.5) and counts.sum() >= 0.3 * len(column)
     return bool(varied and (nature == "words" or _mean_length(_sample(column)) >= 7))
 
 

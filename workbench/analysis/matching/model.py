@@ -14,6 +14,8 @@ import numpy as np
 
 from workbench import progress
 from workbench.analysis.matching.comparison import (
+    CLOSE,
+    SAME,
     DIFFERENT,
     LIKENESS,
     RIVAL,
@@ -71,7 +73,8 @@ class Model:
         self.fields = fields
         self.information = np.array([field.information for field in fields])
         self._rows = len(rows)
-        self._called = [i for i, f in enumerate(fields) if f.is_name and f.nature == "words"][:1]
+        # What the records are called: the first field of names, if there is one.
+        self.called = [i for i, f in enumerate(fields) if f.is_name and f.nature == "words"][:1]
         chance = np.random.default_rng(0)
         left, right = chance.choice(rows, (2, min(RANDOM_PAIRS, 20 * len(rows))))
         levels = compared(fields, left[left != right], right[left != right])
@@ -106,8 +109,13 @@ class Model:
 
     def _judge(self, levels: Ints, chances: Floats, in_matches: Floats, matches: float) -> Floats:
         usual = np.pad(in_matches, ((0, 0), (0, 1)), constant_values=1).astype(np.float32)
-        usual[self._called, DIFFERENT] = RENAMED
-        weights = np.log(np.take_along_axis(usual, levels, axis=1) / chances)
+        usual[self.called, DIFFERENT] = RENAMED
+        weights = np.log(usual / np.pad(self.by_chance, ((0, 0), (0, 1)), constant_values=1))
+        weights[:, SAME] = np.inf
+        # A common value caps the weight, and a slip in it says as much as the value itself.
+        usual[:, : CLOSE + 1] = usual[:, : CLOSE + 1].sum(axis=1, keepdims=True)
+        weights, usual = (np.take_along_axis(by_level, levels, 1) for by_level in (weights, usual))
+        weights = np.where(levels < RIVAL, np.minimum(weights, np.log(usual / chances)), weights)
         # Agreeing never speaks against a match, nor differing for one.
         support = np.where(levels < RIVAL, weights.clip(min=0), 0)
         doubt = np.where(levels < RIVAL, 0, -weights.clip(max=0))
@@ -118,15 +126,14 @@ class Model:
         return np.asarray(1 / (1 + np.exp(-odds.clip(-40, 40))))
 
     def _chances(self, pairs: Pairs) -> Floats:
-        """How often two different records would agree as each pair does."""
+        """How often two different records would share each pair's values."""
         chances = np.empty(pairs.levels.shape)
         agrees = pairs.levels <= SIMILAR
-        for index, levels in enumerate(pairs.levels):
-            common = pairs.shares[index] * self._innocent[index]
+        for index, shares in enumerate(pairs.shares):
+            common = shares * self._innocent[index]
             for other in np.flatnonzero(self._implied[:, index]):
                 common = np.maximum(common, self._implied[other, index] * agrees[other])
-            usual = np.array([0, *self.by_chance[index, 1:], 1])[levels]
-            chances[index] = np.maximum(usual, common * (levels <= RIVAL))
+            chances[index] = common
         return chances
 
     def _learn_coincidence(self, sharing: list[Ints]) -> None:

@@ -25,8 +25,8 @@ POSSIBLE = 0.5
 DOUBTFUL = 0.6
 # Whatever else agrees, a pair needs this much likeness.
 LEAST_LIKENESS = 0.3
-# Matches that chance explains are not even shown if they are more than this share of the rows.
-MOST_COINCIDENCES = 0.005
+# Matches that chance explains are not even shown if there are more than this.
+MOST_COINCIDENCES = 10
 SEPARATING_ROUNDS = 3
 
 
@@ -153,10 +153,10 @@ def _equal_but_for_tags(columns: Sequence[Column], rows: Ints) -> tuple[Ints, In
 def _unless_coincidence(columns: Sequence[Column], rows: Ints, scores: Floats) -> Floats:
     if not (matches := int((scores >= POSSIBLE).sum())):
         return scores
-    equal = pairs_within(np.bincount(standard_repeats(columns, rows).groups))
-    if not are_coincidence(columns, max(matches, equal)):
+    equal = pairs_within(np.bincount(standard_repeats(columns, np.arange(len(columns[0]))).groups))
+    if equal < matches / 4 or not are_coincidence(columns, equal):
         return scores
-    return np.minimum(scores, DOUBTFUL if matches <= max(1, MOST_COINCIDENCES * len(rows)) else 0)
+    return np.minimum(scores, 0 if matches > MOST_COINCIDENCES else DOUBTFUL)
 
 
 def _best_partners(size: int, left: Ints, right: Ints, scores: Floats) -> tuple[Ints, Floats]:

@@ -9,7 +9,15 @@ from itertools import combinations
 
 import numpy as np
 
-from workbench.analysis.matching.comparison import CLOSE, PARTLY, RIVAL, SAME, SIMILAR, UNKNOWN
+from workbench.analysis.matching.comparison import (
+    CLOSE,
+    DIFFERENT,
+    PARTLY,
+    RIVAL,
+    SAME,
+    SIMILAR,
+    UNKNOWN,
+)
 from workbench.analysis.matching.fields import is_tag
 from workbench.analysis.matching.model import Model, Pairs
 from workbench.table.arrays import Floats, Mask
@@ -36,8 +44,8 @@ def agree_in(model: Model, pairs: Pairs, separating: Mask) -> Mask:
     fields = [field for field, chosen in zip(model.fields, separating, strict=True) if chosen]
     filled = np.array([np.maximum(f.codes[pairs.left], f.codes[pairs.right]) >= 0 for f in fields])
     levels = pairs.levels[separating]
-    doubtful = np.isin(levels, (CLOSE, UNKNOWN)) * np.float32(0.5)
-    agreed = np.maximum(_agreement(model, pairs)[separating], doubtful) * filled
+    agreed = np.where(levels == SIMILAR, 0, _agreement(model, pairs)[separating])
+    agreed = np.maximum(agreed, 0.5 * np.isin(levels, (CLOSE, SIMILAR, UNKNOWN))) * filled
     weights = model.information[separating]
     by_count = agreed.sum(axis=0) > MOSTLY * filled.sum(axis=0)
     return np.asarray(by_count & (weights @ agreed > MOSTLY * (weights @ filled)))
@@ -54,26 +62,34 @@ def separating_fields(model: Model, alike: Pairs) -> Mask:
 
 
 def differ_as_relatives(model: Model, alike: Pairs) -> Mask:
-    """Pairs that differ in two fields which mostly differ together: given name and birth date."""
+    """Pairs with another name and another date, or that differ in two fields which mostly differ
+    together."""
     differs = (alike.levels >= RIVAL) & (alike.levels != UNKNOWN)
     known = alike.levels != UNKNOWN
-    found = np.zeros(len(alike), bool)
+    dates = [field.column.meaning.type == "date" for field in model.fields]
+    renamed = np.isin(alike.levels[model.called], (PARTLY, RIVAL, DIFFERENT)).any(axis=0)
+    found = renamed & differs[dates].any(axis=0)
     for one, other in combinations(range(len(model.fields)), 2):
         both = differs[one] & differs[other]
         either = (differs[one] | differs[other]) & known[one] & known[other]
         if both.sum() >= max(2, 0.5 * either.sum()):
             found |= both
-    return found
+    return np.asarray(found)
 
 
 def _were_typed_again(model: Model, alike: Pairs, separating: Mask) -> bool:
     """Events repeat a name letter for letter. Where the spelling varies in most pairs, a date of
     entry or a source that differs too does not make them two records."""
-    is_name = np.array([field.is_name for field in model.fields])
-    if (is_name & separating).any() or separating.sum() > min(2, len(separating) / 2):
+    if separating.sum() > min(2, len(separating) / 2):
         return False
-    respelt = np.isin(alike.levels[is_name], (CLOSE, SIMILAR)).any(axis=0)
-    return bool(respelt.sum() >= max(3, 0.5 * len(alike)))
+    is_name = np.array([field.is_name for field in model.fields])
+    if (is_name & separating).any():
+        respelt = (alike.levels[model.called] == CLOSE).any(axis=0)
+    else:
+        respelt = np.isin(alike.levels[is_name], (CLOSE, SIMILAR)).any(axis=0)
+    # In a long run of events, one misspelt row makes many misspelt pairs.
+    in_runs = len(alike) > len(np.union1d(alike.left, alike.right))
+    return bool(respelt.sum() > (0.8 if in_runs else 0.5) * len(alike))
 
 
 def _agreement(model: Model, pairs: Pairs) -> Floats:
@@ -81,9 +97,12 @@ def _agreement(model: Model, pairs: Pairs) -> Floats:
 
 
 def _credit(model: Model) -> Floats:
-    """How far each level counts as agreeing. A date that is one digit off is another date."""
+    """How far each level counts as agreeing. One digit off is a slip in a phone number, but
+    another date."""
     credit = np.zeros((len(model.fields), UNKNOWN + 1))
     credit[:, SAME] = 1
     wordy = np.array([field.nature == "words" for field in model.fields])
     credit[wordy, CLOSE : PARTLY + 1] = 1, 1, 0.3
+    dialled = [field.is_name and not field.column.meaning.is_quantity for field in model.fields]
+    credit[dialled, CLOSE] = 1
     return credit

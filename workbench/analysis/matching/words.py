@@ -7,11 +7,6 @@ import pyarrow.compute as pc
 
 from workbench.table.arrays import Array, Floats, Ints, Mask, matches
 
-# A word in this many different values is taken for a real word, not a slip; among few values,
-# a word in two.
-ESTABLISHED = 4
-SMALL = 300
-
 
 @dataclass(frozen=True)
 class Overlap:
@@ -20,9 +15,10 @@ class Overlap:
     # The weight of the shared words, as a share of the lighter and of the heavier value.
     of_lighter: Floats
     of_heavier: Floats
-    # Each has a number, or a real word, that the other lacks: 64 and 128, red and blue.
+    # Each has a number that the other lacks.
     other_number: Mask
-    other_word: Mask
+    # The letters in the words that only the left, or only the right, has.
+    unshared: tuple[Ints, Ints]
 
 
 class Words:
@@ -40,6 +36,7 @@ class Words:
         self._uses = np.bincount(self._holds.indices, minlength=len(vocabulary))
         self._weights = np.log1p(len(values) / self._uses)
         self._totals = self._holds @ self._weights
+        self._lengths = np.asarray(pc.utf8_length(vocabulary))
         self._is_number = matches(vocabulary, r"^\D?\d")
 
     def overlap(self, left: Ints, right: Ints) -> Overlap:
@@ -47,10 +44,9 @@ class Words:
         shared = ours.multiply(theirs) @ self._weights
         totals = self._totals[left], self._totals[right]
         only_ours, only_theirs = ours > theirs, theirs > ours
-        real = self._uses >= (ESTABLISHED if len(self._totals) > SMALL else 2)
         numbers = (only_ours @ self._is_number) & (only_theirs @ self._is_number)
-        words = (only_ours @ real) & (only_theirs @ real)
-        return Overlap(shared / np.minimum(*totals), shared / np.maximum(*totals), numbers, words)
+        letters = only_ours @ self._lengths, only_theirs @ self._lengths
+        return Overlap(shared / np.minimum(*totals), shared / np.maximum(*totals), numbers, letters)
 
     def rarest(self, rank: int) -> Ints:
         """Each value's rarest word that another value has too, or its next rarest; else -1."""
