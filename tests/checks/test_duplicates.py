@@ -151,8 +151,10 @@ KINDS += ["orders", "panel"]
 @pytest.mark.parametrize(("size", "copies"), [(60, 5), (500, 0), (500, 15), (400, 150)])
 def test_tables_of_many_kinds(kind, size, copies):
     columns, true = Inventor(size + copies).table(kind, size, copies, numbered=copies % 2)
-    found = pairs(near_duplicates(table_of(**columns)))
-    assert len(found - true) <= 0.03 * copies
+    findings = list(near_duplicates(table_of(**columns)))
+    assert len(pairs(findings) - true) <= 0.03 * copies
+    # A street and a town are thin evidence, so some of those matches are only possible.
+    found = pairs(findings, "possible" if kind == "addresses" else "likely")
     assert len(found & true) >= 0.8 * copies
 
 

@@ -136,7 +136,9 @@ def names_things(column: Column) -> bool:
     nature, counts = nature_of(column), column.counts[~column.distinct_missing]
     if nature not in ("words", "code") or column.meaning.type == "date":
         return False
-    varied = len(counts) >= min(50, 0.4 * len(column), 1.3 * len(column) ** 0.5) and counts.sum() >= 0.3 * len(column)
+    varied = len(counts) >= min(
+        50, 0.4 * len(column), 1.3 * len(column) ** 0.5
+    ) and counts.sum() >= 0.3 * len(column)
     return bool(varied and (nature == "words" or _mean_length(_sample(column)) >= 7))
 
 

@@ -15,10 +15,10 @@ import numpy as np
 from workbench import progress
 from workbench.analysis.matching.comparison import (
     CLOSE,
-    SAME,
     DIFFERENT,
     LIKENESS,
     RIVAL,
+    SAME,
     SIMILAR,
     UNKNOWN,
     compared,

@@ -99,9 +99,8 @@ class RangeRule(ColumnRule):
         low, high = (None if text is None else _limit(text) for text in (self.min, self.max))
         wanted = "date" if isinstance(high if low is None else low, np.datetime64) else "number"
         values = column.distinct_moments if wanted == "date" else column.distinct_numbers
-        unreadable = np.isnan(values).all() and not column.distinct_missing.all()
-        if unreadable and column.meaning.type != wanted:
-            raise WorkbenchError(f"{quoted(self.column)} holds no {wanted}s.")
+        if np.isnan(values).all() and not column.distinct_missing.all():
+            raise WorkbenchError(f"{quoted(self.column)} holds no clear {wanted}s.")
         broken = np.zeros(len(values), bool)
         if low is not None:
             broken |= values < low

@@ -7,10 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from workbench import progress
 from workbench.errors import WorkbenchError
-from workbench.table.arrays import NO_TEXT, Array, as_text, joined
+from workbench.table.arrays import NO_TEXT, Array, Floats, among, as_text, joined
 from workbench.table.column import Column
 from workbench.table.dates import split_dates
+from workbench.table.formulas.arithmetic import add, multiply, on_numbers, remainder, subtract
 from workbench.table.formulas.formula import Formula
 from workbench.table.formulas.functions import (
     FUNCTIONS,
@@ -25,12 +27,12 @@ from workbench.wording import quoted
 Operand = Column | Array
 
 _ARITHMETIC = {
-    ast.Add: pc.add,
-    ast.Sub: pc.subtract,
-    ast.Mult: pc.multiply,
-    ast.Div: pc.divide,
-    ast.Pow: pc.power,
-    ast.Mod: lambda x, y: pc.subtract(x, pc.multiply(pc.floor(pc.divide(x, y)), y)),
+    ast.Add: on_numbers(add),
+    ast.Sub: on_numbers(subtract),
+    ast.Mult: on_numbers(multiply),
+    ast.Div: on_numbers(np.divide),
+    ast.Pow: on_numbers(np.power),
+    ast.Mod: on_numbers(remainder),
 }
 _COMPARISONS = {
     ast.Eq: pc.equal,
@@ -40,6 +42,9 @@ _COMPARISONS = {
     ast.Gt: pc.greater,
     ast.GtE: pc.greater_equal,
 }
+_TRUE, _FALSE = ("true", "yes", "y", "t", "1"), ("false", "no", "n", "f", "0")
+# In days. Further than this, a date would leave the calendar.
+_LONGEST_SHIFT = 700_000
 _NOUNS = {"number": "a number", "text": "text", "date": "a date", "condition": "a condition"}
 
 
@@ -48,7 +53,7 @@ def evaluate(formula: Formula, table: Table, wanted: Kind = "any") -> Array:
     evaluator = _Evaluator([table[name] for name in formula.columns], len(table))
     try:
         return _as(evaluator.value(formula.tree.body), wanted)
-    except (pa.ArrowException, OverflowError) as error:
+    except (pa.ArrowException, OverflowError, UnicodeError) as error:
         raise WorkbenchError(f"{quoted(formula.text)} cannot be worked out: {error}") from error
 
 
@@ -58,6 +63,7 @@ class _Evaluator:
         self._length = length
 
     def value(self, node: ast.expr) -> Operand:
+        progress.report()
         match node:
             case ast.Constant(value=bool() | str() as constant):
                 return pa.repeat(constant, self._length)
@@ -85,15 +91,28 @@ class _Evaluator:
                 return pc.if_else(_as(self.value(node.test), "condition"), *branches)
             case ast.Call(func=ast.Name(id=name)):
                 return self._call(name, node.args)
-        raise WorkbenchError('A list may only follow “in”, as in: ward in ["A", "B"].')
+        raise WorkbenchError(
+            'Commas belong in a function or a list, as in: ward in ["A", "B"]. '
+            "Write numbers as 1250.5."
+        )
 
     def _compare(self, left: ast.expr, operator: ast.cmpop, right: ast.expr) -> Array:
+        if any(isinstance(side, ast.Constant) and side.value == "" for side in (left, right)):
+            raise WorkbenchError("An empty cell equals nothing. Ask with is_missing(column).")
         if not isinstance(operator, ast.In | ast.NotIn):
             return _comparison(operator, self.value(left), self.value(right))
+        if not isinstance(right, ast.List | ast.Tuple | ast.Constant):
+            raise WorkbenchError('A list must follow “in”. To search, use contains(text, "part").')
         subject = self.value(left)
-        choices = right.elts if isinstance(right, ast.List | ast.Tuple) else [right]
-        hits = [_comparison(ast.Eq(), subject, self.value(choice)) for choice in choices]
-        found = reduce(pc.or_kleene, hits, pa.repeat(False, self._length))
+        choices = [right] if isinstance(right, ast.Constant) else right.elts
+        literals = [choice.value for choice in choices if isinstance(choice, ast.Constant)]
+        words = [literal for literal in literals if isinstance(literal, str)]
+        if len(words) == len(choices) and _kind(subject) != "date":
+            text = _as(subject, "text")
+            found = pc.if_else(text.is_valid(), among(text, words), None)
+        else:
+            hits = (_comparison(ast.Eq(), subject, self.value(choice)) for choice in choices)
+            found = reduce(pc.or_kleene, hits, pa.repeat(False, self._length))
         return found if isinstance(operator, ast.In) else pc.invert(found)
 
     def _call(self, name: str, arguments: list[ast.expr]) -> Array:
@@ -112,8 +131,7 @@ class _Evaluator:
             else:
                 raise misuse
         result = function.run(*values)
-        is_number = pa.types.is_integer(result.type) or pa.types.is_floating(result.type)
-        return _finite(result.cast(pa.float64())) if is_number else result
+        return result.cast(pa.float64()) if pa.types.is_integer(result.type) else result
 
 
 def _kind(operand: Operand) -> Kind:
@@ -150,15 +168,18 @@ def _as(operand: Operand, wanted: Kind) -> Array:
 def _column_as(column: Column, wanted: Kind) -> Array:
     if wanted == "text":
         return pc.if_else(column.distinct_missing, NO_TEXT, column.distinct)
-    if wanted == "condition" and _kind(column) == "condition":
-        return column.cells.values
-    if wanted != "condition":
+    if wanted == "condition":
+        said = pc.utf8_lower(column.distinct_tidy)
+        readable = pa.array(among(said, _TRUE), mask=~among(said, _TRUE + _FALSE))
+    else:
         values = column.distinct_numbers if wanted == "number" else column.distinct_moments
         readable = pa.array(values, from_pandas=True)
-        no_values = column.distinct_missing.all()
-        if wanted == column.meaning.type or no_values or readable.null_count < len(readable):
-            return readable
-    raise WorkbenchError(f"The formula needs {_NOUNS[wanted]} where it has {quoted(column.name)}.")
+    if column.distinct_missing.all() or readable.null_count < len(readable):
+        return readable
+    name = quoted(column.name)
+    if wanted == "date" and column.date_parts.ambiguous.any():
+        raise WorkbenchError(f"The day order of {name} is not settled. Standardise its dates.")
+    raise WorkbenchError(f"The formula needs {_NOUNS[wanted]} where it has {name}.")
 
 
 def _alike(left: Operand, right: Operand) -> tuple[Array, Array]:
@@ -166,8 +187,10 @@ def _alike(left: Operand, right: Operand) -> tuple[Array, Array]:
     typed_text = any(not isinstance(x, Column) and _kind(x) == "text" for x in (left, right))
     if "date" in kinds:
         kind: Kind = "date"
-    elif typed_text or kinds == {"text", "condition"}:
+    elif typed_text:
         kind = "text"
+    elif kinds == {"text", "condition"}:
+        kind = "condition"
     else:
         kind = "number" if "number" in kinds else kinds.pop()
     return _as(left, kind), _as(right, kind)
@@ -176,24 +199,30 @@ def _alike(left: Operand, right: Operand) -> tuple[Array, Array]:
 def _comparison(operator: ast.cmpop, left: Operand, right: Operand) -> Array:
     first, second = _alike(left, right)
     if pa.types.is_floating(first.type):
-        # 0.1 + 0.2 equals 0.3 to anyone who writes a rule.
-        noise = pc.multiply(pc.abs(second), 1e-14)
-        first = pc.if_else(pc.less_equal(pc.abs(pc.subtract(first, second)), noise), second, first)
+        first = on_numbers(_equal_but_for_noise)(first, second)
     return _COMPARISONS[type(operator)](first, second)
+
+
+def _equal_but_for_noise(x: Floats, y: Floats) -> Floats:
+    """A third times two equals two thirds to anyone who writes a rule."""
+    return np.where(np.abs(x - y) <= np.minimum(1e-14 * np.abs(y), 0.001), y, x)
 
 
 def _arithmetic(operator: ast.operator, left: Operand, right: Operand) -> Array:
     kinds = (_kind(left), _kind(right))
     if isinstance(operator, ast.Add) and kinds == ("text", "text"):
         return joined(_as(left, "text"), _as(right, "text"))
+    if isinstance(operator, ast.Add) and kinds == ("number", "date"):
+        return _arithmetic(operator, right, left)
     if isinstance(operator, ast.Add | ast.Sub) and kinds == ("date", "number"):
-        shift = pc.round(pc.multiply(_as(right, "number"), MICROSECONDS_PER_DAY)).cast(pa.int64())
-        return _ARITHMETIC[type(operator)](_as(left, "date"), shift.cast(pa.duration("us")))
+        days = _as(right, "number")
+        return _shifted(_as(left, "date"), pc.negate(days) if type(operator) is ast.Sub else days)
     if isinstance(operator, ast.Sub) and "date" in kinds:
         return days_between(_as(right, "date"), _as(left, "date"))
-    return _finite(_ARITHMETIC[type(operator)](_as(left, "number"), _as(right, "number")))
+    return _ARITHMETIC[type(operator)](_as(left, "number"), _as(right, "number"))
 
 
-def _finite(numbers: Array) -> Array:
-    """Dividing by zero, or the root of a negative number, gives no value."""
-    return pc.if_else(pc.is_finite(numbers), numbers, None)
+def _shifted(dates: Array, days: Array) -> Array:
+    days = pc.if_else(pc.less(pc.abs(days), _LONGEST_SHIFT), days, None)
+    shift = pc.round(pc.multiply(days, float(MICROSECONDS_PER_DAY))).cast(pa.int64())
+    return pc.add(dates, shift.cast(pa.duration("us")))

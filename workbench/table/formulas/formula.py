@@ -11,11 +11,13 @@ from workbench.wording import quoted
 LONGEST_FORMULA = 2_000
 DEEPEST_NESTING = 100
 
+_WORD = r"[^\W\d]\w*"
 _TOKEN = re.compile(
-    r"""(?P<text>"[^"]*"|'[^']*')|`(?P<name>(?:[^`]|``)+)`|(?P<word>(?<![\w.])[^\W\d]\w*)"""
-    r"|(?P<symbol>[<>!=]=|<>|=|\^|\n)"
+    r"""(?P<text>"[^"]*"|'[^']*'|“[^”]*”)|`(?P<name>(?:[^`]|``)+)`"""
+    rf"|(?P<word>(?<![\w.]){_WORD})|(?P<symbol>[<>!=]=|<>|[=^#\\]|\s)"
 )
-_SYMBOLS = {"=": "==", "<>": "!=", "^": "**", "\n": " "}
+# Python would skip what follows a hash sign; a question mark it refuses.
+_SYMBOLS = {"=": "==", "<>": "!=", "^": "**", "#": "?", "\\": "?"}
 _KEYWORDS = {"and", "or", "not", "in", "if", "else"}
 _CONSTANTS = {"true": "True", "false": "False"}
 _ALLOWED = (
@@ -40,7 +42,8 @@ class Formula:
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             raise WorkbenchError(
                 f"The formula {quoted(text)} is incomplete or misspelt. "
-                "Put `backticks` around a column name that has spaces."
+                "Put `backticks` around a column name that has spaces or signs, "
+                'and "quotes" around text and dates.'
             ) from error
         _check(self.tree, depth=0)
 
@@ -49,7 +52,7 @@ class Formula:
             # No escapes, so that a pattern's backslashes arrive as typed.
             return repr(token["text"][1:-1])
         if token["symbol"]:
-            return _SYMBOLS.get(token["symbol"], token["symbol"])
+            return _SYMBOLS.get(token["symbol"], token["symbol"].strip() or " ")
         word = (token["word"] or "").lower()
         if word in _KEYWORDS or word in _CONSTANTS:
             return _CONSTANTS.get(word, word)
@@ -79,5 +82,5 @@ def _check(node: ast.AST, depth: int) -> None:
 
 def column_reference(name: str) -> str:
     """How a column is written in a formula."""
-    plain = name.isidentifier() and name.lower() not in _KEYWORDS | set(_CONSTANTS)
+    plain = re.fullmatch(_WORD, name) and name.lower() not in _KEYWORDS | set(_CONSTANTS)
     return name if plain else "`" + name.replace("`", "``") + "`"

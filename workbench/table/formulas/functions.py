@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.table.arrays import Array
+from workbench.table.formulas.arithmetic import ceil, floor, on_numbers, rounded, subtract
+from workbench.table.patterns import fits_whole
 from workbench.table.text import tidied
 
 # A "constant" is text typed in the formula itself.
@@ -42,17 +45,12 @@ def _years_between(start: Array, end: Array) -> Array:
     return pc.divide(pc.subtract(stamp(end), stamp(start)), 10_000)
 
 
-def _round(number: Array, digits: Any = None) -> Array:
-    places = pa.scalar(0, pa.int32()) if digits is None else digits.cast(pa.int32())
-    return pc.round_binary(number, places, round_mode="half_towards_infinity")
-
-
-def _matches(text: Array, pattern: str) -> Array:
-    return pc.match_substring_regex(text, f"^(?:{pattern})$")
-
-
 def _near(left: Array, right: Array, tolerance: Array) -> Array:
-    return pc.less_equal(pc.abs(pc.subtract(left, right)), pc.multiply(tolerance, 1 + 1e-9))
+    return pc.less_equal(pc.abs(on_numbers(subtract)(left, right)), tolerance)
+
+
+def _as_it_is(values: Array) -> Array:
+    return values
 
 
 _NUMBER: tuple[Kind, ...] = ("number",)
@@ -64,14 +62,22 @@ FUNCTIONS = {
     function.name: function
     for function in (
         Function("abs(x)", "x without its sign", _NUMBER, pc.abs),
-        Function("round(x, digits)", "x rounded, halves away from zero", _NUMBER * 2, _round, 1),
-        Function("floor(x)", "x rounded down", _NUMBER, pc.floor),
-        Function("ceil(x)", "x rounded up", _NUMBER, pc.ceil),
-        Function("sqrt(x)", "the square root", _NUMBER, pc.sqrt),
-        Function("log(x)", "the natural logarithm", _NUMBER, pc.ln),
-        Function("min(x, y)", "the smaller number", _NUMBER * 2, pc.min_element_wise),
-        Function("max(x, y)", "the larger number", _NUMBER * 2, pc.max_element_wise),
+        Function(
+            "round(x, digits)",
+            "x rounded, halves away from zero",
+            _NUMBER * 2,
+            on_numbers(rounded),
+            1,
+        ),
+        Function("floor(x)", "x rounded down", _NUMBER, on_numbers(floor)),
+        Function("ceil(x)", "x rounded up", _NUMBER, on_numbers(ceil)),
+        Function("sqrt(x)", "the square root", _NUMBER, on_numbers(np.sqrt)),
+        Function("log(x)", "the natural logarithm", _NUMBER, on_numbers(np.log)),
+        Function("min(x, y)", "the smaller number", _NUMBER * 2, on_numbers(np.minimum)),
+        Function("max(x, y)", "the larger number", _NUMBER * 2, on_numbers(np.maximum)),
         Function("near(x, y, by)", "whether x and y differ by at most this", _NUMBER * 3, _near),
+        Function("number(column)", "a column of text, read as numbers", _NUMBER, _as_it_is),
+        Function("text(x)", "a number or a date as text", _TEXT, _as_it_is),
         Function("length(text)", "the number of characters", _TEXT, pc.utf8_length),
         Function("lower(text)", "the text in lower case", _TEXT, pc.utf8_lower),
         Function("upper(text)", "the text in upper case", _TEXT, pc.utf8_upper),
@@ -79,7 +85,7 @@ FUNCTIONS = {
         Function('contains(text, "part")', "whether the part occurs", _SEARCH, pc.match_substring),
         Function('starts_with(text, "part")', "whether it starts so", _SEARCH, pc.starts_with),
         Function('ends_with(text, "part")', "whether it ends so", _SEARCH, pc.ends_with),
-        Function('matches(text, "pattern")', "whether all of it fits", _SEARCH, _matches),
+        Function('matches(text, "pattern")', "whether all of it fits", _SEARCH, fits_whole),
         Function("year(date)", "the year", _DATE, pc.year),
         Function("month(date)", "the month, 1 to 12", _DATE, pc.month),
         Function("day(date)", "the day of the month", _DATE, pc.day),
