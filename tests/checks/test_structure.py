@@ -30,6 +30,7 @@ def found(project):
         ("Subtotal,64,\ncog,9,E", ("Rows labelled as totals", "likely", False)),
         ("Source: the depot", ("Footnotes", "likely", True)),
         ("\nCounted by hand,,", ("Footnotes", "likely", True)),
+        ("Maria del Carmen de la Cruz,,", ("Nearly empty last rows", "possible", False)),
         ("cog,,", ("Nearly empty last rows", "possible", False)),
     ],
 )

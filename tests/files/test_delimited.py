@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -73,6 +74,12 @@ def test_a_file_as_people_save_it_reads_as_its_clean_twin(twin):
         ("1,5;2,5\n3,5;4,5\n", "column_1 column_2/1,5 2,5/3,5 4,5"),
         ("A1001,Ely\nA1002,Rye\n", "column_1 column_2/A1001 Ely/A1002 Rye"),
         ("name,1st,Y2020\nAna,3,4\n", "name 1st Y2020/Ana 3 4"),
+        ("name,age\nAna,3\n\nBo,tbd\nCy,4\nDi,5\n", "name age/Ana 3/Bo tbd/Cy 4/Di 5"),
+        ("name,age\n\nBo,tbd\nCy,4\nDi,5\n", "name age/Bo tbd/Cy 4/Di 5"),
+        ("name,age\nBo,tbd,x\nCy,4\nDi,5\n", "name age surplus/Bo tbd x/Cy 4 /Di 5 "),
+        ("#id,age\nBo,tbd\nCy,4\nDi,5\n", "#id age/Bo tbd/Cy 4/Di 5"),
+        ("Report: sales, 2020\n\nname,town\nAna,Ely\n", "name town/Ana Ely"),
+        ("title,author\n\nDune,Herbert\nEmma,Austen\n", "title author/Dune Herbert/Emma Austen"),
         ("Ana,2019\nBo,2020\n", "column_1 column_2/Ana 2019/Bo 2020"),
         ("Ages\nAna,3,x\nBo,4,y\n", "column_1 column_2 column_3/Ana 3 x/Bo 4 y"),
         ("a,f,x\nb,f,x\nc,f,x\n", "column_1 column_2 column_3/a f x/b f x/c f x"),
@@ -181,6 +188,8 @@ def test_a_doubtful_encoding_shows_its_lines_however_late_they_come():
         ('1,Pipe 6"', 'Pipe 6"'),
         ('1,"Big Al" Jones', '"Big Al" Jones'),
         ('1,"a 5" pipe"', '"a 5" pipe"'),
+        ('1,""Big"" Al', '""Big"" Al'),
+        ('1,"', '"'),
         ('1,"Oak shelf', '"Oak shelf'),
         (r'1,"she said \"no\", twice"', 'she said "no", twice'),
         ('1,"C:\\temp\\"', "C:\\temp\\"),
@@ -190,6 +199,12 @@ def test_a_doubtful_encoding_shows_its_lines_however_late_they_come():
 def test_odd_quotes_lose_no_text_and_no_row(line, cell):
     rows = rows_of(read(f'id,desc\n{line}\n2,"Stool, pine"\n3,Lamp\n'))
     assert rows[1:] == [["1", cell], ["2", "Stool, pine"], ["3", "Lamp"]]
+
+
+@settings(max_examples=30)
+@given(st.text('a" ', max_size=8).filter(lambda cell: not re.fullmatch(r'"([^"]|"")*" *', cell)))
+def test_quotes_that_enclose_nothing_are_text(cell):
+    assert rows_of(read(f"id\tnote\n1\t{cell}\n2\tb\n"))[1:] == [["1", cell], ["2", "b"]]
 
 
 def test_a_quote_after_a_space_still_encloses():

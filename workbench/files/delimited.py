@@ -177,7 +177,7 @@ def _misquoted(
             yield from remark("unclosed_quote", table, column, rows)
         if per_row < 1 or not may_hold(column.distinct, b"\r\n"):
             continue
-        breaks: Ints = pc.count_substring_regex(column.distinct, r"(\r\n?|\n)+").to_numpy()
+        breaks: Ints = pc.count_substring_regex(column.distinct, r"[\r\n]+[^\r\n]").to_numpy()
         marks: Ints = pc.count_substring(column.distinct, dialect.separator).to_numpy()
         # The quote may close in another column than it opened in, a part of a row short.
         whole_rows = np.where((breaks > 1) & (per_row > 2), breaks - 1, breaks)

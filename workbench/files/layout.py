@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -24,6 +25,10 @@ _KINDS = {
     NUMBER: NUMBER_PATTERN,
     EMPTY: "^$",
 }
+_DETAIL = re.compile(
+    r"(?i):( |$)|^(export|generat|creat|print|download|updat|report|title|author|period|filter"
+    r"|account|version|rows$|records$|date$|by$|from$|to$)"
+)
 _YEAR = re.compile(r"(18|19|20|21)\d\d")
 
 
@@ -58,9 +63,12 @@ def find_layout(
         header = header is not False
     else:
         start = sample.find_start(header)
-        if (above := start - 1) >= 0 and sample.filled[above].sum() > 1:
+        doubtful = [row for row in range(start) if sample.is_dense(row)]
+        if start and sample.filled[start - 1].sum() > 1:
+            doubtful.append(start - 1)
+        if doubtful:
             doubts.append(
-                f"{quoted(_joined(rows[above]))}, just above the header, was skipped as a title. "
+                f"{quoted(_joined(rows[doubtful[-1]]))}, above the header, was skipped as a title. "
                 "If it belongs to the table, choose another header row."
             )
     if header is None:
@@ -105,7 +113,7 @@ class _Sample:
         self.used_columns: Mask = self.filled[uncommented or self.in_use].mean(axis=0) >= 0.2
 
     def find_start(self, header: bool | None) -> int:
-        start = next((row for row in self.in_use if self._is_dense(row)), self.in_use[0])
+        start = next((row for row in self.in_use if self.is_dense(row)), self.in_use[0])
         if header is not False:
             start = self._better_header(self._after_details(start))
         if header or (header is None and self.is_header(start)):
@@ -152,14 +160,14 @@ class _Sample:
         values = self.values[row + 1 :].sum(axis=0)
         return np.asarray(values > (self.kinds[row + 1 :] == LABEL).sum(axis=0))
 
-    def _names(self, row: int) -> int:
-        """How many columns a row could name. A table's index often has an empty corner."""
+    def _names(self, row: int, columns: Mask) -> int:
+        """How many of the columns a row could name. An index often has an empty corner."""
         cells = self.cells[row]
-        return len(set(cells) - {""}) + (not cells[0] and all(cells[1:]))
+        return len(set(compress(cells, columns)) - {""}) + (not cells[0] and all(cells[1:]))
 
-    def _is_dense(self, row: int) -> bool:
+    def is_dense(self, row: int) -> bool:
         covered = self.filled[row] & self.used_columns
-        has_corner = not self.filled[row, 0] and self.filled[row, 1:].all()
+        has_corner = covered.any() and not self.filled[row, 0] and self.filled[row, 1:].all()
         return bool((covered.sum() + has_corner) * 2 > self.used_columns.sum())
 
     def _is_lone_text(self, row: int) -> bool:
@@ -170,36 +178,56 @@ class _Sample:
         over_values = self.kinds[row, self._value_columns(row)]
         return bool(not self.values[row].any() and (over_values == LABEL).any())
 
+    def _is_comment(self, row: int) -> bool:
+        """`#` and `#id` may be column names."""
+        return self.cells[row][0].startswith(("# ", "##"))
+
+    def _is_fuller(self, row: int, other: int) -> bool:
+        """Whether a row names more of the columns that are in use below it."""
+        in_use = np.asarray(self.filled[row + 1 :].any(axis=0))
+        return self._names(row, in_use) > self._names(other, in_use)
+
     def _after_details(self, start: int) -> int:
-        """Skip `Exported, 3 May` and its like, which are as wide as a narrow table."""
-        for above, row in enumerate(self.in_use[:_MOST_DETAIL_LINES]):
-            earlier = self.in_use[:above]
-            if row > start and self._is_dense(row) and not self.filled[row - 1].any():
-                keys = [self.cells[other][0] for other in earlier]
-                is_keyed = all(key.endswith(":") for key in keys[1:] or keys)
-                is_table = self._heads_values(start) and start + 1 in earlier
-                is_table = is_table and self.values[start + 1 : row].sum() >= above - 1 > 1
-                is_new = self.cells[row][0] not in keys and self._names(row) >= self._names(start)
-                if is_new and (is_keyed or (self._heads_values(row) and not is_table)):
+        """Skip `Exported, 3 May` and its like, which are as wide as a narrow table.
+
+        They look much like a table's own first rows, so it takes some sign that they are not.
+        """
+        for row in self.in_use[:_MOST_DETAIL_LINES]:
+            if row > start and self._starts_a_table(row):
+                keys = [self.cells[other][0] for other in self.in_use if start <= other < row]
+                are_details = sum(bool(_DETAIL.search(key)) for key in keys) * 2 > len(keys)
+                may_be_header = len(keys) == 1 and not (":" in keys[0] or self.values[start].any())
+                is_wider = self._is_fuller(row, start) and self.filled[row].sum() > 2
+                is_new = self.cells[row][0] not in keys
+                if is_new and (is_wider or (are_details and not may_be_header)):
                     return row
             if self.filled[row].sum() > 2:
                 break
         return start
 
+    def _starts_a_table(self, row: int) -> bool:
+        """Whether it is a row of names, with a gap above it and none below."""
+        if row - 1 in self.in_use or row + 1 not in self.in_use or self.values[row].any():
+            return False
+        return self.is_dense(row) and (
+            self._heads_values(row) or not self._value_columns(row).any()
+        )
+
     def _better_header(self, start: int) -> int:
         """A fuller row of names before the data begins makes those above it titles."""
         best = start
         for row in self.in_use[self.in_use.index(start) + 1 :]:
-            is_comment = self.cells[best][0].startswith("#")
-            if self.cells[row][0].startswith("#") and is_comment:
+            is_comment = self._is_comment(best)
+            if is_comment and self._is_comment(row):
                 continue
-            if self.values[row].any() or row > start + (400 if is_comment else 10):
+            if self.values[row].any() or (row > start + 10 and not is_comment):
                 break
-            is_fuller = self._names(row) > self._names(best)
+            is_fuller = self._is_fuller(row, best)
             is_apart = not self.filled[best + 1].any() and row == self._next(best)
-            if self._heads_values(row) and self._is_dense(row):
+            if self._heads_values(row) and self.is_dense(row):
                 is_unlike_data = (self.kinds[row, self._value_columns(row)] == LABEL).all()
-                if is_unlike_data and (is_fuller or is_comment):
+                is_lone_column = self.used_columns.sum() == 1
+                if is_unlike_data and (is_fuller or is_comment or (is_apart and is_lone_column)):
                     best = row
             elif is_fuller and is_apart and not self._value_columns(row).any():
                 best = row

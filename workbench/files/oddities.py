@@ -151,10 +151,11 @@ def _footnotes(table: Table, source_rows: Ints) -> Iterator[Remark]:
         if matches(texts([cell]), TOTAL_LABEL)[0] and numbers[row].any():
             continue
         longest = pc.max(pc.utf8_length(text[place][:start])).as_py()
+        is_sentence = len(cell.split()) > (3 if cell.endswith(".") else 7)
         is_apart = source_rows[position] > source_rows[position - 1] + 1
         is_note = is_note or bool(
             (_NOTE.match(cell) and not _NOTE.match(text[place][start - 1].as_py()))
-            or (len(cell.split()) > 4 and len(cell) > 2 * longest)
+            or (place == 0 and is_sentence and len(cell) > 2 * longest)
             or (is_unusual and is_apart and source_rows[-1] - source_rows[0] < 1.5 * len(table) + 5)
             or (of_numbers[place] and " " in cell)
         )

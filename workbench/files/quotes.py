@@ -1,10 +1,12 @@
 """Mending quotes that would otherwise lose text or swallow rows."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pyarrow.compute as pc
 
+from workbench import progress
 from workbench.files.decoding import line_number
 from workbench.files.records import HEAD_BYTES, Dialect, read_head
 from workbench.table.arrays import as_one_value
@@ -23,28 +25,20 @@ def mend_quotes(text: bytes, dialect: Dialect, first_line: int) -> Mended:
     """The text, rewritten where needed so that a strict reader gets what was meant."""
     if dialect.quote is None or dialect.quote.encode() not in text:
         return Mended(text)
-    quote, mark = dialect.quote.encode(), dialect.separator.encode()
-    ends = rb"\x%02x\r\n" % ord(mark)
+    quote = dialect.quote.encode()
     text = _without_spaces_before_quotes(text, dialect)
-    # Within quotes, a lone quote is always followed by a cell's end. So one that starts a cell
-    # and is followed by anything else must open it, whatever came before.
-    opened = rb"[^Q%b](?:[^Q]|QQ)*" % ends
-    stray = (rb"(?:^|[%b])Q%b(?:Q *[^ Q%b]|$)" % (ends, opened, ends)).replace(b"Q", quote)
-    if not _holds(text, stray, quote):
+    if _is_well_quoted(text, dialect):
         return Mended(text)
     doubled = text.replace(b"\\" + quote, quote * 2)
-    if doubled != text and not _holds(doubled, stray, quote):
+    if doubled != text and _is_well_quoted(doubled, dialect):
         return Mended(doubled, ("quotes escaped with backslashes",))
 
-    strays: dict[int, bytes] = {}
-
-    def as_written(match: re.Match[bytes]) -> bytes:
-        strays[match.start()] = match[0]
-        return quote + match[0].replace(quote, quote * 2) + quote
-
-    well_closed = rb"(?:[^Q]++|QQ)*+Q *+(?:[%b]|\Z)" % ends
-    cell = rb"Q(?<![^%b]Q)(?=[^Q%b])(?!%b)[^%b]*" % (ends, ends, well_closed, ends)
-    mended = re.sub(cell.replace(b"Q", quote), as_written, text)
+    strays = dict(_stray_cells(text, dialect))
+    pieces, done = [], 0
+    for offset, cell in strays.items():
+        pieces += [text[done:offset], quote, cell.replace(quote, quote * 2), quote]
+        done = offset + len(cell)
+    mended = b"".join([*pieces, text[done:]])
     unclosed = {offset: cell for offset, cell in strays.items() if cell.count(quote) % 2}
     if not unclosed:
         return Mended(mended)
@@ -53,10 +47,32 @@ def mend_quotes(text: bytes, dialect: Dialect, first_line: int) -> Mended:
     return Mended(mended, (), tuple(cell.decode() for cell in unclosed.values()), (doubt,))
 
 
-def _holds(text: bytes, pattern: bytes, quote: bytes) -> bool:
-    # Often only the header is quoted. Spaces may follow the last quote.
-    quoted_part = memoryview(text)[max(0, text.find(quote) - 1) : text.rfind(quote) + 1_000]
-    return bool(pc.match_substring_regex(as_one_value(quoted_part), pattern.decode())[0].as_py())
+def _spelled_out(pattern: str, dialect: Dialect) -> str:
+    """Q stands for the quote, and E for the characters that end a cell."""
+    return pattern.replace("E", rf"\x{ord(dialect.separator):02x}\r\n").replace(
+        "Q", dialect.quote or ""
+    )
+
+
+def _is_well_quoted(text: bytes, dialect: Dialect) -> bool:
+    """Whether each cell that starts with a quote is closed by one, and ends there."""
+    cell = "(?:Q(?:[^Q]|QQ)*Q *|[^QE][^E]*|)"
+    quote = (dialect.quote or "").encode()
+    # Often only the header is quoted.
+    part = memoryview(text)[max(0, text.find(quote) - 1) : text.rfind(quote) + 1_000]
+    pattern = _spelled_out(f"^{cell}(?:[E]{cell})*$", dialect)
+    return bool(pc.match_substring_regex(as_one_value(part), pattern)[0].as_py())
+
+
+def _stray_cells(text: bytes, dialect: Dialect) -> Iterator[tuple[int, bytes]]:
+    """Each cell whose opening quote encloses nothing, up to the next separator, by its offset."""
+    enclosed = r"Q(?:[^Q]++|QQ)*+Q *+(?![^E])"
+    # A stretch at a time, so that other threads get their turn.
+    pattern = rf"(?:[^Q]{{1,1000}}+|(?<=[^E])Q|{enclosed}){{1,10000}}+|(Q[^E]*)"
+    for match in re.finditer(_spelled_out(pattern, dialect).encode(), text):
+        progress.report()
+        if match[1]:
+            yield match.start(), match[1]
 
 
 def _without_spaces_before_quotes(text: bytes, dialect: Dialect) -> bytes:

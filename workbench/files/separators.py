@@ -79,7 +79,8 @@ def _is_one_column(mark: str, records: list[list[str]]) -> bool:
     if len(split) < 0.7 * (len(records) - first) or len(split) == 1 < len(records) - 1:
         return True
     is_prose = mark != "\t" and all(cell[:1] == " " for record in split for cell in record[1:])
-    return is_prose and _usual_width(records) <= 3
+    has_numbers = any(_NUMBER.fullmatch(cell.strip()) for cell in split[-1])
+    return is_prose and not has_numbers and _usual_width(records) <= 3
 
 
 def _are_spaced_numbers(text: bytes, quote: str | None) -> bool:
