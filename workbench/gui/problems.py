@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.checks.finding import KINDS, Finding, Flagged, Kind
+from workbench.checks.verdicts import are_twins
 from workbench.history.difference import Difference
 from workbench.table.arrays import Ints, Mask
 from workbench.table.table import Table
@@ -42,6 +43,18 @@ def finding_key(finding: Finding) -> Hashable:
     return finding.check, finding.title, finding.confidence, place
 
 
+def worth(finding: Finding) -> tuple[int, int]:
+    """Sorts the most valuable first: what one key fixes, then wrong values, then gaps, and last
+    what may well be right. Among equals, the finding with the most cells leads."""
+    if finding.confidence == "possible":
+        tier = 5 + (finding.kind in ("gap", "irrelevant"))
+    elif finding.fix:
+        tier = int(finding.confidence != "sure")
+    else:
+        tier = 4 if finding.kind == "gap" else 2 + (finding.confidence != "sure")
+    return tier, -finding.count
+
+
 @dataclass(frozen=True)
 class Hit:
     """One finding at one cell, row or column."""
@@ -49,6 +62,31 @@ class Hit:
     finding: Finding
     part: Flagged
     index: int
+
+    @property
+    def row(self) -> int | None:
+        return None if self.part.rows is None else int(self.part.rows[self.index])
+
+    @property
+    def group(self) -> tuple[int, ...]:
+        """The ids of the rows that were flagged together with this one, and its own."""
+        rows, groups = self.part.rows, self.part.groups
+        if rows is None or groups is None:
+            return ()
+        return tuple(rows[groups == groups[self.index]].tolist())
+
+    @property
+    def twins(self) -> tuple[int, ...]:
+        """Its group, if those rows seem to be one record."""
+        return self.group if are_twins(self.finding, self.part) else ()
+
+    @property
+    def linked(self) -> list[Hit]:
+        """This and the other cells of its row that are the same problem, such as a swapped pair."""
+        if self.finding.shared_cause or self.row is None:
+            return [self]
+        found = (_hit_in(self.finding, part, self.row) for part in self.finding.flagged)
+        return [hit for hit in found if hit]
 
     @property
     def reason(self) -> str:
@@ -59,6 +97,14 @@ class Hit:
     def suggestion(self) -> str | None:
         suggestions = self.part.suggestions
         return None if suggestions is None else suggestions[self.index].as_py()
+
+
+def _hit_in(finding: Finding, part: Flagged, row: int | None) -> Hit | None:
+    if part.rows is None:
+        return Hit(finding, part, 0)
+    if row is not None and (found := part.rows == row).any():
+        return Hit(finding, part, int(found.argmax()))
+    return None
 
 
 @dataclass(frozen=True)
@@ -76,6 +122,7 @@ class Problems:
 
     def __init__(self, table: Table, findings: list[Finding], earlier: Problems | None = None):
         self.table, self.findings = table, findings
+        self.by_worth = sorted(findings, key=worth)
         self._parts: dict[str | None, list[tuple[Finding, Flagged]]] = {}
         for finding in findings:
             for part in finding.flagged:
@@ -129,11 +176,7 @@ class Problems:
         return Problems(table, [finding for finding in narrowed if finding], self)
 
     def _hits(self, column: str | None, row: int | None) -> Iterator[Hit]:
-        for finding, part in self._parts.get(column, ()):
-            if part.rows is None:
-                yield Hit(finding, part, 0)
-            elif row is not None and (found := part.rows == row).any():
-                yield Hit(finding, part, int(found.argmax()))
+        return filter(None, (_hit_in(*each, row) for each in self._parts.get(column, ())))
 
     def _layer(self, column: str | None, earlier: Layer | None) -> Layer:
         marked = [

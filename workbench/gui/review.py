@@ -1,112 +1,269 @@
-"""Going through problems one at a time, and deciding each."""
+"""Deciding the problem in hand, and going on to the next."""
 
 from __future__ import annotations
 
-from PySide6.QtCore import QObject, Signal
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import Signal
 
 from workbench.analysis.rules import Rule
-from workbench.checks.finding import Finding
+from workbench.gui.decisions import accepting, can_accept, edit_of, reason_for, whole_fix
 from workbench.gui.display import Display, Place
-from workbench.gui.grid.sheet import Sheet
-from workbench.gui.problems import Hit
+from workbench.gui.jobs import ACTIONS
+from workbench.gui.problems import Hit, finding_key
+from workbench.gui.review_cursor import SHEET, Cursor
+from workbench.project.project import Project
+from workbench.steps.applicability import DeclareNotApplicable
 from workbench.steps.edits import EditCell
-from workbench.table.arrays import Ints
+from workbench.steps.rows import DeleteRows
+from workbench.steps.step import Step
+
+Work = Callable[[Project], object]
 
 
-class Review(QObject):
-    """The problems at the current cell. GUI thread only."""
+@dataclass(frozen=True)
+class _Spot:
+    place: Place
+    aim: Hashable
 
-    changed = Signal()
+
+class Review(Cursor):
+    """Each decision is one action, with the finding's reason and the note that was waiting."""
+
+    # The user should be asked to type the right value, or a note.
+    value_wanted = Signal()
+    note_wanted = Signal()
+    # The dialog that compares this `Hit` with its like should open.
+    comparison_wanted = Signal(object)
+    # The grid should have the keyboard.
+    keyboard_wanted = Signal()
 
     def __init__(self, display: Display) -> None:
+        # It goes on record with the next decision.
+        self.note = ""
         super().__init__(display)
-        self._display, self._document = display, display.document
-        self.hits: list[Hit] = []
-        self.hit: Hit | None = None
-        # The current cell's exact text.
-        self.text: str | None = None
-        for signal in (display.place_changed, display.filters_changed, display.sheet_changed):
-            signal.connect(self._look)
-        self._document.problems_changed.connect(self._look)
-        self._look()
+        self._typing: tuple[Hit, EditCell] | None = None
+        self._previewed_from: _Spot | None = None
+        self._decided_at: dict[int, _Spot] = {}
+        self._revision = self.document.snapshot.revision
+        self.document.changed.connect(self._follow_undo)
+        self.document.preview_changed.connect(self._return_from_preview)
+        self.document.preview_applied.connect(self._go_on_from_preview)
+
+    @classmethod
+    def of(cls, display: Display) -> Review:
+        review = display.findChild(cls)
+        assert review is not None
+        return review
 
     @property
     def discovered_rule(self) -> Rule | None:
         rule = self.hit.finding.rule if self.hit else None
-        return None if rule in self._document.snapshot.revision.rules else rule
+        return None if rule in self.document.snapshot.revision.rules else rule
 
-    def next_hit(self) -> None:
-        if self.hit:
-            self.hit = self.hits[(self.hits.index(self.hit) + 1) % len(self.hits)]
+    def start(self) -> None:
+        """Go to the most valuable problem among the rows shown."""
+        self.keyboard_wanted.emit()
+        self.in_turn(self._move_on)
+
+    def decide(self, decision: Callable[[Review, Hit], object]) -> None:
+        """Make one of the decisions below, about the problem in hand when its turn comes."""
+
+        def run() -> None:
+            if self.hit and not self.document.preview:
+                decision(self, self.hit)
+
+        self.in_turn(run)
+
+    def accept(self, hit: Hit) -> None:
+        if not can_accept(hit):
+            self.say("Nothing is suggested here.")
+        elif steps := accepting(hit, self.document.table):
+            twins = [(finding_key(hit.finding), row, hit.part.column) for row in hit.twins]
+            cells = [(each.row, each.part.column) for each in hit.linked]
+            self._change(hit, steps, [*twins, *cells])
+        else:
+            self.accept_finding(hit)
+
+    def accept_finding(self, hit: Hit) -> None:
+        if not hit.finding.fix:
+            self.preview_finding(hit)
+            return
+        note = self._take_note()
+        self._act_on_finding(hit, "Fixing", lambda p: p.commit(whole_fix(p, hit.finding, note)))
+
+    def preview_finding(self, hit: Hit) -> None:
+        finding, note = hit.finding, self.note
+        if finding.fix:
+            self._previewed_from = self._spot()
+            self.document.start_preview(lambda project: whole_fix(project, finding, note))
+            self._wait_for("preview", SHEET)
+        elif hit.twins:
+            self.compare(hit)
+        elif finding.offer:
+            self._previewed_from = self._spot()
+            self.display.step_wanted.emit(finding.offer)
+        else:
+            self.say("This finding has no fix.")
+
+    def set_missing(self, hit: Hit) -> None:
+        if hit.row is None or hit.part.column is None:
+            self.say("This problem is not about one cell.")
+        elif not self.text:
+            self.mark_genuine(hit)
+        else:
+            edit = edit_of(self.document.table, hit.row, hit.part.column, "")
+            self._change(hit, [edit], [(hit.row, hit.part.column)])
+
+    def delete_row(self, hit: Hit) -> None:
+        if hit.row is None:
+            self.say("This problem is about the whole column.")
+        else:
+            twins = [(finding_key(hit.finding), row, hit.part.column) for row in hit.twins]
+            self._change(hit, [DeleteRows(rows=(hit.row,))], [hit.row, *twins])
+
+    def mark_genuine(self, hit: Hit) -> None:
+        key, note, linked = finding_key(hit.finding), self._take_note(), hit.linked
+        column = self.document.table.by_id.get(hit.part.column or "")
+        name = column.name if column and len(linked) == 1 else None
+        rows = None if hit.row is None else [hit.row]
+        self._act(
+            "Marking as genuine", lambda project: project.judge(hit.finding, rows, name, note)
+        )
+        self._being_judged.update(
+            (key, row, each.part.column) for each in linked for row in each.group or [each.row]
+        )
+        self._move_on(hit)
+
+    def mark_finding_genuine(self, hit: Hit) -> None:
+        note = self._take_note()
+        self._judge_finding(hit, lambda project: project.judge(hit.finding, note=note))
+
+    def dismiss_finding(self, hit: Hit) -> None:
+        note = self._take_note()
+        self._judge_finding(hit, lambda project: project.dismiss([hit.finding], note))
+
+    def mute(self, hit: Hit) -> None:
+        column, note = self.document.table.by_id.get(hit.part.column or ""), self._take_note()
+        name = column.name if column else None
+        self._judge_finding(hit, lambda project: project.mute(hit.finding, name, note))
+
+    def declare_not_applicable(self, hit: Hit) -> None:
+        if hit.finding.kind == "gap" and (column := self.display.column):
+            self._previewed_from = self._spot()
+            self.display.step_wanted.emit(DeclareNotApplicable(columns=(column.name,)))
+
+    def compare(self, hit: Hit) -> None:
+        if hit.twins or hit.finding.kind == "spelling":
+            self.comparison_wanted.emit(hit)
+
+    def keep_rule(self, hit: Hit) -> None:
+        if rule := self.discovered_rule:
+            self.document.act("Adding the rule", lambda project: project.add_rule(rule))
+
+    def ask_for_value(self) -> None:
+        """The field opens at once, so that no letter meant for it is taken for a key."""
+        self.in_turn(self._aim_typing)
+        self.value_wanted.emit()
+
+    def set_value(self, text: str) -> None:
+        """Of the cell that was in hand when the value was asked for."""
+
+        def run() -> None:
+            typing, self._typing = self._typing, None
+            if typing and text != typing[1].before:
+                hit, edit = typing
+                self._change(hit, [edit.changed(after=text)], [(hit.row, hit.part.column)])
+
+        self.in_turn(run)
+
+    def set_note(self, note: str) -> None:
+        def run() -> None:
+            self.note = note.strip()
             self.changed.emit()
 
-    def accept_cell(self) -> None:
-        hit, place, column = self._decidable, self._display.place, self._display.column
-        if hit and hit.suggestion is not None and column and place.row is not None:
-            edit = EditCell(
-                row=place.row, column=column.name, before=self.text, after=hit.suggestion
-            )
-            self._document.apply(edit, f"{hit.finding.title}. {hit.reason}")
-            self.next()
+        self.in_turn(run)
 
-    def fix_finding(self) -> None:
-        if hit := self._decidable:
-            if hit.finding.fix:
-                self._document.preview_fix(hit.finding)
-            elif hit.finding.offer:
-                self._display.step_wanted.emit(hit.finding.offer)
+    def _aim_typing(self) -> None:
+        hit, column, self._typing = self.hit, self.display.place.column, None
+        if hit and hit.row is not None and column and not self.document.preview:
+            self._typing = hit, edit_of(self.document.table, hit.row, column, "")
 
-    def mark_genuine(self) -> None:
-        if hit := self._decidable:
-            row, column = self._display.place.row, self._display.column
-            rows, name = None if row is None else [row], column.name if column else None
-            self._document.act("Marking as genuine", lambda p: p.judge(hit.finding, rows, name))
-            self.next()
+    def _spot(self) -> _Spot:
+        return _Spot(self.display.place, self._aim)
 
-    def keep_rule(self) -> None:
-        if rule := self.discovered_rule:
-            self._document.act("Adding the rule", lambda project: project.add_rule(rule))
+    def _take_note(self) -> str:
+        note, self.note = self.note, ""
+        return note
 
-    def next(self) -> None:
-        self._move(1)
+    def _act(self, title: str, work: Work, done: Callable[[], object] | None = None) -> None:
+        spot = self._spot()
 
-    def previous(self) -> None:
-        self._move(-1)
+        def finish(_: object) -> None:
+            self._decided_at[self.document.snapshot.revision.id] = spot
+            if done:
+                done()
 
-    @property
-    def _decidable(self) -> Hit | None:
-        return None if self._document.preview else self.hit
+        self.document.act(title, work, finish)
 
-    def _look(self) -> None:
-        place, column, table = self._display.place, self._display.column, self._document.table
-        positions = table.rows.positions([] if place.row is None else [place.row])
-        self.text = column.text_at(positions)[0].as_py() if column and len(positions) else None
-        focus = set(self._display.findings_in_focus)
-        hits = self._document.problems.at(place.row, place.column)
-        self.hits = sorted(hits, key=lambda hit: hit.finding not in focus)
-        self.hit = self.hits[0] if self.hits else None
-        self.changed.emit()
+    def _change(self, hit: Hit, steps: list[Step], marks: Iterable[Hashable]) -> None:
+        reason = reason_for(hit, self._take_note())
+        self._act(steps[0].title, lambda p: p.commit(p.preview(*steps, reason=reason)))
+        self._being_changed.update(marks)
+        self._move_on(hit)
 
-    def _move(self, direction: int) -> None:
-        display, sheet = self._display, self._display.sheet
-        place = _neighbour(sheet, display.findings_in_focus, display.place, direction)
-        if place:
-            display.go_to(place)
+    def _judge_finding(self, hit: Hit, work: Work) -> None:
+        self._act("Recording the verdict", work)
+        self._being_judged.add(finding_key(hit.finding))
+        self._move_on()
 
+    def _act_on_finding(self, hit: Hit, title: str, work: Work) -> None:
+        succeeded, had_focus = list[bool](), bool(self.display.findings_in_focus)
 
-def _neighbour(sheet: Sheet, focus: list[Finding], start: Place, direction: int) -> Place | None:
-    """The next flagged cell in reading order, going round at the end."""
-    width, cells = len(sheet.columns), len(sheet.columns) * len(sheet.rows)
-    column = sheet.column_numbers.get(start.column or "", 0)
-    here = max(0, int(sheet.rows.find([start.row or 0])[0])) * width + column
-    findings = focus or [f for f in sheet.problems.findings if f.confidence != "possible"]
-    nearest = cells
-    for finding in findings or sheet.problems.findings:
-        for part in finding.flagged:
-            if part.rows is not None and len(rows := sheet.rows.positions(part.rows)):
-                places: Ints = rows * width + sheet.column_numbers.get(part.column or "", 0)
-                nearest = min(nearest, int((((places - here) * direction - 1) % cells).min()) + 1)
-    if nearest == cells:
-        return None
-    row, column = divmod((here + nearest * direction) % cells, width)
-    return Place(int(sheet.rows.ids[row]), sheet.columns[column].id)
+        def go_on() -> None:
+            if succeeded:
+                self._being_judged.add(finding_key(hit.finding))
+                self._go_on(had_focus)
+            else:
+                # They were meant for what follows a fix that did not happen.
+                self._keys.clear()
+                self.say("")
+
+        self._act(title, work, lambda: succeeded.append(True))
+        self._keys.appendleft(go_on)
+        self.notice = f"{title}…"
+        self._wait_for(ACTIONS, SHEET)
+
+    def _go_on(self, had_focus: bool) -> None:
+        """A user who chose what to review is not led on to anything else."""
+        if had_focus and not self.display.findings_in_focus:
+            self._rest()
+        else:
+            self._move_on()
+
+    def _return_from_preview(self) -> None:
+        if self._previewed_from and self.document.preview is None:
+            self._keys.appendleft(self._return)
+            self._wait_for(SHEET)
+
+    def _return(self) -> None:
+        if self.document.preview is None and (spot := self._previewed_from):
+            self._previewed_from = None
+            self._show(spot.place, spot.aim)
+
+    def _go_on_from_preview(self) -> None:
+        if self._previewed_from:
+            self._previewed_from, self.note = None, ""
+            self._keys.appendleft(partial(self._go_on, bool(self.display.findings_in_focus)))
+            self._wait_for(ACTIONS, SHEET)
+
+    def _follow_undo(self) -> None:
+        """Undoing a decision goes back to its cell."""
+        was, self._revision = self._revision, self.document.snapshot.revision
+        if self._revision.id < was.id:
+            self._being_judged.clear()
+            if self._revision.id == was.parent and (spot := self._decided_at.get(was.id)):
+                self._keys.appendleft(partial(self._show, spot.place, spot.aim))
+                self._wait_for(SHEET)

@@ -14,7 +14,7 @@ from workbench.table.arrays import Floats, Ints, Mask
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.new_rows import row_label
-from workbench.table.parts import SPLIT_ID, is_test
+from workbench.table.parts import is_test
 from workbench.table.table import Table
 from workbench.wording import counted, listed, quoted
 
@@ -74,7 +74,7 @@ class MergeRows(Step):
         for column in progress.track(table.only([*self.fill, *self.take]).columns):
             donors = self.donors(table, column, ranked, groups)
             moved = donors != kept
-            if (test[donors] != test[kept]).any() and column.id != SPLIT_ID:
+            if (test[donors] != test[kept]).any():
                 raise WorkbenchError(
                     "That would carry values between training and test rows. "
                     "Merge duplicates before the split."
@@ -97,6 +97,15 @@ class MergeRows(Step):
         chosen = table.rows.ids[ranked] == self.take.get(column.name, 0)
         order = np.lexsort((passed_over, ~chosen))
         return ranked[order][np.unique(groups[order], return_index=True)[1]]
+
+    def without_idle_columns(self, table: Table) -> Self:
+        """The same, naming only the columns that it fills in this table."""
+        ranked, groups = self.ranking(table)
+        kept = ranked[np.unique(groups, return_index=True)[1]]
+        fill = (
+            n for n in self.fill if (self.donors(table, table[n], ranked, groups) != kept).any()
+        )
+        return self.changed(fill=tuple(fill))
 
     def describe(self) -> str:
         if len(self.rows) > 3:

@@ -3,19 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QPushButton
+from PySide6.QtWidgets import QFrame
 
 from workbench.gui.display import Display
+from workbench.gui.grid.evidence import Evidence
 from workbench.gui.grid.headers import type_icon, type_label
 from workbench.gui.grid.sheet import visible
+from workbench.gui.panels.cell_history import CELL_HISTORY
 from workbench.gui.problems import KIND_ICONS, Hit
 from workbench.gui.review import Review
+from workbench.gui.review_actions import (
+    ACCEPT,
+    ACCEPT_ALL,
+    COMPARE,
+    DECISIONS,
+    DELETE,
+    GENUINE,
+    MISSING,
+    PREVIEW,
+    Decision,
+)
+from workbench.gui.widgets.keys import KeyButton, MenuEntry, Prompt, pop_up
 from workbench.gui.widgets.plain import (
     OneLine,
     Sign,
     button,
+    frame,
     icon_button,
     label,
     literal,
@@ -24,9 +40,10 @@ from workbench.gui.widgets.plain import (
     styled,
     tooltip,
 )
+from workbench.table.new_rows import row_label
 from workbench.wording import quoted, shortened
 
-HEIGHT = 118
+HEIGHT = 190
 
 _CONFIDENCES = {
     "sure": "Certainly a problem.",
@@ -38,38 +55,56 @@ _CONFIDENCES = {
 class Inspector(QFrame):
     def __init__(self, display: Display, review: Review, edit_cell: Callable[[], object]) -> None:
         super().__init__()
-        self._display, self._review = display, review
+        self._display, self._review, self._edit_in_grid = display, review, edit_cell
         self._sign = Sign("table")
         self.title, self._badge = OneLine(look="strong"), label(look="badge")
-        self.change = OneLine(look="muted")
-        self._more = button("", review.next_hit, "link")
+        self.change, self.notice = OneLine(), OneLine(look="warning")
+        self._others = button("", review.next_hit, "link")
+        self._others.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.reason = label(wrap=True)
         self.reason.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.reason.setFixedHeight(36)
-        self.accept = _keyed(
-            button("Accept", review.accept_cell, "primary"),
-            "A",
-            "Give this cell its suggested value",
-        )
-        self.fix = _keyed(
-            button("", review.fix_finding), "Shift+A", "Preview this for the whole finding"
-        )
-        self.edit = _keyed(button("Edit", edit_cell), "E", "Type the right value")
-        self.genuine = _keyed(button("Genuine", review.mark_genuine), "G", "It is right as it is")
-        self.keep_rule = button("Keep as a rule", review.keep_rule, "link")
-        self.previous = icon_button("chevron-up", "Previous problem (P)", review.previous)
-        self.next = icon_button("chevron-down", "Next problem (N)", review.next)
+        self.reason.setMinimumHeight(1)
+        self.evidence = Evidence(review)
 
-        heading = row(self._sign, self.title, self._badge, self.change, ..., self._more)
-        buttons = (self.accept, self.fix, self.edit, self.genuine, self.keep_rule)
-        actions = row(*buttons, ..., self.previous, self.next, spacing=6)
-        styled(self, "footer").setLayout(
-            stack(heading, self.reason, actions, spacing=4, margins=(12, 9))
-        )
+        self._buttons: dict[Decision, KeyButton] = {}
+        self.accept = styled(self._button("Accept", ACCEPT), "primary")
+        self.accept_all, self.fix = self._button("", ACCEPT_ALL), self._button("", PREVIEW)
+        self.compare = self._button("Compare…", COMPARE)
+        self.edit = KeyButton("Edit", "E", "Type the right value", review.ask_for_value)
+        self.missing, self.delete = self._button("Missing", MISSING), self._button("", DELETE)
+        self.genuine = self._button("", GENUINE)
+        self.history = KeyButton("History", "H", "Show the cell's history", self._show_history)
+        self.start = KeyButton("Next problem", "N", "Go to the next problem", review.start)
+        self.more = icon_button("dots-horizontal", "More decisions", self._show_more)
+        self.previous = icon_button("chevron-up", "Previous problem (P)", partial(self._move, -1))
+        self.next = icon_button("chevron-down", "Next problem (N)", partial(self._move, 1))
+        self.prompt = Prompt()
+
+        what = (self._sign, self.title, self._badge, self.change)
+        moves = row(self.more, self.previous, self.next, spacing=0)
+        fixes = (self.start, self.accept, self.accept_all, self.fix, self.compare)
+        by_hand = (self.edit, self.missing, self.delete, self.genuine, self.history)
+        self._actions = frame(row(*fixes, *by_hand, ..., spacing=5))
+        heading = row(*what, ..., self.notice, self._others, moves)
+        parts = (heading, self.reason, self.evidence, self._actions, self.prompt)
+        styled(self, "footer").setLayout(layout := stack(*parts, spacing=4, margins=(12, 7)))
+        layout.setStretchFactor(self.reason, 1)
         self.setFixedHeight(HEIGHT)
         self.setMinimumWidth(1)
         review.changed.connect(self._refresh)
+        review.value_wanted.connect(self._ask_for_value)
+        review.note_wanted.connect(self._ask_for_note)
+        self.prompt.closed.connect(self._close_prompt)
         self._refresh()
+
+    def _button(self, text: str, decision: Decision) -> KeyButton:
+        decide = partial(self._review.decide, decision.make)
+        made = self._buttons[decision] = KeyButton(text, decision.key, decision.title, decide)
+        return made
+
+    def _move(self, direction: int) -> None:
+        self._review.keyboard_wanted.emit()
+        self._review.in_turn(partial(self._review.move, direction))
 
     def _refresh(self) -> None:
         review, hit = self._review, self._review.hit
@@ -77,27 +112,32 @@ class Inspector(QFrame):
             self._show_plain_cell()
         else:
             self._show_problem(hit)
-        others = len(review.hits) - 1
-        self._more.setText(f"{review.hits.index(hit) + 1} of {others + 1} here" if hit else "")
-        self._more.setVisible(others > 0)
-        self._badge.setVisible(hit is not None)
-        self.accept.setVisible(hit is not None and hit.suggestion is not None)
-        self.fix.setVisible(hit is not None and bool(hit.finding.fix or hit.finding.offer))
-        self.genuine.setVisible(hit is not None)
-        self.keep_rule.setVisible(review.discovered_rule is not None)
-        self.edit.setVisible(review.text is not None)
-        self.setEnabled(self._display.document.preview is None)
+        self.notice.setText(review.notice or (review.note and f"Note: {review.note}"))
+        self._others.setText(
+            f"{review.hits.index(hit) + 1} of {len(review.hits)} here" if hit else ""
+        )
+        self._others.setVisible(len(review.hits) > 1)
+        for widget in (self._badge, self.more):
+            widget.setVisible(hit is not None)
+        for decision, made in self._buttons.items():
+            made.setVisible(hit is not None and decision.suits(hit) and _needs(decision, hit))
+        self.edit.setVisible(review.text is not None and not (hit and hit.twins))
+        self.history.setVisible(hit is None and review.text is not None)
+        self.start.setVisible(hit is None and bool(review.document.problems.findings))
+        self.evidence.setVisible(hit is not None and hit.row is not None)
+        self.evidence.refresh()
+        self.setEnabled(review.document.preview is None)
 
     def _show_plain_cell(self) -> None:
         column, place, text = self._display.column, self._display.place, self._review.text
-        self.change.setText(type_label(column) if column else "")
+        styled(self.change, "muted").setText(type_label(column) if column else "")
         self._sign.show_sign(type_icon(column) if column else "table", "muted")
-        if column is None or text is None:
+        if column is None or text is None or place.row is None:
             self.title.setText("No cell selected")
             self._say("Click a tinted cell to read what is wrong with it.")
         else:
-            self.title.setText(f"Row {place.row:,}, {column.name}")
-            self._say(visible(shortened(text, 400)))
+            self.title.setText(f"Row {row_label(place.row)}, {column.name}")
+            self._say(visible(shortened(text, 800)))
 
     def _show_problem(self, hit: Hit) -> None:
         finding, text = hit.finding, self._review.text or ""
@@ -109,19 +149,62 @@ class Inspector(QFrame):
             hit.suggestion is not None
             and f"{quoted(visible(text))} → {quoted(visible(hit.suggestion))}"
         )
-        self.change.setText(change or "")
+        styled(self.change, "").setText(change or "")
         self._say(hit.reason)
-        if finding.fix:
-            self.fix.setText(f"Fix all {finding.count:,}…" if finding.count > 1 else "Fix…")
-        elif finding.offer:
-            self.fix.setText(literal(f"{finding.offer.title}…"))
-        styled(self.fix, "primary" if finding.fix and hit.suggestion is None else "")
+        self.accept.setText("Keep one" if hit.twins else "Accept")
+        self.accept_all.setText(f"All {finding.count:,}")
+        offer = finding.offer.title if finding.offer else ""
+        self.fix.setText("Preview" if finding.fix else literal(f"{offer}…"))
+        self.delete.setText("Delete row")
+        self.genuine.setText("Not duplicates" if hit.twins else "Genuine")
 
     def _say(self, text: str) -> None:
         self.reason.setText(text)
         self.reason.setToolTip(tooltip(text))
 
+    def _show_history(self) -> None:
+        self._display.panel_wanted.emit(CELL_HISTORY)
 
-def _keyed(made: QPushButton, key: str, help: str) -> QPushButton:
-    made.setToolTip(tooltip(f"{help} ({key})"))
-    return made
+    def _show_more(self) -> None:
+        review = self._review
+        entries: list[MenuEntry] = [
+            (f"{each.title}\t{each.key}", partial(review.decide, each.make), each.sign)
+            for each in DECISIONS
+            if review.hit and each.suits(review.hit)
+            if each not in self._buttons or self._buttons[each].isHidden()
+        ]
+        entries.append(("Add a note…\tT", self._ask_for_note, "note-text-outline"))
+        entries.append(("Show the cell's history\tH", self._show_history, "history"))
+        pop_up(self.more, entries)
+
+    def _ask_for_value(self) -> None:
+        review, hit, column = self._review, self._review.hit, self._display.column
+        if review.is_waiting:
+            self._ask("The right value", "", review.set_value)
+        elif hit and hit.row is not None and column and (review.text or " ").isprintable():
+            start = hit.suggestion or review.text or ""
+            self._ask(f"The right {shortened(column.name, 24)}", start, review.set_value)
+        else:
+            self._edit_in_grid()
+
+    def _ask_for_note(self) -> None:
+        self._ask("Note for the next decision", self._review.note, self._review.set_note)
+
+    def _ask(self, question: str, text: str, answered: Callable[[str], object]) -> None:
+        self.prompt.ask(question, text, answered)
+        self._actions.hide()
+
+    def _close_prompt(self, by_key: bool) -> None:
+        self._actions.show()
+        if by_key:
+            self._review.keyboard_wanted.emit()
+
+
+def _needs(decision: Decision, hit: Hit) -> bool:
+    """There is room only for the buttons that add something here. Every key still works."""
+    finding = hit.finding
+    if decision is ACCEPT_ALL:
+        return bool(finding.fix) and finding.count > 1
+    if decision is PREVIEW:
+        return bool(finding.fix) != (finding.kind == "spelling") or not (finding.fix or hit.twins)
+    return decision is not MISSING or finding.kind != "gap"

@@ -1,20 +1,65 @@
-"""The findings, grouped by kind. A click shows a finding's rows."""
+"""How far the review has got, the kinds of problem, and the findings, most valuable first."""
 
-from PySide6.QtWidgets import QFrame
+from __future__ import annotations
 
-from workbench.checks.finding import KIND_TITLES, KINDS, Finding, Kind
-from workbench.gui.display import Display, Place
-from workbench.gui.filters import FindingFilter, KindFilter, ProblemFilter
+from collections.abc import Hashable
+from functools import partial
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame, QLineEdit, QProgressBar
+
+from workbench.checks.finding import Confidence, Finding, Kind
+from workbench.gui.decisions import whole_fix
+from workbench.gui.dialogs.verdicts import show_verdicts
+from workbench.gui.display import Display
+from workbench.gui.filters import FindingFilter, KindFilter
 from workbench.gui.problems import KIND_ICONS, finding_key
-from workbench.gui.tools import panel
+from workbench.gui.review import Review
+from workbench.gui.review_queue import Tally
+from workbench.gui.tools import panel, tool
 from workbench.gui.widgets.item_list import Item, ItemList
+from workbench.gui.widgets.keys import MenuEntry, pop_up
+from workbench.gui.widgets.kind_tiles import KindTiles
 from workbench.gui.widgets.messages import EmptyState
-from workbench.gui.widgets.plain import button, stack, styled, tooltip
+from workbench.gui.widgets.plain import (
+    OneLine,
+    button,
+    frame,
+    icon_button,
+    named,
+    row,
+    stack,
+    styled,
+    tooltip,
+)
 from workbench.project.checking import accept_label
-from workbench.wording import listed
+from workbench.wording import counted, listed
 
-# With more findings than this, kinds start folded, so that all of them are in sight.
-UNFOLDED_UP_TO = 10
+# The list grows by this many findings at a time.
+PAGE = 100
+SEARCH_FROM = 12
+_MORE = "more"
+_STEPS = 1000
+
+
+@tool("Review problems", "Edit", "play-outline", "Ctrl+R")
+def start_review(display: Display, parent: object) -> None:
+    Review.of(display).start()
+
+
+@tool("Fix everything sure…", "Clean", "auto-fix")
+def fix_sure(display: Display, parent: object) -> None:
+    _preview_fixes(display, "sure")
+
+
+@tool("Fix everything sure or likely…", "Clean", "auto-fix")
+def fix_likely(display: Display, parent: object) -> None:
+    _preview_fixes(display, "likely")
+
+
+def _preview_fixes(display: Display, confidence: Confidence) -> None:
+    display.document.start_preview(lambda p: p.preview_accept(confidence), accept_label(confidence))
 
 
 @panel("Problems", "left", "alert-circle-outline", 0)
@@ -22,78 +67,156 @@ class ProblemsPanel(QFrame):
     def __init__(self, display: Display) -> None:
         super().__init__()
         self._display, self._document = display, display.document
-        self._unfolded: Kind | None = None
+        self._review = Review.of(display)
+        self._kind: Kind | None = None
+        self._listed: list[Finding] = []
+        self._most, self._is_stale = PAGE, True
+        self.tally = OneLine(look="hint")
+        self.bar = named(QProgressBar(textVisible=False, maximum=_STEPS), "Share reviewed")
+        self.start = button("Review", self._review.start, "link")
+        self.start.setToolTip(tooltip("Go through the problems, most valuable first (Ctrl+R)"))
+        self.kinds = KindTiles()
+        self.search = named(QLineEdit(placeholderText="Find a problem or column"), "Find a problem")
+        self.search.setClearButtonEnabled(True)
         self.list = ItemList("Problems")
-        self.list.chosen.connect(self._choose)
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self._empty = EmptyState("check-circle-outline")
-        self.fix_sure = button("Fix everything sure…", self._preview_sure, sign="auto-fix")
+        self.fix_sure = button(
+            "Fix everything sure…", partial(fix_sure, display, self), sign="auto-fix"
+        )
         self.fix_sure.setToolTip(tooltip("Preview every fix that needs no judgement."))
-        footer = stack(self.fix_sure, margins=(10, 8))
-        styled(self, "panel").setLayout(stack(self.list, self._empty, footer, spacing=0))
+        self.more = icon_button("dots-horizontal", "More ways to close problems", self._show_more)
+
+        progress = stack(row(self.tally, ..., self.start), self.bar, spacing=1, margins=(12, 4))
+        self._searching = frame(stack(self.search, margins=(10, 2)))
+        footer = row(self.fix_sure, self.more, spacing=4, margins=(10, 6))
+        parts = (progress, self.kinds, self._searching, self.list, self._empty, footer)
+        styled(self, "panel").setLayout(stack(*parts, spacing=2))
+        self.kinds.chosen.connect(self._choose_kind)
+        self.search.textChanged.connect(self._refresh)
+        self.list.chosen.connect(self._choose)
+        self.list.customContextMenuRequested.connect(self._show_finding_menu)
         self._document.problems_changed.connect(self._refresh)
         display.filters_changed.connect(self._refresh)
-        self._refresh()
 
     def filter_for(self, finding: Finding) -> FindingFilter:
         where = listed(finding.column_names(self._document.table), most=2)
         return FindingFilter(finding_key(finding), f"{finding.title}: {where}".removesuffix(": "))
 
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._is_stale:
+            self._refresh()
+
     def _refresh(self) -> None:
-        findings = self._document.problems.findings
-        items = []
-        for kind in KINDS:
-            if alike := [finding for finding in findings if finding.kind == kind]:
-                is_open = len(findings) <= UNFOLDED_UP_TO or self._is_unfolded(kind, findings)
-                items.append(_heading(kind, alike))
-                items += map(self._item, alike if is_open else ())
-        self.list.show_items(items, self._display.filters.get("problems"))
+        self._is_stale = not self.isVisible()
+        if self._is_stale:
+            return
+        findings, active = self._document.problems.by_worth, self._display.filters.get("problems")
+        if isinstance(active, KindFilter):
+            self._kind = active.kind
+        elif active is None:
+            self._kind = None
+        self._listed = [f for f in findings if self._kind in (None, f.kind) and self._matches(f)]
+        items = list(map(self._item, self._listed[: self._most]))
+        if (hidden := len(self._listed) - len(items)) > 0:
+            items.append(Item(_MORE, f"Show more ({hidden:,} to go)", sign="chevron-down"))
+        self.kinds.show_findings(findings, self._kind)
+        self.list.show_items(items, active)
         self.list.setVisible(bool(items))
+        self._searching.setVisible(len(findings) >= SEARCH_FROM or bool(self.search.text()))
         self._empty.setVisible(not items)
-        if self._document.is_checked:
-            self._empty.say("No problems found", "Add a rule to check what only you know.")
-        else:
-            self._empty.say("Not checked yet", "Problems appear here as they are found.")
         self.fix_sure.setEnabled(any(f.fix and f.confidence == "sure" for f in findings))
+        self.start.setVisible(bool(findings))
+        self._show_tally(Tally.of(self._document.snapshot.revision, self._document.problems))
+
+    def _show_tally(self, tally: Tally) -> None:
+        self.tally.setText(f"{tally.reviewed:,} reviewed · {tally.left:,} left")
+        details = (
+            f"{tally.fixed:,} fixed and {tally.judged:,} judged. {tally.left:,} sure or likely"
+        )
+        self.tally.setToolTip(tooltip(f"{details} are left, and {tally.possible:,} possible."))
+        self.bar.setValue(_STEPS * tally.reviewed // max(1, tally.reviewed + tally.left))
+        if self._document.problems.findings:
+            self._empty.say("Nothing matches", "Try a column's name or a word of the problem.")
+        elif not self._document.is_checked:
+            self._empty.say("Not checked yet", "Problems appear here as they are found.")
+        elif tally.reviewed:
+            self._empty.say("All reviewed", "Every decision is in the action log.")
+        else:
+            self._empty.say("No problems found", "Add a rule to check what only you know.")
+
+    def _matches(self, finding: Finding) -> bool:
+        if not (words := self.search.text().casefold().split()):
+            return True
+        names = finding.column_names(self._document.table)
+        text = " ".join([finding.title, finding.confidence, *names]).casefold()
+        return all(word in text for word in words)
 
     def _item(self, finding: Finding) -> Item:
         where = listed(finding.column_names(self._document.table), most=3) or "whole rows"
-        facts = [where, finding.confidence, *(["has a fix"] if finding.fix else [])]
+        facts = [finding.confidence, *(["has a fix"] if finding.fix else []), where]
         return Item(
             self.filter_for(finding),
             finding.title,
             " · ".join(facts),
+            KIND_ICONS[finding.kind],
+            finding.kind,
             figure=f"{finding.count:,}",
             help=finding.reason,
         )
 
-    def _is_unfolded(self, kind: Kind, findings: list[Finding]) -> bool:
-        """Until the user picks a kind, the one with the most pressing fix is open."""
-        first = next((finding for finding in findings if finding.fix), findings[0])
-        return kind == (self._unfolded or first.kind)
+    def _choose_kind(self, kind: Kind) -> None:
+        self._most = PAGE
+        self._choose(KindFilter(kind))
 
-    def _choose(self, key: ProblemFilter) -> None:
-        if findings := key.findings(self._document.problems):
-            self._unfolded = findings[0].kind
-        if key == self.list.active:
+    def _choose(self, key: Hashable) -> None:
+        active = self._display.filters.get("problems")
+        if not isinstance(key, KindFilter | FindingFilter):
+            self._most += PAGE
+            self._refresh()
+        elif key != active:
+            self._display.set_filter(key)
+            self._review.start()
+        elif isinstance(key, FindingFilter) and self._kind:
+            self._display.set_filter(KindFilter(self._kind))
+        else:
             self._display.clear_filters(key.slot)
-        elif findings:
-            part = findings[0].flagged[0]
-            row = None if part.rows is None else int(part.rows[0])
-            self._display.set_filter(key, Place(row, part.column))
 
-    def _preview_sure(self) -> None:
-        self._document.start_preview(lambda p: p.preview_accept("sure"), accept_label("sure"))
+    def _show_more(self) -> None:
+        findings, entries = self._document.problems.findings, list[MenuEntry]()
+        if any(finding.fix and finding.confidence == "likely" for finding in findings):
+            likely = partial(fix_likely, self._display, self)
+            entries.append(("Fix everything sure or likely…", likely, "auto-fix"))
+        if 0 < len(self._listed) < len(findings):
+            entries.append(self._dismissal("listed finding", self._listed))
+        if possible := [finding for finding in findings if finding.confidence == "possible"]:
+            entries.append(self._dismissal("possible finding", possible))
+        entries.append(("Verdicts…", partial(show_verdicts, self._display, self), "gavel"))
+        pop_up(self.more, entries)
 
+    def _dismissal(self, noun: str, findings: list[Finding]) -> MenuEntry:
+        dismiss = partial(self._document.act, "Dismissing", lambda p: p.dismiss(findings))
+        return f"Dismiss {counted(len(findings), noun)}", dismiss, "close"
 
-def _heading(kind: Kind, findings: list[Finding]) -> Item:
-    possible = sum(finding.count for finding in findings if finding.confidence == "possible")
-    definite = sum(finding.count for finding in findings) - possible
-    return Item(
-        KindFilter(kind),
-        KIND_TITLES[kind],
-        sign=KIND_ICONS[kind],
-        tone=kind,
-        figure=f"{definite:,}" if definite else "",
-        aside=f"{possible:,} possible" if possible else "",
-        is_heading=True,
-    )
+    def _show_finding_menu(self, point: QPoint) -> None:
+        document, place = self._document, self.list.indexAt(point).row()
+        if not 0 <= place < min(self._most, len(self._listed)):
+            return
+        finding, entries = self._listed[place], list[MenuEntry]()
+        act = partial(partial, document.act, "Recording the verdict")
+        if finding.fix:
+            fix = partial(document.start_preview, lambda project: whole_fix(project, finding))
+            entries.append(("Preview the fix…", fix, "eye-outline"))
+        elif offer := finding.offer:
+            start = partial(self._display.step_wanted.emit, offer)
+            entries.append((f"{offer.title}…", start, offer.icon))
+        where = listed(finding.column_names(document.table), most=2) or "whole rows"
+        entries += [
+            ("Mark as genuine", act(lambda p: p.judge(finding)), "thumb-up-outline"),
+            ("Dismiss", act(lambda p: p.dismiss([finding])), "close"),
+            (f"Mute this check for {where}", act(lambda p: p.mute(finding)), "bell-off-outline"),
+        ]
+        if (rule := finding.rule) and rule not in document.snapshot.revision.rules:
+            keep = partial(document.act, "Adding the rule", lambda p: p.add_rule(rule))
+            entries.append(("Keep as a rule", keep, "scale-balance"))
+        pop_up(self.list.viewport(), entries, point)

@@ -1,0 +1,158 @@
+"""Small tables: a few records to compare, and lines under headings."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtGui import QFont, QPainter
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QTreeWidget,
+)
+
+from workbench.gui.grid.sheet import visible
+from workbench.gui.theme import colour, faded, glyph
+from workbench.gui.widgets.item_list import Index
+from workbench.gui.widgets.plain import named, styled, tooltip
+from workbench.wording import shortened
+
+PADDING = 7
+TICK_SIZE = 14
+WIDEST = 240
+
+_NO_PARENT = QModelIndex()
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole
+
+
+@dataclass(frozen=True)
+class Value:
+    text: str
+    # A theme colour or a kind of problem. A tinted value is bold too, for those who see no tint.
+    tint: str = ""
+    is_muted: bool = False
+    is_ticked: bool = False
+
+    @property
+    def shown(self) -> str:
+        return visible(shortened(self.text, 200))
+
+
+def lines_under(name: str, widths: dict[str, int]) -> QTreeWidget:
+    """The last heading takes the room that is left."""
+    tree = styled(named(QTreeWidget(), name), "field")
+    tree.setHeaderLabels(list(widths))
+    for place, width in enumerate(widths.values()):
+        tree.setColumnWidth(place, width)
+    tree.setUniformRowHeights(True)
+    tree.setRootIsDecorated(False)
+    tree.setItemsExpandable(False)
+    tree.setEditTriggers(tree.EditTrigger.NoEditTriggers)
+    tree.setStyleSheet("QTreeView::item { padding: 4px 2px; } QLineEdit { padding: 0 2px; }")
+    return tree
+
+
+class RecordsTable(QTableView):
+    def __init__(self, name: str, row_height: int) -> None:
+        super().__init__()
+        self.across: Sequence[str] = ()
+        self.down: Sequence[str] = ()
+        self.values: Sequence[Sequence[Value]] = ()
+        self._model = _Model(self)
+        self.setModel(self._model)
+        self.setItemDelegate(_Delegate(self))
+        self.setAccessibleName(name)
+        self.setTabKeyNavigation(False)
+        self.setCornerButtonEnabled(False)
+        self.setSelectionMode(self.SelectionMode.NoSelection)
+        self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.horizontalHeader().setDefaultAlignment(_LEFT)
+        self.horizontalHeader().setFixedHeight(row_height)
+        down = self.verticalHeader()
+        down.setMinimumSectionSize(row_height)
+        down.setDefaultSectionSize(row_height)
+        down.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        down.setMaximumWidth(WIDEST)
+
+    def show_values(
+        self,
+        across: Sequence[str],
+        down: Sequence[str],
+        values: Sequence[Sequence[Value]],
+        narrowest: int = 0,
+    ) -> None:
+        if (across, down, values) == (self.across, self.down, self.values):
+            return
+        self._model.beginResetModel()
+        self.across, self.down, self.values = across, down, values
+        self._model.endResetModel()
+        width = self.fontMetrics().horizontalAdvance
+        for place, title in enumerate(across):
+            cells = [line[place] for line in values]
+            needed = [width(v.shown) * (1.1 if v.tint else 1) + 20 * v.is_ticked for v in cells]
+            self.setColumnWidth(
+                place, min(WIDEST, int(max(narrowest, width(title), *needed)) + 2 * PADDING + 4)
+            )
+
+    def keyboardSearch(self, search: str) -> None:
+        """Letters are keys of the dialog around it."""
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, view: RecordsTable) -> None:
+        super().__init__(view)
+        self._view = view
+
+    def rowCount(self, parent: Index = _NO_PARENT) -> int:
+        return len(self._view.down)
+
+    def columnCount(self, parent: Index = _NO_PARENT) -> int:
+        return len(self._view.across)
+
+    def data(self, index: Index, role: int = _DISPLAY) -> str | None:
+        text = self._view.values[index.row()][index.column()].text
+        if role == _TOOLTIP:
+            return tooltip(shortened(text, 600))
+        return text if role == _DISPLAY else None
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY
+    ) -> str | None:
+        if role != _DISPLAY:
+            return None
+        titles = self._view.across if orientation == Qt.Orientation.Horizontal else self._view.down
+        return titles[section].replace("\n", " ") if section < len(titles) else None
+
+
+class _Delegate(QStyledItemDelegate):
+    def __init__(self, view: RecordsTable) -> None:
+        super().__init__(view)
+        self._view = view
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        value, cell = self._view.values[index.row()][index.column()], option.rect
+        box, font = cell.adjusted(PADDING, 0, -PADDING, 0), QFont(option.font)
+        painter.save()
+        if value.tint:
+            painter.fillRect(cell, faded(value.tint, 0.17))
+            font.setWeight(QFont.Weight.DemiBold)
+        if value.is_ticked:
+            box.setRight(box.right() - TICK_SIZE)
+            top = cell.center().y() - TICK_SIZE // 2 + 1
+            painter.drawPixmap(box.right() + 2, top, glyph("check-circle", "good", TICK_SIZE))
+        painter.setFont(font)
+        painter.setPen(colour("muted" if value.is_muted else "text"))
+        metrics = painter.fontMetrics()
+        painter.drawText(
+            box, _LEFT, metrics.elidedText(value.shown, Qt.TextElideMode.ElideRight, box.width())
+        )
+        if option.state & QStyle.StateFlag.State_HasFocus:
+            painter.setPen(colour("accent"))
+            painter.drawRect(cell.adjusted(0, 0, -1, -1))
+        painter.restore()
