@@ -20,7 +20,7 @@ from workbench.checks.verdicts import Judged, folded
 from workbench.steps.edits import ReplaceValues
 from workbench.steps.lists import RenameItems
 from workbench.steps.step import Step
-from workbench.table.arrays import Array, Ints, same, texts, to_mask
+from workbench.table.arrays import Array, Ints, among, same, texts, to_mask
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -46,23 +46,22 @@ class Cluster:
 def open_clusters(
     table: Table, column: Column, judged: Judged, most: int, first: str | None = None
 ) -> tuple[list[Cluster], int]:
-    """The `most` clusters with the most cells, and how many there are in all. The cluster of the
-    value `first` leads."""
+    """At most `most` clusters, and how many there are in all. That of the value `first` leads,
+    then come the likely ones, those with the most cells first."""
     found = misspellings(column, table)
     spared = column.codes[_spared(table, column, judged)]
     counts = (column.counts - np.bincount(spared, minlength=len(column.counts)))[found.distinct]
     kept = (counts > 0) & ~judged.told_apart(column.id, found.variants, found.targets)
     found, counts = found.taken(np.flatnonzero(kept)), counts[kept]
     cluster = Cells.of(found.targets).codes
-    weight = np.bincount(cluster, counts) + len(table) * (np.bincount(cluster, found.likely) > 0)
-    if first is not None:
-        weight[cluster[same(column.distinct.take(found.distinct), first)]] = np.inf
+    is_first = among(column.distinct.take(found.distinct), [first])
+    cells, likely, wanted = (np.bincount(cluster, of) for of in (counts, found.likely, is_first))
     is_word = ~same(found.suggestions, found.targets) & (list_separator(column) is None)
     clusters = []
-    for number in progress.track(np.argsort(-weight, kind="stable")[:most].tolist()):
+    for number in progress.track(np.lexsort((-cells, likely == 0, wanted == 0))[:most].tolist()):
         own = np.flatnonzero(cluster == number)
         clusters.append(_cluster(found.taken(own), counts[own], bool(is_word[own].any())))
-    return clusters, len(weight)
+    return clusters, len(cells)
 
 
 def respelling(

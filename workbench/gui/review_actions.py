@@ -129,4 +129,10 @@ class ReviewActions(QObject):
 
     def _compare(self, hit: Hit) -> None:
         dialog = DuplicatesDialog if hit.twins else SpellingDialog
-        dialog(self._review.display, self._grid.window(), hit).open()
+        made = dialog(self._review.display, self._grid.window(), hit)
+        made.finished.connect(self._resume)
+        made.open()
+
+    def _resume(self) -> None:
+        if self._review.hit is None:
+            self._review.start()

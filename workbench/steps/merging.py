@@ -1,8 +1,10 @@
 """Making one row of several that record the same thing."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
 import numpy as np
+import pyarrow as pa
 from pydantic import Field, model_validator
 
 from workbench import progress
@@ -10,12 +12,13 @@ from workbench.analysis.grouping import renumbered
 from workbench.declarations import Input, Labels, OnlyWhen, RowIds
 from workbench.errors import WorkbenchError
 from workbench.steps.step import Learned, Step
-from workbench.table.arrays import Floats, Ints, Mask
+from workbench.table.arrays import Array, Floats, Ints, among
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.new_rows import row_label
 from workbench.table.parts import is_test
 from workbench.table.table import Table
+from workbench.table.text import tidied
 from workbench.wording import counted, listed, quoted
 
 Keep = Literal["first", "last", "newest", "most_complete"]
@@ -93,7 +96,7 @@ class MergeRows(Step):
 
     def donors(self, table: Table, column: Column, ranked: Ints, groups: Ints) -> Ints:
         """For each group of a ranking, the position of the row whose value it keeps."""
-        passed_over = _gaps(column, ranked) & (column.name in self.fill)
+        passed_over = _gap_counts([column] * (column.name in self.fill), ranked)
         chosen = table.rows.ids[ranked] == self.take.get(column.name, 0)
         order = np.lexsort((passed_over, ~chosen))
         return ranked[order][np.unique(groups[order], return_index=True)[1]]
@@ -120,24 +123,25 @@ class MergeRows(Step):
     def _merit(self, table: Table, positions: Ints) -> Floats:
         if self.keep == "newest":
             return _recency(table[self.newest_by or ""], positions)
-        merit = np.zeros(len(positions))
-        for column in progress.track(table.columns if self.keep == "most_complete" else ()):
-            merit -= _gaps(column, positions)
-        return positions.astype(float) if self.keep == "last" else merit
+        if self.keep == "most_complete":
+            return -_gap_counts(table.columns, positions)
+        return positions.astype(float) * (self.keep == "last")
 
 
-def _cells_at(column: Column, positions: Ints) -> Column:
-    """Reading a few rows this way costs the same however long the column is."""
-    return column.with_cells(Cells.of(column.cells.values_at(positions)))
-
-
-def _gaps(column: Column, positions: Ints) -> Mask:
-    return _cells_at(column, positions).missing
+def _gap_counts(columns: Sequence[Column], positions: Ints) -> Floats:
+    """For each row. The cost depends on how many rows are asked for, not on the table's length."""
+    by_marks: dict[tuple[str, ...], list[Array]] = {}
+    for column in progress.track(columns):
+        by_marks.setdefault(column.meaning.missing, []).append(column.text_at(positions))
+    counts = np.zeros(len(positions))
+    for marks, text in by_marks.items():
+        counts += among(tidied(pa.concat_arrays(text)), ("", *marks)).reshape(len(text), -1).sum(0)
+    return counts
 
 
 def _recency(column: Column, positions: Ints) -> Floats:
     """A row with no date counts as the oldest."""
-    cells = _cells_at(column, positions)
+    cells = column.with_cells(Cells.of(column.cells.values_at(positions)))
     if column.meaning.type == "number":
         return np.nan_to_num(cells.numbers, nan=-np.inf)
     if column.meaning.type != "date":

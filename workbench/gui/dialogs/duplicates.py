@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QModelIndex
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QHeaderView, QWidget
 
 from workbench.checks.verdicts import Judged
 from workbench.errors import WorkbenchError
@@ -63,6 +63,8 @@ class DuplicatesDialog(DecidingDialog):
             self.finding.set_value(keys.index(finding_key(hit.finding)))
         self.place, self.reason = label(look="strong"), label(look="muted", wrap=True)
         self.records = styled(RecordsTable("The records side by side", 26), "field")
+        self.records.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.records.horizontalHeader().setMinimumSectionSize(140)
         self.keep = ChoiceEditor(KEEP_TITLES)
         self.keep.set_value("most_complete")
         dated = [c for kind in ("date", "number") for c in table.columns if c.meaning.type == kind]
@@ -207,7 +209,7 @@ class DuplicatesDialog(DecidingDialog):
         across = [f"Row {row_label(id)}" + " (stays)" * (id == kept) for id in self._records]
         current = self.records.currentIndex()
         place = max(0, current.row()), max(0, current.column())
-        self.records.show_values([*across, "Result"], [c.name for c in self._fields], lines, 170)
+        self.records.show_values([*across, "Result"], [c.name for c in self._fields], lines)
         self.records.setCurrentIndex(self.records.model().index(*place))
 
     def _take(self, index: QModelIndex) -> None:

@@ -48,6 +48,8 @@ class SpellingDialog(DecidingDialog):
         super().__init__(display, parent, "Merge spellings", "spellcheck")
         self._shown: list[_Shown] = []
         self._of_column = ""
+        # When a column has no cluster left, the dialog goes on to one that is not among these.
+        self._finished: set[str] = set()
         table, column = self.document.table, display.column
         self._first = None
         if hit and hit.row is not None and column:
@@ -92,11 +94,16 @@ class SpellingDialog(DecidingDialog):
 
         self.load("Looking for similar spellings", find, partial(self._show, column.id))
 
-    def _offer_columns(self, current: str | None, is_wanted: bool) -> None:
+    def _flagged(self) -> dict[str, int]:
+        """How many cells may be misspelt in each column, by id."""
         flagged: dict[str, int] = {}
         for finding in self.document.problems.findings:
             for part in finding.flagged if finding.kind == "spelling" else ():
                 flagged[part.column or ""] = flagged.get(part.column or "", 0) + len(part)
+        return flagged
+
+    def _offer_columns(self, current: str | None, is_wanted: bool) -> None:
+        flagged = self._flagged()
         choices = {
             c.id: f"{c.name}  ({flagged[c.id]:,} flagged)" if c.id in flagged else c.name
             for c in self.document.table.columns
@@ -116,11 +123,16 @@ class SpellingDialog(DecidingDialog):
             self.tree.clear()
             self._shown = [self._add(cluster, ticks, targets) for cluster in clusters]
         self._of_column = column
+        if not clusters:
+            self._finished.add(column)
         self.tree.expandAll()
         more = f"; the first {len(clusters):,} are shown" * (count > len(clusters))
         self.summary.setText(counted(count, "cluster") + more)
         if clusters:
             self.tree.setCurrentItem(self._shown[min(place, len(clusters) - 1)].item)
+        elif earlier and (others := [id for id in self._flagged() if id not in self._finished]):
+            self._offer_columns(others[0], is_wanted=True)
+            self.reload()
         else:
             self.show_nothing("No similar spellings are left", "Choose another column, or close.")
         self._count_ticks()

@@ -58,6 +58,7 @@ class Inspector(QFrame):
         self._display, self._review, self._edit_in_grid = display, review, edit_cell
         self._sign = Sign("table")
         self.title, self._badge = OneLine(look="strong"), label(look="badge")
+        self._badge.setFixedHeight(18)
         self.change, self.notice = OneLine(), OneLine(look="warning")
         self._others = button("", review.next_hit, "link")
         self._others.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -71,7 +72,10 @@ class Inspector(QFrame):
         self.accept_all, self.fix = self._button("", ACCEPT_ALL), self._button("", PREVIEW)
         self.compare = self._button("Compare…", COMPARE)
         self.edit = KeyButton("Edit", "E", "Type the right value", review.ask_for_value)
-        self.missing, self.delete = self._button("Missing", MISSING), self._button("", DELETE)
+        self.missing, self.delete = (
+            self._button("Missing", MISSING),
+            self._button("Delete row", DELETE),
+        )
         self.genuine = self._button("", GENUINE)
         self.history = KeyButton("History", "H", "Show the cell's history", self._show_history)
         self.start = KeyButton("Next problem", "N", "Go to the next problem", review.start)
@@ -151,11 +155,10 @@ class Inspector(QFrame):
         )
         styled(self.change, "").setText(change or "")
         self._say(hit.reason)
-        self.accept.setText("Keep one" if hit.twins else "Accept")
+        self.accept.setText("Keep the fullest" if hit.twins else "Accept")
         self.accept_all.setText(f"All {finding.count:,}")
         offer = finding.offer.title if finding.offer else ""
         self.fix.setText("Preview" if finding.fix else literal(f"{offer}…"))
-        self.delete.setText("Delete row")
         self.genuine.setText("Not duplicates" if hit.twins else "Genuine")
 
     def _say(self, text: str) -> None:

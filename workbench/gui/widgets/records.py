@@ -26,6 +26,11 @@ PADDING = 7
 TICK_SIZE = 14
 WIDEST = 240
 
+_LINES_STYLE = """
+    QTreeView { selection-background-color: palette(mid); selection-color: palette(text); }
+    QTreeView::item { padding: 4px 2px; }
+    QLineEdit { padding: 0 2px; }
+"""
 _NO_PARENT = QModelIndex()
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole
@@ -54,7 +59,7 @@ def lines_under(name: str, widths: dict[str, int]) -> QTreeWidget:
     tree.setRootIsDecorated(False)
     tree.setItemsExpandable(False)
     tree.setEditTriggers(tree.EditTrigger.NoEditTriggers)
-    tree.setStyleSheet("QTreeView::item { padding: 4px 2px; } QLineEdit { padding: 0 2px; }")
+    tree.setStyleSheet(_LINES_STYLE)
     return tree
 
 
@@ -85,7 +90,6 @@ class RecordsTable(QTableView):
         across: Sequence[str],
         down: Sequence[str],
         values: Sequence[Sequence[Value]],
-        narrowest: int = 0,
     ) -> None:
         if (across, down, values) == (self.across, self.down, self.values):
             return
@@ -97,7 +101,7 @@ class RecordsTable(QTableView):
             cells = [line[place] for line in values]
             needed = [width(v.shown) * (1.1 if v.tint else 1) + 20 * v.is_ticked for v in cells]
             self.setColumnWidth(
-                place, min(WIDEST, int(max(narrowest, width(title), *needed)) + 2 * PADDING + 4)
+                place, min(WIDEST, int(max(width(title), *needed)) + 2 * PADDING + 4)
             )
 
     def keyboardSearch(self, search: str) -> None:
