@@ -7,6 +7,7 @@ import pytest
 
 import workbench
 from tests.steps.examples_cleaning import CLEANING
+from tests.steps.examples_preparing import PREPARING
 from tests.steps.examples_review import REVIEW_EXAMPLES
 from tests.support import contents, project_of, replay_ledger
 from workbench.errors import WorkbenchError
@@ -19,6 +20,7 @@ COLUMNS = {
     "seen": "2031-02-09|19/07/2031|2031-03-01||2031-02-30|4 Jul 2031|2031-06-12|?|?",
 }
 EXAMPLES = [
+    *PREPARING,
     *CLEANING,
     {"step": "edit_cell", "row": 1, "column": "city", "after": "Turin"},
     {"step": "correct_cells", "column": "size", "rows": [1], "before": ["12"], "after": ["13"]},

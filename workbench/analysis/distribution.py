@@ -11,8 +11,12 @@ import numpy as np
 from workbench.table.arrays import Floats, Ints, Mask
 from workbench.table.column import Column
 
-OutlierRule = Literal["iqr", "z_score"]
-USUAL_THRESHOLD: dict[OutlierRule, float] = {"iqr": 1.5, "z_score": 3.0}
+OutlierRule = Literal["iqr", "z_score", "robust_z"]
+USUAL_THRESHOLD: dict[OutlierRule, float] = {"iqr": 1.5, "z_score": 3.0, "robust_z": 3.5}
+QuartileMethod = Literal["halves", "linear"]
+
+# The median absolute deviation of a normal distribution whose deviation is 1.
+_NORMAL_MAD = 0.6744897501960817
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,10 @@ class Distribution:
         usable = np.flatnonzero(np.isfinite(numbers) & (counts > 0))
         order = usable[np.argsort(numbers[usable])]
         return cls(numbers[order], counts[order])
+
+    @classmethod
+    def of_numbers(cls, numbers: Floats) -> Distribution:
+        return cls(*np.unique(numbers[np.isfinite(numbers)], return_counts=True))
 
     @cached_property
     def size(self) -> int:
@@ -82,12 +90,43 @@ class Distribution:
         """The value with this share of the others below it."""
         return self._at_rank(round(share * (self.size - 1)))
 
-    def fences(self, rule: OutlierRule = "iqr", threshold: float | None = None) -> Fences:
+    def quantiles(self, shares: Floats) -> Floats:
+        """Interpolated in a straight line between neighbouring values."""
+        ranks = shares * (self.size - 1)
+        below, above = self.at_ranks(np.floor(ranks)), self.at_ranks(np.ceil(ranks))
+        return np.where(below == above, below, below * (1 - ranks % 1) + above * (ranks % 1))
+
+    def at_ranks(self, ranks: Floats) -> Floats:
+        """The values at these places in the sorted column, from 0."""
+        return self.values[np.searchsorted(self._ends, ranks.astype(np.int64), side="right")]
+
+    def quartiles_by(self, method: QuartileMethod) -> tuple[float, float]:
+        if method == "halves":
+            return self.quartiles
+        lower, upper = self.quantiles(np.array([0.25, 0.75])).tolist()
+        return lower, upper
+
+    @cached_property
+    def robust_deviation(self) -> float:
+        """The median distance from the median, scaled to equal a normal curve's deviation."""
+        distances = np.abs(self.values / self._scale - self.median / self._scale)
+        return Distribution.of_counts(distances, self.counts).median * self._scale / _NORMAL_MAD
+
+    def fences(
+        self,
+        rule: OutlierRule = "iqr",
+        threshold: float | None = None,
+        quartiles: QuartileMethod = "halves",
+    ) -> Fences:
         reach = USUAL_THRESHOLD[rule] if threshold is None else threshold
-        if rule == "z_score":
-            return Fences(self.mean - reach * self.deviation, self.mean + reach * self.deviation)
-        lower, upper = self.quartiles
-        return Fences(lower - reach * (upper - lower), upper + reach * (upper - lower))
+        if rule == "iqr":
+            lower, upper = self.quartiles_by(quartiles)
+            unit = upper - lower
+        elif rule == "z_score":
+            lower, upper, unit = self.mean, self.mean, self.deviation
+        else:
+            lower, upper, unit = self.median, self.median, self.robust_deviation
+        return Fences(lower - reach * unit, upper + reach * unit)
 
     def histogram(self, most_bins: int = 40) -> tuple[Floats, Floats]:
         """Edges and counts. Whole numbers get whole-number bins, so that no bin catches extra."""

@@ -1,30 +1,68 @@
 """Filling gaps."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, cast, get_args
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from pydantic import Field, model_validator
 
 from workbench import progress
+from workbench.analysis.categories import (
+    Categories,
+    distinct_places,
+    group_names,
+    members,
+    row_places,
+)
 from workbench.analysis.distribution import Distribution
-from workbench.declarations import Labels, OnlyWhen
+from workbench.analysis.gaps.models import MOST_KEPT_ROWS, ModelKind, fit_model, predict
+from workbench.analysis.gaps.predictors import described, distinct_amounts, usual_predictors
+from workbench.analysis.gaps.sequences import Sequence
+from workbench.analysis.gaps.typical import commonest, spellings
+from workbench.declarations import Input, Labels, OnlyWhen
 from workbench.errors import WorkbenchError
-from workbench.steps.step import Learned, RowLimited, learned_for, unless_quantity
-from workbench.steps.writing import with_numbers
+from workbench.steps.per_group import by_group, groups_of, may_be_target, refuse_target
+from workbench.steps.step import Learned, Reach, RowLimited, learned_for, unless_quantity
+from workbench.steps.writing import fit_for_cells, flag_column, with_in_place_of, with_numbers
 from workbench.table.applicability import real_gaps
+from workbench.table.arrays import Ints, Mask, texts
 from workbench.table.column import Column
-from workbench.table.numbers import rounded
+from workbench.table.numbers import in_convention, rounded, split_numbers
+from workbench.table.parts import is_test
 from workbench.table.table import Table
-from workbench.wording import quoted
+from workbench.wording import counted, listed, quoted
 
-_METHODS = {
+FillMethod = Literal[
+    "median",
+    "mean",
+    "mode",
+    "constant",
+    "carry_forward",
+    "interpolate",
+    "knn",
+    "regression",
+    "bayesian",
+    "tree",
+]
+METHODS: dict[FillMethod, str] = {
     "median": "The median",
     "mean": "The mean",
     "mode": "The commonest value",
     "constant": "A value of mine",
+    "carry_forward": "The value before",
+    "interpolate": "Interpolation",
+    "knn": "Nearest neighbours",
+    "regression": "Regression",
+    "bayesian": "A Bayesian model",
+    "tree": "A decision tree",
 }
+STATISTICS = ("median", "mean", "mode")
+IN_SEQUENCE = ("carry_forward", "interpolate")
+MODELS: tuple[ModelKind, ...] = get_args(ModelKind)
+MOST_CLASSES = 100
+
+_NEED_NUMBERS = ("median", "mean", "interpolate")
+_IN_SEQUENCE, _FOR_MODELS = OnlyWhen("method", IN_SEQUENCE), OnlyWhen("method", MODELS)
 
 
 class Impute(RowLimited):
@@ -35,69 +73,252 @@ class Impute(RowLimited):
     icon = "format-color-fill"
     menu = ("Clean", "Gaps")
 
-    method: Annotated[Literal["median", "mean", "mode", "constant"], Labels(_METHODS)] = Field(
+    method: Annotated[FillMethod, Labels(METHODS)] = Field(
         "median", title="Fill with", description="The median is not pulled about by outliers."
     )
     value: Annotated[str | None, OnlyWhen("method", ("constant",))] = Field(
         None, title="Value", description="The text to put in each gap."
     )
+    by: Annotated[
+        str | None,
+        Input("column"),
+        Labels({None: "All rows together"}),
+        OnlyWhen("method", STATISTICS + IN_SEQUENCE),
+    ] = Field(
+        None,
+        title="Within each",
+        description="A column of groups. If it may be the target, test rows get the overall value.",
+    )
+    order_by: Annotated[
+        str | None, Input("column"), Labels({None: "The table's order"}), _IN_SEQUENCE
+    ] = Field(None, title="In order of", description="Usually a date or a time.")
+    longest_gap: Annotated[int | None, Labels({None: "Any length"}), _IN_SEQUENCE] = Field(
+        None, title="Longest gap", description="Longer runs of gaps are left empty.", ge=1
+    )
+    predictors: Annotated[tuple[str, ...], Input("columns"), _FOR_MODELS] = Field(
+        (), title="Predict from", description="With none chosen, the features; never the target."
+    )
+    neighbours: Annotated[int, OnlyWhen("method", ("knn",))] = Field(
+        5,
+        title="Neighbours",
+        description=f"Sought among at most {MOST_KEPT_ROWS:,} rows, which the step keeps.",
+        ge=1,
+        le=100,
+    )
+    seed: Annotated[int, _FOR_MODELS] = Field(
+        0, title="Seed", description="Picks the rows to learn from, if many.", ge=0, lt=2**32
+    )
+    flag: bool = Field(
+        False, title="Mark the gaps in a new column", description="It holds 1 where a gap was."
+    )
 
     @model_validator(mode="after")
-    def _constant_is_given(self) -> Self:
+    def _is_complete(self) -> Self:
         if self.method == "constant" and not self.value:
             raise ValueError("Give the value to fill with.")
+        if self.by is not None and self.method not in STATISTICS + IN_SEQUENCE:
+            raise ValueError(f"{METHODS[self.method]} cannot be used per group.")
         return self
+
+    @staticmethod
+    def methods_for(column: Column) -> list[FillMethod]:
+        """Those that suit the column's attribute type."""
+        if is_amount(column):
+            return list(METHODS)
+        if column.meaning.role == "identifier":
+            return ["constant", "carry_forward"]
+        unsuited = _NEED_NUMBERS + (MODELS if column.meaning.type == "date" else ())
+        return [m for m in METHODS if m not in unsuited or (m == "median" and _has_order(column))]
 
     @property
     def learns(self) -> bool:
         return self.method != "constant"
 
+    @property
+    def holds_data(self) -> bool:
+        """Whether what it learns includes rows of the table."""
+        return self.method == "knn"
+
+    def reads(self) -> tuple[str, ...]:
+        # A statistic's groups are not here: they may be the target, which new data does not have.
+        ordering = filter(None, (self.by, self.order_by) if self.method in IN_SEQUENCE else ())
+        return (*self.columns, *ordering, *(self.predictors if self.method in MODELS else ()))
+
+    def replay_reach(self) -> Reach:
+        return "table" if self.method in IN_SEQUENCE and not self.rows else super().replay_reach()
+
     def fit(self, table: Table) -> Learned:
-        if self.method == "constant":
+        if self.method == "constant" or self.method in IN_SEQUENCE:
             return {}
-        columns = progress.track(self.chosen(table))
-        return {column.name: {self.method: self._statistic(column)} for column in columns}
+        learn = self._model if self.method in MODELS else self._statistics
+        return {c.name: learn(table, c) for c in progress.track(self.chosen(table))}
 
     def apply(self, table: Table, learned: Learned) -> Table:
+        new = {}
         for column in progress.track(self.chosen(table)):
-            gaps = np.flatnonzero(real_gaps(table, column))
+            gaps = real_gaps(table, column)
             if (chosen := self.positions(table)) is not None:
-                gaps = np.intersect1d(gaps, chosen)
-            is_constant = self.method == "constant"
-            fill = self.value if is_constant else learned_for(column, learned)[self.method]
-            if isinstance(fill, str):
-                column = column.with_cells(column.cells.replaced(gaps, pa.repeat(fill, len(gaps))))
-            else:
-                column = with_numbers(column, gaps, np.full(len(gaps), fill, float))
-            table = table.replacing(column)
-        return table
+                gaps &= np.bincount(chosen, minlength=len(table)) > 0
+            flags = [flag_column(f"{column.name}_missing", gaps)] if self.flag else []
+            new[column.name] = [self._filled(table, column, gaps, learned), *flags]
+        return with_in_place_of(table, new)
 
     def describe(self) -> str:
-        fill = quoted(self.value or "") if self.method == "constant" else f"the {self.method}"
-        return f"Filled the gaps in {self._subject} with {fill}"
+        fill = METHODS[self.method][0].lower() + METHODS[self.method][1:]
+        if self.method == "constant":
+            fill = quoted(self.value or "")
+        elif self.method in STATISTICS:
+            fill = f"the {self.method}"
+        elif self.method in MODELS:
+            fill = counted(self.neighbours, "nearest neighbour") if self.holds_data else fill
+            fill += f" on {listed(self.predictors) or 'the features'}"
+        else:
+            fill += f" in order of {self.order_by}" if self.order_by else ""
+            fill += f", up to {self.longest_gap:,} in a row" if self.longest_gap else ""
+        way = "with" if self.method in (*STATISTICS, "constant", "carry_forward") else "by"
+        within = f" within each {self.by}" if self.by else ""
+        marked = ", and marked them" if self.flag else ""
+        return f"Filled the gaps in {self._subject} {way} {fill}{within}{marked}"
 
-    def _statistic(self, column: Column) -> str | float:
-        nothing = WorkbenchError(f"{quoted(column.name)} has no values to learn from.")
-        if column.distinct_missing.all():
-            raise nothing
+    def _filled(self, table: Table, column: Column, gaps: Mask, learned: Learned) -> Column:
+        if self.method in IN_SEQUENCE:
+            return self._in_sequence(table, column, gaps)
+        rows = np.flatnonzero(gaps)
+        if self.method == "constant":
+            return _with_choice(column, rows, [_as_written(self.value or "", column)], 0 * rows)
+        fitted = learned_for(column, learned)
+        if self.method in STATISTICS:
+            fills = [*fitted.get("groups", {}).values(), fitted[self.method]]
+            return _with_choice(column, rows, fills, groups_of(table, self.by, fitted)[rows])
+        answers = predict(fitted, table, rows)
+        if fitted["is_class"]:
+            return _with_choice(column, rows, fitted["values"], answers.astype(np.int64))
+        answers = fit_for_cells(answers.clip(fitted.get("at_least", -np.inf)))
+        return with_numbers(column, rows[np.isfinite(answers)], answers[np.isfinite(answers)])
+
+    def _in_sequence(self, table: Table, column: Column, gaps: Mask) -> Column:
+        order_by, by = (table[name] if name else None for name in (self.order_by, self.by))
+        refuse_target([order_by, by], "order or group the rows")
+        if self.method == "interpolate":
+            self._need_numbers(column)
+        test, filled = is_test(table), column
+        test_by = None if by is None or may_be_target(table, by) else by
+        # Training rows see only one another. Test rows see every row.
+        for wanted, seen, groups in (
+            (gaps & ~test, ~test, by),
+            (gaps & test, test | True, test_by),
+        ):
+            if not wanted.any():
+                continue
+            sequence = Sequence.of(seen, order_by, groups)
+            if self.method == "interpolate":
+                rows, numbers = sequence.interpolated(column.numbers, wanted, self.longest_gap)
+                filled = with_numbers(filled, rows, fit_for_cells(numbers))
+            else:
+                rows, origins = sequence.carried(~column.missing, wanted, self.longest_gap)
+                values = column.cells.values_at(origins)
+                filled = filled.with_cells(filled.cells.replaced(rows, values))
+        return filled
+
+    def _statistics(self, table: Table, column: Column) -> Learned:
+        if self.method != "mode" and not (self.method == "median" and _has_order(column)):
+            self._need_numbers(column)
+        if (overall := self._statistic(column)) is None:
+            raise _nothing_in(column)
+        if self.by is None:
+            return {self.method: overall}
+        names = group_names(table[self.by])
+        each = members(row_places(table[self.by], names), names)
+        groups = {name: self._statistic(column, rows) for name, rows in each}
+        known = {name: fill for name, fill in groups.items() if fill is not None}
+        return {self.method: overall, **by_group(table, self.by, known)}
+
+    def _statistic(self, column: Column, rows: Ints | None = None) -> str | float | None:
+        if rows is None:
+            codes, counts = np.arange(len(column.counts)), column.counts
+        else:
+            codes, counts = np.unique(column.codes[rows], return_counts=True)
         if self.method == "mode":
-            return _commonest(column)
-        if refusal := unless_quantity(column):
-            raise WorkbenchError(
-                f"{quoted(column.name)} has no {self.method}: {refusal}. "
-                "Fill it with the commonest value instead."
-            )
-        numbers = Distribution.of(column)
+            return commonest(column, codes, counts)
+        if _has_order(column):
+            places = distinct_places(column, column.meaning.levels)[codes]
+            ranks = Distribution.of_counts(np.where(places < 0, np.nan, places), counts)
+            return column.meaning.levels[int(ranks.at_share(0.5))] if ranks.size else None
+        if rows is None:
+            numbers = Distribution.of(column)
+        else:
+            numbers = Distribution.of_counts(column.distinct_numbers[codes], counts)
         if not numbers.size:
-            raise nothing
+            return None
         return rounded(numbers.mean if self.method == "mean" else numbers.median)
 
+    def _model(self, table: Table, column: Column) -> Learned:
+        given = [table[name] for name in self.predictors if name != column.name]
+        refuse_target(given, "help to fill gaps")
+        if self.method not in self.methods_for(column):
+            raise WorkbenchError(f"{quoted(column.name)} holds neither amounts nor categories.")
+        more: Learned = {}
+        if is_amount(column):
+            answers = distinct_amounts(column)[column.codes]
+            if column.meaning.attribute == "ratio" and not (answers < 0).any():
+                more["at_least"] = 0.0
+        else:
+            classes = Categories.of(column)
+            if len(classes) > MOST_CLASSES:
+                raise WorkbenchError(
+                    f"{quoted(column.name)} has {len(classes):,} different values, and a model "
+                    f"can choose among at most {MOST_CLASSES}."
+                )
+            places = row_places(column, classes.names)
+            answers = np.where(places < 0, np.nan, places)
+            more["values"] = spellings(column, classes.names)
+        if np.isnan(answers).all():
+            raise _nothing_in(column)
+        predictors = described(given if self.predictors else usual_predictors(table, column))
+        if not predictors:
+            raise WorkbenchError(f"No other column can help to predict {quoted(column.name)}.")
+        kind, is_class = cast(ModelKind, self.method), "values" in more
+        model = fit_model(kind, table, predictors, answers, is_class, self.neighbours, self.seed)
+        return more | model
 
-def _commonest(column: Column) -> str:
-    """Of equally common values the smallest wins, so that row order does not matter."""
-    counts = np.where(column.distinct_missing, 0, column.counts)
-    tied = counts == counts.max()
-    numbers = np.where(tied, column.distinct_numbers, np.nan)
-    if column.meaning.type == "number" and not np.isnan(numbers).all():
-        return str(column.distinct[int(np.nanargmin(numbers))].as_py())
-    return str(pc.min(column.distinct.filter(tied)).as_py())
+    def _need_numbers(self, column: Column) -> None:
+        if column.distinct_missing.all():
+            raise _nothing_in(column)
+        if refusal := unless_quantity(column):
+            lack = "cannot be interpolated" if self.method == "interpolate" else None
+            raise WorkbenchError(
+                f"{quoted(column.name)} {lack or f'has no {self.method}'}: {refusal}. "
+                "Fill it with the commonest value instead."
+            )
+
+
+def is_amount(column: Column) -> bool:
+    """Whether a number between two of its values is as good a value as they are."""
+    return not unless_quantity(column) and column.meaning.attribute in ("interval", "ratio")
+
+
+def _has_order(column: Column) -> bool:
+    return bool(column.meaning.levels) and bool(unless_quantity(column))
+
+
+def _nothing_in(column: Column) -> WorkbenchError:
+    return WorkbenchError(f"{quoted(column.name)} has no values to learn from.")
+
+
+def _as_written(value: str, column: Column) -> str | float:
+    """A bare number takes on the column's decimal mark, thousands marks and unit."""
+    if not unless_quantity(column):
+        for decimal in (column.meaning.decimal or ".", "."):
+            parts = split_numbers(texts([value]), decimal)
+            if parts.in_unit("")[0] and np.isfinite(parts.values[0]):
+                if column.cells.is_text:
+                    return str(in_convention(parts.plain, column.meaning)[0].as_py())
+                return value if abs(parts.values[0]) >= 2**53 else float(parts.values[0])
+    return value
+
+
+def _with_choice(column: Column, rows: Ints, fills: list[str | float], choice: Ints) -> Column:
+    if isinstance(fills[0], str):
+        values = pa.array(fills, pa.string()).take(choice % len(fills))
+        return column.with_cells(column.cells.replaced(rows, values))
+    return with_numbers(column, rows, np.array(fills, float)[choice])

@@ -1,86 +1,245 @@
 """Treating values that lie far from the rest."""
 
 import sys
-from typing import Annotated, Literal
+from collections.abc import Sequence
+from typing import Annotated, Literal, Self, cast, get_args
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from workbench import progress
-from workbench.analysis.distribution import USUAL_THRESHOLD, Distribution, Fences, OutlierRule
-from workbench.declarations import Labels
+from workbench.analysis import unusual_rows
+from workbench.analysis.categories import group_names, members, row_places
+from workbench.analysis.distribution import (
+    USUAL_THRESHOLD,
+    Distribution,
+    Fences,
+    OutlierRule,
+    QuartileMethod,
+)
+from workbench.analysis.unusual_rows import CombinedRule, points_of, unusualness
+from workbench.declarations import Input, Labels, OnlyWhen, SomeRowIds
 from workbench.errors import WorkbenchError
-from workbench.steps.step import Learned, RowLimited, learned_for, unless_quantity
+from workbench.steps.per_group import by_group, groups_of
+from workbench.steps.step import Learned, Reach, RowLimited, Step, learned_for, unless_quantity
 from workbench.steps.writing import with_numbers
+from workbench.table.arrays import Floats, Mask
 from workbench.table.column import Column
 from workbench.table.numbers import rounded
 from workbench.table.parts import is_test
 from workbench.table.table import Table
-from workbench.wording import figure, quoted
+from workbench.wording import counted, figure, quoted
 
-_RULES = {"iqr": "IQR fences", "z_score": "Z-score"}
+RULES = {
+    "iqr": "IQR fences",
+    "z_score": "Z-score",
+    "robust_z": "Robust z",
+    "mahalanobis": "Mahalanobis distance",
+    "isolation_forest": "Isolation forest",
+    "clusters": "Distance from clusters",
+}
+COMBINED: tuple[CombinedRule, ...] = get_args(CombinedRule)
+QUARTILES = Labels({"halves": "Medians of the halves", "linear": "Linear interpolation"})
+# A smaller group says too little about its own spread.
+FEWEST_FOR_FENCES = 5
+FEWEST_FOR_MODEL = 20
+MOST_MODELS = 30
+
 _ACTIONS = {"cap": "Cap at the fence", "set_missing": "Set to missing", "remove": "Remove the row"}
+_LIMITS = {
+    "iqr": "beyond {} IQR",
+    "z_score": "beyond {} deviations",
+    "robust_z": "beyond {} robust deviations",
+    "mahalanobis": "Mahalanobis distance over {}",
+    "isolation_forest": "isolation score over {}",
+    "clusters": "over {} times the usual distance from a cluster",
+}
+
+AnyRule = Literal["iqr", "z_score", "robust_z", "mahalanobis", "isolation_forest", "clusters"]
 
 
 class TreatOutliers(RowLimited):
-    """Cap, empty or remove the values that lie outside a column's fences."""
+    """Cap, empty or remove values that lie far from the rest. Test rows are never removed."""
 
     id = "treat_outliers"
     title = "Treat outliers"
     icon = "chart-scatter-plot"
     menu = ("Prepare", "Numbers")
 
-    rule: Annotated[OutlierRule, Labels(_RULES)] = Field(
-        "iqr", title="Rule", description="IQR fences are not moved by the outliers themselves."
+    rule: Annotated[AnyRule, Labels(RULES)] = Field(
+        "iqr",
+        title="Rule",
+        description="The first three judge each column alone, the others the columns together.",
     )
     threshold: Annotated[float | None, Labels({None: "Usual"})] = Field(
-        None, title="Threshold", description="1.5 IQRs or 3 deviations, if left empty.", gt=0
+        None,
+        title="Threshold",
+        description="If left empty, the rule's usual one, such as 1.5 IQRs or 3 deviations.",
+        gt=0,
+    )
+    by: Annotated[str | None, Input("column"), Labels({None: "All rows together"})] = Field(
+        None, title="Within each", description="Judge each row against others of its group."
+    )
+    quartiles: Annotated[QuartileMethod, QUARTILES, OnlyWhen("rule", ("iqr",))] = Field(
+        "halves", title="Quartiles", description="The halves leave out the middle value."
+    )
+    clusters: Annotated[int, OnlyWhen("rule", ("clusters",))] = Field(
+        3, title="Clusters", description="How many k-means looks for.", ge=1, le=50
+    )
+    seed: Annotated[int, OnlyWhen("rule", ("isolation_forest", "clusters"))] = Field(
+        0, title="Seed", description="The same seed gives the same result.", ge=0, lt=2**32
     )
     action: Annotated[Literal["cap", "set_missing", "remove"], Labels(_ACTIONS)] = Field(
         "cap", title="Action", description="What becomes of each outlier."
     )
+    except_rows: SomeRowIds = Field(
+        None, title="Rows to spare", description="Ids of rows whose values are genuine."
+    )
+
+    @model_validator(mode="after")
+    def _can_be_done(self) -> Self:
+        if self.is_combined and self.action == "cap":
+            raise ValueError("This rule has no fence to cap at. Remove the rows, or empty them.")
+        if self.is_combined and len(self.columns) > unusual_rows.MOST_COLUMNS:
+            raise ValueError(f"This rule takes at most {unusual_rows.MOST_COLUMNS} columns.")
+        return self
 
     @classmethod
     def refusal(cls, column: Column) -> str | None:
         return unless_quantity(column)
 
+    @property
+    def is_combined(self) -> bool:
+        return self.rule in COMBINED
+
+    @property
+    def holds_data(self) -> bool:
+        """Whether what it learns includes rows of the table."""
+        return self.rule == "isolation_forest"
+
+    @property
+    def limit(self) -> float:
+        """The threshold in force."""
+        if self.threshold is not None:
+            return self.threshold
+        if self.is_combined:
+            return unusual_rows.usual_threshold(cast(CombinedRule, self.rule), len(self.columns))
+        return USUAL_THRESHOLD[cast(OutlierRule, self.rule)]
+
+    def replay_reach(self) -> Reach:
+        if self.rows is not None or self.except_rows:
+            return "file"
+        return "training" if self.action == "remove" else "row"
+
+    def joined(self, other: Step) -> Step | None:
+        return None if self.is_combined else super().joined(other)
+
     def fit(self, table: Table) -> Learned:
-        return {column.name: self._fences(column) for column in progress.track(self.chosen(table))}
+        columns = self.chosen(table)
+        if self.is_combined:
+            return self._models(table, columns)
+        return {column.name: self._all_fences(table, column) for column in progress.track(columns)}
 
     def apply(self, table: Table, learned: Learned) -> Table:
-        doomed = np.zeros(len(table), bool)
-        for column in progress.track(self.chosen(table)):
-            fences = Fences(**learned_for(column, learned))
-            outliers = column.rows_with(fences.outside(column.distinct_numbers))
-            if (chosen := self.positions(table)) is not None:
-                outliers = np.intersect1d(outliers, chosen)
+        columns, test, taken = self.chosen(table), is_test(table), self._taken(table)
+        unusual = self.scores(table, learned) > self.limit if self.is_combined else None
+        doomed, treated = np.zeros(len(table), bool), []
+        for column in progress.track(columns):
+            new = np.full(len(table), np.nan)
+            if unusual is None:
+                numbers, (low, high) = column.numbers, self.row_fences(table, column, learned)
+                outliers = ((numbers < low) | (numbers > high)) & taken
+                new = numbers.clip(low, high) if self.action == "cap" else new
+            else:
+                outliers = unusual & taken
             if self.action == "remove":
-                doomed[outliers] = True
+                doomed |= outliers
                 continue
-            capped = column.distinct_numbers[column.codes[outliers]].clip(fences.low, fences.high)
-            new = capped if self.action == "cap" else np.full(len(outliers), np.nan)
-            table = table.replacing(with_numbers(column, outliers, new))
-        return table.without_rows(np.flatnonzero(doomed & ~is_test(table)))
+            # A model is to be judged on the answers as they were.
+            if any(c.meaning.role == "target" for c in (columns if self.is_combined else [column])):
+                outliers &= ~test
+            treated.append(with_numbers(column, np.flatnonzero(outliers), new[outliers]))
+        return table.replacing(*treated).without_rows(np.flatnonzero(doomed & ~test))
+
+    def row_fences(self, table: Table, column: Column, learned: Learned) -> tuple[Floats, Floats]:
+        """The low and the high fence of each row, or of all if there are no groups."""
+        fitted = learned_for(column, learned)
+        each = [*fitted.get("groups", {}).values(), fitted]
+        places = groups_of(table, self.by, fitted) if self.by else np.zeros(1, np.int64)
+        low, high = (np.array([one[end] for one in each])[places] for end in ("low", "high"))
+        return low, high
+
+    def scores(self, table: Table, learned: Learned) -> Floats:
+        """How unusual each row is, by a rule that judges columns together."""
+        points, groups = points_of(self.chosen(table)), learned.get("groups", {})
+        places = groups_of(table, self.by, learned)
+        scores = np.empty(len(table))
+        scores[places < 0] = unusualness(learned["overall"], points[places < 0])
+        for name, rows in members(places, list(groups)):
+            scores[rows] = unusualness(groups[name], points[rows])
+        return scores
 
     def describe(self) -> str:
         verb = {"cap": "Capped", "set_missing": "Emptied", "remove": "Removed the rows with"}
-        reach = figure(self.threshold or USUAL_THRESHOLD[self.rule])
-        unit = "IQR" if self.rule == "iqr" else "deviations"
-        return f"{verb[self.action]} outliers in {self._subject} (beyond {reach} {unit})"
+        how = _LIMITS[self.rule].format(figure(self.limit))
+        how += f" within each {self.by}" if self.by else ""
+        how += f", sparing {counted(len(self.except_rows), 'row')}" if self.except_rows else ""
+        return f"{verb[self.action]} outliers in {self._subject} ({how})"
 
-    def _fences(self, column: Column) -> dict[str, float]:
+    def _taken(self, table: Table) -> Mask:
+        chosen = self.positions(table)
+        taken = np.full(len(table), chosen is None)
+        if chosen is not None:
+            taken[chosen] = True
+        taken[table.rows.positions(self.except_rows or ())] = False
+        return taken
+
+    def _models(self, table: Table, columns: Sequence[Column]) -> Learned:
+        def model(points: Floats) -> Learned | None:
+            rule = cast(CombinedRule, self.rule)
+            return unusual_rows.fit_model(rule, points, self.clusters, self.seed)
+
+        points = points_of(columns)
+        if (overall := model(points)) is None:
+            raise WorkbenchError("Too few different rows have a number in all of these columns.")
+        if self.by is None:
+            return {"overall": overall}
+        names = group_names(table[self.by], MOST_MODELS)
+        groups = {
+            name: fitted
+            for name, rows in members(row_places(table[self.by], names), names)
+            if len(rows) >= FEWEST_FOR_MODEL and (fitted := model(points[rows]))
+        }
+        return {"overall": overall, **by_group(table, self.by, groups)}
+
+    def _all_fences(self, table: Table, column: Column) -> Learned:
         numbers = Distribution.of(column)
         if not numbers.size:
             raise WorkbenchError(f"{quoted(column.name)} has no numbers to learn from.")
-        fences = numbers.fences(self.rule, self.threshold)
-        if fences.low == fences.high and numbers.minimum < numbers.maximum:
-            raise WorkbenchError(
-                f"Most of {quoted(column.name)} is {figure(fences.low)}, so IQR fences would call "
-                "every other value an outlier. Use the z-score rule."
-            )
+        overall = self._fences(numbers)
+        if overall.low == overall.high and numbers.minimum < numbers.maximum:
+            if self.by is None:
+                raise WorkbenchError(
+                    f"Most of {quoted(column.name)} is {figure(overall.low)}, so this rule would "
+                    "call every other value an outlier. Use the z-score rule."
+                )
+            overall = Fences(numbers.minimum, numbers.maximum)
+        if self.by is None:
+            return dict(vars(overall))
+        names, values, groups = group_names(table[self.by]), column.numbers, {}
+        for name, rows in members(row_places(table[self.by], names), names):
+            if (own := Distribution.of_numbers(values[rows])).size:
+                fences = self._fences(own)
+                if own.size < FEWEST_FOR_FENCES or fences.low == fences.high:
+                    fences = Fences(min(overall.low, own.minimum), max(overall.high, own.maximum))
+                groups[name] = dict(vars(fences))
+        return vars(overall) | by_group(table, self.by, groups)
+
+    def _fences(self, numbers: Distribution) -> Fences:
+        fences = numbers.fences(cast(OutlierRule, self.rule), self.limit, self.quartiles)
         low, high = np.clip([fences.low, fences.high], -sys.float_info.max, sys.float_info.max)
         # Rounding a fence must not move it past a value.
         short = Fences(rounded(float(low)), rounded(float(high)))
         if np.array_equal(short.outside(numbers.values), fences.outside(numbers.values)):
-            return {"low": short.low, "high": short.high}
-        return {"low": float(low), "high": float(high)}
+            return short
+        return Fences(float(low), float(high))

@@ -1,6 +1,7 @@
 """Putting columns on a common scale."""
 
 from dataclasses import replace
+from decimal import Decimal
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -9,9 +10,10 @@ import pyarrow.compute as pc
 from pydantic import Field, model_validator
 
 from workbench import progress
-from workbench.analysis.distribution import Distribution
+from workbench.analysis.distribution import Distribution, QuartileMethod
 from workbench.declarations import Labels, OnlyWhen
 from workbench.errors import WorkbenchError
+from workbench.steps.outliers import QUARTILES
 from workbench.steps.step import ColumnsStep, Learned, learned_for, unless_quantity
 from workbench.table.arrays import NO_TEXT, Floats, as_text
 from workbench.table.column import Column
@@ -19,7 +21,15 @@ from workbench.table.numbers import in_convention
 from workbench.table.table import Table
 from workbench.wording import figure, quoted
 
-_METHODS = {"min_max": "Min-max", "z_score": "Z-score"}
+ScaleMethod = Literal["min_max", "z_score", "robust", "decimal", "divide", "log"]
+METHODS: dict[ScaleMethod, str] = {
+    "min_max": "Min-max",
+    "z_score": "Z-score",
+    "robust": "Robust",
+    "decimal": "Decimal",
+    "divide": "Divide",
+    "log": "Logarithm",
+}
 _FOR_MIN_MAX = OnlyWhen("method", ("min_max",))
 
 
@@ -31,8 +41,11 @@ class Scale(ColumnsStep):
     icon = "arrow-expand-horizontal"
     menu = ("Prepare", "Numbers")
 
-    method: Annotated[Literal["min_max", "z_score"], Labels(_METHODS)] = Field(
-        "min_max", title="Method", description="To a fixed range, or to mean 0 and deviation 1."
+    method: Annotated[ScaleMethod, Labels(METHODS)] = Field(
+        "min_max",
+        title="Method",
+        description="Robust scaling uses the median and the IQR, which outliers do not move. "
+        "A logarithm draws in a long tail.",
     )
     low: Annotated[float, _FOR_MIN_MAX] = Field(
         0.0, title="From", description="What the smallest value becomes."
@@ -40,54 +53,98 @@ class Scale(ColumnsStep):
     high: Annotated[float, _FOR_MIN_MAX] = Field(
         1.0, title="To", description="What the largest value becomes."
     )
+    quartiles: Annotated[QuartileMethod, QUARTILES, OnlyWhen("method", ("robust",))] = Field(
+        "halves", title="Quartiles", description="The halves leave out the middle value."
+    )
+    divisor: Annotated[float | None, OnlyWhen("method", ("divide",))] = Field(
+        None, title="By", description="Such as 255 for pixels, or 1000 for thousands.", gt=0
+    )
 
     @model_validator(mode="after")
-    def _range_rises(self) -> Self:
+    def _is_complete(self) -> Self:
         if self.low >= self.high:
             raise ValueError("The new range must run from a smaller number to a larger one.")
+        if self.method == "divide" and self.divisor is None:
+            raise ValueError("Give the number to divide by.")
         return self
 
     @classmethod
     def refusal(cls, column: Column) -> str | None:
         return unless_quantity(column)
 
+    @property
+    def learns(self) -> bool:
+        return self.method != "divide"
+
     def fit(self, table: Table) -> Learned:
-        return {column.name: self._fitted(column) for column in progress.track(self.chosen(table))}
+        return {column.name: self.fitted(column) for column in progress.track(self.chosen(table))}
 
     def apply(self, table: Table, learned: Learned) -> Table:
         columns = progress.track(self.chosen(table))
         return table.replacing(*(self._scaled(c, learned_for(c, learned)) for c in columns))
 
+    def fitted(self, column: Column) -> dict[str, float]:
+        if self.method == "divide":
+            return {"divisor": self.divisor or 1.0}
+        numbers = Distribution.of(column)
+        if not numbers.size:
+            raise WorkbenchError(f"{quoted(column.name)} has no numbers to learn from.")
+        largest = max(-numbers.minimum, numbers.maximum)
+        if largest >= 1e307:
+            raise WorkbenchError(f"The numbers in {quoted(column.name)} are too large to scale.")
+        match self.method:
+            case "z_score":
+                return {"mean": numbers.mean, "deviation": numbers.deviation}
+            case "robust":
+                lower, upper = numbers.quartiles_by(self.quartiles)
+                return {"median": numbers.median, "iqr": upper - lower}
+            case "decimal":
+                digits = Decimal(repr(largest)).adjusted() + 1 if largest else 0
+                return {"divisor": 10.0 ** max(digits, 0)}
+            case "log":
+                shift = 0.0 if numbers.minimum > 0 else 1 - numbers.minimum
+                return {"min": numbers.minimum, "added": shift}
+        return {"min": numbers.minimum, "max": numbers.maximum}
+
     def transform(self, numbers: Floats, fitted: dict[str, float]) -> Floats:
         """A constant column goes to the start of the range, or to 0."""
         with np.errstate(over="ignore", invalid="ignore"):
-            if self.method == "z_score":
-                return (numbers - fitted["mean"]) / (fitted["deviation"] or 1.0)
+            match self.method:
+                case "z_score":
+                    return (numbers - fitted["mean"]) / (fitted["deviation"] or 1.0)
+                case "robust":
+                    return (numbers - fitted["median"]) / (fitted["iqr"] or 1.0)
+                case "decimal" | "divide":
+                    return numbers / fitted["divisor"]
+                case "log":
+                    # A later value that has no logarithm counts as the smallest one learned.
+                    shifted, least = numbers + fitted["added"], fitted["min"] + fitted["added"]
+                    return np.log(np.where(shifted <= 0, least or 1.0, shifted))
             share = (numbers - fitted["min"]) / (fitted["max"] - fitted["min"] or 1.0)
             return self.low + share * (self.high - self.low)
 
     def describe(self) -> str:
-        if self.method == "z_score":
-            return f"Scaled {self._subject} to z-scores"
-        return f"Scaled {self._subject} to run from {figure(self.low)} to {figure(self.high)}"
-
-    def _fitted(self, column: Column) -> dict[str, float]:
-        numbers = Distribution.of(column)
-        if not numbers.size:
-            raise WorkbenchError(f"{quoted(column.name)} has no numbers to learn from.")
-        if not np.isfinite(numbers.maximum - numbers.minimum):
-            raise WorkbenchError(
-                f"The numbers in {quoted(column.name)} are too far apart to scale."
-            )
-        if self.method == "z_score":
-            return {"mean": numbers.mean, "deviation": numbers.deviation}
-        return {"min": numbers.minimum, "max": numbers.maximum}
+        return {
+            "min_max": f"Scaled {self._subject} to run from {figure(self.low)} "
+            f"to {figure(self.high)}",
+            "z_score": f"Scaled {self._subject} to z-scores",
+            "robust": f"Scaled {self._subject} by the median and the IQR",
+            "decimal": f"Scaled {self._subject} by a power of ten",
+            "divide": f"Divided {self._subject} by {figure(self.divisor or 1)}",
+            "log": f"Took the natural logarithm of {self._subject}",
+        }[self.method]
 
     def _scaled(self, column: Column, fitted: dict[str, float]) -> Column:
         numbers = column.distinct_numbers
         scaled = pa.array(self.transform(numbers, fitted), from_pandas=True)
+        keeps_zero = "divisor" in fitted and column.meaning.attribute == "ratio"
         plain = column.meaning.changed(
-            attribute="interval", thousands="", prefix="", suffix="", rescaled=True
+            attribute="ratio" if keeps_zero else "interval",
+            levels=(),
+            thousands="",
+            prefix="",
+            suffix="",
+            rescaled=True,
         )
         if (np.isnan(numbers) & ~column.distinct_missing).any():
             # Cells that will not convert stay as they are, so the column stays text.

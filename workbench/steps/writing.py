@@ -1,11 +1,17 @@
-"""Putting computed numbers into a column, in that column's own way."""
+"""Putting computed values into a table, in each column's own way."""
+
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from workbench.table.arrays import Floats, Ints
+from workbench.table.arrays import NO_TEXT, Floats, Ints, Mask
+from workbench.table.cells import Cells
 from workbench.table.column import Column
+from workbench.table.meaning import Meaning
 from workbench.table.numbers import write_numbers
+from workbench.table.table import Table
 
 
 def with_numbers(column: Column, positions: Ints, numbers: Floats) -> Column:
@@ -13,13 +19,51 @@ def with_numbers(column: Column, positions: Ints, numbers: Floats) -> Column:
     cells = column.cells
     if cells.is_text:
         distinct, index = np.unique(numbers, return_inverse=True)
-        written = write_numbers(distinct, column.meaning).to_numpy(zero_copy_only=False)
-        values = pa.array(np.where(np.isnan(distinct), "", written), pa.string()).take(index)
+        values = write_numbers(distinct, column.meaning)
+        values = pc.if_else(np.isnan(distinct), "", values).take(index)
         return column.with_cells(cells.replaced(positions, values))
     fractional = np.nan_to_num(numbers % 1).any()
     if pa.types.is_integer(cells.type) and fractional and _fits_a_float(column):
         cells = cells.mapped(cells.values.cast(pa.float64()))
     return column.with_cells(cells.replaced(positions, pa.array(numbers, from_pandas=True)))
+
+
+def with_distinct_numbers(column: Column, numbers: Floats) -> Column:
+    """Give each distinct value a new number. NaN leaves it as it is."""
+    if column.cells.is_text:
+        few, index = np.unique(numbers, return_inverse=True)
+        written = pc.if_else(np.isnan(few), NO_TEXT, write_numbers(few, column.meaning))
+        return column.rewritten(written.take(index))
+    positions = column.rows_with(~np.isnan(numbers))
+    return with_numbers(column, positions, numbers[column.codes[positions]])
+
+
+def fit_for_cells(numbers: Floats) -> Floats:
+    """`rounded`, for many numbers at once: six decimals, or seven digits if that is finer."""
+    with np.errstate(all="ignore"):
+        magnitude = np.floor(np.log10(np.abs(numbers)))
+        unit = 10 ** np.minimum(np.maximum(6, 6 - magnitude), np.maximum(0, 14 - magnitude))
+        short = np.rint(numbers * unit) / unit
+    return np.where(np.isfinite(short), short, numbers) + 0.0
+
+
+def flag_column(name: str, flags: Mask) -> Column:
+    cells = Cells.from_codes(flags.astype(np.int32), pa.array([0, 1], pa.int8()))
+    return Column(name, cells, Meaning(type="number", attribute="asymmetric_binary"))
+
+
+def with_in_place_of(table: Table, new: Mapping[str, Sequence[Column]]) -> Table:
+    """Put several columns where each named one is. A new column whose name is taken is numbered."""
+    taken = {c.name for old in table.columns for c in new.get(old.name, [old]) if c.id}
+    columns = []
+    for old in table.columns:
+        for column in new.get(old.name, [old]):
+            name, number = column.name, 1
+            while not column.id and name in taken:
+                name = f"{column.name}_{(number := number + 1)}"
+            taken.add(name)
+            columns.append(column if name == column.name else column.renamed(name))
+    return table.with_columns(columns)
 
 
 def _fits_a_float(column: Column) -> bool:

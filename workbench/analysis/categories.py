@@ -1,0 +1,104 @@
+"""A column's values as categories, and the rows in each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench import progress
+from workbench.errors import WorkbenchError
+from workbench.table.arrays import NO_TEXT, Array, Ints, as_text, texts
+from workbench.table.column import Column
+from workbench.wording import quoted
+
+MOST_GROUPS = 5_000
+
+
+def distinct_keys(column: Column) -> Array:
+    """What each distinct value counts as: 2 and 2.0 are one category, and a gap is null."""
+
+    def keys() -> Array:
+        text = column.distinct_tidy
+        if column.meaning.type == "number":
+            numbers = column.distinct_numbers
+            text = pc.if_else(np.abs(numbers) < 2**53, as_text(pa.array(numbers + 0.0)), text)
+        return pc.if_else(column.distinct_missing, NO_TEXT, text)
+
+    return column.cells.derived(("category keys", column.meaning), keys)
+
+
+def distinct_places(column: Column, names: Sequence[str]) -> Ints:
+    """Where each distinct value is among `names`, as its category or as written; else -1."""
+    known = texts(names)
+    found = pc.coalesce(*(pc.index_in(t, known) for t in (distinct_keys(column), column.distinct)))
+    return np.where(column.distinct_missing, -1, found.fill_null(-1).to_numpy())
+
+
+def row_places(column: Column, names: Sequence[str]) -> Ints:
+    return distinct_places(column, names)[column.codes]
+
+
+@dataclass(frozen=True, eq=False)
+class Categories:
+    """In the column's declared order, or else by number or by alphabet. Gaps are left out."""
+
+    keys: Array
+    counts: Ints
+
+    @classmethod
+    def of(cls, column: Column) -> Categories:
+        return column.cells.derived(("categories", column.meaning), lambda: cls._counted(column))
+
+    @classmethod
+    def _counted(cls, column: Column) -> Categories:
+        rank: Array = pa.array(np.zeros(len(column.counts)))
+        if column.meaning.levels:
+            places = distinct_places(column, column.meaning.levels)
+            rank = pa.array(places, mask=places < 0)
+        elif column.meaning.type == "number":
+            rank = pa.array(column.distinct_numbers, from_pandas=True)
+        each = pa.table({"key": distinct_keys(column), "rank": rank, "rows": column.counts})
+        totals = (
+            each.filter(~column.distinct_missing)
+            .group_by("key")
+            .aggregate([("rank", "min"), ("rows", "sum")])
+            .sort_by([("rank_min", "ascending"), ("key", "ascending")])
+        )
+        return cls(totals["key"].combine_chunks(), totals["rows_sum"].to_numpy())
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.keys.to_pylist())
+
+    def commonest(self, most: int, fewest_rows: int = 1) -> Categories:
+        """Still in their order. Of equally common ones, the earlier are kept."""
+        kept = np.sort(np.argsort(-self.counts, kind="stable")[:most])
+        kept = kept[self.counts[kept] >= fewest_rows]
+        return Categories(self.keys.take(kept), self.counts[kept])
+
+
+def group_names(column: Column, most: int = MOST_GROUPS) -> list[str]:
+    groups = Categories.of(column)
+    if len(groups) > most:
+        raise WorkbenchError(
+            f"{quoted(column.name)} has {len(groups):,} different values, and at most {most:,} "
+            "groups can be used. Bin it first, or choose another column."
+        )
+    return groups.names
+
+
+def members(places: Ints, names: Sequence[str]) -> Iterator[tuple[str, Ints]]:
+    """Each group that has rows, with their positions. `places` are as from `row_places`."""
+    # numpy sorts 16-bit keys by radix.
+    order = np.argsort(places.astype(np.int16), kind="stable")
+    ends = np.cumsum(np.bincount(places + 1, minlength=len(names) + 1))
+    for name, start, stop in zip(progress.track(names), ends, ends[1:], strict=False):
+        if start < stop:
+            yield name, order[start:stop]

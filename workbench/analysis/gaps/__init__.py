@@ -1,0 +1,1 @@
+"""What is missing, and ways to estimate it."""
