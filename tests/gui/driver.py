@@ -11,6 +11,13 @@ from tests.support import cells
 LEFT = Qt.MouseButton.LeftButton
 
 
+def _menus_in(menu):
+    yield menu
+    for action in menu.actions():
+        if action.menu():
+            yield from _menus_in(action.menu())
+
+
 class Driver:
     def __init__(self, window):
         self.window = window
@@ -97,6 +104,9 @@ class Driver:
 
     def menu(self, title, text):
         menu = next(a.menu() for a in self.window.menuBar().actions() if a.text() == f"&{title}")
+        menu = next(
+            inner for inner in _menus_in(menu) if text in [a.text() for a in inner.actions()]
+        )
         menu.popup(self.window.pos())
         chosen = next(action for action in menu.actions() if action.text() == text)
         assert chosen.isEnabled()

@@ -39,6 +39,7 @@ EXAMPLES = [
     {"step": "remove_duplicates"},
     {"step": "remove_duplicates", "columns": ["city"], "keep": "last"},
     {"step": "split", "method": "by_value", "column": "city", "test_value": "Oslo"},
+    {"step": "describe_column", "column": "size", "description": "In centimetres"},
     {"step": "delete_rows", "rows": [1]},
     {"step": "delete_columns", "columns": ["seen"]},
     {"step": "rename_column", "column": "city", "name": "town"},

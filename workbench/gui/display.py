@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 
 from workbench.analysis.ordering import sort_order
 from workbench.checks.finding import Finding
+from workbench.gui.comparisons import Comparison
 from workbench.gui.document import Document, Preview
 from workbench.gui.filters import ProblemFilter, RowFilter
 from workbench.gui.grid.sheet import Sheet
@@ -44,6 +45,10 @@ class Display(QObject):
     place_wanted = Signal(object)
     # This `Step` should be opened in its form, to adjust and preview.
     step_wanted = Signal(object)
+    # This earlier `Entry` should be opened in its form, to be changed.
+    edit_wanted = Signal(object)
+    # The Columns panel should open the column with this id.
+    column_wanted = Signal(object)
     # The user selected other cells; `selected_rows` has their row ids.
     selection_changed = Signal()
     # The panel with this title should be shown.
@@ -58,10 +63,15 @@ class Display(QObject):
         self.sheet = Sheet(table, table.rows, document.problems, table.columns)
         self.filters: dict[Hashable, RowFilter] = {}
         self.sort: Sort | None = None
+        self.comparison: Comparison | None = None
+        # Column ids.
+        self.hidden: set[str] = set()
+        self.frozen: list[str] = []
         self.place = Place()
         self.selected_rows: Ints = np.empty(0, np.int64)
         self.only_affected = True
         self._wanted: Place | None = None
+        document.changed.connect(self._end_passing_comparison)
         document.problems_changed.connect(self._rebuild)
         document.preview_changed.connect(self._show_preview)
 
@@ -75,8 +85,14 @@ class Display(QObject):
         chosen = self.filters.get("problems")
         return chosen.findings(self.document.problems) if isinstance(chosen, ProblemFilter) else []
 
+    @property
+    def shown_rows(self) -> Ints | None:
+        """The ids of the rows that the filters leave; None if nothing is filtered."""
+        return self.sheet.rows.ids if self.filters and self.sheet.before is None else None
+
     def set_filter(self, row_filter: RowFilter, then: Place | None = None) -> None:
         self.document.end_preview()
+        self._end_passing_comparison()
         self.filters[row_filter.slot] = row_filter
         self.filters_changed.emit()
         self._rebuild(then)
@@ -90,6 +106,25 @@ class Display(QObject):
         self.sort = sort
         self._rebuild(Place(None, sort.column if sort else self.place.column))
 
+    def compare(self, comparison: Comparison | None) -> None:
+        self.document.end_preview()
+        self.comparison = comparison
+        self.filters_changed.emit()
+        self._rebuild()
+
+    def set_hidden(self, columns: set[str]) -> None:
+        if set(self.document.table.by_id) <= columns:
+            self.said.emit("At least one column must stay in view.", "warning")
+            return
+        self.hidden = set(columns)
+        self.filters_changed.emit()
+        self._rebuild()
+
+    def toggle_frozen(self, column: str) -> None:
+        others = [other for other in self.frozen if other != column]
+        self.frozen = others if column in self.frozen else [*others, column]
+        self._rebuild(self.place)
+
     def set_only_affected(self, only_affected: bool) -> None:
         self.only_affected = only_affected
         self._show_preview()
@@ -102,14 +137,21 @@ class Display(QObject):
 
     def go_to(self, place: Place) -> None:
         """Select a cell, lifting the filters if they hide it. With no row, the first one shown."""
+        if place.column in self.hidden:
+            self.set_hidden(self.hidden - {place.column})
         if place.row is not None and self.sheet.rows.find([place.row])[0] < 0:
-            self._wanted = place
+            self._wanted, self.comparison = place, None
             self.document.end_preview()
             self.clear_filters()
         elif self.document.jobs.is_busy("sheet"):
             self._wanted = place
         else:
             self.place_wanted.emit(place)
+
+    def _end_passing_comparison(self) -> None:
+        if self.comparison and not self.comparison.outlasts_actions():
+            self.comparison = None
+            self.filters_changed.emit()
 
     def _show_preview(self) -> None:
         preview = self.document.preview
@@ -126,12 +168,27 @@ class Display(QObject):
             self.filters_changed.emit()
         if self.sort and self.sort.column not in problems.table.by_id:
             self.sort = None
+        hidden, frozen = self.hidden, list(self.frozen)
         if document.preview:
             difference = document.preview.draft.difference
             build = partial(Sheet.of_change, difference, problems, self.only_affected)
+            # A preview hides nothing that the step would change.
+            hidden = set()
+        elif self.comparison:
+            build = partial(self.comparison.sheet, document.project.history, problems)
         else:
             build = partial(_arranged, problems, list(standing.values()), self.sort)
-        document.jobs.run("sheet", "Arranging rows", lambda: build().prepared(), self._show)
+
+        def work() -> Sheet:
+            return _with_columns_placed(build(), hidden, frozen).prepared()
+
+        document.jobs.run("sheet", "Arranging rows", work, self._show, stopped=self._show_all_rows)
+
+    def _show_all_rows(self) -> None:
+        """The user stopped a slow sort or filter, and the grid must not be left behind."""
+        self.sort = self.comparison = None
+        self.document.end_preview()
+        self.clear_filters()
 
     def _show(self, sheet: Sheet) -> None:
         self.sheet = sheet
@@ -155,6 +212,12 @@ def _arranged(problems: Problems, filters: list[RowFilter], sort: Sort | None) -
     for row_filter in filters:
         order = order[row_filter.rows(problems)[order]]
     return Sheet(table, Rows(table.rows.ids[order]), problems, table.columns)
+
+
+def _with_columns_placed(sheet: Sheet, hidden: set[str], frozen: list[str]) -> Sheet:
+    shown = {column.id: column for column in sheet.columns if column.id not in hidden}
+    first = [shown.pop(id) for id in frozen if id in shown]
+    return replace(sheet, columns=(*first, *shown.values()) or sheet.columns, frozen=len(first))
 
 
 def _first_affected(preview: Preview) -> str | None:

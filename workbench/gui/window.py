@@ -185,7 +185,7 @@ class MainWindow(QMainWindow):
         self._pages.setCurrentIndex(self._pages.addWidget(current.workspace))
         for menu in current.commands.menus.values():
             self.menuBar().insertMenu(self._view_menu.menuAction(), menu)
-        self._view_menu.addActions(current.commands.panel_actions)
+        self._view_menu.addActions(current.commands.view_actions)
         for needs_project in self._project_actions:
             needs_project.setEnabled(True)
         self._file_menu.insertActions(self._project_actions[-1], current.commands.tools["File"])

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, get_args
 
 from PySide6.QtCore import QByteArray, Qt
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabBar, QTabWidget, QWidget
 
 from workbench.gui.display import Display
 from workbench.gui.document import Document
 from workbench.gui.grid.bars import PreviewBar, RowsBar
+from workbench.gui.grid.grid import Grid
 from workbench.gui.grid.inspector import Inspector
-from workbench.gui.grid.view import Grid
 from workbench.gui.panels.step import StepPanel
 from workbench.gui.review import Review
 from workbench.gui.tools import Panel, Side, declared
-from workbench.gui.widgets.plain import frame, row, stack
+from workbench.gui.widgets.plain import frame, icon_button, row, stack, styled
+from workbench.history.revision import Entry
 from workbench.steps.step import ColumnsStep, Step
 
 LEFT_WIDTH, RIGHT_WIDTH = 270, 290
@@ -58,6 +60,7 @@ class Workspace(QMainWindow):
         document.preview_applied.connect(self._close_step)
         document.changed.connect(self._close_step)
         display.step_wanted.connect(lambda step: self.start_step(type(step), dict(step)))
+        display.edit_wanted.connect(self.edit_step)
         display.panel_wanted.connect(self.reveal)
 
     def start_step(self, step: type[Step], values: Mapping[str, Any] | None = None) -> None:
@@ -68,11 +71,11 @@ class Workspace(QMainWindow):
             values = {"columns": tuple(names)} if issubclass(step, ColumnsStep) else {}
             if names and "column" in step.model_fields:
                 values = {**values, "column": names[0]}
-        self.step = StepPanel(self.document, step, values)
-        self.step.finished.connect(self.cancel_step)
-        self._side.setCurrentIndex(self._side.addWidget(self.step))
-        self.docks["right"].show()
-        self.step.setFocus()
+        self._open_form(StepPanel(self.document, step, values, shown_rows=self.display.shown_rows))
+
+    def edit_step(self, entry: Entry) -> None:
+        self.cancel_step()
+        self._open_form(StepPanel(self.document, type(entry.step), dict(entry.step), editing=entry))
 
     def apply_step(self) -> None:
         if self.step:
@@ -87,8 +90,7 @@ class Workspace(QMainWindow):
     def reveal(self, title: str) -> None:
         self.cancel_step()
         declaration = next(each for each in declared()[0] if each.title == title)
-        if title not in self.panels:
-            self._add_panel(declaration)
+        self._add_panel(declaration)
         self.tabs[declaration.side].setCurrentWidget(self.panels[title])
         self.docks[declaration.side].show()
 
@@ -97,11 +99,32 @@ class Workspace(QMainWindow):
         if not self.restoreState(saved):
             left, log, right = self.docks.values()
             self.resizeDocks([left, right], [LEFT_WIDTH, RIGHT_WIDTH], Qt.Orientation.Horizontal)
-            self.resizeDocks([left, log], [500, 170], Qt.Orientation.Vertical)
+            self.resizeDocks([left, log], [470, 200], Qt.Orientation.Vertical)
+
+    def _open_form(self, form: StepPanel) -> None:
+        self.step = form
+        form.finished.connect(self.cancel_step)
+        self._side.setCurrentIndex(self._side.addWidget(form))
+        self.docks["right"].show()
+        form.setFocus()
+
+    def _remove_panel(self, declaration: Panel) -> None:
+        """It keeps its settings, and does no work while out of sight."""
+        tabs = self.tabs[declaration.side]
+        tabs.removeTab(tabs.indexOf(self.panels[declaration.title]))
 
     def _add_panel(self, declaration: Panel) -> None:
-        made = self.panels[declaration.title] = declaration.make(self.display)
-        self.tabs[declaration.side].addTab(made, declaration.title)
+        title, tabs = declaration.title, self.tabs[declaration.side]
+        if title not in self.panels:
+            self.panels[title] = declaration.make(self.display)
+        if tabs.indexOf(self.panels[title]) >= 0:
+            return
+        number = tabs.addTab(self.panels[title], title)
+        if declaration.menu:
+            close = icon_button("close", f"Close {title}", partial(self._remove_panel, declaration))
+            tabs.tabBar().setTabButton(
+                number, QTabBar.ButtonPosition.RightSide, styled(close, "tiny")
+            )
 
     def _close_step(self) -> None:
         if step := self.step:

@@ -63,6 +63,8 @@ class Snapshot:
     table: Table
     # From the source to the current revision, and on through what redo would bring back.
     line: tuple[Revision, ...]
+    # The ends of the branches that were undone and then left for another action.
+    undone: tuple[Revision, ...]
 
     @property
     def can_undo(self) -> bool:
@@ -98,12 +100,18 @@ class History:
     def table(self) -> Table:
         return self._states.after(self.current.entries)
 
+    def table_after(self, entries: Sequence[Entry]) -> Table:
+        return self._states.after(entries)
+
     def snapshot(self) -> Snapshot:
         current = self.current
         line = list(self._ancestry(current))[::-1]
         while line[-1].id in self.redo_to:
             line.append(self.revisions[self.redo_to[line[-1].id]])
-        return Snapshot(current, self._states.after(current.entries), tuple(line))
+        revisions = list(self.revisions.values())
+        inner = {revision.parent for revision in revisions} | {line[-1].id}
+        undone = tuple(revision for revision in revisions if revision.id not in inner)
+        return Snapshot(current, self._states.after(current.entries), tuple(line), undone)
 
     def draft(self) -> Draft:
         base = self.current

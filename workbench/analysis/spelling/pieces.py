@@ -5,8 +5,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.analysis.labels import commonest, totals
-from workbench.analysis.spelling.terms import Terms
 from workbench.analysis.spelling.patterns import has
+from workbench.analysis.spelling.terms import Terms
 from workbench.table.arrays import NO_TEXT, Array, Ints, Mask, joined, overlaid
 from workbench.table.cells import Cells
 from workbench.table.column import Column

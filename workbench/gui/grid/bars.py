@@ -21,6 +21,7 @@ from workbench.gui.widgets.plain import (
 from workbench.wording import counted, shortened
 
 BAR_HEIGHT = 40
+MOST_CHIPS = 3
 
 
 class RowsBar(QFrame):
@@ -42,18 +43,32 @@ class RowsBar(QFrame):
         self._show_count()
 
     def _show_filters(self) -> None:
+        display = self._display
+        chips: list[tuple[str, Callable[[], object]]] = [
+            (row_filter.label, partial(display.clear_filters, slot))
+            for slot, row_filter in display.filters.items()
+        ]
+        if len(chips) > MOST_CHIPS:
+            rest = ", ".join(text for text, _ in chips[MOST_CHIPS - 1 :])
+            chips[MOST_CHIPS - 1 :] = [(f"+{len(chips) - MOST_CHIPS + 1}: {rest}", chips[-1][1])]
+        if display.comparison:
+            chips = [(display.comparison.label, partial(display.compare, None))]
+        if display.hidden:
+            chips.append((f"{len(display.hidden):,} hidden", partial(display.set_hidden, set())))
         clear(self.chips)
-        for slot, row_filter in self._display.filters.items():
-            lift = partial(self._display.clear_filters, slot)
-            chip = button(shortened(row_filter.label, 32), lift, "chip", "close")
+        for text, lift in chips:
+            chip = button(shortened(text, max(16, 60 // max(2, len(chips)))), lift, "chip", "close")
             chip.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
-            chip.setToolTip(tooltip(f"{row_filter.label}\nClick to lift this filter."))
+            chip.setToolTip(tooltip(f"{text}\nClick to lift this."))
             self.chips.addWidget(chip)
 
     def _show_count(self) -> None:
-        sheet = self._display.sheet
-        shown = f"{len(sheet.rows):,} of " if self._display.filters else ""
-        self.count.setText(shown + counted(len(sheet.table), "row"))
+        display, sheet = self._display, self._display.sheet
+        if display.comparison:
+            self.count.setText(counted(len(sheet.rows), "row"))
+        else:
+            shown = f"{len(sheet.rows):,} of " if display.filters else ""
+            self.count.setText(shown + counted(len(sheet.table), "row"))
 
 
 class PreviewBar(QFrame):

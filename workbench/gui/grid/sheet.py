@@ -8,11 +8,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.gui.problems import Problems
 from workbench.history.difference import Difference
-from workbench.table.arrays import Floats, Ints
+from workbench.table.arrays import NO_TEXT, Array, Floats, Ints
 from workbench.table.column import Column
 from workbench.table.table import Rows, Table
 
@@ -52,6 +53,8 @@ class Sheet:
     columns: tuple[Column, ...]
     # When a change is shown, the table before it. Its removed rows and columns are shown too.
     before: Table | None = None
+    # This many of the first columns do not scroll.
+    frozen: int = 0
 
     @classmethod
     def of_change(cls, difference: Difference, problems: Problems, only_affected: bool) -> Sheet:
@@ -96,14 +99,17 @@ class Sheet:
 
     def text(self, row: int, column: int) -> str:
         """A cell's exact text."""
-        return (
-            _texts(self.table, self.columns[column].id, self.rows.ids[row : row + 1], None)[0] or ""
-        )
+        return self.texts(self.columns[column].id, self.rows.ids[row : row + 1])[0].as_py() or ""
+
+    def texts(self, column_id: str, ids: Ints) -> Array:
+        """Exact text; that of removed cells too."""
+        tables = (table for table in (self.table, self.before) if table is not None)
+        return pc.coalesce(*(_texts(table, column_id, ids) for table in tables))
 
     def looks(self, start: int, stop: int, column: int) -> list[CellLook]:
         ids, column_id = self.rows.ids[start:stop], self.columns[column].id
-        now = _texts(self.table, column_id, ids)
-        was = now if self.before is None else _texts(self.before, column_id, ids)
+        now = _shown_texts(self.table, column_id, ids)
+        was = now if self.before is None else _shown_texts(self.before, column_id, ids)
         looks = []
         marks = zip(self.marks(ids, column_id), self.marks(ids, None), strict=True)
         for new, old, (mark, row_mark) in zip(now, was, marks, strict=True):
@@ -122,14 +128,15 @@ class Sheet:
         return list(np.where(positions >= 0, layer.marks[positions], 0).tolist())
 
 
-def _texts(
-    table: Table, column_id: str, ids: Ints, longest: int | None = LONGEST_SHOWN
-) -> list[str | None]:
-    """None where the table has no such cell."""
-    positions = table.rows.find(ids)
+def _texts(table: Table, column_id: str, ids: Ints) -> Array:
+    """Null where the table has no such cell."""
     if column_id not in table.by_id or not len(table):
-        return [None] * len(ids)
-    text = table.by_id[column_id].text_at(positions.clip(0))
-    if longest:
-        text = pc.utf8_slice_codeunits(text, 0, longest)
-    return list(pc.if_else(positions >= 0, text, None).to_pylist())
+        return pa.repeat(NO_TEXT, len(ids))
+    positions = table.rows.find(ids)
+    return pc.if_else(positions >= 0, table.by_id[column_id].text_at(positions.clip(0)), NO_TEXT)
+
+
+def _shown_texts(table: Table, column_id: str, ids: Ints) -> list[str | None]:
+    return list(
+        pc.utf8_slice_codeunits(_texts(table, column_id, ids), 0, LONGEST_SHOWN).to_pylist()
+    )

@@ -16,7 +16,7 @@ class LogPanel(QFrame):
         self._document = document = display.document
         self._items: dict[tuple[int, bool], Item] = {}
         self.list = ItemList("Action log")
-        self.list.chosen.connect(document.jump)
+        self.list.chosen.connect(lambda id: None if id is None else document.jump(id))
         styled(self, "panel").setLayout(stack(self.list))
         document.changed.connect(self._refresh)
         self._refresh()
@@ -29,6 +29,13 @@ class LogPanel(QFrame):
             if key not in self._items:
                 self._items[key] = _item(revision, parent, is_undone=key[1])
             items.append(self._items[key])
+        if undone := self._document.snapshot.undone:
+            items.append(Item(None, "Undone, and still kept", is_heading=True))
+            help = "Click to go back to where this line of work ended."
+            items += [
+                Item(r.id, r.label, r.detail, "source-branch", help=help, is_dimmed=True)
+                for r in undone
+            ]
         self.list.show_items(items, current.id)
         self.list.scrollTo(self.list.index_of(current.id))
 

@@ -5,9 +5,19 @@ from functools import partial
 from typing import Literal
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFrame, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QDialog, QFrame, QPlainTextEdit, QPushButton, QSizePolicy, QWidget
 
-from workbench.gui.widgets.plain import Sign, button, clear, icon_button, label, row, stack, styled
+from workbench.gui.widgets.plain import (
+    Sign,
+    button,
+    clear,
+    icon_button,
+    label,
+    named,
+    row,
+    stack,
+    styled,
+)
 
 Tone = Literal["good", "warning", "bad"]
 Choices = Mapping[str, Callable[[], object] | None]
@@ -56,6 +66,7 @@ class EmptyState(QFrame):
         parts = (..., row(..., self._sign, ...), self._title, self._hint, ...)
         self.setLayout(stack(*parts, margins=(22, 12), spacing=6))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+        self._sign.setVisible(bool(sign))
 
     def say(self, title: str, hint: str) -> None:
         self._title.setText(title)
@@ -95,3 +106,28 @@ class Question(Dialog):
         self.accept()
         if then:
             then()
+
+
+class TextPrompt(Dialog):
+    """`keep` hears of the text only if it was changed."""
+
+    def __init__(
+        self, parent: QWidget, title: str, hint: str, text: str, keep: Callable[[str], object]
+    ) -> None:
+        super().__init__(parent, title)
+        self._keep = keep
+        self.text = named(QPlainTextEdit(text, tabChangesFocus=True), title)
+        self.save = self.main_button("Save", self._save)
+        self.save.setShortcut("Ctrl+Return")
+        self.save.setEnabled(False)
+        self.text.modificationChanged.connect(self.save.setEnabled)
+        words = stack(
+            label(title, "heading", wrap=True), label(hint, "muted", wrap=True), spacing=4
+        )
+        buttons = row(..., button("Close", self.reject), self.save)
+        self.setLayout(stack(words, self.text, buttons, spacing=14, margins=(22, 20)))
+
+    def _save(self) -> None:
+        self.accept()
+        # `toPlainText` would turn a no-break space into a plain one.
+        self._keep(self.text.document().toRawText().replace("\u2029", "\n"))

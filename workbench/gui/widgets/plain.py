@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QToolButton,
     QVBoxLayout,
@@ -99,6 +100,7 @@ def action(
     made = QAction(literal(text), parent)
     if sign:
         made.setIcon(icon(sign))
+        made.setProperty("sign", sign)
     keys = [
         key
         for shortcut in shortcuts
@@ -129,6 +131,14 @@ def frame(layout: QLayout, look: str = "") -> QFrame:
     widget = styled(QFrame(), look)
     widget.setLayout(layout)
     return widget
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    """A panel's body, which scrolls up and down if it must."""
+    scroller = styled(QScrollArea(widgetResizable=True), "panel")
+    scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    scroller.setWidget(frame(layout, "panel"))
+    return scroller
 
 
 def clear(layout: QLayout) -> None:

@@ -1,0 +1,28 @@
+"""Reading, and editing, a cell that is too long for the grid."""
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from workbench.gui.display import Display
+from workbench.gui.tools import tool
+from workbench.gui.widgets.messages import TextPrompt
+from workbench.steps.edits import EditCell
+from workbench.table.new_rows import row_label
+from workbench.wording import counted
+
+
+@tool("View the whole cell…", "Edit", "text-box-outline", "F3")
+def view_cell(display: Display, parent: QWidget) -> None:
+    row, column = display.place.row, display.column
+    positions = display.document.table.rows.positions(np.array([row or 0]))
+    if row is None or column is None or not len(positions):
+        return
+    text = column.text_at(positions)[0].as_py()
+
+    def keep(new: str) -> None:
+        display.document.apply(EditCell(row=row, column=column.name, before=text, after=new))
+
+    title = f"Row {row_label(row)}, {column.name}"
+    prompt = TextPrompt(parent, title, counted(len(text), "character"), text, keep)
+    prompt.resize(680, 440)
+    prompt.open()

@@ -1,0 +1,179 @@
+"""The grid that follows a document."""
+
+from __future__ import annotations
+
+import numpy as np
+from PySide6.QtCore import QItemSelectionModel, QItemSelectionRange, QPoint, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
+
+from workbench.gui.display import Display, Place, Sort
+from workbench.gui.grid.frozen import FrozenPane
+from workbench.gui.grid.headers import ColumnHeader
+from workbench.gui.grid.model import Index
+from workbench.gui.grid.view import SheetView
+from workbench.table.arrays import Ints
+
+_JUST_VISIBLE = QAbstractItemView.ScrollHint.EnsureVisible
+
+
+class Grid(SheetView):
+    # Each carries the point on the screen.
+    cell_menu_wanted = Signal(object)
+    column_menu_wanted = Signal(object)
+
+    def __init__(self, display: Display, parent: QWidget | None = None) -> None:
+        super().__init__(display.sheet, parent, editable=True)
+        self._display = display
+        self.frozen_pane: FrozenPane | None = None
+        display.sheet_changed.connect(self._follow_display)
+        display.sheet_changed.connect(self._fit_frozen_pane)
+        display.place_wanted.connect(self._go_to)
+        self.sheet_model.edited.connect(display.document.apply)
+        self._take_clicks(self, self.column_header)
+        self.column_header.sectionResized.connect(self._fit_frozen_pane)
+        # Overriding both `currentChanged` and `selectionChanged` crashes PySide 6.12.
+        self.selectionModel().currentChanged.connect(self._report_place)
+        self.selectionModel().selectionChanged.connect(self._report_selection)
+        self._go_to(Place())
+
+    def selected_rows(self) -> Ints:
+        """Row ids."""
+        chosen = np.zeros(len(self.sheet.rows), bool)
+        for block in self._selected_blocks():
+            chosen[block.top() : block.bottom() + 1] = True
+        return np.compress(chosen, self.sheet.rows.ids)
+
+    def selected_column_numbers(self) -> list[int]:
+        blocks = self._selected_blocks()
+        return sorted({n for block in blocks for n in range(block.left(), block.right() + 1)})
+
+    def selected_columns(self) -> list[str]:
+        """Names. Selecting whole rows chooses only the current column."""
+        numbers = self.selected_column_numbers()
+        if len(numbers) in (0, len(self.sheet.columns)):
+            numbers = [self.sheet.column_numbers.get(self._display.place.column or "", 0)]
+        return [self.sheet.columns[number].name for number in numbers]
+
+    def edit_current(self) -> None:
+        if self.currentIndex().isValid() and self.sheet.before is None:
+            self.setFocus()
+            is_frozen = self.currentIndex().column() < self.sheet.frozen
+            (self.frozen_pane if is_frozen and self.frozen_pane else self).edit(self.currentIndex())
+
+    def scrollTo(self, index: Index, hint: QTableView.ScrollHint = _JUST_VISIBLE) -> None:
+        across = self.horizontalScrollBar()
+        before = across.value()
+        super().scrollTo(index, hint)
+        if index.column() < self.sheet.frozen:
+            across.setValue(before)
+        elif self.sheet.frozen and self.frozen_pane:
+            covered = self.frozen_pane.width() - self.columnViewportPosition(index.column())
+            across.setValue(across.value() - max(0, covered))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_frozen_pane()
+
+    def _fit_frozen_pane(self) -> None:
+        if self.sheet.frozen and self.frozen_pane is None:
+            self.frozen_pane = FrozenPane(self, self.sheet_model)
+            self._take_clicks(self.frozen_pane, self.frozen_pane.column_header)
+        if pane := self.frozen_pane:
+            pane.delegate.current = self.delegate.current
+            pane.column_header.current = self.column_header.current
+            pane.column_header.sorted_by = self.column_header.sorted_by
+            pane.fit()
+
+    def _take_clicks(self, view: QTableView, header: ColumnHeader) -> None:
+        def ask_for_cell_menu(point: QPoint) -> None:
+            self.cell_menu_wanted.emit(view.viewport().mapToGlobal(point))
+
+        def ask_for_column_menu(point: QPoint) -> None:
+            if (section := header.logicalIndexAt(point)) >= 0:
+                if section not in self.selected_column_numbers():
+                    self._select(max(0, self.currentIndex().row()), section)
+                self.column_menu_wanted.emit(header.mapToGlobal(point))
+
+        header.sectionPressed.disconnect()
+        header.sectionEntered.disconnect()
+        header.sectionClicked.connect(self._cycle_sort)
+        for widget, ask in ((view, ask_for_cell_menu), (header, ask_for_column_menu)):
+            widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            widget.customContextMenuRequested.connect(ask)
+
+    def _report_place(self, current: Index) -> None:
+        self.delegate.current = (current.row(), current.column())
+        self.row_header.current, self.column_header.current = self.delegate.current
+        self.row_header.viewport().update()
+        self.column_header.viewport().update()
+        self._fit_frozen_pane()
+        if current.isValid():
+            row = int(self.sheet.rows.ids[current.row()])
+            self._display.set_place(Place(row, self.sheet.columns[current.column()].id))
+
+    def _report_selection(self) -> None:
+        self._display.selected_rows = self.selected_rows()
+        self._display.selection_changed.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        views = (view for view in (self, self.frozen_pane) if view)
+        if event.key() == Qt.Key.Key_F2:
+            self.edit_current()
+        elif not is_enter or any(view.state() == self.State.EditingState for view in views):
+            super().keyPressEvent(event)
+        elif self._display.document.preview:
+            self._display.document.apply_preview()
+        else:
+            self.edit_current()
+
+    def _selected_blocks(self) -> list[QItemSelectionRange]:
+        selection = self.selectionModel().selection()
+        return [selection.at(number) for number in range(selection.count())]
+
+    def _follow_display(self) -> None:
+        sheet, sort = self._display.sheet, self._display.sort
+        self.column_header.sorted_by = (sort.column, sort.descending) if sort else None
+        if self.sheet_model.has_layout_of(sheet):
+            self.show_sheet(sheet)
+            return
+        if self.state() == self.State.EditingState and (editor := self.focusWidget()):
+            # The reset would throw away what has been typed.
+            self.commitData(editor)
+        place, was = self._display.place, self.currentIndex()
+        row, column = max(0, was.row()), max(0, was.column())
+        from_top, across = row - max(0, self.rowAt(0)), self.horizontalScrollBar().value()
+        self.show_sheet(sheet)
+        self.updateGeometries()
+        if place.row is not None and (found := int(sheet.rows.find([place.row])[0])) >= 0:
+            row = found
+        column = sheet.column_numbers.get(place.column or "", column)
+        self._select(row, column)
+        self.verticalScrollBar().setValue(row - from_top)
+        self.horizontalScrollBar().setValue(across)
+
+    def _go_to(self, place: Place) -> None:
+        row = 0 if place.row is None else max(0, int(self.sheet.rows.find([place.row])[0]))
+        column = self.sheet.column_numbers.get(place.column or "", self.currentIndex().column())
+        self.fit_columns_through(column)
+        self._select(row, max(0, column))
+        self.scrollTo(self.currentIndex())
+
+    def _select(self, row: int, column: int) -> None:
+        column = min(column, len(self.sheet.columns) - 1)
+        index = self.sheet_model.index(min(row, len(self.sheet.rows) - 1), column)
+        self.selectionModel().setCurrentIndex(
+            index, QItemSelectionModel.SelectionFlag.ClearAndSelect
+        )
+        if not index.isValid():
+            self._display.set_place(Place(None, self.sheet.columns[column].id))
+
+    def _cycle_sort(self, section: int) -> None:
+        column, sort = self.sheet.columns[section].id, self._display.sort
+        if self.sheet.before is not None:
+            return
+        if sort is None or sort.column != column:
+            self._display.set_sort(Sort(column))
+        else:
+            self._display.set_sort(None if sort.descending else Sort(column, descending=True))

@@ -1,0 +1,79 @@
+"""Every command and column, by typing a few letters of its name."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
+
+from workbench.gui.widgets.item_list import Item, ItemList
+from workbench.gui.widgets.messages import Dialog, EmptyState
+from workbench.gui.widgets.plain import named, row, stack, styled
+
+MOST_SHOWN = 60
+_MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+
+
+@dataclass(frozen=True)
+class Command:
+    title: str
+    detail: str
+    sign: str
+    keys: str
+    run: Callable[[], object]
+
+    def rank(self, words: list[str]) -> tuple[int, int] | None:
+        """Lower is better; None if a word is nowhere in it."""
+        title = self.title.casefold()
+        if not all(word in f"{title} {self.detail.casefold()}" for word in words):
+            return None
+        in_title = sum(2 if f" {word}" in f" {title}" else word in title for word in words)
+        return -in_title, len(title) if words else 0
+
+
+class Palette(Dialog):
+    def __init__(self, parent: QWidget, commands: Sequence[Command]) -> None:
+        super().__init__(parent, "Find a command", 560)
+        self._commands = commands
+        self.field = named(
+            QLineEdit(placeholderText="Type a step, a command or a column"), "Find a command"
+        )
+        self.field.textChanged.connect(self._narrow)
+        self.field.installEventFilter(self)
+        self.list = ItemList("Commands")
+        self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.list.chosen.connect(self._run)
+        self.list.selectionModel().currentChanged.connect(self._mark_current)
+        self._empty = EmptyState("magnify", "Nothing matches", "Try another word.")
+        styled(self, "panel").setLayout(
+            stack(row(self.field, margins=(10, 10)), self.list, self._empty, spacing=0)
+        )
+        self.resize(560, 440)
+        self._narrow()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
+            return False
+        if event.key() not in (*_MOVES, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            return False
+        QApplication.sendEvent(self.list, event)
+        return True
+
+    def _narrow(self) -> None:
+        words = self.field.text().casefold().split()
+        ranked = [(rank, n) for n, c in enumerate(self._commands) if (rank := c.rank(words))]
+        found = [(n, self._commands[n]) for _, n in sorted(ranked)[:MOST_SHOWN]]
+        self.list.show_items([Item(n, c.title, c.detail, c.sign, figure=c.keys) for n, c in found])
+        self.list.setCurrentIndex(self.list.model().index(0, 0))
+        self._mark_current()
+        self.list.setVisible(bool(found))
+        self._empty.setVisible(not found)
+
+    def _mark_current(self) -> None:
+        if (index := self.list.currentIndex()).isValid():
+            self.list.show_items(self.list.items, self.list.items[index.row()].key)
+
+    def _run(self, number: int) -> None:
+        self.accept()
+        self._commands[number].run()

@@ -1,0 +1,1 @@
+"""The Columns panel: a list of columns, and the pages about one of them."""

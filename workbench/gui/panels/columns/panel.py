@@ -1,0 +1,104 @@
+"""The list of columns, which opens into one column's values, statistics and meaning."""
+
+from functools import partial
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QStackedWidget, QTabWidget
+
+from workbench.gui.display import Display, Place
+from workbench.gui.grid.headers import type_icon, type_label
+from workbench.gui.panels.columns.about import MeaningPage, StatisticsPage
+from workbench.gui.panels.columns.facet import FacetPage
+from workbench.gui.problems import FAINT
+from workbench.gui.tools import panel
+from workbench.gui.widgets.item_list import Item, ItemList
+from workbench.gui.widgets.plain import (
+    OneLine,
+    action,
+    frame,
+    icon_button,
+    named,
+    row,
+    stack,
+    styled,
+)
+from workbench.table.column import Column
+
+
+@panel("Columns", "left", "table-column", 10)
+class ColumnsPanel(QFrame):
+    def __init__(self, display: Display) -> None:
+        super().__init__()
+        self._display = display
+        self.search = named(
+            QLineEdit(placeholderText="Find a column", clearButtonEnabled=True), "Find a column"
+        )
+        self.search.textChanged.connect(self._list_columns)
+        self.list = ItemList("Columns")
+        self.list.chosen.connect(self._open)
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.list.customContextMenuRequested.connect(self._show_menu)
+
+        self.back = icon_button("arrow-left", "All columns", lambda: self._pages.setCurrentIndex(0))
+        self.name = OneLine(look="strong")
+        self.facet, self.statistics = FacetPage(display), StatisticsPage(display)
+        self.meaning = MeaningPage(display)
+        self.tabs = styled(QTabWidget(documentMode=True), "small")
+        for page, title in (
+            (self.facet, "Filter"),
+            (self.statistics, "Statistics"),
+            (self.meaning, "Meaning"),
+        ):
+            self.tabs.addTab(page, title)
+
+        self._pages = QStackedWidget()
+        self._pages.addWidget(frame(stack(row(self.search, margins=(10, 6)), self.list, spacing=0)))
+        heading = row(self.back, self.name, ..., spacing=2, margins=(4, 2))
+        self._pages.addWidget(frame(stack(heading, self.tabs, spacing=0)))
+        styled(self, "panel").setLayout(stack(self._pages))
+        for signal in (display.sheet_changed, display.place_changed):
+            signal.connect(self._list_columns)
+        display.column_wanted.connect(self._open)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._list_columns()
+
+    def _list_columns(self) -> None:
+        if not self.isVisible():
+            return
+        display, wanted = self._display, self.search.text().casefold()
+        columns = [c for c in display.document.table.columns if wanted in c.name.casefold()]
+        self.list.show_items([self._item(column) for column in columns], display.place.column)
+        self.name.setText(display.column.name if display.column else "")
+
+    def _item(self, column: Column) -> Item:
+        problems = self._display.document.problems
+        layer, is_hidden = problems.layers.get(column.id), column.id in self._display.hidden
+        flagged = sum(count for mark, count in layer.counts if mark < FAINT) if layer else 0
+        # Rounded down, so that 100% means that nothing is flagged.
+        sound = 100 * (len(column) - flagged) // len(column) if len(column) else 100
+        facts = [type_label(column), column.meaning.attribute.replace("_", " ")]
+        return Item(
+            column.id,
+            column.name,
+            " · ".join(facts + ["hidden"] * is_hidden),
+            "eye-off-outline" if is_hidden else type_icon(column),
+            figure=f"{sound}%",
+            help=f"{sound}% is free of problems.\n{column.meaning.description}".strip(),
+            is_dimmed=is_hidden,
+        )
+
+    def _open(self, column: str) -> None:
+        self._display.go_to(Place(self._display.place.row, column))
+        self._pages.setCurrentIndex(1)
+
+    def _show_menu(self, point: QPoint) -> None:
+        if (index := self.list.indexAt(point)).isValid():
+            column, display = str(self.list.items[index.row()].key), self._display
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            is_hidden = column in display.hidden
+            toggle = partial(display.set_hidden, display.hidden ^ {column})
+            menu.addAction(action(menu, "Show" if is_hidden else "Hide", toggle, "eye-outline"))
+            menu.popup(self.list.viewport().mapToGlobal(point))
