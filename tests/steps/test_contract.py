@@ -15,9 +15,9 @@ from workbench.steps.catalogue import STEPS, parse_step
 
 COLUMNS = {
     "id": "r1|r2|r3|r4|r5|r6|r7|r8|r8",
-    "city": "Rome| rome|Paris||Oslo|Rome|N/A|Oslo|Oslo",
+    "city": "Rome| rome|ParÃ©||Oslo|Rome|N/A|Oslo|Oslo",
     "size": "12|15|1,800||20|22|tall|25|25",
-    "seen": "2031-02-09|19/07/2031|2031-03-01||2031-02-30|4 Jul 2031|2031-06-12|?|?",
+    "seen": "2031-02-09|19/07/2031|2031-03-01||2031-02-30|4 Jul 2031|2031-06-12 9:30 pm|?|?",
 }
 EXAMPLES = [
     *PREPARING,
