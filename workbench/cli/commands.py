@@ -1,22 +1,16 @@
 """The subcommands. Each is a thin front on `Project`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import StrEnum
 from functools import partial
-from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from workbench.cli import printing
-from workbench.cli.main import BAD_INPUT
 from workbench.cli.reading import with_reading_flags
-from workbench.errors import WorkbenchError
-from workbench.files.destination import is_same_file
+from workbench.cli.shared import explaining_errors, opened, require_different
 from workbench.history.recipe import Recipe
-from workbench.project.project import Project
 from workbench.version import VERSION
 
 FAILED = 1
@@ -72,9 +66,9 @@ def check(
     ] = None,
 ) -> None:
     """List a table's problems."""
-    with _explaining_errors():
-        _require_different(file, rules, findings)
-        project = _opened(file, reading)
+    with explaining_errors():
+        require_different(file, rules, findings)
+        project = opened(file, reading)
         if rules:
             project.load_rules(rules)
         found = project.check(skip or ())
@@ -109,12 +103,12 @@ def clean(
     ] = False,
 ) -> None:
     """Replay a recipe, accept fixes, or both, and write the result."""
-    with _explaining_errors():
-        _require_different(None if replace_source else file, output, rules, report, ledger, recipe)
-        _require_different(file, save_recipe, rules, report, ledger)
-        _require_different(output, save_recipe)
+    with explaining_errors():
+        require_different(None if replace_source else file, output, rules, report, ledger, recipe)
+        require_different(file, save_recipe, rules, report, ledger)
+        require_different(output, save_recipe)
         steps = Recipe.read(recipe) if recipe else None
-        project = _opened(file, (steps.reading.model_dump() if steps else {}) | reading)
+        project = opened(file, (steps.reading.model_dump() if steps else {}) | reading)
         if rules:
             project.load_rules(rules)
         if steps:
@@ -131,30 +125,3 @@ def clean(
             if path:
                 write(path)
                 printing.wrote(path)
-
-
-def _opened(file: Path, reading: dict[str, Any]) -> Project:
-    project = Project.open(file, **reading)
-    # A command reads its input, and that goes for a project file too.
-    project.detach()
-    printing.source(project.source)
-    printing.notes(project.notices)
-    return project
-
-
-@contextmanager
-def _explaining_errors() -> Iterator[None]:
-    try:
-        yield
-    except (WorkbenchError, MemoryError) as error:
-        printing.error(str(error) if isinstance(error, WorkbenchError) else "Not enough memory.")
-        raise typer.Exit(BAD_INPUT) from error
-
-
-def _require_different(*paths: Path | None) -> None:
-    for first, second in combinations(filter(None, paths), 2):
-        if is_same_file(first, second):
-            raise WorkbenchError(
-                f"{second} is named twice, so it would be overwritten. Choose another name, "
-                "or allow the cleaned table to replace its source with --replace-source."
-            )

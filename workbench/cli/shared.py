@@ -1,0 +1,42 @@
+"""What the subcommands have in common."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from workbench.cli import printing
+from workbench.cli.main import BAD_INPUT
+from workbench.errors import WorkbenchError
+from workbench.files.destination import is_same_file
+from workbench.project.project import Project
+
+
+def opened(file: Path, reading: dict[str, Any]) -> Project:
+    project = Project.open(file, **reading)
+    # A command reads its input, and that goes for a project file too.
+    project.detach()
+    printing.source(project.source)
+    printing.notes(project.notices)
+    return project
+
+
+@contextmanager
+def explaining_errors() -> Iterator[None]:
+    try:
+        yield
+    except (WorkbenchError, MemoryError) as error:
+        printing.error(str(error) if isinstance(error, WorkbenchError) else "Not enough memory.")
+        raise typer.Exit(BAD_INPUT) from error
+
+
+def require_different(*paths: Path | None) -> None:
+    for first, second in combinations(filter(None, paths), 2):
+        if is_same_file(first, second):
+            raise WorkbenchError(
+                f"{second} is named twice, so it would be overwritten. Choose another name, "
+                "or allow the cleaned table to replace its source with --replace-source."
+            )
