@@ -57,6 +57,7 @@ def test_a_variant_is_merged(odd, usual):
         ("Inactive", "Active"),
         ("Enfermera", "Enfermero"),
         ("Ward 12", "Ward 11"),
+        ("(500)", "500"),
         ("Dose 1.5", "Dose 15"),
         ("Group A-", "Group A+"),
         ("Grade A*", "Grade A"),

@@ -88,6 +88,11 @@ def _misplaced(
     set_list = np.count_nonzero(here.counts == 1) - len(rows) <= max(1, 0.02 * len(column))
     reason = f"This value is rare in {column.name} and usual in {other.name}."
     title = f"Belongs in {other.name}"
+    set_list = (
+        set_list
+        and swapped.sum() == len(back)
+        and here.counts[here.at(rows)].max(initial=0) <= max(2, len(rows) / 2)
+    )
     vacant = (home.at(rows) == NONE) & set_list
     if vacant.any():
         moved = rows[vacant]

@@ -18,7 +18,7 @@ from workbench.analysis.consistency.minorities import (
     supported,
 )
 from workbench.analysis.consistency.sources import weighed_votes
-from workbench.analysis.consistency.strictness import clear_enough, exception_rate
+from workbench.analysis.consistency.strictness import clear_enough, evenly_scattered, exception_rate
 from workbench.analysis.consistency.tally import Tally
 from workbench.analysis.consistency.votes import Votes
 from workbench.analysis.labels import NONE, Labels, labels_of, repeats_itself
@@ -75,15 +75,17 @@ def _vote(table: Table, alike: list[Candidate]) -> list[Votes]:
 
     dissents = [_dissent(table, *dependency, confirmed) for dependency in held]
     for tally in loose:
-        dissents = [replace(v, likely=v.likely & ~_backed(tally, v.positions)) for v in dissents]
+        dissents = [replace(v, likely=v.likely & ~_backed(tally, v)) for v in dissents]
     return [*dissents, *(votes for votes in fills if len(votes))]
 
 
-def _backed(tally: Tally, rows: Ints) -> Mask:
+def _backed(tally: Tally, against: Votes) -> Mask:
     """Even a key that holds only loosely speaks for a cell that its group agrees with."""
-    option = tally.option_of_row[rows]
+    option = tally.option_of_row[against.positions]
     votes, usual = tally.votes[option], tally.target.counts[tally.value[option]]
-    agreed = (votes > 3) & (votes >= 0.7 * tally.size[tally.group[option]])
+    agreed = (votes >= 3 + 0.02 * against.agreeing) & (
+        votes >= 0.7 * tally.size[tally.group[option]]
+    )
     return np.asarray(agreed & (usual < 0.4 * len(tally.groups)))
 
 
@@ -113,7 +115,7 @@ def _dissent(
     share = np.maximum(target.counts[values] / len(table), 1 / len(target))
     isolated = own <= 3 + 3 * tally.sound[groups] * exceptions * share
     isolated &= (top >= 3 * own) & (top >= 0.7 * tally.sound[groups])
-    slip = isolated & (not has_real_exceptions and _is_binding(tally))
+    slip = isolated & (not has_real_exceptions and _is_binding(tally, exceptions))
     # A value found under one key only may be a finer detail: a small town's second zip.
     local = meant & (target.counts[values] == own) & (not target.column.meaning.is_quantity)
     coarser = np.count_nonzero(tally.established) < 0.8 * np.count_nonzero(tally.top > 1)
@@ -133,9 +135,11 @@ def _dissent(
     )
 
 
-def _is_binding(tally: Tally) -> bool:
+def _is_binding(tally: Tally, exceptions: float) -> bool:
     """Two groups make a correlation, not a look-up; and an outcome is never ours to correct."""
     if np.count_nonzero(tally.top > 1) < 3 or tally.size.max() > 0.8 * tally.size.sum():
+        return False
+    if exceptions > 0.02 and evenly_scattered(tally) is False:
         return False
     return tally.target.column.meaning.role != "target" and not borders(tally)
 

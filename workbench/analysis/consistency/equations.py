@@ -49,7 +49,9 @@ class Equation:
     @property
     def is_exact(self) -> bool:
         """Whether it gives the very value, and not one that rounding has moved."""
-        return self.tolerance <= (10.0**-self.result.decimals if self.result.decimals else 0.5)
+        return self.result.decimals > 6 or self.tolerance <= (
+            10.0**-self.result.decimals if self.result.decimals else 0.5
+        )
 
     def compute(self, terms: Sequence[Floats]) -> Floats:
         with np.errstate(all="ignore"):
@@ -60,6 +62,9 @@ class Equation:
     def tolerance(self) -> float:
         """Rounding: of the result, and of the terms too where the sample shows that it matters."""
         unit = 10.0**-self.result.decimals
+        if self.result.decimals > 6:
+            # Unrounded results differ in their last digits with the program that made them.
+            return float(f"{1e-6 * np.nanmax(np.abs(self.result.sample)):.1g}")
         samples = [term.sample for term in self.terms]
         computed = self.compute(samples)
         slack = np.full(len(computed), unit)

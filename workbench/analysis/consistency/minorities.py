@@ -77,21 +77,18 @@ def changed_over_time(table: Table, tally: Tally, rows: Ints, meant: Mask) -> Ma
 def borders(tally: Tally) -> bool:
     """Whether the exceptions are just the next number up or down: a survey that ran into the
     next month, an age that a birthday raised."""
-    target = tally.target
-    if target.column.meaning.type == "text" or len(target) < 6:
+    target, column = tally.target, tally.target.column
+    if column.meaning.type == "date":
+        values = column.distinct_moments.astype("datetime64[D]").astype(float)[target.usual]
+    elif column.meaning.is_quantity and len(target) > 2:
+        values = column.distinct_numbers[target.usual]
+    else:
         return False
-    if target.column.meaning.type == "number" and not target.column.meaning.is_quantity:
-        return False
-    is_date = target.column.meaning.type == "date"
-    days = target.column.distinct_moments if is_date else None
-    values = (
-        target.column.distinct_numbers
-        if days is None
-        else days.astype("datetime64[D]").astype(float)
-    )
+    step = np.diff(np.unique(values[np.isfinite(values)])).min(initial=1)
     odd = tally.dissents & ~tally.damaged
-    own, usual = (values[target.usual[v[odd]]] for v in (tally.value, tally.winner[tally.group]))
-    return bool(2 * np.count_nonzero(np.abs(own - usual) == 1) > odd.sum())
+    with np.errstate(invalid="ignore"):
+        apart = np.abs(values[tally.value[odd]] - values[tally.winner[tally.group[odd]]])
+    return bool(2 * np.count_nonzero(apart <= 1.001 * step) > odd.sum())
 
 
 def explained(table: Table, involved: Collection[Column], broken: Ints, tested: Mask) -> Mask:

@@ -28,7 +28,7 @@ def exception_rate(tally: Tally, key_columns: int, table_columns: int) -> float 
     votes = np.where(tally.damaged, 0, votes)
     dissent = votes * tally.dissents
     shares = totals(tally.value, votes, len(tally.target)) / votes.sum()
-    allowed = _allowed(tally, key_columns, shares, dissent)
+    allowed = _allowed(tally, key_columns, shares)
     largest = tally.size.argmax()
     elsewhere = tests - tally.size[largest] * counted[largest]
     within = (
@@ -59,7 +59,7 @@ def _placeholders(tally: Tally) -> Mask:
     return np.asarray(mixed & few)
 
 
-def _allowed(tally: Tally, key_columns: int, shares: Floats, dissent: Ints) -> float:
+def _allowed(tally: Tally, key_columns: int, shares: Floats) -> float:
     """Columns with few values go together for many reasons; with many, only by definition."""
     if key_columns > 1 or np.count_nonzero(tally.top > 1) < 5:
         return 0.015
@@ -68,16 +68,18 @@ def _allowed(tally: Tally, key_columns: int, shares: Floats, dissent: Ints) -> f
     if tally.target.column.meaning.is_quantity:
         return 0.05
     values = np.count_nonzero(tally.established)
-    many = values >= 10 and shares.max() < 0.4
-    scattered = values >= 4 and _evenly_scattered(tally, dissent)
-    return (0.05, 0.1, 0.15)[int(many) + int(scattered)]
+    scattered = evenly_scattered(tally)
+    many = values >= 10 and shares.max() < 0.4 and scattered is not False
+    return (0.05, 0.1, 0.15)[int(many) + int(values >= 4 and bool(scattered))]
 
 
-def _evenly_scattered(tally: Tally, dissent: Ints) -> bool:
-    """Slips strike all groups alike. Real exceptions gather in some and spare the others."""
-    large = tally.size >= 8
+def evenly_scattered(tally: Tally) -> bool | None:
+    """Slips strike all groups alike. Real exceptions gather in some and spare the others.
+    None where the groups are too small or too few to tell."""
+    dissent = tally.votes * (tally.dissents & tally.established[tally.value])
+    large = (tally.size >= 8) & ~_placeholders(tally)
     if large.sum() < 8 or not dissent.any():
-        return False
+        return None
     size, struck = tally.size[large], totals(tally.group, dissent, len(large))[large]
     rate = np.clip(struck.sum() / size.sum(), 1e-9, 0.99)
     spread = (np.square(struck - rate * size) / (size * rate * (1 - rate))).mean()

@@ -258,9 +258,10 @@ def _word_pairs(pieces: Pieces) -> Pairs:
     established &= terms.counts[pairs.target] >= LEAST_USES_OF_A_WORD
     words = terms.text.take(pairs.target)
     size = lengths(words)
-    slip = (size >= SHORTEST_WORD) & (pairs.edits <= np.where(terms.is_closed & (size >= 8), 2, 1))
     ways = np.bincount(pairs.target[pairs.strong], minlength=len(terms.counts))[pairs.target]
-    slip &= commonness(folded(words)).is_ordinary | (ways >= 4)
+    ordinary, often = commonness(folded(words)).is_ordinary, ways >= 4
+    slip = np.where(pairs.edits == 1, ordinary | often, (pairs.edits == 2) & (ways >= 6))
+    slip &= size >= SHORTEST_WORD
     return pairs.taken(
         established & np.where(pairs.difference == Difference.STRAY, pairs.strong, slip)
     )

@@ -179,6 +179,7 @@ def _figures(text: Array) -> Array:
     figured = has(text, r"[\pN\pS*#%?!−–-]")
     if not figured.any():
         return pa.repeat("", len(text))
+    text = replaced(text, r"^\((.*\d)\)$", r"−\1")  # an amount owed
     for joining in (r"(\pL) ?[-–] ?(\pL)", r"(\pL)[-–](\pL|\d)", r"(\d)[-–](\pL)"):
         text = replaced(text, joining, r"\1 \2")
     text = replaced(text, r"\s\*+$|[.,:/](\D|$)|[`´^]", " ")

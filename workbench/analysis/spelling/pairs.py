@@ -57,7 +57,9 @@ class _Judge:
         rows = max(1, self.terms.counts[self.terms.counts >= LEAST_RATIO].sum())
         beats_chance = slips * self.common / rows >= LEAST_ODDS * by_chance
         # Swapped letters seldom spell another name; a letter more, less or changed often does.
-        beats_luck = slips >= np.where(self.swapped | self.likeness.ordinary, 1, 4) * lucky
+        beats_luck = (
+            slips >= np.where(self.swapped | (self.likeness.ordinary & (lucky < 2)), 1, 4) * lucky
+        )
         beats_chance &= beats_luck & (by_chance < CROWDED)
         strong &= ~self.misspelt | beats_chance
         if not self.personal:
@@ -83,18 +85,24 @@ class _Judge:
         # A word that somebody has used is a slip only in a short list: Hendry is a county too.
         slip = terms.is_short_list & (common >= 5 * rare) & (likeness.ordinary | self.swapped)
         slip |= likeness.unheard_of
-        # Where new terms keep coming, so do puns and brands that are close to a word.
-        slip &= terms.is_closed | (likeness.edits == 1)
         strong = likeness.plain & outnumbered & (slip | ~self.misspelt)
+        abound = (self._ways(strong) >= 4) & (common >= 15 * rare)
+        # A long list has room for real names two letters from another: Colwall, Cornwall.
+        trusted = (likeness.edits == 1) | terms.is_short_list | abound
         # Chance does not repeat itself, unless slips abound: an odd spelling that recurs is meant.
-        abound = (len(np.unique(self.variant[strong])) >= 5) & (common >= 15 * rare)
-        telling = likeness.ordinary | self.swapped | (lengths(self.texts[1]) >= 8)
-        strong &= ~self.misspelt | (rare <= 2) | (likeness.vouched & telling) | abound
+        telling = likeness.ordinary | (lengths(self.texts[1]) >= 8)
+        habit = likeness.vouched & (self.swapped | (telling & terms.is_short_list))
+        trusted &= (rare <= 2) | habit | abound
+        strong &= trusted | ~self.misspelt
         if self.personal:
             landslide = likeness.unheard_of & (common >= 10 * rare) & terms.is_closed
             same_words = likeness.is_any(Difference.MARKS) & same(*map(spaced_words, self.texts))
             strong &= landslide | same_words | likeness.is_any(Difference.ORDER)
         return np.asarray(strong)
+
+    def _ways(self, slips: Mask) -> Ints:
+        """In how many ways each pair's target is misspelt."""
+        return np.bincount(self.target[slips], minlength=len(self.terms.counts))[self.target]
 
     def _chance_neighbours(self, strong: Mask) -> tuple[float, float]:
         """How many near spellings a term has that are no slips, judged by the pairs of unknown
@@ -120,9 +128,8 @@ class _Judge:
     def _in_proven_noise(self, strong: Mask) -> Mask:
         """Where a leading term is mistyped in many ways, a few slips spell a word by luck."""
         likeness, counts = self.likeness, self.terms.counts
-        ways = np.bincount(self.target[strong], minlength=len(counts))[self.target]
         slips = totals(self.target[strong], self.rare[strong], len(counts))[self.target]
-        fits = (ways >= 8) & (self.rare <= slips) & (10 * self.rare <= self.common)
+        fits = (self._ways(strong) >= 8) & (self.rare <= slips) & (10 * self.rare <= self.common)
         # Only beside a value that fills half the column can even a digit be taken for a slip.
         fits &= np.where(likeness.is_any(Difference.UNRELATED), 2, 5) * self.common > counts.sum()
         if not fits.any():
