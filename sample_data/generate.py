@@ -5,13 +5,19 @@ import json
 import sys
 from pathlib import Path
 
-from workbench.sample_data import hospital, sensors
+from workbench.sample_data import hospital, payments, sensors, spectra
 
-from workbench.shipped import HOSPITAL, SENSORS
+from workbench.shipped import HOSPITAL, PAYMENTS, SENSORS, SPECTRA
 
 
 def write_samples(folder: Path) -> None:
-    for sample, rows in ((HOSPITAL, hospital.spoiled().rows), (SENSORS, sensors.readings())):
+    tables = {
+        HOSPITAL: hospital.spoiled().rows,
+        SENSORS: sensors.readings(),
+        PAYMENTS: payments.payments(),
+        SPECTRA: spectra.spectra(),
+    }
+    for sample, rows in tables.items():
         with (folder / sample.file).open("w", encoding="utf-8", newline="") as file:
             writer = csv.DictWriter(file, rows[0], lineterminator="\n")
             writer.writeheader()

@@ -34,4 +34,6 @@ HOSPITAL = Sample(
 SENSORS = Sample(
     "greenhouse_sensors.csv", "Greenhouse sensors", "Hourly readings with dropouts and spikes"
 )
-SAMPLES = (HOSPITAL, SENSORS)
+PAYMENTS = Sample("card_payments.csv", "Card payments", "Imbalanced: one payment in 20 is fraud")
+SPECTRA = Sample("oil_spectra.csv", "Olive oil spectra", "Wide: 120 measurements of 90 oils")
+SAMPLES = (HOSPITAL, SENSORS, PAYMENTS, SPECTRA)

@@ -7,6 +7,7 @@ import pytest
 
 import workbench
 from tests.steps.examples_cleaning import CLEANING
+from tests.steps.examples_modelling import MODELLING
 from tests.steps.examples_preparing import PREPARING
 from tests.steps.examples_review import REVIEW_EXAMPLES
 from tests.support import contents, project_of, replay_ledger
@@ -40,6 +41,7 @@ EXAMPLES = [
     {"step": "remove_duplicates", "columns": ["city"], "keep": "last"},
     {"step": "split", "method": "by_value", "column": "city", "test_value": "Oslo"},
     {"step": "describe_column", "column": "size", "description": "In centimetres"},
+    *MODELLING,
     {"step": "delete_rows", "rows": [1]},
     {"step": "delete_columns", "columns": ["seen"]},
     {"step": "rename_column", "column": "city", "name": "town"},

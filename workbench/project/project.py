@@ -19,10 +19,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 from workbench.project.base import PathName
-from workbench.project.replaying import Replaying
+from workbench.project.modelling import Modelling
 
 
-class Project(Replaying):
+class Project(Modelling):
     """One thread at a time may change a project. `scan` and the previews may run beside it."""
 
     @classmethod

@@ -1,20 +1,45 @@
 """Setting rows aside for testing."""
 
-from typing import Literal
+from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import Field
+import pyarrow as pa
+from pydantic import Field, model_validator
 
-from workbench.declarations import ColumnName
+from workbench.analysis.modelling import partitions
+from workbench.analysis.modelling.targets import strata
+from workbench.declarations import Input, Labels, OnlyWhen
 from workbench.errors import WorkbenchError
-from workbench.steps.step import Learned, Step
-from workbench.table.arrays import same, texts
+from workbench.steps.modelling import Seed, percent
+from workbench.steps.step import Learned, Reach, Step
+from workbench.table.arrays import Ints, Mask, same
 from workbench.table.cells import Cells
-from workbench.table.column import Column
-from workbench.table.meaning import Meaning
-from workbench.table.parts import SPLIT_ID, TEST, TRAIN, split_column
+from workbench.table.parts import FOLD_ID, split_column, with_bookkeeping, with_parts
 from workbench.table.table import Table
-from workbench.wording import quoted
+from workbench.wording import counted, quoted
+
+SplitMethod = Literal[
+    "holdout", "repeated_holdout", "k_fold", "leave_one_out",
+    "by_group", "group_k_fold", "by_time", "by_value",
+]  # fmt: skip
+_METHODS = {
+    "holdout": "Holdout",
+    "repeated_holdout": "Repeated holdout",
+    "k_fold": "K folds",
+    "leave_one_out": "Leave one out",
+    "by_group": "By group",
+    "group_k_fold": "K folds, by group",
+    "by_time": "By time",
+    "by_value": "By a column's value",
+}
+_STRATIFIED = ("holdout", "repeated_holdout", "k_fold")
+_BY_COLUMN = ("by_group", "group_k_fold", "by_time", "by_value")
+_BY_SHARE = ("holdout", "repeated_holdout", "by_group", "by_time")
+_WITH_FOLDS = ("repeated_holdout", "k_fold", "group_k_fold")
+
+
+def _only(*methods: str) -> OnlyWhen:
+    return OnlyWhen("method", methods)
 
 
 class Split(Step):
@@ -23,24 +48,109 @@ class Split(Step):
     id = "split"
     title = "Split into train and test"
     icon = "call-split"
-    menu = ("Prepare", "Rows")
+    reach = "table"
     splits = True
 
-    method: Literal["by_value"] = Field(title="Method", description="How rows are chosen.")
-    column: ColumnName = Field(title="Column", description="The column that marks test rows.")
-    test_value: str = Field(title="Test value", description="The value that test rows have.")
+    method: Annotated[SplitMethod, Labels(_METHODS)] = Field(
+        "holdout", title="Method", description="How the test rows are chosen."
+    )
+    column: Annotated[str | None, Input("column"), _only(*_BY_COLUMN)] = Field(
+        None, title="Column", description="It holds the groups, the times or the test value."
+    )
+    test_value: Annotated[str | None, Input("value"), _only("by_value")] = Field(
+        None, title="Test value", description="The value that test rows have."
+    )
+    test_share: Annotated[float, _only(*_BY_SHARE)] = Field(
+        0.2, title="Test share", description="Of the rows: 0.2 is one in five.", gt=0, lt=1
+    )
+    folds: Annotated[int, _only(*_WITH_FOLDS)] = Field(
+        5, title="Folds", description="How many folds, or how many repeats.", ge=2, le=100
+    )
+    fold: Annotated[int, _only(*_WITH_FOLDS, "leave_one_out")] = Field(
+        1, title="Fold shown", description="The one that the table shows as its test part.", ge=1
+    )
+    stratify: Annotated[str | None, Input("column"), _only(*_STRATIFIED)] = Field(
+        None,
+        title="Stratify by",
+        description="Each part gets the same shares of this column's classes, or of its tenths.",
+    )
+    seed: Annotated[Seed, _only(*_STRATIFIED, "by_group", "group_k_fold")] = 0
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if self.method in _BY_COLUMN and self.column is None:
+            raise ValueError("Choose the column to split by.")
+        if self.method not in _BY_COLUMN and self.column is not None:
+            raise ValueError(f"To split by a column, the method is one of {', '.join(_BY_COLUMN)}.")
+        if self.method not in _STRATIFIED and self.stratify is not None:
+            raise ValueError(f"Only {', '.join(_STRATIFIED)} can be stratified.")
+        if self.method == "by_value" and self.test_value is None:
+            raise ValueError("Give the value that test rows have.")
+        if self.method in _WITH_FOLDS and self.fold > self.folds:
+            raise ValueError(f"There is no fold {self.fold} among {self.folds}.")
+        return self
 
     def reads(self) -> tuple[str, ...]:
-        return (self.column,)
+        return tuple(filter(None, (self.column, self.stratify)))
+
+    def replay_reach(self) -> Reach:
+        return "row" if self.method == "by_value" else self.reach
+
+    def fold_count(self, rows: int) -> int:
+        """1 if there is only one test part."""
+        if self.method == "leave_one_out":
+            return rows
+        return self.folds if self.method in _WITH_FOLDS else 1
 
     def apply(self, table: Table, learned: Learned) -> Table:
         if split_column(table):
             raise WorkbenchError("The table is already split. Change that step instead.")
-        marker = table[self.column]
-        test = same(marker.distinct, self.test_value)[marker.codes]
-        cells = Cells.from_codes(test.astype(np.int32), texts([TRAIN, TEST]))
-        column = Column(table.free_name("split"), cells, Meaning(role="ignored"), SPLIT_ID)
-        return table.with_columns([*table.columns, column])
+        if (folds := self.fold_numbers(table)) is None:
+            return with_parts(table, self._held_out(table))
+        table = with_parts(table, folds == self.fold)
+        return with_bookkeeping(table, FOLD_ID, Cells.of(pa.array(folds)))
+
+    def fold_numbers(self, table: Table) -> Ints | None:
+        """Each row's fold, from 1, where every row is tested once."""
+        if self.method == "k_fold":
+            return partitions.dealt(self._strata(table), self.folds, self.seed) + 1
+        if self.method == "group_k_fold":
+            return partitions.dealt_groups(table[str(self.column)], self.folds, self.seed) + 1
+        if self.method != "leave_one_out":
+            return None
+        if len(table) < max(2, self.fold):
+            raise WorkbenchError(f"Row {self.fold:,} of {len(table):,} cannot be left out.")
+        return np.arange(1, len(table) + 1)
 
     def describe(self) -> str:
-        return f"Set aside for testing the rows where {self.column} is {quoted(self.test_value)}"
+        share, fold = percent(self.test_share), f"{self.fold} of {self.folds}"
+        what = {
+            "holdout": f"{share} of the rows",
+            "repeated_holdout": f"{share} of the rows, repeat {fold}",
+            "k_fold": f"fold {fold}",
+            "leave_one_out": f"one row at a time, now number {self.fold:,}",
+            "by_group": f"about {share} of the rows, in whole groups of {self.column}",
+            "group_k_fold": f"fold {fold}, in whole groups of {self.column}",
+            "by_time": f"the latest {share} of the rows by {self.column}",
+            "by_value": f"the rows where {self.column} is {quoted(self.test_value or '')}",
+        }[self.method]
+        return f"Set aside for testing {what}" + f", stratified by {self.stratify}" * bool(
+            self.stratify
+        )
+
+    def _held_out(self, table: Table) -> Mask:
+        if self.method == "by_value":
+            marker = table[str(self.column)]
+            return same(marker.distinct, self.test_value)[marker.codes]
+        if len(table) < 2:
+            raise WorkbenchError(f"A table of {counted(len(table), 'row')} cannot be split.")
+        count = min(int(np.ceil(round(self.test_share * len(table), 6))), len(table) - 1) or 1
+        if self.method == "by_group":
+            return partitions.drawn_groups(table[str(self.column)], count, self.seed)
+        if self.method == "by_time":
+            return partitions.latest(partitions.times_of(table[str(self.column)]), count)
+        repeat = self.fold if self.method == "repeated_holdout" else 1
+        return partitions.drawn(self._strata(table), count, self.seed, repeat)
+
+    def _strata(self, table: Table) -> Ints:
+        return strata(table[self.stratify]) if self.stratify else np.zeros(len(table), np.int64)

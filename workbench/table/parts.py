@@ -1,13 +1,17 @@
-"""The training and test parts of a table that has been split."""
+"""The training and test parts of a table, and the columns that keep the books of modelling."""
 
 import numpy as np
 
-from workbench.table.arrays import Mask, same
+from workbench.table.arrays import Floats, Mask, same, texts
+from workbench.table.cells import Cells
 from workbench.table.column import Column
+from workbench.table.meaning import Meaning
 from workbench.table.table import Table
 
 # The id of the column that says which part each row is in. Only a split step writes to it.
 SPLIT_ID = "split"
+FOLD_ID, SYNTHETIC_ID, WEIGHT_ID = "fold", "synthetic", "weight"
+BOOKKEEPING_IDS = (SPLIT_ID, FOLD_ID, SYNTHETIC_ID, WEIGHT_ID)
 TRAIN, TEST = "train", "test"
 
 
@@ -17,10 +21,17 @@ def split_column(table: Table) -> Column | None:
 
 def is_test(table: Table) -> Mask:
     """False everywhere if there is no split."""
-    column = split_column(table)
-    if column is None:
-        return np.zeros(len(table), bool)
-    return same(column.distinct, TEST)[column.codes]
+    return _holds(table, SPLIT_ID, TEST)
+
+
+def is_synthetic(table: Table) -> Mask:
+    """The rows that resampling copied or made up."""
+    return _holds(table, SYNTHETIC_ID, "1")
+
+
+def weights(table: Table) -> Floats | None:
+    column = table.by_id.get(WEIGHT_ID)
+    return None if column is None else np.nan_to_num(column.numbers, nan=1.0)
 
 
 def training(table: Table) -> Table:
@@ -29,5 +40,29 @@ def training(table: Table) -> Table:
 
 
 def data_columns(table: Table) -> tuple[Column, ...]:
-    """The columns that describe the records, which the split column does not."""
-    return tuple(column for column in table.columns if column.id != SPLIT_ID)
+    """The columns that describe the records, which the bookkeeping columns do not."""
+    return tuple(column for column in table.columns if column.id not in BOOKKEEPING_IDS)
+
+
+def target_column(table: Table) -> Column | None:
+    return next((c for c in data_columns(table) if c.meaning.role == "target"), None)
+
+
+def with_parts(table: Table, test: Mask) -> Table:
+    cells = Cells.from_codes(test.astype(np.int32), texts([TRAIN, TEST]))
+    return with_bookkeeping(table, SPLIT_ID, cells)
+
+
+def with_bookkeeping(table: Table, id: str, cells: Cells) -> Table:
+    """Add a bookkeeping column at the end, or give the one that is there these cells."""
+    if id in table.by_id:
+        return table.replacing(table.by_id[id].with_cells(cells))
+    meaning = Meaning(type="text" if cells.is_text else "number", role="ignored")
+    return table.with_columns([*table.columns, Column(table.free_name(id), cells, meaning, id)])
+
+
+def _holds(table: Table, id: str, value: str) -> Mask:
+    column = table.by_id.get(id)
+    if column is None:
+        return np.zeros(len(table), bool)
+    return same(column.distinct, value)[column.codes]

@@ -1,0 +1,1 @@
+"""What can be computed for a model: partitions, samples, feature scores and components."""

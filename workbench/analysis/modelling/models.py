@@ -1,0 +1,67 @@
+"""The quick models that judge a table. They are yardsticks, and none is kept."""
+
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench import progress
+from workbench.table.arrays import Floats, Ints
+
+ModelName = Literal["k_nn", "linear", "tree"]
+MODEL_TITLES: dict[ModelName, str] = {"k_nn": "k-NN", "linear": "Linear", "tree": "Tree"}
+NEIGHBOURS = 5
+TREE_DEPTH = 8
+FOREST_TREES = 60
+
+
+def fitted_model(
+    name: ModelName,
+    matrix: Floats,
+    answers: NDArray[Any],
+    seed: int,
+    weights: Floats | None = None,
+) -> Any:
+    """Floats are amounts to predict, and any other answers are classes. k-NN takes no weights."""
+    from sklearn import dummy, linear_model, neighbors, tree
+
+    progress.report()
+    is_amount = answers.dtype.kind == "f"
+    if (answers == answers[0]).all():
+        return (dummy.DummyRegressor if is_amount else dummy.DummyClassifier)().fit(matrix, answers)
+    if name == "k_nn":
+        kind = neighbors.KNeighborsRegressor if is_amount else neighbors.KNeighborsClassifier
+        return kind(min(NEIGHBOURS, len(matrix))).fit(matrix, answers)
+    if name == "tree":
+        kind = tree.DecisionTreeRegressor if is_amount else tree.DecisionTreeClassifier
+        model = kind(max_depth=TREE_DEPTH, min_samples_leaf=3, random_state=seed)
+    else:
+        model = (
+            linear_model.Ridge() if is_amount else linear_model.LogisticRegression(max_iter=2000)
+        )
+    return model.fit(matrix, answers, sample_weight=weights)
+
+
+def fitted_forest(matrix: Floats, answers: NDArray[Any], seed: int) -> Any:
+    """Grown ten trees at a time, so that it can be cancelled."""
+    from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+    kind = RandomForestRegressor if answers.dtype.kind == "f" else RandomForestClassifier
+    forest = kind(min_samples_leaf=3, max_features="sqrt", random_state=seed, warm_start=True)
+    for trees in progress.track(range(10, FOREST_TREES + 1, 10)):
+        forest.set_params(n_estimators=trees).fit(matrix, answers)
+    return forest
+
+
+def skill(name: ModelName, matrix: Floats, answers: NDArray[Any], folds: Ints, seed: int) -> float:
+    """Of the cross-validated predictions: balanced accuracy, or R² for amounts."""
+    predicted = np.empty_like(answers)
+    for fold in range(folds.max() + 1):
+        test = folds == fold
+        model = fitted_model(name, matrix[~test], answers[~test], seed)
+        predicted[test] = model.predict(matrix[test])
+    if answers.dtype.kind == "f":
+        spread = answers.var()
+        return float(1 - np.square(answers - predicted).mean() / spread) if spread else 0.0
+    sizes = np.bincount(answers)
+    return float((np.bincount(answers, predicted == answers)[sizes > 0] / sizes[sizes > 0]).mean())

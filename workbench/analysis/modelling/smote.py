@@ -1,0 +1,91 @@
+"""Making up rows that lie between the rows of one class."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench import progress
+from workbench.analysis.modelling.features import Feature
+from workbench.analysis.modelling.targets import magnitudes
+from workbench.table.arrays import Floats, Ints
+from workbench.table.column import Column
+from workbench.table.table import Table
+
+# Neighbours are sought within random blocks of a large class, so that time grows with its size.
+BLOCK_ROWS = 3_000
+_BATCH_CELLS = 4_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class MadeUp:
+    # For each new row, the position of the real row nearest to it, whose categories it takes.
+    nearest: Ints
+    # By the name of each column of amounts.
+    numbers: dict[str, Floats]
+
+
+def holds_amounts(column: Column) -> bool:
+    """A column of two values is a category, such as one of a set of one-hot columns."""
+    is_number = column.meaning.is_quantity and column.meaning.attribute in ("interval", "ratio")
+    return is_number and np.isfinite(magnitudes(column)).sum() > 2
+
+
+class Smote:
+    """Distances count amounts in deviations, and any difference of category as one."""
+
+    def __init__(self, table: Table, columns: Sequence[Column], neighbours: int, seed: int) -> None:
+        self._table, self._neighbours, self._seed = table, neighbours, seed
+        self._features = [Feature.of(column) for column in progress.track(columns)]
+        self._amounts = [column for column in columns if holds_amounts(column)]
+        self._units = {}
+        for feature, column in zip(self._features, columns, strict=True):
+            if feature.is_category:
+                self._units[column.name] = np.sqrt(2)
+            else:
+                values = feature.block(column)
+                few = len(column.counts) <= 2
+                self._units[column.name] = (np.ptp(values) if few else values.std()) or 1.0
+
+    def between(self, positions: Ints, count: int) -> list[MadeUp]:
+        """`count` new rows among the rows at these positions, in batches."""
+        if len(positions) > BLOCK_ROWS:
+            positions = np.random.RandomState(self._seed).permutation(positions)
+        blocks = np.array_split(positions, -(-len(positions) // BLOCK_ROWS))
+        counts = np.diff(np.arange(len(blocks) + 1) * count // len(blocks))
+        made: list[MadeUp] = []
+        for block, wanted in zip(blocks, counts.tolist(), strict=True):
+            matrix, places = self._matrix(block)
+            batch = max(1000, _BATCH_CELLS // matrix.shape[1])
+            for start in range(0, wanted, batch):
+                progress.report(sum(len(each.nearest) for each in made) / count)
+                new, nearest = self._drawn(matrix, min(batch, wanted - start), len(made))
+                numbers = {
+                    c.name: new[:, places[c.name]] * self._units[c.name] for c in self._amounts
+                }
+                made.append(MadeUp(block[nearest], numbers))
+        return made
+
+    def _matrix(self, positions: Ints) -> tuple[Floats, dict[str, int]]:
+        rows = self._table.select(positions)
+        blocks = [f.block(rows[f.name]) / self._units[f.name] for f in self._features]
+        starts = np.cumsum([0, *(block.shape[1] for block in blocks[:-1])]).tolist()
+        return np.hstack(blocks), dict(zip(self._units, starts, strict=True))
+
+    def _drawn(self, matrix: Floats, count: int, batch: int) -> tuple[Floats, Ints]:
+        from imblearn.over_sampling import SMOTE
+        from sklearn.metrics import pairwise_distances_argmin
+
+        size = len(matrix)
+        if size == 1:
+            # There is nothing to lie between, so the only row of a class is copied.
+            return matrix.repeat(count, axis=0), np.zeros(count, np.int64)
+        smote = SMOTE(
+            sampling_strategy={1: size + count},
+            k_neighbors=min(self._neighbours, size - 1),
+            random_state=(self._seed + batch) % 2**32,
+        )
+        # It insists on a second class, and takes no notice of it.
+        rows, _ = smote.fit_resample(np.vstack([matrix, matrix[:1]]), np.repeat([1, 0], [size, 1]))
+        new, centre = rows[size + 1 :], matrix.mean(axis=0)
+        return new, pairwise_distances_argmin(new - centre, matrix - centre)

@@ -1,0 +1,91 @@
+"""Columns that give the target away, and rows whose label is probably wrong."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench import progress
+from workbench.analysis.modelling.features import Examples, matrix_of, real_rows
+from workbench.analysis.modelling.filters import correlation, mutual_information
+from workbench.analysis.modelling.models import fitted_forest, skill
+from workbench.analysis.modelling.partitions import dealt
+from workbench.analysis.modelling.targets import target_classes
+from workbench.table.arrays import Floats, Ints
+from workbench.table.column import Column
+from workbench.table.table import Table
+
+FOLDS = 3
+# Balanced accuracy or R² from one column alone.
+GIVEAWAY_SKILL = 0.97
+# How sure a forest that never saw a row must be of another class.
+DOUBT = 0.85
+FOREST_ROWS = 10_000
+_BATCH_ROWS = 50_000
+
+
+def giveaways(examples: Examples, seed: int = 0) -> dict[str, float]:
+    """The features that predict the target almost perfectly on their own, and how well."""
+    shares = np.bincount(examples.answer_bins) / len(examples.table)
+    entropy = -float((shares[shares > 0] * np.log(shares[shares > 0])).sum())
+    folds, found = dealt(examples.answer_bins, FOLDS, seed), {}
+    for feature in progress.track(examples.features):
+        # Only a column that says much is worth a model. A rare class fills little of a bin.
+        if mutual_information(examples, feature) <= 0.25 * entropy:
+            continue
+        column = examples.table[feature.name]
+        matrix = np.column_stack([feature.block(column), column.missing])
+        score = skill("tree", matrix, examples.answers, folds, seed)
+        if examples.classes is None and not (feature.is_category or column.missing.any()):
+            # A tree's steps fall short of a straight line.
+            score = max(score, correlation(examples, feature) ** 2)
+        if score >= GIVEAWAY_SKILL:
+            found[feature.name] = score
+    return found
+
+
+@dataclass(frozen=True, eq=False)
+class DoubtfulLabels:
+    """The surest first."""
+
+    ids: Ints
+    given: list[str]
+    suggested: list[str]
+    confidence: Floats
+    rows_checked: int
+    rows_learned_from: int
+
+
+def doubtful_labels(table: Table, target: Column, seed: int = 0) -> DoubtfulLabels:
+    """Every labelled row is judged by a forest that did not learn from it."""
+    table = real_rows(table)
+    table = table.without_rows(np.flatnonzero(table[target.name].missing))
+    classes = target_classes(table[target.name])
+    examples = Examples.of(table, table[target.name], FOREST_ROWS, seed)
+    folds = dealt(classes.of_rows, FOLDS, seed)
+    known, matrix = (
+        table.rows.find(examples.table.rows.ids),
+        matrix_of(examples.features, examples.table),
+    )
+    priors = classes.counts() / len(table)
+    best, confidence = np.zeros(len(table), np.int64), np.zeros(len(table))
+    for fold in range(FOLDS):
+        with progress.part(fold / FOLDS, (fold + 1) / FOLDS):
+            others = folds[known] != fold
+            with progress.part(0, 0.5):
+                forest = fitted_forest(matrix[others], classes.of_rows[known[others]], seed)
+            rows = np.flatnonzero(folds == fold)
+            for batch in np.array_split(rows, len(rows) // _BATCH_ROWS + 1):
+                progress.report()
+                chances = forest.predict_proba(matrix_of(examples.features, table.select(batch)))
+                # A class must not win only because it is common.
+                evened = chances / priors[forest.classes_]
+                chances = np.minimum(chances, evened / evened.sum(axis=1, keepdims=True))
+                best[batch] = forest.classes_[chances.argmax(axis=1)]
+                # No forest can judge a class that it never met.
+                met = np.isin(classes.of_rows[batch], forest.classes_)
+                confidence[batch] = chances.max(axis=1) * met
+    doubted = np.flatnonzero((best != classes.of_rows) & (confidence >= DOUBT))
+    doubted = doubted[np.argsort(-confidence[doubted], kind="stable")]
+    given, suggested = (classes.names.take(n[doubted]).to_pylist() for n in (classes.of_rows, best))
+    ids = table.rows.ids[doubted]
+    return DoubtfulLabels(ids, given, suggested, confidence[doubted], len(table), len(known))

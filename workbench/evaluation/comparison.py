@@ -1,0 +1,210 @@
+"""Did it help? Quick models, cross-validated at two points of the log."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from workbench import progress
+from workbench.analysis.modelling import partitions
+from workbench.analysis.modelling.features import describe_sample
+from workbench.analysis.modelling.targets import chosen_target, has_classes, strata
+from workbench.errors import WorkbenchError
+from workbench.evaluation.refitting import refitted, split_place, table_after
+from workbench.evaluation.scoring import Scores, Trial, tried
+from workbench.history.history import History
+from workbench.history.revision import Revision
+from workbench.steps.splitting import Split
+from workbench.table.arrays import Ints, Mask
+from workbench.table.new_rows import row_keys
+from workbench.table.parts import is_test, training, with_parts
+from workbench.table.table import Table
+from workbench.wording import counted, quoted
+
+FOLDS = 5
+MOST_ROWS = 10_000
+MOST_CELLS = 2_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    """How the models do after so many of the log's entries."""
+
+    entries: int
+    # By model and measure, a figure for each fold.
+    folds: dict[str, dict[str, list[float]]]
+    # The rows that were predicted, and the target as each had it.
+    ids: Ints
+    answers: np.ndarray
+    features: int
+
+    @property
+    def scores(self) -> Scores:
+        """The means over the folds."""
+        return {
+            model: {measure: float(np.mean(each)) for measure, each in measures.items()}
+            for model, measures in self.folds.items()
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    target: str
+    # The class that precision, recall and F1 are of. None where they are the mean over more
+    # than two classes, and for a numeric target.
+    positive: str | None
+    before: Point
+    after: Point
+    # What limits the comparison, in sentences.
+    notes: list[str]
+
+    def change(self, model: str, measure: str) -> tuple[float, bool]:
+        """How a measure moved, and whether by more than twice its standard error over the folds."""
+        before, after = (p.folds[model][measure] for p in (self.before, self.after))
+        moved = float(np.mean(after) - np.mean(before))
+        if len(before) != len(after) or len(after) < 2:
+            return moved, False
+        error = np.std(np.subtract(after, before), ddof=1) / np.sqrt(len(after))
+        return moved, bool(abs(moved) > max(2 * error, 1e-9))
+
+
+def compare(
+    history: History, revision: Revision, before: int = 0, after: int | None = None, seed: int = 0
+) -> Comparison:
+    """`before` and `after` count the entries that have run. Any thread may call."""
+    count = len(revision.entries)
+    after = count if after is None else after
+    if not (0 <= before <= count and 0 <= after <= count):
+        raise WorkbenchError(f"A point of the log is a number from 0 to {count}.")
+    judge = _Judge(history, revision, seed)
+    with progress.part(0, 0.5):
+        first = judge.point(before)
+    with progress.part(0.5, 1):
+        second = first if after == before else judge.point(after)
+    notes = [*_differences(first, second), describe_sample(judge.rows_used, judge.rows_available)]
+    positive = judge.positives[after]
+    return Comparison(judge.target.name, positive, first, second, list(filter(None, notes)))
+
+
+class _Judge:
+    def __init__(self, history: History, revision: Revision, seed: int) -> None:
+        self._history, self._revision, self._seed = history, revision, seed
+        entries = revision.entries
+        latest = training(table_after(history, revision, len(entries)))
+        self.target = chosen_target(latest)
+        self._as_classes = has_classes(self.target)
+        self.positives: dict[int, str | None] = {}
+        # Everything from here on is run again for each fold.
+        self._start = next(
+            (n for n, e in enumerate(entries) if e.is_on and (e.step.learns or e.step.splits)),
+            len(entries),
+        )
+        self._split_place = split_place(revision)
+        self._split: Split | None = None
+        self._held_out: Ints = np.empty(0, np.int64)
+        self._start_table = table_after(history, revision, self._start)
+        if self._split_place is not None:
+            step, table = entries[self._start].step, table_after(history, revision, self._start + 1)
+            self._split = step if isinstance(step, Split) else None
+            self._held_out = table.rows.ids[is_test(table)]
+        self.rows_available = len(self._start_table) - len(self._held_out)
+        self.rows_used = min(
+            self.rows_available, MOST_ROWS, max(1000, MOST_CELLS // len(latest.columns))
+        )
+        # Drawing by id gives both points the same sample.
+        keys = np.sort(self._lots(self._without_held_out(self._start_table)))
+        is_all = self.rows_used == self.rows_available
+        self._last_lot = np.inf if is_all else keys[self.rows_used - 1]
+
+    def point(self, count: int) -> Point:
+        start = min(count, self._start)
+        table = self._rows_at(start)
+        later = [e for e in self._revision.entries[start:count] if not e.step.splits]
+        trials: list[Trial] = []
+        for number, (used, test) in enumerate(self._folds(table)):
+            with progress.part(number / FOLDS, (number + 1) / FOLDS):
+                with progress.part(0, 0):
+                    fold = refitted(with_parts(table, test).select(np.flatnonzero(used)), later)
+                if self.target.id not in fold.by_id:
+                    raise WorkbenchError(
+                        f"The target {quoted(self.target.name)} is not there yet after "
+                        f"{counted(count, 'step')}. Compare from a later point."
+                    )
+                positive = trials[0].positive if trials else None
+                trials.append(tried(fold, self.target.id, self._as_classes, positive, self._seed))
+        self.positives[count] = trials[0].positive
+        folds: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+        for trial in trials:
+            for model, measures in trial.scores.items():
+                for measure, score in measures.items():
+                    folds[model][measure].append(score)
+        ids = np.concatenate([trial.ids for trial in trials])
+        answers = np.concatenate([trial.answers for trial in trials])[np.argsort(ids)]
+        plain = {model: dict(measures) for model, measures in folds.items()}
+        return Point(count, plain, np.sort(ids), answers, trials[0].features)
+
+    def _rows_at(self, count: int) -> Table:
+        for entry in self._revision.entries[count : self._start] if self._split else ():
+            effect = entry.effect
+            if effect.replaced_by or (effect.rows_added and effect.rows_removed):
+                raise WorkbenchError(
+                    f"Before “{entry.step.describe()}” there is no telling which rows will be "
+                    "for testing. Compare from a later point."
+                )
+        table = self._without_held_out(table_after(self._history, self._revision, count))
+        return table.without_rows(np.flatnonzero(self._lots(table) > self._last_lot))
+
+    def _without_held_out(self, table: Table) -> Table:
+        return table.without_rows(table.rows.positions(self._held_out))
+
+    def _lots(self, table: Table) -> Ints:
+        return row_keys(table.rows.ids, np.full(len(table), self._seed))
+
+    def _folds(self, table: Table) -> Iterator[tuple[Mask, Mask]]:
+        """The rows that take part, and those to predict. Folds respect what the split does:
+        groups stay whole, and the past predicts the future."""
+        method = self._split.method if self._split else None
+        if self._split and method in ("by_group", "group_k_fold", "by_time"):
+            key = table.by_id.get(self._start_table[str(self._split.column)].id)
+            if key is None:
+                raise WorkbenchError(
+                    f"The split goes by {quoted(str(self._split.column))}, which is not there "
+                    "yet. Compare from a later point."
+                )
+            if method == "by_time":
+                yield from _forward_in_time(partitions.times_of(key))
+                return
+            folds = partitions.dealt_groups(key, min(FOLDS, max(2, len(key.counts))), self._seed)
+        else:
+            target = table.by_id.get(self.target.id)
+            layers = np.zeros(len(table), np.int64) if target is None else strata(target)
+            folds = partitions.dealt(layers, FOLDS, self._seed)
+        for fold in range(folds.max() + 1):
+            yield np.ones(len(table), bool), folds == fold
+
+
+def _forward_in_time(times: np.ndarray) -> Iterator[tuple[Mask, Mask]]:
+    ends = np.unique(np.quantile(times, np.arange(1, FOLDS + 2) / (FOLDS + 1), method="lower"))
+    if len(ends) < 2:
+        raise WorkbenchError("The training rows span too few times to predict later from earlier.")
+    for start, end in pairwise(ends):
+        yield times <= end, times > start
+
+
+def _differences(before: Point, after: Point) -> Iterator[str]:
+    shared, mine, theirs = np.intersect1d(before.ids, after.ids, return_indices=True)
+    if not len(shared) == len(before.ids) == len(after.ids):
+        yield (
+            f"The two points hold different rows: {len(before.ids):,} before and "
+            f"{len(after.ids):,} after, {len(shared):,} of them the same. A score can rise only "
+            "because hard rows are gone."
+        )
+    if changed := int((before.answers[mine] != after.answers[theirs]).sum()):
+        yield (
+            f"The target itself differs in {counted(changed, 'row')}, so the two points may not "
+            "be measured against the same thing."
+        )

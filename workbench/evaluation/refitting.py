@@ -1,0 +1,86 @@
+"""The steps after a split, fitted afresh for each fold."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench import progress
+from workbench.errors import WorkbenchError
+from workbench.history.history import Draft, History
+from workbench.history.revision import Entry, Revision
+from workbench.history.states import run_step
+from workbench.steps.edits import EditCell
+from workbench.steps.splitting import Split
+from workbench.steps.step import Step
+from workbench.table.table import Table
+
+
+def table_after(history: History, revision: Revision, count: int) -> Table:
+    """The table after a revision's first entries. Any thread may call."""
+    whole = Draft(revision, history.source, history.source, len(revision.entries))
+    return history.rewound(whole, count).table
+
+
+def split_place(revision: Revision) -> int | None:
+    """Where the split is among the entries."""
+    return next((n for n, e in enumerate(revision.entries) if e.is_on and e.step.splits), None)
+
+
+def refitted(table: Table, entries: Sequence[Entry]) -> Table:
+    for entry in progress.track(entries):
+        try:
+            with progress.part(0, 0):
+                if entry.is_on and (step := _narrowed(entry.step, table)):
+                    _, table = run_step(step, entry.id, table)
+        except WorkbenchError as error:
+            raise WorkbenchError(
+                f"“{entry.step.describe()}” cannot run again on another fold. {error}"
+            ) from error
+    return table
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    """A revision's split, what it was given, and what came after it."""
+
+    entry: Entry
+    split: Split
+    before: Table
+    later: tuple[Entry, ...]
+
+    @classmethod
+    def of(cls, history: History, revision: Revision) -> "Folds":
+        place = split_place(revision)
+        if place is None:
+            raise WorkbenchError("The table is not split into train and test yet.")
+        entry, before = revision.entries[place], table_after(history, revision, place)
+        assert isinstance(entry.step, Split)
+        return cls(entry, entry.step, before, revision.entries[place + 1 :])
+
+    def __len__(self) -> int:
+        return self.split.fold_count(len(self.before))
+
+    def __iter__(self) -> Iterator[Table]:
+        """The finished table, with each fold in turn as its test part."""
+        for fold in range(1, len(self) + 1):
+            with progress.part((fold - 1) / len(self), (fold - 1) / len(self)):
+                _, table = run_step(self.split.changed(fold=fold), self.entry.id, self.before)
+                table = refitted(table, self.later)
+            yield table
+
+
+def _narrowed(step: Step, table: Table) -> Step | None:
+    """The step without the rows and columns that this fold lacks, such as a row that it dropped
+    or a category that it never saw. None if that leaves nothing to do."""
+    if isinstance(step, EditCell):
+        return step if step.column in table and len(table.rows.positions([step.row])) else None
+    if columns := getattr(step, "columns", ()):
+        if not (present := tuple(name for name in columns if name in table)):
+            return None
+        step = step.changed(columns=present)
+    if (rows := getattr(step, "rows", None)) and step.replay_reach() == "file":
+        ids = np.array(rows, np.int64)
+        if not (found := table.rows.find(ids) >= 0).all():
+            return step.limited_to(ids[found]) if found.any() else None
+    return step

@@ -1,0 +1,104 @@
+"""Training the quick models on one fold, and measuring them on its other rows."""
+
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench import progress
+from workbench.analysis.modelling.features import Feature, feature_columns, matrix_of
+from workbench.analysis.modelling.models import MODEL_TITLES, fitted_model
+from workbench.analysis.modelling.targets import Classes, is_labelled, magnitudes, target_classes
+from workbench.errors import WorkbenchError
+from workbench.table.arrays import Ints
+from workbench.table.parts import is_test, weights
+from workbench.table.table import Table
+from workbench.wording import quoted
+
+# By model, and then by measure.
+Scores: TypeAlias = dict[str, dict[str, float]]
+# Always the commonest class, or the mean.
+BASELINE = "baseline"
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    scores: Scores
+    positive: str | None
+    # The rows that were predicted, and their true targets.
+    ids: Ints
+    answers: NDArray[Any]
+    features: int
+
+
+def tried(table: Table, target_id: str, as_classes: bool, positive: str | None, seed: int) -> Trial:
+    """Of two classes, the positive one is the rarer among the rows to predict, unless given.
+
+    So that any table can be tried, a gap counts as the training median and a category as a 0 or
+    1. Only the linear model, which cannot do without, gets standardised numbers.
+    """
+    table = table.without_rows(np.flatnonzero(~is_labelled(table.by_id[target_id], as_classes)))
+    test, target = is_test(table), table.by_id[target_id]
+    if test.all() or not test.any():
+        raise WorkbenchError(f"{quoted(target.name)} is known in too few rows to cross-validate.")
+    train = table.select(np.flatnonzero(~test))
+    features = [Feature.of(column) for column in feature_columns(train, target)]
+    if not features:
+        raise WorkbenchError("There is no feature: every other column has another role.")
+    answers: NDArray[Any]
+    if as_classes:
+        classes = target_classes(target)
+        answers, names = classes.of_rows, np.array(classes.names.to_pylist(), object)
+        positive = positive or _rarer(classes, test)
+        truth, baseline = names[answers[test]], classes.counts(~test).argmax()
+    else:
+        answers = magnitudes(target)[target.codes]
+        truth, baseline = answers[test], answers[~test].mean()
+    predictions = {BASELINE: np.full(test.sum(), baseline)}
+    matrix = matrix_of(features, table)
+    for name in progress.track(MODEL_TITLES):
+        seen = matrix
+        if name == "linear":
+            spread = matrix[~test].std(axis=0)
+            seen = (matrix - matrix[~test].mean(axis=0)) / np.where(spread > 1e-100, spread, 1)
+        model = fitted_model(name, seen[~test], answers[~test], seed, weights(train))
+        predictions[name] = model.predict(seen[test])
+    scores = {
+        name: _class_scores(truth, names[guess], positive) if as_classes else _errors(truth, guess)
+        for name, guess in predictions.items()
+    }
+    return Trial(scores, positive, table.rows.ids[test], truth, len(features))
+
+
+def _rarer(classes: Classes, rows: NDArray[np.bool_]) -> str | None:
+    if len(classes) != 2:
+        return None
+    first, second = classes.counts(rows)
+    return str(classes.names[int(second <= first)].as_py())
+
+
+def _class_scores(
+    truth: NDArray[Any], guess: NDArray[Any], positive: str | None
+) -> dict[str, float]:
+    from sklearn.metrics import precision_recall_fscore_support
+
+    labels = None if positive is None else [positive]
+    precision, recall, f1, _ = precision_recall_fscore_support(
+        truth, guess, labels=labels, average="macro", zero_division=0
+    )
+    return {
+        "accuracy": float((truth == guess).mean()),
+        "precision": float(precision),
+        "recall": float(recall),
+        "f1": float(f1),
+    }
+
+
+def _errors(truth: NDArray[Any], guess: NDArray[Any]) -> dict[str, float]:
+    squared, spread = np.square(truth - guess).mean(), truth.var()
+    return {
+        "mae": float(np.abs(truth - guess).mean()),
+        "rmse": float(np.sqrt(squared)),
+        "r2": float(1 - squared / spread) if spread else 0.0,
+    }

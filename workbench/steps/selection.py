@@ -1,0 +1,153 @@
+"""Keeping the features that are of use. The choice is learned, so each fold makes its own."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from workbench import progress
+from workbench.analysis.modelling import filters
+from workbench.analysis.modelling.features import (
+    Examples,
+    Feature,
+    number_features,
+    real_rows,
+    sampled,
+)
+from workbench.analysis.modelling.models import MODEL_TITLES, ModelName
+from workbench.analysis.modelling.ranking import (
+    WRAPPERS,
+    Method,
+    Ranking,
+    by_score,
+    ranked,
+    rows_for,
+)
+from workbench.analysis.modelling.targets import chosen_target
+from workbench.declarations import Input, Labels, OnlyWhen
+from workbench.errors import WorkbenchError
+from workbench.steps.modelling import Seed, TargetName, without_columns
+from workbench.steps.step import Learned, Step
+from workbench.table.arrays import Floats
+from workbench.table.column import Column
+from workbench.table.parts import target_column
+from workbench.table.table import Table
+from workbench.wording import counted, figure
+
+_METHODS = {
+    "correlation": "Filter: correlation",
+    "variance": "Filter: variance",
+    "chi_squared": "Filter: chi-squared",
+    "mutual_information": "Filter: mutual information",
+    "forward": "Wrapper: forward selection",
+    "backward": "Wrapper: backward elimination",
+    "recursive": "Wrapper: recursive elimination",
+    "tree_importance": "Embedded: tree importance",
+    "lasso": "Embedded: Lasso",
+}
+
+
+class _Selecting(Step):
+    target: TargetName = None
+    columns: Annotated[tuple[str, ...], Input("columns")] = Field(
+        (), title="Among", description="Choose none to judge every feature."
+    )
+
+    def reads(self) -> tuple[str, ...]:
+        return (*self.columns, *filter(None, [self.target]))
+
+    def apply(self, table: Table, learned: Learned) -> Table:
+        return without_columns(table, learned["removed"])
+
+    def _numbers(self, table: Table, least: int) -> list[Column]:
+        columns = number_features(table.only(self.columns) if self.columns else table)
+        columns = [column for column in columns if column.name != self.target]
+        if len(columns) < least or not len(table):
+            raise WorkbenchError(f"This takes at least {counted(least, 'feature')} with numbers.")
+        return columns
+
+
+class SelectFeatures(_Selecting):
+    """Keep the features that tell most about the target, and delete the other features."""
+
+    id = "select_features"
+    title = "Select features"
+    icon = "filter-check-outline"
+
+    method: Annotated[Method, Labels(_METHODS)] = Field(
+        "mutual_information",
+        title="Method",
+        description="A filter judges each feature alone. A wrapper tries sets of them on a model.",
+    )
+    model: Annotated[ModelName, Labels(MODEL_TITLES), OnlyWhen("method", WRAPPERS)] = Field(
+        "k_nn", title="Model", description="What the wrapper tries each set on."
+    )
+    keep: int = Field(5, title="Keep", description="How many features stay, at most.", ge=1)
+    seed: Annotated[Seed, OnlyWhen("method", (*WRAPPERS, "tree_importance"))] = 0
+
+    def fit(self, table: Table) -> Learned:
+        if self.method == "variance":
+            rows = sampled(real_rows(table), rows_for(self.method), self.seed)
+            columns = progress.track(self._numbers(rows, 1))
+            ranking = by_score({c.name: filters.variance(Feature.of(c), c) for c in columns})
+            return self._choice(ranking, len(rows), len(real_rows(table)))
+        target = chosen_target(table, self.target)
+        examples = Examples.of(table, target, rows_for(self.method), self.seed, self.columns)
+        ranking = ranked(examples, self.method, self.model, self.keep, self.seed)
+        return self._choice(ranking, len(examples.table), examples.available)
+
+    def describe(self) -> str:
+        method = _METHODS[self.method].partition(": ")[2]
+        return f"Kept the best {counted(self.keep, 'feature')} by {method}"
+
+    def _choice(self, ranking: Ranking, used: int, available: int) -> Learned:
+        kept = ranking.names[: self.keep]
+        if self.method == "lasso":
+            kept = [name for name in kept if ranking.scores[name]] or kept[:1]
+        evidence: dict[str, Any] = {"scores": ranking.scores}
+        if ranking.rounds:
+            evidence = {
+                "rounds": [vars(each) | {"moved": [*each.moved]} for each in ranking.rounds]
+            }
+        removed = ranking.names[len(kept) :]
+        return {"kept": kept, "removed": removed, **evidence, "rows": used, "of_rows": available}
+
+
+@dataclass(frozen=True, eq=False)
+class Likeness:
+    names: list[str]
+    correlations: Floats
+    redundant: list[filters.Redundant]
+    rows: int
+
+
+class RemoveRedundant(_Selecting):
+    """Of each pair of number features that say much the same, delete the one that tells less
+    about the target, or else the later one."""
+
+    id = "remove_redundant"
+    title = "Remove redundant features"
+    icon = "set-center"
+
+    threshold: float = Field(
+        0.9, title="Correlation from", description="Either sign counts.", gt=0, le=1
+    )
+
+    def fit(self, table: Table) -> Learned:
+        found = self.likeness(table).redundant
+        return {"removed": {r.name: {"like": r.twin, "correlation": r.correlation} for r in found}}
+
+    def likeness(self, table: Table) -> Likeness:
+        rows = sampled(real_rows(table), rows_for("correlation"))
+        columns = self._numbers(rows, 2)
+        names, matrix = [column.name for column in columns], filters.column_correlations(columns)
+        merit = np.zeros(len(names))
+        if target := rows[self.target] if self.target else target_column(rows):
+            examples = Examples.of(rows, target, len(rows), names=names)
+            merit = np.array([filters.correlation(examples, f) for f in examples.features])
+        found = filters.redundant(names, matrix, merit, self.threshold)
+        return Likeness(names, matrix, found, len(rows))
+
+    def describe(self) -> str:
+        return f"Removed features that correlate with another at {figure(self.threshold)} or more"
