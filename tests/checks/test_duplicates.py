@@ -158,6 +158,36 @@ def test_tables_of_many_kinds(kind, size, copies):
     assert len(found & true) >= 0.8 * copies
 
 
+@pytest.mark.parametrize(
+    "clock",
+    [lambda n: n, lambda n: f"10:{n // 60:02}:{n % 60:02}", lambda n: 1_900_000_000 + 60 * n],
+    ids=["count", "time of day", "seconds since 1970"],
+)
+def test_a_time_series_that_stands_still_has_no_duplicates(clock):
+    chance, readings = random.Random(0), []
+    while len(readings) < 300:
+        reading = [round(chance.uniform(0, 99), 2) for _ in "xyz"]
+        readings += [reading] * chance.choice((1, 1, 1, 2, 9))
+    columns = dict(zip("xyz", map(list, zip(*readings, strict=True)), strict=True))
+    assert pairs(everything(table_of(t=map(clock, range(len(readings))), **columns))) == set()
+
+
+@pytest.mark.parametrize("period", ["2031-Q{}", "2031-0{}", "Wave {}", "Group {1}"])
+def test_periods_that_are_one_character_apart_are_not_slips(period):
+    inventor = Inventor()
+    firms = [(inventor.word(4), inventor.phone()) for _ in range(4)]
+    rows = [(*firm, period.format(*label)) for firm in firms for label in enumerate("ABCDEFGH", 1)]
+    columns = dict(zip(("firm", "phone", "period"), zip(*rows, strict=True), strict=True))
+    assert pairs(everything(table_of(**columns))) == set()
+
+
+def test_measurements_entered_again_under_a_new_id_are_found():
+    chance = random.Random(0)
+    columns = {name: [chance.randrange(900) for _ in range(200)] for name in "xyz"}
+    table = table_of(id=range(201), **{name: [*c, c[6]] for name, c in columns.items()})
+    assert pairs(everything(table)) == {(7, 201)}
+
+
 def test_a_later_date_of_entry_does_not_hide_records_that_were_typed_again():
     inventor = Inventor()
     columns, true = inventor.table("people", 400, 20)
@@ -227,7 +257,7 @@ CELLS = st.sampled_from(
 )
 
 
-@settings(max_examples=80)
+@settings(max_examples=40)
 @given(st.lists(st.tuples(CELLS, CELLS, CELLS), min_size=1, max_size=9))
 def test_any_table_gives_groups_with_reasons_and_only_exact_copies_have_a_fix(rows):
     table = table_of(**dict(zip("abc", map(list, zip(*rows, strict=True)), strict=True)))

@@ -76,7 +76,10 @@ def _word_levels(field: Field, left: Ints, right: Ints) -> Ints:
     similar = (letters >= 0.7) | (words.of_lighter >= 0.85) | (words.of_heavier >= 0.65)
     # A slip keeps most of a word, and an abbreviation only drops letters.
     replaced = (np.minimum(*words.unshared) > 0) & (edits >= 0.55 * np.maximum(*words.unshared))
-    rival = words.other_number | (replaced & (edits > np.maximum(longer - shorter, 1)))
+    replaced &= edits > np.maximum(longer - shorter, 1)
+    # Vitamin A is not vitamin C, nor is phase I phase II.
+    other_letter = (np.minimum(*words.unshared) == 1) & (np.maximum(*words.unshared) <= 2)
+    rival = words.other_number | replaced | other_letter
     return np.select(
         [partly & rival, close, similar, partly], [RIVAL, CLOSE, SIMILAR, PARTLY], DIFFERENT
     )

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench import progress
-from workbench.analysis.matching.fields import is_tag
+from workbench.analysis.matching.fields import is_tag, names_things
 from workbench.table.arrays import Array, Ints, Mask, as_text, joined, texts
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -16,8 +16,8 @@ LONGEST_QUOTE = 60
 
 def match_reasons(table: Table, positions: Ints, partners: Ints) -> Array:
     """Each row must differ from its partner somewhere."""
-    # The most varied columns say most, except for those that only number the entries.
-    columns = sorted(table.columns, key=lambda column: (is_tag(column), -len(column.counts)))
+    # Names say most, and the numbers of the entries least.
+    columns = sorted(table.columns, key=lambda column: (is_tag(column), not names_things(column)))
     agreeing, differing = _Names(len(positions)), _Names(len(positions))
     shown = np.full(len(positions), -1)
     for index, column in enumerate(columns):

@@ -78,6 +78,12 @@ class Field:
         return names_things(self.column)
 
     @cached_property
+    def forgives_slips(self) -> bool:
+        """One digit off is a slip in a phone number, but another date, quarter or amount."""
+        is_long = self.is_name and _mean_length(self.keys) >= 9
+        return self.nature == "words" or (is_long and not self.column.meaning.is_quantity)
+
+    @cached_property
     def words(self) -> Words:
         return Words(self.spelled)
 
@@ -127,8 +133,10 @@ def is_tag(column: Column) -> bool:
         return False
     if column.meaning.role == "identifier" or _is_serial(column):
         return True
-    is_unbroken = _share_matching(_sample(column), r"^\S{6,}$") > 0.9
-    return distinct >= 0.97 and is_unbroken and nature_of(column) == "code"
+    # A long number, or one with colons, may be the time of an event.
+    is_token = _share_matching(_sample(column), r"^[^\s:]{6,}$") > 0.9
+    is_code = nature_of(column) == "code" and not column.meaning.is_quantity
+    return distinct >= 0.97 and is_token and is_code
 
 
 def names_things(column: Column) -> bool:
@@ -139,7 +147,9 @@ def names_things(column: Column) -> bool:
     varied = len(counts) >= min(
         50, 0.4 * len(column), 1.3 * len(column) ** 0.5
     ) and counts.sum() >= 0.3 * len(column)
-    return bool(varied and (nature == "words" or _mean_length(_sample(column)) >= 7))
+    # A code with colons is a time.
+    is_long = _share_matching(_sample(column), r"^[^:]{7,}$") >= 0.5
+    return bool(varied and (nature == "words" or is_long))
 
 
 def nature_of(column: Column) -> Nature:
@@ -171,7 +181,10 @@ def _is_used(column: Column) -> bool:
 def _is_serial(column: Column) -> bool:
     """Whole numbers that run on with few holes, perhaps after a prefix."""
     sample = _sample(column)
-    if _share_matching(sample, r"^\S*\d$") < 0.95 or _share_matching(sample, r"\d[.,]\d+$") > 0.5:
+    if (
+        _share_matching(sample, r"^[^\s:]*\d$") < 0.95
+        or _share_matching(sample, r"\d[.,]\d+$") > 0.5
+    ):
         return False
     parts = pc.extract_regex(sample, r"^(?P<prefix>.*?)(?P<number>\d{1,15})$").drop_null()
     if len(parts) < 3 or len(parts.field("prefix").unique()) > 3:

@@ -12,7 +12,13 @@ from workbench.analysis.matching.candidates import candidate_pairs
 from workbench.analysis.matching.chance import are_coincidence, pairs_within
 from workbench.analysis.matching.clusters import clustered
 from workbench.analysis.matching.comparison import LIKENESS, UNKNOWN
-from workbench.analysis.matching.fields import Field, describing, names_things, worth_comparing
+from workbench.analysis.matching.fields import (
+    Field,
+    describing,
+    is_tag,
+    names_things,
+    worth_comparing,
+)
 from workbench.analysis.matching.model import Model, Pairs
 from workbench.analysis.matching.standard import standard_repeats
 from workbench.table.arrays import Floats, Ints
@@ -28,6 +34,8 @@ LEAST_LIKENESS = 0.3
 # Matches that chance explains are not even shown if there are more than this.
 MOST_COINCIDENCES = 10
 SEPARATING_ROUNDS = 3
+# Measurements that recur more often than this are a state, such as a machine at rest.
+MOST_ENTRIES = 3
 
 
 @dataclass(frozen=True)
@@ -97,7 +105,7 @@ def match_records(table: Table, weights: Mapping[str, float] | None = None) -> M
                 left, right, scores = _learned(columns, rows)
             else:
                 columns = described
-                left, right, scores = _equal_but_for_tags(described, rows)
+                left, right, scores = _equal_but_for_tags(table, described, rows)
             scores = _unless_coincidence(described, rows, scores)
     return Matching(len(table), copies, tuple(c.name for c in columns), left, right, scores)
 
@@ -140,13 +148,17 @@ def _learned(columns: Sequence[Column], rows: Ints) -> tuple[Ints, Ints, Floats]
     return left, right, every
 
 
-def _equal_but_for_tags(columns: Sequence[Column], rows: Ints) -> tuple[Ints, Ints, Floats]:
+def _equal_but_for_tags(
+    table: Table, columns: Sequence[Column], rows: Ints
+) -> tuple[Ints, Ints, Floats]:
     """With no name to go by, measurements that are merely close say nothing."""
     filled = sum(~column.missing[rows] for column in columns)
     found = standard_repeats(columns, rows[np.asarray(filled) > len(columns) / 2])
     first = found.firsts[found.groups]
-    later = found.positions != first
-    score = 1.0 if len(columns) > 2 else DOUBTFUL
+    later = (found.positions != first) & (np.bincount(found.groups) <= MOST_ENTRIES)[found.groups]
+    # A plain running number may as well count seconds or years as entries.
+    counts_time = any(c.meaning.is_quantity and is_tag(c) for c in table.columns)
+    score = DOUBTFUL if counts_time or len(columns) < 3 else 1.0
     return first[later], found.positions[later], np.full(later.sum(), score)
 
 

@@ -25,7 +25,7 @@ from workbench.table.arrays import Floats, Mask
 # Alike pairs agree in a separating field less often than this, chance aside.
 RARELY = 0.35
 # Entries of one record agree in this share of what the separating fields say.
-MOSTLY = 0.78
+MOSTLY = 0.81
 
 
 def share_a_name(model: Model, pairs: Pairs) -> Mask:
@@ -45,7 +45,8 @@ def agree_in(model: Model, pairs: Pairs, separating: Mask) -> Mask:
     filled = np.array([np.maximum(f.codes[pairs.left], f.codes[pairs.right]) >= 0 for f in fields])
     levels = pairs.levels[separating]
     agreed = np.where(levels == SIMILAR, 0, _agreement(model, pairs)[separating])
-    agreed = np.maximum(agreed, 0.5 * np.isin(levels, (CLOSE, SIMILAR, UNKNOWN))) * filled
+    doubtful = np.select([np.isin(levels, (CLOSE, SIMILAR)), levels == UNKNOWN], [0.5, 0.7])
+    agreed = np.maximum(agreed, doubtful) * filled
     weights = model.information[separating]
     by_count = agreed.sum(axis=0) > MOSTLY * filled.sum(axis=0)
     return np.asarray(by_count & (weights @ agreed > MOSTLY * (weights @ filled)))
@@ -97,12 +98,9 @@ def _agreement(model: Model, pairs: Pairs) -> Floats:
 
 
 def _credit(model: Model) -> Floats:
-    """How far each level counts as agreeing. One digit off is a slip in a phone number, but
-    another date."""
+    """How far each level (across) counts as agreeing in each field (down)."""
     credit = np.zeros((len(model.fields), UNKNOWN + 1))
     credit[:, SAME] = 1
-    wordy = np.array([field.nature == "words" for field in model.fields])
-    credit[wordy, CLOSE : PARTLY + 1] = 1, 1, 0.3
-    dialled = [field.is_name and not field.column.meaning.is_quantity for field in model.fields]
-    credit[dialled, CLOSE] = 1
+    credit[:, CLOSE] = [field.forgives_slips for field in model.fields]
+    credit[[field.nature == "words" for field in model.fields], SIMILAR : PARTLY + 1] = 1, 0.3
     return credit
