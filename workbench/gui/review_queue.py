@@ -16,7 +16,7 @@ from workbench.history.revision import Revision
 from workbench.table.arrays import Ints
 
 # Longer lists of cells are gone through as the check gave them, so that no key waits for a sort.
-MOST_SORTED = 20_000
+MOST_SORTED = 5_000
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,8 @@ class Queue:
     def rest_of_finding(self, hit: Hit, direction: int = 1) -> Hit | None:
         parts = hit.finding.flagged[::direction]
         later = parts[parts.index(hit.part) + 1 :]
-        others = (self._hits(hit.finding, part, direction) for part in later)
-        return next(chain(self._hits(hit.finding, hit.part, direction, hit), *others), None)
+        others = (other for part in later for other in self._hits(hit.finding, part, direction))
+        return next(chain(self._hits(hit.finding, hit.part, direction, hit), others), None)
 
     def first_of(self, findings: list[Finding], direction: int = 1) -> Hit | None:
         """Going backwards, it is the last cell of the first finding that has one."""
