@@ -66,6 +66,8 @@ class Review(Cursor):
     def start(self) -> None:
         """Go to the most valuable problem among the rows shown."""
         self.keyboard_wanted.emit()
+        if self.document.jobs.is_busy(SHEET):
+            self._wait_for(SHEET)
         self.in_turn(self._move_on)
 
     def decide(self, decision: Callable[[Review, Hit], object]) -> None:

@@ -48,7 +48,6 @@ class Cursor(QObject):
 
         display.place_changed.connect(self._follow_grid)
         display.place_wanted.connect(self._wake)
-        display.filters_changed.connect(lambda: self._wait_for(SHEET))
         display.sheet_changed.connect(self._look)
         self.document.problems_changed.connect(self._look)
         self.document.jobs.changed.connect(self._catch_up)
@@ -190,7 +189,9 @@ class Cursor(QObject):
             if document.is_checked:
                 self._being_judged.clear()
             self._look()
-        if self._awaited and not any(map(jobs.is_busy, self._awaited)):
+        # An action is over a moment before the job for its sheet has begun.
+        is_fresh = self.display.sheet.problems is document.problems
+        if self._awaited and is_fresh and not any(map(jobs.is_busy, self._awaited)):
             self._awaited.clear()
             self._run_keys()
             self.changed.emit()
