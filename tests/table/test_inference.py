@@ -35,3 +35,12 @@ def test_na_is_a_gap_where_the_table_uses_it_so_but_never_among_codes():
 def test_numbers_in_another_unit_are_not_read_as_the_columns_own():
     numbers = table_of(x="72 kg|80 KG|176 lb|64 kg|70")["x"].numbers
     assert str(numbers.tolist()) == "[72.0, 80.0, nan, 64.0, 70.0]"
+
+
+@pytest.mark.parametrize("mark", [".", ","])
+def test_a_mark_that_reads_either_way_in_a_semicolon_file_is_not_guessed(open_text, mark):
+    project = open_text(f"item;price\nbolt;1{mark}234\nnut;2{mark}500\npin;980\n")
+    assert project.table["price"].meaning.decimal is None
+    assert "Thousands or decimals?" in [finding.title for finding in project.check()]
+    project.apply({"step": "standardise_numbers", "columns": "price", "decimal": mark})
+    assert project.to_pandas().price.tolist() == [1.234, 2.5, 980]

@@ -15,7 +15,7 @@ from workbench.steps.edits import SetMissing
 from workbench.steps.numbers import StandardiseNumbers
 from workbench.table.arrays import Array, Mask, matches, overlaid, same, to_mask
 from workbench.table.column import Column
-from workbench.table.numbers import split_numbers
+from workbench.table.numbers import EITHER_MARK, split_numbers
 from workbench.table.table import Table
 
 _BOUND = r"^[<>≤≥~]=? ?-?\d[\d.,]*$|^\d[\d.,]* ?(\+|or more|or less)$"
@@ -26,14 +26,16 @@ FEW_NUMBERS = 12
 
 @column_check("format", "type")
 def number_formats(table: Table, column: Column) -> Iterator[Finding]:
-    if column.meaning.type != "number" or column.is_plain_numbers:
+    if column.meaning.type != "number":
         return
     if column.meaning.decimal is None:
-        doubtful = matches(column.distinct_tidy, r"\d,\d")
-        reason = f"The comma in {example(column, doubtful)} could mark thousands or decimals."
+        doubtful = matches(column.distinct_tidy, EITHER_MARK)
+        reason = f"The sign in {example(column, doubtful)} could mark thousands or decimals."
         yield from Problem("format", "likely", "Thousands or decimals?", reason).in_values(
             table, column, doubtful, offer=StandardiseNumbers(columns=(column.name,), decimal=".")
         )
+        return
+    if column.is_plain_numbers:
         return
     unread = ~column.distinct_missing & ~UnitSurvey.of(column).accounted_for
     foreign, respelt = _in_the_other_convention(column, unread)

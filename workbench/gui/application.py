@@ -25,8 +25,6 @@ def run(path: Path | None) -> int:
     window = start_window(app)
     if path:
         window.open_file(path)
-    else:
-        window.jobs.run("open", "Getting ready", load_workspace)
     # Every action is already on disk, so Ctrl+C may simply end the process.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     return app.exec()
@@ -43,6 +41,7 @@ def start_window(app: QApplication) -> MainWindow:
     app.styleHints().colorSchemeChanged.connect(lambda: apply_theme(window.preferences.theme))
     _collect_garbage_on_this_thread(window)
     window.show()
+    window.jobs.run("open", "Getting ready", load_workspace)
     return window
 
 

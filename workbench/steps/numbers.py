@@ -60,7 +60,7 @@ class StandardiseNumbers(RewriteStep):
         if decimal := self.decimal or column.meaning.decimal:
             return decimal
         raise WorkbenchError(
-            f"The commas in {quoted(column.name)} could be decimal marks or thousands marks. "
+            f"The marks in {quoted(column.name)} could be decimal marks or thousands marks. "
             "Choose the decimal mark."
         )
 

@@ -169,7 +169,7 @@ def unless_quantity(column: Column) -> str | None:
     if column.meaning.type != "number":
         return f"it holds {'dates' if column.meaning.type == 'date' else 'text'}, not numbers"
     if column.meaning.decimal is None:
-        return "its commas could be decimal marks or thousands marks; standardise its numbers first"
+        return "its decimal mark is not settled; standardise its numbers first"
     return None if column.meaning.is_quantity else "its numbers are labels (nominal)"
 
 

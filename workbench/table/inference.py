@@ -16,7 +16,7 @@ from workbench.table.column import Column
 from workbench.table.dates import DATE_PATTERN, split_at_clock, split_dates
 from workbench.table.marks import MARKS_AMONG_VALUES, marks_in, with_marks_of_the_table
 from workbench.table.meaning import DateOrder, DecimalMark, Meaning
-from workbench.table.numbers import NumberParts, split_numbers
+from workbench.table.numbers import EITHER_MARK, NumberParts, split_numbers
 from workbench.table.table import Rows, Table
 from workbench.table.text import shaped, tidied
 from workbench.table.units import FEET_AND_INCHES, Unit, known_unit, unit_before_remark, unit_of
@@ -127,7 +127,7 @@ def _decimal_mark(cells: Cells) -> DecimalMark | None:
 
 
 def _plain_meaning(cells: Cells, decimal: DecimalMark | None) -> Meaning:
-    if decimal is None and not matches(cells.text, r"\d,\d").any():
+    if decimal is None and not matches(cells.text, EITHER_MARK).any():
         decimal = "."
     return Meaning(type="number", decimal=decimal)
 

@@ -29,6 +29,8 @@ from workbench.table.meaning import DecimalMark, Meaning
 from workbench.table.text import tidied
 from workbench.table.units import FEET_AND_INCHES, is_same_unit, multiplied, unit_of
 
+# 1,234 and 1.234 read as a thousand and more, or as one and a bit.
+EITHER_MARK = r"(^|[^\d.,])[1-9]\d{0,2}[.,]\d{3}($|[^\d.,])"
 _PREFIX = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|JPY|CHF|CAD|AUD|INR|CNY) ?"
 _SUFFIX = r""" ?[\pL\p{Sc}%‰°★'"′″]\D{0,30}"""
 _EXPONENT = r"(?:[eE][-+]?\d{1,3})?"
