@@ -40,7 +40,7 @@ def typed(column: Column) -> Typed:
 
 def _numbers(column: Column) -> Array | str:
     if column.meaning.decimal is None:
-        return "its marks could stand for decimals or for thousands"
+        return "its marks could be decimal marks or thousands marks"
     plain = pc.if_else(column.distinct_missing, NO_TEXT, column.number_parts.plain)
     unfit = np.isnan(column.distinct_numbers) | matches(plain, r"^0\d")
     if fault := _unfit(column, unfit, "will not convert to a number"):
