@@ -159,6 +159,13 @@ def test_a_wrong_total_is_recomputed_and_a_missing_one_filled():
     assert float(suggested(project, "gap")[9, "total"]) == float(right[8])
 
 
+def test_a_small_slip_is_not_lost_in_a_rounded_quotient():
+    prices, counts = list(range(30, 70)), [1 + row % 6 for row in range(40)]
+    totals = [price * count for price, count in zip(prices, counts, strict=True)]
+    project = changed({"price": prices, "count": counts, "cost": totals}, cost={2: 67})
+    assert suggested(project) == {(2, "cost"): "62"}
+
+
 def test_a_total_is_not_recomputed_from_a_count_that_may_be_wrong():
     other = 2 + orders()["count"][2] % 7
     assert suggested(changed(orders(), count={3: other})) == {(3, "total"): "", (3, "count"): ""}

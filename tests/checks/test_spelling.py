@@ -53,6 +53,7 @@ def test_a_variant_is_merged(odd, usual):
         ("Prednisone", "Prednisolone"),
         ("Hanson", "Hansen"),
         ("Hendry County", "Henry County"),
+        ("Ralls County", "Falls County"),
         ("Female", "Male"),
         ("Inactive", "Active"),
         ("Enfermera", "Enfermero"),
@@ -148,3 +149,18 @@ def test_texts_one_edit_apart_are_always_paired(one, other):
 def test_a_merge_never_changes_a_digit(values):
     for old, new in likely(values[:2] * 9 + values).items():
         assert old.count("1") == new.count("1")
+
+
+def test_a_short_and_badly_typed_list_is_still_a_list():
+    odd = {
+        "Rmoe": "Rome",
+        "Pariss": "Paris",
+        "Berlni": "Berlin",
+        "Lodnon": "London",
+        "Londno": "London",
+        "Parsis": "Paris",
+        "Brelin": "Berlin",
+    }
+    merged = likely(["Rome", "Paris", "Berlin", "London"] * 5 + list(odd))
+    assert merged.items() <= odd.items()
+    assert len(merged) >= 5

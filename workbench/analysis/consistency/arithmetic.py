@@ -50,19 +50,18 @@ def discover_arithmetic(table: Table) -> Iterator[Arithmetic]:
 
 
 def _best_first(screened: list[tuple[Equation, float]], found: list[Measure]) -> list[Equation]:
+    direct = {e.members for e, _ in screened if e.is_exact and not e.shape.is_inverse}
+
     def rank(item: tuple[Equation, float]) -> tuple[float, bool, int, bool, int]:
         equation, share = item
-        named = not _RESULT_WORDS.isdisjoint(name_words(equation.result.column.name))
-        inverse = "- {" in equation.shape.formula[:8] or "/ {" in equation.shape.formula
-        place = found.index(equation.result)
+        shape, name = equation.shape, name_words(equation.result.column.name)
+        named = not _RESULT_WORDS.isdisjoint(name)
+        # Rounding hides slips: count = total / price fits rows that total = price * count fails.
+        blunt = shape.is_inverse and shape.is_product and equation.members in direct
+        fit = round(share, 2) - 0.2 * blunt - 0.1 * (not equation.is_exact)
         # A result usually stands to the right of what it is worked out from.
-        return (
-            -round(share, 2) + 0.1 * (not equation.is_exact),
-            not named,
-            len(equation.terms),
-            inverse and not named,
-            -place,
-        )
+        place = found.index(equation.result)
+        return -fit, not named, len(equation.terms), shape.is_inverse and not named, -place
 
     return [equation for equation, _ in sorted(screened, key=rank)]
 

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from workbench.analysis.consistency.candidates import Key
 from workbench.analysis.consistency.votes import Votes
 from workbench.analysis.labels import Labels
-from workbench.table.arrays import Ints, matches
+from workbench.table.arrays import Ints
 
 
 def without_bad_keys(votes: list[Votes]) -> list[Votes]:
@@ -31,11 +32,13 @@ def without_bad_keys(votes: list[Votes]) -> list[Votes]:
             continue
         # Of two columns that accuse each other, the one at odds with more others is wrong.
         lead = _count(by_key.get((v.target,), []), rows) - strangers
-        trusted = _is_code(v.key.parts[0]) and not _is_code(v.target)
+        trusted = v.key.outranks(v.target)
         undecided = (key_blame == blame) & (lead < (0 if trusted else 1))
         doubted = v.is_plausible & (undecided | (estranged & (blame < strangers)))
         doubted |= v.needs_second_key & (blame < 2)
-        judged.append(replace(v, likely=v.likely & ~doubted).taken(key_blame <= blame))
+        outranked = any(Key((v.target,)).outranks(part) for part in v.key.parts)
+        cleared = (key_blame > blame) | (undecided & (lead <= 0) & outranked)
+        judged.append(replace(v, likely=v.likely & ~doubted).taken(~cleared))
     return judged
 
 
@@ -43,11 +46,6 @@ def _count(lists: list[Ints], rows: Ints) -> Ints:
     """How many of the lists each row is in."""
     ordered = np.sort(np.concatenate([rows[:0], *lists]))
     return np.searchsorted(ordered, rows, "right") - np.searchsorted(ordered, rows)
-
-
-def _is_code(labels: Labels) -> bool:
-    """A slip seldom turns one code into another that is in use, so it is believed over a name."""
-    return bool(matches(labels.text(np.arange(min(len(labels), 200))), r"^\S*\d\S*$").mean() > 0.8)
 
 
 def each_cell_once(votes: list[Votes]) -> list[Votes]:

@@ -10,7 +10,7 @@ from workbench import progress
 from workbench.analysis.consistency.search import sample_rows, within_reach
 from workbench.analysis.grouping import renumbered
 from workbench.analysis.labels import NONE, Labels
-from workbench.table.arrays import Floats, Ints, Mask
+from workbench.table.arrays import Floats, Ints, Mask, matches
 
 SAMPLE_ROWS = 3_000
 LEAST_PAIRS = 6
@@ -29,6 +29,10 @@ class Key:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(part.column.name for part in self.parts)
+
+    def outranks(self, other: Labels) -> bool:
+        """A slip seldom turns one code into another in use, so a code is believed over a name."""
+        return _holds_codes(self.parts[0]) and not _holds_codes(other)
 
     def groups(self) -> tuple[Ints, int]:
         """Each row's group, or NONE; and how many there are."""
@@ -88,6 +92,11 @@ def candidates(columns: list[Labels]) -> list[Candidate]:
         ):
             chosen.append(doubles[target])
     return sorted(chosen, key=lambda candidate: -candidate.strength)
+
+
+def _holds_codes(labels: Labels) -> bool:
+    some = labels.text(np.arange(min(len(labels), 200)))
+    return bool(matches(some, r"^\S*\d\S*$").mean() > 0.8)
 
 
 def _can_be_key(labels: Labels) -> bool:

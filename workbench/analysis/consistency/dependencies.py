@@ -119,7 +119,7 @@ def _dissent(
     # A value found under one key only may be a finer detail: a small town's second zip.
     local = meant & (target.counts[values] == own) & (not target.column.meaning.is_quantity)
     coarser = np.count_nonzero(tally.established) < 0.8 * np.count_nonzero(tally.top > 1)
-    local &= ~((coarser | tally.resembles[options]) & (top >= 10 * own))
+    local &= ~((coarser | key.outranks(target) | tally.resembles[options]) & (top >= 8 * own))
     # Where one value fills most rows, each rare one loses every vote, right or not.
     local |= meant & ~tally.established[values] & ~tally.resembles[options] & (target.chance > 0.5)
     return Votes(

@@ -30,6 +30,8 @@ class Shape:
     compute: Callable[..., Floats]
     symmetric: int = 0  # how many of the first terms can change places
     is_product: bool = False
+    # A sum or a product, solved for one of its terms.
+    is_inverse: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,9 +107,9 @@ _OF_TWO = (
     _sum_of(2),
     Shape("{0} * {1}", lambda a, b: a * b, 2, is_product=True),
     Shape("{0} * {1} / 100", lambda a, b: a * b / 100, 2, is_product=True),
-    Shape("{0} - {1}", lambda a, b: a - b),
-    Shape("{0} / {1}", lambda a, b: a / b, is_product=True),
-    Shape("{0} / {1} * 100", lambda a, b: a / b * 100, is_product=True),
+    Shape("{0} - {1}", lambda a, b: a - b, is_inverse=True),
+    Shape("{0} / {1}", lambda a, b: a / b, is_product=True, is_inverse=True),
+    Shape("{0} / {1} * 100", lambda a, b: a / b * 100, is_product=True, is_inverse=True),
     Shape("{0} * (1 - {1})", lambda a, b: a * (1 - b), is_product=True),
     Shape("{0} * (1 - {1} / 100)", lambda a, b: a * (1 - b / 100), is_product=True),
     Shape("{0} * (1 + {1})", lambda a, b: a * (1 + b), is_product=True),

@@ -25,7 +25,8 @@ from workbench.wording import counted
 
 SHORTEST_WORD = 5
 LEAST_USES_OF_A_WORD = 8
-MOST_VALUES_FOR_WORDS = 100_000
+# Past this many distinct values, a column is searched only if some of them are common.
+MANY_VALUES = 100_000
 
 _PEOPLE = """first last full given family middle maiden nick surname forename firstname lastname
     fullname author authors patient customer client employee student person contact member owner
@@ -122,7 +123,7 @@ def misspellings(column: Column, table: Table | None = None) -> Spellings:
     return both.taken(order[np.unique(both.distinct[order], return_index=True)[1]])
 
 
-def names_people(column: Column) -> bool:
+def _names_people(column: Column) -> bool:
     words = name_words(column.name)
     return words in (["name"], ["names"]) or (
         not set(_PEOPLE.split()).isdisjoint(words) and (len(words) == 1 or "name" in words)
@@ -142,29 +143,23 @@ def _holds_addresses(column: Column) -> bool:
 def _has_phrases(column: Column) -> bool:
     if column.meaning.type != "text" or is_prose(column):
         return False
-    if not LEAST_USES_OF_A_WORD < len(column.counts) <= MOST_VALUES_FOR_WORDS:
+    if not LEAST_USES_OF_A_WORD < len(column.counts) <= MANY_VALUES:
         return False
     sample = sample_of(column)
-    if not len(sample) or has(sample, r"\S \S").mean() < 0.2 or names_people(column):
+    if not len(sample) or has(sample, r"\S \S").mean() < 0.2 or _names_people(column):
         return False
     return not is_made_of_names(sample)
 
 
 def _of_values(column: Column, table: Table | None) -> Spellings | None:
-    if column.meaning.type == "text":
-        unreadable = None
-    else:
-        is_date = column.meaning.type == "date"
-        parts = column.date_parts if is_date else None
-        read = parts.is_date | parts.ambiguous if parts else column.number_parts.is_number
-        unreadable = ~read & ~column.distinct_missing
+    unreadable = _unreadable(column)
     if column.counts.max(initial=0) < 2 or (unreadable is not None and not unreadable.any()):
         return None
-    if len(column.counts) > MOST_VALUES_FOR_WORDS and not _has_common_values(column):
+    if len(column.counts) > MANY_VALUES and not _has_common_values(column):
         return None
     labels = labels_of(column)
     terms = Terms(labels.text(np.arange(len(labels))), labels.counts)
-    personal = names_people(column)
+    personal = _names_people(column)
 
     def find_pairs() -> Pairs:
         if unreadable is not None:
@@ -183,15 +178,24 @@ def _of_values(column: Column, table: Table | None) -> Spellings | None:
     return _by_distinct(labels, terms, pairs.taken(chosen), likely, reasons)
 
 
+def _unreadable(column: Column) -> Mask | None:
+    """Among numbers or dates, only what cannot be read as one can be misspelt."""
+    if column.meaning.type == "text":
+        return None
+    if column.meaning.type == "date":
+        read = column.date_parts.is_date | column.date_parts.ambiguous
+    else:
+        read = column.number_parts.is_number
+    return ~read & ~column.distinct_missing
+
+
 def _has_common_values(column: Column) -> bool:
     counts = column.counts[~column.distinct_missing]
-    return bool(counts.max() >= 5 * counts.mean())
+    return bool(counts.max() >= 10 * counts.mean())
 
 
 def _term_pairs(terms: Terms, personal: bool) -> Pairs:
-    if not terms.is_closed:
-        personal = personal or is_made_of_names(terms.text[:: len(terms.counts) // 1_000 + 1])
-    pairs = spelling_pairs(terms, personal)
+    pairs = spelling_pairs(terms, personal or None)
     return pairs if personal else pairs.followed_by(abbreviation_pairs(terms))
 
 
@@ -211,12 +215,12 @@ def _by_distinct(
 
 
 def _cached_pieces(column: Column, separator: str) -> Spellings | None:
-    key = ("spelling of pieces", column.meaning, separator, names_people(column))
+    key = ("spelling of pieces", column.meaning, separator, _names_people(column))
     return column.cells.derived(key, lambda: _of_pieces(column, separator))
 
 
 def _of_pieces(column: Column, separator: str) -> Spellings | None:
-    pieces, personal = Pieces(column, separator), names_people(column)
+    pieces, personal = Pieces(column, separator), _names_people(column)
     terms = pieces.terms
     pairs = _word_pairs(pieces) if separator == " " else _term_pairs(terms, personal)
     chosen, likely = _decide(terms, pairs, RowEvidence.none(len(pairs)), personal)

@@ -48,6 +48,8 @@ class Likeness:
     vouched: Mask
     # That is an everyday English word.
     ordinary: Mask
+    # The letters in the target's words that differ.
+    letters: Ints
 
     def is_any(self, *differences: Difference) -> Mask:
         return np.isin(self.difference, differences)
@@ -123,7 +125,9 @@ def compare(variants: Array, targets: Array) -> Likeness:
     plain = np.select([difference == kind for kind in plain_when], list(plain_when.values()), False)
     real_words = (known >= RARE_WORD) & (own.letters >= SHORTEST_WORD)
     edits[same_letters] = 0
-    return Likeness(difference, edits, plain, unheard_of, real_words, vouched, theirs.ordinary)
+    return Likeness(
+        difference, edits, plain, unheard_of, real_words, vouched, theirs.ordinary, theirs.letters
+    )
 
 
 def abbreviations(short: Array, long: Array) -> Mask:

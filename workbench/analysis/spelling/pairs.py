@@ -1,10 +1,18 @@
 """Judging by text and counts whether a rare term is another spelling of a common one."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow.compute as pc
 
 from workbench.analysis.labels import totals
-from workbench.analysis.spelling.lexicon import commonness, folded, has_unknown_word, spaced_words
+from workbench.analysis.spelling.lexicon import (
+    commonness,
+    folded,
+    has_unknown_word,
+    is_made_of_names,
+    spaced_words,
+)
 from workbench.analysis.spelling.likeness import (
     Difference,
     abbreviations,
@@ -25,13 +33,19 @@ MOST_TERMS_FOR_ABBREVIATIONS = 300
 _ENDS_AS_A_NOUN = r"(?i)(logy|ics|ment|[st]ion|ing|[ae]ry|[ae]nce|ity|ative|ist|ical)$"
 
 
-def spelling_pairs(terms: Terms, personal: bool) -> Pairs:
-    """`personal` terms name people, among whom an odd spelling is often the right one."""
+def spelling_pairs(terms: Terms, personal: bool | None) -> Pairs:
+    """`personal` terms name people, among whom an odd spelling is often the right one. Where
+    that is not known, an open-ended list of names is taken to."""
     targets = targets_among(terms)
     variant, target = near_pairs(terms, targets)
-    return (
-        _Judge(terms, targets, variant, target, personal).pairs() if len(variant) else Pairs.none()
-    )
+    if not len(variant):
+        return Pairs.none()
+    outshone = (terms.counts[variant] == 1) & (terms.counts[target] >= 5)
+    terms = replace(terms, slips=len(np.unique(variant[outshone])))
+    if personal is None:
+        sample = terms.text[:: len(terms.counts) // 1_000 + 1]
+        personal = not terms.is_closed and is_made_of_names(sample)
+    return _Judge(terms, targets, variant, target, personal).pairs()
 
 
 class _Judge:
@@ -82,15 +96,15 @@ class _Judge:
     def _by_text(self) -> Mask:
         likeness, rare, common, terms = self.likeness, self.rare, self.common, self.terms
         outnumbered = np.where(self.only_marks, common > rare, common >= LEAST_RATIO * rare)
+        telling = (likeness.ordinary & self.resized) | (likeness.letters >= 8)
         # A word that somebody has used is a slip only in a short list: Hendry is a county too.
-        slip = terms.is_short_list & (common >= 5 * rare) & (likeness.ordinary | self.swapped)
+        slip = terms.is_short_list & (common >= 5 * rare) & (telling | self.swapped)
         slip |= likeness.unheard_of
         strong = likeness.plain & outnumbered & (slip | ~self.misspelt)
         abound = (self._ways(strong) >= 4) & (common >= 15 * rare)
         # A long list has room for real names two letters from another: Colwall, Cornwall.
         trusted = (likeness.edits == 1) | terms.is_short_list | abound
         # Chance does not repeat itself, unless slips abound: an odd spelling that recurs is meant.
-        telling = likeness.ordinary | (lengths(self.texts[1]) >= 8)
         habit = likeness.vouched & (self.swapped | (telling & terms.is_short_list))
         trusted &= (rare <= 2) | habit | abound
         strong &= trusted | ~self.misspelt

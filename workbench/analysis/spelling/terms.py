@@ -27,11 +27,13 @@ class Terms:
 
     text: Array  # the commonest way of writing each
     counts: Ints
+    # How many of those that occur once lie near a far commoner one.
+    slips: int = 0
 
     @property
     def is_closed(self) -> bool:
         """Whether a new row would seldom bring a new term."""
-        once = np.count_nonzero(self.counts == 1)
+        once = np.count_nonzero(self.counts == 1) - self.slips
         return bool(once <= max(3, 0.2 * self.counts.sum()))
 
     @property
