@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic.fields import FieldInfo
 
 from workbench.errors import WorkbenchError
@@ -16,7 +16,10 @@ M = TypeVar("M")
 class Input:
     """How a form asks for a parameter whose type alone does not say."""
 
-    kind: Literal["column", "columns", "value", "item", "formula", "file", "hidden"]
+    kind: Literal[
+        "column", "columns", "order", "value", "item", "formula", "file", "hidden",
+        "table", "other_column", "other_columns",
+    ]  # fmt: skip
     # For a value, or an item of a list: the parameter that names the columns to offer them from.
     of: str = "column"
 
@@ -36,13 +39,13 @@ class Labels:
         self.labels = labels
 
 
-def _one_or_many(value: object) -> object:
-    return (value,) if isinstance(value, str) else value
+def one_or_many(value: object) -> object:
+    return (value,) if isinstance(value, str | dict | BaseModel) else value
 
 
 ColumnName = Annotated[str, Input("column")]
 ColumnNames = Annotated[
-    tuple[str, ...], BeforeValidator(_one_or_many), Input("columns"), Field(min_length=1)
+    tuple[str, ...], BeforeValidator(one_or_many), Input("columns"), Field(min_length=1)
 ]
 RowIds = Annotated[tuple[int, ...], Input("hidden")]
 SomeRowIds = Annotated[tuple[int, ...] | None, Input("hidden")]
@@ -68,7 +71,10 @@ class Declared(BaseModel):
             fault = error.errors()[0]
             name = str(fault["loc"][0]) if fault["loc"] else ""
             message = fault["msg"].removeprefix("Value error, ")
-            if fault["type"] == "extra_forbidden":
+            inner = [part for part in fault["loc"][1:] if isinstance(part, str)]
+            if inner and fault["type"] in ("missing", "extra_forbidden"):
+                message = f"{inner[-1]} is {'needed' if fault['type'] == 'missing' else 'unknown'}"
+            elif fault["type"] == "extra_forbidden":
                 message = f"no such parameter; there are {', '.join(cls.model_fields)}"
             elif fault["type"] == "too_short":
                 message = "choose at least one"
@@ -76,6 +82,15 @@ class Declared(BaseModel):
 
     def changed(self, **parameters: Any) -> Self:
         return self.model_copy(update=parameters)
+
+
+class ColumnRecord(Declared):
+    """One of a list of settings, for which a column's name alone will do."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_name(cls, given: Any) -> Any:
+        return {"column": given} if isinstance(given, str) else given
 
 
 def marker(field: FieldInfo, kind: type[M]) -> M | None:

@@ -1,6 +1,7 @@
 """Steps on columns whose cells are lists, such as tags or the answers to a multiple choice."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 
 import numpy as np
 import pyarrow as pa
@@ -8,11 +9,17 @@ import pyarrow.compute as pc
 from pydantic import Field
 
 from workbench import progress
+from workbench.analysis.column_kinds import list_separator
 from workbench.analysis.list_items import Items, items_of, likely_separator
-from workbench.declarations import Input, Labels
-from workbench.steps.step import Learned, RowLimited, learned_for
+from workbench.declarations import ColumnName, Input, Labels
+from workbench.errors import WorkbenchError
+from workbench.steps.deriving import with_new_columns
+from workbench.steps.step import Learned, RowLimited, Step, learned_for
 from workbench.table.arrays import NO_TEXT, Array, same, texts, to_mask
+from workbench.table.cells import Cells
 from workbench.table.column import Column
+from workbench.table.meaning import Meaning
+from workbench.table.new_rows import check_row_count, multiplied, text_origins
 from workbench.table.parts import training
 from workbench.table.table import Table
 from workbench.wording import counted, listed, quoted
@@ -76,3 +83,112 @@ class RenameItems(RowLimited):
         marks = pc.if_else(is_spaced, separator + " ", separator)
         rejoined = pc.binary_join(pa.ListArray.from_arrays(offsets, items.text), marks)
         return pc.if_else(touched, rejoined, NO_TEXT)
+
+
+class _OfOneList(Step):
+    column: ColumnName = Field(title="Column", description="The column of lists.")
+    separator: Separator = None
+
+    @classmethod
+    def proposed(cls, table: Table, given: Mapping[str, Any]) -> dict[str, Any]:
+        return {"column": next((c.name for c in table.columns[:50] if list_separator(c)), None)}
+
+    def reads(self) -> tuple[str, ...]:
+        return (self.column,)
+
+
+class ItemsToRows(_OfOneList):
+    """Give each item of a list a row of its own. The rest of the row is repeated."""
+
+    id = "items_to_rows"
+    title = "Split lists into rows"
+    icon = "table-row-plus-after"
+    menu = ("Clean", "Lists")
+
+    @property
+    def learns(self) -> bool:
+        return False
+
+    def fit(self, table: Table) -> Learned:
+        separator = self.separator or likely_separator(training(table)[self.column])
+        return {self.column: {"separator": separator}}
+
+    def apply(self, table: Table, learned: Learned) -> Table:
+        column = table[self.column]
+        items = items_of(column, self.separator or learned_for(column, learned)["separator"])
+        lengths = np.bincount(items.owners, minlength=len(column.counts))
+        copies = np.maximum(lengths, 1)[column.codes]
+        check_row_count(int(copies.sum()))
+        parents = np.repeat(np.arange(len(table)), copies)
+        nth = np.arange(len(parents)) - (np.cumsum(copies) - copies)[parents]
+        codes = column.codes[parents]
+        # A cell with no items stays as it is.
+        starts = np.where(
+            lengths, np.cumsum(lengths) - lengths, len(items.text) + np.arange(len(lengths))
+        )
+        cells = Cells.from_codes(
+            starts[codes] + nth, pa.concat_arrays([items.text, column.distinct])
+        )
+        longer = multiplied(table, parents, text_origins(cells.values)[cells.codes])
+        return longer.replacing(column.with_cells(cells))
+
+    def describe(self) -> str:
+        return f"Split the lists in {self.column} into rows"
+
+
+class ItemsToColumns(_OfOneList):
+    """Make a column for each item, with 1 where the list has it and 0 where it does not."""
+
+    id = "items_to_columns"
+    title = "Split lists into columns"
+    icon = "table-column-plus-after"
+    menu = ("Clean", "Lists")
+
+    most: int = Field(
+        50,
+        title="At most this many columns",
+        description="The commonest items get one each; the rest share one named “other”.",
+        ge=1,
+        le=2_000,
+    )
+    keep: bool = Field(
+        True, title="Keep the old column", description="Otherwise the new ones take its place."
+    )
+
+    def fit(self, table: Table) -> Learned:
+        column = table[self.column]
+        separator = self.separator or likely_separator(column)
+        items = items_of(column, separator).each_once()
+        found = pa.table({"item": items.cells.values, "rows": items.rows_by_item(column)})
+        if not len(found):
+            raise WorkbenchError(f"{quoted(self.column)} has no items.")
+        commonest = found.sort_by([("rows", "descending"), ("item", "ascending")])["item"]
+        named = commonest[: self.most].to_pylist()
+        return {
+            self.column: {"separator": separator, "items": named, "other": len(found) > self.most}
+        }
+
+    def apply(self, table: Table, learned: Learned) -> Table:
+        column = table[self.column]
+        known = learned_for(column, learned)
+        items = items_of(column, known["separator"])
+        places = (
+            pc.index_in(items.text, texts(known["items"])).fill_null(len(known["items"])).to_numpy()
+        )
+        names = dict.fromkeys(table.names)
+        new = []
+        for place, item in enumerate(
+            progress.track([*known["items"], *["other"] * known["other"]])
+        ):
+            flags = np.where(column.distinct_missing, 2, 0).astype(np.int32)
+            flags[items.owners[places == place]] = 1
+            name = f"{self.column}_{item}"
+            while name in names:
+                name += "_"
+            names[name] = None
+            cells = Cells.from_codes(flags[column.codes], pa.array([0, 1, None], pa.int8()))
+            new.append(Column(name, cells, Meaning(type="number", attribute="asymmetric_binary")))
+        return with_new_columns(table, new, self.reads(), () if self.keep else self.reads())
+
+    def describe(self) -> str:
+        return f"Split the lists in {self.column} into a column for each item"

@@ -122,8 +122,8 @@ class ColumnsStep(Step):
         return listed(self.columns) if len(self.columns) < 5 else f"{len(self.columns):,} columns"
 
 
-class RowLimited(ColumnsStep):
-    """A step on columns that can be limited to some rows."""
+class RowsChoice(Step):
+    """A step that can be limited to some rows."""
 
     rows: SomeRowIds = Field(None, title="Rows", description="Row ids; all rows if left out.")
 
@@ -137,9 +137,16 @@ class RowLimited(ColumnsStep):
         return None if self.rows is None else table.rows.positions(self.rows)
 
     @property
+    def _limit(self) -> str:
+        return "" if self.rows is None else f" ({counted(len(self.rows), 'chosen row')})"
+
+
+class RowLimited(RowsChoice, ColumnsStep):
+    """A step on columns that can be limited to some rows."""
+
+    @property
     def _subject(self) -> str:
-        limit = "" if self.rows is None else f" ({counted(len(self.rows), 'chosen row')})"
-        return super()._subject + limit
+        return super()._subject + self._limit
 
 
 class RewriteStep(RowLimited):

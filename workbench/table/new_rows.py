@@ -9,13 +9,17 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from workbench.table.arrays import Ints
+from workbench import progress
+from workbench.errors import WorkbenchError
+from workbench.table.arrays import Array, Ints, run_together
 from workbench.table.cells import Cells
 from workbench.table.table import Rows, Table
 
 # Ids stay below 2**53, and so exact in any tool, for the first 9,000 steps.
 KEYS_PER_STEP = 10**12
+MOST_ROWS = 20_000_000
 
 
 def row_keys(*origins: Ints) -> Ints:
@@ -47,15 +51,47 @@ def row_label(row_id: int) -> str:
 
 def gathered(table: Table, positions: Ints, ids: Ints) -> Table:
     """The rows at these positions, which may repeat, under these ids. -1 gives an empty row."""
-    columns = []
-    for column in table.columns:
-        values = column.cells.values
-        empty = pa.array([""]) if column.cells.is_text else pa.nulls(1, values.type)
-        codes = np.append(column.codes, len(values))[positions]
-        columns.append(
-            column.with_cells(Cells.from_codes(codes, pa.concat_arrays([values, empty])))
-        )
+    columns = (c.with_cells(gathered_cells(c.cells, positions)) for c in table.columns)
     return replace(table, columns=tuple(columns), rows=Rows(ids))
+
+
+def gathered_cells(cells: Cells, positions: Ints) -> Cells:
+    progress.report()
+    present = positions >= 0
+    if len(positions) < len(cells.values) or not present.any():
+        values = cells.values.take(pa.array(cells.codes).take(pa.array(positions, mask=~present)))
+        return Cells.of(values.fill_null("") if cells.is_text else values)
+    codes, values = cells.codes[positions], cells.values
+    if not present.all():
+        empty = pa.array([""]) if cells.is_text else pa.nulls(1, values.type)
+        codes[~present], values = len(values), pa.concat_arrays([values, empty])
+    return Cells.from_codes(codes, values)
+
+
+def multiplied(table: Table, parents: Ints, origins: Ints) -> Table:
+    """Each row once or more, `parents` ascending, and an empty row for -1. A row's first copy
+    keeps its id, and `origins` tells the other rows apart."""
+    is_further = (np.diff(parents, prepend=-1) == 0) | (parents < 0)
+    if not is_further.any():
+        return table if len(parents) == len(table) else table.select(parents)
+    ids = np.append(table.rows.ids, 0)[parents]
+    ids[is_further] = -row_keys(ids[is_further], origins[is_further])
+    return gathered(table, parents, ids)
+
+
+def check_row_count(count: int) -> None:
+    if count > MOST_ROWS:
+        raise WorkbenchError(f"That would make {count:,} rows; a step may make {MOST_ROWS:,}.")
+
+
+def text_origins(text: Array) -> Ints:
+    """A number for each value that depends on its text alone, for `row_keys`."""
+    lengths = np.asarray(pc.binary_length(text), np.int64)
+    ends = np.cumsum(lengths)
+    content = np.frombuffer(run_together(text), np.uint8)
+    places = np.arange(len(content)) - np.repeat(ends - lengths, lengths)
+    sums = np.cumsum(_scrambled((places << 8 | content).view(np.uint64)))
+    return np.asarray(np.diff(np.append(np.uint64(0), sums)[np.append(0, ends)]).view(np.int64))
 
 
 def stacked(top: Cells, bottom: Cells) -> Cells:

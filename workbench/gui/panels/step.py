@@ -9,14 +9,16 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
+from workbench.declarations import Input, marker
 from workbench.gui.document import Document
 from workbench.gui.widgets.editors import ChoiceEditor
 from workbench.gui.widgets.form import Form
 from workbench.gui.widgets.plain import Sign, button, frame, label, row, stack, styled
+from workbench.gui.widgets.table_editors import TableEditor
 from workbench.history.history import Draft, History
 from workbench.history.revision import Entry
 from workbench.project.project import Project
-from workbench.steps.step import RowLimited, Step
+from workbench.steps.step import RowsChoice, Step
 from workbench.table.arrays import Ints
 from workbench.table.table import Table
 from workbench.wording import counted
@@ -74,7 +76,17 @@ class StepPanel(QFrame):
     def _show_form(self, values: Mapping[str, Any], table: Table) -> None:
         step, self._table = self._step, table
         choices = {column.name: step.refusal(column) for column in table.columns}
-        self.form = Form(step, choices, {**step.proposed(table, values), **values}, table=table)
+        if choices.get(values.get("column", "")):
+            values = {name: value for name, value in values.items() if name != "column"}
+        tables = {
+            name: TableEditor(self._document.jobs, "form")
+            for name, field in step.model_fields.items()
+            if marker(field, Input) == Input("table")
+        }
+        for editor in tables.values():
+            editor.loaded.connect(self._propose)
+        values = {**step.proposed(table, values), **values}
+        self.form = Form(step, choices, values, editors=tables, table=table)
         self.form.edited.connect(self._pause.start)
         self._fields.addWidget(self.form)
         self._fields.addWidget(self._scope())
@@ -85,13 +97,17 @@ class StepPanel(QFrame):
                 self.setFocus()
         self._preview()
 
+    def _propose(self) -> None:
+        for name, value in self._step.proposed(self._table, self.form.parameters()).items():
+            self.form.editors[name].set_value(value)
+
     def _scope(self) -> QWidget:
         """Says which rows the step takes, and offers the choice if there is one."""
         if rows := self.form.fixed.get("rows"):
             return label(f"Takes {counted(len(rows), 'chosen row')}.", "hint")
         if self._shown_rows is None:
             return label("Takes all rows.", "hint")
-        if not issubclass(self._step, RowLimited):
+        if not issubclass(self._step, RowsChoice):
             return label("Takes all rows, not only those shown.", "hint", wrap=True)
         shown = f"Only the {len(self._shown_rows):,} shown"
         self.scope = ChoiceEditor({False: "All rows", True: shown})

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any, cast
 
@@ -123,39 +122,6 @@ class NamedTextEditor(SuggestingEditor):
         super().set_value(self._labels.get(value, value))
 
 
-class FormulaEditor(TextEditor):
-    """Completes the word being typed."""
-
-    def __init__(self, words: list[str]) -> None:
-        super().__init__()
-        self._completer = QCompleter(words, self)
-        self._completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-        self._completer.setFilterMode(Qt.MatchFlag.MatchContains)
-        self._completer.setWidget(self.line)
-        self._completer.activated.connect(self._complete)
-        self.line.textEdited.connect(self._suggest)
-
-    def _word(self) -> str:
-        typed = self.line.text()[: self.line.cursorPosition()]
-        if typed.count('"') % 2:
-            return ""
-        if typed.count("`") % 2:
-            return typed[typed.rindex("`") :]
-        return typed[len(re.sub(r"[^\W\d]\w*$", "", typed)) :]
-
-    def _suggest(self) -> None:
-        word = self._word()
-        self._completer.setCompletionPrefix(word)
-        if word and self._completer.currentCompletion() not in ("", word):
-            self._completer.complete()
-        elif popup := self._completer.popup():
-            popup.hide()
-
-    def _complete(self, word: str) -> None:
-        self.line.cursorBackward(True, len(self._word()))
-        self.line.insert(word)
-
-
 class FileEditor(TextEditor):
     def __init__(self) -> None:
         super().__init__()
@@ -205,7 +171,7 @@ class ChoiceEditor(Editor):
 class TicksEditor(Editor):
     """Several of a list, in the order they were ticked."""
 
-    def __init__(self, choices: ColumnChoices) -> None:
+    def __init__(self, choices: ColumnChoices, shown: int = SHOWN_COLUMNS) -> None:
         super().__init__()
         self._ticked: list[str] = []
         self.list = styled(QListWidget(), "field")
@@ -219,11 +185,11 @@ class TicksEditor(Editor):
             if refusal:
                 item.setFlags(Qt.ItemFlag.NoItemFlags)
                 item.setToolTip(tooltip(f"Not for this column: {refusal}."))
-        self.list.setFixedHeight(23 * min(len(choices), SHOWN_COLUMNS) + 8)
+        self.list.setFixedHeight(23 * min(len(choices), shown) + 8)
         self.list.itemPressed.connect(self._toggle)
         self.list.installEventFilter(self)
         self._hold(self.list)
-        if len(choices) > SHOWN_COLUMNS:
+        if len(choices) > shown:
             search = named(QLineEdit(placeholderText="Find", clearButtonEnabled=True), "Find")
             search.textChanged.connect(self._narrow)
             every = button("All", lambda: self.set_value(self._on_offer()), "link")

@@ -19,17 +19,17 @@ from workbench.gui.widgets.editors import (
     Editor,
     FileEditor,
     FlagEditor,
-    FormulaEditor,
     LinesEditor,
     NamedTextEditor,
     PairsEditor,
     TextEditor,
     TicksEditor,
 )
+from workbench.gui.widgets.formula_editor import FormulaEditor
+from workbench.gui.widgets.list_editors import ChoicesEditor, OrderEditor, RecordsEditor
 from workbench.gui.widgets.plain import frame, label, row, stack, tooltip
+from workbench.gui.widgets.table_editors import OtherColumnEditor, OtherColumnsEditor
 from workbench.gui.widgets.value_editors import MappingEditor, Offer, ValueEditor, ValuesEditor
-from workbench.table.formulas.formula import column_reference
-from workbench.table.formulas.functions import FUNCTIONS
 from workbench.table.table import Table
 
 D = TypeVar("D", bound=Declared)
@@ -48,6 +48,7 @@ class Form(QWidget, Generic[D]):
         hints: bool = True,
         compact: bool = False,
         table: Table | None = None,
+        titles: bool = True,
     ) -> None:
         """Parameters that are hidden or left out keep their `values`. `editors` replace those
         that would be generated. A `compact` form is one line. Values are offered from
@@ -56,6 +57,8 @@ class Form(QWidget, Generic[D]):
         self._declared = declared
         self.fixed = dict(values or {})
         self.editors: dict[str, Editor] = {}
+        # What the form around this one holds, if there is one.
+        self._around: Mapping[str, Any] = {}
         self._blocks: dict[str, QWidget] = {}
         for name, field in declared.model_fields.items():
             if name in leave_out:
@@ -67,13 +70,15 @@ class Form(QWidget, Generic[D]):
             editor.set_value(self.fixed.pop(name, default))
             editor.edited.connect(self._on_edit)
             self.editors[name] = editor
-            self._blocks[name] = _block(field, editor, hints and not compact)
+            self._blocks[name] = _block(field, editor, hints and not compact, titles)
         if compact:
             self.setLayout(line := row(*self._blocks.values()))
             for place in range(line.count()):
                 line.setStretch(place, 1 if place else 2)
         else:
-            self.setLayout(stack(*self._blocks.values(), spacing=12 if hints else 8))
+            self.setLayout(
+                stack(*self._blocks.values(), spacing=12 if hints else 8 if titles else 4)
+            )
         self._show_what_matters()
 
     def parameters(self) -> dict[str, Any]:
@@ -83,6 +88,10 @@ class Form(QWidget, Generic[D]):
     def maker(self, **more: Any) -> Callable[[], D]:
         """Read the form now. What is returned validates it, which may be slow, on any thread."""
         return partial(_validated, self._declared, self.parameters() | more)
+
+    def follow(self, around: Mapping[str, Any]) -> None:
+        self._around = around
+        self._show_what_matters()
 
     def _matters(self, name: str) -> bool:
         when = marker(self._declared.model_fields[name], OnlyWhen)
@@ -94,13 +103,35 @@ class Form(QWidget, Generic[D]):
     def _show_what_matters(self) -> None:
         for name, block in self._blocks.items():
             block.setVisible(self._matters(name))
-        parameters = self.parameters()
+        parameters = {**self._around, **self.parameters()}
         for editor in self.editors.values():
             editor.follow(parameters)
 
     def _on_edit(self) -> None:
         self._show_what_matters()
         self.edited.emit()
+
+
+class RecordEditor(Editor):
+    """A form within a form, without titles."""
+
+    def __init__(
+        self,
+        declared: type[Declared],
+        columns: ColumnChoices,
+        table: Table | None,
+        values: Mapping[str, Any],
+    ) -> None:
+        super().__init__()
+        self.form = Form(declared, columns, values, hints=False, table=table, titles=False)
+        self._hold(self.form, self.form.edited)
+        self.setFocusProxy(next(iter(self.form.editors.values())))
+
+    def value(self) -> dict[str, Any]:
+        return self.form.parameters()
+
+    def follow(self, parameters: Mapping[str, Any]) -> None:
+        self.form.follow({"table": parameters.get("table")})
 
 
 def _validated(declared: type[D], parameters: Mapping[str, Any]) -> D:
@@ -115,13 +146,16 @@ def _validated(declared: type[D], parameters: Mapping[str, Any]) -> D:
         raise
 
 
-def _block(field: FieldInfo, editor: Editor, hints: bool) -> QWidget:
+def _block(field: FieldInfo, editor: Editor, hints: bool, titled: bool) -> QWidget:
     title, description = field.title or "", field.description or ""
-    control = editor.focusProxy() or editor
-    control.setAccessibleName(title)
+    if not isinstance(editor, RecordsEditor):
+        (editor.focusProxy() or editor).setAccessibleName(title)
+    if not titled and isinstance(editor, TextEditor):
+        editor.line.setPlaceholderText(title)
     editor.setToolTip(tooltip(description))
-    parts: list[QWidget] = [] if isinstance(editor, FlagEditor) else [label(title, "section")]
-    parts.append(editor)
+    parts: list[QWidget] = [editor]
+    if titled and not isinstance(editor, FlagEditor):
+        parts.insert(0, label(title, "section"))
     if hints and title != "Columns":
         parts.append(label(description, "hint", wrap=True))
     return frame(stack(*parts, spacing=4))
@@ -144,9 +178,18 @@ def _editor(field: FieldInfo, columns: ColumnChoices, table: Table | None) -> Ed
             return TicksEditor(columns)
         case "column":
             none: dict[str | None, str] = {None: labels.get(None, "None")} if optional else {}
-            return ChoiceEditor(none | {name: name for name in columns})
+            # It is optional only because it does not always matter.
+            if marker(field, OnlyWhen) and None not in labels:
+                none = {}
+            return ChoiceEditor(none | {name: name for name in columns if not columns[name]})
+        case "order":
+            return OrderEditor(columns)
+        case "other_column":
+            return OtherColumnEditor({None: labels[None]} if optional else {})
+        case "other_columns":
+            return OtherColumnsEditor()
         case "formula":
-            return FormulaEditor([*map(column_reference, columns), *(f"{f}(" for f in FUNCTIONS)])
+            return FormulaEditor(columns)
         case "file":
             return FileEditor()
     if kind is bool and not optional:
@@ -155,6 +198,12 @@ def _editor(field: FieldInfo, columns: ColumnChoices, table: Table | None) -> Ed
         choices = [None] * optional + list(get_args(kind) or (True, False))
         return ChoiceEditor({choice: labels.get(choice) or _spelt(choice) for choice in choices})
     if get_origin(kind) is tuple:
+        item = get_args(kind)[0]
+        if get_origin(item) is Literal:
+            return ChoicesEditor({c: labels.get(c) or _spelt(c) for c in get_args(item)})
+        if isinstance(item, type) and issubclass(item, Declared):
+            make = partial(RecordEditor, item, columns, table)
+            return RecordsEditor(make, labels.get("add", "Add"), least=int(field.is_required()))
         return LinesEditor()
     if get_origin(kind) is dict:
         return PairsEditor(headings)

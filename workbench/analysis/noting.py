@@ -1,0 +1,13 @@
+"""Telling the user about the values that a step cannot deal with."""
+
+from workbench.table.arrays import Mask
+from workbench.table.column import Column
+from workbench.wording import counted, quoted
+
+
+def values_noted(column: Column, marked: Mask, what: str) -> list[str]:
+    """A sentence on the distinct values marked, or none if there are none."""
+    if not marked.any():
+        return []
+    example = quoted(column.distinct[int(marked.argmax())].as_py())
+    return [f"{counted(int(column.counts[marked].sum()), 'value')} {what}, such as {example}."]

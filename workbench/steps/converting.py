@@ -1,0 +1,123 @@
+"""Changing a column's type."""
+
+from typing import Annotated, Literal
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic import Field
+
+from workbench import progress
+from workbench.analysis.noting import values_noted
+from workbench.declarations import Labels, OnlyWhen
+from workbench.steps.dates import StandardiseDates
+from workbench.steps.numbers import StandardiseNumbers
+from workbench.steps.step import ColumnsStep, Learned
+from workbench.table.arrays import NO_TEXT, Array, Mask, among, as_text, matches, overlaid
+from workbench.table.column import Column
+from workbench.table.dates import split_dates
+from workbench.table.meaning import DateOrder, DecimalMark
+from workbench.table.table import Table
+
+Target = Literal["number", "date", "true_false", "text"]
+_TARGETS = {"number": "Numbers", "date": "Dates", "true_false": "True or false", "text": "Text"}
+_MARKS = {None: "As the column has it", ".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
+_ORDERS = {None: "Only where the column settles it", "dmy": "Day first", "mdy": "Month first"}
+_STORED = {
+    "written": "Written out, or as 20310704",
+    "spreadsheet": "Spreadsheet day numbers: 48033",
+    "unix": "Seconds since 1970: 1940889600",
+}
+_TRUE, _FALSE = ("true", "t", "yes", "y", "1"), ("false", "f", "no", "n", "0")
+# Spreadsheets count a 29 February 1900 that never was, so earlier day numbers are unreliable.
+_SPREADSHEET_DAYS, _SPREADSHEET_1970 = (61, 2_958_465), 25_569
+_UNIX_SECONDS = (-6e10, 2.5e11)
+
+
+class ConvertType(ColumnsStep):
+    """Turn values into numbers, dates, true or false, or text. A cell that will not convert stays
+    as it is."""
+
+    id = "convert_type"
+    title = "Convert type"
+    icon = "swap-horizontal-circle-outline"
+    menu = ("Clean", "Values")
+
+    to: Annotated[Target, Labels(_TARGETS)] = Field(
+        "number", title="Convert to", description="What the values should be."
+    )
+    decimal: Annotated[DecimalMark | None, Labels(_MARKS), OnlyWhen("to", ("number",))] = Field(
+        None, title="Decimal mark", description="How to read the numbers as they are now."
+    )
+    dates: Annotated[
+        Literal["written", "spreadsheet", "unix"], Labels(_STORED), OnlyWhen("to", ("date",))
+    ] = Field("written", title="The dates are now", description="They become 2031-07-04.")
+    order: Annotated[DateOrder | None, Labels(_ORDERS), OnlyWhen("to", ("date",))] = Field(
+        None, title="Day order", description="How to read a date such as 04/07/2031."
+    )
+
+    def apply(self, table: Table, learned: Learned) -> Table:
+        return table.replacing(
+            *(self._converted(c, table) for c in progress.track(self.chosen(table)))
+        )
+
+    def notes(self, table: Table) -> list[str]:
+        columns = (self._converted(column, table) for column in self.chosen(table))
+        stuck = ((column, self._unconverted(column)) for column in columns)
+        said = (values_noted(c, marked, f"in {c.name} will not convert") for c, marked in stuck)
+        return [note for notes in said for note in notes][:5]
+
+    def describe(self) -> str:
+        return f"Converted {self._subject} to {_TARGETS[self.to].lower()}"
+
+    def _converted(self, column: Column, table: Table) -> Column:
+        name = (column.name,)
+        if self.to == "number":
+            numbers = StandardiseNumbers(columns=name, decimal=self.decimal)
+            return numbers.apply(table.only(name), {})[column.name]
+        if self.to == "date":
+            column = column.rewritten(self._from_digits(column))
+            dates = StandardiseDates(columns=name, order=self.order)
+            return dates.apply(table.with_columns([column]), {})[column.name]
+        if self.to == "text":
+            column = column.with_cells(column.cells.mapped(column.distinct))
+            is_text = column.meaning.type == "text"
+            return column if is_text else column.with_meaning(type="text", attribute="nominal")
+        words = pc.utf8_lower(column.distinct_tidy)
+        no = pc.if_else(among(words, _FALSE), "false", NO_TEXT)
+        new = pc.if_else(
+            column.distinct_missing, NO_TEXT, pc.if_else(among(words, _TRUE), "true", no)
+        )
+        if new.null_count == len(new):
+            return column
+        return column.rewritten(new).with_meaning(type="text", attribute="symmetric_binary")
+
+    def _from_digits(self, column: Column) -> Array:
+        """Dates that are stored as numbers, written out."""
+        if self.dates == "written":
+            compact = r"^((?:1[6-9]|2[01])\d\d)(\d\d)(\d\d)$"
+            dashed = pc.replace_substring_regex(column.distinct_tidy, compact, r"\1-\2-\3")
+            is_date = matches(column.distinct_tidy, compact) & split_dates(dashed, None).is_date
+            return pc.if_else(is_date, dashed, NO_TEXT)
+        numbers = column.distinct_numbers
+        low, high = _UNIX_SECONDS if self.dates == "unix" else _SPREADSHEET_DAYS
+        usable = (numbers >= low) & (numbers <= high)
+        seconds = numbers[usable]
+        if self.dates == "spreadsheet":
+            seconds = ((seconds - _SPREADSHEET_1970) * 86_400).round()
+        moments = pa.array((seconds * 1e6).round().astype("datetime64[us]"))
+        written = as_text(moments)
+        if self.dates == "spreadsheet":
+            written = pc.replace_substring(written, " 00:00:00", "")
+        return overlaid(pa.nulls(len(numbers), pa.string()), usable, written)
+
+    def _unconverted(self, column: Column) -> Mask:
+        match self.to:
+            case "number":
+                converted = column.number_parts.is_bare
+            case "date":
+                converted = column.date_parts.is_date
+            case "true_false":
+                converted = among(column.distinct, ("true", "false"))
+            case "text":
+                converted = ~column.distinct_missing
+        return ~converted & ~column.distinct_missing

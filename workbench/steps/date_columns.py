@@ -1,0 +1,288 @@
+"""New columns from dates, and dates from their parts."""
+
+from collections.abc import Mapping
+from datetime import date
+from typing import Annotated, Any, Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic import Field
+
+from workbench.analysis.periods import WEEKDAYS, local_moments, unless_dates, unread_dates
+from workbench.declarations import ColumnName, Input, Labels, OnlyWhen
+from workbench.steps.deriving import DerivingStep, NewName, per_value
+from workbench.table.arrays import Array, Floats, Moments, texts, to_floats, to_mask
+from workbench.table.cells import Cells
+from workbench.table.column import Column
+from workbench.table.dates import MONTHS, split_dates
+from workbench.table.formulas.functions import FUNCTIONS
+from workbench.table.inference import name_words
+from workbench.table.meaning import Meaning
+from workbench.table.table import Table
+from workbench.wording import counted, listed, quoted
+
+Part = Literal[
+    "year", "quarter", "month", "month_name", "week", "day", "weekday", "is_weekend",
+    "day_of_year", "date", "hour", "minute",
+]  # fmt: skip
+_PART_NAMES = {
+    "week": "Week of the year (ISO)",
+    "day": "Day of the month",
+    "weekday": "Day of the week",
+    "is_weekend": "Saturday or Sunday?",
+    "day_of_year": "Day of the year",
+    "date": "The date without its time",
+}
+_LEVELS = {"month_name": MONTHS, "weekday": WEEKDAYS}
+_PART_WORDS = {
+    "year": {"year", "yr", "yyyy", "yy", "y"},
+    "month": {"month", "mo", "mon", "mm", "m"},
+    "day": {"day", "dy", "dd", "d"},
+    "time": {"time", "clock", "hour"},
+}
+
+OptionalColumn = Annotated[str | None, Input("column")]
+
+
+class _FromDates(DerivingStep):
+    @classmethod
+    def refusal(cls, column: Column) -> str | None:
+        return unless_dates(column)
+
+
+class DateParts(_FromDates):
+    """Make columns for the year, the month, the day of the week or other parts of a date."""
+
+    id = "date_parts"
+    title = "Parts of a date"
+    icon = "calendar-range"
+    menu = ("Clean", "New columns")
+
+    column: ColumnName = Field(title="Column", description="A column of dates.")
+    parts: Annotated[tuple[Part, ...], Labels(_PART_NAMES)] = Field(
+        ("year", "month"), title="Parts", description="Each becomes a column.", min_length=1
+    )
+
+    def reads(self) -> tuple[str, ...]:
+        return (self.column,)
+
+    def derived(self, table: Table) -> dict[str, Cells]:
+        column = table[self.column]
+        moments = pa.array(local_moments(column), from_pandas=True)
+        timed = pc.if_else(pc.equal(column.date_parts.clock, ""), None, moments)
+        return {
+            name: per_value(column, _part(timed if part in ("hour", "minute") else moments, part))
+            for name, part in self._names(table).items()
+        }
+
+    def meaning_of(self, name: str, cells: Cells, table: Table) -> Meaning:
+        part = self._names(table)[name]
+        if part in _LEVELS:
+            return Meaning(attribute="ordinal", levels=_LEVELS[part])
+        if part == "is_weekend":
+            return Meaning(attribute="symmetric_binary")
+        return Meaning(type="date" if part == "date" else "number", attribute="interval")
+
+    def notes(self, table: Table) -> list[str]:
+        return unread_dates(table[self.column])
+
+    def describe(self) -> str:
+        parts = listed(part.replace("_", " ") for part in self.parts)
+        return f"Took the {parts} from {self.column}"
+
+    def _names(self, table: Table) -> dict[str, Part]:
+        return {table.free_name(f"{self.column}_{part}"): part for part in self.parts}
+
+
+class Age(_FromDates):
+    """Count the whole years from a date of birth to another date."""
+
+    id = "age"
+    title = "Age from a birth date"
+    icon = "cake-variant-outline"
+    menu = ("Clean", "New columns")
+
+    column: ColumnName = Field(title="Date of birth", description="A column of dates.")
+    at: Annotated[OptionalColumn, Labels({None: "One fixed day"})] = Field(
+        None, title="Age at", description="Another column of dates, or one day for all rows."
+    )
+    day: Annotated[date, OnlyWhen("at", (None,))] = Field(
+        default_factory=date.today,
+        title="Day",
+        description="Written as 2031-07-04. It is recorded, so the ages never change.",
+    )
+    name: NewName = None
+
+    def reads(self) -> tuple[str, ...]:
+        return (self.column, *filter(None, [self.at]))
+
+    def derived(self, table: Table) -> dict[str, Cells]:
+        start, end = self._days(table)
+        years = FUNCTIONS["years_between"].run(
+            *(pa.array(d, from_pandas=True) for d in (start, end))
+        )
+        return {self.name or table.free_name("age"): Cells.of(pc.if_else(start > end, None, years))}
+
+    def meaning_of(self, name: str, cells: Cells, table: Table) -> Meaning:
+        return Meaning(type="number", attribute="ratio")
+
+    def notes(self, table: Table) -> list[str]:
+        start, end = self._days(table)
+        notes = [note for name in self.reads() for note in unread_dates(table[name])]
+        if unborn := int((start > end).sum()):
+            notes.append(f"{counted(unborn, 'row')} left empty, as the birth comes later.")
+        return notes
+
+    def describe(self) -> str:
+        return f"Worked out the age from {self.column} at {self.at or self.day}"
+
+    def _days(self, table: Table) -> tuple[Moments, Moments]:
+        start = _days(table[self.column])
+        fixed = np.full(len(table), self.day, "datetime64[D]")
+        return start, _days(table[self.at]) if self.at else fixed
+
+
+class DateFromParts(DerivingStep):
+    """Make a date from columns for its year, month and day. An impossible date is left empty."""
+
+    id = "date_from_parts"
+    title = "Date from its parts"
+    icon = "calendar-plus"
+    menu = ("Clean", "New columns")
+
+    year: ColumnName = Field(title="Year", description="With four digits.")
+    month: ColumnName = Field(title="Month", description="Numbers, or names in English.")
+    day: Annotated[OptionalColumn, Labels({None: "The first of the month"})] = Field(
+        None, title="Day", description="The day of the month."
+    )
+    name: NewName = None
+
+    @classmethod
+    def proposed(cls, table: Table, given: Mapping[str, Any]) -> dict[str, Any]:
+        return _named_like(table, ("year", "month", "day"))
+
+    def reads(self) -> tuple[str, ...]:
+        return (self.year, self.month, *filter(None, [self.day]))
+
+    def derived(self, table: Table) -> dict[str, Cells]:
+        days = pa.array(self._dates(table), from_pandas=True)
+        return {self.name or table.free_name("date"): Cells.of(days)}
+
+    def meaning_of(self, name: str, cells: Cells, table: Table) -> Meaning:
+        return Meaning(type="date", attribute="interval")
+
+    def notes(self, table: Table) -> list[str]:
+        return _not_dates(table, self.reads(), self._dates(table))
+
+    def describe(self) -> str:
+        return f"Made {self.name or 'a date'} from {listed(self.reads())}"
+
+    def _dates(self, table: Table) -> Moments:
+        year, month = _whole(table[self.year].numbers, 1000, 9999), _months(table[self.month])
+        day = _whole(table[self.day].numbers, 1, 31) if self.day else np.ones(len(table))
+        known = ~np.isnan(year + month + day)
+        months = (
+            np.where(known, (year - 1970) * 12 + month - 1, 0).astype(int).astype("datetime64[M]")
+        )
+        days = months + np.where(known, day - 1, 0).astype(int).astype("timedelta64[D]")
+        is_real = known & (days.astype("datetime64[M]") == months)
+        return np.where(is_real, days, np.datetime64("NaT", "D"))
+
+
+class DateWithTime(DerivingStep):
+    """Make one column from a column of dates and a column of times of day."""
+
+    id = "date_with_time"
+    title = "Date and time together"
+    icon = "calendar-clock"
+    menu = ("Clean", "New columns")
+
+    date: ColumnName = Field(title="Date", description="A column of dates.")
+    time: ColumnName = Field(title="Time", description="Such as 21:30, 21.30.00 or 9:30 pm.")
+    name: NewName = None
+
+    @classmethod
+    def proposed(cls, table: Table, given: Mapping[str, Any]) -> dict[str, Any]:
+        dates = [{"date": c.name} for c in table.columns if c.meaning.type == "date"]
+        return next(iter(dates), {}) | _named_like(table, ("time",))
+
+    def reads(self) -> tuple[str, ...]:
+        return (self.date, self.time)
+
+    def derived(self, table: Table) -> dict[str, Cells]:
+        moments = pa.array(self._moments(table), from_pandas=True)
+        return {self.name or table.free_name("date_time"): Cells.of(moments)}
+
+    def meaning_of(self, name: str, cells: Cells, table: Table) -> Meaning:
+        return Meaning(type="date", attribute="interval")
+
+    def notes(self, table: Table) -> list[str]:
+        return _not_dates(table, self.reads(), self._moments(table))
+
+    def describe(self) -> str:
+        return f"Made {self.name or 'one column'} from {self.date} and {self.time}"
+
+    def _moments(self, table: Table) -> Moments:
+        time = table[self.time]
+        clock = time.distinct_tidy
+        for loose, strict in (
+            (r"^(\d\d?)\.(\d\d)\.(\d\d)$", r"\1:\2:\3"),
+            (r"(?i)^(\d\d?) ?([ap]\.?m\.?)$", r"\1:00 \2"),
+        ):
+            clock = pc.replace_substring_regex(clock, loose, strict)
+        parts = split_dates(pc.binary_join_element_wise("1970-01-01", clock, " "), None)
+        is_time = to_mask(pc.match_substring(clock, ":"))
+        since_midnight = parts.moments - np.datetime64(0, "us")
+        since_midnight[~is_time] = np.timedelta64("NaT", "us")
+        return np.asarray(_days(table[self.date]) + since_midnight[time.codes])
+
+
+def _days(column: Column) -> Moments:
+    return local_moments(column).astype("datetime64[D]")[column.codes]
+
+
+def _part(moments: Array, part: Part) -> Array:
+    match part:
+        case "month_name":
+            return texts(MONTHS).take(pc.subtract(pc.month(moments), 1))
+        case "weekday":
+            return texts(WEEKDAYS).take(pc.day_of_week(moments))
+        case "is_weekend":
+            return pc.greater(pc.day_of_week(moments), 4)
+        case "date":
+            return moments.cast(pa.date32())
+    return pc.call_function("iso_week" if part == "week" else part, [moments])
+
+
+def _whole(numbers: Floats, low: int, high: int) -> Floats:
+    return np.where(
+        (numbers >= low) & (numbers <= high) & (numbers == np.floor(numbers)), numbers, np.nan
+    )
+
+
+def _months(column: Column) -> Floats:
+    names = [name.lower() for name in MONTHS]
+    words = pc.utf8_rtrim(pc.utf8_lower(column.distinct_tidy), ".")
+    words = pc.replace_substring_regex(words, "^sept$", "sep")
+    named = to_floats(pc.index_in(words, texts(names + [name[:3] for name in names]))) % 12 + 1
+    return np.where(np.isnan(named), _whole(column.distinct_numbers, 1, 12), named)[column.codes]
+
+
+def _named_like(table: Table, parts: tuple[str, ...]) -> dict[str, Any]:
+    return {
+        part: name
+        for name in reversed(table.names)
+        for part in parts
+        if _PART_WORDS[part] & set(name_words(name))
+    }
+
+
+def _not_dates(table: Table, names: tuple[str, ...], result: Moments) -> list[str]:
+    columns = [table[name] for name in names]
+    failed = np.isnat(result) & ~np.logical_or.reduce([column.missing for column in columns])
+    if not failed.any():
+        return []
+    first = np.flatnonzero(failed)[:1]
+    example = quoted(" ".join(column.text_at(first)[0].as_py() for column in columns))
+    return [f"{counted(int(failed.sum()), 'row')} with no such date, such as {example}."]

@@ -1,0 +1,254 @@
+"""Bringing in the columns of a second table, by a key."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import BeforeValidator, Field
+
+from workbench import progress
+from workbench.analysis.groups import Groups
+from workbench.analysis.key_matching import Keys, conformed, twin_names
+from workbench.declarations import ColumnName, ColumnRecord, Input, Labels, one_or_many
+from workbench.steps.second_table import SecondTable, StoredTable
+from workbench.steps.step import Learned, Reach, Step
+from workbench.table.arrays import Ints, Mask
+from workbench.table.column import Column
+from workbench.table.new_rows import gathered_cells, multiplied
+from workbench.table.parts import data_columns
+from workbench.table.table import Table
+from workbench.wording import counted, listed, quoted
+
+_KEPT = {
+    "all": "All of this table (left join)",
+    "matched": "Only matched rows (inner join)",
+    "unmatched": "Only rows with no match",
+    "both": "All of both tables (full join)",
+}
+_SHARED = {
+    "both": "Keep both, side by side",
+    "fill": "Only fill this table's gaps",
+    "overwrite": "Prefer the second table's values",
+}
+
+
+class Key(ColumnRecord):
+    column: ColumnName = Field(title="Column", description="The key in this table.")
+    there: Annotated[str | None, Input("other_column"), Labels({None: "The same name there"})] = (
+        Field(None, title="In the second table", description="The key in the second table.")
+    )
+
+
+class _ByKey(Step):
+    table: SecondTable
+    keys: Annotated[tuple[Key, ...], BeforeValidator(one_or_many), Labels({"add": "Add a key"})] = (
+        Field(
+            title="Match on",
+            description="A column here, and its twin there. A gap matches nothing.",
+            min_length=1,
+        )
+    )
+    ignore_case: bool = Field(
+        False, title="Ignore letter case in keys", description="Stray spaces never matter."
+    )
+    bring: Annotated[tuple[str, ...], BeforeValidator(one_or_many), Input("other_columns")] = Field(
+        (), title="Columns to bring", description="Choose none to bring them all."
+    )
+    shared: Annotated[Literal["both", "fill", "overwrite"], Labels(_SHARED)] = Field(
+        "both", title="Columns in both tables", description="A gap never replaces a value."
+    )
+
+    @classmethod
+    def proposed(cls, table: Table, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The column that both have and that tells the second table's rows apart best."""
+        if not isinstance(stored := given.get("table"), StoredTable):
+            return {}
+        twins = twin_names(stored.table.names, table.names)
+        if not twins:
+            return {"keys": [{"there": name} for name in stored.table.names[:1]]}
+        best = max(twins, key=lambda name: len(stored.table[name].counts))
+        return {"keys": [{"column": twins[best], "there": best}]}
+
+    def reads(self) -> tuple[str, ...]:
+        return tuple(key.column for key in self.keys)
+
+    def _key_columns(self, table: Table) -> list[tuple[Column, Column]]:
+        twins = twin_names(self.reads(), self.table.table.names)
+        return [
+            (table[key.column], self.table.column(key.there or twins.get(key.column, key.column)))
+            for key in self.keys
+        ]
+
+    def _brought(self, table: Table) -> list[tuple[Column, Column | None]]:
+        """Each column to bring, and the column here that has its name."""
+        keys = {there.name for _, there in self._key_columns(table)}
+        names = self.bring or [name for name in self.table.table.names if name not in keys]
+        twins = twin_names(names, (column.name for column in data_columns(table)))
+        return [
+            (self.table.column(name), table[twins[name]] if name in twins else None)
+            for name in dict.fromkeys(names)
+        ]
+
+    def _with(self, table: Table, column: Column, twin: Column | None, there: Ints) -> Table:
+        """The table with this column's values from these rows of the second table."""
+        if twin is not None and self.shared != "both":
+            return table.replacing(_merged(table[twin.name], column, there, self.shared == "fill"))
+        new = Column(
+            table.free_name(column.name), gathered_cells(column.cells, there), column.meaning
+        )
+        return table.with_columns([*table.columns, new])
+
+    def _match_notes(self, table: Table, keys: Keys) -> list[str]:
+        pairs, unmatched = self._key_columns(table), keys.partners == 0
+        notes = [f"{int((~unmatched).sum()):,} of {counted(len(table), 'row')} matched."]
+        if (lost := unmatched & (keys.here >= 0)).any():
+            first = np.flatnonzero(lost)[:1]
+            example = quoted(", ".join(here.text_at(first)[0].as_py() for here, _ in pairs))
+            notes.append(f"{counted(int(lost.sum()), 'row')} found no match, such as {example}.")
+            loose = 0 if self.ignore_case else np.count_nonzero(Keys.of(pairs, True).partners[lost])
+            notes += [f"{loose:,} of them would if letter case were ignored."] if loose else []
+        if blank := int((keys.here < 0).sum()):
+            notes.append(f"{counted(blank, 'row')} with a gap in the key.")
+        return notes
+
+    def _conflict_notes(
+        self, twin: Column | None, column: Column, here: Ints, there: Ints
+    ) -> list[str]:
+        if twin is None:
+            return []
+        here, there = here[there >= 0], there[there >= 0]
+        if not (differs := _differing(twin, column, here, there)).any():
+            return []
+        mine, theirs = (
+            quoted(side.text_at(rows[differs][:1])[0].as_py())
+            for side, rows in ((twin, here), (column, there))
+        )
+        count = counted(int(differs.sum()), "conflict")
+        return [f"{count} in {twin.name}, such as {mine} here and {theirs} there."]
+
+    @property
+    def _on(self) -> str:
+        return listed(
+            k.column + (f" = {k.there}" if k.there not in (None, k.column) else "")
+            for k in self.keys
+        )
+
+
+class Join(_ByKey):
+    """Add the columns of a second table to the rows with the same key. A row that matches several
+    there is repeated for each."""
+
+    id = "join"
+    title = "Join a table"
+    icon = "set-center"
+    menu = ("Clean", "Combine")
+
+    keep: Annotated[Literal["all", "matched", "unmatched", "both"], Labels(_KEPT)] = Field(
+        "all", title="Rows to keep", description="Rows with no match get empty cells."
+    )
+
+    def replay_reach(self) -> Reach:
+        return "table" if self.keep == "both" else "row"
+
+    def apply(self, table: Table, learned: Learned) -> Table:
+        pairs = self._key_columns(table)
+        keys = Keys.of(pairs, self.ignore_case)
+        if self.keep == "unmatched":
+            return table.without_rows(np.flatnonzero(keys.partners))
+        here, there = keys.pairs(keep_unmatched=self.keep != "matched")
+        if self.keep == "both":
+            here = np.concatenate([here, np.full(len(keys.unused), -1)])
+            there = np.concatenate([there, keys.unused])
+        result = multiplied(table, here, there)
+        for mine, theirs in pairs if self.keep == "both" else ():
+            result = result.replacing(
+                _merged(result[mine.name], theirs, np.where(here < 0, there, -1), False)
+            )
+        for column, twin in progress.track(self._brought(table)):
+            result = self._with(result, column, twin, there)
+        return result
+
+    def notes(self, table: Table) -> list[str]:
+        keys = Keys.of(self._key_columns(table), self.ignore_case)
+        notes = self._match_notes(table, keys)
+        if self.keep == "unmatched":
+            return notes
+        if len(several := keys.partners[keys.partners > 1]):
+            notes.append(
+                f"{counted(len(several), 'row')} matched several, giving {several.sum():,}."
+            )
+        if len(keys.unused):
+            notes.append(
+                f"{counted(len(keys.unused), 'row')} of {self.table.name} matched nothing."
+            )
+        here, there = keys.pairs(keep_unmatched=False)
+        conflicts = (self._conflict_notes(twin, c, here, there) for c, twin in self._brought(table))
+        return notes + _first_few([note for some in conflicts for note in some])
+
+    def describe(self) -> str:
+        if self.keep == "unmatched":
+            return f"Kept the rows with no match in {self.table.name} on {self._on}"
+        kept = {"matched": ", keeping matched rows", "both": ", keeping the rows of both"}
+        return f"Joined {self.table.name} on {self._on}{kept.get(self.keep, '')}"
+
+
+class LookUp(_ByKey):
+    """Fetch values from a reference table, such as the city for a postcode. The rows stay as they
+    are, and a key with two different answers gets none."""
+
+    id = "look_up"
+    title = "Look up in a table"
+    icon = "table-search"
+    menu = ("Clean", "Combine")
+
+    def apply(self, table: Table, learned: Learned) -> Table:
+        keys = Keys.of(self._key_columns(table), self.ignore_case)
+        for column, twin in progress.track(self._brought(table)):
+            table = self._with(table, column, twin, _answers(keys, column)[0])
+        return table
+
+    def notes(self, table: Table) -> list[str]:
+        keys = Keys.of(self._key_columns(table), self.ignore_case)
+        doubts = []
+        for column, twin in progress.track(self._brought(table)):
+            there, unclear = _answers(keys, column)
+            if count := int(unclear.sum()):
+                doubts.append(f"{counted(count, 'row')} with several answers for {column.name}.")
+            doubts += self._conflict_notes(twin, column, np.arange(len(table)), there)
+        return self._match_notes(table, keys) + _first_few(doubts)
+
+    def describe(self) -> str:
+        return f"Looked up {listed(self.bring) or 'values'} in {self.table.name} by {self._on}"
+
+
+def _answers(keys: Keys, column: Column) -> tuple[Ints, Mask]:
+    """For each row here: the row there that answers it, or -1; and whether answers disagree."""
+    rows = np.flatnonzero((keys.there >= 0) & ~column.missing)
+    answers = Groups(keys.there, keys.count + 1).first_among(rows)
+    unclear = np.zeros(len(answers), bool)
+    first = answers[keys.there[rows]]
+    if len(later := rows[column.codes[rows] != column.codes[first]]):
+        unclear[
+            keys.there[later[_differing(column, column, later, answers[keys.there[later]])]]
+        ] = True
+    return np.where(unclear, -1, answers)[keys.here], unclear[keys.here]
+
+
+def _differing(mine: Column, theirs: Column, here: Ints, there: Ints) -> Mask:
+    """Where both have a value, and they are not the same one."""
+    values = Keys.of([(mine, theirs)])
+    left, right = values.here[here], values.there[there]
+    return np.asarray((left != right) & (left >= 0) & (right >= 0))
+
+
+def _merged(mine: Column, theirs: Column, there: Ints, only_gaps: bool) -> Column:
+    rows = np.flatnonzero(~np.append(theirs.missing, True)[there])
+    taken = mine.missing[rows]
+    if not only_gaps:
+        taken |= _differing(mine, theirs, rows, there[rows])
+    values = conformed(theirs, mine).text_at(there[rows[taken]])
+    return mine.with_cells(mine.cells.replaced(rows[taken], values))
+
+
+def _first_few(notes: list[str]) -> list[str]:
+    return notes if len(notes) <= 3 else [*notes[:2], f"And {len(notes) - 2} more such findings."]

@@ -1,0 +1,238 @@
+"""Hiding who is who.
+
+The seed is on record, so alone it must not give the random numbers away: anyone could then take
+the noise off again. They come from the seed together with a hash of the very values being hidden,
+which only someone who holds those values can work out.
+"""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic import Field
+
+from workbench import progress
+from workbench.analysis.groups import Groups, readable
+from workbench.analysis.periods import local_moments, unless_dates
+from workbench.analysis.precision import rounded_to
+from workbench.declarations import Input, Labels
+from workbench.errors import WorkbenchError
+from workbench.steps.step import ColumnsStep, Learned, Reach, Step, unless_quantity
+from workbench.steps.writing import with_numbers
+from workbench.table.arrays import Floats, Ints, joined, run_together
+from workbench.table.cells import Cells
+from workbench.table.column import Column
+from workbench.table.dates import order_of, write_days
+from workbench.table.meaning import ISO_DATE, Meaning
+from workbench.table.parts import is_test
+from workbench.table.table import Table
+from workbench.wording import counted, figure, quoted
+
+ID_DIGITS = 6
+
+Seed = Annotated[
+    int,
+    Field(title="Seed", description="It repeats the result, and cannot be used to undo it.", ge=0),
+]
+
+
+class _Hiding(ColumnsStep):
+    reach: ClassVar[Reach] = "table"
+    hides_values: ClassVar[bool] = True
+
+    def joined(self, other: Step) -> Step | None:
+        return None
+
+
+class Pseudonymise(_Hiding):
+    """Replace names or other identifiers with arbitrary ids. A value gets the same id wherever it
+    occurs in the chosen columns."""
+
+    id = "pseudonymise"
+    title = "Replace with arbitrary ids"
+    icon = "incognito"
+    menu = ("Clean", "Privacy")
+
+    prefix: str = Field("ID-", title="Ids start with", description="A number follows.")
+    seed: Seed = 0
+
+    def apply(self, table: Table, learned: Learned) -> Table:
+        columns = self.chosen(table)
+        values = Cells.of(pa.concat_arrays([column.distinct_tidy for column in columns]))
+        codes = np.split(values.codes, np.cumsum([len(column.counts) for column in columns])[:-1])
+        numbers = np.zeros(len(values.values), np.int64)
+        for rows in _parts(table):
+            seen = [
+                c[column.codes[rows]][~column.missing[rows]]
+                for c, column in zip(codes, columns, strict=True)
+            ]
+            new = np.asarray(pa.array(np.concatenate(seen)).unique())
+            new = new[numbers[new] == 0]
+            order = _generator(self.seed, columns, rows).permutation(len(new))
+            numbers[new] = numbers.max(initial=0) + 1 + order
+        ids = joined(self.prefix, pc.utf8_lpad(pa.array(numbers).cast(pa.string()), ID_DIGITS, "0"))
+        return table.replacing(
+            *(
+                Column(
+                    column.name,
+                    column.cells.mapped(pc.if_else(column.distinct_missing, "", ids.take(own))),
+                    Meaning(role="identifier", description=column.meaning.description),
+                    column.id,
+                )
+                for own, column in zip(codes, columns, strict=True)
+            )
+        )
+
+    def describe(self) -> str:
+        return f"Replaced {self._subject} with arbitrary ids"
+
+
+class _Perturbing(_Hiding):
+    def notes(self, table: Table) -> list[str]:
+        unread = (c.counts[~readable(c) & ~c.distinct_missing].sum() for c in self.chosen(table))
+        if count := int(sum(unread)):
+            return [f"{counted(count, 'value')} cannot be read, and will not be hidden."]
+        return []
+
+
+class PerturbNumbers(_Perturbing):
+    """Move each number up or down at random, so that it cannot be looked up. Totals and means
+    stay about the same."""
+
+    id = "perturb_numbers"
+    title = "Perturb numbers"
+    icon = "blur"
+    menu = ("Clean", "Privacy")
+
+    amount: float = Field(5, title="By up to", description="In either direction.", gt=0)
+    measure: Annotated[
+        Literal["percent", "units"],
+        Labels({"percent": "Percent of each value", "units": "The column's own units"}),
+    ] = Field("percent", title="Measured in", description="A percentage leaves 0 as it is.")
+    seed: Seed = 0
+
+    @classmethod
+    def refusal(cls, column: Column) -> str | None:
+        return unless_quantity(column)
+
+    def apply(self, table: Table, learned: Learned) -> Table:
+        for column in progress.track(self.chosen(table)):
+            table = table.replacing(self._perturbed(column, table))
+        return table
+
+    def notes(self, table: Table) -> list[str]:
+        notes = super().notes(table)
+        for column in self.chosen(table):
+            same = self._perturbed(column, table).numbers == column.numbers
+            if same.sum() > len(table) / 2:
+                notes.append(f"Most of {column.name} rounds back to what it was. Allow more.")
+        return notes
+
+    def describe(self) -> str:
+        percent = "%" * (self.measure == "percent")
+        return f"Moved {self._subject} at random by up to {figure(self.amount)}{percent}"
+
+    def _perturbed(self, column: Column, table: Table) -> Column:
+        old, new = column.numbers, column.numbers.copy()
+        for rows in _parts(table):
+            noise = _generator(self.seed, [column], rows).uniform(-1, 1, len(rows)) * self.amount
+            with np.errstate(all="ignore"):
+                moved = old[rows] + (
+                    old[rows] * (noise / 100) if self.measure == "percent" else noise
+                )
+            # Finer digits than the column's would show the noise apart from the value.
+            new[rows] = rounded_to(moved, _decimals(old[rows]))
+        rows = np.flatnonzero(np.isfinite(new))
+        return with_numbers(column, rows, new[rows]).with_meaning(levels=())
+
+
+class PerturbDates(_Perturbing):
+    """Move dates by a random number of days. The dates in a row move together, so the time
+    between them stays true."""
+
+    id = "perturb_dates"
+    title = "Perturb dates"
+    icon = "calendar-question-outline"
+    menu = ("Clean", "Privacy")
+
+    days: int = Field(
+        30,
+        title="By up to this many days",
+        description="Either way, and never by none.",
+        ge=1,
+        le=36_500,
+    )
+    per: Annotated[str | None, Input("column"), Labels({None: "Each row"})] = Field(
+        None,
+        title="One shift for",
+        description="Choose a person's id to move all their rows alike.",
+    )
+    seed: Seed = 0
+
+    @classmethod
+    def refusal(cls, column: Column) -> str | None:
+        return unless_dates(column)
+
+    def reads(self) -> tuple[str, ...]:
+        return (*self.columns, *filter(None, [self.per]))
+
+    def apply(self, table: Table, learned: Learned) -> Table:
+        columns = self.chosen(table)
+        owners: Ints = np.arange(len(table))
+        if self.per:
+            person = table[self.per]
+            owners = np.where(person.missing, owners + len(person.counts), person.codes)
+        people = Groups.of(owners)
+        shifts = np.zeros(people.count, np.int64)
+        for rows in _parts(table):
+            new = np.asarray(pa.array(people.of_row[rows]).unique())
+            new = new[shifts[new] == 0]
+            drawn = _generator(self.seed, columns, rows).integers(-self.days, self.days, len(new))
+            shifts[new] = drawn + (drawn >= 0)
+        return table.replacing(
+            *(_shifted(c, shifts[people.of_row]) for c in progress.track(columns))
+        )
+
+    def describe(self) -> str:
+        per = f", alike for each {self.per}" if self.per else ""
+        return f"Moved {self._subject} at random by up to {counted(self.days, 'day')}{per}"
+
+
+def _parts(table: Table) -> Iterator[Ints]:
+    """Training rows first and apart, so that no test value has a say in theirs."""
+    test = is_test(table)
+    return (rows for rows in (np.flatnonzero(~test), np.flatnonzero(test)) if len(rows))
+
+
+def _generator(seed: int, columns: Sequence[Column], rows: Ints) -> np.random.Generator:
+    secret = hashlib.sha256(str(seed).encode())
+    for column in columns:
+        secret.update(column.name.encode())
+        secret.update(run_together(joined(column.text_at(rows), "\x1f")))
+    return np.random.default_rng(int.from_bytes(secret.digest()))
+
+
+def _decimals(numbers: Floats) -> int:
+    """As many as nearly all the numbers need."""
+    some = numbers[np.isfinite(numbers)]
+    some = some[:: len(some) // 10_000 + 1]
+    fits = (n for n in range(15) if (rounded_to(some, n) == some).sum() >= 0.95 * len(some))
+    return next(fits, 15)
+
+
+def _shifted(column: Column, shifts: Ints) -> Column:
+    days = local_moments(column).astype("datetime64[D]")[column.codes]
+    rows = np.flatnonzero(~np.isnat(days))
+    days = days[rows] + shifts[rows].astype("timedelta64[D]")
+    if len(days) and (
+        days.min() < np.datetime64("0001-01-01") or days.max() > np.datetime64("9999-12-31")
+    ):
+        raise WorkbenchError(f"That would move a date in {quoted(column.name)} off the calendar.")
+    meaning = column.meaning
+    is_clear = column.cells.is_text and order_of(meaning.date_format) in (None, meaning.date_order)
+    written = write_days(days, meaning.date_format if is_clear else ISO_DATE)
+    text = joined(written, column.date_parts.clock.take(column.codes[rows]))
+    return column.with_cells(column.cells.replaced(rows, text))
