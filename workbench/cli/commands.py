@@ -11,6 +11,7 @@ from workbench.cli import printing
 from workbench.cli.reading import with_reading_flags
 from workbench.cli.shared import explaining_errors, opened, require_different
 from workbench.history.recipe import Recipe
+from workbench.project import verifying
 from workbench.version import VERSION
 
 FAILED = 1
@@ -125,3 +126,17 @@ def clean(
             if path:
                 write(path)
                 printing.wrote(path)
+
+
+@app.command()
+def verify(
+    source: Annotated[Path, typer.Argument(help="The table as it came.", readable=False)],
+    ledger: Annotated[Path, typer.Argument(help="The ledger of its export.", readable=False)],
+    output: Annotated[Path, typer.Argument(help="The cleaned table.", readable=False)],
+) -> None:
+    """Confirm that source and ledger give the output, or name the first difference."""
+    with explaining_errors():
+        result = verifying.verify(source, ledger, output)
+    printing.verification(result)
+    if not result:
+        raise typer.Exit(FAILED)

@@ -13,6 +13,7 @@ from workbench.checks.finding import Finding
 from workbench.files.source import Source
 from workbench.files.writing import Written
 from workbench.history.revision import Entry
+from workbench.project.verifying import Verification
 from workbench.table.table import Table
 from workbench.wording import counted, listed
 
@@ -63,6 +64,13 @@ def written(output: Written, table: Table) -> None:
 
 def wrote(path: Path) -> None:
     _say(f"Wrote {path}", "green")
+
+
+def verification(result: Verification) -> None:
+    verdict, colour = ("Verified.", "green") if result else ("Not verified.", "red")
+    _say(f"{verdict} {result.message}", colour)
+    _say(f"Source SHA-256: {result.source_sha256}", "dim")
+    _say(f"Output SHA-256: {result.output_sha256}", "dim")
 
 
 def notes(sentences: Iterable[str]) -> None:

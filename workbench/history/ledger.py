@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.files.csv_text import csv_fields
+from workbench.files.options import ReadOptions
 from workbench.history.difference import Difference
 from workbench.history.history import History
 from workbench.table.arrays import NO_TEXT, Array, Ints, same
@@ -29,17 +30,23 @@ LEDGER_SCHEMA = pa.schema(
 )
 LINES_PER_BATCH = 100_000
 
+_READ = "The source was read with these options."
 _GUARDED = "On export, an apostrophe keeps spreadsheets from running this as a formula."
 
 
-def ledger_lines(history: History, exported: Table | None = None) -> Iterator[pa.RecordBatch]:
-    """What an export did to the table, if one is given, counts as a last step."""
+def ledger_lines(
+    history: History, reading: ReadOptions, exported: Table | None = None
+) -> Iterator[pa.RecordBatch]:
+    """The reading options, if any were given, are step 0. What an export did to the table, if
+    one is given, counts as a last step."""
     revision, table = history.current, history.table
+    if options := reading.model_dump(mode="json", exclude_none=True):
+        line = {"step": 0, "action": "meaning_changed", "after": _json(options), "reason": _READ}
+        yield pa.RecordBatch.from_pylist([line], LEDGER_SCHEMA)
     for number, (entry, difference) in enumerate(history.differences(revision), start=1):
         progress.report(number / (len(revision.entries) + 1))
-        yield from StepLines(
-            number, entry.note or entry.reason or entry.step.describe(), difference
-        )
+        reason = entry.note or entry.reason or entry.step.describe()
+        yield from StepLines(number, reason, difference)
     if exported is not None:
         yield from StepLines(len(revision.steps) + 1, _GUARDED, Difference(table, exported))
 
@@ -70,11 +77,14 @@ class StepLines:
         for old, new in difference.columns_kept:
             if old.name != new.name:
                 yield self._lines("column_renamed", None, old.name, old.name, new.name)
+        for old, new in difference.columns_kept:
             if old is not new and old.meaning != new.meaning:
                 was, now = _contrast(old.meaning, new.meaning), _contrast(new.meaning, old.meaning)
                 yield self._lines("meaning_changed", None, new.name, was, now)
         for column in difference.columns_added:
-            yield self._lines("column_added", column=column.name)
+            yield self._lines(
+                "column_added", column=column.name, after=_contrast(column.meaning, Meaning())
+            )
         # An added column goes last until a line says otherwise.
         after = difference.after
         kept = [after.by_id[c.id] for c in difference.before.columns if c.id in after.by_id]
@@ -86,7 +96,7 @@ class StepLines:
         difference = self._difference
         before, after = difference.before, difference.after
         for positions in _batches(difference.rows_removed):
-            content = _row_texts(before, positions)
+            content = row_texts(before, positions)
             yield self._lines("row_removed", before.rows.ids[positions], before=content)
         for positions in _batches(difference.rows_added):
             yield self._lines("row_added", after.rows.ids[positions])
@@ -148,7 +158,7 @@ def _batches(positions: Ints) -> Iterator[Ints]:
         yield positions[start : start + LINES_PER_BATCH]
 
 
-def _row_texts(table: Table, positions: Ints) -> Array:
+def row_texts(table: Table, positions: Ints) -> Array:
     fields = (csv_fields(column.text_at(positions)) for column in table.columns)
     return pc.binary_join_element_wise(*fields, ",")
 

@@ -14,6 +14,7 @@ from workbench.files.options import ReadOptions
 from workbench.files.source import Source
 from workbench.history.editing import with_step
 from workbench.history.history import Draft, History
+from workbench.history.privacy import redacted
 from workbench.history.revision import Revision
 from workbench.steps.catalogue import parse_step
 from workbench.steps.step import Learned, Step
@@ -40,6 +41,7 @@ class Recipe:
 
     @classmethod
     def of(cls, source: Source, revision: Revision) -> Recipe:
+        revision = redacted(source.table, revision)
         steps = tuple(RecipeStep(e.step, e.learned or None, e.reason) for e in revision.steps)
         return cls(steps, revision.rules, source.options, source.sha256, len(source.table))
 

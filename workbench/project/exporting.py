@@ -75,7 +75,9 @@ class Exporting(Checking):
         return Path(path)
 
     def _ledger_lines(self) -> Iterable[pa.RecordBatch]:
-        return ledger_lines(self.history, self._output.table if self._output else None)
+        return ledger_lines(
+            self.history, self.source.asked, self._output.table if self._output else None
+        )
 
     @property
     def _output(self) -> Written | None:

@@ -1,0 +1,176 @@
+import csv
+import datetime as dt
+import json
+from decimal import Decimal
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import workbench
+from tests.steps.test_contract import COLUMNS, EXAMPLES
+from workbench.project.verifying import verify
+
+FORMATS = ["csv", "tsv", "xlsx", "parquet", "jsonl"]
+ORDERS = """\
+id,city,mass,price,placed,note
+007, Rome,67 kg,2.50,19/07/2031,=SUM(A1)
+008,Oslo,70 kg,N/A,20/07/2031,"two
+lines"
+008,Oslo,70 kg,N/A,20/07/2031,"two
+lines"
+009,Lyon,,"1,200.25",21/07/2031,'=B2
+010,Rome,81 kg,4,22/07/2031,N/A
+"""
+
+
+def exported(project, folder, ending, exact=False):
+    output, ledger = folder / f"out.{ending}", folder / "ledger.csv"
+    project.export(output, exact)
+    project.export_ledger(ledger, exact)
+    return project.source.path, ledger, output
+
+
+@pytest.fixture
+def orders(open_text):
+    project = open_text(ORDERS)
+    project.apply({"step": "trim", "columns": ["city"]})
+    project.apply({"step": "remove_duplicates"})
+    project.apply({"step": "impute", "columns": ["mass"], "method": "median", "flag": True})
+    project.apply({"step": "edit_cell", "row": 4, "column": "note", "after": "''=C3"})
+    project.apply({"step": "rename_column", "column": "city", "name": "=town()"})
+    return project
+
+
+def another(value):
+    if isinstance(value, dt.date):
+        return value + dt.timedelta(days=1)
+    return value + ("1" if isinstance(value, str) else 1)
+
+
+def alter(path, row, place):
+    """Change one cell with another library; a gap gets the first row's value."""
+
+    def changed(values):
+        return values[0] if values[row] is None else another(values[row])
+
+    if path.suffix == ".xlsx":
+        book = openpyxl.load_workbook(path)
+        cells = [line[place] for line in book.active.iter_rows(min_row=2)]
+        cells[row].value = changed([cell.value for cell in cells])
+        cells[row].data_type = "s" if isinstance(cells[row].value, str) else cells[row].data_type
+        book.save(path)
+    elif path.suffix == ".parquet":
+        table = pq.read_table(path)
+        values = table[place].to_pylist()
+        values[row] = changed(values)
+        field = table.field(place)
+        pq.write_table(table.set_column(place, field, pa.array(values, field.type)), path)
+    elif path.suffix == ".jsonl":
+        records = [json.loads(line) for line in path.read_text().splitlines()]
+        key = list(records[0])[place]
+        records[row][key] = changed([record[key] for record in records])
+        path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    else:
+        dialect = "excel" if path.suffix == ".csv" else "excel-tab"
+        with path.open(newline="") as file:
+            lines = list(csv.reader(file, dialect))
+        lines[row + 1][place] += "1"
+        with path.open("w", newline="") as file:
+            csv.writer(file, dialect).writerows(lines)
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_any_single_altered_cell_fails_and_is_named(orders, tmp_path, ending):
+    files = exported(orders, tmp_path, ending)
+    assert verify(*files)
+    output, original = files[2], files[2].read_bytes()
+    for row, row_id in enumerate([1, 2, 4, 5]):
+        for place, name in enumerate(orders.table.names):
+            output.write_bytes(original)
+            alter(output, row, place)
+            result = verify(*files)
+            assert not result
+            assert f"Row {row + 1} of the output (id {row_id})" in result.message
+            assert name in result.message
+
+
+def test_an_exact_ledger_verifies(orders, tmp_path):
+    assert verify(*exported(orders, tmp_path, "csv", exact=True))
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "cause"),
+    [
+        (0, " Rome", " Roma", "says that row 1 of “city” was “ Rome”, but it was “ Roma”"),
+        (0, "81 kg", "18 kg", "has “81 kg” in “mass”, where source and ledger give “18 kg”"),
+        (1, "008,Oslo", "008,Bern", "Step 2 of the ledger says that row 3 was"),
+        (1, "2,row_removed,3", "2,row_removed,9", "names row 9, which is not there"),
+        (2, "010,Rome,81 kg,0,4,22/07/2031,N/A\n", "", "has 3 rows; source and ledger give 4"),
+        (2, "Lyon", "Ly,on", "too many or too few cells"),
+        (2, "price", "cost", "Column 5 of the output is “cost”"),
+    ],
+)
+def test_a_change_to_any_of_the_files_is_named(orders, tmp_path, file, old, new, cause):
+    files = exported(orders, tmp_path, "csv")
+    files[file].write_text(files[file].read_text().replace(old, new))
+    result = verify(*files)
+    assert not result
+    assert cause in result.message
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example["step"])
+def test_every_step_verifies(example, tmp_path):
+    columns = {name: cells.split("|") for name, cells in COLUMNS.items()}
+    rows = zip(*([name, *cells] for name, cells in columns.items()), strict=True)
+    (tmp_path / "in.tsv").write_text("".join("\t".join(row) + "\n" for row in rows))
+    project = workbench.open(tmp_path / "in.tsv")
+    project.apply(example)
+    for ending in ("csv", "parquet"):
+        result = verify(*exported(project, tmp_path, ending))
+        assert result, result.message
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_a_typed_source_verifies(tmp_path, ending):
+    moment = dt.datetime(2031, 2, 9, 10, 30, 0, 500_000)
+    columns = {
+        "small": pa.array([0.1, 1e-7, None], pa.float32()),
+        "long": [2**60, -1, None],
+        "exact": [Decimal("1.50"), Decimal("2.00"), None],
+        "moment": pa.array([moment, dt.datetime(2031, 1, 1), None], pa.timestamp("ms")),
+        "zoned": pa.array([moment, moment, None], pa.timestamp("us", "Europe/Rome")),
+        "clock": [moment.time(), dt.time(1), None],
+        "span": [dt.timedelta(hours=30), dt.timedelta(seconds=1.5), None],
+        "flag": [True, False, None],
+        " code": ["007", " ", None],
+    }
+    pq.write_table(pa.table(columns), tmp_path / "in.parquet")
+    result = verify(*exported(workbench.open(tmp_path / "in.parquet"), tmp_path, ending))
+    assert result, result.message
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_the_ledger_carries_the_reading_options(open_text, tmp_path, ending):
+    project = open_text("a;b\n1,234;x\n2,345;y\n", header=False, header_row=2, decimal=",")
+    project.apply({"step": "scale", "columns": ["column_1"], "method": "z_score"})
+    result = verify(*exported(project, tmp_path, ending))
+    assert result, result.message
+    assert project.ledger().step.tolist()[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("ledger", "cause"),
+    [
+        ("a,b\n1,2\n", "is not a ledger"),
+        ("step,action,row,column,before,after,reason\n1,burnt,1,,,,\n", "unknown action"),
+        ("step,action,row,column,before,after,reason\n1,changed,,id,,,\n", "has no row"),
+        ("step,action,row,column,before,after,reason\n0,meaning_changed,,,,[,\n", "JSON"),
+    ],
+)
+def test_a_bad_ledger_is_bad_input(orders, tmp_path, ledger, cause):
+    files = exported(orders, tmp_path, "csv")
+    files[1].write_text(ledger)
+    with pytest.raises(workbench.WorkbenchError, match=cause):
+        verify(*files)

@@ -1,0 +1,92 @@
+"""Reading an exported table back as it stands: nothing is guessed, skipped or renamed."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+
+from workbench import progress
+from workbench.errors import WorkbenchError
+from workbench.files.csv_writer import csv_separator
+from workbench.files.limits import MOST_COLUMNS
+from workbench.files.objects import from_arrow, from_objects
+from workbench.files.options import ReadOptions
+from workbench.files.reading import read_bytes, read_data
+from workbench.files.source import Source
+from workbench.files.workbooks import Workbook
+from workbench.files.writing import WRITABLE_FORMATS
+from workbench.table.arrays import Chunks
+
+# A line must fit one block, and a cell may be long.
+CSV_BLOCK = 64 * 2**20
+
+
+@dataclass(frozen=True)
+class Output:
+    names: list[str]
+    columns: list[Chunks]
+    sha256: str
+    # The first line with too many or too few cells, which is in none of the columns.
+    ragged: str | None = None
+
+
+def read_output(path: Path, source: Source) -> Output:
+    suffix = path.suffix.lower()
+    if suffix not in WRITABLE_FORMATS:
+        raise WorkbenchError(f"{path.name} should end in {', '.join(WRITABLE_FORMATS)}.")
+    data, ragged = read_bytes(path), list[str]()
+    try:
+        if suffix == ".parquet":
+            names, columns = _parquet(data)
+        elif suffix == ".xlsx":
+            names, columns = _xlsx(data)
+        elif suffix == ".jsonl":
+            names, columns = _json_lines(data, path.name)
+        else:
+            separator = "\t" if suffix == ".tsv" else csv_separator(source)
+            names, columns = _delimited(data, separator, ragged)
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        raise WorkbenchError(f"Cannot read {path.name}: it is damaged or cut short.") from error
+    return Output(names, columns, hashlib.sha256(data).hexdigest(), next(iter(ragged), None))
+
+
+def _delimited(data: bytes, separator: str, ragged: list[str]) -> tuple[list[str], list[Chunks]]:
+    from pyarrow import csv
+
+    def note(line: csv.InvalidRow) -> str:
+        ragged.append(line.text)
+        return "skip"
+
+    grid = csv.read_csv(
+        pa.BufferReader(data),
+        csv.ReadOptions(block_size=CSV_BLOCK, autogenerate_column_names=True),
+        csv.ParseOptions(delimiter=separator, newlines_in_values=True, invalid_row_handler=note),
+        csv.ConvertOptions(column_types={f"f{n}": pa.string() for n in range(MOST_COLUMNS)}),
+    )
+    return [column[0].as_py() for column in grid.columns], [column[1:] for column in grid.columns]
+
+
+def _parquet(data: bytes) -> tuple[list[str], list[Chunks]]:
+    import pyarrow.parquet as pq
+
+    grid = pq.ParquetFile(pa.BufferReader(data)).read()
+    return grid.column_names, [_chunked(from_arrow(column).cells) for column in grid.columns]
+
+
+def _xlsx(data: bytes) -> tuple[list[str], list[Chunks]]:
+    book = Workbook(data)
+    grid = book.columns(book.sheets[0], None) if book.sheets else []
+    columns = [_chunked(from_objects(cells[1:]).cells) for cells in progress.track(grid)]
+    return ["" if cells[0] is None else str(cells[0]) for cells in grid], columns
+
+
+def _json_lines(data: bytes, name: str) -> tuple[list[str], list[Chunks]]:
+    if not data:
+        return [], []
+    table = read_data(data, name, ReadOptions(encoding="utf-8")).table
+    return table.names, [_chunked(c.cells.values.take(c.codes)) for c in table.columns]
+
+
+def _chunked(cells: pa.Array | Chunks) -> Chunks:
+    return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])

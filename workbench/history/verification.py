@@ -1,0 +1,127 @@
+"""Comparing an exported table with what the source and the ledger say it should be."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench import progress
+from workbench.files.grid import column_names
+from workbench.files.outputs import Output
+from workbench.history.ledger_replay import DisagreementError, contrasted
+from workbench.table.arrays import Array, Chunks, Ints, as_text, same
+from workbench.table.column import Column
+from workbench.table.table import Table
+from workbench.table.typed import typed
+from workbench.wording import counted, quoted
+
+# Formats spell one moment in several ways.
+_ONE_SPELLING = (
+    (r"^(\d{4}-\d\d-\d\d)T", r"\1 "),
+    (r"(:\d\d(?:\.\d+)?[-+]\d\d):(\d\d)$", r"\1\2"),
+    (r"(:\d\d\.\d*[1-9])0+", r"\1"),
+    (r" 00:00:00$", ""),
+)
+
+
+@dataclass(frozen=True)
+class _Mismatch:
+    positions: Ints
+    expected: Array
+    found: Array
+
+
+def compare(expected: Table, output: Output, suffix: str) -> None:
+    """Raise `DisagreementError` for the first difference, reading row by row."""
+    if output.ragged is not None:
+        raise DisagreementError(
+            f"A line of the output has too many or too few cells: {quoted(output.ragged)}."
+        )
+    if suffix == ".jsonl" and not output.names and not len(expected):
+        return
+    _compare_names(
+        column_names(expected.names)[0] if suffix == ".jsonl" else expected.names, output
+    )
+    height = len(output.columns[0])
+    columns = output.columns
+    if suffix == ".xlsx" and height < len(expected):
+        # A sheet does not show the empty rows at its end.
+        short = len(expected) - height
+        if all(column.missing[height:].all() for column in expected.columns):
+            columns = [pa.chunked_array([*c.chunks, pa.nulls(short, c.type)]) for c in columns]
+            height = len(expected)
+    shared, has_types = min(height, len(expected)), suffix not in (".csv", ".tsv")
+    pairs = list(zip(expected.columns, columns, strict=True))
+    first: tuple[int, str] | None = None
+    for column, cells in progress.track(pairs):
+        mismatch = _closest(column, cells[:shared], has_types)
+        if len(mismatch.positions) and (first is None or mismatch.positions[0] < first[0]):
+            place = int(mismatch.positions[0])
+            found, wanted = contrasted(
+                mismatch.found[place].as_py(), mismatch.expected[place].as_py()
+            )
+            where = f"Row {place + 1:,} of the output (id {expected.rows.ids[place]})"
+            what = f"has {found} in {quoted(column.name)}, where source and ledger give {wanted}"
+            first = place, f"{where} {what}."
+    sentences = [first[1]] if first else []
+    if height != len(expected):
+        sentences.append(
+            f"The output has {counted(height, 'row')}; source and ledger give {len(expected):,}."
+        )
+    if sentences:
+        raise DisagreementError(" ".join(sentences))
+
+
+def _compare_names(names: list[str], output: Output) -> None:
+    for place, (name, found) in enumerate(zip(names, output.names, strict=False), start=1):
+        if name != found:
+            raise DisagreementError(
+                f"Column {place} of the output is {quoted(found)}, "
+                f"where source and ledger give {quoted(name)}."
+            )
+    if len(names) != len(output.names):
+        raise DisagreementError(
+            f"The output has {counted(len(output.names), 'column')}; "
+            f"source and ledger give {len(names):,}."
+        )
+
+
+def _closest(column: Column, cells: Chunks, has_types: bool) -> _Mismatch:
+    """All of a column goes out in one way, so one way must account for all of its cells."""
+    closest = None
+    for distinct, found in _ways_out(column, cells.combine_chunks(), has_types):
+        expected = distinct.take(column.codes[: len(found)])
+        mismatch = _Mismatch(np.flatnonzero(~same(expected, found)), expected, found)
+        if closest is None or len(mismatch.positions) < len(closest.positions):
+            closest = mismatch
+        if not len(closest.positions):
+            break
+    assert closest is not None
+    return closest
+
+
+def _ways_out(column: Column, cells: Array, has_types: bool) -> Iterator[tuple[Array, Array]]:
+    """The column's distinct values as they may have been written, and the text to match."""
+    found = as_text(cells)
+    yield column.distinct, found
+    if not has_types:
+        return
+    marks = column.distinct_missing & ~same(column.distinct_tidy, "")
+    converted = as_text(typed(column).distinct)
+    without_gaps = pc.if_else(column.distinct_missing, "", column.distinct)
+    yield converted, found
+    yield without_gaps, found
+    yield pc.if_else(marks, "", column.distinct), found
+    if column.meaning.type == "date" or pa.types.is_temporal(cells.type):
+        encoded = found.dictionary_encode()
+        respelt = _respelt(encoded.dictionary).take(encoded.indices)
+        yield _respelt(converted), respelt
+        yield _respelt(without_gaps), respelt
+
+
+def _respelt(moments: Array) -> Array:
+    for pattern, replacement in _ONE_SPELLING:
+        moments = pc.replace_substring_regex(moments, pattern, replacement)
+    return moments

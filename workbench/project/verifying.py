@@ -1,0 +1,58 @@
+"""Checking that a source, a ledger and an output agree."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from workbench import progress
+from workbench.files.outputs import read_output
+from workbench.history.ledger_replay import (
+    DisagreementError,
+    read_ledger,
+    reading_options,
+    replayed,
+    without_apostrophes,
+)
+from workbench.history.verification import compare
+from workbench.project.base import PathName
+from workbench.project.project import Project
+from workbench.wording import counted
+
+
+@dataclass(frozen=True)
+class Verification:
+    """True if the three files agree."""
+
+    agrees: bool
+    # What was confirmed, or the first difference.
+    message: str
+    source_sha256: str
+    output_sha256: str
+
+    def __bool__(self) -> bool:
+        return self.agrees
+
+
+def verify(source: PathName, ledger: PathName, output: PathName) -> Verification:
+    """Apply the ledger's lines to the source and compare the result with the output, cell by
+    cell. A file that cannot be read raises `WorkbenchError`."""
+    as_written = read_ledger(Path(ledger))
+    lines = without_apostrophes(as_written)
+    with progress.part(0, 0.4):
+        origin = Project.open(source, **reading_options(lines)).source
+        table = read_output(Path(output), origin)
+    differences = []
+    # A ledger that was written exactly has no apostrophes to take off, and does not say so.
+    for reading in (lines,) if lines.equals(as_written) else (lines, as_written):
+        try:
+            with progress.part(0.4, 1):
+                result = replayed(origin.table, reading)
+                compare(result, table, Path(output).suffix.lower())
+        except DisagreementError as error:
+            differences.append(str(error))
+            continue
+        message = (
+            f"{origin.name} and {counted(len(lines), 'ledger line')} give exactly "
+            f"{Path(output).name}: {result.describe_size()}."
+        )
+        return Verification(True, message, origin.sha256, table.sha256)
+    return Verification(False, differences[0], origin.sha256, table.sha256)
