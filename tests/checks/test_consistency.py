@@ -9,6 +9,8 @@ from tests.support import cells, flagged, project_of, table_of
 from workbench.analysis.consistency import dependencies
 from workbench.analysis.rules import DependencyRule, UniqueRule
 from workbench.checks.dependencies import dependencies as check_dependencies
+from workbench.checks.scanner import Scanner
+from workbench.checks.verdicts import verdicts_on
 
 TOWNS = ["Ashby", "Brill", "Corfe", "Deal", "Ely", "Frome"]
 
@@ -73,6 +75,15 @@ def test_gaps_in_an_optional_column_are_not_filled():
     project = changed(addresses(240), town=dict.fromkeys(range(61, 241), ""))
     project.accept("likely")
     assert cells(project, "town")[60:] == [""] * 180
+
+
+def test_a_gap_judged_genuine_before_the_vote_stays_empty():
+    project = changed(addresses(), town={2: ""})
+    bare = project_of(town=cells(project, "town"))
+    verdicts = verdicts_on(next(f for f in bare.check() if f.kind == "gap"), bare.table)
+    verdicts = [verdict.changed(column=project.table["town"].id) for verdict in verdicts]
+    assert [f.kind for f in Scanner().scan(project.table) if f.fix] == ["gap"]
+    assert not [f for f in Scanner().scan(project.table, verdicts=verdicts) if f.fix]
 
 
 def test_a_cell_gets_one_suggestion():

@@ -59,6 +59,8 @@ def test_a_variant_is_merged(odd, usual):
         ("Enfermera", "Enfermero"),
         ("Ward 12", "Ward 11"),
         ("(500)", "500"),
+        ("Ortho", "Ortho Surgery"),
+        ("Acme Inc.", "Acme Inc. Europe"),
         ("Dose 1.5", "Dose 15"),
         ("Group A-", "Group A+"),
         ("Grade A*", "Grade A"),
@@ -164,3 +166,10 @@ def test_a_short_and_badly_typed_list_is_still_a_list():
     merged = likely(["Rome", "Paris", "Berlin", "London"] * 5 + list(odd))
     assert merged.items() <= odd.items()
     assert len(merged) >= 5
+
+
+def test_a_longer_form_is_pointed_out_but_not_merged():
+    table = table_of(trade=["Crypto"] * 30 + ["Retail"] * 30 + ["Crypto Currency"])
+    (cluster,) = spelling_clusters(table["trade"])
+    assert (cluster.target, cluster.count) == ("Crypto", 30)
+    assert [(m.value, m.likely) for m in cluster.members] == [("Crypto Currency", False)]

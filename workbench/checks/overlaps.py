@@ -1,12 +1,13 @@
 """Leaving one suggestion for a cell that several checks would change."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 
 from workbench.analysis.rules import FormulaRule
 from workbench.checks.finding import Finding, Flagged
+from workbench.checks.verdicts import Judged
 from workbench.steps.edits import CorrectCells, ReplaceValues
 from workbench.table.arrays import Array, Ints, Mask, same, to_mask
 
@@ -28,7 +29,7 @@ class _Claim:
         return bool(finding.fix) and (votes or finding.kind in ("spelling", "consistency"))
 
 
-def one_suggestion_each(findings: list[Finding]) -> list[Finding]:
+def one_suggestion_each(findings: list[Finding], judged: Judged) -> list[Finding]:
     kept = {finding: [np.ones(len(part), bool) for part in finding.flagged] for finding in findings}
     by_column: dict[str, list[_Claim]] = {}
     for finding in findings:
@@ -39,6 +40,7 @@ def one_suggestion_each(findings: list[Finding]) -> list[Finding]:
     for claims in by_column.values():
         if len(claims) > 1 and any(claim.is_inferred for claim in claims):
             _leave_optional_gaps(claims)
+            _leave_genuine(claims, judged)
             _settle(claims)
     narrowed = (f.narrowed(masks, spare_the_rest=_is_literal(f)) for f, masks in kept.items())
     return [finding for finding in narrowed if finding]
@@ -58,6 +60,19 @@ def _leave_optional_gaps(claims: list[_Claim]) -> None:
     for claim in gaps:
         if optional and claim.is_inferred:
             claim.kept[np.isin(claim.rows, np.concatenate(optional))] = False
+
+
+def _leave_genuine(claims: list[_Claim], judged: Judged) -> None:
+    """A cell that was judged right under one check is not changed on another's inference."""
+    genuine = []
+    for claim in claims:
+        alone = replace(claim.finding, flagged=(claim.part,), fix=(), offer=None)
+        if (still_open := judged.still_open(alone)) is not alone:
+            open_rows = still_open.flagged[0].rows if still_open else None
+            genuine.append(claim.rows if open_rows is None else np.setdiff1d(claim.rows, open_rows))
+    for claim in claims:
+        if genuine and claim.is_inferred:
+            claim.kept[np.isin(claim.rows, np.concatenate(genuine))] = False
 
 
 def _settle(claims: list[_Claim]) -> None:

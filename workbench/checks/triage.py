@@ -12,7 +12,7 @@ from workbench.table.arrays import Ints, Mask
 
 
 def triaged(findings: list[Finding], judged: Judged) -> list[Finding]:
-    distinct = _without_echoes(one_suggestion_each(findings))
+    distinct = _without_echoes(one_suggestion_each(findings, judged))
     still_open = [f for f in map(judged.still_open, distinct) if f]
     return sorted(
         _joined_by_cause(still_open),

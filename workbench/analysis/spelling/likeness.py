@@ -131,7 +131,7 @@ def compare(variants: Array, targets: Array) -> Likeness:
 
 
 def abbreviations(short: Array, long: Array) -> Mask:
-    """Pairs where each word is cut short (Gen. Med.), or only initials are left (GM)."""
+    """Pairs where words are cut short (Gen. Med.) or left off, or only initials remain (GM)."""
     words = zip(spaced_words(short).to_pylist(), spaced_words(long).to_pylist(), strict=True)
     found = [_abbreviates(one.split(), other.split()) for one, other in words]
     return np.asarray(same(_figures(short), _figures(long)) & np.array(found, bool))
@@ -143,6 +143,8 @@ def _abbreviates(short: list[str], long: list[str]) -> bool:
         return False
     if len(long) > 1 and letters == "".join(w[0] for w in long if w not in ("of", "and", "the")):
         return True
+    if len(short) < len(long):
+        return len(letters) >= 5 and long[: len(short)] == short and len(long[-1]) > 2
     return len(short) == len(long) and all(map(_shortens, short, long))
 
 

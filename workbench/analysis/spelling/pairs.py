@@ -207,15 +207,19 @@ def abbreviation_pairs(terms: Terms) -> Pairs:
         return Pairs.none()
     fits = abbreviations(terms.text.take(short), terms.text.take(long))
     short, long = short[fits], long[fits]
-    alone = np.bincount(short)[short] == 1
+    # A stub of several terms stands for none of them, though rare ones may all stand for it.
+    alone = (np.bincount(short)[short] == 1) | (terms.counts[short] >= 8 * terms.counts[long])
+    alone &= np.bincount(short)[short] <= 2
     short, long = short[alone], long[alone]
     clipped, whole = terms.text.take(short), terms.text.take(long)
     is_rarer = terms.counts[short] <= terms.counts[long]
     variant, target = np.where(is_rarer, short, long), np.where(is_rarer, long, short)
     notable = terms.counts[target] >= LEAST_RATIO * terms.counts[variant]
     # Cardio is no word to speak of and cardiology no name, unlike Niger and Nigeria.
-    stub = has(clipped, r"^\pL{4,}$") & has(whole, _ENDS_AS_A_NOUN) & notable
+    stub = (
+        has(clipped, r"^\pL{4,}$") & has(whole, r"^\pL+$") & has(whole, _ENDS_AS_A_NOUN) & notable
+    )
     stub &= (size[long] - size[short] >= 3) & (commonness(folded(clipped)).english < 3.5)
-    strong = is_rarer & (stub | has(clipped, r"\pL{3}\.( |$)"))
+    strong = is_rarer & (stub | (has(clipped, r"\pL{3}\.( |$)") & ~has(whole, r"\pL{3}\.")))
     difference = np.full(len(short), Difference.ABBREVIATION)
     return Pairs(variant, target, difference, size[long] - size[short], strong, strong, notable)
