@@ -14,8 +14,9 @@ from workbench.analysis.modelling import partitions
 from workbench.analysis.modelling.features import describe_sample
 from workbench.analysis.modelling.targets import chosen_target, has_classes, strata
 from workbench.errors import WorkbenchError
-from workbench.evaluation.refitting import refitted, split_place, table_after
+from workbench.evaluation.refitting import refitted, table_after
 from workbench.evaluation.scoring import Scores, Trial, tried
+from workbench.history.editing import split_entry, split_place
 from workbench.history.history import History
 from workbench.history.revision import Revision
 from workbench.steps.splitting import Split
@@ -99,15 +100,11 @@ class _Judge:
         self._as_classes = has_classes(self.target)
         self.positives: dict[int, str | None] = {}
         # Everything from here on is run again for each fold.
-        self._start = next(
-            (n for n, e in enumerate(entries) if e.is_on and (e.step.learns or e.step.splits)),
-            len(entries),
-        )
-        self._split_place = split_place(revision)
+        self._start = split_place(entries)
         self._split: Split | None = None
         self._held_out: Ints = np.empty(0, np.int64)
         self._start_table = table_after(history, revision, self._start)
-        if self._split_place is not None:
+        if split_entry(entries):
             step, table = entries[self._start].step, table_after(history, revision, self._start + 1)
             self._split = step if isinstance(step, Split) else None
             self._held_out = table.rows.ids[is_test(table)]

@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench import progress
 from workbench.errors import WorkbenchError
+from workbench.history.editing import split_entry
 from workbench.history.history import Draft, History
 from workbench.history.revision import Entry, Revision
 from workbench.history.states import run_step
@@ -20,11 +21,6 @@ def table_after(history: History, revision: Revision, count: int) -> Table:
     """The table after a revision's first entries. Any thread may call."""
     whole = Draft(revision, history.source, history.source, len(revision.entries))
     return history.rewound(whole, count).table
-
-
-def split_place(revision: Revision) -> int | None:
-    """Where the split is among the entries."""
-    return next((n for n, e in enumerate(revision.entries) if e.is_on and e.step.splits), None)
 
 
 def refitted(table: Table, entries: Sequence[Entry]) -> Table:
@@ -51,10 +47,10 @@ class Folds:
 
     @classmethod
     def of(cls, history: History, revision: Revision) -> "Folds":
-        place = split_place(revision)
-        if place is None:
+        if (entry := split_entry(revision.entries)) is None:
             raise WorkbenchError("The table is not split into train and test yet.")
-        entry, before = revision.entries[place], table_after(history, revision, place)
+        place = revision.entries.index(entry)
+        before = table_after(history, revision, place)
         assert isinstance(entry.step, Split)
         return cls(entry, entry.step, before, revision.entries[place + 1 :])
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from workbench import progress
 from workbench.analysis.modelling.features import Feature, feature_columns, matrix_of
-from workbench.analysis.modelling.models import MODEL_TITLES, fitted_model
+from workbench.analysis.modelling.models import MODEL_TITLES, fitted_model, predictions
 from workbench.analysis.modelling.targets import Classes, is_labelled, magnitudes, target_classes
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Ints
@@ -55,7 +55,7 @@ def tried(table: Table, target_id: str, as_classes: bool, positive: str | None, 
     else:
         answers = magnitudes(target)[target.codes]
         truth, baseline = answers[test], answers[~test].mean()
-    predictions = {BASELINE: np.full(test.sum(), baseline)}
+    guesses = {BASELINE: np.full(test.sum(), baseline)}
     matrix = matrix_of(features, table)
     for name in progress.track(MODEL_TITLES):
         seen = matrix
@@ -63,10 +63,10 @@ def tried(table: Table, target_id: str, as_classes: bool, positive: str | None, 
             spread = matrix[~test].std(axis=0)
             seen = (matrix - matrix[~test].mean(axis=0)) / np.where(spread > 1e-100, spread, 1)
         model = fitted_model(name, seen[~test], answers[~test], seed, weights(train))
-        predictions[name] = model.predict(seen[test])
+        guesses[name] = predictions(model, seen[test])
     scores = {
         name: _class_scores(truth, names[guess], positive) if as_classes else _errors(truth, guess)
-        for name, guess in predictions.items()
+        for name, guess in guesses.items()
     }
     return Trial(scores, positive, table.rows.ids[test], truth, len(features))
 

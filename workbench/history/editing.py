@@ -12,13 +12,23 @@ from workbench.steps.step import Learned, Step
 from workbench.wording import counted
 
 
+def split_place(entries: Sequence[Entry]) -> int:
+    """Where the split is, or where one would go."""
+    fitting = (n for n, e in enumerate(entries) if e.is_on and (e.step.splits or e.step.learns))
+    return next(fitting, len(entries))
+
+
+def split_entry(entries: Sequence[Entry]) -> Entry | None:
+    return next((entry for entry in entries if entry.is_on and entry.step.splits), None)
+
+
 def with_step(
     history: History, draft: Draft, step: Step, reason: str = "", learned: Learned | None = None
 ) -> Draft:
     """Add a step at the end; a split goes in before the first step that learned from the data."""
     entries = draft.all_entries
-    first = next((n for n, e in enumerate(entries) if e.is_on and e.step.learns), None)
-    if not step.splits or first is None:
+    first = split_place(entries)
+    if not step.splits or first == len(entries) or entries[first].step.splits:
         return history.extend(draft, step, reason, learned)
     later = entries[first:]
     try:

@@ -95,8 +95,8 @@ class Pca(_Reducing):
             "columns": {c.name: {"mean": m, "scale": s, "loadings": v} for c, m, s, v in each},
         }
 
-    def scores(self, table: Table, learned: Learned) -> Floats:
-        """A row for each component that has loadings."""
+    def scores(self, table: Table, learned: Learned, most: int | None = None) -> Floats:
+        """A row for each component that has loadings, or for the first few."""
         columns = self.chosen(table)
         fitted = [learned_for(column, learned["columns"]) for column in columns]
         means, scales, loadings = (
@@ -105,7 +105,7 @@ class Pca(_Reducing):
         matrix = np.nan_to_num((number_matrix(columns) - means) / scales, copy=False)
         matrix = np.ascontiguousarray(matrix)
         # Unlike a matrix product, this gives a row the same digits whatever rows are around it.
-        axes = progress.track(np.ascontiguousarray(loadings.T))
+        axes = progress.track(np.ascontiguousarray(loadings.T[:most]))
         return np.array([np.einsum("ij,j->i", matrix, axis) for axis in axes])
 
     def apply(self, table: Table, learned: Learned) -> Table:

@@ -120,6 +120,7 @@ class Likeness:
     correlations: Floats
     redundant: list[filters.Redundant]
     rows: int
+    of_rows: int
 
 
 class RemoveRedundant(_Selecting):
@@ -147,7 +148,7 @@ class RemoveRedundant(_Selecting):
             examples = Examples.of(rows, target, len(rows), names=names)
             merit = np.array([filters.correlation(examples, f) for f in examples.features])
         found = filters.redundant(names, matrix, merit, self.threshold)
-        return Likeness(names, matrix, found, len(rows))
+        return Likeness(names, matrix, found, len(rows), len(real_rows(table)))
 
     def describe(self) -> str:
         return f"Removed features that correlate with another at {figure(self.threshold)} or more"

@@ -94,6 +94,16 @@ def redundant(names: Sequence[str], matrix: Floats, merit: Floats, limit: float)
     return found
 
 
+def alike_groups(matrix: Floats, limit: float) -> list[list[int]]:
+    """Sets of columns in which every pair correlates at `limit` or more, the largest first."""
+    from scipy.cluster.hierarchy import fcluster, linkage
+
+    distances = 1 - matrix[np.triu_indices(len(matrix), 1)]
+    numbers = fcluster(linkage(distances, "complete"), 1 - limit, "distance")
+    groups = (np.flatnonzero(numbers == number).tolist() for number in np.unique(numbers))
+    return sorted((g for g in groups if len(g) > 1), key=lambda group: (-len(group), group[0]))
+
+
 def column_correlations(columns: Sequence[Column]) -> Floats:
     return correlations(number_matrix(columns))
 

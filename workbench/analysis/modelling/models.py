@@ -1,5 +1,6 @@
 """The quick models that judge a table. They are yardsticks, and none is kept."""
 
+from functools import cache
 from typing import Any, Literal
 
 import numpy as np
@@ -13,6 +14,25 @@ MODEL_TITLES: dict[ModelName, str] = {"k_nn": "k-NN", "linear": "Linear", "tree"
 NEIGHBOURS = 5
 TREE_DEPTH = 8
 FOREST_TREES = 60
+
+
+def on_one_core() -> Any:
+    """A context for searching neighbours. On small jobs, and on a busy machine, the search's
+    threads spend longer waiting for each other than working."""
+    return _thread_pools().limit(limits=1, user_api="openmp")
+
+
+@cache
+def _thread_pools() -> Any:
+    import sklearn.neighbors  # noqa: F401 (only libraries that are loaded can be limited)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def predictions(model: Any, matrix: Floats) -> NDArray[Any]:
+    with on_one_core():
+        return np.asarray(model.predict(matrix))
 
 
 def fitted_model(
@@ -59,7 +79,7 @@ def skill(name: ModelName, matrix: Floats, answers: NDArray[Any], folds: Ints, s
     for fold in range(folds.max() + 1):
         test = folds == fold
         model = fitted_model(name, matrix[~test], answers[~test], seed)
-        predicted[test] = model.predict(matrix[test])
+        predicted[test] = predictions(model, matrix[test])
     if answers.dtype.kind == "f":
         spread = answers.var()
         return float(1 - np.square(answers - predicted).mean() / spread) if spread else 0.0

@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench import progress
 from workbench.analysis.modelling.features import Feature
+from workbench.analysis.modelling.models import on_one_core
 from workbench.analysis.modelling.targets import magnitudes
 from workbench.table.arrays import Floats, Ints
 from workbench.table.column import Column
@@ -59,7 +60,8 @@ class Smote:
             batch = max(1000, _BATCH_CELLS // matrix.shape[1])
             for start in range(0, wanted, batch):
                 progress.report(sum(len(each.nearest) for each in made) / count)
-                new, nearest = self._drawn(matrix, min(batch, wanted - start), len(made))
+                with on_one_core():
+                    new, nearest = self._drawn(matrix, min(batch, wanted - start), len(made))
                 numbers = {
                     c.name: new[:, places[c.name]] * self._units[c.name] for c in self._amounts
                 }
