@@ -34,6 +34,6 @@ HOSPITAL = Sample(
 SENSORS = Sample(
     "greenhouse_sensors.csv", "Greenhouse sensors", "Hourly readings with dropouts and spikes"
 )
-PAYMENTS = Sample("card_payments.csv", "Card payments", "Imbalanced: one payment in 20 is fraud")
+PAYMENTS = Sample("card_payments.csv", "Card payments", "Imbalanced: few of 1,200 are fraud")
 SPECTRA = Sample("oil_spectra.csv", "Olive oil spectra", "Wide: 120 measurements of 90 oils")
 SAMPLES = (HOSPITAL, SENSORS, PAYMENTS, SPECTRA)

@@ -43,9 +43,10 @@ def test_without_a_split_scores_are_those_of_a_refitted_pipeline(frame):
     for measure in measures:
         assert result.after.folds["k_nn"][measure] == pytest.approx(expected[f"test_{measure}"])
     assert result.after.scores["baseline"]["accuracy"] == pytest.approx(1 - frame.y.mean())
-    assert (result.positive, result.notes) == ("1", [])
-    assert result.change("k_nn", "f1") > (0.3, False)
-    assert result.change("k_nn", "f1")[1]
+    assert (result.after.positive, result.notes) == ("1", [])
+    gain, is_clear = result.change("k_nn", "f1")
+    assert gain > 0.3
+    assert is_clear
     assert result.change("tree", "f1") == (0, False)
 
 

@@ -42,6 +42,9 @@ class Point:
     ids: Ints
     answers: np.ndarray
     features: int
+    # The class that precision, recall and F1 are of. None where they are the mean over more
+    # than two classes, and for a numeric target.
+    positive: str | None
 
     @property
     def scores(self) -> Scores:
@@ -55,9 +58,6 @@ class Point:
 @dataclass(frozen=True, eq=False)
 class Comparison:
     target: str
-    # The class that precision, recall and F1 are of. None where they are the mean over more
-    # than two classes, and for a numeric target.
-    positive: str | None
     before: Point
     after: Point
     # What limits the comparison, in sentences.
@@ -83,12 +83,14 @@ def compare(
         raise WorkbenchError(f"A point of the log is a number from 0 to {count}.")
     judge = _Judge(history, revision, seed)
     with progress.part(0, 0.5):
-        first = judge.point(before)
+        second = judge.point(after)
     with progress.part(0.5, 1):
-        second = first if after == before else judge.point(after)
+        try:
+            first = second if after == before else judge.point(before, second.positive)
+        except WorkbenchError as error:
+            raise WorkbenchError(f"The point to compare from will not do. {error}") from error
     notes = [*_differences(first, second), describe_sample(judge.rows_used, judge.rows_available)]
-    positive = judge.positives[after]
-    return Comparison(judge.target.name, positive, first, second, list(filter(None, notes)))
+    return Comparison(judge.target.name, first, second, list(filter(None, notes)))
 
 
 class _Judge:
@@ -98,7 +100,6 @@ class _Judge:
         latest = training(table_after(history, revision, len(entries)))
         self.target = chosen_target(latest)
         self._as_classes = has_classes(self.target)
-        self.positives: dict[int, str | None] = {}
         # Everything from here on is run again for each fold.
         self._start = split_place(entries)
         self._split: Split | None = None
@@ -117,7 +118,7 @@ class _Judge:
         is_all = self.rows_used == self.rows_available
         self._last_lot = np.inf if is_all else keys[self.rows_used - 1]
 
-    def point(self, count: int) -> Point:
+    def point(self, count: int, positive: str | None = None) -> Point:
         start = min(count, self._start)
         table = self._rows_at(start)
         later = [e for e in self._revision.entries[start:count] if not e.step.splits]
@@ -131,9 +132,8 @@ class _Judge:
                         f"The target {quoted(self.target.name)} is not there yet after "
                         f"{counted(count, 'step')}. Compare from a later point."
                     )
-                positive = trials[0].positive if trials else None
                 trials.append(tried(fold, self.target.id, self._as_classes, positive, self._seed))
-        self.positives[count] = trials[0].positive
+                positive = trials[-1].positive
         folds: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
         for trial in trials:
             for model, measures in trial.scores.items():
@@ -142,7 +142,7 @@ class _Judge:
         ids = np.concatenate([trial.ids for trial in trials])
         answers = np.concatenate([trial.answers for trial in trials])[np.argsort(ids)]
         plain = {model: dict(measures) for model, measures in folds.items()}
-        return Point(count, plain, np.sort(ids), answers, trials[0].features)
+        return Point(count, plain, np.sort(ids), answers, trials[0].features, positive)
 
     def _rows_at(self, count: int) -> Table:
         for entry in self._revision.entries[count : self._start] if self._split else ():

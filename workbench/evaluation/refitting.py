@@ -71,7 +71,8 @@ def _narrowed(step: Step, table: Table) -> Step | None:
     or a category that it never saw. None if that leaves nothing to do."""
     if isinstance(step, EditCell):
         return step if step.column in table and len(table.rows.positions([step.row])) else None
-    if columns := getattr(step, "columns", ()):
+    # Where a step compares rows, its columns are a key, and part of a key is another key.
+    if (columns := getattr(step, "columns", ())) and step.reach != "table":
         if not (present := tuple(name for name in columns if name in table)):
             return None
         step = step.changed(columns=present)

@@ -50,7 +50,7 @@ def tried(table: Table, target_id: str, as_classes: bool, positive: str | None, 
     if as_classes:
         classes = target_classes(target)
         answers, names = classes.of_rows, np.array(classes.names.to_pylist(), object)
-        positive = positive or _rarer(classes, test)
+        positive = positive if positive in names.tolist() else _rarer(classes, test)
         truth, baseline = names[answers[test]], classes.counts(~test).argmax()
     else:
         answers = magnitudes(target)[target.codes]

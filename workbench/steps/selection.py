@@ -1,7 +1,7 @@
 """Keeping the features that are of use. The choice is learned, so each fold makes its own."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
@@ -101,17 +101,24 @@ class SelectFeatures(_Selecting):
         method = _METHODS[self.method].partition(": ")[2]
         return f"Kept the best {counted(self.keep, 'feature')} by {method}"
 
+    def recut(self, learned: Learned) -> Learned | None:
+        """What was learned with another `keep`, cut at this one. None if it stops too short."""
+        names = learned["kept"] + learned["removed"]
+        if self.method == "forward" and len(learned["rounds"]) < min(self.keep, len(names)):
+            return None
+        return learned | self._cut(names, learned.get("scores", {}))
+
     def _choice(self, ranking: Ranking, used: int, available: int) -> Learned:
-        kept = ranking.names[: self.keep]
+        rounds = [{"features": each.features, "score": each.score} for each in ranking.rounds]
+        evidence = {"rounds": rounds} if rounds else {"scores": ranking.scores}
+        sample = {"rows": used, "of_rows": available}
+        return {**self._cut(ranking.names, ranking.scores), **evidence, **sample}
+
+    def _cut(self, names: list[str], scores: dict[str, float]) -> Learned:
+        kept = names[: self.keep]
         if self.method == "lasso":
-            kept = [name for name in kept if ranking.scores[name]] or kept[:1]
-        evidence: dict[str, Any] = {"scores": ranking.scores}
-        if ranking.rounds:
-            evidence = {
-                "rounds": [vars(each) | {"moved": [*each.moved]} for each in ranking.rounds]
-            }
-        removed = ranking.names[len(kept) :]
-        return {"kept": kept, "removed": removed, **evidence, "rows": used, "of_rows": available}
+            kept = [name for name in kept if scores[name]] or kept[:1]
+        return {"kept": kept, "removed": names[len(kept) :]}
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,8 +30,6 @@ LASSO_PENALTY = 0.05
 class Round:
     features: int
     score: float
-    # What joined or left in this round.
-    moved: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -55,7 +53,7 @@ def ranked(examples: Examples, method: Method, model: ModelName, keep: int, seed
     if method == "backward":
         return _Search(examples, model, seed).backward()
     if method == "recursive":
-        return _Search(examples, model, seed).recursive(keep)
+        return _Search(examples, model, seed).recursive()
     every = range(len(examples.features))
     if method == "tree_importance":
         forest = fitted_forest(examples.matrix(every), examples.answers, seed)
@@ -118,7 +116,7 @@ class _Search:
         while len(chosen) < keep:
             scores = [self._score([*chosen, number]) for number in left]
             chosen.append(left.pop(int(np.argmax(scores))))
-            rounds.append(Round(len(chosen), max(scores), (self._names[chosen[-1]],)))
+            rounds.append(Round(len(chosen), max(scores)))
         return self._ranking(chosen + left, rounds)
 
     def backward(self) -> Ranking:
@@ -129,23 +127,21 @@ class _Search:
         while len(left) > 1:
             scores = [self._score([n for n in left if n != number]) for number in left]
             gone.insert(0, left.pop(int(np.argmax(scores))))
-            rounds.append(Round(len(left), max(scores), (self._names[gone[0]],)))
+            rounds.append(Round(len(left), max(scores)))
         return self._ranking(left + gone, rounds)
 
-    def recursive(self, keep: int) -> Ranking:
+    def recursive(self) -> Ranking:
         """One feature goes each round, or a fifth of them while there are many."""
         sizes = [len(self._every)]
         while (size := sizes[-1]) > 1:
-            fewer = size - (size // 5 if size > 30 else 1)
-            sizes.append(max(fewer, keep) if size > keep else fewer)
+            sizes.append(size - (size // 5 if size > 30 else 1))
         self._plan(len(sizes))
         order = list(self._every)
         rounds = [Round(len(order), self._score(order))]
         for size, fewer in pairwise(sizes):
             left = sorted(order[:size])
             order[:size] = [left[n] for n in np.argsort(-self._weights(left), kind="stable")]
-            moved = tuple(self._names[number] for number in order[fewer:size])
-            rounds.append(Round(fewer, self._score(order[:fewer]), moved))
+            rounds.append(Round(fewer, self._score(order[:fewer])))
         return self._ranking(order, rounds)
 
     def _weights(self, chosen: list[int]) -> Floats:

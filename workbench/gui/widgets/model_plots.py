@@ -90,7 +90,7 @@ class HeatMap(Plot):
 
     def show_matrix(self, matrix: Floats, names: Sequence[str]) -> None:
         size = len(matrix)
-        self.start((0, size), (0, size))
+        self.start((0, size), (-size / 40, size))
         self.item.setXRange(0, size, padding=0)
         self.item.invertY()
         tones = [colour(tone) for tone in ("type", "hover", "format")]

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QButtonGroup, QFrame, QStackedWidget, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QButtonGroup, QFrame, QLayout, QStackedWidget, QWidget
 
 from workbench.gui.document import Document
 from workbench.gui.jobs import ACTIONS
@@ -23,6 +23,9 @@ from workbench.table.table import Table
 from workbench.wording import counted
 
 S = TypeVar("S", bound=Step)
+
+# The title in the place of a result that is slow to come.
+WORKING = "Working it out…"
 
 
 class TargetChooser(QWidget):
@@ -117,12 +120,32 @@ class StepControls(QWidget, Generic[S]):
         self.form.tighten(self._is_folded)
         self.form.edited.connect(self.edited)
         self._layout.addWidget(self.form)
+        self._take_place_in_tab_order()
+
+    def _take_place_in_tab_order(self) -> None:
+        """Qt would put a new form last in the window."""
+        before = self.previousInFocusChain()
+        while before and not before.focusPolicy() & Qt.FocusPolicy.TabFocus:
+            before = before.previousInFocusChain()
+        for control in _tab_stops(self.form) if before else ():
+            QWidget.setTabOrder(before or self, control)
+            before = control
 
     def maker(self) -> Callable[[], S]:
         return self.form.maker()
 
     def enter(self, name: str, value: Any) -> None:
         self.form.editors[name].set_value(value)
+
+
+def _tab_stops(part: QWidget | QLayout) -> Iterator[QWidget]:
+    """In the order in which they are laid out."""
+    if isinstance(part, QWidget) and part.focusPolicy() & Qt.FocusPolicy.TabFocus:
+        yield part
+    elif layout := part.layout():
+        for item in filter(None, map(layout.itemAt, range(layout.count()))):
+            if inner := item.widget() or item.layout():
+                yield from _tab_stops(inner)
 
 
 class Views(QFrame):

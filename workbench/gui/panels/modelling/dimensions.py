@@ -76,12 +76,13 @@ class DimensionsView(LivePanel[Diagnosis]):
                 ("Cells", _large(found.cells)),
                 ("Cells with a row", f"{found.occupied:,}"),
                 ("Rows to fill them all", _large(found.cells * diagnosis.density.rows)),
-                ("Of each range, 10% spans", f"{found.neighbourhood_span():.0%}"),
+                ("Side of a 10% box", f"{found.neighbourhood_span():.0%}"),
                 ("Nearest ÷ farthest", f"{ratios[found.features]:.2f}"),
             ]
         )
         self.curve.show_curve(list(ratios), list(ratios.values()), top=1)
         self.remarks.say(
+            "A box around a tenth of evenly spread rows spans that share of each feature's range.",
             "Near 1, a row's nearest neighbour is hardly nearer than any other.",
             describe_sample(found.distance_rows, found.rows),
         )

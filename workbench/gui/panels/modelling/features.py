@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from workbench.analysis.modelling.features import describe_sample
 from workbench.analysis.modelling.targets import chosen_target, has_classes
 from workbench.gui.display import Display
-from workbench.gui.panels.modelling.controls import StepControls, Views
+from workbench.gui.panels.modelling.controls import WORKING, StepControls, Views
 from workbench.gui.panels.modelling.step_view import StepView
 from workbench.gui.panels.modelling.suspects import GiveawaysView, LabelsView
 from workbench.gui.tools import panel
@@ -55,7 +55,10 @@ class Ranked:
     measure: str
 
 
-def _ranked(table: Table, step: SelectFeatures) -> Ranked:
+def _ranked(table: Table, step: SelectFeatures, last: Ranked | None) -> Ranked:
+    is_alike = last and last.table is table and last.step.changed(keep=step.keep) == step
+    if last and is_alike and (recut := step.recut(last.learned)):
+        return Ranked(table, step, recut, last.measure)
     train = training(table)
     learned = step.fit(train)
     if (measure := _MEASURES.get(step.method)) is None:
@@ -72,15 +75,20 @@ class RankView(StepView[SelectFeatures, Ranked]):
             label(look="strong", wrap=True),
             label(look="section", wrap=True),
         )
+        self._last: Ranked | None = None
         self.curve, self.bars = CurvePlot("Score per round", 110), BarsPlot("Features")
         self.curve.clicked.connect(lambda at: self.controls.enter("keep", max(1, round(at[0]))))
         self.show_parts(self.summary, self.measure, self.curve, self.bars, above=self.target)
 
     def computation(self, table: Table) -> Callable[[], Ranked]:
-        make = self.controls.maker()
-        return lambda: _ranked(table, make())
+        make, last = self.controls.maker(), self._last
+        method = self.controls.form.editors["method"].value()
+        if not (last and last.table is table and last.step.method == method):
+            self.show_nothing("A wrapper takes longer than a filter.", WORKING)
+        return lambda: _ranked(table, make(), last)
 
     def draw(self, ranked: Ranked) -> None:
+        self._last = ranked
         learned = ranked.learned
         kept, total = len(learned["kept"]), len(learned["kept"]) + len(learned["removed"])
         self.summary.setText(f"Keeps {kept:,} of {counted(total, 'feature')}.")
@@ -106,13 +114,12 @@ class RankView(StepView[SelectFeatures, Ranked]):
 
     def preview_step(self) -> None:
         """A search is not made twice."""
-        make, ranked = self.controls.maker(), self.result
+        make, last = self.controls.maker(), self._last
 
         def preview(project: Project) -> Draft:
-            draft, step = project.history.draft(), make()
-            is_known = ranked and ranked.table is draft.table and ranked.step == step
-            learned = ranked.learned if ranked and is_known else None
-            return with_step(project.history, draft, step, learned=learned)
+            draft = project.history.draft()
+            ranked = _ranked(draft.table, make(), last)
+            return with_step(project.history, draft, ranked.step, learned=ranked.learned)
 
         self.document.start_preview(preview)
 

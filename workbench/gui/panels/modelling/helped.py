@@ -13,7 +13,7 @@ from workbench.evaluation.comparison import Comparison, compare
 from workbench.evaluation.scoring import BASELINE
 from workbench.gui.display import Display
 from workbench.gui.panels.live_panel import LivePanel
-from workbench.gui.panels.modelling.controls import Remarks, TargetChooser
+from workbench.gui.panels.modelling.controls import WORKING, Remarks, TargetChooser
 from workbench.gui.tools import panel
 from workbench.gui.widgets.editors import ChoiceEditor
 from workbench.gui.widgets.figures import Figures
@@ -73,6 +73,7 @@ class HelpedPanel(LivePanel[Comparison]):
 
     def computation(self, table: Table) -> Callable[[], Comparison]:
         history, revision = self.document.project.history, self.document.snapshot.revision
+        self.show_nothing("The steps and the models are fitted afresh for each fold.", WORKING)
         return partial(compare, history, revision, self.before.value(), self.after.value())
 
     def draw(self, result: Comparison) -> None:
@@ -94,7 +95,8 @@ class HelpedPanel(LivePanel[Comparison]):
         lines.append((baseline, *(_figure(after[BASELINE][key], key) for key in measures)))
         self.bars.show_bars(bars, None if measure in _ERRORS else 1)
         self.figures.show_lines(lines)
-        subject = f"of {quoted(result.positive)}" if result.positive else "means over the classes"
+        positive = result.after.positive
+        subject = f"of {quoted(positive)}" if positive else "means over the classes"
         self.remarks.say(
             f"Means over {len(result.after.folds[BASELINE][measure])} folds of the training rows, "
             "with the steps fitted afresh in each.",

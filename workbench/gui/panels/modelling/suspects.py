@@ -18,7 +18,7 @@ from workbench.analysis.modelling.targets import chosen_target
 from workbench.gui.display import Display, Place
 from workbench.gui.filters import ChosenRows
 from workbench.gui.panels.live_panel import LivePanel
-from workbench.gui.panels.modelling.controls import Remarks, TargetChooser
+from workbench.gui.panels.modelling.controls import WORKING, Remarks, TargetChooser
 from workbench.gui.widgets.item_list import Item, ItemList
 from workbench.gui.widgets.model_plots import Bar, BarsPlot
 from workbench.gui.widgets.plain import Part, button, label, row, stack
@@ -49,7 +49,7 @@ class _SuspectsView(LivePanel[R]):
 
 class GiveawaysView(_SuspectsView[tuple[dict[str, float], str]]):
     def __init__(self, display: Display) -> None:
-        super().__init__(display, "giveaways", "eye-alert-outline")
+        super().__init__(display, "giveaways", "eye-outline")
         self.bars = BarsPlot("Columns that give the target away")
         self.ignore = button("Ignore them…", lambda: self._offer(SetMeaning, role="ignored"))
         self.delete = button("Delete them…", lambda: self._offer(DeleteColumns))
@@ -61,6 +61,7 @@ class GiveawaysView(_SuspectsView[tuple[dict[str, float], str]]):
             examples = Examples.of(train, chosen_target(train), FOREST_ROWS)
             return giveaways(examples), describe_sample(len(examples.table), examples.available)
 
+        self.show_nothing("Each feature is tried on its own.", WORKING)
         return work
 
     def draw(self, result: tuple[dict[str, float], str]) -> None:
@@ -100,6 +101,7 @@ class LabelsView(_SuspectsView[DoubtfulLabels]):
         self.show_parts(row(self.show_rows, self.delete, margins=(12, 8)), self.list)
 
     def computation(self, table: Table) -> Callable[[], DoubtfulLabels]:
+        self.show_nothing("Each label is compared with those of similar rows.", WORKING)
         return lambda: doubtful_labels(training(table), chosen_target(table))
 
     def draw(self, doubts: DoubtfulLabels) -> None:
@@ -107,7 +109,9 @@ class LabelsView(_SuspectsView[DoubtfulLabels]):
         self.summary.setText(f"{count:,} of {doubts.rows_checked:,} training labels look wrong.")
         self.remarks.say(
             "Rows like these nearly all have another label. Check them before you change any: a "
-            "rare case is no error.",
+            "rare case is no error."
+            if count
+            else "Each was judged by a forest that did not learn from it.",
             f"The surest {MOST_LISTED} are listed." * (count > MOST_LISTED),
             f"The judge learned from a sample of {doubts.rows_learned_from:,} rows."
             * (doubts.rows_learned_from < doubts.rows_checked),

@@ -1,0 +1,191 @@
+"""The Split, Balance, Features, Reduction and Did it help? panels."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtWidgets import QApplication
+
+from workbench.gui.panels.modelling.reduction import MOST_POINTS, _thinned
+from workbench.shipped import SPECTRA
+from workbench.steps.selection import SelectFeatures
+
+
+def sales():
+    chance = np.random.default_rng(0)
+    won = np.arange(80) % 4 == 0
+    size = (won * 6 + chance.normal(size=80)).round(2)
+    return pd.DataFrame(
+        {
+            "won": np.where(won, "yes", "no"),
+            "size": size,
+            "size<b>": (size * 2 + chance.normal(0, 2, 80)).round(1),
+            "noise": chance.integers(0, 9000, 80),
+        }
+    )
+
+
+def opened(user, title, view=None):
+    user.menu("Prepare", title)
+    panel = user.space.panels[title]
+    if view is None:
+        return panel
+    user.click_button(view, panel)
+    return panel.views[view]
+
+
+def editor(panel, name):
+    return panel.controls.form.editors[name]
+
+
+def applied(user, panel):
+    user.click(panel.preview)
+    user.click(user.space.preview_bar.apply)
+    return user.document.project.steps[-1]
+
+
+def bars(plot):
+    return {bar.name: bar.figure for bar in plot.bars}
+
+
+@pytest.fixture
+def seller(user_with):
+    user = user_with(sales().to_csv(index=False))
+    user.choose(opened(user, "Split").target.editor, "won")
+    return user
+
+
+def test_passing_over_columns_to_the_target_leaves_one_step(user_with):
+    user = user_with(sales().to_csv(index=False))
+    panel = opened(user, "Balance", "Balance")
+    assert panel.result is None
+    user.choose(panel.target.editor, "noise")
+    [entry] = user.document.project.steps
+    assert (entry.step.columns, entry.step.role) == (("noise",), "target")
+
+
+def test_a_split_is_shown_applied_changed_and_exported(seller, tmp_path):
+    user, panel = seller, opened(seller, "Split")
+    assert bars(panel.bars) == {"Train": "64 rows", "Test": "16 rows"}
+    assert ("yes", "25.0%", "25.0%") in panel.figures.lines
+    assert applied(user, panel).step.stratify == "won"
+    for answer in (None, "Replace"):
+        user.click(panel.export_parts)
+        user.pick_file(tmp_path / "out.csv")
+        if answer:
+            user.click_button(answer, user.dialog)
+    assert list(pd.read_csv(tmp_path / "out_test.csv").shape) == [16, 4]
+
+    user.choose(editor(panel, "method"), "K folds")
+    user.type("4", editor(panel, "folds").line)
+    assert not panel.export_parts.isVisible()
+    applied(user, panel)
+    assert [entry.step.id for entry in user.document.project.steps] == ["set_meaning", "split"]
+    user.click(panel.export_folds)
+    user.pick_file(tmp_path / "out.csv")
+    assert len(pd.read_csv(tmp_path / "out_fold4_train.csv")) == 60
+
+
+def test_duplicates_across_the_split_are_flagged_and_shown(user_with):
+    user = user_with("row_id,x,set_id\n1,5,a\n2,6,a\n3,6,a\n4,5,b\n5,7,b\n")
+    panel = opened(user, "Split")
+    user.choose(editor(panel, "method"), "By a column's value")
+    user.choose(editor(panel, "column"), "set_id")
+    user.choose(editor(panel, "test_value"), "b")
+    assert "2 rows equal a row of the other part" in panel.warnings.text
+    user.click(panel.show_duplicates)
+    assert user.shown_rows == [1, 4]
+
+
+def test_the_keyboard_goes_from_the_target_through_the_form(seller):
+    opened(seller, "Split").target.editor.setFocus()
+    names = []
+    for _ in range(4):
+        seller.press("Tab")
+        names.append(QApplication.focusWidget().accessibleName())
+    assert names == ["Method", "Stratify by", "Test share", "Seed"]
+
+
+def test_balance_and_sample_show_the_counts_that_they_then_give(seller):
+    user = seller
+    applied(user, opened(user, "Split"))
+    panel = opened(user, "Balance", "Balance")
+    user.choose(editor(panel, "method"), "SMOTE: make up rows")
+    assert bars(panel.bars) == {"no": "48 → 48", "yes": "16 → 48"}
+    assert applied(user, panel).effect.rows_added == 32
+    panel = opened(user, "Balance", "Sample")
+    user.type("30", editor(panel, "size").line)
+    assert bars(panel.bars) == {"Now": "96 rows", "Sample": "30 rows"}
+    assert applied(user, panel).effect.rows_removed == 66
+
+
+def test_a_click_on_a_wrappers_curve_keeps_that_many_without_a_new_search(seller, monkeypatch):
+    panel = opened(seller, "Features", "Rank")
+    assert list(bars(panel.bars)) == ["size", "size<b>", "noise"]
+    editor(panel, "method").set_value("backward")
+    seller.settle()
+    with monkeypatch.context() as patch:
+        patch.setattr(SelectFeatures, "fit", None)
+        seller.click_plot(panel.curve, 1, 1)
+        seller.click(panel.preview)
+    seller.click(seller.space.preview_bar.apply)
+    assert seller.document.table.names == ["won", "size"]
+
+
+def test_redundant_pairs_are_named_and_removed(seller):
+    panel = opened(seller, "Features", "Pairs")
+    seller.click_plot(panel.heat, 1.5, 0.5)
+    assert panel.pair.text() == f"size and size<b>: {sales()['size'].corr(sales()['size<b>']):.2f}"
+    assert list(applied(seller, panel).learned["removed"]) == ["size<b>"]
+
+
+def test_giveaways_and_doubtful_labels_lead_to_the_table(seller):
+    panel = opened(seller, "Features", "Leaks")
+    assert "size" in bars(panel.bars)
+    seller.click(panel.ignore)
+    assert seller.space.step.form.parameters()["role"] == "ignored"
+    seller.press("Esc")
+    seller.document.act(
+        "", lambda p: p.apply({"step": "edit_cell", "row": 2, "column": "won", "after": "yes"})
+    )
+    panel = opened(seller, "Features", "Labels")
+    seller.click(panel.show_rows)
+    assert seller.shown_rows == [2]
+
+
+def test_a_wide_table_is_diagnosed_averaged_and_reduced(user):
+    user.open(SPECTRA.path)
+    panel = opened(user, "Reduction", "Dimensions")
+    assert ("Cells with a row", "90") in panel.figures.lines
+    panel = opened(user, "Reduction", "Average")
+    user.click_item(panel.groups, "nm_710")
+    assert (
+        applied(user, panel).effect.columns_removed
+        == len(panel.document.project.steps[0].step.columns)
+        > 9
+    )
+    panel = opened(user, "Reduction", "PCA")
+    user.click_plot(panel.scree, 3, 0.5)
+    panel.scroller.ensureWidgetVisible(panel.scatter)
+    user.click_plot(panel.scatter, *panel.result.points[:, 6])
+    assert user.space.display.place.row == 7
+    applied(user, panel)
+    assert user.document.table.names == ["oil_id", "grade", "pc1", "pc2", "pc3"]
+
+
+def test_thinning_a_scatter_keeps_a_lone_outlier():
+    points = np.random.default_rng(0).normal(size=(2, 200_000))
+    points[:, 123_456] = 9, -9
+    drawn = _thinned(points)
+    assert 123_456 in drawn
+    assert len(drawn) < 3 * MOST_POINTS
+
+
+def test_scaling_is_seen_to_help_the_neighbours(seller):
+    scale = {"step": "scale", "columns": ["size", "size<b>", "noise"]}
+    seller.document.act("", lambda project: project.apply(scale))
+    panel = opened(seller, "Did it help?")
+    assert panel.verdict.text() == "Better for k-NN. No clear change for linear and tree."
+    seller.choose(panel.measure, "Accuracy")
+    assert bars(panel.bars)["Majority baseline"] == "0.75"
+    seller.choose(panel.after, "1. Declared won: role target")
+    assert panel.verdict.text().startswith("No clear change")
