@@ -128,7 +128,10 @@ class Impute(RowLimited):
         if column.meaning.role == "identifier":
             return ["constant", "carry_forward"]
         unsuited = _NEED_NUMBERS + (MODELS if column.meaning.type == "date" else ())
-        return [m for m in METHODS if m not in unsuited or (m == "median" and _has_order(column))]
+        has_median = _has_order(column) or (
+            column.meaning.attribute == "ordinal" and not unless_quantity(column)
+        )
+        return [m for m in METHODS if m not in unsuited or (m == "median" and has_median)]
 
     @property
     def learns(self) -> bool:
@@ -250,7 +253,10 @@ class Impute(RowLimited):
             numbers = Distribution.of_counts(column.distinct_numbers[codes], counts)
         if not numbers.size:
             return None
-        return rounded(numbers.mean if self.method == "mean" else numbers.median)
+        if self.method == "mean":
+            return rounded(numbers.mean)
+        # Halfway between two ranks, or between yes and no, is no value of the column.
+        return rounded(numbers.median) if is_amount(column) else numbers.at_share(0.5)
 
     def _model(self, table: Table, column: Column) -> Learned:
         given = [table[name] for name in self.predictors if name != column.name]

@@ -34,9 +34,9 @@ RULES = {
     "iqr": "IQR fences",
     "z_score": "Z-score",
     "robust_z": "Robust z",
-    "mahalanobis": "Mahalanobis distance",
+    "mahalanobis": "Mahalanobis",
     "isolation_forest": "Isolation forest",
-    "clusters": "Distance from clusters",
+    "clusters": "Cluster distance",
 }
 COMBINED: tuple[CombinedRule, ...] = get_args(CombinedRule)
 QUARTILES = Labels({"halves": "Medians of the halves", "linear": "Linear interpolation"})

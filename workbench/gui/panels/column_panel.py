@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import ClassVar, TypeVar
 
+import numpy as np
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QLayout, QWidget
 
@@ -19,6 +20,12 @@ from workbench.table.parts import data_columns
 from workbench.table.table import Table
 
 R = TypeVar("R")
+
+
+def variety(column: Column) -> int:
+    """How many different values a hundred rows hold. Quick at any size."""
+    rows = np.arange(0, len(column), len(column) // 100 + 1)
+    return len(column.cells.values_at(rows).unique())
 
 
 class ColumnPanel(LivePanel[R]):
@@ -42,7 +49,7 @@ class ColumnPanel(LivePanel[R]):
     def on_offer(self, table: Table) -> list[Column]:
         """The columns to choose from, the best first picture first. Runs on the GUI thread."""
         usable = [column for column in data_columns(table) if not unless_quantity(column)]
-        return sorted(usable, key=lambda column: "binary" in column.meaning.attribute)
+        return sorted(usable, key=lambda column: variety(column) <= 10)
 
     def column_computation(self, table: Table, column: Column) -> Callable[[], R]:
         raise NotImplementedError

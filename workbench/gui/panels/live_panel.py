@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QWidget
 
@@ -13,9 +13,25 @@ from workbench.errors import WorkbenchError
 from workbench.gui.display import Display
 from workbench.gui.widgets.messages import EmptyState
 from workbench.gui.widgets.plain import frame, stack, styled
+from workbench.table.parts import training
 from workbench.table.table import Table
 
 R = TypeVar("R")
+
+# Results that have been out of date for this long cannot be acted on.
+OUT_OF_DATE_MS = 200
+
+
+class Memo(Generic[R]):
+    """The latest result of some work, for one lane of jobs."""
+
+    def __init__(self) -> None:
+        self._kept: tuple[object, R] | None = None
+
+    def get(self, key: object, compute: Callable[[], R]) -> R:
+        if self._kept is None or self._kept[0] != key:
+            self._kept = key, compute()
+        return self._kept[1]
 
 
 class LivePanel(QFrame, Generic[R]):
@@ -33,6 +49,9 @@ class LivePanel(QFrame, Generic[R]):
         self._name = name
         self._is_stale = True
         self._followed: Table | None = None
+        self._training: Memo[Table] = Memo()
+        self._waiting = QTimer(self, singleShot=True, interval=OUT_OF_DATE_MS)
+        self._waiting.timeout.connect(self._grey_out)
         self.document.changed.connect(self.refresh)
 
     def arrange(self, controls: QWidget, results: QLayout, buttons: QLayout | None = None) -> None:
@@ -57,6 +76,11 @@ class LivePanel(QFrame, Generic[R]):
         """Also called when the theme changes."""
         raise NotImplementedError
 
+    def training_rows(self, table: Table) -> Table:
+        """The same table each time, so that what was parsed from it is kept. Not for the GUI
+        thread."""
+        return self._training.get(table, lambda: training(table))
+
     def refresh(self) -> None:
         self._is_stale = not self.isVisible()
         if self._is_stale:
@@ -71,6 +95,8 @@ class LivePanel(QFrame, Generic[R]):
             jobs.abandon(self._name)
             self.show_nothing(str(error))
         else:
+            if not self._waiting.isActive():
+                self._waiting.start()
             title = f"Plotting {self._name}"
             jobs.run(self._name, title, work, self._show, self.show_nothing, self._show_stopped)
 
@@ -101,8 +127,16 @@ class LivePanel(QFrame, Generic[R]):
         self._is_stale = True
         self.show_nothing("Change a setting to start again.", "Cancelled")
 
+    def _grey_out(self) -> None:
+        if self.result is None:
+            self.empty.say("Working…", "")
+        elif self._footer:
+            self._footer.setEnabled(False)
+
     def _reveal(self, has_result: bool) -> None:
+        self._waiting.stop()
         self._results.setVisible(has_result)
         if self._footer:
             self._footer.setVisible(has_result)
+            self._footer.setEnabled(True)
         self.empty.setVisible(not has_result)

@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from workbench.gui.widgets.plain import clear, label
+from workbench.gui.widgets.plain import OneLine, clear
+
+
+def rough_percent(share: float) -> str:
+    """Whole percents, but never 0% for some or 100% for nearly all."""
+    if 0 < share < 0.005 or 0.995 <= share < 1 - 1e-12:
+        return "<1%" if share < 0.5 else ">99%"
+    return f"{share:.0%}"
 
 
 class Figures(QWidget):
@@ -18,11 +25,13 @@ class Figures(QWidget):
 
     def show_lines(self, lines: Sequence[Sequence[str]]) -> None:
         """Each line is a name and its figures. A line with no name is a heading."""
+        if lines == self.lines:
+            return
         self.lines = lines
         clear(self._grid)
         for number, line in enumerate(lines):
             for place, text in enumerate(line):
-                cell = label(text, "section" if not line[0] else "" if place else "muted")
+                cell = OneLine(text, "section" if not line[0] else "" if place else "muted")
                 cell.setAlignment(
                     Qt.AlignmentFlag.AlignRight if place else Qt.AlignmentFlag.AlignLeft
                 )

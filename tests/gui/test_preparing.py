@@ -1,0 +1,226 @@
+"""The Outliers, Scaling, Gaps, Binning and Encoding panels, with clicks, drags and keys."""
+
+import time
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtTest import QTest
+
+from tests.gui.driver import LEFT
+from workbench.gui.widgets.bar_list import LINE_HEIGHT
+from workbench.gui.widgets.folds import Fold
+
+
+def csv(**columns):
+    lines = [columns, *zip(*columns.values(), strict=True)]
+    return "".join(",".join(map(str, line)) + "\n" for line in lines)
+
+
+PRICES = csv(
+    price=[12, 15, 18, 20, 22, 25, 27, 14, 19, 21, 80, 90],
+    mass=[1.2, 1.5, 1.8, 2.0, 2.2, 2.5, 2.7, 1.4, 1.9, 2.1, 2.3, 1.1],
+    size=["S", "M", "L", "M", "M", "S", "M", "L", "M", "S", "M", "XL"],
+    part=["a"] * 11 + ["t"],
+)
+SPLIT = {"step": "split", "method": "by_value", "column": "part", "test_value": "t"}
+
+
+def opened(user, title):
+    if title in ("Outliers", "Scaling"):
+        user.tab(user.space.tabs["right"], title)
+    else:
+        menu = next(a.menu() for a in user.window.menuBar().actions() if a.text() == "&Prepare")
+        user.menu("Prepare", next(a.text() for a in menu.actions() if a.text().startswith(title)))
+    return user.space.panels[title]
+
+
+def apply(user, step):
+    user.document.act("Applying", lambda project: project.apply(step))
+    user.settle()
+
+
+def commit(user, button):
+    user.click(button)
+    user.click(user.space.preview_bar.apply)
+
+
+def drag(user, plot, start, end):
+    box, port = plot.item.getViewBox(), plot.view.viewport()
+    first, last = (plot.view.mapFromScene(box.mapViewToScene(QPointF(*p))) for p in (start, end))
+    for number, point in enumerate([first + QPoint(1, 0), first, (first + last) / 2, last]):
+        # pyqtgraph drops moves that come faster than a hand makes them.
+        time.sleep(0.02)
+        QTest.mouseMove(port, point)
+        if number == 1:
+            QTest.mousePress(port, LEFT, pos=first)
+    QTest.mouseRelease(port, LEFT, pos=last)
+    user.settle()
+
+
+def click_bar(user, bars, name):
+    place = next(n for n, bar in enumerate(bars.bars) if bar.name.startswith(name))
+    user.click(bars, QPoint(20, LINE_HEIGHT * place + 10))
+
+
+def from_menu(user, panel, action):
+    user.click(panel.more)
+    user.click(panel.menu, panel.menu.actionGeometry(action).center())
+
+
+def test_outliers_follow_the_rule_and_its_threshold(user_with):
+    user = user_with(PRICES)
+    panel = opened(user, "Outliers")
+    assert panel.summary.text() == "2 outliers in 12 values"
+    user.choose(panel.form.editors["rule"], "Z-score")
+    assert panel.summary.text() == "0 outliers in 12 values"
+    assert "hides 2" in panel.warning.text()
+    panel.slider.setFocus()
+    user.press("PgDown")
+    assert panel.form.editors["threshold"].value() == "2"
+    assert panel.summary.text() == "1 outlier in 12 values"
+    user.choose(panel.form.editors["rule"], "Mahalanobis")
+    user.type("2.5", panel.form.editors["threshold"].line)
+    assert not panel.treatments["cap"].isEnabled()
+    commit(user, panel.treatments["remove"])
+    assert user.column("price")[-2:] == ["21", "80"]
+
+
+def test_outliers_are_brushed_both_ways_and_treated_one_by_one(user_with):
+    user = user_with(PRICES)
+    panel = opened(user, "Outliers")
+    drag(user, panel.box, (60, 0.3), (85, -0.3))
+    assert user.shown_rows == [11]
+    user.choose(panel.scope, "Only the 1 picked in the plot")
+    from_menu(user, panel, panel.keep)
+    assert panel.summary.text() == "1 outlier in 12 values; 1 more kept as genuine"
+    commit(user, panel.treatments["cap"])
+    assert user.column("price")[-2:] == ["80", "40.25"]
+
+    user.press("Ctrl+Z")
+    user.click(panel.pairs.button)
+    drag(user, panel.plots.scatter, (13, 2.6), (30, 2.05))
+    assert user.shown_rows == [5, 6, 10]
+    user.space.display.clear_filters()
+    user.settle()
+    user.click_cell(12, "price")
+    assert panel.scope.box.findText("Only the 1 selected in the table") > 0
+    from_menu(user, panel, panel.correct)
+    user.type("19", user.space.step.form.editors["after"].line)
+    user.click(user.space.step.apply)
+    from_menu(user, panel, panel.log)
+    user.click(user.space.preview_bar.apply)
+    assert user.column("price")[-1].startswith("2.944")
+
+
+def test_outliers_per_group_on_training_rows(user_with):
+    user = user_with(PRICES)
+    apply(user, SPLIT)
+    panel = opened(user, "Outliers")
+    user.click(panel.form.more.button)
+    user.choose(panel.form.editors["by"], "size")
+    assert [box.name for box in panel.result[0].boxes] == ["L", "M", "S"]
+    assert panel.summary.text() == "1 outlier in 11 training values"
+
+
+def test_scaling_shows_what_it_does_to_test_rows_and_distances(user_with):
+    user = user_with(PRICES)
+    apply(user, SPLIT)
+    panel = opened(user, "Scaling")
+    assert panel.fitted.text() == "Fitted: min 12, max 80"
+    assert "squashed into 22%" in panel.warning.text()
+    user.click_cell(2, "price")
+    for fold in (panel.comparison, panel.distance, panel.nearness):
+        user.click(fold.button)
+    assert panel.compared.lines[-1] == ("Decimal", "0.12", "0.2", "0.8")
+    assert {bar.name: bar.figure for bar in panel.shares.bars}["price"] == ">99% → 26%"
+    assert [bars.bars[0].name for bars in panel.nearest] == ["Row 8", "Row 8"]
+    user.click(panel.beyond)
+    assert user.shown_rows == [12]
+    user.click(panel.others.button)
+    names = panel.others.ticks.ticks.list
+    user.click(names.viewport(), names.visualItemRect(names.item(1)).center())
+    assert panel.fitted.text() == "Fitted for 2 columns"
+    commit(user, panel.preview)
+    assert (user.column("price")[0], user.column("mass")[0]) == ("0", "0")
+    assert panel.others.ticks.value() == ()
+
+
+def test_gaps_are_explained_filled_by_the_best_method_or_deleted(user_with):
+    height = [150 + n * 7 % 60 for n in range(60)]
+    mass = ["" if h >= 195 else h - 100 for h in height]
+    user = user_with(csv(height=height, mass=mass, town=["", *["Rome", "Oslo"] * 29, "Rome"]))
+    panel = opened(user, "Gaps")
+    assert [(bar.name, bar.figure) for bar in panel.map.bars] == [("mass", "25%"), ("town", "2%")]
+    assert "go with height" in panel.pattern.text()
+    assert panel.outcome.text() == "Fills 15 of 15 gaps with “72”"
+    weakened = np.corrcoef(height, [m or 72 for m in mass])[0, 1]
+    assert panel.figures.lines[-1] == ("r with height", "1", f"{weakened:.3g}")
+    user.click(panel.comparison.button)
+    assert {bar.key for bar in panel.ranking.bars[:2]} == {"regression", "bayesian"}
+    click_bar(user, panel.ranking, "Regression")
+    commit(user, panel.preview)
+    assert user.column("mass") == [str(h - 100) for h in height]
+    assert panel.method.box.findText("The mean") < 0
+
+    user.press("Ctrl+Z")
+    click_bar(user, panel.map, "mass")
+    user.click(panel.show_rows)
+    assert len(user.shown_rows) == 15
+    user.click(panel.tabs, panel.tabs.tabRect(1).center())
+    assert panel.outcome.text().startswith("Loses 16 of 60 rows (27%)")
+    assert (panel.shares.bars[0].name, panel.shares.bars[0].figure) == ("height: over 194", "100%")
+    commit(user, panel.preview)
+    assert len(user.document.table) == 44
+    assert panel.empty.isVisible()
+
+
+def test_a_bin_s_edge_is_dragged(user_with):
+    user = user_with(PRICES)
+    panel = opened(user, "Binning")
+    user.type("2", panel.form.editors["bins"].line)
+    assert [bar.name for bar in panel.sizes.bars] == ["≤ 51", "> 51"]
+    drag(user, panel.plot, (51, 2), (23, 2))
+    assert [bar.figure for bar in panel.sizes.bars] == ["8", "4"]
+    panel.sizes.setFocus()
+    QTest.keyClick(panel.sizes, Qt.Key.Key_Down)
+    user.press("Return")
+    assert user.shown_rows == [6, 7, 11, 12]
+    user.choose(panel.form.editors["output"], "Its bin's mean")
+    commit(user, panel.preview)
+    assert user.column("price")[-1] == "55.5"
+
+    user.click(panel.tabs, panel.tabs.tabRect(1).center())
+    user.click(panel.preview)
+    assert user.document.preview.label == "Smoothed price to a line against mass"
+
+
+def test_encoding_counts_its_columns_first_and_takes_an_order(user_with):
+    user = user_with(PRICES)
+    apply(user, SPLIT)
+    panel = opened(user, "Encoding")
+    assert panel.summary.text() == "3 new columns in place of 1"
+    user.click(panel.unseen)
+    assert user.shown_rows == [12]
+    user.choose(panel.form.editors["method"], "Binary")
+    assert not panel.preview.isEnabled()
+    user.choose(panel.positive, "M")
+    assert [bar.name for bar in panel.values.bars] == ["L → 0", "M → 1", "S → 0"]
+    user.choose(panel.form.editors["method"], "Ordinal")
+    user.click(panel.order.list.viewport(), QPoint(20, 10))
+    user.click_button("Move down")
+    commit(user, panel.preview)
+    assert user.column("size")[:3] == ["2", "0", "1"]
+
+
+@pytest.mark.parametrize(
+    "text", ["a,b\n", "a,b\n1,\n", "a,b\n7,x\n7,\n7,x\n", "a,b\n1e308,1\n-1e308,\n1e999,3\n5,4\n"]
+)
+def test_every_panel_copes_with_a_degenerate_table(user_with, text):
+    user = user_with(text)
+    for title in ("Outliers", "Scaling", "Gaps", "Binning", "Encoding"):
+        panel = opened(user, title)
+        for fold in panel.findChildren(Fold):
+            fold.set_open(True)
+        user.settle()
+        assert (panel.result is None) == panel.empty.isVisible()
