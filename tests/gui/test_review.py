@@ -2,6 +2,7 @@
 
 import pytest
 from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
 
 from tests.gui.reviewing import (
     choose_from_popup,
@@ -12,7 +13,9 @@ from tests.gui.reviewing import (
     spoilt,
     visits,
 )
+from tests.support import cells
 from workbench.checks.finding import Finding, Flagged
+from workbench.gui.decisions import whole_fix
 from workbench.gui.problems import Problems
 
 
@@ -200,3 +203,30 @@ def test_a_cells_history_follows_the_current_cell(reviewer):
     assert [change.text for change in panel.changes] == ["high "]
     user.click_cell(2, "level")
     assert [change.text for change in panel.changes] == [" high", "high"]
+
+
+def test_one_converted_cell_keeps_its_unit_and_the_whole_fix_moves_it_to_the_name(user_with):
+    masses = spoilt([f"{60 + n} kg" for n in range(30)], r2="150 lb", r9="160 lb")
+    user = user_with(csv_of(n=range(30), mass=masses))
+    user.press("N")
+    user.press("A")
+    assert user.column("mass")[1] == "68.039 kg"
+    user.press("Shift+A")
+    assert user.column("mass_kg")[:2] == ["60", "68.039"]
+
+
+def test_a_whole_fix_that_predates_a_verdict_spares_its_cell(reviewer):
+    user = reviewer
+    stale = user.space.review.hit.finding
+    user.press("G")
+    draft = whole_fix(user.document.project, stale)
+    assert cells(draft.table, "level")[1:5:3] == [" high", "high"]
+
+
+def test_enter_waits_for_the_preview_that_was_asked_for(reviewer):
+    user = reviewer
+    for key in ("V", "Return", "A"):
+        QTest.keySequence(user.grid, key)
+    user.settle()
+    assert user.column("level")[1::3] == ["high"] * 8
+    assert user.column("team")[2:6:3] == ["", "N/A"]

@@ -16,8 +16,11 @@ from workbench.history.history import Draft
 from workbench.project.project import Project
 from workbench.steps.edits import EditCell
 from workbench.steps.merging import MergeRows
+from workbench.steps.numbers import StandardiseNumbers
 from workbench.steps.step import Step
+from workbench.steps.units import ConvertUnits
 from workbench.table.table import Table
+from workbench.table.units import unit_of
 
 
 def noted(reason: str, note: str) -> str:
@@ -35,6 +38,20 @@ def edit_of(table: Table, row: int, column: str, text: str) -> EditCell:
     return EditCell(row=row, column=table.by_id[column].name, before=held, after=text)
 
 
+def suggested(hit: Hit, table: Table) -> str | None:
+    """For this cell alone. A conversion takes the unit out of every cell, but one cell among the
+    unconverted others must keep it."""
+    text, column = hit.suggestion, table.by_id.get(hit.part.column or "")
+    if not text or column is None or (meaning := column.meaning).unit in text:
+        return text
+    for step in hit.finding.fix:
+        if isinstance(step, ConvertUnits) and unit_of(step.unit) != unit_of(meaning.unit):
+            return f"{text} {step.unit}"
+        if isinstance(step, ConvertUnits | StandardiseNumbers):
+            return f"{meaning.prefix}{text}{meaning.suffix}"
+    return text
+
+
 def can_accept(hit: Hit) -> bool:
     is_alone = hit.finding.count == 1 and bool(hit.finding.fix)
     return hit.suggestion is not None or bool(hit.twins) or is_alone or bool(_fix_for_row(hit))
@@ -48,9 +65,9 @@ def accepting(hit: Hit, table: Table) -> list[Step]:
         return _fix_for_row(hit)
     # A value that moves to another column must arrive there as it leaves here.
     return [
-        edit_of(table, each.row, each.part.column, each.suggestion)
+        edit_of(table, each.row, each.part.column, text)
         for each in hit.linked
-        if each.row is not None and each.part.column and each.suggestion is not None
+        if each.row and each.part.column and (text := suggested(each, table)) is not None
     ]
 
 

@@ -155,7 +155,10 @@ class Review(Cursor):
     def declare_not_applicable(self, hit: Hit) -> None:
         if hit.finding.kind == "gap" and (column := self.display.column):
             self._previewed_from = self._spot()
-            self.display.step_wanted.emit(DeclareNotApplicable(columns=(column.name,)))
+            offer = hit.finding.offer
+            if not isinstance(offer, DeclareNotApplicable):
+                offer = DeclareNotApplicable(columns=(column.name,))
+            self.display.step_wanted.emit(offer)
 
     def compare(self, hit: Hit) -> None:
         if hit.twins or hit.finding.kind == "spelling":

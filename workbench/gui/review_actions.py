@@ -69,7 +69,9 @@ NOT_APPLICABLE = Decision(
 )
 # These have no button of their own.
 RARER = (
-    Decision("Mark the whole finding as genuine", "", "Shift+G", Review.mark_finding_genuine),
+    Decision(
+        "Mark the whole finding as genuine", "thumb-up", "Shift+G", Review.mark_finding_genuine
+    ),
     Decision("Dismiss the finding", "close", "X", Review.dismiss_finding),
     Decision("Mute this check for the column", "bell-off-outline", "Shift+X", Review.mute),
 )
@@ -106,6 +108,11 @@ class ReviewActions(QObject):
                 ("Previous finding", (-1, True), "chevron-double-up", "Shift+P"),
             )
         ]
+        other = partial(review.in_turn, review.next_hit)
+        self.moves.append(self._action("Other problem at this cell", other, "layers-outline", "O"))
+        # The grid applies a preview on Enter, but only one that has arrived.
+        confirm = partial(review.in_turn, review.document.apply_preview)
+        self._confirm = self._action("Apply the preview", confirm, "", "Return")
         review.changed.connect(self._refresh)
         review.keyboard_wanted.connect(grid.setFocus)
         review.comparison_wanted.connect(self._compare)
@@ -125,6 +132,7 @@ class ReviewActions(QObject):
         # A key that waits its turn is for a problem that is not known yet.
         for decision, made in self._decisions.items():
             made.setEnabled(review.is_waiting or (hit is not None and decision.suits(hit)))
+        self._confirm.setEnabled(review.is_waiting)
         self._edit.setEnabled(review.is_waiting or (is_open and review.text is not None))
 
     def _compare(self, hit: Hit) -> None:

@@ -52,6 +52,7 @@ class VerdictsDialog(Dialog):
         signs = {
             kind: icon(KIND_ICONS[kind], kind) for kind in {"gap", *(v.kind for v in verdicts)}
         }
+        current = max(0, self.list.currentIndex().row())
         self.list.clear()
         for each in self._shown:
             if isinstance(each, Column):
@@ -67,6 +68,7 @@ class VerdictsDialog(Dialog):
                 item.setToolTip(place, tooltip(text))
         self.list.setVisible(bool(self._shown))
         self._empty.setVisible(not self._shown)
+        self.list.setCurrentIndex(self.list.model().index(min(current, len(self._shown) - 1), 0))
         self.list.setFocus()
         self._follow_selection()
 

@@ -8,6 +8,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
+from workbench.gui.decisions import suggested
 from workbench.gui.display import Display
 from workbench.gui.grid.evidence import Evidence
 from workbench.gui.grid.headers import type_icon, type_label
@@ -23,6 +24,7 @@ from workbench.gui.review_actions import (
     DELETE,
     GENUINE,
     MISSING,
+    NOT_APPLICABLE,
     PREVIEW,
     Decision,
 )
@@ -61,6 +63,7 @@ class Inspector(QFrame):
         self._badge.setFixedHeight(18)
         self.change, self.notice = OneLine(), OneLine(look="warning")
         self._others = button("", review.next_hit, "link")
+        self._others.setToolTip(tooltip("Show the other problems at this cell (O)"))
         self._others.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.reason = label(wrap=True)
         self.reason.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -71,6 +74,7 @@ class Inspector(QFrame):
         self.accept = styled(self._button("Accept", ACCEPT), "primary")
         self.accept_all, self.fix = self._button("", ACCEPT_ALL), self._button("", PREVIEW)
         self.compare = self._button("Compare…", COMPARE)
+        self.not_applicable = self._button("Not applicable…", NOT_APPLICABLE)
         self.edit = KeyButton("Edit", "E", "Type the right value", review.ask_for_value)
         self.missing, self.delete = (
             self._button("Missing", MISSING),
@@ -86,7 +90,14 @@ class Inspector(QFrame):
 
         what = (self._sign, self.title, self._badge, self.change)
         moves = row(self.more, self.previous, self.next, spacing=0)
-        fixes = (self.start, self.accept, self.accept_all, self.fix, self.compare)
+        fixes = (
+            self.start,
+            self.accept,
+            self.accept_all,
+            self.fix,
+            self.compare,
+            self.not_applicable,
+        )
         by_hand = (self.edit, self.missing, self.delete, self.genuine, self.history)
         self._actions = frame(row(*fixes, *by_hand, ..., spacing=5))
         heading = row(*what, ..., self.notice, self._others, moves)
@@ -125,7 +136,8 @@ class Inspector(QFrame):
             widget.setVisible(hit is not None)
         for decision, made in self._buttons.items():
             made.setVisible(hit is not None and decision.suits(hit) and _needs(decision, hit))
-        self.edit.setVisible(review.text is not None and not (hit and hit.twins))
+        is_about_cell = hit is None or (hit.row is not None and not hit.twins)
+        self.edit.setVisible(review.text is not None and is_about_cell)
         self.history.setVisible(hit is None and review.text is not None)
         self.start.setVisible(hit is None and bool(review.document.problems.findings))
         self.evidence.setVisible(hit is not None and hit.row is not None)
@@ -149,10 +161,8 @@ class Inspector(QFrame):
         self.title.setText(finding.title)
         self._badge.setText(finding.confidence)
         self._badge.setToolTip(tooltip(_CONFIDENCES[finding.confidence]))
-        change = (
-            hit.suggestion is not None
-            and f"{quoted(visible(text))} → {quoted(visible(hit.suggestion))}"
-        )
+        new = suggested(hit, self._display.document.table)
+        change = new is not None and f"{quoted(visible(text))} → {quoted(visible(new))}"
         styled(self.change, "").setText(change or "")
         self._say(hit.reason)
         self.accept.setText("Keep the fullest" if hit.twins else "Accept")
@@ -182,10 +192,10 @@ class Inspector(QFrame):
 
     def _ask_for_value(self) -> None:
         review, hit, column = self._review, self._review.hit, self._display.column
+        start = (hit and suggested(hit, review.document.table)) or review.text or ""
         if review.is_waiting:
             self._ask("The right value", "", review.set_value)
-        elif hit and hit.row is not None and column and (review.text or " ").isprintable():
-            start = hit.suggestion or review.text or ""
+        elif hit and hit.row is not None and column and "\n" not in start:
             self._ask(f"The right {shortened(column.name, 24)}", start, review.set_value)
         else:
             self._edit_in_grid()
@@ -208,6 +218,9 @@ def _needs(decision: Decision, hit: Hit) -> bool:
     finding = hit.finding
     if decision is ACCEPT_ALL:
         return bool(finding.fix) and finding.count > 1
+    if decision is NOT_APPLICABLE:
+        return not finding.fix
     if decision is PREVIEW:
-        return bool(finding.fix) != (finding.kind == "spelling") or not (finding.fix or hit.twins)
+        # Where there is a comparison, it shows as much as the preview.
+        return not COMPARE.suits(hit) or bool(hit.twins and finding.fix)
     return decision is not MISSING or finding.kind != "gap"

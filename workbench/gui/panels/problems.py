@@ -131,10 +131,9 @@ class ProblemsPanel(QFrame):
 
     def _show_tally(self, tally: Tally) -> None:
         self.tally.setText(f"{tally.reviewed:,} reviewed · {tally.left:,} left")
-        details = (
-            f"{tally.fixed:,} fixed and {tally.judged:,} judged. {tally.left:,} sure or likely"
-        )
-        self.tally.setToolTip(tooltip(f"{details} are left, and {tally.possible:,} possible."))
+        done = f"{tally.fixed:,} cells or rows fixed, {tally.judged:,} judged."
+        left = f"Left: {tally.left:,} sure or likely, {tally.possible:,} possible."
+        self.tally.setToolTip(tooltip(f"{done}\n{left}"))
         self.bar.setValue(_STEPS * tally.reviewed // max(1, tally.reviewed + tally.left))
         if self._document.problems.findings:
             self._empty.say("Nothing matches", "Try a column's name or a word of the problem.")

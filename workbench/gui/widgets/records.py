@@ -29,6 +29,7 @@ WIDEST = 240
 _LINES_STYLE = """
     QTreeView { selection-background-color: palette(mid); selection-color: palette(text); }
     QTreeView::item { padding: 4px 2px; }
+    QTreeView::indicator:indeterminate { background: palette(highlight); }
     QLineEdit { padding: 0 2px; }
 """
 _NO_PARENT = QModelIndex()
