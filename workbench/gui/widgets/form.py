@@ -11,7 +11,7 @@ from pydantic.fields import FieldInfo
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from workbench.declarations import Declared, Input, Labels, OnlyWhen, marker
+from workbench.declarations import Declared, Input, Labels, OnlyWhen, OnlyWithSeveral, marker
 from workbench.errors import WorkbenchError
 from workbench.gui.widgets.editors import (
     ChoiceEditor,
@@ -63,7 +63,7 @@ class Form(QWidget, Generic[D]):
         for name, field in declared.model_fields.items():
             if name in leave_out:
                 continue
-            editor = (editors or {}).get(name) or _editor(field, columns, table)
+            editor = (editors or {}).get(name) or _editor(name, field, columns, table)
             if editor is None:
                 continue
             default = None if field.is_required() else field.get_default(call_default_factory=True)
@@ -94,7 +94,10 @@ class Form(QWidget, Generic[D]):
         self._show_what_matters()
 
     def _matters(self, name: str) -> bool:
-        when = marker(self._declared.model_fields[name], OnlyWhen)
+        field = self._declared.model_fields[name]
+        if (several := marker(field, OnlyWithSeveral)) and several.parameter in self.editors:
+            return len(self.editors[several.parameter].value()) > 1
+        when = marker(field, OnlyWhen)
         if when is None:
             return True
         other = self.editors.get(when.parameter)
@@ -161,7 +164,7 @@ def _block(field: FieldInfo, editor: Editor, hints: bool, titled: bool) -> QWidg
     return frame(stack(*parts, spacing=4))
 
 
-def _editor(field: FieldInfo, columns: ColumnChoices, table: Table | None) -> Editor | None:
+def _editor(name: str, field: FieldInfo, columns: ColumnChoices, table: Table | None) -> Editor | None:
     kind, optional = _unwrapped(field.annotation)
     labels = found.labels if (found := marker(field, Labels)) else {}
     headings = (labels.get("key", "From"), labels.get("value", "To"))
@@ -181,7 +184,9 @@ def _editor(field: FieldInfo, columns: ColumnChoices, table: Table | None) -> Ed
             # It is optional only because it does not always matter.
             if marker(field, OnlyWhen) and None not in labels:
                 none = {}
-            return ChoiceEditor(none | {name: name for name in columns if not columns[name]})
+            # A refusal is about the column worked on, not one to group or order by.
+            usable = (each for each in columns if name != "column" or not columns[each])
+            return ChoiceEditor(none | {each: each for each in usable})
         case "order":
             return OrderEditor(columns)
         case "other_column":
@@ -202,7 +207,7 @@ def _editor(field: FieldInfo, columns: ColumnChoices, table: Table | None) -> Ed
         if get_origin(item) is Literal:
             return ChoicesEditor({c: labels.get(c) or _spelt(c) for c in get_args(item)})
         if isinstance(item, type) and issubclass(item, Declared):
-            make = partial(RecordEditor, item, columns, table)
+            make = partial(RecordEditor, item, dict.fromkeys(columns), table)
             return RecordsEditor(make, labels.get("add", "Add"), least=int(field.is_required()))
         return LinesEditor()
     if get_origin(kind) is dict:
