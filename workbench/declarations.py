@@ -32,6 +32,13 @@ class OnlyWhen:
     values: tuple[object, ...]
 
 
+@dataclass(frozen=True)
+class OnlyWithSeveral:
+    """The parameter matters only while another one lists more than one thing."""
+
+    parameter: str
+
+
 class Labels:
     """What a form calls each choice. For free text, the usual answers."""
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 _CITIES = pd.DataFrame({"town": ["Rome", "Oslo", "Oslo", "Lima"], "land": ["IT", "NO", "NO", "PE"]})
-_BY_CITY = {"table": _CITIES, "keys": [{"column": "city", "there": "town"}]}
+_BY_CITY = {"table": _CITIES, "on": [{"column": "city", "there": "town"}]}
 _LARGE = {"column": "size", "test": "more", "value": "20"}
 _SUMMARIES = ("sum", "mean", "median", "min", "max", "deviation", "count", "distinct", "first")
 
@@ -18,6 +18,8 @@ CLEANING = [
     },
     {"step": "move_values", "column": "id", "to": "city"},
     {"step": "move_values", "column": "city", "to": "size", "action": "swap", "where": _LARGE},
+    {"step": "set_values", "column": "size", "formula": "size / 8", "where": _LARGE},
+    {"step": "set_values", "column": "city", "value": "Big", "where": _LARGE},
     {"step": "round_numbers", "columns": ["size"], "decimals": -1},
     {"step": "convert_type", "columns": ["size"], "to": "number"},
     {"step": "convert_type", "columns": ["size"], "to": "text"},

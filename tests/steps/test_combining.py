@@ -30,7 +30,7 @@ def test_a_join_says_what_will_match(second):
     project = project_of(ward="A|B|c||Z", floor="1|2|3|4|5")
     wards = second("code,floor,head\nA,1.0,Ito\nB,7,Roy\nB,2,Sen\nC,3,Uhl\n,9,Nobody\n")
     draft = project.preview(
-        {"step": "join", "table": wards, "keys": {"column": "ward", "there": "code"}}
+        {"step": "join", "table": wards, "on": {"column": "ward", "there": "code"}}
     )
     assert draft.notes == (
         "2 of 5 rows matched.",
@@ -61,7 +61,7 @@ def test_joins_agree_with_pandas(left, right, kind):
         for rows, name in ((left, "x"), (right, "y"))
     )
     project = workbench.open(left)
-    project.apply({"step": "join", "table": right, "keys": ["k", "n"], "keep": kind[0]})
+    project.apply({"step": "join", "table": right, "on": ["k", "n"], "keep": kind[0]})
     expected = (
         left.merge(right, on=["k", "n"], how=kind[1]).convert_dtypes().astype("string").fillna("")
     )
@@ -74,14 +74,14 @@ def test_joins_agree_with_pandas(left, right, kind):
 def test_keys_match_by_what_they_mean(second):
     project = project_of(day="2031-07-19|2031-07-04", n="5| 70")
     other = second("Day;N;x\n19.07.2031;5,0;a\n04.07.2031;70,00;b\n")
-    project.apply({"step": "look_up", "table": other, "keys": ["day", "n"]})
+    project.apply({"step": "look_up", "table": other, "on": ["day", "n"]})
     assert cells(project, "x") == ["a", "b"]
 
 
 def test_a_look_up_never_guesses_and_never_overwrites_unasked(second):
     project = project_of(zip="1|2|3|4", city="||Mine|")
     cities = second("zip,city\n1,Rome\n1,Rome\n1,\n2,Oslo\n2,Lima\n3,Pisa\n")
-    step = {"step": "look_up", "table": cities, "keys": "zip"}
+    step = {"step": "look_up", "table": cities, "on": "zip"}
     assert "1 row with several answers for city." in project.preview(step).notes
     for shared, expected in (("fill", "Rome||Mine|"), ("overwrite", "Rome||Pisa|")):
         assert cells(project.preview(step | {"shared": shared}).table, "city") == expected.split(
@@ -92,7 +92,7 @@ def test_a_look_up_never_guesses_and_never_overwrites_unasked(second):
 def test_the_second_table_lives_on_without_its_file(second, open_text, tmp_path):
     project, text = open_text("k\na\nb\n"), "k,v\na,007\n"
     first = project.apply({"step": "recase", "columns": ["k"], "case": "lower"})
-    entry = project.apply({"step": "join", "table": second(text), "keys": "k"})
+    entry = project.apply({"step": "join", "table": second(text), "on": "k"})
     assert entry.step.table.sha256 == hashlib.sha256(text.encode()).hexdigest()
     assert str(tmp_path) not in str(entry.step.to_json())
     project.save(tmp_path / "work.wbp")
@@ -215,7 +215,7 @@ def test_a_pivot_drops_no_value_unasked():
         {"step": "aggregate", "by": "k", "summaries": {"summary": "rows"}},
         {"step": "pivot", "by": "k", "names_from": "part", "values_from": "n"},
         {"step": "append", "table": pd.DataFrame({"k": ["z"], "split": ["train"]})},
-        {"step": "join", "table": pd.DataFrame({"k": ["z"]}), "keys": "k", "keep": "both"},
+        {"step": "join", "table": pd.DataFrame({"k": ["z"]}), "on": "k", "keep": "both"},
     ],
     ids=lambda step: step["step"],
 )
@@ -231,4 +231,4 @@ def test_nothing_mixes_the_parts_of_a_split(step):
 def test_a_runaway_join_is_refused():
     many = pd.DataFrame({"k": ["a"] * 5_000})
     with pytest.raises(WorkbenchError, match="25,000,000 rows"):
-        workbench.open(many).apply({"step": "join", "table": many, "keys": "k"})
+        workbench.open(many).apply({"step": "join", "table": many, "on": "k"})

@@ -164,6 +164,18 @@ def test_a_computed_column_keeps_its_type():
     }
 
 
+def test_setting_values_keeps_the_columns_way_and_the_cells_without_a_result():
+    step = {"step": "set_values", "column": "h", "formula": "h / 100", "where": "h > 3"}
+    assert cells(after(step, h="1,80 m|175 m|tall|1,5 m"), "h") == [
+        "1,80 m",
+        "1,75 m",
+        "tall",
+        "1,5 m",
+    ]
+    step = {"step": "set_values", "column": "a", "where": {"column": "b", "value": "x"}}
+    assert cells(after(step, a="1|2", b="x|y"), "a") == ["", "2"]
+
+
 def test_a_later_file_gets_the_type_that_was_learned():
     entry = project_of(a="1|2").apply({"step": "compute_column", "name": "b", "formula": "a / 2"})
     later = entry.step.apply(project_of(a="2|4").table, entry.learned)

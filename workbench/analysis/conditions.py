@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow.compute as pc
 from pydantic import BeforeValidator, Field, model_validator
 
-from workbench.declarations import Declared, Input, Labels, OnlyWhen, one_or_many
+from workbench.declarations import Declared, Input, Labels, OnlyWhen, OnlyWithSeveral, one_or_many
 from workbench.errors import WorkbenchError
-from workbench.table.arrays import Floats, Mask, same, texts, to_floats, to_mask
+from workbench.table.arrays import Floats, Ints, Mask, same, texts, to_floats, to_mask
 from workbench.table.column import Column
 from workbench.table.dates import split_dates
 from workbench.table.formulas.evaluation import evaluate
@@ -175,7 +175,8 @@ Conditions = Annotated[
 Match = Annotated[
     Literal["all", "any"],
     Labels({"all": "All conditions", "any": "Any one condition"}),
-    Field(title="A row must meet", description="This matters once there are several conditions."),
+    OnlyWithSeveral("where"),
+    Field(title="A row must meet", description="How the conditions work together."),
 ]
 
 
@@ -185,6 +186,14 @@ def answers_to(conditions: Sequence[Condition], match: str, table: Table) -> Ans
         one = condition.answers(table)
         yes, no = (yes & one.yes, no | one.no) if match == "all" else (yes | one.yes, no & one.no)
     return Answers(yes, no)
+
+
+def rows_meeting(
+    conditions: Sequence[Condition], match: str, table: Table, among: Ints | None
+) -> Ints:
+    """Positions. With no conditions, every row meets them."""
+    met = np.flatnonzero(answers_to(conditions, match if conditions else "all", table).yes)
+    return met if among is None else np.intersect1d(met, among)
 
 
 def columns_tested(conditions: Sequence[Condition]) -> tuple[str, ...]:

@@ -86,16 +86,22 @@ class Groups:
 
 def ranks(column: Column, descending: bool = False) -> Ints:
     """For each row, its value's place in the sorted column. Equal values share a place."""
-    one_each = column.with_cells(
-        Cells.from_codes(np.arange(len(column.counts)), column.cells.values)
-    )
-    order = sort_order(one_each, descending)
-    is_new = ~column.distinct_missing[order]
-    is_new[1:] |= is_new[:-1].copy()
-    if column.meaning.type != "text" and not column.meaning.levels:
-        is_number = column.meaning.type == "number"
-        values = (column.distinct_numbers if is_number else column.distinct_moments)[order]
-        is_new[1:] &= values[1:] != values[:-1]
+    gaps, meaning = column.distinct_missing, column.meaning
+    values = None
+    if meaning.type != "text" and not meaning.levels:
+        values = column.distinct_numbers if meaning.type == "number" else column.distinct_moments
+    if values is not None and (readable(column) | gaps).all():
+        order = np.argsort(values)
+        if descending:
+            order = np.roll(order[::-1], -int(gaps.sum()))
+    else:
+        one_each = Cells.from_codes(np.arange(len(gaps)), column.cells.values)
+        order = sort_order(column.with_cells(one_each), descending)
+    # All gaps tie, and so do 5 and 5.0.
+    is_new = ~gaps[order]
+    is_new[1:] |= ~gaps[order[:-1]]
+    if values is not None:
+        is_new[1:] &= values[order[1:]] != values[order[:-1]]
     # numpy sorts 16-bit keys by radix.
     places = np.empty(len(order), np.int16 if len(order) < 2**15 else np.int32)
     places[order] = np.cumsum(is_new)

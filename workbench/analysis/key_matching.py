@@ -1,5 +1,6 @@
 """Matching the rows and the columns of two tables."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,6 +18,9 @@ from workbench.table.dates import order_of, write_days
 from workbench.table.inference import name_words
 from workbench.table.meaning import ISO_DATE
 from workbench.table.new_rows import check_row_count
+from workbench.table.table import Table
+
+KEY_SAMPLE_ROWS, KEY_SAMPLE_COLUMNS = 1_000, 25
 
 
 @dataclass(frozen=True)
@@ -100,6 +104,27 @@ def twin_names(names: Iterable[str], among: Iterable[str]) -> dict[str, str]:
         if name not in twins and (twin := loose.pop(_loosely(name), None)):
             twins[name] = twin
     return twins
+
+
+def likely_key(table: Table, other: Table) -> tuple[str, str] | None:
+    """The names of two columns that share values and tell the other table's rows apart. Alike
+    names count for much. Only the first rows and columns are looked at."""
+    twins = twin_names(other.names, table.names)
+
+    def samples(side: Table, also: Iterable[str]) -> dict[str, set[str]]:
+        rows = np.arange(min(len(side), KEY_SAMPLE_ROWS))
+        names = [*list(also)[:KEY_SAMPLE_COLUMNS], *side.names[:KEY_SAMPLE_COLUMNS]]
+        lowered = {name: pc.utf8_lower(side[name].text_at(rows)).unique() for name in names}
+        return {name: set(text.to_pylist()) - {""} for name, text in lowered.items()}
+
+    ours, theirs = samples(table, twins.values()), samples(other, twins)
+
+    def promise(pair: tuple[str, str]) -> float:
+        here, there = ours[pair[0]], theirs[pair[1]]
+        shared = len(here & there) / (min(len(here), len(there)) + 1)
+        return len(there) * (shared + (shared + 0.6) * (twins.get(pair[1]) == pair[0]))
+
+    return max(itertools.product(ours, theirs), key=promise, default=None)
 
 
 def _loosely(name: str) -> str:

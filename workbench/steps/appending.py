@@ -96,6 +96,11 @@ class Append(Step):
             "Only here": listed(name for name in table.names if name not in matched),
             f"Only there, and {fate}": listed(name for name in other.names if name not in twins),
             "Of another type there": listed(unlike),
+            "Read in this table's day order": listed(
+                here
+                for there, here in twins.items()
+                if other[there].meaning.type == "date" and other[there].date_parts.ambiguous.any()
+            ),
         }
         sentences = (f"{what}: {names}." for what, names in lists.items() if names)
         return [f"{counted(len(twins), 'column')} matched.", *sentences]

@@ -31,7 +31,7 @@ class FilterRows(Step):
 
     @classmethod
     def proposed(cls, table: Table, given: Mapping[str, Any]) -> dict[str, Any]:
-        return {"action": "remove"}
+        return {"action": "remove", "where": [{"column": given.get("column")}]}
 
     def reads(self) -> tuple[str, ...]:
         return columns_tested(self.where)
@@ -71,6 +71,10 @@ class SortRows(Step):
     by: Annotated[tuple[SortKey, ...], BeforeValidator(one_or_many), Labels({"add": "Then by"})] = (
         Field(title="Sort by", description="Each column settles the ties above it.", min_length=1)
     )
+
+    @classmethod
+    def proposed(cls, table: Table, given: Mapping[str, Any]) -> dict[str, Any]:
+        return {"by": [{"column": given.get("column")}]}
 
     def reads(self) -> tuple[str, ...]:
         return tuple(key.column for key in self.by)

@@ -1,17 +1,27 @@
-"""New columns from a formula or from conditions."""
+"""Values from a formula or from conditions."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from workbench.analysis.conditions import Condition, columns_tested
+from workbench.analysis.conditions import (
+    Condition,
+    Conditions,
+    Match,
+    columns_tested,
+    in_words,
+    rows_meeting,
+)
 from workbench.analysis.precision import rounded_to, without_noise
-from workbench.declarations import Input, Labels
+from workbench.declarations import ColumnName, Input, Labels, OnlyWhen
 from workbench.steps.deriving import DerivingStep, NewName
-from workbench.table.arrays import Array, Mask, texts, to_floats
+from workbench.steps.step import Learned, RowsChoice
+from workbench.steps.writing import with_numbers
+from workbench.table.arrays import Array, Mask, as_text, texts, to_floats, to_mask
 from workbench.table.cells import Cells
 from workbench.table.formulas.evaluation import evaluate
 from workbench.table.formulas.formula import Formula
@@ -66,6 +76,79 @@ class ComputeColumn(DerivingStep):
         return result if pc.any(inexact).as_py() else result.cast(pa.int64())
 
 
+class SetValues(RowsChoice):
+    """Write a value, or the result of a formula, into a column. Where the formula has no result,
+    the cell stays as it is."""
+
+    id = "set_values"
+    title = "Set values"
+    icon = "playlist-edit"
+    menu = ("Clean", "Values")
+
+    column: ColumnName = Field(title="Column", description="The column to write in.")
+    to: Annotated[
+        Literal["value", "formula"], Labels({"value": "One value", "formula": "A formula's result"})
+    ] = Field("value", title="Write", description="What goes in the cells.")
+    value: Annotated[str, Input("value"), OnlyWhen("to", ("value",))] = Field(
+        "", title="Value", description="Leave it empty to make gaps."
+    )
+    formula: Annotated[str | None, Input("formula"), OnlyWhen("to", ("formula",))] = Field(
+        None, title="Formula", description="Such as: price / 100"
+    )
+    where: Conditions = Field((), title="Only where", description="With none, in every row.")
+    match: Match = "all"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_formula_says_so(cls, given: Any) -> Any:
+        return (
+            {"to": "formula", **given}
+            if isinstance(given, dict) and given.get("formula")
+            else given
+        )
+
+    @model_validator(mode="after")
+    def _has_something_to_write(self) -> Self:
+        if self.to == "formula" and not self.formula:
+            raise ValueError("Write the formula.")
+        if self.to == "value" and not (self.value or self.where):
+            raise ValueError("Give a value, or a condition for the cells to empty.")
+        return self
+
+    def reads(self) -> tuple[str, ...]:
+        used = Formula(self.formula or "").columns if self.to == "formula" else ()
+        return (self.column, *used, *columns_tested(self.where))
+
+    def apply(self, table: Table, learned: Learned) -> Table:
+        column = table[self.column]
+        rows = rows_meeting(self.where, self.match, table, self.positions(table))
+        if self.to == "value":
+            values = pa.repeat(self.value, len(rows))
+        else:
+            values = evaluate(Formula(self.formula or ""), table).take(rows)
+            rows, values = rows[to_mask(values.is_valid())], values.drop_null()
+        if pa.types.is_floating(values.type):
+            numbers = without_noise(to_floats(values))
+            differs = numbers != column.numbers[rows]
+            return table.replacing(with_numbers(column, rows[differs], numbers[differs]))
+        text = as_text(values)
+        if pa.types.is_timestamp(values.type):
+            text = pc.replace_substring(text, " 00:00:00", "")
+        return table.replacing(column.with_cells(column.cells.replaced(rows, text)))
+
+    def notes(self, table: Table) -> list[str]:
+        if self.to == "value":
+            return []
+        rows = rows_meeting(self.where, self.match, table, self.positions(table))
+        count = evaluate(Formula(self.formula or ""), table).take(rows).null_count
+        return [f"{counted(count, 'cell')} left alone, for want of a result."] if count else []
+
+    def describe(self) -> str:
+        where = f" where {in_words(self.where, self.match)}" if self.where else ""
+        new = self.formula if self.to == "formula" else quoted(self.value)
+        return f"Set {self.column} to {new}{where}{self._limit}"
+
+
 class Case(Condition):
     then: str = Field("", title="Then write", description="The new column's value.")
 
@@ -83,6 +166,10 @@ class ConditionalColumn(DerivingStep):
     )
     otherwise: str = Field("", title="Otherwise write", description="For rows that meet none.")
     name: NewName = None
+
+    @classmethod
+    def proposed(cls, table: Table, given: Mapping[str, Any]) -> dict[str, Any]:
+        return {"cases": [{"column": given.get("column")}]}
 
     def reads(self) -> tuple[str, ...]:
         return columns_tested(self.cases)

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 
 from workbench import progress
 from workbench.analysis.groups import Groups
-from workbench.analysis.key_matching import Keys, conformed, twin_names
+from workbench.analysis.key_matching import Keys, conformed, likely_key, twin_names
 from workbench.declarations import ColumnName, ColumnRecord, Input, Labels, one_or_many
 from workbench.steps.second_table import SecondTable, StoredTable
 from workbench.steps.step import Learned, Reach, Step
@@ -41,7 +41,7 @@ class Key(ColumnRecord):
 
 class _ByKey(Step):
     table: SecondTable
-    keys: Annotated[tuple[Key, ...], BeforeValidator(one_or_many), Labels({"add": "Add a key"})] = (
+    on: Annotated[tuple[Key, ...], BeforeValidator(one_or_many), Labels({"add": "Add a key"})] = (
         Field(
             title="Match on",
             description="A column here, and its twin there. A gap matches nothing.",
@@ -60,23 +60,19 @@ class _ByKey(Step):
 
     @classmethod
     def proposed(cls, table: Table, given: Mapping[str, Any]) -> dict[str, Any]:
-        """The column that both have and that tells the second table's rows apart best."""
-        if not isinstance(stored := given.get("table"), StoredTable):
+        stored = given.get("table")
+        if not isinstance(stored, StoredTable) or not (key := likely_key(table, stored.table)):
             return {}
-        twins = twin_names(stored.table.names, table.names)
-        if not twins:
-            return {"keys": [{"there": name} for name in stored.table.names[:1]]}
-        best = max(twins, key=lambda name: len(stored.table[name].counts))
-        return {"keys": [{"column": twins[best], "there": best}]}
+        return {"on": [{"column": key[0], "there": key[1]}]}
 
     def reads(self) -> tuple[str, ...]:
-        return tuple(key.column for key in self.keys)
+        return tuple(key.column for key in self.on)
 
     def _key_columns(self, table: Table) -> list[tuple[Column, Column]]:
         twins = twin_names(self.reads(), self.table.table.names)
         return [
             (table[key.column], self.table.column(key.there or twins.get(key.column, key.column)))
-            for key in self.keys
+            for key in self.on
         ]
 
     def _brought(self, table: Table) -> list[tuple[Column, Column | None]]:
@@ -127,10 +123,9 @@ class _ByKey(Step):
         return [f"{count} in {twin.name}, such as {mine} here and {theirs} there."]
 
     @property
-    def _on(self) -> str:
+    def _key_names(self) -> str:
         return listed(
-            k.column + (f" = {k.there}" if k.there not in (None, k.column) else "")
-            for k in self.keys
+            k.column + (f" = {k.there}" if k.there not in (None, k.column) else "") for k in self.on
         )
 
 
@@ -187,9 +182,9 @@ class Join(_ByKey):
 
     def describe(self) -> str:
         if self.keep == "unmatched":
-            return f"Kept the rows with no match in {self.table.name} on {self._on}"
+            return f"Kept the rows with no match in {self.table.name} on {self._key_names}"
         kept = {"matched": ", keeping matched rows", "both": ", keeping the rows of both"}
-        return f"Joined {self.table.name} on {self._on}{kept.get(self.keep, '')}"
+        return f"Joined {self.table.name} on {self._key_names}{kept.get(self.keep, '')}"
 
 
 class LookUp(_ByKey):
@@ -218,7 +213,9 @@ class LookUp(_ByKey):
         return self._match_notes(table, keys) + _first_few(doubts)
 
     def describe(self) -> str:
-        return f"Looked up {listed(self.bring) or 'values'} in {self.table.name} by {self._on}"
+        return (
+            f"Looked up {listed(self.bring) or 'values'} in {self.table.name} by {self._key_names}"
+        )
 
 
 def _answers(keys: Keys, column: Column) -> tuple[Ints, Mask]:

@@ -21,13 +21,13 @@ from workbench.table.column import Column
 from workbench.table.meaning import Meaning
 from workbench.table.new_rows import check_row_count, multiplied, text_origins
 from workbench.table.parts import training
+from workbench.table.searching import SEPARATOR_NAMES
 from workbench.table.table import Table
 from workbench.wording import counted, listed, quoted
 
-_MARKS = {None: "Work it out", ";": ";", ",": ",", "|": "|", " ": "A space", "\n": "A line break"}
 Separator = Annotated[
     str | None,
-    Labels(_MARKS),
+    Labels({None: "Work it out", **SEPARATOR_NAMES}),
     Field(title="Items are separated by", description="Choose a mark or type one.", min_length=1),
 ]
 

@@ -16,20 +16,12 @@ from workbench.steps.deriving import DerivingStep, NewName, per_value
 from workbench.table.arrays import NO_TEXT, Array, matches, to_mask
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.searching import as_pattern, captured
+from workbench.table.searching import SEPARATOR_NAMES, as_pattern, captured
 from workbench.table.table import Table
 from workbench.wording import counted, listed, quoted
 
 MOST_PIECES = 100
 
-_MARKS = {
-    ",": "A comma",
-    " ": "A space",
-    ";": "A semicolon",
-    "-": "A hyphen",
-    "\t": "A tab",
-    "\n": "A line break",
-}
 _JOINERS = {" ": "A space", ", ": "A comma and a space", "-": "A hyphen", "": "Nothing"}
 # In the order in which they are likely to be what separates a value's pieces.
 _LIKELY_MARKS = ("|", "~", ";", "\t", " - ", ",", "/", ":", "@", " ", "-", "_")
@@ -62,8 +54,8 @@ class SplitColumn(DerivingStep):
         Literal["separator", "pattern", "length"],
         Labels({"separator": "A mark", "pattern": "A pattern", "length": "A fixed length"}),
     ] = Field("separator", title="Cut at", description="Spaces around each piece are dropped.")
-    separator: Annotated[str, Labels(_MARKS), OnlyWhen("by", ("separator", "pattern"))] = Field(
-        ",", title="Separator", description="Choose one or type your own.", min_length=1
+    separator: Annotated[str, Labels(SEPARATOR_NAMES), OnlyWhen("by", ("separator", "pattern"))] = (
+        Field(",", title="Separator", description="Choose one or type your own.", min_length=1)
     )
     length: Annotated[int, OnlyWhen("by", ("length",))] = Field(
         1, title="Length", description="The number of characters in each piece.", ge=1, le=10_000
@@ -200,7 +192,7 @@ class MergeColumns(DerivingStep):
     take: Annotated[
         Literal["all", "first"],
         Labels({"all": "All values, joined", "first": "The first that is not a gap"}),
-    ] = Field("all", title="Take", description="In the order that you tick the columns.")
+    ] = Field("all", title="Take", description="In the order that the columns were ticked.")
     separator: Annotated[str, Labels(_JOINERS), OnlyWhen("take", ("all",))] = Field(
         " ", title="Put between", description="Choose one or type your own."
     )

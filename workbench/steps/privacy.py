@@ -71,7 +71,7 @@ class Pseudonymise(_Hiding):
             ]
             new = np.asarray(pa.array(np.concatenate(seen)).unique())
             new = new[numbers[new] == 0]
-            order = _generator(self.seed, columns, rows).permutation(len(new))
+            order = _generator(self, columns, rows).permutation(len(new))
             numbers[new] = numbers.max(initial=0) + 1 + order
         ids = joined(self.prefix, pc.utf8_lpad(pa.array(numbers).cast(pa.string()), ID_DIGITS, "0"))
         return table.replacing(
@@ -138,7 +138,7 @@ class PerturbNumbers(_Perturbing):
     def _perturbed(self, column: Column, table: Table) -> Column:
         old, new = column.numbers, column.numbers.copy()
         for rows in _parts(table):
-            noise = _generator(self.seed, [column], rows).uniform(-1, 1, len(rows)) * self.amount
+            noise = _generator(self, [column], rows).uniform(-1, 1, len(rows)) * self.amount
             with np.errstate(all="ignore"):
                 moved = old[rows] + (
                     old[rows] * (noise / 100) if self.measure == "percent" else noise
@@ -190,7 +190,7 @@ class PerturbDates(_Perturbing):
         for rows in _parts(table):
             new = np.asarray(pa.array(people.of_row[rows]).unique())
             new = new[shifts[new] == 0]
-            drawn = _generator(self.seed, columns, rows).integers(-self.days, self.days, len(new))
+            drawn = _generator(self, columns, rows).integers(-self.days, self.days, len(new))
             shifts[new] = drawn + (drawn >= 0)
         return table.replacing(
             *(_shifted(c, shifts[people.of_row]) for c in progress.track(columns))
@@ -207,8 +207,9 @@ def _parts(table: Table) -> Iterator[Ints]:
     return (rows for rows in (np.flatnonzero(~test), np.flatnonzero(test)) if len(rows))
 
 
-def _generator(seed: int, columns: Sequence[Column], rows: Ints) -> np.random.Generator:
-    secret = hashlib.sha256(str(seed).encode())
+def _generator(step: Step, columns: Sequence[Column], rows: Ints) -> np.random.Generator:
+    # With the same numbers at two amounts, two releases would give the values away.
+    secret = hashlib.sha256(step.model_dump_json().encode())
     for column in columns:
         secret.update(column.name.encode())
         secret.update(run_together(joined(column.text_at(rows), "\x1f")))

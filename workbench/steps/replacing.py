@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-import numpy as np
 import pyarrow.compute as pc
 from pydantic import Field, model_validator
 
-from workbench.analysis.conditions import Conditions, Match, answers_to, columns_tested, in_words
+from workbench.analysis.conditions import Conditions, Match, columns_tested, in_words, rows_meeting
 from workbench.declarations import ColumnName, Labels
 from workbench.steps.step import Learned, RewriteStep, RowsChoice
 from workbench.table.arrays import NO_TEXT, Array, Ints
@@ -110,9 +109,7 @@ class MoveValues(RowsChoice):
         return f"Moved values from {self.column} to {self.to}{where}{self._limit}"
 
     def _wanted(self, table: Table) -> Ints:
-        met = np.flatnonzero(answers_to(self.where, self.match if self.where else "all", table).yes)
-        chosen = self.positions(table)
-        return met if chosen is None else np.intersect1d(met, chosen)
+        return rows_meeting(self.where, self.match, table, self.positions(table))
 
 
 def _carried(column: Column, positions: Ints) -> Array:

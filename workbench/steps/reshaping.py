@@ -226,19 +226,15 @@ class Unpivot(ColumnsStep):
     icon = "table-arrow-down"
     menu = ("Clean", "Reshape")
 
-    names_to: str = Field(
-        "name", title="Put their names in", description="A new column.", min_length=1
+    names_to: Annotated[str | None, Labels({None: "name"})] = Field(
+        None, title="Put their names in", description="A new column.", min_length=1
     )
-    values_to: str = Field(
-        "value", title="Put their values in", description="Another new column.", min_length=1
+    values_to: Annotated[str | None, Labels({None: "value"})] = Field(
+        None, title="Put their values in", description="Another new column.", min_length=1
     )
     keep_gaps: bool = Field(
         True, title="Make rows for gaps too", description="Otherwise a gap gives no row."
     )
-
-    @classmethod
-    def proposed(cls, table: Table, given: Mapping[str, Any]) -> dict[str, Any]:
-        return {"names_to": table.free_name("name"), "values_to": table.free_name("value")}
 
     def joined(self, other: Step) -> Step | None:
         return None
@@ -261,15 +257,19 @@ class Unpivot(ColumnsStep):
             table.with_columns(c for c in table.columns if c not in chosen), parents, ids
         )
         new = (
-            Column(self.names_to, Cells.from_codes(which, names), Meaning()),
             Column(
-                self.values_to, Cells.from_codes(codes[wanted], pa.concat_arrays(values)), meaning
+                self.names_to or long.free_name("name"), Cells.from_codes(which, names), Meaning()
+            ),
+            Column(
+                self.values_to or long.free_name("value"),
+                Cells.from_codes(codes[wanted], pa.concat_arrays(values)),
+                meaning,
             ),
         )
         return long.with_columns([*long.columns, *new])
 
     def describe(self) -> str:
-        return f"Unpivoted {self._subject} into {self.names_to} and {self.values_to}"
+        return f"Unpivoted {self._subject} into rows"
 
 
 def _one_row_each(keys: Sequence[Column], groups: Groups) -> Table:

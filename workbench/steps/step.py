@@ -53,7 +53,8 @@ class Step(Declared):
 
     @classmethod
     def proposed(cls, table: Table, given: Mapping[str, Any]) -> dict[str, Any]:
-        """Likely parameters for a form to start with. Quick: the window waits for it."""
+        """Likely parameters for a form to start with. Quick: the window waits for it.
+        `given` may name the selected `column` even if the step has no such parameter."""
         return {}
 
     @property

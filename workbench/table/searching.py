@@ -9,6 +9,15 @@ from workbench.errors import WorkbenchError
 from workbench.table.arrays import NO_TEXT, Array, texts, to_mask
 from workbench.table.patterns import fits_whole
 
+SEPARATOR_NAMES = {
+    ",": "A comma",
+    " ": "A space",
+    ";": "A semicolon",
+    "|": "A bar |",
+    "-": "A hyphen",
+    "\t": "A tab",
+    "\n": "A line break",
+}
 # An escape, a quoted stretch or a class, in which a bracket opens no group; or a group's start.
 _GROUP_START = re.compile(
     r"\\Q.*?(?:\\E|$)|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\]"

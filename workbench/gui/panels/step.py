@@ -43,6 +43,7 @@ class StepPanel(QFrame):
         super().__init__()
         self._document, self._step, self._editing = document, step, editing
         self._shown_rows = shown_rows
+        self._is_touched = False
         self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
         self._pause.timeout.connect(self._preview)
         self.status = label(wrap=True)
@@ -86,8 +87,13 @@ class StepPanel(QFrame):
         for editor in tables.values():
             editor.loaded.connect(self._propose)
         values = {**step.proposed(table, values), **values}
+        values = {name: value for name, value in values.items() if name in step.model_fields}
         self.form = Form(step, choices, values, editors=tables, table=table)
-        self.form.edited.connect(self._pause.start)
+        self.form.edited.connect(self._on_edit)
+        if choices and all(choices.values()):
+            self._fields.addWidget(
+                label("No column of this table suits this step.", "bad", wrap=True)
+            )
         self._fields.addWidget(self.form)
         self._fields.addWidget(self._scope())
         if self.form.editors:
@@ -96,6 +102,10 @@ class StepPanel(QFrame):
             if had_focus:
                 self.setFocus()
         self._preview()
+
+    def _on_edit(self) -> None:
+        self._is_touched = True
+        self._pause.start()
 
     def _propose(self) -> None:
         for name, value in self._step.proposed(self._table, self.form.parameters()).items():
@@ -164,7 +174,8 @@ class StepPanel(QFrame):
 
     def _refuse(self, why: str) -> None:
         self.apply.setEnabled(False)
-        self._say(why, "bad")
+        # A form that has only just opened is unfinished, not wrong.
+        self._say(why, "bad" if self._is_touched or self._editing else "muted")
 
     def _say(self, status: str, look: str = "strong", notes: Sequence[str] = ()) -> None:
         styled(self.status, look).setText(status)

@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
 
 from workbench.gui.widgets.choosers import choose_file
 from workbench.gui.widgets.plain import (
+    OneLine,
     button,
     named,
     row,
@@ -31,6 +32,7 @@ from workbench.gui.widgets.plain import (
     tick_box,
     tooltip,
 )
+from workbench.wording import listed
 
 # Each column's name, and why it cannot be chosen, if it cannot.
 ColumnChoices = Mapping[str, str | None]
@@ -189,7 +191,12 @@ class TicksEditor(Editor):
         self.list.itemPressed.connect(self._toggle)
         self.list.installEventFilter(self)
         self._hold(self.list)
-        if len(choices) > shown:
+        # Those ticked may be scrolled out of sight.
+        self._summary = OneLine("", "muted")
+        self._layout.addWidget(self._summary)
+        self._summary.hide()
+        self._scrolls = len(choices) > shown
+        if self._scrolls:
             search = named(QLineEdit(placeholderText="Find", clearButtonEnabled=True), "Find")
             search.textChanged.connect(self._narrow)
             every = button("All", lambda: self.set_value(self._on_offer()), "link")
@@ -203,6 +210,8 @@ class TicksEditor(Editor):
         usable = {item.text() for item in self._items() if item.flags()}
         self._ticked = [name for name in value or () if name in usable]
         ticked = set(self._ticked)
+        self._summary.setText(f"{len(ticked):,} ticked: {listed(self._ticked, most=8)}")
+        self._summary.setVisible(self._scrolls and len(ticked) > 1)
         for item in self._items():
             is_ticked = item.text() in ticked
             item.setCheckState(Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked)

@@ -40,6 +40,7 @@ class FormulaEditor(TextEditor):
 
     def _list(self, title: str, words: dict[str, str]) -> QComboBox:
         box = narrow_box(named(QComboBox(placeholderText=title), f"Insert a {title.lower()}"))
+        box.setMinimumContentsLength(3)
         box.addItems(list(words))
         box.view().setMinimumWidth(220)
         box.activated.connect(partial(self._insert, box, list(words.values())))
