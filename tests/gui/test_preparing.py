@@ -121,6 +121,8 @@ def test_outliers_per_group_on_training_rows(user_with):
     user.choose(panel.form.editors["by"], "size")
     assert [box.name for box in panel.result[0].boxes] == ["L", "M", "S"]
     assert panel.summary.text() == "1 outlier in 11 training values"
+    from_menu(user, panel, panel.show_rows)
+    assert user.shown_rows == [11]
 
 
 def test_scaling_shows_what_it_does_to_test_rows_and_distances(user_with):
@@ -186,7 +188,8 @@ def test_a_bin_s_edge_is_dragged(user_with):
     QTest.keyClick(panel.sizes, Qt.Key.Key_Down)
     user.press("Return")
     assert user.shown_rows == [6, 7, 11, 12]
-    user.choose(panel.form.editors["output"], "Its bin's mean")
+    # The click comes before the panel has caught up with the form.
+    QTest.keyClick(panel.form.editors["output"].box, Qt.Key.Key_Down)
     commit(user, panel.preview)
     assert user.column("price")[-1] == "55.5"
 

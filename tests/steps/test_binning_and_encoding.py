@@ -60,7 +60,7 @@ def humps():
 )
 def test_edges_agree_with_scikit_learn(method, strategy):
     theirs = KBinsDiscretizer(3, strategy=strategy, quantile_method="linear").fit(humps()[["x"]])
-    assert edges(humps(), method=method, bins=3) == pytest.approx(theirs.bin_edges_[0][1:-1], 1e-5)
+    assert edges(humps(), method=method, bins=3) == pytest.approx(theirs.bin_edges_[0][1:-1], 1e-3)
 
 
 def test_tree_splits_agree_with_scikit_learn():

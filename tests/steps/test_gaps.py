@@ -77,6 +77,8 @@ def test_new_data_gets_the_overall_value_with_or_without_its_target(new):
 
 
 def test_the_target_never_predicts():
+    with pytest.raises(WorkbenchError, match="Name the target"):
+        filled(BUYERS, SPLIT, method="tree")
     with pytest.raises(WorkbenchError, match="is the target"):
         filled(BUYERS, TARGET, method="tree", predictors=["buys"])
     project = project_of(**BUYERS)

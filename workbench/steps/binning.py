@@ -175,14 +175,11 @@ class Bin(ColumnsStep):
             exact = _BY_SHAPE[self.method](numbers, self.bins)
         else:
             exact = _BY_TARGET[self.method](column, self._target(table, column), self.bins)
-        # Arithmetic gives 0.29999999999999993 for an edge that 0.3 should be on.
-        cuts = np.array([float(f"{cut:.15g}") for cut in exact])
         if self.method == "equal_frequency":
             cuts = exact
         else:
-            short = fit_for_cells(cuts)
-            below = [np.searchsorted(numbers.values, each, side="right") for each in (cuts, short)]
-            cuts = np.where(below[0] == below[1], short, cuts)
+            fewest = 4 if self.method in ("valleys", "clustering") else 7
+            cuts = np.array([_shortest(cut, numbers.values, fewest) for cut in exact])
         cuts = np.unique(cuts[cuts < numbers.maximum])
         if not len(cuts):
             raise WorkbenchError(
@@ -290,6 +287,14 @@ class SmoothByRegression(ColumnsStep):
 def range_labels(cuts: Floats) -> list[str]:
     edges = as_text(pa.array(cuts)).to_pylist()
     return [f"≤ {edges[0]}", *(f"({a}, {b}]" for a, b in pairwise(edges)), f"> {edges[-1]}"]
+
+
+def _shortest(cut: float, values: Floats, fewest_digits: int) -> float:
+    """The cut with as few digits as leave every value in its bin."""
+    # Arithmetic gives 0.29999999999999993 for an edge that 0.3 should be on.
+    ways = [float(f"{cut:.{digits}g}") for digits in range(fewest_digits, 16)]
+    below = np.searchsorted(values, ways, side="right")
+    return ways[int((below == below[-1]).argmax())]
 
 
 def _contents(numbers: Distribution, cuts: Floats) -> list[Distribution]:

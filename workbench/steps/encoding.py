@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from workbench import progress
 from workbench.analysis.categories import Categories, distinct_places
-from workbench.declarations import Labels, OnlyWhen
+from workbench.declarations import Input, Labels, OnlyWhen
 from workbench.errors import WorkbenchError
 from workbench.steps.step import ColumnsStep, Learned, learned_for
 from workbench.steps.writing import flag_column, with_in_place_of
@@ -26,6 +26,7 @@ MOST_NUMBERS = 50
 
 _METHODS = {"one_hot": "One-hot", "ordinal": "Ordinal", "binary": "Binary"}
 _AFFIRMATIVE = ("yes", "y", "true", "t", "1", "positive", "present")
+_A_VALUE = Input("value", of="columns")
 _FOR_ONE_HOT = OnlyWhen("method", ("one_hot",))
 
 
@@ -53,14 +54,16 @@ class Encode(ColumnsStep):
         title="Leave out the first value",
         description="The other columns imply it, which troubles some linear models.",
     )
-    order: Annotated[tuple[str, ...], OnlyWhen("method", ("ordinal",))] = Field(
+    order: Annotated[tuple[str, ...], _A_VALUE, OnlyWhen("method", ("ordinal",))] = Field(
         (),
         title="Order",
         description="Lowest first. With none, the column's declared order, or else sorted.",
     )
-    positive: Annotated[
-        str | None, Labels({None: "Yes, or the rarer of two"}), OnlyWhen("method", ("binary",))
-    ] = Field(None, title="Counts as 1", description="Every other value becomes 0.")
+    positive: Annotated[str | None, _A_VALUE, OnlyWhen("method", ("binary",))] = Field(
+        None,
+        title="Counts as 1",
+        description="The rest become 0. If left empty, a yes, or the rarer of two.",
+    )
 
     @model_validator(mode="after")
     def _order_has_no_repeats(self) -> Self:

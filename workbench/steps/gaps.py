@@ -261,6 +261,11 @@ class Impute(RowLimited):
     def _model(self, table: Table, column: Column) -> Learned:
         given = [table[name] for name in self.predictors if name != column.name]
         refuse_target(given, "help to fill gaps")
+        if not self.predictors and may_be_target(table, column) and column.meaning.role != "target":
+            raise WorkbenchError(
+                "A test row must not be filled by way of its own answer. Name the target before "
+                "this step, or choose the columns to predict from."
+            )
         if self.method not in self.methods_for(column):
             raise WorkbenchError(f"{quoted(column.name)} holds neither amounts nor categories.")
         more: Learned = {}

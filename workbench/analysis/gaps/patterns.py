@@ -32,7 +32,6 @@ WEAKEST_LINK = 0.1
 class GroupShare:
     label: str  # "Sex: male"
     share: float
-    is_gap: bool
 
 
 @dataclass(frozen=True)
@@ -48,8 +47,9 @@ def can_tell(marked: Mask) -> bool:
     return FEWEST_MARKED <= int(marked.sum()) <= len(marked) - FEWEST_MARKED
 
 
-def links(marked: Mask, columns: Sequence[Column]) -> list[Link]:
-    """A chi-squared test against each column's categories or quartiles, strongest first."""
+def links(marked: Mask, columns: Sequence[Column], with_gaps: bool = True) -> list[Link]:
+    """A chi-squared test against each column's categories or quartiles, strongest first.
+    `with_gaps`, a column's gaps are one more group."""
     from scipy.special import chdtrc
 
     rows = at_most(np.arange(len(marked)), MOST_ROWS)
@@ -59,10 +59,10 @@ def links(marked: Mask, columns: Sequence[Column]) -> list[Link]:
             continue
         names, groups = _groups(column.with_cells(column.cells.select(rows)))
         sizes = np.bincount(groups, minlength=len(names))
-        kept = np.flatnonzero(sizes[: len(names)] >= FEWEST_IN_GROUP)
+        kept = np.flatnonzero(sizes[: len(names) - (not with_gaps)] >= FEWEST_IN_GROUP)
         hits, sizes = np.bincount(groups, marked, len(names))[kept], sizes[kept]
         # The few repeated values of a column of names say nothing about the table.
-        if len(kept) < 2 or 2 * sizes.sum() < len(rows):
+        if len(kept) < 2 or 2 * np.count_nonzero(groups >= len(names)) > len(rows):
             continue
         if not 0 < (overall := hits.sum() / sizes.sum()) < 1:
             continue
@@ -71,7 +71,7 @@ def links(marked: Mask, columns: Sequence[Column]) -> list[Link]:
         strength = float(np.sqrt(chi_squared / sizes.sum()))
         is_rare = chdtrc(len(kept) - 1, chi_squared) * len(columns) < FALSE_ALARMS
         each = [
-            GroupShare(f"{column.name}: {names[place]}", float(share), place == len(names) - 1)
+            GroupShare(f"{column.name}: {names[place]}", float(share))
             for place, share in zip(kept, shares, strict=True)
         ]
         each.sort(key=lambda group: -group.share)

@@ -28,6 +28,11 @@ def variety(column: Column) -> int:
     return len(column.cells.values_at(rows).unique())
 
 
+def is_measured_feature(column: Column) -> bool:
+    """What "All" may sweep in: not the target, and no column of 0 and 1."""
+    return column.meaning.role == "feature" and "binary" not in column.meaning.attribute
+
+
 class ColumnPanel(LivePanel[R]):
     """Follows the column that is selected in the grid, if it suits."""
 

@@ -48,6 +48,7 @@ class LivePanel(QFrame, Generic[R]):
         self.empty = EmptyState(sign)
         self._name = name
         self._is_stale = True
+        self._next_act: Callable[[R], object] | None = None
         self._followed: Table | None = None
         self._training: Memo[Table] = Memo()
         self._waiting = QTimer(self, singleShot=True, interval=OUT_OF_DATE_MS)
@@ -82,7 +83,7 @@ class LivePanel(QFrame, Generic[R]):
         return self._training.get(table, lambda: training(table))
 
     def refresh(self) -> None:
-        self._is_stale = not self.isVisible()
+        self._is_stale, self._next_act = not self.isVisible(), None
         if self._is_stale:
             return
         table, jobs = self.document.table, self.document.jobs
@@ -99,6 +100,13 @@ class LivePanel(QFrame, Generic[R]):
                 self._waiting.start()
             title = f"Plotting {self._name}"
             jobs.run(self._name, title, work, self._show, self.show_nothing, self._show_stopped)
+
+    def with_result(self, act: Callable[[R], object]) -> None:
+        """Act on the result for the controls as they are now, waiting for it if need be."""
+        if self.document.jobs.is_busy(self._name):
+            self._next_act = act
+        elif self.result is not None:
+            act(self.result)
 
     def show_nothing(self, why: str, title: str = "Nothing to show") -> None:
         self.result = None
@@ -122,6 +130,9 @@ class LivePanel(QFrame, Generic[R]):
         self.result = result
         self._reveal(True)
         self.draw(result)
+        act, self._next_act = self._next_act, None
+        if act and self.result is not None:
+            act(result)
 
     def _show_stopped(self) -> None:
         self._is_stale = True

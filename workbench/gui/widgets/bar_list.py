@@ -115,7 +115,7 @@ def _paint_bar(painter: QPainter, room: QRectF, bar: Bar) -> None:
             if shade:
                 part = QRectF(room.left() + place * width, room.top(), max(width, 1), room.height())
                 # One gap among a million rows still shows.
-                painter.fillRect(part, faded(bar.tone, 0.25 + 0.75 * shade))
+                painter.fillRect(part, faded(bar.tone, 0.2 + 0.8 * shade**0.5))
     elif bar.was is None:
         fill(bar.length, room.top(), room.height(), bar.tone)
     else:

@@ -136,7 +136,7 @@ class Cloud:
         if self.shading is not None:
             pixels = np.empty((GRID, GRID, 4), np.uint8)
             pixels[:] = np.array(colour("accent").getRgb())
-            pixels[..., 3] = np.where(self.shading > 0, 70 + 185 * self.shading, 0)
+            pixels[..., 3] = np.where(self.shading > 0, 130 + 125 * self.shading, 0)
             image = pg.ImageItem(pixels, levels=(0, 255), axisOrder="col-major")
             plot.add(image).setRect(QRectF(left, bottom, right - left, top - bottom))
         plot.add_dots(self.x[self.ordinary], self.y[self.ordinary], "accent", 4, 0.45)

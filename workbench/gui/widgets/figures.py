@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from workbench.gui.widgets.plain import OneLine, clear
+from workbench.gui.widgets.plain import OneLine, clear, label
+from workbench.wording import figure
 
 
 def rough_percent(share: float) -> str:
@@ -13,6 +14,11 @@ def rough_percent(share: float) -> str:
     if 0 < share < 0.005 or 0.995 <= share < 1 - 1e-12:
         return "<1%" if share < 0.5 else ">99%"
     return f"{share:.0%}"
+
+
+def tidy_figure(number: float, digits: int = 6) -> str:
+    """A mean of 1e-17 is the arithmetic's noise."""
+    return figure(number if abs(number) >= 1000 else float(f"{round(number, 12):.{digits}g}"))
 
 
 class Figures(QWidget):
@@ -31,7 +37,9 @@ class Figures(QWidget):
         clear(self._grid)
         for number, line in enumerate(lines):
             for place, text in enumerate(line):
-                cell = OneLine(text, "section" if not line[0] else "" if place else "muted")
+                cell = (label if place else OneLine)(
+                    text, "section" if not line[0] else "" if place else "muted"
+                )
                 cell.setAlignment(
                     Qt.AlignmentFlag.AlignRight if place else Qt.AlignmentFlag.AlignLeft
                 )

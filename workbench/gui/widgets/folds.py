@@ -73,6 +73,9 @@ class ColumnTicks(Editor):
             self.ticks.set_value(ticked)
             self.ticks.edited.connect(self.edited)
             self._layout.addWidget(self.ticks)
+            # Rows measured before the style sheet applies would be too low.
+            self.ticks.list.ensurePolished()
+            self.ticks.list.doItemsLayout()
             self.setFocusProxy(named(self.ticks.list, self._name))
 
     def value(self) -> tuple[str, ...]:

@@ -81,7 +81,6 @@ class Plot(QWidget):
             axis.enableAutoSIPrefix(False)
             axis.setStyle(tickFont=font, tickLength=0, tickTextOffset=4, showValues=side in axes)
             axis.setStyle(maxTickLevel=0)
-            axis.setTickPen(pg.mkPen(None))
             axis.tickStrings = _tick_labels
         self.item.getAxis("left").setWidth(AXIS_WIDTH)
         self.item.showAxis("bottom", "bottom" in axes)

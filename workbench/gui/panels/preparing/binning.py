@@ -9,12 +9,12 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from workbench.analysis.cuts import bin_of
+from workbench.analysis.cuts import MOST_CLUSTERED, MOST_TREE_ROWS, bin_of
 from workbench.analysis.distribution import Distribution
 from workbench.analysis.gaps.predictors import has_amounts
 from workbench.gui.display import Display, Place
 from workbench.gui.filters import ChosenRows
-from workbench.gui.panels.column_panel import ColumnPanel, variety
+from workbench.gui.panels.column_panel import ColumnPanel, is_measured_feature, variety
 from workbench.gui.tools import panel
 from workbench.gui.widgets.bar_list import Bar, BarList
 from workbench.gui.widgets.box_plots import Cloud, plottable
@@ -28,6 +28,8 @@ from workbench.table.column import Column
 from workbench.table.parts import SPLIT_ID
 from workbench.table.table import Table
 from workbench.wording import counted, figure
+
+_SAMPLED_PAST = {"clustering": MOST_CLUSTERED, "tree": MOST_TREE_ROWS}
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +109,7 @@ class BinningPanel(ColumnPanel[Bins | Curve]):
     def follow_table(self, table: Table) -> None:
         super().follow_table(table)
         self.form.offer_columns(table)
-        self.others.offer(column.name for column in self.on_offer(table))
+        self.others.offer(c.name for c in self.on_offer(table) if is_measured_feature(c))
 
     def column_computation(self, table: Table, column: Column) -> Callable[[], Bins | Curve]:
         is_binning = self.tabs.currentIndex() == 0
@@ -140,7 +142,9 @@ class BinningPanel(ColumnPanel[Bins | Curve]):
         self.summary.setText(f"{counted(len(bins.sizes), 'bin')}{rows}{empty}")
         self.plot.show_histogram(*bins.bars, "accent")
         self.lines = [self._edge(cut) for cut in bins.cuts.tolist()]
-        self.hint.setText("Drag an edge, or click a bin for its rows.")
+        most = _SAMPLED_PAST.get(bins.step.method, len(bins.table))
+        sampled = f" The edges come from {most:,} of the rows." * (len(bins.table) > most)
+        self.hint.setText(f"Drag an edge, or click a bin for its rows.{sampled}")
         each = enumerate(zip(bins.names, bins.sizes, strict=True))
         largest = max(bins.sizes)
         self.sizes.show_bars(
@@ -193,5 +197,4 @@ class BinningPanel(ColumnPanel[Bins | Curve]):
             self.display.set_filter(chosen, Place(None, column.id))
 
     def _preview(self) -> None:
-        if self.result:
-            self.document.preview_step(self.result.step)
+        self.with_result(lambda result: self.document.preview_step(result.step))

@@ -120,7 +120,7 @@ class EncodingPanel(ColumnPanel[Encoding]):
         self.note = label(look="hint", wrap=True)
         self.unseen = button("", self._show_unseen, "link")
         results = stack(self.summary, self.note, row(self.unseen, ...), self.values, ..., spacing=6)
-        self.preview = button("Preview in the table", self._preview)
+        self.preview = button("Preview in the table", lambda: self.with_result(self._preview))
         controls = frame(stack(self.form, self.others, spacing=2))
         self.arrange(controls, results, row(self.preview, margins=(12, 8)))
 
@@ -132,8 +132,9 @@ class EncodingPanel(ColumnPanel[Encoding]):
 
     def follow_table(self, table: Table) -> None:
         super().follow_table(table)
-        # Numbers can be chosen above, but "All" must not sweep them in.
-        names = (c.name for c in self.on_offer(table) if not c.meaning.is_quantity)
+        # Numbers and the target can be chosen above, but "All" must not sweep them in.
+        features = (c for c in self.on_offer(table) if c.meaning.role == "feature")
+        names = (c.name for c in features if not c.meaning.is_quantity)
         self.others.offer(names)
 
     def column_computation(self, table: Table, column: Column) -> Callable[[], Encoding]:
@@ -172,6 +173,6 @@ class EncodingPanel(ColumnPanel[Encoding]):
             chosen = ChosenRows("Values that no training row has", self.result.unseen)
             self.display.set_filter(chosen, Place(None, self.result.column.id))
 
-    def _preview(self) -> None:
-        if self.result and self.result.step:
-            self.document.preview_step(self.result.step)
+    def _preview(self, encoding: Encoding) -> None:
+        if encoding.step:
+            self.document.preview_step(encoding.step)

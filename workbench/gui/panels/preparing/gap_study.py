@@ -155,7 +155,7 @@ def ranking(rows: Table, step: Impute) -> list[tuple[FillMethod, float]]:
 def cost(table: Table, rows: Table, step: DeleteIncompleteRows | DeleteSparseColumns) -> Cost:
     if isinstance(step, DeleteSparseColumns):
         names = step.fit(rows)["columns"]
-        shares = [GroupShare(n, float(real_gaps(rows, rows[n]).mean()), False) for n in names]
+        shares = [GroupShare(n, float(real_gaps(rows, rows[n]).mean())) for n in names]
         values = sum(int(np.count_nonzero(~table[name].missing)) for name in names)
         lost = f"{len(names):,} of {counted(len(data_columns(table)), 'column')}"
         sentence = f"Loses {lost}, which hold {counted(values, 'value')}."
@@ -165,9 +165,9 @@ def cost(table: Table, rows: Table, step: DeleteIncompleteRows | DeleteSparseCol
         f"Loses {count:,} of {counted(len(table), 'row')} ({rough_percent(count / len(table))})."
     )
     judged = [c for c in data_columns(rows) if c.name not in step.columns]
-    real = [link for link in links(step.doomed(rows), judged) if link.is_real]
-    worst = [next(group for group in link.groups if not group.is_gap) for link in real]
-    worst = [group for group in worst if group.share > count / len(table)]
+    found = links(step.doomed(rows), judged, with_gaps=False)
+    tops = [link.groups[0] for link in found if link.is_real]
+    worst = [group for group in tops if group.share > count / len(table)]
     worst.sort(key=lambda group: -group.share)
     if count:
         sentence += " These groups lose most:" if worst else " No group stands out."

@@ -8,18 +8,18 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.analysis.gaps.patterns import GroupShare
+from workbench.analysis.gaps.patterns import MOST_ROWS, GroupShare
 from workbench.errors import WorkbenchError
 from workbench.gui.display import Display, Place
 from workbench.gui.filters import ChosenRows
 from workbench.gui.panels.live_panel import LivePanel, Memo
 from workbench.gui.panels.preparing import gap_study
-from workbench.gui.panels.preparing.gap_study import Cost, Filling, GapMap, Pattern
+from workbench.gui.panels.preparing.gap_study import MOST_HIDDEN, Cost, Filling, GapMap, Pattern
 from workbench.gui.theme import faded
 from workbench.gui.tools import panel
 from workbench.gui.widgets.bar_list import Bar, BarList
 from workbench.gui.widgets.editors import ChoiceEditor
-from workbench.gui.widgets.figures import Figures, rough_percent
+from workbench.gui.widgets.figures import Figures, rough_percent, tidy_figure
 from workbench.gui.widgets.folds import Fold, MoreColumns, PanelForm, tabs
 from workbench.gui.widgets.plain import OneLine, button, frame, label, row, stack, styled
 from workbench.gui.widgets.plots import Plot
@@ -30,7 +30,7 @@ from workbench.table.applicability import real_gaps
 from workbench.table.column import Column
 from workbench.table.parts import SPLIT_ID, data_columns
 from workbench.table.table import Table
-from workbench.wording import counted, figure
+from workbench.wording import counted
 
 FIRST_LINES, MOST_LINES = 5, 300
 _DELETIONS = {
@@ -82,7 +82,7 @@ class GapsPanel(LivePanel[Picture | None]):
         results = stack(
             overview, about, *treatment, self.shares, self._fill_results, ..., spacing=6
         )
-        self.preview = button("Preview in the table", self._preview)
+        self.preview = button("Preview in the table", lambda: self.with_result(self._preview))
         self.arrange(frame(stack()), results, row(self.preview, margins=(12, 8)))
         display.place_changed.connect(self._follow_place)
 
@@ -102,7 +102,7 @@ class GapsPanel(LivePanel[Picture | None]):
         for changed in (self.form.edited, self.others.edited, self.comparison.toggled):
             changed.connect(self.refresh)
         results = stack(self.caution, self.histogram, self.figures, self.comparison, spacing=6)
-        return frame(stack(self.form, self.others, spacing=0)), frame(results)
+        return frame(stack(self.form, self.others, spacing=4)), frame(results)
 
     def _deleting_parts(self) -> QWidget:
         self.deletion = ChoiceEditor(_DELETIONS)
@@ -211,7 +211,8 @@ class GapsPanel(LivePanel[Picture | None]):
             self.histogram.add_bars(edges, after * (after > before), faded("gap", 1), after.max())
             self.histogram.add_bars(edges, before, faded("accent", 1), after.max())
         lines = [
-            (name, figure(a), figure(b)) for name, a, b in (filling.figures if filling else ())
+            (name, tidy_figure(a, 4), tidy_figure(b, 4))
+            for name, a, b in (filling.figures if filling else ())
         ]
         self.figures.show_lines([("", "Known", "With fills"), *lines] if lines else [])
         if filling:
@@ -229,7 +230,7 @@ class GapsPanel(LivePanel[Picture | None]):
             Bar(
                 method,
                 METHODS[method],
-                figure(float(f"{e:.3g}")) if is_number else rough_percent(e),
+                tidy_figure(e, 3) if is_number else rough_percent(e),
                 e / worst,
             )
             for method, e in ranking
@@ -238,7 +239,8 @@ class GapsPanel(LivePanel[Picture | None]):
         self.ranking.show_bars(bars, self.method.value())
         measure = "root mean squared error" if is_number else "share guessed wrongly"
         self.ranking_hint.setText(
-            f"Known values were hidden and filled again. This is the {measure}; click to choose."
+            f"Up to {MOST_HIDDEN:,} known values were hidden and filled again. "
+            f"This is the {measure}. Click a method to use it."
             if ranking
             else "There is too little to compare the methods on."
         )
@@ -266,9 +268,9 @@ class GapsPanel(LivePanel[Picture | None]):
             chosen = ChosenRows(f"Gaps in {column.name}", table.rows.ids[real_gaps(table, column)])
             self.display.set_filter(chosen, Place(None, column.id))
 
-    def _preview(self) -> None:
-        if self.result and not isinstance(self.result.outcome, str):
-            self.document.preview_step(self.result.outcome.step)
+    def _preview(self, picture: Picture | None) -> None:
+        if picture and not isinstance(picture.outcome, str):
+            self.document.preview_step(picture.outcome.step)
 
 
 def _first_choice(gaps: GapMap, wanted: str | None) -> str:
@@ -290,9 +292,11 @@ def _caution(table: Table, step: Impute) -> str:
         notes.append(f"Test rows are not filled by way of {step.by}, which may be their answer.")
     has_target = any(column.meaning.role == "target" for column in table.columns)
     if step.method in MODELS and not step.predictors and not has_target:
-        notes.append("Every feature helps to predict. If one is your target, give it that role.")
+        notes.append("Every feature helps to predict, so name your target first.")
+    if len(table) > MOST_ROWS:
+        notes.append(f"Correlations and models use a sample of at most {MOST_ROWS:,} rows.")
     if step.holds_data:
-        notes.append("This step keeps training rows, and so will a recipe made from it.")
+        notes.append("A recipe with this step holds rows of your data.")
     return " ".join(notes)
 
 

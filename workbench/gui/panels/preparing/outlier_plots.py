@@ -15,7 +15,7 @@ from workbench.gui.theme import faded
 from workbench.gui.widgets.box_plots import Range, show_boxes
 from workbench.gui.widgets.plots import Plot, pen
 from workbench.table.arrays import Floats, Ints, Mask
-from workbench.wording import figure
+from workbench.wording import figure, listed
 
 CLICK_REACH_PIXELS = 9
 
@@ -50,7 +50,8 @@ class OutlierPlots(QObject):
         self.histogram.show_histogram(edges, counts, "accent")
         self.histogram.add_bars(edges, spread.outlier_counts, faded("outlier", 1), counts.max())
         self.histogram.align_with(self.box)
-        for plot in () if spread.step.by and not spread.step.is_combined else self._along_values:
+        fences_differ = spread.step.by and not spread.step.is_combined
+        for plot in () if fences_differ else (self.box, self.histogram):
             for fence in (spread.fences.low, spread.fences.high):
                 if edges[0] <= fence <= edges[-1]:
                     plot.add(pg.InfiniteLine(fence, pen=pen("faint", dashed=True)))
@@ -69,9 +70,9 @@ class OutlierPlots(QObject):
             rows = marks.in_cloud
             self._marks.append(self._ring(self.scatter, cloud.x[rows], cloud.y[rows]))
 
-    @property
-    def _along_values(self) -> tuple[Plot, Plot]:
-        return self.box, self.histogram
+    def pick_outliers(self) -> None:
+        if spread := self._spread:
+            self._pick(spread, spread.is_outlier, f"Outliers in {listed(spread.step.columns)}")
 
     def _ring(self, plot: Plot, x: Floats, y: Floats) -> tuple[Plot, Any]:
         if len(x) > 20:

@@ -87,7 +87,8 @@ class OutliersPanel(ColumnPanel[tuple[Spread, Ints]]):
         self.keep = action(self, "Keep as genuine", self._keep, "check")
         self.correct = action(self, "Correct this value…", self._correct, "pencil-outline")
         self.log = action(self, "Take the column's logarithm", self._take_log, "math-log")
-        self.menu.addActions([self.keep, self.correct, self.log])
+        self.show_rows = action(self, "Show their rows", self.plots.pick_outliers, "filter-outline")
+        self.menu.addActions([self.show_rows, self.keep, self.correct, self.log])
         buttons = row(*self.treatments.values(), self.more, spacing=6)
         footer = stack(self.scope, buttons, spacing=6, margins=(12, 8))
         self.arrange(frame(stack(self.form, self._together)), results, footer)
@@ -101,6 +102,8 @@ class OutliersPanel(ColumnPanel[tuple[Spread, Ints]]):
     def column_computation(self, table: Table, column: Column) -> Callable[[], tuple[Spread, Ints]]:
         is_combined, names = self._rule in COMBINED, [column.name]
         self._together.setVisible(is_combined)
+        if is_combined:
+            self.treatments["cap"].setEnabled(False)
         if is_combined or self.pairs.is_open:
             others = [other.name for other in self.on_offer(table) if other is not column]
             self.partners.set_choices(dict.fromkeys(others))
@@ -146,6 +149,7 @@ class OutliersPanel(ColumnPanel[tuple[Spread, Ints]]):
         for name, treatment in self.treatments.items():
             treatment.setEnabled(count > 0 and not (name == "cap" and step.is_combined))
         self.keep.setEnabled(count > 0)
+        self.show_rows.setEnabled(count > 0)
         first, stride = _SLIDER.get(step.rule, _USUAL_SLIDER)
         if not self.slider.isSliderDown():
             with QSignalBlocker(self.slider):
@@ -195,8 +199,8 @@ class OutliersPanel(ColumnPanel[tuple[Spread, Ints]]):
         return self._marks.selected if self.scope.value() == "selected" else self._marks.picked
 
     def _treat(self, how: str) -> None:
-        if self.result:
-            self.document.preview_step(self.result[0].treatment(how, self._rows_in_scope()))
+        rows = self._rows_in_scope()
+        self.with_result(lambda result: self.document.preview_step(result[0].treatment(how, rows)))
 
     def _open_menu(self) -> None:
         self.correct.setEnabled(self._edit() is not None)

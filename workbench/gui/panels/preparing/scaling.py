@@ -9,14 +9,14 @@ import numpy as np
 
 from workbench.gui.display import Display, Place
 from workbench.gui.filters import ChosenRows
-from workbench.gui.panels.column_panel import ColumnPanel
+from workbench.gui.panels.column_panel import ColumnPanel, is_measured_feature
 from workbench.gui.panels.live_panel import Memo
 from workbench.gui.panels.preparing import scaling_study
 from workbench.gui.panels.preparing.scaling_study import COMPARED, MOST_PLOTTED, Scaled, View
 from workbench.gui.tools import panel
 from workbench.gui.widgets.bar_list import Bar, BarList
 from workbench.gui.widgets.box_plots import show_boxes
-from workbench.gui.widgets.figures import Figures, rough_percent
+from workbench.gui.widgets.figures import Figures, rough_percent, tidy_figure
 from workbench.gui.widgets.folds import Fold, MoreColumns, PanelForm
 from workbench.gui.widgets.plain import button, frame, label, row, stack
 from workbench.gui.widgets.plots import Plot
@@ -101,7 +101,7 @@ class ScalingPanel(ColumnPanel[Picture]):
 
     def follow_table(self, table: Table) -> None:
         super().follow_table(table)
-        self.others.offer(column.name for column in self.on_offer(table))
+        self.others.offer(c.name for c in self.on_offer(table) if is_measured_feature(c))
 
     def column_computation(self, table: Table, column: Column) -> Callable[[], Picture]:
         make = self.form.maker(columns=self.others.after(column.name))
@@ -156,13 +156,18 @@ class ScalingPanel(ColumnPanel[Picture]):
         fitted = (f"{name} {figure(value)}" for name, value in scaled.learned[first].items())
         self.fitted.setText(f"Fitted: {', '.join(fitted)}")
         sides = scaled.before.first, scaled.after.first
-        lines = [(s.capitalize(), *(_tidy(getattr(n, s)) for n in sides)) for s in _STATISTICS]
+        lines = [
+            (s.capitalize(), *(tidy_figure(getattr(n, s)) for n in sides)) for s in _STATISTICS
+        ]
         self.figures.show_lines([("", "Before", "After"), *lines])
 
     def _draw_depth(self, picture: Picture) -> None:
         is_one = len(picture.scaled.step.columns) == 1
         lines = [
-            (v.title, *(_tidy(x, 3) for x in (v.first.minimum, v.first.median, v.first.maximum)))
+            (
+                v.title,
+                *(tidy_figure(x, 3) for x in (v.first.minimum, v.first.median, v.first.maximum)),
+            )
             for v in picture.compared
         ]
         self.compared.show_lines([("", "Lowest", "Median", "Highest"), *lines] if is_one else [])
@@ -177,7 +182,9 @@ class ScalingPanel(ColumnPanel[Picture]):
         )
         before, after = ({id for id, _ in side} for side in picture.neighbours)
         for bars, side in zip(self.nearest, picture.neighbours, strict=True):
-            bars.show_bars([Bar(id, f"Row {row_label(id)}", _tidy(far, 3)) for id, far in side])
+            bars.show_bars(
+                [Bar(id, f"Row {row_label(id)}", tidy_figure(far, 3)) for id, far in side]
+            )
         self.near_summary.setText(
             "Select a row in the table to see the rows nearest to it."
             if picture.row is None
@@ -201,15 +208,9 @@ class ScalingPanel(ColumnPanel[Picture]):
             self.display.set_filter(chosen, Place(None, self.chooser.value()))
 
     def _preview(self) -> None:
-        if self.result:
-            self.document.preview_step(self.result.scaled.step)
+        self.with_result(lambda picture: self.document.preview_step(picture.scaled.step))
 
 
 def _show_view(plot: Plot, view: View, tone: str) -> None:
     plot.setFixedHeight(16 * len(view.boxes) + 32)
     show_boxes(plot, view.boxes, tone)
-
-
-def _tidy(number: float, digits: int = 6) -> str:
-    """A mean of 1e-17 is the arithmetic's noise."""
-    return figure(number if abs(number) >= 1000 else float(f"{round(number, 12):.{digits}g}"))
