@@ -39,6 +39,13 @@ class OnlyWithSeveral:
     parameter: str
 
 
+@dataclass(frozen=True)
+class Lead:
+    """The word before the field in a list of settings, where there is no room for titles."""
+
+    word: str
+
+
 class Labels:
     """What a form calls each choice. For free text, the usual answers."""
 

@@ -24,6 +24,12 @@ def test_plain_text_is_never_read_as_a_pattern():
     assert cells(after(step | {"match_case": False}, a="A.("), "a") == [r"\1"]
 
 
+def test_a_unit_that_was_stripped_stays_away():
+    project = after({"step": "find_replace", "columns": ["a"], "find": " kg"}, a="2 kg|4 kg|")
+    project.apply({"step": "impute", "columns": ["a"]})
+    assert cells(project, "a") == ["2", "4", "3"]
+
+
 def test_a_pattern_reuses_its_brackets_and_spares_gaps():
     step = {"step": "find_replace", "columns": ["a"], "pattern": True}
     step |= {"find": r"(\pL+)[,/] ?(\pL+)", "replace": r"\2 \1"}

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field
 
 from workbench import progress
 from workbench.analysis.key_matching import conformed, twin_names
-from workbench.declarations import ColumnName, Declared, Input, Labels, one_or_many
+from workbench.declarations import ColumnName, Declared, Input, Labels, Lead, one_or_many
 from workbench.errors import WorkbenchError
 from workbench.steps.second_table import SecondTable
 from workbench.steps.step import Learned, Step
@@ -23,7 +23,7 @@ from workbench.wording import counted, listed, quoted
 
 class SameColumn(Declared):
     column: ColumnName = Field(title="Column", description="Its name in this table.")
-    there: Annotated[str, Input("other_column")] = Field(
+    there: Annotated[str, Input("other_column"), Lead("=")] = Field(
         title="In the second table", description="Its name in the second table."
     )
 

@@ -17,7 +17,7 @@ from workbench.analysis.conditions import (
     rows_meeting,
 )
 from workbench.analysis.precision import rounded_to, without_noise
-from workbench.declarations import ColumnName, Input, Labels, OnlyWhen
+from workbench.declarations import ColumnName, Input, Labels, Lead, OnlyWhen
 from workbench.steps.deriving import DerivingStep, NewName
 from workbench.steps.step import Learned, RowsChoice
 from workbench.steps.writing import with_numbers
@@ -150,7 +150,9 @@ class SetValues(RowsChoice):
 
 
 class Case(Condition):
-    then: str = Field("", title="Then write", description="The new column's value.")
+    then: Annotated[str, Lead("write")] = Field(
+        "", title="Then write", description="The new column's value."
+    )
 
 
 class ConditionalColumn(DerivingStep):

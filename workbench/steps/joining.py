@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field
 from workbench import progress
 from workbench.analysis.groups import Groups
 from workbench.analysis.key_matching import Keys, conformed, likely_key, twin_names
-from workbench.declarations import ColumnName, ColumnRecord, Input, Labels, one_or_many
+from workbench.declarations import ColumnName, ColumnRecord, Input, Labels, Lead, one_or_many
 from workbench.steps.second_table import SecondTable, StoredTable
 from workbench.steps.step import Learned, Reach, Step
 from workbench.table.arrays import Ints, Mask
@@ -34,9 +34,9 @@ _SHARED = {
 
 class Key(ColumnRecord):
     column: ColumnName = Field(title="Column", description="The key in this table.")
-    there: Annotated[str | None, Input("other_column"), Labels({None: "The same name there"})] = (
-        Field(None, title="In the second table", description="The key in the second table.")
-    )
+    there: Annotated[
+        str | None, Input("other_column"), Lead("="), Labels({None: "The same name"})
+    ] = Field(None, title="In the second table", description="The key in the second table.")
 
 
 class _ByKey(Step):

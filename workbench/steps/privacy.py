@@ -120,13 +120,15 @@ class PerturbNumbers(_Perturbing):
 
     def apply(self, table: Table, learned: Learned) -> Table:
         for column in progress.track(self.chosen(table)):
-            table = table.replacing(self._perturbed(column, table))
+            new = self._perturbed(column, table)
+            rows = np.flatnonzero(np.isfinite(new))
+            table = table.replacing(with_numbers(column, rows, new[rows]).with_meaning(levels=()))
         return table
 
     def notes(self, table: Table) -> list[str]:
         notes = super().notes(table)
         for column in self.chosen(table):
-            same = self._perturbed(column, table).numbers == column.numbers
+            same = self._perturbed(column, table) == column.numbers
             if same.sum() > len(table) / 2:
                 notes.append(f"Most of {column.name} rounds back to what it was. Allow more.")
         return notes
@@ -135,7 +137,7 @@ class PerturbNumbers(_Perturbing):
         percent = "%" * (self.measure == "percent")
         return f"Moved {self._subject} at random by up to {figure(self.amount)}{percent}"
 
-    def _perturbed(self, column: Column, table: Table) -> Column:
+    def _perturbed(self, column: Column, table: Table) -> Floats:
         old, new = column.numbers, column.numbers.copy()
         for rows in _parts(table):
             noise = _generator(self, [column], rows).uniform(-1, 1, len(rows)) * self.amount
@@ -145,8 +147,7 @@ class PerturbNumbers(_Perturbing):
                 )
             # Finer digits than the column's would show the noise apart from the value.
             new[rows] = rounded_to(moved, _decimals(old[rows]))
-        rows = np.flatnonzero(np.isfinite(new))
-        return with_numbers(column, rows, new[rows]).with_meaning(levels=())
+        return new
 
 
 class PerturbDates(_Perturbing):

@@ -22,7 +22,7 @@ from workbench.analysis.groups import (
 from workbench.analysis.key_matching import conformed
 from workbench.analysis.noting import values_noted
 from workbench.analysis.periods import Period, period_starts
-from workbench.declarations import ColumnName, Declared, Input, Labels, OnlyWhen, one_or_many
+from workbench.declarations import ColumnName, Declared, Input, Labels, Lead, OnlyWhen, one_or_many
 from workbench.errors import WorkbenchError
 from workbench.steps.step import ColumnsStep, Learned, Step, unless_quantity
 from workbench.table.arrays import Ints, texts
@@ -57,10 +57,12 @@ class Figure(Declared):
     summary: Annotated[Summary, Labels(SUMMARY_NAMES)] = Field(
         "rows", title="Summary", description="The standard deviation is the population's."
     )
-    column: Annotated[str | None, Input("column"), OnlyWhen("summary", _OF_A_COLUMN)] = Field(
-        None, title="Column", description="The column to sum up."
+    column: Annotated[
+        str | None, Input("column"), Lead("of"), OnlyWhen("summary", _OF_A_COLUMN)
+    ] = Field(None, title="Column", description="The column to sum up.")
+    name: Annotated[str | None, Lead("named"), Labels({None: "Automatic"})] = Field(
+        None, title="Name", description="Of the new column."
     )
-    name: str | None = Field(None, title="Name (optional)", description="Of the new column.")
 
     @model_validator(mode="after")
     def _has_its_column(self) -> Self:

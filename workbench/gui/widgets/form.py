@@ -11,7 +11,7 @@ from pydantic.fields import FieldInfo
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from workbench.declarations import Declared, Input, Labels, OnlyWhen, OnlyWithSeveral, marker
+from workbench.declarations import Declared, Input, Labels, Lead, OnlyWhen, OnlyWithSeveral, marker
 from workbench.errors import WorkbenchError
 from workbench.gui.widgets.editors import (
     ChoiceEditor,
@@ -153,8 +153,10 @@ def _block(field: FieldInfo, editor: Editor, hints: bool, titled: bool) -> QWidg
     title, description = field.title or "", field.description or ""
     if not isinstance(editor, RecordsEditor):
         (editor.focusProxy() or editor).setAccessibleName(title)
-    if not titled and isinstance(editor, TextEditor):
-        editor.line.setPlaceholderText(title)
+    if not titled and (lead := marker(field, Lead)):
+        line = row(label(lead.word, "muted"), editor, spacing=6)
+        line.setStretch(1, 1)
+        return frame(line)
     editor.setToolTip(tooltip(description))
     parts: list[QWidget] = [editor]
     if titled and not isinstance(editor, FlagEditor):
@@ -164,7 +166,9 @@ def _block(field: FieldInfo, editor: Editor, hints: bool, titled: bool) -> QWidg
     return frame(stack(*parts, spacing=4))
 
 
-def _editor(name: str, field: FieldInfo, columns: ColumnChoices, table: Table | None) -> Editor | None:
+def _editor(
+    name: str, field: FieldInfo, columns: ColumnChoices, table: Table | None
+) -> Editor | None:
     kind, optional = _unwrapped(field.annotation)
     labels = found.labels if (found := marker(field, Labels)) else {}
     headings = (labels.get("key", "From"), labels.get("value", "To"))
