@@ -120,7 +120,8 @@ def test_swapped_labels_are_doubted_and_a_rare_class_is_not():
     kind[[4, 200, 390]] ^= 1
     table = workbench.open(frame.assign(y=kind, luck=chance.random(400) < 0.05)).table
     assert sorted(doubtful_labels(table, table["y"]).ids) == [5, 201, 391]
-    assert len(doubtful_labels(table, table["luck"]).ids) <= 8
+    by_luck = doubtful_labels(table, table["luck"])
+    assert (len(by_luck.ids), by_luck.unjudged) == (0, ["true"])
 
 
 @pytest.mark.parametrize("standardise", [True, False])

@@ -11,7 +11,7 @@ import numpy as np
 
 from workbench import progress
 from workbench.analysis.modelling import partitions
-from workbench.analysis.modelling.features import describe_sample
+from workbench.analysis.modelling.features import compacted, describe_sample
 from workbench.analysis.modelling.targets import chosen_target, has_classes, strata
 from workbench.errors import WorkbenchError
 from workbench.evaluation.refitting import refitted, table_after
@@ -153,7 +153,8 @@ class _Judge:
                     "for testing. Compare from a later point."
                 )
         table = self._without_held_out(table_after(self._history, self._revision, count))
-        return table.without_rows(np.flatnonzero(self._lots(table) > self._last_lot))
+        with progress.part(0, 0):
+            return compacted(table.without_rows(np.flatnonzero(self._lots(table) > self._last_lot)))
 
     def _without_held_out(self, table: Table) -> Table:
         return table.without_rows(table.rows.positions(self._held_out))

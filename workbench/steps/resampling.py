@@ -206,14 +206,16 @@ class Balance(Step):
                     made += smote.between(np.flatnonzero(classes.of_rows == number), count)
         if not made:
             return table
-        new = _copies(train, np.concatenate([batch.nearest for batch in made]))
+        parents, origins = np.unique(np.concatenate([b.nearest for b in made]), return_inverse=True)
+        real = train.select(parents)
+        new = gathered(real, origins, _new_ids(real, origins))
         for name in progress.track(made[0].numbers):
             numbers = _as_precise_as(train[name], np.concatenate([b.numbers[name] for b in made]))
             # Where the nearest real row has a gap, so has the new one.
             filled = np.flatnonzero(~np.isnan(new[name].numbers))
             new = new.replacing(with_numbers(new[name], filled, numbers[filled]))
         keys = [c for c in new.columns if c.meaning.role == "identifier" and c.id != target.id]
-        return _with_new_rows(table, new.replacing(*map(_emptied, keys)))
+        return _marked(_stacked(table, new.replacing(*map(_emptied, keys))))
 
 
 def _weighted(table: Table, target: Column, by_class: dict[str, float]) -> Table:
@@ -227,26 +229,31 @@ def _weighted(table: Table, target: Column, by_class: dict[str, float]) -> Table
 def _resampled(table: Table, draws: Ints) -> Table:
     """The test rows, the rows drawn, and a copy for each time that one was drawn again."""
     times = np.bincount(draws, minlength=len(table))
-    kept = table.without_rows(np.flatnonzero((times == 0) & ~is_test(table)))
+    kept = np.flatnonzero((times > 0) | is_test(table))
     again = np.repeat(np.arange(len(table)), (times - 1).clip(min=0))
-    return _with_new_rows(kept, _copies(table, again)) if len(again) else kept
+    if not len(again):
+        return table.select(kept)
+    ids = np.concatenate([table.rows.ids[kept], _new_ids(table, again)])
+    return _marked(gathered(table, np.concatenate([kept, again]), ids))
 
 
-def _copies(table: Table, parents: Ints) -> Table:
+def _new_ids(table: Table, parents: Ints) -> Ints:
     order = np.argsort(parents, kind="stable")
     serial = np.empty_like(order)
     serial[order] = np.arange(len(order)) - np.searchsorted(parents[order], parents[order])
-    return gathered(table, parents, -row_keys(table.rows.ids[parents], serial))
+    return -row_keys(table.rows.ids[parents], serial)
 
 
-def _with_new_rows(table: Table, new: Table) -> Table:
-    marks = np.concatenate([is_synthetic(table), np.ones(len(new), bool)]).astype(np.int32)
-    pairs = progress.track(list(zip(table.columns, new.columns, strict=True)))
-    columns = tuple(top.with_cells(stacked(top.cells, bottom.cells)) for top, bottom in pairs)
-    longer = replace(
-        table, columns=columns, rows=Rows(np.concatenate([table.rows.ids, new.rows.ids]))
-    )
-    return with_bookkeeping(longer, SYNTHETIC_ID, Cells.from_codes(marks, pa.array([0, 1])))
+def _marked(table: Table) -> Table:
+    """New rows still have negative ids."""
+    marks = (is_synthetic(table) | (table.rows.ids < 0)).astype(np.int32)
+    return with_bookkeeping(table, SYNTHETIC_ID, Cells.from_codes(marks, pa.array([0, 1])))
+
+
+def _stacked(top: Table, bottom: Table) -> Table:
+    pairs = progress.track(list(zip(top.columns, bottom.columns, strict=True)))
+    columns = tuple(upper.with_cells(stacked(upper.cells, lower.cells)) for upper, lower in pairs)
+    return replace(top, columns=columns, rows=Rows(np.concatenate([top.rows.ids, bottom.rows.ids])))
 
 
 def _as_precise_as(column: Column, numbers: Floats) -> Floats:

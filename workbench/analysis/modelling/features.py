@@ -22,6 +22,7 @@ from workbench.analysis.modelling.targets import (
 )
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Floats, Ints, texts, to_floats
+from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.parts import data_columns, is_synthetic
 from workbench.table.table import Table
@@ -53,6 +54,15 @@ def sampled(table: Table, most: int, seed: int = 0) -> Table:
     if len(table) <= most:
         return table
     return table.select(np.sort(np.random.default_rng(seed).choice(len(table), most, False)))
+
+
+def compacted(table: Table) -> Table:
+    """With storage of its own. Selecting again and again from a few rows of a large table
+    would go through all of its distinct values each time."""
+    columns = progress.track(table.columns)
+    return table.with_columns(
+        c.with_cells(Cells.from_codes(c.codes, c.cells.values)) for c in columns
+    )
 
 
 def real_rows(table: Table) -> Table:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench import progress
-from workbench.analysis.modelling.features import Feature
+from workbench.analysis.modelling.features import Feature, compacted
 from workbench.analysis.modelling.models import on_one_core
 from workbench.analysis.modelling.targets import magnitudes
 from workbench.table.arrays import Floats, Ints
@@ -14,7 +14,7 @@ from workbench.table.column import Column
 from workbench.table.table import Table
 
 # Neighbours are sought within random blocks of a large class, so that time grows with its size.
-BLOCK_ROWS = 3_000
+BLOCK_ROWS = 2_000
 _BATCH_CELLS = 4_000_000
 
 
@@ -52,11 +52,12 @@ class Smote:
         """`count` new rows among the rows at these positions, in batches."""
         if len(positions) > BLOCK_ROWS:
             positions = np.random.RandomState(self._seed).permutation(positions)
-        blocks = np.array_split(positions, -(-len(positions) // BLOCK_ROWS))
+        rows = compacted(self._table.select(positions))
+        blocks = np.array_split(np.arange(len(rows)), -(-len(positions) // BLOCK_ROWS))
         counts = np.diff(np.arange(len(blocks) + 1) * count // len(blocks))
         made: list[MadeUp] = []
         for block, wanted in zip(blocks, counts.tolist(), strict=True):
-            matrix, places = self._matrix(block)
+            matrix, places = self._matrix(rows.select(block))
             batch = max(1000, _BATCH_CELLS // matrix.shape[1])
             for start in range(0, wanted, batch):
                 progress.report(sum(len(each.nearest) for each in made) / count)
@@ -65,18 +66,16 @@ class Smote:
                 numbers = {
                     c.name: new[:, places[c.name]] * self._units[c.name] for c in self._amounts
                 }
-                made.append(MadeUp(block[nearest], numbers))
+                made.append(MadeUp(positions[block[nearest]], numbers))
         return made
 
-    def _matrix(self, positions: Ints) -> tuple[Floats, dict[str, int]]:
-        rows = self._table.select(positions)
+    def _matrix(self, rows: Table) -> tuple[Floats, dict[str, int]]:
         blocks = [f.block(rows[f.name]) / self._units[f.name] for f in self._features]
         starts = np.cumsum([0, *(block.shape[1] for block in blocks[:-1])]).tolist()
         return np.hstack(blocks), dict(zip(self._units, starts, strict=True))
 
     def _drawn(self, matrix: Floats, count: int, batch: int) -> tuple[Floats, Ints]:
         from imblearn.over_sampling import SMOTE
-        from sklearn.metrics import pairwise_distances_argmin
 
         size = len(matrix)
         if size == 1:
@@ -89,5 +88,12 @@ class Smote:
         )
         # It insists on a second class, and takes no notice of it.
         rows, _ = smote.fit_resample(np.vstack([matrix, matrix[:1]]), np.repeat([1, 0], [size, 1]))
-        new, centre = rows[size + 1 :], matrix.mean(axis=0)
-        return new, pairwise_distances_argmin(new - centre, matrix - centre)
+        return rows[size + 1 :], _nearest(rows[size + 1 :], matrix)
+
+
+def _nearest(new: Floats, real: Floats) -> Ints:
+    from sklearn.metrics import pairwise_distances_argmin
+
+    # Far from 0, squares lose the digits that tell neighbours apart.
+    centre = real.mean(axis=0)
+    return np.asarray(pairwise_distances_argmin(new - centre, real - centre))

@@ -53,6 +53,8 @@ class DoubtfulLabels:
     confidence: Floats
     rows_checked: int
     rows_learned_from: int
+    # The classes that the features do not tell apart well enough to judge.
+    unjudged: list[str]
 
 
 def doubtful_labels(table: Table, target: Column, seed: int = 0) -> DoubtfulLabels:
@@ -67,7 +69,8 @@ def doubtful_labels(table: Table, target: Column, seed: int = 0) -> DoubtfulLabe
         matrix_of(examples.features, examples.table),
     )
     priors = classes.counts() / len(table)
-    best, confidence = np.zeros(len(table), np.int64), np.zeros(len(table))
+    best = np.zeros(len(table), np.int64)
+    confidence, own_chance = np.zeros((2, len(table)))
     for fold in range(FOLDS):
         with progress.part(fold / FOLDS, (fold + 1) / FOLDS):
             others = folds[known] != fold
@@ -77,15 +80,21 @@ def doubtful_labels(table: Table, target: Column, seed: int = 0) -> DoubtfulLabe
             for batch in np.array_split(rows, len(rows) // _BATCH_ROWS + 1):
                 progress.report()
                 chances = forest.predict_proba(matrix_of(examples.features, table.select(batch)))
+                own = classes.of_rows[batch, None] == forest.classes_
+                own_chance[batch] = (chances * own).sum(axis=1)
                 # A class must not win only because it is common.
                 evened = chances / priors[forest.classes_]
                 chances = np.minimum(chances, evened / evened.sum(axis=1, keepdims=True))
                 best[batch] = forest.classes_[chances.argmax(axis=1)]
-                # No forest can judge a class that it never met.
-                met = np.isin(classes.of_rows[batch], forest.classes_)
-                confidence[batch] = chances.max(axis=1) * met
-    doubted = np.flatnonzero((best != classes.of_rows) & (confidence >= DOUBT))
+                confidence[batch] = chances.max(axis=1)
+    # Where a class's rows seldom look like it, one that does not is nothing out of the way.
+    is_told_apart = np.bincount(classes.of_rows, own_chance) >= classes.counts() / 2
+    is_doubted = (best != classes.of_rows) & (confidence >= DOUBT)
+    doubted = np.flatnonzero(is_doubted & is_told_apart[classes.of_rows])
     doubted = doubted[np.argsort(-confidence[doubted], kind="stable")]
     given, suggested = (classes.names.take(n[doubted]).to_pylist() for n in (classes.of_rows, best))
     ids = table.rows.ids[doubted]
-    return DoubtfulLabels(ids, given, suggested, confidence[doubted], len(table), len(known))
+    unjudged = classes.names.filter(~is_told_apart).to_pylist()
+    return DoubtfulLabels(
+        ids, given, suggested, confidence[doubted], len(table), len(known), unjudged
+    )

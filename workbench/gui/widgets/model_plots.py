@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
@@ -50,6 +49,8 @@ class BarsPlot(Plot):
         totals = (sum(piece[0] for piece in bar.pieces) for bar in bars)
         longest = longest or max(totals, default=1) or 1
         metrics = QFontMetrics(self._font)
+        # Each is a start, a width, a line and a colour.
+        blocks = [(0.0, 1.0, number, colour("hover")) for number in range(len(bars))]
         for number, bar in enumerate(bars):
             room = self.width() - metrics.horizontalAdvance(bar.figure) - 14
             name = metrics.elidedText(
@@ -57,14 +58,17 @@ class BarsPlot(Plot):
             )
             self._write(name, "text", 0, -number)
             self._write(bar.figure, "muted", 1, -number)
-            self._block(0, 1, number, colour("hover"))
             start = 0.0
             for length, tone, opacity in bar.pieces:
                 if length > 0:
                     # Even one row in a million stays visible.
                     width = max(length / longest, 0.006)
-                    self._block(min(start, 1 - width), width, number, faded(tone, opacity))
+                    blocks.append((min(start, 1 - width), width, number, faded(tone, opacity)))
                     start += length / longest
+        if blocks:
+            starts, widths, lines, shades = zip(*blocks, strict=True)
+            size = {"x0": starts, "width": widths, "y0": -0.86 - np.array(lines), "height": 0.27}
+            self.add(pg.BarGraphItem(**size, brushes=shades, pen=pg.mkPen(None)))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.bars and event.size().width() != event.oldSize().width():
@@ -75,10 +79,6 @@ class BarsPlot(Plot):
         words.textItem.document().setDocumentMargin(0)
         words.setFont(self._font)
         self.add(words).setPos(side, y)
-
-    def _block(self, start: float, width: float, line: int, shade: Any) -> None:
-        size = {"x0": [start], "width": width, "y0": [-line - 0.86], "height": 0.27}
-        self.add(pg.BarGraphItem(**size, brush=shade, pen=pg.mkPen(None)))
 
 
 class HeatMap(Plot):

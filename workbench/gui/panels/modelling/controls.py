@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QFrame, QLayout, QStackedWidget, QWidget
 
+from workbench.gui.display import Display
 from workbench.gui.document import Document
 from workbench.gui.jobs import ACTIONS
 from workbench.gui.widgets.editors import ChoiceEditor, TextEditor
@@ -149,24 +150,30 @@ def _tab_stops(part: QWidget | QLayout) -> Iterator[QWidget]:
 
 
 class Views(QFrame):
-    """Panels that share a tab. Only the one in front does any work."""
+    """Panels that share a tab. Each is made when it is first wanted."""
 
-    def __init__(self, views: Mapping[str, QWidget]) -> None:
+    def __init__(
+        self, display: Display, makers: Mapping[str, Callable[[Display], QWidget]]
+    ) -> None:
         super().__init__()
-        self.views = views
-        pages, group, switches = (
-            QStackedWidget(),
-            QButtonGroup(self),
-            row(spacing=4, margins=(12, 6)),
-        )
-        for title, view in views.items():
-            switch = button(title, partial(pages.setCurrentIndex, pages.addWidget(view)))
+        self._display, self._makers = display, makers
+        self.views: dict[str, QWidget] = {}
+        self._pages = QStackedWidget()
+        group, switches = QButtonGroup(self), row(spacing=4, margins=(12, 6))
+        for title in makers:
+            switch = button(title, partial(self._bring_forward, title))
             switch.setCheckable(True)
             switch.setMinimumWidth(1)
             group.addButton(switch)
             switches.addWidget(switch)
-        group.buttons()[0].setChecked(True)
-        styled(self, "panel").setLayout(stack(switches, pages, spacing=0))
+        styled(self, "panel").setLayout(stack(switches, self._pages, spacing=0))
+        group.buttons()[0].click()
+
+    def _bring_forward(self, title: str) -> None:
+        if title not in self.views:
+            self.views[title] = self._makers[title](self._display)
+            self._pages.addWidget(self.views[title])
+        self._pages.setCurrentWidget(self.views[title])
 
 
 class Remarks(QWidget):

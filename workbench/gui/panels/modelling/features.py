@@ -38,12 +38,8 @@ _TARGET_ASIDE = ("target", "columns")
 @panel("Features", "right", SelectFeatures.icon, 60, "Prepare")
 def features_panel(display: Display) -> Views:
     return Views(
-        {
-            "Rank": RankView(display),
-            "Pairs": PairsView(display),
-            "Leaks": GiveawaysView(display),
-            "Labels": LabelsView(display),
-        }
+        display,
+        {"Rank": RankView, "Pairs": PairsView, "Leaks": GiveawaysView, "Labels": LabelsView},
     )
 
 

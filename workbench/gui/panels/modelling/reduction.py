@@ -42,13 +42,7 @@ _GRID = 120
 
 @panel("Reduction", "right", Pca.icon, 65, "Prepare")
 def reduction_panel(display: Display) -> Views:
-    return Views(
-        {
-            "PCA": PcaView(display),
-            "Average": AverageView(display),
-            "Dimensions": DimensionsView(display),
-        }
-    )
+    return Views(display, {"PCA": PcaView, "Average": AverageView, "Dimensions": DimensionsView})
 
 
 def _reducible(table: Table) -> tuple[str, ...]:

@@ -28,7 +28,7 @@ MOST_CLASS_BARS = 12
 
 @panel("Balance", "right", "scale-balance", 55, "Prepare")
 def sampling_panel(display: Display) -> Views:
-    return Views({"Balance": BalanceView(display), "Sample": SampleView(display)})
+    return Views(display, {"Balance": BalanceView, "Sample": SampleView})
 
 
 def _about_test_rows(table: Table) -> str:

@@ -27,7 +27,7 @@ from workbench.steps.rows import DeleteRows
 from workbench.table.new_rows import row_label
 from workbench.table.parts import training
 from workbench.table.table import Table
-from workbench.wording import counted
+from workbench.wording import counted, listed, quoted
 
 R = TypeVar("R")
 
@@ -105,13 +105,14 @@ class LabelsView(_SuspectsView[DoubtfulLabels]):
         return lambda: doubtful_labels(training(table), chosen_target(table))
 
     def draw(self, doubts: DoubtfulLabels) -> None:
-        count = len(doubts.ids)
+        count, unjudged = len(doubts.ids), listed(map(quoted, doubts.unjudged), joiner="or")
         self.summary.setText(f"{count:,} of {doubts.rows_checked:,} training labels look wrong.")
         self.remarks.say(
             "Rows like these nearly all have another label. Check them before you change any: a "
             "rare case is no error."
             if count
             else "Each was judged by a forest that did not learn from it.",
+            f"The features say too little to judge the label {unjudged}." * bool(unjudged),
             f"The surest {MOST_LISTED} are listed." * (count > MOST_LISTED),
             f"The judge learned from a sample of {doubts.rows_learned_from:,} rows."
             * (doubts.rows_learned_from < doubts.rows_checked),
