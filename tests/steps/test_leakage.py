@@ -6,6 +6,7 @@ from the whole file before any split, so it is the same throughout.
 """
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -45,6 +46,7 @@ test_rows = st.lists(
 )
 
 
+@cache
 def among(tests):
     rows = [(n + 0.5, n + 1, cells) for n, cells in enumerate(zip(*OWN.values(), strict=True))]
     rows += [(place, 100 + n, cells) for n, (place, cells) in enumerate(tests)]
@@ -58,7 +60,7 @@ def among(tests):
 def outcome(step, tests):
     """None if the step is refused, which passes nothing on."""
     try:
-        learned, table = run_step(step, 1, among(tests))
+        learned, table = run_step(step, 1, among(tuple(tests)))
     except WorkbenchError as error:
         assert error.__cause__ is None, "a crash in disguise"  # noqa: PT017
         return None
@@ -81,7 +83,7 @@ def test_test_rows_change_nothing_learned_and_no_training_row(example):
     step = parse_step(example)
     if outcome(step, []) is None:
         with pytest.raises(WorkbenchError, match=r"split|for testing"):
-            run_step(step, 1, among([]))
+            run_step(step, 1, among(()))
     assert_no_leak(step)
 
 

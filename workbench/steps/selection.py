@@ -99,7 +99,7 @@ class SelectFeatures(_Selecting):
 
     def describe(self) -> str:
         method = _METHODS[self.method].partition(": ")[2]
-        return f"Kept the best {counted(self.keep, 'feature')} by {method}"
+        return f"Kept up to {counted(self.keep, 'feature')}, the best by {method}"
 
     def recut(self, learned: Learned) -> Learned | None:
         """What was learned with another `keep`, cut at this one. None if it stops too short."""

@@ -160,9 +160,10 @@ class Legend(QWidget):
 
     def show_names(self, names: Sequence[str], tones: Sequence[str] = CLASS_TONES) -> None:
         clear(self._grid)
+        across = 1 if max(map(len, names), default=0) > 16 else 2
         for number, (name, tone) in enumerate(zip(names, tones, strict=False)):
             entry = QWidget()
             entry.setLayout(row(Sign("square-rounded", tone, 12), OneLine(name, "hint"), spacing=4))
-            self._grid.addWidget(entry, *divmod(number, 2))
+            self._grid.addWidget(entry, *divmod(number, across))
         for side in (0, 1):
-            self._grid.setColumnStretch(side, 1)
+            self._grid.setColumnStretch(side, side < across)

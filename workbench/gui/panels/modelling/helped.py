@@ -125,4 +125,4 @@ def _bar(name: str, score: float, measure: str, tone: str) -> Bar:
 
 def _figure(score: float, measure: str) -> str:
     is_share = measure not in _ERRORS and abs(score) < 10
-    return f"{score:.2f}" if is_share else short_number(float(f"{score:.3g}"))
+    return f"{score:z.2f}" if is_share else short_number(float(f"{score:.3g}"))
