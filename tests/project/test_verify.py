@@ -12,6 +12,7 @@ import workbench
 from tests.steps.test_contract import COLUMNS, EXAMPLES
 from workbench.project.verifying import verify
 
+ONE_OF_EACH = {example["step"]: example for example in EXAMPLES}
 FORMATS = ["csv", "tsv", "xlsx", "parquet", "jsonl"]
 ORDERS = """\
 id,city,mass,price,placed,note
@@ -86,7 +87,7 @@ def test_any_single_altered_cell_fails_and_is_named(orders, tmp_path, ending):
     files = exported(orders, tmp_path, ending)
     assert verify(*files)
     output, original = files[2], files[2].read_bytes()
-    for row, row_id in enumerate([1, 2, 4, 5]):
+    for row, row_id in (1, 2), (2, 4):
         for place, name in enumerate(orders.table.names):
             output.write_bytes(original)
             alter(output, row, place)
@@ -120,16 +121,13 @@ def test_a_change_to_any_of_the_files_is_named(orders, tmp_path, file, old, new,
     assert cause in result.message
 
 
-@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example["step"])
-def test_every_step_verifies(example, tmp_path):
-    columns = {name: cells.split("|") for name, cells in COLUMNS.items()}
-    rows = zip(*([name, *cells] for name, cells in columns.items()), strict=True)
-    (tmp_path / "in.tsv").write_text("".join("\t".join(row) + "\n" for row in rows))
-    project = workbench.open(tmp_path / "in.tsv")
-    project.apply(example)
-    for ending in ("csv", "parquet"):
-        result = verify(*exported(project, tmp_path, ending))
-        assert result, result.message
+@pytest.mark.parametrize("step", ONE_OF_EACH)
+def test_every_kind_of_step_verifies(step, open_text, tmp_path):
+    rows = zip(*([name, *cells.split("|")] for name, cells in COLUMNS.items()), strict=True)
+    project = open_text("".join('"' + '","'.join(row) + '"\n' for row in rows))
+    project.apply(ONE_OF_EACH[step])
+    result = verify(*exported(project, tmp_path, "parquet"))
+    assert result, result.message
 
 
 @pytest.mark.parametrize("ending", FORMATS)

@@ -10,7 +10,7 @@ def test_the_report_accounts_for_each_step(open_text, tmp_path):
     page = (tmp_path / "report.html").read_text()
     for name in ("table.csv", "out.csv"):
         assert hashlib.sha256((tmp_path / name).read_bytes()).hexdigest() in page
-    for fact in ("method: mean", "mean = 25", "1 cell changed"):
+    for fact in ("The mean", "mean: 25", "1 cell changed"):
         assert fact in page
 
 

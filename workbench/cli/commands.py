@@ -1,7 +1,6 @@
 """The subcommands. Each is a thin front on `Project`."""
 
 from enum import StrEnum
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,8 +9,10 @@ import typer
 from workbench.cli import printing
 from workbench.cli.reading import with_reading_flags
 from workbench.cli.shared import explaining_errors, opened, require_different
+from workbench.errors import WorkbenchError
 from workbench.history.recipe import Recipe
 from workbench.project import verifying
+from workbench.project.companions import COMPANIONS, companion_path, report_format
 from workbench.version import VERSION
 
 FAILED = 1
@@ -93,9 +94,23 @@ def clean(
         Level | None, typer.Option(help="Apply every fix that is at least this certain.")
     ] = None,
     rules: Rules = None,
-    report: Annotated[Path | None, typer.Option(help="Write the HTML report.")] = None,
+    report: Annotated[
+        list[Path] | None, typer.Option(help="Write the report, as .html or .pdf.")
+    ] = None,
     ledger: Annotated[Path | None, typer.Option(help="Write a line per change.")] = None,
     save_recipe: Annotated[Path | None, typer.Option(help="Write the steps as JSON.")] = None,
+    beside: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--with", metavar="NAME", help=f"Also write, beside the table: {', '.join(COMPANIONS)}."
+        ),
+    ] = None,
+    source_note: Annotated[
+        str | None, typer.Option(help="Where the data came from, for the report.")
+    ] = None,
+    no_values: Annotated[
+        bool, typer.Option("--no-values", help="Show no cell values in the report.")
+    ] = False,
     exact: Annotated[
         bool, typer.Option("--exact", help="Put no apostrophe before formulas in CSV files.")
     ] = False,
@@ -105,8 +120,11 @@ def clean(
 ) -> None:
     """Replay a recipe, accept fixes, or both, and write the result."""
     with explaining_errors():
-        require_different(None if replace_source else file, output, rules, report, ledger, recipe)
-        require_different(file, save_recipe, rules, report, ledger)
+        paths = _companion_paths(output, beside or [], report or [], ledger, save_recipe)
+        # A recipe may be saved over the one that was replayed.
+        others = [path for name, path in paths.items() if name != "recipe"]
+        require_different(None if replace_source else file, output, rules, recipe, *others)
+        require_different(file, rules, *paths.values())
         require_different(output, save_recipe)
         steps = Recipe.read(recipe) if recipe else None
         project = opened(file, (steps.reading.model_dump() if steps else {}) | reading)
@@ -117,15 +135,10 @@ def clean(
         if accept:
             project.accept(accept.value)
         printing.steps(project.steps)
-        printing.written(project.export(output, exact, replace_source), project.table)
-        for path, write in (
-            (ledger, partial(project.export_ledger, exact=exact)),
-            (report, project.report),
-            (save_recipe, project.save_recipe),
-        ):
-            if path:
-                write(path)
-                printing.wrote(path)
+        if source_note is not None:
+            project.describe_source(source_note)
+        exported = project.export_all(output, paths, exact, replace_source, not no_values)
+    printing.exported(exported, project.table)
 
 
 @app.command()
@@ -140,3 +153,14 @@ def verify(
     printing.verification(result)
     if not result:
         raise typer.Exit(FAILED)
+
+
+def _companion_paths(
+    output: Path, beside: list[str], reports: list[Path], ledger: Path | None, recipe: Path | None
+) -> dict[str, Path]:
+    paths = {name: companion_path(output, name) for name in beside}
+    by_format = {report_format(path): path for path in reports}
+    if len(by_format) < len(reports):
+        raise WorkbenchError("Give --report at most once for HTML and once for PDF.")
+    named = {"ledger": ledger, "recipe": recipe}
+    return paths | by_format | {name: path for name, path in named.items() if path}

@@ -11,8 +11,8 @@ from rich.text import Text
 
 from workbench.checks.finding import Finding
 from workbench.files.source import Source
-from workbench.files.writing import Written
 from workbench.history.revision import Entry
+from workbench.project.exporting import Exported
 from workbench.project.verifying import Verification
 from workbench.table.table import Table
 from workbench.wording import counted, listed
@@ -57,9 +57,11 @@ def steps(entries: list[Entry]) -> None:
         _say("Nothing was changed.")
 
 
-def written(output: Written, table: Table) -> None:
-    _say(f"Wrote {output.path}: {table.describe_size()}", "green")
-    notes(output.notes)
+def exported(files: Exported, table: Table) -> None:
+    _say(f"Wrote {files.table.path}: {table.describe_size()}", "green")
+    for path in files.companions.values():
+        wrote(path)
+    notes(files.notes)
 
 
 def wrote(path: Path) -> None:

@@ -58,11 +58,12 @@ def _delimited(data: bytes, separator: str, ragged: list[str]) -> tuple[list[str
         ragged.append(line.text)
         return "skip"
 
+    widest = min(data.count(separator.encode(), 0, CSV_BLOCK) + 1, MOST_COLUMNS)
     grid = csv.read_csv(
         pa.BufferReader(data),
         csv.ReadOptions(block_size=CSV_BLOCK, autogenerate_column_names=True),
         csv.ParseOptions(delimiter=separator, newlines_in_values=True, invalid_row_handler=note),
-        csv.ConvertOptions(column_types={f"f{n}": pa.string() for n in range(MOST_COLUMNS)}),
+        csv.ConvertOptions(column_types={f"f{n}": pa.string() for n in range(widest)}),
     )
     return [column[0].as_py() for column in grid.columns], [column[1:] for column in grid.columns]
 

@@ -7,7 +7,8 @@ a call per cell takes minutes on a large table and rounds numbers to 16 digits.
 import io
 import re
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import BinaryIO
 
 import numpy as np
@@ -19,11 +20,13 @@ from workbench.files.batches import in_batches
 from workbench.table.arrays import (
     Array,
     Floats,
+    Ints,
     as_text,
     joined,
     matches,
     overlaid,
     run_together,
+    texts,
     to_floats,
 )
 from workbench.table.column import Column
@@ -40,6 +43,20 @@ _TICKS_PER_DAY = {"s": 86_400, "ms": 86_400e3, "us": 86_400e6, "ns": 86_400e9}
 # Spreadsheets count days from 1900, and disagree about those before this one, 1 March.
 _FIRST_DAY, _UNIX_EPOCH, _LAST_DAY = 61, 25_569, 2_958_465
 _NOT_IN_XML = [*range(0x9), *range(0xB, 0x20), 0xFFFE, 0xFFFF]
+
+
+@dataclass(frozen=True)
+class Marks:
+    """Colours and notes on cells. Columns go by their place, and tone 1 is the key's first."""
+
+    # Each tone's name and colour. A second sheet shows them, with the remarks.
+    key: Mapping[str, str] = field(default_factory=dict)
+    remarks: Sequence[str] = ()
+    # A tone per row, 0 for none, in the columns that have any.
+    tones: Mapping[int, Ints] = field(default_factory=dict)
+    header_tones: Mapping[int, int] = field(default_factory=dict)
+    # By row and place. Row 0 is the header.
+    notes: Mapping[tuple[int, int], str] = field(default_factory=dict)
 
 
 def check_fits(table: Table) -> None:
@@ -81,13 +98,18 @@ def xlsx_objection(values: Array) -> str:
     return ""
 
 
-def write_xlsx(file: BinaryIO, table: Table, distinct: Sequence[Array]) -> None:
+def write_xlsx(
+    file: BinaryIO, table: Table, distinct: Sequence[Array], marks: Marks | None = None
+) -> None:
     """`distinct` holds each column's distinct values in the type that they go out in."""
     from xlsxwriter.utility import xl_col_to_name
 
     letters = [xl_col_to_name(place) for place in range(len(table.columns))]
-    shell = zipfile.ZipFile(io.BytesIO(_shell(table, distinct)))
+    marks = marks or Marks()
+    shell = zipfile.ZipFile(io.BytesIO(_shell(table, distinct, marks)))
     before, after = shell.read(_SHEET).decode().split("</sheetData>")
+    before, end_of_header, swatches = before.partition("</row>")
+    before += end_of_header
     extent = f'<dimension ref="A1:{letters[-1]}{len(table) + 1}"/>'
     before = re.sub("<dimension [^>]*>", extent, before, count=1)
     styles = _styles(before)
@@ -96,9 +118,20 @@ def write_xlsx(file: BinaryIO, table: Table, distinct: Sequence[Array]) -> None:
         for place, column in enumerate(table.columns)
     ]
 
+    coloured = dict(re.findall(r'<c r="(\w+)"( s="\d+")', swatches))
+    palettes = {
+        place: texts([None, *(coloured[f"{letters[place]}{n + 2}"] for n in range(len(marks.key)))])
+        for place in marks.tones
+    }
+
     def xml(rows: slice) -> memoryview:
         numbers = pa.array(np.arange(rows.start, min(rows.stop, len(table))) + 2).cast(pa.string())
-        cells = (joined(start, numbers, ends.take(codes[rows])) for start, ends, codes in columns)
+        cells = []
+        for place, (start, ends, codes) in enumerate(columns):
+            end = ends.take(codes[rows])
+            if place in palettes:
+                end = _restyled(end, styles[place], palettes[place].take(marks.tones[place][rows]))
+            cells.append(joined(start, numbers, end))
         parts = ('<row r="', numbers, '">', *(cell.fill_null("") for cell in cells), "</row>")
         return run_together(joined(*parts))
 
@@ -123,18 +156,39 @@ def _is_too_long(text: str) -> bool:
     return len(text.encode("utf-16-le")) > 2 * LONGEST_TEXT
 
 
-def _shell(table: Table, distinct: Sequence[Array]) -> bytes:
+def _restyled(ends: Array, style: str, styles: Array) -> Array:
+    """Give the cells' ends these styles, where they have one. An empty cell takes it too."""
+    rest = pc.utf8_slice_codeunits(ends, len(style) + 1).fill_null("/>")
+    return pc.coalesce(joined('"', styles, rest), ends)
+
+
+def _shell(table: Table, distinct: Sequence[Array], marks: Marks) -> bytes:
+    """The rows under the header are swatches, from which each tone's style is read."""
     import xlsxwriter
 
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        sheet, bold = book.add_worksheet("Data"), book.add_format({"bold": True})
+        sheet = book.add_worksheet("Data")
+        fills = [{}, *({"bg_color": colour} for colour in marks.key.values())]
         for place, (column, values) in enumerate(zip(table.columns, distinct, strict=True)):
             longest = pc.max(pc.utf8_length(column.distinct[:1_000])).as_py() or 0
-            shown = book.add_format({"num_format": _number_format(column, values)})
+            look = {"num_format": _number_format(column, values)}
+            shown = book.add_format(look)
             sheet.set_column(place, place, min(50, max(8, longest, len(column.name))) + 2, shown)
+            bold = book.add_format({"bold": True} | fills[marks.header_tones.get(place, 0)])
             sheet.write_string(0, place, column.name, bold)
+            for tone in range(1, len(fills)) if place in marks.tones else ():
+                sheet.write_blank(tone, place, None, book.add_format(look | fills[tone]))
         sheet.freeze_panes(1, 0)
+        for (row, place), note in marks.notes.items():
+            size = {"width": 300, "height": 40 + 18 * (len(note) // 42 + note.count("\n"))}
+            sheet.write_comment(row, place, note.translate(dict.fromkeys(_NOT_IN_XML, " ")), size)
+        if marks.key:
+            key = book.add_worksheet("Key")
+            key.set_column(0, 0, 24)
+            for row, text in enumerate([*marks.key, "", *marks.remarks]):
+                fill = fills[row + 1] if row < len(marks.key) else {}
+                key.write_string(row, 0, text, book.add_format(fill))
     return content.getvalue()
 
 

@@ -11,9 +11,8 @@ from PySide6.QtCore import QObject, QUrl
 from PySide6.QtGui import QDesktopServices
 
 from workbench.files.options import ReadOptions
-from workbench.files.writing import Written
 from workbench.gui.commands import Commands
-from workbench.gui.dialogs.export import Export, ExportDialog
+from workbench.gui.dialogs.export import ExportDialog
 from workbench.gui.dialogs.reading import ReadingDialog
 from workbench.gui.document import Document
 from workbench.gui.jobs import ACTIONS
@@ -22,6 +21,7 @@ from workbench.gui.widgets.choosers import choose_destination, name_filter
 from workbench.gui.widgets.messages import Choices, Question
 from workbench.gui.workspace import Workspace
 from workbench.history.history import Snapshot
+from workbench.project.exporting import Exported
 from workbench.project.project import Project
 from workbench.project.project_file import PROJECT_SUFFIX
 from workbench.project.unnamed import discard, is_unnamed, new_unnamed_path
@@ -173,10 +173,10 @@ class OpenProject(QObject):
         status.kept.setText(f"Saved in {self.name}" if self._named_path else kept)
         self._window.setWindowTitle(f"{self.name} – Workbench")
 
-    def _announce_export(self, export: Export, written: Written) -> None:
+    def _announce_export(self, export: Exported) -> None:
         places = {
-            "Open the report": export.companions.get("report"),
-            "Show the folder": export.table.parent,
+            "Open the report": export.companions.get("report") or export.companions.get("pdf"),
+            "Show the folder": export.table.path.parent,
         }
         links = {
             name: partial(QDesktopServices.openUrl, QUrl.fromLocalFile(path.resolve()))
@@ -184,6 +184,6 @@ class OpenProject(QObject):
             if path
         }
         text = " ".join(
-            [f"Exported {listed((p.name for p in export.paths), 5)}.", *written.notes[:4]]
+            [f"Exported {listed((p.name for p in export.paths), 5)}.", *export.notes[:4]]
         )
-        self._window.messages.say(text, "warning" if written.notes else "good", links)
+        self._window.messages.say(text, "warning" if export.notes else "good", links)

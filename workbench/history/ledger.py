@@ -12,6 +12,7 @@ from workbench.files.csv_text import csv_fields
 from workbench.files.options import ReadOptions
 from workbench.history.difference import Difference
 from workbench.history.history import History
+from workbench.history.revision import Entry
 from workbench.table.arrays import NO_TEXT, Array, Ints, same
 from workbench.table.column import Column
 from workbench.table.meaning import Meaning
@@ -45,10 +46,13 @@ def ledger_lines(
         yield pa.RecordBatch.from_pylist([line], LEDGER_SCHEMA)
     for number, (entry, difference) in enumerate(history.differences(revision), start=1):
         progress.report(number / (len(revision.entries) + 1))
-        reason = entry.note or entry.reason or entry.step.describe()
-        yield from StepLines(number, reason, difference)
+        yield from StepLines(number, reason_for(entry), difference)
     if exported is not None:
         yield from StepLines(len(revision.steps) + 1, _GUARDED, Difference(table, exported))
+
+
+def reason_for(entry: Entry) -> str:
+    return entry.note or entry.reason or entry.step.describe()
 
 
 class StepLines:

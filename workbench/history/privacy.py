@@ -63,6 +63,11 @@ class Secrets:
         """Which of these may be shown."""
         return [True] * len(sentences)
 
+    def descriptions(self, written: Sequence[str]) -> list[str]:
+        """Of the source or of columns, which the user wrote for the report's readers."""
+        told = self.told(written)
+        return [text if shown else WITHHELD for text, shown in zip(written, told, strict=True)]
+
     def entry(self, entry: Entry, number: int) -> Entry:
         """Without the reason, note and learned values that may not be shown."""
         if self.is_about_secrets(number):
@@ -83,6 +88,12 @@ class Secrets:
 
 class AllValues(Secrets):
     """For a report with no cell values at all."""
+
+    def __init__(self, others: Secrets) -> None:
+        self._others = others
+
+    def descriptions(self, written: Sequence[str]) -> list[str]:
+        return self._others.descriptions(written)
 
     def shows_cells(self, column: str, number: int) -> bool:
         return False

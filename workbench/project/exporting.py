@@ -2,32 +2,69 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import pyarrow as pa
-
+from workbench import progress
 from workbench.analysis.rules import write_rules
-from workbench.checks.listing import FINDINGS_SCHEMA, finding_lines
+from workbench.checks.finding import Finding
+from workbench.checks.verdicts import Verdict
 from workbench.errors import WorkbenchError
-from workbench.files.csv_text import write_batches
-from workbench.files.destination import is_same_file, replacing
+from workbench.files.destination import is_same_file
+from workbench.files.staging import together
 from workbench.files.writing import Written, write_table
-from workbench.history.ledger import LEDGER_SCHEMA, ledger_lines
+from workbench.files.xlsx_writer import check_fits
+from workbench.history.ledger import LEDGER_SCHEMA
+from workbench.history.privacy import hides_values
 from workbench.history.recipe import Recipe
+from workbench.history.source_note import source_note, write_source_note
+from workbench.project.base import PathName, as_frame
+from workbench.project.checking import Checking
+from workbench.project.companion_writer import CompanionWriter
+from workbench.project.companions import (
+    COMPANIONS,
+    companion,
+    companion_path,
+    report_format,
+    usual_companions,
+)
+from workbench.report.pdf import require_browser
+from workbench.report.subject import Subject
+from workbench.table.table import Table
+from workbench.wording import listed
 
 if TYPE_CHECKING:
     import pandas as pd
 
-from workbench.project.base import PathName, as_frame
-from workbench.project.checking import Checking
+
+@dataclass(frozen=True)
+class Exported:
+    table: Written
+    companions: dict[str, Path]
+    # What the user should know about any of the files, in sentences.
+    notes: tuple[str, ...]
+
+    @property
+    def paths(self) -> list[Path]:
+        return [self.table.path, *self.companions.values()]
 
 
 class Exporting(Checking):
     def ledger(self) -> pd.DataFrame:
         """A line per change, in order."""
-        return as_frame(LEDGER_SCHEMA, self._ledger_lines())
+        return as_frame(LEDGER_SCHEMA, self._writer(self._output).ledger_lines())
+
+    @property
+    def source_note(self) -> str:
+        return source_note(self.history.snapshot())
+
+    def describe_source(self, note: str) -> None:
+        """Say where the data came from and how far it can be trusted. The report quotes it."""
+        write_source_note(self.history, note)
 
     def export(self, path: PathName, exact: bool = False, replace_source: bool = False) -> Written:
         """Write the table in the format that the name ends in.
@@ -35,29 +72,59 @@ class Exporting(Checking):
         With `exact`, a CSV cell that looks like a formula gets no apostrophe. The source file
         is replaced only if `replace_source` says so.
         """
-        target = Path(path) if replace_source else self._destination(path)
+        target = self._destination(path, replace_source)
         written = write_table(self.table, target, self.source, exact)
         self._exported = written, self.history.current
         return written
 
+    def export_all(
+        self,
+        path: PathName,
+        companions: Iterable[str] | Mapping[str, PathName] | None = None,
+        exact: bool = False,
+        replace_source: bool = False,
+        values: bool = True,
+    ) -> Exported:
+        """Write the table and its companions: all of them or, if one fails, none.
+
+        Name them, and they go beside the table; or map each name to a path. The usual ones are
+        the report and, unless it would undo a privacy step, the ledger. Without `values`, the
+        report and the PROV file show no cell values.
+        """
+        target = self._destination(path, replace_source)
+        paths = self._companion_paths(target, companions)
+        # Refuse now what would otherwise fail after all the rest was written.
+        if "pdf" in paths:
+            require_browser()
+        if "marked" in paths:
+            check_fits(self.table)
+        with together([target, *paths.values()]) as drafts:
+            share = 1 / (len(paths) + 1)
+            with progress.part(0, share):
+                written = write_table(self.table, drafts[target], self.source, exact)
+            written = replace(written, path=target)
+            writer = self._writer(written, paths.get("ledger"), exact, values)
+            for done, (name, place) in enumerate(paths.items(), start=1):
+                with progress.part(done * share, (done + 1) * share):
+                    writer.write(name, drafts[place])
+        self._exported = written, self.history.current
+        notes = (*self._warnings(target, paths), *writer.notes, *written.notes)
+        return Exported(written, paths, notes)
+
     def export_ledger(self, path: PathName, exact: bool = False) -> None:
-        with replacing(self._destination(path)) as file:
-            write_batches(file, LEDGER_SCHEMA, self._ledger_lines(), exact)
+        self._writer(self._output, exact=exact).write("ledger", self._destination(path))
 
     def export_findings(self, path: PathName) -> None:
-        with replacing(self._destination(path)) as file:
-            write_batches(file, FINDINGS_SCHEMA, finding_lines(self.check(self._skip), self.table))
+        self._writer(self._output).write("findings", self._destination(path))
 
-    def report(self, path: PathName) -> None:
-        """Write the provenance report: one HTML file that needs nothing else."""
-        from workbench.report.page import render_report
-
-        with replacing(self._destination(path)) as file:
-            page = render_report(self.source, self.history, self.check(self._skip), self._output)
-            file.write(page.encode())
+    def report(self, path: PathName, values: bool = True) -> None:
+        """Write the provenance report: one HTML file that needs nothing else, or a PDF if the
+        name ends so. Without `values` it shows no cell values at all."""
+        target = self._destination(path)
+        self._writer(self._output, values=values).write(report_format(target), target)
 
     def save_recipe(self, path: PathName) -> None:
-        Recipe.of(self.source, self.history.current).write(self._destination(path))
+        self._recipe().write(self._destination(path))
 
     def save_rules(self, path: PathName) -> None:
         write_rules(self.history.current.rules, self._destination(path))
@@ -65,8 +132,52 @@ class Exporting(Checking):
     def is_source(self, path: Path) -> bool:
         return self.source.path is not None and is_same_file(path, self.source.path)
 
-    def _destination(self, path: PathName) -> Path:
-        if self.is_source(Path(path)):
+    def _writer(
+        self,
+        output: Written | None,
+        ledger: Path | None = None,
+        exact: bool = False,
+        values: bool = True,
+    ) -> CompanionWriter:
+        def scan(table: Table, verdicts: Sequence[Verdict]) -> list[Finding]:
+            return self._scanner.scan(table, self.rules, verdicts, self._skip)
+
+        skipped = sorted(self._skip)
+        subject = Subject(self.source, self.history, scan, skipped, output, ledger, values)
+        return CompanionWriter(subject, self._recipe, exact)
+
+    def _recipe(self) -> Recipe:
+        return Recipe.of(self.source, self.history.current)
+
+    def _companion_paths(
+        self, table: Path, wanted: Iterable[str] | Mapping[str, PathName] | None
+    ) -> dict[str, Path]:
+        wanted = usual_companions(self.history.current) if wanted is None else wanted
+        if not isinstance(wanted, Mapping):
+            names = [wanted] if isinstance(wanted, str) else wanted
+            wanted = {name: companion_path(table, name) for name in names}
+        paths = {name: self._destination(path) for name, path in wanted.items() if companion(name)}
+        for first, second in combinations([table, *paths.values()], 2):
+            if is_same_file(first, second):
+                raise WorkbenchError(f"{second} is named twice, so it would be overwritten.")
+        return paths
+
+    def _warnings(self, table: Path, paths: Mapping[str, Path]) -> Iterator[str]:
+        telling = [path.name for name, path in paths.items() if COMPANIONS[name].holds_source]
+        if telling and hides_values(self.history.current):
+            yield f"The values that you hid can be read in {listed(telling)}."
+        usual = (companion_path(table, name) for name in COMPANIONS)
+        stale = [
+            path.name
+            for path in usual
+            if os.path.isfile(path)  # noqa: PTH113 (never raises)
+            and not any(is_same_file(path, written) for written in paths.values())
+        ]
+        if stale:
+            yield f"Left from an earlier export, and not renewed: {listed(stale, 9)}."
+
+    def _destination(self, path: PathName, may_be_source: bool = False) -> Path:
+        if self.is_source(Path(path)) and not may_be_source:
             raise WorkbenchError(
                 f"{path} is the source file. Choose another name, so that it stays."
             )
@@ -74,14 +185,9 @@ class Exporting(Checking):
             raise WorkbenchError(f"{path} is this project's own file. Choose another name.")
         return Path(path)
 
-    def _ledger_lines(self) -> Iterable[pa.RecordBatch]:
-        return ledger_lines(
-            self.history, self.source.asked, self._output.table if self._output else None
-        )
-
     @property
     def _output(self) -> Written | None:
         """The latest export, if it was of the table as it is now."""
-        if self._exported and self._exported[1] is self.history.current:
+        if self._exported and self._exported[1].steps == self.history.current.steps:
             return self._exported[0]
         return None

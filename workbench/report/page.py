@@ -1,93 +1,71 @@
-"""Filling the report's template."""
+"""Filling the report's templates."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass
-from datetime import UTC, datetime
-from typing import Any
+import re
+import shlex
 
 import jinja2
+from markupsafe import Markup, escape
 
-from workbench.checks.finding import Finding
-from workbench.files.source import Source
-from workbench.files.writing import Written
-from workbench.history.difference import Difference
-from workbench.history.history import History
-from workbench.history.ledger import StepLines
-from workbench.history.revision import Entry
+from workbench.checks.finding import KIND_TITLES
+from workbench.history.privacy import hides_values
+from workbench.report.account import Account
+from workbench.report.quality import DEFINITIONS
+from workbench.report.subject import Subject
 from workbench.shipped import resource
-from workbench.version import VERSION
-from workbench.wording import listed, shortened
+from workbench.wording import counted, listed, shortened
 
-# The page stays small whatever the table's size; the ledger has everything.
-EXAMPLES_PER_STEP = 5
-MOST_ITEMS = 30
+# The page stays small whatever the job's size; the ledger and the findings file have everything.
 MOST_FINDINGS = 100
+MOST_STEPS_IN_FULL = 150
+MOST_STEPS = 2_000
+
+_UNSEEN = re.compile(
+    r"^ +| +$| {2,}|[^\S ]|[\x00-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
+)
+_SIGNS = {" ": "·", "\t": "→", "\n": "↵"}
 
 
-@dataclass(frozen=True)
-class StepAccount:
-    entry: Entry
-    parameters: list[tuple[str, str]]
-    learned: list[tuple[str, str]]
-    examples: list[dict[str, Any]]
-
-
-def render_report(
-    source: Source, history: History, findings: list[Finding], output: Written | None
-) -> str:
+def render_report(subject: Subject) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(resource("templates")),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
+        lstrip_blocks=True,
     )
     environment.filters |= {
-        "count": "{:,}".format,
-        "moment": "{:%Y-%m-%d %H:%M} UTC".format,
-        "short": lambda text: shortened(text, 120),
+        "figure": "{:,}".format,
+        "moment": lambda time: f"{time.day} {time:%b %Y, %H:%M} UTC",
+        "short": shortened,
         "listed": listed,
+        "counted": counted,
+        "exact": _with_signs,
+        "argument": shlex.quote,
     }
-    revision = history.current
+    revision = subject.history.current
     return environment.get_template("report.html").render(
-        version=VERSION,
-        made=datetime.now(UTC),
-        source=source,
-        table=history.table,
-        output=output,
+        account=Account.of(subject),
+        source=subject.source,
+        table=subject.history.table,
+        output=subject.output,
+        ledger=subject.ledger,
+        skipped=subject.skipped,
         revision=revision,
-        overall=Difference(source.table, history.table).effect,
-        steps=[_account(*step) for step in history.differences(revision)],
-        findings=findings,
+        has_no_values=not subject.shows_values,
+        hides_values=hides_values(revision),
+        definitions=DEFINITIONS,
+        kind_titles=KIND_TITLES,
         most_findings=MOST_FINDINGS,
+        most_steps_in_full=MOST_STEPS_IN_FULL,
+        most_steps=MOST_STEPS,
     )
 
 
-def _account(entry: Entry, difference: Difference) -> StepAccount:
-    examples: list[dict[str, Any]] = []
-    for lines in StepLines(0, "", difference):
-        if lines.num_rows and lines["action"][0].as_py() in ("changed", "row_removed"):
-            examples += lines.slice(0, EXAMPLES_PER_STEP - len(examples)).to_pylist()
-        if len(examples) == EXAMPLES_PER_STEP:
-            break
-    return StepAccount(
-        entry,
-        parameters=[(name, _spelt(value)) for name, value in entry.step if value not in (None, ())],
-        learned=[(name, _spelt(value)) for name, value in entry.learned.items()],
-        examples=examples,
-    )
+def _with_signs(text: str) -> Markup:
+    """A cell's text with its stray spaces and invisible characters drawn."""
 
+    def signs(unseen: re.Match[str]) -> str:
+        drawn = "".join(_SIGNS.get(c, f"U+{ord(c):04X}") for c in unseen[0])
+        return f'<span class="unseen">{drawn}</span>'
 
-def _spelt(value: object) -> str:
-    if isinstance(value, dict):
-        items = [f"{key} = {_spelt(item)}" for key, item in list(value.items())[:MOST_ITEMS]]
-    elif isinstance(value, list | tuple):
-        items = [_spelt(item) for item in value[:MOST_ITEMS]]
-    elif isinstance(value, bool):
-        return "yes" if value else "no"
-    else:
-        return (
-            f"{value:.15g}" if isinstance(value, float) else shortened(str(value), 200) or "empty"
-        )
-    more = [f"and {len(value) - MOST_ITEMS:,} more"] if len(value) > MOST_ITEMS else []
-    return ", ".join(items + more)
+    return Markup(_UNSEEN.sub(signs, str(escape(shortened(text, 110)))))

@@ -4,95 +4,108 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QLayout, QLineEdit, QWidget
 
-from workbench import progress
-from workbench.errors import WorkbenchError
-from workbench.files.writing import WRITABLE_FORMATS, Written
+from workbench.files.writing import WRITABLE_FORMATS
 from workbench.gui.document import Document
+from workbench.gui.theme import icon
 from workbench.gui.widgets.choosers import choose_destination, name_filter
 from workbench.gui.widgets.editors import ChoiceEditor
 from workbench.gui.widgets.messages import Dialog, Question
-from workbench.gui.widgets.plain import OneLine, button, label, named, row, stack, tick_box, tooltip
+from workbench.gui.widgets.plain import (
+    OneLine,
+    Part,
+    button,
+    frame,
+    label,
+    named,
+    row,
+    stack,
+    styled,
+    tick_box,
+    tooltip,
+)
+from workbench.history.privacy import hides_values
+from workbench.history.source_note import source_note
+from workbench.project.companions import COMPANIONS, companion_path, usual_companions
+from workbench.project.exporting import Exported
 from workbench.project.project import Project
-from workbench.wording import listed
+from workbench.report.pdf import NO_BROWSER, find_browser
+from workbench.wording import counted, listed
 
-# Each companion's description, the end of its name, and whether it is ticked at first.
-_COMPANIONS = {
-    "report": ("Report of what was done", ".report.html", True),
-    "ledger": ("Ledger of every change", ".ledger.csv", True),
-    "findings": ("Problems left open", ".problems.csv", False),
-    "recipe": ("Recipe, to replay the steps", ".recipe.json", False),
-}
-
-
-@dataclass(frozen=True)
-class Export:
-    table: Path
-    companions: dict[str, Path]
-    exact: bool
-    replace_source: bool
-
-    @property
-    def paths(self) -> list[Path]:
-        return [self.table, *self.companions.values()]
-
-    def write(self, project: Project) -> Written:
-        writers: dict[str, Callable[[Path], None]] = {
-            "report": project.report,
-            "ledger": lambda path: project.export_ledger(path, self.exact),
-            "findings": project.export_findings,
-            "recipe": project.save_recipe,
-        }
-        share = 1 / len(self.paths)
-        with progress.part(0, share):
-            written = project.export(self.table, self.exact, self.replace_source)
-        for done, (name, path) in enumerate(self.companions.items(), start=1):
-            try:
-                with progress.part(done * share, (done + 1) * share):
-                    writers[name](path)
-            except WorkbenchError as error:
-                raise WorkbenchError(f"Wrote {self.table.name}, but no more. {error}") from error
-        return written
+_AT_FIRST_SIGHT = ("report", "pdf", "ledger")
+_WIDTH = 600
 
 
 class ExportDialog(Dialog):
     def __init__(
-        self, document: Document, parent: QWidget, done: Callable[[Export, Written], object]
+        self, document: Document, parent: QWidget, done: Callable[[Exported], object]
     ) -> None:
-        super().__init__(parent, "Export", 560)
+        super().__init__(parent, "Export", _WIDTH)
         self._document, self._done = document, done
+        revision = document.snapshot.revision
+        self._is_private = hides_values(revision)
         suffix = Path(document.project.source.name).suffix.lower()
         suffix = suffix if suffix in WRITABLE_FORMATS else ".csv"
         self.path = named(QLineEdit(str(document.beside(f"_clean{suffix}"))), "File")
         self.format = ChoiceEditor(WRITABLE_FORMATS)
         self.format.box.setAccessibleName("Format")
         self.format.setFixedWidth(170)
-        self.ticks = {name: tick_box(text, on) for name, (text, _, on) in _COMPANIONS.items()}
-        self._names = {name: OneLine(look="hint") for name in _COMPANIONS}
+        usual = usual_companions(revision)
+        self.ticks = {name: tick_box(c.title, name in usual) for name, c in COMPANIONS.items()}
+        self._names = {name: OneLine(look="hint") for name in COMPANIONS}
+        self._note_at_first = " ".join(source_note(document.snapshot).split())
+        self.note = named(QLineEdit(self._note_at_first), "Note on the source")
+        self.note.setPlaceholderText("Who collected the data, when and how (optional)")
+        self.no_values = tick_box("Show no cell values in the report")
         self.guard = tick_box("Keep spreadsheets from running cells as formulas", True)
         self.guard.setToolTip(tooltip("=SUM(A1) goes out as '=SUM(A1), and the ledger says so."))
+        self.privacy = label(wrap=True)
+        self.more = button("More files and options", self._show_more, "link")
         self.export = self.main_button("Export", self._confirm)
-
-        size = f"All of the table goes out, whatever is filtered: {document.table.describe_size()}."
-        place = row(self.path, button("Browse…", self._browse))
-        lines = (row(self.ticks[name], ..., self._names[name]) for name in _COMPANIONS)
-        self.setLayout(
-            stack(
-                stack(label("Export", "heading"), label(size, "muted", wrap=True), spacing=4),
-                stack(label("Cleaned table", "section"), place, row(self.format, self.guard, ...)),
-                stack(label("Beside it", "section"), *lines),
-                row(..., button("Cancel", self.reject), self.export),
-                spacing=18,
-                margins=(22, 20),
-            )
-        )
+        if not find_browser():
+            self.ticks["pdf"].setEnabled(False)
+            self.ticks["pdf"].setToolTip(tooltip(NO_BROWSER))
+        self._lay_out()
         self.path.textChanged.connect(self._follow_path)
         self.format.edited.connect(self._follow_format)
+        for tick in self.ticks.values():
+            tick.toggled.connect(self._follow_ticks)
         self._follow_path()
+        self._follow_ticks()
+        self._show_more()
+
+    def _lay_out(self) -> None:
+        def line(name: str) -> QLayout:
+            return row(self.ticks[name], ..., self._names[name])
+
+        table = self._document.table
+        size = (
+            f"Every row and column goes out, whatever is filtered or hidden: "
+            f"{counted(len(table), 'row')}, {counted(len(table.columns), 'column')}."
+        )
+        heading = frame(
+            stack(label("Export", "heading"), label(size, "muted", wrap=True), spacing=4)
+        )
+        heading.setFixedWidth(_WIDTH - 44)
+        self.privacy.setFixedWidth(_WIDTH - 44)
+        place = row(self.path, self.format, button("Browse…", self._browse))
+        others = (line(name) for name in COMPANIONS if name not in _AT_FIRST_SIGHT)
+        self._more = frame(stack(*others, self.no_values, self.guard, spacing=6))
+        beside: tuple[Part, ...] = (*map(line, _AT_FIRST_SIGHT), self._more, self.privacy)
+        layout = stack(
+            heading,
+            stack(label("Cleaned table", "section"), place),
+            stack(label("Beside it", "section"), *beside, spacing=6),
+            stack(label("Note on the source, for the report", "section"), self.note),
+            row(self.more, ..., button("Cancel", self.reject), self.export),
+            spacing=16,
+            margins=(22, 20),
+        )
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        self.setLayout(layout)
 
     @property
     def _table_path(self) -> Path | None:
@@ -101,48 +114,80 @@ class ExportDialog(Dialog):
             return None
         return path if path.suffix else path.with_suffix(self.format.value())
 
-    def _companion(self, name: str) -> Path:
-        path = self._table_path or Path("table")
-        return path.with_name(path.stem + _COMPANIONS[name][1])
+    @property
+    def _chosen(self) -> list[str]:
+        return [name for name, tick in self.ticks.items() if tick.isChecked()]
+
+    def _show_more(self) -> None:
+        """Open or close the further choices."""
+        is_open = self.isVisible() and self._more.isHidden()
+        self._more.setVisible(is_open)
+        self.more.setIcon(icon("chevron-up" if is_open else "chevron-down", "accent"))
+        self._follow_ticks()
+
+    def _follow_ticks(self) -> None:
+        unseen = sum(name not in _AT_FIRST_SIGHT for name in self._chosen)
+        more = f"More files and options{f' ({unseen} chosen)' if unseen else ''}"
+        self.more.setText(more if self._more.isHidden() else "Fewer options")
+        is_telling = any(COMPANIONS[name].holds_source for name in self._chosen)
+        styled(self.privacy, "warning" if is_telling else "hint").setText(
+            "The ledger and the removed rows show the values that you hid. Share them with care."
+            if is_telling
+            else "The ledger is left out, because it would show the values that you hid."
+        )
+        self.privacy.setVisible(self._is_private)
 
     def _follow_path(self) -> None:
-        self.export.setEnabled(self._table_path is not None)
-        self.format.set_value((self._table_path or Path()).suffix.lower())
-        self.guard.setVisible(self.format.value() in (".csv", ".tsv"))
+        path = self._table_path
+        self.export.setEnabled(path is not None)
+        self.format.set_value((path or Path()).suffix.lower())
+        self.guard.setEnabled(self.format.value() in (".csv", ".tsv"))
         for name, shown in self._names.items():
-            shown.setText(self._companion(name).name)
+            file = companion_path(path or Path("table"), name).name
+            shown.setText(
+                file if self.ticks[name].isEnabled() else "Needs Chrome, Chromium or Edge"
+            )
+            shown.setMaximumWidth(_WIDTH // 2 - 24)
 
     def _follow_format(self) -> None:
         if (path := self._table_path) and path.suffix.lower() != self.format.value():
             self.path.setText(str(path.with_suffix(self.format.value())))
 
     def _browse(self) -> None:
-        kinds, proposed = (
-            name_filter("Tables", WRITABLE_FORMATS),
-            self._table_path or Path("table.csv"),
-        )
+        kinds, proposed = name_filter("Tables", WRITABLE_FORMATS), self._table_path
         choose_destination(
-            self, "Export", kinds, proposed, lambda p: self.path.setText(str(p)), False
+            self,
+            "Export",
+            kinds,
+            proposed or Path("table.csv"),
+            lambda path: self.path.setText(str(path)),
+            False,
         )
 
     def _confirm(self) -> None:
         if (table := self._table_path) is None:
             return
-        companions = {n: self._companion(n) for n, tick in self.ticks.items() if tick.isChecked()}
         is_source = self._document.project.is_source(table)
-        export = Export(table, companions, not self.guard.isChecked(), is_source)
-        existing = [path.name for path in export.paths if os.path.exists(path)]  # noqa: PTH110 (never raises)
+        paths = [table, *(companion_path(table, name) for name in self._chosen)]
+        existing = [path.name for path in paths if os.path.exists(path)]  # noqa: PTH110 (never raises)
         if not existing:
-            self._start(export)
+            self._start(table, is_source)
             return
         title = "Replace the source file?" if is_source else "Replace what is there?"
         text = f"This replaces {listed(existing)}."
         if is_source:
             text += f" {table.name} is the file that you opened, and its old contents will be gone."
-        choices = {"Replace": lambda: self._start(export), "Choose another name": None}
+        choices = {"Replace": lambda: self._start(table, is_source), "Choose another name": None}
         Question(self, title, text, choices).open()
 
-    def _start(self, export: Export) -> None:
-        done = self._done
-        self._document.act("Exporting", export.write, lambda written: done(export, written))
+    def _start(self, table: Path, is_source: bool) -> None:
+        chosen, exact = self._chosen, not self.guard.isChecked()
+        values, note = not self.no_values.isChecked(), self.note.text()
+
+        def export(project: Project) -> Exported:
+            return project.export_all(table, chosen, exact, is_source, values)
+
+        if note != self._note_at_first:
+            self._document.act("Keeping the note", lambda project: project.describe_source(note))
+        self._document.act("Exporting", export, self._done)
         self.accept()

@@ -1,0 +1,77 @@
+"""Writing the companions of one export. What several of them need is worked out once."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import BinaryIO
+
+import pyarrow as pa
+
+from workbench.checks.finding import Finding
+from workbench.checks.listing import FINDINGS_SCHEMA, finding_lines
+from workbench.files.csv_text import write_batches
+from workbench.files.destination import replacing
+from workbench.files.typed_columns import typed_columns
+from workbench.files.xlsx_writer import write_xlsx, xlsx_objection
+from workbench.history.ledger import LEDGER_SCHEMA, ledger_lines
+from workbench.history.privacy import omissions
+from workbench.history.recipe import Recipe
+from workbench.history.row_lists import changed_rows, removed_rows
+from workbench.report.marking import problem_marks
+from workbench.report.pdf import printed
+from workbench.report.subject import Subject
+
+
+class CompanionWriter:
+    def __init__(self, subject: Subject, recipe: Callable[[], Recipe], exact: bool) -> None:
+        self._subject, self._history = subject, subject.history
+        self._recipe, self._exact = recipe, exact
+        # What the user should know about the files written so far, in sentences.
+        self.notes: list[str] = []
+
+    def write(self, name: str, path: Path) -> None:
+        if name == "recipe":
+            (recipe := self._recipe()).write(path)
+            if note := omissions(self._history.current, recipe.steps, recipe.rules):
+                self.notes.append(note)
+            return
+        with replacing(path) as file:
+            match name:
+                case "report":
+                    file.write(self._page.encode())
+                case "pdf":
+                    file.write(printed(self._page, path.resolve().parent))
+                case "prov":
+                    from workbench.report.provenance import prov_json
+
+                    file.write(prov_json(self._subject).encode())
+                case "ledger":
+                    write_batches(file, LEDGER_SCHEMA, self.ledger_lines(), self._exact)
+                case "changed" | "removed":
+                    rows = (changed_rows if name == "changed" else removed_rows)(self._history)
+                    write_batches(file, rows.schema, rows, self._exact)
+                case "findings":
+                    lines = finding_lines(self._findings, self._history.table)
+                    write_batches(file, FINDINGS_SCHEMA, lines)
+                case "marked":
+                    self._write_marked(file)
+
+    def ledger_lines(self) -> Iterable[pa.RecordBatch]:
+        source, output = self._subject.source, self._subject.output
+        return ledger_lines(self._history, source.asked, output.table if output else None)
+
+    def _write_marked(self, file: BinaryIO) -> None:
+        table = self._history.table
+        distinct, _ = typed_columns(table, self._subject.source, xlsx_objection)
+        write_xlsx(file, table, distinct, problem_marks(table, self._findings))
+
+    @cached_property
+    def _findings(self) -> list[Finding]:
+        found = self._subject.scan(self._history.table, self._history.current.verdicts)
+        return self._subject.hidden.findings(found)
+
+    @cached_property
+    def _page(self) -> str:
+        from workbench.report.page import render_report
+
+        return render_report(self._subject)

@@ -1,0 +1,52 @@
+"""The files that can go out beside the cleaned table."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from workbench.errors import WorkbenchError
+from workbench.history.privacy import hides_values
+from workbench.history.revision import Revision
+from workbench.wording import quoted
+
+
+@dataclass(frozen=True)
+class Companion:
+    title: str
+    # What follows the table's name, in place of its own ending.
+    ending: str
+    # It holds the cells as they were, and so undoes a privacy step.
+    holds_source: bool = False
+
+
+COMPANIONS = {
+    "report": Companion("Report of what was done", ".report.html"),
+    "pdf": Companion("The report as PDF", ".report.pdf"),
+    "ledger": Companion("Ledger of every change", ".ledger.csv", holds_source=True),
+    "changed": Companion("Changed rows only", ".changed.csv"),
+    "removed": Companion("Removed rows", ".removed.csv", holds_source=True),
+    "findings": Companion("Problems left open", ".problems.csv"),
+    "marked": Companion("Workbook with problem cells coloured", ".marked.xlsx"),
+    "recipe": Companion("Recipe, to replay the steps", ".recipe.json"),
+    "prov": Companion("Provenance as W3C PROV-JSON", ".prov.json"),
+}
+
+
+def companion(name: str) -> Companion:
+    if name not in COMPANIONS:
+        raise WorkbenchError(
+            f"An export has no file called {quoted(name)}. There are: {', '.join(COMPANIONS)}."
+        )
+    return COMPANIONS[name]
+
+
+def companion_path(table: Path, name: str) -> Path:
+    return table.parent / (table.stem + companion(name).ending)
+
+
+def usual_companions(revision: Revision) -> list[str]:
+    return ["report"] if hides_values(revision) else ["report", "ledger"]
+
+
+def report_format(path: Path) -> str:
+    """The companion that a report of this name is."""
+    return "pdf" if path.suffix.lower() == ".pdf" else "report"

@@ -1,0 +1,178 @@
+"""The account of one step, holding only what may be shown."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+
+import numpy as np
+
+from workbench.declarations import Declared, Input, Labels, OnlyWhen, marker
+from workbench.errors import WorkbenchError
+from workbench.history.difference import Difference
+from workbench.history.privacy import WITHHELD, Secrets
+from workbench.history.revision import Entry
+from workbench.table.arrays import Ints
+from workbench.table.new_rows import row_label
+from workbench.table.parts import split_column, training
+from workbench.table.table import Table
+from workbench.wording import counted, listed, shortened
+
+EXAMPLES_PER_STEP = 4
+MOST_ITEMS = 8
+LONGEST_TEXT = 400
+# Examples that differ from one another are sought among this many changes.
+_LOOKED_AT = 200
+
+
+@dataclass(frozen=True)
+class Example:
+    row: str
+    # None for a row that was removed, whose first cells are in `before`.
+    column: str | None
+    before: str
+    after: str = ""
+
+
+@dataclass(frozen=True)
+class StepAccount:
+    number: int
+    entry: Entry
+    sentence: str
+    parameters: list[tuple[str, str]]
+    learned: list[tuple[str, str]]
+    learned_from: str
+    examples: list[Example]
+    rows_removed: int
+    rows_added: int
+    # Something that would otherwise stand here is held back.
+    has_omissions: bool
+
+    @classmethod
+    def of(cls, number: int, entry: Entry, difference: Difference, secrets: Secrets) -> StepAccount:
+        shown, step = secrets.entry(entry, number), entry.step
+        withheld = secrets.withheld_parameters(step, number)
+        examples = _examples(number, difference, secrets)
+        is_new = difference.is_replacement
+        lacks_examples = not examples and bool(difference.changed or len(difference.rows_removed))
+        said = (shown.reason, shown.note, shown.learned)
+        return cls(
+            number,
+            shown,
+            in_outline(step.title, step.reads()) if withheld else step.describe(),
+            parameters=list(_parameters(step, withheld)),
+            learned=[(name, spelt(value)) for name, value in _first(shown.learned)],
+            learned_from=_learned_from(entry, difference.before),
+            examples=examples,
+            rows_removed=len(difference.before if is_new else difference.rows_removed),
+            rows_added=len(difference.after if is_new else difference.rows_added),
+            has_omissions=lacks_examples or said != (entry.reason, entry.note, entry.learned),
+        )
+
+    @property
+    def seed(self) -> str | None:
+        field = type(self.entry.step).model_fields.get("seed")
+        return dict(self.parameters).get(field.title or "") if field else None
+
+
+def in_outline(title: str, columns: tuple[str, ...]) -> str:
+    """For a step or a rule whose own sentence would quote values."""
+    return f"{title}: {listed(columns)}" if columns else title
+
+
+def spelt(value: object) -> str:
+    """Plain data for reading. Long lists and texts are cut short, and say so."""
+    if isinstance(value, dict):
+        items = [f"{key or 'empty'}: {_inner(item)}" for key, item in _first(value, False)]
+    elif isinstance(value, list | tuple):
+        items = [_inner(item) for item in value[:MOST_ITEMS]]
+    elif isinstance(value, bool):
+        return "yes" if value else "no"
+    elif value is None:
+        return "none"
+    else:
+        return (
+            f"{value:.10g}" if isinstance(value, float) else shortened(str(value), 120) or "empty"
+        )
+    more = [f"and {len(value) - MOST_ITEMS:,} more"] if len(value) > MOST_ITEMS else []
+    return shortened(", ".join(items + more), LONGEST_TEXT)
+
+
+def _inner(value: object) -> str:
+    return f"({spelt(value)})" if isinstance(value, dict | list | tuple) else spelt(value)
+
+
+def _first(items: dict[str, object], count_the_rest: bool = True) -> list[tuple[str, object]]:
+    first = list(islice(items.items(), MOST_ITEMS))
+    if count_the_rest and len(items) > MOST_ITEMS:
+        first.append(("…", f"and {len(items) - MOST_ITEMS:,} more"))
+    return first
+
+
+def _parameters(step: Declared, withheld: list[str]) -> Iterator[tuple[str, str]]:
+    for name, value in step.model_dump(mode="json", exclude_none=True).items():
+        field = type(step).model_fields[name]
+        only, labels, asked = marker(field, OnlyWhen), marker(field, Labels), marker(field, Input)
+        if value in ([], {}, "") or (only and getattr(step, only.parameter) not in only.values):
+            continue
+        if value is False and field.default is False:
+            continue
+        if labels and isinstance(value, str):
+            value = labels.labels.get(value, value)
+        elif asked and asked.kind == "hidden" and isinstance(value, list) and len(value) > 3:
+            # The examples show some, and the ledger has them all.
+            value = f"{len(value):,} given"
+        elif isinstance(value, dict) and asked and asked.kind in ("value", "item"):
+            value = [f"{spelt(old)} → {spelt(new)}" for old, new in value.items()]
+        yield field.title or name, WITHHELD if name in withheld else spelt(value)
+
+
+def _learned_from(entry: Entry, before: Table) -> str:
+    """Learning it again is the only way to tell this table's values from a recipe's."""
+    if not entry.learned or not entry.step.learns:
+        return ""
+    rows = training(before)
+    with suppress(WorkbenchError):
+        if json.dumps(entry.step.fit(rows)) == json.dumps(entry.learned):
+            if split_column(before):
+                return f"the {counted(len(rows), 'training row')}, and no test row"
+            return f"all {counted(len(rows), 'row')}"
+    return "other rows than these; the values were kept from a recipe"
+
+
+def _examples(number: int, difference: Difference, secrets: Secrets) -> list[Example]:
+    if difference.is_replacement:
+        return []
+    before, ids = difference.before, difference.after.rows.ids
+    groups = []
+    shown = [cells for cells in difference.changed if secrets.shows_cells(cells.before.id, number)]
+    for cells in shown[:EXAMPLES_PER_STEP]:
+        was, now = cells.before_positions[:_LOOKED_AT], cells.after_positions[:_LOOKED_AT]
+        texts = (cells.before.text_at(was).to_pylist(), cells.after.text_at(now).to_pylist())
+        firsts: dict[tuple[str, str], int] = {}
+        for row, old, new in zip(ids[now].tolist(), *texts, strict=True):
+            firsts.setdefault((old, new), row)
+        varied = _unlike_first(list(firsts))[:EXAMPLES_PER_STEP]
+        groups.append([Example(row_label(firsts[p]), cells.after.name, *p) for p in varied])
+    groups.append(_removed(before, difference.rows_removed[:EXAMPLES_PER_STEP], number, secrets))
+    mixed = [example for some in zip_longest(*groups) for example in some if example]
+    told = secrets.told([f"{example.before} {example.after}" for example in mixed])
+    return [example for example, fine in zip(mixed, told, strict=True) if fine][:EXAMPLES_PER_STEP]
+
+
+def _unlike_first(changes: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """After `67 kg`, `154 lb` says more than `70 kg`."""
+    shapes = {re.sub(r"[\d.]+", "9", old): (old, new) for old, new in reversed(changes)}
+    return sorted(changes, key=lambda change: change not in shapes.values())
+
+
+def _removed(table: Table, positions: Ints, number: int, secrets: Secrets) -> list[Example]:
+    columns = list(islice((c for c in table.columns if secrets.shows_cells(c.id, number)), 6))
+    more = [np.full(len(positions), "…")] * (len(columns) < len(table.columns))
+    cells = [*(column.text_at(positions).to_pylist() for column in columns), *more]
+    rows = zip(table.rows.ids[positions].tolist(), *cells, strict=True)
+    return [Example(row_label(row), None, " · ".join(texts)) for row, *texts in rows if columns]

@@ -1,0 +1,38 @@
+"""What a report is made from."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from workbench.checks.finding import Finding
+from workbench.checks.verdicts import Verdict
+from workbench.files.source import Source
+from workbench.files.writing import Written
+from workbench.history.history import History
+from workbench.history.privacy import AllValues, Secrets, secrets_of
+from workbench.table.table import Table
+
+
+@dataclass(frozen=True)
+class Subject:
+    source: Source
+    history: History
+    # The findings in a table that these verdicts leave open.
+    scan: Callable[[Table, Sequence[Verdict]], list[Finding]]
+    # The kinds of problem that were not looked for.
+    skipped: Sequence[str]
+    # The exported table, if it is of the project as it now is, and the ledger that goes with it.
+    output: Written | None = None
+    ledger: Path | None = None
+    shows_values: bool = True
+
+    @cached_property
+    def hidden(self) -> Secrets:
+        """What privacy steps hid."""
+        return secrets_of(self.history, self.history.current)
+
+    @property
+    def secrets(self) -> Secrets:
+        """All that the report holds back."""
+        return self.hidden if self.shows_values else AllValues(self.hidden)
