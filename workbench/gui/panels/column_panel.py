@@ -24,8 +24,16 @@ R = TypeVar("R")
 
 def variety(column: Column) -> int:
     """How many different values a hundred rows hold. Quick at any size."""
-    rows = np.arange(0, len(column), len(column) // 100 + 1)
-    return len(column.cells.values_at(rows).unique())
+    cells, stride = column.cells, len(column) // 100 + 1
+    return cells.derived(
+        "variety", lambda: len(cells.values_at(np.arange(0, len(cells), stride)).unique())
+    )
+
+
+def varied_first(columns: list[Column]) -> list[Column]:
+    """In their order, but led by one with enough values to make a good picture."""
+    first = next((column for column in columns[:50] if variety(column) > 10), None)
+    return sorted(columns, key=lambda column: column is not first)
 
 
 def is_measured_feature(column: Column) -> bool:
@@ -54,7 +62,7 @@ class ColumnPanel(LivePanel[R]):
     def on_offer(self, table: Table) -> list[Column]:
         """The columns to choose from, the best first picture first. Runs on the GUI thread."""
         usable = [column for column in data_columns(table) if not unless_quantity(column)]
-        return sorted(usable, key=lambda column: variety(column) <= 10)
+        return varied_first(usable)
 
     def column_computation(self, table: Table, column: Column) -> Callable[[], R]:
         raise NotImplementedError

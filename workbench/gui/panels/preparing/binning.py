@@ -14,7 +14,7 @@ from workbench.analysis.distribution import Distribution
 from workbench.analysis.gaps.predictors import has_amounts
 from workbench.gui.display import Display, Place
 from workbench.gui.filters import ChosenRows
-from workbench.gui.panels.column_panel import ColumnPanel, is_measured_feature, variety
+from workbench.gui.panels.column_panel import ColumnPanel, is_measured_feature, varied_first
 from workbench.gui.tools import panel
 from workbench.gui.widgets.bar_list import Bar, BarList
 from workbench.gui.widgets.box_plots import Cloud, plottable
@@ -123,8 +123,8 @@ class BinningPanel(ColumnPanel[Bins | Curve]):
             make_bins = self.form.maker(columns=self.others.after(column.name))
             return lambda: _bins(self.training_rows(table), make_bins())
         usable = [c for c in table.columns if has_amounts(c) and c.meaning.role != "target"]
-        usable.sort(key=lambda other: variety(other) <= 10)
-        self.regression.offer_columns(table, predictor=[c for c in usable if c is not column])
+        others = varied_first([other for other in usable if other is not column])
+        self.regression.offer_columns(table, predictor=others)
         make_curve = self.regression.maker(columns=(column.name,))
         return lambda: _curve(self.training_rows(table), make_curve())
 

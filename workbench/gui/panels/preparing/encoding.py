@@ -132,9 +132,9 @@ class EncodingPanel(ColumnPanel[Encoding]):
 
     def follow_table(self, table: Table) -> None:
         super().follow_table(table)
-        # Numbers and the target can be chosen above, but "All" must not sweep them in.
+        # Numbers, names and the target can be chosen above, but "All" must not sweep them in.
         features = (c for c in self.on_offer(table) if c.meaning.role == "feature")
-        names = (c.name for c in features if not c.meaning.is_quantity)
+        names = (c.name for c in features if not c.meaning.is_quantity and variety(c) <= FEW_VALUES)
         self.others.offer(names)
 
     def column_computation(self, table: Table, column: Column) -> Callable[[], Encoding]:

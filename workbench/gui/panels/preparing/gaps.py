@@ -45,6 +45,7 @@ Ranking = list[tuple[FillMethod, float]]
 
 @dataclass(frozen=True)
 class Picture:
+    table: Table
     map: GapMap
     column: Column
     pattern: Pattern
@@ -128,7 +129,9 @@ class GapsPanel(LivePanel[Picture | None]):
         def fill(column: Column) -> Impute:
             suited = Impute.methods_for(column)
             given = parameters if parameters["method"] in suited else {"method": suited[0]}
-            names = tuple(dict.fromkeys((column.name, *(n for n in others if n in table))))
+            also = (table[name] for name in others if name in table)
+            alike = (c.name for c in also if given["method"] in Impute.methods_for(c))
+            names = tuple(dict.fromkeys((column.name, *alike)))
             return Impute.from_parameters({**given, "columns": names})
 
         def work() -> Picture | None:
@@ -158,7 +161,7 @@ class GapsPanel(LivePanel[Picture | None]):
                     outcome = gap_study.cost(table, rows, removal)
             except WorkbenchError as error:
                 outcome = str(error)
-            return Picture(gaps, column, pattern, outcome, ranking)
+            return Picture(table, gaps, column, pattern, outcome, ranking)
 
         return work
 
@@ -173,6 +176,8 @@ class GapsPanel(LivePanel[Picture | None]):
         suited = Impute.methods_for(picture.column)
         self.method.set_choices({method: METHODS[method] for method in suited})
         self.form.set_values()
+        holed = (picture.table.by_id[each.id] for each in picture.map.columns)
+        self.others.offer(c.name for c in holed if self.method.value() in Impute.methods_for(c))
         outcome = picture.outcome
         is_refused = isinstance(outcome, str)
         self.preview.setEnabled(not is_refused)
@@ -198,7 +203,6 @@ class GapsPanel(LivePanel[Picture | None]):
         self.all_columns.setText("Show fewer" if self._shows_all else f"Show {more:,} more")
         self.name.setText(own.name)
         self.show_rows.setText(f"Show {counted(own.count, 'row')}")
-        self.others.offer(each.name for each in columns)
 
     def _draw_filling(self, filling: Filling | None) -> None:
         self.histogram.setVisible(bool(filling and filling.bars))
