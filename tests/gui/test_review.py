@@ -28,13 +28,14 @@ def reviewer(user_with):
 
 def test_the_queue_leads_with_what_one_key_fixes_and_ends_with_what_may_be_right(reviewer):
     user, seen = reviewer, []
-    for key in ("N", "N", "P", "Shift+N", "Shift+N", "N", "Shift+P", "P"):
+    for key in ("N", "N", "P", "Shift+N", "Shift+N", "P", "N"):
         user.press(key)
-        seen.append(in_hand(user)[:2])
-    assert seen == [
-        *((5, "level"), (8, "level"), (5, "level"), (3, "team")),
-        *((4, "size"), (20, "size"), (4, "size"), (6, "team")),
-    ]
+        seen.append(in_hand(user)[0])
+    assert seen == [5, 8, 5, 3, 4, 6, 4]
+    user.press("N")
+    assert user.space.review.hit.finding.confidence == "possible"
+    user.press("Shift+P")
+    assert in_hand(user) == (4, "size", "gap")
 
 
 def test_each_key_decides_moves_on_and_is_on_record(reviewer):

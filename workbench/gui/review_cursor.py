@@ -111,7 +111,7 @@ class Cursor(QObject):
         if not self._being_changed and not self._being_judged:
             return False
         key, cell = finding_key(hit.finding), (hit.row, hit.part.column)
-        marks = (key, (key, *cell), cell, hit.row or "no row")
+        marks = (key, (key, *cell), cell, hit.row)
         return not (self._being_changed.isdisjoint(marks) and self._being_judged.isdisjoint(marks))
 
     def _go(self, hit: Hit | None) -> None:

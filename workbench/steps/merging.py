@@ -125,7 +125,7 @@ class MergeRows(Step):
             return _recency(table[self.newest_by or ""], positions)
         if self.keep == "most_complete":
             return -_gap_counts(table.columns, positions)
-        return positions.astype(float) * (self.keep == "last")
+        return positions.astype(float) if self.keep == "last" else np.zeros(len(positions))
 
 
 def _gap_counts(columns: Sequence[Column], positions: Ints) -> Floats:
