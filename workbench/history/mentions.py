@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -12,26 +13,33 @@ from workbench.table.arrays import Array, Mask, matches, texts
 # Sentences shorten long values, so only their starts are compared.
 _LONGEST_KEY = 24
 _BETWEEN_WORDS = r"[^\pL\pN]+"
-# A short number turns up anywhere by chance. A word or a long number does not.
-_TELLING = r"\pL.|.\pL|.{6}"
+# What it takes to count as a mention. A short number turns up anywhere by chance, and so does a
+# single word of a value, except in text that is about the column.
+Evidence = Literal["strong", "fair", "any"]
+_TELLING = {"strong": r"\pL.|.\pL|.{6}", "fair": r"\pL.|.\pL|.{4}", "any": ""}
+# A name gives itself away by one word. A sentence does not.
+_MOST_WORDS = 5
 
 
 class KnownValues:
     def __init__(self, values: Iterable[Array]) -> None:
         lower = pc.utf8_lower(pa.chunked_array(values, pa.string()).unique())
         self._whole = _keys(lower)
-        words = pc.split_pattern_regex(lower, _BETWEEN_WORDS).flatten()
-        self._words = _keys(words.filter(matches(words, r"^\pL{3}")))
+        split = pc.split_pattern_regex(lower, _BETWEEN_WORDS)
+        words = split.filter(pc.less_equal(pc.list_value_length(split), _MOST_WORDS)).flatten()
+        tally = words.filter(matches(words, r"^\pL{3}")).value_counts()
+        is_rare = pc.less_equal(tally.field("counts"), max(5, len(lower) // 5))
+        self._words = _keys(tally.field("values").filter(is_rare))
 
-    def mentioned(self, sentences: Sequence[str], closely: Mask) -> Mask:
-        """Where `closely`, a short number or one word of a value counts as a mention too."""
+    def mentioned(self, sentences: Sequence[str], evidence: Evidence) -> Mask:
         found = np.zeros(len(sentences), bool)
         lower = pc.utf8_lower(texts(sentences)).to_pylist()
         runs = [(place, run) for place, text in enumerate(lower) for run in _runs(text)]
         if runs:
             places, keys = np.array([place for place, _ in runs]), texts([run for _, run in runs])
-            whole, word = _among(keys, self._whole), _among(keys, self._words)
-            hit = np.where(closely[places], whole | word, whole & matches(keys, _TELLING))
+            hit = _among(keys, self._whole) & matches(keys, _TELLING[evidence])
+            if evidence != "strong":
+                hit |= _among(keys, self._words)
             found[places[hit]] = True
         return found
 

@@ -11,14 +11,12 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, get_args, get_origin
 
-import numpy as np
-
 from workbench.analysis.rules import Rule
 from workbench.checks.finding import KIND_TITLES, Finding
 from workbench.declarations import Declared, Input, marker
 from workbench.history.difference import Difference
 from workbench.history.history import History
-from workbench.history.mentions import KnownValues, strings_in
+from workbench.history.mentions import Evidence, KnownValues, strings_in
 from workbench.history.revision import Entry, Revision
 from workbench.table.arrays import Array
 from workbench.table.marks import MARKS_AMONG_VALUES
@@ -59,7 +57,7 @@ class Secrets:
         """Of the step with this number, or of a rule."""
         return []
 
-    def told(self, sentences: Sequence[str]) -> list[bool]:
+    def told(self, sentences: Sequence[str], evidence: Evidence = "fair") -> list[bool]:
         """Which of these may be shown."""
         return [True] * len(sentences)
 
@@ -72,7 +70,8 @@ class Secrets:
         """Without the reason, note and learned values that may not be shown."""
         if self.is_about_secrets(number):
             return replace(entry, reason="", note="", learned={})
-        reason, note, *learned = self.told([entry.reason, entry.note, *strings_in(entry.learned)])
+        reason, note = self.told([entry.reason, entry.note])
+        learned = self.told(list(set(strings_in(entry.learned))), "strong")
         return replace(
             entry,
             reason=entry.reason * reason,
@@ -104,7 +103,7 @@ class AllValues(Secrets):
     def withheld_parameters(self, declared: Declared, number: int | None = None) -> list[str]:
         return list(free_text(declared))
 
-    def told(self, sentences: Sequence[str]) -> list[bool]:
+    def told(self, sentences: Sequence[str], evidence: Evidence = "fair") -> list[bool]:
         return [not sentence for sentence in sentences]
 
 
@@ -159,14 +158,14 @@ class HiddenValues(Secrets):
             words = [word for word in set(words) if word.strip().lower() not in MARKS_AMONG_VALUES]
             asked = marker(type(declared).model_fields[name], Input)
             are_cells = asked is not None and asked.kind in ("value", "item") and bool(words)
-            closely = np.full(len(words), is_close)
-            if (is_close and are_cells) or self._values.mentioned(words, closely).any():
+            if (is_close and are_cells) or not all(
+                self.told(words, "any" if is_close else "strong")
+            ):
                 withheld.append(name)
         return withheld
 
-    def told(self, sentences: Sequence[str]) -> list[bool]:
-        mentioned = self._values.mentioned(sentences, np.zeros(len(sentences), bool))
-        return [not found for found in mentioned.tolist()]
+    def told(self, sentences: Sequence[str], evidence: Evidence = "fair") -> list[bool]:
+        return [not found for found in self._values.mentioned(sentences, evidence).tolist()]
 
     def _hidden_text(self, history: History, revision: Revision) -> Iterable[Array]:
         seen = set()

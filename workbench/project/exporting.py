@@ -56,7 +56,7 @@ class Exported:
 class Exporting(Checking):
     def ledger(self) -> pd.DataFrame:
         """A line per change, in order."""
-        return as_frame(LEDGER_SCHEMA, self._writer(self._output).ledger_lines())
+        return as_frame(LEDGER_SCHEMA, self._writer().ledger_lines())
 
     @property
     def source_note(self) -> str:
@@ -103,7 +103,8 @@ class Exporting(Checking):
             with progress.part(0, share):
                 written = write_table(self.table, drafts[target], self.source, exact)
             written = replace(written, path=target)
-            writer = self._writer(written, paths.get("ledger"), exact, values)
+            subject = self._subject(written, paths.get("ledger"), values)
+            writer = CompanionWriter(subject, self.recipe, exact)
             for done, (name, place) in enumerate(paths.items(), start=1):
                 with progress.part(done * share, (done + 1) * share):
                     writer.write(name, drafts[place])
@@ -112,19 +113,22 @@ class Exporting(Checking):
         return Exported(written, paths, notes)
 
     def export_ledger(self, path: PathName, exact: bool = False) -> None:
-        self._writer(self._output, exact=exact).write("ledger", self._destination(path))
+        self._writer(exact=exact).write("ledger", self._destination(path))
 
     def export_findings(self, path: PathName) -> None:
-        self._writer(self._output).write("findings", self._destination(path))
+        self._writer().write("findings", self._destination(path))
 
     def report(self, path: PathName, values: bool = True) -> None:
         """Write the provenance report: one HTML file that needs nothing else, or a PDF if the
         name ends so. Without `values` it shows no cell values at all."""
         target = self._destination(path)
-        self._writer(self._output, values=values).write(report_format(target), target)
+        self._writer(values=values).write(report_format(target), target)
+
+    def recipe(self) -> Recipe:
+        return Recipe.of(self.source, self.history.current)
 
     def save_recipe(self, path: PathName) -> None:
-        self._recipe().write(self._destination(path))
+        self.recipe().write(self._destination(path))
 
     def save_rules(self, path: PathName) -> None:
         write_rules(self.history.current.rules, self._destination(path))
@@ -132,22 +136,17 @@ class Exporting(Checking):
     def is_source(self, path: Path) -> bool:
         return self.source.path is not None and is_same_file(path, self.source.path)
 
-    def _writer(
-        self,
-        output: Written | None,
-        ledger: Path | None = None,
-        exact: bool = False,
-        values: bool = True,
-    ) -> CompanionWriter:
+    def _subject(
+        self, output: Written | None, ledger: Path | None = None, values: bool = True
+    ) -> Subject:
         def scan(table: Table, verdicts: Sequence[Verdict]) -> list[Finding]:
             return self._scanner.scan(table, self.rules, verdicts, self._skip)
 
-        skipped = sorted(self._skip)
-        subject = Subject(self.source, self.history, scan, skipped, output, ledger, values)
-        return CompanionWriter(subject, self._recipe, exact)
+        return Subject(self.source, self.history, scan, sorted(self._skip), output, ledger, values)
 
-    def _recipe(self) -> Recipe:
-        return Recipe.of(self.source, self.history.current)
+    def _writer(self, exact: bool = False, values: bool = True) -> CompanionWriter:
+        """For the companions of the latest export."""
+        return CompanionWriter(self._subject(self._output, None, values), self.recipe, exact)
 
     def _companion_paths(
         self, table: Path, wanted: Iterable[str] | Mapping[str, PathName] | None

@@ -91,15 +91,19 @@ class ExportDialog(Dialog):
         )
         heading.setFixedWidth(_WIDTH - 44)
         self.privacy.setFixedWidth(_WIDTH - 44)
-        place = row(self.path, self.format, button("Browse…", self._browse))
+        place = row(self.path, button("Browse…", self._browse))
         others = (line(name) for name in COMPANIONS if name not in _AT_FIRST_SIGHT)
-        self._more = frame(stack(*others, self.no_values, self.guard, spacing=6))
+        self._more = frame(stack(*others, spacing=6))
+        self._options = frame(
+            stack(label("Options", "section"), self.no_values, self.guard, spacing=6)
+        )
         beside: tuple[Part, ...] = (*map(line, _AT_FIRST_SIGHT), self._more, self.privacy)
         layout = stack(
             heading,
-            stack(label("Cleaned table", "section"), place),
+            stack(label("Cleaned table", "section"), place, row(self.format, ...)),
             stack(label("Beside it", "section"), *beside, spacing=6),
             stack(label("Note on the source, for the report", "section"), self.note),
+            self._options,
             row(self.more, ..., button("Cancel", self.reject), self.export),
             spacing=16,
             margins=(22, 20),
@@ -122,6 +126,7 @@ class ExportDialog(Dialog):
         """Open or close the further choices."""
         is_open = self.isVisible() and self._more.isHidden()
         self._more.setVisible(is_open)
+        self._options.setVisible(is_open)
         self.more.setIcon(icon("chevron-up" if is_open else "chevron-down", "accent"))
         self._follow_ticks()
 

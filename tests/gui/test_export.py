@@ -1,0 +1,55 @@
+from PySide6.QtCore import QPoint
+
+from workbench.report.pdf import SETTING
+from workbench.steps.privacy import Pseudonymise
+
+PEOPLE = "name,city\nAda, Rome\nBo,Oslo\nCy,Oslo\n"
+
+
+def tick(user, box):
+    user.click(box, QPoint(8, box.height() // 2))
+
+
+def written(folder):
+    return sorted(path.name.removeprefix("table_clean") for path in folder.glob("table_clean*"))
+
+
+def test_further_files_are_one_click_away_and_the_note_is_kept(user_with, tmp_path):
+    user = user_with(PEOPLE)
+    user.press("Ctrl+E")
+    dialog = user.dialog
+    assert [n for n, box in dialog.ticks.items() if box.isVisible()] == ["report", "pdf", "ledger"]
+    user.click(dialog.more)
+    tick(user, dialog.ticks["marked"])
+    user.click(dialog.more)
+    assert "1 chosen" in dialog.more.text()
+    user.type("From the front desk", dialog.note)
+    user.press("Return")
+    assert written(tmp_path) == [".csv", ".ledger.csv", ".marked.xlsx", ".report.html"]
+    assert "From the front desk" in (tmp_path / "table_clean.report.html").read_text()
+    user.press("Ctrl+E")
+    assert user.dialog.note.text() == "From the front desk"
+
+
+def test_after_a_privacy_step_the_ledger_must_be_asked_for(user_with, tmp_path):
+    user = user_with(PEOPLE)
+    user.document.apply(Pseudonymise(columns="name"))
+    user.settle()
+    user.press("Ctrl+E")
+    assert "ledger is left out" in user.dialog.privacy.text()
+    user.click(user.dialog.export)
+    assert written(tmp_path) == [".csv", ".report.html"]
+    user.press("Ctrl+E")
+    tick(user, user.dialog.ticks["ledger"])
+    assert "show the values that you hid" in user.dialog.privacy.text()
+    user.click(user.dialog.export)
+    user.click_button("Replace")
+    assert "can be read in table_clean.ledger.csv" in user.window.messages.text
+
+
+def test_without_a_browser_the_pdf_cannot_be_ticked(user_with, tmp_path, monkeypatch):
+    monkeypatch.setenv(SETTING, str(tmp_path / "no browser"))
+    user = user_with(PEOPLE)
+    user.press("Ctrl+E")
+    assert not user.dialog.ticks["pdf"].isEnabled()
+    assert "choose Print" in user.dialog.ticks["pdf"].toolTip()
