@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import cells, flagged, project_of, table_of
-from workbench.analysis.spelling.clusters import spelling_clusters
+from workbench.analysis.spelling.clusters import misspellings
 from workbench.analysis.spelling.likeness import edit_distances
 from workbench.analysis.spelling.neighbours import neighbours
 from workbench.table.arrays import texts
@@ -15,8 +15,10 @@ from workbench.table.arrays import texts
 def likely(column, name="value", **others):
     """What would be merged unattended."""
     table = table_of(**{name: column}, **others)
-    clusters = spelling_clusters(table[name], table)
-    return {m.value: m.suggestion for c in clusters for m in c.members if m.likely}
+    found = misspellings(table[name], table)
+    found = found.taken(found.likely.nonzero()[0])
+    values = table[name].distinct.take(found.distinct)
+    return dict(zip(values.to_pylist(), found.suggestions.to_pylist(), strict=True))
 
 
 @pytest.mark.parametrize(
@@ -170,6 +172,6 @@ def test_a_short_and_badly_typed_list_is_still_a_list():
 
 def test_a_longer_form_is_pointed_out_but_not_merged():
     table = table_of(trade=["Crypto"] * 30 + ["Retail"] * 30 + ["Crypto Currency"])
-    (cluster,) = spelling_clusters(table["trade"])
-    assert (cluster.target, cluster.count) == ("Crypto", 30)
-    assert [(m.value, m.likely) for m in cluster.members] == [("Crypto Currency", False)]
+    found = misspellings(table["trade"])
+    assert (found.targets.to_pylist(), found.target_counts.tolist()) == (["Crypto"], [30])
+    assert (found.variants.to_pylist(), found.likely.tolist()) == (["Crypto Currency"], [False])

@@ -8,15 +8,17 @@ import pyarrow as pa
 
 from workbench import progress
 from workbench.analysis.column_kinds import is_prose
-from workbench.analysis.explanations import condition_for, neighbours
+from workbench.analysis.explanations import Condition, condition_for, neighbours
 from workbench.checks.check import table_check
 from workbench.checks.finding import Finding
 from workbench.checks.flagging import Problem
+from workbench.steps.applicability import DeclareNotApplicable
 from workbench.steps.edits import SetMissing
 from workbench.steps.gaps import Impute
 from workbench.steps.step import Step, unless_quantity
 from workbench.table.arrays import Ints, same, texts
 from workbench.table.column import Column
+from workbench.table.formulas.formula import column_reference
 from workbench.table.inference import name_words
 from workbench.table.table import Table
 from workbench.wording import listed, quoted
@@ -41,7 +43,7 @@ def gaps(table: Table) -> Iterator[Finding]:
             expected = condition.distinct[condition.column.codes[positions]]
             reason = f"Where {condition.text} this is nearly always missing, so it may not apply."
             yield from Problem("gap", "possible", "Not applicable", reason, reason).in_rows(
-                table, column, positions[expected]
+                table, column, positions[expected], offer=_declaration(column, condition)
             )
         empty = same(column.distinct_tidy, "")[column.codes[positions]]
         yield from _marked(table, column, positions[~expected & ~empty], bool(expected.any()))
@@ -53,6 +55,15 @@ def gaps(table: Table) -> Iterator[Finding]:
 def blanks(count: int) -> pa.DictionaryArray:
     """The suggestion to empty each of some cells."""
     return pa.DictionaryArray.from_arrays(np.zeros(count, np.int8), texts([""]))
+
+
+def _declaration(column: Column, condition: Condition) -> Step | None:
+    values = condition.column.distinct.filter(condition.distinct).to_pylist()
+    if any('"' in value for value in values):
+        return None
+    choices = ", ".join(f'"{value}"' for value in values)
+    formula = f"{column_reference(condition.column.name)} in [{choices}]"
+    return DeclareNotApplicable(columns=(column.name,), where="if", condition=formula)
 
 
 def _marked(table: Table, column: Column, positions: Ints, only_these: bool) -> list[Finding]:

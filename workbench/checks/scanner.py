@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import threading
-from collections import deque
+import time
+from collections import ChainMap, deque
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import get_args
@@ -22,6 +23,8 @@ from workbench.wording import quoted
 
 # Results are kept for this many recent scans, so that undo finds them again.
 SCANS_REMEMBERED = 6
+# During the first scan of a large table, findings are passed on about this often.
+SECONDS_BETWEEN_NEWS = 0.4
 
 Results = dict[Hashable, tuple[Finding, ...]]
 
@@ -49,27 +52,32 @@ class Scanner:
             )
         checks = [c for c in _checks(table, rules) if set(c.kinds) - set(skip)]
         work = [(check, part) for check in checks for part in check.parts(table)] * bool(len(table))
-        results: Results = {}
+        keys = [
+            (c.id, part.rows.token, *(column.token for column in part.columns)) for c, part in work
+        ]
         with self._lock:
-            earlier = list(reversed(self._recent))
+            # All that is known is taken over first, so that a cancelled scan loses none of it.
+            earlier: Results = dict(ChainMap(*self._recent))
+            results: Results = {key: earlier[key] for key in keys if key in earlier}
             self._recent.append(results)
         judged = Judged(verdicts, table)
 
         def open_findings() -> list[Finding]:
-            found = (f for group in results.values() for f in group if f.kind not in skip)
+            found = (f for key in keys for f in results.get(key, ()) if f.kind not in skip)
             return triaged(list(found), judged)
 
-        announced = None
-        for done, (check, part) in enumerate(work):
-            key = (check.id, part.rows.token, *(column.token for column in part.columns))
-            known = next((scan[key] for scan in earlier if key in scan), None)
-            if known is None:
-                if so_far and check.pace != "quick" and announced != check.id:
-                    announced = check.id
-                    so_far(open_findings())
-                with progress.part(done / len(work), (done + 1) / len(work)):
-                    known = _stamped(check, check.run(part))
-            results[key] = known
+        announced, due = None, time.monotonic() + SECONDS_BETWEEN_NEWS
+        for done, (key, (check, part)) in enumerate(zip(keys, work, strict=True)):
+            if key in results:
+                continue
+            starts_slow_check = check.pace != "quick" and announced != check.id
+            if so_far and (starts_slow_check or (not earlier and time.monotonic() > due)):
+                so_far(open_findings())
+                announced, due = check.id, time.monotonic() + SECONDS_BETWEEN_NEWS
+            with progress.part(done / len(work), (done + 1) / len(work)):
+                found = _stamped(check, check.run(part))
+            with self._lock:
+                results[key] = found
         return open_findings()
 
 

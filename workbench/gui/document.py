@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -14,6 +15,7 @@ from PySide6.QtCore import QObject, Signal
 from workbench import progress
 from workbench.checks.catalogue import all_checks
 from workbench.checks.finding import Finding
+from workbench.checks.verdicts import Judged
 from workbench.gui.jobs import ACTIONS, JobRunner
 from workbench.gui.problems import Problems
 from workbench.history.history import Draft, Snapshot
@@ -23,6 +25,9 @@ from workbench.steps.step import Step
 from workbench.table.table import Table
 
 T = TypeVar("T")
+
+LARGE_ROWS = 100_000
+PAUSE_SECONDS = 0.08
 
 
 @dataclass(frozen=True)
@@ -76,7 +81,7 @@ class Document(QObject):
             # The action is on record by now, so a late cancel must not hide it from the window.
             with progress.watched_by(None):
                 snapshot = self.project.history.snapshot()
-                return result, snapshot, self.problems.carried_to(snapshot.table)
+                return result, snapshot, self._carried_to(snapshot)
 
         def finish(outcome: tuple[T, Snapshot, Problems]) -> None:
             result, snapshot, problems = outcome
@@ -167,10 +172,21 @@ class Document(QObject):
                 self._show_problems(problems, False)
 
         def run() -> Problems:
+            if snapshot.can_undo and len(snapshot.table) > LARGE_ROWS:
+                # Keys come in bursts, and each would stop a scan that had only just begun.
+                time.sleep(PAUSE_SECONDS)
             findings = self.project.scan(snapshot, so_far=so_far)
             return Problems(snapshot.table, findings, self.problems)
 
         job = self.jobs.run("scan", "Checking", run, partial(self._show_problems, is_checked=True))
+
+    def _carried_to(self, snapshot: Snapshot) -> Problems:
+        """On the actions' thread: what to show until the checks have caught up."""
+        problems, verdicts = self.problems.carried_to(snapshot.table), snapshot.revision.verdicts
+        if verdicts is self.snapshot.revision.verdicts:
+            return problems
+        still_open = map(Judged(verdicts, snapshot.table).still_open, problems.findings)
+        return Problems(snapshot.table, [finding for finding in still_open if finding], problems)
 
     def _show(self, snapshot: Snapshot, problems: Problems) -> None:
         self.jobs.abandon("preview")

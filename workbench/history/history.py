@@ -11,6 +11,7 @@ from workbench.analysis.rules import Rule
 from workbench.checks.verdicts import Verdict
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Difference, Effect
+from workbench.history.renames import following_rules
 from workbench.history.revision import Entry, Revision
 from workbench.history.states import States, run_step
 from workbench.steps.step import Learned, Step
@@ -166,7 +167,9 @@ class History:
             label=label or "; ".join(entry.step.describe() for entry in draft.added),
             detail=detail,
             entries=draft.all_entries,
-            rules=base.rules if rules is None else tuple(rules),
+            rules=following_rules(base.rules, draft.start, draft.table)
+            if rules is None
+            else tuple(rules),
             verdicts=base.verdicts if verdicts is None else tuple(verdicts),
         )
         if draft.entries:

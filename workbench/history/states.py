@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from workbench import progress
 from workbench.errors import CancelledError, WorkbenchError
+from workbench.history.renames import with_following_conditions
 from workbench.history.revision import Entry
 from workbench.steps.step import Learned, Step
 from workbench.table.arrays import among
@@ -39,7 +40,7 @@ def run_step(
             column if column.id else replace(column, id=f"s{step_id}:{column.name}")
             for column in result.columns
         )
-    result = with_row_ids(result, step_id)
+    result = with_following_conditions(table, with_row_ids(result, step_id))
     if SPLIT_ID in table.by_id:
         _guard_split(step, table, result)
     return learned, result

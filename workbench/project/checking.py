@@ -14,6 +14,7 @@ from workbench.errors import WorkbenchError
 from workbench.history.cell_history import Change, cell_history
 from workbench.history.fixing import with_all_fixes, with_fixes
 from workbench.history.history import Draft, Snapshot
+from workbench.history.renames import following_rules
 from workbench.history.revision import Entry
 from workbench.table.table import Table
 from workbench.wording import counted, listed, quoted
@@ -52,10 +53,14 @@ class Checking(Changing):
     def preview_accept(self, confidence: Confidence) -> Draft:
         if confidence not in CONFIDENCES:
             raise WorkbenchError(f"{quoted(str(confidence))} is not sure, likely or possible.")
-        revision = self.history.current
+        revision, start = self.history.current, self.table
 
         def scan(table: Table) -> list[Finding]:
-            return self._scanner.scan(table, revision.rules, revision.verdicts, self._skip)
+            rules = following_rules(revision.rules, start, table)
+            # Near-duplicates never have a fix, and are the slowest to find.
+            return self._scanner.scan(
+                table, rules, revision.verdicts, {*self._skip, "near_duplicate"}
+            )
 
         return with_all_fixes(self.history, confidence, scan)
 

@@ -106,6 +106,10 @@ class Cells:
         """Free everything that can be worked out again."""
         self._derived = {}
 
+    def shares_storage(self, other: Cells) -> bool:
+        """Whether the two differ by no more than a few edits and a choice of rows."""
+        return self._stored is other._stored
+
     def buffers(self) -> dict[int, int]:
         """The bytes in each piece of storage, by identity, so that shared ones count once."""
         pieces = [self._stored.codes, self._stored.values, self._selection]

@@ -1,6 +1,7 @@
 """The user's own choice of what makes two rows near-duplicates."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Self
 
 from pydantic import Field
 
@@ -32,6 +33,9 @@ class MatchingRule(ExplainedRule):
 
     def reads(self) -> tuple[str, ...]:
         return tuple(self.weights)
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        return self.changed(weights={names.get(n, n): weight for n, weight in self.weights.items()})
 
     def matches(self, table: Table) -> Matches:
         return match_records(table, self.weights).groups(self.likeness)

@@ -1,6 +1,6 @@
 """Cross-checking against another table, of which the rule keeps the part that it needs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -92,6 +92,11 @@ class ReferenceRule(Rule):
 
     def reads(self) -> tuple[str, ...]:
         return self.columns
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        moved = super().renamed(names)
+        pairs = zip(moved.columns, self._names_there, strict=True)
+        return moved.changed(named={here: there for here, there in pairs if here != there})
 
     def failures(self, table: Table) -> Mask:
         assert self.extract is not None

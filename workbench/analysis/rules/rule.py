@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
-from workbench.declarations import Declared
+from workbench.declarations import Declared, Input, marker
 from workbench.table.arrays import Array, Ints, Mask
+from workbench.table.formulas.formula import with_columns_renamed
 from workbench.table.table import Table
 
 RuleKind = Literal["gap", "format", "type", "range", "consistency", "duplicate", "near_duplicate"]
@@ -64,6 +66,20 @@ class Rule(Declared):
 
     def breaches(self, table: Table) -> Breaches:
         return Breaches(np.flatnonzero(self.failures(table)))
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        """The same rule, for columns that have new names."""
+        changes: dict[str, object] = {}
+        for parameter, value in self:
+            asked = marker(type(self).model_fields[parameter], Input)
+            match asked.kind if asked else None:
+                case "column":
+                    changes[parameter] = names.get(value, value)
+                case "columns":
+                    changes[parameter] = tuple(names.get(name, name) for name in value)
+                case "formula":
+                    changes[parameter] = with_columns_renamed(value, names)
+        return self.changed(**changes)
 
     def to_json(self) -> dict[str, Any]:
         return {"rule": self.id, **self.model_dump(mode="json", exclude_defaults=True)}

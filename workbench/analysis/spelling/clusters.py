@@ -45,22 +45,6 @@ _EXPLANATIONS = {
 
 
 @dataclass(frozen=True)
-class Member:
-    value: str  # a cell's exact text
-    count: int
-    suggestion: str  # all of the cell, also where only an item or a word of it changes
-    likely: bool  # otherwise only possible
-    reason: str
-
-
-@dataclass(frozen=True)
-class Cluster:
-    target: str  # a value, a list item or a word
-    count: int  # how often it is spelt so
-    members: tuple[Member, ...]
-
-
-@dataclass(frozen=True)
 class Spellings:
     """Runs along the values that may be misspelt."""
 
@@ -77,28 +61,6 @@ class Spellings:
 
     def taken(self, index: Ints) -> Spellings:
         return Spellings(*(values.take(index) for values in vars(self).values()))
-
-
-def spelling_clusters(column: Column, table: Table | None = None) -> list[Cluster]:
-    """Those with most cells to fix come first. With its table, the rest of the row is weighed."""
-    found = misspellings(column, table)
-    members = map(
-        Member,
-        column.distinct.take(found.distinct).to_pylist(),
-        column.counts[found.distinct].tolist(),
-        found.suggestions.to_pylist(),
-        found.likely.tolist(),
-        found.reasons.to_pylist(),
-    )
-    targets = zip(found.targets.to_pylist(), found.target_counts.tolist(), strict=True)
-    grouped: dict[tuple[str, int], list[Member]] = {}
-    for target, member in zip(targets, members, strict=True):
-        grouped.setdefault(target, []).append(member)
-    clusters = [
-        Cluster(*target, tuple(sorted(alike, key=lambda member: -member.count)))
-        for target, alike in grouped.items()
-    ]
-    return sorted(clusters, key=lambda cluster: -sum(member.count for member in cluster.members))
 
 
 def misspellings(column: Column, table: Table | None = None) -> Spellings:

@@ -7,11 +7,13 @@ from PySide6.QtCore import QItemSelectionModel, QItemSelectionRange, QPoint, Qt,
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
 
+from workbench.gui.decisions import reason_for
 from workbench.gui.display import Display, Place, Sort
 from workbench.gui.grid.frozen import FrozenPane
 from workbench.gui.grid.headers import ColumnHeader
 from workbench.gui.grid.model import Index
 from workbench.gui.grid.view import SheetView
+from workbench.steps.edits import EditCell
 from workbench.table.arrays import Ints
 
 _JUST_VISIBLE = QAbstractItemView.ScrollHint.EnsureVisible
@@ -29,7 +31,7 @@ class Grid(SheetView):
         display.sheet_changed.connect(self._follow_display)
         display.sheet_changed.connect(self._fit_frozen_pane)
         display.place_wanted.connect(self._go_to)
-        self.sheet_model.edited.connect(display.document.apply)
+        self.sheet_model.edited.connect(self._apply_edit)
         self._take_clicks(self, self.column_header)
         self.column_header.sectionResized.connect(self._fit_frozen_pane)
         # Overriding both `currentChanged` and `selectionChanged` crashes PySide 6.12.
@@ -74,6 +76,12 @@ class Grid(SheetView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit_frozen_pane()
+
+    def _apply_edit(self, edit: EditCell) -> None:
+        document = self._display.document
+        column = document.table[edit.column].id if edit.column in document.table else None
+        hits = [hit for hit in document.problems.at(edit.row, column) if hit.part.rows is not None]
+        document.apply(edit, reason_for(hits[0], "") if hits else "")
 
     def _fit_frozen_pane(self) -> None:
         if self.sheet.frozen and self.frozen_pane is None:

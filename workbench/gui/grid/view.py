@@ -52,7 +52,7 @@ class SheetView(QTableView):
     def show_sheet(self, sheet: Sheet) -> None:
         old, reset = self.sheet, not self.sheet_model.has_layout_of(sheet)
         self.sheet_model.show(sheet, reset)
-        if reset or old.table is not sheet.table:
+        if reset or old.before is not sheet.before or _has_rewritten_column(old, sheet):
             self._fitted_up_to = 0
             self._fit_columns_in_view()
         for widget in (self.viewport(), self.verticalScrollBar()):
@@ -96,3 +96,11 @@ class SheetView(QTableView):
     def _remember_width(self, column: int, _old: int, width: int) -> None:
         if not self._is_fitting and column < len(self.sheet.columns):
             self._dragged_widths[self.sheet.columns[column].id] = width
+
+
+def _has_rewritten_column(old: Sheet, new: Sheet) -> bool:
+    """A hand edit is not worth measuring every column again."""
+    pairs = zip(old.columns, new.columns, strict=True)
+    return any(
+        was.name != now.name or not was.cells.shares_storage(now.cells) for was, now in pairs
+    )

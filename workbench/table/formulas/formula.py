@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from collections.abc import Mapping
 
 from workbench.errors import WorkbenchError
 from workbench.table.formulas.functions import FUNCTIONS
@@ -53,17 +54,31 @@ class Formula:
             return repr(token["text"][1:-1])
         if token["symbol"]:
             return _SYMBOLS.get(token["symbol"], token["symbol"].strip() or " ")
-        word = (token["word"] or "").lower()
-        if word in _KEYWORDS or word in _CONSTANTS:
-            return _CONSTANTS.get(word, word)
-        if word and token.string[token.end() :].lstrip().startswith("("):
-            if word not in FUNCTIONS:
+        if (name := _column_named(token)) is None:
+            word = token["word"].lower()
+            if word not in _KEYWORDS | _CONSTANTS.keys() | FUNCTIONS.keys():
                 raise WorkbenchError(f"There is no function named {quoted(word)}.")
-            return word
-        name = token["word"] or token["name"].replace("``", "`")
+            return _CONSTANTS.get(word, word)
         if name not in self.columns:
             self.columns.append(name)
         return f" c{self.columns.index(name)} "
+
+
+def _column_named(token: re.Match[str]) -> str | None:
+    if token["name"]:
+        return token["name"].replace("``", "`")
+    word: str | None = token["word"]
+    if word is None or word.lower() in _KEYWORDS | _CONSTANTS.keys():
+        return None
+    return None if token.string[token.end() :].lstrip().startswith("(") else word
+
+
+def with_columns_renamed(text: str, names: Mapping[str, str]) -> str:
+    def rename(token: re.Match[str]) -> str:
+        name = _column_named(token)
+        return column_reference(names[name]) if name and name in names else token[0]
+
+    return _TOKEN.sub(rename, text)
 
 
 def _check(node: ast.AST, depth: int) -> None:
