@@ -75,3 +75,19 @@ def test_no_step_moves_a_row_to_the_other_part(project, step):
     project.apply(SPLIT)
     with pytest.raises(WorkbenchError, match="for testing"):
         project.apply(step)
+
+
+def test_a_target_named_late_is_taken_out_of_earlier_fills():
+    columns = {"x": "10|20|30|40||", "z": "1|2|3|4|2|3", "y": "5|1|9|2|70|-70"}
+    fill = {"step": "impute", "columns": ["x"], "method": "regression"}
+    target = {"step": "set_meaning", "columns": ["y"], "role": "target"}
+    early, late = project_of(**columns), project_of(**columns)
+    for project, steps in ((early, (target, fill)), (late, (fill, target))):
+        for step in steps:
+            project.apply(step)
+    assert contents(late.table) == contents(early.table)
+
+    named = project_of(**columns)
+    named.apply(fill | {"predictors": ["y"]})
+    with pytest.raises(WorkbenchError, match="answer away"):
+        named.apply(target)

@@ -12,6 +12,7 @@ from tests.steps.examples_preparing import PREPARING
 from tests.steps.examples_review import REVIEW_EXAMPLES
 from tests.support import contents, project_of, replay_ledger
 from workbench.errors import WorkbenchError
+from workbench.history.states import run_step
 from workbench.steps.catalogue import STEPS, parse_step
 
 COLUMNS = {
@@ -89,6 +90,7 @@ def test_step_is_pure_repeatable_and_undone(example):
     assert contents(source) == before
     assert project.undo()
     assert contents(project.table) == before
+    project = project_of(**COLUMNS)
     assert project.apply(example).learned == entry.learned
     assert contents(project.table) == result
 
@@ -99,9 +101,9 @@ def test_step_and_what_it_learned_survive_json(example):
     entry = project.apply(example)
     step, learned = json.loads(json.dumps([entry.step.to_json(), entry.learned], allow_nan=False))
     assert parse_step(step) == entry.step
-    assert contents(parse_step(step).apply(project.source.table, learned)) == contents(
-        project.table
-    )
+    assert contents(
+        run_step(parse_step(step), entry.id, project.source.table, learned)[1]
+    ) == contents(project.table)
 
 
 @every_example

@@ -69,7 +69,7 @@ class Workspace(QMainWindow):
         if values is None:
             names = [name for name in self.grid.selected_columns() if name in self.document.table]
             values = {"columns": tuple(names)} if issubclass(step, ColumnsStep) else {}
-            if names and "column" in step.model_fields:
+            if names:
                 values = {**values, "column": names[0]}
         self._open_form(StepPanel(self.document, step, values, shown_rows=self.display.shown_rows))
 

@@ -8,6 +8,7 @@ from workbench.errors import WorkbenchError
 from workbench.history.difference import Effect
 from workbench.history.history import Draft, History
 from workbench.history.revision import Entry, shared_start
+from workbench.steps.columns import SetMeaning
 from workbench.steps.step import Learned, Step
 from workbench.wording import counted
 
@@ -25,24 +26,40 @@ def split_entry(entries: Sequence[Entry]) -> Entry | None:
 def with_step(
     history: History, draft: Draft, step: Step, reason: str = "", learned: Learned | None = None
 ) -> Draft:
-    """Add a step at the end; a split goes in before the first step that learned from the data."""
+    """Add a step at the end. A split, and the naming of a target, go in before the steps that
+    learned from the data, which are then fitted again."""
     entries = draft.all_entries
-    first = split_place(entries)
-    if not step.splits or first == len(entries) or entries[first].step.splits:
+    place = len(entries)
+    if step.splits and not split_entry(entries):
+        place, what = split_place(entries), "The split"
+        gain = "from the training rows alone"
+    elif isinstance(step, SetMeaning) and step.role == "target":
+        place, what = _target_place(history, draft, step), "Naming the target"
+        gain = "again, knowing to keep its values out"
+    if place == len(entries):
         return history.extend(draft, step, reason, learned)
-    later = entries[first:]
+    later = entries[place:]
     try:
-        draft = history.extend(history.rewound(draft, first), step, reason)
+        draft = history.extend(history.rewound(draft, place), step, reason)
         for entry in progress.track(later):
             draft = history.rerun(draft, entry)
     except WorkbenchError as error:
         raise WorkbenchError(
-            f"The split must come before “{later[0].step.describe()}”, which learned from all "
-            f"rows, and it cannot. {error}"
+            f"{what} must come before “{later[0].step.describe()}”, which learned from the "
+            f"data, and it cannot. {error}"
         ) from error
     refitted = counted(sum(entry.is_on and entry.step.learns for entry in later), "earlier step")
-    note = f"The split goes in first, and {refitted} will learn from the training rows alone."
-    return replace(draft, notes=(*draft.notes, note))
+    return replace(
+        draft, notes=(*draft.notes, f"{what} goes first, and {refitted} will learn {gain}.")
+    )
+
+
+def _target_place(history: History, draft: Draft, step: SetMeaning) -> int:
+    """Before the first step that may have drawn on these columns to change another."""
+    entries, ids = draft.all_entries, {c.id for c in draft.table.only(step.columns).columns}
+    drawing = (n for n, e in enumerate(entries) if e.is_on and e.step.draws_on_other_columns)
+    existing = (n for n in drawing if ids <= history.table_after(entries[:n]).by_id.keys())
+    return next(existing, len(entries))
 
 
 def with_entries(history: History, wanted: Sequence[Entry]) -> Draft:

@@ -241,6 +241,10 @@ class SmoothByRegression(ColumnsStep):
     def reads(self) -> tuple[str, ...]:
         return (*self.columns, self.predictor)
 
+    @property
+    def draws_on_other_columns(self) -> bool:
+        return True
+
     def fit(self, table: Table) -> Learned:
         along = self.along(table)
         return {c.name: self._curve(along, c) for c in progress.track(self.chosen(table))}

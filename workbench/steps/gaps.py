@@ -138,6 +138,10 @@ class Impute(RowLimited):
         return self.method != "constant"
 
     @property
+    def draws_on_other_columns(self) -> bool:
+        return self.by is not None or self.order_by is not None or self.method in MODELS
+
+    @property
     def holds_data(self) -> bool:
         """Whether what it learns includes rows of the table."""
         return self.method == "knn"

@@ -113,6 +113,10 @@ class TreatOutliers(RowLimited):
         return self.rule in COMBINED
 
     @property
+    def draws_on_other_columns(self) -> bool:
+        return self.by is not None
+
+    @property
     def holds_data(self) -> bool:
         """Whether what it learns includes rows of the table."""
         return self.rule == "isolation_forest"

@@ -62,6 +62,16 @@ class Step(Declared):
         """Whether what it does to a row depends on other rows, so that a split must come first."""
         return type(self).fit is not Step.fit and not self.splits
 
+    @property
+    def draws_on_other_columns(self) -> bool:
+        """Whether it learns to change a column by way of others, one of which may be the target."""
+        return False
+
+    @property
+    def holds_data(self) -> bool:
+        """Whether what it learns includes rows of the table, which a recipe then carries."""
+        return False
+
     def fit(self, table: Table) -> Learned:
         """Once there is a split, `table` holds the training rows only."""
         return {}

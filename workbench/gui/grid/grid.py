@@ -166,6 +166,10 @@ class Grid(SheetView):
         column = self.sheet.column_numbers.get(place.column or "", self.currentIndex().column())
         self.fit_columns_through(column)
         self._select(row, max(0, column))
+        if self.sheet.before is not None:
+            # A step often changes the next columns too.
+            beyond = min(column + 2, len(self.sheet.columns) - 1)
+            self.scrollTo(self.currentIndex().siblingAtColumn(beyond))
         self.scrollTo(self.currentIndex())
 
     def _select(self, row: int, column: int) -> None:

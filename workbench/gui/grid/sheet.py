@@ -59,6 +59,8 @@ class Sheet:
     @classmethod
     def of_change(cls, difference: Difference, problems: Problems, only_affected: bool) -> Sheet:
         before, after = difference.before, difference.after
+        if len(difference.rows_removed) == len(before) and len(after):
+            return cls(after, after.rows, problems, after.columns, before)
         columns = list(after.columns)
         for column in difference.columns_removed:
             columns.insert(before.columns.index(column), column)
