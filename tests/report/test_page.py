@@ -77,8 +77,9 @@ def test_each_measure_has_its_known_value(people):
     assert str(Share(999_999, 1_000_000)) == "99.9%"
 
 
-def test_every_problem_has_one_outcome(people):
+def test_every_problem_has_one_outcome(people, tmp_path):
     people.apply({"step": "declare_not_applicable", "columns": ["plate"]})
+    assert "Not applicable | Gaps | plate | In every row" in report_of(people, tmp_path)
     outcomes = account_of(people).outcomes
     assert +outcomes["format"] == {"found": 2, "fixed": 1, "genuine": 1}
     assert +outcomes["range"] == {"found": 2, "fixed": 1, "open": 1}

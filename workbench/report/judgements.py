@@ -1,5 +1,6 @@
 """The rules and the verdicts, as the report lists them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -70,7 +71,17 @@ def verdict_accounts(subject: Subject) -> list[VerdictAccount]:
                 note if fine[2] or not note else WITHHELD,
             )
         )
-    return accounts
+    return [*accounts, *_excused_gaps(subject)]
+
+
+def _excused_gaps(subject: Subject) -> Iterator[VerdictAccount]:
+    for column in subject.history.table.columns:
+        if condition := column.meaning.not_applicable:
+            where = (
+                f"Where {condition}" if all(subject.secrets.told([condition], "any")) else WITHHELD
+            )
+            note = "In every row" if condition == "true" else where
+            yield VerdictAccount("Not applicable", KIND_TITLES["gap"], column.name, note)
 
 
 def _is_open_to_view(verdict: Verdict, secrets: Secrets) -> bool:

@@ -9,6 +9,7 @@ from markupsafe import Markup, escape
 from workbench.checks.finding import KIND_TITLES
 from workbench.history.privacy import hides_values
 from workbench.report.account import Account
+from workbench.report.judgements import MOST_VERDICTS
 from workbench.report.quality import DEFINITIONS
 from workbench.report.subject import Subject
 from workbench.shipped import resource
@@ -55,6 +56,7 @@ def render_report(subject: Subject) -> str:
         hides_values=hides_values(revision),
         definitions=DEFINITIONS,
         kind_titles=KIND_TITLES,
+        most_verdicts=MOST_VERDICTS,
         most_findings=MOST_FINDINGS,
         most_steps_in_full=MOST_STEPS_IN_FULL,
         most_steps=MOST_STEPS,
