@@ -42,6 +42,7 @@ EXAMPLES = [
     {"step": "remove_duplicates", "columns": ["city"], "keep": "last"},
     {"step": "split", "method": "by_value", "column": "city", "test_value": "Oslo"},
     {"step": "describe_column", "column": "size", "description": "In centimetres"},
+    {"step": "restore_meanings", "meanings": {"size": {"type": "text"}}},
     *MODELLING,
     {"step": "delete_rows", "rows": [1]},
     {"step": "delete_columns", "columns": ["seen"]},

@@ -1,32 +1,91 @@
-"""Recipes: a project's steps as readable JSON, to replay on this file or another."""
+"""Recipes: a project's steps as readable JSON. docs/recipes.md defines the format."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
-from workbench import progress
+from pydantic import Field
+
 from workbench.analysis.rules import Rule, parse_rule
+from workbench.checks.verdicts import Verdict
+from workbench.declarations import Declared
 from workbench.errors import WorkbenchError
 from workbench.files.documents import read_document, write_document
 from workbench.files.options import ReadOptions
 from workbench.files.source import Source
-from workbench.history.editing import with_step
-from workbench.history.history import Draft, History
+from workbench.history.difference import Difference
 from workbench.history.privacy import redacted
 from workbench.history.revision import Revision
 from workbench.steps.catalogue import parse_step
+from workbench.steps.meanings import RestoreMeanings
 from workbench.steps.step import Learned, Step
+from workbench.table.meaning import Meaning
+from workbench.table.table import Rows, Table
+from workbench.wording import listed
 
 RECIPE_FORMAT = 1
+# New rows' ids are multiples of their step's id, and must fit 64 bits.
+_LAST_STEP_ID = 9_000_000
+
+
+class Origin(Declared):
+    """The table that a recipe was made on."""
+
+    name: str = ""
+    # Of the file's bytes; empty for a DataFrame.
+    sha256: str = ""
+    rows: int = 0
+    # Of the names and cells as read, which are the same however the file was saved.
+    cells: str = ""
+
+
+class _Beside(Declared):
+    """What stands beside a step's parameters. No step may have a parameter of these names."""
+
+    id: int | None = Field(None, ge=1, le=_LAST_STEP_ID)
+    learned: Learned | None = None
+    seen: dict[str, str] = Field(default_factory=dict)
+    reason: str = ""
+    note: str = ""
+
+
+class _Document(Declared):
+    format: Literal[1] = 1
+    source: Origin | None = None
+    reading: ReadOptions = ReadOptions()
+    columns: dict[str, Meaning] = Field(default_factory=dict)
+    rules: list[Any] = Field(default_factory=list)
+    verdicts: tuple[Verdict, ...] = ()
+    steps: list[Any]
 
 
 @dataclass(frozen=True)
 class RecipeStep:
     step: Step
+    # The step's permanent id, from which the ids of the rows that it makes derive.
+    id: int | None = None
+    # None where the step is to be fitted.
     learned: Learned | None = None
+    # For each column, checksums of the values that the step met.
+    seen: Mapping[str, str] = field(default_factory=dict)
     reason: str = ""
+    note: str = ""
+
+    @classmethod
+    def parse(cls, item: Any) -> RecipeStep:
+        if not isinstance(item, Mapping):
+            return cls(parse_step(item))
+        own = {name: value for name, value in item.items() if name not in _Beside.model_fields}
+        beside = _Beside.from_parameters({name: item[name] for name in item.keys() - own.keys()})
+        return cls(parse_step(own), **dict(beside))
+
+    def to_json(self) -> dict[str, Any]:
+        beside = {name: getattr(self, name) for name in _Beside.model_fields}
+        return self.step.to_json() | {name: value for name, value in beside.items() if value}
 
 
 @dataclass(frozen=True)
@@ -34,79 +93,119 @@ class Recipe:
     steps: tuple[RecipeStep, ...]
     rules: tuple[Rule, ...] = ()
     reading: ReadOptions = ReadOptions()
-    # Of the file that it was made on. None in a recipe written by hand, which is taken at its word.
-    source_sha256: str | None = None
-    # How many rows that file gave. Read another way, its row ids would mean other records.
-    source_rows: int | None = None
+    # What each of the source's columns means, in the source's order.
+    columns: Mapping[str, Meaning] = field(default_factory=dict)
+    verdicts: tuple[Verdict, ...] = ()
+    # None in a recipe written by hand, which is taken at its word.
+    source: Origin | None = None
 
     @classmethod
     def of(cls, source: Source, revision: Revision) -> Recipe:
         revision = redacted(source.table, revision)
-        steps = tuple(RecipeStep(e.step, e.learned or None, e.reason) for e in revision.steps)
-        return cls(steps, revision.rules, source.options, source.sha256, len(source.table))
+        entries, table = revision.steps, source.table
+        columns = {column.name: column.meaning for column in table.columns}
+        if entries and isinstance(first := entries[0].step, RestoreMeanings):
+            # As a step, it would force this file's conventions on the next one.
+            entries, columns = entries[1:], columns | first.meanings
+        steps = tuple(
+            RecipeStep(e.step, e.id, e.learned or None, {}, e.reason, e.note) for e in entries
+        )
+        origin = Origin(
+            name=source.name, sha256=source.sha256, rows=len(table), cells=_digest(table)
+        )
+        return cls(steps, revision.rules, source.options, columns, revision.verdicts, origin)
+
+    @classmethod
+    def given(cls, recipe: RecipeLike) -> Recipe:
+        if isinstance(recipe, Recipe):
+            return recipe
+        if isinstance(recipe, str | PathLike):
+            return cls.read(Path(recipe))
+        return cls.parse(recipe)
 
     @classmethod
     def read(cls, path: Path) -> Recipe:
-        document = read_document(path, "steps", RECIPE_FORMAT)
+        return cls.parse(read_document(path, "steps", RECIPE_FORMAT), path.name)
+
+    @classmethod
+    def parse(cls, document: Mapping[str, Any], name: str = "This") -> Recipe:
+        steps, where = [], ""
         try:
-            return cls(
-                steps=tuple(map(_parse_recipe_step, document["steps"])),
-                rules=tuple(map(parse_rule, document.get("rules", []))),
-                reading=ReadOptions.from_parameters(document.get("reading", {})),
-                source_sha256=document.get("source_sha256"),
-                source_rows=document.get("source_rows"),
-            )
+            read = _Document.from_parameters(document)
+            rules = tuple(map(parse_rule, read.rules))
+            for number, item in enumerate(read.steps, start=1):
+                where = f"Step {number}: "
+                steps.append(RecipeStep.parse(item))
         except (WorkbenchError, TypeError) as error:
-            raise WorkbenchError(f"{path.name} is not a valid recipe. {error}") from error
+            raise WorkbenchError(f"{name} is not a valid recipe. {where}{error}") from error
+        return cls(tuple(steps), rules, read.reading, read.columns, read.verdicts, read.source)
+
+    def to_json(self) -> dict[str, Any]:
+        parts = {
+            "source": self.source and self.source.model_dump(mode="json"),
+            "reading": _briefly(self.reading),
+            "columns": {name: _briefly(meaning) for name, meaning in self.columns.items()},
+            "rules": [rule.to_json() for rule in self.rules],
+            "verdicts": [_briefly(verdict) for verdict in self.verdicts],
+        }
+        filled = {name: part for name, part in parts.items() if part}
+        return {"format": RECIPE_FORMAT, **filled, "steps": [s.to_json() for s in self.steps]}
 
     def write(self, path: Path) -> None:
-        steps = [
-            item.step.to_json()
-            | ({"learned": item.learned} if item.learned else {})
-            | ({"reason": item.reason} if item.reason else {})
-            for item in self.steps
-        ]
-        write_document(
-            path,
-            {
-                "format": RECIPE_FORMAT,
-                "source_sha256": self.source_sha256,
-                "source_rows": self.source_rows,
-                "reading": self.reading.model_dump(mode="json", exclude_none=True),
-                "rules": [rule.to_json() for rule in self.rules],
-                "steps": steps,
-            },
+        write_document(path, self.to_json())
+
+    def was_made_on(self, source: Source) -> bool:
+        """Whether the recipe's row ids mean the same records in this source."""
+        if self.source is None:
+            return True
+        if self.source.rows != len(source.table):
+            return False
+        return self.fits_file(source.sha256, source.asked) or (
+            self.source.cells == _digest(source.table)
         )
 
-    def replay(self, history: History, source: Source, refit: bool) -> tuple[Draft, list[str]]:
-        """The draft, and a sentence for each step that was left out."""
-        same_file = self.source_sha256 is None or self._was_made_on(source)
-        draft, skipped = history.draft(), []
-        for number, item in enumerate(progress.track(self.steps), start=1):
-            if item.step.replay_reach() == "file" and not same_file:
-                skipped.append(
-                    f"Skipped step {number} ({item.step.describe()}): "
-                    "it names rows of another table."
-                )
-                continue
-            try:
-                draft = with_step(
-                    history, draft, item.step, item.reason, None if refit else item.learned
-                )
-            except WorkbenchError as error:
-                raise WorkbenchError(f"Step {number} of the recipe cannot run. {error}") from error
-        return draft, skipped
-
-    def _was_made_on(self, source: Source) -> bool:
+    def fits_file(self, sha256: str, asked: ReadOptions) -> bool:
+        """Whether these are the very bytes that it was made on, and the same part of them."""
         parts = ("member", "sheets", "cell_range")
-        same_part = all(getattr(self.reading, p) == getattr(source.asked, p) for p in parts)
-        same_bytes = self.source_sha256 == source.sha256 != ""
-        return same_bytes and same_part and self.source_rows == len(source.table)
+        same_part = all(getattr(self.reading, part) == getattr(asked, part) for part in parts)
+        return self.source is not None and self.source.sha256 == sha256 != "" and same_part
+
+    @property
+    def omissions(self) -> list[str]:
+        """A privacy step's reason says what was left out so as not to show hidden values."""
+        return [item.reason for item in self.steps if item.step.hides_values and item.reason]
+
+    def data_notes(self) -> list[str]:
+        """What anyone who passes the recipe on should know of the data inside it."""
+        holders: dict[str, list[str]] = {}
+        for number, item in enumerate(self.steps, start=1):
+            if getattr(item.step, "holds_data", False) and item.learned:
+                held = "the rows that a model learned from"
+            elif stored := getattr(item.step, "table", None):
+                held = f"a copy of {stored.name}"
+            elif getattr(item.step, "before", None) or getattr(item.step, "after", None):
+                held = "the values of corrected cells"
+            else:
+                continue
+            holders.setdefault(held, []).append(str(number))
+        parts = [
+            f"{held} (step{'s' * (len(numbers) > 1)} {listed(numbers)})"
+            for held, numbers in holders.items()
+        ]
+        if any(getattr(rule, "extract", None) for rule in self.rules):
+            parts.append("the columns of a rule's reference table")
+        if any(verdict.values for verdict in self.verdicts):
+            parts.append("the values of reviewed cells")
+        held_data = [f"The recipe holds data: {listed(parts, 8)}."] if parts else []
+        return [*held_data, *self.omissions]
 
 
-def _parse_recipe_step(item: Any) -> RecipeStep:
-    if not isinstance(item, dict):
-        return RecipeStep(parse_step(item))
-    parameters = dict(item)
-    learned, reason = parameters.pop("learned", None), parameters.pop("reason", "")
-    return RecipeStep(parse_step(parameters), learned, str(reason))
+RecipeLike: TypeAlias = Recipe | Mapping[str, Any] | str | PathLike[str]
+
+
+def _briefly(declared: Declared) -> dict[str, Any]:
+    return declared.model_dump(mode="json", exclude_defaults=True)
+
+
+def _digest(table: Table) -> str:
+    return Difference(Table((), Rows.numbered(0)), table).digest

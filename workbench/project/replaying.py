@@ -1,26 +1,60 @@
-"""Recipes."""
+"""Recipes: making them, replaying them, and handing them to Python."""
 
 from __future__ import annotations
 
-from pathlib import Path
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from workbench.history.recipe import Recipe
-from workbench.wording import counted
-
-if TYPE_CHECKING:
-    pass
-
+from workbench.files.destination import replacing
+from workbench.history.recipe import Recipe, RecipeLike
+from workbench.history.replay import Replay, replayed
+from workbench.history.script import script_of
+from workbench.history.unseen import with_seen
 from workbench.project.base import PathName
 from workbench.project.exporting import Exporting
 
+if TYPE_CHECKING:
+    from workbench.project.transformer import RecipeTransformer
+
 
 class Replaying(Exporting):
-    def replay(self, recipe: Recipe | PathName, refit: bool = False) -> list[str]:
-        """Run a recipe as one action. Returns a sentence for each step that was left out."""
-        recipe = recipe if isinstance(recipe, Recipe) else Recipe.read(Path(recipe))
-        draft, skipped = recipe.replay(self.history, self.source, refit)
-        rules = tuple(dict.fromkeys([*self.rules, *recipe.rules]))
-        label = f"Replayed a recipe of {counted(len(recipe.steps), 'step')}"
-        self.history.commit(draft, label, rules=rules)
-        return skipped
+    def recipe(self) -> Recipe:
+        return with_seen(Recipe.of(self.source, self.history.current), self.history)
+
+    def save_recipe(self, path: PathName) -> list[str]:
+        """Write the steps as JSON. Returns a sentence on the data that it holds, if any."""
+        recipe = self.recipe()
+        recipe.write(self._destination(path))
+        return recipe.data_notes()
+
+    def save_script(self, path: PathName) -> list[str]:
+        """Write the recipe as a Python script. Returns what `save_recipe` does."""
+        recipe = self.recipe()
+        with replacing(self._destination(path)) as file:
+            file.write(script_of(recipe).encode())
+        return recipe.data_notes()
+
+    def transformer(self, refit: bool = True) -> RecipeTransformer:
+        """The steps as a scikit-learn transformer."""
+        from workbench.project.transformer import RecipeTransformer
+
+        return RecipeTransformer(self.recipe().to_json(), refit)
+
+    def replay(
+        self, recipe: RecipeLike, refit: bool = False, columns: Mapping[str, str] | None = None
+    ) -> list[str]:
+        """Run a recipe as one action. `columns` gives this table's name for each column that the
+        recipe calls otherwise. Returns sentences on what was skipped, and on what was new."""
+        return self.keep_replay(self.preview_replay(recipe, refit, columns))
+
+    def preview_replay(
+        self, recipe: RecipeLike, refit: bool = False, columns: Mapping[str, str] | None = None
+    ) -> Replay:
+        return replayed(Recipe.given(recipe), self.history, self.source, refit, columns or {})
+
+    def keep_replay(self, replay: Replay) -> list[str]:
+        base = replay.draft.base
+        rules = [*base.rules, *(rule for rule in replay.recipe.rules if rule not in base.rules)]
+        verdicts = list(dict.fromkeys([*base.verdicts, *replay.verdicts]))
+        self.history.commit(replay.draft, replay.label, rules=rules, verdicts=verdicts)
+        return list(replay.draft.notes)

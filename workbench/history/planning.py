@@ -1,0 +1,170 @@
+"""Which of a recipe's steps run on a table, and in what form."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from workbench.errors import WorkbenchError
+from workbench.history.conventions import WORDS, Conventions
+from workbench.history.recipe import Recipe, RecipeStep
+from workbench.history.requirements import require_columns, target_names
+from workbench.steps.columns import RenameColumn
+from workbench.steps.incomplete import DeleteIncompleteRows
+from workbench.steps.meanings import RestoreMeanings
+from workbench.steps.outliers import TreatOutliers
+from workbench.steps.step import ColumnsStep, RewriteStep, Step
+from workbench.table.parts import BOOKKEEPING_IDS
+from workbench.table.table import Table
+from workbench.wording import listed, quoted
+
+# The parameters by which a step says how values are written, and the ways that each can name.
+_STATED = {"order": ("dmy", "mdy"), "date_order": ("dmy", "mdy"), "decimal": (".", ",")}
+
+
+@dataclass(frozen=True)
+class Occasion:
+    """What the table is to the recipe."""
+
+    # Its row ids mean the records that the recipe's do.
+    same_rows: bool
+    # Splits and what is done to training rows apply to it.
+    is_training: bool
+    # What was learned is set aside.
+    refit: bool = False
+
+    @classmethod
+    def of(cls, same_rows: bool, refit: bool) -> Occasion:
+        """A table to learn from afresh is training data, and any other new one is not."""
+        return cls(same_rows, same_rows or refit, refit)
+
+
+@dataclass
+class Plan:
+    # By their numbers in the recipe.
+    steps: dict[int, RecipeStep] = field(default_factory=dict)
+    # What comes first, to give the columns the recipe's meanings and names.
+    preparation: list[RecipeStep] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(
+        cls, recipe: Recipe, table: Table, stand_ins: Mapping[str, str], occasion: Occasion
+    ) -> Plan:
+        """Refuses a table that lacks a column. Its first rows will do."""
+        plan, target = cls(notes=recipe.omissions), target_names(recipe)
+        for wanted, here in stand_ins.items():
+            plan.preparation.append(_preparing(RenameColumn(column=here, name=wanted)))
+            plan.notes.append(f"{quoted(here)} stands for the recipe's {quoted(wanted)}.")
+            table = table.replacing(table[here].renamed(wanted))
+        # New data need not have the answer, and gets no columns of parts or weights.
+        excused: set[str] = set()
+        if not occasion.is_training:
+            excused |= set(target) if target and target[0] not in table else set()
+            if any(_is_for_training(item.step) for item in recipe.steps):
+                excused |= {id for id in BOOKKEEPING_IDS if id not in recipe.columns}
+        for number, item in enumerate(recipe.steps, start=1):
+            suited = plan._for_occasion(number, item, occasion)
+            if suited and (suited := plan.without(number, suited, excused)):
+                plan.steps[number] = suited
+        require_columns(recipe, plan.steps, table)
+        if recipe.columns:
+            plan.notes += _column_notes(recipe.columns, table)
+        return plan
+
+    def follow(self, conventions: Conventions, table: Table, stand_ins: Mapping[str, str]) -> None:
+        """Read the table in these ways. They go by the recipe's names."""
+        meanings = {stand_ins.get(name, name): m for name, m in conventions.meanings.items()}
+        if differing := {name: m for name, m in meanings.items() if table[name].meaning != m}:
+            self.preparation.insert(0, _preparing(RestoreMeanings(meanings=differing)))
+        self.notes += conventions.notes
+        changed = dict(conventions.changed)
+        for number, item in self.steps.items():
+            step = item.step
+            if isinstance(step, RenameColumn) and step.column in changed:
+                changed[step.name] = changed.pop(step.column)
+            for parameter, ways in _STATED.items():
+                if (stated := getattr(step, parameter, ())) in ways:
+                    step = self._restated(number, step, parameter, changed)
+                if stated in (None, *ways) and "dmy" in ways and isinstance(step, RewriteStep):
+                    # From here on the dates are written as the step says.
+                    changed = {n: way for n, way in changed.items() if n not in step.columns}
+            self.steps[number] = replace(item, step=step)
+
+    def without(self, number: int, item: RecipeStep, absent: Collection[str]) -> RecipeStep | None:
+        """The step with what is left of its columns, or None if it cannot do without these."""
+        step = item.step
+        if not (lacking := [name for name in step.reads() if name in absent]):
+            return item
+        if getattr(step, "target", None) in lacking and item.learned:
+            # It needed the target only to learn.
+            step = step.changed(target=None)
+        if _goes_column_by_column(step):
+            left = tuple(name for name in vars(step)["columns"] if name not in absent)
+            step = step.changed(columns=left) if left else step
+        none = f"there is no {listed(map(quoted, lacking), joiner='or')} here"
+        if any(name in absent for name in step.reads()):
+            self.skip(number, item.step, none)
+            return None
+        self.notes.append(f"Step {number} ({item.step.describe()}) ran though {none}.")
+        return replace(item, step=step)
+
+    def skip(self, number: int, step: Step, why: str) -> None:
+        self.notes.append(f"Skipped step {number} ({step.describe()}): {why}.")
+
+    def _for_occasion(self, number: int, item: RecipeStep, occasion: Occasion) -> RecipeStep | None:
+        step = item.step
+        if not occasion.same_rows and isinstance(step, TreatOutliers) and step.except_rows:
+            step = step.changed(except_rows=())
+            self.notes.append(f"Step {number} spared some rows of another table, and none here.")
+        if step.replay_reach() == "file" and not occasion.same_rows:
+            self.skip(number, step, "it names rows of another table")
+        elif step.splits and not occasion.is_training:
+            self.skip(number, step, "new data is not split")
+        elif _is_for_training(step) and not occasion.is_training:
+            self.skip(number, step, "it is for training rows only")
+        elif occasion.refit:
+            return replace(item, step=step, learned=None, seen={})
+        else:
+            return replace(item, step=step)
+        return None
+
+    def _restated(self, number: int, step: Step, parameter: str, changed: dict[str, str]) -> Step:
+        stated = getattr(step, parameter)
+        (other,) = set(_STATED[parameter]) - {stated}
+        contrary = [name for name in step.reads() if changed.get(name) == other]
+        if not contrary:
+            return step
+        if len(contrary) < len(step.reads()):
+            raise WorkbenchError(
+                f"Step {number} ({step.describe()}) reads all its columns with {WORDS[stated]}, "
+                f"but here only {listed(map(quoted, contrary))} must have {WORDS[other]}. "
+                "Give it a step of its own in the recipe. Nothing was run."
+            )
+        self.notes.append(
+            f"Step {number} expected {WORDS[stated]} in {listed(contrary)}, "
+            f"and was given {WORDS[other]}, which the values plainly have."
+        )
+        return step.changed(**{parameter: other})
+
+
+def _preparing(step: Step) -> RecipeStep:
+    return RecipeStep(step, reason="To match the table that the recipe was made on.")
+
+
+def _is_for_training(step: Step) -> bool:
+    return step.splits or step.replay_reach() == "training"
+
+
+def _goes_column_by_column(step: Step) -> bool:
+    if isinstance(step, DeleteIncompleteRows) or step.id in ("reorder_columns", "select_features"):
+        return True
+    is_blend = hasattr(step, "keep_columns")
+    return isinstance(step, ColumnsStep) and not is_blend and step.joined(step) is not None
+
+
+def _column_notes(expected: Collection[str], table: Table) -> Iterator[str]:
+    if absent := [quoted(name) for name in expected if name not in table]:
+        yield f"Not in this table, and not needed: {listed(absent, 8)}."
+    if new := [quoted(name) for name in table.names if name not in expected]:
+        yield f"New to the recipe, and passed through: {listed(new, 8)}."

@@ -1,0 +1,151 @@
+"""Replaying a recipe on a project's table."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from workbench import progress
+from workbench.checks.verdicts import Verdict
+from workbench.errors import WorkbenchError
+from workbench.files.source import Source
+from workbench.history.conventions import Conventions, evidence_in, settled
+from workbench.history.difference import Effect
+from workbench.history.editing import with_step
+from workbench.history.history import Draft, History
+from workbench.history.planning import Occasion, Plan
+from workbench.history.recipe import Recipe, RecipeStep
+from workbench.history.requirements import stand_ins
+from workbench.history.revision import Entry
+from workbench.history.unseen import unseen_by
+from workbench.table.parts import split_column
+from workbench.table.table import Table
+from workbench.wording import counted
+
+
+@dataclass(frozen=True)
+class Replay:
+    """A replay that has run and is not yet kept. The draft's notes are for the user."""
+
+    recipe: Recipe
+    draft: Draft
+    verdicts: tuple[Verdict, ...]
+    # By their numbers in the recipe.
+    entries: Mapping[int, Entry]
+
+    @property
+    def label(self) -> str:
+        return f"Replayed a recipe of {counted(len(self.recipe.steps), 'step')}"
+
+
+def replayed(
+    recipe: Recipe, history: History, source: Source, refit: bool, columns: Mapping[str, str]
+) -> Replay:
+    """`columns` gives the table's name for each column that the recipe calls otherwise."""
+    draft = history.draft()
+    start, names = draft.table, stand_ins(recipe, draft.table.names, columns)
+    # Rows that the project's own steps made may have the ids of others that the recipe names.
+    made_rows = any(entry.effect.rows_added for entry in draft.base.steps)
+    is_same = recipe.was_made_on(source) and not (made_rows and recipe.source)
+    if is_same and recipe.source and split_column(start):
+        # What the recipe learned, it learned from rows that are for testing here.
+        refit = True
+    plan = Plan.of(recipe, start, names, Occasion.of(is_same, refit))
+    if not (refit and recipe.fits_file(source.sha256, source.asked)):
+        plan.follow(conventions_for(recipe, source, start, names, is_same), start, names)
+    plan.notes += [] if is_same else _reading_notes(recipe, source)
+
+    _reserve_ids(history, max((item.id or 0 for item in recipe.steps), default=0))
+    for item in plan.preparation:
+        draft = _with(history, draft, item)
+    entries = {}
+    for number, planned in progress.track(plan.steps.items()):
+        if not (suited := for_table(plan, number, planned, recipe, draft.table, refit)):
+            continue
+        before, draft = draft.table, replace(draft, notes=())
+        with naming_step(number), progress.part(*[len(entries) / len(plan.steps)] * 2):
+            draft = _with(history, draft, suited)
+            if not is_same:
+                plan.notes += [found.sentence(number) for found in unseen_by(suited, before)]
+                plan.notes += [f"Step {number}: {note}" for note in suited.step.notes(before)]
+        entries[number] = max(draft.entries, key=lambda entry: entry.step is suited.step)
+    verdicts = recipe.verdicts if is_same else tuple(_lasting_verdicts(recipe, draft.table))
+    if left := len(recipe.verdicts) - len(verdicts):
+        plan.notes.append(f"Skipped {counted(left, 'verdict')} on another table's rows.")
+    return Replay(recipe, replace(draft, notes=tuple(plan.notes)), verdicts, entries)
+
+
+def conventions_for(
+    recipe: Recipe, source: Source, table: Table, names: Mapping[str, str], is_same: bool
+) -> Conventions:
+    """For the columns that are still as they were read."""
+    read = {column.id: column for column in source.table.columns}
+    here = {name: table[n] for name in recipe.columns if (n := names.get(name, name)) in table}
+    here = {
+        name: column.renamed(name)
+        for name, column in here.items()
+        if column.id in read and column.meaning == read[column.id].meaning
+    }
+    saved = {name: recipe.columns[name] for name in here}
+    decimal = source.asked.decimal if source.asked.decimal != recipe.reading.decimal else None
+    if is_same and recipe.source and not decimal:
+        return Conventions(saved, {}, [])
+    return settled(saved, evidence_in(table.with_columns(here.values()), saved), decimal)
+
+
+def for_table(
+    plan: Plan, number: int, item: RecipeStep, recipe: Recipe, table: Table, refit: bool
+) -> RecipeStep | None:
+    """Fitted afresh, an earlier step may have made other columns than it once did."""
+    if not refit or not recipe.columns:
+        return item
+    unmade = [n for n in item.step.reads() if n not in table and n not in recipe.columns]
+    return plan.without(number, item, unmade)
+
+
+@contextmanager
+def naming_step(number: int) -> Iterator[None]:
+    try:
+        yield
+    except WorkbenchError as error:
+        raise WorkbenchError(f"Step {number} of the recipe cannot run. {error}") from error
+
+
+def _with(history: History, draft: Draft, item: RecipeStep) -> Draft:
+    step, earlier = item.step, draft.all_entries
+    is_late_split = step.splits and any(entry.is_on and entry.step.learns for entry in earlier)
+    if item.id is None or is_late_split or any(entry.id == item.id for entry in earlier):
+        return with_step(history, draft, step, item.reason, item.learned)
+    entry = Entry(item.id, step, {}, Effect(), "", item.reason, item.note)
+    return history.rerun(draft, entry, item.learned)
+
+
+def _reserve_ids(history: History, last: int) -> None:
+    """The recipe's steps keep their ids, so no other step may be given one of them."""
+    history._step_ids = itertools.count(max(next(history._step_ids), last + 1))
+
+
+def _lasting_verdicts(recipe: Recipe, table: Table) -> Iterator[Verdict]:
+    """Those about values or whole columns hold for any file. A column's id tells its place in
+    the recipe's own source."""
+    names = {f"c{place}": name for place, name in enumerate(recipe.columns, start=1)}
+    for verdict in recipe.verdicts:
+        if verdict.ruling not in ("muted", "not_the_same") or verdict.rows is not None:
+            continue
+        if verdict.column is None:
+            yield verdict
+        elif (name := names.get(verdict.column, "")) in table:
+            yield verdict.changed(column=table[name].id)
+
+
+def _reading_notes(recipe: Recipe, source: Source) -> list[str]:
+    wanted = recipe.reading.model_dump(exclude_none=True, exclude={"decimal"})
+    unmet = [
+        f"{type(recipe.reading).model_fields[name].title.lower()}: {value}"
+        for name, value in wanted.items()
+        if name in source.applicable_options
+        and value not in (getattr(source.asked, name), getattr(source.resolved, name))
+    ]
+    return [f"The recipe's file was read otherwise ({'; '.join(unmet)})."] if unmet else []

@@ -1,0 +1,140 @@
+"""The columns that a recipe needs, and which of a table's columns stand for them."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.errors import WorkbenchError
+from workbench.history.recipe import Recipe, RecipeStep
+from workbench.history.states import run_step
+from workbench.steps.columns import RenameColumn, SetMeaning
+from workbench.steps.step import RewriteStep
+from workbench.table.table import Table
+from workbench.wording import listed, quoted
+
+_TRIAL_ROWS = 200
+
+
+@dataclass(frozen=True)
+class MissingColumn:
+    name: str
+    # The numbers of the steps that name it.
+    steps: tuple[int, ...]
+    # The likeliest of the table's columns that the recipe has no other use for.
+    guess: str | None
+
+
+class MissingColumnsError(WorkbenchError):
+    def __init__(self, missing: Sequence[MissingColumn], spare: Sequence[str]) -> None:
+        super().__init__(missing, spare)
+        self.missing, self.spare = missing, spare
+
+    def __str__(self) -> str:
+        each = (
+            f"{quoted(column.name)} (step {column.steps[0]}"
+            + (f"; is it {quoted(column.guess)}?)" if column.guess else ")")
+            for column in self.missing
+        )
+        return f"The table has no column named {listed(each, 12, 'or')}, so nothing was run."
+
+
+def target_names(recipe: Recipe) -> list[str]:
+    """Every name that the column to predict goes by, from the first to the last."""
+    steps = [item.step for item in recipe.steps]
+    names = [name for name, meaning in recipe.columns.items() if meaning.role == "target"]
+    for step in steps:
+        if isinstance(step, SetMeaning) and step.role == "target":
+            names = [*step.columns]
+        elif isinstance(step, SetMeaning) and step.role and set(names) & set(step.columns):
+            names = []
+        elif isinstance(step, RenameColumn) and step.column in names[-1:]:
+            names.append(step.name)
+    for step in reversed(steps):
+        if isinstance(step, RenameColumn) and step.name in names[:1] and step.column not in names:
+            names.insert(0, step.column)
+    return names
+
+
+def stand_ins(recipe: Recipe, names: Collection[str], given: Mapping[str, str]) -> dict[str, str]:
+    """The table's name for each column that the recipe calls otherwise. Letter case and the
+    spaces around a name need no mapping."""
+    given = {wanted: here for wanted, here in given.items() if wanted != here}
+    for wanted, here in given.items():
+        if here not in names:
+            raise WorkbenchError(f"There is no column named {quoted(here)}.")
+        if wanted in names:
+            raise WorkbenchError(f"The table has a column named {quoted(wanted)} already.")
+    if len(set(given.values())) < len(given):
+        raise WorkbenchError("One column cannot stand for two of the recipe's.")
+    spare = {
+        name.strip().casefold(): name
+        for name in names
+        if name not in recipe.columns and name not in given.values()
+    }
+    for wanted in recipe.columns:
+        is_absent = wanted not in names and wanted not in given
+        if is_absent and (here := spare.pop(wanted.strip().casefold(), None)):
+            given[wanted] = here
+    return given
+
+
+def require_columns(recipe: Recipe, steps: Mapping[int, RecipeStep], table: Table) -> None:
+    """Refuse a table that lacks a column which these steps, by their numbers, will need."""
+    users: dict[str, list[int]] = {}
+    lacking = _saved_needs(recipe, steps, table) if recipe.columns else _trial(steps, table)
+    for number, name in lacking:
+        users.setdefault(name, []).append(number)
+    if not users:
+        return
+    used = {*recipe.columns, *(name for item in steps.values() for name in item.step.reads())}
+    spare = [name for name in table.names if name not in used]
+    free = {name.casefold(): name for name in spare}
+    missing = []
+    for name, numbers in users.items():
+        close = difflib.get_close_matches(name.casefold(), free, n=1)
+        missing.append(MissingColumn(name, tuple(numbers), free.pop(close[0]) if close else None))
+    raise MissingColumnsError(missing, spare)
+
+
+def _saved_needs(
+    recipe: Recipe, steps: Mapping[int, RecipeStep], table: Table
+) -> Iterator[tuple[int, str]]:
+    """A name that the recipe's own source lacked is one that a step makes."""
+    for number, item in steps.items():
+        for name in dict.fromkeys([*item.step.reads(), *_learned_needs(item)]):
+            if name in recipe.columns and name not in table:
+                yield number, name
+
+
+def _learned_needs(item: RecipeStep) -> Iterator[str]:
+    """The predictors that a model chose, and the column whose groups were learned."""
+    for fitted in (item.learned or {}).values():
+        if not isinstance(fitted, dict):
+            continue
+        if isinstance(predictors := fitted.get("predictors"), list):
+            yield from (str(each.get("name")) for each in predictors if isinstance(each, dict))
+        if "groups" in fitted and "only_for_rows" not in fitted:
+            yield from filter(None, [getattr(item.step, "by", None)])
+
+
+def _trial(steps: Mapping[int, RecipeStep], table: Table) -> Iterator[tuple[int, str]]:
+    """A recipe written by hand does not say which columns its steps make, so they are tried on a
+    few rows, for as long as those tell."""
+    table = table.select(np.arange(min(len(table), _TRIAL_ROWS)))
+    for number, item in steps.items():
+        absent = [name for name in dict.fromkeys(item.step.reads()) if name not in table]
+        yield from ((number, name) for name in absent)
+        if isinstance(item.step, RewriteStep):
+            continue
+        try:
+            learned, after = run_step(item.step, number, table, item.learned)
+        except WorkbenchError:
+            return
+        is_by_chance = (learned and not item.learned) or item.step.replay_reach() == "table"
+        if is_by_chance and after.names != table.names:
+            return
+        table = after

@@ -1,0 +1,116 @@
+"""A recipe as a scikit-learn transformer. Importing this module imports scikit-learn."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from workbench.errors import WorkbenchError
+from workbench.files.reading import read_frame
+from workbench.history.planning import Occasion, Plan
+from workbench.history.recipe import Origin, Recipe, RecipeLike, RecipeStep
+from workbench.history.replay import conventions_for, for_table, naming_step
+from workbench.history.requirements import stand_ins, target_names
+from workbench.history.states import run_step
+from workbench.steps.meanings import RestoreMeanings
+from workbench.table.parts import data_columns
+from workbench.table.table import Table
+from workbench.table.typed import to_pandas
+
+
+class RecipeTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Turns a table into a recipe's features, with a row for every row given.
+
+    `recipe` is a path, or the recipe's JSON as a dict. With `refit`, `fit` learns the steps'
+    values from its own rows, as cross-validation needs. After fitting, `notes_` says which steps
+    were left out, and `recipe_` holds the others with what they learned.
+    """
+
+    def __init__(self, recipe: RecipeLike, refit: bool = True) -> None:
+        self.recipe = recipe
+        self.refit = refit
+
+    def fit(self, X: Any, y: Any = None) -> Self:  # noqa: N803
+        recipe = Recipe.given(self.recipe)
+        target = target_names(recipe)[:1]
+        given = _as_frame(X, [name for name in recipe.columns if name not in target])
+        labelled = given
+        if target and y is not None and target[0] not in given:
+            labelled = given.assign(**{target[0]: np.asarray(y).ravel()})
+        table, self.recipe_, self.notes_ = _run(recipe, labelled, self.refit, target)
+        self.n_features_in_ = given.shape[1]
+        self.feature_names_in_ = np.asarray(given.columns, object)
+        self._target = target
+        # Whatever is made from the target can be no feature, so it is fit that finds them.
+        table = self._unlabelled(given) if target else table
+        self._features = [c.name for c in data_columns(table) if c.meaning.role == "feature"]
+        return self
+
+    def transform(self, X: Any) -> pd.DataFrame:  # noqa: N803
+        check_is_fitted(self)
+        table = self._unlabelled(_as_frame(X, list(self.feature_names_in_))).only(self._features)
+        # A cell that is no number must not turn one fold's column into text.
+        numbers = {c.name: c.numbers for c in table.columns if c.meaning.type == "number"}
+        others = to_pandas(table.only(name for name in table.names if name not in numbers))
+        frame = pd.DataFrame({**dict(others.items()), **numbers}, index=others.index)
+        return frame[self._features].set_axis(X.index if hasattr(X, "iloc") else frame.index)
+
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+        check_is_fitted(self)
+        return np.asarray(self._features, object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
+        return tags
+
+    def _unlabelled(self, frame: pd.DataFrame) -> Table:
+        unlabelled = frame.drop(columns=self._target, errors="ignore")
+        return _run(self.recipe_, unlabelled, False, self._target)[0]
+
+
+def _as_frame(given: Any, names: list[str]) -> pd.DataFrame:
+    if isinstance(given, pd.DataFrame):
+        return given.reset_index(drop=True)
+    cells = np.asarray(given)
+    if cells.ndim != 2 or cells.shape[1] != len(names):
+        raise WorkbenchError("A recipe goes by column names, so give it a DataFrame.")
+    return pd.DataFrame(cells, columns=names).infer_objects()
+
+
+def _run(
+    recipe: Recipe, frame: pd.DataFrame, refit: bool, target: list[str]
+) -> tuple[Table, Recipe, list[str]]:
+    """The result in the frame's order, the recipe as it ran, and the notes."""
+    source = read_frame(frame)
+    table, names = source.table, stand_ins(recipe, source.table.names, {})
+    plan = Plan.of(recipe, table, names, Occasion(same_rows=False, is_training=False, refit=refit))
+    plan.follow(conventions_for(recipe, source, table, names, is_same=False), table, names)
+    for item in plan.preparation:
+        table = item.step.apply(table, {})
+    # Known from the start, so that no step learns to fill a row's gaps from its own answer.
+    answers = {n: table[n].meaning.changed(role="target") for n in target if n in table}
+    table = RestoreMeanings(meanings=answers).apply(table, {})
+    columns, ran = {column.name: column.meaning for column in table.columns}, []
+    for number, planned in plan.steps.items():
+        if not (suited := for_table(plan, number, planned, recipe, table, refit)):
+            continue
+        step = suited.step
+        with naming_step(number):
+            learned, after = run_step(step, number, table, suited.learned)
+            is_kept = source.table.rows.find(after.rows.ids) >= 0
+            if is_kept.all() and len(after) == len(table):
+                table = after
+            elif is_kept.all() and after.names == table.names:
+                plan.skip(number, step, "a transformer keeps every row")
+                continue
+            else:
+                raise WorkbenchError(f"{step.title} changes the rows, which a transformer cannot.")
+        ran.append(RecipeStep(step, learned=learned))
+    fitted = replace(recipe, steps=tuple(ran), columns=columns, verdicts=(), source=Origin())
+    return table.select(table.rows.find(source.table.rows.ids)), fitted, plan.notes
