@@ -238,13 +238,13 @@ def test_values_that_were_not_seen_are_reported(replay, step, fate):
     assert fate in notes
 
 
-def test_the_user_is_told_when_a_recipe_holds_data(open_text, tmp_path):
+def test_the_user_is_told_when_a_recipe_holds_data(open_text):
     project = open_text(MAY)
     project.apply(FILL | {"method": "knn"})
-    assert "rows that a model learned from (step 1)" in project.save_recipe(tmp_path / "r.json")[0]
+    assert "rows that a model learned from (step 1)" in project.recipe().data_notes()[0]
     project.undo()
     project.apply(FILL)
-    assert project.save_recipe(tmp_path / "r.json") == []
+    assert project.recipe().data_notes() == []
 
 
 @pytest.mark.parametrize(

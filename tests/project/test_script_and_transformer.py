@@ -20,7 +20,7 @@ from workbench.errors import WorkbenchError
 from workbench.project.transformer import RecipeTransformer
 
 FRAME = pd.DataFrame({name: text.split("|") for name, text in COLUMNS.items()})
-NASTY = "'\"\"\"\\\n\r\x0c\u2028{x}\nraise SystemExit(7) # coding: rot13"
+NASTY = '\'"""\\\n\r\x0c\u2028{x}\nraise SystemExit(7) # coding: rot13'
 
 
 @every_example

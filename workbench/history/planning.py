@@ -48,11 +48,20 @@ class Plan:
     notes: list[str] = field(default_factory=list)
 
     @classmethod
+    def for_occasion(cls, recipe: Recipe, occasion: Occasion) -> Plan:
+        """As far as can be told without seeing the table."""
+        plan = cls(notes=recipe.omissions)
+        for number, item in enumerate(recipe.steps, start=1):
+            if suited := plan._suited(number, item, occasion):
+                plan.steps[number] = suited
+        return plan
+
+    @classmethod
     def of(
         cls, recipe: Recipe, table: Table, stand_ins: Mapping[str, str], occasion: Occasion
     ) -> Plan:
         """Refuses a table that lacks a column. Its first rows will do."""
-        plan, target = cls(notes=recipe.omissions), target_names(recipe)
+        plan, target = cls.for_occasion(recipe, occasion), target_names(recipe)
         for wanted, here in stand_ins.items():
             plan.preparation.append(_preparing(RenameColumn(column=here, name=wanted)))
             plan.notes.append(f"{quoted(here)} stands for the recipe's {quoted(wanted)}.")
@@ -63,10 +72,8 @@ class Plan:
             excused |= set(target) if target and target[0] not in table else set()
             if any(_is_for_training(item.step) for item in recipe.steps):
                 excused |= {id for id in BOOKKEEPING_IDS if id not in recipe.columns}
-        for number, item in enumerate(recipe.steps, start=1):
-            suited = plan._for_occasion(number, item, occasion)
-            if suited and (suited := plan.without(number, suited, excused)):
-                plan.steps[number] = suited
+        narrowed = {n: plan.without(n, item, excused) for n, item in plan.steps.items()}
+        plan.steps = {number: item for number, item in narrowed.items() if item}
         require_columns(recipe, plan.steps, table)
         if recipe.columns:
             plan.notes += _column_notes(recipe.columns, table)
@@ -112,7 +119,7 @@ class Plan:
     def skip(self, number: int, step: Step, why: str) -> None:
         self.notes.append(f"Skipped step {number} ({step.describe()}): {why}.")
 
-    def _for_occasion(self, number: int, item: RecipeStep, occasion: Occasion) -> RecipeStep | None:
+    def _suited(self, number: int, item: RecipeStep, occasion: Occasion) -> RecipeStep | None:
         step = item.step
         if not occasion.same_rows and isinstance(step, TreatOutliers) and step.except_rows:
             step = step.changed(except_rows=())

@@ -60,7 +60,7 @@ def replayed(
     _reserve_ids(history, max((item.id or 0 for item in recipe.steps), default=0))
     for item in plan.preparation:
         draft = _with(history, draft, item)
-    entries = {}
+    entries: dict[int, Entry] = {}
     for number, planned in progress.track(plan.steps.items()):
         if not (suited := for_table(plan, number, planned, recipe, draft.table, refit)):
             continue
@@ -143,7 +143,7 @@ def _lasting_verdicts(recipe: Recipe, table: Table) -> Iterator[Verdict]:
 def _reading_notes(recipe: Recipe, source: Source) -> list[str]:
     wanted = recipe.reading.model_dump(exclude_none=True, exclude={"decimal"})
     unmet = [
-        f"{type(recipe.reading).model_fields[name].title.lower()}: {value}"
+        f"{name.replace('_', ' ')}: {value}"
         for name, value in wanted.items()
         if name in source.applicable_options
         and value not in (getattr(source.asked, name), getattr(source.resolved, name))

@@ -77,8 +77,8 @@ def stand_ins(recipe: Recipe, names: Collection[str], given: Mapping[str, str]) 
     }
     for wanted in recipe.columns:
         is_absent = wanted not in names and wanted not in given
-        if is_absent and (here := spare.pop(wanted.strip().casefold(), None)):
-            given[wanted] = here
+        if is_absent and (twin := spare.pop(wanted.strip().casefold(), "")):
+            given[wanted] = twin
     return given
 
 

@@ -110,9 +110,9 @@ def _values_met(item: RecipeStep, table: Table) -> Iterator[tuple[str, str, Arra
             new = ~among(text, fitted["items"])
             yield column.name, _encoded_as(fitted), text, items.rows_by_item(column), new
     groups = [each["groups"] for each in learned.values() if _has_groups(each)]
-    if groups and (by := getattr(step, "by", None)) in table:
-        known = distinct_places(table[str(by)], [name for some in groups for name in some]) >= 0
-        yield met(table[str(by)], known, "Their rows got what was learned from all rows.")
+    if groups and (by := getattr(step, "by", "")) in table:
+        known = distinct_places(table[by], [name for some in groups for name in some]) >= 0
+        yield met(table[by], known, "Their rows got what was learned from all rows.")
 
 
 def _has_groups(fitted: object) -> bool:

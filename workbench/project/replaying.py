@@ -21,18 +21,14 @@ class Replaying(Exporting):
     def recipe(self) -> Recipe:
         return with_seen(Recipe.of(self.source, self.history.current), self.history)
 
-    def save_recipe(self, path: PathName) -> list[str]:
-        """Write the steps as JSON. Returns a sentence on the data that it holds, if any."""
-        recipe = self.recipe()
-        recipe.write(self._destination(path))
-        return recipe.data_notes()
+    def save_recipe(self, path: PathName) -> None:
+        """Write the steps as JSON. `recipe().data_notes()` says what data goes with them."""
+        self.recipe().write(self._destination(path))
 
-    def save_script(self, path: PathName) -> list[str]:
-        """Write the recipe as a Python script. Returns what `save_recipe` does."""
-        recipe = self.recipe()
+    def save_script(self, path: PathName) -> None:
+        """Write the recipe as a Python script."""
         with replacing(self._destination(path)) as file:
-            file.write(script_of(recipe).encode())
-        return recipe.data_notes()
+            file.write(script_of(self.recipe()).encode())
 
     def transformer(self, refit: bool = True) -> RecipeTransformer:
         """The steps as a scikit-learn transformer."""

@@ -57,7 +57,7 @@ class RecipeTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         # A cell that is no number must not turn one fold's column into text.
         numbers = {c.name: c.numbers for c in table.columns if c.meaning.type == "number"}
         others = to_pandas(table.only(name for name in table.names if name not in numbers))
-        frame = pd.DataFrame({**dict(others.items()), **numbers}, index=others.index)
+        frame = pd.concat([others, pd.DataFrame(numbers, index=others.index)], axis=1)
         return frame[self._features].set_axis(X.index if hasattr(X, "iloc") else frame.index)
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:

@@ -1,0 +1,118 @@
+"""Writing the parts, all in one format and with the same types."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.batch.accounts import Account, Ledger
+from workbench.batch.parts import Part, common_type
+from workbench.batch.workers import Workers
+from workbench.files.destination import replacing
+from workbench.files.parquet import write_parquet
+from workbench.files.source import Source
+from workbench.files.typed_columns import typed_columns
+from workbench.files.writing import write_table
+from workbench.history.difference import Difference
+from workbench.table.arrays import NO_TEXT, Array
+from workbench.table.column import Column
+from workbench.table.table import Table
+from workbench.wording import counted, listed, quoted
+
+GUARDED = "On export, an apostrophe keeps spreadsheets from running this as a formula."
+# Past this, a whole number may change on becoming a fraction.
+_EXACT_IN_A_FLOAT = 2**53
+
+
+@dataclass(frozen=True)
+class Output:
+    name: str
+    rows: int
+    sha256: str
+
+
+def write_text(
+    parts: Sequence[Part], folder: Path, source: Source, ledger: Ledger, workers: Workers
+) -> tuple[list[Output], list[str]]:
+    suffix = ".tsv" if source.resolved.separator == "\t" else ".csv"
+    each = [
+        partial(_write_text, index, part, _path(folder, index, suffix), source, ledger)
+        for index, part in enumerate(parts)
+    ]
+    outputs, accounts = zip(*workers.run("Writing", each), strict=True)
+    guarded = ledger.close(accounts).effect.cells_changed
+    note = f"{counted(guarded, 'cell')} that a spreadsheet would run got a leading apostrophe."
+    return list(outputs), [note] * bool(guarded)
+
+
+def write_typed(
+    parts: Sequence[Part], folder: Path, as_text: Collection[str], workers: Workers
+) -> tuple[list[Output], list[str]]:
+    """`as_text` holds the ids of the columns that came as text in a typed file, and stay so."""
+    found = workers.run("Choosing types", [partial(_types, part, as_text) for part in parts])
+    kinds, unfit = [], []
+    for name, *each in zip(parts[0].names, *found, strict=True):
+        kind = common_type([k for k, is_filled, _ in each if is_filled] or [each[0][0]])
+        if kind == pa.float64() and any(is_long for _, _, is_long in each):
+            kind = pa.string()
+        kinds.append(kind)
+        if kind == pa.string() and any(k != kind and is_filled for k, is_filled, _ in each):
+            unfit.append(quoted(name))
+    writing = [
+        partial(_write_typed, part, _path(folder, index, ".parquet"), as_text, kinds)
+        for index, part in enumerate(parts)
+    ]
+    note = f"{listed(unfit, 8)} went out as text, since not all of the values convert."
+    return workers.run("Writing", writing), [note] * bool(unfit)
+
+
+def _path(folder: Path, index: int, suffix: str) -> Path:
+    return folder / f"part-{index + 1:05}{suffix}"
+
+
+def _write_text(
+    index: int, part: Part, path: Path, source: Source, ledger: Ledger
+) -> tuple[Output, Account]:
+    table = part.load()
+    written = write_table(table, path, source, ledger.exact)
+    account = ledger.record(index, Difference(table, written.table))
+    return Output(path.name, part.rows, written.sha256), account
+
+
+def _typed(table: Table, as_text: Collection[str]) -> list[Array]:
+    return typed_columns(table, Source(table, "", text_columns=tuple(as_text)), None)[0]
+
+
+def _types(part: Part, as_text: Collection[str]) -> list[tuple[pa.DataType, bool, bool]]:
+    """Each column's type, whether it has a value, and whether a whole number in it is long."""
+
+    def is_long(values: Array) -> bool:
+        ends = pc.min_max(values).as_py().values() if pa.types.is_integer(values.type) else ()
+        return any(abs(end or 0) > _EXACT_IN_A_FLOAT for end in ends)
+
+    return [(v.type, v.null_count < len(v), is_long(v)) for v in _typed(part.load(), as_text)]
+
+
+def _write_typed(
+    part: Part, path: Path, as_text: Collection[str], kinds: Sequence[pa.DataType]
+) -> Output:
+    table = part.load()
+    each = zip(table.columns, _typed(table, as_text), kinds, strict=True)
+    with replacing(path) as file:
+        write_parquet(file, table, [_in_type(*column) for column in each])
+        file.seek(0)
+        return Output(path.name, part.rows, hashlib.file_digest(file, "sha256").hexdigest())
+
+
+def _in_type(column: Column, values: Array, kind: pa.DataType) -> Array:
+    if values.null_count == len(values):
+        return pa.nulls(len(values), kind)
+    if kind == pa.string():
+        return pc.if_else(values.is_valid(), column.distinct, NO_TEXT)
+    return values.cast(kind)

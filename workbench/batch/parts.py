@@ -1,0 +1,167 @@
+"""The parts of a table, kept as Arrow files between tasks."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from workbench.files.destination import replacing
+from workbench.table.arrays import Array, Ints, as_text
+from workbench.table.cells import Cells
+from workbench.table.column import Column
+from workbench.table.meaning import Meaning
+from workbench.table.table import Rows, Table
+
+# A column's name, meaning and id.
+Heading = tuple[str, Meaning, str]
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """What makes a piece of a file a part of the whole table."""
+
+    headings: tuple[Heading, ...]
+    # The piece's own name for each of these columns that it has.
+    names: Mapping[str, str]
+    first_id: int
+
+    def applied(self, table: Table) -> Table:
+        empty = Cells.of(pa.repeat("", len(table)))
+        columns = tuple(
+            Column(name, table[self.names[name]].cells if name in self.names else empty, *rest)
+            for name, *rest in self.headings
+        )
+        return Table(columns, Rows(np.arange(len(table)) + self.first_id))
+
+
+@dataclass(frozen=True)
+class Part:
+    path: Path
+    rows: int
+    names: tuple[str, ...]
+    alignment: Alignment | None = None
+
+    @classmethod
+    def saved(cls, table: Table, path: Path) -> Part:
+        columns = [pa.DictionaryArray.from_arrays(c.codes, c.cells.values) for c in table.columns]
+        _write(path, table, [[table.rows.ids, *columns]])
+        return cls(path, len(table), tuple(table.names))
+
+    def load(self) -> Table:
+        with _reading(self.path) as (reader, headings):
+            ids, *stored = reader.get_batch(0).columns
+        cells = (Cells.from_codes(each.indices.to_numpy(), each.dictionary) for each in stored)
+        table = _table(headings, cells, ids.to_numpy())
+        return self.alignment.applied(table) if self.alignment else table
+
+
+@dataclass(frozen=True)
+class Placed:
+    """Rows, and where each stands in the whole table."""
+
+    table: Table
+    places: Ints
+
+    def select(self, positions: Ints) -> Placed:
+        return Placed(self.table.select(positions), self.places[positions])
+
+    @property
+    def numbered(self) -> Table:
+        return replace(self.table, rows=Rows.numbered(len(self.table)))
+
+    def deal(self, path: Path, piles: Ints, count: int) -> Ints:
+        """Write the rows in piles, one of which `gathered` reads alone. Returns their sizes."""
+        sizes, table = np.bincount(piles, minlength=count), self.table
+        each = np.split(np.argsort(piles, kind="stable"), np.cumsum(sizes)[:-1])
+        batches = (
+            [table.rows.ids[at], self.places[at], *(c.cells.values_at(at) for c in table.columns)]
+            for at in each
+        )
+        _write(path, table, batches)
+        return sizes
+
+    def keep(self, path: Path) -> Path:
+        """Write the rows as one pile."""
+        self.deal(path, np.zeros(len(self.places), np.int64), 1)
+        return path
+
+
+def gathered(paths: Sequence[Path], pile: int = 0) -> Placed:
+    """One pile from each of the files, in the order of the whole table."""
+    pieces = []
+    for path in paths:
+        with _reading(path) as (reader, headings):
+            ids, places, *stored = reader.get_batch(pile).columns
+        table = _table(headings, map(Cells.of, stored), ids.to_numpy())
+        pieces.append(Placed(table, places.to_numpy()))
+    return merged(pieces)
+
+
+def merged(pieces: Sequence[Placed]) -> Placed:
+    pieces = [piece for piece in pieces if len(piece.table)] or pieces[:1]
+    tables = [piece.table for piece in pieces]
+    columns = tuple(map(_stacked, zip(*(table.columns for table in tables), strict=True)))
+    whole = Placed(
+        Table(columns, Rows(np.concatenate([table.rows.ids for table in tables]))),
+        np.concatenate([piece.places for piece in pieces]),
+    )
+    is_in_order = (np.diff(whole.places) >= 0).all()
+    return whole if is_in_order else whole.select(np.argsort(whole.places, kind="stable"))
+
+
+def common_type(kinds: Iterable[pa.DataType]) -> pa.DataType:
+    """One that can hold them all: text, if no other can."""
+    kinds = set(kinds)
+    if len(kinds) == 1:
+        return kinds.pop()
+    if kinds == {pa.date32(), pa.timestamp("us")}:
+        return pa.timestamp("us")
+    if kinds and all(map(pa.types.is_signed_integer, kinds)):
+        return pa.int64()
+    if kinds and all(pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in kinds):
+        return pa.float64()
+    return pa.string()
+
+
+def _stacked(columns: Sequence[Column]) -> Column:
+    kind = common_type(column.cells.type for column in columns)
+    each = [column.cells.values for column in columns]
+    try:
+        values = [as_text(some) if kind == pa.string() else some.cast(kind) for some in each]
+    except pa.ArrowInvalid:
+        values = list(map(as_text, each))
+    starts = np.cumsum([0, *map(len, values)], dtype=np.int32)
+    codes = np.concatenate([c.codes + start for c, start in zip(columns, starts, strict=False)])
+    # Where a part has no date or number in it, a step may have left its type as text.
+    model = max(columns, key=lambda column: column.meaning.type != "text")
+    return model.with_cells(Cells.from_codes(codes, pa.concat_arrays(values)))
+
+
+def _table(headings: Sequence[Heading], cells: Iterable[Cells], ids: Ints) -> Table:
+    pairs = zip(headings, cells, strict=True)
+    return Table(tuple(Column(name, c, meaning, id) for (name, meaning, id), c in pairs), Rows(ids))
+
+
+def _write(path: Path, table: Table, batches: Iterable[list[Array | Ints]]) -> None:
+    headings = [(c.name, c.meaning.model_dump(exclude_defaults=True), c.id) for c in table.columns]
+    about = {"headings": json.dumps(headings)}
+    each = (pa.record_batch(b, list(map(str, range(len(b)))), metadata=about) for b in batches)
+    first = next(each)
+    with replacing(path) as file, pa.ipc.new_file(file, first.schema) as writer:
+        writer.write_batch(first)
+        for batch in each:
+            writer.write_batch(batch)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[tuple[pa.ipc.RecordBatchFileReader, list[Heading]]]:
+    with pa.OSFile(str(path)) as file:
+        reader = pa.ipc.open_file(file)
+        stored = json.loads(reader.schema.metadata[b"headings"])
+        yield reader, [(name, Meaning(**meaning), id) for name, meaning, id in stored]

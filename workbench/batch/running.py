@@ -1,0 +1,240 @@
+"""A batch from start to end."""
+
+from __future__ import annotations
+
+import itertools
+import secrets
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from workbench.batch import exchange, output, stages
+from workbench.batch.accounts import Account, Ledger
+from workbench.batch.cutting import Input, cut
+from workbench.batch.loading import LoadedFile, Whole, load
+from workbench.batch.parts import Part
+from workbench.batch.result import BatchResult, DoneStep, ReadFile
+from workbench.batch.stages import Task
+from workbench.batch.ways import refuse_unfit, way_of
+from workbench.batch.workers import Watcher, Workers, require_dask, workers_at
+from workbench.errors import WorkbenchError
+from workbench.files.options import ReadOptions
+from workbench.history.conventions import Conventions, settled
+from workbench.history.planning import Occasion, Plan
+from workbench.history.recipe import Recipe, RecipeLike, RecipeStep
+from workbench.history.requirements import MissingColumnsError, stand_ins
+from workbench.steps.step import Step
+from workbench.table.table import Table
+
+PART_BYTES = 32_000_000
+_HEAD_ROWS = 200
+_RUNNERS = {
+    "full_join": stages.run_full_join,
+    "regroup": exchange.run_regrouped,
+    "sort": exchange.run_sort,
+    "aggregate": exchange.run_aggregate,
+}
+_WRITTEN = ("data", "ledgers", "report.html")
+
+
+def run_batch(
+    recipe: RecipeLike,
+    inputs: Sequence[str | PathLike[str]],
+    folder: str | PathLike[str],
+    scheduler: str | None = None,
+    *,
+    to: Literal["csv", "parquet"] | None = None,
+    part_bytes: int = PART_BYTES,
+    exact: bool = False,
+    reading: Mapping[str, Any] | None = None,
+    watcher: Watcher | None = None,
+) -> BatchResult:
+    """Replay a recipe on the inputs, taken as one table. Without `to`, the parts are Parquet if
+    the first input is, and otherwise CSV. A batch that fails leaves nothing behind."""
+    require_dask()
+    recipe, paths = Recipe.given(recipe), _distinct_files(inputs)
+    options = ReadOptions.from_parameters({**recipe.reading.model_dump(), **(reading or {})})
+    # These would run on any data, so no file need be read to refuse them.
+    refuse_unfit(Plan.for_occasion(recipe, Occasion.of(not recipe.source, False)).steps, False)
+    with _building(Path(folder).absolute()) as work, workers_at(scheduler, watcher) as workers:
+        workers.require_access([*paths, work])
+        files = workers.run("Looking through", [partial(cut, p, options, part_bytes) for p in paths])
+        is_same = not recipe.source or (
+            len(files) == 1 and recipe.fits_file(files[0].sha256, options)
+        )
+        whole, is_same = _read(recipe, files, is_same, work, workers)
+        decimal = options.decimal if options.decimal != recipe.reading.decimal else None
+        plan = _settled_plan(recipe, whole, is_same, decimal, workers)
+        result = _run(plan, whole, work, workers, to, exact)
+        (work / "report.html").write_text(result.report(), "utf-8")
+    return result
+
+
+def _distinct_files(inputs: Sequence[str | PathLike[str]]) -> list[Path]:
+    paths = [Path(path).resolve() for path in inputs]
+    if not paths:
+        raise WorkbenchError("Give at least one input file.")
+    if len(set(paths)) < len(paths):
+        twice = next(path for path in paths if paths.count(path) > 1)
+        raise WorkbenchError(f"{twice} is named twice, so its rows would be doubled.")
+    if other := next((path for path in paths if not path.is_file()), None):
+        raise WorkbenchError(f"Cannot read {other}: there is no such file.")
+    return paths
+
+
+@contextmanager
+def _building(folder: Path) -> Iterator[Path]:
+    """Work in a hidden folder inside it, and move the results out once all are written."""
+    if taken := next((name for name in _WRITTEN if (folder / name).exists()), None):
+        raise WorkbenchError(f"{folder} already holds {taken}. Choose another folder.")
+    work, is_new = folder / f".work-{secrets.token_hex(6)}", not folder.exists()
+    try:
+        for name in ("data", "ledgers", "rows"):
+            (work / name).mkdir(parents=True)
+        yield work
+        for unfinished in work.glob("*/.*"):
+            # Left by a worker that was lost.
+            unfinished.unlink(missing_ok=True)
+        for name in _WRITTEN:
+            (work / name).rename(folder / name)
+    except OSError as error:
+        raise WorkbenchError(f"The batch in {folder} failed: {error.strerror or error}.") from error
+    finally:
+        shutil.rmtree(work, ignore_errors=True)
+        with suppress(OSError):
+            if is_new:
+                folder.rmdir()
+
+
+def _read(
+    recipe: Recipe, files: Sequence[Input], is_same: bool, work: Path, workers: Workers
+) -> tuple[Whole, bool]:
+    """The first piece of each file shows a missing column before the rest is read."""
+    loading = [
+        [partial(load, piece, work / "rows" / f"read-{at}-{n}") for n, piece in enumerate(f.pieces)]
+        for at, f in enumerate(files)
+    ]
+    firsts = workers.run("Checking columns", [tasks[0] for tasks in loading])
+    _plan(recipe, Whole(list(map(LoadedFile, files, firsts))), is_same)
+    rest = iter(workers.run("Reading", [task for tasks in loading for task in tasks[1:]]))
+    loaded = [
+        LoadedFile(file, [*first, *(part for _ in file.pieces[1:] for part in next(rest))])
+        for file, first in zip(files, firsts, strict=True)
+    ]
+    return Whole(loaded), is_same and (not recipe.source or recipe.source.rows == loaded[0].rows)
+
+
+def _head(whole: Whole) -> Table:
+    table = max(whole.parts(), key=lambda part: part.rows > 0).load()
+    return table.select(np.arange(min(len(table), _HEAD_ROWS)))
+
+
+def _plan(recipe: Recipe, whole: Whole, is_same: bool) -> Plan:
+    head, occasion = _head(whole), Occasion.of(is_same, refit=False)
+    by_names = {(*names,): file for file, names in zip(whole.files, whole.names, strict=True)}
+    for names, file in by_names.items():
+        try:
+            Plan.of(recipe, head.only(names), stand_ins(recipe, names, {}), occasion)
+        except MissingColumnsError as error:
+            raise WorkbenchError(f"{file.input.path.name}: {error}") from error
+    plan = Plan.of(recipe, head, stand_ins(recipe, head.names, {}), occasion)
+    refuse_unfit(plan.steps, is_same and bool(recipe.source))
+    return plan
+
+
+def _settled_plan(
+    recipe: Recipe, whole: Whole, is_same: bool, decimal: str | None, workers: Workers
+) -> Plan:
+    """Settles what the columns mean, for all parts at once."""
+    names = stand_ins(recipe, whole.meanings, {})
+    here = {name: n for name in recipe.columns if (n := names.get(name, name)) in whole.meanings}
+    saved = {name: recipe.columns[name] for name in here}
+    asked = whole.meanings | {here[name]: meaning for name, meaning in saved.items()}
+    evidence = whole.evidence(asked, workers)
+    own = {name: m for name, m in whole.meanings.items() if m.type == asked[name].type}
+    whole.meanings |= settled(own, evidence, decimal).meanings
+    conventions = Conventions(saved, {}, [])
+    if decimal or not (is_same and recipe.source):
+        conventions = settled(saved, {name: evidence[here[name]] for name in saved}, decimal)
+    plan = _plan(recipe, whole, is_same)
+    plan.follow(conventions, _head(whole), names)
+    return plan
+
+
+def _run(
+    plan: Plan, whole: Whole, work: Path, workers: Workers, to: str | None, exact: bool
+) -> BatchResult:
+    numbered = [*((0, item) for item in plan.preparation), *plan.steps.items()]
+    tasks = list(_tasks(numbered, work, exact))
+    declared_text = _head(whole).only(whole.declared_text).columns
+    parts, accounts = _run_steps(tasks, whole.parts(), workers)
+    notes = [*(doubt for file in whole.files for doubt in file.doubts), *plan.notes]
+    for task, account in zip(tasks, accounts, strict=True):
+        notes += [found.sentence(task.number) for found in account.unseen]
+
+    source = whole.files[0].source
+    if (to or source.kind) == "parquet":
+        changed = {id for account in accounts for id in account.changed}
+        now = parts[0].load().by_id
+        as_text = [
+            c.id
+            for c in declared_text
+            if c.id in now and c.id not in changed and now[c.id].meaning.type == c.meaning.type
+        ]
+        outputs, more = output.write_typed(parts, work / "data", as_text, workers)
+    else:
+        ledger = Ledger(work / "ledgers", len(tasks) + 1, output.GUARDED, exact)
+        outputs, more = output.write_text(parts, work / "data", source, ledger, workers)
+    starts = itertools.accumulate((file.rows for file in whole.files), initial=1)
+    return BatchResult(
+        inputs=[
+            ReadFile(file.input.path.name, file.input.sha256, start, file.rows, file.source.account)
+            for file, start in zip(whole.files, starts, strict=False)
+        ],
+        columns_in=len(whole.meanings),
+        steps=[DoneStep(t.item, a.effect) for t, a in zip(tasks, accounts, strict=True)],
+        outputs=outputs,
+        columns_out=len(parts[0].names),
+        notes=notes + more,
+    )
+
+
+def _tasks(numbered: Sequence[tuple[int, RecipeStep]], work: Path, exact: bool) -> Iterator[Task]:
+    """Steps without an id get the ones that a project would give them."""
+    ids = itertools.count(max((item.id or 0 for _, item in numbered), default=0) + 1)
+    for place, (number, item) in enumerate(numbered, start=1):
+        reason = item.note or item.reason or item.step.describe()
+        task = Task(work / "steps", number, Ledger(work / "ledgers", place, reason, exact))
+        yield task.holding(replace(item, id=item.id or next(ids)))
+
+
+def _run_steps(
+    tasks: Sequence[Task], parts: list[Part], workers: Workers
+) -> tuple[list[Part], list[Account]]:
+    accounts: list[Account] = []
+    parts = [part for part in parts if part.rows] or parts[:1]
+    while len(accounts) < len(tasks):
+        task, *later = tasks[len(accounts) :]
+        if (way := way_of(task.step)) in _RUNNERS:
+            parts, more = _RUNNERS[way](task, parts, workers)
+        else:
+            task = stages.fitted(task, parts, workers) if _needs_fitting(task) else task
+            along = itertools.takewhile(
+                lambda each: way_of(each.step) == "rows" and not _needs_fitting(each), later
+            )
+            parts, more = stages.run_rows([task, *along], parts, workers)
+        accounts += more
+        for spent in set(parts[0].path.parent.iterdir()) - {part.path for part in parts}:
+            spent.unlink(missing_ok=True)
+    return parts, accounts
+
+
+def _needs_fitting(task: Task) -> bool:
+    return task.item.learned is None and type(task.step).fit is not Step.fit

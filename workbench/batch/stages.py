@@ -1,0 +1,184 @@
+"""Steps as tasks see them, and running those that take a row at a time."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial, reduce
+from pathlib import Path
+
+import numpy as np
+
+from workbench.batch.accounts import Account, Ledger
+from workbench.batch.parts import Part
+from workbench.batch.ways import within
+from workbench.batch.workers import Workers
+from workbench.errors import WorkbenchError
+from workbench.history.difference import Difference
+from workbench.history.recipe import Recipe, RecipeStep
+from workbench.history.replay import naming_step
+from workbench.history.states import run_step
+from workbench.history.unseen import unseen_by
+from workbench.files.destination import replacing
+from workbench.steps.step import RewriteStep, Step
+from workbench.table.arrays import Ints
+from workbench.table.table import Table
+
+Outcome = tuple[list[Part], list[Account]]
+_NO_ROWS = np.empty(0, np.int64)
+
+
+@dataclass(frozen=True)
+class Task:
+    """A step, by the file that holds it: a second table is too large to send with every task."""
+
+    path: Path
+    # Its number in the recipe.
+    number: int
+    ledger: Ledger
+
+    @property
+    def item(self) -> RecipeStep:
+        return _stored(self.path)
+
+    @property
+    def step(self) -> Step:
+        return self.item.step
+
+    def holding(self, item: RecipeStep) -> Task:
+        path = self.path.with_name(f"step-{secrets.token_hex(6)}.json")
+        Recipe((item,)).write(path)
+        return replace(self, path=path)
+
+    def file(self, purpose: str, index: int) -> Path:
+        return self.path.parent / "rows" / f"{self.path.stem}-{purpose}-{index}"
+
+    def run(self, table: Table) -> Table:
+        item = self.item
+        if (step := within(item.step, table)) is None:
+            return table
+        with naming_step(self.number):
+            return run_step(step, item.id or 0, table, item.learned)[1]
+
+    def record(self, index: int, before: Table, after: Table) -> Account:
+        difference = Difference(before, after)
+        with naming_step(self.number):
+            account = self.ledger.record(index, difference, unseen_by(self.item, before))
+        if not isinstance(self.step, RewriteStep):
+            # Should any part have new rows, the ledger must say where each row went.
+            signed = after.rows.ids.copy()
+            signed[difference.rows_added] *= -1
+            with replacing(self.file("ids", index)) as file:
+                np.save(file, signed)
+        return account
+
+
+def fitted(task: Task, parts: Sequence[Part], workers: Workers) -> Task:
+    """A step that settles only such things as a new column's type does so once, for all parts."""
+    fitting = [partial(_fit, task, max(parts, key=lambda part: part.rows))]
+    return task.holding(workers.run(f"Preparing step {task.number}", fitting)[0])
+
+
+def run_rows(tasks: Sequence[Task], parts: Sequence[Part], workers: Workers) -> Outcome:
+    """Several steps on each part, while it is in memory."""
+    each = [partial(_run_part, tasks, index, part) for index, part in enumerate(parts)]
+    return _closed(tasks, workers.run(title_of(tasks), each), workers)
+
+
+def run_full_join(task: Task, parts: Sequence[Part], workers: Workers) -> Outcome:
+    """A left join of each part, and then the second table's rows that no part matched."""
+    left = task.holding(replace(task.item, step=task.step.changed(keep="all")))
+    finding = [partial(_unmatched, task, left, part) for part in parts]
+    unmatched = reduce(np.intersect1d, workers.run(title_of([task], "matching"), finding))
+    each = [partial(_run_part, [left], index, part) for index, part in enumerate(parts)]
+    each.append(partial(_leftovers, task, left, len(parts), parts[0], unmatched))
+    return _closed([left], workers.run(title_of([task]), each), workers)
+
+
+def title_of(tasks: Sequence[Task], doing: str = "") -> str:
+    first, last = tasks[0].ledger.number, tasks[-1].ledger.number
+    steps = f"Step {first}" if first == last else f"Steps {first} to {last}"
+    return f"{steps}: {doing}" if doing else steps
+
+
+def agreeing(parts: Sequence[Part], tasks: Sequence[Task]) -> list[Part]:
+    """The parts that have rows, which must all have the same columns."""
+    filled = [part for part in parts if part.rows] or [parts[0]]
+    if len({part.names for part in filled}) > 1:
+        raise WorkbenchError(
+            f"{title_of(tasks)} made other columns in some parts than in others, so this recipe "
+            "cannot run as a batch."
+        )
+    return filled
+
+
+@lru_cache(maxsize=64)
+def _stored(path: Path) -> RecipeStep:
+    return Recipe.read(path).steps[0]
+
+
+def _fit(task: Task, part: Part) -> RecipeStep:
+    with naming_step(task.number):
+        return replace(task.item, learned=run_step(task.step, 1, part.load())[0])
+
+
+def _run_part(tasks: Sequence[Task], index: int, part: Part) -> tuple[Part, list[Account]]:
+    table, accounts = part.load(), []
+    for task in tasks:
+        try:
+            after = task.run(table)
+        except WorkbenchError:
+            if len(table):
+                raise
+            # Earlier steps left this part no rows, which is no fault of the whole table's.
+            after = table
+        accounts.append(task.record(index, table, after))
+        table = after
+    return Part.saved(table, tasks[-1].file("part", index)), accounts
+
+
+def _unmatched(full: Task, left: Task, part: Part) -> Ints:
+    table = part.load()
+    return full.run(table).rows.ids[len(left.run(table)) :]
+
+
+def _leftovers(
+    full: Task, left: Task, index: int, model: Part, ids: Ints
+) -> tuple[Part, list[Account]]:
+    nothing = model.load().select(_NO_ROWS)
+    every = full.run(nothing)
+    after = every.select(np.flatnonzero(np.isin(every.rows.ids, ids)))
+    return Part.saved(after, left.file("part", index)), [left.record(index, nothing, after)]
+
+
+def _closed(
+    tasks: Sequence[Task], results: Sequence[tuple[Part, list[Account]]], workers: Workers
+) -> Outcome:
+    totals = []
+    for place, task in enumerate(tasks):
+        accounts = [each[place] for _, each in results]
+        totals.append(task.ledger.close(accounts))
+        if totals[-1].effect.rows_added:
+            _record_places(task, accounts, workers)
+    return agreeing([part for part, _ in results], tasks), totals
+
+
+def _record_places(task: Task, accounts: Sequence[Account], workers: Workers) -> None:
+    """To a ledger, added rows come last until its lines say where they went."""
+    added = np.cumsum([0, *(account.effect.rows_added for account in accounts)])
+    sizes = (len(np.load(task.file("ids", n), "r")) for n in range(len(accounts)))
+    starts = np.cumsum([0, *sizes])
+    kept = starts - added
+    each = [
+        partial(_moves, task, n, starts[n], kept[n], kept[-1] + added[n])
+        for n in range(len(accounts))
+    ]
+    workers.run(title_of([task], "placing new rows"), each)
+
+
+def _moves(task: Task, index: int, start: int, first_kept: int, first_added: int) -> None:
+    signed = np.load(task.file("ids", index))
+    is_added = signed < 0
+    was = np.where(is_added, first_added + np.cumsum(is_added), first_kept + np.cumsum(~is_added))
+    task.ledger.record_moves(index, np.abs(signed), was - 1, start + np.arange(len(signed)))

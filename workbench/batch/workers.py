@@ -1,0 +1,102 @@
+"""Running tasks on Dask: in this process's threads, or on a cluster that the user names.
+
+Tasks hand rows to one another as files, and a task that runs twice writes the same file. So a lost
+worker loses nothing, and no worker holds more than the parts that it is working on.
+"""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, TypeVar
+
+from workbench.errors import WorkbenchError
+from workbench.version import VERSION
+
+T = TypeVar("T")
+# Hears what is being done, how many of its tasks are done, and how many there are.
+Watcher = Callable[[str, int, int], object]
+
+WAIT_SECONDS = 30
+MOST_THREADS = 8
+
+
+class Workers:
+    def __init__(self, watcher: Watcher | None, pool: Any = None, client: Any = None) -> None:
+        self._watcher, self._pool, self._client = watcher, pool, client
+
+    def run(self, title: str, tasks: Sequence[Callable[[], T]]) -> list[T]:
+        """Each task's result, in order."""
+        counts = iter(range(len(tasks) + 1))
+
+        def count(*_: object) -> None:
+            if self._watcher and tasks:
+                self._watcher(title, next(counts), len(tasks))
+
+        count()
+        return (self._on_cluster if self._client else self._in_threads)(tasks, count)
+
+    def require_access(self, paths: Sequence[Path]) -> None:
+        for fault in self._client.run(_fault, paths, VERSION).values() if self._client else ():
+            if fault:
+                raise WorkbenchError(fault)
+
+    def _in_threads(self, tasks: Sequence[Callable[[], T]], count: Callable[..., None]) -> list[T]:
+        from dask.threaded import get
+
+        graph = {f"task-{number}": (task,) for number, task in enumerate(tasks)}
+        callbacks = [(None, None, None, count, None)]
+        return list(get(graph, list(graph), pool=self._pool, callbacks=callbacks))
+
+    def _on_cluster(self, tasks: Sequence[Callable[[], T]], count: Callable[..., None]) -> list[T]:
+        from distributed import KilledWorker, as_completed
+
+        futures = [self._client.submit(task, pure=False) for task in tasks]
+        try:
+            for future in as_completed(futures, loop=self._client.loop):
+                future.result()
+                count()
+            return [future.result() for future in futures]
+        except KilledWorker as error:
+            raise WorkbenchError(
+                "Several workers died on one part, most likely for want of memory. "
+                "Give them more, or choose smaller parts."
+            ) from error
+        finally:
+            self._client.cancel(futures)
+
+
+def require_dask() -> None:
+    if not (find_spec("dask") and find_spec("distributed")):
+        raise WorkbenchError('A batch needs Dask. Install it with: pip install "workbench[scale]"')
+
+
+@contextmanager
+def workers_at(scheduler: str | None, watcher: Watcher | None) -> Iterator[Workers]:
+    if scheduler is None:
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
+            yield Workers(watcher, pool)
+        return
+    from distributed import Client
+
+    try:
+        client = Client(scheduler, timeout=WAIT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise WorkbenchError(f"Cannot reach a Dask scheduler at {scheduler}: {error}") from error
+    try:
+        try:
+            client.wait_for_workers(1, timeout=WAIT_SECONDS)
+        except TimeoutError as error:
+            raise WorkbenchError(f"The scheduler at {scheduler} has no workers.") from error
+        yield Workers(watcher, client=client)
+    finally:
+        client.close()
+
+
+def _fault(paths: Sequence[Path], version: str) -> str:
+    if version != VERSION:
+        return f"A worker has Workbench {VERSION}, and this is {version}. They must be the same."
+    unseen = next((path for path in paths if not path.exists()), None)
+    return f"A worker cannot see {unseen}. All must share the files and the folder." * bool(unseen)
