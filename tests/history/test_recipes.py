@@ -4,12 +4,13 @@ import hashlib
 import json
 from pathlib import Path
 
-import pandas as pd
 import pytest
 
 import workbench
 from tests.steps.test_contract import COLUMNS, every_example
 from tests.support import cells, contents, project_of, replay_ledger
+from workbench.analysis.rules import parse_rule
+from workbench.checks.verdicts import Verdict
 from workbench.errors import WorkbenchError
 from workbench.history.recipe import Recipe, RecipeStep
 from workbench.shipped import HOSPITAL
@@ -76,20 +77,23 @@ def test_the_version_1_recipe_always_replays(tmp_path):
     assert hashlib.sha256(written).hexdigest() == (VERSION_1 / "recipe.sha256").read_text().strip()
 
 
-def test_accepted_fixes_rules_and_verdicts_replay_to_the_same_bytes(hospital, tmp_path):
-    hospital.accept("sure")
-    hospital.mark_genuine(next(f for f in hospital.check() if f.kind == "outlier"))
-    hospital.save_recipe(tmp_path / "recipe.json")
-    again = workbench.open(HOSPITAL.path)
+def test_fixes_rules_and_verdicts_replay_to_the_same_bytes(open_text, tmp_path):
+    project = open_text(MAY)
+    project.accept("sure")
+    facts = {"check": "outliers", "kind": "outlier", "title": "Unusual", "column": "c3"}
+    verdicts = Verdict(**facts, rows=(3,), values=("30",)), Verdict(**facts, ruling="muted")
+    rule = parse_rule({"rule": "unique", "columns": ["id"]})
+    project.history.commit(project.history.draft(), "Reviewed", rules=[rule], verdicts=verdicts)
+    project.save_recipe(tmp_path / "recipe.json")
+    again = open_text(MAY)
     assert again.replay(tmp_path / "recipe.json") == []
-    assert again.export(tmp_path / "b.csv").sha256 == hospital.export(tmp_path / "a.csv").sha256
-    assert again.rules == hospital.rules
-    assert again.history.current.verdicts == hospital.history.current.verdicts != ()
-    later = workbench.open(pd.read_csv(HOSPITAL.path, dtype=str)[::-1])
-    assert "Skipped 1 verdict" in " ".join(later.replay(tmp_path / "recipe.json"))
-    assert later.history.current.verdicts == ()
+    assert again.export(tmp_path / "b.csv").sha256 == project.export(tmp_path / "a.csv").sha256
+    assert (again.rules, again.history.current.verdicts) == ([rule], verdicts)
     assert again.undo()
     assert again.steps == again.rules == []
+    later = open_text("price,id,city\n30,1,a\n30,2,b\n30,3,c\n")
+    assert "Skipped 1 verdict" in " ".join(later.replay(tmp_path / "recipe.json"))
+    assert later.history.current.verdicts == (verdicts[1].changed(column="c1"),)
 
 
 def test_an_edit_of_a_row_that_a_step_made_finds_that_row_again(open_text):
@@ -122,11 +126,11 @@ def test_rows_that_were_spared_are_not_spared_in_another_file(replay):
 
 
 def test_new_data_is_not_split_and_needs_no_target_unless_it_is_refitted(replay):
-    rows = "".join(f"{n},{n * 2},{'ab'[n % 3 == 0]}\n" for n in range(20))
+    rows = "".join(f"{n},{n * 2},{'ab'[n % 4 == 0]}\n" for n in range(20))
     steps = [
         {"step": "rename_column", "column": "y", "name": "label"},
         {"step": "set_meaning", "columns": ["label"], "role": "target"},
-        {"step": "split", "method": "k_fold", "folds": 2},
+        {"step": "split", "method": "k_fold", "folds": 2, "stratify": "label"},
         {"step": "delete_columns", "columns": ["fold", "z"]},
         {"step": "scale", "columns": ["x"], "method": "divide", "divisor": 10},
         {"step": "balance", "method": "oversample"},

@@ -117,7 +117,7 @@ def _row_groups(path: Path, options: ReadOptions, size: int) -> Iterator[Piece]:
     groups = [facts.row_group(number) for number in range(facts.num_row_groups)]
     stored = sum(group.total_byte_size for group in groups) // max(1, facts.num_rows)
     at_once = max(1, size // max(1, stored, facts.num_columns * _BYTES_PER_CELL))
-    taken, rows = [], 0
+    taken, rows = list[int](), 0
     for number, group in enumerate(groups):
         taken, rows = [*taken, number], rows + group.num_rows
         if rows and (rows >= at_once or number == len(groups) - 1):

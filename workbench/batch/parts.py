@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import json
+import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
 
-from workbench.files.destination import replacing
 from workbench.table.arrays import Array, Ints, as_text
 from workbench.table.cells import Cells
 from workbench.table.column import Column
@@ -34,8 +35,8 @@ class Alignment:
     def applied(self, table: Table) -> Table:
         empty = Cells.of(pa.repeat("", len(table)))
         columns = tuple(
-            Column(name, table[self.names[name]].cells if name in self.names else empty, *rest)
-            for name, *rest in self.headings
+            Column(name, table[self.names[name]].cells if name in self.names else empty, m, id)
+            for name, m, id in self.headings
         )
         return Table(columns, Rows(np.arange(len(table)) + self.first_id))
 
@@ -115,6 +116,15 @@ def merged(pieces: Sequence[Placed]) -> Placed:
     return whole if is_in_order else whole.select(np.argsort(whole.places, kind="stable"))
 
 
+@contextmanager
+def scratch(path: Path) -> Iterator[BinaryIO]:
+    """Appears whole or not at all. It need not outlast a crash, so nothing waits for the disk."""
+    unfinished = path.with_name(f".{secrets.token_hex(6)}")
+    with unfinished.open("xb") as file:
+        yield file
+    unfinished.replace(path)
+
+
 def common_type(kinds: Iterable[pa.DataType]) -> pa.DataType:
     """One that can hold them all: text, if no other can."""
     kinds = set(kinds)
@@ -153,7 +163,7 @@ def _write(path: Path, table: Table, batches: Iterable[list[Array | Ints]]) -> N
     about = {"headings": json.dumps(headings)}
     each = (pa.record_batch(b, list(map(str, range(len(b)))), metadata=about) for b in batches)
     first = next(each)
-    with replacing(path) as file, pa.ipc.new_file(file, first.schema) as writer:
+    with scratch(path) as file, pa.ipc.new_file(file, first.schema) as writer:
         writer.write_batch(first)
         for batch in each:
             writer.write_batch(batch)
@@ -162,6 +172,6 @@ def _write(path: Path, table: Table, batches: Iterable[list[Array | Ints]]) -> N
 @contextmanager
 def _reading(path: Path) -> Iterator[tuple[pa.ipc.RecordBatchFileReader, list[Heading]]]:
     with pa.OSFile(str(path)) as file:
-        reader = pa.ipc.open_file(file)
+        reader = pa.ipc.open_file(file, options=pa.ipc.IpcReadOptions(use_threads=False))
         stored = json.loads(reader.schema.metadata[b"headings"])
         yield reader, [(name, Meaning(**meaning), id) for name, meaning, id in stored]

@@ -8,8 +8,7 @@ from datetime import UTC, datetime
 import jinja2
 
 from workbench.batch.output import Output
-from workbench.history.difference import Effect
-from workbench.history.recipe import RecipeStep
+from workbench.history.revision import Entry
 from workbench.shipped import resource
 from workbench.version import VERSION
 
@@ -24,20 +23,11 @@ class ReadFile:
 
 
 @dataclass(frozen=True)
-class DoneStep:
-    item: RecipeStep
-    effect: Effect
-
-    def __str__(self) -> str:
-        return f"{self.item.step.describe()}: {self.effect.describe()}"
-
-
-@dataclass(frozen=True)
 class BatchResult:
     inputs: list[ReadFile]
     columns_in: int
     # In the order that the ledgers number them, from 1.
-    steps: list[DoneStep]
+    steps: list[Entry]
     outputs: list[Output]
     columns_out: int
     # What was skipped, and what was new to the recipe.

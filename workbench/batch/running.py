@@ -20,7 +20,7 @@ from workbench.batch.accounts import Account, Ledger
 from workbench.batch.cutting import Input, cut
 from workbench.batch.loading import LoadedFile, Whole, load
 from workbench.batch.parts import Part
-from workbench.batch.result import BatchResult, DoneStep, ReadFile
+from workbench.batch.result import BatchResult, ReadFile
 from workbench.batch.stages import Task
 from workbench.batch.ways import refuse_unfit, way_of
 from workbench.batch.workers import Watcher, Workers, require_dask, workers_at
@@ -65,7 +65,9 @@ def run_batch(
     refuse_unfit(Plan.for_occasion(recipe, Occasion.of(not recipe.source, False)).steps, False)
     with _building(Path(folder).absolute()) as work, workers_at(scheduler, watcher) as workers:
         workers.require_access([*paths, work])
-        files = workers.run("Looking through", [partial(cut, p, options, part_bytes) for p in paths])
+        files = workers.run(
+            "Looking through", [partial(cut, p, options, part_bytes) for p in paths]
+        )
         is_same = not recipe.source or (
             len(files) == 1 and recipe.fits_file(files[0].sha256, options)
         )
@@ -199,7 +201,9 @@ def _run(
             for file, start in zip(whole.files, starts, strict=False)
         ],
         columns_in=len(whole.meanings),
-        steps=[DoneStep(t.item, a.effect) for t, a in zip(tasks, accounts, strict=True)],
+        steps=[
+            task.item.entry(account.effect) for task, account in zip(tasks, accounts, strict=True)
+        ],
         outputs=outputs,
         columns_out=len(parts[0].names),
         notes=notes + more,

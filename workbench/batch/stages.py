@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from workbench.batch.accounts import Account, Ledger
-from workbench.batch.parts import Part
-from workbench.batch.ways import within
+from workbench.batch.parts import Part, scratch
+from workbench.batch.ways import currencies_in, refuse_merged_currencies, within
 from workbench.batch.workers import Workers
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Difference
@@ -20,7 +20,6 @@ from workbench.history.recipe import Recipe, RecipeStep
 from workbench.history.replay import naming_step
 from workbench.history.states import run_step
 from workbench.history.unseen import unseen_by
-from workbench.files.destination import replacing
 from workbench.steps.step import RewriteStep, Step
 from workbench.table.arrays import Ints
 from workbench.table.table import Table
@@ -69,9 +68,9 @@ class Task:
             # Should any part have new rows, the ledger must say where each row went.
             signed = after.rows.ids.copy()
             signed[difference.rows_added] *= -1
-            with replacing(self.file("ids", index)) as file:
+            with scratch(self.file("ids", index)) as file:
                 np.save(file, signed)
-        return account
+        return replace(account, currencies=currencies_in(self.step, before))
 
 
 def fitted(task: Task, parts: Sequence[Part], workers: Workers) -> Task:
@@ -158,6 +157,7 @@ def _closed(
     totals = []
     for place, task in enumerate(tasks):
         accounts = [each[place] for _, each in results]
+        refuse_merged_currencies(task.number, [account.currencies for account in accounts])
         totals.append(task.ledger.close(accounts))
         if totals[-1].effect.rows_added:
             _record_places(task, accounts, workers)

@@ -6,7 +6,7 @@ worker loses nothing, and no worker holds more than the parts that it is working
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
@@ -64,6 +64,8 @@ class Workers:
                 "Several workers died on one part, most likely for want of memory. "
                 "Give them more, or choose smaller parts."
             ) from error
+        except CancelledError as error:
+            raise WorkbenchError("The scheduler was lost, or cancelled the work.") from error
         finally:
             self._client.cancel(futures)
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from workbench.cli import printing
+from workbench.cli.batch import batch
 from workbench.cli.reading import with_reading_flags
 from workbench.cli.shared import explaining_errors, opened, require_different
 from workbench.errors import WorkbenchError
@@ -164,3 +165,6 @@ def _companion_paths(
         raise WorkbenchError("Give --report at most once for HTML and once for PDF.")
     named = {"ledger": ledger, "recipe": recipe}
     return paths | by_format | {name: path for name, path in named.items() if path}
+
+
+app.command()(batch)

@@ -17,9 +17,9 @@ from workbench.errors import WorkbenchError
 from workbench.files.documents import read_document, write_document
 from workbench.files.options import ReadOptions
 from workbench.files.source import Source
-from workbench.history.difference import Difference
+from workbench.history.difference import Difference, Effect
 from workbench.history.privacy import redacted
-from workbench.history.revision import Revision
+from workbench.history.revision import Entry, Revision
 from workbench.steps.catalogue import parse_step
 from workbench.steps.meanings import RestoreMeanings
 from workbench.steps.step import Learned, Step
@@ -82,6 +82,11 @@ class RecipeStep:
         own = {name: value for name, value in item.items() if name not in _Beside.model_fields}
         beside = _Beside.from_parameters({name: item[name] for name in item.keys() - own.keys()})
         return cls(parse_step(own), **dict(beside))
+
+    def entry(self, effect: Effect) -> Entry:
+        return Entry(
+            self.id or 0, self.step, self.learned or {}, effect, "", self.reason, self.note
+        )
 
     def to_json(self) -> dict[str, Any]:
         beside = {name: getattr(self, name) for name in _Beside.model_fields}

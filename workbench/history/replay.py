@@ -118,8 +118,7 @@ def _with(history: History, draft: Draft, item: RecipeStep) -> Draft:
     is_late_split = step.splits and any(entry.is_on and entry.step.learns for entry in earlier)
     if item.id is None or is_late_split or any(entry.id == item.id for entry in earlier):
         return with_step(history, draft, step, item.reason, item.learned)
-    entry = Entry(item.id, step, {}, Effect(), "", item.reason, item.note)
-    return history.rerun(draft, entry, item.learned)
+    return history.rerun(draft, item.entry(Effect()), item.learned)
 
 
 def _reserve_ids(history: History, last: int) -> None:

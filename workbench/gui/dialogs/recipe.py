@@ -1,0 +1,209 @@
+"""Replaying a recipe on the open table, and saving the steps as one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from workbench.gui.display import Display
+from workbench.gui.grid.sheet import Sheet
+from workbench.gui.grid.view import SheetView
+from workbench.gui.problems import Problems
+from workbench.gui.tools import tool
+from workbench.gui.widgets.choosers import choose_destination, choose_file, name_filter
+from workbench.gui.widgets.editors import ChoiceEditor
+from workbench.gui.widgets.messages import Dialog, EmptyState
+from workbench.gui.widgets.plain import (
+    OneLine,
+    button,
+    clear,
+    frame,
+    label,
+    row,
+    scrolling,
+    stack,
+    tick_box,
+    tooltip,
+)
+from workbench.history.recipe import Recipe
+from workbench.history.replay import Replay
+from workbench.history.requirements import MissingColumn, MissingColumnsError
+from workbench.project.project import Project
+from workbench.wording import counted, listed, quoted
+
+_RECIPES = name_filter("Recipes", [".json"])
+_LANE = "recipe"
+MOST_LISTED = 60
+
+
+@tool("Replay a recipe…", "File", "playlist-play")
+def replay_recipe(display: Display, parent: QWidget) -> None:
+    def read(path: Path) -> None:
+        def show(recipe: Recipe) -> None:
+            ReplayDialog(display, parent, recipe, path.name).open()
+
+        display.document.jobs.run(_LANE, "Reading the recipe", partial(Recipe.read, path), show)
+
+    choose_file(parent, "Replay a recipe", _RECIPES, read)
+
+
+@tool("Save the steps as a recipe…", "File", "playlist-check")
+def save_recipe(display: Display, parent: QWidget) -> None:
+    _save(display, parent, "Save a recipe", _RECIPES, ".recipe.json", Project.save_recipe)
+
+
+@tool("Save the steps as a script…", "File", "language-python")
+def save_script(display: Display, parent: QWidget) -> None:
+    kinds = name_filter("Python scripts", [".py"])
+    _save(display, parent, "Save a Python script", kinds, "_clean.py", Project.save_script)
+
+
+def _save(
+    display: Display,
+    parent: QWidget,
+    title: str,
+    kinds: str,
+    ending: str,
+    write: Callable[[Project, Path], None],
+) -> None:
+    def chosen(path: Path) -> None:
+        def work(project: Project) -> Recipe:
+            write(project, path)
+            return project.recipe()
+
+        def tell(recipe: Recipe) -> None:
+            notes = recipe.data_notes()
+            saved = f"Saved {counted(len(recipe.steps), 'step')} in {path.name}."
+            display.said.emit(" ".join([saved, *notes]), "warning" if notes else "good")
+
+        display.document.act("Saving the steps", work, tell)
+
+    choose_destination(parent, title, kinds, display.document.beside(ending), chosen)
+
+
+@dataclass(frozen=True)
+class _Tried:
+    replay: Replay
+    outcome: str
+
+
+class ReplayDialog(Dialog):
+    """Shows what the recipe would make of the table. Nothing changes until it is accepted."""
+
+    def __init__(self, display: Display, parent: QWidget, recipe: Recipe, name: str) -> None:
+        super().__init__(parent, f"Replay {name}", 860)
+        self._display, self._document, self._recipe = display, display.document, recipe
+        self._replay: Replay | None = None
+        self.choices: dict[str, ChoiceEditor] = {}
+        self.refit = tick_box("Learn afresh from this table")
+        self.refit.setToolTip(tooltip("Otherwise means, ranges and categories stay as they were."))
+        self.refit.toggled.connect(self._preview)
+        self._pairs = QGridLayout()
+        self._pairs.setColumnStretch(0, 1)
+        ask = label("Which column here stands for each of these?", "muted", wrap=True)
+        self._mapping = frame(stack(label("Missing columns", "section"), ask, self._pairs))
+        self._mapping.hide()
+        self._lines, self._holder = stack(spacing=10), stack(margins=(1, 1))
+        side = scrolling(stack(self._mapping, self._lines, ..., spacing=16, margins=(12, 10)))
+        side.setFixedWidth(360)
+        self.outcome = label(look="strong", wrap=True)
+        self.run = self.main_button("Replay", self._accept)
+
+        result = stack(frame(self._holder, "field"), self.outcome)
+        result.setStretch(0, 1)
+        body = row(frame(stack(side, margins=(1, 1)), "field"), result, spacing=14)
+        body.setStretch(1, 1)
+        origin = f"made on {recipe.source.name}" if recipe.source else "written by hand"
+        about = OneLine(f"{counted(len(recipe.steps), 'step')}, {origin}.", "muted")
+        heading = stack(OneLine(self.windowTitle(), "heading"), about, spacing=4)
+        buttons = row(self.refit, ..., button("Cancel", self.reject), self.run)
+        self.setLayout(layout := stack(heading, body, buttons, spacing=14, margins=(22, 20)))
+        layout.setStretch(1, 1)
+        self.resize(1040, 600)
+        self.finished.connect(lambda: self._document.jobs.abandon(_LANE))
+        self._preview()
+
+    def _preview(self) -> None:
+        project, recipe, refit = self._document.project, self._recipe, self.refit.isChecked()
+        columns = {name: here for name, c in self.choices.items() if (here := c.value())}
+
+        def work() -> _Tried | MissingColumnsError:
+            try:
+                replay = project.preview_replay(recipe, refit, columns)
+            except MissingColumnsError as error:
+                return error
+            return _Tried(replay, replay.draft.difference.effect.describe())
+
+        self._wait("Replaying…", "")
+        self._document.jobs.run(_LANE, "Previewing the recipe", work, self._show, self._refuse)
+
+    def _wait(self, title: str, hint: str) -> None:
+        self._replay = None
+        self.run.setEnabled(False)
+        self.outcome.hide()
+        clear(self._lines)
+        clear(self._holder)
+        self.state = EmptyState("playlist-play", title, hint)
+        self._holder.addWidget(self.state)
+
+    def _refuse(self, why: str) -> None:
+        self._wait("The recipe does not fit this table", why)
+
+    def _show(self, tried: _Tried | MissingColumnsError) -> None:
+        if isinstance(tried, MissingColumnsError):
+            self._ask_for(tried.missing, tried.spare)
+            return
+        self._replay, table = tried.replay, tried.replay.draft.table
+        clear(self._holder)
+        sheet = Sheet(table, table.rows, Problems(table, []), table.columns)
+        self._holder.addWidget(SheetView(sheet))
+        self.outcome.setText(f"{table.describe_size()}: {tried.outcome}")
+        self.outcome.show()
+        self._list("To know", tried.replay.draft.notes, "warning")
+        self._list("Steps", [f"{n}. {entry}" for n, entry in tried.replay.entries.items()], "")
+        self.run.setEnabled(True)
+
+    def _list(self, title: str, sentences: Sequence[str], look: str) -> None:
+        if sentences:
+            self._lines.addWidget(label(title, "section"))
+        for sentence in sentences[:MOST_LISTED]:
+            self._lines.addWidget(label(sentence, look, wrap=True))
+        if more := len(sentences[MOST_LISTED:]):
+            self._lines.addWidget(label(f"And {more:,} more.", "muted"))
+
+    def _ask_for(self, missing: Sequence[MissingColumn], spare: Sequence[str]) -> None:
+        new = [column for column in missing if column.name not in self.choices][:MOST_LISTED]
+        for column in new if spare else ():
+            editor = ChoiceEditor({None: "Choose…"} | {name: name for name in spare})
+            editor.box.setAccessibleName(f"The column that stands for {column.name}")
+            editor.setFixedWidth(170)
+            editor.set_value(column.guess)
+            editor.edited.connect(self._preview)
+            self._pairs.addWidget(OneLine(column.name), len(self.choices), 0)
+            self._pairs.addWidget(editor, len(self.choices), 1)
+            self.choices[column.name] = editor
+        self._mapping.setVisible(bool(self.choices))
+        if any(column.guess for column in new):
+            self._preview()
+            return
+        hint = "Choose what stands for each, on the left." if spare else "It has none to spare."
+        names = listed((quoted(column.name) for column in missing), joiner="or")
+        self._wait(f"This table has no column named {names}", hint)
+
+    def _accept(self) -> None:
+        if (replay := self._replay) is None:
+            return
+        said = self._display.said
+        skipped = len(replay.recipe.steps) - len(replay.entries)
+        words = f"Replayed {counted(len(replay.entries), 'step')}"
+        words += f", and skipped {skipped:,}." if skipped else "."
+        self._document.act(
+            "Replaying",
+            lambda project: project.keep_replay(replay),
+            lambda _: said.emit(words, "warning" if skipped else "good"),
+        )
+        self.accept()
