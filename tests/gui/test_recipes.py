@@ -42,7 +42,7 @@ def test_a_saved_recipe_is_mapped_previewed_replayed_and_undone(user, new_window
     assert [choice.value() for choice in dialog.choices.values()] == [None, "prices"]
     assert not dialog.run.isEnabled()
     user.choose(dialog.choices["city"], "town")
-    assert "Skipped step 2 (Set city in row 2 to “<b>Bern”)" in words_in(dialog)
+    assert "Skipped step 2 of the recipe (Set city in row 2 to “<b>Bern”)" in words_in(dialog)
     user.click(dialog.refit)
     assert user.document.table.names == ["id", "town", "prices"]
     user.click(dialog.run)

@@ -238,7 +238,7 @@ def test_reading_a_file_again_is_not_undone_by_its_old_meanings(open_text):
 )
 def test_values_that_were_not_seen_are_reported(replay, step, fate):
     _, notes = replay(MAY, [TRIM, step], "id,city,price\n5,Rome ,1\n6,Olso,\n7,Olso,2\n8,,3\n")
-    assert "Step 2 has not seen 2 values in city before, such as “Olso”." in notes
+    assert "2 of the recipe has not seen 2 values in city before, such as “Olso”." in notes
     assert fate in notes
 
 

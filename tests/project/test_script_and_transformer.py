@@ -110,6 +110,12 @@ def test_without_refitting_it_keeps_what_the_recipe_learned(people, prepared, tm
     assert fill.learned == prepared.steps[5].learned
 
 
+def test_a_recipe_written_by_hand_takes_its_target_from_y(people):
+    select = {"step": "select_features", "target": "ill", "method": "correlation", "keep": 1}
+    fitted = RecipeTransformer({"steps": [select]}).fit(people[["age", "city"]], people.ill)
+    assert list(fitted.transform(people[["city", "age"]])) == ["age"]
+
+
 @every_example
 def test_any_step_keeps_the_rows_or_is_refused_for_changing_them(example):
     project = workbench.open(FRAME)

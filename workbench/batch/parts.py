@@ -51,14 +51,13 @@ class Part:
     @classmethod
     def saved(cls, table: Table, path: Path) -> Part:
         columns = [pa.DictionaryArray.from_arrays(c.codes, c.cells.values) for c in table.columns]
-        _write(path, table, [[table.rows.ids, *columns]])
+        _write(path, table, [table.rows.ids, *columns], [len(table)])
         return cls(path, len(table), tuple(table.names))
 
     def load(self) -> Table:
-        with _reading(self.path) as (reader, headings):
-            ids, *stored = reader.get_batch(0).columns
+        ids, *stored = (batch := _read(self.path, 0)).columns
         cells = (Cells.from_codes(each.indices.to_numpy(), each.dictionary) for each in stored)
-        table = _table(headings, cells, ids.to_numpy())
+        table = _table(batch, cells, ids.to_numpy())
         return self.alignment.applied(table) if self.alignment else table
 
 
@@ -79,12 +78,9 @@ class Placed:
     def deal(self, path: Path, piles: Ints, count: int) -> Ints:
         """Write the rows in piles, one of which `gathered` reads alone. Returns their sizes."""
         sizes, table = np.bincount(piles, minlength=count), self.table
-        each = np.split(np.argsort(piles, kind="stable"), np.cumsum(sizes)[:-1])
-        batches = (
-            [table.rows.ids[at], self.places[at], *(c.cells.values_at(at) for c in table.columns)]
-            for at in each
-        )
-        _write(path, table, batches)
+        order = np.argsort(piles, kind="stable")
+        cells = (column.cells.values_at(order) for column in table.columns)
+        _write(path, table, [table.rows.ids[order], self.places[order], *cells], sizes)
         return sizes
 
     def keep(self, path: Path) -> Path:
@@ -95,11 +91,14 @@ class Placed:
 
 def gathered(paths: Sequence[Path], pile: int = 0) -> Placed:
     """One pile from each of the files, in the order of the whole table."""
+    # Nearly always all are alike, and so are encoded in one go.
+    alike: dict[object, list[pa.RecordBatch]] = {}
+    for batch in (_read(path, pile) for path in paths):
+        alike.setdefault((*batch.schema.types, _about(batch)), []).append(batch)
     pieces = []
-    for path in paths:
-        with _reading(path) as (reader, headings):
-            ids, places, *stored = reader.get_batch(pile).columns
-        table = _table(headings, map(Cells.of, stored), ids.to_numpy())
+    for batches in alike.values():
+        ids, places, *stored = pa.Table.from_batches(batches).combine_chunks().columns
+        table = _table(batches[0], map(Cells.of, stored), ids.to_numpy())
         pieces.append(Placed(table, places.to_numpy()))
     return merged(pieces)
 
@@ -153,25 +152,26 @@ def _stacked(columns: Sequence[Column]) -> Column:
     return model.with_cells(Cells.from_codes(codes, pa.concat_arrays(values)))
 
 
-def _table(headings: Sequence[Heading], cells: Iterable[Cells], ids: Ints) -> Table:
-    pairs = zip(headings, cells, strict=True)
-    return Table(tuple(Column(name, c, meaning, id) for (name, meaning, id), c in pairs), Rows(ids))
+def _table(batch: pa.RecordBatch, cells: Iterable[Cells], ids: Ints) -> Table:
+    pairs = zip(json.loads(_about(batch)), cells, strict=True)
+    return Table(tuple(Column(name, c, Meaning(**m), id) for (name, m, id), c in pairs), Rows(ids))
 
 
-def _write(path: Path, table: Table, batches: Iterable[list[Array | Ints]]) -> None:
+def _about(batch: pa.RecordBatch) -> bytes:
+    return bytes(batch.schema.metadata[b"headings"])
+
+
+def _write(path: Path, table: Table, arrays: list[Array | Ints], sizes: Iterable[int]) -> None:
     headings = [(c.name, c.meaning.model_dump(exclude_defaults=True), c.id) for c in table.columns]
     about = {"headings": json.dumps(headings)}
-    each = (pa.record_batch(b, list(map(str, range(len(b)))), metadata=about) for b in batches)
-    first = next(each)
-    with scratch(path) as file, pa.ipc.new_file(file, first.schema) as writer:
-        writer.write_batch(first)
-        for batch in each:
-            writer.write_batch(batch)
+    whole, start = pa.record_batch(arrays, list(map(str, range(len(arrays)))), metadata=about), 0
+    with scratch(path) as file, pa.ipc.new_file(file, whole.schema) as writer:
+        for size in sizes:
+            writer.write_batch(whole.slice(start, size))
+            start += size
 
 
-@contextmanager
-def _reading(path: Path) -> Iterator[tuple[pa.ipc.RecordBatchFileReader, list[Heading]]]:
+def _read(path: Path, number: int) -> pa.RecordBatch:
     with pa.OSFile(str(path)) as file:
         reader = pa.ipc.open_file(file, options=pa.ipc.IpcReadOptions(use_threads=False))
-        stored = json.loads(reader.schema.metadata[b"headings"])
-        yield reader, [(name, Meaning(**meaning), id) for name, meaning, id in stored]
+        return reader.get_batch(number)

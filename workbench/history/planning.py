@@ -117,7 +117,7 @@ class Plan:
         return replace(item, step=step)
 
     def skip(self, number: int, step: Step, why: str) -> None:
-        self.notes.append(f"Skipped step {number} ({step.describe()}): {why}.")
+        self.notes.append(f"Skipped step {number} of the recipe ({step.describe()}): {why}.")
 
     def _suited(self, number: int, item: RecipeStep, occasion: Occasion) -> RecipeStep | None:
         step = item.step

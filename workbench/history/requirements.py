@@ -53,6 +53,7 @@ def target_names(recipe: Recipe) -> list[str]:
             names = []
         elif isinstance(step, RenameColumn) and step.column in names[-1:]:
             names.append(step.name)
+    names = names or [name for step in steps if (name := getattr(step, "target", None))][-1:]
     for step in reversed(steps):
         if isinstance(step, RenameColumn) and step.name in names[:1] and step.column not in names:
             names.insert(0, step.column)

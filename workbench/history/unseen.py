@@ -41,8 +41,9 @@ class Unseen:
 
     def sentence(self, number: int) -> str:
         return (
-            f"Step {number} has not seen {counted(self.cells, 'value')} in {self.column} before, "
-            f"such as {listed(map(quoted, self.examples), EXAMPLES)}. {self.fate}"
+            f"Step {number} of the recipe has not seen {counted(self.cells, 'value')} "
+            f"in {self.column} before, such as {listed(map(quoted, self.examples), EXAMPLES)}. "
+            f"{self.fate}"
         )
 
 

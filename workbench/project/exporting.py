@@ -22,6 +22,7 @@ from workbench.history.ledger import LEDGER_SCHEMA
 from workbench.history.privacy import hides_values
 from workbench.history.recipe import Recipe
 from workbench.history.source_note import source_note, write_source_note
+from workbench.history.unseen import with_seen
 from workbench.project.base import PathName, as_frame
 from workbench.project.checking import Checking
 from workbench.project.companion_writer import CompanionWriter
@@ -125,7 +126,7 @@ class Exporting(Checking):
         self._writer(values=values).write(report_format(target), target)
 
     def recipe(self) -> Recipe:
-        return Recipe.of(self.source, self.history.current)
+        return with_seen(Recipe.of(self.source, self.history.current), self.history)
 
     def save_recipe(self, path: PathName) -> None:
         self.recipe().write(self._destination(path))

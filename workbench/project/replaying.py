@@ -1,4 +1,4 @@
-"""Recipes: making them, replaying them, and handing them to Python."""
+"""Replaying recipes, and handing them to Python."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from workbench.files.destination import replacing
 from workbench.history.recipe import Recipe, RecipeLike
 from workbench.history.replay import Replay, replayed
 from workbench.history.script import script_of
-from workbench.history.unseen import with_seen
 from workbench.project.base import PathName
 from workbench.project.exporting import Exporting
 
@@ -18,13 +17,6 @@ if TYPE_CHECKING:
 
 
 class Replaying(Exporting):
-    def recipe(self) -> Recipe:
-        return with_seen(Recipe.of(self.source, self.history.current), self.history)
-
-    def save_recipe(self, path: PathName) -> None:
-        """Write the steps as JSON. `recipe().data_notes()` says what data goes with them."""
-        self.recipe().write(self._destination(path))
-
     def save_script(self, path: PathName) -> None:
         """Write the recipe as a Python script."""
         with replacing(self._destination(path)) as file:
