@@ -1,10 +1,12 @@
 import zipfile
 
+import pyarrow as pa
 import pytest
 
 import workbench
 from tests.report.reading import report_of
 from tests.support import contents
+from workbench.history.mentions import KnownValues
 from workbench.project.companions import COMPANIONS
 
 STAFF = """\
@@ -72,7 +74,7 @@ def test_no_hidden_value_is_in_any_file_but_those_that_undo_the_step(staff, tmp_
         shown = [value for value in HIDDEN if value in text_of(path)]
         assert bool(shown) == COMPANIONS[name].holds_source, (name, shown)
     assert "values that you hid can be read in" in exported.notes[0]
-    assert "leaves out 1 step and 1 rule" in exported.notes[1]
+    assert "leaves out 1 step, 1 rule and 1 verdict" in exported.notes[1]
     assert "leaves out 1 step" in text_of(exported.companions["recipe"])
 
 
@@ -116,3 +118,23 @@ def test_a_report_can_show_no_cell_at_all(staff, tmp_path):
         text = text_of(path)
         assert [v for v in [*HIDDEN, "oslo", "bern", "lyon"] if v in text] == []
         assert "fill gaps" in text or "filled the gaps" in text
+
+
+@pytest.mark.parametrize(
+    ("sentence", "evidence", "found"),
+    [
+        ("like “ÅSA  O'NEILL”", "strong", True),
+        ("ask Åsa", "fair", True),
+        ("ask Åsa", "strong", False),
+        ("it says “Müller-Lüdenscheidt von und zu Hohenzollern and…”", "strong", True),
+        ("earns 73,519", "fair", True),
+        ("42 rows", "fair", False),
+        ("age == 42", "any", True),
+        ("age == 421", "any", False),
+    ],
+)
+def test_a_value_is_recognised_however_it_is_written(sentence, evidence, found):
+    long = "Müller-Lüdenscheidt von und zu Hohenzollern and all the heirs"
+    known = KnownValues([pa.array(["Åsa O’Neill", long, "73519", "42"])])
+    assert known.mentioned([sentence, ""], evidence).tolist() == [found, False]
+    assert not KnownValues([]).mentioned([sentence], evidence).any()

@@ -7,11 +7,13 @@ from typing import Literal
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from workbench.table.arrays import Array, Mask, matches, texts
+from workbench.table.arrays import Array, Mask, matches, run_together, texts
 
 # Sentences shorten long values, so only their starts are compared.
 _LONGEST_KEY = 24
+_KEY = f"S{_LONGEST_KEY}"
 _BETWEEN_WORDS = r"[^\pL\pN]+"
 # What it takes to count as a mention. A short number turns up anywhere by chance, and so does a
 # single word of a value, except in text that is about the column.
@@ -24,20 +26,21 @@ _MOST_WORDS = 5
 class KnownValues:
     def __init__(self, values: Iterable[Array]) -> None:
         lower = pc.utf8_lower(pa.chunked_array(values, pa.string()).unique())
-        self._whole = _keys(lower)
+        self._whole = _sorted_keys(lower)
         split = pc.split_pattern_regex(lower, _BETWEEN_WORDS)
         words = split.filter(pc.less_equal(pc.list_value_length(split), _MOST_WORDS)).flatten()
         tally = words.filter(matches(words, r"^\pL{3}")).value_counts()
         is_rare = pc.less_equal(tally.field("counts"), max(5, len(lower) // 5))
-        self._words = _keys(tally.field("values").filter(is_rare))
+        self._words = _sorted_keys(tally.field("values").filter(is_rare))
 
     def mentioned(self, sentences: Sequence[str], evidence: Evidence) -> Mask:
         found = np.zeros(len(sentences), bool)
         lower = pc.utf8_lower(texts(sentences)).to_pylist()
         runs = [(place, run) for place, text in enumerate(lower) for run in _runs(text)]
         if runs:
-            places, keys = np.array([place for place, _ in runs]), texts([run for _, run in runs])
-            hit = _among(keys, self._whole) & matches(keys, _TELLING[evidence])
+            places, words = np.array([place for place, _ in runs]), [run for _, run in runs]
+            keys = np.array([run.encode() for run in words], _KEY)
+            hit = _among(keys, self._whole) & matches(texts(words), _TELLING[evidence])
             if evidence != "strong":
                 hit |= _among(keys, self._words)
             found[places[hit]] = True
@@ -55,9 +58,11 @@ def strings_in(data: object) -> Iterator[str]:
             yield from strings_in(item)
 
 
-def _keys(lower: Array) -> Array:
-    keys = pc.replace_substring_regex(lower, _BETWEEN_WORDS, "")
-    return pc.utf8_slice_codeunits(keys, 0, _LONGEST_KEY).unique()
+def _sorted_keys(lower: Array) -> NDArray[np.bytes_]:
+    """Sorted once, so that each of many small questions does not pass over all the values."""
+    keys = pc.replace_substring_regex(lower, _BETWEEN_WORDS, "").cast(pa.binary())
+    padded = pc.binary_join_element_wise(keys, bytes(_LONGEST_KEY), b"")
+    return np.sort(np.frombuffer(run_together(pc.binary_slice(padded, 0, _LONGEST_KEY)), _KEY))
 
 
 def _runs(lower: str) -> set[str]:
@@ -71,6 +76,5 @@ def _runs(lower: str) -> set[str]:
     return runs
 
 
-def _among(few: Array, many: Array) -> Mask:
-    # Looking the many up among the few builds only a small hash table.
-    return np.asarray(pc.is_in(few, many.filter(pc.is_in(many, few))))
+def _among(few: NDArray[np.bytes_], many: NDArray[np.bytes_]) -> Mask:
+    return np.searchsorted(many, few, "left") < np.searchsorted(many, few, "right")

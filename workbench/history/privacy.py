@@ -7,12 +7,13 @@ back, and all other text is searched for the hidden values.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, get_args, get_origin
 
 from workbench.analysis.rules import Rule
 from workbench.checks.finding import KIND_TITLES, Finding
+from workbench.checks.verdicts import Verdict
 from workbench.declarations import Declared, Input, marker
 from workbench.history.difference import Difference
 from workbench.history.history import History
@@ -21,9 +22,11 @@ from workbench.history.revision import Entry, Revision
 from workbench.table.arrays import Array
 from workbench.table.marks import MARKS_AMONG_VALUES
 from workbench.table.table import Table
-from workbench.wording import counted
+from workbench.wording import counted, listed
 
 WITHHELD = "withheld"
+# How the reason starts that a redacted revision gives its first privacy step.
+LEFT_OUT = "The recipe leaves out"
 
 
 def hides_values(revision: Revision) -> bool:
@@ -78,6 +81,13 @@ class Secrets:
             note=entry.note * note,
             learned=entry.learned if all(learned) else {},
         )
+
+    def shows_verdict(self, verdict: Verdict) -> bool:
+        """A verdict does not say when it was given, so it may quote its column as that came."""
+        if verdict.column is not None and not self.shows_cells(verdict.column, 1):
+            return False
+        said = {verdict.title, verdict.note, *(verdict.values or ()), *(verdict.spellings or ())}
+        return all(self.told(list(said)))
 
     def findings(self, findings: Sequence[Finding]) -> list[Finding]:
         """Findings in the result show only its cells, but may quote a rule or the source."""
@@ -183,8 +193,8 @@ def secrets_of(history: History, revision: Revision) -> Secrets:
 
 
 def redacted(source: Table, revision: Revision) -> Revision:
-    """The revision as a recipe may hold it. Steps and rules that spell out hidden values are
-    left out, and the first privacy step says so. What was learned from them is learned again."""
+    """The revision as a recipe may hold it. Whatever spells out hidden values is left out, and
+    the first privacy step says so. What was learned from them is to be learned again."""
     if not hides_values(revision):
         return revision
     secrets = HiddenValues(History(source, {revision.id: revision}, revision.id), revision)
@@ -194,21 +204,18 @@ def redacted(source: Table, revision: Revision) -> Revision:
         if entry.step.hides_values or not secrets.withheld_parameters(entry.step, number)
     ]
     rules = tuple(rule for rule in revision.rules if not secrets.withheld_parameters(rule))
-    safe = replace(revision, entries=tuple(entries), rules=rules, verdicts=())
-    if note := omissions(revision, safe.steps, rules):
+    verdicts = tuple(filter(secrets.shows_verdict, revision.verdicts))
+    lacking = {
+        "step": len(revision.steps) - len(entries),
+        "rule": len(revision.rules) - len(rules),
+        "verdict": len(revision.verdicts) - len(verdicts),
+    }
+    if what := listed(counted(count, noun) for noun, count in lacking.items() if count):
+        note = f"{LEFT_OUT} {what} that would show hidden values"
+        note += ", so replaying it can give another result." if lacking["step"] else "."
         first = next(place for place, entry in enumerate(entries) if entry.step.hides_values)
         entries[first] = replace(entries[first], reason=note)
-    return replace(safe, entries=tuple(entries))
-
-
-def omissions(revision: Revision, steps: Collection[object], rules: Collection[object]) -> str:
-    """A sentence on what a recipe with these steps and rules lacks, if it lacks anything."""
-    counts = (len(revision.steps) - len(steps), "step"), (len(revision.rules) - len(rules), "rule")
-    lacking = " and ".join(counted(count, noun) for count, noun in counts if count)
-    return lacking and (
-        f"The recipe leaves out {lacking} that would show hidden values, "
-        "so replaying it can give another result."
-    )
+    return replace(revision, entries=tuple(entries), rules=rules, verdicts=verdicts)
 
 
 def _private_columns(reaches: list[_Reach], kept: set[str]) -> dict[str, int]:

@@ -14,7 +14,7 @@ from workbench.files.destination import replacing
 from workbench.files.typed_columns import typed_columns
 from workbench.files.xlsx_writer import write_xlsx, xlsx_objection
 from workbench.history.ledger import LEDGER_SCHEMA, ledger_lines
-from workbench.history.privacy import omissions
+from workbench.history.privacy import LEFT_OUT
 from workbench.history.recipe import Recipe
 from workbench.history.row_lists import changed_rows, removed_rows
 from workbench.report.marking import problem_marks
@@ -32,8 +32,8 @@ class CompanionWriter:
     def write(self, name: str, path: Path) -> None:
         if name == "recipe":
             (recipe := self._recipe()).write(path)
-            if note := omissions(self._history.current, recipe.steps, recipe.rules):
-                self.notes.append(note)
+            self.notes += [item.reason for item in recipe.steps if item.reason.startswith(LEFT_OUT)]
+            self.notes += recipe.data_notes()
             return
         with replacing(path) as file:
             match name:

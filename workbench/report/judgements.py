@@ -3,15 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
 from workbench import progress
 from workbench.analysis.rules import Rule
 from workbench.checks.finding import KIND_TITLES
 from workbench.checks.rules import rule_check
-from workbench.checks.verdicts import RULING_TITLES, Verdict
+from workbench.checks.verdicts import RULING_TITLES
 from workbench.errors import WorkbenchError
-from workbench.history.privacy import WITHHELD, Secrets
+from workbench.history.privacy import WITHHELD
 from workbench.report.steps import in_outline
 from workbench.report.subject import Subject
 from workbench.table.arrays import Ints
@@ -56,21 +54,13 @@ def rule_accounts(subject: Subject) -> list[RuleAccount]:
 
 
 def verdict_accounts(subject: Subject) -> list[VerdictAccount]:
-    verdicts, table = subject.history.current.verdicts[:MOST_VERDICTS], subject.history.table
-    said = [(v.title, v.describe_subject(table), v.note) for v in verdicts]
-    told = np.reshape(subject.secrets.told([text for texts in said for text in texts]), (-1, 3))
-    accounts = []
-    for verdict, (title, about, note), fine in zip(verdicts, said, told, strict=True):
-        fine = fine & _is_open_to_view(verdict, subject.secrets)
-        bare = verdict.changed(values=None, spellings=None).describe_subject(table)
-        accounts.append(
-            VerdictAccount(
-                RULING_TITLES[verdict.ruling],
-                title if fine[0] else KIND_TITLES[verdict.kind],
-                about if fine[1] else bare,
-                note if fine[2] or not note else WITHHELD,
-            )
-        )
+    table, accounts = subject.history.table, []
+    for verdict in progress.track(subject.history.current.verdicts[:MOST_VERDICTS]):
+        if not subject.secrets.shows_verdict(verdict):
+            title, note = KIND_TITLES[verdict.kind], verdict.note and WITHHELD
+            verdict = verdict.changed(title=title, note=note, values=None, spellings=None)
+        ruling, about = RULING_TITLES[verdict.ruling], verdict.describe_subject(table)
+        accounts.append(VerdictAccount(ruling, verdict.title, about, verdict.note))
     return [*accounts, *_excused_gaps(subject)]
 
 
@@ -82,11 +72,6 @@ def _excused_gaps(subject: Subject) -> Iterator[VerdictAccount]:
             )
             note = "In every row" if condition == "true" else where
             yield VerdictAccount("Not applicable", KIND_TITLES["gap"], column.name, note)
-
-
-def _is_open_to_view(verdict: Verdict, secrets: Secrets) -> bool:
-    """A verdict does not say when it was given, so it may quote the column as it came."""
-    return verdict.column is None or secrets.shows_cells(verdict.column, 1)
 
 
 def _breaking(rule: Rule, table: Table) -> Ints | None:
