@@ -126,7 +126,9 @@ class _Judge:
         for number, (used, test) in enumerate(self._folds(table)):
             with progress.part(number / FOLDS, (number + 1) / FOLDS):
                 with progress.part(0, 0):
-                    fold = refitted(with_parts(table, test).select(np.flatnonzero(used)), later)
+                    fold = refitted(
+                        with_parts(table, test).without_rows(np.flatnonzero(~used)), later
+                    )
                 if self.target.id not in fold.by_id:
                     raise WorkbenchError(
                         f"The target {quoted(self.target.name)} is not there yet after "

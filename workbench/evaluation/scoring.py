@@ -42,8 +42,7 @@ def tried(table: Table, target_id: str, as_classes: bool, positive: str | None, 
     test, target = is_test(table), table.by_id[target_id]
     if test.all() or not test.any():
         raise WorkbenchError(f"{quoted(target.name)} is known in too few rows to cross-validate.")
-    train = table.select(np.flatnonzero(~test))
-    features = [Feature.of(column) for column in feature_columns(train, target)]
+    features = [Feature.of(column, ~test) for column in feature_columns(table, target)]
     if not features:
         raise WorkbenchError("There is no feature: every other column has another role.")
     answers: NDArray[Any]
@@ -62,7 +61,7 @@ def tried(table: Table, target_id: str, as_classes: bool, positive: str | None, 
         if name == "linear":
             spread = matrix[~test].std(axis=0)
             seen = (matrix - matrix[~test].mean(axis=0)) / np.where(spread > 1e-100, spread, 1)
-        model = fitted_model(name, seen[~test], answers[~test], seed, weights(train))
+        model = fitted_model(name, seen[~test], answers[~test], seed, weights(table)[~test])
         guesses[name] = predictions(model, seen[test])
     scores = {
         name: _class_scores(truth, names[guess], positive) if as_classes else _errors(truth, guess)

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from workbench import progress
 from workbench.analysis.modelling.features import number_matrix
+from workbench.analysis.modelling.models import on_one_core
 from workbench.declarations import Labels
 from workbench.errors import WorkbenchError
 from workbench.steps.modelling import percent, without_columns
@@ -83,7 +84,8 @@ class Pca(_Reducing):
         scales = np.where(varies & self.standardise, deviations, 1.0)
         solver = "covariance_eigh" if len(matrix) > len(columns) else "full"
         progress.report()
-        pca = PCA(svd_solver=solver).fit(np.nan_to_num((matrix - means) / scales, copy=False))
+        with on_one_core():
+            pca = PCA(svd_solver=solver).fit(np.nan_to_num((matrix - means) / scales, copy=False))
         shares = pca.explained_variance_ratio_
         enough = int(np.searchsorted(np.cumsum(shares), self.variance - 1e-9)) + 1
         count = min(self.components or enough, len(shares))

@@ -29,9 +29,9 @@ def is_synthetic(table: Table) -> Mask:
     return _holds(table, SYNTHETIC_ID, "1")
 
 
-def weights(table: Table) -> Floats | None:
+def weights(table: Table) -> Floats:
     column = table.by_id.get(WEIGHT_ID)
-    return None if column is None else np.nan_to_num(column.numbers, nan=1.0)
+    return np.ones(len(table)) if column is None else np.nan_to_num(column.numbers, nan=1.0)
 
 
 def training(table: Table) -> Table:

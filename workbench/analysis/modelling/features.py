@@ -21,7 +21,7 @@ from workbench.analysis.modelling.targets import (
     target_classes,
 )
 from workbench.errors import WorkbenchError
-from workbench.table.arrays import Floats, Ints, texts, to_floats
+from workbench.table.arrays import Floats, Ints, Mask, texts, to_floats
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.parts import data_columns, is_synthetic
@@ -86,17 +86,17 @@ class Feature:
     median: float = 0.0
 
     @classmethod
-    def of(cls, column: Column) -> Feature:
+    def of(cls, column: Column, rows: Mask | slice = slice(None)) -> Feature:
         meaning = column.meaning
         if not (meaning.levels or meaning.is_quantity or meaning.type == "date"):
             classes = Classes.of(column)
-            counts = classes.counts()
+            counts = classes.counts(rows)
             commonest = np.argsort(-counts, kind="stable")[:MOST_LEVELS]
             levels = classes.names.take(commonest[counts[commonest] > 1]).to_pylist()
             return cls(column.name, tuple(levels), True)
         # Once an ordinal column is encoded, its numbers are its ranks.
         ranks = meaning.levels if meaning.levels and meaning.type == "text" else None
-        values = cls(column.name, ranks, False).values(column)
+        values = cls(column.name, ranks, False).values(column)[rows]
         known = values[~np.isnan(values)]
         return cls(column.name, ranks, False, float(np.median(known)) if len(known) else 0.0)
 

@@ -17,9 +17,9 @@ FOREST_TREES = 60
 
 
 def on_one_core() -> Any:
-    """A context for searching neighbours. On small jobs, and on a busy machine, the search's
-    threads spend longer waiting for each other than working."""
-    return _thread_pools().limit(limits=1, user_api="openmp")
+    """A context for scikit-learn's work. On small jobs, and on a busy machine, its threads spend
+    longer waiting for each other than working."""
+    return _thread_pools().limit(limits=1)
 
 
 @cache
@@ -59,7 +59,8 @@ def fitted_model(
         model = (
             linear_model.Ridge() if is_amount else linear_model.LogisticRegression(max_iter=2000)
         )
-    return model.fit(matrix, answers, sample_weight=weights)
+    with on_one_core():
+        return model.fit(matrix, answers, sample_weight=weights)
 
 
 def fitted_forest(matrix: Floats, answers: NDArray[Any], seed: int) -> Any:
