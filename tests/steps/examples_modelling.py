@@ -20,8 +20,6 @@ MODELLING = [
     {"step": "remove_redundant", "target": "city", "threshold": 0.01},
     {"step": "pca", "columns": ["size"]},
     {"step": "average_columns", "columns": ["size"]},
-]
-ADDING_ROWS = [
     {"step": "sample", "method": "with_replacement", "size": 12},
     {"step": "balance", "target": "city", "method": "oversample"},
     {"step": "balance", "target": "city", "method": "smote"},

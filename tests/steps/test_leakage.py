@@ -13,7 +13,6 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from tests.steps.examples_modelling import ADDING_ROWS
 from tests.steps.test_contract import COLUMNS, EXAMPLES
 from tests.support import contents, table_of
 from workbench.errors import WorkbenchError
@@ -38,7 +37,7 @@ def is_outside_the_claim(step):
     return step.splits or step.id == "remove_duplicates"
 
 
-CLAIMED = [e for e in (*EXAMPLES, *ADDING_ROWS) if not is_outside_the_claim(parse_step(e))]
+CLAIMED = [e for e in EXAMPLES if not is_outside_the_claim(parse_step(e))]
 cell_choices = [st.sampled_from(OWN[c.name] + STRANGERS[c.meaning.type]) for c in TRAIN.columns]
 # Each is a place among the training rows, and the row's cells.
 test_rows = st.lists(
