@@ -58,18 +58,19 @@ class Commands(QObject):
             "magnify",
             _KEYS.Find,
         )
-        edits = ([self.undo, self.redo], self._selection_actions, self.reviewing.cell_actions)
+        moves = [self.undo, self.redo]
+        edits = (moves, self._selection_actions, self.tools["Edit"], [find, palette])
+        reviews = (self.tools["Review"], self.reviewing.moves, self.reviewing.cell_actions)
         self.menus = {
-            "Edit": self._menu(
-                "&Edit", *edits, self.reviewing.moves, self.tools["Edit"], [find, palette]
-            ),
+            "Edit": self._menu("&Edit", *edits),
+            "Review": self._menu("&Review", *reviews),
             **{
                 name: self._menu(f"&{name}", self.tools[name], sections)
                 for name, sections in self._step_menus.items()
             },
         }
         self.view_actions = self._make_view_actions()
-        self.toolbar = Toolbar(self._display, (file_actions, edits[0]), self.menus, palette, export)
+        self.toolbar = Toolbar(self._display, (file_actions, moves), self.menus, palette, export)
         self.export = self.toolbar.export
         workspace.addToolBar(self.toolbar)
         workspace.addAction(action(self, "Cancel", self._escape, "", "Esc"))
@@ -223,7 +224,7 @@ class Commands(QObject):
     def _show_cell_menu(self, where: QPoint) -> None:
         self._pop_up(
             where,
-            self.reviewing.cell_actions,
+            [decision for decision in self.reviewing.cell_actions if decision.isEnabled()],
             self._selection_actions,
             self.tools["Edit"],
             [self.menus["Clean"], self.menus["Prepare"]],

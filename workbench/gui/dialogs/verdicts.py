@@ -16,7 +16,7 @@ from workbench.steps.applicability import ALWAYS, DeclareNotApplicable
 from workbench.table.column import Column
 
 
-@tool("Verdicts…", "Edit", "gavel")
+@tool("Verdicts…", "Review", "gavel")
 def show_verdicts(display: Display, parent: QWidget) -> None:
     VerdictsDialog(display, parent).open()
 

@@ -15,6 +15,7 @@ from workbench.gui.grid.model import Index, SheetModel
 from workbench.gui.grid.sheet import CellLook
 from workbench.gui.problems import FAINT, KIND_ICONS, mark_kind
 from workbench.gui.theme import colour, faded, glyph
+from workbench.gui.widgets.overrides import guarded
 from workbench.steps.edits import EditCell
 
 PADDING = 8
@@ -36,11 +37,15 @@ class CellDelegate(QStyledItemDelegate):
         self._opened_with = ""
         self.current = (-1, -1)
 
+    @guarded
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row, column, cell = index.row(), index.column(), option.rect
         look = self._model.look(row, column)
         is_number = self._model.sheet.columns[column].meaning.type == "number"
         box = cell.adjusted(PADDING, 0, -PADDING, 0)
+        if option.state & _SELECTED:
+            # The style has already filled it, which would muddy a problem's tint.
+            painter.fillRect(cell, colour("surface"))
         if look.is_removed or look.was is not None:
             self._paint_change(painter, cell, box, look, is_number)
         else:

@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
 from workbench.gui.decisions import reason_for
 from workbench.gui.display import Display, Place, Sort
 from workbench.gui.grid.frozen import FrozenPane
-from workbench.gui.grid.headers import ColumnHeader
+from workbench.gui.grid.headers import ROW_HEIGHT, ColumnHeader
 from workbench.gui.grid.model import Index
 from workbench.gui.grid.view import SheetView
+from workbench.gui.widgets.overrides import guarded
 from workbench.steps.edits import EditCell
 from workbench.table.arrays import Ints
 
@@ -73,6 +74,7 @@ class Grid(SheetView):
             covered = self.frozen_pane.width() - self.columnViewportPosition(index.column())
             across.setValue(across.value() - max(0, covered))
 
+    @guarded
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit_frozen_pane()
@@ -124,6 +126,7 @@ class Grid(SheetView):
         self._display.selected_rows = self.selected_rows()
         self._display.selection_changed.emit()
 
+    @guarded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
         views = (view for view in (self, self.frozen_pane) if view)
@@ -146,7 +149,7 @@ class Grid(SheetView):
         if self.sheet_model.has_layout_of(sheet):
             self.show_sheet(sheet)
             return
-        if self.state() == self.State.EditingState and (editor := self.focusWidget()):
+        if editor := self.indexWidget(self.currentIndex()):
             # The reset would throw away what has been typed.
             self.commitData(editor)
         place, was = self._display.place, self.currentIndex()
@@ -165,6 +168,9 @@ class Grid(SheetView):
         row = 0 if place.row is None else max(0, int(self.sheet.rows.find([place.row])[0]))
         column = self.sheet.column_numbers.get(place.column or "", self.currentIndex().column())
         self.fit_columns_through(column)
+        top, rows_in_view = self.rowAt(0), self.viewport().height() // ROW_HEIGHT
+        if not top <= row < top + rows_in_view:
+            self.verticalScrollBar().setValue(row - rows_in_view // 3)
         self._select(row, max(0, column))
         if self.sheet.before is not None:
             # A step often changes the next columns too.

@@ -12,6 +12,7 @@ from workbench.gui.grid.model import SheetModel
 from workbench.gui.grid.sheet import visible
 from workbench.gui.problems import FAINT, KIND_ICONS, mark_kind
 from workbench.gui.theme import colour, faded, glyph
+from workbench.gui.widgets.overrides import guarded
 from workbench.gui.widgets.plain import rich_tooltip
 from workbench.table.column import Column
 from workbench.table.new_rows import row_label
@@ -55,6 +56,7 @@ class ColumnHeader(QHeaderView):
         font.setWeight(QFont.Weight.DemiBold)
         return font
 
+    @guarded
     def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
         sheet = self._model.sheet
         column = sheet.columns[section]
@@ -137,6 +139,7 @@ class RowHeader(QHeaderView):
         digits = "0" * len(str(max(100, len(self._model.sheet.table))))
         return QSize(self.fontMetrics().horizontalAdvance(digits) + MARK_SIZE + 16, 0)
 
+    @guarded
     def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
         sheet = self._model.sheet
         painter.fillRect(rect, colour("accent_soft" if section == self.current else "surface"))

@@ -10,6 +10,7 @@ from workbench.gui.display import Display, Place
 from workbench.gui.grid.sheet import visible
 from workbench.gui.tools import panel
 from workbench.gui.widgets.messages import EmptyState
+from workbench.gui.widgets.overrides import guarded
 from workbench.gui.widgets.plain import OneLine, Sign, clear, frame, label, row, stack, styled
 from workbench.history.cell_history import Change, cell_history
 from workbench.table.new_rows import row_label
@@ -35,6 +36,7 @@ class CellHistoryPanel(QFrame):
         display.place_changed.connect(self._refresh)
         self._document.changed.connect(self._refresh)
 
+    @guarded
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
@@ -43,7 +45,7 @@ class CellHistoryPanel(QFrame):
             return
         document, place, column = self._document, self._display.place, self._display.column
         is_cell = place.row is not None and document.table.rows.find([place.row])[0] >= 0
-        self._scroller.setVisible(is_cell and column is not None)
+        self._scroller.setVisible(bool(is_cell) and column is not None)
         self._empty.setVisible(self._scroller.isHidden())
         document.jobs.abandon(_LANE)
         if is_cell and column and place.row is not None:

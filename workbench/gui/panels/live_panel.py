@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QWidget
 from workbench.errors import WorkbenchError
 from workbench.gui.display import Display
 from workbench.gui.widgets.messages import EmptyState
+from workbench.gui.widgets.overrides import guarded
 from workbench.gui.widgets.plain import frame, stack, styled
 from workbench.table.parts import training
 from workbench.table.table import Table
@@ -113,6 +114,7 @@ class LivePanel(QFrame, Generic[R]):
         self.empty.say(title, why)
         self._reveal(False)
 
+    @guarded
     def showEvent(self, event: QShowEvent) -> None:
         if self._is_stale:
             self.refresh()
@@ -122,6 +124,7 @@ class LivePanel(QFrame, Generic[R]):
             self.document.jobs.abandon(self._name)
             self._is_stale = True
 
+    @guarded
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and self.result is not None:
             self.draw(self.result)

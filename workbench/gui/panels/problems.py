@@ -22,6 +22,7 @@ from workbench.gui.widgets.item_list import Item, ItemList
 from workbench.gui.widgets.keys import MenuEntry, pop_up
 from workbench.gui.widgets.kind_tiles import KindTiles
 from workbench.gui.widgets.messages import EmptyState
+from workbench.gui.widgets.overrides import guarded
 from workbench.gui.widgets.plain import (
     OneLine,
     button,
@@ -43,7 +44,7 @@ _MORE = "more"
 _STEPS = 1000
 
 
-@tool("Review problems", "Edit", "play-outline", "Ctrl+R")
+@tool("Review problems", "Review", "play-outline", "Ctrl+R")
 def start_review(display: Display, parent: object) -> None:
     Review.of(display).start()
 
@@ -103,6 +104,7 @@ class ProblemsPanel(QFrame):
         where = listed(finding.column_names(self._document.table), most=2)
         return FindingFilter(finding_key(finding), f"{finding.title}: {where}".removesuffix(": "))
 
+    @guarded
     def showEvent(self, event: QShowEvent) -> None:
         if self._is_stale:
             self._refresh()

@@ -13,6 +13,7 @@ from workbench.declarations import Input, marker
 from workbench.gui.document import Document
 from workbench.gui.widgets.editors import ChoiceEditor
 from workbench.gui.widgets.form import Form
+from workbench.gui.widgets.overrides import guarded
 from workbench.gui.widgets.plain import Sign, button, frame, label, row, stack, styled
 from workbench.gui.widgets.table_editors import TableEditor
 from workbench.history.history import Draft, History
@@ -141,6 +142,7 @@ class StepPanel(QFrame):
             self._document.jobs.abandon(lane)
         self.deleteLater()
 
+    @guarded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.apply_step()

@@ -8,6 +8,7 @@ from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEv
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from workbench.gui.theme import colour, faded
+from workbench.gui.widgets.overrides import guarded
 from workbench.gui.widgets.plain import tooltip
 
 LINE_HEIGHT = 22
@@ -61,6 +62,7 @@ class BarList(QWidget):
         if bar := self._at(event.position().y()):
             self.chosen.emit(bar.key)
 
+    @guarded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.bars and event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
             self._current += 1 if event.key() == Qt.Key.Key_Down else -1

@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.gui.widgets.choosers import choose_file
+from workbench.gui.widgets.overrides import guarded
 from workbench.gui.widgets.plain import (
     OneLine,
     button,
@@ -217,6 +218,7 @@ class TicksEditor(Editor):
             item.setCheckState(Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked)
         self.edited.emit()
 
+    @guarded
     def showEvent(self, event: QShowEvent) -> None:
         if first := next((item for item in self._items() if item.text() in self._ticked), None):
             self.list.scrollToItem(first, QListWidget.ScrollHint.PositionAtCenter)

@@ -18,6 +18,7 @@ from PySide6.QtGui import QFont, QKeyEvent, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from workbench.gui.theme import colour, glyph
+from workbench.gui.widgets.overrides import guarded
 from workbench.gui.widgets.plain import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -75,6 +76,7 @@ class ItemList(QListView):
     def index_of(self, key: Hashable) -> QModelIndex:
         return self._model.index(next((n for n, i in enumerate(self.items) if i.key == key), -1))
 
+    @guarded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
             self._choose(self.currentIndex())
@@ -111,6 +113,7 @@ class _Delegate(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(0, 40 if self._view.items[index.row()].detail else 30)
 
+    @guarded
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         item = self._view.items[index.row()]
         painter.save()

@@ -10,6 +10,7 @@ from PySide6.QtGui import QFont, QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from workbench.gui.theme import colour, faded
+from workbench.gui.widgets.overrides import guarded
 from workbench.gui.widgets.plain import OneLine, Sign, clear, row
 from workbench.gui.widgets.plots import Plot, pen
 from workbench.table.arrays import Floats, Ints
@@ -70,6 +71,7 @@ class BarsPlot(Plot):
             size = {"x0": starts, "width": widths, "y0": -0.86 - np.array(lines), "height": 0.27}
             self.add(pg.BarGraphItem(**size, brushes=shades, pen=pg.mkPen(None)))
 
+    @guarded
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.bars and event.size().width() != event.oldSize().width():
             self.show_bars(self.bars, self._longest)

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 from workbench.gui.grid.sheet import visible
 from workbench.gui.theme import colour, faded, glyph
 from workbench.gui.widgets.item_list import Index
+from workbench.gui.widgets.overrides import guarded
 from workbench.gui.widgets.plain import named, styled, tooltip
 from workbench.wording import shortened
 
@@ -140,6 +141,7 @@ class _Delegate(QStyledItemDelegate):
         super().__init__(view)
         self._view = view
 
+    @guarded
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         value, cell = self._view.values[index.row()][index.column()], option.rect
         box, font = cell.adjusted(PADDING, 0, -PADDING, 0), QFont(option.font)

@@ -11,6 +11,7 @@ from workbench.analysis.profile import statistics
 from workbench.gui.display import Display
 from workbench.gui.widgets.editors import ChoiceEditor
 from workbench.gui.widgets.figures import Figures
+from workbench.gui.widgets.overrides import guarded
 from workbench.gui.widgets.plain import button, label, named, row, scrolling, stack
 from workbench.steps.columns import SetMeaning
 from workbench.steps.describing import DescribeColumn
@@ -32,6 +33,7 @@ class ColumnPage(QFrame):
     def show_column(self, column: Column) -> None:
         raise NotImplementedError
 
+    @guarded
     def showEvent(self, event: QShowEvent) -> None:
         self._follow()
 

@@ -22,6 +22,7 @@ from workbench.gui.panels.columns.about import ColumnPage
 from workbench.gui.problems import KIND_ICONS, Problems
 from workbench.gui.theme import faded
 from workbench.gui.widgets.item_list import Item, ItemList
+from workbench.gui.widgets.overrides import guarded
 from workbench.gui.widgets.plain import frame, label, named, row, stack
 from workbench.gui.widgets.plots import Plot, pen
 from workbench.table.arrays import Floats, texts
@@ -88,6 +89,7 @@ class FacetPage(ColumnPage):
         self.search.clear()
         self._count()
 
+    @guarded
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and self.facet:
             self._show(self.facet)

@@ -13,6 +13,7 @@ from workbench.gui.panels.columns.facet import FacetPage
 from workbench.gui.problems import FAINT
 from workbench.gui.tools import panel
 from workbench.gui.widgets.item_list import Item, ItemList
+from workbench.gui.widgets.overrides import guarded
 from workbench.gui.widgets.plain import (
     OneLine,
     action,
@@ -61,6 +62,7 @@ class ColumnsPanel(QFrame):
             signal.connect(self._list_columns)
         display.column_wanted.connect(self._open)
 
+    @guarded
     def showEvent(self, event: QShowEvent) -> None:
         self._list_columns()
 
