@@ -157,6 +157,7 @@ def test_a_wide_table_is_diagnosed_averaged_and_reduced(user):
     panel = opened(user, "Reduction", "Dimensions")
     assert ("Cells with a row", "90") in panel.figures.lines
     panel = opened(user, "Reduction", "Average")
+    panel.scroller.ensureWidgetVisible(panel.groups)
     user.click_item(panel.groups, "nm_710")
     assert (
         applied(user, panel).effect.columns_removed

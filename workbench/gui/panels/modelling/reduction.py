@@ -192,7 +192,7 @@ def _averaged(table: Table, chosen: tuple[str, ...]) -> Averaged:
 
 class AverageView(StepView[AverageColumns, Averaged]):
     def __init__(self, display: Display) -> None:
-        controls = StepControls(AverageColumns)
+        controls = StepControls(AverageColumns, is_folded=False)
         super().__init__(display, "averages", controls, AverageColumns.icon)
         self.heading, self.groups = label(look="section", wrap=True), ItemList("Groups of columns")
         self.groups.chosen.connect(lambda names: self.controls.enter("columns", names))
