@@ -1,7 +1,7 @@
 import pytest
 
 import workbench
-from tests.support import cells, contents, project_of, replay_ledger
+from tests.support import cells, contents, flagged, project_of, replay_ledger
 from workbench.errors import WorkbenchError
 
 SPLIT = {"step": "split", "method": "by_value", "column": "set", "test_value": "test"}
@@ -91,3 +91,15 @@ def test_a_target_named_late_is_taken_out_of_earlier_fills():
     named.apply(fill | {"predictors": ["y"]})
     with pytest.raises(WorkbenchError, match="answer away"):
         named.apply(target)
+
+
+def test_duplicates_are_found_across_a_split_and_balancing_makes_none():
+    project = project_of(id="a|b|c|d|e|f|g|a", y="n|n|n|n|n|p|p|n")
+    project.apply({"step": "set_meaning", "columns": "y", "role": "target"})
+    project.apply({"step": "split", "method": "leave_one_out"})
+    project.apply({"step": "balance", "method": "oversample"})
+    size = len(project.table)
+    assert size > 8
+    assert flagged(project, "duplicate") == {(1, ""), (8, "")}
+    project.apply({"step": "remove_duplicates"})
+    assert len(project.table) == size - 1

@@ -138,3 +138,12 @@ def test_a_value_is_recognised_however_it_is_written(sentence, evidence, found):
     known = KnownValues([pa.array(["Åsa O’Neill", long, "73519", "42"])])
     assert known.mentioned([sentence, ""], evidence).tolist() == [found, False]
     assert not KnownValues([]).mentioned([sentence], evidence).any()
+
+
+def test_a_second_table_does_not_carry_hidden_values_into_the_recipe(open_text, tmp_path):
+    (tmp_path / "more.csv").write_text("name,age\nCarmen Whitlock,51\n")
+    project = open_text("name,age\nAmara Okafor,36\nBruno Varga,47\n")
+    project.apply({"step": "append", "table": tmp_path / "more.csv"})
+    project.apply({"step": "pseudonymise", "columns": ["name"]})
+    assert [item.step.id for item in project.recipe().steps] == ["pseudonymise"]
+    assert len(project.read_again(project.source.asked).table) == 3

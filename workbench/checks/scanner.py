@@ -18,6 +18,7 @@ from workbench.checks.rules import rule_check
 from workbench.checks.triage import triaged
 from workbench.checks.verdicts import Judged, Verdict
 from workbench.errors import WorkbenchError
+from workbench.table.parts import real_records
 from workbench.table.table import Table
 from workbench.wording import quoted
 
@@ -50,6 +51,7 @@ class Scanner:
                 f"There is no kind of problem named {quoted(unknown.pop())}. "
                 f"The kinds are: {', '.join(KINDS)}."
             )
+        table = real_records(table)
         checks = [c for c in _checks(table, rules) if set(c.kinds) - set(skip)]
         work = [(check, part) for check in checks for part in check.parts(table)] * bool(len(table))
         keys = [

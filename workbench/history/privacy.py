@@ -168,8 +168,12 @@ class HiddenValues(Secrets):
             words = [word for word in set(words) if word.strip().lower() not in MARKS_AMONG_VALUES]
             asked = marker(type(declared).model_fields[name], Input)
             are_cells = asked is not None and asked.kind in ("value", "item") and bool(words)
-            if (is_close and are_cells) or not all(
-                self.told(words, "any" if is_close else "strong")
+            # A second table may hold any of them.
+            is_table = asked is not None and asked.kind == "table"
+            if (
+                is_table
+                or (is_close and are_cells)
+                or not all(self.told(words, "any" if is_close else "strong"))
             ):
                 withheld.append(name)
         return withheld

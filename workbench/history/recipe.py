@@ -105,8 +105,9 @@ class Recipe:
     source: Origin | None = None
 
     @classmethod
-    def of(cls, source: Source, revision: Revision) -> Recipe:
-        revision = redacted(source.table, revision)
+    def of(cls, source: Source, revision: Revision, whole: bool = False) -> Recipe:
+        """Unless `whole`, without what would show the values that a privacy step hid."""
+        revision = revision if whole else redacted(source.table, revision)
         entries, table = revision.steps, source.table
         columns = {column.name: column.meaning for column in table.columns}
         if entries and isinstance(first := entries[0].step, RestoreMeanings):

@@ -64,7 +64,8 @@ class Project(Modelling):
         project = Project.of_bytes(data, source.name, options, source.path)
         if self.steps or self.rules:
             try:
-                project.notices += project.replay(Recipe.of(source, self.history.current), True)
+                recipe = Recipe.of(source, self.history.current, whole=True)
+                project.notices += project.replay(recipe, refit=True)
             except WorkbenchError as error:
                 project.notices.append(f"Your steps were not carried over. {error}")
         return project

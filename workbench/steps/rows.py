@@ -10,6 +10,7 @@ from workbench.declarations import Input, Labels, RowIds, SomeRowIds
 from workbench.errors import WorkbenchError
 from workbench.steps.step import Learned, Reach, Step
 from workbench.table.arrays import Ints
+from workbench.table.parts import data_columns, is_synthetic
 from workbench.table.table import Table
 from workbench.wording import counted, listed
 
@@ -75,7 +76,9 @@ class RemoveDuplicates(Step):
         candidates = rows_with_full_key(key) if key else np.arange(len(table))
         if self.rows is not None:
             candidates = np.intersect1d(candidates, table.rows.positions(self.rows))
-        found = repeats(key or table.columns, candidates)
+        # Rows that balancing copied are meant, and twins may lie in different parts of a split.
+        candidates = candidates[~is_synthetic(table)[candidates]]
+        found = repeats(key or data_columns(table), candidates)
         surplus = found.all_but_first() if self.keep == "first" else found.all_but_last()
         return table.without_rows(surplus)
 

@@ -1,5 +1,7 @@
 """The training and test parts of a table, and the columns that keep the books of modelling."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from workbench.table.arrays import Floats, Mask, same, texts
@@ -13,6 +15,9 @@ SPLIT_ID = "split"
 FOLD_ID, SYNTHETIC_ID, WEIGHT_ID = "fold", "synthetic", "weight"
 BOOKKEEPING_IDS = (SPLIT_ID, FOLD_ID, SYNTHETIC_ID, WEIGHT_ID)
 TRAIN, TEST = "train", "test"
+
+# The very same table each time, so that what the checks found in it is found again.
+_real_records: WeakKeyDictionary[Table, Table] = WeakKeyDictionary()
 
 
 def split_column(table: Table) -> Column | None:
@@ -42,6 +47,16 @@ def training(table: Table) -> Table:
 def data_columns(table: Table) -> tuple[Column, ...]:
     """The columns that describe the records, which the bookkeeping columns do not."""
     return tuple(column for column in table.columns if column.id not in BOOKKEEPING_IDS)
+
+
+def real_records(table: Table) -> Table:
+    """Without the bookkeeping columns, and without the rows that resampling made."""
+    if len(columns := data_columns(table)) == len(table.columns):
+        return table
+    if table not in _real_records:
+        made = np.flatnonzero(is_synthetic(table))
+        _real_records[table] = table.with_columns(columns).without_rows(made)
+    return _real_records[table]
 
 
 def target_column(table: Table) -> Column | None:
