@@ -42,7 +42,10 @@ _WHOLE_NAMES = {
 _DERIVED = {
     *("change", "diff", "difference", "delta", "growth", "gain", "loss", "net", "log", "z"),
     *("error", "residual", "offset", "margin", "return", "index", "scaled", "vs", "variance"),
+    *("inflation", "yoy", "roi", "profit"),
 }
+# Returns, overdrafts, frosts and basements.
+_SIGNED = {"qty", "quantity", "amount", "balance", "temp", "temperature", "floor", "adjustment"}
 # Nobody and nothing that was measured has none of these.
 _NEVER_ZERO = {
     *("glucose", "insulin", "cholesterol", "chol", "bmi", "bp", "systolic", "diastolic", "pulse"),
@@ -56,6 +59,10 @@ def known_range(name: str) -> KnownRange | None:
         return None
     whole = _WHOLE_NAMES.get(" ".join(words))
     return whole or next((_RANGES[word] for word in reversed(words) if word in _RANGES), None)
+
+
+def may_be_negative(name: str) -> bool:
+    return not (_DERIVED | _SIGNED).isdisjoint(name_words(name))
 
 
 def is_never_zero(name: str) -> bool:

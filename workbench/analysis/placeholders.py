@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from workbench.analysis.distribution import Distribution
-from workbench.analysis.known_ranges import is_never_zero
+from workbench.analysis.known_ranges import is_never_zero, may_be_negative
 from workbench.table.column import Column
 
 _NINES = re.compile(r"-?9{2,}(\.9+)?|-9|-(7{3,}|8{3,})|-32768|32767|65535|2147483647")
@@ -21,13 +21,13 @@ def missing_codes(column: Column) -> list[float]:
         while len(codes) < MOST_CODES and numbers.size:
             ends = (numbers.minimum, numbers.maximum)
             code = next((end for end in ends if _is_code(end, numbers)), None)
-            if code is None:
+            if code is None or (code == -1 and may_be_negative(column.name)):
                 break
             codes.append(code)
             numbers = without(numbers, [code])
         return codes
 
-    return column.cells.derived(("missing codes", column.meaning), find)
+    return column.cells.derived(("missing codes", column.meaning, column.name), find)
 
 
 def without(numbers: Distribution, values: list[float]) -> Distribution:

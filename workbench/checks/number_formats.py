@@ -104,6 +104,14 @@ def _written_as_text(table: Table, column: Column, foreign: Mask) -> list[Findin
     return problem.in_values(table, column, odd, plain, None if spared.any() else step)
 
 
+def _lettered_labels(column: Column, unread: Mask, numbers: Mask) -> Mask:
+    """Chromosome X and floor G stand among a few small numbers that are labels too."""
+    values, lettered = column.number_parts.values[numbers], unread.copy()
+    lettered[unread] = matches(column.distinct_tidy.filter(unread), "^[A-Z]{1,2}$")
+    are_labels = np.isin(values, range(-3, 40)).all() and rows_holding(column, lettered) >= 3
+    return lettered & bool(are_labels and lettered.sum() <= 4)
+
+
 def _not_numbers(table: Table, column: Column, unread: Mask) -> Iterator[Finding]:
     if not unread.any():
         return
@@ -114,6 +122,7 @@ def _not_numbers(table: Table, column: Column, unread: Mask) -> Iterator[Finding
     count = rows_holding(column, numbers)
     frequent = unread & (column.counts >= max(5, 0.05 * len(column)))
     frequent &= numbers.sum() <= FEW_NUMBERS
+    frequent |= _lettered_labels(column, unread, numbers)
     reason = f"{example(column, frequent)} is no number, but is common enough to be a category."
     yield from Problem("type", "possible", "A category among numbers", reason).in_values(
         table, column, frequent

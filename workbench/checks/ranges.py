@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from workbench.analysis.distribution import Distribution
-from workbench.analysis.known_ranges import KnownRange, known_range
+from workbench.analysis.known_ranges import KnownRange, known_range, may_be_negative
 from workbench.analysis.placeholders import placeholders, real_numbers
 from workbench.checks.check import column_check
 from workbench.checks.disguised_gaps import PLACEHOLDER_DAYS
@@ -32,7 +32,7 @@ def _impossible_values(column: Column) -> tuple[Mask, Problem] | None:
         return None
     known = _years(column, numbers) or known_range(column.name)
     if known is None and column.meaning.unit == "%":
-        known = known_range("percent")
+        known = known_range(f"{column.name} percent")
     confidence: Confidence = "likely"
     if known is None or _misfits(numbers, known) > max(1, MOST_MISFITS * numbers.size):
         known = KnownRange(0, np.inf, "This is negative")
@@ -41,10 +41,9 @@ def _impossible_values(column: Column) -> tuple[Mask, Problem] | None:
             return None
         # A tail that merely crosses zero is a cold day or a small loss.
         positive = numbers.values[numbers.values >= 0]
-        if (
-            positive[0] < 0.1 * numbers.median
-            or -numbers.values[numbers.values < 0][-1] < positive[0]
-        ):
+        nearest = -numbers.values[numbers.values < 0][-1]
+        crosses = positive[0] < 0.1 * numbers.median or nearest < positive[0]
+        if crosses and (may_be_negative(column.name) or not _stops_at_zero(numbers, negatives)):
             return None
     elif numbers.minimum >= known.low and _runs_on_past(numbers, known.high):
         confidence = "possible"
@@ -61,6 +60,12 @@ def _impossible_values(column: Column) -> tuple[Mask, Problem] | None:
     )
     title = "Negative values" if (values[outside] < 0).all() else "Impossible values"
     return outside, Problem("range", confidence, title, reason)
+
+
+def _stops_at_zero(numbers: Distribution, negatives: int) -> bool:
+    """Counts pile up at zero, with next to nothing below it."""
+    zeros = numbers.counts[numbers.values == 0].sum()
+    return bool(zeros >= max(10 * negatives, 0.05 * numbers.size) and negatives <= 3)
 
 
 def _runs_on_past(numbers: Distribution, limit: float) -> bool:

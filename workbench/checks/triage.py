@@ -8,12 +8,13 @@ import numpy as np
 from workbench.checks.finding import CONFIDENCES, KINDS, Finding, Flagged, joined_steps
 from workbench.checks.overlaps import one_suggestion_each
 from workbench.checks.verdicts import Judged
+from workbench.steps.rows import DeleteRows
 from workbench.table.arrays import Ints, Mask
 
 
 def triaged(findings: list[Finding], judged: Judged) -> list[Finding]:
     distinct = _without_echoes(one_suggestion_each(findings, judged))
-    still_open = [f for f in map(judged.still_open, distinct) if f]
+    still_open = _only_on_data([f for f in map(judged.still_open, distinct) if f])
     return sorted(
         _joined_by_cause(still_open),
         key=lambda f: (CONFIDENCES.index(f.confidence), KINDS.index(f.kind), -f.count),
@@ -38,6 +39,27 @@ def _without_echoes(findings: list[Finding]) -> list[Finding]:
         finding.narrowed(list(map(unexplained, finding.flagged)), spare_the_rest=False)
         if finding.confidence == "possible"
         else finding
+        for finding in findings
+    )
+    return [finding for finding in kept if finding]
+
+
+def _only_on_data(findings: list[Finding]) -> list[Finding]:
+    """That a footnote has gaps, or that a total is large, says nothing more."""
+    steps = (step for f in findings if f.kind == "structure" for step in f.fix)
+    not_data = [row for step in steps if isinstance(step, DeleteRows) for row in step.rows]
+    if not not_data:
+        return findings
+
+    def on_data(part: Flagged) -> Mask:
+        if part.rows is None or part.column is None:
+            return np.ones(len(part), bool)
+        return ~np.isin(part.rows, not_data)
+
+    kept = (
+        finding
+        if (finding.fix and finding.confidence != "possible") or finding.check.startswith("rule ")
+        else finding.narrowed(list(map(on_data, finding.flagged)), spare_the_rest=True)
         for finding in findings
     )
     return [finding for finding in kept if finding]

@@ -30,6 +30,13 @@ CLEAR_TYPE_SHARE = 0.6
 _PLAIN_NUMBER = r"^-?\d+(\.\d+)?$"
 _KEY_WORDS = {"id", "key", "index", "uuid", "guid"}
 _CODE_WORDS = {"zip", "zipcode", "postcode", "postal", "phone", "fax", "code", "isbn", "ssn"}
+_DOTTED_CODE_WORDS = {"version", "ver", "firmware", "icd", "icd9", "clause", "telephone", "tel"}
+_PEOPLE = """first last full given family middle maiden nick surname forename firstname lastname
+    fullname author authors patient customer client employee student person contact member owner
+    player doctor teacher user username pupil manager supervisor guest applicant athlete vorname
+    nachname familienname nom prénom prenom nombre apellido apellidos nome cognome sobrenome naam
+    voornaam achternaam"""
+_PEOPLE_BY_ROLE = r"(\w+ed|sold|paid|written) by|(reports|assigned) to"
 
 
 def build_table(columns: Mapping[str, Array], decimal: DecimalMark | None = ".") -> Table:
@@ -52,18 +59,30 @@ def name_words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
+def names_people(name: str) -> bool:
+    words = name_words(name)
+    if words in (["name"], ["names"]) or re.fullmatch(_PEOPLE_BY_ROLE, " ".join(words)):
+        return True
+    return not set(_PEOPLE.split()).isdisjoint(words) and (len(words) == 1 or "name" in words)
+
+
 def infer_meaning(name: str, cells: Cells, decimal: DecimalMark | None = ".") -> Meaning:
     sample = _sample(cells)
     text, counts = _without(*sample, MARKS_AMONG_VALUES)
     if _is_typed_number(cells):
         meaning = Meaning(type="number")
+    elif _are_named_codes(name, text, counts):
+        meaning = Meaning()
     elif decimal != "," and len(text) and matches(text, _PLAIN_NUMBER).all():
         meaning = Meaning() if _are_codes(text, counts) else _plain_meaning(cells, decimal)
     elif _mostly(matches(text, DATE_PATTERN), counts, CLEAR_TYPE_SHARE):
         meaning = date_meaning(cells)
     else:
         meaning = _number_meaning(cells, text, counts, decimal) or Meaning()
-    meaning = meaning.changed(missing=marks_in(cells, meaning.type))
+    marks = marks_in(cells, meaning.type)
+    # Null is a surname too.
+    marks = tuple(mark for mark in marks if mark != "Null" or not names_people(name))
+    meaning = meaning.changed(missing=marks)
     if meaning.type == "text":
         text, counts = _without(*sample, meaning.missing)
     return _with_use(meaning, name, text, counts)
@@ -206,6 +225,16 @@ def _are_codes(text: Array, counts: Ints) -> bool:
     if damaged.any() and (same_width or counts[damaged].sum() > 0.02 * counts.sum()):
         return True
     return bool(counts[matches(text, r"^\d+E\d+$")].sum() * 2 > counts.sum())
+
+
+def _are_named_codes(name: str, text: Array, counts: Ints) -> bool:
+    """Version 1.10 is not version 1.1, and the spaces in a phone number mark no thousands."""
+    words = [word for word in name_words(name) if word not in ("number", "no", "nr")]
+    if not words or words[-1] not in _CODE_WORDS | _DOTTED_CODE_WORDS | {"id"}:
+        return False
+    # 12.0 is how some programs write a whole number.
+    punctuated = matches(text, r"^\d+\.(\d\d+|[1-9])$|^\d+( \d+)+$|^\+\d+$")
+    return bool(counts[punctuated].sum() > 0.2 * counts.sum())
 
 
 def _with_use(meaning: Meaning, name: str, text: Array, counts: Ints) -> Meaning:

@@ -26,7 +26,7 @@ from workbench.table.arrays import (
 )
 from workbench.table.cells import Cells
 from workbench.table.meaning import DecimalMark, Meaning
-from workbench.table.text import tidied
+from workbench.table.text import beyond_ascii, tidied
 from workbench.table.units import FEET_AND_INCHES, is_same_unit, multiplied, unit_of
 
 # 1,234 and 1.234 read as a thousand and more, or as one and a bit.
@@ -95,9 +95,9 @@ def split_numbers(text: Array, decimal: DecimalMark, unit: str = "") -> NumberPa
 
     # Taking values apart costs ten times as much as matching, so only the rest go through it.
     rest = ~simple
-    rest[rest] = matches(text.filter(rest), r"\d")
+    rest[rest] = matches(text.filter(rest), r"[\d０-９]")
     if rest.any():
-        tidy = tidied(text.filter(rest))
+        tidy = _narrowed(tidied(text.filter(rest)))
         digits, before, after, grouped[rest] = _taken_apart(tidy, decimal, ungrouped)
         digits, after = _with_heights(tidy, digits, after)
         if unit not in _MULTIPLIERS:
@@ -105,6 +105,14 @@ def split_numbers(text: Array, decimal: DecimalMark, unit: str = "") -> NumberPa
         plain = overlaid(plain, rest, digits)
         prefix, suffix = overlaid(prefix, rest, before), overlaid(suffix, rest, after)
     return NumberParts(plain, to_floats(plain), prefix, suffix, grouped, abbreviated, simple)
+
+
+def _narrowed(text: Array) -> Array:
+    """East Asian keyboards type １２．５ for 12.5."""
+    wide = beyond_ascii(text, "^[０-９．，－]+$")
+    if not wide.any():
+        return text
+    return overlaid(text, wide, pc.utf8_normalize(text.filter(wide), "NFKC"))
 
 
 def _taken_apart(
@@ -165,7 +173,10 @@ def _multiplied_out(digits: Array, prefix: Array, suffix: Array) -> tuple[Array,
 
 
 def _accounting_sign(text: Array) -> Array:
-    """(1,200.50) is negative in accounts. A bare (3) may be a footnote, and is left."""
+    """(1,200.50) and 1,200.50- are negative in accounts. A bare (3) may be a footnote and 3- a
+    grade, so they are left."""
+    if pc.any(pc.ends_with(text, "-")).as_py():
+        text = pc.replace_substring_regex(text, r"^(\d[\d.,' ]*[.,]\d\d)-$", r"-\1")
     if not pc.any(pc.starts_with(text, "(")).as_py():
         return text
     return pc.replace_substring_regex(text, r"^\(([^()]*[.,\p{Sc}][^()]*)\)$", r"-\1")

@@ -15,6 +15,8 @@ from workbench.analysis.consistency.minorities import (
     borders,
     changed_over_time,
     explained,
+    near_amounts,
+    shared_exceptions,
     supported,
 )
 from workbench.analysis.consistency.sources import weighed_votes
@@ -116,6 +118,7 @@ def _dissent(
     isolated = own <= 3 + 3 * tally.sound[groups] * exceptions * share
     isolated &= (top >= 3 * own) & (top >= 0.7 * tally.sound[groups])
     slip = isolated & (not has_real_exceptions and _is_binding(tally, exceptions))
+    slip &= ~near_amounts(tally, options) & ~shared_exceptions(tally, options)
     # A value found under one key only may be a finer detail: a small town's second zip.
     local = meant & (target.counts[values] == own) & (not target.column.meaning.is_quantity)
     coarser = np.count_nonzero(tally.established) < 0.8 * np.count_nonzero(tally.top > 1)
@@ -138,6 +141,9 @@ def _dissent(
 def _is_binding(tally: Tally, exceptions: float) -> bool:
     """Two groups make a correlation, not a look-up; and an outcome is never ours to correct."""
     if np.count_nonzero(tally.top > 1) < 3 or tally.size.max() > 0.8 * tally.size.sum():
+        return False
+    # Of two values, a key may well favour one, and a short table cannot show that it is a rule.
+    if len(tally.target) == 2 and exceptions > 0.025:
         return False
     if exceptions > 0.02 and evenly_scattered(tally) is False:
         return False

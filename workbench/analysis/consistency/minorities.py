@@ -91,6 +91,24 @@ def borders(tally: Tally) -> bool:
     return bool(2 * np.count_nonzero(apart <= 1.001 * step) > odd.sum())
 
 
+def near_amounts(tally: Tally, options: Ints) -> Mask:
+    """An amount of its own near the usual one is a discount or a rise as soon as a slip."""
+    target, values = tally.target, tally.value[options]
+    if target.column.meaning.attribute != "ratio":
+        return np.zeros(len(options), bool)
+    numbers = target.column.distinct_numbers[target.usual]
+    with np.errstate(all="ignore"):
+        apart = np.abs(numbers[values] / numbers[tally.winner[tally.group[options]]] - 1)
+    return np.asarray((apart <= 0.25) & ~tally.established[values])
+
+
+def shared_exceptions(tally: Tally, options: Ints) -> Mask:
+    """A value that turns up under several keys and belongs to none, such as a neutral ground."""
+    values = tally.value[options]
+    recurs = tally.target.counts[values] >= tally.votes[options] + 2
+    return np.asarray(recurs & ~tally.established[values] & ~tally.resembles[options])
+
+
 def explained(table: Table, involved: Collection[Column], broken: Ints, tested: Mask) -> Mask:
     """Of the rows that break a rule, those of a kind that it is not meant for, such as refunds
     or orders with a discount: in some other column they have what few sound rows have."""

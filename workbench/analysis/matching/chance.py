@@ -1,6 +1,8 @@
 """Whether equal rows are what coincidence would give in this table."""
 
 from collections.abc import Sequence
+from functools import cache
+from itertools import combinations
 
 import numpy as np
 
@@ -10,6 +12,9 @@ from workbench.table.column import Column
 
 # A count up to this many times the expected one is put down to chance.
 MARGIN = 4
+# Columns that follow from others are looked for in this many rows, of tables up to this wide.
+SAMPLE_ROWS = 3_000
+MOST_COLUMNS = 20
 
 
 def are_coincidence(columns: Sequence[Column], pairs: int) -> bool:
@@ -18,8 +23,34 @@ def are_coincidence(columns: Sequence[Column], pairs: int) -> bool:
     if len(columns) == 1:
         (column,) = columns
         return column.meaning.type != "text" or len(column.counts) < 0.75 * len(column)
-    expected = expected_equal_pairs(columns)
+    expected = expected_equal_pairs(_free_columns(columns))
     return bool(expected / 2 - 2 * expected**0.5 < pairs < expected * MARGIN)
+
+
+def _free_columns(columns: Sequence[Column]) -> Sequence[Column]:
+    """Without those that follow from others, as a price does from the item, and a total from price
+    and count. They change together, so no two rows would differ in just one of them."""
+    if len(columns) > MOST_COLUMNS:
+        return columns
+    rows = np.unique(np.stack([c.codes[:SAMPLE_ROWS] for c in columns], axis=1), axis=0)
+
+    @cache
+    def kinds(*places: int) -> int:
+        keys = np.zeros(len(rows), np.int64)
+        for place in places:
+            keys = keys * len(columns[place].counts) + rows[:, place]
+        return len(np.unique(keys))
+
+    free = list(range(len(columns)))
+    repeating = [place for place in free if 1 < kinds(place) <= len(rows) / 2]
+    for place in reversed(repeating):
+        others = [other for other in repeating if other != place and other in free]
+        amounts = [other for other in others if columns[other].meaning.is_quantity]
+        pairs = combinations(amounts, 2) if columns[place].meaning.is_quantity else ()
+        keys = [*combinations(others, 1), *pairs]
+        if any(len(rows) / 2 >= kinds(*key) == kinds(*key, place) for key in keys):
+            free.remove(place)
+    return [columns[place] for place in free]
 
 
 def pairs_within(sizes: Ints) -> int:

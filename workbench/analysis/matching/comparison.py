@@ -51,7 +51,10 @@ def _levels(field: Field, left: Ints, right: Ints) -> Ints:
     left, right = left[unequal], right[unequal]
     if field.nature == "amount":
         ours, theirs = field.numbers[left], field.numbers[right]
-        levels[unequal[np.abs(ours - theirs) <= 0.05 * np.abs(ours + theirs)]] = PARTLY
+        with np.errstate(invalid="ignore", over="ignore"):
+            apart = np.abs(ours - theirs)
+            near = np.isfinite(apart) & (apart <= 0.05 * np.abs(ours + theirs))
+        levels[unequal[near]] = PARTLY
         return levels
     size = len(field.keys)
     keys = np.minimum(left, right).astype(np.int64) * size + np.maximum(left, right)

@@ -19,7 +19,7 @@ from workbench.analysis.spelling.row_evidence import RowEvidence, row_evidence
 from workbench.analysis.spelling.terms import LEAST_RATIO, Pairs, Terms
 from workbench.table.arrays import Array, Ints, Mask, joined, texts, to_mask
 from workbench.table.column import Column
-from workbench.table.inference import name_words
+from workbench.table.inference import names_people
 from workbench.table.table import Table
 from workbench.wording import counted
 
@@ -28,9 +28,6 @@ LEAST_USES_OF_A_WORD = 8
 # Past this many distinct values, a column is searched only if some of them are common.
 MANY_VALUES = 100_000
 
-_PEOPLE = """first last full given family middle maiden nick surname forename firstname lastname
-    fullname author authors patient customer client employee student person contact member owner
-    player doctor teacher user username"""
 _EXPLANATIONS = {
     Difference.MARKS: "only punctuation or spacing differs",
     Difference.ACCENTS: "only accents differ",
@@ -85,13 +82,6 @@ def misspellings(column: Column, table: Table | None = None) -> Spellings:
     return both.taken(order[np.unique(both.distinct[order], return_index=True)[1]])
 
 
-def _names_people(column: Column) -> bool:
-    words = name_words(column.name)
-    return words in (["name"], ["names"]) or (
-        not set(_PEOPLE.split()).isdisjoint(words) and (len(words) == 1 or "name" in words)
-    )
-
-
 def _holds_addresses(column: Column) -> bool:
     """In keys, e-mail addresses and links, every character is meant."""
     if column.meaning.role == "identifier":
@@ -108,7 +98,7 @@ def _has_phrases(column: Column) -> bool:
     if not LEAST_USES_OF_A_WORD < len(column.counts) <= MANY_VALUES:
         return False
     sample = sample_of(column)
-    if not len(sample) or has(sample, r"\S \S").mean() < 0.2 or _names_people(column):
+    if not len(sample) or has(sample, r"\S \S").mean() < 0.2 or names_people(column.name):
         return False
     return not is_made_of_names(sample)
 
@@ -121,7 +111,7 @@ def _of_values(column: Column, table: Table | None) -> Spellings | None:
         return None
     labels = labels_of(column)
     terms = Terms(labels.text(np.arange(len(labels))), labels.counts)
-    personal = _names_people(column)
+    personal = names_people(column.name)
 
     def find_pairs() -> Pairs:
         if unreadable is not None:
@@ -177,12 +167,12 @@ def _by_distinct(
 
 
 def _cached_pieces(column: Column, separator: str) -> Spellings | None:
-    key = ("spelling of pieces", column.meaning, separator, _names_people(column))
+    key = ("spelling of pieces", column.meaning, separator, names_people(column.name))
     return column.cells.derived(key, lambda: _of_pieces(column, separator))
 
 
 def _of_pieces(column: Column, separator: str) -> Spellings | None:
-    pieces, personal = Pieces(column, separator), _names_people(column)
+    pieces, personal = Pieces(column, separator), names_people(column.name)
     terms = pieces.terms
     pairs = _word_pairs(pieces) if separator == " " else _term_pairs(terms, personal)
     chosen, likely = _decide(terms, pairs, RowEvidence.none(len(pairs)), personal)

@@ -96,6 +96,8 @@ class _Judge:
     def _by_text(self) -> Mask:
         likeness, rare, common, terms = self.likeness, self.rare, self.common, self.terms
         outnumbered = np.where(self.only_marks, common > rare, common >= LEAST_RATIO * rare)
+        # Garcia and García are both in use, and a narrow lead does not make either one wrong.
+        outnumbered &= ~likeness.is_any(Difference.ACCENTS) | (common >= 2 * rare)
         telling = (likeness.ordinary & self.resized) | (likeness.letters >= 8)
         # A word that somebody has used is a slip only in a short list: Hendry is a county too.
         slip = terms.is_short_list & (common >= 5 * rare) & (telling | self.swapped)

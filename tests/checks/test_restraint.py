@@ -1,0 +1,105 @@
+"""Tables that are right, though they look wrong, and their near twins that are wrong."""
+
+import random
+
+import pytest
+
+import workbench
+from tests.support import cells, flagged, project_of
+from workbench.table.typed import typed
+
+
+def survives(**columns):
+    project = project_of(**columns)
+    project.accept("likely")
+    return all(cells(project, name) == list(map(str, c)) for name, c in columns.items())
+
+
+def ids(count):
+    return [f"r{row}" for row in range(count)]
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("app version", ["1.9", "1.10", "1.1", "2.0"]),
+        ("icd9", ["250.0", "250.00", "401.9", "428.10"]),
+        ("Phone number", ["612 345 100", "613 400 212", "699 120 455", "655 010 300"]),
+    ],
+)
+def test_codes_that_look_like_numbers_keep_their_text(name, values):
+    assert typed(project_of(**{name: values}).table[name]).distinct.to_pylist() == values
+    assert survives(**{name: values})
+
+
+def test_null_is_a_surname_but_no_colour():
+    values = ["Okafor", "Null", "Brandt", "Silva"]
+    assert survives(surname=values)
+    assert not survives(colour=values)
+
+
+def test_accents_are_not_added_to_names():
+    assert survives(id=ids(23), approved_by=["José Pérez"] * 12 + ["Jose Perez"] + ["Al Wu"] * 10)
+    assert survives(id=ids(19), who=["García"] * 10 + ["Garcia"] * 9)
+
+
+def test_a_trailing_minus_and_wide_digits_are_read():
+    project = project_of(amount="12.50|1,300.25-|7.00-|１２|8.10")
+    project.accept("sure")
+    assert cells(project, "amount") == ["12.50", "-1300.25", "-7.00", "12", "8.10"]
+
+
+def test_a_return_is_no_gap():
+    values = [1, 2, 5, 10, 3, 4] * 5 + [-1]
+    assert survives(id=ids(31), quantity=values)
+    assert not survives(id=ids(31), rooms=values)
+
+
+def test_growth_may_be_negative():
+    values = [f"{tenths / 10}%" for tenths in range(-3, 60)]
+    assert not flagged(project_of(growth=values), "range")
+
+
+def test_a_negative_among_counts_is_found():
+    assert flagged(project_of(absences=[0, 0, 1, 2, 0, 5] * 10 + [-2]), "range") == {
+        (61, "absences")
+    }
+
+
+def test_letters_among_numbered_labels_are_only_possible():
+    values = [*range(1, 23)] * 3 + ["X", "X", "Y"]
+    assert not flagged(project_of(id=ids(69), chromosome=values), at_least="likely")
+
+
+def test_a_nearby_price_is_left_and_a_far_one_is_corrected():
+    items = [f"item {row % 10}" for row in range(120)]
+    prices = [f"{20 + row % 10 * 7}.00" for row in range(120)]
+    assert survives(id=ids(120), item=items, price=["22.50", *prices[1:]])
+    assert not survives(id=ids(120), item=items, price=["200.00", *prices[1:]])
+
+
+def test_an_exception_that_several_keys_share_is_left():
+    teams = ["Ashby", "Brill", "Corfe", "Deal", "Ely", "Frome"] * 25
+    grounds = ["Wembley" if row in (3, 50, 97) else f"{t} Park" for row, t in enumerate(teams)]
+    assert survives(id=ids(150), team=teams, ground=grounds)
+
+
+def test_equal_sales_are_kept_where_price_and_total_follow_from_the_item():
+    chance = random.Random(2)
+    menu = {"Tea": 2.1, "Latte": 3.2, "Bun": 1.9, "Soup": 4.5, "Pie": 5.3, "Cake": 2.7}
+    items = chance.choices(list(menu), k=300)
+    counts = chance.choices([1, 2, 3], [6, 3, 1], k=300)
+    assert survives(
+        receipt=[f"T-{row // 3}" for row in range(300)],
+        item=items,
+        price=[menu[item] for item in items],
+        count=counts,
+        total=[f"{menu[item] * n:.2f}" for item, n in zip(items, counts, strict=True)],
+    )
+
+
+def test_totals_and_footnotes_are_flagged_only_as_such(tmp_path):
+    lines = [f"R{row},{10 + row % 7},{100 + row}" for row in range(30)]
+    path = tmp_path / "sales.csv"
+    path.write_text("\n".join(["region,units,sales", *lines, "Total,385,3435", "Source: books,,"]))
+    assert flagged(workbench.open(path)) == {(31, ""), (32, "")}
