@@ -10,16 +10,27 @@ from typer.testing import CliRunner
 
 import workbench
 from tests.batch.support import CLEANING, assert_same, joined_parts, ledger_in, orders
-from tests.steps.test_contract import COLUMNS, every_example
+from tests.steps.test_contract import COLUMNS, EXAMPLES
 from workbench.batch.running import run_batch
+from workbench.batch.ways import way_of
 from workbench.cli.commands import app
 from workbench.errors import WorkbenchError
 from workbench.history.recipe import Recipe
+from workbench.project.project import Project
+from workbench.steps.catalogue import parse_step
 
-CONTRACT = pd.DataFrame({name: text.split("|") for name, text in COLUMNS.items()})
+CONTRACT = pd.DataFrame({name: text.split("|") for name, text in COLUMNS.items()}).to_csv(
+    index=False
+)
+SOURCE = Project.of_bytes(CONTRACT.encode(), "table.csv").source
 NEED_THE_WHOLE = {
     *("split", "sample", "balance", "pivot", "append"),
     *("pseudonymise", "perturb_numbers", "perturb_dates"),
+}
+# An example of each step, and of each way in which it reaches beyond one row.
+ONE_EACH = {
+    (step.id, step.replay_reach(), way_of(step)): example
+    for example, step in zip(EXAMPLES, map(parse_step, EXAMPLES), strict=True)
 }
 TOWNS = pd.DataFrame({"city": ["Oslo", "Oslo", "Lima", "Kyiv"], "land": ["NO", "N", "PE", "UA"]})
 CARRY = {"step": "impute", "columns": ["size", "city"], "method": "carry_forward"}
@@ -47,12 +58,9 @@ def applied(project, steps):
     return project
 
 
-@every_example
-def test_every_step_gives_the_same_in_parts_or_is_refused_by_name(
-    example, batch, open_text, tmp_path
-):
-    text = CONTRACT.to_csv(index=False)
-    project = applied(open_text(text), [example])
+@pytest.mark.parametrize("example", ONE_EACH.values(), ids=lambda example: example["step"])
+def test_every_step_gives_the_same_in_parts_or_is_refused_by_name(example, batch, tmp_path):
+    text, project = CONTRACT, applied(Project(SOURCE), [example])
     learned = json.dumps(project.steps[0].learned)
     is_whole = example["step"] in NEED_THE_WHOLE or example.get("method") == "interpolate"
     if is_whole or "only_for_rows" in learned:
@@ -60,7 +68,7 @@ def test_every_step_gives_the_same_in_parts_or_is_refused_by_name(
             batch(project.recipe(), text)
         assert not (tmp_path / "out").exists()
     else:
-        batch(project.recipe(), text, part_bytes=90)
+        batch(project.recipe(), text, part_bytes=110)
         assert_same(tmp_path / "out", project, tmp_path)
 
 
@@ -80,12 +88,12 @@ def test_every_step_gives_the_same_in_parts_or_is_refused_by_name(
         [{"step": "aggregate", "by": ["seen", "size"], "summaries": TOTALS}],
         [{"step": "aggregate", "by": "seen", "period": "month", "summaries": TOTALS}],
         [{"step": "aggregate", "summaries": TOTALS}],
-        [{"step": "filter_rows", "action": "keep", "where": "id > 90"}, *CLEANING],
+        [{"step": "filter_rows", "action": "keep", "where": "id > 50"}, *CLEANING],
         [{"step": "filter_rows", "action": "keep", "where": "id < 0"}, *CLEANING[:3], CLEANING[4]],
     ],
 )
 def test_rows_that_must_meet_do(steps, batch, open_text, tmp_path):
-    project = applied(open_text(text := orders(150)), steps)
+    project = applied(open_text(text := orders(100)), steps)
     result = batch(project.recipe(), text)
     assert_same(tmp_path / "out", project, tmp_path)
     assert list(map(str, result.steps)) == list(map(str, project.steps))

@@ -40,7 +40,7 @@ def write_large_file(path, block, size):
     return copies
 
 
-def main(file_mb=1_200, worker_mb=400, part_mb=8):
+def main(file_mb=1_200, worker_mb=400, part_mb=5):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_dirty_table(folder / "block.csv", BLOCK_ROWS)

@@ -13,10 +13,13 @@ from workbench.analysis.rules import parse_rule
 from workbench.checks.verdicts import Verdict
 from workbench.errors import WorkbenchError
 from workbench.history.recipe import Recipe, RecipeStep
+from workbench.project.project import Project
 from workbench.shipped import HOSPITAL
 from workbench.steps.catalogue import STEPS
 
 VERSION_1 = Path(__file__).parents[1] / "fixtures" / "version_1"
+CONTRACT = project_of(**COLUMNS).source
+UPSIDE_DOWN = project_of(**{name: text.split("|")[::-1] for name, text in COLUMNS.items()}).source
 MAY = "id,city,price\n1, Rome,10\n2,Rmoe,\n3,Oslo,30\n4,Oslo,20\n"
 TRIM = {"step": "trim", "columns": ["city"]}
 FILL = {"step": "impute", "columns": ["price"], "method": "mean"}
@@ -41,21 +44,16 @@ def replay(open_text):
 
 
 @every_example
-def test_every_step_replays_exactly_on_its_own_table(example):
-    project, again = project_of(**COLUMNS), project_of(**COLUMNS)
+def test_every_step_replays_exactly_and_elsewhere_is_kept_or_reported(example):
+    project, again = Project(CONTRACT), Project(CONTRACT)
     project.preview(TRIM)
-    project.apply(example)
+    entry = project.apply(example)
     assert again.replay(stored(project)) == []
     assert contents(again.table) == contents(project.table)
     assert [c.meaning for c in again.table.columns] == [c.meaning for c in project.table.columns]
     assert stored(again)["steps"] == stored(project)["steps"]
 
-
-@every_example
-def test_on_other_rows_a_step_keeps_what_it_learned_or_is_reported_as_skipped(example):
-    project = project_of(**COLUMNS)
-    entry = project.apply(example)
-    later = project_of(**{name: text.split("|")[::-1] for name, text in COLUMNS.items()})
+    later = Project(UPSIDE_DOWN)
     notes = " ".join(later.replay(stored(project)))
     stays_behind = entry.step.splits or entry.step.replay_reach() in ("file", "training")
     assert ("Skipped step 1" in notes) == stays_behind

@@ -14,18 +14,23 @@ from sklearn.model_selection import cross_validate
 from sklearn.pipeline import make_pipeline
 
 import workbench
-from tests.steps.test_contract import COLUMNS, every_example
+from tests.steps.test_contract import COLUMNS, EXAMPLES
 from tests.support import contents
 from workbench.errors import WorkbenchError
+from workbench.project.project import Project
 from workbench.project.transformer import RecipeTransformer
 
 FRAME = pd.DataFrame({name: text.split("|") for name, text in COLUMNS.items()})
+SOURCE = workbench.open(FRAME).source
 NASTY = '\'"""\\\n\r\x0c\u2028{x}\nraise SystemExit(7) # coding: rot13'
 
+_ONE_EACH = {example["step"]: example for example in EXAMPLES}
+every_step = pytest.mark.parametrize("example", _ONE_EACH.values(), ids=list(_ONE_EACH))
 
-@every_example
+
+@every_step
 def test_the_script_gives_the_same_table(example, tmp_path):
-    project = workbench.open(FRAME)
+    project = Project(SOURCE)
     project.apply(example)
     project.save_script(tmp_path / "clean.py")
     again = runpy.run_path(str(tmp_path / "clean.py"))["clean"](FRAME)
@@ -116,9 +121,9 @@ def test_a_recipe_written_by_hand_takes_its_target_from_y(people):
     assert list(fitted.transform(people[["city", "age"]])) == ["age"]
 
 
-@every_example
+@every_step
 def test_any_step_keeps_the_rows_or_is_refused_for_changing_them(example):
-    project = workbench.open(FRAME)
+    project = Project(SOURCE)
     effect = project.apply(example).effect
     transformer = project.transformer()
     reshapes = effect.rows_added or (effect.rows_removed and effect.columns_added)

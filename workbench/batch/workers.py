@@ -4,13 +4,17 @@ Tasks hand rows to one another as files, and a task that runs twice writes the s
 worker loses nothing, and no worker holds more than the parts that it is working on.
 """
 
+import gc
 import os
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
+
+import pyarrow as pa
 
 from workbench.errors import WorkbenchError
 from workbench.version import VERSION
@@ -53,10 +57,12 @@ class Workers:
     def _on_cluster(self, tasks: Sequence[Callable[[], T]], count: Callable[..., None]) -> list[T]:
         from distributed import KilledWorker, as_completed
 
-        futures = [self._client.submit(task, pure=False) for task in tasks]
+        futures = [self._client.submit(_tidily, task, pure=False) for task in tasks]
         try:
-            for future in as_completed(futures, loop=self._client.loop):
-                future.result()
+            finished = as_completed(futures, loop=self._client.loop)
+            for _ in futures:
+                self._await(finished)
+                next(finished).result()
                 count()
             return [future.result() for future in futures]
         except KilledWorker as error:
@@ -68,6 +74,22 @@ class Workers:
             raise WorkbenchError("The scheduler was lost, or cancelled the work.") from error
         finally:
             self._client.cancel(futures)
+
+    def _await(self, finished: Any) -> None:
+        """Dask pauses a worker that is short of memory, and would wait for it for ever."""
+        deadline, was_stuck = time.monotonic() + WAIT_SECONDS, False
+        while not finished.has_ready():
+            time.sleep(0.005)
+            if time.monotonic() < deadline:
+                continue
+            workers = self._client.scheduler_info(n_workers=-1)["workers"].values()
+            is_stuck = all(worker["status"] == "paused" for worker in workers)
+            if is_stuck and was_stuck:
+                raise WorkbenchError(
+                    "No worker is left that has the memory to go on. "
+                    "Give them more, or choose smaller parts."
+                )
+            deadline, was_stuck = time.monotonic() + WAIT_SECONDS, is_stuck
 
 
 def require_dask() -> None:
@@ -102,3 +124,12 @@ def _fault(paths: Sequence[Path], version: str) -> str:
         return f"A worker has Workbench {VERSION}, and this is {version}. They must be the same."
     unseen = next((path for path in paths if not path.exists()), None)
     return f"A worker cannot see {unseen}. All must share the files and the folder." * bool(unseen)
+
+
+def _tidily(task: Callable[[], T]) -> T:
+    """Dask counts against a worker whatever memory Arrow keeps for reuse."""
+    try:
+        return task()
+    finally:
+        gc.collect(1)
+        pa.default_memory_pool().release_unused()
