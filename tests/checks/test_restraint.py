@@ -23,6 +23,10 @@ def ids(count):
     ("name", "values"),
     [
         ("app version", ["1.9", "1.10", "1.1", "2.0"]),
+        ("firmware", ["1.2.10", "2.1.12", "3.1.11", "1.2.3"]),
+        ("ticked", ["1,2", "1,3", "2", "2,4", "4"]),
+        ("rooms", ["101,102", "103", "104,105,106", "107"]),
+        ("built", ["1980s", "1990s", "2000s", "1920s"]),
         ("icd9", ["250.0", "250.00", "401.9", "428.10"]),
         ("Phone number", ["612 345 100", "613 400 212", "699 120 455", "655 010 300"]),
     ],
@@ -30,6 +34,24 @@ def ids(count):
 def test_codes_that_look_like_numbers_keep_their_text(name, values):
     assert typed(project_of(**{name: values}).table[name]).distinct.to_pylist() == values
     assert survives(**{name: values})
+
+
+@pytest.mark.parametrize("values", ["2,5|3,5|4|4,5|5", "1,3|1,7|2|2,4|3", "950|120,500|310,800|7"])
+def test_amounts_with_commas_are_no_lists(values):
+    assert project_of(amount=values).table["amount"].meaning.type == "number"
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("age", [*range(2, 80, 3), "6 months", "9 months"]),
+        ("flat", [*range(1, 30), "5K", "2K", "3M"]),
+        ("genotype", ["AA", "Aa", "Aa", "aa"] * 5),
+        ("unit", ["mW", "MW", "MW", "kW"] * 5),
+    ],
+)
+def test_letters_that_carry_meaning_are_left(name, values):
+    assert survives(id=ids(len(values)), **{name: values})
 
 
 def test_null_is_a_surname_but_no_colour():

@@ -42,7 +42,7 @@ _WHOLE_NAMES = {
 _DERIVED = {
     *("change", "diff", "difference", "delta", "growth", "gain", "loss", "net", "log", "z"),
     *("error", "residual", "offset", "margin", "return", "index", "scaled", "vs", "variance"),
-    *("inflation", "yoy", "roi", "profit"),
+    *("inflation", "yoy", "roi", "profit", "lost", "gained"),
 }
 # Returns, overdrafts, frosts and basements.
 _SIGNED = {"qty", "quantity", "amount", "balance", "temp", "temperature", "floor", "adjustment"}

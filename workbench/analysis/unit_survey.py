@@ -84,6 +84,11 @@ def _survey(column: Column) -> UnitSurvey:
     if 0 < column.counts[abbreviated].sum() < 0.02 * rows.sum():
         beyond = np.abs(parts.values) > 50 * np.abs(parts.values[numbers & ~abbreviated]).max()
         bare, abbreviated = bare & ~(abbreviated & beyond), abbreviated & ~beyond
+    elif 0 < 2 * column.counts[abbreviated].sum() < rows.sum():
+        # Flats 5K and 2M: no amounts lead up from the plain numbers to these.
+        sizes = np.abs(parts.values)
+        if sizes[abbreviated].min() > 20 * sizes[numbers & ~abbreviated].max() > 0:
+            bare, abbreviated = bare & ~abbreviated, np.zeros_like(abbreviated)
     return UnitSurvey(column, bare, main, currencies, misspelt, abbreviated)
 
 

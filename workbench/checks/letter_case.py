@@ -1,6 +1,7 @@
 """Values in another case than their twins or their column; yes and no spelt many ways."""
 
 from collections.abc import Iterator
+from string import ascii_uppercase
 
 import numpy as np
 import pyarrow.compute as pc
@@ -9,7 +10,7 @@ from workbench.analysis.column_kinds import holds_times, is_prose, yes_and_no
 from workbench.checks.check import column_check
 from workbench.checks.finding import Finding
 from workbench.checks.flagging import Problem, example, rows_filled, rows_holding
-from workbench.table.arrays import Array, Mask, matches, overlaid, same, texts
+from workbench.table.arrays import Array, Mask, among, matches, overlaid, same, texts
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -19,6 +20,9 @@ from workbench.wording import quoted
 # A column has a letter case of its own once this share of its rows keep to it.
 STYLE_SHARE = 0.85
 FEWEST_FOR_A_STYLE = 20
+MOST_SYMBOLS = 40
+# Genotypes, credit ratings, and units that a capital would make a billion times as large.
+_CASED_SYMBOLS = (*(c + c.lower() for c in ascii_uppercase), "Aaa", "Baa", "mW", "mJ", "mPa", "mHz")
 _PAIRS = (("yes", "no"), ("true", "false"), ("y", "n"), ("t", "f"), ("1", "0"))
 
 
@@ -61,7 +65,11 @@ def yes_no_spellings(table: Table, column: Column) -> Iterator[Finding]:
 
 
 def _is_case_sensitive(column: Column) -> bool:
-    """Keys such as `aZ3kQ9`, in which a capital is another digit."""
+    """Keys such as `aZ3kQ9`, in which a capital is another digit, and symbols such as `Aa`."""
+    tidy = column.distinct_tidy
+    are_symbols = len(tidy) <= MOST_SYMBOLS and matches(tidy, r"^\S{0,4}$").all()
+    if are_symbols and (among(tidy, _CASED_SYMBOLS) & (column.counts > 1)).any():
+        return True
     return bool(matches(column.distinct[:200], r"^\w*[a-z\d][A-Z]\w*\d\w*$").mean() > 0.3)
 
 

@@ -144,6 +144,10 @@ def _unit_of_bare_numbers(column: Column, survey: UnitSurvey, usual: Unit) -> Un
     named = unit_in_name(name_words(column.name))
     if named and named.dimension == usual.dimension and named != PERCENT:
         return named
+    # Among ages, only an infant's is given a unit, and it is not that of the rest.
+    is_age = "age" in name_words(column.name) and not column.meaning.unit
+    if is_age and not usual.tag.startswith("y"):
+        return None
     bare = _sizes(column, survey.bare)
     marked = _sizes(column, survey.written(survey.in_unit(usual)))
     if not bare.size or not marked.size or usual.is_money or not known_unit(usual.tag):

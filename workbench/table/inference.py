@@ -71,7 +71,7 @@ def infer_meaning(name: str, cells: Cells, decimal: DecimalMark | None = ".") ->
     text, counts = _without(*sample, MARKS_AMONG_VALUES)
     if _is_typed_number(cells):
         meaning = Meaning(type="number")
-    elif _are_named_codes(name, text, counts):
+    elif _are_named_codes(name, text, counts) or _are_lists(text):
         meaning = Meaning()
     elif decimal != "," and len(text) and matches(text, _PLAIN_NUMBER).all():
         meaning = Meaning() if _are_codes(text, counts) else _plain_meaning(cells, decimal)
@@ -141,6 +141,8 @@ def _decimal_mark(cells: Cells) -> DecimalMark | None:
 
     if not pc.any(pc.match_substring(cells.text, ",")).as_py():
         return "." if matches(text, r"^-?\d*\.(\d\d?|\d{4,})$|^-?0\.\d").any() else None
+    if _are_lists(text):
+        return None
     point, comma = evidence(r"\.", ","), evidence(",", r"\.")
     return None if point == comma == 0 else "." if point >= comma else ","
 
@@ -219,12 +221,12 @@ def _are_lettered_codes(misfits: Array) -> bool:
 
 
 def _are_codes(text: Array, counts: Ints) -> bool:
-    """Digits that a number type would damage: 00731, 12E3, +4420..., a 19-digit id."""
+    """Digits that a number type would damage: 00731, 12E3, 1980s, +4420..., a 19-digit id."""
     damaged = matches(text, r"^0\d+$|^\d{16,}$|^\+\d{9,}$")
     same_width = len(pc.unique(pc.utf8_length(text))) == 1
     if damaged.any() and (same_width or counts[damaged].sum() > 0.02 * counts.sum()):
         return True
-    return bool(counts[matches(text, r"^\d+E\d+$")].sum() * 2 > counts.sum())
+    return bool(counts[matches(text, r"^\d+E\d+$|^(1[5-9]|20)\d0s$")].sum() * 2 > counts.sum())
 
 
 def _are_named_codes(name: str, text: Array, counts: Ints) -> bool:
@@ -233,8 +235,23 @@ def _are_named_codes(name: str, text: Array, counts: Ints) -> bool:
     if not words or words[-1] not in _CODE_WORDS | _DOTTED_CODE_WORDS | {"id"}:
         return False
     # 12.0 is how some programs write a whole number.
-    punctuated = matches(text, r"^\d+\.(\d\d+|[1-9])$|^\d+( \d+)+$|^\+\d+$")
+    punctuated = matches(text, r"^\d+\.(\d\d+|[1-9]|\d+\.\d+)$|^\d+( \d+)+$|^\+\d+$")
     return bool(counts[punctuated].sum() > 0.2 * counts.sum())
+
+
+def _are_lists(text: Array) -> bool:
+    """Ticked answers (2, 1,3 and 2,4) or rooms (104 and 101,102) in rising order. Among amounts,
+    the digits after a comma neither always rise nor keep to the range of those before it."""
+    if not matches(text.slice(0, 50), r"^\d(,\d)*$|^\d{3}(,\d{3})*$").all():
+        return False
+    if not any(matches(text, rf"^\d{{{width}}}(,\d{{{width}}})*$").all() for width in (1, 3)):
+        return False
+    lists = [value.split(",") for value in text.to_pylist()]
+    later = {item for items in lists for item in items[1:]}
+    if len(later) < 3 or all(len(items) > 1 for items in lists):
+        return False
+    rising = all(items == sorted(set(items)) for items in lists)
+    return rising and int(max(later)) <= 1 + max(int(items[0]) for items in lists)
 
 
 def _with_use(meaning: Meaning, name: str, text: Array, counts: Ints) -> Meaning:
