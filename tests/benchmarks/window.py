@@ -1,101 +1,118 @@
-"""Times the window on a large table: python -m tests.benchmarks.window [ROWS]
+"""Times the window. A stall is the longest gap between a timer's ticks, inside `exec()`."""
 
-Stalls are the longest gaps between the ticks of a timer, measured inside `exec()`.
-"""
-
-import os
+import statistics
+import subprocess
 import sys
-import tempfile
 import time
-from pathlib import Path
 
-import psutil
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from tests.benchmarks.dirty_table import write_dirty_table
 from workbench.gui.application import start_window
-from workbench.gui.display import Sort
-from workbench.gui.filters import SearchFilter, ValuesFilter
-from workbench.steps.catalogue import parse_step
+
+FRAMES = 100
+KEYS = 15
+HAND_EDITS = 1000
+
+_START = """
+import os
+from PySide6.QtWidgets import QApplication
+from workbench.gui.application import start_window
+start_window(app := QApplication([])).repaint()
+app.processEvents()
+os._exit(0)
+"""
 
 
-def script(window, path):
+def _stages(window, path, text, number, date):
     """Starts a piece of work, then yields its name and the test of its being done."""
 
     def idle(*lanes):
         return lambda: not any(job.lane in lanes or not lanes for job in window.jobs.jobs)
 
+    yield "", idle()
     window.open_file(path)
-    yield "open, until rows show", lambda: window.current
+    yield "open", lambda: window.current
+    from workbench.gui.display import Sort
+    from workbench.gui.filters import SearchFilter, ValuesFilter
+    from workbench.steps.catalogue import parse_step
+
     space = window.current.workspace
     document, display, bar = space.document, space.display, space.grid.verticalScrollBar()
-    yield "first findings", lambda: document.problems.findings
-    yield "all checks", idle()
-    frames = iter(range(100))
-
-    def scrolled():
-        bar.setValue((bar.value() + 3) % bar.maximum())
+    shown = idle("actions", "sheet")
+    yield "first_findings", lambda: document.problems.findings
+    yield "all_checks", idle()
+    for _ in range(FRAMES):
+        bar.setValue(bar.value() + 3)
         space.grid.viewport().repaint()
-        return next(frames, None) is None
-
-    yield "scroll 100 frames", scrolled
-    for step in (
-        {"step": "recase", "columns": "city", "case": "lower"},
-        {"step": "standardise_numbers", "columns": "amount"},
-        {"step": "standardise_dates", "columns": "placed"},
-        {"step": "recase", "columns": "email", "case": "upper"},
-        {"step": "delete_rows", "rows": [5]},
-    ):
+        yield "frame", lambda: True
+    for name, step in {
+        "recase": {"step": "recase", "columns": text, "case": "title"},
+        "to_number": {"step": "standardise_numbers", "columns": number},
+        "to_date": {"step": "standardise_dates", "columns": date, "order": "dmy"},
+    }.items():
         document.apply(parse_step(step))
-        yield f"{step['step']} {step.get('columns', '')}", idle("actions", "sheet")
-    for name in ("undo", "redo"):
-        getattr(document, name)()
-        yield name, idle("actions", "sheet")
-    yield "all checks again", idle()
-    display.set_sort(Sort(document.table["amount"].id))
-    yield "sort", idle("sheet")
+        yield name, shown
+        carried = document.problems
+        yield f"{name} highlights", lambda old=carried: document.problems is not old and shown()
+        yield "rescan", idle()
+
+    def edit_by_hand(project):
+        for row in range(1, HAND_EDITS + 1):
+            project.apply({"step": "edit_cell", "row": row, "column": "age", "after": "40"})
+
+    document.act("Editing", edit_by_hand)
+    yield "", idle()
+    display.set_sort(Sort(document.table[number].id))
+    yield "sort", shown
+    display.set_sort(None)
     display.set_filter(ValuesFilter(document.table["status"].id, "status", frozenset(["paid"])))
-    yield "filter", idle("sheet")
+    yield "filter", shown
     display.set_filter(SearchFilter("bace"))
-    yield "search", idle("sheet")
+    yield "search", shown
+    display.clear_filters()
+    yield "", idle()
+    window.activateWindow()
+    space.review.start()
+    yield "", idle()
+    for _ in range(KEYS):
+        before = document.snapshot
+        QTest.keyClick(space.grid, Qt.Key.Key_A)
+        yield "accept", shown
+        assert document.snapshot is not before, "the key did nothing"
+    for move in (document.undo, document.redo) * KEYS:
+        move()
+        yield "undo", shown
     document.act("Exporting", lambda project: project.export(path.with_name("out.csv")))
-    yield "export CSV", idle("actions")
+    yield "export", idle("actions")
 
 
-def measure(path):
+def in_window(path, text, number, date, _distinct):
+    began = time.perf_counter()
+    subprocess.run([sys.executable, "-c", _START], check=True)
+    seconds, stalls, now = {"start": [time.perf_counter() - began]}, {}, {"stage": None}
     app = QApplication([])
     window = start_window(app)
     sys.excepthook = sys.__excepthook__
-    stages = script(window, path)
-    now = {"stage": None}
+    stages = _stages(window, path, text, number, date)
 
     def tick():
         moment = time.perf_counter()
         if now["stage"]:
             name, is_done = now["stage"]
-            now.update(stall=max(now["stall"], moment - now["tick"]), tick=moment)
+            stalls[name], now["tick"] = max(stalls.get(name, 0), moment - now["tick"]), moment
             if not is_done():
                 return
-            memory = psutil.Process().memory_info().rss / 1e9
-            took, stall = moment - now["began"], now["stall"] * 1000
-            print(
-                f"{name:32}{took:8.3f} s   longest stall {stall:5.0f} ms   {memory:.2f} GB",
-                flush=True,
-            )
-        now.update(began=moment, tick=moment, stall=0, stage=next(stages, None))
+            seconds.setdefault(name, []).append(moment - now["began"])
+        now.update(began=moment, tick=moment, stage=next(stages, None))
         if now["stage"] is None:
             timer.stop()
             window.close_at_once()
 
     timer = QTimer(window, interval=1, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(tick)
-    QTimer.singleShot(3000, timer.start)
+    timer.start()
     app.exec()
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(XDG_CONFIG_HOME=folder, XDG_DATA_HOME=folder)
-        write_dirty_table(table := Path(folder, "dirty.csv"), int((sys.argv[1:] or [10**6])[0]))
-        measure(table)
+    medians = {name: statistics.median(times) for name, times in seconds.items() if name}
+    return medians | {f"stall in {name}": stall for name, stall in stalls.items() if name}

@@ -1,0 +1,88 @@
+"""The same work as plain scripts: Workbench's API, pandas and Polars. Each returns seconds."""
+
+import resource
+import time
+
+
+class Stopwatch(dict):
+    def time(self, name, work):
+        start = time.perf_counter()
+        result = work()
+        self[name] = time.perf_counter() - start
+        return result
+
+
+def _peak_gb():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+
+
+def with_workbench(path, text, number, date, distinct):
+    import pandas  # noqa: F401 (Arrow imports it on first use; no script's imports are timed)
+
+    from workbench.analysis.facets import value_counts
+    from workbench.analysis.spelling.clusters import misspellings
+    from workbench.project.project import Project
+
+    watch = Stopwatch()
+    project = watch.time("open", lambda: Project.open(path))
+    watch.time("quick_checks", lambda: project.check(["spelling", "consistency", "near_duplicate"]))
+    watch.time("slow_checks", lambda: project.check(["near_duplicate"]))
+    watch.time("near_duplicates", project.check)
+    watch["peak_gb"] = _peak_gb()
+
+    # A fresh project, so that no step profits from what the checks parsed.
+    del project
+    project = Project.open(path)
+    column = project.table[text]
+    watch.time("facet", lambda: value_counts(column, column.counts, None))
+    watch.time("cluster", lambda: misspellings(column))
+    for name, step in {
+        "recase": {"step": "recase", "columns": text, "case": "title"},
+        "to_number": {"step": "standardise_numbers", "columns": number},
+        "to_date": {"step": "standardise_dates", "columns": date, "order": "dmy"},
+        "recase_distinct": {"step": "recase", "columns": distinct, "case": "upper"},
+    }.items():
+        watch.time(name, lambda step=step: project.apply(step))
+    watch.time("undo", project.undo)
+    watch.time("export", lambda: project.export(path.with_name("out.csv")))
+    return watch
+
+
+def with_pandas(path, text, number, date, distinct):
+    import pandas as pd
+
+    def dates():
+        iso = pd.to_datetime(frame[date], format="%Y-%m-%d", errors="coerce")
+        return iso.fillna(pd.to_datetime(frame[date], format="%d/%m/%Y", errors="coerce"))
+
+    watch = Stopwatch()
+    frame = watch.time("open", lambda: pd.read_csv(path, low_memory=False))
+    watch["peak_gb"] = _peak_gb()
+    watch.time("facet", frame[text].value_counts)
+    frame[text] = watch.time("recase", frame[text].str.title)
+    frame[number] = watch.time(
+        "to_number", lambda: pd.to_numeric(frame[number].str.replace(",", ""))
+    )
+    frame[date] = watch.time("to_date", dates)
+    watch.time("recase_distinct", frame[distinct].str.upper)
+    watch.time("export", lambda: frame.to_csv(path.with_name("out.csv"), index=False))
+    return watch
+
+
+def with_polars(path, text, number, date, distinct):
+    import polars as pl
+
+    watch = Stopwatch()
+    frame = watch.time("open", lambda: pl.read_csv(path, infer_schema=False))
+    watch["peak_gb"] = _peak_gb()
+    watch.time("facet", frame[text].value_counts)
+    dates = (pl.col(date).str.to_date(layout, strict=False) for layout in ("%F", "%d/%m/%Y"))
+    for name, change in {
+        "recase": pl.col(text).str.to_titlecase(),
+        "to_number": pl.col(number).str.replace_all(",", "", literal=True).cast(pl.Int64),
+        "to_date": pl.coalesce(*dates),
+        "recase_distinct": pl.col(distinct).str.to_uppercase(),
+    }.items():
+        frame = watch.time(name, lambda frame=frame, change=change: frame.with_columns(change))
+    watch.time("export", lambda: frame.write_csv(path.with_name("out.csv")))
+    return watch
