@@ -24,7 +24,7 @@ from workbench.wording import quoted
 
 # Results are kept for this many recent scans, so that undo finds them again.
 SCANS_REMEMBERED = 6
-# During the first scan of a large table, findings are passed on about this often.
+# While a large table is scanned, findings are passed on about this often.
 SECONDS_BETWEEN_NEWS = 0.4
 
 Results = dict[Hashable, tuple[Finding, ...]]
@@ -45,7 +45,7 @@ class Scanner:
         skip: Collection[str] = (),
         so_far: Callable[[list[Finding]], None] | None = None,
     ) -> list[Finding]:
-        """The open findings, most pressing first. `so_far` hears of them before each slow check."""
+        """The open findings, most pressing first. `so_far` hears of them as they come."""
         if unknown := set(skip) - set(KINDS):
             raise WorkbenchError(
                 f"There is no kind of problem named {quoted(unknown.pop())}. "
@@ -68,14 +68,15 @@ class Scanner:
             found = (f for key in keys for f in results.get(key, ()) if f.kind not in skip)
             return triaged(list(found), judged)
 
-        announced, due = None, time.monotonic() + SECONDS_BETWEEN_NEWS
+        pace, due = "quick", time.monotonic() + SECONDS_BETWEEN_NEWS
         for done, (key, (check, part)) in enumerate(zip(keys, work, strict=True)):
             if key in results:
                 continue
-            starts_slow_check = check.pace != "quick" and announced != check.id
-            if so_far and (starts_slow_check or (not earlier and time.monotonic() > due)):
+            # After a change, half of the quick checks would make highlights flicker.
+            is_due = time.monotonic() > due and not (earlier and check.pace == "quick")
+            if so_far and (is_due or check.pace != pace):
                 so_far(open_findings())
-                announced, due = check.id, time.monotonic() + SECONDS_BETWEEN_NEWS
+                pace, due = check.pace, time.monotonic() + SECONDS_BETWEEN_NEWS
             with progress.part(done / len(work), (done + 1) / len(work)):
                 found = _stamped(check, check.run(part))
             with self._lock:

@@ -14,6 +14,7 @@ from workbench.gui.document import Document
 from workbench.gui.grid.bars import PreviewBar, RowsBar
 from workbench.gui.grid.grid import Grid
 from workbench.gui.grid.inspector import Inspector
+from workbench.gui.pages import Panels
 from workbench.gui.panels.step import StepPanel
 from workbench.gui.review import Review
 from workbench.gui.tools import Panel, Side, declared
@@ -41,7 +42,7 @@ class Workspace(QMainWindow):
         self.setCentralWidget(frame(centre))
 
         self.step: StepPanel | None = None
-        self.panels: dict[str, QWidget] = {}
+        self.panels = Panels(display)
         self.tabs = {side: _tabs() for side in get_args(Side)}
         for declaration in declared()[0]:
             if declaration.menu is None:
@@ -91,7 +92,8 @@ class Workspace(QMainWindow):
         self.cancel_step()
         declaration = next(each for each in declared()[0] if each.title == title)
         self._add_panel(declaration)
-        self.tabs[declaration.side].setCurrentWidget(self.panels[title])
+        self.tabs[declaration.side].setCurrentWidget(self.panels.pages[title])
+        self.panels.pages[title].build()
         self.docks[declaration.side].show()
 
     def arrange(self, saved: QByteArray) -> None:
@@ -111,15 +113,14 @@ class Workspace(QMainWindow):
     def _remove_panel(self, declaration: Panel) -> None:
         """It keeps its settings, and does no work while out of sight."""
         tabs = self.tabs[declaration.side]
-        tabs.removeTab(tabs.indexOf(self.panels[declaration.title]))
+        tabs.removeTab(tabs.indexOf(self.panels.pages[declaration.title]))
 
     def _add_panel(self, declaration: Panel) -> None:
         title, tabs = declaration.title, self.tabs[declaration.side]
-        if title not in self.panels:
-            self.panels[title] = declaration.make(self.display)
-        if tabs.indexOf(self.panels[title]) >= 0:
+        page = self.panels.page_for(declaration)
+        if tabs.indexOf(page) >= 0:
             return
-        number = tabs.addTab(self.panels[title], title)
+        number = tabs.addTab(page, title)
         if declaration.menu:
             close = icon_button("close", f"Close {title}", partial(self._remove_panel, declaration))
             tabs.tabBar().setTabButton(

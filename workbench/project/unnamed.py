@@ -1,6 +1,7 @@
 """Projects that have no name yet. They live in the user's data folder until saved or discarded."""
 
 import secrets
+from functools import lru_cache
 from pathlib import Path
 
 import platformdirs
@@ -27,6 +28,7 @@ def unnamed_paths() -> list[Path]:
     return sorted(data_folder("unnamed").glob("*.wbp"), key=lambda path: -path.stat().st_mtime)
 
 
+@lru_cache
 def is_unnamed(path: Path) -> bool:
     folder = platformdirs.user_data_path("workbench", appauthor=False) / "unnamed"
     return path.resolve().parent == folder.resolve()

@@ -2,8 +2,9 @@
 
 from html import escape
 
+import numpy as np
 from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QFont, QHelpEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QFont, QHelpEvent, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QScrollBar, QToolTip, QWidget
 
 from workbench.checks.finding import KIND_TITLES
@@ -165,8 +166,9 @@ class ProblemScrollBar(QScrollBar):
         # If every row has a problem, there is no place to point at.
         if not density.any() or density.min() == 1:
             return
-        step, most = self.height() / len(density), density.max()
+        pixels = np.empty((len(density), 4), np.uint8)
+        pixels[:, :3] = colour("gap").red(), colour("gap").green(), colour("gap").blue()
+        pixels[:, 3] = (density > 0) * (40 + 165 * density / density.max())
+        strip = QImage(pixels.data, 1, len(density), 4, QImage.Format.Format_RGBA8888)
         with QPainter(self) as painter:
-            for place in density.nonzero()[0].tolist():
-                shade = faded("gap", 0.15 + 0.65 * density[place] / most)
-                painter.fillRect(QRectF(self.width() - 3, place * step, 3, step), shade)
+            painter.drawImage(QRect(self.width() - 3, 0, 3, self.height()), strip)

@@ -22,7 +22,7 @@ from workbench.wording import quoted, shortened
 
 Index = QModelIndex | QPersistentModelIndex
 
-BLOCK_ROWS = 64
+BLOCK_ROWS = 32
 MOST_BLOCKS = 600
 MOST_REASONS = 4
 
@@ -57,7 +57,11 @@ class SheetModel(QAbstractTableModel):
         """Without `reset`, the view must repaint itself; a signal would make it visit every row."""
         if reset:
             self.beginResetModel()
-        self.sheet, self._row_count, self._blocks = sheet, len(sheet.rows), {}
+        old, self.sheet, self._row_count = self.sheet, sheet, len(sheet.rows)
+        blocks = {} if reset else self._blocks
+        self._blocks = {
+            key: looks for key, looks in blocks.items() if sheet.looks_like(old, key[1])
+        }
         if reset:
             self.endResetModel()
 

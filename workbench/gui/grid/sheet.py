@@ -123,6 +123,15 @@ class Sheet:
                 looks.append(CellLook(visible(new), None, False, mark, row_mark))
         return looks
 
+    def looks_like(self, other: Sheet, column: int) -> bool:
+        """Whether a column is drawn alike in a sheet with the same rows and columns."""
+        mine, theirs = self.problems.layers, other.problems.layers
+        return (
+            self.before is other.before
+            and self.columns[column] is other.columns[column]
+            and all(mine.get(id) is theirs.get(id) for id in (self.columns[column].id, None))
+        )
+
     def marks(self, ids: Ints, column_id: str | None) -> list[int]:
         if (layer := self.problems.layers.get(column_id)) is None or not len(layer.marks):
             return [0] * len(ids)

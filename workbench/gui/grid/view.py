@@ -68,7 +68,7 @@ class SheetView(QTableView):
         shown, metrics = self.sheet.columns[column], self.fontMetrics()
         name = QFontMetrics(self.column_header.name_font()).horizontalAdvance(shown.name)
         needed = changed = max(name, metrics.horizontalAdvance(type_label(shown)) + 14)
-        for row in range(min(BLOCK_ROWS, len(self.sheet.rows))):
+        for row in range(min(2 * BLOCK_ROWS, len(self.sheet.rows))):
             look = self.sheet_model.look(row, column)
             width = metrics.horizontalAdvance(look.text)
             if look.was:
