@@ -44,3 +44,8 @@ def test_a_mark_that_reads_either_way_in_a_semicolon_file_is_not_guessed(open_te
     assert "Thousands or decimals?" in [finding.title for finding in project.check()]
     project.apply({"step": "standardise_numbers", "columns": "price", "decimal": mark})
     assert project.to_pandas().price.tolist() == [1.234, 2.5, 980]
+
+
+def test_dialling_codes_stay_text_and_changes_stay_numbers():
+    table = table_of(prefix="+44|+1|+353", change="+4|-1|+3")
+    assert [column.meaning.type for column in table.columns] == ["text", "number"]

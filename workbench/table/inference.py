@@ -221,10 +221,13 @@ def _are_lettered_codes(misfits: Array) -> bool:
 
 
 def _are_codes(text: Array, counts: Ints) -> bool:
-    """Digits that a number type would damage: 00731, 12E3, 1980s, +4420..., a 19-digit id."""
+    """Digits that a number type would damage: 00731, 12E3, 1980s, +44, a 19-digit id."""
     damaged = matches(text, r"^0\d+$|^\d{16,}$|^\+\d{9,}$")
     same_width = len(pc.unique(pc.utf8_length(text))) == 1
     if damaged.any() and (same_width or counts[damaged].sum() > 0.02 * counts.sum()):
+        return True
+    # Changes in a quantity would go down as well as up.
+    if len(text) and matches(text, r"^\+\d+$").all():
         return True
     return bool(counts[matches(text, r"^\d+E\d+$|^(1[5-9]|20)\d0s$")].sum() * 2 > counts.sum())
 
