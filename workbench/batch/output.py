@@ -25,7 +25,6 @@ from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.wording import counted, listed, quoted
 
-GUARDED = "On export, an apostrophe keeps spreadsheets from running this as a formula."
 # Past this, a whole number may change on becoming a fraction.
 _EXACT_IN_A_FLOAT = 2**53
 

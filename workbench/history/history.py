@@ -114,6 +114,10 @@ class History:
         undone = tuple(revision for revision in revisions if revision.id not in inner)
         return Snapshot(current, self._states.after(current.entries), tuple(line), undone)
 
+    def reserve_step_ids(self, last: int) -> None:
+        """A recipe's steps keep their ids, so no other step may be given one of them."""
+        self._step_ids = itertools.count(max(next(self._step_ids), last + 1))
+
     def draft(self) -> Draft:
         base = self.current
         table = self._states.after(base.entries)

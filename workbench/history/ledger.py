@@ -32,7 +32,7 @@ LEDGER_SCHEMA = pa.schema(
 LINES_PER_BATCH = 100_000
 
 _READ = "The source was read with these options."
-_GUARDED = "On export, an apostrophe keeps spreadsheets from running this as a formula."
+GUARDED = "On export, an apostrophe keeps spreadsheets from running this as a formula."
 
 
 def ledger_lines(
@@ -48,7 +48,7 @@ def ledger_lines(
         progress.report(number / (len(revision.entries) + 1))
         yield from StepLines(number, reason_for(entry), difference)
     if exported is not None:
-        yield from StepLines(len(revision.steps) + 1, _GUARDED, Difference(table, exported))
+        yield from StepLines(len(revision.steps) + 1, GUARDED, Difference(table, exported))
 
 
 def reason_for(entry: Entry) -> str:

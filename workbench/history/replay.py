@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -57,7 +56,7 @@ def replayed(
         plan.follow(conventions_for(recipe, source, start, names, is_same), start, names)
     plan.notes += [] if is_same else _reading_notes(recipe, source)
 
-    _reserve_ids(history, max((item.id or 0 for item in recipe.steps), default=0))
+    history.reserve_step_ids(max((item.id or 0 for item in recipe.steps), default=0))
     for item in plan.preparation:
         draft = _with(history, draft, item)
     entries: dict[int, Entry] = {}
@@ -119,11 +118,6 @@ def _with(history: History, draft: Draft, item: RecipeStep) -> Draft:
     if item.id is None or is_late_split or any(entry.id == item.id for entry in earlier):
         return with_step(history, draft, step, item.reason, item.learned)
     return history.rerun(draft, item.entry(Effect()), item.learned)
-
-
-def _reserve_ids(history: History, last: int) -> None:
-    """The recipe's steps keep their ids, so no other step may be given one of them."""
-    history._step_ids = itertools.count(max(next(history._step_ids), last + 1))
 
 
 def _lasting_verdicts(recipe: Recipe, table: Table) -> Iterator[Verdict]:

@@ -75,10 +75,6 @@ class States:
         self._bytes_held = 0
         self._lock = threading.RLock()
 
-    @property
-    def bytes_held(self) -> int:
-        return self._bytes_held
-
     def after(self, entries: Sequence[Entry]) -> Table:
         with self._lock:
             known = next(
