@@ -205,4 +205,4 @@ def test_the_command(tmp_path, monkeypatch):
         status, said = run(line)
         assert (status, cause in said) == (2, True)
     monkeypatch.setitem(sys.modules, "dask", None)
-    assert "workbench[scale]" in run("a.csv -o other")[1]
+    assert "dask[distributed]" in run("a.csv -o other")[1]

@@ -1,4 +1,4 @@
-"""A seeded, dirty table of any length: 20 columns, about 165 bytes a row."""
+"""A seeded, dirty table of any length: 20 columns, about 150 bytes a row."""
 
 import numpy as np
 import pyarrow as pa
@@ -60,7 +60,12 @@ def dirty_columns(rows, seed=0):
 
 
 def write_dirty_table(path, rows, seed=0):
-    columns = dirty_columns(rows, seed)
+    write_columns(path, dirty_columns(rows, seed))
+
+
+def write_columns(path, columns):
+    rows = len(next(iter(columns.values())))
     with path.open("wb") as file:
         file.write(header_line(list(columns)))
-        file.write(csv_lines([csv_fields(column) for column in columns.values()]))
+        for start in range(0, rows, 500_000):
+            file.write(csv_lines([csv_fields(c.slice(start, 500_000)) for c in columns.values()]))

@@ -94,7 +94,7 @@ class Workers:
 
 def require_dask() -> None:
     if not (find_spec("dask") and find_spec("distributed")):
-        raise WorkbenchError('A batch needs Dask. Install it with: pip install "workbench[scale]"')
+        raise WorkbenchError('A batch needs Dask. Install it with: pip install "dask[distributed]"')
 
 
 @contextmanager

@@ -76,4 +76,6 @@ class Toolbar(QToolBar):
         self.addWidget(space)
         self.search = SearchField(display)
         self.export = button("Export…", export, "primary", "tray-arrow-up")
-        self.addWidget(frame(row(self.search, self.export, spacing=10)))
+        ending = frame(row(self.search, self.export, spacing=10))
+        ending.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
+        self.addWidget(ending)

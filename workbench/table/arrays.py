@@ -24,7 +24,8 @@ def texts(values: Any) -> Array:
 
 def to_mask(flags: Array) -> Mask:
     """Null counts as false."""
-    return np.array(flags.fill_null(False).to_numpy(zero_copy_only=False), dtype=bool)
+    flags = flags.fill_null(False) if flags.null_count else flags
+    return np.array(flags.to_numpy(zero_copy_only=False), dtype=bool)
 
 
 def to_floats(numbers: Array) -> Floats:
@@ -35,7 +36,8 @@ def to_floats(numbers: Array) -> Floats:
 
 def matches(text: Array, pattern: str) -> Mask:
     """Where an RE2 pattern is found. RE2 runs in linear time, so no pattern can hang."""
-    return to_mask(pc.match_substring_regex(text, pattern))
+    # Compiling the pattern costs more than matching a thousand values.
+    return to_mask(pc.match_substring_regex(text, pattern)) if len(text) else np.zeros(0, bool)
 
 
 def among(text: Array, values: Any) -> Mask:

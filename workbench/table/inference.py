@@ -90,7 +90,7 @@ def infer_meaning(name: str, cells: Cells, decimal: DecimalMark | None = ".") ->
 
 def date_meaning(cells: Cells) -> Meaning:
     numeric = cells.text.filter(matches(cells.text, r"^\D{0,12}\d{1,2}[-/.]\d"))
-    order = _date_order(split_at_clock(numeric)[0].unique())
+    order = _date_order(split_at_clock(numeric)[0].unique()) if len(numeric) else None
     text, counts = _sample(cells)
     layouts = split_dates(text, order).layout
     layout = _commonest(layouts, counts * to_mask(layouts.is_valid())) or "YYYY-MM-DD"
