@@ -27,6 +27,7 @@ from workbench.batch.workers import Watcher, Workers, require_dask, workers_at
 from workbench.errors import WorkbenchError
 from workbench.files.options import ReadOptions
 from workbench.history.conventions import Conventions, settled
+from workbench.history.ledger import GUARDED
 from workbench.history.planning import Occasion, Plan
 from workbench.history.recipe import Recipe, RecipeLike, RecipeStep
 from workbench.history.requirements import MissingColumnsError, stand_ins
@@ -192,7 +193,7 @@ def _run(
         ]
         outputs, more = output.write_typed(parts, work / "data", as_text, workers)
     else:
-        ledger = Ledger(work / "ledgers", len(tasks) + 1, output.GUARDED, exact)
+        ledger = Ledger(work / "ledgers", len(tasks) + 1, GUARDED, exact)
         outputs, more = output.write_text(parts, work / "data", source, ledger, workers)
     starts = itertools.accumulate((file.rows for file in whole.files), initial=1)
     return BatchResult(

@@ -120,7 +120,7 @@ def _transaction(path: Path, begin: str) -> Iterator[Records]:
 def _connect(path: Path) -> sqlite3.Connection:
     # With mode=rw, a file that has gone is not made anew.
     address = f"{path.resolve().as_uri()}?mode=rw"
-    return sqlite3.connect(address, WAIT_SECONDS, isolation_level=None, uri=True)
+    return sqlite3.connect(address, timeout=WAIT_SECONDS, isolation_level=None, uri=True)
 
 
 def _settle_journal(path: Path) -> None:

@@ -36,7 +36,7 @@ def compared(fields: Sequence[Field], left: Ints, right: Ints) -> Ints:
 
 def _crossed(first: Field, second: Field, left: Ints, right: Ints) -> Ints:
     """How many of two fields are in the other's place, as given name and surname may be."""
-    twins = np.append(pc.index_in(first.keys, second.keys).fill_null(-2), -2)
+    twins = np.append(np.asarray(pc.index_in(first.keys, second.keys).fill_null(-2), np.int64), -2)
     one = twins[first.codes[left]] == second.codes[right]
     other = twins[first.codes[right]] == second.codes[left]
     return np.asarray(one, np.int8) + np.asarray(other, np.int8)

@@ -70,6 +70,8 @@ class Plot(QWidget):
         self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.item = self.view.getPlotItem()
         self.item.hideButtons()
+        # Room for the upper half of a label at the very top.
+        self.item.layout.setContentsMargins(1, 6, 1, 1)
         self.item.setMouseEnabled(False, False)
         self.item.disableAutoRange()
         self.item.scene().sigMouseClicked.connect(self._on_click)
