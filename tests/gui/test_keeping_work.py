@@ -1,9 +1,10 @@
 """Saving, crashing, discarding, and reading a file another way."""
 
+import os
 import subprocess
 import sys
 
-from workbench.project.unnamed import unnamed_paths
+from workbench.project.unnamed import data_folder, unnamed_paths
 from workbench.steps.text import Recase
 
 PEOPLE = "name,age\nAda,36\nBo,\nCy,7\n"
@@ -61,6 +62,13 @@ def test_unnamed_work_is_private_and_is_deleted_when_discarded(user_with):
     user.click_button("Discard")
     user.click_button("Discard", user.dialog)
     assert unnamed_paths() == []
+
+
+def test_a_copy_that_a_crash_left_half_written_is_deleted(new_window):
+    (leftover := data_folder("unnamed") / ".0a1b.partial").touch()
+    os.utime(leftover, (0, 0))
+    new_window()
+    assert not leftover.exists()
 
 
 def test_only_looking_leaves_nothing_behind(user_with):

@@ -12,7 +12,13 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile
 
 from workbench.errors import WorkbenchError
-from workbench.project.unnamed import data_folder, discard, is_unnamed, unnamed_paths
+from workbench.project.unnamed import (
+    data_folder,
+    discard,
+    discard_leftovers,
+    is_unnamed,
+    unnamed_paths,
+)
 
 
 class Claim:
@@ -66,6 +72,7 @@ class LeftWork:
 
 def left_work() -> list[LeftWork]:
     """Unnamed projects that no window has open, and named ones whose window crashed."""
+    discard_leftovers()
     noted = [Path(os.fsdecode(note.read_bytes())) for note in data_folder("open").glob("*.path")]
     found = []
     for path in dict.fromkeys([*noted, *(path.resolve() for path in unnamed_paths())]):

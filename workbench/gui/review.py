@@ -245,9 +245,8 @@ class Review(Cursor):
         """A user who chose what to review is not led on to anything else."""
         if had_focus and not self.display.findings_in_focus:
             self._rest()
-            self.say(
-                "That is done. N goes on to the next problem." * bool(self.document.problems.count)
-            )
+            if self.document.problems.count:
+                self.say("That is done. N goes on to the next problem.")
         else:
             self._move_on()
 

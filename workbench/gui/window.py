@@ -26,7 +26,7 @@ from workbench.gui.preferences import Preferences
 from workbench.gui.status import StatusBar
 from workbench.gui.theme import ThemeName, app_icon, apply_theme
 from workbench.gui.welcome import Welcome
-from workbench.gui.widgets.choosers import choose_file
+from workbench.gui.widgets.choosers import choose_file, name_filter
 from workbench.gui.widgets.messages import MessageBar, Question
 from workbench.gui.widgets.plain import action, frame, stack
 from workbench.project.unnamed import is_unnamed
@@ -68,7 +68,10 @@ class MainWindow(QMainWindow):
         self._show_welcome()
 
     def browse(self) -> None:
-        choose_file(self, "Open a table or a project", _TABLE_FILES, self.open_file)
+        from workbench.files.reading import READABLE_SUFFIXES
+
+        kinds = name_filter("Tables and projects", [*READABLE_SUFFIXES, ".wbp"])
+        choose_file(self, "Open a table or a project", kinds, self.open_file)
 
     def open_file(self, path: Path) -> None:
         self._leave(partial(self._open_file, path))
@@ -264,12 +267,6 @@ class MainWindow(QMainWindow):
             choice.setChecked(name == self.preferences.theme)
         self._view_menu.addActions(self.themes.actions())
         self._view_menu.addSeparator()
-
-
-_TABLE_FILES = (
-    "Tables and projects (*.csv *.tsv *.txt *.gz *.zip *.xlsx *.xlsm *.xls *.ods *.parquet "
-    "*.json *.jsonl *.ndjson *.wbp)"
-)
 
 
 def load_workspace() -> None:

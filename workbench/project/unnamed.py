@@ -1,6 +1,8 @@
 """Projects that have no name yet. They live in the user's data folder until saved or discarded."""
 
 import secrets
+import time
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -32,6 +34,14 @@ def unnamed_paths() -> list[Path]:
 def is_unnamed(path: Path) -> bool:
     folder = platformdirs.user_data_path("workbench", appauthor=False) / "unnamed"
     return path.resolve().parent == folder.resolve()
+
+
+def discard_leftovers() -> None:
+    """Delete the half-written copies that a crash left. A recent one may still be being written."""
+    for path in data_folder("unnamed").glob(".*.partial"):
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > 3600:
+                path.unlink()
 
 
 def discard(path: Path) -> None:
