@@ -125,3 +125,20 @@ def test_totals_and_footnotes_are_flagged_only_as_such(tmp_path):
     path = tmp_path / "sales.csv"
     path.write_text("\n".join(["region,units,sales", *lines, "Total,385,3435", "Source: books,,"]))
     assert flagged(workbench.open(path)) == {(31, ""), (32, "")}
+
+
+def test_a_total_is_not_corrected_to_fit_the_rows_above(open_text):
+    values = [14.2, 15.5, 14.4, 14.7, 12.9, 41.5, 14.0, 15.8, 14.1, 15.8, 14.6, 16.7]
+    values += [15.9, 16.9, 17.8, 19.0, 17.7, 19.2, 18.4, 20.5, 20.6, 22.4, 21.9, 23.5]
+    lines = "".join(f"day {n},{value}\n" for n, value in enumerate(values))
+    found = open_text(f"when,temperature_c\n{lines}Total,{sum(values):.1f}\n").findings()
+    assert found[found.row == len(values) + 1].kind.tolist() == ["structure"]
+
+
+def test_a_column_of_day_counts_is_pointed_out_and_left_alone(open_text):
+    project = open_text("order_date,salary\n45748,45748\n45749,51000\n45760,38000\n")
+    [finding] = [f for f in project.check() if f.check == "date_serials"]
+    assert project.accept("likely") == []
+    project.apply(finding.offer)
+    days = project.to_pandas(text=True).order_date_as_date.tolist()
+    assert days == ["2025-04-01", "2025-04-02", "2025-04-13"]

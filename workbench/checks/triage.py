@@ -58,11 +58,17 @@ def _only_on_data(findings: list[Finding]) -> list[Finding]:
 
     kept = (
         finding
-        if (finding.fix and finding.confidence != "possible") or finding.check.startswith("rule ")
+        if _tidies_its_column(finding) or finding.check.startswith("rule ")
         else finding.narrowed(list(map(on_data, finding.flagged)), spare_the_rest=True)
         for finding in findings
     )
     return [finding for finding in kept if finding]
+
+
+def _tidies_its_column(finding: Finding) -> bool:
+    """Such a fix guesses no value, and limiting it to some rows would tie it to this file."""
+    is_tidying = finding.kind == "format" or finding.confidence == "sure"
+    return bool(finding.fix) and is_tidying and finding.confidence != "possible"
 
 
 def _joined_by_cause(findings: list[Finding]) -> list[Finding]:
