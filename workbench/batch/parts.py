@@ -50,13 +50,13 @@ class Part:
 
     @classmethod
     def saved(cls, table: Table, path: Path) -> Part:
-        columns = [pa.DictionaryArray.from_arrays(c.codes, c.cells.values) for c in table.columns]
+        columns = [c.cells.to_arrow() for c in table.columns]
         _write(path, table, [table.rows.ids, *columns], [len(table)])
         return cls(path, len(table), tuple(table.names))
 
     def load(self) -> Table:
         ids, *stored = (batch := _read(self.path, 0)).columns
-        cells = (Cells.from_codes(each.indices.to_numpy(), each.dictionary) for each in stored)
+        cells = map(Cells.from_arrow, stored)
         table = _table(batch, cells, ids.to_numpy())
         return self.alignment.applied(table) if self.alignment else table
 

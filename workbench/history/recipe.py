@@ -185,7 +185,7 @@ class Recipe:
         """What anyone who passes the recipe on should know of the data inside it."""
         holders: dict[str, list[str]] = {}
         for number, item in enumerate(self.steps, start=1):
-            if getattr(item.step, "holds_data", False) and item.learned:
+            if item.step.holds_data and item.learned:
                 held = "the rows that a model learned from"
             elif stored := getattr(item.step, "table", None):
                 held = f"a copy of {stored.name}"

@@ -46,7 +46,7 @@ def get_source(records: Records) -> Source:
     columns = tuple(
         Column(
             column["name"],
-            Cells.from_codes(array.indices.to_numpy(), array.dictionary),
+            Cells.from_arrow(array),
             Meaning.model_validate(column["meaning"]),
             column["id"],
         )
@@ -80,9 +80,7 @@ def _compressed(data: bytes) -> memoryview:
 
 
 def _packed(table: Table) -> memoryview:
-    batch = pa.record_batch(
-        {c.id: pa.DictionaryArray.from_arrays(c.codes, c.cells.values) for c in table.columns}
-    )
+    batch = pa.record_batch({c.id: c.cells.to_arrow() for c in table.columns})
     sink = pa.BufferOutputStream()
     options = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
     with pa.ipc.new_stream(sink, batch.schema, options=options) as stream:

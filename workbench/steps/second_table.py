@@ -39,7 +39,7 @@ class StoredTable(Declared):
         table, sink = source.table, pa.BufferOutputStream()
         meanings = json.dumps([column.meaning.model_dump(mode="json") for column in table.columns])
         batch = pa.record_batch(
-            {c.name: pa.DictionaryArray.from_arrays(c.codes, c.cells.values) for c in table.columns}
+            {c.name: c.cells.to_arrow() for c in table.columns}
         ).replace_schema_metadata({"meanings": meanings})
         options = pa.ipc.IpcWriteOptions(compression="zstd")
         with pa.ipc.new_stream(sink, batch.schema, options=options) as stream:
@@ -63,7 +63,7 @@ class StoredTable(Declared):
             batch = pa.ipc.open_stream(base64.b64decode(self.data)).read_next_batch()
             batch.validate(full=True)
             meanings = map(Meaning.model_validate, json.loads(batch.schema.metadata[b"meanings"]))
-            cells = (Cells.from_codes(a.indices.to_numpy(), a.dictionary) for a in batch.columns)
+            cells = map(Cells.from_arrow, batch.columns)
             columns = tuple(map(Column, batch.schema.names, cells, meanings))
         except (ValueError, OSError, KeyError, TypeError, AttributeError, StopIteration) as error:
             raise WorkbenchError(f"The stored copy of {self.name} is damaged.") from error

@@ -62,6 +62,13 @@ class Cells:
         """Rows that point into `values`, which may repeat or go unused."""
         return cls(_without_unused(_merged(codes, values)))
 
+    @classmethod
+    def from_arrow(cls, array: pa.DictionaryArray) -> Cells:
+        return cls.from_codes(array.indices.to_numpy(), array.dictionary)
+
+    def to_arrow(self) -> pa.DictionaryArray:
+        return pa.DictionaryArray.from_arrays(self.codes, self.values)
+
     def __len__(self) -> int:
         return len(self._stored.codes if self._selection is None else self._selection)
 

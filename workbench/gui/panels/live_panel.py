@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
 from workbench.errors import WorkbenchError
 from workbench.gui.display import Display
 from workbench.gui.widgets.messages import EmptyState
 from workbench.gui.widgets.overrides import guarded
-from workbench.gui.widgets.plain import frame, stack, styled
+from workbench.gui.widgets.plain import frame, scrolling, stack
 from workbench.table.parts import training
 from workbench.table.table import Table
 
@@ -59,10 +59,7 @@ class LivePanel(QFrame, Generic[R]):
     def arrange(self, controls: QWidget, results: QLayout, buttons: QLayout | None = None) -> None:
         self._results = frame(results)
         self._footer = frame(buttons, "footer") if buttons else None
-        body = frame(stack(controls, self._results, self.empty, margins=(12, 10)), "panel")
-        self.scroller = styled(QScrollArea(widgetResizable=True), "panel")
-        self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.scroller.setWidget(body)
+        self.scroller = scrolling(stack(controls, self._results, self.empty, margins=(12, 10)))
         self.setLayout(stack(self.scroller, *filter(None, [self._footer]), spacing=0))
         self._reveal(False)
 

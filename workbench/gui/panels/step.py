@@ -7,14 +7,14 @@ from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from workbench.declarations import Input, marker
 from workbench.gui.document import Document
 from workbench.gui.widgets.editors import ChoiceEditor
 from workbench.gui.widgets.form import Form
 from workbench.gui.widgets.overrides import guarded
-from workbench.gui.widgets.plain import Sign, button, frame, label, row, stack, styled
+from workbench.gui.widgets.plain import Sign, button, frame, label, row, scrolling, stack, styled
 from workbench.gui.widgets.table_editors import TableEditor
 from workbench.history.history import Draft, History
 from workbench.history.revision import Entry
@@ -59,9 +59,7 @@ class StepPanel(QFrame):
         body = stack(
             stack(title, about, spacing=4), self._fields, ..., spacing=12, margins=(14, 10)
         )
-        scroller = styled(QScrollArea(widgetResizable=True), "panel")
-        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroller.setWidget(frame(body, "panel"))
+        scroller = scrolling(body)
         buttons = row(..., button("Cancel", self.finished.emit), self.apply)
         footer = frame(stack(self.status, self.notes, buttons, margins=(14, 10)), "footer")
         self.setLayout(stack(scroller, footer, spacing=0))
