@@ -25,7 +25,7 @@ def trained_after(project, step):
     _, before = project.parts()
     project.apply(step)
     train, test = project.parts()
-    pd.testing.assert_frame_equal(test[before.columns], before, check_dtype=False)
+    pd.testing.assert_frame_equal(test, before, check_dtype=False)
     return train
 
 
@@ -39,7 +39,7 @@ def test_samples_have_their_size_strata_and_clusters(payments):
     payments.undo()
     train = trained_after(payments, {"step": "sample", "method": "with_replacement", "share": 1})
     assert len(train) == 960
-    assert train.synthetic.astype(bool).equals(train.payment_id.duplicated())
+    assert payments.parts().synthetic.equals(train.payment_id.duplicated())
 
 
 @pytest.mark.parametrize("method", ["undersample", "oversample", "smote"])
@@ -50,14 +50,37 @@ def test_balancing_reaches_the_ratio_and_marks_new_rows(payments, method, ratio)
     counts = train.fraud.value_counts()
     assert counts["yes"] / counts["no"] == pytest.approx(ratio, abs=0.002)
     if method != "undersample":
-        assert (train.synthetic == 0).sum() == 960
-        assert set(train.fraud[train.synthetic == 1]) == {"yes"}
+        synthetic = payments.parts().synthetic
+        assert (~synthetic).sum() == 960
+        assert set(train.fraud[synthetic]) == {"yes"}
 
 
 def test_weights_are_scikit_learns(payments):
     train = trained_after(payments, {"step": "balance"})
-    np.testing.assert_allclose(train.weight, compute_sample_weight("balanced", train.fraud), 1e-5)
-    assert set(payments.parts()[1].weight) == {1}
+    expected = compute_sample_weight("balanced", train.fraud)
+    np.testing.assert_allclose(payments.parts().weights, expected, 1e-5)
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+def test_weights_and_marks_go_beside_the_training_file(payments, tmp_path, suffix):
+    payments.apply({"step": "balance", "method": "oversample", "ratio": 0.5})
+    payments.apply({"step": "balance"})
+    payments.apply({"step": "rename_column", "column": "weight", "name": "importance"})
+    written = payments.export_parts(tmp_path / f"p{suffix}")
+    assert [each.path.stem for each in written] == ["p_train", "p_test", "p_weights", "p_synthetic"]
+    read = pd.read_csv if suffix == ".csv" else pd.read_parquet
+    train, test, weights, marks = (read(each.path) for each in written)
+    assert list(train) == list(test) == payments.source.table.names
+    expected = compute_sample_weight("balanced", train.fraud)
+    np.testing.assert_allclose(weights.importance, expected, 1e-5)
+    assert marks.synthetic.astype(bool).equals(train.payment_id.duplicated())
+
+
+def test_a_column_of_the_users_named_weight_is_a_feature():
+    project = project_of(weight=["61", "75", "80", "58", "92"] * 2, ill=list("ynnnnynnnn"))
+    project.apply({"step": "split", "stratify": "ill"})
+    project.apply({"step": "balance", "target": "ill"})
+    assert list(project.parts()[0]) == ["weight", "ill"]
 
 
 def test_smote_on_standardised_numbers_is_imbalanced_learns():

@@ -101,15 +101,16 @@ def test_each_fold_is_written_with_its_own_fit(payments, tmp_path):
         }
     )
     written = payments.export_folds(tmp_path / "pay.csv")
-    assert [each.path.name for each in written[2:4]] == [
+    assert [each.path.name for each in written[3:6]] == [
         "pay_fold2_train.csv",
         "pay_fold2_test.csv",
+        "pay_fold2_synthetic.csv",
     ]
-    trains, tests = ([pd.read_csv(each.path) for each in written[n::2]] for n in (0, 1))
-    for train in trains:
-        assert train.amount[train.synthetic == 0].mean() == pytest.approx(0, abs=1e-9)
+    trains, tests, marks = ([pd.read_csv(each.path) for each in written[n::3]] for n in range(3))
+    for train, marked in zip(trains, marks, strict=True):
+        assert train.amount[marked.synthetic == 0].mean() == pytest.approx(0, abs=1e-9)
         assert (train.fraud == "yes").mean() == 0.5
-        assert not {"split", "fold"} & set(train)
+        assert not {"split", "fold", "synthetic"} & set(train)
     assert sorted(pd.concat(tests).payment_id) == sorted(cells(payments.source.table, "payment_id"))
 
 

@@ -110,7 +110,7 @@ class SplitPanel(TargetPanel[Parted]):
         folds = self.result.fold_count if each_fold and self.result else None
         proposed, kinds = self.document.beside(".csv"), name_filter("Tables", WRITABLE_FORMATS)
         try:
-            first = part_paths(Path("NAME"), folds)[0].name
+            first = part_paths(Path("NAME"), self.document.snapshot.table, folds)[0].name
         except WorkbenchError as error:
             self.display.said.emit(str(error), "warning")
             return
@@ -120,8 +120,9 @@ class SplitPanel(TargetPanel[Parted]):
     def _confirm(self, folds: int | None, path: Path) -> None:
         write = Project.export_parts if folds is None else Project.export_folds
         start = partial(self.document.act, "Exporting", partial(write, path=path), self._tell)
+        paths = part_paths(path, self.document.snapshot.table, folds)
         # Unlike Path.exists, this never raises.
-        if there := [p.name for p in part_paths(path, folds) if os.path.exists(p)]:  # noqa: PTH110
+        if there := [p.name for p in paths if os.path.exists(p)]:  # noqa: PTH110
             choices = {"Replace": start, "Keep them": None}
             Question(
                 self, "Replace what is there?", f"This replaces {listed(there)}.", choices
