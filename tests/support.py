@@ -41,6 +41,11 @@ def flagged(project, kind=None, at_least="possible"):
     return set(zip(lines.row.tolist(), lines.column.tolist(), strict=True))
 
 
+def accept_every_likely_fix(project):
+    """As a reviewer would who agrees with them all, also with those that replace."""
+    project.accept(project.accept("likely").awaiting)
+
+
 def replay_ledger(source, ledger):
     """Apply a ledger line by line, as an auditor would, using none of the product's code."""
     names, ids, columns = contents(source)

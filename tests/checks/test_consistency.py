@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from workbench.sample_data.hospital import spoiled
 
-from tests.support import cells, flagged, project_of, table_of
+from tests.support import accept_every_likely_fix, cells, flagged, project_of, table_of
 from workbench.analysis.consistency import dependencies
 from workbench.analysis.rules import DependencyRule, UniqueRule
 from workbench.checks.records.dependencies import dependencies as check_dependencies
@@ -62,7 +62,7 @@ def test_a_vote_corrects_a_cell_and_says_why():
     (finding,) = found(project, "dependencies")
     assert finding.rule == DependencyRule(columns=("zip",), determines="town")
     assert finding.flagged[0].reasons.to_pylist() == ["9 other rows with zip 35200 say “Ashby”."]
-    project.accept("likely")
+    accept_every_likely_fix(project)
     assert cells(project, "town") == addresses()["town"]
 
 
@@ -73,7 +73,7 @@ def test_a_voted_gap_takes_the_place_of_the_bare_one():
 
 def test_gaps_in_an_optional_column_are_not_filled():
     project = changed(addresses(240), town=dict.fromkeys(range(61, 241), ""))
-    project.accept("likely")
+    accept_every_likely_fix(project)
     assert cells(project, "town")[60:] == [""] * 180
 
 
@@ -94,7 +94,7 @@ def test_a_cell_gets_one_suggestion():
 def test_a_wrong_key_does_not_spoil_the_right_cells():
     columns = addresses() | {"county": [f"{TOWNS[row % 6 // 2]}shire" for row in range(120)]}
     project = changed(columns, zip={1: 35203})
-    project.accept("likely")
+    accept_every_likely_fix(project)
     assert (cells(project, "town")[0], cells(project, "county")[0]) == ("Ashby", "Ashbyshire")
 
 
@@ -159,7 +159,7 @@ def test_reliable_sources_outweigh_a_crowd_of_copies():
     names = ("site", "train", "leaves", "arrives")
     project = project_of(**dict(zip(names, zip(*rows, strict=True), strict=True)))
     assert {f.title for f in found(project, "dependencies")} == {"Sources disagree"}
-    project.accept("likely")
+    accept_every_likely_fix(project)
     assert np.mean(np.array(cells(project, "leaves")) == truth) > 0.95
 
 
@@ -240,7 +240,7 @@ def test_values_in_the_wrong_column_are_moved():
         town={1: country[0], 2: f"{town[1]}, {country[1]}"},
         country={1: town[0], 2: ""},
     )
-    project.accept("likely")
+    accept_every_likely_fix(project)
     assert (cells(project, "town"), cells(project, "country")) == (town, country)
 
 

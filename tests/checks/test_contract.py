@@ -58,7 +58,7 @@ def test_offered_steps_run(hospital):
 def test_accepting_leaves_no_fix_and_is_one_undo(hospital, confidence):
     before = contents(hospital.table)
     assert hospital.accept(confidence)
-    assert [f for f in hospital.check() if f.fix and f.is_at_least(confidence)] == []
+    assert [f for f in hospital.check() if f.restates and f.is_at_least(confidence)] == []
     assert replay_ledger(hospital.source.table, hospital.ledger()) == contents(hospital.table)
     hospital.undo()
     assert contents(hospital.table) == before

@@ -67,7 +67,7 @@ def test_equal_rows_that_chance_explains_are_never_removed():
     assert everything(table_of(**answers(500, 3))) == []
     assert everything(table_of(id=range(500), **answers(500, 3))) == []
     (finding,) = everything(table_of(**answers(500, 6)))
-    assert (finding.confidence, finding.fix) == ("possible", ())
+    assert (finding.confidence, finding.fix) == ("possible", None)
 
 
 def test_copies_beyond_chance_are_likely_even_among_few_values():

@@ -5,13 +5,13 @@ import random
 import pytest
 
 import workbench
-from tests.support import cells, flagged, project_of
+from tests.support import accept_every_likely_fix, cells, flagged, project_of
 from workbench.table.typed import typed
 
 
 def survives(**columns):
     project = project_of(**columns)
-    project.accept("likely")
+    accept_every_likely_fix(project)
     return all(cells(project, name) == list(map(str, c)) for name, c in columns.items())
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import cells, flagged, project_of
+from tests.support import accept_every_likely_fix, cells, flagged, project_of
 
 
 def accepted(values, name="value", confidence="likely"):
@@ -66,7 +66,7 @@ def test_with_evidence_it_is_mended(name, values, right):
 )
 def test_equal_rows_of_a_tiny_table_are_removed_only_if_luck_is_unlikely(columns, rows_left):
     project = project_of(**columns)
-    project.accept("likely")
+    accept_every_likely_fix(project)
     assert len(project.table) == rows_left
 
 

@@ -110,7 +110,7 @@ def test_a_gap_that_another_column_explains_is_only_possible_and_never_filled():
     project = project_of(car=["no"] * 9 + ["yes"] * 10, doors=[""] * 9 + ["3", "5", "5"] * 3 + [""])
     real, explained = (f for f in project.check(skip=OTHER_KINDS) if f.kind == "gap")
     assert (real.confidence, real.count) == ("sure", 1)
-    assert (explained.confidence, explained.fix) == ("possible", ())
+    assert (explained.confidence, explained.fix) == ("possible", None)
     assert explained.offer.condition == 'car in ["no"]'
     project.apply(real.offer)
     assert cells(project, "doors").count("") == 9

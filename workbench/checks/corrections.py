@@ -12,7 +12,7 @@ from workbench.table.table import Table
 MOST_OFFERED = 1_000
 
 
-def replacing(column: Column, old: Array, new: Array) -> Step:
+def value_mapping(column: Column, old: Array, new: Array) -> Step:
     mapping = dict(zip(as_strings(old), as_strings(new), strict=True))
     return ReplaceValues.model_construct(columns=(column.name,), mapping=mapping)
 

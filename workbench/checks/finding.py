@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
@@ -10,6 +11,7 @@ import pyarrow as pa
 
 from workbench.analysis.grouping import sorted_set
 from workbench.analysis.rules import Rule
+from workbench.checks.fixes import Fix, Restating
 from workbench.steps.step import Step
 from workbench.table.arrays import NO_TEXT, Array, Ints, Mask
 from workbench.table.column import Column
@@ -117,8 +119,7 @@ class Finding:
     # A sentence with the evidence.
     reason: str
     flagged: tuple[Flagged, ...]
-    # What accepting the finding applies. It gives each cell its suggestion.
-    fix: tuple[Step, ...] = ()
+    fix: Fix | None = None
     # A step worth considering where there is no fix, such as filling gaps. Never applied unasked.
     offer: Step | None = None
     # The rule that a check discovered and these cells break, which the user may keep as theirs.
@@ -131,6 +132,21 @@ class Finding:
     @property
     def count(self) -> int:
         return sum(map(len, self.flagged))
+
+    @property
+    def key(self) -> Hashable:
+        """What stays the same about a finding from one scan to the next."""
+        place = self.shared_cause or tuple(self.column_ids)
+        return self.check, self.title, self.confidence, self.restates, place
+
+    @property
+    def fix_steps(self) -> tuple[Step, ...]:
+        return self.fix.steps if self.fix else ()
+
+    @property
+    def restates(self) -> bool:
+        """Whether it has a fix that may be applied in bulk."""
+        return bool(self.fix) and isinstance(self.fix, Restating)
 
     @property
     def column_ids(self) -> list[str]:
@@ -153,8 +169,8 @@ class Finding:
         if not spare_the_rest:
             return replace(self, flagged=flagged)
         rows = sorted_set(*(part.rows for part in flagged if part.rows is not None))
-        limited = [step.limited_to(rows) for step in self.fix]
-        fix = tuple(step for step in limited if step) if all(limited) else ()
+        limited = [step.limited_to(rows) for step in self.fix_steps]
+        fix = self.fix.with_steps(filter(None, limited)) if self.fix and all(limited) else None
         if not fix:
             flagged = tuple(replace(part, suggestions=None) for part in flagged)
         offer = self.offer and self.offer.limited_to(rows)

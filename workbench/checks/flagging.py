@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from workbench.checks.corrections import replacing
+from workbench.checks.corrections import value_mapping
 from workbench.checks.finding import Confidence, Finding, Flagged, Kind
+from workbench.checks.fixes import Fix
 from workbench.steps.step import Step
 from workbench.table.arrays import Array, Ints, Mask, texts
 from workbench.table.column import Column
@@ -32,16 +33,18 @@ class Problem:
         column: Column,
         distinct: Mask,
         suggestions: Array | None = None,
-        fix: Step | None = None,
+        fix: Fix | type[Fix] | None = None,
         offer: Step | None = None,
     ) -> list[Finding]:
         """In the cells that hold the marked distinct values, if there are any. Suggestions run
-        along all distinct values; with no `fix`, they simply replace the values."""
+        along all distinct values. A bare type of fix maps each value to its suggestion."""
         if not distinct.any():
             return []
         flagged = Flagged.of_values(table, column, distinct, suggestions)
-        if suggestions is not None and fix is None:
-            fix = replacing(column, column.distinct.filter(distinct), suggestions.filter(distinct))
+        if isinstance(fix, type):
+            assert suggestions is not None
+            old, new = column.distinct.filter(distinct), suggestions.filter(distinct)
+            fix = fix(value_mapping(column, old, new))
         return self._found(flagged, fix, offer)
 
     def in_rows(
@@ -50,7 +53,7 @@ class Problem:
         column: Column,
         positions: Ints,
         suggestions: Array | None = None,
-        fix: Step | None = None,
+        fix: Fix | None = None,
         offer: Step | None = None,
     ) -> list[Finding]:
         if not len(positions):
@@ -60,7 +63,7 @@ class Problem:
     def in_column(self, column: Column, offer: Step | None = None) -> list[Finding]:
         return self._found(Flagged(column.id, None), None, offer)
 
-    def _found(self, flagged: Flagged, fix: Step | None, offer: Step | None) -> list[Finding]:
+    def _found(self, flagged: Flagged, fix: Fix | None, offer: Step | None) -> list[Finding]:
         if self.shared_reason:
             first = np.zeros(len(flagged), np.int8)
             reasons = pa.DictionaryArray.from_arrays(first, texts([self.reason]))
@@ -71,7 +74,7 @@ class Problem:
             title=self.title,
             reason=self.shared_reason or self.reason,
             flagged=(flagged,),
-            fix=(fix,) if fix else (),
+            fix=fix,
             offer=offer,
             shared_cause=self.shared_reason,
         )

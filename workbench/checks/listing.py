@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from workbench.analysis.grouping import renumbered
-from workbench.checks.finding import Finding
-from workbench.table.arrays import NO_TEXT
+from workbench.checks.finding import Finding, Flagged
+from workbench.table.arrays import NO_TEXT, Array
 from workbench.table.table import Table
 
 FINDINGS_SCHEMA = pa.schema(
@@ -19,6 +20,7 @@ FINDINGS_SCHEMA = pa.schema(
         "suggestion": pa.string(),
         "group": pa.int64(),
         "reason": pa.string(),
+        "fix": pa.string(),
     }
 )
 
@@ -46,6 +48,15 @@ def finding_lines(findings: Iterable[Finding], table: Table) -> Iterator[pa.Reco
                     part.suggestion_texts(),
                     groups,
                     part.reason_texts(finding.reason),
+                    _fix_effects(finding, part),
                 ],
                 schema=FINDINGS_SCHEMA,
             )
+
+
+def _fix_effects(finding: Finding, part: Flagged) -> Array:
+    """A fix of cells reaches only those that have a suggestion."""
+    effect = finding.fix.effect if finding.fix else NO_TEXT
+    if part.column is None or part.rows is None:
+        return pa.repeat(effect, len(part))
+    return pc.if_else(part.suggestion_texts().is_valid(), effect, NO_TEXT)

@@ -26,7 +26,9 @@ class _Claim:
     def is_inferred(self) -> bool:
         """Whether its suggestions come from other rows, not from the cell's own text."""
         finding = self.finding
-        votes = finding.kind == "gap" and any(isinstance(s, CorrectCells) for s in finding.fix)
+        votes = finding.kind == "gap" and any(
+            isinstance(s, CorrectCells) for s in finding.fix_steps
+        )
         return bool(finding.fix) and (votes or finding.kind in ("spelling", "consistency"))
 
 
@@ -50,7 +52,7 @@ def one_suggestion_each(findings: list[Finding], judged: Judged) -> list[Finding
 def _is_literal(finding: Finding) -> bool:
     """Any other fix converts a whole column, which harms no cell that is left out."""
     return bool(finding.fix) and all(
-        isinstance(s, CorrectCells | ReplaceValues) for s in finding.fix
+        isinstance(s, CorrectCells | ReplaceValues) for s in finding.fix_steps
     )
 
 
@@ -67,7 +69,7 @@ def _leave_genuine(claims: list[_Claim], judged: Judged) -> None:
     """A cell that was judged right under one check is not changed on another's inference."""
     genuine = []
     for claim in claims:
-        alone = replace(claim.finding, flagged=(claim.part,), fix=(), offer=None)
+        alone = replace(claim.finding, flagged=(claim.part,), fix=None, offer=None)
         if (still_open := judged.still_open(alone)) is not alone:
             open_rows = still_open.flagged[0].rows if still_open else None
             genuine.append(

@@ -46,7 +46,7 @@ def _without_echoes(findings: list[Finding]) -> list[Finding]:
 
 def _only_on_data(findings: list[Finding]) -> list[Finding]:
     """That a footnote has gaps, or that a total is large, says nothing more."""
-    steps = (step for f in findings if f.kind == "structure" for step in f.fix)
+    steps = (step for f in findings if f.kind == "structure" for step in f.fix_steps)
     not_data = [row for step in steps if isinstance(step, DeleteRows) for row in step.rows]
     if not not_data:
         return findings
@@ -74,16 +74,18 @@ def _tidies_its_column(finding: Finding) -> bool:
 def _joined_by_cause(findings: list[Finding]) -> list[Finding]:
     causes: dict[Hashable, list[Finding]] = {}
     for finding in findings:
-        cause = (finding.check, finding.shared_cause, finding.confidence, bool(finding.fix))
+        effect = finding.fix.effect if finding.fix else None
+        cause = (finding.check, finding.shared_cause, finding.confidence, effect)
         causes.setdefault(cause if finding.shared_cause else finding, []).append(finding)
     return [alike[0] if len(alike) == 1 else _joined(alike) for alike in causes.values()]
 
 
 def _joined(alike: list[Finding]) -> Finding:
     offers = joined_steps([finding.offer for finding in alike if finding.offer])
+    steps = joined_steps([step for finding in alike for step in finding.fix_steps])
     return replace(
         alike[0],
         flagged=tuple(part for finding in alike for part in finding.flagged),
-        fix=tuple(joined_steps([step for finding in alike for step in finding.fix])),
+        fix=alike[0].fix and alike[0].fix.with_steps(steps),
         offer=offers[0] if len(offers) == 1 else None,
     )

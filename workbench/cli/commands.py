@@ -90,7 +90,8 @@ def clean(
     recipe: Annotated[Path | None, typer.Option(help="Steps to replay.", readable=False)] = None,
     refit: Annotated[bool, typer.Option("--refit", help="Relearn the recipe's values.")] = False,
     accept: Annotated[
-        Level | None, typer.Option(help="Apply every fix that is at least this certain.")
+        Level | None,
+        typer.Option(help="Apply each fix this certain that only restates."),
     ] = None,
     rules: Rules = None,
     report: Annotated[
@@ -133,9 +134,9 @@ def clean(
             project.load_rules(rules)
         if steps:
             printing.notes(project.replay(steps, refit))
-        if accept:
-            project.accept(accept.value)
+        awaiting = project.accept(accept.value).awaiting if accept else []
         printing.steps(project.steps)
+        printing.awaiting(awaiting, project.table)
         if source_note is not None:
             project.describe_source(source_note)
         exported = project.export_all(output, paths, exact, replace_source, not no_values)

@@ -46,7 +46,8 @@ def findings(found: list[Finding], table: Table) -> None:
             finding.kind,
             f"{finding.count:,}",
             _text(listed(finding.column_names(table), most=3) or "whole rows"),
-            _text(finding.title) + _text(" (has a fix)" if finding.fix else "", "green"),
+            _text(finding.title)
+            + _text(f" (fix {finding.fix.effect})" if finding.fix else "", "green"),
         )
     Console().print(grid)
     total = counted(sum(finding.count for finding in found), "problem")
@@ -60,6 +61,16 @@ def steps(entries: list[Entry]) -> None:
         _say(f"{number:3}. {entry}")
     if not entries:
         _say("Nothing was changed.")
+
+
+def awaiting(found: list[Finding], table: Table) -> None:
+    from workbench.history.fixing import awaiting_note
+
+    if found:
+        _say(awaiting_note(found), "yellow")
+    for finding in found[:MOST_FINDINGS]:
+        where = listed(finding.column_names(table), most=3) or "whole rows"
+        _say(f"     {finding.title}: {where} ({finding.count:,})", "dim")
 
 
 def exported(files: Exported, table: Table) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,10 +14,16 @@ from workbench.checks.scanner import News
 from workbench.checks.verdicts import RULING_TITLES, Verdict, not_the_same, verdicts_on
 from workbench.errors import WorkbenchError
 from workbench.history.cell_history import Change, cell_history
-from workbench.history.fixing import with_all_fixes, with_fixes
+from workbench.history.fixing import (
+    Accepted,
+    Scan,
+    awaiting_note,
+    with_chosen_fixes,
+    with_fixes,
+    with_restating_fixes,
+)
 from workbench.history.history import Draft, Snapshot
 from workbench.history.renames import following_rules
-from workbench.history.revision import Entry
 from workbench.project.base import PathName, as_frame
 from workbench.project.changing import Changing
 from workbench.table.table import Table
@@ -48,8 +55,32 @@ class Checking(Changing):
         return with_fixes(self.history, self.history.draft(), [finding])
 
     def preview_accept(self, confidence: Confidence) -> Draft:
+        return self._restated(confidence)[0]
+
+    def accept(self, chosen: Confidence | Finding | Iterable[Finding]) -> Accepted:
+        """Given a confidence, apply every fix at or above it that only restates, rescanning until
+        none is left. Given findings, apply their fixes, whether they restate or replace."""
+        if isinstance(chosen, str):
+            draft, awaiting = self._restated(chosen)
+            return Accepted(self.commit(draft, accept_label(chosen)), awaiting)
+        if isinstance(chosen, Finding) and not chosen.fix:
+            offer = " To take the step that it offers, apply its `offer`." if chosen.offer else ""
+            raise WorkbenchError(f"{quoted(chosen.title)} has no fix.{offer}")
+        findings = list(chosen) if isinstance(chosen, Iterable) else [chosen]
+        if not all(isinstance(finding, Finding) for finding in findings):
+            raise WorkbenchError("Give accept a confidence, or findings that `check` returned.")
+        return Accepted(self.commit(with_chosen_fixes(self.history, findings, self._rescan())))
+
+    def _restated(self, confidence: str) -> tuple[Draft, list[Finding]]:
         if confidence not in CONFIDENCES:
             raise WorkbenchError(f"{quoted(str(confidence))} is not sure, likely or possible.")
+        draft, awaiting = with_restating_fixes(self.history, confidence, self._rescan())
+        if awaiting:
+            draft = replace(draft, notes=(awaiting_note(awaiting), *draft.notes))
+        return draft, awaiting
+
+    def _rescan(self) -> Scan:
+        """For the tables that fixes make of the current one."""
         revision, start = self.history.current, self.table
 
         def scan(table: Table) -> list[Finding]:
@@ -59,11 +90,7 @@ class Checking(Changing):
                 table, rules, revision.verdicts, {*self._skip, "near_duplicate"}
             )
 
-        return with_all_fixes(self.history, confidence, scan)
-
-    def accept(self, confidence: Confidence) -> list[Entry]:
-        """Apply every fix at this confidence or above, rescanning until none is left."""
-        return self.commit(self.preview_accept(confidence), accept_label(confidence))
+        return scan
 
     def judge(
         self,

@@ -12,6 +12,7 @@ from workbench.analysis.rules import DependencyRule
 from workbench.checks.check import table_check
 from workbench.checks.corrections import corrected
 from workbench.checks.finding import Confidence, Finding, Flagged, Kind
+from workbench.checks.fixes import Replacing
 from workbench.table.arrays import Array, joined, texts
 from workbench.table.table import Table
 from workbench.wording import counted, listed
@@ -50,7 +51,7 @@ def _by_confidence(votes: Votes) -> Iterator[tuple[Confidence, Votes]]:
 def _finding(table: Table, votes: Votes, confidence: Confidence) -> Finding:
     column, key = votes.target.column, listed(votes.key.names)
     suggestions = votes.target.text(votes.winners)
-    flagged, fix = corrected(table, column, votes.positions, suggestions, _reasons(votes))
+    flagged, steps = corrected(table, column, votes.positions, suggestions, _reasons(votes))
     if votes.fills:
         title = f"Gaps that {key} can fill"
         reason = f"Other rows with the same {key} say what {column.name} is."
@@ -65,7 +66,7 @@ def _finding(table: Table, votes: Votes, confidence: Confidence) -> Finding:
         reason = f"Rows with the same {key} nearly always have the same {column.name}."
     rule = DependencyRule(columns=votes.key.names, determines=column.name) if votes.holds else None
     kind: Kind = "gap" if votes.fills else "consistency"
-    return Finding(kind, confidence, title, reason, (flagged,), fix, rule=rule)
+    return Finding(kind, confidence, title, reason, (flagged,), Replacing(*steps), rule=rule)
 
 
 def _reasons(votes: Votes) -> Array:

@@ -14,6 +14,7 @@ from workbench.analysis.matching.records import Matches, match_records
 from workbench.analysis.matching.standard import standard_repeats
 from workbench.checks.check import table_check
 from workbench.checks.finding import Confidence, Finding, Flagged
+from workbench.checks.fixes import Replacing, Restating
 from workbench.steps.rows import DeleteRows, RemoveDuplicates
 from workbench.table.arrays import Ints, as_text, joined
 from workbench.table.table import Table
@@ -36,13 +37,15 @@ def exact_duplicates(table: Table) -> Iterator[Finding]:
     doubt = ", which may be chance in a table like this." if by_chance else "."
     reasons = joined("The same as row ", twin, " in every column", doubt)
     rows = table.rows.ids[found.positions]
+    # Without an id, equal rows may be two purchases or two items, however unlikely by chance.
+    removal = Restating if confidence == "sure" else Replacing
     yield Finding(
         "duplicate",
         confidence,
         title="Repeated rows",
         reason=reason + doubt,
         flagged=(Flagged(None, rows, reasons=reasons, groups=found.groups),),
-        fix=() if by_chance else (RemoveDuplicates(),),
+        fix=None if by_chance else removal(RemoveDuplicates()),
         offer=RemoveDuplicates() if by_chance else None,
     )
 

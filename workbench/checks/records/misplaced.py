@@ -13,6 +13,7 @@ from workbench.analysis.quoting import cut_short
 from workbench.checks.check import table_check
 from workbench.checks.corrections import corrected
 from workbench.checks.finding import Confidence, Finding, Flagged
+from workbench.checks.fixes import Replacing
 from workbench.table.arrays import Array, Ints, Mask, among, joined, matches, same
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -145,5 +146,5 @@ def _moved(
     reasons: Array | None = None,
 ) -> Finding:
     parts = [corrected(table, column, rows, text, reasons) for column, text in new.items()]
-    fix = tuple(step for _, steps in parts for step in steps)
+    fix = Replacing(*(step for _, steps in parts for step in steps))
     return Finding("consistency", "likely", title, reason, tuple(p for p, _ in parts), fix)

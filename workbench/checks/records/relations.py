@@ -14,6 +14,7 @@ from workbench.analysis.rules import FormulaRule
 from workbench.checks.check import table_check
 from workbench.checks.corrections import corrected
 from workbench.checks.finding import Finding, Flagged
+from workbench.checks.fixes import Replacing
 from workbench.steps.step import Step
 from workbench.table.arrays import NO_TEXT, Array, Floats, joined
 from workbench.table.column import Column
@@ -59,13 +60,14 @@ def arithmetic(table: Table) -> Iterator[Finding]:
         rule = FormulaRule(formula=formula) if found.is_general else None
         if found.blamed:
             parts = [_recomputed(table, found, part, reason) for part in found.blamed]
-            flagged, fix = tuple(p for p, _ in parts), tuple(s for _, steps in parts for s in steps)
+            flagged = tuple(part for part, _ in parts)
+            fix = Replacing(*(step for _, steps in parts for step in steps))
             title = f"Does not fit {terms}"
             yield Finding("consistency", "likely", title, reason, flagged, fix, rule=rule)
         if len(found.gaps.positions):
-            gaps, fix = _recomputed(table, found, found.gaps, reason)
+            gaps, steps = _recomputed(table, found, found.gaps, reason)
             title = f"Gaps that {terms} can fill"
-            yield Finding("gap", "likely", title, reason, (gaps,), fix, rule=rule)
+            yield Finding("gap", "likely", title, reason, (gaps,), Replacing(*steps), rule=rule)
 
 
 def _recomputed(

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from workbench.checks.check import table_check
 from workbench.checks.finding import Confidence, Finding, Flagged
+from workbench.checks.fixes import Restating
 from workbench.steps.columns import SetMeaning
 from workbench.steps.rows import DeleteRows
 from workbench.table.arrays import Array, Mask, joined, matches, same
@@ -145,7 +146,7 @@ def numbers_stored_as_text(table: Table) -> Iterator[Finding]:
                 title="Numbers stored as text",
                 reason=f"The file holds {quoted(column.name)} as text, though it is all numbers.",
                 flagged=(Flagged(column.id, None),),
-                fix=(SetMeaning(columns=(column.name,), type="number"),),
+                fix=Restating(SetMeaning(columns=(column.name,), type="number")),
             )
 
 
@@ -175,6 +176,6 @@ def _finding(telling: _Telling, parts: list[Flagged]) -> Finding:
         telling.title,
         telling.reason,
         tuple(parts),
-        fix=(deletion,) if deletion and telling.deleting == "fix" else (),
+        fix=Restating(deletion) if deletion and telling.deleting == "fix" else None,
         offer=deletion if telling.deleting == "offer" else None,
     )

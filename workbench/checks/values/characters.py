@@ -10,6 +10,7 @@ from workbench.analysis.column_kinds import is_prose
 from workbench.analysis.indentation import laid_out
 from workbench.checks.check import column_check
 from workbench.checks.finding import Finding
+from workbench.checks.fixes import Replacing, Restating
 from workbench.checks.flagging import Problem, example, rows_filled, rows_holding
 from workbench.steps.replacing import FindReplace
 from workbench.steps.text import MendText, Trim
@@ -40,9 +41,11 @@ def spaces(table: Table, column: Column) -> Iterator[Finding]:
         yield from Problem("format", "possible", "Indented text", reason).in_values(
             table, column, indented, offer=trim
         )
-        yield from stray.in_values(table, column, untidy & ~indented, column.distinct_tidy)
+        yield from stray.in_values(
+            table, column, untidy & ~indented, column.distinct_tidy, Restating
+        )
     else:
-        found = stray.in_values(table, column, untidy, column.distinct_tidy, trim)
+        found = stray.in_values(table, column, untidy, column.distinct_tidy, Restating(trim))
         yield from (replace(finding, shared_cause="spaces") for finding in found)
 
 
@@ -58,7 +61,7 @@ def garbled_characters(table: Table, column: Column) -> Iterator[Finding]:
         causes += ["still has HTML codes"] * bool(coded.any())
         reason = f"It {', or '.join(causes)}, and can be restored."
         yield from Problem("format", "likely", "Garbled characters", reason, reason).in_values(
-            table, column, garbled, whole, MendText(columns=(column.name,))
+            table, column, garbled, whole, Restating(MendText(columns=(column.name,)))
         )
     stray = beyond_ascii(text, _LOOSE_ACCENT)
     if stray.any():
@@ -104,4 +107,4 @@ def footnote_marks(table: Table, column: Column) -> Iterator[Finding]:
             "Footnote marks",
             f"{example(column, marked)} ends in a mark that {filled - count:,} other rows lack.",
             "It ends in a mark such as *, which the rest of its column lacks.",
-        ).in_values(table, column, marked, overlaid(text, marked, bare))
+        ).in_values(table, column, marked, overlaid(text, marked, bare), Replacing)

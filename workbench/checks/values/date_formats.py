@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from workbench.analysis.column_kinds import holds_times
 from workbench.checks.check import column_check
 from workbench.checks.finding import Finding
+from workbench.checks.fixes import Restating
 from workbench.checks.flagging import Problem, example, rows_holding
 from workbench.steps.dates import StandardiseDates
 from workbench.steps.times import Clock, StandardiseTimes, half_unknown, style_of, times_in
@@ -54,7 +55,7 @@ def date_formats(table: Table, column: Column) -> Iterator[Finding]:
         odd = parts.is_date & ~same(written, column.distinct_tidy)
         reason = f"Most dates here are written as {step.format}, and {example(column, odd)} is not."
         yield from Problem("format", "likely", "Mixed date formats", reason).in_values(
-            table, column, odd, written, step
+            table, column, odd, written, Restating(step)
         )
 
 
@@ -102,7 +103,7 @@ def _not_dates(table: Table, column: Column, unread: Mask) -> Iterator[Finding]:
             found[unread] = near
             right = overlaid(column.distinct, found, write_days(days[near], meaning.date_format))
             yield from Problem("format", "likely", title, reason).in_values(
-                table, column, found, right
+                table, column, found, right, Restating
             )
             unread = unread & ~found
     impossible = unread & to_mask(parts.layout.is_valid())
@@ -174,7 +175,7 @@ def time_formats(table: Table, column: Column) -> Iterator[Finding]:
             f"The times here are written in {np.count_nonzero(rows)} ways, not all like {clock}."
         )
         yield from Problem("format", "likely", "Mixed time formats", reason).in_values(
-            table, column, to_mask(written.is_valid()), written, step
+            table, column, to_mask(written.is_valid()), written, Restating(step)
         )
     if alone:
         yield from _not_times(table, column)

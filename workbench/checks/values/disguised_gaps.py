@@ -10,6 +10,7 @@ from workbench.analysis.known_ranges import known_range
 from workbench.analysis.placeholders import has_false_zeros, missing_codes, real_numbers
 from workbench.checks.check import column_check, table_check
 from workbench.checks.finding import Finding
+from workbench.checks.fixes import Restating
 from workbench.checks.flagging import Problem, rows_holding
 from workbench.checks.values.gaps import blanks
 from workbench.steps.columns import SetMeaning
@@ -42,7 +43,7 @@ FEWEST_OF_A_CODE = 3
 def _emptied(problem: Problem, table: Table, column: Column, distinct: Mask) -> list[Finding]:
     positions = column.rows_with(distinct)
     values = tuple(sorted(column.distinct_tidy.filter(distinct).unique().to_pylist()))
-    fix = SetMissing(columns=(column.name,), values=values)
+    fix = Restating(SetMissing(columns=(column.name,), values=values))
     return problem.in_rows(table, column, positions, blanks(len(positions)), fix)
 
 

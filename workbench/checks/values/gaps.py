@@ -11,6 +11,7 @@ from workbench.analysis.column_kinds import is_prose
 from workbench.analysis.explanations import Condition, condition_for, neighbours
 from workbench.checks.check import table_check
 from workbench.checks.finding import Finding
+from workbench.checks.fixes import Restating
 from workbench.checks.flagging import Problem
 from workbench.steps.applicability import DeclareNotApplicable
 from workbench.steps.edits import SetMissing
@@ -71,9 +72,8 @@ def _marked(table: Table, column: Column, positions: Ints, only_these: bool) -> 
         return []
     marks = column.distinct_tidy.take(np.flatnonzero(np.bincount(column.codes[positions])))
     values = tuple(sorted(marks.unique().to_pylist()))
-    fix: Step | None = SetMissing(columns=(column.name,), values=values)
-    if fix and only_these:
-        fix = fix.limited_to(table.rows.ids[positions])
+    rows = tuple(table.rows.ids[positions].tolist()) if only_these else None
+    fix = Restating(SetMissing(columns=(column.name,), values=values, rows=rows))
     written = listed(map(quoted, values), joiner="or")
     reason = f"{written} stands for a missing value, but other programs take it for text."
     title = f"Gaps written as {listed(values, most=3, joiner='or')}"

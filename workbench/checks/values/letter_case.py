@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from workbench.analysis.column_kinds import holds_times, is_prose, yes_and_no
 from workbench.checks.check import column_check
 from workbench.checks.finding import Confidence, Finding
+from workbench.checks.fixes import Replacing, Restating
 from workbench.checks.flagging import Problem, example, rows_filled, rows_holding
 from workbench.table.arrays import Array, Mask, among, matches, overlaid, same, texts, to_mask
 from workbench.table.cells import Cells
@@ -41,7 +42,7 @@ def letter_case(table: Table, column: Column) -> Iterator[Finding]:
     for confidence, marked in doubts.items():
         if marked.any():
             yield from _mixed_case(column, marked, usual, confidence).in_values(
-                table, column, marked, usual
+                table, column, marked, usual, Restating if confidence == "likely" else Replacing
             )
     if rows_filled(column) >= FEWEST_FOR_A_STYLE:
         yield from _off_style(table, column, ~odd & ~column.distinct_missing)
@@ -82,7 +83,7 @@ def yes_no_spellings(table: Table, column: Column) -> Iterator[Finding]:
     usual = pc.if_else(yes, true, false)
     reason = f"Most rows answer with {quoted(true)} or {quoted(false)}."
     yield from Problem("format", "likely", "Yes and no, spelt many ways", reason).in_values(
-        table, column, (yes | no) & ~same(tidy, usual), usual
+        table, column, (yes | no) & ~same(tidy, usual), usual, Restating
     )
 
 
@@ -136,7 +137,7 @@ def _off_style(table: Table, column: Column, judged: Mask) -> Iterator[Finding]:
         right = overlaid(column.distinct_tidy, odd, recased(column.distinct_tidy.filter(odd), case))
         reason = f"{count:,} of {lettered:,} rows are in {case} case, and this is not."
         return Problem("format", "possible", f"Not in {case} case", reason).in_values(
-            table, column, odd, right
+            table, column, odd, right, Restating
         )
 
     if rows_holding(column, capitals & ~small) >= STYLE_SHARE * lettered:

@@ -10,6 +10,7 @@ from workbench.analysis.unit_survey import UnitSurvey
 from workbench.checks.check import column_check
 from workbench.checks.corrections import emptying
 from workbench.checks.finding import Finding
+from workbench.checks.fixes import Restating
 from workbench.checks.flagging import Problem, example, rows_holding
 from workbench.checks.values.patterns import spreadsheet_dates
 from workbench.steps.numbers import StandardiseNumbers
@@ -42,7 +43,7 @@ def number_formats(table: Table, column: Column) -> Iterator[Finding]:
     name = "point" if column.meaning.decimal == "." else "comma"
     reason = f"The other rows use a decimal {name}, and {example(column, foreign)} seems not to."
     yield from Problem("format", "likely", "Other decimal mark", reason).in_values(
-        table, column, foreign, respelt
+        table, column, foreign, respelt, Restating
     )
     yield from _written_as_text(table, column, foreign)
     yield from _not_numbers(table, column, unread & ~foreign)
@@ -101,7 +102,9 @@ def _written_as_text(table: Table, column: Column, foreign: Mask) -> list[Findin
     problem = Problem(
         "format", "likely" if doubtful else "sure", "Numbers written as text", reason, reason
     )
-    return problem.in_values(table, column, odd, plain, None if spared.any() else step)
+    return problem.in_values(
+        table, column, odd, plain, Restating if spared.any() else Restating(step)
+    )
 
 
 def _lettered_labels(column: Column, unread: Mask, numbers: Mask) -> Mask:

@@ -15,6 +15,7 @@ from workbench.analysis.placeholders import placeholders, real_numbers
 from workbench.checks.check import found_once, table_check
 from workbench.checks.corrections import corrected
 from workbench.checks.finding import Finding, Flagged
+from workbench.checks.fixes import Replacing
 from workbench.steps.outliers import TreatOutliers
 from workbench.steps.step import Step, unless_quantity
 from workbench.table.arrays import Floats, Ints, texts
@@ -148,8 +149,10 @@ def _slipped_points(
         return
     positions, flagged = _flagged(table, column, parts)
     right = write_numbers(np.concatenate(mended), column.meaning)
-    flagged, fix = corrected(table, column, positions, right, flagged.reasons)
-    yield Finding("range", "likely", "Slipped decimal point", parts[0][1], (flagged,), fix)
+    flagged, steps = corrected(table, column, positions, right, flagged.reasons)
+    yield Finding(
+        "range", "likely", "Slipped decimal point", parts[0][1], (flagged,), Replacing(*steps)
+    )
 
 
 def _last_places(values: Floats) -> Ints:

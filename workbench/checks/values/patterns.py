@@ -13,6 +13,7 @@ from workbench.analysis.batches import piece_by_piece
 from workbench.analysis.column_kinds import holds_times, is_prose, list_separator, sample_of
 from workbench.checks.check import column_check
 from workbench.checks.finding import Finding
+from workbench.checks.fixes import Restating
 from workbench.checks.flagging import Problem, example, rows_filled, rows_holding
 from workbench.table.arrays import (
     Array,
@@ -122,7 +123,7 @@ def patterns(table: Table, column: Column) -> Iterator[Finding]:
     if (short := _short_zip_codes(column, judged)).any():
         reason = "ZIP codes have five digits, and a program that took this for a number cut it."
         yield from Problem("format", "likely", "Lost leading zeros", reason).in_values(
-            table, column, short, pc.utf8_lpad(column.distinct_tidy, 5, "0")
+            table, column, short, pc.utf8_lpad(column.distinct_tidy, 5, "0"), Restating
         )
         judged &= ~short
     shapes = Cells.of(pc.ascii_upper(column.shapes.values))
@@ -132,7 +133,7 @@ def patterns(table: Table, column: Column) -> Iterator[Finding]:
         model = example(column, judged & ~repunctuated)
         reason = f"It has as many digits as {model} and most other rows, but is laid out otherwise."
         yield from Problem("format", "likely", "Laid out differently", reason).in_values(
-            table, column, repunctuated, right
+            table, column, repunctuated, right, Restating
         )
     yield from _off_pattern(table, column, shapes.values, codes, judged & ~repunctuated)
 

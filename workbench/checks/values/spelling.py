@@ -11,8 +11,9 @@ from workbench.analysis.consistency.search import nearest
 from workbench.analysis.spelling.clusters import Spellings, misspellings
 from workbench.analysis.spelling.row_evidence import NEAREST_COLUMNS
 from workbench.checks.check import found_once, table_check
-from workbench.checks.corrections import replacing
+from workbench.checks.corrections import value_mapping
 from workbench.checks.finding import Confidence, Finding, Flagged
+from workbench.checks.fixes import Replacing, Restating
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -73,5 +74,6 @@ def _finding(
     flagged = Flagged.of_values(
         table, column, place >= 0, found.suggestions.take(along), found.reasons.take(along)
     )
-    fix = replacing(column, column.distinct.take(found.distinct), found.suggestions)
-    return Finding("spelling", confidence, title, reason, (flagged,), fix=(fix,))
+    step = value_mapping(column, column.distinct.take(found.distinct), found.suggestions)
+    fix = Restating(step) if confidence == "likely" else Replacing(step)
+    return Finding("spelling", confidence, title, reason, (flagged,), fix)

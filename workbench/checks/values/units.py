@@ -9,6 +9,7 @@ from workbench.analysis.distribution import Distribution
 from workbench.analysis.unit_survey import UnitSurvey
 from workbench.checks.check import column_check
 from workbench.checks.finding import Finding
+from workbench.checks.fixes import Replacing, Restating
 from workbench.checks.flagging import Problem, example, rows_holding
 from workbench.steps.numbers import StandardiseNumbers
 from workbench.steps.units import ConvertUnits
@@ -36,7 +37,7 @@ def misspelt_units(table: Table, column: Column) -> Iterator[Finding]:
         reason = f"The other rows are in {quoted(column.meaning.unit)}, and this is nearly that."
         right = in_convention(column.number_parts.plain, column.meaning)
         yield from Problem("format", "likely", "Misspelt unit", reason).in_values(
-            table, column, survey.written(survey.misspelt), right
+            table, column, survey.written(survey.misspelt), right, Replacing
         )
 
 
@@ -57,7 +58,7 @@ def mixed_units(table: Table, column: Column) -> Iterator[Finding]:
         plain = step.rewrite(column)
         slips = (column.number_parts.abbreviated & ~survey.abbreviated).any()
         yield from _abbreviations(column, survey).in_values(
-            table, column, survey.abbreviated, plain, None if slips else step
+            table, column, survey.abbreviated, plain, Restating if slips else Restating(step)
         )
 
 
@@ -102,7 +103,7 @@ def _different_units(table: Table, column: Column, survey: UnitSurvey) -> list[F
         return problem.in_values(table, column, odd)
     plain = step.rewrite(column)
     odd = (odd | abbreviated) & np.asarray(plain.is_valid())
-    return problem.in_values(table, column, odd, plain, step)
+    return problem.in_values(table, column, odd, plain, Restating(step))
 
 
 def _may_be_labels(column: Column, survey: UnitSurvey) -> bool:

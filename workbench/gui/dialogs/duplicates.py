@@ -15,7 +15,7 @@ from workbench.gui.forms.editors import ChoiceEditor
 from workbench.gui.review.twin_groups import TwinGroups, has_twins
 from workbench.gui.state.decisions import noted, reason_for
 from workbench.gui.state.display import Display
-from workbench.gui.state.problems import Hit, finding_key
+from workbench.gui.state.problems import Hit
 from workbench.gui.tools import tool
 from workbench.gui.widgets.plain import (
     button,
@@ -59,8 +59,8 @@ class DuplicatesDialog(DecidingDialog):
         self.finding.setFixedWidth(330)
         self._offer_findings()
         if hit:
-            keys = list(map(finding_key, self._findings))
-            self.finding.set_value(keys.index(finding_key(hit.finding)))
+            keys = [f.key for f in self._findings]
+            self.finding.set_value(keys.index(hit.finding.key))
         self.place, self.reason = label(look="strong"), label(look="muted", wrap=True)
         self.records = styled(RecordsTable("The records side by side", 26), "field")
         self.records.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
@@ -119,9 +119,9 @@ class DuplicatesDialog(DecidingDialog):
 
     def _add_late_findings(self) -> None:
         """The search for near-duplicates may end after the dialog has opened."""
-        known = set(map(finding_key, self._findings))
+        known = {f.key for f in self._findings}
         found = filter(has_twins, self.document.problems.by_worth)
-        self._findings += [finding for finding in found if finding_key(finding) not in known]
+        self._findings += [finding for finding in found if finding.key not in known]
         if len(self._findings) > len(known):
             self._offer_findings()
         if not known:

@@ -15,7 +15,7 @@ from workbench.gui.review.review import Review
 from workbench.gui.state.decisions import whole_fix
 from workbench.gui.state.display import Display
 from workbench.gui.state.filters import FindingFilter, KindFilter
-from workbench.gui.state.problems import KIND_ICONS, finding_key
+from workbench.gui.state.problems import KIND_ICONS
 from workbench.gui.tools import panel, tool
 from workbench.gui.widgets.item_list import Item, ItemList
 from workbench.gui.widgets.keys import MenuEntry, pop_up
@@ -105,7 +105,7 @@ class ProblemsPanel(QFrame):
 
     def filter_for(self, finding: Finding) -> FindingFilter:
         where = listed(finding.column_names(self._document.table), most=2)
-        return FindingFilter(finding_key(finding), f"{finding.title}: {where}".removesuffix(": "))
+        return FindingFilter(finding.key, f"{finding.title}: {where}".removesuffix(": "))
 
     @guarded
     def showEvent(self, event: QShowEvent) -> None:
@@ -122,7 +122,9 @@ class ProblemsPanel(QFrame):
         return "likely" if self._fixable("likely") and not self._fixable("sure") else "sure"
 
     def _fixable(self, confidence: Confidence) -> bool:
-        return any(f.fix and f.confidence == confidence for f in self._document.problems.findings)
+        return any(
+            f.restates and f.confidence == confidence for f in self._document.problems.findings
+        )
 
     def _show_search(self) -> None:
         is_long = len(self._document.problems.findings) >= SEARCH_FROM

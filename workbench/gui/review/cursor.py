@@ -12,7 +12,7 @@ from workbench.checks.finding import Finding
 from workbench.gui.review.queue import Queue
 from workbench.gui.state.display import Display, Place
 from workbench.gui.state.jobs import ACTIONS
-from workbench.gui.state.problems import Hit, finding_key
+from workbench.gui.state.problems import Hit
 
 
 class Cursor(QObject):
@@ -68,7 +68,7 @@ class Cursor(QObject):
             self._go(self._most_valuable(queue))
             return
         if direction > 0:
-            self._passed.add(finding_key(hit.finding))
+            self._passed.add(hit.finding.key)
         following = None if whole_finding else queue.rest_of_finding(hit, direction)
         others = queue.beyond(hit.finding, direction)
         self._go(following or queue.first_of(others, 1 if whole_finding else direction))
@@ -77,7 +77,7 @@ class Cursor(QObject):
         """Show the next of the findings at this cell."""
         if self.hit:
             following = self.hits[(self.hits.index(self.hit) + 1) % len(self.hits)]
-            self._aim = finding_key(following.finding)
+            self._aim = following.finding.key
             self._look()
 
     def say(self, notice: str) -> None:
@@ -91,7 +91,7 @@ class Cursor(QObject):
 
     def _most_valuable(self, queue: Queue) -> Hit | None:
         """Findings that the user has stepped past come round again only after the others."""
-        if hit := queue.first_of([f for f in queue.findings if finding_key(f) not in self._passed]):
+        if hit := queue.first_of([f for f in queue.findings if f.key not in self._passed]):
             return hit
         self._passed.clear()
         return queue.first_of(queue.findings)
@@ -107,13 +107,13 @@ class Cursor(QObject):
 
     def _is_noise(self, hit: Hit, focus: set[Finding]) -> bool:
         """That a column may be an identifier need not be said at each of its cells, unasked."""
-        is_sought = hit.finding in focus or finding_key(hit.finding) == self._aim
+        is_sought = hit.finding in focus or hit.finding.key == self._aim
         return hit.row is None and hit.finding.confidence == "possible" and not is_sought
 
     def _is_decided(self, hit: Hit) -> bool:
         if not self._being_changed and not self._being_judged:
             return False
-        key, cell = finding_key(hit.finding), (hit.row, hit.part.column)
+        key, cell = hit.finding.key, (hit.row, hit.part.column)
         marks = (key, (key, *cell), cell, hit.row)
         return not (self._being_changed.isdisjoint(marks) and self._being_judged.isdisjoint(marks))
 
@@ -123,7 +123,7 @@ class Cursor(QObject):
             return
         here = self.display.place
         place = Place(hit.row or here.row, hit.part.column or here.column)
-        self._show(place, finding_key(hit.finding))
+        self._show(place, hit.finding.key)
 
     def _show(self, place: Place, aim: Hashable) -> None:
         self._is_steering = True
@@ -171,11 +171,11 @@ class Cursor(QObject):
         hits = [] if self._is_resting else self.document.problems.at(place.row, place.column)
         hits = [h for h in hits if not self._is_decided(h) and not self._is_noise(h, focus)]
         self.hits = sorted(hits, key=lambda hit: hit.finding not in focus)
-        aimed = (hit for hit in self.hits if finding_key(hit.finding) == self._aim)
+        aimed = (hit for hit in self.hits if hit.finding.key == self._aim)
         self.hit = next(aimed, self.hits[0] if self.hits else None)
         if self._aim is None and self.hit and self.hit.row is not None:
             # What the user is reading stays in front when a scan finds more at this cell.
-            self._aim = finding_key(self.hit.finding)
+            self._aim = self.hit.finding.key
         self.changed.emit()
 
     def _wait_for(self, *lanes: str) -> None:

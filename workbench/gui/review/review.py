@@ -13,7 +13,7 @@ from workbench.gui.review.cursor import Cursor
 from workbench.gui.state.decisions import accepting, can_accept, edit_of, reason_for, whole_fix
 from workbench.gui.state.display import Display, Place
 from workbench.gui.state.jobs import ACTIONS, PREVIEW, SHEET
-from workbench.gui.state.problems import Hit, finding_key
+from workbench.gui.state.problems import Hit
 from workbench.project.project import Project
 from workbench.steps.applicability import DeclareNotApplicable
 from workbench.steps.edits import EditCell
@@ -86,7 +86,7 @@ class Review(Cursor):
         if not can_accept(hit):
             self.say("Nothing is suggested here.")
         elif steps := accepting(hit, self.document.table):
-            twins = [(finding_key(hit.finding), row, hit.part.column) for row in hit.twins]
+            twins = [(hit.finding.key, row, hit.part.column) for row in hit.twins]
             cells = [(each.row, each.part.column) for each in hit.linked]
             self._change(hit, steps, [*twins, *cells])
         else:
@@ -126,11 +126,11 @@ class Review(Cursor):
         if hit.row is None:
             self.say("This problem is about the whole column.")
         else:
-            twins = [(finding_key(hit.finding), row, hit.part.column) for row in hit.twins]
+            twins = [(hit.finding.key, row, hit.part.column) for row in hit.twins]
             self._change(hit, [DeleteRows(rows=(hit.row,))], [hit.row, *twins])
 
     def mark_genuine(self, hit: Hit) -> None:
-        key, note, linked = finding_key(hit.finding), self._take_note(), hit.linked
+        key, note, linked = hit.finding.key, self._take_note(), hit.linked
         column = self.document.table.by_id.get(hit.part.column or "")
         name = column.name if column and len(linked) == 1 else None
         rows = None if hit.row is None else [hit.row]
@@ -224,7 +224,7 @@ class Review(Cursor):
 
     def _judge_finding(self, hit: Hit, work: Work) -> None:
         self._act("Recording the verdict", work)
-        self._being_judged.add(finding_key(hit.finding))
+        self._being_judged.add(hit.finding.key)
         self._move_on()
 
     def _act_on_finding(self, hit: Hit, title: str, work: Work) -> None:
@@ -232,7 +232,7 @@ class Review(Cursor):
 
         def go_on() -> None:
             if succeeded:
-                self._being_judged.add(finding_key(hit.finding))
+                self._being_judged.add(hit.finding.key)
                 self._go_on(had_focus)
             else:
                 # They were meant for what follows a fix that did not happen.

@@ -10,7 +10,7 @@ import numpy as np
 from workbench.checks.finding import Finding
 from workbench.checks.verdicts import Judged
 from workbench.errors import WorkbenchError
-from workbench.gui.state.problems import Hit, finding_key
+from workbench.gui.state.problems import Hit
 from workbench.history.fixing import with_fixes
 from workbench.history.history import Draft
 from workbench.project.project import Project
@@ -44,7 +44,7 @@ def suggested(hit: Hit, table: Table) -> str | None:
     text, column = hit.suggestion, table.by_id.get(hit.part.column or "")
     if not text or column is None or (meaning := column.meaning).unit in text:
         return text
-    for step in hit.finding.fix:
+    for step in hit.finding.fix_steps:
         if isinstance(step, ConvertUnits) and unit_of(step.unit) != unit_of(meaning.unit):
             return f"{text} {step.unit}"
         if isinstance(step, ConvertUnits | StandardiseNumbers):
@@ -78,8 +78,8 @@ def whole_fix(project: Project, finding: Finding, note: str = "") -> Draft:
     if Judged(project.verdicts, project.table).still_open(finding) is finding:
         with suppress(WorkbenchError):
             return _with_note(with_fixes(history, history.draft(), [finding]), note)
-    key = finding_key(finding)
-    fresh = [found for found in project.scan(history.snapshot()) if finding_key(found) == key]
+    key = finding.key
+    fresh = [found for found in project.scan(history.snapshot()) if found.key == key]
     return _with_note(with_fixes(history, history.draft(), fresh), note)
 
 
@@ -91,5 +91,5 @@ def _with_note(draft: Draft, note: str) -> Draft:
 def _fix_for_row(hit: Hit) -> list[Step]:
     if hit.row is None or hit.part.column:
         return []
-    limited = (step.limited_to(np.array([hit.row])) for step in hit.finding.fix)
+    limited = (step.limited_to(np.array([hit.row])) for step in hit.finding.fix_steps)
     return [step for step in limited if step]

@@ -16,7 +16,7 @@ from workbench.checks.check import PACES, Check, Pace
 from workbench.checks.finding import Finding
 from workbench.checks.verdicts import Judged
 from workbench.gui.state.jobs import ACTIONS, PREVIEW, JobRunner
-from workbench.gui.state.problems import Problems, finding_key
+from workbench.gui.state.problems import Problems
 from workbench.history.history import Draft, Snapshot
 from workbench.project.project import Project
 from workbench.project.unnamed import is_unnamed
@@ -171,8 +171,8 @@ class Document(QObject):
 
         def so_far(findings: list[Finding], pending: set[Check]) -> None:
             # What a check said last time stands until it has spoken again.
-            waiting, said = {check.id for check in pending}, set(map(finding_key, findings))
-            old = [f for f in carried.findings if f.check in waiting and finding_key(f) not in said]
+            waiting, said = {check.id for check in pending}, {f.key for f in findings}
+            old = [f for f in carried.findings if f.check in waiting and f.key not in said]
             problems = Problems(snapshot.table, findings + old, self.problems)
             self.jobs.post(partial(show_partial, problems, frozenset(c.pace for c in pending)))
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.analysis.facets import on_axis, rows_containing, rows_with_values
 from workbench.checks.finding import KIND_TITLES, Finding, Kind
-from workbench.gui.state.problems import Problems, finding_key
+from workbench.gui.state.problems import Problems
 from workbench.table.arrays import Ints, Mask
 from workbench.wording import figure, listed, quoted
 
@@ -78,7 +78,7 @@ class FindingFilter(ProblemFilter):
         return self.title
 
     def findings(self, problems: Problems) -> list[Finding]:
-        return [finding for finding in problems.findings if finding_key(finding) == self.key]
+        return [finding for finding in problems.findings if finding.key == self.key]
 
     def order(self, problems: Problems) -> Ints | None:
         """Duplicates stand next to their twins."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,12 +35,6 @@ Marks = NDArray[np.uint8]
 
 def mark_kind(mark: int) -> Kind:
     return KINDS[mark % FAINT - 1]
-
-
-def finding_key(finding: Finding) -> Hashable:
-    """What stays the same about a finding from one scan to the next."""
-    place = finding.shared_cause or tuple(finding.column_ids)
-    return finding.check, finding.title, finding.confidence, place
 
 
 def worth(finding: Finding) -> tuple[int, int]:

@@ -132,7 +132,7 @@ class Guide(QFrame):
 
     def _has_fixed(self, confidence: Confidence) -> bool:
         findings = self._document.problems.findings
-        is_left = any(finding.fix and finding.confidence == confidence for finding in findings)
+        is_left = any(finding.restates and finding.confidence == confidence for finding in findings)
         return not is_left or accept_label(confidence) in self._actions
 
     def _show_a_problem(self) -> None:
