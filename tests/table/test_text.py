@@ -1,9 +1,12 @@
+import unicodedata
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from workbench.table.arrays import texts
-from workbench.table.text import mended, recased, shaped, tidied
+from workbench.table.text import case_folded, composed, mended, recased, shaped, tidied
+from workbench.table.verbatim import is_verbatim
 
 
 @pytest.mark.parametrize(
@@ -54,3 +57,76 @@ def test_title_case_minds_apostrophes_and_ordinals():
 
 def test_shapes_of_a_slice():
     assert shaped(texts(["x", "AB-12", "né 7"])[1:]).to_pylist() == ["AA-99", "aé 9"]
+
+
+@pytest.mark.parametrize(
+    ("text", "case", "written"),
+    [
+        ("ΟΔΟΣ ΣΟΦΙΑΣ", "lower", "οδος σοφιας"),
+        ("ΒΟΛΟΣ", "title", "Βολος"),
+        (" ΚΑΛΟΣ ΚΑΙΡΟΣ", "sentence", " Καλος καιρος"),
+        ("Gießen", "upper", "GIESSEN"),
+        ("DİYARBAKIR AIRPORT", "lower", "diyarbakır airport"),
+        ("ıspartalı ıtri", "upper", "ISPARTALI ITRİ"),
+        ("IĞDIR", "title", "Iğdır"),
+        ("e\u0301cole ze\u0301ro", "title", "E\u0301cole Ze\u0301ro"),
+        ("MCDONALD'S", "title", "McDonald's"),
+        ("jOHN DOE", "title", "John Doe"),
+        ("nEw yOrk LoNdOn", "title", "New York London"),
+        ("Tom LEE", "title", "Tom Lee"),
+    ],
+)
+def test_case_follows_unicode(text, case, written):
+    assert recased(texts(["ab", text]), case)[1].as_py() == written
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("MacLeod & DeWitt", "IBM Research", "Henry VIII", "Ludwig van Beethoven", "iPhone"),
+        *("Müller GmbH", "Côte d'Ivoire", "Bank of Korea", "NASA Ames", "Ann Roe PhD", "MySQL"),
+    ],
+)
+def test_title_case_keeps_a_name_that_was_right(name):
+    assert recased(texts([name]), "title").to_pylist() == [name]
+
+
+def test_the_quick_way_maps_each_character_as_unicode_does():
+    known = (chr(point) for point in range(1, 0x3100))
+    each = [c for c in known if unicodedata.category(c) != "Cn" and c != "İ"]
+    assert recased(texts(each), "lower").to_pylist() == [c.lower() for c in each]
+    assert recased(texts(each), "upper").to_pylist() == [c.upper() for c in each]
+    assert composed(texts(each)).to_pylist() == [unicodedata.normalize("NFC", c) for c in each]
+
+
+def test_keys_ignore_case_and_the_encoding_of_accents():
+    alike = ["Straße|STRASSE", "ΟΔΟΣ|οδος", "İZMİR|izmir", "AĞRI|Ağrı", "ZÜRICH|Zu\u0308rich"]
+    for pair in alike:
+        assert len(case_folded(texts(pair.split("|"))).unique()) == 1
+    assert len(case_folded(texts(["sık", "sik", "Zurich", "Zürich"])).unique()) == 4
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *('{"a":  1}', '["x  y"]', "[1, 2]", "<b>A &amp; B</b>", "x  = 1", "print('a  b')"),
+        *(
+            "SELECT a FROM b",
+            "see https://a.org/?b=1&amp;c=2",
+            "www.a.org",
+            "C:\\My  Files",
+            "/usr/Bin",
+        ),
+        *("src/app/main", "Report  2.PDF", "ls -l *", "a\tb\tc", "01\x1d17", "=A1*2"),
+    ],
+)
+def test_verbatim_values(text):
+    assert is_verbatim(texts([text])).all()
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Leeds  North", "1/2/2020", "5 mg/dL", "<5", "AT&T", "item(s)", "N/A", "$1,200", "7:30 p.m."],
+)
+def test_ordinary_values_are_not_verbatim(text):
+    assert not is_verbatim(texts([text])).any()

@@ -1,4 +1,4 @@
-"""Kinds of column that checks must treat differently: prose, lists, answers and times."""
+"""Kinds of column that checks must treat differently: prose, code, lists, answers and times."""
 
 import numpy as np
 import pyarrow.compute as pc
@@ -8,6 +8,7 @@ from workbench.table.arrays import Array, Mask, among, matches, to_mask
 from workbench.table.column import Column
 from workbench.table.text import tidied
 from workbench.table.times import split_times
+from workbench.table.verbatim import is_verbatim
 
 SAMPLE_VALUES = 2_000
 # Names, addresses and titles of things stay under this many words on average.
@@ -30,6 +31,23 @@ def is_prose(column: Column) -> bool:
         return False
     words = np.asarray(pc.count_substring(text, " ")) + 1
     return bool(words.mean() >= PROSE_WORDS) and list_separator(column) is None
+
+
+@kept_with_cells
+def holds_verbatim(column: Column) -> bool:
+    """Whether it is a column of JSON, code, markup, paths or links."""
+    if column.meaning.type != "text" or not len(text := sample_of(column)):
+        return False
+    return bool(is_verbatim(text).mean() > 0.5)
+
+
+def verbatim_among(column: Column, distinct: Mask) -> Mask:
+    """Those of the marked distinct values that no suggested fix may rewrite: what looks like JSON,
+    code, markup, a path or a link, and all else in a column of such."""
+    found = distinct.copy()
+    if found.any() and not holds_verbatim(column):
+        found[distinct] = is_verbatim(column.distinct.filter(distinct))
+    return found
 
 
 @kept_with_cells

@@ -3,12 +3,15 @@
 import html
 import re
 import string
+import unicodedata
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Literal
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from workbench import progress
 from workbench.table.arrays import Array, Mask, joined, matches, overlaid, texts, to_mask
 
 Case = Literal["title", "sentence", "lower", "upper"]
@@ -35,9 +38,33 @@ _SHAPE_OF_BYTE = bytes.maketrans(
     (string.digits + string.ascii_letters).encode(), b"9" * 10 + b"a" * 26 + b"A" * 26
 )
 
-# Arrow capitalises after any non-letter: Don'T, 3Rd.
-_AFTER_APOSTROPHE = ("S", "T", "D", "M", "Ll", "Re", "Ve")
-_AFTER_DIGIT = ("St", "Nd", "Rd", "Th", "S")
+VALUES_AT_ONCE = 20_000
+# All but the letters that map one to one: most Latin ones, Cyrillic, and scripts without case.
+_MAPPED_IN_CONTEXT = (
+    r"[^\x00-\xb4\xb6-\xde\xe0-\x{11d}\x{120}-\x{12f}\x{132}-\x{148}\x{14a}-\x{17e}"
+    r"\x{400}-\x{481}\x{5d0}-\x{fff}\x{2000}-\x{20cf}\x{3000}-\x{9fff}\x{ac00}-\x{d7a3}]"
+)
+_MAY_COMPOSE = r"[^\x00-\x{2ff}\x{400}-\x{481}\x{4e00}-\x{9fff}]"
+_TURKISH = re.compile("[İıĞğ]|I\u0307|[Gg]\u0306")
+_TURKISH_SMALL, _TURKISH_CAPITALS = str.maketrans({"İ": "i", "I": "ı"}), str.maketrans({"i": "İ"})
+_WORD = re.compile(r"(?:[^\W\d_][\u0300-\u036f]*)+")
+
+_AFTER_APOSTROPHE = ("s", "t", "d", "m", "ll", "re", "ve")
+_AFTER_DIGIT = ("st", "nd", "rd", "th", "s")
+_PARTICLES = (
+    *("and", "at", "by", "for", "in", "of", "on", "the", "to", "upon"),
+    *("al", "bin", "d", "da", "das", "de", "del", "della", "den", "der", "di", "do", "dos", "du"),
+    *("la", "le", "sur", "ten", "ter", "van", "von", "y", "zu"),
+)
+# Few letters that are no syllable, any without a vowel, Roman numerals, and some that are spoken.
+_ACRONYM = re.compile(
+    r"(?![^AEIOU][AEIOUY][^AIOU]$)[A-Z]{2,3}|[B-DF-HJ-NP-TV-XZ]+|[IVX]+"
+    "|AIDS|CERN|COVID|FIFA|HIV|IKEA|MIT|NASA|NATO|NCAA|OECD|OPEC|UCLA|UEFA|UNESCO|UNICEF"
+)
+_TITLED_BY_WORD = (
+    r"(?s)['’\d][A-Za-z]|\p{Ll}\p{Lu}|(?i:\bmc)|\p{Ll}.*[A-Z]{2}|[A-Z]{2}.*\p{Ll}"
+    rf"|\p{{Lu}}.*\b({'|'.join(_PARTICLES)})\b"
+)
 
 
 def tidied(text: Array, inside: bool = True) -> Array:
@@ -58,21 +85,100 @@ def tidied(text: Array, inside: bool = True) -> Array:
 
 
 def recased(text: Array, case: Case) -> Array:
+    """Arrow maps one character at a time, so the values that need more are left to Python."""
+    special = beyond_ascii(text, _MAPPED_IN_CONTEXT)
     if case == "lower":
-        return pc.utf8_lower(text)
+        return _overruled(pc.utf8_lower(text), text, special, _lower)
     if case == "upper":
-        return pc.utf8_upper(text)
+        return _overruled(pc.utf8_upper(text), text, special, _upper)
     if case == "sentence":
         parts = pc.extract_regex(text, r"(?s)^(?P<lead>\s*)(?P<rest>.*)$")
-        return joined(parts.field("lead"), pc.utf8_capitalize(parts.field("rest")))
-    titled = pc.utf8_title(text)
-    doubtful = matches(titled, r"['’\d][A-Z]")
-    mended = titled.filter(doubtful)
-    for before, endings in ((r"\pL['’]", _AFTER_APOSTROPHE), (r"\d", _AFTER_DIGIT)):
-        for ending in endings:
-            pattern = rf"({before}){ending}(\PL|$)"
-            mended = pc.replace_substring_regex(mended, pattern, rf"\1{ending.lower()}\2")
-    return overlaid(titled, doubtful, mended)
+        plain = joined(parts.field("lead"), pc.utf8_capitalize(parts.field("rest")))
+        return _overruled(plain, text, special, _sentence)
+    return _overruled(pc.utf8_title(text), text, special | matches(text, _TITLED_BY_WORD), _title)
+
+
+def composed(text: Array) -> Array:
+    """With each accent joined to its letter (NFC), so that values that look the same are equal."""
+    apart = beyond_ascii(text, _MAY_COMPOSE)
+    if not apart.any():
+        return text
+    return overlaid(text, apart, pc.utf8_normalize(text.filter(apart), "NFC"))
+
+
+def case_folded(text: Array) -> Array:
+    """A key that ignores letter case and how accents are encoded. Straße and STRASSE share one."""
+    text = composed(text)
+    return _overruled(pc.utf8_lower(text), text, beyond_ascii(text, _MAPPED_IN_CONTEXT), _fold)
+
+
+def _overruled(plain: Array, text: Array, where: Mask, rewrite: Callable[[str], str]) -> Array:
+    if not where.any():
+        return plain
+    chosen = text.filter(where)
+    pieces = [
+        texts(list(map(rewrite, chosen[start : start + VALUES_AT_ONCE].to_pylist())))
+        for start in progress.track(range(0, len(chosen), VALUES_AT_ONCE))
+    ]
+    return overlaid(plain, where, pa.concat_arrays(pieces))
+
+
+def _paired(value: str, letters: dict[int, str]) -> str:
+    """Turkish pairs i with İ and ı with I. A word is taken for Turkish by its other letters."""
+    if not _TURKISH.search(value):
+        return value
+    value = unicodedata.normalize("NFC", value)
+    return _WORD.sub(lambda w: w[0].translate(letters) if _TURKISH.search(w[0]) else w[0], value)
+
+
+def _lower(value: str) -> str:
+    return _paired(value, _TURKISH_SMALL).lower()
+
+
+def _upper(value: str) -> str:
+    return _paired(value, _TURKISH_CAPITALS).upper()
+
+
+def _fold(value: str) -> str:
+    return unicodedata.normalize("NFC", _paired(value, _TURKISH_SMALL).casefold())
+
+
+def _sentence(value: str) -> str:
+    rest = value.lstrip()
+    small = _lower(rest)
+    initial = _paired(rest, _TURKISH_CAPITALS)[:1].title()
+    return value[: len(value) - len(rest)] + initial + small[1:]
+
+
+def _title(value: str) -> str:
+    """Where some word is capitalised already, its writer chose the case of IBM and `van` too."""
+    is_deliberate = any(word.istitle() and len(word) > 1 for word in _WORD.findall(value))
+
+    def titled(found: re.Match[str]) -> str:
+        word, before = found[0], value[max(0, found.start() - 2) : found.start()]
+        if before[-1:].isdigit() and word.lower() in _AFTER_DIGIT:
+            return word.lower()
+        if before[:1].isalnum() and before[1:] in ("'", "’") and word.lower() in _AFTER_APOSTROPHE:
+            return word.lower()
+        if _has_inner_capital(word):
+            return word
+        is_particle = word in _PARTICLES and found.start() > 0 and found.end() < len(value)
+        if is_deliberate and (is_particle or _ACRONYM.fullmatch(word)):
+            return word
+        word = _sentence(word)
+        return f"Mc{word[2:].capitalize()}" if word.startswith("Mc") and len(word) > 4 else word
+
+    return _WORD.sub(titled, value)
+
+
+def _has_inner_capital(word: str) -> bool:
+    """McAllen, iPhone and GmbH, but not the jOHN and JOhn of a slipped shift key."""
+    if word[1:].islower() or word.isupper():
+        return False
+    shape = "".join("A" if c.isupper() else "a" for c in word if c.isalpha())
+    if re.fullmatch(r"Aa+(Aaa+)+|(Aa+)+AAA?", shape) or re.fullmatch(r"[^\WaeiouyAEIOUY]+", word):
+        return word[0].isupper() or len(word) <= 3
+    return word[0] in "ie" and bool(re.fullmatch(r"a(Aaa+|AA)", shape))
 
 
 def shaped(text: Array) -> Array:
