@@ -248,7 +248,7 @@ def test_a_table_that_does_not_fit_xlsx_is_refused_before_writing(write, tmp_pat
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.parametrize("suffix", sorted(set(WRITABLE_FORMATS) - {".jsonl"}))
+@pytest.mark.parametrize("suffix", sorted(set(WRITABLE_FORMATS) - {".jsonl", ".json"}))
 def test_a_table_without_rows_keeps_its_names(write, suffix):
     assert rows_of(reread(write(read("a,b\n"), suffix))) == [["a", "b"]]
 

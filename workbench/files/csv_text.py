@@ -41,15 +41,20 @@ def header_line(names: Sequence[str], separator: str = ",", ending: str = "\n") 
 
 
 def write_batches(
-    file: BinaryIO, schema: pa.Schema, batches: Iterable[pa.RecordBatch], exact: bool = False
+    file: BinaryIO,
+    schema: pa.Schema,
+    batches: Iterable[pa.RecordBatch],
+    exact: bool = False,
+    separator: str = ",",
 ) -> None:
     """Write a listing, such as the ledger, without holding all of it.
 
     Unless `exact`, formulas get an apostrophe, which `unescaped` takes off again.
     """
-    file.write(header_line(schema.names))
+    file.write(header_line(schema.names, separator))
     for batch in _enlarged(batches):
-        file.write(csv_lines([_listed_fields(column, exact) for column in batch.columns]))
+        fields = [_listed_fields(column, exact, separator) for column in batch.columns]
+        file.write(csv_lines(fields, separator))
 
 
 def _enlarged(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -64,9 +69,9 @@ def _enlarged(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         yield pa.concat_batches(held)
 
 
-def _listed_fields(values: Array, exact: bool) -> Array:
+def _listed_fields(values: Array, exact: bool, separator: str) -> Array:
     """A listing repeats its steps, names and reasons line after line."""
     is_one_value = len(values) > 1 and values[1:].equals(values[:-1])
     text = pc.cast(values[:1] if is_one_value else values, pa.string())
-    fields = csv_fields(text if exact else escaped(text))
+    fields = csv_fields(text if exact else escaped(text), separator)
     return pa.repeat(fields[0], len(values)) if is_one_value else fields

@@ -34,9 +34,10 @@ def with_guard(table: Table) -> tuple[Table, list[str]]:
 
 
 def csv_separator(source: Source) -> str:
-    """The one that the table came with, unless that was a TSV file or other spaced text."""
+    """The source's own if it was a CSV file, or had the semicolons that Excel's CSV often has."""
     separator = source.resolved.separator or ","
-    return "," if separator.isspace() and ".csv" not in source.name.lower() else separator
+    names = f"{source.name} {source.resolved.member or ''}".lower()
+    return separator if separator == ";" or ".csv" in names else ","
 
 
 def write_delimited(file: BinaryIO, table: Table, separator: str, source: Source) -> None:

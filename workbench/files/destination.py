@@ -10,6 +10,7 @@ from io import BufferedRandom
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
+from workbench.wording import listed
 
 _WRITABLE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 # Windows will not replace or move an open file, and says "access denied" or "sharing violation".
@@ -45,6 +46,12 @@ def replaceable(path: Path) -> Path:
         if not mode & _WRITABLE:
             raise WorkbenchError(f"Cannot write {path}: it is read-only.")
     return target
+
+
+def require_ending(path: Path, *endings: str) -> None:
+    """Refuse a name that promises another format. One without an ending promises nothing."""
+    if path.suffix and path.suffix.lower() not in endings:
+        raise WorkbenchError(f"Cannot write {path.name}: end it in {listed(endings, 9, 'or')}.")
 
 
 def hidden_beside(target: Path) -> Path:

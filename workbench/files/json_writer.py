@@ -1,7 +1,7 @@
-"""Writing JSON Lines."""
+"""Writing JSON and JSON Lines."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
 import pyarrow as pa
@@ -28,18 +28,30 @@ def json_objection(values: Array) -> str:
 
 def write_json_lines(file: BinaryIO, table: Table, distinct: Sequence[Array]) -> None:
     """`distinct` holds each column's distinct values in the type that they go out in."""
+    file.writelines(_records(table, distinct, "{", "}\n"))
+
+
+def write_json(file: BinaryIO, table: Table, distinct: Sequence[Array]) -> None:
+    """Write a list of records, one to a line."""
+    batches = _records(table, distinct, ",\n{", "}")
+    file.write(b"[")
+    file.write(next(batches, memoryview(b""))[1:])
+    file.writelines(batches)
+    file.write(b"\n]\n")
+
+
+def _records(table: Table, distinct: Sequence[Array], start: str, end: str) -> Iterator[memoryview]:
     keys = _strings(texts(table.names)).to_pylist()
     columns = [
-        (f"{',' if place else '{'}{keys[place]}:", _literals(distinct[place]), column.codes)
+        (f"{',' if place else start}{keys[place]}:", _literals(distinct[place]), column.codes)
         for place, column in enumerate(table.columns)
     ]
 
     def lines(rows: slice) -> memoryview:
         parts = (part for key, text, codes in columns for part in (key, text.take(codes[rows])))
-        return run_together(joined(*parts, "}\n"))
+        return run_together(joined(*parts, end))
 
-    for batch in in_batches(table, lines):
-        file.write(batch)
+    return in_batches(table, lines)
 
 
 def _literals(values: Array) -> Array:

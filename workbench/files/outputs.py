@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.errors import WorkbenchError
@@ -15,10 +16,11 @@ from workbench.files.options import ReadOptions
 from workbench.files.pieces import Piece, Values, assembled
 from workbench.files.reading import read_bytes, read_data
 from workbench.files.source import Source
+from workbench.files.unpacking import JSON_SUFFIXES
 from workbench.files.workbooks.cells import sheet_columns
 from workbench.files.workbooks.workbook import Workbook
 from workbench.files.writing import WRITABLE_FORMATS
-from workbench.table.arrays import Chunks, chunked
+from workbench.table.arrays import NO_TEXT, Chunks, chunked
 
 # The names, and the columns.
 Grid = tuple[list[str], list[Chunks]]
@@ -52,7 +54,7 @@ def read_output(path: Path, source: Source) -> Output:
         if part.suffix.lower() not in WRITABLE_FORMATS:
             raise WorkbenchError(f"{part.name} should end in {', '.join(WRITABLE_FORMATS)}.")
         hashed.update(data := read_bytes(part))
-        grids.append(_grid(data, part, source, ragged))
+        grids.append(_grid(data, part, csv_separator(source), ragged))
         if grids[-1][0] != grids[0][0]:
             raise WorkbenchError(f"{part.name} has other columns than {paths[0].name}.")
     columns = [
@@ -63,16 +65,37 @@ def read_output(path: Path, source: Source) -> Output:
     return Output(grids[0][0], columns, suffix, hashed.hexdigest(), next(iter(ragged), None))
 
 
-def _grid(data: bytes, path: Path, source: Source, ragged: list[str]) -> Grid:
+def read_listing(path: Path, schema: pa.Schema) -> pa.Table | None:
+    """The schema's columns of what `write_listing` wrote, or None if the file is no such thing."""
+    ragged: list[str] = []
+    found = dict(zip(*_grid(read_bytes(path), path, ",", ragged), strict=True))
+    if not found and path.suffix.lower() in JSON_SUFFIXES:
+        return schema.empty_table()
+    if ragged or not found.keys() >= set(schema.names):
+        return None
+
+    def as_listed(field: pa.Field) -> Chunks:
+        text = found[field.name].cast(pa.string()).fill_null("")
+        if field.type == pa.string():
+            return text
+        return pc.if_else(pc.equal(text, ""), NO_TEXT, text).cast(field.type)
+
+    try:
+        return pa.table(list(map(as_listed, schema)), schema=schema)
+    except pa.ArrowException:
+        return None
+
+
+def _grid(data: bytes, path: Path, separator: str, ragged: list[str]) -> Grid:
     suffix = path.suffix.lower()
     try:
         if suffix == ".parquet":
             return _parquet(data)
         if suffix == ".xlsx":
             return _xlsx(data)
-        if suffix == ".jsonl":
-            return _json_lines(data, path.name)
-        return _delimited(data, "\t" if suffix == ".tsv" else csv_separator(source), ragged)
+        if suffix in JSON_SUFFIXES:
+            return _json(data, path.name)
+        return _delimited(data, "\t" if suffix == ".tsv" else separator, ragged)
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise WorkbenchError(f"Cannot read {path.name}: it is damaged or cut short.") from error
 
@@ -111,8 +134,8 @@ def _xlsx(data: bytes) -> Grid:
     return names, [chunked(column.cells) for column in sheet_columns(rows, height - 1, width)]
 
 
-def _json_lines(data: bytes, name: str) -> Grid:
-    if not data:
+def _json(data: bytes, name: str) -> Grid:
+    if not data.strip(b"[] \r\n"):
         return [], []
     table = read_data(data, name, ReadOptions(encoding="utf-8")).table
     return table.names, [chunked(c.cells.values.take(c.codes)) for c in table.columns]

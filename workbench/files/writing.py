@@ -1,19 +1,26 @@
-"""Writing a table to a file."""
+"""Writing a table or a listing to a file, in the format that its name ends in."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+import pyarrow as pa
+
 from workbench import progress
 from workbench.errors import WorkbenchError
+from workbench.files.csv_text import write_batches
 from workbench.files.csv_writer import csv_separator, with_guard, write_delimited
-from workbench.files.destination import replacing
-from workbench.files.json_writer import json_objection, write_json_lines
+from workbench.files.destination import replacing, require_ending
+from workbench.files.json_writer import json_objection, write_json, write_json_lines
 from workbench.files.parquet import write_parquet
 from workbench.files.source import Source
 from workbench.files.typed_columns import typed_columns
 from workbench.files.workbooks.xlsx_writer import check_fits, write_xlsx, xlsx_objection
-from workbench.table.table import Table
+from workbench.table.cells import Cells
+from workbench.table.column import Column
+from workbench.table.meaning import Meaning
+from workbench.table.table import Rows, Table
 
 WRITABLE_FORMATS = {
     ".csv": "CSV",
@@ -21,11 +28,13 @@ WRITABLE_FORMATS = {
     ".xlsx": "Excel workbook",
     ".parquet": "Parquet",
     ".jsonl": "JSON Lines",
+    ".json": "JSON",
 }
 _TYPED_WRITERS = {
     ".xlsx": (write_xlsx, xlsx_objection),
     ".parquet": (write_parquet, None),
     ".jsonl": (write_json_lines, json_objection),
+    ".json": (write_json, json_objection),
 }
 
 
@@ -62,3 +71,22 @@ def write_table(table: Table, path: Path, source: Source, exact: bool = False) -
         file.seek(0)
         sha256 = hashlib.file_digest(file, "sha256").hexdigest()
     return Written(path, sha256, tuple(notes), table)
+
+
+def write_listing(
+    path: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch], exact: bool = False
+) -> None:
+    """Write lines such as the ledger's, whose text stays text. CSV and TSV are streamed."""
+    require_ending(path, *WRITABLE_FORMATS)
+    suffix = path.suffix.lower()
+    with replacing(path) as file:
+        if suffix not in _TYPED_WRITERS:
+            write_batches(file, schema, batches, exact, "\t" if suffix == ".tsv" else ",")
+            return
+        lines = pa.Table.from_batches(batches, schema)
+        columns = [Column(name, Cells.of(lines[name]), Meaning(), name) for name in schema.names]
+        table = Table(tuple(columns), Rows.numbered(len(lines)))
+        if suffix == ".xlsx":
+            check_fits(table)
+        write, _ = _TYPED_WRITERS[suffix]
+        write(file, table, [column.cells.values for column in columns])

@@ -9,13 +9,11 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from pyarrow import csv
 
 from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.files.formula_guard import unescaped
-from workbench.files.outputs import CSV_BLOCK, parts_of
-from workbench.files.reading import read_bytes
+from workbench.files.outputs import parts_of, read_listing
 from workbench.history.ledger import LEDGER_SCHEMA, row_texts
 from workbench.table.arrays import Array, Ints, same, texts
 from workbench.table.cells import Cells
@@ -38,22 +36,15 @@ def read_ledger(path: Path) -> pa.Table:
     """Its lines as the file, or a batch's folder, has them, without their reasons."""
     nothing = LEDGER_SCHEMA.empty_table().drop_columns("reason")
     files = progress.track(parts_of(path))
-    return pa.concat_tables([nothing, *(_read_lines(file, nothing.column_names) for file in files)])
+    return pa.concat_tables([nothing, *(_read_lines(file, nothing.schema) for file in files)])
 
 
-def _read_lines(path: Path, names: list[str]) -> pa.Table:
-    try:
-        lines = csv.read_csv(
-            pa.BufferReader(read_bytes(path)),
-            csv.ReadOptions(block_size=CSV_BLOCK),
-            csv.ParseOptions(newlines_in_values=True),
-            csv.ConvertOptions(column_types=LEDGER_SCHEMA, include_columns=names),
-        )
-    except pa.ArrowException as error:
+def _read_lines(path: Path, schema: pa.Schema) -> pa.Table:
+    if (lines := read_listing(path, schema)) is None:
         raise WorkbenchError(
-            f"{path.name} is not a ledger: a CSV file with the columns {', '.join(names)}, "
+            f"{path.name} is not a ledger: a table with the columns {', '.join(schema.names)}, "
             "in which steps and rows are whole numbers."
-        ) from error
+        )
     if unknown := set(lines["action"].unique().to_pylist()) - set(ACTIONS):
         raise WorkbenchError(f"{path.name} has an unknown action, {quoted(min(unknown))}.")
     if lines["step"].null_count:

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from workbench import progress
 from workbench.files.grid import column_names
 from workbench.files.outputs import Output
+from workbench.files.unpacking import JSON_SUFFIXES
 from workbench.history.ledger_replay import DisagreementError, contrasted
 from workbench.table.arrays import Array, Chunks, Ints, as_text, same
 from workbench.table.column import Column
@@ -40,11 +41,10 @@ def compare(expected: Table, output: Output) -> None:
         raise DisagreementError(
             f"A line of the output has too many or too few cells: {quoted(output.ragged)}."
         )
-    if suffix == ".jsonl" and not output.names and not len(expected):
+    is_json = suffix in JSON_SUFFIXES
+    if is_json and not output.names and not len(expected):
         return
-    _compare_names(
-        column_names(expected.names)[0] if suffix == ".jsonl" else expected.names, output
-    )
+    _compare_names(column_names(expected.names)[0] if is_json else expected.names, output)
     height = len(output.columns[0])
     columns = output.columns
     if suffix == ".xlsx" and height < len(expected):

@@ -9,13 +9,14 @@ import pyarrow as pa
 
 from workbench.checks.finding import Finding
 from workbench.checks.listing import FINDINGS_SCHEMA, finding_lines
-from workbench.files.csv_text import write_batches
 from workbench.files.destination import replacing
 from workbench.files.documents import encoded
 from workbench.files.typed_columns import typed_columns
 from workbench.files.workbooks.xlsx_writer import write_xlsx, xlsx_objection
+from workbench.files.writing import write_listing
 from workbench.history.ledger import LEDGER_SCHEMA, ledger_lines
 from workbench.history.row_lists import changed_rows, removed_rows
+from workbench.project.companions import require_format
 from workbench.recipes.recipe import Recipe
 from workbench.report.marking import problem_marks
 from workbench.report.pdf import printed
@@ -30,30 +31,35 @@ class CompanionWriter:
         self.notes: list[str] = []
 
     def write(self, name: str, path: Path) -> None:
-        if name == "recipe":
-            (recipe := self._recipe()).write(path)
-            self.notes += recipe.data_notes()
-            return
-        with replacing(path) as file:
-            match name:
-                case "report":
-                    file.write(encoded(self._page))
-                case "pdf":
-                    file.write(printed(encoded(self._page), path.resolve().parent))
-                case "prov":
-                    from workbench.report.provenance import prov_json
+        require_format(name, path)
+        match name:
+            case "recipe":
+                (recipe := self._recipe()).write(path)
+                self.notes += recipe.data_notes()
+            case "ledger":
+                write_listing(path, LEDGER_SCHEMA, self.ledger_lines(), self._exact)
+            case "changed" | "removed":
+                rows = (changed_rows if name == "changed" else removed_rows)(self._history)
+                write_listing(path, rows.schema, rows, self._exact)
+            case "findings":
+                lines = finding_lines(self._findings, self._history.table)
+                write_listing(path, FINDINGS_SCHEMA, lines)
+            case _:
+                with replacing(path) as file:
+                    self._write_document(name, file, path)
 
-                    file.write(encoded(prov_json(self._subject)))
-                case "ledger":
-                    write_batches(file, LEDGER_SCHEMA, self.ledger_lines(), self._exact)
-                case "changed" | "removed":
-                    rows = (changed_rows if name == "changed" else removed_rows)(self._history)
-                    write_batches(file, rows.schema, rows, self._exact)
-                case "findings":
-                    lines = finding_lines(self._findings, self._history.table)
-                    write_batches(file, FINDINGS_SCHEMA, lines)
-                case "marked":
-                    self._write_marked(file)
+    def _write_document(self, name: str, file: BinaryIO, path: Path) -> None:
+        match name:
+            case "report":
+                file.write(encoded(self._page))
+            case "pdf":
+                file.write(printed(encoded(self._page), path.resolve().parent))
+            case "prov":
+                from workbench.report.provenance import prov_json
+
+                file.write(encoded(prov_json(self._subject)))
+            case "marked":
+                self._write_marked(file)
 
     def ledger_lines(self) -> Iterable[pa.RecordBatch]:
         source, output = self._subject.source, self._subject.output

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError
+from workbench.files.destination import require_ending
 from workbench.wording import quoted
 
 if TYPE_CHECKING:
@@ -45,6 +46,15 @@ def companion(name: str) -> Companion:
 
 def companion_path(table: Path, name: str) -> Path:
     return table.parent / (table.stem + companion(name).ending)
+
+
+def require_format(name: str, path: Path) -> None:
+    """Refuse a file name whose ending is not a format that this companion can be written in."""
+    from workbench.files.writing import WRITABLE_FORMATS
+
+    usual = Path(companion(name).ending).suffix
+    endings = {".csv": WRITABLE_FORMATS, ".html": (".html", ".htm")}.get(usual, [usual])
+    require_ending(path, *endings)
 
 
 def usual_companions(revision: Revision) -> list[str]:

@@ -29,6 +29,7 @@ from workbench.project.companions import (
     companion,
     companion_path,
     report_format,
+    require_format,
     usual_companions,
 )
 from workbench.recipes.recipe import Recipe
@@ -95,6 +96,8 @@ class Exporting(Checking):
         target = self._destination(path, replace_source)
         paths = self._companion_paths(target, companions)
         # Refuse now what would otherwise fail after all the rest was written.
+        for name, place in paths.items():
+            require_format(name, place)
         if "pdf" in paths:
             require_browser()
         if "marked" in paths:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from workbench.files.destination import replacing
+from workbench.files.destination import replacing, require_ending
 from workbench.project.base import PathName
 from workbench.project.exporting import Exporting
 from workbench.recipes.recipe import Recipe, RecipeLike
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 class Replaying(Exporting):
     def save_script(self, path: PathName) -> None:
         """Write the recipe as a Python script."""
+        require_ending(Path(path), ".py")
         with replacing(self._destination(path)) as file:
             file.write(script_of(self.recipe()).encode())
 
