@@ -17,6 +17,7 @@ from tests.support import cells
 from workbench.checks.finding import Finding, Flagged
 from workbench.gui.state.decisions import whole_fix
 from workbench.gui.state.problems import Problems
+from workbench.shipped import HOSPITAL
 
 
 @pytest.fixture
@@ -180,7 +181,7 @@ def test_thousands_of_findings_are_paged_and_searched(reviewer):
     assert [item.title for item in panel.list.items] == ["Odd 2999"]
 
 
-def test_a_discovered_rule_is_kept_and_everything_likely_is_fixed(user_with):
+def test_a_discovered_rule_is_kept_and_its_vote_is_one_key_away(user_with):
     towns = ["Rome", "Oslo", "Lyon", "Bern", "Cork", "Graz"]
     zips = [f"Z{n % 6}00" for n in range(120)]
     user = user_with(csv_of(n=range(120), zip=zips, town=spoilt(towns * 20, r1="Oslo")))
@@ -190,9 +191,30 @@ def test_a_discovered_rule_is_kept_and_everything_likely_is_fixed(user_with):
     assert [value.text for value in evidence.values[1][:2]] == ["Rome", "Z000"]
     user.press("K")
     assert len(user.document.snapshot.revision.rules) == 1
+    user.click_button("Decide 1 fix")
+    user.press("A")
+    assert cells(user.document.table, "town") == towns * 20
+
+
+def test_fixing_everything_restates_and_says_what_awaits_a_decision(user_with):
+    towns = ["Rome", "Oslo", "Lyon", "Bern", "Cork", "Graz"] * 20
+    zips = [f"Z{n % 6}00" for n in range(120)]
+    user = user_with(csv_of(n=range(120), zip=zips, town=spoilt(towns, r1="Oslo", r3="LYON")))
     user.click_button("Fix everything likely…")
+    assert user.space.preview_bar.notes.text().startswith("1 other fix awaits a decision")
     user.press("Return")
-    assert user.column("town") == towns * 20
+    assert user.column("town") == spoilt(towns, r1="Oslo")
+    user.click_button("Decide 1 fix")
+    assert in_hand(user) == (1, "town", "consistency")
+
+
+def test_the_first_problem_of_a_filter_is_scrolled_into_view(user):
+    user.open(HOSPITAL.path)
+    user.menu("Clean", "Fix everything likely…")
+    user.press("Return")
+    user.click(user.space.panels["Problems"].fix_all)
+    assert user.space.review.hit.finding.awaits_decision
+    assert user.grid.viewport().rect().contains(user.grid.visualRect(user.grid.currentIndex()))
 
 
 def test_a_cells_history_follows_the_current_cell(reviewer):

@@ -22,6 +22,7 @@ def test_the_public_names(open_text):
         "suggestion",
         "group",
         "reason",
+        "fix",
     ]
     assert "duplicate" not in set(found.kind)
     assert found[found.kind == "format"].suggestion.tolist() == ["Rome"]

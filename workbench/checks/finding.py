@@ -149,6 +149,11 @@ class Finding:
         return bool(self.fix) and isinstance(self.fix, Restating)
 
     @property
+    def awaits_decision(self) -> bool:
+        """Whether it is sure or likely, with a fix that accepting in bulk passes over."""
+        return bool(self.fix) and not self.restates and self.is_at_least("likely")
+
+    @property
     def column_ids(self) -> list[str]:
         return list(dict.fromkeys(part.column for part in self.flagged if part.column))
 

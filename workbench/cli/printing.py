@@ -67,7 +67,7 @@ def awaiting(found: list[Finding], table: Table) -> None:
     from workbench.history.fixing import awaiting_note
 
     if found:
-        _say(awaiting_note(found), "yellow")
+        _say(f"{awaiting_note(found)} Such fixes replace values or remove records.", "yellow")
     for finding in found[:MOST_FINDINGS]:
         where = listed(finding.column_names(table), most=3) or "whole rows"
         _say(f"     {finding.title}: {where} ({finding.count:,})", "dim")

@@ -35,8 +35,7 @@ def awaiting_note(findings: list[Finding]) -> str:
     if not findings:
         return ""
     subject = counted(len(findings), "other fix awaits", "other fixes await")
-    each = "it" if len(findings) == 1 else "each"
-    return f"{subject} a decision: {each} would replace a value or remove a record."
+    return f"{subject} a decision."
 
 
 def with_fixes(history: History, draft: Draft, findings: Iterable[Finding]) -> Draft:

@@ -20,9 +20,9 @@ from workbench.table.arrays import Ints, as_text, joined
 from workbench.table.table import Table
 from workbench.wording import counted, listed
 
-# Past both of these, equal rows that chance explains are the nature of the table.
-MOST_COINCIDENCES = 20
-MOST_COINCIDENT_SHARE = 0.1
+# Past both of these, equal rows may be the nature of the table.
+MOST_ACCIDENTS = 20
+MOST_ACCIDENTAL_SHARE = 0.1
 
 
 @table_check("duplicate")
@@ -121,13 +121,15 @@ def _alike_rows(
 
 def _confidence(table: Table, found: Repeats) -> Confidence | None:
     """Without a key, two customers may well have given the same answers."""
-    surplus = found.all_but_first()
+    surplus, sizes = found.all_but_first(), np.bincount(found.groups)
+    is_routine = len(surplus) > max(MOST_ACCIDENTS, MOST_ACCIDENTAL_SHARE * len(table))
     if len(table.columns) > 1 and any(is_key(column, surplus) for column in table.columns):
-        return "sure"
-    if not are_coincidence(table.columns, pairs_within(np.bincount(found.groups))):
+        # Routine copies may count things, as a line for each item of a shipment does.
+        is_pasted_again = len(found.positions) == len(table) and sizes.min() == sizes.max()
+        return "likely" if is_routine and not is_pasted_again else "sure"
+    if not are_coincidence(table.columns, pairs_within(sizes)):
         return "likely"
-    usual = len(surplus) > max(MOST_COINCIDENCES, MOST_COINCIDENT_SHARE * len(table))
-    return None if usual else "possible"
+    return None if is_routine else "possible"
 
 
 def _filled_rows(table: Table) -> Ints:

@@ -14,6 +14,7 @@ from workbench.gui.widgets.plain import (
     clear,
     label,
     row,
+    stack,
     styled,
     tick_box,
     tooltip,
@@ -75,14 +76,17 @@ class PreviewBar(QFrame):
     def __init__(self, display: Display, cancel: Callable[[], object], apply: Callable[[], object]):
         super().__init__()
         self._document = display.document
-        self.outcome, self._label = OneLine(look="strong"), OneLine(look="muted")
+        self.outcome, self.notes = OneLine(look="strong"), OneLine(look="muted")
         self.only_affected = tick_box("Only affected rows", display.only_affected)
         self.only_affected.toggled.connect(display.set_only_affected)
         self.apply = button("Apply", apply, "primary")
         self.cancel = button("Cancel", cancel)
-        words = (Sign("eye-outline", "accent"), self.outcome, self._label)
-        layout = row(*words, self.only_affected, self.cancel, self.apply, margins=(12, 0))
-        layout.setStretchFactor(self._label, 1)
+        sign, words = (
+            Sign("eye-outline", "accent"),
+            stack(..., self.outcome, self.notes, ..., spacing=0),
+        )
+        layout = row(sign, words, self.only_affected, self.cancel, self.apply, margins=(12, 0))
+        layout.setStretchFactor(words, 1)
         styled(self, "info").setLayout(layout)
         self.setFixedHeight(BAR_HEIGHT)
         self._document.preview_changed.connect(self._refresh)
@@ -96,5 +100,6 @@ class PreviewBar(QFrame):
         if preview := self._document.preview:
             self.outcome.setText(f"Preview: {preview.outcome}")
             self.outcome.setToolTip(tooltip(f"{preview.label}: {preview.outcome}"))
-            self._label.setText(" ".join(preview.draft.notes))
+            self.notes.setText(" ".join(preview.draft.notes))
+            self.notes.setVisible(bool(preview.draft.notes))
             self.apply.setEnabled(preview.changes_something)

@@ -14,7 +14,7 @@ from workbench.gui.dialogs.verdicts import show_verdicts
 from workbench.gui.review.review import Review
 from workbench.gui.state.decisions import whole_fix
 from workbench.gui.state.display import Display
-from workbench.gui.state.filters import FindingFilter, KindFilter
+from workbench.gui.state.filters import DecisionFilter, FindingFilter, KindFilter
 from workbench.gui.state.problems import KIND_ICONS
 from workbench.gui.tools import panel, tool
 from workbench.gui.widgets.item_list import Item, ItemList
@@ -42,8 +42,10 @@ SEARCH_FROM = 12
 SEARCH_FROM_HEIGHT = 380
 _FIX_ALL_HELP = {
     "sure": "Preview every fix that needs no judgement.",
-    "likely": "Preview the sure fixes and those with strong evidence. Look before you apply.",
+    "likely": "Preview the sure and likely fixes that only restate what the cells say.",
 }
+_DECIDE_HELP = "Go through the fixes that would replace a value or remove a record."
+_FIX_WORDS = {"restates": "has a fix", "replaces": "yours to decide"}
 _MORE = "more"
 _STEPS = 1000
 
@@ -88,7 +90,7 @@ class ProblemsPanel(QFrame):
         self.list = ItemList("Problems")
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self._empty = EmptyState("check-circle-outline")
-        self.fix_all = button("", lambda: _preview_fixes(display, self._to_fix), sign="auto-fix")
+        self.fix_all = button("", self._fix_or_decide, sign="auto-fix")
         self.more = icon_button("dots-horizontal", "More ways to close problems", self._show_more)
 
         progress = stack(row(self.tally, ..., self.start), self.bar, spacing=1, margins=(12, 4))
@@ -126,6 +128,23 @@ class ProblemsPanel(QFrame):
             f.restates and f.confidence == confidence for f in self._document.problems.findings
         )
 
+    @property
+    def _to_decide(self) -> int:
+        """The big button leads to these findings once nothing is left to fix in bulk."""
+        if self._fixable(self._to_fix):
+            return 0
+        return len(DecisionFilter().findings(self._document.problems))
+
+    def _fix_or_decide(self) -> None:
+        if self._to_decide:
+            self._decide()
+        else:
+            _preview_fixes(self._display, self._to_fix)
+
+    def _decide(self) -> None:
+        self._display.set_filter(DecisionFilter())
+        self._review.start()
+
     def _show_search(self) -> None:
         is_long = len(self._document.problems.findings) >= SEARCH_FROM
         has_room = self.height() >= SEARCH_FROM_HEIGHT
@@ -152,11 +171,17 @@ class ProblemsPanel(QFrame):
         self.list.setVisible(bool(items))
         self._show_search()
         self._empty.setVisible(not items)
-        self.fix_all.setText(f"Fix everything {self._to_fix}…")
-        self.fix_all.setToolTip(tooltip(_FIX_ALL_HELP[self._to_fix]))
-        self.fix_all.setEnabled(self._fixable(self._to_fix))
         self.start.setVisible(bool(findings))
+        self._show_fix_all()
         self._show_progress()
+
+    def _show_fix_all(self) -> None:
+        text, help = f"Fix everything {self._to_fix}…", _FIX_ALL_HELP[self._to_fix]
+        if count := self._to_decide:
+            text, help = f"Decide {counted(count, 'fix', 'fixes')}", _DECIDE_HELP
+        self.fix_all.setText(text)
+        self.fix_all.setToolTip(tooltip(help))
+        self.fix_all.setEnabled(bool(count) or self._fixable(self._to_fix))
 
     def _show_progress(self) -> None:
         problems = self._document.problems
@@ -185,7 +210,11 @@ class ProblemsPanel(QFrame):
 
     def _item(self, finding: Finding) -> Item:
         where = listed(finding.column_names(self._document.table), most=3) or "whole rows"
-        facts = [finding.confidence, *(["has a fix"] if finding.fix else []), where]
+        facts = [
+            finding.confidence,
+            *([_FIX_WORDS[finding.fix.effect]] if finding.fix else []),
+            where,
+        ]
         return Item(
             self.filter_for(finding),
             finding.title,

@@ -193,8 +193,7 @@ class Cursor(QObject):
                 self._being_judged.clear()
             self._look()
         # An action is over a moment before the job for its sheet has begun.
-        is_fresh = self.display.sheet.problems is document.problems
-        if self._awaited and is_fresh and not any(map(jobs.is_busy, self._awaited)):
+        if self._awaited and self.display.is_current and not any(map(jobs.is_busy, self._awaited)):
             self._awaited.clear()
             self._run_keys()
             self.changed.emit()

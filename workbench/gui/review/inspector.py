@@ -57,6 +57,7 @@ _CONFIDENCES = {
     "likely": "The evidence is strong, but have a look.",
     "possible": "Unusual, and may well be right.",
 }
+_REPLACES = "Its fix replaces a value or removes a record, so only you can accept it."
 
 
 class Inspector(QFrame):
@@ -183,8 +184,11 @@ class Inspector(QFrame):
         finding, text = hit.finding, self._review.text or ""
         self._sign.show_sign(KIND_ICONS[finding.kind], finding.kind)
         self.title.setText(finding.title)
-        self._badge.setText(finding.confidence)
-        self._badge.setToolTip(tooltip(_CONFIDENCES[finding.confidence]))
+        badge, help = str(finding.confidence), _CONFIDENCES[finding.confidence]
+        if finding.fix and not finding.restates:
+            badge, help = f"{badge} · replaces", f"{help} {_REPLACES}"
+        self._badge.setText(badge)
+        self._badge.setToolTip(tooltip(help))
         new = suggested(hit, self._display.document.table)
         styled(self.change, "").setText("" if new is None else _change(text, new))
         self.reason.setText(hit.reason)

@@ -72,6 +72,7 @@ class Display(QObject):
         self.selected_rows: Ints = np.empty(0, np.int64)
         self.only_affected = True
         self._wanted: Place | None = None
+        self._is_announcing = False
         document.changed.connect(self._end_passing_comparison)
         document.problems_changed.connect(self._rebuild)
         document.preview_changed.connect(self._show_preview)
@@ -79,6 +80,11 @@ class Display(QObject):
     @property
     def column(self) -> Column | None:
         return self.document.table.by_id.get(self.place.column or "")
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the sheet has the latest problems, and every view has been told of it."""
+        return self.sheet.problems is self.document.problems and not self._is_announcing
 
     @property
     def findings_in_focus(self) -> list[Finding]:
@@ -194,8 +200,9 @@ class Display(QObject):
         self.clear_filters()
 
     def _show(self, sheet: Sheet) -> None:
-        self.sheet = sheet
+        self.sheet, self._is_announcing = sheet, True
         self.sheet_changed.emit()
+        self._is_announcing = False
         if wanted := self._wanted:
             self._wanted = None
             self.place_wanted.emit(wanted)

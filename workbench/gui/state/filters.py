@@ -69,6 +69,16 @@ class KindFilter(ProblemFilter):
 
 
 @dataclass(frozen=True)
+class DecisionFilter(ProblemFilter):
+    @property
+    def label(self) -> str:
+        return "Fixes to decide"
+
+    def findings(self, problems: Problems) -> list[Finding]:
+        return [finding for finding in problems.findings if finding.awaits_decision]
+
+
+@dataclass(frozen=True)
 class FindingFilter(ProblemFilter):
     key: Hashable
     title: str

@@ -41,11 +41,11 @@ def worth(finding: Finding) -> tuple[int, int]:
     """Sorts the most valuable first: what one key fixes, then wrong values, then gaps, and last
     what may well be right. Among equals, the finding with the most cells leads."""
     if finding.confidence == "possible":
-        tier = 5 + (finding.kind in ("gap", "irrelevant"))
+        tier = 6 + (finding.kind in ("gap", "irrelevant"))
     elif finding.fix:
-        tier = int(finding.confidence != "sure")
+        tier = int(finding.confidence != "sure") if finding.restates else 2
     else:
-        tier = 4 if finding.kind == "gap" else 2 + (finding.confidence != "sure")
+        tier = 5 if finding.kind == "gap" else 3 + (finding.confidence != "sure")
     return tier, -finding.count
 
 
