@@ -13,6 +13,8 @@ from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import NO_TEXT, Array, Ints, as_text, texts
 from workbench.table.column import Column
+from workbench.table.keys import places_among
+from workbench.table.text import composed
 from workbench.wording import quoted
 
 MOST_GROUPS = 5_000
@@ -22,7 +24,7 @@ def distinct_keys(column: Column) -> Array:
     """What each distinct value counts as: 2 and 2.0 are one category, and a gap is null."""
 
     def keys() -> Array:
-        text = column.distinct_tidy
+        text = composed(column.distinct_tidy)
         if column.meaning.type == "number":
             numbers = column.distinct_numbers
             text = pc.if_else(np.abs(numbers) < 2**53, as_text(pa.array(numbers + 0.0)), text)
@@ -34,7 +36,7 @@ def distinct_keys(column: Column) -> Array:
 def distinct_places(column: Column, names: Sequence[str]) -> Ints:
     """Where each distinct value is among `names`, as its category or as written; else -1."""
     known = texts(names)
-    found = pc.coalesce(*(pc.index_in(t, known) for t in (distinct_keys(column), column.distinct)))
+    found = pc.coalesce(*(places_among(t, known) for t in (distinct_keys(column), column.distinct)))
     return np.where(column.distinct_missing, -1, found.fill_null(-1).to_numpy())
 
 

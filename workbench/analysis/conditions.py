@@ -16,10 +16,11 @@ from workbench.table.column import Column
 from workbench.table.dates import split_dates
 from workbench.table.formulas.evaluation import evaluate
 from workbench.table.formulas.formula import Formula
+from workbench.table.keys import comparable_moments, places_among
 from workbench.table.numbers import split_numbers
-from workbench.table.searching import fits_whole
+from workbench.table.searching import Place, fits_whole, holds
 from workbench.table.table import Table
-from workbench.table.text import tidied
+from workbench.table.text import composed, tidied
 from workbench.wording import quoted
 
 Test = Literal[
@@ -41,11 +42,7 @@ _WITH_VALUE = {
 }
 _ON_A_COLUMN = {**_WITH_VALUE, "missing": "is a gap", "filled": "is not a gap"}
 _ORDER = {"less": operator.lt, "at_most": operator.le, "at_least": operator.ge, "more": operator.gt}
-_SEARCHES = {
-    "contains": pc.match_substring,
-    "starts_with": pc.starts_with,
-    "ends_with": pc.ends_with,
-}
+_PLACES: dict[str, Place] = {"starts_with": "start", "ends_with": "end"}
 
 
 @dataclass(frozen=True)
@@ -126,13 +123,14 @@ class Condition(Declared):
                 return np.equal(self._equals(column), self.test == "is")
             case "matches":
                 return to_mask(fits_whole(text, value))
-            case "lacks":
-                return ~to_mask(pc.match_substring(text, value, ignore_case=True))
-        return to_mask(_SEARCHES[self.test](text, value, ignore_case=True))
+        found = holds(text, value, _PLACES.get(self.test, "anywhere"), match_case=False)
+        return np.equal(to_mask(found), self.test != "lacks")
 
     def _equals(self, column: Column) -> Mask:
         """5 is 5.0, and a date is the same date however it is written."""
-        alike = same(column.distinct_tidy, tidied(texts([self.value]))[0].as_py())
+        alike = same(
+            composed(column.distinct_tidy), composed(tidied(texts([self.value])))[0].as_py()
+        )
         if column.meaning.type == "text":
             return alike
         try:
@@ -145,19 +143,15 @@ class Condition(Declared):
     def _on_one_scale(self, column: Column) -> tuple[Floats, float]:
         """The distinct values, and the value that they are compared with."""
         meaning, value = column.meaning, texts([self.value])
-        if self.value in meaning.levels:
-            ranks = pc.index_in(column.distinct, texts(meaning.levels))
-            return to_floats(ranks), meaning.levels.index(self.value)
+        if (level := places_among(value, meaning.levels)[0].as_py()) is not None:
+            return to_floats(places_among(column.distinct, meaning.levels)), level
         if meaning.type == "date":
             wanted = split_dates(value, meaning.date_order)
             if not wanted.is_date[0]:
                 raise WorkbenchError(
                     f"{quoted(self.value or '')} is not a clear date. Write it as 2031-07-04."
                 )
-            # A day without a time stands for all of that day.
-            is_day = same(wanted.clock, "")[0]
-            moments = column.date_parts.days if is_day else column.distinct_moments
-            limit = wanted.days[0] if is_day else wanted.moments[0]
+            moments, limit = comparable_moments(column, wanted)
             return np.asarray((moments - limit) / np.timedelta64(1, "s")), 0.0
         if meaning.decimal is None:
             raise WorkbenchError(f"Standardise the numbers in {quoted(column.name)} first.")

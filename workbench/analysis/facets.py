@@ -10,6 +10,7 @@ from workbench import progress
 from workbench.table.arrays import Array, Floats, Ints, Mask, among, to_mask
 from workbench.table.cells import Cells
 from workbench.table.column import Column
+from workbench.table.searching import holds
 from workbench.table.table import Table
 
 _EPOCH = np.datetime64(0, "us")
@@ -49,9 +50,9 @@ def rows_with_values(column: Column, values: Collection[str], separator: str | N
     if not separator:
         return among(column.distinct, values)[column.codes]
     items, owners = _items(column, separator)
-    holds = np.zeros(len(column.counts), bool)
-    holds[owners[among(items.text, values)[items.codes]]] = True
-    return holds[column.codes]
+    found = np.zeros(len(column.counts), bool)
+    found[owners[among(items.text, values)[items.codes]]] = True
+    return found[column.codes]
 
 
 def on_axis(column: Column) -> Floats:
@@ -77,7 +78,7 @@ def rows_containing(table: Table, text: str) -> Mask:
 def _contains(text: Array, part: str) -> Mask:
     if not part:
         return np.ones(len(text), bool)
-    return to_mask(pc.match_substring(text, part, ignore_case=True))
+    return to_mask(holds(text, part, match_case=False))
 
 
 def _items(column: Column, separator: str) -> tuple[Cells, Ints]:

@@ -9,6 +9,7 @@ import pyarrow as pa
 from workbench import progress
 from workbench.table.arrays import Ints
 from workbench.table.column import Column
+from workbench.table.keys import unified
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,7 @@ def repeats_by(
 
 def repeats(columns: Sequence[Column], positions: Ints) -> Repeats:
     """Among `positions`, the rows whose cells in these columns all equal another row's."""
+    columns = [unified(column) for column in columns]
     if any(len(column.counts) == len(column) for column in columns):
         return Repeats(positions[:0], positions[:0])
     # The most varied column goes first, which leaves few rows for the others to tell apart.

@@ -17,6 +17,7 @@ from workbench.analysis.spreads import Spreads
 from workbench.table.arrays import Array, Floats, Ints, Mask
 from workbench.table.cells import Cells
 from workbench.table.column import Column
+from workbench.table.keys import unified
 from workbench.table.new_rows import gathered_cells
 
 Summary = Literal[
@@ -87,6 +88,7 @@ class Groups:
 
 def ranks(column: Column, descending: bool = False) -> Ints:
     """For each row, its value's place in the sorted column. Equal values share a place."""
+    column = unified(column)
     gaps, meaning = column.distinct_missing, column.meaning
     values = None
     if meaning.type != "text" and not meaning.levels:
@@ -110,7 +112,8 @@ def ranks(column: Column, descending: bool = False) -> Ints:
 
 
 def with_one_gap(column: Column) -> Column:
-    """Empty, N/A and the like are one group."""
+    """Empty, N/A and the like are one group, and so are values that are the same."""
+    column = unified(column)
     return column.rewritten(pc.if_else(column.distinct_missing, "", column.distinct))
 
 
@@ -120,6 +123,7 @@ def summarised(column: Column, groups: Groups, summary: Summary) -> Cells:
         return Cells.of(_arithmetic(column, groups, summary))
     rows = np.arange(len(column)) if summary == "rows" else np.flatnonzero(~column.missing)
     if summary in ("distinct", "mode", "list"):
+        column = unified(column)
         pairs = Groups.of(groups.of_row[rows] * len(column.counts) + column.codes[rows])
         rows, times = rows[pairs.firsts], np.bincount(pairs.of_row)
         if summary == "mode":

@@ -15,10 +15,11 @@ from workbench.table.arrays import NO_TEXT, Array, Ints, joined, matches, same, 
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.dates import order_of, write_days
-from workbench.table.inference import name_words
+from workbench.table.keys import caseless_keys, loosely_folded
 from workbench.table.meaning import ISO_DATE
 from workbench.table.new_rows import check_row_count
 from workbench.table.table import Table
+from workbench.table.text import case_folded, composed
 
 KEY_SAMPLE_ROWS, KEY_SAMPLE_COLUMNS = 1_000, 25
 
@@ -37,7 +38,7 @@ class Keys:
         blank = np.zeros(len(keys), bool)
         for here, there in progress.track(pairs):
             text = pa.concat_arrays([_comparable(here, there), _comparable(there, here)])
-            values = Cells.of(pc.utf8_lower(text) if ignore_case else text)
+            values = Cells.of(caseless_keys(text) if ignore_case else composed(text))
             codes = values.codes[np.concatenate([here.codes, there.codes + len(here.counts)])]
             keys = (
                 renumbered(keys * len(values.values) + codes) if keys.any() else codes.astype(int)
@@ -114,7 +115,7 @@ def likely_key(table: Table, other: Table) -> tuple[str, str] | None:
     def samples(side: Table, also: Iterable[str]) -> dict[str, set[str]]:
         rows = np.arange(min(len(side), KEY_SAMPLE_ROWS))
         names = [*list(also)[:KEY_SAMPLE_COLUMNS], *side.names[:KEY_SAMPLE_COLUMNS]]
-        lowered = {name: pc.utf8_lower(side[name].text_at(rows)).unique() for name in names}
+        lowered = {name: case_folded(side[name].text_at(rows)).unique() for name in names}
         return {name: set(text.to_pylist()) - {""} for name, text in lowered.items()}
 
     ours, theirs = samples(table, twins.values()), samples(other, twins)
@@ -129,8 +130,8 @@ def likely_key(table: Table, other: Table) -> tuple[str, str] | None:
 
 def _loosely(name: str) -> str:
     """Signs count: `share %` is not `share`."""
-    signs = [sign for sign in name if not (sign.isalnum() or sign in " _-.")]
-    return "".join(name_words(name) + signs) or name
+    folded: str = loosely_folded(texts([name]))[0].as_py()
+    return "".join(sign for sign in folded if sign not in " _-.") or name
 
 
 def conformed(column: Column, like: Column) -> Column:

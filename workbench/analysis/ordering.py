@@ -4,20 +4,24 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.table.arrays import Ints, texts
+from workbench.table.arrays import Array, Ints, joined, matches, overlaid, to_mask
 from workbench.table.column import Column
+from workbench.table.keys import loosely_folded, places_among
+
+# Letters with a stroke and ligatures, which Unicode does not take apart.
+_PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "æ": "ae", "œ": "oe"}
 
 
 def sort_order(column: Column, descending: bool = False) -> Ints:
     """Row positions, stably sorted. Unreadable values come last either way, and then gaps."""
     if column.meaning.levels:
-        value = pc.index_in(column.distinct, texts(column.meaning.levels))
+        value = places_among(column.distinct, column.meaning.levels)
     elif column.meaning.type == "number":
         value = pa.array(column.distinct_numbers, from_pandas=True)
     elif column.meaning.type == "date":
         value = pa.array(column.distinct_moments, from_pandas=True)
     else:
-        value = pc.utf8_lower(column.distinct_tidy)
+        value = _alphabetical(column.distinct_tidy)
     direction = "descending" if descending else "ascending"
     keys = pa.table({"gap": column.distinct_missing, "value": value, "text": column.distinct})
     order = pc.sort_indices(keys, [("gap", "ascending"), ("value", direction), ("text", direction)])
@@ -25,3 +29,17 @@ def sort_order(column: Column, descending: bool = False) -> Ints:
     rank = np.empty(len(order), np.uint16 if len(order) <= 2**16 else np.int32)
     rank[order.to_numpy()] = np.arange(len(order))
     return np.argsort(rank[column.codes], kind="stable")
+
+
+def _alphabetical(text: Array) -> Array:
+    """A key in which case does not count, and accents only settle ties: Émile precedes Eva."""
+    if not (accented := ~to_mask(pc.string_is_ascii(text))).any():
+        return pc.ascii_lower(text)
+    apart = pc.utf8_normalize(loosely_folded(text.filter(accented)), "NFD")
+    # The short i is a letter of its own, and comes next.
+    bare = pc.replace_substring(apart, "и\u0306", "й")
+    bare = pc.replace_substring_regex(bare, "[\u0300-\u036f]", "")
+    if matches(bare, f"[{''.join(_PLAIN)}]").any():
+        for letter, plain in _PLAIN.items():
+            bare = pc.replace_substring(bare, letter, plain)
+    return overlaid(pc.ascii_lower(text), accented, joined(bare, "\0", apart))

@@ -27,7 +27,9 @@ from workbench.steps.reshaping import Aggregate
 from workbench.steps.rows import DeleteRows, RemoveDuplicates
 from workbench.steps.step import Step
 from workbench.table.arrays import Array, Ints, as_text
+from workbench.table.cells import Cells
 from workbench.table.column import Column
+from workbench.table.keys import as_keys
 from workbench.table.new_rows import text_origins
 from workbench.table.table import Table
 
@@ -113,7 +115,7 @@ def keys_of(step: Step, rows: Placed) -> Ints:
         columns, bound = [], table.rows.positions(step.rows)
     elif isinstance(step, RemoveDuplicates):
         key = table.only(step.columns).columns
-        columns = [(column.distinct, column.codes) for column in key or table.columns]
+        columns = [(as_keys(c, c.distinct), c.codes) for c in key or table.columns]
         bound = rows_with_full_key(key) if key else bound
     elif isinstance(step, Aggregate):
         columns = [(_group_names(c, step), c.codes) for c in table.only(step.by).columns]
@@ -134,7 +136,8 @@ def _group_names(column: Column, step: Aggregate) -> Array:
     if column.meaning.type != "date":
         return distinct_keys(column)
     if step.period:
-        return as_text(period_starts(column, step.period))
+        starts = Cells.of(as_text(period_starts(column, step.period)))
+        return as_keys(column.with_cells(starts), starts.text).take(starts.codes)
     return as_text(pa.array(column.distinct_moments, from_pandas=True))
 
 

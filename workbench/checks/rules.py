@@ -34,7 +34,7 @@ def rule_check(rule: Rule) -> Check:
         except WorkbenchError as error:
             flagged = tuple(Flagged(column.id, None) for column in table.columns)
             reason = f"Your rule “{rule.describe()}” cannot be checked. {error}"
-            yield Finding(rule.kind, "likely", "A rule cannot be checked", reason, flagged)
+            yield Finding(rule.kind, "sure", "A rule cannot be checked", reason, flagged)
             return
         if len(broken.positions):
             yield _finding(rule, table, broken)
@@ -56,7 +56,11 @@ def _matching_check(id: str, rule: MatchingRule) -> Check:
 def _finding(rule: Rule, table: Table, broken: Breaches) -> Finding:
     rows = table.rows.ids[broken.positions]
     claim = f"Breaks your rule: {rule.describe()}"
-    reasons = None if broken.evidence is None else joined(claim, ", but ", broken.evidence, ".")
+    reasons = (
+        None
+        if broken.evidence is None
+        else joined(claim, ", but ", broken.evidence, ".").fill_null(f"{claim}.")
+    )
     blamed: list[str | None] = [column.id for column in table.only(rule.blames()).columns]
     if broken.groups is not None and len(blamed) > 1:
         blamed = [None]

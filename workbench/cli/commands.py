@@ -63,7 +63,8 @@ def check(
     rules: Rules = None,
     skip: Skip = None,
     fail_on: Annotated[
-        Level | None, typer.Option(help="Exit with 1 if a problem is at least this certain.")
+        Level | None,
+        typer.Option(help="Exit with 1 if a problem is at least this certain, or there is no row."),
     ] = None,
 ) -> None:
     """List a table's problems."""
@@ -75,6 +76,9 @@ def check(
         found = project.check(skip or ())
         if findings:
             project.export_findings(findings)
+    if fail_on and not len(project.table):
+        printing.notes(["The table has no rows, so nothing could be checked."])
+        raise typer.Exit(FAILED)
     printing.findings(found, project.table)
     if fail_on and any(finding.is_at_least(fail_on.value) for finding in found):
         raise typer.Exit(FAILED)

@@ -62,6 +62,8 @@ def common_type(kinds: Iterable[pa.DataType]) -> pa.DataType:
         return kinds.pop()
     if kinds == {pa.date32(), pa.timestamp("us")}:
         return pa.timestamp("us")
+    if kinds and all(pa.types.is_timestamp(kind) and kind.tz for kind in kinds):
+        return pa.timestamp("ns" if any(kind.unit == "ns" for kind in kinds) else "us", "UTC")
     if kinds and all(map(pa.types.is_signed_integer, kinds)):
         return pa.int64()
     if kinds and all(pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in kinds):

@@ -13,6 +13,8 @@ from workbench.history.states import run_step
 from workbench.recipes.recipe import Recipe, RecipeStep
 from workbench.steps.columns import RenameColumn, SetMeaning
 from workbench.steps.step import RewriteStep
+from workbench.table.arrays import texts
+from workbench.table.keys import loosely_folded
 from workbench.table.table import Table
 from workbench.wording import listed, quoted
 
@@ -72,15 +74,19 @@ def stand_ins(recipe: Recipe, names: Collection[str], given: Mapping[str, str]) 
     if len(set(given.values())) < len(given):
         raise WorkbenchError("One column cannot stand for two of the recipe's.")
     spare = {
-        name.strip().casefold(): name
+        _loosely(name): name
         for name in names
         if name not in recipe.columns and name not in given.values()
     }
     for wanted in recipe.columns:
         is_absent = wanted not in names and wanted not in given
-        if is_absent and (twin := spare.pop(wanted.strip().casefold(), "")):
+        if is_absent and (twin := spare.pop(_loosely(wanted), "")):
             given[wanted] = twin
     return given
+
+
+def _loosely(name: str) -> str:
+    return str(loosely_folded(texts([name.strip()]))[0])
 
 
 def require_columns(recipe: Recipe, steps: Mapping[int, RecipeStep], table: Table) -> None:

@@ -67,7 +67,7 @@ class ComputeColumn(DerivingStep):
     def _finished(self, values: Array) -> Array:
         if values.type == pa.string():
             return values.fill_null("")
-        if pa.types.is_timestamp(values.type):
+        if pa.types.is_timestamp(values.type) and not values.type.tz:
             days = values.cast(pa.date32())
             return days if days.cast(values.type).equals(values) else values
         if not pa.types.is_floating(values.type):
@@ -137,7 +137,7 @@ class SetValues(RowsChoice):
             return table.replacing(with_numbers(column, rows[differs], numbers[differs]))
         text = as_text(values)
         if pa.types.is_timestamp(values.type):
-            text = pc.replace_substring(text, " 00:00:00", "")
+            text = pc.replace_substring_regex(text, " 00:00:00$", "")
         return table.replacing(column.with_cells(column.cells.replaced(rows, text)))
 
     def notes(self, table: Table) -> list[str]:

@@ -11,23 +11,28 @@ from pydantic import Field
 
 from workbench.analysis.periods import WEEKDAYS, local_moments, unless_dates, unread_dates
 from workbench.declarations import ColumnName, Input, Labels, OnlyWhen
+from workbench.errors import WorkbenchError
 from workbench.steps.deriving import DerivingStep, NewName, per_value
-from workbench.table.arrays import Array, Floats, Moments, texts, to_floats, to_mask
+from workbench.steps.step import once_per_table
+from workbench.table.arrays import Array, Floats, Moments, joined, texts, to_floats
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.dates import MONTHS, split_dates
+from workbench.table.dates import DateParts as SplitDates
 from workbench.table.formulas.functions import FUNCTIONS
 from workbench.table.inference import name_words
+from workbench.table.keys import time_zone
 from workbench.table.meaning import Meaning
 from workbench.table.table import Table
 from workbench.wording import counted, listed, quoted
 
 Part = Literal[
-    "year", "quarter", "month", "month_name", "week", "day", "weekday", "is_weekend",
-    "day_of_year", "date", "hour", "minute",
+    "year", "quarter", "month", "month_name", "week", "iso_year", "day", "weekday",
+    "is_weekend", "day_of_year", "date", "hour", "minute",
 ]  # fmt: skip
 _PART_NAMES = {
-    "week": "Week of the year (ISO)",
+    "week": "Week (ISO), with its year",
+    "iso_year": "The year of the ISO week",
     "day": "Day of the month",
     "weekday": "Day of the week",
     "is_weekend": "Saturday or Sunday?",
@@ -53,7 +58,8 @@ class _FromDates(DerivingStep):
 
 
 class DateParts(_FromDates):
-    """Make columns for the year, the month, the day of the week or other parts of a date."""
+    """Make columns for the year, the month, the day of the week or other parts of a date. A week
+    comes with its ISO year: 30 December 2024 is in week 1 of 2025."""
 
     id = "date_parts"
     title = "Parts of a date"
@@ -93,7 +99,10 @@ class DateParts(_FromDates):
         return f"Took the {parts} from {self.column}"
 
     def _names(self, table: Table) -> dict[str, Part]:
-        return {table.free_name(f"{self.column}_{part}"): part for part in self.parts}
+        parts = list(self.parts)
+        if "week" in parts and "iso_year" not in parts:
+            parts.insert(parts.index("week"), "iso_year")
+        return {table.free_name(f"{self.column}_{part}"): part for part in parts}
 
 
 class Age(_FromDates):
@@ -218,7 +227,11 @@ class DateWithTime(DerivingStep):
         return (self.date, self.time)
 
     def derived(self, table: Table) -> dict[str, Cells]:
-        moments = pa.array(self._moments(table), from_pandas=True)
+        moments, clocks = pa.array(self._moments(table), from_pandas=True), self._clocks(table)
+        if (zoned := clocks.zoned & clocks.is_date).any():
+            if (clocks.is_date & ~zoned).any():
+                raise WorkbenchError(f"Only some times in {quoted(self.time)} have an offset.")
+            moments = moments.cast(pa.timestamp("us", time_zone(clocks.utc_offset[zoned])))
         return {self.name or table.free_name("date_time"): Cells.of(moments)}
 
     def meaning_of(self, name: str, cells: Cells, table: Table) -> Meaning:
@@ -231,18 +244,20 @@ class DateWithTime(DerivingStep):
         return f"Made {self.name or 'one column'} from {self.date} and {self.time}"
 
     def _moments(self, table: Table) -> Moments:
-        time = table[self.time]
-        clock = time.distinct_tidy
+        since_midnight = self._clocks(table).moments - np.datetime64(0, "us")
+        return np.asarray(_days(table[self.date]) + since_midnight[table[self.time].codes])
+
+    @once_per_table
+    def _clocks(self, table: Table) -> SplitDates:
+        """Each distinct time, on the first day of 1970."""
+        clock = table[self.time].distinct_tidy
         for loose, strict in (
             (r"^(\d\d?)\.(\d\d)\.(\d\d)$", r"\1:\2:\3"),
             (r"(?i)^(\d\d?) ?([ap]\.?m\.?)$", r"\1:00 \2"),
         ):
             clock = pc.replace_substring_regex(clock, loose, strict)
-        parts = split_dates(pc.binary_join_element_wise("1970-01-01", clock, " "), None)
-        is_time = to_mask(pc.match_substring(clock, ":"))
-        since_midnight = parts.moments - np.datetime64(0, "us")
-        since_midnight[~is_time] = np.timedelta64("NaT", "us")
-        return np.asarray(_days(table[self.date]) + since_midnight[time.codes])
+        timed = pc.if_else(pc.match_substring(clock, ":"), joined("1970-01-01 ", clock), "")
+        return split_dates(timed, None)
 
 
 def _days(column: Column) -> Moments:

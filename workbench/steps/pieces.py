@@ -15,11 +15,12 @@ from workbench.declarations import ColumnName, ColumnNames, Labels, OnlyWhen
 from workbench.errors import WorkbenchError
 from workbench.steps.deriving import DerivingStep, NewName, per_value
 from workbench.steps.step import once_per_table
-from workbench.table.arrays import NO_TEXT, Array, matches, to_mask
+from workbench.table.arrays import NO_TEXT, Array, texts, to_mask
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.searching import SEPARATOR_NAMES, as_pattern, captured
+from workbench.table.searching import SEPARATOR_NAMES, as_pattern, captured, replaced
 from workbench.table.table import Table
+from workbench.table.text import composed
 from workbench.wording import counted, listed, quoted
 
 MOST_PIECES = 100
@@ -31,10 +32,12 @@ _PATTERNS = {
     r"-?\d+(?:[.,]\d+)*": "A number",
     r"\b(?:1[6-9]|20)\d\d\b": "A year",
     r"\(([^()]*)\)": "What is in brackets",
-    r"\pL+": "The first word",
-    r"(\pL+)\PL*$": "The last word",
+    r"[^\W\d_]+": "The first word",
+    r"([^\W\d_]+)[\W\d_]*$": "The last word",
     r"[\pL\d._%+-]+@[\pL\d-]+(?:\.[\pL\d-]+)+": "An email address",
 }
+# Put around each match of a pattern. Unicode sets them aside, so no text holds them.
+_BEFORE, _AFTER = "\ufdd3", "\ufdd4"
 
 NewNames = Annotated[
     tuple[str, ...],
@@ -123,11 +126,15 @@ class SplitColumn(DerivingStep):
 
     @once_per_table
     def _text(self, table: Table) -> Array:
-        """The distinct values, once it is known that they can be cut."""
+        """The distinct values. A pattern's matches are marked in them."""
         text = _filled(table[self.column])
-        if self.by == "pattern" and _fits_nothing(text, as_pattern(self.separator, True)):
+        if self.by != "pattern":
+            encoding_matters = self.by == "length" or not self.separator.isascii()
+            return composed(text) if encoding_matters else text
+        marked = replaced(text, as_pattern(self.separator, True), rf"{_BEFORE}\0{_AFTER}")
+        if to_mask(pc.match_substring(marked, _BEFORE + _AFTER)).any():
             raise WorkbenchError("The pattern must cover at least one character to cut at.")
-        return text
+        return marked
 
     def _cut(self, text: Array, count: int) -> list[Array]:
         if self.by == "length":
@@ -137,16 +144,18 @@ class SplitColumn(DerivingStep):
         lists = self._lists(text, count - 1)
         lengths = np.asarray(pc.list_value_length(lists).fill_null(0))
         starts, flat = np.cumsum(lengths) - lengths, lists.flatten()
+        if self.by == "pattern":
+            flat = pc.replace_substring(pc.replace_substring(flat, _BEFORE, ""), _AFTER, "")
         return [flat.take(pa.array(starts + n, mask=lengths <= n)) for n in range(count)]
 
     def _lists(self, text: Array, cuts: int) -> Array:
         if self.by == "pattern":
-            pattern = as_pattern(self.separator, is_pattern=True)
-            return pc.split_pattern_regex(text, f"(?:{pattern})", max_splits=cuts)
+            return pc.split_pattern_regex(text, f"{_BEFORE}[^{_AFTER}]*{_AFTER}", max_splits=cuts)
         if self.separator == " ":
             text = pc.utf8_trim_whitespace(text)
             return pc.utf8_split_whitespace(text, max_splits=cuts, reverse=self.from_end)
-        return pc.split_pattern(text, self.separator, max_splits=cuts, reverse=self.from_end)
+        separator = composed(texts([self.separator]))[0].as_py()
+        return pc.split_pattern(text, separator, max_splits=cuts, reverse=self.from_end)
 
 
 class Extract(DerivingStep):
@@ -174,7 +183,7 @@ class Extract(DerivingStep):
 
     def derived(self, table: Table) -> dict[str, Cells]:
         column = table[self.column]
-        parts = captured(_filled(column), self.pattern)
+        parts = self._parts(table)
         if len(self.names) > len(parts):
             raise WorkbenchError(
                 f"There are {len(self.names)} names, and the pattern gives "
@@ -185,13 +194,17 @@ class Extract(DerivingStep):
 
     def notes(self, table: Table) -> list[str]:
         column = table[self.column]
-        unmatched = ~matches(column.distinct, self.pattern) & ~column.distinct_missing
+        unmatched = to_mask(self._parts(table)[0].is_null()) & ~column.distinct_missing
         return values_noted(column, unmatched, "with nothing to take")
 
     def describe(self) -> str:
         what = _PATTERNS.get(self.pattern, "").lower() or f"the pattern {quoted(self.pattern)}"
         into = f" into {listed(self.names)}" if self.names else ""
         return f"Extracted {what} from {self.column}{into}"
+
+    @once_per_table
+    def _parts(self, table: Table) -> list[Array]:
+        return captured(_filled(table[self.column]), self.pattern)
 
 
 class MergeColumns(DerivingStep):
@@ -245,12 +258,6 @@ class MergeColumns(DerivingStep):
 
 def _filled(column: Column) -> Array:
     return pc.if_else(column.distinct_missing, NO_TEXT, column.distinct)
-
-
-def _fits_nothing(text: Array, pattern: str) -> bool:
-    """Arrow would cut for ever at a match of no width, wherever in a value it is."""
-    marked = pc.replace_substring_regex(text, pattern, "\x1e\\0\x1f")
-    return bool(to_mask(pc.match_substring(marked, "\x1e\x1f")).any())
 
 
 def _names_for(count: int, given: tuple[str, ...], stem: str, table: Table) -> list[str]:

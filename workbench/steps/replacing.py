@@ -11,7 +11,7 @@ from workbench.declarations import ColumnName, Labels
 from workbench.steps.step import Learned, RewriteStep, RowsChoice
 from workbench.table.arrays import NO_TEXT, Array, Ints
 from workbench.table.column import Column
-from workbench.table.searching import as_pattern, checked_replacement
+from workbench.table.searching import as_pattern, checked_replacement, replaced
 from workbench.table.table import Table
 from workbench.wording import counted, quoted
 
@@ -44,8 +44,7 @@ class FindReplace(RewriteStep):
     def rewrite(self, column: Column) -> Array:
         pattern = as_pattern(self.find, self.pattern, self.match_case)
         new = checked_replacement(pattern, self.replace, self.pattern)
-        replaced = pc.replace_substring_regex(column.distinct, pattern, new)
-        return pc.if_else(column.distinct_missing, NO_TEXT, replaced)
+        return pc.if_else(column.distinct_missing, NO_TEXT, replaced(column.distinct, pattern, new))
 
     def settled(self, column: Column, before: Column) -> Column:
         """A unit that was removed from every value must not come back with the next new one."""

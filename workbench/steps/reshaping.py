@@ -29,6 +29,7 @@ from workbench.steps.step import ColumnsStep, Learned, Step, unless_quantity
 from workbench.table.arrays import Ints, texts
 from workbench.table.cells import Cells
 from workbench.table.column import Column
+from workbench.table.keys import unified
 from workbench.table.meaning import Meaning
 from workbench.table.new_rows import (
     check_row_count,
@@ -93,7 +94,7 @@ class Aggregate(Step):
         (), title="One row for each", description="With none, the whole table is one group."
     )
     period: Annotated[Period | None, Labels({None: "Each date as it is"})] = Field(
-        None, title="Group dates by", description="Each period is named by its first day."
+        None, title="Group dates by", description="Each period is named by its start."
     )
     summaries: Annotated[
         tuple[Figure, ...], BeforeValidator(one_or_many), Labels({"add": "Add a summary"})
@@ -143,7 +144,7 @@ class Aggregate(Step):
         if not self.period or column.meaning.type != "date":
             return with_one_gap(column)
         cells = column.cells.mapped(period_starts(column, self.period))
-        return Column(column.name, cells, Meaning(type="date", attribute="interval"))
+        return unified(Column(column.name, cells, Meaning(type="date", attribute="interval")))
 
 
 class Pivot(Step):

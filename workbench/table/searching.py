@@ -1,15 +1,29 @@
 """Searching within values, for plain text or by a pattern that a user wrote.
 
-RE2 runs in linear time, so no pattern can hang.
+RE2 runs in linear time, so no pattern can hang. It searches ASCII values as they are; the others
+are composed first, and get a translation of the pattern that follows Unicode.
 """
 
-import re
+from collections.abc import Callable
+from typing import Literal
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from workbench import progress
 from workbench.errors import WorkbenchError
-from workbench.table.arrays import NO_TEXT, Array, texts, to_mask
+from workbench.table.arrays import NO_TEXT, Array, Mask, overlaid, same, texts, to_mask
+from workbench.table.boundaries import alphabet_of, framed, framed_replacement, in_pieces, unframed
+from workbench.table.keys import loosely_folded
+from workbench.table.patterns import (
+    escaped,
+    has_boundaries,
+    names_accents,
+    translated,
+    with_named_groups,
+)
+from workbench.table.text import composed
 from workbench.wording import quoted
 
 SEPARATOR_NAMES = {
@@ -21,33 +35,37 @@ SEPARATOR_NAMES = {
     "\t": "A tab",
     "\n": "A line break",
 }
-# An escape, a quoted stretch or a class, in which a bracket opens no group; or a group's start.
-_GROUP_START = re.compile(
-    r"\\Q.*?(?:\\E|$)|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\]"
-    r"|(?P<group>\((?:\?P?<\w+>|(?!\?)))",
-    re.DOTALL,
-)
+_PLACES = {"anywhere": pc.match_substring, "start": pc.starts_with, "end": pc.ends_with}
+
+Place = Literal["anywhere", "start", "end"]
+# Runs a pattern over some values, and is told whether they are in frames.
+_Search = Callable[[Array, str, bool], Array]
 
 
-def fits_whole(text: Array, pattern: str) -> Array:
-    """Whether the pattern covers all of each value."""
-    try:
-        # Alone first: the brackets around it would otherwise pair up with stray ones.
-        pc.match_substring_regex(texts([""]), pattern)
-        anchored = f"^(?:{pattern})$"
-        pc.match_substring_regex(texts([""]), anchored)
-    except pa.ArrowInvalid as error:
-        cause = str(error).removeprefix("Invalid regular expression: ")
-        raise WorkbenchError(f"The pattern {quoted(pattern)} cannot be used: {cause}.") from error
-    return pc.match_substring_regex(text, anchored)
+def holds(text: Array, part: str, place: Place = "anywhere", match_case: bool = True) -> Array:
+    """Whether each value has this plain text in it, however their accents are encoded."""
+    key = composed if match_case else loosely_folded
+    return _PLACES[place](key(text), key(texts([part]))[0].as_py())
 
 
 def as_pattern(find: str, is_pattern: bool, match_case: bool = True) -> str:
     if is_pattern:
-        fits_whole(texts([]), find)
-    else:
-        find = re.sub(r"[\\.^$|?*+()\[\]{}]", r"\\\g<0>", find)
-    return find if match_case else f"(?i){find}"
+        try:
+            # Alone first: the brackets around it would otherwise pair up with stray ones.
+            for pattern in (find, f"^(?:{find})$"):
+                pc.match_substring_regex(texts([""]), pattern)
+        except pa.ArrowInvalid as error:
+            raise _unusable(find, error) from error
+    return "(?i)" * (not match_case) + (find if is_pattern else escaped(find))
+
+
+def fits_whole(text: Array, pattern: str) -> Array:
+    """Whether the pattern covers all of each value."""
+
+    def search(values: Array, pattern: str, in_frames: bool) -> Array:
+        return pc.match_substring_regex(values, f"^(?:{pattern})$")
+
+    return _searched(text, as_pattern(pattern, is_pattern=True), search)
 
 
 def checked_replacement(pattern: str, replacement: str, is_pattern: bool) -> str:
@@ -63,20 +81,69 @@ def checked_replacement(pattern: str, replacement: str, is_pattern: bool) -> str
     return replacement
 
 
+def replaced(text: Array, pattern: str, replacement: str) -> Array:
+    """With each match replaced. A value with no match stays exactly as it is."""
+    in_frame = framed_replacement(replacement)
+
+    def search(values: Array, pattern: str, in_frames: bool) -> Array:
+        new = pc.replace_substring_regex(values, pattern, in_frame if in_frames else replacement)
+        return unframed(new) if in_frames else new
+
+    new = _searched(text, pattern, search)
+    if names_accents(pattern) or (searched := composed(text)) is text:
+        return new
+    return pc.if_else(same(new, searched), text, _with_accents_as_in(text, new))
+
+
 def captured(text: Array, pattern: str) -> list[Array]:
     """What each pair of brackets covers in the first match, or all of it if there are none.
     Null where nothing matches."""
-    as_pattern(pattern, is_pattern=True)
-    names: list[str] = []
+    named, names = with_named_groups(as_pattern(pattern, is_pattern=True))
 
-    def named(token: re.Match[str]) -> str:
-        if not token["group"]:
-            return token[0]
-        names.append(f"part{len(names)}")
-        return f"(?P<{names[-1]}>"
+    def search(values: Array, pattern: str, in_frames: bool) -> Array:
+        if not in_frames:
+            return pc.extract_regex(values, pattern)
+        parts = pc.extract_regex(values, rf"\A(?s:....)*?(?:{pattern})")
+        fields = [unframed(parts.field(name)) for name in names]
+        return pa.StructArray.from_arrays(fields, fields=list(parts.type), mask=parts.is_null())
 
-    # Arrow hands back only groups that have a name.
-    pattern = _GROUP_START.sub(named, pattern)
-    parts = pc.extract_regex(text, pattern if names else f"(?P<all>{pattern})")
-    found = to_mask(parts.is_valid())
-    return [pc.if_else(found, parts.field(name), NO_TEXT) for name in names or ["all"]]
+    parts = _searched(text, named, search)
+    found = (pc.if_else(parts.is_valid(), parts.field(name), NO_TEXT) for name in names)
+    return [_with_accents_as_in(text, part) for part in found]
+
+
+def _searched(text: Array, pattern: str, search: _Search) -> Array:
+    beyond = to_mask(pc.invert(pc.string_is_ascii(text)))
+    wanted = pattern if names_accents(pattern) else composed(texts([pattern]))[0].as_py()
+    try:
+        plain = wanted if wanted.isascii() else translated(wanted, "")
+        if not beyond.any():
+            return search(text, plain, False)
+        others = text.filter(beyond)
+        others = others if names_accents(pattern) else composed(others)
+        alphabet, in_frames = alphabet_of(others), has_boundaries(wanted)
+        wanted = translated(wanted, alphabet, in_frames)
+        results = [search(text.filter(~beyond), plain, False)]
+        for piece in in_pieces(others):
+            progress.report()
+            results.append(
+                search(framed(piece, alphabet) if in_frames else piece, wanted, in_frames)
+            )
+    except pa.ArrowInvalid as error:
+        raise _unusable(pattern, error) from error
+    places = np.where(beyond, np.cumsum(beyond) + len(results[0]), np.cumsum(~beyond)) - 1
+    return pa.concat_arrays(results).take(places)
+
+
+def _with_accents_as_in(text: Array, new: Array) -> Array:
+    """A value that held its accents apart from their letters goes on doing so."""
+    if (whole := composed(text)) is text:
+        return new
+    apart: Mask = to_mask(pc.not_equal(text, whole))
+    apart[apart] = same(text.filter(apart), pc.utf8_normalize(text.filter(apart), "NFD"))
+    return overlaid(new, apart, pc.utf8_normalize(new.filter(apart), "NFD"))
+
+
+def _unusable(pattern: str, error: Exception) -> WorkbenchError:
+    cause = str(error).removeprefix("Invalid regular expression: ")
+    return WorkbenchError(f"The pattern {quoted(pattern)} cannot be used: {cause}.")

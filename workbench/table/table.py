@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import itertools
+import unicodedata
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -76,14 +77,15 @@ class Table:
         return len(self.rows)
 
     def __contains__(self, name: str) -> bool:
-        return name in self._by_name
+        return name in self._by_name or _composed(name) in self._by_composed_name
 
     def __getitem__(self, name: str) -> Column:
-        if name not in self._by_name:
+        if name not in self:
             close = difflib.get_close_matches(name, self.names, n=1)
             hint = f" Did you mean {quoted(close[0])}?" if close else ""
             raise WorkbenchError(f"There is no column named {quoted(name)}.{hint}")
-        return self._by_name[name]
+        exact = self._by_name.get(name)
+        return self._by_composed_name[_composed(name)] if exact is None else exact
 
     @property
     def names(self) -> list[str]:
@@ -99,6 +101,11 @@ class Table:
     @cached_property
     def _by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
+
+    @cached_property
+    def _by_composed_name(self) -> dict[str, Column]:
+        """A keyboard types é as one character, and some files hold it as two."""
+        return {_composed(column.name): column for column in self.columns}
 
     def with_columns(self, columns: Iterable[Column]) -> Table:
         return replace(self, columns=tuple(columns))
@@ -127,6 +134,10 @@ class Table:
 
     def free_name(self, wanted: str) -> str:
         return name_not_among(self._by_name, wanted)
+
+
+def _composed(name: str) -> str:
+    return unicodedata.normalize("NFC", name) if isinstance(name, str) else name
 
 
 def name_not_among(taken: Container[str], wanted: str) -> str:

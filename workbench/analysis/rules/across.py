@@ -8,17 +8,18 @@ import pyarrow.compute as pc
 from pydantic import Field, field_validator, model_validator
 
 from workbench.analysis.grouping import renumbered, repeats, rows_with_full_key
-from workbench.analysis.rules.rule import Breaches, ExplainedRule, Rule
+from workbench.analysis.rules.rule import Breaches, ExplainedRule
 from workbench.declarations import ColumnName, ColumnNames, Input
-from workbench.table.arrays import NO_TEXT, Mask, as_text, joined, same
-from workbench.table.formulas.evaluation import evaluate
+from workbench.table.arrays import NO_TEXT, as_text, joined, same
+from workbench.table.formulas.evaluation import judged
 from workbench.table.formulas.formula import Formula
+from workbench.table.keys import unified
 from workbench.table.table import Table
 from workbench.wording import listed
 
 
-class FormulaRule(Rule):
-    """A condition across columns must be true."""
+class FormulaRule(ExplainedRule):
+    """A condition across columns must be true. Text where it needs a number or a date breaks it."""
 
     id = "formula"
     title = "Formula"
@@ -38,8 +39,12 @@ class FormulaRule(Rule):
     def reads(self) -> tuple[str, ...]:
         return tuple(Formula(self.formula).columns)
 
-    def failures(self, table: Table) -> Mask:
-        return same(evaluate(Formula(self.formula), table, "condition"), False)
+    def breaches(self, table: Table) -> Breaches:
+        answers, unreadable = judged(Formula(self.formula), table)
+        rows = np.flatnonzero(same(answers, False) | unreadable)
+        if not unreadable.any():
+            return Breaches(rows)
+        return Breaches(rows, pc.if_else(unreadable[rows], "a value cannot be read", NO_TEXT))
 
     def describe(self) -> str:
         return self.formula
@@ -91,7 +96,7 @@ class DependencyRule(ExplainedRule):
         return (self.determines,)
 
     def breaches(self, table: Table) -> Breaches:
-        target = table[self.determines]
+        target = unified(table[self.determines])
         full = rows_with_full_key(table.only(self.reads()).columns)
         found = repeats(table.only(self.columns).columns, full)
         rows, keys = found.positions, found.groups

@@ -15,6 +15,8 @@ from workbench.errors import WorkbenchError
 from workbench.files.options import ReadOptions
 from workbench.files.reading import read_file
 from workbench.table.arrays import Ints, Mask, texts
+from workbench.table.cells import Cells
+from workbench.table.keys import as_keys
 from workbench.table.table import Table
 from workbench.wording import listed
 
@@ -114,10 +116,14 @@ class ReferenceRule(Rule):
         rows = rows_with_full_key(columns)
         keys: Ints | int = 0
         for column, name in zip(columns, self._names_there, strict=True):
-            there = texts(self.extract.columns[name]).dictionary_encode()
+            copy = column.with_cells(Cells.of(texts(self.extract.columns[name])))
+            there = as_keys(copy, copy.distinct).take(copy.codes)
+            there = there.dictionary_encode()
             unknown = len(there.dictionary)
-            here = pc.index_in(column.distinct_tidy, there.dictionary).fill_null(unknown)
-            codes = np.concatenate([here.to_numpy()[column.codes[rows]], there.indices])
+            here = pc.index_in(as_keys(column, column.distinct_tidy), there.dictionary)
+            codes = np.concatenate(
+                [here.fill_null(unknown).to_numpy()[column.codes[rows]], there.indices]
+            )
             keys = renumbered(keys * (unknown + 1) + codes)
         ours, theirs = np.split(np.asarray(keys), [len(rows)])
         broken = np.zeros(len(table), bool)

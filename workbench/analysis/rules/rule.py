@@ -24,7 +24,7 @@ class Breaches:
     """The rows that break a rule. The other arrays run along `positions`."""
 
     positions: Ints
-    # A clause each: `row 7 has the same`.
+    # A clause each: `row 7 has the same`. Null where the rule says it all.
     evidence: Array | None = None
     # What the blamed cell probably should say; null where that is unknown.
     expected: Array | None = None
@@ -86,7 +86,7 @@ class Rule(Declared):
 
 
 class ExplainedRule(Rule):
-    """A rule whose evidence lies outside the row that breaks it."""
+    """A rule that has more to say of a row than that it breaks it."""
 
     @abstractmethod
     def breaches(self, table: Table) -> Breaches: ...

@@ -4,14 +4,15 @@ from abc import abstractmethod
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
+import pyarrow.compute as pc
 from pydantic import Field, field_validator, model_validator
 
-from workbench.analysis.rules.rule import Rule
+from workbench.analysis.rules.rule import Breaches, Rule
 from workbench.declarations import ColumnName, Labels
-from workbench.errors import WorkbenchError
-from workbench.table.arrays import Mask, among, texts, to_mask
+from workbench.table.arrays import NO_TEXT, Mask, texts, to_mask
 from workbench.table.column import Column
-from workbench.table.dates import split_dates
+from workbench.table.dates import DateParts, split_dates
+from workbench.table.keys import comparable_moments, places_among
 from workbench.table.numbers import split_numbers
 from workbench.table.searching import fits_whole
 from workbench.table.table import Table
@@ -76,7 +77,7 @@ class TypeRule(ColumnRule):
 
 
 class RangeRule(ColumnRule):
-    """Numbers or dates must lie within limits."""
+    """Values must be numbers or dates within limits. Text breaks the rule."""
 
     id = "range"
     title = "Range"
@@ -91,23 +92,37 @@ class RangeRule(ColumnRule):
         limits = [_limit(text) for text in (self.min, self.max) if text is not None]
         if not limits:
             raise ValueError("Give a lower limit, an upper limit or both.")
-        if len({type(limit) for limit in limits}) > 1 or limits[0] > limits[-1]:
+        ends: list[Any] = [
+            limit.moments[0] if isinstance(limit, DateParts) else limit for limit in limits
+        ]
+        if isinstance(last := limits[-1], DateParts) and not last.clock[0].as_py():
+            ends[-1] += np.timedelta64(86_400 * 10**6 - 1, "us")
+        if len({type(limit) for limit in limits}) > 1 or ends[0] > ends[-1]:
             raise ValueError("The lower limit must come before the upper one.")
         return self
 
     def broken_values(self, column: Column) -> Mask:
-        low, high = (None if text is None else _limit(text) for text in (self.min, self.max))
-        wanted = "date" if isinstance(high if low is None else low, np.datetime64) else "number"
-        values = column.distinct_moments if wanted == "date" else column.distinct_numbers
-        if np.isnan(values).all() and not column.distinct_missing.all():
-            raise WorkbenchError(f"{quoted(self.column)} holds no clear {wanted}s.")
-        broken = np.zeros(len(values), bool)
-        if low is not None:
-            broken |= values < low
-        if high is not None:
-            # The last day counts in full, whatever the time.
-            broken |= (values.astype("datetime64[D]") if wanted == "date" else values) > high
-        return broken
+        fits = self._fits(column)
+        if column.meaning.type == "date" and column.date_parts.ambiguous.any():
+            day_first, month_first = (column.with_meaning(date_order=o) for o in ("dmy", "mdy"))
+            fits |= self._fits(day_first) & self._fits(month_first)
+        return ~fits & ~column.distinct_missing
+
+    def _fits(self, column: Column) -> Mask:
+        fits = np.ones(len(column.counts), bool)
+        for text, is_within in ((self.min, np.greater_equal), (self.max, np.less_equal)):
+            if text is not None:
+                fits &= is_within(*_on_one_scale(column, text))
+        return fits
+
+    def breaches(self, table: Table) -> Breaches:
+        column, rows = table[self.column], np.flatnonzero(self.failures(table))
+        values, _ = _on_one_scale(column, self.min or self.max or "")
+        if not (unread := np.isnan(values)[column.codes[rows]]).any():
+            return Breaches(rows)
+        unit = column.meaning.unit and f" in {column.meaning.unit}"
+        wanted = "a clear date" if values.dtype.kind == "M" else f"a number{unit}"
+        return Breaches(rows, pc.if_else(unread, f"it is not {wanted}", NO_TEXT))
 
     def describe(self) -> str:
         if self.min is not None and self.max is not None:
@@ -129,7 +144,7 @@ class AllowedRule(ColumnRule):
 
     def broken_values(self, column: Column) -> Mask:
         allowed = tidied(texts(self.values))
-        fits = among(column.distinct_tidy, allowed.to_pylist())
+        fits = to_mask(places_among(column.distinct_tidy, allowed).is_valid())
         if column.meaning.is_quantity:
             fits |= np.isin(column.distinct_numbers, split_numbers(allowed, ".").values)
         return ~fits & ~column.distinct_missing
@@ -160,9 +175,16 @@ class PatternRule(ColumnRule):
         return f"{self.column} fits {self.pattern}"
 
 
-def _limit(text: str) -> Any:
+def _on_one_scale(column: Column, text: str) -> tuple[Any, Any]:
+    """The distinct values and a limit. What cannot be read is NaN or NaT, and so within none."""
+    if not isinstance(limit := _limit(text), DateParts):
+        return column.distinct_numbers, limit
+    return comparable_moments(column, limit)
+
+
+def _limit(text: str) -> float | DateParts:
     if not np.isnan(number := split_numbers(texts([text]), ".").values[0]) and "," not in text:
-        return number
-    if not np.isnat(day := split_dates(texts([text]), None).days[0]):
-        return day
+        return float(number)
+    if (date := split_dates(texts([text]), None)).is_date[0]:
+        return date
     raise ValueError(f"{quoted(text)} is neither a number like 1250.5 nor a date like 2031-07-04.")

@@ -1,6 +1,7 @@
 """Evaluating a formula over whole columns. A gap makes the result unknown (null), as in SQL."""
 
 import ast
+from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
@@ -9,9 +10,19 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.errors import WorkbenchError
-from workbench.table.arrays import NO_TEXT, Array, Floats, among, as_text, joined
+from workbench.table.arrays import (
+    NO_TEXT,
+    Array,
+    Floats,
+    Mask,
+    Moments,
+    among,
+    as_text,
+    joined,
+    to_mask,
+)
 from workbench.table.column import Column
-from workbench.table.dates import split_dates
+from workbench.table.dates import DateParts, split_dates
 from workbench.table.formulas.arithmetic import add, multiply, on_numbers, remainder, subtract
 from workbench.table.formulas.formula import Formula
 from workbench.table.formulas.functions import (
@@ -20,11 +31,22 @@ from workbench.table.formulas.functions import (
     Kind,
     days_between,
 )
+from workbench.table.keys import clock_moments, places_among, time_zone, zoned_values
 from workbench.table.table import Table
+from workbench.table.text import composed
 from workbench.wording import quoted
 
-# A column stays a `Column` until its use says whether it is wanted as text, numbers or dates.
-Operand = Column | Array
+
+@dataclass(frozen=True, eq=False)
+class _Input:
+    """A column, until its use says whether it is wanted as text, numbers or dates."""
+
+    column: Column
+    # Marks the distinct values that are no gaps, and could not be read as they were wanted.
+    unreadable: Mask
+
+
+Operand = _Input | Array
 
 _ARITHMETIC = {
     ast.Add: on_numbers(add),
@@ -50,17 +72,32 @@ _NOUNS = {"number": "a number", "text": "text", "date": "a date", "condition": "
 
 def evaluate(formula: Formula, table: Table, wanted: Kind = "any") -> Array:
     """One value per row."""
-    evaluator = _Evaluator([table[name] for name in formula.columns], len(table))
-    try:
-        return _as(evaluator.value(formula.tree.body), wanted)
-    except (pa.ArrowException, OverflowError, UnicodeError) as error:
-        raise WorkbenchError(f"{quoted(formula.text)} cannot be worked out: {error}") from error
+    return _Evaluator(formula, table).result(wanted)
+
+
+def judged(formula: Formula, table: Table) -> tuple[Array, Mask]:
+    """A condition's answers, and the rows that have none because a value could not be read."""
+    evaluator = _Evaluator(formula, table)
+    answers, unreadable = evaluator.result("condition"), np.zeros(len(table), bool)
+    for each in evaluator.inputs.values():
+        unreadable[each.column.rows_with(each.unreadable)] = True
+    return answers, unreadable & to_mask(answers.is_null())
 
 
 class _Evaluator:
-    def __init__(self, columns: list[Column], length: int) -> None:
-        self._columns = {f"c{index}": column for index, column in enumerate(columns)}
-        self._length = length
+    def __init__(self, formula: Formula, table: Table) -> None:
+        self._formula, self._length = formula, len(table)
+        self.inputs = {
+            f"c{index}": _Input(table[name], np.zeros(len(table[name].counts), bool))
+            for index, name in enumerate(formula.columns)
+        }
+
+    def result(self, wanted: Kind) -> Array:
+        try:
+            return _as(self.value(self._formula.tree.body), wanted)
+        except (pa.ArrowException, OverflowError, UnicodeError) as error:
+            text = quoted(self._formula.text)
+            raise WorkbenchError(f"{text} cannot be worked out: {error}") from error
 
     def value(self, node: ast.expr) -> Operand:
         progress.report()
@@ -69,8 +106,8 @@ class _Evaluator:
                 return pa.repeat(constant, self._length)
             case ast.Constant(value=int() | float() as number):
                 return pa.repeat(float(number), self._length)
-            case ast.Name(id=name) if name in self._columns:
-                return self._columns[name]
+            case ast.Name(id=name) if name in self.inputs:
+                return self.inputs[name]
             case ast.UnaryOp(op=ast.Not()):
                 return pc.invert(_as(self.value(node.operand), "condition"))
             case ast.UnaryOp():
@@ -109,7 +146,7 @@ class _Evaluator:
         words = [literal for literal in literals if isinstance(literal, str)]
         if len(words) == len(choices) and _kind(subject) != "date":
             text = _as(subject, "text")
-            found = pc.if_else(text.is_valid(), among(text, words), None)
+            found = pc.if_else(text.is_valid(), places_among(text, words).is_valid(), None)
         else:
             hits = (_comparison(ast.Eq(), subject, self.value(choice)) for choice in choices)
             found = reduce(pc.or_kleene, hits, pa.repeat(False, self._length))
@@ -120,6 +157,8 @@ class _Evaluator:
         misuse = WorkbenchError(f"Write {name} as {function.signature}.")
         if not 0 <= len(function.takes) - len(arguments) <= function.optional:
             raise misuse
+        if function.takes == ("date", "date"):
+            return function.run(*_as_dates(*map(self.value, arguments)))
         values = []
         for kind, argument in zip(function.takes, arguments, strict=False):
             if kind != "constant":
@@ -135,8 +174,9 @@ class _Evaluator:
 
 
 def _kind(operand: Operand) -> Kind:
-    if isinstance(operand, Column):
-        return "condition" if pa.types.is_boolean(operand.cells.type) else operand.meaning.type
+    if isinstance(operand, _Input):
+        column = operand.column
+        return "condition" if pa.types.is_boolean(column.cells.type) else column.meaning.type
     if pa.types.is_boolean(operand.type):
         return "condition"
     if pa.types.is_timestamp(operand.type):
@@ -147,8 +187,12 @@ def _kind(operand: Operand) -> Kind:
 def _as(operand: Operand, wanted: Kind) -> Array:
     kind = _kind(operand)
     wanted = kind if wanted == "any" else wanted
-    if isinstance(operand, Column):
-        return _column_as(operand, wanted).take(operand.codes)
+    if isinstance(operand, _Input):
+        values = _column_as(operand.column, wanted)
+        operand.unreadable[to_mask(values.is_null()) & ~operand.column.distinct_missing] = True
+        return values.take(operand.column.codes)
+    if wanted == "clock":
+        return pc.local_timestamp(_as(operand, "date"))
     if kind == wanted:
         return operand
     if wanted == "text":
@@ -157,11 +201,11 @@ def _as(operand: Operand, wanted: Kind) -> Array:
         return operand.cast(pa.float64())
     if (kind, wanted) == ("text", "date"):
         distinct = operand.fill_null("").dictionary_encode()
-        moments = split_dates(distinct.dictionary, None).moments
+        moments = (parts := split_dates(distinct.dictionary, None)).moments
         if len(moments) and np.isnat(moments).all():
             example = quoted(distinct.dictionary[0].as_py())
             raise WorkbenchError(f"{example} is not a clear date. Write dates as 2031-07-04.")
-        return pa.array(moments, from_pandas=True).take(distinct.indices)
+        return _timestamps(moments, parts).take(distinct.indices)
     raise WorkbenchError(f"The formula has {_NOUNS[kind]} where it needs {_NOUNS[wanted]}.")
 
 
@@ -171,9 +215,13 @@ def _column_as(column: Column, wanted: Kind) -> Array:
     if wanted == "condition":
         said = pc.utf8_lower(column.distinct_tidy)
         readable = pa.array(among(said, _TRUE), mask=~among(said, _TRUE + _FALSE))
+    elif wanted == "number":
+        readable = pa.array(column.distinct_numbers, from_pandas=True)
+    elif wanted == "date" and zoned_values(column).any():
+        readable = _timestamps(column.distinct_moments, column.date_parts)
     else:
-        values = column.distinct_numbers if wanted == "number" else column.distinct_moments
-        readable = pa.array(values, from_pandas=True)
+        moments = clock_moments(column) if wanted == "clock" else column.distinct_moments
+        readable, wanted = pa.array(moments, from_pandas=True), "date"
     if column.distinct_missing.all() or readable.null_count < len(readable):
         return readable
     name = quoted(column.name)
@@ -182,13 +230,29 @@ def _column_as(column: Column, wanted: Kind) -> Array:
     raise WorkbenchError(f"The formula needs {_NOUNS[wanted]} where it has {name}.")
 
 
+def _timestamps(moments: Moments, parts: DateParts) -> Array:
+    """With a time zone, if they are instants."""
+    zone = time_zone(parts.utc_offset[parts.is_date]) if parts.zoned.any() else None
+    return pa.array(moments, from_pandas=True).cast(pa.timestamp("us", zone))
+
+
+def _as_dates(left: Operand, right: Operand) -> tuple[Array, Array]:
+    """Instants if both have offsets. Otherwise each is what its own clock shows."""
+    first, second = _as(left, "date"), _as(right, "date")
+    if first.type == second.type:
+        return first, second
+    if first.type.tz and second.type.tz:
+        return first, second.cast(first.type)
+    return _as(left, "clock"), _as(right, "clock")
+
+
 def _alike(left: Operand, right: Operand) -> tuple[Array, Array]:
     kinds = {_kind(left), _kind(right)}
-    typed_text = any(not isinstance(x, Column) and _kind(x) == "text" for x in (left, right))
+    typed_text = any(not isinstance(x, _Input) and _kind(x) == "text" for x in (left, right))
     if "date" in kinds:
-        kind: Kind = "date"
-    elif typed_text:
-        kind = "text"
+        return _as_dates(left, right)
+    if typed_text:
+        kind: Kind = "text"
     elif kinds == {"text", "condition"}:
         kind = "condition"
     else:
@@ -200,6 +264,8 @@ def _comparison(operator: ast.cmpop, left: Operand, right: Operand) -> Array:
     first, second = _alike(left, right)
     if pa.types.is_floating(first.type):
         first = on_numbers(_equal_but_for_noise)(first, second)
+    elif first.type == pa.string():
+        first, second = composed(first), composed(second)
     return _COMPARISONS[type(operator)](first, second)
 
 
@@ -218,7 +284,7 @@ def _arithmetic(operator: ast.operator, left: Operand, right: Operand) -> Array:
         days = _as(right, "number")
         return _shifted(_as(left, "date"), pc.negate(days) if type(operator) is ast.Sub else days)
     if isinstance(operator, ast.Sub) and "date" in kinds:
-        return days_between(_as(right, "date"), _as(left, "date"))
+        return days_between(*_as_dates(right, left))
     return _ARITHMETIC[type(operator)](_as(left, "number"), _as(right, "number"))
 
 

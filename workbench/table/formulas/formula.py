@@ -12,7 +12,7 @@ from workbench.wording import quoted
 LONGEST_FORMULA = 2_000
 DEEPEST_NESTING = 100
 
-_WORD = r"[^\W\d]\w*"
+_WORD = r"[^\W\d][\w\u0300-\u036f]*"
 _TOKEN = re.compile(
     r"""(?P<text>"[^"]*"|'[^']*'|“[^”]*”)|`(?P<name>(?:[^`]|``)+)`"""
     rf"|(?P<word>(?<![\w.]){_WORD})|(?P<symbol>[<>!=]=|<>|[=^#\\]|\s)"

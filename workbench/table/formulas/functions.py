@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -10,11 +11,12 @@ import pyarrow.compute as pc
 
 from workbench.table.arrays import Array
 from workbench.table.formulas.arithmetic import ceil, floor, on_numbers, rounded, subtract
-from workbench.table.searching import fits_whole
-from workbench.table.text import tidied
+from workbench.table.searching import fits_whole, holds
+from workbench.table.text import composed, recased, tidied
 
-# A "constant" is text typed in the formula itself.
-Kind = Literal["number", "text", "date", "condition", "constant", "any"]
+# A "constant" is text typed in the formula itself. A "date" is an instant if it has an offset; a
+# "clock" is the day and time as they are written.
+Kind = Literal["number", "text", "date", "clock", "condition", "constant", "any"]
 
 MICROSECONDS_PER_DAY = 86_400 * 10**6
 
@@ -49,6 +51,10 @@ def _near(left: Array, right: Array, tolerance: Array) -> Array:
     return pc.less_equal(pc.abs(on_numbers(subtract)(left, right)), tolerance)
 
 
+def _length(text: Array) -> Array:
+    return pc.utf8_length(composed(text))
+
+
 def _as_it_is(values: Array) -> Array:
     return values
 
@@ -56,6 +62,7 @@ def _as_it_is(values: Array) -> Array:
 _NUMBER: tuple[Kind, ...] = ("number",)
 _TEXT: tuple[Kind, ...] = ("text",)
 _DATE: tuple[Kind, ...] = ("date",)
+_CLOCK: tuple[Kind, ...] = ("clock",)
 _SEARCH: tuple[Kind, ...] = ("text", "constant")
 
 FUNCTIONS = {
@@ -78,27 +85,34 @@ FUNCTIONS = {
         Function("near(x, y, by)", "whether x and y differ by at most this", _NUMBER * 3, _near),
         Function("number(column)", "a column of text, read as numbers", _NUMBER, _as_it_is),
         Function("text(x)", "a number or a date as text", _TEXT, _as_it_is),
-        Function("length(text)", "the number of characters", _TEXT, pc.utf8_length),
-        Function("lower(text)", "the text in lower case", _TEXT, pc.utf8_lower),
-        Function("upper(text)", "the text in upper case", _TEXT, pc.utf8_upper),
+        Function("length(text)", "the number of characters", _TEXT, _length),
+        Function("lower(text)", "the text in lower case", _TEXT, partial(recased, case="lower")),
+        Function("upper(text)", "the text in upper case", _TEXT, partial(recased, case="upper")),
         Function("trim(text)", "the text without stray spaces", _TEXT, tidied),
-        Function('contains(text, "part")', "whether the part occurs", _SEARCH, pc.match_substring),
-        Function('starts_with(text, "part")', "whether it starts so", _SEARCH, pc.starts_with),
-        Function('ends_with(text, "part")', "whether it ends so", _SEARCH, pc.ends_with),
+        Function('contains(text, "part")', "whether the part occurs", _SEARCH, holds),
+        Function(
+            'starts_with(text, "part")',
+            "whether it starts so",
+            _SEARCH,
+            partial(holds, place="start"),
+        ),
+        Function(
+            'ends_with(text, "part")', "whether it ends so", _SEARCH, partial(holds, place="end")
+        ),
         Function('matches(text, "pattern")', "whether all of it fits", _SEARCH, fits_whole),
         Function("date(text)", "the text as a date", _DATE, _as_it_is),
-        Function("year(date)", "the year", _DATE, pc.year),
-        Function("month(date)", "the month, 1 to 12", _DATE, pc.month),
-        Function("day(date)", "the day of the month", _DATE, pc.day),
+        Function("year(date)", "the year", _CLOCK, pc.year),
+        Function("month(date)", "the month, 1 to 12", _CLOCK, pc.month),
+        Function("day(date)", "the day of the month", _CLOCK, pc.day),
         Function(
             "weekday(date)",
             "1 for Monday to 7 for Sunday",
-            _DATE,
+            _CLOCK,
             lambda date: pc.day_of_week(date, count_from_zero=False),
         ),
         Function("days_between(start, end)", "days from start to end", _DATE * 2, days_between),
         Function(
-            "years_between(start, end)", "whole years, as in an age", _DATE * 2, _years_between
+            "years_between(start, end)", "whole years, as in an age", _CLOCK * 2, _years_between
         ),
         Function("is_missing(column)", "whether the cell is a gap", ("any",), pc.is_null),
     )

@@ -1,0 +1,115 @@
+"""When two values are the same although their text differs: accents that are encoded in another
+way, and one instant written with another offset."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.table.arrays import (
+    Array,
+    Ints,
+    Mask,
+    Moments,
+    as_text,
+    matches,
+    may_hold,
+    overlaid,
+    texts,
+    to_mask,
+)
+from workbench.table.cells import Cells
+from workbench.table.column import Column
+from workbench.table.dates import DateParts
+from workbench.table.text import case_folded, composed
+
+
+def places_among(text: Array, names: Sequence[str] | Array) -> Array:
+    """Where each value is among `names`, or null. A name that is encoded just like it wins."""
+    known = texts(names)
+    exact, keys = pc.index_in(text, known), (composed(text), composed(known))
+    return exact if keys[0] is text and keys[1] is known else pc.coalesce(exact, pc.index_in(*keys))
+
+
+def loosely_folded(text: Array) -> Array:
+    """For searching and sorting, where a capital I may stand for i or for the Turkish ı."""
+    folded = case_folded(text)
+    return pc.replace_substring(folded, "ı", "i")
+
+
+def caseless_keys(text: Array) -> Array:
+    """Equal where values differ only in letter case. KIRIKKALE is Kırıkkale, but sık is not sik."""
+    keys = case_folded(text)
+    if not (dotless := to_mask(pc.match_substring(keys, "ı"))).any():
+        return keys
+    loose, open_ended = loosely_folded(text), to_mask(pc.match_substring(composed(text), "I"))
+    turkish = keys.filter(dotless).take(pc.index_in(loose, loose.filter(dotless)))
+    is_settled = pc.is_in(keys, keys.filter(~open_ended))
+    return pc.if_else(is_settled, keys, pc.coalesce(turkish, keys))
+
+
+def zoned_values(column: Column) -> Mask:
+    """The distinct values that are dates with an offset from UTC."""
+    text = column.distinct
+    # Parsing costs far more than these tests, which clear most columns.
+    if column.meaning.type == "date" and may_hold(text, b":") and matches(text, ":.*[-+ZT]").any():
+        return column.date_parts.zoned & column.date_parts.is_date
+    return np.zeros(len(text), bool)
+
+
+def written_offset(minutes: int) -> str:
+    return f"{'-' if minutes < 0 else '+'}{abs(minutes) // 60:02}:{abs(minutes) % 60:02}"
+
+
+def time_zone(offsets: Ints) -> str:
+    """For instants with these offsets, in microseconds: the one that they share, or else UTC."""
+    is_shared = len(offsets) and offsets[0] and (offsets == offsets[0]).all()
+    return written_offset(int(offsets[0]) // 60_000_000) if is_shared else "UTC"
+
+
+def clock_moments(column: Column) -> Moments:
+    """Each distinct value's day and time as written, whatever its offset."""
+    moments, kind = column.distinct_moments, column.cells.type
+    if pa.types.is_timestamp(kind) and not kind.tz:
+        return moments
+    return np.asarray(moments + column.date_parts.utc_offset.astype("timedelta64[us]"))
+
+
+def comparable_moments(column: Column, limit: DateParts) -> tuple[Moments, np.datetime64]:
+    """The distinct values, and one date to compare them with. With an offset it is an instant,
+    without one it is what each value's own clock shows, and without a time all of that day."""
+    if limit.zoned[0]:
+        return column.distinct_moments, limit.moments[0]
+    if limit.clock[0].as_py():
+        return clock_moments(column), limit.moments[0]
+    return clock_moments(column).astype("datetime64[D]"), limit.days[0]
+
+
+def as_keys(column: Column, text: Array) -> Array:
+    """`text`, which runs along the distinct values, written so that same values are equal."""
+    keys = composed(text)
+    if not column.cells.is_text or not (zoned := zoned_values(column)).any():
+        return keys
+    instants = pa.array(column.date_parts.moments[zoned]).cast(pa.timestamp("us", "UTC"))
+    return overlaid(keys, zoned, as_text(instants))
+
+
+def unified(column: Column) -> Column:
+    """The column with each set of same values written as the first of them."""
+    if not column.cells.is_text:
+        return column
+    cells = column.cells.derived(
+        ("unified", column.meaning),
+        lambda: merged_by(column.cells, as_keys(column, column.distinct)),
+    )
+    return column if cells is None else column.with_cells(cells)
+
+
+def merged_by(cells: Cells, keys: Array) -> Cells | None:
+    """Cells in which values with one key are all the one that comes first, if any share a key."""
+    if keys is cells.text or len((sets := Cells.of(keys)).values) == len(keys):
+        return None
+    codes, first = sets.codes[cells.codes], np.full(len(sets.values), len(cells))
+    np.minimum.at(first, codes, np.arange(len(cells)))
+    return Cells.from_codes(codes, cells.values.take(cells.codes[first]))
