@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -70,3 +71,25 @@ def test_a_file_that_windows_holds_open_is_explained(write, old, monkeypatch):
     with pytest.raises(WorkbenchError, match="another program has it open"):
         write(old)
     assert [path.read_text() for path in old.parent.iterdir()] == ["old"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems sync by other calls.")
+@pytest.mark.parametrize("write", [write_alone, write_together])
+def test_the_folder_is_synced_once_the_file_is_in_it(tmp_path, monkeypatch, write):
+    path, synced = tmp_path / "out.csv", []
+    monkeypatch.setattr(os, "fsync", lambda fd: synced.append((os.fstat(fd).st_ino, path.exists())))
+    write(path)
+    assert (path.stat().st_ino, False) in synced
+    assert synced[-1] == (tmp_path.stat().st_ino, True)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no fcntl.")
+def test_on_macos_the_drive_is_asked_to_empty_its_cache(tmp_path, monkeypatch):
+    import fcntl
+
+    asked = []
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr(fcntl, "F_FULLFSYNC", 51, raising=False)
+    monkeypatch.setattr(fcntl, "fcntl", lambda _, command: asked.append(command))
+    write_alone(tmp_path / "out.csv")
+    assert asked == [51, 51]

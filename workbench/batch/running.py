@@ -23,6 +23,7 @@ from workbench.batch.stages import Task
 from workbench.batch.ways import refuse_unfit, way_of
 from workbench.batch.workers import Watcher, Workers, require_dask, workers_at
 from workbench.errors import WorkbenchError
+from workbench.files.destination import replacing, sync_folder
 from workbench.files.documents import encoded
 from workbench.files.options import ReadOptions
 from workbench.history.difference import Effect
@@ -77,7 +78,8 @@ def run_batch(
         plan = _settled_plan(recipe, whole, is_same, decimal, workers)
         result = _run(plan, whole, work, workers, to, exact)
         Ledger(work / "ledgers", 0, "", exact).write("reading", reading_lines(options))
-        (work / "report.html").write_bytes(encoded(result.report()))
+        with replacing(work / "report.html") as file:
+            file.write(encoded(result.report()))
     return result
 
 
@@ -108,6 +110,8 @@ def _building(folder: Path) -> Iterator[Path]:
             unfinished.unlink(missing_ok=True)
         for name in _WRITTEN:
             (work / name).rename(folder / name)
+        for changed in (folder / "data", folder / "ledgers", folder, folder.parent):
+            sync_folder(changed)
     except OSError as error:
         raise WorkbenchError(f"The batch in {folder} failed: {error.strerror or error}.") from error
     finally:

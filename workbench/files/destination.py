@@ -4,6 +4,7 @@ import os
 import secrets
 import shutil
 import stat
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from io import BufferedRandom
@@ -28,11 +29,34 @@ def replacing(path: Path) -> Iterator[BufferedRandom]:
                 copy_permissions(target, partial)
                 yield file
                 file.flush()
-                os.fsync(file.fileno())
+                _sync(file.fileno())
             partial.replace(target)
+            sync_folder(target.parent)
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def sync_folder(folder: Path) -> None:
+    """A rename is on disk only once its folder is."""
+    # Windows cannot open a folder, and some shares cannot sync one.
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            _sync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _sync(descriptor: int) -> None:
+    if sys.platform == "darwin":
+        import fcntl
+
+        # There, fsync leaves the data in the drive's cache. Not every file system offers more.
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
 
 
 def replaceable(path: Path) -> Path:

@@ -12,6 +12,7 @@ from workbench.files.destination import (
     explaining_failure,
     hidden_beside,
     replaceable,
+    sync_folder,
 )
 
 # On Windows, files made in a private folder stay private when they are moved to a shared one.
@@ -55,3 +56,5 @@ def _move_in(drafts: dict[Path, Path]) -> None:
                 target = draft.replace(path.resolve())
                 undo.callback(os.unlink, target)
         undo.pop_all()
+    for folder in {path.resolve().parent for path in drafts}:
+        sync_folder(folder)
