@@ -1,5 +1,6 @@
 import random
 import resource
+import shutil
 import signal
 import sqlite3
 from contextlib import closing
@@ -14,6 +15,7 @@ from workbench.steps.text import Recase
 
 PEOPLE = "name,age\nAda,36\nBo,\nCy,7\n"
 SHOUT = {"step": "recase", "columns": ["name"], "case": "upper"}
+EDIT = {"step": "edit_cell", "row": 1, "column": "name", "after": "Eve"}
 
 
 @pytest.fixture
@@ -61,6 +63,66 @@ def test_a_second_writer_is_refused_and_can_save_elsewhere(saved, tmp_path):
     other.save(tmp_path / "other.wbp")
     assert other.undo()
     assert cells(workbench.open(saved.path), "name") == ["BO", "CY"]
+
+
+@pytest.mark.parametrize("newer", [lambda p: p.apply(EDIT), lambda p: p.undo()])
+@pytest.mark.parametrize("name", ["people.wbp", "link.wbp"])
+def test_a_stale_project_cannot_save_over_newer_work(saved, tmp_path, newer, name):
+    (tmp_path / "link.wbp").symlink_to(saved.path)
+    stale = workbench.open(saved.path)
+    newer(saved)
+    before = saved.path.read_bytes()
+    with pytest.raises(WorkbenchError, match="would erase"):
+        stale.save(tmp_path / name)
+    assert saved.path.read_bytes() == before
+    assert not list(tmp_path.glob(".*"))
+
+
+def test_nor_by_way_of_another_name(saved, tmp_path):
+    stale = workbench.open(saved.path)
+    saved.apply(EDIT)
+    stale.save(tmp_path / "other.wbp")
+    moved = saved.path.rename(tmp_path / "moved.wbp")
+    with pytest.raises(WorkbenchError, match="would erase"):
+        stale.save(moved)
+    assert cells(workbench.open(moved), "name")[0] == "Eve"
+
+
+def test_an_older_copy_and_another_project_may_be_replaced(saved, open_text, tmp_path):
+    backup = shutil.copy(saved.path, tmp_path / "backup.wbp")
+    saved.apply(EDIT)
+    saved.save(saved.path)
+    workbench.open(saved.path).save(backup)
+    assert cells(workbench.open(backup), "name")[0] == "Eve"
+    open_text(PEOPLE).save(backup)
+    assert workbench.open(backup).steps == []
+
+
+@pytest.mark.parametrize("is_reopened", [False, True])
+@pytest.mark.parametrize("fate", ["moved", "deleted", "overwritten", "replaced"])
+def test_the_source_outlives_the_project_file(saved, open_text, tmp_path, fate, is_reopened):
+    project = workbench.open(saved.path) if is_reopened else saved
+    {
+        "moved": lambda path: path.rename(tmp_path / "moved.wbp"),
+        "deleted": lambda path: path.unlink(),
+        "overwritten": lambda path: path.write_bytes(b"junk"),
+        "replaced": open_text("a,b\n1,2\n", "other.csv").save,
+    }[fate](saved.path)
+    project.save(tmp_path / "again.wbp")
+    assert workbench.open(tmp_path / "again.wbp").source_bytes() == PEOPLE.encode()
+
+
+def test_every_write_asks_for_a_full_sync(saved, monkeypatch):
+    said, connect = [], sqlite3.connect
+
+    def traced(*arguments, **options):
+        connection = connect(*arguments, **options)
+        connection.set_trace_callback(said.append)
+        return connection
+
+    monkeypatch.setattr(sqlite3, "connect", traced)
+    saved.apply(EDIT)
+    assert said.index("PRAGMA fullfsync = ON") < said.index("BEGIN IMMEDIATE")
 
 
 def test_a_full_disk_refuses_the_action_and_damages_nothing(saved):

@@ -42,7 +42,7 @@ class Folds:
     entry: Entry
     split: Split
     before: Table
-    later: tuple[Entry, ...]
+    later: Sequence[Entry]
 
     @classmethod
     def of(cls, history: History, revision: Revision) -> "Folds":

@@ -7,7 +7,8 @@ from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Effect
 from workbench.history.history import Draft, History
-from workbench.history.revision import Entry, shared_start
+from workbench.history.revision import Entry
+from workbench.history.shared_list import shared_start
 from workbench.steps.columns import SetMeaning
 from workbench.steps.step import Learned, Step
 from workbench.wording import counted

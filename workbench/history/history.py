@@ -12,7 +12,9 @@ from workbench.checks.verdicts import Verdict
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Difference, Effect
 from workbench.history.renames import following_rules
+from workbench.history.restoring import Restorer
 from workbench.history.revision import Entry, Revision
+from workbench.history.shared_list import SharedList, shared_start
 from workbench.history.states import States, run_step
 from workbench.steps.step import Learned, Step
 from workbench.table.table import Table
@@ -28,15 +30,15 @@ class Draft:
     table: Table
     # How many of the base's entries stay as they are, and the entries that follow those.
     kept: int
-    entries: tuple[Entry, ...] = ()
+    entries: Sequence[Entry] = ()
     # What the user should know before committing, in sentences.
     notes: tuple[str, ...] = ()
     # The last step's own difference, which is the draft's too if there is only one.
     latest: Difference | None = None
 
     @property
-    def all_entries(self) -> tuple[Entry, ...]:
-        return self.base.entries[: self.kept] + self.entries
+    def all_entries(self) -> SharedList[Entry]:
+        return SharedList(self.base.entries)[: self.kept].extended(self.entries)
 
     @property
     def is_edit(self) -> bool:
@@ -89,14 +91,20 @@ class History:
         self.source = source
         self.revisions = revisions
         self.current = revisions[current]
-        # The child that redo goes to: the one most recently left or made.
-        self.redo_to = redo_to or {}
+        # Redo goes to the child most recently left or made. Only those that are not the newest
+        # child are noted, so that a move costs the same however long the history is.
+        self._newest_child = {each.parent: each.id for each in revisions.values()}
+        self.redo_to = self._detours(redo_to or {})
+        # What the user should know about stored steps that no longer do what they did.
+        self.notices: list[str] = []
         # Told of each move before it is made. If it raises, the move is not made.
         self.journal: Callable[[Revision, Mapping[int, int]], None] | None = None
         self._states = States(source)
         self._latest: Difference | None = None
-        used = (entry.id for revision in revisions.values() for entry in revision.entries)
+        used = (entry.id for revision in revisions.values() for entry in self._new_in(revision))
         self._step_ids = itertools.count(max(used, default=0) + 1)
+        self._restorer = Restorer(self._states, self.notices)
+        self._unrestored = set(revisions)
 
     @property
     def table(self) -> Table:
@@ -108,8 +116,8 @@ class History:
     def snapshot(self) -> Snapshot:
         current = self.current
         line = list(self._ancestry(current))[::-1]
-        while line[-1].id in self.redo_to:
-            line.append(self.revisions[self.redo_to[line[-1].id]])
+        while (child := self._redone(line[-1])) is not None:
+            line.append(self.revisions[child])
         revisions = list(self.revisions.values())
         inner = {revision.parent for revision in revisions} | {line[-1].id}
         undone = tuple(revision for revision in revisions if revision.id not in inner)
@@ -144,7 +152,8 @@ class History:
             digest=difference.digest,
             fault="" if entry.is_on else entry.fault,
         )
-        return replace(draft, table=table, entries=(*draft.entries, entry), latest=difference)
+        entries = SharedList(draft.entries).extended([entry])
+        return replace(draft, table=table, entries=entries, latest=difference)
 
     def rewound(self, draft: Draft, count: int) -> Draft:
         """The draft with only its first entries."""
@@ -196,7 +205,7 @@ class History:
         return parent is not None
 
     def redo(self) -> bool:
-        if (child := self.redo_to.get(self.current.id)) is not None:
+        if (child := self._redone(self.current)) is not None:
             self.jump(child)
         return child is not None
 
@@ -204,27 +213,63 @@ class History:
         """Go to any revision, on this branch or on one that was undone."""
         if revision_id not in self.revisions:
             raise WorkbenchError(f"There is no revision {revision_id}.")
-        target = self.revisions[revision_id]
-        # This may be cancelled or fail, so it comes before anything is changed.
+        # These may be cancelled or fail, so they come before anything is changed.
+        target = self._restore(self.revisions[revision_id])
         self._states.after(target.entries)
         self._move(target)
 
+    def restore(self) -> None:
+        """Run the steps of a history that came from a file. Those that were undone follow when
+        the history is moved to them."""
+        self.current = self._restore(self.current)
+
     def differences(self, revision: Revision) -> Iterator[tuple[Entry, Difference]]:
         """What each of a revision's steps changed, in order."""
-        before = self.source
-        for count, entry in enumerate(revision.entries, start=1):
-            after = self._states.after(revision.entries[:count])
+        before, entries = self.source, SharedList(revision.entries)
+        for count, entry in enumerate(entries, start=1):
+            after = self._states.after(entries[:count])
             if entry.is_on:
                 yield entry, Difference(before, after)
             before = after
 
+    def _restore(self, revision: Revision) -> Revision:
+        """The revision, with its entries as they run in this version. The file keeps its own."""
+        if revision.id in self._unrestored:
+            entries = self._restorer.restored(revision.entries)
+            if entries is not revision.entries:
+                revision = self.revisions[revision.id] = replace(revision, entries=entries)
+            self._unrestored.remove(revision.id)
+        return revision
+
     def _move(self, target: Revision) -> None:
-        path = {step.parent: step.id for step in self._ancestry(target) if step.parent is not None}
-        redo_to = self.redo_to | path
+        # Above the ancestor that they share, redo already leads this way. Ids grow downwards.
+        path, here, there = {}, self.current, target
+        while here.id != there.id:
+            if here.id > there.id:
+                here = self.revisions[here.parent or 0]
+            else:
+                path[there.parent or 0] = there.id
+                there = self.revisions[there.parent or 0]
+        is_new = target.id not in self.revisions
+        redo_to = self._detours(self.redo_to | path)
+        if is_new:
+            redo_to.pop(self.current.id, None)
         if self.journal:
             self.journal(target, redo_to)
-        self.revisions[target.id] = target
+        if is_new:
+            self.revisions[target.id] = target
+            self._newest_child[target.parent] = target.id
         self.current, self.redo_to = target, redo_to
+
+    def _redone(self, revision: Revision) -> int | None:
+        return self.redo_to.get(revision.id, self._newest_child.get(revision.id))
+
+    def _detours(self, redo_to: Mapping[int, int]) -> dict[int, int]:
+        return {at: child for at, child in redo_to.items() if child != self._newest_child.get(at)}
+
+    def _new_in(self, revision: Revision) -> Sequence[Entry]:
+        parent = None if revision.parent is None else self.revisions.get(revision.parent)
+        return revision.entries[shared_start(parent.entries if parent else (), revision.entries) :]
 
     def _ancestry(self, revision: Revision) -> Iterator[Revision]:
         yield revision

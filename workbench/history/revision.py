@@ -48,7 +48,7 @@ class Revision:
     label: str
     # What came of the action: "40 cells changed".
     detail: str = ""
-    entries: tuple[Entry, ...] = ()
+    entries: Sequence[Entry] = ()
     rules: tuple[Rule, ...] = ()
     verdicts: tuple[Verdict, ...] = ()
     time: datetime = field(default_factory=_now)
@@ -57,9 +57,3 @@ class Revision:
     def steps(self) -> list[Entry]:
         """The entries in force. The ledger and the report number these from 1."""
         return [entry for entry in self.entries if entry.is_on]
-
-
-def shared_start(old: Sequence[object], new: Sequence[object]) -> int:
-    """How many of their first items are the very same."""
-    differing = (n for n, (was, now) in enumerate(zip(old, new, strict=False)) if was is not now)
-    return next(differing, min(len(old), len(new)))

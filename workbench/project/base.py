@@ -34,7 +34,8 @@ class ProjectBase:
         opened = Revision(0, None, f"Opened {source.name}", source.table.describe_size())
         self.history = history or History(source.table, {0: opened})
         # What the user should know about how this opened, in sentences.
-        self.notices = list(source.doubts) if history is None else []
+        self.notices = self.history.notices
+        self.notices += source.doubts if history is None else ()
         self._data = data
         self._file: ProjectFile | None = None
         self._exported: tuple[Written, Revision] | None = None

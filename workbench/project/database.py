@@ -36,6 +36,10 @@ class DamagedError(Exception):
     pass
 
 
+class NoProjectError(WorkbenchError):
+    """The file is damaged or of another kind, so no work can be had from it."""
+
+
 class Records:
     """One transaction's access to a project file."""
 
@@ -103,9 +107,11 @@ def writing(path: Path) -> Iterator[Records]:
 def _transaction(path: Path, begin: str) -> Iterator[Records]:
     with closing(_connect(path)) as connection:
         connection.execute("PRAGMA synchronous = EXTRA")
+        # On macOS a plain fsync leaves the data in the drive's cache.
+        connection.execute("PRAGMA fullfsync = ON")
         connection.execute(begin)
         if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-            raise WorkbenchError(f"{path.name} is not a Workbench project.")
+            raise NoProjectError(f"{path.name} is not a Workbench project.")
         if connection.execute("PRAGMA user_version").fetchone()[0] > PROJECT_FORMAT:
             raise WorkbenchError(
                 f"{path.name} was saved by a newer version of Workbench. Update to open it."
@@ -143,5 +149,8 @@ def _explaining(what: str, advice: str = "") -> Iterator[None]:
     try:
         yield
     except (sqlite3.Error, DamagedError) as error:
-        cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "it is damaged")
-        raise WorkbenchError(f"{what}: {cause}.{advice}") from error
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        kind = (
+            WorkbenchError if code in _CAUSES.keys() - {sqlite3.SQLITE_NOTADB} else NoProjectError
+        )
+        raise kind(f"{what}: {_CAUSES.get(code, 'it is damaged')}.{advice}") from error

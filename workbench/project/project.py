@@ -12,6 +12,7 @@ from workbench.errors import WorkbenchError
 from workbench.files.options import ReadOptions
 from workbench.files.reading import read_bytes, read_data, read_frame
 from workbench.project.project_file import PROJECT_SUFFIX, ProjectFile
+from workbench.project.stored_source import decompressed
 from workbench.project.unnamed import discard, is_unnamed
 from workbench.recipes.recipe import Recipe
 
@@ -45,15 +46,10 @@ class Project(Modelling):
     def _load(cls, path: Path) -> Project:
         with progress.part(0, 0.6):
             file, source = ProjectFile.open(path)
+        with progress.part(0.6, 1):
+            file.history.restore()
         project = cls(source, history=file.history)
         project._keep_in(file)
-        steps = project.history.differences(project.history.current)
-        project.notices += [
-            f"Step {number} ({entry.step.describe()}) gives a different result in this version "
-            "of Workbench than when it was made. Check it before you export."
-            for number, (entry, difference) in enumerate(steps, start=1)
-            if difference.digest != entry.digest
-        ]
         return project
 
     def read_again(self, options: ReadOptions) -> Project:
@@ -76,7 +72,10 @@ class Project(Modelling):
         if target.suffix.lower() != PROJECT_SUFFIX:
             raise WorkbenchError(f"A project's name must end in .wbp, unlike {target.name}.")
         previous = self.path
-        self._keep_in(ProjectFile.create(target, self.source, self.source_bytes(), self.history))
+        if self._file:
+            self._keep_in(self._file.copied_to(target, self.source))
+        else:
+            self._keep_in(ProjectFile.create(target, self.source, self._data, self.history))
         if previous and previous != self.path and is_unnamed(previous):
             discard(previous)
 
@@ -85,13 +84,7 @@ class Project(Modelling):
         self.history.journal = None
 
     def source_bytes(self) -> bytes:
-        if self._file is None:
-            return self._data
-        try:
-            return self._file.source_bytes(self.source)
-        except WorkbenchError:
-            # The project file is gone or damaged. What is in memory can still be saved.
-            return b""
+        return decompressed(self._file.data, self.source) if self._file else self._data
 
     def _keep_in(self, file: ProjectFile) -> None:
         self._file, self._data = file, b""

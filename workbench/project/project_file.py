@@ -5,19 +5,27 @@ from __future__ import annotations
 import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
+from workbench import progress
 from workbench.errors import WorkbenchError
+from workbench.files.destination import is_same_file
 from workbench.files.source import Source
 from workbench.history.history import History
 from workbench.history.revision import Revision
 from workbench.project import database
-from workbench.project.database import DamagedError, Records
-from workbench.project.stored_history import get_revisions, put_revision, put_revisions
-from workbench.project.stored_source import get_source, get_source_bytes, put_source
+from workbench.project.database import DamagedError, NoProjectError, Records
+from workbench.project.stored_history import (
+    get_revisions,
+    holds_other_work,
+    put_revision,
+    put_revisions,
+)
+from workbench.project.stored_source import compressed, get_source, get_source_bytes, put_source
 from workbench.version import VERSION
 
 PROJECT_SUFFIX = ".wbp"
@@ -27,17 +35,19 @@ PROJECT_SUFFIX = ".wbp"
 class ProjectFile:
     path: Path
     history: History
+    # The source's bytes, compressed. They stay in memory, as the file may be moved or deleted.
+    data: memoryview
+    # Shared by all copies of one project.
+    _identity: str
     # Changes with every write, which shows when somebody else has written.
     _stamp: str = ""
 
     @classmethod
     def create(cls, path: Path, source: Source, data: bytes, history: History) -> ProjectFile:
-        file = cls(path.resolve(), history)
-        with database.creating(path) as records:
-            put_source(records, source, data)
-            put_revisions(records, history.revisions.values())
-            file._stamp = file._put_head(records, history.current, history.redo_to)
-        return file
+        with progress.part(0, 0.5):
+            file = cls(path.resolve(), history, compressed(data), secrets.token_hex(8))
+        with progress.part(0.5, 1):
+            return file.copied_to(path, source)
 
     @classmethod
     def open(cls, path: Path) -> tuple[ProjectFile, Source]:
@@ -45,11 +55,38 @@ class ProjectFile:
             source, head = get_source(records), records.get("head")[0]
             revisions = get_revisions(records, head["revisions"])
             history = History(source.table, revisions, head["current"], dict(head["redo"]))
-            return cls(path.resolve(), history, head["stamp"]), source
+            data = get_source_bytes(records)
+            return cls(path.resolve(), history, data, _identity(head), head["stamp"]), source
 
-    def source_bytes(self, source: Source) -> bytes:
-        with _reading(self.path) as records:
-            return get_source_bytes(records, source)
+    def copied_to(self, path: Path, source: Source) -> ProjectFile:
+        """Write the project as it is in memory, to its own path or to another."""
+        file, history = replace(self, path=path.resolve()), self.history
+        with database.creating(path) as records:
+            put_source(records, source, self.data)
+            put_revisions(records, history.revisions.values())
+            file._stamp = file._put_head(records, history.current, history.redo_to)
+            # Last, so that what others do during a long save is seen too.
+            if self._would_erase_work(path):
+                raise WorkbenchError(
+                    f"{path.name} has been changed by another window or program, and saving "
+                    "would erase that work. Save this version under another name."
+                )
+        return file
+
+    def _would_erase_work(self, path: Path) -> bool:
+        """Another project may be replaced on purpose. This one's own newer work may not."""
+        if not path.exists():
+            return False
+        is_own = bool(self._stamp) and is_same_file(path, self.path)
+        try:
+            with _reading(path) as records:
+                head = records.get("head")[0]
+                if is_own:
+                    return bool(head["stamp"] != self._stamp)
+                is_copy = _identity(head) == self._identity
+                return is_copy and holds_other_work(records, self.history.revisions)
+        except NoProjectError:
+            return False
 
     def record(self, current: Revision, redo_to: Mapping[int, int]) -> None:
         """Note the revision that is about to become current, and add it if it is new."""
@@ -69,11 +106,17 @@ class ProjectFile:
             "current": current.id,
             "revisions": max(len(self.history.revisions), current.id + 1),
             "redo": list(redo_to.items()),
+            "project": self._identity,
             "stamp": (stamp := secrets.token_hex(8)),
             "written_by": VERSION,
         }
         records.put("head", 0, head)
         return stamp
+
+
+def _identity(head: Mapping[str, Any]) -> str:
+    """A file that names no project is known by its stamp, until its next write."""
+    return str(head.get("project", head["stamp"]))
 
 
 def summary(path: Path) -> tuple[str, int]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -10,7 +10,8 @@ from typing import Any
 from workbench.analysis.rules import parse_rule
 from workbench.checks.verdicts import Verdict
 from workbench.history.difference import Effect
-from workbench.history.revision import Entry, Revision, shared_start
+from workbench.history.revision import Entry, Revision
+from workbench.history.shared_list import SharedList, shared_start
 from workbench.project.database import DamagedError, Records
 from workbench.steps.catalogue import parse_step
 
@@ -47,14 +48,18 @@ _LISTS: dict[str, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
 }
 
 
-def put_revision(records: Records, revision: Revision, parent: Revision | None) -> None:
-    """Each list is stored as how much of the parent's it keeps, and what follows that."""
-    body: dict[str, Any] = {
+def _heading(revision: Revision) -> dict[str, Any]:
+    return {
         "parent": revision.parent,
         "label": revision.label,
         "detail": revision.detail,
         "time": revision.time.isoformat(),
     }
+
+
+def put_revision(records: Records, revision: Revision, parent: Revision | None) -> None:
+    """Each list is stored as how much of the parent's it keeps, and what follows that."""
+    body = _heading(revision)
     for name, (to_json, _) in _LISTS.items():
         items = getattr(revision, name)
         kept = shared_start(getattr(parent, name, ()), items)
@@ -76,12 +81,26 @@ def get_revisions(records: Records, count: int) -> dict[int, Revision]:
     for id, body in bodies.items():
         parent = None if body["parent"] is None else revisions[body["parent"]]
         lists: dict[str, Any] = {
-            name: getattr(parent, name, ())[: body[name]["keep"]]
-            + tuple(map(from_json, body[name]["add"]))
+            name: _continued(
+                getattr(parent, name, ())[: body[name]["keep"]], map(from_json, body[name]["add"])
+            )
             for name, (_, from_json) in _LISTS.items()
         }
+        lists["entries"] = SharedList(lists["entries"])
         time = datetime.fromisoformat(body["time"])
         revisions[id] = Revision(
             id, body["parent"], body["label"], body["detail"], time=time, **lists
         )
     return revisions
+
+
+def _continued(kept: tuple[Any, ...] | SharedList[Any], added: Iterable[Any]) -> Sequence[Any]:
+    return kept.extended(added) if isinstance(kept, SharedList) else kept + tuple(added)
+
+
+def holds_other_work(records: Records, revisions: Mapping[int, Revision]) -> bool:
+    """Whether the file has an action that is not among these."""
+    return any(
+        id not in revisions or not _heading(revisions[id]).items() <= body.items()
+        for id, body in records.get("revision").items()
+    )

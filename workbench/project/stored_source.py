@@ -1,6 +1,7 @@
 """The source in a project file: its bytes, how it was read, and the table as read."""
 
 import hashlib
+from contextlib import suppress
 from dataclasses import fields
 from functools import cache
 from typing import Any, get_type_hints
@@ -17,7 +18,8 @@ from workbench.table.remarks import Remark
 from workbench.table.table import Rows, Table
 
 
-def put_source(records: Records, source: Source, data: bytes) -> None:
+def put_source(records: Records, source: Source, data: memoryview) -> None:
+    """`data` is the source's bytes, compressed."""
     table = source.table
     about = {
         name: adapter.dump_python(getattr(source, name), mode="json")
@@ -30,9 +32,9 @@ def put_source(records: Records, source: Source, data: bytes) -> None:
     remarks = [remark.model_dump(mode="json") for remark in table.remarks]
     records.put("source", 0, about)
     records.put("table", 0, {"rows": len(table), "columns": columns, "remarks": remarks})
-    with progress.part(0, 0.6):
-        records.put_blob("source_bytes", _compressed(data))
-    with progress.part(0.6, 1):
+    with progress.part(0, 0.2):
+        records.put_blob("source_bytes", data)
+    with progress.part(0.2, 1):
         records.put_blob("table_cells", memoryview(packed(table)))
 
 
@@ -49,12 +51,20 @@ def get_source(records: Records) -> Source:
     return Source(table, **{name: _adapters()[name].validate_python(about[name]) for name in about})
 
 
-def get_source_bytes(records: Records, source: Source) -> bytes:
-    compressed = pa.BufferReader(records.get_blob("source_bytes"))
-    data: bytes = pa.CompressedInputStream(compressed, "zstd").read(source.size)
-    if source.sha256 and hashlib.sha256(data).hexdigest() != source.sha256:
-        raise DamagedError
-    return data
+def get_source_bytes(records: Records) -> memoryview:
+    """Still compressed. The table opens without them, so damage here is no reason to refuse."""
+    with suppress(DamagedError):
+        return memoryview(records.get_blob("source_bytes"))
+    return memoryview(b"")
+
+
+def decompressed(data: memoryview, source: Source) -> bytes:
+    """Empty unless these are the bytes that the source was read from."""
+    with suppress(OSError, pa.ArrowException):
+        plain: bytes = pa.CompressedInputStream(pa.BufferReader(data), "zstd").read(source.size)
+        if hashlib.sha256(plain).hexdigest() == source.sha256:
+            return plain
+    return b""
 
 
 @cache
@@ -63,7 +73,7 @@ def _adapters() -> dict[str, TypeAdapter[Any]]:
     return {f.name: TypeAdapter(types[f.name]) for f in fields(Source) if f.name != "table"}
 
 
-def _compressed(data: bytes) -> memoryview:
+def compressed(data: bytes) -> memoryview:
     sink = pa.BufferOutputStream()
     with pa.CompressedOutputStream(sink, "zstd") as stream:
         for start in progress.track(range(0, len(data), CHUNK_BYTES)):

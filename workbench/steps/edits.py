@@ -49,6 +49,10 @@ class EditCell(Step):
     def describe(self) -> str:
         return f"Set {self.column} in row {row_label(self.row)} to {quoted(self.after)}"
 
+    def adapted_to(self, table: Table) -> Step | None:
+        held = table[self.column].text_at(positions_of(table, (self.row,)))
+        return self.changed(before=held[0].as_py())
+
 
 class CorrectCells(Step):
     """Give particular cells of a column new values."""
@@ -82,7 +86,11 @@ class CorrectCells(Step):
     def describe(self) -> str:
         return f"Corrected {counted(len(self.rows), 'cell')} of {self.column}"
 
-    def limited_to(self, rows: Ints) -> Step | None:
+    def adapted_to(self, table: Table) -> Step | None:
+        held = table[self.column].text_at(table.rows.positions(self.rows))
+        return self.limited_to(table.rows.ids).changed(before=tuple(held.to_pylist()))
+
+    def limited_to(self, rows: Ints) -> Self:
         kept = np.isin(self.rows, rows)
         return self.changed(
             rows=tuple(np.array(self.rows)[kept].tolist()),

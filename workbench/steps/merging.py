@@ -87,6 +87,14 @@ class MergeRows(Step):
             merged.append(column.with_cells(cells))
         return table.replacing(*merged).without_rows(ranked[~np.isin(ranked, kept)])
 
+    def adapted_to(self, table: Table) -> Step | None:
+        present = table.rows.find(self.rows) >= 0
+        if present.sum() < 2:
+            return None
+        rows, groups = (tuple(np.array(ids)[present].tolist()) for ids in (self.rows, self.groups))
+        take = {name: row for name, row in self.take.items() if row in rows}
+        return self.changed(rows=rows, groups=groups, take=take)
+
     def ranking(self, table: Table) -> tuple[Ints, Ints]:
         """The rows' positions, the best of each group ahead of its others, and their groups."""
         positions = positions_of(table, self.rows)

@@ -34,6 +34,9 @@ class DeleteRows(Step):
         rows = listed(map(row_label, self.rows))
         return f"Deleted {'row' if len(self.rows) == 1 else 'rows'} {rows}"
 
+    def adapted_to(self, table: Table) -> Step | None:
+        return self.limited_to(table.rows.ids)
+
     def limited_to(self, rows: Ints) -> Step | None:
         kept = np.intersect1d(self.rows, rows).tolist()
         return self.changed(rows=tuple(kept)) if kept else None

@@ -113,6 +113,10 @@ class Step(Declared):
         """The same step on only these row ids, if that makes sense."""
         return None
 
+    def adapted_to(self, table: Table) -> Step | None:
+        """The same decision, on a table whose cells or rows are no longer those it was made on."""
+        return None
+
     def joined(self, other: Step) -> Step | None:
         """One step that does this and then `other`, if there is one."""
         return None

@@ -19,6 +19,8 @@ T = TypeVar("T")
 
 # Up to this many replaced cells are kept beside the shared storage instead of copying it.
 MOST_SPARSE_EDITS = 10_000
+# The latest few of them are kept apart, so that one more edit does not copy all the others.
+_MOST_RECENT_EDITS = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,21 @@ class _Encoded:
 class _Edits:
     places: Ints  # ascending, in the storage's row order
     values: Array
+    # Older edits, which these override.
+    under: _Edits | None = None
+
+    @property
+    def layers(self) -> list[_Edits]:
+        return [self] if self.under is None else [self.under, self]
+
+    def overridden(self, places: Ints, values: Array) -> _Edits:
+        places = np.concatenate([self.places, places])
+        unique, latest = np.unique(places[::-1], return_index=True)
+        values = pa.concat_arrays([self.values, values]).take(len(places) - 1 - latest)
+        return _Edits(unique, values, self.under)
+
+    def flattened(self) -> _Edits:
+        return self if self.under is None else self.under.overridden(self.places, self.values)
 
 
 class Cells:
@@ -137,13 +154,11 @@ class Cells:
         """The values of some rows, at a cost that does not depend on the column's length."""
         places = self._places(positions)
         values = self._stored.values.take(self._stored.codes[places])
-        if self._edits is None:
-            return values
-        index = np.searchsorted(self._edits.places, places).clip(max=len(self._edits.places) - 1)
-        edited = self._edits.places[index] == places
-        if not edited.any():
-            return values
-        return overlaid(values, edited, self._edits.values.take(index[edited]))
+        for edits in self._layers:
+            index = np.searchsorted(edits.places, places).clip(max=len(edits.places) - 1)
+            if (edited := edits.places[index] == places).any():
+                values = overlaid(values, edited, edits.values.take(index[edited]))
+        return values
 
     def text_at(self, positions: Ints) -> Array:
         if self.is_text or len(positions) * 2 < len(self):
@@ -172,18 +187,14 @@ class Cells:
         fitted = _as_type(values, self.type)
         if fitted is None:
             return self.mapped(self.text).replaced(positions, values)
-        places = self._places(positions)
-        if self._edits is not None:
-            places = np.concatenate([self._edits.places, places])
-            fitted = pa.concat_arrays([self._edits.values, fitted])
-        unique, latest = np.unique(places[::-1], return_index=True)
-        edits = _Edits(unique, fitted.take(len(places) - 1 - latest))
+        places, edits = self._places(positions), self._edits
+        if edits is None or len(edits.places) >= _MOST_RECENT_EDITS:
+            edits = _Edits(places[:0], fitted[:0], edits and edits.flattened())
+        edits = edits.overridden(places, fitted)
         sparse = Cells(self._stored, self._selection, edits)
-        return (
-            sparse
-            if len(unique) <= MOST_SPARSE_EDITS
-            else Cells(_Encoded(sparse.codes, sparse.values))
-        )
+        if sum(len(layer.places) for layer in edits.layers) <= MOST_SPARSE_EDITS:
+            return sparse
+        return Cells(_Encoded(sparse.codes, sparse.values))
 
     def differences(self, other: Cells) -> Ints:
         """The positions whose text differs in `other`, which has the same rows."""
@@ -199,11 +210,15 @@ class Cells:
         differs[rest] = ~same(self.text.take(self.codes[rest]), other.text.take(other.codes[rest]))
         return np.flatnonzero(differs)
 
+    @property
+    def _layers(self) -> list[_Edits]:
+        return self._edits.layers if self._edits else []
+
     def _differences_among_edits(self, other: Cells) -> Ints:
-        edited = [cells._edits.places for cells in (self, other) if cells._edits is not None]
-        if self._edits is other._edits:
+        unshared = set(self._layers) ^ set(other._layers)
+        if not unshared:
             return np.empty(0, np.int64)
-        positions = np.unique(np.concatenate(edited))
+        positions = np.unique(np.concatenate([edits.places for edits in unshared]))
         if self._selection is not None:
             positions = np.flatnonzero(np.isin(self._selection, positions))
         return positions[~same(self.text_at(positions), other.text_at(positions))]
@@ -221,7 +236,7 @@ class Cells:
         return self.derived("resolved", self._resolve)
 
     def _resolve(self) -> _Encoded:
-        stored = self._stored if self._edits is None else _with_edits(self._stored, self._edits)
+        stored = _with_edits(self._stored, self._edits.flattened()) if self._edits else self._stored
         if self._selection is not None:
             stored = _Encoded(stored.codes[self._selection], stored.values)
         return _without_unused(stored)

@@ -1,6 +1,6 @@
 """The steps in force. Any of them can be changed, switched off, moved, deleted or annotated."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -46,7 +46,7 @@ class StepsPanel(QFrame):
         self._refresh()
 
     @property
-    def _entries(self) -> tuple[Entry, ...]:
+    def _entries(self) -> Sequence[Entry]:
         return self._document.snapshot.revision.entries
 
     @property

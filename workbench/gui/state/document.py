@@ -58,6 +58,7 @@ class Document(QObject):
         self.pending: frozenset[Pace] = frozenset(PACES)
         self.preview: Preview | None = None
         self._apply_when_ready = False
+        self._told = len(project.notices)
 
     @property
     def table(self) -> Table:
@@ -94,6 +95,10 @@ class Document(QObject):
                 or snapshot.revision is not self.snapshot.revision
             ):
                 self._show(snapshot, problems)
+            # Steps that were undone are run, and perhaps named, only when they are redone.
+            news, self._told = self.project.notices[self._told :], len(self.project.notices)
+            if news:
+                self.jobs.failed.emit("\n".join(news[:3]))
             if done:
                 done(result)
 
