@@ -6,8 +6,10 @@ from pydantic import Field
 
 from workbench.declarations import ColumnName, Labels
 from workbench.errors import WorkbenchError
+from workbench.steps.dates import EarliestYear
 from workbench.steps.step import ColumnsStep, Learned, Step
 from workbench.table.column import Column
+from workbench.table.dates import century_from
 from workbench.table.meaning import Attribute, DateOrder, DecimalMark, Role, ValueType
 from workbench.table.table import Table
 from workbench.wording import listed, quoted
@@ -79,6 +81,7 @@ class SetMeaning(ColumnsStep):
     date_order: Annotated[DateOrder | None, Labels(_AS_IT_IS | _WORDS)] = Field(
         None, title="Day order", description="For dates such as 04/07/2031."
     )
+    earliest_year: EarliestYear = None
     missing: tuple[str, ...] | None = Field(
         None, title="Marks for missing", description="Values that stand for a gap, such as NA."
     )
@@ -107,7 +110,10 @@ class SetMeaning(ColumnsStep):
             implied["attribute"] = "ordinal"
         if self.decimal == column.meaning.thousands:
             implied["thousands"] = ""
-        return column.with_meaning(**implied | self._changes())
+        changes = self._changes()
+        if years := century_from(changes.pop("earliest_year", None)):
+            changes["years"] = years
+        return column.with_meaning(**implied | changes)
 
 
 class DescribeColumn(Step):
@@ -130,7 +136,9 @@ class DescribeColumn(Step):
         return f"Described {self.column} as {quoted(self.description)}"
 
 
-def _in_words(value: str | tuple[str, ...]) -> str:
+def _in_words(value: str | int | tuple[str, ...]) -> str:
+    if isinstance(value, int):
+        return str(value)
     if isinstance(value, tuple):
         return listed(map(quoted, value), 8) or "none"
     return _WORDS.get(value, value).replace("_", " ").lower()

@@ -3,6 +3,7 @@
 from itertools import chain, islice
 from typing import Annotated, Literal
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import Field
@@ -10,7 +11,7 @@ from pydantic import Field
 from workbench import progress
 from workbench.analysis.noting import values_noted
 from workbench.declarations import Labels, OnlyWhen
-from workbench.steps.dates import DAY_ORDERS, StandardiseDates
+from workbench.steps.dates import DAY_ORDERS, EarliestYear, StandardiseDates
 from workbench.steps.numbers import DECIMAL_MARKS, StandardiseNumbers
 from workbench.steps.step import ColumnsStep, Learned, once_per_table
 from workbench.table.arrays import NO_TEXT, Array, Mask, among, as_text, matches, overlaid
@@ -53,12 +54,15 @@ class ConvertType(ColumnsStep):
     order: Annotated[DateOrder | None, Labels(DAY_ORDERS), OnlyWhen("to", ("date",))] = Field(
         None, title="Day order", description="How to read a date such as 04/07/2031."
     )
+    earliest_year: Annotated[EarliestYear, OnlyWhen("to", ("date",))] = None
 
     @property
     def learns(self) -> bool:
         return False
 
     def fit(self, table: Table) -> Learned:
+        if self.to == "date" and self.dates == "written":
+            return self._to_dates.fit(table)
         return self._to_numbers.fit(table) if self.to == "number" else {}
 
     def apply(self, table: Table, learned: Learned) -> Table:
@@ -84,6 +88,12 @@ class ConvertType(ColumnsStep):
     def _to_numbers(self) -> StandardiseNumbers:
         return StandardiseNumbers(columns=self.columns, decimal=self.decimal)
 
+    @property
+    def _to_dates(self) -> StandardiseDates:
+        return StandardiseDates(
+            columns=self.columns, order=self.order, earliest_year=self.earliest_year
+        )
+
     @once_per_table
     def _all_converted(self, table: Table) -> list[Column]:
         return [self._converted(column, table) for column in progress.track(self.chosen(table))]
@@ -91,7 +101,7 @@ class ConvertType(ColumnsStep):
     def _converted(self, column: Column, table: Table) -> Column:
         if self.to == "date":
             column = column.rewritten(self._from_digits(column))
-            dates = StandardiseDates(columns=(column.name,), order=self.order)
+            dates = self._to_dates.changed(columns=(column.name,))
             return dates.apply(table.with_columns([column]), {})[column.name]
         if self.to == "text":
             column = column.with_cells(column.cells.mapped(column.distinct))
@@ -132,7 +142,7 @@ class ConvertType(ColumnsStep):
             case "number":
                 converted = column.number_parts.is_bare
             case "date":
-                converted = column.date_parts.is_date
+                converted = ~np.isnat(column.date_parts.days)
             case "true_false":
                 converted = among(column.distinct, ("true", "false"))
             case "text":

@@ -2,15 +2,17 @@
 
 from typing import Annotated
 
+import numpy as np
 import pyarrow.compute as pc
 from pydantic import Field, field_validator
 
+from workbench.analysis.noting import values_noted
 from workbench.declarations import Labels
 from workbench.errors import WorkbenchError
 from workbench.steps.step import Learned, RewriteStep
 from workbench.table.arrays import NO_TEXT, Array, joined
 from workbench.table.column import Column
-from workbench.table.dates import DateParts, is_whole_format, order_of, write_days
+from workbench.table.dates import century_from, is_whole_format, order_of, rewritten_days, years_of
 from workbench.table.meaning import ISO_DATE, DateOrder
 from workbench.table.table import Table
 from workbench.wording import quoted
@@ -22,8 +24,20 @@ DAY_ORDERS = {
 }
 
 
+EarliestYear = Annotated[
+    int | None,
+    Field(
+        title="Earliest year",
+        description="For two-digit years. With 1930, 54 is 1954 and 04 is 2004.",
+        ge=1,
+        le=9900,
+    ),
+]
+
+
 class StandardiseDates(RewriteStep):
-    """Write every date in one format. Impossible and ambiguous dates stay as they are."""
+    """Write every date in one format. Impossible and ambiguous dates stay as they are, and a
+    two-digit year gets no century unless you or the column's other dates settle it."""
 
     id = "standardise_dates"
     title = "Standardise dates"
@@ -33,6 +47,7 @@ class StandardiseDates(RewriteStep):
     order: Annotated[DateOrder | None, Labels(DAY_ORDERS)] = Field(
         None, title="Read as", description="How to read a date such as 04/07/2031."
     )
+    earliest_year: EarliestYear = None
     format: str = Field(
         ISO_DATE,
         title="Write as",
@@ -51,8 +66,29 @@ class StandardiseDates(RewriteStep):
             raise ValueError("write the day, month and year once each, as in DD/MM/YYYY")
         return date_format
 
+    @property
+    def learns(self) -> bool:
+        return False
+
+    def fit(self, table: Table) -> Learned:
+        """Refuses a column in which no date could be written as asked."""
+        for column in map(self.as_read, self.chosen(table)):
+            if "YYYY" in self.format and np.isnat(column.date_parts.days).all():
+                column.require_century()
+        return {}
+
+    def notes(self, table: Table) -> list[str]:
+        columns = map(self.as_read, self.chosen(table)) if "YYYY" in self.format else ()
+        return [
+            note
+            for c in columns
+            for note in values_noted(
+                c, c.date_parts.no_century, f"in {c.name} will have no century"
+            )
+        ]
+
     def rewrite(self, column: Column) -> Array:
-        parts = self._parts(column)
+        parts = self.as_read(column).date_parts
         if order_of(self.format) and parts.ambiguous.any():
             # Afterwards nobody could tell the converted dates from those that were left.
             example = column.distinct[int(parts.ambiguous.argmax())].as_py()
@@ -64,15 +100,26 @@ class StandardiseDates(RewriteStep):
         clock = parts.clock
         if self.format != ISO_DATE:
             clock = pc.replace_substring_regex(clock, "^T", " ")
-        written = joined(write_days(parts.days, self.format), clock)
+        written = joined(rewritten_days(parts, self.format), clock)
         return pc.if_else(column.distinct_missing, NO_TEXT, written)
 
     def settled(self, column: Column, before: Column) -> Column:
-        if not self._parts(before).is_date.any():
+        before = self.as_read(before)
+        if not before.date_parts.is_date.any():
             return column
+        years = before.meaning.years
+        if years and "YYYY" not in self.format:
+            # A year that was cut to two digits must not be read back in another century.
+            days = before.date_parts.days
+            cut = years_of(days[~np.isnat(days)])
+            years = years if ((cut >= years[0]) & (cut <= years[1])).all() else None
         order = order_of(self.format) or self.order or column.meaning.date_order
         return column.with_meaning(
-            type="date", attribute="interval", date_order=order, date_format=self.format
+            type="date",
+            attribute="interval",
+            date_order=order,
+            date_format=self.format,
+            years=years,
         )
 
     def apply(self, table: Table, learned: Learned) -> Table:
@@ -86,5 +133,8 @@ class StandardiseDates(RewriteStep):
     def describe(self) -> str:
         return f"Wrote the dates in {self._subject} as {self.format}"
 
-    def _parts(self, column: Column) -> DateParts:
-        return column.with_meaning(date_order=self.order or column.meaning.date_order).date_parts
+    def as_read(self, column: Column) -> Column:
+        return column.with_meaning(
+            date_order=self.order or column.meaning.date_order,
+            years=century_from(self.earliest_year) or column.meaning.years,
+        )

@@ -11,12 +11,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench import progress
+from workbench.errors import WorkbenchError
 from workbench.table.arrays import Array, Floats, Ints, Mask, Moments, among, to_floats
 from workbench.table.cells import Cells
 from workbench.table.dates import DateParts, split_dates
 from workbench.table.meaning import Meaning
 from workbench.table.numbers import NumberParts, split_numbers
 from workbench.table.text import shaped, tidied
+from workbench.wording import quoted
+
+# Two-digit years that lie this close together are in one order, whatever their century.
+ONE_GENERATION = np.timedelta64(30 * 365, "D")
 
 _tokens = itertools.count()
 
@@ -94,15 +99,37 @@ class Column:
 
     @property
     def date_parts(self) -> DateParts:
-        order = self.meaning.date_order
-        return self.cells.parsed(("dates", order), lambda: split_dates(self.distinct, order))
+        reading = (self.meaning.date_order, self.meaning.years)
+        return self.cells.parsed(("dates", reading), lambda: split_dates(self.distinct, *reading))
+
+    def require_century(self, for_order_only: bool = False) -> None:
+        """Refuse to go on with dates whose century nothing settles."""
+        if not self.cells.is_text or not (parts := self.date_parts).no_century.any():
+            return
+        if not (unsettled := parts.no_century & ~self.distinct_missing).any():
+            return
+        if for_order_only and np.ptp(parts.nominal_days[parts.is_date]) <= ONE_GENERATION:
+            return
+        example = quoted(self.distinct[int(unsettled.argmax())].as_py())
+        raise WorkbenchError(
+            f"{example} in {self.name} could be in any century. "
+            "Give the column's earliest year in Standardise dates, or in Set type and role."
+        )
 
     @property
     def distinct_moments(self) -> Moments:
-        """NaT where a value is missing, is no date, or has an unsettled day order."""
+        """NaT where a value is missing, is no date, or has an unsettled day order or century."""
         if pa.types.is_timestamp(self.cells.type):
             return np.asarray(self.cells.values.to_numpy(zero_copy_only=False), "datetime64[us]")
         return np.where(self.distinct_missing, np.datetime64("NaT", "us"), self.date_parts.moments)
+
+    @property
+    def distinct_nominal_moments(self) -> Moments:
+        """For putting dates in order, and nothing else: those with no century have a stand-in."""
+        if not self.cells.is_text or not (parts := self.date_parts).no_century.any():
+            return self.distinct_moments
+        nominal = replace(parts, no_century=np.zeros_like(parts.no_century)).moments
+        return np.where(self.distinct_missing, np.datetime64("NaT", "us"), nominal)
 
     @property
     def moments(self) -> Moments:

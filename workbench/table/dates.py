@@ -1,4 +1,4 @@
-"""Reading dates as people write them. A day order is never guessed."""
+"""Reading dates as people write them. Neither a day order nor a century is guessed."""
 
 import re
 from dataclasses import dataclass
@@ -22,15 +22,15 @@ from workbench.table.arrays import (
     to_mask,
 )
 from workbench.table.cells import Cells
-from workbench.table.meaning import DateOrder
+from workbench.table.meaning import DateOrder, Years
 from workbench.table.text import tidied
 
 MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July"),
     *("August", "September", "October", "November", "December"),
 )
-# Two-digit years from this one up are in the 1900s, as in POSIX.
-CENTURY_PIVOT = 69
+# Where POSIX puts two-digit years.
+NOMINAL_YEARS = (1969, 2068)
 
 _MONTH = "(?i:" + "|".join(f"{name}|{name[:3]}" for name in MONTHS) + "|sept)"
 _DAY = r"(?P<day>\d{1,2})(?i:st|nd|rd|th)?"
@@ -59,9 +59,11 @@ _FORMAT_TOKEN = re.compile("(YYYY|YY|MMMM|MMM|MM|M|DD|D)")
 
 @dataclass(frozen=True)
 class DateParts:
-    """Each value taken apart. A value with a layout but no day is ambiguous or impossible."""
+    """Each value taken apart. A value with a layout that is no date is ambiguous or impossible."""
 
-    days: Moments
+    # A date with no century has a stand-in for one here, which must never reach the user.
+    nominal_days: Moments
+    no_century: Mask
     layout: Array  # such as "YYYY-MM-DD" or "A/B/YYYY"; null where it is nothing like a date
     ambiguous: Mask  # either order gives a date, and none was given
     short_year: Mask
@@ -72,7 +74,14 @@ class DateParts:
 
     @property
     def is_date(self) -> Mask:
-        return ~np.isnat(self.days)
+        return ~np.isnat(self.nominal_days)
+
+    @property
+    def days(self) -> Moments:
+        """NaT where a value is no date, or has no century."""
+        if not self.no_century.any():
+            return self.nominal_days
+        return np.where(self.no_century, np.datetime64("NaT", "D"), self.nominal_days)
 
     @property
     def moments(self) -> Moments:
@@ -81,7 +90,7 @@ class DateParts:
         return np.asarray(self.days.astype("datetime64[us]") + shift)
 
 
-def split_dates(text: Array, order: DateOrder | None) -> DateParts:
+def split_dates(text: Array, order: DateOrder | None, years: Years | None = None) -> DateParts:
     """Without an order, only values that one order rules out are read."""
     text = tidied(text)
     clock = pa.repeat("", len(text))
@@ -92,12 +101,16 @@ def split_dates(text: Array, order: DateOrder | None) -> DateParts:
         text, clock = overlaid(text, timed, day), overlaid(clock, timed, time)
     # A million timestamps share a few thousand days and times of day.
     day_cells, clock_cells = Cells.of(text), Cells.of(clock)
-    days, layout, ambiguous, short_year = _read_days(day_cells.values, order)
+    days, layout, ambiguous, short_year = _read_days(day_cells.values, order, years)
+    no_century = short_year & ~np.isnat(days)
+    if years:
+        no_century &= years_of(days) > years[1]
     clocks = read_clocks(clock_cells.values) if timed.any() else _no_clock()
     readable, time_of_day, utc_offset, zoned = clocks
     by_day, by_clock = day_cells.codes, clock_cells.codes
     return DateParts(
-        days=np.where(readable[by_clock], days[by_day], np.datetime64("NaT", "D")),
+        nominal_days=np.where(readable[by_clock], days[by_day], np.datetime64("NaT", "D")),
+        no_century=no_century[by_day] & readable[by_clock],
         layout=layout.take(by_day),
         ambiguous=ambiguous[by_day],
         short_year=short_year[by_day],
@@ -121,7 +134,18 @@ def split_at_clock(text: Array) -> tuple[Array, Array]:
     return pc.list_element(halves, 0), pc.list_element(halves, 1)
 
 
-def _read_days(text: Array, order: DateOrder | None) -> tuple[Moments, Array, Mask, Mask]:
+def years_of(days: Moments) -> Ints:
+    return np.asarray(days.astype("datetime64[Y]").astype(np.int64) + 1970)
+
+
+def century_from(earliest_year: int | None) -> Years | None:
+    return None if earliest_year is None else (earliest_year, earliest_year + 99)
+
+
+def _read_days(
+    text: Array, order: DateOrder | None, years: Years | None
+) -> tuple[Moments, Array, Mask, Mask]:
+    earliest = (years or NOMINAL_YEARS)[0]
     days = np.full(len(text), np.datetime64("NaT", "D"))
     layouts = pa.repeat(NO_TEXT, len(text))
     ambiguous, short_year = np.zeros((2, len(text)), bool)
@@ -134,7 +158,7 @@ def _read_days(text: Array, order: DateOrder | None) -> tuple[Moments, Array, Ma
         day, month = _integers(parts.field("day")), _month_numbers(parts.field("month"))
         year = _integers(parts.field("year"))
         short_year[found] = short = pc.utf8_length(parts.field("year")).to_numpy() == 2
-        year = year + short * np.where(year < CENTURY_PIVOT, 2000, 1900)
+        year = np.where(short, earliest + (year - earliest) % 100, year)
         read = _calendar_days(year, month, day)
         if layout.startswith("A"):
             swapped = _calendar_days(year, day, month)
@@ -212,6 +236,23 @@ def write_days(days: Moments, date_format: str) -> Array:
     }
     pieces = [tokens.get(piece, piece) for piece in _FORMAT_TOKEN.split(date_format)]
     return joined(*pieces).take(distinct.codes)
+
+
+def rewritten_days(parts: DateParts, date_format: str) -> Array:
+    """The days in another format. One with no century keeps its two digits, and is null if the
+    format could not then be read back."""
+    written = write_days(parts.nominal_days, date_format)
+    if "YYYY" not in date_format or not parts.no_century.any():
+        return written
+    short = write_days(parts.nominal_days, date_format.replace("YYYY", "YY"))
+    return pc.if_else(
+        parts.no_century, NO_TEXT if date_format[0] == "Y" else _if_date(short), written
+    )
+
+
+def _if_date(text: Array) -> Array:
+    distinct = Cells.of(text)
+    return pc.if_else(matches(distinct.values, DATE_PATTERN)[distinct.codes], text, NO_TEXT)
 
 
 def is_whole_format(date_format: str) -> bool:

@@ -22,9 +22,9 @@ from workbench.table.arrays import (
 )
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.dates import DATE_PATTERN, split_at_clock, split_dates
+from workbench.table.dates import DATE_PATTERN, split_at_clock, split_dates, years_of
 from workbench.table.marks import MARKS_AMONG_VALUES, marks_in, with_marks_of_the_table
-from workbench.table.meaning import DateOrder, DecimalMark, Meaning
+from workbench.table.meaning import DateOrder, DecimalMark, Meaning, Years
 from workbench.table.numbers import EITHER_MARK, NumberParts, split_numbers
 from workbench.table.spreading import for_each_column
 from workbench.table.table import Rows, Table
@@ -36,6 +36,8 @@ SAMPLE_ROWS = 5_000
 TYPE_SHARE = 0.85
 # Dates are hard to mistake for anything else, and so are many numbers beside a few words.
 CLEAR_TYPE_SHARE = 0.6
+# Years that spread wider than this come near to the same two digits in another century.
+WIDEST_YEARS = 50
 
 _PLAIN_NUMBER = r"^-?\d+(\.\d+)?$"
 _KEY_WORDS = {"id", "key", "index", "uuid", "guid"}
@@ -107,7 +109,9 @@ def date_meaning(cells: Cells) -> Meaning:
     numeric = cells.text.filter(matches(cells.text, r"^\D{0,12}\d{1,2}[-/.]\d"))
     order = _date_order(split_at_clock(numeric)[0].unique()) if len(numeric) else None
     text, counts = _sample(cells)
-    layouts = split_dates(text, order).layout
+    sample = split_dates(text, order)
+    layouts = sample.layout
+    may_be_short = sample.short_year.any() or matches(numeric, r"[-/.]\d\d?[-/.]\d\d$").any()
     layout = _commonest(layouts, counts * to_mask(layouts.is_valid())) or "YYYY-MM-DD"
     written = text.filter(same(layouts, layout))
     if layout.startswith("A"):
@@ -122,7 +126,23 @@ def date_meaning(cells: Cells) -> Meaning:
             layout = layout.replace("D", "DD")
         if matches(written, "(?i)uary|march|april|june|july|august|ber").any():
             layout = layout.replace("MMM", "MMMM")
-    return Meaning(type="date", attribute="interval", date_order=order, date_format=layout)
+    years = _years(cells.text, order) if may_be_short else None
+    return Meaning(
+        type="date", attribute="interval", date_order=order, date_format=layout, years=years
+    )
+
+
+def _years(text: Array, order: DateOrder | None) -> Years | None:
+    """The span of the four-digit years, if it is narrow and every two-digit year falls in it."""
+    parts = split_dates(text, order or "dmy")
+    if order is None:
+        parts = max(parts, split_dates(text, "mdy"), key=lambda each: each.is_date.sum())
+    years = years_of(parts.nominal_days)
+    full, short = years[parts.is_date & ~parts.short_year], years[parts.no_century]
+    if not len(full) or not len(short) or (span := np.ptp(full)) > WIDEST_YEARS:
+        return None
+    first = int(full.min())
+    return (first, first + int(span)) if ((short - first) % 100 <= span).all() else None
 
 
 def _date_order(text: Array) -> DateOrder | None:

@@ -7,6 +7,8 @@ from workbench.declarations import Declared
 ValueType = Literal["text", "number", "date"]
 DecimalMark = Literal[".", ","]
 DateOrder = Literal["dmy", "mdy"]
+# The first and the last, at most 99 apart.
+Years = tuple[int, int]
 Attribute = Literal[
     "nominal", "symmetric_binary", "asymmetric_binary", "ordinal", "interval", "ratio"
 ]
@@ -38,6 +40,8 @@ class Meaning(Declared):
     # None while values such as 04/07/2031 could be read either way.
     date_order: DateOrder | None = None
     date_format: str = ISO_DATE
+    # The years that two digits may stand for. Any other two-digit year has no century.
+    years: Years | None = None
 
     # The values are no longer in the source's unit, so what was known of their range is void.
     rescaled: bool = False

@@ -59,7 +59,7 @@ def _dates(column: Column) -> Array | str:
         return "its day order is not settled"
     if fault := _unfit(column, ~parts.is_date, "will not convert to a date"):
         return fault
-    if fault := _unfit(column, parts.short_year, "would need the century guessed"):
+    if fault := _unfit(column, parts.no_century, "would need the century guessed"):
         return fault
     if fault := _unfit(column, matches(parts.clock, r"\.\d{6}\d*[1-9]"), "would lose digits"):
         return fault

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from workbench.analysis.column_kinds import holds_times
 from workbench.checks.check import column_check
 from workbench.checks.finding import Finding
-from workbench.checks.fixes import Restating
+from workbench.checks.fixes import Replacing, Restating
 from workbench.checks.flagging import Problem, example, rows_holding
 from workbench.steps.dates import StandardiseDates
 from workbench.steps.times import Clock, StandardiseTimes, half_unknown, style_of, times_in
@@ -27,12 +27,15 @@ from workbench.table.arrays import (
 )
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.dates import CENTURY_PIVOT, order_of, split_dates, write_days
+from workbench.table.dates import DateParts, order_of, rewritten_days, split_dates, write_days
+from workbench.table.meaning import ISO_DATE, Meaning
 from workbench.table.table import Table
 
 SPREADSHEET_DAY_ZERO = np.datetime64("1899-12-30")
 # A day read from a damaged cell must lie this near the column's other days.
 NEAR = np.timedelta64(366, "D")
+# Some spreadsheets count their days from 1904.
+OTHER_DAY_ZERO = np.datetime64("1904-01-01")
 
 
 @column_check("format", "type")
@@ -43,6 +46,7 @@ def date_formats(table: Table, column: Column) -> Iterator[Finding]:
     yield from _not_dates(
         table, column, ~parts.is_date & ~parts.ambiguous & ~column.distinct_missing
     )
+    yield from _no_century(table, column)
     step = StandardiseDates(columns=(column.name,), format=_usual_format(column))
     readable = parts.is_date | parts.ambiguous
     layouts = parts.layout.filter(readable).unique()
@@ -52,7 +56,7 @@ def date_formats(table: Table, column: Column) -> Iterator[Finding]:
             return
     if len(layouts) > 1 or 0 < parts.short_year[readable].sum() < readable.sum():
         written = step.rewrite(column)
-        odd = parts.is_date & ~same(written, column.distinct_tidy)
+        odd = to_mask(written.is_valid()) & ~same(written, column.distinct_tidy)
         reason = f"Most dates here are written as {step.format}, and {example(column, odd)} is not."
         yield from Problem("format", "likely", "Mixed date formats", reason).in_values(
             table, column, odd, written, Restating(step)
@@ -60,13 +64,23 @@ def date_formats(table: Table, column: Column) -> Iterator[Finding]:
 
 
 def _usual_format(column: Column) -> str:
-    """Two-digit years are kept only where every date would be read back as it is."""
+    """A century is neither added nor dropped."""
     parts, date_format = column.date_parts, column.meaning.date_format
-    if rows_holding(column, parts.short_year) * 2 <= rows_holding(column, parts.is_date):
-        return date_format
-    years = parts.days[parts.is_date].astype("datetime64[Y]").astype(int) + 1970
-    fits = (years >= 1900 + CENTURY_PIVOT) & (years < 2000 + CENTURY_PIVOT)
-    return date_format.replace("YYYY", "YY") if fits.all() else date_format
+    all_short = parts.short_year[parts.is_date | parts.ambiguous].all()
+    return date_format.replace("YYYY", "YY") if all_short else date_format
+
+
+def _no_century(table: Table, column: Column) -> list[Finding]:
+    parts = column.date_parts
+    if not (unsettled := parts.no_century & ~column.distinct_missing).any():
+        return []
+    reason = f"{example(column, unsettled)} has a two-digit year, and nothing settles its century."
+    problem = Problem("format", "likely", "Which century?", reason)
+    offer = StandardiseDates(columns=(column.name,))
+    # Where most are written so, no cell is at fault: the question is about the column.
+    if rows_holding(column, unsettled) * 2 > rows_holding(column, parts.is_date):
+        return problem.in_column(column, offer)
+    return problem.in_values(table, column, unsettled, offer=offer)
 
 
 def _unsettled_order(table: Table, column: Column, one_layout: bool) -> Iterator[Finding]:
@@ -92,18 +106,21 @@ def _not_dates(table: Table, column: Column, unread: Mask) -> Iterator[Finding]:
     if not unread.any():
         return
     parts, meaning = column.date_parts, column.meaning
-    known = np.sort(parts.days[parts.is_date])
-    known = known[len(known) // 20 : len(known) - len(known) // 20]
+    every = np.sort(parts.nominal_days[parts.is_date])
+    known = every[len(every) // 20 : len(every) - len(every) // 20]
     for title, reason, reading in _RECOVERIES if len(known) else ():
-        days = reading(column, column.distinct_tidy.filter(unread))
+        read = reading(meaning, column.distinct_tidy.filter(unread))
+        days, written = read.nominal_days, rewritten_days(read, meaning.date_format)
         slack = NEAR + (known[-1] - known[0]) // 4
         near = (days >= known[0] - slack) & (days <= known[-1] + slack)
+        near &= to_mask(written.is_valid())
         if near.any() and (meaning.date_order or not order_of(meaning.date_format)):
             found = unread.copy()
             found[unread] = near
-            right = overlaid(column.distinct, found, write_days(days[near], meaning.date_format))
+            right = overlaid(column.distinct, found, written.filter(near))
+            is_certain = reading is not _as_serial_numbers or _are_day_counts(column, days[near])
             yield from Problem("format", "likely", title, reason).in_values(
-                table, column, found, right, Restating
+                table, column, found, right, Restating if is_certain else Replacing
             )
             unread = unread & ~found
     impossible = unread & to_mask(parts.layout.is_valid())
@@ -118,19 +135,31 @@ def _not_dates(table: Table, column: Column, unread: Mask) -> Iterator[Finding]:
     )
 
 
-def _as_serial_numbers(column: Column, text: Array) -> Moments:
+def _as_serial_numbers(meaning: Meaning, text: Array) -> DateParts:
     counts = to_floats(pc.if_else(matches(text, r"^\d{5}$"), text, NO_TEXT))
-    return np.asarray(SPREADSHEET_DAY_ZERO + counts.astype("timedelta64[D]"))
+    days = SPREADSHEET_DAY_ZERO + counts.astype("timedelta64[D]")
+    return split_dates(write_days(days, ISO_DATE).fill_null(""), None)
 
 
-def _as_digits_only(column: Column, text: Array) -> Moments:
+def _are_day_counts(column: Column, days: Moments) -> bool:
+    """Any five digits give some day. They are surely days only if they fall amid dates of a
+    known century, and would miss them if counted from the other day zero."""
+    known = column.date_parts.days
+    if not len(known := known[~np.isnat(known)]):
+        return False
+    first, last = known.min() - NEAR // 12, known.max() + NEAR // 12
+    otherwise = days + (OTHER_DAY_ZERO - SPREADSHEET_DAY_ZERO)
+    return bool(((days >= first) & (days <= last)).all() and (otherwise > last).any())
+
+
+def _as_digits_only(meaning: Meaning, text: Array) -> DateParts:
     dashed = pc.replace_substring_regex(text, r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3")
-    return split_dates(pc.if_else(matches(text, r"^\d{8}$"), dashed, ""), None).days
+    return split_dates(pc.if_else(matches(text, r"^\d{8}$"), dashed, ""), None)
 
 
-def _in_the_other_order(column: Column, text: Array) -> Moments:
+def _in_the_other_order(meaning: Meaning, text: Array) -> DateParts:
     days_only = pc.if_else(matches(text, ":"), "", text)
-    return split_dates(days_only, "mdy" if column.meaning.date_order == "dmy" else "dmy").days
+    return split_dates(days_only, "mdy" if meaning.date_order == "dmy" else "dmy", meaning.years)
 
 
 _RECOVERIES = (

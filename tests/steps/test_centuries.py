@@ -1,0 +1,86 @@
+"""A two-digit year gets a century only from the user, or from the column's other dates."""
+
+import random
+
+import numpy as np
+import pytest
+
+from tests.support import cells, project_of
+from workbench.errors import WorkbenchError
+from workbench.table.arrays import texts
+from workbench.table.dates import split_dates, years_of
+
+BIRTHS = "23/04/47|17/09/66|30/12/91|14/02/07"
+IN_FULL = ["1947-04-23", "1966-09-17", "1991-12-30", "2007-02-14"]
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        {"step": "standardise_dates", "columns": ["born"]},
+        {"step": "convert_type", "columns": ["born"], "to": "date"},
+    ],
+)
+def test_the_user_gives_the_century(step):
+    project = project_of(born=BIRTHS)
+    with pytest.raises(WorkbenchError, match="any century"):
+        project.apply(step)
+    project.apply(step | {"earliest_year": 1925})
+    assert cells(project, "born") == IN_FULL
+
+
+def test_the_century_is_part_of_the_meaning():
+    project = project_of(born=BIRTHS)
+    assert project.to_pandas()["born"].tolist() == BIRTHS.split("|")
+    assert "Which century?" in {finding.title for finding in project.check()}
+    project.apply({"step": "set_meaning", "columns": ["born"], "earliest_year": 1925})
+    assert project.to_pandas()["born"].astype(str).tolist() == IN_FULL
+    assert "Which century?" not in {finding.title for finding in project.check()}
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        # The four-digit years settle it.
+        ("23/04/47|17/09/1941|30/12/1962", "23/04/1947|17/09/1941|30/12/1962"),
+        (
+            "2031-01-05|2031-03-09|2031-04-01|19/02/31",
+            "2031-01-05|2031-03-09|2031-04-01|2031-02-19",
+        ),
+        # They do not: one lies outside them, or they spread too far.
+        ("23/04/47|14/02/07|17/09/1941|30/12/1962|13/01/1950", None),
+        ("23/04/12|17/09/1905|30/12/1998", None),
+        # Nor is a century dropped to match the rest.
+        ("23/04/21|24/05/22|25/06/23|17/09/1921", None),
+        ("23/04/47|24/05/48|25 Jun 49", "23/04/47|24/05/48|25/06/49"),
+        ("23/04/47|24/05/48|25/06/49|06/26/49", None),
+    ],
+)
+def test_accepting_neither_guesses_nor_drops_a_century(before, after):
+    project = project_of(day=before)
+    project.accept("likely")
+    assert cells(project, "day") == (after or before).split("|")
+
+
+def test_a_date_with_no_century_follows_the_new_day_order():
+    project = project_of(day="04/23/2031|05/24/2031|03/04/54")
+    project.apply({"step": "standardise_dates", "columns": ["day"], "format": "DD/MM/YYYY"})
+    assert cells(project, "day") == ["23/04/2031", "24/05/2031", "04/03/54"]
+
+
+def test_a_year_that_was_cut_is_not_read_back_in_another_century():
+    project = project_of(day="23/04/1854|24/05/31")
+    step = {"step": "standardise_dates", "columns": ["day"], "format": "DD/MM/YY"}
+    project.apply(step | {"earliest_year": 2000})
+    assert np.isnat(project.table["day"].moments).all()
+
+
+def test_two_digits_are_read_within_the_years_given():
+    rng = random.Random(0)
+    written = texts([f"23/04/{year:02}" for year in range(100)])
+    for _ in range(20):
+        first, span = rng.randrange(1500, 2100), rng.randrange(100)
+        days = split_dates(written, "dmy", (first, first + span)).days
+        read = ~np.isnat(days)
+        assert sorted(years_of(days[read])) == list(range(first, first + span + 1))
+        assert (years_of(days[read]) % 100 == np.flatnonzero(read)).all()
