@@ -38,7 +38,7 @@ def test_values_get_their_real_type(cells, meaning, values):
         ("04/07/2031", {"type": "date", "date_order": None}, "day order"),
         ("24/07/45", {"type": "date", "date_order": "dmy"}, "century"),
         ("2031-07-04T09:30:00.123456789", {"type": "date"}, "lose digits"),
-        ("2031-07-04T09:30Z|2031-07-04T09:30+01:00", {"type": "date"}, "time zone"),
+        ("2031-07-04T09:30Z|2031-07-04T09:30", {"type": "date"}, "have an offset"),
     ],
 )
 def test_nothing_is_blanked_or_guessed(cells, meaning, reason):

@@ -4,9 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow.compute as pc
+import pyarrow as pa
 
 from workbench import progress
+from workbench.analysis.list_items import items_of
 from workbench.table.arrays import Array, Floats, Ints, Mask, among, to_mask
 from workbench.table.cells import Cells
 from workbench.table.column import Column
@@ -36,10 +37,7 @@ def value_counts(
     """With a separator, the items of lists are counted, once per row."""
     text = column.distinct
     if separator:
-        items, owners = _items(column, separator)
-        pairs = np.unique(owners * len(items.values) + items.codes)
-        owners, codes = np.divmod(pairs, len(items.values))
-        text, counts = items.text, np.bincount(codes, counts[owners], len(items.values)).astype(int)
+        text, counts = _item_counts(column, counts, separator)
     found = np.flatnonzero((counts > 0) & _contains(text, containing))
     top = found[np.argsort(-counts[found], kind="stable")[:most]]
     pairs_shown = zip(text.take(top).to_pylist(), counts[top].tolist(), strict=True)
@@ -49,9 +47,9 @@ def value_counts(
 def rows_with_values(column: Column, values: Collection[str], separator: str | None) -> Mask:
     if not separator:
         return among(column.distinct, values)[column.codes]
-    items, owners = _items(column, separator)
-    found = np.zeros(len(column.counts), bool)
-    found[owners[among(items.text, values)[items.codes]]] = True
+    items = items_of(column, separator)
+    found = column.distinct_missing & among(column.distinct_tidy, values)
+    found[items.owners[among(items.cells.values, values)[items.cells.codes]]] = True
     return found[column.codes]
 
 
@@ -81,12 +79,11 @@ def _contains(text: Array, part: str) -> Mask:
     return to_mask(holds(text, part, match_case=False))
 
 
-def _items(column: Column, separator: str) -> tuple[Cells, Ints]:
-    """Every item of every distinct list, and which list each is in."""
-
-    def split() -> tuple[Cells, Ints]:
-        lists = pc.split_pattern(column.distinct, separator)
-        owners = np.asarray(pc.list_parent_indices(lists), np.int64)
-        return Cells.of(pc.utf8_trim_whitespace(lists.flatten())), owners
-
-    return column.cells.derived(("facet items", separator), split)
+def _item_counts(column: Column, counts: Ints, separator: str) -> tuple[Array, Ints]:
+    """Each item and each mark for a gap, and in how many of the rows counted it is."""
+    items, gaps = items_of(column, separator), column.distinct_missing
+    once, cells = items.firsts, items.cells
+    text = Cells.of(pa.concat_arrays([cells.values, column.distinct_tidy.filter(gaps)]))
+    codes = np.append(cells.codes[once], text.codes[len(cells.values) :])
+    weights = np.append(counts[items.owners[once]], counts[gaps])
+    return text.values, np.bincount(codes, weights, len(text.values)).astype(int)

@@ -15,7 +15,7 @@ from workbench.table.arrays import NO_TEXT, Array, Ints, joined, matches, same, 
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.dates import order_of, write_days
-from workbench.table.keys import caseless_keys, loosely_folded
+from workbench.table.keys import caseless_keys, loosely_folded, written_moments
 from workbench.table.meaning import ISO_DATE
 from workbench.table.new_rows import check_row_count
 from workbench.table.table import Table
@@ -84,8 +84,7 @@ def _comparable(column: Column, other: Column) -> Array:
     if kind != other.meaning.type or kind == "text":
         return text
     if kind == "date":
-        moments = pa.array(column.distinct_moments, from_pandas=True)
-        return pc.coalesce(moments.cast(pa.string()), text)
+        return pc.coalesce(written_moments(column), text)
     if not (odd := matches(text, r"\D|^0")).any():
         return text
     # By their digits, since floats would confuse long ids.

@@ -6,15 +6,18 @@ from functools import cached_property
 import numpy as np
 import pyarrow.compute as pc
 
-from workbench.analysis.column_kinds import list_separator
+from workbench.analysis.column_kinds import SAMPLE_VALUES, list_separator
+from workbench.analysis.list_syntax import Lists, outside_items, spaced_if_needed
 from workbench.table.arrays import NO_TEXT, Array, Ints, same
 from workbench.table.cells import Cells
 from workbench.table.column import Column
+from workbench.table.keys import merged_by
+from workbench.table.text import composed
 
 
 @dataclass(frozen=True)
 class Items:
-    """Every item of every distinct value, in order, without padding. A gap has none."""
+    """Every item of every distinct value, in order, without padding or quotes. A gap has none."""
 
     text: Array
     # The distinct value that each item is in, ascending.
@@ -22,13 +25,19 @@ class Items:
 
     @cached_property
     def cells(self) -> Cells:
-        return Cells.of(self.text)
+        """An item is one item, however its accents are encoded."""
+        cells = Cells.of(self.text)
+        return merged_by(cells, composed(cells.text)) or cells
+
+    @cached_property
+    def firsts(self) -> Ints:
+        """Where each item first occurs in each list."""
+        pairs = self.owners * len(self.cells.values) + self.cells.codes
+        return np.sort(np.unique(pairs, return_index=True)[1])
 
     def each_once(self) -> "Items":
         """Without an item's repeats within one list."""
-        pairs = self.owners * len(self.cells.values) + self.cells.codes
-        first = np.sort(np.unique(pairs, return_index=True)[1])
-        return Items(self.text.take(first), self.owners[first])
+        return Items(self.text.take(self.firsts), self.owners[self.firsts])
 
     def rows_by_item(self, column: Column) -> Ints:
         """How many times each of `cells.values` occurs in the column."""
@@ -38,14 +47,26 @@ class Items:
 
 def likely_separator(column: Column) -> str:
     """For a column that is known to hold lists, however few of them have several items."""
-    present = (mark for mark in "|;," if pc.any(pc.match_substring(column.distinct, mark)).as_py())
-    return list_separator(column) or next(present, ";")
+    if separator := list_separator(column):
+        return separator
+    for mark in "|;,":
+        holding = column.distinct.filter(pc.match_substring(column.distinct, mark))
+        some = outside_items(holding[:: len(holding) // SAMPLE_VALUES + 1])
+        if pc.any(pc.match_substring(some, mark)).as_py():
+            return spaced_if_needed(mark, some)
+    return "," if lists_of(column, ",").enclosed.any() else ";"
+
+
+def lists_of(column: Column, separator: str) -> Lists:
+    """Along the distinct values."""
+    filled = pc.if_else(column.distinct_missing, NO_TEXT, column.distinct)
+    return Lists.of(filled, separator)
 
 
 def items_of(column: Column, separator: str) -> Items:
-    filled = pc.if_else(column.distinct_missing, NO_TEXT, column.distinct)
-    lists = pc.split_pattern(filled, separator)
-    text = pc.utf8_trim_whitespace(lists.flatten())
-    owners = np.asarray(pc.list_parent_indices(lists), np.int64)
-    real = ~same(text, "")
-    return Items(text.filter(real), owners[real])
+    def split() -> Items:
+        lists = lists_of(column, separator)
+        real = ~same(lists.items, "")
+        return Items(lists.items.filter(real), lists.owners[real])
+
+    return column.cells.derived(("items", separator, column.meaning.missing), split)

@@ -3,31 +3,40 @@
 from collections import defaultdict
 from collections.abc import Callable
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.files.source import Source
 from workbench.table.arrays import NO_TEXT, Array, same
 from workbench.table.column import Column
+from workbench.table.keys import has_several_offsets
 from workbench.table.table import Table
 from workbench.table.typed import Typed, typed
 from workbench.wording import counted, listed, quoted
 
 # Why a format cannot hold these values in their type, or "" if it can.
 Objection = Callable[[Array], str]
+_UTC = pa.timestamp("us", "UTC")
 
 
 def typed_columns(
-    table: Table, source: Source, objection: Objection | None
+    table: Table, source: Source, objection: Objection | None, keeps_offsets: bool = False
 ) -> tuple[list[Array], list[str]]:
-    """Each column's distinct values as they go out, and what the user should know."""
+    """Each column's distinct values as they go out, and what the user should know.
+    A format that writes times as text `keeps_offsets`, where others need one zone for a column."""
     distinct: list[Array] = []
     by_reason: dict[str, list[str]] = defaultdict(list)
-    units, marks, marked_cells = [], dict[str, None](), 0
+    units, in_utc, marks, marked_cells = [], [], dict[str, None](), 0
     for column in progress.track(table.columns):
         result = _as_it_came(column, source) or typed(column)
-        if objection and (reason := objection(result.distinct)):
+        reason = objection(result.distinct) if objection else ""
+        loses_offsets = column.cells.is_text and result.distinct.type == _UTC
+        loses_offsets = loses_offsets and has_several_offsets(column)
+        if reason or (loses_offsets and keeps_offsets):
             result = Typed(pc.if_else(result.distinct.is_valid(), column.distinct, NO_TEXT), reason)
+        elif loses_offsets:
+            in_utc.append(quoted(column.name))
         distinct.append(result.distinct)
         if result.kept_as_text:
             by_reason[result.kept_as_text].append(quoted(column.name))
@@ -42,6 +51,8 @@ def typed_columns(
     ]
     if units:
         notes.append(f"{listed(units, 8)} went out as numbers, without the unit in the cells.")
+    if in_utc:
+        notes.append(f"{listed(in_utc, 8)} went out in UTC, as the times have several offsets.")
     if marked_cells:
         notes.append(
             f"{counted(marked_cells, 'cell')} marked as missing ({listed(marks)}) went out empty."

@@ -61,7 +61,7 @@ def write_table(table: Table, path: Path, source: Source, exact: bool = False) -
         if suffix in _TYPED_WRITERS:
             write, objection = _TYPED_WRITERS[suffix]
             with progress.part(0, 0.3):
-                distinct, notes = typed_columns(table, source, objection)
+                distinct, notes = typed_columns(table, source, objection, "json" in suffix)
             with progress.part(0.3, 1):
                 write(file, table, distinct)
         else:

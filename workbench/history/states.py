@@ -27,10 +27,12 @@ def run_step(
 ) -> tuple[Learned, Table]:
     """Fit the step, unless told what it learned, and apply it."""
     try:
-        table.only(step.reads())
+        # A step may encode the accents in a column's name otherwise than the table does.
+        spelt = {table[name].name: name for name in step.reads() if table[name].name != name}
+        given = _renamed(table, spelt)
         if learned is None:
-            learned = step.fit(training(table) if step.learns else table)
-        result = step.apply(table, learned)
+            learned = step.fit(training(given) if step.learns else given)
+        result = _renamed(step.apply(given, learned), {new: old for old, new in spelt.items()})
     except (WorkbenchError, CancelledError):
         raise
     except Exception as error:
@@ -45,6 +47,14 @@ def run_step(
     if SPLIT_ID in table.by_id:
         _guard_split(step, table, result)
     return learned, result
+
+
+def _renamed(table: Table, names: dict[str, str]) -> Table:
+    if not names:
+        return table
+    return table.with_columns(
+        c.renamed(names[c.name]) if c.name in names else c for c in table.columns
+    )
 
 
 def _guard_split(step: Step, before: Table, after: Table) -> None:

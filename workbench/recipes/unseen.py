@@ -16,8 +16,9 @@ from workbench.history.history import History
 from workbench.recipes.recipe import Recipe, RecipeStep
 from workbench.steps.edits import ReplaceValues
 from workbench.steps.encoding import Encode
-from workbench.table.arrays import Array, Ints, Mask, among
+from workbench.table.arrays import Array, Ints, Mask
 from workbench.table.column import Column
+from workbench.table.keys import is_among
 from workbench.table.table import Table
 from workbench.wording import counted, listed, quoted
 
@@ -94,7 +95,7 @@ def _values_met(item: RecipeStep, table: Table) -> Iterator[tuple[str, str, Arra
     for column in table.only(step.reads()).columns:
         fitted = learned.get(column.name)
         if isinstance(step, ReplaceValues) and column.name in item.seen:
-            known = among(column.distinct, (*step.mapping, *step.mapping.values()))
+            known = is_among(column.distinct, (*step.mapping, *step.mapping.values()))
             yield met(column, known, "They stay as they are.")
         elif "currencies_dropped" in learned:
             parts, dropped = column.number_parts, learned["currencies_dropped"].get(column.name, "")
@@ -112,7 +113,7 @@ def _values_met(item: RecipeStep, table: Table) -> Iterator[tuple[str, str, Arra
         elif "items" in fitted:
             items = items_of(column, fitted["separator"])
             text = items.cells.values
-            new = ~among(text, fitted["items"])
+            new = ~is_among(text, fitted["items"])
             yield column.name, _encoded_as(fitted), text, items.rows_by_item(column), new
     groups = [each["groups"] for each in learned.values() if _has_groups(each)]
     if groups and (by := getattr(step, "by", "")) in table:

@@ -11,8 +11,9 @@ from pydantic import Field, model_validator
 from workbench.declarations import ColumnName, Input, RowIds
 from workbench.errors import WorkbenchError
 from workbench.steps.step import Learned, RewriteStep, Step, positions_of
-from workbench.table.arrays import NO_TEXT, Array, Ints, among, same, texts
+from workbench.table.arrays import NO_TEXT, Array, Ints, same, texts
 from workbench.table.column import Column
+from workbench.table.keys import is_among, places_among
 from workbench.table.new_rows import row_label
 from workbench.table.table import Table
 from workbench.wording import counted, listed, quoted
@@ -123,7 +124,7 @@ class ReplaceValues(RewriteStep):
     )
 
     def rewrite(self, column: Column) -> Array:
-        index = pc.index_in(column.distinct, texts(list(self.mapping)))
+        index = places_among(column.distinct, list(self.mapping))
         return texts(list(self.mapping.values())).take(index)
 
     def describe(self) -> str:
@@ -153,7 +154,9 @@ class SetMissing(RewriteStep):
     )
 
     def rewrite(self, column: Column) -> Array:
-        marked = among(column.distinct, self.values) | among(column.distinct_tidy, self.values)
+        marked = is_among(column.distinct, self.values) | is_among(
+            column.distinct_tidy, self.values
+        )
         return pc.if_else(marked, "", NO_TEXT)
 
     def describe(self) -> str:

@@ -10,14 +10,15 @@ from pydantic import Field
 
 from workbench import progress
 from workbench.analysis.column_kinds import list_separator
-from workbench.analysis.list_items import Items, items_of, likely_separator
+from workbench.analysis.list_items import Items, items_of, likely_separator, lists_of
 from workbench.declarations import ColumnName, Input, Labels
 from workbench.errors import WorkbenchError
 from workbench.steps.deriving import with_new_columns
 from workbench.steps.step import Learned, RowLimited, Step, learned_for
-from workbench.table.arrays import NO_TEXT, Array, same, texts, to_mask
+from workbench.table.arrays import NO_TEXT, Array, overlaid, same, texts, to_mask
 from workbench.table.cells import Cells
 from workbench.table.column import Column
+from workbench.table.keys import places_among
 from workbench.table.meaning import Meaning
 from workbench.table.new_rows import check_row_count, multiplied, text_origins
 from workbench.table.parts import training
@@ -71,18 +72,16 @@ class RenameItems(RowLimited):
         return f"Renamed {old} to {quoted(new)} in the lists in {self._subject}"
 
     def _renamed(self, column: Column, separator: str) -> Array:
-        items = items_of(column, separator)
-        index = pc.index_in(items.text, pc.utf8_trim_whitespace(texts(list(self.mapping))))
-        touched = np.zeros(len(column.distinct), bool)
-        touched[items.owners[to_mask(index.is_valid())]] = True
-        text = pc.coalesce(texts(list(self.mapping.values())).take(index), items.text)
-        kept = touched[items.owners] & ~same(text, "")
-        items = Items(text.filter(kept), items.owners[kept]).each_once()
-        offsets = np.searchsorted(items.owners, np.arange(len(touched) + 1)).astype(np.int32)
-        is_spaced = pc.match_substring(column.distinct, separator + " ")
-        marks = pc.if_else(is_spaced, separator + " ", separator)
-        rejoined = pc.binary_join(pa.ListArray.from_arrays(offsets, items.text), marks)
-        return pc.if_else(touched, rejoined, NO_TEXT)
+        lists = lists_of(column, separator)
+        index = places_among(lists.items, pc.utf8_trim_whitespace(texts(list(self.mapping))))
+        changed = to_mask(index.is_valid())
+        touched = np.bincount(lists.owners[changed], minlength=len(column.counts)) > 0
+        new = texts(list(self.mapping.values())).take(index.drop_null())
+        text = overlaid(lists.items, changed, new)
+        left = np.flatnonzero(touched[lists.owners] & ~same(text, ""))
+        kept = np.zeros(len(text), bool)
+        kept[left[Items(text.take(left), lists.owners[left]).firsts]] = True
+        return pc.if_else(touched, lists.rewritten(changed, new, kept), NO_TEXT)
 
 
 class _OfOneList(Step):
@@ -98,7 +97,8 @@ class _OfOneList(Step):
 
     def _separator_in(self, column: Column) -> str:
         separator = self.separator or likely_separator(column)
-        if not (self.separator or pc.any(pc.match_substring(column.distinct, separator)).as_py()):
+        is_used = self.separator or pc.any(pc.match_substring(column.distinct, separator)).as_py()
+        if not (is_used or lists_of(column, separator).enclosed.any()):
             raise WorkbenchError(
                 f"No lists were found in {quoted(column.name)}. Say what separates their items."
             )
@@ -130,13 +130,12 @@ class ItemsToRows(_OfOneList):
         parents = np.repeat(np.arange(len(table)), copies)
         nth = np.arange(len(parents)) - (np.cumsum(copies) - copies)[parents]
         codes = column.codes[parents]
-        # A cell with no items stays as it is.
+        # A gap stays as it is, and an empty list becomes one.
+        itemless = pc.if_else(column.distinct_missing, column.distinct, "")
         starts = np.where(
             lengths, np.cumsum(lengths) - lengths, len(items.text) + np.arange(len(lengths))
         )
-        cells = Cells.from_codes(
-            starts[codes] + nth, pa.concat_arrays([items.text, column.distinct])
-        )
+        cells = Cells.from_codes(starts[codes] + nth, pa.concat_arrays([items.text, itemless]))
         longer = multiplied(table, parents, text_origins(cells.values)[cells.codes])
         return longer.replacing(column.with_cells(cells))
 
@@ -180,9 +179,7 @@ class ItemsToColumns(_OfOneList):
         column = table[self.column]
         known = learned_for(column, learned)
         items = items_of(column, known["separator"])
-        places = (
-            pc.index_in(items.text, texts(known["items"])).fill_null(len(known["items"])).to_numpy()
-        )
+        places = places_among(items.text, known["items"]).fill_null(len(known["items"])).to_numpy()
         names = dict.fromkeys(table.names)
         new = []
         for place, item in enumerate(

@@ -12,7 +12,7 @@ from workbench.table.arrays import (
     Ints,
     Mask,
     Moments,
-    as_text,
+    joined,
     matches,
     may_hold,
     overlaid,
@@ -30,6 +30,10 @@ def places_among(text: Array, names: Sequence[str] | Array) -> Array:
     known = texts(names)
     exact, keys = pc.index_in(text, known), (composed(text), composed(known))
     return exact if keys[0] is text and keys[1] is known else pc.coalesce(exact, pc.index_in(*keys))
+
+
+def is_among(text: Array, names: Sequence[str] | Array) -> Mask:
+    return to_mask(places_among(text, names).is_valid())
 
 
 def loosely_folded(text: Array) -> Array:
@@ -56,6 +60,11 @@ def zoned_values(column: Column) -> Mask:
     if column.meaning.type == "date" and may_hold(text, b":") and matches(text, ":.*[-+ZT]").any():
         return column.date_parts.zoned & column.date_parts.is_date
     return np.zeros(len(text), bool)
+
+
+def has_several_offsets(column: Column) -> bool:
+    zoned = zoned_values(column)
+    return bool(zoned.any() and np.ptp(column.date_parts.utc_offset[zoned]))
 
 
 def written_offset(minutes: int) -> str:
@@ -89,10 +98,19 @@ def comparable_moments(column: Column, limit: DateParts) -> tuple[Moments, np.da
 def as_keys(column: Column, text: Array) -> Array:
     """`text`, which runs along the distinct values, written so that same values are equal."""
     keys = composed(text)
-    if not column.cells.is_text or not (zoned := zoned_values(column)).any():
+    if not (zoned := zoned_values(column)).any():
         return keys
-    instants = pa.array(column.date_parts.moments[zoned]).cast(pa.timestamp("us", "UTC"))
-    return overlaid(keys, zoned, as_text(instants))
+    return overlaid(keys, zoned, joined(written_moments(column).filter(zoned), "Z"))
+
+
+def written_moments(column: Column) -> Array:
+    """Each distinct date in one spelling, in UTC if it has an offset; null for other values."""
+    text = pa.array(column.distinct_moments, from_pandas=True).cast(pa.string())
+    # A moment holds microseconds, and times may differ in later digits.
+    if not (finer := matches(column.distinct, r":\d\d\.\d{6}0*[1-9]")).any():
+        return text
+    digits = pc.extract_regex(column.distinct.filter(finer), r":\d\d\.\d{6}(?P<rest>\d*[1-9])")
+    return overlaid(text, finer, joined(text.filter(finer), digits.field("rest")))
 
 
 def unified(column: Column) -> Column:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from workbench.table.arrays import NO_TEXT, Array, Mask, matches, same
 from workbench.table.column import Column
+from workbench.table.keys import time_zone
 from workbench.table.table import Table
 from workbench.wording import counted, quoted
 
@@ -68,12 +69,9 @@ def _dates(column: Column) -> Array | str:
         return moments.cast(pa.date32())
     if not parts.zoned.any():
         return moments
-    offsets = np.unique(parts.utc_offset[filled]) // 60_000_000
-    if not parts.zoned[filled].all() or len(offsets) > 1:
-        return "its times are not all in one time zone"
-    hours, minutes = divmod(abs(int(offsets[0])), 60)
-    zone = f"{'-' if offsets[0] < 0 else '+'}{hours:02}:{minutes:02}" if offsets[0] else "UTC"
-    return moments.cast(pa.timestamp("us", zone))
+    if not parts.zoned[filled].all():
+        return "only some of its times have an offset"
+    return moments.cast(pa.timestamp("us", time_zone(parts.utc_offset[filled])))
 
 
 def _unfit(column: Column, unfit: Mask, fault: str) -> str:
