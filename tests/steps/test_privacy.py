@@ -1,10 +1,13 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
+import workbench
 from tests.support import cells, project_of
 from workbench.analysis.anonymity import uniqueness
+from workbench.errors import WorkbenchError
 
 PEOPLE = {
     "name": [f"Person {n % 40}" for n in range(200)],
@@ -84,3 +87,47 @@ def test_counting_the_rows_that_stand_alone():
     table = project_of(age="30|30|30|41|41", town="A|A|B|N/A|").table
     found = uniqueness(table, ["age", "town"])
     assert (found.alike.tolist(), found.without) == ([2, 2, 1, 2, 2], {"age": 1, "town": 0})
+
+
+@pytest.mark.parametrize(
+    ("step", "odd"),
+    [
+        *((HIDING[1], text) for text in ("about 1200", "1200 (gross)", "$1200", "1e999", "1e300x")),
+        *((HIDING[2], text) for text in ("31/02/2031", "spring 2031", "14/03/2031?", "2031")),
+        (HIDING[1] | {"measure": "units"}, "123456789012345678901.25"),
+    ],
+)
+def test_what_cannot_be_moved_is_emptied_also_on_replay(step, odd):
+    [name] = step["columns"]
+    first, later = project_of(**PEOPLE), project_of(**PEOPLE | {name: [*PEOPLE[name][1:], odd]})
+    first.apply(step)
+    notes = later.replay(first.recipe())
+    assert cells(later, name)[-1] == ""
+    assert odd not in later.table[name].distinct.to_pylist()
+    assert "Step 1: 1 value cannot be moved, and will be emptied." in notes
+
+
+@pytest.mark.parametrize("measure", ["percent", "units"])
+@pytest.mark.parametrize("seed", range(5))
+def test_no_number_stays_as_it_was(measure, seed):
+    old = np.random.default_rng(seed).choice([0, 0, 1, 3, 9, 18, 25, 47, 63, 80, 2500], 300)
+    step = HIDING[1] | {"measure": measure, "seed": seed}
+    new = np.array(hidden(step, {"pay": list(map(str, old))}), int)
+    assert (new != old).all()
+    if measure == "percent":
+        assert new.min() >= 0
+        assert (np.abs(new - old) <= np.maximum(old, 47) * 0.05 + 0.5).all()
+
+
+def test_noise_that_rounding_would_undo_is_refused():
+    project = project_of(pay="1|2|0|3|2|4|5|7")
+    with pytest.raises(WorkbenchError, match="round back"):
+        project.apply(HIDING[1])
+    project.apply(HIDING[1] | {"measure": "units", "amount": 2})
+
+
+def test_a_typed_column_stays_typed_when_a_value_is_emptied():
+    project = workbench.open(pd.DataFrame({"pay": [1200.5, np.inf, 980.25, 1500.75]}))
+    project.apply(HIDING[1])
+    assert not project.table["pay"].cells.is_text
+    assert project.to_pandas()["pay"].isna().tolist() == [False, True, False, False]

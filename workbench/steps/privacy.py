@@ -6,6 +6,7 @@ which only someone who holds those values can work out.
 """
 
 import hashlib
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Annotated, ClassVar, Literal
 
@@ -15,21 +16,21 @@ import pyarrow.compute as pc
 from pydantic import Field
 
 from workbench import progress
-from workbench.analysis.groups import Groups, readable
+from workbench.analysis.groups import Groups
 from workbench.analysis.periods import local_moments, unless_dates
 from workbench.analysis.precision import rounded_to
 from workbench.declarations import Input, Labels
 from workbench.errors import WorkbenchError
 from workbench.steps.step import ColumnsStep, Learned, Reach, Step, once_per_table, unless_quantity
 from workbench.steps.writing import with_numbers
-from workbench.table.arrays import Floats, Ints, joined, run_together
+from workbench.table.arrays import Floats, Ints, joined, run_together, same
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.dates import order_of, write_days
 from workbench.table.meaning import ISO_DATE, Meaning
 from workbench.table.parts import is_test
 from workbench.table.table import Table
-from workbench.wording import counted, figure, listed, quoted
+from workbench.wording import counted, figure, quoted
 
 ID_DIGITS = 6
 
@@ -93,73 +94,111 @@ class Pseudonymise(_Hiding):
 
 
 class _Perturbing(_Hiding):
+    """A value that cannot be moved is emptied, since it would otherwise go out as it is."""
+
+    @abstractmethod
+    def _moved(self, table: Table) -> Iterator[tuple[Column, Ints]]:
+        """Each chosen column with its new values, and the positions of those."""
+
+    def apply(self, table: Table, learned: Learned) -> Table:
+        return table.replacing(*self._hidden(table)[0])
+
     def notes(self, table: Table) -> list[str]:
-        unread = (c.counts[~readable(c) & ~c.distinct_missing].sum() for c in self.chosen(table))
-        if count := int(sum(unread)):
-            return [f"{counted(count, 'value')} cannot be read, and will not be hidden."]
-        return []
+        count = self._hidden(table)[1]
+        return [f"{counted(count, 'value')} cannot be moved, and will be emptied."] * bool(count)
+
+    @once_per_table
+    def _hidden(self, table: Table) -> tuple[list[Column], int]:
+        """The new columns, and how many of their cells were emptied."""
+        columns, emptied = [], 0
+        for old, (new, moved) in zip(self.chosen(table), self._moved(table), strict=True):
+            is_exposed = ~old.missing
+            # A new value may be written as the old one was, if the column's type is coarse.
+            is_exposed[moved] = same(old.text_at(moved), new.text_at(moved))
+            rows = np.flatnonzero(is_exposed)
+            blanks = pa.repeat("", len(rows))
+            columns.append(new.with_cells(new.cells.replaced(rows, blanks)).with_meaning(levels=()))
+            emptied += len(rows)
+        return columns, emptied
 
 
 class PerturbNumbers(_Perturbing):
     """Move each number up or down at random, so that it cannot be looked up. Totals and means
-    stay about the same."""
+    stay about the same. A cell that holds no number is emptied."""
 
     id = "perturb_numbers"
     title = "Perturb numbers"
     icon = "blur"
     menu = ("Clean", "Privacy")
 
-    amount: float = Field(5, title="By up to", description="In either direction.", gt=0)
+    amount: float = Field(
+        5,
+        title="By up to",
+        description="In either direction, and at least by 1 in the last digit.",
+        gt=0,
+    )
     measure: Annotated[
         Literal["percent", "units"],
         Labels({"percent": "Percent of each value", "units": "The column's own units"}),
-    ] = Field("percent", title="Measured in", description="A percentage leaves 0 as it is.")
+    ] = Field(
+        "percent", title="Measured in", description="0 moves by a percentage of a typical value."
+    )
     seed: Seed = 0
 
     @classmethod
     def refusal(cls, column: Column) -> str | None:
         return unless_quantity(column)
 
-    def apply(self, table: Table, learned: Learned) -> Table:
-        return table.replacing(*self._all_perturbed(table)[0])
+    @property
+    def learns(self) -> bool:
+        return False
 
-    def notes(self, table: Table) -> list[str]:
-        unmoved = listed(self._all_perturbed(table)[1])
-        too_little = [f"Most of {unmoved} rounds back to what it was. Allow more."]
-        return super().notes(table) + too_little * bool(unmoved)
+    def fit(self, table: Table) -> Learned:
+        for column in self.chosen(table):
+            numbers = column.numbers[np.isfinite(column.numbers)]
+            half_a_digit = 0.5 * 10.0 ** -_decimals(numbers)
+            if (np.abs(self._widths(numbers)) <= half_a_digit).sum() > len(numbers) / 2:
+                raise WorkbenchError(
+                    f"Most of {quoted(column.name)} would round back to what it was. Allow more."
+                )
+        return {}
 
     def describe(self) -> str:
         percent = "%" * (self.measure == "percent")
         return f"Moved {self._subject} at random by up to {figure(self.amount)}{percent}"
 
-    @once_per_table
-    def _all_perturbed(self, table: Table) -> tuple[list[Column], list[str]]:
-        """The new columns, and the names of those in which most values stayed."""
-        columns, unmoved = [], []
+    def _moved(self, table: Table) -> Iterator[tuple[Column, Ints]]:
         for column in progress.track(self.chosen(table)):
-            new = self._perturbed(column, table)
-            rows = np.flatnonzero(np.isfinite(new))
-            columns.append(with_numbers(column, rows, new[rows]).with_meaning(levels=()))
-            if (new == column.numbers).sum() > len(table) / 2:
-                unmoved.append(column.name)
-        return columns, unmoved
+            old, new = column.numbers, column.numbers.copy()
+            for rows in _parts(table):
+                draws = _generator(self, [column], rows).uniform(-1, 1, len(rows))
+                with np.errstate(all="ignore"):
+                    new[rows] = self._perturbed(old[rows], draws)
+            rows = np.flatnonzero(np.isfinite(new) & (new != old))
+            yield with_numbers(column, rows, new[rows]), rows
 
-    def _perturbed(self, column: Column, table: Table) -> Floats:
-        old, new = column.numbers, column.numbers.copy()
-        for rows in _parts(table):
-            noise = _generator(self, [column], rows).uniform(-1, 1, len(rows)) * self.amount
-            with np.errstate(all="ignore"):
-                moved = old[rows] + (
-                    old[rows] * (noise / 100) if self.measure == "percent" else noise
-                )
-            # Finer digits than the column's would show the noise apart from the value.
-            new[rows] = rounded_to(moved, _decimals(old[rows]))
-        return new
+    def _perturbed(self, numbers: Floats, draws: Floats) -> Floats:
+        noise = self._widths(numbers) * draws
+        if self.measure == "percent" and not (numbers < 0).any():
+            noise = np.where(numbers == 0, np.abs(noise), noise)
+        # Finer digits than the column's would show the noise apart from the value.
+        decimals = _decimals(numbers)
+        moved = rounded_to(numbers + noise, decimals)
+        nudged = rounded_to(numbers + np.copysign(10.0**-decimals, noise), decimals)
+        return np.where(moved == numbers, nudged, moved)
+
+    def _widths(self, numbers: Floats) -> Floats:
+        """How far each number may move."""
+        if self.measure == "units":
+            return np.full(len(numbers), float(self.amount))
+        if (is_zero := numbers == 0).any() and (others := np.isfinite(numbers) & ~is_zero).any():
+            numbers = np.where(is_zero, np.median(np.abs(numbers[others])), numbers)
+        return numbers * (self.amount / 100)
 
 
 class PerturbDates(_Perturbing):
     """Move dates by a random number of days. The dates in a row move together, so the time
-    between them stays true."""
+    between them stays true. A cell that holds no date is emptied."""
 
     id = "perturb_dates"
     title = "Perturb dates"
@@ -187,7 +226,7 @@ class PerturbDates(_Perturbing):
     def reads(self) -> tuple[str, ...]:
         return (*self.columns, *filter(None, [self.per]))
 
-    def apply(self, table: Table, learned: Learned) -> Table:
+    def _moved(self, table: Table) -> Iterator[tuple[Column, Ints]]:
         columns = self.chosen(table)
         owners: Ints = np.arange(len(table))
         if self.per:
@@ -200,9 +239,7 @@ class PerturbDates(_Perturbing):
             new = new[shifts[new] == 0]
             drawn = _generator(self, columns, rows).integers(-self.days, self.days, len(new))
             shifts[new] = drawn + (drawn >= 0)
-        return table.replacing(
-            *(_shifted(c, shifts[people.of_row]) for c in progress.track(columns))
-        )
+        return (_shifted(c, shifts[people.of_row]) for c in progress.track(columns))
 
     def describe(self) -> str:
         per = f", alike for each {self.per}" if self.per else ""
@@ -232,7 +269,7 @@ def _decimals(numbers: Floats) -> int:
     return next(fits, 15)
 
 
-def _shifted(column: Column, shifts: Ints) -> Column:
+def _shifted(column: Column, shifts: Ints) -> tuple[Column, Ints]:
     days = local_moments(column).astype("datetime64[D]")[column.codes]
     rows = np.flatnonzero(~np.isnat(days))
     days = days[rows] + shifts[rows].astype("timedelta64[D]")
@@ -244,4 +281,4 @@ def _shifted(column: Column, shifts: Ints) -> Column:
     is_clear = column.cells.is_text and order_of(meaning.date_format) in (None, meaning.date_order)
     written = write_days(days, meaning.date_format if is_clear else ISO_DATE)
     text = joined(written, column.date_parts.clock.take(column.codes[rows]))
-    return column.with_cells(column.cells.replaced(rows, text))
+    return column.with_cells(column.cells.replaced(rows, text)), rows
