@@ -82,7 +82,7 @@ def test_every_problem_has_one_outcome(people, tmp_path):
     assert "Not applicable | Gaps | plate | In every row" in report_of(people, tmp_path)
     outcomes = account_of(people).outcomes
     assert +outcomes["format"] == {"found": 2, "fixed": 1, "genuine": 1}
-    assert +outcomes["range"] == {"found": 2, "fixed": 1, "open": 1}
+    assert +outcomes["range"] == {"found": 2, "removed": 1, "open": 1}
     assert +outcomes["gap"] == {"found": 2, "fixed": 1, "genuine": 1}
     for counts in outcomes.values():
         assert 2 * (counts["found"] + counts["later"]) == counts.total()

@@ -32,6 +32,8 @@ def source(read: Source) -> None:
 
 
 def findings(found: list[Finding], table: Table) -> None:
+    from workbench.checks.tally import tally
+
     if not found:
         _say("No problems found.", "green")
         return
@@ -50,7 +52,7 @@ def findings(found: list[Finding], table: Table) -> None:
             + _text(f" (fix {finding.fix.effect})" if finding.fix else "", "green"),
         )
     Console().print(grid)
-    total = counted(sum(finding.count for finding in found), "problem")
+    total = counted(tally(found).total(), "problem")
     _say(f"{total} in {counted(len(found), 'finding')}.")
     if len(found) > MOST_FINDINGS:
         _say(f"The first {MOST_FINDINGS} are shown; --findings OUT.csv lists every cell.", "dim")

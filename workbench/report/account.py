@@ -10,12 +10,14 @@ from importlib import metadata
 
 from workbench import progress
 from workbench.checks.finding import Finding, Kind
+from workbench.checks.tally import only_possible, tally
 from workbench.history.difference import Difference, Effect
 from workbench.history.source_note import source_note
 from workbench.report.charts import Comparison, comparisons
+from workbench.report.departures import Departures
 from workbench.report.judgements import RuleAccount, VerdictAccount, rule_accounts, verdict_accounts
-from workbench.report.outcomes import Outcome, Scans, only_possible, outcomes
-from workbench.report.quality import Quality, follow_imputed, measured
+from workbench.report.outcomes import Outcome, Scans, outcomes
+from workbench.report.quality import Quality, compared, follow_imputed
 from workbench.report.steps import StepAccount
 from workbench.report.subject import Subject
 from workbench.table.arrays import Ints
@@ -60,6 +62,9 @@ class Account:
     only_possible: int
     before: Quality
     after: Quality
+    # The table that `after` is of: the result, or the last before it was summarised.
+    measured: Table
+    departures: Departures
     steps: list[StepAccount]
     charts: list[Comparison]
     rules: list[RuleAccount]
@@ -72,17 +77,21 @@ class Account:
     @classmethod
     def of(cls, subject: Subject) -> Account:
         history, secrets, source = subject.history, subject.secrets, subject.source.table
-        with progress.part(0, 0.7):
-            scans = Scans.of(subject)
+        departures = Departures(source)
         steps: list[StepAccount] = []
         imputed: dict[str, Ints] = {}
         makers: dict[str, int] = {}
-        with progress.part(0.7, 0.9):
+        with progress.part(0, 0.2):
             for number, (entry, change) in enumerate(history.differences(history.current), 1):
                 steps.append(StepAccount.of(number, entry, change, secrets))
-                follow_imputed(imputed, entry, change)
+                departures.follow(number, entry, change)
+                if not departures.replacement:
+                    follow_imputed(imputed, entry, change)
                 makers |= {column.id: number for column in change.columns_added}
+        with progress.part(0.2, 0.9):
+            scans = Scans(subject, departures)
         with progress.part(0.9, 1):
+            before, after = compared(scans, imputed, history.table)
             overall = Difference(source, history.table)
             notes = subject.output.notes if subject.output else ()
             [note] = secrets.descriptions([source_note(history.snapshot())])
@@ -92,15 +101,17 @@ class Account:
                 output_notes=[n for n, ok in zip(notes, secrets.told(notes), strict=True) if ok],
                 overall=overall.effect,
                 row_moves=_row_moves(steps),
-                outcomes=outcomes(scans, overall),
-                only_possible=only_possible(scans.open),
-                before=measured(source, scans.source, {}),
-                after=measured(history.table, scans.undismissed, imputed),
+                outcomes=outcomes(scans),
+                only_possible=only_possible(tally(scans.result.open)),
+                before=before,
+                after=after,
+                measured=scans.end.table,
+                departures=departures,
                 steps=steps,
                 charts=comparisons(overall, secrets),
                 rules=rule_accounts(subject),
                 verdicts=verdict_accounts(subject),
-                left_open=secrets.findings(scans.open),
+                left_open=secrets.findings(scans.result.open),
                 columns=_columns(subject, makers),
                 removed_columns=[column.name for column in overall.columns_removed],
                 versions=versions(),

@@ -1,94 +1,198 @@
-"""What became of each problem. A cell, row or column counts once for each kind that flags it."""
+"""What became of each problem: of each flagged cell, row and column."""
+
+from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, get_args
 
 import numpy as np
 
 from workbench import progress
-from workbench.checks.finding import KINDS, Finding, Kind
+from workbench.checks.finding import KINDS, Finding, Flagged, Kind
+from workbench.checks.tally import WHOLE_COLUMN, Parts, once_each, parts_by_column
+from workbench.checks.verdicts import DUPLICATE_KINDS
 from workbench.history.difference import Difference
+from workbench.report.departures import Departure, Departures
 from workbench.report.subject import Subject
-from workbench.table.arrays import Ints
+from workbench.table.arrays import Ints, Mask
+from workbench.table.table import Table
 
-Outcome = Literal["found", "later", "fixed", "cleared", "genuine", "dismissed", "open"]
-# Row ids by kind and column id. No row has the id 0, which stands for a whole column.
-Flags = dict[tuple[Kind, str | None], Ints]
+Outcome = Literal["found", "later", "fixed", "cleared", "removed", "genuine", "dismissed", "open"]
 
 NO_ROWS: Ints = np.empty(0, np.int64)
+# Each may take as long as the first scan. Past them, a column that left is not said to be fixed.
+_MOST_EARLIER_SCANS = 4
 
 
-@dataclass(frozen=True)
-class Scans:
-    source: list[Finding]
-    # In the result: with no verdict heeded, with all but the dismissals, and with all.
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """The findings in a table: with no verdict heeded, with all but the dismissals, with all."""
+
+    table: Table
     unjudged: list[Finding]
     undismissed: list[Finding]
     open: list[Finding]
 
     @classmethod
-    def of(cls, subject: Subject) -> "Scans":
-        table, verdicts = subject.history.table, subject.history.current.verdicts
-        with progress.part(0, 0.5):
-            still_open = subject.scan(table, verdicts)
-            genuine = [v for v in verdicts if v.ruling not in ("dismissed", "muted")]
-            undismissed = subject.scan(table, genuine) if genuine != list(verdicts) else still_open
-            unjudged = subject.scan(table, ()) if genuine else undismissed
-        with progress.part(0.5, 1):
-            return cls(subject.scan(subject.source.table, ()), unjudged, undismissed, still_open)
-
-
-def flags_of(findings: Iterable[Finding]) -> Flags:
-    parts: dict[tuple[Kind, str | None], list[Ints]] = {}
-    for finding in findings:
-        for part in finding.flagged:
-            rows = np.zeros(1, np.int64) if part.rows is None else part.rows
-            parts.setdefault((finding.kind, part.column), []).append(rows)
-    return {
-        key: rows[0] if len(rows) == 1 else np.unique(np.concatenate(rows))
-        for key, rows in parts.items()
-    }
-
-
-def outcomes(scans: Scans, overall: Difference) -> dict[Kind, Counter[Outcome]]:
-    """For each kind, found and later add up to the other five. To declare gaps not
-    applicable is to judge them genuine."""
-    source, unjudged, undismissed, still_open = map(
-        flags_of, (scans.source, scans.unjudged, scans.undismissed, scans.open)
-    )
-    result = overall.after
-    changed = {cells.after.id: result.rows.ids[cells.after_positions] for cells in overall.changed}
-    tally = {kind: Counter(dict.fromkeys(get_args(Outcome), 0)) for kind in KINDS}
-    for key in source | unjudged | undismissed | still_open:
-        kind, column = key
-        found, left = source.get(key, NO_ROWS), still_open.get(key, NO_ROWS)
-        not_genuine = _either(left, undismissed.get(key, NO_ROWS))
-        there = _either(not_genuine, unjudged.get(key, NO_ROWS))
-        gone = found[~np.isin(found, there)]
-        untouched, excused = NO_ROWS, 0
-        if column in result.by_id:
-            untouched = gone[~np.isin(gone, changed.get(column, NO_ROWS))]
-            untouched = result.rows.positions(untouched)
-            if kind == "gap" and result.by_id[column].meaning.not_applicable:
-                excused = len(untouched)
-        tally[kind].update(
-            found=len(found),
-            later=len(there) - (len(found) - len(gone)),
-            fixed=len(gone) - len(untouched),
-            cleared=len(untouched) - excused,
-            genuine=len(there) - len(not_genuine) + excused,
-            dismissed=len(not_genuine) - len(left),
-            open=len(left),
+    def of(cls, subject: Subject, table: Table) -> Scan:
+        verdicts = subject.history.current.verdicts
+        still_open = subject.scan(table, verdicts)
+        genuine = [v for v in verdicts if v.ruling not in ("dismissed", "muted")]
+        undismissed = subject.scan(table, genuine) if genuine != list(verdicts) else still_open
+        return cls(
+            table, subject.scan(table, ()) if genuine else undismissed, undismissed, still_open
         )
+
+    @cached_property
+    def stages(self) -> dict[Outcome, dict[str | None, Parts]]:
+        """A cell has the outcome of the first of these that flags it."""
+        return {
+            "open": parts_by_column(self.open),
+            "dismissed": parts_by_column(self.undismissed),
+            "genuine": parts_by_column(self.unjudged),
+        }
+
+
+class Scans:
+    """The source, the result, and each column of the source as it last stood."""
+
+    def __init__(self, subject: Subject, departures: Departures) -> None:
+        self.departures, table = departures, subject.source.table
+        with progress.part(0, 0.4):
+            self.result = Scan.of(subject, subject.history.table)
+        with progress.part(0.4, 0.8):
+            found = subject.scan(table, ())
+            self.source = Scan(table, found, found, found)
+        self._earlier: list[Scan] = []
+        with progress.part(0.8, 1):
+            # The last table whose rows are the source's records.
+            self.end = self.result
+            if replacement := departures.replacement:
+                self.end = Scan.of(subject, replacement.table)
+                self._earlier.append(self.end)
+            self._last = {id: self._before(subject, id, d) for id, d in departures.columns.items()}
+
+    def last(self, column: str | None) -> Scan:
+        """By the column's id; None for whole rows."""
+        return self._last.get(column or "", self.end)
+
+    @cached_property
+    def surplus_rows(self) -> dict[Finding, Ints]:
+        """The rows whose removal was the remedy for a finding of the source."""
+        found = ((f, _surplus(f, self.source.open, self.departures)) for f in self.source.open)
+        return {finding: rows for finding, rows in found if len(rows)}
+
+    def _before(self, subject: Subject, id: str, departure: Departure) -> Scan:
+        if departure.table is self.end.table:
+            return self.end
+        if not len(_changed_rows(self.source.table, departure.table, id)):
+            return self.source
+        for scan in self._earlier:
+            if scan.table.by_id.get(id) is departure.table.by_id[id]:
+                return scan
+        if len(self._earlier) == _MOST_EARLIER_SCANS:
+            return self.source
+        self._earlier.append(Scan.of(subject, departure.table))
+        return self._earlier[-1]
+
+
+def outcomes(scans: Scans) -> dict[Kind, Counter[Outcome]]:
+    """A problem counts under the kind that first flagged it. For each kind, found and later add
+    up to the other six."""
+    tally = {kind: Counter(dict.fromkeys(get_args(Outcome), 0)) for kind in KINDS}
+    at_first, stages = scans.source.stages["open"], scans.result.stages
+    for column in progress.track(
+        list(dict.fromkeys(c for s in (at_first, *stages.values()) for c in s))
+    ):
+        found = list(once_each(at_first.get(column, [])))
+        ids = np.concatenate([NO_ROWS, *(rows for _, rows in found)])
+        kinds = np.repeat(
+            [KINDS.index(f.kind) for f, _ in found], [len(rows) for _, rows in found]
+        ).astype(np.int64)
+        # A new table's rows are other rows than the source's, whatever their ids.
+        comparable = NO_ROWS if scans.departures.replacement else ids
+        standing, pending = NO_ROWS, np.ones(len(ids), bool)
+        fates: list[tuple[Outcome, Mask]] = [("found", pending)]
+        for outcome, parts in stages.items():
+            flagged = [(f, r[~np.isin(r, standing)]) for f, r in once_each(parts.get(column, []))]
+            for finding, rows in flagged:
+                later = int(np.count_nonzero(~np.isin(rows, comparable)))
+                tally[finding.kind].update({"later": later, outcome: later})
+            standing = np.concatenate([standing, *(rows for _, rows in flagged)])
+            if len(comparable):
+                fates.append((outcome, pending & np.isin(ids, standing)))
+                pending = pending & ~fates[-1][1]
+        for outcome, holds in _endings(scans, column, ids, kinds) if pending.any() else ():
+            fates.append((outcome, pending & holds))
+            pending = pending & ~holds
+        for outcome, holds in fates:
+            for kind, count in zip(KINDS, np.bincount(kinds[holds]).tolist(), strict=False):
+                tally[kind][outcome] += count
     return {kind: counts for kind, counts in tally.items() if counts.total()}
 
 
-def only_possible(findings: list[Finding]) -> int:
-    stronger = flags_of(finding for finding in findings if finding.is_at_least("likely"))
-    return sum(map(len, flags_of(findings).values())) - sum(map(len, stronger.values()))
+def _endings(
+    scans: Scans, column: str | None, ids: Ints, kinds: Ints
+) -> list[tuple[Outcome, Mask]]:
+    """For problems that the result does not flag. The first outcome that holds is theirs."""
+    source, last = scans.source.table, scans.last(column)
+    has_left = column in scans.departures.columns or bool(scans.departures.replacement)
+    is_there = (last.table.rows.find(ids) >= 0) | (ids == WHOLE_COLUMN)
+    is_settled = is_there & ~np.isin(ids, flagged_rows(last.stages["genuine"].get(column, [])))
+    changed = _changed_rows(source, last.table, column)
+    is_fixed = is_settled & np.isin(ids, changed)
+    for finding, surplus in scans.surplus_rows.items():
+        for part in finding.flagged:
+            if part.column == column and part.rows is not None:
+                is_surplus = np.isin(part.rows, surplus)
+                is_fixed |= np.isin(ids, part.rows[is_surplus])
+                if part.groups is not None:
+                    twins = part.rows[np.isin(part.groups, part.groups[is_surplus])]
+                    is_fixed |= is_settled & np.isin(ids, twins)
+    # To declare gaps not applicable is to judge them genuine.
+    excuses = column is not None and bool(last.table.by_id[column].meaning.not_applicable)
+    return [
+        ("fixed", is_fixed),
+        ("removed", ~is_there | has_left),
+        ("genuine", (kinds == KINDS.index("gap")) & excuses),
+        ("cleared", is_there),
+    ]
 
 
-def _either(some: Ints, others: Ints) -> Ints:
-    return np.concatenate([some, others[~np.isin(others, some)]])
+def flagged_rows(parts: Iterable[tuple[Finding, Flagged]]) -> Ints:
+    rows = (np.array([WHOLE_COLUMN]) if part.rows is None else part.rows for _, part in parts)
+    return np.concatenate([NO_ROWS, *rows])
+
+
+def _changed_rows(source: Table, table: Table, column: str | None) -> Ints:
+    """The ids of the rows that changed in a column, or in any. A column that changed, if only in
+    how it is read, is among them as a whole."""
+    if column is not None:
+        source, table = (t.with_columns([t.by_id[column]]) for t in (source, table))
+    change = Difference(source, table)
+    rows = [table.rows.ids[cells.after_positions] for cells in change.changed]
+    is_changed = rows or any(old.meaning != new.meaning for old, new in change.columns_kept)
+    return np.concatenate([[WHOLE_COLUMN], *rows]) if is_changed else NO_ROWS
+
+
+def _surplus(finding: Finding, findings: list[Finding], departures: Departures) -> Ints:
+    """A repeat must leave its twin behind. A line that is no record must have been the step's
+    aim, and not one of many rows that a filter took."""
+    surplus = [NO_ROWS]
+    for removal in (each for each in departures.removals if not each.is_sampling):
+        for part in finding.flagged:
+            if part.rows is None:
+                continue
+            if finding.kind in DUPLICATE_KINDS and part.groups is not None:
+                kept = part.groups[removal.left.find(part.rows) >= 0]
+                surplus.append(
+                    part.rows[np.isin(part.rows, removal.ids) & np.isin(part.groups, kept)]
+                )
+            elif finding.kind == "structure" and not part.column and (finding.fix or finding.offer):
+                lines = flagged_rows(parts_by_column(findings)[None])
+                if np.isin(removal.ids, lines).mean() >= 0.5:
+                    surplus.append(part.rows[np.isin(part.rows, removal.ids)])
+    return np.concatenate(surplus)

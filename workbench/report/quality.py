@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from workbench import progress
-from workbench.checks.finding import Finding, Kind
+from workbench.checks.finding import Kind
 from workbench.checks.verdicts import DUPLICATE_KINDS
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Difference
 from workbench.history.revision import Entry
-from workbench.report.outcomes import NO_ROWS, Flags, flags_of
+from workbench.report.outcomes import NO_ROWS, Scan, Scans, flagged_rows
 from workbench.steps.gaps import Impute
 from workbench.table.applicability import not_applicable
 from workbench.table.arrays import Ints, Mask
@@ -70,28 +70,45 @@ class Quality:
     synthetic_rows: int
 
 
-def measured(table: Table, findings: Iterable[Finding], imputed: Mapping[str, Ints]) -> Quality:
-    """What is only `possible` may well be right, so it counts against no measure."""
-    findings = [finding for finding in findings if finding.is_at_least("likely")]
-    flags, synthetic = flags_of(findings), is_synthetic(table)
-    by_column, imputed_cells = {}, 0
-    for column in progress.track(data_columns(table)):
-        filled = ~column.missing & ~_flagged(table, column, flags, ("gap",))
-        estimated = _at(table, imputed.get(column.id, NO_ROWS)) & filled
+def compared(scans: Scans, imputed: Mapping[str, Ints], result: Table) -> tuple[Quality, Quality]:
+    """The quality before and after, of the same cells: to delete, add or summarise improves
+    nothing. Each column is taken as it last stood."""
+    source, end = scans.source.table, scans.end.table
+    deleted = {id for id, departure in scans.departures.columns.items() if departure.is_deletion}
+    shared = [column.id for column in data_columns(source) if column.id not in deleted]
+    # Repeats and totals were removed to mend the table, so they count in its earlier state.
+    surplus = np.concatenate([NO_ROWS, *scans.surplus_rows.values()])
+    rows = end.rows.ids[source.rows.find(end.rows.ids) >= 0]
+    rows_before = np.concatenate([rows, surplus])
+    before, after = {}, {}
+    for id in progress.track(shared):
+        before[id] = _column_shares(scans.source, id, rows_before)
+        last = scans.last(id)
+        after[id] = before[id] if last is scans.source else _column_shares(last, id, rows)
+    overall_before, overall_after = (
+        {name: sum((each[name] for each in shares.values()), Share()) for name in DEFINITIONS}
+        for shares in (before, after)
+    )
+    overall_before["Uniqueness"] = _unrepeated_rows(scans.source, rows_before)
+    overall_after["Uniqueness"] = _unrepeated_rows(scans.end, rows)
+
+    # What was made up counts wherever it stands.
+    synthetic, imputed_cells, by_column = is_synthetic(end), 0, {}
+    for column in progress.track(data_columns(end)):
+        filled = _filled(scans.end, column)
+        estimated = _at(end, imputed.get(column.id, NO_ROWS)) & filled
         imputed_cells += int(estimated.sum())
-        by_column[column.id] = {
-            "Completeness": _share(filled, filled | _applies(table, column)),
-            "Accuracy": _share(~_flagged(table, column, flags, _INVALID), filled),
-            "Consistency": _share(~_flagged(table, column, flags, _INCONSISTENT), filled),
-            "Uniqueness": _unrepeated(column),
+        shares = after.get(column.id) or _column_shares(scans.end, column.id, end.rows.ids)
+        by_column[column.id] = shares | {
             "Believability": _share(~estimated & ~synthetic, filled),
-            "Interpretability": Share(bool(column.meaning.description.strip()), 1),
+            "Interpretability": _described(column),
         }
-    overall = {
-        name: sum((shares[name] for shares in by_column.values()), Share()) for name in DEFINITIONS
-    }
-    overall["Uniqueness"] = Share(len(table) - _repeats(findings), len(table))
-    return Quality(overall, by_column, imputed_cells, int(synthetic.sum()))
+    overall_after["Believability"] = sum((s["Believability"] for s in by_column.values()), Share())
+    overall_after["Interpretability"] = sum(map(_described, data_columns(result)), Share())
+    return (
+        Quality(overall_before, before, 0, 0),
+        Quality(overall_after, by_column, imputed_cells, int(synthetic.sum())),
+    )
 
 
 def follow_imputed(imputed: dict[str, Ints], entry: Entry, difference: Difference) -> None:
@@ -107,6 +124,28 @@ def follow_imputed(imputed: dict[str, Ints], entry: Entry, difference: Differenc
         imputed |= {column.id: inherited for column in difference.columns_added}
 
 
+def _column_shares(scan: Scan, id: str, rows: Ints) -> dict[str, Share]:
+    """Of the cells in the rows with these ids."""
+    column, among = scan.table.by_id[id], _at(scan.table, rows)
+    filled = _filled(scan, column) & among
+    return {
+        "Completeness": _share(filled, filled | (_applies(scan.table, column) & among)),
+        "Accuracy": _share(~_flagged(scan, column, _INVALID), filled),
+        "Consistency": _share(~_flagged(scan, column, _INCONSISTENT), filled),
+        "Uniqueness": _unrepeated(column, among),
+        "Believability": _share(filled, filled),
+        "Interpretability": _described(column),
+    }
+
+
+def _described(column: Column) -> Share:
+    return Share(bool(column.meaning.description.strip()), 1)
+
+
+def _filled(scan: Scan, column: Column) -> Mask:
+    return ~column.missing & ~_flagged(scan, column, ("gap",))
+
+
 def _share(good: Mask, among: Mask) -> Share:
     return Share(int(np.count_nonzero(good & among)), int(np.count_nonzero(among)))
 
@@ -117,8 +156,11 @@ def _at(table: Table, ids: Ints) -> Mask:
     return marked
 
 
-def _flagged(table: Table, column: Column, flags: Flags, kinds: Iterable[Kind]) -> Mask:
-    return _at(table, np.concatenate([flags.get((kind, column.id), NO_ROWS) for kind in kinds]))
+def _flagged(scan: Scan, column: Column, kinds: tuple[Kind, ...]) -> Mask:
+    """What is only `possible` may well be right, so it counts against no measure."""
+    parts = scan.stages["dismissed"].get(column.id, [])
+    counting = ((f, part) for f, part in parts if f.kind in kinds and f.is_at_least("likely"))
+    return _at(scan.table, flagged_rows(counting))
 
 
 def _applies(table: Table, column: Column) -> Mask:
@@ -128,17 +170,20 @@ def _applies(table: Table, column: Column) -> Mask:
     return np.ones(len(table), bool)
 
 
-def _unrepeated(column: Column) -> Share:
+def _unrepeated(column: Column, among: Mask) -> Share:
     if column.meaning.role != "identifier":
         return Share()
-    counts = column.counts[~column.distinct_missing]
-    return Share(len(counts), int(counts.sum()))
+    counts = np.bincount(column.codes[among & ~column.missing])
+    return Share(int(np.count_nonzero(counts)), int(counts.sum()))
 
 
-def _repeats(findings: Iterable[Finding]) -> int:
-    """The rows in groups of duplicates, but for the first of each group."""
-    repeats = [NO_ROWS]
-    for part in (p for f in findings if f.kind in DUPLICATE_KINDS for p in f.flagged):
+def _unrepeated_rows(scan: Scan, rows: Ints) -> Share:
+    """Of the rows with these ids, all but the later members of each group of duplicates."""
+    among, repeats = _at(scan.table, rows), [NO_ROWS]
+    found = (f for f in scan.undismissed if f.kind in DUPLICATE_KINDS and f.is_at_least("likely"))
+    for part in (part for finding in found for part in finding.flagged):
         if part.rows is not None and part.groups is not None:
-            repeats.append(np.delete(part.rows, np.unique(part.groups, return_index=True)[1]))
-    return len(np.unique(np.concatenate(repeats)))
+            kept = among[scan.table.rows.find(part.rows)]
+            firsts = np.unique(part.groups[kept], return_index=True)[1]
+            repeats.append(np.delete(part.rows[kept], firsts))
+    return _share(~_at(scan.table, np.concatenate(repeats)), among)

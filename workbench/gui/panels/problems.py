@@ -151,7 +151,7 @@ class ProblemsPanel(QFrame):
         self._searching.setVisible((is_long and has_room) or bool(self.search.text()))
 
     def _refresh(self) -> None:
-        # Until every check is in, one cell may be counted by two of them.
+        # Until every check is in, a cell may be flagged that a later check explains away.
         if self._document.is_checked:
             self._most_pressing = max(self._most_pressing, self._document.problems.pressing_count)
         self._is_stale = not self.isVisible()
@@ -166,7 +166,7 @@ class ProblemsPanel(QFrame):
         items = list(map(self._item, self._listed[: self._most]))
         if (hidden := len(self._listed) - len(items)) > 0:
             items.append(Item(_MORE, f"Show more ({hidden:,} to go)", sign="chevron-down"))
-        self.kinds.show_findings(findings, self._kind)
+        self.kinds.show_tally(self._document.problems.tally, self._kind)
         self.list.show_items(items, active)
         self.list.setVisible(bool(items))
         self._show_search()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.checks.finding import KINDS, Finding, Flagged, Kind
+from workbench.checks.tally import Tally, column_tally, only_possible, parts_by_column
 from workbench.checks.verdicts import are_twins
 from workbench.history.difference import Difference
 from workbench.table.arrays import Ints, Mask
@@ -111,6 +113,7 @@ class Layer:
     counts: list[tuple[int, int]]
     # The rows with a strong mark, eight to a byte.
     pressing_bits: Marks
+    tally: Tally
 
 
 class Problems:
@@ -121,14 +124,12 @@ class Problems:
         # The first look-up may have to sort the ids, which must not fall to the GUI thread.
         table.rows.find([0])
         self.by_worth = sorted(findings, key=worth)
-        self._parts: dict[str | None, list[tuple[Finding, Flagged]]] = {}
-        for finding in findings:
-            for part in finding.flagged:
-                self._parts.setdefault(part.column, []).append((finding, part))
+        self._parts = parts_by_column(findings)
         known = earlier.layers if earlier else {}
         self.layers: dict[str | None, Layer] = {
             column: self._layer(column, known.get(column)) for column in self._parts
         }
+        self.tally: Tally = sum((layer.tally for layer in self.layers.values()), Counter())
         bits = np.packbits(np.zeros(len(table), bool))
         for layer in self.layers.values():
             bits |= layer.pressing_bits
@@ -136,12 +137,12 @@ class Problems:
 
     @property
     def count(self) -> int:
-        return sum(finding.count for finding in self.findings)
+        return self.tally.total()
 
     @property
     def pressing_count(self) -> int:
         """How many are sure or likely."""
-        return sum(finding.count for finding in self.findings if finding.is_at_least("likely"))
+        return self.count - only_possible(self.tally)
 
     def at(self, row: int | None, column: str | None) -> list[Hit]:
         """The findings at a cell, most pressing first, then those of its row and its column."""
@@ -201,4 +202,5 @@ class Problems:
         present = sorted({mark for mark, _ in marked})
         counts = [(mark, int(np.count_nonzero(marks == mark))) for mark in present]
         pressing = np.packbits(marks - np.uint8(1) < FAINT)
-        return Layer(made_from, marks, [item for item in counts if item[1]], pressing)
+        counts = [item for item in counts if item[1]]
+        return Layer(made_from, marks, counts, pressing, column_tally(self._parts[column]))

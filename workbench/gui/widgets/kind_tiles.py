@@ -9,7 +9,8 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QWidget
 
-from workbench.checks.finding import KIND_TITLES, KINDS, Finding, Kind
+from workbench.checks.finding import KIND_TITLES, KINDS, Kind
+from workbench.checks.tally import Tally
 from workbench.gui.state.problems import KIND_ICONS
 from workbench.gui.theme import colour, glyph
 from workbench.gui.widgets.plain import literal, tooltip
@@ -40,10 +41,10 @@ class KindTiles(QWidget):
         for column in (0, 1):
             self._grid.setColumnStretch(column, 1)
 
-    def show_findings(self, findings: list[Finding], active: Kind | None) -> None:
+    def show_tally(self, tally: Tally, active: Kind | None) -> None:
         counts: Counter[tuple[Kind, bool]] = Counter()
-        for finding in findings:
-            counts[finding.kind, finding.confidence == "possible"] += finding.count
+        for (kind, confidence), count in tally.items():
+            counts[kind, confidence == "possible"] += count
         present = [kind for kind in KINDS if counts[kind, False] or counts[kind, True]]
         if present != self._present:
             self._present = present
