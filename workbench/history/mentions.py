@@ -1,4 +1,4 @@
-"""Recognising a column's values inside other text, however they are cased or punctuated."""
+"""Recognising a column's values inside other text, however they are cased or accented."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from workbench.analysis.spelling.lexicon import folded
 from workbench.table.arrays import Array, Mask, matches, run_together, texts
 
 # Sentences shorten long values, so only their starts are compared.
@@ -25,7 +26,7 @@ _MOST_WORDS = 5
 
 class KnownValues:
     def __init__(self, values: Iterable[Array]) -> None:
-        lower = pc.utf8_lower(pa.chunked_array(values, pa.string()).unique())
+        lower = folded(pa.chunked_array(values, pa.string()).unique())
         self._whole = _sorted_keys(lower)
         split = pc.split_pattern_regex(lower, _BETWEEN_WORDS)
         words = split.filter(pc.less_equal(pc.list_value_length(split), _MOST_WORDS)).flatten()
@@ -35,7 +36,7 @@ class KnownValues:
 
     def mentioned(self, sentences: Sequence[str], evidence: Evidence) -> Mask:
         found = np.zeros(len(sentences), bool)
-        lower = pc.utf8_lower(texts(sentences)).to_pylist()
+        lower = folded(texts(sentences)).to_pylist()
         runs = [(place, run) for place, text in enumerate(lower) for run in _runs(text)]
         if runs:
             places, words = np.array([place for place, _ in runs]), [run for _, run in runs]
@@ -43,8 +44,18 @@ class KnownValues:
             hit = _among(keys, self._whole) & matches(texts(words), _TELLING[evidence])
             if evidence != "strong":
                 hit |= _among(keys, self._words)
+            if evidence == "any":
+                # To search for a name, its first letters will do.
+                is_start = _starts(keys, self._whole) | _starts(keys, self._words)
+                hit |= is_start & matches(texts(words), r"^\pL{4}")
             found[places[hit]] = True
         return found
+
+
+def not_among(values: Sequence[Array], others: Sequence[Array]) -> list[Array]:
+    """Each array without the values that the others hold, however they are cased."""
+    known = pa.chunked_array(map(pc.utf8_lower, others), pa.string())
+    return [some.filter(pc.invert(pc.is_in(pc.utf8_lower(some), known))) for some in values]
 
 
 def strings_in(data: object) -> Iterator[str]:
@@ -78,3 +89,10 @@ def _runs(lower: str) -> set[str]:
 
 def _among(few: NDArray[np.bytes_], many: NDArray[np.bytes_]) -> Mask:
     return np.searchsorted(many, few, "left") < np.searchsorted(many, few, "right")
+
+
+def _starts(few: NDArray[np.bytes_], many: NDArray[np.bytes_]) -> Mask:
+    if not len(many):
+        return np.zeros(len(few), bool)
+    following = many[np.searchsorted(many, few).clip(max=len(many) - 1)]
+    return np.asarray(np.char.startswith(following, few))

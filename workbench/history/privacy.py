@@ -1,34 +1,28 @@
-"""What a privacy step hid, and keeping it out of whatever is written about the history.
+"""Keeping private values out of whatever is written about the history.
 
-A column is private up to the step that hides it. So are the columns that it was made from, and
-those made from it that are not in the result. Whatever a step says of a private column is held
-back, and all other text is searched for the hidden values.
+Whatever a step says of a private column is held back, and all other text is searched for its
+values. `private_columns` says which columns those are.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, get_args, get_origin
 
 from workbench.analysis.rules import Rule
 from workbench.checks.finding import KIND_TITLES, Finding
 from workbench.checks.verdicts import Verdict
 from workbench.declarations import Declared, Input, marker
-from workbench.history.difference import Difference
 from workbench.history.history import History
-from workbench.history.mentions import Evidence, KnownValues, strings_in
+from workbench.history.mentions import Evidence, KnownValues, not_among, strings_in
+from workbench.history.private_columns import PrivateColumns, hides_values
 from workbench.history.revision import Entry, Revision
 from workbench.table.arrays import Array
 from workbench.table.marks import MARKS_AMONG_VALUES
-from workbench.table.table import Table
-from workbench.wording import counted, listed
 
 WITHHELD = "withheld"
-
-
-def hides_values(revision: Revision) -> bool:
-    return any(entry.step.hides_values for entry in revision.steps)
 
 
 def free_text(declared: Declared) -> dict[str, list[str]]:
@@ -36,8 +30,7 @@ def free_text(declared: Declared) -> dict[str, list[str]]:
     found = {}
     for name, value in declared.model_dump(mode="json").items():
         field = type(declared).model_fields[name]
-        asked = marker(field, Input)
-        is_column = asked is not None and asked.kind in ("column", "columns")
+        is_column = _kind(declared, name) in ("column", "columns")
         if not (is_column or _is_choice(field.annotation) or value == field.default):
             found[name] = [text for text in strings_in(value) if text]
     return {name: words for name, words in found.items() if words}
@@ -80,6 +73,10 @@ class Secrets:
             learned=entry.learned if all(learned) else {},
         )
 
+    def rules(self, rules: Iterable[Rule]) -> tuple[Rule, ...]:
+        """Those that may be shown whole."""
+        return tuple(rule for rule in rules if not self.withheld_parameters(rule))
+
     def shows_verdict(self, verdict: Verdict) -> bool:
         """A verdict does not say when it was given, so it may quote its column as that came."""
         if verdict.column is not None and not self.shows_cells(verdict.column, 1):
@@ -115,122 +112,124 @@ class AllValues(Secrets):
         return [not sentence for sentence in sentences]
 
 
-@dataclass(frozen=True)
-class _Reach:
-    """The columns that a step had to do with, by id."""
+class PrivateValues(Secrets):
+    """Holds back what was hidden, and what these of the deleted columns held."""
 
-    used: set[str]
-    added: set[str]
-    hidden: set[str]
+    def __init__(
+        self, history: History, revision: Revision, columns: PrivateColumns, deleted: set[str]
+    ) -> None:
+        self._history, self._revision = history, revision
+        self.columns, self._deleted = columns, deleted
+        self._until = columns.hidden_until
 
-    @classmethod
-    def of(cls, entry: Entry, difference: Difference) -> _Reach:
-        words = {*entry.step.reads(), *strings_in([entry.step.to_json(), entry.learned])}
-        changed = {cells.before.id for cells in difference.changed}
-        used = changed | {c.id for c in difference.before.columns if c.name in words}
-        if difference.is_replacement:
-            used |= set(difference.before.by_id)
-        hidden = changed | {column.id for column in difference.columns_removed}
-        added = {column.id for column in difference.columns_added}
-        return cls(used, added, hidden if entry.step.hides_values else set())
-
-
-class HiddenValues(Secrets):
-    def __init__(self, history: History, revision: Revision) -> None:
-        self._reaches: list[_Reach] = []
-        result = history.source
-        for entry, difference in history.differences(revision):
-            self._reaches.append(_Reach.of(entry, difference))
-            result = difference.after
-        self._kept = set(result.by_id)
-        # The number of the last step before which each private column held hidden values.
-        self._until = _private_columns(self._reaches, self._kept)
-        self._names: set[str] = set()
-        self._values = KnownValues(self._hidden_text(history, revision))
+    @cached_property
+    def of_people(self) -> PrivateValues:
+        """The same, but for deleted columns that name nobody."""
+        if self._deleted == self.columns.personal:
+            return self
+        return PrivateValues(self._history, self._revision, self.columns, self.columns.personal)
 
     def shows_cells(self, column: str, number: int) -> bool:
-        # Whoever hides the names and deletes the addresses wants neither in the report.
-        return column in self._kept and number > self._until.get(column, 0)
+        unshown = self.columns.gone if self.columns.is_wary else self._deleted
+        return column not in unshown and number > self._until.get(column, 0)
 
     def is_about_secrets(self, number: int) -> bool:
-        reach = self._reaches[number - 1]
+        reach = self.columns.reaches[number - 1]
         return any(number <= self._until.get(id, 0) for id in reach.used | reach.added)
+
+    def entry(self, entry: Entry, number: int) -> Entry:
+        entry = super().entry(entry, number)
+        if not self._touches_deleted(number):
+            return entry
+        learned = set(strings_in(entry.learned)) - self.columns.all_names
+        is_told = all(self.told(list(learned), "any"))
+        # A finding's reason may quote any of the cells that it was about.
+        changes_them = not self._deleted.isdisjoint(self.columns.reaches[number - 1].changed)
+        return replace(
+            entry,
+            reason="" if changes_them else entry.reason,
+            learned=entry.learned if is_told and not self._is_only_on_deleted(number) else {},
+        )
 
     def withheld_parameters(self, declared: Declared, number: int | None = None) -> list[str]:
         if isinstance(declared, Rule):
-            is_close = not self._names.isdisjoint(declared.reads())
+            is_close = is_all_private = not self._held.names.isdisjoint(declared.reads())
+            # Of a rule's text, only lists of values and copies of tables are surely cells.
+            is_all_private &= "hidden" in {_kind(declared, name) for name in free_text(declared)}
         else:
-            is_close = number is None or self.is_about_secrets(number)
+            is_close = not number or self.is_about_secrets(number) or self._touches_deleted(number)
+            is_all_private = bool(number and self._is_only_on_deleted(number))
         withheld = []
-        for name, words in free_text(declared).items():
-            words = [word for word in set(words) if word.strip().lower() not in MARKS_AMONG_VALUES]
-            asked = marker(type(declared).model_fields[name], Input)
-            are_cells = asked is not None and asked.kind in ("value", "item") and bool(words)
+        for name, given in free_text(declared).items():
+            kind = _kind(declared, name)
+            words = [w for w in set(given) if w.strip().lower() not in MARKS_AMONG_VALUES]
+            if kind not in ("value", "item"):
+                words = [word for word in words if word not in self.columns.all_names]
+            are_cells = is_all_private or (is_close and kind in ("value", "item"))
             # A second table may hold any of them.
-            is_table = asked is not None and asked.kind == "table"
             if (
-                is_table
-                or (is_close and are_cells)
+                kind == "table"
+                or (are_cells and words)
                 or not all(self.told(words, "any" if is_close else "strong"))
             ):
                 withheld.append(name)
         return withheld
 
     def told(self, sentences: Sequence[str], evidence: Evidence = "fair") -> list[bool]:
-        return [not found for found in self._values.mentioned(sentences, evidence).tolist()]
+        if not any(sentences):
+            return [True] * len(sentences)
+        return [not found for found in self._held.values.mentioned(sentences, evidence).tolist()]
 
-    def _hidden_text(self, history: History, revision: Revision) -> Iterable[Array]:
-        seen = set()
-        for number, (_, difference) in enumerate(history.differences(revision), start=1):
-            for column in difference.before.columns:
-                if number <= self._until.get(column.id, 0):
-                    self._names.add(column.name)
-                    if column.cells not in seen:
-                        seen.add(column.cells)
-                        yield column.distinct.filter(~column.distinct_missing)
+    def _touches_deleted(self, number: int) -> bool:
+        reach = self.columns.reaches[number - 1]
+        return not self._deleted.isdisjoint(reach.used | reach.added)
+
+    def _is_only_on_deleted(self, number: int) -> bool:
+        """Whether it did nothing but change cells that were then deleted."""
+        reach = self.columns.reaches[number - 1]
+        is_change = bool(reach.changed) and not reach.added
+        return is_change and number in self.columns.idle_steps and reach.changed <= self._deleted
+
+    @cached_property
+    def _held(self) -> _Held:
+        columns, names, seen = self.columns, set(), set()
+        hidden: list[Array] = []
+        deleted: list[Array] = []
+        # Other values, such as yes or 12, turn up in any sentence by chance.
+        telling = self._deleted & (columns.personal | columns.deleted_dates)
+        for number, (_, change) in enumerate(self._history.differences(self._revision), start=1):
+            for column in change.before.columns:
+                is_hidden = number <= self._until.get(column.id, 0)
+                if is_hidden or (column.id in self._deleted and column.name not in columns.result):
+                    names.add(column.name)
+                if (is_hidden or column.id in telling) and column.cells not in seen:
+                    seen.add(column.cells)
+                    values = column.distinct.filter(~column.distinct_missing)
+                    (hidden if is_hidden else deleted).append(values)
+        # A value that was deleted here and goes out there is no secret.
+        shown = [c.distinct for c in columns.result.columns if c.cells.is_text and deleted]
+        return _Held(names, KnownValues([*hidden, *not_among(deleted, shown)]))
+
+
+@dataclass(frozen=True)
+class _Held:
+    """What the private columns were called, and what they held."""
+
+    names: set[str]
+    values: KnownValues
 
 
 def secrets_of(history: History, revision: Revision) -> Secrets:
-    return HiddenValues(history, revision) if hides_values(revision) else Secrets()
+    if hides_values(revision) or any(entry.effect.columns_removed for entry in revision.steps):
+        columns = PrivateColumns(history, revision)
+        if columns.is_wary or columns.deleted:
+            return PrivateValues(history, revision, columns, columns.deleted)
+    return Secrets()
 
 
-def redacted(source: Table, revision: Revision) -> Revision:
-    """The revision as a recipe may hold it. Whatever spells out hidden values is left out, and
-    the first privacy step says so. What was learned from them is to be learned again."""
-    if not hides_values(revision):
-        return revision
-    secrets = HiddenValues(History(source, {revision.id: revision}, revision.id), revision)
-    entries = [
-        secrets.entry(entry, number)
-        for number, entry in enumerate(revision.steps, start=1)
-        if entry.step.hides_values or not secrets.withheld_parameters(entry.step, number)
-    ]
-    rules = tuple(rule for rule in revision.rules if not secrets.withheld_parameters(rule))
-    verdicts = tuple(filter(secrets.shows_verdict, revision.verdicts))
-    lacking = {
-        "step": len(revision.steps) - len(entries),
-        "rule": len(revision.rules) - len(rules),
-        "verdict": len(revision.verdicts) - len(verdicts),
-    }
-    if what := listed(counted(count, noun) for noun, count in lacking.items() if count):
-        note = f"The recipe leaves out {what} that would show hidden values"
-        note += ", so replaying it can give another result." if lacking["step"] else "."
-        first = next(place for place, entry in enumerate(entries) if entry.step.hides_values)
-        entries[first] = replace(entries[first], reason=note)
-    return replace(revision, entries=tuple(entries), rules=rules, verdicts=verdicts)
-
-
-def _private_columns(reaches: list[_Reach], kept: set[str]) -> dict[str, int]:
-    until: dict[str, int] = {}
-    for number, reach in reversed(list(enumerate(reaches, start=1))):
-        until = dict.fromkeys(reach.hidden, number) | until
-        if not reach.added.isdisjoint(until):
-            until |= {id: len(reaches) for id in reach.used - kept if id not in until}
-            until = dict.fromkeys(reach.used, number) | until
-    for number, reach in enumerate(reaches, start=1):
-        if any(number <= until.get(id, 0) for id in reach.used):
-            until |= dict.fromkeys(reach.added - kept, len(reaches))
-    return until
+def _kind(declared: Declared, parameter: str) -> str | None:
+    asked = marker(type(declared).model_fields[parameter], Input)
+    return asked.kind if asked else None
 
 
 def _is_choice(annotation: object) -> bool:

@@ -19,7 +19,8 @@ from workbench.files.staging import together
 from workbench.files.workbooks.xlsx_writer import check_fits
 from workbench.files.writing import Written, write_table
 from workbench.history.ledger import LEDGER_SCHEMA
-from workbench.history.privacy import hides_values
+from workbench.history.privacy import secrets_of
+from workbench.history.private_columns import hides_values
 from workbench.history.source_note import source_note, write_source_note
 from workbench.project.base import PathName, as_frame
 from workbench.project.checking import Checking
@@ -37,7 +38,7 @@ from workbench.recipes.unseen import with_seen
 from workbench.report.pdf import require_browser
 from workbench.report.subject import Subject
 from workbench.table.table import Table
-from workbench.wording import listed
+from workbench.wording import counted, listed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,6 +75,7 @@ class Exporting(Checking):
         With `exact`, a CSV cell that looks like a formula gets no apostrophe. The source file
         is replaced only if `replace_source` says so.
         """
+        self._require_hidden()
         target = self._destination(path, replace_source)
         written = write_table(self.table, target, self.source, exact)
         self._exported = written, self.history.current
@@ -93,6 +95,7 @@ class Exporting(Checking):
         the report and, unless it would undo a privacy step, the ledger. Without `values`, the
         report and the PROV file show no cell values.
         """
+        self._require_hidden()
         target = self._destination(path, replace_source)
         paths = self._companion_paths(target, companions)
         # Refuse now what would otherwise fail after all the rest was written.
@@ -128,17 +131,32 @@ class Exporting(Checking):
         target = self._destination(path)
         self._writer(values=values).write(report_format(target), target)
 
-    def recipe(self) -> Recipe:
-        return with_seen(Recipe.of(self.source, self.history.current), self.history)
+    def recipe(self, whole: bool = False) -> Recipe:
+        """Unless `whole`, without what would show hidden values or deleted names."""
+        return with_seen(Recipe.of(self.source, self.history, whole), self.history)
 
-    def save_recipe(self, path: PathName) -> None:
-        self.recipe().write(self._destination(path))
+    def save_recipe(self, path: PathName, whole: bool = False) -> None:
+        self.recipe(whole).write(self._destination(path))
 
-    def save_rules(self, path: PathName) -> None:
-        write_rules(self.history.current.rules, self._destination(path))
+    def save_rules(self, path: PathName) -> list[str]:
+        """Returns a sentence on any rules that were left out for the private values in them."""
+        revision = self.history.current
+        rules = secrets_of(self.history, revision).rules(revision.rules)
+        write_rules(rules, self._destination(path))
+        if left := len(revision.rules) - len(rules):
+            return [f"Left out {counted(left, 'rule')} that would show hidden or deleted values."]
+        return []
 
     def is_source(self, path: Path) -> bool:
         return self.source.path is not None and is_same_file(path, self.source.path)
+
+    def _require_hidden(self) -> None:
+        for entry in self.history.current.entries:
+            if entry.fault and entry.step.hides_values:
+                raise WorkbenchError(
+                    f"“{entry.step.describe()}” no longer fits, so those values would go out as "
+                    f"they are. Mend that step or delete it. {entry.fault}"
+                )
 
     def _subject(
         self, output: Written | None, ledger: Path | None = None, values: bool = True

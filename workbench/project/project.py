@@ -60,7 +60,7 @@ class Project(Modelling):
         project = Project.of_bytes(data, source.name, options, source.path)
         if self.steps or self.rules:
             try:
-                recipe = Recipe.of(source, self.history.current, whole=True)
+                recipe = Recipe.of(source, self.history, whole=True)
                 project.notices += project.replay(recipe, refit=True)
             except WorkbenchError as error:
                 project.notices.append(f"Your steps were not carried over. {error}")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.files.destination import replacing, require_ending
+from workbench.history.private_columns import hides_values
 from workbench.project.base import PathName
 from workbench.project.exporting import Exporting
 from workbench.recipes.recipe import Recipe, RecipeLike
@@ -28,7 +29,8 @@ class Replaying(Exporting):
         """The steps as a scikit-learn transformer."""
         from workbench.project.transformer import RecipeTransformer
 
-        return RecipeTransformer(self.recipe().to_json(), refit)
+        recipe = self.recipe(whole=not hides_values(self.history.current))
+        return RecipeTransformer(recipe.to_json(), refit)
 
     def replay(
         self, recipe: RecipeLike, refit: bool = False, columns: Mapping[str, str] | None = None

@@ -18,8 +18,9 @@ from workbench.files.documents import read_document, write_document
 from workbench.files.options import ReadOptions
 from workbench.files.source import Source
 from workbench.history.difference import Difference, Effect
-from workbench.history.privacy import redacted
-from workbench.history.revision import Entry, Revision
+from workbench.history.history import History
+from workbench.history.redaction import OMISSION, redacted
+from workbench.history.revision import Entry
 from workbench.steps.catalogue import parse_step
 from workbench.steps.meanings import RestoreMeanings
 from workbench.steps.step import Learned, Step
@@ -105,16 +106,19 @@ class Recipe:
     source: Origin | None = None
 
     @classmethod
-    def of(cls, source: Source, revision: Revision, whole: bool = False) -> Recipe:
-        """Unless `whole`, without what would show the values that a privacy step hid."""
-        revision = revision if whole else redacted(source.table, revision)
-        entries, table = revision.steps, source.table
+    def of(cls, source: Source, history: History, whole: bool = False) -> Recipe:
+        """Unless `whole`, without what would show hidden values or deleted names."""
+        table, revision = source.table, history.current
         columns = {column.name: column.meaning for column in table.columns}
+        if not whole:
+            columns, revision = redacted(history)
+        entries = revision.steps
         if entries and isinstance(first := entries[0].step, RestoreMeanings):
             # As a step, it would force this file's conventions on the next one.
             entries, columns = entries[1:], columns | first.meanings
         steps = tuple(
-            RecipeStep(e.step, e.id, e.learned or None, {}, e.reason, e.note) for e in entries
+            RecipeStep(e.step, e.id or None, e.learned or None, {}, e.reason, e.note)
+            for e in entries
         )
         origin = Origin(
             name=source.name, sha256=source.sha256, rows=len(table), cells=_digest(table)
@@ -178,8 +182,8 @@ class Recipe:
 
     @property
     def omissions(self) -> list[str]:
-        """A privacy step's reason says what was left out so as not to show hidden values."""
-        return [item.reason for item in self.steps if item.step.hides_values and item.reason]
+        """A step's reason says what was left out so as not to show private values."""
+        return [item.reason for item in self.steps if item.reason.startswith(OMISSION)]
 
     def data_notes(self) -> list[str]:
         """What anyone who passes the recipe on should know of the data inside it."""

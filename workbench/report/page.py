@@ -9,7 +9,8 @@ import jinja2
 from markupsafe import Markup, escape
 
 from workbench.checks.finding import KIND_TITLES
-from workbench.history.privacy import hides_values
+from workbench.history.privacy import PrivateValues
+from workbench.history.private_columns import hides_values
 from workbench.report.account import Account
 from workbench.report.judgements import MOST_VERDICTS
 from workbench.report.quality import DEFINITIONS
@@ -55,6 +56,7 @@ def render_report(subject: Subject) -> str:
         skipped=subject.skipped,
         revision=revision,
         has_no_values=not subject.shows_values,
+        has_private_columns=isinstance(subject.hidden, PrivateValues),
         hides_values=hides_values(revision),
         definitions=DEFINITIONS,
         kind_titles=KIND_TITLES,

@@ -28,7 +28,7 @@ from workbench.gui.widgets.plain import (
     tick_box,
     tooltip,
 )
-from workbench.history.privacy import hides_values
+from workbench.history.private_columns import hides_values
 from workbench.history.source_note import source_note
 from workbench.project.companions import COMPANIONS, companion_path, usual_companions
 from workbench.project.exporting import Exported

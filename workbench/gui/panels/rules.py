@@ -72,8 +72,12 @@ class RulesPanel(QFrame):
         choose_file(self, "Load rules", _RULE_FILES, load)
 
     def _save_as(self) -> None:
+        def tell(notes: list[str]) -> None:
+            for note in notes:
+                self._display.said.emit(note, "warning")
+
         def save(path: Path) -> None:
-            self._document.act("Saving rules", lambda project: project.save_rules(path))
+            self._document.act("Saving rules", lambda project: project.save_rules(path), tell)
 
         choose_destination(
             self, "Save rules", _RULE_FILES, self._document.beside(".rules.json"), save

@@ -1,0 +1,131 @@
+"""Which columns of a history are private: those that a step hid, and those that were deleted."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from workbench.analysis.personal_data import names_people
+from workbench.history.difference import Difference
+from workbench.history.history import History
+from workbench.history.mentions import strings_in
+from workbench.history.revision import Entry, Revision
+from workbench.table.arrays import among
+from workbench.table.column import Column
+
+
+def hides_values(revision: Revision) -> bool:
+    return any(entry.step.hides_values for entry in revision.steps)
+
+
+@dataclass(frozen=True)
+class Reach:
+    """The columns that a step had to do with, by id."""
+
+    used: set[str]
+    changed: set[str]
+    added: set[str]
+    hidden: set[str]
+    # Each column that it took away and made others of, with those.
+    converted: dict[str, set[str]]
+    moves_rows: bool
+
+    @classmethod
+    def of(cls, entry: Entry, difference: Difference, is_wary: bool) -> Reach:
+        before, reads = difference.before, entry.step.reads()
+        words = {*reads, *strings_in([entry.step.to_json(), entry.learned])}
+        changed = {cells.before.id for cells in difference.changed}
+        used = changed | {c.id for c in before.columns if c.name in words}
+        moves_rows = before.rows is not difference.after.rows
+        if difference.is_replacement or (moves_rows and not reads):
+            used |= set(before.by_id)
+        hidden = changed | {column.id for column in difference.columns_removed}
+        converted = {
+            column.id: products
+            for column in difference.columns_removed
+            if column.name in reads and (products := _products(column, difference, is_wary))
+        }
+        return cls(
+            used,
+            changed
+            | {old.id for old, new in difference.columns_kept if old.meaning != new.meaning},
+            {column.id for column in difference.columns_added},
+            hidden if entry.step.hides_values else set(),
+            converted,
+            moves_rows,
+        )
+
+
+class PrivateColumns:
+    """Steps are numbered from 1, and columns go by id."""
+
+    def __init__(self, history: History, revision: Revision) -> None:
+        # Whoever hides the names and deletes the addresses wants neither to be shown.
+        self.is_wary = hides_values(revision)
+        self.reaches: list[Reach] = []
+        self.result = history.source
+        self.all_names = set(history.source.names)
+        # Each column as it first stood, and as it last did if it is gone.
+        first, last = dict(history.source.by_id), dict[str, Column]()
+        for entry, difference in history.differences(revision):
+            self.reaches.append(Reach.of(entry, difference, self.is_wary))
+            self.result = difference.after
+            self.all_names.update(self.result.names)
+            first |= {column.id: column for column in difference.columns_added}
+            last |= {column.id: column for column in difference.columns_removed}
+        self.gone = set(first) - set(self.result.by_id)
+        # The number of the last step before which each column held hidden values.
+        self.hidden_until = self._hidden()
+        deleted = self.gone - {id for reach in self.reaches for id in reach.converted}
+        named = {
+            id for id in self.gone if any(names_people(c[id], self.is_wary) for c in (first, last))
+        }
+        text = {id for id in self.gone if first[id].meaning.type == "text"}
+        self.personal = self._personal(named, deleted, text)
+        self.deleted = self.personal | deleted if self.is_wary else self.personal
+        self.deleted_dates = {id for id in self.deleted if last[id].meaning.type == "date"}
+        self.idle_steps = self._idle_steps()
+
+    def _hidden(self) -> dict[str, int]:
+        """Also those that a hidden column was made from, and those made from it that are gone."""
+        until: dict[str, int] = {}
+        end = len(self.reaches)
+        for number, reach in reversed(list(enumerate(self.reaches, start=1))):
+            until = dict.fromkeys(reach.hidden, number) | until
+            if not reach.added.isdisjoint(until):
+                until |= {id: end for id in reach.used & self.gone if id not in until}
+                until = dict.fromkeys(reach.used, number) | until
+        for number, reach in enumerate(self.reaches, start=1):
+            if any(number <= until.get(id, 0) for id in reach.used):
+                until |= dict.fromkeys(reach.added & self.gone, end)
+        return until
+
+    def _personal(self, named: set[str], deleted: set[str], gone_text: set[str]) -> set[str]:
+        """A piece or a copy of a name is one too, and a full name tells its deleted pieces."""
+        for reach in self.reaches:
+            if reach.used & named:
+                named = named | (reach.added & gone_text)
+        personal = named & deleted
+        for reach in reversed(self.reaches):
+            personal |= {id for id, made in reach.converted.items() if made & personal} & gone_text
+        return personal
+
+    def _idle_steps(self) -> set[int]:
+        """Those whose work was all deleted before anything else drew on it."""
+        needed, idle = set(self.result.by_id), set()
+        for number, reach in reversed(list(enumerate(self.reaches, start=1))):
+            made = reach.changed | reach.added
+            if reach.moves_rows or made & needed:
+                needed |= reach.used
+            elif (made or reach.used) <= self.gone:
+                idle.add(number)
+        return idle
+
+
+def _products(column: Column, difference: Difference, is_wary: bool) -> set[str]:
+    """A summary carries on the columns that it groups by, and makes numbers of the others."""
+    added = difference.columns_added
+    if difference.is_replacement:
+        heirs = [new for new in added if new.name == column.name]
+        if heirs or (is_wary and not among(column.distinct, [new.name for new in added]).any()):
+            added = heirs
+    return {new.id for new in added}

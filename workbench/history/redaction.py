@@ -1,0 +1,229 @@
+"""A history as a recipe may hold it.
+
+A step that spells out private values gives way to steps that have the same effect on the same
+rows, so that the recipe still makes the same table of the same file wherever it can.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from workbench.analysis.personal_data import names_people
+from workbench.errors import WorkbenchError
+from workbench.files.source import Source
+from workbench.history.difference import Difference
+from workbench.history.history import History
+from workbench.history.mentions import strings_in
+from workbench.history.privacy import WITHHELD, PrivateValues, Secrets, secrets_of
+from workbench.history.revision import Entry, Revision
+from workbench.history.states import run_step
+from workbench.steps.catalogue import parse_step
+from workbench.steps.computing import SetValues
+from workbench.steps.rows import DeleteRows
+from workbench.steps.second_table import StoredTable
+from workbench.steps.step import Step
+from workbench.table.arrays import texts
+from workbench.table.cells import Cells
+from workbench.table.column import Column
+from workbench.table.meaning import Meaning
+from workbench.table.table import Table
+from workbench.wording import counted, listed
+
+OMISSION = "The recipe leaves out"
+# It takes a step to write each different value.
+_MOST_VALUES = 50
+_LITERAL = re.compile(r"\"[^\"]*\"|'[^']*'")
+
+
+def redacted(history: History) -> tuple[dict[str, Meaning], Revision]:
+    """What the source's columns mean, and the revision, without any private value. A step's
+    reason says what was left out. What was learned from such values is to be learned again."""
+    source, revision = history.source, history.current
+    secrets = secrets_of(history, revision)
+    meanings = {
+        column.name: _meaning(column.meaning, column.id, secrets) for column in source.columns
+    }
+    if not isinstance(secrets, PrivateValues):
+        return meanings, revision
+    steps = _Steps(history, secrets)
+    entries, rules = steps.entries, secrets.rules(revision.rules)
+    verdicts = tuple(filter(secrets.shows_verdict, revision.verdicts))
+    lacking = {
+        "step": steps.left_out,
+        "rule": len(revision.rules) - len(rules),
+        "verdict": len(revision.verdicts) - len(verdicts),
+    }
+    if entries and (what := listed(counted(n, noun) for noun, n in lacking.items() if n)):
+        note = f"{OMISSION} {what} that would show hidden or deleted values{steps.consequence}."
+        place = next((n for n, entry in enumerate(entries) if entry.step.hides_values), -1)
+        entries[place] = replace(entries[place], reason=note)
+    return meanings, replace(revision, entries=tuple(entries), rules=rules, verdicts=verdicts)
+
+
+def _meaning(meaning: Meaning, column: str, secrets: Secrets) -> Meaning:
+    if secrets.shows_cells(column, 1) or all(secrets.told(meaning.levels, "any")):
+        return meaning
+    return meaning.changed(levels=(), attribute="nominal")
+
+
+class _Steps:
+    """The steps of a history's current revision, rewritten."""
+
+    def __init__(self, history: History, secrets: PrivateValues) -> None:
+        self._private, self._names = secrets.columns, secrets.of_people
+        self.entries: list[Entry] = []
+        self.left_out = 0
+        # What the rewritten steps make, once that may differ from what the history made.
+        self._table: Table | None = None
+        self._is_lost = False
+        for number, (entry, change) in enumerate(history.differences(history.current), start=1):
+            is_idle = number in self._private.idle_steps
+            # To filter by a category that is then deleted gives nobody away, and is needed.
+            judge = secrets if is_idle else self._names
+            learned = judge.entry(entry, number).learned
+            entry = replace(secrets.entry(entry, number), learned=learned)
+            withheld = (
+                [] if entry.step.hides_values else judge.withheld_parameters(entry.step, number)
+            )
+            self._take(entry, number, change, withheld, is_idle)
+        self._is_exact = not self._is_lost and (
+            self._table is None or _agree(self._table, self._private.result)
+        )
+
+    @property
+    def consequence(self) -> str:
+        if not self._is_exact:
+            return ", so replaying it can give another result"
+        if self._table is not None:
+            return ". It gives the same result on this file, but may not on another"
+        return ""
+
+    def _take(
+        self, entry: Entry, number: int, change: Difference, withheld: list[str], is_idle: bool
+    ) -> None:
+        step: Step | None = entry.step
+        if tables := [name for name in withheld if _is_table(entry.step, name)]:
+            if not self._private.is_wary:
+                step = self._without_private_columns(entry, tables[0], number, change)
+                withheld = []
+            else:
+                step = None
+        elif withheld:
+            makes_more = bool(change.columns_added) or bool(len(change.rows_added))
+            step = self._without_literals(entry.step, withheld) if makes_more else None
+        if withheld:
+            self.left_out += 1
+            entry = replace(entry, learned={})
+            if self._table is None and not is_idle:
+                self._table = change.before
+        if step:
+            self._add(replace(entry, step=step))
+        # A second draw of noise or of ids must not be set beside the first.
+        if self._table is not None and not self._is_lost and not entry.step.hides_values:
+            for patch in list(self._patches(self._table, number, change)):
+                self._add(replace(entry, id=0, step=patch, learned={}, reason="", note=""))
+
+    def _add(self, entry: Entry) -> None:
+        self.entries.append(entry)
+        if self._table is not None and not self._is_lost:
+            try:
+                self._table = run_step(entry.step, entry.id, self._table, entry.learned or None)[1]
+            except WorkbenchError:
+                self._is_lost = True
+
+    def _patches(self, table: Table, number: int, change: Difference) -> Iterator[Step]:
+        """Steps that do, by row id, what is still to do of the history's step."""
+        lack = Difference(table, change.after)
+        if len(lack.rows_added) or lack.columns_added:
+            return
+        if len(lack.rows_removed):
+            yield DeleteRows(rows=tuple(table.rows.ids[lack.rows_removed].tolist()))
+        touched = self._private.reaches[number - 1]
+        for cells in lack.changed:
+            id, new = cells.after.id, Cells.of(cells.after.text_at(cells.after_positions))
+            if id not in touched.changed | touched.added or self._is_private(id, number + 1):
+                continue
+            values, rows = new.values.to_pylist(), change.after.rows.ids[cells.after_positions]
+            if len(values) <= _MOST_VALUES and all(self._names.told(values, "strong")):
+                for code, value in enumerate(values):
+                    yield SetValues.from_parameters(
+                        {
+                            "column": cells.after.name,
+                            "value": value,
+                            "rows": rows[new.codes == code].tolist(),
+                            "where": [] if value else ["true"],
+                        }
+                    )
+
+    def _is_private(self, column: str, number: int) -> bool:
+        private = self._private
+        return column in private.personal or number <= private.hidden_until.get(column, 0)
+
+    def _without_literals(self, step: Step, withheld: list[str]) -> Step | None:
+        """A step that makes columns must stay for the sake of those that read them."""
+        parameters = step.to_json()
+        given = {t for name in withheld for t in strings_in(parameters[name])}
+        said = list(given.union(*map(_LITERAL.findall, given)) - self._private.all_names)
+        secret = {
+            text for text, told in zip(said, self._names.told(said, "any"), strict=True) if not told
+        }
+
+        def blanked(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {blanked(key): blanked(item) for key, item in value.items()}
+            if isinstance(value, list):
+                return list(map(blanked, value))
+            if not isinstance(value, str) or value not in secret:
+                return value
+            text = _LITERAL.sub(
+                lambda found: repr(WITHHELD) if found[0] in secret else found[0], value
+            )
+            return text if all(self._names.told([text], "fair")) and text != value else WITHHELD
+
+        with suppress(WorkbenchError):
+            return parse_step(
+                parameters | {name: blanked(parameters[name]) for name in withheld}, may_read=False
+            )
+        return None
+
+    def _without_private_columns(
+        self, entry: Entry, parameter: str, number: int, change: Difference
+    ) -> Step:
+        """Empty the columns of a second table that name people, where the result can spare them."""
+        step, after = entry.step, change.after
+        private = [c.name for c in after.columns if self._is_private(c.id, number + 1)]
+        for column in getattr(step, parameter).table.columns:
+            if column.name in private or names_people(column):
+                emptied = step.changed(
+                    **{parameter: _emptied(getattr(step, parameter), column.name)}
+                )
+                with suppress(WorkbenchError):
+                    made = run_step(emptied, entry.id, change.before, entry.learned)[1]
+                    if _agree(made, after, but_for=private):
+                        step = emptied
+        return step
+
+
+def _emptied(stored: StoredTable, name: str) -> StoredTable:
+    empty = Cells.from_codes(np.zeros(len(stored.table), np.int32), texts([""]))
+    columns = (
+        Column(name, empty, Meaning()) if c.name == name else c for c in stored.table.columns
+    )
+    data = StoredTable.of(Source(stored.table.with_columns(columns), stored.name)).data
+    return StoredTable(**stored.model_dump() | {"data": data})
+
+
+def _is_table(step: Step, parameter: str) -> bool:
+    return isinstance(getattr(step, parameter), StoredTable)
+
+
+def _agree(one: Table, other: Table, but_for: Collection[str] = ()) -> bool:
+    effect = Difference(one, other).effect
+    changed = {name: n for name, n in effect.cells_by_column.items() if name not in but_for}
+    return effect.changed(meanings_changed=0, cells_by_column=changed).is_nothing
