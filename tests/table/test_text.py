@@ -100,10 +100,10 @@ def test_the_quick_way_maps_each_character_as_unicode_does():
 
 
 def test_keys_ignore_case_and_the_encoding_of_accents():
-    alike = ["Straße|STRASSE", "ΟΔΟΣ|οδος", "İZMİR|izmir", "AĞRI|Ağrı", "ZÜRICH|Zu\u0308rich"]
+    alike = ["Straße|STRASSE", "ΟΔΟΣ|οδος", "İZMİR|izmir", "KIRIK|Kırık", "ZÜRICH|Zu\u0308rich"]
     for pair in alike:
         assert len(case_folded(texts(pair.split("|"))).unique()) == 1
-    assert len(case_folded(texts(["sık", "sik", "Zurich", "Zürich"])).unique()) == 4
+    assert len(case_folded(texts(["Zurich", "Zürich"])).unique()) == 2
 
 
 @pytest.mark.parametrize(

@@ -36,9 +36,11 @@ def is_prose(column: Column) -> bool:
 @kept_with_cells
 def holds_verbatim(column: Column) -> bool:
     """Whether it is a column of JSON, code, markup, paths or links."""
-    if column.meaning.type != "text" or not len(text := sample_of(column)):
+    if column.meaning.type != "text":
         return False
-    return bool(is_verbatim(text).mean() > 0.5)
+    codes = column.codes[:: len(column) // SAMPLE_VALUES + 1]
+    text = column.distinct.take(codes[~column.distinct_missing[codes]])
+    return bool(2 * is_verbatim(text).sum() > len(text))
 
 
 def verbatim_among(column: Column, distinct: Mask) -> Mask:

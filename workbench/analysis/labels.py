@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from workbench.analysis.grouping import renumbered
 from workbench.analysis.keeping import kept_with_cells
 from workbench.table.arrays import Array, Floats, Ints, Mask
 from workbench.table.cells import Cells
 from workbench.table.column import Column
+from workbench.table.text import case_folded
 
 # The label of a gap, and of a number in another unit, which cannot be compared.
 NONE = -1
@@ -87,7 +87,7 @@ def _label(column: Column) -> tuple[Ints, Ints, Ints]:
     unread = usable & ~read
     labels = np.full(len(usable), NONE, np.int32)
     labels[read] = renumbered(keys[read])
-    text = pc.utf8_lower(column.distinct_tidy.filter(pa.array(unread)))
+    text = case_folded(column.distinct_tidy.filter(pa.array(unread)))
     labels[unread] = Cells.of(text).codes + labels.max(initial=NONE) + 1
     kept = np.flatnonzero(labels != NONE)
     usual = kept[commonest(labels[kept], column.counts[kept])]

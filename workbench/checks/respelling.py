@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench import progress
@@ -24,6 +23,7 @@ from workbench.table.arrays import Array, Ints, among, same, texts, to_mask
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.table import Table
+from workbench.table.verbatim import is_verbatim
 
 
 @dataclass(frozen=True)
@@ -115,12 +115,16 @@ def _matching(values: Array, new_of: Mapping[Spelling, str]) -> dict[str, str]:
 
 
 def _reworded(values: Array, new_of: Mapping[Spelling, str]) -> dict[str, str]:
-    words = {old.text.lower(): new for old, new in new_of.items() if old.is_word}
-    holding = pa.repeat(False, len(values))
-    for word in progress.track(list(words)):
-        holding = pc.or_(holding, pc.match_substring(values, word, ignore_case=True))
-    pattern = re.compile(rf"(?<![\w'’-])(?:{'|'.join(map(re.escape, words))})(?![\w'’-])", re.I)
-    reword = partial(pattern.sub, lambda found: _cased(words[found[0].lower()], found[0]))
+    words = [(old.text, new) for old, new in new_of.items() if old.is_word]
+    holding = np.zeros(len(values), bool)
+    for word, _ in progress.track(words):
+        holding |= to_mask(pc.match_substring(values, word, ignore_case=True))
+    holding[holding] = ~is_verbatim(values.filter(holding))
+    groups = "|".join(f"({re.escape(word)})" for word, _ in words)
+    pattern = re.compile(rf"(?<![\w'’-])(?:{groups})(?![\w'’-])", re.I)
+    reword = partial(
+        pattern.sub, lambda found: _cased(words[(found.lastindex or 1) - 1][1], found[0])
+    )
     pairs = ((old, reword(old)) for old in values.filter(holding).to_pylist())
     return {old: new for old, new in pairs if new != old}
 

@@ -20,7 +20,7 @@ from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.new_rows import row_label
 from workbench.table.table import Rows, Table
-from workbench.table.text import tidied
+from workbench.table.text import case_folded, tidied
 from workbench.wording import counted, listed, quoted
 
 Ruling = Literal["genuine", "dismissed", "muted", "not_the_same", "not_duplicates"]
@@ -131,7 +131,7 @@ def are_twins(finding: Finding, part: Flagged) -> bool:
 
 def folded(text: Array) -> Array:
     """Tidying or recasing a column must not bring a settled pair of spellings back."""
-    return pc.utf8_lower(tidied(text))
+    return case_folded(tidied(text))
 
 
 class Judged:

@@ -17,6 +17,13 @@ _CASES = {
     "lower": "lower case",
     "upper": "UPPER CASE",
 }
+_VerbatimToo = Annotated[
+    bool,
+    Field(
+        title="Also inside code and links",
+        description="Rewrite JSON, code, markup, paths and links too. Their meaning may change.",
+    ),
+]
 
 
 class Trim(RewriteStep):
@@ -32,9 +39,12 @@ class Trim(RewriteStep):
         title="Also between words",
         description="Turn runs of spaces, tabs and no-break spaces into one space.",
     )
+    verbatim_too: _VerbatimToo = False
 
     def rewrite(self, column: Column) -> Array:
-        return column.distinct_tidy if self.inside else tidied(column.distinct, inside=False)
+        if self.inside and not self.verbatim_too:
+            return column.distinct_tidy
+        return tidied(column.distinct, self.inside, self.verbatim_too)
 
     def describe(self) -> str:
         return f"Trimmed spaces in {self._subject}"
@@ -69,8 +79,10 @@ class MendText(RewriteStep):
     icon = "alphabetical-variant"
     menu = ("Clean", "Values")
 
+    verbatim_too: _VerbatimToo = False
+
     def rewrite(self, column: Column) -> Array:
-        return mended(column.distinct)
+        return mended(column.distinct, self.verbatim_too)
 
     def describe(self) -> str:
         return f"Mended garbled characters in {self._subject}"

@@ -8,19 +8,27 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Literal
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.table.arrays import Array, Mask, joined, matches, overlaid, texts, to_mask
+from workbench.table.verbatim import is_source_code, is_verbatim
 
 Case = Literal["title", "sentence", "lower", "upper"]
 
 _INVISIBLE = r"\x00-\x08\x0e-\x1f\x7f\x{ad}\x{200b}\x{2060}\x{feff}"
 _ODD_SPACES = r"\t\x{a0}\x{1680}\x{2000}-\x{200a}\x{202f}\x{205f}"
-# Joiners and direction marks shape Persian, Indic and emoji text, so only the ends lose them.
-_PADDING = rf"[\s\v\x{{3000}}\x{{200c}}-\x{{200f}}\x{{202a}}-\x{{202e}}{_ODD_SPACES}]"
+_BLANK = rf"\s\v\x{{3000}}{_ODD_SPACES}"
+_PADDING = rf"[{_BLANK}\x{{200c}}-\x{{200f}}\x{{202a}}-\x{{202e}}]"
 _UNTIDY = rf"^{_PADDING}|{_PADDING}$|  |[{_INVISIBLE}{_ODD_SPACES}]"
+# In Arabic, Hebrew and Indic scripts, joiners and direction marks shape the text even at its ends.
+# A mark that closes one further in is needed in any script.
+_SHAPED = r"[\x{590}-\x{dff}\x{1800}-\x{18af}\x{fb1d}-\x{fefc}]|\S[\x{202a}-\x{202e}]+\S"
+# Thai, Lao, Tibetan, Burmese and Khmer part their words with a space of no width.
+_UNSPACED = r"[\x{e00}-\x{109f}\x{1780}-\x{17ff}]"
+_WORD_BREAK = rf"{_UNSPACED}\x{{200b}}\S|\S\x{{200b}}{_UNSPACED}"
 # Half of a garbled à or í looks like a stray character, and is needed to mend it.
 _GARBLED_INVISIBLY = r"[ÂÃÐÑ][\x{a0}\x{ad}]|[ÄÅ]\x{a0}[a-z]"
 
@@ -32,6 +40,8 @@ _GARBLED = (
     f"[Â-Å]{_NEXT}|[âï]{_NEXT}{{2}}|á[º»]{_NEXT}|ð{_NEXT}{{3}}"
     f"|(?:[Î-ÑØÙ]{_NEXT}|[à-í]{_NEXT}{{2}}){{2,}}"
 )
+# A word in capitals may well end so before a mark of punctuation: PÅ…
+_SOUND_ENDING = re.compile(r"(?<=[A-Z])[ÃÄÅ]([…”»]|’[Ss]?)(?!\w)")
 _ENTITY = r"&(?:amp|lt|gt|quot|apos|nbsp|[a-zA-Z](?:acute|grave|uml|tilde|circ|cedil)|#\d{2,5});"
 
 _SHAPE_OF_BYTE = bytes.maketrans(
@@ -51,24 +61,29 @@ _WORD = re.compile(r"(?:[^\W\d_][\u0300-\u036f]*)+")
 
 _AFTER_APOSTROPHE = ("s", "t", "d", "m", "ll", "re", "ve")
 _AFTER_DIGIT = ("st", "nd", "rd", "th", "s")
+_OF_NAMES = (
+    *("al", "bin", "d", "da", "das", "de", "del", "della", "den", "der", "di", "dos", "du"),
+    *("ter", "van", "von", "zu"),
+)
 _PARTICLES = (
     *("and", "at", "by", "for", "in", "of", "on", "the", "to", "upon"),
-    *("al", "bin", "d", "da", "das", "de", "del", "della", "den", "der", "di", "do", "dos", "du"),
-    *("la", "le", "sur", "ten", "ter", "van", "von", "y", "zu"),
+    *("do", "la", "le", "sur", "y", *_OF_NAMES),
 )
 # Few letters that are no syllable, any without a vowel, Roman numerals, and some that are spoken.
 _ACRONYM = re.compile(
     r"(?![^AEIOU][AEIOUY][^AIOU]$)[A-Z]{2,3}|[B-DF-HJ-NP-TV-XZ]+|[IVX]+"
-    "|AIDS|CERN|COVID|FIFA|HIV|IKEA|MIT|NASA|NATO|NCAA|OECD|OPEC|UCLA|UEFA|UNESCO|UNICEF"
+    "|AIDS|CERN|COVID|FEMA|FIFA|HIV|IKEA|MIT|NAACP|NASA|NASDAQ|NATO|NCAA|NOAA|NYSE|OECD|OPEC"
+    "|OSHA|UCLA|UEFA|UNESCO|UNHCR|UNICEF"
 )
 _TITLED_BY_WORD = (
     r"(?s)['’\d][A-Za-z]|\p{Ll}\p{Lu}|(?i:\bmc)|\p{Ll}.*[A-Z]{2}|[A-Z]{2}.*\p{Ll}"
-    rf"|\p{{Lu}}.*\b({'|'.join(_PARTICLES)})\b"
+    rf"|\p{{Lu}}.*\b({'|'.join(_PARTICLES)})\b|^[a-z]+\W+\p{{Lu}}"
 )
 
 
-def tidied(text: Array, inside: bool = True) -> Array:
-    """Without padding or invisible characters, and with single plain spaces if `inside`."""
+def tidied(text: Array, inside: bool = True, verbatim_too: bool = False) -> Array:
+    """Without padding or invisible characters, and with single plain spaces if `inside`.
+    JSON, markup, paths and links lose only their padding, and code not even that."""
     # These plain tests are several times as fast as the pattern, and clear most values.
     untidy = ~to_mask(pc.ascii_is_printable(text)) | to_mask(pc.match_substring(text, "  "))
     untidy |= to_mask(pc.or_(pc.starts_with(text, " "), pc.ends_with(text, " ")))
@@ -77,11 +92,24 @@ def tidied(text: Array, inside: bool = True) -> Array:
         untidy[untidy] = matches(suspects, _UNTIDY) & ~matches(suspects, _GARBLED_INVISIBLY)
     if not untidy.any():
         return text
-    tidy = pc.replace_substring_regex(text.filter(untidy), f"[{_INVISIBLE}]", "")
-    tidy = pc.replace_substring_regex(tidy, f"^{_PADDING}+|{_PADDING}+$", "")
+    old = text.filter(untidy)
+    tidy = _unpadded(pc.replace_substring_regex(old, f"[{_INVISIBLE}]", ""))
     if inside:
         tidy = pc.replace_substring_regex(tidy, f"[ {_ODD_SPACES}]+", " ")
-    return overlaid(text, untidy, tidy)
+    verbatim = is_verbatim(old) & (not verbatim_too)
+    if (kept := verbatim | beyond_ascii(old, _WORD_BREAK)).any():
+        whole = old.filter(kept)
+        ends = _unpadded(pc.utf8_trim(_unpadded(whole), "\u200b\u2060\ufeff"))
+        tidy = overlaid(tidy, kept, pc.if_else(is_source_code(whole) & verbatim[kept], whole, ends))
+    return text if tidy.equals(old) else overlaid(text, untidy, tidy)
+
+
+def _unpadded(text: Array) -> Array:
+    bare = pc.replace_substring_regex(text, f"^{_PADDING}+|{_PADDING}+$", "")
+    if not (shaped := beyond_ascii(text, _SHAPED)).any():
+        return bare
+    blanks = f"^[{_BLANK}]+|[{_BLANK}]+$"
+    return overlaid(bare, shaped, pc.replace_substring_regex(text.filter(shaped), blanks, ""))
 
 
 def recased(text: Array, case: Case) -> Array:
@@ -107,9 +135,15 @@ def composed(text: Array) -> Array:
 
 
 def case_folded(text: Array) -> Array:
-    """A key that ignores letter case and how accents are encoded. Straße and STRASSE share one."""
+    """A key that ignores letter case and how accents are encoded. Straße and STRASSE share one,
+    and so do I, ı, İ and i, since nothing says whether a word in capitals is Turkish."""
     text = composed(text)
     return _overruled(pc.utf8_lower(text), text, beyond_ascii(text, _MAPPED_IN_CONTEXT), _fold)
+
+
+def is_acronym(words: Array) -> Mask:
+    """Of words in capitals, those that are no shouted word."""
+    return np.array([bool(_ACRONYM.fullmatch(word)) for word in words.to_pylist()], bool)
 
 
 def _overruled(plain: Array, text: Array, where: Mask, rewrite: Callable[[str], str]) -> Array:
@@ -140,7 +174,7 @@ def _upper(value: str) -> str:
 
 
 def _fold(value: str) -> str:
-    return unicodedata.normalize("NFC", _paired(value, _TURKISH_SMALL).casefold())
+    return unicodedata.normalize("NFC", value.casefold().replace("ı", "i").replace("i\u0307", "i"))
 
 
 def _sentence(value: str) -> str:
@@ -162,7 +196,8 @@ def _title(value: str) -> str:
             return word.lower()
         if _has_inner_capital(word):
             return word
-        is_particle = word in _PARTICLES and found.start() > 0 and found.end() < len(value)
+        particles = _PARTICLES if found.start() else _OF_NAMES
+        is_particle = word in particles and found.end() < len(value)
         if is_deliberate and (is_particle or _ACRONYM.fullmatch(word)):
             return word
         word = _sentence(word)
@@ -198,12 +233,14 @@ def beyond_ascii(text: Array, pattern: str) -> Mask:
     return found
 
 
-def mended(text: Array) -> Array:
+def mended(text: Array, verbatim_too: bool = False) -> Array:
     """`RÃ©my` and `R&eacute;my` as `Rémy`."""
     damaged = to_mask(pc.match_substring(text, "&"))
     if damaged.any():
         damaged[damaged] = matches(text.filter(damaged), _ENTITY)
     damaged |= beyond_ascii(text, _GARBLED)
+    if damaged.any() and not verbatim_too:
+        damaged[damaged] = ~is_verbatim(text.filter(damaged))
     if not damaged.any():
         return text
     return overlaid(text, damaged, texts(list(map(_mend, text.filter(damaged).to_pylist()))))
@@ -212,6 +249,6 @@ def mended(text: Array) -> Array:
 def _mend(value: str) -> str:
     """Misreading spares no accent, so all of the value must decode. It may have happened twice."""
     with suppress(UnicodeError):
-        while re.search(_GARBLED, value):
+        while re.search(_GARBLED, _SOUND_ENDING.sub("", value)):
             value = value.translate(_AS_BYTE).encode("latin-1").decode()
     return re.sub(_ENTITY, lambda code: html.unescape(code[0]), value)

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.analysis.column_kinds import is_prose, list_separator, sample_of
+from workbench.analysis.column_kinds import holds_verbatim, is_prose, list_separator, sample_of
 from workbench.analysis.grouping import sorted_set
 from workbench.analysis.keeping import kept_with_cells
 from workbench.analysis.labels import NONE, Labels, commonest, labels_of
@@ -18,11 +18,13 @@ from workbench.analysis.spelling.pairs import abbreviation_pairs, figure_pairs, 
 from workbench.analysis.spelling.patterns import has, lengths
 from workbench.analysis.spelling.pieces import Pieces
 from workbench.analysis.spelling.row_evidence import RowEvidence, row_evidence
+from workbench.analysis.spelling.slips import clear_slips
 from workbench.analysis.spelling.terms import LEAST_RATIO, Pairs, Terms
 from workbench.table.arrays import Array, Ints, Mask, joined, texts, to_mask
 from workbench.table.column import Column
 from workbench.table.inference import names_people
 from workbench.table.table import Table
+from workbench.table.verbatim import is_verbatim
 from workbench.wording import counted
 
 SHORTEST_WORD = 5
@@ -53,6 +55,8 @@ class Spellings:
     targets: Array
     target_counts: Ints
     likely: Mask
+    # It is a clear misspelling, so that its suggestion only restates it.
+    clear: Mask
     reasons: Array
 
     def __len__(self) -> int:
@@ -75,24 +79,29 @@ def misspellings(column: Column, table: Table | None = None) -> Spellings:
     parts = [part for part in found if part is not None]
     if not parts:
         none, text = np.zeros(0, np.int64), texts([])
-        return Spellings(none, text, text, text, none, none > 0, text)
+        return Spellings(none, text, text, text, none, none > 0, none > 0, text)
     fields = zip(*(vars(part).values() for part in parts), strict=True)
     both = Spellings(
         *(pa.concat_arrays(f) if isinstance(f[0], pa.Array) else np.concatenate(f) for f in fields)
     )
+    both = both.taken(np.flatnonzero(~_is_literal(column.distinct.take(both.distinct))))
     order = np.argsort(~both.likely, kind="stable")
     return both.taken(order[np.unique(both.distinct[order], return_index=True)[1]])
 
 
 @kept_with_cells
 def _holds_addresses(column: Column) -> bool:
-    """In keys, e-mail addresses and links, every character is meant."""
-    if column.meaning.role == "identifier":
+    """In keys, e-mail addresses, links and code, every character is meant."""
+    if column.meaning.role == "identifier" or holds_verbatim(column):
         return True
     if column.meaning.type != "text":
         return False
     sample = sample_of(column)
-    return 2 * int(has(sample, r"\S@\S|://|^www\.").sum()) > len(sample)
+    return 2 * int(_is_literal(sample).sum()) > len(sample)
+
+
+def _is_literal(text: Array) -> Mask:
+    return is_verbatim(text) | has(text, r"\S@\S+\.\pL")
 
 
 def _has_phrases(column: Column) -> bool:
@@ -134,7 +143,16 @@ def _of_values(column: Column, table: Table | None) -> Spellings | None:
             for place in places.tolist()
         ]
         reasons = joined(reasons, texts(same_there).take(index))
-    return _by_distinct(labels, terms, pairs.taken(chosen), likely, reasons)
+    pairs = pairs.taken(chosen)
+    # Which figure a slip stands for is always a guess: 2x4 may be 24, 204, or a plank.
+    clear = _clear(terms, pairs, likely & (unreadable is None), personal)
+    return _by_distinct(labels, terms, pairs, likely, clear, reasons)
+
+
+def _clear(terms: Terms, pairs: Pairs, likely: Mask, personal: bool) -> Mask:
+    clear = likely.copy()
+    clear[likely] = clear_slips(terms, pairs.taken(likely), personal)
+    return clear
 
 
 @kept_with_cells
@@ -160,7 +178,7 @@ def _term_pairs(terms: Terms, personal: bool) -> Pairs:
 
 
 def _by_distinct(
-    labels: Labels, terms: Terms, pairs: Pairs, likely: Mask, reasons: Array
+    labels: Labels, terms: Terms, pairs: Pairs, likely: Mask, clear: Mask, reasons: Array
 ) -> Spellings:
     pair_of = np.full(len(labels) + 1, NONE)
     pair_of[pairs.variant] = np.arange(len(pairs))
@@ -170,7 +188,14 @@ def _by_distinct(
     text = terms.text.take(target)
     odd = terms.text.take(pairs.variant[pair])
     return Spellings(
-        distinct, text, odd, text, terms.counts[target], likely[pair], reasons.take(pair)
+        distinct,
+        text,
+        odd,
+        text,
+        terms.counts[target],
+        likely[pair],
+        clear[pair],
+        reasons.take(pair),
     )
 
 
@@ -191,8 +216,10 @@ def _of_pieces(column: Column, separator: str) -> Spellings | None:
     pair_of[pairs.variant] = np.arange(len(pairs))
     places = np.flatnonzero(pair_of[pieces.term_of] != NONE)
     pair, owners = pair_of[pieces.term_of[places]], pieces.owners[places]
+    clear = _clear(terms, pairs, likely, personal)
     # A value with a likely slip gets only its likely corrections.
     kept = likely[pair] | ~np.isin(owners, owners[likely[pair]])
+    doubted = owners[kept & ~clear[pair]]
     places, pair = places[kept], pair[kept]
     suggestions = pieces.rewritten(places, pairs.target[pair])
     distinct, firsts = np.unique(owners[kept], return_index=True)
@@ -200,13 +227,15 @@ def _of_pieces(column: Column, separator: str) -> Spellings | None:
     target, suggestions = pairs.target[pair], suggestions.take(distinct)
     # A real word is replaced only where that gives a value which the column already has.
     known = to_mask(pc.is_in(suggestions, column.distinct_tidy)) | (separator != " ")
+    is_likely = likely[pair] & (known | (pairs.difference[pair] != Difference.WORD))
     return Spellings(
         distinct,
         suggestions,
         terms.text.take(pairs.variant[pair]),
         terms.text.take(target),
         terms.counts[target],
-        likely[pair] & (known | (pairs.difference[pair] != Difference.WORD)),
+        is_likely,
+        is_likely & ~np.isin(distinct, doubted),
         _reasons(terms, pairs, whole=False).take(pair),
     )
 

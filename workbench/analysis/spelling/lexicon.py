@@ -14,6 +14,7 @@ from workbench import progress
 from workbench.analysis.batches import piece_by_piece, text_batches
 from workbench.analysis.spelling.patterns import has, replaced
 from workbench.table.arrays import Array, Floats, Ints, Mask, overlaid, texts
+from workbench.table.text import case_folded
 
 # English reaches down to rare names and trade terms; of the others, everyday words are enough.
 _OTHER_LANGUAGES = ("de", "es", "fr", "it", "nl", "pt")
@@ -42,8 +43,8 @@ class Commonness:
 
 
 def folded(text: Array) -> Array:
-    """In lower case and without accents."""
-    lower = pc.utf8_lower(text)
+    """Without case or accents. The word lists, too, have Straße as strasse."""
+    lower = case_folded(text)
     accented = ~np.asarray(pc.string_is_ascii(lower))
     if not accented.any():
         return lower

@@ -13,6 +13,7 @@ from workbench.analysis.spelling.lexicon import commonness, folded, spaced_words
 from workbench.analysis.spelling.patterns import has, lengths, replaced, without
 from workbench.table.arrays import Array, Floats, Ints, Mask, same, texts
 from workbench.table.cells import Cells
+from workbench.table.text import recased
 
 # A word this rare, beside one a hundred times as common, is a usual slip such as “managment”.
 RARE_WORD = 2.8
@@ -21,6 +22,7 @@ SHORTEST_WORD = 4
 COMMON_WORD = 4.0
 # As in ethanol, sulfite and hexene.
 _LAST_VOWEL = r"[aeiouy]([^aeiouy ]e?)\b"
+_COMPOUND_UNIT = r"^\pL{1,5}/\pL{1,3}$"
 
 
 class Difference(IntEnum):
@@ -88,7 +90,9 @@ def compare(variants: Array, targets: Array) -> Likeness:
     same_figures = same(_figures(variants), _figures(targets)) & ~has(targets, r"\*")
     same_letters = same(without(spaced, " "), without(spaced_target, " ")) & (lengths(spaced) > 0)
     accents = has(variants, r"[^\PL[:ascii:]]|\pM")
-    accents_differ = ~same(*(without(pc.utf8_lower(t), r"[^\pL\pM]") for t in (variants, targets)))
+    accents_differ = ~same(
+        *(without(recased(t, "lower"), r"[^\pL\pM]") for t in (variants, targets))
+    )
     accents_differ &= accents | has(targets, r"[^\PL[:ascii:]]|\pM")
 
     # Beside an English word, it is no excuse that a slip spells a Spanish one.
@@ -99,6 +103,7 @@ def compare(variants: Array, targets: Array) -> Likeness:
     near = (edits <= np.maximum(1, theirs.letters // 4)) & ~has(targets, _NO_ALPHABET)
     code = (theirs.shortest < 3) & (own.count == theirs.count) & (own.shortest <= theirs.shortest)
     code |= (theirs.letters < SHORTEST_WORD) | own.has_digit | _differ_in_acronym(variants, targets)
+    code |= has(targets, _COMPOUND_UNIT)
     misspelt = (unheard_of | slip) & ~code
     sounds_alike = same_figures & misspelt & ~near & (2 * edits <= theirs.letters)
     sounds_alike[sounds_alike] = same(

@@ -22,7 +22,14 @@ from workbench.analysis.spelling.likeness import (
     places_differing,
 )
 from workbench.analysis.spelling.patterns import has, lengths, without
-from workbench.analysis.spelling.terms import LEAST_RATIO, Pairs, Terms, near_pairs, targets_among
+from workbench.analysis.spelling.terms import (
+    COMMON,
+    LEAST_RATIO,
+    Pairs,
+    Terms,
+    near_pairs,
+    targets_among,
+)
 from workbench.table.arrays import Ints, Mask, same
 
 # With more chance neighbours than this for each term, near spellings are the column's nature.
@@ -100,6 +107,8 @@ class _Judge:
     def _by_text(self) -> Mask:
         likeness, rare, common, terms = self.likeness, self.rare, self.common, self.terms
         outnumbered = np.where(self.only_marks, common > rare, common >= LEAST_RATIO * rare)
+        # Two values in common use may be the two answers to a question.
+        outnumbered &= (rare < COMMON) | (common >= LEAST_RATIO * rare)
         # Garcia and García are both in use, and a narrow lead does not make either one wrong.
         outnumbered &= ~likeness.is_any(Difference.ACCENTS) | (common >= 2 * rare)
         telling = (likeness.ordinary & self.resized) | (likeness.letters >= 8)

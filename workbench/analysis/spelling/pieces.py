@@ -10,6 +10,7 @@ from workbench.analysis.spelling.terms import Terms
 from workbench.table.arrays import NO_TEXT, Array, Ints, Mask, joined, overlaid
 from workbench.table.cells import Cells
 from workbench.table.column import Column
+from workbench.table.text import case_folded, recased
 
 _AROUND_WORDS = " .,;:!?()[]\"'"
 
@@ -28,7 +29,7 @@ class Pieces:
         if separator == " ":
             # House numbers and amounts are no words, and would make the vocabulary seem endless.
             bare = pc.if_else(has(bare, r"\pL"), bare, "")
-        term = Cells.of(pc.utf8_lower(bare)).codes
+        term = Cells.of(case_folded(bare)).codes
         uses = totals(written.codes, column.counts[self.owners], len(term))
         usual = commonest(term, uses)
         self.term_of: Ints = term[written.codes]
@@ -50,8 +51,8 @@ class Pieces:
 
 
 def _cased_like(new: Array, old: Array) -> Array:
-    new = pc.if_else(pc.utf8_is_title(old), pc.utf8_title(new), new)
-    new = pc.if_else(pc.utf8_is_upper(old), pc.utf8_upper(new), new)
+    new = pc.if_else(pc.utf8_is_title(old), recased(new, "title"), new)
+    new = pc.if_else(pc.utf8_is_upper(old), recased(new, "upper"), new)
     return pc.if_else(
-        pc.and_(pc.utf8_is_lower(old), pc.utf8_is_title(new)), pc.utf8_lower(new), new
+        pc.and_(pc.utf8_is_lower(old), pc.utf8_is_title(new)), recased(new, "lower"), new
     )

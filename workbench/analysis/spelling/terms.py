@@ -14,6 +14,8 @@ from workbench.table.arrays import Array, Ints, Mask, same
 
 # A target is at least this many times as common as a typo of it.
 LEAST_RATIO = 3
+# A value in this many rows is in common use. Only one that many times as common can absorb it.
+COMMON = 10
 SHORT_LIST = 60
 # Up to this many terms all serve as targets. Past it only the common ones do, and some others
 # as decoys: how many near spellings those attract tells how many are there by chance.

@@ -16,6 +16,7 @@ from workbench.table.arrays import Mask, among, matches
 from workbench.table.column import Column
 from workbench.table.marks import DOUBTFUL_MARKS
 from workbench.table.table import Table
+from workbench.table.text import case_folded
 from workbench.wording import listed, quoted
 
 MOST_CATEGORIES = 40
@@ -84,7 +85,7 @@ def _outside_the_set(table: Table, column: Column, judged: Mask) -> list[Finding
     rare = judged & (counts <= max(2, total // 5000))
     if not rare.any():
         return []
-    folded = pc.utf8_lower(column.distinct_tidy)
+    folded = case_folded(column.distinct_tidy)
     members = folded.filter(judged & ~rare)[:200].to_pylist()
     # Near misses of a member are misspellings, and are reported as that with their fix.
     strays = folded.filter(rare).to_pylist()

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow.compute as pc
 
-from workbench.analysis.column_kinds import is_prose
+from workbench.analysis.column_kinds import holds_verbatim, is_prose, verbatim_among
 from workbench.analysis.indentation import laid_out
 from workbench.checks.check import column_check
 from workbench.checks.finding import Finding
@@ -17,7 +17,7 @@ from workbench.steps.text import MendText, Trim
 from workbench.table.arrays import matches, overlaid, same, to_mask
 from workbench.table.column import Column
 from workbench.table.table import Table
-from workbench.table.text import beyond_ascii, mended
+from workbench.table.text import beyond_ascii, composed, mended
 
 # Greek μ, Ω and the like are at home beside Latin letters; these only pass for them.
 _LOOK_ALIKE = r"[\p{Cyrillic}ΑΒΕΖΗΙΚΜΝΟΡΤΥΧο]"
@@ -37,7 +37,7 @@ def spaces(table: Table, column: Column) -> Iterator[Finding]:
     reason = "It has stray spaces or invisible characters, so it matches no tidy copy of itself."
     stray = Problem("format", "sure", "Stray spaces", reason)
     if (indented := laid_out(column, untidy)).any():
-        reason = "Its spaces seem to indent it, as in an outline or in code, so they may be meant."
+        reason = "Its spaces seem to lay it out, as in an outline or in code, so they may be meant."
         yield from Problem("format", "possible", "Indented text", reason).in_values(
             table, column, indented, offer=trim
         )
@@ -54,7 +54,7 @@ def garbled_characters(table: Table, column: Column) -> Iterator[Finding]:
     if column.meaning.type != "text" or not column.cells.is_text:
         return
     text = column.distinct
-    if (whole := mended(text)) is not text:
+    if (whole := mended(text)) is not text and not holds_verbatim(column):
         garbled = ~same(text, whole)
         coded = matches(text.filter(garbled), r"&#?\w+;")
         causes = ["was read in the wrong encoding"] * (not coded.all())
@@ -63,6 +63,7 @@ def garbled_characters(table: Table, column: Column) -> Iterator[Finding]:
         yield from Problem("format", "likely", "Garbled characters", reason, reason).in_values(
             table, column, garbled, whole, Restating(MendText(columns=(column.name,)))
         )
+    yield from _accents_apart(table, column)
     stray = beyond_ascii(text, _LOOSE_ACCENT)
     if stray.any():
         stray[stray] = matches(pc.utf8_normalize(text.filter(stray), "NFC"), _LOOSE_ACCENT)
@@ -87,6 +88,18 @@ def garbled_characters(table: Table, column: Column) -> Iterator[Finding]:
         )
 
 
+def _accents_apart(table: Table, column: Column) -> list[Finding]:
+    text = column.distinct
+    if (whole := composed(text)) is text:
+        return []
+    apart = ~same(text, whole)
+    apart[apart] = to_mask(pc.is_in(whole.filter(apart), text))
+    reason = "Its accents are stored apart from their letters, so it differs from its look-alikes."
+    return Problem("format", "likely", "Accents stored in two ways", reason, reason).in_values(
+        table, column, apart & ~verbatim_among(column, apart), whole, Restating
+    )
+
+
 @column_check("format")
 def footnote_marks(table: Table, column: Column) -> Iterator[Finding]:
     if not column.cells.is_text or column.is_plain_numbers:
@@ -98,6 +111,7 @@ def footnote_marks(table: Table, column: Column) -> Iterator[Finding]:
     # A* and 4* are grades, and a value with a star elsewhere is masked or a formula.
     graded = r"|^\d?[A-Z]?\*$" if column.meaning.type == "text" else ""
     marked[marked] = ~matches(text.filter(marked), rf"\*[^*]|^[*†‡]+${graded}")
+    marked &= ~verbatim_among(column, marked)
     count, filled = rows_holding(column, marked), rows_filled(column)
     if count <= max(1, RARE_SHARE * filled):
         bare = pc.replace_substring_regex(text.filter(marked), _TRAILING_MARKS, "")

@@ -6,16 +6,16 @@ from string import ascii_uppercase
 import numpy as np
 import pyarrow.compute as pc
 
-from workbench.analysis.column_kinds import holds_times, is_prose, yes_and_no
+from workbench.analysis.column_kinds import holds_times, is_prose, verbatim_among, yes_and_no
+from workbench.analysis.spelling.capitals import case_twins
 from workbench.checks.check import column_check
 from workbench.checks.finding import Confidence, Finding
-from workbench.checks.fixes import Replacing, Restating
+from workbench.checks.fixes import Fix, Replacing, Restating
 from workbench.checks.flagging import Problem, example, rows_filled, rows_holding
 from workbench.table.arrays import Array, Mask, among, matches, overlaid, same, texts, to_mask
-from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.table import Table
-from workbench.table.text import Case, recased
+from workbench.table.text import Case, composed, recased
 from workbench.wording import quoted
 
 # A column has a letter case of its own once this share of its rows keep to it.
@@ -26,6 +26,12 @@ MOST_SYMBOLS = 40
 _CASED_SYMBOLS = (*(c + c.lower() for c in ascii_uppercase), "Aaa", "Baa", "mW", "mJ", "mPa", "mHz")
 # One or two letters, or a short formula with a capital inside it.
 _SYMBOL = r"^[A-Za-z]{1,2}\d{0,2}$|^[A-Z]?[a-z][A-Z][A-Za-z]{0,2}\d?$"
+# Milli or mega, bit or byte, metre or molar, minute or month.
+_CASED_UNIT = (
+    r"(^|[\d /])(M[gmsblt]|Mmol|MPa|M(Hz|Wh|Bq|eV)|m(Hz|Wh|Pa|Bq|eV)|[mnpuµμ][MSWJVAN]"
+    r"|[kKMGT][bB](ps|it)?)($|[ /])|\d ?[mM]$"
+)
+_SAYS_NO_SIZE = r"[A-Za-z]{5,}|[^mMbBsSpP]"
 _PAIRS = (("yes", "no"), ("true", "false"), ("y", "n"), ("t", "f"), ("1", "0"))
 
 
@@ -35,38 +41,48 @@ def letter_case(table: Table, column: Column) -> Iterator[Finding]:
         return
     if is_prose(column) or holds_times(column) or yes_and_no(column) or _is_case_sensitive(column):
         return
-    usual = _usual_twins(column)
-    odd = ~same(column.distinct_tidy, usual) & ~column.distinct_missing
+    twins = case_twins(column)
+    usual = twins.best
+    odd = ~same(composed(column.distinct_tidy), usual)
+    odd &= ~verbatim_among(column, odd)
     symbols = _may_be_other_symbols(column, odd, usual)
-    doubts: dict[Confidence, Mask] = {"likely": odd & ~symbols, "possible": symbols}
-    for confidence, marked in doubts.items():
+    verdicts: list[tuple[Mask, Confidence, type[Fix], str]] = [
+        (odd & ~symbols & twins.no_worse, "likely", Restating, ""),
+        (odd & ~symbols & ~twins.no_worse, "likely", Replacing, " Either may be the right one."),
+        (symbols, "possible", Replacing, " In a symbol this short, the case may be meant."),
+    ]
+    for marked, confidence, fix, doubt in verdicts:
         if marked.any():
-            yield from _mixed_case(column, marked, usual, confidence).in_values(
-                table, column, marked, usual, Restating if confidence == "likely" else Replacing
+            twin = quoted(usual[int((column.counts * marked).argmax())].as_py())
+            reason = "Other rows have the same value in another case"
+            reason += f": {twin} for {example(column, marked)}.{doubt}"
+            yield from Problem("format", confidence, "Mixed letter case", reason).in_values(
+                table, column, marked, usual, fix
             )
     if rows_filled(column) >= FEWEST_FOR_A_STYLE:
         yield from _off_style(table, column, ~odd & ~column.distinct_missing)
 
 
-def _mixed_case(column: Column, odd: Mask, usual: Array, confidence: Confidence) -> Problem:
-    twin = quoted(usual[int((column.counts * odd).argmax())].as_py())
-    reason = f"Other rows have the same value in another case: {twin} for {example(column, odd)}."
-    if confidence == "possible":
-        reason += " In a symbol this short, the case may be meant."
-    return Problem("format", confidence, "Mixed letter case", reason)
-
-
 def _may_be_other_symbols(column: Column, odd: Mask, usual: Array) -> Mask:
-    """Co is cobalt and CO a gas; nM is no nm. It takes slips of case in other values to show that
-    the column's writers do not mind it. Dropping all capitals is a plain slip anywhere."""
-    if not 0 < odd.sum() <= MOST_SYMBOLS:
-        return odd & False
-    own, twins = column.distinct_tidy.filter(odd), usual.filter(odd)
-    dropped = to_mask(pc.utf8_is_lower(own)) & matches(twins, "^[A-Z]")
+    """Co is cobalt and CO a gas; mg is no Mg. It takes slips of case in other symbols to show that
+    the column's writers do not mind it. Dropping all capitals is a plain slip, except in a unit."""
     symbols = odd.copy()
-    symbols[odd] = (matches(own, _SYMBOL) | matches(twins, _SYMBOL)) & ~dropped
-    is_careless = (odd & ~symbols).any() or len(twins.unique()) >= 3
-    return symbols & (not is_careless)
+    if not odd.any():
+        return symbols
+    own, twins = column.distinct_tidy.filter(odd), usual.filter(odd)
+    short = matches(own, _SYMBOL) | matches(twins, _SYMBOL)
+    dropped = to_mask(pc.utf8_is_lower(own)) & matches(twins, "^[A-Z]")
+    is_careless = len(twins.filter(short).unique()) >= 3
+    symbols[odd] = short & ~dropped & (not is_careless) | _differ_in_a_unit(own, twins)
+    return symbols
+
+
+def _differ_in_a_unit(own: Array, twins: Array) -> Mask:
+    """Where one has the symbol of a unit, and they differ in a letter whose case gives its size."""
+    found = matches(own, _CASED_UNIT) | matches(twins, _CASED_UNIT)
+    sides = (side.filter(found) for side in (own, twins))
+    found[found] = ~same(*(pc.replace_substring_regex(s, _SAYS_NO_SIZE, "") for s in sides))
+    return found
 
 
 @column_check("format")
@@ -82,9 +98,15 @@ def yes_no_spellings(table: Table, column: Column) -> Iterator[Finding]:
     true, false = recased(texts(pair), case).to_pylist()
     usual = pc.if_else(yes, true, false)
     reason = f"Most rows answer with {quoted(true)} or {quoted(false)}."
-    yield from Problem("format", "likely", "Yes and no, spelt many ways", reason).in_values(
-        table, column, (yes | no) & ~same(tidy, usual), usual, Restating
-    )
+    # A lone T among Y and N may be a third answer, as may an N among T and F.
+    unsure = np.zeros(len(tidy), bool)
+    for letters in (("y", "n"), ("t", "f")):
+        if pair[0][0] != letters[0] and not all(spelt[letter].any() for letter in letters):
+            unsure |= spelt[letters[0]] | spelt[letters[1]]
+    problem = Problem("format", "likely", "Yes and no, spelt many ways", reason)
+    odd = (yes | no) & ~same(tidy, usual)
+    yield from problem.in_values(table, column, odd & ~unsure, usual, Restating)
+    yield from problem.in_values(table, column, odd & unsure, usual, Replacing)
 
 
 def _is_case_sensitive(column: Column) -> bool:
@@ -94,29 +116,6 @@ def _is_case_sensitive(column: Column) -> bool:
     if are_symbols and (among(tidy, _CASED_SYMBOLS) & (column.counts > 1)).any():
         return True
     return bool(matches(column.distinct[:200], r"^\w*[a-z\d][A-Z]\w*\d\w*$").mean() > 0.3)
-
-
-def _usual_twins(column: Column) -> Array:
-    """Each value in its commonest letter case. In a tie, the column's usual look wins."""
-    tidy, shapes = column.distinct_tidy, column.shapes
-    # Twins have shapes that differ only in case, which rules most values out at little cost.
-    folded_shapes = Cells.of(pc.utf8_lower(shapes.values))
-    suspect = (folded_shapes.counts[folded_shapes.codes] > 1)[shapes.codes]
-    if not suspect.any():
-        return tidy
-    text = tidy.filter(suspect)
-    folded = Cells.of(pc.utf8_lower(text))
-    twinned = folded.counts[folded.codes] > 1
-    suspect[suspect] = twinned
-    text, groups = text.filter(twinned), folded.codes[twinned]
-    looks = matches(shapes.values, "A") + 2 * matches(shapes.values, "a")
-    look_rows = np.bincount(looks, np.bincount(shapes.codes, column.counts))
-    spellings = Cells.of(text).codes
-    rows = np.bincount(spellings, column.counts[suspect])[spellings]
-    best_last = np.lexsort((look_rows[looks[shapes.codes[suspect]]], rows))
-    leader = np.zeros(len(folded.values), np.int64)
-    leader[groups[best_last]] = best_last
-    return overlaid(tidy, suspect, text.take(leader[groups]))
 
 
 def _off_style(table: Table, column: Column, judged: Mask) -> Iterator[Finding]:
@@ -134,10 +133,11 @@ def _off_style(table: Table, column: Column, judged: Mask) -> Iterator[Finding]:
         odd = odd & plain_words
         if not odd.any() or count < STYLE_SHARE * lettered or style.sum() < 10:
             return []
+        odd &= ~verbatim_among(column, odd)
         right = overlaid(column.distinct_tidy, odd, recased(column.distinct_tidy.filter(odd), case))
         reason = f"{count:,} of {lettered:,} rows are in {case} case, and this is not."
         return Problem("format", "possible", f"Not in {case} case", reason).in_values(
-            table, column, odd, right, Restating
+            table, column, odd, right, Replacing
         )
 
     if rows_holding(column, capitals & ~small) >= STYLE_SHARE * lettered:

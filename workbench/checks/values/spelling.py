@@ -31,9 +31,11 @@ def spelling(table: Table) -> Iterator[Finding]:
 
 
 def _misspelt(table: Table, column: Column) -> Iterator[Finding]:
-    if len(found := misspellings(column, table)):
-        yield from _findings(table, column, found.taken(np.flatnonzero(found.likely)), "likely")
-        yield from _findings(table, column, found.taken(np.flatnonzero(~found.likely)), "possible")
+    found = misspellings(column, table)
+    yield from _findings(table, column, found.taken(np.flatnonzero(found.clear)), "likely")
+    doubted = found.likely & ~found.clear
+    yield from _findings(table, column, found.taken(np.flatnonzero(doubted)), "likely")
+    yield from _findings(table, column, found.taken(np.flatnonzero(~found.likely)), "possible")
 
 
 def _findings(
@@ -48,7 +50,8 @@ def _findings(
         old, new = found.variants.take(shown), found.targets.take(shown)
         pairs = zip(old.to_pylist(), new.to_pylist(), strict=True)
         examples = listed(f"{quoted(before)} for {quoted(after)}" for before, after in pairs)
-        title = "Misspellings" if confidence == "likely" else "Similar spellings"
+        title = "Other spellings" if confidence == "likely" else "Similar spellings"
+        title = "Misspellings" if found.clear.all() else title
         reason = f"{counted(count, 'value')} have rarer spellings too, such as {examples}."
         yield _finding(table, column, found, confidence, title, reason)
         return
@@ -75,5 +78,5 @@ def _finding(
         table, column, place >= 0, found.suggestions.take(along), found.reasons.take(along)
     )
     step = value_mapping(column, column.distinct.take(found.distinct), found.suggestions)
-    fix = Restating(step) if confidence == "likely" else Replacing(step)
+    fix = Restating(step) if found.clear.all() else Replacing(step)
     return Finding("spelling", confidence, title, reason, (flagged,), fix)
