@@ -37,8 +37,12 @@ def without(numbers: Distribution, values: list[float]) -> Distribution:
     return Distribution(numbers.values[kept], numbers.counts[kept])
 
 
+def is_customary_code(value: float) -> bool:
+    return bool(_NINES.fullmatch(f"{value:.12g}"))
+
+
 def _is_code(value: float, numbers: Distribution) -> bool:
-    nines = bool(_NINES.fullmatch(f"{value:.12g}"))
+    nines = is_customary_code(value)
     if not nines and not (value < 0 and value.is_integer()):
         return False
     rest = without(numbers, [value])

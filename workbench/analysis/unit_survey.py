@@ -20,6 +20,8 @@ from workbench.table.units import (
     unit_of,
 )
 
+SHORTEST_WORD = 5
+
 
 @dataclass(frozen=True)
 class Spelling:
@@ -118,5 +120,8 @@ def _dimension(column: Column, spellings: list[Spelling]) -> str | None:
 def _is_misspelling(written: str, unit: str) -> bool:
     # In "3x kg" and "9x%" the slip is in the number.
     if not unit or " " in written or known_unit(written) or (len(unit) < 3 and unit in written):
+        return False
+    # Symbols a letter apart are different units: 1Y and 1M, ng and mg, umol/L and mmol/L.
+    if any(map(str.isalpha, unit)) and not (unit.isalpha() and len(unit) >= SHORTEST_WORD):
         return False
     return OSA.distance(written, unit) <= max(1, len(unit) // 3)

@@ -63,7 +63,7 @@ def build_table(columns: Mapping[str, Array], decimal: DecimalMark | None = ".")
     with progress.part(0.6, 1):
         decimals = [mark or decimal for mark in marks]
         meanings = for_each_column(infer_meaning, rows, columns, cells, decimals)
-    meanings = with_marks_of_the_table(cells, meanings)
+    meanings = with_marks_of_the_table(list(columns), cells, meanings)
     parts = enumerate(zip(columns, cells, meanings, strict=True), start=1)
     built = tuple(Column(*part, id=f"c{number}") for number, part in parts)
     return Table(built, Rows.numbered(rows))
@@ -204,11 +204,8 @@ def _number_meaning(
         return None
     weights = counts * numeric
     prefix, suffix = _usual_unit(parts, weights)
-    if parts.abbreviated[numeric].all() and not prefix:
-        endings = pc.replace_substring_regex(text.filter(numeric), r"^.*\d", "").unique()
-        # 300K in every cell may be kelvin, so it stays the column's unit.
-        if endings.to_pylist() in (["K"], ["M"]):
-            suffix = endings[0].as_py()
+    if not prefix:
+        suffix = _letter_as_unit(text, parts, weights) or suffix
     grouped, large = counts[parts.grouped].sum(), counts[np.abs(parts.values) >= 1000].sum()
     thousands = ""
     if grouped and grouped * 2 > large:
@@ -216,6 +213,17 @@ def _number_meaning(
         thousands = re.findall(r"\d(\D)\d{3}", example)[0]
     meaning = _plain_meaning(cells, decimal)
     return meaning.changed(thousands=thousands, prefix=prefix, suffix=suffix)
+
+
+def _letter_as_unit(text: Array, parts: NumberParts, weights: Ints) -> str:
+    """300K in most cells may be kelvin, and 3M months, unless smaller amounts lead up to them."""
+    lettered, plain = (weights > 0) & parts.abbreviated, (weights > 0) & ~parts.abbreviated
+    if weights[lettered].sum() <= weights[plain].sum():
+        return ""
+    endings = pc.replace_substring_regex(text.filter(lettered), r"^.*\d", "").unique().to_pylist()
+    sizes = np.abs(parts.values)
+    apart = not plain.any() or sizes[lettered].min() > 100 * sizes[plain].max() > 0
+    return str(endings[0]) if apart and endings in (["K"], ["M"]) else ""
 
 
 def _has_fitting_unit(parts: NumberParts, counts: Ints) -> Mask:
@@ -286,7 +294,10 @@ def _are_lists(text: Array) -> bool:
         return False
     lists = [value.split(",") for value in text.to_pylist()]
     later = {item for items in lists for item in items[1:]}
-    if len(later) < 3 or all(len(items) > 1 for items in lists):
+    alone = [items[0] for items in lists if len(items) == 1]
+    # Amounts would not leap from many of three digits to a few of six.
+    leap = len(alone) >= 20 and len(alone[0]) == 3
+    if not alone or len(later) < (1 if leap else 3):
         return False
     rising = all(items == sorted(set(items)) for items in lists)
     return rising and int(max(later)) <= 1 + max(int(items[0]) for items in lists)

@@ -1,5 +1,7 @@
 """The words and signs that people write for "no value", and where they mean that."""
 
+import re
+
 import numpy as np
 import pyarrow.compute as pc
 
@@ -8,7 +10,7 @@ from workbench.table.cells import Cells
 from workbench.table.meaning import Meaning, ValueType
 from workbench.table.text import tidied
 
-# These mean nothing else in any column.
+# These mean nothing else, unless the column has their kin.
 PLAIN_MARKS = (
     *("n/a", "#n/a", "null", "(null)", "<null>", "<na>", "\\n", "?", "??", "???", "(blank)"),
     *("not available", "#value!", "#ref!", "#div/0!", "#name?", "#num!", "#null!"),
@@ -23,6 +25,23 @@ MARKS_AMONG_VALUES = (
     *DOUBTFUL_MARKS,
     *("nat", "none", "nil", ".", "..", "...", "n.a", "unk", "0000-00-00", "00/00/0000"),
 )
+# Among numbers, these are also how zero is written.
+MARKS_FOR_ZERO = ("none", "nil", "-", "--", "–", "—")
+# Beside any of its kin, a mark is one more value.
+_KIN = {
+    "na": (
+        *("europe", "asia", "africa", "oceania", "south america", "latin america", "asia pacific"),
+        *("eu", "emea", "apac", "latam", "americas", "middle east", "antarctica"),
+        *("k", "ca", "mg", "cl", "fe", "zn"),
+    ),
+    "null": ("string", "boolean", "object", "array", "void", "alternative", "wild type", "wt"),
+    "not available": ("available",),
+    "not applicable": ("applicable",),
+    "not known": ("known",),
+    "not recorded": ("recorded",),
+}
+_NAMES_OF_PLACES = re.compile("(?i)continent|region|market|territory")
+_SIGN = r"^[-+!.,;:*=#%&/?±–—]{1,3}$"
 _LONGEST = max(map(len, MARKS_AMONG_VALUES)) + 2
 
 
@@ -32,7 +51,8 @@ def marks_in(cells: Cells, kind: ValueType) -> tuple[str, ...]:
         return spellings_of(cells, MARKS_AMONG_VALUES)
     # Nan is a name, but these two are what programs write.
     printed = {"NaN", "nan"} & set(spellings_of(cells, ("nan",)))
-    return tuple(sorted({*spellings_of(cells, PLAIN_MARKS), *printed}))
+    marks = {*spellings_of(cells, PLAIN_MARKS), *printed}
+    return tuple(sorted(mark for mark in marks if not may_be_a_value(cells, mark)))
 
 
 def spellings_of(cells: Cells, marks: tuple[str, ...]) -> tuple[str, ...]:
@@ -57,34 +77,55 @@ def _marks_present(text: Array) -> list[str]:
     return sorted(marks.unique().to_pylist())
 
 
-def may_be_a_code(cells: Cells, mark: str) -> bool:
-    """NA is Namibia beside BE and FR, and - is a result beside +."""
+def may_be_a_value(cells: Cells, mark: str) -> bool:
+    """NA is Namibia beside BE and FR, and a continent beside Asia. ? is a sign beside !."""
+    return cells.derived(("may be a value", mark), lambda: _has_kin(cells.text, mark))
+
+
+def _has_kin(text: Array, mark: str) -> bool:
+    short = text.filter(pc.less_equal(pc.binary_length(text), _LONGEST))
+    if re.fullmatch(_SIGN, mark):
+        signs = short.filter(pc.less_equal(pc.binary_length(short), 3))
+        return bool((matches(signs, _SIGN) & ~among(signs, MARKS_AMONG_VALUES)).any())
+    others = text.slice(0, 500)
+    others = others.filter(~among(pc.ascii_lower(others), ("", *MARKS_AMONG_VALUES)))
+    # A long list of names may hold any word by chance.
+    if len(text) <= 500 and among(pc.ascii_lower(short), _KIN.get(mark.lower(), ())).any():
+        return True
     if not mark.isalpha():
-        return bool(among(cells.text, ("+", "++")).any())
-    others = cells.text.slice(0, 500)
-    others = others.filter(~among(others, ("", mark)))
-    alike = matches(
-        others, r"^\s*[A-Z]{2,5}\s*$" if mark.isupper() else r"^\s*[A-Z]?[a-z]{1,2}\s*$"
-    )
+        return False
+    if mark == "Null":
+        return bool(matches(others, r"^\p{Lu}\p{Ll}+$").sum() > max(20, len(others) / 2))
+    if len(mark) > 2 and mark != "nan":
+        return False
+    shape = "[a-z]{3}" if mark == "nan" else "[A-Z]{2,5}" if mark.isupper() else "[A-Z]?[a-z]{1,2}"
     answers = among(pc.ascii_lower(others), ("yes", "no", "true", "false", "male"))
-    return len(mark) == 2 and bool(np.sum(alike & ~answers) * 2 > len(others))
+    return bool(np.sum(matches(others, rf"^\s*{shape}\s*$") & ~answers) * 2 > len(others))
 
 
-def with_marks_of_the_table(cells: list[Cells], meanings: list[Meaning]) -> list[Meaning]:
+def with_marks_of_the_table(
+    names: list[str], cells: list[Cells], meanings: list[Meaning]
+) -> list[Meaning]:
     """A file that writes NA for a missing number means the same by it among words. So does one
-    that has no empty cell, since NA is then its only way to write a gap."""
+    that has it in several columns of words, and has no empty cell."""
+
+    def free_marks(name: str, column: Cells, marks: set[str]) -> set[str]:
+        present = marks & set(spellings_of(column, MARKS_AMONG_VALUES))
+        if _NAMES_OF_PLACES.search(name):
+            present -= {"NA", "na", "N.A."}
+        return {mark for mark in present if not may_be_a_value(column, mark)}
+
     used = {mark for m in meanings if m.type != "text" for mark in m.missing}
     used &= {"NA", "na", "n.a.", "N.A.", "-", "--", "."}
-    if any("NA" in spellings_of(c, ("na",)) for c in cells) and not any(map(_has_empty, cells)):
+    with_na = [c for name, c in zip(names, cells, strict=True) if free_marks(name, c, {"NA"})]
+    if len(with_na) > 1 and not any(map(_has_empty, cells)):
         used.add("NA")
-
-    def extended(column: Cells, meaning: Meaning) -> Meaning:
-        present = used & set(spellings_of(column, MARKS_AMONG_VALUES))
-        marks = {mark for mark in present if not may_be_a_code(column, mark)}
-        return meaning.changed(missing=tuple(sorted({*meaning.missing, *marks})))
-
-    pairs = zip(cells, meanings, strict=True)
-    return [extended(c, m) if m.type == "text" and used else m for c, m in pairs]
+    return [
+        m.changed(missing=tuple(sorted({*m.missing, *free_marks(name, c, used)})))
+        if m.type == "text" and used
+        else m
+        for name, c, m in zip(names, cells, meanings, strict=True)
+    ]
 
 
 def _has_empty(cells: Cells) -> bool:

@@ -92,6 +92,8 @@ _UNITS |= dict.fromkeys(
     ("°f", "ºf", "fahrenheit"), Unit("fahrenheit", "temperature", Fraction(5, 9), Fraction(-160, 9))
 )
 _UNITS |= dict.fromkeys(("★", "star"), Unit("stars", "stars"))
+# Symbols in which case tells units apart: mW and MW, Mb and MB, nm and nM.
+_CASE_MATTERS = re.compile(r"[A-Z]|[mM][A-Z][a-z]?|[a-zA-Zµμ][bBmM](ps|/s)?")
 
 
 @lru_cache(maxsize=4096)
@@ -100,6 +102,8 @@ def known_unit(spelling: str) -> Unit | None:
     word = re.sub(r"[. ]", "", spelling.lower())
     if len(word) == 1 and spelling.isupper() and word not in "lw":
         return None  # 12M and 4G are no lengths or masses
+    if re.fullmatch("[a-z][MS]", spelling):
+        return None  # nor are mM and mS lengths or times
     if re.fullmatch(r"[a-z]{0,2}[¢-¥₠-₿]", word) and word not in _UNITS:
         return Unit(spelling, f"money {word}")
     return _UNITS.get(word) or (_UNITS.get(word.removesuffix("s")) if len(word) > 2 else None)
@@ -107,7 +111,8 @@ def known_unit(spelling: str) -> Unit | None:
 
 def unit_of(spelling: str) -> Unit:
     """A word that is no known unit, such as `patients`, converts only to itself."""
-    word = spelling.lower().rstrip(".")
+    word = spelling.rstrip(".")
+    word = word if _CASE_MATTERS.fullmatch(word) else word.lower()
     return known_unit(spelling) or Unit(
         word, f"count {word[:-1].rstrip() if _plural(word) else word}"
     )

@@ -6,11 +6,16 @@ import numpy as np
 
 from workbench import progress
 from workbench.analysis.explanations import condition_for, neighbours
-from workbench.analysis.known_ranges import known_range
-from workbench.analysis.placeholders import has_false_zeros, missing_codes, real_numbers
+from workbench.analysis.known_ranges import known_range, may_be_negative
+from workbench.analysis.placeholders import (
+    has_false_zeros,
+    is_customary_code,
+    missing_codes,
+    real_numbers,
+)
 from workbench.checks.check import column_check, table_check
 from workbench.checks.finding import Finding
-from workbench.checks.fixes import Restating
+from workbench.checks.fixes import Fix, Replacing, Restating
 from workbench.checks.flagging import Problem, rows_holding
 from workbench.checks.values.gaps import blanks
 from workbench.steps.columns import SetMeaning
@@ -18,7 +23,7 @@ from workbench.steps.edits import SetMissing
 from workbench.steps.step import unless_quantity
 from workbench.table.arrays import Mask, among
 from workbench.table.column import Column
-from workbench.table.marks import DOUBTFUL_MARKS, may_be_a_code, spellings_of
+from workbench.table.marks import DOUBTFUL_MARKS, may_be_a_value, spellings_of
 from workbench.table.table import Table
 from workbench.wording import figure, quoted
 
@@ -38,13 +43,18 @@ PLACEHOLDER_DAYS = np.array(
 # Among this many different names, a word such as "unknown" is not one more of them.
 MANY_VALUES = 50
 FEWEST_OF_A_CODE = 3
+CENTURY = np.timedelta64(36_525, "D")
 
 
-def _emptied(problem: Problem, table: Table, column: Column, distinct: Mask) -> list[Finding]:
+def _emptied(
+    problem: Problem, table: Table, column: Column, distinct: Mask, fix: type[Fix]
+) -> list[Finding]:
+    if not distinct.any():
+        return []
     positions = column.rows_with(distinct)
     values = tuple(sorted(column.distinct_tidy.filter(distinct).unique().to_pylist()))
-    fix = Restating(SetMissing(columns=(column.name,), values=values))
-    return problem.in_rows(table, column, positions, blanks(len(positions)), fix)
+    step = SetMissing(columns=(column.name,), values=values)
+    return problem.in_rows(table, column, positions, blanks(len(positions)), fix(step))
 
 
 def _span(column: Column) -> str:
@@ -67,7 +77,19 @@ def missing_value_codes(table: Table, column: Column) -> Iterator[Finding]:
             f"{code:.12g} looks like a code for a missing value: {_span(column)}.",
             f"{code:.12g} stands apart from the real values, like a code for a missing one.",
         )
-        yield from _emptied(problem, table, column, held)
+        fix = Restating if _cannot_be_real(column, code) else Replacing
+        yield from _emptied(problem, table, column, held, fix)
+
+
+def _cannot_be_real(column: Column, code: float) -> bool:
+    """A customary code that the quantity, by its name or by the sign of all the rest, cannot be.
+    A price of -200 may be a refund, and one of 9999 a price."""
+    if code != -1 and not is_customary_code(code):
+        return False
+    if (known := known_range(column.name)) and not known.low <= code <= known.high:
+        numbers = real_numbers(column)
+        return bool(known.low <= numbers.at_share(0.1) and numbers.at_share(0.9) <= known.high)
+    return code <= -99 and real_numbers(column).minimum >= 0 and not may_be_negative(column.name)
 
 
 def _may_be_real(column: Column, code: float, rows: int) -> bool:
@@ -97,7 +119,7 @@ def false_zeros(table: Table) -> Iterator[Finding]:
             f"Zero can hardly be a real value here: {_span(column)}.",
             "Zero stands apart from the real values, and is hardly possible for what is measured.",
         )
-        yield from _emptied(problem, table, column, zeros)
+        yield from _emptied(problem, table, column, zeros, Replacing)
 
 
 @column_check("gap")
@@ -114,9 +136,11 @@ def placeholder_dates(table: Table, column: Column) -> Iterator[Finding]:
         reason = (
             f"Programs write this day for “none”; the others run from {rest.min()} to {rest.max()}."
         )
-        yield from _emptied(
-            Problem("gap", "likely", "Placeholder dates", reason), table, column, apart
-        )
+        problem = Problem("gap", "likely", "Placeholder dates", reason)
+        # Somebody was born on 1970-01-01, and 9999-12-31 says that there is no end.
+        unreal = apart & (days < rest.min() - CENTURY)
+        yield from _emptied(problem, table, column, unreal, Restating)
+        yield from _emptied(problem, table, column, apart & ~unreal, Replacing)
 
 
 @column_check("gap")
@@ -125,15 +149,16 @@ def words_for_gaps(table: Table, column: Column) -> Iterator[Finding]:
         return
     many = len(column.counts) >= MANY_VALUES
     for word in spellings_of(column.cells, DOUBTFUL_MARKS):
-        if word in column.meaning.missing or word == "Nan" or may_be_a_code(column.cells, word):
+        if word in column.meaning.missing or word == "Nan" or may_be_a_value(column.cells, word):
             continue
         held, title = among(column.distinct_tidy, [word]), f"{quoted(word)} may be a gap"
         # Blank and Missing may be somebody's name or state; NA and a dash are not.
         if (many and not word.istitle()) or not word[0].isalpha():
             reason = f"{quoted(word)} is a usual way to write “no value”, and is unlike the rest."
-            yield from _emptied(
-                Problem("gap", "likely", title, reason, reason), table, column, held
-            )
+            # A single word may be meant, and so may a dash among few answers.
+            fix = Restating if many and not word.isalpha() else Replacing
+            problem = Problem("gap", "likely", title, reason, reason)
+            yield from _emptied(problem, table, column, held, fix)
         elif rows_holding(column, held) < len(column):
             reason = f"{quoted(word)} may be an answer of its own, or stand for a missing value."
             offer = SetMeaning(columns=(column.name,), missing=(*column.meaning.missing, word))

@@ -8,19 +8,21 @@ import pyarrow as pa
 
 from workbench import progress
 from workbench.analysis.column_kinds import is_prose
+from workbench.analysis.distribution import Distribution
 from workbench.analysis.explanations import Condition, condition_for, neighbours
 from workbench.checks.check import table_check
-from workbench.checks.finding import Finding
-from workbench.checks.fixes import Restating
+from workbench.checks.finding import Confidence, Finding
+from workbench.checks.fixes import Fix, Replacing, Restating
 from workbench.checks.flagging import Problem
 from workbench.steps.applicability import DeclareNotApplicable
 from workbench.steps.edits import SetMissing
 from workbench.steps.gaps import Impute
 from workbench.steps.step import Step, unless_quantity
-from workbench.table.arrays import Ints, same, texts
+from workbench.table.arrays import Ints, among, same, texts
 from workbench.table.column import Column
 from workbench.table.formulas.formula import column_reference
 from workbench.table.inference import name_words
+from workbench.table.marks import MARKS_FOR_ZERO, PLAIN_MARKS
 from workbench.table.table import Table
 from workbench.wording import listed, quoted
 
@@ -35,8 +37,12 @@ _OPTIONAL_WORDS = {
 @table_check("gap")
 def gaps(table: Table) -> Iterator[Finding]:
     for place, column in enumerate(progress.track(table.columns)):
-        # A column with nothing in it is one finding about the column, made elsewhere.
-        if not column.distinct_missing.any() or column.distinct_missing.all():
+        if not column.distinct_missing.any():
+            continue
+        if column.distinct_missing.all():
+            # That the column has nothing in it is one finding, made elsewhere.
+            written = column.rows_with(~same(column.distinct_tidy, ""))
+            yield from _marked(table, column, written, only_these=False)
             continue
         positions = column.rows_with(column.distinct_missing)
         expected = np.zeros(len(positions), bool)
@@ -71,15 +77,36 @@ def _marked(table: Table, column: Column, positions: Ints, only_these: bool) -> 
     if not len(positions):
         return []
     marks = column.distinct_tidy.take(np.flatnonzero(np.bincount(column.codes[positions])))
-    values = tuple(sorted(marks.unique().to_pylist()))
-    rows = tuple(table.rows.ids[positions].tolist()) if only_these else None
-    fix = Restating(SetMissing(columns=(column.name,), values=values, rows=rows))
-    written = listed(map(quoted, values), joiner="or")
-    reason = f"{written} stands for a missing value, but other programs take it for text."
-    title = f"Gaps written as {listed(values, most=3, joiner='or')}"
-    return Problem("gap", "sure", title, reason, reason).in_rows(
-        table, column, positions, blanks(len(positions)), fix
-    )
+    by_reading: dict[tuple[Confidence, type[Fix]], list[str]] = {}
+    for mark in sorted(marks.unique().to_pylist()):
+        by_reading.setdefault(_reading(column, mark), []).append(mark)
+    found = []
+    for (confidence, fix), values in by_reading.items():
+        held = positions[among(column.distinct_tidy, values)[column.codes[positions]]]
+        rows = tuple(table.rows.ids[held].tolist()) if only_these else None
+        step = SetMissing(columns=(column.name,), values=tuple(values), rows=rows)
+        written = listed(map(quoted, values), joiner="or")
+        reason = f"{written} stands for a missing value, but other programs take it for text."
+        if fix is Replacing:
+            reason = f"{written} is read as a missing value, but may stand for zero."
+        title = f"Gaps written as {listed(values, most=3, joiner='or')}"
+        found += Problem("gap", confidence, title, reason, reason).in_rows(
+            table, column, held, blanks(len(held)), fix(step)
+        )
+    return found
+
+
+def _reading(column: Column, mark: str) -> tuple[Confidence, type[Fix]]:
+    """How certain it is that one of the column's marks is a gap, and so what emptying it does."""
+    if column.meaning.type == "text" and mark.lower() not in (*PLAIN_MARKS, "nan"):
+        # Only the habit of other columns says so.
+        return "likely", Restating
+    if mark.lower() in MARKS_FOR_ZERO and column.meaning.is_quantity:
+        numbers = Distribution.of(column)
+        # A column that writes its zeros as 0 means something else by a dash.
+        if numbers.size and 0 not in numbers.values and 3 * numbers.minimum <= numbers.maximum:
+            return "likely", Replacing
+    return "sure", Restating
 
 
 def _empty(

@@ -6,11 +6,12 @@ import numpy as np
 import pyarrow.compute as pc
 
 from workbench.analysis.column_kinds import yes_and_no
+from workbench.analysis.notation import doubtful_notation
 from workbench.analysis.unit_survey import UnitSurvey
 from workbench.checks.check import column_check
 from workbench.checks.corrections import emptying
 from workbench.checks.finding import Finding
-from workbench.checks.fixes import Restating
+from workbench.checks.fixes import Replacing, Restating
 from workbench.checks.flagging import Problem, example, rows_holding
 from workbench.checks.values.patterns import spreadsheet_dates
 from workbench.steps.numbers import StandardiseNumbers
@@ -42,9 +43,10 @@ def number_formats(table: Table, column: Column) -> Iterator[Finding]:
     foreign, respelt = _in_the_other_convention(column, unread)
     name = "point" if column.meaning.decimal == "." else "comma"
     reason = f"The other rows use a decimal {name}, and {example(column, foreign)} seems not to."
-    yield from Problem("format", "likely", "Other decimal mark", reason).in_values(
-        table, column, foreign, respelt, Restating
-    )
+    problem = Problem("format", "likely", "Other decimal mark", reason)
+    clear = _clearly_decimals(column, foreign & unread, respelt)
+    yield from problem.in_values(table, column, clear, respelt, Restating)
+    yield from problem.in_values(table, column, foreign & ~clear, respelt, Replacing)
     yield from _written_as_text(table, column, foreign)
     yield from _not_numbers(table, column, unread & ~foreign)
 
@@ -83,6 +85,20 @@ def _in_the_other_convention(column: Column, unread: Mask) -> tuple[Mask, Array]
     return suspect, overlaid(text, suspect, respelt)
 
 
+def _clearly_decimals(column: Column, foreign: Mask, respelt: Array) -> Mask:
+    """Among whole numbers 3,5 may be a list, and among thousands 1,25 may have lost a digit."""
+    if not foreign.any():
+        return foreign
+    known = column.distinct_numbers[np.isfinite(column.distinct_numbers)]
+    read = split_numbers(respelt.filter(foreign), column.meaning.decimal or ".").values
+    clear = foreign.copy()
+    clear[foreign] = matches(column.distinct_tidy.filter(foreign), r"\d[.,' ]\d{3}[.,]\d\d?$")
+    if (known % 1).any():
+        sizes = np.abs(known)
+        clear[foreign] |= (np.abs(read) >= sizes.min() / 3) & (np.abs(read) <= sizes.max() * 3)
+    return clear
+
+
 def _written_as_text(table: Table, column: Column, foreign: Mask) -> list[Finding]:
     parts, text = column.number_parts, column.distinct_tidy
     odd = parts.is_bare & ~parts.simple & ~parts.abbreviated & ~column.distinct_missing
@@ -93,18 +109,16 @@ def _written_as_text(table: Table, column: Column, foreign: Mask) -> list[Findin
     odd &= ~same(plain, text)
     # A plus may be meant, and a number that may have a decimal mark must not be swept along.
     spared = odd & (foreign | matches(text, r"^\+[\d.]*$"))
-    odd &= ~spared
-    # Beside 2.375, 1,250 may be either.
-    decimals = rf"\{column.meaning.decimal}\d{{3}}$"
-    doubtful = matches(text.filter(parts.simple), decimals).any()
-    doubtful = doubtful and matches(text.filter(odd), _ONE_GROUP).any()
+    doubtful = odd & ~spared & doubtful_notation(column)
     reason = "Other programs read this as text, because of its thousands marks or its sign."
-    problem = Problem(
-        "format", "likely" if doubtful else "sure", "Numbers written as text", reason, reason
+    fix = Restating if (spared | doubtful).any() else Restating(step)
+    problem = Problem("format", "sure", "Numbers written as text", reason, reason)
+    found = problem.in_values(table, column, odd & ~spared & ~doubtful, plain, fix)
+    reason = (
+        "Its marks may stand for thousands or a minus, but the other rows do not bear that out."
     )
-    return problem.in_values(
-        table, column, odd, plain, Restating if spared.any() else Restating(step)
-    )
+    problem = Problem("format", "likely", "Numbers written as text", reason, reason)
+    return found + problem.in_values(table, column, doubtful, plain, Replacing)
 
 
 def _lettered_labels(column: Column, unread: Mask, numbers: Mask) -> Mask:

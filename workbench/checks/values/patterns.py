@@ -13,7 +13,7 @@ from workbench.analysis.batches import piece_by_piece
 from workbench.analysis.column_kinds import holds_times, is_prose, list_separator, sample_of
 from workbench.checks.check import column_check
 from workbench.checks.finding import Finding
-from workbench.checks.fixes import Restating
+from workbench.checks.fixes import Replacing, Restating
 from workbench.checks.flagging import Problem, example, rows_filled, rows_holding
 from workbench.table.arrays import (
     Array,
@@ -42,6 +42,7 @@ REPEATED = 5
 _MONTH = "|".join(name[:3] for name in MONTHS)
 _MADE_A_DATE = rf"^\d\d?-({_MONTH})$|^({_MONTH})-\d\d$"
 _MADE_A_NUMBER = r"^\d([.,]\d{1,5})?E\+[1-9]\d$"
+_MEANT_MARKS = r"^-|^\d*\.\d*$|/"
 _ADDRESSES = {
     "an email address": r"^[^@\s,;]+@[^@\s,;.]+(\.[^@\s,;.]+)*\.[^@\s,;.\d]{2,}$",
     "a web address": r"^(?i:https?://|www\.)[^\s/.]+\.\S+$",
@@ -122,8 +123,9 @@ def patterns(table: Table, column: Column) -> Iterator[Finding]:
         judged &= column.number_parts.is_bare
     if (short := _short_zip_codes(column, judged)).any():
         reason = "ZIP codes have five digits, and a program that took this for a number cut it."
+        # It may as well be another country's code, or have lost another digit.
         yield from Problem("format", "likely", "Lost leading zeros", reason).in_values(
-            table, column, short, pc.utf8_lpad(column.distinct_tidy, 5, "0"), Restating
+            table, column, short, pc.utf8_lpad(column.distinct_tidy, 5, "0"), Replacing
         )
         judged &= ~short
     shapes = Cells.of(pc.ascii_upper(column.shapes.values))
@@ -132,8 +134,13 @@ def patterns(table: Table, column: Column) -> Iterator[Finding]:
     if repunctuated.any():
         model = example(column, judged & ~repunctuated)
         reason = f"It has as many digits as {model} and most other rows, but is laid out otherwise."
-        yield from Problem("format", "likely", "Laid out differently", reason).in_values(
-            table, column, repunctuated, right, Restating
+        problem = Problem("format", "likely", "Laid out differently", reason)
+        clear, possible = _regroupings(column, repunctuated, judged & ~repunctuated, right)
+        yield from problem.in_values(table, column, clear, right, Restating)
+        yield from problem.in_values(table, column, possible & ~clear, right, Replacing)
+        reason = f"Its digits are grouped unlike {model}, so it may be another kind of code."
+        yield from Problem("format", "likely", "Grouped differently", reason).in_values(
+            table, column, repunctuated & ~possible
         )
     yield from _off_pattern(table, column, shapes.values, codes, judged & ~repunctuated)
 
@@ -177,6 +184,30 @@ def _repunctuated(column: Column, shapes: Array, codes: Ints, judged: Mask) -> t
         for mark in usual
     ]
     return odd, overlaid(text, odd, joined(*pieces))
+
+
+def _regroupings(column: Column, odd: Mask, usual: Mask, right: Array) -> tuple[Mask, Mask]:
+    """The odd values that surely say the same in the usual layout, and all that may. Digits in
+    other groups, as in 01 42 68 53 00, are another country's number or another kind of code."""
+    text, laid_out = column.distinct_tidy.filter(odd), right.filter(odd)
+
+    def groups(values: Array) -> Array:
+        return pc.utf8_trim(pc.replace_substring_regex(values, r"\D+", " "), " ")
+
+    def first_group(values: Array) -> Array:
+        return pc.extract_regex(values, r"(?P<digits>\d+|$)").field("digits")
+
+    # Dropping every mark claims no grouping.
+    alike = same(groups(text), groups(laid_out)) | matches(laid_out, r"^\d+$")
+    # The other rows vouch for bare digits that start as theirs do, such as with an area code.
+    bare = matches(text, r"^\d+$")
+    starts = first_group(column.distinct_tidy.filter(usual)).unique()
+    vouched = bare & to_mask(pc.is_in(first_group(laid_out), starts))
+    # A sign, a lone point or a slash says something itself.
+    meant = matches(text, _MEANT_MARKS) | matches(laid_out, _MEANT_MARKS)
+    clear, possible = odd.copy(), odd.copy()
+    clear[odd], possible[odd] = (alike | vouched) & ~meant, alike | bare
+    return clear, possible
 
 
 def _off_pattern(

@@ -4,25 +4,39 @@ from collections.abc import Iterator
 
 import numpy as np
 import pyarrow.compute as pc
+from rapidfuzz.distance import OSA
 
 from workbench.analysis.distribution import Distribution
-from workbench.analysis.unit_survey import UnitSurvey
+from workbench.analysis.notation import doubtful_notation
+from workbench.analysis.spelling.lexicon import commonness
+from workbench.analysis.unit_survey import Spelling, UnitSurvey
 from workbench.checks.check import column_check
 from workbench.checks.finding import Finding
 from workbench.checks.fixes import Replacing, Restating
 from workbench.checks.flagging import Problem, example, rows_holding
 from workbench.steps.numbers import StandardiseNumbers
 from workbench.steps.units import ConvertUnits
-from workbench.table.arrays import Mask
+from workbench.table.arrays import Mask, texts
 from workbench.table.column import Column
 from workbench.table.inference import name_words
 from workbench.table.numbers import in_convention
 from workbench.table.table import Table
-from workbench.table.units import FEET_AND_INCHES, FRACTION, PERCENT, Unit, known_unit, unit_in_name
+from workbench.table.units import (
+    FEET_AND_INCHES,
+    FRACTION,
+    PERCENT,
+    Unit,
+    is_same_unit,
+    known_unit,
+    unit_in_name,
+    unit_of,
+)
 from workbench.wording import counted, listed, quoted
 
 # Below this share for the commonest spelling, no cell is more right than another.
 USUAL_SHARE = 2 / 3
+# With fewer of its numbers in a unit than this, a column does not say that the rest are too.
+TELLING_SHARE = 1 / 4
 
 
 def _survey(column: Column) -> UnitSurvey | None:
@@ -36,9 +50,18 @@ def misspelt_units(table: Table, column: Column) -> Iterator[Finding]:
     if (survey := _survey(column)) and survey.misspelt:
         reason = f"The other rows are in {quoted(column.meaning.unit)}, and this is nearly that."
         right = in_convention(column.number_parts.plain, column.meaning)
-        yield from Problem("format", "likely", "Misspelt unit", reason).in_values(
-            table, column, survey.written(survey.misspelt), right, Replacing
-        )
+        problem = Problem("format", "likely", "Misspelt unit", reason)
+        slips = [s for s in survey.misspelt if _is_slip(s.text, column.meaning.unit)]
+        clear = survey.written(slips) & ~doubtful_notation(column)
+        yield from problem.in_values(table, column, clear, right, Restating)
+        others = survey.written(survey.misspelt) & ~clear
+        yield from problem.in_values(table, column, others, right, Replacing)
+
+
+def _is_slip(written: str, unit: str) -> bool:
+    """One keystroke from the unit, past any prefix, and no word of its own."""
+    is_near = unit.isalpha() and written[0] == unit[0] and OSA.distance(written, unit) == 1
+    return is_near and not commonness(texts([written.lower()])).anywhere[0]
 
 
 @column_check("format")
@@ -56,9 +79,15 @@ def mixed_units(table: Table, column: Column) -> Iterator[Finding]:
     elif _endings_differ(column, survey):
         step = StandardiseNumbers(columns=(column.name,))
         plain = step.rewrite(column)
-        slips = (column.number_parts.abbreviated & ~survey.abbreviated).any()
+        doubtful = doubtful_notation(column)
+        fix = Replacing if doubtful[survey.abbreviated].any() else Restating
+        # The step would also rewrite these, and drop the sign of a lone $5.
+        parts = column.number_parts
+        spared = (
+            doubtful | parts.abbreviated | parts.is_number & ~parts.is_bare
+        ) & ~survey.abbreviated
         yield from _abbreviations(column, survey).in_values(
-            table, column, survey.abbreviated, plain, Restating if slips else Restating(step)
+            table, column, survey.abbreviated, plain, fix if spared.any() else fix(step)
         )
 
 
@@ -103,7 +132,41 @@ def _different_units(table: Table, column: Column, survey: UnitSurvey) -> list[F
         return problem.in_values(table, column, odd)
     plain = step.rewrite(column)
     odd = (odd | abbreviated) & np.asarray(plain.is_valid())
-    return problem.in_values(table, column, odd, plain, Restating(step))
+    fix = Restating if _is_exact(column, survey, step) else Replacing
+    return problem.in_values(table, column, odd, plain, fix(step))
+
+
+def _is_exact(column: Column, survey: UnitSurvey, step: ConvertUnits) -> bool:
+    """Whether the conversion drops no words, and rests on no guess at a number or its unit."""
+    spelt = {spelling.text for spelling in survey.main}
+    m_may_be_miles = "m" in spelt and any(s.unit.tag == "mi" for s in survey.main)
+    if step.drop_remarks or m_may_be_miles or doubtful_notation(column).any():
+        return False
+    bare, unit = _sizes(column, survey.bare), unit_of(str(step.assume))
+    if not bare.size:
+        return True
+    share = sum(spelling.rows for spelling in survey.main) / rows_holding(
+        column, survey.accounted_for
+    )
+    if _is_named(column, survey.in_unit(unit), unit):
+        if share < 1 / 2 and unit != PERCENT:
+            return True
+    elif len(survey.in_unit(unit)) < len(survey.main) or share < TELLING_SHARE:
+        return False
+    if unit.is_money:
+        return share >= 1 / 2
+    marked = _sizes(column, survey.written(survey.in_unit(unit)))
+    if not marked.size or (unit == PERCENT and bare.minimum < 1 <= marked.at_share(0.1)):
+        return False
+    # The side with fewer numbers must lie among the other's.
+    few, many = sorted((bare, marked), key=lambda sizes: sizes.size)
+    return bool(few.minimum >= many.minimum / 1.5 and few.maximum <= many.maximum * 1.5)
+
+
+def _is_named(column: Column, spellings: list[Spelling], unit: Unit) -> bool:
+    named = unit_in_name(name_words(column.name))
+    signs = (s.text for s in spellings if not s.text.isalpha())
+    return bool(named and is_same_unit(named, unit)) or any(sign in column.name for sign in signs)
 
 
 def _may_be_labels(column: Column, survey: UnitSurvey) -> bool:
@@ -157,6 +220,12 @@ def _unit_of_bare_numbers(column: Column, survey: UnitSurvey, usual: Unit) -> Un
     named = unit_in_name(name_words(column.name))
     if named and named.dimension == usual.dimension and named != PERCENT:
         return named
+    # In dose_mg, one 5 ml says nothing of the bare numbers. In price_per_kg, $5 does.
+    is_rate = "per" in name_words(column.name) or (
+        usual.is_money and not (named and named.is_money)
+    )
+    if named and named.dimension != usual.dimension and not (column.meaning.unit or is_rate):
+        return None
     # Among ages, only an infant's is given a unit, and it is not that of the rest.
     is_age = "age" in name_words(column.name) and not column.meaning.unit
     if is_age and not usual.tag.startswith("y"):
