@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 
 from tests.files.support import read, refusal, remarks_of, rows_of
 from workbench.files.options import ReadOptions
+from workbench.files.outputs import read_output
 from workbench.files.reading import read_data
 
 CLEAN = "item,qty,bay\nbolt,40,A\nnut,15,B\npin,7,C\n"
@@ -165,6 +166,8 @@ def test_a_comma_is_doubtful_only_where_it_does_not_separate():
         ("cp1252", "It’s Müller"),
         ("cp1250", "Łódź Wrocław Gdańsk"),
         ("cp1251", "Иванов Москва Казань"),
+        ("big5", "台北市 高雄市 陳大文"),
+        ("cp949", "서울 부산 김철수"),
         ("cp932", "山田太郎 東京都 おおさか"),
         ("gb18030", "张三 北京市 上海市"),
     ],
@@ -173,10 +176,30 @@ def test_common_encodings_are_found(encoding, words):
     assert rows_of(read(f"id,name\n1,{words}\n".encode(encoding)))[1] == ["1", words]
 
 
+def test_big5_among_many_numbers_is_found():
+    names = ["王小明", "陳大文", "林美玲", "張志豪"] * 20
+    lines = (f"{n},{name},{n * 37}.50,2031-04-07\n" for n, name in enumerate(names))
+    table = read(("id,name,paid,day\n" + "".join(lines)).encode("big5")).table
+    assert table["name"].distinct.to_pylist() == names[:4]
+
+
+@pytest.mark.parametrize("shift", range(12))
+@pytest.mark.parametrize("ragged", [b"", b"1\r\n"])
+def test_a_quoted_line_break_survives_a_block_boundary(monkeypatch, tmp_path, shift, ragged):
+    monkeypatch.setattr("workbench.files.records._SMALLEST_BLOCK", 1)
+    monkeypatch.setattr("workbench.files.limits.LONGEST_CELL", 5_000)
+    monkeypatch.setattr("workbench.files.outputs.CSV_BLOCK", 5_000)
+    data = b"n,t\r\n" + b"7" * shift + b'2,"ef\r\ngh"\r\n' * 3_000
+    source = read(data + ragged)
+    assert set(source.table["t"].distinct.to_pylist()) - {""} == {"ef\r\ngh"}
+    (tmp_path / "out.csv").write_bytes(data)
+    assert set(read_output(tmp_path / "out.csv", source).columns[1].to_pylist()) == {"ef\r\ngh"}
+
+
 def test_a_doubtful_encoding_shows_its_lines_however_late_they_come():
     data = ("id,name\n" + "1,plain\n" * 40_000 + "2,café\n").encode("cp1252")
     (doubt,) = read(data).doubts
-    assert "Windows-1252" in doubt
+    assert "was read as Windows-125" in doubt
     assert "line 40,002, “2,café”" in doubt
     assert read(data, encoding="latin-1").doubts == ()
     assert "line 40,002 is not valid utf-8" in refusal(data, encoding="utf-8")

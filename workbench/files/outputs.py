@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.errors import WorkbenchError
+from workbench.files.csv_blocks import CsvBlocks
 from workbench.files.csv_writer import csv_separator
 from workbench.files.limits import MOST_COLUMNS
 from workbench.files.objects import from_arrow
@@ -109,7 +110,7 @@ def _delimited(data: bytes, separator: str, ragged: list[str]) -> Grid:
 
     widest = min(data.count(separator.encode(), 0, CSV_BLOCK) + 1, MOST_COLUMNS)
     grid = csv.read_csv(
-        pa.BufferReader(data),
+        CsvBlocks(data),
         csv.ReadOptions(block_size=CSV_BLOCK, autogenerate_column_names=True),
         csv.ParseOptions(delimiter=separator, newlines_in_values=True, invalid_row_handler=note),
         csv.ConvertOptions(column_types={f"f{n}": pa.string() for n in range(widest)}),

@@ -13,10 +13,12 @@ import pyarrow.csv
 
 from workbench import progress
 from workbench.files import limits
+from workbench.files.csv_blocks import CsvBlocks
 from workbench.table.arrays import Chunks, Ints, taken
 
 HEAD_BYTES = 1_000_000
 HEAD_RECORDS = 500
+_SMALLEST_BLOCK = 2_000_000  # bytes
 
 csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.LONGEST_CELL))
 
@@ -146,9 +148,9 @@ def _parse(
 ) -> pa.Table:
     names = list(map(str, range(width)))
     # Each block makes a chunk of every column, so a wide table needs large blocks.
-    block_size = max(2_000_000, 8_000 * width) if threaded else limits.LONGEST_CELL
+    block_size = max(_SMALLEST_BLOCK, 8_000 * width) if threaded else limits.LONGEST_CELL
     return pyarrow.csv.read_csv(
-        pa.BufferReader(text),
+        CsvBlocks(text),
         pyarrow.csv.ReadOptions(use_threads=threaded, block_size=block_size, column_names=names),
         pyarrow.csv.ParseOptions(
             delimiter=dialect.separator,

@@ -1,0 +1,22 @@
+"""Handing text to Arrow's CSV reader in blocks that it reads rightly."""
+
+import io
+
+
+class CsvBlocks(io.RawIOBase):
+    """A stream whose blocks never part a CR from its LF. Arrow drops an LF that starts a block
+    after a CR, even inside a quoted cell. Nothing is copied."""
+
+    def __init__(self, text: memoryview | bytes) -> None:
+        self._rest = memoryview(text)
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int = -1) -> memoryview:  # type: ignore[override]
+        if size < 0:
+            size = len(self._rest)
+        elif size > 1 and self._rest[size - 1 : size + 1] == b"\r\n":
+            size -= 1
+        block, self._rest = self._rest[:size], self._rest[size:]
+        return block
