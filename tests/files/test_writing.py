@@ -58,7 +58,7 @@ def test_open_then_export_keeps_every_cells_text(write, cells, separator):
     rows = [["id", "x", "y"], *([str(n), *pair] for n, pair in enumerate(cells))]
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows(rows)
-    written = write(read(text.getvalue()), ".csv", exact=True)
+    written = write(read(text.getvalue(), encoding="utf-8"), ".csv", exact=True)
     assert written.path.read_bytes() == text.getvalue().encode()
 
 
