@@ -112,8 +112,10 @@ def test_rows_that_must_meet_do(steps, batch, open_text, tmp_path):
 
 def test_later_files_are_one_table_and_get_no_hand_edits(batch, open_text, tmp_path):
     edit = {"step": "edit_cell", "row": 2, "column": "city", "after": "Turin"}
-    encode = {"step": "encode", "columns": ["city"], "method": "ordinal"}
-    recipe = applied(open_text(orders(40)), [edit, *CLEANING, encode]).recipe()
+    earlier = applied(open_text(orders(40)), [edit, *CLEANING])
+    order = sorted(set(earlier.to_pandas().city.dropna()))
+    earlier.apply({"step": "encode", "columns": ["city"], "method": "ordinal", "order": order})
+    recipe = earlier.recipe()
     first, second = orders(60, seed=1), orders(70, seed=2).replace("Lima", "Kyiv")
     project = open_text(first + second.split("\n", 1)[1])
     notes = project.replay(recipe)

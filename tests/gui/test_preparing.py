@@ -191,6 +191,9 @@ def test_encoding_counts_its_columns_first_and_takes_an_order(user_with):
     user.choose(panel.positive, "M")
     assert [bar.name for bar in panel.values.bars] == ["L → 0", "M → 1", "S → 0"]
     user.choose(panel.form.editors["method"], "Ordinal")
+    assert not panel.preview.isVisible()
+    user.click(panel.use_order)
+    assert [bar.name for bar in panel.values.bars] == ["L → 0", "M → 1", "S → 2"]
     user.click(panel.order.list.viewport(), QPoint(20, 10))
     user.click_button("Move down")
     commit(user, panel.preview)

@@ -22,6 +22,7 @@ CONTRACT = project_of(**COLUMNS).source
 UPSIDE_DOWN = project_of(**{name: text.split("|")[::-1] for name, text in COLUMNS.items()}).source
 MAY = "id,city,price\n1, Rome,10\n2,Rmoe,\n3,Oslo,30\n4,Oslo,20\n"
 TRIM = {"step": "trim", "columns": ["city"]}
+RANK = {"step": "encode", "columns": "city", "method": "ordinal"}
 FILL = {"step": "impute", "columns": ["price"], "method": "mean"}
 
 
@@ -229,7 +230,7 @@ def test_reading_a_file_again_is_not_undone_by_its_old_meanings(open_text):
         ({"step": "replace_values", "columns": "city", "mapping": {"Rmoe": "Rome"}}, "stay"),
         ({"step": "encode", "columns": "city"}, "encoded as 0"),
         ({"step": "encode", "columns": "city", "max_levels": 1}, "“other”"),
-        ({"step": "encode", "columns": "city", "method": "ordinal"}, "became gaps"),
+        (RANK | {"order": ["Rome", "Oslo", "Rmoe"]}, "became gaps"),
         ({"step": "encode", "columns": "city", "method": "binary", "positive": "Oslo"}, "as 0"),
         (FILL | {"by": "city"}, "learned from all rows"),
     ],

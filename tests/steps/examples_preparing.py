@@ -36,7 +36,7 @@ _BINS = [
 _ENCODINGS = [
     {"method": "one_hot"},
     {"method": "one_hot", "max_levels": 2, "drop_first": True},
-    {"method": "ordinal"},
+    {"method": "ordinal", "order": ["Oslo", "Rome", "rome", "ParÃ©"]},
     {"method": "binary", "positive": "Rome"},
 ]
 

@@ -5,6 +5,8 @@ import numpy as np
 from workbench.analysis.categories import Categories, row_places
 from workbench.analysis.distribution import Distribution
 from workbench.analysis.drawing_lots import at_most
+from workbench.analysis.modelling.targets import has_classes
+from workbench.analysis.precision import denoised, noise_in
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Floats, Ints
 from workbench.table.column import Column
@@ -21,7 +23,7 @@ _GRID = 512
 
 
 def bin_of(numbers: Floats, cuts: Floats) -> Ints:
-    return np.searchsorted(cuts, numbers, side="left")
+    return np.searchsorted(cuts + noise_in(cuts), numbers, side="left")
 
 
 def equal_width(numbers: Distribution, bins: int) -> Floats:
@@ -123,7 +125,7 @@ def _chi_squared(left: Floats, right: Floats) -> Floats:
 
 
 def _is_measured(target: Column) -> bool:
-    return target.meaning.is_quantity and len(target.counts) > 10
+    return target.meaning.is_quantity and not has_classes(target)
 
 
 def _labelled(column: Column, target: Column) -> tuple[Floats, Floats]:
@@ -135,7 +137,7 @@ def _labelled(column: Column, target: Column) -> tuple[Floats, Floats]:
     else:
         places = row_places(target, classes.names)
         answers = np.where(places < 0, np.nan, places)
-    numbers = column.numbers
+    numbers = denoised(column.distinct_numbers, column.counts)[column.codes]
     usable = np.isfinite(numbers) & np.isfinite(answers)
     if not usable.any():
         raise WorkbenchError(f"No row has both {quoted(column.name)} and {quoted(target.name)}.")

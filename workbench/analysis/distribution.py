@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from workbench.analysis.precision import beyond, levelled
 from workbench.table.arrays import Floats, Ints, Mask
 from workbench.table.column import Column
 
@@ -25,12 +26,13 @@ class Fences:
     high: float
 
     def outside(self, numbers: Floats) -> Mask:
-        return (numbers < self.low) | (numbers > self.high)
+        return beyond(numbers, self.low, self.high)
 
 
 @dataclass(frozen=True, eq=False)
 class Distribution:
-    """Finite values in ascending order. Only `size` may be asked of an empty one."""
+    """Finite values in ascending order, alike where they differed only by rounding noise. Only
+    `size` may be asked of an empty one."""
 
     values: Floats
     counts: Ints
@@ -46,11 +48,12 @@ class Distribution:
     def of_counts(cls, numbers: Floats, counts: Ints) -> Distribution:
         usable = np.flatnonzero(np.isfinite(numbers) & (counts > 0))
         order = usable[np.argsort(numbers[usable])]
-        return cls(numbers[order], counts[order])
+        return cls(levelled(numbers[order], counts[order]), counts[order])
 
     @classmethod
     def of_numbers(cls, numbers: Floats) -> Distribution:
-        return cls(*np.unique(numbers[np.isfinite(numbers)], return_counts=True))
+        values, counts = np.unique(numbers[np.isfinite(numbers)], return_counts=True)
+        return cls(levelled(values, counts), counts)
 
     @cached_property
     def size(self) -> int:

@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench.table.arrays import Floats, Ints, Mask
 from workbench.table.column import Column
+from workbench.table.parts import is_gap_flag
 from workbench.table.table import Table
 from workbench.wording import quoted
 
@@ -30,9 +31,9 @@ class Condition:
 
 def neighbours(table: Table, place: int) -> tuple[Column, ...]:
     reach = max(2, MOST_PAIRS // (2 * len(table.columns)))
-    return (
-        table.columns[max(0, place - reach) : place] + table.columns[place + 1 : place + 1 + reach]
-    )
+    before = table.columns[max(0, place - reach) : place]
+    after = table.columns[place + 1 : place + 1 + reach]
+    return tuple(column for column in before + after if not is_gap_flag(column))
 
 
 def condition_for(positions: Ints, others: tuple[Column, ...], rows: int) -> Condition | None:

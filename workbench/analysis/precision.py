@@ -2,7 +2,11 @@
 
 import numpy as np
 
-from workbench.table.arrays import Floats
+from workbench.table.arrays import Floats, Ints, Mask
+
+# Numbers that agree in 13 digits differ only by the arithmetic that made them, unless they are so
+# large that the rest could be cents or seconds.
+_RELATIVE_NOISE, _MOST_NOISE = 1e-13, 1e-3
 
 
 def rounded_to(numbers: Floats, decimals: int) -> Floats:
@@ -23,3 +27,39 @@ def without_noise(numbers: Floats) -> Floats:
         factor = 10.0 ** np.clip(places, 0, 22)
         tidy = np.rint(numbers * factor) / factor
     return np.where((places > 0) & (places <= 22), tidy, numbers) + 0.0
+
+
+def noise_in(numbers: Floats | float) -> Floats:
+    """How far rounding errors alone may have moved each number."""
+    return np.asarray(np.minimum(np.abs(numbers) * _RELATIVE_NOISE, _MOST_NOISE))
+
+
+def levelled(ascending: Floats, counts: Ints) -> Floats:
+    """Numbers that differ only by rounding noise all become the commonest of them."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        steps = np.diff(ascending)
+    is_close = steps <= noise_in(ascending[1:])
+    if not (is_close & (steps > 0)).any():
+        return ascending
+    starts = np.flatnonzero(np.append(True, ~is_close))
+    sizes = np.diff(starts, append=len(ascending))
+    firsts = np.flatnonzero(np.append(True, steps > 0))
+    rows = np.repeat(np.add.reduceat(counts, firsts), np.diff(firsts, append=len(ascending)))
+    commonest = np.flatnonzero(rows == np.repeat(np.maximum.reduceat(rows, starts), sizes))
+    level = np.repeat(ascending[commonest[np.searchsorted(commonest, starts)]], sizes)
+    # Many tiny steps in a row add up to a real difference.
+    is_narrow = ascending[starts + sizes - 1] - ascending[starts] <= 2 * noise_in(ascending[starts])
+    return np.where(np.repeat(is_narrow, sizes), level, ascending)
+
+
+def denoised(numbers: Floats, counts: Ints) -> Floats:
+    """As `levelled`, for numbers in any order. NaN stays."""
+    order = np.argsort(numbers)[: np.count_nonzero(~np.isnan(numbers))]
+    result = numbers.copy()
+    result[order] = levelled(numbers[order], counts[order])
+    return result
+
+
+def beyond(numbers: Floats, low: Floats | float, high: Floats | float) -> Mask:
+    """Whether each lies outside the limits by more than rounding noise."""
+    return (numbers < low - noise_in(low)) | (numbers > high + noise_in(high))

@@ -8,6 +8,7 @@ from statistics import NormalDist
 import numpy as np
 
 from workbench.analysis.distribution import Distribution, OutlierRule, QuartileMethod
+from workbench.analysis.precision import levelled
 from workbench.table.arrays import Floats, Ints, Mask
 
 # The median absolute deviation of a normal curve whose deviation is 1.
@@ -31,11 +32,11 @@ class Spreads:
         """A negative group is none."""
         order = np.flatnonzero(np.isfinite(numbers) & (groups >= 0))
         order = order[np.argsort(numbers[order])]
-        # numpy sorts narrow keys by radix.
-        keys = groups[order].astype(np.min_scalar_type(groups.max(initial=0)))
-        order = order[np.argsort(keys, kind="stable")]
         times = np.ones(len(order), np.int64) if counts is None else counts[order]
-        return cls(numbers[order], times, groups[order])
+        values, owners = levelled(numbers[order], times), groups[order]
+        # numpy sorts narrow keys by radix.
+        order = np.argsort(owners.astype(np.min_scalar_type(groups.max(initial=0))), kind="stable")
+        return cls(values[order], times[order], owners[order])
 
     @classmethod
     def of_one(cls, numbers: Distribution) -> Spreads:

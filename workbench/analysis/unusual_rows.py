@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench import progress
 from workbench.analysis.drawing_lots import at_most
+from workbench.analysis.precision import noise_in
 from workbench.table.arrays import Floats
 from workbench.table.column import Column
 
@@ -39,12 +40,16 @@ def usual_threshold(rule: CombinedRule, columns: int) -> float:
 def fit_model(rule: CombinedRule, points: Floats, clusters: int, seed: int) -> Model | None:
     """None unless three rows are complete, and they differ."""
     points = points[np.isfinite(points).all(axis=1)]
-    if len(points) < 3 or (points == points[0]).all():
+    if len(points) < 3:
+        return None
+    varies = points.max(axis=0) > points.min(axis=0) + noise_in(points[0])
+    if not varies.any():
         return None
     size = np.abs(points).max(axis=0).clip(min=1e-300)
     mean, deviation = (points / size).mean(axis=0) * size, (points / size).std(axis=0) * size
-    model = {"mean": mean.tolist(), "deviation": np.where(deviation, deviation, 1).tolist()}
-    scores = _standardised(points, model)
+    deviation = np.where(varies & (deviation > 0), deviation, 1)
+    model = {"mean": mean.tolist(), "deviation": deviation.tolist()}
+    scores = _standardised(points, model) * varies
     if rule == "mahalanobis":
         inverse = np.linalg.pinv(scores.T @ scores / len(scores), rcond=1e-12, hermitian=True)
         return model | {"inverse_correlation": inverse.tolist()}

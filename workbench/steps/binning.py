@@ -282,7 +282,7 @@ class SmoothByRegression(ColumnsStep):
         usable = np.isfinite(along) & np.isfinite(column.numbers)
         x, y = along[usable], column.numbers[usable]
         spread = Distribution.of_numbers(x)
-        if len(spread.values) <= self.degree:
+        if len(np.unique(spread.values)) <= self.degree:
             raise WorkbenchError(
                 f"Too few rows have both {quoted(column.name)} and {quoted(self.predictor)}."
             )

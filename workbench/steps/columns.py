@@ -106,6 +106,8 @@ class SetMeaning(ColumnsStep):
         implied: dict[str, Any] = {}
         if self.type not in (None, column.meaning.type):
             implied["attribute"] = USUAL_ATTRIBUTE[str(self.type)]
+        if self.attribute:
+            implied["declared"] = True
         if self.levels:
             implied["attribute"] = "ordinal"
         if self.decimal == column.meaning.thousands:

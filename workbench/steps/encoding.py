@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Annotated, Literal, Self
 
+import numpy as np
 import pyarrow as pa
 from pydantic import Field, model_validator
 
@@ -57,7 +58,7 @@ class Encode(ColumnsStep):
     order: Annotated[tuple[str, ...], _A_VALUE, OnlyWhen("method", ("ordinal",))] = Field(
         (),
         title="Order",
-        description="Lowest first. With none, the column's declared order, or else sorted.",
+        description="Lowest first. Only numbers, and a column with a declared order, need none.",
     )
     positive: Annotated[str | None, _A_VALUE, OnlyWhen("method", ("binary",))] = Field(
         None,
@@ -139,6 +140,12 @@ class Encode(ColumnsStep):
     def _ranks(self, column: Column, categories: Categories) -> list[str]:
         if len(categories) > MOST_RANKS:
             raise WorkbenchError(f"{quoted(column.name)} has too many different values to rank.")
+        if not (self.order or has_own_order(column)):
+            values = listed(map(quoted, categories.names), 6)
+            raise WorkbenchError(
+                f"Put the values of {quoted(column.name)} in order, lowest first: {values}. "
+                "If they have no order, use one-hot encoding."
+            )
         order = list(self.order or column.meaning.levels or categories.names)
         unranked = (distinct_places(column, order) < 0) & ~column.distinct_missing
         if unranked.any():
@@ -190,3 +197,10 @@ class Encode(ColumnsStep):
             is_even = old.attribute == "symmetric_binary"
             meaning = meaning.changed(attribute=old.attribute if is_even else "asymmetric_binary")
         return [replace(column, cells=column.cells.mapped(numbers), meaning=meaning)]
+
+
+def has_own_order(column: Column) -> bool:
+    """Whether its values are declared in an order, or are all numbers. The alphabet is none."""
+    if column.meaning.levels or column.meaning.type != "number":
+        return bool(column.meaning.levels)
+    return bool((column.distinct_missing | ~np.isnan(column.distinct_numbers)).all())

@@ -15,6 +15,7 @@ from workbench.analysis.distribution import (
     OutlierRule,
     QuartileMethod,
 )
+from workbench.analysis.precision import beyond
 from workbench.analysis.spreads import Spreads
 from workbench.analysis.unusual_rows import CombinedRule, points_of, unusualness
 from workbench.declarations import Input, Labels, OnlyWhen, SomeRowIds
@@ -158,7 +159,7 @@ class TreatOutliers(RowLimited):
             new = np.full(len(table), np.nan)
             if unusual is None:
                 numbers, (low, high) = column.numbers, self.row_fences(table, column, learned)
-                outliers = ((numbers < low) | (numbers > high)) & taken
+                outliers = beyond(numbers, low, high) & taken
                 new = numbers.clip(low, high) if self.action == "cap" else new
             else:
                 outliers = unusual & taken

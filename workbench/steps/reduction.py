@@ -7,7 +7,7 @@ import pyarrow as pa
 from pydantic import Field
 
 from workbench import progress
-from workbench.analysis.modelling.features import number_matrix
+from workbench.analysis.modelling.features import number_matrix, varying
 from workbench.declarations import Labels
 from workbench.errors import WorkbenchError
 from workbench.steps.deriving import with_new_columns
@@ -79,9 +79,8 @@ class Pca(_Reducing):
         if (empty := np.isnan(matrix).all(axis=0)).any():
             name = quoted(columns[empty.argmax()].name)
             raise WorkbenchError(f"{name} has no numbers to learn from.")
-        varies = np.nanmin(matrix, axis=0) < np.nanmax(matrix, axis=0)
+        varies = varying(matrix)
         means, deviations = np.nanmean(matrix, axis=0), np.nanstd(matrix, axis=0)
-        varies &= deviations > 1e-100
         if not varies.any():
             raise WorkbenchError("None of these columns varies, so they have no components.")
         scales = np.where(varies & self.standardise, deviations, 1.0)

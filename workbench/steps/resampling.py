@@ -173,7 +173,7 @@ class Balance(Step):
         if self.method == "weights":
             return _weighted(table, target, learned["weights"])
         train, places = training(table), np.flatnonzero(~is_test(table))
-        classes = target_classes(train[target.name])
+        classes = Classes.of(train[target.name])
         if self.method == "smote":
             return self._with_smote(table, train, target, classes)
         return _resampled(table, places[self._draws(classes)])

@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 
 from workbench import progress
 from workbench.analysis.distribution import QuartileMethod
+from workbench.analysis.precision import noise_in
 from workbench.declarations import Labels, OnlyWhen
 from workbench.errors import WorkbenchError
 from workbench.steps.outliers import QUARTILES
@@ -115,16 +116,16 @@ class Scale(ColumnsStep):
         with np.errstate(over="ignore", invalid="ignore"):
             match self.method:
                 case "z_score":
-                    return (numbers - fitted["mean"]) / (fitted["deviation"] or 1.0)
+                    return _in_units(numbers, fitted["mean"], fitted["deviation"])
                 case "robust":
-                    return (numbers - fitted["median"]) / (fitted["iqr"] or 1.0)
+                    return _in_units(numbers, fitted["median"], fitted["iqr"])
                 case "decimal" | "divide":
                     return numbers / fitted["divisor"]
                 case "log":
                     # A later value that has no logarithm counts as the smallest one learned.
                     shifted, least = numbers + fitted["added"], fitted["min"] + fitted["added"]
                     return np.log(np.where(shifted <= 0, least or 1.0, shifted))
-            share = (numbers - fitted["min"]) / (fitted["max"] - fitted["min"] or 1.0)
+            share = _in_units(numbers, fitted["min"], fitted["max"] - fitted["min"])
             return self.low + share * (self.high - self.low)
 
     def describe(self) -> str:
@@ -156,3 +157,9 @@ class Scale(ColumnsStep):
             return replace(column.rewritten(text), meaning=plain)
         cells = column.cells.mapped(scaled)
         return replace(column, cells=cells, meaning=plain.changed(missing=(), decimal="."))
+
+
+def _in_units(numbers: Floats, origin: float, unit: float) -> Floats:
+    """Where there is no spread, rounding noise must not be left for a later step to magnify."""
+    offsets, noise = numbers - origin, noise_in(origin)
+    return offsets / unit if unit > noise else np.where(np.abs(offsets) <= noise, 0.0, offsets)

@@ -11,6 +11,7 @@ from workbench.analysis.categories import Categories, distinct_keys, row_places
 from workbench.analysis.distribution import Distribution
 from workbench.analysis.drawing_lots import at_most
 from workbench.analysis.gaps.patterns import MOST_COLUMNS, MOST_ROWS, GroupShare, can_tell, links
+from workbench.analysis.modelling.features import varying
 from workbench.errors import WorkbenchError
 from workbench.steps.gaps import IN_SEQUENCE, STATISTICS, FillMethod, Impute, is_amount
 from workbench.steps.incomplete import DeleteIncompleteRows, DeleteSparseColumns
@@ -98,11 +99,11 @@ def pattern(table: Table, name: str) -> Pattern:
     rows = training_rows(table)
     column = rows[name]
     gaps = real_gaps(rows, column)
-    if not can_tell(gaps):
-        few = "gaps" if 2 * np.count_nonzero(gaps) < len(gaps) else "values"
-        return Pattern(f"Too few {few} to tell whether they are random.", [])
     others = [other for other in data_columns(rows) if other is not column]
     real = [link for link in links(gaps, others) if link.is_real]
+    if not real and not can_tell(gaps):
+        few = "gaps" if 2 * np.count_nonzero(gaps) < len(gaps) else "values"
+        return Pattern(f"Too few {few} to tell whether they are random.", [])
     basis = f" (From a sample of {MOST_ROWS:,} rows.)" * (len(rows) > MOST_ROWS)
     basis += f" (From the first {MOST_COLUMNS} columns.)" * (len(others) > MOST_COLUMNS)
     if not real:
@@ -217,5 +218,7 @@ def _correlations(rows: Table, before: Column, after: Column) -> list[tuple[str,
 
 def _correlation(x: Floats, y: Floats) -> float:
     both = np.isfinite(x) & np.isfinite(y)
+    if both.sum() <= 2 or not varying(np.column_stack([x[both], y[both]])).all():
+        return np.nan
     with np.errstate(all="ignore"):
-        return float(np.corrcoef(x[both], y[both])[0, 1]) if both.sum() > 2 else np.nan
+        return float(np.corrcoef(x[both], y[both])[0, 1])

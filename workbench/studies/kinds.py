@@ -32,7 +32,8 @@ class Kinds:
             numbers = quantile_bins(amounts, 4) - 1
             order = np.unique(numbers[numbers >= 0])
             ranges = (amounts[numbers == number] for number in order)
-            names, rest = [f"{figure(r.min())} to {figure(r.max())}" for r in ranges], "No value"
+            ends = (dict.fromkeys((figure(each.min()), figure(each.max()))) for each in ranges)
+            names, rest = list(map(" to ".join, ends)), "No value"
         places = np.full(numbers.max(initial=0) + 2, len(order))
         places[order] = np.arange(len(order))
         of_rows = places[numbers]

@@ -10,6 +10,7 @@ import numpy as np
 
 from workbench.analysis.categories import Categories, members, row_places
 from workbench.analysis.distribution import Distribution, Fences
+from workbench.analysis.precision import beyond
 from workbench.checks.finding import Finding, Flagged
 from workbench.checks.values.outliers import outliers
 from workbench.checks.verdicts import Judged
@@ -91,7 +92,7 @@ def spread_of(
     else:
         values, numbers, fences = scores, Distribution.of_numbers(scores), Fences(-1, step.limit)
         low, high = np.array([fences.low]), np.array([fences.high])
-    outside = (values < low) | (values > high)
+    outside = beyond(values, low, high)
     spared = reduce(np.intersect1d, [judged.rows_judged(CHECK, table[n].id) for n in step.columns])
     is_outlier = outside & ~_marked(table, spared)
     edges, counts = numbers.histogram()

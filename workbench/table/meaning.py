@@ -20,6 +20,8 @@ ISO_DATE = "YYYY-MM-DD"
 class Meaning(Declared):
     type: ValueType = "text"
     attribute: Attribute = "nominal"
+    # The user chose the attribute type, so nothing about the values overrules it.
+    declared: bool = False
     role: Role = "feature"
     # In the user's words.
     description: str = ""

@@ -1,5 +1,7 @@
 """The training and test parts of a table, and the columns that keep the books of modelling."""
 
+import re
+
 import numpy as np
 
 from workbench.table.arrays import Floats, Mask, same, texts
@@ -14,6 +16,7 @@ SPLIT_ID = "split"
 FOLD_ID, SYNTHETIC_ID, WEIGHT_ID = "fold", "synthetic", "weight"
 BOOKKEEPING_IDS = (SPLIT_ID, FOLD_ID, SYNTHETIC_ID, WEIGHT_ID)
 TRAIN, TEST = "train", "test"
+_GAP_FLAG = re.compile(r"_missing(_\d+)?$")
 
 
 def split_column(table: Table) -> Column | None:
@@ -43,6 +46,13 @@ def training(table: Table) -> Table:
 def data_columns(table: Table) -> tuple[Column, ...]:
     """The columns that describe the records, which the bookkeeping columns do not."""
     return tuple(column for column in table.columns if column.id not in BOOKKEEPING_IDS)
+
+
+def is_gap_flag(column: Column) -> bool:
+    """Whether it only records where another column had gaps, and so can explain none. Its id
+    holds the name that a step gave it, and its name outlasts an export."""
+    is_named_so = _GAP_FLAG.search(column.id) or _GAP_FLAG.search(column.name)
+    return bool(is_named_so) and column.meaning.type == "number" and len(column.counts) <= 2
 
 
 def real_records(table: Table) -> Table:

@@ -11,6 +11,7 @@ from workbench.analysis.consistency.search import sample_rows, within_reach
 from workbench.analysis.labels import NONE, Labels, labels_of, totals
 from workbench.table.arrays import Ints, Mask
 from workbench.table.column import Column
+from workbench.table.parts import is_gap_flag
 from workbench.table.table import Table
 
 SAMPLE_ROWS = 2_000
@@ -35,7 +36,7 @@ def discover_conditions(table: Table) -> Iterator[Condition]:
     """For each column, the condition that accounts best for its empty cells, if rows break it."""
     rows = sample_rows(len(table), SAMPLE_ROWS)
     switches = [
-        labels_of(c) if len(c.counts) <= 4 * MOST_KINDS else None
+        labels_of(c) if len(c.counts) <= 4 * MOST_KINDS and not is_gap_flag(c) else None
         for c in progress.track(table.columns)
     ]
     samples = [s.at(rows) if s and 2 <= len(s) <= MOST_KINDS else None for s in switches]

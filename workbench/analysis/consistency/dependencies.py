@@ -33,6 +33,7 @@ from workbench.analysis.keeping import kept_while_same
 from workbench.analysis.labels import NONE, Labels, labels_of, repeats_itself
 from workbench.analysis.spelling.clusters import misspellings
 from workbench.table.arrays import Ints, Mask
+from workbench.table.parts import is_gap_flag
 from workbench.table.table import Table
 
 # Verifying a candidate costs its rows, and this many more for setting up.
@@ -50,7 +51,8 @@ class Dependencies:
 
 
 def discover_dependencies(table: Table) -> Dependencies:
-    columns = [labels_of(c) for c in progress.track(table.columns) if repeats_itself(c)]
+    recorded = [column for column in table.columns if not is_gap_flag(column)]
+    columns = [labels_of(c) for c in progress.track(recorded) if repeats_itself(c)]
     found = candidates([labels for labels in columns if len(labels) > 1])
     affordable = max(10, ROW_BUDGET // (len(table) + SETTING_UP))
     weighed = weighed_votes(found[:affordable], columns)

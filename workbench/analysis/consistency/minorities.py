@@ -11,6 +11,7 @@ from workbench.analysis.consistency.tally import Tally
 from workbench.analysis.labels import NONE, labels_of, repeats_itself, totals
 from workbench.table.arrays import Ints, Mask
 from workbench.table.column import Column
+from workbench.table.parts import is_gap_flag
 from workbench.table.table import Table
 
 NEAREST_COLUMNS = 30
@@ -136,4 +137,4 @@ def explained(table: Table, involved: Collection[Column], broken: Ints, tested: 
 
 def _others(table: Table, involved: Collection[Column]) -> list[Column]:
     around = nearest(table.columns, table.columns.index(next(iter(involved))), NEAREST_COLUMNS)
-    return [column for column in around if column not in involved and repeats_itself(column)]
+    return [c for c in around if c not in involved and repeats_itself(c) and not is_gap_flag(c)]

@@ -24,14 +24,16 @@ from workbench.analysis.matrices import (
 )
 from workbench.analysis.modelling.targets import (
     Classes,
+    denoised_magnitudes,
     has_classes,
     is_labelled,
     magnitudes,
     quantile_bins,
     target_classes,
 )
+from workbench.analysis.precision import noise_in
 from workbench.errors import WorkbenchError
-from workbench.table.arrays import Floats, Ints, texts, to_floats
+from workbench.table.arrays import Floats, Ints, Mask, texts, to_floats
 from workbench.table.column import Column
 from workbench.table.parts import data_columns, is_synthetic
 from workbench.table.table import Table
@@ -121,7 +123,7 @@ class Feature:
 
     def _distinct_values(self, column: Column) -> Floats:
         if self.levels is None:
-            return magnitudes(column)
+            return denoised_magnitudes(column)
         places = to_floats(pc.index_in(column.distinct, texts(self.levels)))
         if self.is_category:
             places = np.where(np.isnan(places), len(self.levels), places)
@@ -149,11 +151,18 @@ def readings_of(features: Sequence[Feature], table: Table) -> list[Reading]:
     return [feature.reading(table[feature.name]) for feature in progress.track(features)]
 
 
+def varying(matrix: Floats) -> Mask:
+    """The columns whose numbers differ by more than rounding noise. NaN is passed over."""
+    low = np.fmin.reduce(matrix, axis=0, initial=np.inf)
+    high = np.fmax.reduce(matrix, axis=0, initial=-np.inf)
+    return np.asarray(high > low + np.maximum(noise_in(high), 1e-100))
+
+
 def standardised(matrix: Floats, rows: SomeRows = ALL_ROWS) -> Floats:
     """By the means and deviations of these rows."""
     known = matrix[rows]
-    deviations = known.std(axis=0)
-    return np.asarray((matrix - known.mean(axis=0)) / np.where(deviations > 1e-100, deviations, 1))
+    means, deviations = known.mean(axis=0), known.std(axis=0)
+    return np.asarray((matrix - means) / np.where(varying(known), deviations, 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -193,7 +202,7 @@ class Examples:
     def answers(self) -> NDArray[Any]:
         if self.classes is not None:
             return self.classes.of_rows
-        return magnitudes(self.target)[self.target.codes]
+        return denoised_magnitudes(self.target)[self.target.codes]
 
     @cached_property
     def answer_bins(self) -> Ints:

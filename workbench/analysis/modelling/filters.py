@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench import progress
-from workbench.analysis.modelling.features import Examples, Feature, number_matrix
+from workbench.analysis.modelling.features import Examples, Feature, number_matrix, varying
 from workbench.table.arrays import Floats, Ints
 from workbench.table.column import Column
 
@@ -58,6 +58,7 @@ def correlations(matrix: Floats) -> Floats:
     """Pearson's r of each pair of columns, over the rows that have both; 0 where there is none."""
     known = (~np.isnan(matrix)).astype(np.float64)
     centred = np.nan_to_num(matrix - np.nansum(matrix, axis=0) / known.sum(axis=0).clip(min=1))
+    centred *= varying(matrix)
     products = centred.T @ centred
     progress.report()
     if known.all():

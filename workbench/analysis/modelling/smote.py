@@ -87,7 +87,8 @@ def _unit(reading: Reading) -> float:
     if reading.levels:
         return float(np.sqrt(2))
     values = reading.distinct[reading.codes]
-    return float(np.ptp(values) if len(reading.distinct) <= 2 else values.std()) or 1.0
+    span = np.ptp(values)
+    return float(values.std() if span and len(reading.distinct) > 2 else span) or 1.0
 
 
 def _nearest(new: Floats, real: Floats, candidates: Ints) -> Ints:

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from workbench.analysis.matrices import distinct_amounts
+from workbench.analysis.precision import denoised
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Array, Floats, Ints, Mask
 from workbench.table.column import Column
@@ -13,7 +14,7 @@ from workbench.table.parts import target_column
 from workbench.table.table import Table
 from workbench.wording import quoted
 
-# Whole numbers with no more values than this are taken to name classes.
+# Amounts with no more values than this are not cut into ranges.
 FEW_VALUES = 10
 MOST_CLASSES = 100
 NO_CLASS = -1
@@ -42,13 +43,14 @@ class Classes:
 
 
 def has_classes(column: Column) -> bool:
+    """Numbers are amounts, however few, unless they are declared to be labels or ranks. Only
+    two values, such as -1 and 1, are taken for labels unasked."""
     meaning = column.meaning
     if meaning.type == "date":
         return False
     if not meaning.is_quantity or meaning.attribute not in ("interval", "ratio"):
         return True
-    numbers = column.distinct_numbers[np.isfinite(column.distinct_numbers)]
-    return len(numbers) <= 2 or (len(numbers) <= FEW_VALUES and not (numbers % 1).any())
+    return not meaning.declared and int(np.isfinite(column.distinct_numbers).sum()) <= 2
 
 
 def magnitudes(column: Column) -> Floats:
@@ -58,11 +60,26 @@ def magnitudes(column: Column) -> Floats:
     return np.where(np.abs(numbers) < 1e18, numbers, np.nan)
 
 
+def denoised_magnitudes(column: Column) -> Floats:
+    """For judging a column, which must not go by its rounding errors."""
+    return column.cells.derived(
+        ("denoised", column.meaning), lambda: denoised(magnitudes(column), column.counts)
+    )
+
+
 def strata(column: Column) -> Ints:
-    """A column's classes, or the tenths of its numbers, from 1. Gaps are stratum 0."""
-    if has_classes(column):
+    """A column's classes, its few values, or the tenths of its numbers, from 1. Gaps are
+    stratum 0."""
+    if has_classes(column) or _has_few_numbers(column):
         return Classes.of(column).of_rows + 1
     return quantile_bins(magnitudes(column)[column.codes])
+
+
+def _has_few_numbers(column: Column) -> bool:
+    if column.meaning.type != "number":
+        return False
+    numbers = column.distinct_numbers[np.isfinite(column.distinct_numbers)]
+    return len(numbers) <= 2 or (len(numbers) <= FEW_VALUES and not (numbers % 1).any())
 
 
 def quantile_bins(numbers: Floats, bins: int = FEW_VALUES) -> Ints:

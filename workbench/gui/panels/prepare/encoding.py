@@ -13,7 +13,7 @@ from workbench.gui.panels.prepare.base.form import MoreColumns, PanelForm
 from workbench.gui.state.display import Display
 from workbench.gui.tools import panel
 from workbench.gui.widgets.bar_list import Bar, BarList
-from workbench.gui.widgets.plain import row
+from workbench.gui.widgets.plain import button, row
 from workbench.steps.encoding import Encode
 from workbench.studies.columns import variety
 from workbench.studies.encoding import LEFT_OUT, OTHER, Encoded, Encoding, encoding
@@ -41,6 +41,10 @@ class EncodingPanel(ColumnPanel[Encoding]):
         self.form = PanelForm(Encode, *lines, beside=[self.others], editors=editors)
         self.form.edited.connect(self.refresh)
         self.others.edited.connect(self.refresh)
+        # The list starts in the order of the alphabet, which counts only once the user says so.
+        self._is_ordered = False
+        self.order.edited.connect(self._take_order)
+        self.use_order = button("Use this order", self._take_order)
         # The column whose values the order and the positive are among.
         self._subject: Column | None = None
         self.values = BarList("Each value, and its rows", can_choose=True)
@@ -49,7 +53,9 @@ class EncodingPanel(ColumnPanel[Encoding]):
         self.preview = self.step_button(
             lambda found: found.outcome.step if isinstance(found.outcome, Encoded) else None
         )
-        self.arrange([self.form], [row(self.unseen, ...), self.remarks, self.values], self.preview)
+        results = row(self.unseen, ...), self.remarks, self.values
+        self.arrange([self.form, self.use_order], results, self.preview)
+        self.use_order.hide()
 
     def on_offer(self, table: Table) -> Sequence[Column]:
         varieties = {c: variety(c) for c in data_columns(table) if not Encode.refusal(c)}
@@ -59,12 +65,17 @@ class EncodingPanel(ColumnPanel[Encoding]):
 
     def column_computation(self, table: Table, column: Column) -> Callable[[], Encoding]:
         if column is not self._subject:
-            self._subject = column
+            self._subject, self._is_ordered = column, False
             self.positive.set_choices({})
             self.form.set_values(order=())
-        is_one_hot = self.form.editors["method"].value() == "one_hot"
-        self.others.offer(list(filter(_is_plainly_a_category, self.columns)) if is_one_hot else [])
-        return partial(encoding, table, column, self.form.maker(columns=self.others.after(column)))
+        method = self.form.editors["method"].value()
+        categories = list(filter(_is_plainly_a_category, self.columns))
+        self.others.offer(categories if method == "one_hot" else [])
+        make = self.form.maker(columns=self.others.after(column))
+        self.use_order.hide()
+        if self._is_ordered:
+            return partial(encoding, table, column, make)
+        return partial(encoding, table, column, lambda: make().changed(order=()))
 
     def draw(self, found: Encoding) -> None:
         if not self.order.value():
@@ -72,6 +83,8 @@ class EncodingPanel(ColumnPanel[Encoding]):
         choices = {value: value for value in found.values}
         self.positive.set_choices({None: "Yes, or the rarer of two", **choices})
         if isinstance(encoded := found.outcome, str):
+            is_ordinal = self.form.editors["method"].value() == "ordinal"
+            self.use_order.setVisible(is_ordinal and not self._is_ordered)
             self.show_nothing(encoded)
             return
         self.summary.say(_summary(encoded))
@@ -82,6 +95,10 @@ class EncodingPanel(ColumnPanel[Encoding]):
         self.values.show_bars([_bar(*line) for line in encoded.lines])
         self.unseen.setVisible(len(encoded.unseen) > 0)
         self.unseen.setText(f"{counted(len(encoded.unseen), 'test row')} with a new value")
+
+    def _take_order(self) -> None:
+        self._is_ordered = True
+        self.refresh()
 
     def _show_value(self, value: str) -> None:
         table = self.document.table
