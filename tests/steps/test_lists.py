@@ -5,6 +5,7 @@ import pytest
 from tests.support import cells, project_of, table_of
 from workbench.analysis.facets import rows_with_values, value_counts
 from workbench.analysis.list_items import items_of, likely_separator
+from workbench.steps.lists import ItemsToColumns
 
 
 def items(values):
@@ -30,6 +31,7 @@ def items(values):
         {'12" pipe, 14" pipe, sad :(, x': ['12" pipe', '14" pipe', "sad :(", "x"]},
         {"1,2-diol, water": ["1,2-diol", "water"], "1,000 Islands": ["1,000 Islands"]},
         {"1,2,3": ["1", "2", "3"], "4, 5": ["4", "5"]},
+        {'["a", null, "null"]': ["a", "null"], "['a', None]": ["a"], "[None, b]": ["None", "b"]},
         {r'"C:\temp"; b': [r"C:\temp", "b"]},
     ],
 )
@@ -44,6 +46,12 @@ def test_an_empty_list_keeps_its_row_and_has_no_item():
     assert cells(project, "tags_b") == ["1", "0", "1"]
     project.apply({"step": "items_to_rows", "column": "tags"})
     assert cells(project, "tags") == ["a", "b", "", "b"]
+
+
+def test_items_that_were_learned_with_their_quotes_are_still_found():
+    learned = {"tags": {"separator": ",", "items": ["'b']"], "other": False}}
+    table = ItemsToColumns(column="tags").apply(table_of(tags=["['a', 'b']", "['a']"]), learned)
+    assert cells(table, "tags_'b']") == ["1", "0"]
 
 
 @pytest.mark.parametrize(

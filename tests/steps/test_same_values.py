@@ -10,6 +10,7 @@ import pytest
 from tests.support import cells, project_of
 from workbench.project.project import Project
 from workbench.project.verifying import verify
+from workbench.table.parts import is_test
 
 APART = unicodedata.normalize("NFD", "Nîmes")
 # The clocks go back between the second and the third.
@@ -64,6 +65,19 @@ def test_same_values_are_one_group_and_one_key(same):
     project.undo()
     project.apply({"step": "remove_duplicates", "columns": ["key"]})
     assert cells(project, "key") == same[:2]
+
+
+def test_a_name_gets_one_id_however_it_is_encoded():
+    project = project_of(name=[APART, "Pau", "Nîmes"])
+    project.apply({"step": "pseudonymise", "columns": ["name"]})
+    first, other, again = cells(project, "name")
+    assert first == again != other
+
+
+def test_a_split_by_time_holds_out_the_latest_instants():
+    project = project_of(at=NIGHT, n=[1, 2, 3, 4])
+    project.apply({"step": "split", "method": "by_time", "column": "at", "test_share": 0.5})
+    assert is_test(project.table).tolist() == [False, False, True, True]
 
 
 def test_instants_a_nanosecond_apart_are_two():

@@ -11,6 +11,7 @@ from workbench.analysis.list_items import items_of
 from workbench.table.arrays import Array, Floats, Ints, Mask, among, to_mask
 from workbench.table.cells import Cells
 from workbench.table.column import Column
+from workbench.table.keys import clock_moments
 from workbench.table.searching import holds
 from workbench.table.table import Table
 
@@ -54,9 +55,9 @@ def rows_with_values(column: Column, values: Collection[str], separator: str | N
 
 
 def on_axis(column: Column) -> Floats:
-    """Each distinct value as a number; a date as days since 1970."""
+    """Each distinct value as a number; a date as days since 1970, by its own calendar."""
     if column.meaning.type == "date":
-        return np.asarray((column.distinct_moments - _EPOCH) / np.timedelta64(1, "D"))
+        return np.asarray((clock_moments(column) - _EPOCH) / np.timedelta64(1, "D"))
     return column.distinct_numbers
 
 

@@ -1,7 +1,9 @@
 """The items in cells that hold lists, such as `latex; pollen`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
@@ -59,14 +61,30 @@ def likely_separator(column: Column) -> str:
 
 def lists_of(column: Column, separator: str) -> Lists:
     """Along the distinct values."""
-    filled = pc.if_else(column.distinct_missing, NO_TEXT, column.distinct)
-    return Lists.of(filled, separator)
+    return Lists.of(_filled(column), separator)
 
 
 def items_of(column: Column, separator: str) -> Items:
     def split() -> Items:
         lists = lists_of(column, separator)
-        real = ~same(lists.items, "")
-        return Items(lists.items.filter(real), lists.owners[real])
+        return _without_blanks(pc.if_else(lists.nulls, "", lists.items), lists.owners)
 
     return column.cells.derived(("items", separator, column.meaning.missing), split)
+
+
+def items_as_learned(column: Column, learned: Mapping[str, Any]) -> Items:
+    """Stored items that were cut at every separator keep their quotes and brackets, so only the
+    same cuts find them again."""
+    if learned.get("nested"):
+        return items_of(column, learned["separator"])
+    lists = Lists.plain(_filled(column), learned["separator"])
+    return _without_blanks(pc.utf8_trim_whitespace(lists.pieces.flatten()), lists.owners)
+
+
+def _filled(column: Column) -> Array:
+    return pc.if_else(column.distinct_missing, NO_TEXT, column.distinct)
+
+
+def _without_blanks(text: Array, owners: Ints) -> Items:
+    real = ~same(text, "")
+    return Items(text.filter(real), owners[real])

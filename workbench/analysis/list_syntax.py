@@ -13,6 +13,7 @@ from workbench.table.arrays import (
     Array,
     Ints,
     Mask,
+    among,
     joined,
     matches,
     may_hold,
@@ -61,6 +62,11 @@ class Lists:
         marked = overlaid(pc.replace_substring(inner, separator, separator + _CUT), nested, ended)
         return cls(separator, pc.split_pattern(marked, separator + _CUT), opening, closing)
 
+    @classmethod
+    def plain(cls, text: Array, separator: str) -> "Lists":
+        """Cut at every separator."""
+        return cls(separator, pc.split_pattern(text, separator))
+
     @cached_property
     def owners(self) -> Ints:
         """The value that each piece is in, ascending."""
@@ -72,6 +78,15 @@ class Lists:
         if isinstance(self.opening, str):
             return np.zeros(len(self.pieces), bool)
         return to_mask(pc.not_equal(self.opening, ""))
+
+    @property
+    def nulls(self) -> Mask:
+        """The pieces that JSON, SQL or Python wrote for no value. In `[None, Mild]` it is one."""
+        if not (found := self.enclosed[self.owners]).any():
+            return found
+        bare = pc.utf8_trim_whitespace(self.pieces.flatten())
+        quoted = np.bincount(self.owners, to_mask(pc.ends_with(bare, "'")))[self.owners] > 0
+        return found & (among(bare, ("null", "NULL")) | (among(bare, ("None", "nan")) & quoted))
 
     @cached_property
     def items(self) -> Array:

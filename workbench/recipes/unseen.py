@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.analysis.categories import distinct_places
-from workbench.analysis.list_items import items_of
+from workbench.analysis.list_items import items_as_learned
 from workbench.errors import WorkbenchError
 from workbench.history.history import History
 from workbench.recipes.recipe import Recipe, RecipeStep
@@ -111,7 +111,7 @@ def _values_met(item: RecipeStep, table: Table) -> Iterator[tuple[str, str, Arra
                 "They became gaps." if step.method == "ordinal" else _encoded_as(fitted),
             )
         elif "items" in fitted:
-            items = items_of(column, fitted["separator"])
+            items = items_as_learned(column, fitted)
             text = items.cells.values
             new = ~is_among(text, fitted["items"])
             yield column.name, _encoded_as(fitted), text, items.rows_by_item(column), new

@@ -10,7 +10,13 @@ from pydantic import Field
 
 from workbench import progress
 from workbench.analysis.column_kinds import list_separator
-from workbench.analysis.list_items import Items, items_of, likely_separator, lists_of
+from workbench.analysis.list_items import (
+    Items,
+    items_as_learned,
+    items_of,
+    likely_separator,
+    lists_of,
+)
 from workbench.declarations import ColumnName, Input, Labels
 from workbench.errors import WorkbenchError
 from workbench.steps.deriving import with_new_columns
@@ -171,14 +177,13 @@ class ItemsToColumns(_OfOneList):
             raise WorkbenchError(f"{quoted(self.column)} has no items.")
         commonest = found.sort_by([("rows", "descending"), ("item", "ascending")])["item"]
         named = commonest[: self.most].to_pylist()
-        return {
-            self.column: {"separator": separator, "items": named, "other": len(found) > self.most}
-        }
+        cutting = {"separator": separator, "nested": True}
+        return {self.column: {**cutting, "items": named, "other": len(found) > self.most}}
 
     def apply(self, table: Table, learned: Learned) -> Table:
         column = table[self.column]
         known = learned_for(column, learned)
-        items = items_of(column, known["separator"])
+        items = items_as_learned(column, known)
         places = places_among(items.text, known["items"]).fill_null(len(known["items"])).to_numpy()
         names = dict.fromkeys(table.names)
         new = []

@@ -107,9 +107,11 @@ class SplitColumn(DerivingStep):
         if self.by == "length":
             return []
         column, wanted = table[self.column], max(self.pieces, len(self.names))
-        found = np.asarray(
-            pc.list_value_length(self._lists(self._text(table), wanted)).fill_null(0)
-        )
+        if self.by == "pattern":
+            lengths = pc.add(pc.count_substring(self._text(table), _BEFORE), 1)
+        else:
+            lengths = pc.list_value_length(self._lists(self._text(table), wanted))
+        found = np.asarray(lengths.fill_null(0))
         return [
             *values_noted(column, found > wanted, "with more pieces"),
             *values_noted(column, (found > 0) & (found < wanted), "with fewer pieces"),
@@ -144,9 +146,10 @@ class SplitColumn(DerivingStep):
         lists = self._lists(text, count - 1)
         lengths = np.asarray(pc.list_value_length(lists).fill_null(0))
         starts, flat = np.cumsum(lengths) - lengths, lists.flatten()
-        if self.by == "pattern":
-            flat = pc.replace_substring(pc.replace_substring(flat, _BEFORE, ""), _AFTER, "")
-        return [flat.take(pa.array(starts + n, mask=lengths <= n)) for n in range(count)]
+        pieces = [flat.take(pa.array(starts + n, mask=lengths <= n)) for n in range(count)]
+        for mark in (_BEFORE, _AFTER) if self.by == "pattern" else ():
+            pieces[-1] = pc.replace_substring(pieces[-1], mark, "")
+        return pieces
 
     def _lists(self, text: Array, cuts: int) -> Array:
         if self.by == "pattern":

@@ -30,6 +30,7 @@ from workbench.table.dates import order_of, write_days
 from workbench.table.meaning import ISO_DATE, Meaning
 from workbench.table.parts import is_test
 from workbench.table.table import Table
+from workbench.table.text import composed
 from workbench.wording import counted, figure, quoted
 
 ID_DIGITS = 6
@@ -63,7 +64,7 @@ class Pseudonymise(_Hiding):
     def apply(self, table: Table, learned: Learned) -> Table:
         columns = self.chosen(table)
         values = Cells.of(
-            pa.concat_arrays([column.distinct_tidy for column in progress.track(columns)])
+            pa.concat_arrays([composed(column.distinct_tidy) for column in progress.track(columns)])
         )
         codes = np.split(values.codes, np.cumsum([len(column.counts) for column in columns])[:-1])
         numbers = np.zeros(len(values.values), np.int64)
