@@ -1,5 +1,8 @@
 """Lists with brackets, quotes, and separators inside their items."""
 
+import json
+import random
+
 import pytest
 
 from tests.support import cells, project_of, table_of
@@ -37,6 +40,21 @@ def items(values):
 )
 def test_the_items_of_a_list(lists):
     assert items(list(lists)) == list(lists.values())
+
+
+@pytest.mark.parametrize("write", [json.dumps, repr])
+def test_any_list_of_text_is_read_back(write):
+    lots = random.Random(2)
+    words = ["x" + "".join(lots.choices("aé,;|'\"\\[](){} ", k=4)) + "y" for _ in range(200)]
+    lists = [lots.sample(words, lots.randint(0, 4)) for _ in range(200)]
+    assert items(list(map(write, lists))) == lists
+
+
+def test_a_misspelt_item_is_mended_within_its_brackets():
+    usual = ["[pottery; cycling]", "[cycling]", "[cycling; pottery; chess (blitz; rapid)]"] * 20
+    project = project_of(hobbies=[*usual, "[pottery]", "[pottery; cyclnig]"])
+    project.accept([finding for finding in project.check() if finding.kind == "spelling"])
+    assert cells(project, "hobbies") == [*usual, "[pottery]", "[pottery; cycling]"]
 
 
 def test_an_empty_list_keeps_its_row_and_has_no_item():

@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from workbench.analysis.keeping import kept_with_cells
+from workbench.analysis.list_syntax import Lists, outside_items, spaced_if_needed
 from workbench.table.arrays import Array, Mask, among, matches, to_mask
 from workbench.table.column import Column
 from workbench.table.text import tidied
@@ -57,22 +58,26 @@ def list_separator(column: Column) -> str | None:
     """The mark between items, if the cells are lists such as `latex; pollen`."""
     if column.meaning.type != "text":
         return None
-    return next((mark for mark in _SEPARATORS if _separates_items(sample_of(column), mark)), None)
+    text = sample_of(column)
+    outside = outside_items(text)
+    if 2 * matches(text, r"""(?s)^\[\s*(?:u?["'].*["'])?\s*\]$""").sum() > len(text):
+        return next((mark for mark in _SEPARATORS if matches(outside, f"[{mark}]").any()), ",")
+    found = (mark for mark in _SEPARATORS if _separates_items(text, outside, mark))
+    return next((spaced_if_needed(mark, outside) for mark in found), None)
 
 
-def _separates_items(text: Array, mark: str) -> bool:
+def _separates_items(text: Array, outside: Array, mark: str) -> bool:
     """Lists differ in length, and an item can stand anywhere. In `Leeds, UK` it cannot."""
-    several = to_mask(pc.match_substring(text, mark))
+    several = to_mask(pc.match_substring(outside, mark))
     if several.sum() < max(2, 0.15 * len(text)):
         return False
     if mark == "|":
         return True
     # The commas in 1,2-dichloroethane and in "sold for 1,200" join digits.
-    if matches(text, rf"[A-Za-z].*\d{mark}\d|\d{mark}\d.*[A-Za-z]").sum() * 2 > several.sum():
+    if matches(outside, rf"[A-Za-z].*\d{mark}\d|\d{mark}\d.*[A-Za-z]").sum() * 2 > several.sum():
         return False
-    lists = pc.split_pattern(text, mark)
-    lengths = np.asarray(pc.list_value_length(lists))
-    items = pc.utf8_trim_whitespace(lists.flatten())
+    lists = Lists.of(text, mark)
+    lengths, items = np.bincount(lists.owners), lists.items
     if lengths.min() == lengths.max() or pc.mean(pc.count_substring(items, " ")).as_py() > 3:
         return False
     first = np.zeros(len(items), bool)

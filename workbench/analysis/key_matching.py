@@ -15,7 +15,7 @@ from workbench.table.arrays import NO_TEXT, Array, Ints, joined, matches, same, 
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.dates import order_of, write_days
-from workbench.table.keys import caseless_keys, loosely_folded, written_moments
+from workbench.table.keys import caseless_keys, written_moments
 from workbench.table.meaning import ISO_DATE
 from workbench.table.new_rows import check_row_count
 from workbench.table.table import Table
@@ -129,7 +129,7 @@ def likely_key(table: Table, other: Table) -> tuple[str, str] | None:
 
 def _loosely(name: str) -> str:
     """Signs count: `share %` is not `share`."""
-    folded: str = loosely_folded(texts([name]))[0].as_py()
+    folded: str = case_folded(texts([name]))[0].as_py()
     return "".join(sign for sign in folded if sign not in " _-.") or name
 
 

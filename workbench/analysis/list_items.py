@@ -78,7 +78,7 @@ def items_as_learned(column: Column, learned: Mapping[str, Any]) -> Items:
     if learned.get("nested"):
         return items_of(column, learned["separator"])
     lists = Lists.plain(_filled(column), learned["separator"])
-    return _without_blanks(pc.utf8_trim_whitespace(lists.pieces.flatten()), lists.owners)
+    return _without_blanks(lists.items, lists.owners)
 
 
 def _filled(column: Column) -> Array:

@@ -46,6 +46,7 @@ class Lists:
     # Each value's outer brackets, with the spaces inside them.
     opening: Array | str = ""
     closing: Array | str = ""
+    has_quoting: bool = True
 
     @classmethod
     def of(cls, text: Array, separator: str) -> "Lists":
@@ -64,8 +65,8 @@ class Lists:
 
     @classmethod
     def plain(cls, text: Array, separator: str) -> "Lists":
-        """Cut at every separator."""
-        return cls(separator, pc.split_pattern(text, separator))
+        """Cut at every separator. Quotes are characters like any other."""
+        return cls(separator, pc.split_pattern(text, separator), has_quoting=False)
 
     @cached_property
     def owners(self) -> Ints:
@@ -92,7 +93,7 @@ class Lists:
     def items(self) -> Array:
         """What each piece says, without padding or quotes."""
         bare = pc.utf8_trim_whitespace(self.pieces.flatten())
-        if not may_hold(bare, b"\"'\xe2"):
+        if not self.has_quoting or not may_hold(bare, b"\"'\xe2"):
             return bare
         written = Cells.of(bare)
         items = _unquoted(written.values).take(written.codes)
@@ -111,7 +112,8 @@ class Lists:
         old = pc.extract_regex(
             flat.filter(changed), r"(?s)^(?P<lead>\s*)(?P<item>.*?)(?P<tail>\s*)$"
         )
-        new = _quoted_like(new, old.field("item"), self.enclosed[owners[changed]])
+        if self.has_quoting:
+            new = _quoted_like(new, old.field("item"), self.enclosed[owners[changed]])
         flat = overlaid(flat, changed, joined(old.field("lead"), new, old.field("tail")))
         if kept is not None:
             flat, owners = flat.filter(kept), owners[kept]

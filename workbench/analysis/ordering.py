@@ -6,7 +6,8 @@ import pyarrow.compute as pc
 
 from workbench.table.arrays import Array, Ints, joined, matches, overlaid, to_mask
 from workbench.table.column import Column
-from workbench.table.keys import loosely_folded, places_among
+from workbench.table.keys import places_among
+from workbench.table.text import case_folded
 
 # Letters with a stroke and ligatures, which Unicode does not take apart.
 _PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "æ": "ae", "œ": "oe"}
@@ -35,7 +36,7 @@ def _alphabetical(text: Array) -> Array:
     """A key in which case does not count, and accents only settle ties: Émile precedes Eva."""
     if not (accented := ~to_mask(pc.string_is_ascii(text))).any():
         return pc.ascii_lower(text)
-    apart = pc.utf8_normalize(loosely_folded(text.filter(accented)), "NFD")
+    apart = pc.utf8_normalize(case_folded(text.filter(accented)), "NFD")
     # The short i is a letter of its own, and comes next.
     bare = pc.replace_substring(apart, "и\u0306", "й")
     bare = pc.replace_substring_regex(bare, "[\u0300-\u036f]", "")

@@ -14,8 +14,8 @@ from workbench.recipes.recipe import Recipe, RecipeStep
 from workbench.steps.columns import RenameColumn, SetMeaning
 from workbench.steps.step import RewriteStep
 from workbench.table.arrays import texts
-from workbench.table.keys import loosely_folded
 from workbench.table.table import Table
+from workbench.table.text import case_folded
 from workbench.wording import listed, quoted
 
 _TRIAL_ROWS = 200
@@ -86,7 +86,7 @@ def stand_ins(recipe: Recipe, names: Collection[str], given: Mapping[str, str]) 
 
 
 def _loosely(name: str) -> str:
-    return str(loosely_folded(texts([name.strip()]))[0])
+    return str(case_folded(texts([name.strip()]))[0])
 
 
 def require_columns(recipe: Recipe, steps: Mapping[int, RecipeStep], table: Table) -> None:

@@ -36,18 +36,14 @@ def is_among(text: Array, names: Sequence[str] | Array) -> Mask:
     return to_mask(places_among(text, names).is_valid())
 
 
-def loosely_folded(text: Array) -> Array:
-    """For searching and sorting, where a capital I may stand for i or for the Turkish ı."""
-    folded = case_folded(text)
-    return pc.replace_substring(folded, "ı", "i")
-
-
 def caseless_keys(text: Array) -> Array:
     """Equal where values differ only in letter case. KIRIKKALE is Kırıkkale, but sık is not sik."""
-    keys = case_folded(text)
-    if not (dotless := to_mask(pc.match_substring(keys, "ı"))).any():
-        return keys
-    loose, open_ended = loosely_folded(text), to_mask(pc.match_substring(composed(text), "I"))
+    loose = case_folded(text)
+    if not (dotless := to_mask(pc.match_substring(text, "ı"))).any():
+        return loose
+    # Folding makes all of the i's one, so a stand-in keeps the dotless one apart.
+    keys = case_folded(pc.replace_substring(text, "ı", "\ufdd0"))
+    open_ended = to_mask(pc.match_substring(composed(text), "I"))
     turkish = keys.filter(dotless).take(pc.index_in(loose, loose.filter(dotless)))
     is_settled = pc.is_in(keys, keys.filter(~open_ended))
     return pc.if_else(is_settled, keys, pc.coalesce(turkish, keys))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 from workbench.table.arrays import texts
 from workbench.table.boundaries import framed_atom, is_word_character
-from workbench.table.keys import loosely_folded
+from workbench.table.text import case_folded
 
 _ESCAPE = r"\\(?:x\{\w+\}|x\w\w|[pP]\{\^?\w+\}|[pP]\w|[0-7]{1,3}|.)"
 _TOKEN = re.compile(
@@ -112,7 +112,7 @@ def _unusual_folds(alphabet: str) -> dict[str, str]:
     """The characters that RE2 does not pair with their other case, by what they fold to."""
     folds: dict[str, str] = {}
     for character, fold in zip(
-        alphabet, loosely_folded(texts(list(alphabet))).to_pylist(), strict=True
+        alphabet, case_folded(texts(list(alphabet))).to_pylist(), strict=True
     ):
         if len(fold) > 1 or (fold.isascii() and fold.isalpha()):
             folds[fold] = folds.get(fold, "") + character
@@ -126,6 +126,6 @@ def _in_any_case(literal: str, folds: dict[str, str], atom: Callable[[str], str]
         return "".join(atom(f"[{c}{folds[c]}]" if c in folds else escaped(c)) for c in fold)
 
     long = sorted((fold for fold in folds if len(fold) > 1), key=len, reverse=True)
-    found = re.findall("|".join([*long, "(?s:.)"]), loosely_folded(texts([literal]))[0].as_py())
+    found = re.findall("|".join([*long, "(?s:.)"]), case_folded(texts([literal]))[0].as_py())
     parts = (f"(?:{spelt(f)}|{atom(f'[{folds[f]}]')})" if f in long else spelt(f) for f in found)
     return f"(?:{''.join(parts)})"

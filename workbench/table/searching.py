@@ -15,7 +15,6 @@ from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import NO_TEXT, Array, Mask, overlaid, same, texts, to_mask
 from workbench.table.boundaries import alphabet_of, framed, framed_replacement, in_pieces, unframed
-from workbench.table.keys import loosely_folded
 from workbench.table.patterns import (
     escaped,
     has_boundaries,
@@ -23,7 +22,7 @@ from workbench.table.patterns import (
     translated,
     with_named_groups,
 )
-from workbench.table.text import composed
+from workbench.table.text import case_folded, composed
 from workbench.wording import quoted
 
 SEPARATOR_NAMES = {
@@ -44,7 +43,7 @@ _Search = Callable[[Array, str, bool], Array]
 
 def holds(text: Array, part: str, place: Place = "anywhere", match_case: bool = True) -> Array:
     """Whether each value has this plain text in it, however their accents are encoded."""
-    key = composed if match_case else loosely_folded
+    key = composed if match_case else case_folded
     return _PLACES[place](key(text), key(texts([part]))[0].as_py())
 
 

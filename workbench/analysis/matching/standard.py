@@ -11,7 +11,7 @@ from workbench.analysis.grouping import Repeats, renumbered, repeats_by
 from workbench.analysis.keeping import kept_with_cells
 from workbench.table.arrays import Array, Floats, Ints, Mask, as_text, matches, overlaid, to_mask
 from workbench.table.column import Column
-from workbench.table.keys import loosely_folded
+from workbench.table.text import case_folded
 
 _SEPARATORS = b"""\t\n\f\r.,;:!?'"`()[]{}/\\|_*-"""
 _SPACE_FOR_SEPARATORS = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
@@ -105,7 +105,7 @@ def _with_spaces_for_separators(text: Array) -> Array:
 
 
 def _plain_words(text: Array) -> Array:
-    words = loosely_folded(text)
+    words = case_folded(text)
     if (accented := ~to_mask(pc.string_is_ascii(words))).any():
         apart = pc.utf8_normalize(words.filter(accented), "NFKD")
         words = overlaid(words, accented, pc.replace_substring_regex(apart, "[\u0300-\u036f]", ""))

@@ -1,13 +1,13 @@
 """The items of a column's lists, or the words of its values, and putting them together again."""
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.analysis.labels import commonest, totals
+from workbench.analysis.list_syntax import Lists
 from workbench.analysis.spelling.patterns import has
 from workbench.analysis.spelling.terms import Terms
-from workbench.table.arrays import NO_TEXT, Array, Ints, Mask, joined, overlaid
+from workbench.table.arrays import NO_TEXT, Array, Ints, Mask, joined
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.text import case_folded, recased
@@ -19,12 +19,11 @@ class Pieces:
     """Arrays run along all pieces of all distinct values."""
 
     def __init__(self, column: Column, separator: str) -> None:
-        self._separator = separator
         self._padding = _AROUND_WORDS if separator == " " else " "
         text = pc.if_else(column.distinct_missing, "", column.distinct_tidy)
-        self._lists = pc.split_pattern(text, separator)
-        self.owners: Ints = np.asarray(pc.list_parent_indices(self._lists))
-        written = Cells.of(self._lists.flatten())
+        self._lists = (Lists.plain if separator == " " else Lists.of)(text, separator)
+        self.owners = self._lists.owners
+        written = Cells.of(self._lists.items)
         bare = pc.utf8_trim(written.values, self._padding)
         if separator == " ":
             # House numbers and amounts are no words, and would make the vocabulary seem endless.
@@ -37,15 +36,15 @@ class Pieces:
 
     def rewritten(self, pieces: Ints, targets: Ints) -> Array:
         """The distinct values with these pieces (ascending) respelt; null for all others."""
-        flat = self._lists.flatten()
-        old = flat.take(pieces)
+        old = self._lists.items.take(pieces)
         edge = "".join(rf"\x{{{ord(mark):x}}}" for mark in self._padding)
         parts = pc.extract_regex(old, rf"(?s)^(?P<lead>[{edge}]*).*?(?P<tail>[{edge}]*)$")
         new = _cased_like(self.terms.text.take(targets), old)
-        changed: Mask = np.zeros(len(flat), bool)
+        changed: Mask = np.zeros(len(self._lists.items), bool)
         changed[pieces] = True
-        flat = overlaid(flat, changed, joined(parts.field("lead"), new, parts.field("tail")))
-        whole = pc.binary_join(pa.ListArray.from_arrays(self._lists.offsets, flat), self._separator)
+        whole = self._lists.rewritten(
+            changed, joined(parts.field("lead"), new, parts.field("tail"))
+        )
         touched = np.bincount(self.owners[pieces], minlength=len(whole)) > 0
         return pc.if_else(touched, whole, NO_TEXT)
 
