@@ -62,6 +62,7 @@ CLEANING = [
     {"step": "rename_items", "columns": ["city"], "mapping": {"Oslo": ""}},
     {"step": "items_to_rows", "column": "seen", "separator": "-"},
     {"step": "items_to_columns", "column": "seen", "separator": "-", "most": 3},
+    {"step": "remove_non_records", "column": "id", "labels": ["r7"]},
     {"step": "pseudonymise", "columns": ["id", "city"]},
     {"step": "perturb_numbers", "columns": ["size"], "amount": 20},
     {"step": "perturb_dates", "columns": ["seen"], "per": "city"},

@@ -17,6 +17,7 @@ from workbench.files.grid import blank, column_names
 from workbench.files.source import Source
 from workbench.recipes.conventions import WORDS, Evidence, evidence_in
 from workbench.table.meaning import Meaning
+from workbench.table.remarks import NOTES, ROWS_THAT_ARE_NOT_DATA, Remark
 from workbench.wording import quoted
 
 
@@ -28,6 +29,8 @@ class Loaded:
     meanings: dict[str, Meaning]
     # The columns that a file with types holds as text.
     declared_text: tuple[str, ...]
+    # On rows that may be no records, by their numbers in this part.
+    remarks: tuple[Remark, ...]
 
 
 def load(piece: Piece, stem: Path) -> list[Loaded]:
@@ -43,6 +46,7 @@ def load(piece: Piece, stem: Path) -> list[Loaded]:
                     without_cells(replace(source, doubts=doubts)),
                     {c.name: c.meaning for c in table.columns if not blank(c.distinct).all()},
                     tuple(table.by_id[id].name for id in source.text_columns),
+                    tuple(r for r in table.remarks if r.kind in (*ROWS_THAT_ARE_NOT_DATA, *NOTES)),
                 )
             )
     except WorkbenchError as error:

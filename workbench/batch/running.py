@@ -17,6 +17,7 @@ from workbench.batch import exchange, output, stages
 from workbench.batch.accounts import Account, Ledger
 from workbench.batch.cutting import Input, cut
 from workbench.batch.loading import LoadedFile, Whole, load
+from workbench.batch.non_records import remarks_on
 from workbench.batch.parts import Part
 from workbench.batch.result import BatchResult, ReadFile
 from workbench.batch.stages import Task
@@ -180,6 +181,9 @@ def _run(
 ) -> BatchResult:
     numbered = [*((0, item) for item in plan.preparation), *plan.steps.items()]
     tasks = list(_tasks(numbered, work, exact))
+    if any(task.step.reads_remarks for task in tasks):
+        remarks = remarks_on(whole, workers)
+        tasks = [replace(t, remarks=remarks) if t.step.reads_remarks else t for t in tasks]
     declared_text = _head(whole).only(whole.declared_text).columns
     parts, accounts = _run_steps(tasks, whole.parts(), workers)
     notes = [*(doubt for file in whole.files for doubt in file.doubts), *plan.notes]

@@ -22,6 +22,7 @@ from workbench.recipes.replay import naming_step
 from workbench.recipes.unseen import unseen_by
 from workbench.steps.step import RewriteStep, Step
 from workbench.table.arrays import Ints
+from workbench.table.remarks import Remark
 from workbench.table.table import Table
 
 Outcome = tuple[list[Part], list[Account]]
@@ -35,6 +36,8 @@ class Task:
     # Its number in the recipe.
     number: int
     ledger: Ledger
+    # The reader's, for a step that goes by them. Parts do not keep them.
+    remarks: tuple[Remark, ...] = ()
 
     @property
     def item(self) -> RecipeStep:
@@ -57,6 +60,7 @@ class Task:
         if (step := within(item.step, table)) is None:
             return table
         with naming_step(self.number):
+            table = replace(table, remarks=self.remarks)
             return run_step(step, item.id or 0, table, item.learned)[1]
 
     def record(self, index: int, before: Table, after: Table) -> Account:

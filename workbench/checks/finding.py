@@ -154,6 +154,11 @@ class Finding:
         return bool(self.fix) and not self.restates and self.is_at_least("likely")
 
     @property
+    def removes_non_records(self) -> bool:
+        """Whether its fix drops lines that are no records, such as totals."""
+        return self.kind == "structure" and self.restates and not self.column_ids
+
+    @property
     def column_ids(self) -> list[str]:
         return list(dict.fromkeys(part.column for part in self.flagged if part.column))
 

@@ -8,7 +8,6 @@ import numpy as np
 from workbench.checks.finding import CONFIDENCES, KINDS, Finding, Flagged, joined_steps
 from workbench.checks.overlaps import one_suggestion_each
 from workbench.checks.verdicts import Judged
-from workbench.steps.rows import DeleteRows
 from workbench.table.arrays import Ints, Mask
 
 
@@ -46,8 +45,8 @@ def _without_echoes(findings: list[Finding]) -> list[Finding]:
 
 def _only_on_data(findings: list[Finding]) -> list[Finding]:
     """That a footnote has gaps, or that a total is large, says nothing more."""
-    steps = (step for f in findings if f.kind == "structure" for step in f.fix_steps)
-    not_data = [row for step in steps if isinstance(step, DeleteRows) for row in step.rows]
+    removals = (part for f in findings if f.removes_non_records for part in f.flagged)
+    not_data = [row for part in removals if part.rows is not None for row in part.rows.tolist()]
     if not not_data:
         return findings
 

@@ -9,12 +9,14 @@ import numpy as np
 import pyarrow.compute as pc
 
 from workbench.files.layout import NUMBER_PATTERN
+from workbench.files.totals import FOOT_ROWS, SWAYED_ROWS, totals
 from workbench.table.arrays import Ints, Mask, matches, may_hold, same, texts
 from workbench.table.column import Column
 from workbench.table.inference import build_table
 from workbench.table.meaning import DecimalMark
 from workbench.table.remarks import (
     ERROR_VALUE,
+    PLAIN_TOTAL_LABEL,
     ROWS_THAT_ARE_NOT_DATA,
     TOTAL_LABEL,
     Remark,
@@ -23,16 +25,17 @@ from workbench.table.remarks import (
 from workbench.table.table import Table
 from workbench.table.text import tidied
 
-_LAST_ROWS = 60
 _COLUMNS_JUDGED = 200
-# A column with more different values is searched for totals only at its foot.
-_MOST_LABELS = 100_000
-# Above this many rows, a few that are not data cannot sway what a column means.
-_SWAYED_ROWS = 1_000
 _NOTE = re.compile(
     r"(?i)(notes?|sources?|footnotes?|quelle|fuente|fonte|hinweis|remarks?)\s*\d*\s*[:.]"
-    r"|[*†‡©¹²³]|# |```|[(\[]\w[)\]] |\(?\d+ (rows?|records?)\b|copyright\b"
+    r"|[*†‡©¹²³].* |# |```|[(\[]\w[)\]] |\(?\d+ (rows?|records?)\b|copyright\b"
     r"|(generated|exported|printed|created|downloaded|last updated) (on|at|by|from)\b|end of \w+$"
+)
+# Reads as a remark, though a title or a name might too.
+_PROSE = re.compile(
+    r"(?i).*(\w: | [a-z]{4,}\.$|\b(is|are|was|were|(in|ex)clud(es?|ing)|subject to|as (of|at))\s"
+    r"|\w{4}ed (by|on|at|from|to|in)\b|\b(amounts|figures|prices|values|data) in )"
+    r"|(page \d|confidential|provisional|for internal)"
 )
 
 
@@ -56,8 +59,20 @@ def with_oddities(
     """`source_rows` skips a number at each empty row. `ends` is where each sheet stops."""
     if len(table) == 0:
         return table
+    remarks = [*_non_records(table, source_rows, ends), *_error_cells(table, is_sheet)]
+    table = replace(table, remarks=(*table.remarks, *remarks))
+    return _with_meanings_of_the_data(table, decimal)
+
+
+def with_non_records(table: Table) -> Table:
+    """For a source with types, which may have been made from a file with such rows."""
+    remarks = _non_records(table, np.arange(len(table)), [len(table)]) if len(table) else []
+    return replace(table, remarks=(*table.remarks, *remarks))
+
+
+def _non_records(table: Table, source_rows: Ints, ends: list[int]) -> list[Remark]:
     judged = table.with_columns(table.columns[:_COLUMNS_JUDGED])
-    remarks = [*_repeated_headers(judged), *_error_cells(table, is_sheet)]
+    remarks = list(_repeated_headers(judged))
     if len(table) > 1 and len(table.columns) > 1:
         remarks += _units_row(judged)
     for start, end in itertools.pairwise([0, *ends]):
@@ -67,14 +82,13 @@ def with_oddities(
                 # The last column of stacked sheets names the sheet, also in a row of notes.
                 part = judged.only(table.names[:-1][:_COLUMNS_JUDGED]).select(np.arange(start, end))
             notes = list(_footnotes(part, source_rows[start:end]))
-            remarks += [*notes, *_totals(part, len(part) - len(notes))]
-    table = replace(table, remarks=(*table.remarks, *remarks))
-    return _with_meanings_of_the_data(table, decimal)
+            remarks += [*notes, *totals(part, end - len(notes))]
+    return remarks
 
 
 def _with_meanings_of_the_data(table: Table, decimal: DecimalMark | None) -> Table:
     odd = [row for r in table.remarks if r.kind in ROWS_THAT_ARE_NOT_DATA for row in r.rows]
-    if not odd or len(table) > max(_SWAYED_ROWS, 20 * len(odd)):
+    if not odd or len(table) > max(SWAYED_ROWS, 20 * len(odd)):
         return table
     data = table.without_rows(table.rows.positions(odd))
     values = {column.name: column.cells.values.take(column.codes) for column in data.columns}
@@ -96,6 +110,8 @@ def _error_cells(table: Table, is_sheet: bool) -> Iterator[Remark]:
 def _repeated_headers(table: Table) -> Iterator[Remark]:
     named = [c for c in table.columns if not re.fullmatch(r"column_\d+|surplus_*|sheet", c.name)]
     if not named or (len(named) == 1 and named[0].meaning.type == "text"):
+        return
+    if not all(column.cells.is_text for column in named):
         return
     positions = None
     for column in sorted(named, key=lambda column: len(column.cells.values)):
@@ -132,7 +148,7 @@ def _units_row(table: Table) -> Iterator[Remark]:
 
 
 def _footnotes(table: Table, source_rows: Ints) -> Iterator[Remark]:
-    positions = np.arange(max(0, len(table) - _LAST_ROWS), len(table))
+    positions = np.arange(max(0, len(table) - FOOT_ROWS), len(table))
     text = [pc.utf8_trim_whitespace(column.text_at(positions)) for column in table.columns]
     filled = np.array([~same(cells, "") for cells in text]).T
     numbers = np.array([matches(cells, NUMBER_PATTERN) for cells in text]).T
@@ -145,72 +161,29 @@ def _footnotes(table: Table, source_rows: Ints) -> Iterator[Remark]:
     of_numbers = numbers[:start].sum(axis=0) > 0.8 * np.maximum(1, filled[:start].sum(axis=0))
     is_unusual = counts.max() > 2 and not thin[:start].any()
     is_note = False
+    is_closed = any(matches(cells, PLAIN_TOTAL_LABEL)[start - 1] for cells in text[:3])
     for row in range(start, len(positions)):
         place, position = int(filled[row].argmax()), positions[row]
         cell = text[place][row].as_py()
         if matches(texts([cell]), TOTAL_LABEL)[0] and numbers[row].any():
+            is_closed |= matches(texts([cell]), PLAIN_TOTAL_LABEL)[0]
             continue
-        longest = pc.max(pc.utf8_length(text[place][:start])).as_py()
-        is_sentence = len(cell.split()) > (3 if cell.endswith(".") else 7)
+        above, words = text[place][:start].to_pylist(), len(cell.split())
+        longest, most_words = max(map(len, above)), max(len(value.split()) for value in above)
+        # Else it could be one more value of its column, in a record that has little else.
+        is_unlike = len(cell) > longest + 3 or words > most_words + 1
+        is_sentence = words > (3 if cell.endswith(".") else 7)
         is_apart = source_rows[position] > source_rows[position - 1] + 1
+        is_apart &= is_unusual and source_rows[-1] - source_rows[0] < 1.5 * len(table) + 5
         is_note = is_note or bool(
-            (_NOTE.match(cell) and not _NOTE.match(text[place][start - 1].as_py()))
+            (_NOTE.match(cell) and not any(map(_NOTE.match, above)))
             or (place == 0 and is_sentence and len(cell) > 2 * longest)
-            or (is_unusual and is_apart and source_rows[-1] - source_rows[0] < 1.5 * len(table) + 5)
-            or (of_numbers[place] and " " in cell)
+            or (is_unlike and (is_apart or is_closed))
+            or (of_numbers[place] and is_unlike and re.search(r"[^\W\d]{2} +[^\W\d]", cell))
         )
-        if is_note or is_unusual:
-            kind: RemarkKind = "footnote" if is_note else "thin_last_row"
+        is_prose = _PROSE.match(cell) and not any(map(_PROSE.match, above))
+        kind: RemarkKind = "footnote" if is_note else "thin_last_row"
+        if not is_note and counts[row] == 1 and ((place == 0 and is_prose) or is_closed):
+            kind = "closing_note"
+        if kind != "thin_last_row" or is_unusual:
             yield from remark(kind, table, table.columns[place], positions[row : row + 1])
-
-
-def _totals(table: Table, end: int) -> Iterator[Remark]:
-    """`end` is where the footnotes start."""
-    last = np.array([end - 1])
-    labelled = False
-    for column in table.columns[:3]:
-        rows = _rows_labelled_total(table, column)
-        labelled |= end - 1 in rows
-        is_sum = (rows == end - 1) & (end - 1 in rows and _sums_matched(table, end - 1, rows) > 0)
-        yield from remark("totals_row", table, column, rows[is_sum])
-        yield from remark("labelled_total", table, column, rows[~is_sum])
-    if labelled or end < 4:
-        return
-    filled = [column for column in table.columns if column.text_at(last)[0].as_py().strip()]
-    is_bare = filled and filled[0] is not table.columns[0]
-    is_bare = is_bare and all(column.meaning.type == "number" for column in filled)
-    if is_bare and _sums_matched(table, end - 1, last) == len(filled):
-        yield from remark("totals_row", table, filled[0], last)
-
-
-def _rows_labelled_total(table: Table, column: Column) -> Ints:
-    """Rows of numbers with such a label. One with other text too may be of a firm named Total."""
-    if not column.cells.is_text:
-        return np.empty(0, np.int64)
-    if len(column.distinct) > _MOST_LABELS:
-        rows = np.arange(len(table) - _LAST_ROWS, len(table))
-        rows = rows[matches(column.text_at(rows), TOTAL_LABEL)]
-    else:
-        rows = column.rows_with(matches(column.distinct, TOTAL_LABEL))
-    has_number = np.zeros(len(rows), bool)
-    has_text = has_number.copy()
-    for other in table.columns if len(rows) else ():
-        if other is not column:
-            text = other.text_at(rows)
-            has_number |= matches(text, r"\d")
-            has_text |= matches(text, r"^\D*\pL\D*$") & ~matches(text, r"(?i)^\s*(n/?a|all)\s*$")
-    return rows[has_number & ~has_text]
-
-
-def _sums_matched(table: Table, row: int, totals: Ints) -> int:
-    """In how many columns a row holds the sum of those above it, other totals aside."""
-    matched = 0
-    for column in table.columns:
-        if column.meaning.type == "number":
-            numbers = column.numbers
-            total = numbers[row]
-            numbers[totals] = np.nan
-            with np.errstate(all="ignore"):
-                above = np.nansum(numbers[:row])
-                matched += bool(total and abs(above - total) <= 1e-3 * abs(total))
-    return matched

@@ -18,6 +18,7 @@ from workbench.files.delimited import read_delimited
 from workbench.files.frames import frame_source
 from workbench.files.json_reader import looks_like_json, read_json
 from workbench.files.limits import check_size
+from workbench.files.oddities import with_non_records
 from workbench.files.options import ReadOptions
 from workbench.files.parquet import read_parquet
 from workbench.files.source import Source
@@ -56,6 +57,8 @@ def read_data(
         hashing = beside.submit(hashlib.sha256, data) if preview_rows is None else None
         file = unpack(data, name, options.member)
         source = _read(file, name, options, preview_rows)
+        if source.kind not in ("text", "spreadsheet") and preview_rows is None:
+            source = _with_non_records(source)
     give_back_memory()
     doubts = source.doubts
     if not options.member and (others := file.members[1:]):
@@ -79,7 +82,7 @@ def read_frame(frame: pd.DataFrame) -> Source:
     if not isinstance(frame, pd.DataFrame):
         raise WorkbenchError(f"Give a file's path or a DataFrame, not a {type(frame).__name__}.")
     with _naming("the DataFrame"):
-        return frame_source(frame)
+        return _with_non_records(frame_source(frame))
 
 
 def _read(file: Unpacked, name: str, options: ReadOptions, most: int | None) -> Source:
@@ -94,6 +97,10 @@ def _read(file: Unpacked, name: str, options: ReadOptions, most: int | None) -> 
         raise WorkbenchError("it is empty.")
     is_json = file.kind == "json" or (looks_like_json(decoded.utf8) and not options.separator)
     return (read_json if is_json else read_delimited)(decoded, name, options, most)
+
+
+def _with_non_records(source: Source) -> Source:
+    return replace(source, table=with_non_records(source.table))
 
 
 @contextmanager

@@ -106,6 +106,9 @@ def _compatible(findings: list[Finding], table: Table) -> list[Finding]:
     """The findings that can be fixed together. The rest wait for a rescan, since their evidence
     is about to change: a column takes fixes from one check at a time, a cell takes one fix, and
     whole rows wait for the cells."""
+    # Lines that are no records go first: a fix that had to spare them would name rows.
+    if non_records := [finding for finding in findings if finding.removes_non_records]:
+        return non_records
     on_cells = [finding for finding in findings if all(p.column for p in finding.flagged)]
     if not on_cells:
         return findings[:1]

@@ -120,7 +120,7 @@ class Plan:
         self.notes.append(f"Skipped step {number} of the recipe ({step.describe()}): {why}.")
 
     def _suited(self, number: int, item: RecipeStep, occasion: Occasion) -> RecipeStep | None:
-        step = item.step
+        step = item.step if occasion.same_rows else item.step.for_other_rows()
         if not occasion.same_rows and isinstance(step, TreatOutliers) and step.except_rows:
             step = step.changed(except_rows=())
             self.notes.append(f"Step {number} spared some rows of another table, and none here.")

@@ -46,6 +46,8 @@ class Step(Declared):
     splits: ClassVar[bool] = False
     # The values that it replaces are private: no report or recipe may show them.
     hides_values: ClassVar[bool] = False
+    # It goes by what the reader noticed about rows, which a batch must then work out too.
+    reads_remarks: ClassVar[bool] = False
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -112,6 +114,10 @@ class Step(Declared):
     def limited_to(self, rows: Ints) -> Step | None:
         """The same step on only these row ids, if that makes sense."""
         return None
+
+    def for_other_rows(self) -> Step:
+        """The step for a table whose row ids mean other records."""
+        return self
 
     def adapted_to(self, table: Table) -> Step | None:
         """The same decision, on a table whose cells or rows are no longer those it was made on."""

@@ -14,8 +14,10 @@ RemarkKind = Literal[
     "repeated_header",
     "units_row",
     "totals_row",
+    "closing_total",
     "labelled_total",
     "footnote",
+    "closing_note",
     "thin_last_row",
     "numbers_as_text",
 ]
@@ -24,12 +26,20 @@ ROWS_THAT_ARE_NOT_DATA: tuple[RemarkKind, ...] = (
     "repeated_header",
     "units_row",
     "totals_row",
+    "closing_total",
     "labelled_total",
     "footnote",
+    "closing_note",
 )
+# What stands below the table's last row, or may do.
+NOTES: tuple[RemarkKind, ...] = ("footnote", "closing_note", "thin_last_row")
 ERROR_VALUE = r"^#(N/A|(DIV/0|NULL|NUM|REF|VALUE|SPILL|CALC|FIELD|BLOCKED|UNKNOWN|DATA)!|NAME\?)$"
-_TOTAL = r"(grand |sub-? ?)?(totals?|totale|totaal)|sum|summe|gesamt|insgesamt|итого|合计|合計"
-TOTAL_LABEL = rf"(?i)^\s*(({_TOTAL})|(grand |sub-? ?)total .*|totals? (for|of) .*|.+ total)[\s:]*$"
+_TOTAL = (
+    r"(grand |sub-? ?|sous-)?(totals?|totale|totaal)|total g[eé]n[eé]ral|sum|summa|razem"
+    r"|(gesamt|zwischen)?summe|gesamt|insgesamt|итого|всего|合计|合計|小计|小計"
+)
+PLAIN_TOTAL_LABEL = rf"(?i)^\s*({_TOTAL})[\s:]*$"
+TOTAL_LABEL = rf"(?i)^\s*({_TOTAL}|(grand |sub-? ?)?totals?:? .*|.+ (sub-?)?totals?)[\s:]*$"
 
 
 class Remark(Declared):

@@ -12,8 +12,10 @@ from workbench.checks.check import table_check
 from workbench.checks.finding import Confidence, Finding, Flagged
 from workbench.checks.fixes import Restating
 from workbench.steps.columns import SetMeaning
+from workbench.steps.non_records import RemoveNonRecords
 from workbench.steps.rows import DeleteRows
-from workbench.table.arrays import Array, Mask, joined, matches, same
+from workbench.steps.step import Step
+from workbench.table.arrays import Array, Ints, Mask, joined, matches, same
 from workbench.table.remarks import ERROR_VALUE, TOTAL_LABEL, Remark, RemarkKind
 from workbench.table.table import Table
 from workbench.wording import quoted
@@ -94,6 +96,13 @@ _TELLINGS: dict[RemarkKind, _Telling] = {
         "The row holds the sum of those above it, which would count everything twice.",
         deleting="fix",
     ),
+    "closing_total": _Telling(
+        "likely",
+        "Rows labelled as totals",
+        "The last row is labelled as a total, but does not hold the sum of those above it.",
+        stands=lambda text: matches(text, TOTAL_LABEL),
+        deleting="offer",
+    ),
     "labelled_total": _Telling(
         "likely",
         "Rows labelled as totals",
@@ -104,6 +113,12 @@ _TELLINGS: dict[RemarkKind, _Telling] = {
     "footnote": _Telling(
         "likely", "Footnotes", "This is a note below the table, not a record.", deleting="fix"
     ),
+    "closing_note": _Telling(
+        "likely",
+        "Last rows that read as notes",
+        "The row has a single cell, and reads as a note below the table.",
+        deleting="offer",
+    ),
     "thin_last_row": _Telling(
         "possible",
         "Nearly empty last rows",
@@ -111,14 +126,18 @@ _TELLINGS: dict[RemarkKind, _Telling] = {
         deleting="offer",
     ),
 }
+# In a table that is known to have totals or notes, these are no longer in doubt.
+_PLAINER: dict[RemarkKind, RemarkKind] = {"closing_total": "totals_row", "closing_note": "footnote"}
 
 
 @table_check("structure")
 def structure(table: Table) -> Iterator[Finding]:
     by_kind: dict[RemarkKind, list[Remark]] = defaultdict(list)
+    kinds = {remark.kind for remark in table.remarks}
     for remark in table.remarks:
         if remark.kind in _TELLINGS and remark.column in table.by_id:
-            by_kind[remark.kind].append(remark)
+            plainer = _PLAINER.get(remark.kind)
+            by_kind[plainer if plainer and plainer in kinds else remark.kind].append(remark)
     # That a footnote is also a short row says nothing more.
     explained = np.empty(0, np.int64)
     for kind in sorted(by_kind, key=lambda kind: not _TELLINGS[kind].deleting):
@@ -132,7 +151,7 @@ def structure(table: Table) -> Iterator[Finding]:
                     explained = np.append(explained, ids)
             parts.append(part)
         if parts := [part for part in parts if len(part)]:
-            yield _finding(telling, parts)
+            yield _finding(table, kind, parts)
 
 
 @table_check("format")
@@ -165,11 +184,28 @@ def _still_standing(table: Table, remark: Remark, telling: _Telling) -> Flagged:
     return Flagged(column, ids, reasons=reasons).subset(stands)
 
 
-def _finding(telling: _Telling, parts: list[Flagged]) -> Finding:
-    deletion = None
+def _removal(table: Table, kind: RemarkKind, ids: Ints) -> Step:
+    """By a rule where one takes just these rows, so that a recipe finds their like again."""
+    positions = np.sort(table.rows.find(ids))
+    if kind == "thin_last_row":
+        return DeleteRows(rows=tuple(ids.tolist()))
+    if kind == "labelled_total":
+        labelled = (remark for remark in table.remarks if remark.kind == kind)
+        column = next(table.by_id[each.column] for each in labelled if each.column in table.by_id)
+        labels = column.text_at(positions).unique().to_pylist()
+        rule = RemoveNonRecords.of_labels(column.name, labels)
+        is_exact = "" not in labels and np.array_equal(rule.positions(table), positions)
+        return rule if is_exact else DeleteRows(rows=tuple(ids.tolist()))
+    rule = RemoveNonRecords.of_kind(kind)
+    is_exact = np.array_equal(rule.positions(table), positions)
+    return rule if is_exact else rule.changed(only_rows=tuple(ids.tolist()))
+
+
+def _finding(table: Table, kind: RemarkKind, parts: list[Flagged]) -> Finding:
+    telling, deletion = _TELLINGS[kind], None
     if telling.deleting:
         ids = np.concatenate([part.rows for part in parts if part.rows is not None])
-        parts, deletion = [Flagged(None, ids)], DeleteRows(rows=tuple(ids.tolist()))
+        parts, deletion = [Flagged(None, ids)], _removal(table, kind, ids)
     return Finding(
         "structure",
         telling.confidence,

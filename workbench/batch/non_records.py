@@ -1,0 +1,65 @@
+"""Which rows of a batch are no records. A piece of a file cannot tell: it does not end where the
+file does, and lacks the rows that a total sums up."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial, reduce
+from operator import add
+
+from workbench.batch.cutting import Lines, Piece
+from workbench.batch.loading import LoadedFile, Whole
+from workbench.batch.parts import Part
+from workbench.batch.workers import Workers
+from workbench.files.totals import FOOT_ROWS, Tally
+from workbench.table.remarks import NOTES, Remark
+
+
+def remarks_on(whole: Whole, workers: Workers) -> tuple[Remark, ...]:
+    """As reading each file in one go would give them, with the whole table's row ids."""
+    remarks: list[Remark] = []
+    before = 0
+    for file, parts in zip(whole.files, whole.parts_by_file(), strict=True):
+        if len(parts) == 1:
+            remarks += _shifted(file.pieces[0].remarks, before)
+        else:
+            remarks += _of_pieces(file, parts, before, workers)
+        before += file.rows
+    return tuple(remarks)
+
+
+def _of_pieces(
+    file: LoadedFile, parts: Sequence[Part], before: int, workers: Workers
+) -> Iterator[Remark]:
+    starts = list(itertools.accumulate((part.rows for part in parts), initial=before))
+    for piece, start in zip(file.pieces, starts, strict=False):
+        kinds = ("repeated_header", "units_row") if start == before else ("repeated_header",)
+        yield from _shifted((each for each in piece.remarks if each.kind in kinds), start)
+
+    first = max(n for n, start in enumerate(starts) if not n or starts[-1] - start >= FOOT_ROWS)
+    last, foot = file.input.pieces[-1], file.pieces[-1].remarks
+    if isinstance(last, Lines) and isinstance(earlier := file.input.pieces[first], Lines):
+        reading = partial(_remarks_in, replace(last, start=earlier.start))
+        [foot] = workers.run("Looking for footnotes", [reading])
+    else:
+        first = len(parts) - 1
+    notes = _shifted((each for each in foot if each.kind in NOTES), starts[first])
+    yield from notes
+
+    last_row = starts[-1] - len(notes)
+    tallies = workers.run("Looking for totals", [partial(_tally, part, last_row) for part in parts])
+    yield from reduce(add, tallies).remarks(last_row)
+
+
+def _remarks_in(piece: Piece) -> tuple[Remark, ...]:
+    return next(piece.read()).table.remarks
+
+
+def _tally(part: Part, last_row: int) -> Tally:
+    return Tally.of(part.load(), last_row)
+
+
+def _shifted(remarks: Iterable[Remark], by: int) -> list[Remark]:
+    return [each.changed(rows=tuple(row + by for row in each.rows)) for each in remarks]

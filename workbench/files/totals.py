@@ -1,0 +1,189 @@
+"""Finding the rows that hold the sums of other rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workbench.table.arrays import Floats, Ints, matches
+from workbench.table.column import Column
+from workbench.table.remarks import PLAIN_TOTAL_LABEL, TOTAL_LABEL, Remark, RemarkKind
+from workbench.table.table import Table
+
+FOOT_ROWS = 60
+# Above this many rows, a few that are not data cannot sway what a column means.
+SWAYED_ROWS = 1_000
+
+_LABEL_COLUMNS = 3
+# A column with more different values is searched only if its foot has a total.
+_MOST_LABELS = 100_000
+# More labels than this are the table's own vocabulary, so only its foot is judged.
+_MOST_TOTALS = 20_000
+# No firm or category goes by these names.
+_ONLY_A_TOTAL = r"(?i)^\s*(grand |sub-? ?)total|^\s*zwischensumme|^\s*sous-total"
+_TOLERANCE = 1e-3
+
+
+@dataclass(frozen=True)
+class _Suspect:
+    """A row that may be a total. The arrays run along the table's columns."""
+
+    row: int
+    # The id of the column with its label, or with its first number if it has no label.
+    column: str
+    is_labelled: bool
+    # `Total`, as against `Total Fitness` or `North total`.
+    is_plain: bool
+    # It has a cell before its label, as a record for all sexes or all ages would.
+    is_keyed: bool
+    numbers: Floats
+    # The sums, and the counts of terms, of the rows above it that are no suspects.
+    above: Floats
+
+
+@dataclass(frozen=True)
+class Tally:
+    """All that finding totals takes. The tallies of a table's parts add up to the table's."""
+
+    suspects: Sequence[_Suspect]
+    # The sum of each column, and below it the count of its terms, without the suspects.
+    sums: Floats
+    largest: Floats
+
+    @classmethod
+    def of(cls, table: Table, last_row: int) -> Tally:
+        """`last_row` is the id of the last row above any footnotes, here or in another part."""
+        suspects = _suspects(table, last_row)
+        places = table.rows.find(suspect.row for suspect in suspects)
+        own = np.full((len(places), len(table.columns)), np.nan)
+        running = np.zeros((len(places) + 1, 2, len(table.columns)))
+        largest = np.full(len(table.columns), -np.inf)
+        for at, column in enumerate(table.columns if len(table) else ()):
+            if column.meaning.type == "number" or len(table) <= SWAYED_ROWS:
+                numbers = column.numbers
+                numbers[~np.isfinite(numbers)] = np.nan
+                own[:, at], numbers[places] = numbers[places], np.nan
+                largest[at] = np.fmax.reduce(numbers, initial=-np.inf)
+                terms = np.nan_to_num(numbers, copy=False)
+                with np.errstate(over="ignore", invalid="ignore"):
+                    for kind, along in enumerate((terms, terms != 0)):
+                        running[:, kind, at] = np.cumsum(along)[np.append(places, -1)]
+        tallied = zip(suspects, own, running, strict=False)
+        return cls([replace(s, numbers=n, above=a) for s, n, a in tallied], running[-1], largest)
+
+    def __add__(self, below: Tally) -> Tally:
+        later = (replace(each, above=each.above + self.sums) for each in below.suspects)
+        largest = np.maximum(self.largest, below.largest)
+        return Tally([*self.suspects, *later], self.sums + below.sums, largest)
+
+    def remarks(self, last_row: int) -> Iterator[Remark]:
+        rows: dict[tuple[RemarkKind, str], list[int]] = {}
+        with np.errstate(over="ignore", invalid="ignore"):
+            strengths = self._strengths(last_row)
+        # Among other subtotals, that of a group of one or two rows is no coincidence.
+        enough = 2 if sum(strength == 2 for strength in strengths) < 3 else 1
+        for suspect, strength in zip(self.suspects, strengths, strict=True):
+            is_closing = suspect.row == last_row and suspect.is_plain
+            kind: RemarkKind = "labelled_total"
+            if strength >= enough:
+                kind = "totals_row"
+            elif not suspect.is_labelled:
+                continue
+            elif is_closing and (suspect.numbers > self.largest).any():
+                kind = "closing_total"
+            rows.setdefault((kind, suspect.column), []).append(suspect.row)
+        for (kind, column), ids in rows.items():
+            yield Remark(kind=kind, column=column, rows=tuple(ids))
+
+    def _strengths(self, last_row: int) -> list[int]:
+        """For each suspect: 0 if it is no sum, 1 if it may be one by chance, and otherwise 2."""
+        # Where a sum may begin: at the top, or below an earlier total that is not yet summed up.
+        starts, depth = np.zeros((len(self.suspects) + 1, *self.sums.shape)), 1
+        records, strengths = np.zeros_like(self.sums), []
+        for suspect in self.suspects:
+            here = suspect.above + records
+            level, strength = _summing(suspect, here - starts[depth - 1 : depth], last_row)
+            level += depth - 1
+            if not strength:
+                level, strength = _summing(suspect, here - starts[:depth], last_row)
+            strengths.append(strength)
+            if strength or suspect.is_plain:
+                depth = level + 2 if strength else depth + 1
+                starts[depth - 1] = here
+            else:
+                terms = np.nan_to_num(suspect.numbers)
+                records += (terms, terms != 0)
+        return strengths
+
+
+def totals(table: Table, last_row: int) -> Iterator[Remark]:
+    if _suspects(table, last_row):
+        yield from Tally.of(table, last_row).remarks(last_row)
+
+
+def _summing(suspect: _Suspect, stretches: Floats, last_row: int) -> tuple[int, int]:
+    """Which of these stretches of rows the suspect is most like the sum of, and how strongly."""
+    numbers, is_last = suspect.numbers, suspect.row == last_row
+    given = np.nan_to_num(numbers) != 0
+    agreeing = given & (np.abs(stretches[:, 0] - numbers) <= _TOLERANCE * np.abs(numbers))
+    terms = (stretches[:, 1] * agreeing).sum(axis=1)
+    best = int(terms.argmax())
+    # A total may hold a mean or a share beside its sums, but a row with no label may not.
+    needed = 1 if suspect.is_plain or is_last else given.sum() / 2
+    needed = needed if suspect.is_labelled else given.sum()
+    if not terms[best] or agreeing[best].sum() < needed or (suspect.is_keyed and not is_last):
+        return best, 0
+    is_beyond_chance = terms[best] >= (2 if suspect.is_plain else 4)
+    return best, 2 if is_beyond_chance else int(suspect.is_labelled)
+
+
+def _suspects(table: Table, last_row: int) -> list[_Suspect]:
+    found: dict[int, _Suspect] = {}
+    nothing = np.empty(0)
+    for at, column in enumerate(table.columns[:_LABEL_COLUMNS]):
+        rows = _labelled(column)
+        if not len(rows):
+            continue
+        labels = column.text_at(rows)
+        has_number, has_text, is_keyed = np.zeros((3, len(rows)), bool)
+        for place, other in enumerate(table.columns):
+            if other is not column:
+                text = other.text_at(rows)
+                says = ~matches(text, r"(?i)^\s*(n/?a|all|-*)\s*$")
+                has_number |= matches(text, r"\d")
+                has_text |= says & matches(text, r"^\D*\pL\D*$")
+                is_keyed |= says & (place < at)
+        is_certain, is_plain = matches(labels, _ONLY_A_TOTAL), matches(labels, PLAIN_TOTAL_LABEL)
+        # A row with other text too may be that of a firm named Total.
+        for n in np.flatnonzero(has_number & (is_certain | ~has_text)):
+            row = int(table.rows.ids[rows[n]])
+            plain, keyed = bool(is_plain[n] or is_certain[n]), is_keyed[n] and not is_certain[n]
+            found.setdefault(
+                rows[n], _Suspect(row, column.id, True, plain, keyed, nothing, nothing)
+            )
+    for place in table.rows.positions([last_row]):
+        if place not in found and (first := _first_of_bare_numbers(table, place)):
+            found[place] = _Suspect(last_row, first.id, False, False, False, nothing, nothing)
+    return [found[place] for place in sorted(found)]
+
+
+def _labelled(column: Column) -> Ints:
+    if not column.cells.is_text:
+        return np.empty(0, np.int64)
+    foot = np.arange(max(0, len(column) - FOOT_ROWS), len(column))
+    foot = foot[matches(column.text_at(foot), TOTAL_LABEL)]
+    if len(column.distinct) > _MOST_LABELS and not len(foot):
+        return foot
+    rows = column.rows_with(matches(column.distinct, TOTAL_LABEL))
+    return rows if len(rows) <= _MOST_TOTALS else foot
+
+
+def _first_of_bare_numbers(table: Table, place: int) -> Column | None:
+    """Of a row that has nothing but numbers, and lacks the first cell that the others have."""
+    firsts = table.columns[0].text_at(np.arange(max(0, place - FOOT_ROWS), place + 1))
+    if np.flatnonzero(~matches(firsts, r"\S")).tolist() != [len(firsts) - 1]:
+        return None
+    filled = [c for c in table.columns if matches(c.text_at(np.array([place])), r"\S")[0]]
+    return filled[0] if filled and all(c.meaning.type == "number" for c in filled) else None
