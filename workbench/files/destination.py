@@ -11,6 +11,7 @@ from io import BufferedRandom
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
+from workbench.files.workbooks.replacing import require_no_other_sheets
 from workbench.wording import listed
 
 _WRITABLE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
@@ -60,7 +61,7 @@ def _sync(descriptor: int) -> None:
 
 
 def replaceable(path: Path) -> Path:
-    """Where a path leads. Moving a file there would also replace a device or a read-only file."""
+    """Where a path leads, unless a device, a read-only file or other sheets would be replaced."""
     target = path.resolve()
     with explaining_failure(path), suppress(FileNotFoundError):
         mode = target.stat().st_mode
@@ -69,6 +70,8 @@ def replaceable(path: Path) -> Path:
             raise WorkbenchError(f"Cannot write {path}: it is {kind}.")
         if not mode & _WRITABLE:
             raise WorkbenchError(f"Cannot write {path}: it is read-only.")
+        if path.suffix.lower() == ".xlsx":
+            require_no_other_sheets(path)
     return target
 
 

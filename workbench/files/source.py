@@ -1,6 +1,6 @@
 """A table as it was read, and where it came from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from workbench.files.options import FileKind, ReadOptions, options_for
@@ -32,6 +32,8 @@ class Source:
     titles: tuple[str, ...] = ()
     # The ids of the columns that a file with types holds as text.
     text_columns: tuple[str, ...] = ()
+    # By column id, a workbook's format for numbers that are percentages, money or in a unit.
+    number_formats: dict[str, str] = field(default_factory=dict)
     line_ending: str = "\n"
 
     @property

@@ -16,7 +16,7 @@ from workbench.files.json_writer import json_objection, write_json, write_json_l
 from workbench.files.parquet import write_parquet
 from workbench.files.source import Source
 from workbench.files.typed_columns import typed_columns
-from workbench.files.workbooks.xlsx_writer import check_fits, write_xlsx, xlsx_objection
+from workbench.files.workbooks.xlsx_writer import check_fits, write_xlsx, xlsx_notes, xlsx_objection
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.meaning import Meaning
@@ -63,7 +63,11 @@ def write_table(table: Table, path: Path, source: Source, exact: bool = False) -
             with progress.part(0, 0.3):
                 distinct, notes = typed_columns(table, source, objection, "json" in suffix)
             with progress.part(0.3, 1):
-                write(file, table, distinct)
+                if suffix == ".xlsx":
+                    write_xlsx(file, table, distinct, formats=source.number_formats)
+                    notes += xlsx_notes(table, distinct)
+                else:
+                    write(file, table, distinct)
         else:
             table, notes = (table, []) if exact else with_guard(table)
             separator = "\t" if suffix == ".tsv" else csv_separator(source)

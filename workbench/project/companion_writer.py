@@ -66,9 +66,10 @@ class CompanionWriter:
         return ledger_lines(self._history, source.asked, output.table if output else None)
 
     def _write_marked(self, file: BinaryIO) -> None:
-        table = self._history.table
-        distinct, _ = typed_columns(table, self._subject.source, xlsx_objection)
-        write_xlsx(file, table, distinct, problem_marks(table, self._findings))
+        table, source = self._history.table, self._subject.source
+        distinct, _ = typed_columns(table, source, xlsx_objection)
+        marks = problem_marks(table, self._findings)
+        write_xlsx(file, table, distinct, marks, source.number_formats)
 
     @cached_property
     def _findings(self) -> list[Finding]:

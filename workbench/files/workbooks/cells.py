@@ -5,13 +5,14 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.files.objects import OBJECTS_AT_ONCE, pieces_of
 from workbench.files.pieces import Piece, Values, assembled
-from workbench.table.arrays import NO_TEXT, Array, to_floats
+from workbench.table.arrays import NO_TEXT, Array, Floats, to_floats
 
 _CELLS_AT_ONCE = 400_000
 
@@ -34,6 +35,13 @@ def whole_if_possible(values: Values) -> Values:
     numbers = to_floats(values.cells.drop_null())
     is_whole = (abs(numbers) < 2**53).all() and (numbers == numbers.round()).all()
     return replace(values, cells=values.cells.cast(pa.int64())) if is_whole else values
+
+
+def with_digits(numbers: Floats, digits: int) -> Floats:
+    """Rounded to so many significant digits. Exact from about 1e-8 to 1e15."""
+    with np.errstate(all="ignore"):
+        scale = 10 ** (digits - 1 - np.floor(np.log10(abs(numbers))))
+        return np.where(np.isfinite(scale), np.rint(numbers * scale) / scale, numbers)
 
 
 def _column(pieces: list[Piece]) -> Values:

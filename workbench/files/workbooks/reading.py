@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from workbench import progress
 from workbench.errors import WorkbenchError
@@ -22,8 +23,11 @@ from workbench.files.source import Source
 from workbench.files.stacking import stacked
 from workbench.files.typed_sources import keeping_text, typed_table
 from workbench.files.workbooks.cells import sheet_columns
+from workbench.files.workbooks.notices import sheet_notices
+from workbench.files.workbooks.shown import unit_format, with_padding, with_units, without_noise
+from workbench.files.workbooks.survey import column_index
 from workbench.files.workbooks.workbook import Workbook
-from workbench.files.workbooks.xlsx_parts import column_index
+from workbench.files.workbooks.xlsx_writer import AUTHOR
 from workbench.table.arrays import Ints, as_text, chunked
 from workbench.wording import counted, listed, quoted
 
@@ -35,26 +39,33 @@ _ABOUT_THE_DATA = re.compile(
 @dataclass(frozen=True)
 class _Sheet:
     columns: dict[str, Values]
+    # The same columns, with the number of each cell's format in place of its value.
+    formats: dict[str, Values]
     # Each row's place under the header, which skips a number at an empty row.
     rows: Ints
     layout: Layout
     header_row: int
     account: list[str]
+    doubts: list[str]
 
 
 def read_spreadsheet(data: bytes, name: str, asked: ReadOptions, most: int | None) -> Source:
     workbook = Workbook(data)
     chosen = tuple(dict.fromkeys(map(workbook.sheet_named, asked.sheets or ())))
     chosen = chosen or (_first_table(workbook),)
+    # The number of each format code, which all the sheets share.
+    codes = {"": 0}
     with progress.part(0, 0.8):
-        sheets = {title: _read(workbook, title, asked, most) for title in progress.track(chosen)}
+        sheets = {t: _read(workbook, t, asked, most, codes) for t in progress.track(chosen)}
     first = sheets[chosen[0]]
-    doubts = [*workbook.doubts(chosen), *(d for s in sheets.values() for d in s.layout.doubts)]
+    doubts = [doubt for sheet in sheets.values() for doubt in sheet.doubts]
     if len(sheets) == 1:
-        columns, rows = first.columns, first.rows
+        columns, formats, rows = first.columns, first.formats, first.rows
         account = [f"sheet {quoted(chosen[0])}", *first.account]
     else:
         columns, unshared = stacked({title: sheet.columns for title, sheet in sheets.items()})
+        formats, _ = stacked({title: sheet.formats for title, sheet in sheets.items()})
+        formats.popitem()
         rows = np.arange(sum(len(sheet.rows) for sheet in sheets.values()))
         account = [f"{len(sheets)} sheets stacked"]
         account += [f"{title}: {', '.join(sheet.account)}" for title, sheet in sheets.items()]
@@ -66,6 +77,21 @@ def read_spreadsheet(data: bytes, name: str, asked: ReadOptions, most: int | Non
         )
     if asked.cell_range:
         account.insert(1, f"cells {asked.cell_range}")
+    unit_formats = {}
+    for name, cells in formats.items():
+        places = _format_numbers(cells)
+        # Our own workbooks hold each number as it was in the table.
+        values = (
+            columns[name] if workbook.author == AUTHOR else without_noise(columns[name], places)
+        )
+        columns[name], units = with_units(values, places, list(codes))
+        if units:
+            doubts.append(
+                f"The formats of {quoted(name)} show {listed(units)}, "
+                "so each number was read with its unit."
+            )
+        elif code := unit_format(places, list(codes)):
+            unit_formats[name] = code
     with progress.part(0.8, 1):
         table = typed_table(columns, asked.decimal)
     ends = np.cumsum([len(sheet.rows) for sheet in sheets.values()]).tolist()
@@ -90,7 +116,12 @@ def read_spreadsheet(data: bytes, name: str, asked: ReadOptions, most: int | Non
         sheets=workbook.sheets,
         titles=tuple(title for sheet in sheets.values() for title in sheet.layout.titles),
         text_columns=text_columns,
+        number_formats={table[name].id: code for name, code in unit_formats.items()},
     )
+
+
+def _format_numbers(formats: Values) -> Ints:
+    return np.asarray(formats.cells.cast(pa.int32()).fill_null(0))
 
 
 def _first_table(workbook: Workbook) -> str:
@@ -107,7 +138,9 @@ def _first_table(workbook: Workbook) -> str:
     return max(filled, key=lambda sheet: sheet[0])[1]
 
 
-def _read(workbook: Workbook, title: str, asked: ReadOptions, most: int | None) -> _Sheet:
+def _read(
+    workbook: Workbook, title: str, asked: ReadOptions, most: int | None, codes: dict[str, int]
+) -> _Sheet:
     top, bottom, left, right = _bounds(asked.cell_range)
     if asked.header_row and asked.header_row <= top:
         raise WorkbenchError(f"row {asked.header_row} lies above the cells {asked.cell_range}.")
@@ -115,20 +148,34 @@ def _read(workbook: Workbook, title: str, asked: ReadOptions, most: int | None) 
     height, width = workbook.extent(title)
     height, width = len(range(height)[top:bottom]), len(range(width)[left:right])
 
+    sheet = workbook.sheet(title)
+    shared = np.array([codes.setdefault(code, len(codes)) for code in sheet.survey.codes], np.int32)
+    area = slice(top, bottom), slice(left, right)
+
+    def formats_of(place: int, first: int, count: int) -> Ints:
+        own = sheet.survey.formats[top + first :, left + place : left + place + 1][:count].ravel()
+        return np.pad(shared[own], (0, count - len(own)))
+
+    def columns_from(first: int, count: int) -> list[Values]:
+        return [
+            with_padding(values, formats_of(place, first, count), list(codes))
+            for place, values in enumerate(sheet_columns(rows_from(first), count, width))
+        ]
+
     def rows_from(first: int) -> Iterator[list[Any]]:
         return (row[left:right] for row in islice(workbook.rows(title), top + first, bottom))
 
     # A table may start far down an otherwise empty sheet.
     lead = start or next((n for n, row in enumerate(rows_from(0)) if row.count(None) < width), 0)
     with progress.part(0, 0):
-        above = sheet_columns(rows_from(0), min(height, lead + HEAD_RECORDS), width)
+        above = columns_from(0, min(height, lead + HEAD_RECORDS))
     head = list(zip(*(as_text(column.cells).to_pylist() for column in above), strict=True))
     if not any(cell.strip() for row in head[lead:] for cell in row):
         place = " there" if asked.cell_range or asked.header_row else ""
         raise WorkbenchError(f"the sheet {quoted(title)} has no values{place}.")
     layout = find_layout(head, asked.header, start)
     first = layout.start + layout.header
-    values = sheet_columns(rows_from(first), len(range(first, height)[:most]), width)
+    values = columns_from(first, count := len(range(first, height)[:most]))
     cells = [chunked(column.cells) for column in values]
     empty = np.zeros(len(cells[0]), bool) if asked.empty_rows else blank_rows(cells)
     grid = tidy_grid(head[layout.start] if layout.header else None, cells, empty)
@@ -140,7 +187,14 @@ def _read(workbook: Workbook, title: str, asked: ReadOptions, most: int | None) 
     account = layout.account("row", header_row)
     if skipped := int(empty.sum()) + layout.start - len(layout.titles):
         account.append(f"{counted(skipped, 'empty row')} skipped")
-    return _Sheet(columns, grid.rows, layout, header_row, account + grid.account)
+    places = dict(zip(columns, grid.places, strict=True))
+    formats = {
+        name: Values(pa.array(formats_of(place, first, count)[grid.rows]))
+        for name, place in places.items()
+    }
+    in_sheet = {name: left + place for name, place in places.items()}
+    doubts = [*sheet_notices(sheet, title, area, top + first + grid.rows, in_sheet), *layout.doubts]
+    return _Sheet(columns, formats, grid.rows, layout, header_row, account + grid.account, doubts)
 
 
 def _bounds(cell_range: str | None) -> tuple[int, int | None, int, int | None]:

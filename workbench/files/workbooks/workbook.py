@@ -2,22 +2,31 @@
 
 from __future__ import annotations
 
+import datetime as dt
 import io
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
+from zipfile import ZipFile
 
-from workbench.errors import WorkbenchError
+import numpy as np
+
+from workbench import progress
+from workbench.errors import CancelledError, WorkbenchError
 from workbench.files import limits
 from workbench.files.unpacking import ZIP_MARKS
 from workbench.files.waiting import finished, started
-from workbench.files.workbooks.xlsx_parts import (
-    MEMORY_PER_CELL,
-    check_archive,
-    lacks_results,
-    zero_padded_cells,
-)
+from workbench.files.workbooks.number_formats import number_format
+from workbench.files.workbooks.ods_survey import survey_ods
+from workbench.files.workbooks.package import part_names
+from workbench.files.workbooks.survey import MEMORY_PER_CELL, Survey
+from workbench.files.workbooks.xls_survey import survey_xls
+from workbench.files.workbooks.xlsb_survey import XlsbSurveyor
+from workbench.files.workbooks.xlsx_survey import XlsxSurveyor
+from workbench.table.arrays import Mask
 from workbench.wording import listed, quoted
 
 if TYPE_CHECKING:
@@ -25,28 +34,38 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_NO_RESULTS = (
-    "Some formulas were saved without their results, and read as empty cells. "
-    "Open the workbook in a spreadsheet and save it again to get them."
-)
+
+@dataclass(frozen=True)
+class Sheet:
+    cells: CalamineSheet
+    survey: Survey
+    # By row and column: the formulas that have no result, and those whose 0 may be none.
+    uncalculated: Mask
+    doubtful: Mask
 
 
 class Workbook:
     def __init__(self, data: bytes) -> None:
         import python_calamine as calamine
 
-        self._zip = data if data.startswith(ZIP_MARKS) else None
-        if self._zip:
-            check_archive(data)
+        self._xlsx: XlsxSurveyor | None = None
         with _unless_damaged():
+            self._survey = self._surveyor(data)
             self._book = calamine.load_workbook(io.BytesIO(data))
+        # With those that hold only a chart.
+        self.all_sheets = tuple(self._book.sheet_names)
         facts = [f for f in self._book.sheets_metadata if f.typ == calamine.SheetTypeEnum.WorkSheet]
         self.sheets = tuple(sheet.name for sheet in facts)
         self.visible = tuple(
             s.name for s in facts if s.visible == calamine.SheetVisibleEnum.Visible
         )
-        self._loaded: dict[str, CalamineSheet] = {}
-        self._lacking_results: set[str] = set()
+        self._loaded: dict[str, Sheet] = {}
+
+    @cached_property
+    def author(self) -> str | None:
+        with suppress(WorkbenchError), _unless_damaged():
+            return self._book.workbook_properties.creator
+        return None
 
     def sheet_named(self, wanted: str) -> str:
         """By its name in any letter case, or else by its number from 1."""
@@ -58,48 +77,106 @@ class Workbook:
         return title
 
     def size(self, title: str) -> tuple[int, int]:
-        sheet = self._sheet(title)
-        return sheet.height, sheet.width
+        cells = self.sheet(title).cells
+        return cells.height, cells.width
 
     def extent(self, title: str) -> tuple[int, int]:
-        """How many rows and columns there are from A1 to the last value."""
-        bottom, right = self._sheet(title).end or (-1, -1)
-        limits.check_shape(bottom + 1, right + 1, MEMORY_PER_CELL)
-        return bottom + 1, right + 1
+        """How many rows and columns there are from A1 to the last value or formula."""
+        sheet = self.sheet(title)
+        (bottom, right), (height, width) = sheet.cells.end or (-1, -1), sheet.survey.extent
+        height, width = max(height, bottom + 1), max(width, right + 1)
+        limits.check_shape(height, width, MEMORY_PER_CELL)
+        return height, width
 
     def rows(self, title: str) -> Iterator[list[Any]]:
         """All within the extent, with None for an empty cell."""
         from python_calamine import CellError
 
-        sheet, (height, width) = self._sheet(title), self.extent(title)
-        top, left = sheet.start or (0, 0)
-        yield from ([None] * width for _ in range(top))
-        formats = zero_padded_cells(self._zip, title) if self._zip else iter(())
-        row, place, code = next(formats, (height, 0, ""))
-        filled = sheet.iter_rows(preserve_errors=True, empty_as_none=True) if height else ()
-        for number, given in enumerate(islice(_undamaged(filled), top, height), start=top):
-            cells: list[Any] = [*[None] * left, *given] if left else given
+        sheet = self.sheet(title)
+        corrections = sheet.survey.corrections
+        blanked = set(np.flatnonzero(sheet.uncalculated.any(axis=1)).tolist())
+        for number, cells in enumerate(_rows(sheet.cells, *self.extent(title))):
             if CellError in map(type, cells):
                 cells = [cell.value if type(cell) is CellError else cell for cell in cells]
-            while row <= number:
-                if row == number and place < width:
-                    cells[place] = _padded(cells[place], code)
-                row, place, code = next(formats, (height, 0, ""))
+            if number in corrections:
+                cells = [corrections[number].get(place, cell) for place, cell in enumerate(cells)]
+            if number in blanked:
+                for place in np.flatnonzero(sheet.uncalculated[number]):
+                    cells[place] = None
             yield cells
 
-    def doubts(self, titles: Collection[str]) -> list[str]:
-        """About sheets that have been read."""
-        return [] if self._lacking_results.isdisjoint(titles) else [_NO_RESULTS]
-
-    def _sheet(self, title: str) -> CalamineSheet:
+    def sheet(self, title: str) -> Sheet:
         if title not in self._loaded:
-            loading = started(self._book.get_sheet_by_name, title, load_merged_cells=False)
-            if self._zip and lacks_results(self._zip, title):
-                self._lacking_results.add(title)
-            finished(loading)
-            with _unless_damaged():
-                self._loaded[title] = loading.result()
+            with _unless_damaged(), progress.part(0, 0):
+                self._loaded[title] = self._load(title)
         return self._loaded[title]
+
+    def _surveyor(self, data: bytes) -> Callable[[str], Survey]:
+        if not data.startswith(ZIP_MARKS):
+            return _checked(survey_xls(data))
+        archive = ZipFile(io.BytesIO(data))
+        limits.check_size(sum(entry.file_size for entry in archive.infolist()))
+        names = part_names(archive)
+        if "xl/workbook.xml" in names:
+            self._xlsx = XlsxSurveyor(archive, names["xl/workbook.xml"])
+            return self._xlsx.survey
+        if "xl/workbook.bin" in names:
+            return XlsbSurveyor(archive, names["xl/workbook.bin"]).survey
+        return _checked(survey_ods(archive))
+
+    def _load(self, title: str) -> Sheet:
+        survey = self._survey(title)
+        survey.check_extent(title)
+        loading = started(self._book.get_sheet_by_name, title, load_merged_cells=False)
+        cells = finished(loading).result()
+        if self._xlsx and _has_early_dates(cells, survey):
+            survey = self._xlsx.survey(title, every_row=True)
+        formulas = survey.formulas
+        empty, zero = np.zeros_like(formulas), np.zeros_like(formulas)
+        for column, values in _columns(cells, survey, formulas):
+            empty[:, column] = [value is None or value == "" for value in values]
+            zero[:, column] = [value == 0 or value == dt.time() for value in values]
+        # A program that cannot calculate saves 0 for each result, unless it is told the results.
+        zero &= formulas & bool(self._xlsx and self._xlsx.awaits_calculation)
+        has_results = (formulas & ~empty & ~zero).any(axis=0)
+        return Sheet(cells, survey, formulas & empty | zero & ~has_results, zero & has_results)
+
+
+def _checked(surveys: dict[str, Survey]) -> Callable[[str], Survey]:
+    """The library loads all the sheets of an xls or ods file as it opens it."""
+    for title, survey in surveys.items():
+        survey.check_extent(title)
+    return lambda title: surveys.get(title) or Survey()
+
+
+def _rows(sheet: CalamineSheet, height: int, width: int) -> Iterator[list[Any]]:
+    (top, left), (bottom, right) = sheet.start or (0, 0), sheet.end or (-1, -1)
+    before, after = [None] * left, [None] * (width - right - 1)
+    filled = sheet.iter_rows(preserve_errors=True, empty_as_none=True) if sheet.end else ()
+    yield from ([None] * width for _ in range(top))
+    for cells in islice(_undamaged(filled), top, bottom + 1):
+        yield [*before, *cells, *after] if before or after else cells
+    yield from ([None] * width for _ in range(bottom + 1, height))
+
+
+def _columns(sheet: CalamineSheet, survey: Survey, wanted: Mask) -> Iterator[tuple[int, list[Any]]]:
+    """The place and the values of each column that has a wanted cell."""
+    places = np.flatnonzero(wanted.any(axis=0)).tolist()
+    columns: dict[int, list[Any]] = {place: [] for place in places}
+    rows = islice(_rows(sheet, *survey.extent), survey.extent[0] if columns else 0)
+    for number, row in enumerate(rows):
+        if not number % 1_000:
+            progress.report()
+        for place, values in columns.items():
+            values.append(row[place])
+    return iter(columns.items())
+
+
+def _has_early_dates(sheet: CalamineSheet, survey: Survey) -> bool:
+    """Whether a date came as a time of day, as those before the calendar's start do."""
+    is_date = np.array([number_format(code).has_day for code in survey.codes])
+    dated = _columns(sheet, survey, is_date[survey.formats])
+    return any(dt.time in map(type, values) for _, values in dated)
 
 
 def _undamaged(rows: Iterable[T]) -> Iterator[T]:
@@ -107,24 +184,13 @@ def _undamaged(rows: Iterable[T]) -> Iterator[T]:
         yield from rows
 
 
-def _padded(number: object, code: str) -> object:
-    """482 in the format 00000 is the code 00482."""
-    if not isinstance(number, int | float) or number is True or number < 0 or number % 1:
-        return number
-    digits = f"{number:0{code.count('0')}.0f}"
-    surplus = len(digits) - code.count("0")
-    return digits[:surplus] + code.replace("0", "{}").format(*digits[surplus:])
-
-
 @contextmanager
 def _unless_damaged() -> Iterator[None]:
-    from python_calamine import PasswordError
-
     try:
         yield
-    except PasswordError as error:
-        raise WorkbenchError("it is protected by a password.") from error
-    except (GeneratorExit, KeyboardInterrupt, SystemExit, MemoryError):
+    except (GeneratorExit, KeyboardInterrupt, SystemExit, MemoryError, CancelledError):
+        raise
+    except WorkbenchError:
         raise
     # The library is written in Rust, whose panics arrive as a BaseException.
     except BaseException as error:

@@ -5,12 +5,12 @@ here, since a call per cell takes minutes on a large table and rounds numbers to
 """
 
 import io
-import re
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import BinaryIO
+from xml.etree import ElementTree
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +19,7 @@ import pyarrow.compute as pc
 from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.files.batches import in_batches
+from workbench.files.workbooks.cells import with_digits
 from workbench.table.arrays import (
     Array,
     Floats,
@@ -34,12 +35,13 @@ from workbench.table.arrays import (
 )
 from workbench.table.column import Column
 from workbench.table.table import Table
-from workbench.wording import quoted
+from workbench.wording import listed, quoted
 
 MOST_ROWS = 1_048_575
 MOST_COLUMNS = 16_384
 LONGEST_TEXT = 32_767
 MOST_DIGITS = 15
+AUTHOR, DATA_SHEET, KEY_SHEET = "Workbench", "Data", "Key"
 
 _SHEET = "xl/worksheets/sheet1.xml"
 _STRINGS = "xl/sharedStrings.xml"
@@ -85,12 +87,15 @@ def check_fits(table: Table) -> None:
 
 def xlsx_objection(values: Array) -> str:
     kind = values.type
-    if pa.types.is_integer(kind) or pa.types.is_decimal(kind):
-        digits = pc.replace_substring_regex(as_text(values), r"E.*|\.0*$|(\.\d*[1-9])0*$", r"\1")
-        if matches(digits, rf"[1-9](\.?\d){{{MOST_DIGITS}}}").any():
-            return f"a spreadsheet keeps only {MOST_DIGITS} digits of a number"
-    if pa.types.is_floating(kind) and np.isinf(to_floats(values)).any():
-        return "a spreadsheet has no infinity"
+    exact = values if pa.types.is_integer(kind) or pa.types.is_decimal(kind) else texts([])
+    if pa.types.is_floating(kind):
+        sizes = abs(to_floats(values))
+        if np.isinf(sizes).any():
+            return "a spreadsheet has no infinity"
+        # In this range the digits past the fifteenth are cents, units or the end of an id.
+        exact = values.filter((sizes >= 1e13) & (sizes < 1e19))
+    if _has_long_numbers(exact):
+        return f"a spreadsheet keeps only {MOST_DIGITS} digits of a number"
     if pa.types.is_timestamp(kind) and kind.tz:
         return "a spreadsheet has no time zones"
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
@@ -104,20 +109,37 @@ def xlsx_objection(values: Array) -> str:
     return ""
 
 
+def xlsx_notes(table: Table, distinct: Sequence[Array]) -> list[str]:
+    """What the user should know of the fractions that a spreadsheet shows shorter."""
+    names = []
+    for column, values in zip(table.columns, distinct, strict=True):
+        if values.type == pa.float64():
+            numbers = to_floats(values)
+            suspects = values.filter(with_digits(numbers, MOST_DIGITS) != numbers)
+            names += [quoted(column.name)] * _has_long_numbers(suspects[:1_000])
+    shown = f"with every digit, of which a spreadsheet shows only the first {MOST_DIGITS}"
+    return [f"{listed(names, 8)} went out {shown}."] if names else []
+
+
 def write_xlsx(
-    file: BinaryIO, table: Table, distinct: Sequence[Array], marks: Marks | None = None
+    file: BinaryIO,
+    table: Table,
+    distinct: Sequence[Array],
+    marks: Marks | None = None,
+    formats: Mapping[str, str] | None = None,
 ) -> None:
-    """`distinct` holds each column's distinct values in the type that they go out in."""
+    """`distinct` holds each column's distinct values in the type that they go out in, and
+    `formats` the number formats of the source, by column id."""
     marks = marks or Marks()
     with progress.part(0, 0.1):
-        shell = zipfile.ZipFile(io.BytesIO(_shell(table, distinct, marks)))
+        shell = zipfile.ZipFile(io.BytesIO(_shell(table, distinct, marks, formats or {})))
     strings = [
         _xml_text(values.fill_null("")) if values.type == pa.string() else texts([])
         for values in distinct
     ]
     own_strings, own_sheet = shell.read(_STRINGS).decode(), shell.read(_SHEET).decode()
     # Each column's texts follow those of the one before, after the shell's own.
-    firsts = np.cumsum([own_strings.count("<si>"), *map(len, strings)]).tolist()
+    firsts = np.cumsum([len(ElementTree.fromstring(own_strings)), *map(len, strings)]).tolist()
     ends = list(map(_cell_ends, distinct, _styles(own_sheet).values(), firsts))
     parts = {
         _STRINGS: (
@@ -150,10 +172,14 @@ def _sheet_xml(
 
     letters = [xl_col_to_name(place) for place in range(len(table.columns))]
     before, after = shell.split("</sheetData>")
-    before, end_of_header, swatches = before.partition("</row>")
+    before, end_of_header, _ = before.partition("</row>")
+    start, _, rest = before.partition("<dimension ")
     extent = f'<dimension ref="A1:{letters[-1]}{len(table) + 1}"/>'
-    styles = _styles(before)
-    coloured = dict(re.findall(r'<c r="(\w+)"( s="\d+")', swatches))
+    styles = _styles(shell)
+    coloured = {
+        cell.get("r"): f' s="{cell.get("s")}"'
+        for cell in ElementTree.fromstring(shell).iterfind(".//{*}c")
+    }
     palettes = {
         place: texts([None, *(coloured[f"{letters[place]}{n + 2}"] for n in range(len(marks.key)))])
         for place in marks.tones
@@ -169,14 +195,15 @@ def _sheet_xml(
             cells.append(joined(f'<c r="{letters[place]}', numbers, end).fill_null(""))
         return run_together(joined('<row r="', numbers, '">', *cells, "</row>"))
 
-    yield (re.sub("<dimension [^>]*>", extent, before, count=1) + end_of_header).encode()
+    yield (start + extent + rest.partition(">")[2] + end_of_header).encode()
     yield from in_batches(table, xml)
     yield f"</sheetData>{after}".encode()
 
 
 def _strings_xml(shell: str, strings: Sequence[Array]) -> Iterator[bytes | memoryview]:
-    """The counts in its first tag are optional."""
-    yield re.sub(r' count="\d+" uniqueCount="\d+"', "", shell, count=1).split("</sst>")[0].encode()
+    """The counts in its first tag are optional, and are left out."""
+    head, _, rest = shell.partition(" count=")
+    yield f"{head}>{rest.partition('>')[2].removesuffix('</sst>')}".encode()
     for values in strings:
         for start in range(0, len(values), _STRINGS_AT_ONCE):
             progress.report()
@@ -189,6 +216,11 @@ def _refusal(cause: str) -> WorkbenchError:
     return WorkbenchError(f"The table does not fit xlsx: {cause}. Export it as CSV or Parquet.")
 
 
+def _has_long_numbers(numbers: Array) -> bool:
+    digits = pc.replace_substring_regex(as_text(numbers), r"[eE].*|\.0*$|(\.\d*[1-9])0*$", r"\1")
+    return bool(matches(digits, rf"[1-9](\.?\d){{{MOST_DIGITS}}}").any())
+
+
 def _is_too_long(text: str) -> bool:
     return len(text.encode("utf-16-le")) > 2 * LONGEST_TEXT
 
@@ -199,13 +231,16 @@ def _restyled(ends: Array, style: str, palette: Array, tones: Ints) -> Array:
     return overlaid(ends, tones > 0, joined('"', palette.take(tones[tones > 0]), rest))
 
 
-def _shell(table: Table, distinct: Sequence[Array], marks: Marks) -> bytes:
+def _shell(
+    table: Table, distinct: Sequence[Array], marks: Marks, formats: Mapping[str, str]
+) -> bytes:
     """The rows under the header are swatches, from which each tone's style is read."""
     import xlsxwriter
 
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        sheet = book.add_worksheet("Data")
+        book.set_properties({"author": AUTHOR})
+        sheet = book.add_worksheet(DATA_SHEET)
         fills = [{}, *({"bg_color": colour} for colour in marks.key.values())]
 
         @cache
@@ -214,7 +249,9 @@ def _shell(table: Table, distinct: Sequence[Array], marks: Marks) -> bytes:
 
         for place, column in enumerate(progress.track(table.columns)):
             longest = pc.max(pc.utf8_length(column.distinct[:1_000])).as_py() or 0
-            shown = _number_format(column, distinct[place])
+            shown = _number_format(column, distinct[place], formats.get(column.id))
+            # A number that is too wide for its column shows as ####.
+            longest += 8 * (column.id in formats)
             width = min(50, max(8, longest, len(column.name))) + 2
             sheet.set_column(place, place, width, style(shown, 0))
             heading = style("@", marks.header_tones.get(place, 0), bold=True)
@@ -226,7 +263,7 @@ def _shell(table: Table, distinct: Sequence[Array], marks: Marks) -> bytes:
             size = {"width": 300, "height": 40 + 18 * (len(note) // 42 + note.count("\n"))}
             sheet.write_comment(row, place, note.translate(_AS_SPACES), size)
         if marks.key:
-            key = book.add_worksheet("Key")
+            key = book.add_worksheet(KEY_SHEET)
             key.set_column(0, 0, 24)
             for row, text in enumerate([*marks.key, "", *marks.remarks]):
                 key.write_string(row, 0, text, style("General", (row + 1) * (row < len(marks.key))))
@@ -236,13 +273,13 @@ def _shell(table: Table, distinct: Sequence[Array], marks: Marks) -> bytes:
 def _styles(sheet: str) -> dict[int, str]:
     """The style attribute of each column's cells, by its place."""
     styles: dict[int, str] = {}
-    for first, last, rest in re.findall(r'<col min="(\d+)" max="(\d+)"([^>]*)>', sheet):
-        style = re.search(r'style=("\d+")', rest)
-        styles |= dict.fromkeys(range(int(first) - 1, int(last)), f" s={style[1]}" if style else "")
+    for span in ElementTree.fromstring(sheet).iterfind("{*}cols/{*}col"):
+        places = range(int(span.attrib["min"]) - 1, int(span.attrib["max"]))
+        styles |= dict.fromkeys(places, f' s="{span.get("style")}"' * ("style" in span.attrib))
     return styles
 
 
-def _number_format(column: Column, values: Array) -> str:
+def _number_format(column: Column, values: Array, own: str | None) -> str:
     kind = values.type
     if kind == pa.string():
         # So that it stays text when it is edited, too.
@@ -253,6 +290,8 @@ def _number_format(column: Column, values: Array) -> str:
         seconds = "ss.000" if matches(as_text(values), r"\.").any() else "ss"
         hours = "yyyy-mm-dd hh" if pa.types.is_timestamp(kind) else "hh"
         return f"{'[h]' if pa.types.is_duration(kind) else hours}:mm:{seconds}"
+    if own and kind != pa.bool_() and not (column.meaning.unit or column.meaning.rescaled):
+        return own
     # General would show 123456789012 as 1.23457E+11.
     digits = "0" if pa.types.is_integer(kind) else "General"
     prefix, suffix = (

@@ -1,0 +1,49 @@
+"""Surveying the sheets of an xls file."""
+
+import io
+
+from workbench import progress
+from workbench.files.workbooks.number_formats import GENERAL
+from workbench.files.workbooks.survey import PasswordError, Survey
+
+# An xlsx file with a password is no zip archive, but an xls container with a stream of this name.
+_ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
+
+
+def survey_xls(data: bytes) -> dict[str, Survey]:
+    import xlrd
+
+    try:
+        book = xlrd.open_workbook(
+            file_contents=data,
+            logfile=io.StringIO(),
+            formatting_info=True,
+            on_demand=True,
+            ragged_rows=True,
+            ignore_workbook_corruption=True,
+        )
+    except xlrd.XLRDError as error:
+        if "encrypted" in str(error) or _ENCRYPTED_STREAM in data:
+            raise PasswordError from error
+        raise
+    codes = {
+        place: book.format_map[style.format_key].format_str or GENERAL
+        for place, style in enumerate(book.xf_list)
+    }
+    surveys = {}
+    for title in book.sheet_names():
+        sheet = book.sheet_by_name(title)
+        survey = surveys[title] = Survey(is_1904=bool(book.datemode))
+        survey.hidden_rows = [range(n, n + 1) for n, r in sheet.rowinfo_map.items() if r.hidden]
+        survey.hidden_columns = [range(n, n + 1) for n, c in sheet.colinfo_map.items() if c.hidden]
+        for row in range(sheet.nrows):
+            progress.report()
+            for column, kind in enumerate(sheet.row_types(row)):
+                if kind in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
+                    code = codes.get(sheet.cell_xf_index(row, column), GENERAL)
+                    survey.add(row, column, code)
+                    survey.correct_early(row, column, code, sheet.cell_value(row, column))
+                elif kind not in (xlrd.XL_CELL_EMPTY, xlrd.XL_CELL_BLANK):
+                    survey.add(row, column)
+        book.unload_sheet(title)
+    return surveys
