@@ -16,6 +16,7 @@ from workbench.history.revision import Entry
 from workbench.table.arrays import NO_TEXT, Array, Ints, same
 from workbench.table.column import Column
 from workbench.table.meaning import Meaning
+from workbench.table.parts import BOOKKEEPING_IDS
 from workbench.table.table import Rows, Table
 
 LEDGER_SCHEMA = pa.schema(
@@ -30,8 +31,11 @@ LEDGER_SCHEMA = pa.schema(
     }
 )
 LINES_PER_BATCH = 100_000
+# Among the settings of an added column: that it holds the split, the folds or the like.
+BOOKKEEPING = "bookkeeping"
 
 _READ = "The source was read with these options."
+_REFITTED = "The split and the steps after it, as fitted for this fold."
 GUARDED = "On export, an apostrophe keeps spreadsheets from running this as a formula."
 
 
@@ -47,6 +51,18 @@ def ledger_lines(
         yield from StepLines(number, reason_for(entry), difference)
     if exported is not None:
         yield from StepLines(len(revision.steps) + 1, GUARDED, Difference(table, exported))
+
+
+def fold_ledger_lines(
+    history: History, reading: ReadOptions, split: Entry, fold: Table
+) -> Iterator[pa.RecordBatch]:
+    """The split and the steps after it, which each fold fits afresh, count as one step."""
+    yield from reading_lines(reading)
+    for number, (entry, difference) in enumerate(history.differences(history.current), start=1):
+        if entry is split:
+            yield from StepLines(number, _REFITTED, Difference(difference.before, fold))
+            return
+        yield from StepLines(number, reason_for(entry), difference)
 
 
 def reading_lines(reading: ReadOptions) -> Iterator[pa.RecordBatch]:
@@ -90,9 +106,9 @@ class StepLines:
                 was, now = _contrast(old.meaning, new.meaning), _contrast(new.meaning, old.meaning)
                 yield self._lines("meaning_changed", None, new.name, was, now)
         for column in difference.columns_added:
-            yield self._lines(
-                "column_added", column=column.name, after=_contrast(column.meaning, Meaning())
-            )
+            settings = json.loads(_contrast(column.meaning, Meaning()))
+            settings |= {BOOKKEEPING: column.id} if column.id in BOOKKEEPING_IDS else {}
+            yield self._lines("column_added", column=column.name, after=_json(settings))
         # An added column goes last until a line says otherwise.
         after = difference.after
         kept = [after.by_id[c.id] for c in difference.before.columns if c.id in after.by_id]

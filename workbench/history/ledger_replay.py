@@ -14,12 +14,13 @@ from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.files.formula_guard import unescaped
 from workbench.files.outputs import parts_of, read_listing
-from workbench.history.ledger import LEDGER_SCHEMA, row_texts
+from workbench.history.ledger import BOOKKEEPING, LEDGER_SCHEMA, row_texts
 from workbench.table.arrays import Array, Ints, same, texts
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.meaning import Meaning
 from workbench.table.new_rows import gathered
+from workbench.table.parts import BOOKKEEPING_IDS
 from workbench.table.table import Rows, Table
 from workbench.wording import quoted
 
@@ -103,8 +104,7 @@ def _with_columns(table: Table, action: str, lines: list[dict[str, Any]]) -> Tab
         return table.only(names)
     if action == "column_added":
         empty = Cells.from_codes(np.zeros(len(table), np.int32), texts([""]))
-        added = [Column(line["column"], empty, _meant(Meaning(), line)) for line in lines]
-        return _of_columns(table, [*table.columns, *(replace(c, id=f"+{c.token}") for c in added)])
+        return _of_columns(table, [*table.columns, *(_added(line, empty) for line in lines)])
     columns = {column.name: column for column in table.columns}
     for line in lines:
         column = _named(table, line["column"])
@@ -113,7 +113,9 @@ def _with_columns(table: Table, action: str, lines: list[dict[str, Any]]) -> Tab
         elif action == "column_renamed":
             columns[column.name] = column.renamed(line["after"])
         else:
-            columns[column.name] = replace(column, meaning=_meant(column.meaning, line))
+            changes = _parsed(line["after"] or "{}", dict)
+            meaning = Meaning.from_parameters(column.meaning.model_dump() | changes)
+            columns[column.name] = replace(column, meaning=meaning)
     return _of_columns(table, list(columns.values()))
 
 
@@ -195,11 +197,16 @@ def _named(table: Table, name: str) -> Column:
 def _of_columns(table: Table, columns: list[Column]) -> Table:
     if len({column.name for column in columns}) < len(columns):
         raise DisagreementError("gives two columns one name.")
+    if len({column.id for column in columns}) < len(columns):
+        raise DisagreementError("gives two columns one job.")
     return table.with_columns(columns)
 
 
-def _meant(old: Meaning, line: dict[str, Any]) -> Meaning:
-    return Meaning.from_parameters(old.model_dump() | _parsed(line["after"] or "{}", dict))
+def _added(line: dict[str, Any], cells: Cells) -> Column:
+    settings = _parsed(line["after"] or "{}", dict)
+    id = settings.pop(BOOKKEEPING, None)
+    column = Column(line["column"], cells, Meaning.from_parameters(settings))
+    return replace(column, id=id if id in BOOKKEEPING_IDS else f"+{column.token}")
 
 
 def _parsed(text: str, kind: type) -> Any:

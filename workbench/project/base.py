@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +16,7 @@ from workbench.files.writing import Written
 from workbench.history.history import History
 from workbench.history.revision import Entry, Revision
 from workbench.project.project_file import ProjectFile
+from workbench.report.subject import PartFile
 from workbench.table.table import Table
 from workbench.table.typed import to_pandas
 from workbench.wording import counted
@@ -39,6 +40,7 @@ class ProjectBase:
         self._data = data
         self._file: ProjectFile | None = None
         self._exported: tuple[Written, Revision] | None = None
+        self._exported_parts: tuple[Sequence[PartFile], Revision] | None = None
         self._scanner = Scanner()
         self._skip: Collection[str] = ()
 

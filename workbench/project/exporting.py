@@ -164,7 +164,10 @@ class Exporting(Checking):
         def scan(table: Table, verdicts: Sequence[Verdict]) -> list[Finding]:
             return self._scanner.scan(table, self.rules, verdicts, self._skip)
 
-        return Subject(self.source, self.history, scan, sorted(self._skip), output, ledger, values)
+        parts, revision = self._exported_parts or ((), self.history.current)
+        parts = parts if revision.steps == self.history.current.steps else ()
+        skipped = sorted(self._skip)
+        return Subject(self.source, self.history, scan, skipped, output, ledger, values, parts)
 
     def _writer(self, exact: bool = False, values: bool = True) -> CompanionWriter:
         """For the companions of the latest export."""

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from workbench import progress
-from workbench.files.outputs import read_output
+from workbench.files.csv_writer import with_guard
+from workbench.files.outputs import Output, read_output
 from workbench.history.ledger_replay import (
     DisagreementError,
     read_ledger,
@@ -14,7 +15,9 @@ from workbench.history.ledger_replay import (
 )
 from workbench.history.verification import compare
 from workbench.project.base import PathName
+from workbench.project.part_files import parts_for
 from workbench.project.project import Project
+from workbench.table.table import Table
 from workbench.wording import counted
 
 
@@ -34,7 +37,8 @@ class Verification:
 
 def verify(source: PathName, ledger: PathName, output: PathName) -> Verification:
     """Apply the ledger's lines to the source and compare the result with the output, cell by
-    cell. Ledger and output may be a batch's folders. What cannot be read raises `WorkbenchError`.
+    cell. Ledger and output may be a batch's folders, and the output may be a training or a
+    test file. What cannot be read raises `WorkbenchError`.
     """
     as_written = read_ledger(Path(ledger))
     lines = without_apostrophes(as_written)
@@ -46,14 +50,35 @@ def verify(source: PathName, ledger: PathName, output: PathName) -> Verification
     for reading in (lines,) if lines.equals(as_written) else (lines, as_written):
         try:
             with progress.part(0.4, 1):
-                result = replayed(origin.table, reading)
-                compare(result, table)
+                what, result = _matching(replayed(origin.table, reading), table, Path(output))
         except DisagreementError as error:
             differences.append(str(error))
             continue
         message = (
             f"{origin.name} and {counted(len(lines), 'ledger line')} give exactly "
-            f"{Path(output).name}: {result.describe_size()}."
+            f"{Path(output).name}{what}: {result.describe_size()}."
         )
         return Verification(True, message, origin.sha256, table.sha256)
     return Verification(False, differences[0], origin.sha256, table.sha256)
+
+
+def _matching(result: Table, output: Output, path: Path) -> tuple[str, Table]:
+    """Which of the tables that can go out of the result this is, in words, and that table."""
+    tables = {"": result}
+    if output.names != result.names and (parts := parts_for(path, result)):
+        tables = {f", the {kind} file": part for kind, part in parts.items()}
+        if output.suffix in (".csv", ".tsv"):
+            # The ledger has no lines for the apostrophes in these files.
+            tables |= {
+                f"{what} with formulas guarded": with_guard(t)[0] for what, t in tables.items()
+            }
+    height = len(output.columns[0]) if output.columns else 0
+    differences = []
+    for what, table in sorted(tables.items(), key=lambda each: abs(len(each[1]) - height)):
+        try:
+            compare(table, output)
+        except DisagreementError as error:
+            differences.append(error)
+        else:
+            return what, table
+    raise differences[0]

@@ -52,6 +52,7 @@ def render_report(subject: Subject) -> str:
         source=subject.source,
         table=subject.history.table,
         output=subject.output,
+        parts=subject.parts,
         ledger=subject.ledger,
         skipped=subject.skipped,
         revision=revision,

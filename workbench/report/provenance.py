@@ -46,10 +46,13 @@ def prov_json(subject: Subject) -> str:
         step = StepAccount.of(number, entry, difference, subject.secrets)
         activity = document.activity(f"job:step{number}", None, entry.time, _given(_facts(step)))
         state = derive(state, activity, f"job:table{number}", _size(difference.after))
+    files = {f"part{n}": (part.name, part.sha256) for n, part in enumerate(subject.parts, 1)}
     if output:
+        files["output"] = output.path.name, output.sha256
+    if files:
         writing = document.activity("job:export", None, None, {PROV_LABEL: "Exported"})
-        facts = {PROV_LABEL: output.path.name, "wb:sha256": output.sha256}
-        derive(state, writing, "job:output", facts)
+        for id, (name, sha256) in files.items():
+            derive(state, writing, f"job:{id}", {PROV_LABEL: name, "wb:sha256": sha256})
     return str(document.serialize(format="json", indent=2, ensure_ascii=False)) + "\n"
 
 

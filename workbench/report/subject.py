@@ -15,6 +15,15 @@ from workbench.table.table import Table
 
 
 @dataclass(frozen=True)
+class PartFile:
+    """A training file, a test file, or one that went out beside those."""
+
+    name: str
+    sha256: str
+    rows: int
+
+
+@dataclass(frozen=True)
 class Subject:
     source: Source
     history: History
@@ -26,6 +35,7 @@ class Subject:
     output: Written | None = None
     ledger: Path | None = None
     shows_values: bool = True
+    parts: Sequence[PartFile] = ()
 
     @cached_property
     def hidden(self) -> Secrets:

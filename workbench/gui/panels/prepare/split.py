@@ -22,7 +22,8 @@ from workbench.gui.widgets.choosers import choose_destination, name_filter
 from workbench.gui.widgets.messages import Question
 from workbench.gui.widgets.plain import button, row
 from workbench.history.editing import split_entry
-from workbench.project.modelling import part_paths
+from workbench.project.companions import companion_path, usual_companions
+from workbench.project.part_files import fold_ledger_path, part_paths, whole_path
 from workbench.project.project import Project
 from workbench.steps.splitting import Split
 from workbench.steps.step import Step
@@ -119,8 +120,13 @@ class SplitPanel(TargetPanel[Parted]):
 
     def _confirm(self, folds: int | None, path: Path) -> None:
         write = Project.export_parts if folds is None else Project.export_folds
-        start = partial(self.document.act, "Exporting", partial(write, path=path), self._tell)
+        beside = usual_companions(self.document.snapshot.revision)
+        whole = whole_path(path, folds is not None)
+        work, tell = partial(write, path=path, companions=beside), partial(self._tell, whole)
+        start = partial(self.document.act, "Exporting", work, tell)
         paths = part_paths(path, self.document.snapshot.table, folds)
+        paths += [companion_path(whole, name) for name in beside]
+        paths += [fold_ledger_path(path, n + 1) for n in range(folds or 0) if "ledger" in beside]
         # Unlike Path.exists, this never raises.
         if there := [p.name for p in paths if os.path.exists(p)]:  # noqa: PTH110
             choices = {"Replace": start, "Keep them": None}
@@ -130,9 +136,10 @@ class SplitPanel(TargetPanel[Parted]):
         else:
             start()
 
-    def _tell(self, written: list[Written]) -> None:
+    def _tell(self, path: Path, written: list[Written]) -> None:
         notes = list(dict.fromkeys(note for each in written for note in each.notes))
         wrote = f"Wrote {listed(each.path.name for each in written)} in {written[0].path.parent}."
+        wrote += f" {companion_path(path, 'report').name} has their hashes."
         self.display.said.emit(" ".join([wrote, *notes[:2]]), "warning" if notes else "good")
 
 
