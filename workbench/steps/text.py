@@ -51,7 +51,7 @@ class Trim(RewriteStep):
 
 
 class Recase(RewriteStep):
-    """Write every value in one letter case."""
+    """Write every value in one letter case. Title Case keeps McAllen, IBM and van as they are."""
 
     id = "recase"
     title = "Change letter case"

@@ -96,10 +96,11 @@ def _best(text: Array, rows: Ints, group: Ints, usual_case: str) -> tuple[Ints, 
     """For each spelling, the best of its group, and whether that one is certainly no worse."""
     top = rows[commonest(group, rows)][group]
     upper = to_mask(pc.utf8_is_upper(text))
-    looks = _looks(text, upper, usual_case)
+    titled = same(text, recased(text, "title")) & ~upper & ~to_mask(pc.utf8_is_lower(text))
+    looks = _looks(text, upper, titled, usual_case)
     # A short word in capitals is an acronym or is shouted, and often only its rows can tell.
-    short = upper & has(text, r"^\p{Lu}{2,6}$") & (usual_case != "upper")
-    spelt_out = short & has(text, r"^[B-DF-HJ-NP-TV-XZ]+$")
+    short = _having(text, upper & (usual_case != "upper"), r"^\p{Lu}{2,6}$")
+    spelt_out = _having(text, short, r"^[B-DF-HJ-NP-TV-XZ]+$")
     acronym = short.copy()
     acronym[short] = is_acronym(text.filter(short))
     looks[spelt_out | (acronym & (rows == top))] = Look.CHOSEN
@@ -113,15 +114,14 @@ def _best(text: Array, rows: Ints, group: Ints, usual_case: str) -> tuple[Ints, 
 
     eligible = (LEAST_RATIO * rows >= top) | (looks == Look.USUAL)
     # Of MIT Press and MIT press, or Neo-Soul and NEO-soul, the second has let a capital drop.
-    mixed = ~upper & has(text, r"^\p{Lu}")
-    titled = mixed & same(text, recased(text, "title"))
+    capitalised = _having(text, ~upper, r"^\p{Lu}")
     rank = 2 * looks + (titled & (looks == Look.CHOSEN))
     best = commonest(group, np.where(eligible, rank * (rows.max() + 1) + rows, 0))[group]
     leads = rows[best] >= LEAST_RATIO * rows
     # Bytedance is no less a name than ByteDance, so a fair look yields only to more rows.
     earned = (looks <= Look.PARTLY) | (rows[best] > rows) | spelt_out[best]
     no_worse = np.where(rank[best] == rank, leads, (rank[best] > rank) & earned)
-    no_worse &= ~titled | titled[best] | ~mixed[best] | (looks[best] == Look.USUAL)
+    no_worse &= ~titled | titled[best] | ~capitalised[best] | (looks[best] == Look.USUAL)
     no_worse &= (looks < Look.CHOSEN) & ~unsure
     no_worse &= (~unsure[best] | (looks == Look.CARELESS)) & (LEAST_RATIO * rows[best] >= rows)
     # Maße and Masse share their capitals, MASSE, and are two words.
@@ -130,14 +130,17 @@ def _best(text: Array, rows: Ints, group: Ints, usual_case: str) -> tuple[Ints, 
     return np.where(are_twins, best, np.arange(len(best))), no_worse
 
 
-def _looks(text: Array, upper: Mask, usual_case: str) -> Ints:
+def _looks(text: Array, upper: Mask, titled: Mask, usual_case: str) -> Ints:
     lower = to_mask(pc.utf8_is_lower(text))
-    titled = same(text, recased(text, "title")) & ~lower
-    mixed = ~upper & ~lower & (titled | ~has(text, _SLIPPED_SHIFT))
-    chosen = mixed & (has(text, _INNER_CAPITAL) | titled & has(text, r"(^| )\p{Ll}"))
-    chosen |= upper & has(text, r"^\S*\d\S*$") & (usual_case != "lower")
+    mixed = ~upper & ~lower
+    mixed &= ~_having(text, mixed & ~titled, _SLIPPED_SHIFT)
+    chosen = _having(text, mixed, _INNER_CAPITAL) | _having(text, titled, r"(^| )\p{Ll}")
+    chosen |= _having(text, upper & (usual_case != "lower"), r"^\S*\d\S*$")
     sentence = mixed & same(text, recased(text, "sentence"))
-    usual = {"lower": lower, "upper": upper, "title": titled, "sentence": sentence}[usual_case]
+    initial = upper & (lengths(text) == 1)
+    usual = {"lower": lower, "upper": upper, "title": titled | initial, "sentence": sentence}[
+        usual_case
+    ]
     unit = lower & (lengths(text) <= 4)
     unit[unit] = [known_unit(word) is not None for word in text.filter(unit).to_pylist()]
     kinds = {
@@ -147,3 +150,10 @@ def _looks(text: Array, upper: Mask, usual_case: str) -> Ints:
         Look.PARTLY: mixed & ~usual,
     }
     return np.select([*kinds.values(), usual], [*kinds, Look.USUAL], Look.CARELESS)
+
+
+def _having(text: Array, among: Mask, pattern: str) -> Mask:
+    """Patterns with Unicode classes are slow, so they are tried only where they can matter."""
+    found = among.copy()
+    found[among] = has(text.filter(among), pattern)
+    return found
