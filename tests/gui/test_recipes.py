@@ -5,6 +5,7 @@ import runpy
 import pytest
 from PySide6.QtWidgets import QLabel
 
+from tests.recipes.test_reading_options import monthly_recipe, workbook
 from tests.support import cells
 from workbench.gui.grid.view import SheetView
 from workbench.steps.catalogue import parse_step
@@ -71,3 +72,16 @@ def test_a_recipe_that_cannot_run_is_explained(user, tmp_path):
     assert "Step 1 of the recipe cannot run" in words_in(user.dialog)
     assert not user.dialog.run.isEnabled()
     user.press("Esc")
+
+
+def test_a_replay_reads_the_recipes_sheets_and_removes_their_totals(new_window, tmp_path):
+    recipe = monthly_recipe(tmp_path)
+    user = new_window()
+    user.open(workbook(tmp_path / "june.xlsx", 9))
+    user.menu("File", "Replay a recipe…")
+    user.pick_file(recipe)
+    assert "read again as the recipe says: 2 sheets stacked" in words_in(user.dialog)
+    user.click(user.dialog.run)
+    assert user.column("qty") == [str(n) for n in range(1, 10)] * 2
+    user.press("Ctrl+Z")
+    assert len(user.column("qty")) == 20

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -14,7 +15,8 @@ from workbench.files.reading import read_bytes, read_data, read_frame
 from workbench.project.project_file import PROJECT_SUFFIX, ProjectFile
 from workbench.project.stored_source import decompressed
 from workbench.project.unnamed import discard, is_unnamed
-from workbench.recipes.recipe import Recipe
+from workbench.recipes.recipe import Recipe, RecipeLike
+from workbench.recipes.rereading import read_for
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,11 +59,45 @@ class Project(Modelling):
         source = self.source
         if not (data := self.source_bytes()):
             raise WorkbenchError(f"This project does not hold the bytes of {source.name}.")
-        project = Project.of_bytes(data, source.name, options, source.path)
+        return self._carried_to(Project.of_bytes(data, source.name, options, source.path))
+
+    def as_read_by(self, recipe: Recipe) -> Project:
+        """This project if it is read as the recipe says, and otherwise a new one that is."""
+        source = read_for(recipe, self.source, self.source_bytes)
+        if source is self.source:
+            return self
+        return self._carried_to(Project(source, self.source_bytes()))
+
+    def replay(
+        self, recipe: RecipeLike, refit: bool = False, columns: Mapping[str, str] | None = None
+    ) -> list[str]:
+        """Run a recipe as one action, on the file as the recipe's options read it. `columns` gives
+        this table's name for each column that the recipe calls otherwise. Returns sentences on
+        what was skipped, and on what was new."""
+        recipe = Recipe.given(recipe)
+        if (twin := self.as_read_by(recipe)) is self:
+            return super().replay(recipe, refit, columns)
+        account = ", ".join(twin.source.account)
+        if any(each.entries or each.verdicts for each in self.history.revisions.values()):
+            raise WorkbenchError(
+                f"The recipe reads {self.source.name} in another way ({account}), and your steps "
+                "were made on it as it is read now. Open it again and replay the recipe first."
+            )
+        if self.source_note:
+            twin.describe_source(self.source_note)
+        notes = twin.replay(recipe, refit, columns)
+        if self._file:
+            twin._file = replace(self._file, history=twin.history)
+            if self.history.journal:
+                twin.save(self._file.path)
+        vars(self).update(vars(twin))
+        return [f"Read again as the recipe says: {account}.", *notes]
+
+    def _carried_to(self, project: Project) -> Project:
         if self.steps or self.rules:
             try:
-                recipe = Recipe.of(source, self.history, whole=True)
-                project.notices += project.replay(recipe, refit=True)
+                recipe = Recipe.of(self.source, self.history, whole=True)
+                project.notices += project.keep_replay(project.preview_replay(recipe, refit=True))
             except WorkbenchError as error:
                 project.notices.append(f"Your steps were not carried over. {error}")
         return project

@@ -43,10 +43,14 @@ MOST_LISTED = 60
 @tool("Replay a recipe…", "File", "playlist-play")
 def replay_recipe(display: Display, parent: QWidget) -> None:
     def read(path: Path) -> None:
-        def show(recipe: Recipe) -> None:
-            ReplayDialog(display, parent, recipe, path.name).open()
+        def work() -> tuple[Recipe, Project]:
+            recipe = Recipe.read(path)
+            return recipe, display.document.project.as_read_by(recipe)
 
-        display.document.jobs.run(_LANE, "Reading the recipe", partial(Recipe.read, path), show)
+        def show(found: tuple[Recipe, Project]) -> None:
+            ReplayDialog(display, parent, *found, path.name).open()
+
+        display.document.jobs.run(_LANE, "Reading the recipe", work, show)
 
     choose_file(parent, "Replay a recipe", _RECIPES, read)
 
@@ -95,9 +99,13 @@ class _Tried:
 class ReplayDialog(Dialog):
     """Shows what the recipe would make of the table. Nothing changes until it is accepted."""
 
-    def __init__(self, display: Display, parent: QWidget, recipe: Recipe, name: str) -> None:
+    def __init__(
+        self, display: Display, parent: QWidget, recipe: Recipe, project: Project, name: str
+    ) -> None:
+        """`project` is the open one, or a new one if the recipe reads its file otherwise."""
         super().__init__(parent, f"Replay {name}", 860)
         self._display, self._document, self._recipe = display, display.document, recipe
+        self._project = project
         self._replay: Replay | None = None
         self.choices: dict[str, ChoiceEditor] = {}
         self.refit = tick_box("Learn afresh from this table")
@@ -129,7 +137,7 @@ class ReplayDialog(Dialog):
         self._preview()
 
     def _preview(self) -> None:
-        project, recipe, refit = self._document.project, self._recipe, self.refit.isChecked()
+        project, recipe, refit = self._project, self._recipe, self.refit.isChecked()
         columns = {name: here for name, c in self.choices.items() if (here := c.value())}
 
         def work() -> _Tried | MissingColumnsError:
@@ -165,9 +173,19 @@ class ReplayDialog(Dialog):
         self._holder.addWidget(SheetView(tried.sheet))
         self.outcome.setText(f"Preview: {tried.outcome}. That leaves {table.describe_size()}.")
         self.outcome.show()
-        self._list("To know", tried.replay.draft.notes, "warning")
+        self._list("To know", [*self._reading_notes(), *tried.replay.draft.notes], "warning")
         self._list("Steps", [f"{n}. {entry}" for n, entry in tried.replay.entries.items()], "")
         self.run.setEnabled(True)
+
+    def _reading_notes(self) -> list[str]:
+        if self._project is self._document.project:
+            return []
+        account = ", ".join(self._project.source.account)
+        return [
+            f"The file is read again as the recipe says: {account}. That makes a new project, and "
+            "any work on this one is kept.",
+            *self._project.notices,
+        ]
 
     def _list(self, title: str, sentences: Sequence[str], look: str) -> None:
         if sentences:
@@ -199,6 +217,10 @@ class ReplayDialog(Dialog):
     def _accept(self) -> None:
         if (replay := self._replay) is None:
             return
+        if (project := self._project) is not self._document.project:
+            self.accept()
+            self._document.successor_wanted.emit(partial(_replayed, project, replay))
+            return
         said = self._display.said
         skipped = len(replay.recipe.steps) - len(replay.entries)
         words = f"Replayed {counted(len(replay.entries), 'step')}"
@@ -209,3 +231,8 @@ class ReplayDialog(Dialog):
             lambda _: said.emit(words, "warning" if skipped else "good"),
         )
         self.accept()
+
+
+def _replayed(project: Project, replay: Replay) -> Project:
+    project.notices += project.keep_replay(replay)
+    return project

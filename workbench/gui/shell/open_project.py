@@ -44,6 +44,7 @@ class OpenProject(QObject):
         QTimer.singleShot(1, self.workspace, partial(self.workspace.setUpdatesEnabled, True))
         document.problems_changed.connect(self._show_status)
         document.exported.connect(self._announce_export)
+        document.successor_wanted.connect(partial(window.open_with, self._project.source.name))
         self.workspace.reading_wanted.connect(self.change_reading)
         self.workspace.guide.export_wanted.connect(self.export)
         document.scan()

@@ -48,6 +48,8 @@ class Document(QObject):
     preview_applied = Signal()
     # Files were written: the `Exported`.
     exported = Signal(object)
+    # Another project is to take this one's place: a function that gives it.
+    successor_wanted = Signal(object)
 
     def __init__(self, project: Project, snapshot: Snapshot, jobs: JobRunner, parent: QObject):
         super().__init__(parent)
