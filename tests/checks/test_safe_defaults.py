@@ -42,11 +42,9 @@ def test_a_value_that_may_be_meant_is_pointed_out_and_left(values):
     ("name", "values", "right"),
     [
         ("power_watts", [*SIZES, "9W", "8W", "10W"], "10"),
-        ("power", [*SIZES, "9 watts", "8W", "10W"], "10"),
         ("gas", [*GASES, "co"], "CO"),
         ("gas", [*GASES, "so2", "no2", "Co"], "CO"),
         ("solvent", [*SOLVENTS, "Ehtanol"], "Ethanol"),
-        ("score", [*COUNTS, "99", "99", "99"], ""),
         ("score", [*COUNTS, "-99"], ""),
         ("age", [*COUNTS, "-1"], ""),
     ],

@@ -136,7 +136,11 @@ class Whole:
             if len(ways) > 1:
                 each = " and ".join(f"{WORDS[way]} in {file}" for way, file in ways.items())
                 raise WorkbenchError(f"{quoted(name)} has {each}. Run them as separate batches.")
-        return _total(by_file)
+        # Each file answers for its own bare numbers.
+        return {
+            name: replace(total, amounts=tuple(a for f in by_file for a in f[name].amounts))
+            for name, total in _total(by_file).items()
+        }
 
 
 def _evidence(part: Part, saved: Mapping[str, Meaning]) -> dict[str, Evidence]:

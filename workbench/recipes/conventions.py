@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from workbench import progress
+from workbench.recipes.bare_numbers import Amounts, Sizes
 from workbench.table.arrays import Floats, Mask, Moments, matches
 from workbench.table.column import Column
 from workbench.table.dates import order_of
@@ -41,11 +42,14 @@ class Evidence:
     marks: frozenset[str] = frozenset()
     # The file has types, so that nothing depends on how values are written.
     is_typed: bool = False
+    # For numbers: those of each file.
+    amounts: tuple[Amounts, ...] = ()
 
     @classmethod
     def of(cls, column: Column, saved: Meaning) -> Evidence:
         if not column.cells.is_text:
-            return cls(is_typed=True)
+            bare = Amounts({"": Sizes(len(column))})
+            return cls(is_typed=True, amounts=(bare,) if saved.type == "number" else ())
         marks = frozenset(marks_in(column.cells, saved.type))
         if saved.type == "text":
             return cls(marks=marks)
@@ -66,6 +70,7 @@ class Evidence:
             either=cells(fits_first & fits_second & (first != second)),
             unreadable=cells(~fits_first & ~fits_second),
             marks=marks,
+            amounts=(Amounts.of(column),) if saved.type == "number" else (),
         )
 
     def __add__(self, other: Evidence) -> Evidence:
@@ -76,6 +81,7 @@ class Evidence:
             self.unreadable + other.unreadable,
             self.marks | other.marks,
             self.is_typed or other.is_typed,
+            (sum(amounts, Amounts()),) if (amounts := self.amounts + other.amounts) else (),
         )
 
     @property
@@ -93,6 +99,7 @@ class Conventions:
     # For the columns that are not written as the recipe expects: the way that they are.
     changed: dict[str, str]
     notes: list[str]
+    amounts: dict[str, tuple[Amounts, ...]] = field(default_factory=dict)
 
 
 def evidence_in(table: Table, saved: Mapping[str, Meaning]) -> dict[str, Evidence]:
@@ -137,7 +144,7 @@ def settled(
             )
         if marks := found.marks - set(meaning.missing):
             meaning = meaning.changed(missing=tuple(sorted({*meaning.missing, *marks})))
-        result.meanings[name] = meaning
+        result.meanings[name], result.amounts[name] = meaning, found.amounts
     return result
 
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from workbench.errors import WorkbenchError
+from workbench.recipes.bare_numbers import require_same_unit
 from workbench.recipes.conventions import WORDS, Conventions
 from workbench.recipes.recipe import Recipe, RecipeStep
 from workbench.recipes.requirements import require_columns, target_names
@@ -80,7 +81,12 @@ class Plan:
         return plan
 
     def follow(self, conventions: Conventions, table: Table, stand_ins: Mapping[str, str]) -> None:
-        """Read the table in these ways. They go by the recipe's names."""
+        """Read the table in these ways. They go by the recipe's names. Refuses bare numbers that
+        are plainly in another unit than the recipe's."""
+        steps = [item.step for item in self.steps.values()]
+        for name, files in conventions.amounts.items():
+            here = stand_ins.get(name, name)
+            require_same_unit(name, here, conventions.meanings[name], steps, files)
         meanings = {stand_ins.get(name, name): m for name, m in conventions.meanings.items()}
         if differing := {name: m for name, m in meanings.items() if table[name].meaning != m}:
             self.preparation.insert(0, _preparing(RestoreMeanings(meanings=differing)))

@@ -16,6 +16,7 @@ from workbench.declarations import ColumnNames, Declared, SomeRowIds
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Array, Ints
 from workbench.table.column import Column
+from workbench.table.meaning import Meaning
 from workbench.table.new_rows import row_label
 from workbench.table.table import Table
 from workbench.wording import counted, listed, quoted
@@ -107,6 +108,10 @@ class Step(Declared):
     def reads(self) -> tuple[str, ...]:
         """The columns that must exist."""
         return ()
+
+    def assumed_unit(self, name: str, meaning: Meaning) -> str:
+        """The unit that it takes a column's bare numbers to be in, if it gives them one."""
+        return ""
 
     def replay_reach(self) -> Reach:
         return self.reach

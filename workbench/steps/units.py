@@ -11,6 +11,7 @@ from workbench.steps.step import ColumnsStep, Learned
 from workbench.table.arrays import NO_TEXT, Array, overlaid
 from workbench.table.column import Column
 from workbench.table.inference import name_words
+from workbench.table.meaning import Meaning
 from workbench.table.table import Table
 from workbench.table.units import (
     Unit,
@@ -97,10 +98,18 @@ class ConvertUnits(ColumnsStep):
     def describe(self) -> str:
         return f"Wrote {self._subject} as plain numbers in {self.unit}"
 
+    def assumed_unit(self, name: str, meaning: Meaning) -> str:
+        return self._named_unit(name) or self.assume or meaning.unit or self.unit
+
+    def _named_unit(self, name: str) -> str:
+        named = unit_in_name(name_words(name))
+        fits = self.assume is None and named and named.dimension == unit_of(self.unit).dimension
+        return name_words(name)[-1] if fits else ""
+
     def _bare_unit(self, column: Column) -> Unit:
-        target, named = unit_of(self.unit), unit_in_name(name_words(column.name))
-        if self.assume is None and named and named.dimension == target.dimension:
-            return named
+        if named := self._named_unit(column.name):
+            return unit_of(named)
+        target = unit_of(self.unit)
         spellings = column.number_parts.units[0][1:]
         others = [s for s in spellings if not is_same_unit(self._unit_written(s), target)]
         unsaid = (
@@ -108,7 +117,7 @@ class ConvertUnits(ColumnsStep):
         )
         if unsaid and any(self._unit_written(s).dimension == target.dimension for s in others):
             raise WorkbenchError(f"Say what unit the bare numbers in {quoted(column.name)} are in.")
-        return self._unit_written(self.assume or column.meaning.unit or self.unit)
+        return self._unit_written(self.assumed_unit(column.name, column.meaning))
 
     def _unit_written(self, spelling: str) -> Unit:
         return (self.drop_remarks and unit_before_remark(spelling)) or unit_of(spelling)
