@@ -84,3 +84,36 @@ def test_two_digits_are_read_within_the_years_given():
         read = ~np.isnat(days)
         assert sorted(years_of(days[read])) == list(range(first, first + span + 1))
         assert (years_of(days[read]) % 100 == np.flatnonzero(read)).all()
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        {"step": "age", "column": "born"},
+        {"step": "date_parts", "column": "born", "parts": ["year"]},
+        {"step": "date_parts", "column": "born", "parts": ["weekday"]},
+        {"step": "compute_column", "name": "year", "formula": "year(born)"},
+        {"step": "sort_rows", "by": ["born"]},
+        {"step": "aggregate", "by": ["born"], "period": "year", "summaries": [{"summary": "rows"}]},
+        {"step": "aggregate", "by": ["ward"], "summaries": [{"summary": "min", "column": "born"}]},
+        {
+            "step": "filter_rows",
+            "action": "keep",
+            "where": [{"column": "born", "test": "less", "value": "2000-01-01"}],
+        },
+    ],
+    ids=lambda step: step["step"],
+)
+def test_nothing_is_worked_out_from_a_guess(step):
+    project = project_of(born=f"{BIRTHS}|25/06/1999", ward="a|a|b|b|a")
+    with pytest.raises(WorkbenchError, match="any century"):
+        project.apply(step)
+    project.apply({"step": "set_meaning", "columns": ["born"], "earliest_year": 1925})
+    project.apply(step)
+
+
+def test_what_holds_in_any_century_needs_none():
+    project = project_of(seen="1/15/02|12/20/99|3/14/00")
+    project.apply({"step": "sort_rows", "by": ["seen"]})
+    project.apply({"step": "date_parts", "column": "seen", "parts": ["month"]})
+    assert cells(project, "seen_month") == ["12", "3", "1"]

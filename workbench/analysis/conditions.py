@@ -146,11 +146,12 @@ class Condition(Declared):
         if (level := places_among(value, meaning.levels)[0].as_py()) is not None:
             return to_floats(places_among(column.distinct, meaning.levels)), level
         if meaning.type == "date":
-            wanted = split_dates(value, meaning.date_order)
-            if not wanted.is_date[0]:
+            wanted = split_dates(value, meaning.date_order, meaning.years)
+            if np.isnat(wanted.days[0]):
                 raise WorkbenchError(
                     f"{quoted(self.value or '')} is not a clear date. Write it as 2031-07-04."
                 )
+            column.require_century()
             moments, limit = comparable_moments(column, wanted)
             return np.asarray((moments - limit) / np.timedelta64(1, "s")), 0.0
         if meaning.decimal is None:

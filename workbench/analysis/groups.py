@@ -92,7 +92,9 @@ def ranks(column: Column, descending: bool = False) -> Ints:
     gaps, meaning = column.distinct_missing, column.meaning
     values = None
     if meaning.type != "text" and not meaning.levels:
-        values = column.distinct_numbers if meaning.type == "number" else column.distinct_moments
+        values = (
+            column.distinct_numbers if meaning.type == "number" else column.distinct_nominal_moments
+        )
     if values is not None and (readable(column) | gaps).all():
         order = np.argsort(values)
         if descending:
@@ -136,6 +138,7 @@ def summarised(column: Column, groups: Groups, summary: Summary) -> Cells:
         lists = pa.ListArray.from_arrays(offsets.astype(np.int32), column.text_at(rows))
         return Cells.of(pc.binary_join(lists, "; "))
     if summary in ("min", "max"):
+        column.require_century(for_order_only=True)
         rows = np.flatnonzero(readable(column)[column.codes])
         rows = rows[np.argsort(ranks(column, summary == "max")[rows], kind="stable")]
     return gathered_cells(column.cells, groups.first_among(rows[:: -1 if summary == "last" else 1]))
@@ -148,7 +151,7 @@ def readable(column: Column) -> Mask:
     if column.meaning.type == "text":
         return ~column.distinct_missing
     if column.meaning.type == "date":
-        return np.asarray(~np.isnat(column.distinct_moments))
+        return np.asarray(~np.isnat(column.distinct_nominal_moments))
     return np.asarray(~np.isnan(column.distinct_numbers))
 
 

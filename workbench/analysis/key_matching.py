@@ -14,7 +14,7 @@ from workbench.analysis.grouping import renumbered
 from workbench.table.arrays import NO_TEXT, Array, Ints, joined, matches, same, texts
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.dates import order_of, write_days
+from workbench.table.dates import order_of, rewritten_days
 from workbench.table.keys import caseless_keys, written_moments
 from workbench.table.meaning import ISO_DATE
 from workbench.table.new_rows import check_row_count
@@ -142,11 +142,15 @@ def conformed(column: Column, like: Column) -> Column:
         for old, mark in ((".", "\x1f"), (",", "."), ("\x1f", ",")):
             new = pc.replace_substring(new, old, mark)
         new = pc.if_else(column.number_parts.is_number, new, NO_TEXT)
-    elif own.type == wanted.type == "date" and own.date_order not in (None, wanted.date_order):
+    elif own.type == wanted.type == "date" and (
+        own.date_order not in (None, wanted.date_order) or own.years not in (None, wanted.years)
+    ):
         parts = column.date_parts
         is_clear = order_of(wanted.date_format) in (None, wanted.date_order)
-        written = write_days(parts.days, wanted.date_format if is_clear else ISO_DATE)
-        new = pc.if_else(matches(parts.layout, "^A"), joined(written, parts.clock), NO_TEXT)
+        written = rewritten_days(parts, wanted.date_format if is_clear else ISO_DATE)
+        new = pc.if_else(
+            matches(parts.layout, "^A") | parts.short_year, joined(written, parts.clock), NO_TEXT
+        )
     is_known = pc.is_in(column.distinct_tidy, pa.array(("", *wanted.missing)))
     foreign_mark = column.distinct_missing & same(is_known, False)
     return column.rewritten(pc.if_else(foreign_mark, "", new))

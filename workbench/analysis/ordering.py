@@ -20,7 +20,7 @@ def sort_order(column: Column, descending: bool = False) -> Ints:
     elif column.meaning.type == "number":
         value = pa.array(column.distinct_numbers, from_pandas=True)
     elif column.meaning.type == "date":
-        value = pa.array(column.distinct_moments, from_pandas=True)
+        value = pa.array(column.distinct_nominal_moments, from_pandas=True)
     else:
         value = _alphabetical(column.distinct_tidy)
     direction = "descending" if descending else "ascending"

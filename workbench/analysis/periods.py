@@ -34,6 +34,7 @@ def local_moments(column: Column) -> Moments:
         )
     if unless_dates(column) and not (parts.is_date.any() or column.distinct_missing.all()):
         raise WorkbenchError(f"{quoted(column.name)} does not hold dates.")
+    column.require_century()
     return clock_moments(column)
 
 

@@ -13,6 +13,8 @@ from workbench import progress
 from workbench.files.packing import packed, unpacked
 from workbench.files.source import Source
 from workbench.project.database import CHUNK_BYTES, DamagedError, Records
+from workbench.table.column import Column
+from workbench.table.dates import NOMINAL_YEARS
 from workbench.table.meaning import Meaning
 from workbench.table.remarks import Remark
 from workbench.table.table import Rows, Table
@@ -47,8 +49,18 @@ def get_source(records: Records) -> Source:
     if headings and len(stored) != layout["rows"]:
         raise DamagedError
     remarks = tuple(map(Remark.model_validate, layout["remarks"]))
-    table = Table(stored.columns, Rows.numbered(layout["rows"]), remarks)
+    columns = tuple(map(_as_it_was_read, stored.columns, layout["columns"]))
+    table = Table(columns, Rows.numbered(layout["rows"]), remarks)
     return Source(table, **{name: _adapters()[name].validate_python(about[name]) for name in about})
+
+
+def _as_it_was_read(column: Column, heading: dict[str, Any]) -> Column:
+    """A project from before meanings had `years` ran its steps with the years of POSIX."""
+    if "years" in heading["meaning"] or column.meaning.type != "date":
+        return column
+    return (
+        column.with_meaning(years=NOMINAL_YEARS) if column.date_parts.short_year.any() else column
+    )
 
 
 def get_source_bytes(records: Records) -> memoryview:

@@ -82,6 +82,8 @@ class SortRows(Step):
         return tuple(key.column for key in self.by)
 
     def apply(self, table: Table, learned: Learned) -> Table:
+        for name in self.reads():
+            table[name].require_century(for_order_only=True)
         order = np.lexsort([ranks(table[k.column], k.order == "descending") for k in self.by[::-1]])
         return table if (np.diff(order) > 0).all() else table.select(order)
 

@@ -17,7 +17,7 @@ from workbench.steps.step import once_per_table
 from workbench.table.arrays import Array, Floats, Moments, joined, texts, to_floats
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.dates import MONTHS, split_dates
+from workbench.table.dates import MONTHS, NOMINAL_YEARS, split_dates
 from workbench.table.dates import DateParts as SplitDates
 from workbench.table.formulas.functions import FUNCTIONS
 from workbench.table.inference import name_words
@@ -39,6 +39,7 @@ _PART_NAMES = {
     "day_of_year": "Day of the year",
     "date": "The date without its time",
 }
+_SAME_IN_ANY_CENTURY = {"quarter", "month", "month_name", "day", "hour", "minute"}
 _LEVELS = {"month_name": MONTHS, "weekday": WEEKDAYS}
 _PART_WORDS = {
     "year": {"year", "yr", "yyyy", "yy", "y"},
@@ -76,6 +77,8 @@ class DateParts(_FromDates):
 
     def derived(self, table: Table) -> dict[str, Cells]:
         column = table[self.column]
+        if _SAME_IN_ANY_CENTURY.issuperset(self.parts) and column.date_parts.no_century.any():
+            column = column.with_meaning(years=NOMINAL_YEARS)
         moments = pa.array(local_moments(column), from_pandas=True)
         timed = pc.if_else(pc.equal(column.date_parts.clock, ""), None, moments)
         return {

@@ -163,4 +163,5 @@ def _recency(column: Column, positions: Ints) -> Floats:
             f"The dates in {quoted(column.name)} can be read day first or month first. "
             "Standardise them first."
         )
-    return cells.moments.astype(np.int64).astype(float)
+    cells.require_century(for_order_only=True)
+    return cells.distinct_nominal_moments[cells.codes].astype(np.int64).astype(float)

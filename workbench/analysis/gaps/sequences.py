@@ -13,6 +13,7 @@ from workbench.analysis.matrices import distinct_amounts, has_amounts
 from workbench.analysis.ordering import sort_order
 from workbench.table.arrays import Floats, Ints, Mask
 from workbench.table.column import Column
+from workbench.table.dates import NOMINAL_YEARS
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,10 @@ class Sequence:
         positions: Ints = np.arange(len(taken))
         amounts = None
         if order_by is not None:
+            order_by.require_century(for_order_only=True)
             positions, taken = sort_order(order_by), taken & ~order_by.missing
+            if order_by.meaning.type == "date" and order_by.date_parts.no_century.any():
+                order_by = order_by.with_meaning(years=NOMINAL_YEARS)
             if has_amounts(order_by):
                 amounts = distinct_amounts(order_by)[order_by.codes]
                 taken = taken & ~np.isnan(amounts)

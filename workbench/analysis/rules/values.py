@@ -179,6 +179,7 @@ def _on_one_scale(column: Column, text: str) -> tuple[Any, Any]:
     """The distinct values and a limit. What cannot be read is NaN or NaT, and so within none."""
     if not isinstance(limit := _limit(text), DateParts):
         return column.distinct_numbers, limit
+    column.require_century()
     return comparable_moments(column, limit)
 
 

@@ -210,6 +210,8 @@ def _as(operand: Operand, wanted: Kind) -> Array:
 
 
 def _column_as(column: Column, wanted: Kind) -> Array:
+    if wanted in ("date", "clock"):
+        column.require_century()
     if wanted == "text":
         return pc.if_else(column.distinct_missing, NO_TEXT, column.distinct)
     if wanted == "condition":

@@ -109,6 +109,7 @@ def _conventions(column: Column) -> list[str]:
         "The decimal mark is a comma.": meaning.decimal == ",",
         "The decimal mark is not settled.": meaning.decimal is None,
         f"Dates are written {meaning.date_format}.": meaning.type == "date",
+        "Two-digit years are from {} to {}.".format(*meaning.years or (0, 0)): meaning.years,
         f"A gap may be written {marks}.": meaning.missing,
         f"The order is {' < '.join(meaning.levels[:8])}.": meaning.levels,
     }
