@@ -15,6 +15,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from workbench import progress
 from workbench.errors import CancelledError, WorkbenchError
+from workbench.gui.state.imports import serialise_imports
 
 T = TypeVar("T")
 
@@ -71,6 +72,7 @@ class JobRunner(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        serialise_imports()
         self.jobs: list[Job] = []
         self._lanes: dict[str, ThreadPoolExecutor] = {}
         self._calm_from = 0.0
