@@ -9,7 +9,8 @@ from workbench.table.column import Column
 from workbench.table.verbatim import is_verbatim
 
 _INDENTS = " \t\N{NO-BREAK SPACE}\N{EM SPACE}\N{IDEOGRAPHIC SPACE}"
-_INDENTED_LINE = r"\n([ \x{a0}]{2}|\t)[ \x{a0}\t]*\S"
+# In Markdown, two spaces at the end of a line break it.
+_INDENTED_LINE = r"\S  \r?\n\S|\n([ \x{a0}]{2}|\t)[ \x{a0}\t]*\S"
 _ALIGNED_LINES = r"\S(   |\t).*\S.*\n.*\S(  |\t).*\S|\S(  |\t).*\S.*\n.*\S(   |\t).*\S"
 _WIDE_GAP = r"\S(  | ?\t)\s*\S"
 LEAST_SHARE = 0.1

@@ -26,9 +26,13 @@ _UNTIDY = rf"^{_PADDING}|{_PADDING}$|  |[{_INVISIBLE}{_ODD_SPACES}]"
 # In Arabic, Hebrew and Indic scripts, joiners and direction marks shape the text even at its ends.
 # A mark that closes one further in is needed in any script.
 _SHAPED = r"[\x{590}-\x{dff}\x{1800}-\x{18af}\x{fb1d}-\x{fefc}]|\S[\x{202a}-\x{202e}]+\S"
-# Thai, Lao, Tibetan, Burmese and Khmer part their words with a space of no width.
+# Thai, Lao, Tibetan, Burmese and Khmer part their words with a space of no width. French sets a
+# no-break space beside some marks, and Mongolian before a suffix.
 _UNSPACED = r"[\x{e00}-\x{109f}\x{1780}-\x{17ff}]"
-_WORD_BREAK = rf"{_UNSPACED}\x{{200b}}\S|\S\x{{200b}}{_UNSPACED}"
+_MEANT_SPACE = (
+    rf"{_UNSPACED}\x{{200b}}\S|\S\x{{200b}}{_UNSPACED}"
+    r"|[\x{a0}\x{202f}][!?;:»\x{1820}-\x{18af}]|«[\x{a0}\x{202f}]"
+)
 # Half of a garbled à or í looks like a stray character, and is needed to mend it.
 _GARBLED_INVISIBLY = r"[ÂÃÐÑ][\x{a0}\x{ad}]|[ÄÅ]\x{a0}[a-z]"
 
@@ -97,7 +101,7 @@ def tidied(text: Array, inside: bool = True, verbatim_too: bool = False) -> Arra
     if inside:
         tidy = pc.replace_substring_regex(tidy, f"[ {_ODD_SPACES}]+", " ")
     verbatim = is_verbatim(old) & (not verbatim_too)
-    if (kept := verbatim | beyond_ascii(old, _WORD_BREAK)).any():
+    if (kept := verbatim | beyond_ascii(old, _MEANT_SPACE)).any():
         whole = old.filter(kept)
         ends = _unpadded(pc.utf8_trim(_unpadded(whole), "\u200b\u2060\ufeff"))
         tidy = overlaid(tidy, kept, pc.if_else(is_source_code(whole) & verbatim[kept], whole, ends))

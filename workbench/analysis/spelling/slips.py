@@ -28,7 +28,7 @@ _WORD = re.compile(r"([\w\u0300-\u036f]+)")
 _SILENT_MARKS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (r"(?<=[a-z])(?=[A-Z][a-z]{2})", " "),
+        (r"(?<=[a-z]{2})(?<!Mac)(?=[A-Z][a-z]{2})", " "),
         (r" ?& ?", " and "),
         ("’", "'"),
         (r"\b([A-Z])\. ?(?=[A-Z]\b)", r"\1"),
@@ -50,7 +50,9 @@ def clear_slips(terms: Terms, pairs: Pairs, personal: bool) -> Mask:
     odd, right = (case_folded(texts([c[side] if c else "" for c in changes])) for side in (0, 1))
     comparable = np.array([change is not None for change in changes])
     restated = same(odd, right) | _mistyped(odd, right, personal)
-    if not personal:
+    if personal:
+        restated &= np.array([a.count("-") == b.count("-") for a, b in zip(old, new, strict=True)])
+    else:
         restated |= _lost_accents(odd, right)
     clear[clear] = comparable & restated & ~np.array(list(map(_looks_worse, old, new)))
     return np.asarray(clear)
