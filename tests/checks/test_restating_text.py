@@ -48,7 +48,7 @@ def test_a_clear_slip_is_restated(odd, usual):
         "Diethylamine>Dimethylamine|Afebrile>Febrile|Reviewee>Reviewer|Contactor>Contractor",
         "Anna Thompsen>Anna Thompson|Allenstown>Allentown|Kristiansund>Kristiansand",
         "Rose>Rosé|Masse>Maße|resign>re-sign|No, more>No more|≥100 mg>100 mg|TNFα>TNF",
-        "McKay>Mc Kay|Engineer, civil>Civil engineer|Cardio>Cardiology",
+        "Aaa>AAA|Brca2>BRCA2|McKay>Mc Kay|Engineer, civil>Civil engineer|Cardio>Cardiology",
         "New York>NewYork|Canada>Canada.|Zürich>Zurich|mmol/L>MMOL/L|ByteDance>Bytedance",
         "MIT Press>MIT press|van Hecke>Van Hecke|UNHCR>Unhcr|macOS>macos|Neo-Soul>NEO-soul",
         "/usr/Bin>/usr/bin|Report.PDF>report.pdf|a.org/managment>a.org/management",
@@ -67,6 +67,10 @@ def test_other_slips_do_not_make_a_term_or_a_symbol_one():
 def test_people_keep_their_hyphens_and_accents():
     names = [*["Ann Marie Cole", "José Ruiz"] * 30, "Ann-Marie Cole", "Jose Ruiz"]
     assert changes(names, "first_name") == {}
+
+
+def test_a_column_named_for_paths_keeps_its_case_and_spaces():
+    assert changes([*["docs/my file"] * 20, "Docs/My File", "docs/my  file"], "path") == {}
 
 
 def test_a_doubtful_merge_is_still_suggested():
@@ -108,7 +112,7 @@ MEANT = [
     *('{"s": "a  b &amp; RÃ©my"}', "https://a.org/?x=1&amp;y=2", "C:\\My  Files", "  total  = 1"),
     *("<b>A &amp;  B</b>", "&lt;i&gt;a&lt;/i&gt;", "SELECT a  FROM b", "logs/2031/*", "01\x1d17"),
     *("അവന്\u200d", "ภาษา\u200bไทย", "שלום!\u200f", "a    1\nbcd  2", "PÅ…"),
-    *("Quoi\u202f?", "one  \ntwo"),
+    *("s3://b/a  b", "echo 'a  b'", "x &lt;- 5", "Quoi\u202f?", "one  \ntwo"),
 ]
 
 

@@ -7,6 +7,7 @@ from workbench.analysis.keeping import kept_with_cells
 from workbench.analysis.list_syntax import Lists, outside_items, spaced_if_needed
 from workbench.table.arrays import Array, Mask, among, matches, to_mask
 from workbench.table.column import Column
+from workbench.table.inference import name_words
 from workbench.table.text import tidied
 from workbench.table.times import split_times
 from workbench.table.verbatim import is_verbatim
@@ -15,6 +16,10 @@ SAMPLE_VALUES = 2_000
 # Names, addresses and titles of things stay under this many words on average.
 PROSE_WORDS = 7
 _SEPARATORS = ("|", ";", ",")
+_VERBATIM_NAMES = {
+    *("path", "filepath", "filename", "dir", "directory", "folder", "url", "uri", "href", "slug"),
+    *("json", "html", "xml", "yaml", "sql", "regex", "cmd", "password"),
+}
 _YES, _NO = ("yes", "y", "true", "t", "1"), ("no", "n", "false", "f", "0")
 
 
@@ -34,11 +39,15 @@ def is_prose(column: Column) -> bool:
     return bool(words.mean() >= PROSE_WORDS) and list_separator(column) is None
 
 
-@kept_with_cells
 def holds_verbatim(column: Column) -> bool:
-    """Whether it is a column of JSON, code, markup, paths or links."""
+    """Whether it is a column of JSON, code, markup, paths or links, by its name or its values."""
     if column.meaning.type != "text":
         return False
+    return not _VERBATIM_NAMES.isdisjoint(name_words(column.name)[-1:]) or _looks_verbatim(column)
+
+
+@kept_with_cells
+def _looks_verbatim(column: Column) -> bool:
     codes = column.codes[:: len(column) // SAMPLE_VALUES + 1]
     text = column.distinct.take(codes[~column.distinct_missing[codes]])
     return bool(2 * is_verbatim(text).sum() > len(text))

@@ -8,7 +8,7 @@ _EXTENSIONS = (
     "|sql|svg|tar|tex|tiff?|tmp|toml|tsv|tsx?|txt|wav|webp|xls[mx]?|xml|ya?ml|zip"
 )
 _LINK = (
-    r"[A-Za-z]://|(?i:\bwww\.\w|\b(mailto|urn|doi):\S)|\bdata:\w+/|\w\.[a-z]{2,}/\w|[?&;]\w+=\S",
+    r"\w://|(?i:\bwww\.\w|\b(mailto|urn|doi):\S)|\bdata:\w+/|\w\.[a-z]{2,}/\w|[?&;]\w+=\S",
     r"^\s*([\w-]+\.)+(com|org|net|edu|gov|io)/?\s*$|\b10\.\d{4,}/\S",
 )
 _PATH = (
@@ -30,6 +30,7 @@ _CODE = (
     r"(?i:^\s*select\s+(distinct\s+)?[^\s,]+(\s+as\s+\w+)?(\s*,.*)?\s+from\s+[\w\"\[(])",
     r"(?i:^\s*(insert\s+into|delete\s+from|(create|alter|drop)\s+table|update\s+\S+\s+set)\s)",
     r"\s--[a-z]{2}|^\s*#!/|^\s*[a-z]+\s+-[a-zA-Z]{1,4}(\s|$)|\\[A-Za-z]{2}|^\^\S|\*\.[a-z]|/\*",
+    r"^\s*[a-z]+\s.*[\"'].*[\"']\s*$|^\s*#(include|define)\s|\s(<-|&lt;-|&amp;&amp;)\s",
     # Separators of fields, as in bar codes and logs, and the colours of a terminal.
     r"\S[\x01\x1c-\x1f]\S|\x1b\[|\S *\t+[^\t]*\S *\t+ *\S",
 )

@@ -127,6 +127,7 @@ def _best(text: Array, rows: Ints, group: Ints, usual_case: str) -> tuple[Ints, 
     # Maße and Masse share their capitals, MASSE, and are two words.
     lower = recased(text, "lower")
     are_twins = upper | upper[best] | same(lower, lower.take(best))
+    no_worse &= ~upper | ~np.isin(group, group[~are_twins])
     return np.where(are_twins, best, np.arange(len(best))), no_worse
 
 
@@ -135,7 +136,7 @@ def _looks(text: Array, upper: Mask, titled: Mask, usual_case: str) -> Ints:
     mixed = ~upper & ~lower
     mixed &= ~_having(text, mixed & ~titled, _SLIPPED_SHIFT)
     chosen = _having(text, mixed, _INNER_CAPITAL) | _having(text, titled, r"(^| )\p{Ll}")
-    chosen |= _having(text, upper & (usual_case != "lower"), r"^\S*\d\S*$")
+    chosen |= _having(text, mixed | (upper & (usual_case != "lower")), r"^\S*\d\S*$")
     sentence = mixed & same(text, recased(text, "sentence"))
     initial = upper & (lengths(text) == 1)
     usual = {"lower": lower, "upper": upper, "title": titled | initial, "sentence": sentence}[
@@ -144,7 +145,7 @@ def _looks(text: Array, upper: Mask, titled: Mask, usual_case: str) -> Ints:
     unit = lower & (lengths(text) <= 4)
     unit[unit] = [known_unit(word) is not None for word in text.filter(unit).to_pylist()]
     kinds = {
-        Look.USUAL: unit | (usual & sentence),
+        Look.USUAL: unit,
         Look.CHOSEN: chosen,
         Look.TITLE: titled & ~usual,
         Look.PARTLY: mixed & ~usual,

@@ -70,7 +70,7 @@ def _may_be_other_symbols(column: Column, odd: Mask, usual: Array) -> Mask:
     if not odd.any():
         return symbols
     own, twins = column.distinct_tidy.filter(odd), usual.filter(odd)
-    short = matches(own, _SYMBOL) | matches(twins, _SYMBOL)
+    short = matches(own, _SYMBOL) | matches(twins, _SYMBOL) | among(own, _CASED_SYMBOLS)
     dropped = to_mask(pc.utf8_is_lower(own)) & matches(twins, "^[A-Z]")
     is_careless = len(twins.filter(short).unique()) >= 3
     symbols[odd] = short & ~dropped & (not is_careless) | _differ_in_a_unit(own, twins)
