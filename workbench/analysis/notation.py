@@ -72,5 +72,10 @@ def _doubtful_multipliers(column: Column) -> Mask:
         return lettered & False
     letters = pc.utf8_upper(pc.utf8_slice_codeunits(text, -1)).unique()
     are_varied = len(text) >= MANY_AMOUNTS or matches(text, r"[.,]\d").any()
-    lead_up = len(letters) > 1 or low <= 2 * LEAP * largest
+    if len(letters) > 1:
+        # Nothing leads up from a run of 21.1K to one of 800M.
+        amounts = np.unique(sizes[lettered])
+        lead_up = (amounts[1:] <= 1000 * amounts[:-1])[amounts[:-1] > 0].all()
+    else:
+        lead_up = low <= 2 * LEAP * largest
     return lettered & bool(not (are_varied and lead_up))

@@ -122,6 +122,7 @@ def _is_misspelling(written: str, unit: str) -> bool:
     if not unit or " " in written or known_unit(written) or (len(unit) < 3 and unit in written):
         return False
     # Symbols a letter apart are different units: 1Y and 1M, ng and mg, umol/L and mmol/L.
-    if any(map(str.isalpha, unit)) and not (unit.isalpha() and len(unit) >= SHORTEST_WORD):
+    is_word = unit.isalpha() and len(unit) >= SHORTEST_WORD
+    if not is_word and not (unit == "%" and written.isalpha()):
         return False
     return OSA.distance(written, unit) <= max(1, len(unit) // 3)

@@ -88,7 +88,8 @@ class StandardiseDates(RewriteStep):
         ]
 
     def rewrite(self, column: Column) -> Array:
-        parts = self.as_read(column).date_parts
+        column = self.as_read(column)
+        parts = column.date_parts
         if order_of(self.format) and parts.ambiguous.any():
             # Afterwards nobody could tell the converted dates from those that were left.
             example = column.distinct[int(parts.ambiguous.argmax())].as_py()
@@ -101,7 +102,10 @@ class StandardiseDates(RewriteStep):
         if self.format != ISO_DATE:
             clock = pc.replace_substring_regex(clock, "^T", " ")
         written = joined(rewritten_days(parts, self.format), clock)
-        return pc.if_else(column.distinct_missing, NO_TEXT, written)
+        # A date that cannot get its four digits is touched only to follow a new day order.
+        same_order = order_of(self.format) in (None, column.meaning.date_order)
+        left = parts.no_century & (same_order and "YYYY" in self.format)
+        return pc.if_else(column.distinct_missing | left, NO_TEXT, written)
 
     def settled(self, column: Column, before: Column) -> Column:
         before = self.as_read(before)

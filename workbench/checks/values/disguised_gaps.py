@@ -86,10 +86,14 @@ def _cannot_be_real(column: Column, code: float) -> bool:
     A price of -200 may be a refund, and one of 9999 a price."""
     if code != -1 and not is_customary_code(code):
         return False
-    if (known := known_range(column.name)) and not known.low <= code <= known.high:
-        numbers = real_numbers(column)
-        return bool(known.low <= numbers.at_share(0.1) and numbers.at_share(0.9) <= known.high)
-    return code <= -99 and real_numbers(column).minimum >= 0 and not may_be_negative(column.name)
+    numbers = real_numbers(column)
+    if known := known_range(column.name):
+        fits = known.low <= numbers.at_share(0.1) and numbers.at_share(0.9) <= known.high
+        return bool(fits and not known.low <= code <= known.high)
+    largest = max(-numbers.minimum, numbers.maximum)
+    if numbers.minimum < 0 or may_be_negative(column.name):
+        return code <= -999 and -code > 20 * largest
+    return code <= -999 or (code <= -99 and -code > largest / 2)
 
 
 def _may_be_real(column: Column, code: float, rows: int) -> bool:
