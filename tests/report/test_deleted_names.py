@@ -115,6 +115,16 @@ def test_a_filter_on_a_deleted_category_still_works_on_the_next_file(first):
     assert len(later.table) == 12
 
 
+def test_a_mapping_that_also_serves_another_column_still_does():
+    project = project_of(**GUESTS)
+    project.apply(MAP | {"columns": ["guest", "state"], "mapping": {ONE: OTHER, "paid": "ok"}})
+    project.apply(DELETE)
+    assert "Quill" not in str(project.recipe().to_json())
+    later = project_of(**GUESTS | {"state": ["paid"] * 24})
+    later.replay(project.recipe())
+    assert set(cells(later, "state")) == {"ok"}
+
+
 def test_names_that_go_out_in_another_form_keep_their_steps():
     project = project_of(**GUESTS)
     project.apply(MAP)
@@ -132,6 +142,22 @@ def test_a_second_table_goes_without_its_names(tmp_path):
     again.replay(tmp_path / "recipe.json")
     assert contents(again.table) == contents(project.table)
     assert cells(again.steps[0].step.table.table, "guest") == [""]
+
+
+@pytest.mark.parametrize(("key", "stays"), [("state", True), ("guest", False), ("card", False)])
+def test_beside_hidden_values_a_join_keeps_only_what_it_needs(key, stays, tmp_path):
+    (tmp_path / "more.csv").write_text(f"{key},rate,number\n{GUESTS[key][1]},4,44-9107\n")
+    project = project_of(**GUESTS)
+    join = {"step": "look_up", "table": tmp_path / "more.csv", "on": [key], "bring": ["rate"]}
+    for step in (join, HIDE, DELETE):
+        project.apply(step)
+    first = project.recipe().steps[0].step
+    assert (first.id == "look_up") == stays
+    if stays:
+        assert [cells(first.table.table, name) for name in ("rate", "number")] == [["4"], [""]]
+        again = project_of(**GUESTS)
+        again.replay(project.recipe())
+        assert contents(again.table) == contents(project.table)
 
 
 def test_a_rule_s_copy_of_a_list_of_people_stays_behind(tmp_path):

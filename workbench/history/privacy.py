@@ -154,18 +154,20 @@ class PrivateValues(Secrets):
     def withheld_parameters(self, declared: Declared, number: int | None = None) -> list[str]:
         if isinstance(declared, Rule):
             is_close = is_all_private = not self._held.names.isdisjoint(declared.reads())
+            is_shared = False
             # Of a rule's text, only lists of values and copies of tables are surely cells.
             is_all_private &= "hidden" in {_kind(declared, name) for name in free_text(declared)}
         else:
             is_close = not number or self.is_about_secrets(number) or self._touches_deleted(number)
             is_all_private = bool(number and self._is_only_on_deleted(number))
+            is_shared = bool(number and self.is_shared(number))
         withheld = []
         for name, given in free_text(declared).items():
             kind = _kind(declared, name)
             words = [w for w in set(given) if w.strip().lower() not in MARKS_AMONG_VALUES]
             if kind not in ("value", "item"):
                 words = [word for word in words if word not in self.columns.all_names]
-            are_cells = is_all_private or (is_close and kind in ("value", "item"))
+            are_cells = is_all_private or (is_close and not is_shared and kind in ("value", "item"))
             # A second table may hold any of them.
             if (
                 kind == "table"
@@ -179,6 +181,11 @@ class PrivateValues(Secrets):
         if not any(sentences):
             return [True] * len(sentences)
         return [not found for found in self._held.values.mentioned(sentences, evidence).tolist()]
+
+    def is_shared(self, number: int) -> bool:
+        """Whether a step changed columns that go out, whatever it did to deleted ones."""
+        changed = self.columns.reaches[number - 1].changed
+        return not (changed <= self._deleted or self.is_about_secrets(number))
 
     def _touches_deleted(self, number: int) -> bool:
         reach = self.columns.reaches[number - 1]

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from workbench import progress
 from workbench.analysis.personal_data import names_people
 from workbench.errors import WorkbenchError
 from workbench.files.source import Source
@@ -27,7 +28,7 @@ from workbench.steps.catalogue import parse_step
 from workbench.steps.computing import SetValues
 from workbench.steps.rows import DeleteRows
 from workbench.steps.second_table import StoredTable
-from workbench.steps.step import Step
+from workbench.steps.step import RewriteStep, Step
 from workbench.table.arrays import texts
 from workbench.table.cells import Cells
 from workbench.table.column import Column
@@ -109,14 +110,12 @@ class _Steps:
     ) -> None:
         step: Step | None = entry.step
         if tables := [name for name in withheld if _is_table(entry.step, name)]:
-            if not self._private.is_wary:
-                step = self._without_private_columns(entry, tables[0], number, change)
-                withheld = []
-            else:
-                step = None
+            step = self._with_spare_table(entry, tables[0], number, change)
+            withheld = [] if step else withheld
         elif withheld:
             makes_more = bool(change.columns_added) or bool(len(change.rows_added))
-            step = self._without_literals(entry.step, withheld) if makes_more else None
+            is_shared = isinstance(entry.step, RewriteStep) and self._names.is_shared(number)
+            step = self._without_literals(entry.step, withheld) if makes_more or is_shared else None
         if withheld:
             self.left_out += 1
             entry = replace(entry, learned={})
@@ -166,7 +165,7 @@ class _Steps:
         return column in private.personal or number <= private.hidden_until.get(column, 0)
 
     def _without_literals(self, step: Step, withheld: list[str]) -> Step | None:
-        """A step that makes columns must stay for the sake of those that read them."""
+        """For a step that must stay, as it makes columns or also rewrites public values."""
         parameters = step.to_json()
         given = {t for name in withheld for t in strings_in(parameters[name])}
         said = list(given.union(*map(_LITERAL.findall, given)) - self._private.all_names)
@@ -192,18 +191,27 @@ class _Steps:
             )
         return None
 
-    def _without_private_columns(
+    def _with_spare_table(
         self, entry: Entry, parameter: str, number: int, change: Difference
-    ) -> Step:
-        """Empty the columns of a second table that name people, where the result can spare them."""
-        step, after = entry.step, change.after
+    ) -> Step | None:
+        """The step with the columns of its second table emptied that may be private and that
+        the result can spare. Beside hidden values, that is any column, and a step that needs a
+        private one cannot stay."""
+        step, after, is_wary = entry.step, change.after, self._private.is_wary
         private = [c.name for c in after.columns if self._is_private(c.id, number + 1)]
-        for column in getattr(step, parameter).table.columns:
-            if column.name in private or names_people(column):
-                emptied = step.changed(
-                    **{parameter: _emptied(getattr(step, parameter), column.name)}
-                )
+        used = self._private.reaches[number - 1].used
+        hidden = [id for id in after.by_id if number < self._private.hidden_until.get(id, 0)]
+        brings_hidden = any(
+            len(change.rows_added) or id not in change.before.by_id for id in hidden
+        )
+        if is_wary and (brings_hidden or any(self._is_private(id, number) for id in used)):
+            return None
+        for column in progress.track(getattr(step, parameter).table.columns):
+            is_unused = is_wary and column.name not in after
+            if column.name in private or is_unused or names_people(column):
+                stored = _emptied(getattr(step, parameter), column.name)
                 with suppress(WorkbenchError):
+                    emptied = step.changed(**{parameter: stored})
                     made = run_step(emptied, entry.id, change.before, entry.learned)[1]
                     if _agree(made, after, but_for=private):
                         step = emptied
@@ -216,7 +224,8 @@ def _emptied(stored: StoredTable, name: str) -> StoredTable:
         Column(name, empty, Meaning()) if c.name == name else c for c in stored.table.columns
     )
     data = StoredTable.of(Source(stored.table.with_columns(columns), stored.name)).data
-    return StoredTable(**stored.model_dump() | {"data": data})
+    # A doubt about how the file was read may quote it.
+    return StoredTable(**stored.model_dump() | {"data": data, "doubts": ()})
 
 
 def _is_table(step: Step, parameter: str) -> bool:
