@@ -134,6 +134,9 @@ def date_meaning(cells: Cells) -> Meaning:
 
 def _years(text: Array, order: DateOrder | None) -> Years | None:
     """The span of the four-digit years, if it is narrow and every two-digit year falls in it."""
+    if not matches(text, r"\d{4}").any():
+        return None
+    text = split_at_clock(text)[0].unique()
     parts = split_dates(text, order or "dmy")
     if order is None:
         parts = max(parts, split_dates(text, "mdy"), key=lambda each: each.is_date.sum())

@@ -200,9 +200,10 @@ def _regroupings(column: Column, odd: Mask, usual: Mask, right: Array) -> tuple[
     # Dropping every mark claims no grouping.
     alike = same(groups(text), groups(laid_out)) | matches(laid_out, r"^\d+$")
     # The other rows vouch for bare digits that start as theirs do, such as with an area code.
-    bare = matches(text, r"^\d+$")
-    starts = first_group(column.distinct_tidy.filter(usual)).unique()
-    vouched = bare & to_mask(pc.is_in(first_group(laid_out), starts))
+    vouched = bare = matches(text, r"^\d+$")
+    if bare.any():
+        starts = first_group(column.distinct_tidy.filter(usual)).unique()
+        vouched = bare & to_mask(pc.is_in(first_group(laid_out), starts))
     # A sign, a lone point or a slash says something itself.
     meant = matches(text, _MEANT_MARKS) | matches(laid_out, _MEANT_MARKS)
     clear, possible = odd.copy(), odd.copy()
