@@ -58,9 +58,9 @@ def test_a_late_split_goes_first_and_cannot_be_moved_behind(project):
 
 def test_a_split_that_cannot_go_first_is_refused(project):
     project.apply(FILL)
-    project.apply({"step": "rename_column", "column": "set", "name": "part"})
+    project.apply({"step": "aggregate", "by": ["x"], "summaries": [{"summary": "rows"}]})
     with pytest.raises(WorkbenchError, match="must come before"):
-        project.apply(SPLIT | {"column": "part"})
+        project.apply({"step": "split"})
 
 
 @pytest.mark.parametrize(

@@ -16,13 +16,15 @@ from workbench.analysis.modelling.targets import chosen_target, has_classes, str
 from workbench.errors import WorkbenchError
 from workbench.evaluation.refitting import refitted, table_after
 from workbench.evaluation.scoring import Scores, Trial, tried
-from workbench.history.editing import split_entry, split_place
+from workbench.history.editing import split_entry
 from workbench.history.history import History
+from workbench.history.placing import Placing
 from workbench.history.revision import Revision
 from workbench.steps.splitting import Split
 from workbench.table.arrays import Ints, Mask
 from workbench.table.cells import Cells
-from workbench.table.new_rows import row_keys
+from workbench.table.column import Column
+from workbench.table.new_rows import gathered_cells, row_keys
 from workbench.table.parts import is_test, training, with_parts
 from workbench.table.table import Table
 from workbench.wording import counted, quoted
@@ -102,11 +104,12 @@ class _Judge:
         self.target = chosen_target(latest)
         self._as_classes = has_classes(self.target)
         # Everything from here on is run again for each fold.
-        self._start = split_place(entries)
+        split = split_entry(entries)
+        self._start = entries.index(split) if split else Placing(history, entries).split_place()
         self._split: Split | None = None
         self._held_out: Ints = np.empty(0, np.int64)
         self._start_table = table_after(history, revision, self._start)
-        if split_entry(entries):
+        if split:
             step, table = entries[self._start].step, table_after(history, revision, self._start + 1)
             self._split = step if isinstance(step, Split) else None
             self._held_out = table.rows.ids[is_test(table)]
@@ -173,12 +176,7 @@ class _Judge:
         groups stay whole, and the past predicts the future."""
         method = self._split.method if self._split else None
         if self._split and method in ("by_group", "group_k_fold", "by_time"):
-            key = table.by_id.get(self._start_table[str(self._split.column)].id)
-            if key is None:
-                raise WorkbenchError(
-                    f"The split goes by {quoted(str(self._split.column))}, which is not there "
-                    "yet. Compare from a later point."
-                )
+            key = self._key(self._split, table)
             if method == "by_time":
                 yield from _forward_in_time(partitions.times_of(key))
                 return
@@ -189,6 +187,19 @@ class _Judge:
             folds = partitions.dealt(layers, FOLDS, self._seed)
         for fold in range(folds.max() + 1):
             yield np.ones(len(table), bool), folds == fold
+
+    def _key(self, split: Split, table: Table) -> Column:
+        """The column that the split goes by, for these rows."""
+        key = split.key(self._start_table)
+        if split.after:
+            rows = self._start_table.rows.find(table.rows.ids)
+            return key.with_cells(gathered_cells(key.cells, rows))
+        if key.id not in table.by_id:
+            raise WorkbenchError(
+                f"The split goes by {quoted(key.name)}, which is not there yet. "
+                "Compare from a later point."
+            )
+        return table.by_id[key.id]
 
 
 def _compacted(table: Table) -> Table:

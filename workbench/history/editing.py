@@ -7,17 +7,12 @@ from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Effect
 from workbench.history.history import Draft, History
+from workbench.history.placing import Placing, is_sensitive
 from workbench.history.revision import Entry
 from workbench.history.shared_list import shared_start
-from workbench.steps.columns import SetMeaning
+from workbench.history.sparing import sparing_notes
 from workbench.steps.step import Learned, Step
-from workbench.wording import counted
-
-
-def split_place(entries: Sequence[Entry]) -> int:
-    """Where the split is, or where one would go."""
-    fitting = (n for n, e in enumerate(entries) if e.is_on and (e.step.splits or e.step.learns))
-    return next(fitting, len(entries))
+from workbench.table.parts import SPLIT_ID, target_ids
 
 
 def split_entry(entries: Sequence[Entry]) -> Entry | None:
@@ -28,39 +23,34 @@ def with_step(
     history: History, draft: Draft, step: Step, reason: str = "", learned: Learned | None = None
 ) -> Draft:
     """Add a step at the end. A split, and the naming of a target, go in before the steps that
-    learned from the data, which are then fitted again."""
-    entries = draft.all_entries
-    place = len(entries)
-    if step.splits and not split_entry(entries):
-        place, what = split_place(entries), "The split"
-        gain = "from the training rows alone"
-    elif isinstance(step, SetMeaning) and step.role == "target":
-        place, what = _target_place(history, draft, step), "Naming the target"
-        gain = "again, knowing to keep its values out"
-    if place == len(entries):
-        return history.extend(draft, step, reason, learned)
-    later = entries[place:]
-    try:
-        draft = history.extend(history.rewound(draft, place), step, reason)
-        for entry in progress.track(later):
-            draft = history.rerun(draft, entry)
-    except WorkbenchError as error:
-        raise WorkbenchError(
-            f"{what} must come before “{later[0].step.describe()}”, which learned from the "
-            f"data, and it cannot. {error}"
-        ) from error
-    refitted = counted(sum(entry.is_on and entry.step.learns for entry in later), "earlier step")
-    return replace(
-        draft, notes=(*draft.notes, f"{what} goes first, and {refitted} will learn {gain}.")
-    )
+    need to know of them, which are then fitted again."""
+    before, draft = draft.table, history.extend(draft, step, reason, learned)
+    names_target = getattr(step, "target", None) or target_ids(draft.table) - target_ids(before)
+    # An earlier step's parameter may have named the target, without giving it the role.
+    may_need_target = SPLIT_ID in before.by_id and not target_ids(before) and is_sensitive(step)
+    if step.splits or names_target or may_need_target:
+        draft = in_safe_order(history, draft)
+    return replace(draft, notes=(*draft.notes, *sparing_notes(step, before, draft.table)))
 
 
-def _target_place(history: History, draft: Draft, step: SetMeaning) -> int:
-    """Before the first step that may have drawn on these columns to change another."""
-    entries, ids = draft.all_entries, {c.id for c in draft.table.only(step.columns).columns}
-    drawing = (n for n, e in enumerate(entries) if e.is_on and e.step.draws_on_other_columns)
-    existing = (n for n in drawing if ids <= history.table_after(entries[:n]).by_id.keys())
-    return next(existing, len(entries))
+def in_safe_order(history: History, draft: Draft) -> Draft:
+    while move := Placing(history, draft.all_entries).next_move():
+        first = f"“{draft.all_entries[move.place].step.describe()}”"
+        draft = history.rewound(draft, move.place)
+        for item in progress.track(move.rest):
+            try:
+                if isinstance(item, Entry):
+                    draft = history.rerun(draft, item)
+                else:
+                    draft = history.extend(draft, item, "To keep the test rows' target as it is.")
+            except WorkbenchError as error:
+                failed = (item.step if isinstance(item, Entry) else item).describe()
+                raise WorkbenchError(
+                    f"{move.what} must come before {first}, and then “{failed}” cannot run. {error}"
+                ) from error
+        note = f"{move.what} goes before {first}, and the steps from there on run again."
+        draft = replace(draft, notes=(*draft.notes, note))
+    return draft
 
 
 def with_entries(history: History, wanted: Sequence[Entry]) -> Draft:
@@ -81,7 +71,7 @@ def with_entries(history: History, wanted: Sequence[Entry]) -> Draft:
             note = f"“{entry.step.describe()}” no longer fits, so it is switched off. {error}"
             draft = replace(draft, entries=(*draft.entries, off), notes=(*draft.notes, note))
     _refuse_leaks(draft.all_entries)
-    return draft
+    return in_safe_order(history, draft)
 
 
 def _refuse_leaks(entries: Sequence[Entry]) -> None:

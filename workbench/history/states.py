@@ -9,8 +9,10 @@ from workbench import progress
 from workbench.errors import CancelledError, WorkbenchError
 from workbench.history.renames import with_following_conditions
 from workbench.history.revision import Entry
+from workbench.history.sparing import spared
 from workbench.steps.step import Learned, Step
 from workbench.table.arrays import among
+from workbench.table.column import lineage
 from workbench.table.memory import give_back_memory
 from workbench.table.new_rows import with_row_ids
 from workbench.table.parts import SPLIT_ID, TEST, TRAIN, is_test, training
@@ -39,13 +41,15 @@ def run_step(
         cause = "there is not enough memory" if isinstance(error, MemoryError) else repr(error)
         raise WorkbenchError(f"{step.title} failed, and nothing was changed: {cause}") from error
     if any(not column.id for column in result.columns):
+        made_from = lineage(table.only(step.reads()).columns)
         result = result.with_columns(
-            column if column.id else replace(column, id=f"s{step_id}:{column.name}")
-            for column in result.columns
+            c if c.id else replace(c, id=f"s{step_id}:{c.name}", made_from=c.made_from or made_from)
+            for c in result.columns
         )
     result = with_following_conditions(table, with_row_ids(result, step_id))
     if SPLIT_ID in table.by_id:
         _guard_split(step, table, result)
+        result = spared(step, table, result)
     return learned, result
 
 

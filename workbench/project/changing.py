@@ -9,9 +9,11 @@ from typing import Any
 from workbench.errors import WorkbenchError
 from workbench.history.editing import with_entries, with_step
 from workbench.history.history import Draft
+from workbench.history.placing import Placing
 from workbench.history.revision import Entry
 from workbench.project.base import ProjectBase
 from workbench.steps.catalogue import parse_step
+from workbench.steps.splitting import Split
 from workbench.steps.step import Step
 
 StepLike = Step | Mapping[str, Any]
@@ -33,7 +35,8 @@ class Changing(ProjectBase):
 
     def apply(self, step: StepLike, reason: str = "") -> Entry:
         """Run a step and keep it. A step that fails changes nothing."""
-        return self.commit(self.preview(step, reason=reason))[0]
+        # Any other step that it calls for, such as the naming of the target, gets a later id.
+        return min(self.commit(self.preview(step, reason=reason)), key=lambda entry: entry.id)
 
     def undo(self) -> bool:
         """Go back one action. False if there is none."""
@@ -48,7 +51,10 @@ class Changing(ProjectBase):
         return self._keep_edit(self.preview_edit(entry, step), "Changed", entry)
 
     def preview_edit(self, entry: Entry, step: StepLike) -> Draft:
-        return self._with(entry, replace(entry, step=parse_step(step), is_on=True))
+        step = parse_step(step)
+        if isinstance(step, Split) and entry.is_on and entry.step.splits:
+            _, step = Placing(self.history, self.history.current.entries).placed(step)
+        return self._with(entry, replace(entry, step=step, is_on=True))
 
     def switch_step(self, entry: Entry, on: bool) -> list[str]:
         draft = self._with(entry, replace(entry, is_on=on, fault=""))
@@ -79,7 +85,11 @@ class Changing(ProjectBase):
         place, entries = self._place_of(old), self.history.current.entries
         wanted = [*entries[:place], *([new] if new else []), *entries[place + 1 :]]
         draft = with_entries(self.history, wanted)
-        if new and new.is_on and (fault := draft.all_entries[place].fault):
+        if (
+            new
+            and new.is_on
+            and (fault := next(e.fault for e in draft.all_entries if e.id == new.id))
+        ):
             raise WorkbenchError(fault)
         return draft
 

@@ -26,8 +26,8 @@ from workbench.project.part_files import (
 from workbench.project.replaying import Replaying
 from workbench.report.subject import PartFile
 from workbench.table.parts import (
-    data_columns,
     is_synthetic,
+    model_columns,
     weights,
 )
 from workbench.table.table import Table
@@ -119,7 +119,7 @@ def _frames(table: Table) -> Parts:
     import pandas as pd
 
     train, test = rows_of_parts(table)
-    frame = to_pandas(table.with_columns(data_columns(table)))
+    frame = to_pandas(table.with_columns(model_columns(table)))
     parts = Parts(frame.iloc[rows].reset_index(drop=True) for rows in (train, test))
     parts.weights = pd.Series(weights(table)[train], name="weight")
     parts.synthetic = pd.Series(is_synthetic(table)[train], name="synthetic")

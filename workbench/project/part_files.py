@@ -13,8 +13,8 @@ from workbench.table.parts import (
     TEST,
     TRAIN,
     WEIGHT_ID,
-    data_columns,
     is_test,
+    model_columns,
     split_column,
     with_parts,
 )
@@ -46,7 +46,7 @@ def part_path(path: Path, kind: str, fold: int | None) -> Path:
 
 def part_tables(table: Table) -> dict[str, Table]:
     """What goes in each file. Those beside the training file have its rows, in its order."""
-    (train, test), data = rows_of_parts(table), table.with_columns(data_columns(table))
+    (train, test), data = rows_of_parts(table), table.with_columns(model_columns(table))
     beside = {
         kind: table.with_columns([table.by_id[id]]).select(train)
         for id, kind in _BESIDE.items()

@@ -109,7 +109,7 @@ def _run(
     table = RestoreMeanings(meanings=answers).apply(table, {})
     columns, ran = {column.name: column.meaning for column in table.columns}, []
     for number, planned in plan.steps.items():
-        if not (suited := for_table(plan, number, planned, recipe, table, refit)):
+        if not (suited := for_table(plan, number, planned, recipe, table)):
             continue
         step = suited.step
         with naming_step(number):

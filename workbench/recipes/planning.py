@@ -73,6 +73,7 @@ class Plan:
             excused |= set(target) if target and target[0] not in table else set()
             if any(_is_for_training(item.step) for item in recipe.steps):
                 excused |= {id for id in BOOKKEEPING_IDS if id not in recipe.columns}
+            plan._spare_target(recipe, set(target) - excused)
         narrowed = {n: plan.without(n, item, excused) for n, item in plan.steps.items()}
         plan.steps = {number: item for number, item in narrowed.items() if item}
         require_columns(recipe, plan.steps, table)
@@ -124,6 +125,22 @@ class Plan:
 
     def skip(self, number: int, step: Step, why: str) -> None:
         self.notes.append(f"Skipped step {number} of the recipe ({step.describe()}): {why}.")
+
+    def _spare_target(self, recipe: Recipe, target: set[str]) -> None:
+        """To the steps after a split, new data is test data."""
+        split = next((n for n, item in enumerate(recipe.steps, start=1) if item.step.splits), None)
+        for number, item in list(self.steps.items()):
+            step = item.step
+            if not split or number < split or target.isdisjoint(step.estimates() + step.draws_on()):
+                continue
+            why = "the target of new data is neither changed nor used"
+            others = tuple(name for name in step.estimates() if name not in target)
+            if others and _goes_column_by_column(step) and target.isdisjoint(step.draws_on()):
+                self.steps[number] = replace(item, step=step.changed(columns=others))
+                self.notes.append(f"Step {number} ran on {listed(others)} only: {why}.")
+            else:
+                del self.steps[number]
+                self.skip(number, step, why)
 
     def _suited(self, number: int, item: RecipeStep, occasion: Occasion) -> RecipeStep | None:
         step = item.step if occasion.same_rows else item.step.for_other_rows()

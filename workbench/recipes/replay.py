@@ -11,7 +11,7 @@ from workbench.checks.verdicts import Verdict
 from workbench.errors import WorkbenchError
 from workbench.files.source import Source
 from workbench.history.difference import Effect
-from workbench.history.editing import with_step
+from workbench.history.editing import in_safe_order, with_step
 from workbench.history.history import Draft, History
 from workbench.history.revision import Entry
 from workbench.recipes.conventions import Conventions, evidence_in, settled
@@ -19,6 +19,7 @@ from workbench.recipes.planning import Occasion, Plan
 from workbench.recipes.recipe import Recipe, RecipeStep
 from workbench.recipes.requirements import stand_ins
 from workbench.recipes.unseen import unseen_by
+from workbench.steps.step import Step
 from workbench.table.parts import split_column
 from workbench.table.table import Table
 from workbench.wording import counted
@@ -62,15 +63,18 @@ def replayed(
         draft = _with(history, draft, item, ids_in_use)
     entries: dict[int, Entry] = {}
     for number, planned in progress.track(plan.steps.items()):
-        if not (suited := for_table(plan, number, planned, recipe, draft.table, refit)):
+        if not (suited := for_table(plan, number, planned, recipe, draft.table)):
             continue
-        before, draft = draft.table, replace(draft, notes=())
+        earlier, before, draft = draft, draft.table, replace(draft, notes=())
         with naming_step(number), progress.part(*[len(entries) / len(plan.steps)] * 2):
             draft = _with(history, draft, suited, ids_in_use)
             if not is_same:
                 plan.notes += [found.sentence(number) for found in unseen_by(suited, before)]
                 plan.notes += [f"Step {number}: {note}" for note in suited.step.notes(before)]
-        entries[number] = next(e for e in reversed(draft.entries) if e.step is suited.step)
+        entries[number] = _added(earlier, draft, suited.step)
+    if split_column(draft.table):
+        draft = in_safe_order(history, replace(draft, notes=()))
+        plan.notes += draft.notes
     verdicts = recipe.verdicts if is_same else tuple(_lasting_verdicts(recipe, draft.table))
     if left := len(recipe.verdicts) - len(verdicts):
         plan.notes.append(f"Skipped {counted(left, 'verdict')} on another table's rows.")
@@ -96,10 +100,10 @@ def conventions_for(
 
 
 def for_table(
-    plan: Plan, number: int, item: RecipeStep, recipe: Recipe, table: Table, refit: bool
+    plan: Plan, number: int, item: RecipeStep, recipe: Recipe, table: Table
 ) -> RecipeStep | None:
-    """Fitted afresh, an earlier step may have made other columns than it once did."""
-    if not refit or not recipe.columns:
+    """Fitted afresh, or left out, an earlier step may not have made the columns that it did."""
+    if not recipe.columns:
         return item
     unmade = [n for n in item.step.reads() if n not in table and n not in recipe.columns]
     return plan.without(number, item, unmade)
@@ -121,6 +125,14 @@ def _with(history: History, draft: Draft, item: RecipeStep, ids_in_use: set[int]
         return with_step(history, draft, step, item.reason, item.learned)
     ids_in_use.add(item.id)
     return history.rerun(draft, item.entry(Effect()), item.learned)
+
+
+def _added(earlier: Draft, draft: Draft, step: Step) -> Entry:
+    """The step's entry, even if it went in at another place and in another form."""
+    if draft.entries[-1].step is step:
+        return draft.entries[-1]
+    known = {entry.id for entry in earlier.all_entries}
+    return min((e for e in draft.entries if e.id not in known), key=lambda entry: entry.id)
 
 
 def _lasting_verdicts(recipe: Recipe, table: Table) -> Iterator[Verdict]:

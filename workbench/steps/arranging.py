@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field
 from workbench.analysis.conditions import Conditions, Match, answers_to, columns_tested, in_words
 from workbench.analysis.groups import ranks
 from workbench.declarations import ColumnName, ColumnRecord, Input, Labels, one_or_many
+from workbench.steps.modelling import limits_in
 from workbench.steps.step import Learned, Step
 from workbench.table.table import Table
 from workbench.wording import counted, listed
@@ -37,6 +38,10 @@ class FilterRows(Step):
 
     def reads(self) -> tuple[str, ...]:
         return columns_tested(self.where)
+
+    def draws_on(self) -> tuple[str, ...]:
+        """Naming classes of the target says what the task is. A limit on it drops hard rows."""
+        return limits_in(self.where)
 
     def apply(self, table: Table, learned: Learned) -> Table:
         met = answers_to(self.where, self.match, table).yes

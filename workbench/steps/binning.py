@@ -129,6 +129,9 @@ class Bin(ColumnsStep):
     def learns(self) -> bool:
         return self.method != "custom" or self.output != "label"
 
+    def estimates(self) -> tuple[str, ...]:
+        return () if self.output == "label" else self.columns
+
     def fit(self, table: Table) -> Learned:
         return {c.name: self._fitted(table, c) for c in progress.track(self.chosen(table))}
 
@@ -249,6 +252,12 @@ class SmoothByRegression(ColumnsStep):
     @property
     def draws_on_other_columns(self) -> bool:
         return True
+
+    def estimates(self) -> tuple[str, ...]:
+        return self.columns
+
+    def draws_on(self) -> tuple[str, ...]:
+        return (self.predictor,)
 
     def fit(self, table: Table) -> Learned:
         along = self.along(table)

@@ -19,6 +19,7 @@ from workbench.analysis.conditions import (
 from workbench.analysis.precision import rounded_to, without_noise
 from workbench.declarations import ColumnName, Input, Labels, Lead, OnlyWhen
 from workbench.steps.deriving import DerivingStep, NewName
+from workbench.steps.modelling import has_limit, limits_in
 from workbench.steps.step import Learned, RowsChoice, once_per_table
 from workbench.steps.writing import with_numbers
 from workbench.table.arrays import Array, Mask, as_text, texts, to_floats, to_mask
@@ -122,6 +123,19 @@ class SetValues(RowsChoice):
     def reads(self) -> tuple[str, ...]:
         used = Formula(self.formula or "").columns if self.to == "formula" else ()
         return (self.column, *used, *columns_tested(self.where))
+
+    def estimates(self) -> tuple[str, ...]:
+        """Respelling a value, converting all by one formula and correcting chosen rows do not."""
+        if self.to == "formula":
+            formula = self.formula or ""
+            restates = self.column in Formula(formula).columns and not has_limit(formula)
+        else:
+            restates = set(columns_tested(self.where)) == {self.column}
+        restates &= self.column not in limits_in(self.where)
+        return () if restates or self.rows is not None else (self.column,)
+
+    def draws_on(self) -> tuple[str, ...]:
+        return tuple(name for name in self.reads() if name != self.column)
 
     def apply(self, table: Table, learned: Learned) -> Table:
         column = table[self.column]

@@ -159,6 +159,14 @@ class Impute(RowLimited):
         ordering = filter(None, (self.by, self.order_by) if self.method in IN_SEQUENCE else ())
         return (*self.columns, *ordering, *(self.predictors if self.method in MODELS else ()))
 
+    def estimates(self) -> tuple[str, ...]:
+        return self.columns
+
+    def draws_on(self) -> tuple[str, ...]:
+        if self.method in MODELS:
+            return self.predictors
+        return (self.order_by,) if self.order_by and self.method in IN_SEQUENCE else ()
+
     def replay_reach(self) -> Reach:
         return "table" if self.method in IN_SEQUENCE and not self.rows else super().replay_reach()
 

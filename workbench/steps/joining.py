@@ -69,6 +69,9 @@ class _ByKey(WithSecondTable):
     def reads(self) -> tuple[str, ...]:
         return tuple(key.column for key in self.on)
 
+    def draws_on(self) -> tuple[str, ...]:
+        return () if self.shared == "both" else self.reads()
+
     def _key_columns(self, table: Table) -> list[tuple[Column, Column]]:
         twins = twin_names(self.reads(), self.table.table.names)
         return [

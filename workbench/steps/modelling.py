@@ -1,11 +1,14 @@
 """What the steps that prepare for a model have in common."""
 
+import ast
 from collections.abc import Iterable
 from typing import Annotated
 
 from pydantic import Field
 
+from workbench.analysis.conditions import Condition
 from workbench.declarations import Input, Labels
+from workbench.table.formulas.formula import Formula
 from workbench.table.table import Table
 
 Seed = Annotated[
@@ -17,6 +20,25 @@ TargetName = Annotated[
     Labels({None: "The column whose role is target"}),
     Field(title="Target", description="The column that a model is to predict."),
 ]
+
+
+def limits_in(conditions: Iterable[Condition]) -> tuple[str, ...]:
+    """The columns that are compared with a limit, and not just with particular values."""
+    return tuple(name for each in conditions if _sets_limit(each) for name in each.reads())
+
+
+def has_limit(formula: str) -> bool:
+    return any(
+        isinstance(node, ast.Lt | ast.LtE | ast.Gt | ast.GtE)
+        or (isinstance(node, ast.Name) and node.id in ("min", "max", "near"))
+        for node in ast.walk(Formula(formula).tree)
+    )
+
+
+def _sets_limit(condition: Condition) -> bool:
+    if condition.test == "formula":
+        return has_limit(condition.formula or "")
+    return condition.test in ("less", "at_most", "at_least", "more")
 
 
 def percent(share: float) -> str:

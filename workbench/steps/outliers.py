@@ -137,6 +137,12 @@ class TreatOutliers(RowLimited):
             return unusual_rows.usual_threshold(cast(CombinedRule, self.rule), len(self.columns))
         return USUAL_THRESHOLD[cast(OutlierRule, self.rule)]
 
+    def estimates(self) -> tuple[str, ...]:
+        return () if self.action == "remove" else self.columns
+
+    def draws_on(self) -> tuple[str, ...]:
+        return self.estimates() if self.is_combined else ()
+
     def replay_reach(self) -> Reach:
         if self.rows is not None or self.except_rows:
             return "file"
@@ -166,9 +172,6 @@ class TreatOutliers(RowLimited):
             if self.action == "remove":
                 doomed |= outliers
                 continue
-            # A model is to be judged on the answers as they were.
-            if any(c.meaning.role == "target" for c in (columns if self.is_combined else [column])):
-                outliers &= ~test
             treated.append(with_numbers(column, np.flatnonzero(outliers), new[outliers]))
         return table.replacing(*treated).without_rows(np.flatnonzero(doomed & ~test))
 

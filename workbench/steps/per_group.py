@@ -10,16 +10,15 @@ from workbench.errors import WorkbenchError
 from workbench.steps.step import Learned
 from workbench.table.arrays import Ints
 from workbench.table.column import Column
-from workbench.table.parts import SPLIT_ID, is_test
+from workbench.table.parts import SPLIT_ID, answer_ids, is_test
 from workbench.table.table import Table
 from workbench.wording import quoted
 
 
 def may_be_target(table: Table, column: Column) -> bool:
-    """In a split table whose target has not been named, any column may turn out to be it."""
-    if any(other.meaning.role == "target" for other in table.columns):
-        return column.meaning.role == "target"
-    return SPLIT_ID in table.by_id
+    """Or be made from it. In a split table with no target yet, any column may turn out to be."""
+    answers = answer_ids(table)
+    return column.id in answers if answers else SPLIT_ID in table.by_id
 
 
 def refuse_target(columns: Sequence[Column | None], use: str) -> None:

@@ -37,6 +37,9 @@ class _Reducing(ColumnsStep):
             return "it is no feature"
         return unless_quantity(column)
 
+    def draws_on(self) -> tuple[str, ...]:
+        return self.columns
+
     def _with(self, table: Table, made: dict[str, Floats], meaning: Meaning) -> Table:
         """The new columns stand where the last of the old ones stood."""
         new = (

@@ -90,6 +90,12 @@ class MoveValues(RowsChoice):
     def reads(self) -> tuple[str, ...]:
         return (self.column, self.to, *columns_tested(self.where))
 
+    def estimates(self) -> tuple[str, ...]:
+        return (self.column, self.to) if self.rows is None else ()
+
+    def draws_on(self) -> tuple[str, ...]:
+        return self.reads() if self.rows is None else ()
+
     def apply(self, table: Table, learned: Learned) -> Table:
         source, target = table[self.column], table[self.to]
         positions = self._wanted(table)

@@ -141,7 +141,11 @@ class Scale(ColumnsStep):
 
     def _scaled(self, column: Column, fitted: dict[str, float]) -> Column:
         numbers = column.distinct_numbers
-        scaled = pa.array(self.transform(numbers, fitted), from_pandas=True)
+        results = self.transform(numbers, fitted)
+        if self.method == "log" and column.meaning.role == "target":
+            # An answer that has no logarithm must not pass for the smallest one.
+            results[numbers + fitted["added"] <= 0] = np.nan
+        scaled = pa.array(results, from_pandas=True)
         keeps_zero = "divisor" in fitted and column.meaning.attribute == "ratio"
         plain = column.meaning.changed(
             attribute="ratio" if keeps_zero else "interval",

@@ -1,6 +1,7 @@
 """Setting rows aside for testing."""
 
-from typing import Annotated, Literal, Self
+from dataclasses import replace
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import pyarrow as pa
@@ -11,10 +12,12 @@ from workbench.analysis.modelling.targets import strata
 from workbench.declarations import Input, Labels, OnlyWhen
 from workbench.errors import WorkbenchError
 from workbench.steps.modelling import Seed, percent
-from workbench.steps.step import Learned, Reach, Step
+from workbench.steps.step import Learned, Reach, Step, once_per_table
 from workbench.table.arrays import Ints, Mask, same
 from workbench.table.cells import Cells
-from workbench.table.parts import FOLD_ID, split_column, with_bookkeeping, with_parts
+from workbench.table.column import Column
+from workbench.table.new_rows import gathered_cells
+from workbench.table.parts import FOLD_ID, SPLIT_ID, split_column, with_bookkeeping, with_parts
 from workbench.table.table import Table
 from workbench.wording import counted, quoted
 
@@ -75,6 +78,11 @@ class Split(Step):
         description="Each part gets the same shares of this column's classes, or of its tenths.",
     )
     seed: Annotated[Seed, _only(*_STRATIFIED, "by_group", "group_k_fold")] = 0
+    after: Annotated[tuple[dict[str, Any], ...] | None, Input("hidden")] = Field(
+        None,
+        title="Its column is made by",
+        description="Later steps, which run on a copy only to choose the test rows.",
+    )
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
@@ -90,11 +98,47 @@ class Split(Step):
             raise ValueError(f"There is no fold {self.fold} among {self.folds}.")
         return self
 
+    @property
+    def key_name(self) -> str | None:
+        """The column that it goes by, or is stratified by."""
+        return self.column or self.stratify
+
+    @property
+    def data_held(self) -> str:
+        return next((step.data_held for step in self.earlier_steps() if step.data_held), "")
+
+    def earlier_steps(self) -> list[Step]:
+        """Those that made its column before the user split, and now come after the split."""
+        from workbench.steps.catalogue import parse_step
+
+        return [parse_step(step, may_read=False) for step in self.after or ()]
+
     def reads(self) -> tuple[str, ...]:
-        return tuple(filter(None, (self.column, self.stratify)))
+        if self.after:
+            return self.earlier_steps()[0].reads()
+        return (self.key_name,) if self.key_name else ()
 
     def replay_reach(self) -> Reach:
-        return "row" if self.method == "by_value" else self.reach
+        return "row" if self.method == "by_value" and not self.after else self.reach
+
+    @once_per_table
+    def key(self, table: Table) -> Column:
+        """The column named by `key_name`, as it stood when the user split."""
+        made = table
+        for step in self.earlier_steps():
+            try:
+                made = step.apply(made, step.fit(made))
+            except WorkbenchError:
+                # A correction by hand may be of a row that this table does not have.
+                if step.replay_reach() != "file":
+                    raise
+            made = made.with_columns(
+                c if c.id else replace(c, id=f"new {c.token}") for c in made.columns
+            )
+        column = made[str(self.key_name)]
+        if made.rows is table.rows:
+            return column
+        return column.with_cells(gathered_cells(column.cells, made.rows.find(table.rows.ids)))
 
     def fold_count(self, rows: int) -> int:
         """1 if there is only one test part."""
@@ -105,17 +149,21 @@ class Split(Step):
     def apply(self, table: Table, learned: Learned) -> Table:
         if split_column(table):
             raise WorkbenchError("The table is already split. Change that step instead.")
-        if (folds := self.fold_numbers(table)) is None:
-            return with_parts(table, self._held_out(table))
-        table = with_parts(table, folds == self.fold)
-        return with_bookkeeping(table, FOLD_ID, Cells.of(pa.array(folds)))
+        folds = self.fold_numbers(table)
+        result = with_parts(table, self._held_out(table) if folds is None else folds == self.fold)
+        if self.stratify:
+            stratified = frozenset({self.key(table).id})
+            result = result.replacing(replace(result.by_id[SPLIT_ID], made_from=stratified))
+        if folds is None:
+            return result
+        return with_bookkeeping(result, FOLD_ID, Cells.of(pa.array(folds)))
 
     def fold_numbers(self, table: Table) -> Ints | None:
         """Each row's fold, from 1, where every row is tested once."""
         if self.method == "k_fold":
             return partitions.dealt(self._strata(table), self.folds, self.seed) + 1
         if self.method == "group_k_fold":
-            return partitions.dealt_groups(table[str(self.column)], self.folds, self.seed) + 1
+            return partitions.dealt_groups(self.key(table), self.folds, self.seed) + 1
         if self.method != "leave_one_out":
             return None
         if len(table) < max(2, self.fold):
@@ -139,17 +187,17 @@ class Split(Step):
 
     def _held_out(self, table: Table) -> Mask:
         if self.method == "by_value":
-            marker = table[str(self.column)]
+            marker = self.key(table)
             return same(marker.distinct, self.test_value)[marker.codes]
         if len(table) < 2:
             raise WorkbenchError(f"A table of {counted(len(table), 'row')} cannot be split.")
         count = min(int(np.ceil(round(self.test_share * len(table), 6))), len(table) - 1) or 1
         if self.method == "by_group":
-            return partitions.drawn_groups(table[str(self.column)], count, self.seed)
+            return partitions.drawn_groups(self.key(table), count, self.seed)
         if self.method == "by_time":
-            return partitions.latest(partitions.times_of(table[str(self.column)]), count)
+            return partitions.latest(partitions.times_of(self.key(table)), count)
         repeat = self.fold if self.method == "repeated_holdout" else 1
         return partitions.drawn(self._strata(table), count, self.seed, repeat)
 
     def _strata(self, table: Table) -> Ints:
-        return strata(table[self.stratify]) if self.stratify else np.zeros(len(table), np.int64)
+        return strata(self.key(table)) if self.stratify else np.zeros(len(table), np.int64)

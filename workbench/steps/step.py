@@ -113,6 +113,16 @@ class Step(Declared):
         """The unit that it takes a column's bare numbers to be in, if it gives them one."""
         return ""
 
+    def estimates(self) -> tuple[str, ...]:
+        """The columns in which it puts estimates in the place of facts, as capping and filling do.
+        The history takes that back in a test row's target."""
+        return ()
+
+    def draws_on(self) -> tuple[str, ...]:
+        """The columns by whose values it changes others, or removes rows. If the target is among
+        them, the history leaves test rows as they were."""
+        return ()
+
     def replay_reach(self) -> Reach:
         return self.reach
 

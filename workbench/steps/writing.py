@@ -1,6 +1,7 @@
 """Putting computed values into a table, in each column's own way."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +9,7 @@ import pyarrow.compute as pc
 
 from workbench.table.arrays import NO_TEXT, Floats, Ints, Mask
 from workbench.table.cells import Cells
-from workbench.table.column import Column
+from workbench.table.column import Column, lineage
 from workbench.table.meaning import Meaning
 from workbench.table.numbers import write_numbers
 from workbench.table.table import Table, name_not_among
@@ -54,7 +55,11 @@ def flag_column(name: str, flags: Mask) -> Column:
 
 def with_in_place_of(table: Table, new: Mapping[str, Sequence[Column]]) -> Table:
     """Put several columns where each named one is."""
-    columns = [column for old in table.columns for column in new.get(old.name, [old])]
+    columns = [
+        column if column.id else replace(column, made_from=lineage([old]))
+        for old in table.columns
+        for column in new.get(old.name, [old])
+    ]
     return table.with_columns(numbered_apart(columns, (c.name for c in columns if c.id)))
 
 

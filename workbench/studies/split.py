@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from workbench.analysis.modelling.straddling import straddling_duplicates, straddling_identifiers
 from workbench.evaluation.refitting import table_after
-from workbench.history.editing import split_place
 from workbench.history.history import History
+from workbench.history.placing import Placing
 from workbench.history.revision import Revision
 from workbench.history.states import run_step
 from workbench.steps.splitting import Split
@@ -35,7 +35,7 @@ class Parted:
 
 
 def parted(history: History, revision: Revision, step: Split, target: Column | None) -> Parted:
-    place = split_place(revision.entries)
+    place, step = Placing(history, revision.entries).placed(step)
     _, table = run_step(step, 0, table_after(history, revision, place))
     test, count = is_test(table), step.fold_count(len(table))
     kinds = Kinds.of(table.by_id.get(target.id) if target else None, len(table))

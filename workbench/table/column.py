@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -36,6 +37,8 @@ class Column:
     meaning: Meaning
     # A step leaves a new column's id empty, and the history derives one from the step's own.
     id: str = ""
+    # The ids of the columns that a step made this one from, and of theirs.
+    made_from: frozenset[str] = frozenset()
     # Equal tokens mean the very same column, which is what cached results are keyed by.
     token: int = field(default_factory=_tokens.__next__, init=False)
 
@@ -184,3 +187,8 @@ class Column:
             parts = self.number_parts
             numbers = np.where(parts.in_unit(self.meaning.unit), parts.values, np.nan)
         return np.where(self.distinct_missing, np.nan, numbers)
+
+
+def lineage(columns: Iterable[Column]) -> frozenset[str]:
+    """The `made_from` of a column that is made from these."""
+    return frozenset(id for column in columns for id in (column.id, *column.made_from))

@@ -1,6 +1,7 @@
 """The training and test parts of a table, and the columns that keep the books of modelling."""
 
 import re
+from collections.abc import Set
 
 import numpy as np
 
@@ -68,6 +69,29 @@ def _without_bookkeeping(table: Table) -> Table:
 
 def target_column(table: Table) -> Column | None:
     return next((c for c in data_columns(table) if c.meaning.role == "target"), None)
+
+
+def target_ids(table: Table) -> frozenset[str]:
+    return frozenset(c.id for c in data_columns(table) if c.meaning.role == "target")
+
+
+def answer_ids(table: Table, targets: Set[str] | None = None) -> frozenset[str]:
+    """The columns that hold a row's answer: the targets, and whatever was made from one."""
+    targets = target_ids(table) if targets is None else targets
+    made = (c.id for c in data_columns(table) if not c.made_from.isdisjoint(targets))
+    return frozenset((*targets, *made))
+
+
+def made_from_target(table: Table) -> list[Column]:
+    """These are no features, whatever their role."""
+    ids = answer_ids(table) - target_ids(table)
+    return [column for column in table.columns if column.id in ids]
+
+
+def model_columns(table: Table) -> tuple[Column, ...]:
+    """What goes into the training and test parts."""
+    telling = made_from_target(table)
+    return tuple(column for column in data_columns(table) if column not in telling)
 
 
 def with_parts(table: Table, test: Mask) -> Table:

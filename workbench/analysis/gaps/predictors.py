@@ -18,7 +18,7 @@ from workbench.analysis.matrices import (
 )
 from workbench.table.arrays import Floats, Ints, Mask
 from workbench.table.column import Column
-from workbench.table.parts import data_columns
+from workbench.table.parts import model_columns
 from workbench.table.table import Table
 
 # A name, with its mean and deviation or with its levels.
@@ -29,7 +29,7 @@ MOST_PREDICTORS = 100
 
 def usual_predictors(table: Table, predicted: Column) -> list[Column]:
     """The features, but for names and free text. Never the target."""
-    features = (c for c in data_columns(table) if c.meaning.role == "feature")
+    features = (c for c in model_columns(table) if c.meaning.role == "feature")
     usable = [
         column
         for column in features

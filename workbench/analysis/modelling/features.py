@@ -35,7 +35,7 @@ from workbench.analysis.precision import noise_in
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Floats, Ints, Mask, texts, to_floats
 from workbench.table.column import Column
-from workbench.table.parts import data_columns, is_synthetic
+from workbench.table.parts import answer_ids, data_columns, is_synthetic, target_ids
 from workbench.table.table import Table
 from workbench.wording import counted, quoted
 
@@ -47,11 +47,10 @@ FEWEST_EXAMPLES = 6
 
 
 def feature_columns(table: Table, target: Column | None = None) -> list[Column]:
-    """Never the target, an identifier, an ignored column or a bookkeeping one."""
-    columns = data_columns(table)
-    return [
-        c for c in columns if c.meaning.role == "feature" and not (target and c.id == target.id)
-    ]
+    """Never the target or a column made from it, an identifier, an ignored column or a
+    bookkeeping one."""
+    answers = answer_ids(table, target_ids(table) | ({target.id} if target else set()))
+    return [c for c in data_columns(table) if c.meaning.role == "feature" and c.id not in answers]
 
 
 def number_features(table: Table) -> list[Column]:

@@ -69,8 +69,9 @@ class SplitPanel(TargetPanel[Parted]):
         super().follow_table(table)
         entry, target = split_entry(self.document.snapshot.revision.entries), target_column(table)
         step, name = entry.step if entry else None, target.name if target else None
+        key = step.key_name if isinstance(step, Split) else None
         self._values.use(table)
-        self.form.offer_columns(table, also=step.reads() if step else ())
+        self.form.offer_columns(table, also=[key] if key else ())
         if step and step != self._applied:
             self.form.set_values(**{name: getattr(step, name) for name in self.form.editors})
         elif not step and name != self._target_name:
