@@ -72,7 +72,7 @@ class RemoveNonRecords(Step):
         return cls.from_parameters({**choices, "column": column, "labels": labels})
 
     def reads(self) -> tuple[str, ...]:
-        return (self.column,) if self.column else ()
+        return (self.column,) if self.column and self.labels else ()
 
     def apply(self, table: Table, learned: Learned) -> Table:
         return table.without_rows(self.positions(table))

@@ -29,7 +29,7 @@ from workbench.gui.forms.list_editors import ChoicesEditor, ColumnOrderEditor, R
 from workbench.gui.forms.table_editors import OtherColumnEditor, OtherColumnsEditor
 from workbench.gui.forms.ticks import TicksEditor
 from workbench.gui.forms.value_editors import MappingEditor, Offer, ValueEditor, ValuesEditor
-from workbench.gui.widgets.plain import frame, label, row, stack, tooltip
+from workbench.gui.widgets.plain import OneLine, frame, label, row, stack, tooltip
 from workbench.table.table import Table
 
 D = TypeVar("D", bound=Declared)
@@ -160,7 +160,7 @@ def _block(field: FieldInfo, editor: Editor, hints: bool, titled: bool) -> QWidg
     editor.setToolTip(tooltip(description))
     parts: list[QWidget] = [editor]
     if titled and not isinstance(editor, FlagEditor):
-        parts.insert(0, label(title, "section"))
+        parts.insert(0, label(title, "section", wrap=True) if hints else OneLine(title, "section"))
     if hints and title != "Columns":
         parts.append(label(description, "hint", wrap=True))
     return frame(stack(*parts, spacing=4))

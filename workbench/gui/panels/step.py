@@ -54,7 +54,7 @@ class StepPanel(QFrame):
         self.apply.setEnabled(False)
         self.scope: ChoiceEditor | None = None
 
-        title = row(Sign(step.icon, "accent"), label(step.title, "heading"), ...)
+        title = row(Sign(step.icon, "accent"), label(step.title, "heading", wrap=True))
         about = label(" ".join((step.__doc__ or "").split()), "muted", wrap=True)
         self._fields = stack(spacing=12)
         body = stack(
