@@ -107,8 +107,9 @@ class Column:
 
     def require_century(self, for_order_only: bool = False) -> None:
         """Refuse to go on with dates whose century nothing settles."""
-        if not self.cells.is_text or not (parts := self.date_parts).no_century.any():
+        if not self.cells.is_text or (for_order_only and self.meaning.type != "date"):
             return
+        parts = self.date_parts
         if not (unsettled := parts.no_century & ~self.distinct_missing).any():
             return
         if for_order_only and np.ptp(parts.nominal_days[parts.is_date]) <= ONE_GENERATION:
@@ -116,7 +117,7 @@ class Column:
         example = quoted(self.distinct[int(unsettled.argmax())].as_py())
         raise WorkbenchError(
             f"{example} in {self.name} could be in any century. "
-            "Give the column's earliest year in Standardise dates, or in Set type and role."
+            "Give its earliest year (earliest_year) in Standardise dates, or in Set type and role."
         )
 
     @property
