@@ -23,8 +23,8 @@ def sheet_notices(
         )
     if count := int(sheet.doubtful[area].sum()):
         yield (
-            f"The program that saved the workbook does not calculate formulas, so the result 0 in "
-            f"{counted(count, 'cell')} {where} may only hold a place. {_RECALCULATE} to be sure."
+            f"Formulas that give 0 may never have been calculated: "
+            f"{counted(count, 'cell')} {where}. {_RECALCULATE} to be sure."
         )
     if len(hidden := rows[_within(rows, survey.hidden_rows)] + 1):
         numbers = listed(f"row {row}" for row in hidden.tolist())

@@ -4,13 +4,14 @@ import datetime as dt
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
-from workbench import progress
 from workbench.files import limits
 from workbench.files.workbooks.number_formats import GENERAL
+from workbench.files.workbooks.row_layouts import MOST_LAYOUTS, xml_rows
 from workbench.files.workbooks.survey import MEMORY_PER_CELL, PasswordError, Survey
 
 _OFFICE, _TABLE, _STYLE, _NUMBER = (
@@ -36,19 +37,29 @@ def survey_ods(archive: ZipFile) -> dict[str, Survey]:
     if "styles.xml" in archive.namelist():
         for element in ElementTree.fromstring(archive.read("styles.xml")).iter():
             styles.add(element)
-    sheet = _Sheet(styles)
+    parser: ElementTree.XMLPullParser[Element] = ElementTree.XMLPullParser(("start", "end"))
+    sheet, is_between_rows = _Sheet(styles), False
     with archive.open("content.xml") as part:
-        for _, element in ElementTree.iterparse(part):
-            if element.tag == f"{_TABLE}table-row":
-                progress.report()
-                sheet.add_rows(element)
-                element.clear()
-            elif element.tag == f"{_TABLE}table-column":
-                sheet.add_columns(element)
-            elif element.tag == f"{_TABLE}table":
-                surveys[element.get(f"{_TABLE}name", "")], sheet = sheet.survey, _Sheet(styles)
-            else:
-                styles.add(element)
+        for xml, layout in xml_rows(part, varying=(b"value", b":formula")):
+            if is_between_rows and sheet.add_twin(layout):
+                continue
+            parser.feed(xml)
+            events: list[Any] = list(parser.read_events())
+            ended = [element for event, element in events if event == "end"]
+            is_between_rows = bool(ended) and ended[-1].tag == f"{_TABLE}table-row"
+            # Only what holds one row and nothing else can stand for the rows like it.
+            is_one_row = is_between_rows and events[0] == ("start", ended[-1])
+            for element in ended:
+                if element.tag == f"{_TABLE}table-row":
+                    sheet.add_rows(element, layout if is_one_row else b"")
+                    element.clear()
+                elif element.tag == f"{_TABLE}table-column":
+                    sheet.add_columns(element)
+                elif element.tag == f"{_TABLE}table":
+                    surveys[element.get(f"{_TABLE}name", "")], sheet = sheet.survey, _Sheet(styles)
+                else:
+                    styles.add(element)
+    parser.close()
     return surveys
 
 
@@ -142,6 +153,16 @@ class _Sheet:
         self.survey, self._styles = Survey(), styles
         self._height = 0
         self._column_styles: list[str | None] = []
+        # The first row that had each layout.
+        self._firsts: dict[bytes, int] = {}
+
+    def add_twin(self, layout: bytes) -> bool:
+        """Add a row like an earlier one, if there was one with this layout."""
+        if layout not in self._firsts:
+            return False
+        self.survey.add_twin(self._height, self._firsts[layout])
+        self._height += 1
+        return True
 
     def add_columns(self, element: Element) -> None:
         columns = _repeated(element, "columns", len(self._column_styles))
@@ -152,11 +173,12 @@ class _Sheet:
             range(limits.MOST_COLUMNS)[columns.start : columns.stop]
         )
 
-    def add_rows(self, element: Element) -> None:
+    def add_rows(self, element: Element, layout: bytes) -> None:
         rows, columns, is_filled = _repeated(element, "rows", self._height), range(0), False
         self._height = rows.stop
         if element.get(f"{_TABLE}visibility", "visible") != "visible":
             self.survey.hidden_rows.append(rows)
+            layout = b""
         for cell in element:
             columns = _repeated(cell, "columns", columns.stop)
             kind, is_formula = cell.get(f"{_OFFICE}value-type"), f"{_TABLE}formula" in cell.attrib
@@ -169,13 +191,16 @@ class _Sheet:
                 style, code = self._style(cell, column), ""
                 if kind in _NUMBER_TYPES:
                     code = self._styles.code(style, kind, cell.get(f"{_OFFICE}currency"))
-                elif kind == "time" and (span := self._duration(cell, style)) is not None:
-                    for row in rows:
+                elif kind == "time":
+                    span, layout = self._duration(cell, style), b""
+                    for row in rows if span is not None else ():
                         self.survey.corrections[row][column] = span
                 # A formula that gives empty text has no type either, but it has a paragraph.
                 self.survey.add(rows[0], column, code, not (kind or len(cell)))
         for row in rows[1:] if is_filled else ():
             self.survey.add_twin(row, rows[0])
+        if layout and is_filled and len(rows) == 1 and len(self._firsts) < MOST_LAYOUTS:
+            self._firsts[layout] = rows[0]
 
     def _style(self, cell: Element, column: int) -> str | None:
         style = cell.get(f"{_TABLE}style-name")

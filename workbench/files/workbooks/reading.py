@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import compress, islice
 from typing import Any
 
 import numpy as np
@@ -157,10 +157,14 @@ def _read(
         return np.pad(shared[own], (0, count - len(own)))
 
     def columns_from(first: int, count: int) -> list[Values]:
-        return [
-            with_padding(values, formats_of(place, first, count), list(codes))
-            for place, values in enumerate(sheet_columns(rows_from(first), count, width))
-        ]
+        # A stray cell far to the right makes thousands of empty columns.
+        filled = [left + place in sheet.survey.filled_columns for place in range(width)]
+        rows = (list(compress(row, filled)) for row in rows_from(first))
+        read = sheet_columns(rows_from(first) if all(filled) else rows, count, sum(filled))
+        columns = [Values(pa.nulls(count, pa.string()))] * width
+        for place, values in zip(compress(range(width), filled), read, strict=True):
+            columns[place] = with_padding(values, formats_of(place, first, count), list(codes))
+        return columns
 
     def rows_from(first: int) -> Iterator[list[Any]]:
         return (row[left:right] for row in islice(workbook.rows(title), top + first, bottom))

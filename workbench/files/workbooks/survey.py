@@ -23,7 +23,12 @@ MEMORY_PER_CELL = 80
 # A grid of more cells than this is refused if hardly any of them hold a value.
 _SMALL_GRID = 4_000_000
 _MOST_CELLS_PER_VALUE = 200
+# As it names itself in the files that it saves.
+LIBREOFFICE = "Calc"
 _EPOCH_1900, _EPOCH_1904 = dt.datetime(1899, 12, 30), dt.datetime(1904, 1, 1)
+
+# The values that the library gets wrong, by row and column.
+Corrections = dict[int, dict[int, object]]
 
 
 class PasswordError(WorkbenchError):
@@ -34,14 +39,15 @@ class PasswordError(WorkbenchError):
 class Survey:
     """Rows and columns count from 0. A survey is filled cell by cell, and then only read."""
 
-    def __init__(self, is_1904: bool = False) -> None:
+    def __init__(self, is_1904: bool = False, program: str | None = None) -> None:
         self._is_1904 = is_1904
+        # Excel counts a 29 February 1900. LibreOffice does not, so its days before differ by one.
+        self._first_sound_day = 61 if program == LIBREOFFICE and not is_1904 else 1
         # The number of each format code. The empty code is that of a cell that holds no number.
         self.codes = {"": 0}
         self.hidden_rows: list[range] = []
         self.hidden_columns: list[range] = []
-        # The values that the library gets wrong, by row and column.
-        self.corrections: dict[int, dict[int, object]] = defaultdict(dict)
+        self.corrections: Corrections = defaultdict(dict)
         # Four numbers for each cell: row, column, format, and whether it is a formula.
         self._cells = array("i")
         # Two numbers for each row that is laid out as an earlier one: itself, and that one.
@@ -56,12 +62,11 @@ class Survey:
 
     def correct_early(self, row: int, column: int, code: str, days: float) -> None:
         """The library reads all before the second day of the calendar as a time of day."""
-        shown = number_format(code)
-        if not shown.is_temporal or not days < 1:
+        if not days < self._first_sound_day or not (shown := number_format(code)).is_temporal:
             return
         with suppress(OverflowError):
             span = dt.timedelta(milliseconds=round(days * 86_400_000))
-            if shown.has_day and (days <= 0 or self._is_1904):
+            if shown.has_day and (self._is_1904 or not 0 < days < 1):
                 moment = (_EPOCH_1904 if self._is_1904 else _EPOCH_1900) + span
                 self.corrections[row][column] = moment if days % 1 else moment.date()
             elif days < 0 and self._is_1904:
@@ -82,8 +87,7 @@ class Survey:
         height, width = self.extent
         if height * width > _SMALL_GRID:
             rows, counts = np.unique(self._recorded[0], return_counts=True)
-            earlier = self._repeated[1]
-            filled = counts.sum() + counts[rows.searchsorted(earlier[np.isin(earlier, rows)])].sum()
+            filled = counts.sum() + counts[rows.searchsorted(self._repeated[1])].sum()
             if height * width > filled * _MOST_CELLS_PER_VALUE:
                 raise WorkbenchError(
                     f"the sheet {quoted(title)} has only {counted(int(filled), 'value')} in "
@@ -98,17 +102,28 @@ class Survey:
         return self._grid(self._recorded[2].astype(np.min_scalar_type(-len(self.codes))))
 
     @cached_property
+    def filled_columns(self) -> set[int]:
+        return set(np.unique(self._recorded[1]).tolist())
+
+    @cached_property
+    def date_columns(self) -> list[int]:
+        is_date = np.array([number_format(code).has_day for code in self.codes])
+        return sorted(set(self._recorded[1][is_date[self._recorded[2]]].tolist()))
+
+    @cached_property
     def formulas(self) -> Mask:
-        """The cells whose formula should have a number as its result, by row and column."""
+        """The formulas for which an empty cell would mean no result, by row and column."""
         return self._grid(self._recorded[3].astype(np.int8)).view(bool)
 
     @property
     def _recorded(self) -> Ints:
         return np.frombuffer(self._cells, np.int32).reshape(-1, 4).T
 
-    @property
+    @cached_property
     def _repeated(self) -> Ints:
-        return np.frombuffer(self._twins, np.int32).reshape(-1, 2).T
+        """The twins of rows that hold something."""
+        twins = np.frombuffer(self._twins, np.int32).reshape(-1, 2).T
+        return twins[:, np.isin(twins[1], self._recorded[0])]
 
     def _grid(self, values: Ints) -> Ints:
         grid = np.zeros(self.extent, values.dtype)

@@ -19,10 +19,9 @@ from workbench.errors import CancelledError, WorkbenchError
 from workbench.files import limits
 from workbench.files.unpacking import ZIP_MARKS
 from workbench.files.waiting import finished, started
-from workbench.files.workbooks.number_formats import number_format
 from workbench.files.workbooks.ods_survey import survey_ods
 from workbench.files.workbooks.package import part_names
-from workbench.files.workbooks.survey import MEMORY_PER_CELL, Survey
+from workbench.files.workbooks.survey import LIBREOFFICE, MEMORY_PER_CELL, Corrections, Survey
 from workbench.files.workbooks.xls_survey import survey_xls
 from workbench.files.workbooks.xlsb_survey import XlsbSurveyor
 from workbench.files.workbooks.xlsx_survey import XlsxSurveyor
@@ -60,6 +59,7 @@ class Workbook:
             s.name for s in facts if s.visible == calamine.SheetVisibleEnum.Visible
         )
         self._loaded: dict[str, Sheet] = {}
+        self._corrections: dict[str, Corrections] = {}
 
     @cached_property
     def author(self) -> str | None:
@@ -95,7 +95,10 @@ class Workbook:
         sheet = self.sheet(title)
         corrections = sheet.survey.corrections
         blanked = set(np.flatnonzero(sheet.uncalculated.any(axis=1)).tolist())
+        dated = sheet.survey.date_columns if self._xlsx else []
         for number, cells in enumerate(_rows(sheet.cells, *self.extent(title))):
+            if dated and any(map(_is_early, map(cells.__getitem__, dated))):
+                corrections, dated = self._all_corrections(title), []
             if CellError in map(type, cells):
                 cells = [cell.value if type(cell) is CellError else cell for cell in cells]
             if number in corrections:
@@ -107,9 +110,15 @@ class Workbook:
 
     def sheet(self, title: str) -> Sheet:
         if title not in self._loaded:
-            with _unless_damaged(), progress.part(0, 0):
+            with _unless_damaged():
                 self._loaded[title] = self._load(title)
         return self._loaded[title]
+
+    def _all_corrections(self, title: str) -> Corrections:
+        if self._xlsx and title not in self._corrections:
+            with _unless_damaged():
+                self._corrections[title] = self._xlsx.survey(title, every_row=True).corrections
+        return self._corrections[title]
 
     def _surveyor(self, data: bytes) -> Callable[[str], Survey]:
         if not data.startswith(ZIP_MARKS):
@@ -129,17 +138,19 @@ class Workbook:
         survey.check_extent(title)
         loading = started(self._book.get_sheet_by_name, title, load_merged_cells=False)
         cells = finished(loading).result()
-        if self._xlsx and _has_early_dates(cells, survey):
-            survey = self._xlsx.survey(title, every_row=True)
         formulas = survey.formulas
         empty, zero = np.zeros_like(formulas), np.zeros_like(formulas)
         for column, values in _columns(cells, survey, formulas):
             empty[:, column] = [value is None or value == "" for value in values]
             zero[:, column] = [value == 0 or value == dt.time() for value in values]
-        # A program that cannot calculate saves 0 for each result, unless it is told the results.
-        zero &= formulas & bool(self._xlsx and self._xlsx.awaits_calculation)
+        empty, zero = empty & formulas, zero & formulas
         has_results = (formulas & ~empty & ~zero).any(axis=0)
-        return Sheet(cells, survey, formulas & empty | zero & ~has_results, zero & has_results)
+        if self._xlsx and self._xlsx.awaits_calculation:
+            # A program that cannot calculate saves 0 for each result that it is not told.
+            return Sheet(cells, survey, empty | zero & ~has_results, zero & has_results)
+        # LibreOffice saves such zeros again without calculating, and without a sign of it.
+        is_resaved = self._xlsx and self._xlsx.program == LIBREOFFICE and not has_results.any()
+        return Sheet(cells, survey, empty, zero & bool(is_resaved))
 
 
 def _checked(surveys: dict[str, Survey]) -> Callable[[str], Survey]:
@@ -172,11 +183,9 @@ def _columns(sheet: CalamineSheet, survey: Survey, wanted: Mask) -> Iterator[tup
     return iter(columns.items())
 
 
-def _has_early_dates(sheet: CalamineSheet, survey: Survey) -> bool:
-    """Whether a date came as a time of day, as those before the calendar's start do."""
-    is_date = np.array([number_format(code).has_day for code in survey.codes])
-    dated = _columns(sheet, survey, is_date[survey.formats])
-    return any(dt.time in map(type, values) for _, values in dated)
+def _is_early(cell: object) -> bool:
+    """Whether the library may have misread a date."""
+    return cell.year <= 1900 if isinstance(cell, dt.date) else isinstance(cell, dt.time)
 
 
 def _undamaged(rows: Iterable[T]) -> Iterator[T]:

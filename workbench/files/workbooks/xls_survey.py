@@ -33,7 +33,7 @@ def survey_xls(data: bytes) -> dict[str, Survey]:
     surveys = {}
     for title in book.sheet_names():
         sheet = book.sheet_by_name(title)
-        survey = surveys[title] = Survey(is_1904=bool(book.datemode))
+        survey = surveys[title] = Survey(bool(book.datemode), book.user_name.strip())
         survey.hidden_rows = [range(n, n + 1) for n, r in sheet.rowinfo_map.items() if r.hidden]
         survey.hidden_columns = [range(n, n + 1) for n, c in sheet.colinfo_map.items() if c.hidden]
         for row in range(sheet.nrows):
