@@ -67,7 +67,7 @@ def test_a_large_file_reads_as_a_small_one_would(monkeypatch, last, as_list):
     text = json.dumps(records) if as_list else "\n".join(map(json.dumps, records))
     small = read(text, "a.json")
     monkeypatch.setattr(json_reader, "_SAMPLE_BYTES", 500)
-    monkeypatch.setattr(json_reader, "OBJECTS_AT_ONCE", 7)
+    monkeypatch.setattr("workbench.files.json_columns.OBJECTS_AT_ONCE", 7)
     large = read(text, "a.json")
     assert (rows_of(large), large.account) == (rows_of(small), small.account)
 

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import codecs
 import hashlib
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import pyarrow as pa
 
@@ -19,6 +18,7 @@ from workbench.files.decoding import decode
 from workbench.files.grid import column_names
 from workbench.files.limits import LONGEST_CELL
 from workbench.files.options import ReadOptions
+from workbench.files.parquet import old_times, open_parquet, parquet_source, with_nanoseconds
 from workbench.files.quotes import mend_quotes
 from workbench.files.reading import read_data, read_file
 from workbench.files.records import HEAD_BYTES, Dialect, commonest_width, read_head
@@ -62,17 +62,25 @@ class Lines(Piece):
 class RowGroups(Piece):
     groups: tuple[int, ...]
     rows_at_once: int
+    first_row: int
 
     def read(self) -> Iterator[Source]:
-        import pyarrow.parquet as pq
-
+        streamed: dict[str, Any] = {"buffer_size": 2**20, "pre_buffer": False}
         try:
-            with pq.ParquetFile(self.path, buffer_size=2**20, pre_buffer=False) as file:
-                for batch in file.iter_batches(self.rows_at_once, self.groups):
-                    pq.write_table(pa.table(batch), small := io.BytesIO(), compression="none")
-                    yield read_data(small.getvalue(), self.path.name, self.options)
+            with (
+                open_parquet(self.path, "us", **streamed) as file,
+                open_parquet(self.path, "ns", **streamed) as in_nanoseconds,
+            ):
+                start, rows, old = self.first_row, file.metadata.num_rows, old_times(file)
+                finer = in_nanoseconds.iter_batches(self.rows_at_once, self.groups, old)
+                for batch in map(pa.table, file.iter_batches(self.rows_at_once, self.groups)):
+                    arrow = with_nanoseconds(batch, pa.table(next(finer))) if old else batch
+                    yield parquet_source(arrow, self.path.name, self.options, start, rows)
+                    start += len(arrow)
         except (pa.ArrowException, OSError) as error:
             raise WorkbenchError(f"Cannot read {self.path.name}: it is damaged.") from error
+        except WorkbenchError as error:
+            raise WorkbenchError(f"Cannot read {self.path.name}: {error}") from error
 
 
 @dataclass(frozen=True)
@@ -104,7 +112,7 @@ def cut(path: Path, options: ReadOptions, size: int) -> Input:
 
 
 def without_cells(source: Source) -> Source:
-    return replace(source, table=Table((), Rows.numbered(0)))
+    return replace(source, table=Table((), Rows.numbered(0)), schema=source.schema.without_rows())
 
 
 def _row_groups(path: Path, options: ReadOptions, size: int) -> Iterator[Piece]:
@@ -117,12 +125,12 @@ def _row_groups(path: Path, options: ReadOptions, size: int) -> Iterator[Piece]:
     groups = [facts.row_group(number) for number in range(facts.num_row_groups)]
     stored = sum(group.total_byte_size for group in groups) // max(1, facts.num_rows)
     at_once = max(1, size // max(1, stored, facts.num_columns * _BYTES_PER_CELL))
-    taken, rows = list[int](), 0
+    taken, start, rows = list[int](), 0, 0
     for number, group in enumerate(groups):
         taken, rows = [*taken, number], rows + group.num_rows
         if rows and (rows >= at_once or number == len(groups) - 1):
-            yield RowGroups(path, options, tuple(taken), at_once)
-            taken, rows = [], 0
+            yield RowGroups(path, options, tuple(taken), at_once, start)
+            taken, start, rows = [], start + rows, 0
 
 
 def _cut_text(

@@ -15,8 +15,9 @@ from workbench.batch.accounts import Account, Ledger
 from workbench.batch.parts import Part
 from workbench.batch.workers import Workers
 from workbench.files.destination import replacing
-from workbench.files.parquet import write_parquet
+from workbench.files.parquet import as_parquet, write_parquet
 from workbench.files.pieces import common_type
+from workbench.files.schema import Schema
 from workbench.files.source import Source
 from workbench.files.typed_columns import typed_columns
 from workbench.files.writing import write_table
@@ -52,10 +53,12 @@ def write_text(
 
 
 def write_typed(
-    parts: Sequence[Part], folder: Path, as_text: Collection[str], workers: Workers
+    parts: Sequence[Part], folder: Path, as_text: Collection[str], schema: Schema, workers: Workers
 ) -> tuple[list[Output], list[str]]:
     """`as_text` holds the ids of the columns that came as text in a typed file, and stay so."""
-    found = workers.run("Choosing types", [partial(_types, part, as_text) for part in parts])
+    found = workers.run(
+        "Choosing types", [partial(_types, part, as_text, schema) for part in parts]
+    )
     kinds, unfit = [], []
     for name, *each in zip(parts[0].names, *found, strict=True):
         kind = common_type([k for k, is_filled, _ in each if is_filled] or [each[0][0]])
@@ -65,7 +68,7 @@ def write_typed(
         if kind == pa.string() and any(k != kind and is_filled for k, is_filled, _ in each):
             unfit.append(quoted(name))
     writing = [
-        partial(_write_typed, part, _path(folder, index, ".parquet"), as_text, kinds)
+        partial(_write_typed, part, _path(folder, index, ".parquet"), as_text, schema, kinds)
         for index, part in enumerate(parts)
     ]
     note = f"{listed(unfit, 8)} went out as text, since not all of the values convert."
@@ -85,27 +88,32 @@ def _write_text(
     return Output(path.name, part.rows, written.sha256), account
 
 
-def _typed(table: Table, as_text: Collection[str]) -> list[Array]:
-    return typed_columns(table, Source(table, "", text_columns=tuple(as_text)), None)[0]
+def _typed(table: Table, as_text: Collection[str], schema: Schema) -> list[Array]:
+    source = Source(table, "", kind="parquet", text_columns=tuple(as_text), schema=schema)
+    return typed_columns(table, source, None, restore=as_parquet)[0]
 
 
-def _types(part: Part, as_text: Collection[str]) -> list[tuple[pa.DataType, bool, bool]]:
+def _types(
+    part: Part, as_text: Collection[str], schema: Schema
+) -> list[tuple[pa.DataType, bool, bool]]:
     """Each column's type, whether it has a value, and whether a whole number in it is long."""
 
     def is_long(values: Array) -> bool:
         ends = pc.min_max(values).as_py().values() if pa.types.is_integer(values.type) else ()
         return any(abs(end or 0) > _EXACT_IN_A_FLOAT for end in ends)
 
-    return [(v.type, v.null_count < len(v), is_long(v)) for v in _typed(part.load(), as_text)]
+    return [
+        (v.type, v.null_count < len(v), is_long(v)) for v in _typed(part.load(), as_text, schema)
+    ]
 
 
 def _write_typed(
-    part: Part, path: Path, as_text: Collection[str], kinds: Sequence[pa.DataType]
+    part: Part, path: Path, as_text: Collection[str], schema: Schema, kinds: Sequence[pa.DataType]
 ) -> Output:
     table = part.load()
-    each = zip(table.columns, _typed(table, as_text), kinds, strict=True)
+    each = zip(table.columns, _typed(table, as_text, schema), kinds, strict=True)
     with replacing(path) as file:
-        write_parquet(file, table, [_in_type(*column) for column in each])
+        write_parquet(file, table, [_in_type(*column) for column in each], schema)
         file.seek(0)
         return Output(path.name, part.rows, hashlib.file_digest(file, "sha256").hexdigest())
 
@@ -115,4 +123,4 @@ def _in_type(column: Column, values: Array, kind: pa.DataType) -> Array:
         return pa.nulls(len(values), kind)
     if kind == pa.string():
         return pc.if_else(values.is_valid(), column.distinct, NO_TEXT)
-    return values.cast(kind)
+    return values if values.type == kind else values.cast(kind)

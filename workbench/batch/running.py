@@ -199,7 +199,7 @@ def _run(
             for c in declared_text
             if c.id in now and c.id not in changed and now[c.id].meaning.type == c.meaning.type
         ]
-        outputs, more = output.write_typed(parts, work / "data", as_text, workers)
+        outputs, more = output.write_typed(parts, work / "data", as_text, source.schema, workers)
     else:
         ledger = Ledger(work / "ledgers", len(tasks) + 1, GUARDED, exact)
         outputs, more = output.write_text(parts, work / "data", source, ledger, workers)

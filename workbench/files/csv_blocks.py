@@ -13,10 +13,10 @@ class CsvBlocks(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
-    def read(self, size: int = -1) -> memoryview:  # type: ignore[override]
+    def read(self, size: int = -1) -> memoryview:
         if size < 0:
             size = len(self._rest)
-        elif size > 1 and self._rest[size - 1 : size + 1] == b"\r\n":
+        elif size > 1 and bytes(self._rest[size - 1 : size + 1]) == b"\r\n":
             size -= 1
         block, self._rest = self._rest[:size], self._rest[size:]
         return block

@@ -3,9 +3,9 @@
 import itertools
 import json
 import re
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any
 
@@ -17,18 +17,18 @@ from workbench.errors import WorkbenchError
 from workbench.files import limits
 from workbench.files.decoding import Decoded
 from workbench.files.grid import column_names
-from workbench.files.objects import OBJECTS_AT_ONCE, from_arrow, pieces_of
+from workbench.files.json_columns import json_columns, too_deep
+from workbench.files.json_text import exact_number, has_long_numbers
+from workbench.files.objects import from_arrow
 from workbench.files.options import ReadOptions
-from workbench.files.pieces import Values, assembled
+from workbench.files.pieces import Values
+from workbench.files.schema import ColumnSchema, Keys, Schema
 from workbench.files.source import Source
 from workbench.files.stacking import stacked
 from workbench.files.typed_sources import keeping_text, typed_table
 from workbench.files.waiting import finished, started
 from workbench.table.arrays import Chunks
 from workbench.wording import listed, quoted
-
-Path = tuple[str, ...]
-Columns = list[tuple[Path, Values]]
 
 _STARTS_AS_JSON = re.compile(rb'\s*(\[\s*)?\{\s*"(?:[^"\\]|\\.)*"\s*:')
 _SPACE = re.compile(r"\s+")
@@ -52,16 +52,14 @@ def looks_like_json(text: bytes) -> bool:
 
 
 def read_json(decoded: Decoded, name: str, asked: ReadOptions, most: int | None) -> Source:
-    try:
+    with _explained():
         found = _read_regular(decoded.utf8, most) or _read_any(decoded.utf8, asked, most)
-    except json.JSONDecodeError as error:
-        place = f"line {error.lineno:,}, character {error.colno:,}"
-        raise WorkbenchError(f"it is not valid JSON at {place}: {error.msg}.") from error
-    except RecursionError as error:
-        raise _too_deep() from error
-    except ValueError as error:
-        raise WorkbenchError("it holds a number with thousands of digits.") from error
     table, text_columns = keeping_text(typed_table(found.columns, asked.decimal), found.columns)
+    known = {
+        c.id: ColumnSchema(c.name, c.name, json_kind=v.json_kind, keys=v.keys * (len(v.keys) > 1))
+        for c, v in zip(table.columns, found.columns.values(), strict=True)
+        if v.json_kind or len(v.keys) > 1
+    }
     return Source(
         table,
         name,
@@ -71,11 +69,34 @@ def read_json(decoded: Decoded, name: str, asked: ReadOptions, most: int | None)
         doubts=(*decoded.doubts, *found.doubts),
         sheets=found.lists,
         text_columns=text_columns,
+        schema=Schema(known),
     )
 
 
-def _too_deep() -> WorkbenchError:
-    return WorkbenchError(f"it is nested deeper than the limit of {limits.DEEPEST_JSON} levels.")
+def read_records(text: bytes, spread: Container[Keys]) -> dict[str, Values]:
+    """The columns of a list or of lines of records, with just these objects spread."""
+    with _explained():
+        if found := _read_regular(text, None, spread):
+            return found.columns
+        records = list(_values_in(text.decode(), _SPACE))
+        if len(records) == 1 and isinstance(records[0], list):
+            records = records[0]
+        return _named(json_columns(records, spread), "").columns
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno:,}, character {error.colno:,}"
+        raise WorkbenchError(f"it is not valid JSON at {place}: {error.msg}.") from error
+    except RecursionError as error:
+        raise too_deep() from error
+    except UnicodeError as error:
+        raise WorkbenchError("it is not valid UTF-8.") from error
+    except ValueError as error:
+        raise WorkbenchError("it holds a number with thousands of digits.") from error
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -90,7 +111,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _values_in(text: str, between: re.Pattern[str], at: int = 0) -> Iterator[Any]:
-    decoder = json.JSONDecoder(object_pairs_hook=_object, strict=False)
+    decoder = json.JSONDecoder(object_pairs_hook=_object, parse_float=exact_number, strict=False)
     while True:
         if gap := between.match(text, at):
             at = gap.end()
@@ -100,7 +121,9 @@ def _values_in(text: str, between: re.Pattern[str], at: int = 0) -> Iterator[Any
         yield value
 
 
-def _read_regular(text: bytes, most: int | None) -> _Found | None:
+def _read_regular(
+    text: bytes, most: int | None, spread: Container[Keys] | None = None
+) -> _Found | None:
     """A large file of records that keep to the keys and types of the first, through Arrow."""
     import pyarrow.json
 
@@ -116,8 +139,15 @@ def _read_regular(text: bytes, most: int | None) -> _Found | None:
         return None
     form = "JSON records" if is_list else "JSON Lines"
     if most is not None and most <= len(sample):
-        return _named(_columns(sample[:most]), form)
-    types = {path: values.cells.type for path, values in _columns(sample)}
+        return _named(json_columns(sample[:most]), form)
+    sampled = json_columns(sample, spread)
+    filled = sum(len(values.cells) - values.cells.null_count for values in sampled)
+    scale = len(text) // _SAMPLE_BYTES + 1
+    if limits.is_too_sparse(scale * len(sample) * len(sampled), scale * filled):
+        return None
+    if any(values.json_kind for values in sampled):
+        return None
+    types = {values.keys: values.cells.type for values in sampled}
     try:
         records = finished(started(_one_after_another, text)).result() if is_list else text
         options = pyarrow.json.ParseOptions(pa.schema(_fields(types)), is_list, "error")
@@ -127,11 +157,13 @@ def _read_regular(text: bytes, most: int | None) -> _Found | None:
     except (pa.ArrowException, UnicodeError):
         return None
     columns = {path: reduce(_field_of, path[1:], arrow[path[0]]) for path in types}
-    floats = (cells for cells in columns.values() if cells.type == pa.float64())
+    floats = [cells for cells in columns.values() if cells.type == pa.float64()]
     if any((pc.max(pc.abs(cells)).as_py() or 0) >= 2**53 for cells in floats):
         # These may have been whole numbers, which have now lost digits.
         return None
-    return _named([(path, from_arrow(cells[:most])) for path, cells in columns.items()], form)
+    if floats and has_long_numbers(text):
+        return None
+    return _named([replace(from_arrow(c[:most]), keys=keys) for keys, c in columns.items()], form)
 
 
 def _one_after_another(records: bytes) -> memoryview:
@@ -147,8 +179,8 @@ def _one_after_another(records: bytes) -> memoryview:
     return memoryview(pc.replace_substring_regex(inside, r"\}\s*,\s*\{", "}\n{")[0].as_buffer())
 
 
-def _fields(types: dict[Path, pa.DataType]) -> list[tuple[str, pa.DataType]]:
-    inner: dict[str, dict[Path, pa.DataType]] = {}
+def _fields(types: dict[Keys, pa.DataType]) -> list[tuple[str, pa.DataType]]:
+    inner: dict[str, dict[Keys, pa.DataType]] = {}
     for (key, *rest), kind in types.items():
         inner.setdefault(key, {})[tuple(rest)] = kind
     return [(key, its[()] if () in its else pa.struct(_fields(its))) for key, its in inner.items()]
@@ -162,23 +194,23 @@ def _read_any(text: bytes, asked: ReadOptions, most: int | None) -> _Found:
     limits.check_size(_GROWTH * len(text))
     documents = list(_values_in(text.decode(), _SPACE))
     if len(documents) != 1:
-        return _named(_columns(documents[:most]), "JSON Lines")
+        return _named(json_columns(documents[:most]), "JSON Lines")
     (document,) = documents
     if isinstance(document, list):
-        return _named(_columns(document[:most]), "JSON records")
+        return _named(json_columns(document[:most]), "JSON records")
     if not isinstance(document, dict):
         raise WorkbenchError("it holds a single value, not records.")
     if set(document) >= {"columns", "data"} and (split := _split_records(document)):
-        return _named(_columns(split[:most]), "JSON rows under their column names")
+        return _named(json_columns(split[:most]), "JSON rows under their column names")
     lists = dict(_lists_of_records(document))
     if not lists:
-        return _named(_columns(_keyed_records(document)[:most]), "JSON records")
+        return _named(json_columns(_keyed_records(document)[:most]), "JSON records")
     likeliest = max(lists, key=lambda key: (key == "data", len(lists[key])))
     chosen = tuple(dict.fromkeys(asked.sheets or [likeliest]))
     if unknown := [key for key in chosen if key not in lists]:
         raise WorkbenchError(f"it has no list {quoted(unknown[0])}, only {listed(lists, 12)}.")
     form = f"JSON records under {listed(map(quoted, chosen))}"
-    parts = {key: _named(_columns(lists[key][:most]), form) for key in chosen}
+    parts = {key: _named(json_columns(lists[key][:most]), form) for key in chosen}
     found = parts[chosen[0]]
     if len(parts) > 1:
         found.columns, found.doubts = stacked({key: part.columns for key, part in parts.items()})
@@ -222,42 +254,15 @@ def _keyed_records(document: dict[str, Any]) -> list[Any]:
     return [_object([("key", key), *record.items()]) for key, record in document.items()]
 
 
-def _columns(records: list[Any]) -> Columns:
-    if records and all(isinstance(record, list) for record in records):
-        first, *rest = records
-        has_header = bool(rest) and all(isinstance(cell, str) for cell in first)
-        names = [*(first if has_header else []), *[""] * max(map(len, records))]
-        names = column_names(names[: max(map(len, records))])[0]
-        records = [dict(zip(names, row, strict=False)) for row in (rest if has_header else records)]
-    records = [record if type(record) is dict else {"value": record} for record in records]
-    return list(_flattened(records, ()))
-
-
-def _flattened(records: list[dict[str, Any]], path: Path) -> Iterator[tuple[Path, Values]]:
-    """A column for each key. An object within a record gives a column for each of its own."""
-    if len(path) >= limits.DEEPEST_JSON:
-        raise _too_deep()
-    starts = range(0, len(records), OBJECTS_AT_ONCE)
-    keys: dict[str, None] = {}
-    for start in starts:
-        keys |= dict.fromkeys(itertools.chain(*records[start : start + OBJECTS_AT_ONCE]))
-    limits.check_shape(len(records), len(keys))
-    for key in keys:
-        progress.report()
-        # Taking the values out frees them column by column, and not all in one long pause.
-        values = [record.pop(key, None) for record in records]
-        if all(value is None or type(value) is dict for value in values) and any(values):
-            yield from _flattened([value or {} for value in values], (*path, key))
-        else:
-            batches = (pieces_of(values[at : at + OBJECTS_AT_ONCE], at) for at in starts)
-            yield (*path, key), assembled([piece for batch in batches for piece in batch])
-
-
-def _named(columns: Columns, form: str) -> _Found:
+def _named(columns: list[Values], form: str) -> _Found:
     if not columns:
         raise WorkbenchError("it holds no records.")
-    written = [".".join(path).encode(errors="backslashreplace").decode() for path, _ in columns]
-    names, account = column_names(written)
-    if any(len(path) > 1 for path, _ in columns):
+    columns = [replace(values, keys=tuple(map(_encodable, values.keys))) for values in columns]
+    names, account = column_names([".".join(values.keys) for values in columns])
+    if any(len(values.keys) > 1 for values in columns):
         account.append("nested objects spread over columns")
-    return _Found(dict(zip(names, (v for _, v in columns), strict=True)), [form, *account])
+    return _Found(dict(zip(names, columns, strict=True)), [form, *account])
+
+
+def _encodable(key: str) -> str:
+    return key.encode(errors="backslashreplace").decode()

@@ -11,6 +11,9 @@ DEEPEST_JSON = 100
 # While it is read, a file is in memory as bytes, as cells and as distinct values.
 MEMORY_PER_BYTE = 3
 MEMORY_PER_CELL = 8
+# A table of more cells than this must have a value in at least one of every so many.
+MOST_SPARSE_CELLS = 30_000_000
+SPARSEST = 25
 
 
 def most_bytes() -> int:
@@ -36,6 +39,11 @@ def check_shape(rows: int, columns: int, memory_per_cell: int = MEMORY_PER_CELL)
         raise WorkbenchError(
             f"its {rows:,} rows by {columns:,} columns are too large for the free memory."
         )
+
+
+def is_too_sparse(cells: int, filled: int) -> bool:
+    """An empty cell takes as much memory as a filled one."""
+    return cells > max(MOST_SPARSE_CELLS, SPARSEST * filled)
 
 
 def cell_too_long() -> WorkbenchError:

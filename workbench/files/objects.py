@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from workbench import progress
 from workbench.errors import WorkbenchError
+from workbench.files.json_text import LongNumber, json_text
 from workbench.files.pieces import Piece, Values, assembled
 from workbench.table.arrays import Array, Chunks, as_text
 from workbench.wording import quoted
@@ -21,6 +22,7 @@ from workbench.wording import quoted
 OBJECTS_AT_ONCE = 20_000
 
 _NATIVE = (str, bool, int, float, decimal.Decimal, dt.date, dt.time, dt.timedelta, np.generic)
+_NESTED = (list, tuple, dict, np.ndarray)
 _UNFIT = (pa.ArrowException, OverflowError, TypeError, ValueError)
 _PLAIN_TYPES = (
     pa.types.is_integer,
@@ -56,7 +58,7 @@ def pieces_of(objects: Sequence[Any], first_row: int = 0) -> list[Piece]:
 
 
 def from_arrow(cells: Array | Chunks) -> Values:
-    """Lists, structures and bytes become text."""
+    """Lists, structures, periods and bytes become text."""
     kind = cells.type
     if pa.types.is_dictionary(kind):
         return from_arrow(cells.cast(kind.value_type))
@@ -70,12 +72,18 @@ def from_arrow(cells: Array | Chunks) -> Values:
         return Values(cells)
     if pa.types.is_decimal(kind):
         return Values(cells.cast(pa.decimal128(kind.precision, kind.scale)))
+    if getattr(kind, "extension_name", "").startswith("pandas."):
+        codes, distinct = cells.to_pandas().factorize()
+        text = _written_out(distinct.tolist())
+        return Values(text.take(pa.array(codes, mask=codes < 0)), is_declared_text=True)
     try:
         starts = progress.track(range(0, len(cells), OBJECTS_AT_ONCE))
         parts = [_written_out(cells.slice(at, OBJECTS_AT_ONCE).to_pylist()) for at in starts]
     except (OverflowError, ValueError) as error:
         raise WorkbenchError(f"a value of the type {kind} is out of range ({error}).") from error
-    return Values(assembled([Piece(Values(part)) for part in parts]).cells, is_declared_text=True)
+    text = assembled([Piece(Values(part)) for part in parts]).cells
+    is_nested = pa.types.is_nested(getattr(kind, "storage_type", kind)) or kind == pa.json_()
+    return Values(text, is_declared_text=True, json_kind="nested" if is_nested else "")
 
 
 def _require_zone(zone: str) -> None:
@@ -89,7 +97,11 @@ def _of_one_kind(objects: Sequence[Any], kinds: set[type]) -> Values:
     if all(issubclass(kind, _NATIVE) for kind in kinds) and not _mixes_zones(objects, kinds):
         with suppress(*_UNFIT):
             return Values(from_arrow(pa.array(objects)).cells, is_declared_text=kinds == {str})
-    return Values(_written_out(objects), is_declared_text=kinds == {str})
+    text = _written_out(objects)
+    if kinds <= {int, LongNumber}:
+        return Values(text, has_written_fractions=LongNumber in kinds, json_kind="number")
+    is_nested = all(issubclass(kind, _NESTED) for kind in kinds)
+    return Values(text, kinds == {str}, json_kind="nested" if is_nested else "")
 
 
 def _mixes_zones(objects: Sequence[Any], kinds: set[type]) -> bool:
@@ -110,13 +122,22 @@ def _as_text(value: Any) -> str:
         with suppress(UnicodeDecodeError):
             return value.decode()
         return "0x" + value.hex()
-    if isinstance(value, list | tuple | dict | np.ndarray):
+    if isinstance(value, _NESTED):
         with suppress(TypeError, ValueError):
-            return _JSON.encode(value)
+            try:
+                return _JSON.encode(value)
+            except _LongNumberError:
+                return json_text(value, _JSON.encode)
     return str(value)
 
 
+class _LongNumberError(Exception):
+    pass
+
+
 def _for_json(value: Any) -> Any:
+    if isinstance(value, LongNumber):
+        raise _LongNumberError
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else _as_text(value)
 
 

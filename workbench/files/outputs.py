@@ -1,6 +1,7 @@
 """Reading an exported table back as it stands: nothing is guessed, skipped or renamed."""
 
 import hashlib
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,11 +12,14 @@ from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.files.csv_blocks import CsvBlocks
 from workbench.files.csv_writer import csv_separator
+from workbench.files.grid import column_names
+from workbench.files.json_reader import read_records
 from workbench.files.limits import MOST_COLUMNS
 from workbench.files.objects import from_arrow
-from workbench.files.options import ReadOptions
+from workbench.files.parquet import open_parquet
 from workbench.files.pieces import Piece, Values, assembled
-from workbench.files.reading import read_bytes, read_data
+from workbench.files.reading import read_bytes
+from workbench.files.schema import Keys
 from workbench.files.source import Source
 from workbench.files.unpacking import JSON_SUFFIXES
 from workbench.files.workbooks.cells import sheet_columns
@@ -39,6 +43,8 @@ class Output:
     sha256: str
     # The first line with too many or too few cells, which is in none of the columns.
     ragged: str | None = None
+    # The members of an object stand together, wherever their columns stood in the table.
+    has_objects: bool = False
 
 
 def parts_of(path: Path) -> list[Path]:
@@ -51,11 +57,12 @@ def read_output(path: Path, source: Source) -> Output:
     if not (paths := parts_of(path)):
         raise WorkbenchError(f"{path} holds no table.")
     hashed, ragged, grids = hashlib.sha256(), list[str](), list[Grid]()
+    spread = source.schema.spread
     for part in progress.track(paths):
         if part.suffix.lower() not in WRITABLE_FORMATS:
             raise WorkbenchError(f"{part.name} should end in {', '.join(WRITABLE_FORMATS)}.")
         hashed.update(data := read_bytes(part))
-        grids.append(_grid(data, part, csv_separator(source), ragged))
+        grids.append(_grid(data, part, csv_separator(source), ragged, spread))
         if grids[-1][0] != grids[0][0]:
             raise WorkbenchError(f"{part.name} has other columns than {paths[0].name}.")
     columns = [
@@ -63,13 +70,16 @@ def read_output(path: Path, source: Source) -> Output:
         for parts in zip(*(columns for _, columns in grids), strict=True)
     ]
     suffix = paths[0].suffix.lower()
-    return Output(grids[0][0], columns, suffix, hashed.hexdigest(), next(iter(ragged), None))
+    has_objects = bool(spread) and suffix in (".parquet", *JSON_SUFFIXES)
+    return Output(
+        grids[0][0], columns, suffix, hashed.hexdigest(), next(iter(ragged), None), has_objects
+    )
 
 
 def read_listing(path: Path, schema: pa.Schema) -> pa.Table | None:
     """The schema's columns of what `write_listing` wrote, or None if the file is no such thing."""
     ragged: list[str] = []
-    found = dict(zip(*_grid(read_bytes(path), path, ",", ragged), strict=True))
+    found = dict(zip(*_grid(read_bytes(path), path, ",", ragged, ()), strict=True))
     if not found and path.suffix.lower() in JSON_SUFFIXES:
         return schema.empty_table()
     if ragged or not found.keys() >= set(schema.names):
@@ -87,15 +97,17 @@ def read_listing(path: Path, schema: pa.Schema) -> pa.Table | None:
         return None
 
 
-def _grid(data: bytes, path: Path, separator: str, ragged: list[str]) -> Grid:
+def _grid(
+    data: bytes, path: Path, separator: str, ragged: list[str], spread: Container[Keys]
+) -> Grid:
     suffix = path.suffix.lower()
     try:
         if suffix == ".parquet":
-            return _parquet(data)
+            return _parquet(data, spread)
         if suffix == ".xlsx":
             return _xlsx(data)
         if suffix in JSON_SUFFIXES:
-            return _json(data, path.name)
+            return _json(data, path.name, spread)
         return _delimited(data, "\t" if suffix == ".tsv" else separator, ragged)
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise WorkbenchError(f"Cannot read {path.name}: it is damaged or cut short.") from error
@@ -118,11 +130,18 @@ def _delimited(data: bytes, separator: str, ragged: list[str]) -> Grid:
     return [column[0].as_py() for column in grid.columns], [column[1:] for column in grid.columns]
 
 
-def _parquet(data: bytes) -> Grid:
-    import pyarrow.parquet as pq
+def _parquet(data: bytes, spread: Container[Keys]) -> Grid:
+    def leaves(keys: Keys, cells: Chunks) -> Iterator[tuple[str, Chunks]]:
+        if keys in spread and pa.types.is_struct(cells.type):
+            for member, inner in zip(cells.type, cells.flatten(), strict=True):
+                yield from leaves((*keys, member.name), inner)
+        else:
+            yield ".".join(keys), chunked(from_arrow(cells).cells)
 
-    grid = pq.ParquetFile(pa.BufferReader(data)).read()
-    return grid.column_names, [chunked(from_arrow(column).cells) for column in grid.columns]
+    grid = open_parquet(pa.BufferReader(data)).read()
+    fields = zip(grid.column_names, grid.columns, strict=True)
+    found = [leaf for name, cells in fields for leaf in leaves((name,), cells)]
+    return column_names([name for name, _ in found])[0], [cells for _, cells in found]
 
 
 def _xlsx(data: bytes) -> Grid:
@@ -135,8 +154,11 @@ def _xlsx(data: bytes) -> Grid:
     return names, [chunked(column.cells) for column in sheet_columns(rows, height - 1, width)]
 
 
-def _json(data: bytes, name: str) -> Grid:
+def _json(data: bytes, name: str, spread: Container[Keys]) -> Grid:
     if not data.strip(b"[] \r\n"):
         return [], []
-    table = read_data(data, name, ReadOptions(encoding="utf-8")).table
-    return table.names, [chunked(c.cells.values.take(c.codes)) for c in table.columns]
+    try:
+        columns = read_records(data, spread)
+    except WorkbenchError as error:
+        raise WorkbenchError(f"Cannot read {name}: {error}") from error
+    return list(columns), [chunked(values.cells) for values in columns.values()]

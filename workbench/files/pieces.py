@@ -2,12 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.table.arrays import NO_TEXT, Array, Chunks, Ints, as_text, chunked, to_floats
+
+# What text stands for in JSON: lists and objects, among other values or not, or only numbers.
+JsonKind = Literal["", "nested", "number"]
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,9 @@ class Values:
     is_declared_text: bool = False
     # Numbers among text were written out, with a decimal point.
     has_written_fractions: bool = False
+    json_kind: JsonKind = ""
+    # The way to them through a JSON record.
+    keys: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,8 @@ def assembled(pieces: Sequence[Piece]) -> Values:
         cells,
         is_declared_text=bool(filled) and all(values.is_declared_text for values in filled),
         has_written_fractions=cells.type == pa.string() and any(map(_has_fractions, filled)),
+        json_kind=_json_kind(filled) if cells.type == pa.string() else "",
+        keys=next((values.keys for values in filled), ()),
     )
 
 
@@ -89,6 +98,15 @@ def _order(pieces: Sequence[Piece], length: int) -> Ints:
             order[piece.rows] = np.arange(start, end)
         start = end
     return order
+
+
+def _json_kind(filled: Sequence[Values]) -> JsonKind:
+    kinds = {
+        "number" if pa.types.is_integer(kind) or pa.types.is_floating(kind) else values.json_kind
+        for values in filled
+        for kind in [values.cells.type]
+    }
+    return "nested" if "nested" in kinds else "number" if kinds == {"number"} else ""
 
 
 def _has_fractions(values: Values) -> bool:

@@ -4,12 +4,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from workbench.files.options import FileKind, ReadOptions, options_for
+from workbench.files.schema import Schema
 from workbench.table.table import Table
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """Every field but the table can be stored as JSON through pydantic's `TypeAdapter`."""
+    """All but the table and the schema can be stored as JSON through pydantic's `TypeAdapter`."""
 
     table: Table
     name: str
@@ -35,6 +36,7 @@ class Source:
     # By column id, a workbook's format for numbers that are percentages, money or in a unit.
     number_formats: dict[str, str] = field(default_factory=dict)
     line_ending: str = "\n"
+    schema: Schema = field(default_factory=Schema)
 
     @property
     def options(self) -> ReadOptions:

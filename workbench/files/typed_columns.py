@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench import progress
+from workbench.files.restoring import is_untouched
 from workbench.files.source import Source
 from workbench.table.arrays import NO_TEXT, Array, same
 from workbench.table.column import Column
@@ -17,11 +18,17 @@ from workbench.wording import counted, listed, quoted
 
 # Why a format cannot hold these values in their type, or "" if it can.
 Objection = Callable[[Array], str]
+# A column's values as the lists, categories or the like that it came as, if a format has those.
+Restorer = Callable[[Column, Array, Source], "Array | None"]
 _UTC = pa.timestamp("us", "UTC")
 
 
 def typed_columns(
-    table: Table, source: Source, objection: Objection | None, keeps_offsets: bool = False
+    table: Table,
+    source: Source,
+    objection: Objection | None,
+    keeps_offsets: bool = False,
+    restore: Restorer | None = None,
 ) -> tuple[list[Array], list[str]]:
     """Each column's distinct values as they go out, and what the user should know.
     A format that writes times as text `keeps_offsets`, where others need one zone for a column."""
@@ -29,7 +36,15 @@ def typed_columns(
     by_reason: dict[str, list[str]] = defaultdict(list)
     units, in_utc, marks, marked_cells = [], [], dict[str, None](), 0
     for column in progress.track(table.columns):
-        result = _as_it_came(column, source) or typed(column)
+        result = _as_it_came(column, table, source) or typed(column)
+        if restore and (values := restore(column, result.distinct, source)) is not None:
+            result = Typed(values)
+        elif (
+            restore
+            and _was_nested(column, source)
+            and result.distinct.null_count < len(result.distinct)
+        ):
+            result = Typed(result.distinct, "the cells are not all lists or objects of one form")
         reason = objection(result.distinct) if objection else ""
         loses_offsets = column.cells.is_text and result.distinct.type == _UTC
         loses_offsets = loses_offsets and has_several_offsets(column)
@@ -60,15 +75,21 @@ def typed_columns(
     return distinct, notes
 
 
-def _as_it_came(column: Column, source: Source) -> Typed | None:
+def _was_nested(column: Column, source: Source) -> bool:
+    known = source.schema.columns.get(column.id)
+    return known is not None and known.json_kind == "nested" and column.meaning.type == "text"
+
+
+def _as_it_came(column: Column, table: Table, source: Source) -> Typed | None:
     """A typed file's text stays text, until a step rewrites the column or changes its type."""
     original = source.table.by_id.get(column.id)
     if column.id not in source.text_columns or original is None:
         return None
-    if (
-        not column.cells.shares_storage(original.cells)
-        or column.meaning.type != original.meaning.type
-    ):
+    # A DataFrame often holds as text what pandas could not read, and cleaning it is converting it.
+    outlasts_edits = source.kind != "frame" and column.cells.shares_storage(original.cells)
+    if column.meaning.type != original.meaning.type:
+        return None
+    if not outlasts_edits and not is_untouched(column, table, source):
         return None
     is_empty = same(column.distinct, "")
     gaps = column.distinct_missing & ~same(column.distinct_tidy, "")

@@ -1,11 +1,17 @@
 """Building a table from a source whose cells have types."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
+import pyarrow as pa
+
 from workbench.files.grid import built
+from workbench.files.objects import from_arrow
 from workbench.files.pieces import Values
-from workbench.table.arrays import matches
+from workbench.table.arrays import Array, Chunks, as_text, chunked, matches
+from workbench.table.column import Column
 from workbench.table.meaning import DecimalMark, Meaning
 from workbench.table.remarks import Remark
 from workbench.table.table import Table
@@ -19,6 +25,24 @@ def typed_table(columns: Mapping[str, Values], decimal: DecimalMark | None) -> T
         column.with_meaning(decimal=".") if values.has_written_fractions else column
         for column, values in zip(table.columns, columns.values(), strict=True)
     )
+
+
+def with_order(column: Column, categories: Array) -> Column:
+    order = tuple(as_text(from_arrow(categories).cells).to_pylist())
+    return column.with_meaning(attribute="ordinal", levels=order)
+
+
+def originals(given: Array | Chunks, column: Column) -> Array | None:
+    """The value behind each of the column's distinct cells, if those only spell values out."""
+    is_plain = pa.types.is_dictionary(given.type) or not column.cells.is_text
+    if is_plain or given.type in (pa.string(), pa.large_string(), pa.string_view(), pa.null()):
+        return None
+    rows = np.zeros(len(column.distinct), np.int64)
+    rows[column.codes] = np.arange(len(column))
+    # Arrow cannot take rows of every type, or join more than 2 GB of them.
+    with suppress(pa.ArrowException):
+        return chunked(given).take(rows).combine_chunks()
+    return None
 
 
 def keeping_text(table: Table, columns: Mapping[str, Values]) -> tuple[Table, tuple[str, ...]]:

@@ -1,7 +1,7 @@
 """Writing a table or a listing to a file, in the format that its name ends in."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,10 +12,11 @@ from workbench.errors import WorkbenchError
 from workbench.files.csv_text import write_batches
 from workbench.files.csv_writer import csv_separator, with_guard, write_delimited
 from workbench.files.destination import replacing, require_ending
-from workbench.files.json_writer import json_objection, write_json, write_json_lines
-from workbench.files.parquet import write_parquet
+from workbench.files.json_writer import as_json, json_objection, write_json, write_json_lines
+from workbench.files.parquet import as_parquet, write_parquet
+from workbench.files.schema import Schema
 from workbench.files.source import Source
-from workbench.files.typed_columns import typed_columns
+from workbench.files.typed_columns import Objection, Restorer, typed_columns
 from workbench.files.workbooks.xlsx_writer import check_fits, write_xlsx, xlsx_notes, xlsx_objection
 from workbench.table.cells import Cells
 from workbench.table.column import Column
@@ -30,11 +31,11 @@ WRITABLE_FORMATS = {
     ".jsonl": "JSON Lines",
     ".json": "JSON",
 }
-_TYPED_WRITERS = {
-    ".xlsx": (write_xlsx, xlsx_objection),
-    ".parquet": (write_parquet, None),
-    ".jsonl": (write_json_lines, json_objection),
-    ".json": (write_json, json_objection),
+_TYPED_WRITERS: dict[str, tuple[Callable[..., None], Objection | None, Restorer | None]] = {
+    ".xlsx": (write_xlsx, xlsx_objection, None),
+    ".parquet": (write_parquet, None, as_parquet),
+    ".jsonl": (write_json_lines, json_objection, as_json),
+    ".json": (write_json, json_objection, as_json),
 }
 
 
@@ -59,15 +60,15 @@ def write_table(table: Table, path: Path, source: Source, exact: bool = False) -
         check_fits(table)
     with replacing(path) as file:
         if suffix in _TYPED_WRITERS:
-            write, objection = _TYPED_WRITERS[suffix]
+            write, objection, restore = _TYPED_WRITERS[suffix]
             with progress.part(0, 0.3):
-                distinct, notes = typed_columns(table, source, objection, "json" in suffix)
+                distinct, notes = typed_columns(table, source, objection, "json" in suffix, restore)
             with progress.part(0.3, 1):
                 if suffix == ".xlsx":
                     write_xlsx(file, table, distinct, formats=source.number_formats)
                     notes += xlsx_notes(table, distinct)
                 else:
-                    write(file, table, distinct)
+                    write(file, table, distinct, source.schema)
         else:
             table, notes = (table, []) if exact else with_guard(table)
             separator = "\t" if suffix == ".tsv" else csv_separator(source)
@@ -90,7 +91,9 @@ def write_listing(
         lines = pa.Table.from_batches(batches, schema)
         columns = [Column(name, Cells.of(lines[name]), Meaning(), name) for name in schema.names]
         table = Table(tuple(columns), Rows.numbered(len(lines)))
+        distinct = [column.cells.values for column in columns]
         if suffix == ".xlsx":
             check_fits(table)
-        write, _ = _TYPED_WRITERS[suffix]
-        write(file, table, [column.cells.values for column in columns])
+            write_xlsx(file, table, distinct)
+        else:
+            _TYPED_WRITERS[suffix][0](file, table, distinct, Schema())

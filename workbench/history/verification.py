@@ -9,10 +9,11 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.files.grid import column_names
+from workbench.files.json_text import STARTS_NESTED, in_one_spelling
 from workbench.files.outputs import Output
 from workbench.files.unpacking import JSON_SUFFIXES
 from workbench.history.ledger_replay import DisagreementError, contrasted
-from workbench.table.arrays import Array, Chunks, Ints, as_text, same
+from workbench.table.arrays import Array, Chunks, Ints, as_text, matches, same
 from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.table.typed import typed
@@ -44,6 +45,8 @@ def compare(expected: Table, output: Output) -> None:
     is_json = suffix in JSON_SUFFIXES
     if is_json and not output.names and not len(expected):
         return
+    if output.has_objects and sorted(output.names) == sorted(expected.names):
+        expected = expected.only(output.names)
     _compare_names(column_names(expected.names)[0] if is_json else expected.names, output)
     height = len(output.columns[0])
     columns = output.columns
@@ -115,6 +118,10 @@ def _ways_out(column: Column, cells: Array, has_types: bool) -> Iterator[tuple[A
     yield converted, found
     yield without_gaps, found
     yield pc.if_else(marks, "", column.distinct), found
+    if matches(column.distinct, STARTS_NESTED).any():
+        encoded = found.dictionary_encode()
+        respelt = in_one_spelling(encoded.dictionary).take(encoded.indices)
+        yield in_one_spelling(without_gaps), respelt
     if column.meaning.type == "date" or pa.types.is_temporal(cells.type):
         encoded = found.dictionary_encode()
         respelt = _respelt(encoded.dictionary).take(encoded.indices)

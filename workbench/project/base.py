@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ import pyarrow as pa
 from workbench.analysis.rules import Rule
 from workbench.checks.scanner import Scanner
 from workbench.files.source import Source
+from workbench.files.to_frame import to_frame
 from workbench.files.writing import Written
 from workbench.history.history import History
 from workbench.history.revision import Entry, Revision
@@ -67,8 +69,19 @@ class ProjectBase:
         return list(self.history.current.rules)
 
     def to_pandas(self, text: bool = False) -> pd.DataFrame:
-        """The table, typed; with `text`, each cell's exact text and "" where it is empty."""
-        return to_pandas(self.table, text)
+        """The table, typed, with the index and the dtypes that it came with. With `text`, every
+        column that the window shows, as each cell's exact text and "" where it is empty."""
+        return to_pandas(self.table, text) if text else to_frame(self.table, self._outgoing)
+
+    @property
+    def _outgoing(self) -> Source:
+        """The source as typed outputs need it: its text stays text unless a step converted it."""
+        names = {name for entry in self.steps for name in entry.step.converts()}
+        converted = {
+            c.id for c in (*self.source.table.columns, *self.table.columns) if c.name in names
+        }
+        kept = tuple(id for id in self.source.text_columns if id not in converted)
+        return replace(self.source, text_columns=kept)
 
 
 def as_frame(schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> pd.DataFrame:

@@ -77,7 +77,7 @@ class Exporting(Checking):
         """
         self._require_hidden()
         target = self._destination(path, replace_source)
-        written = write_table(self.table, target, self.source, exact)
+        written = write_table(self.table, target, self._outgoing, exact)
         self._exported = written, self.history.current
         return written
 
@@ -108,7 +108,7 @@ class Exporting(Checking):
         with together([target, *paths.values()]) as drafts:
             share = 1 / (len(paths) + 1)
             with progress.part(0, share):
-                written = write_table(self.table, drafts[target], self.source, exact)
+                written = write_table(self.table, drafts[target], self._outgoing, exact)
             written = replace(written, path=target)
             subject = self._subject(written, paths.get("ledger"), values)
             writer = CompanionWriter(subject, self.recipe, exact)

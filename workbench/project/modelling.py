@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING
 from workbench import progress
 from workbench.evaluation.comparison import Comparison, compare
 from workbench.evaluation.refitting import Folds
+from workbench.files.source import Source
 from workbench.files.staging import together
+from workbench.files.to_frame import to_frame
 from workbench.files.writing import Written, write_listing, write_table
 from workbench.history.ledger import LEDGER_SCHEMA, fold_ledger_lines
 from workbench.project.base import PathName
@@ -31,7 +33,6 @@ from workbench.table.parts import (
     weights,
 )
 from workbench.table.table import Table
-from workbench.table.typed import to_pandas
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,11 +49,12 @@ class Modelling(Replaying):
     def parts(self) -> Parts:
         """The training rows and the test rows, typed, with only the columns that describe the
         records. Class weights are the result's `weights`, and `synthetic` marks made-up rows."""
-        return _frames(self.table)
+        return _frames(self.table, self._for_models)
 
     def folds(self) -> Iterator[Parts]:
         """`parts` for each fold, with every step after the split fitted afresh."""
-        return map(_frames, Folds.of(self.history, self.history.current))
+        folds = Folds.of(self.history, self.history.current)
+        return (_frames(table, self._for_models) for table in folds)
 
     def export_parts(
         self, path: PathName, exact: bool = False, companions: Iterable[str] = ()
@@ -75,6 +77,12 @@ class Modelling(Replaying):
         after all. Test rows take no part, and whatever learns is fitted afresh in each fold."""
         return compare(self.history, self.history.current, before, after, seed)
 
+    @property
+    def _for_models(self) -> Source:
+        """A model needs as numbers what the steps took for numbers, though a frame had text."""
+        source = self._outgoing
+        return replace(source, text_columns=()) if source.kind == "frame" else source
+
     def _export_split(
         self, path: Path, folds: Folds | None, exact: bool, companions: Iterable[str]
     ) -> list[Written]:
@@ -95,7 +103,7 @@ class Modelling(Replaying):
                 with progress.part(done / (len(numbers) + 1), (done + 1) / (len(numbers) + 1)):
                     for kind, contents in progress.track(list(part_tables(table).items())):
                         place = part_path(path, kind, fold)
-                        file = write_table(contents, drafts[place], self.source, exact)
+                        file = write_table(contents, drafts[place], self._for_models, exact)
                         written.append(replace(file, path=place))
                     if folds and fold and ledgers:
                         lines = fold_ledger_lines(
@@ -114,13 +122,16 @@ class Modelling(Replaying):
         return written
 
 
-def _frames(table: Table) -> Parts:
+def _frames(table: Table, source: Source) -> Parts:
     """Typed together, so that a column has one type in both."""
     import pandas as pd
 
     train, test = rows_of_parts(table)
-    frame = to_pandas(table.with_columns(model_columns(table)))
-    parts = Parts(frame.iloc[rows].reset_index(drop=True) for rows in (train, test))
-    parts.weights = pd.Series(weights(table)[train], name="weight")
-    parts.synthetic = pd.Series(is_synthetic(table)[train], name="synthetic")
+    index = source.schema.index_of(table)
+    frame = to_frame(table.with_columns(dict.fromkeys([*index, *model_columns(table)])), source)
+    parts = Parts(frame.iloc[rows] for rows in (train, test))
+    if source.schema.row_labels is None and not index:
+        parts = Parts(part.reset_index(drop=True) for part in parts)
+    parts.weights = pd.Series(weights(table)[train], parts[0].index, name="weight")
+    parts.synthetic = pd.Series(is_synthetic(table)[train], parts[0].index, name="synthetic")
     return parts

@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 
 from workbench import progress
 from workbench.files.packing import packed, unpacked
+from workbench.files.schema import packed_schema, unpacked_schema
 from workbench.files.source import Source
 from workbench.project.database import CHUNK_BYTES, DamagedError, Records
 from workbench.table.column import Column
@@ -38,6 +39,7 @@ def put_source(records: Records, source: Source, data: memoryview) -> None:
         records.put_blob("source_bytes", data)
     with progress.part(0.2, 1):
         records.put_blob("table_cells", memoryview(packed(table)))
+        records.put_blob("source_schema", packed_schema(source.schema))
 
 
 def get_source(records: Records) -> Source:
@@ -51,7 +53,8 @@ def get_source(records: Records) -> Source:
     remarks = tuple(map(Remark.model_validate, layout["remarks"]))
     columns = tuple(map(_as_it_was_read, stored.columns, layout["columns"]))
     table = Table(columns, Rows.numbered(layout["rows"]), remarks)
-    return Source(table, **{name: _adapters()[name].validate_python(about[name]) for name in about})
+    facts = {name: _adapters()[name].validate_python(about[name]) for name in about}
+    return Source(table, schema=unpacked_schema(records.get_blob("source_schema")), **facts)
 
 
 def _as_it_was_read(column: Column, heading: dict[str, Any]) -> Column:
@@ -82,7 +85,11 @@ def decompressed(data: memoryview, source: Source) -> bytes:
 @cache
 def _adapters() -> dict[str, TypeAdapter[Any]]:
     types = get_type_hints(Source)
-    return {f.name: TypeAdapter(types[f.name]) for f in fields(Source) if f.name != "table"}
+    return {
+        f.name: TypeAdapter(types[f.name])
+        for f in fields(Source)
+        if f.name not in ("table", "schema")
+    }
 
 
 def compressed(data: bytes) -> memoryview:

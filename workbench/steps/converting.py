@@ -60,6 +60,9 @@ class ConvertType(ColumnsStep):
     def learns(self) -> bool:
         return False
 
+    def converts(self) -> tuple[str, ...]:
+        return self.columns if self.to in ("number", "date") else ()
+
     def fit(self, table: Table) -> Learned:
         if self.to == "date" and self.dates == "written":
             return self._to_dates.fit(table)

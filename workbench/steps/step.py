@@ -123,6 +123,10 @@ class Step(Declared):
         them, the history leaves test rows as they were."""
         return ()
 
+    def converts(self) -> tuple[str, ...]:
+        """The columns that it declares to be numbers or dates, even where no cell changes."""
+        return ()
+
     def replay_reach(self) -> Reach:
         return self.reach
 

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.table.arrays import NO_TEXT, Array, Mask, matches, same
+from workbench.table.arrays import NO_TEXT, Array, Floats, Mask, matches, same, to_mask
 from workbench.table.column import Column
 from workbench.table.keys import time_zone
 from workbench.table.table import Table
@@ -50,8 +50,31 @@ def _numbers(column: Column) -> Array | str:
         return pc.cast(plain, pa.int64())
     too_long = matches(plain, r"^-?\d{16,}$|^[^eE]*[1-9](\.?\d){16,}\.?[1-9]")
     too_long |= np.isinf(column.distinct_numbers) & matches(plain, r"\d")
+    too_long |= _are_rounded(plain, column.distinct_numbers, ~too_long)
     fault = _unfit(column, too_long, "would lose digits as a number")
     return fault or pa.array(column.distinct_numbers, from_pandas=True)
+
+
+def _are_rounded(plain: Array, numbers: Floats, among: Mask) -> Mask:
+    """A float holds some numbers of 16 or 17 digits and not others, and none that is too small."""
+    is_long = to_mask(pc.greater(pc.binary_length(plain), 16))
+    rounded = among & (is_long | (np.abs(numbers) < 1e-300))
+    written, numbers = plain.filter(rounded), numbers[rounded]
+    digits = significant_digits(written)
+    differ = ~same(digits, significant_digits(pa.array(numbers).cast(pa.string())))
+    pairs = zip(digits.filter(differ).to_pylist(), numbers[differ].tolist(), strict=True)
+    differ[differ] = [
+        not f"{abs(number):.{max(0, len(given) - 1)}e}".replace(".", "").startswith(given)
+        for given, number in pairs
+    ]
+    rounded[rounded] = differ
+    return rounded
+
+
+def significant_digits(numbers: Array) -> Array:
+    """Of numbers written plainly or with an exponent."""
+    mantissas = pc.list_element(pc.split_pattern(pc.ascii_lower(numbers), "e"), 0)
+    return pc.ascii_trim(pc.replace_substring(mantissas, ".", ""), "+-0")
 
 
 def _dates(column: Column) -> Array | str:
@@ -92,14 +115,14 @@ def to_pandas(table: Table, text: bool = False) -> pd.DataFrame:
     }
     if not arrays:
         return pd.DataFrame(index=pd.RangeIndex(len(table)))
+    return pd.DataFrame({name: as_series(values) for name, values in arrays.items()}, copy=False)
+
+
+def as_series(values: Array) -> pd.Series:
     # Whole numbers beside a gap must not turn into floats, which would round long ones.
-    series = {
-        name: values.to_pandas(
-            date_as_object=False, types_mapper=_nullable_type if values.null_count else None
-        )
-        for name, values in arrays.items()
-    }
-    return pd.DataFrame(series, copy=False)
+    mapper = _nullable_type if values.null_count and pa.types.is_primitive(values.type) else None
+    series: pd.Series = values.to_pandas(date_as_object=False, types_mapper=mapper)
+    return series
 
 
 def _nullable_type(kind: pa.DataType) -> object:
