@@ -60,6 +60,20 @@ def test_all_later_work_is_kept(open_text, tmp_path, monkeypatch, rewrite, words
     assert cells(workbench.open(tmp_path / "copy.wbp"), "name") == names[:5]
 
 
+def test_a_recipe_keeps_its_hand_edits_on_its_own_file(open_text, tmp_path, monkeypatch):
+    recipe = saved(open_text(PEOPLE), tmp_path, SHOUT, EDIT).recipe()
+    monkeypatch.setattr(Recase, "rewrite", lambda _, column: column.distinct)
+    project = open_text(PEOPLE)
+    assert "Step 2 ran, though" in project.replay(recipe)[0]
+    assert cells(project, "name")[:2] == ["Eve", "Bo"]
+
+
+def test_edits_are_not_blamed_for_other_columns(open_text, tmp_path, monkeypatch):
+    made = saved(open_text(PEOPLE), tmp_path, {"step": "remove_duplicates"}, SHOUT, EDIT)
+    monkeypatch.setattr(RemoveDuplicates, "apply", lambda _, table, __: table.only(["name"]))
+    assert not any("Step 3" in notice for notice in workbench.open(made.path).notices)
+
+
 def test_an_undone_step_is_named_when_it_is_redone(open_text, tmp_path, monkeypatch):
     made = saved(open_text(PEOPLE), tmp_path, SHOUT, EDIT)
     branch = made.history.current.id

@@ -42,7 +42,9 @@ class Restorer:
             )
             return replace(entry, is_on=False, fault=str(error), effect=Effect())
         difference = Difference(before, after)
-        if difference.digest != entry.digest:
+        # A digest covers the columns' names too, which an earlier step may now give otherwise.
+        is_literal = entry.step.reach == "file" and difference.effect == entry.effect
+        if difference.digest != entry.digest and not (is_literal and self._notices):
             self._tell(
                 f"Step {sum(each.is_on for each in earlier) + 1} ({entry.step.describe()}) gives a "
                 "different result in this version of Workbench than when it was made. "

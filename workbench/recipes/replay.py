@@ -57,6 +57,8 @@ def replayed(
         plan.follow(conventions_for(recipe, source, start, names, is_same), start, names)
     plan.notes += [] if is_same else _reading_notes(recipe, source)
 
+    # On its own table, only a change in an earlier step can have moved what a hand edit expects.
+    is_own = is_same and recipe.source is not None and not draft.base.steps
     history.reserve_step_ids(max((item.id or 0 for item in recipe.steps), default=0))
     ids_in_use = {entry.id for entry in draft.all_entries}
     for item in plan.preparation:
@@ -67,7 +69,16 @@ def replayed(
             continue
         earlier, before, draft = draft, draft.table, replace(draft, notes=())
         with naming_step(number), progress.part(*[len(entries) / len(plan.steps)] * 2):
-            draft = _with(history, draft, suited, ids_in_use)
+            try:
+                draft = _with(history, draft, suited, ids_in_use)
+            except WorkbenchError as error:
+                if not is_own or (adapted := suited.step.adapted_to(before)) is None:
+                    raise
+                suited = replace(suited, step=adapted)
+                draft = _with(history, draft, suited, ids_in_use)
+                plan.notes.append(
+                    f"Step {number} ran, though an earlier step now gives another result. {error}"
+                )
             if not is_same:
                 plan.notes += [found.sentence(number) for found in unseen_by(suited, before)]
                 plan.notes += [f"Step {number}: {note}" for note in suited.step.notes(before)]
