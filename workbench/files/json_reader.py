@@ -140,7 +140,11 @@ def _read_regular(
     form = "JSON records" if is_list else "JSON Lines"
     if most is not None and most <= len(sample):
         return _named(json_columns(sample[:most]), form)
-    sampled = json_columns(sample, spread)
+    try:
+        sampled = json_columns(sample, spread)
+    except WorkbenchError:
+        # The refusal should give the counts of the whole file.
+        return None
     filled = sum(len(values.cells) - values.cells.null_count for values in sampled)
     scale = len(text) // _SAMPLE_BYTES + 1
     if limits.is_too_sparse(scale * len(sample) * len(sampled), scale * filled):
