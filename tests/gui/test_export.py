@@ -1,6 +1,7 @@
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QLabel
 
+from tests.files.support import workbook
 from workbench.report.pdf import SETTING
 from workbench.steps.privacy import Pseudonymise
 
@@ -70,3 +71,14 @@ def test_a_preview_that_is_not_applied_is_pointed_out(user_with):
     user.press("Ctrl+E")
     assert any("not applied" in text.text() for text in user.dialog.findChildren(QLabel))
     user.press("Esc")
+
+
+def test_a_workbook_with_other_sheets_is_not_replaced(user_with, tmp_path):
+    (path := tmp_path / "book.xlsx").write_bytes(data := workbook(May=[["a"]], June=[["b"]]))
+    user = user_with(PEOPLE)
+    user.press("Ctrl+E")
+    user.type(str(path), user.dialog.path)
+    user.click(user.dialog.export)
+    user.click_button("Replace")
+    assert "“May” and “June” would be lost" in user.window.messages.text
+    assert path.read_bytes() == data

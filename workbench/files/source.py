@@ -6,6 +6,7 @@ from pathlib import Path
 from workbench.files.options import FileKind, ReadOptions, options_for
 from workbench.files.schema import Schema
 from workbench.table.table import Table
+from workbench.wording import listed, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,14 @@ class Source:
         the title's height and the sheet's name may differ next time, and are found afresh.
         """
         return self.asked.changed(header=self.resolved.header)
+
+    @property
+    def beyond_the_table(self) -> str:
+        """What the file holds that no export could put back, in words; empty if nothing."""
+        if len(self.sheets) > 1:
+            parts = "lists" if self.kind == "json" else "sheets"
+            return f"its {parts} {listed(map(quoted, self.sheets))}"
+        return f"the cells outside {self.resolved.cell_range}" if self.resolved.cell_range else ""
 
     @property
     def applicable_options(self) -> tuple[str, ...]:

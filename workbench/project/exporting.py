@@ -205,6 +205,10 @@ class Exporting(Checking):
             raise WorkbenchError(
                 f"{path} is the source file. Choose another name, so that it stays."
             )
+        if self.is_source(Path(path)) and (rest := self.source.beyond_the_table):
+            raise WorkbenchError(
+                f"Cannot replace {path}: {rest} would be lost. Choose another name."
+            )
         if self.path and is_same_file(Path(path), self.path):
             raise WorkbenchError(f"{path} is this project's own file. Choose another name.")
         return Path(path)
