@@ -153,3 +153,9 @@ def test_restating_keeps_the_digits_and_the_commas_within(values):
     values = [f"Item {value}" for value in values]
     for before, after in changes(values[:2] * 9 + values).items():
         assert kept(before) == kept(after)
+
+
+@pytest.mark.parametrize("name", ["New York", "Former American senator", "Stoke-on-Trent"])
+def test_a_name_keeps_its_capitals_in_a_column_of_small_letters(name):
+    small = ["red hill", "green lane", "old town", "east end"] * 8
+    assert changes([*small, *[name.lower()] * 12, name]) == {}

@@ -124,8 +124,11 @@ def _best(text: Array, rows: Ints, group: Ints, usual_case: str) -> tuple[Ints, 
     no_worse &= ~titled | titled[best] | ~capitalised[best] | (looks[best] == Look.USUAL)
     no_worse &= (looks < Look.CHOSEN) & ~unsure
     no_worse &= (~unsure[best] | (looks == Look.CARELESS)) & (LEAST_RATIO * rows[best] >= rows)
-    # Maße and Masse share their capitals, MASSE, and are two words.
+    # Capitals after the first may be a name's, which no habit of writing small outweighs.
     lower = recased(text, "lower")
+    named = _having(text, capitalised & (looks > Look.CARELESS), r"[ -]\p{Lu}")
+    no_worse &= ~(named & same(text, lower)[best])
+    # Maße and Masse share their capitals, MASSE, and are two words.
     are_twins = upper | upper[best] | same(lower, lower.take(best))
     no_worse &= ~upper | ~np.isin(group, group[~are_twins])
     return np.where(are_twins, best, np.arange(len(best))), no_worse
