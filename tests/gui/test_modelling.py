@@ -183,3 +183,14 @@ def test_scaling_is_seen_to_help_the_neighbours(seller):
     assert bars(panel.scores)["Always guessing the commonest"] == "0.75"
     seller.choose(panel.after, "1. Set the role of won to target")
     assert panel.summary.text().startswith("No clear change")
+
+
+def test_a_late_split_is_stratified_by_a_derived_column(user_with):
+    user = user_with("a,b\n" + "".join(f"{n},{n * n % 17}\n" for n in range(40)))
+    apply(user, {"step": "scale", "columns": "a", "method": "z_score"})
+    apply(user, {"step": "compute_column", "formula": "a > 0", "name": "high"})
+    panel = opened(user, "Split")
+    user.choose(panel.form.editors["stratify"], "high")
+    commit(user, panel.preview)
+    assert panel.summary.text() == "Split: 32 to train on, 8 to test"
+    assert panel.export_parts.isVisible()

@@ -9,6 +9,7 @@ import pytest
 import workbench
 from tests.support import cells, contents, project_of
 from workbench.errors import WorkbenchError
+from workbench.steps.catalogue import parse_step
 from workbench.table.parts import is_test
 
 ROWS = 80
@@ -264,3 +265,23 @@ def test_a_late_split_by_derived_groups_gives_folds_and_can_be_changed():
     for train, test in folds:
         assert set(groups[train.id]).isdisjoint(groups[test.id])
     assert project.compare().after.scores
+
+
+def test_the_rest_of_a_one_hot_target_is_no_feature():
+    project = after({"step": "encode", "columns": "kind"}, TARGET | {"columns": "kind_a"}, SPLIT)
+    assert [name for name in project.parts()[0] if name.startswith("kind")] == ["kind_a"]
+
+
+def test_a_stored_order_that_leaks_is_named_on_opening_and_can_be_mended(tmp_path):
+    project = trips()
+    history, draft = project.history, project.history.draft()
+    for step in (SPLIT, CAP, TARGET):
+        draft = history.extend(draft, parse_step(step))
+    project.commit(draft)
+    project.save(tmp_path / "p.wbp")
+    project = workbench.open(tmp_path / "p.wbp")
+    assert "should come before “Capped outliers in y" in project.notices[-1]
+    cap = project.steps[1]
+    project.switch_step(cap, on=False)
+    project.switch_step(cap, on=True)
+    assert_spared(project)

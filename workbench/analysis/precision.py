@@ -41,6 +41,10 @@ def levelled(ascending: Floats, counts: Ints) -> Floats:
     is_close = steps <= noise_in(ascending[1:])
     if not (is_close & (steps > 0)).any():
         return ascending
+    if not (has_twin := np.append(is_close, False) | np.append(False, is_close)).all():
+        result = ascending.copy()
+        result[has_twin] = levelled(ascending[has_twin], counts[has_twin])
+        return result
     starts = np.flatnonzero(np.append(True, ~is_close))
     sizes = np.diff(starts, append=len(ascending))
     firsts = np.flatnonzero(np.append(True, steps > 0))

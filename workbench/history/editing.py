@@ -1,16 +1,18 @@
 """Changing the list of steps anywhere but at its end. Later steps are fitted and run again."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Effect
 from workbench.history.history import Draft, History
-from workbench.history.placing import Placing, is_sensitive
+from workbench.history.placing import Move, Placing, is_sensitive
 from workbench.history.revision import Entry
 from workbench.history.shared_list import shared_start
 from workbench.history.sparing import sparing_notes
+from workbench.steps.splitting import Split
 from workbench.steps.step import Learned, Step
 from workbench.table.parts import SPLIT_ID, target_ids
 
@@ -24,7 +26,16 @@ def with_step(
 ) -> Draft:
     """Add a step at the end. A split, and the naming of a target, go in before the steps that
     need to know of them, which are then fitted again."""
-    before, draft = draft.table, history.extend(draft, step, reason, learned)
+    before = draft.table
+    if isinstance(step, Split) and not step.after and SPLIT_ID not in before.by_id:
+        before.only(step.reads())
+        place, placed = Placing(history, draft.all_entries).placed(step)
+        # Going straight to its place saves splitting twice, unless the target must be named first.
+        if later := draft.all_entries[place:]:
+            with suppress(WorkbenchError):
+                move = Move("The split", place, [placed, *later])
+                return in_safe_order(history, _moved(history, draft, move, reason))
+    draft = history.extend(draft, step, reason, learned)
     names_target = getattr(step, "target", None) or target_ids(draft.table) - target_ids(before)
     # An earlier step's parameter may have named the target, without giving it the role.
     may_need_target = SPLIT_ID in before.by_id and not target_ids(before) and is_sensitive(step)
@@ -35,22 +46,38 @@ def with_step(
 
 def in_safe_order(history: History, draft: Draft) -> Draft:
     while move := Placing(history, draft.all_entries).next_move():
-        first = f"“{draft.all_entries[move.place].step.describe()}”"
-        draft = history.rewound(draft, move.place)
-        for item in progress.track(move.rest):
-            try:
-                if isinstance(item, Entry):
-                    draft = history.rerun(draft, item)
-                else:
-                    draft = history.extend(draft, item, "To keep the test rows' target as it is.")
-            except WorkbenchError as error:
-                failed = (item.step if isinstance(item, Entry) else item).describe()
-                raise WorkbenchError(
-                    f"{move.what} must come before {first}, and then “{failed}” cannot run. {error}"
-                ) from error
-        note = f"{move.what} goes before {first}, and the steps from there on run again."
-        draft = replace(draft, notes=(*draft.notes, note))
+        draft = _moved(history, draft, move, "To keep the test rows' target as it is.")
     return draft
+
+
+def _moved(history: History, draft: Draft, move: Move, reason: str) -> Draft:
+    """`reason` is for the steps that are new."""
+    first = f"“{draft.all_entries[move.place].step.describe()}”"
+    draft = history.rewound(draft, move.place)
+    for item in progress.track(move.rest):
+        try:
+            if isinstance(item, Entry):
+                draft = history.rerun(draft, item)
+            else:
+                draft = history.extend(draft, item, reason)
+        except WorkbenchError as error:
+            failed = (item.step if isinstance(item, Entry) else item).describe()
+            raise WorkbenchError(
+                f"{move.what} must come before {first}, and then “{failed}” cannot run. {error}"
+            ) from error
+    note = f"{move.what} goes before {first}, and the steps from there on run again."
+    return replace(draft, notes=(*draft.notes, note))
+
+
+def order_notices(history: History) -> list[str]:
+    """For a stored history whose split or target comes too late to spare the test rows."""
+    entries = history.current.entries
+    if not split_entry(entries) or not (move := Placing(history, entries).next_move()):
+        return []
+    return [
+        f"{move.what} should come before “{entries[move.place].step.describe()}”, which may have "
+        "changed or used the test rows' target. Switch that step off and on again to mend this."
+    ]
 
 
 def with_entries(history: History, wanted: Sequence[Entry]) -> Draft:

@@ -163,15 +163,23 @@ class Placing:
         """The split at an earlier place, with the steps in between that made its column what it
         is. So it picks the very rows that it would have."""
         own = split.earlier_steps()
-        names = [*filter(None, [split.key_name]), *(name for step in own for name in step.reads())]
+        names = [
+            *filter(None, [split.key_name]),
+            *(name for step in own for name in _named_by(step)),
+        ]
         needed = ids_of(self._before(start), names)
         for at, entry in reversed(self._on) if needed else ():
             if place <= at < start and not entry.step.splits:
                 before = self._before(at)
                 if _alters(entry, before, self._before(at + 1), needed):
                     own.insert(0, entry.step)
-                    needed |= ids_of(before, entry.step.reads())
+                    needed |= ids_of(before, _named_by(entry.step))
         return split.changed(after=tuple(step.to_json() for step in own) or None)
+
+
+def _named_by(step: Step) -> list[str]:
+    """With the columns that it needs only to learn, such as its groups."""
+    return [*step.reads(), *(value for value in vars(step).values() if isinstance(value, str))]
 
 
 def _alters(entry: Entry, before: Table, after: Table, ids: Set[str]) -> bool:

@@ -12,6 +12,7 @@ from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.files.options import ReadOptions
 from workbench.files.reading import read_bytes, read_data, read_frame
+from workbench.history.editing import order_notices
 from workbench.project.project_file import PROJECT_SUFFIX, ProjectFile
 from workbench.project.stored_source import decompressed
 from workbench.project.unnamed import discard, is_unnamed
@@ -52,6 +53,7 @@ class Project(Modelling):
             file.history.restore()
         project = cls(source, history=file.history)
         project._keep_in(file)
+        project.notices += order_notices(file.history)
         return project
 
     def read_again(self, options: ReadOptions) -> Project:

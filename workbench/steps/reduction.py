@@ -64,7 +64,7 @@ class Pca(_Reducing):
     )
     components: Annotated[int | None, Labels({None: "By variance"})] = Field(
         None,
-        title="Number of components",
+        title="Components",
         description="If given, it counts instead of the variance.",
         ge=1,
     )

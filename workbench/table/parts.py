@@ -78,7 +78,11 @@ def target_ids(table: Table) -> frozenset[str]:
 def answer_ids(table: Table, targets: Set[str] | None = None) -> frozenset[str]:
     """The columns that hold a row's answer: the targets, and whatever was made from one."""
     targets = target_ids(table) if targets is None else targets
-    made = (c.id for c in data_columns(table) if not c.made_from.isdisjoint(targets))
+    # One column of a one-hot set is given away by the others.
+    flags = (c for c in table.columns if c.id in targets and c.meaning.attribute.endswith("binary"))
+    encoded = (c.made_from - table.by_id.keys() for c in flags if len(c.made_from) == 1)
+    origins = frozenset(targets).union(*encoded)
+    made = (c.id for c in data_columns(table) if not c.made_from.isdisjoint(origins))
     return frozenset((*targets, *made))
 
 

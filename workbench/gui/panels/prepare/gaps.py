@@ -21,6 +21,7 @@ from workbench.gui.widgets.figures import Figures, rough_percent, swatches, tidy
 from workbench.gui.widgets.folds import Fold, folded
 from workbench.gui.widgets.plain import label
 from workbench.gui.widgets.plots import Plot
+from workbench.history.sparing import guarded_ids
 from workbench.steps.gaps import METHODS, MODELS, FillMethod, Impute, is_amount
 from workbench.steps.incomplete import DeleteIncompleteRows, DeleteSparseColumns
 from workbench.steps.per_group import may_be_target
@@ -160,7 +161,10 @@ class FillPanel(_GapsPanel[tuple[Filling, Ranking]]):
         self.summary.say(f"Fills {filling.filled:,} of {count}{value}")
         warnings, remarks = _cautions(self.document.table, filling.step)
         self.warnings.say(*warnings)
-        self.remarks.say("Gaps in test rows are filled too." * self.is_split, *remarks)
+        table = self.document.table
+        is_target = table[filling.step.columns[0]].id in guarded_ids(table)
+        fate = "stay empty, as these are their answers" if is_target else "are filled too"
+        self.remarks.say(f"Gaps in test rows {fate}." * self.is_split, *remarks)
         self.histogram.setVisible(filling.bars is not None)
         if filling.bars:
             edges, before, after = filling.bars

@@ -106,7 +106,8 @@ class SplitPanel(TargetPanel[Parted]):
                 lambda project: project.preview_edit(entry, found.step), "Changed the split"
             )
         else:
-            self.document.preview_step(found.step)
+            # The history works out again which steps make its column.
+            self.document.preview_step(found.step.changed(after=None))
 
     def _export(self, each_fold: bool) -> None:
         folds = self.result.fold_count if each_fold and self.result else None
