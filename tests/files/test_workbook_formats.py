@@ -84,6 +84,12 @@ def test_numbers_get_their_units_only_where_a_column_has_several(cells, shown):
     assert column(book(*cells)) == shown
 
 
+def test_several_units_are_told_of():
+    source = read(book((1, EUR), (2, CHF)), "costs.xlsx")
+    assert (source.name, source.number_formats) == ("costs.xlsx", {})
+    assert "“value” show EUR and CHF" in source.doubts[0]
+
+
 def test_stacked_sheets_in_two_currencies():
     def formatted(book):
         book["Bern"]["B2"].number_format, book["Rome"]["B2"].number_format = CHF, EUR

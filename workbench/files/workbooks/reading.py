@@ -77,21 +77,11 @@ def read_spreadsheet(data: bytes, name: str, asked: ReadOptions, most: int | Non
         )
     if asked.cell_range:
         account.insert(1, f"cells {asked.cell_range}")
-    unit_formats = {}
-    for name, cells in formats.items():
-        places = _format_numbers(cells)
-        # Our own workbooks hold each number as it was in the table.
-        values = (
-            columns[name] if workbook.author == AUTHOR else without_noise(columns[name], places)
-        )
-        columns[name], units = with_units(values, places, list(codes))
-        if units:
-            doubts.append(
-                f"The formats of {quoted(name)} show {listed(units)}, "
-                "so each number was read with its unit."
-            )
-        elif code := unit_format(places, list(codes)):
-            unit_formats[name] = code
+    # Our own workbooks hold each number as it was in the table.
+    columns, unit_formats, mixed = _as_shown(
+        columns, formats, list(codes), workbook.author == AUTHOR
+    )
+    doubts += mixed
     with progress.part(0.8, 1):
         table = typed_table(columns, asked.decimal)
     ends = np.cumsum([len(sheet.rows) for sheet in sheets.values()]).tolist()
@@ -116,12 +106,27 @@ def read_spreadsheet(data: bytes, name: str, asked: ReadOptions, most: int | Non
         sheets=workbook.sheets,
         titles=tuple(title for sheet in sheets.values() for title in sheet.layout.titles),
         text_columns=text_columns,
-        number_formats={table[name].id: code for name, code in unit_formats.items()},
+        number_formats={table[column].id: code for column, code in unit_formats.items()},
     )
 
 
-def _format_numbers(formats: Values) -> Ints:
-    return np.asarray(formats.cells.cast(pa.int32()).fill_null(0))
+def _as_shown(
+    columns: dict[str, Values], formats: dict[str, Values], codes: list[str], is_exact: bool
+) -> tuple[dict[str, Values], dict[str, str], list[str]]:
+    """The columns, the format of each that has one unit, and a sentence on each with several."""
+    shown, unit_formats, doubts = dict(columns), {}, []
+    for name, cells in formats.items():
+        numbers = np.asarray(cells.cells.cast(pa.int32()).fill_null(0))
+        values = columns[name] if is_exact else without_noise(columns[name], numbers)
+        shown[name], units = with_units(values, numbers, codes)
+        if units:
+            doubts.append(
+                f"The formats of {quoted(name)} show {listed(units)}, "
+                "so each number was read with its unit."
+            )
+        elif code := unit_format(numbers, codes):
+            unit_formats[name] = code
+    return shown, unit_formats, doubts
 
 
 def _first_table(workbook: Workbook) -> str:
