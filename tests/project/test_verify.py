@@ -7,6 +7,10 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from openpyxl.comments import Comment
+from openpyxl.formatting.rule import Rule
+from openpyxl.styles.differential import DifferentialStyle
+from openpyxl.styles.numbers import NumberFormat
 
 import workbench
 from tests.steps.test_contract import COLUMNS, EXAMPLES
@@ -172,3 +176,86 @@ def test_a_bad_ledger_is_bad_input(orders, tmp_path, ledger, cause):
     files[1].write_text(ledger)
     with pytest.raises(workbench.WorkbenchError, match=cause):
         verify(*files)
+
+
+def restyled(address, code):
+    return lambda sheet: setattr(sheet[address], "number_format", code)
+
+
+def hidden(dimensions, key):
+    return lambda sheet: setattr(getattr(sheet, dimensions)[key], "hidden", True)
+
+
+def conditionally_in_pounds(sheet):
+    style = DifferentialStyle(numFmt=NumberFormat(200, '0" lb"'))
+    sheet.conditional_formatting.add("C2:C5", Rule("expression", formula=["TRUE"], dxf=style))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (restyled("C3", '0" lb"'), '(id 2) shows “mass” in the format “0" lb"”'),
+        (restyled("C2", "General"), "shows “mass”"),
+        (restyled("E2", '0" kg"'), "shows “price”"),
+        (restyled("E2", '"$"General'), "shows “price”"),
+        (restyled("E2", "0%"), "shows “price”"),
+        (restyled("E2", "0"), "shows “price”"),
+        (restyled("E2", "#,##0,"), "shows “price”"),
+        (restyled("E2", ";;;"), "shows “price”"),
+        (restyled("F2", "yyyy-dd-mm"), "shows “placed”"),
+        (restyled("B2", '@" (closed)"'), "has the format"),
+        (conditionally_in_pounds, "has the format"),
+        (hidden("row_dimensions", 3), "Row 3 of the output's sheet is hidden"),
+        (hidden("column_dimensions", "B"), "Column 2 of the output's sheet is hidden"),
+        (lambda sheet: sheet.parent.create_sheet("Extra").append([1]), "“Data” and “Extra”"),
+        (lambda sheet: setattr(sheet.parent.create_sheet(), "sheet_state", "veryHidden"), "sheets"),
+        (lambda sheet: setattr(sheet["C2"], "comment", Comment("in lb", "")), "notes or pictures"),
+    ],
+)
+def test_a_workbook_that_shows_something_else_fails(orders, tmp_path, change, cause):
+    files = exported(orders, tmp_path, "xlsx")
+    book = openpyxl.load_workbook(files[2])
+    book.save(files[2])
+    assert verify(*files)
+    change(book.active)
+    book.save(files[2])
+    result = verify(*files)
+    assert not result
+    assert cause in result.message
+
+
+@pytest.mark.parametrize("changed", ["source", "output"])
+def test_a_currency_that_only_a_format_holds_must_stay(tmp_path, changed):
+    book = openpyxl.Workbook()
+    for line in (["item", "cost"], ["desk", 120.5], ["lamp", 35]):
+        book.active.append(line)
+
+    def save(book, path, currency):
+        for address in ("B2", "B3"):
+            book.active[address].number_format = f"#,##0.00 [${currency}]"
+        book.save(path)
+
+    save(book, tmp_path / "in.xlsx", "EUR")
+    files = exported(workbench.open(tmp_path / "in.xlsx"), tmp_path, "xlsx")
+    assert verify(*files)
+    path = files[0 if changed == "source" else 2]
+    save(openpyxl.load_workbook(path), path, "CHF")
+    assert not verify(*files)
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+@pytest.mark.parametrize(
+    "number",
+    [
+        "12345678901234567.89",
+        "3.14159265358979323846",
+        "0.30000000000000004",
+        "0.00000000123456789012345",
+    ],
+)
+def test_long_decimals_verify_to_their_last_digit(open_text, tmp_path, ending, number):
+    files = exported(open_text(f"n,x\n1,{number}\n2,1.5\n"), tmp_path, ending)
+    result = verify(*files)
+    assert result, result.message
+    files[0].write_text(files[0].read_text().replace(number, f"{number[:-1]}1"))
+    assert not verify(*files)

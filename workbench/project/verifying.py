@@ -6,6 +6,8 @@ from pathlib import Path
 from workbench import progress
 from workbench.files.csv_writer import with_guard
 from workbench.files.outputs import Output, read_output
+from workbench.files.reading import read_bytes
+from workbench.files.source import Source
 from workbench.history.ledger_replay import (
     DisagreementError,
     read_ledger,
@@ -13,6 +15,7 @@ from workbench.history.ledger_replay import (
     replayed,
     without_apostrophes,
 )
+from workbench.history.sheet_verification import compare_sheet
 from workbench.history.verification import compare
 from workbench.project.base import PathName
 from workbench.project.part_files import parts_for
@@ -50,7 +53,9 @@ def verify(source: PathName, ledger: PathName, output: PathName) -> Verification
     for reading in (lines,) if lines.equals(as_written) else (lines, as_written):
         try:
             with progress.part(0.4, 1):
-                what, result = _matching(replayed(origin.table, reading), table, Path(output))
+                what, result = _matching(
+                    replayed(origin.table, reading), table, Path(output), origin
+                )
         except DisagreementError as error:
             differences.append(str(error))
             continue
@@ -62,7 +67,7 @@ def verify(source: PathName, ledger: PathName, output: PathName) -> Verification
     return Verification(False, differences[0], origin.sha256, table.sha256)
 
 
-def _matching(result: Table, output: Output, path: Path) -> tuple[str, Table]:
+def _matching(result: Table, output: Output, path: Path, source: Source) -> tuple[str, Table]:
     """Which of the tables that can go out of the result this is, in words, and that table."""
     tables = {"": result}
     if output.names != result.names and (parts := parts_for(path, result)):
@@ -77,6 +82,8 @@ def _matching(result: Table, output: Output, path: Path) -> tuple[str, Table]:
     for what, table in sorted(tables.items(), key=lambda each: abs(len(each[1]) - height)):
         try:
             compare(table, output)
+            if path.suffix.lower() == ".xlsx":
+                compare_sheet(table, output, read_bytes(path), source)
         except DisagreementError as error:
             differences.append(error)
         else:
