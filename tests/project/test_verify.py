@@ -141,6 +141,8 @@ def test_a_typed_source_verifies(tmp_path, ending):
         "small": pa.array([0.1, 1e-7, None], pa.float32()),
         "long": [2**60, -1, None],
         "exact": [Decimal("1.50"), Decimal("2.00"), None],
+        "fine": [Decimal("12345678901234567.891"), Decimal("1.5"), None],
+        "zero": [-0.0, 7.0, 0.5],
         "moment": pa.array([moment, dt.datetime(2031, 1, 1), None], pa.timestamp("ms")),
         "zoned": pa.array([moment, moment, None], pa.timestamp("us", "Europe/Rome")),
         "clock": [moment.time(), dt.time(1), None],

@@ -15,7 +15,7 @@ from workbench.files.workbooks.number_formats import BUILT_IN, GENERAL, number_f
 from workbench.files.workbooks.package import part_names
 from workbench.files.workbooks.workbook import Workbook
 from workbench.files.workbooks.xlsx_survey import XlsxSurveyor
-from workbench.files.workbooks.xlsx_writer import _number_format as cell_format
+from workbench.files.workbooks.xlsx_writer import cell_format
 from workbench.history.ledger_replay import DisagreementError
 from workbench.table.arrays import Chunks
 from workbench.table.column import Column

@@ -1,6 +1,6 @@
 """Comparing an exported table with what the source and the ledger say it should be."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,13 +19,14 @@ from workbench.table.table import Table
 from workbench.table.typed import typed
 from workbench.wording import counted, quoted
 
-# Formats spell one moment in several ways.
-_ONE_SPELLING = (
+# Formats spell one moment, or one number, in several ways.
+_MOMENT_SPELLING = (
     (r"^(\d{4}-\d\d-\d\d)T", r"\1 "),
     (r"(:\d\d(?:\.\d+)?[-+]\d\d):(\d\d)$", r"\1\2"),
     (r"(:\d\d\.\d*[1-9])0+", r"\1"),
     (r" 00:00:00$", ""),
 )
+_NUMBER_SPELLING = ((r"^(-?\d+\.\d*[1-9])0+$", r"\1"), (r"^(-?\d+)\.0+$", r"\1"), (r"^-0$", "0"))
 
 
 @dataclass(frozen=True)
@@ -122,14 +123,16 @@ def _ways_out(column: Column, cells: Array, has_types: bool) -> Iterator[tuple[A
         encoded = found.dictionary_encode()
         respelt = in_one_spelling(encoded.dictionary).take(encoded.indices)
         yield in_one_spelling(without_gaps), respelt
-    if column.meaning.type == "date" or pa.types.is_temporal(cells.type):
+    is_moment = column.meaning.type == "date" or pa.types.is_temporal(cells.type)
+    if is_moment or column.meaning.type == "number":
+        spelling = _MOMENT_SPELLING if is_moment else _NUMBER_SPELLING
         encoded = found.dictionary_encode()
-        respelt = _respelt(encoded.dictionary).take(encoded.indices)
-        yield _respelt(converted), respelt
-        yield _respelt(without_gaps), respelt
+        respelt = _respelt(encoded.dictionary, spelling).take(encoded.indices)
+        yield _respelt(converted, spelling), respelt
+        yield _respelt(without_gaps, spelling), respelt
 
 
-def _respelt(moments: Array) -> Array:
-    for pattern, replacement in _ONE_SPELLING:
-        moments = pc.replace_substring_regex(moments, pattern, replacement)
-    return moments
+def _respelt(values: Array, spelling: Iterable[tuple[str, str]]) -> Array:
+    for pattern, replacement in spelling:
+        values = pc.replace_substring_regex(values, pattern, replacement)
+    return values

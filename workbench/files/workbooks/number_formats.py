@@ -10,6 +10,10 @@ from functools import lru_cache
 GENERAL = "General"
 # A file refers to these by number alone. The others that are built in add nothing to a value.
 BUILT_IN = {
+    1: "0",
+    2: "0.00",
+    3: "#,##0",
+    4: "#,##0.00",
     5: '"$"#,##0_);\\("$"#,##0\\)',
     6: '"$"#,##0_);[Red]\\("$"#,##0\\)',
     7: '"$"#,##0.00_);\\("$"#,##0.00\\)',

@@ -249,7 +249,7 @@ def _shell(
 
         for place, column in enumerate(progress.track(table.columns)):
             longest = pc.max(pc.utf8_length(column.distinct[:1_000])).as_py() or 0
-            shown = _number_format(column, distinct[place], formats.get(column.id))
+            shown = cell_format(column, distinct[place], formats.get(column.id))
             # A number that is too wide for its column shows as ####.
             longest += 8 * (column.id in formats)
             width = min(50, max(8, longest, len(column.name))) + 2
@@ -279,7 +279,8 @@ def _styles(sheet: str) -> dict[int, str]:
     return styles
 
 
-def _number_format(column: Column, values: Array, own: str | None) -> str:
+def cell_format(column: Column, values: Array, own: str | None) -> str:
+    """The number format of a column whose values go out in this type. `own` is the source's."""
     kind = values.type
     if kind == pa.string():
         # So that it stays text when it is edited, too.
