@@ -46,6 +46,7 @@ JUNES = {
     "pages": [*A, HEADER, *B[:20], HEADER.upper(), *B[20:], total(A + B, "Summe")],
     "a total that is off": [*A, total([*A, ("", 7, 70)])],
     "no label": [*A, total(A, "")],
+    "subtotals with no label": [*A, total(A, ""), *B, total(B, ""), total(A + B)],
     "a note below the total": [*A, total(A), "Draft", "Ask Kim"],
     "a note in other words": [*B, "Figures are provisional"],
     "a signature": [*B, "Prepared by finance,,"],
@@ -106,6 +107,14 @@ def test_a_script_does_so_for_a_file_and_for_a_frame(may, tmp_path):
         assert cells(clean(source), "item") == items(JUNES["subtotals"])
 
 
+def test_a_kind_that_is_new_this_month_goes_too(open_text):
+    may = open_text(text_of([*A, total(A)]), "may.csv")
+    may.accept("likely")
+    june = open_text(text_of(MAY))
+    june.replay(may.recipe())
+    assert cells(june, "item") == items(MAY)
+
+
 def test_one_accepted_row_stands_for_its_kind(open_text):
     project = open_text(text_of(JUNES["subtotals"]), "may.csv")
     [finding] = [each for each in project.check() if each.title == "Totals rows"]
@@ -142,3 +151,11 @@ def test_a_coincidence_is_no_total(open_text, text):
     project = open_text(text)
     project.accept("possible")
     assert len(project.table) == len(project.source.table)
+
+
+def test_a_total_may_repeat_what_every_row_says(open_text):
+    rows = [f"EUR;{name};{qty},50" for name, qty, _ in A[:6]]
+    amount = sum(row[1] for row in A[:6]) + 3
+    project = open_text("\n".join(["currency;item;amount", *rows, f"EUR;Total;{amount},00"]))
+    project.accept("likely")
+    assert cells(project, "item") == items(A[:6])

@@ -49,7 +49,7 @@ def _of_pieces(
     yield from notes
 
     last_row = starts[-1] - len(notes)
-    tallies = workers.run("Looking for totals", [partial(_tally, part, last_row) for part in parts])
+    tallies = workers.run("Looking for totals", [partial(_tally, part) for part in parts])
     yield from reduce(add, tallies).remarks(last_row)
 
 
@@ -57,8 +57,8 @@ def _remarks_in(piece: Piece) -> tuple[Remark, ...]:
     return next(piece.read()).table.remarks
 
 
-def _tally(part: Part, last_row: int) -> Tally:
-    return Tally.of(part.load(), last_row)
+def _tally(part: Part) -> Tally:
+    return Tally.of(part.load())
 
 
 def _shifted(remarks: Iterable[Remark], by: int) -> list[Remark]:

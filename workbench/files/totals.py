@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.table.arrays import Floats, Ints, matches
+from workbench.table.arrays import Floats, Ints, matches, same
 from workbench.table.column import Column
 from workbench.table.remarks import PLAIN_TOTAL_LABEL, TOTAL_LABEL, Remark, RemarkKind
 from workbench.table.table import Table
@@ -53,9 +53,8 @@ class Tally:
     largest: Floats
 
     @classmethod
-    def of(cls, table: Table, last_row: int) -> Tally:
-        """`last_row` is the id of the last row above any footnotes, here or in another part."""
-        suspects = _suspects(table, last_row)
+    def of(cls, table: Table) -> Tally:
+        suspects = _suspects(table)
         places = table.rows.find(suspect.row for suspect in suspects)
         own = np.full((len(places), len(table.columns)), np.nan)
         running = np.zeros((len(places) + 1, 2, len(table.columns)))
@@ -79,15 +78,21 @@ class Tally:
         return Tally([*self.suspects, *later], self.sums + below.sums, largest)
 
     def remarks(self, last_row: int) -> Iterator[Remark]:
+        """`last_row` is the id of the last row above any footnotes."""
+        if not _may_have_totals(self.suspects, last_row):
+            return
         rows: dict[tuple[RemarkKind, str], list[int]] = {}
         with np.errstate(over="ignore", invalid="ignore"):
             strengths = self._strengths(last_row)
         # Among other subtotals, that of a group of one or two rows is no coincidence.
         enough = 2 if sum(strength == 2 for strength in strengths) < 3 else 1
-        for suspect, strength in zip(self.suspects, strengths, strict=True):
+        judged = list(zip(self.suspects, strengths, strict=True))
+        # Where one record lacks its label, so may another that equals a sum by chance.
+        are_bare_sums = all(strength for suspect, strength in judged if not suspect.is_labelled)
+        for suspect, strength in judged:
             is_closing = suspect.row == last_row and suspect.is_plain
             kind: RemarkKind = "labelled_total"
-            if strength >= enough:
+            if strength >= enough and (suspect.is_labelled or are_bare_sums):
                 kind = "totals_row"
             elif not suspect.is_labelled:
                 continue
@@ -119,8 +124,12 @@ class Tally:
 
 
 def totals(table: Table, last_row: int) -> Iterator[Remark]:
-    if _suspects(table, last_row):
-        yield from Tally.of(table, last_row).remarks(last_row)
+    if _may_have_totals(_suspects(table), last_row):
+        yield from Tally.of(table).remarks(last_row)
+
+
+def _may_have_totals(suspects: Sequence[_Suspect], last_row: int) -> bool:
+    return any(suspect.is_labelled or suspect.row == last_row for suspect in suspects)
 
 
 def _summing(suspect: _Suspect, stretches: Floats, last_row: int) -> tuple[int, int]:
@@ -136,10 +145,10 @@ def _summing(suspect: _Suspect, stretches: Floats, last_row: int) -> tuple[int, 
     if not terms[best] or agreeing[best].sum() < needed or (suspect.is_keyed and not is_last):
         return best, 0
     is_beyond_chance = terms[best] >= (2 if suspect.is_plain else 4)
-    return best, 2 if is_beyond_chance else int(suspect.is_labelled)
+    return best, 2 if is_beyond_chance else 1
 
 
-def _suspects(table: Table, last_row: int) -> list[_Suspect]:
+def _suspects(table: Table) -> list[_Suspect]:
     found: dict[int, _Suspect] = {}
     nothing = np.empty(0)
     for at, column in enumerate(table.columns[:_LABEL_COLUMNS]):
@@ -152,6 +161,9 @@ def _suspects(table: Table, last_row: int) -> list[_Suspect]:
             if other is not column:
                 text = other.text_at(rows)
                 says = ~matches(text, r"(?i)^\s*(n/?a|all|-*)\s*$")
+                # What every row says, such as its currency, does not make a record of this one.
+                if len(usual := other.text_at(np.arange(min(len(table), FOOT_ROWS))).unique()) == 1:
+                    says &= ~same(text, usual[0].as_py())
                 has_number |= matches(text, r"\d")
                 has_text |= says & matches(text, r"^\D*\pL\D*$")
                 is_keyed |= says & (place < at)
@@ -163,9 +175,9 @@ def _suspects(table: Table, last_row: int) -> list[_Suspect]:
             found.setdefault(
                 rows[n], _Suspect(row, column.id, True, plain, keyed, nothing, nothing)
             )
-    for place in table.rows.positions([last_row]):
-        if place not in found and (first := _first_of_bare_numbers(table, place)):
-            found[place] = _Suspect(last_row, first.id, False, False, False, nothing, nothing)
+    for place, column in _bare_numbers(table):
+        row = int(table.rows.ids[place])
+        found.setdefault(place, _Suspect(row, column.id, False, False, False, nothing, nothing))
     return [found[place] for place in sorted(found)]
 
 
@@ -180,10 +192,18 @@ def _labelled(column: Column) -> Ints:
     return rows if len(rows) <= _MOST_TOTALS else foot
 
 
-def _first_of_bare_numbers(table: Table, place: int) -> Column | None:
-    """Of a row that has nothing but numbers, and lacks the first cell that the others have."""
-    firsts = table.columns[0].text_at(np.arange(max(0, place - FOOT_ROWS), place + 1))
-    if np.flatnonzero(~matches(firsts, r"\S")).tolist() != [len(firsts) - 1]:
-        return None
-    filled = [c for c in table.columns if matches(c.text_at(np.array([place])), r"\S")[0]]
-    return filled[0] if filled and all(c.meaning.type == "number" for c in filled) else None
+def _bare_numbers(table: Table) -> Iterator[tuple[int, Column]]:
+    """The rows that lack a first cell and have nothing but numbers, each with its first number."""
+    first, *others = table.columns
+    if not first.cells.is_text and not first.cells.values.null_count:
+        return
+    rows = first.rows_with(same(first.distinct, ""))
+    for column in others if len(rows) else ():
+        if column.meaning.type != "number":
+            rows = rows[same(column.text_at(rows), "")]
+    for column in others if len(rows) <= _MOST_TOTALS else ():
+        if not len(rows):
+            return
+        is_filled = ~same(column.text_at(rows), "")
+        yield from ((int(row), column) for row in rows[is_filled])
+        rows = rows[~is_filled]

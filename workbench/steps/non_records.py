@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import Annotated, Self
 
 import numpy as np
@@ -63,8 +64,12 @@ class RemoveNonRecords(Step):
         return self
 
     @classmethod
-    def of_kind(cls, kind: RemarkKind) -> Self:
-        return cls.from_parameters({name: kind in kinds for name, (_, kinds) in _CHOICES.items()})
+    def of_kind(cls, kind: RemarkKind, table: Table) -> Self:
+        """It also takes the usual kinds of which this table has none, as the next one may."""
+        own = {name: kind in kinds for name, (_, kinds) in _CHOICES.items()}
+        present = {name for name, (_, kinds) in _CHOICES.items() if len(_remarked(table, kinds))}
+        usual = {name: own[name] or name not in present for name in own.keys() - {"units"}}
+        return cls.from_parameters(own if own["units"] else own | usual)
 
     @classmethod
     def of_labels(cls, column: str, labels: list[str]) -> Self:
@@ -125,6 +130,6 @@ class RemoveNonRecords(Step):
         return chosen + [f"rows labelled {labels}"] * bool(self.labels)
 
 
-def _remarked(table: Table, kinds: list[RemarkKind]) -> Ints:
+def _remarked(table: Table, kinds: Collection[RemarkKind]) -> Ints:
     ids = (row for remark in table.remarks if remark.kind in kinds for row in remark.rows)
     return np.unique(table.rows.positions(ids))

@@ -196,7 +196,7 @@ def _removal(table: Table, kind: RemarkKind, ids: Ints) -> Step:
         rule = RemoveNonRecords.of_labels(column.name, labels)
         is_exact = "" not in labels and np.array_equal(rule.positions(table), positions)
         return rule if is_exact else DeleteRows(rows=tuple(ids.tolist()))
-    rule = RemoveNonRecords.of_kind(kind)
+    rule = RemoveNonRecords.of_kind(kind, table)
     is_exact = np.array_equal(rule.positions(table), positions)
     return rule if is_exact else rule.changed(only_rows=tuple(ids.tolist()))
 
