@@ -14,6 +14,7 @@ from pandas.testing import assert_frame_equal
 
 import workbench
 from tests.files.support import read, refusal, rows_of
+from workbench.batch.running import run_batch
 from workbench.files import json_reader
 from workbench.project.verifying import verify
 
@@ -96,7 +97,8 @@ def test_a_frame_comes_back_as_it_went(tmp_path, index):
     [
         pd.Index([0, "0"]),
         pd.Index([2030, 2031], name="year"),
-        pd.Index(["a", "a"]),
+        pd.Index(["a", "a"], dtype=object),
+        pd.to_datetime(["2031-04-07", "2031-04-09"]),
         pd.MultiIndex.from_tuples([("a", 1), ("a", 2)], names=["x", None]),
     ],
 )
@@ -123,6 +125,31 @@ def test_a_step_gives_its_columns_their_new_type_and_keeps_what_fits():
     assert (back["size"].tolist(), back["size"].dtype) == (["M", "XL", "S"], TYPED["size"].dtype)
     assert back["kind"].cat.categories.tolist() == ["z", "b", "new"]
     assert (back["small"].tolist(), back["small"].dtype) == ([1, 2, 3], "Int8")
+
+
+@pytest.mark.parametrize(
+    ("step", "text", "kind"),
+    [
+        ({"step": "set_meaning", "type": "number"}, "12", "i"),
+        ({"step": "standardise_numbers"}, "12", "i"),
+        ({"step": "standardise_dates"}, "2031-04-07", "M"),
+        ({"step": "convert_type", "to": "date"}, "2031-04-07", "M"),
+    ],
+)
+def test_converting_counts_even_if_no_cell_changes(step, text, kind):
+    project = workbench.open(pd.DataFrame({"a": [text], "b": [text]}))
+    project.apply(step | {"columns": ["a"]})
+    assert [dtype.kind for dtype in project.to_pandas().dtypes] == [kind, "O"]
+
+
+def test_a_batch_keeps_what_pandas_saved(tmp_path):
+    frame = (
+        pd.DataFrame(TYPED).drop(columns=["day", "kind", "band"]).set_axis(INDEXES["named range"])
+    )
+    frame["at"] = [{"day": dt.date(2031, 4, n), "paid": decimal.Decimal("1.5")} for n in (1, 2, 3)]
+    frame.to_parquet(source := tmp_path / "in.parquet", row_group_size=1)
+    run_batch(workbench.open(source).recipe(), [source], tmp_path / "out", None, part_bytes=10)
+    assert_frame_equal(pd.read_parquet(tmp_path / "out" / "data"), frame)
 
 
 def test_parts_keep_their_rows_labels():
@@ -197,6 +224,7 @@ def test_json_keeps_its_lists_and_objects(tmp_path, ending):
     ]
     (tmp_path / "in.json").write_text(json.dumps(records))
     project = reopened(workbench.open(tmp_path / "in.json"), tmp_path)
+    assert project.to_pandas()["buys"].tolist() == [[{"n": 1}], []]
     exported(project, out := tmp_path / f"out{ending}")
     assert records_in(out) == records
     project.apply({"step": "reorder_columns", "columns": ["at.town", "ws"]})

@@ -34,6 +34,7 @@ def frame_source(frame: pd.DataFrame) -> Source:
         for level, name in enumerate(frame.index.names if numbers is None else ())
     ]
     schema = Schema({}, numbers, getattr(frame.index, "freqstr", None), (*frame.columns.names,))
+    schema = replace(schema, label_dtype=str(frame.columns.dtype) * (frame.columns.nlevels == 1))
     given: list[tuple[Hashable, Any]] = [*levels, *frame.items()]
     if not given:
         return Source(Table((), Rows.numbered(len(frame))), "DataFrame", schema=schema)

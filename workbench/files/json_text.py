@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
@@ -90,6 +91,18 @@ def is_strict_json(text: str) -> bool:
     return True
 
 
+def nested_value(text: str | None) -> Any:
+    """The list or the object that the text spells out, or else the text."""
+    if text and text.lstrip().startswith(("[", "{")):
+        with suppress(ValueError, RecursionError, ArithmeticError):
+            return _EXACT.decode(text)
+    return text
+
+
+def _float_or_decimal(text: str) -> float | Decimal:
+    return number if isinstance(number := exact_number(text), float) else Decimal(text)
+
+
 def in_one_spelling(text: Array) -> Array:
     """Lists and objects written so that equal ones have equal text. Formats with types cannot
     tell 1 from 1.0, or a null member from an absent one."""
@@ -115,6 +128,7 @@ def _by_value(number: str) -> tuple[int, bytes, int]:
     return (sign, kept, int(exponent) + len(digits)) if kept else (0, b"", 0)
 
 
+_EXACT = json.JSONDecoder(parse_float=_float_or_decimal)
 _STRICT = json.JSONDecoder(parse_constant=_refuse)
 _CANONICAL = json.JSONDecoder(
     parse_float=_by_value,

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -74,6 +75,8 @@ def _parsed(text: Array, known: ColumnSchema, height: int) -> Array | None:
             filled = height * text.nbytes // len(text) // 4
             if limits.is_too_sparse(height * _width(kind), filled):
                 return None
+            if known.originals is not None:
+                objects = [_as_type(each, kind) for each in progress.track(objects)]
             values = pa.array(objects, kind)
         else:
             return None
@@ -82,6 +85,20 @@ def _parsed(text: Array, known: ColumnSchema, height: int) -> Array | None:
         if in_one_spelling(again.filter(differs)).equals(in_one_spelling(text.filter(differs))):
             return values
     return None
+
+
+def _as_type(value: Any, kind: pa.DataType) -> Any:
+    """JSON has pairs for a map's entries, and strings for times and decimals."""
+    if value is None:
+        return None
+    if pa.types.is_struct(kind):
+        return {key: _as_type(item, kind.field(key).type) for key, item in dict(value).items()}
+    if pa.types.is_map(kind):
+        return [(_as_type(k, kind.key_type), _as_type(v, kind.item_type)) for k, v in value]
+    if pa.types.is_nested(kind):
+        return [_as_type(item, kind.value_type) for item in value]
+    is_spelt = pa.types.is_temporal(kind) or pa.types.is_decimal(kind)
+    return pa.scalar(value).cast(kind).as_py() if is_spelt else value
 
 
 def _width(kind: pa.DataType) -> int:

@@ -44,9 +44,10 @@ class Schema:
     columns: Mapping[str, ColumnSchema] = field(default_factory=dict)
     # Of a DataFrame: an unnamed index of whole numbers, which is no column.
     row_labels: Array | range | None = None
-    # Of a DataFrame: the frequency of its index, and the names of its levels of column labels.
+    # Of a DataFrame: the frequency of its index, and the level names and dtype of its labels.
     frequency: str | None = None
     label_names: tuple[Hashable, ...] = (None,)
+    label_dtype: str = ""
 
     def under_its_name(self, column: Column) -> ColumnSchema | None:
         """Labels and keys are part of a column's name, and so do not outlast renaming."""
@@ -92,6 +93,7 @@ def packed_schema(schema: Schema) -> memoryview:
         "range": [labels.start, labels.stop, labels.step] if isinstance(labels, range) else None,
         "frequency": schema.frequency,
         "label_names": schema.label_names,
+        "label_dtype": schema.label_dtype,
     }
     lists = {name: pa.LargeListArray.from_arrays([0, len(a)], a) for name, a in arrays.items()}
     batch = pa.record_batch(lists, metadata={"about": json.dumps(about, default=str)})
@@ -119,7 +121,13 @@ def unpacked_schema(data: bytes) -> Schema:
         for id, facts in about["columns"].items()
     }
     labels = range(*about["range"]) if about["range"] else arrays.get("row_labels")
-    return Schema(columns, labels, about["frequency"], _with_tuples(about["label_names"]))
+    return Schema(
+        columns,
+        labels,
+        about["frequency"],
+        _with_tuples(about["label_names"]),
+        about["label_dtype"],
+    )
 
 
 def _with_tuples(value: Any) -> Any:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
+from workbench.files.json_text import nested_value
 from workbench.files.restoring import categorical, is_untouched, restored
 from workbench.files.schema import ColumnSchema, Schema
 from workbench.files.source import Source
@@ -40,7 +41,11 @@ def to_frame(table: Table, source: Source) -> pd.DataFrame:
                 index = type(index)(index, freq=schema.frequency)  # type: ignore[arg-type, unused-ignore]
     frame = pd.DataFrame(series, index=pd.RangeIndex(len(table)), copy=False)
     frame.index = index
-    frame.columns = _column_labels([_label(table.by_id[id], schema) for id in series], schema)
+    columns = [table.by_id[id] for id in series]
+    frame.columns = _column_labels([_label(column, schema) for column in columns], schema)
+    if schema.label_dtype and all(map(schema.under_its_name, columns)):
+        with suppress(TypeError, ValueError):
+            frame.columns = frame.columns.astype(schema.label_dtype)
     return frame
 
 
@@ -59,6 +64,9 @@ def _series(column: Column, table: Table, source: Source, positions: Ints) -> pd
     if is_as_given and known.objects is not None and (positions >= 0).all():
         objects = known.objects.take(positions)
         return pd.Series(objects, dtype=objects.dtype, copy=False)
+    if known.json_kind == "nested" and known.originals is None and column.meaning.type == "text":
+        cells = typed(column).distinct.to_pylist()
+        return pd.Series(np.fromiter(map(nested_value, cells), object)[column.codes], dtype=object)
     if (values := restored(column, source)) is not None:
         return _in_dtype(_from_arrow(values), known).take(column.codes).reset_index(drop=True)
     values = column.cells.values if is_as_given else typed(column).distinct

@@ -70,7 +70,7 @@ def verify(source: PathName, ledger: PathName, output: PathName) -> Verification
 def _matching(result: Table, output: Output, path: Path, source: Source) -> tuple[str, Table]:
     """Which of the tables that can go out of the result this is, in words, and that table."""
     tables = {"": result}
-    if output.names != result.names and (parts := parts_for(path, result)):
+    if set(output.names) != set(result.names) and (parts := parts_for(path, result)):
         tables = {f", the {kind} file": part for kind, part in parts.items()}
         if output.suffix in (".csv", ".tsv"):
             # The ledger has no lines for the apostrophes in these files.

@@ -99,6 +99,9 @@ class SetMeaning(ColumnsStep):
             phrases.append(f"the {str(fields[name].title).lower()}{whose} to {_in_words(value)}")
         return f"Set {listed(phrases, len(fields))}" if phrases else f"Left {self._subject} alone"
 
+    def converts(self) -> tuple[str, ...]:
+        return self.columns if self.type in ("number", "date") else ()
+
     def _changes(self) -> dict[str, Any]:
         return self.model_dump(exclude={"columns"}, exclude_none=True)
 

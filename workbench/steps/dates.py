@@ -70,6 +70,9 @@ class StandardiseDates(RewriteStep):
     def learns(self) -> bool:
         return False
 
+    def converts(self) -> tuple[str, ...]:
+        return self.columns
+
     def fit(self, table: Table) -> Learned:
         """Refuses a column in which no date could be written as asked."""
         for column in map(self.as_read, self.chosen(table)):

@@ -45,6 +45,9 @@ class StandardiseNumbers(RewriteStep):
     def learns(self) -> bool:
         return False
 
+    def converts(self) -> tuple[str, ...]:
+        return self.columns
+
     def fit(self, table: Table) -> Learned:
         """The currency is settled once, so that no later file or part has another one dropped."""
         if self.keep_units:
