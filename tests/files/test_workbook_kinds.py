@@ -1,6 +1,7 @@
 """What every kind of workbook must get right, though the library does not tell it."""
 
 import re
+from struct import pack
 
 import pytest
 
@@ -119,6 +120,13 @@ def test_a_far_cell_in_ods():
 )
 def test_a_password_is_named_as_the_cause(data):
     assert refusal(data, "a.xlsx") == "Cannot read a.xlsx: it is protected by a password."
+
+
+def test_an_xls_file_whose_sectors_run_in_a_circle_is_refused():
+    data = bytearray(container("Workbook", b"scrambled"))
+    # The chain of its small sectors starts at sector 2, which follows itself.
+    data[60:68], data[520:524] = pack("<ii", 2, 1), pack("<i", 2)
+    assert "damaged" in refusal(bytes(data), "a.xls")
 
 
 def test_formats_in_ods():

@@ -6,24 +6,20 @@ from workbench import progress
 from workbench.files.workbooks.number_formats import GENERAL
 from workbench.files.workbooks.survey import PasswordError, Survey
 
-# An xlsx file with a password is no zip archive, but an xls container with a stream of this name.
-_ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
-
 
 def survey_xls(data: bytes) -> dict[str, Survey]:
     import xlrd
 
     try:
         book = xlrd.open_workbook(
-            file_contents=data,
+            file_contents=_workbook_stream(data),
             logfile=io.StringIO(),
             formatting_info=True,
             on_demand=True,
             ragged_rows=True,
-            ignore_workbook_corruption=True,
         )
     except xlrd.XLRDError as error:
-        if "encrypted" in str(error) or _ENCRYPTED_STREAM in data:
+        if "encrypted" in str(error):
             raise PasswordError from error
         raise
     codes = {
@@ -47,3 +43,15 @@ def survey_xls(data: bytes) -> dict[str, Survey]:
                     survey.add(row, column)
         book.unload_sheet(title)
     return surveys
+
+
+def _workbook_stream(data: bytes) -> bytes:
+    """xlrd could take it out of the container too, but never ends on some damaged ones."""
+    from olefile import OleFileIO
+
+    with OleFileIO(io.BytesIO(data)) as container:
+        # An xlsx file with a password is no zip archive, but such a container.
+        if container.exists("EncryptedPackage"):
+            raise PasswordError
+        name = "Workbook" if container.exists("Workbook") else "Book"
+        return bytes(container.openstream(name).read())
