@@ -50,6 +50,10 @@ def everything(table):
         ("name,city \n Ana,Rome \n Tom,Oslo \n Tom,Oslo \n Eva,Bern", "possible"),
         ("name,city \n Ana Gil,Rome \n Tom Ek,Oslo \n Tom Ek,Oslo \n Eva Roth,Bern", "likely"),
         ("user_id \n 1 \n 2 \n 2 \n 3", "possible"),
+        ("order_no,name \n 1,Ana \n 2,Tom \n 2,Tom \n 3,Eva", "sure"),
+        ("Kundennummer,name \n 1,Ana \n 2,Tom \n 2,Tom \n 3,Eva", "sure"),
+        ("invoice,name \n A1,Ana \n A2,Tom \n A2,Tom \n A3,Eva", "sure"),
+        ("part_no,name \n 1,Ana \n 2,Tom \n 2,Tom \n 3,Eva", "possible"),
     ],
 )
 def test_equal_rows_are_sure_only_with_a_key(text, confidence):

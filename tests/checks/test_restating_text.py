@@ -159,3 +159,37 @@ def test_restating_keeps_the_digits_and_the_commas_within(values):
 def test_a_name_keeps_its_capitals_in_a_column_of_small_letters(name):
     small = ["red hill", "green lane", "old town", "east end"] * 8
     assert changes([*small, *[name.lower()] * 12, name]) == {}
+
+
+@pytest.mark.parametrize(
+    ("odd", "usual"),
+    pairs("Germeny>Germany|Canida>Canada|Bostom>Boston|Humna Resuorces>Human Resources"),
+)
+def test_a_wrong_vowel_or_last_key_and_a_slip_in_each_word_are_clear(odd, usual):
+    assert changes([*[usual] * 20, *OTHERS, odd]) == {odd: usual}
+
+
+def test_among_many_slips_a_wrong_first_key_is_one_but_a_kindred_name_is_not():
+    slips = dict(pairs("Cardiolgy>Cardiology|Marketting>Marketing|Pharmcy>Pharmacy"))
+    slips["Qurgery"] = "Surgery"
+    usual = [*slips.values(), "Propane", "Bornheim"] * 30
+    assert changes([*usual, *slips, "Propyne", "Dornheim"]) == slips
+
+
+def test_handles_and_styles_stay():
+    assert changes([*["@annsmith", "@maria"] * 30, "@annsmiht"]) == {}
+    assert changes([*["color: red;", "margin: 0;"] * 30, 'content: "a  b";']) == {}
+
+
+def test_among_codes_of_two_capitals_a_small_letter_is_a_slip():
+    assert changes([*["OH", "WA", "VT"] * 9, "Wa"]) == {"Wa": "WA"}
+
+
+def test_a_long_acronym_does_not_yield_to_a_narrow_lead():
+    assert changes([*OTHERS, "Cemex", "Cemex", "CEMEX"]) == {}
+
+
+def test_one_row_in_the_usual_case_does_not_make_many_likely_wrong():
+    small = ["retail", "real estate", "steel mills", "banking"] * 8
+    found = project_with([*small, *["Oil refining"] * 7, "oil refining"]).findings()
+    assert set(found.query("value == 'Oil refining'")["confidence"]) == {"possible"}

@@ -24,7 +24,7 @@ _MARKUP = (
     r"&lt;/?[A-Za-z].*&gt;",
 )
 _CODE = (
-    r"\w\(\)|\w\([\"']|^\s*[a-z_][\w.]*\([^s].*\)|\w\(.*\)\s*[{;]\s*$|\{\s*$|^\s*\}",
+    r"\w\(\)|\w\([\"']|^\s*[a-z_][\w.]*\([^s].*\)|(\w\(.*\)|\".*\")\s*[{;]\s*$|\{\s*$|^\s*\}",
     r"[\w\s)\]]([=!:+*]=|===|=>|&&|::)[\w\s(\"']|^\s*[A-Za-z_$][\w.\[\]]*\s*=\s*\S|^\s*=\s*\w",
     r"^\s*(def|class|import|from|return|if|for|while|var|let|const)\s.*([:;]\s*$|=|\simport\s)",
     r"(?i:^\s*select\s+(distinct\s+)?[^\s,]+(\s+as\s+\w+)?(\s*,.*)?\s+from\s+[\w\"\[(])",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import permutations
@@ -32,10 +33,17 @@ from workbench.table.arrays import (
     to_floats,
 )
 from workbench.table.column import Column
+from workbench.table.inference import name_words
 
 # Words may be reordered or abbreviated, a code mistyped, an amount rounded; a label is just equal.
 Nature = Literal["words", "code", "amount", "label"]
 
+# Names for the number of a record. That of a part or a telephone may be in two equal records.
+_RECORD_NUMBER = re.compile(
+    r"(order|invoice|ticket|receipt|booking|transaction|record|case|claim|serial|employee|customer"
+    r"|patient|student|member|bestell|auftrags|rechnungs|kunden|personal)"
+    r" ?(no|nr|num|number|nummer|ref|reference)|invoice|ticket|receipt"
+)
 MOST_FIELDS = 20
 LONGEST_COMPARED = 200
 FEWEST_NAMES = 300
@@ -180,7 +188,9 @@ def families(fields: Sequence[Field], sample: Ints) -> list[tuple[Ints, Ints]]:
 
 def is_key(column: Column, copies: Ints) -> bool:
     """Whether the column tells rows apart, and has a value in each of these copies of rows."""
-    if column.meaning.role != "identifier" or column.distinct_missing[column.codes[copies]].any():
+    is_numbered = _RECORD_NUMBER.fullmatch(" ".join(name_words(column.name)))
+    is_id = column.meaning.role == "identifier" or is_numbered
+    if not is_id or column.distinct_missing[column.codes[copies]].any():
         return False
     # An id that most rows repeat belongs to something else, such as the customer of an order.
     return len(column.counts) >= max(len(copies), 0.99 * len(column) - len(copies))

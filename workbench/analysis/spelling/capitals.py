@@ -43,14 +43,15 @@ class Twins:
     best: Array  # the tidy value itself, where it has no twin
     # The best way is certainly no worse than the value's own.
     no_worse: Mask
+    rows: Ints  # how many have the best way
 
 
 def case_twins(column: Column) -> Twins:
     tidy = composed(column.distinct_tidy)
     twinned, groups = _grouped(column, tidy)
-    no_worse = np.ones(len(tidy), bool)
+    no_worse, best_rows = np.ones(len(tidy), bool), column.counts.copy()
     if not twinned.any():
-        return Twins(tidy, no_worse)
+        return Twins(tidy, no_worse, best_rows)
     spellings = Cells.of(tidy.filter(twinned))
     text, rows = spellings.values, totals(spellings.codes, column.counts[twinned], 0)
     group = np.zeros(len(text), np.int64)
@@ -59,8 +60,8 @@ def case_twins(column: Column) -> Twins:
     sample = np.flatnonzero(voters)[:: int(voters.sum()) // SAMPLE_VALUES + 1]
     leaders = text.take(commonest(group, rows)[:SAMPLE_VALUES])
     best, safe = _best(text, rows, group, _usual_case(tidy.take(sample), leaders))
-    no_worse[twinned] = safe[spellings.codes]
-    return Twins(overlaid(tidy, twinned, text.take(best[spellings.codes])), no_worse)
+    no_worse[twinned], best_rows[twinned] = safe[spellings.codes], rows[best[spellings.codes]]
+    return Twins(overlaid(tidy, twinned, text.take(best[spellings.codes])), no_worse, best_rows)
 
 
 def _grouped(column: Column, tidy: Array) -> tuple[Mask, Ints]:
@@ -106,7 +107,7 @@ def _best(text: Array, rows: Ints, group: Ints, usual_case: str) -> tuple[Ints, 
     looks[spelt_out | (acronym & (rows == top))] = Look.CHOSEN
     rival = np.zeros(group.max() + 1, np.int64)
     np.maximum.at(rival, group[~upper], rows[~upper])
-    shouted = ~acronym & (rival[group] >= np.where(lengths(text) > 4, 1, LEAST_RATIO) * rows)
+    shouted = ~acronym & (rival[group] >= LEAST_RATIO * rows)
     unsure = short & (looks != Look.CHOSEN) & ~shouted
     word = unsure & ~acronym
     unsure[word] = commonness(folded(text.filter(word))).anywhere < COMMON_WORD

@@ -101,7 +101,7 @@ def _holds_addresses(column: Column) -> bool:
 
 
 def _is_literal(text: Array) -> Mask:
-    return is_verbatim(text) | has(text, r"\S@\S+\.\pL")
+    return is_verbatim(text) | has(text, r"\S@\S+\.\pL|^@\w+$")
 
 
 def _has_phrases(column: Column) -> bool:

@@ -8,6 +8,7 @@ import re
 import unicodedata
 
 import numpy as np
+import pyarrow.compute as pc
 
 from workbench.analysis.batches import as_strings
 from workbench.analysis.spelling.lexicon import commonness, folded
@@ -46,28 +47,28 @@ def clear_slips(terms: Terms, pairs: Pairs, personal: bool) -> Mask:
     if not clear.any():
         return np.asarray(clear)
     old, new = (as_strings(terms.text.take(side[clear])) for side in (pairs.variant, pairs.target))
-    changes = list(map(_changed_word, old, new))
-    odd, right = (case_folded(texts([c[side] if c else "" for c in changes])) for side in (0, 1))
-    comparable = np.array([change is not None for change in changes])
-    restated = same(odd, right) | _mistyped(odd, right, personal)
+    changes = list(map(_changed_words, old, new))
+    owners = np.repeat(np.arange(len(changes)), list(map(len, changes)))
+    words = [pair for change in changes for pair in change]
+    odd, right = (case_folded(texts([pair[side] for pair in words])) for side in (0, 1))
+    slipped = same(odd, right) | _mistyped(odd, right, personal)
+    if not personal:
+        slipped |= _lost_accents(odd, right)
+    restated = np.bincount(owners, slipped, len(changes)) >= [max(1, len(c)) for c in changes]
     if personal:
         restated &= np.array([a.count("-") == b.count("-") for a, b in zip(old, new, strict=True)])
-    else:
-        restated |= _lost_accents(odd, right)
-    clear[clear] = comparable & restated & ~np.array(list(map(_looks_worse, old, new)))
+    clear[clear] = restated & ~np.array(list(map(_looks_worse, old, new)))
     return np.asarray(clear)
 
 
-def _changed_word(old: str, new: str) -> tuple[str, str] | None:
-    """The one word that differs, or two empty ones if only silent marks do. None if more does."""
+def _changed_words(old: str, new: str) -> list[tuple[str, str]]:
+    """The words that differ: two empty ones if only silent marks do, and none if more does."""
     before, after = (_WORD.split(_without_silent_marks(text)) for text in (old, new))
     if len(before) != len(after) or before[::2] != after[::2]:
-        return None
+        return []
     words = zip(before[1::2], after[1::2], strict=True)
     changed = [(one, other) for one, other in words if one.casefold() != other.casefold()]
-    if not changed:
-        return "", ""
-    return changed[0] if len(changed) == 1 and "".join(changed[0]).isalpha() else None
+    return (changed or [("", "")]) if all((a + b).isalpha() for a, b in changed) else []
 
 
 def _without_silent_marks(text: str) -> str:
@@ -108,7 +109,7 @@ def _mistyped(odd: Array, right: Array, personal: bool) -> Mask:
     odd, right = folded(odd), folded(right)
     own, theirs, size = commonness(odd), commonness(right), lengths(right)
     edits = edit_distances(odd, right)
-    kinds = np.array(list(map(_kind_of_slip, as_strings(odd), as_strings(right))))
+    kinds = np.array(list(map(_kind_of_slip, as_strings(odd), as_strings(right))), str)
     swapped, doubled = kinds == "swapped", kinds == "doubled"
     by_hand = swapped | doubled | (kinds == "inside")
     unheard_of, known = own.anywhere == 0, theirs.anywhere >= KNOWN
@@ -120,10 +121,14 @@ def _mistyped(odd: Array, right: Array, personal: bool) -> Mask:
     clear |= theirs.is_ordinary & no_word & (by_hand | (kinds == "vowel"))
     clear |= theirs.is_ordinary & unheard_of & (kinds == "several") & (size >= 4 * edits)
     no_name = unheard_of | (no_word & (size >= 8))
-    clear |= (theirs.anywhere >= FAMOUS) & no_name & by_hand
+    # Names of one family differ in their last vowel, as -sen and -son do.
+    by_ear = (kinds == "vowel") & same(*(pc.utf8_slice_codeunits(t, -2) for t in (odd, right)))
+    clear |= (theirs.anywhere >= FAMOUS) & (no_name & by_hand | unheard_of & by_ear)
     clear |= known & unheard_of & (doubled | (by_hand & (lengths(odd) < size) & (size >= 8)))
     if clear.sum() >= SLIPS_IN_NOISE:
-        clear |= unheard_of & by_hand & (size >= 5)
+        wrong_keys = np.isin(kinds, ("prefix", "several")) & (lengths(odd) == size)
+        wrong_keys &= (theirs.anywhere >= FAMOUS) & (size >= 3 * edits)
+        clear |= unheard_of & (by_hand & (size >= 5) | wrong_keys)
     return np.asarray(clear & (size >= 4) & (edits > 0))
 
 
@@ -138,8 +143,12 @@ def _kind_of_slip(odd: str, right: str) -> str:
         return "swapped"
     if start and len(one + other) == 1 and one + other == odd[start - 1]:
         return "doubled"
-    if not start or (one and start + len(one) == len(odd)):
-        return "edge"
+    if not start:
+        return "prefix"
+    # One consonant for another makes no new form of a word, as a vowel or a letter more does.
+    is_wrong_key = len(one) == len(other) == 1 and _VOWELS.isdisjoint(one + other)
+    if one and start + len(one) == len(odd) and not is_wrong_key:
+        return "ending"
     if max(len(one), len(other)) > 1:
         return "several"
     return "vowel" if one in _VOWELS and other in _VOWELS else "inside"

@@ -32,6 +32,7 @@ _CASED_UNIT = (
     r"|[kKMGT][bB](ps|it)?)($|[ /])|\d ?[mM]$"
 )
 _SAYS_NO_SIZE = r"[A-Za-z]{5,}|[^mMbBsSpP]"
+_EITHER = " Either may be the right one."
 _PAIRS = (("yes", "no"), ("true", "false"), ("y", "n"), ("t", "f"), ("1", "0"))
 
 
@@ -46,9 +47,12 @@ def letter_case(table: Table, column: Column) -> Iterator[Finding]:
     odd = ~same(composed(column.distinct_tidy), usual)
     odd &= ~verbatim_among(column, odd)
     symbols = _may_be_other_symbols(column, odd, usual)
+    # One row in the column's habit is no evidence against many that agree on another case.
+    outvoted = odd & ~twins.no_worse & (column.counts > twins.rows)
     verdicts: list[tuple[Mask, Confidence, type[Fix], str]] = [
         (odd & ~symbols & twins.no_worse, "likely", Restating, ""),
-        (odd & ~symbols & ~twins.no_worse, "likely", Replacing, " Either may be the right one."),
+        (odd & ~symbols & ~twins.no_worse & ~outvoted, "likely", Replacing, _EITHER),
+        (outvoted & ~symbols, "possible", Replacing, _EITHER),
         (symbols, "possible", Replacing, " In a symbol this short, the case may be meant."),
     ]
     for marked, confidence, fix, doubt in verdicts:
@@ -73,6 +77,9 @@ def _may_be_other_symbols(column: Column, odd: Mask, usual: Array) -> Mask:
     short = matches(own, _SYMBOL) | matches(twins, _SYMBOL) | among(own, _CASED_SYMBOLS)
     dropped = to_mask(pc.utf8_is_lower(own)) & matches(twins, "^[A-Z]")
     is_careless = len(twins.filter(short).unique()) >= 3
+    # Among codes of two capitals, as for states, Ny is one of them.
+    codes = usual.filter(~column.distinct_missing)[:MOST_SYMBOLS].unique()
+    is_careless |= len(codes) >= 3 and bool(matches(codes, "^[A-Z]{2}$").all())
     symbols[odd] = short & ~dropped & (not is_careless) | _differ_in_a_unit(own, twins)
     return symbols
 
