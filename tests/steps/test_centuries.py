@@ -1,5 +1,6 @@
 """A two-digit year gets a century only from the user, or from the column's other dates."""
 
+import json
 import random
 
 import numpy as np
@@ -117,3 +118,21 @@ def test_what_holds_in_any_century_needs_none():
     project.apply({"step": "sort_rows", "by": ["seen"]})
     project.apply({"step": "date_parts", "column": "seen", "parts": ["month"]})
     assert cells(project, "seen_month") == ["12", "3", "1"]
+
+
+def test_a_recipe_from_before_centuries_were_asked_for_still_fits_its_own_file(open_text, tmp_path):
+    text, path = "born\n23/04/77\n17/09/86\n14/02/07\n", tmp_path / "recipe.json"
+    open_text(text).save_recipe(path)
+    recipe = json.loads(path.read_text())
+    recipe["steps"] = [{"step": "standardise_dates", "columns": ["born"]}]
+    path.write_text(json.dumps(recipe))
+    with pytest.raises(WorkbenchError, match="any century"):
+        open_text(text).replay(path)
+
+    del recipe["columns"]["born"]["years"]
+    path.write_text(json.dumps(recipe))
+    project = open_text(text)
+    assert "1969 to 2068" in " ".join(project.replay(path))
+    assert cells(project, "born") == ["1977-04-23", "1986-09-17", "2007-02-14"]
+    with pytest.raises(WorkbenchError, match="any century"):
+        open_text(text + "14/03/54\n").replay(path)

@@ -154,7 +154,7 @@ class Recipe:
         parts = {
             "source": self.source and self.source.model_dump(mode="json"),
             "reading": _briefly(self.reading),
-            "columns": {name: _briefly(meaning) for name, meaning in self.columns.items()},
+            "columns": {name: _meaning_to_json(meaning) for name, meaning in self.columns.items()},
             "rules": [rule.to_json() for rule in self.rules],
             "verdicts": [_briefly(verdict) for verdict in self.verdicts],
         }
@@ -215,3 +215,8 @@ def _briefly(declared: Declared) -> dict[str, Any]:
 
 def _digest(table: Table) -> str:
     return Difference(Table((), Rows.numbered(0)), table).digest
+
+
+def _meaning_to_json(meaning: Meaning) -> dict[str, Any]:
+    """Dates always state their `years`, which tells them from those saved before there were any."""
+    return _briefly(meaning) | ({"years": meaning.years} if meaning.type == "date" else {})

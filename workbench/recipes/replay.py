@@ -20,9 +20,12 @@ from workbench.recipes.recipe import Recipe, RecipeStep
 from workbench.recipes.requirements import stand_ins
 from workbench.recipes.unseen import unseen_by
 from workbench.steps.step import Step
+from workbench.table.column import Column
+from workbench.table.dates import NOMINAL_YEARS
+from workbench.table.meaning import Meaning
 from workbench.table.parts import split_column
 from workbench.table.table import Table
-from workbench.wording import counted
+from workbench.wording import counted, quoted
 
 
 @dataclass(frozen=True)
@@ -106,8 +109,27 @@ def conventions_for(
     saved = {name: recipe.columns[name] for name in here}
     decimal = source.asked.decimal if source.asked.decimal != recipe.reading.decimal else None
     if is_same and recipe.source and not decimal:
-        return Conventions(saved, {}, [])
+        return _as_it_was_made(saved, here)
     return settled(saved, evidence_in(table.with_columns(here.values()), saved), decimal)
+
+
+def _as_it_was_made(saved: dict[str, Meaning], columns: Mapping[str, Column]) -> Conventions:
+    """A recipe from before meanings had `years` was made with those of POSIX. It keeps them on
+    its own table, and on no other."""
+    notes = []
+    for name, meaning in saved.items():
+        is_unstated = meaning.type == "date" and "years" not in meaning.model_fields_set
+        if (
+            is_unstated
+            and columns[name].cells.is_text
+            and columns[name].date_parts.short_year.any()
+        ):
+            saved[name] = meaning.changed(years=NOMINAL_YEARS)
+            notes.append(
+                f"Two-digit years in {quoted(name)} were read as {NOMINAL_YEARS[0]} to "
+                f"{NOMINAL_YEARS[1]}, as when the recipe was made. Check that this is right."
+            )
+    return Conventions(saved, {}, notes)
 
 
 def for_table(
