@@ -3,11 +3,14 @@
 import json
 import unicodedata
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 from tests.support import cells, project_of
+from workbench.analysis.rules.across import UniqueRule
+from workbench.batch.running import run_batch
 from workbench.project.project import Project
 from workbench.project.verifying import verify
 from workbench.table.parts import is_test
@@ -183,3 +186,59 @@ def test_a_week_comes_with_its_iso_year():
     assert cells(project, "day_year") == ["2024", "2027", "2027"]
     assert cells(project, "day_iso_year") == ["2025", "2026", "2027"]
     assert cells(project, "day_week") == ["1", "53", "1"]
+
+
+SPELLINGS = [
+    ["5", "5.0", "7.50", "7.5"],
+    ["2031-03-01", "1 Mar 2031", "2031-03-02", "March 2, 2031"],
+    ["2031-03-01T10:00+02:00", "2031-03-01T08:00Z", "2031-03-02T09:00+01:00", "2031-03-02T08:00Z"],
+]
+
+
+@pytest.mark.parametrize("keys", SPELLINGS)
+def test_a_number_or_date_is_one_group_however_it_is_written(keys):
+    project = project_of(key=keys, n=[1, 2, 4, 8])
+    project.apply({"step": "aggregate", "by": ["key"], "summaries": SUM})
+    assert (cells(project, "key"), cells(project, "n_sum")) == (keys[::2], ["3", "12"])
+    project.undo()
+    project.apply({"step": "aggregate", "summaries": {"summary": "distinct", "column": "key"}})
+    assert cells(project, "key_distinct") == ["2"]
+    project.undo()
+    project.apply({"step": "split", "method": "by_group", "column": "key"})
+    assert is_test(project.table).tolist() in ([1, 1, 0, 0], [0, 0, 1, 1])
+
+
+@pytest.mark.parametrize("keys", SPELLINGS)
+def test_a_key_in_another_format_is_not_unique(keys):
+    table = project_of(key=keys[:3]).table
+    assert UniqueRule(columns=("key",)).breaches(table).positions.tolist() == [0, 1]
+
+
+def test_long_numbers_that_differ_in_their_last_digit_stay_apart():
+    project = project_of(key=["0.12345678901234567891", "0.12345678901234567892"], n=[1, 2])
+    project.apply({"step": "aggregate", "by": ["key"], "summaries": SUM})
+    assert cells(project, "n_sum") == ["1", "2"]
+
+
+def test_a_class_in_two_spellings_has_one_weight():
+    project = project_of(y=["0"] * 6 + ["1.0", "1"])
+    project.apply({"step": "balance", "target": "y"})
+    assert project.to_pandas()["weight"].round(2).tolist() == [0.67] * 6 + [2, 2]
+
+
+def test_a_list_that_numpy_wrote():
+    project = project_of(owns=["['a hat' 'pen']", "['pen']"])
+    project.apply({"step": "items_to_rows", "column": "owns"})
+    assert cells(project, "owns") == ["a hat", "pen", "pen"]
+
+
+def test_a_batch_groups_overlapping_hours_as_one_project_does(tmp_path):
+    paths = [tmp_path / "delhi.csv", tmp_path / "london.csv"]
+    for path, first, offset in zip(paths, (10, 5), ("+05:30", "+00:00"), strict=True):
+        lines = (f"2031-01-01T{first + hour:02}:40:00{offset},1" for hour in range(8))
+        path.write_text("\n".join(["at,n", *lines]))
+    step = {"step": "aggregate", "by": ["at"], "period": "hour", "summaries": SUM}
+    (recipe := tmp_path / "recipe.json").write_text(json.dumps({"format": 1, "steps": [step]}))
+    run_batch(recipe, paths, tmp_path / "out")
+    parts = [pd.read_csv(part) for part in (tmp_path / "out" / "data").iterdir()]
+    assert pd.concat(parts)["n_sum"].tolist() == [2] * 8

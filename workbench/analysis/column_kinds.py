@@ -70,6 +70,9 @@ def list_separator(column: Column) -> str | None:
     text = sample_of(column)
     outside = outside_items(text)
     if 2 * matches(text, r"""(?s)^\[\s*(?:u?["'].*["'])?\s*\]$""").sum() > len(text):
+        # NumPy writes an array as ['a' 'b'].
+        if matches(text, r"""^\[(?:'[^']*'|"[^"]*")\s+['"]""").any():
+            return " "
         return next((mark for mark in _SEPARATORS if matches(outside, f"[{mark}]").any()), ",")
     found = (mark for mark in _SEPARATORS if _separates_items(text, outside, mark))
     return next((spaced_if_needed(mark, outside) for mark in found), None)

@@ -17,7 +17,7 @@ from workbench.analysis.spreads import Spreads
 from workbench.table.arrays import Array, Floats, Ints, Mask
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.keys import unified
+from workbench.table.keys import by_value, unified
 from workbench.table.new_rows import gathered_cells
 
 Summary = Literal[
@@ -57,7 +57,7 @@ class Groups:
     def by(cls, columns: Sequence[Column], length: int) -> "Groups":
         """Numbered in order of first appearance. With no columns, all rows are one group."""
         keys: Ints = np.zeros(length, np.int64)
-        for column in progress.track(columns):
+        for column in map(by_value, progress.track(columns)):
             if keys.max(initial=0) >= 2**31:
                 keys = renumbered(keys)
             keys = keys * len(column.counts) + column.codes
@@ -125,8 +125,8 @@ def summarised(column: Column, groups: Groups, summary: Summary) -> Cells:
         return Cells.of(_arithmetic(column, groups, summary))
     rows = np.arange(len(column)) if summary == "rows" else np.flatnonzero(~column.missing)
     if summary in ("distinct", "mode", "list"):
-        column = unified(column)
-        pairs = Groups.of(groups.of_row[rows] * len(column.counts) + column.codes[rows])
+        column, values = unified(column), by_value(column)
+        pairs = Groups.of(groups.of_row[rows] * len(values.counts) + values.codes[rows])
         rows, times = rows[pairs.firsts], np.bincount(pairs.of_row)
         if summary == "mode":
             rows = rows[np.lexsort([ranks(column)[rows], -times])]

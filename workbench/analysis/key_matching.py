@@ -15,7 +15,7 @@ from workbench.table.arrays import NO_TEXT, Array, Ints, joined, matches, same, 
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.dates import order_of, rewritten_days
-from workbench.table.keys import caseless_keys, written_moments
+from workbench.table.keys import caseless_keys, value_keys
 from workbench.table.meaning import ISO_DATE
 from workbench.table.new_rows import check_row_count
 from workbench.table.table import Table
@@ -79,20 +79,9 @@ class Keys:
 
 
 def _comparable(column: Column, other: Column) -> Array:
-    """Distinct values without stray spaces. 5 is 5.0, and a date is one however it is written."""
-    text, kind = column.distinct_tidy, column.meaning.type
-    if kind != other.meaning.type or kind == "text":
-        return text
-    if kind == "date":
-        return pc.coalesce(written_moments(column), text)
-    if not (odd := matches(text, r"\D|^0")).any():
-        return text
-    # By their digits, since floats would confuse long ids.
-    parts = column.number_parts
-    digits = pc.replace_substring_regex(parts.plain, r"^(-?\d*)(?:\.0*|(\.\d*?[1-9])0+)$", r"\1\2")
-    digits = pc.replace_substring_regex(digits, r"^(-?)0+(\d)", r"\1\2")
-    spellings, spelt = parts.units
-    return pc.if_else(odd, pc.coalesce(joined(digits, texts(spellings).take(spelt)), text), text)
+    """Numbers and dates go by their value only if the other side has such too."""
+    is_alike = column.meaning.type == other.meaning.type
+    return value_keys(column) if is_alike else column.distinct_tidy
 
 
 def twin_names(names: Iterable[str], among: Iterable[str]) -> dict[str, str]:

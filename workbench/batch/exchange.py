@@ -23,6 +23,7 @@ from workbench.steps.arranging import SortKey, SortRows
 from workbench.steps.reshaping import Aggregate
 from workbench.steps.rows import RemoveDuplicates
 from workbench.table.arrays import Ints
+from workbench.table.keys import zoned_values
 from workbench.table.table import Rows, Table
 
 # Rows taken from each part to find where the ranges of a sort should end.
@@ -96,7 +97,12 @@ def _dealt(task: Task, parts: Sequence[Part], workers: Workers) -> Piles:
         order = ways.order_of(task.step, sample)
         picks = np.unique(np.arange(1, len(parts)) * len(order) // len(parts))
         bounds = sample.select(order[picks]).keep(task.file("bounds", 0))
-    dealing = [partial(_deal, *arguments, len(parts), bounds) for arguments in each]
+    used = len(parts)
+    if ways.hourly_columns(task.step):
+        clocks = workers.run(title_of([task], "sampling"), [partial(_clocks, *e) for e in each])
+        # Where the hours of clocks overlap, only a pile that has them all can tell.
+        used = 1 if len(set().union(*clocks)) > 1 else used
+    dealing = [partial(_deal, *arguments, len(parts), used, bounds) for arguments in each]
     sizes = workers.run(title_of([task], "moving rows"), dealing)
     return Piles([task.file("piles", n) for n in range(len(parts))], np.sum(sizes, axis=0))
 
@@ -107,14 +113,23 @@ def _sample(task: Task, index: int, part: Part, start: int) -> Path:
     return rows.select(picks).keep(task.file("sample", index))
 
 
-def _deal(task: Task, index: int, part: Part, start: int, count: int, bounds: Path | None) -> Ints:
+def _clocks(task: Task, index: int, part: Part, start: int) -> set[int]:
+    """By how many minutes past a whole hour the part's times are offset from UTC."""
+    columns = _placed(part, start).table.only(ways.hourly_columns(task.step)).columns
+    offsets = (c.date_parts.utc_offset[zoned_values(c)] for c in columns if zoned_values(c).any())
+    return {minutes for each in offsets for minutes in np.unique(each // 60_000_000 % 60).tolist()}
+
+
+def _deal(
+    task: Task, index: int, part: Part, start: int, count: int, used: int, bounds: Path | None
+) -> Ints:
     rows, step = _placed(part, start), task.step
     if bounds:
         piles = _ranges(task, _with_only(rows, ways.ordering_columns(step)), gathered([bounds]))
     elif ways.is_one_sequence(step):
         piles = np.full(part.rows, index)
     else:
-        piles = ways.keys_of(step, rows) % count
+        piles = ways.keys_of(step, rows) % used
     if isinstance(step, Aggregate):
         rows = _with_only(rows, step.reads() or part.names[:1])
     elif isinstance(step, RemoveDuplicates) and step.columns:

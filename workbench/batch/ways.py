@@ -131,6 +131,10 @@ def keys_of(step: Step, rows: Placed) -> Ints:
     return keys
 
 
+def hourly_columns(step: Step) -> tuple[str, ...]:
+    return step.by if isinstance(step, Aggregate) and step.period == "hour" else ()
+
+
 def _group_names(column: Column, step: Aggregate) -> Array:
     """Values that sort alike meet too, so that their groups keep the order they came in."""
     if column.meaning.type != "date":

@@ -232,8 +232,10 @@ class Balance(Step):
 def _weighted(table: Table, target: Column, by_class: dict[str, float]) -> Table:
     """Test rows weigh 1, so that no test row shows its class."""
     each = np.array([*by_class.values(), 1.0])
-    places = pc.index_in(target.distinct, texts(list(by_class))).fill_null(len(by_class))
-    codes = np.where(is_test(table), len(by_class), places.to_numpy()[target.codes])
+    classes = Classes.of(training(table)[target.name])
+    places = pc.index_in(classes.names, texts(list(by_class))).fill_null(len(by_class))
+    codes = np.full(len(table), len(by_class))
+    codes[~is_test(table)] = np.append(places, len(by_class))[classes.of_rows]
     return with_bookkeeping(table, WEIGHT_ID, Cells.from_codes(codes, pa.array(each)))
 
 

@@ -1,5 +1,5 @@
 """When two values are the same although their text differs: accents that are encoded in another
-way, and one instant written with another offset."""
+way, one instant written with another offset, and one number or date in another format."""
 
 from collections.abc import Sequence
 
@@ -107,6 +107,41 @@ def written_moments(column: Column) -> Array:
         return text
     digits = pc.extract_regex(column.distinct.filter(finer), r":\d\d\.\d{6}(?P<rest>\d*[1-9])")
     return overlaid(text, finer, joined(text.filter(finer), digits.field("rest")))
+
+
+def value_keys(column: Column) -> Array:
+    """Distinct values without stray spaces. 5 is 5.0, and a date is one however it is written."""
+    text, kind = column.distinct_tidy, column.meaning.type
+    if kind == "text":
+        return text
+    if kind == "date":
+        return pc.coalesce(written_moments(column), text)
+    if not (odd := matches(text, r"\D|^0")).any():
+        return text
+    # By their digits, since floats would confuse long ids.
+    parts = column.number_parts
+    digits = pc.replace_substring_regex(parts.plain, r"^(-?\d*)(?:\.0*|(\.\d*?[1-9])0+)$", r"\1\2")
+    digits = pc.replace_substring_regex(digits, r"^(-?)0+(\d)", r"\1\2")
+    spellings, spelt = parts.units
+    return pc.if_else(odd, pc.coalesce(joined(digits, texts(spellings).take(spelt)), text), text)
+
+
+def by_value(column: Column) -> Column:
+    """Like `unified`, and each number or date is also written in only the first of its ways."""
+
+    def merged() -> Cells | None:
+        is_date = column.meaning.type == "date"
+        values = np.sort(column.distinct_moments if is_date else column.distinct_numbers)
+        # Sorting costs far less than making keys, and clears most columns.
+        if not (values[1:] == values[:-1]).any():
+            return None
+        return merged_by(column.cells, as_keys(column, value_keys(column)))
+
+    if column.cells.is_text and column.meaning.type != "text":
+        cells = column.cells.derived(("by value", column.meaning), merged)
+        if cells is not None:
+            return column.with_cells(cells)
+    return unified(column)
 
 
 def unified(column: Column) -> Column:

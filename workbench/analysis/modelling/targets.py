@@ -10,6 +10,7 @@ from workbench.analysis.precision import denoised
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Array, Floats, Ints, Mask
 from workbench.table.column import Column
+from workbench.table.keys import by_value
 from workbench.table.parts import target_column
 from workbench.table.table import Table
 from workbench.wording import quoted
@@ -29,6 +30,7 @@ class Classes:
 
     @classmethod
     def of(cls, column: Column) -> "Classes":
+        column = by_value(column)
         order = pc.sort_indices(column.distinct).to_numpy().astype(np.int64)
         order = order[~column.distinct_missing[order]]
         numbers = np.full(len(column.distinct), NO_CLASS)
@@ -50,7 +52,8 @@ def has_classes(column: Column) -> bool:
         return False
     if not meaning.is_quantity or meaning.attribute not in ("interval", "ratio"):
         return True
-    return not meaning.declared and int(np.isfinite(column.distinct_numbers).sum()) <= 2
+    numbers = column.distinct_numbers[np.isfinite(column.distinct_numbers)]
+    return not meaning.declared and len(numbers) <= FEW_VALUES and len(np.unique(numbers)) <= 2
 
 
 def magnitudes(column: Column) -> Floats:

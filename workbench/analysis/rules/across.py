@@ -13,7 +13,7 @@ from workbench.declarations import ColumnName, ColumnNames, Input
 from workbench.table.arrays import NO_TEXT, as_text, joined, same
 from workbench.table.formulas.evaluation import judged
 from workbench.table.formulas.formula import Formula
-from workbench.table.keys import unified
+from workbench.table.keys import by_value
 from workbench.table.table import Table
 from workbench.wording import listed
 
@@ -63,7 +63,7 @@ class UniqueRule(ExplainedRule):
         return self.columns
 
     def breaches(self, table: Table) -> Breaches:
-        key = table.only(self.columns).columns
+        key = [by_value(table[name]) for name in self.columns]
         found = repeats(key, rows_with_full_key(key))
         twin = as_text(pa.array(table.rows.ids[found.twins]))
         evidence = joined("row ", twin, " has the same")
@@ -96,9 +96,9 @@ class DependencyRule(ExplainedRule):
         return (self.determines,)
 
     def breaches(self, table: Table) -> Breaches:
-        target = unified(table[self.determines])
+        target = by_value(table[self.determines])
         full = rows_with_full_key(table.only(self.reads()).columns)
-        found = repeats(table.only(self.columns).columns, full)
+        found = repeats([by_value(table[name]) for name in self.columns], full)
         rows, keys = found.positions, found.groups
         answers = renumbered(keys * len(target.counts) + target.codes[rows])
         votes = np.bincount(answers)[answers]
