@@ -89,8 +89,8 @@ def test_a_target_named_late_is_taken_out_of_earlier_fills():
 
     named = project_of(**columns)
     named.apply(fill | {"predictors": ["y"]})
-    with pytest.raises(WorkbenchError, match="answer away"):
-        named.apply(target)
+    named.apply(target)
+    assert cells(named, "x")[-2:] == ["", ""]
 
 
 def test_duplicates_are_found_across_a_split_and_balancing_makes_none():

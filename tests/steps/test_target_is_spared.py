@@ -285,3 +285,57 @@ def test_a_stored_order_that_leaks_is_named_on_opening_and_can_be_mended(tmp_pat
     project.switch_step(cap, on=False)
     project.switch_step(cap, on=True)
     assert_spared(project)
+
+
+@pytest.mark.parametrize(
+    ("step", "without"),
+    [
+        (
+            {"step": "pca", "columns": ["x", "z", "y"], "keep_columns": True},
+            {"columns": ["x", "z"]},
+        ),
+        (
+            {"step": "average_columns", "columns": ["y", "x", "z"], "keep_columns": True},
+            {"columns": ["x", "z"]},
+        ),
+        (
+            {"step": "impute", "columns": "x", "method": "tree", "predictors": ["y", "z"]},
+            {"predictors": ["z"]},
+        ),
+        (
+            {"step": "smooth_by_regression", "columns": ["x", "y"], "predictor": "z"},
+            {"columns": "x"},
+        ),
+        ({"step": "smooth_by_regression", "columns": "z", "predictor": "y"}, None),
+        ({"step": "impute", "columns": "x", "method": "interpolate", "order_by": "y"}, None),
+    ],
+)
+def test_a_step_gives_up_a_target_that_is_named_later(step, without):
+    wanted = after(TARGET, SPLIT, *([step | without] if without else []))
+    for late in (after(step, TARGET, SPLIT), after(SPLIT, step, TARGET)):
+        assert contents(late.table) == contents(wanted.table)
+
+
+def test_a_target_that_is_an_average_keeps_all_of_its_parts_as_they_were():
+    average = {"step": "average_columns", "columns": ["y", "z"], "name": "both"}
+    rest = average, TARGET | {"columns": "both"}, SPLIT
+    assert after(CAP, *rest).parts()[1]["both"].equals(after(*rest).parts()[1]["both"])
+
+
+def test_scaling_every_feature_scales_those_that_each_fold_selects():
+    numbers = np.random.default_rng(0).normal(50, 9, (9, 60)).round(2)
+    project = project_of(**dict(zip("abcdefghy", numbers, strict=True)))
+    project.apply(TARGET)
+    project.apply({"step": "split", "method": "k_fold", "folds": 4})
+    project.apply({"step": "select_features", "keep": 3, "method": "correlation"})
+    project.apply({"step": "scale", "columns": list(project.parts()[0].drop(columns="y"))})
+    features = [train.drop(columns="y") for train, _ in project.folds()]
+    assert len({tuple(each) for each in features}) > 1
+    assert all(each.max().tolist() == [1, 1, 1] for each in features)
+
+
+def test_components_give_up_a_column_that_was_made_from_the_target():
+    ratio = {"step": "compute_column", "formula": "y / z", "name": "ratio"}
+    pca = {"step": "pca", "columns": ["x", "z"], "components": 1}
+    late = after(ratio, pca | {"columns": ["x", "z", "ratio"]}, TARGET, SPLIT)
+    assert late.parts()[1].equals(after(TARGET, SPLIT, pca).parts()[1])

@@ -126,14 +126,12 @@ class _Judge:
     def point(self, count: int, positive: str | None = None) -> Point:
         start = min(count, self._start)
         table = self._rows_at(start)
-        later = [e for e in self._revision.entries[start:count] if not e.step.splits]
         trials: list[Trial] = []
         for number, (used, test) in enumerate(self._folds(table)):
             with progress.part(number / FOLDS, (number + 1) / FOLDS):
                 with progress.part(0, 0):
-                    fold = refitted(
-                        with_parts(table, test).without_rows(np.flatnonzero(~used)), later
-                    )
+                    fold = with_parts(table, test).without_rows(np.flatnonzero(~used))
+                    fold = refitted(fold, self._history, self._revision.entries[:count], start)
                 if self.target.id not in fold.by_id:
                     raise WorkbenchError(
                         f"The target {quoted(self.target.name)} is not there yet after "

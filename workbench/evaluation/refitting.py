@@ -1,5 +1,6 @@
 """The steps after a split, fitted afresh for each fold."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -13,7 +14,9 @@ from workbench.history.revision import Entry, Revision
 from workbench.history.states import run_step
 from workbench.steps.edits import EditCell
 from workbench.steps.splitting import Split
-from workbench.steps.step import Step
+from workbench.steps.step import ColumnsStep, Step
+from workbench.table.column import Column
+from workbench.table.parts import model_columns
 from workbench.table.table import Table
 
 
@@ -22,12 +25,22 @@ def table_after(history: History, revision: Revision, count: int) -> Table:
     return history.table_after(revision.entries[:count])
 
 
-def refitted(table: Table, entries: Sequence[Entry]) -> Table:
-    for entry in progress.track(entries):
+def refitted(table: Table, history: History, entries: Sequence[Entry], start: int) -> Table:
+    """A fold's table after the entries from `start` on, other than the split."""
+    may_differ = False
+    for place in progress.track(range(start, len(entries))):
+        entry, step = entries[place], entries[place].step
+        if not entry.is_on or step.splits:
+            continue
         try:
             with progress.part(0, 0):
-                if entry.is_on and (step := _narrowed(entry.step, table)):
-                    _, table = run_step(step, entry.id, table)
+                if may_differ and step.learns and isinstance(step, ColumnsStep):
+                    step = _widened(step, history.table_after(entries[:place]), table)
+                if narrowed := _narrowed(step, table):
+                    names = table.names
+                    _, table = run_step(narrowed, entry.id, table)
+                    changes_columns = table.names != names or entry.effect.columns_removed > 0
+                    may_differ |= step.learns and changes_columns
         except WorkbenchError as error:
             raise WorkbenchError(
                 f"“{entry.step.describe()}” cannot run again on another fold. {error}"
@@ -37,12 +50,13 @@ def refitted(table: Table, entries: Sequence[Entry]) -> Table:
 
 @dataclass(frozen=True, eq=False)
 class Folds:
-    """A revision's split, what it was given, and what came after it."""
+    """A revision's split, what it was given, and the entries that it is among."""
 
     entry: Entry
     split: Split
     before: Table
-    later: Sequence[Entry]
+    history: History
+    entries: Sequence[Entry]
 
     @classmethod
     def of(cls, history: History, revision: Revision) -> "Folds":
@@ -51,7 +65,7 @@ class Folds:
         place = revision.entries.index(entry)
         before = table_after(history, revision, place)
         assert isinstance(entry.step, Split)
-        return cls(entry, entry.step, before, revision.entries[place + 1 :])
+        return cls(entry, entry.step, before, history, revision.entries)
 
     def __len__(self) -> int:
         return self.split.fold_count(len(self.before))
@@ -61,8 +75,26 @@ class Folds:
         for fold in range(1, len(self) + 1):
             with progress.part((fold - 1) / len(self), (fold - 1) / len(self)):
                 _, table = run_step(self.split.changed(fold=fold), self.entry.id, self.before)
-                table = refitted(table, self.later)
+                table = refitted(table, self.history, self.entries, self.entries.index(self.entry))
             yield table
+
+
+def _widened(step: ColumnsStep, shown: Table, fold: Table) -> Step:
+    """A step that takes all of the shown table's features of a kind, such as its amounts, also
+    takes those that only this fold has, such as one that it selected."""
+
+    def kind(column: Column) -> tuple[str, bool] | None:
+        meaning = column.meaning
+        if meaning.role != "feature" or step.refusal(column):
+            return None
+        return meaning.type, meaning.type == "number" and meaning.attribute.endswith("binary")
+
+    taken = Counter(kind(column) for column in model_columns(shown) if column.name in step.columns)
+    left = {kind(column) for column in model_columns(shown) if column.name not in step.columns}
+    # What is done to a single column says nothing about others.
+    whole = {each for each, count in taken.items() if each and count > 1} - left
+    own = (c.name for c in model_columns(fold) if c.name not in shown and kind(c) in whole)
+    return step.changed(columns=(*step.columns, *own))
 
 
 def _narrowed(step: Step, table: Table) -> Step | None:

@@ -14,7 +14,7 @@ from workbench.history.shared_list import shared_start
 from workbench.history.sparing import sparing_notes
 from workbench.steps.splitting import Split
 from workbench.steps.step import Learned, Step
-from workbench.table.parts import SPLIT_ID, target_ids
+from workbench.table.parts import SPLIT_ID, answer_ids, target_ids
 
 
 def split_entry(entries: Sequence[Entry]) -> Entry | None:
@@ -56,16 +56,33 @@ def _moved(history: History, draft: Draft, move: Move, reason: str) -> Draft:
     draft = history.rewound(draft, move.place)
     for item in progress.track(move.rest):
         try:
-            if isinstance(item, Entry):
-                draft = history.rerun(draft, item)
-            else:
+            if not isinstance(item, Entry):
                 draft = history.extend(draft, item, reason)
+            elif move.names_target:
+                draft = _rerun_knowing_target(history, draft, item)
+            else:
+                draft = history.rerun(draft, item)
         except WorkbenchError as error:
             failed = (item.step if isinstance(item, Entry) else item).describe()
             raise WorkbenchError(
                 f"{move.what} must come before {first}, and then “{failed}” cannot run. {error}"
             ) from error
     note = f"{move.what} goes before {first}, and the steps from there on run again."
+    return replace(draft, notes=(*draft.notes, note))
+
+
+def _rerun_knowing_target(history: History, draft: Draft, entry: Entry) -> Draft:
+    """A step that used what is now the target does without it. If it can neither do that nor run
+    as it is, it is switched off."""
+    answers = {draft.table.by_id[id].name for id in answer_ids(draft.table)}
+    if not entry.is_on or (step := entry.step.leaving_out(answers)) == entry.step:
+        return history.rerun(draft, entry)
+    if step is None:
+        with suppress(WorkbenchError):
+            return history.rerun(draft, entry)
+    fate = "is switched off" if step is None else "now does without it"
+    note = f"“{entry.step.describe()}” used the target, so it {fate}."
+    draft = history.rerun(draft, replace(entry, step=step or entry.step, is_on=step is not None))
     return replace(draft, notes=(*draft.notes, note))
 
 

@@ -24,6 +24,8 @@ class Move:
     what: str
     place: int
     rest: Sequence[Entry | Step]
+    # Steps that used the target give it up. Those that go on to make the target may not.
+    names_target: bool = False
 
 
 def is_sensitive(step: Step) -> bool:
@@ -104,7 +106,7 @@ class Placing:
         if len(later) == 1 and later[0][1] == naming.changed(columns=later[0][1].columns[:1]):
             rest[0] = replace(self._entries[later[0][0]], step=naming)
             del rest[later[0][0] - place + 1]
-        return Move(f"Naming {target.name} as the target", place, rest)
+        return Move(f"Naming {target.name} as the target", place, rest, names_target=True)
 
     def _places_unaware_of(self, id: str) -> Iterator[int]:
         """Of the steps that ran on the column without knowing that it is the target."""
@@ -133,14 +135,14 @@ class Placing:
         # A summary's rows are new ones, whatever was done to the rows that it sums up.
         since = max((p for p, e in self._on if p <= made and e.effect.replaced_by), default=-1)
         for place in (p for p, entry in self._on if since < p < made and entry.step.estimates()):
-            before, then = self._before(place), self._before(made + 1)
+            before, then = self._before(place), self._before(made)
             estimated = ids_of(before, self._entries[place].step.estimates()) & target.made_from
             for id in sorted(estimated - target_ids(before)):
                 origin, last = before.by_id[id], then.by_id.get(id)
                 naming = SetMeaning(columns=(origin.name,), role="target")
                 undoing = [SetMeaning(columns=(last.name,), role=last.meaning.role)] if last else []
-                rest: list[Entry | Step] = [naming, *self._entries[place : made + 1], *undoing]
-                rest += self._entries[made + 1 :]
+                rest: list[Entry | Step] = [naming, *self._entries[place:made], *undoing]
+                rest += self._entries[made:]
                 return Move(f"Sparing {origin.name}, which the target is made from,", place, rest)
         return None
 

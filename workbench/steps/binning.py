@@ -1,5 +1,6 @@
 """Cutting numbers into bins, and smoothing them."""
 
+from collections.abc import Set
 from dataclasses import replace
 from itertools import pairwise
 from typing import Annotated, Literal, Self
@@ -20,6 +21,7 @@ from workbench.steps.per_group import refuse_target
 from workbench.steps.step import (
     ColumnsStep,
     Learned,
+    Step,
     learned_for,
     numbers_to_learn_from,
     unless_quantity,
@@ -258,6 +260,9 @@ class SmoothByRegression(ColumnsStep):
 
     def draws_on(self) -> tuple[str, ...]:
         return (self.predictor,)
+
+    def leaving_out(self, answers: Set[str]) -> Step | None:
+        return None if self.predictor in answers else self._on_other_columns(answers)
 
     def fit(self, table: Table) -> Learned:
         along = self.along(table)

@@ -1,6 +1,6 @@
 """Filling gaps."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from typing import Annotated, Any, Literal, Self, cast, get_args
 
 import numpy as np
@@ -24,7 +24,7 @@ from workbench.declarations import Input, Labels, OnlyWhen
 from workbench.errors import WorkbenchError
 from workbench.steps.modelling import Seed
 from workbench.steps.per_group import by_group, groups_of, may_be_target, refuse_target
-from workbench.steps.step import Learned, Reach, RowLimited, learned_for, unless_quantity
+from workbench.steps.step import Learned, Reach, RowLimited, Step, learned_for, unless_quantity
 from workbench.steps.writing import fit_for_cells, flag_column, with_in_place_of, with_numbers
 from workbench.table.applicability import real_gaps
 from workbench.table.arrays import Ints, Mask, texts
@@ -166,6 +166,12 @@ class Impute(RowLimited):
         if self.method in MODELS:
             return self.predictors
         return (self.order_by,) if self.order_by and self.method in IN_SEQUENCE else ()
+
+    def leaving_out(self, answers: Set[str]) -> Step | None:
+        if self.method in IN_SEQUENCE:
+            return self if answers.isdisjoint((self.by, self.order_by)) else None
+        others = tuple(name for name in self.predictors if name not in answers)
+        return self.changed(predictors=others) if others or not self.predictors else None
 
     def replay_reach(self) -> Reach:
         return "table" if self.method in IN_SEQUENCE and not self.rows else super().replay_reach()

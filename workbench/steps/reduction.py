@@ -1,5 +1,6 @@
 """Putting a few columns in the place of many."""
 
+from collections.abc import Set
 from typing import Annotated
 
 import numpy as np
@@ -12,7 +13,7 @@ from workbench.declarations import Labels
 from workbench.errors import WorkbenchError
 from workbench.steps.deriving import with_new_columns
 from workbench.steps.modelling import percent
-from workbench.steps.step import ColumnsStep, Learned, learned_for, unless_quantity
+from workbench.steps.step import ColumnsStep, Learned, Step, learned_for, unless_quantity
 from workbench.steps.writing import numbered_apart
 from workbench.table.arrays import Floats
 from workbench.table.cells import Cells
@@ -39,6 +40,9 @@ class _Reducing(ColumnsStep):
 
     def draws_on(self) -> tuple[str, ...]:
         return self.columns
+
+    def leaving_out(self, answers: Set[str]) -> Step | None:
+        return self._on_other_columns(answers)
 
     def _with(self, table: Table, made: dict[str, Floats], meaning: Meaning) -> Table:
         """The new columns stand where the last of the old ones stood."""

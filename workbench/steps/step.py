@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from functools import wraps
 from typing import Any, ClassVar, Literal, TypeAlias, TypeVar
 from weakref import WeakKeyDictionary
@@ -134,6 +134,11 @@ class Step(Declared):
         """The same step on only these row ids, if that makes sense."""
         return None
 
+    def leaving_out(self, answers: Set[str]) -> Step | None:
+        """The step without the use of these columns, which turn out to hold a row's answer.
+        None if that leaves it nothing to do."""
+        return self
+
     def for_other_rows(self) -> Step:
         """The step for a table whose row ids mean other records."""
         return self
@@ -162,6 +167,10 @@ class ColumnsStep(Step):
         if not isinstance(other, ColumnsStep) or other.changed(columns=self.columns) != self:
             return None
         return self.changed(columns=tuple(dict.fromkeys(self.columns + other.columns)))
+
+    def _on_other_columns(self, answers: Set[str]) -> Step | None:
+        others = tuple(name for name in self.columns if name not in answers)
+        return self.changed(columns=others) if others else None
 
     def chosen(self, table: Table) -> tuple[Column, ...]:
         columns = table.only(self.columns).columns
