@@ -28,7 +28,7 @@ while window.jobs.jobs:
     app.processEvents()
 assert not window.windowIcon().pixmap(32).isNull()
 project = window.current.document.project
-project.accept("likely")
+project.accept(project.accept("likely").awaiting)
 project.export("clean.csv")
 project.report("report.html")
 window.close_at_once()

@@ -11,7 +11,6 @@ from io import BufferedRandom
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.files.workbooks.replacing import require_no_other_sheets
 from workbench.wording import listed
 
 _WRITABLE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
@@ -71,6 +70,9 @@ def replaceable(path: Path) -> Path:
         if not mode & _WRITABLE:
             raise WorkbenchError(f"Cannot write {path}: it is read-only.")
         if path.suffix.lower() == ".xlsx":
+            # Imported here so that `--help` does not wait for Arrow.
+            from workbench.files.workbooks.replacing import require_no_other_sheets
+
             require_no_other_sheets(path)
     return target
 
