@@ -339,3 +339,16 @@ def test_components_give_up_a_column_that_was_made_from_the_target():
     pca = {"step": "pca", "columns": ["x", "z"], "components": 1}
     late = after(ratio, pca | {"columns": ["x", "z", "ratio"]}, TARGET, SPLIT)
     assert late.parts()[1].equals(after(TARGET, SPLIT, pca).parts()[1])
+
+
+@pytest.mark.parametrize("method", ["carry_forward", "interpolate"])
+@pytest.mark.parametrize("last", range(3))
+def test_neighbours_by_the_target_fill_no_gap(method, last):
+    fill = {"step": "impute", "columns": "x", "method": method}
+    steps = [TARGET, SPLIT, fill]
+    final = steps.pop(last)
+    project = after({"step": "sort_rows", "by": "y"}, *steps)
+    with pytest.raises(WorkbenchError, match="sorted by the target"):
+        project.apply(final)
+    by_id = after({"step": "sort_rows", "by": "y"}, TARGET, SPLIT, fill | {"order_by": "z"})
+    assert by_id.steps[-1].effect.cells_changed

@@ -1,6 +1,7 @@
 """Choosing rows by a condition, and putting rows and columns in order."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -90,7 +91,8 @@ class SortRows(Step):
         for name in self.reads():
             table[name].require_century(for_order_only=True)
         order = np.lexsort([ranks(table[k.column], k.order == "descending") for k in self.by[::-1]])
-        return table if (np.diff(order) > 0).all() else table.select(order)
+        result = table if (np.diff(order) > 0).all() else table.select(order)
+        return replace(result, sorted_by=frozenset(table[name].id for name in self.reads()))
 
     def describe(self) -> str:
         keys = (key.column + " (descending)" * (key.order == "descending") for key in self.by)

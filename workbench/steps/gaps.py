@@ -30,7 +30,7 @@ from workbench.table.applicability import real_gaps
 from workbench.table.arrays import Ints, Mask, texts
 from workbench.table.column import Column
 from workbench.table.numbers import in_convention, rounded, split_numbers
-from workbench.table.parts import is_test
+from workbench.table.parts import SPLIT_ID, answer_ids, is_test
 from workbench.table.table import Table
 from workbench.wording import counted, listed, quoted
 
@@ -147,7 +147,7 @@ class Impute(RowLimited):
 
     @property
     def draws_on_other_columns(self) -> bool:
-        return self.by is not None or self.order_by is not None or self.method in MODELS
+        return self.by is not None or self.method in (*MODELS, *IN_SEQUENCE)
 
     @property
     def holds_data(self) -> bool:
@@ -230,6 +230,11 @@ class Impute(RowLimited):
     def _in_sequence(self, table: Table, column: Column, gaps: Mask) -> Column:
         order_by, by = (table[name] if name else None for name in (self.order_by, self.by))
         refuse_target([order_by, by], "order or group the rows")
+        if order_by is None and SPLIT_ID in table.by_id and table.sorted_by & answer_ids(table):
+            raise WorkbenchError(
+                "The rows are sorted by the target, so their neighbours would give each row's "
+                "answer away. Choose another column to order them by."
+            )
         if self.method == "interpolate":
             self._need_numbers(column)
         test, filled = is_test(table), column

@@ -67,6 +67,8 @@ class Table:
     columns: tuple[Column, ...]
     rows: Rows
     remarks: tuple[Remark, ...] = ()
+    # The ids of the columns by which a step last sorted the rows.
+    sorted_by: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         if len(self._by_name) < len(self.columns):
