@@ -41,10 +41,12 @@ class Decoded:
 
 
 def decode(data: bytes, asked: str | None) -> Decoded:
-    encoding = codecs.lookup(asked or _detected(data)).name
+    is_valid_utf8 = is_utf8(data)
+    # chardet holds the interpreter while it reads, and the rest of valid UTF-8 adds nothing.
+    encoding = codecs.lookup(asked or _detected(data, _PIECE if is_valid_utf8 else len(data))).name
     if encoding in ("utf-16", "utf-32") and not data.startswith(_WIDE_MARKS):
         encoding += "-le"
-    if encoding.startswith("utf-8") and is_utf8(data):
+    if encoding.startswith("utf-8") and is_valid_utf8:
         if not data.startswith(codecs.BOM_UTF8):
             return Decoded(data, "utf-8")
         return Decoded(_joined(_pieces(data, len(codecs.BOM_UTF8))), "utf-8-sig")
@@ -65,8 +67,8 @@ def decode(data: bytes, asked: str | None) -> Decoded:
     return Decoded(utf8, encoding, () if is_certain else (_doubt(utf8, encoding),))
 
 
-def _detected(data: bytes) -> str:
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_IN_COMMON_USE)
+def _detected(data: bytes, most: int) -> str:
+    found = chardet.detect(data, max_bytes=most + 1, include_encodings=_IN_COMMON_USE)
     # ASCII is UTF-8, and chardet names no encoding for text with many control characters.
     return "utf-8" if found["encoding"] in ("ascii", None) else str(found["encoding"])
 
