@@ -15,7 +15,7 @@ import pyarrow as pa
 from workbench.batch import ways
 from workbench.batch.accounts import Account
 from workbench.batch.parts import Part, Placed, gathered, merged
-from workbench.batch.stages import Outcome, Task, agreeing, title_of
+from workbench.batch.stages import Outcome, Task, agreeing, run_with_distinct_ids, title_of
 from workbench.batch.workers import Workers
 from workbench.history.difference import Difference, Effect
 from workbench.recipes.recipe import RecipeStep
@@ -71,12 +71,12 @@ def run_aggregate(task: Task, parts: Sequence[Part], workers: Workers) -> Outcom
         sorting = task.holding(RecipeStep(by_group))
         parts = [part for part, _ in _sorted(sorting, parts, workers, is_recorded=False)]
     recording = [partial(_recorded_as_new, task, *each) for each in enumerate(parts)]
-    accounts, digests = zip(*workers.run(title_of([task], "recording"), recording), strict=True)
+    final, accounts, digests = zip(*run_with_distinct_ids([task], recording, workers), strict=True)
     digest = hashlib.sha256("".join(digests).encode()).hexdigest()[:32]
     task.ledger.write("all", [task.ledger.lines("table_replaced", after=pa.array([digest]))])
     shape = sum(part.rows for part in parts), len(parts[0].names)
     effect = task.ledger.close(accounts).effect.changed(replaced_by=shape)
-    return list(parts), [Account(effect)]
+    return list(final), [Account(effect)]
 
 
 def _starts(parts: Sequence[Part]) -> Ints:
@@ -208,6 +208,10 @@ def _summed(task: Task, files: Sequence[Path], pile: int) -> Part:
     return Part.saved(task.run(gathered(files, pile).table), task.file("part", pile))
 
 
-def _recorded_as_new(task: Task, index: int, part: Part) -> tuple[Account, str]:
-    difference = Difference(Table((), Rows.numbered(0)), part.load())
-    return task.ledger.record(index, difference), difference.digest
+def _recorded_as_new(task: Task, index: int, part: Part) -> tuple[Part, Account, str]:
+    made = part.load()
+    if (table := task.with_free_ids(index, made)) is not made:
+        part = Part.saved(table, task.file("renumbered", index))
+    task.keep_ids(index, table.rows.ids)
+    difference = Difference(Table((), Rows.numbered(0)), table)
+    return part, task.ledger.record(index, difference), difference.digest

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial, reduce
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
 from workbench.batch.accounts import Account, Ledger
 from workbench.batch.parts import Part, scratch
+from workbench.batch.row_ids import reassigned
 from workbench.batch.ways import within
 from workbench.batch.workers import Workers
 from workbench.errors import WorkbenchError
@@ -20,12 +22,14 @@ from workbench.history.states import run_step
 from workbench.recipes.recipe import Recipe, RecipeStep
 from workbench.recipes.replay import naming_step
 from workbench.recipes.unseen import unseen_by
+from workbench.steps.joining import Join
 from workbench.steps.step import RewriteStep, Step
 from workbench.table.arrays import Ints
 from workbench.table.remarks import Remark
-from workbench.table.table import Table
+from workbench.table.table import Rows, Table
 
 Outcome = tuple[list[Part], list[Account]]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,14 @@ class Task:
             table = replace(table, remarks=self.remarks)
             return run_step(step, item.id or 0, table, item.learned)[1]
 
+    def with_free_ids(self, index: int, after: Table) -> Table:
+        """A part's result, with other ids for any rows whose ids an earlier part has."""
+        if not (path := self.file("free-ids", index)).exists():
+            return after
+        ids, (places, free) = after.rows.ids.copy(), np.load(path)
+        ids[places] = free
+        return replace(after, rows=Rows(ids))
+
     def record(self, index: int, before: Table, after: Table) -> Account:
         difference = Difference(before, after)
         with naming_step(self.number):
@@ -71,9 +83,12 @@ class Task:
             # Should any part have new rows, the ledger must say where each row went.
             signed = after.rows.ids.copy()
             signed[difference.rows_added] *= -1
-            with scratch(self.file("ids", index)) as file:
-                np.save(file, signed)
+            self.keep_ids(index, signed)
         return account
+
+    def keep_ids(self, index: int, ids: Ints) -> None:
+        with scratch(self.file("ids", index)) as file:
+            np.save(file, ids)
 
 
 def fitted(task: Task, parts: Sequence[Part], workers: Workers) -> Task:
@@ -85,17 +100,33 @@ def fitted(task: Task, parts: Sequence[Part], workers: Workers) -> Task:
 def run_rows(tasks: Sequence[Task], parts: Sequence[Part], workers: Workers) -> Outcome:
     """Several steps on each part, while it is in memory."""
     each = [partial(_run_part, tasks, index, part) for index, part in enumerate(parts)]
-    return _closed(tasks, workers.run(title_of(tasks), each), workers)
+    return _closed(tasks, run_with_distinct_ids(tasks, each, workers), workers)
 
 
 def run_full_join(task: Task, parts: Sequence[Part], workers: Workers) -> Outcome:
     """A left join of each part, and then the second table's rows that no part matched."""
     left = task.holding(replace(task.item, step=task.step.changed(keep="all")))
-    finding = [partial(_unmatched, task, left, part) for part in parts]
+    finding = [partial(_unmatched, task, part) for part in parts]
     unmatched = reduce(np.intersect1d, workers.run(title_of([task], "matching"), finding))
     each = [partial(_run_part, [left], index, part) for index, part in enumerate(parts)]
     each.append(partial(_leftovers, task, left, len(parts), parts[0], unmatched))
-    return _closed([left], workers.run(title_of([task]), each), workers)
+    return _closed([left], run_with_distinct_ids([left], each, workers), workers)
+
+
+def run_with_distinct_ids(
+    tasks: Sequence[Task], each: Sequence[Callable[[], T]], workers: Workers
+) -> list[T]:
+    """Run a call for each part, and again for a part in which a new row's id proved taken."""
+    results = dict(enumerate(workers.run(title_of(tasks), each)))
+    for task in tasks:
+        files = [task.file("ids", index) for index in results]
+        if len(files) > 1 and files[0].exists() and (moved := reassigned(files, task.item.id or 0)):
+            for index, free in moved.items():
+                with scratch(task.file("free-ids", index)) as file:
+                    np.save(file, free)
+            again = workers.run(title_of([task], "numbering rows"), [each[n] for n in moved])
+            results.update(zip(moved, again, strict=True))
+    return list(results.values())
 
 
 def title_of(tasks: Sequence[Task], doing: str = "") -> str:
@@ -129,7 +160,7 @@ def _run_part(tasks: Sequence[Task], index: int, part: Part) -> tuple[Part, list
     table, accounts = part.load(), []
     for task in tasks:
         try:
-            after = task.run(table)
+            after = task.with_free_ids(index, task.run(table))
         except WorkbenchError:
             if len(table):
                 raise
@@ -140,17 +171,17 @@ def _run_part(tasks: Sequence[Task], index: int, part: Part) -> tuple[Part, list
     return Part.saved(table, tasks[-1].file("part", index)), accounts
 
 
-def _unmatched(full: Task, left: Task, part: Part) -> Ints:
-    table = part.load()
-    return full.run(table).rows.ids[len(left.run(table)) :]
+def _unmatched(full: Task, part: Part) -> Ints:
+    assert isinstance(full.step, Join)
+    with naming_step(full.number):
+        return full.step.unmatched_there(part.load())
 
 
 def _leftovers(
-    full: Task, left: Task, index: int, model: Part, ids: Ints
+    full: Task, left: Task, index: int, model: Part, positions: Ints
 ) -> tuple[Part, list[Account]]:
     nothing = model.head(0)
-    every = full.run(nothing)
-    after = every.select(np.flatnonzero(np.isin(every.rows.ids, ids)))
+    after = left.with_free_ids(index, full.run(nothing).select(positions))
     return Part.saved(after, left.file("part", index)), [left.record(index, nothing, after)]
 
 

@@ -157,6 +157,10 @@ class Join(_ByKey):
     def replay_reach(self) -> Reach:
         return "table" if self.keep == "both" else "row"
 
+    def unmatched_there(self, table: Table) -> Ints:
+        """The positions of the second table's rows that no row here matches."""
+        return self._keys(table).unused
+
     def apply(self, table: Table, learned: Learned) -> Table:
         pairs, keys = self._key_columns(table), self._keys(table)
         if self.keep == "unmatched":
