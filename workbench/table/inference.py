@@ -40,6 +40,7 @@ CLEAR_TYPE_SHARE = 0.6
 WIDEST_YEARS = 50
 
 _PLAIN_NUMBER = r"^-?\d+(\.\d+)?$"
+_SPACED_THOUSANDS = r"\d{1,3}(['’\p{Zs}]\d{3})+"
 _KEY_WORDS = {"id", "key", "index", "uuid", "guid"}
 _CODE_WORDS = {"zip", "zipcode", "postcode", "postal", "phone", "fax", "code", "isbn", "ssn"}
 _DOTTED_CODE_WORDS = {"version", "ver", "firmware", "icd", "icd9", "clause", "telephone", "tel"}
@@ -168,17 +169,19 @@ def _decimal_mark(cells: Cells) -> DecimalMark | None:
     if not cells.is_text:
         return None
     text, counts = _without(*_sample(cells), MARKS_AMONG_VALUES)
-    if counts[matches(text, r"^\D{0,5}\d[\d.,' ]*\D{0,12}$")].sum() * 2 <= counts.sum():
+    if counts[matches(text, r"^\D{0,5}\d[\d.,'’\p{Zs}]*\D{0,12}$")].sum() * 2 <= counts.sum():
         return None
 
     def evidence(mark: str, other: str) -> int:
         number = rf"\d*{mark}(\d\d?|\d{{4,}})|(0|\d{{4,}}){mark}\d+"
         grouped = rf"\d{{1,3}}({other}\d{{3}})+{mark}\d+|\d{{1,3}}({other}\d{{3}}){{2,}}"
+        grouped += rf"|{_SPACED_THOUSANDS}{mark}\d+"
         pattern = rf"^[^\d.,]{{0,5}}({number}|{grouped})([^\d.,]\D{{0,11}})?$"
         return int(cells.counts[matches(cells.text, pattern)].sum())
 
     if not may_hold(cells.text, b","):
-        return "." if matches(text, r"^-?\d*\.(\d\d?|\d{4,})$|^-?0\.\d").any() else None
+        pointed = rf"^-?\d*\.(\d\d?|\d{{4,}})$|^-?(0|{_SPACED_THOUSANDS})\.\d"
+        return "." if matches(text, pointed).any() else None
     if _are_lists(text):
         return None
     point, comma = evidence(r"\.", ","), evidence(",", r"\.")
