@@ -23,6 +23,7 @@ _EMAIL = r"^[^@\s]+@[^@\s]+\.\pL+$"
 _ANSWER = r"(?i)^(yes|no|true|false|.)$"
 _NAME = r"^\pL[\pL\pM.,'’ -]{2,60}$"
 _LOOKED_AT = 500
+_MANY_NAMES = 8
 
 
 def names_people(column: Column, is_wary: bool = False) -> bool:
@@ -42,7 +43,10 @@ def names_people(column: Column, is_wary: bool = False) -> bool:
     values = column.distinct_tidy.filter(~column.distinct_missing)[:_LOOKED_AT]
     if matches(values, _EMAIL).mean() > 0.5:
         return True
-    is_shaped = matches(values, _NAME) & (is_wary | matches(values, r"\p{Lu}\S* .*\p{Lu}"))
+    # A few lone names that recur are more likely places or other categories.
+    is_varied = len(counts) >= _MANY_NAMES or len(counts) > counts.sum() / 2
+    capitals = r"^\p{Lu}" if is_varied else r"\p{Lu}\S* .*\p{Lu}"
+    is_shaped = matches(values, _NAME) & (is_wary | matches(values, capitals))
     if _IMPERSONAL.fullmatch(subject):
         return False
     return is_shaped.mean() > 0.5 and is_made_of_names(values)
