@@ -159,3 +159,38 @@ def test_a_total_may_repeat_what_every_row_says(open_text):
     project = open_text("\n".join(["currency;item;amount", *rows, f"EUR;Total;{amount},00"]))
     project.accept("likely")
     assert cells(project, "item") == items(A[:6])
+
+
+def mean(rows, label="Average", digits=2):
+    return label, *(round(figure / len(rows), digits) for figure in total(rows)[1:])
+
+
+WITH_ZERO = [*A, ("Part 0", 0, 0)]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [*A, mean(A)],
+        [*WITH_ZERO, mean(WITH_ZERO, "Mean:", 0)],
+        [*B, total(B), mean(B, "Durchschnitt", 1)],
+        [*B, mean(B), total(B), "Source: the depot"],
+        [total(B), *B],
+    ],
+)
+def test_closing_means_and_a_leading_total_go_too(may, open_text, lines):
+    june = open_text(text_of(lines), "june.csv")
+    june.replay(may.recipe())
+    assert cells(june, "item") == items(lines)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [*A, ("Average", 3, 8)],
+        [*A, mean(A), *B],
+        [("Good", 10, 4), ("Poor", 20, 6), ("Average", 15, 5)],
+    ],
+)
+def test_a_grade_called_average_is_a_record(open_text, lines):
+    assert not open_text(text_of(lines), "grades.csv").table.remarks

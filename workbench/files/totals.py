@@ -1,4 +1,4 @@
-"""Finding the rows that hold the sums of other rows."""
+"""Finding the rows that hold the sums or means of other rows."""
 
 from __future__ import annotations
 
@@ -24,6 +24,12 @@ _MOST_TOTALS = 20_000
 # No firm or category goes by these names.
 _ONLY_A_TOTAL = r"(?i)^\s*(grand |sub-? ?)total|^\s*zwischensumme|^\s*sous-total"
 _TOLERANCE = 1e-3
+_MEAN_LABEL = (
+    r"(?i)^\s*((overall |grand )?(average|avg\.?|mean)|mittelwert|durchschnitt|moyenne|promedio"
+    r"|m[eé]dia|gemiddelde|среднее|平均)[\s:]*$"
+)
+# Average is also a grade, whose figure may by chance be the mean of a few others.
+_LEAST_AVERAGED = 6
 
 
 @dataclass(frozen=True)
@@ -39,8 +45,9 @@ class _Suspect:
     # It has a cell before its label, as a record for all sexes or all ages would.
     is_keyed: bool
     numbers: Floats
-    # The sums, and the counts of terms, of the rows above it that are no suspects.
+    # As `Tally.sums`, of the rows above it.
     above: Floats
+    is_mean: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,7 +55,7 @@ class Tally:
     """All that finding totals takes. The tallies of a table's parts add up to the table's."""
 
     suspects: Sequence[_Suspect]
-    # The sum of each column, and below it the count of its terms, without the suspects.
+    # Without the suspects: each column's sum, its count of terms but 0, and of all numbers.
     sums: Floats
     largest: Floats
 
@@ -57,7 +64,7 @@ class Tally:
         suspects = _suspects(table)
         places = table.rows.find(suspect.row for suspect in suspects)
         own = np.full((len(places), len(table.columns)), np.nan)
-        running = np.zeros((len(places) + 1, 2, len(table.columns)))
+        running = np.zeros((len(places) + 1, 3, len(table.columns)))
         largest = np.full(len(table.columns), -np.inf)
         for at, column in enumerate(table.columns if len(table) else ()):
             if column.meaning.type == "number" or len(table) <= SWAYED_ROWS:
@@ -65,9 +72,10 @@ class Tally:
                 numbers[~np.isfinite(numbers)] = np.nan
                 own[:, at], numbers[places] = numbers[places], np.nan
                 largest[at] = np.fmax.reduce(numbers, initial=-np.inf)
+                is_given = ~np.isnan(numbers)
                 terms = np.nan_to_num(numbers, copy=False)
                 with np.errstate(over="ignore", invalid="ignore"):
-                    for kind, along in enumerate((terms, terms != 0)):
+                    for kind, along in enumerate((terms, terms != 0, is_given)):
                         running[:, kind, at] = np.cumsum(along)[np.append(places, -1)]
         tallied = zip(suspects, own, running, strict=False)
         return cls([replace(s, numbers=n, above=a) for s, n, a in tallied], running[-1], largest)
@@ -94,7 +102,7 @@ class Tally:
             kind: RemarkKind = "labelled_total"
             if strength >= enough and (suspect.is_labelled or are_bare_sums):
                 kind = "totals_row"
-            elif not suspect.is_labelled:
+            elif not suspect.is_labelled or suspect.is_mean:
                 continue
             elif is_closing and (suspect.numbers > self.largest).any():
                 kind = "closing_total"
@@ -109,6 +117,9 @@ class Tally:
         records, strengths = np.zeros_like(self.sums), []
         for suspect in self.suspects:
             here = suspect.above + records
+            if self._covers_all(suspect, self.sums + records):
+                strengths.append(2)
+                continue
             level, strength = _summing(suspect, here - starts[depth - 1 : depth], last_row)
             level += depth - 1
             if not strength:
@@ -119,8 +130,23 @@ class Tally:
                 starts[depth - 1] = here
             else:
                 terms = np.nan_to_num(suspect.numbers)
-                records += (terms, terms != 0)
+                records += (terms, terms != 0, ~np.isnan(suspect.numbers))
         return strengths
+
+    def _covers_all(self, suspect: _Suspect, whole: Floats) -> bool:
+        """Whether it holds the means of all rows, below them, or their sums, above them."""
+        given = ~np.isnan(suspect.numbers)
+        numbers, (sums, terms, counts) = suspect.numbers[given], whole[:, given]
+        if suspect.is_mean:
+            is_below = np.array_equal(suspect.above[2], self.sums[2])
+            if not is_below or not counts.all() or counts.sum() < _LEAST_AVERAGED:
+                return False
+            # A mean is rounded to as many decimals as it shows.
+            halves = [np.where(numbers.round(n) == numbers, 0.5001 / 10**n, 0) for n in range(7)]
+            margin = np.maximum(np.max(halves, axis=0), 1e-6 * np.abs(numbers))
+            return bool((np.abs(sums / counts - numbers) <= margin).all())
+        is_leading = suspect.is_plain and not suspect.is_keyed and not suspect.above[2].any()
+        return bool(is_leading and terms.sum() >= 4 and np.allclose(sums, numbers, _TOLERANCE, 0))
 
 
 def totals(table: Table, last_row: int) -> Iterator[Remark]:
@@ -142,7 +168,9 @@ def _summing(suspect: _Suspect, stretches: Floats, last_row: int) -> tuple[int, 
     # A total may hold a mean or a share beside its sums, but a row with no label may not.
     needed = 1 if suspect.is_plain or is_last else given.sum() / 2
     needed = needed if suspect.is_labelled else given.sum()
-    if not terms[best] or agreeing[best].sum() < needed or (suspect.is_keyed and not is_last):
+    if suspect.is_mean or not terms[best]:
+        return best, 0
+    if agreeing[best].sum() < needed or (suspect.is_keyed and not is_last):
         return best, 0
     is_beyond_chance = terms[best] >= (2 if suspect.is_plain else 4)
     return best, 2 if is_beyond_chance else 1
@@ -168,12 +196,13 @@ def _suspects(table: Table) -> list[_Suspect]:
                 has_text |= says & matches(text, r"^\D*\pL\D*$")
                 is_keyed |= says & (place < at)
         is_certain, is_plain = matches(labels, _ONLY_A_TOTAL), matches(labels, PLAIN_TOTAL_LABEL)
+        is_mean = matches(labels, _MEAN_LABEL)
         # A row with other text too may be that of a firm named Total.
         for n in np.flatnonzero(has_number & (is_certain | ~has_text)):
             row = int(table.rows.ids[rows[n]])
             plain, keyed = bool(is_plain[n] or is_certain[n]), is_keyed[n] and not is_certain[n]
             found.setdefault(
-                rows[n], _Suspect(row, column.id, True, plain, keyed, nothing, nothing)
+                rows[n], _Suspect(row, column.id, True, plain, keyed, nothing, nothing, is_mean[n])
             )
     for place, column in _bare_numbers(table):
         row = int(table.rows.ids[place])
@@ -185,11 +214,15 @@ def _labelled(column: Column) -> Ints:
     if not column.cells.is_text:
         return np.empty(0, np.int64)
     foot = np.arange(max(0, len(column) - FOOT_ROWS), len(column))
-    foot = foot[matches(column.text_at(foot), TOTAL_LABEL)]
+    labels = column.text_at(foot)
+    means = foot[matches(labels, _MEAN_LABEL)]
+    # A label that recurs is a category.
+    means = means[column.counts[column.codes[means]] == 1]
+    foot = np.union1d(foot[matches(labels, TOTAL_LABEL)], means)
     if len(column.distinct) > _MOST_LABELS and not len(foot):
         return foot
     rows = column.rows_with(matches(column.distinct, TOTAL_LABEL))
-    return rows if len(rows) <= _MOST_TOTALS else foot
+    return np.union1d(rows, means) if len(rows) <= _MOST_TOTALS else foot
 
 
 def _bare_numbers(table: Table) -> Iterator[tuple[int, Column]]:

@@ -93,7 +93,7 @@ _TELLINGS: dict[RemarkKind, _Telling] = {
     "totals_row": _Telling(
         "likely",
         "Totals rows",
-        "The row holds the sum of those above it, which would count everything twice.",
+        "The row holds the sum or mean of other rows, which would count them twice.",
         deleting="fix",
     ),
     "closing_total": _Telling(
