@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pyarrow as pa
 
-from workbench.files.source import Source
+from workbench.io.source import Source
 from workbench.project.project import Project
 from workbench.table.inference import build_table
 

@@ -53,7 +53,7 @@ class Lead:
     word: str
 
 
-class Labels:
+class ChoiceLabels:
     """What a form calls each choice. For free text, the usual answers."""
 
     def __init__(self, labels: Mapping[Any, str]) -> None:

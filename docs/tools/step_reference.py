@@ -9,8 +9,8 @@ from typing import Literal, get_args, get_origin
 
 from pydantic_core import to_jsonable_python
 
-from workbench.declarations import Declared, Input, Labels, OnlyWhen, marker
-from workbench.steps.catalogue import STEPS
+from workbench.declarations import ChoiceLabels, Declared, Input, OnlyWhen, marker
+from workbench.engine.step_registry import STEPS
 from workbench.wording import listed
 
 PAGE = Path(__file__).parent.parent / "steps.md"
@@ -56,7 +56,7 @@ def _default(field):
 
 
 def _notes(field):
-    notes, labels = [field.description], marker(field, Labels)
+    notes, labels = [field.description], marker(field, ChoiceLabels)
     if choices := _choices(field.annotation):
         named = (_choice(choice, labels.labels if labels else {}) for choice in choices)
         notes.append(f"Choices: {', '.join(named)}.")

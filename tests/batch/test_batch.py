@@ -10,15 +10,15 @@ from typer.testing import CliRunner
 
 import workbench
 from tests.batch.support import CLEANING, assert_same, joined_parts, ledger_in, orders
-from tests.steps.test_contract import COLUMNS, EXAMPLES
+from tests.engine.test_step_contract import COLUMNS, EXAMPLES
+from workbench.batch.partitioning import way_of
 from workbench.batch.running import run_batch
-from workbench.batch.ways import way_of
 from workbench.cli.commands import app
+from workbench.engine.step_registry import parse_step
 from workbench.errors import WorkbenchError
 from workbench.project.project import Project
 from workbench.project.verifying import verify
 from workbench.recipes.recipe import Recipe
-from workbench.steps.catalogue import parse_step
 
 CONTRACT = pd.DataFrame({name: text.split("|") for name, text in COLUMNS.items()}).to_csv(
     index=False

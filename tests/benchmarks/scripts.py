@@ -7,8 +7,8 @@ from tests.benchmarks.work import COLUMN_STEPS, DATE, DISTINCT, NUMBER, TEXT
 def with_workbench(path):
     import pandas  # noqa: F401 (Arrow imports it on first use; no script's imports are timed)
 
-    from workbench.analysis.facets import value_counts
-    from workbench.analysis.spelling.clusters import misspellings
+    from workbench.cleaning.spelling.clustering import misspellings
+    from workbench.compute.facets import value_counts
     from workbench.project.project import Project
 
     watch = Stopwatch()

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QPoint
 
-from workbench.gui.panels.prepare.base.sub_tabs import SubTabs
+from workbench.gui.features.base.sub_tabs import SubTabs
 from workbench.gui.tools import declared
 
 

@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QScrollArea
 
+from workbench.engine.step_registry import STEPS
 from workbench.gui.state.filters import ChosenRows
-from workbench.steps.catalogue import STEPS
 
 PEOPLE = """name,ward,mass,height,born
 Ana Roy,A,72,180,1990-03-01

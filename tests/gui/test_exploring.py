@@ -6,8 +6,8 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from workbench.engine.step_registry import STEPS
 from workbench.shipped import HOSPITAL
-from workbench.steps.catalogue import STEPS
 
 CITIES = ["Rome", "Oslo", "Rome", "Lyon"] * 5
 TAGS = ["red|blue", "blue", "green|red", "green"] * 5

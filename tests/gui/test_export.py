@@ -1,9 +1,9 @@
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QLabel
 
-from tests.files.support import workbook
+from tests.io.support import workbook
 from workbench.report.pdf import SETTING
-from workbench.steps.privacy import Pseudonymise
+from workbench.transform.privacy.masking import Pseudonymise
 
 PEOPLE = "name,city\nAda, Rome\nBo,Oslo\nCy,Oslo\n"
 

@@ -13,9 +13,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from workbench.engine.step_registry import STEPS
 from workbench.gui.theme import apply_theme
 from workbench.gui.tools import declared
-from workbench.steps.catalogue import STEPS
 
 # DejaVu Sans and Verdana are the widest.
 FONTS = ("DejaVu Sans", "Verdana", "Noto Sans", "Liberation Sans", "Segoe UI", "Helvetica Neue")

@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocument
 
+from workbench.engine.step_registry import STEPS
 from workbench.gui.state.sheet import visible
-from workbench.steps.catalogue import STEPS
 
 SIZES = "name,size\nb,10\nA,9\nd,\nc,100\n"
 

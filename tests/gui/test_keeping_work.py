@@ -4,8 +4,8 @@ import os
 import subprocess
 import sys
 
+from workbench.cleaning.formats.standardise_text import Recase
 from workbench.project.unnamed import data_folder, unnamed_paths
-from workbench.steps.text import Recase
 
 PEOPLE = "name,age\nAda,36\nBo,\nCy,7\n"
 SHOUT = Recase(columns="name", case="upper")
@@ -16,7 +16,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 from tests.gui.driver import Driver
 from workbench.gui.application import start_window
-from workbench.steps.text import Recase
+from workbench.cleaning.formats.standardise_text import Recase
 
 user = Driver(start_window(QApplication([])))
 user.open(Path(sys.argv[1]))

@@ -8,8 +8,8 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from tests.gui.preparing import apply, bars, click_bar, commit, opened
+from workbench.prepare.selection.select import SelectFeatures
 from workbench.shipped import SPECTRA
-from workbench.steps.selection import SelectFeatures
 
 
 def sales():

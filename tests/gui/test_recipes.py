@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QLabel
 
 from tests.recipes.test_reading_options import monthly_recipe, workbook
 from tests.support import cells
+from workbench.engine.step_registry import parse_step
 from workbench.gui.grid.view import SheetView
-from workbench.steps.catalogue import parse_step
 
 MAY = "id,city,price\n1, Rome,10\n2,Oslo,\n3,Oslo,30\n"
 

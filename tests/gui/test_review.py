@@ -14,7 +14,7 @@ from tests.gui.reviewing import (
     visits,
 )
 from tests.support import cells
-from workbench.checks.finding import Finding, Flagged
+from workbench.engine.finding import Finding, Flagged
 from workbench.gui.state.decisions import whole_fix
 from workbench.gui.state.problems import Problems
 from workbench.shipped import HOSPITAL

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 
 import workbench
 from tests.support import contents, replay_ledger
-from workbench.checks.scanner import Scanner
+from workbench.engine.scanner import Scanner
 from workbench.gui.state.filters import SearchFilter, ValuesFilter
 from workbench.gui.state.problems import Problems
 from workbench.gui.state.sheet import Sheet

@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
 
 from workbench import progress
-from workbench.steps.text import Recase
+from workbench.cleaning.formats.standardise_text import Recase
 
 PEOPLE = "name,age\nAda,36\nBo,\nCy,7\n"
 

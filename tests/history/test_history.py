@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.steps.test_contract import COLUMNS, EXAMPLES
+from tests.engine.test_step_contract import COLUMNS, EXAMPLES
 from tests.support import cells, contents, project_of, replay_ledger, table_of
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Difference

@@ -10,8 +10,8 @@ import pytest
 
 import workbench
 from tests.support import cells, contents, flagged
+from workbench.cleaning.formats.standardise_text import Recase
 from workbench.errors import WorkbenchError
-from workbench.steps.text import Recase
 
 PEOPLE = "name,age\nAda,36\nBo,\nCy,7\n"
 SHOUT = {"step": "recase", "columns": ["name"], "case": "upper"}

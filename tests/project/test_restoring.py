@@ -4,9 +4,9 @@ import pytest
 
 import workbench
 from tests.support import cells, contents, replay_ledger
+from workbench.cleaning.formats.standardise_text import Recase
 from workbench.errors import WorkbenchError
-from workbench.steps.rows import RemoveDuplicates
-from workbench.steps.text import Recase
+from workbench.transform.rows import RemoveDuplicates
 
 PEOPLE = "name,age\nAda,36\nBo,\nCy,7\nDi,9\nEd,9\nFay,1\n"
 SHOUT = {"step": "recase", "columns": ["name"], "case": "upper"}

@@ -14,7 +14,7 @@ from sklearn.model_selection import cross_validate
 from sklearn.pipeline import make_pipeline
 
 import workbench
-from tests.steps.test_contract import COLUMNS, EXAMPLES
+from tests.engine.test_step_contract import COLUMNS, EXAMPLES
 from tests.support import contents
 from workbench.errors import WorkbenchError
 from workbench.project.project import Project

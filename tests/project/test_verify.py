@@ -13,7 +13,7 @@ from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.styles.numbers import NumberFormat
 
 import workbench
-from tests.steps.test_contract import COLUMNS, EXAMPLES
+from tests.engine.test_step_contract import COLUMNS, EXAMPLES
 from workbench.project.verifying import verify
 
 ONE_OF_EACH = {example["step"]: example for example in EXAMPLES}

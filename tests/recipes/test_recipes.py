@@ -7,15 +7,15 @@ from pathlib import Path
 import pytest
 
 import workbench
-from tests.steps.test_contract import COLUMNS, every_example
+from tests.engine.test_step_contract import COLUMNS, every_example
 from tests.support import cells, contents, project_of, replay_ledger
-from workbench.analysis.rules import parse_rule
-from workbench.checks.verdicts import Verdict
+from workbench.cleaning.rules.rules_file import parse_rule
+from workbench.engine.step_registry import STEPS
+from workbench.engine.verdicts import Verdict
 from workbench.errors import WorkbenchError
 from workbench.project.project import Project
 from workbench.recipes.recipe import Recipe, RecipeStep
 from workbench.shipped import HOSPITAL
-from workbench.steps.catalogue import STEPS
 
 VERSION_1 = Path(__file__).parents[1] / "fixtures" / "version_1"
 CONTRACT = project_of(**COLUMNS).source

@@ -4,7 +4,7 @@ import pytest
 
 import workbench
 from tests.support import cells, contents, project_of
-from workbench.analysis.personal_data import names_people
+from workbench.cleaning.semantic.personal_data import names_people
 
 FIRST = ("Thaddeus", "Ottoline", "Barnabé", "Imogen")
 NAMES = [f"{first} Quillfeather" for first in FIRST] * 6

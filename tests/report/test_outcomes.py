@@ -8,8 +8,8 @@ import pytest
 import workbench
 from tests.report.reading import report_of
 from tests.support import project_of
-from workbench.checks.tally import tally
 from workbench.cli import printing
+from workbench.engine.problem_counts import tally
 from workbench.gui.state.problems import Problems
 from workbench.report.account import Account
 

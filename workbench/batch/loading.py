@@ -9,13 +9,13 @@ from functools import partial, reduce
 from operator import add
 from pathlib import Path
 
-from workbench.batch.cutting import Input, Lines, Piece, without_cells
-from workbench.batch.parts import Alignment, Part
+from workbench.batch.input_splits import InputFile, InputSplit, Lines, without_cells
+from workbench.batch.partitions import Alignment, Part
 from workbench.batch.workers import Workers
 from workbench.errors import WorkbenchError
-from workbench.files.grid import blank, column_names
-from workbench.files.source import Source
-from workbench.recipes.conventions import WORDS, Evidence, evidence_in
+from workbench.io.sheet_columns import blank, column_names
+from workbench.io.source import Source
+from workbench.recipes.conventions import WORDS, ConventionEvidence, evidence_in
 from workbench.table.meaning import Meaning
 from workbench.table.remarks import NOTES, ROWS_THAT_ARE_NOT_DATA, Remark
 from workbench.wording import quoted
@@ -33,7 +33,7 @@ class Loaded:
     remarks: tuple[Remark, ...]
 
 
-def load(piece: Piece, stem: Path) -> list[Loaded]:
+def load(piece: InputSplit, stem: Path) -> list[Loaded]:
     where = f" (Lines count from byte {piece.start:,}.)" if isinstance(piece, Lines) else ""
     loaded = []
     try:
@@ -56,7 +56,7 @@ def load(piece: Piece, stem: Path) -> list[Loaded]:
 
 @dataclass(frozen=True)
 class LoadedFile:
-    input: Input
+    input: InputFile
     pieces: Sequence[Loaded]
 
     @property
@@ -125,7 +125,9 @@ class Whole:
     def parts(self) -> list[Part]:
         return [part for parts in self.parts_by_file() for part in parts]
 
-    def evidence(self, saved: Mapping[str, Meaning], workers: Workers) -> dict[str, Evidence]:
+    def evidence(
+        self, saved: Mapping[str, Meaning], workers: Workers
+    ) -> dict[str, ConventionEvidence]:
         """What all the rows say of how to read them. Refuses files that plainly disagree."""
         tasks = [partial(_evidence, part, saved) for part in self.parts()]
         results = iter(workers.run("Checking how values are written", tasks))
@@ -143,11 +145,11 @@ class Whole:
         }
 
 
-def _evidence(part: Part, saved: Mapping[str, Meaning]) -> dict[str, Evidence]:
+def _evidence(part: Part, saved: Mapping[str, Meaning]) -> dict[str, ConventionEvidence]:
     return evidence_in(part.load(), saved)
 
 
-def _total(each: Sequence[Mapping[str, Evidence]]) -> dict[str, Evidence]:
+def _total(each: Sequence[Mapping[str, ConventionEvidence]]) -> dict[str, ConventionEvidence]:
     return {name: reduce(add, (found[name] for found in each)) for name in each[0]}
 
 

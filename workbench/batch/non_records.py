@@ -9,11 +9,11 @@ from dataclasses import replace
 from functools import partial, reduce
 from operator import add
 
-from workbench.batch.cutting import Lines, Piece
+from workbench.batch.input_splits import InputSplit, Lines
 from workbench.batch.loading import LoadedFile, Whole
-from workbench.batch.parts import Part
+from workbench.batch.partitions import Part
 from workbench.batch.workers import Workers
-from workbench.files.totals import FOOT_ROWS, Tally
+from workbench.io.totals import FOOT_ROWS, ColumnSums
 from workbench.table.remarks import NOTES, Remark
 
 
@@ -53,12 +53,12 @@ def _of_pieces(
     yield from reduce(add, tallies).remarks(last_row)
 
 
-def _remarks_in(piece: Piece) -> tuple[Remark, ...]:
+def _remarks_in(piece: InputSplit) -> tuple[Remark, ...]:
     return next(piece.read()).table.remarks
 
 
-def _tally(part: Part) -> Tally:
-    return Tally.of(part.load())
+def _tally(part: Part) -> ColumnSums:
+    return ColumnSums.of(part.load())
 
 
 def _shifted(remarks: Iterable[Remark], by: int) -> list[Remark]:

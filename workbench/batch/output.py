@@ -11,17 +11,17 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.batch.accounts import Account, Ledger
-from workbench.batch.parts import Part
+from workbench.batch.partition_ledger import Ledger, PartitionAccount
+from workbench.batch.partitions import Part
 from workbench.batch.workers import Workers
-from workbench.files.destination import replacing
-from workbench.files.parquet import as_parquet, write_parquet
-from workbench.files.pieces import common_type
-from workbench.files.schema import Schema
-from workbench.files.source import Source
-from workbench.files.typed_columns import typed_columns
-from workbench.files.writing import write_table
 from workbench.history.difference import Difference
+from workbench.io.atomic_write import replacing
+from workbench.io.mixed_columns import common_type
+from workbench.io.output_types import typed_columns
+from workbench.io.parquet import as_parquet, write_parquet
+from workbench.io.source import Source
+from workbench.io.source_schema import Schema
+from workbench.io.writing import write_table
 from workbench.table.arrays import NO_TEXT, Array
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -32,7 +32,7 @@ _EXACT_IN_A_FLOAT = 2**53
 
 
 @dataclass(frozen=True)
-class Output:
+class OutputFile:
     name: str
     rows: int
     sha256: str
@@ -40,7 +40,7 @@ class Output:
 
 def write_text(
     parts: Sequence[Part], folder: Path, source: Source, ledger: Ledger, workers: Workers
-) -> tuple[list[Output], list[str]]:
+) -> tuple[list[OutputFile], list[str]]:
     suffix = ".tsv" if source.resolved.separator == "\t" else ".csv"
     each = [
         partial(_write_text, index, part, _path(folder, index, suffix), source, ledger)
@@ -54,7 +54,7 @@ def write_text(
 
 def write_typed(
     parts: Sequence[Part], folder: Path, as_text: Collection[str], schema: Schema, workers: Workers
-) -> tuple[list[Output], list[str]]:
+) -> tuple[list[OutputFile], list[str]]:
     """`as_text` holds the ids of the columns that came as text in a typed file, and stay so."""
     found = workers.run(
         "Choosing types", [partial(_types, part, as_text, schema) for part in parts]
@@ -81,11 +81,11 @@ def _path(folder: Path, index: int, suffix: str) -> Path:
 
 def _write_text(
     index: int, part: Part, path: Path, source: Source, ledger: Ledger
-) -> tuple[Output, Account]:
+) -> tuple[OutputFile, PartitionAccount]:
     table = part.load()
     written = write_table(table, path, source, ledger.exact)
     account = ledger.record(index, Difference(table, written.table))
-    return Output(path.name, part.rows, written.sha256), account
+    return OutputFile(path.name, part.rows, written.sha256), account
 
 
 def _typed(table: Table, as_text: Collection[str], schema: Schema) -> list[Array]:
@@ -109,13 +109,13 @@ def _types(
 
 def _write_typed(
     part: Part, path: Path, as_text: Collection[str], schema: Schema, kinds: Sequence[pa.DataType]
-) -> Output:
+) -> OutputFile:
     table = part.load()
     each = zip(table.columns, _typed(table, as_text, schema), kinds, strict=True)
     with replacing(path) as file:
         write_parquet(file, table, [_in_type(*column) for column in each], schema)
         file.seek(0)
-        return Output(path.name, part.rows, hashlib.file_digest(file, "sha256").hexdigest())
+        return OutputFile(path.name, part.rows, hashlib.file_digest(file, "sha256").hexdigest())
 
 
 def _in_type(column: Column, values: Array, kind: pa.DataType) -> Array:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 import jinja2
 
-from workbench.batch.output import Output
+from workbench.batch.output import OutputFile
 from workbench.history.revision import Entry
 from workbench.shipped import resource
 from workbench.version import VERSION
@@ -28,7 +28,7 @@ class BatchResult:
     columns_in: int
     # In the order that the ledgers number them, from 1.
     steps: list[Entry]
-    outputs: list[Output]
+    outputs: list[OutputFile]
     columns_out: int
     # What was skipped, and what was new to the recipe.
     notes: list[str]

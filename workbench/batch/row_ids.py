@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from workbench.table.arrays import Ints
-from workbench.table.new_rows import KEYS_PER_STEP
+from workbench.table.row_ids import KEYS_PER_STEP
 
 _IDS_AT_ONCE = 2_000_000
 

@@ -13,36 +13,36 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
-from workbench.batch import exchange, output, stages
-from workbench.batch.accounts import Account, Ledger
-from workbench.batch.cutting import Input, cut
+from workbench.batch import output, shuffle, stages
+from workbench.batch.input_splits import InputFile, cut
 from workbench.batch.loading import LoadedFile, Whole, load
 from workbench.batch.non_records import remarks_on
-from workbench.batch.parts import Part
+from workbench.batch.partition_ledger import Ledger, PartitionAccount
+from workbench.batch.partitioning import refuse_unfit, way_of
+from workbench.batch.partitions import Part
 from workbench.batch.result import BatchResult, ReadFile
 from workbench.batch.stages import Task
-from workbench.batch.ways import refuse_unfit, way_of
 from workbench.batch.workers import Watcher, Workers, require_dask, workers_at
+from workbench.engine.step import Step
 from workbench.errors import WorkbenchError
-from workbench.files.destination import replacing, sync_folder
-from workbench.files.documents import encoded
-from workbench.files.options import ReadOptions
 from workbench.history.difference import Effect
 from workbench.history.ledger import GUARDED, reading_lines, reason_for
+from workbench.io.atomic_write import replacing, sync_folder
+from workbench.io.json_documents import encoded
+from workbench.io.options import ReadOptions
 from workbench.recipes.conventions import Conventions, settled
 from workbench.recipes.planning import Occasion, Plan
 from workbench.recipes.recipe import Recipe, RecipeLike, RecipeStep
 from workbench.recipes.requirements import MissingColumnsError, stand_ins
-from workbench.steps.step import Step
 from workbench.table.table import Table
 
 PART_BYTES = 32_000_000
 _HEAD_ROWS = 200
 _RUNNERS = {
     "full_join": stages.run_full_join,
-    "regroup": exchange.run_regrouped,
-    "sort": exchange.run_sort,
-    "aggregate": exchange.run_aggregate,
+    "regroup": shuffle.run_regrouped,
+    "sort": shuffle.run_sort,
+    "aggregate": shuffle.run_aggregate,
 }
 _WRITTEN = ("data", "ledgers", "report.html")
 
@@ -123,7 +123,7 @@ def _building(folder: Path) -> Iterator[Path]:
 
 
 def _read(
-    recipe: Recipe, files: Sequence[Input], is_same: bool, work: Path, workers: Workers
+    recipe: Recipe, files: Sequence[InputFile], is_same: bool, work: Path, workers: Workers
 ) -> tuple[Whole, bool]:
     """The first piece of each file shows a missing column before the rest is read."""
     loading = [
@@ -230,8 +230,8 @@ def _tasks(numbered: Sequence[tuple[int, RecipeStep]], work: Path, exact: bool) 
 
 def _run_steps(
     tasks: Sequence[Task], parts: list[Part], workers: Workers
-) -> tuple[list[Part], list[Account]]:
-    accounts: list[Account] = []
+) -> tuple[list[Part], list[PartitionAccount]]:
+    accounts: list[PartitionAccount] = []
     parts = [part for part in parts if part.rows] or parts[:1]
     while len(accounts) < len(tasks):
         task, *later = tasks[len(accounts) :]

@@ -11,24 +11,24 @@ from typing import TypeVar
 
 import numpy as np
 
-from workbench.batch.accounts import Account, Ledger
-from workbench.batch.parts import Part, scratch
+from workbench.batch.partition_ledger import Ledger, PartitionAccount
+from workbench.batch.partitioning import within
+from workbench.batch.partitions import Part, scratch
 from workbench.batch.row_ids import reassigned
-from workbench.batch.ways import within
 from workbench.batch.workers import Workers
+from workbench.engine.step import RewriteStep, Step
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Difference
 from workbench.history.states import run_step
 from workbench.recipes.recipe import Recipe, RecipeStep
 from workbench.recipes.replay import naming_step
 from workbench.recipes.unseen import unseen_by
-from workbench.steps.joining import Join
-from workbench.steps.step import RewriteStep, Step
 from workbench.table.arrays import Ints
 from workbench.table.remarks import Remark
 from workbench.table.table import Rows, Table
+from workbench.transform.joins.join import Join
 
-Outcome = tuple[list[Part], list[Account]]
+Outcome = tuple[list[Part], list[PartitionAccount]]
 T = TypeVar("T")
 
 
@@ -75,7 +75,7 @@ class Task:
         ids[places] = free
         return replace(after, rows=Rows(ids))
 
-    def record(self, index: int, before: Table, after: Table) -> Account:
+    def record(self, index: int, before: Table, after: Table) -> PartitionAccount:
         difference = Difference(before, after)
         with naming_step(self.number):
             account = self.ledger.record(index, difference, unseen_by(self.item, before))
@@ -156,7 +156,7 @@ def _fit(task: Task, part: Part) -> RecipeStep:
         return replace(task.item, learned=run_step(task.step, 1, part.load())[0])
 
 
-def _run_part(tasks: Sequence[Task], index: int, part: Part) -> tuple[Part, list[Account]]:
+def _run_part(tasks: Sequence[Task], index: int, part: Part) -> tuple[Part, list[PartitionAccount]]:
     table, accounts = part.load(), []
     for task in tasks:
         try:
@@ -179,14 +179,14 @@ def _unmatched(full: Task, part: Part) -> Ints:
 
 def _leftovers(
     full: Task, left: Task, index: int, model: Part, positions: Ints
-) -> tuple[Part, list[Account]]:
+) -> tuple[Part, list[PartitionAccount]]:
     nothing = model.head(0)
     after = left.with_free_ids(index, full.run(nothing).select(positions))
     return Part.saved(after, left.file("part", index)), [left.record(index, nothing, after)]
 
 
 def _closed(
-    tasks: Sequence[Task], results: Sequence[tuple[Part, list[Account]]], workers: Workers
+    tasks: Sequence[Task], results: Sequence[tuple[Part, list[PartitionAccount]]], workers: Workers
 ) -> Outcome:
     totals = []
     for place, task in enumerate(tasks):
@@ -197,7 +197,7 @@ def _closed(
     return agreeing([part for part, _ in results], tasks), totals
 
 
-def _record_places(task: Task, accounts: Sequence[Account], workers: Workers) -> None:
+def _record_places(task: Task, accounts: Sequence[PartitionAccount], workers: Workers) -> None:
     """To a ledger, added rows come last until its lines say where they went."""
     added = np.cumsum([0, *(account.effect.rows_added for account in accounts)])
     sizes = (len(np.load(task.file("ids", n), "r")) for n in range(len(accounts)))

@@ -15,9 +15,9 @@ from rich.text import Text
 from workbench.wording import counted, listed
 
 if TYPE_CHECKING:
-    from workbench.checks.finding import Finding
-    from workbench.files.source import Source
+    from workbench.engine.finding import Finding
     from workbench.history.revision import Entry
+    from workbench.io.source import Source
     from workbench.project.exporting import Exported
     from workbench.project.verifying import Verification
     from workbench.table.table import Table
@@ -32,7 +32,7 @@ def source(read: Source) -> None:
 
 
 def findings(found: list[Finding], table: Table) -> None:
-    from workbench.checks.tally import tally
+    from workbench.engine.problem_counts import tally
 
     if not found:
         _say("No problems found.", "green")
@@ -66,7 +66,7 @@ def steps(entries: list[Entry]) -> None:
 
 
 def awaiting(found: list[Finding], table: Table) -> None:
-    from workbench.history.fixing import awaiting_note
+    from workbench.history.accepting import awaiting_note
 
     if found:
         _say(f"{awaiting_note(found)} Such fixes replace values or remove records.", "yellow")

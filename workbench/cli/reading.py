@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from workbench.files.options import ReadOptions
+from workbench.io.options import ReadOptions
 
 # Pydantic checks the values, so all else is taken as text.
 _TYPES: dict[str, Any] = {"sheets": list[str], "header": bool, "header_row": int}

@@ -13,7 +13,7 @@ import typer
 from workbench.cli import printing
 from workbench.cli.main import BAD_INPUT
 from workbench.errors import WorkbenchError
-from workbench.files.destination import is_same_file
+from workbench.io.atomic_write import is_same_file
 
 if TYPE_CHECKING:
     from workbench.project.project import Project

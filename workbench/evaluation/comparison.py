@@ -10,23 +10,23 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from workbench import progress
-from workbench.analysis.modelling import partitions
-from workbench.analysis.modelling.features import describe_sample
-from workbench.analysis.modelling.targets import chosen_target, has_classes, strata
 from workbench.errors import WorkbenchError
 from workbench.evaluation.refitting import refitted, table_after
 from workbench.evaluation.scoring import Scores, Trial, tried
 from workbench.history.editing import split_entry
 from workbench.history.history import History
-from workbench.history.placing import Placing
 from workbench.history.revision import Revision
-from workbench.steps.splitting import Split
+from workbench.history.step_order import Placing
+from workbench.prepare import partitions
+from workbench.prepare.features import describe_sample
+from workbench.prepare.splitting.split import Split
+from workbench.prepare.targets import chosen_target, has_classes, strata
 from workbench.table.arrays import Ints, Mask
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.new_rows import gathered_cells, row_keys
-from workbench.table.parts import is_test, training, with_parts
+from workbench.table.row_ids import gathered_cells, row_keys
 from workbench.table.table import Table
+from workbench.table.train_test import is_test, training, with_parts
 from workbench.wording import counted, quoted
 
 FOLDS = 5
@@ -84,7 +84,7 @@ def compare(
     after = count if after is None else after
     if not (0 <= before <= count and 0 <= after <= count):
         raise WorkbenchError(f"A point of the log is a number from 0 to {count}.")
-    judge = _Judge(history, revision, seed)
+    judge = _CrossValidator(history, revision, seed)
     with progress.part(0, 0.5):
         second = judge.point(after)
     with progress.part(0.5, 1):
@@ -96,7 +96,7 @@ def compare(
     return Comparison(judge.target.name, first, second, list(filter(None, notes)))
 
 
-class _Judge:
+class _CrossValidator:
     def __init__(self, history: History, revision: Revision, seed: int) -> None:
         self._history, self._revision, self._seed = history, revision, seed
         entries = revision.entries

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench import progress
+from workbench.engine.step import ColumnsStep, Step
 from workbench.errors import WorkbenchError
 from workbench.history.editing import split_entry
 from workbench.history.history import History
 from workbench.history.revision import Entry, Revision
 from workbench.history.states import run_step
-from workbench.steps.edits import EditCell
-from workbench.steps.splitting import Split
-from workbench.steps.step import ColumnsStep, Step
+from workbench.prepare.splitting.split import Split
 from workbench.table.column import Column
-from workbench.table.parts import model_columns
 from workbench.table.table import Table
+from workbench.table.train_test import model_columns
+from workbench.transform.edits import EditCell
 
 
 def table_after(history: History, revision: Revision, count: int) -> Table:

@@ -7,20 +7,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench import progress
-from workbench.analysis.matrices import matrix_of
-from workbench.analysis.modelling.features import (
+from workbench.compute.matrices import matrix_of
+from workbench.errors import WorkbenchError
+from workbench.prepare.baseline_models import MODEL_TITLES, fitted_model, predictions
+from workbench.prepare.features import (
     Feature,
     feature_columns,
     narrow,
     readings_of,
     standardised,
 )
-from workbench.analysis.modelling.models import MODEL_TITLES, fitted_model, predictions
-from workbench.analysis.modelling.targets import Classes, is_labelled, magnitudes, target_classes
-from workbench.errors import WorkbenchError
+from workbench.prepare.targets import Classes, is_labelled, magnitudes, target_classes
 from workbench.table.arrays import Ints
-from workbench.table.parts import is_test, weights
 from workbench.table.table import Table
+from workbench.table.train_test import is_test, weights
 from workbench.wording import quoted
 
 # By model, and then by measure.

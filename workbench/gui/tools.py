@@ -69,7 +69,7 @@ def tool(
 
 @cache
 def declared() -> tuple[list[Panel], list[Tool]]:
-    for name in ("workbench.gui.panels", "workbench.gui.dialogs"):
+    for name in ("workbench.gui.panels", "workbench.gui.dialogs", "workbench.gui.features"):
         for module in pkgutil.walk_packages(importlib.import_module(name).__path__, f"{name}."):
             importlib.import_module(module.name)
     tools = sorted(_tools, key=lambda each: (each.order, each.title.rstrip("…")))

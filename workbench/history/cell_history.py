@@ -6,9 +6,9 @@ from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.history.history import Draft, History, Snapshot
 from workbench.history.revision import Entry
-from workbench.steps.edits import EditCell
-from workbench.table.new_rows import row_label
+from workbench.table.row_ids import row_label
 from workbench.table.table import Table
+from workbench.transform.edits import EditCell
 
 
 @dataclass(frozen=True)

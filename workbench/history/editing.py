@@ -5,16 +5,16 @@ from contextlib import suppress
 from dataclasses import replace
 
 from workbench import progress
+from workbench.engine.step import Learned, Step
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Effect
 from workbench.history.history import Draft, History
-from workbench.history.placing import Move, Placing, is_sensitive
 from workbench.history.revision import Entry
 from workbench.history.shared_list import shared_start
-from workbench.history.sparing import sparing_notes
-from workbench.steps.splitting import Split
-from workbench.steps.step import Learned, Step
-from workbench.table.parts import SPLIT_ID, answer_ids, target_ids
+from workbench.history.step_order import Move, Placing, is_sensitive
+from workbench.history.target_guard import sparing_notes
+from workbench.prepare.splitting.split import Split
+from workbench.table.train_test import SPLIT_ID, answer_ids, target_ids
 
 
 def split_entry(entries: Sequence[Entry]) -> Entry | None:

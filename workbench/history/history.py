@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from workbench.analysis.rules import Rule
-from workbench.checks.verdicts import Verdict
+from workbench.engine.rule import Rule
+from workbench.engine.step import Learned, Step
+from workbench.engine.verdicts import Verdict
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Difference, Effect
 from workbench.history.renames import following_rules
@@ -16,7 +17,6 @@ from workbench.history.restoring import Restorer
 from workbench.history.revision import Entry, Revision
 from workbench.history.shared_list import SharedList, shared_start
 from workbench.history.states import States, run_step
-from workbench.steps.step import Learned, Step
 from workbench.table.table import Table
 
 

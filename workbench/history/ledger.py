@@ -8,16 +8,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench import progress
-from workbench.files.csv_text import csv_fields
-from workbench.files.options import ReadOptions
 from workbench.history.difference import Difference
 from workbench.history.history import History
 from workbench.history.revision import Entry
+from workbench.io.delimited.lines import csv_fields
+from workbench.io.options import ReadOptions
 from workbench.table.arrays import NO_TEXT, Array, Ints, same
 from workbench.table.column import Column
 from workbench.table.meaning import Meaning
-from workbench.table.parts import BOOKKEEPING_IDS
 from workbench.table.table import Rows, Table
+from workbench.table.train_test import BOOKKEEPING_IDS
 
 LEDGER_SCHEMA = pa.schema(
     {

@@ -12,16 +12,16 @@ import pyarrow as pa
 
 from workbench import progress
 from workbench.errors import WorkbenchError
-from workbench.files.formula_guard import unescaped
-from workbench.files.outputs import parts_of, read_listing
 from workbench.history.ledger import BOOKKEEPING, LEDGER_SCHEMA, row_texts
+from workbench.io.formula_guard import unescaped
+from workbench.io.read_back import parts_of, read_listing
 from workbench.table.arrays import Array, Ints, same, texts
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.meaning import Meaning
-from workbench.table.new_rows import gathered
-from workbench.table.parts import BOOKKEEPING_IDS
+from workbench.table.row_ids import gathered
 from workbench.table.table import Rows, Table
+from workbench.table.train_test import BOOKKEEPING_IDS
 from workbench.wording import quoted
 
 _ON_ROWS = ("changed", "row_removed", "row_added", "rows_reordered")

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from workbench.analysis.spelling.lexicon import folded
+from workbench.cleaning.semantic.lexicon import folded
 from workbench.table.arrays import Array, Mask, matches, run_together, texts
 
 # Sentences shorten long values, so only their starts are compared.

@@ -11,16 +11,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, get_args, get_origin
 
-from workbench.analysis.rules import Rule
-from workbench.checks.finding import KIND_TITLES, Finding
-from workbench.checks.verdicts import Verdict
 from workbench.declarations import Declared, Input, marker
+from workbench.engine.finding import KIND_TITLES, Finding
+from workbench.engine.rule import Rule
+from workbench.engine.verdicts import Verdict
 from workbench.history.history import History
 from workbench.history.mentions import Evidence, KnownValues, not_among, strings_in
 from workbench.history.private_columns import PrivateColumns, hides_values
 from workbench.history.revision import Entry, Revision
 from workbench.table.arrays import Array
-from workbench.table.marks import MARKS_AMONG_VALUES
+from workbench.table.missing_markers import MARKS_AMONG_VALUES
 
 WITHHELD = "withheld"
 

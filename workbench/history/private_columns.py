@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from workbench.analysis.personal_data import names_people
+from workbench.cleaning.semantic.personal_data import names_people
 from workbench.history.difference import Difference
 from workbench.history.history import History
 from workbench.history.mentions import strings_in

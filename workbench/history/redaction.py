@@ -15,25 +15,25 @@ from typing import Any
 import numpy as np
 
 from workbench import progress
-from workbench.analysis.personal_data import names_people
+from workbench.cleaning.semantic.personal_data import names_people
+from workbench.engine.step import RewriteStep, Step
+from workbench.engine.step_registry import parse_step
 from workbench.errors import WorkbenchError
-from workbench.files.source import Source
 from workbench.history.difference import Difference
 from workbench.history.history import History
 from workbench.history.mentions import strings_in
 from workbench.history.privacy import WITHHELD, PrivateValues, Secrets, secrets_of
 from workbench.history.revision import Entry, Revision
 from workbench.history.states import run_step
-from workbench.steps.catalogue import parse_step
-from workbench.steps.computing import SetValues
-from workbench.steps.rows import DeleteRows
-from workbench.steps.second_table import StoredTable
-from workbench.steps.step import RewriteStep, Step
+from workbench.io.source import Source
 from workbench.table.arrays import texts
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.meaning import Meaning
 from workbench.table.table import Table
+from workbench.transform.computed_values import SetValues
+from workbench.transform.joins.second_table import StoredTable
+from workbench.transform.rows import DeleteRows
 from workbench.wording import counted, listed
 
 OMISSION = "The recipe leaves out"

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from workbench.analysis.distribution import Distribution
-from workbench.analysis.rules import Rule
+from workbench.compute.distribution import Distribution
+from workbench.engine.rule import Rule
 from workbench.table.column import Column
 from workbench.table.formulas.formula import with_columns_renamed
 from workbench.table.table import Table

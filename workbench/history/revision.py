@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from workbench.analysis.rules import Rule
-from workbench.checks.verdicts import Verdict
+from workbench.engine.rule import Rule
+from workbench.engine.step import Learned, Step
+from workbench.engine.verdicts import Verdict
 from workbench.history.difference import Effect
-from workbench.steps.step import Learned, Step
 
 
 def _now() -> datetime:

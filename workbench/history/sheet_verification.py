@@ -9,14 +9,14 @@ from zipfile import ZipFile
 import numpy as np
 import pyarrow as pa
 
-from workbench.files.outputs import Output
-from workbench.files.source import Source
-from workbench.files.workbooks.number_formats import BUILT_IN, GENERAL, number_format
-from workbench.files.workbooks.package import part_names
-from workbench.files.workbooks.workbook import Workbook
-from workbench.files.workbooks.xlsx_survey import XlsxSurveyor
-from workbench.files.workbooks.xlsx_writer import cell_format
 from workbench.history.ledger_replay import DisagreementError
+from workbench.io.read_back import ExportedTable
+from workbench.io.source import Source
+from workbench.io.workbooks.number_formats import BUILT_IN, GENERAL, number_format
+from workbench.io.workbooks.package import part_names
+from workbench.io.workbooks.workbook import Workbook
+from workbench.io.workbooks.xlsx_survey import XlsxSurveyor
+from workbench.io.workbooks.xlsx_writer import cell_format
 from workbench.table.arrays import Chunks
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -26,7 +26,7 @@ _OVERLAYS = re.compile(r"xl/(comments|drawings/|media/|threadedcomments/)")
 _PLAIN = {"0": GENERAL, "49": "@"}
 
 
-def compare_sheet(expected: Table, output: Output, data: bytes, source: Source) -> None:
+def compare_sheet(expected: Table, output: ExportedTable, data: bytes, source: Source) -> None:
     """Raise `DisagreementError` if a reader of the xlsx file would see another table."""
     titles, archive = Workbook(data).all_sheets, ZipFile(io.BytesIO(data))
     parts = part_names(archive)

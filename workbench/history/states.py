@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from workbench import progress
+from workbench.engine.step import Learned, Step
 from workbench.errors import CancelledError, WorkbenchError
 from workbench.history.renames import with_following_conditions
 from workbench.history.revision import Entry
-from workbench.history.sparing import spared
-from workbench.steps.step import Learned, Step
+from workbench.history.target_guard import spared
 from workbench.table.arrays import among
 from workbench.table.column import lineage
 from workbench.table.memory import give_back_memory
-from workbench.table.new_rows import with_row_ids
-from workbench.table.parts import SPLIT_ID, TEST, TRAIN, is_test, training
+from workbench.table.row_ids import with_row_ids
 from workbench.table.table import Table
+from workbench.table.train_test import SPLIT_ID, TEST, TRAIN, is_test, training
 
 # Past states may hold a third as much as the source table, and at least this.
 LEAST_BUDGET = 64 * 2**20

@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench import progress
-from workbench.files.grid import column_names
-from workbench.files.json_text import STARTS_NESTED, in_one_spelling
-from workbench.files.outputs import Output
-from workbench.files.unpacking import JSON_SUFFIXES
 from workbench.history.ledger_replay import DisagreementError, contrasted
+from workbench.io.archives import JSON_SUFFIXES
+from workbench.io.json_text import STARTS_NESTED, in_one_spelling
+from workbench.io.read_back import ExportedTable
+from workbench.io.sheet_columns import column_names
 from workbench.table.arrays import Array, Chunks, Ints, as_text, matches, same
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -36,7 +36,7 @@ class _Mismatch:
     found: Array
 
 
-def compare(expected: Table, output: Output) -> None:
+def compare(expected: Table, output: ExportedTable) -> None:
     """Raise `DisagreementError` for the first difference, reading row by row."""
     suffix = output.suffix
     if output.ragged is not None:
@@ -79,7 +79,7 @@ def compare(expected: Table, output: Output) -> None:
         raise DisagreementError(" ".join(sentences))
 
 
-def _compare_names(names: list[str], output: Output) -> None:
+def _compare_names(names: list[str], output: ExportedTable) -> None:
     for place, (name, found) in enumerate(zip(names, output.names, strict=False), start=1):
         if name != found:
             raise DisagreementError(

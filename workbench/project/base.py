@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from workbench.analysis.rules import Rule
-from workbench.checks.scanner import Scanner
-from workbench.files.source import Source
-from workbench.files.to_frame import to_frame
-from workbench.files.writing import Written
+from workbench.engine.rule import Rule
+from workbench.engine.scanner import Scanner
 from workbench.history.history import History
 from workbench.history.revision import Entry, Revision
+from workbench.io.dataframes.writer import to_frame
+from workbench.io.source import Source
+from workbench.io.writing import Written
 from workbench.project.project_file import ProjectFile
 from workbench.report.subject import PartFile
 from workbench.table.table import Table

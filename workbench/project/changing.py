@@ -6,15 +6,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from workbench.engine.step import Step
+from workbench.engine.step_registry import parse_step
 from workbench.errors import WorkbenchError
 from workbench.history.editing import with_entries, with_step
 from workbench.history.history import Draft
-from workbench.history.placing import Placing
 from workbench.history.revision import Entry
+from workbench.history.step_order import Placing
+from workbench.prepare.splitting.split import Split
 from workbench.project.base import ProjectBase
-from workbench.steps.catalogue import parse_step
-from workbench.steps.splitting import Split
-from workbench.steps.step import Step
 
 StepLike = Step | Mapping[str, Any]
 

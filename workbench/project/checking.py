@@ -7,14 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from workbench.analysis.rules import Rule, parse_rule, read_rules
-from workbench.checks.finding import CONFIDENCES, Confidence, Finding
-from workbench.checks.listing import FINDINGS_SCHEMA, finding_lines
-from workbench.checks.scanner import News
-from workbench.checks.verdicts import RULING_TITLES, Verdict, not_the_same, verdicts_on
+from workbench.cleaning.rules.rules_file import parse_rule, read_rules
+from workbench.engine.finding import CONFIDENCES, Confidence, Finding
+from workbench.engine.findings_file import FINDINGS_SCHEMA, finding_lines
+from workbench.engine.rule import Rule
+from workbench.engine.scanner import News
+from workbench.engine.verdicts import RULING_TITLES, Verdict, not_the_same, verdicts_on
 from workbench.errors import WorkbenchError
-from workbench.history.cell_history import Change, cell_history
-from workbench.history.fixing import (
+from workbench.history.accepting import (
     Accepted,
     Scan,
     awaiting_note,
@@ -22,6 +22,7 @@ from workbench.history.fixing import (
     with_fixes,
     with_restating_fixes,
 )
+from workbench.history.cell_history import Change, cell_history
 from workbench.history.history import Draft, Snapshot
 from workbench.history.renames import following_rules
 from workbench.project.base import PathName, as_frame

@@ -7,15 +7,15 @@ from typing import BinaryIO
 
 import pyarrow as pa
 
-from workbench.checks.finding import Finding
-from workbench.checks.listing import FINDINGS_SCHEMA, finding_lines
-from workbench.files.destination import replacing
-from workbench.files.documents import encoded
-from workbench.files.typed_columns import typed_columns
-from workbench.files.workbooks.xlsx_writer import write_xlsx, xlsx_objection
-from workbench.files.writing import write_listing
+from workbench.engine.finding import Finding
+from workbench.engine.findings_file import FINDINGS_SCHEMA, finding_lines
 from workbench.history.ledger import LEDGER_SCHEMA, ledger_lines
-from workbench.history.row_lists import changed_rows, removed_rows
+from workbench.history.row_listings import changed_rows, removed_rows
+from workbench.io.atomic_write import replacing
+from workbench.io.json_documents import encoded
+from workbench.io.output_types import typed_columns
+from workbench.io.workbooks.xlsx_writer import write_xlsx, xlsx_objection
+from workbench.io.writing import write_listing
 from workbench.project.companions import require_format
 from workbench.recipes.recipe import Recipe
 from workbench.report.marking import problem_marks

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError
-from workbench.files.destination import require_ending
+from workbench.io.atomic_write import require_ending
 from workbench.wording import quoted
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def companion_path(table: Path, name: str) -> Path:
 
 def require_format(name: str, path: Path) -> None:
     """Refuse a file name whose ending is not a format that this companion can be written in."""
-    from workbench.files.writing import WRITABLE_FORMATS
+    from workbench.io.writing import WRITABLE_FORMATS
 
     usual = Path(companion(name).ending).suffix
     endings = {".csv": WRITABLE_FORMATS, ".html": (".html", ".htm")}.get(usual, [usual])

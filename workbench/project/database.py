@@ -11,7 +11,7 @@ from typing import Any
 
 from workbench import progress
 from workbench.errors import WorkbenchError
-from workbench.files.destination import replacing
+from workbench.io.atomic_write import replacing
 
 PROJECT_FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"WBPj")
@@ -40,7 +40,7 @@ class NoProjectError(WorkbenchError):
     """The file is damaged or of another kind, so no work can be had from it."""
 
 
-class Records:
+class Transaction:
     """One transaction's access to a project file."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
@@ -72,7 +72,7 @@ class Records:
 
 
 @contextmanager
-def creating(path: Path) -> Iterator[Records]:
+def creating(path: Path) -> Iterator[Transaction]:
     """A new project file, which appears whole or not at all."""
     with _explaining(f"Cannot save {path}"), replacing(path) as partial:
         with closing(sqlite3.connect(partial.name, isolation_level=None)) as connection:
@@ -81,19 +81,19 @@ def creating(path: Path) -> Iterator[Records]:
                 f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {PROJECT_FORMAT};"
                 f"{_SCHEMA}; BEGIN"
             )
-            yield Records(connection)
+            yield Transaction(connection)
             connection.execute("COMMIT")
         _settle_journal(path)
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[Records]:
+def reading(path: Path) -> Iterator[Transaction]:
     with _explaining(f"Cannot open {path}"), _transaction(path, "BEGIN") as records:
         yield records
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[Records]:
+def writing(path: Path) -> Iterator[Transaction]:
     """When this returns, the change is on disk."""
     advice = " Nothing was changed. Save the project somewhere else to go on."
     with (
@@ -104,7 +104,7 @@ def writing(path: Path) -> Iterator[Records]:
 
 
 @contextmanager
-def _transaction(path: Path, begin: str) -> Iterator[Records]:
+def _transaction(path: Path, begin: str) -> Iterator[Transaction]:
     with closing(_connect(path)) as connection:
         connection.execute("PRAGMA synchronous = EXTRA")
         # On macOS a plain fsync leaves the data in the drive's cache.
@@ -120,7 +120,7 @@ def _transaction(path: Path, begin: str) -> Iterator[Records]:
         schema = connection.execute("SELECT sql FROM sqlite_master WHERE sql NOT NULL").fetchall()
         if schema != [(_SCHEMA,)]:
             raise DamagedError
-        yield Records(connection)
+        yield Transaction(connection)
         connection.execute("COMMIT")
 
 

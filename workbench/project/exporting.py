@@ -10,18 +10,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench import progress
-from workbench.analysis.rules import write_rules
-from workbench.checks.finding import Finding
-from workbench.checks.verdicts import Verdict
+from workbench.cleaning.rules.rules_file import write_rules
+from workbench.engine.finding import Finding
+from workbench.engine.verdicts import Verdict
 from workbench.errors import WorkbenchError
-from workbench.files.destination import is_same_file
-from workbench.files.staging import together
-from workbench.files.workbooks.xlsx_writer import check_fits
-from workbench.files.writing import Written, write_table
 from workbench.history.ledger import LEDGER_SCHEMA
 from workbench.history.privacy import secrets_of
 from workbench.history.private_columns import hides_values
 from workbench.history.source_note import source_note, write_source_note
+from workbench.io.atomic_write import is_same_file
+from workbench.io.staging import together
+from workbench.io.workbooks.xlsx_writer import check_fits
+from workbench.io.writing import Written, write_table
 from workbench.project.base import PathName, as_frame
 from workbench.project.checking import Checking
 from workbench.project.companion_writer import CompanionWriter

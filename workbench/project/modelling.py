@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 from workbench import progress
 from workbench.evaluation.comparison import Comparison, compare
 from workbench.evaluation.refitting import Folds
-from workbench.files.source import Source
-from workbench.files.staging import together
-from workbench.files.to_frame import to_frame
-from workbench.files.writing import Written, write_listing, write_table
 from workbench.history.ledger import LEDGER_SCHEMA, fold_ledger_lines
+from workbench.io.dataframes.writer import to_frame
+from workbench.io.source import Source
+from workbench.io.staging import together
+from workbench.io.writing import Written, write_listing, write_table
 from workbench.project.base import PathName
 from workbench.project.companion_writer import CompanionWriter
 from workbench.project.part_files import (
@@ -27,12 +27,12 @@ from workbench.project.part_files import (
 )
 from workbench.project.replaying import Replaying
 from workbench.report.subject import PartFile
-from workbench.table.parts import (
+from workbench.table.table import Table
+from workbench.table.train_test import (
     is_synthetic,
     model_columns,
     weights,
 )
-from workbench.table.table import Table
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,7 +7,8 @@ import numpy as np
 
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Ints
-from workbench.table.parts import (
+from workbench.table.table import Table
+from workbench.table.train_test import (
     FOLD_ID,
     SYNTHETIC_ID,
     TEST,
@@ -18,7 +19,6 @@ from workbench.table.parts import (
     split_column,
     with_parts,
 )
-from workbench.table.table import Table
 
 MOST_FOLDS_WRITTEN = 200
 # A weight or a mark tells a row's class, so each gets a file of its own beside the training file.

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from workbench import progress
 from workbench.errors import WorkbenchError
-from workbench.files.options import ReadOptions
-from workbench.files.reading import read_bytes, read_data, read_frame
 from workbench.history.editing import order_notices
+from workbench.io.options import ReadOptions
+from workbench.io.reading import read_bytes, read_data, read_frame
 from workbench.project.project_file import PROJECT_SUFFIX, ProjectFile
 from workbench.project.stored_source import decompressed
 from workbench.project.unnamed import discard, is_unnamed

@@ -13,12 +13,12 @@ import pyarrow as pa
 
 from workbench import progress
 from workbench.errors import WorkbenchError
-from workbench.files.destination import is_same_file
-from workbench.files.source import Source
 from workbench.history.history import History
 from workbench.history.revision import Revision
+from workbench.io.atomic_write import is_same_file
+from workbench.io.source import Source
 from workbench.project import database
-from workbench.project.database import DamagedError, NoProjectError, Records
+from workbench.project.database import DamagedError, NoProjectError, Transaction
 from workbench.project.stored_history import (
     get_revisions,
     holds_other_work,
@@ -101,7 +101,7 @@ class ProjectFile:
             stamp = self._put_head(records, current, redo_to)
         self._stamp = stamp
 
-    def _put_head(self, records: Records, current: Revision, redo_to: Mapping[int, int]) -> str:
+    def _put_head(self, records: Transaction, current: Revision, redo_to: Mapping[int, int]) -> str:
         head = {
             "current": current.id,
             "revisions": max(len(self.history.revisions), current.id + 1),
@@ -126,7 +126,7 @@ def summary(path: Path) -> tuple[str, int]:
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[Records]:
+def _reading(path: Path) -> Iterator[Transaction]:
     with database.reading(path) as records:
         try:
             yield records

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from workbench.files.destination import replacing, require_ending
 from workbench.history.private_columns import hides_values
+from workbench.io.atomic_write import replacing, require_ending
 from workbench.project.base import PathName
 from workbench.project.exporting import Exporting
 from workbench.recipes.recipe import Recipe, RecipeLike

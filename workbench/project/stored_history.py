@@ -7,13 +7,13 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from workbench.analysis.rules import parse_rule
-from workbench.checks.verdicts import Verdict
+from workbench.cleaning.rules.rules_file import parse_rule
+from workbench.engine.step_registry import parse_step
+from workbench.engine.verdicts import Verdict
 from workbench.history.difference import Effect
 from workbench.history.revision import Entry, Revision
 from workbench.history.shared_list import SharedList, shared_start
-from workbench.project.database import DamagedError, Records
-from workbench.steps.catalogue import parse_step
+from workbench.project.database import DamagedError, Transaction
 
 
 def _entry_to_json(entry: Entry) -> dict[str, Any]:
@@ -57,7 +57,7 @@ def _heading(revision: Revision) -> dict[str, Any]:
     }
 
 
-def put_revision(records: Records, revision: Revision, parent: Revision | None) -> None:
+def put_revision(records: Transaction, revision: Revision, parent: Revision | None) -> None:
     """Each list is stored as how much of the parent's it keeps, and what follows that."""
     body = _heading(revision)
     for name, (to_json, _) in _LISTS.items():
@@ -67,13 +67,13 @@ def put_revision(records: Records, revision: Revision, parent: Revision | None) 
     records.put("revision", revision.id, body)
 
 
-def put_revisions(records: Records, revisions: Iterable[Revision]) -> None:
+def put_revisions(records: Transaction, revisions: Iterable[Revision]) -> None:
     by_id: dict[int | None, Revision] = {revision.id: revision for revision in revisions}
     for revision in by_id.values():
         put_revision(records, revision, by_id.get(revision.parent))
 
 
-def get_revisions(records: Records, count: int) -> dict[int, Revision]:
+def get_revisions(records: Transaction, count: int) -> dict[int, Revision]:
     bodies = records.get("revision")
     if list(bodies) != list(range(count)):
         raise DamagedError
@@ -98,7 +98,7 @@ def _continued(kept: tuple[Any, ...] | SharedList[Any], added: Iterable[Any]) ->
     return kept.extended(added) if isinstance(kept, SharedList) else kept + tuple(added)
 
 
-def holds_other_work(records: Records, revisions: Mapping[int, Revision]) -> bool:
+def holds_other_work(records: Transaction, revisions: Mapping[int, Revision]) -> bool:
     """Whether the file has an action that is not among these."""
     return any(
         id not in revisions or not _heading(revisions[id]).items() <= body.items()

@@ -10,10 +10,10 @@ import pyarrow as pa
 from pydantic import TypeAdapter
 
 from workbench import progress
-from workbench.files.packing import packed, unpacked
-from workbench.files.schema import packed_schema, unpacked_schema
-from workbench.files.source import Source
-from workbench.project.database import CHUNK_BYTES, DamagedError, Records
+from workbench.io.arrow_ipc import packed, unpacked
+from workbench.io.source import Source
+from workbench.io.source_schema import packed_schema, unpacked_schema
+from workbench.project.database import CHUNK_BYTES, DamagedError, Transaction
 from workbench.table.column import Column
 from workbench.table.dates import NOMINAL_YEARS
 from workbench.table.meaning import Meaning
@@ -21,7 +21,7 @@ from workbench.table.remarks import Remark
 from workbench.table.table import Rows, Table
 
 
-def put_source(records: Records, source: Source, data: memoryview) -> None:
+def put_source(records: Transaction, source: Source, data: memoryview) -> None:
     """`data` is the source's bytes, compressed."""
     table = source.table
     about = {
@@ -42,7 +42,7 @@ def put_source(records: Records, source: Source, data: memoryview) -> None:
         records.put_blob("source_schema", packed_schema(source.schema))
 
 
-def get_source(records: Records) -> Source:
+def get_source(records: Transaction) -> Source:
     about, layout = records.get("source")[0], records.get("table")[0]
     headings = [
         (c["name"], Meaning.model_validate(c["meaning"]), c["id"]) for c in layout["columns"]
@@ -66,7 +66,7 @@ def _as_it_was_read(column: Column, heading: dict[str, Any]) -> Column:
     )
 
 
-def get_source_bytes(records: Records) -> memoryview:
+def get_source_bytes(records: Transaction) -> memoryview:
     """Still compressed. The table opens without them, so damage here is no reason to refuse."""
     with suppress(DamagedError):
         return memoryview(records.get_blob("source_bytes"))

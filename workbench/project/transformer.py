@@ -11,16 +11,16 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from workbench.errors import WorkbenchError
-from workbench.files.reading import read_frame
 from workbench.history.states import run_step
+from workbench.io.reading import read_frame
 from workbench.recipes.planning import Occasion, Plan
 from workbench.recipes.recipe import Origin, Recipe, RecipeLike, RecipeStep
 from workbench.recipes.replay import conventions_for, for_table, naming_step
 from workbench.recipes.requirements import stand_ins, target_names
-from workbench.steps.meanings import RestoreMeanings
-from workbench.table.parts import data_columns
 from workbench.table.table import Table
+from workbench.table.train_test import data_columns
 from workbench.table.typed import to_pandas
+from workbench.transform.meanings import RestoreMeanings
 
 
 class RecipeTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]

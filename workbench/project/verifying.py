@@ -4,10 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from workbench import progress
-from workbench.files.csv_writer import with_guard
-from workbench.files.outputs import Output, read_output
-from workbench.files.reading import read_bytes
-from workbench.files.source import Source
 from workbench.history.ledger_replay import (
     DisagreementError,
     read_ledger,
@@ -17,6 +13,10 @@ from workbench.history.ledger_replay import (
 )
 from workbench.history.sheet_verification import compare_sheet
 from workbench.history.verification import compare
+from workbench.io.delimited.writer import with_guard
+from workbench.io.read_back import ExportedTable, read_output
+from workbench.io.reading import read_bytes
+from workbench.io.source import Source
 from workbench.project.base import PathName
 from workbench.project.part_files import parts_for
 from workbench.project.project import Project
@@ -67,7 +67,9 @@ def verify(source: PathName, ledger: PathName, output: PathName) -> Verification
     return Verification(False, differences[0], origin.sha256, table.sha256)
 
 
-def _matching(result: Table, output: Output, path: Path, source: Source) -> tuple[str, Table]:
+def _matching(
+    result: Table, output: ExportedTable, path: Path, source: Source
+) -> tuple[str, Table]:
     """Which of the tables that can go out of the result this is, in words, and that table."""
     tables = {"": result}
     if set(output.names) != set(result.names) and (parts := parts_for(path, result)):

@@ -8,9 +8,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from workbench.engine.step import Step
 from workbench.errors import WorkbenchError
-from workbench.steps.columns import DeleteColumns, RenameColumn
-from workbench.steps.step import Step
 from workbench.table.column import Column
 from workbench.table.inference import name_words
 from workbench.table.meaning import Meaning
@@ -23,6 +22,7 @@ from workbench.table.units import (
     unit_in_name,
     unit_of,
 )
+from workbench.transform.columns import DeleteColumns, RenameColumn
 from workbench.wording import counted, quoted
 
 # Numbers within this factor of others are about as large.

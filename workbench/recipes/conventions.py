@@ -13,8 +13,8 @@ from workbench.recipes.bare_numbers import Amounts, Sizes
 from workbench.table.arrays import Floats, Mask, Moments, matches
 from workbench.table.column import Column
 from workbench.table.dates import order_of
-from workbench.table.marks import marks_in
 from workbench.table.meaning import Meaning
+from workbench.table.missing_markers import marks_in
 from workbench.table.table import Table
 from workbench.wording import counted, quoted
 
@@ -30,7 +30,7 @@ _SWAPPED_MARKS, _SWAPPED_ORDER = str.maketrans(".,", ",."), str.maketrans("DM", 
 
 
 @dataclass(frozen=True)
-class Evidence:
+class ConventionEvidence:
     """What a column's cells say of how to read them. That of a table's parts adds up."""
 
     filled: int = 0
@@ -46,7 +46,7 @@ class Evidence:
     amounts: tuple[Amounts, ...] = ()
 
     @classmethod
-    def of(cls, column: Column, saved: Meaning) -> Evidence:
+    def of(cls, column: Column, saved: Meaning) -> ConventionEvidence:
         if not column.cells.is_text:
             bare = Amounts({"": Sizes(len(column))})
             return cls(is_typed=True, amounts=(bare,) if saved.type == "number" else ())
@@ -73,8 +73,8 @@ class Evidence:
             amounts=(Amounts.of(column),) if saved.type == "number" else (),
         )
 
-    def __add__(self, other: Evidence) -> Evidence:
-        return Evidence(
+    def __add__(self, other: ConventionEvidence) -> ConventionEvidence:
+        return ConventionEvidence(
             self.filled + other.filled,
             {w: self.only.get(w, 0) + other.only.get(w, 0) for w in {*self.only, *other.only}},
             self.either + other.either,
@@ -102,12 +102,14 @@ class Conventions:
     amounts: dict[str, tuple[Amounts, ...]] = field(default_factory=dict)
 
 
-def evidence_in(table: Table, saved: Mapping[str, Meaning]) -> dict[str, Evidence]:
-    return {name: Evidence.of(table[name], saved[name]) for name in progress.track(saved)}
+def evidence_in(table: Table, saved: Mapping[str, Meaning]) -> dict[str, ConventionEvidence]:
+    return {name: ConventionEvidence.of(table[name], saved[name]) for name in progress.track(saved)}
 
 
 def settled(
-    saved: Mapping[str, Meaning], evidence: Mapping[str, Evidence], decimal: str | None = None
+    saved: Mapping[str, Meaning],
+    evidence: Mapping[str, ConventionEvidence],
+    decimal: str | None = None,
 ) -> Conventions:
     """`decimal` is a mark that the user gave for this file."""
     # What became of each of the old ways. Columns that were written alike change alike.

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
+from workbench.cleaning.missing.deletion import DeleteIncompleteRows
+from workbench.cleaning.outliers.treatment import TreatOutliers
+from workbench.engine.step import ColumnsStep, RewriteStep, Step
 from workbench.errors import WorkbenchError
 from workbench.recipes.bare_numbers import require_same_unit
 from workbench.recipes.conventions import WORDS, Conventions
 from workbench.recipes.recipe import Recipe, RecipeStep
 from workbench.recipes.requirements import require_columns, target_names
-from workbench.steps.columns import RenameColumn
-from workbench.steps.incomplete import DeleteIncompleteRows
-from workbench.steps.meanings import RestoreMeanings
-from workbench.steps.outliers import TreatOutliers
-from workbench.steps.step import ColumnsStep, RewriteStep, Step
-from workbench.table.parts import BOOKKEEPING_IDS
 from workbench.table.table import Table
+from workbench.table.train_test import BOOKKEEPING_IDS
+from workbench.transform.columns import RenameColumn
+from workbench.transform.meanings import RestoreMeanings
 from workbench.wording import listed, quoted
 
 # The parameters by which a step says how values are written, and the ways that each can name.

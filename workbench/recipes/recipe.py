@@ -10,22 +10,23 @@ from typing import Any, Literal, TypeAlias
 
 from pydantic import Field
 
-from workbench.analysis.rules import Rule, parse_rule
-from workbench.checks.verdicts import Verdict
+from workbench.cleaning.rules.rules_file import parse_rule
 from workbench.declarations import Declared
+from workbench.engine.rule import Rule
+from workbench.engine.step import Learned, Step
+from workbench.engine.step_registry import parse_step
+from workbench.engine.verdicts import Verdict
 from workbench.errors import WorkbenchError
-from workbench.files.documents import read_document, write_document
-from workbench.files.options import ReadOptions
-from workbench.files.source import Source
 from workbench.history.difference import Difference, Effect
 from workbench.history.history import History
 from workbench.history.redaction import OMISSION, redacted
 from workbench.history.revision import Entry
-from workbench.steps.catalogue import parse_step
-from workbench.steps.meanings import RestoreMeanings
-from workbench.steps.step import Learned, Step
+from workbench.io.json_documents import read_document, write_document
+from workbench.io.options import ReadOptions
+from workbench.io.source import Source
 from workbench.table.meaning import Meaning
 from workbench.table.table import Rows, Table
+from workbench.transform.meanings import RestoreMeanings
 from workbench.wording import listed
 
 RECIPE_FORMAT = 1

@@ -7,24 +7,24 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from workbench import progress
-from workbench.checks.verdicts import Verdict
+from workbench.engine.step import Step
+from workbench.engine.verdicts import Verdict
 from workbench.errors import WorkbenchError
-from workbench.files.source import Source
 from workbench.history.difference import Effect
 from workbench.history.editing import in_safe_order, with_step
 from workbench.history.history import Draft, History
 from workbench.history.revision import Entry
+from workbench.io.source import Source
 from workbench.recipes.conventions import Conventions, evidence_in, settled
 from workbench.recipes.planning import Occasion, Plan
 from workbench.recipes.recipe import Recipe, RecipeStep
 from workbench.recipes.requirements import stand_ins
 from workbench.recipes.unseen import unseen_by
-from workbench.steps.step import Step
 from workbench.table.column import Column
 from workbench.table.dates import NOMINAL_YEARS
 from workbench.table.meaning import Meaning
-from workbench.table.parts import split_column
 from workbench.table.table import Table
+from workbench.table.train_test import split_column
 from workbench.wording import counted, quoted
 
 

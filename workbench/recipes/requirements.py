@@ -8,14 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.engine.step import RewriteStep
 from workbench.errors import WorkbenchError
 from workbench.history.states import run_step
 from workbench.recipes.recipe import Recipe, RecipeStep
-from workbench.steps.columns import RenameColumn, SetMeaning
-from workbench.steps.step import RewriteStep
 from workbench.table.arrays import texts
 from workbench.table.table import Table
 from workbench.table.text import case_folded
+from workbench.transform.columns import RenameColumn, SetMeaning
 from workbench.wording import listed, quoted
 
 _TRIAL_ROWS = 200

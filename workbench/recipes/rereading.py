@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from workbench.errors import WorkbenchError
-from workbench.files.reading import read_data
-from workbench.files.source import Source
 from workbench.history.difference import Difference
+from workbench.io.reading import read_data
+from workbench.io.source import Source
 from workbench.recipes.recipe import Recipe
 
 # These choose which data is meant. The other options only say how it is written.

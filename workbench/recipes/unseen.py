@@ -9,17 +9,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.analysis.categories import distinct_places
-from workbench.analysis.list_items import items_as_learned
+from workbench.compute.categories import distinct_places
+from workbench.compute.list_items import items_as_learned
 from workbench.errors import WorkbenchError
 from workbench.history.history import History
+from workbench.prepare.encoding.encode import Encode
 from workbench.recipes.recipe import Recipe, RecipeStep
-from workbench.steps.edits import ReplaceValues
-from workbench.steps.encoding import Encode
 from workbench.table.arrays import Array, Ints, Mask
 from workbench.table.column import Column
 from workbench.table.keys import is_among
 from workbench.table.table import Table
+from workbench.transform.edits import ReplaceValues
 from workbench.wording import counted, listed, quoted
 
 # A column with more values than this is no set of categories, and new ones are no news.

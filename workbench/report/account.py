@@ -9,11 +9,11 @@ from datetime import UTC, datetime
 from importlib import metadata
 
 from workbench import progress
-from workbench.checks.finding import Finding, Kind
-from workbench.checks.tally import only_possible, tally
+from workbench.engine.finding import Finding, Kind
+from workbench.engine.problem_counts import only_possible, tally
 from workbench.history.difference import Difference, Effect
 from workbench.history.source_note import source_note
-from workbench.report.charts import Comparison, comparisons
+from workbench.report.charts import BeforeAndAfter, comparisons
 from workbench.report.departures import Departures
 from workbench.report.judgements import RuleAccount, VerdictAccount, rule_accounts, verdict_accounts
 from workbench.report.outcomes import Outcome, Scans, outcomes
@@ -66,7 +66,7 @@ class Account:
     measured: Table
     departures: Departures
     steps: list[StepAccount]
-    charts: list[Comparison]
+    charts: list[BeforeAndAfter]
     rules: list[RuleAccount]
     verdicts: list[VerdictAccount]
     left_open: list[Finding]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.analysis.distribution import Distribution
+from workbench.compute.distribution import Distribution
 from workbench.history.difference import Difference
 from workbench.history.privacy import Secrets
 from workbench.table.column import Column
@@ -28,33 +28,33 @@ class Histogram:
 
 
 @dataclass(frozen=True)
-class Tally:
+class BarChart:
     # Each bar's label, count and share of the longest.
     bars: list[tuple[str, int, float]]
     caption: str
 
 
 @dataclass(frozen=True)
-class Comparison:
+class BeforeAndAfter:
     name: str
     cells_changed: int
-    before: Histogram | Tally
-    after: Histogram | Tally
+    before: Histogram | BarChart
+    after: Histogram | BarChart
 
 
-def comparisons(overall: Difference, secrets: Secrets) -> list[Comparison]:
+def comparisons(overall: Difference, secrets: Secrets) -> list[BeforeAndAfter]:
     """For the columns that changed most."""
-    charts: list[Comparison] = []
+    charts: list[BeforeAndAfter] = []
     for cells in sorted(overall.changed, key=lambda cells: -len(cells.after_positions)):
         if len(charts) < MOST_CHARTS and secrets.shows_cells(cells.before.id, 1):
             before, after = _chart(cells.before, secrets), _chart(cells.after, secrets)
             if before and after:
                 count = len(cells.after_positions)
-                charts.append(Comparison(cells.after.name, count, before, after))
+                charts.append(BeforeAndAfter(cells.after.name, count, before, after))
     return charts
 
 
-def _chart(column: Column, secrets: Secrets) -> Histogram | Tally | None:
+def _chart(column: Column, secrets: Secrets) -> Histogram | BarChart | None:
     if column.meaning.role == "identifier":
         return None
     if column.meaning.type == "date":
@@ -89,7 +89,7 @@ def _histogram(column: Column, values: Distribution, low: str, high: str, facts:
     return Histogram((counts / counts.max()).tolist(), low, high, caption)
 
 
-def _tally(column: Column, secrets: Secrets) -> Tally | None:
+def _tally(column: Column, secrets: Secrets) -> BarChart | None:
     counts = np.where(column.distinct_missing, 0, column.counts)
     if not 0 < (different := np.count_nonzero(counts)) <= MOST_CATEGORIES:
         return None
@@ -101,7 +101,7 @@ def _tally(column: Column, secrets: Secrets) -> Tally | None:
         (shortened(label, 22), count, count / counts.max())
         for label, count in zip(labels, counts[top].tolist(), strict=True)
     ]
-    return Tally(
+    return BarChart(
         bars, f"{counted(int(different), 'different value')} · {counted(_gaps(column), 'gap')}"
     )
 

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from workbench import progress
-from workbench.analysis.rules import Rule
-from workbench.checks.finding import KIND_TITLES
-from workbench.checks.rules import rule_check
-from workbench.checks.verdicts import RULING_TITLES
+from workbench.cleaning.rules.rule_check import rule_check
+from workbench.engine.finding import KIND_TITLES
+from workbench.engine.rule import Rule
+from workbench.engine.verdicts import RULING_TITLES
 from workbench.errors import WorkbenchError
 from workbench.history.privacy import WITHHELD
 from workbench.report.steps import in_outline
 from workbench.report.subject import Subject
 from workbench.table.arrays import Ints
-from workbench.table.new_rows import row_label
+from workbench.table.row_ids import row_label
 from workbench.table.table import Table
 
 MOST_VERDICTS = 300

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench import progress
-from workbench.checks.finding import KIND_TITLES, KINDS, Finding
-from workbench.files.workbooks.xlsx_writer import Marks
+from workbench.engine.finding import KIND_TITLES, KINDS, Finding
+from workbench.io.workbooks.xlsx_writer import CellMarks
 from workbench.shipped import resource
 from workbench.table.arrays import Ints
 from workbench.table.table import Table
@@ -18,7 +18,7 @@ MOST_NOTES = 10_000
 _TINT = 0.25
 
 
-def problem_marks(table: Table, findings: Sequence[Finding]) -> Marks:
+def problem_marks(table: Table, findings: Sequence[Finding]) -> CellMarks:
     """`findings` come most pressing first, and a cell takes the colour of its first. A problem
     of a whole row is marked in the first column, and one of a whole column in its header."""
     places = {column.id: place for place, column in enumerate(table.columns)}
@@ -52,7 +52,7 @@ def problem_marks(table: Table, findings: Sequence[Finding]) -> Marks:
         "A problem of a whole row is marked in the first column; one of a column, in its header.",
         *[f"Only the {MOST_NOTES:,} most pressing cells have notes."] * lacks_notes,
     ]
-    return Marks(
+    return CellMarks(
         key={KIND_TITLES[kind]: _tinted(colours[kind]) for kind in KINDS},
         remarks=remarks,
         tones=tones,

@@ -11,9 +11,9 @@ from typing import Literal, get_args
 import numpy as np
 
 from workbench import progress
-from workbench.checks.finding import KINDS, Finding, Flagged, Kind
-from workbench.checks.tally import WHOLE_COLUMN, Parts, once_each, parts_by_column
-from workbench.checks.verdicts import DUPLICATE_KINDS
+from workbench.engine.finding import KINDS, Finding, Flagged, Kind
+from workbench.engine.problem_counts import WHOLE_COLUMN, Parts, once_each, parts_by_column
+from workbench.engine.verdicts import DUPLICATE_KINDS
 from workbench.history.difference import Difference
 from workbench.report.departures import Departure, Departures
 from workbench.report.subject import Subject

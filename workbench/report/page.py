@@ -8,7 +8,7 @@ import subprocess
 import jinja2
 from markupsafe import Markup, escape
 
-from workbench.checks.finding import KIND_TITLES
+from workbench.engine.finding import KIND_TITLES
 from workbench.history.privacy import PrivateValues
 from workbench.history.private_columns import hides_values
 from workbench.report.account import Account

@@ -9,18 +9,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench import progress
-from workbench.checks.finding import Kind
-from workbench.checks.verdicts import DUPLICATE_KINDS
+from workbench.cleaning.missing.imputation import Impute
+from workbench.engine.finding import Kind
+from workbench.engine.verdicts import DUPLICATE_KINDS
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Difference
 from workbench.history.revision import Entry
 from workbench.report.outcomes import NO_ROWS, Scan, Scans, flagged_rows
-from workbench.steps.gaps import Impute
 from workbench.table.applicability import not_applicable
 from workbench.table.arrays import Ints, Mask
 from workbench.table.column import Column
-from workbench.table.parts import data_columns, is_synthetic
 from workbench.table.table import Table
+from workbench.table.train_test import data_columns, is_synthetic
 
 DEFINITIONS = {
     "Completeness": "Cells that hold a value, of all cells where one applies. Marks and codes "

@@ -11,15 +11,15 @@ from itertools import islice, zip_longest
 
 import numpy as np
 
-from workbench.declarations import Declared, Input, Labels, OnlyWhen, marker
+from workbench.declarations import ChoiceLabels, Declared, Input, OnlyWhen, marker
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Difference
 from workbench.history.privacy import WITHHELD, Secrets
 from workbench.history.revision import Entry
 from workbench.table.arrays import Ints
-from workbench.table.new_rows import row_label
-from workbench.table.parts import split_column, training
+from workbench.table.row_ids import row_label
 from workbench.table.table import Table
+from workbench.table.train_test import split_column, training
 from workbench.wording import counted, listed, shortened
 
 EXAMPLES_PER_STEP = 4
@@ -117,7 +117,11 @@ def _first(items: dict[str, object], count_the_rest: bool = True) -> list[tuple[
 def _parameters(step: Declared, withheld: list[str]) -> Iterator[tuple[str, str]]:
     for name, value in step.model_dump(mode="json", exclude_none=True).items():
         field = type(step).model_fields[name]
-        only, labels, asked = marker(field, OnlyWhen), marker(field, Labels), marker(field, Input)
+        only, labels, asked = (
+            marker(field, OnlyWhen),
+            marker(field, ChoiceLabels),
+            marker(field, Input),
+        )
         if value in ([], {}, "") or (only and getattr(step, only.parameter) not in only.values):
             continue
         if value is False and field.default is False:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from workbench.checks.finding import Finding
-from workbench.checks.verdicts import Verdict
-from workbench.files.source import Source
-from workbench.files.writing import Written
+from workbench.engine.finding import Finding
+from workbench.engine.verdicts import Verdict
 from workbench.history.history import History
 from workbench.history.privacy import AllValues, Secrets, secrets_of
+from workbench.io.source import Source
+from workbench.io.writing import Written
 from workbench.table.table import Table
 
 

@@ -15,7 +15,7 @@ from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Array, Floats, Ints, Mask, Moments, among, to_floats
 from workbench.table.cells import Cells
-from workbench.table.dates import DateParts, split_dates
+from workbench.table.dates import ParsedDates, split_dates
 from workbench.table.meaning import Meaning
 from workbench.table.numbers import NumberParts, split_numbers
 from workbench.table.text import shaped, tidied
@@ -101,7 +101,7 @@ class Column:
         return self.distinct_numbers[self.codes]
 
     @property
-    def date_parts(self) -> DateParts:
+    def date_parts(self) -> ParsedDates:
         reading = (self.meaning.date_order, self.meaning.years)
         return self.cells.parsed(("dates", reading), lambda: split_dates(self.distinct, *reading))
 

@@ -58,7 +58,7 @@ _FORMAT_TOKEN = re.compile("(YYYY|YY|MMMM|MMM|MM|M|DD|D)")
 
 
 @dataclass(frozen=True)
-class DateParts:
+class ParsedDates:
     """Each value taken apart. A value with a layout that is no date is ambiguous or impossible."""
 
     # A date with no century has a stand-in for one here, which must never reach the user.
@@ -90,7 +90,7 @@ class DateParts:
         return np.asarray(self.days.astype("datetime64[us]") + shift)
 
 
-def split_dates(text: Array, order: DateOrder | None, years: Years | None = None) -> DateParts:
+def split_dates(text: Array, order: DateOrder | None, years: Years | None = None) -> ParsedDates:
     """Without an order, only values that one order rules out are read."""
     text = tidied(text)
     clock = pa.repeat("", len(text))
@@ -108,7 +108,7 @@ def split_dates(text: Array, order: DateOrder | None, years: Years | None = None
     clocks = read_clocks(clock_cells.values) if timed.any() else _no_clock()
     readable, time_of_day, utc_offset, zoned = clocks
     by_day, by_clock = day_cells.codes, clock_cells.codes
-    return DateParts(
+    return ParsedDates(
         nominal_days=np.where(readable[by_clock], days[by_day], np.datetime64("NaT", "D")),
         no_century=no_century[by_day] & readable[by_clock],
         layout=layout.take(by_day),
@@ -238,7 +238,7 @@ def write_days(days: Moments, date_format: str) -> Array:
     return joined(*pieces).take(distinct.codes)
 
 
-def rewritten_days(parts: DateParts, date_format: str) -> Array:
+def rewritten_days(parts: ParsedDates, date_format: str) -> Array:
     """The days in another format. One with no century keeps its two digits, and is null if the
     format could not then be read back."""
     written = write_days(parts.nominal_days, date_format)

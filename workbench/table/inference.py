@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench import progress
+from workbench.compute.threads import for_each_column
 from workbench.table.arrays import (
     Array,
     Ints,
@@ -23,10 +24,9 @@ from workbench.table.arrays import (
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.dates import DATE_PATTERN, split_at_clock, split_dates, years_of
-from workbench.table.marks import MARKS_AMONG_VALUES, marks_in, with_marks_of_the_table
 from workbench.table.meaning import DateOrder, DecimalMark, Meaning, Years
+from workbench.table.missing_markers import MARKS_AMONG_VALUES, marks_in, with_marks_of_the_table
 from workbench.table.numbers import EITHER_MARK, NumberParts, split_numbers
-from workbench.table.spreading import for_each_column
 from workbench.table.table import Rows, Table
 from workbench.table.text import shaped, tidied
 from workbench.table.units import FEET_AND_INCHES, Unit, known_unit, unit_before_remark, unit_of

@@ -21,7 +21,7 @@ from workbench.table.arrays import (
 )
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.dates import DateParts
+from workbench.table.dates import ParsedDates
 from workbench.table.text import case_folded, composed
 
 
@@ -81,7 +81,7 @@ def clock_moments(column: Column) -> Moments:
     return np.asarray(moments + column.date_parts.utc_offset.astype("timedelta64[us]"))
 
 
-def comparable_moments(column: Column, limit: DateParts) -> tuple[Moments, np.datetime64]:
+def comparable_moments(column: Column, limit: ParsedDates) -> tuple[Moments, np.datetime64]:
     """The distinct values, and one date to compare them with. With an offset it is an instant,
     without one it is what each value's own clock shows, and without a time all of that day."""
     if limit.zoned[0]:

@@ -3,11 +3,11 @@
 import numpy as np
 
 import workbench
-from workbench.analysis.rules import parse_rule
-from workbench.checks.catalogue import all_checks
-from workbench.checks.respelling import open_clusters
-from workbench.checks.rules import rule_check
-from workbench.checks.verdicts import Judged
+from workbench.cleaning.rules.rule_check import rule_check
+from workbench.cleaning.rules.rules_file import parse_rule
+from workbench.cleaning.spelling.merging import open_clusters
+from workbench.engine.check_registry import all_checks
+from workbench.engine.verdicts import Judged
 
 RULES = [
     {"rule": "required", "column": "age"},

@@ -5,7 +5,7 @@ import json
 from functools import partial
 
 import workbench
-from workbench.files.workbooks.xlsx_writer import MOST_ROWS
+from workbench.io.workbooks.xlsx_writer import MOST_ROWS
 from workbench.project.companions import COMPANIONS
 from workbench.project.verifying import verify
 

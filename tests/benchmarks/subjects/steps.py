@@ -6,16 +6,16 @@ from typing import get_args
 import numpy as np
 
 import workbench
-from workbench.analysis.groups import SUMMARY_NAMES
-from workbench.analysis.modelling.dimensions import narrowings, sparsity
-from workbench.analysis.modelling.features import Examples
-from workbench.analysis.modelling.straddling import straddling_duplicates
-from workbench.analysis.modelling.suspects import doubtful_labels, giveaways
+from workbench.compute.aggregation import SUMMARY_NAMES
+from workbench.engine.step_registry import STEPS
 from workbench.errors import WorkbenchError
+from workbench.prepare.features import Examples
+from workbench.prepare.reduction.dimensionality import narrowings, sparsity
+from workbench.prepare.selection.leaks_and_labels import doubtful_labels, giveaways
+from workbench.prepare.splitting.overlap import straddling_duplicates
 from workbench.project.project import Project
-from workbench.steps.catalogue import STEPS
-from workbench.steps.second_table import StoredTable
 from workbench.table.typed import to_pandas
+from workbench.transform.joins.second_table import StoredTable
 
 # Loaded beforehand, or the first step to need one would be charged for it.
 LIBRARIES = ("sklearn.ensemble", "sklearn.cluster", "imblearn.over_sampling", "scipy.signal")

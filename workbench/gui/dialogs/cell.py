@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QWidget
 from workbench.gui.state.display import Display
 from workbench.gui.tools import tool
 from workbench.gui.widgets.messages import TextPrompt
-from workbench.steps.edits import EditCell
-from workbench.table.new_rows import row_label
+from workbench.table.row_ids import row_label
+from workbench.transform.edits import EditCell
 from workbench.wording import counted
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QLayout, QLineEdit, QWidget
 
-from workbench.files.writing import WRITABLE_FORMATS
 from workbench.gui.forms.editors import ChoiceEditor
 from workbench.gui.state.document import Document
 from workbench.gui.state.jobs import PREVIEW
@@ -30,6 +29,7 @@ from workbench.gui.widgets.plain import (
 )
 from workbench.history.private_columns import hides_values
 from workbench.history.source_note import source_note
+from workbench.io.writing import WRITABLE_FORMATS
 from workbench.project.companions import COMPANIONS, companion_path, usual_companions
 from workbench.project.exporting import Exported
 from workbench.project.project import Project

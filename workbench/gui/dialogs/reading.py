@@ -5,9 +5,6 @@ from functools import cache
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.files.options import SEPARATOR_NAMES, ReadOptions
-from workbench.files.reading import read_data
-from workbench.files.source import Source
 from workbench.gui.forms.editors import ChoiceEditor, Editor, SuggestingEditor, TextEditor
 from workbench.gui.forms.form import Form
 from workbench.gui.forms.ticks import TicksEditor
@@ -17,6 +14,9 @@ from workbench.gui.state.problems import Problems
 from workbench.gui.state.sheet import Sheet
 from workbench.gui.widgets.messages import Dialog
 from workbench.gui.widgets.plain import button, clear, frame, label, row, scrolling, stack, styled
+from workbench.io.options import SEPARATOR_NAMES, ReadOptions
+from workbench.io.reading import read_data
+from workbench.io.source import Source
 
 PREVIEW_ROWS = 100
 COMMON_ENCODINGS = (

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
-from workbench.checks.verdicts import RULING_TITLES, Verdict
+from workbench.cleaning.missing.not_applicable import ALWAYS, DeclareNotApplicable
+from workbench.engine.verdicts import RULING_TITLES, Verdict
 from workbench.gui.state.display import Display, Place
 from workbench.gui.state.problems import KIND_ICONS
 from workbench.gui.theme import icon
@@ -12,7 +13,6 @@ from workbench.gui.tools import tool
 from workbench.gui.widgets.messages import Dialog, EmptyState
 from workbench.gui.widgets.plain import action, button, label, row, stack, tooltip
 from workbench.gui.widgets.records import lines_under
-from workbench.steps.applicability import ALWAYS, DeclareNotApplicable
 from workbench.table.column import Column
 
 

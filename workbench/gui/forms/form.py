@@ -11,7 +11,15 @@ from pydantic.fields import FieldInfo
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from workbench.declarations import Declared, Input, Labels, Lead, OnlyWhen, OnlyWithSeveral, marker
+from workbench.declarations import (
+    ChoiceLabels,
+    Declared,
+    Input,
+    Lead,
+    OnlyWhen,
+    OnlyWithSeveral,
+    marker,
+)
 from workbench.errors import WorkbenchError
 from workbench.gui.forms.editors import (
     ChoiceEditor,
@@ -170,7 +178,7 @@ def _editor(
     name: str, field: FieldInfo, columns: ColumnChoices, table: Table | None
 ) -> Editor | None:
     kind, optional = _unwrapped(field.annotation)
-    labels = found.labels if (found := marker(field, Labels)) else {}
+    labels = found.labels if (found := marker(field, ChoiceLabels)) else {}
     headings = (labels.get("key", "From"), labels.get("value", "To"))
     asked = marker(field, Input)
     if asked and asked.kind in ("value", "item"):

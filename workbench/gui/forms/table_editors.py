@@ -7,14 +7,14 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
 
-from workbench.files.options import ReadOptions
-from workbench.files.reading import READABLE_SUFFIXES, read_file
 from workbench.gui.forms.editors import ChoiceEditor, Editor
 from workbench.gui.forms.ticks import TicksEditor
 from workbench.gui.state.jobs import JobRunner
 from workbench.gui.widgets.choosers import choose_file, name_filter
 from workbench.gui.widgets.plain import button, label, styled
-from workbench.steps.second_table import StoredTable
+from workbench.io.options import ReadOptions
+from workbench.io.reading import READABLE_SUFFIXES, read_file
+from workbench.transform.joins.second_table import StoredTable
 
 
 class TableEditor(Editor):

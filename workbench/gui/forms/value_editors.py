@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.analysis.list_items import items_of, likely_separator
+from workbench.compute.list_items import items_of, likely_separator
 from workbench.declarations import Input
 from workbench.gui.forms.editors import DropDown, LinesEditor, PairsEditor, SuggestingEditor
 from workbench.table.column import Column

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.gui.grid.model import Index, SheetModel
-from workbench.steps.edits import EditCell
+from workbench.transform.edits import EditCell
 
 
 class CellDelegate(QStyledItemDelegate):

@@ -15,8 +15,8 @@ from workbench.gui.state.decisions import reason_for
 from workbench.gui.state.display import Display, Place, Sort
 from workbench.gui.state.jobs import PREVIEW
 from workbench.gui.widgets.overrides import guarded
-from workbench.steps.edits import EditCell
 from workbench.table.arrays import Ints
+from workbench.transform.edits import EditCell
 
 _JUST_VISIBLE = QAbstractItemView.ScrollHint.EnsureVisible
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QFont, QHelpEvent, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QScrollBar, QToolTip, QWidget
 
-from workbench.checks.finding import KIND_TITLES
+from workbench.engine.finding import KIND_TITLES
 from workbench.gui.grid.model import SheetModel
 from workbench.gui.grid.painting import MARK_SIZE, PADDING
 from workbench.gui.state.problems import FAINT, KIND_ICONS, mark_kind
@@ -16,7 +16,7 @@ from workbench.gui.theme import colour, faded, glyph
 from workbench.gui.widgets.overrides import guarded
 from workbench.gui.widgets.plain import rich_tooltip
 from workbench.table.column import Column
-from workbench.table.new_rows import row_label
+from workbench.table.row_ids import row_label
 
 HEADER_HEIGHT = 54
 ROW_HEIGHT = 26

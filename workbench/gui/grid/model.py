@@ -17,7 +17,7 @@ from PySide6.QtCore import (
 from workbench.gui.state.problems import Hit
 from workbench.gui.state.sheet import CellLook, Sheet, visible
 from workbench.gui.widgets.plain import rich_tooltip
-from workbench.steps.edits import EditCell
+from workbench.transform.edits import EditCell
 from workbench.wording import quoted, shortened
 
 Index = QModelIndex | QPersistentModelIndex

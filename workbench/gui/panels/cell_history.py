@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from workbench.checks.verdicts import RULING_TITLES, Verdict
+from workbench.engine.verdicts import RULING_TITLES, Verdict
 from workbench.gui.state.display import Display, Place
 from workbench.gui.state.sheet import visible
 from workbench.gui.tools import panel
@@ -23,7 +23,7 @@ from workbench.gui.widgets.plain import (
     styled,
 )
 from workbench.history.cell_history import Change, cell_history
-from workbench.table.new_rows import row_label
+from workbench.table.row_ids import row_label
 from workbench.wording import shortened
 
 CELL_HISTORY = "Cell history"

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QProgressBar
 
-from workbench.checks.finding import Confidence, Finding, Kind
+from workbench.engine.finding import Confidence, Finding, Kind
 from workbench.gui.dialogs.verdicts import show_verdicts
 from workbench.gui.review.review import Review
 from workbench.gui.state.decisions import whole_fix

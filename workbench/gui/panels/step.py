@@ -10,6 +10,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from workbench.declarations import Input, marker
+from workbench.engine.step import RowsChoice, Step
 from workbench.gui.forms.editors import ChoiceEditor
 from workbench.gui.forms.form import Form
 from workbench.gui.forms.table_editors import TableEditor
@@ -20,7 +21,6 @@ from workbench.gui.widgets.plain import Sign, button, frame, label, row, scrolli
 from workbench.history.history import Draft, History
 from workbench.history.revision import Entry
 from workbench.project.project import Project
-from workbench.steps.step import RowsChoice, Step
 from workbench.table.arrays import Ints
 from workbench.table.table import Table
 from workbench.wording import counted

@@ -8,7 +8,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.checks.finding import Finding
+from workbench.engine.finding import Finding
 from workbench.gui.review.queue import Queue
 from workbench.gui.state.display import Display, Place
 from workbench.gui.state.jobs import ACTIONS

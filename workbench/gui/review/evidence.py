@@ -14,7 +14,7 @@ from workbench.gui.state.problems import Hit, Problems
 from workbench.gui.widgets.records import RecordsTable, Value
 from workbench.table.arrays import Ints, same
 from workbench.table.column import Column
-from workbench.table.new_rows import row_label
+from workbench.table.row_ids import row_label
 from workbench.table.table import Table
 
 ROW_HEIGHT = 22
@@ -23,7 +23,7 @@ MOST_CANDIDATES = 500
 _LANE = "evidence"
 
 
-class Evidence(RecordsTable):
+class EvidenceTable(RecordsTable):
     def __init__(self, review: Review) -> None:
         super().__init__("The record and its evidence", ROW_HEIGHT)
         self._review = review

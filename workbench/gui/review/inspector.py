@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from workbench.gui.grid.headers import type_icon
 from workbench.gui.panels.cell_history import CELL_HISTORY
-from workbench.gui.review.evidence import Evidence
+from workbench.gui.review.evidence import EvidenceTable
 from workbench.gui.review.review import Review
 from workbench.gui.state.decisions import suggested
 from workbench.gui.state.display import Display
@@ -43,7 +43,7 @@ from workbench.gui.workspace.review_actions import (
     PREVIEW,
     Decision,
 )
-from workbench.table.new_rows import row_label
+from workbench.table.row_ids import row_label
 from workbench.wording import quoted, shortened
 
 # For a cell with no problem, for a problem, and for one with its evidence.
@@ -74,7 +74,7 @@ class Inspector(QFrame):
         self.reason = label(wrap=True)
         self.reason.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.reason.setMinimumHeight(1)
-        self.evidence = Evidence(review)
+        self.evidence = EvidenceTable(review)
 
         self._buttons: dict[Decision, KeyButton] = {}
         self.accept = styled(self._button("Accept", ACCEPT), "primary")

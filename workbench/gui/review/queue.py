@@ -8,8 +8,8 @@ from itertools import chain
 
 import numpy as np
 
-from workbench.checks.finding import Finding, Flagged
-from workbench.checks.verdicts import are_twins
+from workbench.engine.finding import Finding, Flagged
+from workbench.engine.verdicts import are_twins
 from workbench.gui.state.problems import Hit
 from workbench.gui.state.sheet import Sheet
 from workbench.table.arrays import Ints

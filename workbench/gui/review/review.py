@@ -8,17 +8,17 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 
-from workbench.analysis.rules import Rule
+from workbench.cleaning.missing.not_applicable import DeclareNotApplicable
+from workbench.engine.rule import Rule
+from workbench.engine.step import Step
 from workbench.gui.review.cursor import Cursor
 from workbench.gui.state.decisions import accepting, can_accept, edit_of, reason_for, whole_fix
 from workbench.gui.state.display import Display, Place
 from workbench.gui.state.jobs import ACTIONS, PREVIEW, SHEET
 from workbench.gui.state.problems import Hit
 from workbench.project.project import Project
-from workbench.steps.applicability import DeclareNotApplicable
-from workbench.steps.edits import EditCell
-from workbench.steps.rows import DeleteRows
-from workbench.steps.step import Step
+from workbench.transform.edits import EditCell
+from workbench.transform.rows import DeleteRows
 
 Work = Callable[[Project], object]
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.analysis.grouping import renumbered
-from workbench.checks.finding import Finding
-from workbench.checks.verdicts import Judged, are_twins
+from workbench.compute.grouping import renumbered
+from workbench.engine.finding import Finding
+from workbench.engine.verdicts import Judged, are_twins
 from workbench.gui.state.problems import Hit
 from workbench.table.arrays import Ints
 from workbench.table.table import Table

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices
 
-from workbench.files.options import ReadOptions
 from workbench.gui.dialogs.export import ExportDialog
 from workbench.gui.dialogs.reading import ReadingDialog
 from workbench.gui.shell.locks import Claim
@@ -19,6 +18,7 @@ from workbench.gui.widgets.choosers import choose_destination, name_filter
 from workbench.gui.widgets.messages import Choices, Question
 from workbench.gui.workspace.commands import Commands
 from workbench.gui.workspace.workspace import Workspace
+from workbench.io.options import ReadOptions
 from workbench.project.exporting import Exported
 from workbench.project.project import Project
 from workbench.project.project_file import PROJECT_SUFFIX

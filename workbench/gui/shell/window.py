@@ -77,7 +77,7 @@ class MainWindow(QMainWindow):
         self._show_welcome()
 
     def browse(self) -> None:
-        from workbench.files.reading import READABLE_SUFFIXES
+        from workbench.io.reading import READABLE_SUFFIXES
 
         kinds = name_filter("Tables and projects", [*READABLE_SUFFIXES, ".wbp"])
         choose_file(self, "Open a table or a project", kinds, self.open_file)
@@ -212,9 +212,9 @@ class MainWindow(QMainWindow):
         self.open_with(path.name, partial(workbench.open, path), failed)
 
     def _adjust_reading(self, path: Path) -> None:
-        from workbench.files.options import ReadOptions
-        from workbench.files.reading import read_bytes
         from workbench.gui.dialogs.reading import ReadingDialog
+        from workbench.io.options import ReadOptions
+        from workbench.io.reading import read_bytes
 
         def read(options: ReadOptions) -> None:
             self.open_with(path.name, partial(workbench.open, path, **dict(options)))

@@ -11,7 +11,7 @@ from workbench.history.revision import Entry, Revision
 from workbench.table.table import Rows
 
 
-class Comparison(ABC):
+class ChangeView(ABC):
     @property
     @abstractmethod
     def label(self) -> str: ...
@@ -25,7 +25,7 @@ class Comparison(ABC):
 
 
 @dataclass(frozen=True)
-class ChangedCells(Comparison):
+class ChangedCellsView(ChangeView):
     @property
     def label(self) -> str:
         return "Changes since the source"
@@ -37,7 +37,7 @@ class ChangedCells(Comparison):
 
 
 @dataclass(frozen=True)
-class RemovedRows(Comparison):
+class RemovedRows(ChangeView):
     @property
     def label(self) -> str:
         return "Removed rows"
@@ -49,7 +49,7 @@ class RemovedRows(Comparison):
 
 
 @dataclass(frozen=True)
-class AfterStep(Comparison):
+class AfterStep(ChangeView):
     revision: Revision
     entry: Entry
 

@@ -7,20 +7,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.checks.finding import Finding
-from workbench.checks.verdicts import Judged
+from workbench.cleaning.duplicates.merge_rows import MergeRows
+from workbench.cleaning.formats.convert_units import ConvertUnits
+from workbench.cleaning.formats.standardise_numbers import StandardiseNumbers
+from workbench.engine.finding import Finding
+from workbench.engine.step import Step
+from workbench.engine.verdicts import Judged
 from workbench.errors import WorkbenchError
 from workbench.gui.state.problems import Hit
-from workbench.history.fixing import with_fixes
+from workbench.history.accepting import with_fixes
 from workbench.history.history import Draft
 from workbench.project.project import Project
-from workbench.steps.edits import EditCell
-from workbench.steps.merging import MergeRows
-from workbench.steps.numbers import StandardiseNumbers
-from workbench.steps.step import Step
-from workbench.steps.units import ConvertUnits
 from workbench.table.table import Table
 from workbench.table.units import unit_of
+from workbench.transform.edits import EditCell
 
 
 def noted(reason: str, note: str) -> str:

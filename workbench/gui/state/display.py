@@ -9,9 +9,9 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from workbench.analysis.ordering import sort_order
-from workbench.checks.finding import Finding
-from workbench.gui.state.comparisons import Comparison
+from workbench.compute.sorting import sort_order
+from workbench.engine.finding import Finding
+from workbench.gui.state.comparisons import ChangeView
 from workbench.gui.state.document import Document, Preview
 from workbench.gui.state.filters import ProblemFilter, RowFilter
 from workbench.gui.state.jobs import SHEET
@@ -64,7 +64,7 @@ class Display(QObject):
         self.sheet = Sheet(table, table.rows, document.problems, table.columns)
         self.filters: dict[Hashable, RowFilter] = {}
         self.sort: Sort | None = None
-        self.comparison: Comparison | None = None
+        self.comparison: ChangeView | None = None
         # Column ids.
         self.hidden: set[str] = set()
         self.frozen: list[str] = []
@@ -113,7 +113,7 @@ class Display(QObject):
         self.sort = sort
         self._rebuild(Place(None, sort.column if sort else self.place.column))
 
-    def compare(self, comparison: Comparison | None) -> None:
+    def compare(self, comparison: ChangeView | None) -> None:
         self.document.end_preview()
         self.comparison = comparison
         self.filters_changed.emit()

@@ -12,15 +12,15 @@ import platformdirs
 from PySide6.QtCore import QObject, Signal
 
 from workbench import progress
-from workbench.checks.check import PACES, Check, Pace
-from workbench.checks.finding import Finding
-from workbench.checks.verdicts import Judged
+from workbench.engine.check import PACES, Check, Pace
+from workbench.engine.finding import Finding
+from workbench.engine.step import Step
+from workbench.engine.verdicts import Judged
 from workbench.gui.state.jobs import ACTIONS, PREVIEW, JobRunner
 from workbench.gui.state.problems import Problems
 from workbench.history.history import Draft, Snapshot
 from workbench.project.project import Project
 from workbench.project.unnamed import is_unnamed
-from workbench.steps.step import Step
 from workbench.table.memory import tidying_up
 from workbench.table.table import Table
 

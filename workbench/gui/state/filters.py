@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.analysis.facets import on_axis, rows_containing, rows_with_values
-from workbench.checks.finding import KIND_TITLES, Finding, Kind
+from workbench.compute.facets import on_axis, rows_containing, rows_with_values
+from workbench.engine.finding import KIND_TITLES, Finding, Kind
 from workbench.gui.state.problems import Problems
 from workbench.table.arrays import Ints, Mask
 from workbench.wording import figure, listed, quoted

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.checks.finding import KINDS, Finding, Flagged, Kind
-from workbench.checks.tally import Tally, column_tally, only_possible, parts_by_column
-from workbench.checks.verdicts import are_twins
+from workbench.engine.finding import KINDS, Finding, Flagged, Kind
+from workbench.engine.problem_counts import Tally, column_tally, only_possible, parts_by_column
+from workbench.engine.verdicts import are_twins
 from workbench.history.difference import Difference
 from workbench.table.arrays import Ints, Mask
 from workbench.table.table import Table

@@ -6,9 +6,9 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 
+from workbench.compute.plot_summaries import GRID, Box, Cloud, Range, range_of
 from workbench.gui.theme import colour, faded
 from workbench.gui.widgets.plots import Plot, pen
-from workbench.studies.shapes import GRID, Box, Cloud, Range, range_of
 from workbench.table.arrays import Floats, Ints
 
 # Theme colours that stay apart from each other. The last is for "all the rest".

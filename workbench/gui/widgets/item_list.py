@@ -49,9 +49,9 @@ class ItemList(QListView):
         self.items: Sequence[Item] = ()
         # The item that is in force, whichever one the keyboard is on.
         self.active: Hashable = None
-        self._model = _Model(self)
+        self._model = _ItemModel(self)
         self.setModel(self._model)
-        self.setItemDelegate(_Delegate(self))
+        self.setItemDelegate(_ItemDelegate(self))
         self.setAccessibleName(name)
         self.setEditTriggers(self.EditTrigger.NoEditTriggers)
         self.setMouseTracking(True)
@@ -87,7 +87,7 @@ class ItemList(QListView):
             self.chosen.emit(self.items[index.row()].key)
 
 
-class _Model(QStringListModel):
+class _ItemModel(QStringListModel):
     """Its strings only stand for the items, so that Qt can count rows without calling Python."""
 
     def __init__(self, view: ItemList) -> None:
@@ -103,7 +103,7 @@ class _Model(QStringListModel):
         return None
 
 
-class _Delegate(QStyledItemDelegate):
+class _ItemDelegate(QStyledItemDelegate):
     def __init__(self, view: ItemList) -> None:
         super().__init__(view)
         self._view = view

@@ -9,8 +9,8 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QWidget
 
-from workbench.checks.finding import KIND_TITLES, KINDS, Kind
-from workbench.checks.tally import Tally
+from workbench.engine.finding import KIND_TITLES, KINDS, Kind
+from workbench.engine.problem_counts import Tally
 from workbench.gui.state.problems import KIND_ICONS
 from workbench.gui.theme import colour, glyph
 from workbench.gui.widgets.plain import literal, tooltip

@@ -10,9 +10,9 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QGuiApplication
 from PySide6.QtWidgets import QGraphicsGridLayout, QSizePolicy, QWidget
 
+from workbench.compute.plot_summaries import Range
 from workbench.gui.theme import colour, faded
 from workbench.gui.widgets.plain import named, stack
-from workbench.studies.shapes import Range
 from workbench.table.arrays import Floats
 
 AXIS_WIDTH, OVERHANG = 36, 6

@@ -64,9 +64,9 @@ class RecordsTable(QTableView):
         self.across: Sequence[str] = ()
         self.down: Sequence[str] = ()
         self.values: Sequence[Sequence[Value]] = ()
-        self._model = _Model(self)
+        self._model = _RecordModel(self)
         self.setModel(self._model)
-        self.setItemDelegate(_Delegate(self))
+        self.setItemDelegate(_RecordDelegate(self))
         self.setAccessibleName(name)
         self.setTabKeyNavigation(False)
         self.setCornerButtonEnabled(False)
@@ -103,7 +103,7 @@ class RecordsTable(QTableView):
         """Letters are keys of the dialog around it."""
 
 
-class _Model(QAbstractTableModel):
+class _RecordModel(QAbstractTableModel):
     def __init__(self, view: RecordsTable) -> None:
         super().__init__(view)
         self._view = view
@@ -129,7 +129,7 @@ class _Model(QAbstractTableModel):
         return titles[section].replace("\n", " ") if section < len(titles) else None
 
 
-class _Delegate(QStyledItemDelegate):
+class _RecordDelegate(QStyledItemDelegate):
     def __init__(self, view: RecordsTable) -> None:
         super().__init__(view)
         self._view = view

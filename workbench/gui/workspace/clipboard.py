@@ -7,16 +7,16 @@ import numpy as np
 from PySide6.QtWidgets import QApplication
 
 from workbench.errors import WorkbenchError
-from workbench.files.csv_text import csv_fields, csv_lines
-from workbench.files.formula_guard import escaped, unescaped
 from workbench.gui.grid.grid import Grid
 from workbench.gui.state.document import Document
 from workbench.gui.state.sheet import Sheet
 from workbench.history.history import Draft
+from workbench.io.delimited.lines import csv_fields, csv_lines
+from workbench.io.formula_guard import escaped, unescaped
 from workbench.project.project import Project
-from workbench.steps.edits import CorrectCells
 from workbench.table.arrays import Array, Ints, same, texts
 from workbench.table.column import Column
+from workbench.transform.edits import CorrectCells
 from workbench.wording import counted
 
 MOST_CELLS = 2_000_000

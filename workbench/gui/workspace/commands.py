@@ -10,9 +10,12 @@ from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
+from workbench.engine.step import Menu
+from workbench.engine.step_registry import STEPS
 from workbench.gui.grid.headers import type_icon, type_label
-from workbench.gui.state.comparisons import ChangedCells, RemovedRows
+from workbench.gui.state.comparisons import ChangedCellsView, RemovedRows
 from workbench.gui.state.display import Place, Sort
+from workbench.gui.theme import icon
 from workbench.gui.tools import declared
 from workbench.gui.widgets.plain import action, tooltip
 from workbench.gui.workspace.clipboard import copy_cells, paste_cells
@@ -20,12 +23,23 @@ from workbench.gui.workspace.palette import Command, Palette
 from workbench.gui.workspace.review_actions import ReviewActions
 from workbench.gui.workspace.toolbar import Toolbar
 from workbench.gui.workspace.workspace import Workspace
-from workbench.steps.catalogue import STEPS
-from workbench.steps.rows import DeleteRows
-from workbench.steps.step import Menu
+from workbench.transform.rows import DeleteRows
 
 _KEYS = QKeySequence.StandardKey
-_SECTIONS = ("Values", "Gaps", "New columns", "Rows", "Columns", "Lists", "Combine", "Reshape")
+# The sections of the menus of steps, in order, with their icons.
+_SECTIONS = {
+    "Values": "playlist-edit",
+    "Gaps": "circle-off-outline",
+    "New columns": "function-variant",
+    "Rows": "filter-outline",
+    "Columns": "view-column-outline",
+    "Lists": "format-list-bulleted",
+    "Combine": "table-row-plus-after",
+    "Reshape": "sigma",
+    "Privacy": "incognito",
+    "Numbers": "chart-histogram",
+    "Categories": "numeric",
+}
 
 Entries = Iterable[QAction | QMenu]
 
@@ -170,7 +184,7 @@ class Commands(QObject):
             action(
                 self,
                 "Changed cells",
-                partial(display.compare, ChangedCells()),
+                partial(display.compare, ChangedCellsView()),
                 "compare-horizontal",
             ),
             action(
@@ -191,7 +205,7 @@ class Commands(QObject):
         sections = []
         for title in sorted(by_section, key=lambda title: (*_SECTIONS, title).index(title)):
             sections.append(self._menu(title, sorted(by_section[title], key=QAction.text)))
-            sections[-1].setIcon(by_section[title][0].icon())
+            sections[-1].setIcon(icon(_SECTIONS.get(title, "puzzle-outline")))
         return sections
 
     def _menu(self, title: str, *groups: Entries) -> QMenu:

@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QShowEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
-from workbench.checks.finding import Confidence
+from workbench.engine.finding import Confidence
 from workbench.gui.panels.problems import fix_likely, fix_sure
 from workbench.gui.review.review import Review
 from workbench.gui.widgets.overrides import guarded

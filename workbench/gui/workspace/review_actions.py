@@ -10,8 +10,8 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from workbench.gui.dialogs.duplicates import DuplicatesDialog
-from workbench.gui.dialogs.spelling import SpellingDialog
+from workbench.gui.features.duplicates import DuplicatesDialog
+from workbench.gui.features.spelling import SpellingDialog
 from workbench.gui.panels.cell_history import CELL_HISTORY
 from workbench.gui.review.review import Review
 from workbench.gui.state.decisions import can_accept

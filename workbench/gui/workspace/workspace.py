@@ -9,6 +9,7 @@ from PySide6.QtCore import QByteArray, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QWidget
 
+from workbench.engine.step import Step
 from workbench.gui.grid.bars import PreviewBar, RowsBar
 from workbench.gui.grid.grid import Grid
 from workbench.gui.panels.step import StepPanel
@@ -21,7 +22,6 @@ from workbench.gui.widgets.plain import frame, stack
 from workbench.gui.workspace.docks import Docks
 from workbench.gui.workspace.guide import Guide
 from workbench.history.revision import Entry
-from workbench.steps.step import Step
 
 # In a window narrower or lower than this, the panels share one side.
 ROOMY_WIDTH, ROOMY_HEIGHT = 1150, 620

@@ -22,7 +22,7 @@ from workbench.table.arrays import (
     to_mask,
 )
 from workbench.table.column import Column
-from workbench.table.dates import DateParts, split_dates
+from workbench.table.dates import ParsedDates, split_dates
 from workbench.table.formulas.arithmetic import add, multiply, on_numbers, remainder, subtract
 from workbench.table.formulas.formula import Formula
 from workbench.table.formulas.functions import (
@@ -232,7 +232,7 @@ def _column_as(column: Column, wanted: Kind) -> Array:
     raise WorkbenchError(f"The formula needs {_NOUNS[wanted]} where it has {name}.")
 
 
-def _timestamps(moments: Moments, parts: DateParts) -> Array:
+def _timestamps(moments: Moments, parts: ParsedDates) -> Array:
     """With a time zone, if they are instants."""
     zone = time_zone(parts.utc_offset[parts.is_date]) if parts.zoned.any() else None
     return pa.array(moments, from_pandas=True).cast(pa.timestamp("us", zone))

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from workbench.table.arrays import Array
 from workbench.table.formulas.arithmetic import ceil, floor, on_numbers, rounded, subtract
-from workbench.table.searching import fits_whole, holds
+from workbench.table.search import fits_whole, holds
 from workbench.table.text import composed, recased, tidied
 
 # A "constant" is text typed in the formula itself. A "date" is an instant if it has an offset; a

@@ -7,15 +7,15 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFormLayout, QFrame, QPlainTextEdit
 
-from workbench.analysis.profile import statistics
+from workbench.compute.profile import statistics
 from workbench.gui.forms.editors import ChoiceEditor
 from workbench.gui.state.display import Display
 from workbench.gui.widgets.figures import Figures
 from workbench.gui.widgets.overrides import guarded
 from workbench.gui.widgets.plain import button, label, named, row, scrolling, stack
-from workbench.steps.columns import DescribeColumn, SetMeaning
 from workbench.table.column import Column
 from workbench.table.meaning import Attribute, Role, ValueType
+from workbench.transform.columns import DescribeColumn, SetMeaning
 from workbench.wording import listed, quoted
 
 

@@ -11,10 +11,10 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QLineEdit
 
-from workbench.analysis.column_kinds import list_separator
-from workbench.analysis.distribution import Distribution
-from workbench.analysis.facets import ValueCounts, counts_among, on_axis, value_counts
-from workbench.checks.finding import KIND_TITLES, Kind
+from workbench.compute.column_kinds import list_separator
+from workbench.compute.distribution import Distribution
+from workbench.compute.facets import ValueCounts, counts_among, on_axis, value_counts
+from workbench.engine.finding import KIND_TITLES, Kind
 from workbench.gui.panels.columns.about import ColumnPage
 from workbench.gui.state.display import Display
 from workbench.gui.state.filters import ColumnProblemsFilter, RangeFilter, RowFilter, ValuesFilter

@@ -1,0 +1,36 @@
+"""The quick ways of sorting and grouping, against the plain ones."""
+
+import numpy as np
+import pyarrow.compute as pc
+import pytest
+from scipy import sparse
+
+from workbench.cleaning.duplicates.clustering import components
+from workbench.compute import chunking
+from workbench.compute.grouping import renumbered, sorted_by
+from workbench.table.arrays import texts
+
+
+@pytest.mark.parametrize("largest", [1, 50, 2**31, 2**62])
+@pytest.mark.parametrize("count", [0, 1, 500])
+def test_rows_are_sorted_stably_by_keys_of_any_size(count, largest):
+    chance = np.random.default_rng(0)
+    first, second = chance.choice(chance.integers(0, largest, 9), (2, count))
+    assert sorted_by(first, second).tolist() == np.lexsort((second, first)).tolist()
+
+
+@pytest.mark.parametrize("kinds", [1, 7, 5_000])
+@pytest.mark.parametrize("count", [0, 10, 2_000])
+def test_ranks_by_stretches_are_those_of_one_sort(monkeypatch, count, kinds):
+    monkeypatch.setattr(chunking, "TEXTS_AT_ONCE", 64)
+    text = texts([f"é{n}" for n in np.random.default_rng(0).integers(0, kinds, count)])
+    expected = pc.rank(text, tiebreaker="dense").to_pylist()
+    assert (chunking.alphabetical_ranks(text) + 1).tolist() == expected
+
+
+@pytest.mark.parametrize("links", [0, 100, 250, 1_000])
+def test_components_are_those_that_scipy_finds(links):
+    left, right = np.random.default_rng(links).integers(0, 400, (2, links))
+    graph = sparse.coo_array((np.ones(links), (left, right)), shape=(400, 400))
+    expected = sparse.csgraph.connected_components(graph, directed=False)[1]
+    assert components(400, left, right).tolist() == renumbered(expected).tolist()

@@ -1,1 +1,0 @@
-"""What can be computed from a table without changing it."""

@@ -1,1 +1,0 @@
-"""Discovering what holds between the columns of a table, and the rows that break it."""

@@ -1,1 +1,0 @@
-"""What is missing, and ways to estimate it."""

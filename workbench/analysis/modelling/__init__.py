@@ -1,1 +1,0 @@
-"""What can be computed for a model: partitions, samples, feature scores and components."""

@@ -1,0 +1,97 @@
+"""What a step did to one part: its ledger lines, and counts that add up."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.history.difference import Difference, Effect
+from workbench.history.ledger import LEDGER_SCHEMA, StepLines
+from workbench.io.atomic_write import replacing
+from workbench.io.delimited.lines import write_batches
+from workbench.recipes.unseen import Unseen
+from workbench.table.arrays import Ints
+
+
+@dataclass(frozen=True)
+class PartitionAccount:
+    effect: Effect = field(default_factory=Effect)
+    # The lines about whole columns, which every part would repeat.
+    column_lines: tuple[pa.RecordBatch, ...] = ()
+    # The ids of the columns with changed cells.
+    changed: frozenset[str] = frozenset()
+    unseen: tuple[Unseen, ...] = ()
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """One step's files. In the order of their names, all steps' files are one ledger."""
+
+    folder: Path
+    number: int
+    reason: str
+    exact: bool
+
+    def record(
+        self, part: int, difference: Difference, unseen: Sequence[Unseen] = ()
+    ) -> PartitionAccount:
+        """Rows that moved are left to `record_moves`, since a part knows no place in the whole."""
+        column_lines = []
+
+        def row_lines() -> Iterator[pa.RecordBatch]:
+            for lines in filter(len, StepLines(self.number, self.reason, difference)):
+                if lines["row"].null_count:
+                    column_lines.append(lines)
+                elif lines["action"][0].as_py() != "rows_reordered":
+                    yield lines
+
+        self.write(f"part-{part + 1:05}", row_lines())
+        changed = frozenset(cells.after.id for cells in difference.changed)
+        return PartitionAccount(difference.effect, tuple(column_lines), changed, tuple(unseen))
+
+    def record_moves(self, part: int, ids: Ints, was: Ints, now: Ints) -> bool:
+        moved = was != now
+        before, after = (pc.cast(pa.array(places[moved] + 1), "string") for places in (was, now))
+        fields = {"row": pa.array(ids[moved]), "before": before, "after": after}
+        self.write(f"reordered-{part + 1:05}", [self.lines("rows_reordered", **fields)])
+        return bool(moved.any())
+
+    def lines(self, action: str, **fields: pa.Array) -> pa.RecordBatch:
+        count = len(fields["after"])
+        alike = {"step": self.number, "action": action, "reason": self.reason}
+        columns = [
+            fields.get(each.name, pa.repeat(pa.scalar(alike.get(each.name), each.type), count))
+            for each in LEDGER_SCHEMA
+        ]
+        return pa.record_batch(columns, schema=LEDGER_SCHEMA)
+
+    def write(self, name: str, batches: Iterable[pa.RecordBatch]) -> None:
+        filled = filter(len, batches)
+        if (first := next(filled, None)) is not None:
+            with replacing(self.folder / f"step-{self.number:04}-{name}.csv") as file:
+                write_batches(file, LEDGER_SCHEMA, chain([first], filled), self.exact)
+
+    def close(self, accounts: Sequence[PartitionAccount]) -> PartitionAccount:
+        """Write the lines about columns, once, and add the parts up."""
+        fullest = max(accounts, key=lambda account: len(account.column_lines))
+        self.write("columns", fullest.column_lines)
+        cells: Counter[str] = Counter()
+        unseen: dict[str, Unseen] = {}
+        for account in accounts:
+            cells.update(account.effect.cells_by_column)
+            for found in account.unseen:
+                earlier = unseen.get(found.column)
+                unseen[found.column] = earlier + found if earlier else found
+        effect = fullest.effect.changed(
+            cells_by_column=dict(cells),
+            rows_removed=sum(account.effect.rows_removed for account in accounts),
+            rows_added=sum(account.effect.rows_added for account in accounts),
+        )
+        changed = frozenset[str]().union(*(account.changed for account in accounts))
+        return PartitionAccount(effect, (), changed, tuple(unseen.values()))

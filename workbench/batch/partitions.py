@@ -1,0 +1,163 @@
+"""The parts of a table, kept as Arrow files between tasks."""
+
+from __future__ import annotations
+
+import json
+import secrets
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+import pyarrow as pa
+
+from workbench.io.arrow_ipc import Heading
+from workbench.io.mixed_columns import in_one_type
+from workbench.table.arrays import Array, Ints
+from workbench.table.cells import Cells
+from workbench.table.column import Column
+from workbench.table.meaning import Meaning
+from workbench.table.table import Rows, Table
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """What makes a piece of a file a part of the whole table."""
+
+    headings: tuple[Heading, ...]
+    # The piece's own name for each of these columns that it has.
+    names: Mapping[str, str]
+    first_id: int
+
+    def applied(self, table: Table) -> Table:
+        empty = Cells.of(pa.repeat("", len(table)))
+        columns = tuple(
+            Column(name, table[self.names[name]].cells if name in self.names else empty, m, id)
+            for name, m, id in self.headings
+        )
+        return Table(columns, Rows(np.arange(len(table)) + self.first_id))
+
+
+@dataclass(frozen=True)
+class Part:
+    path: Path
+    rows: int
+    names: tuple[str, ...]
+    alignment: Alignment | None = None
+
+    @classmethod
+    def saved(cls, table: Table, path: Path) -> Part:
+        columns = [c.cells.to_arrow() for c in table.columns]
+        _write(path, table, [table.rows.ids, *columns], [len(table)])
+        return cls(path, len(table), tuple(table.names))
+
+    def load(self) -> Table:
+        ids, *stored = (batch := _read(self.path, 0)).columns
+        return self._aligned(_table(batch, map(Cells.from_arrow, stored), ids.to_numpy()))
+
+    def head(self, rows: int) -> Table:
+        ids, *stored = (batch := _read(self.path, 0).slice(0, rows)).columns
+        cells = (Cells.of(array.dictionary_decode()) for array in stored)
+        return self._aligned(_table(batch, cells, ids.to_numpy()))
+
+    def _aligned(self, table: Table) -> Table:
+        return self.alignment.applied(table) if self.alignment else table
+
+
+@dataclass(frozen=True)
+class Placed:
+    """Rows, and where each stands in the whole table."""
+
+    table: Table
+    places: Ints
+
+    def select(self, positions: Ints) -> Placed:
+        return Placed(self.table.select(positions), self.places[positions])
+
+    @property
+    def numbered(self) -> Table:
+        return replace(self.table, rows=Rows.numbered(len(self.table)))
+
+    def deal(self, path: Path, piles: Ints, count: int) -> Ints:
+        """Write the rows in piles, one of which `gathered` reads alone. Returns their sizes."""
+        sizes, table = np.bincount(piles, minlength=count), self.table
+        order = np.argsort(piles, kind="stable")
+        cells = (column.cells.values_at(order) for column in table.columns)
+        _write(path, table, [table.rows.ids[order], self.places[order], *cells], sizes)
+        return sizes
+
+    def keep(self, path: Path) -> Path:
+        """Write the rows as one pile."""
+        self.deal(path, np.zeros(len(self.places), np.int64), 1)
+        return path
+
+
+def gathered(paths: Sequence[Path], pile: int = 0) -> Placed:
+    """One pile from each of the files, in the order of the whole table."""
+    # Nearly always all are alike, and so are encoded in one go.
+    alike: dict[object, list[pa.RecordBatch]] = {}
+    for batch in (_read(path, pile) for path in paths):
+        alike.setdefault((*batch.schema.types, _about(batch)), []).append(batch)
+    pieces = []
+    for batches in alike.values():
+        ids, places, *stored = pa.Table.from_batches(batches).combine_chunks().columns
+        table = _table(batches[0], map(Cells.of, stored), ids.to_numpy())
+        pieces.append(Placed(table, places.to_numpy()))
+    return merged(pieces)
+
+
+def merged(pieces: Sequence[Placed]) -> Placed:
+    pieces = [piece for piece in pieces if len(piece.table)] or pieces[:1]
+    tables = [piece.table for piece in pieces]
+    columns = tuple(map(_stacked, zip(*(table.columns for table in tables), strict=True)))
+    whole = Placed(
+        Table(columns, Rows(np.concatenate([table.rows.ids for table in tables]))),
+        np.concatenate([piece.places for piece in pieces]),
+    )
+    is_in_order = (np.diff(whole.places) >= 0).all()
+    return whole if is_in_order else whole.select(np.argsort(whole.places, kind="stable"))
+
+
+@contextmanager
+def scratch(path: Path) -> Iterator[BinaryIO]:
+    """Appears whole or not at all. It need not outlast a crash, so nothing waits for the disk."""
+    unfinished = path.with_name(f".{secrets.token_hex(6)}")
+    with unfinished.open("xb") as file:
+        yield file
+    unfinished.replace(path)
+
+
+def _stacked(columns: Sequence[Column]) -> Column:
+    values = in_one_type([column.cells.values for column in columns])
+    starts = np.cumsum([0, *map(len, values)], dtype=np.int32)
+    codes = np.concatenate([c.codes + start for c, start in zip(columns, starts, strict=False)])
+    # Where a part has no date or number in it, a step may have left its type as text.
+    model = max(columns, key=lambda column: column.meaning.type != "text")
+    return model.with_cells(Cells.from_codes(codes, pa.concat_arrays(values)))
+
+
+def _table(batch: pa.RecordBatch, cells: Iterable[Cells], ids: Ints) -> Table:
+    pairs = zip(json.loads(_about(batch)), cells, strict=True)
+    return Table(tuple(Column(name, c, Meaning(**m), id) for (name, m, id), c in pairs), Rows(ids))
+
+
+def _about(batch: pa.RecordBatch) -> bytes:
+    return bytes(batch.schema.metadata[b"headings"])
+
+
+def _write(path: Path, table: Table, arrays: list[Array | Ints], sizes: Iterable[int]) -> None:
+    headings = [(c.name, c.meaning.model_dump(exclude_defaults=True), c.id) for c in table.columns]
+    about = {"headings": json.dumps(headings)}
+    whole, start = pa.record_batch(arrays, list(map(str, range(len(arrays)))), metadata=about), 0
+    with scratch(path) as file, pa.ipc.new_file(file, whole.schema) as writer:
+        for size in sizes:
+            writer.write_batch(whole.slice(start, size))
+            start += size
+
+
+def _read(path: Path, number: int) -> pa.RecordBatch:
+    with pa.OSFile(str(path)) as file:
+        reader = pa.ipc.open_file(file, options=pa.ipc.IpcReadOptions(use_threads=False))
+        return reader.get_batch(number)

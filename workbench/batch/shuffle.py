@@ -1,0 +1,219 @@
+"""Steps that compare rows. Those that must meet are dealt into one pile, the step's own `apply`
+runs on each pile, and the rows go back to their parts or stay in their new order."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from workbench.batch import partitioning
+from workbench.batch.partition_ledger import PartitionAccount
+from workbench.batch.partitions import Part, Placed, gathered, merged
+from workbench.batch.stages import Outcome, Task, agreeing, run_with_distinct_ids, title_of
+from workbench.batch.workers import Workers
+from workbench.history.difference import Difference, Effect
+from workbench.recipes.recipe import RecipeStep
+from workbench.table.arrays import Ints
+from workbench.table.keys import zoned_values
+from workbench.table.table import Rows, Table
+from workbench.transform.filtering import SortKey, SortRows
+from workbench.transform.reshaping import Aggregate
+from workbench.transform.rows import RemoveDuplicates
+
+# Rows taken from each part to find where the ranges of a sort should end.
+_SAMPLE_ROWS = 64
+
+
+@dataclass(frozen=True)
+class Piles:
+    files: list[Path]
+    sizes: Ints
+
+    @property
+    def in_use(self) -> list[int]:
+        return list(np.flatnonzero(self.sizes).tolist()) or [0]
+
+
+def run_regrouped(task: Task, parts: Sequence[Part], workers: Workers) -> Outcome:
+    piles, starts = _dealt(task, parts, workers), _starts(parts)
+    edges: dict[int, Path] = {}
+    if partitioning.is_one_sequence(task.step):
+        finding = [partial(_edges, task, piles.files, pile) for pile in piles.in_use]
+        found = workers.run(title_of([task], "finding neighbours"), finding)
+        edges = dict(zip(piles.in_use, found, strict=True))
+    running = [partial(_run_pile, task, piles.files, n, edges, starts) for n in piles.in_use]
+    files = workers.run(title_of([task]), running)
+    returning = [partial(_returned, task, files, n, p, starts[n]) for n, p in enumerate(parts)]
+    results = workers.run(title_of([task], "putting rows back"), returning)
+    total = task.ledger.close([account for _, account in results])
+    return agreeing([part for part, _ in results], [task]), [total]
+
+
+def run_sort(task: Task, parts: Sequence[Part], workers: Workers) -> Outcome:
+    results = _sorted(task, parts, workers, is_recorded=True)
+    effect = Effect(rows_reordered=any(moved for _, moved in results))
+    return [part for part, _ in results], [PartitionAccount(effect)]
+
+
+def run_aggregate(task: Task, parts: Sequence[Part], workers: Workers) -> Outcome:
+    step, piles = task.step, _dealt(task, parts, workers)
+    assert isinstance(step, Aggregate)
+    summing = [partial(_summed, task, piles.files, pile) for pile in piles.in_use]
+    parts = agreeing(workers.run(title_of([task]), summing), [task])
+    if len(parts) > 1:
+        by_group = SortRows(by=tuple(SortKey(column=name) for name in step.by))
+        sorting = task.holding(RecipeStep(by_group))
+        parts = [part for part, _ in _sorted(sorting, parts, workers, is_recorded=False)]
+    recording = [partial(_recorded_as_new, task, *each) for each in enumerate(parts)]
+    final, accounts, digests = zip(*run_with_distinct_ids([task], recording, workers), strict=True)
+    digest = hashlib.sha256("".join(digests).encode()).hexdigest()[:32]
+    task.ledger.write("all", [task.ledger.lines("table_replaced", after=pa.array([digest]))])
+    shape = sum(part.rows for part in parts), len(parts[0].names)
+    effect = task.ledger.close(accounts).effect.changed(replaced_by=shape)
+    return list(final), [PartitionAccount(effect)]
+
+
+def _starts(parts: Sequence[Part]) -> Ints:
+    return np.cumsum([0, *(part.rows for part in parts)])[:-1]
+
+
+def _placed(part: Part, start: int) -> Placed:
+    return Placed(part.load(), start + np.arange(part.rows))
+
+
+def _dealt(task: Task, parts: Sequence[Part], workers: Workers) -> Piles:
+    """As many piles as parts, so that they are about as large."""
+    each = [(task, n, *pair) for n, pair in enumerate(zip(parts, _starts(parts), strict=True))]
+    bounds = None
+    if partitioning.ordering_columns(task.step):
+        samples = workers.run(title_of([task], "sampling"), [partial(_sample, *e) for e in each])
+        sample = gathered(samples)
+        order = partitioning.order_of(task.step, sample)
+        picks = np.unique(np.arange(1, len(parts)) * len(order) // len(parts))
+        bounds = sample.select(order[picks]).keep(task.file("bounds", 0))
+    used = len(parts)
+    if partitioning.hourly_columns(task.step):
+        clocks = workers.run(title_of([task], "sampling"), [partial(_clocks, *e) for e in each])
+        # Where the hours of clocks overlap, only a pile that has them all can tell.
+        used = 1 if len(set().union(*clocks)) > 1 else used
+    dealing = [partial(_deal, *arguments, len(parts), used, bounds) for arguments in each]
+    sizes = workers.run(title_of([task], "moving rows"), dealing)
+    return Piles([task.file("piles", n) for n in range(len(parts))], np.sum(sizes, axis=0))
+
+
+def _sample(task: Task, index: int, part: Part, start: int) -> Path:
+    rows = _with_only(_placed(part, start), partitioning.ordering_columns(task.step))
+    picks = np.arange(0, part.rows, part.rows // _SAMPLE_ROWS + 1)
+    return rows.select(picks).keep(task.file("sample", index))
+
+
+def _clocks(task: Task, index: int, part: Part, start: int) -> set[int]:
+    """By how many minutes past a whole hour the part's times are offset from UTC."""
+    columns = _placed(part, start).table.only(partitioning.hourly_columns(task.step)).columns
+    offsets = (c.date_parts.utc_offset[zoned_values(c)] for c in columns if zoned_values(c).any())
+    return {minutes for each in offsets for minutes in np.unique(each // 60_000_000 % 60).tolist()}
+
+
+def _deal(
+    task: Task, index: int, part: Part, start: int, count: int, used: int, bounds: Path | None
+) -> Ints:
+    rows, step = _placed(part, start), task.step
+    if bounds:
+        piles = _ranges(
+            task, _with_only(rows, partitioning.ordering_columns(step)), gathered([bounds])
+        )
+    elif partitioning.is_one_sequence(step):
+        piles = np.full(part.rows, index)
+    else:
+        piles = partitioning.keys_of(step, rows) % used
+    if isinstance(step, Aggregate):
+        rows = _with_only(rows, step.reads() or part.names[:1])
+    elif isinstance(step, RemoveDuplicates) and step.columns:
+        rows = _with_only(rows, step.columns)
+    return rows.deal(task.file("piles", index), piles, count)
+
+
+def _with_only(rows: Placed, names: Sequence[str]) -> Placed:
+    return replace(rows, table=rows.table.only(names))
+
+
+def _ranges(task: Task, rows: Placed, bounds: Placed) -> Ints:
+    """Sorted among the bounds, each row falls in its range. Ties go by place, as in the step."""
+    marked = replace(bounds, table=replace(bounds.table, rows=Rows(0 * bounds.places)))
+    both = merged([marked, replace(rows, table=rows.numbered)])
+    ids = both.table.rows.ids[partitioning.order_of(task.step, both)]
+    piles = np.empty(len(rows.table), np.int64)
+    piles[ids[ids > 0] - 1] = np.cumsum(ids == 0)[ids > 0]
+    return piles
+
+
+def _edges(task: Task, files: Sequence[Path], pile: int) -> Path:
+    rows = gathered(files, pile)
+    return rows.select(partitioning.edges_of(task.step, rows.table)).keep(task.file("edges", pile))
+
+
+def _run_pile(
+    task: Task, files: Sequence[Path], pile: int, edges: dict[int, Path], starts: Ints
+) -> Path:
+    own = rows = gathered(files, pile)
+    if others := [path for other, path in edges.items() if other != pile]:
+        rows = merged([own, gathered(others)])
+    before = rows.table if getattr(task.step, "rows", None) else rows.numbered
+    after = task.run(before)
+    kept = before.rows.find(after.rows.ids)
+    result = Placed(replace(after, rows=Rows(rows.table.rows.ids[kept])), rows.places[kept])
+    if others:
+        result = result.select(np.flatnonzero(np.isin(result.places, own.places)))
+    if isinstance(task.step, RemoveDuplicates):
+        # Which rows stay is all that their parts need to hear.
+        result = _with_only(result, ())
+    homes = np.searchsorted(starts, result.places, side="right") - 1
+    result.deal(path := task.file("results", pile), homes, len(starts))
+    return path
+
+
+def _returned(
+    task: Task, files: Sequence[Path], index: int, part: Part, start: int
+) -> tuple[Part, PartitionAccount]:
+    before, result = part.load(), gathered(files, index)
+    after = result.table if result.table.columns else before.select(result.places - start)
+    account = task.ledger.record(index, Difference(before, after))
+    return Part.saved(after, task.file("part", index)), account
+
+
+def _sorted(
+    task: Task, parts: Sequence[Part], workers: Workers, is_recorded: bool
+) -> list[tuple[Part, bool]]:
+    piles = _dealt(task, parts, workers)
+    starts = np.cumsum([0, *piles.sizes])
+    each = [partial(_sort, task, piles.files, n, starts[n], is_recorded) for n in piles.in_use]
+    return workers.run(title_of([task], "sorting"), each)
+
+
+def _sort(
+    task: Task, files: Sequence[Path], pile: int, start: int, is_recorded: bool
+) -> tuple[Part, bool]:
+    rows = gathered(files, pile)
+    rows = rows.select(partitioning.order_of(task.step, rows))
+    now = start + np.arange(len(rows.table))
+    moved = is_recorded and task.ledger.record_moves(pile, rows.table.rows.ids, rows.places, now)
+    return Part.saved(rows.table, task.file("part", pile)), moved
+
+
+def _summed(task: Task, files: Sequence[Path], pile: int) -> Part:
+    return Part.saved(task.run(gathered(files, pile).table), task.file("part", pile))
+
+
+def _recorded_as_new(task: Task, index: int, part: Part) -> tuple[Part, PartitionAccount, str]:
+    made = part.load()
+    if (table := task.with_free_ids(index, made)) is not made:
+        part = Part.saved(table, task.file("renumbered", index))
+    task.keep_ids(index, table.rows.ids)
+    difference = Difference(Table((), Rows.numbered(0)), table)
+    return part, task.ledger.record(index, difference), difference.digest

@@ -1,1 +1,0 @@
-"""Every detector, in `values/` and `records/`, and what runs them and weighs their findings."""

@@ -1,1 +1,0 @@
-"""The checks on whole rows, and on how their cells fit together."""

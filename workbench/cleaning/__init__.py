@@ -1,0 +1,1 @@
+"""Finding and mending errors. Each subject holds its algorithms, checks, steps and previews."""

@@ -1,0 +1,1 @@
+"""Constraints between columns: functional dependencies, order, arithmetic and keys."""

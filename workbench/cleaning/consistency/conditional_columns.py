@@ -1,0 +1,96 @@
+"""Columns that apply only to some rows: who does not smoke has no pack-years."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench import progress
+from workbench.cleaning.consistency.functional_dependencies.exceptions import explained
+from workbench.compute.column_search import sample_rows, within_reach
+from workbench.compute.labels import NONE, Labels, labels_of, totals
+from workbench.table.arrays import Ints, Mask
+from workbench.table.column import Column
+from workbench.table.table import Table
+from workbench.table.train_test import is_gap_flag
+
+SAMPLE_ROWS = 2_000
+MOST_KINDS = 12
+FEWEST_ROWS = 8
+MOST_BROKEN = 0.05
+
+
+@dataclass(frozen=True)
+class ConditionalColumnRule:
+    """Where `switch` has one of `kinds`, `column` is empty, or zero."""
+
+    switch: Labels
+    kinds: Ints
+    column: Column
+    allows_zero: bool
+    broken: Ints
+    kept_by: int
+
+
+def discover_conditions(table: Table) -> Iterator[ConditionalColumnRule]:
+    """For each column, the condition that accounts best for its empty cells, if rows break it."""
+    rows = sample_rows(len(table), SAMPLE_ROWS)
+    switches = [
+        labels_of(c) if len(c.counts) <= 4 * MOST_KINDS and not is_gap_flag(c) else None
+        for c in progress.track(table.columns)
+    ]
+    samples = [s.at(rows) if s and 2 <= len(s) <= MOST_KINDS else None for s in switches]
+    for place, column in enumerate(progress.track(table.columns)):
+        blank = _blank(column)
+        sampled = blank[column.codes[rows]]
+        if min(sampled.sum(), (~sampled).sum()) < FEWEST_ROWS / 2 or (~blank).sum() < 3:
+            continue
+        reach = within_reach(place, len(switches))
+        fitting = []
+        for switch, kinds in zip(switches[reach], samples[reach], strict=True):
+            if switch is None or kinds is None or switch.column is column:
+                continue
+            if (misfits := _split(kinds, len(switch), sampled)[1]) is not None:
+                fitting.append((misfits, switch))
+        if fitting:
+            switch = min(fitting, key=lambda fit: fit[0])[1]
+            if condition := _verified(table, switch, column, blank[column.codes]):
+                yield condition
+
+
+def _blank(column: Column) -> Mask:
+    if column.meaning.is_quantity:
+        return column.distinct_missing | np.equal(column.distinct_numbers, 0)
+    return column.distinct_missing
+
+
+def _split(kinds: Ints, count: int, blank: Mask) -> tuple[Mask, int | None]:
+    """The kinds of row that are blank, and how many rows misfit if the others are filled."""
+    sizes = np.bincount(kinds + 1, minlength=count + 1)[1:]
+    blanks = totals(kinds + 1, blank, count + 1)[1:]
+    filled = sizes - blanks
+    empty = (blanks >= FEWEST_ROWS) & (filled <= np.maximum(1, MOST_BROKEN * sizes))
+    rest = ~empty & (filled > 0)
+    # Amounts that merely thin out across the kinds, as gains do with age, are no condition.
+    if not empty.any() or filled[rest].sum() < max(
+        4, 8 * blanks[rest].sum(), 4 * filled[empty].sum()
+    ):
+        return empty, None
+    return empty, int(filled[empty].sum() + blanks[rest].sum())
+
+
+def _verified(
+    table: Table, switch: Labels, column: Column, blank: Mask
+) -> ConditionalColumnRule | None:
+    kinds = switch.of_rows
+    empty, misfits = _split(kinds, len(switch), blank)
+    tested = empty[kinds] & (kinds != NONE)
+    broken = np.flatnonzero(tested & ~blank)
+    if misfits is None or not len(broken):
+        return None
+    kept_by = int(tested.sum()) - len(broken)
+    broken = broken[~explained(table, (column, switch.column), broken, tested)]
+    allows_zero = bool((tested & blank & ~column.missing).any())
+    return ConditionalColumnRule(
+        switch, np.flatnonzero(empty), column, allows_zero, broken, kept_by
+    )

@@ -1,0 +1,1 @@
+"""Discovering approximate functional dependencies, and repairing their violations by vote."""

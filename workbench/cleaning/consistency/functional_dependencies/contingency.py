@@ -1,0 +1,100 @@
+"""Counting, on all rows, what each group of rows says in one column."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+
+from workbench import progress
+from workbench.cleaning.spelling.edit_types import compare, edit_distances
+from workbench.compute.grouping import renumbered
+from workbench.compute.labels import NONE, Labels, commonest, totals
+from workbench.compute.text_patterns import lengths, without
+from workbench.table.arrays import Array, Ints, Mask, same
+
+MOST_COMPARED = 20_000
+
+
+class Contingency:
+    """An option is one value in one group. Option 0 stands for every row that has no vote."""
+
+    def __init__(self, groups: Ints, group_count: int, target: Labels) -> None:
+        self.groups, self.target = groups, target
+        self.values = values = target.of_rows
+        # Most rows agree with any one row of their group, so only the rest need hashing.
+        slots = groups + 1
+        slots[values == NONE] = 0
+        some = np.zeros(group_count + 1, values.dtype)
+        some[slots] = values
+        progress.report()
+        rest = np.flatnonzero((values != some.take(slots)) & (slots > 0))
+        extra = renumbered(groups[rest].astype(np.int64) * len(target) + values[rest])
+        example = np.zeros(extra.max(initial=-1) + 1, np.int64)
+        example[extra] = rest
+        slots[rest] = extra + group_count + 1
+        self.option_of_row: Ints = slots
+        progress.report()
+        # Along the options; the rows with no vote make up a last group of their own.
+        self.group = np.concatenate([[group_count], np.arange(group_count), groups[example]])
+        self.value = np.concatenate([some.clip(min=0), values[example]])
+        self.votes: Ints = np.bincount(slots, minlength=len(self.group))
+        self.votes[0] = 0
+        # Along the groups.
+        self.best = commonest(self.group, self.votes)
+        self.top = self.votes[self.best]
+        self.winner = self.value[self.best]
+        self.size = totals(self.group, self.votes, group_count + 1)
+
+    @cached_property
+    def dissents(self) -> Mask:
+        lost: Mask = self.best[self.group] != np.arange(len(self.group))
+        return lost & (self.votes > 0)
+
+    @cached_property
+    def established(self) -> Mask:
+        """The values that a fair part of their rows hold as the usual one of their group."""
+        agreed = self.top >= 2
+        won = totals(self.winner[agreed], self.top[agreed], len(self.target))
+        return won >= 0.2 * self.target.counts
+
+    @cached_property
+    def resembles(self) -> Mask:
+        """The stray options that are spelt much like their group's winner, numbers aside."""
+        resembles = np.zeros(len(self.group), bool)
+        if self.target.column.meaning.type == "text" and len(self._strays) <= MOST_COMPARED:
+            text, right = self._texts(self._strays)
+            near = 2 * edit_distances(text, right) <= lengths(right)
+            resembles[self._strays] = near & ~same(*(without(t, r"[\d+-]") for t in (text, right)))
+        return resembles
+
+    @cached_property
+    def damaged(self) -> Mask:
+        """The options that are a mangled copy of their group's winner, or cannot be read."""
+        damaged, column = self.resembles.copy(), self.target.column
+        if column.meaning.type != "text":
+            is_date = column.meaning.type == "date"
+            read = column.distinct_moments if is_date else column.distinct_numbers
+            damaged[self._strays] = np.isnan(read[self.target.usual[self.value[self._strays]]])
+        elif damaged.any():
+            likeness = compare(*self._texts(np.flatnonzero(damaged)))
+            well_backed = self.top[self.group[damaged]] > 2
+            damaged[damaged] = np.where(well_backed, ~likeness.real_words, likeness.unheard_of)
+        return damaged
+
+    @cached_property
+    def sound(self) -> Ints:
+        """Each group's votes, without the damaged ones."""
+        return totals(self.group, np.where(self.damaged, 0, self.votes), len(self.top))
+
+    @cached_property
+    def _strays(self) -> Ints:
+        outvoted = self.dissents & (self.top[self.group] >= 2)
+        return np.flatnonzero(outvoted & ~self.established[self.value])
+
+    def _texts(self, options: Ints) -> tuple[Array, Array]:
+        winners = self.winner[self.group[options]]
+        return self.target.text(self.value[options]), self.target.text(winners)
+
+    def rows_of(self, options: Mask) -> Ints:
+        return np.flatnonzero(options.take(self.option_of_row)) if options.any() else self.best[:0]

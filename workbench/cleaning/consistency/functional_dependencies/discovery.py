@@ -1,0 +1,236 @@
+"""Dependencies such as “zip gives city”, and the vote on each cell that breaks or lacks one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import pyarrow.compute as pc
+
+from workbench import progress
+from workbench.cleaning.consistency.functional_dependencies.conflict_resolution import (
+    each_cell_once,
+    without_bad_keys,
+)
+from workbench.cleaning.consistency.functional_dependencies.contingency import Contingency
+from workbench.cleaning.consistency.functional_dependencies.exceptions import (
+    borders,
+    changed_over_time,
+    explained,
+    near_amounts,
+    shared_exceptions,
+    supported,
+)
+from workbench.cleaning.consistency.functional_dependencies.screening import (
+    STRONG,
+    Candidate,
+    Determinant,
+    candidates,
+)
+from workbench.cleaning.consistency.functional_dependencies.truth_discovery import weighed_votes
+from workbench.cleaning.consistency.functional_dependencies.validation import (
+    clear_enough,
+    evenly_scattered,
+    exception_rate,
+    spares_the_commonest,
+)
+from workbench.cleaning.consistency.functional_dependencies.votes import Votes
+from workbench.cleaning.spelling.clustering import misspellings
+from workbench.compute.cache import kept_while_same
+from workbench.compute.labels import NONE, Labels, labels_of, repeats_itself
+from workbench.table.arrays import Ints, Mask
+from workbench.table.table import Table
+from workbench.table.train_test import is_gap_flag
+
+# Verifying a candidate costs its rows, and this many more for setting up.
+ROW_BUDGET = 60_000_000
+SETTING_UP = 30_000
+
+Outcome = Literal["fails", "holds", "open"]
+
+
+@dataclass(frozen=True)
+class Dependencies:
+    votes: list[Votes]
+    # Candidates that the budget did not reach.
+    unverified: list[Candidate]
+
+
+def discover_dependencies(table: Table) -> Dependencies:
+    recorded = [column for column in table.columns if not is_gap_flag(column)]
+    columns = [labels_of(c) for c in progress.track(recorded) if repeats_itself(c)]
+    found = candidates([labels for labels in columns if len(labels) > 1])
+    affordable = max(10, ROW_BUDGET // (len(table) + SETTING_UP))
+    weighed = weighed_votes(found[:affordable], columns)
+    by_target: dict[Labels, list[Candidate]] = {}
+    for candidate in found[:affordable]:
+        if all(votes.target is not candidate.target for votes in weighed):
+            by_target.setdefault(candidate.target, []).append(candidate)
+    votes = [v for alike in progress.track(by_target.values()) for v in _vote(table, alike)]
+    unverified = [candidate for candidate in found[affordable:] if candidate.strength >= STRONG]
+    return Dependencies([*weighed, *each_cell_once(without_bad_keys(votes))], unverified)
+
+
+def _vote(table: Table, alike: list[Candidate]) -> list[Votes]:
+    """What the keys of one column say."""
+    target, none = alike[0].target, np.empty(0, np.int64)
+    has_gaps = target.column.distinct_missing.any()
+    if not has_gaps and all(_remembered(table, each) != "open" for each in alike):
+        holding = (each for each in alike if _remembered(table, each) == "holds")
+        return [Votes.outright(each.key, target, none, none, none) for each in holding]
+    fills, held, loose = [], [], []
+    for candidate in alike:
+        progress.report()
+        tally = Contingency(*candidate.key.groups(), candidate.target)
+        exceptions = exception_rate(tally, len(candidate.key.parts), len(table.columns))
+        if exceptions is not None:
+            held.append((candidate.key, tally, exceptions))
+        else:
+            loose.append(tally)
+        if has_gaps:
+            fills.append(_fills(table, candidate, tally, exceptions))
+
+    def confirmed(rows: Ints) -> Mask:
+        found = np.zeros(len(rows), bool)
+        for _, tally, _ in held:
+            option = tally.option_of_row[rows]
+            found |= ~tally.dissents[option] & (tally.votes[option] >= 2)
+        return found
+
+    dissents = [_dissent(table, *dependency, confirmed) for dependency in held]
+    for tally in loose:
+        dissents = [replace(v, likely=v.likely & ~_backed(tally, v)) for v in dissents]
+    return [*dissents, *(votes for votes in fills if len(votes))]
+
+
+def _remembered(table: Table, candidate: Candidate) -> Outcome:
+    """That a dependency fails, or holds with no row outvoted, depends on no other column."""
+    key, target, width = candidate.key, candidate.target, len(table.columns)
+
+    def judge() -> Outcome:
+        tally = Contingency(*key.groups(), target)
+        if exception_rate(tally, len(key.parts), width) is None:
+            return "fails"
+        return "open" if _outvoted(tally).any() else "holds"
+
+    # The sample already shows exceptions, so counting them here would be work done twice.
+    if STRONG <= candidate.strength < 0.999:
+        return "open"
+    name = ("dependency", *(part.column.id for part in key.parts))
+    content = (width, *(labels.column.token for labels in (target, *key.parts)))
+    return kept_while_same(name, [target.column], content, judge)
+
+
+def _outvoted(tally: Contingency) -> Mask:
+    top = tally.top[tally.group]
+    clear: Mask = (top >= 2 * tally.votes) & (top >= 0.6 * tally.sound[tally.group])
+    return tally.dissents & clear
+
+
+def _backed(tally: Contingency, against: Votes) -> Mask:
+    """Even a key that holds only loosely speaks for a cell that its group agrees with."""
+    option = tally.option_of_row[against.positions]
+    votes, usual = tally.votes[option], tally.target.counts[tally.value[option]]
+    agreed = (votes >= 3 + 0.02 * against.agreeing) & (
+        votes >= 0.7 * tally.size[tally.group[option]]
+    )
+    return np.asarray(agreed & (usual < 0.4 * len(tally.groups)))
+
+
+def _dissent(
+    table: Table,
+    key: Determinant,
+    tally: Contingency,
+    exceptions: float,
+    confirmed: Callable[[Ints], Mask],
+) -> Votes:
+    target, top = tally.target, tally.top[tally.group]
+    rows = tally.rows_of(_outvoted(tally))
+    meant = ~tally.damaged[tally.option_of_row[rows]]
+    involved = [target.column, *(part.column for part in key.parts)]
+    excused = confirmed(rows) | supported(table, key, tally, rows)
+    excused |= explained(table, involved, rows, tally.option_of_row > 0)
+    # If many exceptions prove to be real, such as towns that share a name, so may the others be.
+    has_real_exceptions = excused[meant].sum() >= max(2, 0.5 * meant.sum())
+    at_odds = rows[meant & tally.established[tally.values[rows]]]
+    rows, meant = rows[~excused], meant[~excused]
+
+    options = tally.option_of_row[rows]
+    groups, values, own, top = (
+        tally.group[options],
+        tally.value[options],
+        tally.votes[options],
+        top[options],
+    )
+    # Slips scatter, so a value that recurs in a group far more than they would is meant.
+    share = np.maximum(target.counts[values] / len(table), 1 / len(target))
+    isolated = own <= 3 + 3 * tally.sound[groups] * exceptions * share
+    isolated &= (top >= 3 * own) & (top >= 0.7 * tally.sound[groups])
+    slip = isolated & (not has_real_exceptions and _is_binding(tally, exceptions))
+    slip &= ~near_amounts(tally, options) & ~shared_exceptions(tally, options)
+    # A value found under one key only may be a finer detail: a small town's second zip.
+    local = meant & (target.counts[values] == own) & (not target.column.meaning.is_quantity)
+    coarser = np.count_nonzero(tally.established) < 0.8 * np.count_nonzero(tally.top > 1)
+    local &= ~((coarser | key.outranks(target) | tally.resembles[options]) & (top >= 8 * own))
+    # Where one value fills most rows, each rare one loses every vote, right or not.
+    local |= meant & ~tally.established[values] & ~tally.resembles[options] & (target.chance > 0.5)
+    return Votes(
+        key,
+        target,
+        rows,
+        tally.winner[groups],
+        top,
+        likely=~meant | (slip & ~changed_over_time(table, tally, rows, meant)),
+        needs_second_key=local,
+        is_plausible=meant & tally.established[values],
+        at_odds=at_odds,
+    )
+
+
+def _is_binding(tally: Contingency, exceptions: float) -> bool:
+    """Two groups make a correlation, not a look-up; and an outcome is never ours to correct."""
+    if np.count_nonzero(tally.top > 1) < 3 or tally.size.max() > 0.8 * tally.size.sum():
+        return False
+    # Of two values, a key may well favour one, and a short table cannot show that it is a rule.
+    if len(tally.target) == 2 and exceptions > 0.025:
+        return False
+    if exceptions > 0.02 and evenly_scattered(tally) is False:
+        return False
+    if spares_the_commonest(tally):
+        return False
+    return tally.target.column.meaning.role != "target" and not borders(tally)
+
+
+def _fills(
+    table: Table, candidate: Candidate, tally: Contingency, exceptions: float | None
+) -> Votes:
+    column, top = candidate.target.column, tally.top
+    if exceptions is not None:
+        one_is_enough = exceptions <= 0.02 and np.count_nonzero(top > 1) >= 20
+        usual = candidate.target.counts[tally.winner] > 1
+        decided = (top >= 0.75 * tally.sound) & ((top > 1) | ((top == 1) & one_is_enough & usual))
+    elif candidate.strength >= 0.6 and candidate.target.chance < 0.5:
+        decided = clear_enough(tally) & (not column.meaning.is_quantity)
+    else:
+        decided = np.zeros(len(top), bool)
+    gaps = column.rows_with(column.distinct_missing) if decided.any() else top[:0]
+    groups = _groups_as_meant(table, candidate.key, tally, gaps)
+    known = (groups != NONE) & decided[groups]
+    gaps, groups = gaps[known], groups[known]
+    votes = Votes.outright(candidate.key, candidate.target, gaps, tally.winner[groups], top[groups])
+    return replace(votes, fills=True, holds=exceptions is not None)
+
+
+def _groups_as_meant(table: Table, key: Determinant, tally: Contingency, rows: Ints) -> Ints:
+    """A row whose key is misspelt is alone in its group, and belongs with the right spelling."""
+    groups, labels = tally.groups[rows], key.parts[0]
+    if len(key.parts) > 1 or not (tally.size[groups] == 0).any():
+        return groups
+    found = misspellings(labels.column, table)
+    right = pc.index_in(found.suggestions, labels.column.distinct_tidy).fill_null(NONE).to_numpy()
+    usable = found.likely & (right != NONE)
+    meant = labels.of_distinct.copy()
+    meant[found.distinct[usable]] = labels.of_distinct[right[usable]]
+    return meant[labels.column.codes[rows]]

@@ -1,0 +1,173 @@
+"""Screening for dependencies: do two rows that share a key also share another column?"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench import progress
+from workbench.compute.cache import kept_with_cells
+from workbench.compute.column_search import sample_rows, within_reach
+from workbench.compute.grouping import ascending, renumbered
+from workbench.compute.labels import NONE, Labels, labels_of
+from workbench.table.arrays import Floats, Ints, Mask, matches
+from workbench.table.column import Column
+
+SAMPLE_ROWS = 3_000
+LEAST_PAIRS = 6
+LEAST_STRENGTH = 0.25
+STRONG = 0.75
+KEYS_PER_TARGET = 6
+MOST_COLUMNS_FOR_TWO_KEYS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Determinant:
+    """One or two columns whose values name a group of rows."""
+
+    parts: tuple[Labels, ...]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(part.column.name for part in self.parts)
+
+    def outranks(self, other: Labels) -> bool:
+        """A slip seldom turns one code into another in use, so a code is believed over a name."""
+        return _holds_codes(self.parts[0]) and not _holds_codes(other)
+
+    def groups(self) -> tuple[Ints, int]:
+        """Each row's group, or NONE; and how many there are."""
+        first = self.parts[0].of_rows
+        if len(self.parts) == 1:
+            return first, len(self.parts[0])
+        second = self.parts[1].of_rows
+        both = renumbered(first.astype(np.int64) * (len(self.parts[1]) + 1) + second)
+        return np.where((first == NONE) | (second == NONE), NONE, both), int(both.max()) + 1
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    key: Determinant
+    target: Labels
+    # How much more often than by luck rows with one key agree: 0 is no more, 1 is always.
+    strength: float
+
+
+def candidates(columns: list[Labels]) -> list[Candidate]:
+    """The strongest first."""
+    if len(columns) < 2:
+        return []
+    length = len(columns[0].column)
+    rows = sample_rows(length, SAMPLE_ROWS)
+    sample = np.stack([labels.at(rows) for labels in progress.track(columns)])
+    found: dict[Labels, list[Candidate]] = {labels: [] for labels in columns}
+    doubles: dict[Labels, Candidate] = {}
+    for place, labels in enumerate(progress.track(columns)):
+        if not _can_be_key(labels.column):
+            continue
+        reach = within_reach(place, len(columns))
+        others, values, own = columns[reach], sample[reach], sample[place]
+        if length > SAMPLE_ROWS and len(labels) > SAMPLE_ROWS // 4:
+            group_rows = _whole_groups(labels.column)
+            values = np.stack([other.at(group_rows) for other in others])
+            own = labels.at(group_rows)
+        left, right = (values[:, side] for side in _pairs_sharing(own))
+        filled = (left != NONE) & (right != NONE)
+        agree = filled & (left == right)
+        luck = _luck(left, right, others)
+        strength = _strength(agree.sum(axis=1), filled.sum(axis=1), luck)
+        key = Determinant((labels,))
+        for index in np.flatnonzero(strength >= LEAST_STRENGTH):
+            if others[index] is not labels:
+                found[others[index]].append(Candidate(key, others[index], strength[index]))
+        if len(columns) <= MOST_COLUMNS_FOR_TWO_KEYS:
+            _add_doubles(doubles, place, columns, agree, filled, luck)
+    chosen = []
+    for target, keys in found.items():
+        keys.sort(
+            key=lambda candidate: (-round(candidate.strength, 1), len(candidate.key.parts[0]))
+        )
+        chosen += keys[:KEYS_PER_TARGET]
+        if target in doubles and not any(
+            key.strength >= doubles[target].strength - 0.05 for key in keys
+        ):
+            chosen.append(doubles[target])
+    return sorted(chosen, key=lambda candidate: -candidate.strength)
+
+
+def _holds_codes(labels: Labels) -> bool:
+    some = labels.text(np.arange(min(len(labels), 200)))
+    return bool(matches(some, r"^\S*\d\S*$").mean() > 0.8)
+
+
+@kept_with_cells
+def _can_be_key(column: Column) -> bool:
+    """Rows that share a measurement share it by accident."""
+    if column.meaning.is_quantity:
+        numbers = column.distinct_numbers[:1_000]
+        return bool((numbers == np.rint(numbers))[np.isfinite(numbers)].all())
+    return True
+
+
+@kept_with_cells
+def _whole_groups(column: Column) -> Ints:
+    """All rows of some keys. Among many keys, rows drawn at random would seldom share one."""
+    labels, chance = labels_of(column), np.random.default_rng(0)
+    repeated = np.flatnonzero(labels.counts > 1)
+    wanted = np.zeros(len(labels) + 1, bool)
+    wanted[chance.permutation(repeated)[: SAMPLE_ROWS // 4]] = True
+    rows = column.rows_with(wanted[labels.of_distinct])
+    return chance.permutation(rows)[: 2 * SAMPLE_ROWS].copy()
+
+
+def _pairs_sharing(keys: Ints) -> tuple[Ints, Ints]:
+    order = ascending(keys + 1)
+    shared = (keys[order[1:]] == keys[order[:-1]]) & (keys[order[1:]] != NONE)
+    return order[:-1][shared], order[1:][shared]
+
+
+def _luck(left: Ints, right: Ints, columns: list[Labels]) -> Floats:
+    """How often the same rows agree when they are paired at random."""
+    if left.shape[1] < 100:
+        return np.array([labels.chance for labels in columns])
+    shuffled = right[:, sample_rows(right.shape[1], right.shape[1])]
+    filled = (left != NONE) & (shuffled != NONE)
+    return np.asarray((filled & (left == shuffled)).sum(axis=1) / filled.sum(axis=1).clip(min=1))
+
+
+def _strength(agreeing: Ints, pairs: Ints, luck: Floats) -> Floats:
+    excess = (agreeing / pairs.clip(min=1) - luck) / (1 - luck).clip(min=1e-9)
+    return np.where(pairs * (1 - luck) >= LEAST_PAIRS / 2, excess, 0.0)
+
+
+def _add_doubles(
+    best: dict[Labels, Candidate],
+    place: int,
+    columns: list[Labels],
+    agree: Mask,
+    filled: Mask,
+    luck: Floats,
+) -> None:
+    """Keys of two columns, judged on the pairs of rows that agree in the second one too."""
+    second = np.packbits(agree, axis=1)
+
+    def also(marks: Mask) -> Ints:
+        both = second[:, None] & np.packbits(marks, axis=1)
+        return np.asarray(np.bitwise_count(both).sum(axis=2, dtype=np.int64))
+
+    pairs = also(filled)
+    strength = _strength(also(agree), pairs, luck)
+    for other, target in np.argwhere((strength >= STRONG) & (pairs >= 30)):
+        if len({place, other, target}) < 3 or not _can_be_key(columns[other].column):
+            continue
+        # Numbers that follow from other numbers are arithmetic, which can tell a wrong term.
+        quantity = [columns[index].column.meaning.is_quantity for index in (target, place, other)]
+        if quantity[0] and any(quantity[1:]):
+            continue
+        # Of two keys that do equally well, the one with larger groups is the better founded.
+        score = strength[other, target] - 1 / np.sqrt(pairs[other, target])
+        known = best.get(columns[target])
+        if known is None or score > known.strength:
+            key = Determinant(tuple(columns[index] for index in sorted((place, other))))
+            best[columns[target]] = Candidate(key, columns[target], score)

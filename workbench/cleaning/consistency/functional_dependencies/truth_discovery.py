@@ -1,0 +1,160 @@
+"""Tables in which several sources each report on the same things, and contradict one another.
+
+A plain vote fails there, because poor sources copy each other. So copies share one vote, and
+each source's vote is weighed by how often it sides with the outcome.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from workbench import progress
+from workbench.cleaning.consistency.functional_dependencies.contingency import Contingency
+from workbench.cleaning.consistency.functional_dependencies.screening import Candidate, Determinant
+from workbench.cleaning.consistency.functional_dependencies.votes import Votes
+from workbench.compute.column_search import sample_rows
+from workbench.compute.labels import NONE, Labels, commonest
+from workbench.table.arrays import Floats, Ints
+from workbench.table.cells import Cells
+
+FEWEST_SOURCES, MOST_SOURCES = 4, 100
+FEWEST_THINGS = 15
+MOST_REPORTS = 2_000_000
+THINGS_COMPARED = 2_000
+ROUNDS = 8
+# The winner must outweigh the runner-up by this much to be suggested.
+LEAST_MARGIN = 1.2
+
+
+@dataclass(frozen=True)
+class _Reports:
+    """What the sources say in one column: a row per thing, a column per source."""
+
+    tally: Contingency
+    options: Ints  # 0 where a source says nothing
+    # 1 for a report in the usual form that copies no other; 1/n for each of n copies.
+    worth: Floats
+
+
+def weighed_votes(found: list[Candidate], columns: list[Labels]) -> list[Votes]:
+    by_key: dict[Determinant, list[Candidate]] = {}
+    for candidate in found:
+        # Shops really do charge different prices, and judges give different marks.
+        if candidate.target.chance < 0.1 and not candidate.target.column.meaning.is_quantity:
+            by_key.setdefault(candidate.key, []).append(candidate)
+    for key, alike in sorted(by_key.items(), key=lambda item: -len(item[1])):
+        disputed = sum(candidate.strength < 0.7 for candidate in alike)
+        if len(key.parts) > 1 or len(alike) < 2 or not disputed:
+            continue
+        source = _source_column(key.parts[0], columns, [c.target for c in alike])
+        if source and (votes := _weigh(key, source, [c.target for c in alike])):
+            return votes
+    return []
+
+
+def _source_column(things: Labels, columns: list[Labels], targets: list[Labels]) -> Labels | None:
+    """A column of names that each occur at most once for a thing."""
+    if len(things) < FEWEST_THINGS or things.counts.mean() < FEWEST_SOURCES:
+        return None
+    for labels in columns:
+        few = FEWEST_SOURCES <= len(labels) <= MOST_SOURCES
+        if not few or labels.column.meaning.type != "text" or labels in (things, *targets):
+            continue
+        if things.counts.max() > 2 * len(labels) or len(things) * len(labels) > MOST_REPORTS:
+            continue
+        pairs = (things.of_rows.astype(np.int64) + 1) * (len(labels) + 1) + labels.of_rows + 1
+        if np.count_nonzero(np.bincount(pairs)) >= 0.97 * len(pairs):
+            return labels
+    return None
+
+
+def _weigh(key: Determinant, source: Labels, targets: list[Labels]) -> list[Votes]:
+    things, count = key.groups()
+    who = source.of_rows
+    placed = np.flatnonzero((things != NONE) & (who != NONE))
+    reports = []
+    for target in targets:
+        tally = Contingency(things, count, target)
+        options = np.zeros((count, len(source)), np.int64)
+        options[things[placed], who[placed]] = tally.option_of_row[placed]
+        reports.append(_Reports(tally, options, _independence(options) * _form(tally)[options]))
+    made = sum((r.options > 0).sum(axis=0) for r in reports)
+    trust = np.full(len(source), 0.7)
+    for _ in range(ROUNDS):
+        progress.report()
+        weights = [_weights(r, trust) for r in reports]
+        right = [_sides_with_outcome(r, w) for r, w in zip(reports, weights, strict=True)]
+        trust = (np.sum([hits.sum(axis=0) for hits in right], axis=0) + 5) / (made + 10)
+    if not _sources_differ(trust, np.asarray(made)):
+        return []
+    votes = [_outcome(key, source, r, _weights(r, trust)) for r in reports]
+    return [v for both in votes for v in both if len(v)]
+
+
+def _independence(options: Ints) -> Floats:
+    """Two sources are copies as far as they agree on the things that others dispute."""
+    sources = range(options.shape[1])
+    some = options[sample_rows(len(options), THINGS_COMPARED)]
+    said = some > 0
+    backing = np.bincount(some.ravel())[some]
+    disputed = said & (backing < 0.8 * said.sum(axis=1, keepdims=True))
+    alike = np.stack([((some == some[:, [s]]) & disputed[:, [s]]).sum(axis=0) for s in sources])
+    both = disputed.T.astype(np.float64) @ said
+    copying = (np.minimum(alike / (both + 1), (alike / (both + 1)).T)) ** 4
+    np.fill_diagonal(copying, 1)
+    copies: Floats = np.stack([(options == options[:, [s]]) @ copying[s] for s in sources], axis=1)
+    return 1 / copies
+
+
+def _form(tally: Contingency) -> Floats:
+    """Along the options. A value written unlike the column's others is seldom the one to copy."""
+    target = tally.target
+    shapes = pc.replace_substring_regex(target.text(np.arange(len(target))), r"\pL[\pL ]*", "a")
+    shape = Cells.of(pc.replace_substring_regex(shapes, r"\d+", "9")).codes
+    rows = np.bincount(shape, target.counts)
+    return np.where(rows[shape[tally.value]] >= 0.2 * rows.max(), 1, 0.1)
+
+
+def _weights(reports: _Reports, trust: Floats) -> Floats:
+    """Along the options."""
+    each = reports.worth * trust / (1 - trust)
+    weights = np.bincount(reports.options.ravel(), each.ravel(), len(reports.tally.group))
+    weights[0] = 0
+    return np.asarray(weights, np.float64)
+
+
+def _sides_with_outcome(reports: _Reports, weights: Floats) -> Ints:
+    best = commonest(reports.tally.group, weights)[:-1]
+    return np.asarray((reports.options == best[:, None]) & (reports.options > 0), np.int64)
+
+
+def _sources_differ(trust: Floats, made: Ints) -> bool:
+    """Whether some sources are steadily right and others often wrong, beyond what luck gives."""
+    proven = made >= 30
+    if proven.sum() < FEWEST_SOURCES:
+        return False
+    trust, made = trust[proven], made[proven]
+    luck = (trust.mean() * (1 - trust.mean()) / made).mean()
+    return bool(trust.max() >= 0.85 and np.ptp(trust) >= 0.25 and trust.var() >= 4 * luck)
+
+
+def _outcome(
+    key: Determinant, source: Labels, reports: _Reports, weights: Floats
+) -> tuple[Votes, Votes]:
+    tally = reports.tally
+    best = commonest(tally.group, weights)
+    rivals = weights.copy()
+    rivals[best] = 0
+    clear = weights[best] >= LEAST_MARGIN * rivals[commonest(tally.group, rivals)]
+    groups, column = tally.groups, tally.target.column
+    decided = (groups != NONE) & (weights[best] > 0)[groups]
+    differing = decided & (tally.values != NONE) & (tally.option_of_row != best[groups])
+
+    def votes(rows: Ints, fills: bool) -> Votes:
+        won = best[groups[rows]]
+        found = Votes.outright(key, tally.target, rows, tally.value[won], tally.votes[won])
+        return replace(found, likely=clear[groups[rows]], fills=fills, source=source)
+
+    gaps = decided & clear[groups] & column.missing
+    return votes(np.flatnonzero(differing), False), votes(np.flatnonzero(gaps), True)

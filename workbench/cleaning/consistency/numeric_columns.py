@@ -1,0 +1,79 @@
+"""The columns of numbers and dates, with a sample of each to screen rules on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from workbench import progress
+from workbench.compute.cache import kept_with_cells
+from workbench.compute.column_search import sample_rows
+from workbench.table.arrays import Floats, Ints
+from workbench.table.column import Column
+from workbench.table.formulas.formula import column_reference
+from workbench.table.formulas.functions import MICROSECONDS_PER_DAY
+from workbench.table.table import Table
+
+SAMPLE_ROWS = 400
+MOST_DECIMALS = 9
+
+
+@dataclass(frozen=True, eq=False)
+class Measure:
+    """Dates count in days from 1970. Whatever cannot be read is NaN."""
+
+    column: Column
+    distinct: Floats
+    sample: Floats
+
+    @property
+    def is_date(self) -> bool:
+        return self.column.meaning.type == "date"
+
+    @property
+    def reference(self) -> str:
+        return column_reference(self.column.name)
+
+    @property
+    def values(self) -> Floats:
+        return self.distinct.take(self.column.codes)
+
+    def at(self, positions: Ints | slice) -> Floats:
+        return self.distinct.take(self.column.codes[positions])
+
+    @cached_property
+    def decimals(self) -> int:
+        """How many places nearly all of its values are rounded to."""
+        filled = self.sample[~np.isnan(self.sample)]
+        for places in range(MOST_DECIMALS):
+            if (np.abs(filled - filled.round(places)) <= 1e-12 * np.abs(filled)).mean() >= 0.98:
+                return places
+        return MOST_DECIMALS
+
+
+def measures(table: Table) -> list[Measure]:
+    """Those that vary, in table order."""
+    rows = sample_rows(len(table), SAMPLE_ROWS)
+    found = []
+    for column in progress.track(table.columns):
+        meaning = column.meaning
+        if meaning.type != "date" and (not meaning.is_quantity or meaning.rescaled):
+            continue
+        distinct = _distinct_values(column)
+        sample = distinct[column.codes[rows]]
+        filled = sample[~np.isnan(sample)]
+        if len(filled) >= 6 and np.ptp(filled) > 0:
+            found.append(Measure(column, distinct, sample))
+    return found
+
+
+@kept_with_cells
+def _distinct_values(column: Column) -> Floats:
+    if column.meaning.type == "date":
+        moments = column.distinct_moments
+        return np.where(np.isnat(moments), np.nan, moments.astype(np.int64) / MICROSECONDS_PER_DAY)
+    # Beyond this, products overflow, and no real measure is so large.
+    too_large = np.abs(numbers := column.distinct_numbers) >= 1e18
+    return np.where(too_large, np.nan, numbers) if too_large.any() else numbers

@@ -1,0 +1,103 @@
+"""Columns that come in order: discharge after admission, the maximum above the minimum."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench import progress
+from workbench.cleaning.consistency.functional_dependencies.exceptions import explained
+from workbench.cleaning.consistency.numeric_columns import Measure, measures
+from workbench.compute.column_search import within_reach
+from workbench.table.arrays import Floats, Ints, Mask
+from workbench.table.inference import name_words
+from workbench.table.table import Table
+
+FEWEST_ROWS = 8
+MOST_BROKEN = 0.06
+MOST_VERIFIED = 40
+_OPPOSITES = (
+    ("min", "max"),
+    ("minimum", "maximum"),
+    ("low", "high"),
+    ("lowest", "highest"),
+    ("lower", "upper"),
+    ("start", "end"),
+    ("begin", "end"),
+    ("from", "to"),
+    ("net", "gross"),
+    ("diastolic", "systolic"),
+)
+
+
+@dataclass(frozen=True)
+class Order:
+    first: Measure
+    second: Measure
+    broken: Ints
+    kept_by: int
+    likely: bool
+
+    def first_is_odd(self) -> Mask:
+        """Along the broken rows: a garage built in 2207 is at fault, not the year of sale."""
+        low, high = np.nanquantile(self.first.sample, [0.01, 0.99])
+        return np.asarray(self.first.at(self.broken) > high + 0.1 * (high - low))
+
+
+def discover_orders(table: Table) -> Iterator[Order]:
+    """Only those that some row breaks. A row is reported once for a column."""
+    found = measures(table)
+    years = {measure for measure in found if _holds_years(measure)}
+    words = {measure: set(name_words(measure.column.name)) for measure in found}
+    screened = []
+    for place, first in enumerate(progress.track(found)):
+        later = {b for a, b in _OPPOSITES if a in words[first]}
+        if not (later or first.is_date or first in years):
+            continue
+        for second in found[within_reach(place, len(found))]:
+            timed = (first.is_date and second.is_date) or {first, second} <= years
+            named = not later.isdisjoint(words[second])
+            # Of two unrelated quantities one is often nearly always the larger.
+            comparable = timed or (named and not first.is_date and not second.is_date)
+            if first is not second and comparable and _nearly_ordered(second.sample - first.sample):
+                screened.append((np.nanmedian(second.sample - first.sample), first, second))
+    reported: dict[Measure, list[Ints]] = {}
+    for _, first, second in sorted(screened, key=lambda pair: pair[0])[:MOST_VERIFIED]:
+        progress.report()
+        spans = second.values - first.values
+        broken = np.flatnonzero(spans < 0)
+        if not len(broken) or not _nearly_ordered(spans):
+            continue
+        likely = _stops_at_zero(spans)
+        tested = ~np.isnan(spans)
+        kept_by = int(tested.sum()) - len(broken)
+        broken = broken[~explained(table, (second.column, first.column), broken, tested)]
+        earlier = [broken[:0], *reported.get(first, []), *reported.get(second, [])]
+        broken = broken[~np.isin(broken, np.concatenate(earlier))]
+        if len(broken):
+            reported.setdefault(first, []).append(broken)
+            reported.setdefault(second, []).append(broken)
+            yield Order(first, second, broken, kept_by, likely)
+
+
+def _holds_years(measure: Measure) -> bool:
+    filled = measure.sample[~np.isnan(measure.sample)]
+    like_years = (filled >= 1700) & (filled <= 2100) & (filled % 1 == 0)
+    return not measure.is_date and bool(like_years.mean() >= 0.98)
+
+
+def _nearly_ordered(spans: Floats) -> bool:
+    after, before = np.count_nonzero(spans > 0), np.count_nonzero(spans < 0)
+    return bool(after >= FEWEST_ROWS and before <= max(1 + (after >= 20), MOST_BROKEN * after))
+
+
+def _stops_at_zero(spans: Floats) -> bool:
+    """A rule leaves a cliff at zero. A habit, such as paying before the due date, a slope."""
+    ordered = spans[spans >= 0]
+    near = np.quantile(ordered[ordered > 0][:100_000], 0.05, method="higher")
+    below = np.count_nonzero((spans < 0) & (spans >= -near))
+    above = np.count_nonzero(ordered <= near)
+    tails_off = (
+        len(np.unique(ordered[ordered <= near][:1_000])) > 2 and 2 * below > (spans < 0).sum()
+    )
+    return bool(below <= max(2, (0.1 if tails_off else 0.25) * above))

@@ -1,0 +1,101 @@
+"""How well two rows agree in each field."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import pyarrow.compute as pc
+
+from workbench import progress
+from workbench.cleaning.duplicates.fields import MatchField
+from workbench.compute.chunking import batches
+from workbench.table.arrays import Ints, same
+
+# RIVAL is alike but for a number or a word, as two sizes of one product are.
+LEVELS = SAME, CLOSE, SIMILAR, PARTLY, RIVAL, DIFFERENT, UNKNOWN = range(7)
+LIKENESS = np.array([1, 0.9, 0.75, 0.4, 0.2, 0, 0], np.float32)
+
+# rapidfuzz needs Python strings, and making them holds the interpreter's lock.
+BATCH = 10_000
+
+
+def compared(fields: Sequence[MatchField], left: Ints, right: Ints) -> Ints:
+    """A level for each field (down) and each pair of row positions (across)."""
+    levels = np.empty((len(fields), len(left)), np.int8)
+    for index, field in enumerate(progress.track(fields)):
+        levels[index] = _levels(field, field.codes_at(left), field.codes_at(right))
+    for (index, first), (_, second) in pairwise(enumerate(fields)):
+        if first.nature == second.nature == "words":
+            both = levels[index : index + 2]
+            doubtful = np.flatnonzero((both >= PARTLY).all(axis=0))
+            crossed = _crossed(first, second, left[doubtful], right[doubtful])
+            level = np.array([UNKNOWN, PARTLY, SIMILAR])[crossed]
+            before = both[:, doubtful]
+            both[:, doubtful] = np.where(before == UNKNOWN, UNKNOWN, np.minimum(before, level))
+    return levels
+
+
+def _crossed(first: MatchField, second: MatchField, left: Ints, right: Ints) -> Ints:
+    """How many of two fields are in the other's place, as given name and surname may be."""
+    progress.report()
+    one = same(first.keys(first.codes_at(left)), second.keys(second.codes_at(right)))
+    other = same(first.keys(first.codes_at(right)), second.keys(second.codes_at(left)))
+    return np.asarray(one, np.int8) + np.asarray(other, np.int8)
+
+
+def _levels(field: MatchField, left: Ints, right: Ints) -> Ints:
+    levels = np.where(left == right, SAME, DIFFERENT)
+    levels[(left < 0) | (right < 0)] = UNKNOWN
+    unequal = np.flatnonzero(levels == DIFFERENT)
+    if field.nature == "label" or not len(unequal):
+        return levels
+    left, right = left[unequal], right[unequal]
+    if field.nature == "amount":
+        ours, theirs = field.amounts(left), field.amounts(right)
+        with np.errstate(invalid="ignore", over="ignore"):
+            apart = np.abs(ours - theirs)
+            near = np.isfinite(apart) & (apart <= 0.05 * np.abs(ours + theirs))
+        levels[unequal[near]] = PARTLY
+        return levels
+    size = len(field)
+    keys = np.minimum(left, right).astype(np.int64) * size + np.maximum(left, right)
+    distinct, back = np.unique(keys, return_inverse=True)
+    judge = _word_levels if field.nature == "words" else _code_levels
+    judged = [judge(field, *np.divmod(distinct[b], size)) for b in batches(len(distinct), BATCH)]
+    levels[unequal] = np.concatenate(judged)[back]
+    return levels
+
+
+def _code_levels(field: MatchField, left: Ints, right: Ints) -> Ints:
+    edits, _, longer = _edits(field, left, right)
+    return np.select([edits == 1, edits <= longer / 4], [CLOSE, PARTLY], DIFFERENT)
+
+
+def _word_levels(field: MatchField, left: Ints, right: Ints) -> Ints:
+    edits, shorter, longer = _edits(field, left, right)
+    letters = 1 - edits / longer
+    words = field.words.overlap(left, right)
+    partly = (letters >= 0.55) | (words.of_lighter >= 0.5) | (words.of_heavier >= 0.35)
+    close = (letters >= 0.87) | ((edits == 1) & (longer >= 4)) | (words.of_heavier >= 0.85)
+    similar = (letters >= 0.7) | (words.of_lighter >= 0.85) | (words.of_heavier >= 0.65)
+    # A slip keeps most of a word, and an abbreviation only drops letters.
+    replaced = (np.minimum(*words.unshared) > 0) & (edits >= 0.55 * np.maximum(*words.unshared))
+    replaced &= edits > np.maximum(longer - shorter, 1)
+    # Vitamin A is not vitamin C, nor is phase I phase II.
+    other_letter = (np.minimum(*words.unshared) == 1) & (np.maximum(*words.unshared) <= 2)
+    rival = words.other_number | replaced | other_letter
+    return np.select(
+        [partly & rival, close, similar, partly], [RIVAL, CLOSE, SIMILAR, PARTLY], DIFFERENT
+    )
+
+
+def _edits(field: MatchField, left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]:
+    """The slips of the hand between the values, and the lengths of the shorter and the longer."""
+    from rapidfuzz.distance import OSA
+    from rapidfuzz.process import cpdist
+
+    ours, theirs = field.keys(left), field.keys(right)
+    strings = (side.to_numpy(zero_copy_only=False) for side in (ours, theirs))
+    edits = cpdist(*strings, scorer=OSA.distance, dtype=np.int32)
+    lengths = np.asarray(pc.utf8_length(ours)), np.asarray(pc.utf8_length(theirs))
+    return edits, np.minimum(*lengths), np.maximum(*lengths)

@@ -1,0 +1,143 @@
+"""Rows that record the same thing: exactly, after standardising, or nearly."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from workbench import progress
+from workbench.cleaning.duplicates.coincidence import are_coincidence, pairs_within
+from workbench.cleaning.duplicates.fields import is_key
+from workbench.cleaning.duplicates.match_reasons import match_reasons
+from workbench.cleaning.duplicates.normalisation import standard_repeats
+from workbench.cleaning.duplicates.record_linkage import Matches, match_records
+from workbench.compute.grouping import Repeats, renumbered, repeats
+from workbench.engine.check import table_check
+from workbench.engine.finding import Confidence, Finding, Flagged
+from workbench.engine.fix import Replacing, Restating
+from workbench.table.arrays import Ints, as_text, joined
+from workbench.table.table import Table
+from workbench.transform.rows import DeleteRows, RemoveDuplicates
+from workbench.wording import counted, listed
+
+# Past both of these, equal rows may be the nature of the table.
+MOST_ACCIDENTS = 20
+MOST_ACCIDENTAL_SHARE = 0.1
+
+
+@table_check("duplicate")
+def exact_duplicates(table: Table) -> Iterator[Finding]:
+    found = repeats(table.columns, _filled_rows(table))
+    surplus = len(found.all_but_first())
+    if not surplus or not (confidence := _confidence(table, found)):
+        return
+    reason = f"{counted(surplus, 'row repeats', 'rows repeat')} an earlier one in every column"
+    by_chance = confidence == "possible"
+    twin = as_text(pa.array(table.rows.ids[found.twins]))
+    doubt = ", which may be chance in a table like this." if by_chance else "."
+    reasons = joined("The same as row ", twin, " in every column", doubt)
+    rows = table.rows.ids[found.positions]
+    # Without an id, equal rows may be two purchases or two items, however unlikely by chance.
+    removal = Restating if confidence == "sure" else Replacing
+    yield Finding(
+        "duplicate",
+        confidence,
+        title="Repeated rows",
+        reason=reason + doubt,
+        flagged=(Flagged(None, rows, reasons=reasons, groups=found.groups),),
+        fix=None if by_chance else removal(RemoveDuplicates()),
+        offer=RemoveDuplicates() if by_chance else None,
+    )
+
+
+@table_check("duplicate", pace="slow")
+def standardised_duplicates(table: Table) -> Iterator[Finding]:
+    alike = standard_repeats(table.columns, _filled_rows(table))
+    if not len(alike.positions):
+        return
+    exact = repeats(table.columns, alike.positions)
+    original = np.arange(len(table))
+    original[exact.positions] = exact.firsts[exact.groups]
+    first = alike.firsts[alike.groups]
+    respelt = original[alike.positions] != first
+    if not respelt.any() or not (confidence := _confidence(table, alike)):
+        return
+    other = np.full(len(alike.firsts), -1)
+    other[alike.groups[respelt]] = alike.positions[respelt]
+    kept = other[alike.groups] >= 0
+    found = Repeats(alike.positions[kept], renumbered(alike.groups[kept]))
+    surplus = counted(len(found.all_but_first()), "row repeats", "rows repeat")
+    yield _alike_rows(
+        table,
+        found,
+        np.where(respelt, first, other[alike.groups])[kept],
+        "possible" if confidence == "possible" else "likely",
+        "Repeated rows, written differently",
+        f"{surplus} an earlier one, apart from letter case, spaces, punctuation or format.",
+    )
+
+
+@table_check("near_duplicate", pace="slowest")
+def near_duplicates(table: Table) -> Iterator[Finding]:
+    matching = match_records(table)
+    yield from near_duplicate_findings(table, matching.groups(), matching.compared)
+    yield from near_duplicate_findings(table, matching.runners_up(), matching.compared, "possible")
+
+
+def near_duplicate_findings(
+    table: Table, found: Matches, compared: tuple[str, ...], confidence: Confidence = "likely"
+) -> Iterator[Finding]:
+    if len(found.positions):
+        weak = confidence == "possible"
+        yield _alike_rows(
+            table,
+            found,
+            found.partners,
+            confidence,
+            "Similar rows" if weak else "Records entered more than once",
+            f"{len(found.positions):,} rows {'may' if weak else 'seem to'} be only "
+            f"{counted(len(found.firsts), 'record')}, judging by {listed(compared)}.",
+        )
+
+
+def _alike_rows(
+    table: Table, found: Repeats, partners: Ints, confidence: Confidence, title: str, reason: str
+) -> Finding:
+    """The rows differ, so removing any loses something: that is offered, and is never a fix."""
+    gaps = sum(c.distinct_missing[c.codes[found.positions]] for c in progress.track(table.columns))
+    order = np.argsort(gaps, kind="stable")
+    fullest = order[np.unique(found.groups[order], return_index=True)[1]]
+    rows = table.rows.ids[found.positions]
+    reasons = match_reasons(table, found.positions, partners)
+    return Finding(
+        "near_duplicate" if isinstance(found, Matches) else "duplicate",
+        confidence,
+        title,
+        reason,
+        flagged=(Flagged(None, rows, reasons=reasons, groups=found.groups),),
+        offer=DeleteRows.model_construct(rows=tuple(np.delete(rows, fullest).tolist())),
+    )
+
+
+def _confidence(table: Table, found: Repeats) -> Confidence | None:
+    """Without a key, two customers may well have given the same answers."""
+    surplus, sizes = found.all_but_first(), np.bincount(found.groups)
+    is_routine = len(surplus) > max(MOST_ACCIDENTS, MOST_ACCIDENTAL_SHARE * len(table))
+    if len(table.columns) > 1 and any(is_key(column, surplus) for column in table.columns):
+        # Routine copies may count things, as a line for each item of a shipment does.
+        is_pasted_again = len(found.positions) == len(table) and sizes.min() == sizes.max()
+        return "likely" if is_routine and not is_pasted_again else "sure"
+    if not are_coincidence(table.columns, pairs_within(sizes)):
+        return "likely"
+    return None if is_routine else "possible"
+
+
+def _filled_rows(table: Table) -> Ints:
+    """Rows with nothing in them are empty, not copies of each other."""
+    rows: Ints = np.arange(len(table))
+    if not all(column.distinct_missing.any() for column in table.columns):
+        return rows
+    empty = rows
+    for column in progress.track(table.columns):
+        empty = empty[column.distinct_missing[column.codes[empty]]]
+    return np.delete(rows, empty)

@@ -1,0 +1,271 @@
+"""Columns made ready for comparing, and the choice of those worth comparing."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import permutations
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench import progress
+from workbench.cleaning.duplicates.clustering import components
+from workbench.cleaning.duplicates.normalisation import is_exact, spelled_out, squashed
+from workbench.cleaning.duplicates.token_weights import Words
+from workbench.compute.cache import kept_with_cells
+from workbench.compute.chunking import alphabetical_ranks
+from workbench.compute.column_kinds import sample_of
+from workbench.compute.labels import totals
+from workbench.table.arrays import (
+    Array,
+    Floats,
+    Ints,
+    Mask,
+    as_text,
+    matches,
+    overlaid,
+    run_together,
+    to_floats,
+)
+from workbench.table.column import Column
+from workbench.table.inference import name_words
+
+# Words may be reordered or abbreviated, a code mistyped, an amount rounded; a label is just equal.
+Nature = Literal["words", "code", "amount", "label"]
+
+# Names for the number of a record. That of a part or a telephone may be in two equal records.
+_RECORD_NUMBER = re.compile(
+    r"(order|invoice|ticket|receipt|booking|transaction|record|case|claim|serial|employee|customer"
+    r"|patient|student|member|bestell|auftrags|rechnungs|kunden|personal)"
+    r" ?(no|nr|num|number|nummer|ref|reference)|invoice|ticket|receipt"
+)
+MOST_FIELDS = 20
+LONGEST_COMPARED = 200
+FEWEST_NAMES = 300
+# A value that no other row holds counts as held by this much of one.
+LONE_VALUE = 0.15
+
+
+class MatchField:
+    """A column's standardised values, each with a code. Codes follow the order of the alphabet,
+    or that of amounts; a gap has -1. A field is kept with its cells for the next search, so it
+    adds nothing that runs along the rows, and does not refer back to them."""
+
+    def __init__(self, column: Column) -> None:
+        self.nature = nature_of(column)
+        self.is_name = names_things(column)
+        self.is_tag = is_tag(column)
+        self.meaning = column.meaning
+        self.distinct_of_rows = column.codes
+        # Amounts that can be read need no text.
+        amounts = np.zeros(len(column.counts), bool)
+        if self.nature == "amount":
+            amounts = is_exact(column.distinct_numbers)
+        numbers, by_size = np.unique(_numbers(column, amounts), return_inverse=True)
+        progress.report()
+        worded = np.flatnonzero(~amounts & ~column.distinct_missing)
+        spelled = spelled_out(column, worded, LONGEST_COMPARED)
+        by_alphabet = alphabetical_ranks(keys := squashed(spelled))
+        examples = np.zeros(by_alphabet.max(initial=-1) + 1, np.int64)
+        examples[by_alphabet] = np.arange(len(worded))
+        progress.report()
+
+        # Along the column's distinct values.
+        self.ranks = np.full(len(amounts), -1, np.int32)
+        self.ranks[worded], self.ranks[amounts] = by_alphabet, by_size + len(examples)
+        # Along the codes: first those with text, then the amounts.
+        self.spelled = spelled.take(examples)
+        self._numbers: Floats = np.append(np.nan, numbers)
+        self._counts = totals(self.ranks + 1, column.counts, 1)[1:].astype(np.int32)
+        # A name is rarer than a small table can show.
+        fewest = FEWEST_NAMES * self.is_name
+        self._others = max(int(self._counts.sum()), len(column) / 2, fewest)
+        progress.report()
+
+        # How surprising it is, on average, that two rows agree here; in nats.
+        shares = self.shares(np.arange(len(self))).clip(min=1 / max(len(column), fewest))
+        self.information = (
+            float(-np.average(np.log(shares), weights=self._counts)) if len(self) else 0.0
+        )
+        # One digit off is a slip in a phone number, but another date, quarter or amount.
+        is_long = self.is_name and _mean_length(keys) >= 9 and not self.meaning.is_quantity
+        self.forgives_slips = self.nature == "words" or is_long
+
+    @classmethod
+    def of(cls, column: Column) -> MatchField:
+        return column.cells.derived(("field", column.meaning), lambda: cls(column))
+
+    def __len__(self) -> int:
+        """How many codes there are."""
+        return len(self._counts)
+
+    def codes_at(self, rows: Ints) -> Ints:
+        return self.ranks.take(self.distinct_of_rows[rows])
+
+    def keys(self, codes: Ints) -> Array:
+        """The text to compare, which is null for a gap. Amounts have none."""
+        return squashed(self.spelled.take(pa.array(codes, mask=codes < 0)))
+
+    def written_at(self, rows: Ints) -> Array:
+        """As `keys`, with amounts too."""
+        codes = self.codes_at(rows)
+        is_amount = codes >= len(self.spelled)
+        keys = self.keys(np.where(is_amount, -1, codes))
+        return overlaid(keys, is_amount, as_text(pa.array(self.amounts(codes[is_amount]))))
+
+    def amounts(self, codes: Ints) -> Floats:
+        """NaN for a value that is none."""
+        return self._numbers.take(np.maximum(codes - len(self.spelled) + 1, 0))
+
+    def shares(self, codes: Ints) -> Floats:
+        """The share of the other rows that hold each value too; 1 for a gap."""
+        shares = np.ones(len(codes))
+        filled = codes >= 0
+        shares[filled] = np.maximum(self._counts[codes[filled]] - 1, LONE_VALUE) / self._others
+        return shares
+
+    @cached_property
+    def digest(self) -> bytes:
+        """Equal for fields that compare alike, such as a column before and after trimming."""
+        traits = self.nature, self.is_name, self.is_tag, self.forgives_slips, self.meaning.type
+        digest = hashlib.sha256(repr(traits).encode())
+        codes, lengths = self.ranks.take(self.distinct_of_rows), pc.binary_length(self.spelled)
+        for part in (codes, self._numbers, np.asarray(lengths), run_together(self.spelled)):
+            progress.report()
+            digest.update(part.data if isinstance(part, np.ndarray) else part)
+        return digest.digest()
+
+    @cached_property
+    def words(self) -> Words:
+        return Words(self.spelled)
+
+
+def _numbers(column: Column, distinct: Mask) -> Floats:
+    return column.distinct_numbers[distinct] if distinct.any() else np.empty(0)
+
+
+def describing(columns: Sequence[Column]) -> list[Column]:
+    """The columns that say something about a record, as opposed to tagging the entry."""
+    return [c for c in progress.track(columns) if _is_used(c) and not is_tag(c)]
+
+
+def worth_comparing(columns: Sequence[Column]) -> list[Column]:
+    """As many as are affordable, names first and then the most varied, in the table's order."""
+    names: list[Column] = []
+    others: list[Column] = []
+    for column in sorted(filter(_is_used, columns), key=lambda column: -len(column.counts)):
+        progress.report()
+        if not (is_tag(column) and _is_serial(column)):
+            (names if names_things(column) else others).append(column)
+        if len(names) == MOST_FIELDS:
+            break
+    chosen = {*(names + others)[:MOST_FIELDS]}
+    return [column for column in columns if column in chosen]
+
+
+def families(fields: Sequence[MatchField], sample: Ints) -> list[tuple[Ints, Ints]]:
+    """The fields in sets of wholes and their parts, as a full name holds a given name and a
+    surname. Most sets are one part with no whole."""
+    keys = [field.written_at(sample) for field in fields]
+    values = [key.to_pylist() for key in keys]
+    holds = np.zeros((len(fields),) * 2, bool)
+    for whole, part in permutations(range(len(fields)), 2):
+        if fields[whole].nature == "words" or keys[whole].equals(keys[part]):
+            inside = [b in a for a, b in zip(values[whole], values[part], strict=True) if a and b]
+            if len(inside) > 20 and np.mean(inside) >= 0.6 and fields[part].nature != "label":
+                holds[whole, part] = not holds[part, whole]
+    family, is_whole = components(len(fields), *np.nonzero(holds)), holds.any(axis=1)
+    return [
+        (np.flatnonzero((family == each) & is_whole), np.flatnonzero((family == each) & ~is_whole))
+        for each in np.unique(family)
+    ]
+
+
+def is_key(column: Column, copies: Ints) -> bool:
+    """Whether the column tells rows apart, and has a value in each of these copies of rows."""
+    is_numbered = _RECORD_NUMBER.fullmatch(" ".join(name_words(column.name)))
+    is_id = column.meaning.role == "identifier" or is_numbered
+    if not is_id or column.distinct_missing[column.codes[copies]].any():
+        return False
+    # An id that most rows repeat belongs to something else, such as the customer of an order.
+    return len(column.counts) >= max(len(copies), 0.99 * len(column) - len(copies))
+
+
+@kept_with_cells
+def is_tag(column: Column) -> bool:
+    """Perhaps given out afresh to each entry, so that a record entered twice has two."""
+    distinct = len(column.counts) / len(column)
+    if distinct < 0.9 or column.meaning.type == "date":
+        return False
+    if column.meaning.role == "identifier" or _is_serial(column):
+        return True
+    # A long number, or one with colons, may be the time of an event.
+    is_token = _share_matching(sample_of(column), r"^[^\s:]{6,}$") > 0.9
+    is_code = nature_of(column) == "code" and not column.meaning.is_quantity
+    return distinct >= 0.97 and is_token and is_code
+
+
+@kept_with_cells
+def names_things(column: Column) -> bool:
+    """Whether a value points to one thing or a few, as a name, an address or a phone does."""
+    nature, counts = nature_of(column), column.counts[~column.distinct_missing]
+    if nature not in ("words", "code") or column.meaning.type == "date":
+        return False
+    varied = len(counts) >= min(
+        50, 0.4 * len(column), 1.3 * len(column) ** 0.5
+    ) and counts.sum() >= 0.3 * len(column)
+    # A code with colons is a time.
+    is_long = _share_matching(sample_of(column), r"^[^:]{7,}$") >= 0.5
+    return bool(varied and (nature == "words" or is_long))
+
+
+@kept_with_cells
+def nature_of(column: Column) -> Nature:
+    sample = sample_of(column)
+    if column.meaning.type == "date":
+        return "code"
+    if column.meaning.is_quantity:
+        # Postcodes and dates such as 20310704 pass for numbers, but all have one width.
+        widths = np.asarray(pc.utf8_length(sample))[matches(sample, r"^\d{4,}$")]
+        if np.bincount(widths, minlength=1).max() <= 0.9 * len(sample):
+            return "amount"
+    if _mean_length(sample) < 3:
+        return "label"
+    lettered, numbered = r"\pL{3}|\p{Lo}", r"^[^\s@]*\d\d[^\s@]*$"
+    if _share_matching(sample, lettered) >= 0.5 > _share_matching(sample, numbered):
+        return "words"
+    # Neighbouring serial numbers differ in one digit without being slips.
+    return "label" if _is_serial(column) else "code"
+
+
+def _is_used(column: Column) -> bool:
+    return len(column.counts) > 1 and column.meaning.role != "ignored"
+
+
+@kept_with_cells
+def _is_serial(column: Column) -> bool:
+    """Whole numbers that run on with few holes, perhaps after a prefix."""
+    sample = sample_of(column)
+    if (
+        _share_matching(sample, r"^[^\s:]*\d$") < 0.95
+        or _share_matching(sample, r"\d[.,]\d+$") > 0.5
+    ):
+        return False
+    parts = pc.extract_regex(sample, r"^(?P<prefix>.*?)(?P<number>\d{1,15})$").drop_null()
+    if len(parts) < 3 or len(parts.field("prefix").unique()) > 3:
+        return False
+    low, high = np.quantile(to_floats(parts.field("number")), [0.1, 0.9])
+    return bool(0 < high - low <= 3 * len(column.counts))
+
+
+def _share_matching(text: Array, pattern: str) -> float:
+    return float(matches(text, pattern).sum() / max(1, len(text)))
+
+
+def _mean_length(text: Array) -> float:
+    return float(pc.mean(pc.binary_length(text)).as_py() or 0)

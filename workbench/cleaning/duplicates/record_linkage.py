@@ -1,0 +1,210 @@
+"""Near-duplicate records: rows that differ, and yet record the same thing."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench import progress
+from workbench.cleaning.duplicates import related_records
+from workbench.cleaning.duplicates.blocking import Candidates, candidate_pairs
+from workbench.cleaning.duplicates.clustering import clustered
+from workbench.cleaning.duplicates.coincidence import are_coincidence, pairs_within
+from workbench.cleaning.duplicates.comparison_vectors import LIKENESS, UNKNOWN, compared
+from workbench.cleaning.duplicates.fellegi_sunter import PAIRS_AT_ONCE, UNLIKE, Model, RecordPairs
+from workbench.cleaning.duplicates.fields import (
+    MatchField,
+    describing,
+    is_tag,
+    names_things,
+    worth_comparing,
+)
+from workbench.cleaning.duplicates.normalisation import standard_repeats
+from workbench.compute.cache import kept_while_same
+from workbench.compute.chunking import batches
+from workbench.compute.grouping import Repeats, renumbered
+from workbench.table.arrays import Floats, Ints
+from workbench.table.column import Column
+from workbench.table.table import Table
+
+LIKELY = 0.9
+POSSIBLE = 0.5
+# The score of a pair that looks alike for what may be an innocent reason.
+DOUBTFUL = 0.6
+# Whatever else agrees, a pair needs this much likeness.
+LEAST_LIKENESS = 0.3
+LITTLE_PROMISE = 0.4
+# Matches that chance explains are not even shown if there are more than this.
+MOST_COINCIDENCES = 10
+SEPARATING_ROUNDS = 3
+# Measurements that recur more often than this are a state, such as a machine at rest.
+MOST_ENTRIES = 3
+
+
+@dataclass(frozen=True)
+class Matches(Repeats):
+    """Groups of rows that record one thing each. The arrays run along `positions`."""
+
+    # The position of the row of its group that each one matches best, and how well, up to 1.
+    partners: Ints
+    scores: Floats
+
+
+@dataclass(frozen=True)
+class Matching:
+    """Scored pairs of row positions. Of rows that are copies, only the first takes part."""
+
+    size: int
+    copies: Repeats
+    # The names of the columns that were compared.
+    compared: tuple[str, ...]
+    left: Ints
+    right: Ints
+    scores: Floats
+
+    def groups(self, least: float = LIKELY) -> Matches:
+        """The groups that pairs with at least this score form."""
+        groups = clustered(self.size, self.left, self.right, self.scores, least)
+        return self._matches(groups, self.left, self.right, self.scores)
+
+    def runners_up(self) -> Matches:
+        """Weaker matches, of which at least one row is in no likely group."""
+        groups = clustered(self.size, self.left, self.right, self.scores, LIKELY)
+        alone = np.bincount(groups)[groups] == 1
+        kept = (alone[self.left] | alone[self.right]) & (self.scores >= POSSIBLE)
+        pairs = self.left[kept], self.right[kept], self.scores[kept]
+        # Each lone row brings only its best partner, or it would pull in a whole likely group.
+        partners, scores = _best_partners(self.size, *pairs)
+        rows = np.flatnonzero(alone & (partners >= 0))
+        pairs = rows, partners[rows], scores[rows]
+        return self._matches(clustered(self.size, *pairs, POSSIBLE), *pairs)
+
+    def _matches(self, groups: Ints, left: Ints, right: Ints, scores: Floats) -> Matches:
+        inside = groups[left] == groups[right]
+        partners, best = _best_partners(self.size, left[inside], right[inside], scores[inside])
+        original = np.arange(self.size)
+        original[self.copies.positions] = self.copies.firsts[self.copies.groups]
+        positions = np.flatnonzero(partners[original] >= 0)
+        rows = original[positions]
+        return Matches(positions, renumbered(groups[rows]), partners[rows], best[rows])
+
+
+def match_records(table: Table, weights: Mapping[str, float] | None = None) -> Matching:
+    """Score the pairs of rows that may be one record. With `weights` by column name, a score is
+    the weighted likeness in those columns; without, a probability learned from the table."""
+    with progress.part(0, 0.1):
+        copies = standard_repeats(table.columns, np.arange(len(table)))
+    rows = np.delete(np.arange(len(table)), copies.all_but_first())
+    columns: Sequence[Column] = []
+    left, right, scores = np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0)
+    with progress.part(0.1, 1):
+        if weights is not None:
+            columns = [table[name] for name in sorted(weights, key=lambda name: -weights[name])]
+            if len(rows) > 1:
+                left, right, scores = _weighed(columns, [weights[c.name] for c in columns], rows)
+        elif len(rows) > 1 and (described := describing(table.columns)):
+            columns = worth_comparing(table.columns)
+            if len(described) > 1 and any(map(names_things, described)):
+                left, right, scores = _learned(columns, rows)
+            else:
+                columns = described
+                left, right, scores = _equal_but_for_tags(table, described, rows)
+            scores = _unless_coincidence(described, rows, scores)
+    return Matching(len(table), copies, tuple(c.name for c in columns), left, right, scores)
+
+
+def _weighed(
+    columns: Sequence[Column], weights: Sequence[float], rows: Ints
+) -> tuple[Ints, Ints, Floats]:
+    fields = [MatchField.of(column) for column in progress.track(columns)]
+    found = candidate_pairs(fields, rows)
+    scores = np.empty(len(found.left))
+    for batch in batches(len(scores), PAIRS_AT_ONCE):
+        levels = compared(fields, found.left[batch], found.right[batch])
+        # A gap counts neither way, as long as half of the weight is left to judge by.
+        known = np.maximum(np.asarray(weights) @ (levels != UNKNOWN), sum(weights) / 2)
+        scores[batch] = (np.asarray(weights) @ LIKENESS[levels] / known).round(6)
+    return found.left, found.right, scores
+
+
+def _learned(columns: Sequence[Column], rows: Ints) -> tuple[Ints, Ints, Floats]:
+    with progress.part(0, 0.3):
+        fields = [MatchField.of(column) for column in progress.track(columns)]
+        content = (hashlib.sha256(rows.data).digest(), *(field.digest for field in fields))
+    with progress.part(0.3, 1):
+        # Most fixes only standardise, which changes no field.
+        return kept_while_same("matches", columns, content, lambda: _scored(fields, rows))
+
+
+def _scored(fields: Sequence[MatchField], rows: Ints) -> tuple[Ints, Ints, Floats]:
+    with progress.part(0, 0.6):
+        found = candidate_pairs(sorted(fields, key=lambda field: -field.information), rows)
+    with progress.part(0.6, 0.7):
+        model = Model(fields, rows)
+    with progress.part(0.7, 1):
+        places, pairs = _plausible(model, found)
+    eligible = np.ones(len(pairs), bool)
+    for _ in range(SEPARATING_ROUNDS):
+        scores = model.fit(pairs, eligible)
+        separating = related_records.separating_fields(model, pairs[scores > POSSIBLE])
+        if not separating.any():
+            break
+        eligible &= related_records.agree_in(model, pairs, separating)
+    scores *= eligible
+    alike = np.flatnonzero(scores > DOUBTFUL)
+    scores[alike[related_records.differ_as_relatives(model, pairs[alike])]] = DOUBTFUL
+    every = np.zeros(len(found.left))
+    every[places] = scores
+    # Pairs that were ruled out still count against joining two groups, if both rows are in one.
+    matched = np.zeros(rows.max() + 1, bool)
+    matched[found.left[every >= POSSIBLE]] = matched[found.right[every >= POSSIBLE]] = True
+    kept = matched[found.left] & matched[found.right]
+    return found.left[kept], found.right[kept], every[kept]
+
+
+def _plausible(model: Model, found: Candidates) -> tuple[Ints, RecordPairs]:
+    """The candidates that may match, and their places. The most promising are compared first,
+    until those left agree in little and a whole batch of them has had no two rows alike."""
+    kept, parts = [], []
+    for batch in batches(len(found.left), PAIRS_AT_ONCE):
+        pairs = RecordPairs.of(model.fields, found.left[batch], found.right[batch])
+        likeness = model.likeness(pairs.levels) * related_records.share_a_name(model, pairs)
+        kept.append(likeness > LEAST_LIKENESS)
+        parts.append(pairs[kept[-1]])
+        if not (likeness > UNLIKE).any() and found.promise[batch].min(initial=1) < LITTLE_PROMISE:
+            break
+    return np.flatnonzero(np.concatenate(kept)), RecordPairs.joined(parts)
+
+
+def _equal_but_for_tags(
+    table: Table, columns: Sequence[Column], rows: Ints
+) -> tuple[Ints, Ints, Floats]:
+    """With no name to go by, measurements that are merely close say nothing."""
+    filled = sum(~column.missing[rows] for column in columns)
+    found = standard_repeats(columns, rows[np.asarray(filled) > len(columns) / 2])
+    first = found.firsts[found.groups]
+    later = (found.positions != first) & (np.bincount(found.groups) <= MOST_ENTRIES)[found.groups]
+    # A plain running number may as well count seconds or years as entries.
+    counts_time = any(c.meaning.is_quantity and is_tag(c) for c in table.columns)
+    score = DOUBTFUL if counts_time or len(columns) < 3 else 1.0
+    return first[later], found.positions[later], np.full(later.sum(), score)
+
+
+def _unless_coincidence(columns: Sequence[Column], rows: Ints, scores: Floats) -> Floats:
+    if not (matches := int((scores >= POSSIBLE).sum())):
+        return scores
+    equal = pairs_within(np.bincount(standard_repeats(columns, np.arange(len(columns[0]))).groups))
+    if equal < matches / 4 or not are_coincidence(columns, equal):
+        return scores
+    return np.minimum(scores, 0 if matches > MOST_COINCIDENCES else DOUBTFUL)
+
+
+def _best_partners(size: int, left: Ints, right: Ints, scores: Floats) -> tuple[Ints, Floats]:
+    """Along all rows; -1 for one that is in no pair."""
+    rows, others, scores = np.append(left, right), np.append(right, left), np.tile(scores, 2)
+    best, partners = np.zeros(size), np.full(size, size)
+    np.maximum.at(best, rows, scores)
+    top = scores == best[rows]
+    np.minimum.at(partners, rows[top], others[top])
+    return np.where(partners < size, partners, -1), best

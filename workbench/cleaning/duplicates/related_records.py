@@ -1,0 +1,108 @@
+"""Telling two entries of one record from two records that are merely related.
+
+A patient's admissions, a country's years, a household's members and a product's sizes all agree
+in many fields. What gives them away is that they differ in the same fields every time, whereas
+mistakes fall anywhere.
+"""
+
+from itertools import combinations
+
+import numpy as np
+
+from workbench.cleaning.duplicates.comparison_vectors import (
+    CLOSE,
+    DIFFERENT,
+    PARTLY,
+    RIVAL,
+    SAME,
+    SIMILAR,
+    UNKNOWN,
+)
+from workbench.cleaning.duplicates.fellegi_sunter import Model, RecordPairs
+from workbench.compute.grouping import sorted_set
+from workbench.table.arrays import Floats, Mask
+
+# Alike pairs agree in a separating field less often than this, chance aside.
+RARELY = 0.35
+# Entries of one record agree in this share of what the separating fields say.
+MOSTLY = 0.81
+
+
+def share_a_name(model: Model, pairs: RecordPairs) -> Mask:
+    """Pairs that agree in one of the fields that best name a record, not just in its traits."""
+    names = np.array([field.is_name for field in model.fields])
+    names &= model.information >= 0.7 * model.information[names].max()
+    agrees = pairs.levels <= SIMILAR
+    for wholes, parts in model.families:
+        # Two sizes of a product have the same brand.
+        agrees[parts] &= ~(pairs.levels[wholes] == RIVAL).any(axis=0)
+    return np.asarray(agrees[names].any(axis=0))
+
+
+def agree_in(model: Model, pairs: RecordPairs, separating: Mask) -> Mask:
+    """Pairs that the separating fields do not tell apart. Among several, one may have a slip."""
+    fields = [field for field, chosen in zip(model.fields, separating, strict=True) if chosen]
+    filled = np.array(
+        [np.maximum(*map(f.codes_at, (pairs.left, pairs.right))) >= 0 for f in fields]
+    )
+    levels = pairs.levels[separating]
+    agreed = np.where(levels == SIMILAR, 0, _agreement(model, pairs)[separating])
+    doubtful = np.select([np.isin(levels, (CLOSE, SIMILAR)), levels == UNKNOWN], [0.5, 0.7])
+    agreed = np.maximum(agreed, doubtful) * filled
+    weights = model.information[separating]
+    by_count = agreed.sum(axis=0) > MOSTLY * filled.sum(axis=0)
+    return np.asarray(by_count & (weights @ agreed > MOSTLY * (weights @ filled)))
+
+
+def separating_fields(model: Model, alike: RecordPairs) -> Mask:
+    known = (alike.levels != UNKNOWN).sum(axis=1)
+    observed = _agreement(model, alike).sum(axis=1) / np.maximum(known, 1)
+    chance = (model.by_chance * _credit(model)[:, :UNKNOWN]).sum(axis=1)
+    rarely = (observed - chance < RARELY * (1 - chance)) & (chance < 0.7)
+    rarely &= [not field.is_tag for field in model.fields]
+    separating = rarely & (known >= max(1, 0.3 * len(alike)))
+    return np.asarray(separating & (not _were_typed_again(model, alike, separating)))
+
+
+def differ_as_relatives(model: Model, alike: RecordPairs) -> Mask:
+    """Pairs with another name and another date, or that differ in two fields which mostly differ
+    together."""
+    differs = (alike.levels >= RIVAL) & (alike.levels != UNKNOWN)
+    known = alike.levels != UNKNOWN
+    dates = [field.meaning.type == "date" for field in model.fields]
+    renamed = np.isin(alike.levels[model.called], (PARTLY, RIVAL, DIFFERENT)).any(axis=0)
+    found = renamed & differs[dates].any(axis=0)
+    for one, other in combinations(range(len(model.fields)), 2):
+        both = differs[one] & differs[other]
+        either = (differs[one] | differs[other]) & known[one] & known[other]
+        if both.sum() >= max(2, 0.5 * either.sum()):
+            found |= both
+    return np.asarray(found)
+
+
+def _were_typed_again(model: Model, alike: RecordPairs, separating: Mask) -> bool:
+    """Events repeat a name letter for letter. Where the spelling varies in most pairs, a date of
+    entry or a source that differs too does not make them two records."""
+    if separating.sum() > min(2, len(separating) / 2):
+        return False
+    is_name = np.array([field.is_name for field in model.fields])
+    if (is_name & separating).any():
+        respelt = (alike.levels[model.called] == CLOSE).any(axis=0)
+    else:
+        respelt = np.isin(alike.levels[is_name], (CLOSE, SIMILAR)).any(axis=0)
+    # In a long run of events, one misspelt row makes many misspelt pairs.
+    in_runs = len(alike) > len(sorted_set(alike.left, alike.right))
+    return bool(respelt.sum() > (0.8 if in_runs else 0.5) * len(alike))
+
+
+def _agreement(model: Model, pairs: RecordPairs) -> Floats:
+    return np.take_along_axis(_credit(model), pairs.levels, axis=1)
+
+
+def _credit(model: Model) -> Floats:
+    """How far each level (across) counts as agreeing in each field (down)."""
+    credit = np.zeros((len(model.fields), UNKNOWN + 1))
+    credit[:, SAME] = 1
+    credit[:, CLOSE] = [field.forgives_slips for field in model.fields]
+    credit[[field.nature == "words" for field in model.fields], SIMILAR : PARTLY + 1] = 1, 0.3
+    return credit

@@ -1,0 +1,100 @@
+"""Finding the other column that accounts for what looks odd in one."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.table.arrays import Floats, Ints, Mask
+from workbench.table.column import Column
+from workbench.table.table import Table
+from workbench.table.train_test import is_gap_flag
+from workbench.wording import quoted
+
+# In a wide table each column is compared with its nearest ones, up to this many pairs in all.
+MOST_PAIRS = 8_000
+SAMPLE_ROWS = 10_000
+NEARLY_ALL = 0.95
+MOST_GROUPS = 30
+FEWEST_IN_GROUP = 3
+FEWEST_TO_EXPLAIN = 5
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Some values of a column, which go with a gap or a zero in another."""
+
+    column: Column
+    distinct: Mask
+    text: str  # "smoker is “No”"
+
+
+def neighbours(table: Table, place: int) -> tuple[Column, ...]:
+    reach = max(2, MOST_PAIRS // (2 * len(table.columns)))
+    before = table.columns[max(0, place - reach) : place]
+    after = table.columns[place + 1 : place + 1 + reach]
+    return tuple(column for column in before + after if not is_gap_flag(column))
+
+
+def condition_for(positions: Ints, others: tuple[Column, ...], rows: int) -> Explanation | None:
+    """A value of another column that most of these rows hold, and hardly any other row."""
+    sample, best, found = positions[:: -(-len(positions) // 100)], 0, None
+    for other in others:
+        codes = np.sort(other.codes[sample])
+        code = int(codes[len(codes) // 2])  # a value that most hold is also the middle one
+        holders = other.counts[code]
+        if holders * NEARLY_ALL > len(positions) or (codes == code).sum() * 2 <= len(codes):
+            continue
+        if holders < FEWEST_TO_EXPLAIN or other.distinct_missing[code]:
+            continue
+        inside = np.bincount(other.codes[positions], minlength=len(other.counts))
+        by_chance = inside[code] * math.log(len(positions) / rows) + math.log(len(others))
+        if (
+            inside[code] >= NEARLY_ALL * holders
+            and by_chance < math.log(0.02)
+            and inside[code] > best
+        ):
+            # Other spellings and other answers of a short list count too: N, no, never.
+            also = (inside >= 0.75 * other.counts) & (len(inside) <= MOST_GROUPS)
+            also &= ~other.distinct_missing
+            also[code] = True
+            value = quoted(other.distinct_tidy[code].as_py())
+            best, found = inside[code], Explanation(other, also, f"{other.name} is {value}")
+    return found
+
+
+def possible_scale_setters(columns: tuple[Column, ...]) -> list[Column]:
+    return [
+        c for c in columns if c.meaning.type == "text" and 2 <= len(c.counts) <= 4 * MOST_GROUPS
+    ]
+
+
+def scale_setter(column: Column, numbers: Floats, categories: list[Column]) -> Column | None:
+    """The category that decides how large the numbers are, as a currency or a species does.
+    `numbers` runs along the distinct values, with NaN for those to leave out."""
+    if not categories:
+        return None
+    rows = np.arange(min(len(column), SAMPLE_ROWS))
+    if len(column) > SAMPLE_ROWS:
+        rows = np.random.default_rng(0).integers(0, len(column), SAMPLE_ROWS)
+    values = numbers[column.codes[rows]]
+    rows, values = rows[np.isfinite(values)], values[np.isfinite(values)]
+    if len(values) < 10 or values.min() == values.max():
+        return None
+    # Sizes show a rare group that lies far off; ranks are not thrown by a few wild values.
+    sizes = np.arcsinh(values / (np.abs(values[values != 0]).min().clip(1e-100)))
+    ranks = np.searchsorted(np.sort(values), values).astype(float)
+    scores = [
+        max(_share_explained(measure, other.codes[rows]) for measure in (sizes, ranks))
+        for other in categories
+    ]
+    return categories[int(np.argmax(scores))] if max(scores) >= 0.5 else None
+
+
+def _share_explained(measure: Floats, codes: Ints) -> float:
+    counts, centred = np.bincount(codes), measure - measure.mean()
+    groups, total = counts >= FEWEST_IN_GROUP, centred @ centred
+    if not 2 <= groups.sum() <= MOST_GROUPS or not 0 < total < math.inf:
+        return 0
+    between = (np.bincount(codes, centred)[groups] ** 2 / counts[groups]).sum()
+    return float(1 - (1 - between / total) * (len(codes) - 1) / (len(codes) - groups.sum()))

@@ -1,0 +1,1 @@
+"""Formats of text, numbers, units, dates and codes, and standardising them."""

@@ -1,0 +1,238 @@
+"""Dates and times of day that are impossible, ambiguous, or written unlike the rest."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import get_args
+
+import numpy as np
+import pyarrow.compute as pc
+
+from workbench.cleaning.flagging import Problem, example, rows_holding
+from workbench.cleaning.formats.standardise_dates import StandardiseDates
+from workbench.cleaning.formats.standardise_times import (
+    Clock,
+    StandardiseTimes,
+    half_unknown,
+    style_of,
+    times_in,
+)
+from workbench.compute.column_kinds import holds_times
+from workbench.engine.check import column_check
+from workbench.engine.finding import Finding
+from workbench.engine.fix import Replacing, Restating
+from workbench.table.arrays import (
+    NO_TEXT,
+    Array,
+    Mask,
+    Moments,
+    matches,
+    overlaid,
+    same,
+    to_floats,
+    to_mask,
+)
+from workbench.table.cells import Cells
+from workbench.table.column import Column
+from workbench.table.dates import ParsedDates, order_of, rewritten_days, split_dates, write_days
+from workbench.table.meaning import ISO_DATE, Meaning
+from workbench.table.table import Table
+
+SPREADSHEET_DAY_ZERO = np.datetime64("1899-12-30")
+# A day read from a damaged cell must lie this near the column's other days.
+NEAR = np.timedelta64(366, "D")
+# Some spreadsheets count their days from 1904.
+OTHER_DAY_ZERO = np.datetime64("1904-01-01")
+
+
+@column_check("format", "type")
+def date_formats(table: Table, column: Column) -> Iterator[Finding]:
+    if column.meaning.type != "date" or not column.cells.is_text:
+        return
+    parts = column.date_parts
+    yield from _not_dates(
+        table, column, ~parts.is_date & ~parts.ambiguous & ~column.distinct_missing
+    )
+    yield from _no_century(table, column)
+    step = StandardiseDates(columns=(column.name,), format=_usual_format(column))
+    readable = parts.is_date | parts.ambiguous
+    layouts = parts.layout.filter(readable).unique()
+    if column.meaning.date_order is None and matches(layouts, "^A").any():
+        yield from _unsettled_order(table, column, one_layout=len(layouts) == 1)
+        if order_of(step.format):
+            return
+    if len(layouts) > 1 or 0 < parts.short_year[readable].sum() < readable.sum():
+        written = step.rewrite(column)
+        odd = to_mask(written.is_valid()) & ~same(written, column.distinct_tidy)
+        reason = f"Most dates here are written as {step.format}, and {example(column, odd)} is not."
+        yield from Problem("format", "likely", "Mixed date formats", reason).in_values(
+            table, column, odd, written, Restating(step)
+        )
+
+
+def _usual_format(column: Column) -> str:
+    """A century is neither added nor dropped."""
+    parts, date_format = column.date_parts, column.meaning.date_format
+    all_short = parts.short_year[parts.is_date | parts.ambiguous].all()
+    return date_format.replace("YYYY", "YY") if all_short else date_format
+
+
+def _no_century(table: Table, column: Column) -> list[Finding]:
+    parts = column.date_parts
+    if not (unsettled := parts.no_century & ~column.distinct_missing).any():
+        return []
+    reason = f"{example(column, unsettled)} has a two-digit year, and nothing settles its century."
+    problem = Problem("format", "likely", "Which century?", reason)
+    offer = StandardiseDates(columns=(column.name,))
+    # Where most are written so, no cell is at fault: the question is about the column.
+    if rows_holding(column, unsettled) * 2 > rows_holding(column, parts.is_date):
+        return problem.in_column(column, offer)
+    return problem.in_values(table, column, unsettled, offer=offer)
+
+
+def _unsettled_order(table: Table, column: Column, one_layout: bool) -> Iterator[Finding]:
+    parts, offer = column.date_parts, StandardiseDates(columns=(column.name,))
+    as_dmy, as_mdy = (split_dates(column.distinct, order).is_date for order in ("dmy", "mdy"))
+    fewer, more = sorted((as_dmy & ~as_mdy, as_mdy & ~as_dmy), key=partial(rows_holding, column))
+    if torn := fewer.any() and order_of(column.meaning.date_format):
+        reason = f"{example(column, fewer)} and {example(column, more)} are in opposite day orders."
+        yield from Problem("format", "likely", "Mixed day orders", reason).in_values(
+            table, column, fewer, offer=offer
+        )
+    evidence = "the column has dates of both kinds" if fewer.any() else "no other row settles it"
+    reason = f"{example(column, parts.ambiguous)} could be day or month first, and {evidence}."
+    problem = Problem("format", "likely", "Day or month first?", reason)
+    # Where all are written alike, no cell is at fault: the question is about the column.
+    if one_layout and not torn and parts.ambiguous.any():
+        yield from problem.in_column(column, offer)
+    else:
+        yield from problem.in_values(table, column, parts.ambiguous, offer=offer)
+
+
+def _not_dates(table: Table, column: Column, unread: Mask) -> Iterator[Finding]:
+    if not unread.any():
+        return
+    parts, meaning = column.date_parts, column.meaning
+    every = np.sort(parts.nominal_days[parts.is_date])
+    known = every[len(every) // 20 : len(every) - len(every) // 20]
+    for title, reason, reading in _RECOVERIES if len(known) else ():
+        read = reading(meaning, column.distinct_tidy.filter(unread))
+        days, written = read.nominal_days, rewritten_days(read, meaning.date_format)
+        slack = NEAR + (known[-1] - known[0]) // 4
+        near = (days >= known[0] - slack) & (days <= known[-1] + slack)
+        near &= to_mask(written.is_valid())
+        if near.any() and (meaning.date_order or not order_of(meaning.date_format)):
+            found = unread.copy()
+            found[unread] = near
+            right = overlaid(column.distinct, found, written.filter(near))
+            is_certain = reading is not _as_serial_numbers or _are_day_counts(column, days[near])
+            yield from Problem("format", "likely", title, reason).in_values(
+                table, column, found, right, Restating if is_certain else Replacing
+            )
+            unread = unread & ~found
+    impossible = unread & to_mask(parts.layout.is_valid())
+    reason = f"The calendar or the clock has no {example(column, impossible)}."
+    yield from Problem("type", "sure", "Impossible date", reason).in_values(
+        table, column, impossible
+    )
+    count = rows_holding(column, parts.is_date | parts.ambiguous)
+    reason = f"{count:,} other rows hold dates, and this cannot be read as one."
+    yield from Problem("type", "sure", "Not a date", reason).in_values(
+        table, column, unread & ~impossible
+    )
+
+
+def _as_serial_numbers(meaning: Meaning, text: Array) -> ParsedDates:
+    counts = to_floats(pc.if_else(matches(text, r"^\d{5}$"), text, NO_TEXT))
+    days = SPREADSHEET_DAY_ZERO + counts.astype("timedelta64[D]")
+    return split_dates(write_days(days, ISO_DATE).fill_null(""), None)
+
+
+def _are_day_counts(column: Column, days: Moments) -> bool:
+    """Any five digits give some day. They are surely days only if they fall amid dates of a
+    known century, and would miss them if counted from the other day zero."""
+    known = column.date_parts.days
+    if not len(known := known[~np.isnat(known)]):
+        return False
+    first, last = known.min() - NEAR // 12, known.max() + NEAR // 12
+    otherwise = days + (OTHER_DAY_ZERO - SPREADSHEET_DAY_ZERO)
+    return bool(((days >= first) & (days <= last)).all() and (otherwise > last).any())
+
+
+def _as_digits_only(meaning: Meaning, text: Array) -> ParsedDates:
+    dashed = pc.replace_substring_regex(text, r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3")
+    return split_dates(pc.if_else(matches(text, r"^\d{8}$"), dashed, ""), None)
+
+
+def _in_the_other_order(meaning: Meaning, text: Array) -> ParsedDates:
+    days_only = pc.if_else(matches(text, ":"), "", text)
+    return split_dates(days_only, "mdy" if meaning.date_order == "dmy" else "dmy", meaning.years)
+
+
+_RECOVERIES = (
+    (
+        "Date stored as a number",
+        "Read as a spreadsheet's count of days, this falls among the column's other dates.",
+        _as_serial_numbers,
+    ),
+    (
+        "Date without separators",
+        "Read as year, month and day, this falls among the column's other dates.",
+        _as_digits_only,
+    ),
+    (
+        "Day and month swapped",
+        "This is no date in the column's day order, and fits the other dates in the opposite one.",
+        _in_the_other_order,
+    ),
+)
+
+
+@column_check("format", "type")
+def time_formats(table: Table, column: Column) -> Iterator[Finding]:
+    alone = holds_times(column)
+    dated = column.meaning.type == "date" and column.cells.is_text
+    if not alone and not (dated and matches(column.distinct[:1000], ":").any()):
+        return
+    times, codes = times_in(column)
+    unknown = half_unknown(times)[codes]
+    reason = "The other times say a.m. or p.m., and this could be either."
+    yield from Problem("format", "likely", "Morning or afternoon?", reason).in_values(
+        table, column, unknown
+    )
+    styles = Cells.of(times.style)
+    rows = np.bincount(styles.codes[codes], column.counts * times.valid[codes])
+    if np.count_nonzero(rows) > 1:
+        usual = styles.values[int(rows.argmax())].as_py()
+        clock = next((clock for clock in get_args(Clock) if style_of(clock) == usual), "21:30")
+        step = StandardiseTimes(columns=(column.name,), clock=clock)
+        written = step.rewrite(column)
+        reason = (
+            f"The times here are written in {np.count_nonzero(rows)} ways, not all like {clock}."
+        )
+        yield from Problem("format", "likely", "Mixed time formats", reason).in_values(
+            table, column, to_mask(written.is_valid()), written, Restating(step)
+        )
+    if alone:
+        yield from _not_times(table, column)
+
+
+def _not_times(table: Table, column: Column) -> Iterator[Finding]:
+    times, codes = times_in(column)
+    count = rows_holding(column, times.valid[codes])
+    impossible = (times.written & ~times.valid)[codes]
+    # Many beyond 23:59 are lengths of time, or a timetable's hours after midnight.
+    if rows_holding(column, impossible) <= max(1, 0.02 * count):
+        reason = f"The clock has no {example(column, impossible)}."
+        yield from Problem("type", "likely", "Impossible time", reason).in_values(
+            table, column, impossible
+        )
+    unread = ~times.written[codes] & ~column.distinct_missing
+    wordy = unread & matches(column.distinct_tidy, r"\d:\d\d")
+    reason = f"{count:,} other rows hold just a time, and {example(column, wordy)} holds more."
+    yield from Problem("format", "likely", "More than a time", reason).in_values(
+        table, column, wordy
+    )
+    reason = f"{count:,} other rows hold times of day, and this cannot be read as one."
+    yield from Problem("type", "likely", "Not a time", reason).in_values(
+        table, column, unread & ~wordy
+    )

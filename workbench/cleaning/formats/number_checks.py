@@ -1,0 +1,159 @@
+"""Cells in a column of numbers that are no numbers, or are written in another convention."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow.compute as pc
+
+from workbench.cleaning.corrections import emptying
+from workbench.cleaning.flagging import Problem, example, rows_holding
+from workbench.cleaning.formats.number_notation import doubtful_notation
+from workbench.cleaning.formats.pattern_checks import spreadsheet_dates
+from workbench.cleaning.formats.standardise_numbers import StandardiseNumbers
+from workbench.cleaning.formats.unit_survey import UnitSurvey
+from workbench.compute.column_kinds import yes_and_no
+from workbench.engine.check import column_check
+from workbench.engine.finding import Finding
+from workbench.engine.fix import Replacing, Restating
+from workbench.table.arrays import Array, Mask, matches, overlaid, same, to_mask
+from workbench.table.column import Column
+from workbench.table.numbers import EITHER_MARK, split_numbers
+from workbench.table.table import Table
+
+_BOUND = r"^[<>≤≥~]=? ?-?\d[\d.,]*$|^\d[\d.,]* ?(\+|or more|or less)$"
+_ONE_GROUP = r"^-?\d{1,3}[.,]\d{3}$"
+# With no more numbers than this, a frequent word is one more category: 1, 2, 3, studio.
+FEW_NUMBERS = 12
+
+
+@column_check("format", "type")
+def number_formats(table: Table, column: Column) -> Iterator[Finding]:
+    if column.meaning.type != "number":
+        return
+    if column.meaning.decimal is None:
+        doubtful = matches(column.distinct_tidy, EITHER_MARK)
+        reason = f"The sign in {example(column, doubtful)} could mark thousands or decimals."
+        yield from Problem("format", "likely", "Thousands or decimals?", reason).in_values(
+            table, column, doubtful, offer=StandardiseNumbers(columns=(column.name,), decimal=".")
+        )
+        return
+    if column.is_plain_numbers:
+        return
+    unread = ~column.distinct_missing & ~UnitSurvey.of(column).accounted_for
+    foreign, respelt = _in_the_other_convention(column, unread)
+    name = "point" if column.meaning.decimal == "." else "comma"
+    reason = f"The other rows use a decimal {name}, and {example(column, foreign)} seems not to."
+    problem = Problem("format", "likely", "Other decimal mark", reason)
+    clear = _clearly_decimals(column, foreign & unread, respelt)
+    yield from problem.in_values(table, column, clear, respelt, Restating)
+    yield from problem.in_values(table, column, foreign & ~clear, respelt, Replacing)
+    yield from _written_as_text(table, column, foreign)
+    yield from _not_numbers(table, column, unread & ~foreign)
+
+
+@column_check("format")
+def padded_numbers(table: Table, column: Column) -> Iterator[Finding]:
+    if not column.meaning.is_quantity or not column.cells.is_text:
+        return
+    padded = to_mask(pc.starts_with(column.distinct_tidy, "0")) & column.number_parts.simple
+    padded[padded] = matches(column.distinct_tidy.filter(padded), r"^0\d")
+    if not padded.any():
+        return
+    # 05 beside 12 is a fixed width. Beside 5 it is a slip, or a code among amounts.
+    widths = np.asarray(pc.binary_length(column.distinct_tidy))
+    plain = column.number_parts.simple & ~padded
+    if rows_holding(column, plain & (widths < widths[padded].max())) > rows_holding(column, padded):
+        reason = f"{example(column, padded)} is padded with zeros, and other small numbers are not."
+        yield from Problem("format", "likely", "Leading zeros", reason).in_values(
+            table, column, padded
+        )
+
+
+def _in_the_other_convention(column: Column, unread: Mask) -> tuple[Mask, Array]:
+    """`3,5` among decimal points; also `1,250` among 1.125 and 1.375, since 1250 would not fit."""
+    parts, text, decimal = column.number_parts, column.distinct_tidy, column.meaning.decimal or "."
+    suspect = unread.copy()
+    certain = parts.values[parts.is_number & ~parts.grouped]
+    if parts.grouped.any() and (certain % 1 > 0).any():
+        too_large = parts.grouped & (np.abs(parts.values) > 20 * np.abs(certain).max())
+        too_large[too_large] = matches(text.filter(too_large), _ONE_GROUP)
+        suspect |= too_large & (np.abs(parts.values) / 1000 <= 2 * np.abs(certain).max())
+    other = split_numbers(text.filter(suspect), "," if decimal == "." else ".")
+    readable = other.is_bare & ~other.abbreviated
+    suspect[suspect] = readable
+    respelt = pc.replace_substring(other.plain.filter(readable), ".", decimal)
+    return suspect, overlaid(text, suspect, respelt)
+
+
+def _clearly_decimals(column: Column, foreign: Mask, respelt: Array) -> Mask:
+    """Among whole numbers 3,5 may be a list, and among thousands 1,25 may have lost a digit."""
+    if not foreign.any():
+        return foreign
+    known = column.distinct_numbers[np.isfinite(column.distinct_numbers)]
+    read = split_numbers(respelt.filter(foreign), column.meaning.decimal or ".").values
+    clear = foreign.copy()
+    clear[foreign] = matches(column.distinct_tidy.filter(foreign), r"\d[.,' ]\d{3}[.,]\d\d?$")
+    if (known % 1).any():
+        sizes = np.abs(known)
+        clear[foreign] |= (np.abs(read) >= sizes.min() / 3) & (np.abs(read) <= sizes.max() * 3)
+    return clear
+
+
+def _written_as_text(table: Table, column: Column, foreign: Mask) -> list[Finding]:
+    parts, text = column.number_parts, column.distinct_tidy
+    odd = parts.is_bare & ~parts.simple & ~parts.abbreviated & ~column.distinct_missing
+    if not odd.any():
+        return []
+    step = StandardiseNumbers(columns=(column.name,), keep_units=True)
+    plain = step.rewrite(column)
+    odd &= ~same(plain, text)
+    # A plus may be meant, and a number that may have a decimal mark must not be swept along.
+    spared = odd & (foreign | matches(text, r"^\+[\d.]*$"))
+    doubtful = odd & ~spared & doubtful_notation(column)
+    reason = "Other programs read this as text, because of its thousands marks or its sign."
+    fix = Restating if (spared | doubtful).any() else Restating(step)
+    problem = Problem("format", "sure", "Numbers written as text", reason, reason)
+    found = problem.in_values(table, column, odd & ~spared & ~doubtful, plain, fix)
+    reason = (
+        "Its marks may stand for thousands or a minus, but the other rows do not bear that out."
+    )
+    problem = Problem("format", "likely", "Numbers written as text", reason, reason)
+    return found + problem.in_values(table, column, doubtful, plain, Replacing)
+
+
+def _lettered_labels(column: Column, unread: Mask, numbers: Mask) -> Mask:
+    """Chromosome X and floor G stand among a few small numbers that are labels too."""
+    values, lettered = column.number_parts.values[numbers], unread.copy()
+    lettered[unread] = matches(column.distinct_tidy.filter(unread), "^[A-Z]{1,2}$")
+    are_labels = np.isin(values, range(-3, 40)).all() and rows_holding(column, lettered) >= 3
+    return lettered & bool(are_labels and lettered.sum() <= 4)
+
+
+def _not_numbers(table: Table, column: Column, unread: Mask) -> Iterator[Finding]:
+    if not unread.any():
+        return
+    unread = unread & ~spreadsheet_dates(column)
+    if (answers := yes_and_no(column)) is not None:
+        unread &= ~(answers[0] | answers[1])
+    numbers = column.number_parts.is_number & ~unread
+    count = rows_holding(column, numbers)
+    frequent = unread & (column.counts >= max(5, 0.05 * len(column)))
+    frequent &= numbers.sum() <= FEW_NUMBERS
+    frequent |= _lettered_labels(column, unread, numbers)
+    reason = f"{example(column, frequent)} is no number, but is common enough to be a category."
+    yield from Problem("type", "possible", "A category among numbers", reason).in_values(
+        table, column, frequent
+    )
+    unread &= ~frequent
+    bounds = unread.copy()
+    bounds[unread] = matches(column.distinct_tidy.filter(unread), _BOUND)
+    reason = f"{example(column, bounds)} is a limit, which sums and averages leave out."
+    yield from Problem("type", "likely", "Limits among numbers", reason).in_values(
+        table, column, bounds
+    )
+    unread &= ~bounds
+    offer = emptying(column, column.distinct.filter(unread))
+    reason = f"{count:,} other rows hold numbers, and this cannot be read as one of them."
+    yield from Problem("type", "sure", "Text among numbers", reason).in_values(
+        table, column, unread, offer=offer
+    )

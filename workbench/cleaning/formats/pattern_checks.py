@@ -1,0 +1,278 @@
+"""Codes that break their column's pattern, and what spreadsheets do to codes."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from workbench.cleaning.flagging import Problem, example, rows_filled, rows_holding
+from workbench.compute.chunking import piece_by_piece
+from workbench.compute.column_kinds import holds_times, is_prose, list_separator, sample_of
+from workbench.engine.check import column_check
+from workbench.engine.finding import Finding
+from workbench.engine.fix import Replacing, Restating
+from workbench.table.arrays import (
+    Array,
+    Ints,
+    Mask,
+    among,
+    joined,
+    matches,
+    overlaid,
+    same,
+    to_mask,
+)
+from workbench.table.cells import Cells
+from workbench.table.column import Column
+from workbench.table.dates import MONTHS
+from workbench.table.inference import name_words
+from workbench.table.table import Table
+
+# A column has a pattern if this few shapes cover this much of it.
+MOST_SHAPES, PATTERN_SHARE = 4, 0.8
+RARE_SHARE = 0.02
+FEWEST_ROWS = 6
+# A value that this many rows agree on is no slip of the finger.
+REPEATED = 5
+
+_MONTH = "|".join(name[:3] for name in MONTHS)
+_MADE_A_DATE = rf"^\d\d?-({_MONTH})$|^({_MONTH})-\d\d$"
+_MADE_A_NUMBER = r"^\d([.,]\d{1,5})?E\+[1-9]\d$"
+_MEANT_MARKS = r"^-|^\d*\.\d*$|/"
+_ADDRESSES = {
+    "an email address": r"^[^@\s,;]+@[^@\s,;.]+(\.[^@\s,;.]+)*\.[^@\s,;.\d]{2,}$",
+    "a web address": r"^(?i:https?://|www\.)[^\s/.]+\.\S+$",
+}
+
+
+def spreadsheet_dates(column: Column) -> Mask:
+    """Values such as 7-Oct, which a spreadsheet makes of 10/7 or OCT7."""
+    return _matching(column, r"^99?-Aaa$|^Aaa-99$", _MADE_A_DATE)
+
+
+def _matching(column: Column, shape: str, pattern: str) -> Mask:
+    found = matches(column.shapes.values, shape)[column.shapes.codes]
+    if found.any():
+        found[found] = matches(column.distinct_tidy.filter(found), pattern)
+    return np.asarray(found)
+
+
+def _damaged(column: Column) -> tuple[Mask, Mask]:
+    nothing = np.zeros(len(column.counts), bool)
+    dates = spreadsheet_dates(column)
+    numbers = _matching(column, r"A\+99$", _MADE_A_NUMBER)
+    if column.meaning.is_quantity and numbers.any():
+        # Among measurements this is an ordinary way to write a large one.
+        long_codes = matches(column.shapes.values, "^9{11,}$")[column.shapes.codes]
+        one_width = len(np.unique(column.shapes.codes[long_codes])) <= 2
+        if not (one_width and rows_holding(column, long_codes) * 2 > rows_filled(column)):
+            numbers = nothing
+    return dates if rows_holding(column, dates) * 2 < rows_filled(column) else nothing, numbers
+
+
+@column_check("format")
+def spreadsheet_damage(table: Table, column: Column) -> Iterator[Finding]:
+    if not column.cells.is_text or column.meaning.type == "date" or is_prose(column):
+        return
+    if column.is_plain_numbers and not (column.distinct_numbers >= 1e10).any():
+        return
+    dates, numbers = _damaged(column)
+    reason = "A spreadsheet seems to have made a date of this, and what it said before is lost."
+    yield from Problem("format", "likely", "Turned into a date", reason, reason).in_values(
+        table, column, dates
+    )
+    reason = "A spreadsheet seems to have rounded this code as a number, and its digits are lost."
+    yield from Problem("format", "likely", "Code turned into a number", reason, reason).in_values(
+        table, column, numbers
+    )
+
+
+@column_check("format")
+def patterns(table: Table, column: Column) -> Iterator[Finding]:
+    meaning = column.meaning
+    if not column.cells.is_text or meaning.type == "date" or meaning.is_quantity:
+        return
+    if rows_filled(column) < FEWEST_ROWS or is_prose(column) or list_separator(column):
+        return
+    sample, judged = sample_of(column), ~column.distinct_missing
+    for name, pattern in _ADDRESSES.items() if matches(sample, "@|//|www").any() else ():
+        if matches(sample, pattern).mean() >= 2 / 3:
+            fits = partial(pc.match_substring_regex, pattern=pattern)
+            odd = judged & ~to_mask(piece_by_piece(fits, column.distinct_tidy))
+            reason = (
+                f"{rows_holding(column, judged & ~odd):,} other rows hold {name}, and this is none."
+            )
+            yield from Problem("format", "likely", f"Not {name}", reason).in_values(
+                table, column, odd
+            )
+            return
+    has_digits = matches(column.shapes.values, "9")[column.shapes.codes]
+    if rows_holding(column, judged & has_digits) < PATTERN_SHARE * rows_filled(column):
+        return
+    if holds_times(column):
+        return
+    judged = judged & ~np.logical_or(*_damaged(column))
+    if meaning.type == "number":
+        # Counters grow longer, and words among numbers are reported as that.
+        if meaning.role == "identifier":
+            return
+        judged &= column.number_parts.is_bare
+    if (short := _short_zip_codes(column, judged)).any():
+        reason = "ZIP codes have five digits, and a program that took this for a number cut it."
+        # It may as well be another country's code, or have lost another digit.
+        yield from Problem("format", "likely", "Lost leading zeros", reason).in_values(
+            table, column, short, pc.utf8_lpad(column.distinct_tidy, 5, "0"), Replacing
+        )
+        judged &= ~short
+    shapes = Cells.of(pc.ascii_upper(column.shapes.values))
+    codes = shapes.codes[column.shapes.codes]
+    repunctuated, right = _repunctuated(column, shapes.values, codes, judged)
+    if repunctuated.any():
+        model = example(column, judged & ~repunctuated)
+        reason = f"It has as many digits as {model} and most other rows, but is laid out otherwise."
+        problem = Problem("format", "likely", "Laid out differently", reason)
+        clear, possible = _regroupings(column, repunctuated, judged & ~repunctuated, right)
+        yield from problem.in_values(table, column, clear, right, Restating)
+        yield from problem.in_values(table, column, possible & ~clear, right, Replacing)
+        reason = f"Its digits are grouped unlike {model}, so it may be another kind of code."
+        yield from Problem("format", "likely", "Grouped differently", reason).in_values(
+            table, column, repunctuated & ~possible
+        )
+    yield from _off_pattern(table, column, shapes.values, codes, judged & ~repunctuated)
+
+
+def _short_zip_codes(column: Column, judged: Mask) -> Mask:
+    if {"zip", "zipcode"}.isdisjoint(name_words(column.name)):
+        return judged & False
+    text = column.distinct_tidy
+    full, short = (judged & matches(text, digits) for digits in (r"^\d{5}$", r"^[1-9]\d{2,3}$"))
+    # In a table of one region far from the 0s, a short code has lost some other digit.
+    if rows_holding(column, full) <= rows_holding(column, short):
+        return judged & False
+    regions = Cells.of(pc.utf8_slice_codeunits(text.filter(full & matches(text, "^[^0]")), 0, 1))
+    return short & bool(regions.counts.max(initial=0) < 0.8 * full.sum())
+
+
+def _repunctuated(column: Column, shapes: Array, codes: Ints, judged: Mask) -> tuple[Mask, Array]:
+    """(207) 555 0101 among 207-555-0102."""
+    rows = np.bincount(codes, column.counts * judged, len(shapes))
+    usual, text = shapes[int(rows.argmax())].as_py(), column.distinct_tidy
+    alike = matches(shapes, r"^[9() ./-]+$") & (
+        np.asarray(pc.count_substring(shapes, "9")) == usual.count("9")
+    )
+    # In 10.0.12.5 and 1.20.1.15, where the marks stand is what tells them apart.
+    marks = pc.replace_substring(shapes, "9", "")
+    odd = (alike & ~same(marks, usual.replace("9", "")))[codes] & judged
+    if (
+        usual.count("9") < 7
+        or not alike[rows.argmax()]
+        or rows[alike].sum() < PATTERN_SHARE * rows.sum()
+    ):
+        odd[:] = False
+    if not odd.any():
+        return odd, text
+    digits, places = (
+        pc.replace_substring_regex(text.filter(odd), r"\D", ""),
+        iter(range(len(usual))),
+    )
+    pieces = [
+        pc.utf8_slice_codeunits(digits, at := next(places), at + 1) if mark == "9" else mark
+        for mark in usual
+    ]
+    return odd, overlaid(text, odd, joined(*pieces))
+
+
+def _regroupings(column: Column, odd: Mask, usual: Mask, right: Array) -> tuple[Mask, Mask]:
+    """The odd values that surely say the same in the usual layout, and all that may. Digits in
+    other groups, as in 01 42 68 53 00, are another country's number or another kind of code."""
+    text, laid_out = column.distinct_tidy.filter(odd), right.filter(odd)
+
+    def groups(values: Array) -> Array:
+        return pc.utf8_trim(pc.replace_substring_regex(values, r"\D+", " "), " ")
+
+    def first_group(values: Array) -> Array:
+        return pc.extract_regex(values, r"(?P<digits>\d+|$)").field("digits")
+
+    # Dropping every mark claims no grouping.
+    alike = same(groups(text), groups(laid_out)) | matches(laid_out, r"^\d+$")
+    # The other rows vouch for bare digits that start as theirs do, such as with an area code.
+    vouched = bare = matches(text, r"^\d+$")
+    if bare.any():
+        starts = first_group(column.distinct_tidy.filter(usual)).unique()
+        vouched = bare & to_mask(pc.is_in(first_group(laid_out), starts))
+    # A sign, a lone point or a slash says something itself.
+    meant = matches(text, _MEANT_MARKS) | matches(laid_out, _MEANT_MARKS)
+    clear, possible = odd.copy(), odd.copy()
+    clear[odd], possible[odd] = (alike | vouched) & ~meant, alike | bare
+    return clear, possible
+
+
+def _off_pattern(
+    table: Table, column: Column, shapes: Array, codes: Ints, judged: Mask
+) -> Iterator[Finding]:
+    rows = np.bincount(codes, column.counts * judged, len(shapes))
+    total = rows.sum()
+    rare = (rows <= max(1, 2 * RARE_SHARE * total)) & (rows * 5 <= rows.max())
+    if not 0 < (~rare).sum() <= MOST_SHAPES or rows[~rare].sum() < PATTERN_SHARE * total:
+        return
+    if not (odd := rare[codes] & judged).any():
+        return
+    usual = shapes.filter(~rare)
+    outlines = Cells.of(pc.replace_substring_regex(shapes, "(A)A*|(9)9*", r"\1\2")).codes
+    same_outline = np.isin(outlines, outlines[~rare])[codes]
+    fixed_width = len(set(outlines[~rare])) == len(usual)
+    usual_values = ~rare[codes] & judged
+    if fixed_width:
+        odd &= ~_counts_on(column, usual_values, odd & same_outline)
+    else:
+        odd &= ~same_outline
+    distances = process.cdist(
+        shapes.filter(rare).to_pylist(), usual.to_pylist(), scorer=OSA.distance
+    )
+    near = rare.copy()
+    near[rare] = distances.min(axis=1) <= 2
+    # Words are not codes: a few streets or models share a shape by chance.
+    is_code = (
+        fixed_width and not matches(usual, "A{5}| .* .* ").any() and matches(usual, "9.*9.*9").all()
+    )
+    # Many codes with a letter added, such as C5361 for a cancelled order, are a kind of their own.
+    lettered = [form for shape in usual.to_pylist() for form in (f"A{shape}", f"{shape}A")]
+    own_kind = among(shapes, lettered) & (rows >= max(10, rows[rare].sum() / 2))
+    strong = odd & is_code & (column.counts < REPEATED) & ~own_kind[codes]
+    if rows_holding(column, odd) > max(1, RARE_SHARE * total):
+        strong &= near[codes]
+    count = int(rows[~rare].sum())
+    reason = (
+        f"{count:,} of {int(total):,} rows have a pattern like {example(column, usual_values)}, "
+        "and this has other kinds of character, or more or fewer."
+    )
+    yield from Problem("format", "likely", "Off the pattern", reason).in_values(
+        table, column, strong
+    )
+    if rows_holding(column, odd) <= max(1, 0.05 * total):
+        yield from Problem("format", "possible", "Unusual pattern", reason).in_values(
+            table, column, odd & ~strong & (column.counts < REPEATED)
+        )
+
+
+def _counts_on(column: Column, usual: Mask, odd: Mask) -> Mask:
+    """r9 and r1000 belong with r100 to r999, being the same counter."""
+    if not odd.any() or column.meaning.type == "number":
+        return odd & False
+    first = column.distinct_tidy.filter(usual)
+    if matches(first[:1000], r"^\D*0").any() or not matches(first[:1000], r"^\D+\d{1,15}$").all():
+        return odd & False
+
+    def numbers(text: Array) -> Ints:
+        digits = pc.extract_regex(text, r"(?P<n>\d{1,15})").field("n")
+        return np.asarray(pc.utf8_lpad(digits, 1, "0").cast(pa.int64()).fill_null(0))
+
+    known = numbers(pa.array(pc.min_max(first).as_py().values()))
+    theirs, slack = numbers(column.distinct_tidy.filter(odd)), 0.25 * abs(known[1] - known[0]) + 2
+    counted = odd.copy()
+    counted[odd] = (theirs >= known.min() - slack) & (theirs <= known.max() + slack)
+    return counted

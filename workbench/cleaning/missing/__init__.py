@@ -1,0 +1,1 @@
+"""Missing values: detection, sentinels, missingness patterns, imputation and deletion."""

@@ -1,0 +1,140 @@
+"""Cells with no value, whether empty or marked, and those where none is to be expected."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from workbench import progress
+from workbench.cleaning.explaining_columns import Explanation, condition_for, neighbours
+from workbench.cleaning.flagging import Problem
+from workbench.cleaning.missing.imputation import Impute
+from workbench.cleaning.missing.not_applicable import DeclareNotApplicable
+from workbench.compute.column_kinds import is_prose
+from workbench.compute.distribution import Distribution
+from workbench.engine.check import table_check
+from workbench.engine.finding import Confidence, Finding
+from workbench.engine.fix import Fix, Replacing, Restating
+from workbench.engine.step import Step, unless_quantity
+from workbench.table.arrays import Ints, among, same, texts
+from workbench.table.column import Column
+from workbench.table.formulas.formula import column_reference
+from workbench.table.inference import name_words
+from workbench.table.missing_markers import MARKS_FOR_ZERO, PLAIN_MARKS
+from workbench.table.table import Table
+from workbench.transform.edits import SetMissing
+from workbench.wording import listed, quoted
+
+# Past this share of gaps, a column may well be optional.
+OPTIONAL_SHARE = 0.5
+_OPTIONAL_WORDS = {
+    *("note", "notes", "comment", "comments", "remark", "remarks", "optional"),
+    *("middle", "nickname", "suffix", "fax"),
+}
+
+
+@table_check("gap")
+def gaps(table: Table) -> Iterator[Finding]:
+    for place, column in enumerate(progress.track(table.columns)):
+        if not column.distinct_missing.any():
+            continue
+        if column.distinct_missing.all():
+            # That the column has nothing in it is one finding, made elsewhere.
+            written = column.rows_with(~same(column.distinct_tidy, ""))
+            yield from _marked(table, column, written, only_these=False)
+            continue
+        positions = column.rows_with(column.distinct_missing)
+        expected = np.zeros(len(positions), bool)
+        if condition := condition_for(positions, neighbours(table, place), len(table)):
+            expected = condition.distinct[condition.column.codes[positions]]
+            reason = f"Where {condition.text} this is nearly always missing, so it may not apply."
+            yield from Problem("gap", "possible", "Not applicable", reason, reason).in_rows(
+                table, column, positions[expected], offer=_declaration(column, condition)
+            )
+        empty = same(column.distinct_tidy, "")[column.codes[positions]]
+        yield from _marked(table, column, positions[~expected & ~empty], bool(expected.any()))
+        applicable = len(table) - int(expected.sum())
+        filled = len(table) - len(positions)
+        yield from _empty(table, column, positions[~expected & empty], filled, applicable)
+
+
+def blanks(count: int) -> pa.DictionaryArray:
+    """The suggestion to empty each of some cells."""
+    return pa.DictionaryArray.from_arrays(np.zeros(count, np.int8), texts([""]))
+
+
+def _declaration(column: Column, condition: Explanation) -> Step | None:
+    values = condition.column.distinct.filter(condition.distinct).to_pylist()
+    if any('"' in value for value in values):
+        return None
+    choices = ", ".join(f'"{value}"' for value in values)
+    formula = f"{column_reference(condition.column.name)} in [{choices}]"
+    return DeclareNotApplicable(columns=(column.name,), where="if", condition=formula)
+
+
+def _marked(table: Table, column: Column, positions: Ints, only_these: bool) -> list[Finding]:
+    if not len(positions):
+        return []
+    marks = column.distinct_tidy.take(np.flatnonzero(np.bincount(column.codes[positions])))
+    by_reading: dict[tuple[Confidence, type[Fix]], list[str]] = {}
+    for mark in sorted(marks.unique().to_pylist()):
+        by_reading.setdefault(_reading(column, mark), []).append(mark)
+    found = []
+    for (confidence, fix), values in by_reading.items():
+        held = positions[among(column.distinct_tidy, values)[column.codes[positions]]]
+        rows = tuple(table.rows.ids[held].tolist()) if only_these else None
+        step = SetMissing(columns=(column.name,), values=tuple(values), rows=rows)
+        written = listed(map(quoted, values), joiner="or")
+        reason = f"{written} stands for a missing value, but other programs take it for text."
+        if fix is Replacing:
+            reason = f"{written} is read as a missing value, but may stand for zero."
+        title = f"Gaps written as {listed(values, most=3, joiner='or')}"
+        found += Problem("gap", confidence, title, reason, reason).in_rows(
+            table, column, held, blanks(len(held)), fix(step)
+        )
+    return found
+
+
+def _reading(column: Column, mark: str) -> tuple[Confidence, type[Fix]]:
+    """How certain it is that one of the column's marks is a gap, and so what emptying it does."""
+    if column.meaning.type == "text" and mark.lower() not in (*PLAIN_MARKS, "nan"):
+        # Only the habit of other columns says so.
+        return "likely", Restating
+    if mark.lower() in MARKS_FOR_ZERO and column.meaning.is_quantity:
+        numbers = Distribution.of(column)
+        # A column that writes its zeros as 0 means something else by a dash.
+        if numbers.size and 0 not in numbers.values and 3 * numbers.minimum <= numbers.maximum:
+            return "likely", Replacing
+    return "sure", Restating
+
+
+def _empty(
+    table: Table, column: Column, positions: Ints, filled: int, applicable: int
+) -> list[Finding]:
+    if not len(positions):
+        return []
+    evidence = f"{filled:,} of {applicable:,} rows have a value here"
+    is_remark = not _OPTIONAL_WORDS.isdisjoint(name_words(column.name))
+    is_remark = is_remark or (filled < 0.9 * applicable and is_prose(column))
+    if filled < (1 - OPTIONAL_SHARE) * applicable or is_remark:
+        return Problem(
+            "gap",
+            "possible",
+            "Empty, perhaps optional",
+            f"{evidence}, so the column may be optional.",
+            "Its column is often left empty, and may be optional.",
+        ).in_rows(table, column, positions)
+    offer: Step | None = None
+    is_unique = len(column.counts) > 0.5 * filled > 10 and not column.meaning.is_quantity
+    if column.meaning.role != "identifier" and not is_unique:
+        offer = Impute(
+            columns=(column.name,), method="mode" if unless_quantity(column) else "median"
+        )
+        if applicable < len(table):
+            offer = offer.limited_to(table.rows.ids[positions])
+    problem = Problem("gap", "sure", "Missing values", f"It is empty, while {evidence}.")
+    # Columns that are empty in the very same rows were left out together.
+    cause = f"{len(positions)} {hash(positions.tobytes())}"
+    found = problem.in_rows(table, column, positions, offer=offer)
+    return [replace(finding, shared_cause=cause) for finding in found]

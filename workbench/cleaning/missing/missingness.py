@@ -1,0 +1,178 @@
+"""Whether some rows, such as those with a gap, fall unevenly on the values of other columns."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from workbench import progress
+from workbench.compute.bin_edges import bin_of, equal_frequency
+from workbench.compute.categories import Categories, row_places
+from workbench.compute.distribution import Distribution
+from workbench.compute.matrices import distinct_amounts, has_amounts
+from workbench.compute.sampling import at_most
+from workbench.table.arrays import Ints, Mask
+from workbench.table.column import Column
+from workbench.table.train_test import is_gap_flag
+from workbench.wording import figure, listed, shortened
+
+MOST_ROWS = 50_000
+MOST_COLUMNS = 200
+MOST_GROUPS = 30
+FEWEST_IN_GROUP = 5
+# With fewer marked rows, or fewer others, finding no link shows nothing.
+FEWEST_MARKED = 10
+# The chance of calling random gaps dependent, over all columns together.
+FALSE_ALARMS = 0.01
+# Cramér's V. Weaker links are real in any large table, and do not matter.
+WEAKEST_LINK = 0.1
+# Few marked rows give a small V wherever they lie, so this many times the odds count as well.
+LEAST_ODDS_RATIO = 2.0
+# A sample that holds fewer marked rows than this could miss where they gather.
+FEWEST_SAMPLED = 1_000
+
+
+@dataclass(frozen=True)
+class GroupShare:
+    label: str  # "Sex: male"
+    share: float
+
+
+@dataclass(frozen=True)
+class Link:
+    column: str
+    strength: float
+    is_real: bool
+    # The group with the largest share of marked rows first.
+    groups: list[GroupShare]
+
+
+def can_tell(marked: Mask) -> bool:
+    return FEWEST_MARKED <= int(marked.sum()) <= len(marked) - FEWEST_MARKED
+
+
+def links(marked: Mask, columns: Sequence[Column], with_gaps: bool = True) -> list[Link]:
+    """How the marked rows go with each column, strongest first. `with_gaps`, a column's gaps
+    are one more group."""
+    rows = at_most(np.arange(len(marked)), MOST_ROWS)
+    sampled, columns, found = marked[rows], columns[:MOST_COLUMNS], []
+    is_scarce = np.count_nonzero(sampled) < FEWEST_SAMPLED
+    for column in progress.track(columns):
+        if column.meaning.role == "identifier" or is_gap_flag(column):
+            continue
+        sample, chance = column.with_cells(column.cells.select(rows)), FALSE_ALARMS / len(columns)
+        searched = (marked, column) if is_scarce else (sampled, sample)
+        overall = _overall_link(sampled, sample, with_gaps, chance)
+        pocket = _pocket(*searched, with_gaps, chance)
+        found += sorted(filter(None, (overall, pocket)), key=_weakness)[:1]
+    return sorted(found, key=_weakness)
+
+
+def _weakness(link: Link) -> tuple[bool, float]:
+    return not link.is_real, -round(link.strength, 9)
+
+
+def _overall_link(marked: Mask, column: Column, with_gaps: bool, chance: float) -> Link | None:
+    """A chi-squared test against the column's categories or quartiles."""
+    from scipy.special import chdtrc
+
+    names, groups = _groups(column)
+    sizes = np.bincount(groups, minlength=len(names))
+    kept = np.flatnonzero(sizes[: len(names) - (not with_gaps)] >= FEWEST_IN_GROUP)
+    hits, sizes = np.bincount(groups, marked, len(names))[kept], sizes[kept]
+    # The few repeated values of a column of names say nothing about the table.
+    if len(kept) < 2 or 2 * np.count_nonzero(groups >= len(names)) > len(marked):
+        return None
+    if not 0 < (overall := hits.sum() / sizes.sum()) < 1:
+        return None
+    shares = hits / sizes
+    chi_squared = (sizes * (shares - overall) ** 2).sum() / (overall * (1 - overall))
+    strength = float(np.sqrt(chi_squared / sizes.sum()))
+    is_rare = can_tell(marked) and chdtrc(len(kept) - 1, chi_squared) < chance
+    each = [
+        GroupShare(f"{column.name}: {names[place]}", float(share))
+        for place, share in zip(kept, shares, strict=True)
+    ]
+    each.sort(key=lambda group: -group.share)
+    return Link(column.name, strength, bool(is_rare) and strength >= WEAKEST_LINK, each)
+
+
+def _pocket(marked: Mask, column: Column, with_gaps: bool, chance: float) -> Link | None:
+    """The value or range where the marked rows gather, if that is beyond chance. Quartiles and
+    common categories are too coarse to show a few rows."""
+    from scipy.special import xlogy
+
+    def likelihood(hits: float, size: float) -> float:
+        return float(xlogy(hits, hits / size) + xlogy(size - hits, 1 - hits / size))
+
+    is_known = with_gaps | ~column.distinct_missing
+    sizes = column.counts * is_known
+    hits = np.bincount(column.codes[marked], minlength=len(sizes)) * is_known
+    total, rows = int(hits.sum()), int(sizes.sum())
+    if not 0 < total < rows:
+        return None
+    best, found = -np.log(chance), None
+    for name, inside, choices in _pockets(column, hits, sizes):
+        hit, size = int(hits[inside].sum()), int(sizes[inside].sum())
+        rest, others = total - hit, rows - size
+        if hit * (others - rest) <= LEAST_ODDS_RATIO * rest * (size - hit):
+            continue
+        # The likelihood ratio bounds the chance of a pocket that is as full (Chernoff).
+        surprise = likelihood(hit, size) + likelihood(rest, others) - likelihood(total, rows)
+        if (surprise := surprise - math.log(choices)) > best:
+            shares = hit / size, rest / others
+            phi = (shares[0] - shares[1]) * np.sqrt(size / total * others / (rows - total))
+            labels = f"{column.name}: {name}", f"{column.name}: all others"
+            groups = list(map(GroupShare, labels, shares))
+            best, found = surprise, Link(column.name, float(phi), True, groups)
+    return found
+
+
+def _pockets(column: Column, hits: Ints, sizes: Ints) -> Iterator[tuple[str, Mask, int]]:
+    """Sets of distinct values, each with its name and the number of sets it was picked from."""
+    shares, is_gap = hits / sizes.clip(min=1), column.distinct_missing
+    yield "a gap", is_gap, 1
+    if not (hits := hits * ~is_gap).any():
+        return
+    fullest = int(np.argmax(hits * (shares - hits.sum() / sizes.sum())))
+    name = shortened(column.distinct_tidy[fullest].as_py(), 30)
+    yield name, (np.arange(len(hits)) == fullest) & ~is_gap, len(hits)
+    if not has_amounts(column):
+        # Any of the ways to pick so many categories would have done as well.
+        if (count := np.count_nonzero(full := (shares > 0.5) & (hits > 1))) <= MOST_GROUPS:
+            names = listed(column.distinct_tidy.filter(full).to_pylist(), 3, "or")
+            yield shortened(names, 30), full, math.comb(len(hits), int(count))
+        return
+    amounts, total = distinct_amounts(column), int(hits.sum())
+    if len((spread := Distribution.of_counts(amounts, hits)).values) < 2:
+        return
+    for share in (1, 0.9, 0.5):
+        low, high = spread.at_share(1 - share), spread.at_share(share)
+        yield f"up to {_written(column, high)}", amounts <= high, total
+        yield f"from {_written(column, low)}", amounts >= low, total
+        ends = spread.at_share(0.5 - share / 2), spread.at_share(0.5 + share / 2)
+        name = " to ".join(_written(column, end) for end in ends)
+        yield name, (amounts >= ends[0]) & (amounts <= ends[1]), total * len(hits)
+
+
+def _written(column: Column, amount: float) -> str:
+    return str(np.datetime64(int(amount), "D")) if column.meaning.type == "date" else figure(amount)
+
+
+def _groups(column: Column) -> tuple[list[str], Ints]:
+    """Names, of which the last is for gaps, and each row's place; past the names for none."""
+    amounts = distinct_amounts(column) if has_amounts(column) else np.empty(0)
+    if np.count_nonzero(~np.isnan(amounts)) > 10:
+        spread = Distribution.of_counts(amounts, column.counts)
+        cuts = np.unique(equal_frequency(spread, 4))
+        ends = [_written(column, cut) for cut in cuts]
+        middle = [f"{low} to {high}" for low, high in pairwise(ends)]
+        names = [f"up to {ends[0]}", *middle, f"over {ends[-1]}"]
+        places = np.where(np.isnan(amounts), -1, bin_of(amounts, cuts))[column.codes]
+    else:
+        common = Categories.of(column).commonest(MOST_GROUPS, FEWEST_IN_GROUP).names
+        names, places = [shortened(name, 30) for name in common], row_places(column, common)
+    places = np.where(column.missing, len(names), np.where(places < 0, len(names) + 1, places))
+    return [*names, "a gap"], places

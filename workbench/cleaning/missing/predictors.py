@@ -1,0 +1,81 @@
+"""Other columns as the numbers from which a gap is predicted. A description is plain JSON."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from workbench import progress
+from workbench.compute.categories import Categories, distinct_places
+from workbench.compute.distribution import Distribution
+from workbench.compute.matrices import (
+    MOST_LEVELS,
+    Reading,
+    distinct_amounts,
+    has_amounts,
+    numbers_at,
+    spread_out,
+)
+from workbench.table.arrays import Floats, Ints, Mask
+from workbench.table.column import Column
+from workbench.table.table import Table
+from workbench.table.train_test import model_columns
+
+# A name, with its mean and deviation or with its levels.
+Predictor: TypeAlias = dict[str, Any]
+
+MOST_PREDICTORS = 100
+
+
+def usual_predictors(table: Table, predicted: Column) -> list[Column]:
+    """The features, but for names and free text. Never the target."""
+    features = (c for c in model_columns(table) if c.meaning.role == "feature")
+    usable = [
+        column
+        for column in features
+        if column.name != predicted.name
+        and (has_amounts(column) or len(column.counts) <= 2 * MOST_LEVELS)
+    ]
+    return usable[:MOST_PREDICTORS]
+
+
+def described(columns: Sequence[Column]) -> list[Predictor]:
+    """A column that never varies tells nothing, and is left out."""
+    predictors: list[Predictor] = []
+    for column in progress.track(columns):
+        if not has_amounts(column):
+            if levels := Categories.of(column).commonest(MOST_LEVELS).names:
+                predictors.append({"name": column.name, "levels": levels})
+            continue
+        if column.meaning.type == "date":
+            amounts = Distribution.of_counts(distinct_amounts(column), column.counts)
+        else:
+            amounts = Distribution.of(column)
+        if amounts.size and amounts.deviation:
+            centre = {"mean": amounts.mean, "deviation": amounts.deviation}
+            predictors.append({"name": column.name, **centre})
+    return predictors
+
+
+def readings(table: Table, predictors: Sequence[Predictor], positions: Ints) -> Floats:
+    """A column per predictor: z-scores (0 for a gap), or the level's place (-1 for none)."""
+    return numbers_at([_reading(table[each["name"]], each) for each in predictors], positions)
+
+
+def design(read: Floats, predictors: Sequence[Predictor]) -> Floats:
+    """Readings, with a column of 0 and 1 for each level."""
+    return spread_out(read, [len(each.get("levels", ())) for each in predictors])
+
+
+def level_columns(predictors: Sequence[Predictor]) -> Mask:
+    """Which columns of the design stand for levels."""
+    widths = [len(p.get("levels", "1")) for p in predictors]
+    return np.repeat(["levels" in p for p in predictors], widths)
+
+
+def _reading(column: Column, predictor: Predictor) -> Reading:
+    if levels := predictor.get("levels"):
+        return Reading(distinct_places(column, levels).astype(float), column.codes, len(levels))
+    with np.errstate(over="ignore"):
+        scores = (distinct_amounts(column) - predictor["mean"]) / predictor["deviation"]
+    return Reading(np.nan_to_num(scores).clip(-1e9, 1e9), column.codes)

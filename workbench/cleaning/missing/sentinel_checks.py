@@ -1,0 +1,171 @@
+"""Values that look real and stand for a gap: -999, a zero, 1900-01-01, Unknown."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from workbench import progress
+from workbench.cleaning.explaining_columns import condition_for, neighbours
+from workbench.cleaning.flagging import Problem, rows_holding
+from workbench.cleaning.missing.gap_check import blanks
+from workbench.cleaning.missing.sentinels import (
+    has_false_zeros,
+    is_customary_code,
+    missing_codes,
+    real_numbers,
+)
+from workbench.cleaning.semantic.known_ranges import known_range, may_be_negative
+from workbench.engine.check import column_check, table_check
+from workbench.engine.finding import Finding
+from workbench.engine.fix import Fix, Replacing, Restating
+from workbench.engine.step import unless_quantity
+from workbench.table.arrays import Mask, among
+from workbench.table.column import Column
+from workbench.table.missing_markers import DOUBTFUL_MARKS, may_be_a_value, spellings_of
+from workbench.table.table import Table
+from workbench.transform.columns import SetMeaning
+from workbench.transform.edits import SetMissing
+from workbench.wording import figure, quoted
+
+# The first days of the common calendars of programs, and the last.
+PLACEHOLDER_DAYS = np.array(
+    [
+        "0001-01-01",
+        "1753-01-01",
+        "1899-12-30",
+        "1899-12-31",
+        "1900-01-01",
+        "1970-01-01",
+        "9999-12-31",
+    ],
+    "datetime64[D]",
+)
+# Among this many different names, a word such as "unknown" is not one more of them.
+MANY_VALUES = 50
+FEWEST_OF_A_CODE = 3
+CENTURY = np.timedelta64(36_525, "D")
+
+
+def _emptied(
+    problem: Problem, table: Table, column: Column, distinct: Mask, fix: type[Fix]
+) -> list[Finding]:
+    if not distinct.any():
+        return []
+    positions = column.rows_with(distinct)
+    values = tuple(sorted(column.distinct_tidy.filter(distinct).unique().to_pylist()))
+    step = SetMissing(columns=(column.name,), values=values)
+    return problem.in_rows(table, column, positions, blanks(len(positions)), fix(step))
+
+
+def _span(column: Column) -> str:
+    numbers = real_numbers(column)
+    return f"the real values run from {figure(numbers.minimum)} to {figure(numbers.maximum)}"
+
+
+@column_check("gap")
+def missing_value_codes(table: Table, column: Column) -> Iterator[Finding]:
+    if column.meaning.type != "number" or column.meaning.rescaled:
+        return
+    for code in missing_codes(column):
+        if code > 0 and unless_quantity(column):
+            continue
+        held = column.distinct_numbers == code
+        problem = Problem(
+            "gap",
+            "possible" if _may_be_real(column, code, rows_holding(column, held)) else "likely",
+            f"Gaps written as {code:.12g}",
+            f"{code:.12g} looks like a code for a missing value: {_span(column)}.",
+            f"{code:.12g} stands apart from the real values, like a code for a missing one.",
+        )
+        fix = Restating if _cannot_be_real(column, code) else Replacing
+        yield from _emptied(problem, table, column, held, fix)
+
+
+def _cannot_be_real(column: Column, code: float) -> bool:
+    """A customary code that the quantity, by its name or by the sign of all the rest, cannot be.
+    A price of -200 may be a refund, and one of 9999 a price."""
+    if code != -1 and not is_customary_code(code):
+        return False
+    numbers = real_numbers(column)
+    if known := known_range(column.name):
+        fits = known.low <= numbers.at_share(0.1) and numbers.at_share(0.9) <= known.high
+        return bool(fits and not known.low <= code <= known.high)
+    largest = max(-numbers.minimum, numbers.maximum)
+    if numbers.minimum < 0 or may_be_negative(column.name):
+        return code <= -999 and -code > 20 * largest
+    return code <= -999 or (code <= -99 and -code > largest / 2)
+
+
+def _may_be_real(column: Column, code: float, rows: int) -> bool:
+    """99 and -1 are everyday numbers too. A code shows itself by recurring, or by being what the
+    quantity cannot be."""
+    known = known_range(column.name)
+    is_impossible = known is not None and not known.low <= code <= known.high
+    return -10 < code < 100 and rows < FEWEST_OF_A_CODE and not is_impossible
+
+
+@table_check("gap")
+def false_zeros(table: Table) -> Iterator[Finding]:
+    for place, column in enumerate(progress.track(table.columns)):
+        if unless_quantity(column) or column.meaning.rescaled or not has_false_zeros(column):
+            continue
+        zeros = column.distinct_numbers == 0
+        condition = condition_for(column.rows_with(zeros), neighbours(table, place), len(table))
+        # No garage, no garage area. But two false zeros do not excuse each other.
+        if condition and (
+            unless_quantity(condition.column) or not has_false_zeros(condition.column)
+        ):
+            continue
+        problem = Problem(
+            "gap",
+            "likely",
+            "Gaps written as 0",
+            f"Zero can hardly be a real value here: {_span(column)}.",
+            "Zero stands apart from the real values, and is hardly possible for what is measured.",
+        )
+        yield from _emptied(problem, table, column, zeros, Replacing)
+
+
+@column_check("gap")
+def placeholder_dates(table: Table, column: Column) -> Iterator[Finding]:
+    if column.meaning.type != "date":
+        return
+    days = column.distinct_moments.astype("datetime64[D]")
+    customary = np.isin(days.view(np.int64), PLACEHOLDER_DAYS.view(np.int64))
+    if not customary.any() or not len(rest := days[~customary & ~np.isnat(days)]):
+        return
+    margin = np.timedelta64(5 * 365, "D")
+    apart = customary & ((days < rest.min() - margin) | (days > rest.max() + margin))
+    if apart.any():
+        reason = (
+            f"Programs write this day for “none”; the others run from {rest.min()} to {rest.max()}."
+        )
+        problem = Problem("gap", "likely", "Placeholder dates", reason)
+        # Somebody was born on 1970-01-01, and 9999-12-31 says that there is no end.
+        unreal = apart & (days < rest.min() - CENTURY)
+        yield from _emptied(problem, table, column, unreal, Restating)
+        yield from _emptied(problem, table, column, apart & ~unreal, Replacing)
+
+
+@column_check("gap")
+def words_for_gaps(table: Table, column: Column) -> Iterator[Finding]:
+    if column.meaning.type != "text":
+        return
+    many = len(column.counts) >= MANY_VALUES
+    for word in spellings_of(column.cells, DOUBTFUL_MARKS):
+        if word in column.meaning.missing or word == "Nan" or may_be_a_value(column.cells, word):
+            continue
+        held, title = among(column.distinct_tidy, [word]), f"{quoted(word)} may be a gap"
+        # Blank and Missing may be somebody's name or state; NA and a dash are not.
+        if (many and not word.istitle()) or not word[0].isalpha():
+            reason = f"{quoted(word)} is a usual way to write “no value”, and is unlike the rest."
+            # A single word may be meant, and so may a dash among few answers.
+            fix = Restating if many and not word.isalpha() else Replacing
+            problem = Problem("gap", "likely", title, reason, reason)
+            yield from _emptied(problem, table, column, held, fix)
+        elif rows_holding(column, held) < len(column):
+            reason = f"{quoted(word)} may be an answer of its own, or stand for a missing value."
+            offer = SetMeaning(columns=(column.name,), missing=(*column.meaning.missing, word))
+            yield from Problem("gap", "possible", title, reason, reason).in_values(
+                table, column, held, offer=offer
+            )

@@ -1,0 +1,1 @@
+"""Outliers and values out of range: detection and treatment."""

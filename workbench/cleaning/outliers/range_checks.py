@@ -1,0 +1,122 @@
+"""Values that cannot be: an age of 250, a negative price, a year or a date far from all others."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from workbench.cleaning.corrections import emptying
+from workbench.cleaning.flagging import Problem, rows_holding
+from workbench.cleaning.missing.sentinel_checks import PLACEHOLDER_DAYS
+from workbench.cleaning.missing.sentinels import placeholders, real_numbers
+from workbench.cleaning.semantic.known_ranges import KnownRange, known_range, may_be_negative
+from workbench.compute.distribution import Distribution
+from workbench.engine.check import column_check
+from workbench.engine.finding import Confidence, Finding
+from workbench.engine.step import unless_quantity
+from workbench.table.arrays import Mask
+from workbench.table.column import Column
+from workbench.table.inference import name_words
+from workbench.table.table import Table
+from workbench.wording import figure
+
+# If more of a column than this breaks a known range, the column means something else.
+MOST_MISFITS = 0.1
+FEWEST_VALUES = 4
+
+
+def _impossible_values(column: Column) -> tuple[Mask, Problem] | None:
+    """The distinct values that general knowledge, or a sign that no other has, rules out."""
+    if unless_quantity(column) or column.meaning.rescaled:
+        return None
+    if (numbers := real_numbers(column)).size < FEWEST_VALUES:
+        return None
+    known = _years(column, numbers) or known_range(column.name)
+    if known is None and column.meaning.unit == "%":
+        known = known_range(f"{column.name} percent")
+    confidence: Confidence = "likely"
+    if known is None or _misfits(numbers, known) > max(1, MOST_MISFITS * numbers.size):
+        known = KnownRange(0, np.inf, "This is negative")
+        negatives = _misfits(numbers, known)
+        if not 0 < negatives <= max(numbers.size >= 20, 0.02 * numbers.size):
+            return None
+        # A tail that merely crosses zero is a cold day or a small loss.
+        positive = numbers.values[numbers.values >= 0]
+        nearest = -numbers.values[numbers.values < 0][-1]
+        crosses = positive[0] < 0.1 * numbers.median or nearest < positive[0]
+        if crosses and (may_be_negative(column.name) or not _stops_at_zero(numbers, negatives)):
+            return None
+    elif numbers.minimum >= known.low and _runs_on_past(numbers, known.high):
+        confidence = "possible"
+    if not (misfits := _misfits(numbers, known)):
+        return None
+    values = column.distinct_numbers
+    outside = ((values < known.low) | (values > known.high)) & ~np.isin(
+        values, placeholders(column)
+    )
+    fitting = numbers.values[(numbers.values >= known.low) & (numbers.values <= known.high)]
+    reason = (
+        f"{known.fact}; the other {numbers.size - misfits:,} values run "
+        f"from {figure(fitting[0])} to {figure(fitting[-1])}."
+    )
+    title = "Negative values" if (values[outside] < 0).all() else "Impossible values"
+    return outside, Problem("range", confidence, title, reason)
+
+
+def _stops_at_zero(numbers: Distribution, negatives: int) -> bool:
+    """Counts pile up at zero, with next to nothing below it."""
+    zeros = numbers.counts[numbers.values == 0].sum()
+    return bool(zeros >= max(10 * negatives, 0.05 * numbers.size) and negatives <= 3)
+
+
+def _runs_on_past(numbers: Distribution, limit: float) -> bool:
+    """The ages of houses and the shares of a target pass the limit without a break."""
+    near = numbers.values[(numbers.values > 0.9 * limit) & (numbers.values < 1.1 * limit)]
+    return bool(limit < 1000 and (near <= limit).any() and (near > limit).sum() >= 3)
+
+
+def _misfits(numbers: Distribution, known: KnownRange) -> int:
+    return int(numbers.counts[(numbers.values < known.low) | (numbers.values > known.high)].sum())
+
+
+def _years(column: Column, numbers: Distribution) -> KnownRange | None:
+    low, high = numbers.at_share(0.1), numbers.at_share(0.9)
+    named = {"year", "yr", "founded", "born", "built"}.intersection(name_words(column.name))
+    if not named or low < 1500 or high > 2060:
+        return None
+    reach = max(60, 8 * (high - low))
+    return KnownRange(low - reach, max(2100, high + 60), "This is no plausible year")
+
+
+@column_check("range")
+def known_ranges(table: Table, column: Column) -> Iterator[Finding]:
+    if found := _impossible_values(column):
+        outside, problem = found
+        offer = emptying(column, column.distinct.filter(outside))
+        yield from problem.in_values(table, column, outside, offer=offer)
+
+
+@column_check("range")
+def far_dates(table: Table, column: Column) -> Iterator[Finding]:
+    if column.meaning.type != "date":
+        return
+    days = column.distinct_moments.astype("datetime64[D]")
+    real = ~np.isnat(days) & ~np.isin(days.view(np.int64), PLACEHOLDER_DAYS.view(np.int64))
+    if rows_holding(column, real) < 2 * FEWEST_VALUES:
+        return
+    numbers = np.where(real, days.view(np.int64), np.nan)
+    first = np.nanmin(numbers)
+    counts = np.bincount((numbers[real] - first).astype(int), column.counts[real]).astype(int)
+    spread = Distribution.of_counts(first + np.arange(len(counts)), counts)
+    low, high = spread.at_share(0.1), spread.at_share(0.9)
+    # Dates that thin out gradually are history; those beyond a long silence are slips.
+    silence = max(15 * 365, 3 * (high - low))
+    breaks = np.flatnonzero(np.diff(spread.values) > silence)
+    start = max((spread.values[at + 1] for at in breaks if spread.values[at] < low), default=first)
+    end = min(
+        (spread.values[at] for at in breaks if spread.values[at] >= high), default=spread.maximum
+    )
+    span = " to ".join(str(np.datetime64(int(day), "D")) for day in (start, end))
+    reason = f"The other dates run from {span}, and this is over {silence // 365:.0f} years off."
+    yield from Problem("range", "likely", "Implausible dates", reason).in_values(
+        table, column, (numbers < start) | (numbers > end)
+    )

@@ -1,0 +1,1 @@
+"""The constraints that a user writes, and the file that holds them."""

@@ -1,0 +1,48 @@
+"""The user's own choice of what makes two rows near-duplicates."""
+
+from collections.abc import Mapping
+from typing import Annotated, Self
+
+from pydantic import Field
+
+from workbench.cleaning.duplicates.record_linkage import Matches, match_records
+from workbench.engine.rule import Breaches, ExplainedRule
+from workbench.table.table import Table
+from workbench.wording import listed
+
+
+class MatchingRule(ExplainedRule):
+    """Choose the columns that near-duplicates are found by, in place of the automatic choice."""
+
+    id = "near_duplicates"
+    title = "Near-duplicates"
+    kind = "near_duplicate"
+
+    weights: dict[str, Annotated[float, Field(gt=0, le=1_000_000)]] = Field(
+        title="Compare",
+        description="Each column and its weight. A weight of 2 counts twice as much as 1.",
+        min_length=1,
+    )
+    likeness: float = Field(
+        0.8,
+        title="Least likeness",
+        description="From 0.5 (loosely alike) to 1 (the same but for case and punctuation).",
+        ge=0.5,
+        le=1,
+    )
+
+    def reads(self) -> tuple[str, ...]:
+        return tuple(self.weights)
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        return self.changed(weights={names.get(n, n): weight for n, weight in self.weights.items()})
+
+    def matches(self, table: Table) -> Matches:
+        return match_records(table, self.weights).groups(self.likeness)
+
+    def breaches(self, table: Table) -> Breaches:
+        found = self.matches(table)
+        return Breaches(found.positions, groups=found.groups)
+
+    def describe(self) -> str:
+        return f"no two rows are alike in {listed(self.weights)}"

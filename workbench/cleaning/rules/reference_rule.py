@@ -1,0 +1,135 @@
+"""Cross-checking against another table, of which the rule keeps the part that it needs."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import numpy as np
+import pyarrow.compute as pc
+from pydantic import Field, model_validator
+
+from workbench.compute.grouping import renumbered, rows_with_full_key
+from workbench.declarations import ColumnNames, Declared, Input
+from workbench.engine.rule import Rule
+from workbench.errors import WorkbenchError
+from workbench.io.options import ReadOptions
+from workbench.io.reading import read_file
+from workbench.table.arrays import Ints, Mask, texts
+from workbench.table.cells import Cells
+from workbench.table.keys import as_keys
+from workbench.table.table import Table
+from workbench.wording import listed
+
+MOST_REFERENCE_ROWS = 500_000
+
+
+class ReferenceExtract(Declared):
+    """The distinct combinations in some columns of a file, as they were when it was read."""
+
+    file: str
+    columns: dict[str, tuple[str, ...]]
+
+    @model_validator(mode="after")
+    def _aligned(self) -> Self:
+        if len(set(map(len, self.columns.values()))) > 1:
+            raise ValueError("its columns must be equally long")
+        return self
+
+    @classmethod
+    def read(cls, file: str, names: Sequence[str]) -> Self:
+        source = read_file(Path(file), ReadOptions())
+        try:
+            columns = source.table.only(names).columns
+        except WorkbenchError as error:
+            raise WorkbenchError(f"{source.name} cannot be the reference. {error}") from error
+        rows = rows_with_full_key(columns)
+        keys: Ints = np.zeros(len(rows), np.int64)
+        for column in columns:
+            keys = renumbered(keys * len(column.counts) + column.codes[rows])
+        rows = rows[np.unique(keys, return_index=True)[1]]
+        if len(rows) > MOST_REFERENCE_ROWS:
+            raise WorkbenchError(
+                f"{source.name} has {len(rows):,} different entries; "
+                f"a reference may have {MOST_REFERENCE_ROWS:,}."
+            )
+        values = {c.name: c.distinct_tidy.take(c.codes[rows]).to_pylist() for c in columns}
+        return cls(file=file, columns=values)
+
+
+class ReferenceRule(Rule):
+    """A row's values must occur together in a row of another table."""
+
+    id = "reference"
+    title = "Reference table"
+    kind = "consistency"
+
+    columns: ColumnNames = Field(title="Columns", description="Such as a postcode and its city.")
+    file: Annotated[str, Input("file")] = Field(
+        title="Reference table",
+        description="It is read once, and the rule keeps a copy of these columns.",
+        min_length=1,
+    )
+    named: dict[str, str] = Field(
+        {},
+        title="Named differently",
+        description="A column's name here, and its name in the reference table.",
+    )
+    extract: Annotated[ReferenceExtract | None, Input("hidden")] = Field(
+        None, title="Copy", description="What was read from the reference table.", repr=False
+    )
+
+    @model_validator(mode="after")
+    def _holds_its_extract(self) -> Self:
+        if stray := [name for name in self.named if name not in self.columns]:
+            raise ValueError(f"{listed(stray)} must be among the columns to look up.")
+        if not self.has_its_copy(vars(self)):
+            # The rule is frozen, but nobody has seen it yet.
+            vars(self)["extract"] = ReferenceExtract.read(self.file, self._names_there)
+        return self
+
+    @staticmethod
+    def has_its_copy(parameters: Mapping[str, Any]) -> bool:
+        """Whether these parameters, which may be unchecked, leave no file to be read."""
+        try:
+            extract, named = dict(parameters["extract"]), parameters.get("named", {})
+            columns = parameters["columns"]
+            wanted = {named.get(c, c) for c in ([columns] if isinstance(columns, str) else columns)}
+            return bool(extract["file"] == parameters["file"] and set(extract["columns"]) == wanted)
+        except (AttributeError, KeyError, TypeError, ValueError):
+            return False
+
+    @property
+    def _names_there(self) -> list[str]:
+        return [self.named.get(name, name) for name in self.columns]
+
+    def reads(self) -> tuple[str, ...]:
+        return self.columns
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        moved = super().renamed(names)
+        pairs = zip(moved.columns, self._names_there, strict=True)
+        return moved.changed(named={here: there for here, there in pairs if here != there})
+
+    def failures(self, table: Table) -> Mask:
+        assert self.extract is not None
+        columns = [table[name] for name in self.columns]
+        rows = rows_with_full_key(columns)
+        keys: Ints | int = 0
+        for column, name in zip(columns, self._names_there, strict=True):
+            copy = column.with_cells(Cells.of(texts(self.extract.columns[name])))
+            there = as_keys(copy, copy.distinct).take(copy.codes)
+            there = there.dictionary_encode()
+            unknown = len(there.dictionary)
+            here = pc.index_in(as_keys(column, column.distinct_tidy), there.dictionary)
+            codes = np.concatenate(
+                [here.fill_null(unknown).to_numpy()[column.codes[rows]], there.indices]
+            )
+            keys = renumbered(keys * (unknown + 1) + codes)
+        ours, theirs = np.split(np.asarray(keys), [len(rows)])
+        broken = np.zeros(len(table), bool)
+        broken[rows] = ~np.isin(ours, theirs)
+        return broken
+
+    def describe(self) -> str:
+        verb = "is" if len(self.columns) == 1 else "are together"
+        return f"{listed(self.columns)} {verb} in {Path(self.file).name}"

@@ -1,0 +1,120 @@
+"""Rules that compare the cells of a row, or rows with one another."""
+
+from typing import Annotated, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic import Field, field_validator, model_validator
+
+from workbench.compute.grouping import renumbered, repeats, rows_with_full_key
+from workbench.declarations import ColumnName, ColumnNames, Input
+from workbench.engine.rule import Breaches, ExplainedRule
+from workbench.table.arrays import NO_TEXT, as_text, joined, same
+from workbench.table.formulas.evaluation import judged
+from workbench.table.formulas.formula import Formula
+from workbench.table.keys import by_value
+from workbench.table.table import Table
+from workbench.wording import listed
+
+
+class FormulaRule(ExplainedRule):
+    """A condition across columns must be true. Text where it needs a number or a date breaks it."""
+
+    id = "formula"
+    title = "Formula"
+    kind = "consistency"
+
+    formula: Annotated[str, Input("formula")] = Field(
+        title="Must hold", description="Such as: discharged >= admitted"
+    )
+
+    @field_validator("formula")
+    @classmethod
+    def _parses(cls, text: str) -> str:
+        if not Formula(text).columns:
+            raise ValueError("name at least one column")
+        return text
+
+    def reads(self) -> tuple[str, ...]:
+        return tuple(Formula(self.formula).columns)
+
+    def breaches(self, table: Table) -> Breaches:
+        answers, unreadable = judged(Formula(self.formula), table)
+        rows = np.flatnonzero(same(answers, False) | unreadable)
+        if not unreadable.any():
+            return Breaches(rows)
+        return Breaches(rows, pc.if_else(unreadable[rows], "a value cannot be read", NO_TEXT))
+
+    def describe(self) -> str:
+        return self.formula
+
+
+class UniqueRule(ExplainedRule):
+    """No two rows may have the same values in these columns."""
+
+    id = "unique"
+    title = "Unique key"
+    kind = "duplicate"
+
+    columns: ColumnNames = Field(title="Key", description="A row with a gap here matches nothing.")
+
+    def reads(self) -> tuple[str, ...]:
+        return self.columns
+
+    def breaches(self, table: Table) -> Breaches:
+        key = [by_value(table[name]) for name in self.columns]
+        found = repeats(key, rows_with_full_key(key))
+        twin = as_text(pa.array(table.rows.ids[found.twins]))
+        evidence = joined("row ", twin, " has the same")
+        return Breaches(found.positions, evidence, groups=found.groups)
+
+    def describe(self) -> str:
+        return f"{listed(self.columns)} {'is' if len(self.columns) == 1 else 'are together'} unique"
+
+
+class DependencyRule(ExplainedRule):
+    """Rows that agree in some columns must agree in another. The minority breaks the rule."""
+
+    id = "dependency"
+    title = "One gives another"
+    kind = "consistency"
+
+    columns: ColumnNames = Field(title="The same", description="Such as the postcode.")
+    determines: ColumnName = Field(title="Means the same", description="Such as the city.")
+
+    @model_validator(mode="after")
+    def _two_sides(self) -> Self:
+        if self.determines in self.columns:
+            raise ValueError("A column cannot determine itself.")
+        return self
+
+    def reads(self) -> tuple[str, ...]:
+        return (*self.columns, self.determines)
+
+    def blames(self) -> tuple[str, ...]:
+        return (self.determines,)
+
+    def breaches(self, table: Table) -> Breaches:
+        target = by_value(table[self.determines])
+        full = rows_with_full_key(table.only(self.reads()).columns)
+        found = repeats([by_value(table[name]) for name in self.columns], full)
+        rows, keys = found.positions, found.groups
+        answers = renumbered(keys * len(target.counts) + target.codes[rows])
+        votes = np.bincount(answers)[answers]
+        most, winner = np.zeros((2, len(rows)), np.int64)
+        np.maximum.at(most, keys, votes)
+        leads = votes == most[keys]
+        winner[keys[leads]] = rows[leads]
+        # Where two answers lead, neither is the minority, so both are shown.
+        tied = np.bincount(keys, leads, len(rows)) > most
+        broken = ~leads | tied[keys]
+        keys = keys[broken]
+        usual = pc.if_else(tied[keys], NO_TEXT, target.text_at(winner[keys]))
+        count = as_text(pa.array(most[keys]))
+        evidence = joined(count, " other rows like it say “", usual, "”")
+        return Breaches(rows[broken], evidence.fill_null("rows like it disagree"), usual)
+
+    def describe(self) -> str:
+        verb = "gives" if len(self.columns) == 1 else "give"
+        return f"{listed(self.columns)} {verb} {self.determines}"

@@ -1,0 +1,87 @@
+"""Checking the rules that the user wrote."""
+
+import hashlib
+from collections.abc import Iterator
+
+from workbench.cleaning.corrections import corrected, emptying
+from workbench.cleaning.duplicates.duplicate_checks import near_duplicate_findings
+from workbench.cleaning.rules.matching_rule import MatchingRule
+from workbench.compute.grouping import sorted_set
+from workbench.engine.check import Check
+from workbench.engine.finding import Finding, Flagged
+from workbench.engine.rule import Breaches, Rule
+from workbench.engine.step import Step
+from workbench.errors import WorkbenchError
+from workbench.table.arrays import joined
+from workbench.table.table import Table
+from workbench.transform.rows import DeleteRows, RemoveDuplicates
+
+
+def rule_check(rule: Rule) -> Check:
+    digest = hashlib.sha256(rule.model_dump_json(exclude_defaults=True).encode()).hexdigest()
+    id = f"rule {rule.id} {digest[:16]}"
+    if isinstance(rule, MatchingRule):
+        return _matching_check(id, rule)
+
+    def parts(table: Table) -> Iterator[Table]:
+        # A rule rests while one of its columns is gone, or is no longer in the rule's unit.
+        if all(name in table and not table[name].meaning.rescaled for name in rule.reads()):
+            yield table.only(rule.reads())
+
+    def run(table: Table) -> Iterator[Finding]:
+        try:
+            broken = rule.breaches(table)
+        except WorkbenchError as error:
+            flagged = tuple(Flagged(column.id, None) for column in table.columns)
+            reason = f"Your rule “{rule.describe()}” cannot be checked. {error}"
+            yield Finding(rule.kind, "sure", "A rule cannot be checked", reason, flagged)
+            return
+        if len(broken.positions):
+            yield _finding(rule, table, broken)
+
+    return Check(id, (rule.kind,), parts, run)
+
+
+def _matching_check(id: str, rule: MatchingRule) -> Check:
+    def parts(table: Table) -> list[Table]:
+        # The other columns tell an exact copy from a near one, and show where the rows differ.
+        return [table] if all(name in table for name in rule.reads()) else []
+
+    def run(table: Table) -> Iterator[Finding]:
+        return near_duplicate_findings(table, rule.matches(table), rule.reads())
+
+    return Check(id, (rule.kind,), parts, run, "slowest")
+
+
+def _finding(rule: Rule, table: Table, broken: Breaches) -> Finding:
+    rows = table.rows.ids[broken.positions]
+    claim = f"Breaks your rule: {rule.describe()}"
+    reasons = (
+        None
+        if broken.evidence is None
+        else joined(claim, ", but ", broken.evidence, ".").fill_null(f"{claim}.")
+    )
+    blamed: list[str | None] = [column.id for column in table.only(rule.blames()).columns]
+    if broken.groups is not None and len(blamed) > 1:
+        blamed = [None]
+    return Finding(
+        rule.kind,
+        "sure",
+        title=f"Breaks “{rule.describe()}”",
+        reason=f"{claim}.",
+        flagged=tuple(Flagged(id, rows, reasons=reasons, groups=broken.groups) for id in blamed),
+        offer=_offer(rule, table, broken),
+    )
+
+
+def _offer(rule: Rule, table: Table, broken: Breaches) -> Step | None:
+    """That a rule is broken is sure; what to do about it is for the user to judge."""
+    if broken.groups is not None:
+        return RemoveDuplicates(columns=rule.reads())
+    column = table[rule.blames()[0]]
+    if broken.expected is not None:
+        _, steps = corrected(table, column, broken.positions, broken.expected, None)
+        return next(iter(steps), None)
+    if len(table.columns) == 1 and rule.kind != "gap":
+        return emptying(column, column.distinct.take(sorted_set(column.codes[broken.positions])))
+    return DeleteRows.model_construct(rows=tuple(table.rows.ids[broken.positions].tolist()))

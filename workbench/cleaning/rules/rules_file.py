@@ -1,0 +1,63 @@
+"""Rules that a user writes about a table, and the file that holds them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from workbench.cleaning.rules.cell_rules import (
+    AllowedRule,
+    PatternRule,
+    RangeRule,
+    RequiredRule,
+    TypeRule,
+)
+from workbench.cleaning.rules.matching_rule import MatchingRule
+from workbench.cleaning.rules.reference_rule import ReferenceRule
+from workbench.cleaning.rules.row_rules import DependencyRule, FormulaRule, UniqueRule
+from workbench.engine.rule import Rule
+from workbench.errors import WorkbenchError
+from workbench.io.json_documents import read_document, write_document
+from workbench.wording import listed
+
+# In the order in which forms offer them.
+RULES: dict[str, type[Rule]] = {
+    rule.id: rule
+    for rule in (
+        *(RequiredRule, TypeRule, RangeRule, AllowedRule, PatternRule),
+        *(FormulaRule, UniqueRule, DependencyRule, ReferenceRule, MatchingRule),
+    )
+}
+
+RULES_FORMAT = 1
+
+
+def parse_rule(rule: Rule | Mapping[str, Any], may_read: bool = True) -> Rule:
+    """What comes from a recipe or a project file is parsed without `may_read`, as steps are."""
+    if isinstance(rule, Rule):
+        return rule
+    if not isinstance(rule, Mapping) or str(rule.get("rule")) not in RULES:
+        raise WorkbenchError(f'A rule needs "rule": {listed(RULES, len(RULES), "or")}.')
+    parameters = dict(rule)
+    kind = RULES[parameters.pop("rule")]
+    if kind is ReferenceRule and not may_read and not ReferenceRule.has_its_copy(parameters):
+        raise WorkbenchError(
+            "A reference rule in a recipe or a project must hold a copy of its table. "
+            "Add the rule in the window or from a rules file, and save from there."
+        )
+    return kind.from_parameters(parameters)
+
+
+def read_rules(path: Path) -> tuple[Rule, ...]:
+    rules = []
+    for number, rule in enumerate(read_document(path, "rules", RULES_FORMAT)["rules"], start=1):
+        if isinstance(rule, dict) and isinstance(rule.get("file"), str) and not rule.get("extract"):
+            rule["file"] = str(path.parent / rule["file"])
+        try:
+            rules.append(parse_rule(rule))
+        except WorkbenchError as error:
+            raise WorkbenchError(f"Rule {number} of {path.name}: {error}") from error
+    return tuple(rules)
+
+
+def write_rules(rules: tuple[Rule, ...], path: Path) -> None:
+    write_document(path, {"format": RULES_FORMAT, "rules": [rule.to_json() for rule in rules]})

@@ -1,0 +1,123 @@
+"""Which strings are real words or names, by how often they occur in published text."""
+
+import gzip
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import distribution
+from itertools import filterfalse
+
+import msgpack
+import numpy as np
+import pyarrow.compute as pc
+
+from workbench import progress
+from workbench.compute.chunking import piece_by_piece, text_batches
+from workbench.compute.text_patterns import has, replaced
+from workbench.table.arrays import Array, Floats, Ints, Mask, overlaid, texts
+from workbench.table.text import case_folded
+
+# English reaches down to rare names and trade terms; of the others, everyday words are enough.
+_OTHER_LANGUAGES = ("de", "es", "fr", "it", "nl", "pt")
+# The shorter lists stop at this commonness.
+EVERYDAY = 3.0
+# A word is kept as its hash, with the number of its band of frequency in these low bits.
+_BAND = 0x3FF
+
+
+@dataclass(frozen=True)
+class Commonness:
+    """On the Zipf scale: 3 is once in a million words, 6 once in a thousand, and 0 unknown."""
+
+    english: Floats
+    abroad: Floats  # in the other language that uses it most
+    abroad_on_average: Floats
+
+    @property
+    def anywhere(self) -> Floats:
+        return np.maximum(self.english, self.abroad)
+
+    @property
+    def is_ordinary(self) -> Mask:
+        """English words, as opposed to names, which are about as common in every language."""
+        return self.english >= np.maximum(self.abroad_on_average, EVERYDAY) + 0.7
+
+
+def folded(text: Array) -> Array:
+    """Without case or accents. The word lists, too, have Straße as strasse."""
+    lower = case_folded(text)
+    accented = ~np.asarray(pc.string_is_ascii(lower))
+    if not accented.any():
+        return lower
+    apart = pc.utf8_normalize(lower.filter(accented), "NFD")
+    return overlaid(lower, accented, replaced(apart, r"[\x{300}-\x{36f}]", ""))
+
+
+def spaced_words(text: Array) -> Array:
+    """Folded, with a single space for each run of punctuation."""
+
+    def spaced(some: Array) -> Array:
+        plain = pc.replace_substring(folded(some), "&", " and ")
+        return pc.utf8_trim(replaced(plain, r"[^\pL\pM\pN]+", " "), " ")
+
+    return piece_by_piece(spaced, text)
+
+
+def split_words(spaced: Array) -> tuple[Array, Ints]:
+    """Every word, and the text that it is from."""
+    lists = pc.split_pattern(spaced, " ")
+    return lists.flatten(), np.asarray(pc.list_parent_indices(lists))
+
+
+def commonness(words: Array) -> Commonness:
+    """Of folded words."""
+    if not len(words):
+        return Commonness(*np.zeros((3, 0)))
+    wanted = np.concatenate([_hashed(words[batch].to_pylist()) for batch in text_batches(words)])
+    english = _levels(_word_list("en", "large"), wanted)
+    abroad = np.array([_levels(_word_list(other, "small"), wanted) for other in _OTHER_LANGUAGES])
+    return Commonness(english, abroad.max(axis=0), abroad.clip(min=EVERYDAY).mean(axis=0))
+
+
+def has_unknown_word(text: Array) -> Mask:
+    words, owners = split_words(spaced_words(text))
+    unknown = (commonness(words).anywhere == 0) & has(words, r"\pL")
+    return np.bincount(owners[unknown], minlength=len(text)) > 0
+
+
+def is_made_of_names(text: Array) -> bool:
+    """Whether few of the words in these values are ordinary ones."""
+    words = split_words(spaced_words(text))[0]
+    words = words.filter(has(words, r"\pL{3}"))
+    return bool(commonness(words).is_ordinary.sum() <= 0.25 * len(words))
+
+
+def _hashed(words: list[str]) -> Ints:
+    return np.fromiter(map(hash, words), np.int64, len(words)) & ~_BAND
+
+
+def _levels(known: Ints, wanted: Ints) -> Floats:
+    progress.report()
+    # Of the words that fold to one, the commonest comes first.
+    found = known[np.searchsorted(known, wanted).clip(max=len(known) - 1)]
+    return np.where(found & ~_BAND == wanted, 9 - (found & _BAND) / 100, 0)
+
+
+@cache
+def _word_list(language: str, size: str) -> Ints:
+    """One of wordfreq's lists, in its documented cBpack format: a header, then band n with the
+    words whose frequency is 10 to the power of -n/100. Importing wordfreq would take longer than
+    all the reading, and its reader holds the interpreter's lock throughout."""
+    path = distribution("wordfreq").locate_file(f"wordfreq/data/{size}_{language}.msgpack.gz")
+    entries, accented, accented_bands = [], [], []
+    with gzip.open(str(path)) as file:
+        reader = msgpack.Unpacker(file, read_size=2**16)
+        bands = reader.read_array_header() - 1
+        reader.skip()
+        for band in range(bands):
+            progress.report()
+            words = reader.unpack()
+            entries.append(_hashed(words) | band)
+            accented += (more := list(filterfalse(str.isascii, words)))
+            accented_bands += [band] * len(more)
+    entries.append(_hashed(folded(texts(accented)).to_pylist()) | np.array(accented_bands))
+    return np.sort(np.concatenate(entries))

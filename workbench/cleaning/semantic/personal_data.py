@@ -1,0 +1,57 @@
+"""Telling a column that names people from one of categories or measurements."""
+
+import re
+
+from workbench.cleaning.semantic.lexicon import is_made_of_names
+from workbench.table.arrays import matches
+from workbench.table.column import Column
+from workbench.table.inference import name_words
+
+_PERSONAL = re.compile(
+    "person|people|patient|customer|client|employee|member|student|user|owner|author|doctor|"
+    "contact|who|first|last|full|given|family|middle|maiden|(sur|fore|first|last|full|nick|user|"
+    "vor|nach)name|nom|pr[eé]nom|nombre|apellido|e?mail|(tele)?phone|mobile|address|"
+    "ssn|passport|iban"
+)
+_IMPERSONAL = re.compile(
+    "city|town|country|state|region|county|district|place|location|station|store|shop|site|"
+    "product|item|brand|model|category|type|status|department|team|company"
+)
+# These say what a column holds only together with the word before them.
+_GENERAL = frozenset(["name", "names", "number", "no"])
+_EMAIL = r"^[^@\s]+@[^@\s]+\.\pL+$"
+_ANSWER = r"(?i)^(yes|no|true|false|.)$"
+_NAME = r"^\pL[\pL\pM.,'’ -]{2,60}$"
+_LOOKED_AT = 500
+_MANY_NAMES = 8
+
+
+def names_people(column: Column, is_wary: bool = False) -> bool:
+    """If `is_wary`, so does any identifier, any text that few rows share, and a lone name."""
+    header = name_words(column.name)
+    subject = next((w for w in reversed(header) if w not in _GENERAL and not w.isdigit()), "")
+    counts = column.counts[~column.distinct_missing]
+    is_called_so = _PERSONAL.fullmatch(subject) if subject else "name" in " ".join(header)
+    if is_called_so and not _are_answers(column):
+        return True
+    if is_wary and column.meaning.role == "identifier":
+        return True
+    if column.meaning.type != "text" or not len(counts):
+        return False
+    if is_wary and len(counts) > counts.sum() / 2:
+        return True
+    values = column.distinct_tidy.filter(~column.distinct_missing)[:_LOOKED_AT]
+    if matches(values, _EMAIL).mean() > 0.5:
+        return True
+    # A few lone names that recur are more likely places or other categories.
+    is_varied = len(counts) >= _MANY_NAMES or len(counts) > counts.sum() / 2
+    capitals = r"^\p{Lu}" if is_varied else r"\p{Lu}\S* .*\p{Lu}"
+    is_shaped = matches(values, _NAME) & (is_wary | matches(values, capitals))
+    if _IMPERSONAL.fullmatch(subject):
+        return False
+    return is_shaped.mean() > 0.5 and is_made_of_names(values)
+
+
+def _are_answers(column: Column) -> bool:
+    """A column called `member` may say only yes or no."""
+    return bool((matches(column.distinct_tidy, _ANSWER) | column.distinct_missing).all())

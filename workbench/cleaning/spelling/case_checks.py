@@ -1,0 +1,166 @@
+"""Values in another case than their twins or their column; yes and no spelt many ways."""
+
+from collections.abc import Iterator
+from string import ascii_uppercase
+
+import numpy as np
+import pyarrow.compute as pc
+
+from workbench.cleaning.flagging import Problem, example, rows_filled, rows_holding
+from workbench.cleaning.spelling.case_variants import case_twins
+from workbench.compute.column_kinds import holds_times, is_prose, verbatim_among, yes_and_no
+from workbench.engine.check import column_check
+from workbench.engine.finding import Confidence, Finding
+from workbench.engine.fix import Fix, Replacing, Restating
+from workbench.table.arrays import Array, Mask, among, matches, overlaid, same, texts, to_mask
+from workbench.table.column import Column
+from workbench.table.table import Table
+from workbench.table.text import Case, composed, recased
+from workbench.wording import quoted
+
+# A column has a letter case of its own once this share of its rows keep to it.
+STYLE_SHARE = 0.85
+FEWEST_FOR_A_STYLE = 20
+MOST_SYMBOLS = 40
+# Genotypes, credit ratings, and units that a capital would make a billion times as large.
+_CASED_SYMBOLS = (*(c + c.lower() for c in ascii_uppercase), "Aaa", "Baa", "mW", "mJ", "mPa", "mHz")
+# One or two letters, or a short formula with a capital inside it.
+_SYMBOL = r"^[A-Za-z]{1,2}\d{0,2}$|^[A-Z]?[a-z][A-Z][A-Za-z]{0,2}\d?$"
+# Milli or mega, bit or byte, metre or molar, minute or month.
+_CASED_UNIT = (
+    r"(^|[\d /])(M[gmsblt]|Mmol|MPa|M(Hz|Wh|Bq|eV)|m(Hz|Wh|Pa|Bq|eV)|[mnpuµμ][MSWJVAN]"
+    r"|[kKMGT][bB](ps|it)?)($|[ /])|\d ?[mM]$"
+)
+_SAYS_NO_SIZE = r"[A-Za-z]{5,}|[^mMbBsSpP]"
+_EITHER = " Either may be the right one."
+_PAIRS = (("yes", "no"), ("true", "false"), ("y", "n"), ("t", "f"), ("1", "0"))
+
+
+@column_check("format")
+def letter_case(table: Table, column: Column) -> Iterator[Finding]:
+    if column.meaning.type != "text" or len(column.counts) < 2:
+        return
+    if is_prose(column) or holds_times(column) or yes_and_no(column) or _is_case_sensitive(column):
+        return
+    twins = case_twins(column)
+    usual = twins.best
+    odd = ~same(composed(column.distinct_tidy), usual)
+    odd &= ~verbatim_among(column, odd)
+    symbols = _may_be_other_symbols(column, odd, usual)
+    # One row in the column's habit is no evidence against many that agree on another case.
+    outvoted = odd & ~twins.no_worse & (column.counts > twins.rows)
+    verdicts: list[tuple[Mask, Confidence, type[Fix], str]] = [
+        (odd & ~symbols & twins.no_worse, "likely", Restating, ""),
+        (odd & ~symbols & ~twins.no_worse & ~outvoted, "likely", Replacing, _EITHER),
+        (outvoted & ~symbols, "possible", Replacing, _EITHER),
+        (symbols, "possible", Replacing, " In a symbol this short, the case may be meant."),
+    ]
+    for marked, confidence, fix, doubt in verdicts:
+        if marked.any():
+            twin = quoted(usual[int((column.counts * marked).argmax())].as_py())
+            reason = "Other rows have the same value in another case"
+            reason += f": {twin} for {example(column, marked)}.{doubt}"
+            yield from Problem("format", confidence, "Mixed letter case", reason).in_values(
+                table, column, marked, usual, fix
+            )
+    if rows_filled(column) >= FEWEST_FOR_A_STYLE:
+        yield from _off_style(table, column, ~odd & ~column.distinct_missing)
+
+
+def _may_be_other_symbols(column: Column, odd: Mask, usual: Array) -> Mask:
+    """Co is cobalt and CO a gas; mg is no Mg. It takes slips of case in other symbols to show that
+    the column's writers do not mind it. Dropping all capitals is a plain slip, except in a unit."""
+    symbols = odd.copy()
+    if not odd.any():
+        return symbols
+    own, twins = column.distinct_tidy.filter(odd), usual.filter(odd)
+    short = matches(own, _SYMBOL) | matches(twins, _SYMBOL) | among(own, _CASED_SYMBOLS)
+    dropped = to_mask(pc.utf8_is_lower(own)) & matches(twins, "^[A-Z]")
+    is_careless = len(twins.filter(short).unique()) >= 3
+    # Among codes of two capitals, as for states, Ny is one of them.
+    codes = usual.filter(~column.distinct_missing)[:MOST_SYMBOLS].unique()
+    is_careless |= len(codes) >= 3 and bool(matches(codes, "^[A-Z]{2}$").all())
+    symbols[odd] = short & ~dropped & (not is_careless) | _differ_in_a_unit(own, twins)
+    return symbols
+
+
+def _differ_in_a_unit(own: Array, twins: Array) -> Mask:
+    """Where one has the symbol of a unit, and they differ in a letter whose case gives its size."""
+    found = matches(own, _CASED_UNIT) | matches(twins, _CASED_UNIT)
+    sides = (side.filter(found) for side in (own, twins))
+    found[found] = ~same(*(pc.replace_substring_regex(s, _SAYS_NO_SIZE, "") for s in sides))
+    return found
+
+
+@column_check("format")
+def yes_no_spellings(table: Table, column: Column) -> Iterator[Finding]:
+    if (answers := yes_and_no(column)) is None:
+        return
+    tidy, (yes, no) = column.distinct_tidy, answers
+    folded = pc.ascii_lower(tidy)
+    spelt = {word: same(folded, word) for pair in _PAIRS for word in pair}
+    pair = max(_PAIRS, key=lambda pair: rows_holding(column, spelt[pair[0]] | spelt[pair[1]]))
+    model = tidy[int((column.counts * (spelt[pair[0]] | spelt[pair[1]])).argmax())].as_py()
+    case: Case = "upper" if model.isupper() else "lower" if model.islower() else "title"
+    true, false = recased(texts(pair), case).to_pylist()
+    usual = pc.if_else(yes, true, false)
+    reason = f"Most rows answer with {quoted(true)} or {quoted(false)}."
+    # A lone T among Y and N may be a third answer, as may an N among T and F.
+    unsure = np.zeros(len(tidy), bool)
+    for letters in (("y", "n"), ("t", "f")):
+        if pair[0][0] != letters[0] and not all(spelt[letter].any() for letter in letters):
+            unsure |= spelt[letters[0]] | spelt[letters[1]]
+    problem = Problem("format", "likely", "Yes and no, spelt many ways", reason)
+    odd = (yes | no) & ~same(tidy, usual)
+    yield from problem.in_values(table, column, odd & ~unsure, usual, Restating)
+    yield from problem.in_values(table, column, odd & unsure, usual, Replacing)
+
+
+def _is_case_sensitive(column: Column) -> bool:
+    """Keys such as `aZ3kQ9`, in which a capital is another digit, and symbols such as `Aa`."""
+    tidy = column.distinct_tidy
+    are_symbols = len(tidy) <= MOST_SYMBOLS and matches(tidy, r"^\S{0,4}$").all()
+    if are_symbols and (among(tidy, _CASED_SYMBOLS) & (column.counts > 1)).any():
+        return True
+    return bool(matches(column.distinct[:200], r"^\w*[a-z\d][A-Z]\w*\d\w*$").mean() > 0.3)
+
+
+def _off_style(table: Table, column: Column, judged: Mask) -> Iterator[Finding]:
+    shapes = column.shapes
+    capitals, small = (matches(shapes.values, letter)[shapes.codes] & judged for letter in "Aa")
+    lettered = rows_holding(column, capitals | small)
+    if lettered < max(FEWEST_FOR_A_STYLE, len(column.counts)) / 2:
+        return
+
+    # Codes have a case of their own, and shapes do not show that of an accented letter.
+    plain_words = ~matches(shapes.values, r"[9[:^ascii:]]")[shapes.codes]
+
+    def off(case: Case, style: Mask, odd: Mask) -> list[Finding]:
+        count = rows_holding(column, style)
+        odd = odd & plain_words
+        if not odd.any() or count < STYLE_SHARE * lettered or style.sum() < 10:
+            return []
+        odd &= ~verbatim_among(column, odd)
+        right = overlaid(column.distinct_tidy, odd, recased(column.distinct_tidy.filter(odd), case))
+        reason = f"{count:,} of {lettered:,} rows are in {case} case, and this is not."
+        return Problem("format", "possible", f"Not in {case} case", reason).in_values(
+            table, column, odd, right, Replacing
+        )
+
+    if rows_holding(column, capitals & ~small) >= STYLE_SHARE * lettered:
+        # One small letter may be a slip of the finger as well as of the shift key.
+        lone = (matches(shapes.values, "^[^a]*a[^a]*$") & matches(shapes.values, "AA"))[
+            shapes.codes
+        ]
+        lone &= small
+        lone[lone] = ~matches(column.distinct_tidy.filter(lone), r"Mc[A-Z]|[A-Z']s\b")
+        reason = "The rest of the column is in capitals, and this has one small letter among them."
+        yield from Problem("format", "likely", "Stray small letter", reason).in_values(
+            table, column, lone & (column.counts < 3)
+        )
+        yield from off("upper", capitals & ~small, small & ~lone)
+    else:
+        # Short words in capitals are acronyms.
+        shouted = capitals & ~small & matches(shapes.values, "AAA AAA|A{7}")[shapes.codes]
+        yield from off("title", capitals & small, small & ~capitals | shouted)
+        yield from off("lower", small & ~capitals, shouted)

@@ -1,0 +1,287 @@
+"""How one text differs from another, and whether that could make it another thing."""
+
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.cleaning.semantic.lexicon import commonness, folded, spaced_words, split_words
+from workbench.compute.chunking import text_batches
+from workbench.compute.text_patterns import has, lengths, replaced, without
+from workbench.table.arrays import Array, Floats, Ints, Mask, same, texts
+from workbench.table.cells import Cells
+from workbench.table.text import recased
+
+# A word this rare, beside one a hundred times as common, is a usual slip such as “managment”.
+RARE_WORD = 2.8
+SLIP_GAP = 2.0
+SHORTEST_WORD = 4
+COMMON_WORD = 4.0
+# As in ethanol, sulfite and hexene.
+_LAST_VOWEL = r"[aeiouy]([^aeiouy ]e?)\b"
+_COMPOUND_UNIT = r"^\pL{1,5}/\pL{1,3}$"
+
+
+class EditType(IntEnum):
+    UNRELATED = 0
+    MARKS = 1  # punctuation and spaces
+    ACCENTS = 2
+    STRAY = 3  # one character of a kind that the other text has none of
+    TYPO = 4
+    SOUND = 5
+    ORDER = 6
+    ABBREVIATION = 7
+    WORD = 8  # spelt nearly alike, but a real word or name
+    CODE = 9  # spelt nearly alike, but too short to tell
+
+
+@dataclass(frozen=True)
+class Similarity:
+    """Runs along the pairs."""
+
+    difference: Ints
+    edits: Ints
+    # The text alone says that both are one thing. Otherwise it takes evidence from the rows.
+    plain: Mask
+    # The words that differ are in no word list at all.
+    unheard_of: Mask
+    # One of them is an everyday word or name, not just a short code.
+    real_words: Mask
+    # The word lists know the target's spelling.
+    vouched: Mask
+    # That is an everyday English word.
+    ordinary: Mask
+    # The letters in the target's words that differ.
+    letters: Ints
+    # Only a vowel in the ending of an uncommon word differs, as between terms of one family.
+    other_ending: Mask
+
+    def is_any(self, *differences: EditType) -> Mask:
+        return np.isin(self.difference, differences)
+
+
+def edit_distances(left: Array, right: Array) -> Ints:
+    """Swapping two neighbouring letters counts as one edit."""
+    return _distances(left, right, "OSA")
+
+
+def places_differing(left: Array, right: Array) -> Ints:
+    return _distances(left, right, "Hamming")
+
+
+def _distances(left: Array, right: Array, metric: str) -> Ints:
+    from rapidfuzz import distance, process
+
+    scorer = getattr(distance, metric).distance
+    distances = [
+        process.cpdist(left[batch].to_pylist(), right[batch].to_pylist(), scorer=scorer).ravel()
+        for batch in text_batches(left)
+    ]
+    return np.concatenate(distances).astype(np.int64)
+
+
+def compare(variants: Array, targets: Array) -> Similarity:
+    spaced, spaced_target = spaced_words(variants), spaced_words(targets)
+    edits = edit_distances(spaced, spaced_target)
+    own, theirs = _differing_words(spaced, spaced_target)
+    same_figures = same(_figures(variants), _figures(targets)) & ~has(targets, r"\*")
+    same_letters = same(without(spaced, " "), without(spaced_target, " ")) & (lengths(spaced) > 0)
+    accents = has(variants, r"[^\PL[:ascii:]]|\pM")
+    accents_differ = ~same(
+        *(without(recased(t, "lower"), r"[^\pL\pM]") for t in (variants, targets))
+    )
+    accents_differ &= accents | has(targets, r"[^\PL[:ascii:]]|\pM")
+
+    # Beside an English word, it is no excuse that a slip spells a Spanish one.
+    in_english = (theirs.english > 0) & (theirs.english >= theirs.commonest - 0.3)
+    known = np.where(in_english, own.english, own.commonest)
+    unheard_of = (own.count > 0) & (known == 0)
+    slip = (own.count > 0) & (known < RARE_WORD) & (theirs.commonest >= known + SLIP_GAP)
+    near = (edits <= np.maximum(1, theirs.letters // 4)) & ~has(targets, _NO_ALPHABET)
+    code = (theirs.shortest < 3) & (own.count == theirs.count) & (own.shortest <= theirs.shortest)
+    code |= (theirs.letters < SHORTEST_WORD) | own.has_digit | _differ_in_acronym(variants, targets)
+    code |= has(targets, _COMPOUND_UNIT)
+    misspelt = (unheard_of | slip) & ~code
+    sounds_alike = same_figures & misspelt & ~near & (2 * edits <= theirs.letters)
+    sounds_alike[sounds_alike] = same(
+        _sounds(spaced.filter(sounds_alike)), _sounds(spaced_target.filter(sounds_alike))
+    )
+    reordered = (own.count == 0) & (theirs.count == 0) & (lengths(spaced) == lengths(spaced_target))
+    loose_accent = has(pc.utf8_normalize(variants, "NFC"), r"[a-zA-Z][\x{300}-\x{36f}]")
+    kinds = {
+        EditType.ACCENTS: same_figures & same_letters & accents_differ & ~loose_accent,
+        EditType.MARKS: same_figures & same_letters & ~loose_accent,
+        EditType.STRAY: _has_stray_character(variants, targets),
+        EditType.UNRELATED: ~same_figures,
+        EditType.ORDER: reordered & (edits > 0),
+        EditType.TYPO: near & misspelt,
+        EditType.SOUND: sounds_alike,
+        EditType.CODE: near & code,
+        EditType.WORD: near,
+    }
+    difference = np.select(list(kinds.values()), list(kinds), EditType.UNRELATED)
+
+    # Where the word lists know neither word, an ending or a second edit may well be meant.
+    vouched = theirs.commonest >= 2
+    same_stem = same(*(without(t, r"\pL$") for t in (spaced, spaced_target)))
+    plain_when = {
+        EditType.MARKS: True,
+        EditType.ACCENTS: ~accents,
+        EditType.STRAY: (known < RARE_WORD) | (own.letters == 1) | own.has_digit,
+        EditType.ORDER: has(variants, ",") != has(targets, ","),
+        EditType.TYPO: vouched | ((edits == 1) & ~same_stem & has(targets, r"\p{Latin}")),
+        EditType.SOUND: vouched & unheard_of,
+    }
+    plain = np.select([difference == kind for kind in plain_when], list(plain_when.values()), False)
+    real_words = (known >= RARE_WORD) & (own.letters >= SHORTEST_WORD)
+    edits[same_letters] = 0
+    other_ending = (difference == EditType.TYPO) & (edits == 1) & (theirs.commonest < COMMON_WORD)
+    other_ending[other_ending] = same(
+        *(replaced(t.filter(other_ending), _LAST_VOWEL, r"*\1") for t in (spaced, spaced_target))
+    )
+    return Similarity(
+        difference,
+        edits,
+        plain,
+        unheard_of,
+        real_words,
+        vouched,
+        theirs.ordinary,
+        theirs.letters,
+        other_ending,
+    )
+
+
+def abbreviations(short: Array, long: Array) -> Mask:
+    """Pairs where words are cut short (Gen. Med.) or left off, or only initials remain (GM)."""
+    words = zip(spaced_words(short).to_pylist(), spaced_words(long).to_pylist(), strict=True)
+    found = [_abbreviates(one.split(), other.split()) for one, other in words]
+    return np.asarray(same(_figures(short), _figures(long)) & np.array(found, bool))
+
+
+def _abbreviates(short: list[str], long: list[str]) -> bool:
+    letters = "".join(short)
+    if not 2 <= len(letters) <= len("".join(long)) - 2:
+        return False
+    if len(long) > 1 and letters == "".join(w[0] for w in long if w not in ("of", "and", "the")):
+        return True
+    if len(short) < len(long):
+        return len(letters) >= 5 and long[: len(short)] == short and len(long[-1]) > 2
+    return len(short) == len(long) and all(map(_shortens, short, long))
+
+
+def _shortens(short: str, long: str) -> bool:
+    """Cardio for cardiology; also dept for department, and mktg for marketing."""
+    if long.startswith(short):
+        return True
+    rest = iter(long)
+    keeps_ends = short[0] == long[0] and short[-1] == long[-1] and 2 * len(short) <= len(long)
+    return keeps_ends and not set(short[2:]) & set("aeiou") and all(c in rest for c in short)
+
+
+# In these scripts one character is a syllable or a word.
+_NO_ALPHABET = r"[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}]"
+_SOUNDS = [
+    (re.compile(pattern), sound)
+    for pattern, sound in (
+        ("ph", "f"),
+        ("c(?=[eiy])|z", "s"),
+        ("ck|c|q", "k"),
+        ("x", "ks"),
+        (r"(?<=\w)h", ""),
+        ("[aeiouy]+", "a"),
+        (r"(.)\1+", r"\1"),
+    )
+]
+
+
+def _sounds(spaced: Array) -> Array:
+    words = spaced.to_pylist()
+    for pattern, sound in _SOUNDS:
+        words = [pattern.sub(sound, word) for word in words]
+    return texts(words)
+
+
+def _figures(text: Array) -> Array:
+    """The digits and signs, in which no two spellings of one thing differ."""
+    figured = has(text, r"[\pN\pS*#%?!−–-]")
+    if not figured.any():
+        return pa.repeat("", len(text))
+    text = replaced(text, r"^\((.*\d)\)$", r"−\1")  # an amount owed
+    for joining in (r"(\pL) ?[-–] ?(\pL)", r"(\pL)[-–](\pL|\d)", r"(\d)[-–](\pL)"):
+        text = replaced(text, joining, r"\1 \2")
+    text = replaced(text, r"\s\*+$|[.,:/](\D|$)|[`´^]", " ")
+    text = replaced(text, r"[^\pN\pS*#%?!−–.,:/-]+", " ")
+    return pc.utf8_trim(text, " ")
+
+
+def _has_stray_character(variants: Array, targets: Array) -> Mask:
+    """A small letter among capitals, a foreign one among English ones, a letter inside a number."""
+    longer = lengths(variants) - lengths(targets)
+
+    def adds(kind: str) -> Mask:
+        return same(pc.utf8_trim(without(variants, kind), " "), targets)
+
+    alone = (longer == 2) & has(variants, r"\pL \p{Ll}$")
+    small = adds(r"\p{Ll}") & has(targets, r"\p{Lu}{2}") & ~has(variants, r"\ds$|\d\p{Ll}$")
+    foreign = adds(r"[^[:ascii:]]") & (lengths(targets) >= 3) & ~has(variants, r"[µμ°²³½¼¾\p{Sc}]")
+    inside = adds(r"[^\PLeE]") & has(variants, r"\d.?\pL.?\d") & (lengths(targets) >= 4)
+    return np.where(longer == 1, small | foreign | inside, alone & small)
+
+
+def _differ_in_acronym(variants: Array, targets: Array) -> Mask:
+    """ICU and NICU differ, as do GasA and GasW, though no word list has them."""
+    both = (variants, targets)
+    inner = np.any([has(text, r"\pL\p{Lu}") for text in both], axis=0)
+    among_words = inner & np.all([has(text, r"\p{Ll}") for text in both], axis=0)
+    among_words &= ~same(*(without(text, r"\P{Lu}") for text in both))
+    short = has(targets, r"^\p{Lu}{1,5}$")
+    short[short] = commonness(folded(targets.filter(short))).anywhere < 4
+    return np.asarray(among_words | short)
+
+
+@dataclass(frozen=True)
+class _Words:
+    """For each pair, the words that only one side has."""
+
+    count: Ints
+    letters: Ints
+    shortest: Ints
+    commonest: Floats
+    english: Floats
+    has_digit: Mask
+    ordinary: Mask
+
+
+def _differing_words(left: Array, right: Array) -> tuple[_Words, _Words]:
+    pairs = len(left)
+    words, owners = split_words(pa.concat_arrays([left, right]))
+    vocabulary = Cells.of(words)
+    keys = (owners % max(1, pairs)).astype(np.int64) * len(vocabulary.values) + vocabulary.codes
+    sizes, known = lengths(vocabulary.values), commonness(vocabulary.values)
+    digits = has(vocabulary.values, r"\d")
+
+    def only(side: Mask) -> _Words:
+        alone = keys[side][~np.isin(keys[side], keys[~side])]
+        pair, word = np.divmod(alone, max(1, len(sizes)))
+        shortest, (commonest, english) = np.full(pairs, 1_000), np.zeros((2, pairs))
+        np.minimum.at(shortest, pair, sizes[word])
+        np.maximum.at(commonest, pair, known.anywhere[word])
+        np.maximum.at(english, pair, known.english[word])
+        letters = np.bincount(pair, sizes[word], pairs).astype(np.int64)
+        has_digit = np.bincount(pair, digits[word], pairs) > 0
+        ordinary = np.bincount(pair, known.is_ordinary[word], pairs) > 0
+        return _Words(
+            np.bincount(pair, minlength=pairs),
+            letters,
+            shortest,
+            commonest,
+            english,
+            has_digit,
+            ordinary,
+        )
+
+    return only(owners < pairs), only(owners >= pairs)

@@ -1,0 +1,97 @@
+"""What the rest of their rows says about two values being one thing."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from workbench import progress
+from workbench.cleaning.spelling.terms import TermPairs
+from workbench.compute.column_search import nearest
+from workbench.compute.grouping import sorted_set
+from workbench.compute.labels import NONE, Labels, commonest, labels_of, repeats_itself, totals
+from workbench.table.arrays import Floats, Ints
+from workbench.table.table import Table
+
+ROWS_PER_VALUE = 20
+NEAREST_COLUMNS = 24
+# A value has a usual companion in another column when this share of its rows have it.
+USUAL = 0.75
+
+
+@dataclass(frozen=True)
+class RowEvidence:
+    """For each pair, how many other columns..."""
+
+    agree: Ints  # ...hold the target's usual companion in the variant's rows,
+    identify: Ints  # ...one that no other value has,
+    differ: Ints  # ...or hold something else.
+    witness: Ints  # the position of a column that identifies, or -1
+
+    @classmethod
+    def none(cls, count: int) -> Self:
+        agree, identify, differ = np.zeros((3, count), np.int64)
+        return cls(agree, identify, differ, np.full(count, -1))
+
+
+def row_evidence(table: Table | None, labels: Labels, pairs: TermPairs) -> RowEvidence:
+    found = RowEvidence.none(len(pairs))
+    if table is None or len(table.columns) < 2 or not len(pairs):
+        return found
+    paired = sorted_set(pairs.variant, pairs.target)
+    key = ("rows of spellings", labels.column.meaning, paired.tobytes())
+    rows = labels.column.cells.derived(key, lambda: _some_rows(labels, paired))
+    values = labels.at(rows)
+    size = len(labels)
+    family = labels.counts + totals(pairs.target, labels.counts[pairs.variant], size)
+    places = range(len(table.columns))
+    for place in nearest(places, table.columns.index(labels.column), NEAREST_COLUMNS):
+        progress.report()
+        if not repeats_itself(table.columns[place]):
+            continue
+        other = labels_of(table.columns[place])
+        others = other.at(rows)
+        companion, share, seen = _companions(values, others, size, len(other))
+        settled = (share >= USUAL) & (seen >= 2)
+        tested = seen >= 3
+        if not tested.any() or settled[tested].mean() < 0.7:
+            continue
+        usual, own = companion[pairs.target], companion[pairs.variant]
+        # A companion that most rows have, whatever their value, tells nothing.
+        telling = other.counts[usual] < 0.6 * other.counts.sum()
+        comparable = settled[pairs.target] & (own != NONE) & telling
+        agrees = comparable & (own == usual)
+        unique = settled & (other.counts[companion] <= 1.25 * family)
+        identifies = agrees & unique[pairs.target] & (unique[tested].mean() >= 0.7)
+        found.agree[agrees] += 1
+        found.identify[identifies] += 1
+        width = np.int64(len(other) + 1)
+        never_seen = ~np.isin(pairs.target * width + own, values * width + others)
+        found.differ[comparable & never_seen] += 1
+        found.witness[identifies & (found.witness < 0)] = place
+    return found
+
+
+def _some_rows(labels: Labels, paired: Ints) -> Ints:
+    """A few rows of each paired value, and of the commonest ones for comparison."""
+    wanted = np.zeros(len(labels) + 1, np.float32)
+    chosen = np.append(paired, np.argsort(-labels.counts)[:50])
+    wanted[chosen] = ROWS_PER_VALUE / labels.counts[chosen]
+    values = labels.of_rows
+    luck = np.random.default_rng(0).random(len(values), np.float32)
+    return np.flatnonzero(luck < wanted[values])
+
+
+def _companions(values: Ints, others: Ints, size: int, width: int) -> tuple[Ints, Floats, Ints]:
+    """Each value's commonest companion, that one's share, and the rows that had any."""
+    filled = others != NONE
+    keys, counts = np.unique(
+        values[filled].astype(np.int64) * width + others[filled], return_counts=True
+    )
+    value, other = np.divmod(keys, max(1, width))
+    present = sorted_set(value)
+    best = commonest(value, counts)[present]
+    seen = totals(value, counts, size)
+    companion, share = np.full(size, NONE), np.zeros(size)
+    companion[present], share[present] = other[best], counts[best] / seen[present]
+    return companion, share, seen

@@ -1,0 +1,82 @@
+"""Values that are another spelling of a commoner one."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from workbench import progress
+from workbench.cleaning.corrections import value_mapping
+from workbench.cleaning.spelling.clustering import Spellings, misspellings
+from workbench.cleaning.spelling.row_evidence import NEAREST_COLUMNS
+from workbench.compute.column_search import nearest
+from workbench.engine.check import found_once, table_check
+from workbench.engine.finding import Confidence, Finding, Flagged
+from workbench.engine.fix import Replacing, Restating
+from workbench.table.cells import Cells
+from workbench.table.column import Column
+from workbench.table.table import Table
+from workbench.wording import counted, listed, quoted, shortened
+
+# More clusters than this in one column would bury the other findings, so they become one.
+MOST_CLUSTERS = 8
+
+
+@table_check("spelling", pace="slow")
+def spelling(table: Table) -> Iterator[Finding]:
+    for place, column in enumerate(progress.track(table.columns)):
+        reads = [column, *nearest(table.columns, place, NEAREST_COLUMNS)]
+        yield from found_once("spelling", table, reads, partial(_misspelt, table, column))
+
+
+def _misspelt(table: Table, column: Column) -> Iterator[Finding]:
+    found = misspellings(column, table)
+    yield from _findings(table, column, found.taken(np.flatnonzero(found.clear)), "likely")
+    doubted = found.likely & ~found.clear
+    yield from _findings(table, column, found.taken(np.flatnonzero(doubted)), "likely")
+    yield from _findings(table, column, found.taken(np.flatnonzero(~found.likely)), "possible")
+
+
+def _findings(
+    table: Table, column: Column, found: Spellings, confidence: Confidence
+) -> Iterator[Finding]:
+    if not len(found):
+        return
+    clusters = Cells.of(found.targets)
+    count = len(clusters.values)
+    if count > MOST_CLUSTERS:
+        shown = np.unique(clusters.codes, return_index=True)[1][:2]
+        old, new = found.variants.take(shown), found.targets.take(shown)
+        pairs = zip(old.to_pylist(), new.to_pylist(), strict=True)
+        examples = listed(f"{quoted(before)} for {quoted(after)}" for before, after in pairs)
+        title = "Other spellings" if confidence == "likely" else "Similar spellings"
+        title = "Misspellings" if found.clear.all() else title
+        reason = f"{counted(count, 'value')} have rarer spellings too, such as {examples}."
+        yield _finding(table, column, found, confidence, title, reason)
+        return
+    for number, target in enumerate(clusters.values.to_pylist()):
+        members = found.taken(np.flatnonzero(clusters.codes == number))
+        lead = "Variants of" if confidence == "likely" else "Similar to"
+        spellings = listed(map(quoted, members.variants.unique().to_pylist()))
+        reason = (
+            members.reasons[0].as_py()
+            if len(members) == 1
+            else f"{members.target_counts[0]:,} rows have {quoted(target)}; these have {spellings}."
+        )
+        title = f"{lead} {quoted(shortened(target, 30))}"
+        yield _finding(table, column, members, confidence, title, reason)
+
+
+def _finding(
+    table: Table, column: Column, found: Spellings, confidence: Confidence, title: str, reason: str
+) -> Finding:
+    place = np.full(len(column.counts), -1)
+    place[found.distinct] = np.arange(len(found))
+    along = pa.array(place, mask=place < 0)
+    flagged = Flagged.of_values(
+        table, column, place >= 0, found.suggestions.take(along), found.reasons.take(along)
+    )
+    step = value_mapping(column, column.distinct.take(found.distinct), found.suggestions)
+    fix = Restating(step) if found.clear.all() else Replacing(step)
+    return Finding("spelling", confidence, title, reason, (flagged,), fix)

@@ -1,0 +1,154 @@
+"""Telling a clear misspelling, whose correction only restates it, from a value that may be meant.
+
+That two values are probably one thing is not enough. Names, units and the terms of a trade come in
+families whose members differ by a letter, and a comma or a prefix can reverse an answer.
+"""
+
+import re
+import unicodedata
+
+import numpy as np
+import pyarrow.compute as pc
+
+from workbench.cleaning.semantic.lexicon import commonness, folded
+from workbench.cleaning.spelling.edit_types import EditType, edit_distances
+from workbench.cleaning.spelling.terms import COMMON, LEAST_RATIO, TermPairs, Terms
+from workbench.compute.chunking import as_strings
+from workbench.compute.text_patterns import lengths
+from workbench.table.arrays import Array, Mask, same, texts
+from workbench.table.text import case_folded
+
+# On the Zipf scale: a name that everyone knows, and a word that some do.
+FAMOUS, KNOWN = 3.7, 2.0
+# A slip that many writers make is in the word lists, but this far below the right spelling.
+USUAL_SLIP_GAP = 2.5
+# With this many clear slips, a column was typed carelessly enough to explain its unknown words.
+SLIPS_IN_NOISE = 3
+_VOWELS = set("aeiouy")
+_WORD = re.compile(r"([\w\u0300-\u036f]+)")
+_SILENT_MARKS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"(?<=[a-z]{2})(?<!Mac)(?=[A-Z][a-z]{2})", " "),
+        (r" ?& ?", " and "),
+        ("’", "'"),
+        (r"\b([A-Z])\. ?(?=[A-Z]\b)", r"\1"),
+        (r"(?<=[^\W\d]{2})( ?[-–] ?|_)(?=[^\W\d]{2})", " "),
+        (r"(?<=[^\W\d])(\.(?= |$)|[,;]$)", ""),
+    )
+]
+
+
+def clear_slips(terms: Terms, pairs: TermPairs, personal: bool) -> Mask:
+    """Of pairs that are likely one thing, those whose text alone leaves no doubt of it."""
+    rare, common = terms.counts[pairs.variant], terms.counts[pairs.target]
+    clear = pairs.strong & (common >= np.where(rare < COMMON, LEAST_RATIO, COMMON) * rare)
+    clear &= ~np.isin(pairs.difference, (EditType.ORDER, EditType.ABBREVIATION))
+    if not clear.any():
+        return np.asarray(clear)
+    old, new = (as_strings(terms.text.take(side[clear])) for side in (pairs.variant, pairs.target))
+    changes = list(map(_changed_words, old, new))
+    owners = np.repeat(np.arange(len(changes)), list(map(len, changes)))
+    words = [pair for change in changes for pair in change]
+    odd, right = (case_folded(texts([pair[side] for pair in words])) for side in (0, 1))
+    slipped = same(odd, right) | _mistyped(odd, right, personal)
+    if not personal:
+        slipped |= _lost_accents(odd, right)
+    restated = np.bincount(owners, slipped, len(changes)) >= [max(1, len(c)) for c in changes]
+    if personal:
+        restated &= np.array([a.count("-") == b.count("-") for a, b in zip(old, new, strict=True)])
+    clear[clear] = restated & ~np.array(list(map(_looks_worse, old, new)))
+    return np.asarray(clear)
+
+
+def _changed_words(old: str, new: str) -> list[tuple[str, str]]:
+    """The words that differ: two empty ones if only silent marks do, and none if more does."""
+    before, after = (_WORD.split(_without_silent_marks(text)) for text in (old, new))
+    if len(before) != len(after) or before[::2] != after[::2]:
+        return []
+    words = zip(before[1::2], after[1::2], strict=True)
+    changed = [(one, other) for one, other in words if one.casefold() != other.casefold()]
+    return (changed or [("", "")]) if all((a + b).isalpha() for a, b in changed) else []
+
+
+def _without_silent_marks(text: str) -> str:
+    """Hyphens between words, the stops of abbreviations and the like say nothing of their own."""
+    text = unicodedata.normalize("NFC", text)
+    for pattern, replacement in _SILENT_MARKS:
+        text = pattern.sub(replacement, text)
+    return text
+
+
+def _looks_worse(old: str, new: str) -> bool:
+    """Whether it would lose accents, spaces or chosen capitals, or gain a mark at its end."""
+
+    def accents(text: str) -> int:
+        return sum(not c.isascii() and c.isalpha() for c in unicodedata.normalize("NFC", text))
+
+    def capitals(text: str) -> list[tuple[bool, bool]]:
+        words = re.findall(r"\w{2,}", _without_silent_marks(text))
+        return [(word[0].isupper(), word[1].isupper()) for word in words]
+
+    is_flat = old.islower() or (old.isupper() and not new.islower())
+    return (
+        accents(new) < accents(old)
+        or len(_WORD.findall(new)) < len(re.findall(r"\w{2,}", old))
+        or (new[-1] in ".,;" and new[-1] != old[-1])
+        or not (is_flat or capitals(old) == capitals(new))
+    )
+
+
+def _lost_accents(odd: Array, right: Array) -> Mask:
+    """Sao is no word of its own, as rose and schon are beside rosé and schön."""
+    bare, accented = commonness(odd), commonness(right)
+    return same(odd, folded(right)) & ~bare.is_ordinary & (bare.abroad <= accented.abroad)
+
+
+def _mistyped(odd: Array, right: Array, personal: bool) -> Mask:
+    """The less the word lists know of the right word, the fewer kinds of slip can be trusted."""
+    odd, right = folded(odd), folded(right)
+    own, theirs, size = commonness(odd), commonness(right), lengths(right)
+    edits = edit_distances(odd, right)
+    kinds = np.array(list(map(_kind_of_slip, as_strings(odd), as_strings(right))), str)
+    swapped, doubled = kinds == "swapped", kinds == "doubled"
+    by_hand = swapped | doubled | (kinds == "inside")
+    unheard_of, known = own.anywhere == 0, theirs.anywhere >= KNOWN
+    gap = theirs.anywhere - own.anywhere
+    clear = swapped & (unheard_of & (known | (size >= 6)) | (gap >= KNOWN) & (size >= 6))
+    if personal:
+        return np.asarray(clear & unheard_of & known)
+    no_word = unheard_of | (gap >= USUAL_SLIP_GAP)
+    clear |= theirs.is_ordinary & no_word & (by_hand | (kinds == "vowel"))
+    clear |= theirs.is_ordinary & unheard_of & (kinds == "several") & (size >= 4 * edits)
+    no_name = unheard_of | (no_word & (size >= 8))
+    # Names of one family differ in their last vowel, as -sen and -son do.
+    by_ear = (kinds == "vowel") & same(*(pc.utf8_slice_codeunits(t, -2) for t in (odd, right)))
+    clear |= (theirs.anywhere >= FAMOUS) & (no_name & by_hand | unheard_of & by_ear)
+    clear |= known & unheard_of & (doubled | (by_hand & (lengths(odd) < size) & (size >= 8)))
+    if clear.sum() >= SLIPS_IN_NOISE:
+        wrong_keys = np.isin(kinds, ("prefix", "several")) & (lengths(odd) == size)
+        wrong_keys &= (theirs.anywhere >= FAMOUS) & (size >= 3 * edits)
+        clear |= unheard_of & (by_hand & (size >= 5) | wrong_keys)
+    return np.asarray(clear & (size >= 4) & (edits > 0))
+
+
+def _kind_of_slip(odd: str, right: str) -> str:
+    """A word's first and last letters carry its prefix and its ending, and so its meaning."""
+    start = next((n for n, (a, b) in enumerate(zip(odd, right, strict=False)) if a != b), None)
+    start = min(len(odd), len(right)) if start is None else start
+    one, other = odd[start:], right[start:]
+    while one and other and one[-1] == other[-1]:
+        one, other = one[:-1], other[:-1]
+    if len(one) == 2 and one == other[::-1]:
+        return "swapped"
+    if start and len(one + other) == 1 and one + other == odd[start - 1]:
+        return "doubled"
+    if not start:
+        return "prefix"
+    # One consonant for another makes no new form of a word, as a vowel or a letter more does.
+    is_wrong_key = len(one) == len(other) == 1 and _VOWELS.isdisjoint(one + other)
+    if one and start + len(one) == len(odd) and not is_wrong_key:
+        return "ending"
+    if max(len(one), len(other)) > 1:
+        return "several"
+    return "vowel" if one in _VOWELS and other in _VOWELS else "inside"

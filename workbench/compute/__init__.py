@@ -1,0 +1,1 @@
+"""Statistics, grouping, sorting, sampling, caching and threads, which every subject uses."""

@@ -1,0 +1,55 @@
+"""Long array work in pieces, so that it can be cancelled and its temporaries stay small."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench import progress
+from workbench.compute.grouping import ascending
+from workbench.table.arrays import Array, Ints
+
+TEXTS_AT_ONCE = 30_000
+BYTES_AT_ONCE = 500_000
+
+
+def batches(count: int, size: int) -> Iterator[slice]:
+    """At least one, so that there are always results to join."""
+    for start in range(0, max(1, count), size):
+        progress.report()
+        yield slice(start, start + size)
+
+
+def text_batches(text: Array) -> Iterator[slice]:
+    """Long values go in smaller batches."""
+    affordable = BYTES_AT_ONCE * len(text) // max(1, text.nbytes)
+    return batches(len(text), min(TEXTS_AT_ONCE, affordable + 1))
+
+
+def piece_by_piece(rewrite: Callable[[Array], Array], text: Array) -> Array:
+    return pa.concat_arrays([rewrite(text[batch]) for batch in text_batches(text)])
+
+
+def as_strings(text: Array) -> list[str]:
+    """Making Python's strings holds the interpreter's lock, which is let go between batches."""
+    strings = []
+    for batch in text_batches(text):
+        strings += text[batch].to_pylist()
+    return strings
+
+
+def alphabetical_ranks(text: Array) -> Ints:
+    """From 0, and equal for equal values. Sorting a stretch of the alphabet at a time stays in
+    the processor's cache, which is faster than one sort of everything."""
+    dividers = text.take(np.arange(TEXTS_AT_ONCE, len(text), TEXTS_AT_ONCE // 16)).sort()[::16]
+    stretch = np.zeros(len(text), np.int32)
+    for batch in batches(len(text), TEXTS_AT_ONCE) if len(dividers) else ():
+        stretch[batch] = pc.search_sorted(dividers, text[batch])
+    ranks, used = np.empty(len(text), np.int32), 0
+    for places in np.split(ascending(stretch), np.cumsum(np.bincount(stretch))[:-1]):
+        progress.report()
+        own = np.asarray(pc.rank(text.take(places), tiebreaker="dense"), np.int32)
+        ranks[places] = own + (used - 1)
+        used += int(own.max(initial=0))
+    return ranks

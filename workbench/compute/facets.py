@@ -1,0 +1,90 @@
+"""Counting a column's values, and finding rows by value, range or text."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from workbench import progress
+from workbench.compute.list_items import items_of
+from workbench.table.arrays import Array, Floats, Ints, Mask, among, to_mask
+from workbench.table.cells import Cells
+from workbench.table.column import Column
+from workbench.table.keys import clock_moments
+from workbench.table.search import holds
+from workbench.table.table import Table
+
+_EPOCH = np.datetime64(0, "us")
+
+
+@dataclass(frozen=True)
+class ValueCounts:
+    # The commonest first.
+    top: list[tuple[str, int]]
+    distinct: int
+
+
+def counts_among(column: Column, rows: Mask | None) -> Ints:
+    """How many of these rows hold each distinct value."""
+    if rows is None:
+        return column.counts
+    return np.bincount(column.codes[rows], minlength=len(column.counts))
+
+
+def value_counts(
+    column: Column, counts: Ints, separator: str | None, containing: str = "", most: int = 300
+) -> ValueCounts:
+    """With a separator, the items of lists are counted, once per row."""
+    text = column.distinct
+    if separator:
+        text, counts = _item_counts(column, counts, separator)
+    found = np.flatnonzero((counts > 0) & _contains(text, containing))
+    top = found[np.argsort(-counts[found], kind="stable")[:most]]
+    pairs_shown = zip(text.take(top).to_pylist(), counts[top].tolist(), strict=True)
+    return ValueCounts(sorted(pairs_shown, key=lambda pair: (-pair[1], pair[0])), len(found))
+
+
+def rows_with_values(column: Column, values: Collection[str], separator: str | None) -> Mask:
+    if not separator:
+        return among(column.distinct, values)[column.codes]
+    items = items_of(column, separator)
+    found = column.distinct_missing & among(column.distinct_tidy, values)
+    found[items.owners[among(items.cells.values, values)[items.cells.codes]]] = True
+    return found[column.codes]
+
+
+def on_axis(column: Column) -> Floats:
+    """Each distinct value as a number; a date as days since 1970, by its own calendar."""
+    if column.meaning.type == "date":
+        return np.asarray((clock_moments(column) - _EPOCH) / np.timedelta64(1, "D"))
+    return column.distinct_numbers
+
+
+def rows_containing(table: Table, text: str) -> Mask:
+    """In any column, whatever the letter case."""
+    found = np.zeros(len(table), bool)
+    for column in progress.track(table.columns):
+        # Only the latest search is kept, for the grid to ask again after each action.
+        latest: dict[str, Mask] = column.cells.derived("search", dict)
+        if (distinct := latest.get(text)) is None:
+            latest.clear()
+            distinct = latest[text] = _contains(column.distinct, text)
+        found[column.rows_with(distinct)] = True
+    return found
+
+
+def _contains(text: Array, part: str) -> Mask:
+    if not part:
+        return np.ones(len(text), bool)
+    return to_mask(holds(text, part, match_case=False))
+
+
+def _item_counts(column: Column, counts: Ints, separator: str) -> tuple[Array, Ints]:
+    """Each item and each mark for a gap, and in how many of the rows counted it is."""
+    items, gaps = items_of(column, separator), column.distinct_missing
+    once, cells = items.firsts, items.cells
+    text = Cells.of(pa.concat_arrays([cells.values, column.distinct_tidy.filter(gaps)]))
+    codes = np.append(cells.codes[once], text.codes[len(cells.values) :])
+    weights = np.append(counts[items.owners[once]], counts[gaps])
+    return text.values, np.bincount(codes, weights, len(text.values)).astype(int)

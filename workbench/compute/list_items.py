@@ -1,0 +1,90 @@
+"""The items in cells that hold lists, such as `latex; pollen`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from workbench.compute.column_kinds import SAMPLE_VALUES, list_separator
+from workbench.compute.list_syntax import Lists, outside_items, spaced_if_needed
+from workbench.table.arrays import NO_TEXT, Array, Ints, same
+from workbench.table.cells import Cells
+from workbench.table.column import Column
+from workbench.table.keys import merged_by
+from workbench.table.text import composed
+
+
+@dataclass(frozen=True)
+class Items:
+    """Every item of every distinct value, in order, without padding or quotes. A gap has none."""
+
+    text: Array
+    # The distinct value that each item is in, ascending.
+    owners: Ints
+
+    @cached_property
+    def cells(self) -> Cells:
+        """An item is one item, however its accents are encoded."""
+        cells = Cells.of(self.text)
+        return merged_by(cells, composed(cells.text)) or cells
+
+    @cached_property
+    def firsts(self) -> Ints:
+        """Where each item first occurs in each list."""
+        pairs = self.owners * len(self.cells.values) + self.cells.codes
+        return np.sort(np.unique(pairs, return_index=True)[1])
+
+    def each_once(self) -> "Items":
+        """Without an item's repeats within one list."""
+        return Items(self.text.take(self.firsts), self.owners[self.firsts])
+
+    def rows_by_item(self, column: Column) -> Ints:
+        """How many times each of `cells.values` occurs in the column."""
+        weights = column.counts[self.owners]
+        return np.bincount(self.cells.codes, weights, len(self.cells.values)).astype(np.int64)
+
+
+def likely_separator(column: Column) -> str:
+    """For a column that is known to hold lists, however few of them have several items."""
+    if separator := list_separator(column):
+        return separator
+    for mark in "|;,":
+        holding = column.distinct.filter(pc.match_substring(column.distinct, mark))
+        some = outside_items(holding[:: len(holding) // SAMPLE_VALUES + 1])
+        if pc.any(pc.match_substring(some, mark)).as_py():
+            return spaced_if_needed(mark, some)
+    return "," if lists_of(column, ",").enclosed.any() else ";"
+
+
+def lists_of(column: Column, separator: str) -> Lists:
+    """Along the distinct values."""
+    return Lists.of(_filled(column), separator)
+
+
+def items_of(column: Column, separator: str) -> Items:
+    def split() -> Items:
+        lists = lists_of(column, separator)
+        return _without_blanks(pc.if_else(lists.nulls, "", lists.items), lists.owners)
+
+    return column.cells.derived(("items", separator, column.meaning.missing), split)
+
+
+def items_as_learned(column: Column, learned: Mapping[str, Any]) -> Items:
+    """Stored items that were cut at every separator keep their quotes and brackets, so only the
+    same cuts find them again."""
+    if learned.get("nested"):
+        return items_of(column, learned["separator"])
+    lists = Lists.plain(_filled(column), learned["separator"])
+    return _without_blanks(lists.items, lists.owners)
+
+
+def _filled(column: Column) -> Array:
+    return pc.if_else(column.distinct_missing, NO_TEXT, column.distinct)
+
+
+def _without_blanks(text: Array, owners: Ints) -> Items:
+    real = ~same(text, "")
+    return Items(text.filter(real), owners[real])

@@ -1,0 +1,68 @@
+"""Dates as the calendar has them, and the weeks, months and years that they fall in."""
+
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.compute.unusable_values import values_noted
+from workbench.errors import WorkbenchError
+from workbench.table.arrays import NO_TEXT, Array, Moments, joined, texts
+from workbench.table.cells import Cells
+from workbench.table.column import Column
+from workbench.table.keys import clock_moments, written_offset, zoned_values
+from workbench.wording import quoted
+
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
+Period = Literal["hour", "day", "week", "month", "quarter", "year"]
+
+
+def unless_dates(column: Column) -> str | None:
+    return None if column.meaning.type == "date" else "it does not hold dates"
+
+
+def local_moments(column: Column) -> Moments:
+    """Each distinct value's day and time as written, whatever its time zone."""
+    parts = column.date_parts
+    if parts.ambiguous.any():
+        example = quoted(column.distinct[int(parts.ambiguous.argmax())].as_py())
+        raise WorkbenchError(
+            f"{example} in {column.name} could be day first or month first. "
+            "Standardise its dates first."
+        )
+    if unless_dates(column) and not (parts.is_date.any() or column.distinct_missing.all()):
+        raise WorkbenchError(f"{quoted(column.name)} does not hold dates.")
+    column.require_century()
+    return clock_moments(column)
+
+
+def period_starts(column: Column, period: Period) -> Array:
+    """For each distinct value; null where it is no date. Days are those of each value's own
+    calendar, and weeks start on Monday."""
+    starts = pc.floor_temporal(pa.array(local_moments(column), from_pandas=True), unit=period)
+    if period != "hour":
+        return starts.cast(pa.date32())
+    return _hours_with_offsets(column, starts) if zoned_values(column).any() else starts
+
+
+def _hours_with_offsets(column: Column, starts: Array) -> Array:
+    """When clocks go back, an hour comes twice, and only its offset tells which is meant."""
+    zoned = zoned_values(column)
+    minutes = np.where(zoned, column.date_parts.utc_offset // 60_000_000, 0)
+    if np.ptp(minutes[zoned] % 60):
+        # The hours of these clocks overlap, so those of UTC stand for them all.
+        instants = pa.array(column.distinct_moments, from_pandas=True)
+        starts, minutes = pc.floor_temporal(instants, unit="hour"), minutes * 0
+    offsets, codes = np.unique(minutes, return_inverse=True)
+    written = texts([written_offset(offset) for offset in offsets.tolist()]).take(codes)
+    hours = Cells.of(starts)
+    text = joined(hours.text.take(hours.codes), pc.if_else(zoned, written, ""))
+    return pc.if_else(starts.is_valid(), text, NO_TEXT)
+
+
+def unread_dates(column: Column) -> list[str]:
+    """A sentence on the values that are neither dates nor gaps, if there are any."""
+    unread = ~column.date_parts.is_date & ~column.distinct_missing
+    return values_noted(column, unread, f"in {column.name} cannot be read as a date")

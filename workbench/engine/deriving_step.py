@@ -1,0 +1,98 @@
+"""What the steps that make new columns from each row share."""
+
+from abc import abstractmethod
+from collections.abc import Collection, Sequence
+from typing import Annotated
+
+import numpy as np
+import pyarrow as pa
+from pydantic import Field
+
+from workbench.declarations import ChoiceLabels
+from workbench.engine.step import Learned, Step, once_per_table
+from workbench.table.arrays import Array
+from workbench.table.cells import Cells
+from workbench.table.column import Column
+from workbench.table.inference import SAMPLE_ROWS, build_table, infer_meaning
+from workbench.table.meaning import DecimalMark, Meaning
+from workbench.table.table import Table
+from workbench.table.train_test import training
+
+NewName = Annotated[
+    str | None,
+    ChoiceLabels({None: "Automatic"}),
+    Field(title="Name of the new column", description="No other column may have it.", min_length=1),
+]
+_WIDER = {("int64", "double"): pa.float64(), ("date32[day]", "timestamp[us]"): pa.timestamp("us")}
+
+
+class DerivingStep(Step):
+    """What the new columns mean is worked out once, so that no later file guesses afresh."""
+
+    @abstractmethod
+    def derived(self, table: Table) -> dict[str, Cells]:
+        """The new columns, by name."""
+
+    def used_up(self) -> Collection[str]:
+        """The columns that the new ones take the place of."""
+        return ()
+
+    def meaning_of(self, name: str, cells: Cells, table: Table) -> Meaning:
+        return inferred(name, cells, table)
+
+    @property
+    def learns(self) -> bool:
+        return False
+
+    def fit(self, table: Table) -> Learned:
+        table = training(table)
+        return {
+            name: {
+                "stored_as": str(cells.type),
+                "meaning": self.meaning_of(name, cells, table).model_dump(
+                    mode="json", exclude_defaults=True
+                ),
+            }
+            for name, cells in self._derived(table).items()
+        }
+
+    def apply(self, table: Table, learned: Learned) -> Table:
+        columns = []
+        for name, cells in self._derived(table).items():
+            if known := learned.get(name):
+                meaning = Meaning.from_parameters(known["meaning"])
+                if wider := _WIDER.get((str(cells.type), known["stored_as"])):
+                    cells = cells.mapped(cells.values.cast(wider))
+            else:
+                meaning = self.meaning_of(name, cells, table)
+            columns.append(Column(name, cells, meaning))
+        return with_new_columns(table, columns, self.reads(), self.used_up())
+
+    @once_per_table
+    def _derived(self, table: Table) -> dict[str, Cells]:
+        return self.derived(table)
+
+
+def with_new_columns(
+    table: Table, new: Sequence[Column], beside: Collection[str], dropping: Collection[str] = ()
+) -> Table:
+    """The new columns go after the last of those named in `beside`, or at the end."""
+    places = [place for place, name in enumerate(table.names, start=1) if name in beside]
+    place = max(places, default=len(table.columns))
+    columns = [*table.columns[:place], *new, *table.columns[place:]]
+    return table.with_columns(c for c in columns if not (c.id and c.name in dropping))
+
+
+def inferred(name: str, cells: Cells, table: Table) -> Meaning:
+    """As if the column had been read from a file along with the table."""
+    if not cells.is_text:
+        return infer_meaning(name, cells)
+    marks = {c.meaning.decimal for c in table.columns if c.meaning.type == "number"}
+    usual: DecimalMark | None = marks.pop() if len(marks) == 1 else None if "," in marks else "."
+    some = cells.values.take(np.arange(0, len(cells.values), len(cells.values) // SAMPLE_ROWS + 1))
+    return infer_meaning(name, cells, build_table({name: some}, usual)[name].meaning.decimal)
+
+
+def per_value(column: Column, values: Array) -> Cells:
+    """New cells from one value for each of a column's distinct values."""
+    return column.cells.mapped(values.fill_null("") if values.type == pa.string() else values)

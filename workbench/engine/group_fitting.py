@@ -1,0 +1,58 @@
+"""Learning per group, without letting a row's own target decide what becomes of it."""
+
+import hashlib
+from collections.abc import Sequence
+
+import numpy as np
+
+from workbench.compute.categories import row_places
+from workbench.engine.step import Learned
+from workbench.errors import WorkbenchError
+from workbench.table.arrays import Ints
+from workbench.table.column import Column
+from workbench.table.table import Table
+from workbench.table.train_test import SPLIT_ID, answer_ids, is_test
+from workbench.wording import quoted
+
+
+def may_be_target(table: Table, column: Column) -> bool:
+    """Or be made from it. In a split table with no target yet, any column may turn out to be."""
+    answers = answer_ids(table)
+    return column.id in answers if answers else SPLIT_ID in table.by_id
+
+
+def refuse_target(columns: Sequence[Column | None], use: str) -> None:
+    for column in columns:
+        if column is not None and column.meaning.role == "target":
+            raise WorkbenchError(
+                f"{quoted(column.name)} is the target, so it cannot {use}: "
+                "that would give each row's answer away."
+            )
+
+
+def by_group(table: Table, by: str, groups: Learned) -> Learned:
+    """What was learned for each group of the training rows, as `groups_of` needs it."""
+    if not may_be_target(table, table[by]):
+        return {"groups": groups}
+    return {"groups": groups, "only_for_rows": _digest(table, row_places(table[by], list(groups)))}
+
+
+def groups_of(table: Table, by: str | None, learned: Learned) -> Ints:
+    """Each row's place among the learned groups, or -1 where the overall value holds.
+
+    Groups by the target hold only for the very rows that they were learned from.
+    """
+    overall = np.full(len(table), -1)
+    if by is None or ("only_for_rows" in learned and by not in table):
+        return overall
+    places = row_places(table[by], list(learned["groups"]))
+    if "only_for_rows" not in learned:
+        return places
+    if _digest(table, places) != learned["only_for_rows"]:
+        return overall
+    return np.where(is_test(table), -1, places)
+
+
+def _digest(table: Table, places: Ints) -> str:
+    training = np.stack([table.rows.ids, places])[:, ~is_test(table)]
+    return hashlib.sha256(training.astype("<i8").tobytes()).hexdigest()[:16]

@@ -1,0 +1,54 @@
+"""Counting problems. A problem is a flagged cell, row or column, however many findings flag it."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import TypeAlias
+
+import numpy as np
+
+from workbench.engine.finding import CONFIDENCES, KINDS, Confidence, Finding, Flagged, Kind
+from workbench.table.arrays import Ints
+
+# No row has this id, so it can stand for a whole column.
+WHOLE_COLUMN = 0
+
+Tally: TypeAlias = Counter[tuple[Kind, Confidence]]
+Parts: TypeAlias = list[tuple[Finding, Flagged]]
+
+
+def parts_by_column(findings: Iterable[Finding]) -> dict[str | None, Parts]:
+    """What is flagged in each column, by its id. Whole rows are under None."""
+    parts: dict[str | None, Parts] = {}
+    for finding in findings:
+        for part in finding.flagged:
+            parts.setdefault(part.column, []).append((finding, part))
+    return parts
+
+
+def once_each(parts: Parts) -> Iterator[tuple[Finding, Ints]]:
+    """The row ids flagged in one column, each with the most pressing finding that flags it."""
+    taken: list[Ints] = []
+    for finding, part in sorted(parts, key=lambda each: _urgency(each[0])):
+        rows = np.array([WHOLE_COLUMN]) if part.rows is None else part.rows
+        taken.append(rows[~np.isin(rows, np.concatenate(taken))] if taken else rows)
+        yield finding, taken[-1]
+
+
+def column_tally(parts: Parts) -> Tally:
+    counts: Tally = Counter()
+    for finding, rows in once_each(parts):
+        counts[finding.kind, finding.confidence] += len(rows)
+    return counts
+
+
+def tally(findings: Iterable[Finding]) -> Tally:
+    """How many problems there are of each kind and confidence."""
+    return sum(map(column_tally, parts_by_column(findings).values()), Counter())
+
+
+def only_possible(counts: Tally) -> int:
+    return sum(count for (_, confidence), count in counts.items() if confidence == "possible")
+
+
+def _urgency(finding: Finding) -> tuple[int, int]:
+    return CONFIDENCES.index(finding.confidence), KINDS.index(finding.kind)

@@ -1,0 +1,116 @@
+"""Running the checks, re-running only those whose columns changed."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections import ChainMap, deque
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from dataclasses import replace
+
+from workbench import progress
+from workbench.cleaning.rules.rule_check import rule_check
+from workbench.compute.threads import side_by_side
+from workbench.engine.check import PACES, Check
+from workbench.engine.check_registry import all_checks
+from workbench.engine.finding import KINDS, Finding
+from workbench.engine.rule import Rule
+from workbench.engine.triage import triaged
+from workbench.engine.verdicts import Judged, Verdict
+from workbench.errors import WorkbenchError
+from workbench.table.memory import give_back_memory, tidying_up
+from workbench.table.table import Table
+from workbench.table.train_test import real_records
+from workbench.wording import quoted
+
+# Results are kept for this many recent scans, so that undo finds them again.
+SCANS_REMEMBERED = 6
+# While a large table is scanned, findings are passed on about this often.
+SECONDS_BETWEEN_NEWS = 0.4
+# From here on, the slow checks spend most of their time in numpy, where they can overlap.
+ROWS_FOR_TWO_THREADS = 200_000
+
+Results = dict[Hashable, tuple[Finding, ...]]
+# Is told the findings so far, and the checks that have yet to finish.
+News = Callable[[list[Finding], set[Check]], None]
+
+
+class Scanner:
+    """Any thread may scan, and several at once."""
+
+    def __init__(self) -> None:
+        self._recent: deque[Results] = deque(maxlen=SCANS_REMEMBERED)
+        # The report compares with the source, which is what is scanned first.
+        self._first: Results = {}
+        self._lock = threading.Lock()
+
+    def scan(
+        self,
+        table: Table,
+        rules: Sequence[Rule] = (),
+        verdicts: Sequence[Verdict] = (),
+        skip: Collection[str] = (),
+        so_far: News | None = None,
+    ) -> list[Finding]:
+        """The open findings, most pressing first. `so_far` hears of them as they come."""
+        if unknown := set(skip) - set(KINDS):
+            raise WorkbenchError(
+                f"There is no kind of problem named {quoted(unknown.pop())}. "
+                f"The kinds are: {', '.join(KINDS)}."
+            )
+        table = real_records(table)
+        checks = [c for c in _checks(table, rules) if set(c.kinds) - set(skip)]
+        work = [(check, part) for check in checks for part in check.parts(table)] * bool(len(table))
+        keys = [
+            (c.id, part.rows.token, *(column.token for column in part.columns)) for c, part in work
+        ]
+        with self._lock:
+            # All that is known is taken over first, so that a cancelled scan loses none of it.
+            earlier: Results = dict(ChainMap(*self._recent, self._first))
+            results: Results = {key: earlier[key] for key in keys if key in earlier}
+            if not self._recent:
+                self._first = results
+            self._recent.append(results)
+        judged = Judged(verdicts, table)
+
+        def open_findings() -> list[Finding]:
+            found = (f for key in keys for f in results.get(key, ()) if f.kind not in skip)
+            return triaged(list(found), judged)
+
+        def run(key: Hashable, check: Check, part: Table) -> None:
+            found = _stamped(check, check.run(part))
+            with self._lock:
+                results[key] = found
+
+        def tell() -> None:
+            if so_far and (pending := {check for key, check, _ in to_do if key not in results}):
+                so_far(open_findings(), pending)
+
+        to_do = [(key, *each) for key, each in zip(keys, work, strict=True) if key not in results]
+        for number, pace in enumerate(PACES):
+            calls = [call for call in to_do if call[1].pace == pace]
+            threads = 2 if pace == "slow" and len(table) >= ROWS_FOR_TWO_THREADS else 1
+            due = time.monotonic() + SECONDS_BETWEEN_NEWS
+            with progress.part(number / len(PACES), (number + 1) / len(PACES)), tidying_up():
+                for _ in side_by_side(run, calls, threads):
+                    if time.monotonic() > due:
+                        # After a change, half of the quick checks would make highlights flicker.
+                        if not (earlier and pace == "quick"):
+                            tell()
+                        give_back_memory()
+                        due = time.monotonic() + SECONDS_BETWEEN_NEWS
+                if calls:
+                    tell()
+        return open_findings()
+
+
+def _checks(table: Table, rules: Sequence[Rule]) -> list[Check]:
+    """Quick ones first. The user's choice of near-duplicate fields replaces the automatic one."""
+    own = list(map(rule_check, rules))
+    chosen = any(c.kinds == ("near_duplicate",) and list(c.parts(table)) for c in own)
+    built_in = [c for c in all_checks() if not (chosen and c.kinds == ("near_duplicate",))]
+    return sorted([*own, *built_in], key=lambda check: PACES.index(check.pace))
+
+
+def _stamped(check: Check, findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(replace(finding, check=check.id) for finding in findings if finding.count)

@@ -1,0 +1,90 @@
+"""Turning what the checks said into one short, ordered list."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+import numpy as np
+
+from workbench.engine.finding import CONFIDENCES, KINDS, Finding, Flagged, joined_steps
+from workbench.engine.overlaps import one_suggestion_each
+from workbench.engine.verdicts import Judged
+from workbench.table.arrays import Ints, Mask
+
+
+def triaged(findings: list[Finding], judged: Judged) -> list[Finding]:
+    distinct = _without_echoes(one_suggestion_each(findings, judged))
+    still_open = _only_on_data([f for f in map(judged.still_open, distinct) if f])
+    return sorted(
+        _joined_by_cause(still_open),
+        key=lambda f: (CONFIDENCES.index(f.confidence), KINDS.index(f.kind), -f.count),
+    )
+
+
+def _without_echoes(findings: list[Finding]) -> list[Finding]:
+    """An age of 250 is out of range; that it is also an outlier says nothing more."""
+    explained: dict[str | None, list[Ints]] = {}
+    for finding in findings:
+        if finding.confidence != "possible" and finding.kind in ("gap", "range", "type"):
+            for part in finding.flagged:
+                if part.column and part.rows is not None:
+                    explained.setdefault(part.column, []).append(part.rows)
+
+    def unexplained(part: Flagged) -> Mask:
+        if part.rows is None or part.column not in explained:
+            return np.ones(len(part), bool)
+        return ~np.isin(part.rows, np.concatenate(explained[part.column]))
+
+    kept = (
+        finding.narrowed(list(map(unexplained, finding.flagged)), spare_the_rest=False)
+        if finding.confidence == "possible"
+        else finding
+        for finding in findings
+    )
+    return [finding for finding in kept if finding]
+
+
+def _only_on_data(findings: list[Finding]) -> list[Finding]:
+    """That a footnote has gaps, or that a total is large, says nothing more."""
+    removals = (part for f in findings if f.removes_non_records for part in f.flagged)
+    not_data = [row for part in removals if part.rows is not None for row in part.rows.tolist()]
+    if not not_data:
+        return findings
+
+    def on_data(part: Flagged) -> Mask:
+        if part.rows is None or part.column is None:
+            return np.ones(len(part), bool)
+        return ~np.isin(part.rows, not_data)
+
+    kept = (
+        finding
+        if _tidies_its_column(finding) or finding.check.startswith("rule ")
+        else finding.narrowed(list(map(on_data, finding.flagged)), spare_the_rest=True)
+        for finding in findings
+    )
+    return [finding for finding in kept if finding]
+
+
+def _tidies_its_column(finding: Finding) -> bool:
+    """Such a fix guesses no value, and limiting it to some rows would tie it to this file."""
+    is_tidying = finding.kind == "format" or finding.confidence == "sure"
+    return bool(finding.fix) and is_tidying and finding.confidence != "possible"
+
+
+def _joined_by_cause(findings: list[Finding]) -> list[Finding]:
+    causes: dict[Hashable, list[Finding]] = {}
+    for finding in findings:
+        effect = finding.fix.effect if finding.fix else None
+        cause = (finding.check, finding.shared_cause, finding.confidence, effect)
+        causes.setdefault(cause if finding.shared_cause else finding, []).append(finding)
+    return [alike[0] if len(alike) == 1 else _joined(alike) for alike in causes.values()]
+
+
+def _joined(alike: list[Finding]) -> Finding:
+    offers = joined_steps([finding.offer for finding in alike if finding.offer])
+    steps = joined_steps([step for finding in alike for step in finding.fix_steps])
+    return replace(
+        alike[0],
+        flagged=tuple(part for finding in alike for part in finding.flagged),
+        fix=alike[0].fix and alike[0].fix.with_steps(steps),
+        offer=offers[0] if len(offers) == 1 else None,
+    )

@@ -1,0 +1,55 @@
+"""The parts that a split would make, and what they would have in common."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from workbench.evaluation.refitting import table_after
+from workbench.history.history import History
+from workbench.history.revision import Revision
+from workbench.history.states import run_step
+from workbench.history.step_order import Placing
+from workbench.prepare.plot_classes import Kinds
+from workbench.prepare.splitting.overlap import straddling_duplicates, straddling_identifiers
+from workbench.prepare.splitting.split import Split
+from workbench.table.arrays import Ints
+from workbench.table.column import Column
+from workbench.table.train_test import FOLD_ID, is_test
+
+MOST_FOLDS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Parted:
+    step: Split
+    fold_count: int
+    kinds: list[str]
+    # How many rows of each kind are in each.
+    parts: dict[str, Ints]
+    folds: dict[str, Ints]
+    # Row ids.
+    duplicates: Ints
+    shared_identifiers: dict[str, int]
+    # The steps that would be fitted again.
+    refitted: int
+
+
+def parted(history: History, revision: Revision, step: Split, target: Column | None) -> Parted:
+    place, step = Placing(history, revision.entries).placed(step)
+    _, table = run_step(step, 0, table_after(history, revision, place))
+    test, count = is_test(table), step.fold_count(len(table))
+    kinds = Kinds.of(table.by_id.get(target.id) if target else None, len(table))
+    folds = {}
+    if FOLD_ID in table.by_id and count <= MOST_FOLDS:
+        numbers = table.by_id[FOLD_ID].numbers
+        folds = {f"Fold {n}": kinds.counts(numbers == n) for n in range(1, count + 1)}
+    return Parted(
+        step,
+        count,
+        kinds.names,
+        {"Train": kinds.counts(~test), "Test": kinds.counts(test)},
+        folds,
+        table.rows.ids[straddling_duplicates(table, test)],
+        straddling_identifiers(table, test),
+        sum(entry.is_on and entry.step.learns for entry in revision.entries[place:]),
+    )

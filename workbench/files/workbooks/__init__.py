@@ -1,1 +1,0 @@
-"""Reading spreadsheets, and writing xlsx."""

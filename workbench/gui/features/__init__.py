@@ -1,0 +1,1 @@
+"""The panels and dialogs of each subject. They declare themselves."""

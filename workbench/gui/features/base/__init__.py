@@ -1,0 +1,1 @@
+"""The frames that the panels and dialogs of subjects are built on."""

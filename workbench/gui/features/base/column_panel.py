@@ -1,0 +1,86 @@
+"""What the panels about one column have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import ClassVar, TypeVar
+
+from PySide6.QtCore import QSignalBlocker
+
+from workbench.engine.step import unless_quantity
+from workbench.gui.features.base.form import chooser, titled
+from workbench.gui.features.base.live_panel import LackError, LivePanel
+from workbench.gui.state.display import Display, Place
+from workbench.gui.widgets.plain import Part
+from workbench.prepare.suitable_columns import varied_first
+from workbench.table.column import Column
+from workbench.table.table import Table
+from workbench.table.train_test import data_columns
+
+R = TypeVar("R")
+
+
+class ColumnPanel(LivePanel[R]):
+    """Its column and the one selected in the grid follow each other, where that suits it."""
+
+    # The empty state's title and hint, for a table with no column on offer.
+    lack: ClassVar[tuple[str, str]] = (
+        "No column of numbers",
+        "If a column holds numbers as text, set its type first.",
+    )
+
+    def __init__(self, display: Display) -> None:
+        super().__init__(display)
+        self.chooser = chooser("Column", self._choose)
+        # The grid starts on its first cell, which is nobody's choice.
+        self._place = None if _is_at_the_start(display) else display.place.column
+        # The grid is on a column that the chooser has yet to try.
+        self._is_behind = True
+        display.place_changed.connect(self._follow_place)
+
+    def arrange(self, controls: Sequence[Part], results: Sequence[Part], *footer: Part) -> None:
+        super().arrange([titled(self.chooser), *controls], results, *footer)
+
+    @property
+    def column(self) -> Column | None:
+        return self.document.table.by_id.get(self.chooser.value())
+
+    def on_offer(self, table: Table) -> Sequence[Column]:
+        """The best first picture comes first."""
+        return varied_first([c for c in data_columns(table) if not unless_quantity(c)])
+
+    def column_computation(self, table: Table, column: Column) -> Callable[[], R]:
+        raise NotImplementedError
+
+    def follow_table(self, table: Table) -> None:
+        self.chooser.set_choices({column.id: column.name for column in self.columns})
+        self.controls.setVisible(bool(self.columns))
+
+    def computation(self, table: Table) -> Callable[[], R]:
+        if self._is_behind:
+            self._is_behind = False
+            with QSignalBlocker(self.chooser):
+                self.chooser.set_value(self._place)
+        if (column := self.column) is None:
+            raise LackError(*self.lack)
+        return self.column_computation(table, column)
+
+    def _choose(self) -> None:
+        is_by_hand = self.isVisible() and self.chooser.value() != self._place
+        self._is_behind = False
+        self.refresh()
+        if is_by_hand:
+            self.display.go_to(Place(self.display.place.row, self.chooser.value()))
+
+    def _follow_place(self) -> None:
+        if self.display.place.column != self._place:
+            self._place = self.display.place.column
+            self._is_behind = True
+            self.chooser.set_value(self._place)
+            if not self.isVisible():
+                self.refresh()
+
+
+def _is_at_the_start(display: Display) -> bool:
+    table, place = display.document.table, display.place
+    return display.column in table.columns[:1] and place.row in table.rows.ids[:1]

@@ -1,0 +1,264 @@
+"""The frame of every panel that works something out from the table and draws it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import pairwise
+from typing import ClassVar, Generic, TypeVar
+
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QFrame, QLayout, QPushButton, QWidget
+
+from workbench.engine.step import Step
+from workbench.errors import WorkbenchError
+from workbench.gui.features.base.notes import WORKING, Remarks, Veil, Warnings
+from workbench.gui.state.display import Display, Place
+from workbench.gui.state.filters import ChosenRows
+from workbench.gui.widgets.folds import Fold
+from workbench.gui.widgets.messages import EmptyState
+from workbench.gui.widgets.overrides import guarded
+from workbench.gui.widgets.plain import Part, button, frame, scrolling, stack
+from workbench.gui.widgets.plots import Plot
+from workbench.history.history import Snapshot
+from workbench.table.arrays import Ints
+from workbench.table.column import Column
+from workbench.table.table import Table
+from workbench.table.train_test import data_columns, split_column
+
+R = TypeVar("R")
+T = TypeVar("T")
+
+PREVIEW = "Preview in the table"
+# Results that have been out of date for this long are veiled, and cannot be acted on.
+OUT_OF_DATE_MS = 300
+# Qt takes a few turns to pass a new height up through the layouts.
+LAYOUT_MS = 30
+
+
+class LackError(WorkbenchError):
+    """The table lacks what the panel is about."""
+
+    def __init__(self, title: str, hint: str) -> None:
+        super().__init__(hint)
+        self.title = title
+
+
+class Memo(Generic[R]):
+    """The latest result of some work, for one lane of jobs."""
+
+    def __init__(self) -> None:
+        self._kept: tuple[object, R] | None = None
+
+    def get(self, key: object, compute: Callable[[], R]) -> R:
+        if self._kept is None or self._kept[0] != key:
+            self._kept = key, compute()
+        return self._kept[1]
+
+
+class LivePanel(QFrame, Generic[R]):
+    """Controls over results over a footer. It works off the GUI thread, and only while on screen.
+
+    A subclass builds its widgets, calls `arrange` last, and calls `refresh` when a control changes.
+    """
+
+    # What the status bar says while it works, which also names its lane of jobs.
+    doing: ClassVar[str]
+    sign: ClassVar[str]
+    # A sentence on what it is for.
+    about: ClassVar[str]
+
+    def __init__(self, display: Display) -> None:
+        super().__init__()
+        self.display, self.document = display, display.document
+        self.result: R | None = None
+        # What `on_offer` gave for the present table.
+        self.columns: Sequence[Column] = ()
+        self.summary, self.warnings, self.remarks = Remarks("strong"), Warnings(), Remarks()
+        self.empty = EmptyState(self.sign)
+        self._is_stale = True
+        self._drawn: R | None = None
+        self._next_act: Callable[[R], object] | None = None
+        self._followed: Snapshot | None = None
+        self._waiting = QTimer(self, singleShot=True, interval=OUT_OF_DATE_MS)
+        self._waiting.timeout.connect(self._show_working)
+        self._unfolded: Fold | None = None
+        self._laying_out = QTimer(self, singleShot=True, interval=LAYOUT_MS)
+        self._laying_out.timeout.connect(self._scroll_to_unfolded)
+        self.document.changed.connect(self.refresh)
+
+    def arrange(self, controls: Sequence[Part], results: Sequence[Part], *footer: Part) -> None:
+        """The summary and the warnings go above the `results`."""
+        # From the outside in, because Qt styles a widget afresh whenever it gets a new ancestor.
+        self.controls = frame(top := stack(margins=(12, 8)), "bar")
+        self._results = frame(middle := stack(margins=(12, 10)))
+        self._footer = frame(bottom := stack(margins=(12, 8)), "footer")
+        self.scroller = scrolling(page := stack(self.controls, spacing=0))
+        page.addWidget(self._results, 1)
+        page.addWidget(self.empty, 1)
+        self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+        self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setLayout(stack(self.scroller, self._footer, spacing=0))
+        top.addLayout(stack(*controls, spacing=6))
+        middle.addLayout(lines := stack(self.summary, self.warnings, *results, ..., spacing=6))
+        bottom.addLayout(stack(*footer, spacing=6))
+        for plot in (part for part in results if isinstance(part, Plot)):
+            lines.setStretchFactor(plot, 20)
+        for fold in self._results.findChildren(Fold):
+            fold.button.clicked.connect(partial(self._note_unfolded, fold))
+        self._veil, self._has_footer = Veil(self._results), bool(footer)
+        for one, after in pairwise(_tab_stops(self.controls, self._results, self._footer)):
+            QWidget.setTabOrder(one, after)
+        self._reveal(False)
+
+    def on_offer(self, table: Table) -> Sequence[Column]:
+        """The columns that the panel can work on. Runs off the GUI thread."""
+        return data_columns(table)
+
+    def follow_table(self, table: Table) -> None:
+        """Bring the controls in line with a new table, such as their lists of columns."""
+
+    def computation(self, table: Table) -> Callable[[], R]:
+        """Read the controls here; what is returned runs off the GUI thread. A `LackError`
+        from here, or a `WorkbenchError` from there, becomes the empty state."""
+        raise NotImplementedError
+
+    def draw(self, result: R) -> None:
+        """Also called when the theme changes."""
+        raise NotImplementedError
+
+    @property
+    def is_split(self) -> bool:
+        return split_column(self.document.table) is not None
+
+    def refresh(self) -> None:
+        self._is_stale, self._next_act = not self.isVisible(), None
+        if self._is_stale:
+            return
+        if (snapshot := self.document.snapshot) is self._followed:
+            self._compute()
+        else:
+            self._start(partial(self.on_offer, snapshot.table), partial(self._follow, snapshot))
+
+    def with_result(self, act: Callable[[R], object]) -> None:
+        """Act on the result for the controls as they are now, waiting for it if need be."""
+        if self.document.jobs.is_busy(self.doing):
+            self._next_act = act
+        elif self.result is not None:
+            act(self.result)
+
+    def result_button(self, text: str, act: Callable[[R], object], look: str = "") -> QPushButton:
+        return button(text, partial(self.with_result, act), look)
+
+    def step_button(self, step: Callable[[R], Step | None], text: str = PREVIEW) -> QPushButton:
+        """Previews a step in the table, where it can be applied."""
+
+        def preview(result: R) -> None:
+            if made := step(result):
+                self.document.preview_step(made)
+
+        return self.result_button(text, preview)
+
+    def show_rows(self, title: str, ids: Ints, column: Column | None = None) -> None:
+        self.display.set_filter(ChosenRows(title, ids), Place(None, column.id) if column else None)
+
+    def show_nothing(self, why: str, title: str = "Nothing to show yet") -> None:
+        self.result = self._drawn = None
+        self.empty.say(title, why)
+        self._reveal(False)
+
+    @guarded
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._is_stale:
+            self.refresh()
+        else:
+            self._draw_if_due()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.document.jobs.is_busy(self.doing):
+            self.document.jobs.abandon(self.doing)
+            self._is_stale = True
+
+    @guarded
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._drawn = None
+            self._draw_if_due()
+
+    def _draw_if_due(self) -> None:
+        """Never a result that is out of date, whose columns may be gone from the table."""
+        is_due = self.isVisible() and not self.document.jobs.is_busy(self.doing)
+        if is_due and self.result is not None and self.result is not self._drawn:
+            self._drawn = self.result
+            self.draw(self.result)
+
+    def _start(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
+        if not self._waiting.isActive():
+            self._waiting.start()
+        jobs = self.document.jobs
+        jobs.run(self.doing, self.doing, work, done, self.show_nothing, self._show_stopped)
+
+    def _follow(self, snapshot: Snapshot, columns: Sequence[Column]) -> None:
+        self._followed, self.columns = snapshot, columns
+        self.follow_table(snapshot.table)
+        self._compute()
+
+    def _compute(self) -> None:
+        try:
+            work = self.computation(self.document.table)
+        except LackError as lack:
+            self.document.jobs.abandon(self.doing)
+            self.show_nothing(str(lack), lack.title)
+        else:
+            self._start(work, self._show)
+
+    def _show(self, result: R) -> None:
+        self.result = result
+        self._reveal(True)
+        self._draw_if_due()
+        if self._unfolded:
+            self._laying_out.start()
+        act, self._next_act = self._next_act, None
+        if act and self.result is not None:
+            act(result)
+
+    def _note_unfolded(self, fold: Fold, *_: object) -> None:
+        self._unfolded = fold if fold.is_open else None
+        self._laying_out.start()
+
+    def _scroll_to_unfolded(self) -> None:
+        """As far as shows all of it, while its link stays in sight."""
+        if (fold := self._unfolded) and not self.document.jobs.is_busy(self.doing):
+            self._unfolded = None
+            for part, y in ((fold, fold.height()), (fold.button, 0)):
+                self.scroller.ensureVisible(0, self._results.y() + part.y() + y, 0, 8)
+
+    def _show_stopped(self) -> None:
+        self._is_stale = True
+        self.show_nothing("Change a setting to start again.", "Cancelled")
+
+    def _show_working(self) -> None:
+        if self.result is None:
+            self.empty.say(WORKING, self.about)
+        else:
+            self._veil.cover(self._results)
+            self._footer.setEnabled(False)
+
+    def _reveal(self, has_result: bool) -> None:
+        self._waiting.stop()
+        self._veil.hide()
+        self._results.setVisible(has_result)
+        self._footer.setVisible(has_result and self._has_footer)
+        self._footer.setEnabled(True)
+        self.empty.setVisible(not has_result)
+
+
+def _tab_stops(*parts: QWidget | QLayout) -> Iterator[QWidget]:
+    """In the order in which they are laid out; Qt goes by the order in which they were added."""
+    for part in parts:
+        if isinstance(part, QWidget) and part.focusPolicy() & Qt.FocusPolicy.TabFocus:
+            yield part
+        elif layout := part.layout():
+            items = filter(None, map(layout.itemAt, range(layout.count())))
+            yield from _tab_stops(*filter(None, (item.widget() or item.layout() for item in items)))

@@ -1,0 +1,114 @@
+"""Did it help? Quick models at two points of the log."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from workbench.evaluation.comparison import Comparison, compare
+from workbench.evaluation.scoring import BASELINE
+from workbench.gui.features.base.form import chooser, titled
+from workbench.gui.features.base.target_panel import TargetPanel
+from workbench.gui.state.display import Display
+from workbench.gui.tools import panel
+from workbench.gui.widgets.bar_list import Bar, BarList
+from workbench.gui.widgets.figures import Figures
+from workbench.gui.widgets.folds import Fold, folded
+from workbench.gui.widgets.plots import short_number
+from workbench.prepare.baseline_models import MODEL_TITLES
+from workbench.table.table import Table
+from workbench.wording import listed, quoted
+
+# The first that applies is shown at first.
+_MEASURES = {
+    "f1": "F1",
+    "accuracy": "Accuracy",
+    "precision": "Precision",
+    "recall": "Recall",
+    "rmse": "Root mean squared error",
+    "mae": "Mean absolute error",
+    "r2": "R²",
+}
+_HEADINGS = {"accuracy": "Acc.", "precision": "Prec.", "rmse": "RMSE", "mae": "MAE"}
+_ERRORS = ("mae", "rmse")
+
+
+@panel("Did it help?", "right", "chart-timeline-variant-shimmer", 70, "Prepare")
+class HelpedPanel(TargetPanel[Comparison]):
+    doing, sign = "Cross-validating", "chart-timeline-variant-shimmer"
+    about = "Three quick models are tried before and after your steps."
+
+    def __init__(self, display: Display) -> None:
+        super().__init__(display)
+        self.before, self.after = chooser("Before", self.refresh), chooser("After", self.refresh)
+        self.measure = chooser("Measure", lambda: self.draw(self.result) if self.result else None)
+        self.scores, self.figures = BarList("Scores, before and after"), Figures()
+        self.details = Fold("Every measure", self.figures)
+        results = titled(self.measure), self.scores, self.remarks, folded(self.details)
+        self.arrange([titled(self.before), titled(self.after)], results)
+
+    def follow_table(self, table: Table) -> None:
+        super().follow_table(table)
+        entries = enumerate(self.document.snapshot.revision.entries, start=1)
+        in_force = [(count, entry) for count, entry in entries if entry.is_on]
+        points: dict[int | None, str] = {0: "The table as opened"}
+        for number, (count, entry) in enumerate(in_force, start=1):
+            points[count] = f"{number}. {entry.step.describe()}"
+        self.before.set_choices(points)
+        self.after.set_choices({None: "The table now"} | points)
+
+    def computation(self, table: Table) -> Callable[[], Comparison]:
+        history, revision = self.document.project.history, self.document.snapshot.revision
+        self.needed_target(table)
+        return partial(compare, history, revision, self.before.value(), self.after.value())
+
+    def draw(self, result: Comparison) -> None:
+        before, after = result.before.scores, result.after.scores
+        measures = list(after[BASELINE])
+        self.measure.set_choices({key: name for key, name in _MEASURES.items() if key in measures})
+        measure = self.measure.value()
+        self.summary.say(_verdict(result, measure))
+        self.warnings.say(*result.notes)
+        baseline = "commonest" if "f1" in measures else "mean"
+        bars, lines = [], [("", *(_HEADINGS.get(key, _MEASURES[key]) for key in measures))]
+        for model, title in MODEL_TITLES.items():
+            was, now = before[model][measure], after[model][measure]
+            change = f"{_figure(was, measure)} → {_figure(now, measure)}"
+            bars.append(Bar(title, change, [(now, "accent")], was=was))
+            for when, scores in (("before", before[model]), ("after", after[model])):
+                lines.append((f"{title} {when}", *(_figure(scores[key], key) for key in measures)))
+        guess = after[BASELINE][measure]
+        bars.append(
+            Bar(f"Always guessing the {baseline}", _figure(guess, measure), [(guess, "faint")])
+        )
+        lines.append(("Guessing", *(_figure(after[BASELINE][key], key) for key in measures)))
+        self.scores.show_bars(bars, 0 if measure in _ERRORS else 1)
+        self.figures.show_lines(lines)
+        positive = result.after.positive
+        subject = f"of {quoted(positive)}" if positive else "means over the classes"
+        self.remarks.say(
+            f"{'Lower' if measure in _ERRORS else 'Higher'} is better.",
+            f"Means over {len(result.after.folds[BASELINE][measure])} folds of the training rows, "
+            "with the steps fitted afresh in each.",
+            f"Precision, recall and F1 are {subject}." * ("f1" in measures),
+            f"Features: {result.before.features:,} before, {result.after.features:,} after.",
+        )
+
+
+def _verdict(result: Comparison, measure: str) -> str:
+    outcomes: dict[str, list[str]] = {"Better for": [], "Worse for": [], "No clear change for": []}
+    for model, title in MODEL_TITLES.items():
+        moved, is_clear = result.change(model, measure)
+        is_better = (moved < 0) == (measure in _ERRORS)
+        outcome = "Better for" if is_better else "Worse for"
+        outcomes[outcome if is_clear else "No clear change for"].append(
+            title if model == "k_nn" else title.lower()
+        )
+    return " ".join(
+        f"{outcome} {listed(models)}." for outcome, models in outcomes.items() if models
+    )
+
+
+def _figure(score: float, measure: str) -> str:
+    is_share = measure not in _ERRORS and abs(score) < 10
+    return f"{score:z.2f}" if is_share else short_number(float(f"{score:.3g}"))

@@ -1,0 +1,249 @@
+"""Where the gaps are, whether they are random, and what filling or deleting would do."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TypeVar
+
+from workbench.cleaning.missing import preview as gaps
+from workbench.cleaning.missing.deletion import DeleteIncompleteRows, DeleteSparseColumns
+from workbench.cleaning.missing.imputation import METHODS, MODELS, FillMethod, Impute, is_amount
+from workbench.cleaning.missing.missingness import MOST_ROWS, GroupShare
+from workbench.cleaning.missing.preview import MOST_HIDDEN, Cost, Filling, GapMap, Pattern
+from workbench.engine.group_fitting import may_be_target
+from workbench.gui.features.base.column_panel import ColumnPanel
+from workbench.gui.features.base.form import MoreColumns, PanelForm, chooser, titled
+from workbench.gui.features.base.live_panel import LackError, Memo
+from workbench.gui.features.base.notes import Remarks
+from workbench.gui.features.base.sub_tabs import SubTabs
+from workbench.gui.forms.editors import ChoiceEditor
+from workbench.gui.state.display import Display
+from workbench.gui.theme import faded
+from workbench.gui.tools import panel
+from workbench.gui.widgets.bar_list import Bar, BarList
+from workbench.gui.widgets.figures import Figures, rough_percent, swatches, tidy_figure
+from workbench.gui.widgets.folds import Fold, folded
+from workbench.gui.widgets.plain import label
+from workbench.gui.widgets.plots import Plot
+from workbench.history.target_guard import guarded_ids
+from workbench.table.applicability import real_gaps
+from workbench.table.column import Column
+from workbench.table.table import Table
+from workbench.table.train_test import data_columns, target_column
+from workbench.wording import counted, quoted
+
+R = TypeVar("R")
+Ranking = list[tuple[FillMethod, float]]
+
+MOST_STRIPS = 300
+_DELETIONS = {
+    "column": "Rows with a gap here",
+    "any": "Rows with any gap",
+    "label": "Rows without a target",
+    "columns": "Sparse columns",
+}
+
+
+@panel("Gaps", "right", "checkerboard", 20, "Prepare")
+def gaps_panel(display: Display) -> SubTabs:
+    return SubTabs(display, {"Where": WherePanel, "Fill": FillPanel, "Delete": DeletePanel})
+
+
+class _GapsPanel(ColumnPanel[R]):
+    sign = "checkerboard"
+    lack = "No gaps", "A stand-in such as -999 is a gap once you accept its fix under Problems."
+
+    def __init__(self, display: Display) -> None:
+        super().__init__(display)
+        self._map: Memo[GapMap] = Memo()
+
+    def gap_map(self, table: Table) -> GapMap:
+        return self._map.get(table, partial(gaps.gap_map, table))
+
+    def on_offer(self, table: Table) -> Sequence[Column]:
+        """The most gaps first, among the columns that are still worth filling."""
+        holed = sorted(self.gap_map(table).columns, key=lambda each: each.share > 0.5)
+        return [table.by_id[each.id] for each in holed]
+
+
+class WherePanel(_GapsPanel[tuple[GapMap, Column, Pattern]]):
+    doing = "Mapping the gaps"
+    about = "See where the gaps lie, and whether they go with another column."
+
+    def __init__(self, display: Display) -> None:
+        super().__init__(display)
+        self.groups = BarList("The share of gaps in each group")
+        self.total = label(look="strong", wrap=True)
+        self.total.setContentsMargins(0, 8, 0, 0)
+        self.map = BarList("Gaps in each column", can_choose=True)
+        self.map.chosen.connect(self.chooser.set_value)
+        self._legend = Remarks()
+        self.rows = self.result_button("Show the rows", lambda found: self._show_gaps(found[1]))
+        self.arrange([], [self.remarks, self.groups, self.total, self._legend, self.map], self.rows)
+
+    def column_computation(
+        self, table: Table, column: Column
+    ) -> Callable[[], tuple[GapMap, Column, Pattern]]:
+        return lambda: (self.gap_map(table), column, gaps.pattern(table, column.name))
+
+    def draw(self, result: tuple[GapMap, Column, Pattern]) -> None:
+        found, column, pattern = result
+        own = next(each for each in found.columns if each.id == column.id)
+        self.summary.say(f"{counted(own.count, 'gap')}, in {rough_percent(own.share)} of the rows")
+        self.remarks.say(pattern.sentence, "Their share in two groups:" * bool(pattern.groups))
+        self.groups.show_bars(_share_bars(pattern.groups), 1)
+        total = counted(sum(each.count for each in found.columns), "gap")
+        self.total.setText(f"In all, {total} in {counted(len(found.columns), 'column')}")
+        self._legend.say(
+            f"{rough_percent(1 - found.complete_rows / found.rows)} of the rows have one.",
+            "Each strip runs from the first row to the last.",
+            f"The {MOST_STRIPS} with most gaps are shown." * (len(found.columns) > MOST_STRIPS),
+        )
+        shown = found.columns[:MOST_STRIPS]
+        bars = [Bar(c.name, rough_percent(c.share), key=c.id, strip=c.strip) for c in shown]
+        self.map.show_bars(bars, active=own.id)
+
+    def _show_gaps(self, column: Column) -> None:
+        table = self.document.table
+        self.show_rows(f"Gaps in {column.name}", table.rows.ids[real_gaps(table, column)], column)
+
+
+class FillPanel(_GapsPanel[tuple[Filling, Ranking]]):
+    doing = "Trying the filling"
+    about = "See what filling the gaps would do to a column, and which method is best."
+
+    def __init__(self, display: Display) -> None:
+        super().__init__(display)
+        self._ranking: Memo[Ranking] = Memo()
+        self.method, self.others = ChoiceEditor(METHODS), MoreColumns(self.document)
+        self.form = PanelForm(
+            Impute, "method value", beside=[self.others], editors={"method": self.method}
+        )
+        self.histogram = Plot("Known and filled values", 90)
+        self.legend, self.figures, self.shares = Figures(), Figures(), BarList("Each value's share")
+        self.ranking = BarList("Methods, the most accurate first", can_choose=True)
+        self.ranking.chosen.connect(self.method.set_value)
+        self._ranking_hint = Remarks()
+        self.comparison = Fold("Which method is best?", self._ranking_hint, self.ranking)
+        for changed in (self.form.edited, self.others.edited, self.comparison.toggled):
+            changed.connect(self.refresh)
+        self.preview = self.step_button(lambda found: found[0].step)
+        results = (self.histogram, self.legend, self.figures, self.shares, self.remarks)
+        self.arrange([self.form], [*results, folded(self.comparison)], self.preview)
+
+    def follow_table(self, table: Table) -> None:
+        super().follow_table(table)
+        allowed = [column for column in data_columns(table) if column.meaning.role != "target"]
+        self.form.offer_columns(table, predictors=allowed, order_by=allowed)
+
+    def column_computation(
+        self, table: Table, column: Column
+    ) -> Callable[[], tuple[Filling, Ranking]]:
+        self.method.set_choices({method: METHODS[method] for method in Impute.methods_for(column)})
+        self.form.set_values()
+        method = self.method.value()
+        self.others.offer([other for other in self.columns if method in Impute.methods_for(other)])
+        make, compare = self.form.maker(columns=self.others.after(column)), self.comparison.is_open
+
+        def work() -> tuple[Filling, Ranking]:
+            filling = gaps.filling(table, step := make())
+            base = step.changed(method="mode", value=None, flag=False)
+            rank = partial(gaps.ranking, table, base)
+            return filling, self._ranking.get((table, base), rank) if compare else []
+
+        return work
+
+    def draw(self, result: tuple[Filling, Ranking]) -> None:
+        filling, ranking = result
+        count = counted(filling.gaps, "training gap" if self.is_split else "gap")
+        value = "" if filling.value is None else f" with {quoted(filling.value)}"
+        self.summary.say(f"Fills {filling.filled:,} of {count}{value}")
+        warnings, remarks = _cautions(self.document.table, filling.step)
+        self.warnings.say(*warnings)
+        table = self.document.table
+        is_target = table[filling.step.columns[0]].id in guarded_ids(table)
+        fate = "stay empty, as these are their answers" if is_target else "are filled too"
+        self.remarks.say(f"Gaps in test rows {fate}." * self.is_split, *remarks)
+        self.histogram.setVisible(filling.bars is not None)
+        if filling.bars:
+            edges, before, after = filling.bars
+            self.histogram.start((edges[0], edges[-1]), (0, after.max() * 1.08))
+            self.histogram.add_bars(edges, after * (after > before), faded("gap", 1), after.max())
+            self.histogram.add_bars(edges, before, faded("accent", 1), after.max())
+        self.legend.show_lines([("Filled values",)] if filling.bars else [], swatches("gap"))
+        lines = [(name, tidy_figure(a, 4), tidy_figure(b, 4)) for name, a, b in filling.figures]
+        self.figures.show_lines([("", "Before", "After"), *lines] if lines else [])
+        self.shares.show_bars([Bar.of_change(*share) for share in filling.shares], 1)
+        self._draw_ranking(ranking, is_amount(self.document.table[filling.step.columns[0]]))
+
+    def _draw_ranking(self, ranking: Ranking, is_number: bool) -> None:
+        worded = partial(tidy_figure, digits=3) if is_number else rough_percent
+        bars = [
+            Bar(METHODS[way], worded(error), [(error, "accent")], way) for way, error in ranking
+        ]
+        self.ranking.show_bars(bars, active=self.method.value())
+        measure = "root mean squared error" if is_number else "share guessed wrongly"
+        self._ranking_hint.say(
+            f"Up to {MOST_HIDDEN:,} known values were hidden and filled again. "
+            f"This is the {measure}, so shorter is better. Click a method to use it."
+            if ranking
+            else "There is too little to compare the methods on." * self.comparison.is_open
+        )
+
+
+class DeletePanel(_GapsPanel[Cost]):
+    doing = "Counting what would go"
+    about = "See what deleting incomplete rows or columns would cost."
+
+    def __init__(self, display: Display) -> None:
+        super().__init__(display)
+        self.deletion = chooser("Delete", self.refresh)
+        self.deletion.set_choices(_DELETIONS)
+        self.limit = PanelForm(DeleteSparseColumns, "percent")
+        self.limit.edited.connect(self.refresh)
+        self.losses = BarList("What is lost")
+        self.preview = self.step_button(lambda cost: cost.step)
+        self.arrange([titled(self.deletion), self.limit], [self.remarks, self.losses], self.preview)
+
+    def column_computation(self, table: Table, column: Column) -> Callable[[], Cost]:
+        which, make = self.deletion.value(), self.limit.maker()
+        self.limit.setVisible(which == "columns")
+        if which == "columns":
+            return lambda: gaps.cost_in_columns(table, make())
+        judged = {"label": target_column(table), "column": column}.get(which)
+        if which == "label" and judged is None:
+            raise LackError("No target yet", "Choose one in the Split panel, under Prepare.")
+        step = DeleteIncompleteRows(columns=(judged.name,) if judged else ())
+        return partial(gaps.cost_in_rows, table, step)
+
+    def draw(self, cost: Cost) -> None:
+        is_rows = isinstance(cost.step, DeleteIncompleteRows)
+        total = counted(cost.total, "row" if is_rows else "column")
+        self.summary.say(
+            f"Loses {cost.lost:,} of {total} ({rough_percent(cost.lost / cost.total)})"
+        )
+        if cost.losses:
+            self.remarks.say("These groups lose most:" if is_rows else "Their shares of gaps:")
+        else:
+            self.remarks.say("No group of rows loses much more than the rest." * bool(cost.lost))
+        self.losses.show_bars(_share_bars(cost.losses), 1)
+        self.preview.setEnabled(cost.lost > 0)
+
+
+def _cautions(table: Table, step: Impute) -> tuple[list[str], list[str]]:
+    """Warnings, and remarks."""
+    is_aimless = step.method in MODELS and not step.predictors and not target_column(table)
+    by_target = step.by is not None and may_be_target(table, table[step.by])
+    warnings = [
+        "Every feature helps to predict, so name your target first." * is_aimless,
+        "A recipe with this step holds rows of your data." * step.holds_data,
+    ]
+    return warnings, [
+        f"Test rows are not filled by way of {step.by}, which may be their answer." * by_target,
+        f"Correlations and models use at most {MOST_ROWS:,} rows." * (len(table) > MOST_ROWS),
+    ]
+
+
+def _share_bars(groups: list[GroupShare]) -> list[Bar]:
+    return [Bar(g.label, rough_percent(g.share), [(g.share, "gap")]) for g in groups]

@@ -1,0 +1,268 @@
+"""Values far from the rest: by which rule, where they lie, and what to do about them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QLayout, QMenu, QSlider
+
+from workbench.cleaning.outliers.preview import SelectionMarks, Spread, marks_of, spread_of
+from workbench.cleaning.outliers.treatment import COMBINED, TreatOutliers
+from workbench.compute.plot_summaries import MOST_DOTS
+from workbench.compute.training_rows import inputs, training_rows
+from workbench.engine.verdicts import Judged
+from workbench.gui.features.base.column_panel import ColumnPanel
+from workbench.gui.features.base.form import ColumnsFold, PanelForm, chooser, titled
+from workbench.gui.features.base.live_panel import LackError, Memo
+from workbench.gui.features.base.notes import Remarks
+from workbench.gui.features.outlier_plots import OutlierPlots
+from workbench.gui.forms.editors import ChoiceEditor, TextEditor
+from workbench.gui.state.display import Display
+from workbench.gui.state.filters import ChosenRows
+from workbench.gui.tools import panel
+from workbench.gui.widgets.figures import Figures
+from workbench.gui.widgets.folds import Fold, folded
+from workbench.gui.widgets.plain import action, button, icon_button, named, row, tooltip
+from workbench.prepare.scaling.scale import Scale
+from workbench.prepare.suitable_columns import varied_first
+from workbench.table.arrays import Floats, Ints
+from workbench.table.column import Column
+from workbench.table.table import Table
+from workbench.transform.edits import EditCell
+from workbench.wording import counted, figure
+
+SLIDER_STEPS = 50
+# The slider's first threshold and its step, by rule.
+_SLIDER = {"iqr": (0.5, 0.1), "isolation_forest": (0.4, 0.01), "mahalanobis": (1.0, 0.2)}
+_USUAL_SLIDER = (1.0, 0.1)
+_NO_ROWS: Ints = np.empty(0, np.int64)
+_TREATMENTS = {
+    "cap": ("Cap", "Move each outlier in to the nearest fence."),
+    "set_missing": ("Empty", "Make each outlier a gap, to be filled later."),
+    "remove": ("Drop rows", "Remove the rows that hold an outlier."),
+}
+
+
+class _Slider(QSlider):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """The wheel scrolls the panel, and moves no threshold that passes under the mouse."""
+        event.ignore()
+
+
+@panel("Outliers", "right", "chart-scatter-plot", 0)
+class OutliersPanel(ColumnPanel[Spread]):
+    doing, sign = "Plotting outliers", "chart-scatter-plot"
+    about = "See which values lie far from the rest, and decide what to do about them."
+
+    def __init__(self, display: Display) -> None:
+        super().__init__(display)
+        self._scores: Memo[Floats] = Memo()
+        self._spread: Memo[Spread] = Memo()
+        self._marks: SelectionMarks | None = None
+        self.threshold = TextEditor()
+        self.slider = named(_Slider(Qt.Orientation.Horizontal), "Threshold")
+        self.slider.setMaximum(SLIDER_STEPS)
+        self.slider.valueChanged.connect(self._slide)
+        self.form = PanelForm(
+            TreatOutliers,
+            "rule threshold",
+            beside=[self.slider],
+            leave_out=("columns", "action"),
+            editors={"threshold": self.threshold},
+        )
+        self.form.editors["rule"].edited.connect(self._follow_rule)
+        self.partners = ColumnsFold("Together with")
+
+        self.plots = OutlierPlots(display, self)
+        self.box, self.histogram = self.plots.box, self.plots.histogram
+        self.against = chooser("Against", self.refresh, "The column to plot upwards.")
+        self._cloud_hint, self.figures = Remarks(), Figures()
+        self.pairs = Fold(
+            "Scatter plot", titled(self.against), self.plots.scatter, self._cloud_hint
+        )
+        for changed in (self.form.edited, self.partners.edited, self.pairs.toggled):
+            changed.connect(self.refresh)
+        self.scope = ChoiceEditor({})
+        self.scope.box.setAccessibleName("Which outliers")
+        results = self.box, self.histogram, self.remarks, self.figures, folded(self.pairs)
+        self.arrange([self.form, folded(self.partners)], results, self.scope, self._buttons())
+        self.partners.set_offered(False)
+        display.selection_changed.connect(self._find_marks)
+        display.filters_changed.connect(self._find_marks)
+
+    def _buttons(self) -> QLayout:
+        self.treatments = {}
+        for how, (name, help) in _TREATMENTS.items():
+            self.treatments[how] = button(name, partial(self._treat, how))
+            self.treatments[how].setToolTip(tooltip(f"{help} You see a preview first."))
+        self.more = icon_button("dots-horizontal", "Other treatments", self._open_menu)
+        self.menu = QMenu(self)
+        self.keep = action(self, "Keep as genuine", self._keep, "check")
+        self.correct = action(self, "Correct this value…", self._correct, "pencil-outline")
+        self.log = action(self, "Take the column's logarithm", self._take_log, "math-log")
+        self.rows = action(self, "Show the rows", self.plots.pick_outliers, "filter-outline")
+        self.menu.addActions([self.rows, self.keep, self.correct, self.log])
+        return row(*self.treatments.values(), self.more, spacing=4)
+
+    def follow_table(self, table: Table) -> None:
+        super().follow_table(table)
+        self.form.offer_columns(table)
+
+    def column_computation(self, table: Table, column: Column) -> Callable[[], Spread]:
+        is_combined = self._rule in COMBINED
+        partners: tuple[str, ...] = ()
+        others = varied_first([other for other in self.columns if other is not column])
+        self.pairs.set_offered(bool(others))
+        self.treatments["cap"].setVisible(not is_combined)
+        self.partners.set_offered(is_combined and bool(others))
+        if is_combined:
+            if not others:
+                raise LackError("No second column", "This rule judges several columns together.")
+            self.partners.offer(others)
+            self.partners.tick(partners := self.partners.ticks.value() or (others[0].name,))
+        if self.pairs.is_open:
+            self.against.set_choices({name: name for name in partners or (c.name for c in others)})
+        make = self.form.maker(columns=(column.name, *partners), action="remove")
+        against = self.against.value() if self.pairs.is_open else None
+        verdicts = self.document.snapshot.revision.verdicts
+
+        def study(step: TreatOutliers, key: object) -> Spread:
+            rows, scores = training_rows(table), None
+            if is_combined:
+                key = key, step.changed(threshold=None)
+                scores = self._scores.get(key, lambda: step.scores(rows, step.fit(rows)))
+            return spread_of(rows, step, scores, Judged(verdicts, table), against)
+
+        def work() -> Spread:
+            key = inputs(table, *(step := make()).columns, step.by)
+            whole = key, step, inputs(table, against), verdicts
+            return self._spread.get(whole, partial(study, step, key))
+
+        return work
+
+    def draw(self, spread: Spread) -> None:
+        step, count = spread.step, int(np.count_nonzero(spread.is_outlier))
+        noun = "training " * self.is_split + ("row" if step.is_combined else "value")
+        kept = f"; {spread.genuine:,} more kept as genuine" if spread.genuine else ""
+        among = counted(spread.numbers.size, noun)
+        self.summary.say(f"{counted(count, 'outlier')} in {among}{kept}")
+        self.warnings.say(spread.warning)
+        what = "These show how unusual each row is." * step.is_combined
+        self.remarks.say(what, "Click or drag to see the rows. Selected ones are marked.")
+        self.plots.draw(spread)
+        if spread.cloud:
+            shaded = f"Past {MOST_DOTS:,} rows, all but the outliers are drawn as shading."
+            axes = f"{step.columns[0]} across, {self.against.value()} upwards."
+            self._cloud_hint.say(axes, shaded * (spread.cloud.shading is not None))
+        self.figures.show_lines(_figures(spread))
+        for treatment in self.treatments.values():
+            treatment.setEnabled(count > 0)
+        for entry in (self.keep, self.rows):
+            entry.setEnabled(count > 0)
+        self.threshold.line.setPlaceholderText(f"{step.changed(threshold=None).limit:.3g}")
+        first, stride = _SLIDER.get(step.rule, _USUAL_SLIDER)
+        if not self.slider.isSliderDown():
+            with QSignalBlocker(self.slider):
+                self.slider.setValue(round(min((step.limit - first) / stride, SLIDER_STEPS)))
+        if not (self._marks and self._marks.spread.step.columns == step.columns):
+            self._show_scopes(None)
+        self._find_marks()
+
+    @property
+    def _rule(self) -> str:
+        return str(self.form.editors["rule"].value())
+
+    def _follow_rule(self) -> None:
+        """One rule's threshold means nothing to another."""
+        self.form.set_values(threshold=None)
+        if self._rule in COMBINED:
+            self.pairs.set_open(True)
+        self.refresh()
+
+    def _slide(self, place: int) -> None:
+        first, stride = _SLIDER.get(self._rule, _USUAL_SLIDER)
+        self.threshold.set_value(round(first + place * stride, 2))
+
+    def _find_marks(self) -> None:
+        if self.result and self.isVisible():
+            chosen = self.display.filters.get("chosen")
+            picked = chosen.ids if isinstance(chosen, ChosenRows) else _NO_ROWS
+            work = partial(marks_of, self.result, self.display.selected_rows, picked)
+            self.document.jobs.run("marks", "Plotting the selection", work, self._show_marks)
+
+    def _show_marks(self, marks: SelectionMarks) -> None:
+        if self.result and marks.spread is self.result:
+            self.plots.mark(marks)
+            self._show_scopes(marks)
+
+    def _show_scopes(self, marks: SelectionMarks | None) -> None:
+        self._marks, scopes = marks, {"all": "All outliers"}
+        if marks and len(marks.selected):
+            scopes["selected"] = f"Only the {len(marks.selected):,} selected in the table"
+        if marks and len(marks.picked):
+            scopes["picked"] = f"Only the {len(marks.picked):,} picked in the plot"
+        self.scope.set_choices(scopes)
+        self.scope.setVisible(len(scopes) > 1)
+
+    def _rows_in_scope(self) -> Ints | None:
+        if self._marks is None or self.scope.value() == "all":
+            return None
+        return self._marks.selected if self.scope.value() == "selected" else self._marks.picked
+
+    def _treat(self, how: str) -> None:
+        """The scope is read at the click: a result that is still to come would widen it."""
+        rows = self._rows_in_scope()
+        self.with_result(lambda spread: self.document.preview_step(spread.treatment(how, rows)))
+
+    def _open_menu(self) -> None:
+        self.correct.setEnabled(self._edit() is not None)
+        self.menu.popup(self.more.mapToGlobal(self.more.rect().bottomLeft()))
+
+    def _keep(self) -> None:
+        if spread := self.result:
+            rows = self._rows_in_scope()
+            rows = spread.table.rows.ids[spread.is_outlier] if rows is None else rows
+            self.document.act("Marking as genuine", lambda p: p.judge(spread.finding(rows)))
+
+    def _edit(self) -> EditCell | None:
+        """An edit of the current row's value that changes nothing yet."""
+        table, row_id = self.document.table, self.display.place.row
+        column = self.column
+        if column is None or row_id is None or not len(at := table.rows.positions([row_id])):
+            return None
+        text = column.text_at(at)[0].as_py()
+        return EditCell(row=row_id, column=column.name, before=text, after=text)
+
+    def _correct(self) -> None:
+        if edit := self._edit():
+            self.display.step_wanted.emit(edit)
+
+    def _take_log(self) -> None:
+        if self.result:
+            self.document.preview_step(Scale(columns=self.result.step.columns, method="log"))
+
+
+def _figures(spread: Spread) -> list[tuple[str, str]]:
+    numbers, step = spread.numbers, spread.step
+    if step.is_combined:
+        scores = {
+            "Threshold": step.limit,
+            "Median score": numbers.median,
+            "Highest": numbers.maximum,
+        }
+        return [(name, f"{score:.3g}") for name, score in scores.items()]
+    fences = " and ".join(map(figure, (spread.fences.low, spread.fences.high)))
+    lines = [("Fences", "each group's own" if step.by else fences)]
+    if step.rule == "z_score":
+        lines += [("Mean", figure(numbers.mean)), ("Deviation", figure(numbers.deviation))]
+    elif step.rule == "robust_z":
+        deviation = figure(numbers.robust_deviation)
+        lines += [("Median", figure(numbers.median)), ("Robust deviation", deviation)]
+    else:
+        quartiles = " and ".join(map(figure, numbers.quartiles_by(step.quartiles)))
+        lines += [("Quartiles", quartiles), ("Median", figure(numbers.median))]
+    return [*lines, ("Range", f"{figure(numbers.minimum)} to {figure(numbers.maximum)}")]

@@ -1,0 +1,210 @@
+"""Columns before and after scaling, and what that does to the distances between rows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from workbench.compute.training_rows import inputs
+from workbench.gui.features.base.column_panel import ColumnPanel
+from workbench.gui.features.base.form import MoreColumns, PanelForm
+from workbench.gui.features.base.live_panel import Memo
+from workbench.gui.features.base.notes import Remarks
+from workbench.gui.state.display import Display, Place
+from workbench.gui.state.filters import ChosenRows
+from workbench.gui.theme import colour
+from workbench.gui.tools import panel
+from workbench.gui.widgets.bar_list import Bar, BarList
+from workbench.gui.widgets.charts import BOX_PIXELS, show_box_groups, show_boxes
+from workbench.gui.widgets.figures import Figures, rough_percent, tidy_figure
+from workbench.gui.widgets.folds import Fold, folded
+from workbench.gui.widgets.plain import label, row, stack
+from workbench.gui.widgets.plots import Plot
+from workbench.prepare.scaling import preview as scaling
+from workbench.prepare.scaling.preview import MOST_PLOTTED, Scaled, View
+from workbench.prepare.scaling.scale import Scale
+from workbench.prepare.suitable_columns import measured_features
+from workbench.table.column import Column
+from workbench.table.row_ids import row_label
+from workbench.table.table import Table
+from workbench.wording import counted, figure
+
+MOST_SHARES = 12
+PLOT_HEIGHT = 62
+_STATISTICS = ("minimum", "maximum", "mean", "deviation")
+
+
+@dataclass(frozen=True)
+class Picture:
+    """What is folded away is empty."""
+
+    scaled: Scaled
+    compared: list[View]
+    shares: list[tuple[str, float, float]]
+    row: int | None
+    neighbours: list[list[tuple[int, float]]]
+
+
+@panel("Scaling", "right", "arrow-expand-horizontal", 10)
+class ScalingPanel(ColumnPanel[Picture]):
+    doing, sign = "Trying the scaling", "arrow-expand-horizontal"
+    about = "Shift and stretch numbers, so that no column outweighs the others by its unit."
+
+    def __init__(self, display: Display) -> None:
+        super().__init__(display)
+        self._scaled: Memo[Scaled] = Memo()
+        self._plotted: Memo[None] = Memo()
+        self.others = MoreColumns(self.document)
+        self.form = PanelForm(Scale, "method low high divisor", beside=[self.others])
+        self.before, self.after = (
+            Plot("Before scaling", PLOT_HEIGHT),
+            Plot("After scaling", PLOT_HEIGHT),
+        )
+        self._before, self.figures = label(look="section"), Figures()
+        self.beyond = self.result_button("", self._show_beyond, "link")
+        folds = self._side_by_side(), self._shares(), self._neighbours()
+        self.preview = self.step_button(lambda picture: picture.scaled.step)
+        plots = self._before, self.before, label("After", "section"), self.after
+        depth = stack(*map(folded, folds), spacing=0)
+        self.arrange(
+            [self.form], [*plots, self.figures, row(self.beyond, ...), depth], self.preview
+        )
+        for changed in (self.form.edited, self.others.edited, *(fold.toggled for fold in folds)):
+            changed.connect(self.refresh)
+        display.place_changed.connect(self._follow_row)
+
+    def _side_by_side(self) -> Fold:
+        self.compared, self.methods = Figures(), Plot("Each method, on one scale", PLOT_HEIGHT)
+        self.comparison = Fold("Methods side by side", self.compared, self.methods)
+        return self.comparison
+
+    def _shares(self) -> Fold:
+        self.shares = BarList("Share of the distance")
+        hint = "Each feature's part in the squared distance between two rows, before and after."
+        self.distance = Fold("Share of the distance", label(hint, "hint", wrap=True), self.shares)
+        return self.distance
+
+    def _neighbours(self) -> Fold:
+        self.nearest = [BarList(f"Nearest rows {when}", True) for when in ("before", "after")]
+        self.near_summary, sides = Remarks(), row(spacing=18)
+        for title, bars in zip(("Before", "After"), self.nearest, strict=True):
+            bars.chosen.connect(self._show_neighbours)
+            sides.addLayout(stack(label(title, "section"), bars, spacing=2), 1)
+        self.nearness = Fold("Nearest neighbours", self.near_summary, sides)
+        return self.nearness
+
+    def follow_table(self, table: Table) -> None:
+        super().follow_table(table)
+        self.others.offer(measured_features(self.columns))
+
+    def column_computation(self, table: Table, column: Column) -> Callable[[], Picture]:
+        make = self.form.maker(columns=self.others.after(column))
+        compare, share = self.comparison.is_open, self.distance.is_open
+        row_id = self.display.place.row if self.nearness.is_open else None
+        if row_id is not None and not len(table.rows.positions([row_id])):
+            row_id = None
+
+        def work() -> Picture:
+            step = make()
+            return Picture(
+                self._scaled.get(
+                    (inputs(table, *step.columns), step), partial(scaling.scaled, table, step)
+                ),
+                scaling.side_by_side(table, step) if compare else [],
+                scaling.distance_shares(table, step) if share else [],
+                row_id,
+                [[], []] if row_id is None else scaling.nearest(table, step, row_id),
+            )
+
+        return work
+
+    def draw(self, picture: Picture) -> None:
+        scaled = picture.scaled
+        # A section that is unfolded, or another row, leaves the first plots as they are.
+        self._plotted.get((scaled, colour("surface").name()), partial(self._draw_scaled, scaled))
+        self._draw_compared(picture.compared, len(scaled.step.columns))
+        self.shares.show_bars([Bar.of_change(*each) for each in picture.shares[:MOST_SHARES]], 1)
+        self._draw_neighbours(picture)
+
+    def _draw_scaled(self, scaled: Scaled) -> None:
+        count = len(scaled.step.columns)
+        some = f", the first {MOST_PLOTTED} columns" * (count > MOST_PLOTTED)
+        self._before.setText(f"Before{some or ', training rows' * self.is_split}")
+        if count == 1:
+            self._draw_one(scaled)
+        else:
+            self._draw_several(scaled)
+        self.warnings.say(_squashed(*scaled.squashed) if scaled.squashed else "")
+        self.beyond.setVisible(len(scaled.beyond) > 0)
+        self.beyond.setText(f"{counted(len(scaled.beyond), 'test row')} past the training range")
+
+    def _draw_one(self, scaled: Scaled) -> None:
+        [learned] = scaled.learned.values()
+        fitted = ", ".join(f"{name} {figure(value)}" for name, value in learned.items())
+        self.summary.say(f"Fitted: {fitted}")
+        self.before.show_histogram(*scaled.bars_before, "faint")
+        self.after.show_histogram(*scaled.bars_after, "accent")
+        for plot in (self.before, self.after):
+            plot.set_height(PLOT_HEIGHT, 2 * PLOT_HEIGHT)
+        sides = scaled.before.first, scaled.after.first
+        lines = [
+            (s.capitalize(), *(tidy_figure(getattr(n, s), 4) for n in sides)) for s in _STATISTICS
+        ]
+        self.figures.show_lines([("", "Before", "After"), *lines])
+
+    def _draw_several(self, scaled: Scaled) -> None:
+        names = scaled.step.columns
+        self.summary.say(f"Fitted for {len(names):,} columns")
+        _show_view(self.before, scaled.before, "muted")
+        _show_view(self.after, scaled.after, "accent")
+        lines = [(n, *map(figure, scaled.learned[n].values())) for n in names[: 5 * MOST_PLOTTED]]
+        self.figures.show_lines([("", *map(str.capitalize, scaled.learned[names[0]])), *lines])
+
+    def _draw_compared(self, views: list[View], columns: int) -> None:
+        lines: list[tuple[str, ...]] = [("", "Lowest", "Median", "Highest")]
+        if views:
+            # The raw numbers, which would dwarf the rest, are in the first plot.
+            show_box_groups(self.methods, {view.title: view.boxes for view in views[1:]})
+        for view in views:
+            low, middle, high = view.first.minimum, view.first.median, view.first.maximum
+            lines.append((view.title, *(tidy_figure(x, 3) for x in (low, middle, high))))
+        self.compared.show_lines(lines if views and columns == 1 else [])
+
+    def _draw_neighbours(self, picture: Picture) -> None:
+        before, after = ({id for id, _ in side} for side in picture.neighbours)
+        for bars, side in zip(self.nearest, picture.neighbours, strict=True):
+            bars.show_bars([Bar(f"Row {row_label(id)}", tidy_figure(far, 3)) for id, far in side])
+        self.near_summary.say(
+            "Select a row in the table to see the rows nearest to it."
+            if picture.row is None
+            else f"Scaling keeps {len(before & after)} of the {len(before)} rows nearest to row "
+            f"{row_label(picture.row)}. Click one to see them all."
+        )
+
+    def _follow_row(self) -> None:
+        if self.nearness.is_open:
+            self.refresh()
+
+    def _show_neighbours(self, _: object) -> None:
+        if (picture := self.result) and picture.row is not None:
+            ids = [picture.row, *(id for side in picture.neighbours for id, _ in side)]
+            chosen = ChosenRows(f"Near row {row_label(picture.row)}", np.array(ids))
+            self.display.set_filter(chosen, Place(picture.row, self.chooser.value()))
+
+    def _show_beyond(self, picture: Picture) -> None:
+        self.show_rows("Past the training range", picture.scaled.beyond, self.column)
+
+
+def _squashed(name: str, count: int, share: float) -> str:
+    return (
+        f"With {counted(count, 'far value')}, the rest of {name} is squashed into "
+        f"{rough_percent(share)} of its range. Try robust scaling or a logarithm."
+    )
+
+
+def _show_view(plot: Plot, view: View, tone: str) -> None:
+    plot.setFixedHeight(BOX_PIXELS * (len(view.boxes) + 2))
+    show_boxes(plot, view.boxes, tone)

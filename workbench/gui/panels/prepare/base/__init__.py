@@ -1,1 +1,0 @@
-"""What the Prepare panels are built from."""

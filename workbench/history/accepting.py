@@ -1,0 +1,146 @@
+"""Applying the fixes that findings suggest."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from workbench import progress
+from workbench.engine.finding import Confidence, Finding, joined_steps
+from workbench.engine.step import Step
+from workbench.history.history import Draft, History
+from workbench.history.revision import Entry
+from workbench.table.arrays import Mask
+from workbench.table.table import Table
+from workbench.wording import counted
+
+# One fix can uncover the next (trimming reveals a duplicate), but never in a chain this long.
+MOST_ROUNDS = 25
+
+Scan = Callable[[Table], list[Finding]]
+
+
+class Accepted(list[Entry]):
+    """The steps that accepting added. `awaiting` holds the findings that it left to a person."""
+
+    def __init__(self, entries: Iterable[Entry], awaiting: Iterable[Finding] = ()) -> None:
+        super().__init__(entries)
+        self.awaiting = list(awaiting)
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()}\n{awaiting_note(self.awaiting)}".strip()
+
+
+def awaiting_note(findings: list[Finding]) -> str:
+    """The sentence that says how many fixes were left out of a bulk accept, if any were."""
+    if not findings:
+        return ""
+    subject = counted(len(findings), "other fix awaits", "other fixes await")
+    return f"{subject} a decision."
+
+
+def with_fixes(history: History, draft: Draft, findings: Iterable[Finding]) -> Draft:
+    """Apply fixes of findings in the draft's table that do not overlap. Fixes of one check share
+    a step where they can, and a step that would change nothing is left out."""
+    by_check: dict[str, list[Finding]] = {}
+    for finding in findings:
+        by_check.setdefault(finding.check, []).append(finding)
+    for alike in by_check.values():
+        for step in joined_steps([step for finding in alike for step in finding.fix_steps]):
+            extended = history.extend(draft, step, _reason(step, alike))
+            if not extended.entries[-1].effect.is_nothing:
+                draft = extended
+    return draft
+
+
+def with_restating_fixes(
+    history: History, confidence: Confidence, scan: Scan
+) -> tuple[Draft, list[Finding]]:
+    """Fix and rescan until nothing at this confidence or above has a fix that restates. Also gives
+    the findings that are as certain, but whose fix replaces and so awaits a decision."""
+    draft = history.draft()
+    for _ in range(MOST_ROUNDS):
+        found = [f for f in scan(draft.table) if f.fix and f.is_at_least(confidence)]
+        fixable = [finding for finding in found if finding.restates]
+        start = draft
+        # A fix that turns out to change nothing must not block those that it overlaps.
+        while fixable and draft is start:
+            progress.report()
+            chosen = _compatible(fixable, draft.table)
+            draft = with_fixes(history, draft, chosen)
+            fixable = [finding for finding in fixable if finding not in chosen]
+        if draft is start:
+            break
+    return draft, [finding for finding in found if not finding.restates]
+
+
+def with_chosen_fixes(history: History, findings: Iterable[Finding], scan: Scan) -> Draft:
+    """Apply the fixes of findings that may overlap, or predate the latest changes. Each is looked
+    up afresh when its turn comes, so none works from evidence that is gone."""
+    draft, waiting = history.draft(), [finding for finding in findings if finding.fix]
+    while waiting:
+        fresh = {finding.key: finding for finding in scan(draft.table)}
+        origins = {
+            now: then
+            for then in waiting
+            if then.key in fresh and (now := _as_decided(fresh[then.key], then)) and now.fix
+        }
+        chosen = _compatible(list(origins), draft.table)
+        draft = with_fixes(history, draft, chosen)
+        waiting = [then for now, then in origins.items() if now not in chosen]
+    return draft
+
+
+def _as_decided(now: Finding, then: Finding) -> Finding | None:
+    """A decision to replace covers the cells that were shown, and none that came up since."""
+    if now.restates:
+        return now
+    shown = {part.column: part.rows for part in then.flagged if part.rows is not None}
+    kept = [
+        np.ones(1, bool) if part.rows is None else np.isin(part.rows, shown.get(part.column, ()))
+        for part in now.flagged
+    ]
+    return now.narrowed(kept, spare_the_rest=True)
+
+
+def _compatible(findings: list[Finding], table: Table) -> list[Finding]:
+    """The findings that can be fixed together. The rest wait for a rescan, since their evidence
+    is about to change: a column takes fixes from one check at a time, a cell takes one fix, and
+    whole rows wait for the cells."""
+    # Lines that are no records go first: a fix that had to spare them would name rows.
+    if non_records := [finding for finding in findings if finding.removes_non_records]:
+        return non_records
+    on_cells = [finding for finding in findings if all(p.column for p in finding.flagged)]
+    if not on_cells:
+        return findings[:1]
+    chosen = []
+    owners: dict[str, str] = {}
+    taken: dict[str, Mask] = {}
+    for finding in on_cells:
+        names = {name for step in finding.fix_steps for name in step.reads()}
+        names |= set(finding.column_names(table))
+        cells = [
+            (str(part.column), slice(None) if part.rows is None else table.rows.find(part.rows))
+            for part in finding.flagged
+        ]
+        if any(owners.get(name, finding.check) != finding.check for name in names):
+            continue
+        if any(column in taken and taken[column][rows].any() for column, rows in cells):
+            continue
+        chosen.append(finding)
+        owners |= dict.fromkeys(names, finding.check)
+        for column, rows in cells:
+            taken.setdefault(column, np.zeros(len(table), bool))[rows] = True
+    return chosen
+
+
+def _reason(step: Step, findings: list[Finding]) -> str:
+    columns = set(step.reads())
+    behind = [
+        finding
+        for finding in findings
+        if any(type(fix) is type(step) and columns >= set(fix.reads()) for fix in finding.fix_steps)
+    ]
+    if len(behind) == 1:
+        return f"{behind[0].title}. {behind[0].reason}"
+    titles = list(dict.fromkeys(finding.title for finding in behind))
+    return "; ".join(titles[:3]) + ("; and others like them" if len(titles) > 3 else "")

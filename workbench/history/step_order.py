@@ -1,0 +1,194 @@
+"""Where the split and the naming of the target belong, in whatever order they were asked for.
+
+A step can spare the test rows' target only if both come before it.
+"""
+
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import dataclass, replace
+
+from workbench.engine.step import Step
+from workbench.history.history import History
+from workbench.history.revision import Entry
+from workbench.history.target_guard import gap_count, guarded_ids, ids_of, is_by_hand
+from workbench.prepare.splitting.split import Split
+from workbench.table.column import Column
+from workbench.table.table import Table
+from workbench.table.train_test import answer_ids, target_ids
+from workbench.transform.columns import SetMeaning
+
+
+@dataclass(frozen=True)
+class Move:
+    """`what` goes in at `place`. `rest` is all that then runs from there on, new steps too."""
+
+    what: str
+    place: int
+    rest: Sequence[Entry | Step]
+    # Steps that used the target give it up. Those that go on to make the target may not.
+    names_target: bool = False
+
+
+def is_sensitive(step: Step) -> bool:
+    """Whether it may act otherwise once the test rows and the target are known."""
+    return bool(step.learns or step.estimates() or step.draws_on())
+
+
+class Placing:
+    """Looks at one list of entries. Any thread may call."""
+
+    def __init__(self, history: History, entries: Sequence[Entry]) -> None:
+        self._history, self._entries = history, entries
+        self._on = [(place, entry) for place, entry in enumerate(entries) if entry.is_on]
+        self._split = next((place for place, entry in self._on if entry.step.splits), None)
+        self._result = self._before(len(entries))
+
+    def next_move(self) -> Move | None:
+        """None if all is in its place."""
+        for column in self._targets():
+            if move := self._naming_move(column) or self._origins_move(column):
+                return move
+        if self._split is None or (place := self.split_place()) == self._split:
+            return None
+        entry, passed = self._entries[self._split], self._entries[place : self._split]
+        assert isinstance(entry.step, Split)
+        moved = replace(entry, step=self._taken_back(entry.step, self._split, place))
+        return Move("The split", place, [moved, *passed, *self._entries[self._split + 1 :]])
+
+    def split_place(self) -> int:
+        """Before the first step that learns, or that would change cells of test rows otherwise."""
+        for place, entry in self._on:
+            if entry.step.splits or entry.step.learns:
+                return place
+            if entry.effect.cells_changed and (is_sensitive(entry.step) or self._may_fill(entry)):
+                before = self._before(place)
+                presumed = guarded_ids(self._result) - target_ids(self._result)
+                if self._endangers(place, target_ids(before) | presumed, answer_ids(before)):
+                    return place
+        return len(self._entries)
+
+    def placed(self, split: Split) -> tuple[int, Split]:
+        """Where a split of the table as it now stands would go, and in what form. It takes the
+        place of any that there is."""
+        place = self.split_place() if self._split is None else self._split
+        present = None if self._split is None else self._entries[place].step
+        if isinstance(present, Split) and present.key_name == split.key_name:
+            return place, split.changed(after=present.after)
+        return place, self._taken_back(split.changed(after=None), len(self._entries), place)
+
+    def _before(self, place: int) -> Table:
+        return self._history.table_after(self._entries[:place])
+
+    def _targets(self) -> list[Column]:
+        """By role or, if the user has given no column that role, by a step's parameter."""
+        ids = target_ids(self._result)
+        if not ids and self._split is not None and not self._namings("target"):
+            named = (
+                (place, getattr(entry.step, "target", None)) for place, entry in self._on[::-1]
+            )
+            ids = next((frozenset(ids_of(self._before(p), [n])) for p, n in named if n), ids)
+        return [column for column in self._result.columns if column.id in ids]
+
+    def _namings(self, role: str | None = None) -> list[tuple[int, SetMeaning]]:
+        steps = ((place, e.step) for place, e in self._on if isinstance(e.step, SetMeaning))
+        return [(place, step) for place, step in steps if step.role and role in (None, step.role)]
+
+    def _naming_move(self, target: Column) -> Move | None:
+        if (place := next(self._places_unaware_of(target.id), None)) is None:
+            return None
+        naming = SetMeaning(columns=(self._before(place).by_id[target.id].name,), role="target")
+        rest: list[Entry | Step] = [naming, *self._entries[place:]]
+        later = [
+            (at, step)
+            for at, step in self._namings()
+            if at > place and target.id in ids_of(self._before(at), step.columns)
+        ]
+        # The user's own step moves if it does nothing else.
+        if len(later) == 1 and later[0][1] == naming.changed(columns=later[0][1].columns[:1]):
+            rest[0] = replace(self._entries[later[0][0]], step=naming)
+            del rest[later[0][0] - place + 1]
+        return Move(f"Naming {target.name} as the target", place, rest, names_target=True)
+
+    def _places_unaware_of(self, id: str) -> Iterator[int]:
+        """Of the steps that ran on the column without knowing that it is the target."""
+        for place, entry in self._on:
+            step = entry.step
+            if not (is_sensitive(step) or self._may_fill(entry)):
+                continue
+            before = self._before(place)
+            if id not in before.by_id or id in target_ids(before):
+                continue
+            # Test rows may also have been spared in a column that only counted as the target.
+            targets = {id} | (guarded_ids(before) - target_ids(before))
+            if (
+                step.draws_on_other_columns
+                or (step.learns and before.by_id[id].name in entry.effect.cells_by_column)
+                or self._endangers(place, targets, answer_ids(before, {id}))
+            ):
+                yield place
+
+    def _origins_move(self, target: Column) -> Move | None:
+        """A column that the target is made from counts as a target until then."""
+        if self._split is None or not target.made_from:
+            return None
+        adding = (place for place, entry in self._on if entry.effect.columns_added)
+        made = next(place for place in adding if target.id in self._before(place + 1).by_id)
+        # A summary's rows are new ones, whatever was done to the rows that it sums up.
+        since = max((p for p, e in self._on if p <= made and e.effect.replaced_by), default=-1)
+        for place in (p for p, entry in self._on if since < p < made and entry.step.estimates()):
+            before, then = self._before(place), self._before(made)
+            estimated = ids_of(before, self._entries[place].step.estimates()) & target.made_from
+            for id in sorted(estimated - target_ids(before)):
+                origin, last = before.by_id[id], then.by_id.get(id)
+                naming = SetMeaning(columns=(origin.name,), role="target")
+                undoing = [SetMeaning(columns=(last.name,), role=last.meaning.role)] if last else []
+                rest: list[Entry | Step] = [naming, *self._entries[place:made], *undoing]
+                rest += self._entries[made:]
+                return Move(f"Sparing {origin.name}, which the target is made from,", place, rest)
+        return None
+
+    def _endangers(self, place: int, targets: Set[str], answers: Set[str]) -> bool:
+        entry, before = self._entries[place], self._before(place)
+        step = entry.step
+        if ids_of(before, step.estimates()) & targets or ids_of(before, step.draws_on()) & answers:
+            return True
+        if not self._may_fill(entry):
+            return False
+        after = self._before(place + 1)
+        changed = ids_of(after, entry.effect.cells_by_column) & targets
+        return any(gap_count(after.by_id[id]) < gap_count(before.by_id[id]) for id in changed)
+
+    @staticmethod
+    def _may_fill(entry: Entry) -> bool:
+        return bool(entry.effect.cells_changed) and not is_by_hand(entry.step)
+
+    def _taken_back(self, split: Split, start: int, place: int) -> Split:
+        """The split at an earlier place, with the steps in between that made its column what it
+        is. So it picks the very rows that it would have."""
+        own = split.earlier_steps()
+        names = [
+            *filter(None, [split.key_name]),
+            *(name for step in own for name in _named_by(step)),
+        ]
+        needed = ids_of(self._before(start), names)
+        for at, entry in reversed(self._on) if needed else ():
+            if place <= at < start and not entry.step.splits:
+                before = self._before(at)
+                if _alters(entry, before, self._before(at + 1), needed):
+                    own.insert(0, entry.step)
+                    needed |= ids_of(before, _named_by(entry.step))
+        return split.changed(after=tuple(step.to_json() for step in own) or None)
+
+
+def _named_by(step: Step) -> list[str]:
+    """With the columns that it needs only to learn, such as its groups."""
+    return [*step.reads(), *(value for value in vars(step).values() if isinstance(value, str))]
+
+
+def _alters(entry: Entry, before: Table, after: Table, ids: Set[str]) -> bool:
+    for new in (after.by_id[id] for id in ids if id in after.by_id):
+        old = before.by_id.get(new.id)
+        if old is None or old.name != new.name or new.name in entry.effect.cells_by_column:
+            return True
+        if old.meaning.changed(role=new.meaning.role) != new.meaning:
+            return True
+    return False

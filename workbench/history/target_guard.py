@@ -1,0 +1,87 @@
+"""Keeping a test row's target from being estimated, and from shaping the rest of its row.
+
+Every step runs through `spared`, so no step has to look after this itself.
+"""
+
+from collections.abc import Collection, Iterable
+
+import numpy as np
+
+from workbench.engine.step import Step
+from workbench.history.difference import ChangedCells, Difference
+from workbench.table.arrays import Mask
+from workbench.table.column import Column
+from workbench.table.table import Table
+from workbench.table.train_test import SPLIT_ID, answer_ids, is_test, made_from_target, target_ids
+from workbench.wording import listed
+
+
+def guarded_ids(table: Table) -> frozenset[str]:
+    """The targets or, until one is named, the column that the split is stratified by."""
+    split = table.by_id.get(SPLIT_ID)
+    return target_ids(table) or (split.made_from if split else frozenset())
+
+
+def ids_of(table: Table, names: Iterable[str]) -> set[str]:
+    return {table[name].id for name in names if name in table}
+
+
+def is_by_hand(step: Step) -> bool:
+    """A person who names the very rows may know their true values."""
+    return step.replay_reach() == "file"
+
+
+def spared(step: Step, before: Table, after: Table) -> Table:
+    """A step's result on a split table, with whatever it must not do to test rows taken back."""
+    guarded, answers = guarded_ids(before), answer_ids(before)
+    restored = ids_of(before, step.estimates()) & guarded
+    draws_on_answer = not answers.isdisjoint(ids_of(before, step.draws_on()))
+    if draws_on_answer:
+        restored |= before.by_id.keys() - answers
+    watched = restored if is_by_hand(step) else restored | guarded
+    if not watched:
+        return after
+    difference, columns = Difference(_only(before, watched), _only(after, watched)), []
+    for cells in difference.changed:
+        undone = is_test(before)[cells.before_positions]
+        if cells.before.id not in restored:
+            undone &= _were_filled(cells)
+        old = cells.before.cells.values_at(cells.before_positions[undone])
+        columns.append(
+            cells.after.with_cells(cells.after.cells.replaced(cells.after_positions[undone], old))
+        )
+    removed = difference.rows_removed
+    if draws_on_answer and len(removed) and not columns and after.names == before.names:
+        return before.without_rows(removed[~is_test(before)[removed]])
+    return after.replacing(*columns) if columns else after
+
+
+def sparing_notes(step: Step, before: Table, after: Table) -> list[str]:
+    """What the user should know of how the target was kept apart, in sentences."""
+    notes = []
+    if SPLIT_ID in before.by_id:
+        guarded = ids_of(before, step.estimates()) & guarded_ids(before)
+        if names := listed(c.name for c in before.columns if c.id in guarded):
+            why = (
+                "is the target" if target_ids(before) else "counts as the target until one is named"
+            )
+            notes.append(f"Test rows keep their {names}, which {why}.")
+        elif not answer_ids(before).isdisjoint(ids_of(before, step.draws_on())):
+            notes.append("This goes by the target, so test rows are left as they are.")
+    known = {column.id for column in made_from_target(before)}
+    if names := listed(column.name for column in made_from_target(after) if column.id not in known):
+        notes.append(f"Made from the target, and so left out of the features: {names}.")
+    return notes
+
+
+def gap_count(column: Column) -> int:
+    return int(np.sum(column.counts[column.distinct_missing]))
+
+
+def _were_filled(cells: ChangedCells) -> Mask:
+    was_gap = cells.before.missing[cells.before_positions]
+    return np.asarray(was_gap & ~cells.after.missing[cells.after_positions])
+
+
+def _only(table: Table, ids: Collection[str]) -> Table:
+    return table.with_columns(column for column in table.columns if column.id in ids)

@@ -1,0 +1,1 @@
+"""Readers and writers, with a module or a folder for each format."""

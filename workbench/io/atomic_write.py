@@ -1,0 +1,110 @@
+"""Writing a file so that it appears whole or not at all."""
+
+import os
+import secrets
+import shutil
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from io import BufferedRandom
+from pathlib import Path
+
+from workbench.errors import WorkbenchError
+from workbench.wording import listed
+
+_WRITABLE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+# Windows will not replace or move an open file, and says "access denied" or "sharing violation".
+_HELD_ON_WINDOWS = (5, 32)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BufferedRandom]:
+    """Write beside `path`, and move the result into place only if all of it was written."""
+    target = replaceable(path)
+    partial = hidden_beside(target)
+    try:
+        with explaining_failure(path):
+            with partial.open("xb+") as file:
+                copy_permissions(target, partial)
+                yield file
+                file.flush()
+                _sync(file.fileno())
+            partial.replace(target)
+            sync_folder(target.parent)
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def sync_folder(folder: Path) -> None:
+    """A rename is on disk only once its folder is."""
+    # Windows cannot open a folder, and some shares cannot sync one.
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            _sync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _sync(descriptor: int) -> None:
+    if sys.platform == "darwin":
+        import fcntl
+
+        # There, fsync leaves the data in the drive's cache. Not every file system offers more.
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
+
+
+def replaceable(path: Path) -> Path:
+    """Where a path leads, unless a device, a read-only file or other sheets would be replaced."""
+    target = path.resolve()
+    with explaining_failure(path), suppress(FileNotFoundError):
+        mode = target.stat().st_mode
+        if not stat.S_ISREG(mode):
+            kind = "a folder" if stat.S_ISDIR(mode) else "a device or a pipe, not a file"
+            raise WorkbenchError(f"Cannot write {path}: it is {kind}.")
+        if not mode & _WRITABLE:
+            raise WorkbenchError(f"Cannot write {path}: it is read-only.")
+        if path.suffix.lower() == ".xlsx":
+            # Imported here so that `--help` does not wait for Arrow.
+            from workbench.io.workbooks.overwriting import require_no_other_sheets
+
+            require_no_other_sheets(path)
+    return target
+
+
+def require_ending(path: Path, *endings: str) -> None:
+    """Refuse a name that promises another format. One without an ending promises nothing."""
+    if path.suffix and path.suffix.lower() not in endings:
+        raise WorkbenchError(f"Cannot write {path.name}: end it in {listed(endings, 9, 'or')}.")
+
+
+def hidden_beside(target: Path) -> Path:
+    return target.parent / f".{secrets.token_hex(6)}.partial"
+
+
+def copy_permissions(old: Path, new: Path) -> None:
+    # There may be no old file, and memory sticks and shares often refuse to set permissions.
+    with suppress(OSError):
+        shutil.copymode(old, new)
+
+
+@contextmanager
+def explaining_failure(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        is_held = getattr(error, "winerror", None) in _HELD_ON_WINDOWS
+        advice = " If another program has it open, close it there." * is_held
+        raise WorkbenchError(f"Cannot write {path}: {error.strerror or error}.{advice}") from error
+
+
+def is_same_file(left: Path, right: Path) -> bool:
+    """Through links and letter case too, and for files that do not exist yet."""
+    with suppress(OSError):
+        return left.samefile(right)
+    return left.resolve() == right.resolve()

@@ -1,0 +1,144 @@
+"""Turning Python values of any type, and Arrow values of any type, into cells."""
+
+import datetime as dt
+import decimal
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from types import NoneType
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from workbench import progress
+from workbench.errors import WorkbenchError
+from workbench.io.json_text import LongNumber, json_text
+from workbench.io.mixed_columns import TypedChunk, Values, assembled
+from workbench.table.arrays import Array, Chunks, as_text
+from workbench.wording import quoted
+
+# No other thread runs while a list is converted, so long ones go in batches.
+OBJECTS_AT_ONCE = 20_000
+
+_NATIVE = (str, bool, int, float, decimal.Decimal, dt.date, dt.time, dt.timedelta, np.generic)
+_NESTED = (list, tuple, dict, np.ndarray)
+_UNFIT = (pa.ArrowException, OverflowError, TypeError, ValueError)
+_PLAIN_TYPES = (
+    pa.types.is_integer,
+    pa.types.is_floating,
+    pa.types.is_boolean,
+    pa.types.is_decimal128,
+    pa.types.is_decimal256,
+    pa.types.is_date,
+    pa.types.is_time,
+    pa.types.is_timestamp,
+    pa.types.is_duration,
+)
+
+
+def from_objects(objects: Sequence[Any]) -> Values:
+    """None is a gap. Values of one type keep it; a mixture becomes text."""
+    return assembled(pieces_of(objects))
+
+
+def pieces_of(objects: Sequence[Any], first_row: int = 0) -> list[TypedChunk]:
+    """A piece for each type among them."""
+    kinds = set(map(type, objects))
+    if len(kinds - {NoneType}) <= 1:
+        return [TypedChunk(_of_one_kind(objects, kinds - {NoneType}))]
+    held = np.fromiter(objects, object, len(objects))
+    numbered = {kind: number for number, kind in enumerate(kinds)}
+    kind_numbers = np.fromiter(map(numbered.__getitem__, map(type, objects)), int, len(objects))
+    places = {kind: np.flatnonzero(kind_numbers == numbered[kind]) for kind in kinds}
+    return [
+        TypedChunk(_of_one_kind(held[rows].tolist(), {kind} - {NoneType}), first_row + rows)
+        for kind, rows in places.items()
+    ]
+
+
+def from_arrow(cells: Array | Chunks) -> Values:
+    """Lists, structures, periods and bytes become text."""
+    kind = cells.type
+    if pa.types.is_dictionary(kind):
+        return from_arrow(cells.cast(kind.value_type))
+    if kind in (pa.string(), pa.large_string(), pa.string_view(), pa.null()):
+        return Values(cells.cast(pa.string()), is_declared_text=True)
+    if kind == pa.float16():
+        return Values(cells.cast(pa.float32()))
+    if pa.types.is_timestamp(kind) and kind.tz:
+        _require_zone(kind.tz)
+    if any(is_plain(kind) for is_plain in _PLAIN_TYPES):
+        return Values(cells)
+    if pa.types.is_decimal(kind):
+        return Values(cells.cast(pa.decimal128(kind.precision, kind.scale)))
+    if getattr(kind, "extension_name", "").startswith("pandas."):
+        codes, distinct = cells.to_pandas().factorize()
+        text = _written_out(distinct.tolist())
+        return Values(text.take(pa.array(codes, mask=codes < 0)), is_declared_text=True)
+    try:
+        starts = progress.track(range(0, len(cells), OBJECTS_AT_ONCE))
+        parts = [_written_out(cells.slice(at, OBJECTS_AT_ONCE).to_pylist()) for at in starts]
+    except (OverflowError, ValueError) as error:
+        raise WorkbenchError(f"a value of the type {kind} is out of range ({error}).") from error
+    text = assembled([TypedChunk(Values(part)) for part in parts]).cells
+    is_nested = pa.types.is_nested(getattr(kind, "storage_type", kind)) or kind == pa.json_()
+    return Values(text, is_declared_text=True, json_kind="nested" if is_nested else "")
+
+
+def _require_zone(zone: str) -> None:
+    try:
+        as_text(pa.array([0], pa.timestamp("s", zone)))
+    except pa.ArrowInvalid as error:
+        raise WorkbenchError(f"this system does not know the time zone {quoted(zone)}.") from error
+
+
+def _of_one_kind(objects: Sequence[Any], kinds: set[type]) -> Values:
+    if all(issubclass(kind, _NATIVE) for kind in kinds) and not _mixes_zones(objects, kinds):
+        with suppress(*_UNFIT):
+            return Values(from_arrow(pa.array(objects)).cells, is_declared_text=kinds == {str})
+    text = _written_out(objects)
+    if kinds <= {int, LongNumber}:
+        return Values(text, has_written_fractions=LongNumber in kinds, json_kind="number")
+    is_nested = all(issubclass(kind, _NESTED) for kind in kinds)
+    return Values(text, kinds == {str}, json_kind="nested" if is_nested else "")
+
+
+def _mixes_zones(objects: Sequence[Any], kinds: set[type]) -> bool:
+    """Arrow would put all of them in the first one's zone."""
+    if not any(issubclass(kind, dt.datetime) for kind in kinds):
+        return False
+    return len({moment.tzinfo for moment in objects if moment is not None}) > 1
+
+
+def _written_out(objects: Sequence[Any]) -> Array:
+    # Half of a surrogate pair is no character, and UTF-8 cannot hold it.
+    written = (o if o is None else _as_text(o).encode(errors="backslashreplace") for o in objects)
+    return pa.array(written, pa.binary()).cast(pa.string())
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, bytes):
+        with suppress(UnicodeDecodeError):
+            return value.decode()
+        return "0x" + value.hex()
+    if isinstance(value, _NESTED):
+        with suppress(TypeError, ValueError):
+            try:
+                return _JSON.encode(value)
+            except _LongNumberError:
+                return json_text(value, _JSON.encode)
+    return str(value)
+
+
+class _LongNumberError(Exception):
+    pass
+
+
+def _for_json(value: Any) -> Any:
+    if isinstance(value, LongNumber):
+        raise _LongNumberError
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else _as_text(value)
+
+
+_JSON = json.JSONEncoder(ensure_ascii=False, default=_for_json)

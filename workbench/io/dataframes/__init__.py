@@ -1,0 +1,1 @@
+"""Taking tables from pandas, and handing them back."""

@@ -1,0 +1,93 @@
+"""Mending quotes that would otherwise lose text or swallow rows."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench import progress
+from workbench.io.decoding import line_number
+from workbench.io.delimited.records import HEAD_BYTES, Dialect, read_head
+from workbench.table.arrays import CACHED_BYTES
+
+
+@dataclass(frozen=True)
+class Mended:
+    text: bytes
+    account: tuple[str, ...] = ()
+    # Cells that open a quote and never close it, which are read just as they are written.
+    unclosed: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+
+
+def mend_quotes(text: bytes, dialect: Dialect, first_line: int) -> Mended:
+    """The text, rewritten where needed so that a strict reader gets what was meant."""
+    if dialect.quote is None or dialect.quote.encode() not in text:
+        return Mended(text)
+    quote = dialect.quote.encode()
+    text = _without_spaces_before_quotes(text, dialect)
+    if not any(_stray_cells(text, dialect)):
+        return Mended(text)
+    doubled = text.replace(b"\\" + quote, quote * 2) if b"\\" in text else text
+    if doubled != text and not any(_stray_cells(doubled, dialect)):
+        return Mended(doubled, ("quotes escaped with backslashes",))
+
+    strays = dict(_stray_cells(text, dialect))
+    pieces, done = [], 0
+    for offset, cell in strays.items():
+        pieces += [text[done:offset], quote, cell.replace(quote, quote * 2), quote]
+        done = offset + len(cell)
+    mended = b"".join([*pieces, text[done:]])
+    unclosed = {offset: cell for offset, cell in strays.items() if cell.count(quote) % 2}
+    if not unclosed:
+        return Mended(mended)
+    line = first_line - 1 + line_number(text[: min(unclosed)])
+    doubt = f"A quote on line {line:,} is never closed, so it was read as part of the text."
+    return Mended(mended, (), tuple(cell.decode() for cell in unclosed.values()), (doubt,))
+
+
+def _quotes_pair_up(text: bytes, dialect: Dialect) -> bool:
+    """Whether the quotes open and close cells by turns. If so, there is no need to seek strays."""
+    content, quote = np.frombuffer(text, np.uint8), dialect.quote or ""
+    # A doubled quote counts as closing a cell and opening it again.
+    is_edge = np.isin(np.arange(256), list(f"{dialect.separator}\r\n{quote}".encode()))
+    inside = 0
+    for start in range(0, len(content), CACHED_BYTES):
+        places = start + np.flatnonzero(content[start : start + CACHED_BYTES] == ord(quote))
+        outer = np.concatenate([places[inside::2] - 1, places[1 - inside :: 2] + 1])
+        if not is_edge[content.take(outer, mode="clip")].all():
+            return False
+        inside = (inside + len(places)) % 2
+    return not inside
+
+
+def _stray_cells(text: bytes, dialect: Dialect) -> Iterator[tuple[int, bytes]]:
+    """Each cell whose opening quote encloses nothing, up to the next separator, by its offset."""
+    if _quotes_pair_up(text, dialect):
+        return
+    # Q stands for the quote, and E for the characters that end a cell.
+    enclosed = r"Q(?:[^Q]++|QQ)*+Q *+(?![^E])"
+    # A short stretch at a time, so that other threads get their turn.
+    pattern = rf"(?:[^Q]{{1,1000}}+|(?<=[^E])Q|{enclosed}){{1,1000}}+|(Q[^E]*)"
+    pattern = pattern.replace("E", rf"\x{ord(dialect.separator):02x}\r\n")
+    for match in re.finditer(pattern.replace("Q", dialect.quote or "").encode(), text):
+        progress.report()
+        if match[1]:
+            yield match.start(), match[1]
+
+
+def _without_spaces_before_quotes(text: bytes, dialect: Dialect) -> bytes:
+    """In `a, "b, c"` the quotes are meant to enclose a cell, though a space comes first."""
+    mark, quote = dialect.separator, dialect.quote
+    spaced, tight = f"{mark} {quote}".encode(), f"{mark}{quote}".encode()
+    if mark == " " or spaced not in text[:HEAD_BYTES]:
+        return text
+    records = [record for record in read_head(text, dialect).records if len(record) > 1]
+    if not any(cell.startswith(f" {quote}") for record in records for cell in record[1:]):
+        return text
+    # In a file with no such habit, the same characters may well stand inside a cell.
+    later_cells = [cell for record in records for cell in record[1:] if cell]
+    if sum(cell[0] == " " for cell in later_cells) < 0.8 * len(later_cells):
+        return text
+    return re.sub(re.escape(spaced) + b"(?!%b)" % tight[1:], tight, text)

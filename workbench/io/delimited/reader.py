@@ -1,0 +1,195 @@
+"""Reading CSV and other delimited text."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from workbench import progress
+from workbench.errors import WorkbenchError
+from workbench.io.decoding import Decoded, line_number
+from workbench.io.delimited.dialect import Separation, find_separator
+from workbench.io.delimited.quotes import mend_quotes
+from workbench.io.delimited.records import (
+    HEAD_RECORDS,
+    Dialect,
+    ParsedRecords,
+    commonest_width,
+    read_head,
+    read_records,
+)
+from workbench.io.header_detection import find_layout
+from workbench.io.non_records import remark, with_oddities
+from workbench.io.options import SEPARATOR_NAMES, Quote, ReadOptions
+from workbench.io.sheet_columns import SheetColumns, blank, blank_rows, built, tidy_grid
+from workbench.io.source import Source
+from workbench.table.arrays import Ints, among, may_hold, to_mask
+from workbench.table.remarks import Remark
+from workbench.table.table import Table
+from workbench.wording import counted, quoted
+
+SURPLUS = "surplus"
+
+_QUOTES: dict[Quote, str | None] = {"double": '"', "single": "'", "none": None}
+# Stands in for the separator of a single column. Text has no use for this control character.
+_NO_SEPARATOR = "\x1f"
+_LINE_END = re.compile(rb"\r\n|\r|\n")
+_SEP_LINE = re.compile(rb'(?i)"?sep=([^\r\n"\0\x80-\xff])"?[,;\t]*(?:\r\n|\r|\n)')
+_NOT_A_TABLE = {
+    rb"%PDF-": "it is a PDF document, not a table.",
+    rb"(?i)\s*<(!doctype|html|\?xml|table)": (
+        "it is a web page or XML. Open it in a spreadsheet, and save it as xlsx or CSV."
+    ),
+}
+
+
+def read_delimited(decoded: Decoded, name: str, asked: ReadOptions, most: int | None) -> Source:
+    """Read all rows, or the first `most`."""
+    _refuse_other_text(decoded.utf8)
+    above, text, declared = _cut_above_start(decoded.utf8, asked.header_row)
+    quote = _QUOTES[asked.quote or "double"]
+    given = asked.separator or declared
+    separation = Separation(given) if given else find_separator(text, quote)
+    dialect = Dialect(separation.separator or _NO_SEPARATOR, quote)
+    if dialect.separator == quote:
+        raise WorkbenchError("the separator and the quote must differ.")
+    if most is not None:
+        text = text[: read_head(text, dialect, most + HEAD_RECORDS).offsets[-1]]
+    mended = mend_quotes(text, dialect, first_line=line_number(above))
+    head = read_head(mended.text, dialect)
+    if not any(cell.strip() for record in head.records for cell in record):
+        raise WorkbenchError("it has no values" + (" from that line on." if above else "."))
+    layout = find_layout(head.records, asked.header, 0 if asked.header_row else None)
+    offset = head.offsets[layout.start]
+    first = head.records[layout.start]
+    usual_width = commonest_width(head.records[layout.start :])
+    width = max(1, len(first)) if layout.header else max(len(first), usual_width)
+
+    with progress.part(0, 0.4):
+        records = read_records(memoryview(mended.text)[offset:], dialect, width, usual_width)
+    records = records.part(int(layout.header), most)
+    if asked.empty_rows:
+        empty = np.zeros(len(records.widths), bool)
+    elif width == 1 and not separation.separator:
+        empty = to_mask(records.columns[0].is_null())
+    else:
+        empty = blank_rows([*records.columns, records.surplus])
+    cells = [column.fill_null("") if column.null_count else column for column in records.columns]
+    grid = tidy_grid(first if layout.header else None, cells, empty)
+    columns = dict(grid.columns)
+    if not blank(records.surplus).all():
+        names = (SURPLUS + "_" * count for count in itertools.count())
+        columns[next(n for n in names if n not in columns)] = records.surplus.take(grid.rows)
+    with progress.part(0.4, 1):
+        # Where commas do not separate cells, 1,234 may as well be one and a bit.
+        decimal = asked.decimal or ("." if separation.separator == "," else None)
+        table = built(columns, decimal)
+    remarks = (*_ragged(table, grid, records), *_misquoted(table, grid, dialect, mended.unclosed))
+    ends = [len(table)] if most is None else []
+    table = with_oddities(replace(table, remarks=remarks), grid.rows, ends, decimal)
+
+    start = line_number(above + mended.text[:offset])
+    titles = [line.decode() for line in above.splitlines()[bool(declared) :] if line.strip()]
+    layout = replace(layout, titles=(*titles, *layout.titles))
+    empty_lines = int(empty.sum()) + max(0, start - 1 - bool(declared) - len(layout.titles))
+    ending = _LINE_END.search(mended.text, max(offset, head.offsets[layout.start + 1] - 2))
+    return Source(
+        table,
+        name,
+        kind="text",
+        resolved=ReadOptions(
+            encoding=decoded.encoding,
+            separator=separation.separator,
+            quote=asked.quote or "double",
+            header=layout.header,
+            header_row=start,
+            empty_rows=bool(asked.empty_rows),
+            decimal=asked.decimal,
+        ),
+        account=(
+            decoded.title,
+            _separated_by(separation.separator) + (", as line 1 says" if declared else ""),
+            *mended.account,
+            *layout.account("line", start),
+            *([f"{counted(empty_lines, 'empty line')} skipped"] if empty_lines else []),
+            *grid.account,
+        ),
+        doubts=(*decoded.doubts, *_separator_doubts(separation), *mended.doubts, *layout.doubts),
+        titles=layout.titles,
+        line_ending="\r\n" if ending and ending[0] == b"\r\n" else "\n",
+    )
+
+
+def _refuse_other_text(text: bytes) -> None:
+    for pattern, fault in _NOT_A_TABLE.items():
+        if re.match(pattern, text[:1_000]):
+            raise WorkbenchError(fault)
+    start = text[:10_000]
+    if len(re.findall(rb"[\x00\x02-\x08\x0e-\x19]", start)) > max(2, len(start) / 2):
+        raise WorkbenchError("it is a binary file, not a table.")
+
+
+def _cut_above_start(text: bytes, header_row: int | None) -> tuple[bytes, bytes, str | None]:
+    """The lines known to lie above the table, the rest, and the separator of a `sep=` line."""
+    declared = _SEP_LINE.match(text)
+    offset = declared.end() if declared else 0
+    if header_row and header_row > 1:
+        end = next(itertools.islice(_LINE_END.finditer(text), header_row - 2, None), None)
+        if end is None or end.end() == len(text):
+            raise WorkbenchError(f"it has no line {header_row:,}.")
+        offset = end.end()
+    return text[:offset], text[offset:], declared[1].decode() if declared else None
+
+
+def _separated_by(separator: str | None) -> str:
+    if separator is None:
+        return "a single column"
+    name = SEPARATOR_NAMES.get(separator)
+    return f"separated by {name + 's' if name else quoted(separator)}"
+
+
+def _separator_doubts(separation: Separation) -> Iterator[str]:
+    if separation.rival:
+        yield (
+            f"It was read as {_separated_by(separation.separator)}, but could also be "
+            f"{_separated_by(separation.rival)}. If so, choose that separator."
+        )
+
+
+def _ragged(table: Table, grid: SheetColumns, records: ParsedRecords) -> Iterator[Remark]:
+    widths = records.widths[grid.rows]
+    if grid.places:
+        last = table.columns[len(grid.places) - 1]
+        short = np.flatnonzero(widths <= grid.places[-1])
+        yield from remark("short_row", table, last, short, widths[short])
+        # Where the last cell is empty, a separator too many shifts cells and leaves no surplus.
+        wide = (widths > len(records.columns)) & blank(records.surplus)[grid.rows]
+        if 0 < wide.sum() <= 0.1 * len(table):
+            yield from remark("extra_separator", table, last, np.flatnonzero(wide & ~last.missing))
+    if len(table.columns) > len(grid.places):
+        long = np.flatnonzero(~blank(records.surplus)[grid.rows])
+        yield from remark("long_row", table, table.columns[-1], long, widths[long])
+
+
+def _misquoted(
+    table: Table, grid: SheetColumns, dialect: Dialect, unclosed: tuple[str, ...]
+) -> Iterator[Remark]:
+    per_row = len(grid.places) - 1
+    for column in table.columns:
+        if unclosed:
+            rows = column.rows_with(among(column.distinct, unclosed))
+            yield from remark("unclosed_quote", table, column, rows)
+        if per_row < 1 or not may_hold(column.distinct, b"\r\n"):
+            continue
+        breaks: Ints = pc.count_substring_regex(column.distinct, r"[\r\n]+[^\r\n]").to_numpy()
+        marks: Ints = pc.count_substring(column.distinct, dialect.separator).to_numpy()
+        # The quote may close in another column than it opened in, a part of a row short.
+        whole_rows = np.where((breaks > 1) & (per_row > 2), breaks - 1, breaks)
+        holds_rows = (breaks > 0) & (marks >= whole_rows * per_row)
+        # In a column of addresses or remarks, line breaks and commas are nothing odd.
+        is_rare = column.counts[breaks > 0].sum() <= max(1, 0.02 * len(table))
+        rows = column.rows_with(holds_rows & (is_rare | (breaks > 5) & (per_row > 2)))
+        yield from remark("swallowed_rows", table, column, rows)

@@ -1,0 +1,272 @@
+"""Reading JSON records and JSON Lines."""
+
+import itertools
+import json
+import re
+from collections.abc import Container, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench import progress
+from workbench.errors import WorkbenchError
+from workbench.io import limits
+from workbench.io.cell_values import from_arrow
+from workbench.io.decoding import Decoded
+from workbench.io.json.flattening import json_columns, too_deep
+from workbench.io.json_text import exact_number, has_long_numbers
+from workbench.io.mixed_columns import Values
+from workbench.io.options import ReadOptions
+from workbench.io.sheet_columns import column_names
+from workbench.io.source import Source
+from workbench.io.source_schema import ColumnSchema, Keys, Schema
+from workbench.io.stacking import stacked
+from workbench.io.typed_sources import keeping_text, typed_table
+from workbench.io.waiting import finished, started
+from workbench.table.arrays import Chunks
+from workbench.wording import listed, quoted
+
+_STARTS_AS_JSON = re.compile(rb'\s*(\[\s*)?\{\s*"(?:[^"\\]|\\.)*"\s*:')
+_SPACE = re.compile(r"\s+")
+_BETWEEN_RECORDS = re.compile(r"[\s,]+")
+_SAMPLE_BYTES = 1_000_000
+# As Python objects, JSON takes about this many times the memory that other text does.
+_GROWTH = 3
+
+
+@dataclass
+class _Found:
+    columns: dict[str, Values]
+    account: list[str]
+    lists: tuple[str, ...] = ()
+    chosen: tuple[str, ...] | None = None
+    doubts: list[str] = field(default_factory=list)
+
+
+def looks_like_json(text: bytes) -> bool:
+    return bool(_STARTS_AS_JSON.match(text[:2_000]))
+
+
+def read_json(decoded: Decoded, name: str, asked: ReadOptions, most: int | None) -> Source:
+    with _explained():
+        found = _read_regular(decoded.utf8, most) or _read_any(decoded.utf8, asked, most)
+    table, text_columns = keeping_text(typed_table(found.columns, asked.decimal), found.columns)
+    known = {
+        c.id: ColumnSchema(c.name, c.name, json_kind=v.json_kind, keys=v.keys * (len(v.keys) > 1))
+        for c, v in zip(table.columns, found.columns.values(), strict=True)
+        if v.json_kind or len(v.keys) > 1
+    }
+    return Source(
+        table,
+        name,
+        kind="json",
+        resolved=ReadOptions(encoding=decoded.encoding, sheets=found.chosen, decimal=asked.decimal),
+        account=(decoded.title, *found.account),
+        doubts=(*decoded.doubts, *found.doubts),
+        sheets=found.lists,
+        text_columns=text_columns,
+        schema=Schema(known),
+    )
+
+
+def read_records(text: bytes, spread: Container[Keys]) -> dict[str, Values]:
+    """The columns of a list or of lines of records, with just these objects spread."""
+    with _explained():
+        if found := _read_regular(text, None, spread):
+            return found.columns
+        records = list(_values_in(text.decode(), _SPACE))
+        if len(records) == 1 and isinstance(records[0], list):
+            records = records[0]
+        return _named(json_columns(records, spread), "").columns
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno:,}, character {error.colno:,}"
+        raise WorkbenchError(f"it is not valid JSON at {place}: {error.msg}.") from error
+    except RecursionError as error:
+        raise too_deep() from error
+    except UnicodeError as error:
+        raise WorkbenchError("it is not valid UTF-8.") from error
+    except ValueError as error:
+        raise WorkbenchError("it holds a number with thousands of digits.") from error
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A key that comes twice keeps both its values."""
+    # Being Python, this also lets other threads run while one long value is parsed.
+    progress.report()
+    record = dict(pairs)
+    if len(record) == len(pairs):
+        return record
+    keys, values = zip(*pairs, strict=True)
+    return dict(zip(column_names(keys)[0], values, strict=True))
+
+
+def _values_in(text: str, between: re.Pattern[str], at: int = 0) -> Iterator[Any]:
+    decoder = json.JSONDecoder(object_pairs_hook=_object, parse_float=exact_number, strict=False)
+    while True:
+        if gap := between.match(text, at):
+            at = gap.end()
+        if at == len(text):
+            return
+        value, at = decoder.raw_decode(text, at)
+        yield value
+
+
+def _read_regular(
+    text: bytes, most: int | None, spread: Container[Keys] | None = None
+) -> _Found | None:
+    """A large file of records that keep to the keys and types of the first, through Arrow."""
+    import pyarrow.json
+
+    if len(text) <= _SAMPLE_BYTES or not looks_like_json(text):
+        return None
+    start = text[:_SAMPLE_BYTES].decode(errors="ignore").lstrip()
+    is_list = start.startswith("[")
+    sample: list[Any] = []
+    with suppress(json.JSONDecodeError):
+        for record in _values_in(start, _BETWEEN_RECORDS, is_list):
+            sample.append(record)
+    if len(sample) < 2 or not all(type(record) is dict for record in sample):
+        return None
+    form = "JSON records" if is_list else "JSON Lines"
+    if most is not None and most <= len(sample):
+        return _named(json_columns(sample[:most]), form)
+    try:
+        sampled = json_columns(sample, spread)
+    except WorkbenchError:
+        # The refusal should give the counts of the whole file.
+        return None
+    filled = sum(len(values.cells) - values.cells.null_count for values in sampled)
+    scale = len(text) // _SAMPLE_BYTES + 1
+    if limits.is_too_sparse(scale * len(sample) * len(sampled), scale * filled):
+        return None
+    if any(values.json_kind for values in sampled):
+        return None
+    types = {values.keys: values.cells.type for values in sampled}
+    try:
+        records = finished(started(_one_after_another, text)).result() if is_list else text
+        options = pyarrow.json.ParseOptions(pa.schema(_fields(types)), is_list, "error")
+        reading = started(pyarrow.json.read_json, pa.BufferReader(records), parse_options=options)
+        arrow = finished(reading).result()
+        arrow.validate(full=True)
+    except (pa.ArrowException, UnicodeError):
+        return None
+    columns = {path: reduce(_field_of, path[1:], arrow[path[0]]) for path in types}
+    floats = [cells for cells in columns.values() if cells.type == pa.float64()]
+    if any((pc.max(pc.abs(cells)).as_py() or 0) >= 2**53 for cells in floats):
+        # These may have been whole numbers, which have now lost digits.
+        return None
+    if floats and has_long_numbers(text):
+        return None
+    return _named([replace(from_arrow(c[:most]), keys=keys) for keys, c in columns.items()], form)
+
+
+def _one_after_another(records: bytes) -> memoryview:
+    """A list without its brackets and commas: Arrow takes no single value over a megabyte.
+
+    Should this strike inside a string, the line break makes Arrow refuse the text.
+    """
+    end = records.rfind(b"]")
+    if records[end + 1 :].strip():
+        raise pa.ArrowInvalid
+    bounds = pa.array([records.index(b"[") + 1, end]).buffers()[1]
+    inside = pa.Array.from_buffers(pa.large_binary(), 1, [None, bounds, pa.py_buffer(records)])
+    return memoryview(pc.replace_substring_regex(inside, r"\}\s*,\s*\{", "}\n{")[0].as_buffer())
+
+
+def _fields(types: dict[Keys, pa.DataType]) -> list[tuple[str, pa.DataType]]:
+    inner: dict[str, dict[Keys, pa.DataType]] = {}
+    for (key, *rest), kind in types.items():
+        inner.setdefault(key, {})[tuple(rest)] = kind
+    return [(key, its[()] if () in its else pa.struct(_fields(its))) for key, its in inner.items()]
+
+
+def _field_of(objects: Chunks, key: str) -> Chunks:
+    return pc.struct_field(objects, [objects.type.get_field_index(key)])
+
+
+def _read_any(text: bytes, asked: ReadOptions, most: int | None) -> _Found:
+    limits.check_size(_GROWTH * len(text))
+    documents = list(_values_in(text.decode(), _SPACE))
+    if len(documents) != 1:
+        return _named(json_columns(documents[:most]), "JSON Lines")
+    (document,) = documents
+    if isinstance(document, list):
+        return _named(json_columns(document[:most]), "JSON records")
+    if not isinstance(document, dict):
+        raise WorkbenchError("it holds a single value, not records.")
+    if set(document) >= {"columns", "data"} and (split := _split_records(document)):
+        return _named(json_columns(split[:most]), "JSON rows under their column names")
+    lists = dict(_lists_of_records(document))
+    if not lists:
+        return _named(json_columns(_keyed_records(document)[:most]), "JSON records")
+    likeliest = max(lists, key=lambda key: (key == "data", len(lists[key])))
+    chosen = tuple(dict.fromkeys(asked.sheets or [likeliest]))
+    if unknown := [key for key in chosen if key not in lists]:
+        raise WorkbenchError(f"it has no list {quoted(unknown[0])}, only {listed(lists, 12)}.")
+    form = f"JSON records under {listed(map(quoted, chosen))}"
+    parts = {key: _named(json_columns(lists[key][:most]), form) for key in chosen}
+    found = parts[chosen[0]]
+    if len(parts) > 1:
+        found.columns, found.doubts = stacked({key: part.columns for key, part in parts.items()})
+    if others := [
+        key for key in document if not any(f"{c}.".startswith(f"{key}.") for c in chosen)
+    ]:
+        found.account.append(f"{listed(map(quoted, others))} skipped")
+    if len(lists) > 1 and not asked.sheets:
+        found.doubts.append(f"Of {listed(map(quoted, lists))}, only {quoted(chosen[0])} was read.")
+    found.lists, found.chosen = tuple(lists), chosen
+    return found
+
+
+def _lists_of_records(document: dict[str, Any], depth: int = 0) -> Iterator[tuple[str, list[Any]]]:
+    for key, value in document.items():
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            yield key, value
+        elif isinstance(value, dict) and depth < 3 and len(document) < 20:
+            yield from ((f"{key}.{k}", v) for k, v in _lists_of_records(value, depth + 1))
+
+
+def _split_records(document: dict[str, Any]) -> list[Any]:
+    """The records of `{"columns": [...], "data": [[...], ...]}`."""
+    with suppress(TypeError, ValueError):
+        if all(isinstance(row, list) for row in document["data"]):
+            names = column_names(list(map(str, document["columns"])))[0]
+            return [dict(zip(names, row, strict=True)) for row in document["data"]]
+    return []
+
+
+def _keyed_records(document: dict[str, Any]) -> list[Any]:
+    """An object of columns, an object of records by their keys, or one record."""
+    values = list(document.values())
+    if values and all(isinstance(v, list) and len(v) == len(values[0]) for v in values):
+        return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
+    if len(values) < 2 or not all(isinstance(value, dict) for value in values):
+        return [document]
+    inner_keys = dict.fromkeys(itertools.chain.from_iterable(values))
+    if all(map(str.isdigit, inner_keys)) and "0" in inner_keys:
+        return [{name: cells.get(row) for name, cells in document.items()} for row in inner_keys]
+    return [_object([("key", key), *record.items()]) for key, record in document.items()]
+
+
+def _named(columns: list[Values], form: str) -> _Found:
+    if not columns:
+        raise WorkbenchError("it holds no records.")
+    columns = [replace(values, keys=tuple(map(_encodable, values.keys))) for values in columns]
+    names, account = column_names([".".join(values.keys) for values in columns])
+    if any(len(values.keys) > 1 for values in columns):
+        account.append("nested objects spread over columns")
+    return _Found(dict(zip(names, columns, strict=True)), [form, *account])
+
+
+def _encodable(key: str) -> str:
+    return key.encode(errors="backslashreplace").decode()

@@ -1,0 +1,116 @@
+"""Putting a column together from pieces, each of one type, that hold some of its rows."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.table.arrays import NO_TEXT, Array, Chunks, Ints, as_text, chunked, to_floats
+
+# What text stands for in JSON: lists and objects, among other values or not, or only numbers.
+JsonKind = Literal["", "nested", "number"]
+
+
+@dataclass(frozen=True)
+class Values:
+    cells: Array | Chunks
+    # The source said that every one of them is text, whatever they look like.
+    is_declared_text: bool = False
+    # Numbers among text were written out, with a decimal point.
+    has_written_fractions: bool = False
+    json_kind: JsonKind = ""
+    # The way to them through a JSON record.
+    keys: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class TypedChunk:
+    values: Values
+    # The rows that it holds. None if they are simply the next ones.
+    rows: Ints | None = None
+
+    @property
+    def is_filled(self) -> bool:
+        return bool(self.values.cells.null_count < len(self.values.cells))
+
+
+def assembled(pieces: Sequence[TypedChunk]) -> Values:
+    """Values that one type can hold keep it; any other mixture becomes text."""
+    filled = [piece.values for piece in pieces if piece.is_filled]
+    arrays = in_one_type([piece.values.cells for piece in pieces] or [pa.nulls(0)])
+    chunks = [chunk for array in arrays for chunk in chunked(array).chunks]
+    cells = chunks[0] if len(chunks) == 1 else pa.chunked_array(chunks, arrays[0].type)
+    if any(piece.rows is not None for piece in pieces):
+        cells = cells.take(_order(pieces, len(cells)))
+    return Values(
+        cells,
+        is_declared_text=bool(filled) and all(values.is_declared_text for values in filled),
+        has_written_fractions=cells.type == pa.string() and any(map(_has_fractions, filled)),
+        json_kind=_json_kind(filled) if cells.type == pa.string() else "",
+        keys=next((values.keys for values in filled), ()),
+    )
+
+
+def in_one_type(arrays: Sequence[Array]) -> list[Array]:
+    """An array that holds only gaps has no say in the type."""
+    kind = common_type(array.type for array in arrays if array.null_count < len(array))
+    try:
+        return [_as_type(array, kind) for array in arrays]
+    except pa.ArrowInvalid:
+        # A long whole number would lose digits as a fraction.
+        return [_as_type(array, pa.string()) for array in arrays]
+
+
+def common_type(kinds: Iterable[pa.DataType]) -> pa.DataType:
+    """One that can hold them all: text, if no other can."""
+    kinds = set(kinds)
+    if len(kinds) == 1:
+        return kinds.pop()
+    if kinds == {pa.date32(), pa.timestamp("us")}:
+        return pa.timestamp("us")
+    if kinds and all(pa.types.is_timestamp(kind) and kind.tz for kind in kinds):
+        return pa.timestamp("ns" if any(kind.unit == "ns" for kind in kinds) else "us", "UTC")
+    if kinds and all(map(pa.types.is_signed_integer, kinds)):
+        return pa.int64()
+    if kinds and all(pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in kinds):
+        return pa.float64()
+    return pa.string()
+
+
+def _as_type(array: Array, kind: pa.DataType) -> Array:
+    if array.type == kind:
+        return array
+    if array.null_count == len(array):
+        return pa.nulls(len(array), kind)
+    if kind == pa.string():
+        return pc.if_else(array.is_valid(), as_text(array), NO_TEXT)
+    return array.cast(kind)
+
+
+def _order(pieces: Sequence[TypedChunk], length: int) -> Ints:
+    order, start = np.arange(length), 0
+    for piece in pieces:
+        end = start + len(piece.values.cells)
+        if piece.rows is not None:
+            order[piece.rows] = np.arange(start, end)
+        start = end
+    return order
+
+
+def _json_kind(filled: Sequence[Values]) -> JsonKind:
+    kinds = {
+        "number" if pa.types.is_integer(kind) or pa.types.is_floating(kind) else values.json_kind
+        for values in filled
+        for kind in [values.cells.type]
+    }
+    return "nested" if "nested" in kinds else "number" if kinds == {"number"} else ""
+
+
+def _has_fractions(values: Values) -> bool:
+    if not pa.types.is_floating(values.cells.type):
+        return values.has_written_fractions
+    numbers = to_floats(values.cells.drop_null())
+    return bool((numbers != np.rint(numbers)).any())

@@ -1,0 +1,90 @@
+"""The index and the dtypes, which pandas keeps in a Parquet file's metadata."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+
+from workbench.io.source_schema import Schema
+from workbench.table.table import Table
+
+_MALFORMED = (KeyError, TypeError, ValueError, AttributeError)
+# Arrow's types alone do not tell these from the dtypes that hold no gaps.
+_NULLABLE = {
+    **{
+        f"{sign}Int{bits}": f"{sign.lower()}int{bits}"
+        for sign in ("", "U")
+        for bits in (8, 16, 32, 64)
+    },
+    "Float32": "float",
+    "Float64": "double",
+    "boolean": "bool",
+    "string": "string",
+}
+
+
+@dataclass(frozen=True)
+class PandasMetadata:
+    # The name of each stored level of the index, by its field's name.
+    index: dict[str, str | None] = field(default_factory=dict)
+    # An index of evenly spaced numbers is described, and not stored.
+    numbers: range | None = None
+    numbers_name: str | None = None
+    dtypes: dict[str, str] = field(default_factory=dict)
+
+
+def read_metadata(schema: pa.Schema, rows: int) -> PandasMetadata:
+    """Other programs pass on metadata that no longer fits the file, and that is left out."""
+    with suppress(*_MALFORMED):
+        about = json.loads(schema.metadata[b"pandas"])
+        columns = {c.get("field_name", c["name"]): c for c in about["columns"]}
+        dtypes = {
+            name: c["numpy_type"] for name, c in columns.items() if c["numpy_type"] in _NULLABLE
+        }
+        for level in about["index_columns"]:
+            if isinstance(level, dict):
+                numbers, name = range(level["start"], level["stop"], level["step"]), level["name"]
+                if len(numbers) == rows and (name is not None or numbers != range(rows)):
+                    return PandasMetadata({}, numbers, _name(name), dtypes)
+                return PandasMetadata(dtypes=dtypes)
+        stored = [level for level in about["index_columns"] if level in schema.names]
+        return PandasMetadata({f: _name(columns[f]["name"]) for f in stored}, dtypes=dtypes)
+    return PandasMetadata()
+
+
+def _name(name: object) -> str | None:
+    return None if name is None or str(name).startswith("__index_level_") else str(name)
+
+
+def with_metadata(arrow: pa.Schema, table: Table, schema: Schema) -> pa.Schema:
+    """With what pandas needs to give back the index and the nullable dtypes, if there are any."""
+    from pyarrow.pandas_compat import get_logical_type
+
+    index = [column.name for column in schema.index_of(table)]
+    columns: list[dict[str, Any]] = []
+    for each in arrow:
+        known = schema.columns.get(table[each.name].id) if each.name in table else None
+        dtype = known.dtype if known and _NULLABLE.get(known.dtype) == str(each.type) else "object"
+        label = known.label if known and known.is_index and known.name == each.name else each.name
+        facts = None
+        if pa.types.is_dictionary(each.type):
+            facts = {"ordered": each.type.ordered}
+        elif pa.types.is_timestamp(each.type) and each.type.tz:
+            facts = {"timezone": each.type.tz}
+        elif isinstance(each.type, pa.ExtensionType):
+            dtype = str(each.type.to_pandas_dtype())
+        columns.append(
+            {
+                "name": _name(label),
+                "field_name": each.name,
+                "pandas_type": get_logical_type(each.type),
+                "numpy_type": dtype,
+                "metadata": facts,
+            }
+        )
+    if not index and all(column["numpy_type"] == "object" for column in columns):
+        return arrow
+    about = {"index_columns": index, "column_indexes": [], "columns": columns}
+    return arrow.with_metadata({"pandas": json.dumps(about)})

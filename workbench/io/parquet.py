@@ -1,0 +1,166 @@
+"""Reading and writing Parquet."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.errors import WorkbenchError
+from workbench.io import limits
+from workbench.io.cell_values import from_arrow
+from workbench.io.nesting import NestedField, Record, absent, record_of
+from workbench.io.options import ReadOptions
+from workbench.io.pandas_metadata import read_metadata, with_metadata
+from workbench.io.row_batches import in_batches
+from workbench.io.sheet_columns import column_names
+from workbench.io.source import Source
+from workbench.io.source_schema import ColumnSchema, Schema, register_pandas_types
+from workbench.io.source_types import categorical, restored
+from workbench.io.typed_sources import keeping_text, originals, typed_table, with_order
+from workbench.table.arrays import Array, Chunks
+from workbench.table.column import Column
+from workbench.table.table import Table
+from workbench.wording import listed
+
+if TYPE_CHECKING:
+    import pyarrow.parquet as pq
+
+_CELLS_PER_GROUP = 5_000_000
+# How far from 1970 a count of nanoseconds reaches, in microseconds.
+_REACH_OF_NANOSECONDS = 2**63 // 1_000 - 1
+
+
+def open_parquet(place: Any, unit: str = "us", **options: Any) -> pq.ParquetFile:
+    """`unit` is for the times that Spark and Hive write, which in nanoseconds end in 2262."""
+    import pyarrow.parquet as pq
+
+    register_pandas_types()
+    return pq.ParquetFile(place, coerce_int96_timestamp_unit=unit, **options)
+
+
+def read_parquet(data: bytes, name: str, asked: ReadOptions, most: int | None) -> Source:
+    def read(file: pq.ParquetFile, names: list[str] | None = None) -> pa.Table:
+        if most is None or file.metadata.num_rows == 0:
+            return file.read(names)
+        return pa.table(next(file.iter_batches(max(1, most), columns=names)).slice(0, most))
+
+    with _unless_damaged():
+        file = open_parquet(pa.BufferReader(data))
+        facts = file.metadata
+        limits.check_shape(facts.num_rows, len(file.schema_arrow))
+        groups = map(facts.row_group, range(facts.num_row_groups))
+        limits.check_size(sum(group.total_byte_size for group in groups))
+        arrow = read(file)
+        if old := old_times(file):
+            arrow = with_nanoseconds(arrow, read(open_parquet(pa.BufferReader(data), "ns"), old))
+    return parquet_source(arrow, name, asked, 0, facts.num_rows)
+
+
+def old_times(file: pq.ParquetFile) -> list[str]:
+    """The names of the columns of times in the old 96-bit type."""
+    names = file.schema_arrow.names
+    return [c.path for c in file.schema if c.physical_type == "INT96" and names.count(c.path) == 1]
+
+
+def with_nanoseconds(arrow: pa.Table, finer: pa.Table) -> pa.Table:
+    """Put in each of the finer columns whose dates did not overflow, if it says more."""
+    for name in finer.column_names:
+        reach = pc.max(pc.abs(arrow[name].cast(pa.int64()))).as_py() or 0
+        if reach < _REACH_OF_NANOSECONDS and pc.max(pc.nanosecond(finer[name])).as_py():
+            arrow = arrow.set_column(arrow.column_names.index(name), name, finer[name])
+    return arrow
+
+
+def parquet_source(arrow: pa.Table, name: str, asked: ReadOptions, start: int, rows: int) -> Source:
+    """`arrow` holds those of the file's `rows` that begin at `start`. The index comes first."""
+    with _unless_damaged():
+        arrow.validate(full=True)
+    pandas = read_metadata(arrow.schema, rows)
+    fields = list(zip(arrow.column_names, arrow.columns, strict=True))
+    index = [(f, label, arrow[arrow.column_names.index(f)]) for f, label in pandas.index.items()]
+    if pandas.numbers is not None:
+        own = pandas.numbers[start : start + len(arrow)]
+        numbers = pa.chunked_array([np.arange(own.start, own.stop, own.step)])
+        index = [("", pandas.numbers_name, numbers)]
+    given = [*index, *((f, f, cells) for f, cells in fields if f not in pandas.index)]
+    # The index gives way to a column of the same name.
+    written = ["index" if label is None else label for _, label, _ in given]
+    names, account = column_names([*written[len(index) :], *written[: len(index)]])
+    names = [*names[len(names) - len(index) :], *names[: len(names) - len(index)]]
+    columns = {name: from_arrow(cells) for name, (*_, cells) in zip(names, given, strict=True)}
+    if nested := [name for name, values in columns.items() if values.json_kind == "nested"]:
+        account.append(f"{listed(nested)} shown as JSON text")
+    table, text_columns = keeping_text(typed_table(columns, asked.decimal), columns)
+    known = {}
+    for place, (column, (field, label, cells)) in enumerate(zip(table.columns, given, strict=True)):
+        categories = _categories(cells)
+        known[column.id] = ColumnSchema(
+            column.name,
+            label if place < len(index) else column.name,
+            is_index=place < len(index),
+            dtype=pandas.dtypes.get(field, ""),
+            categories=categories,
+            originals=originals(cells, column),
+            json_kind=columns[column.name].json_kind,
+        )
+        if categories is not None and cells.type.ordered:
+            table = table.replacing(with_order(column, categories))
+    return Source(
+        table,
+        name,
+        kind="parquet",
+        resolved=ReadOptions(decimal=asked.decimal),
+        account=("Parquet", *account),
+        text_columns=text_columns,
+        schema=Schema(known),
+    )
+
+
+def _categories(cells: Chunks) -> Array | None:
+    if not pa.types.is_dictionary(cells.type) or not cells.num_chunks:
+        return None
+    categories = pa.chunked_array([chunk.dictionary for chunk in cells.chunks]).unique().drop_null()
+    return categories.cast(pa.string()) if categories.type == pa.large_string() else categories
+
+
+@contextmanager
+def _unless_damaged() -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        raise WorkbenchError("it is damaged, cut short or not a Parquet file.") from error
+
+
+def as_parquet(column: Column, values: Array, source: Source) -> Array | None:
+    """The distinct values as the source's lists, structures, periods or categories."""
+    if (spelt := restored(column, source)) is not None:
+        return spelt
+    among = categorical(column, values, source, keep_vanished=False)
+    # Parquet has categories of text only.
+    return among if among is not None and among.type.value_type == pa.string() else None
+
+
+def write_parquet(file: BinaryIO, table: Table, distinct: Sequence[Array], schema: Schema) -> None:
+    """`distinct` holds each column's distinct values in the type that they go out in."""
+    import pyarrow.parquet as pq
+
+    record = record_of(table, list(distinct), schema)
+
+    def group(rows: slice) -> pa.Table:
+        return pa.table({name: _taken(member, rows) for name, member in record.items()})
+
+    with pq.ParquetWriter(file, with_metadata(group(slice(0)).schema, table, schema)) as writer:
+        for rows in in_batches(table, group, _CELLS_PER_GROUP):
+            writer.write_table(rows)
+
+
+def _taken(member: NestedField | Record, rows: slice) -> Array:
+    if isinstance(member, NestedField):
+        return member.distinct.take(member.codes[rows])
+    members = [_taken(inner, rows) for inner in member.values()]
+    return pa.StructArray.from_arrays(members, list(member), mask=pa.array(absent(member, rows)))

@@ -1,0 +1,164 @@
+"""Reading an exported table back as it stands: nothing is guessed, skipped or renamed."""
+
+import hashlib
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench import progress
+from workbench.errors import WorkbenchError
+from workbench.io.archives import JSON_SUFFIXES
+from workbench.io.cell_values import from_arrow
+from workbench.io.delimited.blocks import CsvBlocks
+from workbench.io.delimited.writer import csv_separator
+from workbench.io.json.reader import read_records
+from workbench.io.limits import MOST_COLUMNS
+from workbench.io.mixed_columns import TypedChunk, Values, assembled
+from workbench.io.parquet import open_parquet
+from workbench.io.reading import read_bytes
+from workbench.io.sheet_columns import column_names
+from workbench.io.source import Source
+from workbench.io.source_schema import Keys
+from workbench.io.workbooks.cells import sheet_columns
+from workbench.io.workbooks.workbook import Workbook
+from workbench.io.writing import WRITABLE_FORMATS
+from workbench.table.arrays import NO_TEXT, Chunks, chunked
+
+# The names, and the columns.
+Grid = tuple[list[str], list[Chunks]]
+
+# A line must fit one block, and a cell may be long.
+CSV_BLOCK = 64 * 2**20
+
+
+@dataclass(frozen=True)
+class ExportedTable:
+    names: list[str]
+    columns: list[Chunks]
+    # The format, as in `WRITABLE_FORMATS`.
+    suffix: str
+    sha256: str
+    # The first line with too many or too few cells, which is in none of the columns.
+    ragged: str | None = None
+    # The members of an object stand together, wherever their columns stood in the table.
+    has_objects: bool = False
+
+
+def parts_of(path: Path) -> list[Path]:
+    """The file itself, or the files that a batch wrote to the folder, in order."""
+    return sorted(path.glob("[!.]*")) if path.is_dir() else [path]
+
+
+def read_output(path: Path, source: Source) -> ExportedTable:
+    """A folder's parts are one table, and its hash is of their bytes one after another."""
+    if not (paths := parts_of(path)):
+        raise WorkbenchError(f"{path} holds no table.")
+    hashed, ragged, grids = hashlib.sha256(), list[str](), list[Grid]()
+    spread = source.schema.spread
+    for part in progress.track(paths):
+        if part.suffix.lower() not in WRITABLE_FORMATS:
+            raise WorkbenchError(f"{part.name} should end in {', '.join(WRITABLE_FORMATS)}.")
+        hashed.update(data := read_bytes(part))
+        grids.append(_grid(data, part, csv_separator(source), ragged, spread))
+        if grids[-1][0] != grids[0][0]:
+            raise WorkbenchError(f"{part.name} has other columns than {paths[0].name}.")
+    columns = [
+        chunked(assembled([TypedChunk(Values(cells)) for cells in parts]).cells)
+        for parts in zip(*(columns for _, columns in grids), strict=True)
+    ]
+    suffix = paths[0].suffix.lower()
+    has_objects = bool(spread) and suffix in (".parquet", *JSON_SUFFIXES)
+    return ExportedTable(
+        grids[0][0], columns, suffix, hashed.hexdigest(), next(iter(ragged), None), has_objects
+    )
+
+
+def read_listing(path: Path, schema: pa.Schema) -> pa.Table | None:
+    """The schema's columns of what `write_listing` wrote, or None if the file is no such thing."""
+    ragged: list[str] = []
+    found = dict(zip(*_grid(read_bytes(path), path, ",", ragged, ()), strict=True))
+    if not found and path.suffix.lower() in JSON_SUFFIXES:
+        return schema.empty_table()
+    if ragged or not found.keys() >= set(schema.names):
+        return None
+
+    def as_listed(field: pa.Field) -> Chunks:
+        text = found[field.name].cast(pa.string()).fill_null("")
+        if field.type == pa.string():
+            return text
+        return pc.if_else(pc.equal(text, ""), NO_TEXT, text).cast(field.type)
+
+    try:
+        return pa.table(list(map(as_listed, schema)), schema=schema)
+    except pa.ArrowException:
+        return None
+
+
+def _grid(
+    data: bytes, path: Path, separator: str, ragged: list[str], spread: Container[Keys]
+) -> Grid:
+    suffix = path.suffix.lower()
+    try:
+        if suffix == ".parquet":
+            return _parquet(data, spread)
+        if suffix == ".xlsx":
+            return _xlsx(data)
+        if suffix in JSON_SUFFIXES:
+            return _json(data, path.name, spread)
+        return _delimited(data, "\t" if suffix == ".tsv" else separator, ragged)
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        raise WorkbenchError(f"Cannot read {path.name}: it is damaged or cut short.") from error
+
+
+def _delimited(data: bytes, separator: str, ragged: list[str]) -> Grid:
+    from pyarrow import csv
+
+    def note(line: csv.InvalidRow) -> str:
+        ragged.append(line.text)
+        return "skip"
+
+    widest = min(data.count(separator.encode(), 0, CSV_BLOCK) + 1, MOST_COLUMNS)
+    grid = csv.read_csv(
+        CsvBlocks(data),
+        csv.ReadOptions(block_size=CSV_BLOCK, autogenerate_column_names=True),
+        csv.ParseOptions(delimiter=separator, newlines_in_values=True, invalid_row_handler=note),
+        csv.ConvertOptions(column_types={f"f{n}": pa.string() for n in range(widest)}),
+    )
+    return [column[0].as_py() for column in grid.columns], [column[1:] for column in grid.columns]
+
+
+def _parquet(data: bytes, spread: Container[Keys]) -> Grid:
+    def leaves(keys: Keys, cells: Chunks) -> Iterator[tuple[str, Chunks]]:
+        if keys in spread and pa.types.is_struct(cells.type):
+            for member, inner in zip(cells.type, cells.flatten(), strict=True):
+                yield from leaves((*keys, member.name), inner)
+        else:
+            yield ".".join(keys), chunked(from_arrow(cells).cells)
+
+    grid = open_parquet(pa.BufferReader(data)).read()
+    fields = zip(grid.column_names, grid.columns, strict=True)
+    found = [leaf for name, cells in fields for leaf in leaves((name,), cells)]
+    return column_names([name for name, _ in found])[0], [cells for _, cells in found]
+
+
+def _xlsx(data: bytes) -> Grid:
+    book = Workbook(data)
+    height, width = book.extent(book.sheets[0]) if book.sheets else (0, 0)
+    if not height:
+        return [], []
+    rows = book.rows(book.sheets[0])
+    names = ["" if cell is None else str(cell) for cell in next(rows)]
+    return names, [chunked(column.cells) for column in sheet_columns(rows, height - 1, width)]
+
+
+def _json(data: bytes, name: str, spread: Container[Keys]) -> Grid:
+    if not data.strip(b"[] \r\n"):
+        return [], []
+    try:
+        columns = read_records(data, spread)
+    except WorkbenchError as error:
+        raise WorkbenchError(f"Cannot read {name}: {error}") from error
+    return list(columns), [chunked(values.cells) for values in columns.values()]

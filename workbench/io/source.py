@@ -1,0 +1,64 @@
+"""A table as it was read, and where it came from."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from workbench.io.options import FileKind, ReadOptions, options_for
+from workbench.io.source_schema import Schema
+from workbench.table.table import Table
+from workbench.wording import listed, quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """All but the table and the schema can be stored as JSON through pydantic's `TypeAdapter`."""
+
+    table: Table
+    name: str
+    # Of the file's bytes; empty for a DataFrame.
+    sha256: str = ""
+    size: int = 0
+    path: Path | None = None
+    kind: FileKind = "frame"
+    # The options that the user gave, and those with what was worked out filled in.
+    asked: ReadOptions = ReadOptions()
+    resolved: ReadOptions = ReadOptions()
+    # How it was read, as short phrases: "UTF-8", "separated by commas", "3 empty lines skipped".
+    account: tuple[str, ...] = ()
+    # A sentence for each thing that could have been read another way.
+    doubts: tuple[str, ...] = ()
+    # What the options `sheets` and `member` can choose from.
+    sheets: tuple[str, ...] = ()
+    members: tuple[str, ...] = ()
+    # The lines above the header, which are not in the table.
+    titles: tuple[str, ...] = ()
+    # The ids of the columns that a file with types holds as text.
+    text_columns: tuple[str, ...] = ()
+    # By column id, a workbook's format for numbers that are percentages, money or in a unit.
+    number_formats: dict[str, str] = field(default_factory=dict)
+    line_ending: str = "\n"
+    schema: Schema = field(default_factory=Schema)
+
+    @property
+    def options(self) -> ReadOptions:
+        """What a recipe pins for later files: what was asked, and whether there is a header.
+
+        Steps name columns, so the header must not come and go. The encoding, the separator,
+        the title's height and the sheet's name may differ next time, and are found afresh.
+        """
+        return self.asked.changed(header=self.resolved.header)
+
+    @property
+    def beyond_the_table(self) -> str:
+        """What the file holds that no export could put back, in words; empty if nothing."""
+        if len(self.sheets) > 1:
+            parts = "lists" if self.kind == "json" else "sheets"
+            return f"its {parts} {listed(map(quoted, self.sheets))}"
+        return f"the cells outside {self.resolved.cell_range}" if self.resolved.cell_range else ""
+
+    @property
+    def applicable_options(self) -> tuple[str, ...]:
+        """The names of the options worth showing for this file."""
+        unchoosable = () if self.sheets else ("sheets",)
+        names = (name for name in options_for(self.kind) if name not in unchoosable)
+        return ("member", *names) if len(self.members) > 1 else tuple(names)

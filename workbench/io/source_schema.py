@@ -1,0 +1,134 @@
+"""What a typed source says of its columns beyond their cells, so that they go out as they came."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+from typing import Any
+
+import pyarrow as pa
+
+from workbench.io.mixed_columns import JsonKind
+from workbench.table.arrays import Array
+from workbench.table.column import Column
+from workbench.table.table import Table
+
+Keys = tuple[str, ...]
+
+_ARRAYS = ("originals", "categories")
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnSchema:
+    # The name that it was given on reading, and what pandas calls it: a number, a tuple, None.
+    name: str
+    label: Hashable = None
+    is_index: bool = False
+    # The name of its pandas dtype or, if it is categorical, that of its categories.
+    dtype: str = ""
+    categories: Array | None = None
+    # Where cells only spell out lists, periods or bytes: the value behind each distinct cell.
+    originals: Array | None = None
+    json_kind: JsonKind = ""
+    # The way to it through a JSON record, if it was spread out of an object.
+    keys: Keys = ()
+    # A pandas array of all rows, for what Arrow cannot hold. A project file does not keep it.
+    objects: Any = None
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    # By column id.
+    columns: Mapping[str, ColumnSchema] = field(default_factory=dict)
+    # Of a DataFrame: an unnamed index of whole numbers, which is no column.
+    row_labels: Array | range | None = None
+    # Of a DataFrame: the frequency of its index, and the level names and dtype of its labels.
+    frequency: str | None = None
+    label_names: tuple[Hashable, ...] = (None,)
+    label_dtype: str = ""
+
+    def under_its_name(self, column: Column) -> ColumnSchema | None:
+        """Labels and keys are part of a column's name, and so do not outlast renaming."""
+        found = self.columns.get(column.id)
+        return found if found and found.name == column.name else None
+
+    def index_of(self, table: Table) -> list[Column]:
+        """The columns that are left of the index, unless a step has made another table."""
+        return [
+            table.by_id[id] for id, c in self.columns.items() if c.is_index and id in table.by_id
+        ]
+
+    @property
+    def spread(self) -> set[Keys]:
+        """The keys of the JSON objects that became several columns."""
+        return {c.keys[:depth] for c in self.columns.values() for depth in range(1, len(c.keys))}
+
+    def without_rows(self) -> Schema:
+        columns = {
+            id: replace(c, originals=None if c.originals is None else pa.nulls(0, c.originals.type))
+            for id, c in self.columns.items()
+        }
+        return replace(self, columns=columns)
+
+
+def register_pandas_types() -> None:
+    """Until this is imported, Arrow reads pandas' periods and intervals as bare numbers."""
+    import_module("pandas.core.arrays.arrow.extension_types")
+
+
+def packed_schema(schema: Schema) -> memoryview:
+    """An Arrow stream of one row, which has each array as a list."""
+    arrays, columns = dict[str, Array](), {}
+    for id, column in schema.columns.items():
+        facts = {name: v for name, v in vars(column).items() if v is not None and name != "objects"}
+        arrays |= {f"{id}.{name}": facts.pop(name) for name in _ARRAYS if name in facts}
+        columns[id] = facts
+    labels = schema.row_labels
+    if isinstance(labels, pa.Array):
+        arrays["row_labels"] = labels
+    about = {
+        "columns": columns,
+        "range": [labels.start, labels.stop, labels.step] if isinstance(labels, range) else None,
+        "frequency": schema.frequency,
+        "label_names": schema.label_names,
+        "label_dtype": schema.label_dtype,
+    }
+    lists = {name: pa.LargeListArray.from_arrays([0, len(a)], a) for name, a in arrays.items()}
+    batch = pa.record_batch(lists, metadata={"about": json.dumps(about, default=str)})
+    sink, options = pa.BufferOutputStream(), pa.ipc.IpcWriteOptions(compression="zstd")
+    with pa.ipc.new_stream(sink, batch.schema, options=options) as stream:
+        stream.write_batch(batch)
+    return memoryview(sink.getvalue())
+
+
+def unpacked_schema(data: bytes) -> Schema:
+    if not data:
+        return Schema()
+    if b"pandas." in data:
+        register_pandas_types()
+    batch = pa.ipc.open_stream(data).read_next_batch()
+    batch.validate(full=True)
+    arrays: dict[str, Any] = {name: batch[name].values for name in batch.schema.names}
+    about = json.loads(batch.schema.metadata[b"about"])
+    columns = {
+        id: ColumnSchema(
+            **{name: _with_tuples(value) for name, value in facts.items()},
+            originals=arrays.get(f"{id}.originals"),
+            categories=arrays.get(f"{id}.categories"),
+        )
+        for id, facts in about["columns"].items()
+    }
+    labels = range(*about["range"]) if about["range"] else arrays.get("row_labels")
+    return Schema(
+        columns,
+        labels,
+        about["frequency"],
+        _with_tuples(about["label_names"]),
+        about["label_dtype"],
+    )
+
+
+def _with_tuples(value: Any) -> Any:
+    return tuple(map(_with_tuples, value)) if isinstance(value, list) else value

@@ -1,0 +1,67 @@
+"""Building a table from a source whose cells have types."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from workbench.io.cell_values import from_arrow
+from workbench.io.mixed_columns import Values
+from workbench.io.sheet_columns import built
+from workbench.table.arrays import Array, Chunks, as_text, chunked, matches
+from workbench.table.column import Column
+from workbench.table.meaning import DecimalMark, Meaning
+from workbench.table.remarks import Remark
+from workbench.table.table import Table
+
+_PLAIN_NUMBER = r"^(-?\d+(\.\d+)?)?$"
+
+
+def typed_table(columns: Mapping[str, Values], decimal: DecimalMark | None) -> Table:
+    table = built({name: values.cells for name, values in columns.items()}, decimal or ".")
+    return table.with_columns(
+        column.with_meaning(decimal=".") if values.has_written_fractions else column
+        for column, values in zip(table.columns, columns.values(), strict=True)
+    )
+
+
+def with_order(column: Column, categories: Array) -> Column:
+    order = tuple(as_text(from_arrow(categories).cells).to_pylist())
+    return column.with_meaning(attribute="ordinal", levels=order)
+
+
+def originals(given: Array | Chunks, column: Column) -> Array | None:
+    """The value behind each of the column's distinct cells, if those only spell values out."""
+    is_plain = pa.types.is_dictionary(given.type) or not column.cells.is_text
+    if is_plain or given.type in (pa.string(), pa.large_string(), pa.string_view(), pa.null()):
+        return None
+    rows = np.zeros(len(column.distinct), np.int64)
+    rows[column.codes] = np.arange(len(column))
+    # Arrow cannot take rows of every type, or join more than 2 GB of them.
+    with suppress(pa.ArrowException):
+        return chunked(given).take(rows).combine_chunks()
+    return None
+
+
+def keeping_text(table: Table, columns: Mapping[str, Values]) -> tuple[Table, tuple[str, ...]]:
+    """The table, and the ids of the columns that its file declares to be text.
+
+    Bare digits that a file holds as text are text until the user says otherwise. Other text,
+    such as `67 kg`, keeps its meaning so that it is checked, and goes out as text until changed.
+    """
+    declared = [table[name] for name, values in columns.items() if values.is_declared_text]
+    digits = [
+        column
+        for column in declared
+        if column.meaning.type == "number" and matches(column.distinct, _PLAIN_NUMBER).all()
+    ]
+    remarks = [
+        Remark(kind="numbers_as_text", column=column.id, rows=())
+        for column in digits
+        if column.meaning.is_quantity
+    ]
+    as_text = (replace(c, meaning=Meaning(role=c.meaning.role)) for c in digits)
+    table = replace(table.replacing(*as_text), remarks=(*table.remarks, *remarks))
+    return table, tuple(column.id for column in declared)

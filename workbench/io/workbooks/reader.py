@@ -1,0 +1,224 @@
+"""Reading xlsx, xls and ods workbooks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import compress, islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from workbench import progress
+from workbench.errors import WorkbenchError
+from workbench.io.delimited.records import HEAD_RECORDS
+from workbench.io.header_detection import Layout, find_layout
+from workbench.io.mixed_columns import Values
+from workbench.io.non_records import with_oddities
+from workbench.io.options import CELL_RANGE, ReadOptions
+from workbench.io.sheet_columns import blank_rows, tidy_grid
+from workbench.io.source import Source
+from workbench.io.stacking import stacked
+from workbench.io.typed_sources import keeping_text, typed_table
+from workbench.io.workbooks.cells import sheet_columns
+from workbench.io.workbooks.displayed_values import (
+    unit_format,
+    with_padding,
+    with_units,
+    without_noise,
+)
+from workbench.io.workbooks.notices import sheet_notices
+from workbench.io.workbooks.survey import column_index
+from workbench.io.workbooks.workbook import Workbook
+from workbench.io.workbooks.xlsx_writer import AUTHOR
+from workbench.table.arrays import Ints, as_text, chunked
+from workbench.wording import counted, listed, quoted
+
+_ABOUT_THE_DATA = re.compile(
+    r"(?i)\W*(notes?|read ?me|about|cover|info(rmation)?|contents|instructions|metadata)\W*"
+)
+
+
+@dataclass(frozen=True)
+class _Sheet:
+    columns: dict[str, Values]
+    # The same columns, with the number of each cell's format in place of its value.
+    formats: dict[str, Values]
+    # Each row's place under the header, which skips a number at an empty row.
+    rows: Ints
+    layout: Layout
+    header_row: int
+    account: list[str]
+    doubts: list[str]
+
+
+def read_spreadsheet(data: bytes, name: str, asked: ReadOptions, most: int | None) -> Source:
+    workbook = Workbook(data)
+    chosen = tuple(dict.fromkeys(map(workbook.sheet_named, asked.sheets or ())))
+    chosen = chosen or (_first_table(workbook),)
+    # The number of each format code, which all the sheets share.
+    codes = {"": 0}
+    with progress.part(0, 0.8):
+        sheets = {t: _read(workbook, t, asked, most, codes) for t in progress.track(chosen)}
+    first = sheets[chosen[0]]
+    doubts = [doubt for sheet in sheets.values() for doubt in sheet.doubts]
+    if len(sheets) == 1:
+        columns, formats, rows = first.columns, first.formats, first.rows
+        account = [f"sheet {quoted(chosen[0])}", *first.account]
+    else:
+        columns, unshared = stacked({title: sheet.columns for title, sheet in sheets.items()})
+        formats, _ = stacked({title: sheet.formats for title, sheet in sheets.items()})
+        formats.popitem()
+        rows = np.arange(sum(len(sheet.rows) for sheet in sheets.values()))
+        account = [f"{len(sheets)} sheets stacked"]
+        account += [f"{title}: {', '.join(sheet.account)}" for title, sheet in sheets.items()]
+        doubts += unshared
+    if not asked.sheets and (others := [title for title in workbook.visible if title != chosen[0]]):
+        doubts.append(
+            f"Only the sheet {quoted(chosen[0])} was read. "
+            f"The workbook also has {listed(map(quoted, others))}."
+        )
+    if asked.cell_range:
+        account.insert(1, f"cells {asked.cell_range}")
+    # Our own workbooks hold each number as it was in the table.
+    columns, unit_formats, mixed = _as_shown(
+        columns, formats, list(codes), workbook.author == AUTHOR
+    )
+    doubts += mixed
+    with progress.part(0.8, 1):
+        table = typed_table(columns, asked.decimal)
+    ends = np.cumsum([len(sheet.rows) for sheet in sheets.values()]).tolist()
+    table = with_oddities(
+        table, rows, ends if most is None else [], asked.decimal or ".", is_sheet=True
+    )
+    table, text_columns = keeping_text(table, columns)
+    return Source(
+        table,
+        name,
+        kind="spreadsheet",
+        resolved=ReadOptions(
+            sheets=chosen,
+            cell_range=asked.cell_range,
+            header=first.layout.header,
+            header_row=first.header_row if len(sheets) == 1 else asked.header_row,
+            empty_rows=bool(asked.empty_rows),
+            decimal=asked.decimal,
+        ),
+        account=tuple(account),
+        doubts=tuple(doubts),
+        sheets=workbook.sheets,
+        titles=tuple(title for sheet in sheets.values() for title in sheet.layout.titles),
+        text_columns=text_columns,
+        number_formats={table[column].id: code for column, code in unit_formats.items()},
+    )
+
+
+def _as_shown(
+    columns: dict[str, Values], formats: dict[str, Values], codes: list[str], is_exact: bool
+) -> tuple[dict[str, Values], dict[str, str], list[str]]:
+    """The columns, the format of each that has one unit, and a sentence on each with several."""
+    shown, unit_formats, doubts = dict(columns), {}, []
+    for name, cells in formats.items():
+        numbers = np.asarray(cells.cells.cast(pa.int32()).fill_null(0))
+        values = columns[name] if is_exact else without_noise(columns[name], numbers)
+        shown[name], units = with_units(values, numbers, codes)
+        if units:
+            doubts.append(
+                f"The formats of {quoted(name)} show {listed(units)}, "
+                "so each number was read with its unit."
+            )
+        elif code := unit_format(numbers, codes):
+            unit_formats[name] = code
+    return shown, unit_formats, doubts
+
+
+def _first_table(workbook: Workbook) -> str:
+    """The first sheet that is more than a cover or a page of notes."""
+    filled = []
+    for title in workbook.visible or workbook.sheets:
+        height, width = workbook.size(title)
+        if min(height, width) > 1 and not _ABOUT_THE_DATA.fullmatch(title):
+            return title
+        if height:
+            filled.append((height * width, title))
+    if not filled:
+        raise WorkbenchError("all its sheets are empty.")
+    return max(filled, key=lambda sheet: sheet[0])[1]
+
+
+def _read(
+    workbook: Workbook, title: str, asked: ReadOptions, most: int | None, codes: dict[str, int]
+) -> _Sheet:
+    top, bottom, left, right = _bounds(asked.cell_range)
+    if asked.header_row and asked.header_row <= top:
+        raise WorkbenchError(f"row {asked.header_row} lies above the cells {asked.cell_range}.")
+    start = asked.header_row - 1 - top if asked.header_row else None
+    height, width = workbook.extent(title)
+    height, width = len(range(height)[top:bottom]), len(range(width)[left:right])
+
+    sheet = workbook.sheet(title)
+    shared = np.array([codes.setdefault(code, len(codes)) for code in sheet.survey.codes], np.int32)
+    area = slice(top, bottom), slice(left, right)
+
+    def formats_of(place: int, first: int, count: int) -> Ints:
+        own = sheet.survey.formats[top + first :, left + place : left + place + 1][:count].ravel()
+        return np.pad(shared[own], (0, count - len(own)))
+
+    def columns_from(first: int, count: int) -> list[Values]:
+        # A stray cell far to the right makes thousands of empty columns.
+        filled = [left + place in sheet.survey.filled_columns for place in range(width)]
+        rows = (list(compress(row, filled)) for row in rows_from(first))
+        read = sheet_columns(rows_from(first) if all(filled) else rows, count, sum(filled))
+        columns = [Values(pa.nulls(count, pa.string()))] * width
+        for place, values in zip(compress(range(width), filled), read, strict=True):
+            columns[place] = with_padding(values, formats_of(place, first, count), list(codes))
+        return columns
+
+    def rows_from(first: int) -> Iterator[list[Any]]:
+        return (row[left:right] for row in islice(workbook.rows(title), top + first, bottom))
+
+    # A table may start far down an otherwise empty sheet.
+    lead = start or next((n for n, row in enumerate(rows_from(0)) if row.count(None) < width), 0)
+    with progress.part(0, 0):
+        above = columns_from(0, min(height, lead + HEAD_RECORDS))
+    head = list(zip(*(as_text(column.cells).to_pylist() for column in above), strict=True))
+    if not any(cell.strip() for row in head[lead:] for cell in row):
+        place = " there" if asked.cell_range or asked.header_row else ""
+        raise WorkbenchError(f"the sheet {quoted(title)} has no values{place}.")
+    layout = find_layout(head, asked.header, start)
+    first = layout.start + layout.header
+    values = columns_from(first, count := len(range(first, height)[:most]))
+    cells = [chunked(column.cells) for column in values]
+    empty = np.zeros(len(cells[0]), bool) if asked.empty_rows else blank_rows(cells)
+    grid = tidy_grid(head[layout.start] if layout.header else None, cells, empty)
+    columns = {
+        name: replace(values[place], cells=kept)
+        for (name, kept), place in zip(grid.columns.items(), grid.places, strict=True)
+    }
+    header_row = top + layout.start + 1
+    account = layout.account("row", header_row)
+    if skipped := int(empty.sum()) + layout.start - len(layout.titles):
+        account.append(f"{counted(skipped, 'empty row')} skipped")
+    places = dict(zip(columns, grid.places, strict=True))
+    formats = {
+        name: Values(pa.array(formats_of(place, first, count)[grid.rows]))
+        for name, place in places.items()
+    }
+    in_sheet = {name: left + place for name, place in places.items()}
+    doubts = [*sheet_notices(sheet, title, area, top + first + grid.rows, in_sheet), *layout.doubts]
+    return _Sheet(columns, formats, grid.rows, layout, header_row, account + grid.account, doubts)
+
+
+def _bounds(cell_range: str | None) -> tuple[int, int | None, int, int | None]:
+    """Top, bottom, left and right, as for slices."""
+    if not (match := CELL_RANGE.fullmatch(cell_range or "")):
+        return 0, None, 0, None
+    first_column, first_row, last_column, last_row = match.groups()
+    top, left = int(first_row or 1) - 1, column_index(first_column)
+    bottom = int(last_row) if last_row else None
+    right = column_index(last_column) + 1 if last_column else None
+    if (bottom and bottom <= top) or (right and right <= left):
+        raise WorkbenchError(f"the range {cell_range} must go from top left to bottom right.")
+    return top, bottom, left, right

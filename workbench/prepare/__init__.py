@@ -1,0 +1,1 @@
+"""Preparing a table for a model. Every step is fitted on training rows only."""

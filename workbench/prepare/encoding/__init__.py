@@ -1,0 +1,1 @@
+"""Encoding categories as numbers."""

@@ -1,0 +1,67 @@
+"""The numbers or the new columns that a column's categories would become."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pyarrow.compute as pc
+
+from workbench.compute.categories import Categories, distinct_keys
+from workbench.compute.training_rows import training_rows
+from workbench.engine.step import Learned
+from workbench.errors import WorkbenchError
+from workbench.prepare.encoding.encode import MOST_RANKS, Encode
+from workbench.table.arrays import Ints, to_mask
+from workbench.table.column import Column
+from workbench.table.table import Table
+from workbench.table.train_test import is_test
+
+MOST_LINES = 60
+OTHER, LEFT_OUT = "other", "left out"
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    step: Encode
+    learned: Learned
+    # The commonest values, each with its rows and what it becomes: "" for a column of its own.
+    lines: list[tuple[str, int, str]]
+    rarer: int
+    # Ids of the test rows with a value that no training row has.
+    unseen: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Encoding:
+    column: Column
+    # The values to put in order or to choose from, which is how a refusal is put right.
+    values: list[str]
+    outcome: Encoded | str
+
+
+def encoding(table: Table, column: Column, make: Callable[[], Encode]) -> Encoding:
+    rows = training_rows(table)
+    categories = Categories.of(rows[column.name])
+    values = categories.commonest(MOST_RANKS).names
+    try:
+        learned = (step := make()).fit(rows)
+    except WorkbenchError as error:
+        return Encoding(column, values, str(error))
+    known = to_mask(pc.is_in(distinct_keys(column), categories.keys))
+    unseen = table.rows.ids[(~known & ~column.distinct_missing)[column.codes] & is_test(table)]
+    shown = categories.commonest(MOST_LINES)
+    outcomes = _outcomes(step, learned[column.name], shown.names)
+    lines = list(zip(shown.names, shown.counts.tolist(), outcomes, strict=True))
+    rarer = len(categories) - len(shown)
+    return Encoding(column, values, Encoded(step, learned, lines, rarer, unseen))
+
+
+def _outcomes(step: Encode, fitted: Learned, values: list[str]) -> list[str]:
+    if step.method == "binary":
+        return [str(int(value == fitted["positive"])) for value in values]
+    places = {level: place for place, level in enumerate(fitted["levels"])}
+    if step.method == "ordinal":
+        return [str(places.get(value, "")) for value in values]
+    special = {None: OTHER} | ({0: LEFT_OUT} if step.drop_first else {})
+    return [special.get(places.get(value), "") for value in values]

@@ -1,0 +1,225 @@
+"""The features of a table, and the rows by which a model judges them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from workbench import progress
+from workbench.compute.matrices import (
+    ALL_ROWS,
+    MOST_LEVELS,
+    Reading,
+    SomeRows,
+    has_amounts,
+    matrix_of,
+)
+from workbench.compute.rounding import noise_in
+from workbench.compute.sampling import at_most
+from workbench.errors import WorkbenchError
+from workbench.prepare.targets import (
+    Classes,
+    denoised_magnitudes,
+    has_classes,
+    is_labelled,
+    magnitudes,
+    quantile_bins,
+    target_classes,
+)
+from workbench.table.arrays import Floats, Ints, Mask, texts, to_floats
+from workbench.table.column import Column
+from workbench.table.table import Table
+from workbench.table.train_test import answer_ids, data_columns, is_synthetic, target_ids
+from workbench.wording import counted, quoted
+
+# With many columns of categories, each keeps fewer levels, down to the fewest.
+MOST_LEVELS_IN_ALL, FEWEST_LEVELS = 3_000, 4
+# A wide table is judged on fewer rows.
+MOST_CELLS = 4_000_000
+FEWEST_EXAMPLES = 6
+
+
+def feature_columns(table: Table, target: Column | None = None) -> list[Column]:
+    """Never the target or a column made from it, an identifier, an ignored column or a
+    bookkeeping one."""
+    answers = answer_ids(table, target_ids(table) | ({target.id} if target else set()))
+    return [c for c in data_columns(table) if c.meaning.role == "feature" and c.id not in answers]
+
+
+def number_features(table: Table) -> list[Column]:
+    """Dates count as days."""
+    return [c for c in feature_columns(table) if has_amounts(c)]
+
+
+def sampled(table: Table, most: int, seed: int = 0) -> Table:
+    """At most so many rows, in their order."""
+    most = min(most, max(1000, MOST_CELLS // max(1, len(table.columns))))
+    return table if len(table) <= most else table.select(at_most(np.arange(len(table)), most, seed))
+
+
+def real_rows(table: Table) -> Table:
+    return table.without_rows(np.flatnonzero(is_synthetic(table)))
+
+
+def number_matrix(columns: Sequence[Column]) -> Floats:
+    """A column for each column, with NaN where there is no number."""
+    return np.array([magnitudes(c)[c.codes] for c in progress.track(columns)]).T
+
+
+@dataclass(frozen=True)
+class Feature:
+    """How one column turns into numbers, as learned from some rows."""
+
+    name: str
+    # The categories, or the ranks in their order. None for numbers and dates.
+    levels: tuple[str, ...] | None
+    is_category: bool
+    # What a gap among numbers or ranks counts as.
+    median: float = 0.0
+
+    @classmethod
+    def of(cls, column: Column, rows: SomeRows = ALL_ROWS) -> Feature:
+        meaning = column.meaning
+        if not (meaning.levels or has_amounts(column)):
+            return cls(column.name, _commonest(column, rows), True)
+        # Once an ordinal column is encoded, its numbers are its ranks.
+        ranks = meaning.levels if meaning.levels and meaning.type == "text" else None
+        values = cls(column.name, ranks, False).values(column)[rows]
+        known = values[~np.isnan(values)]
+        return cls(column.name, ranks, False, float(np.median(known)) if len(known) else 0.0)
+
+    def values(self, column: Column) -> Floats:
+        """A number per row, NaN for a gap. A category's is its place among the levels."""
+        return self._distinct_values(column)[column.codes]
+
+    def bins(self, column: Column) -> Ints:
+        """Categories, or tenths of the numbers. Gaps are bin 0."""
+        values = self.values(column)
+        if self.is_category:
+            return np.nan_to_num(values + 1).astype(np.int64)
+        return quantile_bins(values)
+
+    def reading(self, column: Column) -> Reading:
+        values = self._distinct_values(column)
+        if self.is_category:
+            return Reading(values, column.codes, max(1, len(self.levels or ())))
+        return Reading(np.where(np.isnan(values), self.median, values), column.codes)
+
+    def block(self, column: Column) -> Floats:
+        """Its columns of a model's matrix: the numbers, or a 0 or 1 for each category."""
+        return matrix_of([self.reading(column)])
+
+    def standard_block(self, column: Column) -> Floats:
+        """Numbers are standardised, so that no unit outweighs another."""
+        return self.block(column) if self.is_category else standardised(self.block(column))
+
+    def _distinct_values(self, column: Column) -> Floats:
+        if self.levels is None:
+            return denoised_magnitudes(column)
+        places = to_floats(pc.index_in(column.distinct, texts(self.levels)))
+        if self.is_category:
+            places = np.where(np.isnan(places), len(self.levels), places)
+        return np.where(column.distinct_missing, np.nan, places)
+
+
+def _commonest(column: Column, rows: SomeRows) -> tuple[str, ...]:
+    """Those that these rows hold more than once. Of equally common ones, the first by text."""
+    counts = np.bincount(column.codes[rows], minlength=len(column.counts))
+    counts[column.distinct_missing] = 0
+    kept = counts >= np.sort(counts)[-MOST_LEVELS:].min(initial=len(column)).clip(min=2)
+    found = pa.table({"rows": counts[kept], "text": column.distinct.filter(kept)})
+    ordered = found.sort_by([("rows", "descending"), ("text", "ascending")])
+    return tuple(ordered["text"][:MOST_LEVELS].to_pylist())
+
+
+def narrow(features: Sequence[Feature]) -> list[Feature]:
+    """With few enough levels that a wide table does not make a far wider matrix."""
+    categories = sum(feature.is_category for feature in features)
+    most = max(FEWEST_LEVELS, MOST_LEVELS_IN_ALL // max(1, categories))
+    return [replace(f, levels=(f.levels or ())[:most]) if f.is_category else f for f in features]
+
+
+def readings_of(features: Sequence[Feature], table: Table) -> list[Reading]:
+    return [feature.reading(table[feature.name]) for feature in progress.track(features)]
+
+
+def varying(matrix: Floats) -> Mask:
+    """The columns whose numbers differ by more than rounding noise. NaN is passed over."""
+    low = np.fmin.reduce(matrix, axis=0, initial=np.inf)
+    high = np.fmax.reduce(matrix, axis=0, initial=-np.inf)
+    return np.asarray(high > low + np.maximum(noise_in(high), 1e-100))
+
+
+def standardised(matrix: Floats, rows: SomeRows = ALL_ROWS) -> Floats:
+    """By the means and deviations of these rows."""
+    known = matrix[rows]
+    means, deviations = known.mean(axis=0), known.std(axis=0)
+    return np.asarray((matrix - means) / np.where(varying(known), deviations, 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Rows with a known target, ready to be judged."""
+
+    table: Table
+    features: list[Feature]
+    target: Column
+    # None for a numeric target.
+    classes: Classes | None
+    # How many rows these were drawn from.
+    available: int
+
+    @classmethod
+    def of(
+        cls, table: Table, target: Column, most: int, seed: int = 0, names: Sequence[str] = ()
+    ) -> Examples:
+        """Synthetic rows are left out: a copy on both sides of a fold would flatter any score."""
+        columns = feature_columns(table.only(names) if names else table, target)
+        if not columns:
+            raise WorkbenchError("There is no feature: every other column has another role.")
+        as_classes = has_classes(target)
+        usable = is_labelled(target, as_classes) & ~is_synthetic(table)
+        if usable.sum() < FEWEST_EXAMPLES:
+            raise WorkbenchError(
+                f"{quoted(target.name)} is known in {counted(int(usable.sum()), 'training row')}, "
+                "which is too few to learn from."
+            )
+        table = sampled(table.without_rows(np.flatnonzero(~usable)), most, seed)
+        target = table[target.name]
+        classes = target_classes(target) if as_classes else None
+        features = [Feature.of(table[column.name]) for column in progress.track(columns)]
+        return cls(table, features, target, classes, int(usable.sum()))
+
+    @cached_property
+    def answers(self) -> NDArray[Any]:
+        if self.classes is not None:
+            return self.classes.of_rows
+        return denoised_magnitudes(self.target)[self.target.codes]
+
+    @cached_property
+    def answer_bins(self) -> Ints:
+        return quantile_bins(self.answers) if self.classes is None else self.classes.of_rows
+
+    @cached_property
+    def blocks(self) -> list[Floats]:
+        return [f.standard_block(self.table[f.name]) for f in progress.track(narrow(self.features))]
+
+    def matrix(self, chosen: Sequence[int]) -> Floats:
+        return np.hstack([self.blocks[number] for number in chosen])
+
+    def per_feature(self, chosen: Sequence[int], amounts: Floats) -> Floats:
+        """Add up amounts that run along the columns of `matrix(chosen)`."""
+        widths = [self.blocks[number].shape[1] for number in chosen]
+        return np.bincount(np.repeat(np.arange(len(chosen)), widths), amounts).astype(np.float64)
+
+
+def describe_sample(used: int, available: int) -> str:
+    """Empty if every row was used."""
+    return f"From a sample of {used:,} of {available:,} rows." if used < available else ""

@@ -1,0 +1,119 @@
+"""Choosing the rows of each part. Every function gives positions, or a fold number per row."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from workbench import progress
+from workbench.compute.grouping import renumbered
+from workbench.errors import WorkbenchError
+from workbench.prepare.targets import Classes, magnitudes
+from workbench.table.arrays import Floats, Ints, Mask
+from workbench.table.column import Column
+from workbench.wording import counted, quoted
+
+
+def drawn(strata: Ints, count: int, seed: int, repeat: int = 1) -> Mask:
+    """`count` rows at random, from each stratum in proportion. Each repeat draws afresh."""
+    from sklearn.model_selection import ShuffleSplit, StratifiedShuffleSplit
+
+    pooled = _pooled(strata, 2, min(count, len(strata) - count))
+    kind = StratifiedShuffleSplit if pooled.any() else ShuffleSplit
+    splits = kind(repeat, test_size=count, random_state=seed).split(pooled, pooled)
+    chosen = np.zeros(len(strata), bool)
+    chosen[next(islice(_watched(splits), repeat - 1, None))[1]] = True
+    return chosen
+
+
+def dealt(strata: Ints, folds: int, seed: int) -> Ints:
+    """Each row's fold, from 0, with each stratum spread evenly."""
+    from sklearn.model_selection import KFold, StratifiedKFold
+
+    if len(strata) < folds:
+        raise WorkbenchError(f"{counted(len(strata), 'row')} cannot make {folds} folds.")
+    pooled = _pooled(strata, folds, len(strata))
+    kind = StratifiedKFold if pooled.any() else KFold
+    numbers = np.zeros(len(strata), np.int64)
+    splits = kind(folds, shuffle=True, random_state=seed).split(pooled, pooled)
+    for number, (_, test) in enumerate(_watched(splits)):
+        numbers[test] = number
+    return numbers
+
+
+def groups_of(column: Column) -> Ints:
+    """Numbered from 0. A blank key matches nothing, so each row with a gap is its own group."""
+    classes = Classes.of(column)
+    groups, gaps = classes.of_rows.copy(), np.flatnonzero(classes.of_rows < 0)
+    groups[gaps] = len(classes) + np.arange(len(gaps))
+    return groups
+
+
+def drawn_groups(column: Column, count: int, seed: int) -> Mask:
+    """Whole groups at random, as near to `count` rows as they come: some, but never all."""
+    groups = groups_of(column)
+    order, rows_so_far = _shuffled_groups(column, groups, 2, seed)
+    taken = int(np.abs(rows_so_far[:-1] - count).argmin()) + 1
+    return np.isin(groups, order[:taken])
+
+
+def dealt_groups(column: Column, folds: int, seed: int) -> Ints:
+    """Each row's fold, from 0, with no group in two folds."""
+    groups = groups_of(column)
+    order, _ = _shuffled_groups(column, groups, folds, seed)
+    # Dealing the largest first, to and fro, evens out the folds' sizes.
+    order = order[np.argsort(-np.bincount(groups)[order], kind="stable")]
+    turns = np.arange(len(order)) % (2 * folds)
+    numbers = np.empty(len(order), np.int64)
+    numbers[order] = np.minimum(turns, 2 * folds - 1 - turns)
+    return numbers[groups]
+
+
+def times_of(column: Column) -> Floats:
+    if column.meaning.type == "text":
+        raise WorkbenchError(f"{quoted(column.name)} holds text, not dates or numbers.")
+    times = magnitudes(column)[column.codes]
+    if unknown := int(np.isnan(times).sum()):
+        raise WorkbenchError(
+            f"{quoted(column.name)} does not give the time of {counted(unknown, 'row')}. "
+            "Standardise its dates, and fill or delete its gaps first."
+        )
+    return times
+
+
+def latest(times: Floats, count: int) -> Mask:
+    """The last rows, as near to `count` as they come without parting rows of one moment."""
+    moments, sizes = np.unique(times, return_counts=True)
+    later = len(times) - np.cumsum(sizes)[:-1]
+    if not len(later):
+        raise WorkbenchError("Every row has the same time, so none is later than the rest.")
+    return np.asarray(times > moments[np.abs(later - count).argmin()])
+
+
+def _shuffled_groups(column: Column, groups: Ints, least: int, seed: int) -> tuple[Ints, Ints]:
+    sizes = np.bincount(groups)
+    if len(sizes) < least:
+        raise WorkbenchError(
+            f"{quoted(column.name)} has {counted(len(sizes), 'group')}, and this takes {least}."
+        )
+    # Unlike the newer generators, this one is promised to give the same numbers for good.
+    order = np.random.RandomState(seed).permutation(len(sizes))
+    return order, np.cumsum(sizes[order])
+
+
+def _pooled(strata: Ints, smallest: int, most: int) -> Ints:
+    """Strata too small to be shared out become one, or else join the largest. All 0 if there
+    are too many to give each a row."""
+    sizes = np.bincount(strata)
+    rare = sizes[strata] < smallest
+    pooled = np.where(rare, len(sizes) if rare.sum() >= smallest else sizes.argmax(), strata)
+    count = renumbered(pooled).max() + 1
+    if count > 1000:
+        raise WorkbenchError(f"{count:,} values are too many to stratify by; 1,000 is the most.")
+    return pooled if 1 < count <= most else np.zeros_like(strata)
+
+
+def _watched(splits: Iterator[tuple[Ints, Ints]]) -> Iterator[tuple[Ints, Ints]]:
+    for split in splits:
+        progress.report()
+        yield split

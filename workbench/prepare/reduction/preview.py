@@ -1,0 +1,84 @@
+"""What would be left of many columns as principal components, or as an average."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.compute.plot_summaries import thinned
+from workbench.compute.training_rows import training_rows
+from workbench.engine.step import Learned
+from workbench.errors import WorkbenchError
+from workbench.prepare.features import describe_sample, number_matrix, sampled
+from workbench.prepare.plot_classes import Kinds
+from workbench.prepare.reduction.reduce import AverageColumns, Pca
+from workbench.prepare.selection.filter_methods import (
+    alike_groups,
+    column_correlations,
+    correlations,
+)
+from workbench.table.arrays import Floats, Ints
+from workbench.table.table import Table
+from workbench.table.train_test import target_column
+
+ALIKE = 0.8
+MOST_ROWS = 50_000
+# A column leads an average when its deviation is this many times another's.
+LEADS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Components:
+    step: Pca
+    learned: Learned
+    # Of the rows to draw.
+    ids: Ints
+    points: Floats
+    kinds: Kinds
+    rows: int
+    gaps: int
+
+
+@dataclass(frozen=True)
+class Average:
+    step: AverageColumns
+    # Of each column with the average.
+    correlations: dict[str, float]
+    # The column that spreads so much wider than another that it would lead, if any.
+    leader: str
+    sample: str
+
+
+def components(table: Table, step: Pca) -> Components:
+    rows = training_rows(table)
+    learned = step.fitted(rows, at_least=2)
+    points = step.scores(rows, learned, most=2)
+    points = np.vstack([points, np.zeros_like(points)])[:2]
+    drawn, kinds = thinned(points[0], points[1]), Kinds.of(target_column(rows), len(rows))
+    gaps = sum(int(c.counts[np.isnan(c.distinct_numbers)].sum()) for c in step.chosen(rows))
+    kinds = Kinds(kinds.names, kinds.of_rows[drawn])
+    return Components(step, learned, rows.rows.ids[drawn], points[:, drawn], kinds, len(rows), gaps)
+
+
+def alike_columns(table: Table, names: tuple[str, ...]) -> list[tuple[str, ...]]:
+    """Groups of these columns that all correlate closely."""
+    matrix = column_correlations(_sample(table, names).columns)
+    return [tuple(names[number] for number in group) for group in alike_groups(matrix, ALIKE)]
+
+
+def average(table: Table, step: AverageColumns) -> Average:
+    rows = _sample(table, step.columns)
+    made = step.changed(keep_columns=True).apply(rows, {})
+    numbers = number_matrix(made.columns)
+    with_average = dict(zip(made.names, correlations(numbers)[-1, :-1].tolist(), strict=False))
+    spreads = np.ma.masked_invalid(numbers[:, :-1]).std(axis=0).filled(0)
+    leader = made.names[spreads.argmax()] if spreads.max() > LEADS * spreads.min() else ""
+    sample = describe_sample(len(rows), len(training_rows(table)))
+    return Average(step, with_average, leader, sample)
+
+
+def _sample(table: Table, names: tuple[str, ...]) -> Table:
+    if not len(rows := training_rows(table)):
+        raise WorkbenchError("There are no training rows.")
+    return sampled(rows.only(names), MOST_ROWS)

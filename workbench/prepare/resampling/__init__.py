@@ -1,0 +1,1 @@
+"""Sampling rows, and balancing classes."""

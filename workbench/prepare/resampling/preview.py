@@ -1,0 +1,69 @@
+"""What balancing or sampling would do to the training rows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.compute.training_rows import training_rows
+from workbench.errors import WorkbenchError
+from workbench.prepare.plot_classes import Kinds
+from workbench.prepare.resampling.resample import Balance, SampleRows
+from workbench.prepare.targets import chosen_target, target_classes
+from workbench.table.arrays import Ints
+from workbench.table.table import Table
+from workbench.table.train_test import target_column
+
+
+@dataclass(frozen=True)
+class Balanced:
+    step: Balance
+    # Each class, the largest first: its name, its rows, and its weight or its rows afterwards.
+    classes: list[tuple[str, int, float]]
+    test_rows: int
+
+
+@dataclass(frozen=True, eq=False)
+class Sampled:
+    step: SampleRows
+    # The column that the kinds of row come from, if any.
+    by: str
+    kinds: list[str]
+    # How many rows are of each kind.
+    before: Ints
+    after: Ints
+    repeats: int
+    # How many are drawn, and of how many.
+    clusters: tuple[int, int] | None
+    test_rows: int
+
+
+def balanced(table: Table, step: Balance) -> Balanced:
+    rows = training_rows(table)
+    learned, counts = step.fit(rows), target_classes(chosen_target(rows)).counts().tolist()
+    after = learned["weights" if step.method == "weights" else "rows"]
+    classes = sorted(zip(after, counts, after.values(), strict=True), key=lambda each: -each[1])
+    return Balanced(step, classes, len(table) - len(rows))
+
+
+def sampled(table: Table, step: SampleRows) -> Sampled:
+    rows = training_rows(table)
+    if not len(rows):
+        raise WorkbenchError("There are no training rows to sample.")
+    draws, clusters = step.draws(rows), None
+    by = rows[str(step.column)] if step.method == "stratified" else target_column(rows)
+    kinds = Kinds.of(by, len(rows))
+    if step.method == "cluster":
+        column = rows[str(step.column)]
+        clusters = len(np.unique(column.codes[draws])), int(np.count_nonzero(column.counts))
+    return Sampled(
+        step=step,
+        by=by.name if by else "",
+        kinds=kinds.names,
+        before=kinds.counts(slice(None)),
+        after=kinds.counts(draws),
+        repeats=len(draws) - int(np.count_nonzero(np.bincount(draws))),
+        clusters=clusters,
+        test_rows=len(table) - len(rows),
+    )

@@ -1,0 +1,1 @@
+"""Feature selection, and finding target leakage and label noise."""

@@ -1,0 +1,122 @@
+"""Judging features one at a time, or two at a time, with no model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench import progress
+from workbench.prepare.features import Examples, Feature, number_matrix, varying
+from workbench.table.arrays import Floats, Ints
+from workbench.table.column import Column
+
+
+def correlation(examples: Examples, feature: Feature) -> float:
+    """From 0 to 1: Pearson's r between numbers, the correlation ratio between numbers and
+    categories, and Cramér's V between categories. With two categories all three agree."""
+    column = examples.table[feature.name]
+    if feature.is_category and examples.classes is not None:
+        counts = crossed(examples, feature)
+        freedom = min(counts.shape) - 1
+        return float(np.sqrt(_chi_squared(counts) / counts.sum() / freedom)) if freedom else 0.0
+    if feature.is_category:
+        return _correlation_ratio(feature.bins(column), examples.answers)
+    values = feature.values(column)
+    known = ~np.isnan(values)
+    if examples.classes is not None:
+        return _correlation_ratio(examples.answers[known], values[known])
+    return abs(float(correlations(np.column_stack([values, examples.answers]))[0, 1]))
+
+
+def variance(feature: Feature, column: Column) -> float:
+    values = feature.values(column)
+    known = values[~np.isnan(values)]
+    return float(known.var()) if len(known) else 0.0
+
+
+def chi_squared(examples: Examples, feature: Feature) -> float:
+    return _chi_squared(crossed(examples, feature))
+
+
+def mutual_information(examples: Examples, feature: Feature) -> float:
+    """In nats."""
+    from sklearn.metrics import mutual_info_score
+
+    return float(mutual_info_score(None, None, contingency=crossed(examples, feature)))
+
+
+def crossed(examples: Examples, feature: Feature) -> Ints:
+    """Row counts by the feature's bins and the target's, without the empty ones."""
+    bins, answers = feature.bins(examples.table[feature.name]), examples.answer_bins
+    width = answers.max() + 1
+    counts = np.bincount(bins * width + answers, minlength=(bins.max() + 1) * width)
+    counts = counts.reshape(-1, width)
+    return counts[counts.any(axis=1)][:, counts.any(axis=0)]
+
+
+def correlations(matrix: Floats) -> Floats:
+    """Pearson's r of each pair of columns, over the rows that have both; 0 where there is none."""
+    known = (~np.isnan(matrix)).astype(np.float64)
+    centred = np.nan_to_num(matrix - np.nansum(matrix, axis=0) / known.sum(axis=0).clip(min=1))
+    centred *= varying(matrix)
+    products = centred.T @ centred
+    progress.report()
+    if known.all():
+        squares = np.broadcast_to(products.diagonal()[:, None], products.shape)
+    else:
+        pairs, sums = (known.T @ known).clip(min=1), centred.T @ known
+        products = products - sums * sums.T / pairs
+        squares = (np.square(centred).T @ known - np.square(sums) / pairs).clip(min=0)
+    scale = np.sqrt(squares * squares.T)
+    return np.asarray(np.divide(products, scale, np.zeros_like(scale), where=scale > 0).clip(-1, 1))
+
+
+@dataclass(frozen=True)
+class Redundant:
+    name: str
+    # The column that says much the same, and stays.
+    twin: str
+    correlation: float
+
+
+def redundant(names: Sequence[str], matrix: Floats, merit: Floats, limit: float) -> list[Redundant]:
+    """Going from the best column down, each that is too like one already kept."""
+    kept: list[int] = []
+    found = []
+    for number in np.argsort(-merit.round(12), kind="stable").tolist():
+        likeness = np.abs(matrix[number, kept])
+        if kept and likeness.max() >= limit - 1e-12:
+            twin = kept[int(likeness.argmax())]
+            found.append(
+                Redundant(names[number], names[twin], round(float(matrix[number, twin]), 6))
+            )
+        else:
+            kept.append(number)
+    return found
+
+
+def alike_groups(matrix: Floats, limit: float) -> list[list[int]]:
+    """Sets of columns in which every pair correlates at `limit` or more, the largest first."""
+    from scipy.cluster.hierarchy import fcluster, linkage
+
+    distances = 1 - matrix[np.triu_indices(len(matrix), 1)]
+    numbers = fcluster(linkage(distances, "complete"), 1 - limit, "distance")
+    groups = (np.flatnonzero(numbers == number).tolist() for number in np.unique(numbers))
+    return sorted((g for g in groups if len(g) > 1), key=lambda group: (-len(group), group[0]))
+
+
+def column_correlations(columns: Sequence[Column]) -> Floats:
+    return correlations(number_matrix(columns))
+
+
+def _chi_squared(counts: Ints) -> float:
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    return float((np.square(counts - expected) / expected).sum())
+
+
+def _correlation_ratio(groups: Ints, values: Floats) -> float:
+    if not len(values) or values.min() == values.max():
+        return 0.0
+    centred = values - values.mean()
+    between = np.square(np.bincount(groups, centred)) / np.bincount(groups).clip(min=1)
+    return float(np.sqrt(between.sum() / np.square(centred).sum()))

@@ -1,0 +1,144 @@
+"""Columns that give the target away, and rows whose label is probably wrong."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench import progress
+from workbench.compute.matrices import matrix_of
+from workbench.prepare.baseline_models import cross_predicted, fitted_forest, skill
+from workbench.prepare.features import Examples, narrow, readings_of, real_rows
+from workbench.prepare.partitions import dealt
+from workbench.prepare.selection.filter_methods import correlation, mutual_information
+from workbench.prepare.targets import target_classes
+from workbench.table.arrays import Floats, Ints, Mask
+from workbench.table.column import Column
+from workbench.table.table import Table
+
+FOLDS = 3
+# Balanced accuracy or R² from one column alone.
+GIVEAWAY_SKILL = 0.97
+# A smaller class is too often missing from the other folds to be predicted.
+FEWEST_IN_CLASS = 6
+# How sure a forest that never saw a row must be of another class.
+DOUBT = 0.85
+FOREST_ROWS = 10_000
+# So many trees see every row. The others see only those that could still be doubted.
+FIRST_TREES = 20
+_BATCH_CELLS = 4_000_000
+
+
+def giveaways(examples: Examples, seed: int = 0) -> dict[str, float]:
+    """The features that predict the target almost perfectly on their own, and how well."""
+    shares = np.bincount(examples.answer_bins) / len(examples.table)
+    entropy = -float((shares[shares > 0] * np.log(shares[shares > 0])).sum())
+    folds, found = dealt(examples.answer_bins, FOLDS, seed), {}
+    for feature in progress.track(examples.features):
+        # Only a column that says much is worth a model. A rare class fills little of a bin.
+        if mutual_information(examples, feature) <= 0.25 * entropy:
+            continue
+        column = examples.table[feature.name]
+        if feature.is_category:
+            predicted = _looked_up(column.codes, examples.answers, folds)
+        else:
+            ranks = matrix_of([feature.reading(column).for_trees()])
+            matrix = np.column_stack([ranks, column.missing])
+            predicted = cross_predicted("tree", matrix, examples.answers, folds, seed)
+        score = skill(predicted, examples.answers, FEWEST_IN_CLASS)
+        if examples.classes is None and not (feature.is_category or column.missing.any()):
+            # A tree's steps fall short of a straight line.
+            score = max(score, correlation(examples, feature) ** 2)
+        if score >= GIVEAWAY_SKILL:
+            found[feature.name] = score
+    return found
+
+
+def _looked_up(codes: Ints, answers: NDArray[Any], folds: Ints) -> NDArray[Any]:
+    """For each row, the mean or the commonest answer that its value has in the other folds.
+    A tree would take a level of depth for each value."""
+    predicted, count = np.empty_like(answers), int(codes.max()) + 1
+    for fold in range(FOLDS):
+        test = folds == fold
+        values, known = codes[~test], answers[~test]
+        if answers.dtype.kind == "f":
+            sizes = np.bincount(values, minlength=count)
+            usual = np.where(sizes, np.bincount(values, known, count) / sizes.clip(1), known.mean())
+        else:
+            width = int(answers.max()) + 1
+            votes = np.bincount(values * width + known, minlength=count * width)
+            usual = votes.reshape(count, width).argmax(axis=1)
+        predicted[test] = usual[codes[test]]
+    return predicted
+
+
+@dataclass(frozen=True, eq=False)
+class DoubtfulLabels:
+    """The surest first."""
+
+    ids: Ints
+    given: list[str]
+    suggested: list[str]
+    confidence: Floats
+    rows_checked: int
+    rows_learned_from: int
+    # The classes that the features do not tell apart well enough to judge.
+    unjudged: list[str]
+
+
+def doubtful_labels(table: Table, target: Column, seed: int = 0) -> DoubtfulLabels:
+    """Every labelled row is judged by a forest that did not learn from it."""
+    table = real_rows(table)
+    table = table.without_rows(np.flatnonzero(table[target.name].missing))
+    classes = target_classes(table[target.name])
+    examples = Examples.of(table, table[target.name], FOREST_ROWS, seed)
+    folds = dealt(classes.of_rows, FOLDS, seed)
+    known = table.rows.find(examples.table.rows.ids)
+    readings = [each.for_trees() for each in readings_of(narrow(examples.features), table)]
+    matrix = matrix_of(readings, known)
+    priors = classes.counts() / len(table)
+    best = np.zeros(len(table), np.int64)
+    confidence, own_chance = np.zeros((2, len(table)))
+    for fold in range(FOLDS):
+        with progress.part(fold / FOLDS, (fold + 1) / FOLDS):
+            others = folds[known] != fold
+            with progress.part(0, 0.5):
+                forest = fitted_forest(matrix[others], classes.of_rows[known[others]], seed)
+            rows = np.flatnonzero(folds == fold)
+            for batch in np.array_split(rows, len(rows) * matrix.shape[1] // _BATCH_CELLS + 1):
+                progress.report()
+                own = classes.of_rows[batch, None] == forest.classes_
+                own_chance[batch], chances = _votes(forest, matrix_of(readings, batch), own)
+                # A class must not win only because it is common.
+                evened = chances / priors[forest.classes_]
+                chances = np.minimum(chances, evened / evened.sum(axis=1, keepdims=True))
+                best[batch] = forest.classes_[chances.argmax(axis=1)]
+                confidence[batch] = chances.max(axis=1)
+    # Where a class's rows seldom look like it, one that does not is nothing out of the way.
+    is_told_apart = np.bincount(classes.of_rows, own_chance) >= classes.counts() / 2
+    is_doubted = (best != classes.of_rows) & (confidence >= DOUBT)
+    doubted = np.flatnonzero(is_doubted & is_told_apart[classes.of_rows])
+    doubted = doubted[np.argsort(-confidence[doubted], kind="stable")]
+    given, suggested = (classes.names.take(n[doubted]).to_pylist() for n in (classes.of_rows, best))
+    ids = table.rows.ids[doubted]
+    unjudged = classes.names.filter(~is_told_apart).to_pylist()
+    return DoubtfulLabels(
+        ids, given, suggested, confidence[doubted], len(table), len(known), unjudged
+    )
+
+
+def _votes(forest: Any, matrix: Floats, own: Mask) -> tuple[Floats, Floats]:
+    """The chance of each row's own class by the first trees; and of every class by all trees,
+    unless the first have shown that no other class can reach `DOUBT`."""
+    matrix, trees = matrix.astype(np.float32), forest.estimators_
+    votes = np.zeros(own.shape)
+    for tree in trees[:FIRST_TREES]:
+        votes += tree.predict_proba(matrix, check_input=False)
+    own_chance = (votes * own).sum(axis=1) / FIRST_TREES
+    at_best = ((votes * ~own).max(axis=1) + len(trees) - FIRST_TREES) / len(trees)
+    rows = np.flatnonzero(at_best >= DOUBT - 1e-9)
+    doubtful = matrix[rows]
+    for tree in trees[FIRST_TREES:] if len(rows) else ():
+        votes[rows] += tree.predict_proba(doubtful, check_input=False)
+    return own_chance, votes / len(trees)

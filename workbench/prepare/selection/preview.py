@@ -1,0 +1,45 @@
+"""Which features are of use, and which give the target away."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from workbench.compute.training_rows import training_rows
+from workbench.engine.step import Learned
+from workbench.prepare.features import Examples, describe_sample
+from workbench.prepare.selection.leaks_and_labels import FOREST_ROWS, giveaways
+from workbench.prepare.selection.select import SelectFeatures
+from workbench.prepare.targets import chosen_target, has_classes
+from workbench.table.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Ranked:
+    table: Table
+    step: SelectFeatures
+    learned: Learned
+    has_classes: bool
+
+
+@dataclass(frozen=True)
+class Leaks:
+    # How well each of these columns predicts the target alone, the best first.
+    scores: dict[str, float]
+    sample: str
+
+
+def ranked(table: Table, step: SelectFeatures, last: Ranked | None) -> Ranked:
+    """Where only the number to keep has changed, the `last` search is not made again."""
+    is_alike = last and last.table is table and last.step.changed(keep=step.keep) == step
+    if last and is_alike and (recut := step.recut(last.learned)):
+        return Ranked(table, step, recut, last.has_classes)
+    rows = training_rows(table)
+    learned = step.fit(rows)
+    return Ranked(table, step, learned, "rounds" in learned and has_classes(chosen_target(rows)))
+
+
+def leaks(table: Table) -> Leaks:
+    rows = training_rows(table)
+    examples = Examples.of(rows, chosen_target(rows), FOREST_ROWS)
+    scores = dict(sorted(giveaways(examples).items(), key=lambda each: -each[1]))
+    return Leaks(scores, describe_sample(len(examples.table), examples.available))

@@ -1,0 +1,181 @@
+"""Putting features in order of use: by a filter, by a wrapper, or by a model's own weights."""
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Literal, get_args
+
+import numpy as np
+
+from workbench import progress
+from workbench.errors import WorkbenchError
+from workbench.prepare.baseline_models import (
+    ModelName,
+    cross_predicted,
+    fitted_forest,
+    fitted_model,
+    skill,
+)
+from workbench.prepare.features import Examples, standardised
+from workbench.prepare.partitions import dealt
+from workbench.prepare.selection import filter_methods
+from workbench.table.arrays import Floats, Ints
+
+Filter = Literal["correlation", "variance", "chi_squared", "mutual_information"]
+Wrapper = Literal["forward", "backward", "recursive"]
+Embedded = Literal["tree_importance", "lasso"]
+Method = Literal[Filter, Wrapper, Embedded]
+WRAPPERS: tuple[Wrapper, ...] = get_args(Wrapper)
+
+WRAPPER_FOLDS = 3
+MOST_TRIALS = 1000
+# Lasso's penalty, as a share of the one that would leave no feature.
+LASSO_PENALTY = 0.05
+
+
+@dataclass(frozen=True)
+class Round:
+    features: int
+    score: float
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Best first. A wrapper gives rounds, and every other method a score per feature."""
+
+    names: list[str]
+    scores: dict[str, float] = field(default_factory=dict)
+    rounds: list[Round] = field(default_factory=list)
+
+
+def rows_for(method: Method) -> int:
+    """How many rows a method judges by, at most."""
+    return 2000 if method in WRAPPERS else 10_000 if method in get_args(Embedded) else 100_000
+
+
+def ranked(examples: Examples, method: Method, model: ModelName, keep: int, seed: int) -> Ranking:
+    """By any method but variance, which needs no target."""
+    if method == "forward":
+        return _Search(examples, model, seed).forward(keep)
+    if method == "backward":
+        return _Search(examples, model, seed).backward()
+    if method == "recursive":
+        return _Search(examples, model, seed).recursive()
+    every = range(len(examples.features))
+    if method == "tree_importance":
+        forest = fitted_forest(examples.matrix(every), examples.answers, seed)
+        scores = examples.per_feature(every, forest.feature_importances_).tolist()
+    elif method == "lasso":
+        scores = examples.per_feature(every, _lasso_weights(examples, seed)).tolist()
+    else:
+        score = getattr(filter_methods, method)
+        scores = [score(examples, feature) for feature in progress.track(examples.features)]
+    return by_score({f.name: score for f, score in zip(examples.features, scores, strict=True)})
+
+
+def by_score(scores: dict[str, float]) -> Ranking:
+    # The last digits are the arithmetic's noise, and must not break a tie.
+    scores = {name: float(f"{score:.10g}") for name, score in scores.items()}
+    names = sorted(scores, key=lambda name: -scores[name])
+    return Ranking(names, {name: scores[name] for name in names})
+
+
+def _lasso_weights(examples: Examples, seed: int) -> Floats:
+    """For classes, those of a logistic regression with the same kind of penalty."""
+    from sklearn.linear_model import Lasso, LogisticRegression
+
+    matrix = standardised(examples.matrix(range(len(examples.features))))
+    if examples.classes is None:
+        outcomes = [standardised(examples.answers)]
+    else:
+        count = len(examples.classes)
+        outcomes = [1.0 * (examples.answers == n) for n in range(count == 2, count)]
+    weights = np.zeros(matrix.shape[1])
+    for outcome in progress.track(outcomes):
+        penalty = LASSO_PENALTY * np.abs(matrix.T @ (outcome - outcome.mean())).max()
+        if penalty < 1e-9:
+            continue
+        if examples.classes is None:
+            model = Lasso(penalty / len(matrix), max_iter=10_000)
+        else:
+            model = LogisticRegression(
+                C=1 / penalty, l1_ratio=1, solver="liblinear", random_state=seed, max_iter=1000
+            )
+        weights += np.abs(model.fit(matrix, outcome).coef_).ravel()
+    return weights
+
+
+class _Search:
+    """Tries sets of features on a model, with the same folds for each."""
+
+    def __init__(self, examples: Examples, model: ModelName, seed: int) -> None:
+        self._examples, self._model, self._seed = examples, model, seed
+        self._folds: Ints = dealt(examples.answer_bins, WRAPPER_FOLDS, seed)
+        self._names = [feature.name for feature in examples.features]
+        self._every = list(range(len(self._names)))
+        self._trials = self._planned = 0
+
+    def forward(self, keep: int) -> Ranking:
+        chosen: list[int] = []
+        left, rounds = list(self._every), []
+        keep = min(keep, len(left))
+        self._plan(sum(len(left) - taken for taken in range(keep)))
+        while len(chosen) < keep:
+            scores = [self._score([*chosen, number]) for number in left]
+            chosen.append(left.pop(int(np.argmax(scores))))
+            rounds.append(Round(len(chosen), max(scores)))
+        return self._ranking(chosen + left, rounds)
+
+    def backward(self) -> Ranking:
+        left: list[int] = list(self._every)
+        self._plan(len(left) * (len(left) + 1) // 2)
+        gone: list[int] = []
+        rounds = [Round(len(left), self._score(left))]
+        while len(left) > 1:
+            scores = [self._score([n for n in left if n != number]) for number in left]
+            gone.insert(0, left.pop(int(np.argmax(scores))))
+            rounds.append(Round(len(left), max(scores)))
+        return self._ranking(left + gone, rounds)
+
+    def recursive(self) -> Ranking:
+        """One feature goes each round, or a fifth of them while there are many."""
+        sizes = [len(self._every)]
+        while (size := sizes[-1]) > 1:
+            sizes.append(size - (size // 5 if size > 30 else 1))
+        self._plan(len(sizes))
+        order = list(self._every)
+        rounds = [Round(len(order), self._score(order))]
+        for size, fewer in pairwise(sizes):
+            left = sorted(order[:size])
+            order[:size] = [left[n] for n in np.argsort(-self._weights(left), kind="stable")]
+            rounds.append(Round(fewer, self._score(order[:fewer])))
+        return self._ranking(order, rounds)
+
+    def _weights(self, chosen: list[int]) -> Floats:
+        """k-NN has no weights of its own, so a tree's stand in."""
+        examples = self._examples
+        name: ModelName = "linear" if self._model == "linear" else "tree"
+        model = fitted_model(name, examples.matrix(chosen), examples.answers, self._seed)
+        if hasattr(model, "coef_"):
+            return examples.per_feature(chosen, np.square(np.atleast_2d(model.coef_)).sum(axis=0))
+        if hasattr(model, "feature_importances_"):
+            return examples.per_feature(chosen, model.feature_importances_)
+        return np.zeros(len(chosen))
+
+    def _plan(self, trials: int) -> None:
+        if trials > MOST_TRIALS:
+            raise WorkbenchError(
+                f"That would try {trials:,} sets of features, and the limit is {MOST_TRIALS:,}. "
+                "Use recursive elimination, or narrow the features with a filter first."
+            )
+        self._planned = trials
+
+    def _score(self, chosen: list[int]) -> float:
+        progress.report(self._trials / self._planned)
+        self._trials += 1
+        examples = self._examples
+        matrix = examples.matrix(sorted(chosen))
+        predicted = cross_predicted(self._model, matrix, examples.answers, self._folds, self._seed)
+        return round(skill(predicted, examples.answers), 10)
+
+    def _ranking(self, order: list[int], rounds: list[Round]) -> Ranking:
+        return Ranking([self._names[number] for number in order], rounds=rounds)

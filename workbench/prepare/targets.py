@@ -1,0 +1,123 @@
+"""What a model is to predict: classes, or a number."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow.compute as pc
+
+from workbench.compute.matrices import distinct_amounts
+from workbench.compute.rounding import denoised
+from workbench.errors import WorkbenchError
+from workbench.table.arrays import Array, Floats, Ints, Mask
+from workbench.table.column import Column
+from workbench.table.keys import by_value
+from workbench.table.table import Table
+from workbench.table.train_test import target_column
+from workbench.wording import quoted
+
+# Amounts with no more values than this are not cut into ranges.
+FEW_VALUES = 10
+MOST_CLASSES = 100
+NO_CLASS = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """Numbered in the order of their text, so that no row's place or part has a say in it."""
+
+    names: Array
+    of_rows: Ints
+
+    @classmethod
+    def of(cls, column: Column) -> "Classes":
+        column = by_value(column)
+        order = pc.sort_indices(column.distinct).to_numpy().astype(np.int64)
+        order = order[~column.distinct_missing[order]]
+        numbers = np.full(len(column.distinct), NO_CLASS)
+        numbers[order] = np.arange(len(order))
+        return cls(column.distinct.take(order), numbers[column.codes])
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def counts(self, rows: Mask | slice = slice(None)) -> Ints:
+        return np.bincount(self.of_rows[rows] + 1, minlength=len(self) + 1)[1:]
+
+
+def has_classes(column: Column) -> bool:
+    """Numbers are amounts, however few, unless they are declared to be labels or ranks. Only
+    two values, such as -1 and 1, are taken for labels unasked."""
+    meaning = column.meaning
+    if meaning.type == "date":
+        return False
+    if not meaning.is_quantity or meaning.attribute not in ("interval", "ratio"):
+        return True
+    numbers = column.distinct_numbers[np.isfinite(column.distinct_numbers)]
+    return not meaning.declared and len(numbers) <= FEW_VALUES and len(np.unique(numbers)) <= 2
+
+
+def magnitudes(column: Column) -> Floats:
+    """Each distinct value as a number, a date as days. NaN if it is neither, or is too large to
+    square."""
+    numbers = distinct_amounts(column)
+    return np.where(np.abs(numbers) < 1e18, numbers, np.nan)
+
+
+def denoised_magnitudes(column: Column) -> Floats:
+    """For judging a column, which must not go by its rounding errors."""
+    return column.cells.derived(
+        ("denoised", column.meaning), lambda: denoised(magnitudes(column), column.counts)
+    )
+
+
+def strata(column: Column) -> Ints:
+    """A column's classes, its few values, or the tenths of its numbers, from 1. Gaps are
+    stratum 0."""
+    if has_classes(column) or _has_few_numbers(column):
+        return Classes.of(column).of_rows + 1
+    return quantile_bins(magnitudes(column)[column.codes])
+
+
+def _has_few_numbers(column: Column) -> bool:
+    if column.meaning.type != "number":
+        return False
+    numbers = column.distinct_numbers[np.isfinite(column.distinct_numbers)]
+    return len(numbers) <= 2 or (len(numbers) <= FEW_VALUES and not (numbers % 1).any())
+
+
+def quantile_bins(numbers: Floats, bins: int = FEW_VALUES) -> Ints:
+    """From 1, with 0 for NaN. Few values get a bin each."""
+    known = np.sort(numbers[~np.isnan(numbers)])
+    edges = np.unique(known)
+    if len(edges) > bins:
+        edges = np.unique(known[np.arange(1, bins) * len(known) // bins - 1])
+    return np.where(np.isnan(numbers), 0, np.searchsorted(edges, numbers) + 1)
+
+
+def chosen_target(table: Table, name: str | None = None) -> Column:
+    """The column named, or else the one whose role is target."""
+    column = table[name] if name else target_column(table)
+    if column is None:
+        raise WorkbenchError("Choose the target first: the column that a model is to predict.")
+    return column
+
+
+def target_classes(column: Column) -> Classes:
+    if not has_classes(column):
+        raise WorkbenchError(
+            f"{quoted(column.name)} holds amounts, not classes. Bin it first, or set its "
+            "attribute type to nominal."
+        )
+    classes = Classes.of(column)
+    if len(classes) < 2:
+        raise WorkbenchError(f"{quoted(column.name)} needs two classes or more to learn from.")
+    if len(classes) > MOST_CLASSES:
+        raise WorkbenchError(
+            f"{quoted(column.name)} has {len(classes):,} different values, and a target can have "
+            f"{MOST_CLASSES} classes at most."
+        )
+    return classes
+
+
+def is_labelled(column: Column, as_classes: bool) -> Mask:
+    return ~(column.distinct_missing if as_classes else np.isnan(magnitudes(column)))[column.codes]

@@ -1,1 +1,0 @@
-"""Every change to a table. A step is declared once, in the module of its family."""

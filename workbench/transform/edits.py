@@ -1,0 +1,181 @@
+"""Literal changes: these cells or these values become exactly that."""
+
+from __future__ import annotations
+
+from typing import Annotated, Self
+
+import numpy as np
+import pyarrow.compute as pc
+from pydantic import Field, model_validator
+
+from workbench.declarations import ColumnName, Input, RowIds
+from workbench.engine.step import Learned, RewriteStep, Step, positions_of
+from workbench.errors import WorkbenchError
+from workbench.table.arrays import NO_TEXT, Array, Ints, same, texts
+from workbench.table.column import Column
+from workbench.table.keys import is_among, places_among
+from workbench.table.row_ids import row_label
+from workbench.table.table import Table
+from workbench.wording import counted, listed, quoted
+
+Texts = Annotated[tuple[str, ...], Input("hidden")]
+
+
+class EditCell(Step):
+    """Type a new value into one cell."""
+
+    id = "edit_cell"
+    title = "Edit a cell"
+    icon = "pencil-outline"
+    reach = "file"
+
+    row: int = Field(title="Row", description="The row's id.")
+    column: ColumnName = Field(title="Column", description="The cell's column.")
+    before: str | None = Field(
+        None, title="Old value", description="The edit is refused if the cell holds anything else."
+    )
+    after: str = Field(title="New value", description="The cell's new text.")
+
+    def reads(self) -> tuple[str, ...]:
+        return (self.column,)
+
+    @property
+    def data_held(self) -> str:
+        return "the values of corrected cells"
+
+    def apply(self, table: Table, learned: Learned) -> Table:
+        before = None if self.before is None else (self.before,)
+        return _edited(table, self.column, (self.row,), before, (self.after,))
+
+    def describe(self) -> str:
+        return f"Set {self.column} in row {row_label(self.row)} to {quoted(self.after)}"
+
+    def adapted_to(self, table: Table) -> Step | None:
+        held = table[self.column].text_at(positions_of(table, (self.row,)))
+        return self.changed(before=held[0].as_py())
+
+
+class CorrectCells(Step):
+    """Give particular cells of a column new values."""
+
+    id = "correct_cells"
+    title = "Correct cells"
+    icon = "pencil-outline"
+    reach = "file"
+
+    column: ColumnName = Field(title="Column", description="The cells' column.")
+    rows: RowIds = Field(title="Rows", description="The rows' ids.")
+    before: Texts = Field(title="Old values", description="What each cell must hold now.")
+    after: Texts = Field(title="New values", description="Each cell's new text.")
+
+    @model_validator(mode="after")
+    def _aligned(self) -> Self:
+        if not len(self.rows) == len(self.before) == len(self.after):
+            raise ValueError("rows, before and after must be equally long")
+        return self
+
+    def reads(self) -> tuple[str, ...]:
+        return (self.column,)
+
+    @property
+    def data_held(self) -> str:
+        return "the values of corrected cells"
+
+    def apply(self, table: Table, learned: Learned) -> Table:
+        return _edited(table, self.column, self.rows, self.before, self.after)
+
+    def describe(self) -> str:
+        return f"Corrected {counted(len(self.rows), 'cell')} of {self.column}"
+
+    def adapted_to(self, table: Table) -> Step | None:
+        held = table[self.column].text_at(table.rows.positions(self.rows))
+        return self.limited_to(table.rows.ids).changed(before=tuple(held.to_pylist()))
+
+    def limited_to(self, rows: Ints) -> Self:
+        kept = np.isin(self.rows, rows)
+        return self.changed(
+            rows=tuple(np.array(self.rows)[kept].tolist()),
+            before=tuple(texts(self.before).filter(kept).to_pylist()),
+            after=tuple(texts(self.after).filter(kept).to_pylist()),
+        )
+
+    def joined(self, other: Step) -> Step | None:
+        if not isinstance(other, CorrectCells) or other.column != self.column:
+            return None
+        if not set(self.rows).isdisjoint(other.rows):
+            return None
+        return self.changed(
+            rows=self.rows + other.rows,
+            before=self.before + other.before,
+            after=self.after + other.after,
+        )
+
+
+class ReplaceValues(RewriteStep):
+    """Replace whole values with others, such as a misspelling with the right spelling."""
+
+    id = "replace_values"
+    title = "Replace values"
+    icon = "swap-horizontal"
+    menu = ("Clean", "Values")
+
+    mapping: Annotated[dict[str, str], Input("value", "columns")] = Field(
+        title="Replace", description="Each old value and its new one.", min_length=1
+    )
+
+    def rewrite(self, column: Column) -> Array:
+        index = places_among(column.distinct, list(self.mapping))
+        return texts(list(self.mapping.values())).take(index)
+
+    def describe(self) -> str:
+        targets = set(self.mapping.values())
+        if len(targets) > 1:
+            return f"Replaced {counted(len(self.mapping), 'value')} in {self._subject}"
+        old = listed(map(quoted, self.mapping), most=3)
+        return f"Replaced {old} with {quoted(targets.pop())} in {self._subject}"
+
+    def joined(self, other: Step) -> Step | None:
+        if isinstance(other, ReplaceValues) and other.changed(mapping=self.mapping) == self:
+            chained = {old: other.mapping.get(new, new) for old, new in self.mapping.items()}
+            return self.changed(mapping=other.mapping | chained)
+        return super().joined(other)
+
+
+class SetMissing(RewriteStep):
+    """Empty the cells that hold a mark such as N/A or -999."""
+
+    id = "set_missing"
+    title = "Set values to missing"
+    icon = "eraser"
+    menu = ("Clean", "Gaps")
+
+    values: Annotated[tuple[str, ...], Input("value", "columns")] = Field(
+        title="Values", description="The values that stand for a gap.", min_length=1
+    )
+
+    def rewrite(self, column: Column) -> Array:
+        marked = is_among(column.distinct, self.values) | is_among(
+            column.distinct_tidy, self.values
+        )
+        return pc.if_else(marked, "", NO_TEXT)
+
+    def describe(self) -> str:
+        return f"Emptied {listed(map(quoted, self.values), most=3)} in {self._subject}"
+
+
+def _edited(
+    table: Table,
+    name: str,
+    rows: tuple[int, ...],
+    before: tuple[str, ...] | None,
+    after: tuple[str, ...],
+) -> Table:
+    column, positions = table[name], positions_of(table, rows)
+    held = column.text_at(positions)
+    if before is not None and (other := ~same(held, texts(before))).any():
+        first = int(other.argmax())
+        raise WorkbenchError(
+            f"Row {row_label(rows[first])} of {name} holds {quoted(held[first].as_py())}, "
+            f"not {quoted(before[first])}."
+        )
+    return table.replacing(column.with_cells(column.cells.replaced(positions, texts(after))))

@@ -1,0 +1,1 @@
+"""Joining, looking up and appending a second table."""

@@ -1,0 +1,1 @@
+"""Pseudonymisation, perturbation and k-anonymity."""
