@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Set
-from functools import wraps
-from typing import Any, ClassVar, Literal, TypeAlias, TypeVar
+from functools import cache, wraps
+from typing import Any, ClassVar, Generic, Literal, TypeAlias, cast, get_type_hints
 from weakref import WeakKeyDictionary
 
-from pydantic import Field
+from pydantic import Field, TypeAdapter, ValidationError
+from typing_extensions import TypeVar
 
 from workbench import progress
 from workbench.compute.distribution import Distribution
@@ -21,18 +22,23 @@ from workbench.table.row_ids import row_label
 from workbench.table.table import Table
 from workbench.wording import counted, listed, quoted
 
-# Plain JSON data, so that it can be shown, stored and replayed.
+# Learned state as code outside its step sees it: plain JSON data to show, store and hand back.
 Learned: TypeAlias = dict[str, Any]
 Reach = Literal["row", "table", "training", "file"]
 Menu = Literal["Clean", "Prepare"]
+# Learned state as its own step declares it: a TypedDict, or a dict of them by column name.
+L = TypeVar("L", bound=Mapping[str, object], default=Any)
 S = TypeVar("S", bound="Step")
 T = TypeVar("T")
 
 DECLARED_STEPS: dict[str, type[Step]] = {}
 
 
-class Step(Declared):
-    """A change to a table: `fit`, then `apply`. The docstring is the help that users read."""
+class Step(Declared, Generic[L]):
+    """A change to a table: `fit`, then `apply`. The docstring is the help that users read.
+
+    A step that learns subclasses `Step[State]` and has `fit` return `State`.
+    """
 
     id: ClassVar[str]
     title: ClassVar[str]
@@ -54,6 +60,10 @@ class Step(Declared):
         super().__init_subclass__(**kwargs)
         if "id" in vars(cls):
             DECLARED_STEPS[cls.id] = cls
+
+    def __class_getitem__(cls, state: Any) -> Any:
+        """No field depends on the state's type, so pydantic need not build a model for each."""
+        return cls
 
     @classmethod
     def refusal(cls, column: Column) -> str | None:
@@ -90,12 +100,23 @@ class Step(Declared):
         """Whether what it learns includes rows of the table, which a recipe then carries."""
         return False
 
-    def fit(self, table: Table) -> Learned:
+    def fit(self, table: Table) -> L:
         """Once there is a split, `table` holds the training rows only."""
-        return {}
+        return cast(L, {})
+
+    def check_learned(self, stored: Learned) -> None:
+        """Refuse stored state that is not of the type that `fit` is declared to return."""
+        try:
+            _validator(type(self).fit).validate_python(stored, strict=True)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            place = " > ".join(map(str, fault["loc"]))
+            raise WorkbenchError(
+                f"What {quoted(self.title)} learned is damaged ({place}: {fault['msg'].lower()})."
+            ) from error
 
     @abstractmethod
-    def apply(self, table: Table, learned: Learned) -> Table: ...
+    def apply(self, table: Table, learned: L) -> Table: ...
 
     @abstractmethod
     def describe(self) -> str:
@@ -155,7 +176,7 @@ class Step(Declared):
         return {"step": self.id, **self.model_dump(mode="json", exclude_none=True)}
 
 
-class ColumnsStep(Step):
+class ColumnsStep(Step[L]):
     """A step that names the columns it works on."""
 
     columns: ColumnNames = Field(title="Columns", description="The columns to work on.")
@@ -186,7 +207,7 @@ class ColumnsStep(Step):
         return listed(self.columns) if len(self.columns) < 5 else f"{len(self.columns):,} columns"
 
 
-class RowsChoice(Step):
+class RowsChoice(Step[L]):
     """A step that can be limited to some rows."""
 
     rows: SomeRowIds = Field(None, title="Rows", description="Row ids; all rows if left out.")
@@ -205,7 +226,7 @@ class RowsChoice(Step):
         return "" if self.rows is None else f" ({counted(len(self.rows), 'chosen row')})"
 
 
-class RowLimited(RowsChoice, ColumnsStep):
+class RowLimited(RowsChoice[L], ColumnsStep[L]):
     """A step on columns that can be limited to some rows."""
 
     @property
@@ -213,21 +234,21 @@ class RowLimited(RowsChoice, ColumnsStep):
         return super()._subject + self._limit
 
 
-class RewriteStep(RowLimited):
+class RewriteStep(RowLimited[L]):
     """A step that gives each distinct value new text, whatever row it is in."""
 
     @abstractmethod
     def rewrite(self, column: Column) -> Array:
         """New text for each distinct value; null leaves it."""
 
-    def rewrite_as_learned(self, column: Column, learned: Learned) -> Array:
+    def rewrite_as_learned(self, column: Column, learned: L) -> Array:
         return self.rewrite(column)
 
     def settled(self, column: Column, before: Column) -> Column:
         """Update the meaning, once every row has been rewritten."""
         return column
 
-    def apply(self, table: Table, learned: Learned) -> Table:
+    def apply(self, table: Table, learned: L) -> Table:
         positions, columns = self.positions(table), []
         for before in progress.track(self.chosen(table)):
             column = before.rewritten(self.rewrite_as_learned(before, learned), positions)
@@ -248,6 +269,11 @@ def once_per_table(work: Callable[[S, Table], T]) -> Callable[[S, Table], T]:
         return known[1]
 
     return remembering
+
+
+@cache
+def _validator(fit: Callable[..., object]) -> TypeAdapter[object]:
+    return TypeAdapter(get_type_hints(fit).get("return", Any))
 
 
 def unless_quantity(column: Column) -> str | None:
@@ -275,7 +301,7 @@ def numbers_to_learn_from(column: Column) -> Distribution:
     return numbers
 
 
-def learned_for(column: Column, learned: Learned) -> Any:
+def learned_for(column: Column, learned: Mapping[str, T]) -> T:
     if column.name not in learned:
         raise WorkbenchError(f"Nothing was learned for {quoted(column.name)}. Refit the step.")
     return learned[column.name]
