@@ -21,7 +21,9 @@ def listed(cells):
 
 
 def lengths(cells):
-    return cells.parsed("lengths", lambda: np.array([len(v) for v in cells.text.to_pylist()]))
+    return cells.cached_per_value(
+        "lengths", lambda: np.array([len(v) for v in cells.text.to_pylist()])
+    )
 
 
 @given(st.lists(words, min_size=1, max_size=40), st.data())
@@ -77,7 +79,7 @@ def test_a_choice_of_rows_does_not_parse_again():
     cells = Cells.of(texts(["a", "bb", "ccc", "dddd"]))
     lengths(cells)
     fewer = cells.select(np.array([3, 1, 2]))
-    assert fewer.select(np.array([0, 1])).parsed("lengths", list).tolist() == [2, 4]
+    assert fewer.select(np.array([0, 1])).cached_per_value("lengths", list).tolist() == [2, 4]
 
 
 @given(st.integers(-(10**20), 10**20), st.integers(0, 18))

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench import progress
+from workbench.compute.cache import cached_per_column
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import NO_TEXT, Array, Ints, as_text, texts
 from workbench.table.column import Column
@@ -20,17 +21,14 @@ from workbench.wording import quoted
 MOST_GROUPS = 5_000
 
 
+@cached_per_column
 def distinct_keys(column: Column) -> Array:
     """What each distinct value counts as: 2 and 2.0 are one category, and a gap is null."""
-
-    def keys() -> Array:
-        text = composed(column.distinct_tidy)
-        if column.meaning.type == "number":
-            numbers = column.distinct_numbers
-            text = pc.if_else(np.abs(numbers) < 2**53, as_text(pa.array(numbers + 0.0)), text)
-        return pc.if_else(column.distinct_missing, NO_TEXT, text)
-
-    return column.cells.derived(("category keys", column.meaning), keys)
+    text = composed(column.distinct_tidy)
+    if column.meaning.type == "number":
+        numbers = column.distinct_numbers
+        text = pc.if_else(np.abs(numbers) < 2**53, as_text(pa.array(numbers + 0.0)), text)
+    return pc.if_else(column.distinct_missing, NO_TEXT, text)
 
 
 def distinct_places(column: Column, names: Sequence[str]) -> Ints:
@@ -51,12 +49,9 @@ class Categories:
     keys: Array
     counts: Ints
 
-    @classmethod
-    def of(cls, column: Column) -> Categories:
-        return column.cells.derived(("categories", column.meaning), lambda: cls._counted(column))
-
-    @classmethod
-    def _counted(cls, column: Column) -> Categories:
+    @staticmethod
+    @cached_per_column
+    def of(column: Column) -> Categories:
         rank: Array = pa.array(np.zeros(len(column.counts)))
         if column.meaning.levels:
             places = distinct_places(column, column.meaning.levels)
@@ -70,7 +65,7 @@ class Categories:
             .aggregate([("rank", "min"), ("rows", "sum")])
             .sort_by([("rank_min", "ascending"), ("key", "ascending")])
         )
-        return cls(totals["key"].combine_chunks(), totals["rows_sum"].to_numpy())
+        return Categories(totals["key"].combine_chunks(), totals["rows_sum"].to_numpy())
 
     def __len__(self) -> int:
         return len(self.counts)

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from workbench.compute.cache import kept_with_cells
+from workbench.compute.cache import cached_per_column
 from workbench.compute.list_syntax import Lists, outside_items, spaced_if_needed
 from workbench.table.arrays import Array, Mask, among, matches, to_mask
 from workbench.table.column import Column
@@ -23,14 +23,14 @@ _VERBATIM_NAMES = {
 _YES, _NO = ("yes", "y", "true", "t", "1"), ("no", "n", "false", "f", "0")
 
 
-@kept_with_cells
+@cached_per_column
 def sample_of(column: Column) -> Array:
     """Some of the distinct values that are not gaps, from all over the column."""
     filled = np.flatnonzero(~column.distinct_missing)
     return column.distinct_tidy.take(filled[:: -(-len(filled) // SAMPLE_VALUES) or 1])
 
 
-@kept_with_cells
+@cached_per_column
 def is_prose(column: Column) -> bool:
     """Free text, in which an unusual letter case, shape or value is no sign of an error."""
     if column.meaning.type != "text" or not len(text := sample_of(column)):
@@ -46,7 +46,7 @@ def holds_verbatim(column: Column) -> bool:
     return not _VERBATIM_NAMES.isdisjoint(name_words(column.name)[-1:]) or _looks_verbatim(column)
 
 
-@kept_with_cells
+@cached_per_column
 def _looks_verbatim(column: Column) -> bool:
     codes = column.codes[:: len(column) // SAMPLE_VALUES + 1]
     text = column.distinct.take(codes[~column.distinct_missing[codes]])
@@ -62,7 +62,7 @@ def verbatim_among(column: Column, distinct: Mask) -> Mask:
     return found
 
 
-@kept_with_cells
+@cached_per_column
 def list_separator(column: Column) -> str | None:
     """The mark between items, if the cells are lists such as `latex; pollen`."""
     if column.meaning.type != "text":
@@ -98,7 +98,7 @@ def _separates_items(text: Array, outside: Array, mark: str) -> bool:
     return bool(also_first.mean() >= 0.4)
 
 
-@kept_with_cells
+@cached_per_column
 def yes_and_no(column: Column) -> tuple[Mask, Mask] | None:
     """The distinct values that say yes and those that say no, if the column is such a question."""
     if len(column.counts) > 200 or not column.cells.is_text:
@@ -115,7 +115,7 @@ def yes_and_no(column: Column) -> tuple[Mask, Mask] | None:
     return (yes, no) if worded.any() and clear and not counts else None
 
 
-@kept_with_cells
+@cached_per_column
 def holds_times(column: Column) -> bool:
     """Whether the values are times of day, with no date."""
     if column.meaning.type != "text" or not column.cells.is_text:

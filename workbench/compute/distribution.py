@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from workbench.compute.cache import cached_per_column
 from workbench.compute.rounding import beyond, levelled
 from workbench.table.arrays import Floats, Ints, Mask
 from workbench.table.column import Column
@@ -37,12 +38,10 @@ class Distribution:
     values: Floats
     counts: Ints
 
-    @classmethod
-    def of(cls, column: Column) -> Distribution:
-        return column.cells.derived(
-            ("distribution", column.meaning),
-            lambda: cls.of_counts(column.distinct_numbers, column.counts),
-        )
+    @staticmethod
+    @cached_per_column
+    def of(column: Column) -> Distribution:
+        return Distribution.of_counts(column.distinct_numbers, column.counts)
 
     @classmethod
     def of_counts(cls, numbers: Floats, counts: Ints) -> Distribution:

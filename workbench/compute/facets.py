@@ -2,11 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 
 from workbench import progress
+from workbench.compute.cache import cached_latest
 from workbench.compute.list_items import items_of
 from workbench.table.arrays import Array, Floats, Ints, Mask, among, to_mask
 from workbench.table.cells import Cells
@@ -66,10 +68,9 @@ def rows_containing(table: Table, text: str) -> Mask:
     found = np.zeros(len(table), bool)
     for column in progress.track(table.columns):
         # Only the latest search is kept, for the grid to ask again after each action.
-        latest: dict[str, Mask] = column.cells.derived("search", dict)
-        if (distinct := latest.get(text)) is None:
-            latest.clear()
-            distinct = latest[text] = _contains(column.distinct, text)
+        distinct = cached_latest(
+            "search", [column], text, partial(_contains, column.distinct, text)
+        )
         found[column.rows_with(distinct)] = True
     return found
 

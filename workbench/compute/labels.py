@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from workbench.compute.cache import kept_with_cells
+from workbench.compute.cache import cached_per_column
 from workbench.compute.grouping import renumbered
 from workbench.table.arrays import Array, Floats, Ints, Mask
 from workbench.table.cells import Cells
@@ -45,7 +45,7 @@ class Labels:
         return float(np.square(self.counts / max(1, self.counts.sum())).sum())
 
 
-@kept_with_cells
+@cached_per_column
 def repeats_itself(column: Column) -> bool:
     filled = ~column.distinct_missing
     return bool(0 < filled.sum() <= MOST_DISTINCT * column.counts[filled].sum())
@@ -70,7 +70,7 @@ def totals(groups: Ints, amounts: Ints | Mask, length: int) -> Ints:
     return np.bincount(groups, amounts, length).astype(np.int64)
 
 
-@kept_with_cells
+@cached_per_column
 def _label(column: Column) -> tuple[Ints, Ints, Ints]:
     usable = ~column.distinct_missing
     read = np.zeros(len(usable), bool)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
+from workbench.compute.cache import cached_per_column
 from workbench.compute.column_kinds import SAMPLE_VALUES, list_separator
 from workbench.compute.list_syntax import Lists, outside_items, spaced_if_needed
 from workbench.table.arrays import NO_TEXT, Array, Ints, same
@@ -64,12 +65,10 @@ def lists_of(column: Column, separator: str) -> Lists:
     return Lists.of(_filled(column), separator)
 
 
+@cached_per_column
 def items_of(column: Column, separator: str) -> Items:
-    def split() -> Items:
-        lists = lists_of(column, separator)
-        return _without_blanks(pc.if_else(lists.nulls, "", lists.items), lists.owners)
-
-    return column.cells.derived(("items", separator, column.meaning.missing), split)
+    lists = lists_of(column, separator)
+    return _without_blanks(pc.if_else(lists.nulls, "", lists.items), lists.owners)
 
 
 def items_as_learned(column: Column, learned: Mapping[str, Any]) -> Items:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from workbench.compute.cache import kept_while_same
+from workbench.compute.cache import cached_per_table
 from workbench.engine.finding import Finding, Kind
-from workbench.table.caching import for_recent_tables
 from workbench.table.column import Column
 from workbench.table.table import Table
 
@@ -55,14 +54,6 @@ def column_check(*kinds: Kind, pace: Pace = "quick") -> Callable[[RunOnColumn], 
     return declare
 
 
-@for_recent_tables(1)
+@cached_per_table
 def _each_column(table: Table) -> list[Table]:
     return [table.with_columns([column]) for column in table.columns]
-
-
-def found_once(
-    name: str, table: Table, reads: Sequence[Column], find: Callable[[], Iterable[Finding]]
-) -> list[Finding]:
-    """For a table check that goes column by column, and looks at a few others with the first."""
-    content = (table.rows.token, *(column.token for column in reads))
-    return kept_while_same(name, reads[:1], content, lambda: list(find()))

@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 from pydantic import Field
 
+from workbench.compute.cache import cached_per_table
 from workbench.declarations import ChoiceLabels
-from workbench.engine.step import Learned, Step, once_per_table
+from workbench.engine.step import Learned, Step
 from workbench.table.arrays import Array
 from workbench.table.cells import Cells
 from workbench.table.column import Column
@@ -68,7 +69,7 @@ class DerivingStep(Step):
             columns.append(Column(name, cells, meaning))
         return with_new_columns(table, columns, self.reads(), self.used_up())
 
-    @once_per_table
+    @cached_per_table
     def _derived(self, table: Table) -> dict[str, Cells]:
         return self.derived(table)
 

@@ -11,6 +11,7 @@ from dataclasses import replace
 from workbench import progress
 from workbench.cleaning.rules.rule_check import rule_check
 from workbench.compute.threads import side_by_side
+from workbench.compute.training_rows import real_records
 from workbench.engine.check import PACES, Check
 from workbench.engine.check_registry import all_checks
 from workbench.engine.finding import KINDS, Finding
@@ -20,7 +21,6 @@ from workbench.engine.verdicts import Judged, Verdict
 from workbench.errors import WorkbenchError
 from workbench.table.memory import give_back_memory, tidying_up
 from workbench.table.table import Table
-from workbench.table.train_test import real_records
 from workbench.wording import quoted
 
 # Results are kept for this many recent scans, so that undo finds them again.

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Set
-from functools import cache, wraps
+from functools import cache
 from typing import Any, ClassVar, Generic, Literal, TypeAlias, cast, get_type_hints
-from weakref import WeakKeyDictionary
 
 from pydantic import Field, TypeAdapter, ValidationError
 from typing_extensions import TypeVar
@@ -28,7 +27,6 @@ Reach = Literal["row", "table", "training", "file"]
 Menu = Literal["Clean", "Prepare"]
 # Learned state as its own step declares it: a TypedDict, or a dict of them by column name.
 L = TypeVar("L", bound=Mapping[str, object], default=Any)
-S = TypeVar("S", bound="Step")
 T = TypeVar("T")
 
 DECLARED_STEPS: dict[str, type[Step]] = {}
@@ -254,21 +252,6 @@ class RewriteStep(RowLimited[L]):
             column = before.rewritten(self.rewrite_as_learned(before, learned), positions)
             columns.append(self.settled(column, before) if positions is None else column)
         return table.replacing(*columns)
-
-
-def once_per_table(work: Callable[[S, Table], T]) -> Callable[[S, Table], T]:
-    """For work that `fit`, `apply` and `notes` share. Only the latest result is kept."""
-    latest: WeakKeyDictionary[Table, tuple[S, T]] = WeakKeyDictionary()
-
-    @wraps(work)
-    def remembering(step: S, table: Table) -> T:
-        known = latest.get(table)
-        if known is None or known[0] is not step:
-            latest.clear()
-            known = latest[table] = step, work(step, table)
-        return known[1]
-
-    return remembering
 
 
 @cache

@@ -4,14 +4,15 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from workbench.compute.cache import cached_per_column
 from workbench.table.arrays import Ints
 from workbench.table.column import Column
 
 
+@cached_per_column
 def variety(column: Column) -> int:
     """How many different values a hundred rows hold."""
-    cells = column.cells
-    return cells.derived("variety", lambda: len(cells.values_at(_spread_over(column)).unique()))
+    return len(column.cells.values_at(_spread_over(column)).unique())
 
 
 def varied_first(columns: Sequence[Column]) -> list[Column]:
@@ -20,14 +21,11 @@ def varied_first(columns: Sequence[Column]) -> list[Column]:
     return sorted(columns, key=lambda column: column is not first)
 
 
+@cached_per_column
 def _only_rises(column: Column) -> bool:
     """As one that numbers the rows does."""
-
-    def rises() -> bool:
-        numbers = column.with_cells(column.cells.select(_spread_over(column))).numbers
-        return bool((numbers[1:] > numbers[:-1]).all())
-
-    return column.cells.derived(("only rises", column.meaning), rises)
+    numbers = column.with_cells(column.cells.select(_spread_over(column))).numbers
+    return bool((numbers[1:] > numbers[:-1]).all())
 
 
 def _spread_over(column: Column) -> Ints:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
+from workbench.compute.cache import cached_per_column
 from workbench.compute.matrices import distinct_amounts
 from workbench.compute.rounding import denoised
 from workbench.errors import WorkbenchError
@@ -63,11 +64,10 @@ def magnitudes(column: Column) -> Floats:
     return np.where(np.abs(numbers) < 1e18, numbers, np.nan)
 
 
+@cached_per_column
 def denoised_magnitudes(column: Column) -> Floats:
     """For judging a column, which must not go by its rounding errors."""
-    return column.cells.derived(
-        ("denoised", column.meaning), lambda: denoised(magnitudes(column), column.counts)
-    )
+    return denoised(magnitudes(column), column.counts)
 
 
 def strata(column: Column) -> Ints:

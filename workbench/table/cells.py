@@ -66,7 +66,7 @@ class Cells:
         self._stored = stored
         self._selection = selection
         self._edits = edits
-        self._derived: dict[Hashable, Any] = {}
+        self._cache: dict[Hashable, Any] = {}
         self._selected_from: Callable[[], Cells | None] = _nothing
 
     @classmethod
@@ -108,38 +108,38 @@ class Cells:
     @property
     def text(self) -> Array:
         """The distinct values as text."""
-        return self.derived("text", lambda: as_text(self.values))
+        return self.cached("text", lambda: as_text(self.values))
 
     @property
     def counts(self) -> Ints:
         """How many rows hold each distinct value."""
-        return self.derived("counts", lambda: np.bincount(self.codes, minlength=len(self.values)))
+        return self.cached("counts", lambda: np.bincount(self.codes, minlength=len(self.values)))
 
-    def derived(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Compute something from these cells once. `key` must name all else that it depends on."""
-        known = self._derived
+        known = self._cache
         if key not in known:
             progress.report()
             known[key] = compute()
         return cast(T, known[key])
 
-    def parsed(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """As `derived`, for an array along `values`, or a dataclass of such, in which each entry
-        depends on its value alone. A choice of rows takes it over from the cells it came from."""
+    def cached_per_value(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Cache an array along `values`, or a dataclass of such, in which each entry depends on
+        its value alone. A choice of rows takes it over from the cells that it came from."""
 
         def inherited() -> T:
             source = self
             while (earlier := source._selected_from()) is not None:
                 source = earlier
-                if (known := source._derived.get(key)) is not None:
+                if (known := source._cache.get(key)) is not None:
                     return cast(T, _narrowed(known, self._values_left_of(source)))
             return compute()
 
-        return self.derived(key, inherited)
+        return self.cached(key, inherited)
 
     def release(self) -> None:
         """Free everything that can be worked out again."""
-        self._derived = {}
+        self._cache = {}
 
     def shares_storage(self, other: Cells) -> bool:
         """Whether the two differ by no more than a few edits and a choice of rows."""
@@ -233,7 +233,7 @@ class Cells:
     def _resolved(self) -> _Encoded:
         if self._selection is None and self._edits is None:
             return self._stored
-        return self.derived("resolved", self._resolve)
+        return self.cached("resolved", self._resolve)
 
     def _resolve(self) -> _Encoded:
         stored = _with_edits(self._stored, self._edits.flattened()) if self._edits else self._stored

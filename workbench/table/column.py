@@ -60,17 +60,17 @@ class Column:
 
     @property
     def distinct_tidy(self) -> Array:
-        return self.cells.derived("tidy", lambda: tidied(self.distinct))
+        return self.cells.cached("tidy", lambda: tidied(self.distinct))
 
     @property
     def shapes(self) -> Cells:
         """The shape of each tidy distinct value, such as `AA-999`. Most columns have few."""
-        return self.cells.derived("shapes", lambda: Cells.of(shaped(self.distinct_tidy)))
+        return self.cells.cached("shapes", lambda: Cells.of(shaped(self.distinct_tidy)))
 
     @property
     def distinct_missing(self) -> Mask:
         marks = ("", *self.meaning.missing)
-        return self.cells.parsed(("missing", marks), lambda: self._marked(marks))
+        return self.cells.cached_per_value(("missing", marks), lambda: self._marked(marks))
 
     @property
     def missing(self) -> Mask:
@@ -79,7 +79,9 @@ class Column:
     @property
     def number_parts(self) -> NumberParts:
         reading = (self.meaning.decimal or ".", self.meaning.unit)
-        return self.cells.parsed(("parts", reading), lambda: split_numbers(self.distinct, *reading))
+        return self.cells.cached_per_value(
+            ("parts", reading), lambda: split_numbers(self.distinct, *reading)
+        )
 
     @property
     def is_plain_numbers(self) -> bool:
@@ -93,7 +95,7 @@ class Column:
     @property
     def distinct_numbers(self) -> Floats:
         """NaN where a value is missing, is no number, or is in another unit."""
-        return self.cells.parsed(("numbers", self.meaning), self._read_numbers)
+        return self.cells.cached_per_value(("numbers", self.meaning), self._read_numbers)
 
     @property
     def numbers(self) -> Floats:
@@ -103,7 +105,9 @@ class Column:
     @property
     def date_parts(self) -> ParsedDates:
         reading = (self.meaning.date_order, self.meaning.years)
-        return self.cells.parsed(("dates", reading), lambda: split_dates(self.distinct, *reading))
+        return self.cells.cached_per_value(
+            ("dates", reading), lambda: split_dates(self.distinct, *reading)
+        )
 
     def require_century(self, for_order_only: bool = False) -> None:
         """Refuse to go on with dates whose century nothing settles."""

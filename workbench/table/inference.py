@@ -331,7 +331,7 @@ def _with_use(meaning: Meaning, name: str, text: Array, counts: Ints) -> Meaning
 
 def _sample(cells: Cells) -> tuple[Array, Ints]:
     """Tidy distinct values and their counts, from all rows or from a fixed sample of them."""
-    return cells.derived("sample", lambda: _sampled(cells))
+    return cells.cached("sample", lambda: _sampled(cells))
 
 
 def _sampled(cells: Cells) -> tuple[Array, Ints]:

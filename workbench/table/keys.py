@@ -138,7 +138,7 @@ def by_value(column: Column) -> Column:
         return merged_by(column.cells, as_keys(column, value_keys(column)))
 
     if column.cells.is_text and column.meaning.type != "text":
-        cells = column.cells.derived(("by value", column.meaning), merged)
+        cells = column.cells.cached(("by value", column.meaning), merged)
         if cells is not None:
             return column.with_cells(cells)
     return unified(column)
@@ -148,7 +148,7 @@ def unified(column: Column) -> Column:
     """The column with each set of same values written as the first of them."""
     if not column.cells.is_text:
         return column
-    cells = column.cells.derived(
+    cells = column.cells.cached(
         ("unified", column.meaning),
         lambda: merged_by(column.cells, as_keys(column, column.distinct)),
     )

@@ -58,7 +58,7 @@ def marks_in(cells: Cells, kind: ValueType) -> tuple[str, ...]:
 def spellings_of(cells: Cells, marks: tuple[str, ...]) -> tuple[str, ...]:
     if not cells.is_text:
         return ()
-    present = cells.derived("marks", lambda: _marks_present(cells.text))
+    present = cells.cached("marks", lambda: _marks_present(cells.text))
     return tuple(mark for mark in present if mark.lower() in marks)
 
 
@@ -79,7 +79,7 @@ def _marks_present(text: Array) -> list[str]:
 
 def may_be_a_value(cells: Cells, mark: str) -> bool:
     """NA is Namibia beside BE and FR, and a continent beside Asia. ? is a sign beside !."""
-    return cells.derived(("may be a value", mark), lambda: _has_kin(cells.text, mark))
+    return cells.cached(("may be a value", mark), lambda: _has_kin(cells.text, mark))
 
 
 def _has_kin(text: Array, mark: str) -> bool:

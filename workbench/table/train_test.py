@@ -6,7 +6,6 @@ from collections.abc import Set
 import numpy as np
 
 from workbench.table.arrays import Floats, Mask, same, texts
-from workbench.table.caching import for_recent_tables
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.meaning import Meaning
@@ -54,17 +53,6 @@ def is_gap_flag(column: Column) -> bool:
     holds the name that a step gave it, and its name outlasts an export."""
     is_named_so = _GAP_FLAG.search(column.id) or _GAP_FLAG.search(column.name)
     return bool(is_named_so) and column.meaning.type == "number" and len(column.counts) <= 2
-
-
-def real_records(table: Table) -> Table:
-    """Without the bookkeeping columns, and without the rows that resampling made."""
-    return table if len(data_columns(table)) == len(table.columns) else _without_bookkeeping(table)
-
-
-@for_recent_tables(6)
-def _without_bookkeeping(table: Table) -> Table:
-    """The very same table each time, so that what the checks found in it is found again."""
-    return table.with_columns(data_columns(table)).without_rows(np.flatnonzero(is_synthetic(table)))
 
 
 def target_column(table: Table) -> Column | None:

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import Field, model_validator
 
+from workbench.compute.cache import cached_per_table
 from workbench.compute.rounding import rounded_to, without_noise
 from workbench.compute.row_conditions import (
     Conditions,
@@ -20,7 +21,7 @@ from workbench.compute.row_conditions import (
 from workbench.declarations import ChoiceLabels, ColumnName, Input, Lead, OnlyWhen
 from workbench.engine.computed_columns import with_numbers
 from workbench.engine.deriving_step import DerivingStep, NewName
-from workbench.engine.step import Learned, RowsChoice, once_per_table
+from workbench.engine.step import Learned, RowsChoice
 from workbench.engine.step_parameters import has_limit, limits_in
 from workbench.table.arrays import Array, Mask, as_text, texts, to_floats, to_mask
 from workbench.table.cells import Cells
@@ -61,7 +62,7 @@ class ComputeColumn(DerivingStep):
     def describe(self) -> str:
         return f"Computed {self.name or 'a column'} as {self.formula}"
 
-    @once_per_table
+    @cached_per_table
     def _results(self, table: Table) -> Array:
         return evaluate(Formula(self.formula), table)
 

@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import Field
 
+from workbench.compute.cache import cached_per_table
 from workbench.compute.periods import WEEKDAYS, local_moments, unless_dates, unread_dates
 from workbench.declarations import ChoiceLabels, ColumnName, Input, OnlyWhen
 from workbench.engine.deriving_step import DerivingStep, NewName, per_value
-from workbench.engine.step import once_per_table
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Array, Floats, Moments, joined, texts, to_floats
 from workbench.table.cells import Cells
@@ -250,7 +250,7 @@ class DateWithTime(DerivingStep):
         since_midnight = self._clocks(table).moments - np.datetime64(0, "us")
         return np.asarray(_days(table[self.date]) + since_midnight[table[self.time].codes])
 
-    @once_per_table
+    @cached_per_table
     def _clocks(self, table: Table) -> SplitDates:
         """Each distinct time, on the first day of 1970."""
         clock = table[self.time].distinct_tidy

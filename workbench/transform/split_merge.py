@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 from pydantic import Field
 
 from workbench import progress
+from workbench.compute.cache import cached_per_table
 from workbench.compute.column_kinds import sample_of
 from workbench.compute.unusable_values import values_noted
 from workbench.declarations import ChoiceLabels, ColumnName, ColumnNames, OnlyWhen
 from workbench.engine.deriving_step import DerivingStep, NewName, per_value
-from workbench.engine.step import once_per_table
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import NO_TEXT, Array, texts, to_mask
 from workbench.table.cells import Cells
@@ -126,7 +126,7 @@ class SplitColumn(DerivingStep):
         into = listed(self.names) if len(self.names) >= self.pieces else f"{self.pieces} columns"
         return f"Split {self.column} {where} into {into}"
 
-    @once_per_table
+    @cached_per_table
     def _text(self, table: Table) -> Array:
         """The distinct values. A pattern's matches are marked in them."""
         text = _filled(table[self.column])
@@ -205,7 +205,7 @@ class Extract(DerivingStep):
         into = f" into {listed(self.names)}" if self.names else ""
         return f"Extracted {what} from {self.column}{into}"
 
-    @once_per_table
+    @cached_per_table
     def _parts(self, table: Table) -> list[Array]:
         return captured(_filled(table[self.column]), self.pattern)
 

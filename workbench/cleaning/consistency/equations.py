@@ -11,7 +11,7 @@ import numpy as np
 
 from workbench import progress
 from workbench.cleaning.consistency.numeric_columns import Measure
-from workbench.compute.cache import kept_while_same
+from workbench.compute.cache import cached_latest
 from workbench.compute.column_search import nearest
 from workbench.table.arrays import Floats, Ints, Mask
 
@@ -153,7 +153,7 @@ def screened_equations(found: list[Measure]) -> list[tuple[Equation, float]]:
         # Most columns have no equation, which stays so while those around them stay the same.
         content = (narrow, *(measure.column.token for measure in (*around, *near_dates)))
         search = cache(partial(_screened_for, around, place - first, near_dates, narrow))
-        if kept_while_same("has equations", [result.column], content, partial(_finds_any, search)):
+        if cached_latest("has equations", [result.column], content, partial(_finds_any, search)):
             screened += search()
     return screened
 

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from workbench import progress
-from workbench.compute.cache import kept_with_cells
+from workbench.compute.cache import cached_per_column
 from workbench.compute.column_search import sample_rows
 from workbench.table.arrays import Floats, Ints
 from workbench.table.column import Column
@@ -69,7 +69,7 @@ def measures(table: Table) -> list[Measure]:
     return found
 
 
-@kept_with_cells
+@cached_per_column
 def _distinct_values(column: Column) -> Floats:
     if column.meaning.type == "date":
         moments = column.distinct_moments

@@ -9,6 +9,7 @@ import numpy as np
 
 from workbench import progress
 from workbench.cleaning.duplicates.fields import FEWEST_NAMES
+from workbench.compute.cache import cached_per_column
 from workbench.compute.column_kinds import sample_of
 from workbench.table.arrays import Ints, matches
 from workbench.table.column import Column
@@ -117,7 +118,9 @@ def expected_equal_pairs(columns: Sequence[Column]) -> float:
 def _ranks(column: Column) -> Ints:
     if not column.meaning.is_quantity:
         return column.codes.astype(np.int64)
-    order = column.cells.derived(
-        ("ranks", column.meaning), lambda: np.argsort(np.argsort(column.distinct_numbers))
-    )
-    return order[column.codes]
+    return _distinct_ranks(column)[column.codes]
+
+
+@cached_per_column
+def _distinct_ranks(column: Column) -> Ints:
+    return np.argsort(np.argsort(column.distinct_numbers))

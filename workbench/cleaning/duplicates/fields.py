@@ -17,7 +17,7 @@ from workbench import progress
 from workbench.cleaning.duplicates.clustering import components
 from workbench.cleaning.duplicates.normalisation import is_exact, spelled_out, squashed
 from workbench.cleaning.duplicates.token_weights import Words
-from workbench.compute.cache import kept_with_cells
+from workbench.compute.cache import cached_per_column
 from workbench.compute.chunking import alphabetical_ranks
 from workbench.compute.column_kinds import sample_of
 from workbench.compute.labels import totals
@@ -96,9 +96,10 @@ class MatchField:
         is_long = self.is_name and _mean_length(keys) >= 9 and not self.meaning.is_quantity
         self.forgives_slips = self.nature == "words" or is_long
 
-    @classmethod
-    def of(cls, column: Column) -> MatchField:
-        return column.cells.derived(("field", column.meaning), lambda: cls(column))
+    @staticmethod
+    @cached_per_column
+    def of(column: Column) -> MatchField:
+        return MatchField(column)
 
     def __len__(self) -> int:
         """How many codes there are."""
@@ -196,7 +197,7 @@ def is_key(column: Column, copies: Ints) -> bool:
     return len(column.counts) >= max(len(copies), 0.99 * len(column) - len(copies))
 
 
-@kept_with_cells
+@cached_per_column
 def is_tag(column: Column) -> bool:
     """Perhaps given out afresh to each entry, so that a record entered twice has two."""
     distinct = len(column.counts) / len(column)
@@ -210,7 +211,7 @@ def is_tag(column: Column) -> bool:
     return distinct >= 0.97 and is_token and is_code
 
 
-@kept_with_cells
+@cached_per_column
 def names_things(column: Column) -> bool:
     """Whether a value points to one thing or a few, as a name, an address or a phone does."""
     nature, counts = nature_of(column), column.counts[~column.distinct_missing]
@@ -224,7 +225,7 @@ def names_things(column: Column) -> bool:
     return bool(varied and (nature == "words" or is_long))
 
 
-@kept_with_cells
+@cached_per_column
 def nature_of(column: Column) -> Nature:
     sample = sample_of(column)
     if column.meaning.type == "date":
@@ -247,7 +248,7 @@ def _is_used(column: Column) -> bool:
     return len(column.counts) > 1 and column.meaning.role != "ignored"
 
 
-@kept_with_cells
+@cached_per_column
 def _is_serial(column: Column) -> bool:
     """Whole numbers that run on with few holes, perhaps after a prefix."""
     sample = sample_of(column)

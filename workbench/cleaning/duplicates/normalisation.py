@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.compute.cache import kept_with_cells
+from workbench.compute.cache import cached_per_column
 from workbench.compute.chunking import TEXTS_AT_ONCE, alphabetical_ranks, piece_by_piece
 from workbench.compute.grouping import Repeats, renumbered, repeats_by
 from workbench.table.arrays import Array, Floats, Ints, Mask, as_text, matches, overlaid, to_mask
@@ -72,7 +72,7 @@ def _standard_codes(column: Column, positions: Ints) -> Ints:
     return _codes_of_all(column).take(codes)
 
 
-@kept_with_cells
+@cached_per_column
 def _codes_of_all(column: Column) -> Ints:
     return _codes_of(column, np.arange(len(column.counts)))
 
@@ -84,7 +84,7 @@ def _codes_of(column: Column, distinct: Ints) -> Ints:
     return alphabetical_ranks(squashed(spelled_out(column, distinct)))
 
 
-@kept_with_cells
+@cached_per_column
 def _holds_only_numbers(column: Column) -> bool:
     if column.meaning.type != "number":
         return False

@@ -21,7 +21,7 @@ from workbench.cleaning.duplicates.fields import (
     worth_comparing,
 )
 from workbench.cleaning.duplicates.normalisation import standard_repeats
-from workbench.compute.cache import kept_while_same
+from workbench.compute.cache import cached_latest
 from workbench.compute.chunking import batches
 from workbench.compute.grouping import Repeats, renumbered
 from workbench.table.arrays import Floats, Ints
@@ -134,7 +134,7 @@ def _learned(columns: Sequence[Column], rows: Ints) -> tuple[Ints, Ints, Floats]
         content = (hashlib.sha256(rows.data).digest(), *(field.digest for field in fields))
     with progress.part(0.3, 1):
         # Most fixes only standardise, which changes no field.
-        return kept_while_same("matches", columns, content, lambda: _scored(fields, rows))
+        return cached_latest("matches", columns, content, lambda: _scored(fields, rows))
 
 
 def _scored(fields: Sequence[MatchField], rows: Ints) -> tuple[Ints, Ints, Floats]:

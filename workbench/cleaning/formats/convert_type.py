@@ -11,9 +11,10 @@ from pydantic import Field
 from workbench import progress
 from workbench.cleaning.formats.standardise_dates import DAY_ORDERS, StandardiseDates
 from workbench.cleaning.formats.standardise_numbers import DECIMAL_MARKS, StandardiseNumbers
+from workbench.compute.cache import cached_per_table
 from workbench.compute.unusable_values import values_noted
 from workbench.declarations import ChoiceLabels, OnlyWhen
-from workbench.engine.step import ColumnsStep, Learned, once_per_table
+from workbench.engine.step import ColumnsStep, Learned
 from workbench.engine.step_parameters import EarliestYear
 from workbench.table.arrays import NO_TEXT, Array, Mask, among, as_text, matches, overlaid
 from workbench.table.column import Column
@@ -98,7 +99,7 @@ class ConvertType(ColumnsStep):
             columns=self.columns, order=self.order, earliest_year=self.earliest_year
         )
 
-    @once_per_table
+    @cached_per_table
     def _all_converted(self, table: Table) -> list[Column]:
         return [self._converted(column, table) for column in progress.track(self.chosen(table))]
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pyarrow.compute as pc
 
+from workbench.compute.cache import cached_per_column
 from workbench.table.arrays import Mask, matches
 from workbench.table.column import Column
 
@@ -12,13 +13,10 @@ LEAP = 10
 MANY_AMOUNTS = 8
 
 
+@cached_per_column
 def doubtful_notation(column: Column) -> Mask:
     """The distinct values that it would be a guess to write as plain numbers."""
-
-    def find() -> Mask:
-        return _doubtful_groups(column) | _doubtful_signs(column) | _doubtful_multipliers(column)
-
-    return column.cells.derived(("doubtful notation", column.meaning), find)
+    return _doubtful_groups(column) | _doubtful_signs(column) | _doubtful_multipliers(column)
 
 
 def _doubtful_groups(column: Column) -> Mask:

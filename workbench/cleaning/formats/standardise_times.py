@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import Field
 
+from workbench.compute.cache import cached_per_column
 from workbench.declarations import ChoiceLabels
 from workbench.engine.step import RewriteStep
 from workbench.table.arrays import NO_TEXT, Array, Ints, Mask, joined, same
@@ -23,17 +24,14 @@ def style_of(clock: str) -> str:
     return clock.lstrip("0123456789:").replace("p", "a").replace("P", "A")
 
 
+@cached_per_column
 def times_in(column: Column) -> tuple[TimeParts, Ints]:
     """The different times in a column, and each distinct value's place among them."""
-
-    def read() -> tuple[TimeParts, Ints]:
-        text = column.distinct_tidy
-        if column.meaning.type == "date":
-            text = pc.utf8_ltrim(column.date_parts.clock, "T, ")
-        clocks = Cells.of(text)
-        return split_times(clocks.values), clocks.codes
-
-    return column.cells.derived(("times", column.meaning), read)
+    text = column.distinct_tidy
+    if column.meaning.type == "date":
+        text = pc.utf8_ltrim(column.date_parts.clock, "T, ")
+    clocks = Cells.of(text)
+    return split_times(clocks.values), clocks.codes
 
 
 def half_unknown(times: TimeParts) -> Mask:

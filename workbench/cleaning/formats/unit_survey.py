@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from rapidfuzz.distance import OSA
 
+from workbench.compute.cache import cached_per_named_column
 from workbench.table.arrays import Mask
 from workbench.table.column import Column
 from workbench.table.inference import name_words
@@ -47,7 +48,7 @@ class UnitSurvey:
 
     @classmethod
     def of(cls, column: Column) -> UnitSurvey:
-        return column.cells.derived(("units", column.meaning, column.name), lambda: _survey(column))
+        return _survey(column)
 
     @property
     def accounted_for(self) -> Mask:
@@ -64,6 +65,7 @@ class UnitSurvey:
         return [spelling for spelling in self.main if is_same_unit(spelling.unit, unit)]
 
 
+@cached_per_named_column
 def _survey(column: Column) -> UnitSurvey:
     parts, own = column.number_parts, column.meaning.unit
     texts, codes = parts.units

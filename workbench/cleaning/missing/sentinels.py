@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from workbench.cleaning.semantic.known_ranges import is_never_zero, may_be_negative
+from workbench.compute.cache import cached_per_named_column
 from workbench.compute.distribution import Distribution
 from workbench.table.column import Column
 
@@ -12,22 +13,19 @@ _NINES = re.compile(r"-?9{2,}(\.9+)?|-9|-(7{3,}|8{3,})|-32768|32767|65535|214748
 MOST_CODES = 3
 
 
+@cached_per_named_column
 def missing_codes(column: Column) -> list[float]:
     """Values at either end that stand apart, and are either customary or oddly frequent."""
-
-    def find() -> list[float]:
-        codes: list[float] = []
-        numbers = Distribution.of(column)
-        while len(codes) < MOST_CODES and numbers.size:
-            ends = (numbers.minimum, numbers.maximum)
-            code = next((end for end in ends if _is_code(end, numbers)), None)
-            if code is None or (code == -1 and may_be_negative(column.name)):
-                break
-            codes.append(code)
-            numbers = without(numbers, [code])
-        return codes
-
-    return column.cells.derived(("missing codes", column.meaning, column.name), find)
+    codes: list[float] = []
+    numbers = Distribution.of(column)
+    while len(codes) < MOST_CODES and numbers.size:
+        ends = (numbers.minimum, numbers.maximum)
+        code = next((end for end in ends if _is_code(end, numbers)), None)
+        if code is None or (code == -1 and may_be_negative(column.name)):
+            break
+        codes.append(code)
+        numbers = without(numbers, [code])
+    return codes
 
 
 def without(numbers: Distribution, values: list[float]) -> Distribution:
@@ -93,9 +91,7 @@ def placeholders(column: Column) -> list[float]:
     return missing_codes(column) + [0.0] * has_false_zeros(column)
 
 
+@cached_per_named_column
 def real_numbers(column: Column) -> Distribution:
     """The column's numbers, without those that stand for a gap."""
-    return column.cells.derived(
-        ("real numbers", column.meaning, column.name),
-        lambda: without(Distribution.of(column), placeholders(column)),
-    )
+    return without(Distribution.of(column), placeholders(column))

@@ -13,8 +13,9 @@ from workbench.cleaning.explaining_columns import neighbours, possible_scale_set
 from workbench.cleaning.missing.sentinels import placeholders, real_numbers
 from workbench.cleaning.outliers.treatment import TreatOutliers
 from workbench.cleaning.outliers.univariate import FEWEST_VALUES, bulk_of, outlier_fences, reach_for
+from workbench.compute.cache import cached_latest
 from workbench.compute.distribution import Distribution
-from workbench.engine.check import found_once, table_check
+from workbench.engine.check import table_check
 from workbench.engine.finding import Finding, Flagged
 from workbench.engine.fix import Replacing
 from workbench.engine.step import Step, unless_quantity
@@ -43,7 +44,8 @@ def outliers(table: Table) -> Iterator[Finding]:
         if not unless_quantity(column) and len(column.counts) >= 3:
             others = possible_scale_setters(neighbours(table, place))
             find = partial(_outliers_in, table, column, others)
-            yield from found_once("outliers", table, [column, *others], find)
+            key = (table.rows.token, *(read.token for read in (column, *others)))
+            yield from cached_latest("outliers", [column], key, find)
 
 
 def _outliers_in(table: Table, column: Column, others: list[Column]) -> list[Finding]:

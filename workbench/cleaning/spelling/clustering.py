@@ -19,7 +19,7 @@ from workbench.cleaning.spelling.row_evidence import RowEvidence, row_evidence
 from workbench.cleaning.spelling.terms import LEAST_RATIO, TermPairs, Terms
 from workbench.cleaning.spelling.tokens import Pieces
 from workbench.cleaning.spelling.typos import clear_slips
-from workbench.compute.cache import kept_with_cells
+from workbench.compute.cache import cached_latest, cached_per_column
 from workbench.compute.column_kinds import holds_verbatim, is_prose, list_separator, sample_of
 from workbench.compute.grouping import sorted_set
 from workbench.compute.labels import NONE, Labels, commonest, labels_of
@@ -75,11 +75,11 @@ def misspellings(column: Column, table: Table | None = None) -> Spellings:
     found = []
     if column.cells.is_text and not _holds_addresses(column):
         if separator := list_separator(column):
-            found.append(_cached_pieces(column, separator))
+            found.append(_of_pieces(column, separator, names_people(column.name)))
         else:
             found.append(_of_values(column, table))
             if _has_phrases(column):
-                found.append(_cached_pieces(column, " "))
+                found.append(_of_pieces(column, " ", names_people(column.name)))
     parts = [part for part in found if part is not None]
     if not parts:
         none, text = np.zeros(0, np.int64), texts([])
@@ -93,7 +93,7 @@ def misspellings(column: Column, table: Table | None = None) -> Spellings:
     return both.taken(order[np.unique(both.distinct[order], return_index=True)[1]])
 
 
-@kept_with_cells
+@cached_per_column
 def _holds_addresses(column: Column) -> bool:
     """In keys, e-mail addresses, links and code, every character is meant."""
     if column.meaning.role == "identifier" or holds_verbatim(column):
@@ -134,7 +134,7 @@ def _of_values(column: Column, table: Table | None) -> Spellings | None:
             return figure_pairs(terms, unreadable[labels.usual], column.meaning.type == "date")
         return _term_pairs(terms, personal)
 
-    pairs = column.cells.derived(("spelling pairs", column.meaning, personal), find_pairs)
+    pairs = cached_latest(("spelling pairs", column.meaning), [column], personal, find_pairs)
     if not len(pairs):
         return None
     evidence = row_evidence(table, labels, pairs)
@@ -159,7 +159,7 @@ def _clear(terms: Terms, pairs: TermPairs, likely: Mask, personal: bool) -> Mask
     return clear
 
 
-@kept_with_cells
+@cached_per_column
 def _unreadable(column: Column) -> Mask | None:
     """Among numbers or dates, only what cannot be read as one can be misspelt."""
     if column.meaning.type == "text":
@@ -203,13 +203,9 @@ def _by_distinct(
     )
 
 
-def _cached_pieces(column: Column, separator: str) -> Spellings | None:
-    key = ("spelling of pieces", column.meaning, separator, names_people(column.name))
-    return column.cells.derived(key, lambda: _of_pieces(column, separator))
-
-
-def _of_pieces(column: Column, separator: str) -> Spellings | None:
-    pieces, personal = Pieces(column, separator), names_people(column.name)
+@cached_per_column
+def _of_pieces(column: Column, separator: str, personal: bool) -> Spellings | None:
+    pieces = Pieces(column, separator)
     terms = pieces.terms
     pairs = _word_pairs(pieces) if separator == " " else _term_pairs(terms, personal)
     chosen, likely = _decide(terms, pairs, RowEvidence.none(len(pairs)), personal)

@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench import progress
 from workbench.cleaning.spelling.terms import TermPairs
+from workbench.compute.cache import cached_latest
 from workbench.compute.column_search import nearest
 from workbench.compute.grouping import sorted_set
 from workbench.compute.labels import NONE, Labels, commonest, labels_of, repeats_itself, totals
@@ -39,8 +40,10 @@ def row_evidence(table: Table | None, labels: Labels, pairs: TermPairs) -> RowEv
     if table is None or len(table.columns) < 2 or not len(pairs):
         return found
     paired = sorted_set(pairs.variant, pairs.target)
-    key = ("rows of spellings", labels.column.meaning, paired.tobytes())
-    rows = labels.column.cells.derived(key, lambda: _some_rows(labels, paired))
+    name = ("rows of spellings", labels.column.meaning)
+    rows = cached_latest(
+        name, [labels.column], paired.tobytes(), lambda: _some_rows(labels, paired)
+    )
     values = labels.at(rows)
     size = len(labels)
     family = labels.counts + totals(pairs.target, labels.counts[pairs.variant], size)

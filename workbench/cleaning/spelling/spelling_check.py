@@ -10,8 +10,9 @@ from workbench import progress
 from workbench.cleaning.corrections import value_mapping
 from workbench.cleaning.spelling.clustering import Spellings, misspellings
 from workbench.cleaning.spelling.row_evidence import NEAREST_COLUMNS
+from workbench.compute.cache import cached_latest
 from workbench.compute.column_search import nearest
-from workbench.engine.check import found_once, table_check
+from workbench.engine.check import table_check
 from workbench.engine.finding import Confidence, Finding, Flagged
 from workbench.engine.fix import Replacing, Restating
 from workbench.table.cells import Cells
@@ -27,15 +28,18 @@ MOST_CLUSTERS = 8
 def spelling(table: Table) -> Iterator[Finding]:
     for place, column in enumerate(progress.track(table.columns)):
         reads = [column, *nearest(table.columns, place, NEAREST_COLUMNS)]
-        yield from found_once("spelling", table, reads, partial(_misspelt, table, column))
+        key = (table.rows.token, *(read.token for read in reads))
+        yield from cached_latest("spelling", [column], key, partial(_misspelt, table, column))
 
 
-def _misspelt(table: Table, column: Column) -> Iterator[Finding]:
+def _misspelt(table: Table, column: Column) -> list[Finding]:
     found = misspellings(column, table)
-    yield from _findings(table, column, found.taken(np.flatnonzero(found.clear)), "likely")
     doubted = found.likely & ~found.clear
-    yield from _findings(table, column, found.taken(np.flatnonzero(doubted)), "likely")
-    yield from _findings(table, column, found.taken(np.flatnonzero(~found.likely)), "possible")
+    return [
+        *_findings(table, column, found.taken(np.flatnonzero(found.clear)), "likely"),
+        *_findings(table, column, found.taken(np.flatnonzero(doubted)), "likely"),
+        *_findings(table, column, found.taken(np.flatnonzero(~found.likely)), "possible"),
+    ]
 
 
 def _findings(

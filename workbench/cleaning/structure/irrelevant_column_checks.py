@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench import progress
 from workbench.cleaning.flagging import Problem, example, rows_filled
-from workbench.compute.cache import kept_with_cells
+from workbench.compute.cache import cached_per_column
 from workbench.compute.column_kinds import sample_of
 from workbench.engine.check import table_check
 from workbench.engine.finding import Finding
@@ -42,7 +42,7 @@ def irrelevant_columns(table: Table) -> Iterator[Finding]:
         yield from problem.in_column(column, offer)
 
 
-@kept_with_cells
+@cached_per_column
 def _look(column: Column) -> Hashable:
     """Equal for copies, and seldom otherwise."""
     probes = np.linspace(0, len(column) - 1, 40).astype(np.int64)
@@ -53,7 +53,7 @@ def _problem(title: str, reason: str, shared_reason: str | None = None) -> Probl
     return Problem("irrelevant", "possible", title, reason, shared_reason)
 
 
-@kept_with_cells
+@cached_per_column
 def _uninformative(column: Column) -> Problem | None:
     filled = rows_filled(column)
     if not filled:
@@ -84,7 +84,7 @@ def _identifier(column: Column) -> Problem | None:
     return _problem("Identifier", reason, reason)
 
 
-@kept_with_cells
+@cached_per_column
 def _is_unique_code(column: Column) -> bool:
     rows, meaning = len(column), column.meaning
     if rows < FEWEST_FOR_A_KEY or len(column.counts) < 0.97 * rows or meaning.type == "date":

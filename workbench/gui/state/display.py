@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from workbench.compute.cache import cached_per_column
 from workbench.compute.sorting import sort_order
 from workbench.engine.finding import Finding
 from workbench.gui.state.comparisons import ChangeView
@@ -213,9 +214,7 @@ def _arranged(problems: Problems, filters: list[RowFilter], sort: Sort | None) -
     if not filters and not sort:
         return Sheet(table, table.rows, problems, table.columns)
     if sort:
-        column = table.by_id[sort.column]
-        key = ("order", column.meaning, sort.descending)
-        order = column.cells.derived(key, lambda: sort_order(column, sort.descending))
+        order = cached_per_column(sort_order)(table.by_id[sort.column], sort.descending)
     else:
         orders = (row_filter.order(problems) for row_filter in filters)
         order = next((own for own in orders if own is not None), np.arange(len(table)))

@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 from pydantic import Field, model_validator
 
+from workbench.compute.cache import cached_per_table
 from workbench.declarations import ChoiceLabels, Input, OnlyWhen
-from workbench.engine.step import Learned, Reach, Step, once_per_table
+from workbench.engine.step import Learned, Reach, Step
 from workbench.engine.step_parameters import Seed, percent
 from workbench.errors import WorkbenchError
 from workbench.prepare import partitions
@@ -121,7 +122,7 @@ class Split(Step):
     def replay_reach(self) -> Reach:
         return "row" if self.method == "by_value" and not self.after else self.reach
 
-    @once_per_table
+    @cached_per_table
     def key(self, table: Table) -> Column:
         """The column named by `key_name`, as it stood when the user split."""
         made = table

@@ -9,9 +9,10 @@ from pydantic import BeforeValidator, Field
 
 from workbench import progress
 from workbench.compute.aggregation import Groups
+from workbench.compute.cache import cached_per_table
 from workbench.declarations import ChoiceLabels, ColumnName, ColumnRecord, Input, Lead, one_or_many
 from workbench.engine.computed_columns import with_added
-from workbench.engine.step import Learned, Reach, once_per_table
+from workbench.engine.step import Learned, Reach
 from workbench.table.arrays import Ints, Mask, same
 from workbench.table.column import Column
 from workbench.table.row_ids import gathered_cells, multiplied
@@ -79,7 +80,7 @@ class _ByKey(WithSecondTable):
             for key in self.on
         ]
 
-    @once_per_table
+    @cached_per_table
     def _keys(self, table: Table) -> Keys:
         return Keys.of(self._key_columns(table), self.ignore_case)
 

@@ -17,11 +17,12 @@ from pydantic import Field
 
 from workbench import progress
 from workbench.compute.aggregation import Groups
+from workbench.compute.cache import cached_per_table
 from workbench.compute.periods import local_moments, unless_dates
 from workbench.compute.rounding import rounded_to
 from workbench.declarations import ChoiceLabels, Input
 from workbench.engine.computed_columns import with_numbers
-from workbench.engine.step import ColumnsStep, Learned, Reach, Step, once_per_table, unless_quantity
+from workbench.engine.step import ColumnsStep, Learned, Reach, Step, unless_quantity
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Floats, Ints, joined, run_together, same
 from workbench.table.cells import Cells
@@ -108,7 +109,7 @@ class _Perturbing(_Hiding):
         count = self._hidden(table)[1]
         return [f"{counted(count, 'value')} cannot be moved, and will be emptied."] * bool(count)
 
-    @once_per_table
+    @cached_per_table
     def _hidden(self, table: Table) -> tuple[list[Column], int]:
         """The new columns, and how many of their cells were emptied."""
         columns, emptied = [], 0

@@ -38,7 +38,7 @@ from workbench.cleaning.consistency.functional_dependencies.validation import (
 )
 from workbench.cleaning.consistency.functional_dependencies.votes import Votes
 from workbench.cleaning.spelling.clustering import misspellings
-from workbench.compute.cache import kept_while_same
+from workbench.compute.cache import cached_latest
 from workbench.compute.labels import NONE, Labels, labels_of, repeats_itself
 from workbench.table.arrays import Ints, Mask
 from workbench.table.table import Table
@@ -120,7 +120,7 @@ def _remembered(table: Table, candidate: Candidate) -> Outcome:
         return "open"
     name = ("dependency", *(part.column.id for part in key.parts))
     content = (width, *(labels.column.token for labels in (target, *key.parts)))
-    return kept_while_same(name, [target.column], content, judge)
+    return cached_latest(name, [target.column], content, judge)
 
 
 def _outvoted(tally: Contingency) -> Mask:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench import progress
-from workbench.compute.cache import kept_with_cells
+from workbench.compute.cache import cached_per_column
 from workbench.compute.column_search import sample_rows, within_reach
 from workbench.compute.grouping import ascending, renumbered
 from workbench.compute.labels import NONE, Labels, labels_of
@@ -101,7 +101,7 @@ def _holds_codes(labels: Labels) -> bool:
     return bool(matches(some, r"^\S*\d\S*$").mean() > 0.8)
 
 
-@kept_with_cells
+@cached_per_column
 def _can_be_key(column: Column) -> bool:
     """Rows that share a measurement share it by accident."""
     if column.meaning.is_quantity:
@@ -110,7 +110,7 @@ def _can_be_key(column: Column) -> bool:
     return True
 
 
-@kept_with_cells
+@cached_per_column
 def _whole_groups(column: Column) -> Ints:
     """All rows of some keys. Among many keys, rows drawn at random would seldom share one."""
     labels, chance = labels_of(column), np.random.default_rng(0)
