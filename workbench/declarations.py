@@ -11,7 +11,7 @@ from workbench.errors import WorkbenchError
 
 M = TypeVar("M")
 
-# In place of pydantic's own words, by its type of error.
+# These replace pydantic's own messages, by its type of error.
 _ADVICE = {
     "too_short": "choose at least one",
     **dict.fromkeys(("float_parsing", "finite_number"), "write a number"),
@@ -21,7 +21,7 @@ _ADVICE = {
 
 @dataclass(frozen=True)
 class Input:
-    """How a form asks for a parameter whose type alone does not say."""
+    """Names the form widget for a parameter whose type alone does not determine it."""
 
     kind: Literal[
         "column", "columns", "order", "value", "item", "formula", "file", "hidden",
@@ -48,13 +48,13 @@ class OnlyWithSeveral:
 
 @dataclass(frozen=True)
 class Lead:
-    """The word before the field in a list of settings, where there is no room for titles."""
+    """The word shown before a field in a list of settings, where there is no room for titles."""
 
     word: str
 
 
 class ChoiceLabels:
-    """What a form calls each choice. For free text, the usual answers."""
+    """Gives the label of each choice in a form. For free text, it lists the usual answers."""
 
     def __init__(self, labels: Mapping[Any, str]) -> None:
         self.labels = labels
@@ -106,7 +106,7 @@ class Declared(BaseModel):
 
 
 class ColumnRecord(Declared):
-    """One of a list of settings, for which a column's name alone will do."""
+    """An item in a list of per-column settings, which may be given as just the column's name."""
 
     @model_validator(mode="before")
     @classmethod

@@ -1,4 +1,4 @@
-"""Lets slow work say how far it is, and be cancelled, without knowing who is watching."""
+"""Progress reporting and cooperative cancellation, for code that does not know its caller."""
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager

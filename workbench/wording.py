@@ -1,15 +1,15 @@
-"""Small pieces of the sentences that users read."""
+"""Formatting of counts, lists, quotations and numbers in the sentences that users read."""
 
 from collections.abc import Iterable
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
-    """`1 row`, `1,200 rows`."""
+    """Write a count with its noun: `1 row`, `1,200 rows`."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def listed(items: Iterable[str], most: int = 4, joiner: str = "and") -> str:
-    """`a, b and c`, or `a, b, c and 4 more`."""
+    """Join items as `a, b and c`, or as `a, b, c and 4 more`."""
     words = list(items)
     if len(words) > most:
         words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
@@ -27,7 +27,7 @@ def quoted(text: str) -> str:
 
 
 def figure(value: float) -> str:
-    """A number for reading, not for storing: about six digits, grouped from 10,000 up."""
+    """Format a number for display: about six digits, with separators from 10,000 up."""
     if 1e5 <= abs(value) < 1e15:
         return f"{value:,.0f}"
     return f"{value + 0.0:,.6g}" if abs(value) >= 1e4 else f"{value + 0.0:.6g}"

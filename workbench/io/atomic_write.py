@@ -1,4 +1,4 @@
-"""Writing a file so that it appears whole or not at all."""
+"""Atomic writes: a file appears whole or not at all."""
 
 import os
 import secrets
@@ -21,8 +21,8 @@ _HELD_ON_WINDOWS = (5, 32)
 @contextmanager
 def replacing(path: Path) -> Iterator[BufferedRandom]:
     """Write beside `path`, and move the result into place only if all of it was written."""
-    target = replaceable(path)
-    partial = hidden_beside(target)
+    target = writable_target(path)
+    partial = temporary_sibling(target)
     try:
         with explaining_failure(path):
             with partial.open("xb+") as file:
@@ -38,7 +38,7 @@ def replacing(path: Path) -> Iterator[BufferedRandom]:
 
 
 def sync_folder(folder: Path) -> None:
-    """A rename is on disk only once its folder is."""
+    """Flush a folder, because a rename is durable only once its folder is on disk."""
     # Windows cannot open a folder, and some shares cannot sync one.
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
@@ -59,8 +59,8 @@ def _sync(descriptor: int) -> None:
     os.fsync(descriptor)
 
 
-def replaceable(path: Path) -> Path:
-    """Where a path leads, unless a device, a read-only file or other sheets would be replaced."""
+def writable_target(path: Path) -> Path:
+    """Resolve a path, and refuse to overwrite a device, a read-only file or other sheets."""
     target = path.resolve()
     with explaining_failure(path), suppress(FileNotFoundError):
         mode = target.stat().st_mode
@@ -78,12 +78,12 @@ def replaceable(path: Path) -> Path:
 
 
 def require_ending(path: Path, *endings: str) -> None:
-    """Refuse a name that promises another format. One without an ending promises nothing."""
+    """Refuse a file name with the extension of another format. One with no extension passes."""
     if path.suffix and path.suffix.lower() not in endings:
         raise WorkbenchError(f"Cannot write {path.name}: end it in {listed(endings, 9, 'or')}.")
 
 
-def hidden_beside(target: Path) -> Path:
+def temporary_sibling(target: Path) -> Path:
     return target.parent / f".{secrets.token_hex(6)}.partial"
 
 
@@ -104,7 +104,7 @@ def explaining_failure(path: Path) -> Iterator[None]:
 
 
 def is_same_file(left: Path, right: Path) -> bool:
-    """Through links and letter case too, and for files that do not exist yet."""
+    """Whether two paths name one file, allowing for links, letter case and absent files."""
     with suppress(OSError):
         return left.samefile(right)
     return left.resolve() == right.resolve()

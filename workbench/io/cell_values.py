@@ -1,4 +1,4 @@
-"""Turning Python values of any type, and Arrow values of any type, into cells."""
+"""Conversion of arbitrary Python and Arrow values to the types that cells can store."""
 
 import datetime as dt
 import decimal
@@ -23,7 +23,7 @@ OBJECTS_AT_ONCE = 20_000
 
 _NATIVE = (str, bool, int, float, decimal.Decimal, dt.date, dt.time, dt.timedelta, np.generic)
 _NESTED = (list, tuple, dict, np.ndarray)
-_UNFIT = (pa.ArrowException, OverflowError, TypeError, ValueError)
+_CONVERSION_ERRORS = (pa.ArrowException, OverflowError, TypeError, ValueError)
 _PLAIN_TYPES = (
     pa.types.is_integer,
     pa.types.is_floating,
@@ -38,27 +38,27 @@ _PLAIN_TYPES = (
 
 
 def from_objects(objects: Sequence[Any]) -> Values:
-    """None is a gap. Values of one type keep it; a mixture becomes text."""
-    return assembled(pieces_of(objects))
+    """Convert Python values. None is null, a single type is kept, and a mixture becomes text."""
+    return assembled(chunks_by_type(objects))
 
 
-def pieces_of(objects: Sequence[Any], first_row: int = 0) -> list[TypedChunk]:
-    """A piece for each type among them."""
+def chunks_by_type(objects: Sequence[Any], first_row: int = 0) -> list[TypedChunk]:
+    """Split the objects into one chunk for each Python type among them."""
     kinds = set(map(type, objects))
     if len(kinds - {NoneType}) <= 1:
-        return [TypedChunk(_of_one_kind(objects, kinds - {NoneType}))]
+        return [TypedChunk(_from_one_type(objects, kinds - {NoneType}))]
     held = np.fromiter(objects, object, len(objects))
     numbered = {kind: number for number, kind in enumerate(kinds)}
     kind_numbers = np.fromiter(map(numbered.__getitem__, map(type, objects)), int, len(objects))
     places = {kind: np.flatnonzero(kind_numbers == numbered[kind]) for kind in kinds}
     return [
-        TypedChunk(_of_one_kind(held[rows].tolist(), {kind} - {NoneType}), first_row + rows)
+        TypedChunk(_from_one_type(held[rows].tolist(), {kind} - {NoneType}), first_row + rows)
         for kind, rows in places.items()
     ]
 
 
 def from_arrow(cells: Array | Chunks) -> Values:
-    """Lists, structures, periods and bytes become text."""
+    """Convert Arrow values. Lists, structs, periods and bytes become text."""
     kind = cells.type
     if pa.types.is_dictionary(kind):
         return from_arrow(cells.cast(kind.value_type))
@@ -74,11 +74,11 @@ def from_arrow(cells: Array | Chunks) -> Values:
         return Values(cells.cast(pa.decimal128(kind.precision, kind.scale)))
     if getattr(kind, "extension_name", "").startswith("pandas."):
         codes, distinct = cells.to_pandas().factorize()
-        text = _written_out(distinct.tolist())
+        text = _text_array(distinct.tolist())
         return Values(text.take(pa.array(codes, mask=codes < 0)), is_declared_text=True)
     try:
         starts = progress.track(range(0, len(cells), OBJECTS_AT_ONCE))
-        parts = [_written_out(cells.slice(at, OBJECTS_AT_ONCE).to_pylist()) for at in starts]
+        parts = [_text_array(cells.slice(at, OBJECTS_AT_ONCE).to_pylist()) for at in starts]
     except (OverflowError, ValueError) as error:
         raise WorkbenchError(f"a value of the type {kind} is out of range ({error}).") from error
     text = assembled([TypedChunk(Values(part)) for part in parts]).cells
@@ -93,11 +93,11 @@ def _require_zone(zone: str) -> None:
         raise WorkbenchError(f"this system does not know the time zone {quoted(zone)}.") from error
 
 
-def _of_one_kind(objects: Sequence[Any], kinds: set[type]) -> Values:
+def _from_one_type(objects: Sequence[Any], kinds: set[type]) -> Values:
     if all(issubclass(kind, _NATIVE) for kind in kinds) and not _mixes_zones(objects, kinds):
-        with suppress(*_UNFIT):
+        with suppress(*_CONVERSION_ERRORS):
             return Values(from_arrow(pa.array(objects)).cells, is_declared_text=kinds == {str})
-    text = _written_out(objects)
+    text = _text_array(objects)
     if kinds <= {int, LongNumber}:
         return Values(text, has_written_fractions=LongNumber in kinds, json_kind="number")
     is_nested = all(issubclass(kind, _NESTED) for kind in kinds)
@@ -105,13 +105,13 @@ def _of_one_kind(objects: Sequence[Any], kinds: set[type]) -> Values:
 
 
 def _mixes_zones(objects: Sequence[Any], kinds: set[type]) -> bool:
-    """Arrow would put all of them in the first one's zone."""
+    """Whether the times are in several zones, which Arrow would all convert to the first."""
     if not any(issubclass(kind, dt.datetime) for kind in kinds):
         return False
     return len({moment.tzinfo for moment in objects if moment is not None}) > 1
 
 
-def _written_out(objects: Sequence[Any]) -> Array:
+def _text_array(objects: Sequence[Any]) -> Array:
     # Half of a surrogate pair is no character, and UTF-8 cannot hold it.
     written = (o if o is None else _as_text(o).encode(errors="backslashreplace") for o in objects)
     return pa.array(written, pa.binary()).cast(pa.string())

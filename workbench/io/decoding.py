@@ -1,4 +1,4 @@
-"""Turning a file's bytes into UTF-8."""
+"""Character encoding detection, and transcoding of a file's bytes to UTF-8."""
 
 import codecs
 import io
@@ -14,15 +14,15 @@ from workbench.errors import WorkbenchError
 from workbench.table.arrays import is_utf8
 from workbench.wording import quoted
 
-_PIECE = 1_000_000  # bytes
-_IN_COMMON_USE = (
+_CHUNK_BYTES = 1_000_000  # bytes
+_COMMON_ENCODINGS = (
     "ascii",
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258"),
     *("iso8859-1", "iso8859-2", "koi8-r", "mac-roman", "cp850", "cp874"),
     *("cp932", "euc-jp", "gb18030", "big5", "cp949"),
 )
-_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_WIDE_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _LINES_SHOWN = 3
 _FROM_BEYOND_ASCII = re.compile(rb"[\x80-\xff][^\r\n]*")
 
@@ -42,16 +42,18 @@ class Decoded:
 
 def decode(data: bytes, asked: str | None) -> Decoded:
     is_valid_utf8 = is_utf8(data)
-    # chardet holds the interpreter while it reads, and the rest of valid UTF-8 adds nothing.
-    encoding = codecs.lookup(asked or _detected(data, _PIECE if is_valid_utf8 else len(data))).name
-    if encoding in ("utf-16", "utf-32") and not data.startswith(_WIDE_MARKS):
+    # chardet holds the GIL while it reads, and a sample of valid UTF-8 is enough.
+    encoding = codecs.lookup(
+        asked or _detected(data, _CHUNK_BYTES if is_valid_utf8 else len(data))
+    ).name
+    if encoding in ("utf-16", "utf-32") and not data.startswith(_WIDE_BOMS):
         encoding += "-le"
     if encoding.startswith("utf-8") and is_valid_utf8:
         if not data.startswith(codecs.BOM_UTF8):
             return Decoded(data, "utf-8")
-        return Decoded(_joined(_pieces(data, len(codecs.BOM_UTF8))), "utf-8-sig")
+        return Decoded(_joined(_chunks(data, len(codecs.BOM_UTF8))), "utf-8-sig")
     try:
-        text = codecs.iterdecode(_pieces(data), encoding)
+        text = codecs.iterdecode(_chunks(data), encoding)
         first = next(text, "").removeprefix("\ufeff")
         utf8 = _joined(map(str.encode, itertools.chain([first], text)))
     except UnicodeError as error:
@@ -64,18 +66,20 @@ def decode(data: bytes, asked: str | None) -> Decoded:
             "Choose the encoding that it was saved in."
         ) from error
     is_certain = asked or encoding.startswith("utf")
-    return Decoded(utf8, encoding, () if is_certain else (_doubt(utf8, encoding),))
+    return Decoded(utf8, encoding, () if is_certain else (_encoding_warning(utf8, encoding),))
 
 
 def _detected(data: bytes, most: int) -> str:
-    found = chardet.detect(data, max_bytes=most + 1, include_encodings=_IN_COMMON_USE)
+    found = chardet.detect(data, max_bytes=most + 1, include_encodings=_COMMON_ENCODINGS)
     # ASCII is UTF-8, and chardet names no encoding for text with many control characters.
     return "utf-8" if found["encoding"] in ("ascii", None) else str(found["encoding"])
 
 
-def _pieces(data: bytes, start: int = 0) -> Iterator[bytes]:
-    """Copying or decoding a large file in one call would hold up the window."""
-    return (data[at : at + _PIECE] for at in progress.track(range(start, len(data), _PIECE)))
+def _chunks(data: bytes, start: int = 0) -> Iterator[bytes]:
+    """Yield the data in chunks, because one call on a large file would freeze the window."""
+    return (
+        data[at : at + _CHUNK_BYTES] for at in progress.track(range(start, len(data), _CHUNK_BYTES))
+    )
 
 
 def _joined(pieces: Iterable[bytes]) -> bytes:
@@ -93,12 +97,12 @@ def _first_invalid_line(data: bytes, encoding: str) -> int:
 
 
 def line_number(before: bytes) -> int:
-    """The number of the line that follows on from this text."""
+    """Return the number of the line on which this text ends."""
     lone_returns = before.count(b"\r") - before.count(b"\r\n") if b"\r" in before else 0
     return before.count(b"\n") + lone_returns + 1
 
 
-def _doubt(utf8: bytes, encoding: str) -> str:
+def _encoding_warning(utf8: bytes, encoding: str) -> str:
     shown = []
     for match in itertools.islice(_FROM_BEYOND_ASCII.finditer(utf8), _LINES_SHOWN):
         before = utf8[: match.start()]

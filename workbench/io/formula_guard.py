@@ -1,4 +1,4 @@
-"""Keeping a spreadsheet from running the text of a CSV cell as a formula."""
+"""Protection from CSV injection, in which a spreadsheet runs a cell's text as a formula."""
 
 import numpy as np
 import pyarrow.compute as pc
@@ -12,17 +12,17 @@ _FORMULA = rf"\s*(?:=.|[-+@](?:{_CALL}))"
 
 
 def guarded(text: Array) -> Array:
-    """With an apostrophe before each formula; the very same array if there is none."""
+    """Put an apostrophe before each formula. If there is none, the same array is returned."""
     return _with_apostrophe(text, _starting_with(text, _FORMULA))
 
 
 def escaped(text: Array) -> Array:
-    """As `guarded`, but `'=A1` gets one more apostrophe too, so that nothing is ambiguous."""
+    """Guard reversibly: text such as `'=A1` gets one more apostrophe too."""
     return _with_apostrophe(text, _starting_with(text, f"'*{_FORMULA}"))
 
 
 def unescaped(text: Array) -> Array:
-    """The text that `escaped` was given."""
+    """Reverse `escaped`."""
     found = _starting_with(text, f"'+{_FORMULA}")
     return overlaid(text, found, pc.utf8_slice_codeunits(text.filter(found), 1))
 

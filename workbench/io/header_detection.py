@@ -1,4 +1,4 @@
-"""Finding where a table starts among the first rows of a text or sheet, and if it has a header."""
+"""Header detection: where a table starts in a text or a sheet, and whether it has a header."""
 
 import re
 from collections.abc import Sequence
@@ -10,14 +10,14 @@ import numpy as np
 from workbench.table.arrays import Ints, Mask, matches, texts
 from workbench.wording import counted, quoted
 
-EMPTY, LABEL, MARK, NUMBER, OTHER_VALUE = range(5)
+EMPTY, LABEL, MISSING_MARKER, NUMBER, OTHER_VALUE = range(5)
 
 _COLUMNS_JUDGED = 100
 _MOST_DETAIL_LINES = 15
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 NUMBER_PATTERN = r"^[\s(+−\-\p{Sc}]*[.,]?\d[\d.,'\pZ]*([eE][-+]?\d+)?[\s)%\p{Sc}]*$"
 _KINDS = {
-    MARK: r"(?i)^(#?n/?a|n\.a\.|null|none|nan|unknown|missing|\\n|[-?.]+)$",
+    MISSING_MARKER: r"(?i)^(#?n/?a|n\.a\.|null|none|nan|unknown|missing|\\n|[-?.]+)$",
     OTHER_VALUE: (
         rf"(?i)^(\d+[-/.:]\d[-/.:\d TZ+]*([ap]m)?|\d\d?[- ]{_MONTH}[- ]\d+|{_MONTH} \d\d?,? \d+"
         r"|true|false|\S+@\S+\.\pL+|https?://\S+|\d[\d.,]* ?\pL{1,3}|\pL{1,3}[-_]?\d{3,})$"
@@ -37,12 +37,12 @@ class Layout:
     # The index of the header, or of the first row of data if there is none.
     start: int
     header: bool
-    # The rows above the start that hold anything.
+    # Titles are the non-empty rows above the start.
     titles: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
 
     def account(self, unit: str, number: int) -> list[str]:
-        """`unit` is "line" or "row", and `number` that of the start."""
+        """Describe the layout. `unit` is "line" or "row", and `number` is that of the start."""
         phrases = [f"header in {unit} {number:,}" if self.header else "no header"]
         if self.titles:
             phrases.append(f"{counted(len(self.titles), f'title {unit}')} skipped")
@@ -52,9 +52,9 @@ class Layout:
 def find_layout(
     rows: Sequence[Sequence[str]], header: bool | None, start: int | None = None
 ) -> Layout:
-    """`header` and `start` are worked out if both are None; a start alone is that of a header.
+    """Detect the start and the header, unless they are given.
 
-    Some row must hold something.
+    A `start` without `header` is taken to be the header's row. At least one row must be non-empty.
     """
     sample = _Sample(rows)
     doubts = []
@@ -118,7 +118,7 @@ class _Sample:
             start = self._better_header(self._after_details(start))
         if header or (header is None and self.is_header(start)):
             return start
-        # With no header to go by, only a lone piece of text can be told from thin data.
+        # Without a header, only a row with a single text cell can be told from sparse data.
         return next(row for row in self.in_use if row >= start or not self._is_lone_text(row))
 
     def is_header(self, row: int) -> bool:
@@ -133,14 +133,14 @@ class _Sample:
         return self._names_a_series(row, np.flatnonzero(alike))
 
     def recurring_cells(self, row: int) -> int:
-        """How many of a row's cells turn up again below it, as data does and names do not."""
+        """Count the cells of a row that recur below it, as data does and names do not."""
         cells = self.cells[row]
         below = [other for other in self.cells[row + 1 :] if other != cells]
         columns = zip(cells, zip(*below, strict=True), strict=False)
         return sum(bool(cell) and column.count(cell) > 1 for cell, column in columns)
 
     def _names_a_series(self, row: int, columns: Ints) -> bool:
-        """Years, dates or 0, 1, 2 above numbers that are nothing of the sort."""
+        """Whether the row has years, dates or 0, 1, 2 as names above other kinds of number."""
         names = [self.cells[row][column] for column in columns]
         below = [other for other in self.in_use if other > row][:50]
         counts_from = 0 if self.kinds[row, 0] != LABEL else 1
@@ -156,12 +156,12 @@ class _Sample:
         return all(map(differs, names, columns)) and len(set(names)) == len(names)
 
     def _value_columns(self, row: int) -> Mask:
-        """The columns that hold mostly numbers, dates and the like below a row."""
+        """Mark the columns that hold mostly numbers, dates and the like below a row."""
         values = self.values[row + 1 :].sum(axis=0)
         return np.asarray(values > (self.kinds[row + 1 :] == LABEL).sum(axis=0))
 
     def _names(self, row: int, columns: Mask) -> int:
-        """How many of the columns a row could name. An index often has an empty corner."""
+        """Count the columns that a row could name, allowing an empty corner above an index."""
         cells = self.cells[row]
         return len(set(compress(cells, columns)) - {""}) + (not cells[0] and all(cells[1:]))
 
@@ -179,7 +179,7 @@ class _Sample:
         return bool(not self.values[row].any() and (over_values == LABEL).any())
 
     def _is_comment(self, row: int) -> bool:
-        """`#` and `#id` may be column names."""
+        """Whether a row is a comment. `#` and `#id` are not, as they may be column names."""
         return self.cells[row][0].startswith(("# ", "##"))
 
     def _is_fuller(self, row: int, other: int) -> bool:
@@ -188,7 +188,7 @@ class _Sample:
         return self._names(row, in_use) > self._names(other, in_use)
 
     def _after_details(self, start: int) -> int:
-        """Skip `Exported, 3 May` and its like, which are as wide as a narrow table.
+        """Skip preamble lines such as `Exported, 3 May`, which are as wide as a narrow table.
 
         They look much like a table's own first rows, so it takes some sign that they are not.
         """
@@ -214,7 +214,7 @@ class _Sample:
         )
 
     def _better_header(self, start: int) -> int:
-        """A fuller row of names before the data begins makes those above it titles."""
+        """Look for a fuller row of names before the data, which makes the rows above it titles."""
         best = start
         for row in self.in_use[self.in_use.index(start) + 1 :]:
             is_comment = self._is_comment(best)

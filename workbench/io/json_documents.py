@@ -1,4 +1,4 @@
-"""The product's own JSON files: rules and recipes."""
+"""Reading and writing the versioned JSON files that hold rules and recipes."""
 
 import json
 from pathlib import Path
@@ -10,7 +10,7 @@ from workbench.io.reading import read_bytes
 
 
 def read_document(path: Path, holds: str, newest_format: int) -> dict[str, Any]:
-    """A JSON object with a format number and a list under the key `holds`."""
+    """Read a JSON object that has a format number and a list under the key `holds`."""
     try:
         document = json.loads(read_bytes(path))
     except (ValueError, RecursionError) as error:
@@ -30,5 +30,5 @@ def write_document(path: Path, document: dict[str, Any]) -> None:
 
 
 def encoded(text: str) -> bytes:
-    """For text that quotes a file's name, whose bytes need not be valid in any encoding."""
+    """Encode text that may quote a file's name, whose bytes need not be valid Unicode."""
     return text.encode(errors="backslashreplace")

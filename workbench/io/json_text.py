@@ -1,4 +1,4 @@
-"""JSON as the text of a cell, with every digit of its numbers."""
+"""Lossless handling of JSON that is held as a cell's text: numbers keep every digit."""
 
 import json
 import re
@@ -16,14 +16,14 @@ from workbench.table.typed import significant_digits
 
 JSON_NUMBER = r"^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$"
 STARTS_NESTED = r"^\s*[\[{]"
-# A float holds any number of 15 digits whose exponent has two.
+# A float holds any 15-digit number with an exponent of up to two digits.
 _SAFE_LENGTH = 16
 _END_OF_VALUE = re.compile(rb"[^-+.\deE]|\Z")
 _IN_NUMBER = bytes(byte in b"-+.0123456789eE" for byte in range(256))
 
 
 class LongNumber:
-    """A number that a float would round, as it was written."""
+    """A number kept as its text, because a float would round it."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -59,7 +59,7 @@ def has_long_numbers(text: bytes) -> bool:
 
 
 def _long_runs(text: bytes) -> Array:
-    """The runs of a number's characters that are long, or end in an exponent of three digits."""
+    """Find the runs of numeric characters that are long or end in a three-digit exponent."""
     content = np.frombuffer(text, np.uint8)
     inside = np.frombuffer(b"\0" + text.translate(_IN_NUMBER) + b"\0", bool)
     bounds = np.flatnonzero(inside[1:] != inside[:-1]).reshape(-1, 2)
@@ -74,7 +74,7 @@ def _long_runs(text: bytes) -> Array:
 
 
 def json_text(value: Any, encode: Callable[[Any], str]) -> str:
-    """As `encode` would write it, with long numbers bare, which no encoder of Python's can do."""
+    """Serialise as `encode` would, but with long numbers unquoted, which `json` cannot do."""
     if isinstance(value, dict):
         members = (f"{encode(key)}: {json_text(item, encode)}" for key, item in value.items())
         return f"{{{', '.join(members)}}}"
@@ -92,7 +92,7 @@ def is_strict_json(text: str) -> bool:
 
 
 def nested_value(text: str | None) -> Any:
-    """The list or the object that the text spells out, or else the text."""
+    """Parse the text if it is a JSON list or object, and otherwise return it unchanged."""
     if text and text.lstrip().startswith(("[", "{")):
         with suppress(ValueError, RecursionError, ArithmeticError):
             return _EXACT.decode(text)
@@ -104,14 +104,16 @@ def _float_or_decimal(text: str) -> float | Decimal:
 
 
 def in_one_spelling(text: Array) -> Array:
-    """Lists and objects written so that equal ones have equal text. Formats with types cannot
-    tell 1 from 1.0, or a null member from an absent one."""
+    """Rewrite lists and objects so that equal ones have equal text.
+
+    Typed formats cannot tell 1 from 1.0, or a null member from an absent one.
+    """
     is_nested = matches(text, STARTS_NESTED)
-    respelt = map(_respelt, progress.track(text.filter(is_nested).to_pylist()))
+    respelt = map(_canonical, progress.track(text.filter(is_nested).to_pylist()))
     return overlaid(text, is_nested, texts(list(respelt)))
 
 
-def _respelt(text: str) -> str:
+def _canonical(text: str) -> str:
     try:
         return repr(_CANONICAL.decode(text))
     except (ValueError, RecursionError, ArithmeticError):

@@ -11,13 +11,13 @@ DEEPEST_JSON = 100
 # While it is read, a file is in memory as bytes, as cells and as distinct values.
 MEMORY_PER_BYTE = 3
 MEMORY_PER_CELL = 8
-# A table of more cells than this must have a value in at least one of every so many.
+# A table of more cells than this must have a value in at least one cell of every `SPARSEST`.
 MOST_SPARSE_CELLS = 30_000_000
 SPARSEST = 25
 
 
 def most_bytes() -> int:
-    """The largest file, once unpacked, that the free memory can take."""
+    """Return the size of the largest uncompressed file that fits in the free memory."""
     return int(psutil.virtual_memory().available) // MEMORY_PER_BYTE
 
 
@@ -42,7 +42,7 @@ def check_shape(rows: int, columns: int, memory_per_cell: int = MEMORY_PER_CELL)
 
 
 def is_too_sparse(cells: int, filled: int) -> bool:
-    """An empty cell takes as much memory as a filled one."""
+    """Whether a large table is nearly all empty cells, which take as much memory as filled ones."""
     return cells > max(MOST_SPARSE_CELLS, SPARSEST * filled)
 
 

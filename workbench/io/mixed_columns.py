@@ -1,4 +1,4 @@
-"""Putting a column together from pieces, each of one type, that hold some of its rows."""
+"""Type unification: assembling one column from chunks of different types."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,26 +10,26 @@ import pyarrow.compute as pc
 
 from workbench.table.arrays import NO_TEXT, Array, Chunks, Ints, as_text, chunked, to_floats
 
-# What text stands for in JSON: lists and objects, among other values or not, or only numbers.
+# What a text column was in JSON: "nested" if it had lists or objects, "number" if only numbers.
 JsonKind = Literal["", "nested", "number"]
 
 
 @dataclass(frozen=True)
 class Values:
     cells: Array | Chunks
-    # The source said that every one of them is text, whatever they look like.
+    # The source declared all of the values to be text, whatever they look like.
     is_declared_text: bool = False
-    # Numbers among text were written out, with a decimal point.
+    # The column mixes text with numbers, which were converted to text with a decimal point.
     has_written_fractions: bool = False
     json_kind: JsonKind = ""
-    # The way to them through a JSON record.
+    # The path of keys to the values within a JSON record.
     keys: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class TypedChunk:
     values: Values
-    # The rows that it holds. None if they are simply the next ones.
+    # The positions of its rows in the column, or None if they follow the previous chunk's.
     rows: Ints | None = None
 
     @property
@@ -38,7 +38,7 @@ class TypedChunk:
 
 
 def assembled(pieces: Sequence[TypedChunk]) -> Values:
-    """Values that one type can hold keep it; any other mixture becomes text."""
+    """Concatenate the chunks in their common type, which is text if no other can hold them."""
     filled = [piece.values for piece in pieces if piece.is_filled]
     arrays = in_one_type([piece.values.cells for piece in pieces] or [pa.nulls(0)])
     chunks = [chunk for array in arrays for chunk in chunked(array).chunks]
@@ -55,17 +55,17 @@ def assembled(pieces: Sequence[TypedChunk]) -> Values:
 
 
 def in_one_type(arrays: Sequence[Array]) -> list[Array]:
-    """An array that holds only gaps has no say in the type."""
+    """Cast the arrays to their common type. An all-null array has no say in that type."""
     kind = common_type(array.type for array in arrays if array.null_count < len(array))
     try:
         return [_as_type(array, kind) for array in arrays]
     except pa.ArrowInvalid:
-        # A long whole number would lose digits as a fraction.
+        # A long integer would lose digits as a float.
         return [_as_type(array, pa.string()) for array in arrays]
 
 
 def common_type(kinds: Iterable[pa.DataType]) -> pa.DataType:
-    """One that can hold them all: text, if no other can."""
+    """Return a type that can hold all of these types, which is text if no other can."""
     kinds = set(kinds)
     if len(kinds) == 1:
         return kinds.pop()

@@ -1,4 +1,4 @@
-"""Putting columns that were spread out of JSON objects back into them."""
+"""Nesting flattened columns back into the JSON objects that they came from."""
 
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -20,7 +20,10 @@ Record: TypeAlias = dict[str, "NestedField | Record"]
 
 
 def record_of(table: Table, distinct: list[Array], schema: Schema) -> Record:
-    """An object stands where its first column does. One whose key a column has taken stays flat."""
+    """Nest the columns by their key paths, with each object in the place of its first column.
+
+    An object stays flat if its key is now the name of a column.
+    """
     record: Record = {}
     for column, values in zip(table.columns, distinct, strict=True):
         known = schema.under_its_name(column)
@@ -35,7 +38,7 @@ def record_of(table: Table, distinct: list[Array], schema: Schema) -> Record:
 
 
 def absent(member: NestedField | Record, rows: slice) -> Mask:
-    """Where an object is null, which is where all of its members are."""
+    """Mark the rows in which an object is null, which are those where all its members are."""
     if isinstance(member, NestedField):
         return to_mask(member.distinct.is_null().take(member.codes[rows]))
     return np.asarray(np.logical_and.reduce([absent(inner, rows) for inner in member.values()]))

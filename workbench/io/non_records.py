@@ -1,4 +1,4 @@
-"""Noticing rows that are not data: repeated headers, units, totals and footnotes."""
+"""Detection of rows that are not records: repeated headers, units, totals and footnotes."""
 
 import itertools
 import re
@@ -31,7 +31,7 @@ _NOTE = re.compile(
     r"|[*†‡©¹²³].* |# |```|[(\[]\w[)\]] |\(?\d+ (rows?|records?)\b|copyright\b"
     r"|(generated|exported|printed|created|downloaded|last updated) (on|at|by|from)\b|end of \w+$"
 )
-# Reads as a remark, though a title or a name might too.
+# This text reads as a footnote, though a title or a name might match too.
 _PROSE = re.compile(
     r"(?i).*(\w: | [a-z]{4,}\.$|\b(is|are|was|were|(in|ex)clud(es?|ing)|subject to|as (of|at))\s"
     r"|\w{4}ed (by|on|at|from|to|in)\b|\b(amounts|figures|prices|values|data) in )"
@@ -42,7 +42,7 @@ _PROSE = re.compile(
 def remark(
     kind: RemarkKind, table: Table, column: Column, positions: Ints, counts: Ints | None = None
 ) -> Iterator[Remark]:
-    """The remark on these rows, if there are any."""
+    """Yield one remark on these rows, unless there are none."""
     if len(positions):
         rows = tuple(table.rows.ids[positions].tolist())
         along = () if counts is None else tuple(counts.tolist())
@@ -56,16 +56,19 @@ def with_oddities(
     decimal: DecimalMark | None,
     is_sheet: bool = False,
 ) -> Table:
-    """`source_rows` skips a number at each empty row. `ends` is where each sheet stops."""
+    """Add remarks on non-records and error cells, and infer types again without those rows.
+
+    `source_rows` skips a number at each empty row. `ends` is where each sheet stops.
+    """
     if len(table) == 0:
         return table
     remarks = [*_non_records(table, source_rows, ends), *_error_cells(table, is_sheet)]
     table = replace(table, remarks=(*table.remarks, *remarks))
-    return _with_meanings_of_the_data(table, decimal)
+    return _reinferred_from_records(table, decimal)
 
 
 def with_non_records(table: Table) -> Table:
-    """For a source with types, which may have been made from a file with such rows."""
+    """Add remarks on non-records to a typed source, which may derive from a file that had them."""
     remarks = _non_records(table, np.arange(len(table)), [len(table)]) if len(table) else []
     return replace(table, remarks=(*table.remarks, *remarks))
 
@@ -86,7 +89,7 @@ def _non_records(table: Table, source_rows: Ints, ends: list[int]) -> list[Remar
     return remarks
 
 
-def _with_meanings_of_the_data(table: Table, decimal: DecimalMark | None) -> Table:
+def _reinferred_from_records(table: Table, decimal: DecimalMark | None) -> Table:
     odd = [row for r in table.remarks if r.kind in ROWS_THAT_ARE_NOT_DATA for row in r.rows]
     if not odd or len(table) > max(SWAYED_ROWS, 20 * len(odd)):
         return table
@@ -101,7 +104,7 @@ def _with_meanings_of_the_data(table: Table, decimal: DecimalMark | None) -> Tab
 def _error_cells(table: Table, is_sheet: bool) -> Iterator[Remark]:
     for column in table.columns:
         if column.cells.is_text and may_hold(column.distinct, b"#"):
-            # In text, #N/A is a common way to write a gap.
+            # In a text file, #N/A is a common way to write a missing value.
             errors = matches(column.distinct, ERROR_VALUE)
             errors &= is_sheet | ~same(column.distinct, "#N/A")
             yield from remark("error_cell", table, column, column.rows_with(errors))
@@ -128,7 +131,7 @@ def _repeated_headers(table: Table) -> Iterator[Remark]:
 
 
 def _units_row(table: Table) -> Iterator[Remark]:
-    """A first row with words such as `kg` wherever the rest have numbers, or only dashes."""
+    """Detect a first row of units such as `kg` above columns of numbers, or one of only dashes."""
     top = np.arange(min(len(table), 20))
     firsts = [(column, column.text_at(top[:1])[0].as_py().strip()) for column in table.columns]
     filled = [(column, first) for column, first in firsts if first]
@@ -170,7 +173,7 @@ def _footnotes(table: Table, source_rows: Ints) -> Iterator[Remark]:
             continue
         above, words = text[place][:start].to_pylist(), len(cell.split())
         longest, most_words = max(map(len, above)), max(len(value.split()) for value in above)
-        # Else it could be one more value of its column, in a record that has little else.
+        # A cell like those above it could be one more value, in a record that has little else.
         is_unlike = len(cell) > longest + 3 or words > most_words + 1
         is_sentence = words > (3 if cell.endswith(".") else 7)
         is_apart = source_rows[position] > source_rows[position - 1] + 1

@@ -1,4 +1,4 @@
-"""Choosing the type in which each column goes out to a format that has types."""
+"""Choosing each column's output type for the typed formats: Parquet, JSON and xlsx."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -16,9 +16,9 @@ from workbench.table.table import Table
 from workbench.table.typed import Typed, typed
 from workbench.wording import counted, listed, quoted
 
-# Why a format cannot hold these values in their type, or "" if it can.
+# Returns the reason why a format cannot hold these values in their type, or "" if it can.
 Objection = Callable[[Array], str]
-# A column's values as the lists, categories or the like that it came as, if a format has those.
+# Returns a column's values as the source's lists, categories or the like, if a format has those.
 Restorer = Callable[[Column, Array, Source], "Array | None"]
 _UTC = pa.timestamp("us", "UTC")
 
@@ -30,13 +30,15 @@ def typed_columns(
     keeps_offsets: bool = False,
     restore: Restorer | None = None,
 ) -> tuple[list[Array], list[str]]:
-    """Each column's distinct values as they go out, and what the user should know.
-    A format that writes times as text `keeps_offsets`, where others need one zone for a column."""
+    """Return each column's distinct values in its output type, and notes for the user.
+
+    A format that writes times as text `keeps_offsets`; the others need one zone for a column.
+    """
     distinct: list[Array] = []
     by_reason: dict[str, list[str]] = defaultdict(list)
     units, in_utc, marks, marked_cells = [], [], dict[str, None](), 0
     for column in progress.track(table.columns):
-        result = _as_it_came(column, table, source) or typed(column)
+        result = _declared_text(column, table, source) or typed(column)
         if restore and (values := restore(column, result.distinct, source)) is not None:
             result = Typed(values)
         elif (
@@ -80,8 +82,8 @@ def _was_nested(column: Column, source: Source) -> bool:
     return known is not None and known.json_kind == "nested" and column.meaning.type == "text"
 
 
-def _as_it_came(column: Column, table: Table, source: Source) -> Typed | None:
-    """A typed file's text stays text, until a step rewrites the column or changes its type."""
+def _declared_text(column: Column, table: Table, source: Source) -> Typed | None:
+    """Keep what a typed file declared as text, until a step rewrites or retypes the column."""
     original = source.table.by_id.get(column.id)
     if column.id not in source.text_columns or original is None:
         return None

@@ -1,4 +1,4 @@
-"""The index and the dtypes, which pandas keeps in a Parquet file's metadata."""
+"""Reading and writing the index and dtypes that pandas keeps in Parquet metadata."""
 
 import json
 from contextlib import suppress
@@ -11,7 +11,7 @@ from workbench.io.source_schema import Schema
 from workbench.table.table import Table
 
 _MALFORMED = (KeyError, TypeError, ValueError, AttributeError)
-# Arrow's types alone do not tell these from the dtypes that hold no gaps.
+# Arrow's types alone do not tell pandas' nullable dtypes from numpy's.
 _NULLABLE = {
     **{
         f"{sign}Int{bits}": f"{sign.lower()}int{bits}"
@@ -29,14 +29,14 @@ _NULLABLE = {
 class PandasMetadata:
     # The name of each stored level of the index, by its field's name.
     index: dict[str, str | None] = field(default_factory=dict)
-    # An index of evenly spaced numbers is described, and not stored.
+    # A RangeIndex is described in the metadata, and not stored as a column.
     numbers: range | None = None
     numbers_name: str | None = None
     dtypes: dict[str, str] = field(default_factory=dict)
 
 
 def read_metadata(schema: pa.Schema, rows: int) -> PandasMetadata:
-    """Other programs pass on metadata that no longer fits the file, and that is left out."""
+    """Read the metadata, ignoring what no longer fits the file, as other programs pass it on."""
     with suppress(*_MALFORMED):
         about = json.loads(schema.metadata[b"pandas"])
         columns = {c.get("field_name", c["name"]): c for c in about["columns"]}
@@ -59,7 +59,7 @@ def _name(name: object) -> str | None:
 
 
 def with_metadata(arrow: pa.Schema, table: Table, schema: Schema) -> pa.Schema:
-    """With what pandas needs to give back the index and the nullable dtypes, if there are any."""
+    """Add the metadata from which pandas restores the index and nullable dtypes, if any."""
     from pyarrow.pandas_compat import get_logical_type
 
     index = [column.name for column in schema.index_of(table)]

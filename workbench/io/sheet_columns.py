@@ -1,4 +1,4 @@
-"""From the cells under a header to named columns, without the empty rows and columns."""
+"""Turning a raw grid of cells into named columns, without the empty rows and columns."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ from workbench.wording import counted
 @dataclass(frozen=True)
 class SheetColumns:
     columns: dict[str, Chunks]
-    # Which of the given rows and columns were kept.
+    # `rows` and `places` are the positions of the rows and the columns that were kept.
     rows: Ints
     places: list[int]
     account: list[str]
@@ -29,7 +29,7 @@ class SheetColumns:
 def tidy_grid(
     header: Sequence[str] | None, columns: Sequence[Chunks], empty_rows: Mask
 ) -> SheetColumns:
-    """A column goes if it has neither a name nor a value."""
+    """Name the columns, and drop the empty rows and any column with neither name nor value."""
     written = [*(header or ()), *[""] * len(columns)][: len(columns)]
     places = [
         place
@@ -49,7 +49,7 @@ def tidy_grid(
 
 
 def column_names(written: Sequence[str]) -> tuple[list[str], list[str]]:
-    """Names that are all filled and all different, and an account of what that took."""
+    """Make the names unique and non-empty. Also return phrases that describe the changes."""
     reserved, names = set(written), dict[str, None]()
     last_suffix: Counter[str] = Counter()
     for number, given in enumerate(written, start=1):
@@ -83,7 +83,7 @@ def blank_rows(columns: Sequence[Chunks]) -> Mask:
 
 
 def built(columns: dict[str, Array], decimal: DecimalMark | None) -> Table:
-    """The table, with its meanings, if it is within the limits."""
+    """Build the table and infer its column types, unless it exceeds the size limits."""
     if not columns:
         raise WorkbenchError("it holds no table.")
     limits.check_shape(len(next(iter(columns.values()))), len(columns), memory_per_cell=4)

@@ -1,4 +1,4 @@
-"""What a typed source says of its columns beyond their cells, so that they go out as they came."""
+"""The schema of a typed source (dtypes, index, categories, nesting), kept for round trips."""
 
 from __future__ import annotations
 
@@ -22,17 +22,17 @@ _ARRAYS = ("originals", "categories")
 
 @dataclass(frozen=True, eq=False)
 class ColumnSchema:
-    # The name that it was given on reading, and what pandas calls it: a number, a tuple, None.
+    # `name` is its name on reading. `label` is pandas' own, which may be a number, a tuple or None.
     name: str
     label: Hashable = None
     is_index: bool = False
     # The name of its pandas dtype or, if it is categorical, that of its categories.
     dtype: str = ""
     categories: Array | None = None
-    # Where cells only spell out lists, periods or bytes: the value behind each distinct cell.
+    # For lists, periods or bytes that are shown as text, the original of each distinct cell.
     originals: Array | None = None
     json_kind: JsonKind = ""
-    # The way to it through a JSON record, if it was spread out of an object.
+    # Its path of keys within a JSON record, if it was flattened out of an object.
     keys: Keys = ()
     # A pandas array of all rows, for what Arrow cannot hold. A project file does not keep it.
     objects: Any = None
@@ -40,22 +40,22 @@ class ColumnSchema:
 
 @dataclass(frozen=True, eq=False)
 class Schema:
-    # By column id.
+    # The keys are column ids.
     columns: Mapping[str, ColumnSchema] = field(default_factory=dict)
-    # Of a DataFrame: an unnamed index of whole numbers, which is no column.
+    # A DataFrame's unnamed integer index is kept here, and not as a column.
     row_labels: Array | range | None = None
-    # Of a DataFrame: the frequency of its index, and the level names and dtype of its labels.
+    # These are a DataFrame's index frequency, and the level names and dtype of its column labels.
     frequency: str | None = None
     label_names: tuple[Hashable, ...] = (None,)
     label_dtype: str = ""
 
     def under_its_name(self, column: Column) -> ColumnSchema | None:
-        """Labels and keys are part of a column's name, and so do not outlast renaming."""
+        """Return a column's schema unless it was renamed, which voids its label and its keys."""
         found = self.columns.get(column.id)
         return found if found and found.name == column.name else None
 
     def index_of(self, table: Table) -> list[Column]:
-        """The columns that are left of the index, unless a step has made another table."""
+        """Return the columns of the source's index that are still in the table."""
         return [
             table.by_id[id] for id, c in self.columns.items() if c.is_index and id in table.by_id
         ]
@@ -74,7 +74,7 @@ class Schema:
 
 
 def register_pandas_types() -> None:
-    """Until this is imported, Arrow reads pandas' periods and intervals as bare numbers."""
+    """Register pandas' extension types, or Arrow reads periods and intervals as bare numbers."""
     import_module("pandas.core.arrays.arrow.extension_types")
 
 

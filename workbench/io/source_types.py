@@ -1,4 +1,4 @@
-"""Giving a column back the lists, structures, periods or categories that its source held."""
+"""Restoring a column to the lists, structs, periods or categories that its source held."""
 
 import json
 from contextlib import suppress
@@ -41,14 +41,14 @@ def is_untouched(column: Column, table: Table, source: Source) -> bool:
 
 
 def restored(column: Column, source: Source) -> Array | None:
-    """The distinct values as what they spell out. None if they spell nothing out, or no longer."""
+    """Convert the distinct texts back to the source's type, or return None if that cannot be."""
     known, original = source.schema.columns.get(column.id), source.table.by_id.get(column.id)
     if known is None or (known.originals is None and known.json_kind != "nested"):
         return None
     if not column.cells.is_text or (original and original.meaning.type != column.meaning.type):
         return None
     places = np.full(len(column.distinct), -1)
-    # A batch keeps only their type.
+    # In a batch run, `originals` is empty and gives only the type.
     if original and known.originals is not None and len(known.originals):
         places = pc.index_in(column.cells.values, original.cells.values).fill_null(-1).to_numpy()
     values = known.originals
@@ -62,7 +62,7 @@ def restored(column: Column, source: Source) -> Array | None:
 
 
 def _parsed(text: Array, known: ColumnSchema, height: int) -> Array | None:
-    """The values that read as this text, if there are such."""
+    """Parse text into the source's type, or return None if the values would not round-trip."""
     kind = None if known.originals is None else known.originals.type
     with suppress(*_UNFIT):
         if getattr(kind, "extension_name", "") == "pandas.period":
@@ -88,7 +88,7 @@ def _parsed(text: Array, known: ColumnSchema, height: int) -> Array | None:
 
 
 def _as_type(value: Any, kind: pa.DataType) -> Any:
-    """JSON has pairs for a map's entries, and strings for times and decimals."""
+    """Convert a parsed JSON value, which has pairs for maps and strings for times and decimals."""
     if value is None:
         return None
     if pa.types.is_struct(kind):
@@ -110,7 +110,7 @@ def _width(kind: pa.DataType) -> int:
 def categorical(
     column: Column, values: Array, source: Source, keep_vanished: bool
 ) -> pa.DictionaryArray | None:
-    """`values` among the source's categories, in the order that the column has now.
+    """Encode `values` with the source's categories, in the column's present order.
 
     An unordered category may be a person's name, so a file keeps none that a step has removed.
     """

@@ -1,4 +1,4 @@
-"""Putting the tables of several sheets one below another."""
+"""Concatenation of several sheets into one table, by column name."""
 
 from collections.abc import Mapping
 
@@ -13,7 +13,7 @@ Columns = dict[str, Values]
 
 
 def stacked(sheets: Mapping[str, Columns]) -> tuple[Columns, list[str]]:
-    """Columns are matched by name, in any letter case. A last one says each row's sheet.
+    """Stack the sheets, matching names in any letter case, and add a column for the sheet.
 
     Also returns a sentence about the columns that not all sheets have.
     """

@@ -1,4 +1,4 @@
-"""Writing several files so that all of them appear, or none."""
+"""Atomic writing of several files: all of them appear, or none."""
 
 import os
 import shutil
@@ -10,9 +10,9 @@ from workbench.errors import WorkbenchError
 from workbench.io.atomic_write import (
     copy_permissions,
     explaining_failure,
-    hidden_beside,
-    replaceable,
     sync_folder,
+    temporary_sibling,
+    writable_target,
 )
 
 # On Windows, files made in a private folder stay private when they are moved to a shared one.
@@ -21,12 +21,14 @@ _FOLDER_MODE = 0o777 if os.name == "nt" else 0o700
 
 @contextmanager
 def together(paths: Collection[Path]) -> Iterator[dict[Path, Path]]:
-    """Gives a draft of the same name for each path. If the block ends well they all move into
-    place; otherwise whatever was at the paths stays."""
+    """Yield a temporary path of the same name for each path.
+
+    If the block succeeds they all move into place; otherwise whatever was at the paths stays.
+    """
     with ExitStack() as folders:
         drafts = {}
         for path in paths:
-            folder = hidden_beside(replaceable(path))
+            folder = temporary_sibling(writable_target(path))
             with explaining_failure(path):
                 folder.mkdir(_FOLDER_MODE)
             folders.callback(shutil.rmtree, folder, ignore_errors=True)
@@ -42,7 +44,7 @@ def together(paths: Collection[Path]) -> Iterator[dict[Path, Path]]:
 
 
 def _move_in(drafts: dict[Path, Path]) -> None:
-    """The old files step aside before any new one comes, so that old and new never mix."""
+    """Move all the old files aside before the new ones in, so that old and new never mix."""
     with ExitStack() as undo:
         for path, draft in drafts.items():
             with explaining_failure(path):

@@ -33,7 +33,7 @@ def with_order(column: Column, categories: Array) -> Column:
 
 
 def originals(given: Array | Chunks, column: Column) -> Array | None:
-    """The value behind each of the column's distinct cells, if those only spell values out."""
+    """Return the original of each distinct cell, if the column shows other values as text."""
     is_plain = pa.types.is_dictionary(given.type) or not column.cells.is_text
     if is_plain or given.type in (pa.string(), pa.large_string(), pa.string_view(), pa.null()):
         return None
@@ -46,7 +46,7 @@ def originals(given: Array | Chunks, column: Column) -> Array | None:
 
 
 def keeping_text(table: Table, columns: Mapping[str, Values]) -> tuple[Table, tuple[str, ...]]:
-    """The table, and the ids of the columns that its file declares to be text.
+    """Respect the columns that the file declares to be text. Return the table and their ids.
 
     Bare digits that a file holds as text are text until the user says otherwise. Other text,
     such as `67 kg`, keeps its meaning so that it is checked, and goes out as text until changed.

@@ -1,1 +1,1 @@
-"""Taking tables from pandas, and handing them back."""
+"""Conversion from and to pandas DataFrames."""

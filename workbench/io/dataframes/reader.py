@@ -1,4 +1,4 @@
-"""Taking in a pandas DataFrame."""
+"""Reading a pandas DataFrame, recording its index and dtypes so that they can be restored."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from workbench.wording import counted
 if TYPE_CHECKING:
     import pandas as pd
 
-_UNFIT = (pa.ArrowException, TypeError, ValueError)
+_CONVERSION_ERRORS = (pa.ArrowException, TypeError, ValueError)
 
 
 def frame_source(frame: pd.DataFrame) -> Source:
@@ -47,7 +47,7 @@ def frame_source(frame: pd.DataFrame) -> Source:
     known = {}
     for place, (column, (label, series)) in enumerate(zip(table.columns, given, strict=True)):
         known[column.id] = replace(
-            _described(column, series),
+            _column_schema(column, series),
             label=label.item() if isinstance(label, np.generic) else label,
             is_index=place < len(levels),
             json_kind=values[place].json_kind,
@@ -64,7 +64,7 @@ def frame_source(frame: pd.DataFrame) -> Source:
 
 
 def _row_labels(index: pd.Index[Any]) -> Array | range | None:
-    """Unnamed whole numbers are no data, only positions left over from a filter or a sort."""
+    """Return an unnamed integer index, which holds row positions and not data; otherwise None."""
     import pandas as pd
 
     if index.names != [None]:
@@ -76,7 +76,7 @@ def _row_labels(index: pd.Index[Any]) -> Array | range | None:
     return None if len(index) else range(0)
 
 
-def _described(column: Column, series: Any) -> ColumnSchema:
+def _column_schema(column: Column, series: Any) -> ColumnSchema:
     import pandas as pd
 
     dtype, known = series.dtype, ColumnSchema(column.name, dtype=str(series.dtype))
@@ -85,7 +85,7 @@ def _described(column: Column, series: Any) -> ColumnSchema:
     if isinstance(dtype, np.dtype | pd.StringDtype):
         return known
     known = replace(known, objects=series.array.copy())
-    with suppress(*_UNFIT):
+    with suppress(*_CONVERSION_ERRORS):
         if not isinstance(dtype, pd.CategoricalDtype):
             return replace(known, originals=originals(pa.array(series), column))
         known = replace(known, dtype=str(dtype.categories.dtype))
@@ -109,7 +109,7 @@ def _values(series: Any) -> Values:
         return Values(categories.take(pa.array(codes, mask=codes < 0)))
     # Arrow would turn True among numbers into 1.
     if series.dtype != object:
-        with suppress(*_UNFIT):
+        with suppress(*_CONVERSION_ERRORS):
             return from_arrow(pa.array(series, from_pandas=True))
     objects = series.to_numpy(object, copy=True)
     objects[np.asarray(series.isna())] = None

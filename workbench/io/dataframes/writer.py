@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 def to_frame(table: Table, source: Source) -> pd.DataFrame:
-    """The typed table. Of a DataFrame, what no step has touched comes back as it went."""
+    """Convert to a typed DataFrame. What no step has touched in a source frame comes back as is."""
     import pandas as pd
 
     schema = source.schema
@@ -36,7 +36,7 @@ def to_frame(table: Table, source: Source) -> pd.DataFrame:
     if levels:
         index = _index([series.pop(c.id) for c in levels], [_label(c, schema) for c in levels])
         if schema.frequency and isinstance(index, pd.DatetimeIndex | pd.TimedeltaIndex):
-            # Rows that were removed or sorted no longer keep to it.
+            # The frequency no longer holds once rows are removed or sorted.
             with suppress(ValueError):
                 index = type(index)(index, freq=schema.frequency)  # type: ignore[arg-type, unused-ignore]
     frame = pd.DataFrame(series, index=pd.RangeIndex(len(table)), copy=False)
@@ -56,7 +56,8 @@ def _series(column: Column, table: Table, source: Source, positions: Ints) -> pd
     if known is None:
         return as_series(typed(column).distinct.take(column.codes))
     may_be_as_given = column.id in source.text_columns or not column.cells.is_text
-    # A file's text is typed like any other, unless it means nothing more than it says.
+    # Text from a file is converted to its inferred type, unless it is plain text with no missing
+    # markers.
     may_be_as_given &= source.kind == "frame" or (
         column.meaning.type == "text" and not column.meaning.missing
     )
@@ -88,7 +89,7 @@ def _from_arrow(values: Array) -> pd.Series:
 
 
 def _in_dtype(series: pd.Series, known: ColumnSchema, values: Array | None = None) -> pd.Series:
-    """The source's dtype, if it can hold what the column now does."""
+    """Cast to the source's dtype, if that can hold the column's present values."""
     import pandas as pd
 
     with suppress(TypeError, ValueError, NotImplementedError):
@@ -114,7 +115,7 @@ def _index(levels: list[pd.Series], names: list[Hashable]) -> pd.Index[Any]:
 
 
 def _row_labels(schema: Schema, positions: Ints) -> pd.Index[Any]:
-    """Rows that a step made get numbers that no row of the source had."""
+    """Build the index. Rows that a step added get numbers that no source row had."""
     import pandas as pd
 
     given, is_new = schema.row_labels, positions < 0

@@ -1,11 +1,13 @@
-"""Handing text to Arrow's CSV reader in blocks that it reads rightly."""
+"""A workaround for the way Arrow's CSV reader treats line breaks at block boundaries."""
 
 import io
 
 
 class CsvBlocks(io.RawIOBase):
-    """A stream whose blocks never part a CR from its LF. Arrow drops an LF that starts a block
-    after a CR, even inside a quoted cell. Nothing is copied."""
+    """A zero-copy stream whose blocks never separate a CR from its LF.
+
+    Arrow drops an LF that starts a block after a CR, even inside a quoted cell.
+    """
 
     def __init__(self, text: memoryview | bytes) -> None:
         self._rest = memoryview(text)

@@ -1,4 +1,4 @@
-"""Working out which character separates the cells of a text."""
+"""CSV dialect sniffing: detecting which character separates the cells."""
 
 import re
 from dataclasses import dataclass
@@ -14,9 +14,9 @@ _NUMBER_WITH_COMMAS = re.compile(r"\D{0,3}(?:[\d.]+,\d+|\d{1,3}(?:,\d{3})+(?:\.\
 
 @dataclass(frozen=True)
 class Separation:
-    # None for a single column.
+    # The separator is None if the file has a single column.
     separator: str | None
-    # Another character that would split the lines as evenly.
+    # The rival is another character that would split the lines as evenly.
     rival: str | None = None
 
 
@@ -27,7 +27,7 @@ def find_separator(text: bytes, quote: str | None) -> Separation:
         for mark in CANDIDATES
         if mark.encode() in start
     }
-    fits = {mark: _fit(mark, records) for mark, records in samples.items()}
+    fits = {mark: _score(mark, records) for mark, records in samples.items()}
     ranked = sorted((mark for mark in fits if fits[mark]), key=lambda mark: -fits[mark])
     if not ranked and quote and start.count(quote.encode()) % 2:
         # A stray quote may have swallowed every separator.
@@ -47,8 +47,8 @@ def _filled_records(text: bytes, dialect: Dialect) -> list[list[str]]:
     return [record for record in filled if not record[0].startswith("#")] or filled
 
 
-def _fit(mark: str, records: list[list[str]]) -> float:
-    """High if it splits all records, into as many cells each, starting with a clean header."""
+def _score(mark: str, records: list[list[str]]) -> float:
+    """Score a separator: best if it splits all records evenly and the header comes out clean."""
     width = commonest_width(records)
     if width == 1:
         return 0
@@ -64,7 +64,7 @@ def _fit(mark: str, records: list[list[str]]) -> float:
 
 
 def _is_one_column(mark: str, records: list[list[str]]) -> bool:
-    """Whether the mark is part of the values, under a header that lacks it."""
+    """Whether the character is part of the values, under a header that lacks it."""
     if len(records[0]) > 1:
         return False
     split = [record for record in records if len(record) > 1]

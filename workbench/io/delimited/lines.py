@@ -1,4 +1,4 @@
-"""Turning text into CSV lines. Arrow's own writer quotes every text cell or none."""
+"""CSV serialisation with minimal quoting. Arrow's own writer quotes every text cell or none."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import BinaryIO
@@ -25,7 +25,7 @@ def csv_fields(text: Array, separator: str = ",") -> Array:
 
 
 def csv_lines(fields: Sequence[Array], separator: str = ",", ending: str = "\n") -> memoryview:
-    """The lines for columns of fields that are already quoted."""
+    """Join columns of already quoted fields into lines."""
     if not fields or len(fields[0]) == 0:
         return memoryview(b"")
     if len(fields) == 1:
@@ -52,13 +52,13 @@ def write_batches(
     Unless `exact`, formulas get an apostrophe, which `unescaped` takes off again.
     """
     file.write(header_line(schema.names, separator))
-    for batch in _enlarged(batches):
+    for batch in _coalesced(batches):
         fields = [_listed_fields(column, exact, separator) for column in batch.columns]
         file.write(csv_lines(fields, separator))
 
 
-def _enlarged(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    """A batch of one line costs nearly as much to write as one of a thousand."""
+def _coalesced(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Merge small batches, since one line costs nearly as much to write as a thousand."""
     held, lines = [], 0
     for batch in batches:
         held.append(batch)
@@ -70,7 +70,7 @@ def _enlarged(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
 
 
 def _listed_fields(values: Array, exact: bool, separator: str) -> Array:
-    """A listing repeats its steps, names and reasons line after line."""
+    """Quote a listing's column. It often repeats one value, which is then quoted only once."""
     is_one_value = len(values) > 1 and values[1:].equals(values[:-1])
     text = pc.cast(values[:1] if is_one_value else values, pa.string())
     fields = csv_fields(text if exact else escaped(text), separator)

@@ -1,4 +1,4 @@
-"""Mending quotes that would otherwise lose text or swallow rows."""
+"""Repair of malformed CSV quoting that would otherwise lose text or swallow rows."""
 
 import re
 from collections.abc import Iterator
@@ -13,25 +13,25 @@ from workbench.table.arrays import CACHED_BYTES
 
 
 @dataclass(frozen=True)
-class Mended:
+class QuoteRepair:
     text: bytes
     account: tuple[str, ...] = ()
-    # Cells that open a quote and never close it, which are read just as they are written.
+    # These cells open a quote and never close it, and are read just as they are written.
     unclosed: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
 
 
-def mend_quotes(text: bytes, dialect: Dialect, first_line: int) -> Mended:
-    """The text, rewritten where needed so that a strict reader gets what was meant."""
+def mend_quotes(text: bytes, dialect: Dialect, first_line: int) -> QuoteRepair:
+    """Rewrite the text where needed, so that a strict CSV parser reads what was meant."""
     if dialect.quote is None or dialect.quote.encode() not in text:
-        return Mended(text)
+        return QuoteRepair(text)
     quote = dialect.quote.encode()
     text = _without_spaces_before_quotes(text, dialect)
     if not any(_stray_cells(text, dialect)):
-        return Mended(text)
+        return QuoteRepair(text)
     doubled = text.replace(b"\\" + quote, quote * 2) if b"\\" in text else text
     if doubled != text and not any(_stray_cells(doubled, dialect)):
-        return Mended(doubled, ("quotes escaped with backslashes",))
+        return QuoteRepair(doubled, ("quotes escaped with backslashes",))
 
     strays = dict(_stray_cells(text, dialect))
     pieces, done = [], 0
@@ -41,10 +41,10 @@ def mend_quotes(text: bytes, dialect: Dialect, first_line: int) -> Mended:
     mended = b"".join([*pieces, text[done:]])
     unclosed = {offset: cell for offset, cell in strays.items() if cell.count(quote) % 2}
     if not unclosed:
-        return Mended(mended)
+        return QuoteRepair(mended)
     line = first_line - 1 + line_number(text[: min(unclosed)])
     doubt = f"A quote on line {line:,} is never closed, so it was read as part of the text."
-    return Mended(mended, (), tuple(cell.decode() for cell in unclosed.values()), (doubt,))
+    return QuoteRepair(mended, (), tuple(cell.decode() for cell in unclosed.values()), (doubt,))
 
 
 def _quotes_pair_up(text: bytes, dialect: Dialect) -> bool:
@@ -63,12 +63,12 @@ def _quotes_pair_up(text: bytes, dialect: Dialect) -> bool:
 
 
 def _stray_cells(text: bytes, dialect: Dialect) -> Iterator[tuple[int, bytes]]:
-    """Each cell whose opening quote encloses nothing, up to the next separator, by its offset."""
+    """Yield the offset and text of each cell whose opening quote is not properly closed."""
     if _quotes_pair_up(text, dialect):
         return
     # Q stands for the quote, and E for the characters that end a cell.
     enclosed = r"Q(?:[^Q]++|QQ)*+Q *+(?![^E])"
-    # A short stretch at a time, so that other threads get their turn.
+    # Each match is short, so that other threads get their turn.
     pattern = rf"(?:[^Q]{{1,1000}}+|(?<=[^E])Q|{enclosed}){{1,1000}}+|(Q[^E]*)"
     pattern = pattern.replace("E", rf"\x{ord(dialect.separator):02x}\r\n")
     for match in re.finditer(pattern.replace("Q", dialect.quote or "").encode(), text):
@@ -78,7 +78,7 @@ def _stray_cells(text: bytes, dialect: Dialect) -> Iterator[tuple[int, bytes]]:
 
 
 def _without_spaces_before_quotes(text: bytes, dialect: Dialect) -> bytes:
-    """In `a, "b, c"` the quotes are meant to enclose a cell, though a space comes first."""
+    """Drop the space in `a, "b, c"`, where the quotes are meant to enclose a cell."""
     mark, quote = dialect.separator, dialect.quote
     spaced, tight = f"{mark} {quote}".encode(), f"{mark}{quote}".encode()
     if mark == " " or spaced not in text[:HEAD_BYTES]:
@@ -86,7 +86,7 @@ def _without_spaces_before_quotes(text: bytes, dialect: Dialect) -> bytes:
     records = [record for record in read_head(text, dialect).records if len(record) > 1]
     if not any(cell.startswith(f" {quote}") for record in records for cell in record[1:]):
         return text
-    # In a file with no such habit, the same characters may well stand inside a cell.
+    # Unless most cells start with a space, the same characters may well be inside a cell.
     later_cells = [cell for record in records for cell in record[1:] if cell]
     if sum(cell[0] == " " for cell in later_cells) < 0.8 * len(later_cells):
         return text

@@ -1,4 +1,4 @@
-"""Splitting delimited text into records and cells."""
+"""CSV parsing that keeps ragged records: Python's parser for the head, and Arrow's for all."""
 
 import csv
 import itertools
@@ -34,13 +34,13 @@ class Head:
     """The first records of a text."""
 
     records: list[list[str]]
-    # Where each record starts, and at the end where the last one stops.
+    # The offset at which each record starts, followed by the end of the last one.
     offsets: list[int]
 
 
 @dataclass(frozen=True)
 class ParsedRecords:
-    """Cells that a short record lacks are empty; those past the last column are in `surplus`."""
+    """Records as columns. Short ones are padded, and the extra cells of long ones are `surplus`."""
 
     columns: list[Chunks]
     surplus: Chunks
@@ -54,7 +54,7 @@ class ParsedRecords:
 
 
 def commonest_width(records: list[list[str]]) -> int:
-    """The usual number of cells, among the records that are split at all."""
+    """Return the commonest number of cells among the records that have more than one."""
     widths = Counter(len(record) for record in records if len(record) > 1)
     return widths.most_common(1)[0][0] if widths else 1
 
@@ -83,7 +83,7 @@ def read_head(text: bytes, dialect: Dialect, count: int = HEAD_RECORDS) -> Head:
 
 
 def read_records(text: memoryview, dialect: Dialect, width: int, usual_width: int) -> ParsedRecords:
-    """Every record in order, in `width` columns. An empty line is a record of empty cells."""
+    """Parse all records into `width` columns. An empty line is a record of empty cells."""
     limits.check_shape(0, max(width, usual_width))
     odd_numbers: dict[int, list[int]] = defaultdict(list)
     odd_texts: dict[int, list[str]] = defaultdict(list)
@@ -121,7 +121,7 @@ def read_records(text: memoryview, dialect: Dialect, width: int, usual_width: in
 
 
 def _fitted(cells: Sequence[Chunks], width: int, dialect: Dialect) -> list[Chunks]:
-    """`width` columns, and one more for whatever lies beyond them."""
+    """Pad or cut to `width` columns, and add one more that holds whatever was cut."""
     if len(cells) <= width:
         empty = pa.chunked_array([pa.repeat("", len(cells[0]))])
         return [*cells, *[empty] * (width + 1 - len(cells))]

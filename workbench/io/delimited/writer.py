@@ -13,7 +13,7 @@ from workbench.wording import counted
 
 
 def with_guard(table: Table) -> tuple[Table, list[str]]:
-    """The table with an apostrophe before each cell and name that a spreadsheet would run."""
+    """Put an apostrophe before each cell and name that a spreadsheet would run as a formula."""
     result, count = table, 0
     names = guarded(texts(table.names)).to_pylist()
     for column, name in zip(table.columns, names, strict=True):
@@ -34,14 +34,15 @@ def with_guard(table: Table) -> tuple[Table, list[str]]:
 
 
 def csv_separator(source: Source) -> str:
-    """The source's own if it was a CSV file, or had the semicolons that Excel's CSV often has."""
+    """Use the source's separator if it was a CSV file or had semicolons, and otherwise a comma."""
     separator = source.resolved.separator or ","
     names = f"{source.name} {source.resolved.member or ''}".lower()
     return separator if separator == ";" or ".csv" in names else ","
 
 
 def write_delimited(file: BinaryIO, table: Table, separator: str, source: Source) -> None:
-    # Excel reads UTF-8 only if it has the mark, so a file from elsewhere needs one to look right.
+    # Excel reads UTF-8 only after a byte-order mark, so one is written unless the source was UTF-8
+    # without it.
     if codecs.lookup(source.resolved.encoding or "utf-8").name != "utf-8":
         file.write(codecs.BOM_UTF8)
     file.write(header_line(table.names, separator, source.line_ending))

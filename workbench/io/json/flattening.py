@@ -1,4 +1,4 @@
-"""From JSON records to columns."""
+"""Flattening of nested JSON records into columns."""
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +10,7 @@ import pyarrow as pa
 from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.io import limits
-from workbench.io.cell_values import OBJECTS_AT_ONCE, pieces_of
+from workbench.io.cell_values import OBJECTS_AT_ONCE, chunks_by_type
 from workbench.io.mixed_columns import Values, assembled
 from workbench.io.sheet_columns import column_names
 from workbench.io.source_schema import Keys
@@ -26,8 +26,11 @@ class _Member:
 
 
 def json_columns(records: list[Any], spread: Container[Keys] | None = None) -> list[Values]:
-    """A column for each key. An object within a record gives a column for each of its own: if
-    it is among `spread`, or by default unless the keys differ from one record to the next."""
+    """Make a column for each key, and flatten nested objects into a column for each of theirs.
+
+    `spread` lists the objects to flatten. By default all are, unless their keys differ so much
+    between records that the table would be mostly empty.
+    """
     if records and all(isinstance(record, list) for record in records):
         first, *rest = records
         has_header = bool(rest) and all(isinstance(cell, str) for cell in first)
@@ -85,7 +88,7 @@ def _are_too_many(members: list[_Member], height: int) -> bool:
 
 def _column(member: _Member, height: int) -> Values:
     starts = range(0, len(member.values), OBJECTS_AT_ONCE)
-    batches = (pieces_of(member.values[at : at + OBJECTS_AT_ONCE], at) for at in starts)
+    batches = (chunks_by_type(member.values[at : at + OBJECTS_AT_ONCE], at) for at in starts)
     values = assembled([piece for batch in batches for piece in batch])
     if len(member.rows) < height:
         places = np.full(height, -1, np.int32)

@@ -35,8 +35,10 @@ def json_objection(values: Array) -> str:
 
 
 def as_json(column: Column, values: Array, source: Source) -> Array | None:
-    """The distinct values as JSON, if they are the source's lists, objects or long numbers.
-    A list or an object that is no longer valid is a string like any other."""
+    """Return the distinct values as raw JSON, if they were lists, objects or long numbers.
+
+    A list or an object that is no longer valid is written as a string.
+    """
     kind = known.json_kind if (known := source.schema.columns.get(column.id)) else ""
     if not kind or not column.cells.is_text:
         return None
@@ -55,7 +57,7 @@ def as_json(column: Column, values: Array, source: Source) -> Array | None:
 def write_json_lines(
     file: BinaryIO, table: Table, distinct: Sequence[Array], schema: Schema
 ) -> None:
-    """`distinct` holds each column's distinct values in the type that they go out in."""
+    """Write a record to a line. `distinct` has each column's distinct values in its output type."""
     file.writelines(_records(table, distinct, schema, "", "\n"))
 
 
@@ -87,7 +89,7 @@ def _object(record: Record, rows: slice) -> Iterator[Array | str]:
             yield member.distinct.take(member.codes[rows])
         else:
             inner = pc.binary_join_element_wise(*_object(member, rows), "", options=_NULLS)
-            # An object that no row has keeps its keys, which would otherwise be nowhere.
+            # An object that is null in every row is written out, or its keys would be lost.
             is_absent = absent(member, rows)
             yield inner if is_absent.all() else pc.if_else(is_absent, NO_TEXT, inner)
     yield "}"

@@ -1,4 +1,4 @@
-"""Turning a sheet's rows into columns, with only a few of them held as Python objects."""
+"""Transposing a sheet's rows into columns, with only a batch held as Python objects."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench import progress
-from workbench.io.cell_values import OBJECTS_AT_ONCE, pieces_of
+from workbench.io.cell_values import OBJECTS_AT_ONCE, chunks_by_type
 from workbench.io.mixed_columns import TypedChunk, Values, assembled
 from workbench.table.arrays import NO_TEXT, Array, Floats, to_floats
 
@@ -18,18 +18,18 @@ _CELLS_AT_ONCE = 400_000
 
 
 def sheet_columns(rows: Iterator[Sequence[Any]], height: int, width: int) -> list[Values]:
-    """Of the next `height` rows, each of which has `width` cells."""
+    """Read the next `height` rows, each of which has `width` cells, as columns."""
     columns: list[list[TypedChunk]] = [[] for _ in range(width)]
     at_once = min(OBJECTS_AT_ONCE, max(500, _CELLS_AT_ONCE // max(1, width)))
     for start in progress.track(range(0, height, at_once)):
         batch = list(islice(rows, min(at_once, height - start)))
         for pieces, cells in zip(columns, zip(*batch, strict=True), strict=True):
-            pieces += pieces_of(cells, start)
+            pieces += chunks_by_type(cells, start)
     return [_column(pieces) for pieces in columns]
 
 
 def whole_if_possible(values: Values) -> Values:
-    """A spreadsheet holds 12 as 12.0."""
+    """Cast floats to integers if all are whole, since a spreadsheet holds 12 as 12.0."""
     if values.cells.type != pa.float64():
         return values
     numbers = to_floats(values.cells.drop_null())
@@ -37,8 +37,8 @@ def whole_if_possible(values: Values) -> Values:
     return replace(values, cells=values.cells.cast(pa.int64())) if is_whole else values
 
 
-def with_digits(numbers: Floats, digits: int) -> Floats:
-    """Rounded to so many significant digits. Exact from about 1e-8 to 1e15."""
+def round_significant(numbers: Floats, digits: int) -> Floats:
+    """Round to so many significant digits. This is exact from about 1e-8 to 1e15."""
     with np.errstate(all="ignore"):
         scale = 10 ** (digits - 1 - np.floor(np.log10(abs(numbers))))
         return np.where(np.isfinite(scale), np.rint(numbers * scale) / scale, numbers)

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.io.mixed_columns import Values
-from workbench.io.workbooks.cells import whole_if_possible, with_digits
+from workbench.io.workbooks.cells import round_significant, whole_if_possible
 from workbench.io.workbooks.number_formats import (
     NumberFormat,
     Section,
@@ -41,7 +41,7 @@ _NUMBER = r"^-?\d+(\.\d+)?(e[-+]?\d+)?$"
 
 
 def with_padding(values: Values, formats: Ints, codes: Sequence[str]) -> Values:
-    """482 in the format 00000 is the code 00482."""
+    """Apply zero-padding formats: 482 in the format 00000 is the code 00482."""
     padding = {n: f for n, f in _used(formats, codes).items() if any(s.pads for s in f.sections)}
     if not padding:
         return values
@@ -84,7 +84,7 @@ def with_units(values: Values, formats: Ints, codes: Sequence[str]) -> tuple[Val
 
 
 def unit_format(formats: Ints, codes: Sequence[str]) -> str | None:
-    """The format of most of the numbers, if it shows a percentage, a currency or a unit."""
+    """Return the format of most of the numbers, if it shows a percentage, currency or unit."""
     counts = np.bincount(formats, minlength=1)
     with_unit = [n for n, f in _used(formats, codes).items() if f.unit and not f.sections[0].pads]
     if not with_unit or 2 * counts[with_unit].sum() < counts[1:].sum():
@@ -93,7 +93,7 @@ def unit_format(formats: Ints, codes: Sequence[str]) -> str | None:
 
 
 def without_noise(values: Values, formats: Ints) -> Values:
-    """0.1 + 0.2 is saved as 0.30000000000000004, and is 0.3 in the 15 digits that a sheet shows.
+    """Remove floating-point noise: 0.30000000000000004 is 0.3 in the 15 digits of a sheet.
 
     A column in which any number needs that many digits is left as it is.
     """
@@ -103,10 +103,13 @@ def without_noise(values: Values, formats: Ints) -> Values:
     if cells.type == pa.string():
         held = pc.if_else((formats > 0) & matches(cells, _NUMBER), cells, NO_TEXT)
     numbers = to_floats(held)
-    short = with_digits(numbers, 12)
+    short = round_significant(numbers, 12)
     noisy = (short != numbers) & np.isfinite(numbers)
     is_plain = (abs(numbers[noisy]) < 1e10) & (abs(numbers[noisy]) > 1e-8)
-    if not noisy.any() or not (is_plain & (with_digits(numbers[noisy], 15) == short[noisy])).all():
+    if (
+        not noisy.any()
+        or not (is_plain & (round_significant(numbers[noisy], 15) == short[noisy])).all()
+    ):
         return values
     mended = pa.array(short[noisy])
     mended = as_text(mended) if cells.type == pa.string() else mended
@@ -123,7 +126,7 @@ def _text(values: Values) -> Array:
 
 
 def _applicable(shown: NumberFormat, numbers: Floats) -> list[Mask]:
-    """The numbers that each section is for, unless an earlier one takes them."""
+    """Mark the numbers to which each section applies, unless an earlier one takes them."""
     sections = [section for section in shown.sections if "@" not in section.signs]
     usual = [numbers > 0 if len(sections) == 3 else numbers >= 0, numbers < 0, numbers == 0]
     if any(section.condition for section in sections):
@@ -137,7 +140,7 @@ def _applicable(shown: NumberFormat, numbers: Floats) -> list[Mask]:
 
 
 def _padded(numbers: Array, section: Section) -> Array:
-    """Digits fill the places from the right, and the first place takes those that are left."""
+    """Fill the format's digit places from the right. The first place takes any extra digits."""
     places, zeros = len(section.signs), len(section.signs) - section.signs.index("0")
     digits = pc.utf8_lpad(pc.utf8_lpad(pc.utf8_ltrim(numbers, "-"), zeros, "0"), places, " ")
     parts: list[Array | str] = [section.texts[0]]
@@ -151,7 +154,7 @@ def _padded(numbers: Array, section: Section) -> Array:
 
 
 def _units_in_text(values: Values, formats: Ints) -> list[str]:
-    """Those of the cells that were typed as text, such as `120 CHF`."""
+    """List the units of the cells that were typed as text, such as `120 CHF`."""
     if values.cells.type != pa.string():
         return []
     text = chunked(values.cells).filter(formats == 0).unique().drop_null()

@@ -14,7 +14,7 @@ _RECALCULATE = "Recalculate the workbook in a spreadsheet and save it again"
 def sheet_notices(
     sheet: Worksheet, title: str, area: tuple[slice, slice], rows: Ints, columns: Mapping[str, int]
 ) -> Iterator[str]:
-    """`area` is what was read. `rows` and `columns` are where in the sheet the table's lie."""
+    """Yield warnings for the `area` that was read. `rows` and `columns` are sheet positions."""
     where, survey = f"in the sheet {quoted(title)}", sheet.survey
     if count := int(sheet.uncalculated[area].sum()):
         yield (

@@ -1,4 +1,4 @@
-"""What a number format, such as `#,##0.00 [$EUR]` or `000-00-0000`, says about its number."""
+"""Parsing of spreadsheet number formats, such as `#,##0.00 [$EUR]` or `000-00-0000`."""
 
 import operator
 import re
@@ -64,7 +64,7 @@ class Section:
 @dataclass(frozen=True)
 class NumberFormat:
     sections: tuple[Section, ...]
-    # It shows a date or a time, and of those, a date.
+    # `is_temporal` means that it shows a date or a time, and `has_day` that it shows a date.
     is_temporal: bool = False
     has_day: bool = False
     # It shows a hundred times the number.
@@ -128,7 +128,7 @@ def _section(tokens: Sequence[re.Match[str]]) -> Section:
 
 
 def _unit(text: str) -> str:
-    """Brackets, signs and arrows only decorate."""
+    """Return the unit in a format's literal text. Brackets, signs and arrows only decorate."""
     text = " ".join(text.split()).strip(" ()+-")
     return text if any(c.isalpha() or c in "%‰°" or _is_symbol(c) for c in text) else ""
 

@@ -1,4 +1,4 @@
-"""Surveying the sheets of an ods file."""
+"""Scanning an ods file for number formats, formulas and hidden cells."""
 
 import datetime as dt
 import re
@@ -47,7 +47,7 @@ def survey_ods(archive: ZipFile) -> dict[str, Survey]:
             events: list[Any] = list(parser.read_events())
             ended = [element for event, element in events if event == "end"]
             is_between_rows = bool(ended) and ended[-1].tag == f"{_TABLE}table-row"
-            # Only what holds one row and nothing else can stand for the rows like it.
+            # Only XML that holds exactly one row can stand for the rows with the same layout.
             is_one_row = is_between_rows and events[0] == ("start", ended[-1])
             for element in ended:
                 if element.tag == f"{_TABLE}table-row":
@@ -67,7 +67,7 @@ def survey_ods(archive: ZipFile) -> dict[str, Survey]:
 
 
 class _Styles:
-    """Cell styles, with their number formats spelt as the other kinds of workbook spell them."""
+    """Cell styles, with their number formats translated to Excel's format codes."""
 
     def __init__(self) -> None:
         self._cell_styles: dict[str | None, Element] = {}
@@ -89,7 +89,7 @@ class _Styles:
         return style is not None and style.get(f"{_STYLE}data-style-name") in self._elapsed_styles
 
     def _code(self, name: str | None, kind: str, currency: str | None) -> str:
-        """A cell without a format may still say that it holds a percentage or money."""
+        """Return a style's format code. Without one, the cell's type may imply percent or money."""
         unvisited = dict(self._cell_styles)
         while (style := unvisited.pop(name, None)) is not None:
             if (own := self._number_styles.get(style.get(f"{_STYLE}data-style-name"))) is not None:
@@ -107,11 +107,13 @@ class _Styles:
             condition = link.get(f"{_STYLE}condition", "").removeprefix("value()")
             if other is not None:
                 is_usual = condition in (">0", ">=0", "<0", "=0")
-                yield ("" if is_usual else f"[{condition.replace('!=', '<>')}]") + _spelt(other)
-        yield _spelt(style)
+                yield ("" if is_usual else f"[{condition.replace('!=', '<>')}]") + _format_code(
+                    other
+                )
+        yield _format_code(style)
 
 
-def _spelt(style: Element) -> str:
+def _format_code(style: Element) -> str:
     code = ""
     for part in style:
         text = part.text or ""
@@ -212,7 +214,7 @@ class _SheetScanner:
         return style
 
     def _duration(self, cell: Element, style: str | None) -> dt.timedelta | None:
-        """The library knows times of day only, and gives any other as text such as PT30H00M00S."""
+        """Read a duration. calamine knows only times of day, and gives others as PT30H00M00S."""
         if not (match := _DURATION.fullmatch(cell.get(f"{_OFFICE}time-value", ""))):
             return None
         span = dt.timedelta(hours=int(match[2]), minutes=int(match[3]), seconds=float(match[4]))

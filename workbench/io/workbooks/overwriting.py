@@ -11,7 +11,7 @@ from workbench.wording import listed, quoted
 
 
 def require_no_other_sheets(path: Path) -> None:
-    """`path` is a file that exists."""
+    """Refuse to replace this existing file if it is a workbook with sheets that would be lost."""
     try:
         book = Workbook(path.read_bytes())
     except PasswordError as error:
@@ -19,7 +19,7 @@ def require_no_other_sheets(path: Path) -> None:
     except WorkbenchError as error:
         if is_zipfile(path):
             raise _refusal(path, "it cannot be read, and any other sheets would be lost") from error
-        # What is no workbook has no sheets to lose.
+        # A file that is not a workbook has no sheets to lose.
         return
     is_own = book.all_sheets == (DATA_SHEET, KEY_SHEET) and book.author == AUTHOR
     if len(book.all_sheets) > 1 and not is_own:

@@ -21,13 +21,13 @@ _TEXT, _WITHOUT_NUMBERS, _WHOLE = range(3)
 
 
 def xml_rows(part: IO[bytes], varying: tuple[bytes, ...]) -> Iterator[tuple[bytes, bytes]]:
-    """The XML cut after each row, with the layout of each piece that is a whole row.
+    """Split the XML after each row, and yield each piece with its layout if it is a whole row.
 
     A layout is the row's tags, without the numbers in the attributes that are `varying`.
     """
     while xml := part.read(_BYTES_AT_ONCE):
         progress.report()
-        # A zero byte is part of a character in UTF-16, and below it marks the end of a row.
+        # UTF-16 has zero bytes, which `_rows` uses to mark the end of a row, so it is not split.
         yield from [(xml, b"")] if b"\0" in xml else _rows(xml, varying)
 
 
@@ -36,7 +36,7 @@ def _rows(xml: bytes, varying: tuple[bytes, ...]) -> Iterator[tuple[bytes, bytes
     data = np.frombuffer(bytearray(xml + b"<" * (LONG_NUMBER + 2)), np.uint8)
 
     def follow(places: Ints, word: bytes) -> Ints:
-        """Those of these marks that come right after the word."""
+        """Keep those of these marks that come right after the word."""
         for back, character in enumerate(reversed(word), start=1):
             places = places[data[marks[places] - back] == character]
         return places
@@ -55,7 +55,7 @@ def _rows(xml: bytes, varying: tuple[bytes, ...]) -> Iterator[tuple[bytes, bytes
     lengths = np.diff(marks, prepend=0, append=len(data))
     keep = np.repeat(np.insert(kept, 0, _TEXT), lengths) > (data - ord("-") < 13).view(np.uint8)
 
-    # A digit of a long whole number stays, lest its row pass for one with short ones.
+    # One digit of a long integer is kept, so that its row differs from rows of short ones.
     places = marks[~in_tag & (lengths[1:] > LONG_NUMBER)] + 2
     for _ in range(LONG_NUMBER - 1):
         places = places[data[places] - ord("0") < 10] + 1

@@ -1,4 +1,4 @@
-"""What the workbook library does not tell about a sheet.
+"""A first pass over a sheet, for the facts that calamine, the workbook library, omits.
 
 The library gives values only, in a grid that reaches to the farthest of them. So each kind of
 workbook is surveyed first, for its number formats, its formulas, what is hidden, and its extent.
@@ -23,7 +23,7 @@ MEMORY_PER_CELL = 80
 # A grid of more cells than this is refused if hardly any of them hold a value.
 _SMALL_GRID = 4_000_000
 _MOST_CELLS_PER_VALUE = 200
-# As it names itself in the files that it saves.
+# This is how LibreOffice names itself in the files that it saves.
 LIBREOFFICE = "Calc"
 _EPOCH_1900, _EPOCH_1904 = dt.datetime(1899, 12, 30), dt.datetime(1904, 1, 1)
 
@@ -37,7 +37,10 @@ class PasswordError(WorkbenchError):
 
 
 class Survey:
-    """Rows and columns count from 0. A survey is filled cell by cell, and then only read."""
+    """The formats, formulas and hidden cells of one sheet, with rows and columns from 0.
+
+    A survey is filled cell by cell, and then only read.
+    """
 
     def __init__(self, is_1904: bool = False, program: str | None = None) -> None:
         self._is_1904 = is_1904
@@ -50,7 +53,8 @@ class Survey:
         self.corrections: Corrections = defaultdict(dict)
         # Four numbers for each cell: row, column, format, and whether it is a formula.
         self._cells = array("i")
-        # Two numbers for each row that is laid out as an earlier one: itself, and that one.
+        # Two numbers for each twin, a row with the layout of an earlier one: its own and that
+        # row's.
         self._twins = array("i")
 
     def add(self, row: int, column: int, code: str = "", is_formula: bool = False) -> None:
@@ -61,7 +65,7 @@ class Survey:
         self._twins.extend((row, earlier))
 
     def correct_early(self, row: int, column: int, code: str, days: float) -> None:
-        """The library reads all before the second day of the calendar as a time of day."""
+        """Correct a date at the very start of the calendar, which calamine misreads."""
         if not days < self._first_sound_day or not (shown := number_format(code)).is_temporal:
             return
         with suppress(OverflowError):
@@ -83,7 +87,7 @@ class Survey:
         return int(self._repeated[0].max(initial=rows.max())) + 1, int(columns.max()) + 1
 
     def check_extent(self, title: str) -> None:
-        """Refuse what would exhaust the memory, which the library does not survive."""
+        """Refuse a sheet that would exhaust the memory, which calamine does not survive."""
         height, width = self.extent
         if height * width > _SMALL_GRID:
             rows, counts = np.unique(self._recorded[0], return_counts=True)
@@ -121,7 +125,7 @@ class Survey:
 
     @cached_property
     def _repeated(self) -> Ints:
-        """The twins of rows that hold something."""
+        """The pairs of a twin and its earlier row, for the rows that are not empty."""
         twins = np.frombuffer(self._twins, np.int32).reshape(-1, 2).T
         return twins[:, np.isin(twins[1], self._recorded[0])]
 
@@ -135,7 +139,7 @@ class Survey:
 
 @cache
 def column_index(letters: str) -> int:
-    """A is 0, and AA is 26."""
+    """Convert column letters to an index: A is 0, and AA is 26."""
     if not (letters.isascii() and letters.isalpha()):
         raise ValueError(f"{letters} is no column")
     places = enumerate(reversed(letters.upper()))

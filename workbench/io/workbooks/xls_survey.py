@@ -1,4 +1,4 @@
-"""Surveying the sheets of an xls file."""
+"""Scanning an xls file for number formats and hidden cells."""
 
 import io
 
@@ -46,11 +46,11 @@ def survey_xls(data: bytes) -> dict[str, Survey]:
 
 
 def _workbook_stream(data: bytes) -> bytes:
-    """xlrd could take it out of the container too, but never ends on some damaged ones."""
+    """Extract the stream from the OLE container. xlrd could, but hangs on some damaged ones."""
     from olefile import OleFileIO
 
     with OleFileIO(io.BytesIO(data)) as container:
-        # An xlsx file with a password is no zip archive, but such a container.
+        # An xlsx file with a password is an OLE container, and not a zip archive.
         if container.exists("EncryptedPackage"):
             raise PasswordError
         name = "Workbook" if container.exists("Workbook") else "Book"

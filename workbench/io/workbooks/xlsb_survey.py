@@ -1,4 +1,4 @@
-"""Surveying the sheets of an xlsb file, whose parts are lists of records as [MS-XLSB] has them."""
+"""Scanning an xlsb file, whose records follow [MS-XLSB], for formats and hidden cells."""
 
 from collections.abc import Iterator
 from struct import pack, unpack, unpack_from
@@ -69,7 +69,7 @@ def _records(data: bytes) -> Iterator[tuple[int, bytes]]:
 
 
 def _varint(data: bytes, at: int) -> tuple[int, int]:
-    """The number, and where it ends."""
+    """Decode a variable-length integer, and return it with the offset of its end."""
     if data[at] < 0x80:
         return data[at], at + 1
     rest, end = _varint(data, at + 1)

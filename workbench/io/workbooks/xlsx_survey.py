@@ -1,4 +1,4 @@
-"""Surveying the sheets of an xlsx file."""
+"""Scanning an xlsx file for number formats, formulas and hidden cells."""
 
 from itertools import product
 from string import digits
@@ -36,9 +36,11 @@ class XlsxSurveyor:
         self._codes = _format_codes(archive.read(styles)) if styles else {}
 
     def survey(self, title: str, every_row: bool = False) -> Survey:
-        """Of rows that are laid out alike only the first is parsed, unless `every_row` is set.
-        Only then are all early dates found."""
-        # Only this calendar has negative times, and nothing else would give those away.
+        """Scan a sheet, parsing only the first row of each layout unless `every_row` is set.
+
+        Only with `every_row` are all early dates found.
+        """
+        # Only the 1904 calendar has negative times, and only parsing each row reveals them.
         every_row |= self._is_1904
         sheet = _SheetParser(Survey(self._is_1904, self.program), self._codes)
         with self._archive.open(self._sheets[title]) as part:
@@ -48,7 +50,7 @@ class XlsxSurveyor:
 
 
 def _format_codes(xml: bytes) -> dict[str, str]:
-    """The format code of each cell style, by the number that cells give it."""
+    """Map the number by which cells refer to each style to its format code."""
     styles = ElementTree.fromstring(xml)
     codes = {str(number): code for number, code in BUILT_IN.items()} | {
         each.get("numFmtId", ""): each.get("formatCode") or GENERAL
@@ -78,7 +80,7 @@ class _SheetParser:
         self._is_typical = False
 
     def feed(self, xml: bytes, layout: bytes) -> None:
-        """`layout` is empty unless the XML runs from the end of one row to the end of another."""
+        """Take the next XML. `layout` is empty unless it runs from one row's end to the next's."""
         row = self._row + 1
         is_next = not (self._is_in_row or self._spilled) and b'r="%d"' % (row + 1) in xml
         if is_next and layout in self._firsts:

@@ -19,7 +19,7 @@ import pyarrow.compute as pc
 from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.io.row_batches import in_batches
-from workbench.io.workbooks.cells import with_digits
+from workbench.io.workbooks.cells import round_significant
 from workbench.table.arrays import (
     Array,
     Floats,
@@ -55,15 +55,15 @@ _AS_SPACES = dict.fromkeys(_NOT_IN_XML, " ")
 
 @dataclass(frozen=True)
 class CellMarks:
-    """Colours and notes on cells. Columns go by their place, and tone 1 is the key's first."""
+    """Colours and notes for cells. Columns are given by position, and tones count from 1."""
 
     # Each tone's name and colour. A second sheet shows them, with the remarks.
     key: Mapping[str, str] = field(default_factory=dict)
     remarks: Sequence[str] = ()
-    # A tone per row, 0 for none, in the columns that have any.
+    # For each column that has colours, the tone of each row, or 0 for none.
     tones: Mapping[int, Ints] = field(default_factory=dict)
     header_tones: Mapping[int, int] = field(default_factory=dict)
-    # By row and place. Row 0 is the header.
+    # The keys are a row and a column position. Row 0 is the header.
     notes: Mapping[tuple[int, int], str] = field(default_factory=dict)
 
 
@@ -110,12 +110,12 @@ def xlsx_objection(values: Array) -> str:
 
 
 def xlsx_notes(table: Table, distinct: Sequence[Array]) -> list[str]:
-    """What the user should know of the fractions that a spreadsheet shows shorter."""
+    """Warn of the columns with more digits than a spreadsheet shows."""
     names = []
     for column, values in zip(table.columns, distinct, strict=True):
         if values.type == pa.float64():
             numbers = to_floats(values)
-            suspects = values.filter(with_digits(numbers, MOST_DIGITS) != numbers)
+            suspects = values.filter(round_significant(numbers, MOST_DIGITS) != numbers)
             names += [quoted(column.name)] * _has_long_numbers(suspects[:1_000])
     shown = f"with every digit, of which a spreadsheet shows only the first {MOST_DIGITS}"
     return [f"{listed(names, 8)} went out {shown}."] if names else []
@@ -128,17 +128,20 @@ def write_xlsx(
     marks: CellMarks | None = None,
     formats: Mapping[str, str] | None = None,
 ) -> None:
-    """`distinct` holds each column's distinct values in the type that they go out in, and
-    `formats` the number formats of the source, by column id."""
+    """Write the table as a workbook.
+
+    `distinct` holds each column's distinct values in its output type, and `formats` the source's
+    number formats by column id.
+    """
     marks = marks or CellMarks()
     with progress.part(0, 0.1):
-        shell = zipfile.ZipFile(io.BytesIO(_shell(table, distinct, marks, formats or {})))
+        template = zipfile.ZipFile(io.BytesIO(_template(table, distinct, marks, formats or {})))
     strings = [
         _xml_text(values.fill_null("")) if values.type == pa.string() else texts([])
         for values in distinct
     ]
-    own_strings, own_sheet = shell.read(_STRINGS).decode(), shell.read(_SHEET).decode()
-    # Each column's texts follow those of the one before, after the shell's own.
+    own_strings, own_sheet = template.read(_STRINGS).decode(), template.read(_SHEET).decode()
+    # Each column's shared strings follow the previous column's, after the template's own.
     firsts = np.cumsum([len(ElementTree.fromstring(own_strings)), *map(len, strings)]).tolist()
     ends = list(map(_cell_ends, distinct, _styles(own_sheet).values(), firsts))
     parts = {
@@ -149,15 +152,15 @@ def write_xlsx(
         _SHEET: (_sheet_xml(own_sheet, table, ends, marks), _sheet_bytes(table, ends)),
     }
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name in shell.namelist():
-            pieces, size = parts.get(name) or ([shell.read(name)], 0)
+        for name in template.namelist():
+            pieces, size = parts.get(name) or ([template.read(name)], 0)
             # Not every spreadsheet reads zip64, so it is used only where it has to be.
             with archive.open(name, "w", force_zip64=size > zipfile.ZIP64_LIMIT * 0.9) as part:
                 part.writelines(pieces)
 
 
 def _sheet_bytes(table: Table, ends: Sequence[Array]) -> int:
-    """With the longest address for every cell, and the longest tags for every row."""
+    """Bound the sheet's size, assuming the longest address and tags for every cell and row."""
     lengths = (pc.binary_length(end).fill_null(0).to_numpy() + 16 for end in ends)
     cells = sum(
         int(each @ column.counts) for each, column in zip(lengths, table.columns, strict=True)
@@ -166,19 +169,19 @@ def _sheet_bytes(table: Table, ends: Sequence[Array]) -> int:
 
 
 def _sheet_xml(
-    shell: str, table: Table, ends: Sequence[Array], marks: CellMarks
+    template: str, table: Table, ends: Sequence[Array], marks: CellMarks
 ) -> Iterator[bytes | memoryview]:
     from xlsxwriter.utility import xl_col_to_name
 
     letters = [xl_col_to_name(place) for place in range(len(table.columns))]
-    before, after = shell.split("</sheetData>")
+    before, after = template.split("</sheetData>")
     before, end_of_header, _ = before.partition("</row>")
     start, _, rest = before.partition("<dimension ")
     extent = f'<dimension ref="A1:{letters[-1]}{len(table) + 1}"/>'
-    styles = _styles(shell)
+    styles = _styles(template)
     coloured = {
         cell.get("r"): f' s="{cell.get("s")}"'
-        for cell in ElementTree.fromstring(shell).iterfind(".//{*}c")
+        for cell in ElementTree.fromstring(template).iterfind(".//{*}c")
     }
     palettes = {
         place: texts([None, *(coloured[f"{letters[place]}{n + 2}"] for n in range(len(marks.key)))])
@@ -200,9 +203,9 @@ def _sheet_xml(
     yield f"</sheetData>{after}".encode()
 
 
-def _strings_xml(shell: str, strings: Sequence[Array]) -> Iterator[bytes | memoryview]:
-    """The counts in its first tag are optional, and are left out."""
-    head, _, rest = shell.partition(" count=")
+def _strings_xml(template: str, strings: Sequence[Array]) -> Iterator[bytes | memoryview]:
+    """Yield the shared strings part, without the optional counts in its first tag."""
+    head, _, rest = template.partition(" count=")
     yield f"{head}>{rest.partition('>')[2].removesuffix('</sst>')}".encode()
     for values in strings:
         for start in range(0, len(values), _STRINGS_AT_ONCE):
@@ -231,10 +234,10 @@ def _restyled(ends: Array, style: str, palette: Array, tones: Ints) -> Array:
     return overlaid(ends, tones > 0, joined('"', palette.take(tones[tones > 0]), rest))
 
 
-def _shell(
+def _template(
     table: Table, distinct: Sequence[Array], marks: CellMarks, formats: Mapping[str, str]
 ) -> bytes:
-    """The rows under the header are swatches, from which each tone's style is read."""
+    """Make the workbook without data. Rows under the header are a sample of each tone's style."""
     import xlsxwriter
 
     content = io.BytesIO()
@@ -271,7 +274,7 @@ def _shell(
 
 
 def _styles(sheet: str) -> dict[int, str]:
-    """The style attribute of each column's cells, by its place."""
+    """Read the style attribute of each column's cells, by the column's position."""
     styles: dict[int, str] = {}
     for span in ElementTree.fromstring(sheet).iterfind("{*}cols/{*}col"):
         places = range(int(span.attrib["min"]) - 1, int(span.attrib["max"]))
@@ -280,10 +283,10 @@ def _styles(sheet: str) -> dict[int, str]:
 
 
 def cell_format(column: Column, values: Array, own: str | None) -> str:
-    """The number format of a column whose values go out in this type. `own` is the source's."""
+    """Choose the number format for a column's output type. `own` is the source's format."""
     kind = values.type
     if kind == pa.string():
-        # So that it stays text when it is edited, too.
+        # The text format keeps a cell as text even when it is edited.
         return "@"
     if pa.types.is_date(kind):
         return "yyyy-mm-dd"
@@ -303,7 +306,7 @@ def cell_format(column: Column, values: Array, own: str | None) -> str:
 
 
 def _cell_ends(values: Array, style: str, first_string: int) -> Array:
-    """All of each value's element after its address; null for an empty cell."""
+    """Write the part of each value's XML element after its address; null for an empty cell."""
     kind = values.type
     if kind == pa.string():
         places = first_string + np.arange(len(values))
@@ -316,7 +319,7 @@ def _cell_ends(values: Array, style: str, first_string: int) -> Array:
 
 
 def _days(values: Array) -> Floats:
-    """Dates, times and durations as a spreadsheet counts them."""
+    """Convert dates, times and durations to a spreadsheet's serial days."""
     if pa.types.is_date(values.type):
         values = values.cast(pa.timestamp("ms"))
     ticks = values.view(pa.int32() if values.type.bit_width == 32 else pa.int64())
