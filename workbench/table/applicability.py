@@ -1,4 +1,4 @@
-"""Gaps that the user has declared to be no gaps: with no car, there is no number plate."""
+"""Structurally missing values, which the user declares: with no car, there is no number plate."""
 
 import numpy as np
 
@@ -10,12 +10,12 @@ from workbench.table.table import Table
 
 
 def not_applicable(table: Table, column: Column) -> Mask:
-    """The rows in which this column is not expected to have a value."""
+    """Mark the rows in which this column is not expected to have a value."""
     if not column.meaning.not_applicable:
         return np.zeros(len(table), bool)
     return to_mask(evaluate(Formula(column.meaning.not_applicable), table, "condition"))
 
 
 def real_gaps(table: Table, column: Column) -> Mask:
-    """The cells that filling may fill."""
+    """Mark the missing cells that imputation may fill, which are those where a value applies."""
     return column.missing & ~not_applicable(table, column)

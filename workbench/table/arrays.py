@@ -1,4 +1,4 @@
-"""Names for the array types in use, and the crossings between Arrow and numpy."""
+"""Array type aliases, and helpers that work across Arrow and numpy."""
 
 from collections.abc import Sequence
 from typing import Any, TypeAlias
@@ -18,7 +18,7 @@ Floats: TypeAlias = NDArray[np.float64]
 Moments: TypeAlias = NDArray[np.datetime64]
 
 NO_TEXT = pa.scalar(None, pa.string())
-# Scanned this many bytes at a time, text and the results about it stay in the processor's cache.
+# Text that is scanned this many bytes at a time stays in the processor's cache.
 CACHED_BYTES = 250_000
 
 
@@ -31,19 +31,19 @@ def chunked(cells: Array | Chunks) -> Chunks:
 
 
 def to_mask(flags: Array) -> Mask:
-    """Null counts as false."""
+    """Convert Arrow booleans to a numpy mask, with null as false."""
     flags = flags.fill_null(False) if flags.null_count else flags
     return np.array(flags.to_numpy(zero_copy_only=False), dtype=bool)
 
 
 def to_floats(numbers: Array) -> Floats:
-    """Null becomes NaN."""
+    """Convert Arrow numbers to numpy floats, with null as NaN."""
     floats = pc.cast(numbers, pa.float64(), safe=False)
     return np.asarray(floats.to_numpy(zero_copy_only=False), dtype=np.float64)
 
 
 def matches(text: Array, pattern: str) -> Mask:
-    """Where an RE2 pattern is found. RE2 runs in linear time, so no pattern can hang."""
+    """Mark the values that contain an RE2 pattern. RE2 runs in linear time, so none can hang."""
     progress.report()
     # Compiling the pattern costs more than matching a thousand values.
     return to_mask(pc.match_substring_regex(text, pattern)) if len(text) else np.zeros(0, bool)
@@ -63,12 +63,12 @@ def joined(*parts: Array | str) -> Array:
 
 
 def overlaid(base: Array, where: Mask, values: Array) -> Array:
-    """`base`, with `values` in order at the places marked."""
+    """Return `base` with the marked positions replaced by `values`, in order."""
     return pc.replace_with_mask(base, pa.array(where), values)
 
 
 def taken(columns: Sequence[Chunks], positions: Ints) -> list[Chunks]:
-    """These rows of each column. Long runs of neighbours are shared, not copied."""
+    """Take these rows of each column. Long runs of consecutive rows are shared, not copied."""
     breaks = np.flatnonzero(np.diff(positions) != 1) + 1
     if len(breaks) * 500 >= len(positions):
         return [column.take(positions) for column in columns]
@@ -80,7 +80,7 @@ def taken(columns: Sequence[Chunks], positions: Ints) -> list[Chunks]:
 
 
 def run_together(text: Array) -> memoryview:
-    """The bytes of all the values, one after another, without a copy."""
+    """Return the bytes of all the values, one after another, without a copy."""
     _, offsets, content = text.buffers()
     if len(text) == 0 or content is None:
         return memoryview(b"")
@@ -89,14 +89,14 @@ def run_together(text: Array) -> memoryview:
 
 
 def may_hold(text: Array, characters: bytes) -> bool:
-    """False if no value has any of these ASCII characters. Many times cheaper than a pattern."""
+    """Whether any value may have one of these ASCII characters. Far cheaper than a regex."""
     content = np.frombuffer(run_together(text), np.uint8)
     pieces = (content[at : at + CACHED_BYTES] for at in range(0, len(content), CACHED_BYTES))
     return any((piece == character).any() for piece in pieces for character in characters)
 
 
 def is_utf8(data: bytes) -> bool:
-    """Unlike decoding, this makes no copy and lets other threads run."""
+    """Validate UTF-8. Unlike decoding, this makes no copy and lets other threads run."""
     buffers = [None, pa.py_buffer(np.array([0, len(data)], np.int64)), pa.py_buffer(data)]
     try:
         pa.Array.from_buffers(pa.large_binary(), 1, buffers).cast(pa.large_string())
@@ -106,7 +106,7 @@ def is_utf8(data: bytes) -> bool:
 
 
 def as_text(values: Array) -> Array:
-    """How typed values read in the grid, the ledger and a CSV file. Missing reads as empty."""
+    """Format typed values as the grid, the ledger and CSV files show them. Null is empty text."""
     kind = values.type
     if pa.types.is_duration(kind):
         return _duration_text(values)
@@ -129,7 +129,7 @@ def as_text(values: Array) -> Array:
 
 
 def _without_negative_exponents(text: Array) -> Array:
-    """Arrow writes the decimal 0.00000012 as 1.2E-7, and 0.00000000 as 0E-8."""
+    """Write decimals out in full. Arrow writes 0.00000012 as 1.2E-7, and 0.00000000 as 0E-8."""
     if not (small := matches(text, "E-")).any():
         return text
     parts = pc.extract_regex(text.filter(small), r"(?P<sign>-?)(?P<digits>.*)E-(?P<power>\d+)")
@@ -139,7 +139,7 @@ def _without_negative_exponents(text: Array) -> Array:
 
 
 def _duration_text(durations: Array) -> Array:
-    """Hours, minutes and seconds, as a spreadsheet shows them: 255:10:10."""
+    """Format durations as hours, minutes and seconds, as a spreadsheet does: 255:10:10."""
     digits = {"s": 0, "ms": 3, "us": 6, "ns": 9}[durations.type.unit]
     ticks = durations.cast(pa.int64()).fill_null(0).to_numpy()
     seconds, fraction = np.divmod(np.abs(ticks), 10**digits)

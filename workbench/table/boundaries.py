@@ -20,7 +20,7 @@ CodePoints = NDArray[np.uint32]
 
 # Unicode sets this character aside for a program's own use, so no text holds it.
 _TAG = "\ufdd0"
-# Put around each replacement. UTF-8 never has this byte.
+# This byte goes around each replacement. It never occurs in UTF-8.
 _MARK = 0xFF
 _FRAME = 4
 _VALUES_AT_ONCE = 20_000
@@ -33,12 +33,12 @@ def is_word_character(character: str) -> bool:
 
 
 def in_pieces(text: Array) -> list[Array]:
-    """Few enough values at a time to be decoded without holding up other threads."""
+    """Slice the text into chunks small enough to decode without holding up other threads."""
     return [text[at : at + _VALUES_AT_ONCE] for at in range(0, len(text), _VALUES_AT_ONCE)]
 
 
 def alphabet_of(text: Array) -> str:
-    """The characters beyond ASCII that occur, in order."""
+    """Return the non-ASCII characters that occur in the text, in order."""
     present = np.zeros(0x110000, bool)
     for piece in in_pieces(text):
         progress.report()
@@ -70,15 +70,17 @@ def framed_replacement(replacement: str) -> bytes:
 
 
 def unframed(frames: Array) -> Array:
-    """The text again, with any replacements in it."""
+    """Remove the frames, giving back the text with any replacements in it."""
     whole = _without_marks(frames.fill_null(""))
     text = _as_text(_code_points(whole)[2::_FRAME].copy(), _ends(whole) // _FRAME)
     return pc.if_else(frames.is_valid(), text, NO_TEXT)
 
 
 def _without_marks(frames: Array) -> Array:
-    """A match of no width may lie inside a frame, which is no place in the text. Its replacement
-    goes with the marks."""
+    """Remove the marks around replacements.
+
+    A zero-width match inside a frame is at no real place in the text, so its replacement goes too.
+    """
     content = np.frombuffer(run_together(frames), np.uint8)
     if not len(marks := np.flatnonzero(content == _MARK)):
         return frames

@@ -1,4 +1,4 @@
-"""The storage of one column: distinct values, and a code per row."""
+"""Dictionary-encoded storage of one column: its distinct values, and a code per row."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ _MOST_RECENT_EDITS = 64
 class _Encoded:
     codes: Ints
     values: Array
-    # If unused values were dropped, which of the former ones are left.
+    # If unused values were dropped, this marks which of the former ones are left.
     left: Mask | None = None
 
 
@@ -35,7 +35,7 @@ class _Encoded:
 class _Edits:
     places: Ints  # ascending, in the storage's row order
     values: Array
-    # Older edits, which these override.
+    # These are older edits, which this layer overrides.
     under: _Edits | None = None
 
     @property
@@ -53,7 +53,7 @@ class _Edits:
 
 
 class Cells:
-    """Immutable. Every one of `values` is distinct and is used by at least one row.
+    """An immutable dictionary-encoded array. Each of `values` is distinct and used by a row.
 
     Removing rows or editing a few cells shares the storage, and only records the selection or
     the edits. `codes` and `values` are then worked out on first use, until `release`.
@@ -76,7 +76,7 @@ class Cells:
 
     @classmethod
     def from_codes(cls, codes: Ints, values: Array) -> Cells:
-        """Rows that point into `values`, which may repeat or go unused."""
+        """Build cells from codes into `values`, which may have repeats or unused entries."""
         return cls(replace(_without_unused(_merged(codes, values)), left=None))
 
     @classmethod
@@ -146,12 +146,12 @@ class Cells:
         return self._stored is other._stored
 
     def buffers(self) -> dict[int, int]:
-        """The bytes in each piece of storage, by identity, so that shared ones count once."""
+        """Map each buffer's identity to its size in bytes, so that shared ones count once."""
         pieces = [self._stored.codes, self._stored.values, self._selection]
         return {id(piece): piece.nbytes for piece in pieces if piece is not None}
 
     def values_at(self, positions: Ints) -> Array:
-        """The values of some rows, at a cost that does not depend on the column's length."""
+        """Return some rows' values, at a cost that does not depend on the column's length."""
         places = self._places(positions)
         values = self._stored.values.take(self._stored.codes[places])
         for edits in self._layers:
@@ -166,7 +166,7 @@ class Cells:
         return self.text.take(self.codes[positions])
 
     def select(self, positions: Ints, shared: dict[int, Ints] | None = None) -> Cells:
-        """Keep some rows, each at most once. Columns that pass one `shared` share the result."""
+        """Keep some rows, each at most once. Columns given one `shared` share their selection."""
         shared = {} if shared is None else shared
         if id(self._selection) not in shared:
             shared[id(self._selection)] = self._places(positions)
@@ -197,7 +197,7 @@ class Cells:
         return Cells(_Encoded(sparse.codes, sparse.values))
 
     def differences(self, other: Cells) -> Ints:
-        """The positions whose text differs in `other`, which has the same rows."""
+        """Return the positions whose text differs in `other`, which has the same rows."""
         if self._stored is other._stored and _same_selection(self._selection, other._selection):
             return self._differences_among_edits(other)
         if self.codes is other.codes:

@@ -21,7 +21,7 @@ from workbench.table.numbers import NumberParts, split_numbers
 from workbench.table.text import shaped, tidied
 from workbench.wording import quoted
 
-# Two-digit years that lie this close together are in one order, whatever their century.
+# Dates with two-digit years that lie this close together sort alike in any century.
 ONE_GENERATION = np.timedelta64(30 * 365, "D")
 
 _tokens = itertools.count()
@@ -29,17 +29,20 @@ _tokens = itertools.count()
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Immutable. Names that start with `distinct` run along the distinct values, not the rows;
-    index them with `codes` to reach the rows."""
+    """An immutable column.
+
+    Attributes that start with `distinct` have an entry for each distinct value, not for each row.
+    Index them with `codes` to get one per row.
+    """
 
     name: str
     cells: Cells
     meaning: Meaning
     # A step leaves a new column's id empty, and the history derives one from the step's own.
     id: str = ""
-    # The ids of the columns that a step made this one from, and of theirs.
+    # The column's lineage: the ids of the columns that it was derived from, directly or not.
     made_from: frozenset[str] = frozenset()
-    # Equal tokens mean the very same column, which is what cached results are keyed by.
+    # The token identifies this very object, and is the key of results cached for it.
     token: int = field(default_factory=_tokens.__next__, init=False)
 
     def __len__(self) -> int:
@@ -94,7 +97,7 @@ class Column:
 
     @property
     def distinct_numbers(self) -> Floats:
-        """NaN where a value is missing, is no number, or is in another unit."""
+        """Each distinct value as a float; NaN if it is missing, no number, or in another unit."""
         return self.cells.cached_per_value(("numbers", self.meaning), self._read_numbers)
 
     @property
@@ -110,7 +113,7 @@ class Column:
         )
 
     def require_century(self, for_order_only: bool = False) -> None:
-        """Refuse to go on with dates whose century nothing settles."""
+        """Refuse to go on if some two-digit year has no known century."""
         if not self.cells.is_text or (for_order_only and self.meaning.type != "date"):
             return
         parts = self.date_parts
@@ -126,14 +129,14 @@ class Column:
 
     @property
     def distinct_moments(self) -> Moments:
-        """NaT where a value is missing, is no date, or has an unsettled day order or century."""
+        """Each distinct value's timestamp; NaT if missing, or of unknown day order or century."""
         if pa.types.is_timestamp(self.cells.type):
             return np.asarray(self.cells.values.to_numpy(zero_copy_only=False), "datetime64[us]")
         return np.where(self.distinct_missing, np.datetime64("NaT", "us"), self.date_parts.moments)
 
     @property
     def distinct_nominal_moments(self) -> Moments:
-        """For putting dates in order, and nothing else: those with no century have a stand-in."""
+        """Timestamps for sorting only, in which a date with no known century has a stand-in."""
         if not self.cells.is_text or not (parts := self.date_parts).no_century.any():
             return self.distinct_moments
         nominal = replace(parts, no_century=np.zeros_like(parts.no_century)).moments
@@ -147,7 +150,7 @@ class Column:
         return self.cells.text_at(positions)
 
     def rows_with(self, distinct: Mask) -> Ints:
-        """The positions of the rows that hold one of the distinct values marked."""
+        """Return the positions of the rows that hold one of the marked distinct values."""
         progress.report()
         return np.flatnonzero(distinct[self.codes]) if distinct.any() else np.empty(0, np.int64)
 
@@ -195,5 +198,5 @@ class Column:
 
 
 def lineage(columns: Iterable[Column]) -> frozenset[str]:
-    """The `made_from` of a column that is made from these."""
+    """Return the `made_from` of a column that is derived from these columns."""
     return frozenset(id for column in columns for id in (column.id, *column.made_from))

@@ -1,4 +1,4 @@
-"""Reading dates as people write them. Neither a day order nor a century is guessed."""
+"""Date parsing and formatting. Neither the day order nor the century is ever guessed."""
 
 import re
 from dataclasses import dataclass
@@ -29,14 +29,14 @@ MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July"),
     *("August", "September", "October", "November", "December"),
 )
-# Where POSIX puts two-digit years.
+# POSIX puts two-digit years in this range.
 NOMINAL_YEARS = (1969, 2068)
 
 _MONTH = "(?i:" + "|".join(f"{name}|{name[:3]}" for name in MONTHS) + "|sept)"
 _DAY = r"(?P<day>\d{1,2})(?i:st|nd|rd|th)?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
-# Pattern, and the layout it stands for. "_" is the separator found; A and B are day and month
-# in an order that the column decides.
+# Each pattern comes with the layout that it stands for. "_" is the separator found; A and B are day
+# and month, in an order that the column decides.
 _SHAPES = (
     (r"(?P<year>\d{4})(?P<mark>[-/.])(?P<month>\d{1,2})[-/.](?P<day>\d{1,2})", "YYYY_MM_DD"),
     (rf"(?P<day>\d{{1,2}})(?P<mark>[-/.])(?P<month>\d{{1,2}})[-/.]{_YEAR}", "A_B_YYYY"),
@@ -59,7 +59,7 @@ _FORMAT_TOKEN = re.compile("(YYYY|YY|MMMM|MMM|MM|M|DD|D)")
 
 @dataclass(frozen=True)
 class ParsedDates:
-    """Each value taken apart. A value with a layout that is no date is ambiguous or impossible."""
+    """The parts of each value. One that has a layout but no date is ambiguous or impossible."""
 
     # A date with no century has a stand-in for one here, which must never reach the user.
     nominal_days: Moments
@@ -78,20 +78,20 @@ class ParsedDates:
 
     @property
     def days(self) -> Moments:
-        """NaT where a value is no date, or has no century."""
+        """Each value's day; NaT where it is no date, or has no known century."""
         if not self.no_century.any():
             return self.nominal_days
         return np.where(self.no_century, np.datetime64("NaT", "D"), self.nominal_days)
 
     @property
     def moments(self) -> Moments:
-        """Day and time, in UTC where a zone is given."""
+        """Each value's day and time, in UTC where it has a zone."""
         shift = (self.time_of_day - self.utc_offset).astype("timedelta64[us]")
         return np.asarray(self.days.astype("datetime64[us]") + shift)
 
 
 def split_dates(text: Array, order: DateOrder | None, years: Years | None = None) -> ParsedDates:
-    """Without an order, only values that one order rules out are read."""
+    """Parse dates. With no `order`, a value is read only if day and month cannot be confused."""
     text = tidied(text)
     clock = pa.repeat("", len(text))
     if (timed := to_mask(pc.match_substring(text, ":"))).all():
@@ -122,7 +122,7 @@ def split_dates(text: Array, order: DateOrder | None, years: Years | None = None
 
 
 def split_at_clock(text: Array) -> tuple[Array, Array]:
-    """What comes before the time of day, and the time with the space or T that leads to it."""
+    """Split each value into its date, and its time with the space or T that precedes it."""
     starts = np.asarray(pc.find_substring_regex(text, _CLOCK_START))
     if len(text) and starts.min() == starts.max() > 0:
         # Machine-written timestamps all break in one place, and slicing is far quicker.
@@ -176,7 +176,7 @@ def _read_days(
 
 
 def read_clocks(clock: Array) -> tuple[Mask, Ints, Ints, Mask]:
-    """Of what follows a day: whether it can be read, the time, the offset, and if it has one."""
+    """Parse the times after dates. Return validity, time, UTC offset, and whether one is given."""
     parts = pc.extract_regex(clock, rf"^(?:(?:T|,? ){_CLOCK})?$")
     hour, minute, second = (_integers(parts.field(name)) for name in ("hour", "minute", "second"))
     half = parts.field("half")
@@ -239,8 +239,10 @@ def write_days(days: Moments, date_format: str) -> Array:
 
 
 def rewritten_days(parts: ParsedDates, date_format: str) -> Array:
-    """The days in another format. One with no century keeps its two digits, and is null if the
-    format could not then be read back."""
+    """Write parsed days in another format.
+
+    A day with no known century keeps its two digits, or is null if that could not be read back.
+    """
     written = write_days(parts.nominal_days, date_format)
     if "YYYY" not in date_format or not parts.no_century.any():
         return written
@@ -261,7 +263,7 @@ def is_whole_format(date_format: str) -> bool:
 
 
 def order_of(date_format: str) -> DateOrder | None:
-    """The day order in which a format's output must be read, if it needs one."""
+    """Return the day order in which a format's output must be read, if it needs one."""
     if "MMM" in date_format or date_format.startswith("Y"):
         return None
     return "dmy" if date_format.index("D") < date_format.index("M") else "mdy"

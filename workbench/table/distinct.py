@@ -1,4 +1,4 @@
-"""Finding a column's distinct values, in the order in which they first appear."""
+"""Dictionary encoding, with the distinct values in order of first appearance."""
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +15,7 @@ _FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
 
 
 def encoded(values: Array | Chunks) -> tuple[Ints, Array]:
-    """A code for each row, and the distinct values that the codes point into."""
+    """Return a code for each row, and the distinct values that the codes point into."""
     column = chunked(values)
     if not _is_much_distinct_text(column):
         return _by_hash_table(column)
@@ -46,7 +46,7 @@ def _is_much_distinct_text(column: Chunks) -> bool:
 
 
 def _rows_that_may_repeat(column: Chunks) -> Ints:
-    """Those that share a fingerprint. Each key carries its row, so one plain sort finds them."""
+    """Find the rows that share a fingerprint. Each key carries its row, so one sort suffices."""
     pieces = (
         chunk.slice(start, _PIECE_ROWS)
         for chunk in column.chunks
@@ -64,7 +64,7 @@ def _rows_that_may_repeat(column: Chunks) -> Ints:
 
 
 def _fingerprints(text: Array) -> np.ndarray:
-    """Of each value's length and of four stretches of eight bytes. Equal values agree in it."""
+    """Hash each value's length and four eight-byte slices. Equal values have equal hashes."""
     lengths = np.asarray(pc.binary_length(text), np.int64)
     starts, slack = np.cumsum(lengths) - lengths, np.maximum(lengths - 8, 0)
     content = bytes(run_together(text)) + bytes(8)

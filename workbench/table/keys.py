@@ -1,5 +1,8 @@
-"""When two values are the same although their text differs: accents that are encoded in another
-way, one instant written with another offset, and one number or date in another format."""
+"""Comparison keys, under which values are equal although their text differs.
+
+They cover Unicode normalisation, an instant written with another offset, and a number or a date in
+another format.
+"""
 
 from collections.abc import Sequence
 
@@ -26,7 +29,7 @@ from workbench.table.text import case_folded, composed
 
 
 def places_among(text: Array, names: Sequence[str] | Array) -> Array:
-    """Where each value is among `names`, or null. A name that is encoded just like it wins."""
+    """Return each value's index in `names` under NFC, or null. An exact match wins."""
     known = texts(names)
     exact, keys = pc.index_in(text, known), (composed(text), composed(known))
     return exact if keys[0] is text and keys[1] is known else pc.coalesce(exact, pc.index_in(*keys))
@@ -37,7 +40,7 @@ def is_among(text: Array, names: Sequence[str] | Array) -> Mask:
 
 
 def caseless_keys(text: Array) -> Array:
-    """Equal where values differ only in letter case. KIRIKKALE is Kırıkkale, but sık is not sik."""
+    """Make keys that ignore letter case. KIRIKKALE equals Kırıkkale, but sık is not sik."""
     loose = case_folded(text)
     if not (dotless := to_mask(pc.match_substring(text, "ı"))).any():
         return loose
@@ -50,9 +53,9 @@ def caseless_keys(text: Array) -> Array:
 
 
 def zoned_values(column: Column) -> Mask:
-    """The distinct values that are dates with an offset from UTC."""
+    """Mark the distinct values that are dates with an offset from UTC."""
     text = column.distinct
-    # Parsing costs far more than these tests, which clear most columns.
+    # Parsing costs far more than these tests, which rule out most columns.
     if column.meaning.type == "date" and may_hold(text, b":") and matches(text, ":.*[-+ZT]").any():
         return column.date_parts.zoned & column.date_parts.is_date
     return np.zeros(len(text), bool)
@@ -68,13 +71,13 @@ def written_offset(minutes: int) -> str:
 
 
 def time_zone(offsets: Ints) -> str:
-    """For instants with these offsets, in microseconds: the one that they share, or else UTC."""
+    """Choose a zone for these offsets in microseconds: the one that they share, or else UTC."""
     is_shared = len(offsets) and offsets[0] and (offsets == offsets[0]).all()
     return written_offset(int(offsets[0]) // 60_000_000) if is_shared else "UTC"
 
 
 def clock_moments(column: Column) -> Moments:
-    """Each distinct value's day and time as written, whatever its offset."""
+    """Return each distinct value's local day and time as written, ignoring its offset."""
     moments, kind = column.distinct_moments, column.cells.type
     if pa.types.is_timestamp(kind) and not kind.tz:
         return moments
@@ -82,8 +85,11 @@ def clock_moments(column: Column) -> Moments:
 
 
 def comparable_moments(column: Column, limit: ParsedDates) -> tuple[Moments, np.datetime64]:
-    """The distinct values, and one date to compare them with. With an offset it is an instant,
-    without one it is what each value's own clock shows, and without a time all of that day."""
+    """Return the distinct values and a limit, in forms that can be compared.
+
+    A limit with an offset is an instant, one without is compared with local times, and one without
+    a time covers its whole day.
+    """
     if limit.zoned[0]:
         return column.distinct_moments, limit.moments[0]
     if limit.clock[0].as_py():
@@ -92,7 +98,7 @@ def comparable_moments(column: Column, limit: ParsedDates) -> tuple[Moments, np.
 
 
 def as_keys(column: Column, text: Array) -> Array:
-    """`text`, which runs along the distinct values, written so that same values are equal."""
+    """Normalise `text`, which has an entry per distinct value, to NFC and its instants to UTC."""
     keys = composed(text)
     if not (zoned := zoned_values(column)).any():
         return keys
@@ -100,7 +106,7 @@ def as_keys(column: Column, text: Array) -> Array:
 
 
 def written_moments(column: Column) -> Array:
-    """Each distinct date in one spelling, in UTC if it has an offset; null for other values."""
+    """Write each distinct date canonically, in UTC if it has an offset; null for other values."""
     text = pa.array(column.distinct_moments, from_pandas=True).cast(pa.string())
     # A moment holds microseconds, and times may differ in later digits.
     if not (finer := matches(column.distinct, r":\d\d\.\d{6}0*[1-9]")).any():
@@ -110,7 +116,7 @@ def written_moments(column: Column) -> Array:
 
 
 def value_keys(column: Column) -> Array:
-    """Distinct values without stray spaces. 5 is 5.0, and a date is one however it is written."""
+    """Make a key for each distinct value: trimmed, and with numbers and dates in one format."""
     text, kind = column.distinct_tidy, column.meaning.type
     if kind == "text":
         return text
@@ -118,7 +124,7 @@ def value_keys(column: Column) -> Array:
         return pc.coalesce(written_moments(column), text)
     if not (odd := matches(text, r"\D|^0")).any():
         return text
-    # By their digits, since floats would confuse long ids.
+    # Numbers are compared by their digits, since floats would confuse long ids.
     parts = column.number_parts
     digits = pc.replace_substring_regex(parts.plain, r"^(-?\d*)(?:\.0*|(\.\d*?[1-9])0+)$", r"\1\2")
     digits = pc.replace_substring_regex(digits, r"^(-?)0+(\d)", r"\1\2")
@@ -127,12 +133,12 @@ def value_keys(column: Column) -> Array:
 
 
 def by_value(column: Column) -> Column:
-    """Like `unified`, and each number or date is also written in only the first of its ways."""
+    """Do as `unified`, and also merge the different formats of one number or date."""
 
     def merged() -> Cells | None:
         is_date = column.meaning.type == "date"
         values = np.sort(column.distinct_moments if is_date else column.distinct_numbers)
-        # Sorting costs far less than making keys, and clears most columns.
+        # Sorting costs far less than making keys, and rules out most columns.
         if not (values[1:] == values[:-1]).any():
             return None
         return merged_by(column.cells, as_keys(column, value_keys(column)))
@@ -145,7 +151,7 @@ def by_value(column: Column) -> Column:
 
 
 def unified(column: Column) -> Column:
-    """The column with each set of same values written as the first of them."""
+    """Merge values that differ only in Unicode form or UTC offset into the first of them."""
     if not column.cells.is_text:
         return column
     cells = column.cells.cached(
@@ -156,7 +162,7 @@ def unified(column: Column) -> Column:
 
 
 def merged_by(cells: Cells, keys: Array) -> Cells | None:
-    """Cells in which values with one key are all the one that comes first, if any share a key."""
+    """Replace values that share a key with the first of them, or return None if none do."""
     if keys is cells.text or len((sets := Cells.of(keys)).values) == len(keys):
         return None
     codes, first = sets.codes[cells.codes], np.full(len(sets.values), len(cells))

@@ -1,4 +1,4 @@
-"""What a column's text means. It is recorded beside the cells and never alters them."""
+"""A column's logical type, format and role, recorded beside the cells without altering them."""
 
 from typing import Literal
 
@@ -7,7 +7,7 @@ from workbench.declarations import Declared
 ValueType = Literal["text", "number", "date"]
 DecimalMark = Literal[".", ","]
 DateOrder = Literal["dmy", "mdy"]
-# The first and the last, at most 99 apart.
+# The first and the last year of a range, at most 99 apart.
 Years = tuple[int, int]
 Attribute = Literal[
     "nominal", "symmetric_binary", "asymmetric_binary", "ordinal", "interval", "ratio"
@@ -23,23 +23,23 @@ class Meaning(Declared):
     # The user chose the attribute type, so nothing about the values overrules it.
     declared: bool = False
     role: Role = "feature"
-    # In the user's words.
+    # The description is in the user's own words.
     description: str = ""
     # A formula for the rows where a gap is no problem and is never filled; "true" for all rows.
     not_applicable: str = ""
-    # Besides an empty cell, these stand for "no value".
+    # These markers stand for a missing value, as an empty cell does.
     missing: tuple[str, ...] = ()
     # The order of an ordinal column's values.
     levels: tuple[str, ...] = ()
 
-    # None while values such as 1,234 could be read either way.
+    # The mark is None while values such as 1,234 could be read either way.
     decimal: DecimalMark | None = "."
     thousands: str = ""
     # The unit, as it is written around each number: "$", " kg".
     prefix: str = ""
     suffix: str = ""
 
-    # None while values such as 04/07/2031 could be read either way.
+    # The order is None while values such as 04/07/2031 could be read either way.
     date_order: DateOrder | None = None
     date_format: str = ISO_DATE
     # The years that two digits may stand for. Any other two-digit year has no century.

@@ -11,13 +11,15 @@ import pyarrow as pa
 # Shorter work leaves too little behind to be worth giving back.
 HEAVY_SECONDS = 0.1
 
-# Only glibc needs asking, and only glibc has this.
+# Only glibc needs to be asked, and only glibc has this function.
 _trim_heap = getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None
 
 
 def give_back_memory() -> None:
-    """Arrow and numpy each keep what they have freed, thread by thread, where the other cannot
-    use it. Call this after heavy work, on its thread."""
+    """Return freed memory to the system. Call this after heavy work, on the same thread.
+
+    Arrow and numpy each keep what they have freed, per thread, where the other cannot use it.
+    """
     pa.default_memory_pool().release_unused()
     if _trim_heap:
         _trim_heap(0)
@@ -25,8 +27,10 @@ def give_back_memory() -> None:
 
 @contextmanager
 def tidying_up() -> Iterator[None]:
-    """Give memory back after the enclosed work if that was heavy. Not if it is cancelled: the user
-    is then waiting for something else."""
+    """Release memory after the enclosed work, if that was heavy.
+
+    Cancelled work skips this, because the user is then waiting for something else.
+    """
     began = time.monotonic()
     yield
     if time.monotonic() - began > HEAVY_SECONDS:

@@ -1,4 +1,4 @@
-"""The words and signs that people write for "no value", and where they mean that."""
+"""Recognising missing-value markers, such as N/A, and telling them from real values."""
 
 import re
 
@@ -10,12 +10,12 @@ from workbench.table.cells import Cells
 from workbench.table.meaning import Meaning, ValueType
 from workbench.table.text import tidied
 
-# These mean nothing else, unless the column has their kin.
+# These always mean missing, unless the column also has related values.
 PLAIN_MARKS = (
     *("n/a", "#n/a", "null", "(null)", "<null>", "<na>", "\\n", "?", "??", "???", "(blank)"),
     *("not available", "#value!", "#ref!", "#div/0!", "#name?", "#num!", "#null!"),
 )
-# Among words, these may be answers.
+# In a column of words, these may be real answers.
 DOUBTFUL_MARKS = (
     *("na", "n.a.", "nan", "-", "--", "---", "–", "—", "unknown", "missing", "empty", "blank"),
     *("undefined", "tbd", "no data", "not known", "not recorded", "not applicable"),
@@ -25,10 +25,10 @@ MARKS_AMONG_VALUES = (
     *DOUBTFUL_MARKS,
     *("nat", "none", "nil", ".", "..", "...", "n.a", "unk", "0000-00-00", "00/00/0000"),
 )
-# Among numbers, these are also how zero is written.
+# In a column of numbers, these are also ways to write zero.
 MARKS_FOR_ZERO = ("none", "nil", "-", "--", "–", "—")
-# Beside any of its kin, a mark is one more value.
-_KIN = {
+# Beside any of these related values, a marker is one more real value.
+_RELATED_VALUES = {
     "na": (
         *("europe", "asia", "africa", "oceania", "south america", "latin america", "asia pacific"),
         *("eu", "emea", "apac", "latam", "americas", "middle east", "antarctica"),
@@ -46,7 +46,7 @@ _LONGEST = max(map(len, MARKS_AMONG_VALUES)) + 2
 
 
 def marks_in(cells: Cells, kind: ValueType) -> tuple[str, ...]:
-    """The marks that a column holds, as they are written."""
+    """Return the missing-value markers in a column, as they are written."""
     if kind != "text":
         return spellings_of(cells, MARKS_AMONG_VALUES)
     # Nan is a name, but these two are what programs write.
@@ -78,11 +78,11 @@ def _marks_present(text: Array) -> list[str]:
 
 
 def may_be_a_value(cells: Cells, mark: str) -> bool:
-    """NA is Namibia beside BE and FR, and a continent beside Asia. ? is a sign beside !."""
-    return cells.cached(("may be a value", mark), lambda: _has_kin(cells.text, mark))
+    """Whether a marker may be data: NA is Namibia beside BE and FR, and a region beside Asia."""
+    return cells.cached(("may be a value", mark), lambda: _has_related_values(cells.text, mark))
 
 
-def _has_kin(text: Array, mark: str) -> bool:
+def _has_related_values(text: Array, mark: str) -> bool:
     short = text.filter(pc.less_equal(pc.binary_length(text), _LONGEST))
     if re.fullmatch(_SIGN, mark):
         signs = short.filter(pc.less_equal(pc.binary_length(short), 3))
@@ -90,7 +90,10 @@ def _has_kin(text: Array, mark: str) -> bool:
     others = text.slice(0, 500)
     others = others.filter(~among(pc.ascii_lower(others), ("", *MARKS_AMONG_VALUES)))
     # A long list of names may hold any word by chance.
-    if len(text) <= 500 and among(pc.ascii_lower(short), _KIN.get(mark.lower(), ())).any():
+    if (
+        len(text) <= 500
+        and among(pc.ascii_lower(short), _RELATED_VALUES.get(mark.lower(), ())).any()
+    ):
         return True
     if not mark.isalpha():
         return False
@@ -106,8 +109,11 @@ def _has_kin(text: Array, mark: str) -> bool:
 def with_marks_of_the_table(
     names: list[str], cells: list[Cells], meanings: list[Meaning]
 ) -> list[Meaning]:
-    """A file that writes NA for a missing number means the same by it among words. So does one
-    that has it in several columns of words, and has no empty cell."""
+    """Extend the markers that a file uses in some columns to its text columns.
+
+    A file that writes NA for a missing number means the same by it among words. So does one that
+    has it in several columns of words, and has no empty cell.
+    """
 
     def free_marks(name: str, column: Cells, marks: set[str]) -> set[str]:
         present = marks & set(spellings_of(column, MARKS_AMONG_VALUES))

@@ -1,4 +1,4 @@
-"""Reading numbers as people write them, and writing new ones alike."""
+"""Parsing numbers with separators, currencies and units, and formatting new ones alike."""
 
 import math
 import re
@@ -29,7 +29,7 @@ from workbench.table.meaning import DecimalMark, Meaning
 from workbench.table.text import beyond_ascii, tidied
 from workbench.table.units import FEET_AND_INCHES, is_same_unit, multiplied, unit_of
 
-# 1,234 and 1.234 read as a thousand and more, or as one and a bit.
+# In 1,234 and 1.234, the mark may be a thousands separator or a decimal mark.
 EITHER_MARK = r"(^|[^\d.,])[1-9]\d{0,2}[.,]\d{3}($|[^\d.,])"
 _PREFIX = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|JPY|CHF|CAD|AUD|INR|CNY) ?"
 _SUFFIX = r""" ?[\pL\p{Sc}%‰°★'"′″]\D{0,30}"""
@@ -38,7 +38,8 @@ _HEIGHT = (
     r"^(?P<feet>\d{1,3}) ?(?:['′’]|ft\.?|feet|foot) ?(?P<inches>1[01]|0?\d)(?P<part>\.\d+|)"
     r""" ?(?:["″”]|''|in\.?|inch|inches)?$"""
 )
-# Powers of ten. Those that are also units or letters in codes count only beside a currency.
+# These suffixes are powers of ten. Those that are also units or letters in codes count only beside
+# a currency.
 _MULTIPLIERS = {"k": 3, "K": 3, "M": 6, "bn": 9, " bn": 9}
 _MULTIPLIERS |= {" thousand": 3, " million": 6, " Million": 6, " billion": 9, " Billion": 9}
 _MONEY_MULTIPLIERS = {" k": 3, " K": 3, "m": 6, " m": 6, " M": 6, "B": 9, " B": 9, "b": 9}
@@ -46,7 +47,7 @@ _MONEY_MULTIPLIERS = {" k": 3, " K": 3, "m": 6, " m": 6, " M": 6, "B": 9, " B": 
 
 @dataclass(frozen=True)
 class NumberParts:
-    """Each value taken apart. `plain` is null, and `values` NaN, where it is no number."""
+    """The parts of each value. Where it is no number, `plain` is null and `values` is NaN."""
 
     plain: Array  # exact digits, with a decimal point and no thousands marks
     values: Floats
@@ -75,7 +76,7 @@ class NumberParts:
         return self.in_unit("")
 
     def in_unit(self, unit: str) -> Mask:
-        """Numbers that carry this unit, however it is spelt, or none."""
+        """Mark the numbers that have this unit, in any spelling, or have no unit."""
         spellings, codes = self.units
         wanted = unit_of(unit)
         alike = np.array([not s or is_same_unit(unit_of(s), wanted) for s in spellings])
@@ -83,7 +84,7 @@ class NumberParts:
 
 
 def split_numbers(text: Array, decimal: DecimalMark, unit: str = "") -> NumberParts:
-    """`unit` is the column's own. If that is K or M, it does not multiply."""
+    """Parse numbers. If `unit`, the column's own, is K or M, that suffix does not multiply."""
     point = re.escape(decimal)
     ungrouped = rf"(?:\d+(?:{point}\d*)?|{point}\d+){_EXPONENT}"
     simple = matches(text, rf"^-?{ungrouped}$")
@@ -93,12 +94,12 @@ def split_numbers(text: Array, decimal: DecimalMark, unit: str = "") -> NumberPa
     if decimal == ",":
         plain = pc.replace_substring(plain, ",", ".")
 
-    # Taking values apart costs ten times as much as matching, so only the rest go through it.
+    # Extracting parts costs ten times as much as matching, so simple values skip it.
     rest = ~simple
     rest[rest] = matches(text.filter(rest), r"[\d０-９]")
     if rest.any():
-        tidy = _narrowed(tidied(text.filter(rest)))
-        digits, before, after, grouped[rest] = _taken_apart(tidy, decimal, ungrouped)
+        tidy = _half_width(tidied(text.filter(rest)))
+        digits, before, after, grouped[rest] = _extract_parts(tidy, decimal, ungrouped)
         digits, after = _with_heights(tidy, digits, after)
         if unit not in _MULTIPLIERS:
             digits, after, abbreviated[rest] = _multiplied_out(digits, before, after)
@@ -107,15 +108,15 @@ def split_numbers(text: Array, decimal: DecimalMark, unit: str = "") -> NumberPa
     return NumberParts(plain, to_floats(plain), prefix, suffix, grouped, abbreviated, simple)
 
 
-def _narrowed(text: Array) -> Array:
-    """East Asian keyboards type １２．５ for 12.5."""
+def _half_width(text: Array) -> Array:
+    """Convert full-width digits to ASCII, since East Asian keyboards type １２．５ for 12.5."""
     wide = beyond_ascii(text, "^[０-９．，－]+$")
     if not wide.any():
         return text
     return overlaid(text, wide, pc.utf8_normalize(text.filter(wide), "NFKC"))
 
 
-def _taken_apart(
+def _extract_parts(
     text: Array, decimal: DecimalMark, ungrouped: str
 ) -> tuple[Array, Array, Array, Mask]:
     marks = "[, '’]" if decimal == "." else "[. '’]"
@@ -149,7 +150,7 @@ def _taken_apart(
 
 
 def _with_heights(text: Array, digits: Array, suffix: Array) -> tuple[Array, Array]:
-    """5'9" is 69 inches."""
+    """Convert feet and inches to inches: 5'9" is 69."""
     heights = to_mask(digits.is_null())
     if heights.any():
         heights[heights] = matches(text.filter(heights), _HEIGHT)
@@ -173,8 +174,10 @@ def _multiplied_out(digits: Array, prefix: Array, suffix: Array) -> tuple[Array,
 
 
 def _accounting_sign(text: Array) -> Array:
-    """(1,200.50) and 1,200.50- are negative in accounts. A bare (3) may be a footnote and 3- a
-    grade, so they are left."""
+    """Rewrite the accounting negatives (1,200.50) and 1,200.50- with a leading minus.
+
+    A bare (3) may be a footnote and 3- a grade, so they are left.
+    """
     if pc.any(pc.ends_with(text, "-")).as_py():
         text = pc.replace_substring_regex(text, r"^(\d[\d.,' ]*[.,]\d\d)-$", r"-\1")
     if not pc.any(pc.starts_with(text, "(")).as_py():
@@ -200,7 +203,7 @@ def write_numbers(values: Floats, meaning: Meaning) -> Array:
 
 
 def rounded(value: float) -> float:
-    """A computed value fit for a cell: six decimals, or seven digits if that is finer."""
+    """Round a computed value for a cell: to six decimals, or seven digits if that is finer."""
     if value == 0 or not math.isfinite(value):
         return value + 0.0
     magnitude = math.floor(math.log10(abs(value)))

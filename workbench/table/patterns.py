@@ -36,12 +36,12 @@ def has_boundaries(pattern: str) -> bool:
 
 
 def names_accents(pattern: str) -> bool:
-    """Whether the pattern looks for combining marks, which composing would hide from it."""
+    """Whether the pattern looks for combining marks, which NFC would hide from it."""
     return bool(_MARK_BY_NAME.search(unicodedata.normalize("NFC", pattern)))
 
 
 def with_named_groups(pattern: str) -> tuple[str, list[str]]:
-    """Arrow hands back only groups that have a name. A pattern with no group becomes one."""
+    """Name every group, as Arrow returns only named ones. A pattern with none becomes one."""
     names: list[str] = []
 
     def named(token: re.Match[str]) -> str:
@@ -55,12 +55,11 @@ def with_named_groups(pattern: str) -> tuple[str, list[str]]:
 
 
 def translated(pattern: str, alphabet: str, for_frames: bool = False) -> str:
-    """The pattern for text whose characters beyond ASCII are those of `alphabet`, in order.
-    Whole Unicode classes would be too large for RE2 to repeat, as in `\\w{1,255}`."""
+    """Rewrite the pattern for text whose non-ASCII characters are the sorted `alphabet`."""
     atom = framed_atom if for_frames else str
     folds = _unusual_folds(alphabet)
     parts = []
-    for kind, text in _pieces(pattern):
+    for kind, text in _tokens(pattern):
         if kind == "set":
             parts.append(atom(_with_classes(text, _ASCII + alphabet)))
         elif kind == "literal":
@@ -72,8 +71,8 @@ def translated(pattern: str, alphabet: str, for_frames: bool = False) -> str:
     return "".join(parts)
 
 
-def _pieces(pattern: str) -> Iterator[tuple[str, str]]:
-    """Each token's kind and text. Literals come in runs, but one that is repeated stands alone."""
+def _tokens(pattern: str) -> Iterator[tuple[str, str]]:
+    """Yield each token's kind and text. Literals come in runs, unless one has a quantifier."""
     ignoring_case, run = [False], ""
 
     def literals(*runs: str) -> Iterator[tuple[str, str]]:
@@ -109,7 +108,7 @@ def _with_classes(atom: str, alphabet: str) -> str:
 
 
 def _unusual_folds(alphabet: str) -> dict[str, str]:
-    """The characters that RE2 does not pair with their other case, by what they fold to."""
+    """Group the characters that RE2 does not pair with their other case by their case fold."""
     folds: dict[str, str] = {}
     for character, fold in zip(
         alphabet, case_folded(texts(list(alphabet))).to_pylist(), strict=True
@@ -120,7 +119,7 @@ def _unusual_folds(alphabet: str) -> dict[str, str]:
 
 
 def _in_any_case(literal: str, folds: dict[str, str], atom: Callable[[str], str]) -> str:
-    """`Maß` as `ma(?:ss|ß)`."""
+    """Write a literal so that it matches under full case folding: `Maß` as `ma(?:ss|ß)`."""
 
     def spelt(fold: str) -> str:
         return "".join(atom(f"[{c}{folds[c]}]" if c in folds else escaped(c)) for c in fold)

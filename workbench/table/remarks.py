@@ -31,7 +31,7 @@ ROWS_THAT_ARE_NOT_DATA: tuple[RemarkKind, ...] = (
     "footnote",
     "closing_note",
 )
-# What stands below the table's last row, or may do.
+# These kinds of row lie, or may lie, below the table's last record.
 NOTES: tuple[RemarkKind, ...] = ("footnote", "closing_note", "thin_last_row")
 ERROR_VALUE = r"^#(N/A|(DIV/0|NULL|NUM|REF|VALUE|SPILL|CALC|FIELD|BLOCKED|UNKNOWN|DATA)!|NAME\?)$"
 _TOTAL = (
@@ -43,12 +43,12 @@ TOTAL_LABEL = rf"(?i)^\s*({_TOTAL}|(grand |sub-? ?)?totals?:? .*|.+ (sub-?)?tota
 
 
 class Remark(Declared):
-    """One kind of oddity in some rows. It stays when they go; look the ids up before use."""
+    """One kind of anomaly in some rows. It outlives deleted rows, so look its ids up first."""
 
     kind: RemarkKind
     # The id of the column whose cells show it, and so show whether it has been repaired.
     column: str
-    # Empty for a remark on the whole column.
+    # The rows are empty for a remark on the whole column.
     rows: tuple[int, ...]
-    # Along `rows`, for short and long ones: how many cells the line had.
+    # For short and long rows, the number of cells that each one's line had.
     counts: tuple[int, ...] = ()

@@ -1,4 +1,4 @@
-"""Making rows that the source did not have.
+"""Stable ids for the rows that steps create, and helpers that gather and repeat rows.
 
 A step gives each new row the negative of a key, and the history turns that into an id. A key
 depends only on where the row came from, so editing an earlier step cannot hand the id to another
@@ -25,17 +25,17 @@ _HASHED_AT_ONCE = 5_000
 
 
 def row_keys(*origins: Ints) -> Ints:
-    """A distinct key for each combination of origins, such as a parent's id and a copy's number."""
+    """Hash each combination of origins, such as a parent's id and a copy number, to a new key."""
     mixed = np.zeros(len(origins[0]), np.uint64)
     for origin in origins:
-        mixed = _scrambled(mixed + origin.astype(np.uint64))
+        mixed = _splitmix(mixed + origin.astype(np.uint64))
     while True:
         keys = (mixed % np.uint64(KEYS_PER_STEP - 1)).astype(np.int64) + 1
         repeated = np.ones(len(keys), bool)
         repeated[np.unique(keys, return_index=True)[1]] = False
         if not repeated.any():
             return keys
-        mixed[repeated] = _scrambled(mixed[repeated] + np.flatnonzero(repeated).astype(np.uint64))
+        mixed[repeated] = _splitmix(mixed[repeated] + np.flatnonzero(repeated).astype(np.uint64))
 
 
 def with_row_ids(table: Table, step_id: int) -> Table:
@@ -46,13 +46,13 @@ def with_row_ids(table: Table, step_id: int) -> Table:
 
 
 def row_label(row_id: int) -> str:
-    """A source row's number; `+12` for row 12 of an added table; `new` for a row that was made."""
+    """Label a row: its number in the source, `+12` for row 12 of an added table, or `new`."""
     step, key = divmod(row_id, KEYS_PER_STEP)
     return str(key) if not step else f"+{key}" if key < 10**8 else "new"
 
 
 def gathered(table: Table, positions: Ints, ids: Ints) -> Table:
-    """The rows at these positions, which may repeat, under these ids. -1 gives an empty row."""
+    """Take rows by position, repeats allowed, and give them these ids. -1 gives an empty row."""
     columns = (c.with_cells(gathered_cells(c.cells, positions)) for c in table.columns)
     return replace(table, columns=tuple(columns), rows=Rows(ids))
 
@@ -71,8 +71,10 @@ def gathered_cells(cells: Cells, positions: Ints) -> Cells:
 
 
 def multiplied(table: Table, parents: Ints, origins: Ints) -> Table:
-    """Each row once or more, `parents` ascending, and an empty row for -1. A row's first copy
-    keeps its id, and `origins` tells the other rows apart."""
+    """Repeat rows as the ascending `parents` say, with an empty row for -1.
+
+    A row's first copy keeps its id, and `origins` tells the other copies apart.
+    """
     is_further = (np.diff(parents, prepend=-1) == 0) | (parents < 0)
     if not is_further.any():
         return table if len(parents) == len(table) else table.select(parents)
@@ -87,7 +89,7 @@ def check_row_count(count: int) -> None:
 
 
 def text_origins(text: Array) -> Ints:
-    """A number for each value that depends on its text alone, for `row_keys`."""
+    """Hash each value's text to a number, for use in `row_keys`."""
     pieces = (text.slice(at, _HASHED_AT_ONCE) for at in range(0, len(text), _HASHED_AT_ONCE))
     return np.concatenate([np.empty(0, np.int64), *map(_hashed, pieces)])
 
@@ -98,19 +100,19 @@ def _hashed(text: Array) -> Ints:
     ends = np.cumsum(lengths)
     content = np.frombuffer(run_together(text), np.uint8)
     places = np.arange(len(content)) - np.repeat(ends - lengths, lengths)
-    sums = np.cumsum(_scrambled((places << 8 | content).view(np.uint64)))
+    sums = np.cumsum(_splitmix((places << 8 | content).view(np.uint64)))
     return np.asarray(np.diff(np.append(np.uint64(0), sums)[np.append(0, ends)]).view(np.int64))
 
 
 def stacked(top: Cells, bottom: Cells) -> Cells:
-    """One column under another. Where their types differ, both are text."""
+    """Concatenate two columns' cells. If their types differ, the result is text."""
     alike = top.type == bottom.type
     values = pa.concat_arrays([cells.values if alike else cells.text for cells in (top, bottom)])
     return Cells.from_codes(np.concatenate([top.codes, bottom.codes + len(top.values)]), values)
 
 
-def _scrambled(bits: np.ndarray) -> np.ndarray:
-    """The finishing steps of SplitMix64."""
+def _splitmix(bits: np.ndarray) -> np.ndarray:
+    """Mix bits with the finaliser of SplitMix64."""
     bits = bits + np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)

@@ -37,7 +37,7 @@ SEPARATOR_NAMES = {
 _PLACES = {"anywhere": pc.match_substring, "start": pc.starts_with, "end": pc.ends_with}
 
 Place = Literal["anywhere", "start", "end"]
-# Runs a pattern over some values, and is told whether they are in frames.
+# Runs a pattern over some values. The flag says whether they are framed, as in `boundaries`.
 _Search = Callable[[Array, str, bool], Array]
 
 
@@ -50,7 +50,8 @@ def holds(text: Array, part: str, place: Place = "anywhere", match_case: bool = 
 def as_pattern(find: str, is_pattern: bool, match_case: bool = True) -> str:
     if is_pattern:
         try:
-            # Alone first: the brackets around it would otherwise pair up with stray ones.
+            # The pattern is tried alone first, as the brackets around it could pair up with stray
+            # ones.
             for pattern in (find, f"^(?:{find})$"):
                 pc.match_substring_regex(texts([""]), pattern)
         except pa.ArrowInvalid as error:
@@ -81,7 +82,7 @@ def checked_replacement(pattern: str, replacement: str, is_pattern: bool) -> str
 
 
 def replaced(text: Array, pattern: str, replacement: str) -> Array:
-    """With each match replaced. A value with no match stays exactly as it is."""
+    """Replace each match. A value with no match stays exactly as it is."""
     in_frame = framed_replacement(replacement)
 
     def search(values: Array, pattern: str, in_frames: bool) -> Array:
@@ -95,8 +96,7 @@ def replaced(text: Array, pattern: str, replacement: str) -> Array:
 
 
 def captured(text: Array, pattern: str) -> list[Array]:
-    """What each pair of brackets covers in the first match, or all of it if there are none.
-    Null where nothing matches."""
+    """Extract each group of the first match, or all of it if there is none; null if no match."""
     named, names = with_named_groups(as_pattern(pattern, is_pattern=True))
 
     def search(values: Array, pattern: str, in_frames: bool) -> Array:
@@ -135,7 +135,7 @@ def _searched(text: Array, pattern: str, search: _Search) -> Array:
 
 
 def _with_accents_as_in(text: Array, new: Array) -> Array:
-    """A value that held its accents apart from their letters goes on doing so."""
+    """Decompose (NFD) each new value whose original had its accents decomposed."""
     if (whole := composed(text)) is text:
         return new
     apart: Mask = to_mask(pc.not_equal(text, whole))

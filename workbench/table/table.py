@@ -35,7 +35,7 @@ class Rows:
         return len(self.ids)
 
     def find(self, ids: Ints | Iterable[int]) -> Ints:
-        """The position of each id, or -1 where no row has it."""
+        """Return the position of each id, or -1 where no row has it."""
         wanted = ids if isinstance(ids, np.ndarray) else np.fromiter(ids, np.int64)
         if len(self.ids) == 0:
             return np.full(len(wanted), -1)
@@ -47,7 +47,7 @@ class Rows:
         return np.where(self.ids[positions] == wanted, positions, -1)
 
     def positions(self, ids: Ints | Iterable[int]) -> Ints:
-        """The positions of those ids that are present."""
+        """Return the positions of those ids that are present."""
         found = self.find(ids)
         return found[found >= 0]
 
@@ -62,7 +62,7 @@ class Rows:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Immutable. Tables derived from one another share the columns that did not change."""
+    """An immutable table. Tables derived from it share the columns that did not change."""
 
     columns: tuple[Column, ...]
     rows: Rows
@@ -106,7 +106,7 @@ class Table:
 
     @cached_property
     def _by_composed_name(self) -> dict[str, Column]:
-        """A keyboard types é as one character, and some files hold it as two."""
+        """The columns by NFC name: a keyboard types é as one character, and some files as two."""
         return {_composed(column.name): column for column in self.columns}
 
     def with_columns(self, columns: Iterable[Column]) -> Table:
@@ -143,6 +143,6 @@ def _composed(name: str) -> str:
 
 
 def name_not_among(taken: Container[str], wanted: str) -> str:
-    """`wanted`, or `wanted_2` and so on if that is taken."""
+    """Return `wanted`, or `wanted_2` and so on if that is taken."""
     names = itertools.chain([wanted], (f"{wanted}_{n}" for n in itertools.count(2)))
     return next(name for name in names if name not in taken)

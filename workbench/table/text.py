@@ -1,4 +1,4 @@
-"""Spaces, invisible and garbled characters, letter case, and the shape of a value."""
+"""Text normalisation: whitespace, invisible characters, mojibake, letter case and shapes."""
 
 import html
 import re
@@ -53,7 +53,8 @@ _SHAPE_OF_BYTE = bytes.maketrans(
 )
 
 VALUES_AT_ONCE = 20_000
-# All but the letters that map one to one: most Latin ones, Cyrillic, and scripts without case.
+# This matches all but the letters whose case maps one to one: most Latin ones, Cyrillic, and
+# scripts without case.
 _MAPPED_IN_CONTEXT = (
     r"[^\x00-\xb4\xb6-\xde\xe0-\x{11d}\x{120}-\x{12f}\x{132}-\x{148}\x{14a}-\x{17e}"
     r"\x{400}-\x{481}\x{5d0}-\x{fff}\x{2000}-\x{20cf}\x{3000}-\x{9fff}\x{ac00}-\x{d7a3}]"
@@ -73,7 +74,8 @@ _PARTICLES = (
     *("and", "at", "by", "for", "in", "of", "on", "the", "to", "upon"),
     *("do", "la", "le", "sur", "y", *_OF_NAMES),
 )
-# Few letters that are no syllable, any without a vowel, Roman numerals, and some that are spoken.
+# An acronym is two or three letters that are no syllable, any run without a vowel, a Roman numeral,
+# or a well-known one.
 _ACRONYM = re.compile(
     r"(?![^AEIOU][AEIOUY][^AIOU]$)[A-Z]{2,3}|[B-DF-HJ-NP-TV-XZ]+|[IVX]+"
     "|AIDS|CERN|COVID|FEMA|FIFA|HIV|IKEA|MIT|NAACP|NASA|NASDAQ|NATO|NCAA|NOAA|NYSE|OECD|OPEC"
@@ -86,8 +88,7 @@ _TITLED_BY_WORD = (
 
 
 def tidied(text: Array, inside: bool = True, verbatim_too: bool = False) -> Array:
-    """Without padding or invisible characters, and with single plain spaces if `inside`.
-    JSON, markup, paths and links lose only their padding, and code not even that."""
+    """Strip padding and invisible characters and, if `inside`, collapse the inner spaces."""
     # These plain tests are several times as fast as the pattern, and clear most values.
     untidy = ~to_mask(pc.ascii_is_printable(text)) | to_mask(pc.match_substring(text, "  "))
     untidy |= to_mask(pc.or_(pc.starts_with(text, " "), pc.ends_with(text, " ")))
@@ -117,7 +118,7 @@ def _unpadded(text: Array) -> Array:
 
 
 def recased(text: Array, case: Case) -> Array:
-    """Arrow maps one character at a time, so the values that need more are left to Python."""
+    """Change letter case. Python handles the values that Arrow's one-to-one mapping gets wrong."""
     special = beyond_ascii(text, _MAPPED_IN_CONTEXT)
     if case == "lower":
         return _overruled(pc.utf8_lower(text), text, special, _lower)
@@ -131,7 +132,7 @@ def recased(text: Array, case: Case) -> Array:
 
 
 def composed(text: Array) -> Array:
-    """With each accent joined to its letter (NFC), so that values that look the same are equal."""
+    """Normalise to NFC, which joins accents to their letters, so that look-alikes are equal."""
     apart = beyond_ascii(text, _MAY_COMPOSE)
     if not apart.any():
         return text
@@ -139,14 +140,16 @@ def composed(text: Array) -> Array:
 
 
 def case_folded(text: Array) -> Array:
-    """A key that ignores letter case and how accents are encoded. Straße and STRASSE share one,
-    and so do I, ı, İ and i, since nothing says whether a word in capitals is Turkish."""
+    """Make keys that ignore letter case and Unicode form, so that Straße equals STRASSE.
+
+    I, ı, İ and i share a key too, since nothing says whether a word in capitals is Turkish.
+    """
     text = composed(text)
     return _overruled(pc.utf8_lower(text), text, beyond_ascii(text, _MAPPED_IN_CONTEXT), _fold)
 
 
 def is_acronym(words: Array) -> Mask:
-    """Of words in capitals, those that are no shouted word."""
+    """Mark the upper-case words that are acronyms, and not just words written in capitals."""
     return np.array([bool(_ACRONYM.fullmatch(word)) for word in words.to_pylist()], bool)
 
 
@@ -162,7 +165,7 @@ def _overruled(plain: Array, text: Array, where: Mask, rewrite: Callable[[str], 
 
 
 def _paired(value: str, letters: dict[int, str]) -> str:
-    """Turkish pairs i with İ and ı with I. A word is taken for Turkish by its other letters."""
+    """Map Turkish i and İ, and ı and I, in the words whose letters show that they are Turkish."""
     if not _TURKISH.search(value):
         return value
     value = unicodedata.normalize("NFC", value)
@@ -189,7 +192,7 @@ def _sentence(value: str) -> str:
 
 
 def _title(value: str) -> str:
-    """Where some word is capitalised already, its writer chose the case of IBM and `van` too."""
+    """Convert to title case. If a word is capitalised already, IBM and `van` are kept as meant."""
     is_deliberate = any(word.istitle() and len(word) > 1 for word in _WORD.findall(value))
 
     def titled(found: re.Match[str]) -> str:
@@ -211,7 +214,7 @@ def _title(value: str) -> str:
 
 
 def _has_inner_capital(word: str) -> bool:
-    """McAllen, iPhone and GmbH, but not the jOHN and JOhn of a slipped shift key."""
+    """Whether the case is meant, as in McAllen, iPhone and GmbH but not in jOHN and JOhn."""
     if word[1:].islower() or word.isupper():
         return False
     shape = "".join("A" if c.isupper() else "a" for c in word if c.isalpha())
@@ -221,7 +224,7 @@ def _has_inner_capital(word: str) -> bool:
 
 
 def shaped(text: Array) -> Array:
-    """Each digit as 9 and each ASCII letter as A or a."""
+    """Reduce each value to its shape, with each digit as 9 and each ASCII letter as A or a."""
     validity, offsets, data = text.buffers()
     shapes = pa.py_buffer(bytes(data or b"").translate(_SHAPE_OF_BYTE))
     return pa.Array.from_buffers(
@@ -230,7 +233,7 @@ def shaped(text: Array) -> Array:
 
 
 def beyond_ascii(text: Array, pattern: str) -> Mask:
-    """Where a pattern that needs a non-ASCII character is found."""
+    """Match a pattern that needs a non-ASCII character, skipping the ASCII values for speed."""
     found = ~to_mask(pc.string_is_ascii(text))
     if found.any():
         found[found] = matches(text.filter(found), pattern)

@@ -1,4 +1,4 @@
-"""Times of day, alone or after a date."""
+"""Parsing and formatting times of day, on the 12-hour or the 24-hour clock."""
 
 from dataclasses import dataclass
 
@@ -37,7 +37,7 @@ def split_times(text: Array) -> TimeParts:
 
 
 def write_times(times: TimeParts, style: str) -> Array:
-    """Null where there is no time. Minutes and seconds stay as they are."""
+    """Write times in a style, keeping their minutes and seconds; null where there is no time."""
     if not style:
         hours = pc.utf8_lpad(pa.array(times.hour).cast(pa.string()), 2, "0")
         return pc.if_else(times.valid, joined(hours, times.rest), NO_TEXT)

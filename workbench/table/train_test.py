@@ -1,4 +1,4 @@
-"""The training and test parts of a table, and the columns that keep the books of modelling."""
+"""The train/test split, its bookkeeping columns, and the columns derived from the target."""
 
 import re
 from collections.abc import Set
@@ -24,12 +24,12 @@ def split_column(table: Table) -> Column | None:
 
 
 def is_test(table: Table) -> Mask:
-    """False everywhere if there is no split."""
+    """Mark the test rows, of which there are none without a split."""
     return _holds(table, SPLIT_ID, TEST)
 
 
 def is_synthetic(table: Table) -> Mask:
-    """The rows that resampling copied or made up."""
+    """Mark the rows that resampling copied or synthesised."""
     return _holds(table, SYNTHETIC_ID, "1")
 
 
@@ -39,18 +39,20 @@ def weights(table: Table) -> Floats:
 
 
 def training(table: Table) -> Table:
-    """The rows that may be learned from: all of them if there is no split."""
+    """Return the training rows, which are all the rows if there is no split."""
     return table.without_rows(np.flatnonzero(is_test(table))) if SPLIT_ID in table.by_id else table
 
 
 def data_columns(table: Table) -> tuple[Column, ...]:
-    """The columns that describe the records, which the bookkeeping columns do not."""
+    """Return all the columns but those for the split, folds, weights and synthetic rows."""
     return tuple(column for column in table.columns if column.id not in BOOKKEEPING_IDS)
 
 
 def is_gap_flag(column: Column) -> bool:
-    """Whether it only records where another column had gaps, and so can explain none. Its id
-    holds the name that a step gave it, and its name outlasts an export."""
+    """Whether the column is a missingness indicator, which cannot itself explain missingness.
+
+    Both id and name are tested: the id survives a rename, and the name survives an export.
+    """
     is_named_so = _GAP_FLAG.search(column.id) or _GAP_FLAG.search(column.name)
     return bool(is_named_so) and column.meaning.type == "number" and len(column.counts) <= 2
 
@@ -64,7 +66,7 @@ def target_ids(table: Table) -> frozenset[str]:
 
 
 def answer_ids(table: Table, targets: Set[str] | None = None) -> frozenset[str]:
-    """The columns that hold a row's answer: the targets, and whatever was made from one."""
+    """Return the ids of the targets and of all the columns that would leak one."""
     targets = target_ids(table) if targets is None else targets
     # One column of a one-hot set is given away by the others.
     flags = (c for c in table.columns if c.id in targets and c.meaning.attribute.endswith("binary"))
@@ -75,13 +77,13 @@ def answer_ids(table: Table, targets: Set[str] | None = None) -> frozenset[str]:
 
 
 def made_from_target(table: Table) -> list[Column]:
-    """These are no features, whatever their role."""
+    """List the columns derived from the target, which are never features, whatever their role."""
     ids = answer_ids(table) - target_ids(table)
     return [column for column in table.columns if column.id in ids]
 
 
 def model_columns(table: Table) -> tuple[Column, ...]:
-    """What goes into the training and test parts."""
+    """Return the columns for the training and test sets: all but those that leak the target."""
     telling = made_from_target(table)
     return tuple(column for column in data_columns(table) if column not in telling)
 

@@ -24,7 +24,7 @@ class Typed:
     """A column's distinct values in their real type, with nulls for missing ones."""
 
     distinct: Array
-    # Why a column of numbers or dates stays text: converting would blank or guess something.
+    # The reason why numbers or dates stay text, where converting would blank or guess something.
     kept_as_text: str = ""
 
 
@@ -56,7 +56,7 @@ def _numbers(column: Column) -> Array | str:
 
 
 def _are_rounded(plain: Array, numbers: Floats, among: Mask) -> Mask:
-    """A float holds some numbers of 16 or 17 digits and not others, and none that is too small."""
+    """Mark the numbers that a float rounds: some of 16 or 17 digits, and all the tiniest."""
     is_long = to_mask(pc.greater(pc.binary_length(plain), 16))
     rounded = among & (is_long | (np.abs(numbers) < 1e-300))
     written, numbers = plain.filter(rounded), numbers[rounded]
@@ -72,7 +72,7 @@ def _are_rounded(plain: Array, numbers: Floats, among: Mask) -> Mask:
 
 
 def significant_digits(numbers: Array) -> Array:
-    """Of numbers written plainly or with an exponent."""
+    """Return the significant digits of numbers written plainly or with an exponent."""
     mantissas = pc.list_element(pc.split_pattern(pc.ascii_lower(numbers), "e"), 0)
     return pc.ascii_trim(pc.replace_substring(mantissas, ".", ""), "+-0")
 
@@ -106,7 +106,7 @@ def _unfit(column: Column, unfit: Mask, fault: str) -> str:
 
 
 def to_pandas(table: Table, text: bool = False) -> pd.DataFrame:
-    """Typed values, or with `text` each cell's exact text."""
+    """Convert to a DataFrame of typed values or, with `text`, of each cell's exact text."""
     import pandas as pd
 
     arrays = {

@@ -15,7 +15,7 @@ from workbench.table.arrays import NO_TEXT, Array, matches
 
 @dataclass(frozen=True)
 class Unit:
-    """A value times `factor`, plus `offset`, is in its dimension's base unit."""
+    """A unit of measure. A value times `factor`, plus `offset`, is in the base unit."""
 
     tag: str  # as it goes into a column's name
     dimension: str
@@ -27,7 +27,7 @@ class Unit:
         return self.dimension.startswith("money")
 
 
-# How a number that was written as feet and inches is marked, once it is all inches.
+# This suffix marks a number that was written as feet and inches, once it is all inches.
 FEET_AND_INCHES = "ft+in"
 PERCENT = Unit("percent", "share", Fraction(1, 100))
 FRACTION = Unit("fraction", "share")
@@ -98,7 +98,7 @@ _CASE_MATTERS = re.compile(r"[A-Z]|[mM][A-Z][a-z]?|[a-zA-Zµμ][bBmM](ps|/s)?")
 
 @lru_cache(maxsize=4096)
 def known_unit(spelling: str) -> Unit | None:
-    """`kg`, `Kgs.` and `kilograms` are one unit."""
+    """Look a unit up in any spelling: `kg`, `Kgs.` and `kilograms` are one unit."""
     word = re.sub(r"[. ]", "", spelling.lower())
     if len(word) == 1 and spelling.isupper() and word not in "lw":
         return None  # 12M and 4G are no lengths or masses
@@ -110,7 +110,7 @@ def known_unit(spelling: str) -> Unit | None:
 
 
 def unit_of(spelling: str) -> Unit:
-    """A word that is no known unit, such as `patients`, converts only to itself."""
+    """Return a spelling's unit. An unknown word, such as `patients`, converts only to itself."""
     word = spelling.rstrip(".")
     word = word if _CASE_MATTERS.fullmatch(word) else word.lower()
     return known_unit(spelling) or Unit(
@@ -123,7 +123,7 @@ def _plural(word: str) -> bool:
 
 
 def unit_before_remark(spelling: str) -> Unit | None:
-    """The unit in `oz. can`. In `kg per week` it is part of another one."""
+    """Find the unit in `oz. can`, but not in `kg per week`, where it is part of another unit."""
     first, _, remark = spelling.partition(" ")
     if not remark or re.match(r"(?i)per\b|/|a |an ", remark) or known_unit(remark):
         return None
@@ -135,7 +135,7 @@ def is_same_unit(one: Unit, other: Unit) -> bool:
 
 
 def unit_in_name(words: list[str]) -> Unit | None:
-    """The unit that ends a name such as `mass_kg` or `Height (cm)`, or that is all of it."""
+    """Find the unit that ends a name such as `mass_kg` or `Height (cm)`, or is all of it."""
     return known_unit(words[-1]) if words and (len(words) > 1 or len(words[0]) > 2) else None
 
 
@@ -145,8 +145,7 @@ def converted(plain: Array, source: Unit, target: Unit) -> Array:
 
 
 def multiplied(plain: Array, factor: Fraction, offset: Fraction = Fraction(0)) -> Array:
-    """Exact for powers of ten; otherwise rounded two digits finer than the finest value given.
-    Null where a number has more digits than can be carried."""
+    """Scale decimal text: exactly for powers of ten, else to two more places than the input."""
     if factor == 1 and not offset:
         return plain
     plain = pc.if_else(matches(plain, r"^-?\d{0,20}(\.\d{0,18})?$"), plain, NO_TEXT)
@@ -157,7 +156,7 @@ def multiplied(plain: Array, factor: Fraction, offset: Fraction = Fraction(0)) -
 
 
 def without_float_noise(plain: Array) -> Array:
-    """0.055999999999999994 is how a computer once printed 0.056."""
+    """Round off floating-point artefacts, such as 0.055999999999999994 for 0.056."""
     noisy = matches(plain, r"^-?\d{1,9}\.\d{0,6}(0{9,}|9{9,})\d{1,2}$")
     noisy &= matches(plain, r"^.{17,20}$") & ~matches(plain, r"\.\d{19}|^-?0\.0{6}")
     if not noisy.any():

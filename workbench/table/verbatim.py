@@ -1,4 +1,4 @@
-"""Values in which every character is meant: JSON, code, markup, paths and links."""
+"""Recognising values that must not be normalised: JSON, code, markup, paths and links."""
 
 from workbench.table.arrays import Array, Mask, matches
 
@@ -39,10 +39,10 @@ _SOURCE_CODE = "(?s)" + "|".join(_CODE)
 
 
 def is_verbatim(text: Array) -> Mask:
-    """Where a value is, or holds, something that a program reads letter for letter."""
+    """Mark the values that are, or hold, something that a program reads letter for letter."""
     return matches(text, _VERBATIM)
 
 
 def is_source_code(text: Array) -> Mask:
-    """The verbatim values in which even the spaces at either end may be meant."""
+    """Mark the verbatim values in which even the spaces at either end may matter."""
     return matches(text, _SOURCE_CODE)

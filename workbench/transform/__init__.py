@@ -1,1 +1,1 @@
-"""Steps that edit, derive, reshape, join and mask, at the wish of the user."""
+"""Steps that users choose in order to edit, derive, reshape, join and mask."""

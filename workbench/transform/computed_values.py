@@ -1,4 +1,4 @@
-"""Values from a formula or from conditions."""
+"""Steps that compute values from a formula or from conditions."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
@@ -127,7 +127,7 @@ class SetValues(RowsChoice):
         return (self.column, *used, *columns_tested(self.where))
 
     def estimates(self) -> tuple[str, ...]:
-        """Respelling a value, converting all by one formula and correcting chosen rows do not."""
+        """Respelling a value, converting by one formula and fixing chosen rows are no estimates."""
         if self.to == "formula":
             formula = self.formula or ""
             restates = self.column in Formula(formula).columns and not has_limit(formula)
@@ -217,7 +217,7 @@ class ConditionalColumn(DerivingStep):
         return f"Made {self.name or 'a column'}: {listed(cases, most=3)}{rest}"
 
     def _undecided(self, table: Table) -> Mask:
-        """An unknown age is neither under 18 nor “otherwise”."""
+        """Mark the rows that get no label: an unknown age is not under 18, nor “otherwise”."""
         met, unknown = np.zeros((2, len(table)), bool)
         for answers in (case.answers(table) for case in self.cases):
             met, unknown = met | answers.yes, unknown | answers.unknown

@@ -1,4 +1,4 @@
-"""Literal changes: these cells or these values become exactly that."""
+"""Steps that set given cells or values to literal new ones."""
 
 from __future__ import annotations
 

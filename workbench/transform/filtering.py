@@ -1,4 +1,4 @@
-"""Choosing rows by a condition, and putting rows and columns in order."""
+"""Steps that filter rows by a condition, sort rows and reorder columns."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -41,7 +41,7 @@ class FilterRows(Step):
         return columns_tested(self.where)
 
     def draws_on(self) -> tuple[str, ...]:
-        """Naming classes of the target says what the task is. A limit on it drops hard rows."""
+        """Only thresholds count: one on the target drops hard rows, but classes define the task."""
         return limits_in(self.where)
 
     def apply(self, table: Table, learned: Learned) -> Table:

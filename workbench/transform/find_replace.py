@@ -1,4 +1,4 @@
-"""Changing part of a value, and moving values that are in the wrong column."""
+"""Steps that replace part of a value, and that move values out of the wrong column."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
@@ -53,7 +53,7 @@ class FindReplace(RewriteStep):
         return pc.if_else(column.distinct_missing, NO_TEXT, replaced(column.distinct, pattern, new))
 
     def settled(self, column: Column, before: Column) -> Column:
-        """A unit that was removed from every value must not come back with the next new one."""
+        """Forget a unit that was removed from every value, or the next new value would have it."""
         if column.meaning.unit and column.number_parts.units[0] == [""]:
             return column.with_meaning(prefix="", suffix="")
         return column
@@ -130,5 +130,5 @@ class MoveValues(RowsChoice):
 
 
 def _carried(column: Column, positions: Ints) -> Array:
-    """One column's mark for missing would be a value in another."""
+    """Return the text to move, with markers emptied, as they would be values in another column."""
     return pc.if_else(column.missing[positions], "", column.text_at(positions))

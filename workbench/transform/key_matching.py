@@ -1,4 +1,4 @@
-"""Matching the rows and the columns of two tables."""
+"""Matching the join keys and the column names of two tables."""
 
 import itertools
 from collections.abc import Iterable, Sequence
@@ -26,7 +26,10 @@ KEY_SAMPLE_ROWS, KEY_SAMPLE_COLUMNS = 1_000, 25
 
 @dataclass(frozen=True)
 class Keys:
-    """A number for each row's key, alike in both tables. A key with a gap is -1."""
+    """Join keys coded as integers, `here` for the left table and `there` for the right.
+
+    A key with a missing value is -1.
+    """
 
     here: Ints
     there: Ints
@@ -53,16 +56,16 @@ class Keys:
 
     @cached_property
     def partners(self) -> Ints:
-        """For each row here, how many rows there have its key."""
+        """The number of right rows that match each left row."""
         return self._tally(self.there)[self.here]
 
     @cached_property
     def unused(self) -> Ints:
-        """The rows there that no row here matches."""
+        """The positions of the right rows that no left row matches."""
         return np.flatnonzero(self._tally(self.here)[self.there] == 0)
 
     def pairs(self, keep_unmatched: bool) -> tuple[Ints, Ints]:
-        """Positions here, ascending, and their partners' positions there, or -1."""
+        """Return the joined pairs: left positions, ascending, and right positions or -1."""
         copies = np.maximum(self.partners, 1) if keep_unmatched else self.partners
         if (total := int(copies.sum())) > len(self.here):
             check_row_count(total)
@@ -74,30 +77,32 @@ class Keys:
         return here, np.append(by_key, -1)[np.where(self.partners[here] > 0, places, -1)]
 
     def _tally(self, keys: Ints) -> Ints:
-        """The last count is always 0, which is what -1 finds."""
+        """Count the rows with each key. An extra last count is 0, which is what -1 indexes."""
         return np.bincount(keys[keys >= 0], minlength=self.count + 1)
 
 
 def _comparable(column: Column, other: Column) -> Array:
-    """Numbers and dates go by their value only if the other side has such too."""
+    """Make keys, comparing numbers and dates by value only if both sides have that type."""
     is_alike = column.meaning.type == other.meaning.type
     return value_keys(column) if is_alike else column.distinct_tidy
 
 
 def twin_names(names: Iterable[str], among: Iterable[str]) -> dict[str, str]:
-    """Each name's twin, if it has one: `Patient ID` is `patient_id`. No twin is used twice."""
+    """Match names one to one and loosely, so that `Patient ID` is `patient_id`."""
     names, free = list(names), dict.fromkeys(among)
     twins = {name: name for name in names if name in free}
-    loose = {_loosely(name): name for name in reversed(free) if name not in twins}
+    loose = {_normalised_name(name): name for name in reversed(free) if name not in twins}
     for name in names:
-        if name not in twins and (twin := loose.pop(_loosely(name), None)):
+        if name not in twins and (twin := loose.pop(_normalised_name(name), None)):
             twins[name] = twin
     return twins
 
 
 def likely_key(table: Table, other: Table) -> tuple[str, str] | None:
-    """The names of two columns that share values and tell the other table's rows apart. Alike
-    names count for much. Only the first rows and columns are looked at."""
+    """Suggest a join key: two columns that share values and tell the other table's rows apart.
+
+    Matching names weigh heavily. Only the first rows and columns are sampled.
+    """
     twins = twin_names(other.names, table.names)
 
     def samples(side: Table, also: Iterable[str]) -> dict[str, set[str]]:
@@ -116,14 +121,14 @@ def likely_key(table: Table, other: Table) -> tuple[str, str] | None:
     return max(itertools.product(ours, theirs), key=promise, default=None)
 
 
-def _loosely(name: str) -> str:
-    """Signs count: `share %` is not `share`."""
+def _normalised_name(name: str) -> str:
+    """Normalise a name's case and separators. Other signs count: `share %` is not `share`."""
     folded: str = case_folded(texts([name]))[0].as_py()
     return "".join(sign for sign in folded if sign not in " _-.") or name
 
 
 def conformed(column: Column, like: Column) -> Column:
-    """A column from elsewhere, rewritten so that it reads rightly under `like`'s meaning."""
+    """Rewrite another table's column in the decimal mark, day order and markers of `like`."""
     own, wanted = column.meaning, like.meaning
     new = pa.nulls(len(column.counts), pa.string())
     if own.type == wanted.type == "number" and {own.decimal, wanted.decimal} == {".", ","}:

@@ -1,4 +1,4 @@
-"""Giving columns the meanings that a recipe has for them."""
+"""The step that gives columns the meanings that a recipe recorded for them."""
 
 from dataclasses import replace
 from typing import Annotated

@@ -73,7 +73,7 @@ class RemoveDuplicates(RowsChoice):
         candidates = rows_with_full_key(key) if key else np.arange(len(table))
         if (chosen := self.positions(table)) is not None:
             candidates = candidates[np.isin(candidates, chosen)]
-        # Rows that balancing copied are meant, and twins may lie in different parts of a split.
+        # Oversampled copies are deliberate, and duplicates may lie in different parts of a split.
         candidates = candidates[~is_synthetic(table)[candidates]]
         found = repeats(key or data_columns(table), candidates)
         surplus = found.all_but_first() if self.keep == "first" else found.all_but_last()

@@ -1,4 +1,4 @@
-"""Taking a column's values apart, and putting several columns together."""
+"""Steps that split a column, extract from it, and merge several columns."""
 
 from collections.abc import Collection, Mapping
 from typing import Annotated, Any, Literal
@@ -26,7 +26,7 @@ from workbench.wording import counted, listed, quoted
 MOST_PIECES = 100
 
 _JOINERS = {" ": "A space", ", ": "A comma and a space", "-": "A hyphen", "": "Nothing"}
-# In the order in which they are likely to be what separates a value's pieces.
+# These are in the order of how likely each is to be the separator.
 _LIKELY_MARKS = ("|", "~", ";", "\t", " - ", ",", "/", ":", "@", " ", "-", "_")
 _PATTERNS = {
     r"-?\d+(?:[.,]\d+)*": "A number",
@@ -36,7 +36,7 @@ _PATTERNS = {
     r"([^\W\d_]+)[\W\d_]*$": "The last word",
     r"[\pL\d._%+-]+@[\pL\d-]+(?:\.[\pL\d-]+)+": "An email address",
 }
-# Put around each match of a pattern. Unicode sets them aside, so no text holds them.
+# These go around each match of a pattern. Unicode sets them aside, so no text holds them.
 _BEFORE, _AFTER = "\ufdd3", "\ufdd4"
 
 NewNames = Annotated[
@@ -128,7 +128,7 @@ class SplitColumn(DerivingStep):
 
     @cached_per_table
     def _text(self, table: Table) -> Array:
-        """The distinct values. A pattern's matches are marked in them."""
+        """Return the distinct values, with any pattern's matches marked in them."""
         text = _filled(table[self.column])
         if self.by != "pattern":
             encoding_matters = self.by == "length" or not self.separator.isascii()

@@ -1,4 +1,4 @@
-"""Arithmetic that comes out as it does on paper, where 0.1 + 0.2 is 0.3 and 2.675 rounds up."""
+"""Float arithmetic that behaves like decimal: 0.1 + 0.2 is 0.3, and 2.675 rounds up."""
 
 from collections.abc import Callable
 
@@ -12,7 +12,7 @@ DIGITS = 15
 
 
 def on_numbers(compute: Callable[..., Floats]) -> Callable[..., Array]:
-    """A gap gives no value, and nor does dividing by zero or the root of a negative number."""
+    """Lift a numpy function to Arrow. A null argument or a non-finite result gives null."""
 
     def run(*arguments: Array) -> Array:
         numbers = list(map(to_floats, arguments))
@@ -48,13 +48,13 @@ def ceil(x: Floats) -> Floats:
 
 
 def rounded(x: Floats, digits: Floats | int = 0) -> Floats:
-    """Halves go away from zero."""
+    """Round, with halves going away from zero."""
     scale = 10.0 ** np.clip(np.trunc(digits), -22, 22)
     return denoised(np.sign(x) * np.floor(denoised(np.abs(x) * scale) + 0.5) / scale)
 
 
 def denoised(x: Floats, size: Floats | None = None) -> Floats:
-    """Without the digits that numbers of this size cannot hold."""
+    """Round off the binary noise beyond the 15 digits that numbers of this size can hold."""
     places = DIGITS - 1 - np.floor(np.log10(np.abs(x) if size is None else size))
     scale = 10.0**places
     # Only up to 1e22 is a power of ten exact.

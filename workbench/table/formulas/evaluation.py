@@ -1,4 +1,4 @@
-"""Evaluating a formula over whole columns. A gap makes the result unknown (null), as in SQL."""
+"""Vectorised evaluation of formulas. A missing value makes the result null, as in SQL."""
 
 import ast
 from dataclasses import dataclass
@@ -39,10 +39,10 @@ from workbench.wording import quoted
 
 @dataclass(frozen=True, eq=False)
 class _Input:
-    """A column, until its use says whether it is wanted as text, numbers or dates."""
+    """A column operand, not converted until its use calls for text, numbers or dates."""
 
     column: Column
-    # Marks the distinct values that are no gaps, and could not be read as they were wanted.
+    # This marks the distinct values that are present but could not be converted as needed.
     unreadable: Mask
 
 
@@ -65,18 +65,18 @@ _COMPARISONS = {
     ast.GtE: pc.greater_equal,
 }
 _TRUE, _FALSE = ("true", "yes", "y", "t", "1"), ("false", "no", "n", "f", "0")
-# In days. Further than this, a date would leave the calendar.
+# Shifted by more days than this, a date would leave the calendar.
 _LONGEST_SHIFT = 700_000
 _NOUNS = {"number": "a number", "text": "text", "date": "a date", "condition": "a condition"}
 
 
 def evaluate(formula: Formula, table: Table, wanted: Kind = "any") -> Array:
-    """One value per row."""
+    """Evaluate a formula, giving one value per row."""
     return _Evaluator(formula, table).result(wanted)
 
 
 def judged(formula: Formula, table: Table) -> tuple[Array, Mask]:
-    """A condition's answers, and the rows that have none because a value could not be read."""
+    """Evaluate a condition, and mark the rows that are null because of an unreadable value."""
     evaluator = _Evaluator(formula, table)
     answers, unreadable = evaluator.result("condition"), np.zeros(len(table), bool)
     for each in evaluator.inputs.values():
@@ -163,7 +163,7 @@ class _Evaluator:
         for kind, argument in zip(function.takes, arguments, strict=False):
             if kind != "constant":
                 value = self.value(argument)
-                # Text among numbers is unreadable, but it is not a gap.
+                # Text in a column of numbers is unreadable, but it is not missing.
                 values.append(_as(value, "text" if kind == "any" else kind))
             elif isinstance(argument, ast.Constant) and isinstance(argument.value, str):
                 values.append(argument.value)
@@ -233,13 +233,13 @@ def _column_as(column: Column, wanted: Kind) -> Array:
 
 
 def _timestamps(moments: Moments, parts: ParsedDates) -> Array:
-    """With a time zone, if they are instants."""
+    """Build timestamps, with a time zone if the values were written with offsets."""
     zone = time_zone(parts.utc_offset[parts.is_date]) if parts.zoned.any() else None
     return pa.array(moments, from_pandas=True).cast(pa.timestamp("us", zone))
 
 
 def _as_dates(left: Operand, right: Operand) -> tuple[Array, Array]:
-    """Instants if both have offsets. Otherwise each is what its own clock shows."""
+    """Convert to comparable dates: instants if both have offsets, otherwise local times."""
     first, second = _as(left, "date"), _as(right, "date")
     if first.type == second.type:
         return first, second
@@ -272,7 +272,7 @@ def _comparison(operator: ast.cmpop, left: Operand, right: Operand) -> Array:
 
 
 def _equal_but_for_noise(x: Floats, y: Floats) -> Floats:
-    """A third times two equals two thirds to anyone who writes a rule."""
+    """Snap `x` to `y` where only rounding error parts them, so that 1/3 * 2 equals 2/3."""
     return np.where(np.abs(x - y) <= np.minimum(1e-14 * np.abs(y), 0.001), y, x)
 
 

@@ -30,7 +30,7 @@ _ALLOWED = (
 
 
 class Formula:
-    """A checked syntax tree. Column names stand in it as `c0`, `c1`, ... into `columns`."""
+    """A validated syntax tree, in which the names `c0`, `c1`, ... are indexes into `columns`."""
 
     def __init__(self, text: str) -> None:
         if len(text) > LONGEST_FORMULA:
@@ -50,7 +50,7 @@ class Formula:
 
     def _translate(self, token: re.Match[str]) -> str:
         if token["text"]:
-            # No escapes, so that a pattern's backslashes arrive as typed.
+            # Strings have no escapes, so that a pattern's backslashes arrive as typed.
             return repr(token["text"][1:-1])
         if token["symbol"]:
             return _SYMBOLS.get(token["symbol"], token["symbol"].strip() or " ")
@@ -96,6 +96,6 @@ def _check(node: ast.AST, depth: int) -> None:
 
 
 def column_reference(name: str) -> str:
-    """How a column is written in a formula."""
+    """Write a column's name for use in a formula, in backticks if it needs them."""
     plain = re.fullmatch(_WORD, name) and name.lower() not in _KEYWORDS | set(_CONSTANTS)
     return name if plain else "`" + name.replace("`", "``") + "`"

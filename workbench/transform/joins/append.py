@@ -1,4 +1,4 @@
-"""Putting the rows of a second table under the first."""
+"""The step that appends the rows of a second table, as a union by column name."""
 
 from typing import Annotated
 
@@ -116,7 +116,7 @@ class Append(WithSecondTable):
         return f"Appended the rows of {self.table.name}"
 
     def _twins(self, table: Table) -> dict[str, str]:
-        """A column's name here, by its name there."""
+        """Map each matched column's name in the second table to its name in this one."""
         paired = {self.table.column(pair.there).name: pair.column for pair in self.named}
         if len(set(paired.values())) < len(self.named):
             raise WorkbenchError("A column may be paired only once.")

@@ -1,4 +1,4 @@
-"""A second table, carried inside the step that uses it, so that no file is ever read again."""
+"""A second table, embedded in the step that uses it, so that its file is never read again."""
 
 from __future__ import annotations
 
@@ -25,10 +25,10 @@ MOST_STORED_BYTES = 256 * 2**20
 
 class StoredTable(Declared):
     name: str
-    # Of the file's bytes; empty for a DataFrame.
+    # The hash of the file's bytes, which is empty for a DataFrame.
     sha256: str
     size: str
-    # What could have been read another way.
+    # These are the reader's warnings about what could have been read another way.
     doubts: tuple[str, ...] = ()
     # The packed table, in base64.
     data: str = Field(repr=False)
@@ -67,8 +67,7 @@ def _names_a_file(given: Any) -> bool:
 
 
 def _read_once(given: Any) -> Any:
-    """A path, a path with reading options or a DataFrame is read here, and never again: the
-    step's JSON holds only the copy."""
+    """Read a path, a path with options or a DataFrame, so that the step holds only the copy."""
     if not _names_a_file(given):
         is_stored = isinstance(given, dict | StoredTable)
         return given if is_stored else StoredTable.of(read_frame(given))
