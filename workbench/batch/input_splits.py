@@ -13,7 +13,6 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 
 from workbench.errors import WorkbenchError
-from workbench.io.archives import TEXT_SUFFIXES
 from workbench.io.decoding import decode
 from workbench.io.delimited.lines import header_line
 from workbench.io.delimited.quotes import mend_quotes
@@ -21,6 +20,7 @@ from workbench.io.delimited.records import HEAD_BYTES, Dialect, commonest_width,
 from workbench.io.limits import LONGEST_CELL
 from workbench.io.options import ReadOptions
 from workbench.io.parquet import old_times, open_parquet, parquet_source, with_nanoseconds
+from workbench.io.reader_registry import reader_by_ending, reader_for
 from workbench.io.reading import read_data, read_file
 from workbench.io.sheet_columns import column_names
 from workbench.io.source import Source
@@ -101,9 +101,11 @@ def cut(path: Path, options: ReadOptions, size: int) -> InputFile:
             length, found = file.tell(), None
             file.seek(0)
             head = file.read(HEAD_BYTES)
-            if head.startswith(b"PAR1"):
+            reader = reader_for(head, path.name)
+            is_text = reader.id == "text" and reader is reader_by_ending(path.name)
+            if reader.id == "parquet" and head.startswith(b"PAR1"):
                 found = replace(whole, pieces=list(_row_groups(path, options, size)))
-            elif length > size and path.suffix.lower() in TEXT_SUFFIXES and b"\0" not in head:
+            elif length > size and is_text and b"\0" not in head:
                 head = head[: _last_line_end(head, len(head))] if length > len(head) else head
                 found = _cut_text(whole, file, head, options, size) if head else None
     except OSError as error:

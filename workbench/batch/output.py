@@ -113,7 +113,8 @@ def _write_typed(
     table = part.load()
     each = zip(table.columns, _typed(table, as_text, schema), kinds, strict=True)
     with replacing(path) as file:
-        write_parquet(file, table, [_in_type(*column) for column in each], schema)
+        distinct = [_in_type(*column) for column in each]
+        write_parquet(file, table, distinct, Source(table, "", schema=schema))
         file.seek(0)
         return OutputFile(path.name, part.rows, hashlib.file_digest(file, "sha256").hexdigest())
 

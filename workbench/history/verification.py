@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.history.ledger_replay import DisagreementError, contrasted
-from workbench.io.archives import JSON_SUFFIXES
 from workbench.io.json_text import STARTS_NESTED, in_one_spelling
 from workbench.io.read_back import ExportedTable
 from workbench.io.sheet_columns import column_names
+from workbench.io.writing import WRITABLE_FORMATS
 from workbench.table.arrays import Array, Chunks, Ints, as_text, matches, same
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -43,7 +43,7 @@ def compare(expected: Table, output: ExportedTable) -> None:
         raise DisagreementError(
             f"A line of the output has too many or too few cells: {quoted(output.ragged)}."
         )
-    is_json = suffix in JSON_SUFFIXES
+    is_json = WRITABLE_FORMATS[suffix].is_json
     if is_json and not output.names and not len(expected):
         return
     if output.has_objects and sorted(output.names) == sorted(expected.names):
@@ -57,7 +57,7 @@ def compare(expected: Table, output: ExportedTable) -> None:
         if all(column.missing[height:].all() for column in expected.columns):
             columns = [pa.chunked_array([*c.chunks, pa.nulls(short, c.type)]) for c in columns]
             height = len(expected)
-    shared, has_types = min(height, len(expected)), suffix not in (".csv", ".tsv")
+    shared, has_types = min(height, len(expected)), bool(WRITABLE_FORMATS[suffix].write_typed)
     pairs = list(zip(expected.columns, columns, strict=True))
     first: tuple[int, str] | None = None
     for column, cells in progress.track(pairs):

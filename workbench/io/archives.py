@@ -1,4 +1,4 @@
-"""Taking a file out of its archive, and telling what kind of file it is."""
+"""Taking a file out of its archive."""
 
 import bz2
 import gzip
@@ -10,22 +10,14 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
 from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.io.limits import check_size
-from workbench.io.options import FileKind
+from workbench.io.reader_registry import reader_by_ending
 from workbench.wording import listed, quoted
 
-TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".psv", ".txt", ".dat")
-JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-SPREADSHEET_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-TABLE_SUFFIXES = (*TEXT_SUFFIXES, *SPREADSHEET_SUFFIXES, ".parquet", *JSON_SUFFIXES)
-ARCHIVE_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
-
 ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")
-_OLD_EXCEL_MARK = b"\xd0\xcf\x11\xe0"
 _COMPRESSIONS: dict[bytes, tuple[str, Callable[[io.BytesIO], io.BufferedIOBase]]] = {
     rb"\x1f\x8b": ("gzip", gzip.open),
     rb"BZh\d1AY": ("bzip2", bz2.open),
@@ -43,21 +35,11 @@ class Unpacked:
     members: tuple[str, ...] = ()
     member: str | None = None
 
-    @property
-    def suffix(self) -> str:
-        return PurePosixPath(self.name).suffix.lower()
-
-    @property
-    def kind(self) -> FileKind:
-        """By content first, since many a CSV file is named .xls. Text may yet prove JSON."""
-        if self.data.startswith((*ZIP_MARKS, _OLD_EXCEL_MARK)):
-            return "spreadsheet"
-        if self.data.startswith(b"PAR1\x15") or self.suffix == ".parquet":
-            return "parquet"
-        return "json" if self.suffix in JSON_SUFFIXES else "text"
-
 
 def unpack(data: bytes, name: str, member: str | None) -> Unpacked:
+    if (reader := reader_by_ending(name)) and reader.package:
+        # Another package's format may itself be compressed, which is for its reader to undo.
+        return Unpacked(data, name)
     for mark, (compression, opener) in _COMPRESSIONS.items():
         if re.match(mark, data):
             with _unless_damaged(), opener(io.BytesIO(data)) as stream:
@@ -113,7 +95,7 @@ def _tables_in(archive: zipfile.ZipFile) -> tuple[str, ...]:
         for name in archive.namelist()
         if not name.endswith("/") and not re.search(r"(^|/)(\.[^/]|__MACOSX)", name)
     ]
-    tables = [name for name in names if name.lower().endswith(TABLE_SUFFIXES)]
+    tables = [name for name in names if reader_by_ending(name)]
     if not tables and len(names) == 1:
         return tuple(names)
     return tuple(sorted(tables, key=lambda name: name.lower().endswith(".txt")))

@@ -8,7 +8,6 @@ from pydantic import Field, field_validator
 from workbench.declarations import ChoiceLabels, Declared
 from workbench.table.meaning import DecimalMark
 
-FileKind = Literal["text", "spreadsheet", "parquet", "json", "frame"]
 Quote = Literal["double", "single", "none"]
 
 SEPARATOR_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", " ": "space"}
@@ -16,13 +15,6 @@ CELL_RANGE = re.compile(r"([A-Z]{1,3})([1-9]\d{0,6})?(?::([A-Z]{1,3})([1-9]\d{0,
 
 _QUOTES = ChoiceLabels({"double": "Double quotes", "single": "Single quotes", "none": "None"})
 _DECIMALS = ChoiceLabels({".": "Point (1,234.5)", ",": "Comma (1.234,5)"})
-_APPLICABLE: dict[FileKind, tuple[str, ...]] = {
-    "text": ("encoding", "separator", "quote", "header", "header_row", "empty_rows", "decimal"),
-    "spreadsheet": ("sheets", "cell_range", "header", "header_row", "empty_rows", "decimal"),
-    "json": ("encoding", "sheets", "decimal"),
-    "parquet": ("decimal",),
-    "frame": (),
-}
 
 
 class ReadOptions(Declared):
@@ -98,8 +90,3 @@ class ReadOptions(Declared):
         if cells and not CELL_RANGE.fullmatch(cells):
             raise ValueError("write it like B5:F200")
         return cells or None
-
-
-def options_for(kind: FileKind) -> tuple[str, ...]:
-    """The options that matter for a kind of file. `member` matters for any in a zip archive."""
-    return _APPLICABLE[kind]

@@ -16,6 +16,7 @@ from workbench.io.cell_values import from_arrow
 from workbench.io.nesting import NestedField, Record, absent, record_of
 from workbench.io.options import ReadOptions
 from workbench.io.pandas_metadata import read_metadata, with_metadata
+from workbench.io.reader_registry import RawFile, reader
 from workbench.io.row_batches import in_batches
 from workbench.io.sheet_columns import column_names
 from workbench.io.source import Source
@@ -43,7 +44,10 @@ def open_parquet(place: Any, unit: str = "us", **options: Any) -> pq.ParquetFile
     return pq.ParquetFile(place, coerce_int96_timestamp_unit=unit, **options)
 
 
-def read_parquet(data: bytes, name: str, asked: ReadOptions, most: int | None) -> Source:
+@reader("parquet", ".parquet", signature=rb"PAR1\x15")
+def read_parquet(raw: RawFile) -> Source:
+    data, most = raw.data, raw.most_rows
+
     def read(file: pq.ParquetFile, names: list[str] | None = None) -> pa.Table:
         if most is None or file.metadata.num_rows == 0:
             return file.read(names)
@@ -58,7 +62,7 @@ def read_parquet(data: bytes, name: str, asked: ReadOptions, most: int | None) -
         arrow = read(file)
         if old := old_times(file):
             arrow = with_nanoseconds(arrow, read(open_parquet(pa.BufferReader(data), "ns"), old))
-    return parquet_source(arrow, name, asked, 0, facts.num_rows)
+    return parquet_source(arrow, raw.name, raw.options, 0, facts.num_rows)
 
 
 def old_times(file: pq.ParquetFile) -> list[str]:
@@ -145,10 +149,11 @@ def as_parquet(column: Column, values: Array, source: Source) -> Array | None:
     return among if among is not None and among.type.value_type == pa.string() else None
 
 
-def write_parquet(file: BinaryIO, table: Table, distinct: Sequence[Array], schema: Schema) -> None:
+def write_parquet(file: BinaryIO, table: Table, distinct: Sequence[Array], source: Source) -> None:
     """`distinct` holds each column's distinct values in the type that they go out in."""
     import pyarrow.parquet as pq
 
+    schema = source.schema
     record = record_of(table, list(distinct), schema)
 
     def group(rows: slice) -> pa.Table:

@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.errors import WorkbenchError
-from workbench.io.archives import JSON_SUFFIXES
 from workbench.io.cell_values import from_arrow
 from workbench.io.delimited.blocks import CsvBlocks
 from workbench.io.delimited.writer import csv_separator
@@ -24,7 +23,7 @@ from workbench.io.source import Source
 from workbench.io.source_schema import Keys
 from workbench.io.workbooks.cells import sheet_columns
 from workbench.io.workbooks.workbook import Workbook
-from workbench.io.writing import WRITABLE_FORMATS
+from workbench.io.writing import WRITABLE_FORMATS, format_of
 from workbench.table.arrays import NO_TEXT, Chunks, chunked
 
 # The names, and the columns.
@@ -70,7 +69,7 @@ def read_output(path: Path, source: Source) -> ExportedTable:
         for parts in zip(*(columns for _, columns in grids), strict=True)
     ]
     suffix = paths[0].suffix.lower()
-    has_objects = bool(spread) and suffix in (".parquet", *JSON_SUFFIXES)
+    has_objects = bool(spread) and (suffix == ".parquet" or format_of(paths[0]).is_json)
     return ExportedTable(
         grids[0][0], columns, suffix, hashed.hexdigest(), next(iter(ragged), None), has_objects
     )
@@ -80,7 +79,7 @@ def read_listing(path: Path, schema: pa.Schema) -> pa.Table | None:
     """The schema's columns of what `write_listing` wrote, or None if the file is no such thing."""
     ragged: list[str] = []
     found = dict(zip(*_grid(read_bytes(path), path, ",", ragged, ()), strict=True))
-    if not found and path.suffix.lower() in JSON_SUFFIXES:
+    if not found and format_of(path).is_json:
         return schema.empty_table()
     if ragged or not found.keys() >= set(schema.names):
         return None
@@ -106,9 +105,9 @@ def _grid(
             return _parquet(data, spread)
         if suffix == ".xlsx":
             return _xlsx(data)
-        if suffix in JSON_SUFFIXES:
+        if format_of(path).is_json:
             return _json(data, path.name, spread)
-        return _delimited(data, "\t" if suffix == ".tsv" else separator, ragged)
+        return _delimited(data, format_of(path).separator or separator, ragged)
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise WorkbenchError(f"Cannot read {path.name}: it is damaged or cut short.") from error
 

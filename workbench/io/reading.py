@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import re
 import stat
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -12,25 +11,25 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import pyarrow as pa
+
 from workbench.errors import WorkbenchError
-from workbench.io.archives import ARCHIVE_SUFFIXES, TABLE_SUFFIXES, Unpacked, unpack
+from workbench.io.archives import unpack
+from workbench.io.cell_values import from_arrow
 from workbench.io.dataframes.reader import frame_source
-from workbench.io.decoding import decode
-from workbench.io.delimited.reader import read_delimited
-from workbench.io.json.reader import looks_like_json, read_json
 from workbench.io.limits import check_size
 from workbench.io.non_records import with_non_records
 from workbench.io.options import ReadOptions
-from workbench.io.parquet import read_parquet
+from workbench.io.reader_registry import RawFile, reader_for
+from workbench.io.sheet_columns import column_names
 from workbench.io.source import Source
-from workbench.io.workbooks.reader import read_spreadsheet
+from workbench.io.typed_sources import typed_table
+from workbench.registry import blaming
 from workbench.table.memory import give_back_memory
 from workbench.wording import listed, quoted
 
 if TYPE_CHECKING:
     import pandas as pd
-
-READABLE_SUFFIXES = (*TABLE_SUFFIXES, *ARCHIVE_SUFFIXES)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -56,7 +55,7 @@ def read_data(
     with _naming(name), ThreadPoolExecutor(1) as beside:
         hashing = beside.submit(hashlib.sha256, data) if preview_rows is None else None
         file = unpack(data, name, options.member)
-        source = _read(file, name, options, preview_rows)
+        source = _read(RawFile(file.data, name, options, preview_rows), file.name)
         if source.kind not in ("text", "spreadsheet") and preview_rows is None:
             source = _with_non_records(source)
     give_back_memory()
@@ -85,18 +84,21 @@ def read_frame(frame: pd.DataFrame) -> Source:
         return _with_non_records(frame_source(frame))
 
 
-def _read(file: Unpacked, name: str, options: ReadOptions, most: int | None) -> Source:
+def _read(file: RawFile, inner_name: str) -> Source:
     if not file.data:
         raise WorkbenchError("it is empty.")
-    if file.kind == "spreadsheet":
-        return read_spreadsheet(file.data, name, options, most)
-    if file.kind == "parquet":
-        return read_parquet(file.data, name, options, most)
-    decoded = decode(file.data, options.encoding)
-    if not re.search(rb"\S", decoded.utf8):
-        raise WorkbenchError("it is empty.")
-    is_json = file.kind == "json" or (looks_like_json(decoded.utf8) and not options.separator)
-    return (read_json if is_json else read_delimited)(decoded, name, options, most)
+    reader = reader_for(file.data, inner_name)
+    with blaming(reader.package):
+        read = reader.read(file)
+        return read if isinstance(read, Source) else _source_of(pa.table(read), file, reader.id)
+
+
+def _source_of(columns: pa.Table, file: RawFile, kind: str) -> Source:
+    names, account = column_names(columns.column_names)
+    cells = map(from_arrow, columns.slice(0, file.most_rows).columns)
+    table = typed_table(dict(zip(names, cells, strict=True)), file.options.decimal)
+    account.insert(0, kind.replace("_", " "))
+    return Source(table, file.name, kind=kind, resolved=file.options, account=tuple(account))
 
 
 def _with_non_records(source: Source) -> Source:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from workbench.io.options import FileKind, ReadOptions, options_for
+from workbench.io.options import ReadOptions
 from workbench.io.source_schema import Schema
 from workbench.table.table import Table
 from workbench.wording import listed, quoted
@@ -19,7 +19,8 @@ class Source:
     sha256: str = ""
     size: int = 0
     path: Path | None = None
-    kind: FileKind = "frame"
+    # The id of its reader, or "frame" for a DataFrame.
+    kind: str = "frame"
     # The options that the user gave, and those with what was worked out filled in.
     asked: ReadOptions = ReadOptions()
     resolved: ReadOptions = ReadOptions()
@@ -55,10 +56,3 @@ class Source:
             parts = "lists" if self.kind == "json" else "sheets"
             return f"its {parts} {listed(map(quoted, self.sheets))}"
         return f"the cells outside {self.resolved.cell_range}" if self.resolved.cell_range else ""
-
-    @property
-    def applicable_options(self) -> tuple[str, ...]:
-        """The names of the options worth showing for this file."""
-        unchoosable = () if self.sheets else ("sheets",)
-        names = (name for name in options_for(self.kind) if name not in unchoosable)
-        return ("member", *names) if len(self.members) > 1 else tuple(names)

@@ -1,9 +1,10 @@
 """Writing a table or a listing to a file, in the format that its name ends in."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 import pyarrow as pa
 
@@ -16,26 +17,44 @@ from workbench.io.json.writer import as_json, json_objection, write_json, write_
 from workbench.io.output_types import Objection, Restorer, typed_columns
 from workbench.io.parquet import as_parquet, write_parquet
 from workbench.io.source import Source
-from workbench.io.source_schema import Schema
 from workbench.io.workbooks.xlsx_writer import check_fits, write_xlsx, xlsx_notes, xlsx_objection
+from workbench.table.arrays import Array
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.meaning import Meaning
 from workbench.table.table import Rows, Table
 
+
+@dataclass(frozen=True)
+class OutputFormat:
+    title: str
+    # Writes each column's distinct values in their types. Delimited text has no types.
+    write_typed: Callable[[BinaryIO, Table, Sequence[Array], Source], None] | None = None
+    objection: Objection | None = None
+    restore: Restorer | None = None
+    # Raises if the format cannot hold the table.
+    check_fits: Callable[[Table], None] = lambda table: None
+    notes: Callable[[Table, Sequence[Array]], list[str]] = lambda table, distinct: []
+    is_json: bool = False
+    # Of delimited text, where it does not follow the source's.
+    separator: str | None = None
+
+
+def _write_workbook(
+    file: BinaryIO, table: Table, distinct: Sequence[Array], source: Source
+) -> None:
+    write_xlsx(file, table, distinct, formats=source.number_formats)
+
+
 WRITABLE_FORMATS = {
-    ".csv": "CSV",
-    ".tsv": "Tab-separated text",
-    ".xlsx": "Excel workbook",
-    ".parquet": "Parquet",
-    ".jsonl": "JSON Lines",
-    ".json": "JSON",
-}
-_TYPED_WRITERS: dict[str, tuple[Callable[..., None], Objection | None, Restorer | None]] = {
-    ".xlsx": (write_xlsx, xlsx_objection, None),
-    ".parquet": (write_parquet, None, as_parquet),
-    ".jsonl": (write_json_lines, json_objection, as_json),
-    ".json": (write_json, json_objection, as_json),
+    ".csv": OutputFormat("CSV"),
+    ".tsv": OutputFormat("Tab-separated text", separator="\t"),
+    ".xlsx": OutputFormat(
+        "Excel workbook", _write_workbook, xlsx_objection, None, check_fits, xlsx_notes
+    ),
+    ".parquet": OutputFormat("Parquet", write_parquet, restore=as_parquet),
+    ".jsonl": OutputFormat("JSON Lines", write_json_lines, json_objection, as_json, is_json=True),
+    ".json": OutputFormat("JSON", write_json, json_objection, as_json, is_json=True),
 }
 
 
@@ -49,30 +68,30 @@ class Written:
     table: Table
 
 
+def format_of(path: Path) -> OutputFormat:
+    """A listing whose name has no known ending is CSV."""
+    return WRITABLE_FORMATS.get(path.suffix.lower(), WRITABLE_FORMATS[".csv"])
+
+
 def write_table(table: Table, path: Path, source: Source, exact: bool = False) -> Written:
     """The suffix chooses the format. `exact` leaves out the formula guard of CSV and TSV."""
-    suffix = path.suffix.lower()
-    if suffix not in WRITABLE_FORMATS:
+    if not (format := WRITABLE_FORMATS.get(path.suffix.lower())):
         raise WorkbenchError(f"Cannot write {path.name}: end it in {', '.join(WRITABLE_FORMATS)}.")
     if not table.columns:
         raise WorkbenchError(f"Cannot write {path.name}: the table has no columns.")
-    if suffix == ".xlsx":
-        check_fits(table)
+    format.check_fits(table)
     with replacing(path) as file:
-        if suffix in _TYPED_WRITERS:
-            write, objection, restore = _TYPED_WRITERS[suffix]
+        if format.write_typed:
             with progress.part(0, 0.3):
-                distinct, notes = typed_columns(table, source, objection, "json" in suffix, restore)
+                distinct, notes = typed_columns(
+                    table, source, format.objection, format.is_json, format.restore
+                )
             with progress.part(0.3, 1):
-                if suffix == ".xlsx":
-                    write_xlsx(file, table, distinct, formats=source.number_formats)
-                    notes += xlsx_notes(table, distinct)
-                else:
-                    write(file, table, distinct, source.schema)
+                format.write_typed(file, table, distinct, source)
+                notes += format.notes(table, distinct)
         else:
             table, notes = (table, []) if exact else with_guard(table)
-            separator = "\t" if suffix == ".tsv" else csv_separator(source)
-            write_delimited(file, table, separator, source)
+            write_delimited(file, table, format.separator or csv_separator(source), source)
         file.seek(0)
         sha256 = hashlib.file_digest(file, "sha256").hexdigest()
     return Written(path, sha256, tuple(notes), table)
@@ -83,17 +102,13 @@ def write_listing(
 ) -> None:
     """Write lines such as the ledger's, whose text stays text. CSV and TSV are streamed."""
     require_ending(path, *WRITABLE_FORMATS)
-    suffix = path.suffix.lower()
+    format = format_of(path)
     with replacing(path) as file:
-        if suffix not in _TYPED_WRITERS:
-            write_batches(file, schema, batches, exact, "\t" if suffix == ".tsv" else ",")
+        if not format.write_typed:
+            write_batches(file, schema, batches, exact, format.separator or ",")
             return
         lines = pa.Table.from_batches(batches, schema)
         columns = [Column(name, Cells.of(lines[name]), Meaning(), name) for name in schema.names]
         table = Table(tuple(columns), Rows.numbered(len(lines)))
-        distinct = [column.cells.values for column in columns]
-        if suffix == ".xlsx":
-            check_fits(table)
-            write_xlsx(file, table, distinct)
-        else:
-            _TYPED_WRITERS[suffix][0](file, table, distinct, Schema())
+        format.check_fits(table)
+        format.write_typed(file, table, [c.cells.values for c in columns], Source(table, path.name))

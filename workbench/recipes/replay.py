@@ -14,6 +14,7 @@ from workbench.history.difference import Effect
 from workbench.history.editing import in_safe_order, with_step
 from workbench.history.history import Draft, History
 from workbench.history.revision import Entry
+from workbench.io.reader_registry import applicable_options
 from workbench.io.source import Source
 from workbench.recipes.conventions import Conventions, evidence_in, settled
 from workbench.recipes.planning import Occasion, Plan
@@ -186,7 +187,7 @@ def _reading_notes(recipe: Recipe, source: Source) -> list[str]:
     unmet = [
         f"{name.replace('_', ' ')}: {value}"
         for name, value in wanted.items()
-        if name in source.applicable_options
+        if name in applicable_options(source)
         and value not in (getattr(source.asked, name), getattr(source.resolved, name))
     ]
     return [f"The recipe's file was read otherwise ({'; '.join(unmet)})."] if unmet else []

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Difference
+from workbench.io.reader_registry import applicable_options
 from workbench.io.reading import read_data
 from workbench.io.source import Source
 from workbench.recipes.recipe import Recipe
@@ -20,7 +21,7 @@ def read_for(recipe: Recipe, source: Source, data: Callable[[], bytes]) -> Sourc
     unmet = {
         name
         for name, value in wanted.items()
-        if name in source.applicable_options
+        if name in applicable_options(source)
         and getattr(source.asked, name) is None
         and getattr(source.resolved, name) != value
     }

@@ -53,7 +53,7 @@ class ExportDialog(FormDialog):
         proposed = document.beside(f"_clean{suffix}")
         self._folder = proposed.absolute().parent
         self.path = named(QLineEdit(str(proposed)), "File")
-        self.format = ChoiceEditor(WRITABLE_FORMATS)
+        self.format = ChoiceEditor({end: each.title for end, each in WRITABLE_FORMATS.items()})
         self.format.box.setAccessibleName("Format")
         self.format.setFixedWidth(170)
         usual = usual_companions(revision)

@@ -15,6 +15,7 @@ from workbench.gui.state.sheet import Sheet
 from workbench.gui.widgets.messages import Dialog
 from workbench.gui.widgets.plain import button, clear, frame, label, row, scrolling, stack, styled
 from workbench.io.options import SEPARATOR_NAMES, ReadOptions
+from workbench.io.reader_registry import applicable_options
 from workbench.io.reading import read_data
 from workbench.io.source import Source
 
@@ -41,7 +42,7 @@ class ReadingDialog(Dialog):
         self._jobs, self._name, self._load, self._chosen = jobs, name, cache(load), chosen
         self._options: ReadOptions | None = None
         applicable = (
-            source.applicable_options if source else set(ReadOptions.model_fields) - {"sheets"}
+            applicable_options(source) if source else set(ReadOptions.model_fields) - {"sheets"}
         )
         hidden = set(ReadOptions.model_fields) - set(applicable)
         values = dict(source.asked) if source else {}

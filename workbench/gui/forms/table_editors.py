@@ -13,7 +13,8 @@ from workbench.gui.state.jobs import JobRunner
 from workbench.gui.widgets.choosers import choose_file, name_filter
 from workbench.gui.widgets.plain import button, label, styled
 from workbench.io.options import ReadOptions
-from workbench.io.reading import READABLE_SUFFIXES, read_file
+from workbench.io.reader_registry import readable_endings
+from workbench.io.reading import read_file
 from workbench.transform.joins.second_table import StoredTable
 
 
@@ -49,7 +50,7 @@ class TableEditor(Editor):
         self.edited.emit()
 
     def _browse(self) -> None:
-        kinds = name_filter("Tables", READABLE_SUFFIXES)
+        kinds = name_filter("Tables", readable_endings())
         choose_file(self, "Choose the second table", kinds, self._load)
 
     def _load(self, path: Path, sheet: str | None = None) -> None:

@@ -19,6 +19,7 @@ from workbench.gui.widgets.plain import (
     tick_box,
     tooltip,
 )
+from workbench.io.reader_registry import applicable_options
 from workbench.wording import counted, shortened
 
 BAR_HEIGHT = 40
@@ -33,7 +34,7 @@ class RowsBar(QFrame):
         self.account = OneLine("Read as " + ", ".join(source.account), "muted")
         self.change = button("Change…", change_reading, "link")
         self.change.setAccessibleName("Change how the file is read")
-        self.change.setVisible(bool(source.applicable_options))
+        self.change.setVisible(bool(applicable_options(source)))
         self.chips = row(spacing=6)
         self.count = label(look="muted")
         parts = (self.account, self.change, ..., self.chips, self.count)

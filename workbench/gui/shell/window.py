@@ -77,9 +77,9 @@ class MainWindow(QMainWindow):
         self._show_welcome()
 
     def browse(self) -> None:
-        from workbench.io.reading import READABLE_SUFFIXES
+        from workbench.io.reader_registry import readable_endings
 
-        kinds = name_filter("Tables and projects", [*READABLE_SUFFIXES, ".wbp"])
+        kinds = name_filter("Tables and projects", [*readable_endings(), ".wbp"])
         choose_file(self, "Open a table or a project", kinds, self.open_file)
 
     def open_file(self, path: Path) -> None:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.errors import WorkbenchError
-from workbench.io.decoding import Decoded, line_number
+from workbench.io.decoding import line_number
 from workbench.io.delimited.dialect import Separation, find_separator
 from workbench.io.delimited.quotes import mend_quotes
 from workbench.io.delimited.records import (
@@ -22,8 +22,10 @@ from workbench.io.delimited.records import (
     read_records,
 )
 from workbench.io.header_detection import find_layout
+from workbench.io.json.reader import looks_like_json, read_json
 from workbench.io.non_records import remark, with_oddities
 from workbench.io.options import SEPARATOR_NAMES, Quote, ReadOptions
+from workbench.io.reader_registry import RawFile, reader
 from workbench.io.sheet_columns import SheetColumns, blank, blank_rows, built, tidy_grid
 from workbench.io.source import Source
 from workbench.table.arrays import Ints, among, may_hold, to_mask
@@ -44,10 +46,15 @@ _NOT_A_TABLE = {
         "it is a web page or XML. Open it in a spreadsheet, and save it as xlsx or CSV."
     ),
 }
+_OPTIONS = ("encoding", "separator", "quote", "header", "header_row", "empty_rows", "decimal")
 
 
-def read_delimited(decoded: Decoded, name: str, asked: ReadOptions, most: int | None) -> Source:
-    """Read all rows, or the first `most`."""
+@reader("text", ".csv", ".tsv", ".tab", ".psv", ".txt", ".dat", options=_OPTIONS)
+def read_delimited(file: RawFile) -> Source:
+    """Read whatever no other reader claims. Once it is decoded, it may yet prove to be JSON."""
+    decoded, asked, most = file.decoded, file.options, file.most_rows
+    if looks_like_json(decoded.utf8) and not asked.separator:
+        return read_json(file)
     _refuse_other_text(decoded.utf8)
     above, text, declared = _cut_above_start(decoded.utf8, asked.header_row)
     quote = _QUOTES[asked.quote or "double"]
@@ -98,7 +105,7 @@ def read_delimited(decoded: Decoded, name: str, asked: ReadOptions, most: int | 
     ending = _LINE_END.search(mended.text, max(offset, head.offsets[layout.start + 1] - 2))
     return Source(
         table,
-        name,
+        file.name,
         kind="text",
         resolved=ReadOptions(
             encoding=decoded.encoding,

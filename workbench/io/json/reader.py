@@ -16,11 +16,11 @@ from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.io import limits
 from workbench.io.cell_values import from_arrow
-from workbench.io.decoding import Decoded
 from workbench.io.json.flattening import json_columns, too_deep
 from workbench.io.json_text import exact_number, has_long_numbers
 from workbench.io.mixed_columns import Values
 from workbench.io.options import ReadOptions
+from workbench.io.reader_registry import RawFile, reader
 from workbench.io.sheet_columns import column_names
 from workbench.io.source import Source
 from workbench.io.source_schema import ColumnSchema, Keys, Schema
@@ -51,7 +51,9 @@ def looks_like_json(text: bytes) -> bool:
     return bool(_STARTS_AS_JSON.match(text[:2_000]))
 
 
-def read_json(decoded: Decoded, name: str, asked: ReadOptions, most: int | None) -> Source:
+@reader("json", ".json", ".jsonl", ".ndjson", options=("encoding", "sheets", "decimal"))
+def read_json(file: RawFile) -> Source:
+    decoded, asked, most = file.decoded, file.options, file.most_rows
     with _explained():
         found = _read_regular(decoded.utf8, most) or _read_any(decoded.utf8, asked, most)
     table, text_columns = keeping_text(typed_table(found.columns, asked.decimal), found.columns)
@@ -62,7 +64,7 @@ def read_json(decoded: Decoded, name: str, asked: ReadOptions, most: int | None)
     }
     return Source(
         table,
-        name,
+        file.name,
         kind="json",
         resolved=ReadOptions(encoding=decoded.encoding, sheets=found.chosen, decimal=asked.decimal),
         account=(decoded.title, *found.account),

@@ -55,15 +55,15 @@ def as_json(column: Column, values: Array, source: Source) -> Array | None:
 
 
 def write_json_lines(
-    file: BinaryIO, table: Table, distinct: Sequence[Array], schema: Schema
+    file: BinaryIO, table: Table, distinct: Sequence[Array], source: Source
 ) -> None:
     """Write a record to a line. `distinct` has each column's distinct values in its output type."""
-    file.writelines(_records(table, distinct, schema, "", "\n"))
+    file.writelines(_records(table, distinct, source.schema, "", "\n"))
 
 
-def write_json(file: BinaryIO, table: Table, distinct: Sequence[Array], schema: Schema) -> None:
+def write_json(file: BinaryIO, table: Table, distinct: Sequence[Array], source: Source) -> None:
     """Write a list of records, one to a line."""
-    batches = _records(table, distinct, schema, ",\n", "")
+    batches = _records(table, distinct, source.schema, ",\n", "")
     file.write(b"[")
     file.write(next(batches, memoryview(b""))[1:])
     file.writelines(batches)

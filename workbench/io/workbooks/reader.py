@@ -18,6 +18,7 @@ from workbench.io.header_detection import Layout, find_layout
 from workbench.io.mixed_columns import Values
 from workbench.io.non_records import with_oddities
 from workbench.io.options import CELL_RANGE, ReadOptions
+from workbench.io.reader_registry import RawFile, reader
 from workbench.io.sheet_columns import blank_rows, tidy_grid
 from workbench.io.source import Source
 from workbench.io.stacking import stacked
@@ -54,8 +55,16 @@ class _Sheet:
     doubts: list[str]
 
 
-def read_spreadsheet(data: bytes, name: str, asked: ReadOptions, most: int | None) -> Source:
-    workbook = Workbook(data)
+@reader(
+    "spreadsheet",
+    *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
+    # A zip file, or the compound file of old Excel.
+    signature=rb"PK\x03\x04|PK\x05\x06|\xd0\xcf\x11\xe0",
+    options=("sheets", "cell_range", "header", "header_row", "empty_rows", "decimal"),
+    needs_signature=True,
+)
+def read_spreadsheet(file: RawFile) -> Source:
+    workbook, asked, most = Workbook(file.data), file.options, file.most_rows
     chosen = tuple(dict.fromkeys(map(workbook.sheet_named, asked.sheets or ())))
     chosen = chosen or (_first_table(workbook),)
     # The number of each format code, which all the sheets share.
@@ -96,7 +105,7 @@ def read_spreadsheet(data: bytes, name: str, asked: ReadOptions, most: int | Non
     table, text_columns = keeping_text(table, columns)
     return Source(
         table,
-        name,
+        file.name,
         kind="spreadsheet",
         resolved=ReadOptions(
             sheets=chosen,
