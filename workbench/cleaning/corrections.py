@@ -18,7 +18,7 @@ def value_mapping(column: Column, old: Array, new: Array) -> Step:
 
 
 def emptying(column: Column, values: Array) -> Step | None:
-    """The offer to empty the cells that hold these distinct values."""
+    """Make the step that empties the cells with these values, or None if they are too many."""
     if not 0 < len(values) <= MOST_OFFERED:
         return None
     return SetMissing(columns=(column.name,), values=tuple(values.to_pylist()))
@@ -27,7 +27,7 @@ def emptying(column: Column, values: Array) -> Step | None:
 def corrected(
     table: Table, column: Column, positions: Ints, suggestions: Array, reasons: Array | None
 ) -> tuple[Flagged, tuple[Step, ...]]:
-    """The flagged cells, and the fix for those whose suggestion is not null."""
+    """Flag these cells, and make the step that corrects those whose suggestion is not null."""
     rows = table.rows.ids[positions]
     known = to_mask(suggestions.is_valid())
     if not known.any():

@@ -1,4 +1,4 @@
-"""Finding the other column that accounts for what looks odd in one."""
+"""Explanatory columns: another column that accounts for the gaps, zeros or scale of this one."""
 
 import math
 from dataclasses import dataclass
@@ -22,11 +22,11 @@ FEWEST_TO_EXPLAIN = 5
 
 @dataclass(frozen=True)
 class Explanation:
-    """Some values of a column, which go with a gap or a zero in another."""
+    """The values of another column that predict a gap or a zero in this one."""
 
     column: Column
     distinct: Mask
-    text: str  # "smoker is “No”"
+    text: str  # such as: smoker is “No”
 
 
 def neighbours(table: Table, place: int) -> tuple[Column, ...]:
@@ -37,11 +37,11 @@ def neighbours(table: Table, place: int) -> tuple[Column, ...]:
 
 
 def condition_for(positions: Ints, others: tuple[Column, ...], rows: int) -> Explanation | None:
-    """A value of another column that most of these rows hold, and hardly any other row."""
+    """Find a value of another column that most of these rows hold, and hardly any other row."""
     sample, best, found = positions[:: -(-len(positions) // 100)], 0, None
     for other in others:
         codes = np.sort(other.codes[sample])
-        code = int(codes[len(codes) // 2])  # a value that most hold is also the middle one
+        code = int(codes[len(codes) // 2])  # a majority value is also the median
         holders = other.counts[code]
         if holders * NEARLY_ALL > len(positions) or (codes == code).sum() * 2 <= len(codes):
             continue
@@ -63,15 +63,15 @@ def condition_for(positions: Ints, others: tuple[Column, ...], rows: int) -> Exp
     return found
 
 
-def possible_scale_setters(columns: tuple[Column, ...]) -> list[Column]:
+def possible_strata(columns: tuple[Column, ...]) -> list[Column]:
     return [
         c for c in columns if c.meaning.type == "text" and 2 <= len(c.counts) <= 4 * MOST_GROUPS
     ]
 
 
-def scale_setter(column: Column, numbers: Floats, categories: list[Column]) -> Column | None:
-    """The category that decides how large the numbers are, as a currency or a species does.
-    `numbers` runs along the distinct values, with NaN for those to leave out."""
+def stratifying_column(column: Column, numbers: Floats, categories: list[Column]) -> Column | None:
+    """Find the category that explains most of the numbers' variance, as a currency or species may.
+    `numbers` has one item per distinct value, and is NaN for those to leave out."""
     if not categories:
         return None
     rows = np.arange(min(len(column), SAMPLE_ROWS))
@@ -81,17 +81,17 @@ def scale_setter(column: Column, numbers: Floats, categories: list[Column]) -> C
     rows, values = rows[np.isfinite(values)], values[np.isfinite(values)]
     if len(values) < 10 or values.min() == values.max():
         return None
-    # Sizes show a rare group that lies far off; ranks are not thrown by a few wild values.
+    # Magnitudes reveal a rare group that lies far off, while ranks are robust to outliers.
     sizes = np.arcsinh(values / (np.abs(values[values != 0]).min().clip(1e-100)))
     ranks = np.searchsorted(np.sort(values), values).astype(float)
     scores = [
-        max(_share_explained(measure, other.codes[rows]) for measure in (sizes, ranks))
+        max(_variance_explained(measure, other.codes[rows]) for measure in (sizes, ranks))
         for other in categories
     ]
     return categories[int(np.argmax(scores))] if max(scores) >= 0.5 else None
 
 
-def _share_explained(measure: Floats, codes: Ints) -> float:
+def _variance_explained(measure: Floats, codes: Ints) -> float:
     counts, centred = np.bincount(codes), measure - measure.mean()
     groups, total = counts >= FEWEST_IN_GROUP, centred @ centred
     if not 2 <= groups.sum() <= MOST_GROUPS or not 0 < total < math.inf:

@@ -1,4 +1,4 @@
-"""Short ways for a single-column check to say what it found."""
+"""Helpers with which a check of one column builds its findings."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from workbench.cleaning.corrections import value_mapping
 from workbench.engine.finding import Confidence, Finding, Flagged, Kind
 from workbench.engine.fix import Fix
 from workbench.engine.step import Step
-from workbench.table.arrays import Array, Ints, Mask, texts
+from workbench.table.arrays import Array, Ints, Mask, matches, texts
 from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.wording import quoted
@@ -17,14 +17,14 @@ from workbench.wording import quoted
 
 @dataclass(frozen=True)
 class Problem:
-    """What is wrong, apart from where."""
+    """A description of what is wrong. Its methods make a finding by saying where."""
 
     kind: Kind
     confidence: Confidence
     title: str
     reason: str
-    # Set where one cause may lie behind many columns. It is said of them all, and `reason` of
-    # each cell.
+    # If one cause may affect many columns, this describes them all, and `reason` describes each
+    # cell.
     shared_reason: str | None = None
 
     def in_values(
@@ -36,8 +36,8 @@ class Problem:
         fix: Fix | type[Fix] | None = None,
         offer: Step | None = None,
     ) -> list[Finding]:
-        """In the cells that hold the marked distinct values, if there are any. Suggestions run
-        along all distinct values. A bare type of fix maps each value to its suggestion."""
+        """Flag the cells that hold the marked distinct values, if there are any. There is a
+        suggestion per distinct value. If `fix` is a class, it maps each value to that."""
         if not distinct.any():
             return []
         flagged = Flagged.of_values(table, column, distinct, suggestions)
@@ -89,6 +89,11 @@ def rows_filled(column: Column) -> int:
     return len(column) - rows_holding(column, column.distinct_missing)
 
 
+def has_shape(column: Column, pattern: str) -> Mask:
+    """Mark the distinct values whose shape, such as Aa-99, matches the pattern."""
+    return np.asarray(matches(column.shapes.values, pattern)[column.shapes.codes])
+
+
 def example(column: Column, distinct: Mask) -> str:
-    """The commonest of the marked values, in quotes."""
+    """Quote the commonest of the marked values."""
     return quoted(column.distinct_tidy[int((column.counts * distinct).argmax())].as_py())

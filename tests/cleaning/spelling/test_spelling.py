@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import cells, flagged, project_of, table_of
-from workbench.cleaning.spelling.blocking import neighbours
+from workbench.cleaning.spelling.blocking import blocked_pairs
 from workbench.cleaning.spelling.clustering import misspellings
 from workbench.cleaning.spelling.edit_types import edit_distances
 from workbench.table.arrays import texts
@@ -146,7 +146,7 @@ def test_many_clusters_in_a_column_are_one_finding():
 def test_texts_one_edit_apart_are_always_paired(one, other):
     for variant in (other, one[1:], one[1:2] + one[:1] + one[2:], one[:-1] + "z"):
         if edit_distances(texts([variant]), texts([one]))[0] <= 1:
-            assert np.array_equal(neighbours(texts([variant]), texts([one])), [[0], [0]])
+            assert np.array_equal(blocked_pairs(texts([variant]), texts([one])), [[0], [0]])
 
 
 @given(st.lists(st.text("ab1 ;+é-", max_size=7), min_size=1, max_size=8))

@@ -1,4 +1,4 @@
-"""Cells that disagree with the other rows that share their key, and gaps that those can fill."""
+"""The check for violations of functional dependencies, and for gaps that they can fill."""
 
 from collections.abc import Iterator
 
@@ -70,7 +70,7 @@ def _finding(table: Table, votes: Votes, confidence: Confidence) -> Finding:
 
 
 def _reasons(votes: Votes) -> Array:
-    """A sentence such as: 212 other rows with zip 35233 say “Birmingham”."""
+    """Write a sentence for each cell, such as: 212 other rows with zip 35233 say “Birmingham”."""
     counts, index = np.unique(votes.agreeing, return_inverse=True)
     rows = texts([counted(count, "other row") for count in counts.tolist()]).take(index)
     verb = texts([" says “" if count == 1 else " say “" for count in counts]).take(index)

@@ -1,4 +1,4 @@
-"""The shapes of arithmetic between columns, and screening for them on a sample."""
+"""Templates for equations between columns, and the screening of candidates on a sample."""
 
 from __future__ import annotations
 
@@ -10,12 +10,12 @@ from functools import cache, cached_property, partial, reduce
 import numpy as np
 
 from workbench import progress
-from workbench.cleaning.consistency.numeric_columns import Measure
+from workbench.cleaning.consistency.numeric_columns import NumericColumn
 from workbench.compute.cache import cached_latest
 from workbench.compute.column_search import nearest
 from workbench.table.arrays import Floats, Ints, Mask
 
-# The columns around a result that are tried as its two, and as its three, terms.
+# This many of the nearest columns are tried as terms in templates of two, and of three, terms.
 NEAREST_FOR_TWO, NEAREST_FOR_THREE = 40, 10
 NEAREST_DATES = 6
 LONGEST_SUM = 24
@@ -27,44 +27,44 @@ LEAST_SHARE = 0.85
 
 
 @dataclass(frozen=True)
-class Shape:
-    formula: str  # with {0}, {1}... for the terms
+class Template:
+    formula: str  # has {0}, {1}... in place of the terms
     compute: Callable[..., Floats]
     symmetric: int = 0  # how many of the first terms can change places
     is_product: bool = False
-    # A sum or a product, solved for one of its terms.
+    # True for a sum or a product that has been solved for one of its terms.
     is_inverse: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Equation:
-    result: Measure
-    shape: Shape
-    terms: tuple[Measure, ...]
+    result: NumericColumn
+    template: Template
+    terms: tuple[NumericColumn, ...]
 
     @property
     def expression(self) -> str:
-        return self.shape.formula.format(*(term.reference for term in self.terms))
+        return self.template.formula.format(*(term.reference for term in self.terms))
 
     @cached_property
-    def members(self) -> frozenset[Measure]:
+    def members(self) -> frozenset[NumericColumn]:
         return frozenset((self.result, *self.terms))
 
     @property
     def is_exact(self) -> bool:
-        """Whether it gives the very value, and not one that rounding has moved."""
+        """Whether the equation gives the result exactly, with no error from rounded terms."""
         return self.result.decimals > 6 or self.tolerance <= (
             10.0**-self.result.decimals if self.result.decimals else 0.5
         )
 
     def compute(self, terms: Sequence[Floats]) -> Floats:
         with np.errstate(all="ignore"):
-            computed = self.shape.compute(*terms)
+            computed = self.template.compute(*terms)
         return np.where(np.isfinite(computed), computed, np.nan)
 
     @cached_property
     def tolerance(self) -> float:
-        """Rounding: of the result, and of the terms too where the sample shows that it matters."""
+        """The error allowed for rounding of the result, and of the terms if the sample shows it."""
         unit = 10.0**-self.result.decimals
         if self.result.decimals > 6:
             # Unrounded results differ in their last digits with the program that made them.
@@ -73,7 +73,7 @@ class Equation:
         computed = self.compute(samples)
         slack = np.full(len(computed), unit)
         for place, term in enumerate(self.terms):
-            if not term.is_date and (term.decimals or not self.shape.is_product):
+            if not term.is_date and (term.decimals or not self.template.is_product):
                 nudged = [*samples]
                 nudged[place] = samples[place] + 10.0**-term.decimals / 2
                 slack += np.abs(self.compute(nudged) - computed)
@@ -100,45 +100,47 @@ def _year(days: Floats) -> Floats:
     return _years(np.zeros(1), days) + 1970
 
 
-def _sum_of(count: int) -> Shape:
+def _sum_of(count: int) -> Template:
     formula = " + ".join(f"{{{place}}}" for place in range(count))
-    return Shape(formula, lambda *terms: reduce(np.add, terms), symmetric=count)
+    return Template(formula, lambda *terms: reduce(np.add, terms), symmetric=count)
 
 
-_OF_TWO = (
+_TWO_TERMS = (
     _sum_of(2),
-    Shape("{0} * {1}", lambda a, b: a * b, 2, is_product=True),
-    Shape("{0} * {1} / 100", lambda a, b: a * b / 100, 2, is_product=True),
-    Shape("{0} - {1}", lambda a, b: a - b, is_inverse=True),
-    Shape("{0} / {1}", lambda a, b: a / b, is_product=True, is_inverse=True),
-    Shape("{0} / {1} * 100", lambda a, b: a / b * 100, is_product=True, is_inverse=True),
-    Shape("{0} * (1 - {1})", lambda a, b: a * (1 - b), is_product=True),
-    Shape("{0} * (1 - {1} / 100)", lambda a, b: a * (1 - b / 100), is_product=True),
-    Shape("{0} * (1 + {1})", lambda a, b: a * (1 + b), is_product=True),
-    Shape("{0} * (1 + {1} / 100)", lambda a, b: a * (1 + b / 100), is_product=True),
-    Shape("{0} / ({1} / 100) ^ 2", lambda a, b: a / (b / 100) ** 2, is_product=True),
-    Shape("{0} / {1} ^ 2", lambda a, b: a / b**2, is_product=True),
+    Template("{0} * {1}", lambda a, b: a * b, 2, is_product=True),
+    Template("{0} * {1} / 100", lambda a, b: a * b / 100, 2, is_product=True),
+    Template("{0} - {1}", lambda a, b: a - b, is_inverse=True),
+    Template("{0} / {1}", lambda a, b: a / b, is_product=True, is_inverse=True),
+    Template("{0} / {1} * 100", lambda a, b: a / b * 100, is_product=True, is_inverse=True),
+    Template("{0} * (1 - {1})", lambda a, b: a * (1 - b), is_product=True),
+    Template("{0} * (1 - {1} / 100)", lambda a, b: a * (1 - b / 100), is_product=True),
+    Template("{0} * (1 + {1})", lambda a, b: a * (1 + b), is_product=True),
+    Template("{0} * (1 + {1} / 100)", lambda a, b: a * (1 + b / 100), is_product=True),
+    Template("{0} / ({1} / 100) ^ 2", lambda a, b: a / (b / 100) ** 2, is_product=True),
+    Template("{0} / {1} ^ 2", lambda a, b: a / b**2, is_product=True),
 )
-_OF_THREE = (
+_THREE_TERMS = (
     _sum_of(3),
-    Shape("{0} + {1} - {2}", lambda a, b, c: a + b - c, 2),
-    Shape("{0} * {1} + {2}", lambda a, b, c: a * b + c, 2, is_product=True),
-    Shape("{0} * {1} - {2}", lambda a, b, c: a * b - c, 2, is_product=True),
-    Shape("{0} * {1} * {2}", lambda a, b, c: a * b * c, 3, is_product=True),
-    Shape("{0} * {1} * (1 - {2})", lambda a, b, c: a * b * (1 - c), 2, is_product=True),
-    Shape("{0} * {1} * (1 - {2} / 100)", lambda a, b, c: a * b * (1 - c / 100), 2, is_product=True),
+    Template("{0} + {1} - {2}", lambda a, b, c: a + b - c, 2),
+    Template("{0} * {1} + {2}", lambda a, b, c: a * b + c, 2, is_product=True),
+    Template("{0} * {1} - {2}", lambda a, b, c: a * b - c, 2, is_product=True),
+    Template("{0} * {1} * {2}", lambda a, b, c: a * b * c, 3, is_product=True),
+    Template("{0} * {1} * (1 - {2})", lambda a, b, c: a * b * (1 - c), 2, is_product=True),
+    Template(
+        "{0} * {1} * (1 - {2} / 100)", lambda a, b, c: a * b * (1 - c / 100), 2, is_product=True
+    ),
 )
-_OF_TWO_DATES = (
-    Shape("days_between({0}, {1})", lambda start, end: end - start),
-    Shape("days_between({0}, {1}) + 1", lambda start, end: end - start + 1),
-    Shape("years_between({0}, {1})", _years),
-    Shape("year({1}) - year({0})", lambda start, end: _year(end) - _year(start)),
+_TWO_DATES = (
+    Template("days_between({0}, {1})", lambda start, end: end - start),
+    Template("days_between({0}, {1}) + 1", lambda start, end: end - start + 1),
+    Template("years_between({0}, {1})", _years),
+    Template("year({1}) - year({0})", lambda start, end: _year(end) - _year(start)),
 )
-_YEAR = Shape("year({0})", _year)
+_YEAR = Template("year({0})", _year)
 
 
-def screened_equations(found: list[Measure]) -> list[tuple[Equation, float]]:
-    """Those that most of the sample fits, each with the share that does."""
+def screened_equations(found: list[NumericColumn]) -> list[tuple[Equation, float]]:
+    """Return the equations that most sampled rows fit, each with the share of rows that fit."""
     numbers = [measure for measure in found if not measure.is_date]
     dates = [measure for measure in found if measure.is_date]
     is_date = np.array([measure.is_date for measure in found], bool)
@@ -150,7 +152,7 @@ def screened_equations(found: list[Measure]) -> list[tuple[Equation, float]]:
         near_dates = [dates[index] for index in closest[:NEAREST_DATES]]
         first = max(0, place - NEAREST_FOR_TWO)
         around = numbers[first : place + NEAREST_FOR_TWO + 1]
-        # Most columns have no equation, which stays so while those around them stay the same.
+        # Most columns have no equation. That answer is cached until a nearby column changes.
         content = (narrow, *(measure.column.token for measure in (*around, *near_dates)))
         search = cache(partial(_screened_for, around, place - first, near_dates, narrow))
         if cached_latest("has equations", [result.column], content, partial(_finds_any, search)):
@@ -163,7 +165,7 @@ def _finds_any(search: Callable[[], list[tuple[Equation, float]]]) -> bool:
 
 
 def _screened_for(
-    numbers: list[Measure], place: int, dates: list[Measure], narrow: bool
+    numbers: list[NumericColumn], place: int, dates: list[NumericColumn], narrow: bool
 ) -> list[tuple[Equation, float]]:
     result = numbers[place]
     if len(np.unique(result.sample)) < 4:
@@ -172,9 +174,9 @@ def _screened_for(
     for_three = nearest(numbers, place, 4 if narrow else NEAREST_FOR_THREE)
     rows = _probe_rows(result)
     equations = itertools.chain(
-        _probed(result, rows, _OF_TWO, for_two, 2),
-        _probed(result, rows, _OF_THREE, for_three, 3),
-        _probed(result, rows, _OF_TWO_DATES, dates, 2),
+        _probed(result, rows, _TWO_TERMS, for_two, 2),
+        _probed(result, rows, _THREE_TERMS, for_three, 3),
+        _probed(result, rows, _TWO_DATES, dates, 2),
         _probed(result, rows, (_YEAR,), dates, 1),
         _sums_of_neighbours(result, rows, numbers, place),
         _ages_on_one_day(result, dates),
@@ -182,15 +184,15 @@ def _screened_for(
     return [(each, share) for each in equations if (share := _fit(each)) >= LEAST_SHARE]
 
 
-def _probe_rows(result: Measure) -> Ints:
-    """A few rows with different results, since zeros fit almost anything."""
+def _probe_rows(result: NumericColumn) -> Ints:
+    """Choose a few rows whose results are distinct and not zero, as zeros fit almost anything."""
     usable = np.flatnonzero(np.nan_to_num(result.sample) != 0)
     firsts = np.sort(np.unique(result.sample[usable], return_index=True)[1])
     return usable[firsts[:PROBE_ROWS]]
 
 
-def _about(computed: Floats, result: Measure, rows: Ints) -> Mask:
-    """Whether the probe rows, which run along the last axis, come out about right."""
+def _fits_probe(computed: Floats, result: NumericColumn, rows: Ints) -> Mask:
+    """Say for each candidate whether most probe rows (the last axis) come out about right."""
     wanted = result.sample[rows]
     slack = 10.0**-result.decimals * (1.01 if result.decimals else 0.6) + 0.002 * np.abs(wanted)
     right = (np.abs(computed - wanted) <= slack).sum(axis=-1)
@@ -198,40 +200,46 @@ def _about(computed: Floats, result: Measure, rows: Ints) -> Mask:
 
 
 @cache
-def _choices(among: int, count: int) -> Ints:
+def _permutations(among: int, count: int) -> Ints:
     return np.array(list(itertools.permutations(range(among), count)))
 
 
 def _probed(
-    result: Measure, rows: Ints, shapes: Sequence[Shape], others: list[Measure], count: int
+    result: NumericColumn,
+    rows: Ints,
+    templates: Sequence[Template],
+    others: list[NumericColumn],
+    count: int,
 ) -> Iterator[Equation]:
     if len(others) < count:
         return
-    choices = _choices(len(others), count)
+    choices = _permutations(len(others), count)
     terms = np.array([other.sample[rows] for other in others])[choices.T]
     with np.errstate(all="ignore"):
-        fits = _about(np.array([shape.compute(*terms) for shape in shapes]), result, rows)
+        fits = _fits_probe(
+            np.array([template.compute(*terms) for template in templates]), result, rows
+        )
     for index in np.flatnonzero(fits.any(axis=1)).tolist():
-        shape, fitting = shapes[index], choices[fits[index]]
-        ordered = (np.diff(fitting[:, : shape.symmetric]) > 0).all(axis=1)
+        template, fitting = templates[index], choices[fits[index]]
+        ordered = (np.diff(fitting[:, : template.symmetric]) > 0).all(axis=1)
         for choice in fitting[ordered][:12]:
-            yield Equation(result, shape, tuple(others[index] for index in choice))
+            yield Equation(result, template, tuple(others[index] for index in choice))
 
 
 def _sums_of_neighbours(
-    result: Measure, rows: Ints, numbers: list[Measure], place: int
+    result: NumericColumn, rows: Ints, numbers: list[NumericColumn], place: int
 ) -> Iterator[Equation]:
-    """A total stands right after its parts, or right before them."""
+    """Try the result as the total of the columns directly before it, or directly after it."""
     before = numbers[max(0, place - LONGEST_SUM) : place][::-1]
     for run, step in ((before, -1), (numbers[place + 1 : place + 1 + LONGEST_SUM], 1)):
         if len(run) > 3:
             sums = np.cumsum([measure.sample[rows] for measure in run], axis=0)
-            for count in np.flatnonzero(_about(sums, result, rows)[3:]) + 4:
+            for count in np.flatnonzero(_fits_probe(sums, result, rows)[3:]) + 4:
                 yield Equation(result, _sum_of(int(count)), tuple(run[:count][::step]))
 
 
-def _ages_on_one_day(result: Measure, dates: list[Measure]) -> Iterator[Equation]:
-    """Ages that were all worked out on some day that the table does not give."""
+def _ages_on_one_day(result: NumericColumn, dates: list[NumericColumn]) -> Iterator[Equation]:
+    """Try the result as an age on one fixed day, which is estimated from the dates of birth."""
     if result.decimals or not dates or np.nanstd(result.sample) < 3:
         return
     for born in dates:
@@ -250,11 +258,11 @@ def _ages_on_one_day(result: Measure, dates: list[Measure]) -> Iterator[Equation
         def age(start: Floats, day: float = day) -> Floats:
             return _years(start, np.array([day]))
 
-        yield Equation(result, Shape(formula, age), (born,))
+        yield Equation(result, Template(formula, age), (born,))
 
 
 def _fit(equation: Equation) -> float:
-    """The share of the sample that fits, if every term matters and luck cannot explain it."""
+    """Return the share of the sample that fits, or 0 if a term is idle or chance explains it."""
     samples = [term.sample for term in equation.terms]
     computed, wanted = equation.compute(samples), equation.result.sample
     tested = ~np.isnan(computed - wanted)
@@ -272,7 +280,7 @@ def _fit(equation: Equation) -> float:
         return 0
     for place, sample in enumerate(samples):
         mixed = [*samples[:place], np.roll(sample, 1), *samples[place + 1 :]]
-        needed = 1 if equation.shape.symmetric == len(samples) > 2 else max(3, 2 * misses)
+        needed = 1 if equation.template.symmetric == len(samples) > 2 else max(3, 2 * misses)
         if (fits & ~fitting(mixed)).sum() < needed:
             return 0
     return float(fits.mean())

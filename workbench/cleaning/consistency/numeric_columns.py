@@ -1,4 +1,4 @@
-"""The columns of numbers and dates, with a sample of each to screen rules on."""
+"""Number and date columns as floats, each with a sample on which to screen constraints."""
 
 from __future__ import annotations
 
@@ -21,8 +21,8 @@ MOST_DECIMALS = 9
 
 
 @dataclass(frozen=True, eq=False)
-class Measure:
-    """Dates count in days from 1970. Whatever cannot be read is NaN."""
+class NumericColumn:
+    """A column as floats. Dates are days since 1970, and whatever cannot be parsed is NaN."""
 
     column: Column
     distinct: Floats
@@ -45,7 +45,7 @@ class Measure:
 
     @cached_property
     def decimals(self) -> int:
-        """How many places nearly all of its values are rounded to."""
+        """The number of decimal places that nearly all values are rounded to."""
         filled = self.sample[~np.isnan(self.sample)]
         for places in range(MOST_DECIMALS):
             if (np.abs(filled - filled.round(places)) <= 1e-12 * np.abs(filled)).mean() >= 0.98:
@@ -53,8 +53,8 @@ class Measure:
         return MOST_DECIMALS
 
 
-def measures(table: Table) -> list[Measure]:
-    """Those that vary, in table order."""
+def numeric_columns(table: Table) -> list[NumericColumn]:
+    """Return the number and date columns that are not constant, in the table's order."""
     rows = sample_rows(len(table), SAMPLE_ROWS)
     found = []
     for column in progress.track(table.columns):
@@ -65,7 +65,7 @@ def measures(table: Table) -> list[Measure]:
         sample = distinct[column.codes[rows]]
         filled = sample[~np.isnan(sample)]
         if len(filled) >= 6 and np.ptp(filled) > 0:
-            found.append(Measure(column, distinct, sample))
+            found.append(NumericColumn(column, distinct, sample))
     return found
 
 

@@ -1,4 +1,4 @@
-"""Choosing the pairs of rows worth comparing, in time that grows with the rows, not the pairs.
+"""Blocking by the multi-pass sorted-neighbourhood method, which avoids comparing all pairs.
 
 Each pass sorts the rows by one field and then by another, and pairs each row with its next few
 neighbours. Two entries of a record meet if any one pass has the fields that they got right.
@@ -17,9 +17,9 @@ from workbench.table.arrays import Floats, Ints
 
 LEADING_FIELDS = 8
 WIDEST_WINDOW = 30
-# How many pairs are glanced at, and how many of those are kept for comparing in full.
-GLANCED = 3_000_000
-COMPARED = 300_000
+# This many pairs get a cheap score, and this many of the best are then compared in full.
+SCREENED_PAIRS = 3_000_000
+COMPARED_PAIRS = 300_000
 ROWS_AT_ONCE = 20_000
 
 
@@ -29,7 +29,7 @@ class Candidates:
 
     left: Ints
     right: Ints
-    # The share of what the fields say in which the two rows agree exactly.
+    # The weighted share of the fields in which the two rows agree exactly.
     promise: Floats
 
 
@@ -37,13 +37,13 @@ class Candidates:
 class _Pass:
     first: MatchField
     second: MatchField
-    # Whether only neighbours that share the first are paired.
+    # If True, neighbours are paired only when they agree in the first field.
     must_share: bool = True
-    # Set to sort by the first field's rarest word (0), or its next rarest (1).
+    # If set, the pass sorts by the first field's rarest word (0) or its next rarest (1).
     word: int | None = None
 
     def sorted_rows(self, rows: Ints) -> tuple[Ints, Ints]:
-        """The rows that take part, and what each has first."""
+        """Return the rows that take part in this pass, sorted, and the blocking key of each."""
         first = self.first.codes_at(rows)
         if self.word is not None:
             first = np.append(self.first.words.rarest(self.word), np.int32(-1))[first]
@@ -58,20 +58,20 @@ class _Pass:
 
 
 def candidate_pairs(fields: Sequence[MatchField], rows: Ints) -> Candidates:
-    """Among `rows`. `fields` come most telling first."""
+    """Choose the pairs of `rows` to compare. `fields` must come most informative first."""
     leading = fields[:LEADING_FIELDS]
     # A big table gets one second field per pass, and a small one several.
-    seconds = int(np.clip(GLANCED // (len(rows) * len(leading) * 2), 1, 3))
+    seconds = int(np.clip(SCREENED_PAIRS // (len(rows) * len(leading) * 2), 1, 3))
     passes = list(_passes(leading, seconds))
-    window = int(np.clip(GLANCED // (len(rows) * len(passes)), 2, WIDEST_WINDOW))
-    best = _Best(max(COMPARED, len(rows) // 2), int(rows.max()).bit_length())
-    glance = _Glance(fields, best.full_promise)
+    window = int(np.clip(SCREENED_PAIRS // (len(rows) * len(passes)), 2, WIDEST_WINDOW))
+    best = _TopPairs(max(COMPARED_PAIRS, len(rows) // 2), int(rows.max()).bit_length())
+    scorer = _ExactAgreement(fields, best.full_agreement)
     for each in progress.track(passes):
         order, first = each.sorted_rows(rows)
         for batch in batches(len(order), ROWS_AT_ONCE):
             reach = slice(batch.start, batch.stop + window)
             some, values = order[reach], first[reach]
-            for step, promise in glance.at_neighbours(some, window):
+            for step, promise in scorer.at_neighbours(some, window):
                 kept = promise > best.floor
                 if each.must_share:
                     kept &= values[step:] == values[:-step]
@@ -84,7 +84,7 @@ def _passes(fields: Sequence[MatchField], seconds: int) -> Iterator[_Pass]:
     wordy = [field for field in fields if field.nature == "words" and field.is_name][: seconds + 1]
     for index, field in enumerate(fields):
         others = [*fields[index + 1 :], *fields[:index]] or [field]
-        # Fields of like variety often go together, so the second ones are spread out.
+        # Fields of similar cardinality often correlate, so the second fields are spread out.
         for other in others[:: -(-len(others) // seconds)]:
             yield _Pass(field, other, must_share=field not in wordy and len(fields) > 2)
         if field in wordy:
@@ -92,12 +92,12 @@ def _passes(fields: Sequence[MatchField], seconds: int) -> Iterator[_Pass]:
                 yield _Pass(field, others[0], word=word)
 
 
-class _Glance:
-    """Sums up exact agreement, which needs no text."""
+class _ExactAgreement:
+    """Scores pairs cheaply by their exact agreement, which needs only codes and no text."""
 
-    def __init__(self, fields: Sequence[MatchField], full_promise: int) -> None:
+    def __init__(self, fields: Sequence[MatchField], full_agreement: int) -> None:
         weights = np.array([field.information for field in fields])
-        self._weights = (weights / max(weights.sum(), 1e-9) * full_promise).astype(np.int16)
+        self._weights = (weights / max(weights.sum(), 1e-9) * full_agreement).astype(np.int16)
         # A row's codes lie together, so that fetching a row is one trip to memory. They are
         # folded into 16 bits, with 0 for a gap: a rare false agreement only costs a comparison.
         self._codes = np.empty((len(fields[0].distinct_of_rows), len(fields)), np.uint16)
@@ -107,7 +107,7 @@ class _Glance:
                 self._codes[batch, place] = codes.take(field.distinct_of_rows[batch])
 
     def at_neighbours(self, rows: Ints, window: int) -> Iterator[tuple[int, Ints]]:
-        """For each distance, the promise of each row with the one so far after it."""
+        """Yield each distance in the window, with each row's agreement with the row that far on."""
         codes = self._codes.take(rows, axis=0)
         filled = codes > 0
         for step in range(1, min(window + 1, len(rows))):
@@ -115,20 +115,20 @@ class _Glance:
             yield step, np.einsum("ij,j", agree, self._weights)
 
 
-class _Best:
-    """Keeps the most promising pairs. Each is one number, made of the promise that it lacks and
-    its two rows, so that a plain sort both ranks them and brings repeats together."""
+class _TopPairs:
+    """Keeps the best pairs, each packed into one integer from its disagreement and its two rows. A
+    plain sort then both ranks the pairs and brings repeated ones together."""
 
     def __init__(self, most: int, row_bits: int) -> None:
         self._most, self._row_bits = most, row_bits
         self._pairs: list[Ints] = []
         self._count = 0
-        self.full_promise: int = 2 ** min(15, 63 - 2 * row_bits) - 1
-        # A pair with no more promise than this would not be kept.
+        self.full_agreement: int = 2 ** min(15, 63 - 2 * row_bits) - 1
+        # A pair must agree by more than this to be kept.
         self.floor = -1
 
     def add(self, one: Ints, other: Ints, promise: Ints) -> None:
-        lacking, bits = self.full_promise - promise.astype(np.int64), self._row_bits
+        lacking, bits = self.full_agreement - promise.astype(np.int64), self._row_bits
         self._pairs.append(
             (lacking << bits | np.minimum(one, other)) << bits | np.maximum(one, other)
         )
@@ -140,10 +140,10 @@ class _Best:
         self._thin_out()
         rest, right = np.divmod(self._pairs[0], 1 << self._row_bits)
         lacking, left = np.divmod(rest, 1 << self._row_bits)
-        return Candidates(left, right, 1 - lacking / self.full_promise)
+        return Candidates(left, right, 1 - lacking / self.full_agreement)
 
     def _thin_out(self) -> None:
         pairs = sorted_set(*self._pairs)[: self._most]
         if len(pairs) == self._most:
-            self.floor = self.full_promise - int(pairs[-1] >> 2 * self._row_bits)
+            self.floor = self.full_agreement - int(pairs[-1] >> 2 * self._row_bits)
         self._pairs, self._count = [pairs], len(pairs)

@@ -1,4 +1,4 @@
-"""From matching pairs to groups of rows."""
+"""Clustering of matched pairs into groups of rows, by average linkage."""
 
 import numpy as np
 
@@ -6,14 +6,14 @@ from workbench import progress
 from workbench.table.arrays import Floats, Ints
 
 ROUNDS = 20
-# At first only groups that are each other's best match join. That is slow for big groups.
-CAREFUL_ROUNDS = 8
-# How far the average pair between two groups may fall short of a match.
+# In the first rounds only mutual best matches join. That is too slow for big groups.
+MUTUAL_ROUNDS = 8
+# The mean score between two groups may fall this far short of a match.
 LEEWAY = 0.35
 
 
 def components(size: int, left: Ints, right: Ints) -> Ints:
-    """A number per row, shared by the rows that the pairs connect."""
+    """Label the connected components of the graph whose edges are the pairs."""
     # scipy has this, but takes longer to load than a small table takes to check.
     root: Ints = np.arange(size)
     while (apart := root[left] != root[right]).any():
@@ -26,7 +26,7 @@ def components(size: int, left: Ints, right: Ints) -> Ints:
 
 
 def clustered(size: int, left: Ints, right: Ints, scores: Floats, least: float) -> Ints:
-    """A number per row. Two groups join if the pairs between them match on average, so one
+    """Label each row with its cluster. Two clusters join if their pairs match on average, so one
     ambiguous row does not chain two records together."""
     groups: Ints = np.arange(size)
     involved = np.zeros(size, bool)
@@ -45,11 +45,11 @@ def clustered(size: int, left: Ints, right: Ints, scores: Floats, least: float) 
         if not good.any():
             break
         (one, other), mean = np.divmod(links[good], size), mean[good]
-        # Ties are broken anyhow, but alike from both ends.
+        # Ties are broken at random, but in the same way from both ends of a link.
         mean += np.random.default_rng(round).random(len(mean)) * 1e-6
         best = np.zeros(size)
         np.maximum.at(best, np.append(one, other), np.tile(mean, 2))
-        either_or_both = np.logical_and if round < CAREFUL_ROUNDS else np.logical_or
+        either_or_both = np.logical_and if round < MUTUAL_ROUNDS else np.logical_or
         chosen = either_or_both(mean == best[one], mean == best[other])
         groups = components(size, one[chosen], other[chosen])[groups]
     return groups

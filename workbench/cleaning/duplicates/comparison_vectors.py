@@ -1,4 +1,4 @@
-"""How well two rows agree in each field."""
+"""Comparison vectors for record linkage: the level at which two rows agree in each field."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -11,8 +11,8 @@ from workbench.cleaning.duplicates.fields import MatchField
 from workbench.compute.chunking import batches
 from workbench.table.arrays import Ints, same
 
-# RIVAL is alike but for a number or a word, as two sizes of one product are.
-LEVELS = SAME, CLOSE, SIMILAR, PARTLY, RIVAL, DIFFERENT, UNKNOWN = range(7)
+# A VARIANT is alike but for a number or a word, as two sizes of one product are.
+SAME, CLOSE, SIMILAR, PARTLY, VARIANT, DIFFERENT, UNKNOWN = range(7)
 LIKENESS = np.array([1, 0.9, 0.75, 0.4, 0.2, 0, 0], np.float32)
 
 # rapidfuzz needs Python strings, and making them holds the interpreter's lock.
@@ -20,7 +20,7 @@ BATCH = 10_000
 
 
 def compared(fields: Sequence[MatchField], left: Ints, right: Ints) -> Ints:
-    """A level for each field (down) and each pair of row positions (across)."""
+    """Return the agreement levels as a matrix of fields by pairs of row positions."""
     levels = np.empty((len(fields), len(left)), np.int8)
     for index, field in enumerate(progress.track(fields)):
         levels[index] = _levels(field, field.codes_at(left), field.codes_at(right))
@@ -28,15 +28,15 @@ def compared(fields: Sequence[MatchField], left: Ints, right: Ints) -> Ints:
         if first.nature == second.nature == "words":
             both = levels[index : index + 2]
             doubtful = np.flatnonzero((both >= PARTLY).all(axis=0))
-            crossed = _crossed(first, second, left[doubtful], right[doubtful])
+            crossed = _swapped(first, second, left[doubtful], right[doubtful])
             level = np.array([UNKNOWN, PARTLY, SIMILAR])[crossed]
             before = both[:, doubtful]
             both[:, doubtful] = np.where(before == UNKNOWN, UNKNOWN, np.minimum(before, level))
     return levels
 
 
-def _crossed(first: MatchField, second: MatchField, left: Ints, right: Ints) -> Ints:
-    """How many of two fields are in the other's place, as given name and surname may be."""
+def _swapped(first: MatchField, second: MatchField, left: Ints, right: Ints) -> Ints:
+    """Count how many of two fields match crosswise, as swapped given names and surnames do."""
     progress.report()
     one = same(first.keys(first.codes_at(left)), second.keys(second.codes_at(right)))
     other = same(first.keys(first.codes_at(right)), second.keys(second.codes_at(left)))
@@ -78,19 +78,19 @@ def _word_levels(field: MatchField, left: Ints, right: Ints) -> Ints:
     partly = (letters >= 0.55) | (words.of_lighter >= 0.5) | (words.of_heavier >= 0.35)
     close = (letters >= 0.87) | ((edits == 1) & (longer >= 4)) | (words.of_heavier >= 0.85)
     similar = (letters >= 0.7) | (words.of_lighter >= 0.85) | (words.of_heavier >= 0.65)
-    # A slip keeps most of a word, and an abbreviation only drops letters.
+    # A typo keeps most of a word, and an abbreviation only drops letters.
     replaced = (np.minimum(*words.unshared) > 0) & (edits >= 0.55 * np.maximum(*words.unshared))
     replaced &= edits > np.maximum(longer - shorter, 1)
     # Vitamin A is not vitamin C, nor is phase I phase II.
     other_letter = (np.minimum(*words.unshared) == 1) & (np.maximum(*words.unshared) <= 2)
-    rival = words.other_number | replaced | other_letter
+    variant = words.other_number | replaced | other_letter
     return np.select(
-        [partly & rival, close, similar, partly], [RIVAL, CLOSE, SIMILAR, PARTLY], DIFFERENT
+        [partly & variant, close, similar, partly], [VARIANT, CLOSE, SIMILAR, PARTLY], DIFFERENT
     )
 
 
 def _edits(field: MatchField, left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]:
-    """The slips of the hand between the values, and the lengths of the shorter and the longer."""
+    """Return each pair's edit distance, and the lengths of its shorter and its longer value."""
     from rapidfuzz.distance import OSA
     from rapidfuzz.process import cpdist
 

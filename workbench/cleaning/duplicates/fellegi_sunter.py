@@ -1,8 +1,7 @@
-"""Learning, without labels, how much each agreement says: the Fellegi-Sunter model.
+"""The Fellegi-Sunter model of record linkage, fitted without labels.
 
-A level's weight is how much more often it occurs between two entries of one record than between
-two records. The second is measured on random pairs and on how common the value is; the first is
-found by expectation-maximisation.
+A level's weight is log(m / u), where m is its probability among matches and u among non-matches. u
+is measured on random pairs and on term frequencies; m is found by expectation-maximisation.
 """
 
 from __future__ import annotations
@@ -17,28 +16,28 @@ from workbench.cleaning.duplicates.comparison_vectors import (
     CLOSE,
     DIFFERENT,
     LIKENESS,
-    RIVAL,
     SAME,
     SIMILAR,
     UNKNOWN,
+    VARIANT,
     compared,
 )
 from workbench.cleaning.duplicates.fields import MatchField, families
 from workbench.compute.chunking import batches
 from workbench.table.arrays import Floats, Ints, Mask
 
-# How often each level is expected between entries of one record, until the table says otherwise.
-USUAL_LEVELS = np.array([0.72, 0.12, 0.06, 0.04, 0.01, 0.05])
-# That expectation counts as much as this many pairs.
-USUAL_STRENGTH = 10
-# Below this likeness, two rows are taken for different records before anything is learned.
+# The prior m-probability of each level of agreement.
+M_PRIOR = np.array([0.72, 0.12, 0.06, 0.04, 0.01, 0.05])
+# The prior counts as much as this many observed pairs.
+PRIOR_PAIRS = 10
+# Below this similarity, two rows are taken for a non-match before anything is learned.
 UNLIKE = 0.55
-# And below this one in their other fields, although they share a value.
-STRANGERS = 0.35
-LEAST_INNOCENT = 0.3
+# Rows that share one value are a non-match below this similarity in their other fields.
+UNRELATED_SIMILARITY = 0.35
+MIN_NON_MATCH_SHARE = 0.3
 # Shops in one mall and people in one house share all but what they are called, so the first
 # field of names is taken to differ outright between entries of one record only this often.
-RENAMED = 0.001
+M_OF_OTHER_NAME = 0.001
 ROUNDS = 8
 RANDOM_PAIRS = 20_000
 PAIRS_PER_FIELD = 1_500
@@ -49,7 +48,7 @@ SAMPLE_ROWS = 50_000
 
 @dataclass(frozen=True, eq=False)
 class RecordPairs:
-    """Pairs of row positions. The matrices have a line for each field."""
+    """Compared pairs of row positions. `levels` and `shares` are matrices of fields by pairs."""
 
     left: Ints
     right: Ints
@@ -77,18 +76,18 @@ class RecordPairs:
 
 
 class Model:
-    """`fields` are in the order of the pairs' matrices."""
+    """Gives match probabilities. `fields` must be in the same order as in the pairs' matrices."""
 
     def __init__(self, fields: Sequence[MatchField], rows: Ints) -> None:
         self.fields = fields
         self.information = np.array([field.information for field in fields])
         self._rows = len(rows)
-        # What the records are called: the first field of names, if there is one.
-        self.called = [i for i, f in enumerate(fields) if f.is_name and f.nature == "words"][:1]
+        # This lists the first field of names, if there is one: it says what the records are called.
+        self.name_field = [i for i, f in enumerate(fields) if f.is_name and f.nature == "words"][:1]
         chance = np.random.default_rng(0)
         left, right = chance.choice(rows, (2, min(RANDOM_PAIRS, 20 * len(rows))))
         levels = compared(fields, left[left != right], right[left != right])
-        tally = _tally(levels[:, self.likeness(levels) < UNLIKE]) + 0.2
+        tally = _level_counts(levels[:, self.likeness(levels) < UNLIKE]) + 0.2
         self.by_chance: Floats = tally / tally.sum(axis=1, keepdims=True)
         sharing = [_pairs_sharing(field, rows, chance) for field in fields]
         self.families = families(fields, chance.choice(rows, 200))
@@ -97,41 +96,41 @@ class Model:
         self._learn_coincidence(np.split(levels, ends[:-1], axis=1))
 
     def likeness(self, levels: Ints) -> Floats:
-        """From 0 to 1 with nothing learned, the most telling fields counting by far the most."""
+        """Score pairs from 0 to 1 without the model, weighting informative fields most."""
         weights = self.information**2
         known = np.maximum(weights @ (levels != UNKNOWN), 1e-9)
         return np.asarray(weights @ LIKENESS[levels] / known)
 
     def fit(self, pairs: RecordPairs, eligible: Mask) -> Floats:
-        """Learn from the eligible pairs, and give the probability that each is one record."""
+        """Fit the model to the eligible pairs by EM, and return each pair's match probability."""
         kept = np.flatnonzero(eligible)
         step = len(kept) // TRAINING_PAIRS + 1
         levels, chances = pairs.levels[:, kept[::step]], self._chances(pairs[kept[::step]])
-        in_matches, matches = np.tile(USUAL_LEVELS, (len(self.fields), 1)), 0.05 * self._rows
+        m, matches = np.tile(M_PRIOR, (len(self.fields), 1)), 0.05 * self._rows
         for _ in range(ROUNDS):
             progress.report()
-            matching = self._judge(levels, chances, in_matches, matches)
-            tally = _tally(levels, matching) + USUAL_STRENGTH * USUAL_LEVELS
-            in_matches, matches = tally / tally.sum(axis=1, keepdims=True), matching.sum() * step
+            matching = self._posterior(levels, chances, m, matches)
+            tally = _level_counts(levels, matching) + PRIOR_PAIRS * M_PRIOR
+            m, matches = tally / tally.sum(axis=1, keepdims=True), matching.sum() * step
         probabilities = np.zeros(len(pairs))
         for batch in batches(len(kept), PAIRS_AT_ONCE):
             some = pairs[kept[batch]]
-            judged = self._judge(some.levels, self._chances(some), in_matches, matches)
+            judged = self._posterior(some.levels, self._chances(some), m, matches)
             probabilities[kept[batch]] = judged
         return probabilities
 
-    def _judge(self, levels: Ints, chances: Floats, in_matches: Floats, matches: float) -> Floats:
-        usual = np.pad(in_matches, ((0, 0), (0, 1)), constant_values=1).astype(np.float32)
-        usual[self.called, DIFFERENT] = RENAMED
+    def _posterior(self, levels: Ints, chances: Floats, m: Floats, matches: float) -> Floats:
+        usual = np.pad(m, ((0, 0), (0, 1)), constant_values=1).astype(np.float32)
+        usual[self.name_field, DIFFERENT] = M_OF_OTHER_NAME
         weights = np.log(usual / np.pad(self.by_chance, ((0, 0), (0, 1)), constant_values=1))
         weights[:, SAME] = np.inf
-        # A common value caps the weight, and a slip in it says as much as the value itself.
+        # Term-frequency adjustment: a common value caps the weight, and so does a typo of it.
         usual[:, : CLOSE + 1] = usual[:, : CLOSE + 1].sum(axis=1, keepdims=True)
         weights, usual = (np.take_along_axis(by_level, levels, 1) for by_level in (weights, usual))
-        weights = np.where(levels < RIVAL, np.minimum(weights, np.log(usual / chances)), weights)
+        weights = np.where(levels < VARIANT, np.minimum(weights, np.log(usual / chances)), weights)
         # Agreeing never speaks against a match, nor differing for one.
-        support = np.where(levels < RIVAL, weights.clip(min=0), 0)
-        doubt = np.where(levels < RIVAL, 0, -weights.clip(max=0))
+        support = np.where(levels < VARIANT, weights.clip(min=0), 0)
+        doubt = np.where(levels < VARIANT, 0, -weights.clip(max=0))
         odds = np.log(max(matches, 1) / (self._rows * (self._rows - 1) / 2))
         for wholes, parts in self.families:
             for sign, side in ((1, support), (-1, doubt)):
@@ -139,30 +138,30 @@ class Model:
         return np.asarray(1 / (1 + np.exp(-odds.clip(-40, 40))))
 
     def _chances(self, pairs: RecordPairs) -> Floats:
-        """How often two different records would share each pair's values."""
+        """Estimate the u-probabilities: how often a non-match would share each pair's values."""
         chances = np.empty(pairs.levels.shape)
         agrees = pairs.levels <= SIMILAR
         for index, shares in enumerate(pairs.shares):
-            common = shares * self._innocent[index]
+            common = shares * self._non_match_share[index]
             for other in np.flatnonzero(self._implied[:, index]):
                 common = np.maximum(common, self._implied[other, index] * agrees[other])
             chances[index] = common
         return chances
 
     def _learn_coincidence(self, sharing: list[Ints]) -> None:
-        """Learn from the pairs that share each field and yet are unlike in the others."""
+        """Learn how fields agree in non-matches, from pairs that share just one field."""
         # The share of each field's agreements that are between different records.
-        self._innocent = np.ones(len(self.fields))
-        # How often those in one field (down) bring agreement in a weaker one (across) with them.
-        # A postcode, a city and a state are one fact, not three.
+        self._non_match_share = np.ones(len(self.fields))
+        # Item [i, j] is how often agreement in field i brings agreement in the weaker field j. A
+        # postcode, a city and a state are one fact, not three.
         self._implied = np.zeros((len(self.fields),) * 2, np.float32)
         order = np.argsort(-self.information)
         for place, index in enumerate(order):
             weaker, levels = order[place + 1 :], sharing[index]
             levels[index] = UNKNOWN
-            theirs = levels[weaker][:, self.likeness(levels) < STRANGERS]
-            self._innocent[index] = max(
-                (theirs.shape[1] + 1) / (levels.shape[1] + 1), LEAST_INNOCENT
+            theirs = levels[weaker][:, self.likeness(levels) < UNRELATED_SIMILARITY]
+            self._non_match_share[index] = max(
+                (theirs.shape[1] + 1) / (levels.shape[1] + 1), MIN_NON_MATCH_SHARE
             )
             share = (theirs <= SIMILAR).sum(axis=1) / ((levels[weaker] != UNKNOWN).sum(axis=1) + 3)
             beyond_chance = share > 2 * self.by_chance[weaker, : SIMILAR + 1].sum(axis=1)
@@ -171,15 +170,15 @@ class Model:
             self._implied[np.ix_(wholes, parts)] = 0
 
 
-def _tally(levels: Ints, weights: Floats | None = None) -> Floats:
+def _level_counts(levels: Ints, weights: Floats | None = None) -> Floats:
     counts = [np.bincount(line, weights, UNKNOWN + 1)[: DIFFERENT + 1] for line in levels]
     return np.array(counts, np.float64)
 
 
 def _pairs_sharing(field: MatchField, rows: Ints, chance: np.random.Generator) -> Ints:
-    """A fair sample of the pairs that agree in this field."""
+    """Draw a uniform sample of the pairs of rows that agree in this field."""
     progress.report()
-    # Of a big table, some rows will do where values repeat a lot, and otherwise some values.
+    # A big table is thinned by rows if its values repeat a lot, and otherwise by values.
     step = max(1, len(rows) // SAMPLE_ROWS)
     if len(field) < SAMPLE_ROWS // 10:
         rows, step = rows[::step], 1

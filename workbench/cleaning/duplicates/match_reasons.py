@@ -1,4 +1,4 @@
-"""A sentence for each matched row: which row it matches, on what, and where they differ."""
+"""The sentence that says which row a duplicate matches, in what, and where they differ."""
 
 import numpy as np
 import pyarrow as pa
@@ -16,15 +16,15 @@ NAMED_COLUMNS = 3
 
 
 def match_reasons(table: Table, positions: Ints, partners: Ints) -> Array:
-    """Each row must differ from its partner somewhere."""
+    """Write a sentence for each row, which must differ from its partner in some column."""
     some = batches(len(positions), TEXTS_AT_ONCE)
     return pa.concat_arrays([_reasons(table, positions[batch], partners[batch]) for batch in some])
 
 
 def _reasons(table: Table, positions: Ints, partners: Ints) -> Array:
-    # Names say most, and the numbers of the entries least.
+    # Identifying columns are named first, and surrogate keys last.
     columns = sorted(table.columns, key=lambda column: (is_tag(column), not names_things(column)))
-    agreeing, differing = _Names(len(positions)), _Names(len(positions))
+    agreeing, differing = _ColumnLists(len(positions)), _ColumnLists(len(positions))
     shown = np.full(len(positions), -1)
     for index, column in enumerate(columns):
         progress.report()
@@ -46,8 +46,8 @@ def _reasons(table: Table, positions: Ints, partners: Ints) -> Array:
     )
 
 
-class _Names:
-    """For each row, the first few columns of a kind and how many there are."""
+class _ColumnLists:
+    """Collects for each row the first few columns that are added, and counts them all."""
 
     def __init__(self, size: int) -> None:
         self._first = np.zeros((NAMED_COLUMNS, size), np.int32)
@@ -59,7 +59,7 @@ class _Names:
         self._count += where
 
     def listed(self, names: Array) -> Array:
-        """As `wording.listed` does; null where there are none."""
+        """Join each row's names as `wording.listed` does, giving null where there are none."""
         first, second, third = (names.take(line) for line in self._first)
         more = joined(as_text(pa.array(self._count - 2)), " more")
         last = pc.if_else(self._count > NAMED_COLUMNS, more, third)

@@ -13,34 +13,34 @@ from workbench.cleaning.duplicates.comparison_vectors import (
     CLOSE,
     DIFFERENT,
     PARTLY,
-    RIVAL,
     SAME,
     SIMILAR,
     UNKNOWN,
+    VARIANT,
 )
 from workbench.cleaning.duplicates.fellegi_sunter import Model, RecordPairs
 from workbench.compute.grouping import sorted_set
 from workbench.table.arrays import Floats, Mask
 
-# Alike pairs agree in a separating field less often than this, chance aside.
+# A field separates records if similar pairs agree in it less often than this, beyond chance.
 RARELY = 0.35
-# Entries of one record agree in this share of what the separating fields say.
+# A true match agrees in at least this share of the separating fields.
 MOSTLY = 0.81
 
 
 def share_a_name(model: Model, pairs: RecordPairs) -> Mask:
-    """Pairs that agree in one of the fields that best name a record, not just in its traits."""
+    """Mark the pairs that agree in one of the most informative identifying fields."""
     names = np.array([field.is_name for field in model.fields])
     names &= model.information >= 0.7 * model.information[names].max()
     agrees = pairs.levels <= SIMILAR
     for wholes, parts in model.families:
         # Two sizes of a product have the same brand.
-        agrees[parts] &= ~(pairs.levels[wholes] == RIVAL).any(axis=0)
+        agrees[parts] &= ~(pairs.levels[wholes] == VARIANT).any(axis=0)
     return np.asarray(agrees[names].any(axis=0))
 
 
 def agree_in(model: Model, pairs: RecordPairs, separating: Mask) -> Mask:
-    """Pairs that the separating fields do not tell apart. Among several, one may have a slip."""
+    """Mark the pairs that the separating fields do not tell apart, allowing for a typo."""
     fields = [field for field, chosen in zip(model.fields, separating, strict=True) if chosen]
     filled = np.array(
         [np.maximum(*map(f.codes_at, (pairs.left, pairs.right))) >= 0 for f in fields]
@@ -65,12 +65,11 @@ def separating_fields(model: Model, alike: RecordPairs) -> Mask:
 
 
 def differ_as_relatives(model: Model, alike: RecordPairs) -> Mask:
-    """Pairs with another name and another date, or that differ in two fields which mostly differ
-    together."""
-    differs = (alike.levels >= RIVAL) & (alike.levels != UNKNOWN)
+    """Mark the pairs that differ in name and date, or in two fields that mostly differ together."""
+    differs = (alike.levels >= VARIANT) & (alike.levels != UNKNOWN)
     known = alike.levels != UNKNOWN
     dates = [field.meaning.type == "date" for field in model.fields]
-    renamed = np.isin(alike.levels[model.called], (PARTLY, RIVAL, DIFFERENT)).any(axis=0)
+    renamed = np.isin(alike.levels[model.name_field], (PARTLY, VARIANT, DIFFERENT)).any(axis=0)
     found = renamed & differs[dates].any(axis=0)
     for one, other in combinations(range(len(model.fields)), 2):
         both = differs[one] & differs[other]
@@ -81,13 +80,13 @@ def differ_as_relatives(model: Model, alike: RecordPairs) -> Mask:
 
 
 def _were_typed_again(model: Model, alike: RecordPairs, separating: Mask) -> bool:
-    """Events repeat a name letter for letter. Where the spelling varies in most pairs, a date of
-    entry or a source that differs too does not make them two records."""
+    """Whether most pairs spell their names differently, as retyped records do and events do not. A
+    date of entry or a source that differs too does then not make them two records."""
     if separating.sum() > min(2, len(separating) / 2):
         return False
     is_name = np.array([field.is_name for field in model.fields])
     if (is_name & separating).any():
-        respelt = (alike.levels[model.called] == CLOSE).any(axis=0)
+        respelt = (alike.levels[model.name_field] == CLOSE).any(axis=0)
     else:
         respelt = np.isin(alike.levels[is_name], (CLOSE, SIMILAR)).any(axis=0)
     # In a long run of events, one misspelt row makes many misspelt pairs.
@@ -100,7 +99,7 @@ def _agreement(model: Model, pairs: RecordPairs) -> Floats:
 
 
 def _credit(model: Model) -> Floats:
-    """How far each level (across) counts as agreeing in each field (down)."""
+    """Return a matrix of fields by levels that says how far each level counts as agreement."""
     credit = np.zeros((len(model.fields), UNKNOWN + 1))
     credit[:, SAME] = 1
     credit[:, CLOSE] = [field.forgives_slips for field in model.fields]

@@ -1,4 +1,4 @@
-"""Characters that do not belong: stray spaces, garbled accents, letters of another alphabet."""
+"""The checks for stray whitespace, mojibake, homoglyphs and footnote marks."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from workbench.cleaning.flagging import Problem, example, rows_filled, rows_holding
-from workbench.cleaning.formats.indentation import laid_out
+from workbench.cleaning.formats.indentation import has_layout
 from workbench.cleaning.formats.standardise_text import MendText, Trim
 from workbench.compute.column_kinds import holds_verbatim, is_prose, verbatim_among
 from workbench.engine.check import column_check
@@ -19,12 +19,12 @@ from workbench.table.table import Table
 from workbench.table.text import beyond_ascii, composed, mended
 from workbench.transform.find_replace import FindReplace
 
-# Greek μ, Ω and the like are at home beside Latin letters; these only pass for them.
-_LOOK_ALIKE = r"[\p{Cyrillic}ΑΒΕΖΗΙΚΜΝΟΡΤΥΧο]"
-_MIXED_ALPHABETS = rf"[A-Za-z]{_LOOK_ALIKE}|{_LOOK_ALIKE}[A-Za-z]|[a-z][^\PL\p{{Latin}}μµʻʼ][a-z]"
+# Greek μ and Ω are normal beside Latin letters, whereas these homoglyphs only pass for them.
+_HOMOGLYPH = r"[\p{Cyrillic}ΑΒΕΖΗΙΚΜΝΟΡΤΥΧο]"
+_MIXED_ALPHABETS = rf"[A-Za-z]{_HOMOGLYPH}|{_HOMOGLYPH}[A-Za-z]|[a-z][^\PL\p{{Latin}}μµʻʼ][a-z]"
 _LOOSE_ACCENT = r"(^|[ A-Za-z])[\x{2d2}-\x{36f}]"
 _TRAILING_MARKS = r"\s*[*†‡]+$"
-# A habit that more of a column has than this is its style.
+# What occurs in more than this share of a column is its style, and no error.
 RARE_SHARE = 0.15
 
 
@@ -36,7 +36,7 @@ def spaces(table: Table, column: Column) -> Iterator[Finding]:
     trim = Trim(columns=(column.name,))
     reason = "It has stray spaces or invisible characters, so it matches no tidy copy of itself."
     stray = Problem("format", "sure", "Stray spaces", reason)
-    if (indented := laid_out(column, untidy)).any():
+    if (indented := has_layout(column, untidy)).any():
         reason = "Its spaces seem to lay it out, as in an outline or in code, so they may be meant."
         yield from Problem("format", "possible", "Indented text", reason).in_values(
             table, column, indented, offer=trim
@@ -63,7 +63,7 @@ def garbled_characters(table: Table, column: Column) -> Iterator[Finding]:
         yield from Problem("format", "likely", "Garbled characters", reason, reason).in_values(
             table, column, garbled, whole, Restating(MendText(columns=(column.name,)))
         )
-    yield from _accents_apart(table, column)
+    yield from _decomposed_accents(table, column)
     stray = beyond_ascii(text, _LOOSE_ACCENT)
     if stray.any():
         stray[stray] = matches(pc.utf8_normalize(text.filter(stray), "NFC"), _LOOSE_ACCENT)
@@ -88,7 +88,7 @@ def garbled_characters(table: Table, column: Column) -> Iterator[Finding]:
         )
 
 
-def _accents_apart(table: Table, column: Column) -> list[Finding]:
+def _decomposed_accents(table: Table, column: Column) -> list[Finding]:
     text = column.distinct
     if (whole := composed(text)) is text:
         return []

@@ -1,4 +1,4 @@
-"""Dates and times of day that are impossible, ambiguous, or written unlike the rest."""
+"""The checks for dates and times that are impossible, ambiguous or in mixed formats."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -12,7 +12,7 @@ from workbench.cleaning.formats.standardise_dates import StandardiseDates
 from workbench.cleaning.formats.standardise_times import (
     Clock,
     StandardiseTimes,
-    half_unknown,
+    ambiguous_times,
     style_of,
     times_in,
 )
@@ -39,9 +39,9 @@ from workbench.table.table import Table
 
 SPREADSHEET_DAY_ZERO = np.datetime64("1899-12-30")
 # A day read from a damaged cell must lie this near the column's other days.
-NEAR = np.timedelta64(366, "D")
+MAX_DISTANCE = np.timedelta64(366, "D")
 # Some spreadsheets count their days from 1904.
-OTHER_DAY_ZERO = np.datetime64("1904-01-01")
+DAY_ZERO_1904 = np.datetime64("1904-01-01")
 
 
 @column_check("format", "type")
@@ -70,7 +70,7 @@ def date_formats(table: Table, column: Column) -> Iterator[Finding]:
 
 
 def _usual_format(column: Column) -> str:
-    """A century is neither added nor dropped."""
+    """Return the column's usual date format, neither adding nor dropping a century."""
     parts, date_format = column.date_parts, column.meaning.date_format
     all_short = parts.short_year[parts.is_date | parts.ambiguous].all()
     return date_format.replace("YYYY", "YY") if all_short else date_format
@@ -117,7 +117,7 @@ def _not_dates(table: Table, column: Column, unread: Mask) -> Iterator[Finding]:
     for title, reason, reading in _RECOVERIES if len(known) else ():
         read = reading(meaning, column.distinct_tidy.filter(unread))
         days, written = read.nominal_days, rewritten_days(read, meaning.date_format)
-        slack = NEAR + (known[-1] - known[0]) // 4
+        slack = MAX_DISTANCE + (known[-1] - known[0]) // 4
         near = (days >= known[0] - slack) & (days <= known[-1] + slack)
         near &= to_mask(written.is_valid())
         if near.any() and (meaning.date_order or not order_of(meaning.date_format)):
@@ -148,13 +148,13 @@ def _as_serial_numbers(meaning: Meaning, text: Array) -> ParsedDates:
 
 
 def _are_day_counts(column: Column, days: Moments) -> bool:
-    """Any five digits give some day. They are surely days only if they fall amid dates of a
-    known century, and would miss them if counted from the other day zero."""
+    """Whether these are surely spreadsheet serial dates, given that any five digits make a day.
+    They must fall amid dates of a known century, and miss them if counted from 1904."""
     known = column.date_parts.days
     if not len(known := known[~np.isnat(known)]):
         return False
-    first, last = known.min() - NEAR // 12, known.max() + NEAR // 12
-    otherwise = days + (OTHER_DAY_ZERO - SPREADSHEET_DAY_ZERO)
+    first, last = known.min() - MAX_DISTANCE // 12, known.max() + MAX_DISTANCE // 12
+    otherwise = days + (DAY_ZERO_1904 - SPREADSHEET_DAY_ZERO)
     return bool(((days >= first) & (days <= last)).all() and (otherwise > last).any())
 
 
@@ -194,7 +194,7 @@ def time_formats(table: Table, column: Column) -> Iterator[Finding]:
     if not alone and not (dated and matches(column.distinct[:1000], ":").any()):
         return
     times, codes = times_in(column)
-    unknown = half_unknown(times)[codes]
+    unknown = ambiguous_times(times)[codes]
     reason = "The other times say a.m. or p.m., and this could be either."
     yield from Problem("format", "likely", "Morning or afternoon?", reason).in_values(
         table, column, unknown

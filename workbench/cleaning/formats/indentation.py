@@ -1,4 +1,4 @@
-"""Telling spaces that lay text out from stray ones."""
+"""Telling significant whitespace, such as indentation and alignment, from stray spaces."""
 
 import numpy as np
 import pyarrow.compute as pc
@@ -16,9 +16,8 @@ _WIDE_GAP = r"\S(  | ?\t)\s*\S"
 LEAST_SHARE = 0.1
 
 
-def laid_out(column: Column, untidy: Mask) -> Mask:
-    """Of the untidy distinct values, those that are lines of an outline, of code or of fields
-    side by side, or that hold such lines."""
+def has_layout(column: Column, untidy: Mask) -> Mask:
+    """Mark the untidy distinct values whose spaces lay out an outline, code or aligned fields."""
     found = np.zeros(len(untidy), bool)
     if column.meaning.type != "text":
         return found
@@ -49,8 +48,8 @@ def _has_fields(column: Column, gapped: Mask) -> bool:
 
 
 def _is_outline(column: Column, depths: Ints) -> bool:
-    """An outline goes in one level at a time. Stray spaces follow no order, padding makes values
-    equally long, and both leave copies of values that other rows have flush left."""
+    """Whether the indentation forms an outline, which goes in one level at a time. Stray spaces
+    follow no order, padding makes values equally long, and both leave unindented copies."""
     indented, filled = depths > 0, ~column.distinct_missing
     if column.counts[indented].sum() < max(2, LEAST_SHARE * column.counts[filled].sum()):
         return False

@@ -1,4 +1,4 @@
-"""Cells in a column of numbers that are no numbers, or are written in another convention."""
+"""The checks for text among numbers, and for numbers in another locale's notation."""
 
 from collections.abc import Iterator
 
@@ -40,7 +40,7 @@ def number_formats(table: Table, column: Column) -> Iterator[Finding]:
     if column.is_plain_numbers:
         return
     unread = ~column.distinct_missing & ~UnitSurvey.of(column).accounted_for
-    foreign, respelt = _in_the_other_convention(column, unread)
+    foreign, respelt = _other_decimal_mark(column, unread)
     name = "point" if column.meaning.decimal == "." else "comma"
     reason = f"The other rows use a decimal {name}, and {example(column, foreign)} seems not to."
     problem = Problem("format", "likely", "Other decimal mark", reason)
@@ -59,7 +59,7 @@ def padded_numbers(table: Table, column: Column) -> Iterator[Finding]:
     padded[padded] = matches(column.distinct_tidy.filter(padded), r"^0\d")
     if not padded.any():
         return
-    # 05 beside 12 is a fixed width. Beside 5 it is a slip, or a code among amounts.
+    # 05 beside 12 is a fixed width. Beside 5 it is a typo, or a code among amounts.
     widths = np.asarray(pc.binary_length(column.distinct_tidy))
     plain = column.number_parts.simple & ~padded
     if rows_holding(column, plain & (widths < widths[padded].max())) > rows_holding(column, padded):
@@ -69,8 +69,9 @@ def padded_numbers(table: Table, column: Column) -> Iterator[Finding]:
         )
 
 
-def _in_the_other_convention(column: Column, unread: Mask) -> tuple[Mask, Array]:
-    """`3,5` among decimal points; also `1,250` among 1.125 and 1.375, since 1250 would not fit."""
+def _other_decimal_mark(column: Column, unread: Mask) -> tuple[Mask, Array]:
+    """Mark and rewrite values with the other decimal mark, such as `3,5` among decimal points.
+    `1,250` counts among 1.125 and 1.375, since 1250 would not fit."""
     parts, text, decimal = column.number_parts, column.distinct_tidy, column.meaning.decimal or "."
     suspect = unread.copy()
     certain = parts.values[parts.is_number & ~parts.grouped]
@@ -86,7 +87,7 @@ def _in_the_other_convention(column: Column, unread: Mask) -> tuple[Mask, Array]
 
 
 def _clearly_decimals(column: Column, foreign: Mask, respelt: Array) -> Mask:
-    """Among whole numbers 3,5 may be a list, and among thousands 1,25 may have lost a digit."""
+    """Mark the values that are surely decimals: 3,5 may be a list, and 1,25 may lack a digit."""
     if not foreign.any():
         return foreign
     known = column.distinct_numbers[np.isfinite(column.distinct_numbers)]
@@ -122,7 +123,7 @@ def _written_as_text(table: Table, column: Column, foreign: Mask) -> list[Findin
 
 
 def _lettered_labels(column: Column, unread: Mask, numbers: Mask) -> Mask:
-    """Chromosome X and floor G stand among a few small numbers that are labels too."""
+    """Mark letters among a few small numbers that are labels too, like chromosome X or floor G."""
     values, lettered = column.number_parts.values[numbers], unread.copy()
     lettered[unread] = matches(column.distinct_tidy.filter(unread), "^[A-Z]{1,2}$")
     are_labels = np.isin(values, range(-3, 40)).all() and rows_holding(column, lettered) >= 3

@@ -1,4 +1,4 @@
-"""Numbers whose thousands marks, brackets or letters may say something else than is read."""
+"""Ambiguous number notation: thousands marks, brackets or K and M that may mean other things."""
 
 import numpy as np
 import pyarrow.compute as pc
@@ -7,7 +7,7 @@ from workbench.compute.cache import cached_per_column
 from workbench.table.arrays import Mask, matches
 from workbench.table.column import Column
 
-# Amounts lead up to one another. Past a leap of this factor, digits may be no amount.
+# Amounts form a continuous range. Past a jump of this factor, digits may not be an amount.
 LEAP = 10
 # With fewer different values and no decimals, 5K and 3M may be a race and a term.
 MANY_AMOUNTS = 8
@@ -15,12 +15,12 @@ MANY_AMOUNTS = 8
 
 @cached_per_column
 def doubtful_notation(column: Column) -> Mask:
-    """The distinct values that it would be a guess to write as plain numbers."""
+    """Mark the distinct values that could be written as plain numbers only by guessing."""
     return _doubtful_groups(column) | _doubtful_signs(column) | _doubtful_multipliers(column)
 
 
 def _doubtful_groups(column: Column) -> Mask:
-    """101,102 may be two rooms, and 1,250 one and a quarter."""
+    """Mark doubtful thousands marks: 101,102 may be two rooms, and 1,250 one and a quarter."""
     parts = column.number_parts
     if not parts.grouped.any():
         return parts.grouped
@@ -37,13 +37,13 @@ def _doubtful_groups(column: Column) -> Mask:
 
 
 def _are_neighbours(sizes: np.ndarray) -> bool:
-    """As in 101,102 and 205,207, where amounts would have any last three digits."""
+    """Whether the digit groups look like neighbouring numbers, as in 101,102 and 205,207."""
     steps = sizes % 1000 - sizes // 1000 % 1000
     return len(sizes) > 1 and bool(((steps > 0) & (steps < 20)).all())
 
 
 def _doubtful_signs(column: Column) -> Mask:
-    """Brackets are the minus of accounts, but also hold standard errors and estimates."""
+    """Mark the brackets that may hold a standard error or an estimate, not a negative amount."""
     parts = column.number_parts
     negative = parts.values < 0
     bracketed = negative & ~parts.simple
@@ -56,7 +56,7 @@ def _doubtful_signs(column: Column) -> Mask:
 
 
 def _doubtful_multipliers(column: Column) -> Mask:
-    """K and M are also kelvin, carats, months, metres and sizes."""
+    """Mark each K or M that may mean kelvin, carats, months, metres or a size."""
     parts = column.number_parts
     lettered = parts.abbreviated.copy()
     lettered[lettered] = matches(column.distinct_tidy.filter(lettered), r"^[-+\d.,]+[kKM]$")
@@ -71,7 +71,7 @@ def _doubtful_multipliers(column: Column) -> Mask:
     letters = pc.utf8_upper(pc.utf8_slice_codeunits(text, -1)).unique()
     are_varied = len(text) >= MANY_AMOUNTS or matches(text, r"[.,]\d").any()
     if len(letters) > 1:
-        # Nothing leads up from a run of 21.1K to one of 800M.
+        # Amounts would not jump from 21.1K to 800M, but the lengths of races do.
         amounts = np.unique(sizes[lettered])
         lead_up = (amounts[1:] <= 1000 * amounts[:-1])[amounts[:-1] > 0].all()
     else:

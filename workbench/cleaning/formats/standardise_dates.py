@@ -1,4 +1,4 @@
-"""Writing a column's dates in one way."""
+"""The step that writes all of a column's dates in one format."""
 
 from typing import Annotated
 
@@ -64,7 +64,7 @@ class StandardiseDates(RewriteStep):
         return self.columns
 
     def fit(self, table: Table) -> Learned:
-        """Refuses a column in which no date could be written as asked."""
+        """Refuse a column in which no date could be written as asked."""
         for column in map(self.as_read, self.chosen(table)):
             if "YYYY" in self.format and np.isnat(column.date_parts.days).all():
                 column.require_century()

@@ -1,4 +1,4 @@
-"""Steps on spaces, garbled characters and letter case."""
+"""The steps that trim whitespace, change letter case and repair mojibake."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""Writing a column's times of day in one way."""
+"""The step that writes all of a column's times of day in one format."""
 
 from typing import Annotated, Literal, get_args
 
@@ -20,13 +20,13 @@ Clock = Literal["21:30", "9:30 PM", "9:30 pm", "9:30 p.m.", "9:30PM", "9:30pm"]
 
 
 def style_of(clock: str) -> str:
-    """How a clock marks the morning."""
+    """Return the suffix with which this clock format marks the morning, such as " AM"."""
     return clock.lstrip("0123456789:").replace("p", "a").replace("P", "A")
 
 
 @cached_per_column
 def times_in(column: Column) -> tuple[TimeParts, Ints]:
-    """The different times in a column, and each distinct value's place among them."""
+    """Parse the column's different times, and give each distinct value's index among them."""
     text = column.distinct_tidy
     if column.meaning.type == "date":
         text = pc.utf8_ltrim(column.date_parts.clock, "T, ")
@@ -34,8 +34,8 @@ def times_in(column: Column) -> tuple[TimeParts, Ints]:
     return split_times(clocks.values), clocks.codes
 
 
-def half_unknown(times: TimeParts) -> Mask:
-    """A bare 7:30 among times with a.m. and p.m. could be either, unless bare 19:30s abound."""
+def ambiguous_times(times: TimeParts) -> Mask:
+    """Mark the times that could be a.m. or p.m., like a bare 7:30 among 12-hour times."""
     bare = times.valid & same(times.style, "")
     early = bare & (times.hour >= 1) & (times.hour <= 12)
     twelve_hour = (times.valid & ~bare).sum() > bare.sum()
@@ -58,7 +58,7 @@ class StandardiseTimes(RewriteStep):
         times, codes = times_in(column)
         written = write_times(times, style_of(self.clock))
         right = same(times.style, style_of(self.clock))
-        written = pc.if_else(pa.array(right | half_unknown(times)), NO_TEXT, written).take(codes)
+        written = pc.if_else(pa.array(right | ambiguous_times(times)), NO_TEXT, written).take(codes)
         if column.meaning.type != "date":
             return written
         return joined(split_at_clock(column.distinct_tidy)[0], " ", written)

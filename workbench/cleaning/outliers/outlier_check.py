@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from workbench import progress
 from workbench.cleaning.corrections import corrected
-from workbench.cleaning.explaining_columns import neighbours, possible_scale_setters, scale_setter
+from workbench.cleaning.explaining_columns import neighbours, possible_strata, stratifying_column
 from workbench.cleaning.missing.sentinels import placeholders, real_numbers
 from workbench.cleaning.outliers.treatment import TreatOutliers
 from workbench.cleaning.outliers.univariate import FEWEST_VALUES, bulk_of, outlier_fences, reach_for
@@ -42,7 +42,7 @@ class _Peers:
 def outliers(table: Table) -> Iterator[Finding]:
     for place, column in enumerate(progress.track(table.columns)):
         if not unless_quantity(column) and len(column.counts) >= 3:
-            others = possible_scale_setters(neighbours(table, place))
+            others = possible_strata(neighbours(table, place))
             find = partial(_outliers_in, table, column, others)
             key = (table.rows.token, *(read.token for read in (column, *others)))
             yield from cached_latest("outliers", [column], key, find)
@@ -55,7 +55,7 @@ def _outliers_in(table: Table, column: Column, others: list[Column]) -> list[Fin
     if codes := placeholders(column):
         numbers = np.where(np.isin(numbers, codes), np.nan, numbers)
     with np.errstate(over="ignore", invalid="ignore"):
-        groups = _peers(column, numbers, scale_setter(column, numbers, others))
+        groups = _peers(column, numbers, stratifying_column(column, numbers, others))
         slips = _slipped_points(table, column, numbers, groups)
         return [*slips, *_far_values(table, column, numbers, groups)]
 

@@ -27,7 +27,7 @@ class ColumnRule(Rule):
 
     @abstractmethod
     def broken_values(self, column: Column) -> Mask:
-        """Along the distinct values."""
+        """Mark the column's distinct values that break the rule."""
 
     def reads(self) -> tuple[str, ...]:
         return (self.column,)
@@ -176,7 +176,7 @@ class PatternRule(ColumnRule):
 
 
 def _on_one_scale(column: Column, text: str) -> tuple[Any, Any]:
-    """The distinct values and a limit. What cannot be read is NaN or NaT, and so within none."""
+    """Return the distinct values and a limit on one scale. Unparsable values fit no limit."""
     if not isinstance(limit := _limit(text), ParsedDates):
         return column.distinct_numbers, limit
     column.require_century()

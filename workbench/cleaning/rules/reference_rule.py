@@ -1,4 +1,4 @@
-"""Cross-checking against another table, of which the rule keeps the part that it needs."""
+"""Referential integrity: the rule that looks rows up in a stored extract of another table."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -80,10 +80,10 @@ class ReferenceRule(Rule):
 
     @model_validator(mode="after")
     def _holds_its_extract(self) -> Self:
-        if stray := [name for name in self.named if name not in self.columns]:
-            raise ValueError(f"{listed(stray)} must be among the columns to look up.")
+        if unknown_names := [name for name in self.named if name not in self.columns]:
+            raise ValueError(f"{listed(unknown_names)} must be among the columns to look up.")
         if not self.has_its_copy(vars(self)):
-            # The rule is frozen, but nobody has seen it yet.
+            # The rule is frozen, but it is still being built, so setting a field is safe.
             vars(self)["extract"] = ReferenceExtract.read(self.file, self._names_there)
         return self
 

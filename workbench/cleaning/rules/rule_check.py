@@ -1,4 +1,4 @@
-"""Checking the rules that the user wrote."""
+"""Turning each rule that the user wrote into a check."""
 
 import hashlib
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ def rule_check(rule: Rule) -> Check:
         return _matching_check(id, rule)
 
     def parts(table: Table) -> Iterator[Table]:
-        # A rule rests while one of its columns is gone, or is no longer in the rule's unit.
+        # A rule is skipped while one of its columns is gone, or is no longer in the rule's unit.
         if all(name in table and not table[name].meaning.rescaled for name in rule.reads()):
             yield table.only(rule.reads())
 
@@ -75,7 +75,7 @@ def _finding(rule: Rule, table: Table, broken: Breaches) -> Finding:
 
 
 def _offer(rule: Rule, table: Table, broken: Breaches) -> Step | None:
-    """That a rule is broken is sure; what to do about it is for the user to judge."""
+    """Offer a step, but no fix: a rule is surely broken, but the remedy is the user's choice."""
     if broken.groups is not None:
         return RemoveDuplicates(columns=rule.reads())
     column = table[rule.blames()[0]]

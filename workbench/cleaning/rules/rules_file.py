@@ -1,4 +1,4 @@
-"""Rules that a user writes about a table, and the file that holds them."""
+"""Parsing rules, and reading and writing the file that holds them."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -19,7 +19,7 @@ from workbench.errors import WorkbenchError
 from workbench.io.json_documents import read_document, write_document
 from workbench.wording import listed
 
-# In the order in which forms offer them.
+# Forms offer the rules in this order.
 RULES: dict[str, type[Rule]] = {
     rule.id: rule
     for rule in (
@@ -32,7 +32,7 @@ RULES_FORMAT = 1
 
 
 def parse_rule(rule: Rule | Mapping[str, Any], may_read: bool = True) -> Rule:
-    """What comes from a recipe or a project file is parsed without `may_read`, as steps are."""
+    """Parse a rule. For recipes and projects `may_read` is False, so that no other file is read."""
     if isinstance(rule, Rule):
         return rule
     if not isinstance(rule, Mapping) or str(rule.get("rule")) not in RULES:

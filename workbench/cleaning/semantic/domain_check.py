@@ -1,4 +1,4 @@
-"""Values that do not belong to their column's set."""
+"""The check for domain violations: values outside a categorical column's set."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from workbench.cleaning.flagging import Problem, example, rows_filled, rows_holding
+from workbench.cleaning.flagging import Problem, example, has_shape, rows_filled, rows_holding
 from workbench.compute.column_kinds import is_prose, list_separator, yes_and_no
 from workbench.engine.check import column_check
 from workbench.engine.finding import Finding
@@ -21,7 +21,7 @@ from workbench.wording import listed, quoted
 
 MOST_CATEGORIES = 40
 SET_SHARE = 0.85
-MOST_STRAYS = 20_000
+MAX_DISTINCT = 20_000
 
 
 @column_check("range", "type")
@@ -29,7 +29,7 @@ def categories(table: Table, column: Column) -> Iterator[Finding]:
     if column.meaning.type != "text" or not column.cells.is_text or is_prose(column):
         return
     judged = ~column.distinct_missing
-    foreign = _of_another_sort(column, judged)
+    foreign = _non_words(column, judged)
     count = rows_holding(column, judged & ~foreign)
     reason = f"{count:,} other rows hold words, and {example(column, foreign)} is not one."
     yield from Problem("range", "likely", "Not a word like the rest", reason).in_values(
@@ -40,16 +40,16 @@ def categories(table: Table, column: Column) -> Iterator[Finding]:
         yield from Problem("range", "likely", "Neither true nor false", reason).in_values(
             table, column, neither
         )
-    elif len(judged) <= MOST_STRAYS and not list_separator(column):
+    elif len(judged) <= MAX_DISTINCT and not list_separator(column):
         yield from _outside_the_set(table, column, judged & ~foreign)
 
 
-def _of_another_sort(column: Column, judged: Mask) -> Mask:
-    """A number, an email address or a lone keystroke among words."""
+def _non_words(column: Column, judged: Mask) -> Mask:
+    """Mark the numbers, email addresses and lone keystrokes in a column of words."""
     shapes, filled = column.shapes, rows_filled(column)
-    foreign = matches(shapes.values, r"^[-+]?[9.,]*9$|^\S+@\S+\.aa+$")[shapes.codes] & judged
+    foreign = has_shape(column, r"^[-+]?[9.,]*9$|^\S+@\S+\.aa+$") & judged
     short = (np.asarray(pc.binary_length(shapes.values)) < 3)[shapes.codes] & judged
-    keystrokes = matches(shapes.values, r"^a$|^[*#!@~_=]+$")[shapes.codes] & judged
+    keystrokes = has_shape(column, r"^a$|^[*#!@~_=]+$") & judged
     if rows_holding(column, short & ~keystrokes & ~foreign) <= 0.01 * filled:
         foreign |= keystrokes
     if not foreign.any():
@@ -69,7 +69,7 @@ def _of_another_sort(column: Column, judged: Mask) -> Mask:
 
 
 def _neither_true_nor_false(column: Column, judged: Mask) -> Mask:
-    """Beside yes and no there may be a maybe. These two have no third."""
+    """Mark the other values in a true/false column. Only yes/no may have a maybe."""
     if (answers := yes_and_no(column)) is None:
         return judged & False
     folded = pc.ascii_lower(column.distinct_tidy)
@@ -87,17 +87,17 @@ def _outside_the_set(table: Table, column: Column, judged: Mask) -> list[Finding
         return []
     folded = case_folded(column.distinct_tidy)
     members = folded.filter(judged & ~rare)[:200].to_pylist()
-    # Near misses of a member are misspellings, and are reported as that with their fix.
-    strays = folded.filter(rare).to_pylist()
-    edits = process.cdist(strays, members, scorer=OSA.distance)
+    # Near misses of a member are left to the `spelling` check, which can fix them.
+    outsiders = folded.filter(rare).to_pylist()
+    edits = process.cdist(outsiders, members, scorer=OSA.distance)
     outside = rare & ~among(folded, DOUBTFUL_MARKS)
     outside[rare] &= (edits > np.maximum(1, [len(member) // 4 for member in members])).all(axis=1)
     if (answers := yes_and_no(column)) is not None:
         outside &= ~(answers[0] | answers[1])
     # "Founder and chair" beside "Founder" is a fuller answer, not a wrong one.
     words = {word for member in members for word in re.findall(r"[a-z]{3,}", member)}
-    outside[rare] &= [words.isdisjoint(re.findall(r"\w+", stray)) for stray in strays]
-    # A natural tail thins out by degrees. Damage leaves a cliff, and then many one-offs.
+    outside[rare] &= [words.isdisjoint(re.findall(r"\w+", outsider)) for outsider in outsiders]
+    # A natural tail thins out by degrees, whereas errors leave a cliff and then many one-offs.
     between = int((judged & ~core & ~rare).sum())
     cliff = rare.sum() >= 4 * between and outside.sum() >= max(10, core.sum())
     if not cliff and (outside.sum() > 3 or total < 100 or between > 2):

@@ -1,7 +1,7 @@
-"""Pairing up texts that may be alike, without comparing each with every other.
+"""Blocking for approximate string matching, so that not every pair of texts is compared.
 
-Two texts are paired when they share a key: the same letters in any order (a fingerprint), the
-same text but for one letter, or enough three-letter runs (n-grams).
+Two texts are paired when they share a key: the same letters in any order (a fingerprint), the same
+text but for one letter (a deletion neighbourhood), or enough trigrams.
 """
 
 from collections.abc import Callable, Iterator
@@ -17,22 +17,22 @@ from workbench.table.arrays import Array, Ints
 Hashes = NDArray[np.uint64]
 Keys = tuple[Hashes, Ints]  # each key, and the text that has it
 
-LONGEST = 250
+MAX_LENGTH = 250
 # A key leads to this many targets at most, the first ones, which keeps the work linear.
 TARGETS_PER_KEY = 3
 TARGETS_PER_NGRAM = 8
 MOST_TEXTS_FOR_NGRAMS = 10_000
 
 _BASE = 0x9E3779B97F4A7C15
-_POWERS = np.array([pow(_BASE, n + 1, 2**64) for n in range(LONGEST)], np.uint64)
+_POWERS = np.array([pow(_BASE, n + 1, 2**64) for n in range(MAX_LENGTH)], np.uint64)
 _INVERSE = np.uint64(pow(_BASE, -1, 2**64))
 
 
-class _Letters:
-    """All characters of some texts, end to end."""
+class _CodePoints:
+    """The code points of a batch of texts, laid end to end for vectorised hashing."""
 
     def __init__(self, text: Array) -> None:
-        text = pc.utf8_slice_codeunits(text, 0, LONGEST)
+        text = pc.utf8_slice_codeunits(text, 0, MAX_LENGTH)
         self.lengths = np.asarray(pc.utf8_length(text), np.int64)
         characters = "".join(text.to_pylist()).encode("utf-32-le")
         self.points = np.frombuffer(characters, np.uint32).astype(np.uint64)
@@ -41,17 +41,18 @@ class _Letters:
         self.places = np.arange(len(self.points)) - self.starts[self.owners]
 
     def sums(self, terms: Hashes) -> tuple[Hashes, Hashes]:
-        """Each text's total, and at each character the total of those before it."""
+        """Return each text's sum, and for each character the sum of those before it in its text."""
         running = np.concatenate([np.zeros(1, np.uint64), np.cumsum(terms)])
         first = running[self.starts]
         return running[self.starts + self.lengths] - first, running[:-1] - first[self.owners]
 
 
-def neighbours(variants: Array, targets: Array) -> tuple[Ints, Ints]:
-    """Index pairs, each once. `targets` go best first: a crowded key keeps only its first."""
+def blocked_pairs(variants: Array, targets: Array) -> tuple[Ints, Ints]:
+    """Return the index pairs of variants and targets that share a key, each pair once. `targets`
+    must come best first, because a crowded key keeps only its first few."""
     found = list(_sharing(_near_keys, variants, targets, TARGETS_PER_KEY))
     if len(variants) <= MOST_TEXTS_FOR_NGRAMS:
-        lengths = np.asarray(pc.utf8_length(variants)).clip(max=LONGEST)
+        lengths = np.asarray(pc.utf8_length(variants)).clip(max=MAX_LENGTH)
         for pairs in _sharing(_ngrams, variants, targets, TARGETS_PER_NGRAM):
             pairs, shared = np.unique(pairs, return_counts=True)
             found.append(pairs[4 * shared >= lengths[pairs // len(targets)] - 2])
@@ -59,7 +60,7 @@ def neighbours(variants: Array, targets: Array) -> tuple[Ints, Ints]:
     return variant, target
 
 
-def _near_keys(letters: _Letters) -> Keys:
+def _near_keys(letters: _CodePoints) -> Keys:
     terms = letters.points * _POWERS[letters.places]
     whole, before = letters.sums(terms)
     without_one = before + (whole[letters.owners] - before - terms) * _INVERSE
@@ -70,22 +71,22 @@ def _near_keys(letters: _Letters) -> Keys:
     return keys, np.concatenate([each, each, letters.owners])
 
 
-def _ngrams(letters: _Letters) -> Keys:
+def _ngrams(letters: _CodePoints) -> Keys:
     ends = np.flatnonzero(letters.places >= 2)
     first, second, third = (letters.points[ends - back] * _POWERS[back] for back in range(3))
     return (first + second + third).view(np.uint64), letters.owners[ends]
 
 
-def _keys(keys_of: Callable[[_Letters], Keys], text: Array) -> Iterator[Keys]:
+def _keys(keys_of: Callable[[_CodePoints], Keys], text: Array) -> Iterator[Keys]:
     for batch in text_batches(text):
-        keys, owners = keys_of(_Letters(text[batch]))
+        keys, owners = keys_of(_CodePoints(text[batch]))
         yield keys, owners + batch.start
 
 
 def _sharing(
-    keys_of: Callable[[_Letters], Keys], variants: Array, targets: Array, most: int
+    keys_of: Callable[[_CodePoints], Keys], variants: Array, targets: Array, most: int
 ) -> Iterator[Ints]:
-    """A number for the pair, once for each key that a variant and a target share."""
+    """Yield a pair, packed into one integer, for each key that a variant and a target share."""
     if not len(targets):
         return
     keys, owners = map(np.concatenate, zip(*_keys(keys_of, targets), strict=True))

@@ -1,4 +1,4 @@
-"""Values in another case than their twins or their column; yes and no spelt many ways."""
+"""The checks for inconsistent letter case, and for yes and no spelt in several ways."""
 
 from collections.abc import Iterator
 from string import ascii_uppercase
@@ -6,7 +6,7 @@ from string import ascii_uppercase
 import numpy as np
 import pyarrow.compute as pc
 
-from workbench.cleaning.flagging import Problem, example, rows_filled, rows_holding
+from workbench.cleaning.flagging import Problem, example, has_shape, rows_filled, rows_holding
 from workbench.cleaning.spelling.case_variants import case_twins
 from workbench.compute.column_kinds import holds_times, is_prose, verbatim_among, yes_and_no
 from workbench.engine.check import column_check
@@ -22,18 +22,18 @@ from workbench.wording import quoted
 STYLE_SHARE = 0.85
 FEWEST_FOR_A_STYLE = 20
 MOST_SYMBOLS = 40
-# Genotypes, credit ratings, and units that a capital would make a billion times as large.
+# Case matters in genotypes, credit ratings, and units such as mW that a capital would scale.
 _CASED_SYMBOLS = (*(c + c.lower() for c in ascii_uppercase), "Aaa", "Baa", "mW", "mJ", "mPa", "mHz")
-# One or two letters, or a short formula with a capital inside it.
+# A symbol is one or two letters, or a short formula with a capital inside it.
 _SYMBOL = r"^[A-Za-z]{1,2}\d{0,2}$|^[A-Z]?[a-z][A-Z][A-Za-z]{0,2}\d?$"
-# Milli or mega, bit or byte, metre or molar, minute or month.
+# In these units, case tells milli from mega, bit from byte, metre from molar, minute from month.
 _CASED_UNIT = (
     r"(^|[\d /])(M[gmsblt]|Mmol|MPa|M(Hz|Wh|Bq|eV)|m(Hz|Wh|Pa|Bq|eV)|[mnpuµμ][MSWJVAN]"
     r"|[kKMGT][bB](ps|it)?)($|[ /])|\d ?[mM]$"
 )
-_SAYS_NO_SIZE = r"[A-Za-z]{5,}|[^mMbBsSpP]"
+_NOT_A_SIZE_PREFIX = r"[A-Za-z]{5,}|[^mMbBsSpP]"
 _EITHER = " Either may be the right one."
-_PAIRS = (("yes", "no"), ("true", "false"), ("y", "n"), ("t", "f"), ("1", "0"))
+_BOOLEAN_PAIRS = (("yes", "no"), ("true", "false"), ("y", "n"), ("t", "f"), ("1", "0"))
 
 
 @column_check("format")
@@ -47,7 +47,7 @@ def letter_case(table: Table, column: Column) -> Iterator[Finding]:
     odd = ~same(composed(column.distinct_tidy), usual)
     odd &= ~verbatim_among(column, odd)
     symbols = _may_be_other_symbols(column, odd, usual)
-    # One row in the column's habit is no evidence against many that agree on another case.
+    # One row in the column's usual case is no evidence against many that agree on another.
     outvoted = odd & ~twins.no_worse & (column.counts > twins.rows)
     verdicts: list[tuple[Mask, Confidence, type[Fix], str]] = [
         (odd & ~symbols & twins.no_worse, "likely", Restating, ""),
@@ -68,8 +68,9 @@ def letter_case(table: Table, column: Column) -> Iterator[Finding]:
 
 
 def _may_be_other_symbols(column: Column, odd: Mask, usual: Array) -> Mask:
-    """Co is cobalt and CO a gas; mg is no Mg. It takes slips of case in other symbols to show that
-    the column's writers do not mind it. Dropping all capitals is a plain slip, except in a unit."""
+    """Mark the variants whose case may be meant: Co is cobalt and CO a gas, and mg is not Mg. Case
+    errors in several symbols show that the writers do not mind it. Dropping all capitals is a plain
+    error, except in a unit."""
     symbols = odd.copy()
     if not odd.any():
         return symbols
@@ -77,7 +78,7 @@ def _may_be_other_symbols(column: Column, odd: Mask, usual: Array) -> Mask:
     short = matches(own, _SYMBOL) | matches(twins, _SYMBOL) | among(own, _CASED_SYMBOLS)
     dropped = to_mask(pc.utf8_is_lower(own)) & matches(twins, "^[A-Z]")
     is_careless = len(twins.filter(short).unique()) >= 3
-    # Among codes of two capitals, as for states, Ny is one of them.
+    # Among codes of two capitals, as for states, Ny is taken for one of the codes.
     codes = usual.filter(~column.distinct_missing)[:MOST_SYMBOLS].unique()
     is_careless |= len(codes) >= 3 and bool(matches(codes, "^[A-Z]{2}$").all())
     symbols[odd] = short & ~dropped & (not is_careless) | _differ_in_a_unit(own, twins)
@@ -85,10 +86,10 @@ def _may_be_other_symbols(column: Column, odd: Mask, usual: Array) -> Mask:
 
 
 def _differ_in_a_unit(own: Array, twins: Array) -> Mask:
-    """Where one has the symbol of a unit, and they differ in a letter whose case gives its size."""
+    """Mark the pairs with a unit symbol that differ in a letter whose case gives its size."""
     found = matches(own, _CASED_UNIT) | matches(twins, _CASED_UNIT)
     sides = (side.filter(found) for side in (own, twins))
-    found[found] = ~same(*(pc.replace_substring_regex(s, _SAYS_NO_SIZE, "") for s in sides))
+    found[found] = ~same(*(pc.replace_substring_regex(s, _NOT_A_SIZE_PREFIX, "") for s in sides))
     return found
 
 
@@ -98,8 +99,10 @@ def yes_no_spellings(table: Table, column: Column) -> Iterator[Finding]:
         return
     tidy, (yes, no) = column.distinct_tidy, answers
     folded = pc.ascii_lower(tidy)
-    spelt = {word: same(folded, word) for pair in _PAIRS for word in pair}
-    pair = max(_PAIRS, key=lambda pair: rows_holding(column, spelt[pair[0]] | spelt[pair[1]]))
+    spelt = {word: same(folded, word) for pair in _BOOLEAN_PAIRS for word in pair}
+    pair = max(
+        _BOOLEAN_PAIRS, key=lambda pair: rows_holding(column, spelt[pair[0]] | spelt[pair[1]])
+    )
     model = tidy[int((column.counts * (spelt[pair[0]] | spelt[pair[1]])).argmax())].as_py()
     case: Case = "upper" if model.isupper() else "lower" if model.islower() else "title"
     true, false = recased(texts(pair), case).to_pylist()
@@ -117,7 +120,7 @@ def yes_no_spellings(table: Table, column: Column) -> Iterator[Finding]:
 
 
 def _is_case_sensitive(column: Column) -> bool:
-    """Keys such as `aZ3kQ9`, in which a capital is another digit, and symbols such as `Aa`."""
+    """Whether the column holds keys such as `aZ3kQ9` or symbols such as `Aa`, where case counts."""
     tidy = column.distinct_tidy
     are_symbols = len(tidy) <= MOST_SYMBOLS and matches(tidy, r"^\S{0,4}$").all()
     if are_symbols and (among(tidy, _CASED_SYMBOLS) & (column.counts > 1)).any():
@@ -126,14 +129,13 @@ def _is_case_sensitive(column: Column) -> bool:
 
 
 def _off_style(table: Table, column: Column, judged: Mask) -> Iterator[Finding]:
-    shapes = column.shapes
-    capitals, small = (matches(shapes.values, letter)[shapes.codes] & judged for letter in "Aa")
+    capitals, small = (has_shape(column, letter) & judged for letter in "Aa")
     lettered = rows_holding(column, capitals | small)
     if lettered < max(FEWEST_FOR_A_STYLE, len(column.counts)) / 2:
         return
 
     # Codes have a case of their own, and shapes do not show that of an accented letter.
-    plain_words = ~matches(shapes.values, r"[9[:^ascii:]]")[shapes.codes]
+    plain_words = ~has_shape(column, r"[9[:^ascii:]]")
 
     def off(case: Case, style: Mask, odd: Mask) -> list[Finding]:
         count = rows_holding(column, style)
@@ -148,11 +150,8 @@ def _off_style(table: Table, column: Column, judged: Mask) -> Iterator[Finding]:
         )
 
     if rows_holding(column, capitals & ~small) >= STYLE_SHARE * lettered:
-        # One small letter may be a slip of the finger as well as of the shift key.
-        lone = (matches(shapes.values, "^[^a]*a[^a]*$") & matches(shapes.values, "AA"))[
-            shapes.codes
-        ]
-        lone &= small
+        # A single small letter may be a wrong key as well as a wrong case.
+        lone = small & has_shape(column, "^[^a]*a[^a]*$") & has_shape(column, "AA")
         lone[lone] = ~matches(column.distinct_tidy.filter(lone), r"Mc[A-Z]|[A-Z']s\b")
         reason = "The rest of the column is in capitals, and this has one small letter among them."
         yield from Problem("format", "likely", "Stray small letter", reason).in_values(
@@ -161,6 +160,6 @@ def _off_style(table: Table, column: Column, judged: Mask) -> Iterator[Finding]:
         yield from off("upper", capitals & ~small, small & ~lone)
     else:
         # Short words in capitals are acronyms.
-        shouted = capitals & ~small & matches(shapes.values, "AAA AAA|A{7}")[shapes.codes]
+        shouted = capitals & ~small & has_shape(column, "AAA AAA|A{7}")
         yield from off("title", capitals & small, small & ~capitals | shouted)
         yield from off("lower", small & ~capitals, shouted)

@@ -1,4 +1,4 @@
-"""How one text differs from another, and whether that could make it another thing."""
+"""Edit distance, and classifying how two texts differ by word lists and phonetic keys."""
 
 import re
 from dataclasses import dataclass
@@ -15,12 +15,12 @@ from workbench.table.arrays import Array, Floats, Ints, Mask, same, texts
 from workbench.table.cells import Cells
 from workbench.table.text import recased
 
-# A word this rare, beside one a hundred times as common, is a usual slip such as “managment”.
+# A word this rare (in Zipf), beside one 100 times as common, is a usual typo like “managment”.
 RARE_WORD = 2.8
-SLIP_GAP = 2.0
+TYPO_GAP = 2.0
 SHORTEST_WORD = 4
 COMMON_WORD = 4.0
-# As in ethanol, sulfite and hexene.
+# This finds the vowel that tells ethanol from ethanal, sulfite from sulfate, hexene from hexane.
 _LAST_VOWEL = r"[aeiouy]([^aeiouy ]e?)\b"
 _COMPOUND_UNIT = r"^\pL{1,5}/\pL{1,3}$"
 
@@ -40,7 +40,7 @@ class EditType(IntEnum):
 
 @dataclass(frozen=True)
 class Similarity:
-    """Runs along the pairs."""
+    """How each variant differs from its target. The arrays have one item per pair."""
 
     difference: Ints
     edits: Ints
@@ -48,13 +48,13 @@ class Similarity:
     plain: Mask
     # The words that differ are in no word list at all.
     unheard_of: Mask
-    # One of them is an everyday word or name, not just a short code.
+    # One of the words that differ is an everyday word or name, not just a short code.
     real_words: Mask
     # The word lists know the target's spelling.
     vouched: Mask
-    # That is an everyday English word.
+    # The target's differing word is an everyday English one.
     ordinary: Mask
-    # The letters in the target's words that differ.
+    # This counts the letters in the target's differing words.
     letters: Ints
     # Only a vowel in the ending of an uncommon word differs, as between terms of one family.
     other_ending: Mask
@@ -64,7 +64,7 @@ class Similarity:
 
 
 def edit_distances(left: Array, right: Array) -> Ints:
-    """Swapping two neighbouring letters counts as one edit."""
+    """Return the optimal string alignment distances, in which a transposition is one edit."""
     return _distances(left, right, "OSA")
 
 
@@ -87,7 +87,9 @@ def compare(variants: Array, targets: Array) -> Similarity:
     spaced, spaced_target = spaced_words(variants), spaced_words(targets)
     edits = edit_distances(spaced, spaced_target)
     own, theirs = _differing_words(spaced, spaced_target)
-    same_figures = same(_figures(variants), _figures(targets)) & ~has(targets, r"\*")
+    same_figures = same(_digits_and_signs(variants), _digits_and_signs(targets)) & ~has(
+        targets, r"\*"
+    )
     same_letters = same(without(spaced, " "), without(spaced_target, " ")) & (lengths(spaced) > 0)
     accents = has(variants, r"[^\PL[:ascii:]]|\pM")
     accents_differ = ~same(
@@ -95,19 +97,20 @@ def compare(variants: Array, targets: Array) -> Similarity:
     )
     accents_differ &= accents | has(targets, r"[^\PL[:ascii:]]|\pM")
 
-    # Beside an English word, it is no excuse that a slip spells a Spanish one.
+    # Beside an English word, it is no excuse that a typo spells a Spanish one.
     in_english = (theirs.english > 0) & (theirs.english >= theirs.commonest - 0.3)
     known = np.where(in_english, own.english, own.commonest)
     unheard_of = (own.count > 0) & (known == 0)
-    slip = (own.count > 0) & (known < RARE_WORD) & (theirs.commonest >= known + SLIP_GAP)
+    usual_typo = (own.count > 0) & (known < RARE_WORD) & (theirs.commonest >= known + TYPO_GAP)
     near = (edits <= np.maximum(1, theirs.letters // 4)) & ~has(targets, _NO_ALPHABET)
     code = (theirs.shortest < 3) & (own.count == theirs.count) & (own.shortest <= theirs.shortest)
     code |= (theirs.letters < SHORTEST_WORD) | own.has_digit | _differ_in_acronym(variants, targets)
     code |= has(targets, _COMPOUND_UNIT)
-    misspelt = (unheard_of | slip) & ~code
+    misspelt = (unheard_of | usual_typo) & ~code
     sounds_alike = same_figures & misspelt & ~near & (2 * edits <= theirs.letters)
     sounds_alike[sounds_alike] = same(
-        _sounds(spaced.filter(sounds_alike)), _sounds(spaced_target.filter(sounds_alike))
+        _phonetic_keys(spaced.filter(sounds_alike)),
+        _phonetic_keys(spaced_target.filter(sounds_alike)),
     )
     reordered = (own.count == 0) & (theirs.count == 0) & (lengths(spaced) == lengths(spaced_target))
     loose_accent = has(pc.utf8_normalize(variants, "NFC"), r"[a-zA-Z][\x{300}-\x{36f}]")
@@ -156,10 +159,12 @@ def compare(variants: Array, targets: Array) -> Similarity:
 
 
 def abbreviations(short: Array, long: Array) -> Mask:
-    """Pairs where words are cut short (Gen. Med.) or left off, or only initials remain (GM)."""
+    """Mark the pairs in which words are cut short (Gen. Med.), left off or reduced to initials."""
     words = zip(spaced_words(short).to_pylist(), spaced_words(long).to_pylist(), strict=True)
     found = [_abbreviates(one.split(), other.split()) for one, other in words]
-    return np.asarray(same(_figures(short), _figures(long)) & np.array(found, bool))
+    return np.asarray(
+        same(_digits_and_signs(short), _digits_and_signs(long)) & np.array(found, bool)
+    )
 
 
 def _abbreviates(short: list[str], long: list[str]) -> bool:
@@ -174,7 +179,7 @@ def _abbreviates(short: list[str], long: list[str]) -> bool:
 
 
 def _shortens(short: str, long: str) -> bool:
-    """Cardio for cardiology; also dept for department, and mktg for marketing."""
+    """Whether `short` is a truncation (cardio) or a contraction (dept, mktg) of `long`."""
     if long.startswith(short):
         return True
     rest = iter(long)
@@ -184,7 +189,7 @@ def _shortens(short: str, long: str) -> bool:
 
 # In these scripts one character is a syllable or a word.
 _NO_ALPHABET = r"[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}]"
-_SOUNDS = [
+_PHONETIC_RULES = [
     (re.compile(pattern), sound)
     for pattern, sound in (
         ("ph", "f"),
@@ -198,19 +203,19 @@ _SOUNDS = [
 ]
 
 
-def _sounds(spaced: Array) -> Array:
+def _phonetic_keys(spaced: Array) -> Array:
     words = spaced.to_pylist()
-    for pattern, sound in _SOUNDS:
+    for pattern, sound in _PHONETIC_RULES:
         words = [pattern.sub(sound, word) for word in words]
     return texts(words)
 
 
-def _figures(text: Array) -> Array:
-    """The digits and signs, in which no two spellings of one thing differ."""
+def _digits_and_signs(text: Array) -> Array:
+    """Extract the digits and signs, in which two spellings of one thing never differ."""
     figured = has(text, r"[\pN\pS*#%?!−–-]")
     if not figured.any():
         return pa.repeat("", len(text))
-    text = replaced(text, r"^\((.*\d)\)$", r"−\1")  # an amount owed
+    text = replaced(text, r"^\((.*\d)\)$", r"−\1")  # brackets mark a negative amount
     for joining in (r"(\pL) ?[-–] ?(\pL)", r"(\pL)[-–](\pL|\d)", r"(\d)[-–](\pL)"):
         text = replaced(text, joining, r"\1 \2")
     text = replaced(text, r"\s\*+$|[.,:/](\D|$)|[`´^]", " ")
@@ -219,7 +224,7 @@ def _figures(text: Array) -> Array:
 
 
 def _has_stray_character(variants: Array, targets: Array) -> Mask:
-    """A small letter among capitals, a foreign one among English ones, a letter inside a number."""
+    """Mark a small letter among capitals, a foreign one among ASCII, or one inside a number."""
     longer = lengths(variants) - lengths(targets)
 
     def adds(kind: str) -> Mask:
@@ -233,7 +238,7 @@ def _has_stray_character(variants: Array, targets: Array) -> Mask:
 
 
 def _differ_in_acronym(variants: Array, targets: Array) -> Mask:
-    """ICU and NICU differ, as do GasA and GasW, though no word list has them."""
+    """Mark the pairs that differ in an acronym, like ICU and NICU, which no word list has."""
     both = (variants, targets)
     inner = np.any([has(text, r"\pL\p{Lu}") for text in both], axis=0)
     among_words = inner & np.all([has(text, r"\p{Ll}") for text in both], axis=0)
@@ -244,8 +249,8 @@ def _differ_in_acronym(variants: Array, targets: Array) -> Mask:
 
 
 @dataclass(frozen=True)
-class _Words:
-    """For each pair, the words that only one side has."""
+class _UnsharedWords:
+    """Statistics, for each pair, of the words that only one side has."""
 
     count: Ints
     letters: Ints
@@ -256,7 +261,7 @@ class _Words:
     ordinary: Mask
 
 
-def _differing_words(left: Array, right: Array) -> tuple[_Words, _Words]:
+def _differing_words(left: Array, right: Array) -> tuple[_UnsharedWords, _UnsharedWords]:
     pairs = len(left)
     words, owners = split_words(pa.concat_arrays([left, right]))
     vocabulary = Cells.of(words)
@@ -264,7 +269,7 @@ def _differing_words(left: Array, right: Array) -> tuple[_Words, _Words]:
     sizes, known = lengths(vocabulary.values), commonness(vocabulary.values)
     digits = has(vocabulary.values, r"\d")
 
-    def only(side: Mask) -> _Words:
+    def only(side: Mask) -> _UnsharedWords:
         alone = keys[side][~np.isin(keys[side], keys[~side])]
         pair, word = np.divmod(alone, max(1, len(sizes)))
         shortest, (commonest, english) = np.full(pairs, 1_000), np.zeros((2, pairs))
@@ -274,7 +279,7 @@ def _differing_words(left: Array, right: Array) -> tuple[_Words, _Words]:
         letters = np.bincount(pair, sizes[word], pairs).astype(np.int64)
         has_digit = np.bincount(pair, digits[word], pairs) > 0
         ordinary = np.bincount(pair, known.is_ordinary[word], pairs) > 0
-        return _Words(
+        return _UnsharedWords(
             np.bincount(pair, minlength=pairs),
             letters,
             shortest,

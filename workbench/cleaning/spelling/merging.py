@@ -1,4 +1,4 @@
-"""The clusters of spellings that are still open in a column, and the steps that merge them."""
+"""The spelling clusters that await a decision in a column, and the steps that merge them."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ from workbench.transform.lists import RenameItems
 
 @dataclass(frozen=True)
 class Spelling:
-    """A whole value, an item of a list or a word."""
+    """One way of writing a whole value, an item of a list or a word."""
 
     text: str
     count: int
@@ -38,18 +38,18 @@ class Spelling:
 
 
 @dataclass(frozen=True)
-class Cluster:
+class SpellingCluster:
     usual: Spelling
     variants: tuple[Spelling, ...]
 
 
 def open_clusters(
     table: Table, column: Column, judged: Judged, most: int, first: str | None = None
-) -> tuple[list[Cluster], int]:
-    """At most `most` clusters, and how many there are in all. That of the value `first` leads,
-    then come the likely ones, those with the most cells first."""
+) -> tuple[list[SpellingCluster], int]:
+    """Return at most `most` clusters, and how many there are in all. The cluster of the value
+    `first` leads. The likely ones follow, those with the most cells first."""
     found = misspellings(column, table)
-    spared = column.codes[_spared(table, column, judged)]
+    spared = column.codes[_rows_judged_right(table, column, judged)]
     counts = (column.counts - np.bincount(spared, minlength=len(column.counts)))[found.distinct]
     kept = (counts > 0) & ~judged.told_apart(column.id, found.variants, found.targets)
     found, counts = found.taken(np.flatnonzero(kept)), counts[kept]
@@ -67,7 +67,7 @@ def open_clusters(
 def respelling(
     table: Table, column: Column, judged: Judged, wanted: Mapping[Spelling, str]
 ) -> list[Step]:
-    """The steps that give each spelling its new text, except in cells that were judged right."""
+    """Make the steps that give each spelling its new text, except in cells judged to be right."""
     step: Step
     new_of = {old: new for old, new in wanted.items() if new != old.text}
     if separator := list_separator(column):
@@ -78,7 +78,7 @@ def respelling(
         if not (mapping := _reworded(column.distinct, new_of) | _matching(column.distinct, new_of)):
             return []
         step = ReplaceValues(columns=(column.name,), mapping=mapping)
-    if not len(spared := _spared(table, column, judged)):
+    if not len(spared := _rows_judged_right(table, column, judged)):
         return [step]
     changed = column.cells.differences(step.apply(table, {})[column.name].cells)
     rows = changed[~np.isin(changed, spared)]
@@ -87,11 +87,11 @@ def respelling(
     return [step.changed(rows=tuple(table.rows.ids[rows].tolist()))] * bool(len(rows))
 
 
-def _spared(table: Table, column: Column, judged: Judged) -> Ints:
+def _rows_judged_right(table: Table, column: Column, judged: Judged) -> Ints:
     return table.rows.positions(judged.rows_judged(spelling.__name__, column.id))
 
 
-def _cluster(found: Spellings, counts: Ints, is_word: bool) -> Cluster:
+def _cluster(found: Spellings, counts: Ints, is_word: bool) -> SpellingCluster:
     terms = Cells.of(found.variants)
     firsts = np.unique(terms.codes, return_index=True)[1]
     variants = map(
@@ -103,11 +103,11 @@ def _cluster(found: Spellings, counts: Ints, is_word: bool) -> Cluster:
         found.reasons.take(firsts).to_pylist(),
     )
     usual = Spelling(found.targets[0].as_py(), int(found.target_counts[0]), is_word)
-    return Cluster(usual, tuple(sorted(variants, key=lambda variant: -variant.count)))
+    return SpellingCluster(usual, tuple(sorted(variants, key=lambda variant: -variant.count)))
 
 
 def _matching(values: Array, new_of: Mapping[Spelling, str]) -> dict[str, str]:
-    """A spelling stands for all the ways of writing it that differ only in case and spaces."""
+    """Map each value to its spelling's new text, ignoring case and accents in the match."""
     place = pc.index_in(folded(values), folded(texts([old.text for old in new_of])))
     new = texts(list(new_of.values())).take(place)
     differs = to_mask(pc.not_equal(new, values))

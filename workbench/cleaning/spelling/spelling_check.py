@@ -1,4 +1,4 @@
-"""Values that are another spelling of a commoner one."""
+"""The check for values that are misspellings or variants of a commoner value."""
 
 from collections.abc import Iterator
 from functools import partial

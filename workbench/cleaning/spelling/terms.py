@@ -1,4 +1,4 @@
-"""The terms of a column, and pairs of a rare term and a common one that it may stand for."""
+"""A column's vocabulary, and candidate pairs of a rare variant and a common target term."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.cleaning.semantic.lexicon import spaced_words
-from workbench.cleaning.spelling.blocking import neighbours
+from workbench.cleaning.spelling.blocking import blocked_pairs
 from workbench.cleaning.spelling.edit_types import edit_distances
 from workbench.compute.text_patterns import has, lengths, without
 from workbench.table.arrays import Array, Ints, Mask, same
@@ -25,11 +25,11 @@ DECOYS = 1_000
 
 @dataclass(frozen=True)
 class Terms:
-    """Values, list items or words, whatever their letter case."""
+    """The distinct values, list items or words of a column, ignoring letter case."""
 
     text: Array  # the commonest way of writing each
     counts: Ints
-    # How many of those that occur once lie near a far commoner one.
+    # This counts the terms that occur once and lie near a far commoner one.
     slips: int = 0
 
     @property
@@ -53,11 +53,11 @@ class TermPairs:
     target: Ints
     difference: Ints
     edits: Ints
-    # Text and counts are evidence enough.
+    # True where the text and the counts are evidence enough.
     strong: Mask
-    # They are if some other column agrees, too.
+    # True where they are enough if some other column agrees.
     fair: Mask
-    # Worth a look even with no more evidence.
+    # True where the pair is worth showing even with no more evidence.
     notable: Mask
 
     def __len__(self) -> int:
@@ -77,7 +77,7 @@ class TermPairs:
 
 
 def targets_among(terms: Terms) -> Ints:
-    """The commonest first."""
+    """Choose the terms that others may be misspellings of, the commonest first."""
     counts = terms.counts
     ranked = np.argsort(-counts, kind="stable")
     if len(ranked) <= MOST_TARGETS:
@@ -89,12 +89,12 @@ def targets_among(terms: Terms) -> Ints:
 
 
 def near_pairs(terms: Terms, targets: Ints, suspect: Mask | None = None) -> tuple[Ints, Ints]:
-    """Pairs worth a closer look. Without suspects, each term is tried against those ahead of it."""
+    """Find the pairs within a few edits. Without `suspect`, every term is tried."""
     if not len(targets):
         return targets, targets
     letters = without(spaced_words(terms.text), " ")
     asking = np.arange(len(letters)) if suspect is None else np.flatnonzero(suspect)
-    variant, target = neighbours(letters.take(asking), letters.take(targets))
+    variant, target = blocked_pairs(letters.take(asking), letters.take(targets))
     variant, target = asking[variant], targets[target]
     size, lead = lengths(letters), terms.counts[target] - terms.counts[variant]
     kept = 3 * np.abs(size[variant] - size[target]) <= size[target] + 1

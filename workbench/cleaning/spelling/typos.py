@@ -18,12 +18,12 @@ from workbench.compute.text_patterns import lengths
 from workbench.table.arrays import Array, Mask, same, texts
 from workbench.table.text import case_folded
 
-# On the Zipf scale: a name that everyone knows, and a word that some do.
+# These are the Zipf frequencies of a name that everyone knows, and of a word that some do.
 FAMOUS, KNOWN = 3.7, 2.0
-# A slip that many writers make is in the word lists, but this far below the right spelling.
-USUAL_SLIP_GAP = 2.5
-# With this many clear slips, a column was typed carelessly enough to explain its unknown words.
-SLIPS_IN_NOISE = 3
+# A typo that many writers make is in the word lists, but this far below the right spelling.
+USUAL_TYPO_GAP = 2.5
+# With this many clear typos, a column was typed carelessly enough to explain its unknown words.
+TYPOS_IN_NOISE = 3
 _VOWELS = set("aeiouy")
 _WORD = re.compile(r"([\w\u0300-\u036f]+)")
 _SILENT_MARKS = [
@@ -40,7 +40,7 @@ _SILENT_MARKS = [
 
 
 def clear_slips(terms: Terms, pairs: TermPairs, personal: bool) -> Mask:
-    """Of pairs that are likely one thing, those whose text alone leaves no doubt of it."""
+    """Mark the likely pairs whose text alone leaves no doubt that the variant is a typo."""
     rare, common = terms.counts[pairs.variant], terms.counts[pairs.target]
     clear = pairs.strong & (common >= np.where(rare < COMMON, LEAST_RATIO, COMMON) * rare)
     clear &= ~np.isin(pairs.difference, (EditType.ORDER, EditType.ABBREVIATION))
@@ -62,7 +62,8 @@ def clear_slips(terms: Terms, pairs: TermPairs, personal: bool) -> Mask:
 
 
 def _changed_words(old: str, new: str) -> list[tuple[str, str]]:
-    """The words that differ: two empty ones if only silent marks do, and none if more does."""
+    """Return the pairs of words that differ. That is one empty pair if only silent marks differ,
+    and no pair if the texts differ in more than the letters of their words."""
     before, after = (_WORD.split(_without_silent_marks(text)) for text in (old, new))
     if len(before) != len(after) or before[::2] != after[::2]:
         return []
@@ -72,7 +73,7 @@ def _changed_words(old: str, new: str) -> list[tuple[str, str]]:
 
 
 def _without_silent_marks(text: str) -> str:
-    """Hyphens between words, the stops of abbreviations and the like say nothing of their own."""
+    """Remove punctuation that means nothing, such as hyphens and the stops of abbreviations."""
     text = unicodedata.normalize("NFC", text)
     for pattern, replacement in _SILENT_MARKS:
         text = pattern.sub(replacement, text)
@@ -80,7 +81,7 @@ def _without_silent_marks(text: str) -> str:
 
 
 def _looks_worse(old: str, new: str) -> bool:
-    """Whether it would lose accents, spaces or chosen capitals, or gain a mark at its end."""
+    """Whether the change loses accents, spaces or chosen capitals, or adds a mark at the end."""
 
     def accents(text: str) -> int:
         return sum(not c.isascii() and c.isalpha() for c in unicodedata.normalize("NFC", text))
@@ -99,17 +100,17 @@ def _looks_worse(old: str, new: str) -> bool:
 
 
 def _lost_accents(odd: Array, right: Array) -> Mask:
-    """Sao is no word of its own, as rose and schon are beside rosé and schön."""
+    """Mark the words that only lack accents and are not words themselves: Sao, but not rose."""
     bare, accented = commonness(odd), commonness(right)
     return same(odd, folded(right)) & ~bare.is_ordinary & (bare.abroad <= accented.abroad)
 
 
 def _mistyped(odd: Array, right: Array, personal: bool) -> Mask:
-    """The less the word lists know of the right word, the fewer kinds of slip can be trusted."""
+    """Mark the clear typos. The rarer the right word, the fewer kinds of typo are trusted."""
     odd, right = folded(odd), folded(right)
     own, theirs, size = commonness(odd), commonness(right), lengths(right)
     edits = edit_distances(odd, right)
-    kinds = np.array(list(map(_kind_of_slip, as_strings(odd), as_strings(right))), str)
+    kinds = np.array(list(map(_kind_of_typo, as_strings(odd), as_strings(right))), str)
     swapped, doubled = kinds == "swapped", kinds == "doubled"
     by_hand = swapped | doubled | (kinds == "inside")
     unheard_of, known = own.anywhere == 0, theirs.anywhere >= KNOWN
@@ -117,7 +118,7 @@ def _mistyped(odd: Array, right: Array, personal: bool) -> Mask:
     clear = swapped & (unheard_of & (known | (size >= 6)) | (gap >= KNOWN) & (size >= 6))
     if personal:
         return np.asarray(clear & unheard_of & known)
-    no_word = unheard_of | (gap >= USUAL_SLIP_GAP)
+    no_word = unheard_of | (gap >= USUAL_TYPO_GAP)
     clear |= theirs.is_ordinary & no_word & (by_hand | (kinds == "vowel"))
     clear |= theirs.is_ordinary & unheard_of & (kinds == "several") & (size >= 4 * edits)
     no_name = unheard_of | (no_word & (size >= 8))
@@ -125,15 +126,15 @@ def _mistyped(odd: Array, right: Array, personal: bool) -> Mask:
     by_ear = (kinds == "vowel") & same(*(pc.utf8_slice_codeunits(t, -2) for t in (odd, right)))
     clear |= (theirs.anywhere >= FAMOUS) & (no_name & by_hand | unheard_of & by_ear)
     clear |= known & unheard_of & (doubled | (by_hand & (lengths(odd) < size) & (size >= 8)))
-    if clear.sum() >= SLIPS_IN_NOISE:
+    if clear.sum() >= TYPOS_IN_NOISE:
         wrong_keys = np.isin(kinds, ("prefix", "several")) & (lengths(odd) == size)
         wrong_keys &= (theirs.anywhere >= FAMOUS) & (size >= 3 * edits)
         clear |= unheard_of & (by_hand & (size >= 5) | wrong_keys)
     return np.asarray(clear & (size >= 4) & (edits > 0))
 
 
-def _kind_of_slip(odd: str, right: str) -> str:
-    """A word's first and last letters carry its prefix and its ending, and so its meaning."""
+def _kind_of_typo(odd: str, right: str) -> str:
+    """Classify a typo by its kind and place, since a word's prefix and ending carry meaning."""
     start = next((n for n, (a, b) in enumerate(zip(odd, right, strict=False)) if a != b), None)
     start = min(len(odd), len(right)) if start is None else start
     one, other = odd[start:], right[start:]

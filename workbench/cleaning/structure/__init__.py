@@ -1,1 +1,1 @@
-"""Rows that are no records, and columns that tell nothing."""
+"""Malformed rows, rows that are not records, and columns that carry no information."""

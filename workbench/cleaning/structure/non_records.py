@@ -1,4 +1,4 @@
-"""Removing the lines of a file that are no records."""
+"""The step that removes totals, footnotes and other lines of a file that are not records."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from workbench.table.row_ids import row_label
 from workbench.table.table import Table
 from workbench.wording import counted, listed, quoted
 
-# Each choice of the step: what it is called, and the reader's remarks that it goes by.
+# Each option of the step has a label, and the kinds of reader's remark that it acts on.
 _CHOICES: dict[str, tuple[str, tuple[RemarkKind, ...]]] = {
     "totals": ("totals", ("totals_row", "closing_total")),
     "footnotes": ("footnotes", ("footnote", "closing_note")),
@@ -65,7 +65,7 @@ class RemoveNonRecords(Step):
 
     @classmethod
     def of_kind(cls, kind: RemarkKind, table: Table) -> Self:
-        """It also takes the usual kinds of which this table has none, as the next one may."""
+        """Make the step for this kind, and for the usual kinds that only the next file may have."""
         own = {name: kind in kinds for name, (_, kinds) in _CHOICES.items()}
         present = {name for name, (_, kinds) in _CHOICES.items() if len(_remarked(table, kinds))}
         usual = {name: own[name] or name not in present for name in own.keys() - {"units"}}

@@ -1,4 +1,4 @@
-"""Rows and cells that the file's reader found to be out of shape, or not to be data."""
+"""The checks that report the reader's remarks: ragged rows, bad quotes, totals and notes."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -26,100 +26,102 @@ def _is_filled(text: Array) -> Mask:
 
 
 @dataclass(frozen=True)
-class _Telling:
+class _FindingTemplate:
+    """How one kind of reader's remark is reported as a finding."""
+
     confidence: Confidence
     title: str
     reason: str
-    # Whether the remark's cell still shows the fault.
-    stands: Callable[[Array], Mask] = _is_filled
+    # This tests whether the remark's cell still shows the fault.
+    persists: Callable[[Array], Mask] = _is_filled
     about: Literal["row", "cell"] = "row"
     deleting: Literal["fix", "offer", None] = None
-    # A sentence for each row, with {} for the remark's count.
+    # If set, this is the sentence for each row, with {} for the remark's count.
     detail: str = ""
 
 
-_TELLINGS: dict[RemarkKind, _Telling] = {
-    "short_row": _Telling(
+_TEMPLATES: dict[RemarkKind, _FindingTemplate] = {
+    "short_row": _FindingTemplate(
         "likely",
         "Rows with too few cells",
         "The line ends early, so values may be missing or stand in the wrong column.",
-        stands=lambda text: same(text, ""),
+        persists=lambda text: same(text, ""),
         detail="The line ends after cell {}, so values may be missing or in the wrong column.",
     ),
-    "long_row": _Telling(
+    "long_row": _FindingTemplate(
         "sure",
         "Rows with too many cells",
         "The line has more cells than the header, so values may stand in the wrong column. "
         "What was left over is kept in the last column.",
         detail="The line has {} cells, more than the header. The surplus is in the last column.",
     ),
-    "extra_separator": _Telling(
+    "extra_separator": _FindingTemplate(
         "possible",
         "Rows with a separator too many",
         "The line has an empty cell more than the others, so its values may have shifted right.",
     ),
-    "swallowed_rows": _Telling(
+    "swallowed_rows": _FindingTemplate(
         "likely",
         "Rows swallowed by a quote",
         "A stray quote seems to have pulled the next lines into this cell. "
         "Reading the file with the quotes set to none gives them back.",
-        stands=lambda text: matches(text, r"[\r\n]"),
+        persists=lambda text: matches(text, r"[\r\n]"),
         about="cell",
     ),
-    "unclosed_quote": _Telling(
+    "unclosed_quote": _FindingTemplate(
         "likely",
         "Quotes that are never closed",
         "The cell opens a quote that is not closed, so the quote was read as part of the text.",
-        stands=lambda text: matches(text, "^[\"']") & ~matches(text, r'^("[^"]*"[^"]*)+$'),
+        persists=lambda text: matches(text, "^[\"']") & ~matches(text, r'^("[^"]*"[^"]*)+$'),
         about="cell",
     ),
-    "error_cell": _Telling(
+    "error_cell": _FindingTemplate(
         "sure",
         "Spreadsheet errors",
         "A formula failed here, and left its error in place of a value.",
-        stands=lambda text: matches(text, ERROR_VALUE),
+        persists=lambda text: matches(text, ERROR_VALUE),
         about="cell",
     ),
-    "repeated_header": _Telling(
+    "repeated_header": _FindingTemplate(
         "sure", "Repeated headers", "The row only repeats the column names.", deleting="fix"
     ),
-    "units_row": _Telling(
+    "units_row": _FindingTemplate(
         "likely",
         "A second header row",
         "The row has words or dashes where the others have numbers, like a row of units.",
-        stands=lambda text: _is_filled(text) & ~matches(text, r"^\W*\d"),
+        persists=lambda text: _is_filled(text) & ~matches(text, r"^\W*\d"),
         deleting="offer",
     ),
-    "totals_row": _Telling(
+    "totals_row": _FindingTemplate(
         "likely",
         "Totals rows",
         "The row holds the sum or mean of other rows, which would count them twice.",
         deleting="fix",
     ),
-    "closing_total": _Telling(
+    "closing_total": _FindingTemplate(
         "likely",
         "Rows labelled as totals",
         "The last row is labelled as a total, but does not hold the sum of those above it.",
-        stands=lambda text: matches(text, TOTAL_LABEL),
+        persists=lambda text: matches(text, TOTAL_LABEL),
         deleting="offer",
     ),
-    "labelled_total": _Telling(
+    "labelled_total": _FindingTemplate(
         "likely",
         "Rows labelled as totals",
         "The row is labelled as a total, so it may count other rows twice.",
-        stands=lambda text: matches(text, TOTAL_LABEL),
+        persists=lambda text: matches(text, TOTAL_LABEL),
         deleting="offer",
     ),
-    "footnote": _Telling(
+    "footnote": _FindingTemplate(
         "likely", "Footnotes", "This is a note below the table, not a record.", deleting="fix"
     ),
-    "closing_note": _Telling(
+    "closing_note": _FindingTemplate(
         "likely",
         "Last rows that read as notes",
         "The row has a single cell, and reads as a note below the table.",
         deleting="offer",
     ),
-    "thin_last_row": _Telling(
+    "thin_last_row": _FindingTemplate(
         "possible",
         "Nearly empty last rows",
         "The row is far emptier than those above it, and may be a note.",
@@ -127,7 +129,10 @@ _TELLINGS: dict[RemarkKind, _Telling] = {
     ),
 }
 # In a table that is known to have totals or notes, these are no longer in doubt.
-_PLAINER: dict[RemarkKind, RemarkKind] = {"closing_total": "totals_row", "closing_note": "footnote"}
+_CONFIRMED_KINDS: dict[RemarkKind, RemarkKind] = {
+    "closing_total": "totals_row",
+    "closing_note": "footnote",
+}
 
 
 @table_check("structure")
@@ -135,19 +140,19 @@ def structure(table: Table) -> Iterator[Finding]:
     by_kind: dict[RemarkKind, list[Remark]] = defaultdict(list)
     kinds = {remark.kind for remark in table.remarks}
     for remark in table.remarks:
-        if remark.kind in _TELLINGS and remark.column in table.by_id:
-            plainer = _PLAINER.get(remark.kind)
-            by_kind[plainer if plainer and plainer in kinds else remark.kind].append(remark)
-    # That a footnote is also a short row says nothing more.
+        if remark.kind in _TEMPLATES and remark.column in table.by_id:
+            confirmed = _CONFIRMED_KINDS.get(remark.kind)
+            by_kind[confirmed if confirmed and confirmed in kinds else remark.kind].append(remark)
+    # A row that is reported as a footnote is not reported as a short row too.
     explained = np.empty(0, np.int64)
-    for kind in sorted(by_kind, key=lambda kind: not _TELLINGS[kind].deleting):
-        telling, parts = _TELLINGS[kind], []
+    for kind in sorted(by_kind, key=lambda kind: not _TEMPLATES[kind].deleting):
+        template, parts = _TEMPLATES[kind], []
         for remark in by_kind[kind]:
-            part = _still_standing(table, remark, telling)
+            part = _still_faulty(table, remark, template)
             if part.column is None and part.rows is not None:
                 ids = part.rows
                 part = part.subset(~np.isin(ids, explained))
-                if telling.deleting and telling.confidence != "possible":
+                if template.deleting and template.confidence != "possible":
                     explained = np.append(explained, ids)
             parts.append(part)
         if parts := [part for part in parts if len(part)]:
@@ -169,23 +174,23 @@ def numbers_stored_as_text(table: Table) -> Iterator[Finding]:
             )
 
 
-def _still_standing(table: Table, remark: Remark, telling: _Telling) -> Flagged:
+def _still_faulty(table: Table, remark: Remark, template: _FindingTemplate) -> Flagged:
     ids = np.array(remark.rows, np.int64)
     positions = table.rows.find(ids)
-    stands = positions >= 0
-    stands[stands] = telling.stands(table.by_id[remark.column].text_at(positions[stands]))
+    persists = positions >= 0
+    persists[persists] = template.persists(table.by_id[remark.column].text_at(positions[persists]))
     reasons = None
-    if telling.detail:
+    if template.detail:
         counts, index = np.unique(remark.counts, return_inverse=True)
-        start, end = telling.detail.split("{}")
+        start, end = template.detail.split("{}")
         sentences = joined(start, pa.array(counts).cast(pa.string()), end)
         reasons = pa.DictionaryArray.from_arrays(index.astype(np.int32), sentences)
-    column = remark.column if telling.about == "cell" else None
-    return Flagged(column, ids, reasons=reasons).subset(stands)
+    column = remark.column if template.about == "cell" else None
+    return Flagged(column, ids, reasons=reasons).subset(persists)
 
 
 def _removal(table: Table, kind: RemarkKind, ids: Ints) -> Step:
-    """By a rule where one takes just these rows, so that a recipe finds their like again."""
+    """Remove by a rule if one takes just these rows, so that a recipe finds such rows again."""
     positions = np.sort(table.rows.find(ids))
     if kind == "thin_last_row":
         return DeleteRows(rows=tuple(ids.tolist()))
@@ -202,16 +207,16 @@ def _removal(table: Table, kind: RemarkKind, ids: Ints) -> Step:
 
 
 def _finding(table: Table, kind: RemarkKind, parts: list[Flagged]) -> Finding:
-    telling, deletion = _TELLINGS[kind], None
-    if telling.deleting:
+    template, deletion = _TEMPLATES[kind], None
+    if template.deleting:
         ids = np.concatenate([part.rows for part in parts if part.rows is not None])
         parts, deletion = [Flagged(None, ids)], _removal(table, kind, ids)
     return Finding(
         "structure",
-        telling.confidence,
-        telling.title,
-        telling.reason,
+        template.confidence,
+        template.title,
+        template.reason,
         tuple(parts),
-        fix=Restating(deletion) if deletion and telling.deleting == "fix" else None,
-        offer=deletion if telling.deleting == "offer" else None,
+        fix=Restating(deletion) if deletion and template.deleting == "fix" else None,
+        offer=deletion if template.deleting == "offer" else None,
     )

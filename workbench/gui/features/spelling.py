@@ -10,7 +10,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
-from workbench.cleaning.spelling.merging import Cluster, Spelling, open_clusters, respelling
+from workbench.cleaning.spelling.merging import Spelling, SpellingCluster, open_clusters, respelling
 from workbench.engine.verdicts import Judged
 from workbench.gui.features.base.decision_dialog import DecidingDialog
 from workbench.gui.forms.editors import ChoiceEditor
@@ -33,7 +33,7 @@ _TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
 @dataclass(frozen=True)
 class _Shown:
-    cluster: Cluster
+    cluster: SpellingCluster
     item: QTreeWidgetItem
     members: dict[Spelling, QTreeWidgetItem]
 
@@ -89,7 +89,7 @@ class SpellingDialog(DecidingDialog):
             self.show_nothing("No column of text", "Only text can be misspelt.")
             return
 
-        def find() -> tuple[list[Cluster], int]:
+        def find() -> tuple[list[SpellingCluster], int]:
             return open_clusters(table, column, Judged(verdicts, table), MOST_SHOWN, self._first)
 
         self.load("Looking for similar spellings", find, partial(self._show, column.id))
@@ -113,7 +113,7 @@ class SpellingDialog(DecidingDialog):
         keeps = is_wanted or current in flagged or not flagged
         self.column.set_value(current if keeps else max(flagged, key=flagged.__getitem__))
 
-    def _show(self, column: str, found: tuple[list[Cluster], int]) -> None:
+    def _show(self, column: str, found: tuple[list[SpellingCluster], int]) -> None:
         clusters, count = found
         earlier = self._shown if column == self._of_column else []
         ticks = {s.text: i.checkState(TEXT) for each in earlier for s, i in each.members.items()}
@@ -138,7 +138,7 @@ class SpellingDialog(DecidingDialog):
         self._count_ticks()
 
     def _add(
-        self, cluster: Cluster, ticks: dict[str, Qt.CheckState], targets: dict[str, str]
+        self, cluster: SpellingCluster, ticks: dict[str, Qt.CheckState], targets: dict[str, str]
     ) -> _Shown:
         usual = cluster.usual
         why = "A word within the cells" * usual.is_word

@@ -1,4 +1,4 @@
-"""Columns that tell an analysis nothing: identifiers, constants, nearly empty ones, copies."""
+"""The check for uninformative columns: identifiers, constants, near-empty ones and copies."""
 
 from collections.abc import Hashable, Iterator
 
@@ -31,10 +31,10 @@ def irrelevant_columns(table: Table) -> Iterator[Finding]:
             continue
         problem = _uninformative(column)
         if problem is None:
-            alike = earlier.setdefault(_look(column), [])
+            alike = earlier.setdefault(_fingerprint(column), [])
             twin = next((c for c in alike if not len(c.cells.differences(column.cells))), None)
             alike.append(column)
-            problem = _copy(twin) if twin else _identifier(column)
+            problem = _copy_of(twin) if twin else _identifier(column)
         if problem:
             found.append((problem, column))
     for problem, column in found:
@@ -43,8 +43,8 @@ def irrelevant_columns(table: Table) -> Iterator[Finding]:
 
 
 @cached_per_column
-def _look(column: Column) -> Hashable:
-    """Equal for copies, and seldom otherwise."""
+def _fingerprint(column: Column) -> Hashable:
+    """Return a cheap fingerprint that is equal for copies, and seldom otherwise."""
     probes = np.linspace(0, len(column) - 1, 40).astype(np.int64)
     return len(column.counts), column.counts.max(), *column.text_at(probes).to_pylist()
 
@@ -73,7 +73,7 @@ def _uninformative(column: Column) -> Problem | None:
     return None
 
 
-def _copy(original: Column) -> Problem:
+def _copy_of(original: Column) -> Problem:
     return _problem("Copy of another column", f"It equals {original.name} in every row.")
 
 

@@ -1,4 +1,4 @@
-"""Rows that break an order, a sum or a condition that the rest of the table keeps."""
+"""The checks for violations of order constraints, arithmetic constraints and skip patterns."""
 
 from collections.abc import Iterator
 
@@ -6,12 +6,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.cleaning.consistency.arithmetic import Arithmetic, Blamed, discover_arithmetic
+from workbench.cleaning.consistency.arithmetic import (
+    ArithmeticConstraint,
+    SuspectCells,
+    discover_arithmetic,
+)
 from workbench.cleaning.consistency.conditional_columns import (
     ConditionalColumnRule,
     discover_conditions,
 )
-from workbench.cleaning.consistency.order_dependencies import discover_orders
+from workbench.cleaning.consistency.order_constraints import discover_orders
 from workbench.cleaning.corrections import corrected
 from workbench.cleaning.rules.row_rules import FormulaRule
 from workbench.compute.excerpts import cut_short
@@ -34,7 +38,7 @@ def order(table: Table) -> Iterator[Finding]:
         early, late = ("before", "after") if found.first.is_date else ("less than", "more than")
         others = counted(found.kept_by, "other row")
         reason = f"In {others}, {second.name} is never {early} {first.name}."
-        odd = found.first_is_odd()
+        odd = found.first_is_outlier()
         for column, other, word, rows in (
             (second, first, early, found.broken[~odd]),
             (first, second, late, found.broken[odd]),
@@ -74,7 +78,7 @@ def arithmetic(table: Table) -> Iterator[Finding]:
 
 
 def _recomputed(
-    table: Table, found: Arithmetic, part: Blamed, reason: str
+    table: Table, found: ArithmeticConstraint, part: SuspectCells, reason: str
 ) -> tuple[Flagged, tuple[Step, ...]]:
     column, equation = part.measure.column, found.equation
     known = pa.array(~np.isnan(part.values))

@@ -1,4 +1,4 @@
-"""Columns that come in order: discharge after admission, the maximum above the minimum."""
+"""Order constraints between two columns, such as admission <= discharge or min <= max."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,14 +7,14 @@ import numpy as np
 
 from workbench import progress
 from workbench.cleaning.consistency.functional_dependencies.exceptions import explained
-from workbench.cleaning.consistency.numeric_columns import Measure, measures
+from workbench.cleaning.consistency.numeric_columns import NumericColumn, numeric_columns
 from workbench.compute.column_search import within_reach
 from workbench.table.arrays import Floats, Ints, Mask
 from workbench.table.inference import name_words
 from workbench.table.table import Table
 
 FEWEST_ROWS = 8
-MOST_BROKEN = 0.06
+MAX_VIOLATION_RATE = 0.06
 MOST_VERIFIED = 40
 _OPPOSITES = (
     ("min", "max"),
@@ -31,22 +31,22 @@ _OPPOSITES = (
 
 
 @dataclass(frozen=True)
-class Order:
-    first: Measure
-    second: Measure
+class OrderConstraint:
+    first: NumericColumn
+    second: NumericColumn
     broken: Ints
     kept_by: int
     likely: bool
 
-    def first_is_odd(self) -> Mask:
-        """Along the broken rows: a garage built in 2207 is at fault, not the year of sale."""
+    def first_is_outlier(self) -> Mask:
+        """Mark the violations in which `first` is the outlier, as for a house built in 2207."""
         low, high = np.nanquantile(self.first.sample, [0.01, 0.99])
         return np.asarray(self.first.at(self.broken) > high + 0.1 * (high - low))
 
 
-def discover_orders(table: Table) -> Iterator[Order]:
-    """Only those that some row breaks. A row is reported once for a column."""
-    found = measures(table)
+def discover_orders(table: Table) -> Iterator[OrderConstraint]:
+    """Find the order constraints that some rows violate. Each cell is reported only once."""
+    found = numeric_columns(table)
     years = {measure for measure in found if _holds_years(measure)}
     words = {measure: set(name_words(measure.column.name)) for measure in found}
     screened = []
@@ -61,7 +61,7 @@ def discover_orders(table: Table) -> Iterator[Order]:
             comparable = timed or (named and not first.is_date and not second.is_date)
             if first is not second and comparable and _nearly_ordered(second.sample - first.sample):
                 screened.append((np.nanmedian(second.sample - first.sample), first, second))
-    reported: dict[Measure, list[Ints]] = {}
+    reported: dict[NumericColumn, list[Ints]] = {}
     for _, first, second in sorted(screened, key=lambda pair: pair[0])[:MOST_VERIFIED]:
         progress.report()
         spans = second.values - first.values
@@ -77,10 +77,10 @@ def discover_orders(table: Table) -> Iterator[Order]:
         if len(broken):
             reported.setdefault(first, []).append(broken)
             reported.setdefault(second, []).append(broken)
-            yield Order(first, second, broken, kept_by, likely)
+            yield OrderConstraint(first, second, broken, kept_by, likely)
 
 
-def _holds_years(measure: Measure) -> bool:
+def _holds_years(measure: NumericColumn) -> bool:
     filled = measure.sample[~np.isnan(measure.sample)]
     like_years = (filled >= 1700) & (filled <= 2100) & (filled % 1 == 0)
     return not measure.is_date and bool(like_years.mean() >= 0.98)
@@ -88,11 +88,13 @@ def _holds_years(measure: Measure) -> bool:
 
 def _nearly_ordered(spans: Floats) -> bool:
     after, before = np.count_nonzero(spans > 0), np.count_nonzero(spans < 0)
-    return bool(after >= FEWEST_ROWS and before <= max(1 + (after >= 20), MOST_BROKEN * after))
+    return bool(
+        after >= FEWEST_ROWS and before <= max(1 + (after >= 20), MAX_VIOLATION_RATE * after)
+    )
 
 
 def _stops_at_zero(spans: Floats) -> bool:
-    """A rule leaves a cliff at zero. A habit, such as paying before the due date, a slope."""
+    """Whether the differences stop sharply at zero, as under a rule. A habit tails off."""
     ordered = spans[spans >= 0]
     near = np.quantile(ordered[ordered > 0][:100_000], 0.05, method="higher")
     below = np.count_nonzero((spans < 0) & (spans >= -near))
