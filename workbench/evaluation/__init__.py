@@ -1,1 +1,1 @@
-"""Running a history again with other rows set aside: folds, and cross-validation."""
+"""Cross-validation, in which the steps of a history are refitted on each fold."""

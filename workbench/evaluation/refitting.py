@@ -1,4 +1,4 @@
-"""The steps after a split, fitted afresh for each fold."""
+"""Refitting the steps that follow a split, afresh for each fold."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -26,7 +26,7 @@ def table_after(history: History, revision: Revision, count: int) -> Table:
 
 
 def refitted(table: Table, history: History, entries: Sequence[Entry], start: int) -> Table:
-    """A fold's table after the entries from `start` on, other than the split."""
+    """Fit and apply the entries from `start` on to a fold's table, skipping the split."""
     may_differ = False
     for place in progress.track(range(start, len(entries))):
         entry, step = entries[place], entries[place].step
@@ -50,7 +50,7 @@ def refitted(table: Table, history: History, entries: Sequence[Entry], start: in
 
 @dataclass(frozen=True, eq=False)
 class Folds:
-    """A revision's split, what it was given, and the entries that it is among."""
+    """A revision's split step, with its input table and the entries around it."""
 
     entry: Entry
     split: Split
@@ -71,7 +71,7 @@ class Folds:
         return self.split.fold_count(len(self.before))
 
     def __iter__(self) -> Iterator[Table]:
-        """The finished table, with each fold in turn as its test part."""
+        """Yield the finished table with each fold in turn as its test part."""
         for fold in range(1, len(self) + 1):
             with progress.part((fold - 1) / len(self), (fold - 1) / len(self)):
                 _, table = run_step(self.split.changed(fold=fold), self.entry.id, self.before)

@@ -1,4 +1,4 @@
-"""The parts that a split would make, and what they would have in common."""
+"""The preview of a split: its parts, and the records that would leak between them."""
 
 from __future__ import annotations
 
@@ -24,13 +24,13 @@ class Parted:
     step: Split
     fold_count: int
     kinds: list[str]
-    # How many rows of each kind are in each.
+    # These count the rows of each class in each part and in each fold.
     parts: dict[str, Ints]
     folds: dict[str, Ints]
-    # Row ids.
+    # The ids of the rows that have a duplicate in the other part.
     duplicates: Ints
     shared_identifiers: dict[str, int]
-    # The steps that would be fitted again.
+    # The number of steps that would be fitted again.
     refitted: int
 
 

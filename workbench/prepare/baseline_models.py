@@ -1,4 +1,4 @@
-"""The quick models that judge a table. They are yardsticks, and none is kept."""
+"""Quick baseline models for judging a table. They are yardsticks, and none is kept."""
 
 from functools import cache
 from typing import Any, Literal
@@ -17,8 +17,10 @@ FOREST_TREES = 60
 
 
 def on_one_core() -> Any:
-    """A context for scikit-learn's work. On small jobs, and on a busy machine, its threads spend
-    longer waiting for each other than working."""
+    """Return a context that limits scikit-learn to one thread.
+
+    On small jobs, and on a busy machine, its threads spend longer waiting than working.
+    """
     return _thread_pools().limit(limits=1)
 
 
@@ -42,7 +44,7 @@ def fitted_model(
     seed: int,
     weights: Floats | None = None,
 ) -> Any:
-    """Floats are amounts to predict, and any other answers are classes. k-NN takes no weights."""
+    """Fit a regressor to float targets, and otherwise a classifier. k-NN ignores the weights."""
     from sklearn import dummy, linear_model, neighbors, tree
 
     progress.report()
@@ -67,7 +69,7 @@ def fitted_model(
 
 
 def fitted_forest(matrix: Floats, answers: NDArray[Any], seed: int) -> Any:
-    """Grown ten trees at a time, so that it can be cancelled."""
+    """Fit a random forest ten trees at a time, so that it can be cancelled."""
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
     kind = RandomForestRegressor if answers.dtype.kind == "f" else RandomForestClassifier
@@ -80,7 +82,7 @@ def fitted_forest(matrix: Floats, answers: NDArray[Any], seed: int) -> Any:
 def cross_predicted(
     name: ModelName, matrix: Floats, answers: NDArray[Any], folds: Ints, seed: int
 ) -> NDArray[Any]:
-    """Each row by a model that learned from the other folds."""
+    """Predict each row with a model that was fitted on the other folds."""
     predicted = np.empty_like(answers)
     for fold in range(folds.max() + 1):
         test = folds == fold
@@ -90,7 +92,7 @@ def cross_predicted(
 
 
 def skill(predicted: NDArray[Any], answers: NDArray[Any], fewest_rows: int = 1) -> float:
-    """Balanced accuracy, or R² for amounts. Smaller classes do not count while two others do."""
+    """Return R², or balanced accuracy without the small classes if two larger ones remain."""
     if answers.dtype.kind == "f":
         spread = answers.var()
         return float(1 - np.square(answers - predicted).mean() / spread) if spread else 0.0

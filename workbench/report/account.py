@@ -1,4 +1,4 @@
-"""Everything that the report says, worked out once for the page and the PDF."""
+"""The content of the report, computed once for both the HTML page and the PDF."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ from workbench.table.table import Table
 from workbench.version import VERSION
 from workbench.wording import counted
 
-# Those that can have a say in a result.
+# These are the libraries whose versions can affect a result.
 _LIBRARIES = ("pyarrow", "numpy", "pandas", "scipy", "scikit-learn", "rapidfuzz")
 # The first page names the steps that moved the most rows, and sums up the others.
 _MOVES_NAMED = 4
@@ -62,7 +62,7 @@ class Account:
     only_possible: int
     before: Quality
     after: Quality
-    # The table that `after` is of: the result, or the last before it was summarised.
+    # The table that `after` measures: the result, or the last before it was aggregated.
     measured: Table
     departures: Departures
     steps: list[StepAccount]

@@ -20,7 +20,7 @@ MOST_CATEGORIES = 200
 
 @dataclass(frozen=True)
 class Histogram:
-    # As shares of the tallest bar.
+    # The heights are shares of the tallest bar.
     heights: list[float]
     low: str
     high: str
@@ -43,7 +43,7 @@ class BeforeAndAfter:
 
 
 def comparisons(overall: Difference, secrets: Secrets) -> list[BeforeAndAfter]:
-    """For the columns that changed most."""
+    """Make the charts for the columns that changed most."""
     charts: list[BeforeAndAfter] = []
     for cells in sorted(overall.changed, key=lambda cells: -len(cells.after_positions)):
         if len(charts) < MOST_CHARTS and secrets.shows_cells(cells.before.id, 1):

@@ -1,4 +1,4 @@
-"""When the source's rows and columns left the table, or could no longer be compared with it."""
+"""Tracking the step at which each source row or column left the table, or was recoded."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ class Departures:
     replacement: Departure | None = None
 
     def follow(self, number: int, entry: Entry, change: Difference) -> None:
-        """Take in the next step."""
+        """Record what the next step removed or recoded."""
         if self.replacement:
             return
         before = change.before

@@ -75,7 +75,7 @@ def _excused_gaps(subject: Subject) -> Iterator[VerdictAccount]:
 
 
 def _breaking(rule: Rule, table: Table) -> Ints | None:
-    """The ids of the rows that break a rule, unless it rests or cannot be checked."""
+    """Return the ids of the rows that break a rule, or None if it is off or cannot be checked."""
     try:
         for part in rule_check(rule).parts(table):
             return table.rows.ids[rule.failures(part)]

@@ -19,8 +19,10 @@ _TINT = 0.25
 
 
 def problem_marks(table: Table, findings: Sequence[Finding]) -> CellMarks:
-    """`findings` come most pressing first, and a cell takes the colour of its first. A problem
-    of a whole row is marked in the first column, and one of a whole column in its header."""
+    """Colour and annotate each flagged cell, by the first of `findings` that flags it.
+
+    A problem of a whole row is marked in the first column, and one of a column in its header.
+    """
     places = {column.id: place for place, column in enumerate(table.columns)}
     tones: dict[int, Ints] = {}
     notes: dict[tuple[int, int], list[str]] = {}

@@ -1,4 +1,4 @@
-"""What became of each problem: of each flagged cell, row and column."""
+"""The outcome of each flagged cell, row and column: fixed, removed, dismissed or open."""
 
 from __future__ import annotations
 
@@ -23,13 +23,14 @@ from workbench.table.table import Table
 Outcome = Literal["found", "later", "fixed", "cleared", "removed", "genuine", "dismissed", "open"]
 
 NO_ROWS: Ints = np.empty(0, np.int64)
-# Each may take as long as the first scan. Past them, a column that left is not said to be fixed.
+# Each scan may take as long as the first. Past this many, a column that left the table is not said
+# to be fixed.
 _MOST_EARLIER_SCANS = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Scan:
-    """The findings in a table: with no verdict heeded, with all but the dismissals, with all."""
+    """The findings in a table with no verdicts applied, with all but dismissals, and with all."""
 
     table: Table
     unjudged: list[Finding]
@@ -48,7 +49,7 @@ class Scan:
 
     @cached_property
     def stages(self) -> dict[Outcome, dict[str | None, Parts]]:
-        """A cell has the outcome of the first of these that flags it."""
+        """The flagged parts by outcome. A cell has the outcome of the first that flags it."""
         return {
             "open": parts_by_column(self.open),
             "dismissed": parts_by_column(self.undismissed),
@@ -57,7 +58,7 @@ class Scan:
 
 
 class Scans:
-    """The source, the result, and each column of the source as it last stood."""
+    """Scans of the source, of the result, and of each source column as it last stood."""
 
     def __init__(self, subject: Subject, departures: Departures) -> None:
         self.departures, table = departures, subject.source.table
@@ -76,7 +77,7 @@ class Scans:
             self._last = {id: self._before(subject, id, d) for id, d in departures.columns.items()}
 
     def last(self, column: str | None) -> Scan:
-        """By the column's id; None for whole rows."""
+        """Return the last scan that has the column with this id or, for None, the source's rows."""
         return self._last.get(column or "", self.end)
 
     @cached_property
@@ -100,8 +101,10 @@ class Scans:
 
 
 def outcomes(scans: Scans) -> dict[Kind, Counter[Outcome]]:
-    """A problem counts under the kind that first flagged it. For each kind, found and later add
-    up to the other six."""
+    """Count the problems by outcome, each under the kind that first flagged it.
+
+    For each kind, `found` and `later` add up to the other six.
+    """
     tally = {kind: Counter(dict.fromkeys(get_args(Outcome), 0)) for kind in KINDS}
     at_first, stages = scans.source.stages["open"], scans.result.stages
     for column in progress.track(
@@ -137,7 +140,7 @@ def outcomes(scans: Scans) -> dict[Kind, Counter[Outcome]]:
 def _endings(
     scans: Scans, column: str | None, ids: Ints, kinds: Ints
 ) -> list[tuple[Outcome, Mask]]:
-    """For problems that the result does not flag. The first outcome that holds is theirs."""
+    """Classify the problems that the result no longer flags. The first outcome that holds wins."""
     source, last = scans.source.table, scans.last(column)
     has_left = column in scans.departures.columns or bool(scans.departures.replacement)
     is_there = (last.table.rows.find(ids) >= 0) | (ids == WHOLE_COLUMN)
@@ -168,8 +171,10 @@ def flagged_rows(parts: Iterable[tuple[Finding, Flagged]]) -> Ints:
 
 
 def _changed_rows(source: Table, table: Table, column: str | None) -> Ints:
-    """The ids of the rows that changed in a column, or in any. A column that changed, if only in
-    how it is read, is among them as a whole."""
+    """Return the ids of the rows that changed in a column, or in any column for None.
+
+    `WHOLE_COLUMN` is among them if the column changed at all, even if only in its meaning.
+    """
     if column is not None:
         source, table = (t.with_columns([t.by_id[column]]) for t in (source, table))
     change = Difference(source, table)
@@ -179,8 +184,11 @@ def _changed_rows(source: Table, table: Table, column: str | None) -> Ints:
 
 
 def _surplus(finding: Finding, findings: list[Finding], departures: Departures) -> Ints:
-    """A repeat must leave its twin behind. A line that is no record must have been the step's
-    aim, and not one of many rows that a filter took."""
+    """Return the ids of the rows whose removal fixed this finding.
+
+    A duplicate must leave its twin behind. A non-record must have been the step's aim, and not one
+    of many rows that a filter took.
+    """
     surplus = [NO_ROWS]
     for removal in (each for each in departures.removals if not each.is_sampling):
         for part in finding.flagged:

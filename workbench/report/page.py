@@ -69,12 +69,12 @@ def render_report(subject: Subject) -> str:
 
 
 def _as_argument(name: str) -> str:
-    """Windows' command prompt knows no single quotes."""
+    """Quote a name for the shell. Windows' command prompt knows no single quotes."""
     return subprocess.list2cmdline([name]) if os.name == "nt" else shlex.quote(name)
 
 
 def _with_signs(text: str) -> Markup:
-    """A cell's text with its stray spaces and invisible characters drawn."""
+    """Render a cell's text with its stray spaces and invisible characters made visible."""
 
     def signs(unseen: re.Match[str]) -> str:
         drawn = "".join(_SIGNS.get(c, f"U+{ord(c):04X}") for c in unseen[0])

@@ -48,8 +48,11 @@ def require_browser() -> str:
 
 
 def printed(page: bytes, beside: Path) -> bytes:
-    """The work is done in the folder `beside`, since a confined browser has a temporary folder
-    of its own and could not see ours."""
+    """Print an HTML page to PDF.
+
+    The work is done in the folder `beside`, since a sandboxed browser has a temporary folder of its
+    own and could not see ours.
+    """
     browser = require_browser()
     with tempfile.TemporaryDirectory(".partial", ".", beside, ignore_cleanup_errors=True) as name:
         folder = Path(name).resolve()

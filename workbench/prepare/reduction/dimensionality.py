@@ -1,4 +1,4 @@
-"""How thinly rows are spread over their features, and what their types cost in memory."""
+"""Measures of sparsity, the curse of dimensionality, and of memory saved by downcasting."""
 
 import math
 from dataclasses import dataclass
@@ -25,20 +25,20 @@ DISTANCE_ROWS = 1_000
 class Sparsity:
     rows: int
     features: int
-    # Of the grid that cuts each feature into bins. There can be more than a float holds.
+    # The number of cells in the grid that cuts each feature into bins. It can overflow a float.
     cells: int
     occupied: int
-    # For the first so many features: the median of each row's nearest over its farthest distance.
+    # By the number of features used, the median ratio of a row's nearest distance to its farthest.
     distance_ratios: dict[int, float]
     distance_rows: int
 
     def neighbourhood_span(self, share: float = 0.1) -> float:
-        """The share of each range that a box must span to hold this share of even data."""
+        """Return the share of each range that a box must span to hold `share` of uniform data."""
         return float(share ** (1 / self.features))
 
 
 def sparsity(table: Table, bins: int) -> Sparsity:
-    """Numbers are cut into `bins` of equal width; a category, or a gap, is a bin of its own."""
+    """Measure sparsity, with `bins` of equal width for numbers and a bin for each category."""
     columns = feature_columns(table)
     if not columns or len(table) < 3:
         raise WorkbenchError("This takes a feature and at least three rows.")
@@ -56,7 +56,7 @@ def sparsity(table: Table, bins: int) -> Sparsity:
 
 
 def _bins(column: Column, bins: int) -> tuple[Ints, int]:
-    """The bin of each distinct value, and how many bins there are."""
+    """Return the bin of each distinct value, and the number of bins."""
     numbers = magnitudes(column) if has_amounts(column) else np.empty(0)
     if (known := ~np.isnan(numbers)).sum() <= bins:
         of_distinct = renumbered(
@@ -91,7 +91,7 @@ class Narrowing:
 
 
 def narrowings(table: Table) -> list[Narrowing]:
-    """Each column in its usual type and in the narrowest that loses nothing, by the saving."""
+    """Find each column's narrowest lossless type, listing the largest savings first."""
     found = [_narrowed(column) for column in progress.track(table.columns)]
     return sorted(found, key=lambda each: each.narrow_bytes - each.usual_bytes)
 

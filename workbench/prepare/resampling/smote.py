@@ -1,4 +1,4 @@
-"""Making up rows that lie between the rows of one class."""
+"""SMOTE: synthesising rows by interpolating between neighbours of one class."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,27 +14,27 @@ from workbench.table.arrays import Floats, Ints
 from workbench.table.column import Column
 from workbench.table.table import Table
 
-# Neighbours are sought within random blocks of a large class, so that time grows with its size.
+# Neighbours are sought within random blocks of a large class, so that the time is linear.
 BLOCK_ROWS = 2_000
 _BATCH_CELLS = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class MadeUp:
+class SyntheticRows:
     # For each new row, the position of the real row nearest to it, whose categories it takes.
     nearest: Ints
-    # By the name of each column of amounts.
+    # The new values of each numeric column, by its name.
     numbers: dict[str, Floats]
 
 
 def holds_amounts(column: Column) -> bool:
-    """A column of two values is a category, such as one of a set of one-hot columns."""
+    """Whether it is continuous. A column of two values, such as a one-hot one, is categorical."""
     is_number = column.meaning.is_quantity and column.meaning.attribute in ("interval", "ratio")
     return is_number and np.isfinite(magnitudes(column)).sum() > 2
 
 
 class Smote:
-    """Distances count amounts in deviations, and any difference of category as one."""
+    """A SMOTE sampler. Distances count numbers in deviations, and a different category as one."""
 
     def __init__(self, table: Table, columns: Sequence[Column], neighbours: int, seed: int) -> None:
         self._neighbours, self._seed = neighbours, seed
@@ -45,14 +45,14 @@ class Smote:
         starts = zip(columns, np.cumsum([0, *widths]).tolist(), strict=False)
         self._amounts = {column.name: start for column, start in starts if holds_amounts(column)}
 
-    def between(self, positions: Ints, count: int) -> list[MadeUp]:
-        """`count` new rows among the rows at these positions, in batches."""
+    def between(self, positions: Ints, count: int) -> list[SyntheticRows]:
+        """Synthesise `count` rows between the rows at these positions, in batches."""
         if len(positions) > BLOCK_ROWS:
             positions = np.random.RandomState(self._seed).permutation(positions)
         blocks = np.array_split(positions, -(-len(positions) // BLOCK_ROWS))
         counts = np.diff(np.arange(len(blocks) + 1) * count // len(blocks))
         batch = max(1000, _BATCH_CELLS // len(self._units))
-        made: list[MadeUp] = []
+        made: list[SyntheticRows] = []
         for block, wanted in zip(blocks, counts.tolist(), strict=True):
             matrix = matrix_of(self._readings, block) / self._units
             for start in range(0, wanted, batch):
@@ -60,12 +60,15 @@ class Smote:
                 with on_one_core():
                     new, nearest = self._drawn(matrix, min(batch, wanted - start), len(made))
                 numbers = {name: new[:, n] * self._units[n] for name, n in self._amounts.items()}
-                made.append(MadeUp(block[nearest], numbers))
+                made.append(SyntheticRows(block[nearest], numbers))
         return made
 
     def _drawn(self, matrix: Floats, count: int, batch: int) -> tuple[Floats, Ints]:
-        """New rows, and the real row nearest to each. The draws are imbalanced-learn's, but it
-        seeks the neighbours of rows that are never drawn, and does not say where a row is from."""
+        """Return new rows, and the real row nearest to each.
+
+        The draws are imbalanced-learn's, but that library also seeks the neighbours of rows that
+        are never drawn, and does not say where a row is from.
+        """
         from sklearn.neighbors import NearestNeighbors
 
         if not (neighbours := min(self._neighbours, len(matrix) - 1)):
@@ -92,8 +95,11 @@ def _unit(reading: Reading) -> float:
 
 
 def _nearest(new: Floats, real: Floats, candidates: Ints) -> Ints:
-    """No row is nearer to a point between two neighbours than the first one's own neighbours.
-    Of equal rows, the earliest is given."""
+    """Find the real row nearest to each new one, and of equal rows the earliest.
+
+    No row is nearer to a point between two neighbours than the first one's own neighbours, so only
+    those are `candidates`.
+    """
     offsets = (new - real[each] for each in candidates.T)
     squares = [np.einsum("ij,ij->i", each, each) for each in offsets]
     nearest = candidates[np.arange(len(new)), np.argmin(squares, axis=0)]

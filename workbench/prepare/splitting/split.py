@@ -1,4 +1,4 @@
-"""Setting rows aside for testing."""
+"""The step that splits rows into training and test sets, or into folds."""
 
 from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
@@ -101,7 +101,7 @@ class Split(Step):
 
     @property
     def key_name(self) -> str | None:
-        """The column that it goes by, or is stratified by."""
+        """The name of the column that it splits or stratifies by."""
         return self.column or self.stratify
 
     @property
@@ -109,7 +109,7 @@ class Split(Step):
         return next((step.data_held for step in self.earlier_steps() if step.data_held), "")
 
     def earlier_steps(self) -> list[Step]:
-        """Those that made its column before the user split, and now come after the split."""
+        """Return the steps that made its key column, which now come after the split."""
         from workbench.engine.step_registry import parse_step
 
         return [parse_step(step, may_read=False) for step in self.after or ()]
@@ -124,7 +124,7 @@ class Split(Step):
 
     @cached_per_table
     def key(self, table: Table) -> Column:
-        """The column named by `key_name`, as it stood when the user split."""
+        """Return the column named by `key_name`, as it stood when the user split."""
         made = table
         for step in self.earlier_steps():
             try:
@@ -142,7 +142,7 @@ class Split(Step):
         return column.with_cells(gathered_cells(column.cells, made.rows.find(table.rows.ids)))
 
     def fold_count(self, rows: int) -> int:
-        """1 if there is only one test part."""
+        """Return the number of folds, which is 1 if there is only one test part."""
         if self.method == "leave_one_out":
             return rows
         return self.folds if self.method in _WITH_FOLDS else 1
@@ -160,7 +160,7 @@ class Split(Step):
         return with_bookkeeping(result, FOLD_ID, Cells.of(pa.array(folds)))
 
     def fold_numbers(self, table: Table) -> Ints | None:
-        """Each row's fold, from 1, where every row is tested once."""
+        """Return each row's fold, from 1, or None unless the method tests every row once."""
         if self.method == "k_fold":
             return partitions.dealt(self._strata(table), self.folds, self.seed) + 1
         if self.method == "group_k_fold":
