@@ -74,7 +74,7 @@ def test_a_large_file_reads_as_a_small_one_would(monkeypatch, last, as_list):
 
 @pytest.mark.parametrize("indent", [None, 2])
 def test_a_regular_list_of_some_megabytes_is_read_by_arrow(monkeypatch, indent):
-    monkeypatch.delattr(json_reader, "_read_any")
+    monkeypatch.delattr(json_reader, "_read_with_python")
     records = [{"n": n, "at": {"town": "Ely" * 50}} for n in range(15_000)]
     table = read(json.dumps(records, indent=indent), "a.json").table
     assert table.names == ["n", "at.town"]

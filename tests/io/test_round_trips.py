@@ -256,7 +256,7 @@ def test_json_keeps_every_digit(monkeypatch, tmp_path, number, rows):
 
 def test_floats_of_17_digits_keep_the_fast_reader(monkeypatch):
     monkeypatch.setattr(json_reader, "_SAMPLE_BYTES", 200)
-    monkeypatch.delattr(json_reader, "_read_any")
+    monkeypatch.delattr(json_reader, "_read_with_python")
     numbers = (np.random.default_rng(0).normal(size=300) * 10.0 ** np.arange(-290, 10)).tolist()
     table = read("\n".join(json.dumps({"x": x}) for x in numbers), "a.jsonl").table
     assert table["x"].numbers.tolist() == numbers

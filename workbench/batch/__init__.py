@@ -1,1 +1,1 @@
-"""Replaying a recipe over many files, or one larger than memory, a part at a time."""
+"""Replaying a recipe over many files, or one larger than memory, a partition at a time."""

@@ -1,4 +1,4 @@
-"""Cutting an input file into pieces that can be read apart, by the usual readers."""
+"""Input splits: cutting a file into pieces that the usual readers can read independently."""
 
 from __future__ import annotations
 
@@ -15,11 +15,11 @@ import pyarrow as pa
 from workbench.errors import WorkbenchError
 from workbench.io.decoding import decode
 from workbench.io.delimited.lines import header_line
-from workbench.io.delimited.quotes import mend_quotes
+from workbench.io.delimited.quotes import repair_quotes
 from workbench.io.delimited.records import HEAD_BYTES, Dialect, commonest_width, read_head
 from workbench.io.limits import LONGEST_CELL
 from workbench.io.options import ReadOptions
-from workbench.io.parquet import old_times, open_parquet, parquet_source, with_nanoseconds
+from workbench.io.parquet import int96_columns, open_parquet, parquet_source, with_nanoseconds
 from workbench.io.reader_registry import reader_by_ending, reader_for
 from workbench.io.reading import read_data, read_file
 from workbench.io.sheet_columns import column_names
@@ -33,7 +33,7 @@ _BYTES_PER_CELL = 8
 
 @dataclass(frozen=True)
 class InputSplit:
-    """A whole file."""
+    """A piece of an input file. This base class reads the whole file."""
 
     path: Path
     options: ReadOptions
@@ -71,7 +71,7 @@ class RowGroups(InputSplit):
                 open_parquet(self.path, "us", **streamed) as file,
                 open_parquet(self.path, "ns", **streamed) as in_nanoseconds,
             ):
-                start, rows, old = self.first_row, file.metadata.num_rows, old_times(file)
+                start, rows, old = self.first_row, file.metadata.num_rows, int96_columns(file)
                 finer = in_nanoseconds.iter_batches(self.rows_at_once, self.groups, old)
                 for batch in map(pa.table, file.iter_batches(self.rows_at_once, self.groups)):
                     arrow = with_nanoseconds(batch, pa.table(next(finer))) if old else batch
@@ -88,13 +88,13 @@ class InputFile:
     path: Path
     sha256: str
     pieces: list[InputSplit]
-    # Of a text file in pieces: how its head was read, and its columns' names as written.
+    # For a text file in pieces, these are how its head was read, and its column names as written.
     source: Source | None = None
     written: tuple[str, ...] = ()
 
 
 def cut(path: Path, options: ReadOptions, size: int) -> InputFile:
-    """A small file stays whole, as does one that cannot be entered midway."""
+    """Split a file into pieces of about `size` bytes, unless it is small or not splittable."""
     try:
         with path.open("rb") as file:
             whole = InputFile(path, hashlib.file_digest(file, "sha256").hexdigest(), [])
@@ -144,7 +144,7 @@ def _cut_text(
     found = source.resolved
     dialect = Dialect(found.separator or "\x1f", _QUOTES.get(found.quote or ""))
     lines, above = head.splitlines(keepends=True), (found.header_row or 1) - 1
-    text = mend_quotes(decode(b"".join(lines[above:]), found.encoding).utf8, dialect, 1).text
+    text = repair_quotes(decode(b"".join(lines[above:]), found.encoding).utf8, dialect, 1).text
     first = read_head(text, dialect)
     if found.header:
         written = tuple(name.strip() for name in first.records[0])
@@ -171,7 +171,7 @@ def _cut_text(
 
 
 def _records_from(file: BinaryIO, start: int, size: int, dialect: Dialect) -> bytes:
-    """About `size` bytes, up to the end of a record."""
+    """Read about `size` bytes, up to the end of a record."""
     while True:
         file.seek(start)
         if len(block := file.read(size)) < size:

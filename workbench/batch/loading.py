@@ -1,4 +1,4 @@
-"""Reading the input files as one table in parts, with one meaning for each column."""
+"""Loading the input files as one partitioned table, with one meaning for each column."""
 
 from __future__ import annotations
 
@@ -25,11 +25,11 @@ from workbench.wording import quoted
 class Loaded:
     part: Part
     source: Source
-    # What this part alone suggests, for the columns in which it has anything.
+    # The meanings inferred from this part alone, for the columns in which it has any value.
     meanings: dict[str, Meaning]
     # The columns that a file with types holds as text.
     declared_text: tuple[str, ...]
-    # On rows that may be no records, by their numbers in this part.
+    # These remark on rows that may not be records, by their numbers in this part.
     remarks: tuple[Remark, ...]
 
 
@@ -74,8 +74,10 @@ class LoadedFile:
         return [f"{self.input.path.name}: {doubt}" for doubt in doubts]
 
     def names(self) -> dict[str, str]:
-        """Each column's name, by the name that the pieces have for it. Only all of the pieces
-        together tell if a column without a name is empty, and so no column at all."""
+        """Map the pieces' name for each column to its final name.
+
+        Only all the pieces together show whether an unnamed column is empty, and so is dropped.
+        """
         every = dict.fromkeys(name for piece in self.pieces for name in piece.part.names)
         filled = {name for piece in self.pieces for name in piece.meanings}
         written = dict(zip(every, self.input.written, strict=False))
@@ -84,7 +86,7 @@ class LoadedFile:
 
 
 class Whole:
-    """The files, one under another. Their columns are matched by name, in any letter case."""
+    """The concatenation of the files, with columns matched by name in any letter case."""
 
     def __init__(self, files: Sequence[LoadedFile]) -> None:
         self.files = files
@@ -128,7 +130,7 @@ class Whole:
     def evidence(
         self, saved: Mapping[str, Meaning], workers: Workers
     ) -> dict[str, ConventionEvidence]:
-        """What all the rows say of how to read them. Refuses files that plainly disagree."""
+        """Gather evidence of formats from all the rows, and refuse files that plainly disagree."""
         tasks = [partial(_evidence, part, saved) for part in self.parts()]
         results = iter(workers.run("Checking how values are written", tasks))
         by_file = [_total([next(results) for _ in file.pieces]) for file in self.files]
@@ -138,7 +140,7 @@ class Whole:
             if len(ways) > 1:
                 each = " and ".join(f"{WORDS[way]} in {file}" for way, file in ways.items())
                 raise WorkbenchError(f"{quoted(name)} has {each}. Run them as separate batches.")
-        # Each file answers for its own bare numbers.
+        # The unit of bare numbers is judged for each file separately.
         return {
             name: replace(total, amounts=tuple(a for f in by_file for a in f[name].amounts))
             for name, total in _total(by_file).items()

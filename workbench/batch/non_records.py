@@ -1,5 +1,8 @@
-"""Which rows of a batch are no records. A piece of a file cannot tell: it does not end where the
-file does, and lacks the rows that a total sums up."""
+"""Detection of non-records across the partitions of a batch.
+
+One piece of a file is not enough: it does not end where the file does, and it lacks the rows that a
+total sums up.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +21,7 @@ from workbench.table.remarks import NOTES, Remark
 
 
 def remarks_on(whole: Whole, workers: Workers) -> tuple[Remark, ...]:
-    """As reading each file in one go would give them, with the whole table's row ids."""
+    """Return the remarks that reading each file whole would give, with the batch's row ids."""
     remarks: list[Remark] = []
     before = 0
     for file, parts in zip(whole.files, whole.parts_by_file(), strict=True):

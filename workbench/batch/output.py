@@ -1,4 +1,4 @@
-"""Writing the parts, all in one format and with the same types."""
+"""Writing the output partitions, all in one format and with the same types."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.wording import counted, listed, quoted
 
-# Past this, a whole number may change on becoming a fraction.
+# Past this, an integer may change on becoming a float.
 _EXACT_IN_A_FLOAT = 2**53
 
 
@@ -55,7 +55,7 @@ def write_text(
 def write_typed(
     parts: Sequence[Part], folder: Path, as_text: Collection[str], schema: Schema, workers: Workers
 ) -> tuple[list[OutputFile], list[str]]:
-    """`as_text` holds the ids of the columns that came as text in a typed file, and stay so."""
+    """Write Parquet. `as_text` has the ids of a typed file's text columns, which stay text."""
     found = workers.run(
         "Choosing types", [partial(_types, part, as_text, schema) for part in parts]
     )
@@ -96,7 +96,7 @@ def _typed(table: Table, as_text: Collection[str], schema: Schema) -> list[Array
 def _types(
     part: Part, as_text: Collection[str], schema: Schema
 ) -> list[tuple[pa.DataType, bool, bool]]:
-    """Each column's type, whether it has a value, and whether a whole number in it is long."""
+    """Return each column's type, whether it has a value, and whether it has a long integer."""
 
     def is_long(values: Array) -> bool:
         ends = pc.min_max(values).as_py().values() if pa.types.is_integer(values.type) else ()

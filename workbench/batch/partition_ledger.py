@@ -1,4 +1,4 @@
-"""What a step did to one part: its ledger lines, and counts that add up."""
+"""A step's ledger lines for each partition, and counts that add up across partitions."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class PartitionAccount:
 
 @dataclass(frozen=True)
 class Ledger:
-    """One step's files. In the order of their names, all steps' files are one ledger."""
+    """The ledger files of one step. All steps' files, in order of name, form one ledger."""
 
     folder: Path
     number: int
@@ -41,7 +41,7 @@ class Ledger:
     def record(
         self, part: int, difference: Difference, unseen: Sequence[Unseen] = ()
     ) -> PartitionAccount:
-        """Rows that moved are left to `record_moves`, since a part knows no place in the whole."""
+        """Write a part's lines, except reorderings: only `record_moves` knows the rows' places."""
         column_lines = []
 
         def row_lines() -> Iterator[pa.RecordBatch]:

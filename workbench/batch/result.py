@@ -26,7 +26,7 @@ class ReadFile:
 class BatchResult:
     inputs: list[ReadFile]
     columns_in: int
-    # In the order that the ledgers number them, from 1.
+    # The steps are in the order in which the ledgers number them, from 1.
     steps: list[Entry]
     outputs: list[OutputFile]
     columns_out: int

@@ -1,5 +1,7 @@
-"""Keeping apart the ids of rows that a step makes in different parts. They are hashes, so among
-millions a few are the same."""
+"""Resolving collisions among the ids of rows that a step makes in different partitions.
+
+The ids are hashes, so among millions a few are the same.
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -14,8 +16,11 @@ _IDS_AT_ONCE = 2_000_000
 
 
 def reassigned(files: Sequence[Path], step_id: int) -> dict[int, Ints]:
-    """For each part that has an id of an earlier part: the places of such rows, and below them
-    free ids. `files` hold the parts' ids, of either sign."""
+    """Find free ids for the rows whose ids an earlier part already has.
+
+    `files` hold the parts' ids, of either sign. Each part with collisions gets an array of two
+    rows: the positions, and their new ids.
+    """
     count = sum(len(np.load(file, "r")) for file in files)
     first, ranges = step_id * KEYS_PER_STEP + 1, count // _IDS_AT_ONCE + 1
     bounds = [first + (KEYS_PER_STEP - 1) * n // ranges for n in range(ranges + 1)]

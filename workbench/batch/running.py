@@ -1,4 +1,4 @@
-"""A batch from start to end."""
+"""Running a batch from start to end: read, plan, run the steps, and write."""
 
 from __future__ import annotations
 
@@ -59,8 +59,11 @@ def run_batch(
     reading: Mapping[str, Any] | None = None,
     watcher: Watcher | None = None,
 ) -> BatchResult:
-    """Replay a recipe on the inputs, taken as one table. Without `to`, the parts are Parquet if
-    the first input is, and otherwise CSV. A batch that fails leaves nothing behind."""
+    """Replay a recipe on the inputs, taken as one table.
+
+    Without `to`, the parts are Parquet if the first input is, and otherwise CSV. A batch that fails
+    leaves nothing behind.
+    """
     require_dask()
     recipe, paths = Recipe.given(recipe), _distinct_files(inputs)
     options = ReadOptions.from_parameters({**recipe.reading.model_dump(), **(reading or {})})
@@ -98,7 +101,7 @@ def _distinct_files(inputs: Sequence[str | PathLike[str]]) -> list[Path]:
 
 @contextmanager
 def _building(folder: Path) -> Iterator[Path]:
-    """Work in a hidden folder inside it, and move the results out once all are written."""
+    """Work in a hidden subfolder, and move the results out once all are written."""
     if taken := next((name for name in _WRITTEN if (folder / name).exists()), None):
         raise WorkbenchError(f"{folder} already holds {taken}. Choose another folder.")
     work, is_new = folder / f".work-{secrets.token_hex(6)}", not folder.exists()
@@ -107,7 +110,7 @@ def _building(folder: Path) -> Iterator[Path]:
             (work / name).mkdir(parents=True)
         yield work
         for unfinished in work.glob("*/.*"):
-            # Left by a worker that was lost.
+            # A worker that was lost left this behind.
             unfinished.unlink(missing_ok=True)
         for name in _WRITTEN:
             (work / name).rename(folder / name)
@@ -125,7 +128,7 @@ def _building(folder: Path) -> Iterator[Path]:
 def _read(
     recipe: Recipe, files: Sequence[InputFile], is_same: bool, work: Path, workers: Workers
 ) -> tuple[Whole, bool]:
-    """The first piece of each file shows a missing column before the rest is read."""
+    """Load the files, the first piece of each first, so that a missing column shows early."""
     loading = [
         [partial(load, piece, work / "rows" / f"read-{at}-{n}") for n, piece in enumerate(f.pieces)]
         for at, f in enumerate(files)
@@ -160,7 +163,7 @@ def _plan(recipe: Recipe, whole: Whole, is_same: bool) -> Plan:
 def _settled_plan(
     recipe: Recipe, whole: Whole, is_same: bool, decimal: str | None, workers: Workers
 ) -> Plan:
-    """Settles what the columns mean, for all parts at once."""
+    """Settle what the columns mean for all parts at once, and plan the steps accordingly."""
     names = stand_ins(recipe, whole.meanings, {})
     here = {name: n for name in recipe.columns if (n := names.get(name, name)) in whole.meanings}
     saved = {name: recipe.columns[name] for name in here}
@@ -220,7 +223,7 @@ def _run(
 
 
 def _tasks(numbered: Sequence[tuple[int, RecipeStep]], work: Path, exact: bool) -> Iterator[Task]:
-    """Steps without an id get the ones that a project would give them."""
+    """Make a task of each step. One without an id gets the id that a project would give it."""
     ids = itertools.count(max((item.id or 0 for _, item in numbered), default=0) + 1)
     for place, (number, item) in enumerate(numbered, start=1):
         reason = reason_for(item.entry(Effect()))

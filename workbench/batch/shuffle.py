@@ -1,5 +1,8 @@
-"""Steps that compare rows. Those that must meet are dealt into one pile, the step's own `apply`
-runs on each pile, and the rows go back to their parts or stay in their new order."""
+"""The shuffle, for steps that compare rows.
+
+Rows that must meet are partitioned into one bucket, by hash or by range. The step's own `apply`
+runs on each bucket, and the rows then go back to their parts or stay in their new order.
+"""
 
 from __future__ import annotations
 
@@ -26,7 +29,7 @@ from workbench.transform.filtering import SortKey, SortRows
 from workbench.transform.reshaping import Aggregate
 from workbench.transform.rows import RemoveDuplicates
 
-# Rows taken from each part to find where the ranges of a sort should end.
+# This many rows are sampled from each part to choose the range boundaries of a sort.
 _SAMPLE_ROWS = 64
 
 
@@ -88,7 +91,7 @@ def _placed(part: Part, start: int) -> Placed:
 
 
 def _dealt(task: Task, parts: Sequence[Part], workers: Workers) -> Piles:
-    """As many piles as parts, so that they are about as large."""
+    """Shuffle the rows into as many buckets as there are parts, so that sizes stay similar."""
     each = [(task, n, *pair) for n, pair in enumerate(zip(parts, _starts(parts), strict=True))]
     bounds = None
     if partitioning.ordering_columns(task.step):
@@ -100,7 +103,7 @@ def _dealt(task: Task, parts: Sequence[Part], workers: Workers) -> Piles:
     used = len(parts)
     if partitioning.hourly_columns(task.step):
         clocks = workers.run(title_of([task], "sampling"), [partial(_clocks, *e) for e in each])
-        # Where the hours of clocks overlap, only a pile that has them all can tell.
+        # Offsets that differ by part of an hour make hours overlap, so all rows must meet.
         used = 1 if len(set().union(*clocks)) > 1 else used
     dealing = [partial(_deal, *arguments, len(parts), used, bounds) for arguments in each]
     sizes = workers.run(title_of([task], "moving rows"), dealing)
@@ -114,7 +117,7 @@ def _sample(task: Task, index: int, part: Part, start: int) -> Path:
 
 
 def _clocks(task: Task, index: int, part: Part, start: int) -> set[int]:
-    """By how many minutes past a whole hour the part's times are offset from UTC."""
+    """Return the minutes past a whole hour by which the part's times are offset from UTC."""
     columns = _placed(part, start).table.only(partitioning.hourly_columns(task.step)).columns
     offsets = (c.date_parts.utc_offset[zoned_values(c)] for c in columns if zoned_values(c).any())
     return {minutes for each in offsets for minutes in np.unique(each // 60_000_000 % 60).tolist()}
@@ -144,7 +147,7 @@ def _with_only(rows: Placed, names: Sequence[str]) -> Placed:
 
 
 def _ranges(task: Task, rows: Placed, bounds: Placed) -> Ints:
-    """Sorted among the bounds, each row falls in its range. Ties go by place, as in the step."""
+    """Assign each row to its range by sorting it among the bounds. Ties go by position."""
     marked = replace(bounds, table=replace(bounds.table, rows=Rows(0 * bounds.places)))
     both = merged([marked, replace(rows, table=rows.numbered)])
     ids = both.table.rows.ids[partitioning.order_of(task.step, both)]
@@ -171,7 +174,7 @@ def _run_pile(
     if others:
         result = result.select(np.flatnonzero(np.isin(result.places, own.places)))
     if isinstance(task.step, RemoveDuplicates):
-        # Which rows stay is all that their parts need to hear.
+        # The parts need only learn which rows stay.
         result = _with_only(result, ())
     homes = np.searchsorted(starts, result.places, side="right") - 1
     result.deal(path := task.file("results", pile), homes, len(starts))

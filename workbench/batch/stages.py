@@ -1,4 +1,4 @@
-"""Steps as tasks see them, and running those that take a row at a time."""
+"""Tasks, and running the row-wise steps, which need no shuffle."""
 
 from __future__ import annotations
 
@@ -34,13 +34,13 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Task:
-    """A step, by the file that holds it: a second table is too large to send with every task."""
+    """A step, referred to by its file, as a second table is too large to send with every task."""
 
     path: Path
-    # Its number in the recipe.
+    # The step's number in the recipe.
     number: int
     ledger: Ledger
-    # The reader's, for a step that goes by them. Parts do not keep them.
+    # The reader's remarks, for a step that uses them, since parts do not keep them.
     remarks: tuple[Remark, ...] = ()
 
     @property
@@ -68,7 +68,7 @@ class Task:
             return run_step(step, item.id or 0, table, item.learned)[1]
 
     def with_free_ids(self, index: int, after: Table) -> Table:
-        """A part's result, with other ids for any rows whose ids an earlier part has."""
+        """Give new ids to those rows of a part's result whose ids an earlier part has."""
         if not (path := self.file("free-ids", index)).exists():
             return after
         ids, (places, free) = after.rows.ids.copy(), np.load(path)
@@ -92,19 +92,19 @@ class Task:
 
 
 def fitted(task: Task, parts: Sequence[Part], workers: Workers) -> Task:
-    """A step that settles only such things as a new column's type does so once, for all parts."""
+    """Fit once for all parts a step that learns only such things as a new column's type."""
     fitting = [partial(_fit, task, max(parts, key=lambda part: part.rows))]
     return task.holding(workers.run(f"Preparing step {task.number}", fitting)[0])
 
 
 def run_rows(tasks: Sequence[Task], parts: Sequence[Part], workers: Workers) -> Outcome:
-    """Several steps on each part, while it is in memory."""
+    """Run several steps on each part, while it is in memory."""
     each = [partial(_run_part, tasks, index, part) for index, part in enumerate(parts)]
     return _closed(tasks, run_with_distinct_ids(tasks, each, workers), workers)
 
 
 def run_full_join(task: Task, parts: Sequence[Part], workers: Workers) -> Outcome:
-    """A left join of each part, and then the second table's rows that no part matched."""
+    """Left join each part, and then add the second table's rows that no part matched."""
     left = task.holding(replace(task.item, step=task.step.changed(keep="all")))
     finding = [partial(_unmatched, task, part) for part in parts]
     unmatched = reduce(np.intersect1d, workers.run(title_of([task], "matching"), finding))
@@ -136,7 +136,7 @@ def title_of(tasks: Sequence[Task], doing: str = "") -> str:
 
 
 def agreeing(parts: Sequence[Part], tasks: Sequence[Task]) -> list[Part]:
-    """The parts that have rows, which must all have the same columns."""
+    """Return the parts that have rows, and refuse them unless all have the same columns."""
     filled = [part for part in parts if part.rows] or [parts[0]]
     if len({part.names for part in filled}) > 1:
         raise WorkbenchError(
@@ -198,7 +198,7 @@ def _closed(
 
 
 def _record_places(task: Task, accounts: Sequence[PartitionAccount], workers: Workers) -> None:
-    """To a ledger, added rows come last until its lines say where they went."""
+    """Record the places of added rows, which a ledger otherwise takes to come last."""
     added = np.cumsum([0, *(account.effect.rows_added for account in accounts)])
     sizes = (len(np.load(task.file("ids", n), "r")) for n in range(len(accounts)))
     starts = np.cumsum([0, *sizes])

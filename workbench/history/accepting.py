@@ -20,7 +20,7 @@ Scan = Callable[[Table], list[Finding]]
 
 
 class Accepted(list[Entry]):
-    """The steps that accepting added. `awaiting` holds the findings that it left to a person."""
+    """The entries that accepting added. `awaiting` holds the findings left to a person."""
 
     def __init__(self, entries: Iterable[Entry], awaiting: Iterable[Finding] = ()) -> None:
         super().__init__(entries)
@@ -31,7 +31,7 @@ class Accepted(list[Entry]):
 
 
 def awaiting_note(findings: list[Finding]) -> str:
-    """The sentence that says how many fixes were left out of a bulk accept, if any were."""
+    """Say in a sentence how many fixes were left out of a bulk accept, if any were."""
     if not findings:
         return ""
     subject = counted(len(findings), "other fix awaits", "other fixes await")
@@ -39,8 +39,10 @@ def awaiting_note(findings: list[Finding]) -> str:
 
 
 def with_fixes(history: History, draft: Draft, findings: Iterable[Finding]) -> Draft:
-    """Apply fixes of findings in the draft's table that do not overlap. Fixes of one check share
-    a step where they can, and a step that would change nothing is left out."""
+    """Apply the fixes of findings that do not overlap.
+
+    Fixes of one check share a step where they can, and a step that changes nothing is left out.
+    """
     by_check: dict[str, list[Finding]] = {}
     for finding in findings:
         by_check.setdefault(finding.check, []).append(finding)
@@ -55,8 +57,10 @@ def with_fixes(history: History, draft: Draft, findings: Iterable[Finding]) -> D
 def with_restating_fixes(
     history: History, confidence: Confidence, scan: Scan
 ) -> tuple[Draft, list[Finding]]:
-    """Fix and rescan until nothing at this confidence or above has a fix that restates. Also gives
-    the findings that are as certain, but whose fix replaces and so awaits a decision."""
+    """Fix and rescan until nothing at this confidence or above has a fix that restates.
+
+    Also return the findings that are as certain, but whose fix replaces and so awaits a decision.
+    """
     draft = history.draft()
     for _ in range(MOST_ROUNDS):
         found = [f for f in scan(draft.table) if f.fix and f.is_at_least(confidence)]
@@ -74,8 +78,10 @@ def with_restating_fixes(
 
 
 def with_chosen_fixes(history: History, findings: Iterable[Finding], scan: Scan) -> Draft:
-    """Apply the fixes of findings that may overlap, or predate the latest changes. Each is looked
-    up afresh when its turn comes, so none works from evidence that is gone."""
+    """Apply the fixes of findings that may overlap, or predate the latest changes.
+
+    Each is looked up afresh when its turn comes, so none works from evidence that is gone.
+    """
     draft, waiting = history.draft(), [finding for finding in findings if finding.fix]
     while waiting:
         fresh = {finding.key: finding for finding in scan(draft.table)}
@@ -91,7 +97,7 @@ def with_chosen_fixes(history: History, findings: Iterable[Finding], scan: Scan)
 
 
 def _as_decided(now: Finding, then: Finding) -> Finding | None:
-    """A decision to replace covers the cells that were shown, and none that came up since."""
+    """Limit a replacing fix to the cells that the user saw, without any that came up since."""
     if now.restates:
         return now
     shown = {part.column: part.rows for part in then.flagged if part.rows is not None}
@@ -103,10 +109,12 @@ def _as_decided(now: Finding, then: Finding) -> Finding | None:
 
 
 def _compatible(findings: list[Finding], table: Table) -> list[Finding]:
-    """The findings that can be fixed together. The rest wait for a rescan, since their evidence
-    is about to change: a column takes fixes from one check at a time, a cell takes one fix, and
-    whole rows wait for the cells."""
-    # Lines that are no records go first: a fix that had to spare them would name rows.
+    """Choose the findings that can be fixed together.
+
+    The rest wait for a rescan, since their evidence is about to change: a column takes fixes from
+    one check at a time, a cell takes one fix, and whole rows wait for the cells.
+    """
+    # Non-records are removed first, since a fix that had to skip them would name rows.
     if non_records := [finding for finding in findings if finding.removes_non_records]:
         return non_records
     on_cells = [finding for finding in findings if all(p.column for p in finding.flagged)]

@@ -1,4 +1,4 @@
-"""One cell through the history: where its text came from, and each step that changed it."""
+"""The lineage of one cell: where its text came from, and each step that changed it."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ class Change:
 
 
 def cell_history(history: History, snapshot: Snapshot, row: int, column: str) -> list[Change]:
-    """Oldest first; `column` is an id. Only the steps that may have touched it are looked at."""
+    """List the texts that a cell has had, oldest first. `column` is a column's id."""
     entries, table = snapshot.revision.entries, snapshot.table
     present = Draft(snapshot.revision, table, table, len(entries))
     if (text := _text(table, row, column)) is None:
@@ -33,7 +33,7 @@ def cell_history(history: History, snapshot: Snapshot, row: int, column: str) ->
         if not _may_touch(entry, row, name):
             continue
         before = history.rewound(present, place).table
-        # Only the latest tables asked for keep what was parsed from them; the present one must.
+        # Only the most recently used tables keep their caches, so the present one is used again.
         history.rewound(present, len(entries))
         if (earlier := _text(before, row, column)) != text:
             changes.append(Change(text, entry, number))

@@ -1,4 +1,4 @@
-"""What changed between two tables, by row and column ids. Steps never report this themselves."""
+"""The diff of two tables, by row and column ids. Steps never report their own changes."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from workbench.wording import counted
 class Effect(Declared):
     """The counts of a difference."""
 
-    # Changed cells, by the column's name afterwards.
+    # The number of changed cells, by the column's name afterwards.
     cells_by_column: dict[str, int] = Field(default_factory=dict)
     rows_removed: int = 0
     rows_added: int = 0
@@ -76,11 +76,11 @@ class Difference:
         self.columns_removed = [c for c in before.columns if c.id not in after.by_id]
         self.columns_added = [c for c in after.columns if c.id not in before.by_id]
         self.columns_kept = [(before.by_id[c.id], c) for c in after.columns if c.id in before.by_id]
-        # Positions: in `before` for rows removed, in `after` for rows added.
+        # These are positions: in `before` for rows removed, and in `after` for rows added.
         self.rows_removed: Ints = np.empty(0, np.int64)
         self.rows_added: Ints = np.empty(0, np.int64)
         self.rows_reordered = False
-        # The rows in both tables, in the new order. None while that is every row, as it was.
+        # The old and new positions of the rows in both tables; None if the rows did not change.
         self._kept: tuple[Ints, Ints] | None = None
         if before.rows is not after.rows:
             self._align_rows()
@@ -88,7 +88,7 @@ class Difference:
 
     @property
     def is_replacement(self) -> bool:
-        """No column is left of the table before, as after a pivot or an aggregate."""
+        """Whether no column of the old table is left, as after a pivot or an aggregate."""
         return bool(self.before.columns) and not self.columns_kept
 
     @property

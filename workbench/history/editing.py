@@ -24,8 +24,11 @@ def split_entry(entries: Sequence[Entry]) -> Entry | None:
 def with_step(
     history: History, draft: Draft, step: Step, reason: str = "", learned: Learned | None = None
 ) -> Draft:
-    """Add a step at the end. A split, and the naming of a target, go in before the steps that
-    need to know of them, which are then fitted again."""
+    """Add a step at the end.
+
+    A split, and the naming of a target, go in before the steps that need to know of them, which are
+    then fitted again.
+    """
     before = draft.table
     if isinstance(step, Split) and not step.after and SPLIT_ID not in before.by_id:
         before.only(step.reads())
@@ -51,7 +54,7 @@ def in_safe_order(history: History, draft: Draft) -> Draft:
 
 
 def _moved(history: History, draft: Draft, move: Move, reason: str) -> Draft:
-    """`reason` is for the steps that are new."""
+    """Carry out a move and rerun the steps after it. Any new step is given `reason`."""
     first = f"“{draft.all_entries[move.place].step.describe()}”"
     draft = history.rewound(draft, move.place)
     for item in progress.track(move.rest):
@@ -72,8 +75,7 @@ def _moved(history: History, draft: Draft, move: Move, reason: str) -> Draft:
 
 
 def _rerun_knowing_target(history: History, draft: Draft, entry: Entry) -> Draft:
-    """A step that used what is now the target does without it. If it can neither do that nor run
-    as it is, it is switched off."""
+    """Rerun a step without what is now the target, or switch it off if it cannot run at all."""
     answers = {draft.table.by_id[id].name for id in answer_ids(draft.table)}
     if not entry.is_on or (step := entry.step.leaving_out(answers)) == entry.step:
         return history.rerun(draft, entry)
@@ -87,7 +89,7 @@ def _rerun_knowing_target(history: History, draft: Draft, entry: Entry) -> Draft
 
 
 def order_notices(history: History) -> list[str]:
-    """For a stored history whose split or target comes too late to spare the test rows."""
+    """Warn if a stored history's split or target comes too late to protect the test rows."""
     entries = history.current.entries
     if not split_entry(entries) or not (move := Placing(history, entries).next_move()):
         return []
@@ -98,7 +100,7 @@ def order_notices(history: History) -> list[str]:
 
 
 def with_entries(history: History, wanted: Sequence[Entry]) -> Draft:
-    """A draft of the current revision with these entries in place of its own.
+    """Make a draft of the current revision with these entries in place of its own.
 
     A step that no longer fits is switched off and named in the notes. It is tried again at the
     next edit, which may well make it fit.

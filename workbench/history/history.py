@@ -1,4 +1,4 @@
-"""A tree of revisions, with undo and redo moving about in it."""
+"""The undo history: a tree of revisions, with undo and redo moving about in it."""
 
 from __future__ import annotations
 
@@ -22,8 +22,10 @@ from workbench.table.table import Table
 
 @dataclass(frozen=True, eq=False)
 class Draft:
-    """Steps that have run but are not yet part of the history. The preview shows a draft, and
-    committing it keeps that very result."""
+    """Steps that have run but are not yet part of the history.
+
+    The preview shows a draft, and committing it keeps that very result.
+    """
 
     base: Revision
     start: Table
@@ -66,7 +68,7 @@ class Snapshot:
     table: Table
     # From the source to the current revision, and on through what redo would bring back.
     line: tuple[Revision, ...]
-    # The ends of the branches that were undone and then left for another action.
+    # The tips of the branches that were undone and then left for another action.
     undone: tuple[Revision, ...]
 
     @property
@@ -79,7 +81,7 @@ class Snapshot:
 
 
 class History:
-    """One thread at a time may commit or move. Drafts and snapshots are safe anywhere."""
+    """The tree of revisions. One thread at a time may commit or move; any may use drafts."""
 
     def __init__(
         self,
@@ -97,7 +99,7 @@ class History:
         self.redo_to = self._detours(redo_to or {})
         # What the user should know about stored steps that no longer do what they did.
         self.notices: list[str] = []
-        # Told of each move before it is made. If it raises, the move is not made.
+        # The journal is told of each move before it is made. If it raises, the move is not made.
         self.journal: Callable[[Revision, Mapping[int, int]], None] | None = None
         self._states = States(source)
         self._latest: Difference | None = None
@@ -124,7 +126,7 @@ class History:
         return Snapshot(current, self._states.after(current.entries), tuple(line), undone)
 
     def reserve_step_ids(self, last: int) -> None:
-        """A recipe's steps keep their ids, so no other step may be given one of them."""
+        """Reserve the ids up to `last`, which a recipe's steps keep."""
         self._step_ids = itertools.count(max(next(self._step_ids), last + 1))
 
     def draft(self) -> Draft:
@@ -156,7 +158,7 @@ class History:
         return replace(draft, table=table, entries=entries, latest=difference)
 
     def rewound(self, draft: Draft, count: int) -> Draft:
-        """The draft with only its first entries."""
+        """Return the draft with only its first `count` entries."""
         entries, kept = draft.all_entries[:count], min(count, draft.kept)
         table = self._states.after(entries)
         return replace(draft, table=table, kept=kept, entries=entries[kept:], latest=None)
@@ -193,7 +195,7 @@ class History:
         return revision
 
     def difference(self, before: Table, after: Table) -> Difference:
-        """That of the latest step is not worked out twice."""
+        """Return the difference of two tables, reusing the latest step's if it is the same."""
         latest, self._latest = self._latest, None
         if latest and latest.before is before and latest.after is after:
             return latest
@@ -219,12 +221,11 @@ class History:
         self._move(target)
 
     def restore(self) -> None:
-        """Run the steps of a history that came from a file. Those that were undone follow when
-        the history is moved to them."""
+        """Rerun the steps of a history loaded from a file. Undone ones run when they are redone."""
         self.current = self._restore(self.current)
 
     def differences(self, revision: Revision) -> Iterator[tuple[Entry, Difference]]:
-        """What each of a revision's steps changed, in order."""
+        """Yield each of a revision's active entries with what it changed, in order."""
         before, entries = self.source, SharedList(revision.entries)
         for count, entry in enumerate(entries, start=1):
             after = self._states.after(entries[:count])
@@ -233,7 +234,7 @@ class History:
             before = after
 
     def _restore(self, revision: Revision) -> Revision:
-        """The revision, with its entries as they run in this version. The file keeps its own."""
+        """Return the revision with its entries as they run today. The file keeps its own."""
         if revision.id in self._unrestored:
             entries = self._restorer.restored(revision.entries)
             if entries is not revision.entries:
@@ -242,7 +243,8 @@ class History:
         return revision
 
     def _move(self, target: Revision) -> None:
-        # Above the ancestor that they share, redo already leads this way. Ids grow downwards.
+        # Walk up to the common ancestor, above which redo already leads this way. A child's id is
+        # larger than its parent's.
         path, here, there = {}, self.current, target
         while here.id != there.id:
             if here.id > there.id:

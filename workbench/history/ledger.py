@@ -31,7 +31,7 @@ LEDGER_SCHEMA = pa.schema(
     }
 )
 LINES_PER_BATCH = 100_000
-# Among the settings of an added column: that it holds the split, the folds or the like.
+# In the settings of an added column, this key says that it holds the split, the folds or the like.
 BOOKKEEPING = "bookkeeping"
 
 _READ = "The source was read with these options."
@@ -42,8 +42,7 @@ GUARDED = "On export, an apostrophe keeps spreadsheets from running this as a fo
 def ledger_lines(
     history: History, reading: ReadOptions, exported: Table | None = None
 ) -> Iterator[pa.RecordBatch]:
-    """The reading options, if any were given, are step 0. What an export did to the table, if
-    one is given, counts as a last step."""
+    """Yield the lines. Any reading options are step 0, and any export's changes a last step."""
     revision, table = history.current, history.table
     yield from reading_lines(reading)
     for number, (entry, difference) in enumerate(history.differences(revision), start=1):
@@ -56,7 +55,7 @@ def ledger_lines(
 def fold_ledger_lines(
     history: History, reading: ReadOptions, split: Entry, fold: Table
 ) -> Iterator[pa.RecordBatch]:
-    """The split and the steps after it, which each fold fits afresh, count as one step."""
+    """Yield a fold's lines, in which the split and the refitted steps after it are one step."""
     yield from reading_lines(reading)
     for number, (entry, difference) in enumerate(history.differences(history.current), start=1):
         if entry is split:

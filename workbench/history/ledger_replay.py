@@ -34,7 +34,7 @@ class DisagreementError(Exception):
 
 
 def read_ledger(path: Path) -> pa.Table:
-    """Its lines as the file, or a batch's folder, has them, without their reasons."""
+    """Read the lines of a ledger file, or of a batch's folder, without their reasons."""
     nothing = LEDGER_SCHEMA.empty_table().drop_columns("reason")
     files = progress.track(parts_of(path))
     return pa.concat_tables([nothing, *(_read_lines(file, nothing.schema) for file in files)])
@@ -67,7 +67,7 @@ def reading_options(lines: pa.Table) -> dict[str, Any]:
 
 
 def replayed(source: Table, lines: pa.Table) -> Table:
-    """Every cell of the result is text. Each line's `before` must be what the table held."""
+    """Apply the lines to the source, as text. Each `before` must be what the table held."""
     table = source.with_columns(
         column.with_cells(column.cells.mapped(column.distinct)) for column in source.columns
     )
@@ -157,7 +157,7 @@ def _expect(held: Array, lines: pa.Table, ids: Ints, where: str) -> None:
 
 
 def contrasted(one: str, other: str) -> tuple[str, str]:
-    """Both in quotes; long ones from shortly before where they part."""
+    """Quote two texts, starting long ones shortly before their first difference."""
     shared = next(
         (n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b),
         min(len(one), len(other)),
@@ -168,7 +168,7 @@ def contrasted(one: str, other: str) -> tuple[str, str]:
 
 
 def _runs(lines: pa.Table, name: str) -> Iterator[pa.Table]:
-    """The stretches of lines that agree in one column."""
+    """Yield the runs of consecutive lines that agree in one column."""
     if len(lines):
         starts = np.flatnonzero(~same(lines[name][1:], lines[name][:-1])) + 1
         for start, end in pairwise([0, *starts.tolist(), len(lines)]):

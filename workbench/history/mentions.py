@@ -16,11 +16,11 @@ from workbench.table.arrays import Array, Mask, matches, run_together, texts
 _LONGEST_KEY = 24
 _KEY = f"S{_LONGEST_KEY}"
 _BETWEEN_WORDS = r"[^\pL\pN]+"
-# What it takes to count as a mention. A short number turns up anywhere by chance, and so does a
+# How much evidence counts as a mention. A short number turns up anywhere by chance, and so does a
 # single word of a value, except in text that is about the column.
 Evidence = Literal["strong", "fair", "any"]
 _TELLING = {"strong": r"\pL.|.\pL|.{6}", "fair": r"\pL.|.\pL|.{4}", "any": ""}
-# A name gives itself away by one word. A sentence does not.
+# One word gives away a value as short as a name, but not a whole sentence.
 _MOST_WORDS = 5
 
 
@@ -45,7 +45,7 @@ class KnownValues:
             if evidence != "strong":
                 hit |= _among(keys, self._words)
             if evidence == "any":
-                # To search for a name, its first letters will do.
+                # A name's first letters are enough to search for it.
                 is_start = _starts(keys, self._whole) | _starts(keys, self._words)
                 hit |= is_start & matches(texts(words), r"^\pL{4}")
             found[places[hit]] = True
@@ -53,13 +53,13 @@ class KnownValues:
 
 
 def not_among(values: Sequence[Array], others: Sequence[Array]) -> list[Array]:
-    """Each array without the values that the others hold, however they are cased."""
+    """Remove from each array the values that the others hold, in any letter case."""
     known = pa.chunked_array(map(pc.utf8_lower, others), pa.string())
     return [some.filter(pc.invert(pc.is_in(pc.utf8_lower(some), known))) for some in values]
 
 
 def strings_in(data: object) -> Iterator[str]:
-    """Every text in plain data, keys included."""
+    """Yield every string in JSON-like data, keys included."""
     if isinstance(data, str):
         yield data
     elif isinstance(data, dict):
@@ -70,14 +70,14 @@ def strings_in(data: object) -> Iterator[str]:
 
 
 def _sorted_keys(lower: Array) -> NDArray[np.bytes_]:
-    """Sorted once, so that each of many small questions does not pass over all the values."""
+    """Build a sorted index, so that each of many look-ups need not scan all the values."""
     keys = pc.replace_substring_regex(lower, _BETWEEN_WORDS, "").cast(pa.binary())
     padded = pc.binary_join_element_wise(keys, bytes(_LONGEST_KEY), b"")
     return np.sort(np.frombuffer(run_together(pc.binary_slice(padded, 0, _LONGEST_KEY)), _KEY))
 
 
 def _runs(lower: str) -> set[str]:
-    """The key of every run of neighbouring words."""
+    """Return the key of every run of consecutive words."""
     words, runs = re.findall(r"[^\W_]+", lower), set()
     for start in range(len(words)):
         run = ""

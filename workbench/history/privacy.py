@@ -26,7 +26,7 @@ WITHHELD = "withheld"
 
 
 def free_text(declared: Declared) -> dict[str, list[str]]:
-    """The parameters that could quote cells, with their text: not choices or column names."""
+    """Return the text of the parameters that could quote cells: not choices or column names."""
     found = {}
     for name, value in declared.model_dump(mode="json").items():
         field = type(declared).model_fields[name]
@@ -37,7 +37,10 @@ def free_text(declared: Declared) -> dict[str, list[str]]:
 
 
 class Secrets:
-    """What may be said of a history. Steps are numbered from 1. This kind holds nothing back."""
+    """A policy on what may be shown of a history, whose steps are numbered from 1.
+
+    This base class withholds nothing.
+    """
 
     def shows_cells(self, column: str, number: int) -> bool:
         """Whether a column (by id) may be shown as it was before a step."""
@@ -48,20 +51,20 @@ class Secrets:
         return False
 
     def withheld_parameters(self, declared: Declared, number: int | None = None) -> list[str]:
-        """Of the step with this number, or of a rule."""
+        """Name the parameters to withhold, of the step with this number or of a rule."""
         return []
 
     def told(self, sentences: Sequence[str], evidence: Evidence = "fair") -> list[bool]:
-        """Which of these may be shown."""
+        """Say for each sentence whether it may be shown."""
         return [True] * len(sentences)
 
     def descriptions(self, written: Sequence[str]) -> list[str]:
-        """Of the source or of columns, which the user wrote for the report's readers."""
+        """Withhold those of the user's descriptions of the source or columns that are private."""
         told = self.told(written)
         return [text if shown else WITHHELD for text, shown in zip(written, told, strict=True)]
 
     def entry(self, entry: Entry, number: int) -> Entry:
-        """Without the reason, note and learned values that may not be shown."""
+        """Return the entry without any reason, note or learned values that may not be shown."""
         if self.is_about_secrets(number):
             return replace(entry, reason="", note="", learned={})
         reason, note = self.told([entry.reason, entry.note])
@@ -74,24 +77,24 @@ class Secrets:
         )
 
     def rules(self, rules: Iterable[Rule]) -> tuple[Rule, ...]:
-        """Those that may be shown whole."""
+        """Return the rules that may be shown whole."""
         return tuple(rule for rule in rules if not self.withheld_parameters(rule))
 
     def shows_verdict(self, verdict: Verdict) -> bool:
-        """A verdict does not say when it was given, so it may quote its column as that came."""
+        """Whether a verdict may be shown. It may quote its column as it was in the source."""
         if verdict.column is not None and not self.shows_cells(verdict.column, 1):
             return False
         said = {verdict.title, verdict.note, *(verdict.values or ()), *(verdict.spellings or ())}
         return all(self.told(list(said)))
 
     def findings(self, findings: Sequence[Finding]) -> list[Finding]:
-        """Findings in the result show only its cells, but may quote a rule or the source."""
+        """Remove the explanations that quote private values, as from a rule or from the source."""
         told = self.told([f"{finding.title} {finding.reason}" for finding in findings])
         return [f if shown else _unexplained(f) for f, shown in zip(findings, told, strict=True)]
 
 
 class AllValues(Secrets):
-    """For a report with no cell values at all."""
+    """A policy that withholds every cell value."""
 
     def __init__(self, others: Secrets) -> None:
         self._others = others
@@ -113,7 +116,7 @@ class AllValues(Secrets):
 
 
 class PrivateValues(Secrets):
-    """Holds back what was hidden, and what these of the deleted columns held."""
+    """A policy that withholds the masked values, and those of the `deleted` columns."""
 
     def __init__(
         self, history: History, revision: Revision, columns: PrivateColumns, deleted: set[str]
@@ -124,7 +127,7 @@ class PrivateValues(Secrets):
 
     @cached_property
     def of_people(self) -> PrivateValues:
-        """The same, but for deleted columns that name nobody."""
+        """The same policy, but withholding only those deleted columns that name people."""
         if self._deleted == self.columns.personal:
             return self
         return PrivateValues(self._history, self._revision, self.columns, self.columns.personal)
@@ -183,7 +186,7 @@ class PrivateValues(Secrets):
         return [not found for found in self._held.values.mentioned(sentences, evidence).tolist()]
 
     def is_shared(self, number: int) -> bool:
-        """Whether a step changed columns that go out, whatever it did to deleted ones."""
+        """Whether a step changed columns of the result, whatever it did to deleted ones."""
         changed = self.columns.reaches[number - 1].changed
         return not (changed <= self._deleted or self.is_about_secrets(number))
 
@@ -198,7 +201,7 @@ class PrivateValues(Secrets):
         return is_change and number in self.columns.idle_steps and reach.changed <= self._deleted
 
     @cached_property
-    def _held(self) -> _Held:
+    def _held(self) -> _PrivateData:
         columns, names, seen = self.columns, set(), set()
         hidden: list[Array] = []
         deleted: list[Array] = []
@@ -213,14 +216,14 @@ class PrivateValues(Secrets):
                     seen.add(column.cells)
                     values = column.distinct.filter(~column.distinct_missing)
                     (hidden if is_hidden else deleted).append(values)
-        # A value that was deleted here and goes out there is no secret.
+        # A deleted value that is still in another column of the result is no secret.
         shown = [c.distinct for c in columns.result.columns if c.cells.is_text and deleted]
-        return _Held(names, KnownValues([*hidden, *not_among(deleted, shown)]))
+        return _PrivateData(names, KnownValues([*hidden, *not_among(deleted, shown)]))
 
 
 @dataclass(frozen=True)
-class _Held:
-    """What the private columns were called, and what they held."""
+class _PrivateData:
+    """The names that the private columns had, and the values that they held."""
 
     names: set[str]
     values: KnownValues

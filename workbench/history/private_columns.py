@@ -18,19 +18,19 @@ def hides_values(revision: Revision) -> bool:
 
 
 @dataclass(frozen=True)
-class Reach:
-    """The columns that a step had to do with, by id."""
+class ColumnUsage:
+    """The ids of the columns that a step used, changed, added and masked."""
 
     used: set[str]
     changed: set[str]
     added: set[str]
     hidden: set[str]
-    # Each column that it took away and made others of, with those.
+    # For each column that the step removed and derived others from, the ids of those others.
     converted: dict[str, set[str]]
     moves_rows: bool
 
     @classmethod
-    def of(cls, entry: Entry, difference: Difference, is_wary: bool) -> Reach:
+    def of(cls, entry: Entry, difference: Difference, is_wary: bool) -> ColumnUsage:
         before, reads = difference.before, entry.step.reads()
         words = {*reads, *strings_in([entry.step.to_json(), entry.learned])}
         changed = {cells.before.id for cells in difference.changed}
@@ -56,18 +56,18 @@ class Reach:
 
 
 class PrivateColumns:
-    """Steps are numbered from 1, and columns go by id."""
+    """The private columns of a revision, by id, found from its lineage. Steps count from 1."""
 
     def __init__(self, history: History, revision: Revision) -> None:
         # Whoever hides the names and deletes the addresses wants neither to be shown.
         self.is_wary = hides_values(revision)
-        self.reaches: list[Reach] = []
+        self.reaches: list[ColumnUsage] = []
         self.result = history.source
         self.all_names = set(history.source.names)
         # Each column as it first stood, and as it last did if it is gone.
         first, last = dict(history.source.by_id), dict[str, Column]()
         for entry, difference in history.differences(revision):
-            self.reaches.append(Reach.of(entry, difference, self.is_wary))
+            self.reaches.append(ColumnUsage.of(entry, difference, self.is_wary))
             self.result = difference.after
             self.all_names.update(self.result.names)
             first |= {column.id: column for column in difference.columns_added}
@@ -86,7 +86,7 @@ class PrivateColumns:
         self.idle_steps = self._idle_steps()
 
     def _hidden(self) -> dict[str, int]:
-        """Also those that a hidden column was made from, and those made from it that are gone."""
+        """Find the masked columns, their sources, and the deleted columns derived from them."""
         until: dict[str, int] = {}
         end = len(self.reaches)
         for number, reach in reversed(list(enumerate(self.reaches, start=1))):
@@ -100,7 +100,7 @@ class PrivateColumns:
         return until
 
     def _personal(self, named: set[str], deleted: set[str], gone_text: set[str]) -> set[str]:
-        """A piece or a copy of a name is one too, and a full name tells its deleted pieces."""
+        """Find the deleted names, their pieces and copies, and the text that they came from."""
         for reach in self.reaches:
             if reach.used & named:
                 named = named | (reach.added & gone_text)
@@ -110,7 +110,7 @@ class PrivateColumns:
         return personal
 
     def _idle_steps(self) -> set[int]:
-        """Those whose work was all deleted before anything else drew on it."""
+        """Find the steps whose work was all deleted before anything else used it."""
         needed, idle = set(self.result.by_id), set()
         for number, reach in reversed(list(enumerate(self.reaches, start=1))):
             made = reach.changed | reach.added
@@ -122,7 +122,7 @@ class PrivateColumns:
 
 
 def _products(column: Column, difference: Difference, is_wary: bool) -> set[str]:
-    """A summary carries on the columns that it groups by, and makes numbers of the others."""
+    """Find the columns derived from a removed one. In an aggregate, only group keys carry on."""
     added = difference.columns_added
     if difference.is_replacement:
         heirs = [new for new in added if new.name == column.name]

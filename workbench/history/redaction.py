@@ -1,4 +1,4 @@
-"""A history as a recipe may hold it.
+"""Redaction of a history's private values, so that it can be shared as a recipe.
 
 A step that spells out private values gives way to steps that have the same effect on the same
 rows, so that the recipe still makes the same table of the same file wherever it can.
@@ -43,8 +43,11 @@ _LITERAL = re.compile(r"\"[^\"]*\"|'[^']*'")
 
 
 def redacted(history: History) -> tuple[dict[str, Meaning], Revision]:
-    """What the source's columns mean, and the revision, without any private value. A step's
-    reason says what was left out. What was learned from such values is to be learned again."""
+    """Return the source's meanings and the current revision, without any private value.
+
+    A step's reason says what was left out. What was learned from such values is to be learned
+    again.
+    """
     source, revision = history.source, history.current
     secrets = secrets_of(history, revision)
     meanings = {
@@ -52,7 +55,7 @@ def redacted(history: History) -> tuple[dict[str, Meaning], Revision]:
     }
     if not isinstance(secrets, PrivateValues):
         return meanings, revision
-    steps = _Steps(history, secrets)
+    steps = _RedactedSteps(history, secrets)
     entries, rules = steps.entries, secrets.rules(revision.rules)
     verdicts = tuple(filter(secrets.shows_verdict, revision.verdicts))
     lacking = {
@@ -73,14 +76,14 @@ def _meaning(meaning: Meaning, column: str, secrets: Secrets) -> Meaning:
     return meaning.changed(levels=(), attribute="nominal")
 
 
-class _Steps:
-    """The steps of a history's current revision, rewritten."""
+class _RedactedSteps:
+    """The steps of a history's current revision, rewritten without private values."""
 
     def __init__(self, history: History, secrets: PrivateValues) -> None:
         self._private, self._names = secrets.columns, secrets.of_people
         self.entries: list[Entry] = []
         self.left_out = 0
-        # What the rewritten steps make, once that may differ from what the history made.
+        # The table that the rewritten steps make, tracked once it may differ from the history's.
         self._table: Table | None = None
         self._is_lost = False
         for number, (entry, change) in enumerate(history.differences(history.current), start=1):
@@ -123,7 +126,7 @@ class _Steps:
                 self._table = change.before
         if step:
             self._add(replace(entry, step=step))
-        # A second draw of noise or of ids must not be set beside the first.
+        # Masking is never patched: a second draw of noise or ids must not be set beside the first.
         if self._table is not None and not self._is_lost and not entry.step.hides_values:
             for patch in list(self._patches(self._table, number, change)):
                 self._add(replace(entry, id=0, step=patch, learned={}, reason="", note=""))
@@ -137,7 +140,7 @@ class _Steps:
                 self._is_lost = True
 
     def _patches(self, table: Table, number: int, change: Difference) -> Iterator[Step]:
-        """Steps that do, by row id, what is still to do of the history's step."""
+        """Yield steps that make, by row id, the changes of the original step that are missing."""
         lack = Difference(table, change.after)
         if len(lack.rows_added) or lack.columns_added:
             return
@@ -165,7 +168,7 @@ class _Steps:
         return column in private.personal or number <= private.hidden_until.get(column, 0)
 
     def _without_literals(self, step: Step, withheld: list[str]) -> Step | None:
-        """For a step that must stay, as it makes columns or also rewrites public values."""
+        """Blank the private literals of a step that must stay, as its other effects are public."""
         parameters = step.to_json()
         given = {t for name in withheld for t in strings_in(parameters[name])}
         said = list(given.union(*map(_LITERAL.findall, given)) - self._private.all_names)
@@ -194,9 +197,11 @@ class _Steps:
     def _with_spare_table(
         self, entry: Entry, parameter: str, number: int, change: Difference
     ) -> Step | None:
-        """The step with the columns of its second table emptied that may be private and that
-        the result can spare. Beside hidden values, that is any column, and a step that needs a
-        private one cannot stay."""
+        """Empty those columns of a step's second table that may be private and are not needed.
+
+        If the history masks values, any column may be private, and a step that needs a private one
+        gives None.
+        """
         step, after, is_wary = entry.step, change.after, self._private.is_wary
         private = [c.name for c in after.columns if self._is_private(c.id, number + 1)]
         used = self._private.reaches[number - 1].used

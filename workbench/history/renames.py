@@ -39,7 +39,7 @@ def _new_names(before: Table, after: Table) -> dict[str, str]:
 
 
 def _on_one_scale(old: Column, new: Column) -> bool:
-    """A limit meant for `mass` in pounds must not be held against `mass_kg`."""
+    """Whether the values keep their scale: a limit for `mass` in pounds is not for `mass_kg`."""
     if old.cells is new.cells or old.meaning.type != "number":
         return True
     was, now = Distribution.of(old), Distribution.of(new)

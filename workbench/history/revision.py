@@ -24,7 +24,7 @@ class Entry:
     step: Step
     learned: Learned
     effect: Effect
-    # Of what it changed, which shows if a later version replays it differently.
+    # A hash of what it changed, which shows if a later version replays it differently.
     digest: str
     # Why it was done, such as the finding that it fixed.
     reason: str = ""
@@ -46,7 +46,7 @@ class Revision:
     id: int
     parent: int | None
     label: str
-    # What came of the action: "40 cells changed".
+    # The result of the action, such as "40 cells changed".
     detail: str = ""
     entries: Sequence[Entry] = ()
     rules: tuple[Rule, ...] = ()

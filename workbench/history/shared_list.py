@@ -12,7 +12,7 @@ _BLOCK = 128
 
 
 class SharedList(Sequence[T]):
-    """Immutable. A list shares its full blocks with its own start, and with its extensions."""
+    """An immutable list that shares its full blocks with its prefixes and its extensions."""
 
     __slots__ = ("_blocks", "_tail")
 
@@ -53,7 +53,7 @@ class SharedList(Sequence[T]):
 
 
 def shared_start(old: Sequence[object], new: Sequence[object]) -> int:
-    """How many of their first items are the very same."""
+    """Return the length of the common prefix, comparing items by identity."""
     if old is new:
         return len(old)
     known, pairs = 0, zip(old, new, strict=False)

@@ -65,7 +65,7 @@ def compare_sheet(expected: Table, output: ExportedTable, data: bytes, source: S
 
 
 def _formats(column: Column, cells: Chunks, source: Source) -> Iterator[str]:
-    """A sheet does not tell 12 from 12.0, a day from its midnight, or an empty column's type."""
+    """Yield each format that the column could have, as a sheet does not tell 12 from 12.0."""
     kinds = [pa.float64(), pa.int64(), pa.date32(), pa.timestamp("ms"), pa.time32("ms")]
     if pa.types.is_date(cells.type):
         kinds = [pa.timestamp("ms")]
@@ -90,7 +90,7 @@ def _all_formats(styles: ElementTree.Element) -> Iterator[str]:
 
 
 def _look(code: str) -> Hashable:
-    """What a format shows, however a spreadsheet spelt it when it saved the file again."""
+    """Reduce a format to what it shows, however a spreadsheet respelt it on saving."""
     sections = number_format(code).sections
     if number_format(code).is_temporal:
         return re.sub(r'[\\"]', "", code).lower()

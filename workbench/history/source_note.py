@@ -1,4 +1,4 @@
-"""The user's word on where the data came from.
+"""The user's note on where the data came from.
 
 It is an action of its own and no step: it can be undone and the project file keeps it, but a
 recipe does not carry it over to another file.

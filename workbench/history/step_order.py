@@ -1,4 +1,4 @@
-"""Where the split and the naming of the target belong, in whatever order they were asked for.
+"""Moving the split and the choice of target ahead of the steps that would otherwise leak.
 
 A step can spare the test rows' target only if both come before it.
 """
@@ -19,7 +19,7 @@ from workbench.transform.columns import SetMeaning
 
 @dataclass(frozen=True)
 class Move:
-    """`what` goes in at `place`. `rest` is all that then runs from there on, new steps too."""
+    """A reordering: `what` goes in at `place`, and `rest` is all that runs from there on."""
 
     what: str
     place: int
@@ -34,7 +34,7 @@ def is_sensitive(step: Step) -> bool:
 
 
 class Placing:
-    """Looks at one list of entries. Any thread may call."""
+    """Finds where the split and the target belong in a list of entries. Any thread may call."""
 
     def __init__(self, history: History, entries: Sequence[Entry]) -> None:
         self._history, self._entries = history, entries
@@ -43,7 +43,7 @@ class Placing:
         self._result = self._before(len(entries))
 
     def next_move(self) -> Move | None:
-        """None if all is in its place."""
+        """Return the next move that is needed, or None if all is in its place."""
         for column in self._targets():
             if move := self._naming_move(column) or self._origins_move(column):
                 return move
@@ -55,7 +55,7 @@ class Placing:
         return Move("The split", place, [moved, *passed, *self._entries[self._split + 1 :]])
 
     def split_place(self) -> int:
-        """Before the first step that learns, or that would change cells of test rows otherwise."""
+        """Find the first step that learns, or that would treat test rows otherwise once split."""
         for place, entry in self._on:
             if entry.step.splits or entry.step.learns:
                 return place
@@ -67,8 +67,7 @@ class Placing:
         return len(self._entries)
 
     def placed(self, split: Split) -> tuple[int, Split]:
-        """Where a split of the table as it now stands would go, and in what form. It takes the
-        place of any that there is."""
+        """Return where a new split would go, and in what form. It replaces any existing one."""
         place = self.split_place() if self._split is None else self._split
         present = None if self._split is None else self._entries[place].step
         if isinstance(present, Split) and present.key_name == split.key_name:
@@ -79,7 +78,7 @@ class Placing:
         return self._history.table_after(self._entries[:place])
 
     def _targets(self) -> list[Column]:
-        """By role or, if the user has given no column that role, by a step's parameter."""
+        """Find the targets by role or, if no column has that role, by a step's parameter."""
         ids = target_ids(self._result)
         if not ids and self._split is not None and not self._namings("target"):
             named = (
@@ -109,7 +108,7 @@ class Placing:
         return Move(f"Naming {target.name} as the target", place, rest, names_target=True)
 
     def _places_unaware_of(self, id: str) -> Iterator[int]:
-        """Of the steps that ran on the column without knowing that it is the target."""
+        """Yield the places of the steps that ran on the column before it was named the target."""
         for place, entry in self._on:
             step = entry.step
             if not (is_sensitive(step) or self._may_fill(entry)):
@@ -127,7 +126,7 @@ class Placing:
                 yield place
 
     def _origins_move(self, target: Column) -> Move | None:
-        """A column that the target is made from counts as a target until then."""
+        """Protect a column that the target is made from as a target, until the target is made."""
         if self._split is None or not target.made_from:
             return None
         adding = (place for place, entry in self._on if entry.effect.columns_added)
@@ -162,8 +161,7 @@ class Placing:
         return bool(entry.effect.cells_changed) and not is_by_hand(entry.step)
 
     def _taken_back(self, split: Split, start: int, place: int) -> Split:
-        """The split at an earlier place, with the steps in between that made its column what it
-        is. So it picks the very rows that it would have."""
+        """Adapt a split to an earlier place, by embedding the steps that made its key column."""
         own = split.earlier_steps()
         names = [
             *filter(None, [split.key_name]),
@@ -180,7 +178,7 @@ class Placing:
 
 
 def _named_by(step: Step) -> list[str]:
-    """With the columns that it needs only to learn, such as its groups."""
+    """List the columns that a step names, including those that it needs only to learn."""
     return [*step.reads(), *(value for value in vars(step).values() if isinstance(value, str))]
 
 

@@ -1,4 +1,4 @@
-"""Keeping a test row's target from being estimated, and from shaping the rest of its row.
+"""The guard against target leakage: no step may estimate or use a test row's target.
 
 Every step runs through `spared`, so no step has to look after this itself.
 """
@@ -17,7 +17,7 @@ from workbench.wording import listed
 
 
 def guarded_ids(table: Table) -> frozenset[str]:
-    """The targets or, until one is named, the column that the split is stratified by."""
+    """Return the targets' ids or, until one is named, that of the column stratified by."""
     split = table.by_id.get(SPLIT_ID)
     return target_ids(table) or (split.made_from if split else frozenset())
 
@@ -27,12 +27,12 @@ def ids_of(table: Table, names: Iterable[str]) -> set[str]:
 
 
 def is_by_hand(step: Step) -> bool:
-    """A person who names the very rows may know their true values."""
+    """Whether the step names its very rows, whose true values a person may know."""
     return step.replay_reach() == "file"
 
 
 def spared(step: Step, before: Table, after: Table) -> Table:
-    """A step's result on a split table, with whatever it must not do to test rows taken back."""
+    """Return a step's result on a split table, with forbidden changes to test rows undone."""
     guarded, answers = guarded_ids(before), answer_ids(before)
     restored = ids_of(before, step.estimates()) & guarded
     draws_on_answer = not answers.isdisjoint(ids_of(before, step.draws_on()))
@@ -57,7 +57,7 @@ def spared(step: Step, before: Table, after: Table) -> Table:
 
 
 def sparing_notes(step: Step, before: Table, after: Table) -> list[str]:
-    """What the user should know of how the target was kept apart, in sentences."""
+    """Tell the user, in sentences, how the target was protected."""
     notes = []
     if SPLIT_ID in before.by_id:
         guarded = ids_of(before, step.estimates()) & guarded_ids(before)

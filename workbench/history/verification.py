@@ -1,4 +1,4 @@
-"""Comparing an exported table with what the source and the ledger say it should be."""
+"""Verification of an exported table against what the source and the ledger give."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.history.ledger_replay import DisagreementError, contrasted
-from workbench.io.json_text import STARTS_NESTED, in_one_spelling
+from workbench.io.json_text import STARTS_NESTED, canonical_json
 from workbench.io.read_back import ExportedTable
 from workbench.io.sheet_columns import column_names
 from workbench.io.writing import WRITABLE_FORMATS
@@ -94,9 +94,9 @@ def _compare_names(names: list[str], output: ExportedTable) -> None:
 
 
 def _closest(column: Column, cells: Chunks, has_types: bool) -> _Mismatch:
-    """All of a column goes out in one way, so one way must account for all of its cells."""
+    """Find the encoding with the fewest mismatches. A single one must fit the whole column."""
     closest = None
-    for distinct, found in _ways_out(column, cells.combine_chunks(), has_types):
+    for distinct, found in _encodings(column, cells.combine_chunks(), has_types):
         expected = distinct.take(column.codes[: len(found)])
         mismatch = _Mismatch(np.flatnonzero(~same(expected, found)), expected, found)
         if closest is None or len(mismatch.positions) < len(closest.positions):
@@ -107,8 +107,8 @@ def _closest(column: Column, cells: Chunks, has_types: bool) -> _Mismatch:
     return closest
 
 
-def _ways_out(column: Column, cells: Array, has_types: bool) -> Iterator[tuple[Array, Array]]:
-    """The column's distinct values as they may have been written, and the text to match."""
+def _encodings(column: Column, cells: Array, has_types: bool) -> Iterator[tuple[Array, Array]]:
+    """Yield each way that the distinct values may have been written, with the text to match."""
     found = as_text(cells)
     yield column.distinct, found
     if not has_types:
@@ -121,8 +121,8 @@ def _ways_out(column: Column, cells: Array, has_types: bool) -> Iterator[tuple[A
     yield pc.if_else(marks, "", column.distinct), found
     if matches(column.distinct, STARTS_NESTED).any():
         encoded = found.dictionary_encode()
-        respelt = in_one_spelling(encoded.dictionary).take(encoded.indices)
-        yield in_one_spelling(without_gaps), respelt
+        respelt = canonical_json(encoded.dictionary).take(encoded.indices)
+        yield canonical_json(without_gaps), respelt
     is_moment = column.meaning.type == "date" or pa.types.is_temporal(cells.type)
     if is_moment or column.meaning.type == "number":
         spelling = _MOMENT_SPELLING if is_moment else _NUMBER_SPELLING

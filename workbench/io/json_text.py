@@ -103,7 +103,7 @@ def _float_or_decimal(text: str) -> float | Decimal:
     return number if isinstance(number := exact_number(text), float) else Decimal(text)
 
 
-def in_one_spelling(text: Array) -> Array:
+def canonical_json(text: Array) -> Array:
     """Rewrite lists and objects so that equal ones have equal text.
 
     Typed formats cannot tell 1 from 1.0, or a null member from an absent one.

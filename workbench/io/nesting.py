@@ -19,7 +19,7 @@ class NestedField:
 Record: TypeAlias = dict[str, "NestedField | Record"]
 
 
-def record_of(table: Table, distinct: list[Array], schema: Schema) -> Record:
+def nested_record(table: Table, distinct: list[Array], schema: Schema) -> Record:
     """Nest the columns by their key paths, with each object in the place of its first column.
 
     An object stays flat if its key is now the name of a column.

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from workbench.errors import WorkbenchError
 from workbench.io import limits
 from workbench.io.cell_values import from_arrow
-from workbench.io.nesting import NestedField, Record, absent, record_of
+from workbench.io.nesting import NestedField, Record, absent, nested_record
 from workbench.io.options import ReadOptions
 from workbench.io.pandas_metadata import read_metadata, with_metadata
 from workbench.io.reader_registry import RawFile, reader
@@ -21,8 +21,8 @@ from workbench.io.row_batches import in_batches
 from workbench.io.sheet_columns import column_names
 from workbench.io.source import Source
 from workbench.io.source_schema import ColumnSchema, Schema, register_pandas_types
-from workbench.io.source_types import categorical, restored
-from workbench.io.typed_sources import keeping_text, originals, typed_table, with_order
+from workbench.io.source_types import categorical, in_source_type
+from workbench.io.typed_sources import originals, typed_table, with_declared_text, with_order
 from workbench.table.arrays import Array, Chunks
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -37,7 +37,7 @@ _REACH_OF_NANOSECONDS = 2**63 // 1_000 - 1
 
 
 def open_parquet(place: Any, unit: str = "us", **options: Any) -> pq.ParquetFile:
-    """`unit` is for the times that Spark and Hive write, which in nanoseconds end in 2262."""
+    """Open a file. `unit` is for Spark's and Hive's INT96 times; nanoseconds overflow in 2262."""
     import pyarrow.parquet as pq
 
     register_pandas_types()
@@ -53,26 +53,26 @@ def read_parquet(raw: RawFile) -> Source:
             return file.read(names)
         return pa.table(next(file.iter_batches(max(1, most), columns=names)).slice(0, most))
 
-    with _unless_damaged():
+    with _translating_errors():
         file = open_parquet(pa.BufferReader(data))
         facts = file.metadata
         limits.check_shape(facts.num_rows, len(file.schema_arrow))
         groups = map(facts.row_group, range(facts.num_row_groups))
         limits.check_size(sum(group.total_byte_size for group in groups))
         arrow = read(file)
-        if old := old_times(file):
+        if old := int96_columns(file):
             arrow = with_nanoseconds(arrow, read(open_parquet(pa.BufferReader(data), "ns"), old))
     return parquet_source(arrow, raw.name, raw.options, 0, facts.num_rows)
 
 
-def old_times(file: pq.ParquetFile) -> list[str]:
-    """The names of the columns of times in the old 96-bit type."""
+def int96_columns(file: pq.ParquetFile) -> list[str]:
+    """Name the columns that have the legacy INT96 timestamp type."""
     names = file.schema_arrow.names
     return [c.path for c in file.schema if c.physical_type == "INT96" and names.count(c.path) == 1]
 
 
 def with_nanoseconds(arrow: pa.Table, finer: pa.Table) -> pa.Table:
-    """Put in each of the finer columns whose dates did not overflow, if it says more."""
+    """Use each nanosecond column of `finer` that did not overflow and adds precision."""
     for name in finer.column_names:
         reach = pc.max(pc.abs(arrow[name].cast(pa.int64()))).as_py() or 0
         if reach < _REACH_OF_NANOSECONDS and pc.max(pc.nanosecond(finer[name])).as_py():
@@ -81,8 +81,8 @@ def with_nanoseconds(arrow: pa.Table, finer: pa.Table) -> pa.Table:
 
 
 def parquet_source(arrow: pa.Table, name: str, asked: ReadOptions, start: int, rows: int) -> Source:
-    """`arrow` holds those of the file's `rows` that begin at `start`. The index comes first."""
-    with _unless_damaged():
+    """Build a source, index first, from the slice at `start` of a file that has `rows` rows."""
+    with _translating_errors():
         arrow.validate(full=True)
     pandas = read_metadata(arrow.schema, rows)
     fields = list(zip(arrow.column_names, arrow.columns, strict=True))
@@ -92,14 +92,14 @@ def parquet_source(arrow: pa.Table, name: str, asked: ReadOptions, start: int, r
         numbers = pa.chunked_array([np.arange(own.start, own.stop, own.step)])
         index = [("", pandas.numbers_name, numbers)]
     given = [*index, *((f, f, cells) for f, cells in fields if f not in pandas.index)]
-    # The index gives way to a column of the same name.
+    # If the index shares a name with a column, it is the index that is renamed.
     written = ["index" if label is None else label for _, label, _ in given]
     names, account = column_names([*written[len(index) :], *written[: len(index)]])
     names = [*names[len(names) - len(index) :], *names[: len(names) - len(index)]]
     columns = {name: from_arrow(cells) for name, (*_, cells) in zip(names, given, strict=True)}
     if nested := [name for name, values in columns.items() if values.json_kind == "nested"]:
         account.append(f"{listed(nested)} shown as JSON text")
-    table, text_columns = keeping_text(typed_table(columns, asked.decimal), columns)
+    table, text_columns = with_declared_text(typed_table(columns, asked.decimal), columns)
     known = {}
     for place, (column, (field, label, cells)) in enumerate(zip(table.columns, given, strict=True)):
         categories = _categories(cells)
@@ -133,7 +133,7 @@ def _categories(cells: Chunks) -> Array | None:
 
 
 @contextmanager
-def _unless_damaged() -> Iterator[None]:
+def _translating_errors() -> Iterator[None]:
     try:
         yield
     except (pa.ArrowException, OSError, UnicodeError) as error:
@@ -141,8 +141,8 @@ def _unless_damaged() -> Iterator[None]:
 
 
 def as_parquet(column: Column, values: Array, source: Source) -> Array | None:
-    """The distinct values as the source's lists, structures, periods or categories."""
-    if (spelt := restored(column, source)) is not None:
+    """Return the distinct values as the source's lists, structs, periods or categories."""
+    if (spelt := in_source_type(column, source)) is not None:
         return spelt
     among = categorical(column, values, source, keep_vanished=False)
     # Parquet has categories of text only.
@@ -150,11 +150,11 @@ def as_parquet(column: Column, values: Array, source: Source) -> Array | None:
 
 
 def write_parquet(file: BinaryIO, table: Table, distinct: Sequence[Array], source: Source) -> None:
-    """`distinct` holds each column's distinct values in the type that they go out in."""
+    """Write row groups. `distinct` holds each column's distinct values in its output type."""
     import pyarrow.parquet as pq
 
     schema = source.schema
-    record = record_of(table, list(distinct), schema)
+    record = nested_record(table, list(distinct), schema)
 
     def group(rows: slice) -> pa.Table:
         return pa.table({name: _taken(member, rows) for name, member in record.items()})

@@ -1,4 +1,4 @@
-"""Reading an exported table back as it stands: nothing is guessed, skipped or renamed."""
+"""Reading an export back verbatim, for verification: nothing is guessed, skipped or renamed."""
 
 import hashlib
 from collections.abc import Container, Iterator
@@ -26,7 +26,7 @@ from workbench.io.workbooks.workbook import Workbook
 from workbench.io.writing import WRITABLE_FORMATS, format_of
 from workbench.table.arrays import NO_TEXT, Chunks, chunked
 
-# The names, and the columns.
+# A grid is the column names and the columns.
 Grid = tuple[list[str], list[Chunks]]
 
 # A line must fit one block, and a cell may be long.
@@ -42,17 +42,17 @@ class ExportedTable:
     sha256: str
     # The first line with too many or too few cells, which is in none of the columns.
     ragged: str | None = None
-    # The members of an object stand together, wherever their columns stood in the table.
+    # Nested objects group their members, so the columns may be in another order than the table's.
     has_objects: bool = False
 
 
 def parts_of(path: Path) -> list[Path]:
-    """The file itself, or the files that a batch wrote to the folder, in order."""
+    """Return the file itself or, for a folder, the part files that a batch wrote, in order."""
     return sorted(path.glob("[!.]*")) if path.is_dir() else [path]
 
 
 def read_output(path: Path, source: Source) -> ExportedTable:
-    """A folder's parts are one table, and its hash is of their bytes one after another."""
+    """Read a file, or a folder of parts as one table whose hash is of their joined bytes."""
     if not (paths := parts_of(path)):
         raise WorkbenchError(f"{path} holds no table.")
     hashed, ragged, grids = hashlib.sha256(), list[str](), list[Grid]()
@@ -76,7 +76,7 @@ def read_output(path: Path, source: Source) -> ExportedTable:
 
 
 def read_listing(path: Path, schema: pa.Schema) -> pa.Table | None:
-    """The schema's columns of what `write_listing` wrote, or None if the file is no such thing."""
+    """Read the schema's columns from a `write_listing` file, or return None if it is not one."""
     ragged: list[str] = []
     found = dict(zip(*_grid(read_bytes(path), path, ",", ragged, ()), strict=True))
     if not found and format_of(path).is_json:

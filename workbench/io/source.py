@@ -11,17 +11,20 @@ from workbench.wording import listed, quoted
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """All but the table and the schema can be stored as JSON through pydantic's `TypeAdapter`."""
+    """A table with the facts of how it was read.
+
+    All fields but the table and the schema can be stored as JSON through pydantic's `TypeAdapter`.
+    """
 
     table: Table
     name: str
-    # Of the file's bytes; empty for a DataFrame.
+    # The hash of the file's bytes, which is empty for a DataFrame.
     sha256: str = ""
     size: int = 0
     path: Path | None = None
     # The id of its reader, or "frame" for a DataFrame.
     kind: str = "frame"
-    # The options that the user gave, and those with what was worked out filled in.
+    # `asked` holds the options that the user gave, and `resolved` adds those that were detected.
     asked: ReadOptions = ReadOptions()
     resolved: ReadOptions = ReadOptions()
     # How it was read, as short phrases: "UTF-8", "separated by commas", "3 empty lines skipped".
@@ -51,7 +54,7 @@ class Source:
 
     @property
     def beyond_the_table(self) -> str:
-        """What the file holds that no export could put back, in words; empty if nothing."""
+        """A phrase for what else the file holds, which an export would lose; empty if nothing."""
         if len(self.sheets) > 1:
             parts = "lists" if self.kind == "json" else "sheets"
             return f"its {parts} {listed(map(quoted, self.sheets))}"

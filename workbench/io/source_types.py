@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from workbench import progress
 from workbench.io import limits
 from workbench.io.cell_values import from_arrow
-from workbench.io.json_text import STARTS_NESTED, in_one_spelling
+from workbench.io.json_text import STARTS_NESTED, canonical_json
 from workbench.io.source import Source
 from workbench.io.source_schema import ColumnSchema
 from workbench.table.arrays import Array, as_text, chunked, matches, same, texts, to_mask
@@ -40,7 +40,7 @@ def is_untouched(column: Column, table: Table, source: Source) -> bool:
     return not len(original.cells.select(positions.astype(np.int32)).differences(cells))
 
 
-def restored(column: Column, source: Source) -> Array | None:
+def in_source_type(column: Column, source: Source) -> Array | None:
     """Convert the distinct texts back to the source's type, or return None if that cannot be."""
     known, original = source.schema.columns.get(column.id), source.table.by_id.get(column.id)
     if known is None or (known.originals is None and known.json_kind != "nested"):
@@ -82,7 +82,7 @@ def _parsed(text: Array, known: ColumnSchema, height: int) -> Array | None:
             return None
         again = chunked(from_arrow(values).cells).combine_chunks()
         differs = ~same(again, text)
-        if in_one_spelling(again.filter(differs)).equals(in_one_spelling(text.filter(differs))):
+        if canonical_json(again.filter(differs)).equals(canonical_json(text.filter(differs))):
             return values
     return None
 

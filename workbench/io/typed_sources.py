@@ -45,7 +45,9 @@ def originals(given: Array | Chunks, column: Column) -> Array | None:
     return None
 
 
-def keeping_text(table: Table, columns: Mapping[str, Values]) -> tuple[Table, tuple[str, ...]]:
+def with_declared_text(
+    table: Table, columns: Mapping[str, Values]
+) -> tuple[Table, tuple[str, ...]]:
     """Respect the columns that the file declares to be text. Return the table and their ids.
 
     Bare digits that a file holds as text are text until the user says otherwise. Other text,

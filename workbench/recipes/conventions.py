@@ -1,4 +1,4 @@
-"""How a later file's columns are read: as the recipe says, unless their values plainly differ."""
+"""A later file's decimal marks and day orders: the recipe's, unless the values plainly differ."""
 
 from __future__ import annotations
 
@@ -31,18 +31,18 @@ _SWAPPED_MARKS, _SWAPPED_ORDER = str.maketrans(".,", ",."), str.maketrans("DM", 
 
 @dataclass(frozen=True)
 class ConventionEvidence:
-    """What a column's cells say of how to read them. That of a table's parts adds up."""
+    """The evidence of a column's decimal mark or day order. That of partitions adds up."""
 
     filled: int = 0
-    # Cells that can be read in only one way, by that way.
+    # The number of cells that can be read in only one way, by that way.
     only: Mapping[str, int] = field(default_factory=dict)
-    # Cells that can be read both ways, with different results.
+    # The number of cells that can be read both ways, with different results.
     either: int = 0
     unreadable: int = 0
     marks: frozenset[str] = frozenset()
     # The file has types, so that nothing depends on how values are written.
     is_typed: bool = False
-    # For numbers: those of each file.
+    # For a column of numbers, the magnitudes in each file.
     amounts: tuple[Amounts, ...] = ()
 
     @classmethod
@@ -86,7 +86,7 @@ class ConventionEvidence:
 
     @property
     def plain_way(self) -> str | None:
-        """A few slips neither make a convention nor undo one."""
+        """The convention that nearly all decisive cells follow, if any, despite a few slips."""
         if not self.only:
             return None
         (_, fewer), (way, more) = sorted(self.only.items(), key=lambda pair: pair[1])
@@ -96,7 +96,7 @@ class ConventionEvidence:
 @dataclass(frozen=True)
 class Conventions:
     meanings: dict[str, Meaning]
-    # For the columns that are not written as the recipe expects: the way that they are.
+    # The convention of each column that is not written as the recipe expects.
     changed: dict[str, str]
     notes: list[str]
     amounts: dict[str, tuple[Amounts, ...]] = field(default_factory=dict)
@@ -111,8 +111,8 @@ def settled(
     evidence: Mapping[str, ConventionEvidence],
     decimal: str | None = None,
 ) -> Conventions:
-    """`decimal` is a mark that the user gave for this file."""
-    # What became of each of the old ways. Columns that were written alike change alike.
+    """Decide how to read each column. `decimal` is a mark that the user gave for this file."""
+    # This maps each old convention to its new ones, as columns written alike change alike.
     fates: dict[str | None, set[str]] = defaultdict(set)
     for name, meaning in saved.items():
         if way := evidence[name].plain_way:

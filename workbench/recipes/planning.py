@@ -1,4 +1,4 @@
-"""Which of a recipe's steps run on a table, and in what form."""
+"""Planning a replay: which of a recipe's steps run on a table, and in what form."""
 
 from __future__ import annotations
 
@@ -25,32 +25,32 @@ _STATED = {"order": ("dmy", "mdy"), "date_order": ("dmy", "mdy"), "decimal": (".
 
 @dataclass(frozen=True)
 class Occasion:
-    """What the table is to the recipe."""
+    """How a table relates to the one that the recipe was made on."""
 
-    # Its row ids mean the records that the recipe's do.
+    # Its row ids refer to the same records as the recipe's.
     same_rows: bool
-    # Splits and what is done to training rows apply to it.
+    # Splits, and the steps for training rows, apply to it.
     is_training: bool
-    # What was learned is set aside.
+    # What the recipe learned is discarded, and the steps are fitted again.
     refit: bool = False
 
     @classmethod
     def of(cls, same_rows: bool, refit: bool) -> Occasion:
-        """A table to learn from afresh is training data, and any other new one is not."""
+        """Treat a table as training data if it is the recipe's own or is to be refitted on."""
         return cls(same_rows, same_rows or refit, refit)
 
 
 @dataclass
 class Plan:
-    # By their numbers in the recipe.
+    # The keys are the steps' numbers in the recipe.
     steps: dict[int, RecipeStep] = field(default_factory=dict)
-    # What comes first, to give the columns the recipe's meanings and names.
+    # These steps come first, to give the columns the recipe's meanings and names.
     preparation: list[RecipeStep] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     @classmethod
     def for_occasion(cls, recipe: Recipe, occasion: Occasion) -> Plan:
-        """As far as can be told without seeing the table."""
+        """Plan as far as is possible without seeing the table."""
         plan = cls(notes=recipe.omissions)
         for number, item in enumerate(recipe.steps, start=1):
             if suited := plan._suited(number, item, occasion):
@@ -61,13 +61,13 @@ class Plan:
     def of(
         cls, recipe: Recipe, table: Table, stand_ins: Mapping[str, str], occasion: Occasion
     ) -> Plan:
-        """Refuses a table that lacks a column. Its first rows will do."""
+        """Plan for a table, whose first rows will do, and refuse it if it lacks a column."""
         plan, target = cls.for_occasion(recipe, occasion), target_names(recipe)
         for wanted, here in stand_ins.items():
             plan.preparation.append(_preparing(RenameColumn(column=here, name=wanted)))
             plan.notes.append(f"{quoted(here)} stands for the recipe's {quoted(wanted)}.")
             table = table.replacing(table[here].renamed(wanted))
-        # New data need not have the answer, and gets no columns of parts or weights.
+        # New data need not have the target, and gets no columns of parts or weights.
         excused: set[str] = set()
         if not occasion.is_training:
             excused |= set(target) if target and target[0] not in table else set()
@@ -82,8 +82,10 @@ class Plan:
         return plan
 
     def follow(self, conventions: Conventions, table: Table, stand_ins: Mapping[str, str]) -> None:
-        """Read the table in these ways. They go by the recipe's names. Refuses bare numbers that
-        are plainly in another unit than the recipe's."""
+        """Adapt the plan to the file's conventions, which use the recipe's column names.
+
+        This refuses bare numbers that are plainly in another unit than the recipe's.
+        """
         steps = [item.step for item in self.steps.values()]
         for name, files in conventions.amounts.items():
             here = stand_ins.get(name, name)
@@ -106,7 +108,7 @@ class Plan:
             self.steps[number] = replace(item, step=step)
 
     def without(self, number: int, item: RecipeStep, absent: Collection[str]) -> RecipeStep | None:
-        """The step with what is left of its columns, or None if it cannot do without these."""
+        """Drop the absent columns from a step, or return None if it cannot do without them."""
         step = item.step
         if not (lacking := [name for name in step.reads() if name in absent]):
             return item
@@ -127,7 +129,7 @@ class Plan:
         self.notes.append(f"Skipped step {number} of the recipe ({step.describe()}): {why}.")
 
     def _spare_target(self, recipe: Recipe, target: set[str]) -> None:
-        """To the steps after a split, new data is test data."""
+        """Guard new data's target from the steps after a split, as that of test rows is."""
         split = next((n for n, item in enumerate(recipe.steps, start=1) if item.step.splits), None)
         for number, item in list(self.steps.items()):
             step = item.step

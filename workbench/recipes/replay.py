@@ -31,12 +31,12 @@ from workbench.wording import counted, quoted
 
 @dataclass(frozen=True)
 class Replay:
-    """A replay that has run and is not yet kept. The draft's notes are for the user."""
+    """A replay that has run and is not yet committed. The draft's notes are for the user."""
 
     recipe: Recipe
     draft: Draft
     verdicts: tuple[Verdict, ...]
-    # By their numbers in the recipe.
+    # The keys are the steps' numbers in the recipe.
     entries: Mapping[int, Entry]
 
     @property
@@ -47,14 +47,14 @@ class Replay:
 def replayed(
     recipe: Recipe, history: History, source: Source, refit: bool, columns: Mapping[str, str]
 ) -> Replay:
-    """`columns` gives the table's name for each column that the recipe calls otherwise."""
+    """Run a recipe as a draft. `columns` maps the recipe's column names to the table's."""
     draft = history.draft()
     start, names = draft.table, stand_ins(recipe, draft.table.names, columns)
     # Rows that the project's own steps made may have the ids of others that the recipe names.
     made_rows = any(entry.effect.rows_added for entry in draft.base.steps)
     is_same = recipe.was_made_on(source) and not (made_rows and recipe.source)
     if is_same and recipe.source and split_column(start):
-        # What the recipe learned, it learned from rows that are for testing here.
+        # The recipe learned from rows that are test rows here.
         refit = True
     plan = Plan.of(recipe, start, names, Occasion.of(is_same, refit))
     if not (refit and recipe.fits_file(source.sha256, source.asked)):
@@ -99,7 +99,7 @@ def replayed(
 def conventions_for(
     recipe: Recipe, source: Source, table: Table, names: Mapping[str, str], is_same: bool
 ) -> Conventions:
-    """For the columns that are still as they were read."""
+    """Decide the conventions of the columns whose meanings no step has changed."""
     read = {column.id: column for column in source.table.columns}
     here = {name: table[n] for name in recipe.columns if (n := names.get(name, name)) in table}
     here = {
@@ -115,8 +115,10 @@ def conventions_for(
 
 
 def _as_it_was_made(saved: dict[str, Meaning], columns: Mapping[str, Column]) -> Conventions:
-    """A recipe from before meanings had `years` was made with those of POSIX. It keeps them on
-    its own table, and on no other."""
+    """Give a recipe saved before meanings had `years` the POSIX century that it was made with.
+
+    It keeps that century on its own table, and on no other.
+    """
     notes = []
     for name, meaning in saved.items():
         is_unstated = meaning.type == "date" and "years" not in meaning.model_fields_set
@@ -136,7 +138,7 @@ def _as_it_was_made(saved: dict[str, Meaning], columns: Mapping[str, Column]) ->
 def for_table(
     plan: Plan, number: int, item: RecipeStep, recipe: Recipe, table: Table
 ) -> RecipeStep | None:
-    """Fitted afresh, or left out, an earlier step may not have made the columns that it did."""
+    """Drop from a step the columns that a refitted or skipped earlier step did not make."""
     if not recipe.columns:
         return item
     unmade = [n for n in item.step.reads() if n not in table and n not in recipe.columns]
@@ -152,7 +154,7 @@ def naming_step(number: int) -> Iterator[None]:
 
 
 def _with(history: History, draft: Draft, item: RecipeStep, ids_in_use: set[int]) -> Draft:
-    """Adds the step's id to those in use. One that the history gives is above all the recipe's."""
+    """Add a step under its own id if that is free, and otherwise under a new, higher one."""
     step = item.step
     is_late_split = step.splits and any(e.is_on and e.step.learns for e in draft.all_entries)
     if item.id is None or is_late_split or item.id in ids_in_use:
@@ -162,7 +164,7 @@ def _with(history: History, draft: Draft, item: RecipeStep, ids_in_use: set[int]
 
 
 def _added(earlier: Draft, draft: Draft, step: Step) -> Entry:
-    """The step's entry, even if it went in at another place and in another form."""
+    """Find the step's entry, even if it went in at another place and in another form."""
     if draft.entries[-1].step is step:
         return draft.entries[-1]
     known = {entry.id for entry in earlier.all_entries}
@@ -170,8 +172,10 @@ def _added(earlier: Draft, draft: Draft, step: Step) -> Entry:
 
 
 def _lasting_verdicts(recipe: Recipe, table: Table) -> Iterator[Verdict]:
-    """Those about values or whole columns hold for any file. A column's id tells its place in
-    the recipe's own source."""
+    """Yield the verdicts on values or whole columns, which hold for any file.
+
+    A verdict's column id gives that column's place in the recipe's own source.
+    """
     names = {f"c{place}": name for place, name in enumerate(recipe.columns, start=1)}
     for verdict in recipe.verdicts:
         if verdict.ruling not in ("muted", "not_the_same") or verdict.rows is not None:

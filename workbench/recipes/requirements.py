@@ -45,7 +45,7 @@ class MissingColumnsError(WorkbenchError):
 
 
 def target_names(recipe: Recipe) -> list[str]:
-    """Every name that the column to predict goes by, from the first to the last."""
+    """List every name that the target has had, from the first to the last."""
     steps = [item.step for item in recipe.steps]
     names = [name for name, meaning in recipe.columns.items() if meaning.role == "target"]
     for step in steps:
@@ -63,8 +63,10 @@ def target_names(recipe: Recipe) -> list[str]:
 
 
 def stand_ins(recipe: Recipe, names: Collection[str], given: Mapping[str, str]) -> dict[str, str]:
-    """The table's name for each column that the recipe calls otherwise. Letter case and the
-    spaces around a name need no mapping."""
+    """Map the recipe's column names to the table's, where they differ.
+
+    Differences of letter case and of surrounding spaces are matched without being `given`.
+    """
     given = {wanted: here for wanted, here in given.items() if wanted != here}
     for wanted, here in given.items():
         if here not in names:
@@ -92,7 +94,7 @@ def _loosely(name: str) -> str:
 def require_columns(recipe: Recipe, steps: Mapping[int, RecipeStep], table: Table) -> None:
     """Refuse a table that lacks a column which these steps, by their numbers, will need."""
     users: dict[str, list[int]] = {}
-    lacking = _saved_needs(recipe, steps, table) if recipe.columns else _trial(steps, table)
+    lacking = _saved_needs(recipe, steps, table) if recipe.columns else _dry_run(steps, table)
     for number, name in lacking:
         users.setdefault(name, []).append(number)
     if not users:
@@ -110,7 +112,7 @@ def require_columns(recipe: Recipe, steps: Mapping[int, RecipeStep], table: Tabl
 def _saved_needs(
     recipe: Recipe, steps: Mapping[int, RecipeStep], table: Table
 ) -> Iterator[tuple[int, str]]:
-    """A name that the recipe's own source lacked is one that a step makes."""
+    """Yield the source columns that each step needs and the table lacks. Steps make the rest."""
     for number, item in steps.items():
         for name in dict.fromkeys([*item.step.reads(), *_learned_needs(item)]):
             if name in recipe.columns and name not in table:
@@ -128,9 +130,11 @@ def _learned_needs(item: RecipeStep) -> Iterator[str]:
             yield from filter(None, [getattr(item.step, "by", None)])
 
 
-def _trial(steps: Mapping[int, RecipeStep], table: Table) -> Iterator[tuple[int, str]]:
-    """A recipe written by hand does not say which columns its steps make, so they are tried on a
-    few rows, for as long as those tell."""
+def _dry_run(steps: Mapping[int, RecipeStep], table: Table) -> Iterator[tuple[int, str]]:
+    """Find missing columns by a dry run on a few rows, for as long as those are representative.
+
+    A recipe written by hand does not say which columns its steps make.
+    """
     table = table.select(np.arange(min(len(table), _TRIAL_ROWS)))
     for number, item in steps.items():
         absent = [name for name in dict.fromkeys(item.step.reads()) if name not in table]

@@ -15,8 +15,10 @@ _CHOOSING = {"member", "sheets", "cell_range"}
 
 
 def read_for(recipe: Recipe, source: Source, data: Callable[[], bytes]) -> Source:
-    """The source with the recipe's options where the user gave none, or the very same source if
-    they make no difference to it."""
+    """Read the source again, with the recipe's options where the user gave none.
+
+    If they make no difference, the very same source is returned.
+    """
     wanted = recipe.reading.model_dump(exclude_none=True, exclude={"decimal"})
     unmet = {
         name

@@ -1,4 +1,4 @@
-"""A recipe as a Python script. Users' text appears only in literals and one-line comments."""
+"""Exporting a recipe as a Python script. Users' text appears only in literals and comments."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -48,7 +48,7 @@ def script_of(recipe: Recipe) -> str:
 
 
 def _literal(value: Any, depth: int, key: str = "") -> Iterator[str]:
-    """On one line if it fits, or if it is a plain list, such as a model's numbers."""
+    """Yield a value's source lines: one if it fits or is a plain list, such as of coefficients."""
     indent = "    " * depth
     line = f"{indent}{key}{value!r},"
     if len(line) > _WIDTH and isinstance(value, dict):

@@ -1,4 +1,4 @@
-"""The account of one step, holding only what may be shown."""
+"""The report's description of one step, holding only what may be shown."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ _LOOKED_AT = 200
 @dataclass(frozen=True)
 class Example:
     row: str
-    # None for a row that was removed, whose first cells are in `before`.
+    # The column is None for a removed row, whose first cells are in `before`.
     column: str | None
     before: str
     after: str = ""
@@ -66,7 +66,7 @@ class StepAccount:
             shown,
             in_outline(step.title, step.reads()) if withheld else step.describe(),
             parameters=list(_parameters(step, withheld)),
-            learned=[(name, spelt(value)) for name, value in _first(learned)],
+            learned=[(name, format_value(value)) for name, value in _first(learned)],
             learned_from=_learned_from(entry, difference.before),
             examples=examples,
             rows_removed=len(difference.before if is_new else difference.rows_removed),
@@ -81,12 +81,12 @@ class StepAccount:
 
 
 def in_outline(title: str, columns: tuple[str, ...]) -> str:
-    """For a step or a rule whose own sentence would quote values."""
+    """Describe a step or a rule by title and columns, where its sentence would quote values."""
     return f"{title}: {listed(columns)}" if columns else title
 
 
-def spelt(value: object) -> str:
-    """Plain data for reading. Long lists and texts are cut short, and say so."""
+def format_value(value: object) -> str:
+    """Format plain data for reading. Long lists and texts are cut short, and say so."""
     if isinstance(value, dict):
         items = [f"{key or 'empty'}: {_inner(item)}" for key, item in _first(value, False)]
     elif isinstance(value, list | tuple):
@@ -104,7 +104,11 @@ def spelt(value: object) -> str:
 
 
 def _inner(value: object) -> str:
-    return f"({spelt(value)})" if isinstance(value, dict | list | tuple) else spelt(value)
+    return (
+        f"({format_value(value)})"
+        if isinstance(value, dict | list | tuple)
+        else format_value(value)
+    )
 
 
 def _first(items: dict[str, object], count_the_rest: bool = True) -> list[tuple[str, object]]:
@@ -132,12 +136,12 @@ def _parameters(step: Declared, withheld: list[str]) -> Iterator[tuple[str, str]
             # The examples show some, and the ledger has them all.
             value = f"{len(value):,} given"
         elif isinstance(value, dict) and asked and asked.kind in ("value", "item"):
-            value = [f"{spelt(old)} → {spelt(new)}" for old, new in value.items()]
-        yield field.title or name, WITHHELD if name in withheld else spelt(value)
+            value = [f"{format_value(old)} → {format_value(new)}" for old, new in value.items()]
+        yield field.title or name, WITHHELD if name in withheld else format_value(value)
 
 
 def _learned_from(entry: Entry, before: Table) -> str:
-    """Learning it again is the only way to tell this table's values from a recipe's."""
+    """Say which rows a step learned from. Only refitting tells its own values from a recipe's."""
     if not entry.learned or not entry.step.learns:
         return ""
     rows = training(before)
@@ -171,7 +175,7 @@ def _examples(number: int, difference: Difference, secrets: Secrets) -> list[Exa
 
 
 def _unlike_first(changes: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    """After `67 kg`, `154 lb` says more than `70 kg`."""
+    """Put changes of different shapes first: after `67 kg`, `154 lb` says more than `70 kg`."""
     shapes = {re.sub(r"[\d.]+", "9", old): (old, new) for old, new in reversed(changes)}
     return sorted(changes, key=lambda change: change not in shapes.values())
 

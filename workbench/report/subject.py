@@ -1,4 +1,4 @@
-"""What a report is made from."""
+"""The inputs from which a report is made."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ class PartFile:
 class Subject:
     source: Source
     history: History
-    # The findings in a table that these verdicts leave open.
+    # Returns the findings in a table that these verdicts leave open.
     scan: Callable[[Table, Sequence[Verdict]], list[Finding]]
     # The kinds of problem that were not looked for.
     skipped: Sequence[str]
@@ -39,10 +39,10 @@ class Subject:
 
     @cached_property
     def hidden(self) -> Secrets:
-        """What privacy steps hid."""
+        """The policy that withholds what the privacy steps hid."""
         return secrets_of(self.history, self.history.current)
 
     @property
     def secrets(self) -> Secrets:
-        """All that the report holds back."""
+        """The policy for all that the report withholds."""
         return self.hidden if self.shows_values else AllValues(self.hidden)

@@ -281,7 +281,7 @@ def test_well_quoted_rows_of_any_length_keep_their_cells(rows, separator, quotin
 @pytest.mark.parametrize("piece", [1, 2, 5])
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp932"])
 def test_characters_and_quotes_may_straddle_the_pieces_of_a_file(monkeypatch, piece, encoding):
-    monkeypatch.setattr("workbench.io.decoding._PIECE", piece)
+    monkeypatch.setattr("workbench.io.decoding._CHUNK_BYTES", piece)
     monkeypatch.setattr("workbench.io.delimited.quotes.CACHED_BYTES", piece)
     text = 'town,note\n東京,"a, ""b"""\n大阪,"big" pipe\n'
     source = read(text.encode(encoding), encoding=encoding)

@@ -12,7 +12,7 @@ import pyarrow as pa
 from workbench.io.json_text import nested_value
 from workbench.io.source import Source
 from workbench.io.source_schema import ColumnSchema, Schema
-from workbench.io.source_types import categorical, is_untouched, restored
+from workbench.io.source_types import categorical, in_source_type, is_untouched
 from workbench.table.arrays import Array, Ints
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -68,7 +68,7 @@ def _series(column: Column, table: Table, source: Source, positions: Ints) -> pd
     if known.json_kind == "nested" and known.originals is None and column.meaning.type == "text":
         cells = typed(column).distinct.to_pylist()
         return pd.Series(np.fromiter(map(nested_value, cells), object)[column.codes], dtype=object)
-    if (values := restored(column, source)) is not None:
+    if (values := in_source_type(column, source)) is not None:
         return _in_dtype(_from_arrow(values), known).take(column.codes).reset_index(drop=True)
     values = column.cells.values if is_as_given else typed(column).distinct
     if (among := categorical(column, values, source, keep_vanished=True)) is not None:

@@ -13,14 +13,14 @@ _NUMBER_WITH_COMMAS = re.compile(r"\D{0,3}(?:[\d.]+,\d+|\d{1,3}(?:,\d{3})+(?:\.\
 
 
 @dataclass(frozen=True)
-class Separation:
+class SniffedSeparator:
     # The separator is None if the file has a single column.
     separator: str | None
     # The rival is another character that would split the lines as evenly.
     rival: str | None = None
 
 
-def find_separator(text: bytes, quote: str | None) -> Separation:
+def sniff_separator(text: bytes, quote: str | None) -> SniffedSeparator:
     start = text[:HEAD_BYTES]
     samples = {
         mark: _filled_records(text, Dialect(mark, quote))
@@ -31,14 +31,14 @@ def find_separator(text: bytes, quote: str | None) -> Separation:
     ranked = sorted((mark for mark in fits if fits[mark]), key=lambda mark: -fits[mark])
     if not ranked and quote and start.count(quote.encode()) % 2:
         # A stray quote may have swallowed every separator.
-        return find_separator(text, None)
+        return sniff_separator(text, None)
     if not ranked:
-        return Separation(" " if _are_spaced_numbers(text, quote) else None)
+        return SniffedSeparator(" " if _are_spaced_numbers(text, quote) else None)
     best, *others = ranked
     if _is_one_column(best, samples[best]):
         is_even = all(len(record) > 1 for record in samples[best][1:])
-        return Separation(None, best if is_even else None)
-    return Separation(best, next((mark for mark in others if fits[mark] == fits[best]), None))
+        return SniffedSeparator(None, best if is_even else None)
+    return SniffedSeparator(best, next((mark for mark in others if fits[mark] == fits[best]), None))
 
 
 def _filled_records(text: bytes, dialect: Dialect) -> list[list[str]]:

@@ -21,7 +21,7 @@ class QuoteRepair:
     doubts: tuple[str, ...] = ()
 
 
-def mend_quotes(text: bytes, dialect: Dialect, first_line: int) -> QuoteRepair:
+def repair_quotes(text: bytes, dialect: Dialect, first_line: int) -> QuoteRepair:
     """Rewrite the text where needed, so that a strict CSV parser reads what was meant."""
     if dialect.quote is None or dialect.quote.encode() not in text:
         return QuoteRepair(text)

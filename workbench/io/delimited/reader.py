@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.io.decoding import line_number
-from workbench.io.delimited.dialect import Separation, find_separator
-from workbench.io.delimited.quotes import mend_quotes
+from workbench.io.delimited.dialect import SniffedSeparator, sniff_separator
+from workbench.io.delimited.quotes import repair_quotes
 from workbench.io.delimited.records import (
     HEAD_RECORDS,
     Dialect,
@@ -59,13 +59,13 @@ def read_delimited(file: RawFile) -> Source:
     above, text, declared = _cut_above_start(decoded.utf8, asked.header_row)
     quote = _QUOTES[asked.quote or "double"]
     given = asked.separator or declared
-    separation = Separation(given) if given else find_separator(text, quote)
+    separation = SniffedSeparator(given) if given else sniff_separator(text, quote)
     dialect = Dialect(separation.separator or _NO_SEPARATOR, quote)
     if dialect.separator == quote:
         raise WorkbenchError("the separator and the quote must differ.")
     if most is not None:
         text = text[: read_head(text, dialect, most + HEAD_RECORDS).offsets[-1]]
-    mended = mend_quotes(text, dialect, first_line=line_number(above))
+    mended = repair_quotes(text, dialect, first_line=line_number(above))
     head = read_head(mended.text, dialect)
     if not any(cell.strip() for record in head.records for cell in record):
         raise WorkbenchError("it has no values" + (" from that line on." if above else "."))
@@ -91,10 +91,13 @@ def read_delimited(file: RawFile) -> Source:
         names = (SURPLUS + "_" * count for count in itertools.count())
         columns[next(n for n in names if n not in columns)] = records.surplus.take(grid.rows)
     with progress.part(0.4, 1):
-        # Where commas do not separate cells, 1,234 may as well be one and a bit.
+        # Where commas do not separate cells, the comma of 1,234 may be a decimal mark.
         decimal = asked.decimal or ("." if separation.separator == "," else None)
         table = built(columns, decimal)
-    remarks = (*_ragged(table, grid, records), *_misquoted(table, grid, dialect, mended.unclosed))
+    remarks = (
+        *_ragged_row_remarks(table, grid, records),
+        *_quoting_remarks(table, grid, dialect, mended.unclosed),
+    )
     ends = [len(table)] if most is None else []
     table = with_oddities(replace(table, remarks=remarks), grid.rows, ends, decimal)
 
@@ -140,7 +143,7 @@ def _refuse_other_text(text: bytes) -> None:
 
 
 def _cut_above_start(text: bytes, header_row: int | None) -> tuple[bytes, bytes, str | None]:
-    """The lines known to lie above the table, the rest, and the separator of a `sep=` line."""
+    """Return the lines above the table, the rest, and the separator of any `sep=` line."""
     declared = _SEP_LINE.match(text)
     offset = declared.end() if declared else 0
     if header_row and header_row > 1:
@@ -158,7 +161,7 @@ def _separated_by(separator: str | None) -> str:
     return f"separated by {name + 's' if name else quoted(separator)}"
 
 
-def _separator_doubts(separation: Separation) -> Iterator[str]:
+def _separator_doubts(separation: SniffedSeparator) -> Iterator[str]:
     if separation.rival:
         yield (
             f"It was read as {_separated_by(separation.separator)}, but could also be "
@@ -166,7 +169,9 @@ def _separator_doubts(separation: Separation) -> Iterator[str]:
         )
 
 
-def _ragged(table: Table, grid: SheetColumns, records: ParsedRecords) -> Iterator[Remark]:
+def _ragged_row_remarks(
+    table: Table, grid: SheetColumns, records: ParsedRecords
+) -> Iterator[Remark]:
     widths = records.widths[grid.rows]
     if grid.places:
         last = table.columns[len(grid.places) - 1]
@@ -181,7 +186,7 @@ def _ragged(table: Table, grid: SheetColumns, records: ParsedRecords) -> Iterato
         yield from remark("long_row", table, table.columns[-1], long, widths[long])
 
 
-def _misquoted(
+def _quoting_remarks(
     table: Table, grid: SheetColumns, dialect: Dialect, unclosed: tuple[str, ...]
 ) -> Iterator[Remark]:
     per_row = len(grid.places) - 1
@@ -193,7 +198,8 @@ def _misquoted(
             continue
         breaks: Ints = pc.count_substring_regex(column.distinct, r"[\r\n]+[^\r\n]").to_numpy()
         marks: Ints = pc.count_substring(column.distinct, dialect.separator).to_numpy()
-        # The quote may close in another column than it opened in, a part of a row short.
+        # The quote may close in another column than it opened in, so the last row that it swallows
+        # may be incomplete.
         whole_rows = np.where((breaks > 1) & (per_row > 2), breaks - 1, breaks)
         holds_rows = (breaks > 0) & (marks >= whole_rows * per_row)
         # In a column of addresses or remarks, line breaks and commas are nothing odd.

@@ -25,7 +25,7 @@ from workbench.io.sheet_columns import column_names
 from workbench.io.source import Source
 from workbench.io.source_schema import ColumnSchema, Keys, Schema
 from workbench.io.stacking import stacked
-from workbench.io.typed_sources import keeping_text, typed_table
+from workbench.io.typed_sources import typed_table, with_declared_text
 from workbench.io.waiting import finished, started
 from workbench.table.arrays import Chunks
 from workbench.wording import listed, quoted
@@ -39,7 +39,7 @@ _GROWTH = 3
 
 
 @dataclass
-class _Found:
+class _ParsedJson:
     columns: dict[str, Values]
     account: list[str]
     lists: tuple[str, ...] = ()
@@ -54,9 +54,11 @@ def looks_like_json(text: bytes) -> bool:
 @reader("json", ".json", ".jsonl", ".ndjson", options=("encoding", "sheets", "decimal"))
 def read_json(file: RawFile) -> Source:
     decoded, asked, most = file.decoded, file.options, file.most_rows
-    with _explained():
-        found = _read_regular(decoded.utf8, most) or _read_any(decoded.utf8, asked, most)
-    table, text_columns = keeping_text(typed_table(found.columns, asked.decimal), found.columns)
+    with _translating_errors():
+        found = _read_with_arrow(decoded.utf8, most) or _read_with_python(decoded.utf8, asked, most)
+    table, text_columns = with_declared_text(
+        typed_table(found.columns, asked.decimal), found.columns
+    )
     known = {
         c.id: ColumnSchema(c.name, c.name, json_kind=v.json_kind, keys=v.keys * (len(v.keys) > 1))
         for c, v in zip(table.columns, found.columns.values(), strict=True)
@@ -76,9 +78,9 @@ def read_json(file: RawFile) -> Source:
 
 
 def read_records(text: bytes, spread: Container[Keys]) -> dict[str, Values]:
-    """The columns of a list or of lines of records, with just these objects spread."""
-    with _explained():
-        if found := _read_regular(text, None, spread):
+    """Read a JSON array or JSON Lines, flattening only the objects in `spread`."""
+    with _translating_errors():
+        if found := _read_with_arrow(text, None, spread):
             return found.columns
         records = list(_values_in(text.decode(), _SPACE))
         if len(records) == 1 and isinstance(records[0], list):
@@ -87,7 +89,7 @@ def read_records(text: bytes, spread: Container[Keys]) -> dict[str, Values]:
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def _translating_errors() -> Iterator[None]:
     try:
         yield
     except json.JSONDecodeError as error:
@@ -102,8 +104,8 @@ def _explained() -> Iterator[None]:
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A key that comes twice keeps both its values."""
-    # Being Python, this also lets other threads run while one long value is parsed.
+    """Build an object, and number any repeated key so that both its values are kept."""
+    # This hook is Python code, so it also lets other threads run while a long value is parsed.
     progress.report()
     record = dict(pairs)
     if len(record) == len(pairs):
@@ -123,10 +125,10 @@ def _values_in(text: str, between: re.Pattern[str], at: int = 0) -> Iterator[Any
         yield value
 
 
-def _read_regular(
+def _read_with_arrow(
     text: bytes, most: int | None, spread: Container[Keys] | None = None
-) -> _Found | None:
-    """A large file of records that keep to the keys and types of the first, through Arrow."""
+) -> _ParsedJson | None:
+    """Read a large file with Arrow. Return None unless all records fit the first ones' schema."""
     import pyarrow.json
 
     if len(text) <= _SAMPLE_BYTES or not looks_like_json(text):
@@ -155,7 +157,7 @@ def _read_regular(
         return None
     types = {values.keys: values.cells.type for values in sampled}
     try:
-        records = finished(started(_one_after_another, text)).result() if is_list else text
+        records = finished(started(_array_as_lines, text)).result() if is_list else text
         options = pyarrow.json.ParseOptions(pa.schema(_fields(types)), is_list, "error")
         reading = started(pyarrow.json.read_json, pa.BufferReader(records), parse_options=options)
         arrow = finished(reading).result()
@@ -172,8 +174,8 @@ def _read_regular(
     return _named([replace(from_arrow(c[:most]), keys=keys) for keys, c in columns.items()], form)
 
 
-def _one_after_another(records: bytes) -> memoryview:
-    """A list without its brackets and commas: Arrow takes no single value over a megabyte.
+def _array_as_lines(records: bytes) -> memoryview:
+    """Turn a JSON array into JSON Lines, since Arrow takes no single value over a megabyte.
 
     Should this strike inside a string, the line break makes Arrow refuse the text.
     """
@@ -196,7 +198,7 @@ def _field_of(objects: Chunks, key: str) -> Chunks:
     return pc.struct_field(objects, [objects.type.get_field_index(key)])
 
 
-def _read_any(text: bytes, asked: ReadOptions, most: int | None) -> _Found:
+def _read_with_python(text: bytes, asked: ReadOptions, most: int | None) -> _ParsedJson:
     limits.check_size(_GROWTH * len(text))
     documents = list(_values_in(text.decode(), _SPACE))
     if len(documents) != 1:
@@ -239,7 +241,7 @@ def _lists_of_records(document: dict[str, Any], depth: int = 0) -> Iterator[tupl
 
 
 def _split_records(document: dict[str, Any]) -> list[Any]:
-    """The records of `{"columns": [...], "data": [[...], ...]}`."""
+    """Read the records of pandas' "split" layout, `{"columns": [...], "data": [[...], ...]}`."""
     with suppress(TypeError, ValueError):
         if all(isinstance(row, list) for row in document["data"]):
             names = column_names(list(map(str, document["columns"])))[0]
@@ -248,7 +250,7 @@ def _split_records(document: dict[str, Any]) -> list[Any]:
 
 
 def _keyed_records(document: dict[str, Any]) -> list[Any]:
-    """An object of columns, an object of records by their keys, or one record."""
+    """Read an object of columns, an object of records by key, or a single record."""
     values = list(document.values())
     if values and all(isinstance(v, list) and len(v) == len(values[0]) for v in values):
         return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
@@ -260,14 +262,14 @@ def _keyed_records(document: dict[str, Any]) -> list[Any]:
     return [_object([("key", key), *record.items()]) for key, record in document.items()]
 
 
-def _named(columns: list[Values], form: str) -> _Found:
+def _named(columns: list[Values], form: str) -> _ParsedJson:
     if not columns:
         raise WorkbenchError("it holds no records.")
     columns = [replace(values, keys=tuple(map(_encodable, values.keys))) for values in columns]
     names, account = column_names([".".join(values.keys) for values in columns])
     if any(len(values.keys) > 1 for values in columns):
         account.append("nested objects spread over columns")
-    return _Found(dict(zip(names, columns, strict=True)), [form, *account])
+    return _ParsedJson(dict(zip(names, columns, strict=True)), [form, *account])
 
 
 def _encodable(key: str) -> str:

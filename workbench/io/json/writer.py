@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.io.json_text import JSON_NUMBER, STARTS_NESTED, is_strict_json
-from workbench.io.nesting import NestedField, Record, absent, record_of
+from workbench.io.nesting import NestedField, Record, absent, nested_record
 from workbench.io.row_batches import in_batches
 from workbench.io.source import Source
 from workbench.io.source_schema import Schema
@@ -73,7 +73,7 @@ def write_json(file: BinaryIO, table: Table, distinct: Sequence[Array], source: 
 def _records(
     table: Table, distinct: Sequence[Array], schema: Schema, before: str, after: str
 ) -> Iterator[memoryview]:
-    record = record_of(table, list(map(_literals, distinct)), schema)
+    record = nested_record(table, list(map(_literals, distinct)), schema)
 
     def lines(rows: slice) -> memoryview:
         parts = [before, *_object(record, rows), after]

@@ -22,7 +22,7 @@ from workbench.io.reader_registry import RawFile, reader
 from workbench.io.sheet_columns import blank_rows, tidy_grid
 from workbench.io.source import Source
 from workbench.io.stacking import stacked
-from workbench.io.typed_sources import keeping_text, typed_table
+from workbench.io.typed_sources import typed_table, with_declared_text
 from workbench.io.workbooks.cells import sheet_columns
 from workbench.io.workbooks.displayed_values import (
     unit_format,
@@ -102,7 +102,7 @@ def read_spreadsheet(file: RawFile) -> Source:
     table = with_oddities(
         table, rows, ends if most is None else [], asked.decimal or ".", is_sheet=True
     )
-    table, text_columns = keeping_text(table, columns)
+    table, text_columns = with_declared_text(table, columns)
     return Source(
         table,
         file.name,
@@ -127,7 +127,7 @@ def read_spreadsheet(file: RawFile) -> Source:
 def _as_shown(
     columns: dict[str, Values], formats: dict[str, Values], codes: list[str], is_exact: bool
 ) -> tuple[dict[str, Values], dict[str, str], list[str]]:
-    """The columns, the format of each that has one unit, and a sentence on each with several."""
+    """Apply number formats. Return the columns, formats with one unit, and mixed-unit warnings."""
     shown, unit_formats, doubts = dict(columns), {}, []
     for name, cells in formats.items():
         numbers = np.asarray(cells.cells.cast(pa.int32()).fill_null(0))
@@ -144,7 +144,7 @@ def _as_shown(
 
 
 def _first_table(workbook: Workbook) -> str:
-    """The first sheet that is more than a cover or a page of notes."""
+    """Name the first sheet that is more than a cover or a page of notes."""
     filled = []
     for title in workbook.visible or workbook.sheets:
         height, width = workbook.size(title)
@@ -221,7 +221,7 @@ def _read(
 
 
 def _bounds(cell_range: str | None) -> tuple[int, int | None, int, int | None]:
-    """Top, bottom, left and right, as for slices."""
+    """Return the top, bottom, left and right of a cell range, as slice bounds."""
     if not (match := CELL_RANGE.fullmatch(cell_range or "")):
         return 0, None, 0, None
     first_column, first_row, last_column, last_row = match.groups()

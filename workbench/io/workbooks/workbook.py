@@ -38,7 +38,7 @@ T = TypeVar("T")
 class Worksheet:
     cells: CalamineSheet
     survey: Survey
-    # By row and column: the formulas that have no result, and those whose 0 may be none.
+    # These mark the formulas that have no saved result, and those whose 0 may be a placeholder.
     uncalculated: Mask
     doubtful: Mask
 
@@ -48,10 +48,10 @@ class Workbook:
         import python_calamine as calamine
 
         self._xlsx: XlsxSurveyor | None = None
-        with _unless_damaged():
+        with _translating_errors():
             self._survey = self._surveyor(data)
             self._book = calamine.load_workbook(io.BytesIO(data))
-        # With those that hold only a chart.
+        # This includes the sheets that hold only a chart.
         self.all_sheets = tuple(self._book.sheet_names)
         facts = [f for f in self._book.sheets_metadata if f.typ == calamine.SheetTypeEnum.WorkSheet]
         self.sheets = tuple(sheet.name for sheet in facts)
@@ -63,12 +63,12 @@ class Workbook:
 
     @cached_property
     def author(self) -> str | None:
-        with suppress(WorkbenchError), _unless_damaged():
+        with suppress(WorkbenchError), _translating_errors():
             return self._book.workbook_properties.creator
         return None
 
     def sheet_named(self, wanted: str) -> str:
-        """By its name in any letter case, or else by its number from 1."""
+        """Find a sheet by its name in any letter case, or else by its number from 1."""
         known = {str(number): title for number, title in enumerate(self.sheets, start=1)}
         known |= {title.strip().casefold(): title for title in self.sheets}
         if (title := known.get(wanted.strip().casefold())) is None:
@@ -89,7 +89,7 @@ class Workbook:
         return height, width
 
     def rows(self, title: str) -> Iterator[list[Any]]:
-        """All within the extent, with None for an empty cell."""
+        """Yield all the rows within the extent, with None for an empty cell."""
         from python_calamine import CellError
 
         sheet = self.sheet(title)
@@ -110,13 +110,13 @@ class Workbook:
 
     def sheet(self, title: str) -> Worksheet:
         if title not in self._loaded:
-            with _unless_damaged():
+            with _translating_errors():
                 self._loaded[title] = self._load(title)
         return self._loaded[title]
 
     def _all_corrections(self, title: str) -> Corrections:
         if self._xlsx and title not in self._corrections:
-            with _unless_damaged():
+            with _translating_errors():
                 self._corrections[title] = self._xlsx.survey(title, every_row=True).corrections
         return self._corrections[title]
 
@@ -154,7 +154,7 @@ class Workbook:
 
 
 def _checked(surveys: dict[str, Survey]) -> Callable[[str], Survey]:
-    """The library loads all the sheets of an xls or ods file as it opens it."""
+    """Check every sheet now, because calamine loads all of an xls or ods file on opening it."""
     for title, survey in surveys.items():
         survey.check_extent(title)
     return lambda title: surveys.get(title) or Survey()
@@ -171,7 +171,7 @@ def _rows(sheet: CalamineSheet, height: int, width: int) -> Iterator[list[Any]]:
 
 
 def _columns(sheet: CalamineSheet, survey: Survey, wanted: Mask) -> Iterator[tuple[int, list[Any]]]:
-    """The place and the values of each column that has a wanted cell."""
+    """Yield the position and the values of each column that has a wanted cell."""
     places = np.flatnonzero(wanted.any(axis=0)).tolist()
     columns: dict[int, list[Any]] = {place: [] for place in places}
     rows = islice(_rows(sheet, *survey.extent), survey.extent[0] if columns else 0)
@@ -189,12 +189,12 @@ def _is_early(cell: object) -> bool:
 
 
 def _undamaged(rows: Iterable[T]) -> Iterator[T]:
-    with _unless_damaged():
+    with _translating_errors():
         yield from rows
 
 
 @contextmanager
-def _unless_damaged() -> Iterator[None]:
+def _translating_errors() -> Iterator[None]:
     try:
         yield
     except (GeneratorExit, KeyboardInterrupt, SystemExit, MemoryError, CancelledError):
