@@ -1,4 +1,4 @@
-"""Long array work in pieces, so that it can be cancelled and its temporaries stay small."""
+"""Batching of long array work, so that it can be cancelled and its temporaries stay small."""
 
 from collections.abc import Callable, Iterator
 
@@ -15,14 +15,14 @@ BYTES_AT_ONCE = 500_000
 
 
 def batches(count: int, size: int) -> Iterator[slice]:
-    """At least one, so that there are always results to join."""
+    """Yield slices of this size. There is at least one, so there are always results to join."""
     for start in range(0, max(1, count), size):
         progress.report()
         yield slice(start, start + size)
 
 
 def text_batches(text: Array) -> Iterator[slice]:
-    """Long values go in smaller batches."""
+    """Yield slices of the text, which are smaller where its values are long."""
     affordable = BYTES_AT_ONCE * len(text) // max(1, text.nbytes)
     return batches(len(text), min(TEXTS_AT_ONCE, affordable + 1))
 
@@ -32,7 +32,7 @@ def piece_by_piece(rewrite: Callable[[Array], Array], text: Array) -> Array:
 
 
 def as_strings(text: Array) -> list[str]:
-    """Making Python's strings holds the interpreter's lock, which is let go between batches."""
+    """Convert to Python strings in batches, so that the GIL is released in between."""
     strings = []
     for batch in text_batches(text):
         strings += text[batch].to_pylist()
@@ -40,8 +40,8 @@ def as_strings(text: Array) -> list[str]:
 
 
 def alphabetical_ranks(text: Array) -> Ints:
-    """From 0, and equal for equal values. Sorting a stretch of the alphabet at a time stays in
-    the processor's cache, which is faster than one sort of everything."""
+    """Return dense ranks from 0. Sorting one stretch of the alphabet at a time stays in the
+    processor's cache, which is faster than one sort of everything."""
     dividers = text.take(np.arange(TEXTS_AT_ONCE, len(text), TEXTS_AT_ONCE // 16)).sort()[::16]
     stretch = np.zeros(len(text), np.int32)
     for batch in batches(len(text), TEXTS_AT_ONCE) if len(dividers) else ():

@@ -1,4 +1,4 @@
-"""Cells' text for use in a sentence."""
+"""Quoting the text of cells in sentences for the user."""
 
 import pyarrow.compute as pc
 

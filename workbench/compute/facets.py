@@ -22,13 +22,13 @@ _EPOCH = np.datetime64(0, "us")
 
 @dataclass(frozen=True)
 class ValueCounts:
-    # The commonest first.
+    # The values and their counts, the commonest first.
     top: list[tuple[str, int]]
     distinct: int
 
 
 def counts_among(column: Column, rows: Mask | None) -> Ints:
-    """How many of these rows hold each distinct value."""
+    """Count how many of these rows hold each distinct value."""
     if rows is None:
         return column.counts
     return np.bincount(column.codes[rows], minlength=len(column.counts))
@@ -37,7 +37,7 @@ def counts_among(column: Column, rows: Mask | None) -> Ints:
 def value_counts(
     column: Column, counts: Ints, separator: str | None, containing: str = "", most: int = 300
 ) -> ValueCounts:
-    """With a separator, the items of lists are counted, once per row."""
+    """Count the commonest values. With a separator, count list items instead, once per row."""
     text = column.distinct
     if separator:
         text, counts = _item_counts(column, counts, separator)
@@ -57,14 +57,14 @@ def rows_with_values(column: Column, values: Collection[str], separator: str | N
 
 
 def on_axis(column: Column) -> Floats:
-    """Each distinct value as a number; a date as days since 1970, by its own calendar."""
+    """Return each distinct value as a number, and a date as its local days since 1970."""
     if column.meaning.type == "date":
         return np.asarray((clock_moments(column) - _EPOCH) / np.timedelta64(1, "D"))
     return column.distinct_numbers
 
 
 def rows_containing(table: Table, text: str) -> Mask:
-    """In any column, whatever the letter case."""
+    """Mark the rows that contain the text in any column, ignoring letter case."""
     found = np.zeros(len(table), bool)
     for column in progress.track(table.columns):
         # Only the latest search is kept, for the grid to ask again after each action.
@@ -82,7 +82,7 @@ def _contains(text: Array, part: str) -> Mask:
 
 
 def _item_counts(column: Column, counts: Ints, separator: str) -> tuple[Array, Ints]:
-    """Each item and each mark for a gap, and in how many of the rows counted it is."""
+    """Return each item and each mark for a gap, with the number of counted rows that hold it."""
     items, gaps = items_of(column, separator), column.distinct_missing
     once, cells = items.firsts, items.cells
     text = Cells.of(pa.concat_arrays([cells.values, column.distinct_tidy.filter(gaps)]))

@@ -33,13 +33,13 @@ for _ in range(3):
     _BRACKETED = rf"[(\[{{](?:{_INSIDE}|{_BRACKETED})*[)\]}}]"
 _ENCLOSED = rf"(?s)^\s*(?:{_BRACKETED})\s*$"
 _ESCAPE = re.compile(r"""(?:\\u[0-9a-fA-F]{4})+|\\x[0-9a-fA-F]{2}|\\[\\/"'bfnrt]""")
-# Put after each separator that ends an item. Unicode sets it aside, so no text holds it.
+# This is put after each separator that ends an item. It is a noncharacter, so no text holds it.
 _CUT = "\ufdd0"
 
 
 @dataclass(frozen=True)
 class Lists:
-    """Values taken apart. Opening, pieces with separators between, and closing give them back."""
+    """Values split into pieces without loss: joining opening, pieces and closing restores them."""
 
     separator: str
     pieces: pa.ListArray
@@ -50,7 +50,7 @@ class Lists:
 
     @classmethod
     def of(cls, text: Array, separator: str) -> "Lists":
-        """A separator within quotes or brackets belongs to its item."""
+        """Split at each separator that is not within quotes or brackets."""
         opening, inner, closing = _unwrapped(text, separator)
         if not (nested := _may_nest(inner, separator)).any():
             return cls(separator, pc.split_pattern(inner, separator), opening, closing)
@@ -70,19 +70,19 @@ class Lists:
 
     @cached_property
     def owners(self) -> Ints:
-        """The value that each piece is in, ascending."""
+        """The index of the value that each piece is in, which ascends."""
         return np.asarray(pc.list_parent_indices(self.pieces), np.int64)
 
     @property
     def enclosed(self) -> Mask:
-        """The values that have brackets around them."""
+        """Mark the values that have brackets around them."""
         if isinstance(self.opening, str):
             return np.zeros(len(self.pieces), bool)
         return to_mask(pc.not_equal(self.opening, ""))
 
     @property
     def nulls(self) -> Mask:
-        """The pieces that JSON, SQL or Python wrote for no value. In `[None, Mild]` it is one."""
+        """Mark the pieces that JSON, SQL or Python wrote for null. `[None, Mild]` has none."""
         if not (found := self.enclosed[self.owners]).any():
             return found
         bare = pc.utf8_trim_whitespace(self.pieces.flatten())
@@ -91,7 +91,7 @@ class Lists:
 
     @cached_property
     def items(self) -> Array:
-        """What each piece says, without padding or quotes."""
+        """The text of each piece, without padding or quotes."""
         bare = pc.utf8_trim_whitespace(self.pieces.flatten())
         if not self.has_quoting or not may_hold(bare, b"\"'\xe2"):
             return bare
@@ -106,8 +106,8 @@ class Lists:
         return items
 
     def rewritten(self, changed: Mask, new: Array, kept: Mask | None = None) -> Array:
-        """The values in their own form, with `new` items in the changed pieces, in order, and
-        with only the pieces that are kept."""
+        """Join the values again in their own syntax, with `new` items in the changed pieces, in
+        order, and with only the pieces that are kept."""
         flat, owners = self.pieces.flatten(), self.owners
         old = pc.extract_regex(
             flat.filter(changed), r"(?s)^(?P<lead>\s*)(?P<item>.*?)(?P<tail>\s*)$"
@@ -123,7 +123,7 @@ class Lists:
 
 
 def outside_items(text: Array) -> Array:
-    """Each list without its outer brackets, and with x for what is quoted or bracketed in it."""
+    """Return each list without its outer brackets, and with x for what is quoted or bracketed."""
     inner = _unwrapped(text, ",")[1]
     if not may_hold(inner, b"\"'([{\xe2"):
         return inner
@@ -132,7 +132,7 @@ def outside_items(text: Array) -> Array:
 
 
 def spaced_if_needed(mark: str, outside: Array) -> str:
-    """The mark with a space, if without one it only joins digits: `1,2-diol, 1,000 Islands`."""
+    """Add a space to the separator if without one it only joins digits: `1,2-diol, 1,4-diol`."""
     unspaced = matches(outside, rf"{escaped(mark)}\S")
     if not unspaced.any() or not matches(outside, f"{escaped(mark)} ").any():
         return mark
@@ -142,7 +142,7 @@ def spaced_if_needed(mark: str, outside: Array) -> str:
 
 
 def _unwrapped(text: Array, separator: str) -> tuple[Array | str, Array, Array | str]:
-    """Opening, content and closing. Among lists without brackets, `(none)` is just an item."""
+    """Split off outer brackets. Among lists without brackets, `(none)` is just an item."""
     if not may_hold(text, b"([{") or not (enclosed := matches(text, _ENCLOSED)).any():
         return "", text, ""
     if enclosed.sum() * 2 <= len(text) - text.null_count:
@@ -163,7 +163,7 @@ def _unwrapped(text: Array, separator: str) -> tuple[Array | str, Array, Array |
 
 
 def _may_nest(text: Array, separator: str) -> Mask:
-    """Where a separator may lie within quotes or brackets. Elsewhere plain splitting is right."""
+    """Mark the values in which a separator may lie within quotes or brackets."""
     if not may_hold(text, b"\"'([{\xe2"):
         return np.zeros(len(text), bool)
     mark = rf"\x{{{ord(separator[0]):x}}}"
@@ -182,7 +182,7 @@ def _unquoted(items: Array) -> Array:
 
 
 def _is_quoted(items: Array) -> Mask:
-    """`'Bob's'` is quoted, if carelessly; `"A" or "B"` only begins and ends with quotes."""
+    """Mark the quoted items: `'Bob's'` is one, if careless, but `"A" or "B"` is not."""
     return matches(items, rf"(?s)^(?:{_QUOTED}|'.*\w'\w.*')$")
 
 
@@ -194,7 +194,7 @@ def _unescaped(escape: re.Match[str]) -> str:
 
 
 def _quoted_like(new: Array, old: Array, enclosed: Mask) -> Array:
-    """Quotes within quotes take a backslash in JSON and Python, and are doubled elsewhere."""
+    """Quote new items as the old were. Inner quotes are escaped in brackets, and else doubled."""
     if not (quoted := _is_quoted(old)).any():
         return new
     slashed = new

@@ -24,7 +24,7 @@ def unless_dates(column: Column) -> str | None:
 
 
 def local_moments(column: Column) -> Moments:
-    """Each distinct value's day and time as written, whatever its time zone."""
+    """Return each distinct value's day and time as written, whatever its time zone."""
     parts = column.date_parts
     if parts.ambiguous.any():
         example = quoted(column.distinct[int(parts.ambiguous.argmax())].as_py())
@@ -39,8 +39,8 @@ def local_moments(column: Column) -> Moments:
 
 
 def period_starts(column: Column, period: Period) -> Array:
-    """For each distinct value; null where it is no date. Days are those of each value's own
-    calendar, and weeks start on Monday."""
+    """Truncate each distinct value to its period, giving null where it is not a date. Days are
+    those of each value's own time zone, and weeks start on Monday."""
     starts = pc.floor_temporal(pa.array(local_moments(column), from_pandas=True), unit=period)
     if period != "hour":
         return starts.cast(pa.date32())
@@ -48,11 +48,11 @@ def period_starts(column: Column, period: Period) -> Array:
 
 
 def _hours_with_offsets(column: Column, starts: Array) -> Array:
-    """When clocks go back, an hour comes twice, and only its offset tells which is meant."""
+    """Write hours with their UTC offsets, since an hour comes twice when clocks go back."""
     zoned = zoned_values(column)
     minutes = np.where(zoned, column.date_parts.utc_offset // 60_000_000, 0)
     if np.ptp(minutes[zoned] % 60):
-        # The hours of these clocks overlap, so those of UTC stand for them all.
+        # Hours in these time zones overlap in part, so hours of UTC are used for all.
         instants = pa.array(column.distinct_moments, from_pandas=True)
         starts, minutes = pc.floor_temporal(instants, unit="hour"), minutes * 0
     offsets, codes = np.unique(minutes, return_inverse=True)
@@ -63,6 +63,6 @@ def _hours_with_offsets(column: Column, starts: Array) -> Array:
 
 
 def unread_dates(column: Column) -> list[str]:
-    """A sentence on the values that are neither dates nor gaps, if there are any."""
+    """Write a sentence on the values that are neither dates nor gaps, if there are any."""
     unread = ~column.date_parts.is_date & ~column.distinct_missing
     return values_noted(column, unread, f"in {column.name} cannot be read as a date")

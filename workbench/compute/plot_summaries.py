@@ -1,4 +1,4 @@
-"""Boxes and clouds of points that cost the same to draw at any number of rows."""
+"""Summaries for box plots and scatter plots that cost the same to draw at any number of rows."""
 
 from __future__ import annotations
 
@@ -45,14 +45,14 @@ def grid_places(numbers: Floats, within: Range, parts: int = GRID) -> Ints:
 
 
 def one_each(positions: Ints, places: Ints) -> Ints:
-    """One of the positions for each place that has any."""
+    """Choose the first of the positions in each place that has any."""
     chosen = np.full(int(places.max(initial=0)) + 1, -1)
     chosen[places[::-1]] = positions[::-1]
     return chosen[chosen >= 0]
 
 
 def thinned(x: Floats, y: Floats) -> Ints:
-    """A sample of the positions, and one in each cell of the grid, so that no outlier is lost."""
+    """Sample the points, keeping one in each cell of the grid so that no outlier is lost."""
     positions = np.arange(len(x))
     cells = grid_places(x, range_of(x)) * GRID + grid_places(y, range_of(y))
     return np.union1d(at_most(positions, MOST_DOTS), one_each(positions, cells))
@@ -88,7 +88,7 @@ class Box:
 
 @dataclass(frozen=True, eq=False)
 class Cloud:
-    """Every row is counted, and every marked one lies under a dot."""
+    """A scatter plot in which every row is counted, and every marked row lies under a dot."""
 
     x: Floats
     y: Floats
@@ -96,7 +96,7 @@ class Cloud:
     y_range: Range
     # Each row's cell of the grid; -1 if it lacks a number.
     places: Ints
-    # The positions of the ordinary rows to draw as dots, or else how many each cell holds.
+    # Ordinary rows are drawn as dots at these positions, or if they are many, as shading.
     ordinary: Ints
     shading: Floats | None
     marked: Ints

@@ -1,4 +1,4 @@
-"""The statistics that suit a column's attribute type."""
+"""Column profiling: the summary statistics that suit a column's attribute type."""
 
 import numpy as np
 import pyarrow.compute as pc
@@ -13,7 +13,7 @@ Lines = list[tuple[str, str]]
 
 
 def statistics(column: Column) -> Lines:
-    """A mode for any column, a median for ordered values, a mean for those with distances."""
+    """List a mode for any column, a median for ordered values, and a mean for measured ones."""
     counts = np.where(column.distinct_missing, 0, column.counts)
     filled, attribute = int(counts.sum()), column.meaning.attribute
     lines = [
@@ -35,7 +35,7 @@ def statistics(column: Column) -> Lines:
 
 
 def axis_text(column: Column, value: float) -> str:
-    """A value of `on_axis`, for reading."""
+    """Format a value that `on_axis` gave, for display."""
     if column.meaning.type == "date":
         return str(np.datetime64(int(np.floor(value)), "D"))
     return figure(value)

@@ -53,8 +53,8 @@ _PLACES: dict[str, Place] = {"starts_with": "start", "ends_with": "end"}
 
 
 @dataclass(frozen=True)
-class Answers:
-    """For each row. Where neither is set, a gap or an unreadable value leaves it unknown."""
+class TruthValues:
+    """Three-valued logic per row. Neither is set where a gap or bad value leaves it unknown."""
 
     yes: Mask
     no: Mask
@@ -109,17 +109,17 @@ class RowCondition(Declared):
         value = f" {quoted(self.value or '')}" if self.test in _WITH_VALUE else ""
         return f"{self.column} {_ON_A_COLUMN[self.test]}{value}"
 
-    def answers(self, table: Table) -> Answers:
+    def answers(self, table: Table) -> TruthValues:
         if self.test == "formula":
             result = evaluate(Formula(self.formula or ""), table, "condition")
-            return Answers(to_mask(result), to_mask(pc.invert(result)))
+            return TruthValues(to_mask(result), to_mask(pc.invert(result)))
         column = table[self.column or ""]
         if self.test in _ORDER:
             values, limit = self._on_one_scale(column)
             yes = _ORDER[self.test](values, limit)
-            return Answers(yes[column.codes], (~yes & ~np.isnan(values))[column.codes])
+            return TruthValues(yes[column.codes], (~yes & ~np.isnan(values))[column.codes])
         yes = self._fits(column)[column.codes]
-        return Answers(yes, ~yes)
+        return TruthValues(yes, ~yes)
 
     def _fits(self, column: Column) -> Mask:
         text, value = column.distinct_tidy, self.value or ""
@@ -134,7 +134,7 @@ class RowCondition(Declared):
         return np.equal(to_mask(found), self.test != "lacks")
 
     def _equals(self, column: Column) -> Mask:
-        """5 is 5.0, and a date is the same date however it is written."""
+        """Compare by value: 5 is 5.0, and a date is the same however it is written."""
         alike = same(
             composed(column.distinct_tidy), composed(tidied(texts([self.value])))[0].as_py()
         )
@@ -148,7 +148,7 @@ class RowCondition(Declared):
         return alike | (values == wanted) if is_exact else alike
 
     def _on_one_scale(self, column: Column) -> tuple[Floats, float]:
-        """The distinct values, and the value that they are compared with."""
+        """Return the distinct values, and the value to compare them with, on one scale."""
         meaning, value = column.meaning, texts([self.value])
         if (level := places_among(value, meaning.levels)[0].as_py()) is not None:
             return to_floats(places_among(column.distinct, meaning.levels)), level
@@ -182,18 +182,18 @@ Match = Annotated[
 ]
 
 
-def answers_to(conditions: Sequence[RowCondition], match: str, table: Table) -> Answers:
+def answers_to(conditions: Sequence[RowCondition], match: str, table: Table) -> TruthValues:
     yes, no = np.full(len(table), match == "all"), np.full(len(table), match != "all")
     for condition in conditions:
         one = condition.answers(table)
         yes, no = (yes & one.yes, no | one.no) if match == "all" else (yes | one.yes, no & one.no)
-    return Answers(yes, no)
+    return TruthValues(yes, no)
 
 
 def rows_meeting(
     conditions: Sequence[RowCondition], match: str, table: Table, among: Ints | None
 ) -> Ints:
-    """Positions. With no conditions, every row meets them."""
+    """Return the positions of the rows that meet the conditions. With none, all rows do."""
     met = np.flatnonzero(answers_to(conditions, match if conditions else "all", table).yes)
     return met if among is None else met[np.isin(met, among)]
 

@@ -1,4 +1,4 @@
-"""Sorting rows by what a column means."""
+"""Sorting rows by value: as numbers, as dates, by declared levels or alphabetically."""
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +14,7 @@ _PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "æ": "ae", "œ
 
 
 def sort_order(column: Column, descending: bool = False) -> Ints:
-    """Row positions, stably sorted. Unreadable values come last either way, and then gaps."""
+    """Return row positions, stably sorted. Unreadable values come last either way, then gaps."""
     if column.meaning.levels:
         value = places_among(column.distinct, column.meaning.levels)
     elif column.meaning.type == "number":
@@ -33,11 +33,11 @@ def sort_order(column: Column, descending: bool = False) -> Ints:
 
 
 def _alphabetical(text: Array) -> Array:
-    """A key in which case does not count, and accents only settle ties: Émile precedes Eva."""
+    """Make a collation key that ignores case, and accents except in ties: Émile precedes Eva."""
     if not (accented := ~to_mask(pc.string_is_ascii(text))).any():
         return pc.ascii_lower(text)
     apart = pc.utf8_normalize(case_folded(text.filter(accented)), "NFD")
-    # The short i is a letter of its own, and comes next.
+    # The Cyrillic short i is a letter of its own, so it keeps its breve.
     bare = pc.replace_substring(apart, "и\u0306", "й")
     bare = pc.replace_substring_regex(bare, "[\u0300-\u036f]", "")
     if matches(bare, f"[{''.join(_PLAIN)}]").any():

@@ -1,5 +1,8 @@
-"""Patterns on text. Unicode classes take milliseconds each to compile and are slow to match, so
-each is narrowed to the characters that the text has."""
+"""Fast regular expressions with Unicode classes.
+
+Such classes take milliseconds each to compile and are slow to match, so each is narrowed to the
+characters that the text has.
+"""
 
 import re
 import unicodedata
@@ -19,11 +22,11 @@ _BRACKETS = r"\[(?:\[:\^?\w+:\]|[^\]])+\]"
 
 
 def has(text: Array, pattern: str) -> Mask:
-    return matches(text, _suited(pattern, text))
+    return matches(text, _narrowed_for(pattern, text))
 
 
 def replaced(text: Array, pattern: str, replacement: str) -> Array:
-    return pc.replace_substring_regex(text, _suited(pattern, text), replacement)
+    return pc.replace_substring_regex(text, _narrowed_for(pattern, text), replacement)
 
 
 def without(text: Array, pattern: str) -> Array:
@@ -34,7 +37,7 @@ def lengths(text: Array) -> Ints:
     return np.asarray(pc.utf8_length(text), np.int64)
 
 
-def _suited(pattern: str, text: Array) -> str:
+def _narrowed_for(pattern: str, text: Array) -> str:
     if "\\p" not in pattern.lower():
         return pattern
     beyond = ~to_mask(pc.string_is_ascii(text))

@@ -1,4 +1,4 @@
-"""The rows of a table that are studied or checked, as the very same table for all who ask."""
+"""Cached views of a table: its training rows, and its real records without synthetic rows."""
 
 import numpy as np
 
@@ -12,12 +12,12 @@ def _without_bookkeeping(table: Table) -> Table:
 
 
 _training = cached_per_table(training)
-# As many as the scanner remembers, so that what the checks found in one is found again.
+# This keeps as many tables as the scanner keeps scans, so that their findings stay cached.
 _real_records = cached_per_table(_without_bookkeeping, tables=6)
 
 
 def training_rows(table: Table) -> Table:
-    """The training rows are shared, so that their columns are parsed once."""
+    """Return the training rows as one shared table, so that its columns are parsed once."""
     return table if split_column(table) is None else _training(table)
 
 
@@ -27,5 +27,5 @@ def real_records(table: Table) -> Table:
 
 
 def inputs(table: Table, *names: str | None) -> tuple[object, ...]:
-    """Equal for two tables in which these columns, the rows and the split are the same."""
+    """Return a cache key that covers these columns, the rows and the split."""
     return table.rows, split_column(table), *(table[name] for name in names if name)

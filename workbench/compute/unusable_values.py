@@ -6,7 +6,7 @@ from workbench.wording import counted, quoted
 
 
 def values_noted(column: Column, marked: Mask, what: str) -> list[str]:
-    """A sentence on the distinct values marked, or none if there are none."""
+    """Write a sentence on the marked distinct values, or none if nothing is marked."""
     if not marked.any():
         return []
     example = quoted(column.distinct[int(marked.argmax())].as_py())

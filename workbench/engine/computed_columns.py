@@ -1,4 +1,4 @@
-"""Putting computed values into a table, in each column's own way."""
+"""Writing computed values into a table, in each column's own format."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -16,7 +16,7 @@ from workbench.table.table import Table, name_not_among
 
 
 def with_numbers(column: Column, positions: Ints, numbers: Floats) -> Column:
-    """A text column gets text in its convention; a typed one stays typed. NaN empties a cell."""
+    """Set these cells, as text in the column's format or in its Arrow type. NaN empties a cell."""
     cells = column.cells
     if cells.is_text:
         distinct, index = np.unique(numbers, return_inverse=True)
@@ -40,7 +40,7 @@ def with_distinct_numbers(column: Column, numbers: Floats) -> Column:
 
 
 def fit_for_cells(numbers: Floats) -> Floats:
-    """`rounded`, for many numbers at once: six decimals, or seven digits if that is finer."""
+    """Round an array as `rounded` does: to six decimals, or seven digits if that is finer."""
     with np.errstate(all="ignore"):
         magnitude = np.floor(np.log10(np.abs(numbers)))
         unit = 10 ** np.minimum(np.maximum(6, 6 - magnitude), np.maximum(0, 14 - magnitude))
@@ -69,7 +69,7 @@ def with_added(table: Table, new: Sequence[Column]) -> Table:
 
 
 def numbered_apart(columns: Iterable[Column], names: Iterable[str]) -> Iterator[Column]:
-    """A new column whose name is taken is numbered."""
+    """Add a number to the name of each new column whose name is taken."""
     taken = set(names)
     for column in columns:
         name = column.name if column.id else name_not_among(taken, column.name)

@@ -33,7 +33,7 @@ Kind = Literal[
 Confidence = Literal["sure", "likely", "possible"]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
-# Strongest first.
+# The strongest comes first.
 CONFIDENCES: tuple[Confidence, ...] = get_args(Confidence)
 KIND_TITLES: dict[Kind, str] = {
     "structure": "Structure",
@@ -52,11 +52,9 @@ KIND_TITLES: dict[Kind, str] = {
 
 @dataclass(frozen=True, eq=False)
 class Flagged:
-    """Cells of one column; whole rows if `column` is None; a whole column if `rows` is None.
-
-    The arrays run along `rows`. They may be Arrow dictionary arrays, which keeps a million
-    cells with a few different suggestions small.
-    """
+    """Cells of one column; whole rows if `column` is None; a whole column if `rows` is None. The
+    arrays have one item per row. They may be Arrow dictionary arrays, which keeps a million cells
+    with a few different suggestions small."""
 
     column: str | None  # the column's id
     rows: Ints | None  # row ids, each once
@@ -76,7 +74,7 @@ class Flagged:
         suggestions: Array | None = None,
         reasons: Array | None = None,
     ) -> Flagged:
-        """The cells that hold the marked distinct values. The arrays run along all of those."""
+        """Flag the cells that hold the marked values. The arrays are per distinct value."""
         positions = column.rows_with(distinct)
         index = pa.array((np.cumsum(distinct, dtype=np.int32) - 1)[column.codes[positions]])
 
@@ -135,7 +133,7 @@ class Finding:
 
     @property
     def key(self) -> Hashable:
-        """What stays the same about a finding from one scan to the next."""
+        """An identity for the finding that stays the same from one scan to the next."""
         place = self.shared_cause or tuple(self.column_ids)
         return self.check, self.title, self.confidence, self.restates, place
 
@@ -169,7 +167,7 @@ class Finding:
         return CONFIDENCES.index(self.confidence) <= CONFIDENCES.index(confidence)
 
     def narrowed(self, kept: list[Mask], spare_the_rest: bool) -> Finding | None:
-        """Keep the cells marked in each part. If `spare_the_rest`, its steps leave the others."""
+        """Keep the cells marked in each part. If `spare_the_rest`, limit the steps to them."""
         if all(mask.all() for mask in kept):
             return self
         parts = zip(self.flagged, kept, strict=True)
@@ -191,7 +189,7 @@ class Finding:
 
 
 def joined_steps(steps: list[Step]) -> list[Step]:
-    """Fewer steps that do the same, given that the steps touch different cells."""
+    """Merge steps into fewer that do the same, given that they touch different cells."""
     joined: list[Step] = []
     for step in steps:
         for index, earlier in enumerate(joined):

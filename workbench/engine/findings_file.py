@@ -1,4 +1,4 @@
-"""The findings file: a line per flagged cell."""
+"""The exported list of findings, which has a line for each flagged cell."""
 
 from collections.abc import Iterable, Iterator
 
@@ -55,7 +55,7 @@ def finding_lines(findings: Iterable[Finding], table: Table) -> Iterator[pa.Reco
 
 
 def _fix_effects(finding: Finding, part: Flagged) -> Array:
-    """A fix of cells reaches only those that have a suggestion."""
+    """Give each cell the effect of its fix, or null if the cell has no suggestion."""
     effect = finding.fix.effect if finding.fix else NO_TEXT
     if part.column is None or part.rows is None:
         return pa.repeat(effect, len(part))

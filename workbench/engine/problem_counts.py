@@ -17,7 +17,7 @@ Parts: TypeAlias = list[tuple[Finding, Flagged]]
 
 
 def parts_by_column(findings: Iterable[Finding]) -> dict[str | None, Parts]:
-    """What is flagged in each column, by its id. Whole rows are under None."""
+    """Group what is flagged by the id of its column. Whole rows are under None."""
     parts: dict[str | None, Parts] = {}
     for finding in findings:
         for part in finding.flagged:
@@ -26,7 +26,7 @@ def parts_by_column(findings: Iterable[Finding]) -> dict[str | None, Parts]:
 
 
 def once_each(parts: Parts) -> Iterator[tuple[Finding, Ints]]:
-    """The row ids flagged in one column, each with the most pressing finding that flags it."""
+    """Yield the flagged row ids of one column, each only with its most pressing finding."""
     taken: list[Ints] = []
     for finding, part in sorted(parts, key=lambda each: _urgency(each[0])):
         rows = np.array([WHOLE_COLUMN]) if part.rows is None else part.rows
@@ -42,7 +42,7 @@ def column_tally(parts: Parts) -> Tally:
 
 
 def tally(findings: Iterable[Finding]) -> Tally:
-    """How many problems there are of each kind and confidence."""
+    """Count the problems of each kind and confidence."""
     return sum(map(column_tally, parts_by_column(findings).values()), Counter())
 
 

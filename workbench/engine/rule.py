@@ -1,4 +1,4 @@
-"""What every rule is."""
+"""The base classes of rules, the data-quality constraints that a user declares."""
 
 from __future__ import annotations
 
@@ -19,14 +19,14 @@ RuleKind = Literal["gap", "format", "type", "range", "consistency", "duplicate",
 
 @dataclass(frozen=True)
 class Breaches:
-    """The rows that break a rule. The other arrays run along `positions`."""
+    """The rows that violate a rule. The other arrays have one item per position."""
 
     positions: Ints
-    # A clause each: `row 7 has the same`. Null where the rule says it all.
+    # A clause for each row, such as `row 7 has the same`. It is null where the rule says it all.
     evidence: Array | None = None
     # What the blamed cell probably should say; null where that is unknown.
     expected: Array | None = None
-    # Rows that break it together share a number.
+    # Rows that violate the rule together share a number.
     groups: Ints | None = None
 
 
@@ -43,25 +43,25 @@ class Rule(Declared):
 
     @abstractmethod
     def reads(self) -> tuple[str, ...]:
-        """The columns it judges."""
+        """Name the columns that the rule judges."""
 
     @abstractmethod
     def failures(self, table: Table) -> Mask:
-        """The rows that break it."""
+        """Mark the rows that violate the rule."""
 
     @abstractmethod
     def describe(self) -> str:
-        """What must hold: `age is from 0 to 120`."""
+        """Say what must hold, such as `age is from 0 to 120`."""
 
     def blames(self) -> tuple[str, ...]:
-        """The columns to flag in a row that breaks it."""
+        """Name the columns to flag in a row that violates the rule."""
         return self.reads()
 
     def breaches(self, table: Table) -> Breaches:
         return Breaches(np.flatnonzero(self.failures(table)))
 
     def renamed(self, names: Mapping[str, str]) -> Self:
-        """The same rule, for columns that have new names."""
+        """Return the same rule for columns that have new names."""
         changes: dict[str, object] = {}
         for parameter, value in self:
             asked = marker(type(self).model_fields[parameter], Input)
@@ -79,7 +79,7 @@ class Rule(Declared):
 
 
 class ExplainedRule(Rule):
-    """A rule that has more to say of a row than that it breaks it."""
+    """A rule that gives evidence for each violation, and so implements `violations` itself."""
 
     @abstractmethod
     def breaches(self, table: Table) -> Breaches: ...

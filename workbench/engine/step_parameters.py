@@ -1,4 +1,4 @@
-"""Parameters that many steps share, and reading them."""
+"""Parameter types that many steps share, and helpers for interpreting them."""
 
 import ast
 from collections.abc import Iterable
@@ -32,7 +32,7 @@ TargetName = Annotated[
 
 
 def limits_in(conditions: Iterable[RowCondition]) -> tuple[str, ...]:
-    """The columns that are compared with a limit, and not just with particular values."""
+    """Name the columns that are compared with a limit, and not just with particular values."""
     return tuple(name for each in conditions if _sets_limit(each) for name in each.reads())
 
 

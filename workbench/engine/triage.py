@@ -1,4 +1,4 @@
-"""Turning what the checks said into one short, ordered list."""
+"""Triage: deduplicating, merging and ranking the checks' findings into one short list."""
 
 from collections.abc import Hashable
 from dataclasses import replace
@@ -12,16 +12,16 @@ from workbench.table.arrays import Ints, Mask
 
 
 def triaged(findings: list[Finding], judged: Judged) -> list[Finding]:
-    distinct = _without_echoes(one_suggestion_each(findings, judged))
-    still_open = _only_on_data([f for f in map(judged.still_open, distinct) if f])
+    distinct = _without_redundant(one_suggestion_each(findings, judged))
+    still_open = _only_on_records([f for f in map(judged.still_open, distinct) if f])
     return sorted(
         _joined_by_cause(still_open),
         key=lambda f: (CONFIDENCES.index(f.confidence), KINDS.index(f.kind), -f.count),
     )
 
 
-def _without_echoes(findings: list[Finding]) -> list[Finding]:
-    """An age of 250 is out of range; that it is also an outlier says nothing more."""
+def _without_redundant(findings: list[Finding]) -> list[Finding]:
+    """Drop possible findings on explained cells: an age of 250 is not an outlier as well."""
     explained: dict[str | None, list[Ints]] = {}
     for finding in findings:
         if finding.confidence != "possible" and finding.kind in ("gap", "range", "type"):
@@ -43,8 +43,8 @@ def _without_echoes(findings: list[Finding]) -> list[Finding]:
     return [finding for finding in kept if finding]
 
 
-def _only_on_data(findings: list[Finding]) -> list[Finding]:
-    """That a footnote has gaps, or that a total is large, says nothing more."""
+def _only_on_records(findings: list[Finding]) -> list[Finding]:
+    """Drop findings on rows that are not records, such as a footnote's gaps or a total's size."""
     removals = (part for f in findings if f.removes_non_records for part in f.flagged)
     not_data = [row for part in removals if part.rows is not None for row in part.rows.tolist()]
     if not not_data:
@@ -65,7 +65,7 @@ def _only_on_data(findings: list[Finding]) -> list[Finding]:
 
 
 def _tidies_its_column(finding: Finding) -> bool:
-    """Such a fix guesses no value, and limiting it to some rows would tie it to this file."""
+    """Whether the fix only reformats. Limiting it to some rows would tie it to this file."""
     is_tidying = finding.kind == "format" or finding.confidence == "sure"
     return bool(finding.fix) and is_tidying and finding.confidence != "possible"
 

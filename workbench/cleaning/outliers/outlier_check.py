@@ -1,4 +1,4 @@
-"""Numbers far from the rest of their column, or of their category where one sets the scale."""
+"""The check for outliers and misplaced decimal points, by category where one sets the scale."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,7 +12,12 @@ from workbench.cleaning.corrections import corrected
 from workbench.cleaning.explaining_columns import neighbours, possible_strata, stratifying_column
 from workbench.cleaning.missing.sentinels import placeholders, real_numbers
 from workbench.cleaning.outliers.treatment import TreatOutliers
-from workbench.cleaning.outliers.univariate import FEWEST_VALUES, bulk_of, outlier_fences, reach_for
+from workbench.cleaning.outliers.univariate import (
+    FEWEST_VALUES,
+    bulk_of,
+    fence_multiplier,
+    outlier_fences,
+)
 from workbench.compute.cache import cached_latest
 from workbench.compute.distribution import Distribution
 from workbench.engine.check import table_check
@@ -35,7 +40,7 @@ class _Peers:
 
     numbers: Distribution
     positions: Ints | None = None  # None for all rows
-    where: str = ""  # " where currency is “JPY”"
+    where: str = ""  # such as " where currency is “JPY”"
 
 
 @table_check("range", "outlier")
@@ -56,8 +61,8 @@ def _outliers_in(table: Table, column: Column, others: list[Column]) -> list[Fin
         numbers = np.where(np.isin(numbers, codes), np.nan, numbers)
     with np.errstate(over="ignore", invalid="ignore"):
         groups = _peers(column, numbers, stratifying_column(column, numbers, others))
-        slips = _slipped_points(table, column, numbers, groups)
-        return [*slips, *_far_values(table, column, numbers, groups)]
+        misplaced = _misplaced_points(table, column, numbers, groups)
+        return [*misplaced, *_far_values(table, column, numbers, groups)]
 
 
 def _peers(column: Column, numbers: Floats, category: Column | None) -> list[_Peers]:
@@ -93,7 +98,7 @@ def _flagged(table: Table, column: Column, parts: list[tuple[Ints, str]]) -> tup
 def _far_values(
     table: Table, column: Column, numbers: Floats, groups: list[_Peers]
 ) -> Iterator[Finding]:
-    parts, reach = [], reach_for(real_numbers(column).size)
+    parts, reach = [], fence_multiplier(real_numbers(column).size)
     for peers in groups:
         # A small group's quartiles lie close together by chance, so its fences stand further out.
         fences = outlier_fences(peers.numbers, reach if peers.positions is None else reach + 1.5)
@@ -120,7 +125,7 @@ def _far_values(
     yield Finding("outlier", "possible", "Far from the rest", parts[0][1], (flagged,), offer=offer)
 
 
-def _slipped_points(
+def _misplaced_points(
     table: Table, column: Column, numbers: Floats, groups: list[_Peers]
 ) -> Iterator[Finding]:
     if column.meaning.rescaled:
@@ -139,7 +144,7 @@ def _slipped_points(
         inside = ~bulk.outside(peers.numbers.values)
         usual = Distribution(peers.numbers.values[inside], peers.numbers.counts[inside])
         shifted = _shifted(numbers[column.codes[rows]], usual)
-        # If the others out there are no slips, they are a tail, and these are part of it.
+        # If most detached values are not misplaced points, they form a tail that these belong to.
         if np.isfinite(shifted).sum() * 2 >= max(1, len(rows)):
             reason = (
                 f"The other values{peers.where} run from {figure(bulk.low)} to "
@@ -158,15 +163,15 @@ def _slipped_points(
 
 
 def _last_places(values: Floats) -> Ints:
-    """The power of ten of each number's last digit that is not 0: 2 for 1200, -1 for 6.1."""
+    """Return the power of ten of each number's last nonzero digit: 2 for 1200, -1 for 6.1."""
     top = np.floor(np.log10(values)).astype(np.int64)
     digits = np.rint(values / 10.0 ** (top - 11)).astype(np.int64)
     return np.asarray(top - 11 + sum(digits % 10**zeros == 0 for zeros in range(1, 13)))
 
 
 def _shifted(values: Floats, usual: Distribution) -> Floats:
-    """Each value times the power of ten that makes it typical, in size and in where its digits
-    end. NaN where none does, or where its digits end like the others' as it stands."""
+    """Scale each value by the power of ten that makes it typical in size and in precision. The
+    result is NaN where none does, or where its precision is already like the others'."""
     sample = np.array([usual.at_share(share) for share in np.linspace(0, 1, min(usual.size, 200))])
     places, own = _last_places(sample), _last_places(values)
     candidates = values[:, None] * 10.0**_SHIFTS
@@ -174,7 +179,7 @@ def _shifted(values: Floats, usual: Distribution) -> Floats:
     fits &= own[:, None] + _SHIFTS >= places.min()
     distance = np.where(fits, np.abs(np.log(candidates / usual.median)), np.inf)
     shift = _SHIFTS[distance.argmin(axis=1)]
-    # A true extreme is written as finely as the rest. A slip has too many decimals, or too few.
+    # A true extreme has the same precision as the rest. An error has too many decimals, or too few.
     unlike = np.where(shift > 0, own < places.min(), own > np.quantile(places, 0.7))
     narrow = usual.maximum < 30 * usual.minimum and usual.size >= (20 if places.min() >= 0 else 9)
     # Large amounts are often round by nature, so trailing zeros count only in a tight column.

@@ -1,4 +1,4 @@
-"""Telling values that do not belong from the ends of a long tail."""
+"""Univariate outlier detection by Tukey fences, widened for large samples and long tails."""
 
 import math
 from statistics import NormalDist
@@ -14,8 +14,8 @@ TAIL_SHARE = 0.01
 NO_FENCES = Fences(-math.inf, math.inf)
 
 
-def reach_for(size: int) -> float:
-    """In IQRs: 1.5 for a few values, and further for many, so that chance alone flags none."""
+def fence_multiplier(size: int) -> float:
+    """Return the fences' distance in IQRs: 1.5, or more where chance alone would flag a value."""
     return max(1.5, round((NormalDist().inv_cdf(1 - 0.025 / size) - 0.675) / 1.349, 1))
 
 
@@ -56,7 +56,7 @@ def _beyond_the_tails(numbers: Distribution, fences: Fences, step: float) -> Fen
         if counts[first:].sum() <= 5:
             return fence
         tail = values[first - 1 :]
-        # The further out, the wider the spaces that a tail leaves by itself.
+        # The further out, the wider the gaps that occur naturally in a tail.
         wide = np.diff(tail) > np.maximum(step, (tail[:-1] - sign * numbers.median) / 2)
         beyond = np.cumsum(counts[first:][::-1])[::-1]
         breaks = np.flatnonzero(wide & (beyond <= max(5, TAIL_SHARE * numbers.size)))
@@ -66,7 +66,7 @@ def _beyond_the_tails(numbers: Distribution, fences: Fences, step: float) -> Fen
 
 
 def bulk_of(numbers: Distribution) -> Fences:
-    """The positive values that hang together: beyond them, nothing for a factor of 2.5 or more."""
+    """Return the range of the bulk of positive values, which ends at a gap of 2.5 times or more."""
     start = int(np.searchsorted(numbers.values, 0, side="right"))
     positive = Distribution(numbers.values[start:], numbers.counts[start:])
     if positive.size < 10:
