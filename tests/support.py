@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 
 from workbench.io.source import Source
+from workbench.io.table_builder import build_table
 from workbench.project.project import Project
-from workbench.table.inference import build_table
 
 _DONE_ALREADY = ("column_removed", "column_renamed", "meaning_changed", "table_replaced")
 

@@ -10,7 +10,7 @@ from workbench.compute.cache import (
     cached_per_named_column,
     cached_per_table,
 )
-from workbench.table.inference import build_table
+from workbench.io.table_builder import build_table
 
 
 def new_table():

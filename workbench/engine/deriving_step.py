@@ -11,10 +11,12 @@ from pydantic import Field
 from workbench.compute.cache import cached_per_table
 from workbench.declarations import ChoiceLabels
 from workbench.engine.step import Learned, Step
+from workbench.io.table_builder import build_table
 from workbench.table.arrays import Array
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.inference import SAMPLE_ROWS, build_table, infer_meaning
+from workbench.table.inference.sample import SAMPLE_ROWS
+from workbench.table.inference.types import infer_meaning
 from workbench.table.meaning import DecimalMark, Meaning
 from workbench.table.table import Table
 from workbench.table.train_test import training

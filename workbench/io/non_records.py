@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow.compute as pc
 
 from workbench.io.header_detection import NUMBER_PATTERN
+from workbench.io.table_builder import build_table
 from workbench.io.totals import FOOT_ROWS, SWAYED_ROWS, totals
 from workbench.table.arrays import Ints, Mask, matches, may_hold, same, texts
 from workbench.table.column import Column
-from workbench.table.inference import build_table
 from workbench.table.meaning import DecimalMark
 from workbench.table.remarks import (
     ERROR_VALUE,

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from workbench.errors import WorkbenchError
 from workbench.io import limits
+from workbench.io.table_builder import build_table
 from workbench.table.arrays import Array, Chunks, Ints, Mask, taken, to_mask
-from workbench.table.inference import build_table
 from workbench.table.meaning import DecimalMark
 from workbench.table.table import Table
 from workbench.wording import counted

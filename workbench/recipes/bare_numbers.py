@@ -11,7 +11,7 @@ import numpy as np
 from workbench.engine.step import Step
 from workbench.errors import WorkbenchError
 from workbench.table.column import Column
-from workbench.table.inference import name_words
+from workbench.table.column_names import name_words
 from workbench.table.meaning import Meaning
 from workbench.table.units import (
     FRACTION,

@@ -17,10 +17,10 @@ from workbench.errors import WorkbenchError
 from workbench.table.arrays import Array, Floats, Moments, joined, texts, to_floats
 from workbench.table.cells import Cells
 from workbench.table.column import Column
+from workbench.table.column_names import name_words
 from workbench.table.dates import MONTHS, NOMINAL_YEARS, split_dates
 from workbench.table.dates import ParsedDates as SplitDates
 from workbench.table.formulas.functions import FUNCTIONS
-from workbench.table.inference import name_words
 from workbench.table.keys import time_zone
 from workbench.table.meaning import Meaning
 from workbench.table.table import Table

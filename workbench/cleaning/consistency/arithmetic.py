@@ -11,7 +11,7 @@ from workbench.cleaning.consistency.functional_dependencies.exceptions import ex
 from workbench.cleaning.consistency.numeric_columns import NumericColumn, numeric_columns
 from workbench.compute.chunking import batches
 from workbench.table.arrays import Floats, Ints, Mask
-from workbench.table.inference import name_words
+from workbench.table.column_names import name_words
 from workbench.table.table import Table
 
 ROWS_AT_ONCE = 50_000

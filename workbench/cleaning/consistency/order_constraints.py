@@ -10,7 +10,7 @@ from workbench.cleaning.consistency.functional_dependencies.exceptions import ex
 from workbench.cleaning.consistency.numeric_columns import NumericColumn, numeric_columns
 from workbench.compute.column_search import within_reach
 from workbench.table.arrays import Floats, Ints, Mask
-from workbench.table.inference import name_words
+from workbench.table.column_names import name_words
 from workbench.table.table import Table
 
 FEWEST_ROWS = 8

@@ -33,7 +33,7 @@ from workbench.table.arrays import (
     to_floats,
 )
 from workbench.table.column import Column
-from workbench.table.inference import name_words
+from workbench.table.column_names import name_words
 
 # Words may be reordered or abbreviated, a code mistyped, an amount rounded; a label is just equal.
 Nature = Literal["words", "code", "amount", "label"]

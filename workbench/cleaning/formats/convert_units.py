@@ -10,7 +10,7 @@ from workbench.engine.step import ColumnsStep, Learned
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import NO_TEXT, Array, overlaid
 from workbench.table.column import Column
-from workbench.table.inference import name_words
+from workbench.table.column_names import name_words
 from workbench.table.meaning import Meaning
 from workbench.table.table import Table
 from workbench.table.units import (

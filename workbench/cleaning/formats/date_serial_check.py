@@ -8,8 +8,8 @@ from workbench.compute.distribution import Distribution
 from workbench.engine.check import column_check
 from workbench.engine.finding import Finding
 from workbench.table.column import Column
+from workbench.table.column_names import name_words
 from workbench.table.formulas.formula import column_reference
-from workbench.table.inference import name_words
 from workbench.table.table import Table
 from workbench.transform.computed_values import ComputeColumn
 

@@ -28,8 +28,8 @@ from workbench.table.arrays import (
 )
 from workbench.table.cells import Cells
 from workbench.table.column import Column
+from workbench.table.column_names import name_words
 from workbench.table.dates import MONTHS
-from workbench.table.inference import name_words
 from workbench.table.table import Table
 
 # A column has a pattern if this few shapes cover this much of it.

@@ -18,7 +18,7 @@ from workbench.engine.finding import Finding
 from workbench.engine.fix import Replacing, Restating
 from workbench.table.arrays import Mask, texts
 from workbench.table.column import Column
-from workbench.table.inference import name_words
+from workbench.table.column_names import name_words
 from workbench.table.numbers import in_convention
 from workbench.table.table import Table
 from workbench.table.units import (

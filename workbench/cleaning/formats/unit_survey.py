@@ -11,7 +11,7 @@ from rapidfuzz.distance import OSA
 from workbench.compute.cache import cached_per_named_column
 from workbench.table.arrays import Mask
 from workbench.table.column import Column
-from workbench.table.inference import name_words
+from workbench.table.column_names import name_words
 from workbench.table.units import (
     Unit,
     is_same_unit,

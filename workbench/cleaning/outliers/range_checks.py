@@ -15,7 +15,7 @@ from workbench.engine.finding import Confidence, Finding
 from workbench.engine.step import unless_quantity
 from workbench.table.arrays import Mask
 from workbench.table.column import Column
-from workbench.table.inference import name_words
+from workbench.table.column_names import name_words
 from workbench.table.table import Table
 from workbench.wording import figure
 

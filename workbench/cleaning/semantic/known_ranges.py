@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from workbench.table.inference import name_words
+from workbench.table.column_names import name_words
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import re
 from workbench.cleaning.semantic.lexicon import is_made_of_names
 from workbench.table.arrays import matches
 from workbench.table.column import Column
-from workbench.table.inference import name_words
+from workbench.table.column_names import name_words
 
 _PERSONAL = re.compile(
     "person|people|patient|customer|client|employee|member|student|user|owner|author|doctor|"

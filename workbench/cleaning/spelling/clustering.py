@@ -26,7 +26,7 @@ from workbench.compute.labels import NONE, Labels, commonest, labels_of
 from workbench.compute.text_patterns import has, lengths
 from workbench.table.arrays import Array, Ints, Mask, joined, texts, to_mask
 from workbench.table.column import Column
-from workbench.table.inference import names_people
+from workbench.table.column_names import names_people
 from workbench.table.table import Table
 from workbench.table.verbatim import is_verbatim
 from workbench.wording import counted

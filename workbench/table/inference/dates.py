@@ -1,0 +1,70 @@
+"""Inferring how a column writes dates: the order of day and month, the format and the century."""
+
+import numpy as np
+
+from workbench.table.arrays import Array, matches, same, to_mask
+from workbench.table.cells import Cells
+from workbench.table.dates import split_at_clock, split_dates, years_of
+from workbench.table.inference.sample import commonest_text, sample_values
+from workbench.table.meaning import DateOrder, Meaning, Years
+
+# Years that spread wider than this come near to the same two digits in another century.
+WIDEST_YEARS = 50
+
+
+def date_meaning(cells: Cells) -> Meaning:
+    numeric = cells.text.filter(matches(cells.text, r"^\D{0,12}\d{1,2}[-/.]\d"))
+    order = _date_order(split_at_clock(numeric)[0].unique()) if len(numeric) else None
+    text, counts = sample_values(cells)
+    sample = split_dates(text, order)
+    layouts = sample.layout
+    may_be_short = sample.short_year.any() or matches(numeric, r"[-/.]\d\d?[-/.]\d\d$").any()
+    layout = commonest_text(layouts, counts * to_mask(layouts.is_valid())) or "YYYY-MM-DD"
+    written = text.filter(same(layouts, layout))
+    if layout.startswith("A"):
+        zeros = matches(written, r"^0|^\d+\D0").sum()
+        padded = zeros >= matches(written, r"^\d\D|^\d+\D\d\D").sum()
+        day, month = ("DD", "MM") if padded else ("D", "M")
+        first, second = (month, day) if order == "mdy" else (day, month)
+        layout = layout.replace("A", first).replace("B", second)
+    elif "MMM" in layout:
+        written = split_at_clock(written)[0]
+        if "DD" not in layout and matches(written, r"(^|\D)0\d\D").any():
+            layout = layout.replace("D", "DD")
+        if matches(written, "(?i)uary|march|april|june|july|august|ber").any():
+            layout = layout.replace("MMM", "MMMM")
+    years = _years(cells.text, order) if may_be_short else None
+    return Meaning(
+        type="date", attribute="interval", date_order=order, date_format=layout, years=years
+    )
+
+
+def _years(text: Array, order: DateOrder | None) -> Years | None:
+    """Give the span of the four-digit years if it is narrow and holds every two-digit year."""
+    if not matches(text, r"\d{4}").any():
+        return None
+    text = split_at_clock(text)[0].unique()
+    parts = split_dates(text, order or "dmy")
+    if order is None:
+        parts = max(parts, split_dates(text, "mdy"), key=lambda each: each.is_date.sum())
+    years = years_of(parts.nominal_days)
+    full, short = years[parts.is_date & ~parts.short_year], years[parts.no_century]
+    if not len(full) or not len(short) or (span := np.ptp(full)) > WIDEST_YEARS:
+        return None
+    first = int(full.min())
+    return (first, first + int(span)) if ((short - first) % 100 <= span).all() else None
+
+
+def _date_order(text: Array) -> DateOrder | None:
+    """Find the order of day and month. 19.07.2031 says nothing about 04/07/2031."""
+    unordered = split_dates(text, None)
+    as_dmy, as_mdy = (split_dates(text, order).is_date for order in ("dmy", "mdy"))
+    layouts = unordered.layout
+    doubtful = layouts.filter(unordered.ambiguous) if unordered.ambiguous.any() else layouts
+    orders: set[DateOrder | None] = set()
+    for layout in doubtful.drop_null().unique().to_pylist():
+        alike = same(layouts, layout)
+        dmy, mdy = (alike & as_dmy & ~as_mdy).sum(), (alike & as_mdy & ~as_dmy).sum()
+        # A few slips among many agreeing values are errors, not a second convention.
+        orders.add("dmy" if dmy > 20 * mdy else "mdy" if mdy > 20 * dmy else None)
+    return orders.pop() if len(orders) == 1 else None

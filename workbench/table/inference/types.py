@@ -1,0 +1,53 @@
+"""Inferring whether a column holds numbers, dates or text."""
+
+import pyarrow as pa
+
+from workbench.table.arrays import matches
+from workbench.table.cells import Cells
+from workbench.table.column_names import names_people
+from workbench.table.dates import DATE_PATTERN
+from workbench.table.inference.dates import date_meaning
+from workbench.table.inference.numbers import (
+    are_codes,
+    are_lists,
+    are_named_codes,
+    number_meaning,
+    plain_number_meaning,
+)
+from workbench.table.inference.roles import with_role
+from workbench.table.inference.sample import mostly, sample_values, without_marks
+from workbench.table.meaning import DecimalMark, Meaning
+from workbench.table.missing_markers import MARKS_AMONG_VALUES, marks_in
+
+# Dates are hard to mistake for anything else, and so are many numbers beside a few words.
+CLEAR_TYPE_SHARE = 0.6
+_PLAIN_NUMBER = r"^-?\d+(\.\d+)?$"
+
+
+def infer_meaning(name: str, cells: Cells, decimal: DecimalMark | None = ".") -> Meaning:
+    sample = sample_values(cells)
+    text, counts = without_marks(*sample, MARKS_AMONG_VALUES)
+    if _is_typed_number(cells):
+        meaning = Meaning(type="number")
+    elif are_named_codes(name, text, counts) or are_lists(text):
+        meaning = Meaning()
+    elif decimal != "," and len(text) and matches(text, _PLAIN_NUMBER).all():
+        meaning = Meaning() if are_codes(text, counts) else plain_number_meaning(cells, decimal)
+    elif not mostly(matches(text, r"\d"), counts, CLEAR_TYPE_SHARE):
+        meaning = Meaning()
+    elif mostly(matches(text, DATE_PATTERN), counts, CLEAR_TYPE_SHARE):
+        meaning = date_meaning(cells)
+    else:
+        meaning = number_meaning(cells, text, counts, decimal) or Meaning()
+    marks = marks_in(cells, meaning.type)
+    # Null is a surname too.
+    marks = tuple(mark for mark in marks if mark != "Null" or not names_people(name))
+    meaning = meaning.changed(missing=marks)
+    if meaning.type == "text":
+        text, counts = without_marks(*sample, meaning.missing)
+    return with_role(meaning, name, text, counts)
+
+
+def _is_typed_number(cells: Cells) -> bool:
+    kinds = (pa.types.is_floating, pa.types.is_integer, pa.types.is_decimal)
+    return any(is_kind(cells.type) for is_kind in kinds)
