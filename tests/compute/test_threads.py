@@ -1,23 +1,35 @@
 import gc
+import threading
 import weakref
 from contextlib import suppress
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
-from workbench.compute.threads import side_by_side
+from workbench import progress
+from workbench.compute.threads import map_row_batches, parallel_map, run_cancellably
 from workbench.errors import CancelledError
+from workbench.io.table_builder import build_table
 
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_results_come_in_the_order_of_the_calls(threads):
-    assert list(side_by_side(pow, [(2, n) for n in range(5)], threads)) == [1, 2, 4, 8, 16]
+    assert list(parallel_map(pow, [(2, n) for n in range(5)], threads)) == [1, 2, 4, 8, 16]
 
 
-def test_cancelled_work_frees_its_arrays_without_the_collector():
+@pytest.mark.parametrize(
+    "run",
+    [
+        lambda work: list(parallel_map(work, [(), ()], 2)),
+        lambda work: list(map_row_batches(build_table({"n": pa.array([1, 2])}), work, cells=1)),
+        run_cancellably,
+    ],
+)
+def test_cancelled_work_frees_its_arrays_without_the_collector(run):
     made = []
 
-    def work():
+    def work(*_):
         array = np.zeros(9)
         made.append(weakref.ref(array))
         raise CancelledError
@@ -25,7 +37,33 @@ def test_cancelled_work_frees_its_arrays_without_the_collector():
     gc.disable()
     try:
         with suppress(CancelledError):
-            list(side_by_side(work, [(), ()], 2))
+            run(work)
         assert {array() is None for array in made} == {True}
     finally:
         gc.enable()
+
+
+def test_only_a_few_calls_are_started_ahead_of_the_result_that_is_read():
+    started = []
+    results = parallel_map(started.append, [(n,) for n in range(50)], 2, ahead=2)
+    next(results)
+    results.close()
+    assert 1 <= len(started) <= 3
+
+
+def test_batches_cover_the_rows_in_order():
+    table = build_table({"n": pa.array(range(10))})
+    batches = map_row_batches(table, lambda rows: table.rows.ids[rows].tolist(), cells=4)
+    assert list(batches) == [[1, 2, 3, 4], [5, 6, 7, 8], [9, 10]]
+
+
+def test_waiting_for_a_call_can_be_cancelled():
+    def cancel(_):
+        raise CancelledError
+
+    release = threading.Event()
+    try:
+        with progress.watched_by(cancel), pytest.raises(CancelledError):
+            run_cancellably(release.wait, timeout=30)
+    finally:
+        release.set()

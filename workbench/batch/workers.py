@@ -8,12 +8,13 @@ import gc
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
 
+from workbench.compute.threads import thread_pool
 from workbench.errors import WorkbenchError
 from workbench.table.memory import give_back_memory
 from workbench.version import VERSION
@@ -102,7 +103,7 @@ def require_dask() -> None:
 @contextmanager
 def workers_at(scheduler: str | None, watcher: Watcher | None) -> Iterator[Workers]:
     if scheduler is None:
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
+        with thread_pool(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
             yield Workers(watcher, pool)
         return
     from distributed import Client

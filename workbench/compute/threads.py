@@ -1,29 +1,45 @@
-"""Doing separate pieces of work on a table side by side."""
+"""Running work on threads, with its progress reported and its cancellation heeded.
+
+A failed future holds its exception, and so every array of the failed work. No frame here keeps one
+while that exception is raised, because the cycle would last until the next garbage collection.
+"""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from contextvars import copy_context
 from typing import Any, TypeVar
 
 import pyarrow as pa
 
 from workbench import progress
+from workbench.table.table import Table
 
 T = TypeVar("T")
 
 # On shorter columns, threads spend more time passing the interpreter about than working.
 ROWS_WORTH_THREADS = 500
+CELLS_PER_BATCH = 500_000
+# Arrow's text arrays end at 2 GB, and long cells should not cost more memory than short ones.
+BYTES_PER_BATCH = 64_000_000
 
 
-def for_each_column(work: Callable[..., T], rows: int, *arguments: Iterable[Any]) -> list[T]:
-    """Like `map`, with progress and on all cores. `rows` is the length of the columns."""
-    threads = pa.cpu_count() if rows >= ROWS_WORTH_THREADS else 1
-    return list(side_by_side(work, list(zip(*arguments, strict=True)), threads))
+@contextmanager
+def thread_pool(threads: int) -> Iterator[ThreadPoolExecutor]:
+    """On leaving, work that has begun is waited for, and the rest is dropped."""
+    pool = ThreadPoolExecutor(threads)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
-def side_by_side(work: Callable[..., T], calls: list[tuple[Any, ...]], threads: int) -> Iterator[T]:
-    """The results, in the order of the calls."""
+def parallel_map(
+    work: Callable[..., T], calls: list[tuple[Any, ...]], threads: int, ahead: int | None = None
+) -> Iterator[T]:
+    """Yield the results in the order of the calls. `ahead` limits how many calls may be started
+    beyond the one whose result is next."""
 
     def run(number: int) -> T:
         with progress.part(number / len(calls), (number + 1) / len(calls)):
@@ -32,11 +48,48 @@ def side_by_side(work: Callable[..., T], calls: list[tuple[Any, ...]], threads: 
     if threads == 1:
         yield from map(run, range(len(calls)))
         return
-    pool = ThreadPoolExecutor(threads)
+    futures: deque[Future[T]] = deque()
+    with thread_pool(threads) as pool:
+        try:
+            for number in range(len(calls)):
+                futures.append(pool.submit(copy_context().run, run, number))
+                if ahead is not None and len(futures) > ahead:
+                    yield futures.popleft().result()
+            while futures:
+                yield futures.popleft().result()
+        finally:
+            futures.clear()
+
+
+def map_columns(work: Callable[..., T], rows: int, *arguments: Iterable[Any]) -> list[T]:
+    """Work like `map`, on all cores. `rows` is the length of the columns."""
+    threads = pa.cpu_count() if rows >= ROWS_WORTH_THREADS else 1
+    return list(parallel_map(work, list(zip(*arguments, strict=True)), threads))
+
+
+def map_row_batches(
+    table: Table, work: Callable[[slice], T], cells: int = CELLS_PER_BATCH
+) -> Iterator[T]:
+    """Work through the rows in order, on all cores. Only a few results are held at a time."""
+    row_bytes = sum(c.cells.values.nbytes / max(1, len(c.cells.values)) for c in table.columns)
+    size = min(cells // max(1, len(table.columns)), BYTES_PER_BATCH // (row_bytes + 1))
+    size = max(1, int(size))
+    batches = [(slice(start, start + size),) for start in range(0, len(table), size)]
+    yield from parallel_map(work, batches, pa.cpu_count(), ahead=pa.cpu_count())
+
+
+def in_background(call: Callable[..., T], *arguments: Any, **keywords: Any) -> Future[T]:
+    """Start a call on a thread of its own, where it is left to finish if nobody waits for it."""
+    pool = ThreadPoolExecutor(1)
     try:
-        futures = deque(pool.submit(copy_context().run, run, n) for n in range(len(calls)))
-        while futures:
-            # A failed future that a frame still held would keep its work's arrays in a cycle.
-            yield futures.popleft().result()
+        return pool.submit(call, *arguments, **keywords)
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False)
+
+
+def run_cancellably(call: Callable[..., T], *arguments: Any, **keywords: Any) -> T:
+    """Make a library call that cannot be interrupted, and wait in a way that can be cancelled."""
+    futures = [in_background(call, *arguments, **keywords)]
+    while wait(futures, timeout=0.05).not_done:
+        progress.report()
+    return futures.pop().result()

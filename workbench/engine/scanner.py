@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from workbench import progress
 from workbench.cleaning.rules.rule_check import rule_check
-from workbench.compute.threads import side_by_side
+from workbench.compute.threads import parallel_map
 from workbench.compute.training_rows import real_records
 from workbench.engine.check import PACES, Check
 from workbench.engine.check_registry import all_checks
@@ -92,7 +92,7 @@ class Scanner:
             threads = 2 if pace == "slow" and len(table) >= ROWS_FOR_TWO_THREADS else 1
             due = time.monotonic() + SECONDS_BETWEEN_NEWS
             with progress.part(number / len(PACES), (number + 1) / len(PACES)), tidying_up():
-                for _ in side_by_side(run, calls, threads):
+                for _ in parallel_map(run, calls, threads):
                     if time.monotonic() > due:
                         # After a change, half of the quick checks would make highlights flicker.
                         if not (earlier and pace == "quick"):

@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from workbench.compute.threads import map_row_batches
 from workbench.history.difference import Difference
 from workbench.history.history import History
 from workbench.history.ledger import reason_for
-from workbench.io.row_batches import in_batches
 from workbench.table.arrays import Array, Ints, Mask, joined, texts
 from workbench.table.table import Table
 
@@ -34,7 +34,7 @@ class RowList:
             cells = [column.text_at(every[rows]) for column in self.rows.columns]
             return pa.record_batch([*facts, *cells], schema=schema)
 
-        return in_batches(self.rows, batch)
+        return map_row_batches(self.rows, batch)
 
 
 def changed_rows(history: History) -> RowList:

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from workbench.compute.threads import map_row_batches
 from workbench.errors import WorkbenchError
 from workbench.io import limits
 from workbench.io.cell_values import from_arrow
@@ -17,7 +18,6 @@ from workbench.io.nesting import NestedField, Record, absent, nested_record
 from workbench.io.options import ReadOptions
 from workbench.io.pandas_metadata import read_metadata, with_metadata
 from workbench.io.reader_registry import RawFile, reader
-from workbench.io.row_batches import in_batches
 from workbench.io.sheet_columns import column_names
 from workbench.io.source import Source
 from workbench.io.source_schema import ColumnSchema, Schema, register_pandas_types
@@ -160,7 +160,7 @@ def write_parquet(file: BinaryIO, table: Table, distinct: Sequence[Array], sourc
         return pa.table({name: _taken(member, rows) for name, member in record.items()})
 
     with pq.ParquetWriter(file, with_metadata(group(slice(0)).schema, table, schema)) as writer:
-        for rows in in_batches(table, group, _CELLS_PER_GROUP):
+        for rows in map_row_batches(table, group, _CELLS_PER_GROUP):
             writer.write_table(rows)
 
 

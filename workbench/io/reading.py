@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import stat
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
+from workbench.compute.threads import in_background
 from workbench.errors import WorkbenchError
 from workbench.io.archives import unpack
 from workbench.io.cell_values import from_arrow
@@ -52,8 +52,8 @@ def read_data(
     data: bytes, name: str, options: ReadOptions, preview_rows: int | None = None
 ) -> Source:
     """Read a file's bytes. A preview holds only the first rows, and has no hash."""
-    with _naming(name), ThreadPoolExecutor(1) as beside:
-        hashing = beside.submit(hashlib.sha256, data) if preview_rows is None else None
+    with _naming(name):
+        hashing = in_background(hashlib.sha256, data) if preview_rows is None else None
         file = unpack(data, name, options.member)
         source = _read(RawFile(file.data, name, options, preview_rows), file.name)
         if source.kind not in ("text", "spreadsheet") and preview_rows is None:

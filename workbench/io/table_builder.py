@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from workbench import progress
-from workbench.compute.threads import for_each_column
+from workbench.compute.threads import map_columns
 from workbench.table.arrays import Array
 from workbench.table.cells import Cells
 from workbench.table.column import Column
@@ -18,14 +18,14 @@ def build_table(columns: Mapping[str, Array], decimal: DecimalMark | None = ".")
     """`decimal` is assumed where no value in the table settles the decimal mark."""
     rows = len(next(iter(columns.values()), ()))
     with progress.part(0, 0.5):
-        cells = for_each_column(Cells.of, rows, columns.values())
+        cells = map_columns(Cells.of, rows, columns.values())
     with progress.part(0.5, 0.6):
-        marks = for_each_column(decimal_mark, rows, cells)
+        marks = map_columns(decimal_mark, rows, cells)
     if len(settled := set(marks) - {None}) == 1:
         decimal = settled.pop()
     with progress.part(0.6, 1):
         decimals = [mark or decimal for mark in marks]
-        meanings = for_each_column(infer_meaning, rows, columns, cells, decimals)
+        meanings = map_columns(infer_meaning, rows, columns, cells, decimals)
     meanings = with_marks_of_the_table(list(columns), cells, meanings)
     parts = enumerate(zip(columns, cells, meanings, strict=True), start=1)
     built = tuple(Column(*part, id=f"c{number}") for number, part in parts)

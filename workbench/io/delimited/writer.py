@@ -3,9 +3,9 @@
 import codecs
 from typing import BinaryIO
 
+from workbench.compute.threads import map_row_batches
 from workbench.io.delimited.lines import csv_fields, csv_lines, header_line
 from workbench.io.formula_guard import guarded
-from workbench.io.row_batches import in_batches
 from workbench.io.source import Source
 from workbench.table.arrays import same, texts
 from workbench.table.table import Table
@@ -52,5 +52,5 @@ def write_delimited(file: BinaryIO, table: Table, separator: str, source: Source
         cells = [text.take(codes[rows]) for text, codes in fields]
         return csv_lines(cells, separator, source.line_ending)
 
-    for batch in in_batches(table, lines):
+    for batch in map_row_batches(table, lines):
         file.write(batch)

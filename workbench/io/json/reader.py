@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench import progress
+from workbench.compute.threads import run_cancellably
 from workbench.errors import WorkbenchError
 from workbench.io import limits
 from workbench.io.cell_values import from_arrow
@@ -26,7 +27,6 @@ from workbench.io.source import Source
 from workbench.io.source_schema import ColumnSchema, Keys, Schema
 from workbench.io.stacking import stacked
 from workbench.io.typed_sources import typed_table, with_declared_text
-from workbench.io.waiting import finished, started
 from workbench.table.arrays import Chunks
 from workbench.wording import listed, quoted
 
@@ -157,10 +157,11 @@ def _read_with_arrow(
         return None
     types = {values.keys: values.cells.type for values in sampled}
     try:
-        records = finished(started(_array_as_lines, text)).result() if is_list else text
+        records = run_cancellably(_array_as_lines, text) if is_list else text
         options = pyarrow.json.ParseOptions(pa.schema(_fields(types)), is_list, "error")
-        reading = started(pyarrow.json.read_json, pa.BufferReader(records), parse_options=options)
-        arrow = finished(reading).result()
+        arrow = run_cancellably(
+            pyarrow.json.read_json, pa.BufferReader(records), parse_options=options
+        )
         arrow.validate(full=True)
     except (pa.ArrowException, UnicodeError):
         return None

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench import progress
+from workbench.compute.threads import map_row_batches
 from workbench.io.json_text import JSON_NUMBER, STARTS_NESTED, is_strict_json
 from workbench.io.nesting import NestedField, Record, absent, nested_record
-from workbench.io.row_batches import in_batches
 from workbench.io.source import Source
 from workbench.io.source_schema import Schema
 from workbench.table.arrays import (
@@ -79,7 +79,7 @@ def _records(
         parts = [before, *_object(record, rows), after]
         return run_together(pc.binary_join_element_wise(*parts, "", options=_NULLS))
 
-    return in_batches(table, lines)
+    return map_row_batches(table, lines)
 
 
 def _object(record: Record, rows: slice) -> Iterator[Array | str]:

@@ -15,10 +15,10 @@ from zipfile import ZipFile
 import numpy as np
 
 from workbench import progress
+from workbench.compute.threads import run_cancellably
 from workbench.errors import CancelledError, WorkbenchError
 from workbench.io import limits
 from workbench.io.archives import ZIP_MARKS
-from workbench.io.waiting import finished, started
 from workbench.io.workbooks.ods_survey import survey_ods
 from workbench.io.workbooks.package import part_names
 from workbench.io.workbooks.survey import LIBREOFFICE, MEMORY_PER_CELL, Corrections, Survey
@@ -136,8 +136,7 @@ class Workbook:
     def _load(self, title: str) -> Worksheet:
         survey = self._survey(title)
         survey.check_extent(title)
-        loading = started(self._book.get_sheet_by_name, title, load_merged_cells=False)
-        cells = finished(loading).result()
+        cells = run_cancellably(self._book.get_sheet_by_name, title, load_merged_cells=False)
         formulas = survey.formulas
         empty, zero = np.zeros_like(formulas), np.zeros_like(formulas)
         for column, values in _columns(cells, survey, formulas):

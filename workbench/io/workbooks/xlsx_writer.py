@@ -17,8 +17,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench import progress
+from workbench.compute.threads import map_row_batches
 from workbench.errors import WorkbenchError
-from workbench.io.row_batches import in_batches
 from workbench.io.workbooks.cells import round_significant
 from workbench.table.arrays import (
     Array,
@@ -199,7 +199,7 @@ def _sheet_xml(
         return run_together(joined('<row r="', numbers, '">', *cells, "</row>"))
 
     yield (start + extent + rest.partition(">")[2] + end_of_header).encode()
-    yield from in_batches(table, xml)
+    yield from map_row_batches(table, xml)
     yield f"</sheetData>{after}".encode()
 
 
