@@ -6,7 +6,7 @@ import pytest
 
 import workbench
 from tests.support import cells, flagged, project_of
-from workbench.cleaning.missing.imputation import Impute
+from workbench.cleaning.missing.imputation.impute import Impute
 
 
 def test_the_public_names(open_text):

@@ -11,8 +11,8 @@ import pyarrow as pa
 
 from workbench.batch.partitions import Placed
 from workbench.cleaning.duplicates.merge_rows import MergeRows
-from workbench.cleaning.missing.imputation import IN_SEQUENCE, Impute
-from workbench.cleaning.missing.interpolation import Sequence
+from workbench.cleaning.missing.imputation.impute import IN_SEQUENCE, Impute
+from workbench.cleaning.missing.imputation.sequential import Sequence
 from workbench.cleaning.outliers.treatment import TreatOutliers
 from workbench.compute.categories import distinct_keys
 from workbench.compute.grouping import rows_with_full_key

@@ -1,9 +1,7 @@
 """The items in cells that hold lists, such as `latex; pollen`."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
@@ -71,12 +69,9 @@ def items_of(column: Column, separator: str) -> Items:
     return _without_blanks(pc.if_else(lists.nulls, "", lists.items), lists.owners)
 
 
-def items_as_learned(column: Column, learned: Mapping[str, Any]) -> Items:
-    """Stored items that were cut at every separator keep their quotes and brackets, so only the
-    same cuts find them again."""
-    if learned.get("nested"):
-        return items_of(column, learned["separator"])
-    lists = Lists.plain(_filled(column), learned["separator"])
+def plain_items_of(column: Column, separator: str) -> Items:
+    """Cut at every separator, even inside quotes and brackets, which the items keep."""
+    lists = Lists.plain(_filled(column), separator)
     return _without_blanks(lists.items, lists.owners)
 
 

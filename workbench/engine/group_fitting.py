@@ -2,17 +2,29 @@
 
 import hashlib
 from collections.abc import Sequence
+from typing import Generic, TypeVar
 
 import numpy as np
+from typing_extensions import TypedDict
 
 from workbench.compute.categories import row_places
-from workbench.engine.step import Learned
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Ints
 from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.table.train_test import SPLIT_ID, answer_ids, is_test
 from workbench.wording import quoted
+
+G = TypeVar("G")
+
+
+class ByGroup(TypedDict, Generic[G], total=False):
+    """The keys that a step's state has when it is fitted per group. A state repeats them, since
+    pydantic would not validate `G` through a subclass."""
+
+    groups: dict[str, G]
+    # A digest of the training rows, if the groups may come from the target.
+    only_for_rows: str
 
 
 def may_be_target(table: Table, column: Column) -> bool:
@@ -30,14 +42,14 @@ def refuse_target(columns: Sequence[Column | None], use: str) -> None:
             )
 
 
-def by_group(table: Table, by: str, groups: Learned) -> Learned:
+def by_group(table: Table, by: str, groups: dict[str, G]) -> ByGroup[G]:
     """What was learned for each group of the training rows, as `groups_of` needs it."""
     if not may_be_target(table, table[by]):
         return {"groups": groups}
     return {"groups": groups, "only_for_rows": _digest(table, row_places(table[by], list(groups)))}
 
 
-def groups_of(table: Table, by: str | None, learned: Learned) -> Ints:
+def groups_of(table: Table, by: str | None, learned: ByGroup[G]) -> Ints:
     """Each row's place among the learned groups, or -1 where the overall value holds.
 
     Groups by the target hold only for the very rows that they were learned from.

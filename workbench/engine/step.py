@@ -29,6 +29,8 @@ Menu = Literal["Clean", "Prepare"]
 L = TypeVar("L", bound=Mapping[str, object], default=Any)
 T = TypeVar("T")
 
+_validator: Callable[[Any], TypeAdapter[object]] = cache(TypeAdapter)
+
 DECLARED_STEPS: dict[str, type[Step]] = {}
 
 
@@ -102,10 +104,14 @@ class Step(Declared, Generic[L]):
         """Once there is a split, `table` holds the training rows only."""
         return cast(L, {})
 
+    def learned_type(self) -> object:
+        """The type that `fit` returns. A step whose parameters narrow a union says to what."""
+        return get_type_hints(self.fit).get("return", Any)
+
     def check_learned(self, stored: Learned) -> None:
-        """Refuse stored state that is not of the type that `fit` is declared to return."""
+        """Refuse state from a project or a recipe that is not of the declared type."""
         try:
-            _validator(type(self).fit).validate_python(stored, strict=True)
+            _validator(self.learned_type()).validate_python(stored, strict=True)
         except ValidationError as error:
             fault = error.errors()[0]
             place = " > ".join(map(str, fault["loc"]))
@@ -252,11 +258,6 @@ class RewriteStep(RowLimited[L]):
             column = before.rewritten(self.rewrite_as_learned(before, learned), positions)
             columns.append(self.settled(column, before) if positions is None else column)
         return table.replacing(*columns)
-
-
-@cache
-def _validator(fit: Callable[..., object]) -> TypeAdapter[object]:
-    return TypeAdapter(get_type_hints(fit).get("return", Any))
 
 
 def unless_quantity(column: Column) -> str | None:

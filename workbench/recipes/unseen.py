@@ -6,11 +6,11 @@ import base64
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
 from workbench.compute.categories import distinct_places
-from workbench.compute.list_items import items_as_learned
 from workbench.errors import WorkbenchError
 from workbench.history.history import History
 from workbench.prepare.encoding.encode import Encode
@@ -20,6 +20,7 @@ from workbench.table.column import Column
 from workbench.table.keys import is_among
 from workbench.table.table import Table
 from workbench.transform.edits import ReplaceValues
+from workbench.transform.lists import Vocabulary, items_as_learned
 from workbench.wording import counted, listed, quoted
 
 # A column with more values than this is no set of categories, and new ones are no news.
@@ -111,7 +112,7 @@ def _values_met(item: RecipeStep, table: Table) -> Iterator[tuple[str, str, Arra
                 "They became gaps." if step.method == "ordinal" else _encoded_as(fitted),
             )
         elif "items" in fitted:
-            items = items_as_learned(column, fitted)
+            items = items_as_learned(column, cast(Vocabulary, fitted))
             text = items.cells.values
             new = ~is_among(text, fitted["items"])
             yield column.name, _encoded_as(fitted), text, items.rows_by_item(column), new

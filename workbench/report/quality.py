@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench import progress
-from workbench.cleaning.missing.imputation import Impute
+from workbench.cleaning.missing.imputation.impute import Impute
 from workbench.engine.finding import Kind
 from workbench.engine.verdicts import DUPLICATE_KINDS
 from workbench.errors import WorkbenchError

@@ -1,25 +1,26 @@
 """Steps on columns whose cells are lists, such as tags or the answers to a multiple choice."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, NotRequired
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import Field
+from typing_extensions import TypedDict
 
 from workbench import progress
 from workbench.compute.column_kinds import list_separator
 from workbench.compute.list_items import (
     Items,
-    items_as_learned,
     items_of,
     likely_separator,
     lists_of,
+    plain_items_of,
 )
 from workbench.declarations import ChoiceLabels, ColumnName, Input
 from workbench.engine.deriving_step import with_new_columns
-from workbench.engine.step import Learned, RowLimited, Step, learned_for
+from workbench.engine.step import L, RowLimited, Step, learned_for
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import NO_TEXT, Array, overlaid, same, texts, to_mask
 from workbench.table.cells import Cells
@@ -39,7 +40,24 @@ Separator = Annotated[
 ]
 
 
-class RenameItems(RowLimited):
+class ListFormat(TypedDict):
+    separator: str
+
+
+class Vocabulary(ListFormat):
+    # Absent from state stored by versions that cut at every separator.
+    nested: NotRequired[bool]
+    # Each of these gets a column, and the rest share one if `other`.
+    items: list[str]
+    other: bool
+
+
+def items_as_learned(column: Column, known: Vocabulary) -> Items:
+    """Only the cuts that made the vocabulary find its items again."""
+    return (items_of if known.get("nested") else plain_items_of)(column, known["separator"])
+
+
+class RenameItems(RowLimited[dict[str, ListFormat]]):
     """Rename items inside lists such as “latex; pollen”. An empty new name removes the item."""
 
     id = "rename_items"
@@ -56,12 +74,12 @@ class RenameItems(RowLimited):
     def learns(self) -> bool:
         return False
 
-    def fit(self, table: Table) -> Learned:
+    def fit(self, table: Table) -> dict[str, ListFormat]:
         if self.separator:
             return {}
         return {c.name: {"separator": likely_separator(c)} for c in self.chosen(training(table))}
 
-    def apply(self, table: Table, learned: Learned) -> Table:
+    def apply(self, table: Table, learned: dict[str, ListFormat]) -> Table:
         positions, renamed = self.positions(table), []
         for column in progress.track(self.chosen(table)):
             separator = self.separator or learned_for(column, learned)["separator"]
@@ -90,7 +108,7 @@ class RenameItems(RowLimited):
         return pc.if_else(touched, lists.rewritten(changed, new, kept), NO_TEXT)
 
 
-class _OfOneList(Step):
+class _OfOneList(Step[L]):
     column: ColumnName = Field(title="Column", description="The column of lists.")
     separator: Separator = None
 
@@ -111,7 +129,7 @@ class _OfOneList(Step):
         return separator
 
 
-class ItemsToRows(_OfOneList):
+class ItemsToRows(_OfOneList[dict[str, ListFormat]]):
     """Give each item of a list a row of its own. The rest of the row is repeated."""
 
     id = "items_to_rows"
@@ -123,11 +141,11 @@ class ItemsToRows(_OfOneList):
     def learns(self) -> bool:
         return False
 
-    def fit(self, table: Table) -> Learned:
+    def fit(self, table: Table) -> dict[str, ListFormat]:
         separator = self._separator_in(training(table)[self.column])
         return {self.column: {"separator": separator}}
 
-    def apply(self, table: Table, learned: Learned) -> Table:
+    def apply(self, table: Table, learned: dict[str, ListFormat]) -> Table:
         column = table[self.column]
         items = items_of(column, self.separator or learned_for(column, learned)["separator"])
         lengths = np.bincount(items.owners, minlength=len(column.counts))
@@ -149,7 +167,7 @@ class ItemsToRows(_OfOneList):
         return f"Split the lists in {self.column} into rows"
 
 
-class ItemsToColumns(_OfOneList):
+class ItemsToColumns(_OfOneList[dict[str, Vocabulary]]):
     """Make a column for each item, with 1 where the list has it and 0 where it does not."""
 
     id = "items_to_columns"
@@ -168,7 +186,7 @@ class ItemsToColumns(_OfOneList):
         True, title="Keep the old column", description="Otherwise the new ones take its place."
     )
 
-    def fit(self, table: Table) -> Learned:
+    def fit(self, table: Table) -> dict[str, Vocabulary]:
         column = table[self.column]
         separator = self._separator_in(column)
         items = items_of(column, separator).each_once()
@@ -177,10 +195,10 @@ class ItemsToColumns(_OfOneList):
             raise WorkbenchError(f"{quoted(self.column)} has no items.")
         commonest = found.sort_by([("rows", "descending"), ("item", "ascending")])["item"]
         named = commonest[: self.most].to_pylist()
-        cutting = {"separator": separator, "nested": True}
-        return {self.column: {**cutting, "items": named, "other": len(found) > self.most}}
+        other = len(found) > self.most
+        return {self.column: Vocabulary(separator=separator, nested=True, items=named, other=other)}
 
-    def apply(self, table: Table, learned: Learned) -> Table:
+    def apply(self, table: Table, learned: dict[str, Vocabulary]) -> Table:
         column = table[self.column]
         known = learned_for(column, learned)
         items = items_as_learned(column, known)

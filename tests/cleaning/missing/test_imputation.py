@@ -14,8 +14,8 @@ from sklearn.tree import DecisionTreeRegressor
 
 import workbench
 from tests.support import cells, project_of, table_of
-from workbench.cleaning.missing.imputation import Impute
-from workbench.cleaning.missing.imputation_models import MOST_KEPT_ROWS
+from workbench.cleaning.missing.imputation.estimators import MOST_KEPT_ROWS
+from workbench.cleaning.missing.imputation.impute import Impute
 from workbench.cleaning.missing.missingness import links
 from workbench.engine.computed_columns import fit_for_cells
 from workbench.errors import WorkbenchError

@@ -10,11 +10,15 @@ from pydantic import Field
 
 from workbench import progress
 from workbench.cleaning.formats.standardise_dates import DAY_ORDERS, StandardiseDates
-from workbench.cleaning.formats.standardise_numbers import DECIMAL_MARKS, StandardiseNumbers
+from workbench.cleaning.formats.standardise_numbers import (
+    DECIMAL_MARKS,
+    Currencies,
+    StandardiseNumbers,
+)
 from workbench.compute.cache import cached_per_table
 from workbench.compute.unusable_values import values_noted
 from workbench.declarations import ChoiceLabels, OnlyWhen
-from workbench.engine.step import ColumnsStep, Learned
+from workbench.engine.step import ColumnsStep
 from workbench.engine.step_parameters import EarliestYear
 from workbench.table.arrays import NO_TEXT, Array, Mask, among, as_text, matches, overlaid
 from workbench.table.column import Column
@@ -35,7 +39,7 @@ _SPREADSHEET_DAYS, _SPREADSHEET_1970 = (61, 2_958_465), 25_569
 _UNIX_SECONDS = (-6e10, 2.5e11)
 
 
-class ConvertType(ColumnsStep):
+class ConvertType(ColumnsStep[Currencies]):
     """Turn values into numbers, dates, true or false, or text. A cell that will not convert stays
     as it is."""
 
@@ -65,12 +69,13 @@ class ConvertType(ColumnsStep):
     def converts(self) -> tuple[str, ...]:
         return self.columns if self.to in ("number", "date") else ()
 
-    def fit(self, table: Table) -> Learned:
+    def fit(self, table: Table) -> Currencies:
         if self.to == "date" and self.dates == "written":
-            return self._to_dates.fit(table)
+            # It learns nothing, but refuses dates that cannot be written.
+            self._to_dates.fit(table)
         return self._to_numbers.fit(table) if self.to == "number" else {}
 
-    def apply(self, table: Table, learned: Learned) -> Table:
+    def apply(self, table: Table, learned: Currencies) -> Table:
         if self.to == "number":
             return self._to_numbers.apply(table, learned)
         return table.replacing(*self._all_converted(table))

@@ -5,11 +5,12 @@ from typing import Annotated
 import numpy as np
 import pyarrow.compute as pc
 from pydantic import Field
+from typing_extensions import TypedDict
 
 from workbench import progress
 from workbench.compute.rounding import rounded_to
 from workbench.declarations import ChoiceLabels
-from workbench.engine.step import Learned, RewriteStep, unless_quantity
+from workbench.engine.step import RewriteStep, unless_quantity
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import NO_TEXT, Array
 from workbench.table.column import Column
@@ -23,7 +24,12 @@ from workbench.wording import counted, quoted
 DECIMAL_MARKS = {None: "As the column has it", ".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 
 
-class StandardiseNumbers(RewriteStep):
+class Currencies(TypedDict, total=False):
+    # By column name, the one currency sign that its numbers had.
+    currencies_dropped: dict[str, str]
+
+
+class StandardiseNumbers(RewriteStep[Currencies]):
     """Make plain numbers, with no thousands marks, currency sign or unit. Other cells stay."""
 
     id = "standardise_numbers"
@@ -48,7 +54,7 @@ class StandardiseNumbers(RewriteStep):
     def converts(self) -> tuple[str, ...]:
         return self.columns
 
-    def fit(self, table: Table) -> Learned:
+    def fit(self, table: Table) -> Currencies:
         """The currency is settled once, so that no later file or part has another one dropped."""
         if self.keep_units:
             return {}
@@ -59,7 +65,7 @@ class StandardiseNumbers(RewriteStep):
     def rewrite(self, column: Column) -> Array:
         return self.rewrite_as_learned(column, {})
 
-    def rewrite_as_learned(self, column: Column, learned: Learned) -> Array:
+    def rewrite_as_learned(self, column: Column, learned: Currencies) -> Array:
         """With nothing learned, the column speaks for itself."""
         parts = self._parts(column)
         if self.keep_units:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import numpy as np
 from pydantic import Field
+from typing_extensions import TypedDict
 
 from workbench import progress
 from workbench.declarations import Input
@@ -45,7 +46,11 @@ class DeleteIncompleteRows(Step):
         return f"Deleted the rows with a gap in {listed(self.columns, joiner='or') or 'any column'}"
 
 
-class DeleteSparseColumns(Step):
+class SparseColumns(TypedDict):
+    columns: list[str]
+
+
+class DeleteSparseColumns(Step[SparseColumns]):
     """Remove the columns in which too many values are missing. The target is always kept."""
 
     id = "delete_sparse_columns"
@@ -61,7 +66,7 @@ class DeleteSparseColumns(Step):
         lt=100,
     )
 
-    def fit(self, table: Table) -> Learned:
+    def fit(self, table: Table) -> SparseColumns:
         sparse = [
             column.name
             for column in progress.track(data_columns(table))
@@ -71,7 +76,7 @@ class DeleteSparseColumns(Step):
         ]
         return {"columns": sparse}
 
-    def apply(self, table: Table, learned: Learned) -> Table:
+    def apply(self, table: Table, learned: SparseColumns) -> Table:
         sparse = set(learned["columns"])
         if sparse and all(column.name in sparse for column in data_columns(table)):
             raise WorkbenchError("Every column has that many gaps, and a table must keep one.")

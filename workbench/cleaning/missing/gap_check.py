@@ -9,7 +9,7 @@ import pyarrow as pa
 from workbench import progress
 from workbench.cleaning.explaining_columns import Explanation, condition_for, neighbours
 from workbench.cleaning.flagging import Problem
-from workbench.cleaning.missing.imputation import Impute
+from workbench.cleaning.missing.imputation.impute import Impute
 from workbench.cleaning.missing.not_applicable import DeclareNotApplicable
 from workbench.compute.column_kinds import is_prose
 from workbench.compute.distribution import Distribution

@@ -1,9 +1,10 @@
 """How unusual a row's numbers are in combination. A model is plain JSON."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, Required
 
 import numpy as np
+from typing_extensions import TypedDict
 
 from workbench import progress
 from workbench.compute.rounding import noise_in
@@ -12,7 +13,6 @@ from workbench.table.arrays import Floats
 from workbench.table.column import Column
 
 CombinedRule = Literal["mahalanobis", "isolation_forest", "clusters"]
-Model: TypeAlias = dict[str, Any]
 
 MOST_COLUMNS = 50
 # An isolation forest is kept as the rows that it grows from.
@@ -23,6 +23,21 @@ SMALLEST_CLUSTER = 0.02
 # The share of a normal curve that lies within three deviations.
 _THREE_DEVIATIONS = 0.9973002039367398
 _BATCH_ROWS = 50_000
+
+
+class OutlierModel(TypedDict, total=False):
+    """How to standardise each column, and what one rule needs in those units."""
+
+    mean: Required[list[float]]
+    deviation: Required[list[float]]
+    # Mahalanobis distance.
+    inverse_correlation: list[list[float]]
+    # Isolation forest.
+    columns: list[list[float]]
+    seed: int
+    # Cluster distance.
+    centres: list[list[float]]
+    usual_distance: float
 
 
 def points_of(columns: Sequence[Column]) -> Floats:
@@ -37,7 +52,7 @@ def usual_threshold(rule: CombinedRule, columns: int) -> float:
     return 0.6 if rule == "isolation_forest" else 3.0
 
 
-def fit_model(rule: CombinedRule, points: Floats, clusters: int, seed: int) -> Model | None:
+def fit_model(rule: CombinedRule, points: Floats, clusters: int, seed: int) -> OutlierModel | None:
     """None unless three rows are complete, and they differ."""
     points = points[np.isfinite(points).all(axis=1)]
     if len(points) < 3:
@@ -48,19 +63,21 @@ def fit_model(rule: CombinedRule, points: Floats, clusters: int, seed: int) -> M
     size = np.abs(points).max(axis=0).clip(min=1e-300)
     mean, deviation = (points / size).mean(axis=0) * size, (points / size).std(axis=0) * size
     deviation = np.where(varies & (deviation > 0), deviation, 1)
-    model = {"mean": mean.tolist(), "deviation": deviation.tolist()}
+    model: OutlierModel = {"mean": mean.tolist(), "deviation": deviation.tolist()}
     scores = _standardised(points, model) * varies
     if rule == "mahalanobis":
+        # This is all that EmpiricalCovariance would do, and it needs no import of scikit-learn.
         inverse = np.linalg.pinv(scores.T @ scores / len(scores), rcond=1e-12, hermitian=True)
-        return model | {"inverse_correlation": inverse.tolist()}
+        return {**model, "inverse_correlation": inverse.tolist()}
     most = MOST_KEPT_ROWS if rule == "isolation_forest" else MOST_CLUSTERED_ROWS
     sample = scores[at_most(np.arange(len(scores)), most, seed)]
     if rule == "isolation_forest":
-        return model | {"columns": sample.T.round(6).tolist(), "seed": seed}
-    return model | _clusters(sample, clusters, seed)
+        return {**model, "columns": sample.T.round(6).tolist(), "seed": seed}
+    centres, usual_distance = _clusters(sample, clusters, seed)
+    return {**model, "centres": centres, "usual_distance": usual_distance}
 
 
-def unusualness(model: Model, points: Floats) -> Floats:
+def unusualness(model: OutlierModel, points: Floats) -> Floats:
     """Higher is more unusual. NaN for a row with a gap."""
     complete = np.flatnonzero(np.isfinite(points).all(axis=1))
     result = np.full(len(points), np.nan)
@@ -78,18 +95,18 @@ def unusualness(model: Model, points: Floats) -> Floats:
     return result
 
 
-def _standardised(points: Floats, model: Model) -> Floats:
+def _standardised(points: Floats, model: OutlierModel) -> Floats:
     with np.errstate(over="ignore"):
         return np.asarray(((points - model["mean"]) / model["deviation"]).clip(-1e30, 1e30))
 
 
-def _forest(model: Model) -> Any:
+def _forest(model: OutlierModel) -> Any:
     from sklearn.ensemble import IsolationForest
 
     return IsolationForest(random_state=model["seed"]).fit(np.array(model["columns"]).T)
 
 
-def _clusters(sample: Floats, clusters: int, seed: int) -> Model:
+def _clusters(sample: Floats, clusters: int, seed: int) -> tuple[list[list[float]], float]:
     from sklearn.cluster import KMeans
 
     distinct, counts = np.unique(sample.round(6), axis=0, return_counts=True)
@@ -100,7 +117,7 @@ def _clusters(sample: Floats, clusters: int, seed: int) -> Model:
     centres = means.cluster_centers_[: len(sizes)][is_centre].round(6).tolist()
     distances = _to_nearest(sample, centres)
     usual = np.sqrt(np.mean(distances[distances <= np.quantile(distances, 0.9)] ** 2))
-    return {"centres": centres, "usual_distance": float(usual) if usual > 1e-5 else 1.0}
+    return centres, float(usual) if usual > 1e-5 else 1.0
 
 
 def _to_nearest(scores: Floats, centres: list[list[float]]) -> Floats:

@@ -88,7 +88,8 @@ def spread_of(
     if scores is None:
         learned, values, numbers = step.fit(table), column.numbers, plottable(column)
         low, high = step.row_fences(table, column, learned)
-        fences = Fences(learned[column.name]["low"], learned[column.name]["high"])
+        overall = step.fences(column, learned)
+        fences = Fences(overall["low"], overall["high"])
     else:
         values, numbers, fences = scores, Distribution.of_numbers(scores), Fences(-1, step.limit)
         low, high = np.array([fences.low]), np.array([fences.high])

@@ -2,14 +2,20 @@
 
 import sys
 from collections.abc import Sequence
-from typing import Annotated, Literal, Self, cast, get_args
+from typing import Annotated, Literal, NotRequired, Self, cast, get_args
 
 import numpy as np
 from pydantic import Field, model_validator
+from typing_extensions import TypedDict
 
 from workbench import progress
 from workbench.cleaning.outliers import multivariate
-from workbench.cleaning.outliers.multivariate import CombinedRule, points_of, unusualness
+from workbench.cleaning.outliers.multivariate import (
+    CombinedRule,
+    OutlierModel,
+    points_of,
+    unusualness,
+)
 from workbench.compute.categories import group_names, members, row_places
 from workbench.compute.distribution import (
     USUAL_THRESHOLD,
@@ -22,7 +28,6 @@ from workbench.declarations import ChoiceLabels, Input, OnlyWhen, SomeRowIds
 from workbench.engine.computed_columns import with_numbers
 from workbench.engine.group_fitting import by_group, groups_of
 from workbench.engine.step import (
-    Learned,
     Reach,
     RowLimited,
     Step,
@@ -67,7 +72,27 @@ _LIMITS = {
 AnyRule = Literal["iqr", "z_score", "robust_z", "mahalanobis", "isolation_forest", "clusters"]
 
 
-class TreatOutliers(RowLimited):
+class GroupFences(TypedDict):
+    low: float
+    high: float
+
+
+class ColumnFences(GroupFences, total=False):
+    groups: dict[str, GroupFences]
+    only_for_rows: str
+
+
+class OutlierModels(TypedDict):
+    overall: OutlierModel
+    groups: NotRequired[dict[str, OutlierModel]]
+    only_for_rows: NotRequired[str]
+
+
+# Models for a rule that judges columns together, and otherwise fences by column name.
+Detector = OutlierModels | dict[str, ColumnFences]
+
+
+class TreatOutliers(RowLimited[Detector]):
     """Cap, empty or remove values that lie far from the rest. Test rows are never removed."""
 
     id = "treat_outliers"
@@ -151,13 +176,16 @@ class TreatOutliers(RowLimited):
     def joined(self, other: Step) -> Step | None:
         return None if self.is_combined else super().joined(other)
 
-    def fit(self, table: Table) -> Learned:
+    def learned_type(self) -> object:
+        return OutlierModels if self.is_combined else dict[str, ColumnFences]
+
+    def fit(self, table: Table) -> Detector:
         columns = self.chosen(table)
         if self.is_combined:
             return self._models(table, columns)
         return {column.name: self._all_fences(table, column) for column in progress.track(columns)}
 
-    def apply(self, table: Table, learned: Learned) -> Table:
+    def apply(self, table: Table, learned: Detector) -> Table:
         columns, test, taken = self.chosen(table), is_test(table), self._taken(table)
         unusual = self.scores(table, learned) > self.limit if self.is_combined else None
         doomed, treated = np.zeros(len(table), bool), []
@@ -175,20 +203,23 @@ class TreatOutliers(RowLimited):
             treated.append(with_numbers(column, np.flatnonzero(outliers), new[outliers]))
         return table.replacing(*treated).without_rows(np.flatnonzero(doomed & ~test))
 
-    def row_fences(self, table: Table, column: Column, learned: Learned) -> tuple[Floats, Floats]:
+    def fences(self, column: Column, learned: Detector) -> ColumnFences:
+        return learned_for(column, cast(dict[str, ColumnFences], learned))
+
+    def row_fences(self, table: Table, column: Column, learned: Detector) -> tuple[Floats, Floats]:
         """The low and the high fence of each row, or of all if there are no groups."""
-        fitted = learned_for(column, learned)
+        fitted = self.fences(column, learned)
         each = [*fitted.get("groups", {}).values(), fitted]
         places = groups_of(table, self.by, fitted) if self.by else np.zeros(1, np.int64)
-        low, high = (np.array([one[end] for one in each])[places] for end in ("low", "high"))
-        return low, high
+        low, high = np.array([(one["low"], one["high"]) for one in each]).T
+        return low[places], high[places]
 
-    def scores(self, table: Table, learned: Learned) -> Floats:
+    def scores(self, table: Table, learned: Detector) -> Floats:
         """How unusual each row is, by a rule that judges columns together."""
-        points, groups = points_of(self.chosen(table)), learned.get("groups", {})
-        places = groups_of(table, self.by, learned)
+        models, points = cast(OutlierModels, learned), points_of(self.chosen(table))
+        groups, places = models.get("groups", {}), groups_of(table, self.by, models)
         scores = np.empty(len(table))
-        scores[places < 0] = unusualness(learned["overall"], points[places < 0])
+        scores[places < 0] = unusualness(models["overall"], points[places < 0])
         for name, rows in members(places, list(groups)):
             scores[rows] = unusualness(groups[name], points[rows])
         return scores
@@ -208,8 +239,8 @@ class TreatOutliers(RowLimited):
         taken[table.rows.positions(self.except_rows or ())] = False
         return taken
 
-    def _models(self, table: Table, columns: Sequence[Column]) -> Learned:
-        def model(points: Floats) -> Learned | None:
+    def _models(self, table: Table, columns: Sequence[Column]) -> OutlierModels:
+        def model(points: Floats) -> OutlierModel | None:
             rule = cast(CombinedRule, self.rule)
             return multivariate.fit_model(rule, points, self.clusters, self.seed)
 
@@ -226,7 +257,7 @@ class TreatOutliers(RowLimited):
         }
         return {"overall": overall, **by_group(table, self.by, groups)}
 
-    def _all_fences(self, table: Table, column: Column) -> Learned:
+    def _all_fences(self, table: Table, column: Column) -> ColumnFences:
         numbers = numbers_to_learn_from(column)
         low, high = (float(end[0]) for end in self._fences(Spreads.of_one(numbers)))
         if low == high and numbers.minimum < numbers.maximum:
@@ -245,7 +276,7 @@ class TreatOutliers(RowLimited):
         lows = np.where(is_vague, np.minimum(low, each.minimum), lows)
         highs = np.where(is_vague, np.maximum(high, each.maximum), highs)
         ends = zip(each.groups.tolist(), lows.tolist(), highs.tolist(), strict=True)
-        groups = {names[place]: {"low": lower, "high": upper} for place, lower, upper in ends}
+        groups = {names[place]: GroupFences(low=lower, high=upper) for place, lower, upper in ends}
         return {"low": low, "high": high, **by_group(table, self.by, groups)}
 
     def _fences(self, each: Spreads) -> tuple[Floats, Floats]:

@@ -126,15 +126,15 @@ def _summary(encoded: Encoded) -> str:
     step, old = encoded.step, len(encoded.step.columns)
     if step.method != "one_hot":
         return f"{counted(old, 'column')} of numbers, and no new ones"
-    new = sum(len(step.new_names(name, fitted)) for name, fitted in encoded.learned.items())
+    new = sum(map(len, encoded.new_names.values()))
     return f"{counted(new, 'new column')} in place of {old:,}"
 
 
 def _later_values(encoded: Encoded) -> str:
     step, name = encoded.step, encoded.step.columns[0]
     if step.method == "one_hot":
-        names = listed(map(shortened, step.new_names(name, encoded.learned[name])), 3)
-        fate = "counts as “other”" if encoded.learned[name]["other"] else "gets 0 in each"
+        names = listed(map(shortened, encoded.new_names[name]), 3)
+        fate = "counts as “other”" if encoded.has_other else "gets 0 in each"
         return f"Makes {names}. A value first seen later {fate}."
     fate = "0" if step.method == "binary" else "a gap"
     return f"Gaps stay gaps. A value first seen later becomes {fate}."

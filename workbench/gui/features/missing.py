@@ -8,7 +8,8 @@ from typing import TypeVar
 
 from workbench.cleaning.missing import preview as gaps
 from workbench.cleaning.missing.deletion import DeleteIncompleteRows, DeleteSparseColumns
-from workbench.cleaning.missing.imputation import METHODS, MODELS, FillMethod, Impute, is_amount
+from workbench.cleaning.missing.imputation.impute import METHODS, MODELS, FillMethod, Impute
+from workbench.cleaning.missing.imputation.simple import is_amount
 from workbench.cleaning.missing.missingness import MOST_ROWS, GroupShare
 from workbench.cleaning.missing.preview import MOST_HIDDEN, Cost, Filling, GapMap, Pattern
 from workbench.engine.group_fitting import may_be_target

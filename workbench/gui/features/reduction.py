@@ -104,8 +104,8 @@ class PcaPanel(_ReducingPanel[Components]):
         return lambda: components(table, make())
 
     def draw(self, found: Components) -> None:
-        count, shares = found.learned["components"], np.array(found.learned["explained"])
-        columns = counted(len(found.learned["columns"]), "column")
+        count, shares = found.count, found.shares
+        columns = counted(len(found.loadings), "column")
         held = f"{rough_percent(shares[:count].sum())} of the variance"
         self.summary.say(f"{counted(count, 'component')} for {columns}, with {held}")
         gaps = f"{counted(found.gaps, 'cell')} with no number would count as the mean."
@@ -126,8 +126,8 @@ class PcaPanel(_ReducingPanel[Components]):
 
     def _draw_loadings(self) -> None:
         if self.result:
-            number, columns = self.component.value(), self.result.learned["columns"]
-            loadings = [(name, each["loadings"][number]) for name, each in columns.items()]
+            number, columns = self.component.value(), self.result.loadings
+            loadings = [(name, each[number]) for name, each in columns.items()]
             largest = sorted(loadings, key=lambda each: -abs(each[1]))[:MOST_BARS]
             self.loadings.show_bars([Bar.of_sign(*each) for each in largest])
 

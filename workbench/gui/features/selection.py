@@ -7,7 +7,6 @@ from collections.abc import Callable
 import numpy as np
 
 from workbench.compute.training_rows import training_rows
-from workbench.engine.step import Learned
 from workbench.gui.features.base.form import PanelForm
 from workbench.gui.features.base.live_panel import PREVIEW
 from workbench.gui.features.base.notes import Remarks
@@ -75,27 +74,26 @@ class RankPanel(TargetPanel[Ranked]):
         return lambda: ranked(table, make(), last)
 
     def draw(self, found: Ranked) -> None:
-        self._last, learned = found, found.learned
-        kept, total = len(learned["kept"]), len(learned["kept"]) + len(learned["removed"])
+        self._last, kept, total, rounds = found, found.kept, len(found.names), found.rounds
         self.summary.say(f"Keeps {kept:,} of {counted(total, 'feature')}")
         skill = f"{'Balanced accuracy' if found.has_classes else 'R²'} by number of features"
         self.measure.setText(_MEASURES.get(found.step.method, skill))
-        self.curve.setVisible("rounds" in learned)
-        if rounds := learned.get("rounds"):
-            counts, scores = ([each[key] for each in rounds] for key in ("features", "score"))
+        self.curve.setVisible(bool(rounds))
+        if rounds:
+            counts, scores = zip(*rounds, strict=True)
             show_curve(self.curve, counts, scores, kept)
-            bars = _round_bars(learned)
+            bars = _round_bars(found)
         else:
             bars = [
                 Bar(name, tidy_figure(score, 3), [(score, "accent" if n < kept else "faint")])
-                for n, (name, score) in enumerate(learned["scores"].items())
+                for n, (name, score) in enumerate(found.scores.items())
             ]
         self.scores.show_bars(bars[:MOST_BARS], 1 if rounds else 0)
         self.preview.setEnabled(kept < total)
         self.remarks.say(
             f"The first {MOST_BARS} are shown." * (len(bars) > MOST_BARS),
             "Click the curve to keep that many." if rounds else "",
-            describe_sample(learned["rows"], learned["of_rows"]),
+            found.sample,
         )
 
     def _preview(self, shown: Ranked) -> None:
@@ -104,17 +102,16 @@ class RankPanel(TargetPanel[Ranked]):
         def preview(project: Project) -> Draft:
             draft = project.history.draft()
             found = ranked(draft.table, shown.step, shown)
-            return with_step(project.history, draft, found.step, learned=found.learned)
+            return with_step(project.history, draft, found.step, learned=dict(found.learned))
 
         self.document.start_preview(preview)
 
 
-def _round_bars(learned: Learned) -> list[Bar]:
+def _round_bars(found: Ranked) -> list[Bar]:
     """From the fewest features up, each with what it has more than the one before."""
-    order, bars, before = learned["kept"] + learned["removed"], [], 0
-    for each in sorted(learned["rounds"], key=lambda each: each["features"]):
-        count, score = each["features"], each["score"]
-        tone = "accent" if count <= len(learned["kept"]) else "faint"
+    order, bars, before = found.names, [], 0
+    for count, score in sorted(found.rounds):
+        tone = "accent" if count <= found.kept else "faint"
         name = "+ " * bool(before) + listed(order[before:count], most=2)
         bars.append(Bar(name, f"{score:.3f}", [(score, tone)]))
         before = count

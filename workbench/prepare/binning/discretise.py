@@ -3,12 +3,13 @@
 from collections.abc import Set
 from dataclasses import replace
 from itertools import pairwise
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Required, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import Field, model_validator
+from typing_extensions import TypedDict
 
 from workbench import progress
 from workbench.compute import bin_edges
@@ -20,7 +21,6 @@ from workbench.engine.computed_columns import fit_for_cells, with_distinct_numbe
 from workbench.engine.group_fitting import refuse_target
 from workbench.engine.step import (
     ColumnsStep,
-    Learned,
     Step,
     learned_for,
     numbers_to_learn_from,
@@ -72,7 +72,18 @@ _BY_SHAPE = {
 _BY_TARGET = {"tree": bin_edges.tree, "chi_merge": bin_edges.chi_merge}
 
 
-class Bin(ColumnsStep):
+class Binning(TypedDict, total=False):
+    """The edges between a column's bins, and for each bin what the step's output needs."""
+
+    edges: Required[list[float]]
+    labels: list[str]
+    mean: list[float]
+    median: list[float]
+    lowest: list[float]
+    highest: list[float]
+
+
+class Bin(ColumnsStep[dict[str, Binning]]):
     """Cut numbers into ranges, and label or smooth them. A value on an edge goes below it."""
 
     id = "bin"
@@ -136,23 +147,23 @@ class Bin(ColumnsStep):
     def estimates(self) -> tuple[str, ...]:
         return () if self.output == "label" else self.columns
 
-    def fit(self, table: Table) -> Learned:
+    def fit(self, table: Table) -> dict[str, Binning]:
         return {c.name: self._fitted(table, c) for c in progress.track(self.chosen(table))}
 
-    def apply(self, table: Table, learned: Learned) -> Table:
+    def apply(self, table: Table, learned: dict[str, Binning]) -> Table:
         columns = progress.track(self.chosen(table))
         return table.replacing(*(self._binned(c, learned_for(c, learned)) for c in columns))
 
-    def smoothed(self, numbers: Floats, fitted: Learned) -> Floats:
+    def smoothed(self, numbers: Floats, fitted: Binning) -> Floats:
         """What numbers become, unless the output is labels."""
         bins = bin_of(numbers, np.array(fitted["edges"]))
         if self.output == "boundary":
-            low, high = (np.array(fitted[end])[bins] for end in ("lowest", "highest"))
+            low, high = np.array(fitted["lowest"])[bins], np.array(fitted["highest"])[bins]
             # 0.2 is no nearer to 0.3 than to 0.1, whatever binary arithmetic says.
             noise = 4 * np.spacing(np.maximum(np.abs(low), np.abs(high)))
             new = np.where(numbers <= low / 2 + high / 2 + noise, low, high)
         else:
-            new = np.array(fitted[self.output])[bins]
+            new = np.array(fitted["mean" if self.output == "mean" else "median"])[bins]
         return np.where(np.isnan(numbers), np.nan, new)
 
     def describe(self) -> str:
@@ -165,7 +176,7 @@ class Bin(ColumnsStep):
         each = "nearest boundaries" if self.output == "boundary" else f"{self.output}s"
         return f"Smoothed {self._subject} to the {each} of {how}"
 
-    def _fitted(self, table: Table, column: Column) -> Learned:
+    def _fitted(self, table: Table, column: Column) -> Binning:
         if not self.learns:
             return {"edges": list(self.edges), "labels": self._labels(column, np.array(self.edges))}
         numbers = numbers_to_learn_from(column)
@@ -176,10 +187,11 @@ class Bin(ColumnsStep):
             return {"edges": cuts.tolist(), "labels": self._labels(column, cuts)}
         bins = _contents(numbers, cuts)
         if self.output == "boundary":
-            ends = {"lowest": [b.minimum for b in bins], "highest": [b.maximum for b in bins]}
-            return {"edges": cuts.tolist(), **ends}
-        centres = [rounded(b.mean if self.output == "mean" else b.median) for b in bins]
-        return {"edges": cuts.tolist(), self.output: centres}
+            lowest, highest = [b.minimum for b in bins], [b.maximum for b in bins]
+            return {"edges": cuts.tolist(), "lowest": lowest, "highest": highest}
+        if self.output == "mean":
+            return {"edges": cuts.tolist(), "mean": [rounded(b.mean) for b in bins]}
+        return {"edges": cuts.tolist(), "median": [rounded(b.median) for b in bins]}
 
     def _cuts(self, table: Table, column: Column, numbers: Distribution) -> Floats:
         if numbers.minimum == numbers.maximum:
@@ -216,7 +228,7 @@ class Bin(ColumnsStep):
             )
         return list(self.labels)
 
-    def _binned(self, column: Column, fitted: Learned) -> Column:
+    def _binned(self, column: Column, fitted: Binning) -> Column:
         numbers = column.distinct_numbers
         if self.output != "label":
             return with_distinct_numbers(column, self.smoothed(numbers, fitted))
@@ -235,7 +247,15 @@ class Bin(ColumnsStep):
         return replace(column, cells=cells, meaning=meaning)
 
 
-class SmoothByRegression(ColumnsStep):
+class Polynomial(TypedDict):
+    """A curve in `(predictor - centre) / unit`, with the highest power first."""
+
+    centre: float
+    unit: float
+    coefficients: list[float]
+
+
+class SmoothByRegression(ColumnsStep[dict[str, Polynomial]]):
     """Replace each number with its place on a line or curve fitted against another column."""
 
     id = "smooth_by_regression"
@@ -266,11 +286,11 @@ class SmoothByRegression(ColumnsStep):
     def leaving_out(self, answers: Set[str]) -> Step | None:
         return None if self.predictor in answers else self._on_other_columns(answers)
 
-    def fit(self, table: Table) -> Learned:
+    def fit(self, table: Table) -> dict[str, Polynomial]:
         along = self.along(table)
         return {c.name: self._curve(along, c) for c in progress.track(self.chosen(table))}
 
-    def apply(self, table: Table, learned: Learned) -> Table:
+    def apply(self, table: Table, learned: dict[str, Polynomial]) -> Table:
         along, smoothed = self.along(table), []
         for column in progress.track(self.chosen(table)):
             new = fit_for_cells(self.on_curve(along, learned_for(column, learned)))
@@ -285,7 +305,7 @@ class SmoothByRegression(ColumnsStep):
             raise WorkbenchError(f"{quoted(predictor.name)} holds neither numbers nor dates.")
         return distinct_amounts(predictor)[predictor.codes]
 
-    def on_curve(self, along: Floats, fitted: Learned) -> Floats:
+    def on_curve(self, along: Floats, fitted: Polynomial) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
             scores = (along - fitted["centre"]) / fitted["unit"]
             return np.asarray(np.polyval(fitted["coefficients"], scores))
@@ -294,7 +314,7 @@ class SmoothByRegression(ColumnsStep):
         shape = "a line" if self.degree == 1 else f"a curve of degree {self.degree}"
         return f"Smoothed {self._subject} to {shape} against {self.predictor}"
 
-    def _curve(self, along: Floats, column: Column) -> Learned:
+    def _curve(self, along: Floats, column: Column) -> Polynomial:
         usable = np.isfinite(along) & np.isfinite(column.numbers)
         x, y = along[usable], column.numbers[usable]
         spread = Distribution.of_numbers(x)

@@ -52,7 +52,8 @@ def bins(table: Table, step: Bin) -> Bins:
         smooth = Distribution(step.smoothed(numbers.values, fitted), numbers.counts)
         deviations = numbers.deviation, smooth.deviation
     if step.output in ("mean", "median"):
-        names = [f"{n} → {figure(x)}" for n, x in zip(names, fitted[step.output], strict=True)]
+        centres = fitted.get("mean") or fitted["median"]
+        names = [f"{n} → {figure(x)}" for n, x in zip(names, centres, strict=True)]
     return Bins(step, rows, cuts, names, sizes.tolist(), numbers.histogram(), deviations)
 
 

@@ -6,12 +6,13 @@ from typing import Annotated, Literal, Self
 import numpy as np
 import pyarrow as pa
 from pydantic import Field, model_validator
+from typing_extensions import TypedDict
 
 from workbench import progress
 from workbench.compute.categories import Categories, distinct_places
 from workbench.declarations import ChoiceLabels, Input, OnlyWhen
 from workbench.engine.computed_columns import flag_column, with_in_place_of
-from workbench.engine.step import ColumnsStep, Learned, learned_for
+from workbench.engine.step import ColumnsStep, learned_for
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Mask
 from workbench.table.column import Column
@@ -31,7 +32,17 @@ _A_VALUE = Input("value", of="columns")
 _FOR_ONE_HOT = OnlyWhen("method", ("one_hot",))
 
 
-class Encode(ColumnsStep):
+class Codebook(TypedDict, total=False):
+    """How one column is encoded. Binary encoding has only `positive`, ordinal only `levels`."""
+
+    positive: str
+    levels: list[str]
+    # Whether one-hot encoding adds a column for the rarer values, and one for the gaps.
+    other: bool
+    missing: bool
+
+
+class Encode(ColumnsStep[dict[str, Codebook]]):
     """Turn categories into numbers that a model can use."""
 
     id = "encode"
@@ -84,7 +95,7 @@ class Encode(ColumnsStep):
     def learns(self) -> bool:
         return not {"ordinal": self.order, "binary": self.positive}.get(self.method)
 
-    def fit(self, table: Table) -> Learned:
+    def fit(self, table: Table) -> dict[str, Codebook]:
         columns = progress.track(self.chosen(training(table)))
         learned = {column.name: self._fitted(column) for column in columns}
         if self.method == "one_hot":
@@ -96,16 +107,16 @@ class Encode(ColumnsStep):
                 )
         return learned
 
-    def apply(self, table: Table, learned: Learned) -> Table:
+    def apply(self, table: Table, learned: dict[str, Codebook]) -> Table:
         encode = self._spread if self.method == "one_hot" else self._numbered
         columns = progress.track(self.chosen(table))
         return with_in_place_of(
             table, {c.name: encode(c, learned_for(c, learned)) for c in columns}
         )
 
-    def new_names(self, name: str, fitted: Learned) -> list[str]:
+    def new_names(self, name: str, fitted: Codebook) -> list[str]:
         """The columns that one-hot encoding makes."""
-        extra = [part for part in ("other", "missing") if fitted[part]]
+        extra = ["other"] * fitted["other"] + ["missing"] * fitted["missing"]
         return [f"{name}_{level}" for level in fitted["levels"] + extra][self.drop_first :]
 
     def describe(self) -> str:
@@ -117,7 +128,7 @@ class Encode(ColumnsStep):
         positive = f", with {quoted(self.positive)} as 1" if self.positive else ""
         return f"Encoded {self._subject} as 1 and 0{positive}"
 
-    def _fitted(self, column: Column) -> Learned:
+    def _fitted(self, column: Column) -> Codebook:
         name, categories = quoted(column.name), Categories.of(column)
         if not len(categories):
             raise WorkbenchError(f"{name} has no values to learn from.")
@@ -166,7 +177,7 @@ class Encode(ColumnsStep):
         rarer = names[-1] if categories.counts[-1] <= categories.counts[0] else names[0]
         return next((name for name in names if name.casefold() in _AFFIRMATIVE), rarer)
 
-    def _spread(self, column: Column, fitted: Learned) -> list[Column]:
+    def _spread(self, column: Column, fitted: Codebook) -> list[Column]:
         """A value that was not learned counts as "other" if there is such a column."""
         places, gaps = distinct_places(column, fitted["levels"]), column.distinct_missing
         marks: list[Mask] = [places == place for place in range(len(fitted["levels"]))]
@@ -177,7 +188,7 @@ class Encode(ColumnsStep):
             for name, marked in zip(names, marks[self.drop_first :], strict=True)
         ]
 
-    def _numbered(self, column: Column, fitted: Learned) -> list[Column]:
+    def _numbered(self, column: Column, fitted: Codebook) -> list[Column]:
         """A value that has no rank becomes a gap."""
         old = column.meaning
         meaning = Meaning(

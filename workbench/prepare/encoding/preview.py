@@ -9,9 +9,8 @@ import pyarrow.compute as pc
 
 from workbench.compute.categories import Categories, distinct_keys
 from workbench.compute.training_rows import training_rows
-from workbench.engine.step import Learned
 from workbench.errors import WorkbenchError
-from workbench.prepare.encoding.encode import MOST_RANKS, Encode
+from workbench.prepare.encoding.encode import MOST_RANKS, Codebook, Encode
 from workbench.table.arrays import Ints, to_mask
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -24,7 +23,10 @@ OTHER, LEFT_OUT = "other", "left out"
 @dataclass(frozen=True, eq=False)
 class Encoded:
     step: Encode
-    learned: Learned
+    # By each chosen column's name, the columns that one-hot encoding would make of it.
+    new_names: dict[str, list[str]]
+    # Whether one of those takes the rarer values of the first chosen column.
+    has_other: bool
     # The commonest values, each with its rows and what it becomes: "" for a column of its own.
     lines: list[tuple[str, int, str]]
     rarer: int
@@ -54,10 +56,12 @@ def encoding(table: Table, column: Column, make: Callable[[], Encode]) -> Encodi
     outcomes = _outcomes(step, learned[column.name], shown.names)
     lines = list(zip(shown.names, shown.counts.tolist(), outcomes, strict=True))
     rarer = len(categories) - len(shown)
-    return Encoding(column, values, Encoded(step, learned, lines, rarer, unseen))
+    names = {n: step.new_names(n, each) for n, each in learned.items() if step.method == "one_hot"}
+    has_other = learned[step.columns[0]].get("other", False)
+    return Encoding(column, values, Encoded(step, names, has_other, lines, rarer, unseen))
 
 
-def _outcomes(step: Encode, fitted: Learned, values: list[str]) -> list[str]:
+def _outcomes(step: Encode, fitted: Codebook, values: list[str]) -> list[str]:
     if step.method == "binary":
         return [str(int(value == fitted["positive"])) for value in values]
     places = {level: place for place, level in enumerate(fitted["levels"])}

@@ -8,7 +8,6 @@ import numpy as np
 
 from workbench.compute.plot_summaries import thinned
 from workbench.compute.training_rows import training_rows
-from workbench.engine.step import Learned
 from workbench.errors import WorkbenchError
 from workbench.prepare.features import describe_sample, number_matrix, sampled
 from workbench.prepare.plot_classes import Kinds
@@ -31,7 +30,10 @@ LEADS = 5
 @dataclass(frozen=True, eq=False)
 class Components:
     step: Pca
-    learned: Learned
+    count: int
+    # The share of the variance in every component, and each column's loadings.
+    shares: Floats
+    loadings: dict[str, list[float]]
     # Of the rows to draw.
     ids: Ints
     points: Floats
@@ -58,7 +60,9 @@ def components(table: Table, step: Pca) -> Components:
     drawn, kinds = thinned(points[0], points[1]), Kinds.of(target_column(rows), len(rows))
     gaps = sum(int(c.counts[np.isnan(c.distinct_numbers)].sum()) for c in step.chosen(rows))
     kinds = Kinds(kinds.names, kinds.of_rows[drawn])
-    return Components(step, learned, rows.rows.ids[drawn], points[:, drawn], kinds, len(rows), gaps)
+    loadings = {name: each["loadings"] for name, each in learned["columns"].items()}
+    fitted = learned["components"], np.array(learned["explained"]), loadings
+    return Components(step, *fitted, rows.rows.ids[drawn], points[:, drawn], kinds, len(rows), gaps)
 
 
 def alike_columns(table: Table, names: tuple[str, ...]) -> list[tuple[str, ...]]:

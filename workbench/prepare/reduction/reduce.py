@@ -6,12 +6,13 @@ from typing import Annotated
 import numpy as np
 import pyarrow as pa
 from pydantic import Field
+from typing_extensions import TypedDict
 
 from workbench import progress
 from workbench.declarations import ChoiceLabels
 from workbench.engine.computed_columns import numbered_apart
 from workbench.engine.deriving_step import with_new_columns
-from workbench.engine.step import ColumnsStep, Learned, Step, learned_for, unless_quantity
+from workbench.engine.step import ColumnsStep, L, Learned, Step, learned_for, unless_quantity
 from workbench.engine.step_parameters import percent
 from workbench.errors import WorkbenchError
 from workbench.prepare.features import number_matrix, varying
@@ -27,7 +28,7 @@ from workbench.wording import counted, quoted
 _CACHED_CELLS = 30_000
 
 
-class _Reducing(ColumnsStep):
+class _Reducing(ColumnsStep[L]):
     keep_columns: bool = Field(
         False, title="Keep the original columns", description="Otherwise they are deleted."
     )
@@ -55,7 +56,21 @@ class _Reducing(ColumnsStep):
         return with_new_columns(table, named, set(self.columns), gone)
 
 
-class Pca(_Reducing):
+class ColumnLoadings(TypedDict):
+    mean: float
+    scale: float
+    # The standardised column's weight in each component.
+    loadings: list[float]
+
+
+class Projection(TypedDict):
+    components: int
+    # The share of the variance in every component, kept or not.
+    explained: list[float]
+    columns: dict[str, ColumnLoadings]
+
+
+class Pca(_Reducing[Projection]):
     """Replace columns of numbers with their principal components: a few new columns that hold
     most of their variance. A cell with no number counts as its column's mean."""
 
@@ -76,10 +91,10 @@ class Pca(_Reducing):
         True, title="Standardise first", description="So that no column leads by its unit alone."
     )
 
-    def fit(self, table: Table) -> Learned:
+    def fit(self, table: Table) -> Projection:
         return self.fitted(table)
 
-    def fitted(self, table: Table, at_least: int = 1) -> Learned:
+    def fitted(self, table: Table, at_least: int = 1) -> Projection:
         """With the loadings of `at_least` so many components, even if fewer are kept."""
         columns = self.chosen(table)
         matrix = number_matrix(columns)
@@ -103,13 +118,12 @@ class Pca(_Reducing):
             "columns": {c.name: {"mean": m, "scale": s, "loadings": v} for c, m, s, v in each},
         }
 
-    def scores(self, table: Table, learned: Learned, most: int | None = None) -> Floats:
+    def scores(self, table: Table, learned: Projection, most: int | None = None) -> Floats:
         """A row for each component that has loadings, or for the first few."""
         columns = self.chosen(table)
         fitted = [learned_for(column, learned["columns"]) for column in columns]
-        means, scales, loadings = (
-            np.array([each[key] for each in fitted]) for key in ("mean", "scale", "loadings")
-        )
+        means, scales = np.array([(each["mean"], each["scale"]) for each in fitted]).T.copy()
+        loadings = np.array([each["loadings"] for each in fitted])
         matrix, axes = number_matrix(columns), np.ascontiguousarray(loadings.T[:most])
         scores, step = np.empty((len(axes), len(table))), _CACHED_CELLS // len(columns) + 1
         for start in progress.track(range(0, len(table), step)):
@@ -118,7 +132,7 @@ class Pca(_Reducing):
             scores[:, start : start + step] = np.einsum("kj,ij->ki", axes, rows.copy(order="C"))
         return scores
 
-    def apply(self, table: Table, learned: Learned) -> Table:
+    def apply(self, table: Table, learned: Projection) -> Table:
         scores = self.scores(table, learned)
         made = {f"pc{number}": values for number, values in enumerate(scores, start=1)}
         return self._with(table, made, Meaning(type="number", attribute="interval", rescaled=True))

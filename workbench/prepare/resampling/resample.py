@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import Field, model_validator
+from typing_extensions import TypedDict
 
 from workbench import progress
 from workbench.declarations import ChoiceLabels, Input, OnlyWhen
@@ -129,7 +130,14 @@ class SampleRows(Step):
         return f"Sampled {amount} of the training rows, {how}"
 
 
-class Balance(Step):
+class ClassBalance(TypedDict, total=False):
+    """By class, either its weight or the number of rows that it is resampled to."""
+
+    weights: dict[str, float]
+    rows: dict[str, int]
+
+
+class Balance(Step[ClassBalance]):
     """Even out the classes of the training rows. New rows are marked as synthetic, and test rows
     stay as they are."""
 
@@ -157,7 +165,7 @@ class Balance(Step):
     def reads(self) -> tuple[str, ...]:
         return (self.target,) if self.target else ()
 
-    def fit(self, table: Table) -> Learned:
+    def fit(self, table: Table) -> ClassBalance:
         classes = target_classes(chosen_target(table, self.target))
         counts, names = classes.counts(), classes.names.to_pylist()
         if self.method == "weights":
@@ -168,7 +176,7 @@ class Balance(Step):
             raise WorkbenchError(f"That would add over {MOST_NEW_ROWS:,} rows. Lower the ratio.")
         return {"rows": dict(zip(names, wanted.tolist(), strict=True))}
 
-    def apply(self, table: Table, learned: Learned) -> Table:
+    def apply(self, table: Table, learned: ClassBalance) -> Table:
         target = chosen_target(table, self.target)
         if self.method == "weights":
             return _weighted(table, target, learned["weights"])

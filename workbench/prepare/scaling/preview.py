@@ -11,8 +11,8 @@ from workbench import progress
 from workbench.compute.distribution import Distribution, Fences
 from workbench.compute.plot_summaries import Box, plottable
 from workbench.compute.training_rows import training_rows
-from workbench.engine.step import Learned, unless_quantity
-from workbench.prepare.scaling.scale import METHODS, Scale, ScaleMethod
+from workbench.engine.step import unless_quantity
+from workbench.prepare.scaling.scale import METHODS, Scale, ScaleMethod, Scaler
 from workbench.table.arrays import Floats, Ints
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -37,7 +37,7 @@ class View:
 @dataclass(frozen=True, eq=False)
 class Scaled:
     step: Scale
-    learned: Learned
+    learned: dict[str, Scaler]
     before: View
     after: View
     # The first column's histograms: edges and counts.

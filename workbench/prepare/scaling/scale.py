@@ -16,7 +16,6 @@ from workbench.compute.rounding import noise_in
 from workbench.declarations import ChoiceLabels, OnlyWhen
 from workbench.engine.step import (
     ColumnsStep,
-    Learned,
     learned_for,
     numbers_to_learn_from,
     unless_quantity,
@@ -39,8 +38,13 @@ METHODS: dict[ScaleMethod, str] = {
 }
 _FOR_MIN_MAX = OnlyWhen("method", ("min_max",))
 
+# The one or two figures that a method needs of a column.
+Scaler = dict[
+    Literal["min", "max", "mean", "deviation", "median", "iqr", "divisor", "added"], float
+]
 
-class Scale(ColumnsStep):
+
+class Scale(ColumnsStep[dict[str, Scaler]]):
     """Shift and stretch numbers so that no column outweighs the others by its unit."""
 
     id = "scale"
@@ -83,14 +87,14 @@ class Scale(ColumnsStep):
     def learns(self) -> bool:
         return self.method != "divide"
 
-    def fit(self, table: Table) -> Learned:
+    def fit(self, table: Table) -> dict[str, Scaler]:
         return {column.name: self.fitted(column) for column in progress.track(self.chosen(table))}
 
-    def apply(self, table: Table, learned: Learned) -> Table:
+    def apply(self, table: Table, learned: dict[str, Scaler]) -> Table:
         columns = progress.track(self.chosen(table))
         return table.replacing(*(self._scaled(c, learned_for(c, learned)) for c in columns))
 
-    def fitted(self, column: Column) -> dict[str, float]:
+    def fitted(self, column: Column) -> Scaler:
         if self.method == "divide":
             return {"divisor": self.divisor or 1.0}
         numbers = numbers_to_learn_from(column)
@@ -111,7 +115,7 @@ class Scale(ColumnsStep):
                 return {"min": numbers.minimum, "added": shift}
         return {"min": numbers.minimum, "max": numbers.maximum}
 
-    def transform(self, numbers: Floats, fitted: dict[str, float]) -> Floats:
+    def transform(self, numbers: Floats, fitted: Scaler) -> Floats:
         """A constant column goes to the start of the range, or to 0."""
         with np.errstate(over="ignore", invalid="ignore"):
             match self.method:
@@ -139,7 +143,7 @@ class Scale(ColumnsStep):
             "log": f"Took the natural logarithm of {self._subject}",
         }[self.method]
 
-    def _scaled(self, column: Column, fitted: dict[str, float]) -> Column:
+    def _scaled(self, column: Column, fitted: Scaler) -> Column:
         numbers = column.distinct_numbers
         results = self.transform(numbers, fitted)
         if self.method == "log" and column.meaning.role == "target":

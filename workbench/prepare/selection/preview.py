@@ -5,10 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from workbench.compute.training_rows import training_rows
-from workbench.engine.step import Learned
 from workbench.prepare.features import Examples, describe_sample
 from workbench.prepare.selection.leaks_and_labels import FOREST_ROWS, giveaways
-from workbench.prepare.selection.select import SelectFeatures
+from workbench.prepare.selection.select import FeatureChoice, SelectFeatures
 from workbench.prepare.targets import chosen_target, has_classes
 from workbench.table.table import Table
 
@@ -17,8 +16,29 @@ from workbench.table.table import Table
 class Ranked:
     table: Table
     step: SelectFeatures
-    learned: Learned
+    learned: FeatureChoice
     has_classes: bool
+
+    @property
+    def names(self) -> list[str]:
+        return self.learned["kept"] + self.learned["removed"]
+
+    @property
+    def kept(self) -> int:
+        return len(self.learned["kept"])
+
+    @property
+    def rounds(self) -> list[tuple[int, float]]:
+        """A wrapper's score for each number of features that it tried."""
+        return [(each["features"], each["score"]) for each in self.learned.get("rounds", [])]
+
+    @property
+    def scores(self) -> dict[str, float]:
+        return self.learned.get("scores", {})
+
+    @property
+    def sample(self) -> str:
+        return describe_sample(self.learned["rows"], self.learned["of_rows"])
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Literal, get_args
 
 import numpy as np
+from typing_extensions import TypedDict
 
 from workbench import progress
 from workbench.errors import WorkbenchError
@@ -32,8 +33,7 @@ MOST_TRIALS = 1000
 LASSO_PENALTY = 0.05
 
 
-@dataclass(frozen=True)
-class Round:
+class Round(TypedDict):
     features: int
     score: float
 
@@ -122,18 +122,18 @@ class _Search:
         while len(chosen) < keep:
             scores = [self._score([*chosen, number]) for number in left]
             chosen.append(left.pop(int(np.argmax(scores))))
-            rounds.append(Round(len(chosen), max(scores)))
+            rounds.append(Round(features=len(chosen), score=max(scores)))
         return self._ranking(chosen + left, rounds)
 
     def backward(self) -> Ranking:
         left: list[int] = list(self._every)
         self._plan(len(left) * (len(left) + 1) // 2)
         gone: list[int] = []
-        rounds = [Round(len(left), self._score(left))]
+        rounds = [Round(features=len(left), score=self._score(left))]
         while len(left) > 1:
             scores = [self._score([n for n in left if n != number]) for number in left]
             gone.insert(0, left.pop(int(np.argmax(scores))))
-            rounds.append(Round(len(left), max(scores)))
+            rounds.append(Round(features=len(left), score=max(scores)))
         return self._ranking(left + gone, rounds)
 
     def recursive(self) -> Ranking:
@@ -143,11 +143,11 @@ class _Search:
             sizes.append(size - (size // 5 if size > 30 else 1))
         self._plan(len(sizes))
         order = list(self._every)
-        rounds = [Round(len(order), self._score(order))]
+        rounds = [Round(features=len(order), score=self._score(order))]
         for size, fewer in pairwise(sizes):
             left = sorted(order[:size])
             order[:size] = [left[n] for n in np.argsort(-self._weights(left), kind="stable")]
-            rounds.append(Round(fewer, self._score(order[:fewer])))
+            rounds.append(Round(features=fewer, score=self._score(order[:fewer])))
         return self._ranking(order, rounds)
 
     def _weights(self, chosen: list[int]) -> Floats:

@@ -1,14 +1,15 @@
 """Keeping the features that are of use. The choice is learned, so each fold makes its own."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, NotRequired
 
 import numpy as np
 from pydantic import Field
+from typing_extensions import TypedDict
 
 from workbench import progress
 from workbench.declarations import ChoiceLabels, Input, OnlyWhen
-from workbench.engine.step import Learned, Step
+from workbench.engine.step import L, Step
 from workbench.engine.step_parameters import Seed, TargetName, without_columns
 from workbench.errors import WorkbenchError
 from workbench.prepare.baseline_models import MODEL_TITLES, ModelName
@@ -24,6 +25,7 @@ from workbench.prepare.selection.ranking import (
     WRAPPERS,
     Method,
     Ranking,
+    Round,
     by_score,
     ranked,
     rows_for,
@@ -48,7 +50,7 @@ _METHODS = {
 }
 
 
-class _Selecting(Step):
+class _Selecting(Step[L]):
     target: TargetName = None
     columns: Annotated[tuple[str, ...], Input("columns")] = Field(
         (), title="Among", description="Choose none to judge every feature."
@@ -56,9 +58,6 @@ class _Selecting(Step):
 
     def reads(self) -> tuple[str, ...]:
         return (*self.columns, *filter(None, [self.target]))
-
-    def apply(self, table: Table, learned: Learned) -> Table:
-        return without_columns(table, learned["removed"])
 
     def _numbers(self, table: Table, least: int) -> list[Column]:
         columns = number_features(table.only(self.columns) if self.columns else table)
@@ -68,7 +67,19 @@ class _Selecting(Step):
         return columns
 
 
-class SelectFeatures(_Selecting):
+class FeatureChoice(TypedDict):
+    """The features, best first, and the evidence: a wrapper's rounds, or else a score for each."""
+
+    kept: list[str]
+    removed: list[str]
+    rounds: NotRequired[list[Round]]
+    scores: NotRequired[dict[str, float]]
+    # How many rows they were judged by, and how many there were.
+    rows: int
+    of_rows: int
+
+
+class SelectFeatures(_Selecting[FeatureChoice]):
     """Keep the features that tell most about the target, and delete the other features."""
 
     id = "select_features"
@@ -86,7 +97,7 @@ class SelectFeatures(_Selecting):
     keep: int = Field(5, title="Keep", description="How many features stay, at most.", ge=1)
     seed: Annotated[Seed, OnlyWhen("method", (*WRAPPERS, "tree_importance"))] = 0
 
-    def fit(self, table: Table) -> Learned:
+    def fit(self, table: Table) -> FeatureChoice:
         if self.method == "variance":
             rows = sampled(real_rows(table), rows_for(self.method), self.seed)
             columns = progress.track(self._numbers(rows, 1))
@@ -97,28 +108,33 @@ class SelectFeatures(_Selecting):
         ranking = ranked(examples, self.method, self.model, self.keep, self.seed)
         return self._choice(ranking, len(examples.table), examples.available)
 
+    def apply(self, table: Table, learned: FeatureChoice) -> Table:
+        return without_columns(table, learned["removed"])
+
     def describe(self) -> str:
         method = _METHODS[self.method].partition(": ")[2]
         return f"Kept up to {counted(self.keep, 'feature')}, the best by {method}"
 
-    def recut(self, learned: Learned) -> Learned | None:
+    def recut(self, learned: FeatureChoice) -> FeatureChoice | None:
         """What was learned with another `keep`, cut at this one. None if it stops too short."""
         names = learned["kept"] + learned["removed"]
         if self.method == "forward" and len(learned["rounds"]) < min(self.keep, len(names)):
             return None
-        return learned | self._cut(names, learned.get("scores", {}))
+        kept, removed = self._cut(names, learned.get("scores", {}))
+        return {**learned, "kept": kept, "removed": removed}
 
-    def _choice(self, ranking: Ranking, used: int, available: int) -> Learned:
-        rounds = [{"features": each.features, "score": each.score} for each in ranking.rounds]
-        evidence = {"rounds": rounds} if rounds else {"scores": ranking.scores}
-        sample = {"rows": used, "of_rows": available}
-        return {**self._cut(ranking.names, ranking.scores), **evidence, **sample}
+    def _choice(self, ranking: Ranking, used: int, of: int) -> FeatureChoice:
+        kept, removed = self._cut(ranking.names, ranking.scores)
+        if rounds := ranking.rounds:
+            return FeatureChoice(kept=kept, removed=removed, rounds=rounds, rows=used, of_rows=of)
+        scores = ranking.scores
+        return FeatureChoice(kept=kept, removed=removed, scores=scores, rows=used, of_rows=of)
 
-    def _cut(self, names: list[str], scores: dict[str, float]) -> Learned:
+    def _cut(self, names: list[str], scores: dict[str, float]) -> tuple[list[str], list[str]]:
         kept = names[: self.keep]
         if self.method == "lasso":
             kept = [name for name in kept if scores[name]] or kept[:1]
-        return {"kept": kept, "removed": names[len(kept) :]}
+        return kept, names[len(kept) :]
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +146,18 @@ class Correlations:
     of_rows: int
 
 
-class RemoveRedundant(_Selecting):
+class Twin(TypedDict):
+    """The feature that stays in the place of a redundant one."""
+
+    like: str
+    correlation: float
+
+
+class Redundancies(TypedDict):
+    removed: dict[str, Twin]
+
+
+class RemoveRedundant(_Selecting[Redundancies]):
     """Of each pair of number features that say much the same, delete the one that tells less
     about the target, or else the later one."""
 
@@ -142,9 +169,12 @@ class RemoveRedundant(_Selecting):
         0.9, title="Correlation of at least", description="-0.9 counts as much as 0.9.", gt=0, le=1
     )
 
-    def fit(self, table: Table) -> Learned:
+    def fit(self, table: Table) -> Redundancies:
         found = self.likeness(table).redundant
         return {"removed": {r.name: {"like": r.twin, "correlation": r.correlation} for r in found}}
+
+    def apply(self, table: Table, learned: Redundancies) -> Table:
+        return without_columns(table, learned["removed"])
 
     def likeness(self, table: Table) -> Correlations:
         rows = sampled(real_rows(table), rows_for("correlation"))

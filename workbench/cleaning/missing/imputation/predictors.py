@@ -1,9 +1,10 @@
-"""Other columns as the numbers from which a gap is predicted. A description is plain JSON."""
+"""Other columns as the numbers from which a gap is predicted."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Required
 
 import numpy as np
+from typing_extensions import TypedDict
 
 from workbench import progress
 from workbench.compute.categories import Categories, distinct_places
@@ -21,10 +22,16 @@ from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.table.train_test import model_columns
 
-# A name, with its mean and deviation or with its levels.
-Predictor: TypeAlias = dict[str, Any]
-
 MOST_PREDICTORS = 100
+
+
+class Predictor(TypedDict, total=False):
+    """A column of amounts has a mean and a deviation, and any other has levels."""
+
+    name: Required[str]
+    mean: float
+    deviation: float
+    levels: list[str]
 
 
 def usual_predictors(table: Table, predicted: Column) -> list[Column]:
@@ -52,8 +59,8 @@ def described(columns: Sequence[Column]) -> list[Predictor]:
         else:
             amounts = Distribution.of(column)
         if amounts.size and amounts.deviation:
-            centre = {"mean": amounts.mean, "deviation": amounts.deviation}
-            predictors.append({"name": column.name, **centre})
+            mean, deviation = amounts.mean, amounts.deviation
+            predictors.append({"name": column.name, "mean": mean, "deviation": deviation})
     return predictors
 
 

@@ -1,19 +1,57 @@
-"""Gaps among rows that follow one another: what comes before and after each."""
+"""Filling gaps from the rows before and after them: carrying forward, and interpolation."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import pyarrow.compute as pc
 
+from workbench.cleaning.missing.imputation.simple import require_numbers
 from workbench.compute.categories import distinct_keys
 from workbench.compute.matrices import distinct_amounts, has_amounts
 from workbench.compute.sorting import sort_order
+from workbench.engine.computed_columns import fit_for_cells, with_numbers
+from workbench.engine.group_fitting import may_be_target, refuse_target
+from workbench.errors import WorkbenchError
 from workbench.table.arrays import Floats, Ints, Mask
 from workbench.table.column import Column
 from workbench.table.dates import NOMINAL_YEARS
+from workbench.table.table import Table
+from workbench.table.train_test import SPLIT_ID, answer_ids, is_test
+
+
+def filled_in_sequence(
+    table: Table,
+    column: Column,
+    gaps: Mask,
+    interpolates: bool,
+    order_by: Column | None,
+    by: Column | None,
+    longest_gap: int | None,
+) -> Column:
+    refuse_target([order_by, by], "order or group the rows")
+    if order_by is None and SPLIT_ID in table.by_id and table.sorted_by & answer_ids(table):
+        raise WorkbenchError(
+            "The rows are sorted by the target, so their neighbours would give each row's "
+            "answer away. Choose another column to order them by."
+        )
+    if interpolates:
+        require_numbers(column, "cannot be interpolated")
+    test, filled = is_test(table), column
+    test_by = None if by is None or may_be_target(table, by) else by
+    # Training rows see only one another. Test rows see every row.
+    for wanted, seen, groups in ((gaps & ~test, ~test, by), (gaps & test, test | True, test_by)):
+        if not wanted.any():
+            continue
+        sequence = Sequence.of(seen, order_by, groups)
+        if interpolates:
+            rows, numbers = sequence.interpolated(column.numbers, wanted, longest_gap)
+            filled = with_numbers(filled, rows, fit_for_cells(numbers))
+        else:
+            rows, origins = sequence.carried(~column.missing, wanted, longest_gap)
+            filled = filled.with_cells(filled.cells.replaced(rows, column.cells.values_at(origins)))
+    return filled
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,11 +108,8 @@ class Sequence:
         marks = np.concatenate([[-1], np.flatnonzero(known[self.positions]), [len(self.groups)]])
         following = np.searchsorted(marks, gaps)
         before, after = marks[following - 1], marks[following]
-        start, stop = (np.searchsorted(self.groups, self.groups[gaps], s) for s in _SIDES)
+        start, stop = np.searchsorted(self.groups, [self.groups[gaps], self.groups[gaps] + 1])
         usable = before >= start
         if longest is not None:
             usable &= np.minimum(after, stop) - before - 1 <= longest
         return gaps[usable], before[usable], np.where(after < stop, after, -1)[usable]
-
-
-_SIDES: tuple[Literal["left"], Literal["right"]] = ("left", "right")

@@ -1,18 +1,27 @@
-"""Models that predict a column from others. What is kept of one is plain JSON."""
+"""Models that predict a column from others.
+
+scikit-learn fits them, but its estimators can only be stored by pickling, and opening a file must
+never run code. So their numbers are kept as plain JSON, and predictions are made from those.
+"""
 
 from collections.abc import Callable
-from typing import Any, Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
+from typing_extensions import TypedDict
 
 from workbench import progress
-from workbench.cleaning.missing.predictors import Predictor, design, level_columns, readings
+from workbench.cleaning.missing.imputation.predictors import (
+    Predictor,
+    design,
+    level_columns,
+    readings,
+)
 from workbench.compute.sampling import at_most
 from workbench.table.arrays import Floats, Ints, Mask
 from workbench.table.table import Table
 
 ModelKind = Literal["knn", "regression", "bayesian", "tree"]
-Model: TypeAlias = dict[str, Any]
 
 MOST_FITTED_ROWS = 50_000
 MOST_FITTED_NUMBERS = 5_000_000
@@ -21,9 +30,40 @@ MOST_KEPT_ROWS = 5_000
 MOST_KEPT_NUMBERS = 100_000
 TREE_DEPTH = 8
 _BATCH_ROWS = 10_000
+_EPSILON = np.finfo(float).eps
 
 
-def fit_model(
+class Parameters(TypedDict, total=False):
+    """What only some kinds of model have."""
+
+    # The text of each class, or the least amount that may be filled in.
+    values: list[str]
+    at_least: float
+    # The answer, if all training rows have the same.
+    always: float
+    # Nearest neighbours: the training rows, as a list for each predictor.
+    neighbours: int
+    columns: list[list[float]]
+    # The answer of each of those rows, or of each node of a tree.
+    answers: list[float]
+    # A tree, with an item for each node. A leaf has no children.
+    feature: list[int]
+    threshold: list[float]
+    left: list[int]
+    right: list[int]
+    # A linear model, with an item for each class, or a single one for amounts.
+    classes: list[float]
+    weights: list[list[float]]
+    intercepts: list[float]
+
+
+class ImputationModel(Parameters):
+    predictors: list[Predictor]
+    is_class: bool
+    rows: int
+
+
+def fit_estimator(
     kind: ModelKind,
     table: Table,
     predictors: list[Predictor],
@@ -31,7 +71,7 @@ def fit_model(
     is_class: bool,
     neighbours: int,
     seed: int,
-) -> Model:
+) -> ImputationModel:
     """`answers` has a number for each row, or its class's place; NaN where it is not known."""
     if kind == "knn":
         most = min(MOST_KEPT_ROWS, MOST_KEPT_NUMBERS // len(predictors))
@@ -39,23 +79,24 @@ def fit_model(
         most = min(MOST_FITTED_ROWS, MOST_FITTED_NUMBERS // len(level_columns(predictors)))
     rows = at_most(np.flatnonzero(~np.isnan(answers)), most, seed)
     read, known = readings(table, predictors, rows), answers[rows]
-    model: Model = {"predictors": predictors, "is_class": is_class, "rows": len(rows)}
+    fitted: Parameters
     if known.min() == known.max():
-        return model | {"always": known[0].item()}
-    if kind == "knn":
-        kept = {"columns": read.T.round(6).tolist(), "answers": known.tolist()}
-        return model | {"neighbours": min(neighbours, len(rows)), **kept}
-    x = design(read, predictors)
-    if kind == "tree":
-        return model | _tree(x, known, is_class, seed)
-    if not is_class:
-        return model | _line(x, known, kind == "bayesian")
-    if kind == "bayesian":
-        return model | _naive_bayes(x, known, level_columns(predictors))
-    return model | _logistic(x, known)
+        fitted = {"always": known[0].item()}
+    elif kind == "knn":
+        columns, neighbours = read.T.round(6).tolist(), min(neighbours, len(rows))
+        fitted = {"neighbours": neighbours, "columns": columns, "answers": known.tolist()}
+    elif kind == "tree":
+        fitted = _tree(design(read, predictors), known, is_class, seed)
+    elif not is_class:
+        fitted = _line(design(read, predictors), known, kind == "bayesian")
+    elif kind == "bayesian":
+        fitted = _naive_bayes(design(read, predictors), known, level_columns(predictors))
+    else:
+        fitted = _logistic(design(read, predictors), known)
+    return {"predictors": predictors, "is_class": is_class, "rows": len(rows), **fitted}
 
 
-def predict(model: Model, table: Table, positions: Ints) -> Floats:
+def predict(model: ImputationModel, table: Table, positions: Ints) -> Floats:
     if "always" in model or not len(positions):
         return np.full(len(positions), model.get("always", 0.0))
     make = _by_neighbours if "neighbours" in model else _by_tree if "left" in model else _by_weights
@@ -66,37 +107,36 @@ def predict(model: Model, table: Table, positions: Ints) -> Floats:
     )
 
 
-def _line(x: Floats, y: Floats, is_bayesian: bool) -> Model:
-    """In numpy: scikit-learn solves these in scipy, which holds the GIL and stalls the window."""
+def _line(x: Floats, y: Floats, is_bayesian: bool) -> Parameters:
     # The Bayesian priors suit numbers near 1.
     unit = np.abs(y).max()
     centred, answers = x - x.mean(axis=0), (y / unit) - (y / unit).mean()
     if is_bayesian:
         weights = _bayesian_ridge(centred, answers)
     else:
+        # LinearRegression solves this in scipy, which holds the GIL and stalls the window.
         weights = np.linalg.lstsq(centred, answers, rcond=1e-6)[0]
     intercept = (y / unit).mean() - x.mean(axis=0) @ weights
     return {"weights": [(weights * unit).tolist()], "intercepts": [float(intercept * unit)]}
 
 
 def _bayesian_ridge(x: Floats, y: Floats) -> Floats:
-    """MacKay's updates of the two precisions, under vague priors, along the principal axes."""
-    scores, lengths, rows = np.linalg.svd(x, full_matrices=False)
-    squares, axes, along, vague = lengths**2, rows.T, lengths * (y @ scores), 2e-6
-    of_noise, of_weights = 1 / (y.var() + np.finfo(float).eps), 1.0
-    weights = axes @ (along / (squares + of_weights / of_noise))
-    for _ in range(300):
-        progress.report()
-        freedom = (squares / (squares + of_weights / of_noise)).sum()
-        of_weights = (freedom + vague) / (weights @ weights + vague)
-        of_noise = (len(y) - freedom + vague) / (np.square(y - x @ weights).sum() + vague)
-        earlier, weights = weights, axes @ (along / (squares + of_weights / of_noise))
-        if np.abs(weights - earlier).sum() < 1e-6:
-            break
-    return np.asarray(weights)
+    """BayesianRidge holds the GIL while it factors its rows, for half a second on 50,000 by 100.
+    So numpy first condenses them into a few weighted rows that have the same sums of products."""
+    from sklearn.linear_model import BayesianRidge
+
+    _, lengths, axes = np.linalg.svd(np.column_stack([x, y]), full_matrices=False)
+    weight = len(y) / len(axes)
+    rows = axes * lengths[:, None] / np.sqrt(weight)
+    ridge = BayesianRidge(tol=1e-6, alpha_init=1 / (y.var() + _EPSILON), fit_intercept=False)
+    condensed = rows[:, :-1], rows[:, -1], np.full(len(rows), weight)
+    # It updates once more after it has converged, and stored models did not. Without that update
+    # a refit agrees with them, which is how a report tells what rows they learned from.
+    ridge.set_params(max_iter=ridge.fit(*condensed).n_iter_ - 1)
+    return np.asarray(ridge.fit(*condensed).coef_)
 
 
-def _logistic(x: Floats, y: Floats) -> Model:
+def _logistic(x: Floats, y: Floats) -> Parameters:
     from sklearn.linear_model import LogisticRegression
 
     fitted = LogisticRegression(max_iter=1_000, tol=1e-3).fit(x, y)
@@ -106,7 +146,7 @@ def _logistic(x: Floats, y: Floats) -> Model:
     return _scores(fitted.classes_, weights, intercepts)
 
 
-def _naive_bayes(x: Floats, y: Floats, is_level: Mask) -> Model:
+def _naive_bayes(x: Floats, y: Floats, is_level: Mask) -> Parameters:
     """Levels are counted. Numbers are normal with one spread for all classes, which makes each
     class's score a weighted sum."""
     from sklearn.naive_bayes import GaussianNB, MultinomialNB
@@ -120,12 +160,13 @@ def _naive_bayes(x: Floats, y: Floats, is_level: Mask) -> Model:
     return _scores(normal.classes_, weights, intercepts)
 
 
-def _scores(classes: Floats, weights: Floats, intercepts: Floats) -> Model:
-    parts = {"classes": classes, "weights": weights, "intercepts": intercepts}
-    return {name: numbers.tolist() for name, numbers in parts.items()}
+def _scores(classes: Floats, weights: Floats, intercepts: Floats) -> Parameters:
+    return Parameters(
+        classes=classes.tolist(), weights=weights.tolist(), intercepts=intercepts.tolist()
+    )
 
 
-def _tree(x: Floats, y: Floats, is_class: bool, seed: int) -> Model:
+def _tree(x: Floats, y: Floats, is_class: bool, seed: int) -> Parameters:
     from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
     make = DecisionTreeClassifier if is_class else DecisionTreeRegressor
@@ -134,17 +175,16 @@ def _tree(x: Floats, y: Floats, is_class: bool, seed: int) -> Model:
     tree = fitted.tree_
     values = tree.value[:, 0]
     answers = fitted.classes_[values.argmax(axis=1)] if is_class else values[:, 0] * unit
-    parts = {
-        "feature": tree.feature,
-        "threshold": tree.threshold,
-        "left": tree.children_left,
-        "right": tree.children_right,
-        "answers": answers,
+    return {
+        "feature": tree.feature.tolist(),
+        "threshold": tree.threshold.tolist(),
+        "left": tree.children_left.tolist(),
+        "right": tree.children_right.tolist(),
+        "answers": answers.tolist(),
     }
-    return {name: numbers.tolist() for name, numbers in parts.items()}
 
 
-def _by_weights(model: Model) -> Callable[[Floats], Floats]:
+def _by_weights(model: ImputationModel) -> Callable[[Floats], Floats]:
     weights, classes = np.array(model["weights"]).T, np.array(model.get("classes", []))
 
     def predicted(x: Floats) -> Floats:
@@ -155,10 +195,9 @@ def _by_weights(model: Model) -> Callable[[Floats], Floats]:
     return predicted
 
 
-def _by_tree(model: Model) -> Callable[[Floats], Floats]:
-    feature, threshold, left, right, answers = (
-        np.array(model[part]) for part in ("feature", "threshold", "left", "right", "answers")
-    )
+def _by_tree(model: ImputationModel) -> Callable[[Floats], Floats]:
+    feature, left, right = np.array([model["feature"], model["left"], model["right"]])
+    threshold, answers = np.array([model["threshold"], model["answers"]])
 
     def predicted(x: Floats) -> Floats:
         # scikit-learn placed its thresholds between single-precision numbers.
@@ -171,7 +210,7 @@ def _by_tree(model: Model) -> Callable[[Floats], Floats]:
     return predicted
 
 
-def _by_neighbours(model: Model) -> Callable[[Floats], Floats]:
+def _by_neighbours(model: ImputationModel) -> Callable[[Floats], Floats]:
     from sklearn.neighbors import NearestNeighbors
 
     kept = design(np.array(model["columns"]).T, model["predictors"])
