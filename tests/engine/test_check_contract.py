@@ -38,7 +38,7 @@ def test_a_fix_gives_each_cell_its_suggestion(hospital):
     fixable = [finding for finding in hospital.check() if finding.fix]
     assert fixable
     for finding in fixable:
-        fixed = hospital.preview_fix(finding).table
+        fixed = hospital.checker.preview_fix(finding).table
         assert fixed is not hospital.table, finding
         for part in finding.flagged:
             if part.suggestions is not None:

@@ -6,6 +6,7 @@ import pytest
 import workbench
 from tests.report.reading import report_of
 from tests.support import project_of
+from workbench.history.source_note import source_note
 from workbench.report.account import Account
 from workbench.report.pdf import SETTING, find_browser
 from workbench.report.quality import Share
@@ -21,7 +22,7 @@ p4,Oslo,200,yes,AB4
 
 
 def account_of(project):
-    return Account.of(project._subject(None))
+    return Account.of(project.exporter.subject(None))
 
 
 @pytest.fixture
@@ -130,10 +131,10 @@ def test_the_note_on_the_source_is_kept_and_can_be_undone(people, tmp_path):
     people.apply({"step": "trim", "columns": ["city"]})
     people.save(tmp_path / "people.wbp")
     opened = workbench.open(tmp_path / "people.wbp")
-    assert opened.source_note == "Typed in at the front desk"
+    assert source_note(opened.history.snapshot()) == "Typed in at the front desk"
     opened.undo()
     opened.undo()
-    assert opened.source_note == ""
+    assert source_note(opened.history.snapshot()) == ""
 
 
 @pytest.mark.skipif(not find_browser(), reason="needs Chrome, Chromium or Edge")

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from workbench.engine.finding import Finding
     from workbench.history.revision import Entry
     from workbench.io.source import Source
-    from workbench.project.exporting import Exported
+    from workbench.project.exporter import Exported
     from workbench.project.verifying import Verification
     from workbench.table.table import Table
 

@@ -1,33 +1,88 @@
-"""The project: opening it and keeping it on disk."""
+"""`Project`, the API that the window, the command line and users' scripts all drive."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench import progress
+from workbench.cleaning.rules.rules_file import parse_rule, read_rules
+from workbench.engine.finding import Confidence, Finding
+from workbench.engine.findings_file import FINDINGS_SCHEMA, finding_lines
+from workbench.engine.rule import Rule
+from workbench.engine.step import Step
+from workbench.engine.step_registry import parse_step
+from workbench.engine.verdicts import Verdict, not_the_same, verdicts_on
 from workbench.errors import WorkbenchError
-from workbench.history.editing import order_notices
+from workbench.evaluation.comparison import Comparison, compare
+from workbench.evaluation.refitting import Folds
+from workbench.history.accepting import Accepted
+from workbench.history.cell_history import Change, cell_history
+from workbench.history.editing import order_notices, with_step
+from workbench.history.history import Draft, History
+from workbench.history.ledger import LEDGER_SCHEMA
+from workbench.history.private_columns import hides_values
+from workbench.history.revision import Entry, Revision
+from workbench.history.source_note import source_note, write_source_note
+from workbench.io.atomic_write import replacing, require_ending
+from workbench.io.dataframes.writer import to_frame
 from workbench.io.options import ReadOptions
 from workbench.io.reading import read_bytes, read_data, read_frame
+from workbench.io.source import Source
+from workbench.io.writing import Written
+from workbench.project import frames, step_editing
+from workbench.project.checker import Checker, accept_label
+from workbench.project.companions import report_format
+from workbench.project.exporter import Companions, Exported, Exporter
 from workbench.project.project_file import PROJECT_SUFFIX, ProjectFile
-from workbench.project.stored_source import decompressed
-from workbench.project.unnamed import discard, is_unnamed
+from workbench.project.storage import PathName, Storage
+from workbench.project.verdicts_and_rules import add_verdicts, remove_verdicts, replace_rules
 from workbench.recipes.recipe import Recipe, RecipeLike
+from workbench.recipes.replay import replayed
 from workbench.recipes.rereading import read_for
+from workbench.recipes.script import script_of
+from workbench.table.table import Table
+from workbench.table.typed import to_pandas
+from workbench.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
 
-from workbench.project.base import PathName
-from workbench.project.modelling import Modelling
+    from workbench.project.transformer import RecipeTransformer
+
+StepLike = Step | Mapping[str, Any]
+RuleLike = Rule | Mapping[str, Any]
 
 
-class Project(Modelling):
-    """One thread at a time may change a project. `scan` and the previews may run beside it."""
+class Project:
+    """A source table and its history, with the parts that check, export and store them.
+
+    One thread at a time may change a project. Scans and previews may run beside it.
+    """
+
+    def __init__(self, source: Source, data: bytes = b"", history: History | None = None) -> None:
+        """`data` is the bytes that the source was read from."""
+        if history is None:
+            opened = Revision(0, None, f"Opened {source.name}", source.table.describe_size())
+            history = History(source.table, {0: opened})
+            history.notices += source.doubts
+        self._assemble(source, history, Storage(source, history, data))
+
+    def _assemble(self, source: Source, history: History, storage: Storage) -> None:
+        self.source, self.history, self.storage = source, history, storage
+        self.checker = Checker(history)
+        self.exporter = Exporter(source, history, self.checker, storage)
+        # What the user should know about how the project opened, in sentences.
+        self.notices = history.notices
+
+    def __repr__(self) -> str:
+        size = f"{len(self.table):,} x {len(self.table.columns):,}"
+        return f"<Project {self.source.name}: {size}, {counted(len(self.steps), 'step')}>"
+
+    # Opening and saving
 
     @classmethod
     def open(cls, source: PathName | pd.DataFrame, **reading: Any) -> Project:
@@ -35,9 +90,16 @@ class Project(Modelling):
         if not isinstance(source, str | PathLike):
             return cls(read_frame(source))
         path = Path(source)
-        if path.suffix.lower() == PROJECT_SUFFIX:
-            return cls._load(path)
-        return cls.of_bytes(read_bytes(path), path.name, options, path.resolve())
+        if path.suffix.lower() != PROJECT_SUFFIX:
+            return cls.of_bytes(read_bytes(path), path.name, options, path.resolve())
+        with progress.part(0, 0.6):
+            file, stored = ProjectFile.open(path)
+        with progress.part(0.6, 1):
+            file.history.restore()
+        project = cls(stored, history=file.history)
+        project.storage.attach(file)
+        project.notices += order_notices(file.history)
+        return project
 
     @classmethod
     def of_bytes(
@@ -45,85 +107,314 @@ class Project(Modelling):
     ) -> Project:
         return cls(replace(read_data(data, name, options), path=path), data)
 
-    @classmethod
-    def _load(cls, path: Path) -> Project:
-        with progress.part(0, 0.6):
-            file, source = ProjectFile.open(path)
-        with progress.part(0.6, 1):
-            file.history.restore()
-        project = cls(source, history=file.history)
-        project._keep_in(file)
-        project.notices += order_notices(file.history)
-        return project
-
     def read_again(self, options: ReadOptions) -> Project:
-        """A new project from the same bytes, with this one's steps if they still fit."""
+        """Return a new project from the same bytes, with this one's steps if they still fit."""
         source = self.source
         if not (data := self.source_bytes()):
             raise WorkbenchError(f"This project does not hold the bytes of {source.name}.")
-        return self._carried_to(Project.of_bytes(data, source.name, options, source.path))
+        return self._copy_steps_to(Project.of_bytes(data, source.name, options, source.path))
 
     def as_read_by(self, recipe: Recipe) -> Project:
-        """This project if it is read as the recipe says, and otherwise a new one that is."""
+        """Return this project if it is read as the recipe says, or else a new one that is."""
         source = read_for(recipe, self.source, self.source_bytes)
         if source is self.source:
             return self
-        return self._carried_to(Project(source, self.source_bytes()))
+        return self._copy_steps_to(Project(source, self.source_bytes()))
 
-    def replay(
-        self, recipe: RecipeLike, refit: bool = False, columns: Mapping[str, str] | None = None
-    ) -> list[str]:
-        """Run a recipe as one action, on the file as the recipe's options read it. `columns` gives
-        this table's name for each column that the recipe calls otherwise. Returns sentences on
-        what was skipped, and on what was new."""
-        recipe = Recipe.given(recipe)
-        if (twin := self.as_read_by(recipe)) is self:
-            return super().replay(recipe, refit, columns)
-        account = ", ".join(twin.source.account)
-        if any(each.entries or each.verdicts for each in self.history.revisions.values()):
-            raise WorkbenchError(
-                f"The recipe reads {self.source.name} in another way ({account}), and your steps "
-                "were made on it as it is read now. Open it again and replay the recipe first."
-            )
-        if self.source_note:
-            twin.describe_source(self.source_note)
-        notes = twin.replay(recipe, refit, columns)
-        if self._file:
-            twin._file = replace(self._file, history=twin.history)
-            if self.history.journal:
-                twin.save(self._file.path)
-        vars(self).update(vars(twin))
-        return [f"Read again as the recipe says: {account}.", *notes]
-
-    def _carried_to(self, project: Project) -> Project:
+    def _copy_steps_to(self, other: Project) -> Project:
         if self.steps or self.rules:
             try:
                 recipe = Recipe.of(self.source, self.history, whole=True)
-                project.notices += project.keep_replay(project.preview_replay(recipe, refit=True))
+                replay = replayed(recipe, other.history, other.source, refit=True, columns={})
+                other.notices += replay.commit(other.history)
             except WorkbenchError as error:
-                project.notices.append(f"Your steps were not carried over. {error}")
-        return project
+                other.notices.append(f"Your steps were not carried over. {error}")
+        return other
+
+    @property
+    def path(self) -> Path | None:
+        """The project file that every action goes to, if there is one."""
+        return self.storage.path
 
     def save(self, path: PathName) -> None:
         """Write the project with its whole history. Later actions go to this file too."""
-        target = Path(path)
-        if target.suffix.lower() != PROJECT_SUFFIX:
-            raise WorkbenchError(f"A project's name must end in .wbp, unlike {target.name}.")
-        previous = self.path
-        if self._file:
-            self._keep_in(self._file.copied_to(target, self.source))
-        else:
-            self._keep_in(ProjectFile.create(target, self.source, self._data, self.history))
-        if previous and previous != self.path and is_unnamed(previous):
-            discard(previous)
+        self.storage.save(Path(path))
 
     def detach(self) -> None:
         """Stop recording actions, so that the project file stays as it is."""
         self.history.journal = None
 
     def source_bytes(self) -> bytes:
-        return decompressed(self._file.data, self.source) if self._file else self._data
+        return self.storage.source_bytes()
 
-    def _keep_in(self, file: ProjectFile) -> None:
-        self._file, self._data = file, b""
-        self.history.journal = file.record
+    def describe_source(self, note: str) -> None:
+        """Say where the data came from and how far it can be trusted. The report quotes it."""
+        write_source_note(self.history, note)
+
+    # The table and its steps
+
+    @property
+    def table(self) -> Table:
+        return self.history.table
+
+    @property
+    def steps(self) -> list[Entry]:
+        """The steps in force, each with what it learned and what it changed."""
+        return self.history.current.steps
+
+    def to_pandas(self, text: bool = False) -> pd.DataFrame:
+        """Return the table, typed, with the index and the dtypes that it came with. With `text`,
+        return every column that the window shows, as each cell's exact text or ""."""
+        if text:
+            return to_pandas(self.table, text)
+        return to_frame(self.table, frames.source_for_output(self.source, self.history))
+
+    def preview(self, *steps: StepLike, reason: str = "") -> Draft:
+        """Run steps without keeping them. `commit` keeps the result."""
+        draft = self.history.draft()
+        for step in steps:
+            draft = with_step(self.history, draft, parse_step(step), reason)
+        return draft
+
+    def commit(self, draft: Draft, label: str | None = None) -> list[Entry]:
+        """Keep a preview, as one action to undo."""
+        if draft.entries or draft.is_edit:
+            self.history.commit(draft, label)
+        return draft.added
+
+    def apply(self, step: StepLike, reason: str = "") -> Entry:
+        """Run a step and keep it. A step that fails changes nothing."""
+        # Any other step that it calls for, such as the naming of the target, gets a later id.
+        return min(self.commit(self.preview(step, reason=reason)), key=lambda entry: entry.id)
+
+    def undo(self) -> bool:
+        """Go back one action. Return False if there is none."""
+        return self.history.undo()
+
+    def redo(self) -> bool:
+        return self.history.redo()
+
+    def edit_step(self, entry: Entry, step: StepLike) -> list[str]:
+        """Give an earlier step other parameters. Like every edit of the list, this replays the
+        later steps, can be undone, and returns a sentence for each that no longer fits."""
+        draft = step_editing.preview_edit(self.history, entry, parse_step(step))
+        return self._commit_edit(draft, "Changed", entry)
+
+    def switch_step(self, entry: Entry, on: bool) -> list[str]:
+        switched = replace(entry, is_on=on, fault="")
+        draft = step_editing.preview_replacement(self.history, entry, switched)
+        return self._commit_edit(draft, "Switched on" if on else "Switched off", entry)
+
+    def delete_step(self, entry: Entry) -> list[str]:
+        draft = step_editing.preview_replacement(self.history, entry, None)
+        return self._commit_edit(draft, "Deleted the step", entry)
+
+    def move_step(self, entry: Entry, place: int) -> list[str]:
+        """`place` counts from 0 among all entries, those switched off included."""
+        draft = step_editing.preview_move(self.history, entry, place)
+        return self._commit_edit(draft, "Moved", entry)
+
+    def note_step(self, entry: Entry, note: str) -> None:
+        step_editing.add_note(self.history, entry, note)
+
+    def _commit_edit(self, draft: Draft, verb: str, entry: Entry) -> list[str]:
+        self.commit(draft, f"{verb}: {entry.step.describe()}")
+        return list(draft.notes)
+
+    def cell_history(self, row: int, column: str) -> list[Change]:
+        """Return where a cell's text came from, and each step that changed it."""
+        return cell_history(self.history, self.history.snapshot(), row, self.table[column].id)
+
+    # Findings, verdicts and rules
+
+    def check(self, skip: Collection[str] = ()) -> list[Finding]:
+        """Run the checks, except for the kinds in `skip`, which stay off until the next call."""
+        return self.checker.check([skip] if isinstance(skip, str) else skip)
+
+    def findings(self) -> pd.DataFrame:
+        """Return a line per flagged cell."""
+        lines = finding_lines(self.check(self.checker.skipped), self.table)
+        return frames.listing_frame(FINDINGS_SCHEMA, lines)
+
+    def accept(self, chosen: Confidence | Finding | Iterable[Finding]) -> Accepted:
+        """Given a confidence, apply every fix at or above it that only restates, rescanning until
+        none is left. Given findings, apply their fixes, whether they restate or replace."""
+        if isinstance(chosen, str):
+            draft, awaiting = self.checker.preview_restating(chosen)
+            return Accepted(self.commit(draft, accept_label(chosen)), awaiting)
+        return Accepted(self.commit(self.checker.preview_chosen(chosen)))
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return list(self.history.current.verdicts)
+
+    def judge(
+        self,
+        finding: Finding,
+        rows: Sequence[int] | None = None,
+        column: str | None = None,
+        note: str = "",
+    ) -> None:
+        """Mark a finding as genuine: all of it, or its cells in some rows or in one column.
+        For repeated rows this means that they are not duplicates."""
+        column_id = column and self.table[column].id
+        add_verdicts(self.history, verdicts_on(finding, self.table, rows, column_id, note))
+
+    def dismiss(self, findings: Iterable[Finding], note: str = "") -> None:
+        """Close findings without calling them right or wrong, as one action."""
+        each = (verdicts_on(f, self.table, note=note, ruling="dismissed") for f in findings)
+        add_verdicts(self.history, [verdict for verdicts in each for verdict in verdicts])
+
+    def mute(self, finding: Finding, column: str | None = None, note: str = "") -> None:
+        """Silence the finding's check for its columns, or for one, whatever they come to hold."""
+        column_id = column and self.table[column].id
+        add_verdicts(self.history, verdicts_on(finding, self.table, None, column_id, note, "muted"))
+
+    def tell_apart(self, column: str, pairs: Iterable[tuple[str, str]], note: str = "") -> None:
+        """Remember that the two spellings of each pair are not the same."""
+        add_verdicts(self.history, [not_the_same(self.table[column], *p, note) for p in pairs])
+
+    def take_back(self, verdicts: Iterable[Verdict]) -> None:
+        """Withdraw some of the project's verdicts, which opens their problems again."""
+        remove_verdicts(self.history, verdicts)
+
+    @property
+    def rules(self) -> list[Rule]:
+        return list(self.history.current.rules)
+
+    def set_rules(self, rules: Iterable[RuleLike], label: str = "") -> None:
+        """Replace all the rules. New ones must name columns that exist."""
+        replace_rules(self.history, map(parse_rule, rules), label or "Changed the rules")
+
+    def add_rule(self, rule: RuleLike) -> None:
+        rule = parse_rule(rule)
+        self.set_rules([*self.rules, rule], f"Added the rule {rule.describe()}")
+
+    def load_rules(self, path: PathName) -> None:
+        rules = read_rules(Path(path))
+        self.set_rules([*self.rules, *rules], f"Loaded rules from {Path(path).name}")
+
+    def save_rules(self, path: PathName) -> list[str]:
+        """Return a sentence on any rules that were left out for the private values in them."""
+        return self.exporter.export_rules(path)
+
+    # Exports
+
+    def export(self, path: PathName, exact: bool = False, replace_source: bool = False) -> Written:
+        """Write the table in the format that the name ends in.
+
+        With `exact`, a CSV cell that looks like a formula gets no apostrophe. The source file
+        is replaced only if `replace_source` says so.
+        """
+        return self.exporter.export_table(path, exact, replace_source)
+
+    def export_all(
+        self,
+        path: PathName,
+        companions: Companions | None = None,
+        exact: bool = False,
+        replace_source: bool = False,
+        values: bool = True,
+    ) -> Exported:
+        """Write the table and its companions: all of them or, if one fails, none.
+
+        Name them, and they go beside the table; or map each name to a path. The usual ones are
+        the report and, unless it would undo a privacy step, the ledger. Without `values`, the
+        report and the PROV file show no cell values.
+        """
+        return self.exporter.export_all(path, companions, exact, replace_source, values)
+
+    def ledger(self) -> pd.DataFrame:
+        """Return a line per change, in order."""
+        return frames.listing_frame(LEDGER_SCHEMA, self.exporter.writer().ledger_lines())
+
+    def export_ledger(self, path: PathName, exact: bool = False) -> None:
+        self.exporter.writer(exact).write("ledger", self.exporter.destination(path))
+
+    def export_findings(self, path: PathName) -> None:
+        self.exporter.writer().write("findings", self.exporter.destination(path))
+
+    def report(self, path: PathName, values: bool = True) -> None:
+        """Write the provenance report: one HTML file that needs nothing else, or a PDF if the
+        name ends so. Without `values` it shows no cell values at all."""
+        target = self.exporter.destination(path)
+        self.exporter.writer(values=values).write(report_format(target), target)
+
+    # Recipes
+
+    def recipe(self, whole: bool = False) -> Recipe:
+        """Unless `whole`, leave out whatever would show hidden values or deleted names."""
+        return self.exporter.recipe(whole)
+
+    def save_recipe(self, path: PathName, whole: bool = False) -> None:
+        self.recipe(whole).write(self.exporter.destination(path))
+
+    def save_script(self, path: PathName) -> None:
+        """Write the recipe as a Python script."""
+        require_ending(Path(path), ".py")
+        with replacing(self.exporter.destination(path)) as file:
+            file.write(script_of(self.recipe()).encode())
+
+    def transformer(self, refit: bool = True) -> RecipeTransformer:
+        """Return the steps as a scikit-learn transformer."""
+        from workbench.project.transformer import RecipeTransformer
+
+        recipe = self.recipe(whole=not hides_values(self.history.current))
+        return RecipeTransformer(recipe.to_json(), refit)
+
+    def replay(
+        self, recipe: RecipeLike, refit: bool = False, columns: Mapping[str, str] | None = None
+    ) -> list[str]:
+        """Run a recipe as one action, on the file as the recipe's options read it. `columns` gives
+        this table's name for each column that the recipe calls otherwise. Return sentences on
+        what was skipped, and on what was new."""
+        recipe = Recipe.given(recipe)
+        if (reread := self.as_read_by(recipe)) is self:
+            replay = replayed(recipe, self.history, self.source, refit, columns or {})
+            return replay.commit(self.history)
+        account = ", ".join(reread.source.account)
+        if any(each.entries or each.verdicts for each in self.history.revisions.values()):
+            raise WorkbenchError(
+                f"The recipe reads {self.source.name} in another way ({account}), and your steps "
+                "were made on it as it is read now. Open it again and replay the recipe first."
+            )
+        reread.describe_source(source_note(self.history.snapshot()))
+        notes = reread.replay(recipe, refit, columns)
+        # Only now that the recipe has run does this project move to the new source and history.
+        reread.storage.take_over(self.storage)
+        self._assemble(reread.source, reread.history, reread.storage)
+        return [f"Read again as the recipe says: {account}.", *notes]
+
+    # Training and testing models
+
+    def parts(self) -> frames.Parts:
+        """Return the training rows and the test rows, typed, with only the columns that describe
+        the records. The result also has class `weights`, and `synthetic` marks made-up rows."""
+        return frames.part_frames(self.table, frames.source_for_models(self.source, self.history))
+
+    def folds(self) -> Iterator[frames.Parts]:
+        """Yield `parts` for each fold, with every step after the split fitted afresh."""
+        folds = Folds.of(self.history, self.history.current)
+        source = frames.source_for_models(self.source, self.history)
+        return (frames.part_frames(table, source) for table in folds)
+
+    def export_parts(
+        self, path: PathName, exact: bool = False, companions: Iterable[str] = ()
+    ) -> list[Written]:
+        """Write `NAME_train` and `NAME_test`, in the format that the name ends in. Any class
+        weights go in `NAME_weights`, and the marks of made-up rows in `NAME_synthetic`.
+        `companions` are as for `export_all`: `NAME_parts.report.html` has each file's hash."""
+        return self.exporter.export_split(Path(path), None, exact, companions)
+
+    def export_folds(
+        self, path: PathName, exact: bool = False, companions: Iterable[str] = ()
+    ) -> list[Written]:
+        """Write `NAME_fold1_train` and so on, with every step after the split fitted afresh.
+        So each fold has a ledger of its own, if `companions` asks for one."""
+        folds = Folds.of(self.history, self.history.current)
+        return self.exporter.export_split(Path(path), folds, exact, companions)
+
+    def compare(self, before: int = 0, after: int | None = None, seed: int = 0) -> Comparison:
+        """Cross-validate quick models after so many steps of the log: by default after none and
+        after all. Test rows take no part, and whatever learns is fitted afresh in each fold."""
+        return compare(self.history, self.history.current, before, after, seed)

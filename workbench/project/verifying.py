@@ -17,9 +17,9 @@ from workbench.io.delimited.writer import with_guard
 from workbench.io.read_back import ExportedTable, read_output
 from workbench.io.reading import read_bytes
 from workbench.io.source import Source
-from workbench.project.base import PathName
 from workbench.project.part_files import parts_for
 from workbench.project.project import Project
+from workbench.project.storage import PathName
 from workbench.table.table import Table
 from workbench.wording import counted
 

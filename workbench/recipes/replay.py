@@ -43,6 +43,14 @@ class Replay:
     def label(self) -> str:
         return f"Replayed {counted(len(self.entries), 'step')} of a recipe"
 
+    def commit(self, history: History) -> list[str]:
+        """Keep the steps, rules and verdicts as one action, and return the notes."""
+        base = self.draft.base
+        rules = [*base.rules, *(rule for rule in self.recipe.rules if rule not in base.rules)]
+        verdicts = list(dict.fromkeys([*base.verdicts, *self.verdicts]))
+        history.commit(self.draft, self.label, rules=rules, verdicts=verdicts)
+        return list(self.draft.notes)
+
 
 def replayed(
     recipe: Recipe, history: History, source: Source, refit: bool, columns: Mapping[str, str]

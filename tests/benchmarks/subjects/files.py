@@ -47,7 +47,9 @@ def edit_by_hand(project):
 def measure_accounts(project, scratch, watch):
     for name, companion in COMPANIONS.items():
         if name != "pdf" and (name != "marked" or len(project.table) <= MOST_ROWS):
-            write = partial(project._writer().write, name, scratch / f"out{companion.ending}")
+            write = partial(
+                project.exporter.writer().write, name, scratch / f"out{companion.ending}"
+            )
             watch.time(f"write {companion.ending[1:]}", write)
     watch.time("the ledger as a DataFrame", project.ledger)
     watch.time("the findings as a DataFrame", project.findings)

@@ -31,7 +31,7 @@ from workbench.history.private_columns import hides_values
 from workbench.history.source_note import source_note
 from workbench.io.writing import WRITABLE_FORMATS
 from workbench.project.companions import COMPANIONS, companion_path, usual_companions
-from workbench.project.exporting import Exported
+from workbench.project.exporter import Exported
 from workbench.project.project import Project
 from workbench.report.pdf import NO_BROWSER, find_browser
 from workbench.wording import counted, listed
@@ -173,7 +173,7 @@ class ExportDialog(FormDialog):
     def _confirm(self) -> None:
         if (table := self._table_path) is None:
             return
-        is_source = self._document.project.is_source(table)
+        is_source = self._document.project.exporter.is_source(table)
         paths = [table, *(companion_path(table, name) for name in self._chosen)]
         existing = [path.name for path in paths if os.path.exists(path)]  # noqa: PTH110 (never raises)
         if not existing:

@@ -31,7 +31,7 @@ from workbench.gui.widgets.plain import (
 )
 from workbench.project.project import Project
 from workbench.recipes.recipe import Recipe
-from workbench.recipes.replay import Replay
+from workbench.recipes.replay import Replay, replayed
 from workbench.recipes.requirements import MissingColumn, MissingColumnsError
 from workbench.wording import counted, listed, quoted
 
@@ -142,7 +142,7 @@ class ReplayDialog(Dialog):
 
         def work() -> _Tried | MissingColumnsError:
             try:
-                replay = project.preview_replay(recipe, refit, columns)
+                replay = replayed(recipe, project.history, project.source, refit, columns)
             except MissingColumnsError as error:
                 return error
             change = replay.draft.difference
@@ -227,12 +227,12 @@ class ReplayDialog(Dialog):
         words += f", and skipped {skipped:,}." if skipped else "."
         self._document.act(
             "Replaying",
-            lambda project: project.keep_replay(replay),
+            lambda project: replay.commit(project.history),
             lambda _: said.emit(words, "warning" if skipped else "good"),
         )
         self.accept()
 
 
 def _replayed(project: Project, replay: Replay) -> Project:
-    project.notices += project.keep_replay(replay)
+    project.notices += replay.commit(project.history)
     return project

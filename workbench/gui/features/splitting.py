@@ -28,6 +28,7 @@ from workbench.prepare.splitting.split import Split
 from workbench.project.companions import companion_path, usual_companions
 from workbench.project.part_files import fold_ledger_path, part_paths, whole_path
 from workbench.project.project import Project
+from workbench.project.step_editing import preview_edit
 from workbench.table.table import Table
 from workbench.table.train_test import target_column
 from workbench.wording import counted, listed
@@ -103,7 +104,8 @@ class SplitPanel(TargetPanel[Parted]):
     def _preview(self, found: Parted) -> None:
         if entry := split_entry(self.document.snapshot.revision.entries):
             self.document.start_preview(
-                lambda project: project.preview_edit(entry, found.step), "Changed the split"
+                lambda project: preview_edit(project.history, entry, found.step),
+                "Changed the split",
             )
         else:
             # The history works out again which steps make its column.

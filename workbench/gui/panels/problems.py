@@ -33,7 +33,7 @@ from workbench.gui.widgets.plain import (
     styled,
     tooltip,
 )
-from workbench.project.checking import accept_label
+from workbench.project.checker import accept_label
 from workbench.wording import counted, listed
 
 # The list grows by this many findings at a time.
@@ -66,7 +66,9 @@ def fix_likely(display: Display, parent: object) -> None:
 
 
 def _preview_fixes(display: Display, confidence: Confidence) -> None:
-    display.document.start_preview(lambda p: p.preview_accept(confidence), accept_label(confidence))
+    display.document.start_preview(
+        lambda p: p.checker.preview_restating(confidence)[0], accept_label(confidence)
+    )
 
 
 @panel("Problems", "left", "alert-circle-outline", 0)

@@ -21,6 +21,7 @@ from workbench.gui.widgets.plain import Sign, button, frame, label, row, scrolli
 from workbench.history.history import Draft, History
 from workbench.history.revision import Entry
 from workbench.project.project import Project
+from workbench.project.step_editing import preview_edit
 from workbench.table.arrays import Ints
 from workbench.table.table import Table
 from workbench.wording import counted
@@ -167,7 +168,7 @@ class StepPanel(QFrame):
                 step = limited
             if editing is None:
                 return project.preview(step)
-            edit = project.preview_edit(editing, step)
+            edit = preview_edit(project.history, editing, step)
             return replace(edit, notes=(*edit.notes, *step.notes(table)))
 
         title = f"Changed: {editing.step.describe()}" if editing else ""

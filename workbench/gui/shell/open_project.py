@@ -19,7 +19,7 @@ from workbench.gui.widgets.messages import Choices, Question
 from workbench.gui.workspace.commands import Commands
 from workbench.gui.workspace.workspace import Workspace
 from workbench.io.options import ReadOptions
-from workbench.project.exporting import Exported
+from workbench.project.exporter import Exported
 from workbench.project.project import Project
 from workbench.project.project_file import PROJECT_SUFFIX
 from workbench.project.unnamed import discard, is_unnamed, new_unnamed_path

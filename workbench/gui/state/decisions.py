@@ -79,7 +79,7 @@ def whole_fix(project: Project, finding: Finding, note: str = "") -> Draft:
         with suppress(WorkbenchError):
             return _with_note(with_fixes(history, history.draft(), [finding]), note)
     key = finding.key
-    fresh = [found for found in project.scan(history.snapshot()) if found.key == key]
+    fresh = [found for found in project.checker.scan(history.snapshot()) if found.key == key]
     return _with_note(with_fixes(history, history.draft(), fresh), note)
 
 

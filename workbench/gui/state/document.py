@@ -155,7 +155,7 @@ class Document(QObject):
         self.start_preview(lambda project: project.preview(step))
 
     def preview_fix(self, finding: Finding) -> None:
-        self.start_preview(lambda project: project.preview_fix(finding))
+        self.start_preview(lambda project: project.checker.preview_fix(finding))
 
     def apply_preview(self) -> None:
         """Keep the preview. If a newer one is being worked out, that is the one to keep."""
@@ -188,7 +188,7 @@ class Document(QObject):
                 self._show_problems(problems, pending)
 
         def run() -> Problems:
-            findings = self.project.scan(snapshot, so_far=so_far)
+            findings = self.project.checker.scan(snapshot, so_far=so_far)
             return Problems(snapshot.table, findings, self.problems)
 
         job = self.jobs.run("scan", "Checking", run, self._show_problems)

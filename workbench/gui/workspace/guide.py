@@ -15,8 +15,8 @@ from workbench.gui.panels.problems import fix_likely, fix_sure
 from workbench.gui.review.review import Review
 from workbench.gui.widgets.overrides import guarded
 from workbench.gui.widgets.plain import Sign, button, icon_button, label, row, stack, styled
-from workbench.project.checking import accept_label
-from workbench.project.exporting import Exported
+from workbench.project.checker import accept_label
+from workbench.project.exporter import Exported
 
 _PREVIEW = "This is a preview, and nothing has changed yet. Apply keeps it; Undo takes it back."
 

@@ -1,0 +1,84 @@
+"""Running the checks on a project's table, and previewing the fixes that they suggest."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+
+from workbench.engine.finding import CONFIDENCES, Confidence, Finding
+from workbench.engine.scanner import News, Scanner
+from workbench.engine.verdicts import Verdict
+from workbench.errors import WorkbenchError
+from workbench.history.accepting import (
+    Scan,
+    awaiting_note,
+    with_chosen_fixes,
+    with_fixes,
+    with_restating_fixes,
+)
+from workbench.history.history import Draft, History, Snapshot
+from workbench.history.renames import following_rules
+from workbench.table.table import Table
+from workbench.wording import quoted
+
+
+class Checker:
+    """It never changes the history, so it may run beside the thread that does."""
+
+    def __init__(self, history: History) -> None:
+        self._history = history
+        self._scanner = Scanner()
+        # The kinds of problem that the latest `check` left out. Fixes and reports follow it.
+        self.skipped: Collection[str] = ()
+
+    def check(self, skip: Collection[str]) -> list[Finding]:
+        findings = self.scan(self._history.snapshot(), skip)
+        self.skipped = skip
+        return findings
+
+    def scan(
+        self, snapshot: Snapshot, skip: Collection[str] = (), so_far: News | None = None
+    ) -> list[Finding]:
+        revision = snapshot.revision
+        return self._scanner.scan(snapshot.table, revision.rules, revision.verdicts, skip, so_far)
+
+    def scan_table(self, table: Table, verdicts: Sequence[Verdict]) -> list[Finding]:
+        """Check any table of the history against the current rules."""
+        return self._scanner.scan(table, self._history.current.rules, verdicts, self.skipped)
+
+    def preview_fix(self, finding: Finding) -> Draft:
+        return with_fixes(self._history, self._history.draft(), [finding])
+
+    def preview_chosen(self, chosen: Finding | Iterable[Finding]) -> Draft:
+        """Preview the fixes of findings that may overlap, or predate the latest changes."""
+        if isinstance(chosen, Finding) and not chosen.fix:
+            offer = " To take the step that it offers, apply its `offer`." if chosen.offer else ""
+            raise WorkbenchError(f"{quoted(chosen.title)} has no fix.{offer}")
+        findings = list(chosen) if isinstance(chosen, Iterable) else [chosen]
+        if not all(isinstance(finding, Finding) for finding in findings):
+            raise WorkbenchError("Give accept a confidence, or findings that `check` returned.")
+        return with_chosen_fixes(self._history, findings, self._rescan())
+
+    def preview_restating(self, confidence: Confidence) -> tuple[Draft, list[Finding]]:
+        """Preview every restating fix at or above a confidence. Also return the findings that
+        are as certain, but whose fix replaces and so awaits a decision."""
+        if confidence not in CONFIDENCES:
+            raise WorkbenchError(f"{quoted(str(confidence))} is not sure, likely or possible.")
+        draft, awaiting = with_restating_fixes(self._history, confidence, self._rescan())
+        if awaiting:
+            draft = replace(draft, notes=(awaiting_note(awaiting), *draft.notes))
+        return draft, awaiting
+
+    def _rescan(self) -> Scan:
+        """Return a function that checks the tables which fixes make of the current one."""
+        revision, start = self._history.current, self._history.table
+        # Near-duplicates never have a fix, and are the slowest to find.
+        skip = {*self.skipped, "near_duplicate"}
+
+        def scan(table: Table) -> list[Finding]:
+            rules = following_rules(revision.rules, start, table)
+            return self._scanner.scan(table, rules, revision.verdicts, skip)
+
+        return scan
+
+
+def accept_label(confidence: Confidence) -> str:
+    return f"Fixed everything {confidence}"

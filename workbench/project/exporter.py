@@ -1,0 +1,221 @@
+"""Writing a project's table, its train and test parts, and the files that account for them."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from pathlib import Path
+
+from workbench import progress
+from workbench.cleaning.rules.rules_file import write_rules
+from workbench.errors import WorkbenchError
+from workbench.evaluation.refitting import Folds
+from workbench.history.history import History
+from workbench.history.ledger import LEDGER_SCHEMA, fold_ledger_lines
+from workbench.history.privacy import secrets_of
+from workbench.history.private_columns import hides_values
+from workbench.history.revision import Entry
+from workbench.io.atomic_write import is_same_file
+from workbench.io.source import Source
+from workbench.io.staging import together
+from workbench.io.workbooks.xlsx_writer import check_fits
+from workbench.io.writing import Written, write_listing, write_table
+from workbench.project.checker import Checker
+from workbench.project.companion_writer import CompanionWriter
+from workbench.project.companions import (
+    COMPANIONS,
+    companion,
+    companion_path,
+    require_format,
+    usual_companions,
+)
+from workbench.project.frames import source_for_models, source_for_output
+from workbench.project.part_files import (
+    fold_ledger_path,
+    part_path,
+    part_paths,
+    part_tables,
+    whole_path,
+)
+from workbench.project.storage import PathName, Storage
+from workbench.recipes.recipe import Recipe
+from workbench.recipes.unseen import with_seen
+from workbench.report.pdf import require_browser
+from workbench.report.subject import PartFile, Subject
+from workbench.wording import counted, listed
+
+# Companions by name, to go beside the table, or each with a path of its own.
+Companions = Iterable[str] | Mapping[str, PathName]
+
+
+@dataclass(frozen=True)
+class Exported:
+    table: Written
+    companions: dict[str, Path]
+    # What the user should know about any of the files, in sentences.
+    notes: tuple[str, ...]
+
+    @property
+    def paths(self) -> list[Path]:
+        return [self.table.path, *self.companions.values()]
+
+
+class Exporter:
+    def __init__(self, source: Source, history: History, checker: Checker, storage: Storage):
+        self._source, self._history = source, history
+        self._checker, self._storage = checker, storage
+        # The latest exports and their steps. A report names them while those steps are in force.
+        self._last_table: tuple[Written | None, list[Entry]] = None, []
+        self._last_parts: tuple[Sequence[PartFile], list[Entry]] = (), []
+
+    def export_table(self, path: PathName, exact: bool, replace_source: bool) -> Written:
+        self._require_hidden()
+        written = self._write_table(self.destination(path, replace_source), exact)
+        self._last_table = written, self._history.current.steps
+        return written
+
+    def export_all(
+        self,
+        path: PathName,
+        companions: Companions | None,
+        exact: bool,
+        replace_source: bool,
+        values: bool,
+    ) -> Exported:
+        self._require_hidden()
+        target = self.destination(path, replace_source)
+        paths = self._companion_paths(target, companions)
+        # Refuse now what would otherwise fail after all the rest was written.
+        for name, place in paths.items():
+            require_format(name, place)
+        if "pdf" in paths:
+            require_browser()
+        if "marked" in paths:
+            check_fits(self._history.table)
+        with together([target, *paths.values()]) as drafts:
+            share = 1 / (len(paths) + 1)
+            with progress.part(0, share):
+                written = replace(self._write_table(drafts[target], exact), path=target)
+            subject = self.subject(written, paths.get("ledger"), values)
+            writer = CompanionWriter(subject, self.recipe, exact)
+            for done, (name, place) in enumerate(paths.items(), start=1):
+                with progress.part(done * share, (done + 1) * share):
+                    writer.write(name, drafts[place])
+        self._last_table = written, self._history.current.steps
+        notes = (*self._warnings(target, paths), *writer.notes, *written.notes)
+        return Exported(written, paths, notes)
+
+    def export_split(
+        self, path: Path, folds: Folds | None, exact: bool, companions: Iterable[str]
+    ) -> list[Written]:
+        """Write the train and test files of the table, or of each fold. All appear, or none."""
+        self._require_hidden()
+        history, source = self._history, source_for_models(self._source, self._history)
+        beside = self._companion_paths(whole_path(path, folds is not None), companions)
+        numbers: Sequence[int | None] = range(1, len(folds) + 1) if folds else [None]
+        places = part_paths(path, history.table, None if folds is None else len(folds))
+        ledgers = {n: fold_ledger_path(path, n) for n in numbers if n and "ledger" in beside}
+        ledger = ledgers[1] if ledgers else beside.get("ledger")
+        if ledgers:
+            del beside["ledger"]
+        targets = [*map(self.destination, [*places, *ledgers.values()]), *beside.values()]
+        tables, stages = folds or [history.table], len(numbers) + 1
+        written: list[Written] = []
+        with together(targets) as drafts:
+            for done, (fold, table) in enumerate(zip(numbers, tables, strict=True)):
+                with progress.part(done / stages, (done + 1) / stages):
+                    for kind, contents in progress.track(list(part_tables(table).items())):
+                        place = part_path(path, kind, fold)
+                        file = write_table(contents, drafts[place], source, exact)
+                        written.append(replace(file, path=place))
+                    if folds and fold and ledgers:
+                        lines = fold_ledger_lines(history, source.asked, folds.entry, table)
+                        write_listing(drafts[ledgers[fold]], LEDGER_SCHEMA, lines, exact)
+            parts = [PartFile(w.path.name, w.sha256, len(w.table)) for w in written]
+            subject = replace(self.subject(None, ledger), parts=parts)
+            writer = CompanionWriter(subject, self.recipe, exact)
+            with progress.part(len(numbers) / stages, 1):
+                for name, place in progress.track(list(beside.items())):
+                    writer.write(name, drafts[place])
+        self._last_parts = parts, history.current.steps
+        return written
+
+    def export_rules(self, path: PathName) -> list[str]:
+        revision = self._history.current
+        rules = secrets_of(self._history, revision).rules(revision.rules)
+        write_rules(rules, self.destination(path))
+        if left := len(revision.rules) - len(rules):
+            return [f"Left out {counted(left, 'rule')} that would show hidden or deleted values."]
+        return []
+
+    def recipe(self, whole: bool = False) -> Recipe:
+        return with_seen(Recipe.of(self._source, self._history, whole), self._history)
+
+    def writer(self, exact: bool = False, values: bool = True) -> CompanionWriter:
+        """Return a writer of companions, which name the latest export if that is still current."""
+        written, steps = self._last_table
+        output = written if steps == self._history.current.steps else None
+        return CompanionWriter(self.subject(output, None, values), self.recipe, exact)
+
+    def subject(
+        self, output: Written | None, ledger: Path | None = None, values: bool = True
+    ) -> Subject:
+        parts, steps = self._last_parts
+        parts = parts if steps == self._history.current.steps else ()
+        scan, skipped = self._checker.scan_table, sorted(self._checker.skipped)
+        return Subject(self._source, self._history, scan, skipped, output, ledger, values, parts)
+
+    def is_source(self, path: Path) -> bool:
+        return self._source.path is not None and is_same_file(path, self._source.path)
+
+    def destination(self, path: PathName, may_be_source: bool = False) -> Path:
+        """Return the path, unless writing there would destroy the source or the project file."""
+        if self.is_source(Path(path)) and not may_be_source:
+            raise WorkbenchError(
+                f"{path} is the source file. Choose another name, so that it stays."
+            )
+        if self.is_source(Path(path)) and (rest := self._source.beyond_the_table):
+            raise WorkbenchError(
+                f"Cannot replace {path}: {rest} would be lost. Choose another name."
+            )
+        if self._storage.path and is_same_file(Path(path), self._storage.path):
+            raise WorkbenchError(f"{path} is this project's own file. Choose another name.")
+        return Path(path)
+
+    def _write_table(self, path: Path, exact: bool) -> Written:
+        source = source_for_output(self._source, self._history)
+        return write_table(self._history.table, path, source, exact)
+
+    def _require_hidden(self) -> None:
+        """Refuse to export while a privacy step is switched off because it no longer fits."""
+        for entry in self._history.current.entries:
+            if entry.fault and entry.step.hides_values:
+                raise WorkbenchError(
+                    f"“{entry.step.describe()}” no longer fits, so those values would go out as "
+                    f"they are. Mend that step or delete it. {entry.fault}"
+                )
+
+    def _companion_paths(self, table: Path, wanted: Companions | None) -> dict[str, Path]:
+        wanted = usual_companions(self._history.current) if wanted is None else wanted
+        if not isinstance(wanted, Mapping):
+            names = [wanted] if isinstance(wanted, str) else wanted
+            wanted = {name: companion_path(table, name) for name in names}
+        paths = {name: self.destination(path) for name, path in wanted.items() if companion(name)}
+        for first, second in combinations([table, *paths.values()], 2):
+            if is_same_file(first, second):
+                raise WorkbenchError(f"{second} is named twice, so it would be overwritten.")
+        return paths
+
+    def _warnings(self, table: Path, paths: Mapping[str, Path]) -> Iterator[str]:
+        revealing = [path.name for name, path in paths.items() if COMPANIONS[name].holds_source]
+        if revealing and hides_values(self._history.current):
+            yield f"The values that you hid can be read in {listed(revealing)}."
+        usual = (companion_path(table, name) for name in COMPANIONS)
+        stale = [
+            path.name
+            for path in usual
+            if os.path.isfile(path)  # noqa: PTH113 (never raises)
+            and not any(is_same_file(path, written) for written in paths.values())
+        ]
+        if stale:
+            yield f"Left from an earlier export, and not renewed: {listed(stale, 9)}."

@@ -1,0 +1,68 @@
+"""The DataFrames that a project hands out, and the types that its columns go out with."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from workbench.history.history import History
+from workbench.io.dataframes.writer import to_frame
+from workbench.io.source import Source
+from workbench.project.part_files import rows_of_parts
+from workbench.table.table import Table
+from workbench.table.train_test import is_synthetic, model_columns, weights
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Parts(tuple["pd.DataFrame", "pd.DataFrame"]):
+    """The pair `train, test`. `weights` and `synthetic` have a value for each training row."""
+
+    weights: pd.Series
+    synthetic: pd.Series
+
+
+def source_for_output(source: Source, history: History) -> Source:
+    """Return the source as typed outputs need it: text stays text unless a step converted it."""
+    names = {name for entry in history.current.steps for name in entry.step.converts()}
+    converted = {c.id for c in (*source.table.columns, *history.table.columns) if c.name in names}
+    kept = tuple(id for id in source.text_columns if id not in converted)
+    return replace(source, text_columns=kept)
+
+
+def source_for_models(source: Source, history: History) -> Source:
+    """A model needs as numbers what the steps took for numbers, even if a DataFrame had text."""
+    if source.kind == "frame":
+        return replace(source, text_columns=())
+    return source_for_output(source, history)
+
+
+def part_frames(table: Table, source: Source) -> Parts:
+    """The training and test rows are typed together, so that a column has one type in both."""
+    import pandas as pd
+
+    train, test = rows_of_parts(table)
+    index = source.schema.index_of(table)
+    frame = to_frame(table.with_columns(dict.fromkeys([*index, *model_columns(table)])), source)
+    parts = Parts(frame.iloc[rows] for rows in (train, test))
+    if source.schema.row_labels is None and not index:
+        parts = Parts(part.reset_index(drop=True) for part in parts)
+    parts.weights = pd.Series(weights(table)[train], parts[0].index, name="weight")
+    parts.synthetic = pd.Series(is_synthetic(table)[train], parts[0].index, name="synthetic")
+    return parts
+
+
+def listing_frame(schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> pd.DataFrame:
+    """Return a listing as its file has it: missing text is "", and ids stay whole numbers."""
+    import pandas as pd
+
+    lines = pa.Table.from_batches(batches, schema)
+    columns = [c.fill_null("") if c.type == pa.string() else c for c in lines.columns]
+    frame: pd.DataFrame = pa.table(columns, schema=schema).to_pandas(
+        types_mapper={pa.int64(): pd.Int64Dtype()}.get
+    )
+    return frame

@@ -1,0 +1,44 @@
+"""Recording verdicts and rules in the history. Each change is one action, and runs no step."""
+
+from collections.abc import Iterable
+
+from workbench.engine.rule import Rule
+from workbench.engine.verdicts import RULING_TITLES, Verdict
+from workbench.errors import WorkbenchError
+from workbench.history.history import History
+from workbench.table.table import Table
+from workbench.wording import counted, listed
+
+
+def add_verdicts(history: History, verdicts: list[Verdict]) -> None:
+    if verdicts:
+        titles = listed(dict.fromkeys(verdict.title for verdict in verdicts), most=2)
+        label = f"{RULING_TITLES[verdicts[0].ruling]}: {titles}"
+        detail = " · ".join(filter(None, [_summary(verdicts, history.table), verdicts[0].note]))
+        verdicts = [*history.current.verdicts, *verdicts]
+        history.commit(history.draft(), label, detail, verdicts=verdicts)
+
+
+def remove_verdicts(history: History, verdicts: Iterable[Verdict]) -> None:
+    unwanted, current = set(map(id, verdicts)), history.current.verdicts
+    if gone := [verdict for verdict in current if id(verdict) in unwanted]:
+        kept = [verdict for verdict in current if id(verdict) not in unwanted]
+        label = f"Took back {counted(len(gone), 'verdict')}"
+        history.commit(history.draft(), label, _summary(gone, history.table), verdicts=kept)
+
+
+def replace_rules(history: History, rules: Iterable[Rule], label: str) -> None:
+    wanted, current = tuple(dict.fromkeys(rules)), tuple(history.current.rules)
+    for rule in set(wanted) - set(current):
+        try:
+            history.table.only(rule.reads())
+        except WorkbenchError as error:
+            raise WorkbenchError(f"The rule “{rule.describe()}” cannot apply. {error}") from error
+    if wanted != current:
+        history.commit(history.draft(), label, f"{counted(len(wanted), 'rule')} in force", wanted)
+
+
+def _summary(verdicts: list[Verdict], table: Table) -> str:
+    if len(verdicts) == 1:
+        return verdicts[0].describe_subject(table)
+    return counted(sum(verdict.count for verdict in verdicts), "problem")
