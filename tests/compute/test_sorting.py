@@ -5,7 +5,7 @@ import pyarrow.compute as pc
 import pytest
 from scipy import sparse
 
-from workbench.cleaning.duplicates.clustering import components
+from workbench.cleaning.duplicates.clustering import connected_components
 from workbench.compute import chunking
 from workbench.compute.grouping import renumbered, sorted_by
 from workbench.table.arrays import texts
@@ -33,4 +33,4 @@ def test_components_are_those_that_scipy_finds(links):
     left, right = np.random.default_rng(links).integers(0, 400, (2, links))
     graph = sparse.coo_array((np.ones(links), (left, right)), shape=(400, 400))
     expected = sparse.csgraph.connected_components(graph, directed=False)[1]
-    assert components(400, left, right).tolist() == renumbered(expected).tolist()
+    assert connected_components(400, left, right).tolist() == renumbered(expected).tolist()

@@ -4,7 +4,7 @@ import pytest
 
 import workbench
 from tests.support import cells, contents, project_of
-from workbench.cleaning.semantic.personal_data import names_people
+from workbench.cleaning.semantic.personal_data import holds_personal_data
 
 FIRST = ("Thaddeus", "Ottoline", "Barnabé", "Imogen")
 NAMES = [f"{first} Quillfeather" for first in FIRST] * 6
@@ -196,4 +196,7 @@ def test_a_privacy_step_that_no_longer_fits_stops_the_export(tmp_path):
 )
 def test_which_columns_name_people(name, values, plainly, warily):
     column = project_of(**{name: values}).table[name]
-    assert (names_people(column), names_people(column, is_wary=True)) == (plainly, warily)
+    assert (holds_personal_data(column), holds_personal_data(column, is_wary=True)) == (
+        plainly,
+        warily,
+    )

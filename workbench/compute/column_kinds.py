@@ -25,14 +25,14 @@ _YES, _NO = ("yes", "y", "true", "t", "1"), ("no", "n", "false", "f", "0")
 
 @cached_per_column
 def sample_of(column: Column) -> Array:
-    """Some of the distinct values that are not gaps, from all over the column."""
+    """Sample the column's distinct values evenly, leaving out gaps."""
     filled = np.flatnonzero(~column.distinct_missing)
     return column.distinct_tidy.take(filled[:: -(-len(filled) // SAMPLE_VALUES) or 1])
 
 
 @cached_per_column
 def is_prose(column: Column) -> bool:
-    """Free text, in which an unusual letter case, shape or value is no sign of an error."""
+    """Whether the column is free text, in which an unusual case, shape or value is no error."""
     if column.meaning.type != "text" or not len(text := sample_of(column)):
         return False
     words = np.asarray(pc.count_substring(text, " ")) + 1
@@ -54,8 +54,8 @@ def _looks_verbatim(column: Column) -> bool:
 
 
 def verbatim_among(column: Column, distinct: Mask) -> Mask:
-    """Those of the marked distinct values that no suggested fix may rewrite: what looks like JSON,
-    code, markup, a path or a link, and all else in a column of such."""
+    """Keep the marks on the distinct values that no suggested fix may rewrite: those that look like
+    JSON, code, markup, a path or a link, and every value in a column of such."""
     found = distinct.copy()
     if found.any() and not holds_verbatim(column):
         found[distinct] = is_verbatim(column.distinct.filter(distinct))
@@ -64,7 +64,7 @@ def verbatim_among(column: Column, distinct: Mask) -> Mask:
 
 @cached_per_column
 def list_separator(column: Column) -> str | None:
-    """The mark between items, if the cells are lists such as `latex; pollen`."""
+    """Return the separator between items, if the cells are lists such as `latex; pollen`."""
     if column.meaning.type != "text":
         return None
     text = sample_of(column)
@@ -79,7 +79,7 @@ def list_separator(column: Column) -> str | None:
 
 
 def _separates_items(text: Array, outside: Array, mark: str) -> bool:
-    """Lists differ in length, and an item can stand anywhere. In `Leeds, UK` it cannot."""
+    """Whether the parts vary in number and order, as list items do and `Leeds, UK` does not."""
     several = to_mask(pc.match_substring(outside, mark))
     if several.sum() < max(2, 0.15 * len(text)):
         return False
@@ -100,7 +100,7 @@ def _separates_items(text: Array, outside: Array, mark: str) -> bool:
 
 @cached_per_column
 def yes_and_no(column: Column) -> tuple[Mask, Mask] | None:
-    """The distinct values that say yes and those that say no, if the column is such a question."""
+    """Mark the distinct values that say yes and those that say no, if the column is boolean."""
     if len(column.counts) > 200 or not column.cells.is_text:
         return None
     folded = pc.ascii_lower(column.distinct_tidy)

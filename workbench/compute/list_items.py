@@ -18,36 +18,37 @@ from workbench.table.text import composed
 
 @dataclass(frozen=True)
 class Items:
-    """Every item of every distinct value, in order, without padding or quotes. A gap has none."""
+    """Every item of every distinct value, in order, without padding or quotes. A gap has no
+    items."""
 
     text: Array
-    # The distinct value that each item is in, ascending.
+    # This gives the index of the distinct value that each item is in, and so ascends.
     owners: Ints
 
     @cached_property
     def cells(self) -> Cells:
-        """An item is one item, however its accents are encoded."""
+        """The items, dictionary-encoded. Composed and decomposed accents count as the same."""
         cells = Cells.of(self.text)
         return merged_by(cells, composed(cells.text)) or cells
 
     @cached_property
     def firsts(self) -> Ints:
-        """Where each item first occurs in each list."""
+        """The index of each item's first occurrence in each list."""
         pairs = self.owners * len(self.cells.values) + self.cells.codes
         return np.sort(np.unique(pairs, return_index=True)[1])
 
     def each_once(self) -> "Items":
-        """Without an item's repeats within one list."""
+        """Drop the repeats of an item within one list."""
         return Items(self.text.take(self.firsts), self.owners[self.firsts])
 
     def rows_by_item(self, column: Column) -> Ints:
-        """How many times each of `cells.values` occurs in the column."""
+        """Count how many times each of `cells.values` occurs in the column."""
         weights = column.counts[self.owners]
         return np.bincount(self.cells.codes, weights, len(self.cells.values)).astype(np.int64)
 
 
 def likely_separator(column: Column) -> str:
-    """For a column that is known to hold lists, however few of them have several items."""
+    """Guess the separator of a column that is known to hold lists, even if few have two items."""
     if separator := list_separator(column):
         return separator
     for mark in "|;,":
@@ -59,7 +60,7 @@ def likely_separator(column: Column) -> str:
 
 
 def lists_of(column: Column, separator: str) -> Lists:
-    """Along the distinct values."""
+    """Split each of the column's distinct values into a list."""
     return Lists.of(_filled(column), separator)
 
 

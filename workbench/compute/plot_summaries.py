@@ -71,10 +71,8 @@ class Box:
     def of(
         cls, name: str, numbers: Distribution, fences: Fences, method: QuartileMethod = "halves"
     ) -> Box:
-        inside, quartiles = (
-            numbers.values[~fences.outside(numbers.values)],
-            numbers.quartiles_by(method),
-        )
+        inside = numbers.values[~fences.outside(numbers.values)]
+        quartiles = numbers.quartiles_by(method)
         whiskers = (float(inside[0]), float(inside[-1])) if len(inside) else quartiles
         return cls(name, whiskers, quartiles, numbers.median)
 

@@ -1,4 +1,4 @@
-"""Rounding floats the way it is done on paper."""
+"""Decimal rounding of floats, and comparisons that ignore floating-point noise."""
 
 import numpy as np
 
@@ -10,8 +10,8 @@ _RELATIVE_NOISE, _MOST_NOISE = 1e-13, 1e-3
 
 
 def rounded_to(numbers: Floats, decimals: int) -> Floats:
-    """2.675 gives 2.68, though its float lies just below the half. A number with
-    more digits than a float holds is left alone."""
+    """Round half away from zero: 2.675 gives 2.68, though its float lies just below the half. A
+    number with more digits than a float holds is left alone."""
     factor = 10.0 ** abs(decimals)
     with np.errstate(over="ignore", invalid="ignore"):
         scaled = np.abs(numbers) * factor if decimals >= 0 else np.abs(numbers) / factor
@@ -21,7 +21,7 @@ def rounded_to(numbers: Floats, decimals: int) -> Floats:
 
 
 def without_noise(numbers: Floats) -> Floats:
-    """To 15 digits, so that 0.1 + 0.2 is 0.3."""
+    """Round to 15 significant digits, so that 0.1 + 0.2 is 0.3."""
     with np.errstate(all="ignore"):
         places = 14 - np.floor(np.log10(np.abs(numbers)))
         factor = 10.0 ** np.clip(places, 0, 22)
@@ -30,12 +30,12 @@ def without_noise(numbers: Floats) -> Floats:
 
 
 def noise_in(numbers: Floats | float) -> Floats:
-    """How far rounding errors alone may have moved each number."""
+    """Return how far floating-point error alone may have moved each number."""
     return np.asarray(np.minimum(np.abs(numbers) * _RELATIVE_NOISE, _MOST_NOISE))
 
 
 def levelled(ascending: Floats, counts: Ints) -> Floats:
-    """Numbers that differ only by rounding noise all become the commonest of them."""
+    """Replace numbers that differ only by floating-point noise with the commonest of them."""
     with np.errstate(over="ignore", invalid="ignore"):
         steps = np.diff(ascending)
     is_close = steps <= noise_in(ascending[1:])
@@ -57,7 +57,7 @@ def levelled(ascending: Floats, counts: Ints) -> Floats:
 
 
 def denoised(numbers: Floats, counts: Ints) -> Floats:
-    """As `levelled`, for numbers in any order. NaN stays."""
+    """Do as `levelled` does, for numbers in any order. NaN stays NaN."""
     order = np.argsort(numbers)[: np.count_nonzero(~np.isnan(numbers))]
     result = numbers.copy()
     result[order] = levelled(numbers[order], counts[order])
@@ -65,5 +65,5 @@ def denoised(numbers: Floats, counts: Ints) -> Floats:
 
 
 def beyond(numbers: Floats, low: Floats | float, high: Floats | float) -> Mask:
-    """Whether each lies outside the limits by more than rounding noise."""
+    """Mark the numbers that lie outside the limits by more than floating-point noise."""
     return (numbers < low - noise_in(low)) | (numbers > high + noise_in(high))

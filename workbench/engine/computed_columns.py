@@ -23,8 +23,8 @@ def with_numbers(column: Column, positions: Ints, numbers: Floats) -> Column:
         values = write_numbers(distinct, column.meaning)
         values = pc.if_else(np.isnan(distinct), "", values).take(index)
         return column.with_cells(cells.replaced(positions, values))
-    fractional = np.nan_to_num(numbers % 1).any()
-    if pa.types.is_integer(cells.type) and fractional and _fits_a_float(column):
+    needs_floats = pa.types.is_integer(cells.type) and np.nan_to_num(numbers % 1).any()
+    if needs_floats and not (np.abs(column.distinct_numbers) >= 2**53).any():
         cells = cells.mapped(cells.values.cast(pa.float64()))
     return column.with_cells(cells.replaced(positions, pa.array(numbers, from_pandas=True)))
 
@@ -75,7 +75,3 @@ def numbered_apart(columns: Iterable[Column], names: Iterable[str]) -> Iterator[
         name = column.name if column.id else name_not_among(taken, column.name)
         taken.add(name)
         yield column if name == column.name else column.renamed(name)
-
-
-def _fits_a_float(column: Column) -> bool:
-    return not (np.abs(column.distinct_numbers) >= 2**53).any()

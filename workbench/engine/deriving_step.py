@@ -1,4 +1,4 @@
-"""What the steps that make new columns from each row share."""
+"""The base class of the steps that derive new columns from each row."""
 
 from abc import abstractmethod
 from collections.abc import Collection, Sequence
@@ -30,14 +30,14 @@ _WIDER = {("int64", "double"): pa.float64(), ("date32[day]", "timestamp[us]"): p
 
 
 class DerivingStep(Step):
-    """What the new columns mean is worked out once, so that no later file guesses afresh."""
+    """A step that adds columns. Their meanings are learned, so no later file guesses afresh."""
 
     @abstractmethod
     def derived(self, table: Table) -> dict[str, Cells]:
-        """The new columns, by name."""
+        """Compute the cells of the new columns, by name."""
 
     def used_up(self) -> Collection[str]:
-        """The columns that the new ones take the place of."""
+        """Name the columns that the new ones replace."""
         return ()
 
     def meaning_of(self, name: str, cells: Cells, table: Table) -> Meaning:
@@ -79,7 +79,7 @@ class DerivingStep(Step):
 def with_new_columns(
     table: Table, new: Sequence[Column], beside: Collection[str], dropping: Collection[str] = ()
 ) -> Table:
-    """The new columns go after the last of those named in `beside`, or at the end."""
+    """Insert the new columns after the last of those named in `beside`, or else at the end."""
     places = [place for place, name in enumerate(table.names, start=1) if name in beside]
     place = max(places, default=len(table.columns))
     columns = [*table.columns[:place], *new, *table.columns[place:]]
@@ -87,7 +87,7 @@ def with_new_columns(
 
 
 def inferred(name: str, cells: Cells, table: Table) -> Meaning:
-    """As if the column had been read from a file along with the table."""
+    """Infer a column's meaning as if it had been read from a file along with the table."""
     if not cells.is_text:
         return infer_meaning(name, cells)
     marks = {c.meaning.decimal for c in table.columns if c.meaning.type == "number"}
@@ -97,5 +97,5 @@ def inferred(name: str, cells: Cells, table: Table) -> Meaning:
 
 
 def per_value(column: Column, values: Array) -> Cells:
-    """New cells from one value for each of a column's distinct values."""
+    """Make cells from one new value for each of a column's distinct values."""
     return column.cells.mapped(values.fill_null("") if values.type == pa.string() else values)

@@ -1,4 +1,4 @@
-"""Learning per group, without letting a row's own target decide what becomes of it."""
+"""Fitting a step per group, without target leakage through the grouping column."""
 
 import hashlib
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ class ByGroup(TypedDict, Generic[G], total=False):
 
 
 def may_be_target(table: Table, column: Column) -> bool:
-    """Or be made from it. In a split table with no target yet, any column may turn out to be."""
+    """Whether the column is, or derives from, the target. After a split with none, any may be."""
     answers = answer_ids(table)
     return column.id in answers if answers else SPLIT_ID in table.by_id
 
@@ -43,17 +43,15 @@ def refuse_target(columns: Sequence[Column | None], use: str) -> None:
 
 
 def by_group(table: Table, by: str, groups: dict[str, G]) -> ByGroup[G]:
-    """What was learned for each group of the training rows, as `groups_of` needs it."""
+    """Package what was learned for each group of the training rows, as `groups_of` needs it."""
     if not may_be_target(table, table[by]):
         return {"groups": groups}
     return {"groups": groups, "only_for_rows": _digest(table, row_places(table[by], list(groups)))}
 
 
 def groups_of(table: Table, by: str | None, learned: ByGroup[G]) -> Ints:
-    """Each row's place among the learned groups, or -1 where the overall value holds.
-
-    Groups by the target hold only for the very rows that they were learned from.
-    """
+    """Return each row's index among the learned groups, or -1 where the overall value holds. Groups
+    by the target hold only for the very rows that they were learned from."""
     overall = np.full(len(table), -1)
     if by is None or ("only_for_rows" in learned and by not in table):
         return overall

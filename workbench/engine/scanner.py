@@ -26,13 +26,13 @@ from workbench.wording import quoted
 # Results are kept for this many recent scans, so that undo finds them again.
 SCANS_REMEMBERED = 6
 # While a large table is scanned, findings are passed on about this often.
-SECONDS_BETWEEN_NEWS = 0.4
+SECONDS_BETWEEN_UPDATES = 0.4
 # From here on, the slow checks spend most of their time in numpy, where they can overlap.
 ROWS_FOR_TWO_THREADS = 200_000
 
 Results = dict[Hashable, tuple[Finding, ...]]
-# Is told the findings so far, and the checks that have yet to finish.
-News = Callable[[list[Finding], set[Check]], None]
+# This callback is given the findings so far, and the checks that have yet to finish.
+ProgressCallback = Callable[[list[Finding], set[Check]], None]
 
 
 class Scanner:
@@ -50,9 +50,9 @@ class Scanner:
         rules: Sequence[Rule] = (),
         verdicts: Sequence[Verdict] = (),
         skip: Collection[str] = (),
-        so_far: News | None = None,
+        so_far: ProgressCallback | None = None,
     ) -> list[Finding]:
-        """The open findings, most pressing first. `so_far` hears of them as they come."""
+        """Return the open findings, most pressing first. `so_far` is told of them as they come."""
         if unknown := set(skip) - set(KINDS):
             raise WorkbenchError(
                 f"There is no kind of problem named {quoted(unknown.pop())}. "
@@ -78,7 +78,7 @@ class Scanner:
             return triaged(list(found), judged)
 
         def run(key: Hashable, check: Check, part: Table) -> None:
-            found = _stamped(check, check.run(part))
+            found = _with_check_id(check, check.run(part))
             with self._lock:
                 results[key] = found
 
@@ -90,7 +90,7 @@ class Scanner:
         for number, pace in enumerate(PACES):
             calls = [call for call in to_do if call[1].pace == pace]
             threads = 2 if pace == "slow" and len(table) >= ROWS_FOR_TWO_THREADS else 1
-            due = time.monotonic() + SECONDS_BETWEEN_NEWS
+            due = time.monotonic() + SECONDS_BETWEEN_UPDATES
             with progress.part(number / len(PACES), (number + 1) / len(PACES)), tidying_up():
                 for _ in parallel_map(run, calls, threads):
                     if time.monotonic() > due:
@@ -98,19 +98,19 @@ class Scanner:
                         if not (earlier and pace == "quick"):
                             tell()
                         give_back_memory()
-                        due = time.monotonic() + SECONDS_BETWEEN_NEWS
+                        due = time.monotonic() + SECONDS_BETWEEN_UPDATES
                 if calls:
                     tell()
         return open_findings()
 
 
 def _checks(table: Table, rules: Sequence[Rule]) -> list[Check]:
-    """Quick ones first. The user's choice of near-duplicate fields replaces the automatic one."""
+    """List the checks, quick ones first. A matching rule replaces the built-in near-duplicates."""
     own = list(map(rule_check, rules))
     chosen = any(c.kinds == ("near_duplicate",) and list(c.parts(table)) for c in own)
     built_in = [c for c in all_checks() if not (chosen and c.kinds == ("near_duplicate",))]
     return sorted([*own, *built_in], key=lambda check: PACES.index(check.pace))
 
 
-def _stamped(check: Check, findings: Iterable[Finding]) -> tuple[Finding, ...]:
+def _with_check_id(check: Check, findings: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(replace(finding, check=check.id) for finding in findings if finding.count)

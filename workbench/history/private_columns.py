@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from workbench.cleaning.semantic.personal_data import names_people
+from workbench.cleaning.semantic.personal_data import holds_personal_data
 from workbench.history.difference import Difference
 from workbench.history.history import History
 from workbench.history.mentions import strings_in
@@ -77,7 +77,9 @@ class PrivateColumns:
         self.hidden_until = self._hidden()
         deleted = self.gone - {id for reach in self.reaches for id in reach.converted}
         named = {
-            id for id in self.gone if any(names_people(c[id], self.is_wary) for c in (first, last))
+            id
+            for id in self.gone
+            if any(holds_personal_data(c[id], self.is_wary) for c in (first, last))
         }
         text = {id for id in self.gone if first[id].meaning.type == "text"}
         self.personal = self._personal(named, deleted, text)

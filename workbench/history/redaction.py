@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from workbench import progress
-from workbench.cleaning.semantic.personal_data import names_people
+from workbench.cleaning.semantic.personal_data import holds_personal_data
 from workbench.engine.step import RewriteStep, Step
 from workbench.engine.step_registry import parse_step
 from workbench.errors import WorkbenchError
@@ -213,7 +213,7 @@ class _RedactedSteps:
             return None
         for column in progress.track(getattr(step, parameter).table.columns):
             is_unused = is_wary and column.name not in after
-            if column.name in private or is_unused or names_people(column):
+            if column.name in private or is_unused or holds_personal_data(column):
                 stored = _emptied(getattr(step, parameter), column.name)
                 with suppress(WorkbenchError):
                     emptied = step.changed(**{parameter: stored})

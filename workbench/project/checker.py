@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from workbench.engine.finding import CONFIDENCES, Confidence, Finding
-from workbench.engine.scanner import News, Scanner
+from workbench.engine.scanner import ProgressCallback, Scanner
 from workbench.engine.verdicts import Verdict
 from workbench.errors import WorkbenchError
 from workbench.history.accepting import (
@@ -35,7 +35,7 @@ class Checker:
         return findings
 
     def scan(
-        self, snapshot: Snapshot, skip: Collection[str] = (), so_far: News | None = None
+        self, snapshot: Snapshot, skip: Collection[str] = (), so_far: ProgressCallback | None = None
     ) -> list[Finding]:
         revision = snapshot.revision
         return self._scanner.scan(snapshot.table, revision.rules, revision.verdicts, skip, so_far)

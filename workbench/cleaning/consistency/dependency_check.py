@@ -22,8 +22,10 @@ from workbench.wording import counted, listed
 def dependencies(table: Table) -> Iterator[Finding]:
     found = discover_dependencies(table)
     for votes in found.votes:
-        for confidence, chosen in _by_confidence(votes):
-            yield _finding(table, chosen, confidence)
+        if votes.likely.any():
+            yield _finding(table, votes.taken(votes.likely), "likely")
+        if not votes.likely.all():
+            yield _finding(table, votes.taken(~votes.likely), "possible")
     left_out = []
     if len(table.columns) > MOST_COLUMNS:
         left_out.append(
@@ -39,13 +41,6 @@ def dependencies(table: Table) -> Iterator[Finding]:
         reason = " ".join([*left_out, "Keep fewer columns, or write a rule, to check the rest."])
         flagged = (Flagged(first.id, None),)
         yield Finding("consistency", "possible", "Not all columns compared", reason, flagged)
-
-
-def _by_confidence(votes: Votes) -> Iterator[tuple[Confidence, Votes]]:
-    if votes.likely.any():
-        yield "likely", votes.taken(votes.likely)
-    if not votes.likely.all():
-        yield "possible", votes.taken(~votes.likely)
 
 
 def _finding(table: Table, votes: Votes, confidence: Confidence) -> Finding:

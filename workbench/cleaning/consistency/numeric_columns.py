@@ -10,10 +10,10 @@ import numpy as np
 from workbench import progress
 from workbench.compute.cache import cached_per_column
 from workbench.compute.column_search import sample_rows
+from workbench.compute.matrices import distinct_amounts
 from workbench.table.arrays import Floats, Ints
 from workbench.table.column import Column
 from workbench.table.formulas.formula import column_reference
-from workbench.table.formulas.functions import MICROSECONDS_PER_DAY
 from workbench.table.table import Table
 
 SAMPLE_ROWS = 400
@@ -72,8 +72,7 @@ def numeric_columns(table: Table) -> list[NumericColumn]:
 @cached_per_column
 def _distinct_values(column: Column) -> Floats:
     if column.meaning.type == "date":
-        moments = column.distinct_moments
-        return np.where(np.isnat(moments), np.nan, moments.astype(np.int64) / MICROSECONDS_PER_DAY)
+        return distinct_amounts(column)
     # Beyond this, products overflow, and no real measure is so large.
     too_large = np.abs(numbers := column.distinct_numbers) >= 1e18
     return np.where(too_large, np.nan, numbers) if too_large.any() else numbers

@@ -12,7 +12,7 @@ MUTUAL_ROUNDS = 8
 LEEWAY = 0.35
 
 
-def components(size: int, left: Ints, right: Ints) -> Ints:
+def connected_components(size: int, left: Ints, right: Ints) -> Ints:
     """Label the connected components of the graph whose edges are the pairs."""
     # scipy has this, but takes longer to load than a small table takes to check.
     root: Ints = np.arange(size)
@@ -51,5 +51,5 @@ def clustered(size: int, left: Ints, right: Ints, scores: Floats, least: float) 
         np.maximum.at(best, np.append(one, other), np.tile(mean, 2))
         either_or_both = np.logical_and if round < MUTUAL_ROUNDS else np.logical_or
         chosen = either_or_both(mean == best[one], mean == best[other])
-        groups = components(size, one[chosen], other[chosen])[groups]
+        groups = connected_components(size, one[chosen], other[chosen])[groups]
     return groups

@@ -1,4 +1,4 @@
-"""Columns made ready for comparing, and the choice of those worth comparing."""
+"""The fields of record linkage: which columns to compare, and their normalised values."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench import progress
-from workbench.cleaning.duplicates.clustering import components
+from workbench.cleaning.duplicates.clustering import connected_components
 from workbench.cleaning.duplicates.normalisation import is_exact, spelled_out, squashed
 from workbench.cleaning.duplicates.token_weights import Words
 from workbench.compute.cache import cached_per_column
@@ -25,7 +25,6 @@ from workbench.table.arrays import (
     Array,
     Floats,
     Ints,
-    Mask,
     as_text,
     matches,
     overlaid,
@@ -35,10 +34,10 @@ from workbench.table.arrays import (
 from workbench.table.column import Column
 from workbench.table.column_names import name_words
 
-# Words may be reordered or abbreviated, a code mistyped, an amount rounded; a label is just equal.
-Nature = Literal["words", "code", "amount", "label"]
+# Words may be reordered or abbreviated, a code mistyped and an amount rounded. Labels must match.
+FieldKind = Literal["words", "code", "amount", "label"]
 
-# Names for the number of a record. That of a part or a telephone may be in two equal records.
+# These names mark a record's own number. Two records may share a part or telephone number.
 _RECORD_NUMBER = re.compile(
     r"(order|invoice|ticket|receipt|booking|transaction|record|case|claim|serial|employee|customer"
     r"|patient|student|member|bestell|auftrags|rechnungs|kunden|personal)"
@@ -47,26 +46,26 @@ _RECORD_NUMBER = re.compile(
 MOST_FIELDS = 20
 LONGEST_COMPARED = 200
 FEWEST_NAMES = 300
-# A value that no other row holds counts as held by this much of one.
-LONE_VALUE = 0.15
+# A value that no other row holds gets this pseudo-count, so that its frequency is not zero.
+PSEUDO_COUNT = 0.15
 
 
 class MatchField:
-    """A column's standardised values, each with a code. Codes follow the order of the alphabet,
-    or that of amounts; a gap has -1. A field is kept with its cells for the next search, so it
-    adds nothing that runs along the rows, and does not refer back to them."""
+    """A column's normalised values, coded in alphabetical or numeric order, with -1 for a gap. A
+    field is cached with its cells, so it adds no per-row array and does not refer back to them."""
 
     def __init__(self, column: Column) -> None:
-        self.nature = nature_of(column)
+        self.nature = field_kind(column)
         self.is_name = names_things(column)
         self.is_tag = is_tag(column)
         self.meaning = column.meaning
         self.distinct_of_rows = column.codes
-        # Amounts that can be read need no text.
+        # Amounts that parse as numbers need no text.
         amounts = np.zeros(len(column.counts), bool)
         if self.nature == "amount":
             amounts = is_exact(column.distinct_numbers)
-        numbers, by_size = np.unique(_numbers(column, amounts), return_inverse=True)
+        parsed = column.distinct_numbers[amounts] if amounts.any() else np.empty(0)
+        numbers, by_size = np.unique(parsed, return_inverse=True)
         progress.report()
         worded = np.flatnonzero(~amounts & ~column.distinct_missing)
         spelled = spelled_out(column, worded, LONGEST_COMPARED)
@@ -75,10 +74,10 @@ class MatchField:
         examples[by_alphabet] = np.arange(len(worded))
         progress.report()
 
-        # Along the column's distinct values.
+        # `ranks` gives the code of each of the column's distinct values.
         self.ranks = np.full(len(amounts), -1, np.int32)
         self.ranks[worded], self.ranks[amounts] = by_alphabet, by_size + len(examples)
-        # Along the codes: first those with text, then the amounts.
+        # The next arrays are indexed by code. The codes of text come first, then those of amounts.
         self.spelled = spelled.take(examples)
         self._numbers: Floats = np.append(np.nan, numbers)
         self._counts = totals(self.ranks + 1, column.counts, 1)[1:].astype(np.int32)
@@ -87,14 +86,14 @@ class MatchField:
         self._others = max(int(self._counts.sum()), len(column) / 2, fewest)
         progress.report()
 
-        # How surprising it is, on average, that two rows agree here; in nats.
+        # `information` is the mean surprisal, in nats, of two rows agreeing in this field.
         shares = self.shares(np.arange(len(self))).clip(min=1 / max(len(column), fewest))
         self.information = (
             float(-np.average(np.log(shares), weights=self._counts)) if len(self) else 0.0
         )
-        # One digit off is a slip in a phone number, but another date, quarter or amount.
+        # One digit off is a typo in a phone number, but makes another date, quarter or amount.
         is_long = self.is_name and _mean_length(keys) >= 9 and not self.meaning.is_quantity
-        self.forgives_slips = self.nature == "words" or is_long
+        self.tolerates_typos = self.nature == "words" or is_long
 
     @staticmethod
     @cached_per_column
@@ -102,38 +101,38 @@ class MatchField:
         return MatchField(column)
 
     def __len__(self) -> int:
-        """How many codes there are."""
+        """Return the number of codes."""
         return len(self._counts)
 
     def codes_at(self, rows: Ints) -> Ints:
         return self.ranks.take(self.distinct_of_rows[rows])
 
     def keys(self, codes: Ints) -> Array:
-        """The text to compare, which is null for a gap. Amounts have none."""
+        """Return the text to compare for each code, which is null for a gap. Amounts have none."""
         return squashed(self.spelled.take(pa.array(codes, mask=codes < 0)))
 
     def written_at(self, rows: Ints) -> Array:
-        """As `keys`, with amounts too."""
+        """Return the keys of these rows, with amounts written as text too."""
         codes = self.codes_at(rows)
         is_amount = codes >= len(self.spelled)
         keys = self.keys(np.where(is_amount, -1, codes))
         return overlaid(keys, is_amount, as_text(pa.array(self.amounts(codes[is_amount]))))
 
     def amounts(self, codes: Ints) -> Floats:
-        """NaN for a value that is none."""
+        """Return the amount of each code, or NaN where the value is not a number."""
         return self._numbers.take(np.maximum(codes - len(self.spelled) + 1, 0))
 
     def shares(self, codes: Ints) -> Floats:
-        """The share of the other rows that hold each value too; 1 for a gap."""
+        """Return the share of the other rows that hold each value too, or 1 for a gap."""
         shares = np.ones(len(codes))
         filled = codes >= 0
-        shares[filled] = np.maximum(self._counts[codes[filled]] - 1, LONE_VALUE) / self._others
+        shares[filled] = np.maximum(self._counts[codes[filled]] - 1, PSEUDO_COUNT) / self._others
         return shares
 
     @cached_property
     def digest(self) -> bytes:
-        """Equal for fields that compare alike, such as a column before and after trimming."""
-        traits = self.nature, self.is_name, self.is_tag, self.forgives_slips, self.meaning.type
+        """A hash that is equal for fields that compare alike, as a column does after trimming."""
+        traits = self.nature, self.is_name, self.is_tag, self.tolerates_typos, self.meaning.type
         digest = hashlib.sha256(repr(traits).encode())
         codes, lengths = self.ranks.take(self.distinct_of_rows), pc.binary_length(self.spelled)
         for part in (codes, self._numbers, np.asarray(lengths), run_together(self.spelled)):
@@ -146,17 +145,13 @@ class MatchField:
         return Words(self.spelled)
 
 
-def _numbers(column: Column, distinct: Mask) -> Floats:
-    return column.distinct_numbers[distinct] if distinct.any() else np.empty(0)
-
-
 def describing(columns: Sequence[Column]) -> list[Column]:
-    """The columns that say something about a record, as opposed to tagging the entry."""
+    """Return the columns that describe a record, leaving out surrogate keys."""
     return [c for c in progress.track(columns) if _is_used(c) and not is_tag(c)]
 
 
 def worth_comparing(columns: Sequence[Column]) -> list[Column]:
-    """As many as are affordable, names first and then the most varied, in the table's order."""
+    """Choose the columns to compare, preferring names and then high cardinality, in table order."""
     names: list[Column] = []
     others: list[Column] = []
     for column in sorted(filter(_is_used, columns), key=lambda column: -len(column.counts)):
@@ -170,8 +165,8 @@ def worth_comparing(columns: Sequence[Column]) -> list[Column]:
 
 
 def families(fields: Sequence[MatchField], sample: Ints) -> list[tuple[Ints, Ints]]:
-    """The fields in sets of wholes and their parts, as a full name holds a given name and a
-    surname. Most sets are one part with no whole."""
+    """Group the fields into wholes and their parts, as a full name contains a surname. Most groups
+    are a single part with no whole."""
     keys = [field.written_at(sample) for field in fields]
     values = [key.to_pylist() for key in keys]
     holds = np.zeros((len(fields),) * 2, bool)
@@ -180,7 +175,7 @@ def families(fields: Sequence[MatchField], sample: Ints) -> list[tuple[Ints, Int
             inside = [b in a for a, b in zip(values[whole], values[part], strict=True) if a and b]
             if len(inside) > 20 and np.mean(inside) >= 0.6 and fields[part].nature != "label":
                 holds[whole, part] = not holds[part, whole]
-    family, is_whole = components(len(fields), *np.nonzero(holds)), holds.any(axis=1)
+    family, is_whole = connected_components(len(fields), *np.nonzero(holds)), holds.any(axis=1)
     return [
         (np.flatnonzero((family == each) & is_whole), np.flatnonzero((family == each) & ~is_whole))
         for each in np.unique(family)
@@ -199,7 +194,7 @@ def is_key(column: Column, copies: Ints) -> bool:
 
 @cached_per_column
 def is_tag(column: Column) -> bool:
-    """Perhaps given out afresh to each entry, so that a record entered twice has two."""
+    """Whether values may be issued afresh to each entry, so that a record entered twice has two."""
     distinct = len(column.counts) / len(column)
     if distinct < 0.9 or column.meaning.type == "date":
         return False
@@ -207,14 +202,14 @@ def is_tag(column: Column) -> bool:
         return True
     # A long number, or one with colons, may be the time of an event.
     is_token = _share_matching(sample_of(column), r"^[^\s:]{6,}$") > 0.9
-    is_code = nature_of(column) == "code" and not column.meaning.is_quantity
+    is_code = field_kind(column) == "code" and not column.meaning.is_quantity
     return distinct >= 0.97 and is_token and is_code
 
 
 @cached_per_column
 def names_things(column: Column) -> bool:
     """Whether a value points to one thing or a few, as a name, an address or a phone does."""
-    nature, counts = nature_of(column), column.counts[~column.distinct_missing]
+    nature, counts = field_kind(column), column.counts[~column.distinct_missing]
     if nature not in ("words", "code") or column.meaning.type == "date":
         return False
     varied = len(counts) >= min(
@@ -226,7 +221,7 @@ def names_things(column: Column) -> bool:
 
 
 @cached_per_column
-def nature_of(column: Column) -> Nature:
+def field_kind(column: Column) -> FieldKind:
     sample = sample_of(column)
     if column.meaning.type == "date":
         return "code"
@@ -250,7 +245,7 @@ def _is_used(column: Column) -> bool:
 
 @cached_per_column
 def _is_serial(column: Column) -> bool:
-    """Whole numbers that run on with few holes, perhaps after a prefix."""
+    """Whether the values are nearly consecutive whole numbers, perhaps after a prefix."""
     sample = sample_of(column)
     if (
         _share_matching(sample, r"^[^\s:]*\d$") < 0.95

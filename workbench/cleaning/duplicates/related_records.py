@@ -102,6 +102,6 @@ def _credit(model: Model) -> Floats:
     """Return a matrix of fields by levels that says how far each level counts as agreement."""
     credit = np.zeros((len(model.fields), UNKNOWN + 1))
     credit[:, SAME] = 1
-    credit[:, CLOSE] = [field.forgives_slips for field in model.fields]
+    credit[:, CLOSE] = [field.tolerates_typos for field in model.fields]
     credit[[field.nature == "words" for field in model.fields], SIMILAR : PARTLY + 1] = 1, 0.3
     return credit

@@ -1,4 +1,4 @@
-"""Changing a column's type."""
+"""The step that converts a column to numbers, dates, booleans or text."""
 
 from itertools import chain, islice
 from typing import Annotated, Literal
@@ -127,7 +127,7 @@ class ConvertType(ColumnsStep[Currencies]):
         return column.rewritten(new).with_meaning(type="text", attribute="symmetric_binary")
 
     def _from_digits(self, column: Column) -> Array:
-        """Dates that are stored as numbers, written out."""
+        """Write out the dates that are stored as numbers, giving null for the other values."""
         if self.dates == "written":
             compact = r"^((?:1[6-9]|2[01])\d\d)(\d\d)(\d\d)$"
             if not (fits := matches(column.distinct_tidy, compact)).any():

@@ -1,4 +1,4 @@
-"""Bringing a column's numbers into one unit."""
+"""The step that converts a column's numbers to one unit."""
 
 import numpy as np
 import pyarrow as pa
@@ -62,7 +62,7 @@ class ConvertUnits(ColumnsStep):
         return table
 
     def rewrite(self, column: Column) -> Array:
-        """New text for each distinct value; null leaves it."""
+        """Return the new text of each distinct value, or null to leave it as it is."""
         if column.meaning.decimal is None:
             raise WorkbenchError(f"Choose the decimal mark of {quoted(column.name)} first.")
         parts, target = column.number_parts, unit_of(self.unit)

@@ -1,4 +1,4 @@
-"""Dates that a spreadsheet wrote as its count of days."""
+"""The check for serial dates, which a spreadsheet writes as a count of days."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ from workbench.table.formulas.formula import column_reference
 from workbench.table.table import Table
 from workbench.transform.computed_values import ComputeColumn
 
-# From 1927 to 2064.
+# These serial dates span the years 1927 to 2064.
 EARLIEST, LATEST = 10_000, 60_000
 _DATE_WORDS = {"date", "day", "time", "datetime", "timestamp", "dob", "born", "birthday", "datum"}
 

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from workbench.cleaning.corrections import emptying
 from workbench.cleaning.flagging import Problem, example, rows_holding
-from workbench.cleaning.formats.number_notation import doubtful_notation
+from workbench.cleaning.formats.number_notation import ambiguous_notation
 from workbench.cleaning.formats.pattern_checks import spreadsheet_dates
 from workbench.cleaning.formats.standardise_numbers import StandardiseNumbers
 from workbench.cleaning.formats.unit_survey import UnitSurvey
@@ -110,7 +110,7 @@ def _written_as_text(table: Table, column: Column, foreign: Mask) -> list[Findin
     odd &= ~same(plain, text)
     # A plus may be meant, and a number that may have a decimal mark must not be swept along.
     spared = odd & (foreign | matches(text, r"^\+[\d.]*$"))
-    doubtful = odd & ~spared & doubtful_notation(column)
+    doubtful = odd & ~spared & ambiguous_notation(column)
     reason = "Other programs read this as text, because of its thousands marks or its sign."
     fix = Restating if (spared | doubtful).any() else Restating(step)
     problem = Problem("format", "sure", "Numbers written as text", reason, reason)

@@ -14,7 +14,7 @@ MANY_AMOUNTS = 8
 
 
 @cached_per_column
-def doubtful_notation(column: Column) -> Mask:
+def ambiguous_notation(column: Column) -> Mask:
     """Mark the distinct values that could be written as plain numbers only by guessing."""
     return _doubtful_groups(column) | _doubtful_signs(column) | _doubtful_multipliers(column)
 

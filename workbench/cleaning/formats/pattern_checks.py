@@ -1,4 +1,4 @@
-"""Codes that break their column's pattern, and what spreadsheets do to codes."""
+"""The checks for codes that break their column's pattern, or that a spreadsheet converted."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from workbench.cleaning.flagging import Problem, example, rows_filled, rows_holding
+from workbench.cleaning.flagging import Problem, example, has_shape, rows_filled, rows_holding
 from workbench.compute.chunking import piece_by_piece
 from workbench.compute.column_kinds import holds_times, is_prose, list_separator, sample_of
 from workbench.engine.check import column_check
@@ -36,7 +36,7 @@ from workbench.table.table import Table
 MOST_SHAPES, PATTERN_SHARE = 4, 0.8
 RARE_SHARE = 0.02
 FEWEST_ROWS = 6
-# A value that this many rows agree on is no slip of the finger.
+# A value that this many rows agree on is not a typo.
 REPEATED = 5
 
 _MONTH = "|".join(name[:3] for name in MONTHS)
@@ -50,24 +50,24 @@ _ADDRESSES = {
 
 
 def spreadsheet_dates(column: Column) -> Mask:
-    """Values such as 7-Oct, which a spreadsheet makes of 10/7 or OCT7."""
+    """Mark values such as 7-Oct, which a spreadsheet makes of 10/7 or OCT7."""
     return _matching(column, r"^99?-Aaa$|^Aaa-99$", _MADE_A_DATE)
 
 
 def _matching(column: Column, shape: str, pattern: str) -> Mask:
-    found = matches(column.shapes.values, shape)[column.shapes.codes]
+    found = has_shape(column, shape)
     if found.any():
         found[found] = matches(column.distinct_tidy.filter(found), pattern)
-    return np.asarray(found)
+    return found
 
 
-def _damaged(column: Column) -> tuple[Mask, Mask]:
+def _spreadsheet_conversions(column: Column) -> tuple[Mask, Mask]:
     nothing = np.zeros(len(column.counts), bool)
     dates = spreadsheet_dates(column)
     numbers = _matching(column, r"A\+99$", _MADE_A_NUMBER)
     if column.meaning.is_quantity and numbers.any():
-        # Among measurements this is an ordinary way to write a large one.
-        long_codes = matches(column.shapes.values, "^9{11,}$")[column.shapes.codes]
+        # Among measurements, scientific notation is an ordinary way to write a large one.
+        long_codes = has_shape(column, "^9{11,}$")
         one_width = len(np.unique(column.shapes.codes[long_codes])) <= 2
         if not (one_width and rows_holding(column, long_codes) * 2 > rows_filled(column)):
             numbers = nothing
@@ -80,7 +80,7 @@ def spreadsheet_damage(table: Table, column: Column) -> Iterator[Finding]:
         return
     if column.is_plain_numbers and not (column.distinct_numbers >= 1e10).any():
         return
-    dates, numbers = _damaged(column)
+    dates, numbers = _spreadsheet_conversions(column)
     reason = "A spreadsheet seems to have made a date of this, and what it said before is lost."
     yield from Problem("format", "likely", "Turned into a date", reason, reason).in_values(
         table, column, dates
@@ -110,14 +110,13 @@ def patterns(table: Table, column: Column) -> Iterator[Finding]:
                 table, column, odd
             )
             return
-    has_digits = matches(column.shapes.values, "9")[column.shapes.codes]
-    if rows_holding(column, judged & has_digits) < PATTERN_SHARE * rows_filled(column):
+    if rows_holding(column, judged & has_shape(column, "9")) < PATTERN_SHARE * rows_filled(column):
         return
     if holds_times(column):
         return
-    judged = judged & ~np.logical_or(*_damaged(column))
+    judged = judged & ~np.logical_or(*_spreadsheet_conversions(column))
     if meaning.type == "number":
-        # Counters grow longer, and words among numbers are reported as that.
+        # Counters grow longer, and words among numbers are left to `number_formats`.
         if meaning.role == "identifier":
             return
         judged &= column.number_parts.is_bare
@@ -158,7 +157,7 @@ def _short_zip_codes(column: Column, judged: Mask) -> Mask:
 
 
 def _repunctuated(column: Column, shapes: Array, codes: Ints, judged: Mask) -> tuple[Mask, Array]:
-    """(207) 555 0101 among 207-555-0102."""
+    """Mark and rewrite codes that are punctuated otherwise: (207) 555 0101 among 207-555-0102."""
     rows = np.bincount(codes, column.counts * judged, len(shapes))
     usual, text = shapes[int(rows.argmax())].as_py(), column.distinct_tidy
     alike = matches(shapes, r"^[9() ./-]+$") & (
@@ -175,10 +174,8 @@ def _repunctuated(column: Column, shapes: Array, codes: Ints, judged: Mask) -> t
         odd[:] = False
     if not odd.any():
         return odd, text
-    digits, places = (
-        pc.replace_substring_regex(text.filter(odd), r"\D", ""),
-        iter(range(len(usual))),
-    )
+    digits = pc.replace_substring_regex(text.filter(odd), r"\D", "")
+    places = iter(range(len(usual)))
     pieces = [
         pc.utf8_slice_codeunits(digits, at := next(places), at + 1) if mark == "9" else mark
         for mark in usual
@@ -187,8 +184,8 @@ def _repunctuated(column: Column, shapes: Array, codes: Ints, judged: Mask) -> t
 
 
 def _regroupings(column: Column, odd: Mask, usual: Mask, right: Array) -> tuple[Mask, Mask]:
-    """The odd values that surely say the same in the usual layout, and all that may. Digits in
-    other groups, as in 01 42 68 53 00, are another country's number or another kind of code."""
+    """Mark the odd values that surely mean the same in the usual layout, and those that may. Other
+    groups of digits, as in 01 42 68 53 00, suggest another country or kind of code."""
     text, laid_out = column.distinct_tidy.filter(odd), right.filter(odd)
 
     def groups(values: Array) -> Array:
@@ -197,14 +194,14 @@ def _regroupings(column: Column, odd: Mask, usual: Mask, right: Array) -> tuple[
     def first_group(values: Array) -> Array:
         return pc.extract_regex(values, r"(?P<digits>\d+|$)").field("digits")
 
-    # Dropping every mark claims no grouping.
+    # A layout with no marks at all does not regroup the digits.
     alike = same(groups(text), groups(laid_out)) | matches(laid_out, r"^\d+$")
     # The other rows vouch for bare digits that start as theirs do, such as with an area code.
     vouched = bare = matches(text, r"^\d+$")
     if bare.any():
         starts = first_group(column.distinct_tidy.filter(usual)).unique()
         vouched = bare & to_mask(pc.is_in(first_group(laid_out), starts))
-    # A sign, a lone point or a slash says something itself.
+    # A sign, a lone point or a slash has a meaning of its own.
     meant = matches(text, _MEANT_MARKS) | matches(laid_out, _MEANT_MARKS)
     clear, possible = odd.copy(), odd.copy()
     clear[odd], possible[odd] = (alike | vouched) & ~meant, alike | bare
@@ -227,7 +224,7 @@ def _off_pattern(
     fixed_width = len(set(outlines[~rare])) == len(usual)
     usual_values = ~rare[codes] & judged
     if fixed_width:
-        odd &= ~_counts_on(column, usual_values, odd & same_outline)
+        odd &= ~_continues_counter(column, usual_values, odd & same_outline)
     else:
         odd &= ~same_outline
     distances = process.cdist(
@@ -259,8 +256,8 @@ def _off_pattern(
         )
 
 
-def _counts_on(column: Column, usual: Mask, odd: Mask) -> Mask:
-    """r9 and r1000 belong with r100 to r999, being the same counter."""
+def _continues_counter(column: Column, usual: Mask, odd: Mask) -> Mask:
+    """Mark the odd values that continue the column's counter, as r9 and r1000 do r100 to r999."""
     if not odd.any() or column.meaning.type == "number":
         return odd & False
     first = column.distinct_tidy.filter(usual)

@@ -1,4 +1,4 @@
-"""Writing a column's numbers in one way, and rounding them."""
+"""The steps that write a column's numbers plainly, and that round them."""
 
 from typing import Annotated
 
@@ -66,7 +66,7 @@ class StandardiseNumbers(RewriteStep[Currencies]):
         return self.rewrite_as_learned(column, {})
 
     def rewrite_as_learned(self, column: Column, learned: Currencies) -> Array:
-        """With nothing learned, the column speaks for itself."""
+        """Rewrite the numbers. If nothing was learned, the currency to drop is the column's own."""
         parts = self._parts(column)
         if self.keep_units:
             convertible = parts.is_bare & ~parts.abbreviated
@@ -137,6 +137,6 @@ class RoundNumbers(RewriteStep):
 
 
 def _only_currency(parts: NumberParts) -> str:
-    """A column's one currency may be dropped; two must never be merged."""
+    """Return the currency sign if there is only one. Two currencies must never be merged."""
     money = [spelling for spelling in parts.units[0] if unit_of(spelling).is_money]
     return money[0] if len({unit_of(spelling).dimension for spelling in money}) == 1 else ""

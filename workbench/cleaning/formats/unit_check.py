@@ -1,4 +1,4 @@
-"""Numbers whose units, or whose ways of writing a unit, differ within a column."""
+"""The checks for mixed units and currencies, and for units that are spelt in several ways."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ from rapidfuzz.distance import OSA
 
 from workbench.cleaning.flagging import Problem, example, rows_holding
 from workbench.cleaning.formats.convert_units import ConvertUnits
-from workbench.cleaning.formats.number_notation import doubtful_notation
+from workbench.cleaning.formats.number_notation import ambiguous_notation
 from workbench.cleaning.formats.standardise_numbers import StandardiseNumbers
 from workbench.cleaning.formats.unit_survey import UnitSpelling, UnitSurvey
 from workbench.cleaning.semantic.lexicon import commonness
@@ -35,8 +35,8 @@ from workbench.wording import counted, listed, quoted
 
 # Below this share for the commonest spelling, no cell is more right than another.
 USUAL_SHARE = 2 / 3
-# With fewer of its numbers in a unit than this, a column does not say that the rest are too.
-TELLING_SHARE = 1 / 4
+# If a smaller share of the numbers than this has a unit, the rest need not be in that unit.
+MIN_SHARE_WITH_UNIT = 1 / 4
 
 
 def _survey(column: Column) -> UnitSurvey | None:
@@ -51,15 +51,15 @@ def misspelt_units(table: Table, column: Column) -> Iterator[Finding]:
         reason = f"The other rows are in {quoted(column.meaning.unit)}, and this is nearly that."
         right = in_convention(column.number_parts.plain, column.meaning)
         problem = Problem("format", "likely", "Misspelt unit", reason)
-        slips = [s for s in survey.misspelt if _is_slip(s.text, column.meaning.unit)]
-        clear = survey.written(slips) & ~doubtful_notation(column)
+        typos = [s for s in survey.misspelt if _is_typo(s.text, column.meaning.unit)]
+        clear = survey.written(typos) & ~ambiguous_notation(column)
         yield from problem.in_values(table, column, clear, right, Restating)
         others = survey.written(survey.misspelt) & ~clear
         yield from problem.in_values(table, column, others, right, Replacing)
 
 
-def _is_slip(written: str, unit: str) -> bool:
-    """One keystroke from the unit, past any prefix, and no word of its own."""
+def _is_typo(written: str, unit: str) -> bool:
+    """Whether the text is one edit from the unit, has the same initial, and is no word itself."""
     is_near = unit.isalpha() and written[0] == unit[0] and OSA.distance(written, unit) == 1
     return is_near and not commonness(texts([written.lower()])).anywhere[0]
 
@@ -79,7 +79,7 @@ def mixed_units(table: Table, column: Column) -> Iterator[Finding]:
     elif _endings_differ(column, survey):
         step = StandardiseNumbers(columns=(column.name,))
         plain = step.rewrite(column)
-        doubtful = doubtful_notation(column)
+        doubtful = ambiguous_notation(column)
         fix = Replacing if doubtful[survey.abbreviated].any() else Restating
         # The step would also rewrite these, and drop the sign of a lone $5.
         parts = column.number_parts
@@ -97,7 +97,7 @@ def _abbreviations(column: Column, survey: UnitSurvey) -> Problem:
 
 
 def _endings_differ(column: Column, survey: UnitSurvey) -> bool:
-    """A K in every cell is the column's way, and no problem."""
+    """Whether only some numbers are abbreviated. A K in every cell is the column's style."""
     if not survey.abbreviated.any():
         return False
     numbers = column.distinct_tidy.filter(survey.accounted_for)
@@ -107,7 +107,7 @@ def _endings_differ(column: Column, survey: UnitSurvey) -> bool:
 def _different_units(table: Table, column: Column, survey: UnitSurvey) -> list[Finding]:
     usual, bare_rows = survey.main[0], rows_holding(column, survey.bare)
     with_unit = survey.written(survey.main)
-    # Nothing and nobody need no unit, and 1 night stands beside 2 nights.
+    # Zero needs no unit, and 1 night agrees with 2 nights.
     needless = survey.bare & (column.number_parts.values == 0)
     plurals = [s for s in survey.main if s.text.removesuffix("s") == usual.text.removesuffix("s")]
     single = survey.written(plurals) & (column.number_parts.values == 1)
@@ -140,7 +140,7 @@ def _is_exact(column: Column, survey: UnitSurvey, step: ConvertUnits) -> bool:
     """Whether the conversion drops no words, and rests on no guess at a number or its unit."""
     spelt = {spelling.text for spelling in survey.main}
     m_may_be_miles = "m" in spelt and any(s.unit.tag == "mi" for s in survey.main)
-    if step.drop_remarks or m_may_be_miles or doubtful_notation(column).any():
+    if step.drop_remarks or m_may_be_miles or ambiguous_notation(column).any():
         return False
     bare, unit = _sizes(column, survey.bare), unit_of(str(step.assume))
     if not bare.size:
@@ -151,7 +151,7 @@ def _is_exact(column: Column, survey: UnitSurvey, step: ConvertUnits) -> bool:
     if _is_named(column, survey.in_unit(unit), unit):
         if share < 1 / 2 and unit != PERCENT:
             return True
-    elif len(survey.in_unit(unit)) < len(survey.main) or share < TELLING_SHARE:
+    elif len(survey.in_unit(unit)) < len(survey.main) or share < MIN_SHARE_WITH_UNIT:
         return False
     if unit.is_money:
         return share >= 1 / 2
@@ -170,8 +170,8 @@ def _is_named(column: Column, spellings: list[UnitSpelling], unit: Unit) -> bool
 
 
 def _may_be_labels(column: Column, survey: UnitSurvey) -> bool:
-    """Beside a plain 10, 10W may be a wide shoe. That it means watts takes a longer spelling of
-    such a unit in some cell, or one in the column's name."""
+    """Whether the letter may be part of a label: beside a plain 10, 10W may be a wide shoe. It
+    means watts only if a cell spells out such a unit, or the column's name has one."""
     letters = all(len(spelling.text) == 1 and spelling.text.isalpha() for spelling in survey.main)
     named = unit_in_name(name_words(column.name))
     is_named = named is not None and named.dimension == survey.main[0].unit.dimension
@@ -194,7 +194,7 @@ def _described(column: Column, survey: UnitSurvey) -> tuple[str, str]:
 
 
 def _conversion(column: Column, survey: UnitSurvey) -> ConvertUnits | None:
-    """None where it cannot be told what unit the bare numbers are in."""
+    """Make the step that converts to one unit, or None if that of the bare numbers is unknown."""
     usual = max(survey.main, key=lambda s: sum(t.rows for t in survey.in_unit(s.unit))).unit
     mostly_bare = not column.meaning.unit
     bare = _unit_of_bare_numbers(column, survey, usual)
@@ -216,7 +216,7 @@ def _spelt(unit: Unit, survey: UnitSurvey) -> str:
 
 
 def _unit_of_bare_numbers(column: Column, survey: UnitSurvey, usual: Unit) -> Unit | None:
-    """The one in the name, or else the one in which they are as large as the other numbers."""
+    """Take the unit from the column's name, or else the one that makes their sizes fit the rest."""
     named = unit_in_name(name_words(column.name))
     if named and named.dimension == usual.dimension and named != PERCENT:
         return named

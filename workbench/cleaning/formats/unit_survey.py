@@ -1,4 +1,4 @@
-"""Which units a column's numbers carry, and which of them the column is in."""
+"""A survey of the units that a column's numbers carry, and of the column's main dimension."""
 
 from __future__ import annotations
 
@@ -35,14 +35,14 @@ class UnitSpelling:
 
 @dataclass(frozen=True, eq=False)
 class UnitSurvey:
-    """Masks run along the column's distinct values."""
+    """The units found in a column. The masks have one item per distinct value."""
 
     column: Column
     bare: Mask
-    # Those that convert to one another, the commonest first.
+    # These spellings convert to one another. The commonest comes first.
     main: list[UnitSpelling]
     other_currencies: list[UnitSpelling]
-    # Near misses of the column's own unit: `patiemts`.
+    # These are near misses of the column's own unit, such as `patiemts`.
     misspelt: list[UnitSpelling]
     abbreviated: Mask
 
@@ -52,7 +52,7 @@ class UnitSurvey:
 
     @property
     def accounted_for(self) -> Mask:
-        """The values that are numbers in a unit that makes sense here."""
+        """Mark the values that are numbers in a unit that makes sense for this column."""
         return self.bare | self.written([*self.main, *self.other_currencies, *self.misspelt])
 
     def written(self, spellings: list[UnitSpelling]) -> Mask:
@@ -84,12 +84,12 @@ def _survey(column: Column) -> UnitSurvey:
     misspelt = [s for s in rest if _is_misspelling(s.text, own)]
     currencies = [s for s in rest if s.unit.is_money and main and main[0].unit.is_money]
     bare, abbreviated = numbers & (codes == 0), numbers & parts.abbreviated
-    # One 46k among a thousand numbers below 100 is a slip of the finger.
+    # One 46k among a thousand numbers below 100 is a typo.
     if 0 < column.counts[abbreviated].sum() < 0.02 * rows.sum():
         beyond = np.abs(parts.values) > 50 * np.abs(parts.values[numbers & ~abbreviated]).max()
         bare, abbreviated = bare & ~(abbreviated & beyond), abbreviated & ~beyond
     elif 0 < 2 * column.counts[abbreviated].sum() < rows.sum():
-        # Flats 5K and 2M: no amounts lead up from the plain numbers to these.
+        # 5K and 2M are flat numbers, not amounts, if they lie far above all the plain numbers.
         sizes = np.abs(parts.values)
         if sizes[abbreviated].min() > 20 * sizes[numbers & ~abbreviated].max() > 0:
             bare, abbreviated = bare & ~abbreviated, np.zeros_like(abbreviated)
@@ -120,7 +120,7 @@ def _dimension(column: Column, spellings: list[UnitSpelling]) -> str | None:
 
 
 def _is_misspelling(written: str, unit: str) -> bool:
-    # In "3x kg" and "9x%" the slip is in the number.
+    # In "3x kg" and "9x%" the typo is in the number.
     if not unit or " " in written or known_unit(written) or (len(unit) < 3 and unit in written):
         return False
     # Symbols a letter apart are different units: 1Y and 1M, ng and mg, umol/L and mmol/L.

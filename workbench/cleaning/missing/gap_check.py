@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from workbench import progress
-from workbench.cleaning.explaining_columns import Explanation, condition_for, neighbours
+from workbench.cleaning.explanatory_columns import Explanation, condition_for, neighbours
 from workbench.cleaning.flagging import Problem
 from workbench.cleaning.missing.imputation.impute import Impute
 from workbench.cleaning.missing.not_applicable import DeclareNotApplicable

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from workbench import progress
-from workbench.cleaning.explaining_columns import condition_for, neighbours
+from workbench.cleaning.explanatory_columns import condition_for, neighbours
 from workbench.cleaning.flagging import Problem, rows_holding
 from workbench.cleaning.missing.gap_check import blanks
 from workbench.cleaning.missing.sentinels import (

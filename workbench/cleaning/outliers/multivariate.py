@@ -1,4 +1,4 @@
-"""How unusual a row's numbers are in combination. A model is plain JSON."""
+"""Multivariate outlier scores by Mahalanobis distance, isolation forest or k-means."""
 
 from collections.abc import Sequence
 from typing import Any, Literal, Required
@@ -15,7 +15,7 @@ from workbench.table.column import Column
 CombinedRule = Literal["mahalanobis", "isolation_forest", "clusters"]
 
 MOST_COLUMNS = 50
-# An isolation forest is kept as the rows that it grows from.
+# An isolation forest is stored as this many rows at most, from which it is grown again.
 MOST_KEPT_ROWS = 2_000
 MOST_CLUSTERED_ROWS = 20_000
 # A cluster with less than this share of the rows is a knot of outliers, and no centre.
@@ -53,7 +53,7 @@ def usual_threshold(rule: CombinedRule, columns: int) -> float:
 
 
 def fit_model(rule: CombinedRule, points: Floats, clusters: int, seed: int) -> OutlierModel | None:
-    """None unless three rows are complete, and they differ."""
+    """Fit a model as plain JSON. Return None unless three rows are complete and some differ."""
     points = points[np.isfinite(points).all(axis=1)]
     if len(points) < 3:
         return None
@@ -77,8 +77,8 @@ def fit_model(rule: CombinedRule, points: Floats, clusters: int, seed: int) -> O
     return {**model, "centres": centres, "usual_distance": usual_distance}
 
 
-def unusualness(model: OutlierModel, points: Floats) -> Floats:
-    """Higher is more unusual. NaN for a row with a gap."""
+def outlier_scores(model: OutlierModel, points: Floats) -> Floats:
+    """Score each row, higher for more unusual ones. A row with a gap gets NaN."""
     complete = np.flatnonzero(np.isfinite(points).all(axis=1))
     result = np.full(len(points), np.nan)
     forest = _forest(model) if "columns" in model else None

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from workbench import progress
 from workbench.cleaning.corrections import corrected
-from workbench.cleaning.explaining_columns import neighbours, possible_strata, stratifying_column
+from workbench.cleaning.explanatory_columns import neighbours, possible_strata, stratifying_column
 from workbench.cleaning.missing.sentinels import placeholders, real_numbers
 from workbench.cleaning.outliers.treatment import TreatOutliers
 from workbench.cleaning.outliers.univariate import (

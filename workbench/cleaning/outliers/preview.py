@@ -1,4 +1,4 @@
-"""Which training values a rule calls outliers, and where they lie among the rest."""
+"""The preview of outlier treatment: which training values are outliers, and where they lie."""
 
 from __future__ import annotations
 
@@ -21,13 +21,13 @@ from workbench.table.table import Table
 from workbench.wording import counted, figure
 
 MOST_BOXES = 12
-# Verdicts made here and in the grid are the same ones.
+# Verdicts made here use the check's id, so the grid shares them.
 CHECK = outliers.__name__
 
 
 @dataclass(frozen=True, eq=False)
-class Spread:
-    """The arrays run along the rows of `table`."""
+class OutlierPreview:
+    """What the outlier plots draw. The per-row arrays follow the rows of `table`."""
 
     step: TreatOutliers
     table: Table
@@ -50,11 +50,11 @@ class Spread:
     warning: str
 
     def in_boxes(self, positions: Ints) -> tuple[Floats, Floats]:
-        """Where these rows lie in the box plot."""
+        """Return the coordinates of these rows in the box plot."""
         return self.values[positions], -self.box_of_row[positions].astype(float)
 
     def treatment(self, action: str, rows: Ints | None) -> TreatOutliers:
-        """For these row ids, or for all outliers but the genuine."""
+        """Make the step for these row ids, or for all outliers that were not judged genuine."""
         if rows is not None:
             return self.step.changed(action=action, rows=tuple(rows.tolist()))
         return self.step.changed(action=action, except_rows=tuple(self.spared.tolist()) or None)
@@ -68,7 +68,7 @@ class Spread:
 class SelectionMarks:
     """Where the rows that are selected in the table lie in the plots."""
 
-    spread: Spread
+    spread: OutlierPreview
     in_boxes: Ints
     counts: Floats
     in_cloud: Ints
@@ -77,10 +77,10 @@ class SelectionMarks:
     picked: Ints
 
 
-def spread_of(
+def outlier_preview(
     table: Table, step: TreatOutliers, scores: Floats | None, judged: Judged, against: str | None
-) -> Spread:
-    """`table` holds the training rows. `scores` are for a rule that judges columns together."""
+) -> OutlierPreview:
+    """Build the preview from the training rows. `scores` are given for a multivariate rule."""
     column = table[step.columns[0]]
     if against:
         plottable(column)
@@ -101,7 +101,7 @@ def spread_of(
         boxes, box_of_row = _group_boxes(table, step, values, outside)
     else:
         boxes, box_of_row = [Box.of("", numbers, fences, step.quartiles)], np.zeros(len(table), int)
-    return Spread(
+    return OutlierPreview(
         step=step,
         table=table,
         values=values,
@@ -121,7 +121,7 @@ def spread_of(
     )
 
 
-def marks_of(spread: Spread, selected: Ints, picked: Ints) -> SelectionMarks:
+def marks_of(spread: OutlierPreview, selected: Ints, picked: Ints) -> SelectionMarks:
     ids, in_table = spread.table.rows.ids, _marked(spread.table, selected)
     in_plot = _marked(spread.table, picked)
     shown = in_table if len(selected) > 1 else in_table | in_plot
@@ -147,7 +147,7 @@ def _marked(table: Table, ids: Ints) -> Mask:
 
 
 def _masking(numbers: Distribution, limit: float) -> str:
-    """Why z-scores miss outliers here, if they do."""
+    """Explain why z-scores miss outliers here (masking), if they do."""
     if (highest := np.sqrt(numbers.size - 1)) <= limit:
         return (
             f"Z-scores are masked: among {counted(numbers.size, 'value')} none can pass "
@@ -166,7 +166,7 @@ def _masking(numbers: Distribution, limit: float) -> str:
 
 
 def _dots(rows: Mask, values: Floats, edges: Floats, box_of_row: Ints) -> Ints:
-    """The positions of enough of these rows for every one to lie under a dot."""
+    """Choose enough of these rows' positions for every one of them to lie under a dot."""
     positions = np.flatnonzero(rows & np.isfinite(values))
     across = grid_places(values[positions], (edges[0], edges[-1]), 2 * GRID)
     return one_each(positions, box_of_row[positions] * 2 * GRID + across)
@@ -179,7 +179,7 @@ def _counts(values: Floats, edges: Floats) -> Floats:
 def _group_boxes(
     table: Table, step: TreatOutliers, values: Floats, outside: Mask
 ) -> tuple[list[Box], Ints]:
-    """The largest groups, and one box for all other rows."""
+    """Make a box for each of the largest groups, and one for all other rows."""
     column = table[step.by or ""]
     names: Sequence[str] = Categories.of(column).commonest(MOST_BOXES).names
     places = row_places(column, names)

@@ -1,4 +1,4 @@
-"""Values that cannot be: an age of 250, a negative price, a year or a date far from all others."""
+"""The checks for values out of a valid range, such as an age of 250 or a far-off date."""
 
 from collections.abc import Iterator
 
@@ -25,7 +25,7 @@ FEWEST_VALUES = 4
 
 
 def _impossible_values(column: Column) -> tuple[Mask, Problem] | None:
-    """The distinct values that general knowledge, or a sign that no other has, rules out."""
+    """Mark the distinct values outside a known range, and negatives where nearly none are."""
     if unless_quantity(column) or column.meaning.rescaled:
         return None
     if (numbers := real_numbers(column)).size < FEWEST_VALUES:
@@ -45,7 +45,7 @@ def _impossible_values(column: Column) -> tuple[Mask, Problem] | None:
         crosses = positive[0] < 0.1 * numbers.median or nearest < positive[0]
         if crosses and (may_be_negative(column.name) or not _stops_at_zero(numbers, negatives)):
             return None
-    elif numbers.minimum >= known.low and _runs_on_past(numbers, known.high):
+    elif numbers.minimum >= known.low and _continues_past(numbers, known.high):
         confidence = "possible"
     if not (misfits := _misfits(numbers, known)):
         return None
@@ -63,13 +63,13 @@ def _impossible_values(column: Column) -> tuple[Mask, Problem] | None:
 
 
 def _stops_at_zero(numbers: Distribution, negatives: int) -> bool:
-    """Counts pile up at zero, with next to nothing below it."""
+    """Whether the values pile up at zero with next to nothing below it, as counts do."""
     zeros = numbers.counts[numbers.values == 0].sum()
     return bool(zeros >= max(10 * negatives, 0.05 * numbers.size) and negatives <= 3)
 
 
-def _runs_on_past(numbers: Distribution, limit: float) -> bool:
-    """The ages of houses and the shares of a target pass the limit without a break."""
+def _continues_past(numbers: Distribution, limit: float) -> bool:
+    """Whether the values pass the limit without a break, as the ages of houses pass 122."""
     near = numbers.values[(numbers.values > 0.9 * limit) & (numbers.values < 1.1 * limit)]
     return bool(limit < 1000 and (near <= limit).any() and (near > limit).sum() >= 3)
 
@@ -108,7 +108,7 @@ def far_dates(table: Table, column: Column) -> Iterator[Finding]:
     counts = np.bincount((numbers[real] - first).astype(int), column.counts[real]).astype(int)
     spread = Distribution.of_counts(first + np.arange(len(counts)), counts)
     low, high = spread.at_share(0.1), spread.at_share(0.9)
-    # Dates that thin out gradually are history; those beyond a long silence are slips.
+    # Dates that thin out gradually are history, but those beyond a long empty span are errors.
     silence = max(15 * 365, 3 * (high - low))
     breaks = np.flatnonzero(np.diff(spread.values) > silence)
     start = max((spread.values[at + 1] for at in breaks if spread.values[at] < low), default=first)

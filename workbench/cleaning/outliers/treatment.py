@@ -1,4 +1,4 @@
-"""Treating values that lie far from the rest."""
+"""The step that caps (winsorises), empties or removes outliers."""
 
 import sys
 from collections.abc import Sequence
@@ -13,8 +13,8 @@ from workbench.cleaning.outliers import multivariate
 from workbench.cleaning.outliers.multivariate import (
     CombinedRule,
     OutlierModel,
+    outlier_scores,
     points_of,
-    unusualness,
 )
 from workbench.compute.categories import group_names, members, row_places
 from workbench.compute.distribution import (
@@ -155,7 +155,7 @@ class TreatOutliers(RowLimited[Detector]):
 
     @property
     def limit(self) -> float:
-        """The threshold in force."""
+        """The chosen threshold, or else the rule's usual one."""
         if self.threshold is not None:
             return self.threshold
         if self.is_combined:
@@ -188,7 +188,7 @@ class TreatOutliers(RowLimited[Detector]):
     def apply(self, table: Table, learned: Detector) -> Table:
         columns, test, taken = self.chosen(table), is_test(table), self._taken(table)
         unusual = self.scores(table, learned) > self.limit if self.is_combined else None
-        doomed, treated = np.zeros(len(table), bool), []
+        removed, treated = np.zeros(len(table), bool), []
         for column in progress.track(columns):
             new = np.full(len(table), np.nan)
             if unusual is None:
@@ -198,16 +198,16 @@ class TreatOutliers(RowLimited[Detector]):
             else:
                 outliers = unusual & taken
             if self.action == "remove":
-                doomed |= outliers
+                removed |= outliers
                 continue
             treated.append(with_numbers(column, np.flatnonzero(outliers), new[outliers]))
-        return table.replacing(*treated).without_rows(np.flatnonzero(doomed & ~test))
+        return table.replacing(*treated).without_rows(np.flatnonzero(removed & ~test))
 
     def fences(self, column: Column, learned: Detector) -> ColumnFences:
         return learned_for(column, cast(dict[str, ColumnFences], learned))
 
     def row_fences(self, table: Table, column: Column, learned: Detector) -> tuple[Floats, Floats]:
-        """The low and the high fence of each row, or of all if there are no groups."""
+        """Return each row's low and high fence, or a single pair if there are no groups."""
         fitted = self.fences(column, learned)
         each = [*fitted.get("groups", {}).values(), fitted]
         places = groups_of(table, self.by, fitted) if self.by else np.zeros(1, np.int64)
@@ -215,13 +215,13 @@ class TreatOutliers(RowLimited[Detector]):
         return low[places], high[places]
 
     def scores(self, table: Table, learned: Detector) -> Floats:
-        """How unusual each row is, by a rule that judges columns together."""
+        """Return each row's outlier score under a multivariate rule."""
         models, points = cast(OutlierModels, learned), points_of(self.chosen(table))
         groups, places = models.get("groups", {}), groups_of(table, self.by, models)
         scores = np.empty(len(table))
-        scores[places < 0] = unusualness(models["overall"], points[places < 0])
+        scores[places < 0] = outlier_scores(models["overall"], points[places < 0])
         for name, rows in members(places, list(groups)):
-            scores[rows] = unusualness(groups[name], points[rows])
+            scores[rows] = outlier_scores(groups[name], points[rows])
         return scores
 
     def describe(self) -> str:

@@ -56,11 +56,9 @@ def _matching_check(id: str, rule: MatchingRule) -> Check:
 def _finding(rule: Rule, table: Table, broken: Breaches) -> Finding:
     rows = table.rows.ids[broken.positions]
     claim = f"Breaks your rule: {rule.describe()}"
-    reasons = (
-        None
-        if broken.evidence is None
-        else joined(claim, ", but ", broken.evidence, ".").fill_null(f"{claim}.")
-    )
+    reasons = None
+    if broken.evidence is not None:
+        reasons = joined(claim, ", but ", broken.evidence, ".").fill_null(f"{claim}.")
     blamed: list[str | None] = [column.id for column in table.only(rule.blames()).columns]
     if broken.groups is not None and len(blamed) > 1:
         blamed = [None]

@@ -108,11 +108,6 @@ def _outside_the_set(table: Table, column: Column, judged: Mask) -> list[Finding
     if cliff:
         problem = Problem("range", "likely", "Outside the set of values", reason)
     else:
-        problem = Problem(
-            "range",
-            "possible",
-            "Rare values",
-            reason,
-            "Few rows have this value, in a column where nearly all share a few.",
-        )
+        shared = "Few rows have this value, in a column where nearly all share a few."
+        problem = Problem("range", "possible", "Rare values", reason, shared)
     return problem.in_values(table, column, outside)

@@ -1,4 +1,4 @@
-"""What everyone knows about a quantity from its name."""
+"""The valid ranges of well-known quantities, looked up by the column's name."""
 
 import math
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ _RANGES = {
     **_never_negative("population", "volume", "speed", "size"),
     "area": KnownRange(0, math.inf, "An area cannot be negative"),
 }
-# These hold only for a column named just so: `hours` and `month_total` are other things.
+# These must be the column's whole name, since `hours` and `month_total` are other things.
 _WHOLE_NAMES = {
     "month": KnownRange(1, 12, "A month lies between 1 and 12"),
     "hour": KnownRange(0, 24, "An hour of the day lies between 0 and 24"),
@@ -44,9 +44,9 @@ _DERIVED = {
     *("error", "residual", "offset", "margin", "return", "index", "scaled", "vs", "variance"),
     *("inflation", "yoy", "roi", "profit", "lost", "gained"),
 }
-# Returns, overdrafts, frosts and basements.
+# These may be negative, because of returns, overdrafts, frosts and basements.
 _SIGNED = {"qty", "quantity", "amount", "balance", "temp", "temperature", "floor", "adjustment"}
-# Nobody and nothing that was measured has none of these.
+# These are never zero in a living person or a real object.
 _NEVER_ZERO = {
     *("glucose", "insulin", "cholesterol", "chol", "bmi", "bp", "systolic", "diastolic", "pulse"),
     *("pressure", "thickness", "height", "weight", "mass", "haemoglobin", "hemoglobin", "heart"),

@@ -1,4 +1,4 @@
-"""Telling a column that names people from one of categories or measurements."""
+"""Detection of personal data (PII) from a column's name and values."""
 
 import re
 
@@ -22,12 +22,13 @@ _GENERAL = frozenset(["name", "names", "number", "no"])
 _EMAIL = r"^[^@\s]+@[^@\s]+\.\pL+$"
 _ANSWER = r"(?i)^(yes|no|true|false|.)$"
 _NAME = r"^\pL[\pL\pM.,'’ -]{2,60}$"
-_LOOKED_AT = 500
+_SAMPLE_VALUES = 500
 _MANY_NAMES = 8
 
 
-def names_people(column: Column, is_wary: bool = False) -> bool:
-    """If `is_wary`, so does any identifier, any text that few rows share, and a lone name."""
+def holds_personal_data(column: Column, is_wary: bool = False) -> bool:
+    """Whether the column identifies people. If `is_wary`, any identifier, any text that few rows
+    share, and a lone name count too."""
     header = name_words(column.name)
     subject = next((w for w in reversed(header) if w not in _GENERAL and not w.isdigit()), "")
     counts = column.counts[~column.distinct_missing]
@@ -40,7 +41,7 @@ def names_people(column: Column, is_wary: bool = False) -> bool:
         return False
     if is_wary and len(counts) > counts.sum() / 2:
         return True
-    values = column.distinct_tidy.filter(~column.distinct_missing)[:_LOOKED_AT]
+    values = column.distinct_tidy.filter(~column.distinct_missing)[:_SAMPLE_VALUES]
     if matches(values, _EMAIL).mean() > 0.5:
         return True
     # A few lone names that recur are more likely places or other categories.
@@ -53,5 +54,5 @@ def names_people(column: Column, is_wary: bool = False) -> bool:
 
 
 def _are_answers(column: Column) -> bool:
-    """A column called `member` may say only yes or no."""
+    """Whether the values are only yes and no, as they may be in a column called `member`."""
     return bool((matches(column.distinct_tidy, _ANSWER) | column.distinct_missing).all())

@@ -1,4 +1,4 @@
-"""The clusters of spellings in one column."""
+"""Clustering of a column's values, list items or words into spellings of the same thing."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from workbench.cleaning.spelling.pair_scoring import (
 from workbench.cleaning.spelling.row_evidence import RowEvidence, row_evidence
 from workbench.cleaning.spelling.terms import LEAST_RATIO, TermPairs, Terms
 from workbench.cleaning.spelling.tokens import Pieces
-from workbench.cleaning.spelling.typos import clear_slips
+from workbench.cleaning.spelling.typos import clear_typos
 from workbench.compute.cache import cached_latest, cached_per_column
 from workbench.compute.column_kinds import holds_verbatim, is_prose, list_separator, sample_of
 from workbench.compute.grouping import sorted_set
@@ -50,42 +50,42 @@ _EXPLANATIONS = {
 
 
 @dataclass(frozen=True)
-class Spellings:
-    """Runs along the values that may be misspelt."""
+class Misspellings:
+    """Suggested corrections. The arrays have one item per value that may be misspelt."""
 
-    distinct: Ints  # its place among the column's distinct values
+    distinct: Ints  # the value's index among the column's distinct values
     suggestions: Array
     variants: Array  # the value, item or word that is spelt oddly
     targets: Array
     target_counts: Ints
     likely: Mask
-    # It is a clear misspelling, so that its suggestion only restates it.
+    # True for a clear misspelling, whose suggestion only restates it.
     clear: Mask
     reasons: Array
 
     def __len__(self) -> int:
         return len(self.distinct)
 
-    def taken(self, index: Ints) -> Spellings:
-        return Spellings(*(values.take(index) for values in vars(self).values()))
+    def taken(self, index: Ints) -> Misspellings:
+        return Misspellings(*(values.take(index) for values in vars(self).values()))
 
 
-def misspellings(column: Column, table: Table | None = None) -> Spellings:
-    """The same as arrays, each value once."""
+def misspellings(column: Column, table: Table | None = None) -> Misspellings:
+    """Find the distinct values that may be misspelt, each with its best correction."""
     found = []
-    if column.cells.is_text and not _holds_addresses(column):
+    if column.cells.is_text and not _holds_literals(column):
         if separator := list_separator(column):
-            found.append(_of_pieces(column, separator, names_people(column.name)))
+            found.append(_misspelt_tokens(column, separator, names_people(column.name)))
         else:
-            found.append(_of_values(column, table))
+            found.append(_misspelt_values(column, table))
             if _has_phrases(column):
-                found.append(_of_pieces(column, " ", names_people(column.name)))
+                found.append(_misspelt_tokens(column, " ", names_people(column.name)))
     parts = [part for part in found if part is not None]
     if not parts:
         none, text = np.zeros(0, np.int64), texts([])
-        return Spellings(none, text, text, text, none, none > 0, none > 0, text)
+        return Misspellings(none, text, text, text, none, none > 0, none > 0, text)
     fields = zip(*(vars(part).values() for part in parts), strict=True)
-    both = Spellings(
+    both = Misspellings(
         *(pa.concat_arrays(f) if isinstance(f[0], pa.Array) else np.concatenate(f) for f in fields)
     )
     both = both.taken(np.flatnonzero(~_is_literal(column.distinct.take(both.distinct))))
@@ -94,8 +94,8 @@ def misspellings(column: Column, table: Table | None = None) -> Spellings:
 
 
 @cached_per_column
-def _holds_addresses(column: Column) -> bool:
-    """In keys, e-mail addresses, links and code, every character is meant."""
+def _holds_literals(column: Column) -> bool:
+    """Whether the column holds keys, e-mails, links or code, where each character counts."""
     if column.meaning.role == "identifier" or holds_verbatim(column):
         return True
     if column.meaning.type != "text":
@@ -119,7 +119,7 @@ def _has_phrases(column: Column) -> bool:
     return not is_made_of_names(sample)
 
 
-def _of_values(column: Column, table: Table | None) -> Spellings | None:
+def _misspelt_values(column: Column, table: Table | None) -> Misspellings | None:
     unreadable = _unreadable(column)
     if column.counts.max(initial=0) < 2 or (unreadable is not None and not unreadable.any()):
         return None
@@ -148,20 +148,15 @@ def _of_values(column: Column, table: Table | None) -> Spellings | None:
         ]
         reasons = joined(reasons, texts(same_there).take(index))
     pairs = pairs.taken(chosen)
-    # Which figure a slip stands for is always a guess: 2x4 may be 24, 204, or a plank.
-    clear = _clear(terms, pairs, likely & (unreadable is None), personal)
+    # Which number a typo stands for is always a guess: 2x4 may be 24, 204, or a plank.
+    clear = likely & (unreadable is None)
+    clear[clear] = clear_typos(terms, pairs.taken(clear), personal)
     return _by_distinct(labels, terms, pairs, likely, clear, reasons)
-
-
-def _clear(terms: Terms, pairs: TermPairs, likely: Mask, personal: bool) -> Mask:
-    clear = likely.copy()
-    clear[likely] = clear_slips(terms, pairs.taken(likely), personal)
-    return clear
 
 
 @cached_per_column
 def _unreadable(column: Column) -> Mask | None:
-    """Among numbers or dates, only what cannot be read as one can be misspelt."""
+    """Mark the unparsable values of a number or date column, as only those can be misspelt."""
     if column.meaning.type == "text":
         return None
     if column.meaning.type == "date":
@@ -183,7 +178,7 @@ def _term_pairs(terms: Terms, personal: bool) -> TermPairs:
 
 def _by_distinct(
     labels: Labels, terms: Terms, pairs: TermPairs, likely: Mask, clear: Mask, reasons: Array
-) -> Spellings:
+) -> Misspellings:
     pair_of = np.full(len(labels) + 1, NONE)
     pair_of[pairs.variant] = np.arange(len(pairs))
     distinct = np.flatnonzero(pair_of[labels.of_distinct] != NONE)
@@ -191,7 +186,7 @@ def _by_distinct(
     target = pairs.target[pair]
     text = terms.text.take(target)
     odd = terms.text.take(pairs.variant[pair])
-    return Spellings(
+    return Misspellings(
         distinct,
         text,
         odd,
@@ -204,31 +199,32 @@ def _by_distinct(
 
 
 @cached_per_column
-def _of_pieces(column: Column, separator: str, personal: bool) -> Spellings | None:
-    pieces = Pieces(column, separator)
-    terms = pieces.terms
-    pairs = _word_pairs(pieces) if separator == " " else _term_pairs(terms, personal)
+def _misspelt_tokens(column: Column, separator: str, personal: bool) -> Misspellings | None:
+    tokens = Pieces(column, separator)
+    terms = tokens.terms
+    pairs = _word_pairs(tokens) if separator == " " else _term_pairs(terms, personal)
     chosen, likely = _decide(terms, pairs, RowEvidence.none(len(pairs)), personal)
     if not len(chosen):
         return None
     pairs = pairs.taken(chosen)
     pair_of = np.full(len(terms.counts), NONE)
     pair_of[pairs.variant] = np.arange(len(pairs))
-    places = np.flatnonzero(pair_of[pieces.term_of] != NONE)
-    pair, owners = pair_of[pieces.term_of[places]], pieces.owners[places]
-    clear = _clear(terms, pairs, likely, personal)
-    # A value with a likely slip gets only its likely corrections.
+    places = np.flatnonzero(pair_of[tokens.term_of] != NONE)
+    pair, owners = pair_of[tokens.term_of[places]], tokens.owners[places]
+    clear = likely.copy()
+    clear[likely] = clear_typos(terms, pairs.taken(likely), personal)
+    # A value with a likely typo gets only its likely corrections.
     kept = likely[pair] | ~np.isin(owners, owners[likely[pair]])
     doubted = owners[kept & ~clear[pair]]
     places, pair = places[kept], pair[kept]
-    suggestions = pieces.rewritten(places, pairs.target[pair])
+    suggestions = tokens.rewritten(places, pairs.target[pair])
     distinct, firsts = np.unique(owners[kept], return_index=True)
     pair = pair[firsts]
     target, suggestions = pairs.target[pair], suggestions.take(distinct)
     # A real word is replaced only where that gives a value which the column already has.
     known = to_mask(pc.is_in(suggestions, column.distinct_tidy)) | (separator != " ")
     is_likely = likely[pair] & (known | (pairs.difference[pair] != EditType.WORD))
-    return Spellings(
+    return Misspellings(
         distinct,
         suggestions,
         terms.text.take(pairs.variant[pair]),
@@ -240,28 +236,28 @@ def _of_pieces(column: Column, separator: str, personal: bool) -> Spellings | No
     )
 
 
-def _word_pairs(pieces: Pieces) -> TermPairs:
-    """One word says less than a whole value, so only plain slips of established words count."""
-    terms = pieces.terms
+def _word_pairs(tokens: Pieces) -> TermPairs:
+    """Pair only plain typos of well-established words, as one word is weak evidence."""
+    terms = tokens.terms
     pairs = spelling_pairs(terms, personal=False)
     real_word = (pairs.difference == EditType.WORD) & pairs.strong
     pairs = pairs.taken(np.isin(pairs.difference, (EditType.TYPO, EditType.STRAY)) | real_word)
-    values_with = np.bincount(pieces.term_of)
+    values_with = np.bincount(tokens.term_of)
     established = values_with[pairs.target] >= LEAST_RATIO * values_with[pairs.variant]
     established &= terms.counts[pairs.target] >= LEAST_USES_OF_A_WORD
     words = terms.text.take(pairs.target)
     size = lengths(words)
     ways = np.bincount(pairs.target[pairs.strong], minlength=len(terms.counts))[pairs.target]
     ordinary, often = commonness(folded(words)).is_ordinary, ways >= 4
-    slip = np.where(pairs.edits == 1, ordinary | often, (pairs.edits == 2) & (ways >= 6))
-    slip &= size >= SHORTEST_WORD
+    typo = np.where(pairs.edits == 1, ordinary | often, (pairs.edits == 2) & (ways >= 6))
+    typo &= size >= SHORTEST_WORD
     return pairs.taken(
-        established & np.where(pairs.difference == EditType.STRAY, pairs.strong, slip)
+        established & np.where(pairs.difference == EditType.STRAY, pairs.strong, typo)
     )
 
 
 def _decide(terms: Terms, pairs: TermPairs, rows: RowEvidence, personal: bool) -> tuple[Ints, Mask]:
-    """The best pair of each variant that has a good one, and whether that one is likely."""
+    """Choose the best pair for each variant that has a good one, and say whether it is likely."""
     rare, common = terms.counts[pairs.variant], terms.counts[pairs.target]
     opposed = rows.differ > rows.agree
     identified = (rows.identify > personal) & (rows.differ == 0) & (common >= 2 * rare)
@@ -277,7 +273,7 @@ def _decide(terms: Terms, pairs: TermPairs, rows: RowEvidence, personal: bool) -
     if not len(open_pairs):
         return open_pairs, likely[open_pairs]
     variant = pairs.variant[open_pairs]
-    # Each edit makes a slip about a hundred times rarer.
+    # Each further edit makes a typo about a hundred times less probable.
     weight = (
         common * 0.01 ** pairs.edits.clip(max=4) * 10.0 ** (rows.agree - rows.differ).clip(-2, 2)
     )

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from workbench import progress
-from workbench.cleaning.spelling.clustering import Spellings, misspellings
+from workbench.cleaning.spelling.clustering import Misspellings, misspellings
 from workbench.cleaning.spelling.spelling_check import spelling
 from workbench.compute.column_kinds import list_separator
 from workbench.compute.list_items import items_of
@@ -91,7 +91,7 @@ def _rows_judged_right(table: Table, column: Column, judged: Judged) -> Ints:
     return table.rows.positions(judged.rows_judged(spelling.__name__, column.id))
 
 
-def _cluster(found: Spellings, counts: Ints, is_word: bool) -> SpellingCluster:
+def _cluster(found: Misspellings, counts: Ints, is_word: bool) -> SpellingCluster:
     terms = Cells.of(found.variants)
     firsts = np.unique(terms.codes, return_index=True)[1]
     variants = map(

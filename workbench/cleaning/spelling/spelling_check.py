@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from workbench import progress
 from workbench.cleaning.corrections import value_mapping
-from workbench.cleaning.spelling.clustering import Spellings, misspellings
+from workbench.cleaning.spelling.clustering import Misspellings, misspellings
 from workbench.cleaning.spelling.row_evidence import NEAREST_COLUMNS
 from workbench.compute.cache import cached_latest
 from workbench.compute.column_search import nearest
@@ -43,7 +43,7 @@ def _misspelt(table: Table, column: Column) -> list[Finding]:
 
 
 def _findings(
-    table: Table, column: Column, found: Spellings, confidence: Confidence
+    table: Table, column: Column, found: Misspellings, confidence: Confidence
 ) -> Iterator[Finding]:
     if not len(found):
         return
@@ -73,7 +73,12 @@ def _findings(
 
 
 def _finding(
-    table: Table, column: Column, found: Spellings, confidence: Confidence, title: str, reason: str
+    table: Table,
+    column: Column,
+    found: Misspellings,
+    confidence: Confidence,
+    title: str,
+    reason: str,
 ) -> Finding:
     place = np.full(len(column.counts), -1)
     place[found.distinct] = np.arange(len(found))

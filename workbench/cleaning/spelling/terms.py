@@ -42,10 +42,6 @@ class Terms:
     def is_short_list(self) -> bool:
         return self.is_closed and int((self.counts > 2).sum()) <= SHORT_LIST
 
-    @property
-    def dominant(self) -> Mask:
-        return np.asarray(2 * self.counts > self.counts.sum())
-
 
 @dataclass(frozen=True)
 class TermPairs:
@@ -105,7 +101,7 @@ def near_pairs(terms: Terms, targets: Ints, suspect: Mask | None = None) -> tupl
         # Numbered things are told apart here, since a column may hold millions of such pairs.
         both = letters.take(variant), letters.take(target)
         numbered = same(*(without(text, r"\d") for text in both))
-        numbered &= ~same(*both) & ~terms.dominant[target]
+        numbered &= ~same(*both) & (2 * terms.counts[target] <= terms.counts.sum())
         variant, target = variant[~numbered], target[~numbered]
     if not len(variant):
         return variant, target

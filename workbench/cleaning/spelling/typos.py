@@ -39,7 +39,7 @@ _SILENT_MARKS = [
 ]
 
 
-def clear_slips(terms: Terms, pairs: TermPairs, personal: bool) -> Mask:
+def clear_typos(terms: Terms, pairs: TermPairs, personal: bool) -> Mask:
     """Mark the likely pairs whose text alone leaves no doubt that the variant is a typo."""
     rare, common = terms.counts[pairs.variant], terms.counts[pairs.target]
     clear = pairs.strong & (common >= np.where(rare < COMMON, LEAST_RATIO, COMMON) * rare)

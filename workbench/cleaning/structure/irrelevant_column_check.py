@@ -34,7 +34,10 @@ def irrelevant_columns(table: Table) -> Iterator[Finding]:
             alike = earlier.setdefault(_fingerprint(column), [])
             twin = next((c for c in alike if not len(c.cells.differences(column.cells))), None)
             alike.append(column)
-            problem = _copy_of(twin) if twin else _identifier(column)
+            if twin:
+                problem = _problem("Copy of another column", f"It equals {twin.name} in every row.")
+            else:
+                problem = _identifier(column)
         if problem:
             found.append((problem, column))
     for problem, column in found:
@@ -71,10 +74,6 @@ def _uninformative(column: Column) -> Problem | None:
             "The column has one value only, so it tells no rows apart.",
         )
     return None
-
-
-def _copy_of(original: Column) -> Problem:
-    return _problem("Copy of another column", f"It equals {original.name} in every row.")
 
 
 def _identifier(column: Column) -> Problem | None:

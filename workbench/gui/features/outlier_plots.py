@@ -8,7 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QObject
 
-from workbench.cleaning.outliers.preview import SelectionMarks, Spread
+from workbench.cleaning.outliers.preview import OutlierPreview, SelectionMarks
 from workbench.compute.plot_summaries import Range
 from workbench.gui.state.display import Display, Place
 from workbench.gui.state.filters import ChosenRows
@@ -23,7 +23,7 @@ class OutlierPlots(QObject):
     def __init__(self, display: Display, parent: QObject) -> None:
         super().__init__(parent)
         self._display = display
-        self._spread: Spread | None = None
+        self._spread: OutlierPreview | None = None
         self._marks: list[tuple[Plot, Any]] = []
         self.box = Plot("Box plot", 48, axes=(), can_brush=True)
         self.histogram = Plot("Histogram", 110, can_brush=True)
@@ -36,7 +36,7 @@ class OutlierPlots(QObject):
             plot.clicked.connect(clicked)
             plot.brushed.connect(brushed)
 
-    def draw(self, spread: Spread) -> None:
+    def draw(self, spread: OutlierPreview) -> None:
         self._spread, self._marks = spread, []
         edges, counts = spread.edges, spread.counts
         self.box.setFixedHeight(max(48, 22 * len(spread.boxes) + 8))
@@ -108,12 +108,12 @@ class OutlierPlots(QObject):
             rows = _within(cloud.x, area[0]) & _within(cloud.y, area[1])
             self._pick(spread, rows, "Picked in the scatter plot")
 
-    def _go_to(self, spread: Spread, rows: Ints, place: int | None) -> None:
+    def _go_to(self, spread: OutlierPreview, rows: Ints, place: int | None) -> None:
         if place is not None:
             row = int(spread.table.rows.ids[rows[place]])
             self._display.go_to(Place(row, spread.table[spread.step.columns[0]].id))
 
-    def _pick(self, spread: Spread, rows: Mask, title: str = "") -> None:
+    def _pick(self, spread: OutlierPreview, rows: Mask, title: str = "") -> None:
         if rows.any():
             column, values = spread.table[spread.step.columns[0]], spread.values[rows]
             name = "Score" if spread.step.is_combined else column.name

@@ -10,7 +10,12 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QLayout, QMenu, QSlider
 
-from workbench.cleaning.outliers.preview import SelectionMarks, Spread, marks_of, spread_of
+from workbench.cleaning.outliers.preview import (
+    OutlierPreview,
+    SelectionMarks,
+    marks_of,
+    outlier_preview,
+)
 from workbench.cleaning.outliers.treatment import COMBINED, TreatOutliers
 from workbench.compute.plot_summaries import MOST_DOTS
 from workbench.compute.training_rows import inputs, training_rows
@@ -54,14 +59,14 @@ class _Slider(QSlider):
 
 
 @panel("Outliers", "right", "chart-scatter-plot", 0)
-class OutliersPanel(ColumnPanel[Spread]):
+class OutliersPanel(ColumnPanel[OutlierPreview]):
     doing, sign = "Plotting outliers", "chart-scatter-plot"
     about = "See which values lie far from the rest, and decide what to do about them."
 
     def __init__(self, display: Display) -> None:
         super().__init__(display)
         self._scores: Memo[Floats] = Memo()
-        self._spread: Memo[Spread] = Memo()
+        self._spread: Memo[OutlierPreview] = Memo()
         self._marks: SelectionMarks | None = None
         self.threshold = TextEditor()
         self.slider = named(_Slider(Qt.Orientation.Horizontal), "Threshold")
@@ -112,7 +117,7 @@ class OutliersPanel(ColumnPanel[Spread]):
         super().follow_table(table)
         self.form.offer_columns(table)
 
-    def column_computation(self, table: Table, column: Column) -> Callable[[], Spread]:
+    def column_computation(self, table: Table, column: Column) -> Callable[[], OutlierPreview]:
         is_combined = self._rule in COMBINED
         partners: tuple[str, ...] = ()
         others = varied_first([other for other in self.columns if other is not column])
@@ -130,21 +135,21 @@ class OutliersPanel(ColumnPanel[Spread]):
         against = self.against.value() if self.pairs.is_open else None
         verdicts = self.document.snapshot.revision.verdicts
 
-        def study(step: TreatOutliers, key: object) -> Spread:
+        def study(step: TreatOutliers, key: object) -> OutlierPreview:
             rows, scores = training_rows(table), None
             if is_combined:
                 key = key, step.changed(threshold=None)
                 scores = self._scores.get(key, lambda: step.scores(rows, step.fit(rows)))
-            return spread_of(rows, step, scores, Judged(verdicts, table), against)
+            return outlier_preview(rows, step, scores, Judged(verdicts, table), against)
 
-        def work() -> Spread:
+        def work() -> OutlierPreview:
             key = inputs(table, *(step := make()).columns, step.by)
             whole = key, step, inputs(table, against), verdicts
             return self._spread.get(whole, partial(study, step, key))
 
         return work
 
-    def draw(self, spread: Spread) -> None:
+    def draw(self, spread: OutlierPreview) -> None:
         step, count = spread.step, int(np.count_nonzero(spread.is_outlier))
         noun = "training " * self.is_split + ("row" if step.is_combined else "value")
         kept = f"; {spread.genuine:,} more kept as genuine" if spread.genuine else ""
@@ -246,7 +251,7 @@ class OutliersPanel(ColumnPanel[Spread]):
             self.document.preview_step(Scale(columns=self.result.step.columns, method="log"))
 
 
-def _figures(spread: Spread) -> list[tuple[str, str]]:
+def _figures(spread: OutlierPreview) -> list[tuple[str, str]]:
     numbers, step = spread.numbers, spread.step
     if step.is_combined:
         scores = {
