@@ -1,17 +1,14 @@
-"""Putting every row in a group, and summing up a column for each group."""
+"""Summing up a column for each group of rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench import progress
 from workbench.compute.group_statistics import Spreads
-from workbench.compute.grouping import renumbered
+from workbench.compute.grouping import Grouping, places_in
 from workbench.compute.rounding import without_noise
 from workbench.compute.sorting import sort_order
 from workbench.table.arrays import Array, Floats, Ints, Mask
@@ -43,47 +40,13 @@ ARITHMETIC = ("sum", "mean", "median", "deviation")
 COUNTS = ("rows", "count", "distinct")
 
 
-@dataclass(frozen=True)
-class Groups:
-    of_row: Ints  # from 0
-    count: int
-
-    @classmethod
-    def of(cls, keys: Ints) -> "Groups":
-        numbers = renumbered(keys)
-        return cls(numbers, int(numbers.max(initial=-1)) + 1)
-
-    @classmethod
-    def by(cls, columns: Sequence[Column], length: int) -> "Groups":
-        """Numbered in order of first appearance. With no columns, all rows are one group."""
-        keys: Ints = np.zeros(length, np.int64)
-        for column in map(by_value, progress.track(columns)):
-            if keys.max(initial=0) >= 2**31:
-                keys = renumbered(keys)
-            keys = keys * len(column.counts) + column.codes
-        return cls.of(keys)
-
-    @cached_property
-    def firsts(self) -> Ints:
-        return self.first_among(np.arange(len(self.of_row)))
-
-    def first_among(self, positions: Ints) -> Ints:
-        """For each group, whichever of its rows is listed first here, or -1."""
-        places = np.full(self.count, len(positions))
-        np.minimum.at(places, self.of_row[positions], np.arange(len(positions)))
-        return np.asarray(np.append(positions, -1)[places])
-
-    def sorted_by(self, columns: Sequence[Column]) -> "Groups":
-        """The same groups, numbered in the order of these columns' values."""
-        if not columns:
-            return self
-        order = np.lexsort([ranks(column)[self.firsts] for column in reversed(columns)])
-        places = np.empty(self.count, np.int64)
-        places[order] = np.arange(self.count)
-        return Groups(places[self.of_row], self.count)
-
-    def tally(self, positions: Ints, weights: Floats | None = None) -> Floats:
-        return np.bincount(self.of_row[positions], weights, self.count).astype(float)
+def sorted_groups(columns: Sequence[Column], length: int) -> Grouping:
+    """Group rows as `Grouping.by` does, but number the groups in the order of their values."""
+    groups = Grouping.by(columns, length)
+    if not columns:
+        return groups
+    order = np.lexsort([ranks(column)[groups.firsts] for column in reversed(columns)])
+    return Grouping(places_in(order, len(groups))[groups.of_rows], len(groups))
 
 
 def ranks(column: Column, descending: bool = False) -> Ints:
@@ -119,22 +82,22 @@ def with_one_gap(column: Column) -> Column:
     return column.rewritten(pc.if_else(column.distinct_missing, "", column.distinct))
 
 
-def summarised(column: Column, groups: Groups, summary: Summary) -> Cells:
+def summarised(column: Column, groups: Grouping, summary: Summary) -> Cells:
     """One cell for each group. Gaps are skipped, and a group with no value gets none."""
     if summary in ARITHMETIC:
         return Cells.of(_arithmetic(column, groups, summary))
     rows = np.arange(len(column)) if summary == "rows" else np.flatnonzero(~column.missing)
     if summary in ("distinct", "mode", "list"):
         column, values = unified(column), by_value(column)
-        pairs = Groups.of(groups.of_row[rows] * len(values.counts) + values.codes[rows])
-        rows, times = rows[pairs.firsts], np.bincount(pairs.of_row)
+        pairs = Grouping.of(groups.of_rows[rows] * len(values.counts) + values.codes[rows])
+        rows, times = rows[pairs.firsts], pairs.counts
         if summary == "mode":
             rows = rows[np.lexsort([ranks(column)[rows], -times])]
     if summary in COUNTS:
-        return Cells.of(pa.array(groups.tally(rows).astype(np.int64)))
+        return Cells.of(pa.array(groups.counts_among(rows)))
     if summary == "list":
-        rows = rows[np.argsort(groups.of_row[rows], kind="stable")]
-        offsets = np.searchsorted(groups.of_row[rows], np.arange(groups.count + 1))
+        rows = rows[np.argsort(groups.of_rows[rows], kind="stable")]
+        offsets = np.searchsorted(groups.of_rows[rows], np.arange(len(groups) + 1))
         lists = pa.ListArray.from_arrays(offsets.astype(np.int32), column.text_at(rows))
         return Cells.of(pc.binary_join(lists, "; "))
     if summary in ("min", "max"):
@@ -155,25 +118,26 @@ def readable(column: Column) -> Mask:
     return np.asarray(~np.isnan(column.distinct_numbers))
 
 
-def _arithmetic(column: Column, groups: Groups, summary: Summary) -> Array:
+def _arithmetic(column: Column, groups: Grouping, summary: Summary) -> Array:
     rows = np.flatnonzero(np.isfinite(column.numbers))
-    numbers, sizes = column.numbers[rows], groups.tally(rows)
+    numbers, sizes = column.numbers[rows], groups.counts_among(rows)
+    owners = groups.of_rows[rows]
     with np.errstate(all="ignore"):
         if summary == "median":
-            each, result = Spreads.of(numbers, groups.of_row[rows]), np.full(groups.count, np.nan)
+            each, result = Spreads.of(numbers, owners), np.full(len(groups), np.nan)
             result[each.groups] = each.median
         else:
-            result = _sums(groups, rows, numbers) / (1 if summary == "sum" else sizes)
+            result = _sums(owners, numbers, len(groups)) / (1 if summary == "sum" else sizes)
         if summary == "deviation":
-            offsets = numbers - result[groups.of_row[rows]]
-            result = np.sqrt(groups.tally(rows, offsets**2) / sizes)
+            offsets = numbers - result[owners]
+            result = np.sqrt(np.bincount(owners, offsets**2, len(groups)) / sizes)
     return pa.array(without_noise(result), mask=(sizes == 0) | ~np.isfinite(result))
 
 
-def _sums(groups: Groups, rows: Ints, numbers: Floats) -> Floats:
+def _sums(groups: Ints, numbers: Floats, length: int) -> Floats:
     """Amounts with a few decimals are added as whole numbers, so that no cent drifts."""
     for factor in (1.0, 1e2, 1e4, 1e6):
         whole = np.rint(numbers * factor)
         if (whole / factor == numbers).all() and np.abs(whole).sum() < 2**53:
-            return groups.tally(rows, whole) / factor
-    return groups.tally(rows, numbers)
+            return np.bincount(groups, whole, length) / factor
+    return np.bincount(groups, numbers, length).astype(float)

@@ -1,47 +1,167 @@
-"""Finding the rows that agree in some columns, by integer work on codes."""
+"""Putting rows in groups, by integer work on codes.
+
+The ways to make a grouping differ in what they take for the same:
+
+- `Grouping.by`: every row, by its values in some columns. Gaps form groups too.
+- `repeats`: only the rows whose cells equal another row's.
+- `categories.categories_of`: one column's values, under names that a step can store.
+- `labels.labels_of`: one column's values, whatever their spaces, letter case or format.
+- `prepare.targets.classes_of`: the classes that a model is to predict.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
 from workbench import progress
-from workbench.table.arrays import Ints
+from workbench.table.arrays import Array, Floats, Ints, Mask
 from workbench.table.column import Column
-from workbench.table.keys import unified
+from workbench.table.keys import by_value, unified
+
+NO_GROUP = -1
 
 
-@dataclass(frozen=True)
-class Repeats:
-    """The rows that equal some other row, in table order."""
+class Grouping:
+    """Rows in groups that are numbered from 0. Its length is the number of groups."""
 
-    positions: Ints
-    groups: Ints  # from 0, in order of first appearance
+    def __init__(self, groups: Ints, count: int, positions: Ints | None = None) -> None:
+        self._groups, self._count, self._positions = groups, count, positions
+
+    @staticmethod
+    def of(keys: Ints, positions: Ints | None = None) -> Grouping:
+        """Group the rows with equal keys, and number the groups in order of first appearance."""
+        groups = renumbered(keys)
+        return Grouping(groups, int(groups.max(initial=-1)) + 1, positions)
+
+    @staticmethod
+    def by(columns: Sequence[Column], length: int) -> Grouping:
+        """Group the rows with equal values. With no columns, all rows are one group."""
+        keys: Ints = np.zeros(length, np.int64)
+        for column in map(by_value, progress.track(columns)):
+            if keys.max(initial=0) >= 2**31:
+                keys = renumbered(keys)
+            keys = keys * len(column.counts) + column.codes
+        return Grouping.of(keys)
+
+    def __len__(self) -> int:
+        return self._count
 
     @property
+    def positions(self) -> Ints:
+        """The table's rows that take part: all, unless some were chosen."""
+        return np.arange(len(self.of_rows)) if self._positions is None else self._positions
+
+    @property
+    def of_rows(self) -> Ints:
+        """The group of each row that takes part. The methods' `rows` index this array."""
+        return self._groups
+
+    @cached_property
+    def counts(self) -> Ints:
+        """The number of rows in each group."""
+        return self.counts_among(slice(None))
+
+    def counts_among(self, rows: Ints | Mask | slice) -> Ints:
+        return np.bincount(self.of_rows[rows] + 1, minlength=len(self) + 1)[1:]
+
+    def first_among(self, rows: Ints) -> Ints:
+        """For each group, whichever of its rows is listed first in `rows`, or -1."""
+        # The spare last place takes the rows of no group.
+        places = np.full(len(self) + 1, len(rows))
+        np.minimum.at(places, self.of_rows[rows], np.arange(len(rows)))
+        return np.asarray(np.append(rows, -1)[places[:-1]])
+
+    @cached_property
     def firsts(self) -> Ints:
         """The position of each group's first row."""
-        return self.positions[np.unique(self.groups, return_index=True)[1]]
+        return self.positions[self.first_among(np.arange(len(self.of_rows)))]
 
     @property
     def lasts(self) -> Ints:
         """The position of each group's last row."""
-        last = np.zeros(self.groups.max(initial=-1) + 1, np.int64)
-        np.maximum.at(last, self.groups, self.positions)
-        return last
+        return self.positions[self.first_among(np.arange(len(self.of_rows))[::-1])]
 
     @property
     def twins(self) -> Ints:
         """For each row, another of its group: the first, or for the first one the last."""
-        first = self.firsts[self.groups]
-        return np.where(self.positions == first, self.lasts[self.groups], first)
+        first = self.firsts[self.of_rows]
+        return np.where(self.positions == first, self.lasts[self.of_rows], first)
 
     def all_but_first(self) -> Ints:
-        return np.compress(self.positions != self.firsts[self.groups], self.positions)
+        return np.compress(self.positions != self.firsts[self.of_rows], self.positions)
 
     def all_but_last(self) -> Ints:
-        return np.compress(self.positions != self.lasts[self.groups], self.positions)
+        return np.compress(self.positions != self.lasts[self.of_rows], self.positions)
+
+    @cached_property
+    def chance(self) -> float:
+        """How often two grouped rows are in the same group by luck."""
+        return float(np.square(self.counts / max(1, self.counts.sum())).sum())
+
+
+class ColumnGrouping(Grouping):
+    """A grouping by one column, which is held per distinct value and has a name for each group.
+    Gaps are in NO_GROUP."""
+
+    def __init__(
+        self, column: Column, text: Array, of_distinct: Ints, usual: Ints, counts: Ints
+    ) -> None:
+        """`usual` is the distinct value that stands for each group, and `text` spells each
+        distinct value."""
+        super().__init__(of_distinct, len(usual))
+        self.column, self._text = column, text
+        self.of_distinct, self.usual, self.counts = of_distinct, usual, counts
+
+    @property
+    def of_rows(self) -> Ints:
+        return self.of_distinct.take(self.column.codes)
+
+    def at(self, positions: Ints) -> Ints:
+        """The groups of some rows, without working out those of the others."""
+        return self.of_distinct.take(self.column.codes.take(positions))
+
+    def text(self, groups: Ints | slice = slice(None)) -> Array:
+        """The names of some groups, or of all."""
+        return self._text.take(self.usual[groups])
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.text().to_pylist())
+
+    def commonest(self, most: int, fewest_rows: int = 1) -> ColumnGrouping:
+        """Keep only the largest groups, in their order. Of equally large ones, the earlier stay."""
+        kept = np.sort(np.argsort(-self.counts, kind="stable")[:most])
+        kept = kept[self.counts[kept] >= fewest_rows]
+        of_distinct = places_in(kept, len(self) + 1)[self.of_distinct]
+        return ColumnGrouping(
+            self.column, self._text, of_distinct, self.usual[kept], self.counts[kept]
+        )
+
+
+def places_in(order: Ints, length: int) -> Ints:
+    """For each number below `length`, its place in `order`, or NO_GROUP."""
+    places = np.full(length, NO_GROUP)
+    places[order] = np.arange(len(order))
+    return places
+
+
+def totals(groups: Ints, amounts: Ints | Mask, length: int) -> Ints:
+    """The sum of each group's whole amounts."""
+    return np.bincount(groups, amounts, length).astype(np.int64)
+
+
+def commonest(groups: Ints, counts: Ints | Floats) -> Ints:
+    """For each group, numbered from 0, its member with the highest count; the first on a tie."""
+    most = np.zeros(groups.max(initial=-1) + 1, counts.dtype)
+    np.maximum.at(most, groups, counts)
+    tops = np.flatnonzero(counts == most[groups])[::-1]
+    best = np.zeros(len(most), np.int64)
+    best[groups[tops]] = tops
+    return best
 
 
 def renumbered(keys: Ints) -> Ints:
@@ -94,7 +214,7 @@ def _narrowed(positions: Ints, keys: Ints) -> tuple[Ints, Ints]:
 
 def repeats_by(
     columns: Sequence[Column], positions: Ints, codes_at: Callable[[Column, Ints], Ints]
-) -> Repeats:
+) -> Grouping:
     """Among `positions`, the rows whose codes in these columns all equal another row's."""
     keys: Ints = np.zeros(len(positions), np.int64)
     span = 1
@@ -113,14 +233,14 @@ def repeats_by(
             positions, keys = _narrowed(positions, keys)
             span = int(keys.max(initial=0)) + 1
     positions, keys = _narrowed(positions, keys)
-    return Repeats(positions, renumbered(keys))
+    return Grouping.of(keys, positions)
 
 
-def repeats(columns: Sequence[Column], positions: Ints) -> Repeats:
+def repeats(columns: Sequence[Column], positions: Ints) -> Grouping:
     """Among `positions`, the rows whose cells in these columns all equal another row's."""
     columns = [unified(column) for column in columns]
     if any(len(column.counts) == len(column) for column in columns):
-        return Repeats(positions[:0], positions[:0])
+        return Grouping.of(positions[:0], positions[:0])
     # The most varied column goes first, which leaves few rows for the others to tell apart.
     ordered = sorted(columns, key=lambda column: -len(column.counts))
     return repeats_by(ordered, positions, lambda column, rows: column.codes[rows])

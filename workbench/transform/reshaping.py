@@ -13,12 +13,13 @@ from workbench.compute.aggregation import (
     ARITHMETIC,
     COUNTS,
     SUMMARY_NAMES,
-    Groups,
     Summary,
     readable,
+    sorted_groups,
     summarised,
     with_one_gap,
 )
+from workbench.compute.grouping import Grouping
 from workbench.compute.periods import Period, period_starts
 from workbench.compute.unusable_values import values_noted
 from workbench.declarations import (
@@ -120,7 +121,7 @@ class Aggregate(Step):
         keys = [self._key(column) for column in table.only(self.by).columns]
         if self.period and not any(key.meaning.type == "date" for key in keys):
             raise WorkbenchError(f"To group by {self.period}, choose a column of dates.")
-        groups = Groups.by(keys, len(table)).sorted_by(keys)
+        groups = sorted_groups(keys, len(table))
         result = _one_row_each(keys, groups)
         for figure in progress.track(self.summaries):
             column = table[figure.column or table.names[0]]
@@ -197,20 +198,20 @@ class Pivot(Step):
         by = self.by or [name for name in table.names if name not in spread]
         keys = [with_one_gap(column) for column in table.only(by).columns]
         names = with_one_gap(table[self.names_from])
-        down = Groups.by(keys, len(table))
+        down = Grouping.by(keys, len(table))
         if (
             len(names.counts) > MOST_PIVOT_COLUMNS
-            or len(names.counts) * down.count > MOST_PIVOT_CELLS
+            or len(names.counts) * len(down) > MOST_PIVOT_CELLS
         ):
             raise WorkbenchError(
-                f"That would make {len(names.counts):,} columns of {counted(down.count, 'row')}. "
+                f"That would make {len(names.counts):,} columns of {counted(len(down), 'row')}. "
                 f"A pivot may make {MOST_PIVOT_COLUMNS:,} columns and {MOST_PIVOT_CELLS:,} cells."
             )
-        across = Groups.by([names], len(table)).sorted_by([names])
-        cells = Groups.of(down.of_row * across.count + across.of_row)
+        across = sorted_groups([names], len(table))
+        cells = Grouping.of(down.of_rows * len(across) + across.of_rows)
         values = self._values(table[self.values_from], cells)
-        places = np.full((across.count, down.count), -1, np.int32)
-        places[across.of_row, down.of_row] = cells.of_row
+        places = np.full((len(across), len(down)), -1, np.int32)
+        places[across.of_rows, down.of_rows] = cells.of_rows
         columns = list((result := _one_row_each(keys, down)).columns)
         taken = set(by)
         for name, rows in zip(names.text_at(across.firsts).to_pylist(), places, strict=True):
@@ -228,11 +229,11 @@ class Pivot(Step):
         summary = f" ({SUMMARY_NAMES[self.summary].lower()})" if self.summary else ""
         return f"Pivoted {self.values_from}{summary} into a column for each {self.names_from}"
 
-    def _values(self, column: Column, cells: Groups) -> Column:
+    def _values(self, column: Column, cells: Grouping) -> Column:
         if self.summary:
             return _summary(column, cells, self.summary, self.skip_unreadable)
         filled = np.flatnonzero(~column.missing)
-        if crowded := int((cells.tally(filled) > 1).sum()):
+        if crowded := int((cells.counts_among(filled) > 1).sum()):
             raise WorkbenchError(
                 f"{counted(crowded, 'cell')} would get several values. Choose how to make one of "
                 "them, or more columns to tell the rows apart."
@@ -299,17 +300,17 @@ class Unpivot(ColumnsStep):
         return f"Unpivoted {self._subject} into rows"
 
 
-def _one_row_each(keys: Sequence[Column], groups: Groups) -> Table:
+def _one_row_each(keys: Sequence[Column], groups: Grouping) -> Table:
     """A new table of the groups' keys. A row's id follows from its key alone."""
     columns = tuple(
         Column(key.name, gathered_cells(key.cells, groups.firsts), _standing_alone(key.meaning))
         for key in keys
     )
     origins: list[Ints] = [text_origins(column.distinct)[column.codes] for column in columns]
-    return Table(columns, Rows(-row_keys(np.zeros(groups.count, np.int64), *origins)))
+    return Table(columns, Rows(-row_keys(np.zeros(len(groups), np.int64), *origins)))
 
 
-def _summary(column: Column, groups: Groups, summary: Summary, skip_unreadable: bool) -> Column:
+def _summary(column: Column, groups: Grouping, summary: Summary, skip_unreadable: bool) -> Column:
     if summary in ARITHMETIC and (refusal := unless_quantity(column)):
         raise WorkbenchError(f"{quoted(column.name)} has no {summary}: {refusal}.")
     if _needs_reading(summary) and not skip_unreadable and (notes := _unreadable(column, "")):

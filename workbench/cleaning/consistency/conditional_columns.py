@@ -8,7 +8,8 @@ import numpy as np
 from workbench import progress
 from workbench.cleaning.consistency.functional_dependencies.exceptions import explained
 from workbench.compute.column_search import sample_rows, within_reach
-from workbench.compute.labels import NONE, Labels, labels_of, totals
+from workbench.compute.grouping import NO_GROUP, ColumnGrouping, totals
+from workbench.compute.labels import labels_of
 from workbench.table.arrays import Ints, Mask
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -24,7 +25,7 @@ MOST_BROKEN = 0.05
 class ConditionalColumnRule:
     """Where `switch` has one of `kinds`, `column` is empty, or zero."""
 
-    switch: Labels
+    switch: ColumnGrouping
     kinds: Ints
     column: Column
     allows_zero: bool
@@ -80,11 +81,11 @@ def _split(kinds: Ints, count: int, blank: Mask) -> tuple[Mask, int | None]:
 
 
 def _verified(
-    table: Table, switch: Labels, column: Column, blank: Mask
+    table: Table, switch: ColumnGrouping, column: Column, blank: Mask
 ) -> ConditionalColumnRule | None:
     kinds = switch.of_rows
     empty, misfits = _split(kinds, len(switch), blank)
-    tested = empty[kinds] & (kinds != NONE)
+    tested = empty[kinds] & (kinds != NO_GROUP)
     broken = np.flatnonzero(tested & ~blank)
     if misfits is None or not len(broken):
         return None

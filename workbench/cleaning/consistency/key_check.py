@@ -9,7 +9,7 @@ from workbench import progress
 from workbench.cleaning.rules.row_rules import UniqueRule
 from workbench.compute.column_kinds import sample_of
 from workbench.compute.excerpts import cut_short
-from workbench.compute.grouping import Repeats, renumbered, repeats, rows_with_full_key
+from workbench.compute.grouping import Grouping, renumbered, repeats, rows_with_full_key
 from workbench.engine.check import table_check
 from workbench.engine.finding import Finding, Flagged
 from workbench.table.arrays import Mask, joined, matches, same, texts
@@ -36,8 +36,8 @@ def repeated_keys(table: Table) -> Iterator[Finding]:
     differences = [_differs(column, shared) for column in progress.track(others)]
     if not differences or not (conflicts := np.any(differences, axis=0)).any():
         return
-    in_conflict = conflicts[shared.groups]
-    rows, groups = shared.positions[in_conflict], shared.groups[in_conflict]
+    in_conflict = conflicts[shared.of_rows]
+    rows, groups = shared.positions[in_conflict], shared.of_rows[in_conflict]
     by_group = np.transpose(differences)[conflicts]
     # A second row under a patient's number, on another date, is a second visit.
     dated = by_group[:, [column.meaning.type == "date" for column in others]].any(axis=1)
@@ -78,8 +78,8 @@ def _counts_rows(column: Column) -> bool:
     return column.meaning.type == "number" and bool((np.diff(column.numbers) == 1).all())
 
 
-def _differs(column: Column, shared: Repeats) -> Mask:
+def _differs(column: Column, shared: Grouping) -> Mask:
     """Along the groups. Spaces and letter case are no difference of content."""
     text = pc.utf8_lower(column.distinct_tidy.take(column.codes[shared.positions]))
     first = np.searchsorted(shared.positions, shared.firsts)
-    return np.bincount(shared.groups, ~same(text, text.take(first[shared.groups]))) > 0
+    return np.bincount(shared.of_rows, ~same(text, text.take(first[shared.of_rows]))) > 0

@@ -10,7 +10,8 @@ from workbench import progress
 from workbench.cleaning.corrections import corrected
 from workbench.compute.column_search import nearest
 from workbench.compute.excerpts import cut_short
-from workbench.compute.labels import NONE, Labels, labels_of, repeats_itself
+from workbench.compute.grouping import NO_GROUP, ColumnGrouping
+from workbench.compute.labels import labels_of, repeats_itself
 from workbench.engine.check import table_check
 from workbench.engine.finding import Confidence, Finding, Flagged
 from workbench.engine.fix import Replacing
@@ -40,7 +41,7 @@ def wrong_column(table: Table) -> Iterator[Finding]:
                 yield from _run_on(table, column, home, gaps[:MOST_VALUES])
 
 
-def _strays(lists: list[Labels]) -> dict[tuple[Labels, Labels], Ints]:
+def _strays(lists: list[ColumnGrouping]) -> dict[tuple[ColumnGrouping, ColumnGrouping], Ints]:
     """For a column and another, its rows whose value is at home in the other."""
     if len(lists) < 2:
         return {}
@@ -76,7 +77,7 @@ def _strays(lists: list[Labels]) -> dict[tuple[Labels, Labels], Ints]:
 
 
 def _misplaced(
-    table: Table, here: Labels, home: Labels, rows: Ints, back: Ints
+    table: Table, here: ColumnGrouping, home: ColumnGrouping, rows: Ints, back: Ints
 ) -> Iterator[Finding]:
     column, other = here.column, home.column
     swapped = np.isin(rows, back)
@@ -95,7 +96,7 @@ def _misplaced(
         and swapped.sum() == len(back)
         and here.counts[here.at(rows)].max(initial=0) <= max(2, len(rows) / 2)
     )
-    vacant = (home.at(rows) == NONE) & set_list
+    vacant = (home.at(rows) == NO_GROUP) & set_list
     if vacant.any():
         moved = rows[vacant]
         new = {column: pa.repeat("", len(moved)), other: here.text(here.at(moved))}
@@ -105,7 +106,7 @@ def _misplaced(
     yield Finding("consistency", confidence, title, reason, (flagged,))
 
 
-def _run_on(table: Table, column: Column, home: Labels, gaps: Ints) -> Iterator[Finding]:
+def _run_on(table: Table, column: Column, home: ColumnGrouping, gaps: Ints) -> Iterator[Finding]:
     """“Duluth MN” beside an empty state."""
     usual = home.text(np.flatnonzero(home.counts > 1))
 
@@ -121,7 +122,7 @@ def _run_on(table: Table, column: Column, home: Labels, gaps: Ints) -> Iterator[
     if not run_on.any():
         return
     sample = np.arange(0, len(table), max(1, len(table) // 2_000))
-    elsewhere = parted(sample[home.at(sample) != NONE])[0]
+    elsewhere = parted(sample[home.at(sample) != NO_GROUP])[0]
     if elsewhere.sum() > 0.01 * len(elsewhere):
         return
     known_head = among(heads, column.distinct_tidy.slice(0, MOST_VALUES).to_pylist())

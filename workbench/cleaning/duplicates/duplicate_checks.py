@@ -11,7 +11,7 @@ from workbench.cleaning.duplicates.fields import is_key
 from workbench.cleaning.duplicates.match_reasons import match_reasons
 from workbench.cleaning.duplicates.normalisation import standard_repeats
 from workbench.cleaning.duplicates.record_linkage import Matches, match_records
-from workbench.compute.grouping import Repeats, renumbered, repeats
+from workbench.compute.grouping import Grouping, repeats
 from workbench.engine.check import table_check
 from workbench.engine.finding import Confidence, Finding, Flagged
 from workbench.engine.fix import Replacing, Restating
@@ -44,7 +44,7 @@ def exact_duplicates(table: Table) -> Iterator[Finding]:
         confidence,
         title="Repeated rows",
         reason=reason + doubt,
-        flagged=(Flagged(None, rows, reasons=reasons, groups=found.groups),),
+        flagged=(Flagged(None, rows, reasons=reasons, groups=found.of_rows),),
         fix=None if by_chance else removal(RemoveDuplicates()),
         offer=RemoveDuplicates() if by_chance else None,
     )
@@ -57,20 +57,20 @@ def standardised_duplicates(table: Table) -> Iterator[Finding]:
         return
     exact = repeats(table.columns, alike.positions)
     original = np.arange(len(table))
-    original[exact.positions] = exact.firsts[exact.groups]
-    first = alike.firsts[alike.groups]
+    original[exact.positions] = exact.firsts[exact.of_rows]
+    first = alike.firsts[alike.of_rows]
     respelt = original[alike.positions] != first
     if not respelt.any() or not (confidence := _confidence(table, alike)):
         return
-    other = np.full(len(alike.firsts), -1)
-    other[alike.groups[respelt]] = alike.positions[respelt]
-    kept = other[alike.groups] >= 0
-    found = Repeats(alike.positions[kept], renumbered(alike.groups[kept]))
+    other = np.full(len(alike), -1)
+    other[alike.of_rows[respelt]] = alike.positions[respelt]
+    kept = other[alike.of_rows] >= 0
+    found = Grouping.of(alike.of_rows[kept], alike.positions[kept])
     surplus = counted(len(found.all_but_first()), "row repeats", "rows repeat")
     yield _alike_rows(
         table,
         found,
-        np.where(respelt, first, other[alike.groups])[kept],
+        np.where(respelt, first, other[alike.of_rows])[kept],
         "possible" if confidence == "possible" else "likely",
         "Repeated rows, written differently",
         f"{surplus} an earlier one, apart from letter case, spaces, punctuation or format.",
@@ -96,17 +96,16 @@ def near_duplicate_findings(
             confidence,
             "Similar rows" if weak else "Records entered more than once",
             f"{len(found.positions):,} rows {'may' if weak else 'seem to'} be only "
-            f"{counted(len(found.firsts), 'record')}, judging by {listed(compared)}.",
+            f"{counted(len(found), 'record')}, judging by {listed(compared)}.",
         )
 
 
 def _alike_rows(
-    table: Table, found: Repeats, partners: Ints, confidence: Confidence, title: str, reason: str
+    table: Table, found: Grouping, partners: Ints, confidence: Confidence, title: str, reason: str
 ) -> Finding:
     """The rows differ, so removing any loses something: that is offered, and is never a fix."""
     gaps = sum(c.distinct_missing[c.codes[found.positions]] for c in progress.track(table.columns))
-    order = np.argsort(gaps, kind="stable")
-    fullest = order[np.unique(found.groups[order], return_index=True)[1]]
+    fullest = found.first_among(np.argsort(gaps, kind="stable"))
     rows = table.rows.ids[found.positions]
     reasons = match_reasons(table, found.positions, partners)
     return Finding(
@@ -114,14 +113,14 @@ def _alike_rows(
         confidence,
         title,
         reason,
-        flagged=(Flagged(None, rows, reasons=reasons, groups=found.groups),),
+        flagged=(Flagged(None, rows, reasons=reasons, groups=found.of_rows),),
         offer=DeleteRows.model_construct(rows=tuple(np.delete(rows, fullest).tolist())),
     )
 
 
-def _confidence(table: Table, found: Repeats) -> Confidence | None:
+def _confidence(table: Table, found: Grouping) -> Confidence | None:
     """Without a key, two customers may well have given the same answers."""
-    surplus, sizes = found.all_but_first(), np.bincount(found.groups)
+    surplus, sizes = found.all_but_first(), found.counts
     is_routine = len(surplus) > max(MOST_ACCIDENTS, MOST_ACCIDENTAL_SHARE * len(table))
     if len(table.columns) > 1 and any(is_key(column, surplus) for column in table.columns):
         # Routine copies may count things, as a line for each item of a shipment does.

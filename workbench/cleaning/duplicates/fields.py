@@ -20,7 +20,7 @@ from workbench.cleaning.duplicates.token_weights import Words
 from workbench.compute.cache import cached_per_column
 from workbench.compute.chunking import alphabetical_ranks
 from workbench.compute.column_kinds import sample_of
-from workbench.compute.labels import totals
+from workbench.compute.grouping import totals
 from workbench.table.arrays import (
     Array,
     Floats,

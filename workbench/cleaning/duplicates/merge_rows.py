@@ -8,8 +8,7 @@ import pyarrow as pa
 from pydantic import Field, model_validator
 
 from workbench import progress
-from workbench.compute.aggregation import Groups
-from workbench.compute.grouping import renumbered
+from workbench.compute.grouping import Grouping, renumbered
 from workbench.declarations import ChoiceLabels, Input, OnlyWhen, RowIds
 from workbench.engine.step import Learned, Step, positions_of
 from workbench.errors import WorkbenchError
@@ -137,7 +136,7 @@ class MergeRows(Step):
 
 def _firsts(positions: Ints, groups: Ints) -> Ints:
     """The first that is listed of each group."""
-    return positions[Groups(groups, int(groups.max()) + 1).firsts]
+    return Grouping(groups, int(groups.max()) + 1, positions).firsts
 
 
 def _gap_counts(columns: Sequence[Column], positions: Ints) -> Floats:

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from workbench.compute.cache import cached_per_column
 from workbench.compute.chunking import TEXTS_AT_ONCE, alphabetical_ranks, piece_by_piece
-from workbench.compute.grouping import Repeats, renumbered, repeats_by
+from workbench.compute.grouping import Grouping, renumbered, repeats_by
 from workbench.table.arrays import Array, Floats, Ints, Mask, as_text, matches, overlaid, to_mask
 from workbench.table.column import Column
 from workbench.table.text import case_folded
@@ -52,7 +52,7 @@ def squashed(words: Array) -> Array:
     return piece_by_piece(lambda some: pc.replace_substring(some, " ", ""), words)
 
 
-def standard_repeats(columns: Sequence[Column], positions: Ints) -> Repeats:
+def standard_repeats(columns: Sequence[Column], positions: Ints) -> Grouping:
     """Among `positions`, the rows that say the same as another in all these columns."""
 
     def cost(column: Column) -> tuple[bool, int]:

@@ -23,7 +23,7 @@ from workbench.cleaning.duplicates.fields import (
 from workbench.cleaning.duplicates.normalisation import standard_repeats
 from workbench.compute.cache import cached_latest
 from workbench.compute.chunking import batches
-from workbench.compute.grouping import Repeats, renumbered
+from workbench.compute.grouping import Grouping
 from workbench.table.arrays import Floats, Ints
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -42,13 +42,14 @@ SEPARATING_ROUNDS = 3
 MOST_ENTRIES = 3
 
 
-@dataclass(frozen=True)
-class Matches(Repeats):
-    """Groups of rows that record one thing each. The arrays run along `positions`."""
+class Matches(Grouping):
+    """Groups of rows that record one thing each. For each of `positions`, `partners` has the row
+    of its group that it matches best, and `scores` says how well, up to 1."""
 
-    # The position of the row of its group that each one matches best, and how well, up to 1.
-    partners: Ints
-    scores: Floats
+    def __init__(self, keys: Ints, positions: Ints, partners: Ints, scores: Floats) -> None:
+        groups = Grouping.of(keys)
+        super().__init__(groups.of_rows, len(groups), positions)
+        self.partners, self.scores = partners, scores
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Matching:
     """Scored pairs of row positions. Of rows that are copies, only the first takes part."""
 
     size: int
-    copies: Repeats
+    copies: Grouping
     # The names of the columns that were compared.
     compared: tuple[str, ...]
     left: Ints
@@ -84,10 +85,10 @@ class Matching:
         inside = groups[left] == groups[right]
         partners, best = _best_partners(self.size, left[inside], right[inside], scores[inside])
         original = np.arange(self.size)
-        original[self.copies.positions] = self.copies.firsts[self.copies.groups]
+        original[self.copies.positions] = self.copies.firsts[self.copies.of_rows]
         positions = np.flatnonzero(partners[original] >= 0)
         rows = original[positions]
-        return Matches(positions, renumbered(groups[rows]), partners[rows], best[rows])
+        return Matches(groups[rows], positions, partners[rows], best[rows])
 
 
 def match_records(table: Table, weights: Mapping[str, float] | None = None) -> Matching:
@@ -183,8 +184,8 @@ def _equal_but_for_tags(
     """With no name to go by, measurements that are merely close say nothing."""
     filled = sum(~column.missing[rows] for column in columns)
     found = standard_repeats(columns, rows[np.asarray(filled) > len(columns) / 2])
-    first = found.firsts[found.groups]
-    later = (found.positions != first) & (np.bincount(found.groups) <= MOST_ENTRIES)[found.groups]
+    first = found.firsts[found.of_rows]
+    later = (found.positions != first) & (found.counts <= MOST_ENTRIES)[found.of_rows]
     # A plain running number may as well count seconds or years as entries.
     counts_time = any(c.meaning.is_quantity and is_tag(c) for c in table.columns)
     score = DOUBTFUL if counts_time or len(columns) < 3 else 1.0
@@ -194,7 +195,7 @@ def _equal_but_for_tags(
 def _unless_coincidence(columns: Sequence[Column], rows: Ints, scores: Floats) -> Floats:
     if not (matches := int((scores >= POSSIBLE).sum())):
         return scores
-    equal = pairs_within(np.bincount(standard_repeats(columns, np.arange(len(columns[0]))).groups))
+    equal = pairs_within(standard_repeats(columns, np.arange(len(columns[0]))).counts)
     if equal < matches / 4 or not are_coincidence(columns, equal):
         return scores
     return np.minimum(scores, 0 if matches > MOST_COINCIDENCES else DOUBTFUL)

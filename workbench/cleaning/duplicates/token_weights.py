@@ -8,8 +8,7 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.compute.chunking import TEXTS_AT_ONCE, alphabetical_ranks, batches, text_batches
-from workbench.compute.grouping import sorted_set
-from workbench.compute.labels import totals
+from workbench.compute.grouping import sorted_set, totals
 from workbench.table.arrays import Array, Floats, Ints, Mask, matches
 
 _NO_WORD = np.iinfo(np.int64).max

@@ -42,7 +42,7 @@ class MatchingRule(ExplainedRule):
 
     def breaches(self, table: Table) -> Breaches:
         found = self.matches(table)
-        return Breaches(found.positions, groups=found.groups)
+        return Breaches(found.positions, groups=found.of_rows)
 
     def describe(self) -> str:
         return f"no two rows are alike in {listed(self.weights)}"

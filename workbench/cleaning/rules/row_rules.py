@@ -67,7 +67,7 @@ class UniqueRule(ExplainedRule):
         found = repeats(key, rows_with_full_key(key))
         twin = as_text(pa.array(table.rows.ids[found.twins]))
         evidence = joined("row ", twin, " has the same")
-        return Breaches(found.positions, evidence, groups=found.groups)
+        return Breaches(found.positions, evidence, groups=found.of_rows)
 
     def describe(self) -> str:
         return f"{listed(self.columns)} {'is' if len(self.columns) == 1 else 'are together'} unique"
@@ -99,7 +99,7 @@ class DependencyRule(ExplainedRule):
         target = by_value(table[self.determines])
         full = rows_with_full_key(table.only(self.reads()).columns)
         found = repeats([by_value(table[name]) for name in self.columns], full)
-        rows, keys = found.positions, found.groups
+        rows, keys = found.positions, found.of_rows
         answers = renumbered(keys * len(target.counts) + target.codes[rows])
         votes = np.bincount(answers)[answers]
         most, winner = np.zeros((2, len(rows)), np.int64)

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from workbench.cleaning.semantic.lexicon import commonness, folded
 from workbench.cleaning.spelling.edit_types import COMMON_WORD
 from workbench.cleaning.spelling.terms import LEAST_RATIO
-from workbench.compute.labels import commonest, totals
+from workbench.compute.grouping import commonest, totals
 from workbench.compute.text_patterns import has, lengths
 from workbench.table.arrays import Array, Ints, Mask, overlaid, same, to_mask
 from workbench.table.cells import Cells

@@ -21,8 +21,8 @@ from workbench.cleaning.spelling.tokens import Pieces
 from workbench.cleaning.spelling.typos import clear_typos
 from workbench.compute.cache import cached_latest, cached_per_column
 from workbench.compute.column_kinds import holds_verbatim, is_prose, list_separator, sample_of
-from workbench.compute.grouping import sorted_set
-from workbench.compute.labels import NONE, Labels, commonest, labels_of
+from workbench.compute.grouping import NO_GROUP, ColumnGrouping, commonest, sorted_set
+from workbench.compute.labels import labels_of
 from workbench.compute.text_patterns import has, lengths
 from workbench.table.arrays import Array, Ints, Mask, joined, texts, to_mask
 from workbench.table.column import Column
@@ -177,11 +177,16 @@ def _term_pairs(terms: Terms, personal: bool) -> TermPairs:
 
 
 def _by_distinct(
-    labels: Labels, terms: Terms, pairs: TermPairs, likely: Mask, clear: Mask, reasons: Array
+    labels: ColumnGrouping,
+    terms: Terms,
+    pairs: TermPairs,
+    likely: Mask,
+    clear: Mask,
+    reasons: Array,
 ) -> Misspellings:
-    pair_of = np.full(len(labels) + 1, NONE)
+    pair_of = np.full(len(labels) + 1, NO_GROUP)
     pair_of[pairs.variant] = np.arange(len(pairs))
-    distinct = np.flatnonzero(pair_of[labels.of_distinct] != NONE)
+    distinct = np.flatnonzero(pair_of[labels.of_distinct] != NO_GROUP)
     pair = pair_of[labels.of_distinct[distinct]]
     target = pairs.target[pair]
     text = terms.text.take(target)
@@ -207,9 +212,9 @@ def _misspelt_tokens(column: Column, separator: str, personal: bool) -> Misspell
     if not len(chosen):
         return None
     pairs = pairs.taken(chosen)
-    pair_of = np.full(len(terms.counts), NONE)
+    pair_of = np.full(len(terms.counts), NO_GROUP)
     pair_of[pairs.variant] = np.arange(len(pairs))
-    places = np.flatnonzero(pair_of[tokens.term_of] != NONE)
+    places = np.flatnonzero(pair_of[tokens.term_of] != NO_GROUP)
     pair, owners = pair_of[tokens.term_of[places]], tokens.owners[places]
     clear = likely.copy()
     clear[likely] = clear_typos(terms, pairs.taken(likely), personal)

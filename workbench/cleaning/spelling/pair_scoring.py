@@ -27,8 +27,7 @@ from workbench.cleaning.spelling.terms import (
     near_pairs,
     targets_among,
 )
-from workbench.compute.grouping import sorted_set
-from workbench.compute.labels import totals
+from workbench.compute.grouping import sorted_set, totals
 from workbench.compute.text_patterns import has, lengths, without
 from workbench.table.arrays import Ints, Mask, same
 

@@ -9,8 +9,8 @@ from workbench import progress
 from workbench.cleaning.spelling.terms import TermPairs
 from workbench.compute.cache import cached_latest
 from workbench.compute.column_search import nearest
-from workbench.compute.grouping import sorted_set
-from workbench.compute.labels import NONE, Labels, commonest, labels_of, repeats_itself, totals
+from workbench.compute.grouping import NO_GROUP, ColumnGrouping, commonest, sorted_set, totals
+from workbench.compute.labels import labels_of, repeats_itself
 from workbench.table.arrays import Floats, Ints
 from workbench.table.table import Table
 
@@ -35,7 +35,7 @@ class RowEvidence:
         return cls(agree, identify, differ, np.full(count, -1))
 
 
-def row_evidence(table: Table | None, labels: Labels, pairs: TermPairs) -> RowEvidence:
+def row_evidence(table: Table | None, labels: ColumnGrouping, pairs: TermPairs) -> RowEvidence:
     found = RowEvidence.none(len(pairs))
     if table is None or len(table.columns) < 2 or not len(pairs):
         return found
@@ -62,7 +62,7 @@ def row_evidence(table: Table | None, labels: Labels, pairs: TermPairs) -> RowEv
         usual, own = companion[pairs.target], companion[pairs.variant]
         # A companion that most rows have, whatever their value, tells nothing.
         telling = other.counts[usual] < 0.6 * other.counts.sum()
-        comparable = settled[pairs.target] & (own != NONE) & telling
+        comparable = settled[pairs.target] & (own != NO_GROUP) & telling
         agrees = comparable & (own == usual)
         unique = settled & (other.counts[companion] <= 1.25 * family)
         identifies = agrees & unique[pairs.target] & (unique[tested].mean() >= 0.7)
@@ -75,7 +75,7 @@ def row_evidence(table: Table | None, labels: Labels, pairs: TermPairs) -> RowEv
     return found
 
 
-def _some_rows(labels: Labels, paired: Ints) -> Ints:
+def _some_rows(labels: ColumnGrouping, paired: Ints) -> Ints:
     """A few rows of each paired value, and of the commonest ones for comparison."""
     wanted = np.zeros(len(labels) + 1, np.float32)
     chosen = np.append(paired, np.argsort(-labels.counts)[:50])
@@ -87,7 +87,7 @@ def _some_rows(labels: Labels, paired: Ints) -> Ints:
 
 def _companions(values: Ints, others: Ints, size: int, width: int) -> tuple[Ints, Floats, Ints]:
     """Each value's commonest companion, that one's share, and the rows that had any."""
-    filled = others != NONE
+    filled = others != NO_GROUP
     keys, counts = np.unique(
         values[filled].astype(np.int64) * width + others[filled], return_counts=True
     )
@@ -95,6 +95,6 @@ def _companions(values: Ints, others: Ints, size: int, width: int) -> tuple[Ints
     present = sorted_set(value)
     best = commonest(value, counts)[present]
     seen = totals(value, counts, size)
-    companion, share = np.full(size, NONE), np.zeros(size)
+    companion, share = np.full(size, NO_GROUP), np.zeros(size)
     companion[present], share[present] = other[best], counts[best] / seen[present]
     return companion, share, seen

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from workbench.cleaning.spelling.terms import Terms
-from workbench.compute.labels import commonest, totals
+from workbench.compute.grouping import commonest, totals
 from workbench.compute.list_syntax import Lists
 from workbench.compute.text_patterns import has
 from workbench.table.arrays import NO_TEXT, Array, Ints, Mask, joined

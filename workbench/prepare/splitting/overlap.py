@@ -15,7 +15,7 @@ def straddling_duplicates(table: Table, test: Mask) -> Ints:
     if not columns:
         return np.empty(0, np.int64)
     found = repeats(columns, np.arange(len(table)))
-    return found.positions[_in_both(found.groups, test[found.positions])[found.groups]]
+    return found.positions[_in_both(found.of_rows, test[found.positions])[found.of_rows]]
 
 
 def straddling_identifiers(table: Table, test: Mask) -> dict[str, int]:

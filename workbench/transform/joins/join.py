@@ -8,8 +8,8 @@ import numpy as np
 from pydantic import BeforeValidator, Field
 
 from workbench import progress
-from workbench.compute.aggregation import Groups
 from workbench.compute.cache import cached_per_table
+from workbench.compute.grouping import Grouping
 from workbench.declarations import ChoiceLabels, ColumnName, ColumnRecord, Input, Lead, one_or_many
 from workbench.engine.computed_columns import with_added
 from workbench.engine.step import Learned, Reach
@@ -235,7 +235,7 @@ class LookUp(_ByKey):
 def _answers(keys: Keys, column: Column) -> tuple[Ints, Mask]:
     """For each row here: the row there that answers it, or -1; and whether answers disagree."""
     rows = np.flatnonzero((keys.there >= 0) & ~column.missing)
-    answers = Groups(keys.there, keys.count + 1).first_among(rows)
+    answers = Grouping(keys.there, keys.count + 1).first_among(rows)
     unclear = np.zeros(len(answers), bool)
     first = answers[keys.there[rows]]
     if len(later := rows[column.codes[rows] != column.codes[first]]):

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench import progress
-from workbench.compute.aggregation import Groups, with_one_gap
+from workbench.compute.aggregation import with_one_gap
+from workbench.compute.grouping import Grouping
 from workbench.table.arrays import Ints
 from workbench.table.table import Table
 
@@ -36,8 +37,8 @@ def uniqueness(table: Table, names: Sequence[str]) -> Uniqueness:
     columns = [with_one_gap(column) for column in table.only(names).columns]
 
     def alike(left_out: str | None) -> Ints:
-        groups = Groups.by([c for c in columns if c.name != left_out], len(table))
-        return np.bincount(groups.of_row)[groups.of_row]
+        groups = Grouping.by([c for c in columns if c.name != left_out], len(table))
+        return groups.counts[groups.of_rows]
 
     tried = names if 1 < len(names) <= MOST_TRIED else ()
     without = {name: int((alike(name) == 1).sum()) for name in progress.track(tried)}

@@ -16,8 +16,8 @@ import pyarrow.compute as pc
 from pydantic import Field
 
 from workbench import progress
-from workbench.compute.aggregation import Groups
 from workbench.compute.cache import cached_per_table
+from workbench.compute.grouping import Grouping
 from workbench.compute.periods import local_moments, unless_dates
 from workbench.compute.rounding import rounded_to
 from workbench.declarations import ChoiceLabels, Input
@@ -234,14 +234,14 @@ class PerturbDates(_Perturbing):
         if self.per:
             person = table[self.per]
             owners = np.where(person.missing, owners + len(person.counts), person.codes)
-        people = Groups.of(owners)
-        shifts = np.zeros(people.count, np.int64)
+        people = Grouping.of(owners)
+        shifts = np.zeros(len(people), np.int64)
         for rows in _parts(table):
-            new = np.asarray(pa.array(people.of_row[rows]).unique())
+            new = np.asarray(pa.array(people.of_rows[rows]).unique())
             new = new[shifts[new] == 0]
             drawn = _generator(self, columns, rows).integers(-self.days, self.days, len(new))
             shifts[new] = drawn + (drawn >= 0)
-        return (_shifted(c, shifts[people.of_row]) for c in progress.track(columns))
+        return (_shifted(c, shifts[people.of_rows]) for c in progress.track(columns))
 
     def describe(self) -> str:
         per = f", alike for each {self.per}" if self.per else ""

@@ -6,14 +6,14 @@ import numpy as np
 
 from workbench.cleaning.consistency.functional_dependencies.screening import Determinant
 from workbench.cleaning.consistency.functional_dependencies.votes import Votes
-from workbench.compute.labels import Labels
+from workbench.compute.grouping import ColumnGrouping
 from workbench.table.arrays import Ints
 
 
 def without_bad_keys(votes: list[Votes]) -> list[Votes]:
     """A wrong zip makes the right city look wrong. Blame goes where most of it points."""
-    against: dict[Labels, list[Ints]] = {}
-    by_key: dict[tuple[Labels, ...], list[Ints]] = {}
+    against: dict[ColumnGrouping, list[Ints]] = {}
+    by_key: dict[tuple[ColumnGrouping, ...], list[Ints]] = {}
     for v in votes:
         if not v.fills:
             against.setdefault(v.target, []).append(v.positions)
@@ -50,7 +50,7 @@ def _count(lists: list[Ints], rows: Ints) -> Ints:
 
 def each_cell_once(votes: list[Votes]) -> list[Votes]:
     """A cell goes to the key with most to say. Keys that disagree on it leave it in doubt."""
-    by_target: dict[tuple[Labels, bool], list[Votes]] = {}
+    by_target: dict[tuple[ColumnGrouping, bool], list[Votes]] = {}
     for v in sorted(votes, key=lambda v: (-v.likely.sum(), -v.agreeing.sum())):
         by_target.setdefault((v.target, v.fills), []).append(v)
     result = []

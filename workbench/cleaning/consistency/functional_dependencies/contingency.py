@@ -8,8 +8,14 @@ import numpy as np
 
 from workbench import progress
 from workbench.cleaning.spelling.edit_types import compare, edit_distances
-from workbench.compute.grouping import renumbered
-from workbench.compute.labels import NONE, Labels, commonest, totals
+from workbench.compute.grouping import (
+    NO_GROUP,
+    ColumnGrouping,
+    Grouping,
+    commonest,
+    renumbered,
+    totals,
+)
 from workbench.compute.text_patterns import lengths, without
 from workbench.table.arrays import Array, Ints, Mask, same
 
@@ -19,12 +25,13 @@ MOST_COMPARED = 20_000
 class Contingency:
     """An option is one value in one group. Option 0 stands for every row that has no vote."""
 
-    def __init__(self, groups: Ints, group_count: int, target: Labels) -> None:
+    def __init__(self, key: Grouping, target: ColumnGrouping) -> None:
+        groups, group_count = key.of_rows, len(key)
         self.groups, self.target = groups, target
         self.values = values = target.of_rows
         # Most rows agree with any one row of their group, so only the rest need hashing.
         slots = groups + 1
-        slots[values == NONE] = 0
+        slots[values == NO_GROUP] = 0
         some = np.zeros(group_count + 1, values.dtype)
         some[slots] = values
         progress.report()

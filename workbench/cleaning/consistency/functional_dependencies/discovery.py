@@ -39,7 +39,8 @@ from workbench.cleaning.consistency.functional_dependencies.validation import (
 from workbench.cleaning.consistency.functional_dependencies.votes import Votes
 from workbench.cleaning.spelling.clustering import misspellings
 from workbench.compute.cache import cached_latest
-from workbench.compute.labels import NONE, Labels, labels_of, repeats_itself
+from workbench.compute.grouping import NO_GROUP, ColumnGrouping
+from workbench.compute.labels import labels_of, repeats_itself
 from workbench.table.arrays import Ints, Mask
 from workbench.table.table import Table
 from workbench.table.train_test import is_gap_flag
@@ -64,7 +65,7 @@ def discover_dependencies(table: Table) -> Dependencies:
     found = candidates([labels for labels in columns if len(labels) > 1])
     affordable = max(10, ROW_BUDGET // (len(table) + SETTING_UP))
     weighed = weighed_votes(found[:affordable], columns)
-    by_target: dict[Labels, list[Candidate]] = {}
+    by_target: dict[ColumnGrouping, list[Candidate]] = {}
     for candidate in found[:affordable]:
         if all(votes.target is not candidate.target for votes in weighed):
             by_target.setdefault(candidate.target, []).append(candidate)
@@ -83,7 +84,7 @@ def _vote(table: Table, alike: list[Candidate]) -> list[Votes]:
     fills, held, loose = [], [], []
     for candidate in alike:
         progress.report()
-        tally = Contingency(*candidate.key.groups(), candidate.target)
+        tally = Contingency(candidate.key.grouping(), candidate.target)
         exceptions = exception_rate(tally, len(candidate.key.parts), len(table.columns))
         if exceptions is not None:
             held.append((candidate.key, tally, exceptions))
@@ -110,7 +111,7 @@ def _remembered(table: Table, candidate: Candidate) -> Outcome:
     key, target, width = candidate.key, candidate.target, len(table.columns)
 
     def judge() -> Outcome:
-        tally = Contingency(*key.groups(), target)
+        tally = Contingency(key.grouping(), target)
         if exception_rate(tally, len(key.parts), width) is None:
             return "fails"
         return "open" if _outvoted(tally).any() else "holds"
@@ -217,7 +218,7 @@ def _fills(
         decided = np.zeros(len(top), bool)
     gaps = column.rows_with(column.distinct_missing) if decided.any() else top[:0]
     groups = _groups_as_meant(table, candidate.key, tally, gaps)
-    known = (groups != NONE) & decided[groups]
+    known = (groups != NO_GROUP) & decided[groups]
     gaps, groups = gaps[known], groups[known]
     votes = Votes.outright(candidate.key, candidate.target, gaps, tally.winner[groups], top[groups])
     return replace(votes, fills=True, holds=exceptions is not None)
@@ -229,8 +230,10 @@ def _groups_as_meant(table: Table, key: Determinant, tally: Contingency, rows: I
     if len(key.parts) > 1 or not (tally.size[groups] == 0).any():
         return groups
     found = misspellings(labels.column, table)
-    right = pc.index_in(found.suggestions, labels.column.distinct_tidy).fill_null(NONE).to_numpy()
-    usable = found.likely & (right != NONE)
+    right = (
+        pc.index_in(found.suggestions, labels.column.distinct_tidy).fill_null(NO_GROUP).to_numpy()
+    )
+    usable = found.likely & (right != NO_GROUP)
     meant = labels.of_distinct.copy()
     meant[found.distinct[usable]] = labels.of_distinct[right[usable]]
     return meant[labels.column.codes[rows]]

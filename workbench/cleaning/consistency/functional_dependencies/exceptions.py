@@ -8,7 +8,8 @@ from workbench import progress
 from workbench.cleaning.consistency.functional_dependencies.contingency import Contingency
 from workbench.cleaning.consistency.functional_dependencies.screening import Determinant
 from workbench.compute.column_search import nearest, sample_rows
-from workbench.compute.labels import NONE, labels_of, repeats_itself, totals
+from workbench.compute.grouping import NO_GROUP, totals
+from workbench.compute.labels import labels_of, repeats_itself
 from workbench.table.arrays import Ints, Mask
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -41,7 +42,7 @@ def supported(table: Table, key: Determinant, tally: Contingency, rows: Ints) ->
         labels = labels_of(column)
         own, theirs = labels.at(minority), labels.at(majority)
         mark = own[first]
-        as_one = (totals(member, own == mark[member], len(first)) == sizes) & (mark != NONE)
+        as_one = (totals(member, own == mark[member], len(first)) == sizes) & (mark != NO_GROUP)
         width = np.int64(len(labels) + 1)
         held = np.sort(tally.groups[majority] * width + theirs + 1)
         wanted = groups * width + mark + 1

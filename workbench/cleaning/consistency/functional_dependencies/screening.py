@@ -9,8 +9,8 @@ import numpy as np
 from workbench import progress
 from workbench.compute.cache import cached_per_column
 from workbench.compute.column_search import sample_rows, within_reach
-from workbench.compute.grouping import ascending, renumbered
-from workbench.compute.labels import NONE, Labels, labels_of
+from workbench.compute.grouping import NO_GROUP, ColumnGrouping, Grouping, ascending
+from workbench.compute.labels import labels_of
 from workbench.table.arrays import Floats, Ints, Mask, matches
 from workbench.table.column import Column
 
@@ -26,43 +26,43 @@ MOST_COLUMNS_FOR_TWO_KEYS = 40
 class Determinant:
     """One or two columns whose values name a group of rows."""
 
-    parts: tuple[Labels, ...]
+    parts: tuple[ColumnGrouping, ...]
 
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(part.column.name for part in self.parts)
 
-    def outranks(self, other: Labels) -> bool:
+    def outranks(self, other: ColumnGrouping) -> bool:
         """A slip seldom turns one code into another in use, so a code is believed over a name."""
         return _holds_codes(self.parts[0]) and not _holds_codes(other)
 
-    def groups(self) -> tuple[Ints, int]:
-        """Each row's group, or NONE; and how many there are."""
-        first = self.parts[0].of_rows
+    def grouping(self) -> Grouping:
+        """A row with a gap in either column is in no group."""
         if len(self.parts) == 1:
-            return first, len(self.parts[0])
-        second = self.parts[1].of_rows
-        both = renumbered(first.astype(np.int64) * (len(self.parts[1]) + 1) + second)
-        return np.where((first == NONE) | (second == NONE), NONE, both), int(both.max()) + 1
+            return self.parts[0]
+        first, second = (part.of_rows for part in self.parts)
+        both = Grouping.of(first.astype(np.int64) * (len(self.parts[1]) + 1) + second)
+        has_gap = (first == NO_GROUP) | (second == NO_GROUP)
+        return Grouping(np.where(has_gap, NO_GROUP, both.of_rows), len(both))
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
     key: Determinant
-    target: Labels
+    target: ColumnGrouping
     # How much more often than by luck rows with one key agree: 0 is no more, 1 is always.
     strength: float
 
 
-def candidates(columns: list[Labels]) -> list[Candidate]:
+def candidates(columns: list[ColumnGrouping]) -> list[Candidate]:
     """The strongest first."""
     if len(columns) < 2:
         return []
     length = len(columns[0].column)
     rows = sample_rows(length, SAMPLE_ROWS)
     sample = np.stack([labels.at(rows) for labels in progress.track(columns)])
-    found: dict[Labels, list[Candidate]] = {labels: [] for labels in columns}
-    doubles: dict[Labels, Candidate] = {}
+    found: dict[ColumnGrouping, list[Candidate]] = {labels: [] for labels in columns}
+    doubles: dict[ColumnGrouping, Candidate] = {}
     for place, labels in enumerate(progress.track(columns)):
         if not _can_be_key(labels.column):
             continue
@@ -73,7 +73,7 @@ def candidates(columns: list[Labels]) -> list[Candidate]:
             values = np.stack([other.at(group_rows) for other in others])
             own = labels.at(group_rows)
         left, right = (values[:, side] for side in _pairs_sharing(own))
-        filled = (left != NONE) & (right != NONE)
+        filled = (left != NO_GROUP) & (right != NO_GROUP)
         agree = filled & (left == right)
         luck = _luck(left, right, others)
         strength = _strength(agree.sum(axis=1), filled.sum(axis=1), luck)
@@ -96,7 +96,7 @@ def candidates(columns: list[Labels]) -> list[Candidate]:
     return sorted(chosen, key=lambda candidate: -candidate.strength)
 
 
-def _holds_codes(labels: Labels) -> bool:
+def _holds_codes(labels: ColumnGrouping) -> bool:
     some = labels.text(np.arange(min(len(labels), 200)))
     return bool(matches(some, r"^\S*\d\S*$").mean() > 0.8)
 
@@ -123,16 +123,16 @@ def _whole_groups(column: Column) -> Ints:
 
 def _pairs_sharing(keys: Ints) -> tuple[Ints, Ints]:
     order = ascending(keys + 1)
-    shared = (keys[order[1:]] == keys[order[:-1]]) & (keys[order[1:]] != NONE)
+    shared = (keys[order[1:]] == keys[order[:-1]]) & (keys[order[1:]] != NO_GROUP)
     return order[:-1][shared], order[1:][shared]
 
 
-def _luck(left: Ints, right: Ints, columns: list[Labels]) -> Floats:
+def _luck(left: Ints, right: Ints, columns: list[ColumnGrouping]) -> Floats:
     """How often the same rows agree when they are paired at random."""
     if left.shape[1] < 100:
         return np.array([labels.chance for labels in columns])
     shuffled = right[:, sample_rows(right.shape[1], right.shape[1])]
-    filled = (left != NONE) & (shuffled != NONE)
+    filled = (left != NO_GROUP) & (shuffled != NO_GROUP)
     return np.asarray((filled & (left == shuffled)).sum(axis=1) / filled.sum(axis=1).clip(min=1))
 
 
@@ -142,9 +142,9 @@ def _strength(agreeing: Ints, pairs: Ints, luck: Floats) -> Floats:
 
 
 def _add_doubles(
-    best: dict[Labels, Candidate],
+    best: dict[ColumnGrouping, Candidate],
     place: int,
-    columns: list[Labels],
+    columns: list[ColumnGrouping],
     agree: Mask,
     filled: Mask,
     luck: Floats,

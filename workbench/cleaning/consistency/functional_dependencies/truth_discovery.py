@@ -14,7 +14,7 @@ from workbench.cleaning.consistency.functional_dependencies.contingency import C
 from workbench.cleaning.consistency.functional_dependencies.screening import Candidate, Determinant
 from workbench.cleaning.consistency.functional_dependencies.votes import Votes
 from workbench.compute.column_search import sample_rows
-from workbench.compute.labels import NONE, Labels, commonest
+from workbench.compute.grouping import NO_GROUP, ColumnGrouping, commonest
 from workbench.table.arrays import Floats, Ints
 from workbench.table.cells import Cells
 
@@ -37,7 +37,7 @@ class _Reports:
     worth: Floats
 
 
-def weighed_votes(found: list[Candidate], columns: list[Labels]) -> list[Votes]:
+def weighed_votes(found: list[Candidate], columns: list[ColumnGrouping]) -> list[Votes]:
     by_key: dict[Determinant, list[Candidate]] = {}
     for candidate in found:
         # Shops really do charge different prices, and judges give different marks.
@@ -53,7 +53,9 @@ def weighed_votes(found: list[Candidate], columns: list[Labels]) -> list[Votes]:
     return []
 
 
-def _source_column(things: Labels, columns: list[Labels], targets: list[Labels]) -> Labels | None:
+def _source_column(
+    things: ColumnGrouping, columns: list[ColumnGrouping], targets: list[ColumnGrouping]
+) -> ColumnGrouping | None:
     """A column of names that each occur at most once for a thing."""
     if len(things) < FEWEST_THINGS or things.counts.mean() < FEWEST_SOURCES:
         return None
@@ -69,14 +71,14 @@ def _source_column(things: Labels, columns: list[Labels], targets: list[Labels])
     return None
 
 
-def _weigh(key: Determinant, source: Labels, targets: list[Labels]) -> list[Votes]:
-    things, count = key.groups()
-    who = source.of_rows
-    placed = np.flatnonzero((things != NONE) & (who != NONE))
+def _weigh(key: Determinant, source: ColumnGrouping, targets: list[ColumnGrouping]) -> list[Votes]:
+    grouping = key.grouping()
+    things, who = grouping.of_rows, source.of_rows
+    placed = np.flatnonzero((things != NO_GROUP) & (who != NO_GROUP))
     reports = []
     for target in targets:
-        tally = Contingency(things, count, target)
-        options = np.zeros((count, len(source)), np.int64)
+        tally = Contingency(grouping, target)
+        options = np.zeros((len(grouping), len(source)), np.int64)
         options[things[placed], who[placed]] = tally.option_of_row[placed]
         reports.append(_Reports(tally, options, _independence(options) * _form(tally)[options]))
     made = sum((r.options > 0).sum(axis=0) for r in reports)
@@ -140,7 +142,7 @@ def _sources_differ(trust: Floats, made: Ints) -> bool:
 
 
 def _outcome(
-    key: Determinant, source: Labels, reports: _Reports, weights: Floats
+    key: Determinant, source: ColumnGrouping, reports: _Reports, weights: Floats
 ) -> tuple[Votes, Votes]:
     tally = reports.tally
     best = commonest(tally.group, weights)
@@ -148,8 +150,8 @@ def _outcome(
     rivals[best] = 0
     clear = weights[best] >= LEAST_MARGIN * rivals[commonest(tally.group, rivals)]
     groups, column = tally.groups, tally.target.column
-    decided = (groups != NONE) & (weights[best] > 0)[groups]
-    differing = decided & (tally.values != NONE) & (tally.option_of_row != best[groups])
+    decided = (groups != NO_GROUP) & (weights[best] > 0)[groups]
+    differing = decided & (tally.values != NO_GROUP) & (tally.option_of_row != best[groups])
 
     def votes(rows: Ints, fills: bool) -> Votes:
         won = best[groups[rows]]

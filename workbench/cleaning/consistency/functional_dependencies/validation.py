@@ -3,8 +3,7 @@
 import numpy as np
 
 from workbench.cleaning.consistency.functional_dependencies.contingency import Contingency
-from workbench.compute.grouping import sorted_set
-from workbench.compute.labels import totals
+from workbench.compute.grouping import sorted_set, totals
 from workbench.table.arrays import Floats, Ints, Mask
 
 # However short the table, this many exceptions are allowed.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.cleaning.consistency.functional_dependencies.screening import Determinant
-from workbench.compute.labels import Labels
+from workbench.compute.grouping import ColumnGrouping
 from workbench.table.arrays import Ints, Mask
 
 
@@ -16,7 +16,7 @@ class Votes:
     """Cells of `target` that should hold something else. The arrays run along them."""
 
     key: Determinant
-    target: Labels
+    target: ColumnGrouping
     positions: Ints
     winners: Ints  # labels
     agreeing: Ints  # the rows that say so
@@ -27,7 +27,7 @@ class Votes:
     at_odds: Ints
     fills: bool = False  # the cells are gaps
     holds: bool = True  # the dependency holds throughout, not only for these keys
-    source: Labels | None = None  # the column that names each row's source, if those were weighed
+    source: ColumnGrouping | None = None  # each row's source, if the sources were weighed
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -45,7 +45,12 @@ class Votes:
 
     @classmethod
     def outright(
-        cls, key: Determinant, target: Labels, positions: Ints, winners: Ints, agreeing: Ints
+        cls,
+        key: Determinant,
+        target: ColumnGrouping,
+        positions: Ints,
+        winners: Ints,
+        agreeing: Ints,
     ) -> Votes:
         """With nothing to be said against any of them."""
         no = np.zeros(len(positions), bool)
