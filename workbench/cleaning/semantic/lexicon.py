@@ -1,12 +1,9 @@
 """Which strings are real words or names, by how often they occur in published text."""
 
-import gzip
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import distribution
 from itertools import filterfalse
 
-import msgpack
 import numpy as np
 import pyarrow.compute as pc
 
@@ -104,20 +101,17 @@ def _levels(known: Ints, wanted: Ints) -> Floats:
 
 @cache
 def _word_list(language: str, size: str) -> Ints:
-    """One of wordfreq's lists, in its documented cBpack format: a header, then band n with the
-    words whose frequency is 10 to the power of -n/100. Importing wordfreq would take longer than
-    all the reading, and its reader holds the interpreter's lock throughout."""
-    path = distribution("wordfreq").locate_file(f"wordfreq/data/{size}_{language}.msgpack.gz")
+    """One of wordfreq's lists as sorted hashes. Band n has the words whose frequency is 10 to the
+    power of -n/100. `zipf_frequency` takes one word at a time, knows none without its accents, and
+    keeps every list as strings for good."""
+    import wordfreq
+
+    bands = wordfreq.read_cBpack(wordfreq.available_languages(size)[language])
     entries, accented, accented_bands = [], [], []
-    with gzip.open(str(path)) as file:
-        reader = msgpack.Unpacker(file, read_size=2**16)
-        bands = reader.read_array_header() - 1
-        reader.skip()
-        for band in range(bands):
-            progress.report()
-            words = reader.unpack()
-            entries.append(_hashed(words) | band)
-            accented += (more := list(filterfalse(str.isascii, words)))
-            accented_bands += [band] * len(more)
+    for band, words in enumerate(bands):
+        progress.report()
+        entries.append(_hashed(words) | band)
+        accented += (more := list(filterfalse(str.isascii, words)))
+        accented_bands += [band] * len(more)
     entries.append(_hashed(folded(texts(accented)).to_pylist()) | np.array(accented_bands))
     return np.sort(np.concatenate(entries))
