@@ -47,6 +47,42 @@ def test_sound_text_is_not_mended(text):
     assert mended(texts([text])).to_pylist() == [text]
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *((text, "cp1252") for text in ("חיפה", "β-carotene", "本", "się", "değil", "på")),
+        *((text, "cp1251") for text in ("Привет", "it’s")),
+        *((text, "mac_roman") for text in ("Köln", "it’s")),
+    ],
+)
+def test_other_scripts_and_code_pages_are_restored(text, encoding):
+    misread = "".join(bytes([b]).decode(encoding, "ignore") or chr(b) for b in text.encode())
+    assert mended(texts([misread])).to_pylist() == [text]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "MANHÃ”",
+        "ÞAÐ…",
+        "2×²",
+        "x = √π",
+        "СІРІУС",
+        "1\x9b46",
+        "ShantÌ©",
+        "Î² f\ufffd\ufffdr",
+        "Î² é",
+    ],
+)
+def test_text_that_only_resembles_a_misreading_is_left(text):
+    assert mended(texts([text])).to_pylist() == [text]
+
+
+def test_mending_keeps_quotation_marks_ligatures_and_widths():
+    misread = "Мир «ﬁ» “Ａ”".encode().decode("cp1251")
+    assert mended(texts([misread])).to_pylist() == ["Мир «ﬁ» “Ａ”"]
+
+
 def test_html_codes_and_double_misreading_are_mended():
     assert mended(texts(["Tom &amp; Zo&euml;", "RÃƒÂ©my"])).to_pylist() == ["Tom & Zoë", "Rémy"]
 

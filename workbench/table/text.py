@@ -44,6 +44,13 @@ _GARBLED = (
     f"[Â-Å]{_NEXT}|[âï]{_NEXT}{{2}}|á[º»]{_NEXT}|ð{_NEXT}{{3}}"
     f"|(?:[Î-ÑØÙ]{_NEXT}|[à-í]{_NEXT}{{2}}){{2,}}"
 )
+# These may be garbled, and ftfy judges them: a lone Greek, Cyrillic or East Asian character,
+# Hebrew, and UTF-8 that was read as Windows-1251 or Mac Roman. Asked about every value, it is slow,
+# and it turns MANHÃ” into MANHÔ.
+_SUSPECT = (
+    rf"(?:^|\PL)(?:[Î-Ñ]{_NEXT}|[ã-í]{_NEXT}{{2}})|(?:×{_NEXT}){{2}}"
+    r"|(?:[РС][^\x00-\x7fА-яЁё]){2}|вЂ|‚Ä|[A-Za-z]√[^\x00-\x7f]"
+)
 # A word in capitals may well end so before a mark of punctuation: PÅ…
 _SOUND_ENDING = re.compile(r"(?<=[A-Z])[ÃÄÅ]([…”»]|’[Ss]?)(?!\w)")
 _ENTITY = r"&(?:amp|lt|gt|quot|apos|nbsp|[a-zA-Z](?:acute|grave|uml|tilde|circ|cedil)|#\d{2,5});"
@@ -245,17 +252,33 @@ def mended(text: Array, verbatim_too: bool = False) -> Array:
     damaged = to_mask(pc.match_substring(text, "&"))
     if damaged.any():
         damaged[damaged] = matches(text.filter(damaged), _ENTITY)
-    damaged |= beyond_ascii(text, _GARBLED)
+    damaged |= beyond_ascii(text, f"{_GARBLED}|{_SUSPECT}")
     if damaged.any() and not verbatim_too:
         damaged[damaged] = ~is_verbatim(text.filter(damaged))
     if not damaged.any():
         return text
-    return overlaid(text, damaged, texts(list(map(_mend, text.filter(damaged).to_pylist()))))
+    old = text.filter(damaged)
+    values = list(map(_mend, old.to_pylist(), matches(old, _SUSPECT).tolist()))
+    return overlaid(text, damaged, texts(values))
 
 
-def _mend(value: str) -> str:
-    """Misreading spares no accent, so all of the value must decode. It may have happened twice."""
+def _mend(value: str, is_suspect: bool) -> str:
+    # The plainest misreading is undone here, since ftfy overlooks it in a fifth of the accented
+    # words of Polish and Turkish. It spares no accent, so all of the value must decode, and it may
+    # have happened twice.
+    decoded = value
     with suppress(UnicodeError):
-        while re.search(_GARBLED, _SOUND_ENDING.sub("", value)):
-            value = value.translate(_AS_BYTE).encode("latin-1").decode()
-    return re.sub(_ENTITY, lambda code: html.unescape(code[0]), value)
+        while re.search(_GARBLED, _SOUND_ENDING.sub("", decoded)):
+            decoded = decoded.translate(_AS_BYTE).encode("latin-1").decode()
+    if is_suspect and decoded == value:
+        decoded = _decoded_by_ftfy(value)
+    return re.sub(_ENTITY, lambda code: html.unescape(code[0]), decoded)
+
+
+def _decoded_by_ftfy(value: str) -> str:
+    """Accept only a decoding of the whole value as UTF-8. The other repairs guess at lost bytes."""
+    import ftfy
+
+    decoded, plan = ftfy.fix_encoding_and_explain(value)
+    is_exact = all(step[0] == "encode" or step[1].startswith("utf-8") for step in plan or ())
+    return decoded if is_exact and "\ufffd" not in value else value
