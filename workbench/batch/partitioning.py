@@ -12,7 +12,7 @@ import pyarrow as pa
 from workbench.batch.partitions import Placed
 from workbench.cleaning.duplicates.merge_rows import MergeRows
 from workbench.cleaning.missing.imputation.impute import IN_SEQUENCE, Impute
-from workbench.cleaning.missing.imputation.sequential import Sequence
+from workbench.cleaning.missing.imputation.sequential import OrderedRows
 from workbench.cleaning.outliers.treatment import TreatOutliers
 from workbench.compute.categories import distinct_keys
 from workbench.compute.grouping import rows_with_full_key
@@ -98,7 +98,7 @@ def edges_of(step: Step, table: Table) -> Ints:
     either end to tell a gap that is too long."""
     assert isinstance(step, Impute)
     order_by = table[step.order_by] if step.order_by else None
-    order = Sequence.of(np.ones(len(table), bool), order_by, None).positions
+    order = OrderedRows.of(np.ones(len(table), bool), order_by, None).positions
     ends = (step.longest_gap or 0) + 1
     picked = [order[:ends], order[-ends:]]
     for column in table.only(step.columns).columns:

@@ -18,8 +18,7 @@ from workbench.table.text import composed
 
 @dataclass(frozen=True)
 class Items:
-    """Every item of every distinct value, in order, without padding or quotes. A gap has no
-    items."""
+    """Every item of every distinct value, in order, without padding or quotes. Gaps have none."""
 
     text: Array
     # This gives the index of the distinct value that each item is in, and so ascends.

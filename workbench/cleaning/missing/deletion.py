@@ -1,4 +1,4 @@
-"""Deleting the rows or the columns that have gaps."""
+"""Listwise deletion of incomplete rows, and deletion of sparse columns."""
 
 from typing import Annotated
 

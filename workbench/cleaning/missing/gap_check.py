@@ -1,4 +1,4 @@
-"""Cells with no value, whether empty or marked, and those where none is to be expected."""
+"""The check for missing values: empty cells, marks such as N/A, and structural missingness."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -40,9 +40,9 @@ def gaps(table: Table) -> Iterator[Finding]:
         if not column.distinct_missing.any():
             continue
         if column.distinct_missing.all():
-            # That the column has nothing in it is one finding, made elsewhere.
+            # An empty column is reported by `irrelevant_columns`, so only its marks are flagged.
             written = column.rows_with(~same(column.distinct_tidy, ""))
-            yield from _marked(table, column, written, only_these=False)
+            yield from _marked_gaps(table, column, written, only_these=False)
             continue
         positions = column.rows_with(column.distinct_missing)
         expected = np.zeros(len(positions), bool)
@@ -53,14 +53,14 @@ def gaps(table: Table) -> Iterator[Finding]:
                 table, column, positions[expected], offer=_declaration(column, condition)
             )
         empty = same(column.distinct_tidy, "")[column.codes[positions]]
-        yield from _marked(table, column, positions[~expected & ~empty], bool(expected.any()))
+        yield from _marked_gaps(table, column, positions[~expected & ~empty], bool(expected.any()))
         applicable = len(table) - int(expected.sum())
         filled = len(table) - len(positions)
-        yield from _empty(table, column, positions[~expected & empty], filled, applicable)
+        yield from _empty_cells(table, column, positions[~expected & empty], filled, applicable)
 
 
 def blanks(count: int) -> pa.DictionaryArray:
-    """The suggestion to empty each of some cells."""
+    """Make the suggestions that empty this many cells."""
     return pa.DictionaryArray.from_arrays(np.zeros(count, np.int8), texts([""]))
 
 
@@ -73,15 +73,15 @@ def _declaration(column: Column, condition: Explanation) -> Step | None:
     return DeclareNotApplicable(columns=(column.name,), where="if", condition=formula)
 
 
-def _marked(table: Table, column: Column, positions: Ints, only_these: bool) -> list[Finding]:
+def _marked_gaps(table: Table, column: Column, positions: Ints, only_these: bool) -> list[Finding]:
     if not len(positions):
         return []
     marks = column.distinct_tidy.take(np.flatnonzero(np.bincount(column.codes[positions])))
-    by_reading: dict[tuple[Confidence, type[Fix]], list[str]] = {}
+    by_certainty: dict[tuple[Confidence, type[Fix]], list[str]] = {}
     for mark in sorted(marks.unique().to_pylist()):
-        by_reading.setdefault(_reading(column, mark), []).append(mark)
+        by_certainty.setdefault(_certainty(column, mark), []).append(mark)
     found = []
-    for (confidence, fix), values in by_reading.items():
+    for (confidence, fix), values in by_certainty.items():
         held = positions[among(column.distinct_tidy, values)[column.codes[positions]]]
         rows = tuple(table.rows.ids[held].tolist()) if only_these else None
         step = SetMissing(columns=(column.name,), values=tuple(values), rows=rows)
@@ -96,10 +96,10 @@ def _marked(table: Table, column: Column, positions: Ints, only_these: bool) -> 
     return found
 
 
-def _reading(column: Column, mark: str) -> tuple[Confidence, type[Fix]]:
-    """How certain it is that one of the column's marks is a gap, and so what emptying it does."""
+def _certainty(column: Column, mark: str) -> tuple[Confidence, type[Fix]]:
+    """Return how certain it is that this mark is a gap, and the type of fix that empties it."""
     if column.meaning.type == "text" and mark.lower() not in (*PLAIN_MARKS, "nan"):
-        # Only the habit of other columns says so.
+        # Only the file's other columns show that this mark means a gap.
         return "likely", Restating
     if mark.lower() in MARKS_FOR_ZERO and column.meaning.is_quantity:
         numbers = Distribution.of(column)
@@ -109,7 +109,7 @@ def _reading(column: Column, mark: str) -> tuple[Confidence, type[Fix]]:
     return "sure", Restating
 
 
-def _empty(
+def _empty_cells(
     table: Table, column: Column, positions: Ints, filled: int, applicable: int
 ) -> list[Finding]:
     if not len(positions):

@@ -1,4 +1,4 @@
-"""Declaring that some gaps are meant."""
+"""Structural missingness: the step that declares where a column's values do not apply."""
 
 from typing import Annotated, Literal, Self
 

@@ -1,4 +1,4 @@
-"""Values that look real and stand for a gap: -999, a zero, 1900-01-01, Unknown."""
+"""The checks for disguised missing values: sentinels such as -999, 0, 1900-01-01 or Unknown."""
 
 from collections.abc import Iterator
 
@@ -27,8 +27,8 @@ from workbench.transform.columns import SetMeaning
 from workbench.transform.edits import SetMissing
 from workbench.wording import figure, quoted
 
-# The first days of the common calendars of programs, and the last.
-PLACEHOLDER_DAYS = np.array(
+# These are the epochs of common programs and databases, and the last day that they allow.
+SENTINEL_DAYS = np.array(
     [
         "0001-01-01",
         "1753-01-01",
@@ -82,8 +82,8 @@ def missing_value_codes(table: Table, column: Column) -> Iterator[Finding]:
 
 
 def _cannot_be_real(column: Column, code: float) -> bool:
-    """A customary code that the quantity, by its name or by the sign of all the rest, cannot be.
-    A price of -200 may be a refund, and one of 9999 a price."""
+    """Whether this is a customary code that the column's name or sign rules out as a value. A price
+    of -200 may be a refund, and one of 9999 a price."""
     if code != -1 and not is_customary_code(code):
         return False
     numbers = real_numbers(column)
@@ -97,8 +97,7 @@ def _cannot_be_real(column: Column, code: float) -> bool:
 
 
 def _may_be_real(column: Column, code: float, rows: int) -> bool:
-    """99 and -1 are everyday numbers too. A code shows itself by recurring, or by being what the
-    quantity cannot be."""
+    """Whether this is an everyday number, like 99 or -1, that is possible here and rare."""
     known = known_range(column.name)
     is_impossible = known is not None and not known.low <= code <= known.high
     return -10 < code < 100 and rows < FEWEST_OF_A_CODE and not is_impossible
@@ -111,7 +110,7 @@ def false_zeros(table: Table) -> Iterator[Finding]:
             continue
         zeros = column.distinct_numbers == 0
         condition = condition_for(column.rows_with(zeros), neighbours(table, place), len(table))
-        # No garage, no garage area. But two false zeros do not excuse each other.
+        # A zero that another column explains (no garage, no area) is real, unless both are false.
         if condition and (
             unless_quantity(condition.column) or not has_false_zeros(condition.column)
         ):
@@ -131,7 +130,7 @@ def placeholder_dates(table: Table, column: Column) -> Iterator[Finding]:
     if column.meaning.type != "date":
         return
     days = column.distinct_moments.astype("datetime64[D]")
-    customary = np.isin(days.view(np.int64), PLACEHOLDER_DAYS.view(np.int64))
+    customary = np.isin(days.view(np.int64), SENTINEL_DAYS.view(np.int64))
     if not customary.any() or not len(rest := days[~customary & ~np.isnat(days)]):
         return
     margin = np.timedelta64(5 * 365, "D")

@@ -1,4 +1,4 @@
-"""Numbers that stand for "no value": -999, 9999, and zeros that cannot be real."""
+"""Sentinel values: numbers that stand for a gap, such as -999, 9999 or an impossible zero."""
 
 import re
 
@@ -15,7 +15,7 @@ MOST_CODES = 3
 
 @cached_per_named_column
 def missing_codes(column: Column) -> list[float]:
-    """Values at either end that stand apart, and are either customary or oddly frequent."""
+    """Find the extreme values that stand apart, and are either customary or oddly frequent."""
     codes: list[float] = []
     numbers = Distribution.of(column)
     while len(codes) < MOST_CODES and numbers.size:
@@ -87,11 +87,11 @@ def has_false_zeros(column: Column) -> bool:
     return tight and len(rest.values) >= 20 and zeros < 0.1
 
 
-def placeholders(column: Column) -> list[float]:
+def sentinel_values(column: Column) -> list[float]:
     return missing_codes(column) + [0.0] * has_false_zeros(column)
 
 
 @cached_per_named_column
 def real_numbers(column: Column) -> Distribution:
-    """The column's numbers, without those that stand for a gap."""
-    return without(Distribution.of(column), placeholders(column))
+    """Return the distribution of the column's numbers without its sentinel values."""
+    return without(Distribution.of(column), sentinel_values(column))

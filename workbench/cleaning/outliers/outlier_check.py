@@ -10,7 +10,7 @@ import pyarrow as pa
 from workbench import progress
 from workbench.cleaning.corrections import corrected
 from workbench.cleaning.explanatory_columns import neighbours, possible_strata, stratifying_column
-from workbench.cleaning.missing.sentinels import placeholders, real_numbers
+from workbench.cleaning.missing.sentinels import real_numbers, sentinel_values
 from workbench.cleaning.outliers.treatment import TreatOutliers
 from workbench.cleaning.outliers.univariate import (
     FEWEST_VALUES,
@@ -57,7 +57,7 @@ def _outliers_in(table: Table, column: Column, others: list[Column]) -> list[Fin
     if real_numbers(column).size < FEWEST_VALUES:
         return []
     numbers = column.distinct_numbers
-    if codes := placeholders(column):
+    if codes := sentinel_values(column):
         numbers = np.where(np.isin(numbers, codes), np.nan, numbers)
     with np.errstate(over="ignore", invalid="ignore"):
         groups = _peers(column, numbers, stratifying_column(column, numbers, others))

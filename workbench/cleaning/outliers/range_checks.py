@@ -6,8 +6,8 @@ import numpy as np
 
 from workbench.cleaning.corrections import emptying
 from workbench.cleaning.flagging import Problem, rows_holding
-from workbench.cleaning.missing.sentinel_checks import PLACEHOLDER_DAYS
-from workbench.cleaning.missing.sentinels import placeholders, real_numbers
+from workbench.cleaning.missing.sentinel_checks import SENTINEL_DAYS
+from workbench.cleaning.missing.sentinels import real_numbers, sentinel_values
 from workbench.cleaning.semantic.known_ranges import KnownRange, known_range, may_be_negative
 from workbench.compute.distribution import Distribution
 from workbench.engine.check import column_check
@@ -51,7 +51,7 @@ def _impossible_values(column: Column) -> tuple[Mask, Problem] | None:
         return None
     values = column.distinct_numbers
     outside = ((values < known.low) | (values > known.high)) & ~np.isin(
-        values, placeholders(column)
+        values, sentinel_values(column)
     )
     fitting = numbers.values[(numbers.values >= known.low) & (numbers.values <= known.high)]
     reason = (
@@ -100,7 +100,7 @@ def far_dates(table: Table, column: Column) -> Iterator[Finding]:
     if column.meaning.type != "date":
         return
     days = column.distinct_moments.astype("datetime64[D]")
-    real = ~np.isnat(days) & ~np.isin(days.view(np.int64), PLACEHOLDER_DAYS.view(np.int64))
+    real = ~np.isnat(days) & ~np.isin(days.view(np.int64), SENTINEL_DAYS.view(np.int64))
     if rows_holding(column, real) < 2 * FEWEST_VALUES:
         return
     numbers = np.where(real, days.view(np.int64), np.nan)

@@ -1,1 +1,1 @@
-"""The step that fills gaps, and a module for each family of its methods."""
+"""Imputation: the step that fills gaps, and a module for each family of its methods."""

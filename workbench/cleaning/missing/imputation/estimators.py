@@ -13,9 +13,9 @@ from typing_extensions import TypedDict
 from workbench import progress
 from workbench.cleaning.missing.imputation.predictors import (
     Predictor,
-    design,
+    design_matrix,
+    encoded_predictors,
     level_columns,
-    readings,
 )
 from workbench.compute.sampling import at_most
 from workbench.table.arrays import Floats, Ints, Mask
@@ -78,7 +78,7 @@ def fit_estimator(
     else:
         most = min(MOST_FITTED_ROWS, MOST_FITTED_NUMBERS // len(level_columns(predictors)))
     rows = at_most(np.flatnonzero(~np.isnan(answers)), most, seed)
-    read, known = readings(table, predictors, rows), answers[rows]
+    read, known = encoded_predictors(table, predictors, rows), answers[rows]
     fitted: Parameters
     if known.min() == known.max():
         fitted = {"always": known[0].item()}
@@ -86,13 +86,13 @@ def fit_estimator(
         columns, neighbours = read.T.round(6).tolist(), min(neighbours, len(rows))
         fitted = {"neighbours": neighbours, "columns": columns, "answers": known.tolist()}
     elif kind == "tree":
-        fitted = _tree(design(read, predictors), known, is_class, seed)
+        fitted = _tree(design_matrix(read, predictors), known, is_class, seed)
     elif not is_class:
-        fitted = _line(design(read, predictors), known, kind == "bayesian")
+        fitted = _linear_regression(design_matrix(read, predictors), known, kind == "bayesian")
     elif kind == "bayesian":
-        fitted = _naive_bayes(design(read, predictors), known, level_columns(predictors))
+        fitted = _naive_bayes(design_matrix(read, predictors), known, level_columns(predictors))
     else:
-        fitted = _logistic(design(read, predictors), known)
+        fitted = _logistic(design_matrix(read, predictors), known)
     return {"predictors": predictors, "is_class": is_class, "rows": len(rows), **fitted}
 
 
@@ -100,14 +100,17 @@ def predict(model: ImputationModel, table: Table, positions: Ints) -> Floats:
     if "always" in model or not len(positions):
         return np.full(len(positions), model.get("always", 0.0))
     make = _by_neighbours if "neighbours" in model else _by_tree if "left" in model else _by_weights
-    predictor, read = make(model), readings(table, model["predictors"], positions)
+    predictor, read = make(model), encoded_predictors(table, model["predictors"], positions)
     batches = progress.track(range(0, len(read), _BATCH_ROWS))
     return np.concatenate(
-        [predictor(design(read[at : at + _BATCH_ROWS], model["predictors"])) for at in batches]
+        [
+            predictor(design_matrix(read[at : at + _BATCH_ROWS], model["predictors"]))
+            for at in batches
+        ]
     )
 
 
-def _line(x: Floats, y: Floats, is_bayesian: bool) -> Parameters:
+def _linear_regression(x: Floats, y: Floats, is_bayesian: bool) -> Parameters:
     # The Bayesian priors suit numbers near 1.
     unit = np.abs(y).max()
     centred, answers = x - x.mean(axis=0), (y / unit) - (y / unit).mean()
@@ -213,7 +216,7 @@ def _by_tree(model: ImputationModel) -> Callable[[Floats], Floats]:
 def _by_neighbours(model: ImputationModel) -> Callable[[Floats], Floats]:
     from sklearn.neighbors import NearestNeighbors
 
-    kept = design(np.array(model["columns"]).T, model["predictors"])
+    kept = design_matrix(np.array(model["columns"]).T, model["predictors"])
     search = NearestNeighbors(n_neighbors=model["neighbours"]).fit(kept)
     answers = np.array(model["answers"])
 

@@ -1,4 +1,4 @@
-"""The step that fills gaps: its parameters, and which method suits which column."""
+"""The imputation step: its parameters, and which method suits which column."""
 
 from collections.abc import Mapping, Set
 from typing import Annotated, Any, Literal, Self, cast, get_args
@@ -69,7 +69,7 @@ MOST_MODELS = 100
 _NEED_NUMBERS = ("median", "mean", "interpolate")
 _IN_SEQUENCE, _FOR_MODELS = OnlyWhen("method", IN_SEQUENCE), OnlyWhen("method", MODELS)
 
-# By column name. A constant and the methods in sequence store nothing.
+# Learned state is keyed by column name. A constant and the sequential methods store nothing.
 Imputers = dict[str, FillValues | ImputationModel]
 
 
@@ -134,7 +134,7 @@ class Impute(RowLimited[Imputers]):
 
     @staticmethod
     def methods_for(column: Column) -> list[FillMethod]:
-        """Those that suit the column's attribute type."""
+        """List the methods that suit the column's attribute type."""
         if is_amount(column):
             return list(METHODS)
         if column.meaning.role == "identifier":

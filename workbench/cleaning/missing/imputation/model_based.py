@@ -1,4 +1,4 @@
-"""Filling gaps with what a model predicts from other columns."""
+"""Model-based imputation, which fills gaps with predictions from other columns."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from workbench.cleaning.missing.imputation.estimators import (
     fit_estimator,
     predict,
 )
-from workbench.cleaning.missing.imputation.predictors import described
+from workbench.cleaning.missing.imputation.predictors import fit_predictors
 from workbench.cleaning.missing.imputation.simple import is_amount, no_values, spellings, with_fills
 from workbench.compute.categories import Categories, row_places
 from workbench.compute.matrices import distinct_amounts
@@ -25,7 +25,7 @@ MOST_CLASSES = 100
 def fit_model(
     kind: ModelKind, table: Table, column: Column, others: list[Column], neighbours: int, seed: int
 ) -> ImputationModel:
-    """A model that predicts `column` from `others`: a regressor of amounts, or a classifier."""
+    """Fit a model that predicts `column` from `others`: a regressor, or else a classifier."""
     values = None
     if is_amount(column):
         answers = distinct_amounts(column)[column.codes]
@@ -40,7 +40,7 @@ def fit_model(
         answers, values = np.where(places < 0, np.nan, places), spellings(column, classes.names)
     if np.isnan(answers).all():
         raise no_values(column)
-    if not (predictors := described(others)):
+    if not (predictors := fit_predictors(others)):
         raise WorkbenchError(f"No other column can help to predict {quoted(column.name)}.")
     model = fit_estimator(kind, table, predictors, answers, values is not None, neighbours, seed)
     if values is not None:

@@ -1,4 +1,4 @@
-"""Other columns as the numbers from which a gap is predicted."""
+"""The predictors of an imputation model: choosing, standardising and encoding them."""
 
 from collections.abc import Sequence
 from typing import Required
@@ -35,7 +35,7 @@ class Predictor(TypedDict, total=False):
 
 
 def usual_predictors(table: Table, predicted: Column) -> list[Column]:
-    """The features, but for names and free text. Never the target."""
+    """Choose the feature columns, except for names and free text. The target is never one."""
     features = (c for c in model_columns(table) if c.meaning.role == "feature")
     usable = [
         column
@@ -46,8 +46,8 @@ def usual_predictors(table: Table, predicted: Column) -> list[Column]:
     return usable[:MOST_PREDICTORS]
 
 
-def described(columns: Sequence[Column]) -> list[Predictor]:
-    """A column that never varies tells nothing, and is left out."""
+def fit_predictors(columns: Sequence[Column]) -> list[Predictor]:
+    """Learn each column's mean and deviation, or its levels. Constant columns are left out."""
     predictors: list[Predictor] = []
     for column in progress.track(columns):
         if not has_amounts(column):
@@ -64,23 +64,23 @@ def described(columns: Sequence[Column]) -> list[Predictor]:
     return predictors
 
 
-def readings(table: Table, predictors: Sequence[Predictor], positions: Ints) -> Floats:
-    """A column per predictor: z-scores (0 for a gap), or the level's place (-1 for none)."""
-    return numbers_at([_reading(table[each["name"]], each) for each in predictors], positions)
+def encoded_predictors(table: Table, predictors: Sequence[Predictor], positions: Ints) -> Floats:
+    """Encode each predictor as z-scores (0 for a gap), or as level indices (-1 for none)."""
+    return numbers_at([_encoded(table[each["name"]], each) for each in predictors], positions)
 
 
-def design(read: Floats, predictors: Sequence[Predictor]) -> Floats:
-    """Readings, with a column of 0 and 1 for each level."""
+def design_matrix(read: Floats, predictors: Sequence[Predictor]) -> Floats:
+    """Make the design matrix, in which each level becomes a one-hot column."""
     return spread_out(read, [len(each.get("levels", ())) for each in predictors])
 
 
 def level_columns(predictors: Sequence[Predictor]) -> Mask:
-    """Which columns of the design stand for levels."""
+    """Mark the columns of the design matrix that stand for levels."""
     widths = [len(p.get("levels", "1")) for p in predictors]
     return np.repeat(["levels" in p for p in predictors], widths)
 
 
-def _reading(column: Column, predictor: Predictor) -> Reading:
+def _encoded(column: Column, predictor: Predictor) -> Reading:
     if levels := predictor.get("levels"):
         return Reading(distinct_places(column, levels).astype(float), column.codes, len(levels))
     with np.errstate(over="ignore"):

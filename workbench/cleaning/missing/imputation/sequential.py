@@ -1,4 +1,4 @@
-"""Filling gaps from the rows before and after them: carrying forward, and interpolation."""
+"""Imputation along a sequence: last observation carried forward (LOCF), and interpolation."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ def filled_in_sequence(
     for wanted, seen, groups in ((gaps & ~test, ~test, by), (gaps & test, test | True, test_by)):
         if not wanted.any():
             continue
-        sequence = Sequence.of(seen, order_by, groups)
+        sequence = OrderedRows.of(seen, order_by, groups)
         if interpolates:
             rows, numbers = sequence.interpolated(column.numbers, wanted, longest_gap)
             filled = with_numbers(filled, rows, fit_for_cells(numbers))
@@ -55,17 +55,17 @@ def filled_in_sequence(
 
 
 @dataclass(frozen=True, eq=False)
-class Sequence:
-    """Rows in order, one group after another. The arrays run along `positions`."""
+class OrderedRows:
+    """Rows in order, one group after another. The arrays have one item per position."""
 
     positions: Ints
     groups: Ints
-    # How far along each row lies: its number or date, or else its count.
-    along: Floats
+    # Each row's coordinate is its number or date, or else its rank in the order.
+    coordinates: Floats
 
     @classmethod
-    def of(cls, taken: Mask, order_by: Column | None, by: Column | None) -> Sequence:
-        """A row with no place in the order, or with no group, is left out."""
+    def of(cls, taken: Mask, order_by: Column | None, by: Column | None) -> OrderedRows:
+        """Order and group the rows, leaving out those that lack a value to order or group by."""
         positions: Ints = np.arange(len(taken))
         amounts = None
         if order_by is not None:
@@ -83,27 +83,29 @@ class Sequence:
             groups = keys[by.codes[positions]]
             order = np.argsort(groups, kind="stable")[np.count_nonzero(groups < 0) :]
             positions, groups = positions[order], groups[order]
-        along = np.arange(len(positions), dtype=float) if amounts is None else amounts[positions]
-        return cls(positions, groups, along)
+        coordinates = (
+            np.arange(len(positions), dtype=float) if amounts is None else amounts[positions]
+        )
+        return cls(positions, groups, coordinates)
 
     def carried(self, known: Mask, wanted: Mask, longest: int | None) -> tuple[Ints, Ints]:
-        """The wanted rows that can be filled, and the row that each one copies."""
+        """Return the wanted rows that can be filled, and the row that each one copies."""
         gaps, before, _ = self._around(known, wanted, longest)
         return self.positions[gaps], self.positions[before]
 
     def interpolated(
         self, numbers: Floats, wanted: Mask, longest: int | None
     ) -> tuple[Ints, Floats]:
-        """The wanted rows that lie between two numbers, and their place on the line."""
+        """Return the wanted rows that lie between two numbers, and their interpolated values."""
         gaps, before, after = self._around(np.isfinite(numbers), wanted, longest)
         gaps, before, after = (part[after >= 0] for part in (gaps, before, after))
-        start, stop, here = (self.along[part] / 2 for part in (before, after, gaps))
+        start, stop, here = (self.coordinates[part] / 2 for part in (before, after, gaps))
         share = np.divide(here - start, stop - start, np.full(len(gaps), 0.5), where=stop > start)
         first, last = numbers[self.positions[before]], numbers[self.positions[after]]
         return self.positions[gaps], first * (1 - share) + last * share
 
     def _around(self, known: Mask, wanted: Mask, longest: int | None) -> tuple[Ints, Ints, Ints]:
-        """Gaps with a known row before them in their group; that row; the next one, or -1."""
+        """Return the gaps that follow a known row of their group, that row, and the next or -1."""
         gaps = np.flatnonzero(wanted[self.positions])
         marks = np.concatenate([[-1], np.flatnonzero(known[self.positions]), [len(self.groups)]])
         following = np.searchsorted(marks, gaps)

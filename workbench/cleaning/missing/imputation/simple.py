@@ -1,4 +1,4 @@
-"""Filling gaps with one value, overall or per group: a median, mean, mode or constant."""
+"""Simple imputation by a median, mean, mode or constant, overall or per group."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
@@ -48,7 +48,7 @@ def fit_statistic(statistic: Statistic, table: Table, column: Column, by: str | 
 
 
 def with_fills(column: Column, rows: Ints, fills: Sequence[Fill], choice: Ints) -> Column:
-    """Each row gets the fill at its place in `choice`, where -1 is the last."""
+    """Give each row the fill that its index in `choice` selects, where -1 is the last."""
     if isinstance(fills[0], str):
         values = pa.array(fills, pa.string()).take(choice % len(fills))
         return column.with_cells(column.cells.replaced(rows, values))
@@ -73,7 +73,7 @@ def no_values(column: Column) -> WorkbenchError:
 
 
 def require_numbers(column: Column, lack: str) -> None:
-    """`lack` says what a column without numbers is refused for: `has no mean`."""
+    """Refuse a column without numbers. `lack` completes the sentence, as in `has no mean`."""
     if column.distinct_missing.all():
         raise no_values(column)
     if refusal := unless_quantity(column):
@@ -83,13 +83,13 @@ def require_numbers(column: Column, lack: str) -> None:
 
 
 def spellings(column: Column, categories: Sequence[str]) -> list[str]:
-    """The commonest way in which each category is written."""
+    """Return the commonest way in which each category is written."""
     places = distinct_places(column, categories)
     return list(_commonest(column, places, np.arange(len(places)), column.counts).values())
 
 
 def _as_written(value: str, column: Column) -> Fill:
-    """A bare number takes on the column's decimal mark, thousands marks and unit."""
+    """Write a bare number with the column's decimal mark, thousands marks and unit."""
     if not unless_quantity(column):
         for decimal in (column.meaning.decimal or ".", "."):
             parts = split_numbers(texts([value]), decimal)
@@ -103,8 +103,8 @@ def _as_written(value: str, column: Column) -> Fill:
 def _statistics(
     statistic: Statistic, column: Column, places: Ints | None = None
 ) -> Mapping[int, Fill]:
-    """The statistic of each group that has a value. `places` gives each row's group, or -1 for
-    none; without it, all rows are group 0."""
+    """Compute the statistic of each group that has a value. `places` gives each row's group, or -1
+    for none; without it, all rows are group 0."""
     if statistic == "mode":
         return _modes(column, places)
     levels, numbers = column.meaning.levels, column.distinct_numbers
@@ -135,7 +135,7 @@ def _modes(column: Column, places: Ints | None) -> dict[int, str]:
 
 
 def _commonest(column: Column, groups: Ints, codes: Ints, counts: Ints) -> dict[int, str]:
-    """A tie goes to the smallest, so row order does not matter."""
+    """Return each group's mode. A tie goes to the smallest, so row order does not matter."""
     merits = [counts.astype(float)]
     if column.meaning.type == "number":
         merits.append(np.nan_to_num(-column.distinct_numbers[codes], nan=-np.inf))
