@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 
 from workbench.errors import WorkbenchError
-from workbench.io.atomic_write import replacing
-from workbench.io.staging import together
+from workbench.io.atomic_write import replacing, staged_files
 
 
 def write_alone(path):
@@ -16,7 +15,7 @@ def write_alone(path):
 
 
 def write_together(path):
-    with together([path]) as drafts:
+    with staged_files([path]) as drafts:
         write_alone(drafts[path])
 
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from workbench.cleaning.semantic.lexicon import folded
-from workbench.table.arrays import Array, Mask, matches, run_together, texts
+from workbench.table.arrays import Array, Mask, among_sorted, matches, run_together, texts
 
 # Sentences shorten long values, so only their starts are compared.
 _LONGEST_KEY = 24
@@ -41,9 +41,9 @@ class KnownValues:
         if runs:
             places, words = np.array([place for place, _ in runs]), [run for _, run in runs]
             keys = np.array([run.encode() for run in words], _KEY)
-            hit = _among(keys, self._whole) & matches(texts(words), _TELLING[evidence])
+            hit = among_sorted(keys, self._whole) & matches(texts(words), _TELLING[evidence])
             if evidence != "strong":
-                hit |= _among(keys, self._words)
+                hit |= among_sorted(keys, self._words)
             if evidence == "any":
                 # A name's first letters are enough to search for it.
                 is_start = _starts(keys, self._whole) | _starts(keys, self._words)
@@ -85,10 +85,6 @@ def _runs(lower: str) -> set[str]:
             run += word
             runs.add(run[:_LONGEST_KEY])
     return runs
-
-
-def _among(few: NDArray[np.bytes_], many: NDArray[np.bytes_]) -> Mask:
-    return np.searchsorted(many, few, "left") < np.searchsorted(many, few, "right")
 
 
 def _starts(few: NDArray[np.bytes_], many: NDArray[np.bytes_]) -> Mask:

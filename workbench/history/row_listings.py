@@ -11,7 +11,7 @@ from workbench.compute.threads import map_row_batches
 from workbench.history.difference import Difference
 from workbench.history.history import History
 from workbench.history.ledger import reason_for
-from workbench.table.arrays import Array, Ints, Mask, joined, texts
+from workbench.table.arrays import Array, among_sorted, joined, texts
 from workbench.table.table import Table
 
 
@@ -52,7 +52,7 @@ def changed_rows(history: History) -> RowList:
 
     def names(rows: slice) -> Array:
         some = listed[rows]
-        parts = (pc.if_else(_among(some, positions), f", {name}", "") for name, positions in marked)
+        parts = (pc.if_else(among_sorted(some, at), f", {name}", "") for name, at in marked)
         return pc.utf8_slice_codeunits(joined(*parts), 2)
 
     rows = table.select(listed)
@@ -75,7 +75,3 @@ def removed_rows(history: History) -> RowList:
     why = pa.DictionaryArray.from_arrays(steps, texts(reasons))
     facts = {"row": pa.array(rows.rows.ids), "step": pa.array(steps), "reason": why}
     return RowList(rows, {name: values.__getitem__ for name, values in facts.items()})
-
-
-def _among(some: Ints, ascending: Ints) -> Mask:
-    return np.searchsorted(ascending, some, "left") < np.searchsorted(ascending, some, "right")

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from workbench.engine.step import Step
 from workbench.history.history import History
 from workbench.history.revision import Entry
-from workbench.history.target_guard import gap_count, guarded_ids, ids_of, is_by_hand
+from workbench.history.target_guard import guarded_ids, ids_of, is_by_hand
 from workbench.prepare.splitting.split import Split
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -154,7 +154,7 @@ class Placing:
             return False
         after = self._before(place + 1)
         changed = ids_of(after, entry.effect.cells_by_column) & targets
-        return any(gap_count(after.by_id[id]) < gap_count(before.by_id[id]) for id in changed)
+        return any(after.by_id[id].missing_count < before.by_id[id].missing_count for id in changed)
 
     @staticmethod
     def _may_fill(entry: Entry) -> bool:

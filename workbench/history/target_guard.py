@@ -10,7 +10,6 @@ import numpy as np
 from workbench.engine.step import Step
 from workbench.history.difference import ChangedCells, Difference
 from workbench.table.arrays import Mask
-from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.table.train_test import SPLIT_ID, answer_ids, is_test, made_from_target, target_ids
 from workbench.wording import listed
@@ -72,10 +71,6 @@ def sparing_notes(step: Step, before: Table, after: Table) -> list[str]:
     if names := listed(column.name for column in made_from_target(after) if column.id not in known):
         notes.append(f"Made from the target, and so left out of the features: {names}.")
     return notes
-
-
-def gap_count(column: Column) -> int:
-    return int(np.sum(column.counts[column.distinct_missing]))
 
 
 def _were_filled(cells: ChangedCells) -> Mask:

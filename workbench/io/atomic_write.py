@@ -1,12 +1,12 @@
-"""Atomic writes: a file appears whole or not at all."""
+"""Atomic writes: a file, or a set of files, appears whole or not at all."""
 
 import os
 import secrets
 import shutil
 import stat
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from io import BufferedRandom
 from pathlib import Path
 
@@ -16,6 +16,8 @@ from workbench.wording import listed
 _WRITABLE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 # Windows will not replace or move an open file, and says "access denied" or "sharing violation".
 _HELD_ON_WINDOWS = (5, 32)
+# On Windows, files made in a private folder stay private when they are moved to a shared one.
+_FOLDER_MODE = 0o777 if os.name == "nt" else 0o700
 
 
 @contextmanager
@@ -108,3 +110,46 @@ def is_same_file(left: Path, right: Path) -> bool:
     with suppress(OSError):
         return left.samefile(right)
     return left.resolve() == right.resolve()
+
+
+@contextmanager
+def staged_files(paths: Collection[Path]) -> Iterator[dict[Path, Path]]:
+    """Yield a temporary path of the same name for each path.
+
+    If the block succeeds they all move into place; otherwise whatever was at the paths stays.
+    """
+    with ExitStack() as folders:
+        drafts = {}
+        for path in paths:
+            folder = temporary_sibling(writable_target(path))
+            with explaining_failure(path):
+                folder.mkdir(_FOLDER_MODE)
+            folders.callback(shutil.rmtree, folder, ignore_errors=True)
+            drafts[path] = folder / path.name
+        try:
+            yield drafts
+        except WorkbenchError as error:
+            message = str(error)
+            for path, draft in drafts.items():
+                message = message.replace(str(draft), str(path))
+            raise WorkbenchError(message) from error
+        _move_in(drafts)
+
+
+def _move_in(drafts: dict[Path, Path]) -> None:
+    """Move all the old files aside before the new ones in, so that old and new never mix."""
+    with ExitStack() as undo:
+        for path, draft in drafts.items():
+            with explaining_failure(path):
+                if (target := path.resolve()).is_file():
+                    copy_permissions(target, draft)
+                    aside = draft.with_name("old" if draft.name != "old" else "older")
+                    target.replace(aside)
+                    undo.callback(aside.replace, target)
+        for path, draft in drafts.items():
+            with explaining_failure(path):
+                target = draft.replace(path.resolve())
+                undo.callback(os.unlink, target)
+        undo.pop_all()
+    for folder in {path.resolve().parent for path in drafts}:
+        sync_folder(folder)

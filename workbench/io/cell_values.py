@@ -15,7 +15,7 @@ from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.io.json_text import LongNumber, json_text
 from workbench.io.mixed_columns import TypedChunk, Values, assembled
-from workbench.table.arrays import Array, Chunks, as_text
+from workbench.table.arrays import Array, Chunks, as_text, in_slices
 from workbench.wording import quoted
 
 # No other thread runs while a list is converted, so long ones go in batches.
@@ -77,8 +77,8 @@ def from_arrow(cells: Array | Chunks) -> Values:
         text = _text_array(distinct.tolist())
         return Values(text.take(pa.array(codes, mask=codes < 0)), is_declared_text=True)
     try:
-        starts = progress.track(range(0, len(cells), OBJECTS_AT_ONCE))
-        parts = [_text_array(cells.slice(at, OBJECTS_AT_ONCE).to_pylist()) for at in starts]
+        slices = progress.track(in_slices(cells, OBJECTS_AT_ONCE))
+        parts = [_text_array(each.to_pylist()) for each in slices]
     except (OverflowError, ValueError) as error:
         raise WorkbenchError(f"a value of the type {kind} is out of range ({error}).") from error
     text = assembled([TypedChunk(Values(part)) for part in parts]).cells

@@ -6,9 +6,15 @@ from typing import Literal
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from workbench.table.arrays import NO_TEXT, Array, Chunks, Ints, as_text, chunked, to_floats
+from workbench.table.arrays import (
+    Array,
+    Chunks,
+    Ints,
+    as_nullable_text,
+    chunked,
+    to_floats,
+)
 
 # What a text column was in JSON: "nested" if it had lists or objects, "number" if only numbers.
 JsonKind = Literal["", "nested", "number"]
@@ -86,7 +92,7 @@ def _as_type(array: Array, kind: pa.DataType) -> Array:
     if array.null_count == len(array):
         return pa.nulls(len(array), kind)
     if kind == pa.string():
-        return pc.if_else(array.is_valid(), as_text(array), NO_TEXT)
+        return as_nullable_text(array)
     return array.cast(kind)
 
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.io.cell_values import from_arrow
-from workbench.io.delimited.blocks import CsvBlocks
+from workbench.io.delimited.records import CsvBlocks
 from workbench.io.delimited.writer import csv_separator
 from workbench.io.json.reader import read_records
 from workbench.io.limits import MOST_COLUMNS

@@ -15,9 +15,8 @@ from workbench.history.ledger import LEDGER_SCHEMA, fold_ledger_lines
 from workbench.history.privacy import secrets_of
 from workbench.history.private_columns import hides_values
 from workbench.history.revision import Entry
-from workbench.io.atomic_write import is_same_file
+from workbench.io.atomic_write import is_same_file, staged_files
 from workbench.io.source import Source
-from workbench.io.staging import together
 from workbench.io.workbooks.xlsx_writer import check_fits
 from workbench.io.writing import Written, write_listing, write_table
 from workbench.project.checker import Checker
@@ -92,7 +91,7 @@ class Exporter:
             require_browser()
         if "marked" in paths:
             check_fits(self._history.table)
-        with together([target, *paths.values()]) as drafts:
+        with staged_files([target, *paths.values()]) as drafts:
             share = 1 / (len(paths) + 1)
             with progress.part(0, share):
                 written = replace(self._write_table(drafts[target], exact), path=target)
@@ -121,7 +120,7 @@ class Exporter:
         targets = [*map(self.destination, [*places, *ledgers.values()]), *beside.values()]
         tables, stages = folds or [history.table], len(numbers) + 1
         written: list[Written] = []
-        with together(targets) as drafts:
+        with staged_files(targets) as drafts:
             for done, (fold, table) in enumerate(zip(numbers, tables, strict=True)):
                 with progress.part(done / stages, (done + 1) / stages):
                     for kind, contents in progress.track(list(part_tables(table).items())):

@@ -83,7 +83,7 @@ def _dates(column: Column) -> Histogram | None:
 
 
 def _histogram(column: Column, values: Distribution, low: str, high: str, facts: str) -> Histogram:
-    counts, gaps = values.histogram(36)[1], _gaps(column)
+    counts, gaps = values.histogram(36)[1], column.missing_count
     unread = len(column) - gaps - values.size
     caption = facts + f" · {counted(gaps, 'gap')}" + f" · {unread:,} not comparable" * bool(unread)
     return Histogram((counts / counts.max()).tolist(), low, high, caption)
@@ -101,10 +101,5 @@ def _tally(column: Column, secrets: Secrets) -> BarChart | None:
         (shortened(label, 22), count, count / counts.max())
         for label, count in zip(labels, counts[top].tolist(), strict=True)
     ]
-    return BarChart(
-        bars, f"{counted(int(different), 'different value')} · {counted(_gaps(column), 'gap')}"
-    )
-
-
-def _gaps(column: Column) -> int:
-    return int(column.counts[column.distinct_missing].sum())
+    values, gaps = counted(int(different), "different value"), counted(column.missing_count, "gap")
+    return BarChart(bars, f"{values} · {gaps}")

@@ -53,6 +53,10 @@ def among(text: Array, values: Any) -> Mask:
     return to_mask(pc.is_in(text, texts(list(values))))
 
 
+def among_sorted(values: NDArray[Any], ascending: NDArray[Any]) -> Mask:
+    return np.searchsorted(ascending, values, "left") < np.searchsorted(ascending, values, "right")
+
+
 def same(left: Array, right: Array | str | bool) -> Mask:
     return to_mask(pc.equal(left, right))
 
@@ -77,6 +81,11 @@ def taken(columns: Sequence[Chunks], positions: Ints) -> list[Chunks]:
         pa.chunked_array([chunk for run in runs for chunk in column.slice(*run).chunks])
         for column in columns
     ]
+
+
+def in_slices(values: Array, size: int = 20_000) -> list[Array]:
+    """Slice an array, so that no one call on it holds up other threads or takes much memory."""
+    return [values[at : at + size] for at in range(0, len(values), size)]
 
 
 def run_together(text: Array) -> memoryview:
@@ -126,6 +135,10 @@ def as_text(values: Array) -> Array:
     elif pa.types.is_timestamp(kind) or pa.types.is_time(kind):
         text = pc.replace_substring_regex(text, r"\.0+($|[Z+-])", r"\1")
     return text.fill_null("") if text.null_count else text
+
+
+def as_nullable_text(values: Array) -> Array:
+    return pc.if_else(values.is_valid(), as_text(values), NO_TEXT)
 
 
 def _without_negative_exponents(text: Array) -> Array:

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from workbench import progress
-from workbench.table.arrays import NO_TEXT, Array, Ints, run_together
+from workbench.table.arrays import NO_TEXT, Array, Ints, in_slices, run_together
 
 CodePoints = NDArray[np.uint32]
 
@@ -23,7 +23,6 @@ _TAG = "\ufdd0"
 # This byte goes around each replacement. It never occurs in UTF-8.
 _MARK = 0xFF
 _FRAME = 4
-_VALUES_AT_ONCE = 20_000
 
 
 def is_word_character(character: str) -> bool:
@@ -32,15 +31,10 @@ def is_word_character(character: str) -> bool:
     return category[0] in "LM" or category in ("Nd", "Nl", "Pc") or character in "\u200c\u200d"
 
 
-def in_pieces(text: Array) -> list[Array]:
-    """Slice the text into chunks small enough to decode without holding up other threads."""
-    return [text[at : at + _VALUES_AT_ONCE] for at in range(0, len(text), _VALUES_AT_ONCE)]
-
-
 def alphabet_of(text: Array) -> str:
     """Return the non-ASCII characters that occur in the text, in order."""
     present = np.zeros(0x110000, bool)
-    for piece in in_pieces(text):
+    for piece in in_slices(text):
         progress.report()
         present[_code_points(piece)] = True
     return "".join(map(chr, np.flatnonzero(present[128:]) + 128))

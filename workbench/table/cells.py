@@ -67,7 +67,7 @@ class Cells:
         self._selection = selection
         self._edits = edits
         self._cache: dict[Hashable, Any] = {}
-        self._selected_from: Callable[[], Cells | None] = _nothing
+        self._selected_from: Callable[[], Cells | None] = lambda: None
 
     @classmethod
     def of(cls, values: Array | pa.ChunkedArray) -> Cells:
@@ -267,10 +267,6 @@ def _with_edits(stored: _Encoded, edits: _Edits) -> _Encoded:
     codes = stored.codes.copy()
     codes[edits.places] = code_of_new[edit_codes]
     return _Encoded(codes, pa.concat_arrays([stored.values, new]))
-
-
-def _nothing() -> None:
-    return None
 
 
 def _narrowed(parsed: Any, kept: Mask | None) -> Any:

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.errors import WorkbenchError
-from workbench.table.arrays import Array, Floats, Ints, Mask, Moments, among, to_floats
+from workbench.table.arrays import NO_TEXT, Array, Floats, Ints, Mask, Moments, among, to_floats
 from workbench.table.cells import Cells
 from workbench.table.dates import ParsedDates, split_dates
 from workbench.table.meaning import Meaning
@@ -78,6 +78,15 @@ class Column:
     @property
     def missing(self) -> Mask:
         return self.distinct_missing[self.codes]
+
+    @property
+    def missing_count(self) -> int:
+        return int(self.counts[self.distinct_missing].sum())
+
+    @property
+    def distinct_or_null(self) -> Array:
+        """The distinct values' text, with null for the missing ones."""
+        return pc.if_else(self.distinct_missing, NO_TEXT, self.distinct)
 
     @property
     def number_parts(self) -> NumberParts:

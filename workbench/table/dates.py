@@ -159,9 +159,9 @@ def _read_days(
         year = _integers(parts.field("year"))
         short_year[found] = short = pc.utf8_length(parts.field("year")).to_numpy() == 2
         year = np.where(short, earliest + (year - earliest) % 100, year)
-        read = _calendar_days(year, month, day)
+        read = calendar_days(year, month, day)
         if layout.startswith("A"):
-            swapped = _calendar_days(year, day, month)
+            swapped = calendar_days(year, day, month)
             if order == "mdy":
                 read = swapped
             elif order is None:
@@ -208,7 +208,7 @@ def _month_numbers(month: Array) -> Ints:
     return np.asarray(pc.add(pc.index_in(short, texts([name[:3] for name in MONTHS])), 1))
 
 
-def _calendar_days(year: Ints, month: Ints, day: Ints) -> Moments:
+def calendar_days(year: Ints, month: Ints, day: Ints) -> Moments:
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
     days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
     real = (year > 0) & (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)

@@ -4,12 +4,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.table.arrays import Array, Chunks, Ints, chunked, run_together
+from workbench.table.arrays import Array, Chunks, Ints, chunked, in_slices, run_together
 
 # Arrow's hash table takes twice as long as sorting once it outgrows the processor's cache.
 MANY_ROWS = 200_000
 _SAMPLE_ROWS = 20_000
-_PIECE_ROWS = 20_000
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
 
@@ -47,11 +46,7 @@ def _is_much_distinct_text(column: Chunks) -> bool:
 
 def _rows_that_may_repeat(column: Chunks) -> Ints:
     """Find the rows that share a fingerprint. Each key carries its row, so one sort suffices."""
-    pieces = (
-        chunk.slice(start, _PIECE_ROWS)
-        for chunk in column.chunks
-        for start in range(0, len(chunk), _PIECE_ROWS)
-    )
+    pieces = (piece for chunk in column.chunks for piece in in_slices(chunk))
     keys = np.concatenate(list(map(_fingerprints, pieces)))
     row_bits = np.uint64(2 ** len(keys).bit_length() - 1)
     keys &= ~row_bits

@@ -1,9 +1,18 @@
 """What a reader noticed about rows and cells, which the table alone no longer shows."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from workbench.declarations import Declared
 
+NonRecordKind = Literal[
+    "repeated_header",
+    "units_row",
+    "totals_row",
+    "closing_total",
+    "labelled_total",
+    "footnote",
+    "closing_note",
+]
 RemarkKind = Literal[
     "short_row",
     "long_row",
@@ -11,26 +20,12 @@ RemarkKind = Literal[
     "swallowed_rows",
     "unclosed_quote",
     "error_cell",
-    "repeated_header",
-    "units_row",
-    "totals_row",
-    "closing_total",
-    "labelled_total",
-    "footnote",
-    "closing_note",
+    NonRecordKind,
     "thin_last_row",
     "numbers_as_text",
 ]
 
-ROWS_THAT_ARE_NOT_DATA: tuple[RemarkKind, ...] = (
-    "repeated_header",
-    "units_row",
-    "totals_row",
-    "closing_total",
-    "labelled_total",
-    "footnote",
-    "closing_note",
-)
+ROWS_THAT_ARE_NOT_DATA: tuple[RemarkKind, ...] = get_args(NonRecordKind)
 # These kinds of row lie, or may lie, below the table's last record.
 NOTES: tuple[RemarkKind, ...] = ("footnote", "closing_note", "thin_last_row")
 ERROR_VALUE = r"^#(N/A|(DIV/0|NULL|NUM|REF|VALUE|SPILL|CALC|FIELD|BLOCKED|UNKNOWN|DATA)!|NAME\?)$"

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.errors import WorkbenchError
-from workbench.table.arrays import Array, Ints, run_together
+from workbench.table.arrays import Array, Ints, in_slices, run_together
 from workbench.table.cells import Cells
 from workbench.table.table import Rows, Table
 
@@ -90,7 +90,7 @@ def check_row_count(count: int) -> None:
 
 def text_origins(text: Array) -> Ints:
     """Hash each value's text to a number, for use in `row_keys`."""
-    pieces = (text.slice(at, _HASHED_AT_ONCE) for at in range(0, len(text), _HASHED_AT_ONCE))
+    pieces = in_slices(text, _HASHED_AT_ONCE)
     return np.concatenate([np.empty(0, np.int64), *map(_hashed, pieces)])
 
 

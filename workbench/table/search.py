@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.errors import WorkbenchError
-from workbench.table.arrays import NO_TEXT, Array, Mask, overlaid, same, texts, to_mask
-from workbench.table.boundaries import alphabet_of, framed, framed_replacement, in_pieces, unframed
+from workbench.table.arrays import NO_TEXT, Array, Mask, in_slices, overlaid, same, texts, to_mask
+from workbench.table.boundaries import alphabet_of, framed, framed_replacement, unframed
 from workbench.table.patterns import (
     escaped,
     has_boundaries,
@@ -123,7 +123,7 @@ def _searched(text: Array, pattern: str, search: _Search) -> Array:
         alphabet, in_frames = alphabet_of(others), has_boundaries(wanted)
         wanted = translated(wanted, alphabet, in_frames)
         results = [search(text.filter(~beyond), plain, False)]
-        for piece in in_pieces(others):
+        for piece in in_slices(others):
             progress.report()
             results.append(
                 search(framed(piece, alphabet) if in_frames else piece, wanted, in_frames)

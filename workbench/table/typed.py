@@ -29,10 +29,9 @@ class Typed:
 
 
 def typed(column: Column) -> Typed:
-    missing = column.distinct_missing
     if not column.cells.is_text:
-        return Typed(pc.if_else(missing, None, column.cells.values))
-    text = pc.if_else(missing, NO_TEXT, column.distinct)
+        return Typed(pc.if_else(column.distinct_missing, None, column.cells.values))
+    text = column.distinct_or_null
     if column.meaning.type == "text":
         return Typed(text)
     converted = _numbers(column) if column.meaning.type == "number" else _dates(column)

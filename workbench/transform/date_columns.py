@@ -18,8 +18,7 @@ from workbench.table.arrays import Array, Floats, Moments, joined, texts, to_flo
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.column_names import name_words
-from workbench.table.dates import MONTHS, NOMINAL_YEARS, split_dates
-from workbench.table.dates import ParsedDates as SplitDates
+from workbench.table.dates import MONTHS, NOMINAL_YEARS, ParsedDates, calendar_days, split_dates
 from workbench.table.formulas.functions import FUNCTIONS
 from workbench.table.keys import time_zone
 from workbench.table.meaning import Meaning
@@ -200,13 +199,8 @@ class DateFromParts(DerivingStep):
     def _dates(self, table: Table) -> Moments:
         year, month = _whole(table[self.year].numbers, 1000, 9999), _months(table[self.month])
         day = _whole(table[self.day].numbers, 1, 31) if self.day else np.ones(len(table))
-        known = ~np.isnan(year + month + day)
-        months = (
-            np.where(known, (year - 1970) * 12 + month - 1, 0).astype(int).astype("datetime64[M]")
-        )
-        days = months + np.where(known, day - 1, 0).astype(int).astype("timedelta64[D]")
-        is_real = known & (days.astype("datetime64[M]") == months)
-        return np.where(is_real, days, np.datetime64("NaT", "D"))
+        # An unknown part becomes 0, which no date has.
+        return calendar_days(*(np.nan_to_num(part).astype(np.int64) for part in (year, month, day)))
 
 
 class DateWithTime(DerivingStep):
@@ -251,7 +245,7 @@ class DateWithTime(DerivingStep):
         return np.asarray(_days(table[self.date]) + since_midnight[table[self.time].codes])
 
     @cached_per_table
-    def _clocks(self, table: Table) -> SplitDates:
+    def _clocks(self, table: Table) -> ParsedDates:
         """Each distinct time, on the first day of 1970."""
         clock = table[self.time].distinct_tidy
         for loose, strict in (

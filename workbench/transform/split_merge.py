@@ -15,9 +15,8 @@ from workbench.compute.unusable_values import values_noted
 from workbench.declarations import ChoiceLabels, ColumnName, ColumnNames, OnlyWhen
 from workbench.engine.deriving_step import DerivingStep, NewName, per_value
 from workbench.errors import WorkbenchError
-from workbench.table.arrays import NO_TEXT, Array, texts, to_mask
+from workbench.table.arrays import Array, texts, to_mask
 from workbench.table.cells import Cells
-from workbench.table.column import Column
 from workbench.table.search import SEPARATOR_NAMES, as_pattern, captured, replaced
 from workbench.table.table import Table
 from workbench.table.text import composed
@@ -129,7 +128,7 @@ class SplitColumn(DerivingStep):
     @cached_per_table
     def _text(self, table: Table) -> Array:
         """Return the distinct values, with any pattern's matches marked in them."""
-        text = _filled(table[self.column])
+        text = table[self.column].distinct_or_null
         if self.by != "pattern":
             encoding_matters = self.by == "length" or not self.separator.isascii()
             return composed(text) if encoding_matters else text
@@ -207,7 +206,7 @@ class Extract(DerivingStep):
 
     @cached_per_table
     def _parts(self, table: Table) -> list[Array]:
-        return captured(_filled(table[self.column]), self.pattern)
+        return captured(table[self.column].distinct_or_null, self.pattern)
 
 
 class MergeColumns(DerivingStep):
@@ -241,7 +240,7 @@ class MergeColumns(DerivingStep):
         columns = table.only(self.columns).columns
         if len(columns) < 2:
             raise WorkbenchError("Choose at least two columns.")
-        merged, *others = (_filled(column).take(column.codes) for column in columns)
+        merged, *others = (column.distinct_or_null.take(column.codes) for column in columns)
         for other in progress.track(others):
             both = [pc.binary_join_element_wise(merged, other, self.separator)]
             merged = pc.coalesce(*both * (self.take == "all"), merged, other)
@@ -257,10 +256,6 @@ class MergeColumns(DerivingStep):
     def describe(self) -> str:
         first = ", taking the first value" * (self.take == "first")
         return f"Merged {listed(self.columns)} into {self.name or 'one column'}{first}"
-
-
-def _filled(column: Column) -> Array:
-    return pc.if_else(column.distinct_missing, NO_TEXT, column.distinct)
 
 
 def _names_for(count: int, given: tuple[str, ...], stem: str, table: Table) -> list[str]:

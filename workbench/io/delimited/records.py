@@ -1,6 +1,7 @@
 """CSV parsing that keeps ragged records: Python's parser for the head, and Arrow's for all."""
 
 import csv
+import io
 import itertools
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -13,7 +14,6 @@ import pyarrow.csv
 
 from workbench import progress
 from workbench.io import limits
-from workbench.io.delimited.blocks import CsvBlocks
 from workbench.table.arrays import Chunks, Ints, taken
 
 HEAD_BYTES = 1_000_000
@@ -168,3 +168,24 @@ def _parse(
             null_values=[""],
         ),
     )
+
+
+class CsvBlocks(io.RawIOBase):
+    """A zero-copy stream whose blocks never separate a CR from its LF.
+
+    Arrow drops an LF that starts a block after a CR, even inside a quoted cell.
+    """
+
+    def __init__(self, text: memoryview | bytes) -> None:
+        self._rest = memoryview(text)
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int = -1) -> memoryview:
+        if size < 0:
+            size = len(self._rest)
+        elif size > 1 and bytes(self._rest[size - 1 : size + 1]) == b"\r\n":
+            size -= 1
+        block, self._rest = self._rest[:size], self._rest[size:]
+        return block

@@ -26,6 +26,7 @@ from workbench.table.arrays import (
     Floats,
     Ints,
     Mask,
+    as_nullable_text,
     as_text,
     chunked,
     joined,
@@ -45,7 +46,7 @@ def with_padding(values: Values, formats: Ints, codes: Sequence[str]) -> Values:
     padding = {n: f for n, f in _used(formats, codes).items() if any(s.pads for s in f.sections)}
     if not padding:
         return values
-    text = _text(values)
+    text = as_nullable_text(chunked(values.cells).combine_chunks())
     is_whole, is_padded = matches(text, r"^-?\d+$"), np.zeros(len(text), bool)
     numbers = to_floats(pc.if_else(is_whole, text, NO_TEXT))
     for number, shown in padding.items():
@@ -75,7 +76,7 @@ def with_units(values: Values, formats: Ints, codes: Sequence[str]) -> tuple[Val
     units += [unit for unit in typed_in if unit not in units]
     if len(percentages) == 1 and all(is_same_unit(unit_of(units[0]), unit_of(u)) for u in units):
         return values, []
-    text = _text(values)
+    text = as_nullable_text(chunked(values.cells).combine_chunks())
     is_number = matches(text, _NUMBER)
     for number, shown in used.items():
         if (chosen := is_number & (formats == number)).any():
@@ -118,11 +119,6 @@ def without_noise(values: Values, formats: Ints) -> Values:
 
 def _used(formats: Ints, codes: Sequence[str]) -> dict[int, NumberFormat]:
     return {n: number_format(codes[n]) for n in np.flatnonzero(np.bincount(formats)).tolist() if n}
-
-
-def _text(values: Values) -> Array:
-    cells = chunked(values.cells).combine_chunks()
-    return pc.if_else(cells.is_valid(), as_text(cells), NO_TEXT)
 
 
 def _applicable(shown: NumberFormat, numbers: Floats) -> list[Mask]:

@@ -11,13 +11,12 @@ import pyarrow.compute as pc
 from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import (
-    NO_TEXT,
     Array,
     Floats,
     Mask,
     Moments,
     among,
-    as_text,
+    as_nullable_text,
     joined,
     to_mask,
 )
@@ -196,7 +195,7 @@ def _as(operand: Operand, wanted: Kind) -> Array:
     if kind == wanted:
         return operand
     if wanted == "text":
-        return pc.if_else(operand.is_valid(), as_text(operand), NO_TEXT)
+        return as_nullable_text(operand)
     if (kind, wanted) == ("condition", "number"):
         return operand.cast(pa.float64())
     if (kind, wanted) == ("text", "date"):
@@ -213,7 +212,7 @@ def _column_as(column: Column, wanted: Kind) -> Array:
     if wanted in ("date", "clock"):
         column.require_century()
     if wanted == "text":
-        return pc.if_else(column.distinct_missing, NO_TEXT, column.distinct)
+        return column.distinct_or_null
     if wanted == "condition":
         said = pc.utf8_lower(column.distinct_tidy)
         readable = pa.array(among(said, _TRUE), mask=~among(said, _TRUE + _FALSE))
