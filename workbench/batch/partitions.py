@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import json
 import secrets
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,12 +12,11 @@ from typing import BinaryIO
 import numpy as np
 import pyarrow as pa
 
-from workbench.io.arrow_ipc import Heading
+from workbench.io.arrow_ipc import Heading, assemble, headings_of, to_batch
 from workbench.io.mixed_columns import in_one_type
 from workbench.table.arrays import Array, Ints
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.meaning import Meaning
 from workbench.table.table import Rows, Table
 
 
@@ -33,11 +31,9 @@ class Alignment:
 
     def applied(self, table: Table) -> Table:
         empty = Cells.of(pa.repeat("", len(table)))
-        columns = tuple(
-            Column(name, table[self.names[name]].cells if name in self.names else empty, m, id)
-            for name, m, id in self.headings
-        )
-        return Table(columns, Rows(np.arange(len(table)) + self.first_id))
+        names = (self.names.get(name) for name, _, _ in self.headings)
+        cells = (empty if name is None else table[name].cells for name in names)
+        return assemble(self.headings, cells, Rows(np.arange(len(table)) + self.first_id))
 
 
 @dataclass(frozen=True)
@@ -50,19 +46,19 @@ class Part:
     @classmethod
     def saved(cls, table: Table, path: Path) -> Part:
         columns = [c.cells.to_arrow() for c in table.columns]
-        _write(path, table, [table.rows.ids, *columns], [len(table)])
+        _write(path, table, [*columns, table.rows.ids], [len(table)])
         return cls(path, len(table), tuple(table.names))
 
     def load(self) -> Table:
-        ids, *stored = (batch := _read(self.path, 0)).columns
-        return self._aligned(_table(batch, map(Cells.from_arrow, stored), ids.to_numpy()))
+        return self._table(_read(self.path, 0), Cells.from_arrow)
 
     def head(self, rows: int) -> Table:
-        ids, *stored = (batch := _read(self.path, 0).slice(0, rows)).columns
-        cells = (Cells.of(array.dictionary_decode()) for array in stored)
-        return self._aligned(_table(batch, cells, ids.to_numpy()))
+        batch = _read(self.path, 0).slice(0, rows)
+        return self._table(batch, lambda array: Cells.of(array.dictionary_decode()))
 
-    def _aligned(self, table: Table) -> Table:
+    def _table(self, batch: pa.RecordBatch, to_cells: Callable[[Array], Cells]) -> Table:
+        *stored, ids = batch.columns
+        table = assemble(headings_of(batch), map(to_cells, stored), Rows(ids.to_numpy()))
         return self.alignment.applied(table) if self.alignment else table
 
 
@@ -85,7 +81,7 @@ class Placed:
         sizes, table = np.bincount(piles, minlength=count), self.table
         order = np.argsort(piles, kind="stable")
         cells = (column.cells.values_at(order) for column in table.columns)
-        _write(path, table, [table.rows.ids[order], self.places[order], *cells], sizes)
+        _write(path, table, [*cells, table.rows.ids[order], self.places[order]], sizes)
         return sizes
 
     def keep(self, path: Path) -> Path:
@@ -99,11 +95,14 @@ def gathered(paths: Sequence[Path], pile: int = 0) -> Placed:
     # Nearly always all are alike, and so are encoded in one go.
     alike: dict[object, list[pa.RecordBatch]] = {}
     for batch in (_read(path, pile) for path in paths):
-        alike.setdefault((*batch.schema.types, _about(batch)), []).append(batch)
+        schema = batch.schema
+        alike.setdefault((*schema.types, *schema.names, *schema.metadata.values()), []).append(
+            batch
+        )
     pieces = []
     for batches in alike.values():
-        ids, places, *stored = pa.Table.from_batches(batches).combine_chunks().columns
-        table = _table(batches[0], map(Cells.of, stored), ids.to_numpy())
+        *stored, ids, places = pa.Table.from_batches(batches).combine_chunks().columns
+        table = assemble(headings_of(batches[0]), map(Cells.of, stored), Rows(ids.to_numpy()))
         pieces.append(Placed(table, places.to_numpy()))
     return merged(pieces)
 
@@ -138,19 +137,8 @@ def _stacked(columns: Sequence[Column]) -> Column:
     return model.with_cells(Cells.from_codes(codes, pa.concat_arrays(values)))
 
 
-def _table(batch: pa.RecordBatch, cells: Iterable[Cells], ids: Ints) -> Table:
-    pairs = zip(json.loads(_about(batch)), cells, strict=True)
-    return Table(tuple(Column(name, c, Meaning(**m), id) for (name, m, id), c in pairs), Rows(ids))
-
-
-def _about(batch: pa.RecordBatch) -> bytes:
-    return bytes(batch.schema.metadata[b"headings"])
-
-
 def _write(path: Path, table: Table, arrays: list[Array | Ints], sizes: Iterable[int]) -> None:
-    headings = [(c.name, c.meaning.model_dump(exclude_defaults=True), c.id) for c in table.columns]
-    about = {"headings": json.dumps(headings)}
-    whole, start = pa.record_batch(arrays, list(map(str, range(len(arrays)))), metadata=about), 0
+    whole, start = to_batch(table, arrays, keep_ids=True), 0
     with scratch(path) as file, pa.ipc.new_file(file, whole.schema) as writer:
         for size in sizes:
             writer.write_batch(whole.slice(start, size))

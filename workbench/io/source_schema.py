@@ -10,6 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from workbench.io.arrow_ipc import read_stream, write_stream
 from workbench.io.mixed_columns import JsonKind
 from workbench.table.arrays import Array
 from workbench.table.column import Column
@@ -97,10 +98,7 @@ def packed_schema(schema: Schema) -> memoryview:
     }
     lists = {name: pa.LargeListArray.from_arrays([0, len(a)], a) for name, a in arrays.items()}
     batch = pa.record_batch(lists, metadata={"about": json.dumps(about, default=str)})
-    sink, options = pa.BufferOutputStream(), pa.ipc.IpcWriteOptions(compression="zstd")
-    with pa.ipc.new_stream(sink, batch.schema, options=options) as stream:
-        stream.write_batch(batch)
-    return memoryview(sink.getvalue())
+    return memoryview(write_stream(batch))
 
 
 def unpacked_schema(data: bytes) -> Schema:
@@ -108,8 +106,7 @@ def unpacked_schema(data: bytes) -> Schema:
         return Schema()
     if b"pandas." in data:
         register_pandas_types()
-    batch = pa.ipc.open_stream(data).read_next_batch()
-    batch.validate(full=True)
+    batch = read_stream(data)
     arrays: dict[str, Any] = {name: batch[name].values for name in batch.schema.names}
     about = json.loads(batch.schema.metadata[b"about"])
     columns = {

@@ -10,7 +10,7 @@ import pyarrow as pa
 from pydantic import TypeAdapter
 
 from workbench import progress
-from workbench.io.arrow_ipc import packed, unpacked
+from workbench.io.arrow_ipc import pack_table, unpack_table
 from workbench.io.source import Source
 from workbench.io.source_schema import packed_schema, unpacked_schema
 from workbench.project.database import CHUNK_BYTES, DamagedError, Transaction
@@ -38,7 +38,7 @@ def put_source(records: Transaction, source: Source, data: memoryview) -> None:
     with progress.part(0, 0.2):
         records.put_blob("source_bytes", data)
     with progress.part(0.2, 1):
-        records.put_blob("table_cells", memoryview(packed(table)))
+        records.put_blob("table_cells", memoryview(pack_table(table)))
         records.put_blob("source_schema", packed_schema(source.schema))
 
 
@@ -47,7 +47,7 @@ def get_source(records: Transaction) -> Source:
     headings = [
         (c["name"], Meaning.model_validate(c["meaning"]), c["id"]) for c in layout["columns"]
     ]
-    stored = unpacked(records.get_blob("table_cells"), headings)
+    stored = unpack_table(records.get_blob("table_cells"), headings)
     if headings and len(stored) != layout["rows"]:
         raise DamagedError
     remarks = tuple(map(Remark.model_validate, layout["remarks"]))

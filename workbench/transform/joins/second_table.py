@@ -13,7 +13,7 @@ from pydantic import BeforeValidator, Field
 from workbench.declarations import Declared, Input
 from workbench.engine.step import Step
 from workbench.errors import WorkbenchError
-from workbench.io.arrow_ipc import packed, unpacked
+from workbench.io.arrow_ipc import pack_table, unpack_table
 from workbench.io.options import ReadOptions
 from workbench.io.reading import read_file, read_frame
 from workbench.io.source import Source
@@ -35,7 +35,7 @@ class StoredTable(Declared):
 
     @classmethod
     def of(cls, source: Source) -> Self:
-        if len(data := packed(source.table)) > MOST_STORED_BYTES:
+        if len(data := pack_table(source.table)) > MOST_STORED_BYTES:
             raise WorkbenchError(
                 f"{source.name} is too large to keep inside a step, where it may take "
                 f"{MOST_STORED_BYTES >> 20} MB compressed. Open it as the main table instead."
@@ -51,7 +51,7 @@ class StoredTable(Declared):
     @cached_property
     def table(self) -> Table:
         try:
-            return unpacked(base64.b64decode(self.data))
+            return unpack_table(base64.b64decode(self.data))
         except ValueError as error:
             raise WorkbenchError(f"The stored copy of {self.name} is damaged.") from error
 
