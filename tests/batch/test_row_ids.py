@@ -20,7 +20,7 @@ RECIPES = {
 @pytest.mark.parametrize("name", RECIPES)
 def test_ids_that_clash_are_replaced(name, tmp_path, monkeypatch):
     # With so few keys, dozens clash.
-    for module in ("table.new_rows", "batch.row_ids"):
+    for module in ("table.row_ids", "batch.row_ids"):
         monkeypatch.setattr(f"workbench.{module}.KEYS_PER_STEP", 1_000)
     monkeypatch.setattr("workbench.batch.row_ids._IDS_AT_ONCE", 300)
     monkeypatch.chdir(tmp_path)
