@@ -19,8 +19,8 @@ from workbench.engine.fix import Fix, Replacing, Restating
 from workbench.engine.step import Step, unless_quantity
 from workbench.table.arrays import Ints, among, same, texts
 from workbench.table.column import Column
+from workbench.table.column_names import name_words
 from workbench.table.formulas.formula import column_reference
-from workbench.table.inference import name_words
 from workbench.table.missing_markers import MARKS_FOR_ZERO, PLAIN_MARKS
 from workbench.table.table import Table
 from workbench.transform.edits import SetMissing
