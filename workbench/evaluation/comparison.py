@@ -1,4 +1,4 @@
-"""Did it help? Quick models, cross-validated at two points of the log."""
+"""Comparing two points of the history by cross-validating baseline models at each."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from workbench import progress
 from workbench.errors import WorkbenchError
-from workbench.evaluation.refitting import refitted, table_after
+from workbench.evaluation.refitting import refitted
 from workbench.evaluation.scoring import Scores, Trial, tried
 from workbench.history.editing import split_entry
 from workbench.history.history import History
@@ -36,12 +36,12 @@ MOST_CELLS = 2_000_000
 
 @dataclass(frozen=True, eq=False)
 class Point:
-    """How the models do after so many of the log's entries."""
+    """The models' scores after the first `entries` entries of the history."""
 
     entries: int
-    # By model and measure, a figure for each fold.
+    # The score of each fold, by model and then by metric.
     folds: dict[str, dict[str, list[float]]]
-    # The rows that were predicted, and the target as each had it.
+    # The ids of the rows that were predicted, and their true targets.
     ids: Ints
     answers: np.ndarray
     features: int
@@ -51,7 +51,7 @@ class Point:
 
     @property
     def scores(self) -> Scores:
-        """The means over the folds."""
+        """The mean of each metric over the folds."""
         return {
             model: {measure: float(np.mean(each)) for measure, each in measures.items()}
             for model, measures in self.folds.items()
@@ -63,11 +63,11 @@ class Comparison:
     target: str
     before: Point
     after: Point
-    # What limits the comparison, in sentences.
+    # These sentences say what limits the comparison.
     notes: list[str]
 
     def change(self, model: str, measure: str) -> tuple[float, bool]:
-        """How a measure moved, and whether by more than twice its standard error over the folds."""
+        """Return a metric's change, and whether it exceeds twice its standard error over folds."""
         before, after = (p.folds[model][measure] for p in (self.before, self.after))
         moved = float(np.mean(after) - np.mean(before))
         if len(before) != len(after) or len(after) < 2:
@@ -79,7 +79,7 @@ class Comparison:
 def compare(
     history: History, revision: Revision, before: int = 0, after: int | None = None, seed: int = 0
 ) -> Comparison:
-    """`before` and `after` count the entries that have run. Any thread may call."""
+    """Compare the table after `before` entries with that after `after`. Any thread may call."""
     count = len(revision.entries)
     after = count if after is None else after
     if not (0 <= before <= count and 0 <= after <= count):
@@ -100,7 +100,7 @@ class _CrossValidator:
     def __init__(self, history: History, revision: Revision, seed: int) -> None:
         self._history, self._revision, self._seed = history, revision, seed
         entries = revision.entries
-        latest = training(table_after(history, revision, len(entries)))
+        latest = training(history.table_after(entries))
         self.target = chosen_target(latest)
         self._as_classes = has_classes(self.target)
         # Everything from here on is run again for each fold.
@@ -108,9 +108,9 @@ class _CrossValidator:
         self._start = entries.index(split) if split else Placing(history, entries).split_place()
         self._split: Split | None = None
         self._held_out: Ints = np.empty(0, np.int64)
-        self._start_table = table_after(history, revision, self._start)
+        self._start_table = history.table_after(entries[: self._start])
         if split:
-            step, table = entries[self._start].step, table_after(history, revision, self._start + 1)
+            step, table = entries[self._start].step, history.table_after(entries[: self._start + 1])
             self._split = step if isinstance(step, Split) else None
             self._held_out = table.rows.ids[is_test(table)]
         self.rows_available = len(self._start_table) - len(self._held_out)
@@ -118,7 +118,7 @@ class _CrossValidator:
         added = (each.effect.columns_added - each.effect.columns_removed for each in entries)
         widest = max(accumulate(added, initial=len(history.source.columns)))
         self.rows_used = min(self.rows_available, MOST_ROWS, max(1000, MOST_CELLS // widest))
-        # Drawing by id gives both points the same sample.
+        # Sampling by a hash of the row id gives both points the same sample.
         keys = np.sort(self._lots(self._without_held_out(self._start_table)))
         is_all = self.rows_used == self.rows_available
         self._last_lot = np.inf if is_all else keys[self.rows_used - 1]
@@ -157,7 +157,7 @@ class _CrossValidator:
                     f"Before “{entry.step.describe()}” there is no telling which rows will be "
                     "for testing. Compare from a later point."
                 )
-        table = self._without_held_out(table_after(self._history, self._revision, count))
+        table = self._without_held_out(self._history.table_after(self._revision.entries[:count]))
         with progress.part(0, 0):
             return _compacted(
                 table.without_rows(np.flatnonzero(self._lots(table) > self._last_lot))
@@ -170,13 +170,15 @@ class _CrossValidator:
         return row_keys(table.rows.ids, np.full(len(table), self._seed))
 
     def _folds(self, table: Table) -> Iterator[tuple[Mask, Mask]]:
-        """The rows that take part, and those to predict. Folds respect what the split does:
-        groups stay whole, and the past predicts the future."""
+        """Yield each fold as masks of the rows that take part and of the rows to predict.
+
+        Folds follow the split's method: groups stay whole, and the past predicts the future.
+        """
         method = self._split.method if self._split else None
         if self._split and method in ("by_group", "group_k_fold", "by_time"):
             key = self._key(self._split, table)
             if method == "by_time":
-                yield from _forward_in_time(partitions.times_of(key))
+                yield from _time_series_folds(partitions.times_of(key))
                 return
             folds = partitions.dealt_groups(key, min(FOLDS, max(2, len(key.counts))), self._seed)
         else:
@@ -187,7 +189,7 @@ class _CrossValidator:
             yield np.ones(len(table), bool), folds == fold
 
     def _key(self, split: Split, table: Table) -> Column:
-        """The column that the split goes by, for these rows."""
+        """Return the split's key column, for the rows of this table."""
         key = split.key(self._start_table)
         if split.after:
             rows = self._start_table.rows.find(table.rows.ids)
@@ -201,15 +203,18 @@ class _CrossValidator:
 
 
 def _compacted(table: Table) -> Table:
-    """With storage of its own. Selecting again and again from a few rows of a large table
-    would go through all of its distinct values each time."""
+    """Give each column storage of its own.
+
+    Otherwise every selection from a sample of a large table would go through all of that table's
+    distinct values.
+    """
     columns = progress.track(table.columns)
     return table.with_columns(
         c.with_cells(Cells.from_codes(c.codes, c.cells.values)) for c in columns
     )
 
 
-def _forward_in_time(times: np.ndarray) -> Iterator[tuple[Mask, Mask]]:
+def _time_series_folds(times: np.ndarray) -> Iterator[tuple[Mask, Mask]]:
     ends = np.unique(np.quantile(times, np.arange(1, FOLDS + 2) / (FOLDS + 1), method="lower"))
     if len(ends) < 2:
         raise WorkbenchError("The training rows span too few times to predict later from earlier.")

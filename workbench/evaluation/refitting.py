@@ -20,11 +20,6 @@ from workbench.table.train_test import model_columns
 from workbench.transform.edits import EditCell
 
 
-def table_after(history: History, revision: Revision, count: int) -> Table:
-    """The table after a revision's first entries. Any thread may call."""
-    return history.table_after(revision.entries[:count])
-
-
 def refitted(table: Table, history: History, entries: Sequence[Entry], start: int) -> Table:
     """Fit and apply the entries from `start` on to a fold's table, skipping the split."""
     may_differ = False
@@ -63,7 +58,7 @@ class Folds:
         if (entry := split_entry(revision.entries)) is None:
             raise WorkbenchError("The table is not split into train and test yet.")
         place = revision.entries.index(entry)
-        before = table_after(history, revision, place)
+        before = history.table_after(revision.entries[:place])
         assert isinstance(entry.step, Split)
         return cls(entry, entry.step, before, history, revision.entries)
 

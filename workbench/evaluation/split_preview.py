@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from workbench.evaluation.refitting import table_after
 from workbench.history.history import History
 from workbench.history.revision import Revision
 from workbench.history.states import run_step
@@ -36,7 +35,7 @@ class Parted:
 
 def parted(history: History, revision: Revision, step: Split, target: Column | None) -> Parted:
     place, step = Placing(history, revision.entries).placed(step)
-    _, table = run_step(step, 0, table_after(history, revision, place))
+    _, table = run_step(step, 0, history.table_after(revision.entries[:place]))
     test, count = is_test(table), step.fold_count(len(table))
     kinds = Kinds.of(table.by_id.get(target.id) if target else None, len(table))
     folds = {}

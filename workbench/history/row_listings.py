@@ -18,7 +18,7 @@ from workbench.table.table import Table
 @dataclass(frozen=True)
 class RowList:
     rows: Table
-    # Columns that go in front, each as what gives its values for some of the rows.
+    # The leading columns, each as a function that gives its values for a slice of the rows.
     facts: dict[str, Callable[[slice], Array]]
 
     @property
@@ -38,7 +38,7 @@ class RowList:
 
 
 def changed_rows(history: History) -> RowList:
-    """The result's rows that are new or differ from the source, and the columns that differ."""
+    """List the result's rows that are new or changed, each with the columns that differ."""
     difference, table = Difference(history.source, history.table), history.table
     added = np.arange(len(table)) if difference.is_replacement else difference.rows_added
     marked = [
@@ -60,7 +60,7 @@ def changed_rows(history: History) -> RowList:
 
 
 def removed_rows(history: History) -> RowList:
-    """The source's rows that are not in the result, as they came, and the step that took each."""
+    """List the source's rows that are not in the result, with the step that removed each."""
     source, reasons = history.source, [""]
     steps = np.zeros(len(source), np.int64)
     for number, (entry, difference) in enumerate(history.differences(history.current), start=1):

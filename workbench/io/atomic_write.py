@@ -79,7 +79,7 @@ def writable_target(path: Path) -> Path:
     return target
 
 
-def require_ending(path: Path, *endings: str) -> None:
+def require_extension(path: Path, *endings: str) -> None:
     """Refuse a file name with the extension of another format. One with no extension passes."""
     if path.suffix and path.suffix.lower() not in endings:
         raise WorkbenchError(f"Cannot write {path.name}: end it in {listed(endings, 9, 'or')}.")

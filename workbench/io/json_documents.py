@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import WorkbenchError
-from workbench.io.atomic_write import replacing, require_ending
+from workbench.io.atomic_write import replacing, require_extension
 from workbench.io.reading import read_bytes
 
 
@@ -24,7 +24,7 @@ def read_document(path: Path, holds: str, newest_format: int) -> dict[str, Any]:
 
 
 def write_document(path: Path, document: dict[str, Any]) -> None:
-    require_ending(path, ".json")
+    require_extension(path, ".json")
     with replacing(path) as file:
         file.write(encoded(json.dumps(document, indent=2, ensure_ascii=False) + "\n"))
 

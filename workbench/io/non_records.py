@@ -49,7 +49,7 @@ def remark(
         yield Remark(kind=kind, column=column.id, rows=rows, counts=along)
 
 
-def with_oddities(
+def with_row_remarks(
     table: Table,
     source_rows: Ints,
     ends: list[int],

@@ -82,7 +82,7 @@ def blank_rows(columns: Sequence[Chunks]) -> Mask:
     return found
 
 
-def built(columns: dict[str, Array], decimal: DecimalMark | None) -> Table:
+def table_within_limits(columns: dict[str, Array], decimal: DecimalMark | None) -> Table:
     """Build the table and infer its column types, unless it exceeds the size limits."""
     if not columns:
         raise WorkbenchError("it holds no table.")

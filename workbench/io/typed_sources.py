@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from workbench.io.cell_values import from_arrow
 from workbench.io.mixed_columns import Values
-from workbench.io.sheet_columns import built
+from workbench.io.sheet_columns import table_within_limits
 from workbench.table.arrays import Array, Chunks, as_text, chunked, matches
 from workbench.table.column import Column
 from workbench.table.meaning import DecimalMark, Meaning
@@ -20,7 +20,9 @@ _PLAIN_NUMBER = r"^(-?\d+(\.\d+)?)?$"
 
 
 def typed_table(columns: Mapping[str, Values], decimal: DecimalMark | None) -> Table:
-    table = built({name: values.cells for name, values in columns.items()}, decimal or ".")
+    table = table_within_limits(
+        {name: values.cells for name, values in columns.items()}, decimal or "."
+    )
     return table.with_columns(
         column.with_meaning(decimal=".") if values.has_written_fractions else column
         for column, values in zip(table.columns, columns.values(), strict=True)

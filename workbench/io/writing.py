@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from workbench import progress
 from workbench.errors import WorkbenchError
-from workbench.io.atomic_write import replacing, require_ending
+from workbench.io.atomic_write import replacing, require_extension
 from workbench.io.delimited.lines import write_batches
 from workbench.io.delimited.writer import csv_separator, with_guard, write_delimited
 from workbench.io.json.writer import as_json, json_objection, write_json, write_json_lines
@@ -101,7 +101,7 @@ def write_listing(
     path: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch], exact: bool = False
 ) -> None:
     """Write lines such as the ledger's, whose text stays text. CSV and TSV are streamed."""
-    require_ending(path, *WRITABLE_FORMATS)
+    require_extension(path, *WRITABLE_FORMATS)
     format = format_of(path)
     with replacing(path) as file:
         if not format.write_typed:

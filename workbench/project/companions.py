@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError
-from workbench.io.atomic_write import require_ending
+from workbench.io.atomic_write import require_extension
 from workbench.wording import quoted
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def require_format(name: str, path: Path) -> None:
 
     usual = Path(companion(name).ending).suffix
     endings = {".csv": WRITABLE_FORMATS, ".html": (".html", ".htm")}.get(usual, [usual])
-    require_ending(path, *endings)
+    require_extension(path, *endings)
 
 
 def usual_companions(revision: Revision) -> list[str]:

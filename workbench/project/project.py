@@ -27,7 +27,7 @@ from workbench.history.ledger import LEDGER_SCHEMA
 from workbench.history.private_columns import hides_values
 from workbench.history.revision import Entry, Revision
 from workbench.history.source_note import source_note, write_source_note
-from workbench.io.atomic_write import replacing, require_ending
+from workbench.io.atomic_write import replacing, require_extension
 from workbench.io.dataframes.writer import to_frame
 from workbench.io.options import ReadOptions
 from workbench.io.reading import read_bytes, read_data, read_frame
@@ -351,7 +351,7 @@ class Project:
 
     def save_script(self, path: PathName) -> None:
         """Write the recipe as a Python script."""
-        require_ending(Path(path), ".py")
+        require_extension(Path(path), ".py")
         with replacing(self.exporter.destination(path)) as file:
             file.write(script_of(self.recipe()).encode())
 

@@ -1,4 +1,4 @@
-"""Whether a later file bears out the unit that a recipe gives to its bare numbers."""
+"""Checking that a later file's unitless numbers are in the unit that a recipe assumes."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ FEWEST_FOR_A_RANGE = 10
 
 @dataclass(frozen=True)
 class Sizes:
-    """How many numbers other than 0 there are, and how large. Those of parts add up."""
+    """The count and magnitude of the non-zero numbers. Those of partitions add up."""
 
     count: int = 0
     log_sum: float = 0.0
@@ -54,7 +54,7 @@ class Sizes:
 
 @dataclass(frozen=True)
 class Amounts:
-    """A column's numbers by their unit as it is spelt, with "" for none."""
+    """The magnitudes of a column's numbers for each spelling of a unit, with "" for none."""
 
     sizes: Mapping[str, Sizes] = field(default_factory=dict)
 
@@ -77,8 +77,7 @@ class Amounts:
         return Amounts({s: self.sizes.get(s, Sizes()) + other.sizes.get(s, Sizes()) for s in both})
 
     def rival_of(self, assumed: Unit, was_usual: bool) -> str | None:
-        """The unit that this file points to for its bare numbers, if that is another one.
-        `was_usual` says that most numbers in the recipe's file carried the assumed unit."""
+        """Return the unit that this file suggests for its bare numbers, if it is another one."""
         units = {s: unit_before_remark(s) or unit_of(s) for s in self.sizes if s}
         if "" not in self.sizes or not units:
             return None
@@ -101,7 +100,7 @@ class Amounts:
         return next((s for s in alike if self._fit_better(rivals[s], assumed, marked)), None)
 
     def _fit_better(self, rival: Unit, assumed: Unit, marked: Sizes) -> bool:
-        """Whether bare numbers are as large as the marked ones in the rival unit only."""
+        """Whether the bare numbers match those with units in size only in the rival unit."""
         bare = self.sizes[""]
         if not marked.count:
             return False
@@ -141,7 +140,7 @@ def require_same_unit(
 
 
 def _assumed(name: str, meaning: Meaning, steps: Iterable[Step]) -> str:
-    """The unit of the column's bare numbers: as a step says, or else as its meaning does."""
+    """Return the unit that a step assumes for a column's bare numbers, or else its meaning's."""
     for step in steps:
         if name not in step.reads():
             continue

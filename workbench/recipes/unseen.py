@@ -1,4 +1,4 @@
-"""The values in a later file that a recipe's mappings, encodings and groups have not seen."""
+"""Reporting unseen categories: values that a recipe's mappings, encodings and groups lack."""
 
 from __future__ import annotations
 
@@ -23,14 +23,14 @@ from workbench.transform.edits import ReplaceValues
 from workbench.transform.lists import Vocabulary, items_as_learned
 from workbench.wording import counted, listed, quoted
 
-# A column with more values than this is no set of categories, and new ones are no news.
+# A column with more values than this is not categorical, so new ones are not reported.
 MOST_SEEN = 2_000
 EXAMPLES = 5
 
 
 @dataclass(frozen=True)
 class Unseen:
-    """Those of a table's parts add up."""
+    """The unseen values in one column. Those of a table's partitions add up."""
 
     column: str
     fate: str
@@ -50,7 +50,7 @@ class Unseen:
 
 
 def with_seen(recipe: Recipe, history: History) -> Recipe:
-    """The recipe of a history's current revision, with checksums of what its mappings met."""
+    """Add to a history's recipe the checksums of the values that its mappings were given."""
     if any(item.step.hides_values for item in recipe.steps):
         # A checksum would confirm a guess at a hidden value.
         return recipe
@@ -76,7 +76,7 @@ def with_seen(recipe: Recipe, history: History) -> Recipe:
 
 
 def unseen_by(item: RecipeStep, table: Table) -> list[Unseen]:
-    """Of the table that the step is given."""
+    """Find the values in a step's input table that the step has not seen before."""
     return [
         Unseen(name, fate, int(counts[new].sum()), tuple(text.filter(new)[:EXAMPLES].to_pylist()))
         for name, fate, text, counts, new in _values_met(item, table)

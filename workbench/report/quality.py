@@ -1,4 +1,4 @@
-"""The measures of quality. Each is a plain share, and they are never added into a score."""
+"""Data quality dimensions. Each is a plain share, and they are never added into a score."""
 
 from __future__ import annotations
 
@@ -56,7 +56,7 @@ class Share:
         return 100 * self.good / self.total if self.total else 0.0
 
     def __str__(self) -> str:
-        """Rounded down, so that only a flawless result reads 100%."""
+        """Write the percentage rounded down, so that only a flawless result reads 100%."""
         if not self.total:
             return "–"
         return "100%" if self.good == self.total else f"{1000 * self.good // self.total / 10:.1f}%"
@@ -71,12 +71,14 @@ class Quality:
 
 
 def compared(scans: Scans, imputed: Mapping[str, Ints], result: Table) -> tuple[Quality, Quality]:
-    """The quality before and after, of the same cells: to delete, add or summarise improves
-    nothing. Each column is taken as it last stood."""
+    """Measure the quality before and after, over the same cells.
+
+    So deleting, adding or aggregating improves nothing. Each column is taken as it last stood.
+    """
     source, end = scans.source.table, scans.end.table
     deleted = {id for id, departure in scans.departures.columns.items() if departure.is_deletion}
     shared = [column.id for column in data_columns(source) if column.id not in deleted]
-    # Repeats and totals were removed to mend the table, so they count in its earlier state.
+    # Duplicates and totals were removed to fix the table, so they count in its earlier state.
     surplus = np.concatenate([NO_ROWS, *scans.surplus_rows.values()])
     rows = end.rows.ids[source.rows.find(end.rows.ids) >= 0]
     rows_before = np.concatenate([rows, surplus])
@@ -92,7 +94,7 @@ def compared(scans: Scans, imputed: Mapping[str, Ints], result: Table) -> tuple[
     overall_before["Uniqueness"] = _unrepeated_rows(scans.source, rows_before)
     overall_after["Uniqueness"] = _unrepeated_rows(scans.end, rows)
 
-    # What was made up counts wherever it stands.
+    # Imputed and synthetic values count in every column, even one that the source did not have.
     synthetic, imputed_cells, by_column = is_synthetic(end), 0, {}
     for column in progress.track(data_columns(end)):
         filled = _filled(scans.end, column)
@@ -125,7 +127,7 @@ def follow_imputed(imputed: dict[str, Ints], entry: Entry, difference: Differenc
 
 
 def _column_shares(scan: Scan, id: str, rows: Ints) -> dict[str, Share]:
-    """Of the cells in the rows with these ids."""
+    """Measure each dimension of one column, over the rows with these ids."""
     column, among = scan.table.by_id[id], _at(scan.table, rows)
     filled = _filled(scan, column) & among
     return {
@@ -157,7 +159,7 @@ def _at(table: Table, ids: Ints) -> Mask:
 
 
 def _flagged(scan: Scan, column: Column, kinds: tuple[Kind, ...]) -> Mask:
-    """What is only `possible` may well be right, so it counts against no measure."""
+    """Mark the cells with these kinds of problem. Merely `possible` ones do not count."""
     parts = scan.stages["dismissed"].get(column.id, [])
     counting = ((f, part) for f, part in parts if f.kind in kinds and f.is_at_least("likely"))
     return _at(scan.table, flagged_rows(counting))
@@ -178,7 +180,7 @@ def _unrepeated(column: Column, among: Mask) -> Share:
 
 
 def _unrepeated_rows(scan: Scan, rows: Ints) -> Share:
-    """Of the rows with these ids, all but the later members of each group of duplicates."""
+    """Return the share of these rows that are not later members of a group of duplicates."""
     among, repeats = _at(scan.table, rows), [NO_ROWS]
     found = (f for f in scan.undismissed if f.kind in DUPLICATE_KINDS and f.is_at_least("likely"))
     for part in (part for finding in found for part in finding.flagged):

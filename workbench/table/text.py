@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench import progress
-from workbench.table.arrays import Array, Mask, joined, matches, overlaid, texts, to_mask
+from workbench.table.arrays import Array, Mask, in_slices, joined, matches, overlaid, texts, to_mask
 from workbench.table.verbatim import is_source_code, is_verbatim
 
 Case = Literal["title", "sentence", "lower", "upper"]
@@ -59,7 +59,6 @@ _SHAPE_OF_BYTE = bytes.maketrans(
     (string.digits + string.ascii_letters).encode(), b"9" * 10 + b"a" * 26 + b"A" * 26
 )
 
-VALUES_AT_ONCE = 20_000
 # This matches all but the letters whose case maps one to one: most Latin ones, Cyrillic, and
 # scripts without case.
 _MAPPED_IN_CONTEXT = (
@@ -163,11 +162,8 @@ def is_acronym(words: Array) -> Mask:
 def _overruled(plain: Array, text: Array, where: Mask, rewrite: Callable[[str], str]) -> Array:
     if not where.any():
         return plain
-    chosen = text.filter(where)
-    pieces = [
-        texts(list(map(rewrite, chosen[start : start + VALUES_AT_ONCE].to_pylist())))
-        for start in progress.track(range(0, len(chosen), VALUES_AT_ONCE))
-    ]
+    slices = progress.track(in_slices(text.filter(where)))
+    pieces = [texts(list(map(rewrite, each.to_pylist()))) for each in slices]
     return overlaid(plain, where, pa.concat_arrays(pieces))
 
 

@@ -1,4 +1,4 @@
-"""New columns from dates, and dates from their parts."""
+"""Steps that derive columns from dates, and dates from their parts."""
 
 from collections.abc import Mapping
 from datetime import date
@@ -246,7 +246,7 @@ class DateWithTime(DerivingStep):
 
     @cached_per_table
     def _clocks(self, table: Table) -> ParsedDates:
-        """Each distinct time, on the first day of 1970."""
+        """Parse each distinct time of day, as a time on the first day of 1970."""
         clock = table[self.time].distinct_tidy
         for loose, strict in (
             (r"^(\d\d?)\.(\d\d)\.(\d\d)$", r"\1:\2:\3"),

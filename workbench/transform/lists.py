@@ -154,7 +154,7 @@ class ItemsToRows(_OfOneList[dict[str, ListFormat]]):
         parents = np.repeat(np.arange(len(table)), copies)
         nth = np.arange(len(parents)) - (np.cumsum(copies) - copies)[parents]
         codes = column.codes[parents]
-        # A gap stays as it is, and an empty list becomes one.
+        # A missing value stays as it is, and an empty list becomes a missing value.
         itemless = pc.if_else(column.distinct_missing, column.distinct, "")
         starts = np.where(
             lengths, np.cumsum(lengths) - lengths, len(items.text) + np.arange(len(lengths))

@@ -1,4 +1,4 @@
-"""Steps that give the table another shape: one row per group, wider, or longer."""
+"""Steps that reshape the table: aggregate, pivot and unpivot."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -301,7 +301,7 @@ class Unpivot(ColumnsStep):
 
 
 def _one_row_each(keys: Sequence[Column], groups: Grouping) -> Table:
-    """A new table of the groups' keys. A row's id follows from its key alone."""
+    """Build a table of the groups' keys. A row's id depends on its key alone."""
     columns = tuple(
         Column(key.name, gathered_cells(key.cells, groups.firsts), _standing_alone(key.meaning))
         for key in keys
@@ -334,7 +334,7 @@ def _unreadable(column: Column, fate: str) -> list[str]:
 
 
 def _standing_alone(meaning: Meaning) -> Meaning:
-    """The formula for gaps that do not apply names columns that may be gone."""
+    """Drop the not-applicable formula, which names columns that may be gone."""
     return meaning.changed(not_applicable="")
 
 

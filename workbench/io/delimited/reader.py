@@ -23,10 +23,16 @@ from workbench.io.delimited.records import (
 )
 from workbench.io.header_detection import find_layout
 from workbench.io.json.reader import looks_like_json, read_json
-from workbench.io.non_records import remark, with_oddities
+from workbench.io.non_records import remark, with_row_remarks
 from workbench.io.options import SEPARATOR_NAMES, Quote, ReadOptions
 from workbench.io.reader_registry import RawFile, reader
-from workbench.io.sheet_columns import SheetColumns, blank, blank_rows, built, tidy_grid
+from workbench.io.sheet_columns import (
+    SheetColumns,
+    blank,
+    blank_rows,
+    table_within_limits,
+    tidy_grid,
+)
 from workbench.io.source import Source
 from workbench.table.arrays import Ints, among, may_hold, to_mask
 from workbench.table.remarks import Remark
@@ -93,13 +99,13 @@ def read_delimited(file: RawFile) -> Source:
     with progress.part(0.4, 1):
         # Where commas do not separate cells, the comma of 1,234 may be a decimal mark.
         decimal = asked.decimal or ("." if separation.separator == "," else None)
-        table = built(columns, decimal)
+        table = table_within_limits(columns, decimal)
     remarks = (
         *_ragged_row_remarks(table, grid, records),
         *_quoting_remarks(table, grid, dialect, mended.unclosed),
     )
     ends = [len(table)] if most is None else []
-    table = with_oddities(replace(table, remarks=remarks), grid.rows, ends, decimal)
+    table = with_row_remarks(replace(table, remarks=remarks), grid.rows, ends, decimal)
 
     start = line_number(above + mended.text[:offset])
     titles = [line.decode() for line in above.splitlines()[bool(declared) :] if line.strip()]

@@ -16,7 +16,7 @@ from workbench.errors import WorkbenchError
 from workbench.io.delimited.records import HEAD_RECORDS
 from workbench.io.header_detection import Layout, find_layout
 from workbench.io.mixed_columns import Values
-from workbench.io.non_records import with_oddities
+from workbench.io.non_records import with_row_remarks
 from workbench.io.options import CELL_RANGE, ReadOptions
 from workbench.io.reader_registry import RawFile, reader
 from workbench.io.sheet_columns import blank_rows, tidy_grid
@@ -99,7 +99,7 @@ def read_spreadsheet(file: RawFile) -> Source:
     with progress.part(0.8, 1):
         table = typed_table(columns, asked.decimal)
     ends = np.cumsum([len(sheet.rows) for sheet in sheets.values()]).tolist()
-    table = with_oddities(
+    table = with_row_remarks(
         table, rows, ends if most is None else [], asked.decimal or ".", is_sheet=True
     )
     table, text_columns = with_declared_text(table, columns)

@@ -20,11 +20,13 @@ from workbench import progress
 from workbench.compute.threads import map_row_batches
 from workbench.errors import WorkbenchError
 from workbench.io.workbooks.cells import round_significant
+from workbench.io.workbooks.survey import column_letters
 from workbench.table.arrays import (
     Array,
     Floats,
     Ints,
     as_text,
+    in_slices,
     joined,
     matches,
     overlaid,
@@ -171,9 +173,7 @@ def _sheet_bytes(table: Table, ends: Sequence[Array]) -> int:
 def _sheet_xml(
     template: str, table: Table, ends: Sequence[Array], marks: CellMarks
 ) -> Iterator[bytes | memoryview]:
-    from xlsxwriter.utility import xl_col_to_name
-
-    letters = [xl_col_to_name(place) for place in range(len(table.columns))]
+    letters = [column_letters(place) for place in range(len(table.columns))]
     before, after = template.split("</sheetData>")
     before, end_of_header, _ = before.partition("</row>")
     start, _, rest = before.partition("<dimension ")
@@ -208,9 +208,8 @@ def _strings_xml(template: str, strings: Sequence[Array]) -> Iterator[bytes | me
     head, _, rest = template.partition(" count=")
     yield f"{head}>{rest.partition('>')[2].removesuffix('</sst>')}".encode()
     for values in strings:
-        for start in range(0, len(values), _STRINGS_AT_ONCE):
+        for text in in_slices(values, _STRINGS_AT_ONCE):
             progress.report()
-            text = values.slice(start, _STRINGS_AT_ONCE)
             yield run_together(joined('<si><t xml:space="preserve">', text, "</t></si>"))
     yield b"</sst>"
 

@@ -1,4 +1,4 @@
-"""What would be left of many columns as principal components, or as an average."""
+"""Previews of reducing columns to principal components, or to their average."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ class Components:
     # The share of the variance in every component, and each column's loadings.
     shares: Floats
     loadings: dict[str, list[float]]
-    # Of the rows to draw.
+    # The ids of the rows to plot.
     ids: Ints
     points: Floats
     kinds: Kinds
@@ -45,7 +45,7 @@ class Components:
 @dataclass(frozen=True)
 class Average:
     step: AverageColumns
-    # Of each column with the average.
+    # The correlation of each column with the average.
     correlations: dict[str, float]
     # The column that spreads so much wider than another that it would lead, if any.
     leader: str
@@ -66,7 +66,7 @@ def components(table: Table, step: Pca) -> Components:
 
 
 def alike_columns(table: Table, names: tuple[str, ...]) -> list[tuple[str, ...]]:
-    """Groups of these columns that all correlate closely."""
+    """Group the columns so that all in a group correlate closely."""
     matrix = column_correlations(_sample(table, names).columns)
     return [tuple(names[number] for number in group) for group in alike_groups(matrix, ALIKE)]
 

@@ -1,4 +1,4 @@
-"""Which features are of use, and which give the target away."""
+"""Previews of feature selection and of target leakage."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ class Leaks:
 
 
 def ranked(table: Table, step: SelectFeatures, last: Ranked | None) -> Ranked:
-    """Where only the number to keep has changed, the `last` search is not made again."""
+    """Rank the features, reusing the `last` search if only the number to keep has changed."""
     is_alike = last and last.table is table and last.step.changed(keep=step.keep) == step
     if last and is_alike and (recut := step.recut(last.learned)):
         return Ranked(table, step, recut, last.has_classes)

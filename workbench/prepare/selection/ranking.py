@@ -1,4 +1,4 @@
-"""Putting features in order of use: by a filter, by a wrapper, or by a model's own weights."""
+"""Feature ranking by filter, wrapper and embedded methods."""
 
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -40,7 +40,7 @@ class Round(TypedDict):
 
 @dataclass(frozen=True)
 class Ranking:
-    """Best first. A wrapper gives rounds, and every other method a score per feature."""
+    """Features in order, best first. A wrapper gives rounds, and other methods give scores."""
 
     names: list[str]
     scores: dict[str, float] = field(default_factory=dict)
@@ -48,12 +48,12 @@ class Ranking:
 
 
 def rows_for(method: Method) -> int:
-    """How many rows a method judges by, at most."""
+    """Return the largest number of rows that a method samples."""
     return 2000 if method in WRAPPERS else 10_000 if method in get_args(Embedded) else 100_000
 
 
 def ranked(examples: Examples, method: Method, model: ModelName, keep: int, seed: int) -> Ranking:
-    """By any method but variance, which needs no target."""
+    """Rank the features by any method but variance, which needs no target."""
     if method == "forward":
         return _Search(examples, model, seed).forward(keep)
     if method == "backward":
@@ -80,7 +80,7 @@ def by_score(scores: dict[str, float]) -> Ranking:
 
 
 def _lasso_weights(examples: Examples, seed: int) -> Floats:
-    """For classes, those of a logistic regression with the same kind of penalty."""
+    """Return the sizes of Lasso's weights or, for classes, of an L1 logistic regression's."""
     from sklearn.linear_model import Lasso, LogisticRegression
 
     matrix = standardised(examples.matrix(range(len(examples.features))))
@@ -105,7 +105,7 @@ def _lasso_weights(examples: Examples, seed: int) -> Floats:
 
 
 class _Search:
-    """Tries sets of features on a model, with the same folds for each."""
+    """A wrapper search, which tries sets of features on a model with the same folds for each."""
 
     def __init__(self, examples: Examples, model: ModelName, seed: int) -> None:
         self._examples, self._model, self._seed = examples, model, seed
@@ -137,7 +137,7 @@ class _Search:
         return self._ranking(left + gone, rounds)
 
     def recursive(self) -> Ranking:
-        """One feature goes each round, or a fifth of them while there are many."""
+        """Eliminate the weakest feature each round, or a fifth of them while there are many."""
         sizes = [len(self._every)]
         while (size := sizes[-1]) > 1:
             sizes.append(size - (size // 5 if size > 30 else 1))
@@ -151,7 +151,7 @@ class _Search:
         return self._ranking(order, rounds)
 
     def _weights(self, chosen: list[int]) -> Floats:
-        """k-NN has no weights of its own, so a tree's stand in."""
+        """Return the model's weight for each feature. k-NN has none, so a tree's stand in."""
         examples = self._examples
         name: ModelName = "linear" if self._model == "linear" else "tree"
         model = fitted_model(name, examples.matrix(chosen), examples.answers, self._seed)

@@ -1,4 +1,4 @@
-"""Keeping the features that are of use. The choice is learned, so each fold makes its own."""
+"""Feature selection steps. The choice is learned, so each fold makes its own."""
 
 from dataclasses import dataclass
 from typing import Annotated, NotRequired

@@ -1,4 +1,4 @@
-"""Records that are on both sides of a split, which lets a model pass a test by memory."""
+"""Finding records on both sides of a split, which let a model pass the test by memory."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from workbench.table.train_test import data_columns
 
 
 def straddling_duplicates(table: Table, test: Mask) -> Ints:
-    """The positions of rows that equal a row of the other part in all but their identifiers."""
+    """Find the rows that equal a row of the other part in all but their identifiers."""
     columns = [c for c in data_columns(table) if c.meaning.role != "identifier"]
     if not columns:
         return np.empty(0, np.int64)
@@ -19,7 +19,7 @@ def straddling_duplicates(table: Table, test: Mask) -> Ints:
 
 
 def straddling_identifiers(table: Table, test: Mask) -> dict[str, int]:
-    """For each identifier that has any, how many of its values occur in both parts."""
+    """Count each identifier's values that occur in both parts, leaving out counts of 0."""
     keys = [c for c in data_columns(table) if c.meaning.role == "identifier"]
     counts = {
         key.name: int((_in_both(key.codes, test) & ~key.distinct_missing).sum())

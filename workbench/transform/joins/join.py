@@ -1,4 +1,4 @@
-"""Bringing in the columns of a second table, by a key."""
+"""Joins and look-ups by key. In names, `here` is the left table and `there` the right one."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, islice
@@ -85,7 +85,7 @@ class _ByKey(WithSecondTable):
         return Keys.of(self._key_columns(table), self.ignore_case)
 
     def _brought(self, table: Table) -> list[tuple[Column, Column | None]]:
-        """Each column to bring, and the column here that has its name."""
+        """List each column to bring, with the left table's column of the same name, if any."""
         keys = {there.name for _, there in self._key_columns(table)}
         names = self.bring or [name for name in self.table.table.names if name not in keys]
         twins = twin_names(names, (column.name for column in data_columns(table)))
@@ -97,7 +97,7 @@ class _ByKey(WithSecondTable):
     def _with_brought(
         self, table: Table, rows: Table, answering: Callable[[Column], Ints]
     ) -> Table:
-        """`rows`, with each column's values from the rows of the second table that answer them."""
+        """Add the right table's columns to `rows`. `answering` gives each one's matching rows."""
         merged, new = [], []
         for column, twin in progress.track(self._brought(table)):
             there = answering(column)
@@ -233,7 +233,7 @@ class LookUp(_ByKey):
 
 
 def _answers(keys: Keys, column: Column) -> tuple[Ints, Mask]:
-    """For each row here: the row there that answers it, or -1; and whether answers disagree."""
+    """For each left row, return its matching right row or -1, and whether matches conflict."""
     rows = np.flatnonzero((keys.there >= 0) & ~column.missing)
     answers = Grouping(keys.there, keys.count + 1).first_among(rows)
     unclear = np.zeros(len(answers), bool)
@@ -246,7 +246,7 @@ def _answers(keys: Keys, column: Column) -> tuple[Ints, Mask]:
 
 
 def _differing(mine: Column, theirs: Column, here: Ints, there: Ints) -> Mask:
-    """Where both have a value, and they are not the same one."""
+    """Mark the pairs of rows in which both have a value, and the values differ."""
     differs = ~same(mine.text_at(here), theirs.text_at(there))
     if mine.meaning != theirs.meaning:
         # 1,234 may be two different numbers, and 04/07 two different days.

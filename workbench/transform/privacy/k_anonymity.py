@@ -1,4 +1,4 @@
-"""How well the rows hide among one another, given what an outsider might know of them."""
+"""k-anonymity: how many rows share each combination of quasi-identifiers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,9 +11,9 @@ from workbench.compute.grouping import Grouping
 from workbench.table.arrays import Ints
 from workbench.table.table import Table
 
-# A usual least size for a group that may be published.
+# This is a usual minimum size, k, for a group that may be published.
 SMALL_GROUP = 5
-# Past this many columns, trying each one's absence takes too long to be worth it.
+# Past this many columns, leaving each one out in turn takes too long to be worth it.
 MOST_TRIED = 12
 
 

@@ -1,4 +1,4 @@
-"""Hiding who is who.
+"""Steps that mask personal data, by pseudonymisation or by random perturbation.
 
 The seed is on record, so alone it must not give the random numbers away: anyone could then take
 the noise off again. They come from the seed together with a hash of the very values being hidden,
@@ -96,11 +96,11 @@ class Pseudonymise(_Hiding):
 
 
 class _Perturbing(_Hiding):
-    """A value that cannot be moved is emptied, since it would otherwise go out as it is."""
+    """A base for steps that add noise. A value that cannot be moved is emptied, lest it leak."""
 
     @abstractmethod
     def _moved(self, table: Table) -> Iterator[tuple[Column, Ints]]:
-        """Each chosen column with its new values, and the positions of those."""
+        """Yield each chosen column with its new values, and the positions of those values."""
 
     def apply(self, table: Table, learned: Learned) -> Table:
         return table.replacing(*self._hidden(table)[0])
@@ -111,7 +111,7 @@ class _Perturbing(_Hiding):
 
     @cached_per_table
     def _hidden(self, table: Table) -> tuple[list[Column], int]:
-        """The new columns, and how many of their cells were emptied."""
+        """Return the new columns, and how many of their cells were emptied."""
         columns, emptied = [], 0
         for old, (new, moved) in zip(self.chosen(table), self._moved(table), strict=True):
             is_exposed = ~old.missing
@@ -190,7 +190,7 @@ class PerturbNumbers(_Perturbing):
         return np.where(moved == numbers, nudged, moved)
 
     def _widths(self, numbers: Floats) -> Floats:
-        """How far each number may move."""
+        """Return how far each number may move."""
         if self.measure == "units":
             return np.full(len(numbers), float(self.amount))
         if (is_zero := numbers == 0).any() and (others := np.isfinite(numbers) & ~is_zero).any():
@@ -249,13 +249,13 @@ class PerturbDates(_Perturbing):
 
 
 def _parts(table: Table) -> Iterator[Ints]:
-    """Training rows first and apart, so that no test value has a say in theirs."""
+    """Yield the training rows and then the test rows, so that no test value affects the former."""
     test = is_test(table)
     return (rows for rows in (np.flatnonzero(~test), np.flatnonzero(test)) if len(rows))
 
 
 def _generator(step: Step, columns: Sequence[Column], rows: Ints) -> np.random.Generator:
-    # With the same numbers at two amounts, two releases would give the values away.
+    # The parameters are hashed too: the same noise at two amounts would give the values away.
     secret = hashlib.sha256(step.model_dump_json().encode())
     for column in columns:
         secret.update(column.name.encode())
@@ -264,7 +264,7 @@ def _generator(step: Step, columns: Sequence[Column], rows: Ints) -> np.random.G
 
 
 def _decimals(numbers: Floats) -> int:
-    """As many as nearly all the numbers need."""
+    """Return the number of decimal places that is enough for nearly all the numbers."""
     some = numbers[np.isfinite(numbers)]
     some = some[:: len(some) // 10_000 + 1]
     fits = (n for n in range(15) if (rounded_to(some, n) == some).sum() >= 0.95 * len(some))
