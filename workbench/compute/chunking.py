@@ -27,7 +27,7 @@ def text_batches(text: Array) -> Iterator[slice]:
     return batches(len(text), min(TEXTS_AT_ONCE, affordable + 1))
 
 
-def piece_by_piece(rewrite: Callable[[Array], Array], text: Array) -> Array:
+def map_in_batches(rewrite: Callable[[Array], Array], text: Array) -> Array:
     return pa.concat_arrays([rewrite(text[batch]) for batch in text_batches(text)])
 
 

@@ -1,4 +1,4 @@
-"""A column as labels: cells that say the same share one, however they are written."""
+"""Label encoding, in which cells that mean the same share a label however they are written."""
 
 import numpy as np
 import pyarrow as pa

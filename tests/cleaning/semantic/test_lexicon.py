@@ -4,7 +4,7 @@ import pyarrow.compute as pc
 import pytest
 import wordfreq
 
-from workbench.cleaning.semantic.lexicon import commonness
+from workbench.cleaning.semantic.lexicon import word_frequencies
 from workbench.compute.text_patterns import replaced
 from workbench.table.arrays import texts
 
@@ -12,9 +12,9 @@ from workbench.table.arrays import texts
 def test_commonness_is_wordfreqs_own():
     words = ["the", "ethanol", "managment", "qzxqzx"]
     expected = [wordfreq.zipf_frequency(word, "en") for word in words]
-    assert commonness(texts(words)).english == pytest.approx(expected)
+    assert word_frequencies(texts(words)).english == pytest.approx(expected)
     french = wordfreq.zipf_frequency("déjà", "fr", "small")
-    assert commonness(texts(["deja"])).abroad == pytest.approx([french])
+    assert word_frequencies(texts(["deja"])).abroad == pytest.approx([french])
 
 
 @pytest.mark.parametrize("values", [["a-B 1$"], ["Ærø ½ €5", "çà^", "東京 Ω²", "e\u0301"], []])

@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench import progress
 from workbench.cleaning.consistency.equations import LEAST_SHARE, Equation, screened_equations
-from workbench.cleaning.consistency.functional_dependencies.exceptions import explained
+from workbench.cleaning.consistency.functional_dependencies.legitimate_exceptions import exempt_rows
 from workbench.cleaning.consistency.numeric_columns import NumericColumn, numeric_columns
 from workbench.compute.chunking import batches
 from workbench.table.arrays import Floats, Ints, Mask
@@ -31,7 +31,7 @@ class SuspectCells:
 @dataclass(frozen=True)
 class ArithmeticConstraint:
     equation: Equation
-    kept_by: int
+    support: int
     blamed: list[SuspectCells]
     gaps: SuspectCells
     # True if no kind of row is exempt, so that the equation can be kept as a rule.
@@ -119,7 +119,7 @@ def _constraint(
     equation, result = checked.equation, checked.equation.result
     broken = np.flatnonzero(checked.tested & ~checked.fits)
     columns = [measure.column for measure in (result, *equation.terms)]
-    exempt = explained(table, columns, broken, checked.tested)
+    exempt = exempt_rows(table, columns, broken, checked.tested)
     rows = broken[~exempt]
     if equation.terms[0].is_date:
         # Dates in the wrong order are left to the `order` check.

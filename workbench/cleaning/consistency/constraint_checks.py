@@ -11,11 +11,11 @@ from workbench.cleaning.consistency.arithmetic import (
     SuspectCells,
     discover_arithmetic,
 )
-from workbench.cleaning.consistency.conditional_columns import (
-    ConditionalColumnRule,
-    discover_conditions,
-)
 from workbench.cleaning.consistency.order_constraints import discover_orders
+from workbench.cleaning.consistency.skip_patterns import (
+    SkipPattern,
+    discover_skip_patterns,
+)
 from workbench.cleaning.corrections import corrected
 from workbench.cleaning.rules.row_rules import FormulaRule
 from workbench.compute.excerpts import cut_short
@@ -36,7 +36,7 @@ def order(table: Table) -> Iterator[Finding]:
     for found in discover_orders(table):
         first, second = found.first.column, found.second.column
         early, late = ("before", "after") if found.first.is_date else ("less than", "more than")
-        others = counted(found.kept_by, "other row")
+        others = counted(found.support, "other row")
         reason = f"In {others}, {second.name} is never {early} {first.name}."
         odd = found.first_is_outlier()
         for column, other, word, rows in (
@@ -60,7 +60,7 @@ def arithmetic(table: Table) -> Iterator[Finding]:
         equation = found.equation
         terms = listed(term.column.name for term in equation.terms)
         sentence = f"{equation.result.column.name} = {equation.expression}".replace("`", "")
-        reason = f"In {counted(found.kept_by, 'other row')}, {sentence}."
+        reason = f"In {counted(found.support, 'other row')}, {sentence}."
         formula = (
             f"near({equation.result.reference}, {equation.expression}, {equation.tolerance:g})"
         )
@@ -99,12 +99,12 @@ def _written(values: Floats, column: Column, decimals: int) -> Array:
 
 @table_check("consistency", pace="slow")
 def conditions(table: Table) -> Iterator[Finding]:
-    for found in discover_conditions(table):
+    for found in discover_skip_patterns(table):
         switch, column = found.switch, found.column
         kinds = switch.text(found.kinds).to_pylist()
         blank = "0" if found.allows_zero else "empty"
         reason = (
-            f"In {counted(found.kept_by, 'other row')} where {switch.column.name} is "
+            f"In {counted(found.support, 'other row')} where {switch.column.name} is "
             f"{listed(map(quoted, kinds), joiner='or')}, {column.name} is {blank}."
         )
         held = cut_short(switch.column.text_at(found.broken))
@@ -123,7 +123,7 @@ def conditions(table: Table) -> Iterator[Finding]:
         )
 
 
-def _condition_rule(found: ConditionalColumnRule, kinds: list[str]) -> FormulaRule | None:
+def _condition_rule(found: SkipPattern, kinds: list[str]) -> FormulaRule | None:
     if any('"' in kind for kind in kinds):
         return None
     switch, column = (column_reference(c.name) for c in (found.switch.column, found.column))

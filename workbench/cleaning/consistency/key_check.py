@@ -1,4 +1,4 @@
-"""Rows that share what should be a unique key, yet say different things."""
+"""The check for key violations: rows that share a nearly unique key but differ in content."""
 
 from collections.abc import Iterator
 
@@ -28,7 +28,7 @@ def repeated_keys(table: Table) -> Iterator[Finding]:
         return
     # A running number keeps its rows apart whatever they hold, so it does not count as the key.
     unique = [key for key in keys if len(key.counts) == len(table)]
-    if any(not _counts_rows(key) for key in unique) or len(unique) == len(keys):
+    if any(not _is_row_number(key) for key in unique) or len(unique) == len(keys):
         return
     key = max((key for key in keys if key not in unique), key=lambda key: len(key.counts))
     shared = repeats([key], rows_with_full_key([key]))
@@ -74,12 +74,12 @@ def _looks_like_a_key(column: Column, is_first: bool) -> bool:
     return bool(matches(sample_of(column), r"^[\pL_-]*\d[\w/-]*$").mean() >= 0.95)
 
 
-def _counts_rows(column: Column) -> bool:
+def _is_row_number(column: Column) -> bool:
     return column.meaning.type == "number" and bool((np.diff(column.numbers) == 1).all())
 
 
 def _differs(column: Column, shared: Grouping) -> Mask:
-    """Along the groups. Spaces and letter case are no difference of content."""
+    """Mark the groups whose rows differ in this column by more than spaces and letter case."""
     text = pc.utf8_lower(column.distinct_tidy.take(column.codes[shared.positions]))
     first = np.searchsorted(shared.positions, shared.firsts)
     return np.bincount(shared.of_rows, ~same(text, text.take(first[shared.of_rows]))) > 0

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench import progress
-from workbench.cleaning.consistency.functional_dependencies.exceptions import explained
+from workbench.cleaning.consistency.functional_dependencies.legitimate_exceptions import exempt_rows
 from workbench.cleaning.consistency.numeric_columns import NumericColumn, numeric_columns
 from workbench.compute.column_search import within_reach
 from workbench.table.arrays import Floats, Ints, Mask
@@ -35,7 +35,7 @@ class OrderConstraint:
     first: NumericColumn
     second: NumericColumn
     broken: Ints
-    kept_by: int
+    support: int
     likely: bool
 
     def first_is_outlier(self) -> Mask:
@@ -70,14 +70,14 @@ def discover_orders(table: Table) -> Iterator[OrderConstraint]:
             continue
         likely = _stops_at_zero(spans)
         tested = ~np.isnan(spans)
-        kept_by = int(tested.sum()) - len(broken)
-        broken = broken[~explained(table, (second.column, first.column), broken, tested)]
+        support = int(tested.sum()) - len(broken)
+        broken = broken[~exempt_rows(table, (second.column, first.column), broken, tested)]
         earlier = [broken[:0], *reported.get(first, []), *reported.get(second, [])]
         broken = broken[~np.isin(broken, np.concatenate(earlier))]
         if len(broken):
             reported.setdefault(first, []).append(broken)
             reported.setdefault(second, []).append(broken)
-            yield OrderConstraint(first, second, broken, kept_by, likely)
+            yield OrderConstraint(first, second, broken, support, likely)
 
 
 def _holds_years(measure: NumericColumn) -> bool:

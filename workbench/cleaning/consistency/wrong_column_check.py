@@ -1,4 +1,4 @@
-"""Values that stand in the wrong column, alone or run together with their neighbour."""
+"""The check for misfielded values: those in the wrong column, or joined to a neighbour's."""
 
 from collections.abc import Iterator
 
@@ -22,57 +22,61 @@ from workbench.table.table import Table
 NEAREST_COLUMNS = 30
 NEAREST_FOR_RUN_ONS = 4
 MOST_VALUES = 50_000
-# A value is at home where it is this many times as common.
+# A value's home is a column in which it is this many times as common.
 HOME_RATIO = 8
-_AT_HOME_ANYWHERE = ("other", "others", "unknown", "none", "yes", "no", "all", "mixed", "various")
+_GENERIC_VALUES = ("other", "others", "unknown", "none", "yes", "no", "all", "mixed", "various")
 
 
 @table_check("consistency", pace="slow")
 def wrong_column(table: Table) -> Iterator[Finding]:
     columns = [c for c in table.columns if c.meaning.type == "text" and c.cells.is_text]
-    lists = [labels_of(c) for c in columns if repeats_itself(c) and len(c.counts) <= MOST_VALUES]
-    strays = _strays(lists)
-    for (here, home), rows in strays.items():
-        yield from _misplaced(table, here, home, rows, strays.get((home, here), rows[:0]))
-    for home in progress.track(lists):
+    categoricals = [
+        labels_of(c) for c in columns if repeats_itself(c) and len(c.counts) <= MOST_VALUES
+    ]
+    misfielded = _misfielded_rows(categoricals)
+    for (here, home), rows in misfielded.items():
+        yield from _misplaced(table, here, home, rows, misfielded.get((home, here), rows[:0]))
+    for home in progress.track(categoricals):
         gaps = home.column.rows_with(home.column.distinct_missing)
         if 0 < len(gaps) < len(table) / 2:
             for column in nearest(columns, columns.index(home.column), NEAREST_FOR_RUN_ONS):
                 yield from _run_on(table, column, home, gaps[:MOST_VALUES])
 
 
-def _strays(lists: list[ColumnGrouping]) -> dict[tuple[ColumnGrouping, ColumnGrouping], Ints]:
-    """For a column and another, its rows whose value is at home in the other."""
-    if len(lists) < 2:
+def _misfielded_rows(
+    categoricals: list[ColumnGrouping],
+) -> dict[tuple[ColumnGrouping, ColumnGrouping], Ints]:
+    """Map each pair of columns to the rows in which the first holds a value of the second."""
+    if len(categoricals) < 2:
         return {}
-    text = pa.concat_arrays([pc.utf8_lower(c.text(np.arange(len(c)))) for c in lists])
+    text = pa.concat_arrays([pc.utf8_lower(c.text(np.arange(len(c)))) for c in categoricals])
     encoded = text.dictionary_encode()
     word, words = np.asarray(encoded.indices), encoded.dictionary
-    telling = matches(words, r"\pL\pL") & ~among(words, _AT_HOME_ANYWHERE)
-    sizes = list(map(len, lists))
-    counts = np.concatenate([labels.counts for labels in lists])
+    distinctive = matches(words, r"\pL\pL") & ~among(words, _GENERIC_VALUES)
+    sizes = list(map(len, categoricals))
+    counts = np.concatenate([labels.counts for labels in categoricals])
     most = np.zeros(len(words), np.int64)
     np.maximum.at(most, word, counts)
     ends = np.cumsum(sizes)[:-1]
-    word_lists = dict(zip(lists, np.split(word, ends), strict=True))
+    word_lists = dict(zip(categoricals, np.split(word, ends), strict=True))
     found = {}
-    for place, here in enumerate(progress.track(lists)):
+    for place, here in enumerate(progress.track(categoricals)):
         own = word_lists[here]
         rare = here.counts <= max(2, 0.01 * here.counts.sum())
-        suspect = rare & telling[own] & (most[own] >= HOME_RATIO * here.counts)
-        for home in nearest(lists, place, NEAREST_COLUMNS) if suspect.any() else ():
+        suspect = rare & distinctive[own] & (most[own] >= HOME_RATIO * here.counts)
+        for home in nearest(categoricals, place, NEAREST_COLUMNS) if suspect.any() else ():
             _, mine, theirs = np.intersect1d(own, word_lists[home], True, return_indices=True)
-            stray = suspect[mine] & (home.counts[theirs] >= HOME_RATIO * here.counts[mine])
+            foreign = suspect[mine] & (home.counts[theirs] >= HOME_RATIO * here.counts[mine])
             # Columns that draw on one list, such as origin and destination, share their values.
             ours = here.counts[mine] >= HOME_RATIO * home.counts[theirs]
-            shared = (~stray & ~ours & telling[own[mine]]).any()
-            if stray.any() and not shared:
+            shared = (~foreign & ~ours & distinctive[own[mine]]).any()
+            if foreign.any() and not shared:
                 marked = np.zeros(len(here) + 1, bool)
-                marked[mine[stray]] = True
+                marked[mine[foreign]] = True
                 rows = here.column.rows_with(marked[here.of_distinct])
                 if len(rows) <= max(2, 0.1 * (here.counts.sum() - here.counts.max())):
                     found[here, home] = rows
-                    suspect[mine[stray]] = False
+                    suspect[mine[foreign]] = False
     return found
 
 
@@ -88,26 +92,26 @@ def _misplaced(
         yield _moved(table, both, new, "Swapped columns", reason)
     rows = rows[~swapped]
     # Among many names, one may well be a namesake: the city of Luxembourg, a Mr Thomas.
-    set_list = np.count_nonzero(here.counts == 1) - len(rows) <= max(1, 0.02 * len(column))
+    is_closed_set = np.count_nonzero(here.counts == 1) - len(rows) <= max(1, 0.02 * len(column))
     reason = f"This value is rare in {column.name} and usual in {other.name}."
     title = f"Belongs in {other.name}"
-    set_list = (
-        set_list
+    is_closed_set = (
+        is_closed_set
         and swapped.sum() == len(back)
         and here.counts[here.at(rows)].max(initial=0) <= max(2, len(rows) / 2)
     )
-    vacant = (home.at(rows) == NO_GROUP) & set_list
+    vacant = (home.at(rows) == NO_GROUP) & is_closed_set
     if vacant.any():
         moved = rows[vacant]
         new = {column: pa.repeat("", len(moved)), other: here.text(here.at(moved))}
         yield _moved(table, moved, new, title, f"{reason[:-1]}, which is empty here.")
-    confidence: Confidence = "likely" if set_list else "possible"
+    confidence: Confidence = "likely" if is_closed_set else "possible"
     flagged = Flagged(column.id, table.rows.ids[rows[~vacant]])
     yield Finding("consistency", confidence, title, reason, (flagged,))
 
 
 def _run_on(table: Table, column: Column, home: ColumnGrouping, gaps: Ints) -> Iterator[Finding]:
-    """“Duluth MN” beside an empty state."""
+    """Find values that end with what an empty neighbour should hold, as “Duluth MN” does."""
     usual = home.text(np.flatnonzero(home.counts > 1))
 
     def parted(rows: Ints) -> tuple[Mask, Array, Array]:

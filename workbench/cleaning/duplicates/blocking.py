@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench import progress
-from workbench.cleaning.duplicates.fields import MatchField
+from workbench.cleaning.duplicates.match_fields import MatchField
 from workbench.compute.chunking import batches
 from workbench.compute.grouping import sorted_by, sorted_set
 from workbench.table.arrays import Floats, Ints
@@ -24,13 +24,13 @@ ROWS_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True)
-class Candidates:
+class CandidatePairs:
     """Pairs of row positions, the earlier one on the left. The most promising come first."""
 
     left: Ints
     right: Ints
     # The weighted share of the fields in which the two rows agree exactly.
-    promise: Floats
+    agreement: Floats
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class _Pass:
         return rows[order], first[order]
 
 
-def candidate_pairs(fields: Sequence[MatchField], rows: Ints) -> Candidates:
+def candidate_pairs(fields: Sequence[MatchField], rows: Ints) -> CandidatePairs:
     """Choose the pairs of `rows` to compare. `fields` must come most informative first."""
     leading = fields[:LEADING_FIELDS]
     # A big table gets one second field per pass, and a small one several.
@@ -71,17 +71,17 @@ def candidate_pairs(fields: Sequence[MatchField], rows: Ints) -> Candidates:
         for batch in batches(len(order), ROWS_AT_ONCE):
             reach = slice(batch.start, batch.stop + window)
             some, values = order[reach], first[reach]
-            for step, promise in scorer.at_neighbours(some, window):
-                kept = promise > best.floor
+            for step, agreement in scorer.at_neighbours(some, window):
+                kept = agreement > best.floor
                 if each.must_share:
                     kept &= values[step:] == values[:-step]
                 places = np.flatnonzero(kept[:ROWS_AT_ONCE])
-                best.add(some[places], some[places + step], promise[places])
+                best.add(some[places], some[places + step], agreement[places])
     return best.candidates()
 
 
 def _passes(fields: Sequence[MatchField], seconds: int) -> Iterator[_Pass]:
-    wordy = [field for field in fields if field.nature == "words" and field.is_name][: seconds + 1]
+    wordy = [field for field in fields if field.kind == "words" and field.is_name][: seconds + 1]
     for index, field in enumerate(fields):
         others = [*fields[index + 1 :], *fields[:index]] or [field]
         # Fields of similar cardinality often correlate, so the second fields are spread out.
@@ -127,20 +127,20 @@ class _TopPairs:
         # A pair must agree by more than this to be kept.
         self.floor = -1
 
-    def add(self, one: Ints, other: Ints, promise: Ints) -> None:
-        lacking, bits = self.full_agreement - promise.astype(np.int64), self._row_bits
+    def add(self, one: Ints, other: Ints, agreement: Ints) -> None:
+        lacking, bits = self.full_agreement - agreement.astype(np.int64), self._row_bits
         self._pairs.append(
             (lacking << bits | np.minimum(one, other)) << bits | np.maximum(one, other)
         )
-        self._count += len(promise)
+        self._count += len(agreement)
         if self._count > 2 * self._most:
             self._thin_out()
 
-    def candidates(self) -> Candidates:
+    def candidates(self) -> CandidatePairs:
         self._thin_out()
         rest, right = np.divmod(self._pairs[0], 1 << self._row_bits)
         lacking, left = np.divmod(rest, 1 << self._row_bits)
-        return Candidates(left, right, 1 - lacking / self.full_agreement)
+        return CandidatePairs(left, right, 1 - lacking / self.full_agreement)
 
     def _thin_out(self) -> None:
         pairs = sorted_set(*self._pairs)[: self._most]

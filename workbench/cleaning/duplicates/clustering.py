@@ -25,7 +25,7 @@ def connected_components(size: int, left: Ints, right: Ints) -> Ints:
     return np.asarray(np.cumsum(root == np.arange(size)) - 1)[root]
 
 
-def clustered(size: int, left: Ints, right: Ints, scores: Floats, least: float) -> Ints:
+def cluster_pairs(size: int, left: Ints, right: Ints, scores: Floats, least: float) -> Ints:
     """Label each row with its cluster. Two clusters join if their pairs match on average, so one
     ambiguous row does not chain two records together."""
     groups: Ints = np.arange(size)

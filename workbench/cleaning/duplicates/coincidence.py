@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from workbench import progress
-from workbench.cleaning.duplicates.fields import FEWEST_NAMES
+from workbench.cleaning.duplicates.match_fields import FEWEST_NAMES
 from workbench.compute.cache import cached_per_column
 from workbench.compute.column_kinds import sample_of
 from workbench.table.arrays import Ints, matches

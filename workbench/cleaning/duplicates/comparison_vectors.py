@@ -7,25 +7,25 @@ import numpy as np
 import pyarrow.compute as pc
 
 from workbench import progress
-from workbench.cleaning.duplicates.fields import MatchField
+from workbench.cleaning.duplicates.match_fields import MatchField
 from workbench.compute.chunking import batches
 from workbench.table.arrays import Ints, same
 
 # A VARIANT is alike but for a number or a word, as two sizes of one product are.
 SAME, CLOSE, SIMILAR, PARTLY, VARIANT, DIFFERENT, UNKNOWN = range(7)
-LIKENESS = np.array([1, 0.9, 0.75, 0.4, 0.2, 0, 0], np.float32)
+SIMILARITY = np.array([1, 0.9, 0.75, 0.4, 0.2, 0, 0], np.float32)
 
 # rapidfuzz needs Python strings, and making them holds the interpreter's lock.
 BATCH = 10_000
 
 
-def compared(fields: Sequence[MatchField], left: Ints, right: Ints) -> Ints:
+def compare_pairs(fields: Sequence[MatchField], left: Ints, right: Ints) -> Ints:
     """Return the agreement levels as a matrix of fields by pairs of row positions."""
     levels = np.empty((len(fields), len(left)), np.int8)
     for index, field in enumerate(progress.track(fields)):
         levels[index] = _levels(field, field.codes_at(left), field.codes_at(right))
     for (index, first), (_, second) in pairwise(enumerate(fields)):
-        if first.nature == second.nature == "words":
+        if first.kind == second.kind == "words":
             both = levels[index : index + 2]
             doubtful = np.flatnonzero((both >= PARTLY).all(axis=0))
             crossed = _swapped(first, second, left[doubtful], right[doubtful])
@@ -47,10 +47,10 @@ def _levels(field: MatchField, left: Ints, right: Ints) -> Ints:
     levels = np.where(left == right, SAME, DIFFERENT)
     levels[(left < 0) | (right < 0)] = UNKNOWN
     unequal = np.flatnonzero(levels == DIFFERENT)
-    if field.nature == "label" or not len(unequal):
+    if field.kind == "label" or not len(unequal):
         return levels
     left, right = left[unequal], right[unequal]
-    if field.nature == "amount":
+    if field.kind == "amount":
         ours, theirs = field.amounts(left), field.amounts(right)
         with np.errstate(invalid="ignore", over="ignore"):
             apart = np.abs(ours - theirs)
@@ -60,7 +60,7 @@ def _levels(field: MatchField, left: Ints, right: Ints) -> Ints:
     size = len(field)
     keys = np.minimum(left, right).astype(np.int64) * size + np.maximum(left, right)
     distinct, back = np.unique(keys, return_inverse=True)
-    judge = _word_levels if field.nature == "words" else _code_levels
+    judge = _word_levels if field.kind == "words" else _code_levels
     judged = [judge(field, *np.divmod(distinct[b], size)) for b in batches(len(distinct), BATCH)]
     levels[unequal] = np.concatenate(judged)[back]
     return levels

@@ -1,4 +1,4 @@
-"""Rows that record the same thing: exactly, after standardising, or nearly."""
+"""The checks for duplicate rows: exact ones, ones equal after normalisation, and near ones."""
 
 from collections.abc import Iterator
 
@@ -7,9 +7,9 @@ import pyarrow as pa
 
 from workbench import progress
 from workbench.cleaning.duplicates.coincidence import are_coincidence, pairs_within
-from workbench.cleaning.duplicates.fields import is_key
+from workbench.cleaning.duplicates.match_fields import is_key
 from workbench.cleaning.duplicates.match_reasons import match_reasons
-from workbench.cleaning.duplicates.normalisation import standard_repeats
+from workbench.cleaning.duplicates.normalisation import normalised_repeats
 from workbench.cleaning.duplicates.record_linkage import Matches, match_records
 from workbench.compute.grouping import Grouping, repeats
 from workbench.engine.check import table_check
@@ -20,7 +20,7 @@ from workbench.table.table import Table
 from workbench.transform.rows import DeleteRows, RemoveDuplicates
 from workbench.wording import counted, listed
 
-# Past both of these, equal rows may be the nature of the table.
+# With more copies than both of these limits, equal rows may be normal for the table.
 MOST_ACCIDENTS = 20
 MOST_ACCIDENTAL_SHARE = 0.1
 
@@ -52,7 +52,7 @@ def exact_duplicates(table: Table) -> Iterator[Finding]:
 
 @table_check("duplicate", pace="slow")
 def standardised_duplicates(table: Table) -> Iterator[Finding]:
-    alike = standard_repeats(table.columns, _filled_rows(table))
+    alike = normalised_repeats(table.columns, _filled_rows(table))
     if not len(alike.positions):
         return
     exact = repeats(table.columns, alike.positions)
@@ -103,7 +103,7 @@ def near_duplicate_findings(
 def _alike_rows(
     table: Table, found: Grouping, partners: Ints, confidence: Confidence, title: str, reason: str
 ) -> Finding:
-    """The rows differ, so removing any loses something: that is offered, and is never a fix."""
+    """Report rows that differ. Removing one loses something, so that is offered and is no fix."""
     gaps = sum(c.distinct_missing[c.codes[found.positions]] for c in progress.track(table.columns))
     fullest = found.first_among(np.argsort(gaps, kind="stable"))
     rows = table.rows.ids[found.positions]
@@ -119,7 +119,7 @@ def _alike_rows(
 
 
 def _confidence(table: Table, found: Grouping) -> Confidence | None:
-    """Without a key, two customers may well have given the same answers."""
+    """Judge whether equal rows are copies: without a key, two customers may just answer alike."""
     surplus, sizes = found.all_but_first(), found.counts
     is_routine = len(surplus) > max(MOST_ACCIDENTS, MOST_ACCIDENTAL_SHARE * len(table))
     if len(table.columns) > 1 and any(is_key(column, surplus) for column in table.columns):
@@ -132,7 +132,7 @@ def _confidence(table: Table, found: Grouping) -> Confidence | None:
 
 
 def _filled_rows(table: Table) -> Ints:
-    """Rows with nothing in them are empty, not copies of each other."""
+    """Return the rows that hold something. Empty rows are not duplicates of each other."""
     rows: Ints = np.arange(len(table))
     if not all(column.distinct_missing.any() for column in table.columns):
         return rows

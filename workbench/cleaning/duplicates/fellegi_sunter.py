@@ -15,14 +15,14 @@ from workbench import progress
 from workbench.cleaning.duplicates.comparison_vectors import (
     CLOSE,
     DIFFERENT,
-    LIKENESS,
     SAME,
     SIMILAR,
+    SIMILARITY,
     UNKNOWN,
     VARIANT,
-    compared,
+    compare_pairs,
 )
-from workbench.cleaning.duplicates.fields import MatchField, families
+from workbench.cleaning.duplicates.match_fields import MatchField, families
 from workbench.compute.chunking import batches
 from workbench.table.arrays import Floats, Ints, Mask
 
@@ -31,7 +31,7 @@ M_PRIOR = np.array([0.72, 0.12, 0.06, 0.04, 0.01, 0.05])
 # The prior counts as much as this many observed pairs.
 PRIOR_PAIRS = 10
 # Below this similarity, two rows are taken for a non-match before anything is learned.
-UNLIKE = 0.55
+NON_MATCH_SIMILARITY = 0.55
 # Rows that share one value are a non-match below this similarity in their other fields.
 UNRELATED_SIMILARITY = 0.35
 MIN_NON_MATCH_SHARE = 0.3
@@ -59,7 +59,7 @@ class RecordPairs:
     @classmethod
     def of(cls, fields: Sequence[MatchField], left: Ints, right: Ints) -> RecordPairs:
         shares = [np.maximum(*(f.shares(f.codes_at(s)) for s in (left, right))) for f in fields]
-        return cls(left, right, compared(fields, left, right), np.array(shares, np.float32))
+        return cls(left, right, compare_pairs(fields, left, right), np.array(shares, np.float32))
 
     @classmethod
     def joined(cls, parts: Sequence[RecordPairs]) -> RecordPairs:
@@ -75,7 +75,7 @@ class RecordPairs:
         )
 
 
-class Model:
+class FellegiSunter:
     """Gives match probabilities. `fields` must be in the same order as in the pairs' matrices."""
 
     def __init__(self, fields: Sequence[MatchField], rows: Ints) -> None:
@@ -83,23 +83,23 @@ class Model:
         self.information = np.array([field.information for field in fields])
         self._rows = len(rows)
         # This lists the first field of names, if there is one: it says what the records are called.
-        self.name_field = [i for i, f in enumerate(fields) if f.is_name and f.nature == "words"][:1]
+        self.name_field = [i for i, f in enumerate(fields) if f.is_name and f.kind == "words"][:1]
         chance = np.random.default_rng(0)
         left, right = chance.choice(rows, (2, min(RANDOM_PAIRS, 20 * len(rows))))
-        levels = compared(fields, left[left != right], right[left != right])
-        tally = _level_counts(levels[:, self.likeness(levels) < UNLIKE]) + 0.2
+        levels = compare_pairs(fields, left[left != right], right[left != right])
+        tally = _level_counts(levels[:, self.similarity(levels) < NON_MATCH_SIMILARITY]) + 0.2
         self.by_chance: Floats = tally / tally.sum(axis=1, keepdims=True)
         sharing = [_pairs_sharing(field, rows, chance) for field in fields]
         self.families = families(fields, chance.choice(rows, 200))
-        levels = compared(fields, *np.concatenate(sharing, axis=1))
+        levels = compare_pairs(fields, *np.concatenate(sharing, axis=1))
         ends = np.cumsum([pairs.shape[1] for pairs in sharing])
         self._learn_coincidence(np.split(levels, ends[:-1], axis=1))
 
-    def likeness(self, levels: Ints) -> Floats:
+    def similarity(self, levels: Ints) -> Floats:
         """Score pairs from 0 to 1 without the model, weighting informative fields most."""
         weights = self.information**2
         known = np.maximum(weights @ (levels != UNKNOWN), 1e-9)
-        return np.asarray(weights @ LIKENESS[levels] / known)
+        return np.asarray(weights @ SIMILARITY[levels] / known)
 
     def fit(self, pairs: RecordPairs, eligible: Mask) -> Floats:
         """Fit the model to the eligible pairs by EM, and return each pair's match probability."""
@@ -159,7 +159,7 @@ class Model:
         for place, index in enumerate(order):
             weaker, levels = order[place + 1 :], sharing[index]
             levels[index] = UNKNOWN
-            theirs = levels[weaker][:, self.likeness(levels) < UNRELATED_SIMILARITY]
+            theirs = levels[weaker][:, self.similarity(levels) < UNRELATED_SIMILARITY]
             self._non_match_share[index] = max(
                 (theirs.shape[1] + 1) / (levels.shape[1] + 1), MIN_NON_MATCH_SHARE
             )

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench import progress
-from workbench.cleaning.duplicates.fields import is_tag, names_things
+from workbench.cleaning.duplicates.match_fields import is_identifying, is_surrogate
 from workbench.compute.chunking import TEXTS_AT_ONCE, batches
 from workbench.compute.excerpts import cut_short
 from workbench.table.arrays import Array, Ints, Mask, as_text, joined, texts
@@ -23,7 +23,9 @@ def match_reasons(table: Table, positions: Ints, partners: Ints) -> Array:
 
 def _reasons(table: Table, positions: Ints, partners: Ints) -> Array:
     # Identifying columns are named first, and surrogate keys last.
-    columns = sorted(table.columns, key=lambda column: (is_tag(column), not names_things(column)))
+    columns = sorted(
+        table.columns, key=lambda column: (is_surrogate(column), not is_identifying(column))
+    )
     agreeing, differing = _ColumnLists(len(positions)), _ColumnLists(len(positions))
     shown = np.full(len(positions), -1)
     for index, column in enumerate(columns):

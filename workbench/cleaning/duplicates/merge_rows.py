@@ -1,4 +1,4 @@
-"""Making one row of several that record the same thing."""
+"""The step that merges each group of duplicates into one surviving row."""
 
 from collections.abc import Sequence
 from typing import Annotated, Literal, Self
@@ -95,20 +95,20 @@ class MergeRows(Step):
         return self.changed(rows=rows, groups=groups, take=take)
 
     def ranking(self, table: Table) -> tuple[Ints, Ints]:
-        """The rows' positions, the best of each group ahead of its others, and their groups."""
+        """Return the rows' positions, each group's best row before its others, and their groups."""
         positions = positions_of(table, self.rows)
         order = np.lexsort((positions, -self._merit(table, positions)))
         return positions[order], renumbered(np.array(self.groups))[order]
 
     def donors(self, table: Table, column: Column, ranked: Ints, groups: Ints) -> Ints:
-        """For each group of a ranking, the position of the row whose value it keeps."""
+        """Return, for each group, the position of the row whose value survives in this column."""
         passed_over = _gap_counts([column] * (column.name in self.fill), ranked)
         chosen = table.rows.ids[ranked] == self.take.get(column.name, 0)
         order = np.lexsort((passed_over, ~chosen))
         return _firsts(ranked[order], groups[order])
 
     def without_idle_columns(self, table: Table) -> Self:
-        """The same, naming only the columns that it fills in this table."""
+        """Return this step with only those columns in `fill` that it really fills in this table."""
         ranked, groups = self.ranking(table)
         kept = _firsts(ranked, groups)
         fill = (
@@ -135,12 +135,12 @@ class MergeRows(Step):
 
 
 def _firsts(positions: Ints, groups: Ints) -> Ints:
-    """The first that is listed of each group."""
+    """Return the first position that is listed for each group."""
     return Grouping(groups, int(groups.max()) + 1, positions).firsts
 
 
 def _gap_counts(columns: Sequence[Column], positions: Ints) -> Floats:
-    """For each row. The cost depends on how many rows are asked for, not on the table's length."""
+    """Count the gaps in each of these rows, at a cost that does not grow with the table."""
     by_marks: dict[tuple[str, ...], list[Array]] = {}
     for column in progress.track(columns):
         by_marks.setdefault(column.meaning.missing, []).append(column.text_at(positions))
@@ -151,7 +151,7 @@ def _gap_counts(columns: Sequence[Column], positions: Ints) -> Floats:
 
 
 def _recency(column: Column, positions: Ints) -> Floats:
-    """A row with no date counts as the oldest."""
+    """Return a number for each row that is larger for newer ones. A missing date is oldest."""
     cells = column.with_cells(Cells.of(column.cells.values_at(positions)))
     if column.meaning.type == "number":
         return np.nan_to_num(cells.numbers, nan=-np.inf)

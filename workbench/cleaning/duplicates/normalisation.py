@@ -1,4 +1,4 @@
-"""What a cell says, whatever its letter case, accents, punctuation or number and date format."""
+"""Normalisation for matching, which removes case, accents, punctuation and formats."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.compute.cache import cached_per_column
-from workbench.compute.chunking import TEXTS_AT_ONCE, alphabetical_ranks, piece_by_piece
+from workbench.compute.chunking import TEXTS_AT_ONCE, alphabetical_ranks, map_in_batches
 from workbench.compute.grouping import Grouping, renumbered, repeats_by
 from workbench.table.arrays import Array, Floats, Ints, Mask, as_text, matches, overlaid, to_mask
 from workbench.table.column import Column
@@ -16,56 +16,56 @@ from workbench.table.text import case_folded
 _SEPARATORS = b"""\t\n\f\r.,;:!?'"`()[]{}/\\|_*-"""
 _SPACE_FOR_SEPARATORS = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
 _OTHER_SEPARATORS = "[‘’“”–—]"
-# Signs and decimal marks are swapped for look-alikes that are no separators.
+# Minus signs and decimal marks become look-alikes, so that they are not taken for separators.
 _DECIMAL = r"(^|[^\d.,])(\d+)[.,](\d+)($|[^\d.,]|[.,]\D|[.,]$)", r"\1\2·\3\4"
 _MINUS = r"(^|\s)-(\d)|^(\pL\pL?)-$", r"\1\3−\2"
 
 
-def spelled_out(column: Column, distinct: Ints, longest: int | None = None) -> Array:
-    """These distinct values as plain words with single spaces; empty for a gap."""
+def normalised(column: Column, distinct: Ints, longest: int | None = None) -> Array:
+    """Normalise these distinct values to plain words with single spaces. A gap becomes empty."""
     text = column.distinct_tidy.take(distinct)
 
     def plain(some: Array) -> Array:
         return _plain_words(pc.utf8_slice_codeunits(some, 0, longest) if longest else some)
 
     if column.meaning.type == "text":
-        words = piece_by_piece(plain, text)
+        words = map_in_batches(plain, text)
     else:
         if column.meaning.type == "date":
             moments = column.distinct_moments[distinct]
-            words, unread = piece_by_piece(_digits, pa.array(moments)), np.isnat(moments)
+            words, unread = map_in_batches(_digits, pa.array(moments)), np.isnat(moments)
         else:
             numbers = column.distinct_numbers[distinct]
-            words, unread = piece_by_piece(as_text, pa.array(numbers)), ~is_exact(numbers)
+            words, unread = map_in_batches(as_text, pa.array(numbers)), ~is_exact(numbers)
         if unread.any():
-            words = overlaid(words, unread, piece_by_piece(plain, text.filter(unread)))
+            words = overlaid(words, unread, map_in_batches(plain, text.filter(unread)))
     gaps = column.distinct_missing[distinct]
     return pc.if_else(gaps, "", words) if gaps.any() else words
 
 
 def is_exact(numbers: Floats) -> Mask:
-    """A float does not hold all the digits of a long number."""
+    """Mark the numbers that are small enough for a float to hold all their digits."""
     return np.abs(numbers) < 2**53
 
 
-def squashed(words: Array) -> Array:
-    return piece_by_piece(lambda some: pc.replace_substring(some, " ", ""), words)
+def without_spaces(words: Array) -> Array:
+    return map_in_batches(lambda some: pc.replace_substring(some, " ", ""), words)
 
 
-def standard_repeats(columns: Sequence[Column], positions: Ints) -> Grouping:
-    """Among `positions`, the rows that say the same as another in all these columns."""
+def normalised_repeats(columns: Sequence[Column], positions: Ints) -> Grouping:
+    """Find the rows among `positions` that equal another in all columns, once normalised."""
 
     def cost(column: Column) -> tuple[bool, int]:
-        """Varied columns leave few rows for the others, but varied text is slow to standardise."""
+        """Order the columns: varied ones rule out most rows, but varied text is slow."""
         values = len(column.counts)
         is_slow = values > TEXTS_AT_ONCE and not _holds_only_numbers(column)
         return is_slow, values if is_slow else -values
 
-    return repeats_by(sorted(columns, key=cost), positions, _standard_codes)
+    return repeats_by(sorted(columns, key=cost), positions, _normalised_codes)
 
 
-def _standard_codes(column: Column, positions: Ints) -> Ints:
-    """A number for each of these rows, equal where the cells say the same."""
+def _normalised_codes(column: Column, positions: Ints) -> Ints:
+    """Give each of these rows a code that is equal where the normalised values are."""
     codes = column.codes.take(positions)
     if len(codes) < len(column.counts) / 2:
         return _codes_of(column, codes)
@@ -81,7 +81,7 @@ def _codes_of(column: Column, distinct: Ints) -> Ints:
     if _holds_only_numbers(column):
         numbers = np.nan_to_num(column.distinct_numbers[distinct], nan=np.inf) + 0.0
         return renumbered(numbers.view(np.int64)).astype(np.int32)
-    return alphabetical_ranks(squashed(spelled_out(column, distinct)))
+    return alphabetical_ranks(without_spaces(normalised(column, distinct)))
 
 
 @cached_per_column
@@ -96,7 +96,7 @@ def _digits(moments: Array) -> Array:
 
 
 def _with_spaces_for_separators(text: Array) -> Array:
-    """Swapping bytes is many times faster than a pattern."""
+    """Replace separators in the raw bytes, which is many times faster than a regular expression."""
     validity, offsets, data = text.buffers()
     swapped = pa.py_buffer(bytes(data or b"").translate(_SPACE_FOR_SEPARATORS))
     return pa.Array.from_buffers(

@@ -1,4 +1,4 @@
-"""Near-duplicate records: rows that differ, and yet record the same thing."""
+"""Record linkage within one table: blocking, comparison, scoring and clustering of rows."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -8,19 +8,24 @@ import numpy as np
 
 from workbench import progress
 from workbench.cleaning.duplicates import related_records
-from workbench.cleaning.duplicates.blocking import Candidates, candidate_pairs
-from workbench.cleaning.duplicates.clustering import clustered
+from workbench.cleaning.duplicates.blocking import CandidatePairs, candidate_pairs
+from workbench.cleaning.duplicates.clustering import cluster_pairs
 from workbench.cleaning.duplicates.coincidence import are_coincidence, pairs_within
-from workbench.cleaning.duplicates.comparison_vectors import LIKENESS, UNKNOWN, compared
-from workbench.cleaning.duplicates.fellegi_sunter import PAIRS_AT_ONCE, UNLIKE, Model, RecordPairs
-from workbench.cleaning.duplicates.fields import (
-    MatchField,
-    describing,
-    is_tag,
-    names_things,
-    worth_comparing,
+from workbench.cleaning.duplicates.comparison_vectors import SIMILARITY, UNKNOWN, compare_pairs
+from workbench.cleaning.duplicates.fellegi_sunter import (
+    NON_MATCH_SIMILARITY,
+    PAIRS_AT_ONCE,
+    FellegiSunter,
+    RecordPairs,
 )
-from workbench.cleaning.duplicates.normalisation import standard_repeats
+from workbench.cleaning.duplicates.match_fields import (
+    MatchField,
+    columns_to_compare,
+    descriptive_columns,
+    is_identifying,
+    is_surrogate,
+)
+from workbench.cleaning.duplicates.normalisation import normalised_repeats
 from workbench.compute.cache import cached_latest
 from workbench.compute.chunking import batches
 from workbench.compute.grouping import Grouping
@@ -30,11 +35,11 @@ from workbench.table.table import Table
 
 LIKELY = 0.9
 POSSIBLE = 0.5
-# The score of a pair that looks alike for what may be an innocent reason.
+# A pair gets this score if it may look alike for a reason other than being a duplicate.
 DOUBTFUL = 0.6
-# Whatever else agrees, a pair needs this much likeness.
-LEAST_LIKENESS = 0.3
-LITTLE_PROMISE = 0.4
+# Whatever else agrees, a pair needs this much similarity.
+MIN_SIMILARITY = 0.3
+LOW_AGREEMENT = 0.4
 # Matches that chance explains are not even shown if there are more than this.
 MOST_COINCIDENCES = 10
 SEPARATING_ROUNDS = 3
@@ -65,13 +70,13 @@ class Matching:
     scores: Floats
 
     def groups(self, least: float = LIKELY) -> Matches:
-        """The groups that pairs with at least this score form."""
-        groups = clustered(self.size, self.left, self.right, self.scores, least)
+        """Cluster the pairs that score at least `least` into groups."""
+        groups = cluster_pairs(self.size, self.left, self.right, self.scores, least)
         return self._matches(groups, self.left, self.right, self.scores)
 
     def runners_up(self) -> Matches:
-        """Weaker matches, of which at least one row is in no likely group."""
-        groups = clustered(self.size, self.left, self.right, self.scores, LIKELY)
+        """Return the weaker matches, in which at least one row belongs to no likely group."""
+        groups = cluster_pairs(self.size, self.left, self.right, self.scores, LIKELY)
         alone = np.bincount(groups)[groups] == 1
         kept = (alone[self.left] | alone[self.right]) & (self.scores >= POSSIBLE)
         pairs = self.left[kept], self.right[kept], self.scores[kept]
@@ -79,7 +84,7 @@ class Matching:
         partners, scores = _best_partners(self.size, *pairs)
         rows = np.flatnonzero(alone & (partners >= 0))
         pairs = rows, partners[rows], scores[rows]
-        return self._matches(clustered(self.size, *pairs, POSSIBLE), *pairs)
+        return self._matches(cluster_pairs(self.size, *pairs, POSSIBLE), *pairs)
 
     def _matches(self, groups: Ints, left: Ints, right: Ints, scores: Floats) -> Matches:
         inside = groups[left] == groups[right]
@@ -92,10 +97,10 @@ class Matching:
 
 
 def match_records(table: Table, weights: Mapping[str, float] | None = None) -> Matching:
-    """Score the pairs of rows that may be one record. With `weights` by column name, a score is
-    the weighted likeness in those columns; without, a probability learned from the table."""
+    """Score the pairs of rows that may be one record. With `weights` by column name, a score is the
+    weighted similarity; without, it is a Fellegi-Sunter match probability."""
     with progress.part(0, 0.1):
-        copies = standard_repeats(table.columns, np.arange(len(table)))
+        copies = normalised_repeats(table.columns, np.arange(len(table)))
     rows = np.delete(np.arange(len(table)), copies.all_but_first())
     columns: Sequence[Column] = []
     left, right, scores = np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0)
@@ -103,46 +108,48 @@ def match_records(table: Table, weights: Mapping[str, float] | None = None) -> M
         if weights is not None:
             columns = [table[name] for name in sorted(weights, key=lambda name: -weights[name])]
             if len(rows) > 1:
-                left, right, scores = _weighed(columns, [weights[c.name] for c in columns], rows)
-        elif len(rows) > 1 and (described := describing(table.columns)):
-            columns = worth_comparing(table.columns)
-            if len(described) > 1 and any(map(names_things, described)):
-                left, right, scores = _learned(columns, rows)
+                left, right, scores = _weighted_scores(
+                    columns, [weights[c.name] for c in columns], rows
+                )
+        elif len(rows) > 1 and (described := descriptive_columns(table.columns)):
+            columns = columns_to_compare(table.columns)
+            if len(described) > 1 and any(map(is_identifying, described)):
+                left, right, scores = _cached_model_scores(columns, rows)
             else:
                 columns = described
-                left, right, scores = _equal_but_for_tags(table, described, rows)
+                left, right, scores = _equal_but_for_surrogates(table, described, rows)
             scores = _unless_coincidence(described, rows, scores)
     return Matching(len(table), copies, tuple(c.name for c in columns), left, right, scores)
 
 
-def _weighed(
+def _weighted_scores(
     columns: Sequence[Column], weights: Sequence[float], rows: Ints
 ) -> tuple[Ints, Ints, Floats]:
     fields = [MatchField.of(column) for column in progress.track(columns)]
     found = candidate_pairs(fields, rows)
     scores = np.empty(len(found.left))
     for batch in batches(len(scores), PAIRS_AT_ONCE):
-        levels = compared(fields, found.left[batch], found.right[batch])
+        levels = compare_pairs(fields, found.left[batch], found.right[batch])
         # A gap counts neither way, as long as half of the weight is left to judge by.
         known = np.maximum(np.asarray(weights) @ (levels != UNKNOWN), sum(weights) / 2)
-        scores[batch] = (np.asarray(weights) @ LIKENESS[levels] / known).round(6)
+        scores[batch] = (np.asarray(weights) @ SIMILARITY[levels] / known).round(6)
     return found.left, found.right, scores
 
 
-def _learned(columns: Sequence[Column], rows: Ints) -> tuple[Ints, Ints, Floats]:
+def _cached_model_scores(columns: Sequence[Column], rows: Ints) -> tuple[Ints, Ints, Floats]:
     with progress.part(0, 0.3):
         fields = [MatchField.of(column) for column in progress.track(columns)]
         content = (hashlib.sha256(rows.data).digest(), *(field.digest for field in fields))
     with progress.part(0.3, 1):
-        # Most fixes only standardise, which changes no field.
-        return cached_latest("matches", columns, content, lambda: _scored(fields, rows))
+        # Most fixes only change formats, which leaves the normalised fields as they were.
+        return cached_latest("matches", columns, content, lambda: _model_scores(fields, rows))
 
 
-def _scored(fields: Sequence[MatchField], rows: Ints) -> tuple[Ints, Ints, Floats]:
+def _model_scores(fields: Sequence[MatchField], rows: Ints) -> tuple[Ints, Ints, Floats]:
     with progress.part(0, 0.6):
         found = candidate_pairs(sorted(fields, key=lambda field: -field.information), rows)
     with progress.part(0.6, 0.7):
-        model = Model(fields, rows)
+        model = FellegiSunter(fields, rows)
     with progress.part(0.7, 1):
         places, pairs = _plausible(model, found)
     eligible = np.ones(len(pairs), bool)
@@ -164,30 +171,33 @@ def _scored(fields: Sequence[MatchField], rows: Ints) -> tuple[Ints, Ints, Float
     return found.left[kept], found.right[kept], every[kept]
 
 
-def _plausible(model: Model, found: Candidates) -> tuple[Ints, RecordPairs]:
-    """The candidates that may match, and their places. The most promising are compared first,
-    until those left agree in little and a whole batch of them has had no two rows alike."""
+def _plausible(model: FellegiSunter, found: CandidatePairs) -> tuple[Ints, RecordPairs]:
+    """Compare the candidates, and return the indices and comparisons of those that may match. The
+    best come first, so comparing stops once a batch agrees in little and has no similar pair."""
     kept, parts = [], []
     for batch in batches(len(found.left), PAIRS_AT_ONCE):
         pairs = RecordPairs.of(model.fields, found.left[batch], found.right[batch])
-        likeness = model.likeness(pairs.levels) * related_records.share_a_name(model, pairs)
-        kept.append(likeness > LEAST_LIKENESS)
+        similarity = model.similarity(pairs.levels) * related_records.share_a_name(model, pairs)
+        kept.append(similarity > MIN_SIMILARITY)
         parts.append(pairs[kept[-1]])
-        if not (likeness > UNLIKE).any() and found.promise[batch].min(initial=1) < LITTLE_PROMISE:
+        if (
+            not (similarity > NON_MATCH_SIMILARITY).any()
+            and found.agreement[batch].min(initial=1) < LOW_AGREEMENT
+        ):
             break
     return np.flatnonzero(np.concatenate(kept)), RecordPairs.joined(parts)
 
 
-def _equal_but_for_tags(
+def _equal_but_for_surrogates(
     table: Table, columns: Sequence[Column], rows: Ints
 ) -> tuple[Ints, Ints, Floats]:
-    """With no name to go by, measurements that are merely close say nothing."""
+    """Match rows that are equal but for surrogate keys. Without names, being close says nothing."""
     filled = sum(~column.missing[rows] for column in columns)
-    found = standard_repeats(columns, rows[np.asarray(filled) > len(columns) / 2])
+    found = normalised_repeats(columns, rows[np.asarray(filled) > len(columns) / 2])
     first = found.firsts[found.of_rows]
     later = (found.positions != first) & (found.counts <= MOST_ENTRIES)[found.of_rows]
     # A plain running number may as well count seconds or years as entries.
-    counts_time = any(c.meaning.is_quantity and is_tag(c) for c in table.columns)
+    counts_time = any(c.meaning.is_quantity and is_surrogate(c) for c in table.columns)
     score = DOUBTFUL if counts_time or len(columns) < 3 else 1.0
     return first[later], found.positions[later], np.full(later.sum(), score)
 
@@ -195,14 +205,14 @@ def _equal_but_for_tags(
 def _unless_coincidence(columns: Sequence[Column], rows: Ints, scores: Floats) -> Floats:
     if not (matches := int((scores >= POSSIBLE).sum())):
         return scores
-    equal = pairs_within(standard_repeats(columns, np.arange(len(columns[0]))).counts)
+    equal = pairs_within(normalised_repeats(columns, np.arange(len(columns[0]))).counts)
     if equal < matches / 4 or not are_coincidence(columns, equal):
         return scores
     return np.minimum(scores, 0 if matches > MOST_COINCIDENCES else DOUBTFUL)
 
 
 def _best_partners(size: int, left: Ints, right: Ints, scores: Floats) -> tuple[Ints, Floats]:
-    """Along all rows; -1 for one that is in no pair."""
+    """Return each row's best partner (-1 if it is in no pair) and the score of that pair."""
     rows, others, scores = np.append(left, right), np.append(right, left), np.tile(scores, 2)
     best, partners = np.zeros(size), np.full(size, size)
     np.maximum.at(best, rows, scores)

@@ -18,7 +18,7 @@ from workbench.cleaning.duplicates.comparison_vectors import (
     UNKNOWN,
     VARIANT,
 )
-from workbench.cleaning.duplicates.fellegi_sunter import Model, RecordPairs
+from workbench.cleaning.duplicates.fellegi_sunter import FellegiSunter, RecordPairs
 from workbench.compute.grouping import sorted_set
 from workbench.table.arrays import Floats, Mask
 
@@ -28,7 +28,7 @@ RARELY = 0.35
 MOSTLY = 0.81
 
 
-def share_a_name(model: Model, pairs: RecordPairs) -> Mask:
+def share_a_name(model: FellegiSunter, pairs: RecordPairs) -> Mask:
     """Mark the pairs that agree in one of the most informative identifying fields."""
     names = np.array([field.is_name for field in model.fields])
     names &= model.information >= 0.7 * model.information[names].max()
@@ -39,7 +39,7 @@ def share_a_name(model: Model, pairs: RecordPairs) -> Mask:
     return np.asarray(agrees[names].any(axis=0))
 
 
-def agree_in(model: Model, pairs: RecordPairs, separating: Mask) -> Mask:
+def agree_in(model: FellegiSunter, pairs: RecordPairs, separating: Mask) -> Mask:
     """Mark the pairs that the separating fields do not tell apart, allowing for a typo."""
     fields = [field for field, chosen in zip(model.fields, separating, strict=True) if chosen]
     filled = np.array(
@@ -54,17 +54,17 @@ def agree_in(model: Model, pairs: RecordPairs, separating: Mask) -> Mask:
     return np.asarray(by_count & (weights @ agreed > MOSTLY * (weights @ filled)))
 
 
-def separating_fields(model: Model, alike: RecordPairs) -> Mask:
+def separating_fields(model: FellegiSunter, alike: RecordPairs) -> Mask:
     known = (alike.levels != UNKNOWN).sum(axis=1)
     observed = _agreement(model, alike).sum(axis=1) / np.maximum(known, 1)
     chance = (model.by_chance * _credit(model)[:, :UNKNOWN]).sum(axis=1)
     rarely = (observed - chance < RARELY * (1 - chance)) & (chance < 0.7)
-    rarely &= [not field.is_tag for field in model.fields]
+    rarely &= [not field.is_surrogate for field in model.fields]
     separating = rarely & (known >= max(1, 0.3 * len(alike)))
     return np.asarray(separating & (not _were_typed_again(model, alike, separating)))
 
 
-def differ_as_relatives(model: Model, alike: RecordPairs) -> Mask:
+def differ_as_relatives(model: FellegiSunter, alike: RecordPairs) -> Mask:
     """Mark the pairs that differ in name and date, or in two fields that mostly differ together."""
     differs = (alike.levels >= VARIANT) & (alike.levels != UNKNOWN)
     known = alike.levels != UNKNOWN
@@ -79,7 +79,7 @@ def differ_as_relatives(model: Model, alike: RecordPairs) -> Mask:
     return np.asarray(found)
 
 
-def _were_typed_again(model: Model, alike: RecordPairs, separating: Mask) -> bool:
+def _were_typed_again(model: FellegiSunter, alike: RecordPairs, separating: Mask) -> bool:
     """Whether most pairs spell their names differently, as retyped records do and events do not. A
     date of entry or a source that differs too does then not make them two records."""
     if separating.sum() > min(2, len(separating) / 2):
@@ -94,14 +94,14 @@ def _were_typed_again(model: Model, alike: RecordPairs, separating: Mask) -> boo
     return bool(respelt.sum() > (0.8 if in_runs else 0.5) * len(alike))
 
 
-def _agreement(model: Model, pairs: RecordPairs) -> Floats:
+def _agreement(model: FellegiSunter, pairs: RecordPairs) -> Floats:
     return np.take_along_axis(_credit(model), pairs.levels, axis=1)
 
 
-def _credit(model: Model) -> Floats:
+def _credit(model: FellegiSunter) -> Floats:
     """Return a matrix of fields by levels that says how far each level counts as agreement."""
     credit = np.zeros((len(model.fields), UNKNOWN + 1))
     credit[:, SAME] = 1
     credit[:, CLOSE] = [field.tolerates_typos for field in model.fields]
-    credit[[field.nature == "words" for field in model.fields], SIMILAR : PARTLY + 1] = 1, 0.3
+    credit[[field.kind == "words" for field in model.fields], SIMILAR : PARTLY + 1] = 1, 0.3
     return credit

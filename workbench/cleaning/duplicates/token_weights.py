@@ -1,4 +1,4 @@
-"""The words of a column's values, each weighed by how rare it is."""
+"""Token similarity between values, with words weighted by inverse document frequency (IDF)."""
 
 from dataclasses import dataclass
 
@@ -15,21 +15,21 @@ _NO_WORD = np.iinfo(np.int64).max
 
 
 @dataclass(frozen=True)
-class Overlap:
-    """Along pairs of values."""
+class TokenOverlap:
+    """How far the words of two values overlap. The arrays have one item per pair."""
 
     # The weight of the shared words, as a share of the lighter and of the heavier value.
     of_lighter: Floats
     of_heavier: Floats
-    # Each has a number that the other lacks.
+    # True where each value has a number that the other lacks.
     other_number: Mask
-    # The letters in the words that only the left, or only the right, has.
+    # The number of letters in the words that only the left value has, and that only the right has.
     unshared: tuple[Ints, Ints]
 
 
-class Words:
+class TokenIndex:
     def __init__(self, values: Array) -> None:
-        parts = [_each_word_once(values[batch]) for batch in text_batches(values)]
+        parts = [_tokenise(values[batch]) for batch in text_batches(values)]
         vocabularies = [vocabulary for vocabulary, _ in parts]
         ranks = alphabetical_ranks(pa.concat_arrays(vocabularies))
         size = int(ranks.max(initial=-1)) + 1
@@ -44,7 +44,7 @@ class Words:
         self._lists = pa.concat_arrays(lists)
         self._uses = np.bincount(np.asarray(self._lists.values), minlength=size).astype(np.int32)
 
-    def overlap(self, left: Ints, right: Ints) -> Overlap:
+    def overlap(self, left: Ints, right: Ints) -> TokenOverlap:
         sides = [_flattened(self._lists.take(side)) for side in (left, right)]
         keys = [pair * len(self._uses) + word for pair, word in sides]
         ordered = np.sort(np.concatenate(keys))
@@ -57,7 +57,7 @@ class Words:
             letters.append(totals(pair, alone * self._lengths[word], len(left)))
         pair, word = np.divmod(in_both[:-1], len(self._uses))
         shared = np.bincount(pair, self._weights(word), len(left))
-        return Overlap(
+        return TokenOverlap(
             shared / np.minimum(*weights),
             shared / np.maximum(*weights),
             numbers[0] & numbers[1],
@@ -65,7 +65,7 @@ class Words:
         )
 
     def rarest(self, rank: int) -> Ints:
-        """Each value's rarest word that another value has too, or its next rarest; else -1."""
+        """Return each value's rarest shared word (rank 0) or next rarest (rank 1), or -1."""
         size, found = max(1, len(self._uses)), np.empty(len(self._lists), np.int32)
         for batch in batches(len(found), TEXTS_AT_ONCE):
             value, word = _flattened(self._lists[batch])
@@ -84,13 +84,13 @@ class Words:
 
 
 def _flattened(lists: Array) -> tuple[Ints, Ints]:
-    """The list that each word is in, and the word."""
+    """Flatten lists of words into two arrays: the index of the list, and the word."""
     sizes = np.asarray(pc.list_value_length(lists))
     return np.repeat(np.arange(len(lists)), sizes), np.asarray(lists.flatten())
 
 
-def _each_word_once(values: Array) -> tuple[Array, Array]:
-    """The vocabulary, and for each value a list of places in it."""
+def _tokenise(values: Array) -> tuple[Array, Array]:
+    """Return the vocabulary, and each value's distinct words as indices into it."""
     lists = pc.split_pattern(values, " ")
     words = lists.flatten().dictionary_encode()
     value, word = _flattened(pa.ListArray.from_arrays(lists.offsets, words.indices))

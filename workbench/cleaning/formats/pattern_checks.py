@@ -10,7 +10,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from workbench.cleaning.flagging import Problem, example, has_shape, rows_filled, rows_holding
-from workbench.compute.chunking import piece_by_piece
+from workbench.compute.chunking import map_in_batches
 from workbench.compute.column_kinds import holds_times, is_prose, list_separator, sample_of
 from workbench.engine.check import column_check
 from workbench.engine.finding import Finding
@@ -102,7 +102,7 @@ def patterns(table: Table, column: Column) -> Iterator[Finding]:
     for name, pattern in _ADDRESSES.items() if matches(sample, "@|//|www").any() else ():
         if matches(sample, pattern).mean() >= 2 / 3:
             fits = partial(pc.match_substring_regex, pattern=pattern)
-            odd = judged & ~to_mask(piece_by_piece(fits, column.distinct_tidy))
+            odd = judged & ~to_mask(map_in_batches(fits, column.distinct_tidy))
             reason = (
                 f"{rows_holding(column, judged & ~odd):,} other rows hold {name}, and this is none."
             )

@@ -11,7 +11,7 @@ from workbench.cleaning.formats.convert_units import ConvertUnits
 from workbench.cleaning.formats.number_notation import ambiguous_notation
 from workbench.cleaning.formats.standardise_numbers import StandardiseNumbers
 from workbench.cleaning.formats.unit_survey import UnitSpelling, UnitSurvey
-from workbench.cleaning.semantic.lexicon import commonness
+from workbench.cleaning.semantic.lexicon import word_frequencies
 from workbench.compute.distribution import Distribution
 from workbench.engine.check import column_check
 from workbench.engine.finding import Finding
@@ -61,7 +61,7 @@ def misspelt_units(table: Table, column: Column) -> Iterator[Finding]:
 def _is_typo(written: str, unit: str) -> bool:
     """Whether the text is one edit from the unit, has the same initial, and is no word itself."""
     is_near = unit.isalpha() and written[0] == unit[0] and OSA.distance(written, unit) == 1
-    return is_near and not commonness(texts([written.lower()])).anywhere[0]
+    return is_near and not word_frequencies(texts([written.lower()])).anywhere[0]
 
 
 @column_check("format")

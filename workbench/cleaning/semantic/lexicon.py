@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from workbench import progress
-from workbench.compute.chunking import piece_by_piece, text_batches
+from workbench.compute.chunking import map_in_batches, text_batches
 from workbench.compute.text_patterns import has, replaced
 from workbench.table.arrays import Array, Floats, Ints, Mask, overlaid, texts
 from workbench.table.text import case_folded
@@ -22,8 +22,8 @@ _BAND = 0x3FF
 
 
 @dataclass(frozen=True)
-class Commonness:
-    """On the Zipf scale: 3 is once in a million words, 6 once in a thousand, and 0 unknown."""
+class WordFrequencies:
+    """Word frequencies on the Zipf scale: 3 is once per million, 6 once per thousand, 0 unknown."""
 
     english: Floats
     abroad: Floats  # in the other language that uses it most
@@ -35,12 +35,12 @@ class Commonness:
 
     @property
     def is_ordinary(self) -> Mask:
-        """English words, as opposed to names, which are about as common in every language."""
+        """Mark the English words, as opposed to names, which are as common in every language."""
         return self.english >= np.maximum(self.abroad_on_average, EVERYDAY) + 0.7
 
 
 def folded(text: Array) -> Array:
-    """Without case or accents. The word lists, too, have Straße as strasse."""
+    """Fold away case and accents. The word lists, too, have Straße as strasse."""
     lower = case_folded(text)
     accented = ~np.asarray(pc.string_is_ascii(lower))
     if not accented.any():
@@ -50,34 +50,34 @@ def folded(text: Array) -> Array:
 
 
 def spaced_words(text: Array) -> Array:
-    """Folded, with a single space for each run of punctuation."""
+    """Fold the text, and put a single space in place of each run of punctuation."""
 
     def spaced(some: Array) -> Array:
         plain = pc.replace_substring(folded(some), "&", " and ")
         return pc.utf8_trim(replaced(plain, r"[^\pL\pM\pN]+", " "), " ")
 
-    return piece_by_piece(spaced, text)
+    return map_in_batches(spaced, text)
 
 
 def split_words(spaced: Array) -> tuple[Array, Ints]:
-    """Every word, and the text that it is from."""
+    """Return every word, and the index of the text that it comes from."""
     lists = pc.split_pattern(spaced, " ")
     return lists.flatten(), np.asarray(pc.list_parent_indices(lists))
 
 
-def commonness(words: Array) -> Commonness:
-    """Of folded words."""
+def word_frequencies(words: Array) -> WordFrequencies:
+    """Look up the Zipf frequencies of words, which must already be `folded`."""
     if not len(words):
-        return Commonness(*np.zeros((3, 0)))
+        return WordFrequencies(*np.zeros((3, 0)))
     wanted = np.concatenate([_hashed(words[batch].to_pylist()) for batch in text_batches(words)])
     english = _levels(_word_list("en", "large"), wanted)
     abroad = np.array([_levels(_word_list(other, "small"), wanted) for other in _OTHER_LANGUAGES])
-    return Commonness(english, abroad.max(axis=0), abroad.clip(min=EVERYDAY).mean(axis=0))
+    return WordFrequencies(english, abroad.max(axis=0), abroad.clip(min=EVERYDAY).mean(axis=0))
 
 
 def has_unknown_word(text: Array) -> Mask:
     words, owners = split_words(spaced_words(text))
-    unknown = (commonness(words).anywhere == 0) & has(words, r"\pL")
+    unknown = (word_frequencies(words).anywhere == 0) & has(words, r"\pL")
     return np.bincount(owners[unknown], minlength=len(text)) > 0
 
 
@@ -85,7 +85,7 @@ def is_made_of_names(text: Array) -> bool:
     """Whether few of the words in these values are ordinary ones."""
     words = split_words(spaced_words(text))[0]
     words = words.filter(has(words, r"\pL{3}"))
-    return bool(commonness(words).is_ordinary.sum() <= 0.25 * len(words))
+    return bool(word_frequencies(words).is_ordinary.sum() <= 0.25 * len(words))
 
 
 def _hashed(words: list[str]) -> Ints:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from workbench.cleaning.flagging import Problem, example, has_shape, rows_filled, rows_holding
-from workbench.cleaning.spelling.case_variants import case_twins
+from workbench.cleaning.spelling.case_variants import case_variants
 from workbench.compute.column_kinds import holds_times, is_prose, verbatim_among, yes_and_no
 from workbench.engine.check import column_check
 from workbench.engine.finding import Confidence, Finding
@@ -42,7 +42,7 @@ def letter_case(table: Table, column: Column) -> Iterator[Finding]:
         return
     if is_prose(column) or holds_times(column) or yes_and_no(column) or _is_case_sensitive(column):
         return
-    twins = case_twins(column)
+    twins = case_variants(column)
     usual = twins.best
     odd = ~same(composed(column.distinct_tidy), usual)
     odd &= ~verbatim_among(column, odd)

@@ -1,4 +1,4 @@
-"""Values that differ only in letter case, and which way of writing each is the best."""
+"""Case variants: values that differ only in letter case, and the choice of a canonical one."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 import pyarrow.compute as pc
 
-from workbench.cleaning.semantic.lexicon import commonness, folded
+from workbench.cleaning.semantic.lexicon import folded, word_frequencies
 from workbench.cleaning.spelling.edit_types import COMMON_WORD
 from workbench.cleaning.spelling.terms import LEAST_RATIO
 from workbench.compute.grouping import commonest, totals
@@ -18,7 +18,7 @@ from workbench.table.text import case_folded, composed, is_acronym, recased, sha
 from workbench.table.units import known_unit
 
 SAMPLE_VALUES = 2_000
-# The caps lock left on, the shift key held too long or pressed by chance, and a shouted word.
+# This matches caps lock left on, a shift key held too long or by chance, and a shouted word.
 _SLIPPED_SHIFT = (
     r"(^|\PL)\p{Ll}(\p{Lu}{4}|[AEIOU]\p{Lu})|\p{Lu}{2}\p{Ll}{2}|\p{Lu}{5}"
     r"|\p{Ll}\p{Lu}\p{Ll}\p{Lu}|\p{Lu}\p{Ll}{3,}\p{Lu}(\PL|$)"
@@ -26,8 +26,8 @@ _SLIPPED_SHIFT = (
 _INNER_CAPITAL = r"\pL\p{Lu}|(^|\PL)\p{Ll}+/\p{Lu}"
 
 
-class Look(IntEnum):
-    """From the worst capitals to those that it would be the greatest pity to lose."""
+class Casing(IntEnum):
+    """A rank for a value's capitals, from the worst to those most worth keeping."""
 
     CARELESS = 0  # all small, all capitals, or a slip of the shift key
     PARTLY = 1  # Royal oak
@@ -37,21 +37,21 @@ class Look(IntEnum):
 
 
 @dataclass(frozen=True)
-class Twins:
-    """Runs along the column's distinct values."""
+class CaseVariants:
+    """The canonical spelling of each of a column's distinct values."""
 
-    best: Array  # the tidy value itself, where it has no twin
-    # The best way is certainly no worse than the value's own.
+    best: Array  # the tidy value itself, where it has no variant
+    # True where the best spelling is certainly no worse than the value's own.
     no_worse: Mask
-    rows: Ints  # how many have the best way
+    rows: Ints  # how many rows have the best spelling
 
 
-def case_twins(column: Column) -> Twins:
+def case_variants(column: Column) -> CaseVariants:
     tidy = composed(column.distinct_tidy)
     twinned, groups = _grouped(column, tidy)
     no_worse, best_rows = np.ones(len(tidy), bool), column.counts.copy()
     if not twinned.any():
-        return Twins(tidy, no_worse, best_rows)
+        return CaseVariants(tidy, no_worse, best_rows)
     spellings = Cells.of(tidy.filter(twinned))
     text, rows = spellings.values, totals(spellings.codes, column.counts[twinned], 0)
     group = np.zeros(len(text), np.int64)
@@ -61,12 +61,14 @@ def case_twins(column: Column) -> Twins:
     leaders = text.take(commonest(group, rows)[:SAMPLE_VALUES])
     best, safe = _best(text, rows, group, _usual_case(tidy.take(sample), leaders))
     no_worse[twinned], best_rows[twinned] = safe[spellings.codes], rows[best[spellings.codes]]
-    return Twins(overlaid(tidy, twinned, text.take(best[spellings.codes])), no_worse, best_rows)
+    return CaseVariants(
+        overlaid(tidy, twinned, text.take(best[spellings.codes])), no_worse, best_rows
+    )
 
 
 def _grouped(column: Column, tidy: Array) -> tuple[Mask, Ints]:
-    """The values that have a twin, and along those, a number that twins share."""
-    # Twins have shapes that differ only in case, which rules most values out at little cost.
+    """Mark the values that have a case variant, and give each of those its group's number."""
+    # Variants have shapes that differ only in case, which rules most values out at little cost.
     shapes = column.shapes
     folded_shapes = Cells.of(shaped(case_folded(shapes.values)))
     suspect = (folded_shapes.counts[folded_shapes.codes] > 1)[shapes.codes]
@@ -78,7 +80,7 @@ def _grouped(column: Column, tidy: Array) -> tuple[Mask, Ints]:
 
 
 def _usual_case(others: Array, leaders: Array) -> str:
-    """Each value has one vote, so that a common one cannot make its own case the column's."""
+    """Elect the column's usual case. Each distinct value has one vote, however common it is."""
 
     def votes(text: Array) -> Ints:
         upper, lower = to_mask(pc.utf8_is_upper(text)), to_mask(pc.utf8_is_lower(text))
@@ -94,40 +96,40 @@ def _usual_case(others: Array, leaders: Array) -> str:
 
 
 def _best(text: Array, rows: Ints, group: Ints, usual_case: str) -> tuple[Ints, Mask]:
-    """For each spelling, the best of its group, and whether that one is certainly no worse."""
+    """Return the best spelling of each one's group, and whether that is certainly no worse."""
     top = rows[commonest(group, rows)][group]
     upper = to_mask(pc.utf8_is_upper(text))
     titled = same(text, recased(text, "title")) & ~upper & ~to_mask(pc.utf8_is_lower(text))
-    looks = _looks(text, upper, titled, usual_case)
+    casings = _casings(text, upper, titled, usual_case)
     # A short word in capitals is an acronym or is shouted, and often only its rows can tell.
-    short = _having(text, upper & (usual_case != "upper"), r"^\p{Lu}{2,6}$")
-    spelt_out = _having(text, short, r"^[B-DF-HJ-NP-TV-XZ]+$")
+    short = _matches_among(text, upper & (usual_case != "upper"), r"^\p{Lu}{2,6}$")
+    spelt_out = _matches_among(text, short, r"^[B-DF-HJ-NP-TV-XZ]+$")
     acronym = short.copy()
     acronym[short] = is_acronym(text.filter(short))
-    looks[spelt_out | (acronym & (rows == top))] = Look.CHOSEN
+    casings[spelt_out | (acronym & (rows == top))] = Casing.CHOSEN
     rival = np.zeros(group.max() + 1, np.int64)
     np.maximum.at(rival, group[~upper], rows[~upper])
     shouted = ~acronym & (rival[group] >= LEAST_RATIO * rows)
-    unsure = short & (looks != Look.CHOSEN) & ~shouted
+    unsure = short & (casings != Casing.CHOSEN) & ~shouted
     word = unsure & ~acronym
-    unsure[word] = commonness(folded(text.filter(word))).anywhere < COMMON_WORD
-    looks[unsure & (rows > rival[group])] = Look.CHOSEN
+    unsure[word] = word_frequencies(folded(text.filter(word))).anywhere < COMMON_WORD
+    casings[unsure & (rows > rival[group])] = Casing.CHOSEN
 
-    eligible = (LEAST_RATIO * rows >= top) | (looks == Look.USUAL)
+    eligible = (LEAST_RATIO * rows >= top) | (casings == Casing.USUAL)
     # Of MIT Press and MIT press, or Neo-Soul and NEO-soul, the second has let a capital drop.
-    capitalised = _having(text, ~upper, r"^\p{Lu}")
-    rank = 2 * looks + (titled & (looks == Look.CHOSEN))
+    capitalised = _matches_among(text, ~upper, r"^\p{Lu}")
+    rank = 2 * casings + (titled & (casings == Casing.CHOSEN))
     best = commonest(group, np.where(eligible, rank * (rows.max() + 1) + rows, 0))[group]
     leads = rows[best] >= LEAST_RATIO * rows
-    # Bytedance is no less a name than ByteDance, so a fair look yields only to more rows.
-    earned = (looks <= Look.PARTLY) | (rows[best] > rows) | spelt_out[best]
+    # Bytedance is no less a name than ByteDance, so good capitals yield only to more rows.
+    earned = (casings <= Casing.PARTLY) | (rows[best] > rows) | spelt_out[best]
     no_worse = np.where(rank[best] == rank, leads, (rank[best] > rank) & earned)
-    no_worse &= ~titled | titled[best] | ~capitalised[best] | (looks[best] == Look.USUAL)
-    no_worse &= (looks < Look.CHOSEN) & ~unsure
-    no_worse &= (~unsure[best] | (looks == Look.CARELESS)) & (LEAST_RATIO * rows[best] >= rows)
+    no_worse &= ~titled | titled[best] | ~capitalised[best] | (casings[best] == Casing.USUAL)
+    no_worse &= (casings < Casing.CHOSEN) & ~unsure
+    no_worse &= (~unsure[best] | (casings == Casing.CARELESS)) & (LEAST_RATIO * rows[best] >= rows)
     # Capitals after the first may be a name's, which no habit of writing small outweighs.
     lower = recased(text, "lower")
-    named = _having(text, capitalised & (looks > Look.CARELESS), r"[ -]\p{Lu}")
+    named = _matches_among(text, capitalised & (casings > Casing.CARELESS), r"[ -]\p{Lu}")
     no_worse &= ~(named & same(text, lower)[best])
     # Maße and Masse share their capitals, MASSE, and are two words.
     are_twins = upper | upper[best] | same(lower, lower.take(best))
@@ -135,12 +137,14 @@ def _best(text: Array, rows: Ints, group: Ints, usual_case: str) -> tuple[Ints, 
     return np.where(are_twins, best, np.arange(len(best))), no_worse
 
 
-def _looks(text: Array, upper: Mask, titled: Mask, usual_case: str) -> Ints:
+def _casings(text: Array, upper: Mask, titled: Mask, usual_case: str) -> Ints:
     lower = to_mask(pc.utf8_is_lower(text))
     mixed = ~upper & ~lower
-    mixed &= ~_having(text, mixed & ~titled, _SLIPPED_SHIFT)
-    chosen = _having(text, mixed, _INNER_CAPITAL) | _having(text, titled, r"(^| )\p{Ll}")
-    chosen |= _having(text, mixed | (upper & (usual_case != "lower")), r"^\S*\d\S*$")
+    mixed &= ~_matches_among(text, mixed & ~titled, _SLIPPED_SHIFT)
+    chosen = _matches_among(text, mixed, _INNER_CAPITAL) | _matches_among(
+        text, titled, r"(^| )\p{Ll}"
+    )
+    chosen |= _matches_among(text, mixed | (upper & (usual_case != "lower")), r"^\S*\d\S*$")
     sentence = mixed & same(text, recased(text, "sentence"))
     initial = upper & (lengths(text) == 1)
     usual = {"lower": lower, "upper": upper, "title": titled | initial, "sentence": sentence}[
@@ -149,16 +153,16 @@ def _looks(text: Array, upper: Mask, titled: Mask, usual_case: str) -> Ints:
     unit = lower & (lengths(text) <= 4)
     unit[unit] = [known_unit(word) is not None for word in text.filter(unit).to_pylist()]
     kinds = {
-        Look.USUAL: unit,
-        Look.CHOSEN: chosen,
-        Look.TITLE: titled & ~usual,
-        Look.PARTLY: mixed & ~usual,
+        Casing.USUAL: unit,
+        Casing.CHOSEN: chosen,
+        Casing.TITLE: titled & ~usual,
+        Casing.PARTLY: mixed & ~usual,
     }
-    return np.select([*kinds.values(), usual], [*kinds, Look.USUAL], Look.CARELESS)
+    return np.select([*kinds.values(), usual], [*kinds, Casing.USUAL], Casing.CARELESS)
 
 
-def _having(text: Array, among: Mask, pattern: str) -> Mask:
-    """Patterns with Unicode classes are slow, so they are tried only where they can matter."""
+def _matches_among(text: Array, among: Mask, pattern: str) -> Mask:
+    """Match only the marked values, because patterns with Unicode classes are slow."""
     found = among.copy()
     found[among] = has(text.filter(among), pattern)
     return found

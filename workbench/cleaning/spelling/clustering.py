@@ -8,16 +8,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.cleaning.semantic.lexicon import commonness, folded, is_made_of_names
+from workbench.cleaning.semantic.lexicon import folded, is_made_of_names, word_frequencies
 from workbench.cleaning.spelling.edit_types import EditType
 from workbench.cleaning.spelling.pair_scoring import (
     abbreviation_pairs,
-    figure_pairs,
+    number_typo_pairs,
     spelling_pairs,
 )
 from workbench.cleaning.spelling.row_evidence import RowEvidence, row_evidence
 from workbench.cleaning.spelling.terms import LEAST_RATIO, TermPairs, Terms
-from workbench.cleaning.spelling.tokens import Pieces
+from workbench.cleaning.spelling.tokens import Tokens
 from workbench.cleaning.spelling.typos import clear_typos
 from workbench.compute.cache import cached_latest, cached_per_column
 from workbench.compute.column_kinds import holds_verbatim, is_prose, list_separator, sample_of
@@ -131,7 +131,7 @@ def _misspelt_values(column: Column, table: Table | None) -> Misspellings | None
 
     def find_pairs() -> TermPairs:
         if unreadable is not None:
-            return figure_pairs(terms, unreadable[labels.usual], column.meaning.type == "date")
+            return number_typo_pairs(terms, unreadable[labels.usual], column.meaning.type == "date")
         return _term_pairs(terms, personal)
 
     pairs = cached_latest(("spelling pairs", column.meaning), [column], personal, find_pairs)
@@ -205,7 +205,7 @@ def _by_distinct(
 
 @cached_per_column
 def _misspelt_tokens(column: Column, separator: str, personal: bool) -> Misspellings | None:
-    tokens = Pieces(column, separator)
+    tokens = Tokens(column, separator)
     terms = tokens.terms
     pairs = _word_pairs(tokens) if separator == " " else _term_pairs(terms, personal)
     chosen, likely = _decide(terms, pairs, RowEvidence.none(len(pairs)), personal)
@@ -241,7 +241,7 @@ def _misspelt_tokens(column: Column, separator: str, personal: bool) -> Misspell
     )
 
 
-def _word_pairs(tokens: Pieces) -> TermPairs:
+def _word_pairs(tokens: Tokens) -> TermPairs:
     """Pair only plain typos of well-established words, as one word is weak evidence."""
     terms = tokens.terms
     pairs = spelling_pairs(terms, personal=False)
@@ -253,7 +253,7 @@ def _word_pairs(tokens: Pieces) -> TermPairs:
     words = terms.text.take(pairs.target)
     size = lengths(words)
     ways = np.bincount(pairs.target[pairs.strong], minlength=len(terms.counts))[pairs.target]
-    ordinary, often = commonness(folded(words)).is_ordinary, ways >= 4
+    ordinary, often = word_frequencies(folded(words)).is_ordinary, ways >= 4
     typo = np.where(pairs.edits == 1, ordinary | often, (pairs.edits == 2) & (ways >= 6))
     typo &= size >= SHORTEST_WORD
     return pairs.taken(

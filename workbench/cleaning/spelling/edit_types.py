@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.cleaning.semantic.lexicon import commonness, folded, spaced_words, split_words
+from workbench.cleaning.semantic.lexicon import folded, spaced_words, split_words, word_frequencies
 from workbench.compute.chunking import text_batches
 from workbench.compute.text_patterns import has, lengths, replaced, without
 from workbench.table.arrays import Array, Floats, Ints, Mask, same, texts
@@ -47,7 +47,7 @@ class Similarity:
     # The text alone says that both are one thing. Otherwise it takes evidence from the rows.
     plain: Mask
     # The words that differ are in no word list at all.
-    unheard_of: Mask
+    unlisted: Mask
     # One of the words that differ is an everyday word or name, not just a short code.
     real_words: Mask
     # The word lists know the target's spelling.
@@ -68,7 +68,7 @@ def edit_distances(left: Array, right: Array) -> Ints:
     return _distances(left, right, "OSA")
 
 
-def places_differing(left: Array, right: Array) -> Ints:
+def hamming_distances(left: Array, right: Array) -> Ints:
     return _distances(left, right, "Hamming")
 
 
@@ -83,7 +83,7 @@ def _distances(left: Array, right: Array, metric: str) -> Ints:
     return np.concatenate(distances).astype(np.int64)
 
 
-def compare(variants: Array, targets: Array) -> Similarity:
+def classify_edits(variants: Array, targets: Array) -> Similarity:
     spaced, spaced_target = spaced_words(variants), spaced_words(targets)
     edits = edit_distances(spaced, spaced_target)
     own, theirs = _differing_words(spaced, spaced_target)
@@ -100,13 +100,13 @@ def compare(variants: Array, targets: Array) -> Similarity:
     # Beside an English word, it is no excuse that a typo spells a Spanish one.
     in_english = (theirs.english > 0) & (theirs.english >= theirs.commonest - 0.3)
     known = np.where(in_english, own.english, own.commonest)
-    unheard_of = (own.count > 0) & (known == 0)
+    unlisted = (own.count > 0) & (known == 0)
     usual_typo = (own.count > 0) & (known < RARE_WORD) & (theirs.commonest >= known + TYPO_GAP)
     near = (edits <= np.maximum(1, theirs.letters // 4)) & ~has(targets, _NO_ALPHABET)
     code = (theirs.shortest < 3) & (own.count == theirs.count) & (own.shortest <= theirs.shortest)
     code |= (theirs.letters < SHORTEST_WORD) | own.has_digit | _differ_in_acronym(variants, targets)
     code |= has(targets, _COMPOUND_UNIT)
-    misspelt = (unheard_of | usual_typo) & ~code
+    misspelt = (unlisted | usual_typo) & ~code
     sounds_alike = same_figures & misspelt & ~near & (2 * edits <= theirs.letters)
     sounds_alike[sounds_alike] = same(
         _phonetic_keys(spaced.filter(sounds_alike)),
@@ -136,7 +136,7 @@ def compare(variants: Array, targets: Array) -> Similarity:
         EditType.STRAY: (known < RARE_WORD) | (own.letters == 1) | own.has_digit,
         EditType.ORDER: has(variants, ",") != has(targets, ","),
         EditType.TYPO: vouched | ((edits == 1) & ~same_stem & has(targets, r"\p{Latin}")),
-        EditType.SOUND: vouched & unheard_of,
+        EditType.SOUND: vouched & unlisted,
     }
     plain = np.select([difference == kind for kind in plain_when], list(plain_when.values()), False)
     real_words = (known >= RARE_WORD) & (own.letters >= SHORTEST_WORD)
@@ -149,7 +149,7 @@ def compare(variants: Array, targets: Array) -> Similarity:
         difference,
         edits,
         plain,
-        unheard_of,
+        unlisted,
         real_words,
         vouched,
         theirs.ordinary,
@@ -244,7 +244,7 @@ def _differ_in_acronym(variants: Array, targets: Array) -> Mask:
     among_words = inner & np.all([has(text, r"\p{Ll}") for text in both], axis=0)
     among_words &= ~same(*(without(text, r"\P{Lu}") for text in both))
     short = has(targets, r"^\p{Lu}{1,5}$")
-    short[short] = commonness(folded(targets.filter(short))).anywhere < 4
+    short[short] = word_frequencies(folded(targets.filter(short))).anywhere < 4
     return np.asarray(among_words | short)
 
 
@@ -266,7 +266,7 @@ def _differing_words(left: Array, right: Array) -> tuple[_UnsharedWords, _Unshar
     words, owners = split_words(pa.concat_arrays([left, right]))
     vocabulary = Cells.of(words)
     keys = (owners % max(1, pairs)).astype(np.int64) * len(vocabulary.values) + vocabulary.codes
-    sizes, known = lengths(vocabulary.values), commonness(vocabulary.values)
+    sizes, known = lengths(vocabulary.values), word_frequencies(vocabulary.values)
     digits = has(vocabulary.values, r"\d")
 
     def only(side: Mask) -> _UnsharedWords:

@@ -1,4 +1,4 @@
-"""Judging by text and counts whether a rare term is another spelling of a common one."""
+"""Scoring whether a rare term misspells a common one, by edit type, frequency and chance."""
 
 from dataclasses import replace
 
@@ -6,18 +6,18 @@ import numpy as np
 import pyarrow.compute as pc
 
 from workbench.cleaning.semantic.lexicon import (
-    commonness,
     folded,
     has_unknown_word,
     is_made_of_names,
     spaced_words,
+    word_frequencies,
 )
 from workbench.cleaning.spelling.edit_types import (
     EditType,
     abbreviations,
-    compare,
+    classify_edits,
     edit_distances,
-    places_differing,
+    hamming_distances,
 )
 from workbench.cleaning.spelling.terms import (
     COMMON,
@@ -31,24 +31,24 @@ from workbench.compute.grouping import sorted_set, totals
 from workbench.compute.text_patterns import has, lengths, without
 from workbench.table.arrays import Ints, Mask, same
 
-# With more chance neighbours than this for each term, near spellings are the column's nature.
+# With more chance neighbours per term than this, near spellings are normal for the column.
 CROWDED = 0.05
-# About this share of a column's rare and unknown terms lie near a common one by luck.
-LUCKY_SHARE = 0.03
+# About this share of a column's rare and unknown terms lie near a common one by chance.
+CHANCE_SHARE = 0.03
 LEAST_ODDS = 5
 MOST_TERMS_FOR_ABBREVIATIONS = 300
 _ENDS_AS_A_NOUN = r"(?i)(logy|ics|ment|[st]ion|ing|[ae]ry|[ae]nce|ity|ative|ist|ical)$"
 
 
 def spelling_pairs(terms: Terms, personal: bool | None) -> TermPairs:
-    """`personal` terms name people, among whom an odd spelling is often the right one. Where
-    that is not known, an open-ended list of names is taken to."""
+    """Find and score the pairs of near spellings. `personal` terms name people, whose odd spellings
+    are often right. If it is None, an open-ended list of names counts as personal."""
     targets = targets_among(terms)
     variant, target = near_pairs(terms, targets)
     if not len(variant):
         return TermPairs.none()
     outshone = (terms.counts[variant] == 1) & (terms.counts[target] >= 5)
-    terms = replace(terms, slips=len(sorted_set(variant[outshone])))
+    terms = replace(terms, typos=len(sorted_set(variant[outshone])))
     if personal is None:
         sample = terms.text[:: len(terms.counts) // 1_000 + 1]
         personal = not terms.is_closed and is_made_of_names(sample)
@@ -56,87 +56,87 @@ def spelling_pairs(terms: Terms, personal: bool | None) -> TermPairs:
 
 
 class _PairScorer:
-    """Arrays run along the pairs."""
+    """Weighs the evidence for candidate pairs. Its arrays have one item per pair."""
 
     def __init__(self, terms: Terms, tried: Ints, variant: Ints, target: Ints, personal: bool):
         self.terms, self.tried, self.personal = terms, tried, personal
         self.variant, self.target = variant, target
         self.texts = terms.text.take(variant), terms.text.take(target)
         self.rare, self.common = terms.counts[variant], terms.counts[target]
-        self.likeness = compare(*self.texts)
-        self.misspelt = self.likeness.is_any(EditType.TYPO, EditType.SOUND)
-        self.only_marks = self.likeness.is_any(EditType.MARKS, EditType.ACCENTS)
+        self.similarity = classify_edits(*self.texts)
+        self.misspelt = self.similarity.is_any(EditType.TYPO, EditType.SOUND)
+        self.only_marks = self.similarity.is_any(EditType.MARKS, EditType.ACCENTS)
         self.resized = lengths(self.texts[0]) != lengths(self.texts[1])
-        self.swapped = (places_differing(*self.texts) == 2) & ~self.resized
-        self.swapped &= self.likeness.edits == 1
+        self.swapped = (hamming_distances(*self.texts) == 2) & ~self.resized
+        self.swapped &= self.similarity.edits == 1
 
     def pairs(self) -> TermPairs:
         strong = self._by_text()
         by_chance, lucky = self._chance_neighbours(strong)
-        slips = len(sorted_set(self.variant[strong & self.misspelt]))
-        # Slips fall on a target in proportion to its rows; chance neighbours do not.
+        typos = len(sorted_set(self.variant[strong & self.misspelt]))
+        # Typos fall on a target in proportion to its rows; chance neighbours do not.
         rows = max(1, self.terms.counts[self.terms.counts >= LEAST_RATIO].sum())
-        beats_chance = slips * self.common / rows >= LEAST_ODDS * by_chance
+        beats_chance = typos * self.common / rows >= LEAST_ODDS * by_chance
         # Swapped letters seldom spell another name; a letter more, less or changed often does.
         beats_luck = (
-            slips >= np.where(self.swapped | (self.likeness.ordinary & (lucky < 2)), 1, 4) * lucky
+            typos >= np.where(self.swapped | (self.similarity.ordinary & (lucky < 2)), 1, 4) * lucky
         )
         beats_chance &= beats_luck & (by_chance < CROWDED)
         strong &= ~self.misspelt | beats_chance
-        # No word list has every term of a trade, so it takes other slips to make ethanal one.
-        is_term = np.isin(self.variant, self.variant[self.likeness.other_ending])
+        # No word list has every technical term, so ethanal is a typo only if there are others.
+        is_term = np.isin(self.variant, self.variant[self.similarity.other_ending])
         strong &= ~is_term | (strong & self.misspelt & ~is_term).any()
         if not self.personal:
             strong |= self._in_proven_noise(strong)
-        unrelated = self.likeness.is_any(EditType.UNRELATED)
-        difference = np.where(unrelated, EditType.TYPO, self.likeness.difference)
+        unrelated = self.similarity.is_any(EditType.UNRELATED)
+        difference = np.where(unrelated, EditType.TYPO, self.similarity.difference)
         notable = self._notable(crowded=by_chance >= CROWDED)
-        # Among many slips, some spell an obscure word or fall on a short one.
-        fair = (self.likeness.edits == 1) & (self.rare <= 2) & ~self.likeness.real_words
-        fair &= (slips * self.common >= self.rare * rows) & (
-            slips >= max(50, 20 * lucky) and not self.personal
+        # Among many typos, some spell an obscure word or fall on a short one.
+        fair = (self.similarity.edits == 1) & (self.rare <= 2) & ~self.similarity.real_words
+        fair &= (typos * self.common >= self.rare * rows) & (
+            typos >= max(50, 20 * lucky) and not self.personal
         )
         fair &= self.swapped | self.resized
-        fair &= ~self.likeness.is_any(EditType.CODE) | (lengths(self.texts[1]) >= 12)
+        fair &= ~self.similarity.is_any(EditType.CODE) | (lengths(self.texts[1]) >= 12)
         found = TermPairs(
-            self.variant, self.target, difference, self.likeness.edits, strong, fair, notable
+            self.variant, self.target, difference, self.similarity.edits, strong, fair, notable
         )
         return found.taken(strong | ~unrelated)
 
     def _by_text(self) -> Mask:
-        likeness, rare, common, terms = self.likeness, self.rare, self.common, self.terms
+        similarity, rare, common, terms = self.similarity, self.rare, self.common, self.terms
         outnumbered = np.where(self.only_marks, common > rare, common >= LEAST_RATIO * rare)
         # Two values in common use may be the two answers to a question.
         outnumbered &= (rare < COMMON) | (common >= LEAST_RATIO * rare)
         # Garcia and García are both in use, and a narrow lead does not make either one wrong.
-        outnumbered &= ~likeness.is_any(EditType.ACCENTS) | (common >= 2 * rare)
-        telling = (likeness.ordinary & self.resized) | (likeness.letters >= 8)
-        # A word that somebody has used is a slip only in a short list: Hendry is a county too.
-        slip = terms.is_short_list & (common >= 5 * rare) & (telling | self.swapped)
-        slip |= likeness.unheard_of
-        strong = likeness.plain & outnumbered & (slip | ~self.misspelt)
-        abound = (self._ways(strong) >= 4) & (common >= 15 * rare)
+        outnumbered &= ~similarity.is_any(EditType.ACCENTS) | (common >= 2 * rare)
+        distinctive = (similarity.ordinary & self.resized) | (similarity.letters >= 8)
+        # A known word is a typo only in a short list: Hendry is a county too.
+        typo = terms.is_short_list & (common >= 5 * rare) & (distinctive | self.swapped)
+        typo |= similarity.unlisted
+        strong = similarity.plain & outnumbered & (typo | ~self.misspelt)
+        abound = (self._misspelling_counts(strong) >= 4) & (common >= 15 * rare)
         # A long list has room for real names two letters from another: Colwall, Cornwall.
-        trusted = (likeness.edits == 1) | terms.is_short_list | abound
-        # Chance does not repeat itself, unless slips abound: an odd spelling that recurs is meant.
-        habit = likeness.vouched & (self.swapped | (telling & terms.is_short_list))
+        trusted = (similarity.edits == 1) | terms.is_short_list | abound
+        # An odd spelling that recurs is meant, unless it is a usual typo or typos abound.
+        habit = similarity.vouched & (self.swapped | (distinctive & terms.is_short_list))
         trusted &= (rare <= 2) | habit | abound
         strong &= trusted | ~self.misspelt
         if self.personal:
-            landslide = likeness.unheard_of & (common >= 10 * rare) & terms.is_closed
-            same_words = likeness.is_any(EditType.MARKS) & same(*map(spaced_words, self.texts))
-            strong &= landslide | same_words | likeness.is_any(EditType.ORDER)
+            landslide = similarity.unlisted & (common >= 10 * rare) & terms.is_closed
+            same_words = similarity.is_any(EditType.MARKS) & same(*map(spaced_words, self.texts))
+            strong &= landslide | same_words | similarity.is_any(EditType.ORDER)
         return np.asarray(strong)
 
-    def _ways(self, slips: Mask) -> Ints:
-        """In how many ways each pair's target is misspelt."""
-        return np.bincount(self.target[slips], minlength=len(self.terms.counts))[self.target]
+    def _misspelling_counts(self, typos: Mask) -> Ints:
+        """Count the different misspellings of each pair's target."""
+        return np.bincount(self.target[typos], minlength=len(self.terms.counts))[self.target]
 
     def _chance_neighbours(self, strong: Mask) -> tuple[float, float]:
-        """How many near spellings a term has that are no slips, judged by the pairs of unknown
-        terms in which neither can be the source of the other; and how many pairs are luck."""
+        """Estimate the near spellings per term that are no typos, and the pairs due to chance. The
+        first comes from pairs of unknown terms in which neither can be the source of the other."""
         counts = self.terms.counts
-        outshone = (self.common >= 10 * self.rare) & (self.likeness.edits <= 1)
+        outshone = (self.common >= 10 * self.rare) & (self.similarity.edits <= 1)
         explained, unknown = np.zeros((2, len(counts)), bool)
         explained[self.variant[strong | outshone]] = True
         centres = self.tried[~explained[self.tried]]
@@ -146,48 +146,54 @@ class _PairScorer:
         by_chance = peers / (unknown.sum() + len(centres) / 4 + 20)
         rare = centres[counts[centres] <= 2]
         share = unknown[rare].sum() / max(1, len(rare))
-        lucky = LUCKY_SHARE * share * np.count_nonzero((counts <= 2) & ~explained)
+        lucky = CHANCE_SHARE * share * np.count_nonzero((counts <= 2) & ~explained)
         # Where real words lie close together, so do those that the word lists lack.
-        real = self.likeness.is_any(EditType.WORD) & (self.likeness.edits == 1) & (self.rare > 1)
+        real = (
+            self.similarity.is_any(EditType.WORD) & (self.similarity.edits == 1) & (self.rare > 1)
+        )
         return float(by_chance), float(
             lucky + real.sum() * (unknown.sum() + 1) / (len(centres) + 1)
         )
 
     def _in_proven_noise(self, strong: Mask) -> Mask:
-        """Where a leading term is mistyped in many ways, a few slips spell a word by luck."""
-        likeness, counts = self.likeness, self.terms.counts
-        slips = totals(self.target[strong], self.rare[strong], len(counts))[self.target]
-        fits = (self._ways(strong) >= 8) & (self.rare <= slips) & (10 * self.rare <= self.common)
-        # Only beside a value that fills half the column can even a digit be taken for a slip.
-        fits &= np.where(likeness.is_any(EditType.UNRELATED), 2, 5) * self.common > counts.sum()
+        """Mark real words as typos too where their target is mistyped in many other ways."""
+        similarity, counts = self.similarity, self.terms.counts
+        typos = totals(self.target[strong], self.rare[strong], len(counts))[self.target]
+        fits = (
+            (self._misspelling_counts(strong) >= 8)
+            & (self.rare <= typos)
+            & (10 * self.rare <= self.common)
+        )
+        # A digit can be taken for a typo only beside a value that fills half the column.
+        fits &= np.where(similarity.is_any(EditType.UNRELATED), 2, 5) * self.common > counts.sum()
         if not fits.any():
             return np.asarray(fits)
         size, target_size = map(lengths, self.texts)
         is_long = target_size > 5
         slipped = np.where(
             ~self.resized & ~self.swapped,
-            likeness.unheard_of & is_long,
+            similarity.unlisted & is_long,
             (size <= target_size) | is_long,
         )
         slipped &= edit_distances(*self.texts) == 1
-        only_marks = (likeness.edits == 0) & is_long
-        return np.asarray(fits & (slipped | only_marks | likeness.is_any(EditType.STRAY)))
+        only_marks = (similarity.edits == 0) & is_long
+        return np.asarray(fits & (slipped | only_marks | similarity.is_any(EditType.STRAY)))
 
     def _notable(self, crowded: bool) -> Mask:
-        likeness, rare, common, terms = self.likeness, self.rare, self.common, self.terms
-        marks = likeness.is_any(EditType.MARKS)
-        marks |= likeness.is_any(EditType.ORDER) & (common > rare)
+        similarity, rare, common, terms = self.similarity, self.rare, self.common, self.terms
+        marks = similarity.is_any(EditType.MARKS)
+        marks |= similarity.is_any(EditType.ORDER) & (common > rare)
         if self.personal and not terms.is_closed:
             return marks
-        slip = self.misspelt & (common >= 2 * rare)
-        slip &= likeness.vouched | ((rare == 1) & terms.is_closed)
+        typo = self.misspelt & (common >= 2 * rare)
+        typo &= similarity.vouched | ((rare == 1) & terms.is_closed)
         lone = (rare <= 2) & (common >= 10 * rare) & terms.is_short_list
-        slip |= likeness.is_any(EditType.WORD) & lone
-        return marks | likeness.is_any(EditType.ACCENTS, EditType.STRAY) | (slip & (not crowded))
+        typo |= similarity.is_any(EditType.WORD) & lone
+        return marks | similarity.is_any(EditType.ACCENTS, EditType.STRAY) | (typo & (not crowded))
 
 
-def figure_pairs(terms: Terms, unreadable: Mask, dates: bool) -> TermPairs:
-    """Unreadable numbers or dates that one slip of the finger parts from a common value."""
+def number_typo_pairs(terms: Terms, unreadable: Mask, dates: bool) -> TermPairs:
+    """Pair unparsable numbers or dates with the common values that are one edit away."""
     targets = targets_among(terms)
     variant, target = near_pairs(terms, targets[~unreadable[targets]], unreadable)
     variants, rights = terms.text.take(variant), terms.text.take(target)
@@ -207,7 +213,7 @@ def figure_pairs(terms: Terms, unreadable: Mask, dates: bool) -> TermPairs:
 
 
 def abbreviation_pairs(terms: Terms) -> TermPairs:
-    """Only in a short set list can a term be taken for the start of another."""
+    """Pair terms with their abbreviations, which is safe only in a small, closed set."""
     if not 2 <= len(terms.counts) <= MOST_TERMS_FOR_ABBREVIATIONS or not terms.is_closed:
         return TermPairs.none()
     size = lengths(terms.text)
@@ -219,7 +225,7 @@ def abbreviation_pairs(terms: Terms) -> TermPairs:
         return TermPairs.none()
     fits = abbreviations(terms.text.take(short), terms.text.take(long))
     short, long = short[fits], long[fits]
-    # A stub of several terms stands for none of them, though rare ones may all stand for it.
+    # A prefix of several terms stands for none of them, though rare ones may all stand for it.
     alone = (np.bincount(short)[short] == 1) | (terms.counts[short] >= 8 * terms.counts[long])
     alone &= np.bincount(short)[short] <= 2
     short, long = short[alone], long[alone]
@@ -227,11 +233,11 @@ def abbreviation_pairs(terms: Terms) -> TermPairs:
     is_rarer = terms.counts[short] <= terms.counts[long]
     variant, target = np.where(is_rarer, short, long), np.where(is_rarer, long, short)
     notable = terms.counts[target] >= LEAST_RATIO * terms.counts[variant]
-    # Cardio is no word to speak of and cardiology no name, unlike Niger and Nigeria.
+    # Cardio is hardly a word and cardiology is no name, unlike Niger and Nigeria.
     stub = (
         has(clipped, r"^\pL{4,}$") & has(whole, r"^\pL+$") & has(whole, _ENDS_AS_A_NOUN) & notable
     )
-    stub &= (size[long] - size[short] >= 3) & (commonness(folded(clipped)).english < 3.5)
+    stub &= (size[long] - size[short] >= 3) & (word_frequencies(folded(clipped)).english < 3.5)
     strong = is_rarer & (stub | (has(clipped, r"\pL{3}\.( |$)") & ~has(whole, r"\pL{3}\.")))
     difference = np.full(len(short), EditType.ABBREVIATION)
     return TermPairs(variant, target, difference, size[long] - size[short], strong, strong, notable)

@@ -1,4 +1,4 @@
-"""What the rest of their rows says about two values being one thing."""
+"""Evidence from the other columns of their rows that two values are the same thing."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -16,17 +16,17 @@ from workbench.table.table import Table
 
 ROWS_PER_VALUE = 20
 NEAREST_COLUMNS = 24
-# A value has a usual companion in another column when this share of its rows have it.
+# A value's companion in another column is usual when this share of its rows have it.
 USUAL = 0.75
 
 
 @dataclass(frozen=True)
 class RowEvidence:
-    """For each pair, how many other columns..."""
+    """For each pair of variant and target, how many other columns support or oppose a merge."""
 
-    agree: Ints  # ...hold the target's usual companion in the variant's rows,
-    identify: Ints  # ...one that no other value has,
-    differ: Ints  # ...or hold something else.
+    agree: Ints  # the variant's rows hold the target's usual companion
+    identify: Ints  # they do, and no other value has that companion
+    differ: Ints  # they hold something else
     witness: Ints  # the position of a column that identifies, or -1
 
     @classmethod
@@ -42,7 +42,7 @@ def row_evidence(table: Table | None, labels: ColumnGrouping, pairs: TermPairs) 
     paired = sorted_set(pairs.variant, pairs.target)
     name = ("rows of spellings", labels.column.meaning)
     rows = cached_latest(
-        name, [labels.column], paired.tobytes(), lambda: _some_rows(labels, paired)
+        name, [labels.column], paired.tobytes(), lambda: _sampled_rows(labels, paired)
     )
     values = labels.at(rows)
     size = len(labels)
@@ -61,8 +61,8 @@ def row_evidence(table: Table | None, labels: ColumnGrouping, pairs: TermPairs) 
             continue
         usual, own = companion[pairs.target], companion[pairs.variant]
         # A companion that most rows have, whatever their value, tells nothing.
-        telling = other.counts[usual] < 0.6 * other.counts.sum()
-        comparable = settled[pairs.target] & (own != NO_GROUP) & telling
+        informative = other.counts[usual] < 0.6 * other.counts.sum()
+        comparable = settled[pairs.target] & (own != NO_GROUP) & informative
         agrees = comparable & (own == usual)
         unique = settled & (other.counts[companion] <= 1.25 * family)
         identifies = agrees & unique[pairs.target] & (unique[tested].mean() >= 0.7)
@@ -75,8 +75,8 @@ def row_evidence(table: Table | None, labels: ColumnGrouping, pairs: TermPairs) 
     return found
 
 
-def _some_rows(labels: ColumnGrouping, paired: Ints) -> Ints:
-    """A few rows of each paired value, and of the commonest ones for comparison."""
+def _sampled_rows(labels: ColumnGrouping, paired: Ints) -> Ints:
+    """Sample a few rows of each paired value, and of the commonest values for comparison."""
     wanted = np.zeros(len(labels) + 1, np.float32)
     chosen = np.append(paired, np.argsort(-labels.counts)[:50])
     wanted[chosen] = ROWS_PER_VALUE / labels.counts[chosen]
@@ -86,7 +86,7 @@ def _some_rows(labels: ColumnGrouping, paired: Ints) -> Ints:
 
 
 def _companions(values: Ints, others: Ints, size: int, width: int) -> tuple[Ints, Floats, Ints]:
-    """Each value's commonest companion, that one's share, and the rows that had any."""
+    """Return each value's commonest companion, its share, and the number of rows that have any."""
     filled = others != NO_GROUP
     keys, counts = np.unique(
         values[filled].astype(np.int64) * width + others[filled], return_counts=True

@@ -30,12 +30,12 @@ class Terms:
     text: Array  # the commonest way of writing each
     counts: Ints
     # This counts the terms that occur once and lie near a far commoner one.
-    slips: int = 0
+    typos: int = 0
 
     @property
     def is_closed(self) -> bool:
         """Whether a new row would seldom bring a new term."""
-        once = np.count_nonzero(self.counts == 1) - self.slips
+        once = np.count_nonzero(self.counts == 1) - self.typos
         return bool(once <= max(3, 0.2 * self.counts.sum()))
 
     @property

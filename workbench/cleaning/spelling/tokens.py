@@ -1,4 +1,4 @@
-"""The items of a column's lists, or the words of its values, and putting them together again."""
+"""Tokenising a column's values into list items or words, and joining them again."""
 
 import numpy as np
 import pyarrow.compute as pc
@@ -15,8 +15,8 @@ from workbench.table.text import case_folded, recased
 _AROUND_WORDS = " .,;:!?()[]\"'"
 
 
-class Pieces:
-    """Arrays run along all pieces of all distinct values."""
+class Tokens:
+    """The tokens of all distinct values, end to end. The arrays have one item per token."""
 
     def __init__(self, column: Column, separator: str) -> None:
         self._padding = _AROUND_WORDS if separator == " " else " "
@@ -34,18 +34,18 @@ class Pieces:
         self.term_of: Ints = term[written.codes]
         self.terms = Terms(bare.take(usual), totals(term, uses, len(usual)))
 
-    def rewritten(self, pieces: Ints, targets: Ints) -> Array:
-        """The distinct values with these pieces (ascending) respelt; null for all others."""
-        old = self._lists.items.take(pieces)
+    def rewritten(self, tokens: Ints, targets: Ints) -> Array:
+        """Respell these tokens, given in ascending order. Other values become null."""
+        old = self._lists.items.take(tokens)
         edge = "".join(rf"\x{{{ord(mark):x}}}" for mark in self._padding)
         parts = pc.extract_regex(old, rf"(?s)^(?P<lead>[{edge}]*).*?(?P<tail>[{edge}]*)$")
         new = _cased_like(self.terms.text.take(targets), old)
         changed: Mask = np.zeros(len(self._lists.items), bool)
-        changed[pieces] = True
+        changed[tokens] = True
         whole = self._lists.rewritten(
             changed, joined(parts.field("lead"), new, parts.field("tail"))
         )
-        touched = np.bincount(self.owners[pieces], minlength=len(whole)) > 0
+        touched = np.bincount(self.owners[tokens], minlength=len(whole)) > 0
         return pc.if_else(touched, whole, NO_TEXT)
 
 

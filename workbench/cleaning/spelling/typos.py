@@ -10,7 +10,7 @@ import unicodedata
 import numpy as np
 import pyarrow.compute as pc
 
-from workbench.cleaning.semantic.lexicon import commonness, folded
+from workbench.cleaning.semantic.lexicon import folded, word_frequencies
 from workbench.cleaning.spelling.edit_types import EditType, edit_distances
 from workbench.cleaning.spelling.terms import COMMON, LEAST_RATIO, TermPairs, Terms
 from workbench.compute.chunking import as_strings
@@ -101,35 +101,35 @@ def _looks_worse(old: str, new: str) -> bool:
 
 def _lost_accents(odd: Array, right: Array) -> Mask:
     """Mark the words that only lack accents and are not words themselves: Sao, but not rose."""
-    bare, accented = commonness(odd), commonness(right)
+    bare, accented = word_frequencies(odd), word_frequencies(right)
     return same(odd, folded(right)) & ~bare.is_ordinary & (bare.abroad <= accented.abroad)
 
 
 def _mistyped(odd: Array, right: Array, personal: bool) -> Mask:
     """Mark the clear typos. The rarer the right word, the fewer kinds of typo are trusted."""
     odd, right = folded(odd), folded(right)
-    own, theirs, size = commonness(odd), commonness(right), lengths(right)
+    own, theirs, size = word_frequencies(odd), word_frequencies(right), lengths(right)
     edits = edit_distances(odd, right)
     kinds = np.array(list(map(_kind_of_typo, as_strings(odd), as_strings(right))), str)
     swapped, doubled = kinds == "swapped", kinds == "doubled"
     by_hand = swapped | doubled | (kinds == "inside")
-    unheard_of, known = own.anywhere == 0, theirs.anywhere >= KNOWN
+    unlisted, known = own.anywhere == 0, theirs.anywhere >= KNOWN
     gap = theirs.anywhere - own.anywhere
-    clear = swapped & (unheard_of & (known | (size >= 6)) | (gap >= KNOWN) & (size >= 6))
+    clear = swapped & (unlisted & (known | (size >= 6)) | (gap >= KNOWN) & (size >= 6))
     if personal:
-        return np.asarray(clear & unheard_of & known)
-    no_word = unheard_of | (gap >= USUAL_TYPO_GAP)
+        return np.asarray(clear & unlisted & known)
+    no_word = unlisted | (gap >= USUAL_TYPO_GAP)
     clear |= theirs.is_ordinary & no_word & (by_hand | (kinds == "vowel"))
-    clear |= theirs.is_ordinary & unheard_of & (kinds == "several") & (size >= 4 * edits)
-    no_name = unheard_of | (no_word & (size >= 8))
+    clear |= theirs.is_ordinary & unlisted & (kinds == "several") & (size >= 4 * edits)
+    no_name = unlisted | (no_word & (size >= 8))
     # Names of one family differ in their last vowel, as -sen and -son do.
     by_ear = (kinds == "vowel") & same(*(pc.utf8_slice_codeunits(t, -2) for t in (odd, right)))
-    clear |= (theirs.anywhere >= FAMOUS) & (no_name & by_hand | unheard_of & by_ear)
-    clear |= known & unheard_of & (doubled | (by_hand & (lengths(odd) < size) & (size >= 8)))
+    clear |= (theirs.anywhere >= FAMOUS) & (no_name & by_hand | unlisted & by_ear)
+    clear |= known & unlisted & (doubled | (by_hand & (lengths(odd) < size) & (size >= 8)))
     if clear.sum() >= TYPOS_IN_NOISE:
         wrong_keys = np.isin(kinds, ("prefix", "several")) & (lengths(odd) == size)
         wrong_keys &= (theirs.anywhere >= FAMOUS) & (size >= 3 * edits)
-        clear |= unheard_of & (by_hand & (size >= 5) | wrong_keys)
+        clear |= unlisted & (by_hand & (size >= 5) | wrong_keys)
     return np.asarray(clear & (size >= 4) & (edits > 0))
 
 

@@ -1,4 +1,4 @@
-"""Weighing the votes of several dependencies against one another."""
+"""Conflict resolution between the repairs that different functional dependencies propose."""
 
 from dataclasses import replace
 
@@ -10,31 +10,31 @@ from workbench.compute.grouping import ColumnGrouping
 from workbench.table.arrays import Ints
 
 
-def without_bad_keys(votes: list[Votes]) -> list[Votes]:
-    """A wrong zip makes the right city look wrong. Blame goes where most of it points."""
+def discount_wrong_keys(votes: list[Votes]) -> list[Votes]:
+    """Drop or demote repairs where the key is the likelier error: a wrong zip accuses the city."""
     against: dict[ColumnGrouping, list[Ints]] = {}
     by_key: dict[tuple[ColumnGrouping, ...], list[Ints]] = {}
     for v in votes:
         if not v.fills:
             against.setdefault(v.target, []).append(v.positions)
-            by_key.setdefault(v.key.parts, []).append(v.at_odds)
+            by_key.setdefault(v.key.parts, []).append(v.conflicting)
 
     judged = []
     for v in votes:
         rows = v.positions
         blame = _count(against.get(v.target, []), rows)
         key_blame = np.max([_count(against.get(part, []), rows) for part in v.key.parts], axis=0)
-        # Several sound values that all differ from their group belong to some other key.
-        strangers = _count(by_key.get(v.key.parts, []), rows)
-        estranged = strangers >= max(2, len(by_key.get(v.key.parts, [])) / 3)
+        # If several valid values of a row all differ from its group, it belongs under another key.
+        conflicts = _count(by_key.get(v.key.parts, []), rows)
+        misfiled = conflicts >= max(2, len(by_key.get(v.key.parts, [])) / 3)
         if v.fills:
-            judged.append(v.taken((key_blame == 0) & ~estranged))
+            judged.append(v.taken((key_blame == 0) & ~misfiled))
             continue
-        # Of two columns that accuse each other, the one at odds with more others is wrong.
-        lead = _count(by_key.get((v.target,), []), rows) - strangers
+        # Of two columns that accuse each other, the one that conflicts with more others is wrong.
+        lead = _count(by_key.get((v.target,), []), rows) - conflicts
         trusted = v.key.outranks(v.target)
         undecided = (key_blame == blame) & (lead < (0 if trusted else 1))
-        doubted = v.is_plausible & (undecided | (estranged & (blame < strangers)))
+        doubted = v.is_plausible & (undecided | (misfiled & (blame < conflicts)))
         doubted |= v.needs_second_key & (blame < 2)
         outranked = any(Determinant((v.target,)).outranks(part) for part in v.key.parts)
         cleared = (key_blame > blame) | (undecided & (lead <= 0) & outranked)
@@ -43,13 +43,13 @@ def without_bad_keys(votes: list[Votes]) -> list[Votes]:
 
 
 def _count(lists: list[Ints], rows: Ints) -> Ints:
-    """How many of the lists each row is in."""
+    """Count, for each row, the lists that hold it."""
     ordered = np.sort(np.concatenate([rows[:0], *lists]))
     return np.searchsorted(ordered, rows, "right") - np.searchsorted(ordered, rows)
 
 
-def each_cell_once(votes: list[Votes]) -> list[Votes]:
-    """A cell goes to the key with most to say. Keys that disagree on it leave it in doubt."""
+def one_repair_per_cell(votes: list[Votes]) -> list[Votes]:
+    """Keep one repair per cell, from the best-supported key. If keys disagree, it is demoted."""
     by_target: dict[tuple[ColumnGrouping, bool], list[Votes]] = {}
     for v in sorted(votes, key=lambda v: (-v.likely.sum(), -v.agreeing.sum())):
         by_target.setdefault((v.target, v.fills), []).append(v)

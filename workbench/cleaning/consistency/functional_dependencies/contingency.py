@@ -1,4 +1,4 @@
-"""Counting, on all rows, what each group of rows says in one column."""
+"""The contingency table of a determinant's groups against the values of a dependent column."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from workbench import progress
-from workbench.cleaning.spelling.edit_types import compare, edit_distances
+from workbench.cleaning.spelling.edit_types import classify_edits, edit_distances
 from workbench.compute.grouping import (
     NO_GROUP,
     ColumnGrouping,
@@ -23,7 +23,8 @@ MOST_COMPARED = 20_000
 
 
 class Contingency:
-    """An option is one value in one group. Option 0 stands for every row that has no vote."""
+    """A sparse contingency table, in which each row of data votes for one option. An option is one
+    value within one group. Option 0 holds the rows that lack a key or a value."""
 
     def __init__(self, key: Grouping, target: ColumnGrouping) -> None:
         groups, group_count = key.of_rows, len(key)
@@ -42,12 +43,12 @@ class Contingency:
         slots[rest] = extra + group_count + 1
         self.option_of_row: Ints = slots
         progress.report()
-        # Along the options; the rows with no vote make up a last group of their own.
+        # The group, value and votes of each option. Option 0 is in an extra, last group.
         self.group = np.concatenate([[group_count], np.arange(group_count), groups[example]])
         self.value = np.concatenate([some.clip(min=0), values[example]])
         self.votes: Ints = np.bincount(slots, minlength=len(self.group))
         self.votes[0] = 0
-        # Along the groups.
+        # The winning option of each group, its votes and its value, and the group's total votes.
         self.best = commonest(self.group, self.votes)
         self.top = self.votes[self.best]
         self.winner = self.value[self.best]
@@ -60,48 +61,57 @@ class Contingency:
 
     @cached_property
     def established(self) -> Mask:
-        """The values that a fair part of their rows hold as the usual one of their group."""
+        """Mark the values that win their group's vote in a fair share of their rows."""
         agreed = self.top >= 2
         won = totals(self.winner[agreed], self.top[agreed], len(self.target))
         return won >= 0.2 * self.target.counts
 
     @cached_property
     def resembles(self) -> Mask:
-        """The stray options that are spelt much like their group's winner, numbers aside."""
+        """Mark the isolated options that are near their group's winner in edit distance."""
         resembles = np.zeros(len(self.group), bool)
-        if self.target.column.meaning.type == "text" and len(self._strays) <= MOST_COMPARED:
-            text, right = self._texts(self._strays)
+        if self.target.column.meaning.type == "text" and len(self._isolated) <= MOST_COMPARED:
+            text, right = self._texts(self._isolated)
             near = 2 * edit_distances(text, right) <= lengths(right)
-            resembles[self._strays] = near & ~same(*(without(t, r"[\d+-]") for t in (text, right)))
+            resembles[self._isolated] = near & ~same(
+                *(without(t, r"[\d+-]") for t in (text, right))
+            )
         return resembles
 
     @cached_property
-    def damaged(self) -> Mask:
-        """The options that are a mangled copy of their group's winner, or cannot be read."""
-        damaged, column = self.resembles.copy(), self.target.column
+    def corrupted(self) -> Mask:
+        """Mark the options that are a typo of their group's winner, or that cannot be parsed."""
+        corrupted, column = self.resembles.copy(), self.target.column
         if column.meaning.type != "text":
             is_date = column.meaning.type == "date"
             read = column.distinct_moments if is_date else column.distinct_numbers
-            damaged[self._strays] = np.isnan(read[self.target.usual[self.value[self._strays]]])
-        elif damaged.any():
-            likeness = compare(*self._texts(np.flatnonzero(damaged)))
-            well_backed = self.top[self.group[damaged]] > 2
-            damaged[damaged] = np.where(well_backed, ~likeness.real_words, likeness.unheard_of)
-        return damaged
+            corrupted[self._isolated] = np.isnan(
+                read[self.target.usual[self.value[self._isolated]]]
+            )
+        elif corrupted.any():
+            likeness = classify_edits(*self._texts(np.flatnonzero(corrupted)))
+            well_backed = self.top[self.group[corrupted]] > 2
+            corrupted[corrupted] = np.where(well_backed, ~likeness.real_words, likeness.unlisted)
+        return corrupted
 
     @cached_property
-    def sound(self) -> Ints:
-        """Each group's votes, without the damaged ones."""
-        return totals(self.group, np.where(self.damaged, 0, self.votes), len(self.top))
+    def valid_votes(self) -> Ints:
+        """The number of votes in each group, not counting those for corrupted options."""
+        return totals(self.group, np.where(self.corrupted, 0, self.votes), len(self.top))
 
     @cached_property
-    def _strays(self) -> Ints:
+    def _isolated(self) -> Ints:
         outvoted = self.dissents & (self.top[self.group] >= 2)
         return np.flatnonzero(outvoted & ~self.established[self.value])
 
     def _texts(self, options: Ints) -> tuple[Array, Array]:
         winners = self.winner[self.group[options]]
         return self.target.text(self.value[options]), self.target.text(winners)
+
+    def majority_rows(self, groups: Ints) -> Ints:
+        winning = np.zeros(len(self.votes), bool)
+        winning[self.best[groups]] = True
+        return self.rows_of(winning)
 
     def rows_of(self, options: Mask) -> Ints:
         return np.flatnonzero(options.take(self.option_of_row)) if options.any() else self.best[:0]

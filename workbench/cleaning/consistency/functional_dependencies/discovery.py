@@ -1,4 +1,4 @@
-"""Dependencies such as “zip gives city”, and the vote on each cell that breaks or lacks one."""
+"""Discovery of approximate functional dependencies, such as zip -> city, and repair by vote."""
 
 from __future__ import annotations
 
@@ -11,30 +11,32 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.cleaning.consistency.functional_dependencies.conflict_resolution import (
-    each_cell_once,
-    without_bad_keys,
+    discount_wrong_keys,
+    one_repair_per_cell,
 )
 from workbench.cleaning.consistency.functional_dependencies.contingency import Contingency
-from workbench.cleaning.consistency.functional_dependencies.exceptions import (
-    borders,
+from workbench.cleaning.consistency.functional_dependencies.legitimate_exceptions import (
     changed_over_time,
-    explained,
+    exempt_rows,
+    forms_subgroup,
     near_amounts,
+    off_by_one,
     shared_exceptions,
-    supported,
 )
 from workbench.cleaning.consistency.functional_dependencies.screening import (
     STRONG,
-    Candidate,
+    CandidateDependency,
     Determinant,
-    candidates,
+    candidate_dependencies,
 )
-from workbench.cleaning.consistency.functional_dependencies.truth_discovery import weighed_votes
+from workbench.cleaning.consistency.functional_dependencies.truth_discovery import (
+    source_weighted_votes,
+)
 from workbench.cleaning.consistency.functional_dependencies.validation import (
-    clear_enough,
     evenly_scattered,
     exception_rate,
-    spares_the_commonest,
+    favours_the_mode,
+    reliable_groups,
 )
 from workbench.cleaning.consistency.functional_dependencies.votes import Votes
 from workbench.cleaning.spelling.clustering import misspellings
@@ -45,9 +47,9 @@ from workbench.table.arrays import Ints, Mask
 from workbench.table.table import Table
 from workbench.table.train_test import is_gap_flag
 
-# Verifying a candidate costs its rows, and this many more for setting up.
+# Verifying a candidate costs the table's rows plus a fixed overhead, counted in rows too.
 ROW_BUDGET = 60_000_000
-SETTING_UP = 30_000
+OVERHEAD_ROWS = 30_000
 
 Outcome = Literal["fails", "holds", "open"]
 
@@ -55,32 +57,32 @@ Outcome = Literal["fails", "holds", "open"]
 @dataclass(frozen=True)
 class Dependencies:
     votes: list[Votes]
-    # Candidates that the budget did not reach.
-    unverified: list[Candidate]
+    # These candidates were not verified because the budget ran out.
+    unverified: list[CandidateDependency]
 
 
 def discover_dependencies(table: Table) -> Dependencies:
     recorded = [column for column in table.columns if not is_gap_flag(column)]
     columns = [labels_of(c) for c in progress.track(recorded) if repeats_itself(c)]
-    found = candidates([labels for labels in columns if len(labels) > 1])
-    affordable = max(10, ROW_BUDGET // (len(table) + SETTING_UP))
-    weighed = weighed_votes(found[:affordable], columns)
-    by_target: dict[ColumnGrouping, list[Candidate]] = {}
+    found = candidate_dependencies([labels for labels in columns if len(labels) > 1])
+    affordable = max(10, ROW_BUDGET // (len(table) + OVERHEAD_ROWS))
+    weighed = source_weighted_votes(found[:affordable], columns)
+    by_target: dict[ColumnGrouping, list[CandidateDependency]] = {}
     for candidate in found[:affordable]:
         if all(votes.target is not candidate.target for votes in weighed):
             by_target.setdefault(candidate.target, []).append(candidate)
     votes = [v for alike in progress.track(by_target.values()) for v in _vote(table, alike)]
     unverified = [candidate for candidate in found[affordable:] if candidate.strength >= STRONG]
-    return Dependencies([*weighed, *each_cell_once(without_bad_keys(votes))], unverified)
+    return Dependencies([*weighed, *one_repair_per_cell(discount_wrong_keys(votes))], unverified)
 
 
-def _vote(table: Table, alike: list[Candidate]) -> list[Votes]:
-    """What the keys of one column say."""
+def _vote(table: Table, alike: list[CandidateDependency]) -> list[Votes]:
+    """Verify the candidates for one dependent column, and gather their repairs and fills."""
     target, none = alike[0].target, np.empty(0, np.int64)
     has_gaps = target.column.distinct_missing.any()
-    if not has_gaps and all(_remembered(table, each) != "open" for each in alike):
-        holding = (each for each in alike if _remembered(table, each) == "holds")
-        return [Votes.outright(each.key, target, none, none, none) for each in holding]
+    if not has_gaps and all(_cached_outcome(table, each) != "open" for each in alike):
+        holding = (each for each in alike if _cached_outcome(table, each) == "holds")
+        return [Votes.uncontested(each.key, target, none, none, none) for each in holding]
     fills, held, loose = [], [], []
     for candidate in alike:
         progress.report()
@@ -100,14 +102,15 @@ def _vote(table: Table, alike: list[Candidate]) -> list[Votes]:
             found |= ~tally.dissents[option] & (tally.votes[option] >= 2)
         return found
 
-    dissents = [_dissent(table, *dependency, confirmed) for dependency in held]
+    dissents = [_violations(table, *dependency, confirmed) for dependency in held]
     for tally in loose:
         dissents = [replace(v, likely=v.likely & ~_backed(tally, v)) for v in dissents]
     return [*dissents, *(votes for votes in fills if len(votes))]
 
 
-def _remembered(table: Table, candidate: Candidate) -> Outcome:
-    """That a dependency fails, or holds with no row outvoted, depends on no other column."""
+def _cached_outcome(table: Table, candidate: CandidateDependency) -> Outcome:
+    """Classify a candidate as failing, holding without violations, or still open. This depends only
+    on the candidate's own columns, so it is cached with them."""
     key, target, width = candidate.key, candidate.target, len(table.columns)
 
     def judge() -> Outcome:
@@ -126,12 +129,12 @@ def _remembered(table: Table, candidate: Candidate) -> Outcome:
 
 def _outvoted(tally: Contingency) -> Mask:
     top = tally.top[tally.group]
-    clear: Mask = (top >= 2 * tally.votes) & (top >= 0.6 * tally.sound[tally.group])
+    clear: Mask = (top >= 2 * tally.votes) & (top >= 0.6 * tally.valid_votes[tally.group])
     return tally.dissents & clear
 
 
 def _backed(tally: Contingency, against: Votes) -> Mask:
-    """Even a key that holds only loosely speaks for a cell that its group agrees with."""
+    """Mark the accused cells that agree with their group under a key that holds only loosely."""
     option = tally.option_of_row[against.positions]
     votes, usual = tally.votes[option], tally.target.counts[tally.value[option]]
     agreed = (votes >= 3 + 0.02 * against.agreeing) & (
@@ -140,7 +143,7 @@ def _backed(tally: Contingency, against: Votes) -> Mask:
     return np.asarray(agreed & (usual < 0.4 * len(tally.groups)))
 
 
-def _dissent(
+def _violations(
     table: Table,
     key: Determinant,
     tally: Contingency,
@@ -149,14 +152,14 @@ def _dissent(
 ) -> Votes:
     target, top = tally.target, tally.top[tally.group]
     rows = tally.rows_of(_outvoted(tally))
-    meant = ~tally.damaged[tally.option_of_row[rows]]
+    intended = ~tally.corrupted[tally.option_of_row[rows]]
     involved = [target.column, *(part.column for part in key.parts)]
-    excused = confirmed(rows) | supported(table, key, tally, rows)
-    excused |= explained(table, involved, rows, tally.option_of_row > 0)
+    excused = confirmed(rows) | forms_subgroup(table, key, tally, rows)
+    excused |= exempt_rows(table, involved, rows, tally.option_of_row > 0)
     # If many exceptions prove to be real, such as towns that share a name, so may the others be.
-    has_real_exceptions = excused[meant].sum() >= max(2, 0.5 * meant.sum())
-    at_odds = rows[meant & tally.established[tally.values[rows]]]
-    rows, meant = rows[~excused], meant[~excused]
+    has_real_exceptions = excused[intended].sum() >= max(2, 0.5 * intended.sum())
+    conflicting = rows[intended & tally.established[tally.values[rows]]]
+    rows, intended = rows[~excused], intended[~excused]
 
     options = tally.option_of_row[rows]
     groups, values, own, top = (
@@ -165,67 +168,74 @@ def _dissent(
         tally.votes[options],
         top[options],
     )
-    # Slips scatter, so a value that recurs in a group far more than they would is meant.
+    # Errors scatter, so a value that recurs in a group far more than they would is intended.
     share = np.maximum(target.counts[values] / len(table), 1 / len(target))
-    isolated = own <= 3 + 3 * tally.sound[groups] * exceptions * share
-    isolated &= (top >= 3 * own) & (top >= 0.7 * tally.sound[groups])
-    slip = isolated & (not has_real_exceptions and _is_binding(tally, exceptions))
-    slip &= ~near_amounts(tally, options) & ~shared_exceptions(tally, options)
+    isolated = own <= 3 + 3 * tally.valid_votes[groups] * exceptions * share
+    isolated &= (top >= 3 * own) & (top >= 0.7 * tally.valid_votes[groups])
+    is_error = isolated & (not has_real_exceptions and _is_binding(tally, exceptions))
+    is_error &= ~near_amounts(tally, options) & ~shared_exceptions(tally, options)
     # A value found under one key only may be a finer detail: a small town's second zip.
-    local = meant & (target.counts[values] == own) & (not target.column.meaning.is_quantity)
+    local = intended & (target.counts[values] == own) & (not target.column.meaning.is_quantity)
     coarser = np.count_nonzero(tally.established) < 0.8 * np.count_nonzero(tally.top > 1)
     local &= ~((coarser | key.outranks(target) | tally.resembles[options]) & (top >= 8 * own))
     # Where one value fills most rows, each rare one loses every vote, right or not.
-    local |= meant & ~tally.established[values] & ~tally.resembles[options] & (target.chance > 0.5)
+    local |= (
+        intended & ~tally.established[values] & ~tally.resembles[options] & (target.chance > 0.5)
+    )
     return Votes(
         key,
         target,
         rows,
         tally.winner[groups],
         top,
-        likely=~meant | (slip & ~changed_over_time(table, tally, rows, meant)),
+        likely=~intended | (is_error & ~changed_over_time(table, tally, rows, intended)),
         needs_second_key=local,
-        is_plausible=meant & tally.established[values],
-        at_odds=at_odds,
+        is_plausible=intended & tally.established[values],
+        conflicting=conflicting,
     )
 
 
 def _is_binding(tally: Contingency, exceptions: float) -> bool:
-    """Two groups make a correlation, not a look-up; and an outcome is never ours to correct."""
+    """Whether the dependency is a rule whose violations are errors, and not a mere correlation."""
     if np.count_nonzero(tally.top > 1) < 3 or tally.size.max() > 0.8 * tally.size.sum():
         return False
-    # Of two values, a key may well favour one, and a short table cannot show that it is a rule.
+    # A key may merely favour one of two values, and a short table cannot show that it is a rule.
     if len(tally.target) == 2 and exceptions > 0.025:
         return False
     if exceptions > 0.02 and evenly_scattered(tally) is False:
         return False
-    if spares_the_commonest(tally):
+    if favours_the_mode(tally):
         return False
-    return tally.target.column.meaning.role != "target" and not borders(tally)
+    # The outcome that a model is to predict is never corrected.
+    return tally.target.column.meaning.role != "target" and not off_by_one(tally)
 
 
 def _fills(
-    table: Table, candidate: Candidate, tally: Contingency, exceptions: float | None
+    table: Table, candidate: CandidateDependency, tally: Contingency, exceptions: float | None
 ) -> Votes:
     column, top = candidate.target.column, tally.top
     if exceptions is not None:
         one_is_enough = exceptions <= 0.02 and np.count_nonzero(top > 1) >= 20
         usual = candidate.target.counts[tally.winner] > 1
-        decided = (top >= 0.75 * tally.sound) & ((top > 1) | ((top == 1) & one_is_enough & usual))
+        decided = (top >= 0.75 * tally.valid_votes) & (
+            (top > 1) | ((top == 1) & one_is_enough & usual)
+        )
     elif candidate.strength >= 0.6 and candidate.target.chance < 0.5:
-        decided = clear_enough(tally) & (not column.meaning.is_quantity)
+        decided = reliable_groups(tally) & (not column.meaning.is_quantity)
     else:
         decided = np.zeros(len(top), bool)
     gaps = column.rows_with(column.distinct_missing) if decided.any() else top[:0]
-    groups = _groups_as_meant(table, candidate.key, tally, gaps)
+    groups = _respelt_groups(table, candidate.key, tally, gaps)
     known = (groups != NO_GROUP) & decided[groups]
     gaps, groups = gaps[known], groups[known]
-    votes = Votes.outright(candidate.key, candidate.target, gaps, tally.winner[groups], top[groups])
+    votes = Votes.uncontested(
+        candidate.key, candidate.target, gaps, tally.winner[groups], top[groups]
+    )
     return replace(votes, fills=True, holds=exceptions is not None)
 
 
-def _groups_as_meant(table: Table, key: Determinant, tally: Contingency, rows: Ints) -> Ints:
-    """A row whose key is misspelt is alone in its group, and belongs with the right spelling."""
+def _respelt_groups(table: Table, key: Determinant, tally: Contingency, rows: Ints) -> Ints:
+    """Return each row's group, moving a row with a misspelt key to that of the right spelling."""
     groups, labels = tally.groups[rows], key.parts[0]
     if len(key.parts) > 1 or not (tally.size[groups] == 0).any():
         return groups
@@ -234,6 +244,6 @@ def _groups_as_meant(table: Table, key: Determinant, tally: Contingency, rows: I
         pc.index_in(found.suggestions, labels.column.distinct_tidy).fill_null(NO_GROUP).to_numpy()
     )
     usable = found.likely & (right != NO_GROUP)
-    meant = labels.of_distinct.copy()
-    meant[found.distinct[usable]] = labels.of_distinct[right[usable]]
-    return meant[labels.column.codes[rows]]
+    intended = labels.of_distinct.copy()
+    intended[found.distinct[usable]] = labels.of_distinct[right[usable]]
+    return intended[labels.column.codes[rows]]

@@ -1,4 +1,4 @@
-"""Screening for dependencies: do two rows that share a key also share another column?"""
+"""Screening for functional dependencies by the agreement of sampled pairs of rows."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ MOST_COLUMNS_FOR_TWO_KEYS = 40
 
 @dataclass(frozen=True, eq=False)
 class Determinant:
-    """One or two columns whose values name a group of rows."""
+    """The left-hand side of a dependency: one or two columns whose values group the rows."""
 
     parts: tuple[ColumnGrouping, ...]
 
@@ -33,7 +33,7 @@ class Determinant:
         return tuple(part.column.name for part in self.parts)
 
     def outranks(self, other: ColumnGrouping) -> bool:
-        """A slip seldom turns one code into another in use, so a code is believed over a name."""
+        """Whether this key is trusted over `other`: a typo seldom turns one code into another."""
         return _holds_codes(self.parts[0]) and not _holds_codes(other)
 
     def grouping(self) -> Grouping:
@@ -47,22 +47,22 @@ class Determinant:
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
+class CandidateDependency:
     key: Determinant
     target: ColumnGrouping
-    # How much more often than by luck rows with one key agree: 0 is no more, 1 is always.
+    # The chance-corrected agreement (kappa) of rows that share a key: 0 is chance, 1 is always.
     strength: float
 
 
-def candidates(columns: list[ColumnGrouping]) -> list[Candidate]:
-    """The strongest first."""
+def candidate_dependencies(columns: list[ColumnGrouping]) -> list[CandidateDependency]:
+    """Return the dependencies that are worth verifying on all rows, the strongest first."""
     if len(columns) < 2:
         return []
     length = len(columns[0].column)
     rows = sample_rows(length, SAMPLE_ROWS)
     sample = np.stack([labels.at(rows) for labels in progress.track(columns)])
-    found: dict[ColumnGrouping, list[Candidate]] = {labels: [] for labels in columns}
-    doubles: dict[ColumnGrouping, Candidate] = {}
+    found: dict[ColumnGrouping, list[CandidateDependency]] = {labels: [] for labels in columns}
+    composites: dict[ColumnGrouping, CandidateDependency] = {}
     for place, labels in enumerate(progress.track(columns)):
         if not _can_be_key(labels.column):
             continue
@@ -75,24 +75,26 @@ def candidates(columns: list[ColumnGrouping]) -> list[Candidate]:
         left, right = (values[:, side] for side in _pairs_sharing(own))
         filled = (left != NO_GROUP) & (right != NO_GROUP)
         agree = filled & (left == right)
-        luck = _luck(left, right, others)
-        strength = _strength(agree.sum(axis=1), filled.sum(axis=1), luck)
+        by_chance = _chance_agreement(left, right, others)
+        strength = _strength(agree.sum(axis=1), filled.sum(axis=1), by_chance)
         key = Determinant((labels,))
         for index in np.flatnonzero(strength >= LEAST_STRENGTH):
             if others[index] is not labels:
-                found[others[index]].append(Candidate(key, others[index], strength[index]))
+                found[others[index]].append(
+                    CandidateDependency(key, others[index], strength[index])
+                )
         if len(columns) <= MOST_COLUMNS_FOR_TWO_KEYS:
-            _add_doubles(doubles, place, columns, agree, filled, luck)
+            _add_composite_keys(composites, place, columns, agree, filled, by_chance)
     chosen = []
     for target, keys in found.items():
         keys.sort(
             key=lambda candidate: (-round(candidate.strength, 1), len(candidate.key.parts[0]))
         )
         chosen += keys[:KEYS_PER_TARGET]
-        if target in doubles and not any(
-            key.strength >= doubles[target].strength - 0.05 for key in keys
+        if target in composites and not any(
+            key.strength >= composites[target].strength - 0.05 for key in keys
         ):
-            chosen.append(doubles[target])
+            chosen.append(composites[target])
     return sorted(chosen, key=lambda candidate: -candidate.strength)
 
 
@@ -103,7 +105,7 @@ def _holds_codes(labels: ColumnGrouping) -> bool:
 
 @cached_per_column
 def _can_be_key(column: Column) -> bool:
-    """Rows that share a measurement share it by accident."""
+    """Fractional numbers cannot be a key, since rows share a measurement only by accident."""
     if column.meaning.is_quantity:
         numbers = column.distinct_numbers[:1_000]
         return bool((numbers == np.rint(numbers))[np.isfinite(numbers)].all())
@@ -112,7 +114,7 @@ def _can_be_key(column: Column) -> bool:
 
 @cached_per_column
 def _whole_groups(column: Column) -> Ints:
-    """All rows of some keys. Among many keys, rows drawn at random would seldom share one."""
+    """Sample whole groups, since rows drawn at random would seldom share one of many keys."""
     labels, chance = labels_of(column), np.random.default_rng(0)
     repeated = np.flatnonzero(labels.counts > 1)
     wanted = np.zeros(len(labels) + 1, bool)
@@ -127,8 +129,8 @@ def _pairs_sharing(keys: Ints) -> tuple[Ints, Ints]:
     return order[:-1][shared], order[1:][shared]
 
 
-def _luck(left: Ints, right: Ints, columns: list[ColumnGrouping]) -> Floats:
-    """How often the same rows agree when they are paired at random."""
+def _chance_agreement(left: Ints, right: Ints, columns: list[ColumnGrouping]) -> Floats:
+    """Estimate how often each column agrees when the same rows are paired at random."""
     if left.shape[1] < 100:
         return np.array([labels.chance for labels in columns])
     shuffled = right[:, sample_rows(right.shape[1], right.shape[1])]
@@ -136,20 +138,20 @@ def _luck(left: Ints, right: Ints, columns: list[ColumnGrouping]) -> Floats:
     return np.asarray((filled & (left == shuffled)).sum(axis=1) / filled.sum(axis=1).clip(min=1))
 
 
-def _strength(agreeing: Ints, pairs: Ints, luck: Floats) -> Floats:
-    excess = (agreeing / pairs.clip(min=1) - luck) / (1 - luck).clip(min=1e-9)
-    return np.where(pairs * (1 - luck) >= LEAST_PAIRS / 2, excess, 0.0)
+def _strength(agreeing: Ints, pairs: Ints, by_chance: Floats) -> Floats:
+    excess = (agreeing / pairs.clip(min=1) - by_chance) / (1 - by_chance).clip(min=1e-9)
+    return np.where(pairs * (1 - by_chance) >= LEAST_PAIRS / 2, excess, 0.0)
 
 
-def _add_doubles(
-    best: dict[ColumnGrouping, Candidate],
+def _add_composite_keys(
+    best: dict[ColumnGrouping, CandidateDependency],
     place: int,
     columns: list[ColumnGrouping],
     agree: Mask,
     filled: Mask,
-    luck: Floats,
+    by_chance: Floats,
 ) -> None:
-    """Keys of two columns, judged on the pairs of rows that agree in the second one too."""
+    """Record the best two-column keys, judged on the pairs of rows that agree in both columns."""
     second = np.packbits(agree, axis=1)
 
     def also(marks: Mask) -> Ints:
@@ -157,11 +159,11 @@ def _add_doubles(
         return np.asarray(np.bitwise_count(both).sum(axis=2, dtype=np.int64))
 
     pairs = also(filled)
-    strength = _strength(also(agree), pairs, luck)
+    strength = _strength(also(agree), pairs, by_chance)
     for other, target in np.argwhere((strength >= STRONG) & (pairs >= 30)):
         if len({place, other, target}) < 3 or not _can_be_key(columns[other].column):
             continue
-        # Numbers that follow from other numbers are arithmetic, which can tell a wrong term.
+        # Numbers that follow from numbers are left to `arithmetic`, which can find a wrong term.
         quantity = [columns[index].column.meaning.is_quantity for index in (target, place, other)]
         if quantity[0] and any(quantity[1:]):
             continue
@@ -170,4 +172,4 @@ def _add_doubles(
         known = best.get(columns[target])
         if known is None or score > known.strength:
             key = Determinant(tuple(columns[index] for index in sorted((place, other))))
-            best[columns[target]] = Candidate(key, columns[target], score)
+            best[columns[target]] = CandidateDependency(key, columns[target], score)

@@ -1,7 +1,7 @@
-"""Tables in which several sources each report on the same things, and contradict one another.
+"""Truth discovery, for tables in which several sources contradict each other about entities.
 
-A plain vote fails there, because poor sources copy each other. So copies share one vote, and
-each source's vote is weighed by how often it sides with the outcome.
+A majority vote fails there, because poor sources copy each other. So copies share one vote, and
+each source's vote is weighted by its accuracy, which is estimated iteratively.
 """
 
 from dataclasses import dataclass, replace
@@ -11,7 +11,10 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.cleaning.consistency.functional_dependencies.contingency import Contingency
-from workbench.cleaning.consistency.functional_dependencies.screening import Candidate, Determinant
+from workbench.cleaning.consistency.functional_dependencies.screening import (
+    CandidateDependency,
+    Determinant,
+)
 from workbench.cleaning.consistency.functional_dependencies.votes import Votes
 from workbench.compute.column_search import sample_rows
 from workbench.compute.grouping import NO_GROUP, ColumnGrouping, commonest
@@ -19,26 +22,28 @@ from workbench.table.arrays import Floats, Ints
 from workbench.table.cells import Cells
 
 FEWEST_SOURCES, MOST_SOURCES = 4, 100
-FEWEST_THINGS = 15
-MOST_REPORTS = 2_000_000
-THINGS_COMPARED = 2_000
+MIN_ENTITIES = 15
+MAX_CLAIMS = 2_000_000
+ENTITIES_COMPARED = 2_000
 ROUNDS = 8
 # The winner must outweigh the runner-up by this much to be suggested.
 LEAST_MARGIN = 1.2
 
 
 @dataclass(frozen=True)
-class _Reports:
-    """What the sources say in one column: a row per thing, a column per source."""
+class _Claims:
+    """The sources' claims about one column, as matrices of entities by sources."""
 
     tally: Contingency
-    options: Ints  # 0 where a source says nothing
-    # 1 for a report in the usual form that copies no other; 1/n for each of n copies.
+    options: Ints  # 0 where a source makes no claim
+    # An independent claim in the usual format is worth 1, and each of n copies is worth 1/n.
     worth: Floats
 
 
-def weighed_votes(found: list[Candidate], columns: list[ColumnGrouping]) -> list[Votes]:
-    by_key: dict[Determinant, list[Candidate]] = {}
+def source_weighted_votes(
+    found: list[CandidateDependency], columns: list[ColumnGrouping]
+) -> list[Votes]:
+    by_key: dict[Determinant, list[CandidateDependency]] = {}
     for candidate in found:
         # Shops really do charge different prices, and judges give different marks.
         if candidate.target.chance < 0.1 and not candidate.target.column.meaning.is_quantity:
@@ -54,18 +59,18 @@ def weighed_votes(found: list[Candidate], columns: list[ColumnGrouping]) -> list
 
 
 def _source_column(
-    things: ColumnGrouping, columns: list[ColumnGrouping], targets: list[ColumnGrouping]
+    entities: ColumnGrouping, columns: list[ColumnGrouping], targets: list[ColumnGrouping]
 ) -> ColumnGrouping | None:
-    """A column of names that each occur at most once for a thing."""
-    if len(things) < FEWEST_THINGS or things.counts.mean() < FEWEST_SOURCES:
+    """Find the column that names the sources: each of its values occurs about once per entity."""
+    if len(entities) < MIN_ENTITIES or entities.counts.mean() < FEWEST_SOURCES:
         return None
     for labels in columns:
         few = FEWEST_SOURCES <= len(labels) <= MOST_SOURCES
-        if not few or labels.column.meaning.type != "text" or labels in (things, *targets):
+        if not few or labels.column.meaning.type != "text" or labels in (entities, *targets):
             continue
-        if things.counts.max() > 2 * len(labels) or len(things) * len(labels) > MOST_REPORTS:
+        if entities.counts.max() > 2 * len(labels) or len(entities) * len(labels) > MAX_CLAIMS:
             continue
-        pairs = (things.of_rows.astype(np.int64) + 1) * (len(labels) + 1) + labels.of_rows + 1
+        pairs = (entities.of_rows.astype(np.int64) + 1) * (len(labels) + 1) + labels.of_rows + 1
         if np.count_nonzero(np.bincount(pairs)) >= 0.97 * len(pairs):
             return labels
     return None
@@ -73,31 +78,33 @@ def _source_column(
 
 def _weigh(key: Determinant, source: ColumnGrouping, targets: list[ColumnGrouping]) -> list[Votes]:
     grouping = key.grouping()
-    things, who = grouping.of_rows, source.of_rows
-    placed = np.flatnonzero((things != NO_GROUP) & (who != NO_GROUP))
-    reports = []
+    entities, who = grouping.of_rows, source.of_rows
+    placed = np.flatnonzero((entities != NO_GROUP) & (who != NO_GROUP))
+    claims = []
     for target in targets:
         tally = Contingency(grouping, target)
         options = np.zeros((len(grouping), len(source)), np.int64)
-        options[things[placed], who[placed]] = tally.option_of_row[placed]
-        reports.append(_Reports(tally, options, _independence(options) * _form(tally)[options]))
-    made = sum((r.options > 0).sum(axis=0) for r in reports)
+        options[entities[placed], who[placed]] = tally.option_of_row[placed]
+        claims.append(
+            _Claims(tally, options, _independence(options) * _format_weights(tally)[options])
+        )
+    made = sum((r.options > 0).sum(axis=0) for r in claims)
     trust = np.full(len(source), 0.7)
     for _ in range(ROUNDS):
         progress.report()
-        weights = [_weights(r, trust) for r in reports]
-        right = [_sides_with_outcome(r, w) for r, w in zip(reports, weights, strict=True)]
+        weights = [_weights(r, trust) for r in claims]
+        right = [_sides_with_outcome(r, w) for r, w in zip(claims, weights, strict=True)]
         trust = (np.sum([hits.sum(axis=0) for hits in right], axis=0) + 5) / (made + 10)
     if not _sources_differ(trust, np.asarray(made)):
         return []
-    votes = [_outcome(key, source, r, _weights(r, trust)) for r in reports]
+    votes = [_outcome(key, source, r, _weights(r, trust)) for r in claims]
     return [v for both in votes for v in both if len(v)]
 
 
 def _independence(options: Ints) -> Floats:
-    """Two sources are copies as far as they agree on the things that others dispute."""
+    """Discount each claim for copying, which shows as agreement on disputed values."""
     sources = range(options.shape[1])
-    some = options[sample_rows(len(options), THINGS_COMPARED)]
+    some = options[sample_rows(len(options), ENTITIES_COMPARED)]
     said = some > 0
     backing = np.bincount(some.ravel())[some]
     disputed = said & (backing < 0.8 * said.sum(axis=1, keepdims=True))
@@ -109,8 +116,8 @@ def _independence(options: Ints) -> Floats:
     return 1 / copies
 
 
-def _form(tally: Contingency) -> Floats:
-    """Along the options. A value written unlike the column's others is seldom the one to copy."""
+def _format_weights(tally: Contingency) -> Floats:
+    """Weight each option by its format: one written unlike the rest is seldom right."""
     target = tally.target
     shapes = pc.replace_substring_regex(target.text(np.arange(len(target))), r"\pL[\pL ]*", "a")
     shape = Cells.of(pc.replace_substring_regex(shapes, r"\d+", "9")).codes
@@ -118,21 +125,21 @@ def _form(tally: Contingency) -> Floats:
     return np.where(rows[shape[tally.value]] >= 0.2 * rows.max(), 1, 0.1)
 
 
-def _weights(reports: _Reports, trust: Floats) -> Floats:
-    """Along the options."""
-    each = reports.worth * trust / (1 - trust)
-    weights = np.bincount(reports.options.ravel(), each.ravel(), len(reports.tally.group))
+def _weights(claims: _Claims, trust: Floats) -> Floats:
+    """Sum the claims for each option, each weighted by the odds that its source is right."""
+    each = claims.worth * trust / (1 - trust)
+    weights = np.bincount(claims.options.ravel(), each.ravel(), len(claims.tally.group))
     weights[0] = 0
     return np.asarray(weights, np.float64)
 
 
-def _sides_with_outcome(reports: _Reports, weights: Floats) -> Ints:
-    best = commonest(reports.tally.group, weights)[:-1]
-    return np.asarray((reports.options == best[:, None]) & (reports.options > 0), np.int64)
+def _sides_with_outcome(claims: _Claims, weights: Floats) -> Ints:
+    best = commonest(claims.tally.group, weights)[:-1]
+    return np.asarray((claims.options == best[:, None]) & (claims.options > 0), np.int64)
 
 
 def _sources_differ(trust: Floats, made: Ints) -> bool:
-    """Whether some sources are steadily right and others often wrong, beyond what luck gives."""
+    """Whether the accuracies of the sources differ by more than chance would explain."""
     proven = made >= 30
     if proven.sum() < FEWEST_SOURCES:
         return False
@@ -142,9 +149,9 @@ def _sources_differ(trust: Floats, made: Ints) -> bool:
 
 
 def _outcome(
-    key: Determinant, source: ColumnGrouping, reports: _Reports, weights: Floats
+    key: Determinant, source: ColumnGrouping, claims: _Claims, weights: Floats
 ) -> tuple[Votes, Votes]:
-    tally = reports.tally
+    tally = claims.tally
     best = commonest(tally.group, weights)
     rivals = weights.copy()
     rivals[best] = 0
@@ -155,7 +162,7 @@ def _outcome(
 
     def votes(rows: Ints, fills: bool) -> Votes:
         won = best[groups[rows]]
-        found = Votes.outright(key, tally.target, rows, tally.value[won], tally.votes[won])
+        found = Votes.uncontested(key, tally.target, rows, tally.value[won], tally.votes[won])
         return replace(found, likely=clear[groups[rows]], fills=fills, source=source)
 
     gaps = decided & clear[groups] & column.missing

@@ -1,4 +1,4 @@
-"""The outcome of a vote among the rows that share a key."""
+"""The repairs that a majority vote among the rows with one key proposes."""
 
 from __future__ import annotations
 
@@ -13,18 +13,18 @@ from workbench.table.arrays import Ints, Mask
 
 @dataclass(frozen=True, eq=False)
 class Votes:
-    """Cells of `target` that should hold something else. The arrays run along them."""
+    """Proposed repairs to cells of `target`. The arrays have one item per cell."""
 
     key: Determinant
     target: ColumnGrouping
     positions: Ints
-    winners: Ints  # labels
-    agreeing: Ints  # the rows that say so
-    likely: Mask  # otherwise only possible
+    winners: Ints  # the label that each cell should have
+    agreeing: Ints  # how many rows voted for that label
+    likely: Mask  # False where the repair is only possible
     needs_second_key: Mask
-    is_plausible: Mask  # what the cell holds is right for some other key
-    # Also the rows since excused, in which a sound value differs from its group's.
-    at_odds: Ints
+    is_plausible: Mask  # the cell's present value is right under some other key
+    # All rows whose valid value differs from their group's, including those that were excused.
+    conflicting: Ints
     fills: bool = False  # the cells are gaps
     holds: bool = True  # the dependency holds throughout, not only for these keys
     source: ColumnGrouping | None = None  # each row's source, if the sources were weighed
@@ -44,7 +44,7 @@ class Votes:
         )
 
     @classmethod
-    def outright(
+    def uncontested(
         cls,
         key: Determinant,
         target: ColumnGrouping,
@@ -52,6 +52,6 @@ class Votes:
         winners: Ints,
         agreeing: Ints,
     ) -> Votes:
-        """With nothing to be said against any of them."""
+        """Make votes that are all likely, with no evidence against any of them."""
         no = np.zeros(len(positions), bool)
         return cls(key, target, positions, winners, agreeing, ~no, no, no, positions[:0])

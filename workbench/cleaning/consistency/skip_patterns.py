@@ -1,4 +1,4 @@
-"""Columns that apply only to some rows: who does not smoke has no pack-years."""
+"""Skip patterns: columns that apply only to some rows, as pack-years do only to smokers."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench import progress
-from workbench.cleaning.consistency.functional_dependencies.exceptions import explained
+from workbench.cleaning.consistency.functional_dependencies.legitimate_exceptions import exempt_rows
 from workbench.compute.column_search import sample_rows, within_reach
 from workbench.compute.grouping import NO_GROUP, ColumnGrouping, totals
 from workbench.compute.labels import labels_of
@@ -18,23 +18,23 @@ from workbench.table.train_test import is_gap_flag
 SAMPLE_ROWS = 2_000
 MOST_KINDS = 12
 FEWEST_ROWS = 8
-MOST_BROKEN = 0.05
+MAX_VIOLATION_RATE = 0.05
 
 
 @dataclass(frozen=True)
-class ConditionalColumnRule:
-    """Where `switch` has one of `kinds`, `column` is empty, or zero."""
+class SkipPattern:
+    """Where the column `switch` has one of the values `kinds`, `column` is empty or zero."""
 
     switch: ColumnGrouping
     kinds: Ints
     column: Column
     allows_zero: bool
     broken: Ints
-    kept_by: int
+    support: int
 
 
-def discover_conditions(table: Table) -> Iterator[ConditionalColumnRule]:
-    """For each column, the condition that accounts best for its empty cells, if rows break it."""
+def discover_skip_patterns(table: Table) -> Iterator[SkipPattern]:
+    """Find the condition that best explains each column's empty cells, if some rows break it."""
     rows = sample_rows(len(table), SAMPLE_ROWS)
     switches = [
         labels_of(c) if len(c.counts) <= 4 * MOST_KINDS and not is_gap_flag(c) else None
@@ -51,7 +51,7 @@ def discover_conditions(table: Table) -> Iterator[ConditionalColumnRule]:
         for switch, kinds in zip(switches[reach], samples[reach], strict=True):
             if switch is None or kinds is None or switch.column is column:
                 continue
-            if (misfits := _split(kinds, len(switch), sampled)[1]) is not None:
+            if (misfits := _blank_kinds(kinds, len(switch), sampled)[1]) is not None:
                 fitting.append((misfits, switch))
         if fitting:
             switch = min(fitting, key=lambda fit: fit[0])[1]
@@ -65,14 +65,14 @@ def _blank(column: Column) -> Mask:
     return column.distinct_missing
 
 
-def _split(kinds: Ints, count: int, blank: Mask) -> tuple[Mask, int | None]:
-    """The kinds of row that are blank, and how many rows misfit if the others are filled."""
+def _blank_kinds(kinds: Ints, count: int, blank: Mask) -> tuple[Mask, int | None]:
+    """Find the switch values whose rows are blank, and count the misfits (None if no pattern)."""
     sizes = np.bincount(kinds + 1, minlength=count + 1)[1:]
     blanks = totals(kinds + 1, blank, count + 1)[1:]
     filled = sizes - blanks
-    empty = (blanks >= FEWEST_ROWS) & (filled <= np.maximum(1, MOST_BROKEN * sizes))
+    empty = (blanks >= FEWEST_ROWS) & (filled <= np.maximum(1, MAX_VIOLATION_RATE * sizes))
     rest = ~empty & (filled > 0)
-    # Amounts that merely thin out across the kinds, as gains do with age, are no condition.
+    # Amounts that merely grow rarer across the values, as gains do with age, are no skip pattern.
     if not empty.any() or filled[rest].sum() < max(
         4, 8 * blanks[rest].sum(), 4 * filled[empty].sum()
     ):
@@ -82,16 +82,14 @@ def _split(kinds: Ints, count: int, blank: Mask) -> tuple[Mask, int | None]:
 
 def _verified(
     table: Table, switch: ColumnGrouping, column: Column, blank: Mask
-) -> ConditionalColumnRule | None:
+) -> SkipPattern | None:
     kinds = switch.of_rows
-    empty, misfits = _split(kinds, len(switch), blank)
+    empty, misfits = _blank_kinds(kinds, len(switch), blank)
     tested = empty[kinds] & (kinds != NO_GROUP)
     broken = np.flatnonzero(tested & ~blank)
     if misfits is None or not len(broken):
         return None
-    kept_by = int(tested.sum()) - len(broken)
-    broken = broken[~explained(table, (column, switch.column), broken, tested)]
+    support = int(tested.sum()) - len(broken)
+    broken = broken[~exempt_rows(table, (column, switch.column), broken, tested)]
     allows_zero = bool((tested & blank & ~column.missing).any())
-    return ConditionalColumnRule(
-        switch, np.flatnonzero(empty), column, allows_zero, broken, kept_by
-    )
+    return SkipPattern(switch, np.flatnonzero(empty), column, allows_zero, broken, support)

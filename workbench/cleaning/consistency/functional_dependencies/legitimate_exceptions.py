@@ -1,4 +1,4 @@
-"""Reasons why a row that differs from the rest may be right."""
+"""Tests for legitimate exceptions: rows that violate a dependency and yet may be right."""
 
 from collections.abc import Collection
 
@@ -20,24 +20,22 @@ SAMPLE_ROWS = 20_000
 MOST_DATE_COLUMNS = 3
 
 
-def supported(table: Table, key: Determinant, tally: Contingency, rows: Ints) -> Mask:
-    """Rows of a minority that also stands apart, as one, in some other column."""
+def forms_subgroup(table: Table, key: Determinant, tally: Contingency, rows: Ints) -> Mask:
+    """Mark the outvoted rows that together also differ from the majority in another column."""
     options = tally.option_of_row[rows]
-    shared = (tally.votes[options] > 1) & ~tally.damaged[options]
+    shared = (tally.votes[options] > 1) & ~tally.corrupted[options]
     result = np.zeros(len(rows), bool)
     if not shared.any():
         return result
     minority = rows[shared]
     _, first, member = np.unique(options[shared], return_index=True, return_inverse=True)
     groups, sizes = tally.groups[minority[first]], np.bincount(member)
-    winning = np.zeros(len(tally.votes), bool)
-    winning[tally.best[groups]] = True
-    majority = tally.rows_of(winning)
+    majority = tally.majority_rows(groups)
     majority = majority[sample_rows(len(majority), SAMPLE_ROWS)]
     seen = np.bincount(tally.groups[majority], minlength=len(tally.top))[groups]
     apart = np.zeros(len(first), bool)
     involved = [tally.target.column, *(part.column for part in key.parts)]
-    for column in _others(table, involved):
+    for column in _nearby_columns(table, involved):
         progress.report()
         labels = labels_of(column)
         own, theirs = labels.at(minority), labels.at(majority)
@@ -47,22 +45,20 @@ def supported(table: Table, key: Determinant, tally: Contingency, rows: Ints) ->
         held = np.sort(tally.groups[majority] * width + theirs + 1)
         wanted = groups * width + mark + 1
         also = np.searchsorted(held, wanted, "right") - np.searchsorted(held, wanted)
-        # Two rows share a rare value by luck far too seldom for this to excuse many slips.
+        # Two rows seldom share a rare value by chance, so this excuses few real errors.
         apart |= as_one & (also <= 0.02 * seen) & (seen > 0)
     result[shared] = apart[member]
     return result
 
 
-def changed_over_time(table: Table, tally: Contingency, rows: Ints, meant: Mask) -> Mask:
-    """People move and prices change: the odd rows are then the first or last of their groups."""
+def changed_over_time(table: Table, tally: Contingency, rows: Ints, intended: Mask) -> Mask:
+    """Mark the violations that precede or follow their group's majority, as when people move."""
     changed = np.zeros(len(rows), bool)
     dates = [c for c in table.columns if c.meaning.type == "date" and c is not tally.target.column]
-    if not meant.any() or not dates:
+    if not intended.any() or not dates:
         return changed
     groups = tally.groups[rows]
-    winning = np.zeros(len(tally.votes), bool)
-    winning[tally.best[groups[meant]]] = True
-    majority = tally.rows_of(winning)
+    majority = tally.majority_rows(groups[intended])
     for column in dates[:MOST_DATE_COLUMNS]:
         moments = column.distinct_moments
         times = np.where(np.isnat(moments), np.nan, moments.astype(np.int64))
@@ -70,15 +66,14 @@ def changed_over_time(table: Table, tally: Contingency, rows: Ints, meant: Mask)
         earliest, latest = np.full((2, len(tally.top)), np.nan)
         np.fmin.at(earliest, tally.groups[majority], theirs)
         np.fmax.at(latest, tally.groups[majority], theirs)
-        outside = meant & ((own < earliest[groups]) | (own > latest[groups]))
-        if outside.sum() >= 0.7 * meant.sum():
+        outside = intended & ((own < earliest[groups]) | (own > latest[groups]))
+        if outside.sum() >= 0.7 * intended.sum():
             changed |= outside
     return changed
 
 
-def borders(tally: Contingency) -> bool:
-    """Whether the exceptions are just the next number up or down: a survey that ran into the
-    next month, an age that a birthday raised."""
+def off_by_one(tally: Contingency) -> bool:
+    """Whether most violations are off by one step, as an age is after a birthday."""
     target, column = tally.target, tally.target.column
     if column.meaning.type == "date":
         values = column.distinct_moments.astype("datetime64[D]").astype(float)[target.usual]
@@ -87,14 +82,14 @@ def borders(tally: Contingency) -> bool:
     else:
         return False
     step = np.diff(np.unique(values[np.isfinite(values)])).min(initial=1)
-    odd = tally.dissents & ~tally.damaged
+    odd = tally.dissents & ~tally.corrupted
     with np.errstate(invalid="ignore"):
         apart = np.abs(values[tally.value[odd]] - values[tally.winner[tally.group[odd]]])
     return bool(2 * np.count_nonzero(apart <= 1.001 * step) > odd.sum())
 
 
 def near_amounts(tally: Contingency, options: Ints) -> Mask:
-    """An amount of its own near the usual one is a discount or a rise as soon as a slip."""
+    """Mark the amounts near their group's usual one, which may be discounts and not errors."""
     target, values = tally.target, tally.value[options]
     if target.column.meaning.attribute != "ratio":
         return np.zeros(len(options), bool)
@@ -105,15 +100,15 @@ def near_amounts(tally: Contingency, options: Ints) -> Mask:
 
 
 def shared_exceptions(tally: Contingency, options: Ints) -> Mask:
-    """A value that turns up under several keys and belongs to none, such as a neutral ground."""
+    """Mark the values that recur under several keys and win under none, like a neutral venue."""
     values = tally.value[options]
     recurs = tally.target.counts[values] >= tally.votes[options] + 2
     return np.asarray(recurs & ~tally.established[values] & ~tally.resembles[options])
 
 
-def explained(table: Table, involved: Collection[Column], broken: Ints, tested: Mask) -> Mask:
-    """Of the rows that break a rule, those of a kind that it is not meant for, such as refunds
-    or orders with a discount: in some other column they have what few sound rows have."""
+def exempt_rows(table: Table, involved: Collection[Column], broken: Ints, tested: Mask) -> Mask:
+    """Mark the violations that belong to a subgroup which the rule is not meant for. Such rows,
+    refunds for example, share a value in another column that few conforming rows have."""
     result = np.zeros(len(broken), bool)
     if len(broken) < 2:
         return result
@@ -122,20 +117,20 @@ def explained(table: Table, involved: Collection[Column], broken: Ints, tested: 
     others = np.flatnonzero(sound)
     weight = len(others) / max(1, min(len(others), SAMPLE_ROWS))
     others = others[sample_rows(len(others), SAMPLE_ROWS)]
-    for column in _others(table, involved):
+    for column in _nearby_columns(table, involved):
         progress.report()
         labels = labels_of(column)
         own, theirs = labels.at(broken) + 1, labels.at(others) + 1
         usual = np.bincount(theirs, minlength=1).argmax()
-        # Rows are of a kind by one value, or by having any but the usual one, such as 0.
+        # A subgroup is defined by one value, or by having any value but the usual one, such as 0.
         for kinds, rest in ((own, theirs), ((own != usual) * 1, (theirs != usual) * 1)):
             breaking = np.bincount(kinds, minlength=len(labels) + 1)
             keeping = np.bincount(rest, minlength=len(labels) + 1) * weight
-            telling = (breaking >= max(2, 0.3 * len(broken))) & (breaking >= 2 * keeping)
-            result |= telling[kinds]
+            exempt = (breaking >= max(2, 0.3 * len(broken))) & (breaking >= 2 * keeping)
+            result |= exempt[kinds]
     return result
 
 
-def _others(table: Table, involved: Collection[Column]) -> list[Column]:
+def _nearby_columns(table: Table, involved: Collection[Column]) -> list[Column]:
     around = nearest(table.columns, table.columns.index(next(iter(involved))), NEAREST_COLUMNS)
     return [c for c in around if c not in involved and repeats_itself(c) and not is_gap_flag(c)]

@@ -15,8 +15,8 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.cleaning.duplicates.clustering import connected_components
-from workbench.cleaning.duplicates.normalisation import is_exact, spelled_out, squashed
-from workbench.cleaning.duplicates.token_weights import Words
+from workbench.cleaning.duplicates.normalisation import is_exact, normalised, without_spaces
+from workbench.cleaning.duplicates.token_weights import TokenIndex
 from workbench.compute.cache import cached_per_column
 from workbench.compute.chunking import alphabetical_ranks
 from workbench.compute.column_kinds import sample_of
@@ -55,21 +55,21 @@ class MatchField:
     field is cached with its cells, so it adds no per-row array and does not refer back to them."""
 
     def __init__(self, column: Column) -> None:
-        self.nature = field_kind(column)
-        self.is_name = names_things(column)
-        self.is_tag = is_tag(column)
+        self.kind = field_kind(column)
+        self.is_name = is_identifying(column)
+        self.is_surrogate = is_surrogate(column)
         self.meaning = column.meaning
         self.distinct_of_rows = column.codes
         # Amounts that parse as numbers need no text.
         amounts = np.zeros(len(column.counts), bool)
-        if self.nature == "amount":
+        if self.kind == "amount":
             amounts = is_exact(column.distinct_numbers)
         parsed = column.distinct_numbers[amounts] if amounts.any() else np.empty(0)
         numbers, by_size = np.unique(parsed, return_inverse=True)
         progress.report()
         worded = np.flatnonzero(~amounts & ~column.distinct_missing)
-        spelled = spelled_out(column, worded, LONGEST_COMPARED)
-        by_alphabet = alphabetical_ranks(keys := squashed(spelled))
+        spelled = normalised(column, worded, LONGEST_COMPARED)
+        by_alphabet = alphabetical_ranks(keys := without_spaces(spelled))
         examples = np.zeros(by_alphabet.max(initial=-1) + 1, np.int64)
         examples[by_alphabet] = np.arange(len(worded))
         progress.report()
@@ -93,7 +93,7 @@ class MatchField:
         )
         # One digit off is a typo in a phone number, but makes another date, quarter or amount.
         is_long = self.is_name and _mean_length(keys) >= 9 and not self.meaning.is_quantity
-        self.tolerates_typos = self.nature == "words" or is_long
+        self.tolerates_typos = self.kind == "words" or is_long
 
     @staticmethod
     @cached_per_column
@@ -109,7 +109,7 @@ class MatchField:
 
     def keys(self, codes: Ints) -> Array:
         """Return the text to compare for each code, which is null for a gap. Amounts have none."""
-        return squashed(self.spelled.take(pa.array(codes, mask=codes < 0)))
+        return without_spaces(self.spelled.take(pa.array(codes, mask=codes < 0)))
 
     def written_at(self, rows: Ints) -> Array:
         """Return the keys of these rows, with amounts written as text too."""
@@ -132,7 +132,7 @@ class MatchField:
     @cached_property
     def digest(self) -> bytes:
         """A hash that is equal for fields that compare alike, as a column does after trimming."""
-        traits = self.nature, self.is_name, self.is_tag, self.tolerates_typos, self.meaning.type
+        traits = self.kind, self.is_name, self.is_surrogate, self.tolerates_typos, self.meaning.type
         digest = hashlib.sha256(repr(traits).encode())
         codes, lengths = self.ranks.take(self.distinct_of_rows), pc.binary_length(self.spelled)
         for part in (codes, self._numbers, np.asarray(lengths), run_together(self.spelled)):
@@ -141,23 +141,23 @@ class MatchField:
         return digest.digest()
 
     @cached_property
-    def words(self) -> Words:
-        return Words(self.spelled)
+    def words(self) -> TokenIndex:
+        return TokenIndex(self.spelled)
 
 
-def describing(columns: Sequence[Column]) -> list[Column]:
+def descriptive_columns(columns: Sequence[Column]) -> list[Column]:
     """Return the columns that describe a record, leaving out surrogate keys."""
-    return [c for c in progress.track(columns) if _is_used(c) and not is_tag(c)]
+    return [c for c in progress.track(columns) if _is_used(c) and not is_surrogate(c)]
 
 
-def worth_comparing(columns: Sequence[Column]) -> list[Column]:
+def columns_to_compare(columns: Sequence[Column]) -> list[Column]:
     """Choose the columns to compare, preferring names and then high cardinality, in table order."""
     names: list[Column] = []
     others: list[Column] = []
     for column in sorted(filter(_is_used, columns), key=lambda column: -len(column.counts)):
         progress.report()
-        if not (is_tag(column) and _is_serial(column)):
-            (names if names_things(column) else others).append(column)
+        if not (is_surrogate(column) and _is_serial(column)):
+            (names if is_identifying(column) else others).append(column)
         if len(names) == MOST_FIELDS:
             break
     chosen = {*(names + others)[:MOST_FIELDS]}
@@ -171,9 +171,9 @@ def families(fields: Sequence[MatchField], sample: Ints) -> list[tuple[Ints, Int
     values = [key.to_pylist() for key in keys]
     holds = np.zeros((len(fields),) * 2, bool)
     for whole, part in permutations(range(len(fields)), 2):
-        if fields[whole].nature == "words" or keys[whole].equals(keys[part]):
+        if fields[whole].kind == "words" or keys[whole].equals(keys[part]):
             inside = [b in a for a, b in zip(values[whole], values[part], strict=True) if a and b]
-            if len(inside) > 20 and np.mean(inside) >= 0.6 and fields[part].nature != "label":
+            if len(inside) > 20 and np.mean(inside) >= 0.6 and fields[part].kind != "label":
                 holds[whole, part] = not holds[part, whole]
     family, is_whole = connected_components(len(fields), *np.nonzero(holds)), holds.any(axis=1)
     return [
@@ -193,7 +193,7 @@ def is_key(column: Column, copies: Ints) -> bool:
 
 
 @cached_per_column
-def is_tag(column: Column) -> bool:
+def is_surrogate(column: Column) -> bool:
     """Whether values may be issued afresh to each entry, so that a record entered twice has two."""
     distinct = len(column.counts) / len(column)
     if distinct < 0.9 or column.meaning.type == "date":
@@ -207,17 +207,17 @@ def is_tag(column: Column) -> bool:
 
 
 @cached_per_column
-def names_things(column: Column) -> bool:
+def is_identifying(column: Column) -> bool:
     """Whether a value points to one thing or a few, as a name, an address or a phone does."""
-    nature, counts = field_kind(column), column.counts[~column.distinct_missing]
-    if nature not in ("words", "code") or column.meaning.type == "date":
+    kind, counts = field_kind(column), column.counts[~column.distinct_missing]
+    if kind not in ("words", "code") or column.meaning.type == "date":
         return False
     varied = len(counts) >= min(
         50, 0.4 * len(column), 1.3 * len(column) ** 0.5
     ) and counts.sum() >= 0.3 * len(column)
     # A code with colons is a time.
     is_long = _share_matching(sample_of(column), r"^[^:]{7,}$") >= 0.5
-    return bool(varied and (nature == "words" or is_long))
+    return bool(varied and (kind == "words" or is_long))
 
 
 @cached_per_column
