@@ -102,6 +102,8 @@ def test_step_and_what_it_learned_survive_json(example):
     entry = project.apply(example)
     step, learned = json.loads(json.dumps([entry.step.to_json(), entry.learned], allow_nan=False))
     assert parse_step(step) == entry.step
+    entry.step.check_learned(entry.learned)
+    entry.step.check_learned(learned)
     assert contents(
         run_step(parse_step(step), entry.id, project.source.table, learned)[1]
     ) == contents(project.table)

@@ -20,8 +20,8 @@ from workbench.engine.step import RewriteStep, Step
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Difference
 from workbench.history.states import run_step
+from workbench.recipes.planning import naming_step
 from workbench.recipes.recipe import Recipe, RecipeStep
-from workbench.recipes.replay import naming_step
 from workbench.recipes.unseen import unseen_by
 from workbench.table.arrays import Ints
 from workbench.table.remarks import Remark

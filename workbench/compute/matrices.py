@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from workbench.compute.rounding import noise_in
 from workbench.table.arrays import Floats, Ints, Mask
 from workbench.table.column import Column
 
@@ -66,3 +67,10 @@ def spread_out(numbers: Floats, levels: Sequence[int]) -> Floats:
 
 def matrix_of(readings: Sequence[Reading], rows: SomeRows = ALL_ROWS) -> Floats:
     return spread_out(numbers_at(readings, rows), [each.levels for each in readings])
+
+
+def varying(matrix: Floats) -> Mask:
+    """The columns whose numbers differ by more than rounding noise. NaN is passed over."""
+    low = np.fmin.reduce(matrix, axis=0, initial=np.inf)
+    high = np.fmax.reduce(matrix, axis=0, initial=-np.inf)
+    return np.asarray(high > low + np.maximum(noise_in(high), 1e-100))

@@ -2,15 +2,16 @@
 
 from abc import abstractmethod
 from collections.abc import Collection, Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import pyarrow as pa
 from pydantic import Field
+from typing_extensions import TypedDict
 
 from workbench.compute.cache import cached_per_table
 from workbench.declarations import ChoiceLabels
-from workbench.engine.step import Learned, Step
+from workbench.engine.step import Step
 from workbench.io.table_builder import build_table
 from workbench.table.arrays import Array
 from workbench.table.cells import Cells
@@ -29,7 +30,14 @@ NewName = Annotated[
 _WIDER = {("int64", "double"): pa.float64(), ("date32[day]", "timestamp[us]"): pa.timestamp("us")}
 
 
-class DerivingStep(Step):
+class ColumnSchema(TypedDict):
+    """A new column's Arrow type, and the parameters of its `Meaning`."""
+
+    stored_as: str
+    meaning: dict[str, Any]
+
+
+class DerivingStep(Step[dict[str, ColumnSchema]]):
     """A step that adds columns. Their meanings are learned, so no later file guesses afresh."""
 
     @abstractmethod
@@ -47,7 +55,7 @@ class DerivingStep(Step):
     def learns(self) -> bool:
         return False
 
-    def fit(self, table: Table) -> Learned:
+    def fit(self, table: Table) -> dict[str, ColumnSchema]:
         table = training(table)
         return {
             name: {
@@ -59,7 +67,7 @@ class DerivingStep(Step):
             for name, cells in self._derived(table).items()
         }
 
-    def apply(self, table: Table, learned: Learned) -> Table:
+    def apply(self, table: Table, learned: dict[str, ColumnSchema]) -> Table:
         columns = []
         for name, cells in self._derived(table).items():
             if known := learned.get(name):

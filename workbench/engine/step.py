@@ -115,9 +115,10 @@ class Step(Declared, Generic[L]):
         except ValidationError as error:
             fault = error.errors()[0]
             place = " > ".join(map(str, fault["loc"]))
-            raise WorkbenchError(
-                f"What {quoted(self.title)} learned is damaged ({place}: {fault['msg'].lower()})."
-            ) from error
+            raise self.damaged(f"{place}: {fault['msg'].lower()}") from error
+
+    def damaged(self, fault: str) -> WorkbenchError:
+        return WorkbenchError(f"What {quoted(self.title)} learned is damaged ({fault}).")
 
     @abstractmethod
     def apply(self, table: Table, learned: L) -> Table: ...

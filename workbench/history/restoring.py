@@ -34,6 +34,7 @@ class Restorer:
     def _run(self, entry: Entry, earlier: Sequence[Entry]) -> Entry:
         before = self._states.after(earlier)
         try:
+            entry.step.check_learned(entry.learned)
             present, after = _adapted(entry, before)
         except WorkbenchError as error:
             self._tell(

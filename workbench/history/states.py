@@ -28,6 +28,7 @@ def run_step(
     step: Step, step_id: int, table: Table, learned: Learned | None = None
 ) -> tuple[Learned, Table]:
     """Fit the step, unless told what it learned, and apply it."""
+    is_stored = bool(learned)
     try:
         # A step may encode the accents in a column's name otherwise than the table does.
         spelt = {table[name].name: name for name in step.reads() if table[name].name != name}
@@ -38,6 +39,9 @@ def run_step(
     except (WorkbenchError, CancelledError):
         raise
     except Exception as error:
+        if is_stored and isinstance(error, KeyError):
+            # Its type cannot require a key that only some of the step's methods have.
+            raise step.damaged(f"{error} is missing") from error
         cause = "there is not enough memory" if isinstance(error, MemoryError) else repr(error)
         raise WorkbenchError(f"{step.title} failed, and nothing was changed: {cause}") from error
     if any(not column.id for column in result.columns):

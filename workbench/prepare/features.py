@@ -20,8 +20,8 @@ from workbench.compute.matrices import (
     SomeRows,
     has_amounts,
     matrix_of,
+    varying,
 )
-from workbench.compute.rounding import noise_in
 from workbench.compute.sampling import at_most
 from workbench.errors import WorkbenchError
 from workbench.prepare.targets import (
@@ -33,7 +33,7 @@ from workbench.prepare.targets import (
     quantile_bins,
     target_classes,
 )
-from workbench.table.arrays import Floats, Ints, Mask, texts, to_floats
+from workbench.table.arrays import Floats, Ints, texts, to_floats
 from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.table.train_test import answer_ids, data_columns, is_synthetic, target_ids
@@ -148,13 +148,6 @@ def narrow(features: Sequence[Feature]) -> list[Feature]:
 
 def readings_of(features: Sequence[Feature], table: Table) -> list[Reading]:
     return [feature.reading(table[feature.name]) for feature in progress.track(features)]
-
-
-def varying(matrix: Floats) -> Mask:
-    """The columns whose numbers differ by more than rounding noise. NaN is passed over."""
-    low = np.fmin.reduce(matrix, axis=0, initial=np.inf)
-    high = np.fmax.reduce(matrix, axis=0, initial=-np.inf)
-    return np.asarray(high > low + np.maximum(noise_in(high), 1e-100))
 
 
 def standardised(matrix: Floats, rows: SomeRows = ALL_ROWS) -> Floats:

@@ -13,9 +13,9 @@ from sklearn.utils.validation import check_is_fitted
 from workbench.errors import WorkbenchError
 from workbench.history.states import run_step
 from workbench.io.reading import read_frame
-from workbench.recipes.planning import Occasion, Plan
+from workbench.recipes.planning import Occasion, Plan, naming_step
 from workbench.recipes.recipe import Origin, Recipe, RecipeLike, RecipeStep
-from workbench.recipes.replay import conventions_for, for_table, naming_step
+from workbench.recipes.replay import conventions_for, for_table
 from workbench.recipes.requirements import stand_ins, target_names
 from workbench.table.table import Table
 from workbench.table.train_test import data_columns

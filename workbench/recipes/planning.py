@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from workbench.cleaning.missing.deletion import DeleteIncompleteRows
@@ -158,6 +159,9 @@ class Plan:
         elif occasion.refit:
             return replace(item, step=step, learned=None, seen={})
         else:
+            if item.learned:
+                with naming_step(number):
+                    step.check_learned(item.learned)
             return replace(item, step=step)
         return None
 
@@ -178,6 +182,14 @@ class Plan:
             f"and was given {WORDS[other]}, which the values plainly have."
         )
         return step.changed(**{parameter: other})
+
+
+@contextmanager
+def naming_step(number: int) -> Iterator[None]:
+    try:
+        yield
+    except WorkbenchError as error:
+        raise WorkbenchError(f"Step {number} of the recipe cannot run. {error}") from error
 
 
 def _preparing(step: Step) -> RecipeStep:

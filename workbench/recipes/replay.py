@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from workbench import progress
@@ -17,7 +16,7 @@ from workbench.history.revision import Entry
 from workbench.io.reader_registry import applicable_options
 from workbench.io.source import Source
 from workbench.recipes.conventions import Conventions, evidence_in, settled
-from workbench.recipes.planning import Occasion, Plan
+from workbench.recipes.planning import Occasion, Plan, naming_step
 from workbench.recipes.recipe import Recipe, RecipeStep
 from workbench.recipes.requirements import stand_ins
 from workbench.recipes.unseen import unseen_by
@@ -151,14 +150,6 @@ def for_table(
         return item
     unmade = [n for n in item.step.reads() if n not in table and n not in recipe.columns]
     return plan.without(number, item, unmade)
-
-
-@contextmanager
-def naming_step(number: int) -> Iterator[None]:
-    try:
-        yield
-    except WorkbenchError as error:
-        raise WorkbenchError(f"Step {number} of the recipe cannot run. {error}") from error
 
 
 def _with(history: History, draft: Draft, item: RecipeStep, ids_in_use: set[int]) -> Draft:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import json
+import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -146,11 +146,22 @@ def _learned_from(entry: Entry, before: Table) -> str:
         return ""
     rows = training(before)
     with suppress(WorkbenchError):
-        if json.dumps(entry.step.fit(rows)) == json.dumps(entry.learned):
+        if _agree(entry.step.fit(rows), entry.learned):
             if split_column(before):
                 return f"the {counted(len(rows), 'training row')}, and no test row"
             return f"all {counted(len(rows), 'row')}"
     return "other rows than these; the values were kept from a recipe"
+
+
+def _agree(one: object, other: object) -> bool:
+    """Whether two fits are the same, but for the last digits, which vary between libraries."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return list(one) == list(other) and all(map(_agree, one.values(), other.values()))
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(_agree, one, other))
+    if isinstance(one, float) and isinstance(other, float):
+        return math.isclose(one, other)
+    return one == other
 
 
 def _examples(number: int, difference: Difference, secrets: Secrets) -> list[Example]:

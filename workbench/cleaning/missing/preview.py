@@ -24,6 +24,7 @@ from workbench.cleaning.missing.missingness import (
 )
 from workbench.compute.categories import Categories, distinct_keys, row_places
 from workbench.compute.distribution import Distribution
+from workbench.compute.matrices import varying
 from workbench.compute.plot_summaries import LARGEST
 from workbench.compute.sampling import at_most
 from workbench.compute.training_rows import training_rows
@@ -31,7 +32,6 @@ from workbench.engine.computed_columns import with_numbers
 from workbench.engine.group_fitting import may_be_target
 from workbench.engine.step import Step
 from workbench.errors import WorkbenchError
-from workbench.prepare.features import varying
 from workbench.table.applicability import real_gaps
 from workbench.table.arrays import Floats, Ints, same
 from workbench.table.column import Column

@@ -9,13 +9,14 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from workbench import progress
+from workbench.compute.matrices import varying
 from workbench.declarations import ChoiceLabels
 from workbench.engine.computed_columns import numbered_apart
 from workbench.engine.deriving_step import with_new_columns
 from workbench.engine.step import ColumnsStep, L, Learned, Step, learned_for, unless_quantity
 from workbench.engine.step_parameters import percent
 from workbench.errors import WorkbenchError
-from workbench.prepare.features import number_matrix, varying
+from workbench.prepare.features import number_matrix
 from workbench.table.arrays import Floats
 from workbench.table.cells import Cells
 from workbench.table.column import Column

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench import progress
-from workbench.prepare.features import Examples, Feature, number_matrix, varying
+from workbench.compute.matrices import varying
+from workbench.prepare.features import Examples, Feature, number_matrix
 from workbench.table.arrays import Floats, Ints
 from workbench.table.column import Column
 
