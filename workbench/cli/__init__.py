@@ -1,1 +1,4 @@
-"""The `workbench` command."""
+"""The subcommands of `workbench`."""
+
+# The exit statuses other than 0.
+FAILED, BAD_INPUT = 1, 2

@@ -6,15 +6,13 @@ from typing import Annotated, Any
 
 import typer
 
-from workbench.cli import printing
+from workbench.cli import FAILED, printing
 from workbench.cli.batch import batch
 from workbench.cli.reading import with_reading_flags
 from workbench.cli.shared import explaining_errors, opened, require_different
 from workbench.errors import WorkbenchError
 from workbench.project.companions import COMPANIONS, companion_path, report_format
 from workbench.version import VERSION
-
-FAILED = 1
 
 app = typer.Typer(
     help="Find and fix what is wrong with a table, and account for every change.\n\n"

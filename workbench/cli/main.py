@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-BAD_INPUT = 2
+from workbench.cli import BAD_INPUT
 
 _NO_DISPLAY = """\
 Workbench cannot open its window, because there is no display (DISPLAY is not set).

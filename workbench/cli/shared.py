@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from workbench.cli import printing
-from workbench.cli.main import BAD_INPUT
+from workbench.cli import BAD_INPUT, printing
 from workbench.errors import WorkbenchError
 from workbench.io.atomic_write import is_same_file
 

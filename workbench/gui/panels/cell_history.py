@@ -6,6 +6,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from workbench.engine.verdicts import RULING_TITLES, Verdict
+from workbench.gui.review.key_bindings import CELL_HISTORY
 from workbench.gui.state.display import Display, Place
 from workbench.gui.state.sheet import visible
 from workbench.gui.tools import panel
@@ -26,7 +27,6 @@ from workbench.history.cell_history import Change, cell_history
 from workbench.table.row_ids import row_label
 from workbench.wording import shortened
 
-CELL_HISTORY = "Cell history"
 _LANE = "cell history"
 
 

@@ -10,8 +10,20 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from workbench.gui.grid.headers import type_icon
-from workbench.gui.panels.cell_history import CELL_HISTORY
 from workbench.gui.review.evidence import EvidenceTable
+from workbench.gui.review.key_bindings import (
+    ACCEPT,
+    ACCEPT_ALL,
+    CELL_HISTORY,
+    COMPARE,
+    DECISIONS,
+    DELETE,
+    GENUINE,
+    MISSING,
+    NOT_APPLICABLE,
+    PREVIEW,
+    Decision,
+)
 from workbench.gui.review.review import Review
 from workbench.gui.state.decisions import suggested
 from workbench.gui.state.display import Display
@@ -30,18 +42,6 @@ from workbench.gui.widgets.plain import (
     stack,
     styled,
     tooltip,
-)
-from workbench.gui.workspace.review_actions import (
-    ACCEPT,
-    ACCEPT_ALL,
-    COMPARE,
-    DECISIONS,
-    DELETE,
-    GENUINE,
-    MISSING,
-    NOT_APPLICABLE,
-    PREVIEW,
-    Decision,
 )
 from workbench.table.row_ids import row_label
 from workbench.wording import quoted, shortened

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, QUrl
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtGui import QAction, QDesktopServices
+from PySide6.QtWidgets import QMainWindow
 
 from workbench.gui.dialogs.export import ExportDialog
 from workbench.gui.dialogs.reading import ReadingDialog
 from workbench.gui.shell.locks import Claim
+from workbench.gui.shell.preferences import Preferences
+from workbench.gui.shell.status import StatusBar
 from workbench.gui.state.jobs import ACTIONS, RIGHT_OF_WAY_SECONDS
 from workbench.gui.widgets.choosers import choose_destination, name_filter
-from workbench.gui.widgets.messages import Choices, Question
+from workbench.gui.widgets.messages import Choices, MessageBar, Question
 from workbench.gui.workspace.commands import Commands
 from workbench.gui.workspace.workspace import Workspace
 from workbench.io.options import ReadOptions
@@ -25,26 +27,32 @@ from workbench.project.project_file import PROJECT_SUFFIX
 from workbench.project.unnamed import discard, is_unnamed, new_unnamed_path
 from workbench.wording import counted, listed
 
-if TYPE_CHECKING:
-    from workbench.gui.shell.window import MainWindow
-
 
 class OpenProject(QObject):
-    def __init__(self, window: MainWindow, workspace: Workspace, claim: Claim | None) -> None:
+    def __init__(
+        self,
+        window: QMainWindow,
+        workspace: Workspace,
+        claim: Claim | None,
+        messages: MessageBar,
+        status: StatusBar,
+        preferences: Preferences,
+        file_actions: Iterable[QAction],
+    ) -> None:
         super().__init__(window)
-        window.jobs.make_way(RIGHT_OF_WAY_SECONDS)
         self.workspace, self.document = workspace, (document := workspace.document)
+        document.jobs.make_way(RIGHT_OF_WAY_SECONDS)
+        self._messages, self._status, self._preferences = messages, status, preferences
         self._window, self._project, self._claim = window, document.project, claim
         self._is_unwanted = False
         # A sample opens with its rules, which is nobody's work.
         self._actions_given = 1 if claim or self._project.steps else len(document.snapshot.line)
-        self.commands = Commands(self.workspace, window.toolbar_actions, self.export)
+        self.commands = Commands(self.workspace, file_actions, self.export)
         # Building all this and painting it would make one long stall, so painting waits a turn.
         self.workspace.setUpdatesEnabled(False)
         QTimer.singleShot(1, self.workspace, partial(self.workspace.setUpdatesEnabled, True))
         document.problems_changed.connect(self._show_status)
         document.exported.connect(self._announce_export)
-        document.successor_wanted.connect(partial(window.open_with, self._project.source.name))
         self.workspace.reading_wanted.connect(self.change_reading)
         self.workspace.guide.export_wanted.connect(self.export)
         document.scan()
@@ -63,7 +71,7 @@ class OpenProject(QObject):
 
     def save(self, then: Callable[[], object] | None = None) -> None:
         if self._named_path:
-            self._window.messages.say(f"{self.name} is saved after every action.", "good")
+            self._messages.say(f"{self.name} is saved after every action.", "good")
         else:
             self.save_as(then)
 
@@ -72,32 +80,29 @@ class OpenProject(QObject):
             self.document.act("Saving", partial(self._save_to, path), lambda _: saved(path))
 
         def saved(path: Path) -> None:
-            self._window.preferences.remember_file(path.resolve())
+            self._preferences.remember_file(path.resolve())
             self._show_status()
             if then:
                 then()
 
-        kinds, proposed = (
-            name_filter("Projects", [PROJECT_SUFFIX]),
-            self.document.beside(PROJECT_SUFFIX),
-        )
+        kinds = name_filter("Projects", [PROJECT_SUFFIX])
+        proposed = self.document.beside(PROJECT_SUFFIX)
         choose_destination(self._window, "Save the project", kinds, proposed, save)
 
     def export(self) -> None:
         ExportDialog(self.document, self._window, self.document.exported.emit).open()
 
     def change_reading(self) -> None:
-        project, window = self._project, self._window
+        project, source, jobs = self._project, self._project.source, self.document.jobs
 
         def read_again(options: ReadOptions) -> None:
-            window.open_with(project.source.name, lambda: project.read_again(options))
+            self.document.successor_wanted.emit(partial(project.read_again, options))
 
         warning = (
             "Your steps are replayed. Your work as it is now is kept as well." * self._has_work
         )
-        source = project.source
         ReadingDialog(
-            window, window.jobs, source.name, project.source_bytes, source, read_again, warning
+            self._window, jobs, source.name, project.source_bytes, source, read_again, warning
         ).open()
 
     def ask_to_leave(self, then: Callable[[], object]) -> None:
@@ -121,8 +126,8 @@ class OpenProject(QObject):
 
     def close(self) -> None:
         """Actions that were asked for still finish; all other work stops."""
-        jobs = self._window.jobs
-        self._window.preferences.remember_layout("panels", self.workspace.docks.roomy_layout)
+        jobs = self.document.jobs
+        self._preferences.remember_layout("panels", self.workspace.docks.roomy_layout)
         self.workspace.cancel_step()
         jobs.detach()
         jobs.run(ACTIONS, "Closing", self._let_go, can_cancel=False)
@@ -164,7 +169,7 @@ class OpenProject(QObject):
             self._claim.release()
 
     def _show_status(self) -> None:
-        document, status = self.document, self._window.status
+        document, status = self.document, self._status
         pressing = document.problems.pressing_count
         problems = counted(pressing, "problem")
         if possible := document.problems.count - pressing:
@@ -189,4 +194,4 @@ class OpenProject(QObject):
         text = " ".join(
             [f"Exported {listed((p.name for p in export.paths), 5)}.", *export.notes[:4]]
         )
-        self._window.messages.say(text, "warning" if export.notes else "good", links)
+        self._messages.say(text, "warning" if export.notes else "good", links)

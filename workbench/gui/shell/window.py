@@ -232,7 +232,10 @@ class MainWindow(QMainWindow):
 
         project = workspace.document.project
         self._close_current()
-        self.current = current = OpenProject(self, workspace, claim)
+        self.current = current = OpenProject(
+            self, workspace, claim, self.messages, self.status, self.preferences, self._file_actions
+        )
+        workspace.document.successor_wanted.connect(partial(self.open_with, project.source.name))
         self._pages.setCurrentIndex(self._pages.addWidget(workspace))
         for menu in current.commands.menus.values():
             self.menuBar().insertMenu(self._view_menu.menuAction(), menu)
@@ -309,7 +312,7 @@ class MainWindow(QMainWindow):
             action(self, "Close", self.close_project, "", "Ctrl+W", _KEYS.Close),
         ]
         open_file.setIconText("Open")
-        self.toolbar_actions = (open_file, save)
+        self._file_actions = (open_file, save)
         self._file_menu = files = self.menuBar().addMenu("&File")
         files.addActions(
             [open_file, action(self, "Paste a table", self.paste, "content-paste", "Ctrl+Shift+V")]
