@@ -69,7 +69,7 @@ class Grouping:
         return np.bincount(self.of_rows[rows] + 1, minlength=len(self) + 1)[1:]
 
     def first_among(self, rows: Ints) -> Ints:
-        """For each group, whichever of its rows is listed first in `rows`, or -1."""
+        """Return the row of each group that is listed first in `rows`, or -1."""
         # The spare last place takes the rows of no group.
         places = np.full(len(self) + 1, len(rows))
         np.minimum.at(places, self.of_rows[rows], np.arange(len(rows)))
@@ -99,7 +99,7 @@ class Grouping:
 
     @cached_property
     def chance(self) -> float:
-        """How often two grouped rows are in the same group by luck."""
+        """The probability that two random grouped rows are in the same group."""
         return float(np.square(self.counts / max(1, self.counts.sum())).sum())
 
 
@@ -121,11 +121,11 @@ class ColumnGrouping(Grouping):
         return self.of_distinct.take(self.column.codes)
 
     def at(self, positions: Ints) -> Ints:
-        """The groups of some rows, without working out those of the others."""
+        """Return the groups of some rows, without working out those of the others."""
         return self.of_distinct.take(self.column.codes.take(positions))
 
     def text(self, groups: Ints | slice = slice(None)) -> Array:
-        """The names of some groups, or of all."""
+        """Return the names of some groups, or of all."""
         return self._text.take(self.usual[groups])
 
     @property
@@ -143,19 +143,19 @@ class ColumnGrouping(Grouping):
 
 
 def places_in(order: Ints, length: int) -> Ints:
-    """For each number below `length`, its place in `order`, or NO_GROUP."""
+    """Give each number below `length` its index in `order`, or NO_GROUP."""
     places = np.full(length, NO_GROUP)
     places[order] = np.arange(len(order))
     return places
 
 
 def totals(groups: Ints, amounts: Ints | Mask, length: int) -> Ints:
-    """The sum of each group's whole amounts."""
+    """Sum the whole amounts of each group."""
     return np.bincount(groups, amounts, length).astype(np.int64)
 
 
 def commonest(groups: Ints, counts: Ints | Floats) -> Ints:
-    """For each group, numbered from 0, its member with the highest count; the first on a tie."""
+    """Return the index of each group's member with the highest count, the first on a tie."""
     most = np.zeros(groups.max(initial=-1) + 1, counts.dtype)
     np.maximum.at(most, groups, counts)
     tops = np.flatnonzero(counts == most[groups])[::-1]
@@ -170,15 +170,15 @@ def renumbered(keys: Ints) -> Ints:
 
 
 def sorted_set(*parts: Ints) -> Ints:
-    """Each number once. On whole numbers, `np.unique` hashes, which is many times slower than
+    """Return the sorted distinct integers. `np.unique` hashes them, which is many times slower than
     this and holds the interpreter's lock."""
     ordered = np.sort(np.concatenate([np.empty(0, np.int64), *parts]))
     return np.compress(np.diff(ordered, prepend=ordered[:1] - 1) != 0, ordered)
 
 
 def ascending(keys: Ints) -> Ints:
-    """The stable order of keys that are not negative. Sorting numbers is several times faster than
-    `argsort`, so each key carries its place in its low bits where they fit."""
+    """Return the stable argsort of non-negative keys. Sorting is several times faster than
+    `np.argsort`, so each key carries its place in its low bits where they fit."""
     place_bits = len(keys).bit_length()
     if int(keys.max(initial=0)).bit_length() + place_bits > 63:
         return np.argsort(keys, kind="stable")
@@ -191,7 +191,7 @@ def ascending(keys: Ints) -> Ints:
 
 
 def sorted_by(first: Ints, second: Ints) -> Ints:
-    """The stable order by two keys that are not negative."""
+    """Return the stable argsort by two non-negative keys."""
     first_bits, second_bits = (int(keys.max(initial=0)).bit_length() for keys in (first, second))
     if first_bits + second_bits + len(first).bit_length() <= 63:
         return ascending(first.astype(np.int64) << second_bits | second)
@@ -201,7 +201,7 @@ def sorted_by(first: Ints, second: Ints) -> Ints:
 
 
 def _narrowed(positions: Ints, keys: Ints) -> tuple[Ints, Ints]:
-    """The rows that share their key with another, and a number for each one's key."""
+    """Keep the rows that share their key with another, and renumber their keys."""
     if keys.max(initial=0) > 4 * len(keys):
         order = ascending(keys)
         progress.report()
@@ -215,7 +215,7 @@ def _narrowed(positions: Ints, keys: Ints) -> tuple[Ints, Ints]:
 def repeats_by(
     columns: Sequence[Column], positions: Ints, codes_at: Callable[[Column, Ints], Ints]
 ) -> Grouping:
-    """Among `positions`, the rows whose codes in these columns all equal another row's."""
+    """Group the rows among `positions` whose codes in these columns all equal another row's."""
     keys: Ints = np.zeros(len(positions), np.int64)
     span = 1
     for column in columns:
@@ -237,7 +237,7 @@ def repeats_by(
 
 
 def repeats(columns: Sequence[Column], positions: Ints) -> Grouping:
-    """Among `positions`, the rows whose cells in these columns all equal another row's."""
+    """Group the rows among `positions` whose cells in these columns all equal another row's."""
     columns = [unified(column) for column in columns]
     if any(len(column.counts) == len(column) for column in columns):
         return Grouping.of(positions[:0], positions[:0])
@@ -247,5 +247,5 @@ def repeats(columns: Sequence[Column], positions: Ints) -> Grouping:
 
 
 def rows_with_full_key(columns: Sequence[Column]) -> Ints:
-    """A blank key matches nothing, so only these rows can share one."""
+    """Return the rows with no gap in these columns, since a blank key matches nothing."""
     return np.flatnonzero(~np.logical_or.reduce([column.missing for column in columns]))

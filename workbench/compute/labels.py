@@ -21,7 +21,7 @@ def repeats_itself(column: Column) -> bool:
 
 
 def labels_of(column: Column) -> ColumnGrouping:
-    """Spaces, letter case and the way a number or a date is written make no difference. A label
+    """Group the values, ignoring spaces, letter case and the format of numbers and dates. A label
     goes by its commonest spelling. A number in another unit cannot be compared, and has none."""
     return ColumnGrouping(column, column.distinct_tidy, *_label(column))
 

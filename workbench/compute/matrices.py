@@ -1,4 +1,4 @@
-"""Columns as the matrix of numbers that a model reads."""
+"""Encoding columns as the feature matrix that a model reads."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -21,7 +21,7 @@ def has_amounts(column: Column) -> bool:
 
 
 def distinct_amounts(column: Column) -> Floats:
-    """Numbers, or dates as days since 1970. NaN where there is neither."""
+    """Return distinct values as numbers, dates as days since 1970, and anything else as NaN."""
     if column.meaning.type == "date":
         return (column.distinct_moments - np.datetime64(0, "us")) / np.timedelta64(1, "D")
     numbers = column.distinct_numbers
@@ -29,17 +29,17 @@ def distinct_amounts(column: Column) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
-    """A column with a number for each distinct value, so that any rows cost only a look-up."""
+class EncodedColumn:
+    """A column with a number for each distinct value, so that reading rows is only a look-up."""
 
     distinct: Floats
     codes: Ints
-    # If not 0, the numbers are places among so many categories. Any other place is none of them.
+    # If not 0, the numbers are indices among this many categories. Other indices mean none of them.
     levels: int = 0
 
-    def for_trees(self) -> "Reading":
-        """Numbers as their ranks. scikit-learn's trees work in single precision, and take numbers
-        within 1e-7 of each other for equal."""
+    def for_trees(self) -> "EncodedColumn":
+        """Replace numbers by their ranks, because scikit-learn's trees work in single precision and
+        take numbers within 1e-7 of each other for equal."""
         if self.levels:
             return self
         return replace(
@@ -47,13 +47,13 @@ class Reading:
         )
 
 
-def numbers_at(readings: Sequence[Reading], rows: SomeRows = ALL_ROWS) -> Floats:
-    """A column for each reading."""
+def numbers_at(readings: Sequence[EncodedColumn], rows: SomeRows = ALL_ROWS) -> Floats:
+    """Return a matrix of these rows by the features, with categories still as indices."""
     return np.array([each.distinct[each.codes[rows]] for each in readings], np.float64).T
 
 
-def spread_out(numbers: Floats, levels: Sequence[int]) -> Floats:
-    """Each column of places becomes a column of 0 and 1 for each of its levels."""
+def one_hot(numbers: Floats, levels: Sequence[int]) -> Floats:
+    """One-hot encode the columns that have levels, and copy the others."""
     starts = np.cumsum([0, *(count or 1 for count in levels)])
     matrix = np.zeros((len(numbers), starts[-1]))
     for values, start, count in zip(numbers.T, starts, levels, strict=False):
@@ -65,8 +65,8 @@ def spread_out(numbers: Floats, levels: Sequence[int]) -> Floats:
     return matrix
 
 
-def matrix_of(readings: Sequence[Reading], rows: SomeRows = ALL_ROWS) -> Floats:
-    return spread_out(numbers_at(readings, rows), [each.levels for each in readings])
+def matrix_of(readings: Sequence[EncodedColumn], rows: SomeRows = ALL_ROWS) -> Floats:
+    return one_hot(numbers_at(readings, rows), [each.levels for each in readings])
 
 
 def varying(matrix: Floats) -> Mask:

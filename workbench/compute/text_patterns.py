@@ -1,8 +1,5 @@
-"""Fast regular expressions with Unicode classes.
-
-Such classes take milliseconds each to compile and are slow to match, so each is narrowed to the
-characters that the text has.
-"""
+"""Regular expressions on text. Unicode classes take milliseconds each to compile and are slow to
+match, so each is narrowed to the characters that the text has."""
 
 import re
 import unicodedata

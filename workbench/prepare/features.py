@@ -16,7 +16,7 @@ from workbench import progress
 from workbench.compute.matrices import (
     ALL_ROWS,
     MOST_LEVELS,
-    Reading,
+    EncodedColumn,
     SomeRows,
     has_amounts,
     matrix_of,
@@ -106,11 +106,11 @@ class Feature:
             return np.nan_to_num(values + 1).astype(np.int64)
         return quantile_bins(values)
 
-    def reading(self, column: Column) -> Reading:
+    def reading(self, column: Column) -> EncodedColumn:
         values = self._distinct_values(column)
         if self.is_category:
-            return Reading(values, column.codes, max(1, len(self.levels or ())))
-        return Reading(np.where(np.isnan(values), self.median, values), column.codes)
+            return EncodedColumn(values, column.codes, max(1, len(self.levels or ())))
+        return EncodedColumn(np.where(np.isnan(values), self.median, values), column.codes)
 
     def block(self, column: Column) -> Floats:
         """Its columns of a model's matrix: the numbers, or a 0 or 1 for each category."""
@@ -146,7 +146,7 @@ def narrow(features: Sequence[Feature]) -> list[Feature]:
     return [replace(f, levels=(f.levels or ())[:most]) if f.is_category else f for f in features]
 
 
-def readings_of(features: Sequence[Feature], table: Table) -> list[Reading]:
+def readings_of(features: Sequence[Feature], table: Table) -> list[EncodedColumn]:
     return [feature.reading(table[feature.name]) for feature in progress.track(features)]
 
 

@@ -19,7 +19,7 @@ _RESULT_WORDS = {"total", "sum", "amount", "net", "profit", "balance", "revenue"
 
 
 @dataclass(frozen=True)
-class SuspectCells:
+class Suspects:
     """Cells of one column that are held responsible for breaking an equation."""
 
     measure: NumericColumn
@@ -29,16 +29,16 @@ class SuspectCells:
 
 
 @dataclass(frozen=True)
-class ArithmeticConstraint:
+class FittedEquation:
     equation: Equation
     support: int
-    blamed: list[SuspectCells]
-    gaps: SuspectCells
+    blamed: list[Suspects]
+    gaps: Suspects
     # True if no kind of row is exempt, so that the equation can be kept as a rule.
     is_general: bool
 
 
-def discover_arithmetic(table: Table) -> Iterator[ArithmeticConstraint]:
+def discover_arithmetic(table: Table) -> Iterator[FittedEquation]:
     found = numeric_columns(table)
     taken: list[Equation] = []
     about: dict[NumericColumn, list[Equation]] = {measure: [] for measure in found}
@@ -48,7 +48,7 @@ def discover_arithmetic(table: Table) -> Iterator[ArithmeticConstraint]:
             taken.append(equation)
             for measure in equation.members:
                 about[measure].append(equation)
-    holding = [one for one in map(_TestedEquation, progress.track(taken)) if one.holds]
+    holding = [one for one in map(_Evaluation, progress.track(taken)) if one.holds]
     for one in progress.track(holding):
         members = one.equation.members
         related = [other for other in holding if other.equation.members & members]
@@ -81,7 +81,7 @@ def _restates(equation: Equation, earlier: Equation) -> bool:
     return equation.result is earlier.result or shared >= min(3, smaller)
 
 
-class _TestedEquation:
+class _Evaluation:
     """An equation that has been evaluated on every row."""
 
     def __init__(self, equation: Equation) -> None:
@@ -113,9 +113,7 @@ class _TestedEquation:
         return self.equation.compute([term.at(rows) for term in self.equation.terms])
 
 
-def _constraint(
-    table: Table, checked: _TestedEquation, others: list[_TestedEquation]
-) -> ArithmeticConstraint:
+def _constraint(table: Table, checked: _Evaluation, others: list[_Evaluation]) -> FittedEquation:
     equation, result = checked.equation, checked.equation.result
     broken = np.flatnonzero(checked.tested & ~checked.fits)
     columns = [measure.column for measure in (result, *equation.terms)]
@@ -139,18 +137,18 @@ def _constraint(
     filled = checked.computed(gaps).round(result.decimals)
     fillable = ~np.isnan(filled) & ~checked.is_out_of_range(result, filled)
     fillable &= equation.is_exact and not exempt.any()
-    return ArithmeticConstraint(
+    return FittedEquation(
         equation,
         int(checked.fits.sum()),
         [part for part in blamed if len(part.positions)],
-        SuspectCells(result, gaps[fillable], filled[fillable]),
+        Suspects(result, gaps[fillable], filled[fillable]),
         is_general=not exempt.any(),
     )
 
 
 def _localise_errors(
-    checked: _TestedEquation, rows: Ints, confirmed: Callable[[NumericColumn], Mask]
-) -> list[SuspectCells]:
+    checked: _Evaluation, rows: Ints, confirmed: Callable[[NumericColumn], Mask]
+) -> list[Suspects]:
     """Blame the result, unless one of the terms is clearly wrong or could as well be."""
     equation, result = checked.equation, checked.equation.result
     computed = checked.computed(rows).round(result.decimals)
@@ -171,16 +169,16 @@ def _localise_errors(
         # A wrong total is seldom an exact multiple of the price; a wrong count always makes one.
         as_well = equation.template.is_product & (term.at(rows) != computed)
         named = could_be & (clearly | as_well)
-        blamed.append(SuspectCells(term, rows[named], np.where(clearly, implied, np.nan)[named]))
+        blamed.append(Suspects(term, rows[named], np.where(clearly, implied, np.nan)[named]))
         settled |= could_be & clearly
         doubtful |= named
     return [
-        SuspectCells(result, rows[~settled], np.where(doubtful, np.nan, computed)[~settled]),
+        Suspects(result, rows[~settled], np.where(doubtful, np.nan, computed)[~settled]),
         *blamed,
     ]
 
 
-def _solve_for_term(checked: _TestedEquation, place: int, rows: Ints) -> Floats:
+def _solve_for_term(checked: _Evaluation, place: int, rows: Ints) -> Floats:
     """Solve each row for one term, giving NaN where no value of that term's precision fits."""
     equation = checked.equation
     terms, wanted = [term.at(rows) for term in equation.terms], equation.result.at(rows)

@@ -6,16 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.cleaning.consistency.arithmetic import (
-    ArithmeticConstraint,
-    SuspectCells,
-    discover_arithmetic,
-)
+from workbench.cleaning.consistency.arithmetic import FittedEquation, Suspects, discover_arithmetic
 from workbench.cleaning.consistency.order_constraints import discover_orders
-from workbench.cleaning.consistency.skip_patterns import (
-    SkipPattern,
-    discover_skip_patterns,
-)
+from workbench.cleaning.consistency.skip_patterns import SkipPattern, find_skip_patterns
 from workbench.cleaning.corrections import corrected
 from workbench.cleaning.rules.row_rules import FormulaRule
 from workbench.compute.excerpts import cut_short
@@ -78,7 +71,7 @@ def arithmetic(table: Table) -> Iterator[Finding]:
 
 
 def _recomputed(
-    table: Table, found: ArithmeticConstraint, part: SuspectCells, reason: str
+    table: Table, found: FittedEquation, part: Suspects, reason: str
 ) -> tuple[Flagged, tuple[Step, ...]]:
     column, equation = part.measure.column, found.equation
     known = pa.array(~np.isnan(part.values))
@@ -99,7 +92,7 @@ def _written(values: Floats, column: Column, decimals: int) -> Array:
 
 @table_check("consistency", pace="slow")
 def conditions(table: Table) -> Iterator[Finding]:
-    for found in discover_skip_patterns(table):
+    for found in find_skip_patterns(table):
         switch, column = found.switch, found.column
         kinds = switch.text(found.kinds).to_pylist()
         blank = "0" if found.allows_zero else "empty"

@@ -216,9 +216,7 @@ def _probed(
     choices = _permutations(len(others), count)
     terms = np.array([other.sample[rows] for other in others])[choices.T]
     with np.errstate(all="ignore"):
-        fits = _fits_probe(
-            np.array([template.compute(*terms) for template in templates]), result, rows
-        )
+        fits = _fits_probe(np.array([each.compute(*terms) for each in templates]), result, rows)
     for index in np.flatnonzero(fits.any(axis=1)).tolist():
         template, fitting = templates[index], choices[fits[index]]
         ordered = (np.diff(fitting[:, : template.symmetric]) > 0).all(axis=1)

@@ -33,7 +33,7 @@ class SkipPattern:
     support: int
 
 
-def discover_skip_patterns(table: Table) -> Iterator[SkipPattern]:
+def find_skip_patterns(table: Table) -> Iterator[SkipPattern]:
     """Find the condition that best explains each column's empty cells, if some rows break it."""
     rows = sample_rows(len(table), SAMPLE_ROWS)
     switches = [

@@ -30,13 +30,11 @@ _GENERIC_VALUES = ("other", "others", "unknown", "none", "yes", "no", "all", "mi
 @table_check("consistency", pace="slow")
 def wrong_column(table: Table) -> Iterator[Finding]:
     columns = [c for c in table.columns if c.meaning.type == "text" and c.cells.is_text]
-    categoricals = [
-        labels_of(c) for c in columns if repeats_itself(c) and len(c.counts) <= MOST_VALUES
-    ]
-    misfielded = _misfielded_rows(categoricals)
+    labelled = [labels_of(c) for c in columns if repeats_itself(c) and len(c.counts) <= MOST_VALUES]
+    misfielded = _misfielded_rows(labelled)
     for (here, home), rows in misfielded.items():
         yield from _misplaced(table, here, home, rows, misfielded.get((home, here), rows[:0]))
-    for home in progress.track(categoricals):
+    for home in progress.track(labelled):
         gaps = home.column.rows_with(home.column.distinct_missing)
         if 0 < len(gaps) < len(table) / 2:
             for column in nearest(columns, columns.index(home.column), NEAREST_FOR_RUN_ONS):
@@ -44,27 +42,27 @@ def wrong_column(table: Table) -> Iterator[Finding]:
 
 
 def _misfielded_rows(
-    categoricals: list[ColumnGrouping],
+    labelled: list[ColumnGrouping],
 ) -> dict[tuple[ColumnGrouping, ColumnGrouping], Ints]:
     """Map each pair of columns to the rows in which the first holds a value of the second."""
-    if len(categoricals) < 2:
+    if len(labelled) < 2:
         return {}
-    text = pa.concat_arrays([pc.utf8_lower(c.text(np.arange(len(c)))) for c in categoricals])
+    text = pa.concat_arrays([pc.utf8_lower(c.text(np.arange(len(c)))) for c in labelled])
     encoded = text.dictionary_encode()
     word, words = np.asarray(encoded.indices), encoded.dictionary
     distinctive = matches(words, r"\pL\pL") & ~among(words, _GENERIC_VALUES)
-    sizes = list(map(len, categoricals))
-    counts = np.concatenate([labels.counts for labels in categoricals])
+    sizes = list(map(len, labelled))
+    counts = np.concatenate([labels.counts for labels in labelled])
     most = np.zeros(len(words), np.int64)
     np.maximum.at(most, word, counts)
     ends = np.cumsum(sizes)[:-1]
-    word_lists = dict(zip(categoricals, np.split(word, ends), strict=True))
+    word_lists = dict(zip(labelled, np.split(word, ends), strict=True))
     found = {}
-    for place, here in enumerate(progress.track(categoricals)):
+    for place, here in enumerate(progress.track(labelled)):
         own = word_lists[here]
         rare = here.counts <= max(2, 0.01 * here.counts.sum())
         suspect = rare & distinctive[own] & (most[own] >= HOME_RATIO * here.counts)
-        for home in nearest(categoricals, place, NEAREST_COLUMNS) if suspect.any() else ():
+        for home in nearest(labelled, place, NEAREST_COLUMNS) if suspect.any() else ():
             _, mine, theirs = np.intersect1d(own, word_lists[home], True, return_indices=True)
             foreign = suspect[mine] & (home.counts[theirs] >= HOME_RATIO * here.counts[mine])
             # Columns that draw on one list, such as origin and destination, share their values.

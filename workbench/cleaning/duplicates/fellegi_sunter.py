@@ -31,7 +31,7 @@ M_PRIOR = np.array([0.72, 0.12, 0.06, 0.04, 0.01, 0.05])
 # The prior counts as much as this many observed pairs.
 PRIOR_PAIRS = 10
 # Below this similarity, two rows are taken for a non-match before anything is learned.
-NON_MATCH_SIMILARITY = 0.55
+DISSIMILAR = 0.55
 # Rows that share one value are a non-match below this similarity in their other fields.
 UNRELATED_SIMILARITY = 0.35
 MIN_NON_MATCH_SHARE = 0.3
@@ -87,7 +87,7 @@ class FellegiSunter:
         chance = np.random.default_rng(0)
         left, right = chance.choice(rows, (2, min(RANDOM_PAIRS, 20 * len(rows))))
         levels = compare_pairs(fields, left[left != right], right[left != right])
-        tally = _level_counts(levels[:, self.similarity(levels) < NON_MATCH_SIMILARITY]) + 0.2
+        tally = _level_counts(levels[:, self.similarity(levels) < DISSIMILAR]) + 0.2
         self.by_chance: Floats = tally / tally.sum(axis=1, keepdims=True)
         sharing = [_pairs_sharing(field, rows, chance) for field in fields]
         self.families = families(fields, chance.choice(rows, 200))

@@ -13,7 +13,7 @@ from workbench.cleaning.duplicates.clustering import cluster_pairs
 from workbench.cleaning.duplicates.coincidence import are_coincidence, pairs_within
 from workbench.cleaning.duplicates.comparison_vectors import SIMILARITY, UNKNOWN, compare_pairs
 from workbench.cleaning.duplicates.fellegi_sunter import (
-    NON_MATCH_SIMILARITY,
+    DISSIMILAR,
     PAIRS_AT_ONCE,
     FellegiSunter,
     RecordPairs,
@@ -108,13 +108,11 @@ def match_records(table: Table, weights: Mapping[str, float] | None = None) -> M
         if weights is not None:
             columns = [table[name] for name in sorted(weights, key=lambda name: -weights[name])]
             if len(rows) > 1:
-                left, right, scores = _weighted_scores(
-                    columns, [weights[c.name] for c in columns], rows
-                )
+                left, right, scores = _by_weights(columns, [weights[c.name] for c in columns], rows)
         elif len(rows) > 1 and (described := descriptive_columns(table.columns)):
             columns = columns_to_compare(table.columns)
             if len(described) > 1 and any(map(is_identifying, described)):
-                left, right, scores = _cached_model_scores(columns, rows)
+                left, right, scores = _by_model(columns, rows)
             else:
                 columns = described
                 left, right, scores = _equal_but_for_surrogates(table, described, rows)
@@ -122,7 +120,7 @@ def match_records(table: Table, weights: Mapping[str, float] | None = None) -> M
     return Matching(len(table), copies, tuple(c.name for c in columns), left, right, scores)
 
 
-def _weighted_scores(
+def _by_weights(
     columns: Sequence[Column], weights: Sequence[float], rows: Ints
 ) -> tuple[Ints, Ints, Floats]:
     fields = [MatchField.of(column) for column in progress.track(columns)]
@@ -136,7 +134,7 @@ def _weighted_scores(
     return found.left, found.right, scores
 
 
-def _cached_model_scores(columns: Sequence[Column], rows: Ints) -> tuple[Ints, Ints, Floats]:
+def _by_model(columns: Sequence[Column], rows: Ints) -> tuple[Ints, Ints, Floats]:
     with progress.part(0, 0.3):
         fields = [MatchField.of(column) for column in progress.track(columns)]
         content = (hashlib.sha256(rows.data).digest(), *(field.digest for field in fields))
@@ -180,10 +178,8 @@ def _plausible(model: FellegiSunter, found: CandidatePairs) -> tuple[Ints, Recor
         similarity = model.similarity(pairs.levels) * related_records.share_a_name(model, pairs)
         kept.append(similarity > MIN_SIMILARITY)
         parts.append(pairs[kept[-1]])
-        if (
-            not (similarity > NON_MATCH_SIMILARITY).any()
-            and found.agreement[batch].min(initial=1) < LOW_AGREEMENT
-        ):
+        agreement = found.agreement[batch].min(initial=1)
+        if agreement < LOW_AGREEMENT and not (similarity > DISSIMILAR).any():
             break
     return np.flatnonzero(np.concatenate(kept)), RecordPairs.joined(parts)
 

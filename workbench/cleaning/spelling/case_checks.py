@@ -33,7 +33,7 @@ _CASED_UNIT = (
 )
 _NOT_A_SIZE_PREFIX = r"[A-Za-z]{5,}|[^mMbBsSpP]"
 _EITHER = " Either may be the right one."
-_BOOLEAN_PAIRS = (("yes", "no"), ("true", "false"), ("y", "n"), ("t", "f"), ("1", "0"))
+_YES_NO = (("yes", "no"), ("true", "false"), ("y", "n"), ("t", "f"), ("1", "0"))
 
 
 @column_check("format")
@@ -99,10 +99,8 @@ def yes_no_spellings(table: Table, column: Column) -> Iterator[Finding]:
         return
     tidy, (yes, no) = column.distinct_tidy, answers
     folded = pc.ascii_lower(tidy)
-    spelt = {word: same(folded, word) for pair in _BOOLEAN_PAIRS for word in pair}
-    pair = max(
-        _BOOLEAN_PAIRS, key=lambda pair: rows_holding(column, spelt[pair[0]] | spelt[pair[1]])
-    )
+    spelt = {word: same(folded, word) for pair in _YES_NO for word in pair}
+    pair = max(_YES_NO, key=lambda pair: rows_holding(column, spelt[pair[0]] | spelt[pair[1]]))
     model = tidy[int((column.counts * (spelt[pair[0]] | spelt[pair[1]])).argmax())].as_py()
     case: Case = "upper" if model.isupper() else "lower" if model.islower() else "title"
     true, false = recased(texts(pair), case).to_pylist()

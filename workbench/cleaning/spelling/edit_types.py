@@ -87,9 +87,7 @@ def classify_edits(variants: Array, targets: Array) -> Similarity:
     spaced, spaced_target = spaced_words(variants), spaced_words(targets)
     edits = edit_distances(spaced, spaced_target)
     own, theirs = _differing_words(spaced, spaced_target)
-    same_figures = same(_digits_and_signs(variants), _digits_and_signs(targets)) & ~has(
-        targets, r"\*"
-    )
+    same_figures = same(_numerals(variants), _numerals(targets)) & ~has(targets, r"\*")
     same_letters = same(without(spaced, " "), without(spaced_target, " ")) & (lengths(spaced) > 0)
     accents = has(variants, r"[^\PL[:ascii:]]|\pM")
     accents_differ = ~same(
@@ -109,8 +107,7 @@ def classify_edits(variants: Array, targets: Array) -> Similarity:
     misspelt = (unlisted | usual_typo) & ~code
     sounds_alike = same_figures & misspelt & ~near & (2 * edits <= theirs.letters)
     sounds_alike[sounds_alike] = same(
-        _phonetic_keys(spaced.filter(sounds_alike)),
-        _phonetic_keys(spaced_target.filter(sounds_alike)),
+        _phonetic(spaced.filter(sounds_alike)), _phonetic(spaced_target.filter(sounds_alike))
     )
     reordered = (own.count == 0) & (theirs.count == 0) & (lengths(spaced) == lengths(spaced_target))
     loose_accent = has(pc.utf8_normalize(variants, "NFC"), r"[a-zA-Z][\x{300}-\x{36f}]")
@@ -162,9 +159,7 @@ def abbreviations(short: Array, long: Array) -> Mask:
     """Mark the pairs in which words are cut short (Gen. Med.), left off or reduced to initials."""
     words = zip(spaced_words(short).to_pylist(), spaced_words(long).to_pylist(), strict=True)
     found = [_abbreviates(one.split(), other.split()) for one, other in words]
-    return np.asarray(
-        same(_digits_and_signs(short), _digits_and_signs(long)) & np.array(found, bool)
-    )
+    return np.asarray(same(_numerals(short), _numerals(long)) & np.array(found, bool))
 
 
 def _abbreviates(short: list[str], long: list[str]) -> bool:
@@ -203,14 +198,14 @@ _PHONETIC_RULES = [
 ]
 
 
-def _phonetic_keys(spaced: Array) -> Array:
+def _phonetic(spaced: Array) -> Array:
     words = spaced.to_pylist()
     for pattern, sound in _PHONETIC_RULES:
         words = [pattern.sub(sound, word) for word in words]
     return texts(words)
 
 
-def _digits_and_signs(text: Array) -> Array:
+def _numerals(text: Array) -> Array:
     """Extract the digits and signs, in which two spellings of one thing never differ."""
     figured = has(text, r"[\pN\pS*#%?!−–-]")
     if not figured.any():

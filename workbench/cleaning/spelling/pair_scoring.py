@@ -115,7 +115,7 @@ class _PairScorer:
         typo = terms.is_short_list & (common >= 5 * rare) & (distinctive | self.swapped)
         typo |= similarity.unlisted
         strong = similarity.plain & outnumbered & (typo | ~self.misspelt)
-        abound = (self._misspelling_counts(strong) >= 4) & (common >= 15 * rare)
+        abound = (self._n_typos(strong) >= 4) & (common >= 15 * rare)
         # A long list has room for real names two letters from another: Colwall, Cornwall.
         trusted = (similarity.edits == 1) | terms.is_short_list | abound
         # An odd spelling that recurs is meant, unless it is a usual typo or typos abound.
@@ -128,7 +128,7 @@ class _PairScorer:
             strong &= landslide | same_words | similarity.is_any(EditType.ORDER)
         return np.asarray(strong)
 
-    def _misspelling_counts(self, typos: Mask) -> Ints:
+    def _n_typos(self, typos: Mask) -> Ints:
         """Count the different misspellings of each pair's target."""
         return np.bincount(self.target[typos], minlength=len(self.terms.counts))[self.target]
 
@@ -159,11 +159,7 @@ class _PairScorer:
         """Mark real words as typos too where their target is mistyped in many other ways."""
         similarity, counts = self.similarity, self.terms.counts
         typos = totals(self.target[strong], self.rare[strong], len(counts))[self.target]
-        fits = (
-            (self._misspelling_counts(strong) >= 8)
-            & (self.rare <= typos)
-            & (10 * self.rare <= self.common)
-        )
+        fits = (self._n_typos(strong) >= 8) & (self.rare <= typos) & (10 * self.rare <= self.common)
         # A digit can be taken for a typo only beside a value that fills half the column.
         fits &= np.where(similarity.is_any(EditType.UNRELATED), 2, 5) * self.common > counts.sum()
         if not fits.any():

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench import progress
-from workbench.compute.matrices import Reading, matrix_of
+from workbench.compute.matrices import EncodedColumn, matrix_of
 from workbench.prepare.baseline_models import on_one_core
 from workbench.prepare.features import Feature, readings_of
 from workbench.prepare.targets import magnitudes
@@ -86,7 +86,7 @@ class Smote:
         return new, _nearest(new, matrix, near[places])
 
 
-def _unit(reading: Reading) -> float:
+def _unit(reading: EncodedColumn) -> float:
     if reading.levels:
         return float(np.sqrt(2))
     values = reading.distinct[reading.codes]

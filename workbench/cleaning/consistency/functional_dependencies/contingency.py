@@ -70,37 +70,33 @@ class Contingency:
     def resembles(self) -> Mask:
         """Mark the isolated options that are near their group's winner in edit distance."""
         resembles = np.zeros(len(self.group), bool)
-        if self.target.column.meaning.type == "text" and len(self._isolated) <= MOST_COMPARED:
-            text, right = self._texts(self._isolated)
+        if self.target.column.meaning.type == "text" and len(self._lone) <= MOST_COMPARED:
+            text, right = self._texts(self._lone)
             near = 2 * edit_distances(text, right) <= lengths(right)
-            resembles[self._isolated] = near & ~same(
-                *(without(t, r"[\d+-]") for t in (text, right))
-            )
+            resembles[self._lone] = near & ~same(*(without(t, r"[\d+-]") for t in (text, right)))
         return resembles
 
     @cached_property
-    def corrupted(self) -> Mask:
+    def garbled(self) -> Mask:
         """Mark the options that are a typo of their group's winner, or that cannot be parsed."""
-        corrupted, column = self.resembles.copy(), self.target.column
+        garbled, column = self.resembles.copy(), self.target.column
         if column.meaning.type != "text":
             is_date = column.meaning.type == "date"
             read = column.distinct_moments if is_date else column.distinct_numbers
-            corrupted[self._isolated] = np.isnan(
-                read[self.target.usual[self.value[self._isolated]]]
-            )
-        elif corrupted.any():
-            likeness = classify_edits(*self._texts(np.flatnonzero(corrupted)))
-            well_backed = self.top[self.group[corrupted]] > 2
-            corrupted[corrupted] = np.where(well_backed, ~likeness.real_words, likeness.unlisted)
-        return corrupted
+            garbled[self._lone] = np.isnan(read[self.target.usual[self.value[self._lone]]])
+        elif garbled.any():
+            likeness = classify_edits(*self._texts(np.flatnonzero(garbled)))
+            well_backed = self.top[self.group[garbled]] > 2
+            garbled[garbled] = np.where(well_backed, ~likeness.real_words, likeness.unlisted)
+        return garbled
 
     @cached_property
     def valid_votes(self) -> Ints:
-        """The number of votes in each group, not counting those for corrupted options."""
-        return totals(self.group, np.where(self.corrupted, 0, self.votes), len(self.top))
+        """The number of votes in each group, not counting those for garbled options."""
+        return totals(self.group, np.where(self.garbled, 0, self.votes), len(self.top))
 
     @cached_property
-    def _isolated(self) -> Ints:
+    def _lone(self) -> Ints:
         outvoted = self.dissents & (self.top[self.group] >= 2)
         return np.flatnonzero(outvoted & ~self.established[self.value])
 

@@ -25,13 +25,11 @@ from workbench.cleaning.consistency.functional_dependencies.legitimate_exception
 )
 from workbench.cleaning.consistency.functional_dependencies.screening import (
     STRONG,
-    CandidateDependency,
+    Dependency,
     Determinant,
     candidate_dependencies,
 )
-from workbench.cleaning.consistency.functional_dependencies.truth_discovery import (
-    source_weighted_votes,
-)
+from workbench.cleaning.consistency.functional_dependencies.truth_discovery import discover_truth
 from workbench.cleaning.consistency.functional_dependencies.validation import (
     evenly_scattered,
     exception_rate,
@@ -55,28 +53,30 @@ Outcome = Literal["fails", "holds", "open"]
 
 
 @dataclass(frozen=True)
-class Dependencies:
+class DependencyRepairs:
     votes: list[Votes]
     # These candidates were not verified because the budget ran out.
-    unverified: list[CandidateDependency]
+    unverified: list[Dependency]
 
 
-def discover_dependencies(table: Table) -> Dependencies:
+def discover_dependencies(table: Table) -> DependencyRepairs:
     recorded = [column for column in table.columns if not is_gap_flag(column)]
     columns = [labels_of(c) for c in progress.track(recorded) if repeats_itself(c)]
     found = candidate_dependencies([labels for labels in columns if len(labels) > 1])
     affordable = max(10, ROW_BUDGET // (len(table) + OVERHEAD_ROWS))
-    weighed = source_weighted_votes(found[:affordable], columns)
-    by_target: dict[ColumnGrouping, list[CandidateDependency]] = {}
+    weighed = discover_truth(found[:affordable], columns)
+    by_target: dict[ColumnGrouping, list[Dependency]] = {}
     for candidate in found[:affordable]:
         if all(votes.target is not candidate.target for votes in weighed):
             by_target.setdefault(candidate.target, []).append(candidate)
     votes = [v for alike in progress.track(by_target.values()) for v in _vote(table, alike)]
     unverified = [candidate for candidate in found[affordable:] if candidate.strength >= STRONG]
-    return Dependencies([*weighed, *one_repair_per_cell(discount_wrong_keys(votes))], unverified)
+    return DependencyRepairs(
+        [*weighed, *one_repair_per_cell(discount_wrong_keys(votes))], unverified
+    )
 
 
-def _vote(table: Table, alike: list[CandidateDependency]) -> list[Votes]:
+def _vote(table: Table, alike: list[Dependency]) -> list[Votes]:
     """Verify the candidates for one dependent column, and gather their repairs and fills."""
     target, none = alike[0].target, np.empty(0, np.int64)
     has_gaps = target.column.distinct_missing.any()
@@ -108,7 +108,7 @@ def _vote(table: Table, alike: list[CandidateDependency]) -> list[Votes]:
     return [*dissents, *(votes for votes in fills if len(votes))]
 
 
-def _cached_outcome(table: Table, candidate: CandidateDependency) -> Outcome:
+def _cached_outcome(table: Table, candidate: Dependency) -> Outcome:
     """Classify a candidate as failing, holding without violations, or still open. This depends only
     on the candidate's own columns, so it is cached with them."""
     key, target, width = candidate.key, candidate.target, len(table.columns)
@@ -152,7 +152,7 @@ def _violations(
 ) -> Votes:
     target, top = tally.target, tally.top[tally.group]
     rows = tally.rows_of(_outvoted(tally))
-    intended = ~tally.corrupted[tally.option_of_row[rows]]
+    intended = ~tally.garbled[tally.option_of_row[rows]]
     involved = [target.column, *(part.column for part in key.parts)]
     excused = confirmed(rows) | forms_subgroup(table, key, tally, rows)
     excused |= exempt_rows(table, involved, rows, tally.option_of_row > 0)
@@ -179,9 +179,8 @@ def _violations(
     coarser = np.count_nonzero(tally.established) < 0.8 * np.count_nonzero(tally.top > 1)
     local &= ~((coarser | key.outranks(target) | tally.resembles[options]) & (top >= 8 * own))
     # Where one value fills most rows, each rare one loses every vote, right or not.
-    local |= (
-        intended & ~tally.established[values] & ~tally.resembles[options] & (target.chance > 0.5)
-    )
+    if target.chance > 0.5:
+        local |= intended & ~tally.established[values] & ~tally.resembles[options]
     return Votes(
         key,
         target,
@@ -211,15 +210,14 @@ def _is_binding(tally: Contingency, exceptions: float) -> bool:
 
 
 def _fills(
-    table: Table, candidate: CandidateDependency, tally: Contingency, exceptions: float | None
+    table: Table, candidate: Dependency, tally: Contingency, exceptions: float | None
 ) -> Votes:
     column, top = candidate.target.column, tally.top
     if exceptions is not None:
         one_is_enough = exceptions <= 0.02 and np.count_nonzero(top > 1) >= 20
         usual = candidate.target.counts[tally.winner] > 1
-        decided = (top >= 0.75 * tally.valid_votes) & (
-            (top > 1) | ((top == 1) & one_is_enough & usual)
-        )
+        decided = top >= 0.75 * tally.valid_votes
+        decided &= (top > 1) | ((top == 1) & one_is_enough & usual)
     elif candidate.strength >= 0.6 and candidate.target.chance < 0.5:
         decided = reliable_groups(tally) & (not column.meaning.is_quantity)
     else:

@@ -23,7 +23,7 @@ MOST_DATE_COLUMNS = 3
 def forms_subgroup(table: Table, key: Determinant, tally: Contingency, rows: Ints) -> Mask:
     """Mark the outvoted rows that together also differ from the majority in another column."""
     options = tally.option_of_row[rows]
-    shared = (tally.votes[options] > 1) & ~tally.corrupted[options]
+    shared = (tally.votes[options] > 1) & ~tally.garbled[options]
     result = np.zeros(len(rows), bool)
     if not shared.any():
         return result
@@ -82,7 +82,7 @@ def off_by_one(tally: Contingency) -> bool:
     else:
         return False
     step = np.diff(np.unique(values[np.isfinite(values)])).min(initial=1)
-    odd = tally.dissents & ~tally.corrupted
+    odd = tally.dissents & ~tally.garbled
     with np.errstate(invalid="ignore"):
         apart = np.abs(values[tally.value[odd]] - values[tally.winner[tally.group[odd]]])
     return bool(2 * np.count_nonzero(apart <= 1.001 * step) > odd.sum())

@@ -47,22 +47,24 @@ class Determinant:
 
 
 @dataclass(frozen=True, eq=False)
-class CandidateDependency:
+class Dependency:
+    """A candidate functional dependency, in which `key` may determine `target`."""
+
     key: Determinant
     target: ColumnGrouping
     # The chance-corrected agreement (kappa) of rows that share a key: 0 is chance, 1 is always.
     strength: float
 
 
-def candidate_dependencies(columns: list[ColumnGrouping]) -> list[CandidateDependency]:
+def candidate_dependencies(columns: list[ColumnGrouping]) -> list[Dependency]:
     """Return the dependencies that are worth verifying on all rows, the strongest first."""
     if len(columns) < 2:
         return []
     length = len(columns[0].column)
     rows = sample_rows(length, SAMPLE_ROWS)
     sample = np.stack([labels.at(rows) for labels in progress.track(columns)])
-    found: dict[ColumnGrouping, list[CandidateDependency]] = {labels: [] for labels in columns}
-    composites: dict[ColumnGrouping, CandidateDependency] = {}
+    found: dict[ColumnGrouping, list[Dependency]] = {labels: [] for labels in columns}
+    composites: dict[ColumnGrouping, Dependency] = {}
     for place, labels in enumerate(progress.track(columns)):
         if not _can_be_key(labels.column):
             continue
@@ -80,9 +82,7 @@ def candidate_dependencies(columns: list[ColumnGrouping]) -> list[CandidateDepen
         key = Determinant((labels,))
         for index in np.flatnonzero(strength >= LEAST_STRENGTH):
             if others[index] is not labels:
-                found[others[index]].append(
-                    CandidateDependency(key, others[index], strength[index])
-                )
+                found[others[index]].append(Dependency(key, others[index], strength[index]))
         if len(columns) <= MOST_COLUMNS_FOR_TWO_KEYS:
             _add_composite_keys(composites, place, columns, agree, filled, by_chance)
     chosen = []
@@ -144,7 +144,7 @@ def _strength(agreeing: Ints, pairs: Ints, by_chance: Floats) -> Floats:
 
 
 def _add_composite_keys(
-    best: dict[ColumnGrouping, CandidateDependency],
+    best: dict[ColumnGrouping, Dependency],
     place: int,
     columns: list[ColumnGrouping],
     agree: Mask,
@@ -172,4 +172,4 @@ def _add_composite_keys(
         known = best.get(columns[target])
         if known is None or score > known.strength:
             key = Determinant(tuple(columns[index] for index in sorted((place, other))))
-            best[columns[target]] = CandidateDependency(key, columns[target], score)
+            best[columns[target]] = Dependency(key, columns[target], score)

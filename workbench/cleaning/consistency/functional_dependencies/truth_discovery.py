@@ -11,10 +11,7 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.cleaning.consistency.functional_dependencies.contingency import Contingency
-from workbench.cleaning.consistency.functional_dependencies.screening import (
-    CandidateDependency,
-    Determinant,
-)
+from workbench.cleaning.consistency.functional_dependencies.screening import Dependency, Determinant
 from workbench.cleaning.consistency.functional_dependencies.votes import Votes
 from workbench.compute.column_search import sample_rows
 from workbench.compute.grouping import NO_GROUP, ColumnGrouping, commonest
@@ -40,10 +37,8 @@ class _Claims:
     worth: Floats
 
 
-def source_weighted_votes(
-    found: list[CandidateDependency], columns: list[ColumnGrouping]
-) -> list[Votes]:
-    by_key: dict[Determinant, list[CandidateDependency]] = {}
+def discover_truth(found: list[Dependency], columns: list[ColumnGrouping]) -> list[Votes]:
+    by_key: dict[Determinant, list[Dependency]] = {}
     for candidate in found:
         # Shops really do charge different prices, and judges give different marks.
         if candidate.target.chance < 0.1 and not candidate.target.column.meaning.is_quantity:
@@ -85,9 +80,7 @@ def _weigh(key: Determinant, source: ColumnGrouping, targets: list[ColumnGroupin
         tally = Contingency(grouping, target)
         options = np.zeros((len(grouping), len(source)), np.int64)
         options[entities[placed], who[placed]] = tally.option_of_row[placed]
-        claims.append(
-            _Claims(tally, options, _independence(options) * _format_weights(tally)[options])
-        )
+        claims.append(_Claims(tally, options, _independence(options) * _typicality(tally)[options]))
     made = sum((r.options > 0).sum(axis=0) for r in claims)
     trust = np.full(len(source), 0.7)
     for _ in range(ROUNDS):
@@ -116,7 +109,7 @@ def _independence(options: Ints) -> Floats:
     return 1 / copies
 
 
-def _format_weights(tally: Contingency) -> Floats:
+def _typicality(tally: Contingency) -> Floats:
     """Weight each option by its format: one written unlike the rest is seldom right."""
     target = tally.target
     shapes = pc.replace_substring_regex(target.text(np.arange(len(target))), r"\pL[\pL ]*", "a")

@@ -20,16 +20,13 @@ def exception_rate(tally: Contingency, key_columns: int, table_columns: int) -> 
     tests = int((tally.size - 1)[counted].sum())
     votes = tally.votes * counted[tally.group]
     rivals = votes[tally.dissents & tally.established[tally.value]].sum()
-    if (
-        not tests
-        or rivals > max(ALWAYS_ALLOWED, 0.15 * tests)
-        or votes[tally.dissents].sum() > 0.35 * tests
-    ):
+    outvoted = votes[tally.dissents].sum()
+    if not tests or rivals > max(ALWAYS_ALLOWED, 0.15 * tests) or outvoted > 0.35 * tests:
         return None
     # Two columns split the rows so finely that they seem to determine anything.
     if key_columns > 1 and tests < 0.65 * tally.size.sum():
         return None
-    votes = np.where(tally.corrupted, 0, votes)
+    votes = np.where(tally.garbled, 0, votes)
     dissent = votes * tally.dissents
     shares = totals(tally.value, votes, len(tally.target)) / votes.sum()
     allowed = _tolerated_rate(tally, key_columns, shares)

@@ -34,24 +34,24 @@ _EPSILON = np.finfo(float).eps
 
 
 class Parameters(TypedDict, total=False):
-    """What only some kinds of model have."""
+    """The fitted numbers. Each kind of model has only some of these keys."""
 
     # The text of each class, or the least amount that may be filled in.
     values: list[str]
     at_least: float
-    # The answer, if all training rows have the same.
+    # This is the answer if all training rows have the same one.
     always: float
-    # Nearest neighbours: the training rows, as a list for each predictor.
+    # A k-NN model keeps its training rows, as a list for each predictor.
     neighbours: int
     columns: list[list[float]]
     # The answer of each of those rows, or of each node of a tree.
     answers: list[float]
-    # A tree, with an item for each node. A leaf has no children.
+    # A tree has an item for each node. A leaf has no children.
     feature: list[int]
     threshold: list[float]
     left: list[int]
     right: list[int]
-    # A linear model, with an item for each class, or a single one for amounts.
+    # A linear model has an item for each class, or a single one for amounts.
     classes: list[float]
     weights: list[list[float]]
     intercepts: list[float]
@@ -101,13 +101,9 @@ def predict(model: ImputationModel, table: Table, positions: Ints) -> Floats:
         return np.full(len(positions), model.get("always", 0.0))
     make = _by_neighbours if "neighbours" in model else _by_tree if "left" in model else _by_weights
     predictor, read = make(model), encoded_predictors(table, model["predictors"], positions)
-    batches = progress.track(range(0, len(read), _BATCH_ROWS))
-    return np.concatenate(
-        [
-            predictor(design_matrix(read[at : at + _BATCH_ROWS], model["predictors"]))
-            for at in batches
-        ]
-    )
+    starts = progress.track(range(0, len(read), _BATCH_ROWS))
+    batches = (read[at : at + _BATCH_ROWS] for at in starts)
+    return np.concatenate([predictor(design_matrix(some, model["predictors"])) for some in batches])
 
 
 def _linear_regression(x: Floats, y: Floats, is_bayesian: bool) -> Parameters:
@@ -150,8 +146,8 @@ def _logistic(x: Floats, y: Floats) -> Parameters:
 
 
 def _naive_bayes(x: Floats, y: Floats, is_level: Mask) -> Parameters:
-    """Levels are counted. Numbers are normal with one spread for all classes, which makes each
-    class's score a weighted sum."""
+    """Fit naive Bayes, multinomial for levels and Gaussian for numbers. One variance serves all
+    classes, which makes each class's score a weighted sum."""
     from sklearn.naive_bayes import GaussianNB, MultinomialNB
 
     normal = GaussianNB().fit(x, y)

@@ -11,11 +11,11 @@ from workbench.compute.categories import Categories, distinct_places
 from workbench.compute.distribution import Distribution
 from workbench.compute.matrices import (
     MOST_LEVELS,
-    Reading,
+    EncodedColumn,
     distinct_amounts,
     has_amounts,
     numbers_at,
-    spread_out,
+    one_hot,
 )
 from workbench.table.arrays import Floats, Ints, Mask
 from workbench.table.column import Column
@@ -71,7 +71,7 @@ def encoded_predictors(table: Table, predictors: Sequence[Predictor], positions:
 
 def design_matrix(read: Floats, predictors: Sequence[Predictor]) -> Floats:
     """Make the design matrix, in which each level becomes a one-hot column."""
-    return spread_out(read, [len(each.get("levels", ())) for each in predictors])
+    return one_hot(read, [len(each.get("levels", ())) for each in predictors])
 
 
 def level_columns(predictors: Sequence[Predictor]) -> Mask:
@@ -80,9 +80,11 @@ def level_columns(predictors: Sequence[Predictor]) -> Mask:
     return np.repeat(["levels" in p for p in predictors], widths)
 
 
-def _encoded(column: Column, predictor: Predictor) -> Reading:
+def _encoded(column: Column, predictor: Predictor) -> EncodedColumn:
     if levels := predictor.get("levels"):
-        return Reading(distinct_places(column, levels).astype(float), column.codes, len(levels))
+        return EncodedColumn(
+            distinct_places(column, levels).astype(float), column.codes, len(levels)
+        )
     with np.errstate(over="ignore"):
         scores = (distinct_amounts(column) - predictor["mean"]) / predictor["deviation"]
-    return Reading(np.nan_to_num(scores).clip(-1e9, 1e9), column.codes)
+    return EncodedColumn(np.nan_to_num(scores).clip(-1e9, 1e9), column.codes)
