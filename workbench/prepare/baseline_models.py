@@ -83,6 +83,7 @@ def cross_predicted(
     name: ModelName, matrix: Floats, answers: NDArray[Any], folds: Ints, seed: int
 ) -> NDArray[Any]:
     """Predict each row with a model that was fitted on the other folds."""
+    # Unlike `cross_val_predict`, this can be cancelled, and allows a fold with one class.
     predicted = np.empty_like(answers)
     for fold in range(folds.max() + 1):
         test = folds == fold

@@ -66,7 +66,7 @@ def fit_model(rule: CombinedRule, points: Floats, clusters: int, seed: int) -> O
     model: OutlierModel = {"mean": mean.tolist(), "deviation": deviation.tolist()}
     scores = _standardised(points, model) * varies
     if rule == "mahalanobis":
-        # This is all that EmpiricalCovariance would do, and it needs no import of scikit-learn.
+        # EmpiricalCovariance does no more than this, and takes a second to import.
         inverse = np.linalg.pinv(scores.T @ scores / len(scores), rcond=1e-12, hermitian=True)
         return {**model, "inverse_correlation": inverse.tolist()}
     most = MOST_KEPT_ROWS if rule == "isolation_forest" else MOST_CLUSTERED_ROWS

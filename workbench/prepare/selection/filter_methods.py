@@ -57,6 +57,7 @@ def crossed(examples: Examples, feature: Feature) -> Ints:
 
 def correlations(matrix: Floats) -> Floats:
     """Pearson's r of each pair of columns, over the rows that have both; 0 where there is none."""
+    # `DataFrame.corr` takes twice as long on 100,000 rows by 40, and counts noise as variation.
     known = (~np.isnan(matrix)).astype(np.float64)
     centred = np.nan_to_num(matrix - np.nansum(matrix, axis=0) / known.sum(axis=0).clip(min=1))
     centred *= varying(matrix)

@@ -105,7 +105,10 @@ def _lasso_weights(examples: Examples, seed: int) -> Floats:
 
 
 class _Search:
-    """A wrapper search, which tries sets of features on a model with the same folds for each."""
+    """A wrapper search, which tries sets of features on a model with the same folds for each.
+
+    scikit-learn's selectors would part the one-hot columns of a feature, and cannot be cancelled.
+    """
 
     def __init__(self, examples: Examples, model: ModelName, seed: int) -> None:
         self._examples, self._model, self._seed = examples, model, seed
