@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from workbench.compute.cache import cached_per_column
 from workbench.compute.column_kinds import SAMPLE_VALUES, list_separator
 from workbench.compute.list_syntax import Lists, outside_items, spaced_if_needed
-from workbench.table.arrays import NO_TEXT, Array, Ints, same
+from workbench.table.arrays import Array, Ints, same
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.keys import merged_by
@@ -60,7 +60,7 @@ def likely_separator(column: Column) -> str:
 
 def lists_of(column: Column, separator: str) -> Lists:
     """Split each of the column's distinct values into a list."""
-    return Lists.of(_filled(column), separator)
+    return Lists.of(column.distinct_or_null, separator)
 
 
 @cached_per_column
@@ -71,12 +71,8 @@ def items_of(column: Column, separator: str) -> Items:
 
 def plain_items_of(column: Column, separator: str) -> Items:
     """Cut at every separator, even inside quotes and brackets, which the items keep."""
-    lists = Lists.plain(_filled(column), separator)
+    lists = Lists.plain(column.distinct_or_null, separator)
     return _without_blanks(lists.items, lists.owners)
-
-
-def _filled(column: Column) -> Array:
-    return pc.if_else(column.distinct_missing, NO_TEXT, column.distinct)
 
 
 def _without_blanks(text: Array, owners: Ints) -> Items:

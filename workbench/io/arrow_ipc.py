@@ -21,10 +21,6 @@ Heading = tuple[str, Meaning, str]
 _DAMAGE = (ValueError, OSError, KeyError, TypeError, AttributeError, StopIteration)
 
 
-class DamagedPackError(ValueError):
-    pass
-
-
 def to_batch(table: Table, arrays: list[Array | Ints], keep_ids: bool = False) -> pa.RecordBatch:
     """`arrays` are the cells of each column, and then any others that go along unnamed."""
     about = {"meanings": json.dumps([c.meaning.model_dump(mode="json") for c in table.columns])}
@@ -73,4 +69,4 @@ def unpack_table(data: bytes, headings: Sequence[Heading] | None = None) -> Tabl
         headings = headings_of(batch) if headings is None else headings
         return assemble(headings, cells, Rows.numbered(batch.num_rows))
     except (*_DAMAGE, pa.ArrowException) as error:
-        raise DamagedPackError from error
+        raise ValueError("The packed table is damaged.") from error

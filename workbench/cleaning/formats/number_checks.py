@@ -10,7 +10,7 @@ from workbench.cleaning.flagging import Problem, example, rows_holding
 from workbench.cleaning.formats.number_notation import ambiguous_notation
 from workbench.cleaning.formats.pattern_checks import spreadsheet_dates
 from workbench.cleaning.formats.standardise_numbers import StandardiseNumbers
-from workbench.cleaning.formats.unit_survey import UnitSurvey
+from workbench.cleaning.formats.unit_survey import survey_units
 from workbench.compute.column_kinds import yes_and_no
 from workbench.engine.check import column_check
 from workbench.engine.finding import Finding
@@ -39,7 +39,7 @@ def number_formats(table: Table, column: Column) -> Iterator[Finding]:
         return
     if column.is_plain_numbers:
         return
-    unread = ~column.distinct_missing & ~UnitSurvey.of(column).accounted_for
+    unread = ~column.distinct_missing & ~survey_units(column).accounted_for
     foreign, respelt = _other_decimal_mark(column, unread)
     name = "point" if column.meaning.decimal == "." else "comma"
     reason = f"The other rows use a decimal {name}, and {example(column, foreign)} seems not to."

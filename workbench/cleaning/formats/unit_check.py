@@ -10,7 +10,7 @@ from workbench.cleaning.flagging import Problem, example, rows_holding
 from workbench.cleaning.formats.convert_units import ConvertUnits
 from workbench.cleaning.formats.number_notation import ambiguous_notation
 from workbench.cleaning.formats.standardise_numbers import StandardiseNumbers
-from workbench.cleaning.formats.unit_survey import UnitSpelling, UnitSurvey
+from workbench.cleaning.formats.unit_survey import UnitSpelling, UnitSurvey, survey_units
 from workbench.cleaning.semantic.lexicon import word_frequencies
 from workbench.compute.distribution import Distribution
 from workbench.engine.check import column_check
@@ -42,7 +42,7 @@ MIN_SHARE_WITH_UNIT = 1 / 4
 def _survey(column: Column) -> UnitSurvey | None:
     if column.meaning.type != "number" or column.is_plain_numbers or not column.meaning.decimal:
         return None
-    return UnitSurvey.of(column)
+    return survey_units(column)
 
 
 @column_check("format")

@@ -1,7 +1,5 @@
 """A survey of the units that a column's numbers carry, and of the column's main dimension."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass
 
@@ -12,6 +10,7 @@ from workbench.compute.cache import cached_per_named_column
 from workbench.table.arrays import Mask
 from workbench.table.column import Column
 from workbench.table.column_names import name_words
+from workbench.table.numbers import NumberParts
 from workbench.table.units import (
     Unit,
     is_same_unit,
@@ -37,7 +36,7 @@ class UnitSpelling:
 class UnitSurvey:
     """The units found in a column. The masks have one item per distinct value."""
 
-    column: Column
+    parts: NumberParts
     bare: Mask
     # These spellings convert to one another. The commonest comes first.
     main: list[UnitSpelling]
@@ -46,17 +45,13 @@ class UnitSurvey:
     misspelt: list[UnitSpelling]
     abbreviated: Mask
 
-    @classmethod
-    def of(cls, column: Column) -> UnitSurvey:
-        return _survey(column)
-
     @property
     def accounted_for(self) -> Mask:
         """Mark the values that are numbers in a unit that makes sense for this column."""
         return self.bare | self.written([*self.main, *self.other_currencies, *self.misspelt])
 
     def written(self, spellings: list[UnitSpelling]) -> Mask:
-        known, codes = self.column.number_parts.units
+        known, codes = self.parts.units
         chosen = np.zeros(len(known), bool)
         chosen[[spelling.place for spelling in spellings]] = True
         return np.asarray(chosen[codes])
@@ -66,7 +61,7 @@ class UnitSurvey:
 
 
 @cached_per_named_column
-def _survey(column: Column) -> UnitSurvey:
+def survey_units(column: Column) -> UnitSurvey:
     parts, own = column.number_parts, column.meaning.unit
     texts, codes = parts.units
     numbers = parts.is_number & ~column.distinct_missing
@@ -93,7 +88,7 @@ def _survey(column: Column) -> UnitSurvey:
         sizes = np.abs(parts.values)
         if sizes[abbreviated].min() > 20 * sizes[numbers & ~abbreviated].max() > 0:
             bare, abbreviated = bare & ~abbreviated, np.zeros_like(abbreviated)
-    return UnitSurvey(column, bare, main, currencies, misspelt, abbreviated)
+    return UnitSurvey(parts, bare, main, currencies, misspelt, abbreviated)
 
 
 def _dimension(column: Column, spellings: list[UnitSpelling]) -> str | None:

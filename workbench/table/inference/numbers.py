@@ -9,9 +9,8 @@ import pyarrow.compute as pc
 from workbench.table.arrays import Array, Ints, Mask, joined, matches, may_hold
 from workbench.table.cells import Cells
 from workbench.table.column_names import CODE_WORDS, DOTTED_CODE_WORDS, name_words
-from workbench.table.inference.sample import commonest_text, mostly, sample_values, without_marks
+from workbench.table.inference.sample import commonest_text, filled_sample, mostly
 from workbench.table.meaning import DecimalMark, Meaning
-from workbench.table.missing_markers import MARKS_AMONG_VALUES
 from workbench.table.numbers import EITHER_MARK, NumberParts, split_numbers
 from workbench.table.text import shaped
 from workbench.table.units import FEET_AND_INCHES, Unit, known_unit, unit_before_remark, unit_of
@@ -23,7 +22,7 @@ def decimal_mark(cells: Cells) -> DecimalMark | None:
     """Find the decimal mark that a column's own values settle, if they do."""
     if not cells.is_text:
         return None
-    text, counts = without_marks(*sample_values(cells), MARKS_AMONG_VALUES)
+    text, counts = filled_sample(cells)
     if counts[matches(text, r"^\D{0,5}\d[\d.,'’\p{Zs}]*\D{0,12}$")].sum() * 2 <= counts.sum():
         return None
 

@@ -15,9 +15,9 @@ from workbench.table.inference.numbers import (
     plain_number_meaning,
 )
 from workbench.table.inference.roles import with_role
-from workbench.table.inference.sample import mostly, sample_values, without_marks
+from workbench.table.inference.sample import filled_sample, mostly
 from workbench.table.meaning import DecimalMark, Meaning
-from workbench.table.missing_markers import MARKS_AMONG_VALUES, marks_in
+from workbench.table.missing_markers import marks_in
 
 # Dates are hard to mistake for anything else, and so are many numbers beside a few words.
 CLEAR_TYPE_SHARE = 0.6
@@ -25,8 +25,7 @@ _PLAIN_NUMBER = r"^-?\d+(\.\d+)?$"
 
 
 def infer_meaning(name: str, cells: Cells, decimal: DecimalMark | None = ".") -> Meaning:
-    sample = sample_values(cells)
-    text, counts = without_marks(*sample, MARKS_AMONG_VALUES)
+    text, counts = filled_sample(cells)
     if _is_typed_number(cells):
         meaning = Meaning(type="number")
     elif are_named_codes(name, text, counts) or are_lists(text):
@@ -44,7 +43,7 @@ def infer_meaning(name: str, cells: Cells, decimal: DecimalMark | None = ".") ->
     marks = tuple(mark for mark in marks if mark != "Null" or not names_people(name))
     meaning = meaning.changed(missing=marks)
     if meaning.type == "text":
-        text, counts = without_marks(*sample, meaning.missing)
+        text, counts = filled_sample(cells, meaning.missing)
     return with_role(meaning, name, text, counts)
 
 
