@@ -1,5 +1,7 @@
 """Seeded samples, for work that does not need every row."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from workbench.table.arrays import Ints
@@ -10,3 +12,11 @@ def at_most(positions: Ints, most: int, seed: int = 0) -> Ints:
     if len(positions) <= most:
         return positions
     return positions[np.sort(np.random.default_rng(seed).choice(len(positions), most, False))]
+
+
+@lru_cache(maxsize=32)
+def sample_rows(count: int, most: int) -> Ints:
+    """Return a seeded sample of positions, in random order. It is shared, and so read-only."""
+    rows = np.random.default_rng(0).choice(count, min(count, most), replace=False)
+    rows.flags.writeable = False
+    return rows

@@ -9,8 +9,8 @@ import numpy as np
 
 from workbench import progress
 from workbench.compute.cache import cached_per_column
-from workbench.compute.column_search import sample_rows
 from workbench.compute.matrices import distinct_amounts
+from workbench.compute.sampling import sample_rows
 from workbench.table.arrays import Floats, Ints
 from workbench.table.column import Column
 from workbench.table.formulas.formula import column_reference

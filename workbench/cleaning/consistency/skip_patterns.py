@@ -7,9 +7,10 @@ import numpy as np
 
 from workbench import progress
 from workbench.cleaning.consistency.functional_dependencies.legitimate_exceptions import exempt_rows
-from workbench.compute.column_search import sample_rows, within_reach
+from workbench.compute.column_search import within_reach
 from workbench.compute.grouping import NO_GROUP, ColumnGrouping, totals
 from workbench.compute.labels import labels_of
+from workbench.compute.sampling import sample_rows
 from workbench.table.arrays import Ints, Mask
 from workbench.table.column import Column
 from workbench.table.table import Table

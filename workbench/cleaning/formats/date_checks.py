@@ -1,4 +1,4 @@
-"""The checks for dates and times that are impossible, ambiguous or in mixed formats."""
+"""The checks for dates and times that are impossible, ambiguous, mixed or written as serials."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -17,6 +17,7 @@ from workbench.cleaning.formats.standardise_times import (
     times_in,
 )
 from workbench.compute.column_kinds import holds_times
+from workbench.compute.distribution import Distribution
 from workbench.engine.check import column_check
 from workbench.engine.finding import Finding
 from workbench.engine.fix import Replacing, Restating
@@ -33,15 +34,21 @@ from workbench.table.arrays import (
 )
 from workbench.table.cells import Cells
 from workbench.table.column import Column
+from workbench.table.column_names import name_words
 from workbench.table.dates import ParsedDates, order_of, rewritten_days, split_dates, write_days
+from workbench.table.formulas.formula import column_reference
 from workbench.table.meaning import ISO_DATE, Meaning
 from workbench.table.table import Table
+from workbench.transform.computed_values import ComputeColumn
 
 SPREADSHEET_DAY_ZERO = np.datetime64("1899-12-30")
 # A day read from a damaged cell must lie this near the column's other days.
 MAX_DISTANCE = np.timedelta64(366, "D")
 # Some spreadsheets count their days from 1904.
 DAY_ZERO_1904 = np.datetime64("1904-01-01")
+# These serial dates span the years 1927 to 2064.
+EARLIEST, LATEST = 10_000, 60_000
+_DATE_WORDS = {"date", "day", "time", "datetime", "timestamp", "dob", "born", "birthday", "datum"}
 
 
 @column_check("format", "type")
@@ -235,4 +242,21 @@ def _not_times(table: Table, column: Column) -> Iterator[Finding]:
     reason = f"{count:,} other rows hold times of day, and this cannot be read as one."
     yield from Problem("type", "likely", "Not a time", reason).in_values(
         table, column, unread & ~wordy
+    )
+
+
+@column_check("format")
+def date_serials(table: Table, column: Column) -> Iterator[Finding]:
+    words = name_words(column.name)
+    if column.meaning.type != "number" or _DATE_WORDS.isdisjoint(words):
+        return
+    numbers = Distribution.of(column)
+    if not numbers.size or numbers.minimum < EARLIEST or numbers.maximum > LATEST:
+        return
+    day = SPREADSHEET_DAY_ZERO + int(numbers.minimum)
+    reason = f"A spreadsheet counts days so: {int(numbers.minimum)} would be {day}."
+    formula = f'date("{SPREADSHEET_DAY_ZERO}") + {column_reference(column.name)}'
+    offer = ComputeColumn(name=f"{column.name}_as_date", formula=formula)
+    yield from Problem("format", "possible", "Dates written as numbers", reason).in_column(
+        column, offer
     )

@@ -13,8 +13,8 @@ from workbench import progress
 from workbench.cleaning.consistency.functional_dependencies.contingency import Contingency
 from workbench.cleaning.consistency.functional_dependencies.screening import Dependency, Determinant
 from workbench.cleaning.consistency.functional_dependencies.votes import Votes
-from workbench.compute.column_search import sample_rows
 from workbench.compute.grouping import NO_GROUP, ColumnGrouping, commonest
+from workbench.compute.sampling import sample_rows
 from workbench.table.arrays import Floats, Ints
 from workbench.table.cells import Cells
 
