@@ -20,14 +20,14 @@ def main() -> None:
     from workbench.cli.commands import app
 
     if isinstance(sys.stdout, io.TextIOWrapper):
-        # Redirected on Windows, it has a code page that lacks most of the world's letters.
+        # When redirected on Windows, stdout has a code page that lacks most of the world's letters.
         sys.stdout.reconfigure(errors="backslashreplace")
-    # Only if it reads the arguments itself does Typer expand *.csv, as Windows' shells do not.
+    # Windows' shells do not expand *.csv. Typer does, but only if it reads sys.argv itself.
     app(prog_name="workbench")
 
 
 def _asks_for_window(arguments: list[str]) -> bool:
-    """No arguments, or one that is a file: a bare word is a subcommand, or a slip for one."""
+    """The window opens for no arguments, or for one file. A bare word is taken for a subcommand."""
     if len(arguments) != 1:
         return not arguments
     path = Path(arguments[0])

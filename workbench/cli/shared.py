@@ -22,7 +22,7 @@ def opened(file: Path, reading: dict[str, Any]) -> Project:
     from workbench.project.project import Project
 
     project = Project.open(file, **reading)
-    # A command reads its input, and that goes for a project file too.
+    # A subcommand never changes its input, even if that is a project file.
     project.detach()
     printing.source(project.source)
     printing.notes(project.notices)

@@ -58,7 +58,7 @@ def panel(
 def tool(
     title: str, menu: str, icon: str, shortcut: str = "", order: int = 0
 ) -> Callable[[OpenTool], OpenTool]:
-    """A menu entry. It is called with the display, and a parent for any dialog."""
+    """Declare a menu entry. The function is called with the display and a parent for dialogs."""
 
     def declare(run: OpenTool) -> OpenTool:
         _tools.append(Tool(title, menu, icon, run, shortcut, order))

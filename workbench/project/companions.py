@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Companion:
     title: str
-    # What follows the table's name, in place of its own ending.
+    # The ending that replaces the table's own in the companion's file name.
     ending: str
-    # It holds the cells as they were, and so undoes a privacy step.
+    # Whether it holds the cells as they were, and so would undo a privacy step.
     holds_source: bool = False
 
 
@@ -66,5 +66,5 @@ def usual_companions(revision: Revision) -> list[str]:
 
 
 def report_format(path: Path) -> str:
-    """The companion that a report of this name is."""
+    """Return the name of the companion that suits a report's file name."""
     return "pdf" if path.suffix.lower() == ".pdf" else "report"

@@ -73,7 +73,7 @@ class Transaction:
 
 @contextmanager
 def creating(path: Path) -> Iterator[Transaction]:
-    """A new project file, which appears whole or not at all."""
+    """Create a project file, which appears whole or not at all."""
     with _explaining(f"Cannot save {path}"), replacing(path) as partial:
         with closing(sqlite3.connect(partial.name, isolation_level=None)) as connection:
             connection.executescript(
@@ -130,8 +130,8 @@ def _connect(path: Path) -> sqlite3.Connection:
 
 
 def _address(path: Path) -> str:
-    """SQLite takes no host, so that of a Windows share goes in the path. With mode=rw, a file
-    that has gone is not made anew."""
+    """Return the file's URI. SQLite takes no host, so that of a Windows share goes in the path.
+    With mode=rw, a file that has gone is not created again."""
     return re.sub(r"^file://(?!/)", "file:////", path.as_uri()) + "?mode=rw"
 
 

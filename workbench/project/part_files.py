@@ -21,7 +21,7 @@ from workbench.table.train_test import (
 )
 
 MOST_FOLDS_WRITTEN = 200
-# A weight or a mark tells a row's class, so each gets a file of its own beside the training file.
+# A weight or a synthetic mark gives away a row's class, so each has a file of its own.
 _BESIDE = {WEIGHT_ID: "weights", SYNTHETIC_ID: "synthetic"}
 _MARKED = re.compile(rf"(?:_fold(\d+))?_({'|'.join([TRAIN, TEST, *_BESIDE.values()])})$")
 
@@ -45,7 +45,7 @@ def part_path(path: Path, kind: str, fold: int | None) -> Path:
 
 
 def part_tables(table: Table) -> dict[str, Table]:
-    """What goes in each file. Those beside the training file have its rows, in its order."""
+    """Return each file's table. Weights and marks have the training file's rows, in its order."""
     (train, test), data = rows_of_parts(table), table.with_columns(model_columns(table))
     beside = {
         kind: table.with_columns([table.by_id[id]]).select(train)
@@ -63,7 +63,7 @@ def rows_of_parts(table: Table) -> tuple[Ints, Ints]:
 
 
 def whole_path(path: Path, has_folds: bool) -> Path:
-    """The name that the companions go by. It is not that of the whole table, which has its own."""
+    """Return the path that companions are named after. It differs from the unsplit table's."""
     return path.parent / f"{path.stem}_{'folds' if has_folds else 'parts'}{path.suffix}"
 
 
@@ -72,7 +72,7 @@ def fold_ledger_path(path: Path, fold: int) -> Path:
 
 
 def parts_for(path: Path, table: Table) -> dict[str, Table]:
-    """The part that a file's name speaks of, or else either part. None without a split."""
+    """Return the part that a file's name indicates, or else both parts; none without a split."""
     if split_column(table) is None:
         return {}
     if not (marked := _MARKED.search(path.stem)):

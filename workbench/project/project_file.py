@@ -37,9 +37,9 @@ class ProjectFile:
     history: History
     # The source's bytes, compressed. They stay in memory, as the file may be moved or deleted.
     data: memoryview
-    # Shared by all copies of one project.
+    # All copies of one project share this random id.
     _identity: str
-    # Changes with every write, which shows when somebody else has written.
+    # This changes with every write, which shows when somebody else has written.
     _stamp: str = ""
 
     @classmethod
@@ -65,7 +65,7 @@ class ProjectFile:
             put_source(records, source, self.data)
             put_revisions(records, history.revisions.values())
             file._stamp = file._put_head(records, history.current, history.redo_to)
-            # Last, so that what others do during a long save is seen too.
+            # This is checked last, so that what others write during a long save is seen too.
             if self._would_erase_work(path):
                 raise WorkbenchError(
                     f"{path.name} has been changed by another window or program, and saving "
@@ -120,7 +120,7 @@ def _identity(head: Mapping[str, Any]) -> str:
 
 
 def summary(path: Path) -> tuple[str, int]:
-    """The source's name and the number of actions, without loading the table."""
+    """Return the source's name and the number of actions, without loading the table."""
     with _reading(path) as records:
         return records.get("source")[0]["name"], records.get("head")[0]["revisions"] - 1
 

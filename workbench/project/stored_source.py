@@ -58,7 +58,7 @@ def get_source(records: Transaction) -> Source:
 
 
 def _as_it_was_read(column: Column, heading: dict[str, Any]) -> Column:
-    """A project from before meanings had `years` ran its steps with the years of POSIX."""
+    """A project saved before meanings had `years` read two-digit years as POSIX does."""
     if "years" in heading["meaning"] or column.meaning.type != "date":
         return column
     return (
@@ -67,14 +67,14 @@ def _as_it_was_read(column: Column, heading: dict[str, Any]) -> Column:
 
 
 def get_source_bytes(records: Transaction) -> memoryview:
-    """Still compressed. The table opens without them, so damage here is no reason to refuse."""
+    """Return the compressed bytes, or none if they are damaged: the table opens without them."""
     with suppress(DamagedError):
         return memoryview(records.get_blob("source_bytes"))
     return memoryview(b"")
 
 
 def decompressed(data: memoryview, source: Source) -> bytes:
-    """Empty unless these are the bytes that the source was read from."""
+    """Return the source's bytes, or none if they do not match its SHA-256."""
     with suppress(OSError, pa.ArrowException):
         plain: bytes = pa.CompressedInputStream(pa.BufferReader(data), "zstd").read(source.size)
         if hashlib.sha256(plain).hexdigest() == source.sha256:

@@ -54,7 +54,7 @@ class RecipeTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.n_features_in_ = given.shape[1]
         self.feature_names_in_ = np.asarray(given.columns, object)
         self._target = target
-        # Whatever is made from the target can be no feature, so it is fit that finds them.
+        # A column made from the target is no feature, so find the features without the target.
         table = self._unlabelled(given) if target else table
         self._features = [c.name for c in data_columns(table) if c.meaning.role == "feature"]
         return table
@@ -97,14 +97,14 @@ def _as_frame(given: Any, names: list[str]) -> pd.DataFrame:
 def _run(
     recipe: Recipe, frame: pd.DataFrame, refit: bool, target: list[str]
 ) -> tuple[Table, Recipe, list[str]]:
-    """The result in the frame's order, the recipe as it ran, and the notes."""
+    """Return the result in the frame's row order, the recipe as it ran, and the notes."""
     source = read_frame(frame)
     table, names = source.table, stand_ins(recipe, source.table.names, {})
     plan = Plan.of(recipe, table, names, Occasion(same_rows=False, is_training=False, refit=refit))
     plan.follow(conventions_for(recipe, source, table, names, is_same=False), table, names)
     for item in plan.preparation:
         table = item.step.apply(table, {})
-    # Known from the start, so that no step learns to fill a row's gaps from its own answer.
+    # The target gets its role first, so that no step fills a row's gaps from its own answer.
     answers = {n: table[n].meaning.changed(role="target") for n in target if n in table}
     table = RestoreMeanings(meanings=answers).apply(table, {})
     columns, ran = {column.name: column.meaning for column in table.columns}, []

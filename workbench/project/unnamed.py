@@ -12,7 +12,7 @@ from workbench.errors import WorkbenchError
 
 
 def data_folder(name: str) -> Path:
-    """A folder that only this user can enter."""
+    """Return a folder in the user's data folder that only this user can enter."""
     folder = platformdirs.user_data_path("workbench", appauthor=False) / name
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
@@ -26,7 +26,7 @@ def new_unnamed_path() -> Path:
 
 
 def unnamed_paths() -> list[Path]:
-    """Newest first."""
+    """List the unnamed projects, newest first."""
     return sorted(data_folder("unnamed").glob("*.wbp"), key=lambda path: -path.stat().st_mtime)
 
 

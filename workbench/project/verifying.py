@@ -26,7 +26,7 @@ from workbench.wording import counted
 
 @dataclass(frozen=True)
 class Verification:
-    """True if the three files agree."""
+    """A verification is truthy if the three files agree."""
 
     agrees: bool
     # What was confirmed, or the first difference.
@@ -49,7 +49,7 @@ def verify(source: PathName, ledger: PathName, output: PathName) -> Verification
         origin = Project.open(source, **reading_options(lines)).source
         table = read_output(Path(output), origin)
     differences = []
-    # A ledger that was written exactly has no apostrophes to take off, and does not say so.
+    # An exact ledger has no guarding apostrophes and does not say so, so try both readings.
     for reading in (lines,) if lines.equals(as_written) else (lines, as_written):
         try:
             with progress.part(0.4, 1):
@@ -70,7 +70,7 @@ def verify(source: PathName, ledger: PathName, output: PathName) -> Verification
 def _matching(
     result: Table, output: ExportedTable, path: Path, source: Source
 ) -> tuple[str, Table]:
-    """Which of the tables that can go out of the result this is, in words, and that table."""
+    """Find whether the output is the whole result or a part. Return words for that, and it."""
     tables = {"": result}
     if set(output.names) != set(result.names) and (parts := parts_for(path, result)):
         tables = {f", the {kind} file": part for kind, part in parts.items()}

@@ -1,6 +1,5 @@
 """Reading, and editing, a cell that is too long for the grid."""
 
-import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from workbench.gui.state.display import Display
@@ -13,11 +12,9 @@ from workbench.wording import counted
 
 @tool("View the whole cell…", "Edit", "text-box-outline", "F3")
 def view_cell(display: Display, parent: QWidget) -> None:
-    row, column = display.place.row, display.column
-    positions = display.document.table.rows.positions(np.array([row or 0]))
-    if row is None or column is None or not len(positions):
+    row, column, text = display.place.row, display.column, display.cell_text
+    if row is None or column is None or text is None:
         return
-    text = column.text_at(positions)[0].as_py()
 
     def keep(new: str) -> None:
         display.document.apply(EditCell(row=row, column=column.name, before=text, after=new))

@@ -53,8 +53,9 @@ class ExportDialog(FormDialog):
         proposed = document.beside(f"_clean{suffix}")
         self._folder = proposed.absolute().parent
         self.path = named(QLineEdit(str(proposed)), "File")
-        self.format = ChoiceEditor({end: each.title for end, each in WRITABLE_FORMATS.items()})
-        self.format.box.setAccessibleName("Format")
+        self.format = ChoiceEditor(
+            {end: each.title for end, each in WRITABLE_FORMATS.items()}, "Format"
+        )
         self.format.setFixedWidth(170)
         usual = usual_companions(revision)
         self.ticks = {name: tick_box(c.title, name in usual) for name, c in COMPANIONS.items()}
@@ -160,15 +161,12 @@ class ExportDialog(FormDialog):
             self.path.setText(str(path.with_suffix(self.format.value())))
 
     def _browse(self) -> None:
-        kinds, proposed = name_filter("Tables", WRITABLE_FORMATS), self._table_path
-        choose_destination(
-            self,
-            "Export",
-            kinds,
-            proposed or Path("table.csv"),
-            lambda path: self.path.setText(str(path)),
-            False,
-        )
+        def chosen(path: Path) -> None:
+            self.path.setText(str(path))
+
+        kinds = name_filter("Tables", WRITABLE_FORMATS)
+        proposed = self._table_path or Path("table.csv")
+        choose_destination(self, "Export", kinds, proposed, chosen, confirm=False)
 
     def _confirm(self) -> None:
         if (table := self._table_path) is None:

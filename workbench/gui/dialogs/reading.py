@@ -79,9 +79,9 @@ class ReadingDialog(Dialog):
         self._jobs.run("reading", "Reading", read, self._show, self._refuse)
 
     def _show(self, source: Source) -> None:
-        table, self._options = source.table, source.asked
+        self._options = source.asked
         clear(self._holder)
-        self.grid = SheetView(Sheet(table, table.rows, Problems(table, []), table.columns))
+        self.grid = SheetView(Sheet.of_table(Problems(source.table, [])))
         self._holder.addWidget(self.grid)
         styled(self.account, "muted").setText("Read as " + ", ".join(source.account))
         self.doubts.setText("\n".join(source.doubts))

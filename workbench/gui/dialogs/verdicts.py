@@ -26,7 +26,7 @@ class VerdictsDialog(Dialog):
         super().__init__(parent, "Verdicts", 720)
         self.prefer_size(860, 480)
         self._display, self._document = display, display.document
-        # A column stands for the declaration that its gaps do not apply.
+        # A column in this list stands for the declaration that its gaps are not applicable.
         self._shown: list[Verdict | Column] = []
         widths = {"Verdict": 170, "Problem": 190, "Where": 270, "Note": 100}
         self.list = lines_under("Verdicts", widths)

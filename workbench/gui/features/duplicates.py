@@ -22,7 +22,6 @@ from workbench.gui.widgets.plain import (
     button,
     icon_button,
     label,
-    named,
     row,
     stack,
     styled,
@@ -55,7 +54,7 @@ class DuplicatesDialog(DecidingDialog):
         self._records: tuple[int, ...] = ()
         table = self.document.table
 
-        self.finding = ChoiceEditor({})
+        self.finding = ChoiceEditor({}, "Finding")
         self.finding.setFixedWidth(330)
         self._offer_findings()
         if hit:
@@ -65,14 +64,12 @@ class DuplicatesDialog(DecidingDialog):
         self.records = styled(RecordsTable("The records side by side", 26), "field")
         self.records.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.records.horizontalHeader().setMinimumSectionSize(140)
-        self.keep = ChoiceEditor(KEEP_TITLES)
+        self.keep = ChoiceEditor(KEEP_TITLES, "Keep")
         self.keep.set_value("most_complete")
         dated = [c for kind in ("date", "number") for c in table.columns if c.meaning.type == kind]
-        self.newest_by = ChoiceEditor({column.name: f"by {column.name}" for column in dated})
-        for editor, name in ((self.keep, "Keep"), (self.newest_by, "Newest by")):
+        self.newest_by = ChoiceEditor({c.name: f"by {c.name}" for c in dated}, "Newest by")
+        for editor in (self.keep, self.newest_by):
             editor.setFixedWidth(165)
-            named(editor.box, name)
-        named(self.finding.box, "Finding")
         self.fill = tick_box("Fill its gaps from the others", ticked=True)
         self.distinct = self.key_button(
             "Not duplicates", "G", "Keep them all, and do not ask again", self._keep_all
@@ -162,19 +159,17 @@ class DuplicatesDialog(DecidingDialog):
         self.newest_by.setVisible(self.keep.value() == "newest")
         self._draw()
 
-    def _step(self, rows: list[int], groups: list[int], take: dict[str, int]) -> MergeRows:
+    def _step(self, rows: list[int], groups: list[int]) -> MergeRows:
         names = [column.name for column in data_columns(self.document.table)]
         parameters = {
+            "rows": rows,
+            "groups": groups,
+            "take": self._taken,
             "keep": self.keep.value(),
             "newest_by": self.newest_by.value() if self.keep.value() == "newest" else None,
             "fill": names * self.fill.isChecked(),
         }
-        return MergeRows.from_parameters(
-            {"rows": rows, "groups": groups, "take": take} | parameters
-        )
-
-    def _group_step(self, hit: Hit) -> MergeRows:
-        return self._step(list(hit.group), [0] * len(hit.group), self._taken)
+        return MergeRows.from_parameters(parameters)
 
     def _draw(self) -> None:
         if self.groups is None:
@@ -184,7 +179,7 @@ class DuplicatesDialog(DecidingDialog):
         self.place.setText(f"Group {self._number + 1:,} of {len(self.groups):,}{more}")
         self.reason.setText(hit.reason)
         try:
-            step = self._group_step(hit)
+            step = self._step(list(hit.group), [0] * len(hit.group))
             ranking = step.ranking(table)
         except WorkbenchError as error:
             self.complain(str(error))
@@ -234,7 +229,7 @@ class DuplicatesDialog(DecidingDialog):
 
     def _apply(self, rows: list[int], groups: list[int], reason: str) -> None:
         try:
-            step = self._step(rows, groups, self._taken)
+            step = self._step(rows, groups)
         except WorkbenchError as error:
             self.complain(str(error))
             return

@@ -45,7 +45,7 @@ class EncodingPanel(ColumnPanel[Encoding]):
         self._is_ordered = False
         self.order.edited.connect(self._take_order)
         self.use_order = button("Use this order", self._take_order)
-        # The column whose values the order and the positive are among.
+        # The column whose values the order list and the positive class are offering.
         self._subject: Column | None = None
         self.values = BarList("Each value, and its rows", can_choose=True)
         self.values.chosen.connect(self._show_value)

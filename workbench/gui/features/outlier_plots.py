@@ -89,7 +89,7 @@ class OutlierPlots(QObject):
         self._brush_bars(((point[0], point[0]), (0, 0)))
 
     def _brush_bars(self, area: tuple[Range, Range]) -> None:
-        """Takes whole bars."""
+        """Pick the rows of every bar that the area touches."""
         if spread := self._spread:
             edges = spread.edges
             first, last = np.searchsorted(edges, area[0], side="right")

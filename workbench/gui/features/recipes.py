@@ -198,8 +198,8 @@ class ReplayDialog(Dialog):
     def _ask_for(self, missing: Sequence[MissingColumn], spare: Sequence[str]) -> None:
         new = [column for column in missing if column.name not in self.choices][:MOST_LISTED]
         for column in new if spare else ():
-            editor = ChoiceEditor({None: "Choose…"} | {name: name for name in spare})
-            editor.box.setAccessibleName(f"The column that stands for {column.name}")
+            choices = {None: "Choose…"} | {name: name for name in spare}
+            editor = ChoiceEditor(choices, f"The column that stands for {column.name}")
             editor.setFixedWidth(170)
             editor.set_value(column.guess)
             editor.edited.connect(self._preview)

@@ -28,8 +28,7 @@ class RuleDialog(FormDialog):
         super().__init__(parent, "Change the rule" if editing else "Add a rule", 480)
         self._display, self._document, self._editing = display, display.document, editing
         self._rule: Rule | None = None
-        self.kind = ChoiceEditor({id: rule.title for id, rule in RULES.items()})
-        self.kind.box.setAccessibleName("Kind of rule")
+        self.kind = ChoiceEditor({id: rule.title for id, rule in RULES.items()}, "Kind of rule")
         is_text = display.column is None or display.column.meaning.type == "text"
         self.kind.set_value(editing.id if editing else "required" if is_text else "range")
         self.kind.edited.connect(lambda: self._show_form(self._for_current_column()))
@@ -39,10 +38,8 @@ class RuleDialog(FormDialog):
         self.keep = self.main_button("Save" if editing else "Add the rule", self._keep)
         remove = [button("Remove", lambda: self._replace_with(None))] if editing else []
         buttons = row(*remove, ..., button("Cancel", self.reject), self.keep)
-        heading, kind = (
-            label(self.windowTitle(), "heading"),
-            stack(self.kind, self._help, spacing=4),
-        )
+        heading = label(self.windowTitle(), "heading")
+        kind = stack(self.kind, self._help, spacing=4)
         self.arrange((heading, kind, self._holder), stack(self.status, buttons, spacing=14))
         self.finished.connect(lambda: self._document.jobs.abandon("rule"))
         self._show_form(dict(editing) if editing else self._for_current_column())

@@ -39,7 +39,7 @@ _STATISTICS = ("minimum", "maximum", "mean", "deviation")
 
 @dataclass(frozen=True)
 class Picture:
-    """What is folded away is empty."""
+    """The fields for sections that are collapsed are left empty."""
 
     scaled: Scaled
     compared: list[View]
@@ -59,10 +59,8 @@ class ScalingPanel(ColumnPanel[Picture]):
         self._plotted: Memo[None] = Memo()
         self.others = MoreColumns(self.document)
         self.form = PanelForm(Scale, "method low high divisor", beside=[self.others])
-        self.before, self.after = (
-            Plot("Before scaling", PLOT_HEIGHT),
-            Plot("After scaling", PLOT_HEIGHT),
-        )
+        self.before = Plot("Before scaling", PLOT_HEIGHT)
+        self.after = Plot("After scaling", PLOT_HEIGHT)
         self._before, self.figures = label(look="section"), Figures()
         self.beyond = self.result_button("", self._show_beyond, "link")
         folds = self._side_by_side(), self._shares(), self._neighbours()

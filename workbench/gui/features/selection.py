@@ -97,7 +97,7 @@ class RankPanel(TargetPanel[Ranked]):
         )
 
     def _preview(self, shown: Ranked) -> None:
-        """A search is not made twice."""
+        """The preview reuses the ranking that is shown, so that the search does not run twice."""
 
         def preview(project: Project) -> Draft:
             draft = project.history.draft()
@@ -108,7 +108,7 @@ class RankPanel(TargetPanel[Ranked]):
 
 
 def _round_bars(found: Ranked) -> list[Bar]:
-    """From the fewest features up, each with what it has more than the one before."""
+    """Make a bar per round, from the fewest features up, named by the features that it adds."""
     order, bars, before = found.names, [], 0
     for count, score in sorted(found.rounds):
         tone = "accent" if count <= found.kept else "faint"
@@ -129,11 +129,8 @@ class PairsPanel(TargetPanel[tuple[RemoveRedundant, Correlations]]):
         self.heat = Plot("Correlations", 200, axes=())
         self.heat.set_height(200, 300)
         self.heat.clicked.connect(self._name_pair)
-        self.pair, self.redundant, self._legend = (
-            Remarks(),
-            BarList("Redundant features"),
-            Figures(),
-        )
+        self.pair, self._legend = Remarks(), Figures()
+        self.redundant = BarList("Redundant features")
         self.preview = self.step_button(lambda found: found[0])
         results = self.heat, self.pair, self._legend, self.redundant, self.remarks
         self.arrange([self.form], results, self.preview)

@@ -19,7 +19,7 @@ from workbench.gui.state.display import Display
 from workbench.gui.state.problems import Hit
 from workbench.gui.theme import colour
 from workbench.gui.tools import tool
-from workbench.gui.widgets.plain import button, label, named, row, tooltip
+from workbench.gui.widgets.plain import button, label, row, tooltip
 from workbench.gui.widgets.records import lines_under
 from workbench.project.project import Project
 from workbench.wording import counted
@@ -54,9 +54,8 @@ class SpellingDialog(DecidingDialog):
         self._first = None
         if hit and hit.row is not None and column:
             self._first = column.text_at(table.rows.find([hit.row]))[0].as_py()
-        self.column = ChoiceEditor({})
+        self.column = ChoiceEditor({}, "Column")
         self.column.setFixedWidth(280)
-        named(self.column.box, "Column")
         self._offer_columns(column.id if column else None, is_wanted=hit is not None)
         self.summary = label(look="muted")
         self.tree = lines_under("Clusters", {"Write it as": 300, "Count": 70, "Why": 100})
@@ -95,7 +94,7 @@ class SpellingDialog(DecidingDialog):
         self.load("Looking for similar spellings", find, partial(self._show, column.id))
 
     def _flagged(self) -> dict[str, int]:
-        """How many cells may be misspelt in each column, by id."""
+        """Count the cells that may be misspelt in each column, by id."""
         flagged: dict[str, int] = {}
         for finding in self.document.problems.findings:
             for part in finding.flagged if finding.kind == "spelling" else ():
@@ -161,7 +160,7 @@ class SpellingDialog(DecidingDialog):
         return self._shown[place] if 0 <= place < len(self._shown) else None
 
     def _wanted(self) -> Iterator[tuple[Spelling, str]]:
-        """A new target is for the usual spelling too."""
+        """Yield each spelling with its replacement. An edited target replaces the usual one too."""
         for each in self._shown:
             target = each.item.text(TEXT)
             ticked = [s for s, item in each.members.items() if item.checkState(TEXT) == _TICKED]
@@ -201,7 +200,7 @@ class SpellingDialog(DecidingDialog):
             item.setCheckState(TEXT, _TICKED)
 
     def _tell_apart(self) -> None:
-        """Of the spelling that the keyboard is on, or on a target, of all under it."""
+        """Record that the current spelling, or all of the current cluster, is not the target."""
         if each := self._current():
             item, name = self.tree.currentItem(), self.document.table.by_id[self._of_column].name
             chosen = [s for s, own in each.members.items() if item is own or item is each.item]

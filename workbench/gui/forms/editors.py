@@ -27,6 +27,7 @@ from PySide6.QtWidgets import (
 from workbench.gui.widgets.choosers import choose_file
 from workbench.gui.widgets.plain import (
     button,
+    named,
     stack,
     styled,
     tick_box,
@@ -62,7 +63,7 @@ class Editor(QWidget):
         raise NotImplementedError
 
     def follow(self, parameters: Mapping[str, Any]) -> None:
-        """Told what the whole form holds, whenever that changes. Emits nothing."""
+        """The form calls this with all its values whenever one changes. It must emit nothing."""
 
     def _hold(self, control: QWidget, *changes: Any) -> None:
         self._layout = stack(control, spacing=4)
@@ -73,7 +74,7 @@ class Editor(QWidget):
 
 
 class TextEditor(Editor):
-    """Also for numbers: a spin box would round 0.001 to 0."""
+    """It edits numbers too, because a spin box would round 0.001 to 0."""
 
     def __init__(self, placeholder: str = "") -> None:
         super().__init__()
@@ -89,7 +90,7 @@ class TextEditor(Editor):
 
 
 class SuggestingEditor(Editor):
-    """Any text, with the usual answers in a list."""
+    """It takes any text, and lists the usual answers."""
 
     def __init__(self, usual: Iterable[str], placeholder: str) -> None:
         super().__init__()
@@ -113,7 +114,7 @@ class SuggestingEditor(Editor):
 
 
 class NamedTextEditor(SuggestingEditor):
-    """Any text, where the usual answers go by name: “A space”."""
+    """It takes any text, and lists the usual answers by name, such as “A space”."""
 
     def __init__(self, labels: Mapping[str | None, str]) -> None:
         self._labels = {text: name for text, name in labels.items() if text is not None}
@@ -149,15 +150,15 @@ class FlagEditor(Editor):
 
 
 class ChoiceEditor(Editor):
-    def __init__(self, labels: Mapping[Any, str]) -> None:
+    def __init__(self, labels: Mapping[Any, str], name: str = "") -> None:
         super().__init__()
-        self.box = DropDown()
+        self.box = named(DropDown(), name)
         self._values: list[Any] = []
         self.set_choices(labels)
         self._hold(self.box, self.box.currentIndexChanged)
 
     def set_choices(self, labels: Mapping[Any, str]) -> None:
-        """Keeps the chosen value if it is still among them, and emits nothing."""
+        """Replace the choices without emitting, and keep the chosen value if it is among them."""
         chosen = self.value()
         with QSignalBlocker(self.box):
             self._values = list(labels)
@@ -190,7 +191,7 @@ class LinesEditor(Editor):
 
 
 class PairsEditor(Editor):
-    """A mapping, with a blank line at the end to add to it."""
+    """It edits a mapping, and keeps a blank line at the end for adding to it."""
 
     def __init__(self, headings: tuple[str, str]) -> None:
         super().__init__()

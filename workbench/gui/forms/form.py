@@ -65,7 +65,7 @@ class Form(QWidget, Generic[D]):
         self._declared = declared
         self.fixed = dict(values or {})
         self.editors: dict[str, Editor] = {}
-        # What the form around this one holds, if there is one.
+        # The values of the enclosing form, if there is one.
         self._around: Mapping[str, Any] = {}
         self._blocks: dict[str, QWidget] = {}
         for name, field in declared.model_fields.items():
@@ -124,7 +124,7 @@ class Form(QWidget, Generic[D]):
 
 
 class RecordEditor(Editor):
-    """A form within a form, without titles."""
+    """It edits one item of a list as a nested form without titles."""
 
     def __init__(
         self,
@@ -146,7 +146,7 @@ class RecordEditor(Editor):
 
 
 def _validated(declared: type[D], parameters: Mapping[str, Any]) -> D:
-    """A fault names its field as the form does."""
+    """Validate the parameters, naming a faulty field by its title in the form."""
     try:
         return declared.from_parameters(parameters)
     except WorkbenchError as error:
@@ -193,7 +193,7 @@ def _editor(
             return TicksEditor(columns)
         case "column":
             none: dict[str | None, str] = {None: labels.get(None, "None")} if optional else {}
-            # It is optional only because it does not always matter.
+            # Such a field is optional only because it is sometimes hidden, so offer no "None".
             if marker(field, OnlyWhen) and None not in labels:
                 none = {}
             # A refusal is about the column worked on, not one to group or order by.
@@ -230,7 +230,7 @@ def _editor(
 
 
 def _unwrapped(annotation: Any) -> tuple[Any, bool]:
-    """The type inside `X | None`, and whether None is allowed."""
+    """Return the type inside an optional annotation, and whether None is allowed."""
     options = (
         get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
     )

@@ -14,7 +14,7 @@ from workbench.table.formulas.functions import FUNCTIONS
 
 
 class FormulaEditor(TextEditor):
-    """Completes the word being typed, and explains the function that the cursor is in."""
+    """It completes the word being typed, and explains the function that the cursor is in."""
 
     def __init__(self, columns: Iterable[str]) -> None:
         super().__init__()
@@ -27,10 +27,8 @@ class FormulaEditor(TextEditor):
         self.completer.activated.connect(self._complete)
         self.line.textEdited.connect(self._suggest)
         self.line.cursorPositionChanged.connect(self._explain)
-        self.columns, self.functions = (
-            self._list("Column", references),
-            self._list("Function", calls),
-        )
+        self.columns = self._list("Column", references)
+        self.functions = self._list("Function", calls)
         for number, function in enumerate(FUNCTIONS.values()):
             self.functions.setItemData(number, tooltip(function.help), Qt.ItemDataRole.ToolTipRole)
         self.help = label("", "muted", wrap=True)

@@ -16,7 +16,7 @@ MakeRecord = Callable[[Mapping[str, Any]], Editor]
 
 
 class RecordsEditor(Editor):
-    """A small form for each of a list of settings, such as conditions or sort keys."""
+    """It shows a small form for each item of a list, such as conditions or sort keys."""
 
     def __init__(self, make: MakeRecord, add: str, least: int) -> None:
         super().__init__()
@@ -77,7 +77,7 @@ class RecordsEditor(Editor):
 
 
 class OrderEditor(Editor):
-    """Names to be dragged or moved into order."""
+    """It lists names that the user drags or moves into order."""
 
     def __init__(self, shown: int = 7) -> None:
         super().__init__()
@@ -119,8 +119,8 @@ class OrderEditor(Editor):
 
 
 class ColumnOrderEditor(OrderEditor):
-    """Lists every column. Its value is as few as give this order, so that a recipe needs no more
-    columns than it must."""
+    """It lists every column, but its value is the shortest prefix that gives this order, so that a
+    recipe needs no more columns than it must."""
 
     def __init__(self, names: Iterable[str]) -> None:
         super().__init__(shown=12)
@@ -139,7 +139,7 @@ class ColumnOrderEditor(OrderEditor):
 
 
 class ChoicesEditor(TicksEditor):
-    """Several of a fixed set of choices."""
+    """It lets the user tick several of a fixed set of choices."""
 
     def __init__(self, labels: Mapping[Any, str]) -> None:
         super().__init__(dict.fromkeys(labels.values()), shown=len(labels))

@@ -19,7 +19,7 @@ from workbench.transform.joins.second_table import StoredTable
 
 
 class TableEditor(Editor):
-    """Reads a file once, off the GUI thread. Its value is the copy."""
+    """It reads a file once, off the GUI thread. Its value is a stored copy of the table."""
 
     # The user chose another table.
     loaded = Signal()
@@ -31,8 +31,7 @@ class TableEditor(Editor):
         self._path = Path()
         self.choose = button("Choose a file…", self._browse, sign="folder-open-outline")
         self.about, self.doubts = label(wrap=True), label("", "hint", wrap=True)
-        self.sheet = ChoiceEditor({})
-        self.sheet.box.setAccessibleName("Sheet")
+        self.sheet = ChoiceEditor({}, "Sheet")
         self.sheet.edited.connect(lambda: self._load(self._path, self.sheet.value()))
         self._hold(self.choose)
         for part in (self.about, self.sheet, self.doubts):
@@ -97,7 +96,7 @@ class OtherColumnEditor(ChoiceEditor):
         super().__init__(none)
 
     def set_value(self, value: Any) -> None:
-        """It may be set before the table that has the column."""
+        """The value may be set before the second table is loaded, and is remembered until then."""
         self._wanted = value if self._names is None else None
         super().set_value(value)
 
@@ -122,7 +121,7 @@ class OtherColumnsEditor(TicksEditor):
         return self._wanted if self._names is None else super().value()
 
     def set_value(self, value: Any) -> None:
-        """It may be set before the table that has the columns."""
+        """The value may be set before the second table is loaded, and is remembered until then."""
         self._wanted = tuple(value or ())
         super().set_value(value)
 

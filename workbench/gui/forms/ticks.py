@@ -1,4 +1,4 @@
-"""Lists of names, and ticking several of them."""
+"""A list of names, and a checklist editor that is built on it."""
 
 from __future__ import annotations
 
@@ -7,16 +7,13 @@ from typing import Any, cast
 
 from PySide6.QtCore import (
     QEvent,
-    QModelIndex,
     QObject,
-    QPersistentModelIndex,
     QSignalBlocker,
     QSize,
     Qt,
 )
 from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import (
-    QLineEdit,
     QListWidget,
     QListWidgetItem,
     QStyledItemDelegate,
@@ -24,13 +21,14 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.gui.forms.editors import ColumnChoices, Editor
+from workbench.gui.widgets.constants import Index
 from workbench.gui.widgets.overrides import guarded
 from workbench.gui.widgets.plain import (
     OneLine,
     button,
     frame,
-    named,
     row,
+    search_field,
     styled,
     tooltip,
 )
@@ -46,14 +44,12 @@ _REFUSED = Qt.ItemFlag.NoItemFlags
 
 
 class _EvenLines(QStyledItemDelegate):
-    def sizeHint(
-        self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(0, LINE_HEIGHT)
 
 
 class NameList(QListWidget):
-    """Its lines have one height. Qt's own is measured once, maybe before the style applies."""
+    """A list with a fixed row height, since Qt may measure rows before the style applies."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -66,7 +62,7 @@ class NameList(QListWidget):
 
 
 class TicksEditor(Editor):
-    """Several of a list, in the order they were ticked."""
+    """Its value is the ticked names, in the order in which they were ticked."""
 
     def __init__(self, choices: ColumnChoices, shown: int = SHOWN_COLUMNS) -> None:
         super().__init__()
@@ -76,12 +72,12 @@ class TicksEditor(Editor):
         self.list = NameList()
         self.list.itemPressed.connect(self._toggle)
         self.list.installEventFilter(self)
-        self._search = named(QLineEdit(placeholderText="Find", clearButtonEnabled=True), "Find")
+        self._search = search_field("Find")
         self._search.textChanged.connect(self._narrow)
         every = button("All", self._tick_those_found, "link")
         none = button("None", lambda: self._tick(()), "link")
         self._finder = frame(row(self._search, every, none, spacing=2))
-        # Those ticked may be scrolled out of sight.
+        # This names the ticked items, which may be scrolled out of sight.
         self._summary = OneLine("", "muted")
         self._hold(self.list)
         self._layout.insertWidget(0, self._finder)
@@ -89,7 +85,7 @@ class TicksEditor(Editor):
         self.set_choices(choices)
 
     def set_choices(self, choices: ColumnChoices) -> None:
-        """Keeps the ticks that are still among them, and emits nothing."""
+        """Replace the choices without emitting, and keep the ticks that are still among them."""
         ticked, self._ticked, self._usable = self._ticked, (), {}
         self.list.clear()
         self._search.clear()

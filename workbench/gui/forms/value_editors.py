@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QCompleter,
     QLineEdit,
@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 from workbench.compute.list_items import items_of, likely_separator
 from workbench.declarations import Input
 from workbench.gui.forms.editors import DropDown, LinesEditor, PairsEditor, SuggestingEditor
+from workbench.gui.widgets.constants import Index
 from workbench.table.column import Column
 from workbench.table.table import Table
 
@@ -25,7 +26,7 @@ LIST_ROWS = 5_000
 
 
 class Offer:
-    """The commonest values, or items of lists, of whichever columns are chosen."""
+    """It suggests the commonest values, or list items, of the columns chosen in the form."""
 
     def __init__(self, table: Table | None, asked: Input) -> None:
         self._table, self._asked = table, asked
@@ -33,7 +34,7 @@ class Offer:
         self.values: list[str] = []
 
     def follow(self, parameters: Mapping[str, Any]) -> bool:
-        """Whether there are now other values to offer."""
+        """Update the suggestions from the form's values, and return whether they changed."""
         chosen = parameters.get(self._asked.of) or ()
         names = (chosen,) if isinstance(chosen, str) else tuple(chosen)[:5]
         separator = parameters.get("separator")
@@ -71,7 +72,7 @@ class ValueEditor(SuggestingEditor):
 
 
 class _Picker(DropDown):
-    """Adds one of the values on offer to the editor above it."""
+    """A drop-down that adds one of the suggested values to the editor above it."""
 
     def __init__(self, offer: Offer) -> None:
         super().__init__("Pick from the column")
@@ -109,12 +110,7 @@ class _Completing(QStyledItemDelegate):
         super().__init__(parent)
         self._offer = offer
 
-    def createEditor(
-        self,
-        parent: QWidget,
-        option: QStyleOptionViewItem,
-        index: QModelIndex | QPersistentModelIndex,
-    ) -> QWidget:
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         line = QLineEdit(parent)
         completer = QCompleter(self._offer.values, line)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
@@ -136,7 +132,7 @@ class MappingEditor(PairsEditor):
         self.picker.follow(parameters)
 
     def _add(self, number: int) -> None:
-        """The value stands for itself until the user types its new form."""
+        """The picked value maps to itself until the user types its replacement."""
         value, pairs = self.picker.picked(number), self.value()
         pairs.setdefault(value, value)
         self.set_value(pairs)

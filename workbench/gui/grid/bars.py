@@ -82,11 +82,9 @@ class PreviewBar(QFrame):
         self.only_affected.toggled.connect(display.set_only_affected)
         self.apply = button("Apply", apply, "primary")
         self.cancel = button("Cancel", cancel)
-        sign, words = (
-            Sign("eye-outline", "accent"),
-            stack(..., self.outcome, self.notes, ..., spacing=0),
-        )
-        layout = row(sign, words, self.only_affected, self.cancel, self.apply, margins=(12, 0))
+        eye = Sign("eye-outline", "accent")
+        words = stack(..., self.outcome, self.notes, ..., spacing=0)
+        layout = row(eye, words, self.only_affected, self.cancel, self.apply, margins=(12, 0))
         layout.setStretchFactor(words, 1)
         styled(self, "info").setLayout(layout)
         self.setFixedHeight(BAR_HEIGHT)

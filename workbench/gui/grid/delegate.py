@@ -9,7 +9,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.gui.grid.model import Index, SheetModel
+from workbench.gui.grid.model import SheetModel
+from workbench.gui.widgets.constants import Index
 from workbench.transform.edits import EditCell
 
 

@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QApplication, QTableView
 
 from workbench.gui.grid.delegate import CellDelegate
 from workbench.gui.grid.headers import HEADER_HEIGHT, ROW_HEIGHT, ColumnHeader
-from workbench.gui.grid.model import Index, SheetModel
+from workbench.gui.grid.model import SheetModel
 from workbench.gui.grid.painting import PaintedCells
+from workbench.gui.widgets.constants import Index
 
 
 class FrozenPane(PaintedCells):

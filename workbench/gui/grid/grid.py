@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
 
 from workbench.gui.grid.frozen import FrozenPane
 from workbench.gui.grid.headers import ROW_HEIGHT, ColumnHeader
-from workbench.gui.grid.model import Index
 from workbench.gui.grid.view import SheetView
 from workbench.gui.state.decisions import reason_for
 from workbench.gui.state.display import Display, Place, Sort
 from workbench.gui.state.jobs import PREVIEW
+from workbench.gui.widgets.constants import ENTER_KEYS, Index
 from workbench.gui.widgets.overrides import guarded
 from workbench.table.arrays import Ints
 from workbench.transform.edits import EditCell
@@ -22,7 +22,7 @@ _JUST_VISIBLE = QAbstractItemView.ScrollHint.EnsureVisible
 
 
 class Grid(SheetView):
-    # Each carries the point on the screen.
+    # Each carries the position for the menu, in screen coordinates.
     cell_menu_wanted = Signal(object)
     column_menu_wanted = Signal(object)
 
@@ -43,7 +43,7 @@ class Grid(SheetView):
         self._go_to(Place())
 
     def selected_rows(self) -> Ints:
-        """Row ids."""
+        """Return the ids of the selected rows."""
         spans = [(block.top(), block.bottom() + 1) for block in self.selected_blocks()]
         top, end = min(spans, default=(0, 0))[0], max((stop for _, stop in spans), default=0)
         chosen = np.zeros(end - top, bool)
@@ -56,7 +56,7 @@ class Grid(SheetView):
         return sorted({n for block in blocks for n in range(block.left(), block.right() + 1)})
 
     def selected_columns(self) -> list[str]:
-        """Names. Selecting whole rows chooses only the current column."""
+        """Return the selected columns' names, or only the current one's for whole rows."""
         numbers = self.selected_column_numbers()
         if len(numbers) in (0, len(self.sheet.columns)):
             numbers = [self.sheet.column_numbers.get(self._display.place.column or "", 0)]
@@ -146,7 +146,7 @@ class Grid(SheetView):
 
     @guarded
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        is_enter = event.key() in ENTER_KEYS
         document = self._display.document
         views = (view for view in (self, self.frozen_pane) if view)
         if event.key() == Qt.Key.Key_F2:

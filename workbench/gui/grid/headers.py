@@ -13,6 +13,8 @@ from workbench.gui.grid.painting import MARK_SIZE, PADDING
 from workbench.gui.state.problems import FAINT, KIND_ICONS, mark_kind
 from workbench.gui.state.sheet import visible
 from workbench.gui.theme import colour, faded, glyph
+from workbench.gui.widgets.constants import LEFT, RIGHT
+from workbench.gui.widgets.figures import elided
 from workbench.gui.widgets.overrides import guarded
 from workbench.gui.widgets.plain import rich_tooltip
 from workbench.table.column import Column
@@ -22,8 +24,6 @@ HEADER_HEIGHT = 54
 ROW_HEIGHT = 26
 
 _TYPE_ICONS = {"text": "format-letter-case", "number": "pound", "date": "calendar-outline"}
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 def type_label(column: Column) -> str:
@@ -109,8 +109,7 @@ class ColumnHeader(QHeaderView):
     def _draw(self, painter: QPainter, box: QRect, text: str, font: QFont, tone: str) -> None:
         painter.setFont(font)
         painter.setPen(colour(tone))
-        fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, box.width())
-        painter.drawText(box, _LEFT, fitted)
+        painter.drawText(box, LEFT, elided(painter, text, box.width()))
 
     def _paint_quality(self, painter: QPainter, bar: QRectF, column: Column) -> None:
         total = max(1, len(self._model.sheet.problems.table))
@@ -126,7 +125,7 @@ class ColumnHeader(QHeaderView):
 
 
 class RowHeader(QHeaderView):
-    """Shows each row's permanent id, and the sign of a problem with the whole row."""
+    """It shows each row's permanent id, and an icon for any problem with the whole row."""
 
     def __init__(self, model: SheetModel, parent: QWidget) -> None:
         super().__init__(Qt.Orientation.Vertical, parent)
@@ -151,7 +150,7 @@ class RowHeader(QHeaderView):
             painter.drawPixmap(rect.left() + 5, top, glyph(KIND_ICONS[kind], kind, MARK_SIZE))
         painter.setPen(colour("muted"))
         painter.drawText(
-            rect.adjusted(0, 0, -PADDING, 0), _RIGHT, row_label(int(sheet.rows.ids[section]))
+            rect.adjusted(0, 0, -PADDING, 0), RIGHT, row_label(int(sheet.rows.ids[section]))
         )
 
 

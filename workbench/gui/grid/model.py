@@ -9,18 +9,16 @@ from PySide6.QtCore import (
     QAbstractTableModel,
     QModelIndex,
     QObject,
-    QPersistentModelIndex,
     Qt,
     Signal,
 )
 
 from workbench.gui.state.problems import Hit
 from workbench.gui.state.sheet import CellLook, Sheet, visible
+from workbench.gui.widgets.constants import Index
 from workbench.gui.widgets.plain import rich_tooltip
 from workbench.transform.edits import EditCell
 from workbench.wording import quoted, shortened
-
-Index = QModelIndex | QPersistentModelIndex
 
 BLOCK_ROWS = 32
 MOST_BLOCKS = 600
@@ -38,7 +36,7 @@ _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
 
 
 class SheetModel(QAbstractTableModel):
-    # The user typed a value: an `EditCell`.
+    # This carries an `EditCell` with the value that the user typed.
     edited = Signal(object)
 
     def __init__(self, sheet: Sheet, parent: QObject, editable: bool = True) -> None:
@@ -106,7 +104,7 @@ class SheetModel(QAbstractTableModel):
         return str(self.sheet.rows.ids[section]) if section < self._row_count else None
 
     def edit_of(self, index: Index) -> EditCell:
-        """An edit that leaves this cell as it is, to be given its new value."""
+        """Return an edit that leaves this cell as it is, for the editor to fill in."""
         text = self.sheet.text(index.row(), index.column())
         row, column = int(self.sheet.rows.ids[index.row()]), self.sheet.columns[index.column()]
         return EditCell(row=row, column=column.name, before=text, after=text)

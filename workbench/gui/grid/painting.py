@@ -8,18 +8,17 @@ from workbench.gui.grid.model import SheetModel
 from workbench.gui.state.problems import FAINT, KIND_ICONS, mark_kind
 from workbench.gui.state.sheet import CellLook
 from workbench.gui.theme import colour, faded, glyph
+from workbench.gui.widgets.constants import LEFT, RIGHT
 from workbench.gui.widgets.overrides import guarded
 
 PADDING = 8
 MARK_SIZE = 13
 
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _ELIDE = Qt.TextElideMode.ElideRight
 
 
 class PaintedCells(QTableView):
-    """Paints all cells in one call. With a delegate, Qt enters Python four times for each."""
+    """It paints all cells in one call. With a delegate, Qt enters Python four times per cell."""
 
     sheet_model: SheetModel
 
@@ -68,7 +67,7 @@ class PaintedCells(QTableView):
             painter.drawRect(current.adjusted(1, 1, -1, -1))
 
     def _box(self, top: int, left: int, bottom: int, right: int) -> QRect:
-        """Around these cells, without the grid line that follows them."""
+        """Return the rectangle around these cells, without the grid line that follows them."""
         x, y = self.columnViewportPosition(left), self.rowViewportPosition(top)
         width = self.columnViewportPosition(right) + self.columnWidth(right) - x
         height = self.rowViewportPosition(bottom) + self.rowHeight(bottom) - y
@@ -94,7 +93,7 @@ def _paint_cell(painter: QPainter, cell: QRect, look: CellLook, is_number: bool)
 
 
 def _paint_mark(painter: QPainter, cell: QRect, box: QRect, mark: int, is_number: bool) -> None:
-    """Tint the cell, draw its kind's sign, and shrink `box` to leave room for that."""
+    """Tint the cell, draw its kind's icon, and shrink `box` to leave room for that."""
     kind, faint = mark_kind(mark), mark > FAINT
     painter.fillRect(cell, faded(kind, 0.07 if faint else 0.19))
     left = cell.left() + 5 if is_number else cell.right() - MARK_SIZE - 4
@@ -129,4 +128,4 @@ def _draw_text(painter: QPainter, box: QRect, text: str, tone: str, on_right: bo
     if text:
         painter.setPen(colour(tone))
         fitted = painter.fontMetrics().elidedText(text, _ELIDE, box.width())
-        painter.drawText(box, _RIGHT if on_right else _LEFT, fitted)
+        painter.drawText(box, RIGHT if on_right else LEFT, fitted)

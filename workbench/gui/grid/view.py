@@ -34,7 +34,7 @@ class SheetView(PaintedCells):
         self.setVerticalScrollBar(ProblemScrollBar(self.sheet_model, self))
         self.setModel(self.sheet_model)
         self.setItemDelegate(CellDelegate(self.sheet_model, self))
-        # With the view's own, each header paint would visit every selected cell.
+        # With the view's selection model, each header paint would visit every selected cell.
         for header in (self.column_header, self.row_header):
             header.setSelectionModel(QItemSelectionModel(self.sheet_model, header))
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
@@ -69,10 +69,10 @@ class SheetView(PaintedCells):
             self.row_header.viewport().update()
 
     def keyboardSearch(self, search: str) -> None:
-        """Qt's would read every row."""
+        """Type-to-search is off, because Qt's would read every row."""
 
     def sizeHintForColumn(self, column: int) -> int:
-        """Room for the first rows' text. A column never shrinks, except after a preview."""
+        """Fit the text of the first rows. A column never shrinks, except after a preview."""
         shown, metrics = self.sheet.columns[column], self.fontMetrics()
         name = QFontMetrics(self.column_header.name_font()).horizontalAdvance(shown.name)
         needed = changed = max(name, metrics.horizontalAdvance(type_label(shown)) + 14)
@@ -88,7 +88,7 @@ class SheetView(PaintedCells):
         return max(fitted, min(changed + 2 * PADDING, 2 * WIDEST_COLUMN))
 
     def fit_columns_through(self, last: int) -> None:
-        """Those that will be in view with this one, so that scrolling to it lands right."""
+        """Fit the columns that will be in view with this one, so that scrolling lands right."""
         self._fit(self._columns_from(last, -1))
 
     def _fit_columns_in_view(self) -> None:
@@ -96,7 +96,7 @@ class SheetView(PaintedCells):
         self._fit(self._columns_from(max(0, self.columnAt(0)), 1))
 
     def _columns_from(self, first: int, direction: int) -> Iterator[int]:
-        """As many as could be on the screen at once, at the widths they have when reached."""
+        """Yield columns from `first` until their widths, read as each is reached, fill a screen."""
         column, room = first, max(self.width(), self.screen().size().width())
         while 0 <= column < len(self.sheet.columns) and room > 0:
             yield column
@@ -115,7 +115,7 @@ class SheetView(PaintedCells):
         self._is_fitting = False
 
     def _restore_widths(self) -> None:
-        """Qt keeps widths by place, and columns may have moved."""
+        """Qt keeps widths by position, and columns may have moved."""
         self._is_fitting = True
         for column, shown in enumerate(self.sheet.columns):
             if width := self._dragged_widths.get(shown.id) or self._fitted_widths.get(shown.id):

@@ -7,7 +7,7 @@ from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QFrame, QLineEdit, QProgressBar
+from PySide6.QtWidgets import QFrame, QProgressBar
 
 from workbench.engine.finding import Confidence, Finding, Kind
 from workbench.gui.dialogs.verdicts import show_verdicts
@@ -29,6 +29,7 @@ from workbench.gui.widgets.plain import (
     icon_button,
     named,
     row,
+    search_field,
     stack,
     styled,
     tooltip,
@@ -87,8 +88,7 @@ class ProblemsPanel(QFrame):
         self.start = button("Review", self._review.start, "link")
         self.start.setToolTip(tooltip("Go through the problems, most valuable first (Ctrl+R)"))
         self.kinds = KindTiles()
-        self.search = named(QLineEdit(placeholderText="Find a problem or column"), "Find a problem")
-        self.search.setClearButtonEnabled(True)
+        self.search = search_field("Find a problem or column", "Find a problem")
         self.list = ItemList("Problems")
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self._empty = EmptyState("check-circle-outline")
@@ -122,7 +122,7 @@ class ProblemsPanel(QFrame):
 
     @property
     def _to_fix(self) -> Confidence:
-        """The big button takes the safest fixes that are left."""
+        """The confidence of the safest fixes that are left, which the main button applies."""
         return "likely" if self._fixable("likely") and not self._fixable("sure") else "sure"
 
     def _fixable(self, confidence: Confidence) -> bool:
@@ -132,7 +132,7 @@ class ProblemsPanel(QFrame):
 
     @property
     def _to_decide(self) -> int:
-        """The big button leads to these findings once nothing is left to fix in bulk."""
+        """The number of findings that await a decision, once nothing is left to fix in bulk."""
         if self._fixable(self._to_fix):
             return 0
         return len(DecisionFilter().findings(self._document.problems))
@@ -212,15 +212,11 @@ class ProblemsPanel(QFrame):
 
     def _item(self, finding: Finding) -> Item:
         where = listed(finding.column_names(self._document.table), most=3) or "whole rows"
-        facts = [
-            finding.confidence,
-            *([_FIX_WORDS[finding.fix.effect]] if finding.fix else []),
-            where,
-        ]
+        fix = [_FIX_WORDS[finding.fix.effect]] if finding.fix else []
         return Item(
             self.filter_for(finding),
             finding.title,
-            " · ".join(facts),
+            " · ".join([finding.confidence, *fix, where]),
             KIND_ICONS[finding.kind],
             finding.kind,
             figure=f"{finding.count:,}",

@@ -12,7 +12,7 @@ from workbench.gui.state.display import Display
 from workbench.gui.tools import panel
 from workbench.gui.widgets.item_list import Item, ItemList
 from workbench.gui.widgets.messages import EmptyState, TextPrompt
-from workbench.gui.widgets.plain import action, frame, row, stack, styled
+from workbench.gui.widgets.plain import frame, local_action, row, stack, styled
 from workbench.history.revision import Entry
 from workbench.project.project import Project
 
@@ -54,9 +54,7 @@ class StepsPanel(QFrame):
         return next((entry for entry in self._entries if entry.id == self._chosen), None)
 
     def _action(self, text: str, sign: str, key: str, run: Callable[[Entry], object]) -> QAction:
-        made = action(self, text, lambda: self._entry and run(self._entry), sign, key)
-        made.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        self.list.addAction(made)
+        made = local_action(self.list, text, lambda: self._entry and run(self._entry), sign, key)
         self.buttons[text] = QToolButton()
         self.buttons[text].setDefaultAction(made)
         return made

@@ -1,4 +1,4 @@
-"""Where the review is, and moving it through the queue."""
+"""The review's position, and moving it through the queue of problems."""
 
 from __future__ import annotations
 
@@ -32,12 +32,13 @@ class Cursor(QObject):
         self.hit: Hit | None = None
         # The current cell's exact text.
         self.text: str | None = None
-        # Why the last key did nothing, or that there is nothing left.
+        # A message on why the last key did nothing, or that there is nothing left.
         self.notice = ""
         self._place, self._is_resting, self._is_steering = display.place, False, False
         self._aim: Hashable = None
         self._passed: set[Hashable] = set()
-        # Decisions that the findings do not show yet: until their action ends, or until a scan.
+        # Decisions that the findings do not show yet. Changes count until their action ends, and
+        # verdicts until the next scan does.
         self._being_changed: set[Hashable] = set()
         self._being_judged: set[Hashable] = set()
         self._keys: deque[Callable[[], object]] = deque()
@@ -56,7 +57,7 @@ class Cursor(QObject):
         return bool(self._awaited)
 
     def in_turn(self, key: Callable[[], object]) -> None:
-        """Do what a key asks: now, or after the keys before it."""
+        """Run a key's action now, or queue it behind the keys that are still waiting."""
         self._keys.append(key)
         self._run_keys()
 
@@ -102,11 +103,11 @@ class Cursor(QObject):
         return Queue(findings, self.display.sheet, self._is_decided)
 
     def _is_bystander(self, hit: Hit) -> bool:
-        """A finding about a whole column shows at each of its cells, wanted or not."""
+        """Whether the hit is about a whole column, and shows only because its cell is current."""
         return hit.row is None and self._aim is None
 
     def _is_noise(self, hit: Hit, focus: set[Finding]) -> bool:
-        """That a column may be an identifier need not be said at each of its cells, unasked."""
+        """Whether the hit is a merely possible finding about a whole column that nobody sought."""
         is_sought = hit.finding in focus or hit.finding.key == self._aim
         return hit.row is None and hit.finding.confidence == "possible" and not is_sought
 
@@ -128,7 +129,7 @@ class Cursor(QObject):
     def _show(self, place: Place, aim: Hashable) -> None:
         self._is_steering = True
         if place.row is None or self.display.sheet.rows.find([place.row])[0] >= 0:
-            # `go_to` would wait for a sheet under way, and the next key must not.
+            # `go_to` would wait for any sheet that is being built, and the next key must not wait.
             self.display.place_wanted.emit(place)
         else:
             self.display.go_to(place)
@@ -137,7 +138,7 @@ class Cursor(QObject):
         self._look()
 
     def _rest(self) -> None:
-        """Nothing is in hand, so a key too many decides nothing."""
+        """Leave no problem current, so that one key too many decides nothing."""
         self._is_resting = True
         if self.display.filters:
             self.notice = "Nothing is left among the rows shown."
@@ -154,7 +155,7 @@ class Cursor(QObject):
         was, self._place = self._place, self.display.place
         if self._is_steering:
             return
-        # When its row goes, the grid slides to a neighbour that nobody chose.
+        # When the current row is removed, the grid moves to a neighbour that nobody chose.
         slid = was.row is not None and self.display.sheet.rows.find([was.row])[0] < 0
         self._is_resting, self._aim = slid, None
         if not slid:
@@ -164,9 +165,7 @@ class Cursor(QObject):
         self._look()
 
     def _look(self) -> None:
-        place, column, table = self.display.place, self.display.column, self.document.table
-        positions = table.rows.positions([] if place.row is None else [place.row])
-        self.text = column.text_at(positions)[0].as_py() if column and len(positions) else None
+        place, self.text = self.display.place, self.display.cell_text
         focus = set(self.display.findings_in_focus)
         hits = [] if self._is_resting else self.document.problems.at(place.row, place.column)
         hits = [h for h in hits if not self._is_decided(h) and not self._is_noise(h, focus)]

@@ -1,4 +1,4 @@
-"""The record in hand, over the record that is best to compare it with."""
+"""The current problem's record, shown above the record that is best to compare it with."""
 
 from __future__ import annotations
 
@@ -89,7 +89,7 @@ class EvidenceTable(RecordsTable):
 
 
 def involved_columns(hit: Hit, table: Table) -> list[Column]:
-    """The flagged ones, and those that the finding's rule or its reason names."""
+    """Return the flagged columns, and those that the finding's rule or its reason names."""
     flagged = [each.part.column for each in (hit, *hit.linked) if each.part.column]
     ruled = hit.finding.rule.reads() if hit.finding.rule else ()
     reason = hit.reason if hit.finding.kind in ("consistency", "gap", "spelling", "outlier") else ""
@@ -105,8 +105,8 @@ def involved_columns(hit: Hit, table: Table) -> list[Column]:
 def sound_neighbour(
     hit: Hit, problems: Problems, involved: list[Column], others: list[Column]
 ) -> int | None:
-    """The id of the row most like the hit's among those with no problem in its column. None
-    unless it holds the suggestion or shares a value that the finding is about."""
+    """Return the id of the most similar row that has no problem in the hit's column, provided that
+    it holds the suggestion or shares a value that the finding is about."""
     table, column = problems.table, involved[0]
     here = table.rows.find([hit.row or 0])
     sound = (problems.layers[column.id].marks == 0) & ~column.missing
@@ -127,7 +127,7 @@ def sound_neighbour(
 
 
 def _differing_first(table: Table, involved: list[Column], row: int, twin: int) -> list[Column]:
-    """After the first column, which most often says whose record it is."""
+    """Put the columns that differ first, after the leading one, which usually names the record."""
     positions = table.rows.find([row, twin])
     lead = involved or list(table.columns[:1])
     rest = [column for column in table.columns[: 5 * MOST_COLUMNS] if column not in lead]

@@ -1,4 +1,4 @@
-"""Under the grid: why the current cell is flagged, and what can be done about it."""
+"""The inspector under the grid: why the current cell is flagged, and what can be done."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ from workbench.gui.widgets.plain import (
 from workbench.table.row_ids import row_label
 from workbench.wording import quoted, shortened
 
-# For a cell with no problem, for a problem, and for one with its evidence.
+# The heights for a cell with no problem, for a problem, and for one with its evidence.
 LINE_HEIGHT, PROBLEM_HEIGHT, EVIDENCE_HEIGHT = 43, 118, 190
 
 # How many characters are shown before a change in a long text.
@@ -82,10 +82,8 @@ class Inspector(QFrame):
         self.compare = self._button("Compare…", COMPARE)
         self.not_applicable = self._button("Not applicable…", NOT_APPLICABLE)
         self.edit = KeyButton("Edit", "E", "Type the right value", review.ask_for_value)
-        self.missing, self.delete = (
-            self._button("Missing", MISSING),
-            self._button("Delete row", DELETE),
-        )
+        self.missing = self._button("Missing", MISSING)
+        self.delete = self._button("Delete row", DELETE)
         self.genuine = self._button("", GENUINE)
         self.edit_plain = KeyButton("Edit", "E", "Edit the cell", review.ask_for_value)
         self.history = KeyButton("History", "H", "Show the cell's history", self._show_history)
@@ -97,18 +95,12 @@ class Inspector(QFrame):
 
         what = (self._sign, self.title, self._badge, self.change)
         moves = row(self.more, self.previous, self.next, spacing=0)
-        fixes = (
-            self.accept,
-            self.accept_all,
-            self.fix,
-            self.compare,
-            self.not_applicable,
-        )
+        fixes = (self.accept, self.accept_all, self.fix, self.compare, self.not_applicable)
         by_hand = (self.edit, self.missing, self.delete, self.genuine)
         self._actions = frame(row(*fixes, *by_hand, ..., spacing=5))
         plain = row(self.edit_plain, self.history, self.start, spacing=5)
         heading = row(*what, self.notice, self._others, plain, moves)
-        # It gives way first.
+        # This label is the first to shrink when the row is short of room.
         self.change.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         heading.setStretchFactor(self.change, 1)
         parts = (heading, self.reason, self.evidence, self._actions, self.prompt)
@@ -238,7 +230,7 @@ class Inspector(QFrame):
 
 
 def _change(old: str, new: str) -> str:
-    """Of a long text, the part where the two first differ."""
+    """Word a change. Long texts are cut to the part where the two first differ."""
     old, new = visible(old), visible(new)
     start = len(list(takewhile(bool, map(str.__eq__, old, new)))) - CONTEXT
     if max(len(old), len(new)) > 3 * CONTEXT and start > 1:

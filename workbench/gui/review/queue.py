@@ -1,4 +1,4 @@
-"""The order in which problems are reviewed. Knows no Qt."""
+"""The order in which problems are reviewed. This module does not use Qt."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ class Queue:
 
     findings: list[Finding]
     sheet: Sheet
-    # Decided a moment ago, which the findings do not show yet.
+    # It tells whether a hit was decided so recently that the findings still hold it.
     is_decided: Callable[[Hit], bool]
 
     def rest_of_finding(self, hit: Hit, direction: int = 1) -> Hit | None:
@@ -34,12 +34,12 @@ class Queue:
         return next(chain(self._hits(hit.finding, hit.part, direction, hit), others), None)
 
     def first_of(self, findings: list[Finding], direction: int = 1) -> Hit | None:
-        """Going backwards, it is the last cell of the first finding that has one."""
+        """Return the first open hit of these findings; going backwards, its finding's last."""
         parts = ((finding, part) for finding in findings for part in finding.flagged[::direction])
         return next((hit for each in parts for hit in self._hits(*each, direction)), None)
 
     def beyond(self, finding: Finding, direction: int) -> list[Finding]:
-        """The findings after this one, going round at the end and back to it."""
+        """Return the findings after this one, wrapping round at the end and back to it."""
         ordered = self.findings[::direction]
         start = ordered.index(finding) + 1 if finding in ordered else 0
         return ordered[start:] + ordered[:start]

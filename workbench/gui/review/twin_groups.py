@@ -1,4 +1,4 @@
-"""The groups of rows that a finding takes for one record each. Knows no Qt."""
+"""The groups of duplicate rows in a finding. This module does not use Qt."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ class TwinGroups:
 
     @classmethod
     def still_open(cls, finding: Finding, table: Table, judged: Judged) -> TwinGroups | None:
-        """What is left of a finding from an earlier table, without waiting for the checks."""
+        """Return what is left of an earlier table's finding, without waiting for the checks."""
         part = finding.flagged[0]
         assert part.rows is not None
         assert part.groups is not None
@@ -48,6 +48,6 @@ class TwinGroups:
         return int(found[0]) if len(found) else None
 
     def hit(self, number: int) -> Hit:
-        """At the group's last row, whose reason names the one that it repeats."""
+        """Return the hit at a group's last row, whose reason names the row that it repeats."""
         last = np.flatnonzero(self.groups == number)[-1]
         return Hit(self.finding, self.finding.flagged[0], int(last))

@@ -1,4 +1,4 @@
-"""Workbench in a Linux desktop's menu of applications, for this user alone. Knows no Qt."""
+"""Adding Workbench to this user's applications menu on Linux. It does not use Qt."""
 
 import re
 import shutil

@@ -1,4 +1,4 @@
-"""Which projects are open in a window, and which were left by one that crashed."""
+"""Locks on the projects that are open in a window, and recovering projects after a crash."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from workbench.project.unnamed import (
 
 
 class Claim:
-    """A window's hold on a project file. A note beside the lock outlives a crash."""
+    """A window's lock on a project file. A file beside the lock names the project after a crash."""
 
     def __init__(self, path: Path) -> None:
         self.path = path.resolve()
@@ -63,7 +63,7 @@ class LeftWork:
         return is_unnamed(self.path)
 
     def forget(self) -> None:
-        """Delete it if it has no name. A named project only stops being offered."""
+        """Stop offering the project, and delete it if the user never saved it under a name."""
         claim = Claim(self.path).take()
         if self.is_unnamed:
             discard(self.path)
@@ -71,7 +71,7 @@ class LeftWork:
 
 
 def left_work() -> list[LeftWork]:
-    """Unnamed projects that no window has open, and named ones whose window crashed."""
+    """List unnamed projects that no window has open, and named ones whose window crashed."""
     discard_leftovers()
     noted = [Path(os.fsdecode(note.read_bytes())) for note in data_folder("open").glob("*.path")]
     found = []

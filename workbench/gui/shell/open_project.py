@@ -1,4 +1,4 @@
-"""One project's stay in the window: keeping it on disk, saving, exporting and closing it."""
+"""A project while it is open in the window: autosaving, saving, exporting and closing it."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ class OpenProject(QObject):
         self._messages, self._status, self._preferences = messages, status, preferences
         self._window, self._project, self._claim = window, document.project, claim
         self._is_unwanted = False
-        # A sample opens with its rules, which is nobody's work.
+        # The actions that the project opened with, such as a sample's rules, are not the user's.
         self._actions_given = 1 if claim or self._project.steps else len(document.snapshot.line)
         self.commands = Commands(self.workspace, file_actions, self.export)
         # Building all this and painting it would make one long stall, so painting waits a turn.
@@ -106,7 +106,7 @@ class OpenProject(QObject):
         ).open()
 
     def ask_to_leave(self, then: Callable[[], object]) -> None:
-        """Work that has no name is saved, kept for later or discarded, as the user says."""
+        """Ask whether unsaved work is to be saved, kept for later or discarded, then go on."""
         if not self.has_unnamed_work:
             then()
             return
@@ -150,7 +150,7 @@ class OpenProject(QObject):
         self._save_to(new_unnamed_path(), project)
 
     def _save_to(self, path: Path, project: Project) -> None:
-        """On the actions' thread, as is every use of the claim."""
+        """This runs on the actions' thread, as does every use of the lock."""
         old = self._claim
         new = old if old and old.path == path.resolve() else Claim(path).take()
         try:

@@ -49,7 +49,7 @@ class StatusBar(QStatusBar):
             self.activity.setText("Stopping…" if job.cancelled else f"{job.title}…")
 
     def _move_bar(self) -> None:
-        """Qt then paints the window at once, so this is left to the ticker."""
+        """Setting a progress bar's value repaints at once, so only the timer does it."""
         if job := self._shown:
             self.bar.setRange(0, STEPS if job.share_done else 0)
             self.bar.setValue(round(STEPS * (job.share_done or 0)))

@@ -29,7 +29,7 @@ WIDTH = 700
 
 
 class Welcome(QScrollArea):
-    # Each carries what was chosen: a `Path`, a `Sample`, a `LeftWork`.
+    # These carry a `Path`, a `Sample` and a `RecoverableProject`.
     file_chosen = Signal(object)
     sample_chosen = Signal(object)
     forget_chosen = Signal(object)
@@ -96,15 +96,8 @@ class Welcome(QScrollArea):
             forget = button(
                 "Discard" if work.is_unnamed else "Dismiss", partial(self.forget_chosen.emit, work)
             )
-            line = row(
-                Sign("history", "accent", 22),
-                words,
-                ...,
-                forget,
-                resume,
-                spacing=10,
-                margins=(14, 9),
-            )
+            clock = Sign("history", "accent", 22)
+            line = row(clock, words, ..., forget, resume, spacing=10, margins=(14, 9))
             self.left_work.addWidget(frame(line, "card"))
 
 

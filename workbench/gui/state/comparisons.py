@@ -18,7 +18,7 @@ class ChangeView(ABC):
 
     @abstractmethod
     def sheet(self, history: History, problems: Problems) -> Sheet:
-        """Runs off the GUI thread."""
+        """Build the sheet that shows the change. This runs off the GUI thread."""
 
     def outlasts_actions(self) -> bool:
         return True

@@ -31,14 +31,14 @@ class Sort:
 
 @dataclass(frozen=True)
 class Place:
-    """A cell, by ids."""
+    """A cell is addressed by the ids of its row and its column."""
 
     row: int | None = None
     column: str | None = None
 
 
 class Display(QObject):
-    """GUI thread only. Nothing here changes the project."""
+    """The view state that all widgets share. It is for the GUI thread, and changes no project."""
 
     sheet_changed = Signal()
     filters_changed = Signal()
@@ -61,8 +61,7 @@ class Display(QObject):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.document = document
-        table = document.table
-        self.sheet = Sheet(table, table.rows, document.problems, table.columns)
+        self.sheet = Sheet.of_table(document.problems)
         self.filters: dict[Hashable, RowFilter] = {}
         self.sort: Sort | None = None
         self.comparison: ChangeView | None = None
@@ -83,13 +82,20 @@ class Display(QObject):
         return self.document.table.by_id.get(self.place.column or "")
 
     @property
+    def cell_text(self) -> str | None:
+        """The current cell's exact text, if the table still has that cell."""
+        row, column = self.place.row, self.column
+        positions = self.document.table.rows.positions([] if row is None else [row])
+        return column.text_at(positions)[0].as_py() if column and len(positions) else None
+
+    @property
     def is_current(self) -> bool:
         """Whether the sheet has the latest problems, and every view has been told of it."""
         return self.sheet.problems is self.document.problems and not self._is_announcing
 
     @property
     def findings_in_focus(self) -> list[Finding]:
-        """Those that the rows are filtered by."""
+        """The findings that the rows are filtered by, if any."""
         chosen = self.filters.get("problems")
         return chosen.findings(self.document.problems) if isinstance(chosen, ProblemFilter) else []
 
@@ -138,13 +144,13 @@ class Display(QObject):
         self._show_preview()
 
     def set_place(self, place: Place) -> None:
-        """The grid reports its current cell."""
+        """The grid calls this when its current cell changes."""
         if place != self.place:
             self.place = place
             self.place_changed.emit()
 
     def go_to(self, place: Place) -> None:
-        """Select a cell, lifting the filters if they hide it. With no row, the first one shown."""
+        """Select a cell, clearing any filters that hide it. With no row, select the first shown."""
         if place.column in self.hidden:
             self.set_hidden(self.hidden - {place.column})
         if place.row is not None and self.sheet.rows.find([place.row])[0] < 0:
@@ -212,7 +218,7 @@ class Display(QObject):
 def _arranged(problems: Problems, filters: list[RowFilter], sort: Sort | None) -> Sheet:
     table = problems.table
     if not filters and not sort:
-        return Sheet(table, table.rows, problems, table.columns)
+        return Sheet.of_table(problems)
     if sort:
         order = cached_per_column(sort_order)(table.by_id[sort.column], sort.descending)
     else:

@@ -31,24 +31,24 @@ T = TypeVar("T")
 class Preview:
     draft: Draft
     label: str
-    # What came of it: "40 cells changed".
+    # The effect in words, such as "40 cells changed".
     outcome: str
     changes_something: bool
-    # Whoever asked for it, if they need to know it again.
+    # The widget that asked for the preview, if it needs to recognise it later.
     owner: object
 
 
 class Document(QObject):
-    """GUI thread only. Views read the immutable snapshot, and never the live project."""
+    """Views read its immutable snapshot, and never the live project. It is for the GUI thread."""
 
     changed = Signal()
     problems_changed = Signal()
     preview_changed = Signal()
     # The previewed steps are now part of the history.
     preview_applied = Signal()
-    # Files were written: the `Exported`.
+    # This carries the `Exported` after files were written.
     exported = Signal(object)
-    # Another project is to take this one's place: a function that gives it.
+    # This carries a function that returns a project to open in this one's place.
     successor_wanted = Signal(object)
 
     def __init__(self, project: Project, snapshot: Snapshot, jobs: JobRunner, parent: QObject):
@@ -71,7 +71,7 @@ class Document(QObject):
         return not self.pending
 
     def beside(self, ending: str) -> Path:
-        """A name to propose for a new file: the source's, with another ending."""
+        """Propose a path for a new file: the source's name with another ending."""
         source, kept = self.project.source, self.project.path
         home = kept if kept and not is_unnamed(kept) else source.path
         folder = home.parent if home else platformdirs.user_documents_path()
@@ -80,7 +80,7 @@ class Document(QObject):
     def act(
         self, title: str, work: Callable[[Project], T], done: Callable[[T], object] | None = None
     ) -> None:
-        """Do something to the project, after the actions already asked for."""
+        """Run `work` on the project in the background, after the actions already queued."""
 
         def run() -> tuple[T, Snapshot, Problems]:
             with tidying_up():
@@ -97,7 +97,7 @@ class Document(QObject):
                 or snapshot.revision is not self.snapshot.revision
             ):
                 self._show(snapshot, problems)
-            # Steps that were undone are run, and perhaps named, only when they are redone.
+            # Stored steps that were undone first run on redo, which may add notices about them.
             news, self._told = self.project.notices[self._told :], len(self.project.notices)
             if news:
                 self.jobs.failed.emit("\n".join(news[:3]))
@@ -105,7 +105,7 @@ class Document(QObject):
                 done(result)
 
         def catch_up(message: str = "") -> None:
-            # Work that is stopped may have got part of its way.
+            # Work that was cancelled or failed may already have changed the history.
             if self.project.history.current is not self.snapshot.revision:
                 self.act(title, lambda _: None)
             if message:
@@ -177,7 +177,7 @@ class Document(QObject):
         snapshot, carried = self.snapshot, self.problems
 
         def so_far(findings: list[Finding], pending: set[Check]) -> None:
-            # What a check said last time stands until it has spoken again.
+            # A check's earlier findings stay on screen until it has run again.
             waiting, said = {check.id for check in pending}, {f.key for f in findings}
             old = [f for f in carried.findings if f.check in waiting and f.key not in said]
             problems = Problems(snapshot.table, findings + old, self.problems)
@@ -194,7 +194,7 @@ class Document(QObject):
         job = self.jobs.run("scan", "Checking", run, self._show_problems)
 
     def _carried_to(self, snapshot: Snapshot) -> Problems:
-        """On the actions' thread: what to show until the checks have caught up."""
+        """Return the problems to show until the checks catch up. This runs off the GUI thread."""
         problems, verdicts = self.problems, snapshot.revision.verdicts
         difference = self.project.history.difference(problems.table, snapshot.table)
         problems = problems.carried_over(difference)

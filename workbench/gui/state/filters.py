@@ -25,19 +25,19 @@ class RowFilter(ABC):
 
     @abstractmethod
     def applies(self, problems: Problems) -> bool:
-        """False once its finding or column is gone. Quick."""
+        """Return False once its finding or column is gone. This runs on the GUI thread."""
 
     @abstractmethod
     def rows(self, problems: Problems) -> Mask:
-        """Runs off the GUI thread."""
+        """Return a mask of the rows that pass. This runs off the GUI thread."""
 
     @property
     def column_id(self) -> str | None:
-        """The column whose facet it belongs to."""
+        """The id of the column whose facet sets this filter, if there is one."""
         return None
 
     def order(self, problems: Problems) -> Ints | None:
-        """The positions of its rows, if they are best read in an order of their own."""
+        """Return the positions of its rows, if they are best shown in an order of their own."""
         return None
 
 
@@ -91,7 +91,7 @@ class FindingFilter(ProblemFilter):
         return [finding for finding in problems.findings if finding.key == self.key]
 
     def order(self, problems: Problems) -> Ints | None:
-        """Duplicates stand next to their twins."""
+        """The rows of each group of duplicates are shown together."""
         match [part for finding in self.findings(problems) for part in finding.flagged]:
             case [part] if part.groups is not None and part.rows is not None:
                 return problems.table.rows.find(part.rows[part.groups.argsort(kind="stable")])
@@ -200,7 +200,7 @@ class SearchFilter(RowFilter):
 
 @dataclass(frozen=True, eq=False)
 class ChosenRows(RowFilter):
-    """Rows picked in a plot or a dialog."""
+    """This filter keeps the rows that were picked in a plot or a dialog."""
 
     title: str
     ids: Ints

@@ -22,8 +22,8 @@ T = TypeVar("T")
 # Everything that changes a project goes through this lane, one job at a time and in order.
 ACTIONS = "actions"
 SHEET, PREVIEW = "sheet", "preview"
-# The user is waiting for these. All other work holds still for their first moments, and then for
-# as long as it takes to paint, because threads that run Python slow each other.
+# The user is waiting for these lanes. Threads that run Python slow each other, so other lanes pause
+# while an urgent job starts, and again while its result is painted.
 URGENT_LANES = (ACTIONS, SHEET, PREVIEW)
 RIGHT_OF_WAY_SECONDS = 0.2
 PAINTING_SECONDS = 0.01
@@ -53,7 +53,7 @@ class Job:
 
 
 def explained(error: BaseException) -> str:
-    """A sentence for the user. What was not foreseen also goes to the log, with its traceback."""
+    """Word an error for the user. An unexpected one is also logged, with its traceback."""
     if isinstance(error, WorkbenchError):
         return str(error)
     if isinstance(error, MemoryError):
@@ -63,10 +63,10 @@ def explained(error: BaseException) -> str:
 
 
 class JobRunner(QObject):
-    """Call from the GUI thread; callbacks run on it too. Each lane has a thread of its own."""
+    """It runs jobs in lanes, each with one thread. Calls and callbacks are on the GUI thread."""
 
     changed = Signal()
-    # A job with no handler of its own failed: the sentence.
+    # This carries the error message of a job that has no `failed` callback of its own.
     failed = Signal(object)
     _posted = Signal()
 
@@ -106,11 +106,11 @@ class JobRunner(QObject):
         return job
 
     def make_way(self, seconds: float = PAINTING_SECONDS) -> None:
-        """Until then, work that is not urgent pauses wherever it reports its progress."""
+        """For so long, jobs that are not urgent pause wherever they report their progress."""
         self._calm_from = time.monotonic() + seconds
 
     def post(self, callback: Callable[[], object]) -> None:
-        """From any thread: run this on the GUI thread."""
+        """Run a callback on the GUI thread. Any thread may call this."""
         self._callbacks.append(callback)
         self._posted.emit()
 
@@ -175,7 +175,7 @@ class JobRunner(QObject):
         self.changed.emit()
 
     def _call(self) -> None:
-        # What a callback posts in its turn follows at once, so that both are painted together.
+        # A callback that the first one posts runs at once too, so both are painted together.
         for _ in range(2):
             if self._callbacks:
                 self._callbacks.popleft()()

@@ -1,4 +1,4 @@
-"""The findings for one table, arranged for painting and for look-up by cell. Knows no Qt."""
+"""A table's findings, indexed for painting and for look-up by cell. It does not use Qt."""
 
 from __future__ import annotations
 
@@ -40,8 +40,8 @@ def mark_kind(mark: int) -> Kind:
 
 
 def worth(finding: Finding) -> tuple[int, int]:
-    """Sorts the most valuable first: what one key fixes, then wrong values, then gaps, and last
-    what may well be right. Among equals, the finding with the most cells leads."""
+    """This sort key puts first what one key fixes, then wrong values, then gaps, and last what may
+    well be right. Among equals, the finding with the most cells leads."""
     if finding.confidence == "possible":
         tier = 6 + (finding.kind in ("gap", "irrelevant"))
     elif finding.fix:
@@ -53,7 +53,7 @@ def worth(finding: Finding) -> tuple[int, int]:
 
 @dataclass(frozen=True)
 class Hit:
-    """One finding at one cell, row or column."""
+    """A hit is one finding at one cell, row or column."""
 
     finding: Finding
     part: Flagged
@@ -73,12 +73,12 @@ class Hit:
 
     @property
     def twins(self) -> tuple[int, ...]:
-        """Its group, if those rows seem to be one record."""
+        """The ids in its group if those rows seem to be one record, and otherwise none."""
         return self.group if are_twins(self.finding, self.part) else ()
 
     @property
     def linked(self) -> list[Hit]:
-        """This and the other cells of its row that are the same problem, such as a swapped pair."""
+        """The hits in this row that are one problem with this one, such as a swapped pair."""
         if self.finding.shared_cause or self.row is None:
             return [self]
         found = (_hit_in(self.finding, part, self.row) for part in self.finding.flagged)
@@ -105,19 +105,19 @@ def _hit_in(finding: Finding, part: Flagged, row: int | None) -> Hit | None:
 
 @dataclass(frozen=True)
 class Layer:
-    """The marks of one column, or of whole rows."""
+    """A layer holds a mark for each cell of one column, or for each whole row."""
 
     made_from: tuple[object, ...]
     marks: Marks
-    # How many cells bear each mark, strong ones first.
+    # Each mark with its number of cells, sure and likely marks first.
     counts: list[tuple[int, int]]
-    # The rows with a strong mark, eight to a byte.
+    # A packed bit mask of the rows with a sure or likely mark.
     pressing_bits: Marks
     tally: Tally
 
 
 class Problems:
-    """Immutable. Build it off the GUI thread; layers that did not change come from `earlier`."""
+    """It is immutable, and built off the GUI thread. Unchanged layers are taken from `earlier`."""
 
     def __init__(self, table: Table, findings: list[Finding], earlier: Problems | None = None):
         self.table, self.findings = table, findings
@@ -141,11 +141,11 @@ class Problems:
 
     @property
     def pressing_count(self) -> int:
-        """How many are sure or likely."""
+        """The number of problems that are sure or likely."""
         return self.count - only_possible(self.tally)
 
     def at(self, row: int | None, column: str | None) -> list[Hit]:
-        """The findings at a cell, most pressing first, then those of its row and its column."""
+        """Return the hits at a cell, its row and its column, the most certain first."""
         hits = [*self._hits(column, row), *(self._hits(None, row) if column else ())]
         return sorted(hits, key=lambda h: (h.part.rows is None, h.finding.confidence == "possible"))
 
@@ -157,7 +157,7 @@ class Problems:
         return mask
 
     def carried_over(self, difference: Difference) -> Problems:
-        """What still stands in a changed table, to show until the checks have caught up."""
+        """Return the problems that a change left untouched, to show until the checks catch up."""
         if (table := difference.after) is self.table:
             return self
         ids = self.table.rows.ids

@@ -1,4 +1,4 @@
-"""What the grid shows at one moment. Knows no Qt."""
+"""The rows, columns and marks that the grid shows at one moment. It does not use Qt."""
 
 from __future__ import annotations
 
@@ -27,8 +27,7 @@ _SIGNS = {"\n": "¶", "\r": "¶", "\t": "→", " ": "·"}
 
 
 def visible(text: str) -> str:
-    """Draw stray spaces, line breaks and characters that have no shape."""
-
+    """Replace stray spaces, line breaks and invisible characters with visible symbols."""
     return _UNSEEN.sub(_signs, text.replace("\r\n", "\n"))
 
 
@@ -58,6 +57,10 @@ class Sheet:
     frozen: int = 0
 
     @classmethod
+    def of_table(cls, problems: Problems) -> Sheet:
+        return cls(problems.table, problems.table.rows, problems, problems.table.columns)
+
+    @classmethod
     def of_change(cls, difference: Difference, problems: Problems, only_affected: bool) -> Sheet:
         before, after = difference.before, difference.after
         if len(difference.rows_removed) == len(before) and len(after):
@@ -84,7 +87,7 @@ class Sheet:
 
     @cached_property
     def density(self) -> Floats:
-        """The share of rows with a sure or likely problem, along the rows shown."""
+        """The share of rows with a sure or likely problem, in each stretch of the rows shown."""
         troubled = self.problems.troubled
         if self.rows is not self.problems.table.rows:
             troubled = np.append(troubled, False)[self.problems.table.rows.find(self.rows.ids)]
@@ -101,11 +104,11 @@ class Sheet:
         return self
 
     def text(self, row: int, column: int) -> str:
-        """A cell's exact text."""
+        """Return a cell's exact text."""
         return self.texts(self.columns[column].id, self.rows.ids[row : row + 1])[0].as_py() or ""
 
     def texts(self, column_id: str, ids: Ints) -> Array:
-        """Exact text; that of removed cells too."""
+        """Return the exact text of some cells, including those that the change removed."""
         tables = (table for table in (self.table, self.before) if table is not None)
         return pc.coalesce(*(_texts(table, column_id, ids) for table in tables))
 
@@ -141,7 +144,7 @@ class Sheet:
 
 
 def _texts(table: Table, column_id: str, ids: Ints) -> Array:
-    """Null where the table has no such cell."""
+    """The result is null where the table has no such cell."""
     if column_id not in table.by_id or not len(table):
         return pa.repeat(NO_TEXT, len(ids))
     positions = table.rows.find(ids)

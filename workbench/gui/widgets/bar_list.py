@@ -1,4 +1,4 @@
-"""Named bars, one below another."""
+"""A horizontal bar chart with a label and a figure for each bar."""
 
 from __future__ import annotations
 
@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QScrollArea
 
 from workbench.gui.theme import colour, faded
 from workbench.gui.widgets.charts import FALLS, RISES
-from workbench.gui.widgets.figures import LEFT, RIGHT, PaintedLines, elided, rough_percent
+from workbench.gui.widgets.constants import CHOOSE_KEYS, LEFT, RIGHT
+from workbench.gui.widgets.figures import PaintedLines, elided, rough_percent
 from workbench.gui.widgets.overrides import guarded
 
 TEXT_HEIGHT, BAR_HEIGHT, SPACING = 18, 7, 5
@@ -25,27 +26,27 @@ _MOVES = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1, Qt.Key.Key_PageUp: -10, Qt.Key.
 class Bar:
     name: str
     figure: str
-    # Lengths laid end to end, each with a theme colour.
+    # The bar's stacked segments, each a length and a theme colour.
     pieces: Sequence[tuple[float, str]] = ()
     key: Hashable = None
     # The length that it had before, drawn above it.
     was: float | None = None
-    # In place of pieces, a strip of gaps whose parts are shaded from 0 to 1.
+    # A heat strip to draw in place of segments: the share of gaps in each stretch of rows.
     strip: Sequence[float] = ()
 
     @classmethod
     def of_change(cls, name: str, was: float, now: float) -> Bar:
-        """For a share."""
+        """Make a bar for a share, before and after a change."""
         return cls(name, f"{rough_percent(was)} → {rough_percent(now)}", [(now, "accent")], was=was)
 
     @classmethod
     def of_sign(cls, name: str, value: float) -> Bar:
-        """For a correlation or a loading."""
+        """Make a bar that is coloured by its sign, for a correlation or a loading."""
         return cls(name, f"{value:+.2f}", [(abs(value), RISES if value > 0 else FALLS)])
 
 
 class BarList(PaintedLines):
-    # A bar was clicked, or Enter or Space was pressed on it: its key.
+    # This carries the key of a bar that was clicked, or chosen with Enter or Space.
     chosen = Signal(object)
 
     def __init__(self, name: str, can_choose: bool = False) -> None:
@@ -62,7 +63,7 @@ class BarList(PaintedLines):
             self.setMouseTracking(True)
 
     def show_bars(self, bars: Sequence[Bar], longest: float = 0, active: Hashable = None) -> None:
-        """`longest` is the length that takes the whole width; failing that, the longest bar's."""
+        """`longest` is the length that fills the width. By default it is the longest bar's."""
         self.bars, self._active = bars, active
         lengths = (max(sum(length for length, _ in bar.pieces), bar.was or 0) for bar in bars)
         self._longest = longest or max(lengths, default=0) or 1
@@ -91,17 +92,14 @@ class BarList(PaintedLines):
             self._current = min(max(place, 0), len(self.bars) - 1)
             self._scroll_to_current()
             self.update()
-        elif self.bars and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+        elif self.bars and event.key() in CHOOSE_KEYS:
             self.chosen.emit(self.bars[self._current].key)
         else:
             super().keyPressEvent(event)
 
     def paint_line(self, painter: QPainter, place: int, line: QRectF) -> None:
-        bar, words, font = (
-            self.bars[place],
-            QRectF(0, line.top(), line.width(), TEXT_HEIGHT),
-            self.font(),
-        )
+        bar, font = self.bars[place], self.font()
+        words = QRectF(0, line.top(), line.width(), TEXT_HEIGHT)
         is_active = self._active is not None and bar.key == self._active
         has_focus = self.hasFocus() and place == self._current
         font.setPixelSize(12)

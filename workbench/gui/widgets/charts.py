@@ -1,4 +1,4 @@
-"""Ways to fill a `Plot`: boxes, clouds of points, classes, a curve and a matrix."""
+"""Charts to draw in a `Plot`: box plots, scatter plots, line charts and a heat map."""
 
 from collections.abc import Mapping, Sequence
 
@@ -30,13 +30,13 @@ MOST_SQUARES, MOST_NAMES = 400, 16
 
 
 def show_boxes(plot: Plot, boxes: Sequence[Box], tone: str, within: Range | None = None) -> None:
-    """From the top down, at the heights 0, -1, -2 and so on."""
+    """Draw box plots from the top down, at the heights 0, -1, -2 and so on."""
     plot.start(within or _reach(boxes), (0.4 - len(boxes), 0.6))
     _add_boxes(plot, boxes, -np.arange(len(boxes), dtype=float), tone)
 
 
 def show_box_groups(plot: Plot, groups: Mapping[str, Sequence[Box]]) -> None:
-    """On one scale, each group under its title. The plot takes the height that they need."""
+    """Draw titled groups of box plots on one scale, and make the plot tall enough for them."""
     boxes = [box for group in groups.values() for box in group]
     lines = len(boxes) + len(groups)
     plot.setFixedHeight(BOX_PIXELS * (lines + 2))
@@ -96,8 +96,8 @@ def show_classes(plot: Plot, x: Floats, y: Floats, classes: Ints) -> None:
 def show_curve(
     plot: Plot, counts: Sequence[int], values: Sequence[float], marked: int = 0, top: float = 0
 ) -> None:
-    """Figures over a count, such as a score over the number of features. With a `top`, the scale
-    runs from 0 to it."""
+    """Draw values against a count, such as a score against the number of features. With a `top`,
+    the scale runs from 0 to it."""
     x, y, first, last = np.array(counts, float), np.array(values), min(counts), max(counts)
     plot.start((first - 0.5, last + 0.5), (0, top * 1.08) if top else _with_margin(range_of(y)))
     ticks = range(first, last + 1, -(-(last - first + 1) // 8))
@@ -110,7 +110,7 @@ def show_curve(
 
 
 def show_correlations(plot: Plot, matrix: Floats, names: Sequence[str]) -> None:
-    """Its columns are numbered from 0 at the left, and its rows down from 0 at the top."""
+    """Draw a heat map whose columns run right from x = 0, and whose rows run down from y = 0."""
     size = len(matrix)
     plot.start((0, size), (-size, size / 40), padding=0)
     shades = pg.ColorMap([0, 0.5, 1], [colour(tone) for tone in (FALLS, "hover", RISES)])

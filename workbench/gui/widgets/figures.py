@@ -1,4 +1,4 @@
-"""Named figures in lines. They are painted: a label for each would take far longer to make."""
+"""Small tables of statistics. They are painted, since a QLabel per cell is far slower to make."""
 
 from collections.abc import Sequence
 from itertools import zip_longest
@@ -8,29 +8,28 @@ from PySide6.QtGui import QFont, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from workbench.gui.theme import colour, glyph
+from workbench.gui.widgets.constants import LEFT, RIGHT
 from workbench.gui.widgets.overrides import guarded
 from workbench.gui.widgets.plain import tooltip
 from workbench.wording import figure
 
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 COLUMN_GAP = 14
 # However long the figures are, the names keep this share of the width.
 NAMES_KEEP = 0.28
 
-# An icon and a theme colour, which say how the thing on a line is drawn in a plot.
+# A legend key is the icon and the theme colour that a series has in a plot.
 Key = tuple[str, str]
 
 
 def rough_percent(share: float) -> str:
-    """Whole percents, but never 0% for some or 100% for nearly all."""
+    """Round to a whole percent, but never show 0% for some or 100% for nearly all."""
     if 0 < share < 0.005 or 0.995 <= share < 1 - 1e-12:
         return "<1%" if share < 0.5 else ">99%"
     return f"{share:.0%}"
 
 
 def tidy_figure(number: float, digits: int = 6) -> str:
-    """A mean of 1e-17 is the arithmetic's noise."""
+    """Format a number without floating-point noise, so that a mean of 1e-17 shows as 0."""
     return figure(number if abs(number) >= 1000 else float(f"{round(number, 12):.{digits}g}"))
 
 
@@ -44,7 +43,7 @@ def elided(painter: QPainter, text: str, room: float) -> str:
 
 
 class PaintedLines(QWidget):
-    """Lines of one height, each with its whole text as a tooltip. With none, it takes no room."""
+    """It paints lines of equal height, each with a tooltip, and hides itself when it has none."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -74,10 +73,9 @@ class PaintedLines(QWidget):
     @guarded
     def paintEvent(self, event: QPaintEvent) -> None:
         height, area = self.line_height, event.rect()
+        first, last = area.top() // height, area.bottom() // height
         with QPainter(self) as painter:
-            for place in range(len(self._texts))[
-                area.top() // height : area.bottom() // height + 1
-            ]:
+            for place in range(len(self._texts))[first : last + 1]:
                 self.paint_line(painter, place, QRectF(0, place * height, self.width(), height))
 
 

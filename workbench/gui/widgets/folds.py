@@ -1,4 +1,4 @@
-"""Depth that is one click away."""
+"""Collapsible sections, which a link expands."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLayout, QWidget
@@ -8,7 +8,7 @@ from workbench.gui.widgets.plain import Part, button, row, stack
 
 
 class Fold(QWidget):
-    """Parts that a link shows and hides. Place it with `folded`."""
+    """A section that its link shows and hides. Lay it out with `with_links`."""
 
     toggled = Signal()
 
@@ -23,7 +23,7 @@ class Fold(QWidget):
         self.set_open(False)
 
     def show_count(self, count: int) -> None:
-        """How many things are set inside, so that folding it hides nothing that is in force."""
+        """Show in the link how many settings inside are set, so that none is in force unseen."""
         self.button.setText(f"{self._title} ({count:,})" if count else self._title)
 
     def set_open(self, is_open: bool) -> None:
@@ -39,7 +39,7 @@ class Fold(QWidget):
 
 
 def folded(*parts: QWidget) -> QLayout:
-    """A line with the links of the folds and any other parts, over what the folds hold."""
+    """Lay out the sections' links and any other widgets in one row, above the sections."""
     line, folds = row(spacing=2), [part for part in parts if isinstance(part, Fold)]
     for part in parts:
         line.addWidget(*((part.button, 0) if isinstance(part, Fold) else (part, 1)))

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import (
     QModelIndex,
-    QPersistentModelIndex,
     QRect,
     QSize,
     QStringListModel,
@@ -18,13 +17,10 @@ from PySide6.QtGui import QFont, QKeyEvent, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from workbench.gui.theme import colour, glyph
+from workbench.gui.widgets.constants import CHOOSE_KEYS, LEFT, RIGHT, Index
+from workbench.gui.widgets.figures import elided
 from workbench.gui.widgets.overrides import guarded
 from workbench.gui.widgets.plain import tooltip
-
-Index = QModelIndex | QPersistentModelIndex
-
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 @dataclass(frozen=True)
@@ -41,13 +37,13 @@ class Item:
 
 
 class ItemList(QListView):
-    # An item was clicked, or Enter or Space was pressed on it: its key.
+    # This carries the key of an item that was clicked, or chosen with Enter or Space.
     chosen = Signal(object)
 
     def __init__(self, name: str) -> None:
         super().__init__()
         self.items: Sequence[Item] = ()
-        # The item that is in force, whichever one the keyboard is on.
+        # The key of the highlighted item, which need not be the one with the keyboard focus.
         self.active: Hashable = None
         self._model = _ItemModel(self)
         self.setModel(self._model)
@@ -77,7 +73,7 @@ class ItemList(QListView):
 
     @guarded
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+        if event.key() in CHOOSE_KEYS:
             self._choose(self.currentIndex())
         else:
             super().keyPressEvent(event)
@@ -88,7 +84,7 @@ class ItemList(QListView):
 
 
 class _ItemModel(QStringListModel):
-    """Its strings only stand for the items, so that Qt can count rows without calling Python."""
+    """It holds an empty string per item, so that Qt can count rows without calling Python."""
 
     def __init__(self, view: ItemList) -> None:
         super().__init__(view)
@@ -127,7 +123,7 @@ class _ItemDelegate(QStyledItemDelegate):
         font.setWeight(QFont.Weight.DemiBold if item.is_heading else QFont.Weight.Normal)
         painter.setFont(font)
         painter.setPen(colour("text" if item.is_heading else "muted"))
-        painter.drawText(line, _RIGHT, item.figure)
+        painter.drawText(line, RIGHT, item.figure)
         room = line.width() - painter.fontMetrics().horizontalAdvance(item.figure + " ")
         self._draw(painter, line, item.title, "text", room)
         font.setPixelSize(11)
@@ -150,7 +146,4 @@ class _ItemDelegate(QStyledItemDelegate):
 
     def _draw(self, painter: QPainter, box: QRect, text: str, tone: str, room: int) -> None:
         painter.setPen(colour(tone))
-        text = text.replace("\n", " ")
-        painter.drawText(
-            box, _LEFT, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
-        )
+        painter.drawText(box, LEFT, elided(painter, text, room))

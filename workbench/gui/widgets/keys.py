@@ -1,4 +1,4 @@
-"""Controls for quick work: a button that shows its key, a question, a short menu."""
+"""Controls for working by keyboard: a button that shows its key, a prompt, a pop-up menu."""
 
 from collections.abc import Callable
 
@@ -16,20 +16,19 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.gui.theme import colour, faded
+from workbench.gui.widgets.constants import LEFT
 from workbench.gui.widgets.plain import action, button, label, row, tooltip
 
 MARGIN = 9
 GAP = 6
 
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
-
-# Its text, what it does, and its icon.
+# A menu entry is its text, its callback and its icon's name.
 MenuEntry = tuple[str, Callable[[], object], str]
 
 
 def pop_up(over: QWidget, entries: list[MenuEntry], at: QPoint | None = None) -> None:
-    """A menu at a point of a widget, or else under it."""
+    """Show a menu at a point of a widget, or else under the widget."""
     menu = QMenu(over.window())
     menu.addActions([action(menu, *entry) for entry in entries])
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -37,7 +36,7 @@ def pop_up(over: QWidget, entries: list[MenuEntry], at: QPoint | None = None) ->
 
 
 class KeyButton(QPushButton):
-    """A click leaves the keyboard where it was. Short of room, the key gives way to the text."""
+    """A button that shows its shortcut if there is room. Clicking it does not move the focus."""
 
     def __init__(self, text: str, key: str, help: str, clicked: Callable[[], object]) -> None:
         super().__init__(text, autoDefault=False)
@@ -64,7 +63,7 @@ class KeyButton(QPushButton):
                 QStyle.ControlElement.CE_PushButtonBevel, option, painter, self
             )
             painter.setPen(colour(tone))
-            painter.drawText(box, _LEFT | Qt.TextFlag.TextHideMnemonic, self.text())
+            painter.drawText(box, LEFT | Qt.TextFlag.TextHideMnemonic, self.text())
             if self.width() >= self.sizeHint().width() - GAP:
                 cap = box.adjusted(box.width() - self._key_width(), 6, 0, -6)
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -85,9 +84,9 @@ class KeyButton(QPushButton):
 
 
 class Prompt(QFrame):
-    """Hidden until it asks. Enter answers; Escape or a click elsewhere gives no answer."""
+    """A one-line prompt, hidden until `ask`. Enter answers; Escape or a click elsewhere cancels."""
 
-    # Whether it was closed from within, so that the keyboard has nowhere to be.
+    # This carries True if the prompt still had the focus, which must then be put elsewhere.
     closed = Signal(bool)
 
     def __init__(self) -> None:
@@ -113,7 +112,7 @@ class Prompt(QFrame):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
-            # Accepting the offer of a shortcut keeps Escape from the window.
+            # Accepting the ShortcutOverride event keeps Escape from the window's shortcut.
             event.accept()
             if event.type() == QEvent.Type.KeyPress:
                 self._close()

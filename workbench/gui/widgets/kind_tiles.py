@@ -13,6 +13,8 @@ from workbench.engine.finding import KIND_TITLES, KINDS, Kind
 from workbench.engine.problem_counts import Tally
 from workbench.gui.state.problems import KIND_ICONS
 from workbench.gui.theme import colour, glyph
+from workbench.gui.widgets.constants import LEFT, RIGHT
+from workbench.gui.widgets.figures import elided
 from workbench.gui.widgets.plain import literal, tooltip
 
 # These would not fit beside a count.
@@ -85,7 +87,7 @@ class _Tile(QAbstractButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         definite, possible, is_active = self._state
-        box, middle = self.rect().adjusted(27, 0, -6, 0), Qt.AlignmentFlag.AlignVCenter
+        box = self.rect().adjusted(27, 0, -6, 0)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if is_active or self.underMouse():
@@ -100,13 +102,12 @@ class _Tile(QAbstractButton):
             painter.setFont(font)
             painter.setPen(colour("text"))
             figure = _compact(definite or possible)
-            painter.drawText(box, middle | Qt.AlignmentFlag.AlignRight, figure)
+            painter.drawText(box, RIGHT, figure)
             room = box.width() - painter.fontMetrics().horizontalAdvance(figure) - 3
             font.setWeight(QFont.Weight.Normal)
             painter.setFont(font)
             title = _SHORT_TITLES.get(self._kind, KIND_TITLES[self._kind])
-            title = painter.fontMetrics().elidedText(title, Qt.TextElideMode.ElideRight, room)
-            painter.drawText(box, middle, title)
+            painter.drawText(box, LEFT, elided(painter, title, room))
 
 
 def _compact(count: int) -> str:

@@ -1,4 +1,4 @@
-"""Telling the user something without stopping them, and asking when they must choose."""
+"""Messages that do not interrupt the user, and the base classes of dialogs."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -38,7 +38,7 @@ _SIGNS = {"good": "check-circle-outline", "warning": "alert-outline", "bad": "al
 
 
 class MessageBar(QFrame):
-    """Stays until it is closed or another message takes its place."""
+    """A message stays in the bar until it is closed or another takes its place."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -67,7 +67,7 @@ class MessageBar(QFrame):
 
 
 class EmptyState(QFrame):
-    """What a panel says when it has nothing to show."""
+    """A panel shows this when it has nothing else to show."""
 
     def __init__(self, sign: str, title: str = "", hint: str = "") -> None:
         super().__init__()
@@ -86,7 +86,7 @@ class EmptyState(QFrame):
 
 
 class Dialog(QDialog):
-    """Deletes itself when it closes."""
+    """A dialog that deletes itself when it closes."""
 
     def __init__(self, parent: QWidget, title: str, width: int = 460) -> None:
         super().__init__(parent)
@@ -96,7 +96,7 @@ class Dialog(QDialog):
 
     @property
     def room(self) -> QSize:
-        """No larger than the window under it, which fits the screen."""
+        """The largest size for the dialog: a little less than its window, which fits the screen."""
         under = self.parentWidget()
         return (under.window() if under else self).size() - QSize(24, 24)
 
@@ -110,7 +110,7 @@ class Dialog(QDialog):
 
 
 class FormDialog(Dialog):
-    """As tall as what it holds. Where the window is lower, all but its buttons scroll."""
+    """A dialog as tall as its contents. In a lower window, all but its buttons scroll."""
 
     def arrange(self, parts: Iterable[Part], footer: QLayout) -> None:
         self._content = frame(stack(*parts, ..., spacing=14, margins=(22, 0)))
@@ -168,7 +168,7 @@ class Question(FormDialog):
 
 
 class TextPrompt(Dialog):
-    """`keep` hears of the text only if it was changed."""
+    """A dialog for editing long text. `keep` is called only if the text was changed."""
 
     def __init__(
         self, parent: QWidget, title: str, hint: str, text: str, keep: Callable[[str], object]

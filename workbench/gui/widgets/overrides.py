@@ -9,8 +9,8 @@ P = ParamSpec("P")
 
 
 def guarded(handler: Callable[P, None]) -> Callable[P, None]:
-    """For overrides that do real work: on Python 3.11, PySide 6.12 crashes when a built-in
-    error such as a KeyError leaves one. The error goes to the exception hook instead."""
+    """Send a handler's errors to the exception hook. On Python 3.11, PySide 6.12 crashes when a
+    built-in error such as a KeyError escapes from an overridden Qt method."""
 
     @wraps(handler)
     def run(*arguments: P.args, **keywords: P.kwargs) -> None:

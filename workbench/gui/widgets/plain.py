@@ -1,4 +1,4 @@
-"""Small constructors. Qt reads text as HTML or as a mnemonic unless told not to; these tell it."""
+"""Builders of widgets and layouts. They keep Qt from reading text as HTML or as a mnemonic."""
 
 from collections.abc import Callable, Iterable
 from html import escape
@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -31,7 +32,7 @@ Part = QWidget | QLayout | EllipsisType
 
 
 def literal(text: str) -> str:
-    """For buttons, menus and tabs, where & would underline the next letter."""
+    """Escape text for buttons, menus and tabs, where & would underline the next letter."""
     return text.replace("&", "&&")
 
 
@@ -64,6 +65,11 @@ def tick_box(text: str, ticked: bool = False) -> QCheckBox:
     widget = QCheckBox(literal(text))
     widget.setChecked(ticked)
     return widget
+
+
+def search_field(placeholder: str, name: str = "") -> QLineEdit:
+    field = QLineEdit(placeholderText=placeholder, clearButtonEnabled=True)
+    return named(field, name or placeholder)
 
 
 def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
@@ -101,19 +107,23 @@ def action(
     if sign:
         made.setIcon(icon(sign))
         made.setProperty("sign", sign)
-    keys = [
-        key
-        for shortcut in shortcuts
-        for key in (
-            [QKeySequence(shortcut)]
-            if isinstance(shortcut, str)
-            else QKeySequence.keyBindings(shortcut)
-        )
-    ]
+    keys: list[QKeySequence] = []
+    for each in shortcuts:
+        keys += [QKeySequence(each)] if isinstance(each, str) else QKeySequence.keyBindings(each)
     made.setShortcuts(list({key.toString(): key for key in keys}.values()))
     hint = f" ({keys[0].toString(QKeySequence.SequenceFormat.NativeText)})" if keys else ""
     made.setToolTip(tooltip(text.rstrip("…") + hint))
     made.triggered.connect(lambda: run())
+    return made
+
+
+def local_action(
+    widget: QWidget, text: str, run: Callable[[], object], sign: str, key: Shortcut
+) -> QAction:
+    """Add an action whose key works only in this widget, so that text fields keep their keys."""
+    made = action(widget, text, run, sign, key)
+    made.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+    widget.addAction(made)
     return made
 
 
@@ -134,7 +144,7 @@ def frame(layout: QLayout, look: str = "") -> QFrame:
 
 
 def scrolling(layout: QLayout) -> QScrollArea:
-    """A panel's body, which scrolls up and down if it must."""
+    """Wrap a panel's body so that it scrolls vertically when it must."""
     scroller = styled(QScrollArea(widgetResizable=True), "panel")
     scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     scroller.setWidget(frame(layout, "panel"))
@@ -163,7 +173,7 @@ def _fill(
 
 
 class Sign(QWidget):
-    """An icon beside some text."""
+    """A widget that shows only an icon, and follows the theme."""
 
     def __init__(self, name: str, tone: str = "muted", size: int = 18) -> None:
         super().__init__()
@@ -180,7 +190,7 @@ class Sign(QWidget):
 
 
 class OneLine(QLabel):
-    """A label that gives way with an ellipsis, and has its whole text as a tooltip."""
+    """A one-line label that elides its text, and shows all of it as a tooltip."""
 
     def __init__(self, text: str = "", look: str = "") -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)

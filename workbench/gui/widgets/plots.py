@@ -1,4 +1,4 @@
-"""Still, themed pyqtgraph plots."""
+"""Themed pyqtgraph plots that do not pan or zoom."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -34,7 +34,7 @@ def _tick_labels(values: list[float], scale: float, spacing: float) -> list[str]
 
 
 class _BrushedBox(pg.ViewBox):  # type: ignore[misc]
-    """Where dragging marks out a rectangle."""
+    """A view box in which dragging selects a rectangle."""
 
     brushed = Signal(object)
 
@@ -58,7 +58,7 @@ class _BrushedBox(pg.ViewBox):  # type: ignore[misc]
 
 
 class _Axes(pg.GraphicsWidget):  # type: ignore[misc]
-    """In place of a `PlotItem`, which spends most of its making on menus that are never shown."""
+    """This replaces `PlotItem`, which is slow to build because of menus that we never show."""
 
     def __init__(self, box: pg.ViewBox, font: QFont) -> None:
         super().__init__()
@@ -86,11 +86,11 @@ class _Axes(pg.GraphicsWidget):  # type: ignore[misc]
 
 
 class Plot(QWidget):
-    """Cannot be panned or zoomed. Clear it and draw afresh, which also picks up the theme."""
+    """Call `start` to clear the plot before drawing, which also applies the current theme."""
 
-    # The data's x and y under the pointer.
+    # This carries the clicked point, in data coordinates.
     clicked = Signal(object)
-    # The ranges of x and of y that were dragged over, if it `can_brush`.
+    # This carries the ranges of x and y that were dragged over, if `can_brush` is set.
     brushed = Signal(object)
 
     def __init__(
@@ -112,7 +112,7 @@ class Plot(QWidget):
 
     @cached_property
     def view(self) -> pg.GraphicsView:
-        """Made when there is first something to draw, so that a panel is quick to build."""
+        """The view is made on first drawing, so that a panel is quick to build."""
         view = named(pg.GraphicsView(self), self._name)
         view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         view.setCentralItem(self.item)
@@ -154,7 +154,7 @@ class Plot(QWidget):
         self._box.setYRange(*y_range, padding=0)
 
     def name_heights(self, heights: Sequence[float], names: Sequence[str]) -> None:
-        """In place of the figures on the left."""
+        """Label the left axis with names at these heights, in place of numbers."""
         axis, metrics = self.item.left, QFontMetrics(self._font)
         short = [metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, 76) for name in names]
         axis.setTicks([list(zip(heights, short, strict=True))])
@@ -162,7 +162,7 @@ class Plot(QWidget):
         axis.setWidth(max([AXIS_WIDTH, *(metrics.horizontalAdvance(name) + 10 for name in short)]))
 
     def name_days(self, days: Range) -> None:
-        """In place of the figures along the bottom, which are days since 1970."""
+        """Label the bottom axis with dates. Its values are days since 1970."""
         places = np.unique(np.rint(days[0] + np.array([0.2, 0.8]) * (days[1] - days[0])))
         self.item.bottom.setTicks([[(day, str(np.datetime64(int(day), "D"))) for day in places]])
 
@@ -170,11 +170,11 @@ class Plot(QWidget):
         self.item.left.setWidth(other.item.left.fixedWidth)
 
     def pixel_width(self) -> float:
-        """How much of the data's x one pixel covers."""
+        """Return the width of one pixel in data units."""
         return float(self._box.viewPixelSize()[0])
 
     def nearest(self, point: tuple[float, float], x: Floats, y: Floats) -> int | None:
-        """Which of these places a click at the point means, if any."""
+        """Return the index of the point nearest to a click, if one is within reach."""
         width, height = self._box.viewPixelSize()
         pixels = np.hypot((x - point[0]) / width, (y - point[1]) / height)
         return int(pixels.argmin()) if len(x) and pixels.min() <= CLICK_REACH_PIXELS else None

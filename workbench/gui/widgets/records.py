@@ -1,4 +1,4 @@
-"""Small tables: a few records to compare, and lines under headings."""
+"""Small read-only tables: records side by side, and flat lists with column headers."""
 
 from __future__ import annotations
 
@@ -18,7 +18,8 @@ from PySide6.QtWidgets import (
 
 from workbench.gui.state.sheet import visible
 from workbench.gui.theme import colour, faded, glyph
-from workbench.gui.widgets.item_list import Index
+from workbench.gui.widgets.constants import LEFT, Index
+from workbench.gui.widgets.figures import elided
 from workbench.gui.widgets.overrides import guarded
 from workbench.gui.widgets.plain import named, styled, tooltip
 from workbench.wording import shortened
@@ -28,7 +29,6 @@ TICK_SIZE = 14
 WIDEST = 240
 
 _NO_PARENT = QModelIndex()
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole
 
 
@@ -46,7 +46,7 @@ class Value:
 
 
 def lines_under(name: str, widths: dict[str, int]) -> QTreeWidget:
-    """The last heading takes the room that is left."""
+    """Make a read-only tree with these headers and widths. The last column takes the rest."""
     tree = styled(named(QTreeWidget(), name), "field")
     tree.setHeaderLabels(list(widths))
     for place, width in enumerate(widths.values()):
@@ -72,7 +72,7 @@ class RecordsTable(QTableView):
         self.setCornerButtonEnabled(False)
         self.setSelectionMode(self.SelectionMode.NoSelection)
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
-        self.horizontalHeader().setDefaultAlignment(_LEFT)
+        self.horizontalHeader().setDefaultAlignment(LEFT)
         self.horizontalHeader().setFixedHeight(row_height)
         down = self.verticalHeader()
         down.setMinimumSectionSize(row_height)
@@ -81,10 +81,7 @@ class RecordsTable(QTableView):
         down.setMaximumWidth(WIDEST)
 
     def show_values(
-        self,
-        across: Sequence[str],
-        down: Sequence[str],
-        values: Sequence[Sequence[Value]],
+        self, across: Sequence[str], down: Sequence[str], values: Sequence[Sequence[Value]]
     ) -> None:
         if (across, down, values) == (self.across, self.down, self.values):
             return
@@ -100,7 +97,7 @@ class RecordsTable(QTableView):
             )
 
     def keyboardSearch(self, search: str) -> None:
-        """Letters are keys of the dialog around it."""
+        """Type-to-search is off, because letters are shortcuts of the surrounding dialog."""
 
 
 class _RecordModel(QAbstractTableModel):
@@ -148,10 +145,7 @@ class _RecordDelegate(QStyledItemDelegate):
             painter.drawPixmap(box.right() + 2, top, glyph("check-circle", "good", TICK_SIZE))
         painter.setFont(font)
         painter.setPen(colour("muted" if value.is_muted else "text"))
-        metrics = painter.fontMetrics()
-        painter.drawText(
-            box, _LEFT, metrics.elidedText(value.shown, Qt.TextElideMode.ElideRight, box.width())
-        )
+        painter.drawText(box, LEFT, elided(painter, value.shown, box.width()))
         if option.state & QStyle.StateFlag.State_HasFocus:
             painter.setPen(colour("accent"))
             painter.drawRect(cell.adjusted(0, 0, -1, -1))

@@ -17,7 +17,7 @@ from workbench.gui.state.comparisons import ChangedCellsView, RemovedRows
 from workbench.gui.state.display import Place, Sort
 from workbench.gui.theme import icon
 from workbench.gui.tools import declared
-from workbench.gui.widgets.plain import action, tooltip
+from workbench.gui.widgets.plain import action, local_action, tooltip
 from workbench.gui.workspace.clipboard import copy_cells, paste_cells
 from workbench.gui.workspace.palette import Command, Palette
 from workbench.gui.workspace.review_actions import ReviewActions
@@ -65,13 +65,7 @@ class Commands(QObject):
         self._step_menus = {"Clean": self._sections("Clean"), "Prepare": self._sections("Prepare")}
         palette = action(self, "Find a command…", self.open_palette, "flash-outline", "Ctrl+K")
         palette.setIconText("Commands")
-        find = action(
-            self,
-            "Search the table",
-            lambda: self.toolbar.search.take_focus(),
-            "magnify",
-            _KEYS.Find,
-        )
+        find = action(self, "Search the table", self._start_search, "magnify", _KEYS.Find)
         moves = [self.undo, self.redo]
         edits = (moves, self._selection_actions, self.tools["Edit"], [find, palette])
         reviews = (self.tools["Review"], self.reviewing.moves, self.reviewing.cell_actions)
@@ -97,17 +91,15 @@ class Commands(QObject):
         window, display = self._workspace.window(), self._display
         bar = window.findChild(QMenuBar)
         commands = list(self._commands_in(bar.actions() if bar else [], ""))
-        commands += [
-            Command(
-                c.name,
-                f"Go to this column ({type_label(c)})",
-                type_icon(c),
-                "",
-                partial(display.go_to, Place(display.place.row, c.id)),
-            )
-            for c in self._document.table.columns
-        ]
+        for column in self._document.table.columns:
+            go = partial(display.go_to, Place(display.place.row, column.id))
+            detail = f"Go to this column ({type_label(column)})"
+            commands.append(Command(column.name, detail, type_icon(column), "", go))
         Palette(window, commands).open()
+
+    def _start_search(self) -> None:
+        self.toolbar.search.setFocus()
+        self.toolbar.search.selectAll()
 
     def _commands_in(self, actions: Iterable[QAction], where: str) -> Iterator[Command]:
         helps = {made: step.__doc__ for step, made in self.steps.items()}
@@ -129,27 +121,19 @@ class Commands(QObject):
             menu = panel.menu or ("Prepare" if panel.side == "right" else "Panels")
             by_menu[menu].append(action(self, panel.title, reveal, panel.icon))
         for tool in tools:
-            run, keys = (
-                partial(tool.run, self._display, self._workspace),
-                filter(None, [tool.shortcut]),
-            )
+            run = partial(tool.run, self._display, self._workspace)
+            keys = [tool.shortcut] if tool.shortcut else []
             by_menu[tool.menu].append(action(self, tool.title, run, tool.icon, *keys))
         return by_menu
 
     def _make_selection_actions(self) -> list[QAction]:
-        """Their keys work only in the grid, so that text fields keep theirs."""
         grid, document = self._grid, self._document
-        actions = [
-            action(self, "Copy", partial(copy_cells, grid, document), "content-copy", _KEYS.Copy),
-            action(
-                self, "Paste", partial(paste_cells, grid, document), "content-paste", _KEYS.Paste
-            ),
-            action(self, "Delete rows", self._delete_rows, "table-row-remove", "Ctrl+-"),
+        copy, paste = partial(copy_cells, grid, document), partial(paste_cells, grid, document)
+        return [
+            local_action(grid, "Copy", copy, "content-copy", _KEYS.Copy),
+            local_action(grid, "Paste", paste, "content-paste", _KEYS.Paste),
+            local_action(grid, "Delete rows", self._delete_rows, "table-row-remove", "Ctrl+-"),
         ]
-        for made in actions:
-            made.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        grid.addActions(actions)
-        return actions
 
     def _make_column_actions(self) -> list[QAction]:
         display = self._display
@@ -161,18 +145,17 @@ class Commands(QObject):
             self._workspace.reveal("Columns")
             display.column_wanted.emit(column)
 
+        def sort(descending: bool, column: str) -> None:
+            display.set_sort(Sort(column, descending))
+
         def hide(_: str) -> None:
             columns, numbers = self._grid.sheet.columns, self._grid.selected_column_numbers()
             display.set_hidden(display.hidden | {columns[number].id for number in numbers})
 
         return [
             on_column("Filter by this column…", "filter-outline", explore),
-            on_column("Show in ascending order", "arrow-up", lambda id: display.set_sort(Sort(id))),
-            on_column(
-                "Show in descending order",
-                "arrow-down",
-                lambda id: display.set_sort(Sort(id, True)),
-            ),
+            on_column("Show in ascending order", "arrow-up", partial(sort, False)),
+            on_column("Show in descending order", "arrow-down", partial(sort, True)),
             on_column("Freeze or thaw the column", "pin-outline", display.toggle_frozen),
             on_column("Hide the column", "eye-off-outline", hide),
         ]
@@ -180,16 +163,11 @@ class Commands(QObject):
     def _make_view_actions(self) -> list[QAction]:
         display = self._display
         docks = [dock.toggleViewAction() for dock in self._workspace.docks.by_side.values()]
+        show_changed = partial(display.compare, ChangedCellsView())
+        show_removed = partial(display.compare, RemovedRows())
         changes = [
-            action(
-                self,
-                "Changed cells",
-                partial(display.compare, ChangedCellsView()),
-                "compare-horizontal",
-            ),
-            action(
-                self, "Removed rows", partial(display.compare, RemovedRows()), "table-row-remove"
-            ),
+            action(self, "Changed cells", show_changed, "compare-horizontal"),
+            action(self, "Removed rows", show_removed, "table-row-remove"),
         ]
         unhide = action(self, "Show all columns", partial(display.set_hidden, set()), "eye-outline")
         panels = self._menu("Panels", self.tools["Panels"], docks)

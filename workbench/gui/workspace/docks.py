@@ -25,7 +25,7 @@ class Docks(QObject):
         self._host = host
         self.panels = Panels(display)
         self.tabs = {side: _tabs() for side in get_args(Side)}
-        # The panel that was last opened from a menu.
+        # The one panel that was opened from a menu and has a closable tab.
         self._guest: Panel | None = None
         for declaration in declared()[0]:
             if declaration.menu is None:
@@ -45,11 +45,11 @@ class Docks(QObject):
 
     @property
     def roomy_layout(self) -> QByteArray:
-        """How the user has arranged them in a window that is not small."""
+        """The saved state of the docks, as the user arranged them in a large window."""
         return self._roomy_layout if self._is_small else self._host.saveState()
 
     def arrange(self, roomy_layout: QByteArray, is_small: bool) -> None:
-        """Call once the host has its size."""
+        """Place the docks. Call this once the host window has its size."""
         self._roomy_layout, self._is_small = roomy_layout, is_small
         host, (left, log, right) = self._host, self.by_side.values()
         if is_small or not host.restoreState(roomy_layout):
@@ -70,7 +70,7 @@ class Docks(QObject):
     def reveal(self, title: str) -> None:
         declaration = next(each for each in declared()[0] if each.title == title)
         if declaration.menu and declaration is not self._guest:
-            # More tabs than this would not fit.
+            # There is room for only one such tab.
             self._close_guest()
             self._guest = declaration
             self._add_tab(declaration)
@@ -93,7 +93,7 @@ class Docks(QObject):
     def _bring_forward(self, dock: QDockWidget) -> None:
         dock.show()
         dock.raise_()
-        # Qt says so only at its next layout, and the keyboard cannot go to what is hidden.
+        # Qt emits this only at its next layout, and a hidden widget cannot take the focus.
         dock.visibilityChanged.emit(True)
 
     def _add_tab(self, declaration: Panel) -> None:
@@ -104,7 +104,7 @@ class Docks(QObject):
             tabs.tabBar().setTabButton(number, QTabBar.ButtonPosition.RightSide, close)
 
     def _close_guest(self) -> None:
-        """It keeps its settings, and does no work while out of sight."""
+        """The closed panel keeps its settings, and does no work while it is hidden."""
         if guest := self._guest:
             self._guest, tabs = None, self.tabs[guest.side]
             tabs.removeTab(tabs.indexOf(self.panels.pages[guest.title]))
@@ -121,7 +121,7 @@ class Docks(QObject):
         return dock
 
     def _follow_tabs(self, dock: QDockWidget, content: QWidget, is_in_front: bool) -> None:
-        """Behind another's tab a dock still counts as visible, and its panels would work on."""
+        """Qt counts a dock behind another's tab as visible, so hide its panels to stop them."""
         content.setVisible(is_in_front or not self._host.tabifiedDockWidgets(dock))
 
 

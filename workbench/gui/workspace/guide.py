@@ -1,4 +1,4 @@
-"""A newcomer's way from a messy table to its report. It follows what has been done."""
+"""The guide that leads a newcomer from a messy table to its report, and follows their actions."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class Stage:
 
 
 class Guide(QFrame):
-    # The user has closed it, or has come to its end.
+    # The user has closed the guide, or has reached its end.
     outgrown = Signal()
     export_wanted = Signal()
 
@@ -49,8 +49,8 @@ class Guide(QFrame):
             "close", "Close the guide. Help > Guide brings it back", self._end
         )
         words = stack(row(self.title, self._place, ...), self.advice, spacing=1)
-        sign = Sign("compass-outline", "accent", 22)
-        layout = row(sign, words, self.next, self.dismiss, spacing=10, margins=(12, 6))
+        compass = Sign("compass-outline", "accent", 22)
+        layout = row(compass, words, self.next, self.dismiss, spacing=10, margins=(12, 6))
         layout.setStretchFactor(words, 1)
         styled(self, "info").setLayout(layout)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)

@@ -15,7 +15,7 @@ BETWEEN_BUILDS_MS = 5
 
 
 class Page(QFrame):
-    # It is in view, and still empty.
+    # The page has come into view, and its panel is not built yet.
     wanted = Signal()
 
     def __init__(self, declaration: Panel, display: Display) -> None:
@@ -45,7 +45,7 @@ class Page(QFrame):
 
 
 class Panels(QObject):
-    """Builds one panel at a time, each in a turn of its own."""
+    """It builds one panel per turn of the event loop, so that the window stays responsive."""
 
     def __init__(self, display: Display) -> None:
         super().__init__(display)

@@ -1,4 +1,4 @@
-"""Every command and column, by typing a few letters of its name."""
+"""The command palette, which finds any command or column by a few letters of its name."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
+from workbench.gui.widgets.constants import ENTER_KEYS
 from workbench.gui.widgets.item_list import Item, ItemList
 from workbench.gui.widgets.messages import Dialog, EmptyState
 from workbench.gui.widgets.plain import named, row, stack, styled
@@ -24,7 +25,7 @@ class Command:
     run: Callable[[], object]
 
     def rank(self, words: list[str]) -> tuple[int, int] | None:
-        """Lower is better; None if a word is nowhere in it."""
+        """Return a sort key with the best match lowest, or None if a word does not match."""
         title = self.title.casefold()
         if not all(word in f"{title} {self.detail.casefold()}" for word in words):
             return None
@@ -55,7 +56,7 @@ class Palette(Dialog):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
             return False
-        if event.key() not in (*_MOVES, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() not in (*_MOVES, *ENTER_KEYS):
             return False
         QApplication.sendEvent(self.list, event)
         return True

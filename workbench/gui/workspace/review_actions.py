@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QAction
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from workbench.gui.features.duplicates import DuplicatesDialog
@@ -14,29 +12,30 @@ from workbench.gui.features.spelling import SpellingDialog
 from workbench.gui.review.key_bindings import ACCEPT, CELL_HISTORY, DECISIONS, GENUINE
 from workbench.gui.review.review import Review
 from workbench.gui.state.problems import Hit
-from workbench.gui.widgets.plain import action
+from workbench.gui.widgets.plain import local_action
 
 
 class ReviewActions(QObject):
     def __init__(self, review: Review, grid: QWidget) -> None:
         super().__init__(grid)
         self._review, self._grid = review, grid
+        add = partial(local_action, grid)
         self._decisions = {
-            each: self._action(each.title, partial(review.decide, each.make), each.sign, each.key)
+            each: add(each.title, partial(review.decide, each.make), each.sign, each.key)
             for each in DECISIONS
         }
         for each, made in self._decisions.items():
             made.setAutoRepeat(each is ACCEPT or each is GENUINE)
-        self._edit = self._action("Edit the cell", review.ask_for_value, "pencil-outline", "E")
+        self._edit = add("Edit the cell", review.ask_for_value, "pencil-outline", "E")
         history = partial(review.display.panel_wanted.emit, CELL_HISTORY)
         self.cell_actions = [
             self._edit,
             *self._decisions.values(),
-            self._action("Add a note…", review.note_wanted.emit, "note-text-outline", "T"),
-            self._action("Show the cell's history", history, "history", "H"),
+            add("Add a note…", review.note_wanted.emit, "note-text-outline", "T"),
+            add("Show the cell's history", history, "history", "H"),
         ]
         self.moves = [
-            self._action(title, partial(review.in_turn, partial(review.move, *way)), sign, key)
+            add(title, partial(review.in_turn, partial(review.move, *way)), sign, key)
             for title, way, sign, key in (
                 ("Next problem", (1, False), "chevron-down", "N"),
                 ("Previous problem", (-1, False), "chevron-up", "P"),
@@ -45,27 +44,20 @@ class ReviewActions(QObject):
             )
         ]
         other = partial(review.in_turn, review.next_hit)
-        self.moves.append(self._action("Other problem at this cell", other, "layers-outline", "O"))
-        # The grid applies a preview on Enter, but only one that has arrived.
+        self.moves.append(add("Other problem at this cell", other, "layers-outline", "O"))
+        # The grid handles Enter only once a preview is ready. This queues an earlier Enter.
         confirm = partial(review.in_turn, review.document.apply_preview)
-        self._confirm = self._action("Apply the preview", confirm, "", "Return")
+        self._confirm = add("Apply the preview", confirm, "", "Return")
         review.changed.connect(self._refresh)
         review.keyboard_wanted.connect(grid.setFocus)
         review.comparison_wanted.connect(self._compare)
         self._refresh()
 
-    def _action(self, text: str, run: Callable[[], object], sign: str, key: str) -> QAction:
-        """Its key works only in the grid, so that it never takes a letter from a text field."""
-        made = action(self, text, run, sign, key)
-        made.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        self._grid.addAction(made)
-        return made
-
     def _refresh(self) -> None:
         review = self._review
         is_open = review.document.preview is None
         hit = review.hit if is_open else None
-        # A key that waits its turn is for a problem that is not known yet.
+        # A queued key is for a problem that is not known yet, so every action stays enabled.
         for decision, made in self._decisions.items():
             made.setEnabled(review.is_waiting or (hit is not None and decision.suits(hit)))
         self._confirm.setEnabled(review.is_waiting)

@@ -18,7 +18,7 @@ _MENU_ICONS = {"Clean": "broom", "Prepare": "chart-bell-curve"}
 
 
 class SearchField(QLineEdit):
-    """Shows the rows that hold some text in any column."""
+    """Typing here filters the rows to those that hold the text in any column."""
 
     def __init__(self, display: Display) -> None:
         super().__init__(placeholderText="Search the table", clearButtonEnabled=True)
@@ -30,10 +30,6 @@ class SearchField(QLineEdit):
         self.textChanged.connect(lambda: self._pause.start())
         self.returnPressed.connect(self._search)
         display.filters_changed.connect(self._follow_filters)
-
-    def take_focus(self) -> None:
-        self.setFocus()
-        self.selectAll()
 
     def _search(self) -> None:
         self._pause.stop()

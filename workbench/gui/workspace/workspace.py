@@ -91,7 +91,7 @@ class Workspace(QMainWindow):
         self.docks.reveal(title)
 
     def arrange(self, roomy_layout: QByteArray) -> None:
-        """Call once the workspace has its size."""
+        """Place the docks and size the inspector. Call this once the workspace has its size."""
         self._is_small = self._has_small_window()
         self.docks.arrange(roomy_layout, self._is_small)
         self.inspector.set_small(self._is_small)

@@ -1,4 +1,4 @@
-"""What the panels about one column have in common."""
+"""The base class of the panels that work on one column."""
 
 from __future__ import annotations
 
@@ -21,9 +21,9 @@ R = TypeVar("R")
 
 
 class ColumnPanel(LivePanel[R]):
-    """Its column and the one selected in the grid follow each other, where that suits it."""
+    """Its column follows the grid's current column if that is eligible, and the other way round."""
 
-    # The empty state's title and hint, for a table with no column on offer.
+    # The empty state's title and hint, for a table with no eligible column.
     lack: ClassVar[tuple[str, str]] = (
         "No column of numbers",
         "If a column holds numbers as text, set its type first.",
@@ -34,7 +34,7 @@ class ColumnPanel(LivePanel[R]):
         self.chooser = chooser("Column", self._choose)
         # The grid starts on its first cell, which is nobody's choice.
         self._place = None if _is_at_the_start(display) else display.place.column
-        # The grid is on a column that the chooser has yet to try.
+        # Whether the chooser has yet to try the grid's current column.
         self._is_behind = True
         display.place_changed.connect(self._follow_place)
 
@@ -46,7 +46,7 @@ class ColumnPanel(LivePanel[R]):
         return self.document.table.by_id.get(self.chooser.value())
 
     def on_offer(self, table: Table) -> Sequence[Column]:
-        """The best first picture comes first."""
+        """The column that makes the most informative plot comes first."""
         return varied_first([c for c in data_columns(table) if not unless_quantity(c)])
 
     def column_computation(self, table: Table, column: Column) -> Callable[[], R]:

@@ -1,4 +1,4 @@
-"""The frame of a dialog that stays open while one decision after another is made in it."""
+"""The base class of dialogs that stay open while the user makes one decision after another."""
 
 from __future__ import annotations
 
@@ -70,7 +70,7 @@ class DecidingDialog(Dialog):
         return super().main_button(text, partial(self.in_turn, clicked))
 
     def in_turn(self, key: Callable[[], object]) -> None:
-        """A key pressed while the last decision is under way is for what comes after it."""
+        """Queue a key's action until the previous decision is done and its result is shown."""
         self._keys.append(key)
         self._run_keys()
 

@@ -14,7 +14,7 @@ from workbench.gui.forms.form import Form
 from workbench.gui.forms.ticks import TicksEditor
 from workbench.gui.state.document import Document
 from workbench.gui.widgets.folds import Fold, folded
-from workbench.gui.widgets.plain import label, named, row, tooltip
+from workbench.gui.widgets.plain import label, row, tooltip
 from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.table.train_test import data_columns
@@ -25,14 +25,14 @@ TITLE_WIDTH, NARROWEST_FIELD = 52, 44
 
 
 def chooser(name: str, edited: Callable[[], object], help: str = "") -> ChoiceEditor:
-    editor = ChoiceEditor({})
-    named(editor.box, name).setToolTip(tooltip(help))
+    editor = ChoiceEditor({}, name)
+    editor.box.setToolTip(tooltip(help))
     editor.edited.connect(edited)
     return editor
 
 
 def titled(editor: ChoiceEditor) -> QLayout:
-    """A chooser on one line with its name."""
+    """Lay out a chooser on one line with its name."""
     title = label(editor.box.accessibleName(), "section")
     title.setMinimumWidth(TITLE_WIDTH)
     line = row(title, editor, spacing=4)
@@ -46,14 +46,14 @@ class ColumnTicks(TicksEditor):
         self._names: list[str] = []
 
     def offer(self, columns: Iterable[Column]) -> None:
-        """A list that has not changed keeps its place and its search."""
+        """List these columns. An unchanged list keeps its scroll position and its search."""
         if (names := [column.name for column in columns]) != self._names:
             self._names = names
             self.set_choices(dict.fromkeys(names))
 
 
 class ColumnsFold(Fold):
-    """A list of columns to tick, behind a link that counts them."""
+    """A checklist of columns, collapsed behind a link that counts the ticks."""
 
     edited = Signal()
 
@@ -78,7 +78,7 @@ class ColumnsFold(Fold):
 
 
 class MoreColumns(ColumnsFold):
-    """Columns to treat like the one that is shown."""
+    """It lists further columns to treat like the one that is shown."""
 
     def __init__(self, document: Document) -> None:
         super().__init__("More columns")
@@ -163,5 +163,5 @@ class PanelForm(Form[D]):
 
 
 def _is_same(entered: object, default: object) -> bool:
-    """A number is entered as text."""
+    """Compare an entered value with a default, given that numbers are entered as text."""
     return entered in (default, f"{default:.15g}" if isinstance(default, float) else str(default))

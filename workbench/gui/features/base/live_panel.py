@@ -1,4 +1,4 @@
-"""The frame of every panel that works something out from the table and draws it."""
+"""The base class of panels that compute something from the table and draw it."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ R = TypeVar("R")
 T = TypeVar("T")
 
 PREVIEW = "Preview in the table"
-# Results that have been out of date for this long are veiled, and cannot be acted on.
+# Results that have been out of date for this long are dimmed, and cannot be acted on.
 OUT_OF_DATE_MS = 300
 # Qt takes a few turns to pass a new height up through the layouts.
 LAYOUT_MS = 30
@@ -66,7 +66,7 @@ class LivePanel(QFrame, Generic[R]):
     # What the status bar says while it works, which also names its lane of jobs.
     doing: ClassVar[str]
     sign: ClassVar[str]
-    # A sentence on what it is for.
+    # A sentence that says what the panel is for.
     about: ClassVar[str]
 
     def __init__(self, display: Display) -> None:
@@ -113,7 +113,7 @@ class LivePanel(QFrame, Generic[R]):
         self._reveal(False)
 
     def on_offer(self, table: Table) -> Sequence[Column]:
-        """The columns that the panel can work on. Runs off the GUI thread."""
+        """Return the columns that the panel can work on. This runs off the GUI thread."""
         return data_columns(table)
 
     def follow_table(self, table: Table) -> None:
@@ -125,7 +125,7 @@ class LivePanel(QFrame, Generic[R]):
         raise NotImplementedError
 
     def draw(self, result: R) -> None:
-        """Also called when the theme changes."""
+        """Draw the result. This is also called when the theme changes."""
         raise NotImplementedError
 
     @property
@@ -152,7 +152,7 @@ class LivePanel(QFrame, Generic[R]):
         return button(text, partial(self.with_result, act), look)
 
     def step_button(self, step: Callable[[R], Step | None], text: str = PREVIEW) -> QPushButton:
-        """Previews a step in the table, where it can be applied."""
+        """Make a button that previews a step in the table, where it can be applied."""
 
         def preview(result: R) -> None:
             if made := step(result):
@@ -187,7 +187,7 @@ class LivePanel(QFrame, Generic[R]):
             self._draw_if_due()
 
     def _draw_if_due(self) -> None:
-        """Never a result that is out of date, whose columns may be gone from the table."""
+        """Draw a new result, unless it is out of date: its columns may be gone from the table."""
         is_due = self.isVisible() and not self.document.jobs.is_busy(self.doing)
         if is_due and self.result is not None and self.result is not self._drawn:
             self._drawn = self.result
@@ -228,7 +228,7 @@ class LivePanel(QFrame, Generic[R]):
         self._laying_out.start()
 
     def _scroll_to_unfolded(self) -> None:
-        """As far as shows all of it, while its link stays in sight."""
+        """Scroll to show as much of the expanded section as leaves its link in sight."""
         if (fold := self._unfolded) and not self.document.jobs.is_busy(self.doing):
             self._unfolded = None
             for part, y in ((fold, fold.height()), (fold.button, 0)):
@@ -255,7 +255,7 @@ class LivePanel(QFrame, Generic[R]):
 
 
 def _tab_stops(*parts: QWidget | QLayout) -> Iterator[QWidget]:
-    """In the order in which they are laid out; Qt goes by the order in which they were added."""
+    """Yield focusable widgets in layout order. Qt's own tab order is the order of creation."""
     for part in parts:
         if isinstance(part, QWidget) and part.focusPolicy() & Qt.FocusPolicy.TabFocus:
             yield part

@@ -1,4 +1,4 @@
-"""The words around a panel's plots."""
+"""The labels around a panel's plots, and the overlay for results that are out of date."""
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -11,7 +11,7 @@ WORKING = "Working it out…"
 
 
 class Remarks(QLabel):
-    """Sentences. With none, it takes no room."""
+    """A label for some sentences, which hides itself when there are none."""
 
     def __init__(self, look: str = "hint") -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
@@ -24,7 +24,7 @@ class Remarks(QLabel):
 
 
 class Warnings(Remarks):
-    """Sentences on a tinted ground, beside a sign."""
+    """A label for warnings, on a tinted background beside an icon."""
 
     def __init__(self) -> None:
         super().__init__("")
@@ -41,7 +41,7 @@ class Warnings(Remarks):
 
 
 class Veil(QWidget):
-    """Lies over results that are out of date, while the new ones are worked out."""
+    """It dims results that are out of date while the new ones are computed."""
 
     def cover(self, area: QWidget) -> None:
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)

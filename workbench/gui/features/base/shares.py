@@ -1,4 +1,4 @@
-"""How the parts of a table are made up of a few kinds of row."""
+"""Stacked bars that show the share of each class in each part of a table."""
 
 from collections.abc import Mapping
 
@@ -13,7 +13,7 @@ from workbench.wording import counted
 
 
 class Shares(QWidget):
-    """A bar for each part, over each kind's share of each."""
+    """It shows a stacked bar per part, above a table of the classes' shares."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -21,7 +21,7 @@ class Shares(QWidget):
         self.setLayout(stack(self.parts, self.figures, spacing=2))
 
     def show_parts(self, kinds: list[str], parts: Mapping[str, Ints]) -> None:
-        """Each part has its count of each kind."""
+        """`parts` gives each part's number of rows of each kind."""
         self.parts.show_bars([share_bar(name, counts, kinds) for name, counts in parts.items()])
         lines = [
             (kind, *(f"{counts[n] / max(1, counts.sum()):.1%}" for counts in parts.values()))

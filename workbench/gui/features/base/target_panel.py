@@ -1,4 +1,4 @@
-"""What the panels about a model's target have in common."""
+"""The base class of the panels that work with a model's target."""
 
 from __future__ import annotations
 

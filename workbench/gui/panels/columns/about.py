@@ -20,7 +20,7 @@ from workbench.wording import listed, quoted
 
 
 class ColumnPage(QFrame):
-    """Shows the current column, and works only while it is on screen."""
+    """A page that shows the current column, and works only while it is on screen."""
 
     def __init__(self, display: Display) -> None:
         super().__init__()
@@ -60,8 +60,7 @@ class MeaningPage(ColumnPage):
         form = QFormLayout()
         for name, options in (("type", ValueType), ("attribute", Attribute), ("role", Role)):
             labels = {option: option.replace("_", " ").capitalize() for option in get_args(options)}
-            self.choices[name] = editor = ChoiceEditor(labels)
-            editor.box.setAccessibleName(name.capitalize())
+            self.choices[name] = editor = ChoiceEditor(labels, name.capitalize())
             editor.box.activated.connect(partial(self._declare, name))
             form.addRow(label(name.capitalize(), "muted"), editor)
         self._conventions = label(look="hint", wrap=True)

@@ -23,7 +23,7 @@ from workbench.gui.state.sheet import visible
 from workbench.gui.theme import faded
 from workbench.gui.widgets.item_list import Item, ItemList
 from workbench.gui.widgets.overrides import guarded
-from workbench.gui.widgets.plain import frame, label, named, row, stack
+from workbench.gui.widgets.plain import frame, label, named, row, search_field, stack
 from workbench.gui.widgets.plots import Plot, pen
 from workbench.table.arrays import Floats, texts
 from workbench.table.column import Column
@@ -41,7 +41,7 @@ class Facet:
     separator: str | None
     values: ValueCounts
     kinds: dict[Kind, int]
-    # Edges and counts.
+    # The histogram's bin edges and counts, for a column that is filtered by range.
     histogram: tuple[Floats, Floats] | None
 
 
@@ -74,9 +74,7 @@ class FacetPage(ColumnPage):
         self._range = frame(
             stack(self.plot, row(self.low, label("to", "muted"), self.high), spacing=2)
         )
-        self.search = named(
-            QLineEdit(placeholderText="Find a value", clearButtonEnabled=True), "Find a value"
-        )
+        self.search = search_field("Find a value")
         self.search.textChanged.connect(self._count)
         self.list = ItemList("Values")
         self.list.chosen.connect(self._toggle)
@@ -107,16 +105,10 @@ class FacetPage(ColumnPage):
     def _show(self, facet: Facet) -> None:
         self.facet = facet
         kinds, values = self._kinds_filter(facet).kinds, self._values_filter(facet).values
-        items = [
-            Item(
-                ("kind", kind),
-                KIND_TITLES[kind],
-                "",
-                *_tick(kind in kinds, KIND_ICONS[kind], kind),
-                f"{count:,}",
-            )
-            for kind, count in facet.kinds.items()
-        ]
+        items = []
+        for kind, count in facet.kinds.items():
+            tick = _tick(kind in kinds, KIND_ICONS[kind], kind)
+            items.append(Item(("kind", kind), KIND_TITLES[kind], "", *tick, f"{count:,}"))
         counts = dict.fromkeys(sorted(values), 0) | dict(facet.values.top)
         for value, count in sorted(counts.items(), key=lambda pair: -pair[1]):
             title = visible(shortened(value, 120)) or "(empty)"
@@ -159,10 +151,8 @@ class FacetPage(ColumnPage):
     def _take_typed_range(self) -> None:
         if self.facet and (self.low.isModified() or self.high.isModified()):
             column = self.facet.column
-            low, high = (
-                _read(column, self.low.text(), -np.inf),
-                _read(column, self.high.text(), np.inf),
-            )
+            low = _read(column, self.low.text(), -np.inf)
+            high = _read(column, self.high.text(), np.inf)
             if np.isnan([low, high]).any():
                 example = (
                     "dates as 2031-07-04" if column.meaning.type == "date" else "numbers as 1250.5"
@@ -210,7 +200,7 @@ def _tick(
 
 
 def _tidy(value: float, edges: Floats) -> float:
-    """No finer than a drag can aim."""
+    """Round a dragged value to about a thousandth of the histogram's range."""
     return round(float(value), 2 - int(np.floor(np.log10(edges[-1] - edges[0]))))
 
 
@@ -224,8 +214,5 @@ def _read(column: Column, text: str, if_blank: float) -> float:
     if column.meaning.type == "date":
         day = split_dates(texts([text]), column.meaning.date_order).days[0]
         return np.nan if np.isnat(day) else float(day.astype(int))
-    return float(
-        split_numbers(
-            texts([text]), "," if "." not in text and column.meaning.decimal == "," else "."
-        ).values[0]
-    )
+    has_comma = "." not in text and column.meaning.decimal == ","
+    return float(split_numbers(texts([text]), "," if has_comma else ".").values[0])

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QLineEdit, QStackedWidget, QTabWidget
+from PySide6.QtWidgets import QFrame, QStackedWidget, QTabWidget
 
 from workbench.gui.grid.headers import type_icon, type_label
 from workbench.gui.panels.columns.about import MeaningPage, StatisticsPage
@@ -19,8 +19,8 @@ from workbench.gui.widgets.plain import (
     OneLine,
     frame,
     icon_button,
-    named,
     row,
+    search_field,
     stack,
     styled,
 )
@@ -32,9 +32,7 @@ class ColumnsPanel(QFrame):
     def __init__(self, display: Display) -> None:
         super().__init__()
         self._display = display
-        self.search = named(
-            QLineEdit(placeholderText="Find a column", clearButtonEnabled=True), "Find a column"
-        )
+        self.search = search_field("Find a column")
         self.search.textChanged.connect(self._list_columns)
         self.list = ItemList("Columns")
         self.list.chosen.connect(self._open)
@@ -46,12 +44,9 @@ class ColumnsPanel(QFrame):
         self.facet, self.statistics = FacetPage(display), StatisticsPage(display)
         self.meaning = MeaningPage(display)
         self.tabs = styled(QTabWidget(documentMode=True), "small")
-        for page, title in (
-            (self.facet, "Filter"),
-            (self.statistics, "Statistics"),
-            (self.meaning, "Meaning"),
-        ):
-            self.tabs.addTab(page, title)
+        self.tabs.addTab(self.facet, "Filter")
+        self.tabs.addTab(self.statistics, "Statistics")
+        self.tabs.addTab(self.meaning, "Meaning")
 
         self._pages = QStackedWidget()
         self._pages.addWidget(frame(stack(row(self.search, margins=(10, 6)), self.list, spacing=0)))
