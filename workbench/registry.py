@@ -27,6 +27,10 @@ _attempted: set[str] = set()
 _faults: dict[str, str] = {}
 
 
+class AbsentPackageError(WorkbenchError):
+    """A project or a recipe is sound, but needs a package that is not here."""
+
+
 class Registry(Mapping[str, T]):
     """Declarations of one kind by their ids. It is live, so a late one is seen at once."""
 
@@ -69,9 +73,8 @@ class Registry(Mapping[str, T]):
         self._entries = {id: entry for id, entry in self._entries.items() if entry[1] != package}
 
 
-def load_extensions() -> dict[str, str]:
-    """Import each installed extension once. Returns a sentence for each package that failed, of
-    which nothing stays registered."""
+def load_extensions() -> None:
+    """Import each installed extension once. Nothing of a package that fails stays registered."""
     with _loading:
         for module, package in _extension_modules().items():
             if module in _attempted or package in _faults:
@@ -80,11 +83,25 @@ def load_extensions() -> dict[str, str]:
             try:
                 importlib.import_module(module)
             except (Exception, SystemExit) as error:
-                _faults[package] = f"The package {package} could not be loaded. {_cause(error)}"
-                logging.getLogger("workbench").warning(_faults[package])
+                _faults[package] = _cause(error)
+                logging.getLogger("workbench").warning(load_failures()[-1])
                 for registry in _registries:
                     registry._remove(package)
-        return _faults
+
+
+def load_registries() -> None:
+    """Do now the importing that the first look-ups would do."""
+    for registry in _registries:
+        registry._loaded()
+
+
+def load_failures() -> list[str]:
+    return [f"The package {name} could not be loaded. {why}" for name, why in _faults.items()]
+
+
+def loaded_extensions() -> set[str]:
+    load_extensions()
+    return set(_extension_modules().values()) - set(_faults)
 
 
 @cache
@@ -96,6 +113,17 @@ def package_of(module: str) -> str:
     modules = _extension_modules()
     related = (package for name, package in modules.items() if name.partition(".")[0] == root)
     return modules.get(module) or next(related, root)
+
+
+def absence_of(package: str, needed_by: str) -> AbsentPackageError:
+    """The error for something that a file says comes from `package`, and that is not registered."""
+    if package in _faults:
+        why = f"which could not be loaded. {_faults[package]}"
+    elif package in _extension_modules().values():
+        why = "whose installed version does not have it."
+    else:
+        why = "which is not installed. Install it, and start Workbench again."
+    return AbsentPackageError(f"{needed_by} comes from the package {quoted(package)}, {why}")
 
 
 @contextmanager

@@ -30,10 +30,12 @@ from workbench.history.ledger import GUARDED, reading_lines, reason_for
 from workbench.io.atomic_write import replacing, sync_folder
 from workbench.io.json_documents import encoded
 from workbench.io.options import ReadOptions
+from workbench.io.reader_registry import READERS
 from workbench.recipes.conventions import Conventions, settled
 from workbench.recipes.planning import Occasion, Plan
 from workbench.recipes.recipe import Recipe, RecipeLike, RecipeStep
 from workbench.recipes.requirements import MissingColumnsError, stand_ins
+from workbench.registry import package_of
 from workbench.table.table import Table
 
 PART_BYTES = 32_000_000
@@ -70,7 +72,7 @@ def run_batch(
     # These would run on any data, so no file need be read to refuse them.
     refuse_unfit(Plan.for_occasion(recipe, Occasion.of(not recipe.source, False)).steps, False)
     with _building(Path(folder).absolute()) as work, workers_at(scheduler, watcher) as workers:
-        workers.require_access([*paths, work])
+        workers.require_access([*paths, work], _packages(recipe, paths))
         files = workers.run(
             "Looking through", [partial(cut, p, options, part_bytes) for p in paths]
         )
@@ -97,6 +99,13 @@ def _distinct_files(inputs: Sequence[str | PathLike[str]]) -> list[Path]:
     if other := next((path for path in paths if not path.is_file()), None):
         raise WorkbenchError(f"Cannot read {other}: there is no such file.")
     return paths
+
+
+def _packages(recipe: Recipe, paths: Sequence[Path]) -> set[str]:
+    """The packages that declare the recipe's steps and the files' readers."""
+    endings = {ending.lower() for path in paths for ending in path.suffixes}
+    readers = {READERS[ending].package for ending in endings if ending in READERS}
+    return readers | {package_of(item.step.__module__) for item in recipe.steps}
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 
 from workbench.compute.threads import thread_pool
 from workbench.errors import WorkbenchError
+from workbench.registry import loaded_extensions
 from workbench.table.memory import give_back_memory
 from workbench.version import VERSION
 
@@ -42,8 +43,10 @@ class Workers:
         count()
         return (self._on_cluster if self._client else self._in_threads)(tasks, count)
 
-    def require_access(self, paths: Sequence[Path]) -> None:
-        for fault in self._client.run(_fault, paths, VERSION).values() if self._client else ():
+    def require_access(self, paths: Sequence[Path], packages: set[str]) -> None:
+        """Refuse a cluster whose workers lack one of these files, or of these extensions."""
+        wanted = paths, packages & loaded_extensions(), VERSION
+        for fault in self._client.run(_fault, *wanted).values() if self._client else ():
             if fault:
                 raise WorkbenchError(fault)
 
@@ -122,9 +125,11 @@ def workers_at(scheduler: str | None, watcher: Watcher | None) -> Iterator[Worke
         client.close()
 
 
-def _fault(paths: Sequence[Path], version: str) -> str:
+def _fault(paths: Sequence[Path], packages: set[str], version: str) -> str:
     if version != VERSION:
         return f"A worker has Workbench {VERSION}, and this is {version}. They must be the same."
+    if absent := packages - loaded_extensions():
+        return f"A worker lacks the package {min(absent)}, or cannot load it. All must have it."
     unseen = next((path for path in paths if not path.exists()), None)
     return f"A worker cannot see {unseen}. All must share the files and the folder." * bool(unseen)
 

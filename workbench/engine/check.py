@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from workbench.compute.cache import cached_per_table
-from workbench.engine.finding import Finding, Kind
+from workbench.engine.finding import KINDS, Finding, Kind
+from workbench.errors import WorkbenchError
+from workbench.registry import Registry, package_of
 from workbench.table.column import Column
 from workbench.table.table import Table
 
@@ -17,7 +19,8 @@ PACES: tuple[Pace, ...] = get_args(Pace)
 Run = Callable[[Table], Iterable[Finding]]
 RunOnColumn = Callable[[Table, Column], Iterable[Finding]]
 
-DECLARED_CHECKS: list[Check] = []
+# Checks are registered by the names of their functions.
+CHECKS: Registry[Check] = Registry("check", "workbench.cleaning")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,13 +32,19 @@ class Check:
     parts: Callable[[Table], Iterable[Table]]
     run: Run
     pace: Pace = "quick"
+    # The package that declares it, which is empty for our own.
+    package: str = ""
+
+
+def all_checks() -> list[Check]:
+    return sorted(CHECKS.values(), key=lambda check: (PACES.index(check.pace), check.id))
 
 
 def table_check(*kinds: Kind, pace: Pace = "quick") -> Callable[[Run], Run]:
     """Declare a check that reads the whole table. Its id is the function's name."""
 
     def declare(run: Run) -> Run:
-        DECLARED_CHECKS.append(Check(run.__name__, kinds, lambda table: [table], run, pace))
+        _register(run, Check(run.__name__, kinds, lambda table: [table], run, pace))
         return run
 
     return declare
@@ -48,10 +57,24 @@ def column_check(*kinds: Kind, pace: Pace = "quick") -> Callable[[RunOnColumn], 
         def run_on_part(part: Table) -> Iterable[Finding]:
             return run(part, part.columns[0])
 
-        DECLARED_CHECKS.append(Check(run.__name__, kinds, _each_column, run_on_part, pace))
+        _register(run, Check(run.__name__, kinds, _each_column, run_on_part, pace))
         return run
 
     return declare
+
+
+def _register(function: Run | RunOnColumn, check: Check) -> None:
+    """Another package's check gets an id like `package.name`, so that a stored verdict on it is
+    never taken for one on a check of that name from elsewhere."""
+    if not check.kinds or not set(check.kinds) <= set(KINDS) or check.pace not in PACES:
+        raise WorkbenchError(
+            f"The check {check.id} needs kinds out of {', '.join(KINDS)}, "
+            f"and a pace out of {', '.join(PACES)}."
+        )
+    module = function.__module__
+    if package := package_of(module):
+        check = replace(check, id=f"{module.partition('.')[0]}.{check.id}", package=package)
+    CHECKS.add(check, module, function.__name__)
 
 
 @cached_per_table

@@ -5,20 +5,20 @@ from __future__ import annotations
 import threading
 import time
 from collections import ChainMap, deque
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import replace
 
 from workbench import progress
 from workbench.cleaning.rules.rule_check import rule_check
 from workbench.compute.threads import parallel_map
 from workbench.compute.training_rows import real_records
-from workbench.engine.check import PACES, Check
-from workbench.engine.check_registry import all_checks
-from workbench.engine.finding import KINDS, Finding
+from workbench.engine.check import PACES, Check, all_checks
+from workbench.engine.finding import KINDS, Finding, Flagged
 from workbench.engine.rule import Rule
 from workbench.engine.triage import triaged
 from workbench.engine.verdicts import Judged, Verdict
 from workbench.errors import WorkbenchError
+from workbench.registry import blaming
 from workbench.table.memory import give_back_memory, tidying_up
 from workbench.table.table import Table
 from workbench.wording import quoted
@@ -78,7 +78,7 @@ class Scanner:
             return triaged(list(found), judged)
 
         def run(key: Hashable, check: Check, part: Table) -> None:
-            found = _with_check_id(check, check.run(part))
+            found = _findings_of(check, part)
             with self._lock:
                 results[key] = found
 
@@ -112,5 +112,15 @@ def _checks(table: Table, rules: Sequence[Rule]) -> list[Check]:
     return sorted([*own, *built_in], key=lambda check: PACES.index(check.pace))
 
 
-def _with_check_id(check: Check, findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    return tuple(replace(finding, check=check.id) for finding in findings if finding.count)
+def _findings_of(check: Check, part: Table) -> tuple[Finding, ...]:
+    """The failure of another package's check becomes a finding, so that the scan goes on."""
+    try:
+        with blaming(check.package):
+            return tuple(replace(found, check=check.id) for found in check.run(part) if found.count)
+    except WorkbenchError as error:
+        if not check.package:
+            raise
+        flagged = tuple(Flagged(column.id, None) for column in part.columns)
+        title, reason = "A check could not run", f"The check {check.id} could not run: {error}"
+        failure = Finding(check.kinds[0], "possible", title, reason, flagged)
+        return (replace(failure, shared_cause=reason, check=f"{check.id}.failed"),)

@@ -235,7 +235,8 @@ class Judged:
 
 def _subject(about: Finding | Verdict, column: str | None) -> Subject:
     """Cleaning turns near-duplicates into exact ones, so those checks share their verdicts."""
-    shared = about.kind in DUPLICATE_KINDS and not column and not about.check.startswith("rule ")
+    is_built_in = not about.check.startswith("rule ") and "." not in about.check
+    shared = about.kind in DUPLICATE_KINDS and not column and is_built_in
     return "duplicates" if shared else about.check, column
 
 

@@ -42,7 +42,7 @@ def start_window(app: QApplication) -> MainWindow:
     # Left to itself, the collector would destroy Qt objects on whichever thread triggered it.
     gc.disable()
     window.show()
-    window.jobs.run("open", "Getting ready", _get_ready, can_cancel=False)
+    window.jobs.run("open", "Getting ready", _get_ready, lambda _: window.warn(), can_cancel=False)
     _collect_garbage_on_this_thread(window)
     return window
 

@@ -1,6 +1,7 @@
 """Light and dark themes. Colours and icons handed out here follow a change of theme."""
 
 import json
+import warnings
 from functools import cache
 from string import Template
 from typing import Literal
@@ -42,7 +43,12 @@ def faded(name: str, opacity: float) -> QColor:
 def icon(name: str, tone: str = "muted") -> QIcon:
     """A Material Design icon."""
     tones = dict.fromkeys(("color", "color_active", "color_selected"), colour(tone))
-    return QIcon(qtawesome.icon(f"mdi6.{name}", color_disabled=colour("faint"), **tones))
+    try:
+        return QIcon(qtawesome.icon(f"mdi6.{name}", color_disabled=colour("faint"), **tones))
+    except Exception as error:
+        # Another package's step may name an icon that does not exist. qtawesome raises no less.
+        warnings.warn(str(error), stacklevel=2)
+        return QIcon()
 
 
 @cache

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
@@ -29,9 +29,10 @@ from workbench.gui.shell.welcome import Welcome
 from workbench.gui.state.jobs import ACTIONS, JobRunner
 from workbench.gui.theme import ThemeName, app_icon, apply_theme
 from workbench.gui.widgets.choosers import choose_file, name_filter
-from workbench.gui.widgets.messages import MessageBar, Question
+from workbench.gui.widgets.messages import Choices, MessageBar, Question
 from workbench.gui.widgets.plain import action, frame, stack
 from workbench.project.unnamed import is_unnamed
+from workbench.registry import load_failures, load_registries
 from workbench.shipped import HOSPITAL, Sample
 
 # The welcome screen shows before Arrow and the plots are loaded, so they are imported on opening.
@@ -159,6 +160,11 @@ class MainWindow(QMainWindow):
     def close_project(self) -> None:
         self._leave(self._show_welcome)
 
+    def warn(self, notices: Iterable[str] = (), links: Choices | None = None) -> None:
+        """Show these notices, and any about extensions that could not be loaded."""
+        if lines := [*notices, *load_failures()]:
+            self.messages.say("\n".join(lines), "warning", links)
+
     def set_theme(self, name: ThemeName) -> None:
         self.preferences.theme = name
         apply_theme(name)
@@ -250,9 +256,8 @@ class MainWindow(QMainWindow):
         workspace.grid.setFocus()
         if (path := claim.path if claim else project.source.path) and not is_unnamed(path):
             self.preferences.remember_file(path)
-        if project.notices:
-            links = {"Change how it is read…": current.change_reading}
-            self.messages.say("\n".join(project.notices[:3]), "warning", None if claim else links)
+        links = {"Change how it is read…": current.change_reading}
+        self.warn(project.notices[:3], links if project.notices and not claim else None)
 
     def _stop_guiding(self) -> None:
         self.preferences.wants_guide = False
@@ -338,6 +343,7 @@ def load_workspace() -> None:
     """Import all that showing a project takes. Any thread may call."""
     importlib.import_module("workbench.gui.shell.open_project")
     importlib.import_module("workbench.gui.tools").declared()
+    load_registries()
 
 
 def _dropped_file(data: QMimeData) -> Path | None:

@@ -1,0 +1,30 @@
+"""All that another package needs to declare steps, checks and readers. These names are stable,
+wherever their definitions move. docs/architecture.md has the guide."""
+
+from workbench.declarations import ColumnName
+from workbench.engine.check import column_check, table_check
+from workbench.engine.finding import Finding, Flagged
+from workbench.engine.fix import Replacing, Restating
+from workbench.engine.step import ColumnsStep, RewriteStep, Step
+from workbench.errors import WorkbenchError
+from workbench.io.reader_registry import RawFile, reader
+from workbench.table.column import Column
+from workbench.table.table import Table
+
+__all__ = [
+    "Column",
+    "ColumnName",
+    "ColumnsStep",
+    "Finding",
+    "Flagged",
+    "RawFile",
+    "Replacing",
+    "Restating",
+    "RewriteStep",
+    "Step",
+    "Table",
+    "WorkbenchError",
+    "column_check",
+    "reader",
+    "table_check",
+]
