@@ -21,7 +21,7 @@ def opened(user, title, sub_tab=None):
 def every_panel(user):
     """Shows each in turn, sub-tabs included."""
     for each in declared()[0]:
-        if ".prepare." in each.make.__module__:
+        if each.side == "right" and ".features." in each.make.__module__:
             user.space.reveal(each.title)
             panel = user.space.panels[each.title]
             if isinstance(panel, SubTabs):
