@@ -10,6 +10,10 @@ from pydantic.fields import FieldInfo
 from workbench.errors import WorkbenchError
 
 M = TypeVar("M")
+PurposeKind = Literal[
+    "columns", "rows", "groups", "target",
+    "role", "date_order", "decimal", "meanings", "applicability",
+]  # fmt: skip
 
 # These replace pydantic's own messages, by its type of error.
 _ADVICE = {
@@ -53,6 +57,13 @@ class Lead:
     word: str
 
 
+@dataclass(frozen=True)
+class Purpose:
+    """What a step's parameter says, so that other code can read or change it in any step."""
+
+    kind: PurposeKind
+
+
 class ChoiceLabels:
     """Gives the label of each choice in a form. For free text, it lists the usual answers."""
 
@@ -69,6 +80,7 @@ ColumnNames = Annotated[
     tuple[str, ...], BeforeValidator(one_or_many), Input("columns"), Field(min_length=1)
 ]
 RowIds = Annotated[tuple[int, ...], Input("hidden")]
+ChosenRows = Annotated[RowIds, Purpose("rows")]
 SomeRowIds = Annotated[tuple[int, ...] | None, Input("hidden")]
 
 

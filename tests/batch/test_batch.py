@@ -11,7 +11,6 @@ from typer.testing import CliRunner
 import workbench
 from tests.batch.support import CLEANING, assert_same, joined_parts, ledger_in, orders
 from tests.engine.test_step_contract import COLUMNS, EXAMPLES
-from workbench.batch.partitioning import way_of
 from workbench.batch.running import run_batch
 from workbench.cli.commands import app
 from workbench.engine.step_registry import parse_step
@@ -30,7 +29,7 @@ NEED_THE_WHOLE = {
 }
 # An example of each step, and of each way in which it reaches beyond one row.
 ONE_EACH = {
-    (step.id, step.replay_reach(), way_of(step)): example
+    (step.id, step.scope(), type(step.partitioning())): example
     for example, step in zip(EXAMPLES, map(parse_step, EXAMPLES), strict=True)
 }
 TOWNS = pd.DataFrame({"city": ["Oslo", "Oslo", "Lima", "Kyiv"], "land": ["NO", "N", "PE", "UA"]})

@@ -1,4 +1,4 @@
-"""The cleaning steps keep to the reach that they state, and to a split."""
+"""The cleaning steps keep to the partitioning that they state, and to a split."""
 
 import numpy as np
 import pytest
@@ -6,6 +6,9 @@ import pytest
 from tests.engine.examples_cleaning import CLEANING
 from tests.engine.test_step_contract import COLUMNS
 from tests.support import contents, project_of
+from workbench.engine.partitioning import (
+    RowWise,
+)
 from workbench.engine.step_registry import parse_step
 from workbench.history.states import run_step
 from workbench.table.train_test import training
@@ -22,7 +25,9 @@ def rows_of(table):
 
 
 @pytest.mark.parametrize(
-    "step", [s for s in STEPS if s.replay_reach() == "row"], ids=lambda s: s.id
+    "step",
+    [s for s in STEPS if s.scope() == "any" and isinstance(s.partitioning(), RowWise)],
+    ids=lambda s: s.id,
 )
 def test_row_by_row_steps_give_the_same_in_pieces(step):
     table = project_of(**COLUMNS).table

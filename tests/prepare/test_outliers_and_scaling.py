@@ -51,7 +51,7 @@ def test_test_rows_are_capped_but_never_removed_and_keep_their_target():
     assert after("treat_outliers", columns, SPLIT, action="remove")[-2:] == ["27", "500"]
     target = {"step": "set_meaning", "columns": ["x"], "role": "target"}
     assert after("treat_outliers", columns, target, SPLIT)[-2:] == ["40.25", "500"]
-    assert TreatOutliers(columns=("x",), action="remove").replay_reach() == "training"
+    assert TreatOutliers(columns=("x",), action="remove").scope() == "training"
 
 
 def correlated():

@@ -127,7 +127,7 @@ def test_any_step_keeps_the_rows_or_is_refused_for_changing_them(example):
     effect = project.apply(example).effect
     transformer = project.transformer()
     reshapes = effect.rows_added or (effect.rows_removed and effect.columns_added)
-    if reshapes and project.steps[0].step.replay_reach() in ("row", "table"):
+    if reshapes and project.steps[0].step.scope() == "any":
         with pytest.raises(WorkbenchError, match="changes the rows"):
             transformer.fit(FRAME)
     else:

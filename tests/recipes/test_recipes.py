@@ -56,7 +56,7 @@ def test_every_step_replays_exactly_and_elsewhere_is_kept_or_reported(example):
 
     later = Project(UPSIDE_DOWN)
     notes = " ".join(later.replay(stored(project)))
-    stays_behind = entry.step.splits or entry.step.replay_reach() in ("file", "training")
+    stays_behind = entry.step.scope() in ("file", "training")
     assert ("Skipped step 1" in notes) == stays_behind
     if stays_behind:
         assert contents(later.table) == contents(later.source.table)

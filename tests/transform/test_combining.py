@@ -244,7 +244,7 @@ def test_only_the_user_can_have_a_file_read(step, given, tmp_path):
         parse_step(step | {"table": given(path)}, may_read=False)
     stored = parse_step(step | {"table": given(path)})
     assert parse_step(stored.to_json(), may_read=False) == stored
-    assert stored.data_held == "a copy of private.csv"
+    assert stored.data_held(is_fitted=False) == "a copy of private.csv"
 
 
 def test_a_summary_is_described_by_what_it_works_out():

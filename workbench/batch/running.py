@@ -18,11 +18,19 @@ from workbench.batch.input_splits import InputFile, cut
 from workbench.batch.loading import LoadedFile, Whole, load
 from workbench.batch.non_records import remarks_on
 from workbench.batch.partition_ledger import Ledger, PartitionAccount
-from workbench.batch.partitioning import refuse_unfit, way_of
 from workbench.batch.partitions import Part
 from workbench.batch.result import BatchResult, ReadFile
 from workbench.batch.stages import Task
 from workbench.batch.workers import Watcher, Workers, require_dask, workers_at
+from workbench.engine.partitioning import (
+    Aggregating,
+    ByKey,
+    OuterJoin,
+    RowWise,
+    Sorting,
+    WholeTable,
+    Windowed,
+)
 from workbench.engine.step import Step
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Effect
@@ -41,10 +49,11 @@ from workbench.table.table import Table
 PART_BYTES = 32_000_000
 _HEAD_ROWS = 200
 _RUNNERS = {
-    "full_join": stages.run_full_join,
-    "regroup": shuffle.run_regrouped,
-    "sort": shuffle.run_sort,
-    "aggregate": shuffle.run_aggregate,
+    OuterJoin: stages.run_full_join,
+    ByKey: shuffle.run_regrouped,
+    Windowed: shuffle.run_regrouped,
+    Sorting: shuffle.run_sort,
+    Aggregating: shuffle.run_aggregate,
 }
 _WRITTEN = ("data", "ledgers", "report.html")
 
@@ -70,7 +79,7 @@ def run_batch(
     recipe, paths = Recipe.given(recipe), _distinct_files(inputs)
     options = ReadOptions.from_parameters({**recipe.reading.model_dump(), **(reading or {})})
     # These would run on any data, so no file need be read to refuse them.
-    refuse_unfit(Plan.for_occasion(recipe, Occasion.of(not recipe.source, False)).steps, False)
+    _refuse_unfit(Plan.for_occasion(recipe, Occasion.of(not recipe.source, False)).steps, False)
     with _building(Path(folder).absolute()) as work, workers_at(scheduler, watcher) as workers:
         workers.require_access([*paths, work], _packages(recipe, paths))
         files = workers.run(
@@ -165,8 +174,27 @@ def _plan(recipe: Recipe, whole: Whole, is_same: bool) -> Plan:
         except MissingColumnsError as error:
             raise WorkbenchError(f"{file.input.path.name}: {error}") from error
     plan = Plan.of(recipe, head, stand_ins(recipe, head.names, {}), occasion)
-    refuse_unfit(plan.steps, is_same and bool(recipe.source))
+    _refuse_unfit(plan.steps, is_same and bool(recipe.source))
     return plan
+
+
+def _refuse_unfit(steps: Mapping[int, RecipeStep], same_rows: bool) -> None:
+    faults = []
+    for number, item in steps.items():
+        step = item.step
+        name = f"Step {number}, {step.id} ({step.describe()}),"
+        # No part can recognise the table that such state is tied to.
+        is_tied = same_rows and step.is_tied_to_table(item.learned or {})
+        if isinstance(step.partitioning(), WholeTable) or step.splits or is_tied:
+            faults.append(f"{name} needs the whole table at once.")
+        elif _is_row_wise(step) and step.learns and item.learned is None:
+            faults.append(f"{name} has learned nothing yet: fit it with clean --save-recipe.")
+    if faults:
+        raise WorkbenchError(f"This recipe cannot run as a batch. {' '.join(faults)}")
+
+
+def _is_row_wise(step: Step) -> bool:
+    return isinstance(step.partitioning(), RowWise)
 
 
 def _settled_plan(
@@ -247,12 +275,12 @@ def _run_steps(
     parts = [part for part in parts if part.rows] or parts[:1]
     while len(accounts) < len(tasks):
         task, *later = tasks[len(accounts) :]
-        if (way := way_of(task.step)) in _RUNNERS:
-            parts, more = _RUNNERS[way](task, parts, workers)
+        if runner := _RUNNERS.get(type(task.step.partitioning())):
+            parts, more = runner(task, parts, workers)
         else:
             task = stages.fitted(task, parts, workers) if _needs_fitting(task) else task
             along = itertools.takewhile(
-                lambda each: way_of(each.step) == "rows" and not _needs_fitting(each), later
+                lambda each: _is_row_wise(each.step) and not _needs_fitting(each), later
             )
             parts, more = stages.run_rows([task, *along], parts, workers)
         accounts += more

@@ -11,23 +11,31 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import pyarrow as pa
 
-from workbench.batch import partitioning
 from workbench.batch.partition_ledger import PartitionAccount
 from workbench.batch.partitions import Part, Placed, gathered, merged
 from workbench.batch.stages import Outcome, Task, agreeing, run_with_distinct_ids, title_of
 from workbench.batch.workers import Workers
+from workbench.compute.sorting import sort_order
+from workbench.engine.partitioning import (
+    Aggregating,
+    ByKey,
+    ShuffleKey,
+    Sorting,
+    Windowed,
+)
+from workbench.engine.step import Step
 from workbench.history.difference import Difference, Effect
 from workbench.recipes.recipe import RecipeStep
 from workbench.table.arrays import Ints
 from workbench.table.keys import zoned_values
+from workbench.table.row_ids import text_origins
 from workbench.table.table import Rows, Table
 from workbench.transform.filtering import SortKey, SortRows
-from workbench.transform.reshaping import Aggregate
-from workbench.transform.rows import RemoveDuplicates
 
 # This many rows are sampled from each part to choose the range boundaries of a sort.
 _SAMPLE_ROWS = 64
@@ -46,7 +54,7 @@ class Piles:
 def run_regrouped(task: Task, parts: Sequence[Part], workers: Workers) -> Outcome:
     piles, starts = _dealt(task, parts, workers), _starts(parts)
     edges: dict[int, Path] = {}
-    if partitioning.is_one_sequence(task.step):
+    if isinstance(task.step.partitioning(), Windowed):
         finding = [partial(_edges, task, piles.files, pile) for pile in piles.in_use]
         found = workers.run(title_of([task], "finding neighbours"), finding)
         edges = dict(zip(piles.in_use, found, strict=True))
@@ -65,12 +73,11 @@ def run_sort(task: Task, parts: Sequence[Part], workers: Workers) -> Outcome:
 
 
 def run_aggregate(task: Task, parts: Sequence[Part], workers: Workers) -> Outcome:
-    step, piles = task.step, _dealt(task, parts, workers)
-    assert isinstance(step, Aggregate)
+    by, piles = cast(Aggregating, task.step.partitioning()).by, _dealt(task, parts, workers)
     summing = [partial(_summed, task, piles.files, pile) for pile in piles.in_use]
     parts = agreeing(workers.run(title_of([task]), summing), [task])
     if len(parts) > 1:
-        by_group = SortRows(by=tuple(SortKey(column=name) for name in step.by))
+        by_group = SortRows(by=tuple(SortKey(column=name) for name in by))
         sorting = task.holding(RecipeStep(by_group))
         parts = [part for part, _ in _sorted(sorting, parts, workers, is_recorded=False)]
     recording = [partial(_recorded_as_new, task, *each) for each in enumerate(parts)]
@@ -94,15 +101,17 @@ def _dealt(task: Task, parts: Sequence[Part], workers: Workers) -> Piles:
     """Shuffle the rows into as many buckets as there are parts, so that sizes stay similar."""
     each = [(task, n, *pair) for n, pair in enumerate(zip(parts, _starts(parts), strict=True))]
     bounds = None
-    if partitioning.ordering_columns(task.step):
+    if _ordering_columns(task.step):
         samples = workers.run(title_of([task], "sampling"), [partial(_sample, *e) for e in each])
         sample = gathered(samples)
-        order = partitioning.order_of(task.step, sample)
+        order = _order_of(task.step, sample)
         picks = np.unique(np.arange(1, len(parts)) * len(order) // len(parts))
         bounds = sample.select(order[picks]).keep(task.file("bounds", 0))
     used = len(parts)
-    if partitioning.hourly_columns(task.step):
-        clocks = workers.run(title_of([task], "sampling"), [partial(_clocks, *e) for e in each])
+    if isinstance(partitioning := task.step.partitioning(), Aggregating) and partitioning.is_hourly:
+        clocks = workers.run(
+            title_of([task], "sampling"), [partial(_clocks, p, partitioning.by) for p in parts]
+        )
         # Offsets that differ by part of an hour make hours overlap, so all rows must meet.
         used = 1 if len(set().union(*clocks)) > 1 else used
     dealing = [partial(_deal, *arguments, len(parts), used, bounds) for arguments in each]
@@ -111,14 +120,14 @@ def _dealt(task: Task, parts: Sequence[Part], workers: Workers) -> Piles:
 
 
 def _sample(task: Task, index: int, part: Part, start: int) -> Path:
-    rows = _with_only(_placed(part, start), partitioning.ordering_columns(task.step))
+    rows = _with_only(_placed(part, start), _ordering_columns(task.step))
     picks = np.arange(0, part.rows, part.rows // _SAMPLE_ROWS + 1)
     return rows.select(picks).keep(task.file("sample", index))
 
 
-def _clocks(task: Task, index: int, part: Part, start: int) -> set[int]:
+def _clocks(part: Part, names: Sequence[str]) -> set[int]:
     """Return the minutes past a whole hour by which the part's times are offset from UTC."""
-    columns = _placed(part, start).table.only(partitioning.hourly_columns(task.step)).columns
+    columns = part.load().only(names).columns
     offsets = (c.date_parts.utc_offset[zoned_values(c)] for c in columns if zoned_values(c).any())
     return {minutes for each in offsets for minutes in np.unique(each // 60_000_000 % 60).tolist()}
 
@@ -126,20 +135,42 @@ def _clocks(task: Task, index: int, part: Part, start: int) -> set[int]:
 def _deal(
     task: Task, index: int, part: Part, start: int, count: int, used: int, bounds: Path | None
 ) -> Ints:
-    rows, step = _placed(part, start), task.step
+    rows, step, partitioning = _placed(part, start), task.step, task.step.partitioning()
     if bounds:
-        piles = _ranges(
-            task, _with_only(rows, partitioning.ordering_columns(step)), gathered([bounds])
-        )
-    elif partitioning.is_one_sequence(step):
-        piles = np.full(part.rows, index)
+        piles = _ranges(task, _with_only(rows, _ordering_columns(step)), gathered([bounds]))
+    elif isinstance(partitioning, ByKey | Aggregating):
+        piles = _hashed(partitioning.key(rows.table), rows.places) % used
     else:
-        piles = partitioning.keys_of(step, rows) % used
-    if isinstance(step, Aggregate):
+        piles = np.full(part.rows, index)
+    if isinstance(partitioning, Aggregating):
         rows = _with_only(rows, step.reads() or part.names[:1])
-    elif isinstance(step, RemoveDuplicates) and step.columns:
-        rows = _with_only(rows, step.columns)
+    elif isinstance(partitioning, ByKey) and partitioning.filters_by:
+        rows = _with_only(rows, partitioning.filters_by)
     return rows.deal(task.file("piles", index), piles, count)
+
+
+def _hashed(key: ShuffleKey, places: Ints) -> Ints:
+    """A number for each row, alike for all that must meet. One that need meet none keeps its
+    place for a number, which spreads such rows evenly."""
+    mixed, numbers = np.zeros(len(places), np.int64), places.copy()
+    for text, codes in key.columns:
+        mixed = mixed * 1_000_003 + text_origins(text.fill_null(""))[codes]
+    numbers[key.rows] = mixed[key.rows]
+    return numbers
+
+
+def _ordering_columns(step: Step) -> tuple[str, ...]:
+    """The columns by which rows are dealt into ranges, if they are."""
+    if isinstance(partitioning := step.partitioning(), Windowed) and partitioning.order_by:
+        return (partitioning.order_by,)
+    return step.reads() if isinstance(partitioning, Sorting) else ()
+
+
+def _order_of(step: Step, rows: Placed) -> Ints:
+    """The rows' positions, in the step's own order."""
+    if isinstance(partitioning := step.partitioning(), Windowed):
+        return sort_order(rows.table[str(partitioning.order_by)])
+    return step.apply(rows.numbered, {}).rows.ids - 1
 
 
 def _with_only(rows: Placed, names: Sequence[str]) -> Placed:
@@ -150,7 +181,7 @@ def _ranges(task: Task, rows: Placed, bounds: Placed) -> Ints:
     """Assign each row to its range by sorting it among the bounds. Ties go by position."""
     marked = replace(bounds, table=replace(bounds.table, rows=Rows(0 * bounds.places)))
     both = merged([marked, replace(rows, table=rows.numbered)])
-    ids = both.table.rows.ids[partitioning.order_of(task.step, both)]
+    ids = both.table.rows.ids[_order_of(task.step, both)]
     piles = np.empty(len(rows.table), np.int64)
     piles[ids[ids > 0] - 1] = np.cumsum(ids == 0)[ids > 0]
     return piles
@@ -158,7 +189,8 @@ def _ranges(task: Task, rows: Placed, bounds: Placed) -> Ints:
 
 def _edges(task: Task, files: Sequence[Path], pile: int) -> Path:
     rows = gathered(files, pile)
-    return rows.select(partitioning.edges_of(task.step, rows.table)).keep(task.file("edges", pile))
+    overlap = cast(Windowed, task.step.partitioning()).overlap(rows.table)
+    return rows.select(overlap).keep(task.file("edges", pile))
 
 
 def _run_pile(
@@ -167,13 +199,13 @@ def _run_pile(
     own = rows = gathered(files, pile)
     if others := [path for other, path in edges.items() if other != pile]:
         rows = merged([own, gathered(others)])
-    before = rows.table if getattr(task.step, "rows", None) else rows.numbered
+    before = rows.table if task.step.named_rows() else rows.numbered
     after = task.run(before)
     kept = before.rows.find(after.rows.ids)
     result = Placed(replace(after, rows=Rows(rows.table.rows.ids[kept])), rows.places[kept])
     if others:
         result = result.select(np.flatnonzero(np.isin(result.places, own.places)))
-    if isinstance(task.step, RemoveDuplicates):
+    if isinstance(keyed := task.step.partitioning(), ByKey) and keyed.filters_by is not None:
         # The parts need only learn which rows stay.
         result = _with_only(result, ())
     homes = np.searchsorted(starts, result.places, side="right") - 1
@@ -203,7 +235,7 @@ def _sort(
     task: Task, files: Sequence[Path], pile: int, start: int, is_recorded: bool
 ) -> tuple[Part, bool]:
     rows = gathered(files, pile)
-    rows = rows.select(partitioning.order_of(task.step, rows))
+    rows = rows.select(_order_of(task.step, rows))
     now = start + np.arange(len(rows.table))
     moved = is_recorded and task.ledger.record_moves(pile, rows.table.rows.ids, rows.places, now)
     return Part.saved(rows.table, task.file("part", pile)), moved

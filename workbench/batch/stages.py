@@ -7,16 +7,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial, reduce
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 
 from workbench.batch.partition_ledger import Ledger, PartitionAccount
-from workbench.batch.partitioning import within
 from workbench.batch.partitions import Part, scratch
 from workbench.batch.row_ids import reassigned
 from workbench.batch.workers import Workers
-from workbench.engine.step import RewriteStep, Step
+from workbench.engine.partitioning import (
+    OuterJoin,
+)
+from workbench.engine.step import Step
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Difference
 from workbench.history.states import run_step
@@ -26,7 +28,6 @@ from workbench.recipes.unseen import unseen_by
 from workbench.table.arrays import Ints
 from workbench.table.remarks import Remark
 from workbench.table.table import Rows, Table
-from workbench.transform.joins.join import Join
 
 Outcome = tuple[list[Part], list[PartitionAccount]]
 T = TypeVar("T")
@@ -61,7 +62,7 @@ class Task:
 
     def run(self, table: Table) -> Table:
         item = self.item
-        if (step := within(item.step, table)) is None:
+        if (step := _within(item.step, table)) is None:
             return table
         with naming_step(self.number):
             table = replace(table, remarks=self.remarks)
@@ -79,7 +80,7 @@ class Task:
         difference = Difference(before, after)
         with naming_step(self.number):
             account = self.ledger.record(index, difference, unseen_by(self.item, before))
-        if not isinstance(self.step, RewriteStep):
+        if self.step.operation != "rewrite":
             # Should any part have new rows, the ledger must say where each row went.
             signed = after.rows.ids.copy()
             signed[difference.rows_added] *= -1
@@ -105,7 +106,8 @@ def run_rows(tasks: Sequence[Task], parts: Sequence[Part], workers: Workers) -> 
 
 def run_full_join(task: Task, parts: Sequence[Part], workers: Workers) -> Outcome:
     """Left join each part, and then add the second table's rows that no part matched."""
-    left = task.holding(replace(task.item, step=task.step.changed(keep="all")))
+    as_left_join = cast(OuterJoin, task.step.partitioning()).as_left_join
+    left = task.holding(replace(task.item, step=task.step.changed(**as_left_join)))
     finding = [partial(_unmatched, task, part) for part in parts]
     unmatched = reduce(np.intersect1d, workers.run(title_of([task], "matching"), finding))
     each = [partial(_run_part, [left], index, part) for index, part in enumerate(parts)]
@@ -146,6 +148,14 @@ def agreeing(parts: Sequence[Part], tasks: Sequence[Task]) -> list[Part]:
     return filled
 
 
+def _within(step: Step, table: Table) -> Step | None:
+    """A correction insists on the rows that it names, so it keeps only those in this part."""
+    if step.operation != "correction":
+        return step
+    present = table.rows.ids[table.rows.positions(step.named_rows() or ())]
+    return (step.limited_to(present) or step) if len(present) else None
+
+
 @lru_cache(maxsize=64)
 def _stored(path: Path) -> RecipeStep:
     return Recipe.read(path).steps[0]
@@ -172,9 +182,8 @@ def _run_part(tasks: Sequence[Task], index: int, part: Part) -> tuple[Part, list
 
 
 def _unmatched(full: Task, part: Part) -> Ints:
-    assert isinstance(full.step, Join)
     with naming_step(full.number):
-        return full.step.unmatched_there(part.load())
+        return cast(OuterJoin, full.step.partitioning()).unmatched(part.load())
 
 
 def _leftovers(

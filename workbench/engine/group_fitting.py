@@ -1,13 +1,14 @@
 """Fitting a step per group, without target leakage through the grouping column."""
 
 import hashlib
-from collections.abc import Sequence
-from typing import Generic, TypeVar
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from typing_extensions import TypedDict
 
-from workbench.compute.categories import row_places
+from workbench.compute.categories import distinct_places, row_places
+from workbench.engine.step import KnownValues, L, RowLimited
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Ints
 from workbench.table.column import Column
@@ -25,6 +26,30 @@ class ByGroup(TypedDict, Generic[G], total=False):
     groups: dict[str, G]
     # A digest of the training rows, if the groups may come from the target.
     only_for_rows: str
+
+
+class GroupFitted(RowLimited[L]):
+    """A step that can be fitted per group of the column that is marked `Purpose("groups")`."""
+
+    def fits(self, learned: L) -> Iterable[Any]:
+        """The parts of what it learned that may each be a `ByGroup`."""
+        return learned.values()
+
+    def learned_columns(self, learned: L) -> Iterable[str]:
+        by = self.setting("groups")
+        return [by] if by and self._lasting_groups(learned) else []
+
+    def known_values(self, table: Table, learned: L) -> Iterator[KnownValues]:
+        if (groups := self._lasting_groups(learned)) and (by := self.setting("groups")) in table:
+            known = distinct_places(table[by], [name for some in groups for name in some]) >= 0
+            yield KnownValues.of(table[by], known, "Their rows got what was learned from all rows.")
+
+    def is_tied_to_table(self, learned: L) -> bool:
+        return any("only_for_rows" in fit for fit in self.fits(learned))
+
+    def _lasting_groups(self, learned: L) -> list[Mapping[str, object]]:
+        fits = self.fits(learned)
+        return [fit["groups"] for fit in fits if "groups" in fit and "only_for_rows" not in fit]
 
 
 def may_be_target(table: Table, column: Column) -> bool:

@@ -5,12 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from workbench.cleaning.rules.row_rules import FormulaRule
 from workbench.compute.grouping import sorted_set
 from workbench.engine.finding import Finding, Flagged
 from workbench.engine.verdicts import Judged
 from workbench.table.arrays import Array, Ints, Mask, same, to_mask
-from workbench.transform.edits import CorrectCells, ReplaceValues
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +25,7 @@ class _CellClaim:
         """Whether its suggestions come from other rows, not from the cell's own text."""
         finding = self.finding
         votes = finding.kind == "gap" and any(
-            isinstance(s, CorrectCells) for s in finding.fix_steps
+            s.operation == "correction" for s in finding.fix_steps
         )
         return bool(finding.fix) and (votes or finding.kind in ("spelling", "consistency"))
 
@@ -53,9 +51,7 @@ def one_suggestion_each(findings: list[Finding], judged: Judged) -> list[Finding
 
 def _is_literal(finding: Finding) -> bool:
     """Whether the fix names its cells. Others convert a whole column, which harms no other cell."""
-    return bool(finding.fix) and all(
-        isinstance(s, CorrectCells | ReplaceValues) for s in finding.fix_steps
-    )
+    return bool(finding.fix) and all(step.is_literal for step in finding.fix_steps)
 
 
 def _leave_optional_gaps(claims: list[_CellClaim]) -> None:
@@ -100,7 +96,7 @@ def _resolve_conflicts(claims: list[_CellClaim]) -> None:
         wins = to_mask(suggested.is_valid()) & (best[cells] < 0)
         best[cells[wins]] = offset + np.flatnonzero(wins)
         firm[cells[wins]] = claim.finding.confidence != "possible"
-        computed[cells[wins]] = isinstance(claim.finding.rule, FormulaRule)
+        computed[cells[wins]] = bool(claim.finding.rule and claim.finding.rule.computes)
         offset += len(cells)
     all_suggested = pa.concat_arrays([contests[claim][2] for claim in strongest_first])
     winners = all_suggested.take(pa.array(best, mask=best < 0))

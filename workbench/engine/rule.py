@@ -36,6 +36,10 @@ class Rule(Declared):
     id: ClassVar[str]
     title: ClassVar[str]
     kind: ClassVar[RuleKind]
+    # It works out what a cell should say from the rest of the row.
+    computes: ClassVar[bool] = False
+    # It keeps a copy of another table's columns, which a recipe then carries.
+    holds_data: ClassVar[bool] = False
 
     def __hash__(self) -> int:
         # Some parameters are dictionaries, which have no hash.

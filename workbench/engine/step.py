@@ -3,18 +3,33 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from functools import cache
-from typing import Any, ClassVar, Generic, Literal, TypeAlias, cast, get_type_hints
+from typing import (
+    Annotated,
+    Any,
+    ClassVar,
+    Generic,
+    Literal,
+    NamedTuple,
+    TypeAlias,
+    cast,
+    get_type_hints,
+)
 
 from pydantic import Field, TypeAdapter, ValidationError
 from typing_extensions import TypeVar
 
 from workbench import progress
 from workbench.compute.distribution import Distribution
-from workbench.declarations import ColumnNames, Declared, SomeRowIds
+from workbench.declarations import ColumnNames, Declared, Purpose, PurposeKind, SomeRowIds, marker
+from workbench.engine.partitioning import (
+    Partitioning,
+    RowWise,
+    WholeTable,
+)
 from workbench.errors import WorkbenchError
-from workbench.table.arrays import Array, Ints
+from workbench.table.arrays import Array, Ints, Mask
 from workbench.table.column import Column
 from workbench.table.meaning import Meaning
 from workbench.table.row_ids import row_label
@@ -23,8 +38,12 @@ from workbench.wording import counted, listed, quoted
 
 # Learned state as code outside its step sees it: plain JSON data to show, store and hand back.
 Learned: TypeAlias = dict[str, Any]
-Reach = Literal["row", "table", "training", "file"]
+# The tables that a replay applies a step to: any, only training data, or only its own file.
+Scope = Literal["any", "training", "file"]
 Menu = Literal["Clean", "Prepare"]
+# A rewrite gives each distinct value new text, and keeps every row and column. A correction
+# changes the rows that it names and no others. Sampling draws from the training rows.
+Operation = Literal["transformation", "rewrite", "correction", "imputation", "sampling"]
 # Learned state as its own step declares it: a TypedDict, or a dict of them by column name.
 L = TypeVar("L", bound=Mapping[str, object], default=Any)
 T = TypeVar("T")
@@ -32,6 +51,37 @@ T = TypeVar("T")
 _validator: Callable[[Any], TypeAdapter[object]] = cache(TypeAdapter)
 
 DECLARED_STEPS: dict[str, type[Step]] = {}
+
+
+class ColumnUse(NamedTuple):
+    """What a step does with columns, as far as that could leak a test row's target."""
+
+    # It puts estimates in the place of facts in these, as capping and filling do. The history
+    # takes that back in a test row's target.
+    estimated: tuple[str, ...] = ()
+    # It changes other columns, or removes rows, by the values of these. If the target is among
+    # them, the history leaves test rows as they were.
+    predictors: tuple[str, ...] = ()
+    # It learns to change one column by way of others, which it need not name.
+    is_multivariate: bool = False
+
+
+class KnownValues(NamedTuple):
+    """A column's distinct values, and which of them a step is prepared for."""
+
+    column: str
+    values: Array
+    counts: Ints
+    is_known: Mask
+    # A sentence on what becomes of the other values.
+    fate: str
+    # The others are news only if the recipe recorded which values the column once had.
+    needs_record: bool = False
+
+    @classmethod
+    def of(cls, column: Column, known: Mask, fate: str, needs_record: bool = False) -> KnownValues:
+        known = known | column.distinct_missing
+        return cls(column.name, column.distinct, column.counts, known, fate, needs_record)
 
 
 class Step(Declared, Generic[L]):
@@ -46,15 +96,19 @@ class Step(Declared, Generic[L]):
     icon: ClassVar[str]
     # The menu and its section. None for steps that only other parts of the window make.
     menu: ClassVar[tuple[Menu, str] | None] = None
-    # What a replay must have at hand: each row alone, the whole table, the training rows, or
-    # this very file.
-    reach: ClassVar[Reach] = "row"
+    operation: ClassVar[Operation] = "transformation"
+    # Its form offers to limit it to the rows that the grid shows.
+    takes_shown_rows: ClassVar[bool] = False
+    # Its parameters spell out the new text of every cell that it changes.
+    is_literal: ClassVar[bool] = False
     # It divides the rows into training and test parts.
     splits: ClassVar[bool] = False
     # The values that it replaces are private: no report or recipe may show them.
     hides_values: ClassVar[bool] = False
     # It goes by what the reader noticed about rows, which a batch must then work out too.
     reads_remarks: ClassVar[bool] = False
+    # A recipe records checksums of the values in its columns, to tell new ones in a later file.
+    records_values: ClassVar[bool] = False
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -84,21 +138,6 @@ class Step(Declared, Generic[L]):
     def learns(self) -> bool:
         """Whether what it does to a row depends on other rows, so that a split must come first."""
         return type(self).fit is not Step.fit and not self.splits
-
-    @property
-    def draws_on_other_columns(self) -> bool:
-        """Whether it learns to change a column by way of others, one of which may be the target."""
-        return False
-
-    @property
-    def data_held(self) -> str:
-        """The data that its parameters hold, which a recipe then carries: `a copy of a.csv`."""
-        return ""
-
-    @property
-    def holds_data(self) -> bool:
-        """Whether what it learns includes rows of the table, which a recipe then carries."""
-        return False
 
     def fit(self, table: Table) -> L:
         """Once there is a split, `table` holds the training rows only."""
@@ -131,30 +170,92 @@ class Step(Declared, Generic[L]):
         """What the user should know before applying it to this table, in sentences."""
         return []
 
+    # What it needs, and where it can run.
+
     def reads(self) -> tuple[str, ...]:
         """The columns that must exist."""
         return ()
 
-    def assumed_unit(self, name: str, meaning: Meaning) -> str:
-        """The unit that it takes a column's bare numbers to be in, if it gives them one."""
+    def named_rows(self) -> tuple[int, ...] | None:
+        """The ids of the rows that it is limited to, if it names any."""
+        rows: tuple[int, ...] | None = self.setting("rows")
+        return rows
+
+    def column_use(self) -> ColumnUse:
+        return ColumnUse()
+
+    def scope(self) -> Scope:
+        if self.named_rows() is not None:
+            return "file"
+        return "training" if self.splits or self.operation == "sampling" else "any"
+
+    def partitioning(self) -> Partitioning:
+        """Which rows must meet in a batch. A step that compares rows in `apply` must say so."""
+        return WholeTable() if self.scope() == "training" else RowWise()
+
+    # What a recipe carries of it.
+
+    def data_held(self, is_fitted: bool) -> str:
+        """The data in its parameters, or else in what it learned: `a copy of a.csv`."""
         return ""
 
-    def estimates(self) -> tuple[str, ...]:
-        """The columns in which it puts estimates in the place of facts, as capping and filling do.
-        The history takes that back in a test row's target."""
+    def learned_columns(self, learned: L) -> Iterable[str]:
+        """The columns that must exist because what it learned refers to them."""
         return ()
 
-    def draws_on(self) -> tuple[str, ...]:
-        """The columns by whose values it changes others, or removes rows. If the target is among
-        them, the history leaves test rows as they were."""
+    def known_values(self, table: Table, learned: L) -> Iterable[KnownValues]:
+        """Which of a table's values it is prepared for. `learned` is empty if it is unfitted."""
         return ()
+
+    def is_tied_to_table(self, learned: L) -> bool:
+        """Whether some of what it learned holds only for the very table that it was fitted on."""
+        return False
+
+    # What it says about the meaning of columns.
+
+    def renames(self) -> Mapping[str, str]:
+        """The new name of each column that it does nothing to but rename."""
+        return {}
 
     def converts(self) -> tuple[str, ...]:
         """The columns that it declares to be numbers or dates, even where no cell changes."""
         return ()
 
-    def replay_reach(self) -> Reach:
-        return self.reach
+    def assumed_unit(self, name: str, meaning: Meaning) -> str | None:
+        """The unit that it takes a column's bare numbers to be in. None leaves that open."""
+        return None
+
+    def with_unit(self, text: str, meaning: Meaning) -> str | None:
+        """A number that it wrote, with the unit that it takes out of the whole column."""
+        return None
+
+    @classmethod
+    @cache
+    def parameter_for(cls, kind: PurposeKind) -> str | None:
+        """The name of the parameter that is marked with this `Purpose`, if there is one."""
+        fields = cls.model_fields.items()
+        return next((n for n, field in fields if marker(field, Purpose) == Purpose(kind)), None)
+
+    def setting(self, kind: PurposeKind) -> Any:
+        """The value of the parameter with this `Purpose`, or None if there is no such parameter."""
+        return getattr(self, name) if (name := self.parameter_for(kind)) else None
+
+    # Variants of it.
+
+    def with_setting(self, kind: PurposeKind, value: object) -> Step:
+        return self.changed(**{name: value}) if (name := self.parameter_for(kind)) else self
+
+    @property
+    def is_columnwise(self) -> bool:
+        """Whether what it learned still holds when some of its columns are left out."""
+        return False
+
+    def without(self, absent: Set[str]) -> Step | None:
+        """The step on what is left of its columns. None if none is left."""
+        if absent.isdisjoint(columns := self.setting("columns") or ()):
+            return self
+        left = tuple(name for name in columns if name not in absent)
+        return self.with_setting("columns", left) if left else None
 
     def limited_to(self, rows: Ints) -> Step | None:
         """The same step on only these row ids, if that makes sense."""
@@ -184,19 +285,21 @@ class Step(Declared, Generic[L]):
 class ColumnsStep(Step[L]):
     """A step that names the columns it works on."""
 
-    columns: ColumnNames = Field(title="Columns", description="The columns to work on.")
+    columns: Annotated[ColumnNames, Purpose("columns")] = Field(
+        title="Columns", description="The columns to work on."
+    )
 
     def reads(self) -> tuple[str, ...]:
         return self.columns
 
-    def joined(self, other: Step) -> Step | None:
-        if not isinstance(other, ColumnsStep) or other.changed(columns=self.columns) != self:
-            return None
-        return self.changed(columns=tuple(dict.fromkeys(self.columns + other.columns)))
+    @property
+    def is_columnwise(self) -> bool:
+        return True
 
-    def _on_other_columns(self, answers: Set[str]) -> Step | None:
-        others = tuple(name for name in self.columns if name not in answers)
-        return self.changed(columns=others) if others else None
+    def joined(self, other: Step) -> Step | None:
+        if not self.is_columnwise or other.with_setting("columns", self.columns) != self:
+            return None
+        return self.changed(columns=tuple(dict.fromkeys(self.columns + other.setting("columns"))))
 
     def chosen(self, table: Table) -> tuple[Column, ...]:
         columns = table.only(self.columns).columns
@@ -215,10 +318,11 @@ class ColumnsStep(Step[L]):
 class RowsChoice(Step[L]):
     """A step that can be limited to some rows."""
 
-    rows: SomeRowIds = Field(None, title="Rows", description="Row ids; all rows if left out.")
+    takes_shown_rows = True
 
-    def replay_reach(self) -> Reach:
-        return self.reach if self.rows is None else "file"
+    rows: Annotated[SomeRowIds, Purpose("rows")] = Field(
+        None, title="Rows", description="Row ids; all rows if left out."
+    )
 
     def limited_to(self, rows: Ints) -> Step | None:
         return self.changed(rows=tuple(rows.tolist()))
@@ -241,6 +345,8 @@ class RowLimited(RowsChoice[L], ColumnsStep[L]):
 
 class RewriteStep(RowLimited[L]):
     """A step that gives each distinct value new text, whatever row it is in."""
+
+    operation = "rewrite"
 
     @abstractmethod
     def rewrite(self, column: Column) -> Array:

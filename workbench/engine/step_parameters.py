@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 from workbench.compute.row_conditions import RowCondition
-from workbench.declarations import ChoiceLabels, Input
+from workbench.declarations import ChoiceLabels, Input, Purpose
 from workbench.table.formulas.formula import Formula
 from workbench.table.table import Table
 
@@ -27,6 +27,7 @@ TargetName = Annotated[
     str | None,
     Input("column"),
     ChoiceLabels({None: "The column whose role is target"}),
+    Purpose("target"),
     Field(title="Target", description="The column that a model is to predict."),
 ]
 

@@ -10,6 +10,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from workbench import progress
+from workbench.engine.splitting_step import SplittingStep, as_split
 from workbench.errors import WorkbenchError
 from workbench.evaluation.refitting import refitted
 from workbench.evaluation.scoring import Scores, Trial, tried
@@ -19,7 +20,6 @@ from workbench.history.revision import Revision
 from workbench.history.step_order import Placing
 from workbench.prepare import partitions
 from workbench.prepare.features import describe_sample
-from workbench.prepare.splitting.split import Split
 from workbench.prepare.targets import chosen_target, has_classes, strata
 from workbench.table.arrays import Ints, Mask
 from workbench.table.cells import Cells
@@ -106,12 +106,11 @@ class _CrossValidator:
         # Everything from here on is run again for each fold.
         split = split_entry(entries)
         self._start = entries.index(split) if split else Placing(history, entries).split_place()
-        self._split: Split | None = None
+        self._split = as_split(split.step) if split else None
         self._held_out: Ints = np.empty(0, np.int64)
         self._start_table = history.table_after(entries[: self._start])
         if split:
-            step, table = entries[self._start].step, history.table_after(entries[: self._start + 1])
-            self._split = step if isinstance(step, Split) else None
+            table = history.table_after(entries[: self._start + 1])
             self._held_out = table.rows.ids[is_test(table)]
         self.rows_available = len(self._start_table) - len(self._held_out)
         # A step that leaves few columns, such as a PCA, has still to read them all in each fold.
@@ -174,10 +173,9 @@ class _CrossValidator:
 
         Folds follow the split's method: groups stay whole, and the past predicts the future.
         """
-        method = self._split.method if self._split else None
-        if self._split and method in ("by_group", "group_k_fold", "by_time"):
+        if self._split and self._split.preserves:
             key = self._key(self._split, table)
-            if method == "by_time":
+            if self._split.preserves == "time_order":
                 yield from _time_series_folds(partitions.times_of(key))
                 return
             folds = partitions.dealt_groups(key, min(FOLDS, max(2, len(key.counts))), self._seed)
@@ -188,10 +186,10 @@ class _CrossValidator:
         for fold in range(folds.max() + 1):
             yield np.ones(len(table), bool), folds == fold
 
-    def _key(self, split: Split, table: Table) -> Column:
+    def _key(self, split: SplittingStep, table: Table) -> Column:
         """Return the split's key column, for the rows of this table."""
         key = split.key(self._start_table)
-        if split.after:
+        if split.earlier_steps():
             rows = self._start_table.rows.find(table.rows.ids)
             return key.with_cells(gathered_cells(key.cells, rows))
         if key.id not in table.by_id:

@@ -7,17 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench import progress
-from workbench.engine.step import ColumnsStep, Step
+from workbench.engine.splitting_step import SplittingStep, as_split
+from workbench.engine.step import Step
 from workbench.errors import WorkbenchError
 from workbench.history.editing import split_entry
 from workbench.history.history import History
 from workbench.history.revision import Entry, Revision
 from workbench.history.states import run_step
-from workbench.prepare.splitting.split import Split
 from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.table.train_test import model_columns
-from workbench.transform.edits import EditCell
 
 
 def refitted(table: Table, history: History, entries: Sequence[Entry], start: int) -> Table:
@@ -29,7 +28,7 @@ def refitted(table: Table, history: History, entries: Sequence[Entry], start: in
             continue
         try:
             with progress.part(0, 0):
-                if may_differ and step.learns and isinstance(step, ColumnsStep):
+                if may_differ and step.learns and step.setting("columns"):
                     step = _widened(step, history.table_after(entries[:place]), table)
                 if narrowed := _narrowed(step, table):
                     names = table.names
@@ -48,19 +47,19 @@ class Folds:
     """A revision's split step, with its input table and the entries around it."""
 
     entry: Entry
-    split: Split
+    split: SplittingStep
     before: Table
     history: History
     entries: Sequence[Entry]
 
     @classmethod
     def of(cls, history: History, revision: Revision) -> "Folds":
-        if (entry := split_entry(revision.entries)) is None:
+        entry = split_entry(revision.entries)
+        if entry is None or (split := as_split(entry.step)) is None:
             raise WorkbenchError("The table is not split into train and test yet.")
         place = revision.entries.index(entry)
         before = history.table_after(revision.entries[:place])
-        assert isinstance(entry.step, Split)
-        return cls(entry, entry.step, before, history, revision.entries)
+        return cls(entry, split, before, history, revision.entries)
 
     def __len__(self) -> int:
         return self.split.fold_count(len(self.before))
@@ -69,12 +68,12 @@ class Folds:
         """Yield the finished table with each fold in turn as its test part."""
         for fold in range(1, len(self) + 1):
             with progress.part((fold - 1) / len(self), (fold - 1) / len(self)):
-                _, table = run_step(self.split.changed(fold=fold), self.entry.id, self.before)
+                _, table = run_step(self.split.with_fold(fold), self.entry.id, self.before)
                 table = refitted(table, self.history, self.entries, self.entries.index(self.entry))
             yield table
 
 
-def _widened(step: ColumnsStep, shown: Table, fold: Table) -> Step:
+def _widened(step: Step, shown: Table, fold: Table) -> Step:
     """A step that takes all of the shown table's features of a kind, such as its amounts, also
     takes those that only this fold has, such as one that it selected."""
 
@@ -84,26 +83,21 @@ def _widened(step: ColumnsStep, shown: Table, fold: Table) -> Step:
             return None
         return meaning.type, meaning.type == "number" and meaning.attribute.endswith("binary")
 
-    taken = Counter(kind(column) for column in model_columns(shown) if column.name in step.columns)
-    left = {kind(column) for column in model_columns(shown) if column.name not in step.columns}
+    columns = step.setting("columns")
+    taken = Counter(kind(column) for column in model_columns(shown) if column.name in columns)
+    left = {kind(column) for column in model_columns(shown) if column.name not in columns}
     # What is done to a single column says nothing about others.
     whole = {each for each, count in taken.items() if each and count > 1} - left
     own = (c.name for c in model_columns(fold) if c.name not in shown and kind(c) in whole)
-    return step.changed(columns=(*step.columns, *own))
+    return step.with_setting("columns", (*columns, *own))
 
 
 def _narrowed(step: Step, table: Table) -> Step | None:
     """The step without the rows and columns that this fold lacks, such as a row that it dropped
     or a category that it never saw. None if that leaves nothing to do."""
-    if isinstance(step, EditCell):
-        return step if step.column in table and len(table.rows.positions([step.row])) else None
-    # Where a step compares rows, its columns are a key, and part of a key is another key.
-    if (columns := getattr(step, "columns", ())) and step.reach != "table":
-        if not (present := tuple(name for name in columns if name in table)):
-            return None
-        step = step.changed(columns=present)
-    if (rows := getattr(step, "rows", None)) and step.replay_reach() == "file":
+    narrowed = step.without({name for name in step.reads() if name not in table})
+    if narrowed and (rows := step.named_rows()):
         ids = np.array(rows, np.int64)
         if not (found := table.rows.find(ids) >= 0).all():
-            return step.limited_to(ids[found]) if found.any() else None
-    return step
+            return narrowed.limited_to(ids[found]) if found.any() else None
+    return narrowed

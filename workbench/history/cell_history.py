@@ -8,7 +8,6 @@ from workbench.history.history import Draft, History, Snapshot
 from workbench.history.revision import Entry
 from workbench.table.row_ids import row_label
 from workbench.table.table import Table
-from workbench.transform.edits import EditCell
 
 
 @dataclass(frozen=True)
@@ -44,8 +43,8 @@ def cell_history(history: History, snapshot: Snapshot, row: int, column: str) ->
 
 
 def _may_touch(entry: Entry, row: int, name: str) -> bool:
-    effect = entry.effect
-    if not entry.is_on or (isinstance(entry.step, EditCell) and entry.step.row != row):
+    step, effect = entry.step, entry.effect
+    if not entry.is_on or (step.operation == "correction" and row not in (step.named_rows() or ())):
         return False
     reshaped = effect.columns_renamed or effect.columns_added or effect.rows_added
     return bool(reshaped or name in effect.cells_by_column)

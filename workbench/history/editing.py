@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from workbench import progress
+from workbench.engine.splitting_step import as_split
 from workbench.engine.step import Learned, Step
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Effect
@@ -13,7 +14,6 @@ from workbench.history.revision import Entry
 from workbench.history.shared_list import shared_start
 from workbench.history.step_order import Move, Placing, is_sensitive
 from workbench.history.target_guard import sparing_notes
-from workbench.prepare.splitting.split import Split
 from workbench.table.train_test import SPLIT_ID, answer_ids, target_ids
 
 
@@ -30,16 +30,16 @@ def with_step(
     then fitted again.
     """
     before = draft.table
-    if isinstance(step, Split) and not step.after and SPLIT_ID not in before.by_id:
+    if (split := as_split(step)) and not split.earlier_steps() and SPLIT_ID not in before.by_id:
         before.only(step.reads())
-        place, placed = Placing(history, draft.all_entries).placed(step)
+        place, placed = Placing(history, draft.all_entries).placed(split)
         # Going straight to its place saves splitting twice, unless the target must be named first.
         if later := draft.all_entries[place:]:
             with suppress(WorkbenchError):
                 move = Move("The split", place, [placed, *later])
                 return in_safe_order(history, _moved(history, draft, move, reason))
     draft = history.extend(draft, step, reason, learned)
-    names_target = getattr(step, "target", None) or target_ids(draft.table) - target_ids(before)
+    names_target = step.setting("target") or target_ids(draft.table) - target_ids(before)
     # An earlier step's parameter may have named the target, without giving it the role.
     may_need_target = SPLIT_ID in before.by_id and not target_ids(before) and is_sensitive(step)
     if step.splits or names_target or may_need_target:

@@ -16,7 +16,7 @@ import numpy as np
 
 from workbench import progress
 from workbench.cleaning.semantic.personal_data import holds_personal_data
-from workbench.engine.step import RewriteStep, Step
+from workbench.engine.step import Step
 from workbench.engine.step_registry import parse_step
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Difference
@@ -117,7 +117,7 @@ class _RedactedSteps:
             withheld = [] if step else withheld
         elif withheld:
             makes_more = bool(change.columns_added) or bool(len(change.rows_added))
-            is_shared = isinstance(entry.step, RewriteStep) and self._names.is_shared(number)
+            is_shared = entry.step.operation == "rewrite" and self._names.is_shared(number)
             step = self._without_literals(entry.step, withheld) if makes_more or is_shared else None
         if withheld:
             self.left_out += 1

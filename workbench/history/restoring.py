@@ -44,7 +44,7 @@ class Restorer:
             return replace(entry, is_on=False, fault=str(error), effect=Effect())
         difference = Difference(before, after)
         # A digest covers the columns' names too, which an earlier step may now give otherwise.
-        is_literal = entry.step.reach == "file" and difference.effect == entry.effect
+        is_literal = entry.step.operation == "correction" and difference.effect == entry.effect
         if difference.digest != entry.digest and not (is_literal and self._notices):
             self._tell(
                 f"Step {sum(each.is_on for each in earlier) + 1} ({entry.step.describe()}) gives a "

@@ -5,16 +5,19 @@ A step can spare the test rows' target only if both come before it.
 
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
+from workbench.engine.splitting_step import SplittingStep, as_split
 from workbench.engine.step import Step
 from workbench.history.history import History
 from workbench.history.revision import Entry
 from workbench.history.target_guard import guarded_ids, ids_of, is_by_hand
-from workbench.prepare.splitting.split import Split
 from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.table.train_test import answer_ids, target_ids
 from workbench.transform.columns import SetMeaning
+
+S = TypeVar("S", bound=SplittingStep)
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,8 @@ class Move:
 
 def is_sensitive(step: Step) -> bool:
     """Whether it may act otherwise once the test rows and the target are known."""
-    return bool(step.learns or step.estimates() or step.draws_on())
+    use = step.column_use()
+    return bool(step.learns or use.estimated or use.predictors)
 
 
 class Placing:
@@ -50,8 +54,9 @@ class Placing:
         if self._split is None or (place := self.split_place()) == self._split:
             return None
         entry, passed = self._entries[self._split], self._entries[place : self._split]
-        assert isinstance(entry.step, Split)
-        moved = replace(entry, step=self._taken_back(entry.step, self._split, place))
+        split = as_split(entry.step)
+        assert split
+        moved = replace(entry, step=self._taken_back(split, self._split, place))
         return Move("The split", place, [moved, *passed, *self._entries[self._split + 1 :]])
 
     def split_place(self) -> int:
@@ -66,13 +71,13 @@ class Placing:
                     return place
         return len(self._entries)
 
-    def placed(self, split: Split) -> tuple[int, Split]:
+    def placed(self, split: S) -> tuple[int, S]:
         """Return where a new split would go, and in what form. It replaces any existing one."""
         place = self.split_place() if self._split is None else self._split
-        present = None if self._split is None else self._entries[place].step
-        if isinstance(present, Split) and present.key_name == split.key_name:
-            return place, split.changed(after=present.after)
-        return place, self._taken_back(split.changed(after=None), len(self._entries), place)
+        present = None if self._split is None else as_split(self._entries[place].step)
+        if present and present.key_name == split.key_name:
+            return place, split.with_earlier_steps(present.earlier_steps())
+        return place, self._taken_back(split.with_earlier_steps([]), len(self._entries), place)
 
     def _before(self, place: int) -> Table:
         return self._history.table_after(self._entries[:place])
@@ -81,15 +86,13 @@ class Placing:
         """Find the targets by role or, if no column has that role, by a step's parameter."""
         ids = target_ids(self._result)
         if not ids and self._split is not None and not self._namings("target"):
-            named = (
-                (place, getattr(entry.step, "target", None)) for place, entry in self._on[::-1]
-            )
+            named = ((place, entry.step.setting("target")) for place, entry in self._on[::-1])
             ids = next((frozenset(ids_of(self._before(p), [n])) for p, n in named if n), ids)
         return [column for column in self._result.columns if column.id in ids]
 
-    def _namings(self, role: str | None = None) -> list[tuple[int, SetMeaning]]:
-        steps = ((place, e.step) for place, e in self._on if isinstance(e.step, SetMeaning))
-        return [(place, step) for place, step in steps if step.role and role in (None, step.role)]
+    def _namings(self, role: str | None = None) -> list[tuple[int, Step]]:
+        steps = ((place, entry.step) for place, entry in self._on if entry.step.setting("role"))
+        return [(place, step) for place, step in steps if role in (None, step.setting("role"))]
 
     def _naming_move(self, target: Column) -> Move | None:
         if (place := next(self._places_unaware_of(target.id), None)) is None:
@@ -99,10 +102,10 @@ class Placing:
         later = [
             (at, step)
             for at, step in self._namings()
-            if at > place and target.id in ids_of(self._before(at), step.columns)
+            if at > place and target.id in ids_of(self._before(at), step.reads())
         ]
         # The user's own step moves if it does nothing else.
-        if len(later) == 1 and later[0][1] == naming.changed(columns=later[0][1].columns[:1]):
+        if len(later) == 1 and later[0][1] == naming.changed(columns=later[0][1].reads()[:1]):
             rest[0] = replace(self._entries[later[0][0]], step=naming)
             del rest[later[0][0] - place + 1]
         return Move(f"Naming {target.name} as the target", place, rest, names_target=True)
@@ -119,7 +122,7 @@ class Placing:
             # Test rows may also have been spared in a column that only counted as the target.
             targets = {id} | (guarded_ids(before) - target_ids(before))
             if (
-                step.draws_on_other_columns
+                step.column_use().is_multivariate
                 or (step.learns and before.by_id[id].name in entry.effect.cells_by_column)
                 or self._endangers(place, targets, answer_ids(before, {id}))
             ):
@@ -133,9 +136,11 @@ class Placing:
         made = next(place for place in adding if target.id in self._before(place + 1).by_id)
         # A summary's rows are new ones, whatever was done to the rows that it sums up.
         since = max((p for p, e in self._on if p <= made and e.effect.replaced_by), default=-1)
-        for place in (p for p, entry in self._on if since < p < made and entry.step.estimates()):
+        for place, entry in self._on:
+            if not (since < place < made and (names := entry.step.column_use().estimated)):
+                continue
             before, then = self._before(place), self._before(made)
-            estimated = ids_of(before, self._entries[place].step.estimates()) & target.made_from
+            estimated = ids_of(before, names) & target.made_from
             for id in sorted(estimated - target_ids(before)):
                 origin, last = before.by_id[id], then.by_id.get(id)
                 naming = SetMeaning(columns=(origin.name,), role="target")
@@ -147,8 +152,8 @@ class Placing:
 
     def _endangers(self, place: int, targets: Set[str], answers: Set[str]) -> bool:
         entry, before = self._entries[place], self._before(place)
-        step = entry.step
-        if ids_of(before, step.estimates()) & targets or ids_of(before, step.draws_on()) & answers:
+        use = entry.step.column_use()
+        if ids_of(before, use.estimated) & targets or ids_of(before, use.predictors) & answers:
             return True
         if not self._may_fill(entry):
             return False
@@ -160,7 +165,7 @@ class Placing:
     def _may_fill(entry: Entry) -> bool:
         return bool(entry.effect.cells_changed) and not is_by_hand(entry.step)
 
-    def _taken_back(self, split: Split, start: int, place: int) -> Split:
+    def _taken_back(self, split: S, start: int, place: int) -> S:
         """Adapt a split to an earlier place, by embedding the steps that made its key column."""
         own = split.earlier_steps()
         names = [
@@ -174,7 +179,7 @@ class Placing:
                 if _alters(entry, before, self._before(at + 1), needed):
                     own.insert(0, entry.step)
                     needed |= ids_of(before, _named_by(entry.step))
-        return split.changed(after=tuple(step.to_json() for step in own) or None)
+        return split.with_earlier_steps(own)
 
 
 def _named_by(step: Step) -> list[str]:

@@ -27,14 +27,14 @@ def ids_of(table: Table, names: Iterable[str]) -> set[str]:
 
 def is_by_hand(step: Step) -> bool:
     """Whether the step names its very rows, whose true values a person may know."""
-    return step.replay_reach() == "file"
+    return step.scope() == "file"
 
 
 def spared(step: Step, before: Table, after: Table) -> Table:
     """Return a step's result on a split table, with forbidden changes to test rows undone."""
-    guarded, answers = guarded_ids(before), answer_ids(before)
-    restored = ids_of(before, step.estimates()) & guarded
-    draws_on_answer = not answers.isdisjoint(ids_of(before, step.draws_on()))
+    guarded, answers, use = guarded_ids(before), answer_ids(before), step.column_use()
+    restored = ids_of(before, use.estimated) & guarded
+    draws_on_answer = not answers.isdisjoint(ids_of(before, use.predictors))
     if draws_on_answer:
         restored |= before.by_id.keys() - answers
     watched = restored if is_by_hand(step) else restored | guarded
@@ -57,15 +57,15 @@ def spared(step: Step, before: Table, after: Table) -> Table:
 
 def sparing_notes(step: Step, before: Table, after: Table) -> list[str]:
     """Tell the user, in sentences, how the target was protected."""
-    notes = []
+    notes, use = [], step.column_use()
     if SPLIT_ID in before.by_id:
-        guarded = ids_of(before, step.estimates()) & guarded_ids(before)
+        guarded = ids_of(before, use.estimated) & guarded_ids(before)
         if names := listed(c.name for c in before.columns if c.id in guarded):
             why = (
                 "is the target" if target_ids(before) else "counts as the target until one is named"
             )
             notes.append(f"Test rows keep their {names}, which {why}.")
-        elif not answer_ids(before).isdisjoint(ids_of(before, step.draws_on())):
+        elif not answer_ids(before).isdisjoint(ids_of(before, use.predictors)):
             notes.append("This goes by the target, so test rows are left as they are.")
     known = {column.id for column in made_from_target(before)}
     if names := listed(column.name for column in made_from_target(after) if column.id not in known):

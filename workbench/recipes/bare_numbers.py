@@ -22,7 +22,6 @@ from workbench.table.units import (
     unit_in_name,
     unit_of,
 )
-from workbench.transform.columns import DeleteColumns, RenameColumn
 from workbench.wording import counted, quoted
 
 # Numbers within this factor of others are about as large.
@@ -144,11 +143,9 @@ def _assumed(name: str, meaning: Meaning, steps: Iterable[Step]) -> str:
     for step in steps:
         if name not in step.reads():
             continue
-        if unit := step.assumed_unit(name, meaning):
+        if (unit := step.assumed_unit(name, meaning)) is not None:
             return unit
-        if isinstance(step, DeleteColumns):
-            return ""
-        name = step.name if isinstance(step, RenameColumn) else name
+        name = step.renames().get(name, name)
     return meaning.unit
 
 

@@ -6,9 +6,8 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
-from workbench.cleaning.missing.deletion import DeleteIncompleteRows
-from workbench.cleaning.outliers.treatment import TreatOutliers
-from workbench.engine.step import ColumnsStep, RewriteStep, Step
+from workbench.declarations import PurposeKind
+from workbench.engine.step import Step
 from workbench.errors import WorkbenchError
 from workbench.recipes.bare_numbers import require_same_unit
 from workbench.recipes.conventions import WORDS, Conventions
@@ -20,8 +19,8 @@ from workbench.transform.columns import RenameColumn
 from workbench.transform.meanings import RestoreMeanings
 from workbench.wording import listed, quoted
 
-# The parameters by which a step says how values are written, and the ways that each can name.
-_STATED = {"order": ("dmy", "mdy"), "date_order": ("dmy", "mdy"), "decimal": (".", ",")}
+# What a step may say of how values are written, and the ways that it can name.
+_STATED: dict[PurposeKind, tuple[str, str]] = {"date_order": ("dmy", "mdy"), "decimal": (".", ",")}
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ class Plan:
         excused: set[str] = set()
         if not occasion.is_training:
             excused |= set(target) if target and target[0] not in table else set()
-            if any(_is_for_training(item.step) for item in recipe.steps):
+            if any(item.step.scope() == "training" for item in recipe.steps):
                 excused |= {id for id in BOOKKEEPING_IDS if id not in recipe.columns}
             plan._spare_target(recipe, set(target) - excused)
         narrowed = {n: plan.without(n, item, excused) for n, item in plan.steps.items()}
@@ -98,14 +97,13 @@ class Plan:
         changed = dict(conventions.changed)
         for number, item in self.steps.items():
             step = item.step
-            if isinstance(step, RenameColumn) and step.column in changed:
-                changed[step.name] = changed.pop(step.column)
-            for parameter, ways in _STATED.items():
-                if (stated := getattr(step, parameter, ())) in ways:
-                    step = self._restated(number, step, parameter, changed)
-                if stated in (None, *ways) and "dmy" in ways and isinstance(step, RewriteStep):
-                    # From here on the dates are written as the step says.
-                    changed = {n: way for n, way in changed.items() if n not in step.columns}
+            changed |= {n: changed.pop(old) for old, n in step.renames().items() if old in changed}
+            for kind, ways in _STATED.items():
+                if step.setting(kind) in ways:
+                    step = self._restated(number, step, kind, changed)
+            if step.operation == "rewrite" and step.parameter_for("date_order"):
+                # From here on the dates are written as the step says.
+                changed = {name: way for name, way in changed.items() if name not in step.reads()}
             self.steps[number] = replace(item, step=step)
 
     def without(self, number: int, item: RecipeStep, absent: Collection[str]) -> RecipeStep | None:
@@ -113,12 +111,11 @@ class Plan:
         step = item.step
         if not (lacking := [name for name in step.reads() if name in absent]):
             return item
-        if getattr(step, "target", None) in lacking and item.learned:
+        if step.setting("target") in lacking and item.learned:
             # It needed the target only to learn.
-            step = step.changed(target=None)
-        if _goes_column_by_column(step):
-            left = tuple(name for name in vars(step)["columns"] if name not in absent)
-            step = step.changed(columns=left) if left else step
+            step = step.with_setting("target", None)
+        if step.is_columnwise:
+            step = step.without(set(lacking)) or step
         none = f"there is no {listed(map(quoted, lacking), joiner='or')} here"
         if any(name in absent for name in step.reads()):
             self.skip(number, item.step, none)
@@ -133,13 +130,13 @@ class Plan:
         """Guard new data's target from the steps after a split, as that of test rows is."""
         split = next((n for n, item in enumerate(recipe.steps, start=1) if item.step.splits), None)
         for number, item in list(self.steps.items()):
-            step = item.step
-            if not split or number < split or target.isdisjoint(step.estimates() + step.draws_on()):
+            step, use = item.step, item.step.column_use()
+            if not split or number < split or target.isdisjoint(use.estimated + use.predictors):
                 continue
             why = "the target of new data is neither changed nor used"
-            others = tuple(name for name in step.estimates() if name not in target)
-            if others and _goes_column_by_column(step) and target.isdisjoint(step.draws_on()):
-                self.steps[number] = replace(item, step=step.changed(columns=others))
+            others = tuple(name for name in use.estimated if name not in target)
+            if others and step.is_columnwise and target.isdisjoint(use.predictors):
+                self.steps[number] = replace(item, step=step.with_setting("columns", others))
                 self.notes.append(f"Step {number} ran on {listed(others)} only: {why}.")
             else:
                 del self.steps[number]
@@ -147,14 +144,13 @@ class Plan:
 
     def _suited(self, number: int, item: RecipeStep, occasion: Occasion) -> RecipeStep | None:
         step = item.step if occasion.same_rows else item.step.for_other_rows()
-        if not occasion.same_rows and isinstance(step, TreatOutliers) and step.except_rows:
-            step = step.changed(except_rows=())
+        if step is not item.step and item.step.scope() == "file":
             self.notes.append(f"Step {number} spared some rows of another table, and none here.")
-        if step.replay_reach() == "file" and not occasion.same_rows:
+        if step.scope() == "file" and not occasion.same_rows:
             self.skip(number, step, "it names rows of another table")
         elif step.splits and not occasion.is_training:
             self.skip(number, step, "new data is not split")
-        elif _is_for_training(step) and not occasion.is_training:
+        elif step.scope() == "training" and not occasion.is_training:
             self.skip(number, step, "it is for training rows only")
         elif occasion.refit:
             return replace(item, step=step, learned=None, seen={})
@@ -165,9 +161,11 @@ class Plan:
             return replace(item, step=step)
         return None
 
-    def _restated(self, number: int, step: Step, parameter: str, changed: dict[str, str]) -> Step:
-        stated = getattr(step, parameter)
-        (other,) = set(_STATED[parameter]) - {stated}
+    def _restated(
+        self, number: int, step: Step, kind: PurposeKind, changed: dict[str, str]
+    ) -> Step:
+        stated = step.setting(kind)
+        (other,) = set(_STATED[kind]) - {stated}
         contrary = [name for name in step.reads() if changed.get(name) == other]
         if not contrary:
             return step
@@ -181,7 +179,7 @@ class Plan:
             f"Step {number} expected {WORDS[stated]} in {listed(contrary)}, "
             f"and was given {WORDS[other]}, which the values plainly have."
         )
-        return step.changed(**{parameter: other})
+        return step.with_setting(kind, other)
 
 
 @contextmanager
@@ -194,17 +192,6 @@ def naming_step(number: int) -> Iterator[None]:
 
 def _preparing(step: Step) -> RecipeStep:
     return RecipeStep(step, reason="To match the table that the recipe was made on.")
-
-
-def _is_for_training(step: Step) -> bool:
-    return step.splits or step.replay_reach() == "training"
-
-
-def _goes_column_by_column(step: Step) -> bool:
-    if isinstance(step, DeleteIncompleteRows) or step.id in ("reorder_columns", "select_features"):
-        return True
-    is_blend = hasattr(step, "keep_columns")
-    return isinstance(step, ColumnsStep) and not is_blend and step.joined(step) is not None
 
 
 def _column_notes(expected: Collection[str], table: Table) -> Iterator[str]:

@@ -26,7 +26,6 @@ from workbench.io.options import ReadOptions
 from workbench.io.source import Source
 from workbench.table.meaning import Meaning
 from workbench.table.table import Rows, Table
-from workbench.transform.meanings import RestoreMeanings
 from workbench.wording import listed
 
 RECIPE_FORMAT = 1
@@ -114,9 +113,9 @@ class Recipe:
         if not whole:
             columns, revision = redacted(history)
         entries = revision.steps
-        if entries and isinstance(first := entries[0].step, RestoreMeanings):
+        if entries and (meanings := entries[0].step.setting("meanings")):
             # As a step, it would force this file's conventions on the next one.
-            entries, columns = entries[1:], columns | first.meanings
+            entries, columns = entries[1:], columns | meanings
         steps = tuple(
             RecipeStep(e.step, e.id or None, e.learned or None, {}, e.reason, e.note)
             for e in entries
@@ -190,16 +189,13 @@ class Recipe:
         """What anyone who passes the recipe on should know of the data inside it."""
         holders: dict[str, list[str]] = {}
         for number, item in enumerate(self.steps, start=1):
-            if item.step.holds_data and item.learned:
-                held = "the rows that a model learned from"
-            elif not (held := item.step.data_held):
-                continue
-            holders.setdefault(held, []).append(str(number))
+            if held := item.step.data_held(is_fitted=bool(item.learned)):
+                holders.setdefault(held, []).append(str(number))
         parts = [
             f"{held} (step{'s' * (len(numbers) > 1)} {listed(numbers)})"
             for held, numbers in holders.items()
         ]
-        if any(getattr(rule, "extract", None) for rule in self.rules):
+        if any(rule.holds_data for rule in self.rules):
             parts.append("the columns of a rule's reference table")
         if any(verdict.values for verdict in self.verdicts):
             parts.append("the values of reviewed cells")

@@ -8,14 +8,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.step import RewriteStep
+from workbench.engine.partitioning import (
+    RowWise,
+)
 from workbench.errors import WorkbenchError
 from workbench.history.states import run_step
 from workbench.recipes.recipe import Recipe, RecipeStep
 from workbench.table.arrays import texts
 from workbench.table.table import Table
 from workbench.table.text import case_folded
-from workbench.transform.columns import RenameColumn, SetMeaning
 from workbench.wording import listed, quoted
 
 _TRIAL_ROWS = 200
@@ -49,16 +50,14 @@ def target_names(recipe: Recipe) -> list[str]:
     steps = [item.step for item in recipe.steps]
     names = [name for name, meaning in recipe.columns.items() if meaning.role == "target"]
     for step in steps:
-        if isinstance(step, SetMeaning) and step.role == "target":
-            names = [*step.columns]
-        elif isinstance(step, SetMeaning) and step.role and set(names) & set(step.columns):
+        if (role := step.setting("role")) == "target":
+            names = [*step.reads()]
+        elif role and set(names) & set(step.reads()):
             names = []
-        elif isinstance(step, RenameColumn) and step.column in names[-1:]:
-            names.append(step.name)
-    names = names or [name for step in steps if (name := getattr(step, "target", None))][-1:]
+        names += [new for old, new in step.renames().items() if old in names[-1:]]
+    names = names or [name for step in steps if (name := step.setting("target"))][-1:]
     for step in reversed(steps):
-        if isinstance(step, RenameColumn) and step.name in names[:1] and step.column not in names:
-            names.insert(0, step.column)
+        names[:0] = [o for o, new in step.renames().items() if new in names[:1] and o not in names]
     return names
 
 
@@ -114,20 +113,10 @@ def _saved_needs(
 ) -> Iterator[tuple[int, str]]:
     """Yield the source columns that each step needs and the table lacks. Steps make the rest."""
     for number, item in steps.items():
-        for name in dict.fromkeys([*item.step.reads(), *_learned_needs(item)]):
+        learned = item.step.learned_columns(item.learned or {})
+        for name in dict.fromkeys([*item.step.reads(), *learned]):
             if name in recipe.columns and name not in table:
                 yield number, name
-
-
-def _learned_needs(item: RecipeStep) -> Iterator[str]:
-    """The predictors that a model chose, and the column whose groups were learned."""
-    for fitted in (item.learned or {}).values():
-        if not isinstance(fitted, dict):
-            continue
-        if isinstance(predictors := fitted.get("predictors"), list):
-            yield from (str(each.get("name")) for each in predictors if isinstance(each, dict))
-        if "groups" in fitted and "only_for_rows" not in fitted:
-            yield from filter(None, [getattr(item.step, "by", None)])
 
 
 def _dry_run(steps: Mapping[int, RecipeStep], table: Table) -> Iterator[tuple[int, str]]:
@@ -139,13 +128,14 @@ def _dry_run(steps: Mapping[int, RecipeStep], table: Table) -> Iterator[tuple[in
     for number, item in steps.items():
         absent = [name for name in dict.fromkeys(item.step.reads()) if name not in table]
         yield from ((number, name) for name in absent)
-        if isinstance(item.step, RewriteStep):
+        if item.step.operation == "rewrite":
             continue
         try:
             learned, after = run_step(item.step, number, table, item.learned)
         except WorkbenchError:
             return
-        is_by_chance = (learned and not item.learned) or item.step.replay_reach() == "table"
+        is_row_wise = isinstance(item.step.partitioning(), RowWise)
+        is_by_chance = (learned and not item.learned) or not is_row_wise
         if is_by_chance and after.names != table.names:
             return
         table = after

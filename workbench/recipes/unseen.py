@@ -4,23 +4,15 @@ from __future__ import annotations
 
 import base64
 import zlib
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import cast
 
 import numpy as np
 
-from workbench.compute.categories import distinct_places
 from workbench.errors import WorkbenchError
 from workbench.history.history import History
-from workbench.prepare.encoding.encode import Encode
 from workbench.recipes.recipe import Recipe, RecipeStep
-from workbench.table.arrays import Array, Ints, Mask
-from workbench.table.column import Column
-from workbench.table.keys import is_among
+from workbench.table.arrays import Array, Ints
 from workbench.table.table import Table
-from workbench.transform.edits import ReplaceValues
-from workbench.transform.lists import Vocabulary, items_as_learned
 from workbench.wording import counted, listed, quoted
 
 # A column with more values than this is not categorical, so new ones are not reported.
@@ -60,8 +52,8 @@ def with_seen(recipe: Recipe, history: History) -> Recipe:
     last = {
         (type(item.step), name): item.id
         for item in recipe.steps
-        if isinstance(item.step, ReplaceValues | Encode) and item.step.replay_reach() == "row"
-        for name in item.step.columns
+        if item.step.records_values and item.step.scope() == "any"
+        for name in item.step.reads()
     }
 
     def marked(item: RecipeStep) -> RecipeStep:
@@ -76,58 +68,18 @@ def with_seen(recipe: Recipe, history: History) -> Recipe:
 
 
 def unseen_by(item: RecipeStep, table: Table) -> list[Unseen]:
-    """Find the values in a step's input table that the step has not seen before."""
-    return [
-        Unseen(name, fate, int(counts[new].sum()), tuple(text.filter(new)[:EXAMPLES].to_pylist()))
-        for name, fate, text, counts, new in _values_met(item, table)
-        if new.any()
-    ]
-
-
-def _values_met(item: RecipeStep, table: Table) -> Iterator[tuple[str, str, Array, Ints, Mask]]:
-    step, learned = item.step, item.learned or {}
-
-    def met(column: Column, known: Mask, fate: str) -> tuple[str, str, Array, Ints, Mask]:
-        new = ~known & ~column.distinct_missing
-        if column.name in item.seen:
-            new[new] = ~np.isin(_checksums(column.distinct.filter(new)), _unpacked(item, column))
-        return column.name, fate, column.distinct, column.counts, new
-
-    for column in table.only(step.reads()).columns:
-        fitted = learned.get(column.name)
-        if isinstance(step, ReplaceValues) and column.name in item.seen:
-            known = is_among(column.distinct, (*step.mapping, *step.mapping.values()))
-            yield met(column, known, "They stay as they are.")
-        elif "currencies_dropped" in learned:
-            parts, dropped = column.number_parts, learned["currencies_dropped"].get(column.name, "")
-            known = ~parts.is_number | parts.in_unit(column.meaning.unit or dropped)
-            yield met(column, known, "They keep their unit or currency.")
-        elif not isinstance(fitted, dict):
+    """The values that the step has not seen, in the table that it is given."""
+    found = []
+    for known in item.step.known_values(table, item.learned or {}):
+        name, new = known.column, ~known.is_known
+        if name in item.seen:
+            new[new] = ~np.isin(_checksums(known.values.filter(new)), _unpacked(item, name))
+        elif known.needs_record:
             continue
-        elif isinstance(step, Encode) and ("levels" in fitted or column.name in item.seen):
-            known = distinct_places(column, fitted.get("levels") or [fitted["positive"]]) >= 0
-            yield met(
-                column,
-                known,
-                "They became gaps." if step.method == "ordinal" else _encoded_as(fitted),
-            )
-        elif "items" in fitted:
-            items = items_as_learned(column, cast(Vocabulary, fitted))
-            text = items.cells.values
-            new = ~is_among(text, fitted["items"])
-            yield column.name, _encoded_as(fitted), text, items.rows_by_item(column), new
-    groups = [each["groups"] for each in learned.values() if _has_groups(each)]
-    if groups and (by := getattr(step, "by", "")) in table:
-        known = distinct_places(table[by], [name for some in groups for name in some]) >= 0
-        yield met(table[by], known, "Their rows got what was learned from all rows.")
-
-
-def _has_groups(fitted: object) -> bool:
-    return isinstance(fitted, dict) and "groups" in fitted and "only_for_rows" not in fitted
-
-
-def _encoded_as(fitted: dict[str, object]) -> str:
-    return "They count as “other”." if fitted.get("other") else "They were encoded as 0."
+        if new.any():
+            examples = tuple(known.values.filter(new)[:EXAMPLES].to_pylist())
+            found.append(Unseen(name, known.fate, int(known.counts[new].sum()), examples))
+    return found
 
 
 def _checksums(text: Array) -> Ints:
@@ -138,8 +90,8 @@ def _packed(text: Array) -> str:
     return base64.b64encode(np.unique(_checksums(text)).tobytes()).decode()
 
 
-def _unpacked(item: RecipeStep, column: Column) -> Ints:
+def _unpacked(item: RecipeStep, column: str) -> Ints:
     try:
-        return np.frombuffer(base64.b64decode(item.seen[column.name]), "<u4")
+        return np.frombuffer(base64.b64decode(item.seen[column]), "<u4")
     except ValueError as error:
-        raise WorkbenchError(f"What it has seen of {quoted(column.name)} is damaged.") from error
+        raise WorkbenchError(f"What it has seen of {quoted(column)} is damaged.") from error

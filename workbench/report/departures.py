@@ -46,7 +46,9 @@ class Departures:
             self.replacement = Departure(number, before)
         elif len(change.rows_removed):
             ids = before.rows.ids[change.rows_removed]
-            self.removals.append(Removal(ids, change.after.rows, entry.step.reach == "training"))
+            self.removals.append(
+                Removal(ids, change.after.rows, entry.step.operation == "sampling")
+            )
         recoded = [
             old.id
             for old, new in change.columns_kept

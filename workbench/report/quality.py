@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench import progress
-from workbench.cleaning.missing.imputation.impute import Impute
 from workbench.engine.finding import Kind
 from workbench.engine.verdicts import DUPLICATE_KINDS
 from workbench.errors import WorkbenchError
@@ -116,7 +115,7 @@ def compared(scans: Scans, imputed: Mapping[str, Ints], result: Table) -> tuple[
 def follow_imputed(imputed: dict[str, Ints], entry: Entry, difference: Difference) -> None:
     """Add the rows that a step imputed, by column id. A new column inherits from those it read."""
     before, ids = difference.before, difference.after.rows.ids
-    if isinstance(entry.step, Impute):
+    if entry.step.operation == "imputation":
         for cells in difference.changed:
             known = imputed.get(cells.after.id, NO_ROWS)
             imputed[cells.after.id] = np.concatenate([known, ids[cells.after_positions]])

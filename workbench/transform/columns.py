@@ -1,16 +1,17 @@
 """Steps on whole columns: removing them, naming them, and saying what they mean."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from workbench.declarations import ChoiceLabels, ColumnName
+from workbench.declarations import ChoiceLabels, ColumnName, Purpose
 from workbench.engine.step import ColumnsStep, Learned, Step
 from workbench.engine.step_parameters import EarliestYear
 from workbench.errors import WorkbenchError
 from workbench.table.column import Column
 from workbench.table.dates import century_from
-from workbench.table.meaning import Attribute, DateOrder, DecimalMark, Role, ValueType
+from workbench.table.meaning import Attribute, DateOrder, DecimalMark, Meaning, Role, ValueType
 from workbench.table.table import Table
 from workbench.wording import listed, quoted
 
@@ -33,6 +34,9 @@ class DeleteColumns(ColumnsStep):
             raise WorkbenchError("A table must keep at least one column.")
         return table.with_columns(column for column in table.columns if column not in doomed)
 
+    def assumed_unit(self, name: str, meaning: Meaning) -> str:
+        return ""
+
     def describe(self) -> str:
         return f"Deleted {'the column ' if len(self.columns) == 1 else ''}{self._subject}"
 
@@ -54,6 +58,9 @@ class RenameColumn(Step):
     def apply(self, table: Table, learned: Learned) -> Table:
         return table.replacing(table[self.column].renamed(self.name))
 
+    def renames(self) -> Mapping[str, str]:
+        return {self.column: self.name}
+
     def describe(self) -> str:
         return f"Renamed {self.column} to {self.name}"
 
@@ -72,15 +79,15 @@ class SetMeaning(ColumnsStep):
     attribute: Annotated[Attribute | None, ChoiceLabels(_AS_IT_IS)] = Field(
         None, title="Attribute type", description="Decides which statistics and steps make sense."
     )
-    role: Annotated[Role | None, ChoiceLabels(_AS_IT_IS)] = Field(
+    role: Annotated[Role | None, ChoiceLabels(_AS_IT_IS), Purpose("role")] = Field(
         None, title="Role", description="A model predicts the target from the features."
     )
-    decimal: Annotated[DecimalMark | None, ChoiceLabels(_AS_IT_IS | _WORDS)] = Field(
-        None, title="Decimal mark", description="For numbers."
+    decimal: Annotated[DecimalMark | None, ChoiceLabels(_AS_IT_IS | _WORDS), Purpose("decimal")] = (
+        Field(None, title="Decimal mark", description="For numbers.")
     )
-    date_order: Annotated[DateOrder | None, ChoiceLabels(_AS_IT_IS | _WORDS)] = Field(
-        None, title="Day order", description="For dates such as 04/07/2031."
-    )
+    date_order: Annotated[
+        DateOrder | None, ChoiceLabels(_AS_IT_IS | _WORDS), Purpose("date_order")
+    ] = Field(None, title="Day order", description="For dates such as 04/07/2031.")
     earliest_year: EarliestYear = None
     missing: tuple[str, ...] | None = Field(
         None, title="Marks for missing", description="Values that stand for a gap, such as NA."

@@ -21,7 +21,7 @@ from workbench.compute.row_conditions import (
 from workbench.declarations import ChoiceLabels, ColumnName, Input, Lead, OnlyWhen
 from workbench.engine.computed_columns import with_numbers
 from workbench.engine.deriving_step import DerivingStep, NewName
-from workbench.engine.step import Learned, RowsChoice
+from workbench.engine.step import ColumnUse, Learned, RowsChoice
 from workbench.engine.step_parameters import has_limit, limits_in
 from workbench.table.arrays import Array, Mask, as_text, texts, to_floats, to_mask
 from workbench.table.cells import Cells
@@ -126,18 +126,16 @@ class SetValues(RowsChoice):
         used = Formula(self.formula or "").columns if self.to == "formula" else ()
         return (self.column, *used, *columns_tested(self.where))
 
-    def estimates(self) -> tuple[str, ...]:
-        """Respelling a value, converting by one formula and fixing chosen rows are no estimates."""
+    def column_use(self) -> ColumnUse:
+        """Respelling, converting all by one formula and correcting chosen rows are no estimates."""
         if self.to == "formula":
             formula = self.formula or ""
             restates = self.column in Formula(formula).columns and not has_limit(formula)
         else:
             restates = set(columns_tested(self.where)) == {self.column}
         restates &= self.column not in limits_in(self.where)
-        return () if restates or self.rows is not None else (self.column,)
-
-    def draws_on(self) -> tuple[str, ...]:
-        return tuple(name for name in self.reads() if name != self.column)
+        estimated = () if restates or self.rows is not None else (self.column,)
+        return ColumnUse(estimated, tuple(name for name in self.reads() if name != self.column))
 
     def apply(self, table: Table, learned: Learned) -> Table:
         column = table[self.column]

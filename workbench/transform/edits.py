@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Set
 from typing import Annotated, Self
 
 import numpy as np
 import pyarrow.compute as pc
 from pydantic import Field, model_validator
 
-from workbench.declarations import ColumnName, Input, RowIds
-from workbench.engine.step import Learned, RewriteStep, Step, positions_of
+from workbench.declarations import ChosenRows, ColumnName, Input
+from workbench.engine.step import KnownValues, Learned, RewriteStep, Step, positions_of
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import NO_TEXT, Array, Ints, same, texts
 from workbench.table.column import Column
@@ -27,7 +28,7 @@ class EditCell(Step):
     id = "edit_cell"
     title = "Edit a cell"
     icon = "pencil-outline"
-    reach = "file"
+    operation = "correction"
 
     row: int = Field(title="Row", description="The row's id.")
     column: ColumnName = Field(title="Column", description="The cell's column.")
@@ -39,8 +40,7 @@ class EditCell(Step):
     def reads(self) -> tuple[str, ...]:
         return (self.column,)
 
-    @property
-    def data_held(self) -> str:
+    def data_held(self, is_fitted: bool) -> str:
         return "the values of corrected cells"
 
     def apply(self, table: Table, learned: Learned) -> Table:
@@ -49,6 +49,12 @@ class EditCell(Step):
 
     def describe(self) -> str:
         return f"Set {self.column} in row {row_label(self.row)} to {quoted(self.after)}"
+
+    def named_rows(self) -> tuple[int, ...]:
+        return (self.row,)
+
+    def without(self, absent: Set[str]) -> Step | None:
+        return None if self.column in absent else self
 
     def adapted_to(self, table: Table) -> Step | None:
         held = table[self.column].text_at(positions_of(table, (self.row,)))
@@ -61,10 +67,11 @@ class CorrectCells(Step):
     id = "correct_cells"
     title = "Correct cells"
     icon = "pencil-outline"
-    reach = "file"
+    operation = "correction"
+    is_literal = True
 
     column: ColumnName = Field(title="Column", description="The cells' column.")
-    rows: RowIds = Field(title="Rows", description="The rows' ids.")
+    rows: ChosenRows = Field(title="Rows", description="The rows' ids.")
     before: Texts = Field(title="Old values", description="What each cell must hold now.")
     after: Texts = Field(title="New values", description="Each cell's new text.")
 
@@ -77,8 +84,7 @@ class CorrectCells(Step):
     def reads(self) -> tuple[str, ...]:
         return (self.column,)
 
-    @property
-    def data_held(self) -> str:
+    def data_held(self, is_fitted: bool) -> str:
         return "the values of corrected cells"
 
     def apply(self, table: Table, learned: Learned) -> Table:
@@ -118,6 +124,8 @@ class ReplaceValues(RewriteStep):
     title = "Replace values"
     icon = "swap-horizontal"
     menu = ("Clean", "Values")
+    is_literal = True
+    records_values = True
 
     mapping: Annotated[dict[str, str], Input("value", "columns")] = Field(
         title="Replace", description="Each old value and its new one.", min_length=1
@@ -126,6 +134,11 @@ class ReplaceValues(RewriteStep):
     def rewrite(self, column: Column) -> Array:
         index = places_among(column.distinct, list(self.mapping))
         return texts(list(self.mapping.values())).take(index)
+
+    def known_values(self, table: Table, learned: Learned) -> Iterator[KnownValues]:
+        for column in table.only(self.columns).columns:
+            known = is_among(column.distinct, (*self.mapping, *self.mapping.values()))
+            yield KnownValues.of(column, known, "They stay as they are.", needs_record=True)
 
     def describe(self) -> str:
         targets = set(self.mapping.values())

@@ -9,8 +9,19 @@ from pydantic import BeforeValidator, Field
 
 from workbench.compute.aggregation import ranks
 from workbench.compute.row_conditions import Conditions, Match, answers_to, columns_tested, in_words
-from workbench.declarations import ChoiceLabels, ColumnName, ColumnRecord, Input, one_or_many
-from workbench.engine.step import Learned, Step
+from workbench.declarations import (
+    ChoiceLabels,
+    ColumnName,
+    ColumnRecord,
+    Input,
+    Purpose,
+    one_or_many,
+)
+from workbench.engine.partitioning import (
+    Partitioning,
+    Sorting,
+)
+from workbench.engine.step import ColumnUse, Learned, Step
 from workbench.engine.step_parameters import limits_in
 from workbench.table.table import Table
 from workbench.wording import counted, listed
@@ -40,9 +51,9 @@ class FilterRows(Step):
     def reads(self) -> tuple[str, ...]:
         return columns_tested(self.where)
 
-    def draws_on(self) -> tuple[str, ...]:
+    def column_use(self) -> ColumnUse:
         """Only thresholds count: one on the target drops hard rows, but classes define the task."""
-        return limits_in(self.where)
+        return ColumnUse(predictors=limits_in(self.where))
 
     def apply(self, table: Table, learned: Learned) -> Table:
         met = answers_to(self.where, self.match, table).yes
@@ -76,7 +87,6 @@ class SortRows(Step):
     title = "Sort rows"
     icon = "sort"
     menu = ("Clean", "Rows")
-    reach = "table"
 
     by: Annotated[
         tuple[SortKey, ...], BeforeValidator(one_or_many), ChoiceLabels({"add": "Then by"})
@@ -88,6 +98,9 @@ class SortRows(Step):
 
     def reads(self) -> tuple[str, ...]:
         return tuple(key.column for key in self.by)
+
+    def partitioning(self) -> Partitioning:
+        return Sorting()
 
     def apply(self, table: Table, learned: Learned) -> Table:
         for name in self.reads():
@@ -109,7 +122,9 @@ class ReorderColumns(Step):
     icon = "view-column-outline"
     menu = ("Clean", "Columns")
 
-    columns: Annotated[tuple[str, ...], BeforeValidator(one_or_many), Input("order")] = Field(
+    columns: Annotated[
+        tuple[str, ...], BeforeValidator(one_or_many), Input("order"), Purpose("columns")
+    ] = Field(
         title="Order",
         description="From left to right. Any not listed come last.",
         min_length=1,
@@ -117,6 +132,10 @@ class ReorderColumns(Step):
 
     def reads(self) -> tuple[str, ...]:
         return self.columns
+
+    @property
+    def is_columnwise(self) -> bool:
+        return True
 
     def apply(self, table: Table, learned: Learned) -> Table:
         return table.only([*self.columns, *table.names])

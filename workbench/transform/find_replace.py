@@ -14,7 +14,7 @@ from workbench.compute.row_conditions import (
     rows_meeting,
 )
 from workbench.declarations import ChoiceLabels, ColumnName
-from workbench.engine.step import Learned, RewriteStep, RowsChoice
+from workbench.engine.step import ColumnUse, Learned, RewriteStep, RowsChoice
 from workbench.table.arrays import NO_TEXT, Array, Ints
 from workbench.table.column import Column
 from workbench.table.search import as_pattern, checked_replacement, replaced
@@ -96,11 +96,8 @@ class MoveValues(RowsChoice):
     def reads(self) -> tuple[str, ...]:
         return (self.column, self.to, *columns_tested(self.where))
 
-    def estimates(self) -> tuple[str, ...]:
-        return (self.column, self.to) if self.rows is None else ()
-
-    def draws_on(self) -> tuple[str, ...]:
-        return self.reads() if self.rows is None else ()
+    def column_use(self) -> ColumnUse:
+        return ColumnUse((self.column, self.to), self.reads()) if self.rows is None else ColumnUse()
 
     def apply(self, table: Table, learned: Learned) -> Table:
         source, target = table[self.column], table[self.to]

@@ -1,6 +1,6 @@
 """Steps on columns whose cells are lists, such as tags or the answers to a multiple choice."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, NotRequired
 
 import numpy as np
@@ -20,12 +20,12 @@ from workbench.compute.list_items import (
 )
 from workbench.declarations import ChoiceLabels, ColumnName, Input
 from workbench.engine.deriving_step import with_new_columns
-from workbench.engine.step import L, RowLimited, Step, learned_for
+from workbench.engine.step import KnownValues, L, RowLimited, Step, learned_for
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import NO_TEXT, Array, overlaid, same, texts, to_mask
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.keys import places_among
+from workbench.table.keys import is_among, places_among
 from workbench.table.meaning import Meaning
 from workbench.table.row_ids import check_row_count, multiplied, text_origins
 from workbench.table.search import SEPARATOR_NAMES
@@ -217,6 +217,13 @@ class ItemsToColumns(_OfOneList[dict[str, Vocabulary]]):
             cells = Cells.from_codes(flags[column.codes], pa.array([0, 1, None], pa.int8()))
             new.append(Column(name, cells, Meaning(type="number", attribute="asymmetric_binary")))
         return with_new_columns(table, new, self.reads(), () if self.keep else self.reads())
+
+    def known_values(self, table: Table, learned: dict[str, Vocabulary]) -> Iterator[KnownValues]:
+        if known := learned.get(self.column):
+            items = items_as_learned(column := table[self.column], known)
+            values, counts = items.cells.values, items.rows_by_item(column)
+            fate = "They count as “other”." if known["other"] else "They were encoded as 0."
+            yield KnownValues(column.name, values, counts, is_among(values, known["items"]), fate)
 
     def describe(self) -> str:
         return f"Split the lists in {self.column} into a column for each item"

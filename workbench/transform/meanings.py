@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from workbench.declarations import Input
+from workbench.declarations import Input, Purpose
 from workbench.engine.step import Learned, Step
 from workbench.table.meaning import Meaning
 from workbench.table.table import Table
@@ -20,7 +20,7 @@ class RestoreMeanings(Step):
     title = "Read columns as the recipe does"
     icon = "tag-check-outline"
 
-    meanings: Annotated[dict[str, Meaning], Input("hidden")] = Field(
+    meanings: Annotated[dict[str, Meaning], Input("hidden"), Purpose("meanings")] = Field(
         title="Meanings", description="What each column's values mean, by its name."
     )
 

@@ -19,6 +19,7 @@ from workbench.compute.aggregation import (
     summarised,
     with_one_gap,
 )
+from workbench.compute.categories import distinct_keys
 from workbench.compute.grouping import Grouping
 from workbench.compute.periods import Period, period_starts
 from workbench.compute.unusable_values import values_noted
@@ -31,12 +32,18 @@ from workbench.declarations import (
     OnlyWhen,
     one_or_many,
 )
+from workbench.engine.partitioning import (
+    Aggregating,
+    Partitioning,
+    ShuffleKey,
+    WholeTable,
+)
 from workbench.engine.step import ColumnsStep, Learned, Step, unless_quantity
 from workbench.errors import WorkbenchError
-from workbench.table.arrays import Ints, texts
+from workbench.table.arrays import Array, Ints, as_text, texts
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.keys import unified
+from workbench.table.keys import as_keys, unified
 from workbench.table.meaning import Meaning
 from workbench.table.row_ids import (
     check_row_count,
@@ -97,7 +104,6 @@ class Aggregate(Step):
     title = "Group and summarise"
     icon = "sigma"
     menu = ("Clean", "Reshape")
-    reach = "table"
 
     by: SomeColumns = Field(
         (), title="One row for each", description="With none, the whole table is one group."
@@ -116,6 +122,9 @@ class Aggregate(Step):
 
     def reads(self) -> tuple[str, ...]:
         return (*self.by, *(figure.column for figure in self.summaries if figure.column))
+
+    def partitioning(self) -> Partitioning:
+        return Aggregating(self._shuffle_key, self.by, is_hourly=self.period == "hour")
 
     def apply(self, table: Table, learned: Learned) -> Table:
         keys = [self._key(column) for column in table.only(self.by).columns]
@@ -155,6 +164,19 @@ class Aggregate(Step):
         cells = column.cells.mapped(period_starts(column, self.period))
         return unified(Column(column.name, cells, Meaning(type="date", attribute="interval")))
 
+    def _shuffle_key(self, table: Table) -> ShuffleKey:
+        columns = [(self._group_names(c), c.codes) for c in table.only(self.by).columns]
+        return ShuffleKey(columns, np.arange(len(table)))
+
+    def _group_names(self, column: Column) -> Array:
+        """Values that sort alike meet too, so that their groups keep the order they came in."""
+        if column.meaning.type != "date":
+            return distinct_keys(column)
+        if self.period:
+            starts = Cells.of(as_text(period_starts(column, self.period)))
+            return as_keys(column.with_cells(starts), starts.text).take(starts.codes)
+        return as_text(pa.array(column.distinct_moments, from_pandas=True))
+
 
 class Pivot(Step):
     """Make the table wide: each value of one column becomes a column of its own."""
@@ -163,7 +185,6 @@ class Pivot(Step):
     title = "Pivot to wide"
     icon = "table-pivot"
     menu = ("Clean", "Reshape")
-    reach = "table"
 
     names_from: ColumnName = Field(
         title="A new column for each", description="Its values become the columns' names."
@@ -188,6 +209,9 @@ class Pivot(Step):
 
     def reads(self) -> tuple[str, ...]:
         return (self.names_from, self.values_from, *self.by)
+
+    def partitioning(self) -> Partitioning:
+        return WholeTable()
 
     def apply(self, table: Table, learned: Learned) -> Table:
         spread = (self.names_from, self.values_from)
@@ -259,8 +283,9 @@ class Unpivot(ColumnsStep):
         True, title="Make rows for gaps too", description="Otherwise a gap gives no row."
     )
 
-    def joined(self, other: Step) -> Step | None:
-        return None
+    @property
+    def is_columnwise(self) -> bool:
+        return False
 
     def apply(self, table: Table, learned: Learned) -> Table:
         named = set(self.chosen(table))

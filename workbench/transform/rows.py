@@ -6,9 +6,15 @@ import numpy as np
 from pydantic import Field
 
 from workbench.compute.grouping import repeats, rows_with_full_key
-from workbench.declarations import ChoiceLabels, Input, RowIds
+from workbench.declarations import ChoiceLabels, ChosenRows, Input
+from workbench.engine.partitioning import (
+    ByKey,
+    Partitioning,
+    ShuffleKey,
+)
 from workbench.engine.step import Learned, RowsChoice, Step, positions_of
 from workbench.table.arrays import Ints
+from workbench.table.keys import as_keys
 from workbench.table.row_ids import row_label
 from workbench.table.table import Table
 from workbench.table.train_test import data_columns, is_synthetic
@@ -21,9 +27,9 @@ class DeleteRows(Step):
     id = "delete_rows"
     title = "Delete rows"
     icon = "table-row-remove"
-    reach = "file"
+    operation = "correction"
 
-    rows: RowIds = Field(title="Rows", description="The rows' ids.", min_length=1)
+    rows: ChosenRows = Field(title="Rows", description="The rows' ids.", min_length=1)
 
     def apply(self, table: Table, learned: Learned) -> Table:
         return table.without_rows(positions_of(table, self.rows))
@@ -54,7 +60,6 @@ class RemoveDuplicates(RowsChoice):
     title = "Remove duplicates"
     icon = "content-duplicate"
     menu = ("Clean", "Rows")
-    reach = "table"
 
     columns: Annotated[tuple[str, ...], Input("columns")] = Field(
         (),
@@ -67,6 +72,9 @@ class RemoveDuplicates(RowsChoice):
 
     def reads(self) -> tuple[str, ...]:
         return self.columns
+
+    def partitioning(self) -> Partitioning:
+        return ByKey(self._shuffle_key, filters_by=self.columns)
 
     def apply(self, table: Table, learned: Learned) -> Table:
         key = table.only(self.columns).columns
@@ -82,3 +90,8 @@ class RemoveDuplicates(RowsChoice):
     def describe(self) -> str:
         alike = f"rows with the same {listed(self.columns)}" if self.columns else "duplicate rows"
         return f"Removed {alike}, keeping the {self.keep}{self._limit}"
+
+    def _shuffle_key(self, table: Table) -> ShuffleKey:
+        key = table.only(self.columns).columns
+        rows = rows_with_full_key(key) if key else np.arange(len(table))
+        return ShuffleKey([(as_keys(c, c.distinct), c.codes) for c in key or table.columns], rows)

@@ -12,7 +12,7 @@ from workbench import progress
 from workbench.compute.cache import cached_per_table
 from workbench.compute.column_kinds import sample_of
 from workbench.compute.unusable_values import values_noted
-from workbench.declarations import ChoiceLabels, ColumnName, ColumnNames, OnlyWhen
+from workbench.declarations import ChoiceLabels, ColumnName, ColumnNames, OnlyWhen, Purpose
 from workbench.engine.deriving_step import DerivingStep, NewName, per_value
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Array, texts, to_mask
@@ -217,7 +217,9 @@ class MergeColumns(DerivingStep):
     icon = "call-merge"
     menu = ("Clean", "Columns")
 
-    columns: ColumnNames = Field(title="Columns", description="In the order that you choose them.")
+    columns: Annotated[ColumnNames, Purpose("columns")] = Field(
+        title="Columns", description="In the order that you choose them."
+    )
     take: Annotated[
         Literal["all", "first"],
         ChoiceLabels({"all": "All values, joined", "first": "The first that is not a gap"}),

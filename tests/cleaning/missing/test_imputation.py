@@ -151,7 +151,7 @@ def test_a_nearest_neighbour_model_keeps_a_bounded_number_of_rows():
     frame, hidden = measurements(3 * MOST_KEPT_ROWS)
     project = workbench.open(frame.assign(x=frame.x.mask(hidden)))
     entry = project.apply({"step": "impute", "columns": ["x"], "method": "knn"})
-    assert entry.step.holds_data
+    assert entry.step.data_held(is_fitted=True)
     assert len(json.loads(json.dumps(entry.learned))["x"]["answers"]) == MOST_KEPT_ROWS
 
 

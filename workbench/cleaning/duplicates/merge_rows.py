@@ -9,7 +9,12 @@ from pydantic import Field, model_validator
 
 from workbench import progress
 from workbench.compute.grouping import Grouping, renumbered
-from workbench.declarations import ChoiceLabels, Input, OnlyWhen, RowIds
+from workbench.declarations import ChoiceLabels, ChosenRows, Input, OnlyWhen, RowIds
+from workbench.engine.partitioning import (
+    ByKey,
+    Partitioning,
+    ShuffleKey,
+)
 from workbench.engine.step import Learned, Step, positions_of
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Array, Floats, Ints, among
@@ -38,9 +43,9 @@ class MergeRows(Step):
     id = "merge_rows"
     title = "Merge duplicates"
     icon = "call-merge"
-    reach = "file"
+    operation = "correction"
 
-    rows: RowIds = Field(title="Rows", description="The rows' ids.", min_length=2)
+    rows: ChosenRows = Field(title="Rows", description="The rows' ids.", min_length=2)
     groups: RowIds = Field(title="Groups", description="The rows of one record share a number.")
     keep: Annotated[Keep, ChoiceLabels(KEEP_TITLES)] = Field(
         "first", title="Keep", description="Which row stays. Of equals, the first does."
@@ -69,6 +74,9 @@ class MergeRows(Step):
 
     def reads(self) -> tuple[str, ...]:
         return (*self.fill, *self.take, *filter(None, [self.newest_by]))
+
+    def partitioning(self) -> Partitioning:
+        return ByKey(lambda table: ShuffleKey([], table.rows.positions(self.rows)))
 
     def apply(self, table: Table, learned: Learned) -> Table:
         ranked, groups = self.ranking(table)

@@ -1,5 +1,6 @@
 """The step that converts a column to numbers, dates, booleans or text."""
 
+from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Annotated, Literal
 
@@ -17,8 +18,8 @@ from workbench.cleaning.formats.standardise_numbers import (
 )
 from workbench.compute.cache import cached_per_table
 from workbench.compute.unusable_values import values_noted
-from workbench.declarations import ChoiceLabels, OnlyWhen
-from workbench.engine.step import ColumnsStep
+from workbench.declarations import ChoiceLabels, OnlyWhen, Purpose
+from workbench.engine.step import ColumnsStep, KnownValues
 from workbench.engine.step_parameters import EarliestYear
 from workbench.table.arrays import NO_TEXT, Array, Mask, among, as_text, matches, overlaid
 from workbench.table.column import Column
@@ -52,14 +53,17 @@ class ConvertType(ColumnsStep[Currencies]):
         "number", title="Convert to", description="What the values should be."
     )
     decimal: Annotated[
-        DecimalMark | None, ChoiceLabels(DECIMAL_MARKS), OnlyWhen("to", ("number",))
+        DecimalMark | None,
+        ChoiceLabels(DECIMAL_MARKS),
+        Purpose("decimal"),
+        OnlyWhen("to", ("number",)),
     ] = Field(None, title="Decimal mark", description="How to read the numbers as they are now.")
     dates: Annotated[
         Literal["written", "spreadsheet", "unix"], ChoiceLabels(_STORED), OnlyWhen("to", ("date",))
     ] = Field("written", title="The dates are now", description="They become 2031-07-04.")
-    order: Annotated[DateOrder | None, ChoiceLabels(DAY_ORDERS), OnlyWhen("to", ("date",))] = Field(
-        None, title="Day order", description="How to read a date such as 04/07/2031."
-    )
+    order: Annotated[
+        DateOrder | None, ChoiceLabels(DAY_ORDERS), Purpose("date_order"), OnlyWhen("to", ("date",))
+    ] = Field(None, title="Day order", description="How to read a date such as 04/07/2031.")
     earliest_year: Annotated[EarliestYear, OnlyWhen("to", ("date",))] = None
 
     @property
@@ -79,6 +83,9 @@ class ConvertType(ColumnsStep[Currencies]):
         if self.to == "number":
             return self._to_numbers.apply(table, learned)
         return table.replacing(*self._all_converted(table))
+
+    def known_values(self, table: Table, learned: Currencies) -> Iterator[KnownValues]:
+        return self._to_numbers.known_values(table, learned)
 
     def notes(self, table: Table) -> list[str]:
         columns = self.chosen(self.apply(table, self.fit(table)))

@@ -101,6 +101,10 @@ class ConvertUnits(ColumnsStep):
     def assumed_unit(self, name: str, meaning: Meaning) -> str:
         return self._named_unit(name) or self.assume or meaning.unit or self.unit
 
+    def with_unit(self, text: str, meaning: Meaning) -> str:
+        is_same = unit_of(self.unit) == unit_of(meaning.unit)
+        return f"{meaning.prefix}{text}{meaning.suffix}" if is_same else f"{text} {self.unit}"
+
     def _named_unit(self, name: str) -> str:
         named = unit_in_name(name_words(name))
         fits = self.assume is None and named and named.dimension == unit_of(self.unit).dimension

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from pydantic import Field, field_validator
 
 from workbench.compute.unusable_values import values_noted
-from workbench.declarations import ChoiceLabels
+from workbench.declarations import ChoiceLabels, Purpose
 from workbench.engine.step import Learned, RewriteStep
 from workbench.engine.step_parameters import EarliestYear
 from workbench.errors import WorkbenchError
@@ -34,7 +34,7 @@ class StandardiseDates(RewriteStep):
     icon = "calendar-outline"
     menu = ("Clean", "Values")
 
-    order: Annotated[DateOrder | None, ChoiceLabels(DAY_ORDERS)] = Field(
+    order: Annotated[DateOrder | None, ChoiceLabels(DAY_ORDERS), Purpose("date_order")] = Field(
         None, title="Read as", description="How to read a date such as 04/07/2031."
     )
     earliest_year: EarliestYear = None

@@ -1,5 +1,6 @@
 """The steps that write a column's numbers plainly, and that round them."""
 
+from collections.abc import Iterator
 from typing import Annotated
 
 import numpy as np
@@ -9,12 +10,12 @@ from typing_extensions import TypedDict
 
 from workbench import progress
 from workbench.compute.rounding import rounded_to
-from workbench.declarations import ChoiceLabels
-from workbench.engine.step import RewriteStep, unless_quantity
+from workbench.declarations import ChoiceLabels, Purpose
+from workbench.engine.step import KnownValues, RewriteStep, unless_quantity
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import NO_TEXT, Array
 from workbench.table.column import Column
-from workbench.table.meaning import DecimalMark
+from workbench.table.meaning import DecimalMark, Meaning
 from workbench.table.numbers import NumberParts, write_numbers
 from workbench.table.table import Table
 from workbench.table.train_test import training
@@ -37,7 +38,7 @@ class StandardiseNumbers(RewriteStep[Currencies]):
     icon = "numeric"
     menu = ("Clean", "Values")
 
-    decimal: Annotated[DecimalMark | None, ChoiceLabels(DECIMAL_MARKS)] = Field(
+    decimal: Annotated[DecimalMark | None, ChoiceLabels(DECIMAL_MARKS), Purpose("decimal")] = Field(
         None, title="Decimal mark", description="How to read the numbers as they are now."
     )
 
@@ -53,6 +54,9 @@ class StandardiseNumbers(RewriteStep[Currencies]):
 
     def converts(self) -> tuple[str, ...]:
         return self.columns
+
+    def with_unit(self, text: str, meaning: Meaning) -> str:
+        return f"{meaning.prefix}{text}{meaning.suffix}"
 
     def fit(self, table: Table) -> Currencies:
         """The currency is settled once, so that no later file or part has another one dropped."""
@@ -79,6 +83,12 @@ class StandardiseNumbers(RewriteStep[Currencies]):
             convertible = parts.in_unit(unit)
         plain = pc.if_else(convertible & ~column.distinct_missing, parts.plain, NO_TEXT)
         return plain if self._decimal(column) == "." else pc.replace_substring(plain, ".", ",")
+
+    def known_values(self, table: Table, learned: Currencies) -> Iterator[KnownValues]:
+        for column in table.only(self.columns).columns if "currencies_dropped" in learned else ():
+            parts, dropped = column.number_parts, learned["currencies_dropped"].get(column.name, "")
+            known = ~parts.is_number | parts.in_unit(column.meaning.unit or dropped)
+            yield KnownValues.of(column, known, "They keep their unit or currency.")
 
     def settled(self, column: Column, before: Column) -> Column:
         if column.meaning.type != "number":

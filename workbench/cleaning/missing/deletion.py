@@ -7,7 +7,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from workbench import progress
-from workbench.declarations import Input
+from workbench.declarations import Input, Purpose
 from workbench.engine.step import Learned, Step
 from workbench.errors import WorkbenchError
 from workbench.table.applicability import real_gaps
@@ -25,12 +25,16 @@ class DeleteIncompleteRows(Step):
     icon = "table-row-remove"
     menu = ("Clean", "Gaps")
 
-    columns: Annotated[tuple[str, ...], Input("columns")] = Field(
+    columns: Annotated[tuple[str, ...], Input("columns"), Purpose("columns")] = Field(
         (), title="With a gap in", description="Any column, if none is chosen."
     )
 
     def reads(self) -> tuple[str, ...]:
         return self.columns
+
+    @property
+    def is_columnwise(self) -> bool:
+        return True
 
     def doomed(self, table: Table) -> Mask:
         incomplete = np.zeros(len(table), bool)

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from workbench.declarations import ChoiceLabels, Input, OnlyWhen
+from workbench.declarations import ChoiceLabels, Input, OnlyWhen, Purpose
 from workbench.engine.step import ColumnsStep, Learned
 from workbench.table.applicability import not_applicable
 from workbench.table.formulas.formula import Formula
@@ -23,7 +23,9 @@ class DeclareNotApplicable(ColumnsStep):
     icon = "circle-off-outline"
     menu = ("Clean", "Gaps")
 
-    where: Annotated[Literal["always", "if", "never"], ChoiceLabels(_WHERE)] = Field(
+    where: Annotated[
+        Literal["always", "if", "never"], ChoiceLabels(_WHERE), Purpose("applicability")
+    ] = Field(
         "always", title="A gap is meant", description="“Nowhere” takes an earlier declaration back."
     )
     condition: Annotated[str, Input("formula"), OnlyWhen("where", ("if",))] = Field(

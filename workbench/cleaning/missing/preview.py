@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -87,7 +88,8 @@ class Filling:
 @dataclass(frozen=True)
 class Cost:
     step: Step
-    # Rows or columns: how many go, and of how many.
+    unit: Literal["row", "column"]
+    # How many go, and of how many.
     lost: int
     total: int
     # The share that each group would lose, or each column's share of gaps.
@@ -180,7 +182,7 @@ def cost_in_columns(table: Table, step: DeleteSparseColumns) -> Cost:
     names = step.fit(rows)["columns"]
     shares = [GroupShare(name, float(real_gaps(rows, rows[name]).mean())) for name in names]
     shares.sort(key=lambda each: -each.share)
-    return Cost(step, len(names), len(data_columns(table)), shares[: 3 * MOST_LINES])
+    return Cost(step, "column", len(names), len(data_columns(table)), shares[: 3 * MOST_LINES])
 
 
 def cost_in_rows(table: Table, step: DeleteIncompleteRows) -> Cost:
@@ -190,7 +192,7 @@ def cost_in_rows(table: Table, step: DeleteIncompleteRows) -> Cost:
     tops = [link.groups[0] for link in found if link.is_real]
     worst = [group for group in tops if group.share > count / len(table)]
     worst.sort(key=lambda group: -group.share)
-    return Cost(step, count, len(table), worst[:MOST_LINES])
+    return Cost(step, "row", count, len(table), worst[:MOST_LINES])
 
 
 def _error(truth: Column, guessed: Column, hidden: Ints) -> float | None:

@@ -1,8 +1,8 @@
 """The step that caps (winsorises), empties or removes outliers."""
 
 import sys
-from collections.abc import Sequence
-from typing import Annotated, Literal, NotRequired, Self, cast, get_args
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any, Literal, NotRequired, Self, cast, get_args
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -24,12 +24,16 @@ from workbench.compute.distribution import (
 )
 from workbench.compute.group_statistics import Spreads
 from workbench.compute.rounding import beyond
-from workbench.declarations import ChoiceLabels, Input, OnlyWhen, SomeRowIds
+from workbench.declarations import ChoiceLabels, Input, OnlyWhen, Purpose, SomeRowIds
 from workbench.engine.computed_columns import with_numbers
-from workbench.engine.group_fitting import by_group, groups_of
+from workbench.engine.group_fitting import GroupFitted, by_group, groups_of
+from workbench.engine.partitioning import (
+    Partitioning,
+    RowWise,
+)
 from workbench.engine.step import (
-    Reach,
-    RowLimited,
+    ColumnUse,
+    Scope,
     Step,
     learned_for,
     numbers_to_learn_from,
@@ -92,7 +96,7 @@ class OutlierModels(TypedDict):
 Detector = OutlierModels | dict[str, ColumnFences]
 
 
-class TreatOutliers(RowLimited[Detector]):
+class TreatOutliers(GroupFitted[Detector]):
     """Cap, empty or remove values that lie far from the rest. Test rows are never removed."""
 
     id = "treat_outliers"
@@ -111,9 +115,9 @@ class TreatOutliers(RowLimited[Detector]):
         description="If left empty, the rule's usual one, such as 1.5 IQRs or 3 deviations.",
         gt=0,
     )
-    by: Annotated[str | None, Input("column"), ChoiceLabels({None: "All rows together"})] = Field(
-        None, title="Within each", description="Judge each row against others of its group."
-    )
+    by: Annotated[
+        str | None, Input("column"), ChoiceLabels({None: "All rows together"}), Purpose("groups")
+    ] = Field(None, title="Within each", description="Judge each row against others of its group.")
     quartiles: Annotated[QuartileMethod, QUARTILES, OnlyWhen("rule", ("iqr",))] = Field(
         "halves", title="Quartiles", description="The middle value belongs to neither half."
     )
@@ -145,15 +149,6 @@ class TreatOutliers(RowLimited[Detector]):
         return self.rule in COMBINED
 
     @property
-    def draws_on_other_columns(self) -> bool:
-        return self.by is not None
-
-    @property
-    def holds_data(self) -> bool:
-        """Whether what it learns includes rows of the table."""
-        return self.rule == "isolation_forest"
-
-    @property
     def limit(self) -> float:
         """The chosen threshold, or else the rule's usual one."""
         if self.threshold is not None:
@@ -162,19 +157,31 @@ class TreatOutliers(RowLimited[Detector]):
             return multivariate.usual_threshold(cast(CombinedRule, self.rule), len(self.columns))
         return USUAL_THRESHOLD[cast(OutlierRule, self.rule)]
 
-    def estimates(self) -> tuple[str, ...]:
-        return () if self.action == "remove" else self.columns
+    def column_use(self) -> ColumnUse:
+        estimated = () if self.action == "remove" else self.columns
+        return ColumnUse(estimated, estimated if self.is_combined else (), self.by is not None)
 
-    def draws_on(self) -> tuple[str, ...]:
-        return self.estimates() if self.is_combined else ()
-
-    def replay_reach(self) -> Reach:
+    def scope(self) -> Scope:
         if self.rows is not None or self.except_rows:
             return "file"
-        return "training" if self.action == "remove" else "row"
+        return "training" if self.action == "remove" else "any"
 
-    def joined(self, other: Step) -> Step | None:
-        return None if self.is_combined else super().joined(other)
+    def partitioning(self) -> Partitioning:
+        return RowWise()
+
+    def data_held(self, is_fitted: bool) -> str:
+        keeps_rows = is_fitted and self.rule == "isolation_forest"
+        return "the rows that a model learned from" if keeps_rows else ""
+
+    def fits(self, learned: Detector) -> Iterable[Any]:
+        return [learned] if self.is_combined else learned.values()
+
+    @property
+    def is_columnwise(self) -> bool:
+        return not self.is_combined
+
+    def for_other_rows(self) -> Step:
+        return self.changed(except_rows=()) if self.except_rows else self
 
     def learned_type(self) -> object:
         return OutlierModels if self.is_combined else dict[str, ColumnFences]

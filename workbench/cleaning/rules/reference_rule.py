@@ -61,6 +61,7 @@ class ReferenceRule(Rule):
 
     id = "reference"
     title = "Reference table"
+    holds_data = True
     kind = "consistency"
 
     columns: ColumnNames = Field(title="Columns", description="Such as a postcode and its city.")

@@ -24,6 +24,7 @@ class FormulaRule(ExplainedRule):
     id = "formula"
     title = "Formula"
     kind = "consistency"
+    computes = True
 
     formula: Annotated[str, Input("formula")] = Field(
         title="Must hold", description="Such as: discharged >= admitted"

@@ -219,8 +219,7 @@ class DeletePanel(_GapsPanel[Cost]):
         return partial(gaps.cost_in_rows, table, step)
 
     def draw(self, cost: Cost) -> None:
-        is_rows = isinstance(cost.step, DeleteIncompleteRows)
-        total = counted(cost.total, "row" if is_rows else "column")
+        is_rows, total = cost.unit == "row", counted(cost.total, cost.unit)
         self.summary.say(
             f"Loses {cost.lost:,} of {total} ({rough_percent(cost.lost / cost.total)})"
         )
@@ -238,7 +237,7 @@ def _cautions(table: Table, step: Impute) -> tuple[list[str], list[str]]:
     by_target = step.by is not None and may_be_target(table, table[step.by])
     warnings = [
         "Every feature helps to predict, so name your target first." * is_aimless,
-        "A recipe with this step holds rows of your data." * step.holds_data,
+        "A recipe with this step holds rows of your data." * bool(step.data_held(is_fitted=True)),
     ]
     return warnings, [
         f"Test rows are not filled by way of {step.by}, which may be their answer." * by_target,

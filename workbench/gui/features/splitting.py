@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from workbench.declarations import Input
+from workbench.engine.splitting_step import as_split
 from workbench.engine.step import Step
 from workbench.errors import WorkbenchError
 from workbench.evaluation.split_preview import Parted, parted
@@ -69,12 +70,14 @@ class SplitPanel(TargetPanel[Parted]):
     def follow_table(self, table: Table) -> None:
         super().follow_table(table)
         entry, target = split_entry(self.document.snapshot.revision.entries), target_column(table)
-        step, name = entry.step if entry else None, target.name if target else None
-        key = step.key_name if isinstance(step, Split) else None
+        step, name = as_split(entry.step) if entry else None, target.name if target else None
+        key = step.key_name if step else None
         self._values.use(table)
         self.form.offer_columns(table, also=[key] if key else ())
         if step and step != self._applied:
-            self.form.set_values(**{name: getattr(step, name) for name in self.form.editors})
+            self.form.set_values(
+                **{name: value for name, value in step if name in self.form.editors}
+            )
         elif not step and name != self._target_name:
             self.form.set_values(stratify=name)
         self._applied, self._target_name = step, name

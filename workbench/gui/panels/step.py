@@ -10,7 +10,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from workbench.declarations import Input, marker
-from workbench.engine.step import RowsChoice, Step
+from workbench.engine.step import Step
 from workbench.gui.forms.editors import ChoiceEditor
 from workbench.gui.forms.form import Form
 from workbench.gui.forms.table_editors import TableEditor
@@ -126,7 +126,7 @@ class StepPanel(QFrame):
             return label(f"Takes {counted(len(rows), 'chosen row')}.", "hint")
         if self._shown_rows is None:
             return None
-        if not issubclass(self._step, RowsChoice):
+        if not self._step.takes_shown_rows:
             return label("Takes all rows, not only those shown.", "hint", wrap=True)
         shown = f"Only the {len(self._shown_rows):,} shown"
         self.scope = ChoiceEditor({False: "All rows", True: shown})

@@ -159,7 +159,7 @@ class Review(Cursor):
         if hit.finding.kind == "gap" and (column := self.display.column):
             self._previewed_from = self._spot()
             offer = hit.finding.offer
-            if not isinstance(offer, DeclareNotApplicable):
+            if not offer or not offer.setting("applicability"):
                 offer = DeclareNotApplicable(columns=(column.name,))
             self.display.step_wanted.emit(offer)
 

@@ -8,8 +8,6 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.cleaning.duplicates.merge_rows import MergeRows
-from workbench.cleaning.formats.convert_units import ConvertUnits
-from workbench.cleaning.formats.standardise_numbers import StandardiseNumbers
 from workbench.engine.finding import Finding
 from workbench.engine.step import Step
 from workbench.engine.verdicts import Judged
@@ -19,7 +17,6 @@ from workbench.history.accepting import with_fixes
 from workbench.history.history import Draft
 from workbench.project.project import Project
 from workbench.table.table import Table
-from workbench.table.units import unit_of
 from workbench.transform.edits import EditCell
 
 
@@ -44,12 +41,7 @@ def suggested(hit: Hit, table: Table) -> str | None:
     text, column = hit.suggestion, table.by_id.get(hit.part.column or "")
     if not text or column is None or (meaning := column.meaning).unit in text:
         return text
-    for step in hit.finding.fix_steps:
-        if isinstance(step, ConvertUnits) and unit_of(step.unit) != unit_of(meaning.unit):
-            return f"{text} {step.unit}"
-        if isinstance(step, ConvertUnits | StandardiseNumbers):
-            return f"{meaning.prefix}{text}{meaning.suffix}"
-    return text
+    return next(filter(None, (s.with_unit(text, meaning) for s in hit.finding.fix_steps)), text)
 
 
 def can_accept(hit: Hit) -> bool:

@@ -16,11 +16,12 @@ from workbench.compute import bin_edges
 from workbench.compute.bin_edges import bin_of
 from workbench.compute.distribution import Distribution
 from workbench.compute.matrices import distinct_amounts, has_amounts
-from workbench.declarations import ChoiceLabels, ColumnName, Input, OnlyWhen
+from workbench.declarations import ChoiceLabels, ColumnName, Input, OnlyWhen, Purpose
 from workbench.engine.computed_columns import fit_for_cells, with_distinct_numbers, with_numbers
 from workbench.engine.group_fitting import refuse_target
 from workbench.engine.step import (
     ColumnsStep,
+    ColumnUse,
     Step,
     learned_for,
     numbers_to_learn_from,
@@ -111,6 +112,7 @@ class Bin(ColumnsStep[dict[str, Binning]]):
         str | None,
         Input("column"),
         ChoiceLabels({None: "The table's target"}),
+        Purpose("target"),
         OnlyWhen("method", tuple(_BY_TARGET)),
     ] = Field(None, title="To tell apart", description="The column that the bins should predict.")
     output: Annotated[Literal["label", "mean", "median", "boundary"], ChoiceLabels(_OUTPUTS)] = (
@@ -144,8 +146,8 @@ class Bin(ColumnsStep[dict[str, Binning]]):
     def learns(self) -> bool:
         return self.method != "custom" or self.output != "label"
 
-    def estimates(self) -> tuple[str, ...]:
-        return () if self.output == "label" else self.columns
+    def column_use(self) -> ColumnUse:
+        return ColumnUse(estimated=() if self.output == "label" else self.columns)
 
     def fit(self, table: Table) -> dict[str, Binning]:
         return {c.name: self._fitted(table, c) for c in progress.track(self.chosen(table))}
@@ -273,18 +275,11 @@ class SmoothByRegression(ColumnsStep[dict[str, Polynomial]]):
     def reads(self) -> tuple[str, ...]:
         return (*self.columns, self.predictor)
 
-    @property
-    def draws_on_other_columns(self) -> bool:
-        return True
-
-    def estimates(self) -> tuple[str, ...]:
-        return self.columns
-
-    def draws_on(self) -> tuple[str, ...]:
-        return (self.predictor,)
+    def column_use(self) -> ColumnUse:
+        return ColumnUse(self.columns, (self.predictor,), is_multivariate=True)
 
     def leaving_out(self, answers: Set[str]) -> Step | None:
-        return None if self.predictor in answers else self._on_other_columns(answers)
+        return None if self.predictor in answers else self.without(answers)
 
     def fit(self, table: Table) -> dict[str, Polynomial]:
         along = self.along(table)

@@ -1,5 +1,6 @@
 """Turning categories into numbers."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Annotated, Literal, Self
 
@@ -12,7 +13,7 @@ from workbench import progress
 from workbench.compute.categories import Categories, distinct_places
 from workbench.declarations import ChoiceLabels, Input, OnlyWhen
 from workbench.engine.computed_columns import flag_column, with_in_place_of
-from workbench.engine.step import ColumnsStep, learned_for
+from workbench.engine.step import ColumnsStep, KnownValues, learned_for
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Mask
 from workbench.table.column import Column
@@ -49,6 +50,7 @@ class Encode(ColumnsStep[dict[str, Codebook]]):
     title = "Encode categories"
     icon = "numeric"
     menu = ("Prepare", "Categories")
+    records_values = True
 
     method: Annotated[Literal["one_hot", "ordinal", "binary"], ChoiceLabels(_METHODS)] = Field(
         "one_hot",
@@ -113,6 +115,16 @@ class Encode(ColumnsStep[dict[str, Codebook]]):
         return with_in_place_of(
             table, {c.name: encode(c, learned_for(c, learned)) for c in columns}
         )
+
+    def known_values(self, table: Table, learned: dict[str, Codebook]) -> Iterator[KnownValues]:
+        for column in table.only(self.columns).columns:
+            if fitted := learned.get(column.name):
+                known = distinct_places(column, fitted.get("levels") or [fitted["positive"]]) >= 0
+                fate = (
+                    "They count as “other”." if fitted.get("other") else "They were encoded as 0."
+                )
+                fate = "They became gaps." if self.method == "ordinal" else fate
+                yield KnownValues.of(column, known, fate, needs_record="levels" not in fitted)
 
     def new_names(self, name: str, fitted: Codebook) -> list[str]:
         """The columns that one-hot encoding makes."""

@@ -13,7 +13,15 @@ from workbench.compute.matrices import varying
 from workbench.declarations import ChoiceLabels
 from workbench.engine.computed_columns import numbered_apart
 from workbench.engine.deriving_step import with_new_columns
-from workbench.engine.step import ColumnsStep, L, Learned, Step, learned_for, unless_quantity
+from workbench.engine.step import (
+    ColumnsStep,
+    ColumnUse,
+    L,
+    Learned,
+    Step,
+    learned_for,
+    unless_quantity,
+)
 from workbench.engine.step_parameters import percent
 from workbench.errors import WorkbenchError
 from workbench.prepare.features import number_matrix
@@ -40,11 +48,15 @@ class _Reducing(ColumnsStep[L]):
             return "it is no feature"
         return unless_quantity(column)
 
-    def draws_on(self) -> tuple[str, ...]:
-        return self.columns
+    @property
+    def is_columnwise(self) -> bool:
+        return False
+
+    def column_use(self) -> ColumnUse:
+        return ColumnUse(predictors=self.columns)
 
     def leaving_out(self, answers: Set[str]) -> Step | None:
-        return self._on_other_columns(answers)
+        return self.without(answers)
 
     def _with(self, table: Table, made: dict[str, Floats], meaning: Meaning) -> Table:
         """The new columns stand where the last of the old ones stood."""

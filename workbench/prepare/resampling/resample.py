@@ -62,7 +62,7 @@ class SampleRows(Step):
     id = "sample"
     title = "Sample the training rows"
     icon = "dice-5-outline"
-    reach = "training"
+    operation = "sampling"
 
     method: Annotated[
         Literal["without_replacement", "with_replacement", "stratified", "cluster"],
@@ -144,7 +144,7 @@ class Balance(Step[ClassBalance]):
     id = "balance"
     title = "Balance the classes"
     icon = "scale-balance"
-    reach = "training"
+    operation = "sampling"
 
     target: TargetName = None
     method: Annotated[

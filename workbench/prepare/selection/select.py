@@ -1,5 +1,6 @@
 """Feature selection steps. The choice is learned, so each fold makes its own."""
 
+from collections.abc import Set
 from dataclasses import dataclass
 from typing import Annotated, NotRequired
 
@@ -59,6 +60,10 @@ class _Selecting(Step[L]):
     def reads(self) -> tuple[str, ...]:
         return (*self.columns, *filter(None, [self.target]))
 
+    def without(self, absent: Set[str]) -> Step | None:
+        left = tuple(name for name in self.columns if name not in absent)
+        return self.changed(columns=left) if left or not self.columns else None
+
     def _numbers(self, table: Table, least: int) -> list[Column]:
         columns = number_features(table.only(self.columns) if self.columns else table)
         columns = [column for column in columns if column.name != self.target]
@@ -96,6 +101,10 @@ class SelectFeatures(_Selecting[FeatureChoice]):
     )
     keep: int = Field(5, title="Keep", description="How many features stay, at most.", ge=1)
     seed: Annotated[Seed, OnlyWhen("method", (*WRAPPERS, "tree_importance"))] = 0
+
+    @property
+    def is_columnwise(self) -> bool:
+        return True
 
     def fit(self, table: Table) -> FeatureChoice:
         if self.method == "variance":

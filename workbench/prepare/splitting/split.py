@@ -1,5 +1,6 @@
 """The step that splits rows into training and test sets, or into folds."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
@@ -9,7 +10,13 @@ from pydantic import Field, model_validator
 
 from workbench.compute.cache import cached_per_table
 from workbench.declarations import ChoiceLabels, Input, OnlyWhen
-from workbench.engine.step import Learned, Reach, Step
+from workbench.engine.partitioning import (
+    Partitioning,
+    RowWise,
+    WholeTable,
+)
+from workbench.engine.splitting_step import SplittingStep
+from workbench.engine.step import Learned, Step
 from workbench.engine.step_parameters import Seed, percent
 from workbench.errors import WorkbenchError
 from workbench.prepare import partitions
@@ -46,14 +53,12 @@ def _only(*methods: str) -> OnlyWhen:
     return OnlyWhen("method", methods)
 
 
-class Split(Step):
+class Split(SplittingStep):
     """Divide the rows into a training part, which later steps learn from, and a test part."""
 
     id = "split"
     title = "Split into train and test"
     icon = "call-split"
-    reach = "table"
-    splits = True
 
     method: Annotated[SplitMethod, ChoiceLabels(_METHODS)] = Field(
         "holdout", title="Method", description="How the test rows are chosen."
@@ -101,37 +106,42 @@ class Split(Step):
 
     @property
     def key_name(self) -> str | None:
-        """The name of the column that it splits or stratifies by."""
         return self.column or self.stratify
 
     @property
-    def data_held(self) -> str:
-        return next((step.data_held for step in self.earlier_steps() if step.data_held), "")
+    def preserves(self) -> Literal["groups", "time_order"] | None:
+        if self.method in ("by_group", "group_k_fold"):
+            return "groups"
+        return "time_order" if self.method == "by_time" else None
+
+    def data_held(self, is_fitted: bool) -> str:
+        return next(filter(None, (step.data_held(False) for step in self.earlier_steps())), "")
 
     def earlier_steps(self) -> list[Step]:
-        """Return the steps that made its key column, which now come after the split."""
         from workbench.engine.step_registry import parse_step
 
         return [parse_step(step, may_read=False) for step in self.after or ()]
+
+    def with_earlier_steps(self, steps: Sequence[Step]) -> Self:
+        return self.changed(after=tuple(step.to_json() for step in steps) or None)
 
     def reads(self) -> tuple[str, ...]:
         if self.after:
             return self.earlier_steps()[0].reads()
         return (self.key_name,) if self.key_name else ()
 
-    def replay_reach(self) -> Reach:
-        return "row" if self.method == "by_value" and not self.after else self.reach
+    def partitioning(self) -> Partitioning:
+        return RowWise() if self.method == "by_value" and not self.after else WholeTable()
 
     @cached_per_table
     def key(self, table: Table) -> Column:
-        """Return the column named by `key_name`, as it stood when the user split."""
         made = table
         for step in self.earlier_steps():
             try:
                 made = step.apply(made, step.fit(made))
             except WorkbenchError:
                 # A correction by hand may be of a row that this table does not have.
-                if step.replay_reach() != "file":
+                if step.scope() != "file":
                     raise
             made = made.with_columns(
                 c if c.id else replace(c, id=f"new {c.token}") for c in made.columns
@@ -142,10 +152,12 @@ class Split(Step):
         return column.with_cells(gathered_cells(column.cells, made.rows.find(table.rows.ids)))
 
     def fold_count(self, rows: int) -> int:
-        """Return the number of folds, which is 1 if there is only one test part."""
         if self.method == "leave_one_out":
             return rows
         return self.folds if self.method in _WITH_FOLDS else 1
+
+    def with_fold(self, fold: int) -> Self:
+        return self.changed(fold=fold)
 
     def apply(self, table: Table, learned: Learned) -> Table:
         if split_column(table):

@@ -8,6 +8,10 @@ from pydantic import BeforeValidator, Field
 from workbench import progress
 from workbench.declarations import ChoiceLabels, ColumnName, Declared, Input, Lead, one_or_many
 from workbench.engine.computed_columns import with_added
+from workbench.engine.partitioning import (
+    Partitioning,
+    WholeTable,
+)
 from workbench.engine.step import Learned
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import texts
@@ -37,7 +41,6 @@ class Append(WithSecondTable):
     title = "Append a table"
     icon = "table-row-plus-after"
     menu = ("Clean", "Combine")
-    reach = "table"
 
     named: Annotated[
         tuple[SameColumn, ...],
@@ -57,6 +60,9 @@ class Append(WithSecondTable):
 
     def reads(self) -> tuple[str, ...]:
         return tuple(pair.column for pair in self.named)
+
+    def partitioning(self) -> Partitioning:
+        return WholeTable()
 
     def apply(self, table: Table, learned: Learned) -> Table:
         if split_column(table):

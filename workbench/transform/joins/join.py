@@ -12,7 +12,12 @@ from workbench.compute.cache import cached_per_table
 from workbench.compute.grouping import Grouping
 from workbench.declarations import ChoiceLabels, ColumnName, ColumnRecord, Input, Lead, one_or_many
 from workbench.engine.computed_columns import with_added
-from workbench.engine.step import Learned, Reach
+from workbench.engine.partitioning import (
+    OuterJoin,
+    Partitioning,
+    RowWise,
+)
+from workbench.engine.step import ColumnUse, Learned
 from workbench.table.arrays import Ints, Mask, same
 from workbench.table.column import Column
 from workbench.table.row_ids import gathered_cells, multiplied
@@ -70,8 +75,8 @@ class _ByKey(WithSecondTable):
     def reads(self) -> tuple[str, ...]:
         return tuple(key.column for key in self.on)
 
-    def draws_on(self) -> tuple[str, ...]:
-        return () if self.shared == "both" else self.reads()
+    def column_use(self) -> ColumnUse:
+        return ColumnUse(predictors=() if self.shared == "both" else self.reads())
 
     def _key_columns(self, table: Table) -> list[tuple[Column, Column]]:
         twins = twin_names(self.reads(), self.table.table.names)
@@ -155,12 +160,10 @@ class Join(_ByKey):
         "all", title="Rows to keep", description="Rows with no match get empty cells."
     )
 
-    def replay_reach(self) -> Reach:
-        return "table" if self.keep == "both" else "row"
-
-    def unmatched_there(self, table: Table) -> Ints:
-        """The positions of the second table's rows that no row here matches."""
-        return self._keys(table).unused
+    def partitioning(self) -> Partitioning:
+        if self.keep != "both":
+            return RowWise()
+        return OuterJoin({"keep": "all"}, lambda table: self._keys(table).unused)
 
     def apply(self, table: Table, learned: Learned) -> Table:
         pairs, keys = self._key_columns(table), self._keys(table)

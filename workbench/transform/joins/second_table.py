@@ -89,6 +89,5 @@ class WithSecondTable(Step):
                 "copy. Apply the step in the window or in Python, and save the recipe from there."
             )
 
-    @property
-    def data_held(self) -> str:
+    def data_held(self, is_fitted: bool) -> str:
         return f"a copy of {self.table.name}"

@@ -22,7 +22,11 @@ from workbench.compute.periods import local_moments, unless_dates
 from workbench.compute.rounding import rounded_to
 from workbench.declarations import ChoiceLabels, Input
 from workbench.engine.computed_columns import with_numbers
-from workbench.engine.step import ColumnsStep, Learned, Reach, Step, unless_quantity
+from workbench.engine.partitioning import (
+    Partitioning,
+    WholeTable,
+)
+from workbench.engine.step import ColumnsStep, Learned, Step, unless_quantity
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Floats, Ints, joined, run_together, same
 from workbench.table.cells import Cells
@@ -43,11 +47,14 @@ Seed = Annotated[
 
 
 class _Hiding(ColumnsStep):
-    reach: ClassVar[Reach] = "table"
     hides_values: ClassVar[bool] = True
 
-    def joined(self, other: Step) -> Step | None:
-        return None
+    def partitioning(self) -> Partitioning:
+        return WholeTable()
+
+    @property
+    def is_columnwise(self) -> bool:
+        return False
 
 
 class Pseudonymise(_Hiding):

@@ -1,6 +1,6 @@
 """The imputation step: its parameters, and which method suits which column."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Iterator, Mapping, Set
 from typing import Annotated, Any, Literal, Self, cast, get_args
 
 import numpy as np
@@ -14,7 +14,7 @@ from workbench.cleaning.missing.imputation.estimators import (
 )
 from workbench.cleaning.missing.imputation.model_based import fit_model, with_predictions
 from workbench.cleaning.missing.imputation.predictors import usual_predictors
-from workbench.cleaning.missing.imputation.sequential import filled_in_sequence
+from workbench.cleaning.missing.imputation.sequential import edge_rows, filled_in_sequence
 from workbench.cleaning.missing.imputation.simple import (
     FillValues,
     Statistic,
@@ -24,14 +24,23 @@ from workbench.cleaning.missing.imputation.simple import (
     with_constant,
     with_fills,
 )
-from workbench.declarations import ChoiceLabels, Input, OnlyWhen
+from workbench.compute.categories import distinct_keys
+from workbench.declarations import ChoiceLabels, Input, OnlyWhen, Purpose
 from workbench.engine.computed_columns import flag_column, with_in_place_of
-from workbench.engine.group_fitting import groups_of, may_be_target, refuse_target
-from workbench.engine.step import Reach, RowLimited, Step, learned_for, unless_quantity
+from workbench.engine.group_fitting import GroupFitted, groups_of, may_be_target, refuse_target
+from workbench.engine.partitioning import (
+    ByKey,
+    Partitioning,
+    RowWise,
+    ShuffleKey,
+    WholeTable,
+    Windowed,
+)
+from workbench.engine.step import ColumnUse, Step, learned_for, unless_quantity
 from workbench.engine.step_parameters import Seed
 from workbench.errors import WorkbenchError
 from workbench.table.applicability import real_gaps
-from workbench.table.arrays import Mask
+from workbench.table.arrays import Ints, Mask
 from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.wording import counted, listed, quoted
@@ -73,13 +82,14 @@ _IN_SEQUENCE, _FOR_MODELS = OnlyWhen("method", IN_SEQUENCE), OnlyWhen("method", 
 Imputers = dict[str, FillValues | ImputationModel]
 
 
-class Impute(RowLimited[Imputers]):
+class Impute(GroupFitted[Imputers]):
     """Fill empty cells and marks for missing with a value learned from the rest."""
 
     id = "impute"
     title = "Fill gaps"
     icon = "format-color-fill"
     menu = ("Clean", "Gaps")
+    operation = "imputation"
 
     method: Annotated[FillMethod, ChoiceLabels(METHODS)] = Field(
         "median", title="Fill with", description="The median is not pulled about by outliers."
@@ -92,6 +102,7 @@ class Impute(RowLimited[Imputers]):
         Input("column"),
         ChoiceLabels({None: "All rows together"}),
         OnlyWhen("method", STATISTICS + IN_SEQUENCE),
+        Purpose("groups"),
     ] = Field(
         None,
         title="Within each",
@@ -149,36 +160,37 @@ class Impute(RowLimited[Imputers]):
     def learns(self) -> bool:
         return self.method != "constant"
 
-    @property
-    def draws_on_other_columns(self) -> bool:
-        return self.by is not None or self.method in (*MODELS, *IN_SEQUENCE)
-
-    @property
-    def holds_data(self) -> bool:
-        """Whether what it learns includes rows of the table."""
-        return self.method == "knn"
-
     def reads(self) -> tuple[str, ...]:
         # A statistic's groups are not here: they may be the target, which new data does not have.
         ordering = filter(None, (self.by, self.order_by) if self.method in IN_SEQUENCE else ())
         return (*self.columns, *ordering, *(self.predictors if self.method in MODELS else ()))
 
-    def estimates(self) -> tuple[str, ...]:
-        return self.columns
-
-    def draws_on(self) -> tuple[str, ...]:
+    def column_use(self) -> ColumnUse:
         if self.method in MODELS:
-            return self.predictors
-        return (self.order_by,) if self.order_by and self.method in IN_SEQUENCE else ()
+            return ColumnUse(self.columns, self.predictors, is_multivariate=True)
+        if self.method in IN_SEQUENCE:
+            order = (self.order_by,) if self.order_by else ()
+            return ColumnUse(self.columns, order, is_multivariate=True)
+        return ColumnUse(self.columns, is_multivariate=self.by is not None)
+
+    def partitioning(self) -> Partitioning:
+        if self.method == "carry_forward":
+            return ByKey(self._shuffle_key) if self.by else Windowed(self.order_by, self._overlap)
+        return WholeTable() if self.method == "interpolate" else RowWise()
+
+    def data_held(self, is_fitted: bool) -> str:
+        return "the rows that a model learned from" if is_fitted and self.method == "knn" else ""
+
+    def learned_columns(self, learned: Imputers) -> Iterator[str]:
+        yield from super().learned_columns(learned)
+        for model in learned.values() if self.method in MODELS else ():
+            yield from (each["name"] for each in cast(ImputationModel, model)["predictors"])
 
     def leaving_out(self, answers: Set[str]) -> Step | None:
         if self.method in IN_SEQUENCE:
             return self if answers.isdisjoint((self.by, self.order_by)) else None
         others = tuple(name for name in self.predictors if name not in answers)
         return self.changed(predictors=others) if others or not self.predictors else None
-
-    def replay_reach(self) -> Reach:
-        return "table" if self.method in IN_SEQUENCE and not self.rows else super().replay_reach()
 
     def learned_type(self) -> object:
         return dict[str, ImputationModel] if self.method in MODELS else dict[str, FillValues]
@@ -207,7 +219,7 @@ class Impute(RowLimited[Imputers]):
         if self.method == "constant":
             fill = quoted(self.value or "")
         elif self.method in MODELS:
-            fill = counted(self.neighbours, "nearest neighbour") if self.holds_data else fill
+            fill = counted(self.neighbours, "nearest neighbour") if self.method == "knn" else fill
             fill += f", from {listed(self.predictors) or 'the features'}"
         elif self.method in IN_SEQUENCE:
             fill += f" in order of {self.order_by}" if self.order_by else ""
@@ -216,6 +228,14 @@ class Impute(RowLimited[Imputers]):
         within = f" within each {self.by}" if self.by else ""
         marked = ", and marked them" if self.flag else ""
         return f"Filled the gaps in {self._subject} {way} {fill}{within}{marked}"
+
+    def _shuffle_key(self, table: Table) -> ShuffleKey:
+        by = table[str(self.by)]
+        return ShuffleKey([(distinct_keys(by), by.codes)], np.flatnonzero(~by.missing))
+
+    def _overlap(self, table: Table) -> Ints:
+        order_by = table[self.order_by] if self.order_by else None
+        return edge_rows(table.only(self.columns), order_by, self.longest_gap)
 
     def _filled(self, table: Table, column: Column, gaps: Mask, learned: Imputers) -> Column:
         if self.method in IN_SEQUENCE:

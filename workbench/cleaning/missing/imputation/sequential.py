@@ -54,6 +54,18 @@ def filled_in_sequence(
     return filled
 
 
+def edge_rows(table: Table, order_by: Column | None, longest_gap: int | None) -> Ints:
+    """The positions of the rows that can bear on another partition: the first and last with a
+    value, and enough at either end to tell a gap that is too long."""
+    order = OrderedRows.of(np.ones(len(table), bool), order_by, None).positions
+    ends = (longest_gap or 0) + 1
+    picked = [order[:ends], order[-ends:]]
+    for column in table.columns:
+        known = order[~column.missing[order]]
+        picked += [known[:1], known[-1:]]
+    return np.unique(np.concatenate(picked))
+
+
 @dataclass(frozen=True, eq=False)
 class OrderedRows:
     """Rows in order, one group after another. The arrays have one item per position."""
