@@ -1,4 +1,4 @@
-"""The parts of a table, kept as Arrow files between tasks."""
+"""The partitions of a table, kept as Arrow files between tasks."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from workbench.table.table import Rows, Table
 
 @dataclass(frozen=True)
 class Alignment:
-    """What makes a piece of a file a part of the whole table."""
+    """The columns and row ids that make a piece of a file a partition of the whole table."""
 
     headings: tuple[Heading, ...]
     # The piece's own name for each of these columns that it has.
@@ -64,7 +64,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Placed:
-    """Rows, and where each stands in the whole table."""
+    """Rows, with the position of each in the whole table."""
 
     table: Table
     places: Ints
@@ -77,7 +77,7 @@ class Placed:
         return replace(self.table, rows=Rows.numbered(len(self.table)))
 
     def deal(self, path: Path, piles: Ints, count: int) -> Ints:
-        """Write the rows in piles, one of which `gathered` reads alone. Returns their sizes."""
+        """Write the rows in shuffle buckets that can be read separately, and return their sizes."""
         sizes, table = np.bincount(piles, minlength=count), self.table
         order = np.argsort(piles, kind="stable")
         cells = (column.cells.values_at(order) for column in table.columns)
@@ -85,14 +85,14 @@ class Placed:
         return sizes
 
     def keep(self, path: Path) -> Path:
-        """Write the rows as one pile."""
+        """Write the rows as a single bucket."""
         self.deal(path, np.zeros(len(self.places), np.int64), 1)
         return path
 
 
 def gathered(paths: Sequence[Path], pile: int = 0) -> Placed:
-    """One pile from each of the files, in the order of the whole table."""
-    # Nearly always all are alike, and so are encoded in one go.
+    """Read one bucket from each of the files, in the order of the whole table."""
+    # The batches nearly always share a schema, and so are encoded in one go.
     alike: dict[object, list[pa.RecordBatch]] = {}
     for batch in (_read(path, pile) for path in paths):
         schema = batch.schema
@@ -121,7 +121,7 @@ def merged(pieces: Sequence[Placed]) -> Placed:
 
 @contextmanager
 def scratch(path: Path) -> Iterator[BinaryIO]:
-    """Appears whole or not at all. It need not outlast a crash, so nothing waits for the disk."""
+    """Write a temporary file atomically. It need not outlast a crash, so it is not synced."""
     unfinished = path.with_name(f".{secrets.token_hex(6)}")
     with unfinished.open("xb") as file:
         yield file

@@ -21,7 +21,7 @@ from workbench.table.memory import give_back_memory
 from workbench.version import VERSION
 
 T = TypeVar("T")
-# Hears what is being done, how many of its tasks are done, and how many there are.
+# A watcher is told the stage's title, how many of its tasks are done, and how many there are.
 Watcher = Callable[[str, int, int], object]
 
 WAIT_SECONDS = 30
@@ -33,7 +33,7 @@ class Workers:
         self._watcher, self._pool, self._client = watcher, pool, client
 
     def run(self, title: str, tasks: Sequence[Callable[[], T]]) -> list[T]:
-        """Each task's result, in order."""
+        """Run the tasks, and return their results in order."""
         counts = iter(range(len(tasks) + 1))
 
         def count(*_: object) -> None:
@@ -60,7 +60,7 @@ class Workers:
     def _on_cluster(self, tasks: Sequence[Callable[[], T]], count: Callable[..., None]) -> list[T]:
         from distributed import KilledWorker, as_completed
 
-        futures = [self._client.submit(_tidily, task, pure=False) for task in tasks]
+        futures = [self._client.submit(_run_and_release, task, pure=False) for task in tasks]
         try:
             finished = as_completed(futures, loop=self._client.loop)
             for _ in futures:
@@ -79,7 +79,7 @@ class Workers:
             self._client.cancel(futures)
 
     def _await(self, finished: Any) -> None:
-        """Dask pauses a worker that is short of memory, and would wait for it for ever."""
+        """Wait for a result. Dask would wait for ever on workers paused for lack of memory."""
         deadline, was_stuck = time.monotonic() + WAIT_SECONDS, False
         while not finished.has_ready():
             time.sleep(0.005)
@@ -134,8 +134,8 @@ def _fault(paths: Sequence[Path], packages: set[str], version: str) -> str:
     return f"A worker cannot see {unseen}. All must share the files and the folder." * bool(unseen)
 
 
-def _tidily(task: Callable[[], T]) -> T:
-    """Dask counts against a worker whatever memory Arrow keeps for reuse."""
+def _run_and_release(task: Callable[[], T]) -> T:
+    """Run a task and release its memory, since Dask counts Arrow's pool against the worker."""
     try:
         return task()
     finally:

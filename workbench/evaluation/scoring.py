@@ -1,4 +1,4 @@
-"""Training the quick models on one fold, and measuring them on its other rows."""
+"""Training the baseline models on one fold, and scoring them on its test rows."""
 
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -23,9 +23,9 @@ from workbench.table.table import Table
 from workbench.table.train_test import is_test, weights
 from workbench.wording import quoted
 
-# By model, and then by measure.
+# Scores are keyed by model, and then by metric.
 Scores: TypeAlias = dict[str, dict[str, float]]
-# Always the commonest class, or the mean.
+# The baseline always predicts the commonest class, or the mean.
 BASELINE = "baseline"
 
 
@@ -33,17 +33,17 @@ BASELINE = "baseline"
 class Trial:
     scores: Scores
     positive: str | None
-    # The rows that were predicted, and their true targets.
+    # The ids of the rows that were predicted, and their true targets.
     ids: Ints
     answers: NDArray[Any]
     features: int
 
 
 def tried(table: Table, target_id: str, as_classes: bool, positive: str | None, seed: int) -> Trial:
-    """Of two classes, the positive one is the rarer among the rows to predict, unless given.
+    """Fit and score each model. By default the positive class is the rarer in the test rows.
 
-    So that any table can be tried, a gap counts as the training median and a category as a 0 or
-    1. Only the linear model, which cannot do without, gets standardised numbers.
+    So that any table can be scored, missing numbers take the training median and categories are
+    one-hot encoded. Only the linear model, which needs it, gets standardised numbers.
     """
     table = table.without_rows(np.flatnonzero(~is_labelled(table.by_id[target_id], as_classes)))
     test, target = is_test(table), table.by_id[target_id]

@@ -13,7 +13,7 @@ from workbench.table.table import Table
 
 
 class Restorer:
-    """Gives stored entries the form in which they run today. No entry is ever dropped."""
+    """Converts stored entries to the form in which they run today. No entry is ever dropped."""
 
     def __init__(self, states: States, notices: list[str]) -> None:
         self._states, self._notices = states, notices
@@ -57,7 +57,7 @@ class Restorer:
         return present
 
     def _tell(self, notice: str) -> None:
-        # Adding a note to a step makes a second entry of it.
+        # Adding a note to a step makes a second entry of it, which would repeat the notice.
         if notice not in self._notices:
             self._notices.append(notice)
 

@@ -1,4 +1,4 @@
-"""The table after each entry: kept while memory allows, and otherwise worked out again."""
+"""Running a step, and an LRU cache of the table after each entry."""
 
 import threading
 from collections import Counter, OrderedDict
@@ -66,7 +66,7 @@ def _renamed(table: Table, names: dict[str, str]) -> Table:
 
 
 def _guard_split(step: Step, before: Table, after: Table) -> None:
-    """Whatever a step does, each row stays in its part."""
+    """Refuse a result in which a row has moved between the training and the test part."""
     column = after.by_id.get(SPLIT_ID)
     if column is not None:
         if column.cells is before.by_id[SPLIT_ID].cells:
@@ -82,7 +82,7 @@ def _guard_split(step: Step, before: Table, after: Table) -> None:
 
 
 class States:
-    """Any thread may call."""
+    """The table after each entry, cached within a budget or recomputed. Any thread may call."""
 
     def __init__(self, source: Table, budget: int | None = None) -> None:
         self._source = source
@@ -121,7 +121,7 @@ class States:
                 self._count(dropped[-1], -1)
         self._warm_up(table)
         if dropped:
-            # What was worked out from a column may refer to it, and so keep it alive.
+            # A column's cached results may refer to it, and so keep it alive.
             self._release(dropped)
             dropped.clear()
             give_back_memory()

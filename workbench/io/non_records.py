@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from workbench.io.header_detection import NUMBER_PATTERN
 from workbench.io.table_builder import build_table
-from workbench.io.totals import FOOT_ROWS, SWAYED_ROWS, totals
+from workbench.io.totals import FOOT_ROWS, SWAYED_ROWS, find_totals
 from workbench.table.arrays import Ints, Mask, matches, may_hold, same, texts
 from workbench.table.column import Column
 from workbench.table.meaning import DecimalMark
@@ -85,7 +85,7 @@ def _non_records(table: Table, source_rows: Ints, ends: list[int]) -> list[Remar
                 # The last column of stacked sheets names the sheet, also in a row of notes.
                 part = judged.only(table.names[:-1][:_COLUMNS_JUDGED]).select(np.arange(start, end))
             notes = list(_footnotes(part, source_rows[start:end]))
-            remarks += [*notes, *totals(part, end - len(notes))]
+            remarks += [*notes, *find_totals(part, end - len(notes))]
     return remarks
 
 

@@ -26,10 +26,8 @@ def is_untouched(column: Column, table: Table, source: Source) -> bool:
     original = source.table.by_id.get(column.id)
     if original is None or column.cells.type != original.cells.type:
         return False
-    if (column.meaning.type, column.meaning.missing) != (
-        original.meaning.type,
-        original.meaning.missing,
-    ):
+    was, now = original.meaning, column.meaning
+    if (was.type, was.missing) != (now.type, now.missing):
         return False
     if table.rows is source.table.rows:
         return not len(original.cells.differences(column.cells))

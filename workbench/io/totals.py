@@ -149,7 +149,7 @@ class ColumnSums:
         return bool(is_leading and terms.sum() >= 4 and np.allclose(sums, numbers, _TOLERANCE, 0))
 
 
-def totals(table: Table, last_row: int) -> Iterator[Remark]:
+def find_totals(table: Table, last_row: int) -> Iterator[Remark]:
     if _may_have_totals(_candidates(table), last_row):
         yield from ColumnSums.of(table).remarks(last_row)
 

@@ -1,4 +1,4 @@
-"""The features of a table, and the rows by which a model judges them."""
+"""Feature matrices: turning columns into numbers, and sampling labelled rows for a model."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ from workbench.table.table import Table
 from workbench.table.train_test import answer_ids, data_columns, is_synthetic, target_ids
 from workbench.wording import counted, quoted
 
-# With many columns of categories, each keeps fewer levels, down to the fewest.
+# With many categorical columns, each keeps fewer levels, down to `FEWEST_LEVELS`.
 MOST_LEVELS_IN_ALL, FEWEST_LEVELS = 3_000, 4
 # A wide table is judged on fewer rows.
 MOST_CELLS = 4_000_000
@@ -47,19 +47,18 @@ FEWEST_EXAMPLES = 6
 
 
 def feature_columns(table: Table, target: Column | None = None) -> list[Column]:
-    """Never the target or a column made from it, an identifier, an ignored column or a
-    bookkeeping one."""
+    """List the columns whose role is feature, except those that would leak the target."""
     answers = answer_ids(table, target_ids(table) | ({target.id} if target else set()))
     return [c for c in data_columns(table) if c.meaning.role == "feature" and c.id not in answers]
 
 
 def number_features(table: Table) -> list[Column]:
-    """Dates count as days."""
+    """List the features that hold numbers or dates. Dates count as days."""
     return [c for c in feature_columns(table) if has_amounts(c)]
 
 
 def sampled(table: Table, most: int, seed: int = 0) -> Table:
-    """At most so many rows, in their order."""
+    """Sample at most so many rows, keeping their order."""
     most = min(most, max(1000, MOST_CELLS // max(1, len(table.columns))))
     return table if len(table) <= most else table.select(at_most(np.arange(len(table)), most, seed))
 
@@ -69,19 +68,19 @@ def real_rows(table: Table) -> Table:
 
 
 def number_matrix(columns: Sequence[Column]) -> Floats:
-    """A column for each column, with NaN where there is no number."""
+    """Stack the columns as a matrix, with NaN where there is no number."""
     return np.array([magnitudes(c)[c.codes] for c in progress.track(columns)]).T
 
 
 @dataclass(frozen=True)
 class Feature:
-    """How one column turns into numbers, as learned from some rows."""
+    """The fitted encoding of one column as numbers."""
 
     name: str
     # The categories, or the ranks in their order. None for numbers and dates.
     levels: tuple[str, ...] | None
     is_category: bool
-    # What a gap among numbers or ranks counts as.
+    # The value that is imputed for a missing number or rank.
     median: float = 0.0
 
     @classmethod
@@ -96,11 +95,11 @@ class Feature:
         return cls(column.name, ranks, False, float(np.median(known)) if len(known) else 0.0)
 
     def values(self, column: Column) -> Floats:
-        """A number per row, NaN for a gap. A category's is its place among the levels."""
+        """Return a number per row: a category's index among the levels, and NaN if missing."""
         return self._distinct_values(column)[column.codes]
 
     def bins(self, column: Column) -> Ints:
-        """Categories, or tenths of the numbers. Gaps are bin 0."""
+        """Return each row's category or decile. Missing values are bin 0."""
         values = self.values(column)
         if self.is_category:
             return np.nan_to_num(values + 1).astype(np.int64)
@@ -113,11 +112,11 @@ class Feature:
         return EncodedColumn(np.where(np.isnan(values), self.median, values), column.codes)
 
     def block(self, column: Column) -> Floats:
-        """Its columns of a model's matrix: the numbers, or a 0 or 1 for each category."""
+        """Return its columns of a model's matrix: the numbers, or the one-hot categories."""
         return matrix_of([self.reading(column)])
 
     def standard_block(self, column: Column) -> Floats:
-        """Numbers are standardised, so that no unit outweighs another."""
+        """Return `block` with its numbers standardised, so that no unit outweighs another."""
         return self.block(column) if self.is_category else standardised(self.block(column))
 
     def _distinct_values(self, column: Column) -> Floats:
@@ -130,7 +129,7 @@ class Feature:
 
 
 def _commonest(column: Column, rows: SomeRows) -> tuple[str, ...]:
-    """Those that these rows hold more than once. Of equally common ones, the first by text."""
+    """List the commonest values that these rows hold more than once. Ties go by text."""
     counts = np.bincount(column.codes[rows], minlength=len(column.counts))
     counts[column.distinct_missing] = 0
     kept = counts >= np.sort(counts)[-MOST_LEVELS:].min(initial=len(column)).clip(min=2)
@@ -140,7 +139,7 @@ def _commonest(column: Column, rows: SomeRows) -> tuple[str, ...]:
 
 
 def narrow(features: Sequence[Feature]) -> list[Feature]:
-    """With few enough levels that a wide table does not make a far wider matrix."""
+    """Cap the number of levels, so that a wide table does not make a far wider matrix."""
     categories = sum(feature.is_category for feature in features)
     most = max(FEWEST_LEVELS, MOST_LEVELS_IN_ALL // max(1, categories))
     return [replace(f, levels=(f.levels or ())[:most]) if f.is_category else f for f in features]
@@ -151,7 +150,7 @@ def readings_of(features: Sequence[Feature], table: Table) -> list[EncodedColumn
 
 
 def standardised(matrix: Floats, rows: SomeRows = ALL_ROWS) -> Floats:
-    """By the means and deviations of these rows."""
+    """Standardise each column by the mean and the deviation of these rows."""
     known = matrix[rows]
     means, deviations = known.mean(axis=0), known.std(axis=0)
     return np.asarray((matrix - means) / np.where(varying(known), deviations, 1))
@@ -159,21 +158,21 @@ def standardised(matrix: Floats, rows: SomeRows = ALL_ROWS) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """Rows with a known target, ready to be judged."""
+    """A sample of labelled rows, with the encodings of their features."""
 
     table: Table
     features: list[Feature]
     target: Column
-    # None for a numeric target.
+    # There are no classes if the target is numeric.
     classes: Classes | None
-    # How many rows these were drawn from.
+    # The number of rows from which these were sampled.
     available: int
 
     @classmethod
     def of(
         cls, table: Table, target: Column, most: int, seed: int = 0, names: Sequence[str] = ()
     ) -> Examples:
-        """Synthetic rows are left out: a copy on both sides of a fold would flatter any score."""
+        """Sample the rows. Synthetic ones are left out, as their copies would leak across folds."""
         columns = feature_columns(table.only(names) if names else table, target)
         if not columns:
             raise WorkbenchError("There is no feature: every other column has another role.")
@@ -208,11 +207,11 @@ class Examples:
         return np.hstack([self.blocks[number] for number in chosen])
 
     def per_feature(self, chosen: Sequence[int], amounts: Floats) -> Floats:
-        """Add up amounts that run along the columns of `matrix(chosen)`."""
+        """Sum values for the columns of `matrix(chosen)` into one for each feature."""
         widths = [self.blocks[number].shape[1] for number in chosen]
         return np.bincount(np.repeat(np.arange(len(chosen)), widths), amounts).astype(np.float64)
 
 
 def describe_sample(used: int, available: int) -> str:
-    """Empty if every row was used."""
+    """Say in a sentence that a sample was used, or return "" if every row was."""
     return f"From a sample of {used:,} of {available:,} rows." if used < available else ""

@@ -1,4 +1,4 @@
-"""Choosing the rows of each part. Every function gives positions, or a fold number per row."""
+"""Assigning rows to test sets and folds: at random, stratified, by group or by time."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -15,7 +15,7 @@ from workbench.wording import counted, quoted
 
 
 def drawn(strata: Ints, count: int, seed: int, repeat: int = 1) -> Mask:
-    """`count` rows at random, from each stratum in proportion. Each repeat draws afresh."""
+    """Mark a stratified random sample of `count` rows. Each repeat draws afresh."""
     from sklearn.model_selection import ShuffleSplit, StratifiedShuffleSplit
 
     pooled = _pooled(strata, 2, min(count, len(strata) - count))
@@ -27,7 +27,7 @@ def drawn(strata: Ints, count: int, seed: int, repeat: int = 1) -> Mask:
 
 
 def dealt(strata: Ints, folds: int, seed: int) -> Ints:
-    """Each row's fold, from 0, with each stratum spread evenly."""
+    """Assign each row to one of the stratified folds, numbered from 0."""
     from sklearn.model_selection import KFold, StratifiedKFold
 
     if len(strata) < folds:
@@ -42,7 +42,7 @@ def dealt(strata: Ints, folds: int, seed: int) -> Ints:
 
 
 def groups_of(column: Column) -> Ints:
-    """Numbered from 0. A blank key matches nothing, so each row with a gap is its own group."""
+    """Number the groups from 0. A missing key matches nothing, so its row is a group of its own."""
     classes = Classes.of(column)
     groups, gaps = classes.of_rows.copy(), np.flatnonzero(classes.of_rows < 0)
     groups[gaps] = len(classes) + np.arange(len(gaps))
@@ -50,7 +50,7 @@ def groups_of(column: Column) -> Ints:
 
 
 def drawn_groups(column: Column, count: int, seed: int) -> Mask:
-    """Whole groups at random, as near to `count` rows as they come: some, but never all."""
+    """Mark whole groups at random, as near to `count` rows as possible: some, but never all."""
     groups = groups_of(column)
     order, rows_so_far = _shuffled_groups(column, groups, 2, seed)
     taken = int(np.abs(rows_so_far[:-1] - count).argmin()) + 1
@@ -58,7 +58,7 @@ def drawn_groups(column: Column, count: int, seed: int) -> Mask:
 
 
 def dealt_groups(column: Column, folds: int, seed: int) -> Ints:
-    """Each row's fold, from 0, with no group in two folds."""
+    """Assign each row to a fold, numbered from 0, with no group in two folds."""
     groups = groups_of(column)
     order, _ = _shuffled_groups(column, groups, folds, seed)
     # Dealing the largest first, to and fro, evens out the folds' sizes.
@@ -82,7 +82,7 @@ def times_of(column: Column) -> Floats:
 
 
 def latest(times: Floats, count: int) -> Mask:
-    """The last rows, as near to `count` as they come without parting rows of one moment."""
+    """Mark the latest rows, as near to `count` as possible without separating equal times."""
     moments, sizes = np.unique(times, return_counts=True)
     later = len(times) - np.cumsum(sizes)[:-1]
     if not len(later):
@@ -96,14 +96,16 @@ def _shuffled_groups(column: Column, groups: Ints, least: int, seed: int) -> tup
         raise WorkbenchError(
             f"{quoted(column.name)} has {counted(len(sizes), 'group')}, and this takes {least}."
         )
-    # Unlike the newer generators, this one is promised to give the same numbers for good.
+    # Unlike numpy's newer generators, this one gives the same numbers in every version.
     order = np.random.RandomState(seed).permutation(len(sizes))
     return order, np.cumsum(sizes[order])
 
 
 def _pooled(strata: Ints, smallest: int, most: int) -> Ints:
-    """Strata too small to be shared out become one, or else join the largest. All 0 if there
-    are too many to give each a row."""
+    """Pool the strata that are too small to split, or add them to the largest.
+
+    The result is all 0, for no stratification, if there are too many strata to give each a row.
+    """
     sizes = np.bincount(strata)
     rare = sizes[strata] < smallest
     pooled = np.where(rare, len(sizes) if rare.sum() >= smallest else sizes.argmax(), strata)

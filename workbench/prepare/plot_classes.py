@@ -1,4 +1,4 @@
-"""A column as a few kinds of row, to colour a plot by."""
+"""Reducing a column to a few classes by which to colour a plot."""
 
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ class Kinds:
 
     @classmethod
     def of(cls, column: Column | None, rows: int) -> "Kinds":
-        """The commonest classes, or the quarters of a column of amounts."""
+        """Take the commonest classes, or the quartile ranges of a numeric column."""
         if column is None:
             return cls([], np.zeros(rows, np.int64))
         if has_classes(column) or column.meaning.type == "date":

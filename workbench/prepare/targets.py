@@ -1,4 +1,4 @@
-"""What a model is to predict: classes, or a number."""
+"""The target of a model as classes or as numbers, and stratification by it."""
 
 from dataclasses import dataclass
 
@@ -24,7 +24,7 @@ NO_CLASS = -1
 
 @dataclass(frozen=True, eq=False)
 class Classes:
-    """Numbered in the order of their text, so that no row's place or part has a say in it."""
+    """A column's classes, numbered in order of their text so that row order has no effect."""
 
     names: Array
     of_rows: Ints
@@ -46,8 +46,11 @@ class Classes:
 
 
 def has_classes(column: Column) -> bool:
-    """Numbers are amounts, however few, unless they are declared to be labels or ranks. Only
-    two values, such as -1 and 1, are taken for labels unasked."""
+    """Whether the column is a target for classification, and not for regression.
+
+    Numbers are continuous, however few, unless they are declared to be labels or ranks. Only two
+    values, such as -1 and 1, are taken for labels unasked.
+    """
     meaning = column.meaning
     if meaning.type == "date":
         return False
@@ -58,21 +61,19 @@ def has_classes(column: Column) -> bool:
 
 
 def magnitudes(column: Column) -> Floats:
-    """Each distinct value as a number, a date as days. NaN if it is neither, or is too large to
-    square."""
+    """Return each distinct value as a number, dates as days; NaN if neither, or too large."""
     numbers = distinct_amounts(column)
     return np.where(np.abs(numbers) < 1e18, numbers, np.nan)
 
 
 @cached_per_column
 def denoised_magnitudes(column: Column) -> Floats:
-    """For judging a column, which must not go by its rounding errors."""
+    """Return `magnitudes` without rounding errors, by which a column must not be judged."""
     return denoised(magnitudes(column), column.counts)
 
 
 def strata(column: Column) -> Ints:
-    """A column's classes, its few values, or the tenths of its numbers, from 1. Gaps are
-    stratum 0."""
+    """Return each row's stratum: its class, its value if few, or its decile. Missing is 0."""
     if has_classes(column) or _has_few_numbers(column):
         return Classes.of(column).of_rows + 1
     return quantile_bins(magnitudes(column)[column.codes])
@@ -86,7 +87,7 @@ def _has_few_numbers(column: Column) -> bool:
 
 
 def quantile_bins(numbers: Floats, bins: int = FEW_VALUES) -> Ints:
-    """From 1, with 0 for NaN. Few values get a bin each."""
+    """Number the quantile bins from 1, with 0 for NaN. If values are few, each gets a bin."""
     known = np.sort(numbers[~np.isnan(numbers)])
     edges = np.unique(known)
     if len(edges) > bins:
@@ -95,7 +96,7 @@ def quantile_bins(numbers: Floats, bins: int = FEW_VALUES) -> Ints:
 
 
 def chosen_target(table: Table, name: str | None = None) -> Column:
-    """The column named, or else the one whose role is target."""
+    """Return the column named, or else the one whose role is target."""
     column = table[name] if name else target_column(table)
     if column is None:
         raise WorkbenchError("Choose the target first: the column that a model is to predict.")

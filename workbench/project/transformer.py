@@ -20,7 +20,7 @@ from workbench.recipes.requirements import stand_ins, target_names
 from workbench.table.table import Table
 from workbench.table.train_test import data_columns
 from workbench.table.typed import to_pandas
-from workbench.transform.meanings import RestoreMeanings
+from workbench.transform.columns import RestoreMeanings
 
 
 class RecipeTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]

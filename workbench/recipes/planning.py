@@ -15,8 +15,7 @@ from workbench.recipes.recipe import Recipe, RecipeStep
 from workbench.recipes.requirements import require_columns, target_names
 from workbench.table.table import Table
 from workbench.table.train_test import BOOKKEEPING_IDS
-from workbench.transform.columns import RenameColumn
-from workbench.transform.meanings import RestoreMeanings
+from workbench.transform.columns import RenameColumn, RestoreMeanings
 from workbench.wording import listed, quoted
 
 # What a step may say of how values are written, and the ways that it can name.

@@ -37,15 +37,15 @@ class Origin(Declared):
     """The table that a recipe was made on."""
 
     name: str = ""
-    # Of the file's bytes; empty for a DataFrame.
+    # The hash of the file's bytes, which is empty for a DataFrame.
     sha256: str = ""
     rows: int = 0
-    # Of the names and cells as read, which are the same however the file was saved.
+    # The hash of the names and cells as read, which is the same however the file was saved.
     cells: str = ""
 
 
-class _Beside(Declared):
-    """What stands beside a step's parameters. No step may have a parameter of these names."""
+class _StepMetadata(Declared):
+    """The keys stored beside a step's parameters. No step may have a parameter of these names."""
 
     id: int | None = Field(None, ge=1, le=_LAST_STEP_ID)
     learned: Learned | None = None
@@ -69,7 +69,7 @@ class RecipeStep:
     step: Step
     # The step's permanent id, from which the ids of the rows that it makes derive.
     id: int | None = None
-    # None where the step is to be fitted.
+    # This is None where the step is still to be fitted.
     learned: Learned | None = None
     # For each column, checksums of the values that the step met.
     seen: Mapping[str, str] = field(default_factory=dict)
@@ -80,8 +80,12 @@ class RecipeStep:
     def parse(cls, item: Any) -> RecipeStep:
         if not isinstance(item, Mapping):
             return cls(parse_step(item, may_read=False))
-        own = {name: value for name, value in item.items() if name not in _Beside.model_fields}
-        beside = _Beside.from_parameters({name: item[name] for name in item.keys() - own.keys()})
+        own = {
+            name: value for name, value in item.items() if name not in _StepMetadata.model_fields
+        }
+        beside = _StepMetadata.from_parameters(
+            {name: item[name] for name in item.keys() - own.keys()}
+        )
         return cls(parse_step(own, may_read=False), **dict(beside))
 
     def entry(self, effect: Effect) -> Entry:
@@ -90,7 +94,7 @@ class RecipeStep:
         )
 
     def to_json(self) -> dict[str, Any]:
-        beside = {name: getattr(self, name) for name in _Beside.model_fields}
+        beside = {name: getattr(self, name) for name in _StepMetadata.model_fields}
         return self.step.to_json() | {name: value for name, value in beside.items() if value}
 
 
@@ -102,12 +106,12 @@ class Recipe:
     # What each of the source's columns means, in the source's order.
     columns: Mapping[str, Meaning] = field(default_factory=dict)
     verdicts: tuple[Verdict, ...] = ()
-    # None in a recipe written by hand, which is taken at its word.
+    # A recipe written by hand has no source, and is taken at its word.
     source: Origin | None = None
 
     @classmethod
     def of(cls, source: Source, history: History, whole: bool = False) -> Recipe:
-        """Unless `whole`, without what would show hidden values or deleted names."""
+        """Make a history's recipe, with its private values redacted unless `whole` is set."""
         table, revision = source.table, history.current
         columns = {column.name: column.meaning for column in table.columns}
         if not whole:
@@ -182,11 +186,11 @@ class Recipe:
 
     @property
     def omissions(self) -> list[str]:
-        """A step's reason says what was left out so as not to show private values."""
+        """The notes on what was redacted, which are kept as steps' reasons."""
         return [item.reason for item in self.steps if item.reason.startswith(OMISSION)]
 
     def data_notes(self) -> list[str]:
-        """What anyone who passes the recipe on should know of the data inside it."""
+        """Describe the data inside the recipe, for anyone who passes it on."""
         holders: dict[str, list[str]] = {}
         for number, item in enumerate(self.steps, start=1):
             if held := item.step.data_held(is_fitted=bool(item.learned)):
@@ -215,5 +219,5 @@ def _digest(table: Table) -> str:
 
 
 def _meaning_to_json(meaning: Meaning) -> dict[str, Any]:
-    """Dates always state their `years`, which tells them from those saved before there were any."""
+    """Write a meaning. Dates always state `years`, which tells them from older recipes' dates."""
     return _briefly(meaning) | ({"years": meaning.years} if meaning.type == "date" else {})

@@ -121,11 +121,8 @@ def _first(items: dict[str, object], count_the_rest: bool = True) -> list[tuple[
 def _parameters(step: Declared, withheld: list[str]) -> Iterator[tuple[str, str]]:
     for name, value in step.model_dump(mode="json", exclude_none=True).items():
         field = type(step).model_fields[name]
-        only, labels, asked = (
-            marker(field, OnlyWhen),
-            marker(field, ChoiceLabels),
-            marker(field, Input),
-        )
+        only, labels = marker(field, OnlyWhen), marker(field, ChoiceLabels)
+        asked = marker(field, Input)
         if value in ([], {}, "") or (only and getattr(step, only.parameter) not in only.values):
             continue
         if value is False and field.default is False:

@@ -1,11 +1,12 @@
 """Steps on whole columns: removing them, naming them, and saying what they mean."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from workbench.declarations import ChoiceLabels, ColumnName, Purpose
+from workbench.declarations import ChoiceLabels, ColumnName, Input, Purpose
 from workbench.engine.step import ColumnsStep, Learned, Step
 from workbench.engine.step_parameters import EarliestYear
 from workbench.errors import WorkbenchError
@@ -154,3 +155,25 @@ def _in_words(value: str | int | tuple[str, ...]) -> str:
     if isinstance(value, tuple):
         return listed(map(quoted, value), 8) or "none"
     return _WORDS.get(value, value).replace("_", " ").lower()
+
+
+class RestoreMeanings(Step):
+    """Read columns as a recipe says, where this file alone would suggest another type, unit or
+    day order. No cell changes."""
+
+    id = "restore_meanings"
+    title = "Read columns as the recipe does"
+    icon = "tag-check-outline"
+
+    meanings: Annotated[dict[str, Meaning], Input("hidden"), Purpose("meanings")] = Field(
+        title="Meanings", description="What each column's values mean, by its name."
+    )
+
+    def reads(self) -> tuple[str, ...]:
+        return tuple(self.meanings)
+
+    def apply(self, table: Table, learned: Learned) -> Table:
+        return table.replacing(*(replace(table[n], meaning=m) for n, m in self.meanings.items()))
+
+    def describe(self) -> str:
+        return f"Read {listed(self.meanings)} as the recipe does"

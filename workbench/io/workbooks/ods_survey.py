@@ -56,10 +56,8 @@ def survey_ods(archive: ZipFile) -> dict[str, Survey]:
                 elif element.tag == f"{_TABLE}table-column":
                     sheet.add_columns(element)
                 elif element.tag == f"{_TABLE}table":
-                    surveys[element.get(f"{_TABLE}name", "")], sheet = (
-                        sheet.survey,
-                        _SheetScanner(styles),
-                    )
+                    surveys[element.get(f"{_TABLE}name", "")] = sheet.survey
+                    sheet = _SheetScanner(styles)
                 else:
                     styles.add(element)
     parser.close()

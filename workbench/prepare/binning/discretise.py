@@ -1,4 +1,4 @@
-"""Cutting numbers into bins, and smoothing them."""
+"""Discretisation and smoothing steps: binning, and smoothing by regression."""
 
 from collections.abc import Set
 from dataclasses import replace
@@ -157,7 +157,7 @@ class Bin(ColumnsStep[dict[str, Binning]]):
         return table.replacing(*(self._binned(c, learned_for(c, learned)) for c in columns))
 
     def smoothed(self, numbers: Floats, fitted: Binning) -> Floats:
-        """What numbers become, unless the output is labels."""
+        """Replace each number with its bin's mean, median or nearest boundary."""
         bins = bin_of(numbers, np.array(fitted["edges"]))
         if self.output == "boundary":
             low, high = np.array(fitted["lowest"])[bins], np.array(fitted["highest"])[bins]
@@ -330,7 +330,7 @@ def range_labels(cuts: Floats) -> list[str]:
 
 
 def _shortest(cut: float, values: Floats, fewest_digits: int) -> float:
-    """The cut with as few digits as leave every value in its bin."""
+    """Round a cut point to as few digits as leave every value in its bin."""
     # Arithmetic gives 0.29999999999999993 for an edge that 0.3 should be on.
     ways = [float(f"{cut:.{digits}g}") for digits in range(fewest_digits, 16)]
     below = np.searchsorted(values, ways, side="right")
@@ -338,7 +338,7 @@ def _shortest(cut: float, values: Floats, fewest_digits: int) -> float:
 
 
 def _contents(numbers: Distribution, cuts: Floats) -> list[Distribution]:
-    """What each bin holds. An empty one, which only later data can reach, stands on its edges."""
+    """Return each bin's values. An empty bin, which later data may reach, gets its edges."""
     ends = [0, *np.searchsorted(numbers.values, cuts, side="right"), len(numbers.values)]
     return [
         Distribution(numbers.values[start:stop], numbers.counts[start:stop])

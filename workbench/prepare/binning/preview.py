@@ -24,7 +24,7 @@ class Bins:
     names: list[str]
     sizes: list[int]
     histogram: tuple[Floats, Floats]
-    # Before and after smoothing.
+    # The standard deviation before and after smoothing.
     deviations: tuple[float, float] | None
 
     def ids_in(self, place: int) -> Ints:

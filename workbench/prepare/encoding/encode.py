@@ -1,4 +1,4 @@
-"""Turning categories into numbers."""
+"""Categorical encoding: one-hot, ordinal and binary."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -24,7 +24,7 @@ from workbench.wording import listed, quoted
 
 MOST_NEW_COLUMNS = 2_000
 MOST_RANKS = 1_000
-# A measurement with more values than this is no set of categories.
+# A measurement with more distinct values than this is not treated as categorical.
 MOST_NUMBERS = 50
 
 _METHODS = {"one_hot": "One-hot", "ordinal": "Ordinal", "binary": "Binary"}
@@ -127,7 +127,7 @@ class Encode(ColumnsStep[dict[str, Codebook]]):
                 yield KnownValues.of(column, known, fate, needs_record="levels" not in fitted)
 
     def new_names(self, name: str, fitted: Codebook) -> list[str]:
-        """The columns that one-hot encoding makes."""
+        """Name the columns that one-hot encoding makes."""
         extra = ["other"] * fitted["other"] + ["missing"] * fitted["missing"]
         return [f"{name}_{level}" for level in fitted["levels"] + extra][self.drop_first :]
 
@@ -190,7 +190,7 @@ class Encode(ColumnsStep[dict[str, Codebook]]):
         return next((name for name in names if name.casefold() in _AFFIRMATIVE), rarer)
 
     def _spread(self, column: Column, fitted: Codebook) -> list[Column]:
-        """A value that was not learned counts as "other" if there is such a column."""
+        """One-hot encode a column. An unseen value counts as "other" if there is such a column."""
         places, gaps = distinct_places(column, fitted["levels"]), column.distinct_missing
         marks: list[Mask] = [places == place for place in range(len(fitted["levels"]))]
         marks += [(places < 0) & ~gaps] * fitted["other"] + [gaps] * fitted["missing"]
@@ -201,7 +201,7 @@ class Encode(ColumnsStep[dict[str, Codebook]]):
         ]
 
     def _numbered(self, column: Column, fitted: Codebook) -> list[Column]:
-        """A value that has no rank becomes a gap."""
+        """Encode a column as ranks or as 1 and 0. A value that has no rank becomes missing."""
         old = column.meaning
         meaning = Meaning(
             type="number",
@@ -223,7 +223,7 @@ class Encode(ColumnsStep[dict[str, Codebook]]):
 
 
 def has_own_order(column: Column) -> bool:
-    """Whether its values are declared in an order, or are all numbers. The alphabet is none."""
+    """Whether the values have a declared order or are all numbers. The alphabet does not count."""
     if column.meaning.levels or column.meaning.type != "number":
         return bool(column.meaning.levels)
     return bool((column.distinct_missing | ~np.isnan(column.distinct_numbers)).all())

@@ -37,7 +37,7 @@ class Encoded:
 @dataclass(frozen=True, eq=False)
 class Encoding:
     column: Column
-    # The values to put in order or to choose from, which is how a refusal is put right.
+    # The values to order or to choose from, so that the user can resolve a refusal.
     values: list[str]
     outcome: Encoded | str
 

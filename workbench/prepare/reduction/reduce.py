@@ -1,4 +1,4 @@
-"""Putting a few columns in the place of many."""
+"""Dimensionality reduction steps: principal component analysis, and averaging columns."""
 
 from collections.abc import Set
 from typing import Annotated
@@ -59,7 +59,7 @@ class _Reducing(ColumnsStep[L]):
         return self.without(answers)
 
     def _with(self, table: Table, made: dict[str, Floats], meaning: Meaning) -> Table:
-        """The new columns stand where the last of the old ones stood."""
+        """Add the new columns where the last of the old ones stood."""
         new = (
             Column(name, Cells.of(pa.array(values, from_pandas=True)), meaning)
             for name, values in progress.track(made.items())
@@ -108,7 +108,7 @@ class Pca(_Reducing[Projection]):
         return self.fitted(table)
 
     def fitted(self, table: Table, at_least: int = 1) -> Projection:
-        """With the loadings of `at_least` so many components, even if fewer are kept."""
+        """Fit the PCA, with loadings for `at_least` so many components even if fewer are kept."""
         columns = self.chosen(table)
         matrix = number_matrix(columns)
         if (empty := np.isnan(matrix).all(axis=0)).any():
@@ -132,7 +132,7 @@ class Pca(_Reducing[Projection]):
         }
 
     def scores(self, table: Table, learned: Projection, most: int | None = None) -> Floats:
-        """A row for each component that has loadings, or for the first few."""
+        """Project the rows onto the components, or the first `most`, with a row per component."""
         columns = self.chosen(table)
         fitted = [learned_for(column, learned["columns"]) for column in columns]
         means, scales = np.array([(each["mean"], each["scale"]) for each in fitted]).T.copy()
@@ -176,7 +176,7 @@ class AverageColumns(_Reducing):
         for values in matrix.T:
             total += np.nan_to_num(values)
         means = np.where(known > 0, total / known.clip(min=1), np.nan)
-        # 0.1 and 0.2 make 0.15, not 0.15000000000000002.
+        # The mean of 0.1 and 0.2 is 0.15, not 0.15000000000000002.
         short = np.where(
             np.isclose(means.round(9), means, rtol=1e-14, atol=0), means.round(9), means
         )
@@ -189,8 +189,10 @@ class AverageColumns(_Reducing):
 
 
 def _principal_axes(centred: Floats) -> tuple[Floats, Floats]:
-    """Each axis's share of the variance, largest first, and a row of loadings for each. In numpy:
-    scikit-learn's way with a wide matrix holds the GIL, and would stall the window."""
+    """Return each axis's share of the variance, largest first, and a row of loadings for each.
+
+    This uses numpy, as scikit-learn's PCA holds the GIL on a wide matrix and stalls the window.
+    """
     if len(centred) > centred.shape[1]:
         variances, columns = np.linalg.eigh(centred.T @ centred)
         variances, axes = variances[::-1].clip(min=0), columns.T[::-1]

@@ -27,14 +27,14 @@ class Balanced:
 @dataclass(frozen=True, eq=False)
 class Sampled:
     step: SampleRows
-    # The column that the kinds of row come from, if any.
+    # The column that the classes come from, if any.
     by: str
     kinds: list[str]
-    # How many rows are of each kind.
+    # These count the rows of each class.
     before: Ints
     after: Ints
     repeats: int
-    # How many are drawn, and of how many.
+    # The number of clusters that are drawn, and the number that there are.
     clusters: tuple[int, int] | None
     test_rows: int
 

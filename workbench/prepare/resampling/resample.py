@@ -1,4 +1,4 @@
-"""Drawing a sample of the training rows, and evening out their classes."""
+"""Steps that sample the training rows, and that correct class imbalance."""
 
 from dataclasses import replace
 from typing import Annotated, Literal, Self
@@ -107,7 +107,7 @@ class SampleRows(Step):
         return _resampled(table, places[self.draws(training(table))])
 
     def draws(self, train: Table) -> Ints:
-        """The positions drawn, which may repeat."""
+        """Return the positions drawn, which may repeat."""
         count = self.size or max(1, round(self.share * len(train)))
         if self.method == "with_replacement":
             return np.random.RandomState(self.seed).randint(len(train), size=count)
@@ -199,7 +199,7 @@ class Balance(Step[ClassBalance]):
         return np.maximum(counts, int(counts.max() * self.ratio))
 
     def _draws(self, classes: Classes) -> Ints:
-        """Rows without a label stay."""
+        """Return the positions drawn by random under- or oversampling. Unlabelled rows all stay."""
         from imblearn.over_sampling import RandomOverSampler
         from imblearn.under_sampling import RandomUnderSampler
 
@@ -231,14 +231,14 @@ class Balance(Step[ClassBalance]):
         for name in progress.track(made[0].numbers):
             column = train[name]
             numbers = _as_precise_as(column, np.concatenate([b.numbers[name] for b in made]))
-            # Where the nearest real row has a gap, so has the new one.
+            # Where the nearest real row has a missing value, so has the new one.
             filled = np.flatnonzero(~np.isnan(column.numbers[parents[origins]]))
             changed.append(with_numbers(new[name], filled, numbers[filled]))
         return _marked(_stacked(table, new.replacing(*changed)))
 
 
 def _weighted(table: Table, target: Column, by_class: dict[str, float]) -> Table:
-    """Test rows weigh 1, so that no test row shows its class."""
+    """Add the class weights. Test rows weigh 1, so that none reveals its class."""
     each = np.array([*by_class.values(), 1.0])
     classes = Classes.of(training(table)[target.name])
     places = pc.index_in(classes.names, texts(list(by_class))).fill_null(len(by_class))
@@ -248,7 +248,7 @@ def _weighted(table: Table, target: Column, by_class: dict[str, float]) -> Table
 
 
 def _resampled(table: Table, draws: Ints) -> Table:
-    """The test rows, the rows drawn, and a copy for each time that one was drawn again."""
+    """Keep the test rows and the rows drawn, with a copy for each time that one was redrawn."""
     times = np.bincount(draws, minlength=len(table))
     kept = np.flatnonzero((times > 0) | is_test(table))
     again = np.repeat(np.arange(len(table)), (times - 1).clip(min=0))
@@ -266,7 +266,7 @@ def _new_ids(table: Table, parents: Ints) -> Ints:
 
 
 def _marked(table: Table) -> Table:
-    """New rows still have negative ids."""
+    """Flag the new rows, whose ids are still negative, as synthetic."""
     marks = (is_synthetic(table) | (table.rows.ids < 0)).astype(np.int32)
     return with_bookkeeping(table, SYNTHETIC_ID, Cells.from_codes(marks, pa.array([0, 1])))
 
@@ -278,7 +278,7 @@ def _stacked(top: Table, bottom: Table) -> Table:
 
 
 def _as_precise_as(column: Column, numbers: Floats) -> Floats:
-    """Counts stay whole, and no made-up number has more decimals than the real ones."""
+    """Round synthetic numbers to the decimals of the real ones, so that counts stay whole."""
     real = magnitudes(column)
     real = real[~np.isnan(real)]
     decimals = next((n for n in range(7) if np.array_equal(real.round(n), real)), None)

@@ -27,7 +27,7 @@ SQUASHED = 0.5
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """The chosen columns under one scaling, or as they are."""
+    """The distributions of the chosen columns, under one scaling or unscaled."""
 
     title: str
     first: Distribution
@@ -78,8 +78,7 @@ def side_by_side(table: Table, step: Scale) -> list[View]:
 
 
 def distance_shares(table: Table, step: Scale) -> list[tuple[str, float, float]]:
-    """Each feature's share of the mean squared distance between two rows, before and after.
-    The step's first column leads, then the largest."""
+    """Return each feature's share of the mean squared distance between rows, before and after."""
     columns, shares = _features(training_rows(table), step), []
     if not columns:
         return []
@@ -97,7 +96,7 @@ def distance_shares(table: Table, step: Scale) -> list[tuple[str, float, float]]
 
 
 def nearest(table: Table, step: Scale, row: int) -> list[list[tuple[int, float]]]:
-    """The ids of a row's nearest training rows with their distances, before and after.
+    """Return the ids and distances of a row's nearest training rows, before and after.
 
     The row's own gaps are left out. Another row's gap counts as the column's mean.
     """

@@ -1,4 +1,4 @@
-"""Putting columns on a common scale."""
+"""Feature scaling: min-max, z-score, robust, decimal and logarithmic."""
 
 from dataclasses import replace
 from decimal import Decimal
@@ -116,7 +116,7 @@ class Scale(ColumnsStep[dict[str, Scaler]]):
         return {"min": numbers.minimum, "max": numbers.maximum}
 
     def transform(self, numbers: Floats, fitted: Scaler) -> Floats:
-        """A constant column goes to the start of the range, or to 0."""
+        """Scale the numbers. A constant column goes to the start of the range, or to 0."""
         with np.errstate(over="ignore", invalid="ignore"):
             match self.method:
                 case "z_score":
@@ -147,7 +147,7 @@ class Scale(ColumnsStep[dict[str, Scaler]]):
         numbers = column.distinct_numbers
         results = self.transform(numbers, fitted)
         if self.method == "log" and column.meaning.role == "target":
-            # An answer that has no logarithm must not pass for the smallest one.
+            # A target that has no logarithm must not pass for the smallest one.
             results[numbers + fitted["added"] <= 0] = np.nan
         scaled = pa.array(results, from_pandas=True)
         keeps_zero = "divisor" in fitted and column.meaning.attribute == "ratio"
@@ -168,6 +168,6 @@ class Scale(ColumnsStep[dict[str, Scaler]]):
 
 
 def _in_units(numbers: Floats, origin: float, unit: float) -> Floats:
-    """Where there is no spread, rounding noise must not be left for a later step to magnify."""
+    """Centre and scale. With no spread, rounding noise becomes 0, lest a later step magnify it."""
     offsets, noise = numbers - origin, noise_in(origin)
     return offsets / unit if unit > noise else np.where(np.abs(offsets) <= noise, 0.0, offsets)

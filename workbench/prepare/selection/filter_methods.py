@@ -1,4 +1,4 @@
-"""Judging features one at a time, or two at a time, with no model."""
+"""Filter methods of feature selection, which score features without a model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,11 +13,14 @@ from workbench.table.column import Column
 
 
 def correlation(examples: Examples, feature: Feature) -> float:
-    """From 0 to 1: Pearson's r between numbers, the correlation ratio between numbers and
-    categories, and Cramér's V between categories. With two categories all three agree."""
+    """Return a feature's association with the target, from 0 to 1.
+
+    It is Pearson's r between numbers, the correlation ratio between numbers and categories, and
+    Cramér's V between categories. With two categories all three agree.
+    """
     column = examples.table[feature.name]
     if feature.is_category and examples.classes is not None:
-        counts = crossed(examples, feature)
+        counts = contingency_table(examples, feature)
         freedom = min(counts.shape) - 1
         return float(np.sqrt(_chi_squared(counts) / counts.sum() / freedom)) if freedom else 0.0
     if feature.is_category:
@@ -36,18 +39,18 @@ def variance(feature: Feature, column: Column) -> float:
 
 
 def chi_squared(examples: Examples, feature: Feature) -> float:
-    return _chi_squared(crossed(examples, feature))
+    return _chi_squared(contingency_table(examples, feature))
 
 
 def mutual_information(examples: Examples, feature: Feature) -> float:
-    """In nats."""
+    """Return the mutual information between a feature and the target, in nats."""
     from sklearn.metrics import mutual_info_score
 
-    return float(mutual_info_score(None, None, contingency=crossed(examples, feature)))
+    return float(mutual_info_score(None, None, contingency=contingency_table(examples, feature)))
 
 
-def crossed(examples: Examples, feature: Feature) -> Ints:
-    """Row counts by the feature's bins and the target's, without the empty ones."""
+def contingency_table(examples: Examples, feature: Feature) -> Ints:
+    """Cross-tabulate the feature's bins and the target's, without the empty ones."""
     bins, answers = feature.bins(examples.table[feature.name]), examples.answer_bins
     width = answers.max() + 1
     counts = np.bincount(bins * width + answers, minlength=(bins.max() + 1) * width)
@@ -56,7 +59,7 @@ def crossed(examples: Examples, feature: Feature) -> Ints:
 
 
 def correlations(matrix: Floats) -> Floats:
-    """Pearson's r of each pair of columns, over the rows that have both; 0 where there is none."""
+    """Return Pearson's r for each pair of columns, over the rows that have both; 0 if undefined."""
     # `DataFrame.corr` takes twice as long on 100,000 rows by 40, and counts noise as variation.
     known = (~np.isnan(matrix)).astype(np.float64)
     centred = np.nan_to_num(matrix - np.nansum(matrix, axis=0) / known.sum(axis=0).clip(min=1))
@@ -82,7 +85,7 @@ class Redundant:
 
 
 def redundant(names: Sequence[str], matrix: Floats, merit: Floats, limit: float) -> list[Redundant]:
-    """Going from the best column down, each that is too like one already kept."""
+    """Go from the best column down, and list each that is too like one already kept."""
     kept: list[int] = []
     found = []
     for number in np.argsort(-merit.round(12), kind="stable").tolist():
@@ -98,7 +101,7 @@ def redundant(names: Sequence[str], matrix: Floats, merit: Floats, limit: float)
 
 
 def alike_groups(matrix: Floats, limit: float) -> list[list[int]]:
-    """Sets of columns in which every pair correlates at `limit` or more, the largest first."""
+    """Cluster columns so that every pair correlates at `limit` or more, largest group first."""
     from scipy.cluster.hierarchy import fcluster, linkage
 
     distances = 1 - matrix[np.triu_indices(len(matrix), 1)]

@@ -1,4 +1,4 @@
-"""Columns that give the target away, and rows whose label is probably wrong."""
+"""Detection of target leakage in single features, and of label noise in rows."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -18,11 +18,11 @@ from workbench.table.column import Column
 from workbench.table.table import Table
 
 FOLDS = 3
-# Balanced accuracy or R² from one column alone.
-GIVEAWAY_SKILL = 0.97
+# A column leaks the target if it alone reaches this balanced accuracy or R².
+LEAK_SCORE = 0.97
 # A smaller class is too often missing from the other folds to be predicted.
 FEWEST_IN_CLASS = 6
-# How sure a forest that never saw a row must be of another class.
+# A forest that never saw a row must be this sure of another class to doubt its label.
 DOUBT = 0.85
 FOREST_ROWS = 10_000
 # So many trees see every row. The others see only those that could still be doubted.
@@ -31,12 +31,13 @@ _BATCH_CELLS = 4_000_000
 
 
 def giveaways(examples: Examples, seed: int = 0) -> dict[str, float]:
-    """The features that predict the target almost perfectly on their own, and how well."""
+    """Return the features that predict the target almost perfectly alone, with their scores."""
     shares = np.bincount(examples.answer_bins) / len(examples.table)
     entropy = -float((shares[shares > 0] * np.log(shares[shares > 0])).sum())
     folds, found = dealt(examples.answer_bins, FOLDS, seed), {}
     for feature in progress.track(examples.features):
-        # Only a column that says much is worth a model. A rare class fills little of a bin.
+        # Only an informative column is worth a model. The bar is low, as a rare class fills little
+        # of a bin.
         if mutual_information(examples, feature) <= 0.25 * entropy:
             continue
         column = examples.table[feature.name]
@@ -50,14 +51,13 @@ def giveaways(examples: Examples, seed: int = 0) -> dict[str, float]:
         if examples.classes is None and not (feature.is_category or column.missing.any()):
             # A tree's steps fall short of a straight line.
             score = max(score, correlation(examples, feature) ** 2)
-        if score >= GIVEAWAY_SKILL:
+        if score >= LEAK_SCORE:
             found[feature.name] = score
     return found
 
 
 def _looked_up(codes: Ints, answers: NDArray[Any], folds: Ints) -> NDArray[Any]:
-    """For each row, the mean or the commonest answer that its value has in the other folds.
-    A tree would take a level of depth for each value."""
+    """Predict each row by the mean or commonest target that its value has in the other folds."""
     predicted, count = np.empty_like(answers), int(codes.max()) + 1
     for fold in range(FOLDS):
         test = folds == fold
@@ -75,7 +75,7 @@ def _looked_up(codes: Ints, answers: NDArray[Any], folds: Ints) -> NDArray[Any]:
 
 @dataclass(frozen=True, eq=False)
 class DoubtfulLabels:
-    """The surest first."""
+    """The rows whose label is probably wrong, with the surest first."""
 
     ids: Ints
     given: list[str]
@@ -88,7 +88,7 @@ class DoubtfulLabels:
 
 
 def doubtful_labels(table: Table, target: Column, seed: int = 0) -> DoubtfulLabels:
-    """Every labelled row is judged by a forest that did not learn from it."""
+    """Find label noise by judging each labelled row with a forest that did not learn from it."""
     table = real_rows(table)
     table = table.without_rows(np.flatnonzero(table[target.name].missing))
     classes = target_classes(table[target.name])
@@ -115,7 +115,7 @@ def doubtful_labels(table: Table, target: Column, seed: int = 0) -> DoubtfulLabe
                 chances = np.minimum(chances, evened / evened.sum(axis=1, keepdims=True))
                 best[batch] = forest.classes_[chances.argmax(axis=1)]
                 confidence[batch] = chances.max(axis=1)
-    # Where a class's rows seldom look like it, one that does not is nothing out of the way.
+    # Where a class's rows are seldom recognised, one that is not is no evidence of an error.
     is_told_apart = np.bincount(classes.of_rows, own_chance) >= classes.counts() / 2
     is_doubted = (best != classes.of_rows) & (confidence >= DOUBT)
     doubted = np.flatnonzero(is_doubted & is_told_apart[classes.of_rows])
@@ -129,8 +129,10 @@ def doubtful_labels(table: Table, target: Column, seed: int = 0) -> DoubtfulLabe
 
 
 def _votes(forest: Any, matrix: Floats, own: Mask) -> tuple[Floats, Floats]:
-    """The chance of each row's own class by the first trees; and of every class by all trees,
-    unless the first have shown that no other class can reach `DOUBT`."""
+    """Return the first trees' probability of each row's own class, and all trees' of each class.
+
+    The later trees skip the rows in which no other class can still reach `DOUBT`.
+    """
     matrix, trees = matrix.astype(np.float32), forest.estimators_
     votes = np.zeros(own.shape)
     for tree in trees[:FIRST_TREES]:
