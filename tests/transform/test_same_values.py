@@ -211,7 +211,7 @@ def test_a_number_or_date_is_one_group_however_it_is_written(keys):
 @pytest.mark.parametrize("keys", SPELLINGS)
 def test_a_key_in_another_format_is_not_unique(keys):
     table = project_of(key=keys[:3]).table
-    assert UniqueRule(columns=("key",)).breaches(table).positions.tolist() == [0, 1]
+    assert UniqueRule(columns=("key",)).violations(table).positions.tolist() == [0, 1]
 
 
 def test_long_numbers_that_differ_in_their_last_digit_stay_apart():

@@ -1,4 +1,4 @@
-"""Where to cut a column of numbers into bins. A value on a cut belongs to the bin below it."""
+"""Discretisation: where to cut numbers into bins. A value on a cut belongs to the bin below it."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from workbench.table.column import Column
 from workbench.wording import quoted
 
 MOST_CLASSES = 100
-# Longer columns are stood in for by this many evenly ranked values, or sampled rows.
+# Longer columns are represented by this many evenly ranked values, or sampled rows.
 MOST_CLUSTERED = 10_000
 MOST_TREE_ROWS = 100_000
 MOST_MERGED = 500
@@ -31,7 +31,7 @@ def equal_width(numbers: Distribution, bins: int) -> Floats:
 
 
 def equal_frequency(numbers: Distribution, bins: int) -> Floats:
-    """Each cut is a value of the column, so equal values stay together."""
+    """Cut at values of the column, so that equal values stay in one bin."""
     return numbers.at_ranks(np.ceil(np.arange(1, bins) * numbers.size / bins) - 1)
 
 
@@ -40,7 +40,7 @@ def quantile(numbers: Distribution, bins: int) -> Floats:
 
 
 def valleys(numbers: Distribution, bins: int) -> Floats:
-    """The deepest dips of the smoothed histogram. There may be fewer than were asked for."""
+    """Cut at the deepest dips of a kernel density estimate. There may be fewer than asked for."""
     from scipy.ndimage import gaussian_filter1d
     from scipy.signal import find_peaks
 
@@ -52,7 +52,7 @@ def valleys(numbers: Distribution, bins: int) -> Floats:
     counts = np.histogram(shares, _GRID, (0, 1), weights=numbers.counts)[0].astype(float)
     lower, upper = numbers.quartiles
     spread = min(numbers.deviation, (upper - lower) / 1.34 or numbers.deviation)
-    # Silverman's width, but wide enough to bridge the steps between whole numbers.
+    # The bandwidth is Silverman's, but wide enough to bridge the steps between whole numbers.
     width = max(0.9 * spread * numbers.size**-0.2, 0.7 * np.median(np.diff(numbers.values)))
     cells = np.clip(width / (high - low) * _GRID, 2, _GRID / 4)
     density = gaussian_filter1d(counts, cells, mode="constant")
@@ -62,7 +62,7 @@ def valleys(numbers: Distribution, bins: int) -> Floats:
 
 
 def clustering(numbers: Distribution, bins: int) -> Floats:
-    """Halfway between the centres that k-means finds from an even start."""
+    """Cut halfway between the centres that k-means finds from evenly spaced starts."""
     from sklearn.cluster import KMeans
 
     if len(numbers.values) > MOST_CLUSTERED:
@@ -78,7 +78,7 @@ def clustering(numbers: Distribution, bins: int) -> Floats:
 
 
 def tree(column: Column, target: Column, bins: int) -> Floats:
-    """The splits that tell most about the target, by entropy or by squared error."""
+    """Cut where a decision tree splits to predict the target, by entropy or by squared error."""
     from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
     numbers, answers = _labelled(column, target)
@@ -129,7 +129,7 @@ def _is_measured(target: Column) -> bool:
 
 
 def _labelled(column: Column, target: Column) -> tuple[Floats, Floats]:
-    """The numbers of the rows that have an answer, and those answers or their classes."""
+    """Return the numbers of the rows that have a target value, and those values or classes."""
     if _is_measured(target):
         answers = target.numbers
     elif len(classes := Categories.of(target)) > MOST_CLASSES:

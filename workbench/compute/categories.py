@@ -23,7 +23,7 @@ MOST_GROUPS = 5_000
 
 @cached_per_column
 def distinct_keys(column: Column) -> Array:
-    """What each distinct value counts as: 2 and 2.0 are one category, and a gap is null."""
+    """Return each distinct value's category: 2 and 2.0 are one category, and a gap is null."""
     text = composed(column.distinct_tidy)
     if column.meaning.type == "number":
         numbers = column.distinct_numbers
@@ -32,7 +32,7 @@ def distinct_keys(column: Column) -> Array:
 
 
 def distinct_places(column: Column, names: Sequence[str]) -> Ints:
-    """Where each distinct value is among `names`, as its category or as written; else -1."""
+    """Return each distinct value's index in `names`, by its category or as written, or else -1."""
     known = texts(names)
     found = pc.coalesce(*(places_among(t, known) for t in (distinct_keys(column), column.distinct)))
     return np.where(column.distinct_missing, -1, found.fill_null(-1).to_numpy())
@@ -44,7 +44,7 @@ def row_places(column: Column, names: Sequence[str]) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class Categories:
-    """In the column's declared order, or else by number or by alphabet. Gaps are left out."""
+    """A column's categories without gaps, in its declared order or else by number or alphabet."""
 
     keys: Array
     counts: Ints
@@ -75,7 +75,7 @@ class Categories:
         return list(self.keys.to_pylist())
 
     def commonest(self, most: int, fewest_rows: int = 1) -> Categories:
-        """Still in their order. Of equally common ones, the earlier are kept."""
+        """Keep the commonest categories, still in order. On a tie, the earlier stay."""
         kept = np.sort(np.argsort(-self.counts, kind="stable")[:most])
         kept = kept[self.counts[kept] >= fewest_rows]
         return Categories(self.keys.take(kept), self.counts[kept])
@@ -92,7 +92,7 @@ def group_names(column: Column, most: int = MOST_GROUPS) -> list[str]:
 
 
 def members(places: Ints, names: Sequence[str]) -> Iterator[tuple[str, Ints]]:
-    """Each group that has rows, with their positions. `places` are as from `row_places`."""
+    """Yield each group that has rows, with their positions. `places` come from `row_places`."""
     # numpy sorts 16-bit keys by radix.
     order = np.argsort(places.astype(np.int16), kind="stable")
     ends = np.cumsum(np.bincount(places + 1, minlength=len(names) + 1))

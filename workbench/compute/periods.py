@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.compute.unusable_values import values_noted
+from workbench.compute.excerpts import values_noted
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import NO_TEXT, Array, Moments, joined, texts
 from workbench.table.cells import Cells

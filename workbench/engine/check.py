@@ -25,7 +25,7 @@ CHECKS: Registry[Check] = Registry("check", "workbench.cleaning")
 
 @dataclass(frozen=True, eq=False)
 class Check:
-    """`run` is handed each of `parts` and nothing else, so its findings can be cached by them."""
+    """A detector. `run` sees one of `parts` at a time, so its findings are cached per part."""
 
     id: str
     kinds: tuple[Kind, ...]

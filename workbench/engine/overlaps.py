@@ -12,7 +12,7 @@ from workbench.table.arrays import Array, Ints, Mask, same, to_mask
 
 
 @dataclass(frozen=True, eq=False)
-class _CellClaim:
+class _Claim:
     """One finding's cells in one column."""
 
     finding: Finding
@@ -32,14 +32,12 @@ class _CellClaim:
 
 def one_suggestion_each(findings: list[Finding], judged: Judged) -> list[Finding]:
     kept = {finding: [np.ones(len(part), bool) for part in finding.flagged] for finding in findings}
-    by_column: dict[str, list[_CellClaim]] = {}
+    by_column: dict[str, list[_Claim]] = {}
     for finding in findings:
         for part, mask in zip(finding.flagged, kept[finding], strict=True):
             # The user's own rules are reported in full, whatever else is found.
             if part.column and part.rows is not None and not finding.check.startswith("rule "):
-                by_column.setdefault(part.column, []).append(
-                    _CellClaim(finding, part, part.rows, mask)
-                )
+                by_column.setdefault(part.column, []).append(_Claim(finding, part, part.rows, mask))
     for claims in by_column.values():
         if len(claims) > 1 and any(claim.is_inferred for claim in claims):
             _leave_optional_gaps(claims)
@@ -54,7 +52,7 @@ def _is_literal(finding: Finding) -> bool:
     return bool(finding.fix) and all(step.is_literal for step in finding.fix_steps)
 
 
-def _leave_optional_gaps(claims: list[_CellClaim]) -> None:
+def _leave_optional_gaps(claims: list[_Claim]) -> None:
     """Withdraw inferred fills from the gaps that may well be intended."""
     gaps = [claim for claim in claims if claim.finding.kind == "gap"]
     optional = [c.rows for c in gaps if c.finding.confidence == "possible" and not c.is_inferred]
@@ -63,7 +61,7 @@ def _leave_optional_gaps(claims: list[_CellClaim]) -> None:
             claim.kept[np.isin(claim.rows, np.concatenate(optional))] = False
 
 
-def _leave_genuine(claims: list[_CellClaim], judged: Judged) -> None:
+def _leave_genuine(claims: list[_Claim], judged: Judged) -> None:
     """Withdraw inferred changes from the cells that were judged right under another check."""
     genuine = []
     for claim in claims:
@@ -78,11 +76,11 @@ def _leave_genuine(claims: list[_CellClaim], judged: Judged) -> None:
             claim.kept[np.isin(claim.rows, np.concatenate(genuine))] = False
 
 
-def _resolve_conflicts(claims: list[_CellClaim]) -> None:
+def _resolve_conflicts(claims: list[_Claim]) -> None:
     inferred = [claim.rows[claim.kept] for claim in claims if claim.is_inferred]
     contested = sorted_set(*inferred)
     # For each claim: its contested cells' indices in it and in `contested`, and its suggestions.
-    contests: dict[_CellClaim, tuple[Ints, Ints, Array]] = {}
+    contests: dict[_Claim, tuple[Ints, Ints, Array]] = {}
     for claim in claims:
         among = claim.kept & np.isin(claim.rows, contested)
         cells = np.searchsorted(contested, claim.rows[among])
@@ -116,7 +114,7 @@ def _resolve_conflicts(claims: list[_CellClaim]) -> None:
         claim.kept[places[np.where(bare, firm[cells] & np.logical_not(stands), ~tells)]] = False
 
 
-def _weakness(claim: _CellClaim) -> tuple[bool, int]:
+def _weakness(claim: _Claim) -> tuple[bool, int]:
     """Rank claims: evidence from the row beats reformatting, which beats a guess at spelling."""
     finding = claim.finding
     if finding.kind == "spelling":
@@ -126,7 +124,7 @@ def _weakness(claim: _CellClaim) -> tuple[bool, int]:
     return finding.confidence == "possible", rank
 
 
-def _vagueness(claim: _CellClaim) -> tuple[bool, bool, int]:
+def _vagueness(claim: _Claim) -> tuple[bool, bool, int]:
     """Rank claims with the same suggestion, so that the one that names the cause is kept."""
     finding = claim.finding
     cause = 0 if not claim.is_inferred else 1 if finding.kind == "spelling" else 2

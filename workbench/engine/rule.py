@@ -18,7 +18,7 @@ RuleKind = Literal["gap", "format", "type", "range", "consistency", "duplicate",
 
 
 @dataclass(frozen=True)
-class Breaches:
+class Violations:
     """The rows that violate a rule. The other arrays have one item per position."""
 
     positions: Ints
@@ -61,8 +61,8 @@ class Rule(Declared):
         """Name the columns to flag in a row that violates the rule."""
         return self.reads()
 
-    def breaches(self, table: Table) -> Breaches:
-        return Breaches(np.flatnonzero(self.failures(table)))
+    def violations(self, table: Table) -> Violations:
+        return Violations(np.flatnonzero(self.failures(table)))
 
     def renamed(self, names: Mapping[str, str]) -> Self:
         """Return the same rule for columns that have new names."""
@@ -86,9 +86,9 @@ class ExplainedRule(Rule):
     """A rule that gives evidence for each violation, and so implements `violations` itself."""
 
     @abstractmethod
-    def breaches(self, table: Table) -> Breaches: ...
+    def violations(self, table: Table) -> Violations: ...
 
     def failures(self, table: Table) -> Mask:
         broken = np.zeros(len(table), bool)
-        broken[self.breaches(table).positions] = True
+        broken[self.violations(table).positions] = True
         return broken

@@ -1,4 +1,4 @@
-"""What every step is, and the shapes that most steps share."""
+"""The base class of steps, and the subclasses for steps on columns, rows and values."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ from workbench.table.row_ids import row_label
 from workbench.table.table import Table
 from workbench.wording import counted, listed, quoted
 
-# Learned state as code outside its step sees it: plain JSON data to show, store and hand back.
+# Code outside a step sees its learned state as plain JSON data to show, store and hand back.
 Learned: TypeAlias = dict[str, Any]
 # The tables that a replay applies a step to: any, only training data, or only its own file.
 Scope = Literal["any", "training", "file"]
@@ -44,7 +44,7 @@ Menu = Literal["Clean", "Prepare"]
 # A rewrite gives each distinct value new text, and keeps every row and column. A correction
 # changes the rows that it names and no others. Sampling draws from the training rows.
 Operation = Literal["transformation", "rewrite", "correction", "imputation", "sampling"]
-# Learned state as its own step declares it: a TypedDict, or a dict of them by column name.
+# A step declares its own learned state as a TypedDict, or a dict of them by column name.
 L = TypeVar("L", bound=Mapping[str, object], default=Any)
 T = TypeVar("T")
 
@@ -92,20 +92,21 @@ class Step(Declared, Generic[L]):
 
     id: ClassVar[str]
     title: ClassVar[str]
-    # A Material Design icon name.
+    # This names a Material Design icon.
     icon: ClassVar[str]
-    # The menu and its section. None for steps that only other parts of the window make.
+    # This gives the menu and its section, or None for steps that only other parts of the window
+    # make.
     menu: ClassVar[tuple[Menu, str] | None] = None
     operation: ClassVar[Operation] = "transformation"
     # Its form offers to limit it to the rows that the grid shows.
     takes_shown_rows: ClassVar[bool] = False
     # Its parameters spell out the new text of every cell that it changes.
     is_literal: ClassVar[bool] = False
-    # It divides the rows into training and test parts.
+    # True if the step divides the rows into training and test parts.
     splits: ClassVar[bool] = False
-    # The values that it replaces are private: no report or recipe may show them.
+    # True if the values that it replaces are private, so that no report or recipe may show them.
     hides_values: ClassVar[bool] = False
-    # It goes by what the reader noticed about rows, which a batch must then work out too.
+    # True if it acts on the reader's remarks about rows, which a batch must then work out too.
     reads_remarks: ClassVar[bool] = False
     # A recipe records checksums of the values in its columns, to tell new ones in a later file.
     records_values: ClassVar[bool] = False
@@ -121,18 +122,18 @@ class Step(Declared, Generic[L]):
 
     @classmethod
     def refusal(cls, column: Column) -> str | None:
-        """Why this kind of step never suits a column: `it holds text`."""
+        """Say why this kind of step never suits a column, if so: `it holds text`."""
         return None
 
     @classmethod
     def proposed(cls, table: Table, given: Mapping[str, Any]) -> dict[str, Any]:
-        """Likely parameters for a form to start with. Quick: the window waits for it.
+        """Propose parameters for a form to start with. The window waits, so this must be quick.
         `given` may name the selected `column` even if the step has no such parameter."""
         return {}
 
     @classmethod
     def refuse_to_read(cls, parameters: Mapping[str, Any]) -> None:
-        """Raise if these parameters would have a file read."""
+        """Raise if these parameters would cause a file to be read."""
 
     @property
     def learns(self) -> bool:
@@ -140,7 +141,7 @@ class Step(Declared, Generic[L]):
         return type(self).fit is not Step.fit and not self.splits
 
     def fit(self, table: Table) -> L:
-        """Once there is a split, `table` holds the training rows only."""
+        """Learn the step's state. Once there is a split, `table` holds the training rows only."""
         return cast(L, {})
 
     def learned_type(self) -> object:
@@ -164,16 +165,16 @@ class Step(Declared, Generic[L]):
 
     @abstractmethod
     def describe(self) -> str:
-        """What was asked, in the past tense. The history adds what came of it."""
+        """Say what was asked, in the past tense. The history adds what came of it."""
 
     def notes(self, table: Table) -> list[str]:
-        """What the user should know before applying it to this table, in sentences."""
+        """Say in sentences what the user should know before applying the step to this table."""
         return []
 
     # What it needs, and where it can run.
 
     def reads(self) -> tuple[str, ...]:
-        """The columns that must exist."""
+        """Name the columns that must exist."""
         return ()
 
     def named_rows(self) -> tuple[int, ...] | None:
@@ -218,7 +219,7 @@ class Step(Declared, Generic[L]):
         return {}
 
     def converts(self) -> tuple[str, ...]:
-        """The columns that it declares to be numbers or dates, even where no cell changes."""
+        """Name the columns that it declares to be numbers or dates, even where no cell changes."""
         return ()
 
     def assumed_unit(self, name: str, meaning: Meaning) -> str | None:
@@ -258,24 +259,24 @@ class Step(Declared, Generic[L]):
         return self.with_setting("columns", left) if left else None
 
     def limited_to(self, rows: Ints) -> Step | None:
-        """The same step on only these row ids, if that makes sense."""
+        """Return the same step on only these row ids, or None if that makes no sense."""
         return None
 
     def leaving_out(self, answers: Set[str]) -> Step | None:
-        """The step without the use of these columns, which turn out to hold a row's answer.
+        """Return the step without the use of these columns, which turn out to leak the target, or
         None if that leaves it nothing to do."""
         return self
 
     def for_other_rows(self) -> Step:
-        """The step for a table whose row ids mean other records."""
+        """Return the step for a table whose row ids mean other records."""
         return self
 
     def adapted_to(self, table: Table) -> Step | None:
-        """The same decision, on a table whose cells or rows are no longer those it was made on."""
+        """Return the same decision for a table whose cells or rows have changed since, or None."""
         return None
 
     def joined(self, other: Step) -> Step | None:
-        """One step that does this and then `other`, if there is one."""
+        """Return one step that does this and then `other`, or None if there is none."""
         return None
 
     def to_json(self) -> dict[str, Any]:
@@ -350,7 +351,7 @@ class RewriteStep(RowLimited[L]):
 
     @abstractmethod
     def rewrite(self, column: Column) -> Array:
-        """New text for each distinct value; null leaves it."""
+        """Return the new text of each distinct value, or null to leave it as it is."""
 
     def rewrite_as_learned(self, column: Column, learned: L) -> Array:
         return self.rewrite(column)
@@ -368,7 +369,7 @@ class RewriteStep(RowLimited[L]):
 
 
 def unless_quantity(column: Column) -> str | None:
-    """The refusal of every step that does arithmetic."""
+    """Say why the column is unfit for arithmetic, or return None if it is a quantity."""
     if column.meaning.role == "identifier":
         return "it is an identifier"
     if column.meaning.type != "number":
@@ -379,7 +380,7 @@ def unless_quantity(column: Column) -> str | None:
 
 
 def positions_of(table: Table, ids: tuple[int, ...]) -> Ints:
-    """Of rows that must all be there."""
+    """Return the positions of these row ids, and refuse if any is absent."""
     positions = table.rows.find(ids)
     if (absent := positions < 0).any():
         raise WorkbenchError(f"There is no row {row_label(ids[absent.argmax()])}.")

@@ -38,12 +38,12 @@ Subject = tuple[str, str | None]
 
 
 class Verdict(Declared):
-    """Keyed by the check and its subject. It lapses for a cell whose text is then corrected."""
+    """A judgement on what one check flagged. It lapses for a cell whose text is then corrected."""
 
     ruling: Ruling = "genuine"
     check: str
     kind: Kind
-    title: str  # the finding's
+    title: str  # the title of the finding
     column: str | None = None  # the column's id; None for whole rows
     rows: tuple[int, ...] | None = None  # None for the whole column
     values: tuple[str, ...] | None = None  # each cell's text when it was judged
@@ -56,7 +56,7 @@ class Verdict(Declared):
         return 1 if self.rows is None else len(self.rows)
 
     def describe_subject(self, table: Table) -> str:
-        """`“Rmoe” in row 7 of city`, `rows 4 and 5`, `40 cells of age`."""
+        """Say what was judged, such as `“Rmoe” in row 7 of city` or `40 cells of age`."""
         column = table.by_id.get(self.column or "")
         name = column.name if column else "a removed column" if self.column else "whole rows"
         if self.spellings:
@@ -80,13 +80,15 @@ def verdicts_on(
     note: str = "",
     ruling: Ruling = "genuine",
 ) -> list[Verdict]:
-    """Verdicts on all of a finding, or on its cells in some rows or in one column (by id)."""
+    """Make verdicts on all of a finding, or on its cells in some rows or one column (by id)."""
     verdicts = []
     for part in finding.flagged:
         if column and part.column not in (None, column):
             continue
         verdict = Verdict(
-            ruling="not_duplicates" if ruling == "genuine" and are_twins(finding, part) else ruling,
+            ruling="not_duplicates"
+            if ruling == "genuine" and are_duplicates(finding, part)
+            else ruling,
             check=finding.check,
             kind=finding.kind,
             title=finding.title,
@@ -112,7 +114,7 @@ def verdicts_on(
 
 
 def not_the_same(column: Column, one: str, other: str, note: str = "") -> Verdict:
-    """Two values, list items or words that look alike and mean different things."""
+    """Make the verdict that two values, list items or words look alike but are different."""
     return Verdict(
         ruling="not_the_same",
         check="",
@@ -124,18 +126,18 @@ def not_the_same(column: Column, one: str, other: str, note: str = "") -> Verdic
     )
 
 
-def are_twins(finding: Finding, part: Flagged) -> bool:
+def are_duplicates(finding: Finding, part: Flagged) -> bool:
     """Whether the part's groups are rows that seem to be one record."""
     return finding.kind in DUPLICATE_KINDS and part.groups is not None
 
 
 def folded(text: Array) -> Array:
-    """Tidying or recasing a column must not bring a settled pair of spellings back."""
+    """Ignore case and spacing, so that tidying a column does not reopen a settled pair."""
     return case_folded(tidied(text))
 
 
 class Judged:
-    """The verdicts that stand for one table."""
+    """An index of the verdicts that still stand for one table."""
 
     def __init__(self, verdicts: Sequence[Verdict], table: Table) -> None:
         self._table = table
@@ -154,13 +156,13 @@ class Judged:
                 self._on_rows.setdefault(_subject(verdict, verdict.column), []).append(verdict)
 
     def still_open(self, finding: Finding) -> Finding | None:
-        """The finding without what was judged, and with a fix that leaves that alone."""
+        """Return the finding without what was judged, and with a fix that leaves that alone."""
         if finding.kind == "gap":
             applicable = finding.narrowed(list(map(self._applies, finding.flagged)), True)
             if applicable is None:
                 return None
             if applicable is not finding:
-                # Filling knows which gaps to leave, and so stays fit for other files.
+                # The offered fill skips such gaps by itself, so it need not be tied to these rows.
                 finding = replace(applicable, offer=finding.offer)
         if not (self._muted or self._whole or self._spellings or self._on_rows):
             return finding
@@ -168,11 +170,11 @@ class Judged:
         return finding.narrowed(kept, spare_the_rest=True)
 
     def rows_judged(self, check: str, column: str) -> Ints:
-        """The ids of the rows whose cell in this column (by id) is to be left as it is."""
+        """Return the ids of the rows whose cell in this column (by id) is to be left as it is."""
         return self._rows((check, column))[0]
 
     def told_apart(self, column: str | None, old: Array, new: Array) -> Mask:
-        """Where the change from `old` to `new` would merge spellings that are not the same."""
+        """Mark the changes from `old` to `new` that would merge spellings judged different."""
         apart = np.zeros(len(old), bool)
         if pairs := self._spellings.get(column):
             old, new = folded(old), folded(new)
@@ -215,7 +217,7 @@ class Judged:
         return self.told_apart(part.column, old.values, new)[old.codes]
 
     def _rows(self, subject: Subject) -> tuple[Ints, Ints]:
-        """The judged rows that have not been corrected since, and a number for each one's group."""
+        """Return the judged rows that have not been corrected since, and each one's group."""
         if subject not in self._standing:
             verdicts = self._on_rows.get(subject, [])
             rows = np.fromiter(chain.from_iterable(v.rows or () for v in verdicts), np.int64)
@@ -241,7 +243,7 @@ def _subject(about: Finding | Verdict, column: str | None) -> Subject:
 
 
 def _open_groups(rows: Ints, groups: Ints, judged_rows: Ints, judged_groups: Ints) -> Mask:
-    """A group is closed if all its rows were judged together."""
+    """Mark the rows whose group is still open, because not all of it was judged together."""
     places = Rows(rows).find(judged_rows)
     both = pa.table({"flagged": groups[places[places >= 0]], "judged": judged_groups[places >= 0]})
     shared = both.group_by(["flagged", "judged"]).aggregate([([], "count_all")])

@@ -20,9 +20,9 @@ from workbench.compute.aggregation import (
     with_one_gap,
 )
 from workbench.compute.categories import distinct_keys
+from workbench.compute.excerpts import values_noted
 from workbench.compute.grouping import Grouping
 from workbench.compute.periods import Period, period_starts
-from workbench.compute.unusable_values import values_noted
 from workbench.declarations import (
     ChoiceLabels,
     ColumnName,

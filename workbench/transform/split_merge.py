@@ -11,7 +11,7 @@ from pydantic import Field
 from workbench import progress
 from workbench.compute.cache import cached_per_table
 from workbench.compute.column_kinds import sample_of
-from workbench.compute.unusable_values import values_noted
+from workbench.compute.excerpts import values_noted
 from workbench.declarations import ChoiceLabels, ColumnName, ColumnNames, OnlyWhen, Purpose
 from workbench.engine.deriving_step import DerivingStep, NewName, per_value
 from workbench.errors import WorkbenchError

@@ -16,7 +16,7 @@ import workbench
 from tests.support import cells, project_of, table_of
 from workbench.cleaning.missing.imputation.estimators import MOST_KEPT_ROWS
 from workbench.cleaning.missing.imputation.impute import Impute
-from workbench.cleaning.missing.missingness import links
+from workbench.cleaning.missing.missingness import associations
 from workbench.engine.computed_columns import fit_for_cells
 from workbench.errors import WorkbenchError
 from workbench.table.numbers import rounded
@@ -170,9 +170,9 @@ def test_gaps_that_follow_a_column_are_told_from_random_ones():
     random = np.random.default_rng(0)
     age, chance = random.integers(18, 90, 2000), random.random(2000)
     table = table_of(age=age, town=random.choice(list("abcd"), 2000))
-    assert not any(link.is_real for link in links(chance < 0.2, table.columns))
-    found = links(chance < np.where(age > 72, 0.5, 0.1), table.columns)
-    assert [link.column for link in found if link.is_real] == ["age"]
+    assert not any(link.is_significant for link in associations(chance < 0.2, table.columns))
+    found = associations(chance < np.where(age > 72, 0.5, 0.1), table.columns)
+    assert [link.column for link in found if link.is_significant] == ["age"]
     assert found[0].groups[0].label.startswith("age: over 7")
 
 

@@ -30,7 +30,7 @@ YEAR = {"rule": "range", "column": "x", "min": "2031-01-01", "max": "2031-12-31"
     ],
 )
 def test_what_breaks_a_rule(rule, values, broken):
-    assert parse_rule(rule).breaches(table_of(x=values)).positions.tolist() == broken
+    assert parse_rule(rule).violations(table_of(x=values)).positions.tolist() == broken
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from workbench.cleaning.formats.standardise_numbers import (
     StandardiseNumbers,
 )
 from workbench.compute.cache import cached_per_table
-from workbench.compute.unusable_values import values_noted
+from workbench.compute.excerpts import values_noted
 from workbench.declarations import ChoiceLabels, OnlyWhen, Purpose
 from workbench.engine.step import ColumnsStep, KnownValues
 from workbench.engine.step_parameters import EarliestYear

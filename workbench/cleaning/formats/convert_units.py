@@ -62,7 +62,6 @@ class ConvertUnits(ColumnsStep):
         return table
 
     def rewrite(self, column: Column) -> Array:
-        """Return the new text of each distinct value, or null to leave it as it is."""
         if column.meaning.decimal is None:
             raise WorkbenchError(f"Choose the decimal mark of {quoted(column.name)} first.")
         parts, target = column.number_parts, unit_of(self.unit)

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 from pydantic import Field, field_validator
 
-from workbench.compute.unusable_values import values_noted
+from workbench.compute.excerpts import values_noted
 from workbench.declarations import ChoiceLabels, Purpose
 from workbench.engine.step import Learned, RewriteStep
 from workbench.engine.step_parameters import EarliestYear

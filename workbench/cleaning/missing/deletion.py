@@ -36,7 +36,7 @@ class DeleteIncompleteRows(Step):
     def is_columnwise(self) -> bool:
         return True
 
-    def doomed(self, table: Table) -> Mask:
+    def incomplete_rows(self, table: Table) -> Mask:
         incomplete = np.zeros(len(table), bool)
         for column in progress.track(table.only(self.columns).columns or data_columns(table)):
             if column.distinct_missing.any():
@@ -44,7 +44,7 @@ class DeleteIncompleteRows(Step):
         return incomplete
 
     def apply(self, table: Table, learned: Learned) -> Table:
-        return table.without_rows(np.flatnonzero(self.doomed(table)))
+        return table.without_rows(np.flatnonzero(self.incomplete_rows(table)))
 
     def describe(self) -> str:
         return f"Deleted the rows with a gap in {listed(self.columns, joiner='or') or 'any column'}"

@@ -1,4 +1,4 @@
-"""Whether some rows, such as those with a gap, fall unevenly on the values of other columns."""
+"""Tests of whether gaps are missing completely at random (MCAR) or depend on other columns."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -22,13 +22,13 @@ MOST_ROWS = 50_000
 MOST_COLUMNS = 200
 MOST_GROUPS = 30
 FEWEST_IN_GROUP = 5
-# With fewer marked rows, or fewer others, finding no link shows nothing.
+# With fewer marked rows than this, or fewer others, finding no association shows nothing.
 FEWEST_MARKED = 10
-# The chance of calling random gaps dependent, over all columns together.
-FALSE_ALARMS = 0.01
-# Cramér's V. Weaker links are real in any large table, and do not matter.
-WEAKEST_LINK = 0.1
-# Few marked rows give a small V wherever they lie, so this many times the odds count as well.
+# This is the family-wise error rate: the chance of calling random gaps dependent on any column.
+SIGNIFICANCE = 0.01
+# Associations with a lower Cramér's V are significant in any large table, and do not matter.
+MIN_CRAMERS_V = 0.1
+# Few marked rows give a small V wherever they lie, so an odds ratio above this counts as well.
 LEAST_ODDS_RATIO = 2.0
 # A sample that holds fewer marked rows than this could miss where they gather.
 FEWEST_SAMPLED = 1_000
@@ -41,11 +41,11 @@ class GroupShare:
 
 
 @dataclass(frozen=True)
-class Link:
+class Association:
     column: str
     strength: float
-    is_real: bool
-    # The group with the largest share of marked rows first.
+    is_significant: bool
+    # The group with the largest share of marked rows comes first.
     groups: list[GroupShare]
 
 
@@ -53,29 +53,33 @@ def can_tell(marked: Mask) -> bool:
     return FEWEST_MARKED <= int(marked.sum()) <= len(marked) - FEWEST_MARKED
 
 
-def links(marked: Mask, columns: Sequence[Column], with_gaps: bool = True) -> list[Link]:
-    """How the marked rows go with each column, strongest first. `with_gaps`, a column's gaps
-    are one more group."""
+def associations(
+    marked: Mask, columns: Sequence[Column], with_gaps: bool = True
+) -> list[Association]:
+    """Test the marked rows against each column, and list the strongest association first. If
+    `with_gaps`, a column's gaps are one more group."""
     rows = at_most(np.arange(len(marked)), MOST_ROWS)
     sampled, columns, found = marked[rows], columns[:MOST_COLUMNS], []
     is_scarce = np.count_nonzero(sampled) < FEWEST_SAMPLED
     for column in progress.track(columns):
         if column.meaning.role == "identifier" or is_gap_flag(column):
             continue
-        sample, chance = column.with_cells(column.cells.select(rows)), FALSE_ALARMS / len(columns)
+        sample, chance = column.with_cells(column.cells.select(rows)), SIGNIFICANCE / len(columns)
         searched = (marked, column) if is_scarce else (sampled, sample)
-        overall = _overall_link(sampled, sample, with_gaps, chance)
-        pocket = _pocket(*searched, with_gaps, chance)
-        found += sorted(filter(None, (overall, pocket)), key=_weakness)[:1]
+        overall = _chi_squared_test(sampled, sample, with_gaps, chance)
+        subgroup = _subgroup_scan(*searched, with_gaps, chance)
+        found += sorted(filter(None, (overall, subgroup)), key=_weakness)[:1]
     return sorted(found, key=_weakness)
 
 
-def _weakness(link: Link) -> tuple[bool, float]:
-    return not link.is_real, -round(link.strength, 9)
+def _weakness(link: Association) -> tuple[bool, float]:
+    return not link.is_significant, -round(link.strength, 9)
 
 
-def _overall_link(marked: Mask, column: Column, with_gaps: bool, chance: float) -> Link | None:
-    """A chi-squared test against the column's categories or quartiles."""
+def _chi_squared_test(
+    marked: Mask, column: Column, with_gaps: bool, chance: float
+) -> Association | None:
+    """Run a chi-squared test against the column's categories or quartiles."""
     from scipy.special import chdtrc
 
     names, groups = _groups(column)
@@ -96,12 +100,14 @@ def _overall_link(marked: Mask, column: Column, with_gaps: bool, chance: float) 
         for place, share in zip(kept, shares, strict=True)
     ]
     each.sort(key=lambda group: -group.share)
-    return Link(column.name, strength, bool(is_rare) and strength >= WEAKEST_LINK, each)
+    return Association(column.name, strength, bool(is_rare) and strength >= MIN_CRAMERS_V, each)
 
 
-def _pocket(marked: Mask, column: Column, with_gaps: bool, chance: float) -> Link | None:
-    """The value or range where the marked rows gather, if that is beyond chance. Quartiles and
-    common categories are too coarse to show a few rows."""
+def _subgroup_scan(
+    marked: Mask, column: Column, with_gaps: bool, chance: float
+) -> Association | None:
+    """Find the value or range where the marked rows gather beyond chance (a scan statistic).
+    Quartiles and common categories are too coarse to show a few rows."""
     from scipy.special import xlogy
 
     def likelihood(hits: float, size: float) -> float:
@@ -114,24 +120,24 @@ def _pocket(marked: Mask, column: Column, with_gaps: bool, chance: float) -> Lin
     if not 0 < total < rows:
         return None
     best, found = -np.log(chance), None
-    for name, inside, choices in _pockets(column, hits, sizes):
+    for name, inside, choices in _subgroups(column, hits, sizes):
         hit, size = int(hits[inside].sum()), int(sizes[inside].sum())
         rest, others = total - hit, rows - size
         if hit * (others - rest) <= LEAST_ODDS_RATIO * rest * (size - hit):
             continue
-        # The likelihood ratio bounds the chance of a pocket that is as full (Chernoff).
+        # The likelihood ratio bounds the chance of a subgroup that is as full (Chernoff).
         surprise = likelihood(hit, size) + likelihood(rest, others) - likelihood(total, rows)
         if (surprise := surprise - math.log(choices)) > best:
             shares = hit / size, rest / others
             phi = (shares[0] - shares[1]) * np.sqrt(size / total * others / (rows - total))
             labels = f"{column.name}: {name}", f"{column.name}: all others"
             groups = list(map(GroupShare, labels, shares))
-            best, found = surprise, Link(column.name, float(phi), True, groups)
+            best, found = surprise, Association(column.name, float(phi), True, groups)
     return found
 
 
-def _pockets(column: Column, hits: Ints, sizes: Ints) -> Iterator[tuple[str, Mask, int]]:
-    """Sets of distinct values, each with its name and the number of sets it was picked from."""
+def _subgroups(column: Column, hits: Ints, sizes: Ints) -> Iterator[tuple[str, Mask, int]]:
+    """Yield sets of distinct values, each with a name and the number of sets it was picked from."""
     shares, is_gap = hits / sizes.clip(min=1), column.distinct_missing
     yield "a gap", is_gap, 1
     if not (hits := hits * ~is_gap).any():
@@ -162,7 +168,7 @@ def _written(column: Column, amount: float) -> str:
 
 
 def _groups(column: Column) -> tuple[list[str], Ints]:
-    """Names, of which the last is for gaps, and each row's place; past the names for none."""
+    """Return group names, the last for gaps, and each row's index, which is past them for none."""
     amounts = distinct_amounts(column) if has_amounts(column) else np.empty(0)
     if np.count_nonzero(~np.isnan(amounts)) > 10:
         spread = Distribution.of_counts(amounts, column.counts)

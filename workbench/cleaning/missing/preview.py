@@ -1,4 +1,4 @@
-"""Where the gaps are, whether they are random, and what filling or deleting would do."""
+"""Previews of where the gaps are, whether they are MCAR, and what imputation or deletion does."""
 
 from __future__ import annotations
 
@@ -20,8 +20,8 @@ from workbench.cleaning.missing.missingness import (
     MOST_COLUMNS,
     MOST_ROWS,
     GroupShare,
+    associations,
     can_tell,
-    links,
 )
 from workbench.compute.categories import Categories, distinct_keys, row_places
 from workbench.compute.distribution import Distribution
@@ -49,7 +49,7 @@ MOST_LINES = 6
 class ColumnGaps:
     id: str
     name: str
-    # In training and test rows together.
+    # This counts training and test rows together.
     count: int
     share: float
     # The share of gaps in each stretch of rows, from the first to the last.
@@ -58,7 +58,7 @@ class ColumnGaps:
 
 @dataclass(frozen=True)
 class GapMap:
-    """Of all rows: a gap in a test row needs filling too, and its place gives nothing away."""
+    """The gaps in all rows. Those of test rows need filling too, and their places leak nothing."""
 
     columns: list[ColumnGaps]
     complete_rows: int
@@ -66,27 +66,27 @@ class GapMap:
 
 
 @dataclass(frozen=True)
-class Pattern:
+class MissingnessPattern:
     sentence: str
     groups: list[GroupShare]
 
 
 @dataclass(frozen=True, eq=False)
-class Filling:
+class ImputationPreview:
     step: Impute
     gaps: int
     filled: int
-    # What they are all filled with, if that is one value.
+    # The value that all gaps are filled with, if it is the same for all.
     value: str | None
-    # For numbers: edges, and the counts before and after.
+    # Numbers get a histogram: its edges, and the counts before and after.
     bars: tuple[Floats, Floats, Floats] | None
     figures: list[tuple[str, float, float]]
-    # For categories: each one's share before and after.
+    # Categories get each one's share before and after.
     shares: list[tuple[str, float, float]]
 
 
 @dataclass(frozen=True)
-class Cost:
+class DeletionCost:
     step: Step
     unit: Literal["row", "column"]
     # How many go, and of how many.
@@ -109,27 +109,29 @@ def gap_map(table: Table) -> GapMap:
     return GapMap(found, int(np.count_nonzero(~incomplete)), len(table))
 
 
-def pattern(table: Table, name: str) -> Pattern:
+def pattern(table: Table, name: str) -> MissingnessPattern:
     rows = training_rows(table)
     column = rows[name]
     gaps = real_gaps(rows, column)
     others = [other for other in data_columns(rows) if other is not column]
-    real = [link for link in links(gaps, others) if link.is_real]
+    real = [link for link in associations(gaps, others) if link.is_significant]
     if not real and not can_tell(gaps):
         few = "gaps" if 2 * np.count_nonzero(gaps) < len(gaps) else "values"
-        return Pattern(f"Too few {few} to tell whether they are random.", [])
+        return MissingnessPattern(f"Too few {few} to tell whether they are random.", [])
     basis = f" (From a sample of {MOST_ROWS:,} rows.)" * (len(rows) > MOST_ROWS)
     basis += f" (From the first {MOST_COLUMNS} columns.)" * (len(others) > MOST_COLUMNS)
     if not real:
         doubt = "They may still depend on the missing values themselves."
-        return Pattern(f"The gaps look random: no column predicts them. {doubt}{basis}", [])
+        return MissingnessPattern(
+            f"The gaps look random: no column predicts them. {doubt}{basis}", []
+        )
     names = listed((link.column for link in real), 3)
     sentence = f"The gaps are not random. They go with {names}.{basis}"
-    return Pattern(sentence, [real[0].groups[0], real[0].groups[-1]])
+    return MissingnessPattern(sentence, [real[0].groups[0], real[0].groups[-1]])
 
 
-def filling(table: Table, step: Impute) -> Filling:
-    """Of the step's first column."""
+def filling(table: Table, step: Impute) -> ImputationPreview:
+    """Compare the step's first column before and after imputation, in the training rows."""
     rows = training_rows(table)
     before = rows[step.columns[0]]
     learned = step.fit(rows)
@@ -141,26 +143,24 @@ def filling(table: Table, step: Impute) -> Filling:
     outcome = step, int(np.count_nonzero(gaps)), len(filled), value
     known, whole = (Distribution.of(c) if is_amount(before) else None for c in (before, after))
     if not known or not whole or not known.size or np.abs(whole.values[[0, -1]]).max() > LARGEST:
-        return Filling(*outcome, None, [], _shares(before, after))
+        return ImputationPreview(*outcome, None, [], _shares(before, after))
     edges, counts = whole.histogram()
     old_counts = np.histogram(known.values, edges, weights=known.counts)[0].astype(float)
     figures = [("Mean", known.mean, whole.mean), ("Deviation", known.deviation, whole.deviation)]
     figures += _correlations(rows, before, after)
-    return Filling(*outcome, (edges, old_counts, counts), figures, [])
+    return ImputationPreview(*outcome, (edges, old_counts, counts), figures, [])
 
 
 def ranking(table: Table, step: Impute) -> list[tuple[FillMethod, float]]:
-    """Hide known values, and measure how far each method is from them; the best first.
-
-    For numbers that is the root mean squared error, and for categories the share that is wrong.
-    """
+    """Rank the methods, best first, by their error on known values that are hidden from them. The
+    error is the RMSE for numbers, and the share that is wrong for categories."""
     rows = training_rows(table)
     column = rows[step.columns[0]]
     known = np.flatnonzero(np.isfinite(column.numbers) if is_amount(column) else ~column.missing)
     if len(known) < 10:
         return []
     hidden = at_most(known, min(len(known) // 5, MOST_HIDDEN), step.seed)
-    holed = rows.replacing(with_numbers(column, hidden, np.full(len(hidden), np.nan)))
+    masked = rows.replacing(with_numbers(column, hidden, np.full(len(hidden), np.nan)))
     trial = step.changed(columns=(column.name,), rows=tuple(rows.rows.ids[hidden].tolist()))
     # Later rows will have no target to be grouped by, so it must not flatter a method here.
     by = None if step.by is None or may_be_target(rows, rows[step.by]) else step.by
@@ -169,7 +169,7 @@ def ranking(table: Table, step: Impute) -> list[tuple[FillMethod, float]]:
         trial = trial.changed(method=method, by=by if method in STATISTICS + IN_SEQUENCE else None)
         try:
             with progress.part(0, 0):
-                guessed = trial.apply(holed, trial.fit(holed))[column.name]
+                guessed = trial.apply(masked, trial.fit(masked))[column.name]
         except WorkbenchError:
             continue
         if (error := _error(column, guessed, hidden)) is not None:
@@ -177,26 +177,28 @@ def ranking(table: Table, step: Impute) -> list[tuple[FillMethod, float]]:
     return sorted(errors, key=lambda each: each[1])
 
 
-def cost_in_columns(table: Table, step: DeleteSparseColumns) -> Cost:
+def cost_in_columns(table: Table, step: DeleteSparseColumns) -> DeletionCost:
     rows = training_rows(table)
     names = step.fit(rows)["columns"]
     shares = [GroupShare(name, float(real_gaps(rows, rows[name]).mean())) for name in names]
     shares.sort(key=lambda each: -each.share)
-    return Cost(step, "column", len(names), len(data_columns(table)), shares[: 3 * MOST_LINES])
+    return DeletionCost(
+        step, "column", len(names), len(data_columns(table)), shares[: 3 * MOST_LINES]
+    )
 
 
-def cost_in_rows(table: Table, step: DeleteIncompleteRows) -> Cost:
-    rows, count = training_rows(table), int(np.count_nonzero(step.doomed(table)))
+def cost_in_rows(table: Table, step: DeleteIncompleteRows) -> DeletionCost:
+    rows, count = training_rows(table), int(np.count_nonzero(step.incomplete_rows(table)))
     judged = [c for c in data_columns(rows) if c.name not in step.columns]
-    found = links(step.doomed(rows), judged, with_gaps=False)
-    tops = [link.groups[0] for link in found if link.is_real]
+    found = associations(step.incomplete_rows(rows), judged, with_gaps=False)
+    tops = [link.groups[0] for link in found if link.is_significant]
     worst = [group for group in tops if group.share > count / len(table)]
     worst.sort(key=lambda group: -group.share)
-    return Cost(step, "row", count, len(table), worst[:MOST_LINES])
+    return DeletionCost(step, "row", count, len(table), worst[:MOST_LINES])
 
 
 def _error(truth: Column, guessed: Column, hidden: Ints) -> float | None:
-    """None if the method leaves most of the hidden cells empty."""
+    """Measure the error in the hidden cells. Return None if most of them were left empty."""
     guesses = guessed.with_cells(guessed.cells.select(hidden))
     if 2 * np.count_nonzero(filled := ~guesses.missing) < len(hidden):
         return None
@@ -217,7 +219,7 @@ def _shares(before: Column, after: Column) -> list[tuple[str, float, float]]:
 
 
 def _correlations(rows: Table, before: Column, after: Column) -> list[tuple[str, float, float]]:
-    """With the three columns that it follows most closely."""
+    """Return the column's three strongest correlations, before and after imputation."""
     sample = at_most(np.arange(len(rows)), MOST_ROWS)
     old, new = before.numbers[sample], after.numbers[sample]
     others = [c for c in data_columns(rows) if c.meaning.is_quantity and c is not before]

@@ -15,8 +15,8 @@ from workbench.cleaning.outliers.treatment import TreatOutliers
 from workbench.cleaning.outliers.univariate import (
     FEWEST_VALUES,
     bulk_of,
-    fence_multiplier,
     outlier_fences,
+    tukey_k,
 )
 from workbench.compute.cache import cached_latest
 from workbench.compute.distribution import Distribution
@@ -98,7 +98,7 @@ def _flagged(table: Table, column: Column, parts: list[tuple[Ints, str]]) -> tup
 def _far_values(
     table: Table, column: Column, numbers: Floats, groups: list[_Peers]
 ) -> Iterator[Finding]:
-    parts, reach = [], fence_multiplier(real_numbers(column).size)
+    parts, reach = [], tukey_k(real_numbers(column).size)
     for peers in groups:
         # A small group's quartiles lie close together by chance, so its fences stand further out.
         fences = outlier_fences(peers.numbers, reach if peers.positions is None else reach + 1.5)

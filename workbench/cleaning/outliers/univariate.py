@@ -14,7 +14,7 @@ TAIL_SHARE = 0.01
 NO_FENCES = Fences(-math.inf, math.inf)
 
 
-def fence_multiplier(size: int) -> float:
+def tukey_k(size: int) -> float:
     """Return the fences' distance in IQRs: 1.5, or more where chance alone would flag a value."""
     return max(1.5, round((NormalDist().inv_cdf(1 - 0.025 / size) - 0.675) / 1.349, 1))
 

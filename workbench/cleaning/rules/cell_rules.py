@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from pydantic import Field, field_validator, model_validator
 
 from workbench.declarations import ChoiceLabels, ColumnName
-from workbench.engine.rule import Breaches, Rule
+from workbench.engine.rule import Rule, Violations
 from workbench.table.arrays import NO_TEXT, Mask, texts, to_mask
 from workbench.table.column import Column
 from workbench.table.dates import ParsedDates, split_dates
@@ -115,14 +115,14 @@ class RangeRule(ColumnRule):
                 fits &= is_within(*_on_one_scale(column, text))
         return fits
 
-    def breaches(self, table: Table) -> Breaches:
+    def violations(self, table: Table) -> Violations:
         column, rows = table[self.column], np.flatnonzero(self.failures(table))
         values, _ = _on_one_scale(column, self.min or self.max or "")
         if not (unread := np.isnan(values)[column.codes[rows]]).any():
-            return Breaches(rows)
+            return Violations(rows)
         unit = column.meaning.unit and f" in {column.meaning.unit}"
         wanted = "a clear date" if values.dtype.kind == "M" else f"a number{unit}"
-        return Breaches(rows, pc.if_else(unread, f"it is not {wanted}", NO_TEXT))
+        return Violations(rows, pc.if_else(unread, f"it is not {wanted}", NO_TEXT))
 
     def describe(self) -> str:
         if self.min is not None and self.max is not None:

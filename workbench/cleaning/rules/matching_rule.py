@@ -1,4 +1,4 @@
-"""The user's own choice of what makes two rows near-duplicates."""
+"""The rule with which a user chooses the columns and weights for finding near-duplicates."""
 
 from collections.abc import Mapping
 from typing import Annotated, Self
@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from pydantic import Field
 
 from workbench.cleaning.duplicates.record_linkage import Matches, match_records
-from workbench.engine.rule import Breaches, ExplainedRule
+from workbench.engine.rule import ExplainedRule, Violations
 from workbench.table.table import Table
 from workbench.wording import listed
 
@@ -40,9 +40,9 @@ class MatchingRule(ExplainedRule):
     def matches(self, table: Table) -> Matches:
         return match_records(table, self.weights).groups(self.likeness)
 
-    def breaches(self, table: Table) -> Breaches:
+    def violations(self, table: Table) -> Violations:
         found = self.matches(table)
-        return Breaches(found.positions, groups=found.of_rows)
+        return Violations(found.positions, groups=found.of_rows)
 
     def describe(self) -> str:
         return f"no two rows are alike in {listed(self.weights)}"

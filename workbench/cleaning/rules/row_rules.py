@@ -9,7 +9,7 @@ from pydantic import Field, field_validator, model_validator
 
 from workbench.compute.grouping import renumbered, repeats, rows_with_full_key
 from workbench.declarations import ColumnName, ColumnNames, Input
-from workbench.engine.rule import Breaches, ExplainedRule
+from workbench.engine.rule import ExplainedRule, Violations
 from workbench.table.arrays import NO_TEXT, as_text, joined, same
 from workbench.table.formulas.evaluation import judged
 from workbench.table.formulas.formula import Formula
@@ -40,12 +40,12 @@ class FormulaRule(ExplainedRule):
     def reads(self) -> tuple[str, ...]:
         return tuple(Formula(self.formula).columns)
 
-    def breaches(self, table: Table) -> Breaches:
+    def violations(self, table: Table) -> Violations:
         answers, unreadable = judged(Formula(self.formula), table)
         rows = np.flatnonzero(same(answers, False) | unreadable)
         if not unreadable.any():
-            return Breaches(rows)
-        return Breaches(rows, pc.if_else(unreadable[rows], "a value cannot be read", NO_TEXT))
+            return Violations(rows)
+        return Violations(rows, pc.if_else(unreadable[rows], "a value cannot be read", NO_TEXT))
 
     def describe(self) -> str:
         return self.formula
@@ -63,12 +63,12 @@ class UniqueRule(ExplainedRule):
     def reads(self) -> tuple[str, ...]:
         return self.columns
 
-    def breaches(self, table: Table) -> Breaches:
+    def violations(self, table: Table) -> Violations:
         key = [by_value(table[name]) for name in self.columns]
         found = repeats(key, rows_with_full_key(key))
         twin = as_text(pa.array(table.rows.ids[found.twins]))
         evidence = joined("row ", twin, " has the same")
-        return Breaches(found.positions, evidence, groups=found.of_rows)
+        return Violations(found.positions, evidence, groups=found.of_rows)
 
     def describe(self) -> str:
         return f"{listed(self.columns)} {'is' if len(self.columns) == 1 else 'are together'} unique"
@@ -96,7 +96,7 @@ class DependencyRule(ExplainedRule):
     def blames(self) -> tuple[str, ...]:
         return (self.determines,)
 
-    def breaches(self, table: Table) -> Breaches:
+    def violations(self, table: Table) -> Violations:
         target = by_value(table[self.determines])
         full = rows_with_full_key(table.only(self.reads()).columns)
         found = repeats([by_value(table[name]) for name in self.columns], full)
@@ -114,7 +114,7 @@ class DependencyRule(ExplainedRule):
         usual = pc.if_else(tied[keys], NO_TEXT, target.text_at(winner[keys]))
         count = as_text(pa.array(most[keys]))
         evidence = joined(count, " other rows like it say “", usual, "”")
-        return Breaches(rows[broken], evidence.fill_null("rows like it disagree"), usual)
+        return Violations(rows[broken], evidence.fill_null("rows like it disagree"), usual)
 
     def describe(self) -> str:
         verb = "gives" if len(self.columns) == 1 else "give"

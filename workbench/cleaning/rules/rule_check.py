@@ -9,7 +9,7 @@ from workbench.cleaning.rules.matching_rule import MatchingRule
 from workbench.compute.grouping import sorted_set
 from workbench.engine.check import Check
 from workbench.engine.finding import Finding, Flagged
-from workbench.engine.rule import Breaches, Rule
+from workbench.engine.rule import Rule, Violations
 from workbench.engine.step import Step
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import joined
@@ -30,7 +30,7 @@ def rule_check(rule: Rule) -> Check:
 
     def run(table: Table) -> Iterator[Finding]:
         try:
-            broken = rule.breaches(table)
+            broken = rule.violations(table)
         except WorkbenchError as error:
             flagged = tuple(Flagged(column.id, None) for column in table.columns)
             reason = f"Your rule “{rule.describe()}” cannot be checked. {error}"
@@ -53,7 +53,7 @@ def _matching_check(id: str, rule: MatchingRule) -> Check:
     return Check(id, (rule.kind,), parts, run, "slowest")
 
 
-def _finding(rule: Rule, table: Table, broken: Breaches) -> Finding:
+def _finding(rule: Rule, table: Table, broken: Violations) -> Finding:
     rows = table.rows.ids[broken.positions]
     claim = f"Breaks your rule: {rule.describe()}"
     reasons = None
@@ -72,7 +72,7 @@ def _finding(rule: Rule, table: Table, broken: Breaches) -> Finding:
     )
 
 
-def _offer(rule: Rule, table: Table, broken: Breaches) -> Step | None:
+def _offer(rule: Rule, table: Table, broken: Violations) -> Step | None:
     """Offer a step, but no fix: a rule is surely broken, but the remedy is the user's choice."""
     if broken.groups is not None:
         return RemoveDuplicates(columns=rule.reads())

@@ -11,7 +11,13 @@ from workbench.cleaning.missing.deletion import DeleteIncompleteRows, DeleteSpar
 from workbench.cleaning.missing.imputation.impute import METHODS, MODELS, FillMethod, Impute
 from workbench.cleaning.missing.imputation.simple import is_amount
 from workbench.cleaning.missing.missingness import MOST_ROWS, GroupShare
-from workbench.cleaning.missing.preview import MOST_HIDDEN, Cost, Filling, GapMap, Pattern
+from workbench.cleaning.missing.preview import (
+    MOST_HIDDEN,
+    DeletionCost,
+    GapMap,
+    ImputationPreview,
+    MissingnessPattern,
+)
 from workbench.engine.group_fitting import may_be_target
 from workbench.gui.features.base.column_panel import ColumnPanel
 from workbench.gui.features.base.form import MoreColumns, PanelForm, chooser, titled
@@ -68,7 +74,7 @@ class _GapsPanel(ColumnPanel[R]):
         return [table.by_id[each.id] for each in holed]
 
 
-class WherePanel(_GapsPanel[tuple[GapMap, Column, Pattern]]):
+class WherePanel(_GapsPanel[tuple[GapMap, Column, MissingnessPattern]]):
     doing = "Mapping the gaps"
     about = "See where the gaps lie, and whether they go with another column."
 
@@ -85,10 +91,10 @@ class WherePanel(_GapsPanel[tuple[GapMap, Column, Pattern]]):
 
     def column_computation(
         self, table: Table, column: Column
-    ) -> Callable[[], tuple[GapMap, Column, Pattern]]:
+    ) -> Callable[[], tuple[GapMap, Column, MissingnessPattern]]:
         return lambda: (self.gap_map(table), column, gaps.pattern(table, column.name))
 
-    def draw(self, result: tuple[GapMap, Column, Pattern]) -> None:
+    def draw(self, result: tuple[GapMap, Column, MissingnessPattern]) -> None:
         found, column, pattern = result
         own = next(each for each in found.columns if each.id == column.id)
         self.summary.say(f"{counted(own.count, 'gap')}, in {rough_percent(own.share)} of the rows")
@@ -110,7 +116,7 @@ class WherePanel(_GapsPanel[tuple[GapMap, Column, Pattern]]):
         self.show_rows(f"Gaps in {column.name}", table.rows.ids[real_gaps(table, column)], column)
 
 
-class FillPanel(_GapsPanel[tuple[Filling, Ranking]]):
+class FillPanel(_GapsPanel[tuple[ImputationPreview, Ranking]]):
     doing = "Trying the filling"
     about = "See what filling the gaps would do to a column, and which method is best."
 
@@ -140,14 +146,14 @@ class FillPanel(_GapsPanel[tuple[Filling, Ranking]]):
 
     def column_computation(
         self, table: Table, column: Column
-    ) -> Callable[[], tuple[Filling, Ranking]]:
+    ) -> Callable[[], tuple[ImputationPreview, Ranking]]:
         self.method.set_choices({method: METHODS[method] for method in Impute.methods_for(column)})
         self.form.set_values()
         method = self.method.value()
         self.others.offer([other for other in self.columns if method in Impute.methods_for(other)])
         make, compare = self.form.maker(columns=self.others.after(column)), self.comparison.is_open
 
-        def work() -> tuple[Filling, Ranking]:
+        def work() -> tuple[ImputationPreview, Ranking]:
             filling = gaps.filling(table, step := make())
             base = step.changed(method="mode", value=None, flag=False)
             rank = partial(gaps.ranking, table, base)
@@ -155,7 +161,7 @@ class FillPanel(_GapsPanel[tuple[Filling, Ranking]]):
 
         return work
 
-    def draw(self, result: tuple[Filling, Ranking]) -> None:
+    def draw(self, result: tuple[ImputationPreview, Ranking]) -> None:
         filling, ranking = result
         count = counted(filling.gaps, "training gap" if self.is_split else "gap")
         value = "" if filling.value is None else f" with {quoted(filling.value)}"
@@ -193,7 +199,7 @@ class FillPanel(_GapsPanel[tuple[Filling, Ranking]]):
         )
 
 
-class DeletePanel(_GapsPanel[Cost]):
+class DeletePanel(_GapsPanel[DeletionCost]):
     doing = "Counting what would go"
     about = "See what deleting incomplete rows or columns would cost."
 
@@ -207,7 +213,7 @@ class DeletePanel(_GapsPanel[Cost]):
         self.preview = self.step_button(lambda cost: cost.step)
         self.arrange([titled(self.deletion), self.limit], [self.remarks, self.losses], self.preview)
 
-    def column_computation(self, table: Table, column: Column) -> Callable[[], Cost]:
+    def column_computation(self, table: Table, column: Column) -> Callable[[], DeletionCost]:
         which, make = self.deletion.value(), self.limit.maker()
         self.limit.setVisible(which == "columns")
         if which == "columns":
@@ -218,7 +224,7 @@ class DeletePanel(_GapsPanel[Cost]):
         step = DeleteIncompleteRows(columns=(judged.name,) if judged else ())
         return partial(gaps.cost_in_rows, table, step)
 
-    def draw(self, cost: Cost) -> None:
+    def draw(self, cost: DeletionCost) -> None:
         is_rows, total = cost.unit == "row", counted(cost.total, cost.unit)
         self.summary.say(
             f"Loses {cost.lost:,} of {total} ({rough_percent(cost.lost / cost.total)})"

@@ -9,7 +9,7 @@ from itertools import chain
 import numpy as np
 
 from workbench.engine.finding import Finding, Flagged
-from workbench.engine.verdicts import are_twins
+from workbench.engine.verdicts import are_duplicates
 from workbench.gui.state.problems import Hit
 from workbench.gui.state.sheet import Sheet
 from workbench.table.arrays import Ints
@@ -55,7 +55,7 @@ class Queue:
             order = self._order(part, part.rows)[::direction]
             if after:
                 order = order[int((order == after.index).argmax()) + 1 :]
-                if part.groups is not None and are_twins(finding, part):
+                if part.groups is not None and are_duplicates(finding, part):
                     order = order[part.groups[order] != part.groups[after.index]]
             candidates = self._shown_among(part.rows, order)
         hits = (Hit(finding, part, index) for index in candidates)

@@ -8,14 +8,14 @@ import numpy as np
 
 from workbench.compute.grouping import renumbered
 from workbench.engine.finding import Finding
-from workbench.engine.verdicts import Judged, are_twins
+from workbench.engine.verdicts import Judged, are_duplicates
 from workbench.gui.state.problems import Hit
 from workbench.table.arrays import Ints
 from workbench.table.table import Table
 
 
 def has_twins(finding: Finding) -> bool:
-    return are_twins(finding, finding.flagged[0])
+    return are_duplicates(finding, finding.flagged[0])
 
 
 @dataclass(frozen=True, eq=False)

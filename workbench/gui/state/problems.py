@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from workbench.engine.finding import KINDS, Finding, Flagged, Kind
 from workbench.engine.problem_counts import Tally, column_tally, only_possible, parts_by_column
-from workbench.engine.verdicts import are_twins
+from workbench.engine.verdicts import are_duplicates
 from workbench.history.difference import Difference
 from workbench.table.arrays import Ints, Mask
 from workbench.table.table import Table
@@ -74,7 +74,7 @@ class Hit:
     @property
     def twins(self) -> tuple[int, ...]:
         """The ids in its group if those rows seem to be one record, and otherwise none."""
-        return self.group if are_twins(self.finding, self.part) else ()
+        return self.group if are_duplicates(self.finding, self.part) else ()
 
     @property
     def linked(self) -> list[Hit]:
