@@ -11,7 +11,7 @@ from tests.support import cells, contents, project_of, replay_ledger, table_of
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Difference
 from workbench.history.ledger import LEDGER_SCHEMA, StepLines
-from workbench.history.states import States
+from workbench.history.states import StateCache
 
 actions = st.lists(st.sampled_from([*EXAMPLES, "undo", "undo", "redo"]), max_size=12)
 
@@ -45,7 +45,7 @@ def test_source_plus_ledger_is_the_result(actions):
 @given(actions)
 def test_states_dropped_for_memory_are_worked_out_alike(actions):
     project = worked_on(actions)
-    states = States(project.source.table, budget=0)
+    states = StateCache(project.source.table, budget=0)
     assert contents(states.after(project.steps)) == contents(project.table)
     for count, (_, difference) in enumerate(project.history.differences(project.history.current)):
         assert contents(states.after(project.steps[:count])) == contents(difference.before)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from workbench.table.arrays import texts
 from workbench.table.dates import order_of, split_dates, write_days
-from workbench.table.times import split_times, write_times
+from workbench.table.times import parse_times, write_times
 
 FORMATS = ["YYYY-MM-DD", "DD/MM/YYYY", "M/D/YYYY", "D.M.YYYY", "D MMM YYYY", "MMMM D, YYYY"]
 
@@ -50,11 +50,11 @@ def test_timestamps_keep_their_time(moments):
 @given(st.times(), st.sampled_from([" AM", " a.m.", "am"]))
 def test_a_time_survives_the_other_clock(time, style):
     written = texts([f"{time:%H:%M:%S}"])
-    twelve_hour = write_times(split_times(written), style)
+    twelve_hour = write_times(parse_times(written), style)
     assert twelve_hour[0].as_py().startswith(f"{time:%I:%M:%S}".lstrip("0"))
-    assert write_times(split_times(twelve_hour), "").equals(written)
+    assert write_times(parse_times(twelve_hour), "").equals(written)
 
 
 def test_impossible_times_are_not_valid():
-    times = split_times(texts(["24:10", "9:75", "13:00 pm", "9", "9 pm"]))
+    times = parse_times(texts(["24:10", "9:75", "13:00 pm", "9", "9 pm"]))
     assert times.valid.tolist() == [False, False, False, False, True]

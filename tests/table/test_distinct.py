@@ -17,6 +17,6 @@ def test_sorting_and_hashing_both_give_the_values_in_order_of_appearance(chunks,
     rows = [value for chunk in chunks for value in chunk]
     column = pa.chunked_array([pa.array(["skipped", *chunk])[1:] for chunk in chunks])
     with patch.object(distinct, "_is_much_distinct_text", lambda _: by_sorting):
-        codes, found = distinct.encoded(column)
+        codes, found = distinct.dictionary_encode(column)
     assert found.to_pylist() == list(dict.fromkeys(rows))
     assert found.take(codes).to_pylist() == rows

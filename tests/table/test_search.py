@@ -9,7 +9,7 @@ import pytest
 
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import texts
-from workbench.table.search import as_pattern, captured, fits_whole, holds, replaced
+from workbench.table.search import as_pattern, captured, contains, fits_whole, replaced
 
 
 def apart(text):
@@ -93,4 +93,4 @@ def test_a_broken_pattern_is_refused():
     [("Straße", "STRASSE"), ("ΟΔΟΣ", "οδος"), ("Kırıkkale", "KIRIK"), (apart("Zürich"), "zür")],
 )
 def test_a_search_ignores_case_and_how_accents_are_encoded(value, part):
-    assert holds(texts([value, "x"]), part, match_case=False).to_pylist() == [True, False]
+    assert contains(texts([value, "x"]), part, match_case=False).to_pylist() == [True, False]

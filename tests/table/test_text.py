@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from workbench.table.arrays import texts
-from workbench.table.text import case_folded, composed, mended, recased, shaped, tidied
+from workbench.table.text import case_folded, composed, mended, recased, tidied, value_shapes
 from workbench.table.verbatim import is_verbatim
 
 
@@ -92,7 +92,7 @@ def test_title_case_minds_apostrophes_and_ordinals():
 
 
 def test_shapes_of_a_slice():
-    assert shaped(texts(["x", "AB-12", "né 7"])[1:]).to_pylist() == ["AA-99", "aé 9"]
+    assert value_shapes(texts(["x", "AB-12", "né 7"])[1:]).to_pylist() == ["AA-99", "aé 9"]
 
 
 @pytest.mark.parametrize(

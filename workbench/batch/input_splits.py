@@ -43,7 +43,7 @@ class InputSplit:
 
 
 @dataclass(frozen=True)
-class Lines(InputSplit):
+class LineRange(InputSplit):
     """Whole records of a text file, to be read under a header that names every column."""
 
     start: int
@@ -93,7 +93,7 @@ class InputFile:
     written: tuple[str, ...] = ()
 
 
-def cut(path: Path, options: ReadOptions, size: int) -> InputFile:
+def split_file(path: Path, options: ReadOptions, size: int) -> InputFile:
     """Split a file into pieces of about `size` bytes, unless it is small or not splittable."""
     try:
         with path.open("rb") as file:
@@ -165,7 +165,7 @@ def _cut_text(
             source = replace(source, account=(decoded.title, *source.account[1:]))
             source = replace(source, doubts=(*source.doubts, *decoded.doubts))
         spans.append((start, start := start + len(block)))
-    pieces: list[InputSplit] = [Lines(whole.path, found, *span, header) for span in spans]
+    pieces: list[InputSplit] = [LineRange(whole.path, found, *span, header) for span in spans]
     source = without_cells(replace(source, resolved=found))
     return replace(whole, pieces=pieces, source=source, written=written)
 

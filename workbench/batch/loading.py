@@ -9,21 +9,21 @@ from functools import partial, reduce
 from operator import add
 from pathlib import Path
 
-from workbench.batch.input_splits import InputFile, InputSplit, Lines, without_cells
-from workbench.batch.partitions import Alignment, Part
+from workbench.batch.input_splits import InputFile, InputSplit, LineRange, without_cells
+from workbench.batch.partitions import Alignment, Partition
 from workbench.batch.workers import Workers
 from workbench.errors import WorkbenchError
 from workbench.io.sheet_columns import blank, column_names
 from workbench.io.source import Source
 from workbench.recipes.conventions import WORDS, ConventionEvidence, evidence_in
 from workbench.table.meaning import Meaning
-from workbench.table.remarks import NOTES, ROWS_THAT_ARE_NOT_DATA, Remark
+from workbench.table.remarks import NON_RECORD_KINDS, NOTES, Remark
 from workbench.wording import quoted
 
 
 @dataclass(frozen=True)
-class Loaded:
-    part: Part
+class LoadedSplit:
+    part: Partition
     source: Source
     # The meanings inferred from this part alone, for the columns in which it has any value.
     meanings: dict[str, Meaning]
@@ -33,20 +33,20 @@ class Loaded:
     remarks: tuple[Remark, ...]
 
 
-def load(piece: InputSplit, stem: Path) -> list[Loaded]:
-    where = f" (Lines count from byte {piece.start:,}.)" if isinstance(piece, Lines) else ""
+def load(piece: InputSplit, stem: Path) -> list[LoadedSplit]:
+    where = f" (Lines count from byte {piece.start:,}.)" if isinstance(piece, LineRange) else ""
     loaded = []
     try:
         for number, source in enumerate(piece.read()):
             table = source.table
             doubts = tuple(doubt + where for doubt in source.doubts)
             loaded.append(
-                Loaded(
-                    Part.saved(table, stem.with_name(f"{stem.name}-{number}")),
+                LoadedSplit(
+                    Partition.saved(table, stem.with_name(f"{stem.name}-{number}")),
                     without_cells(replace(source, doubts=doubts)),
                     {c.name: c.meaning for c in table.columns if not blank(c.distinct).all()},
                     tuple(table.by_id[id].name for id in source.text_columns),
-                    tuple(r for r in table.remarks if r.kind in (*ROWS_THAT_ARE_NOT_DATA, *NOTES)),
+                    tuple(r for r in table.remarks if r.kind in (*NON_RECORD_KINDS, *NOTES)),
                 )
             )
     except WorkbenchError as error:
@@ -57,7 +57,7 @@ def load(piece: InputSplit, stem: Path) -> list[Loaded]:
 @dataclass(frozen=True)
 class LoadedFile:
     input: InputFile
-    pieces: Sequence[Loaded]
+    pieces: Sequence[LoadedSplit]
 
     @property
     def source(self) -> Source:
@@ -85,7 +85,7 @@ class LoadedFile:
         return dict(zip(kept, column_names([written.get(n, n) for n in kept])[0], strict=True))
 
 
-class Whole:
+class CombinedInput:
     """The concatenation of the files, with columns matched by name in any letter case."""
 
     def __init__(self, files: Sequence[LoadedFile]) -> None:
@@ -112,9 +112,9 @@ class Whole:
                     self.declared_text.add(name)
         self.meanings = {name: _usual(suggested) for name, suggested in votes.items()}
 
-    def parts_by_file(self) -> list[list[Part]]:
+    def parts_by_file(self) -> list[list[Partition]]:
         headings = tuple((n, m, f"c{at}") for at, (n, m) in enumerate(self.meanings.items(), 1))
-        first_id, by_file = 1, list[list[Part]]()
+        first_id, by_file = 1, list[list[Partition]]()
         for file, names in zip(self.files, self.names, strict=True):
             by_file.append([])
             for part in (piece.part for piece in file.pieces):
@@ -124,7 +124,7 @@ class Whole:
                 first_id += part.rows
         return by_file
 
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[Partition]:
         return [part for parts in self.parts_by_file() for part in parts]
 
     def evidence(
@@ -147,7 +147,7 @@ class Whole:
         }
 
 
-def _evidence(part: Part, saved: Mapping[str, Meaning]) -> dict[str, ConventionEvidence]:
+def _evidence(part: Partition, saved: Mapping[str, Meaning]) -> dict[str, ConventionEvidence]:
     return evidence_in(part.load(), saved)
 
 

@@ -12,15 +12,15 @@ from dataclasses import replace
 from functools import partial, reduce
 from operator import add
 
-from workbench.batch.input_splits import InputSplit, Lines
-from workbench.batch.loading import LoadedFile, Whole
-from workbench.batch.partitions import Part
+from workbench.batch.input_splits import InputSplit, LineRange
+from workbench.batch.loading import CombinedInput, LoadedFile
+from workbench.batch.partitions import Partition
 from workbench.batch.workers import Workers
 from workbench.io.totals import FOOT_ROWS, ColumnSums
 from workbench.table.remarks import NOTES, Remark
 
 
-def remarks_on(whole: Whole, workers: Workers) -> tuple[Remark, ...]:
+def remarks_on(whole: CombinedInput, workers: Workers) -> tuple[Remark, ...]:
     """Return the remarks that reading each file whole would give, with the batch's row ids."""
     remarks: list[Remark] = []
     before = 0
@@ -34,7 +34,7 @@ def remarks_on(whole: Whole, workers: Workers) -> tuple[Remark, ...]:
 
 
 def _of_pieces(
-    file: LoadedFile, parts: Sequence[Part], before: int, workers: Workers
+    file: LoadedFile, parts: Sequence[Partition], before: int, workers: Workers
 ) -> Iterator[Remark]:
     starts = list(itertools.accumulate((part.rows for part in parts), initial=before))
     for piece, start in zip(file.pieces, starts, strict=False):
@@ -43,7 +43,7 @@ def _of_pieces(
 
     first = max(n for n, start in enumerate(starts) if not n or starts[-1] - start >= FOOT_ROWS)
     last, foot = file.input.pieces[-1], file.pieces[-1].remarks
-    if isinstance(last, Lines) and isinstance(earlier := file.input.pieces[first], Lines):
+    if isinstance(last, LineRange) and isinstance(earlier := file.input.pieces[first], LineRange):
         reading = partial(_remarks_in, replace(last, start=earlier.start))
         [foot] = workers.run("Looking for footnotes", [reading])
     else:
@@ -60,7 +60,7 @@ def _remarks_in(piece: InputSplit) -> tuple[Remark, ...]:
     return next(piece.read()).table.remarks
 
 
-def _tally(part: Part) -> ColumnSums:
+def _tally(part: Partition) -> ColumnSums:
     return ColumnSums.of(part.load())
 
 

@@ -11,8 +11,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.batch.partition_ledger import Ledger, PartitionAccount
-from workbench.batch.partitions import Part
+from workbench.batch.partition_ledger import PartitionAccount, StepLedger
+from workbench.batch.partitions import Partition
 from workbench.batch.workers import Workers
 from workbench.history.difference import Difference
 from workbench.io.atomic_write import replacing
@@ -39,7 +39,7 @@ class OutputFile:
 
 
 def write_text(
-    parts: Sequence[Part], folder: Path, source: Source, ledger: Ledger, workers: Workers
+    parts: Sequence[Partition], folder: Path, source: Source, ledger: StepLedger, workers: Workers
 ) -> tuple[list[OutputFile], list[str]]:
     suffix = ".tsv" if source.resolved.separator == "\t" else ".csv"
     each = [
@@ -53,7 +53,11 @@ def write_text(
 
 
 def write_typed(
-    parts: Sequence[Part], folder: Path, as_text: Collection[str], schema: Schema, workers: Workers
+    parts: Sequence[Partition],
+    folder: Path,
+    as_text: Collection[str],
+    schema: Schema,
+    workers: Workers,
 ) -> tuple[list[OutputFile], list[str]]:
     """Write Parquet. `as_text` has the ids of a typed file's text columns, which stay text."""
     found = workers.run(
@@ -80,7 +84,7 @@ def _path(folder: Path, index: int, suffix: str) -> Path:
 
 
 def _write_text(
-    index: int, part: Part, path: Path, source: Source, ledger: Ledger
+    index: int, part: Partition, path: Path, source: Source, ledger: StepLedger
 ) -> tuple[OutputFile, PartitionAccount]:
     table = part.load()
     written = write_table(table, path, source, ledger.exact)
@@ -94,7 +98,7 @@ def _typed(table: Table, as_text: Collection[str], schema: Schema) -> list[Array
 
 
 def _types(
-    part: Part, as_text: Collection[str], schema: Schema
+    part: Partition, as_text: Collection[str], schema: Schema
 ) -> list[tuple[pa.DataType, bool, bool]]:
     """Return each column's type, whether it has a value, and whether it has a long integer."""
 
@@ -108,7 +112,11 @@ def _types(
 
 
 def _write_typed(
-    part: Part, path: Path, as_text: Collection[str], schema: Schema, kinds: Sequence[pa.DataType]
+    part: Partition,
+    path: Path,
+    as_text: Collection[str],
+    schema: Schema,
+    kinds: Sequence[pa.DataType],
 ) -> OutputFile:
     table = part.load()
     each = zip(table.columns, _typed(table, as_text, schema), kinds, strict=True)

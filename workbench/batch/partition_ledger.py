@@ -30,7 +30,7 @@ class PartitionAccount:
 
 
 @dataclass(frozen=True)
-class Ledger:
+class StepLedger:
     """The ledger files of one step. All steps' files, in order of name, form one ledger."""
 
     folder: Path

@@ -37,14 +37,14 @@ class Alignment:
 
 
 @dataclass(frozen=True)
-class Part:
+class Partition:
     path: Path
     rows: int
     names: tuple[str, ...]
     alignment: Alignment | None = None
 
     @classmethod
-    def saved(cls, table: Table, path: Path) -> Part:
+    def saved(cls, table: Table, path: Path) -> Partition:
         columns = [c.cells.to_arrow() for c in table.columns]
         _write(path, table, [*columns, table.rows.ids], [len(table)])
         return cls(path, len(table), tuple(table.names))
@@ -63,23 +63,23 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Placed:
+class PlacedRows:
     """Rows, with the position of each in the whole table."""
 
     table: Table
     places: Ints
 
-    def select(self, positions: Ints) -> Placed:
-        return Placed(self.table.select(positions), self.places[positions])
+    def select(self, positions: Ints) -> PlacedRows:
+        return PlacedRows(self.table.select(positions), self.places[positions])
 
     @property
     def numbered(self) -> Table:
         return replace(self.table, rows=Rows.numbered(len(self.table)))
 
-    def deal(self, path: Path, piles: Ints, count: int) -> Ints:
+    def deal(self, path: Path, buckets: Ints, count: int) -> Ints:
         """Write the rows in shuffle buckets that can be read separately, and return their sizes."""
-        sizes, table = np.bincount(piles, minlength=count), self.table
-        order = np.argsort(piles, kind="stable")
+        sizes, table = np.bincount(buckets, minlength=count), self.table
+        order = np.argsort(buckets, kind="stable")
         cells = (column.cells.values_at(order) for column in table.columns)
         _write(path, table, [*cells, table.rows.ids[order], self.places[order]], sizes)
         return sizes
@@ -90,11 +90,11 @@ class Placed:
         return path
 
 
-def gathered(paths: Sequence[Path], pile: int = 0) -> Placed:
+def read_bucket(paths: Sequence[Path], bucket: int = 0) -> PlacedRows:
     """Read one bucket from each of the files, in the order of the whole table."""
     # The batches nearly always share a schema, and so are encoded in one go.
     alike: dict[object, list[pa.RecordBatch]] = {}
-    for batch in (_read(path, pile) for path in paths):
+    for batch in (_read(path, bucket) for path in paths):
         schema = batch.schema
         alike.setdefault((*schema.types, *schema.names, *schema.metadata.values()), []).append(
             batch
@@ -103,15 +103,15 @@ def gathered(paths: Sequence[Path], pile: int = 0) -> Placed:
     for batches in alike.values():
         *stored, ids, places = pa.Table.from_batches(batches).combine_chunks().columns
         table = assemble(headings_of(batches[0]), map(Cells.of, stored), Rows(ids.to_numpy()))
-        pieces.append(Placed(table, places.to_numpy()))
+        pieces.append(PlacedRows(table, places.to_numpy()))
     return merged(pieces)
 
 
-def merged(pieces: Sequence[Placed]) -> Placed:
+def merged(pieces: Sequence[PlacedRows]) -> PlacedRows:
     pieces = [piece for piece in pieces if len(piece.table)] or pieces[:1]
     tables = [piece.table for piece in pieces]
     columns = tuple(map(_stacked, zip(*(table.columns for table in tables), strict=True)))
-    whole = Placed(
+    whole = PlacedRows(
         Table(columns, Rows(np.concatenate([table.rows.ids for table in tables]))),
         np.concatenate([piece.places for piece in pieces]),
     )

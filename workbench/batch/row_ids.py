@@ -15,7 +15,7 @@ from workbench.table.row_ids import KEYS_PER_STEP
 _IDS_AT_ONCE = 2_000_000
 
 
-def reassigned(files: Sequence[Path], step_id: int) -> dict[int, Ints]:
+def resolve_collisions(files: Sequence[Path], step_id: int) -> dict[int, Ints]:
     """Find free ids for the rows whose ids an earlier part already has.
 
     `files` hold the parts' ids, of either sign. Each part with collisions gets an array of two

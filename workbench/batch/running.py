@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 from workbench.batch import output, shuffle, stages
-from workbench.batch.input_splits import InputFile, cut
-from workbench.batch.loading import LoadedFile, Whole, load
+from workbench.batch.input_splits import InputFile, split_file
+from workbench.batch.loading import CombinedInput, LoadedFile, load
 from workbench.batch.non_records import remarks_on
-from workbench.batch.partition_ledger import Ledger, PartitionAccount
-from workbench.batch.partitions import Part
+from workbench.batch.partition_ledger import PartitionAccount, StepLedger
+from workbench.batch.partitions import Partition
 from workbench.batch.result import BatchResult, ReadFile
 from workbench.batch.stages import Task
 from workbench.batch.workers import Watcher, Workers, require_dask, workers_at
@@ -39,8 +39,8 @@ from workbench.io.atomic_write import replacing, sync_folder
 from workbench.io.json_documents import encoded
 from workbench.io.options import ReadOptions
 from workbench.io.reader_registry import READERS
-from workbench.recipes.conventions import Conventions, settled
-from workbench.recipes.planning import Occasion, Plan
+from workbench.recipes.conventions import Conventions, resolve_conventions
+from workbench.recipes.planning import Plan, ReplayMode
 from workbench.recipes.recipe import Recipe, RecipeLike, RecipeStep
 from workbench.recipes.requirements import MissingColumnsError, stand_ins
 from workbench.registry import package_of
@@ -79,11 +79,11 @@ def run_batch(
     recipe, paths = Recipe.given(recipe), _distinct_files(inputs)
     options = ReadOptions.from_parameters({**recipe.reading.model_dump(), **(reading or {})})
     # These would run on any data, so no file need be read to refuse them.
-    _refuse_unfit(Plan.for_occasion(recipe, Occasion.of(not recipe.source, False)).steps, False)
+    _refuse_unfit(Plan.for_occasion(recipe, ReplayMode.of(not recipe.source, False)).steps, False)
     with _building(Path(folder).absolute()) as work, workers_at(scheduler, watcher) as workers:
         workers.require_access([*paths, work], _packages(recipe, paths))
         files = workers.run(
-            "Looking through", [partial(cut, p, options, part_bytes) for p in paths]
+            "Looking through", [partial(split_file, p, options, part_bytes) for p in paths]
         )
         is_same = not recipe.source or (
             len(files) == 1 and recipe.fits_file(files[0].sha256, options)
@@ -92,7 +92,7 @@ def run_batch(
         decimal = options.decimal if options.decimal != recipe.reading.decimal else None
         plan = _settled_plan(recipe, whole, is_same, decimal, workers)
         result = _run(plan, whole, work, workers, to, exact)
-        Ledger(work / "ledgers", 0, "", exact).write("reading", reading_lines(options))
+        StepLedger(work / "ledgers", 0, "", exact).write("reading", reading_lines(options))
         with replacing(work / "report.html") as file:
             file.write(encoded(result.report()))
     return result
@@ -145,28 +145,30 @@ def _building(folder: Path) -> Iterator[Path]:
 
 def _read(
     recipe: Recipe, files: Sequence[InputFile], is_same: bool, work: Path, workers: Workers
-) -> tuple[Whole, bool]:
+) -> tuple[CombinedInput, bool]:
     """Load the files, the first piece of each first, so that a missing column shows early."""
     loading = [
         [partial(load, piece, work / "rows" / f"read-{at}-{n}") for n, piece in enumerate(f.pieces)]
         for at, f in enumerate(files)
     ]
     firsts = workers.run("Checking columns", [tasks[0] for tasks in loading])
-    _plan(recipe, Whole(list(map(LoadedFile, files, firsts))), is_same)
+    _plan(recipe, CombinedInput(list(map(LoadedFile, files, firsts))), is_same)
     rest = iter(workers.run("Reading", [task for tasks in loading for task in tasks[1:]]))
     loaded = [
         LoadedFile(file, [*first, *(part for _ in file.pieces[1:] for part in next(rest))])
         for file, first in zip(files, firsts, strict=True)
     ]
-    return Whole(loaded), is_same and (not recipe.source or recipe.source.rows == loaded[0].rows)
+    return CombinedInput(loaded), is_same and (
+        not recipe.source or recipe.source.rows == loaded[0].rows
+    )
 
 
-def _head(whole: Whole) -> Table:
+def _head(whole: CombinedInput) -> Table:
     return max(whole.parts(), key=lambda part: part.rows > 0).head(_HEAD_ROWS)
 
 
-def _plan(recipe: Recipe, whole: Whole, is_same: bool) -> Plan:
-    head, occasion = _head(whole), Occasion.of(is_same, refit=False)
+def _plan(recipe: Recipe, whole: CombinedInput, is_same: bool) -> Plan:
+    head, occasion = _head(whole), ReplayMode.of(is_same, refit=False)
     by_names = {(*names,): file for file, names in zip(whole.files, whole.names, strict=True)}
     for names, file in by_names.items():
         try:
@@ -198,7 +200,7 @@ def _is_row_wise(step: Step) -> bool:
 
 
 def _settled_plan(
-    recipe: Recipe, whole: Whole, is_same: bool, decimal: str | None, workers: Workers
+    recipe: Recipe, whole: CombinedInput, is_same: bool, decimal: str | None, workers: Workers
 ) -> Plan:
     """Settle what the columns mean for all parts at once, and plan the steps accordingly."""
     names = stand_ins(recipe, whole.meanings, {})
@@ -207,17 +209,19 @@ def _settled_plan(
     asked = whole.meanings | {here[name]: meaning for name, meaning in saved.items()}
     evidence = whole.evidence(asked, workers)
     own = {name: m for name, m in whole.meanings.items() if m.type == asked[name].type}
-    whole.meanings |= settled(own, evidence, decimal).meanings
+    whole.meanings |= resolve_conventions(own, evidence, decimal).meanings
     conventions = Conventions(saved, {}, [])
     if decimal or not (is_same and recipe.source):
-        conventions = settled(saved, {name: evidence[here[name]] for name in saved}, decimal)
+        conventions = resolve_conventions(
+            saved, {name: evidence[here[name]] for name in saved}, decimal
+        )
     plan = _plan(recipe, whole, is_same)
     plan.follow(conventions, _head(whole), names)
     return plan
 
 
 def _run(
-    plan: Plan, whole: Whole, work: Path, workers: Workers, to: str | None, exact: bool
+    plan: Plan, whole: CombinedInput, work: Path, workers: Workers, to: str | None, exact: bool
 ) -> BatchResult:
     numbered = [*((0, item) for item in plan.preparation), *plan.steps.items()]
     tasks = list(_tasks(numbered, work, exact))
@@ -241,7 +245,7 @@ def _run(
         ]
         outputs, more = output.write_typed(parts, work / "data", as_text, source.schema, workers)
     else:
-        ledger = Ledger(work / "ledgers", len(tasks) + 1, GUARDED, exact)
+        ledger = StepLedger(work / "ledgers", len(tasks) + 1, GUARDED, exact)
         outputs, more = output.write_text(parts, work / "data", source, ledger, workers)
     starts = itertools.accumulate((file.rows for file in whole.files), initial=1)
     return BatchResult(
@@ -264,13 +268,13 @@ def _tasks(numbered: Sequence[tuple[int, RecipeStep]], work: Path, exact: bool) 
     ids = itertools.count(max((item.id or 0 for _, item in numbered), default=0) + 1)
     for place, (number, item) in enumerate(numbered, start=1):
         reason = reason_for(item.entry(Effect()))
-        task = Task(work / "steps", number, Ledger(work / "ledgers", place, reason, exact))
+        task = Task(work / "steps", number, StepLedger(work / "ledgers", place, reason, exact))
         yield task.holding(replace(item, id=item.id or next(ids)))
 
 
 def _run_steps(
-    tasks: Sequence[Task], parts: list[Part], workers: Workers
-) -> tuple[list[Part], list[PartitionAccount]]:
+    tasks: Sequence[Task], parts: list[Partition], workers: Workers
+) -> tuple[list[Partition], list[PartitionAccount]]:
     accounts: list[PartitionAccount] = []
     parts = [part for part in parts if part.rows] or parts[:1]
     while len(accounts) < len(tasks):

@@ -17,8 +17,8 @@ import numpy as np
 import pyarrow as pa
 
 from workbench.batch.partition_ledger import PartitionAccount
-from workbench.batch.partitions import Part, Placed, gathered, merged
-from workbench.batch.stages import Outcome, Task, agreeing, run_with_distinct_ids, title_of
+from workbench.batch.partitions import Partition, PlacedRows, merged, read_bucket
+from workbench.batch.stages import Outcome, Task, run_with_distinct_ids, title_of, with_same_columns
 from workbench.batch.workers import Workers
 from workbench.compute.sorting import sort_order
 from workbench.engine.partitioning import (
@@ -42,7 +42,7 @@ _SAMPLE_ROWS = 64
 
 
 @dataclass(frozen=True)
-class Piles:
+class Buckets:
     files: list[Path]
     sizes: Ints
 
@@ -51,31 +51,31 @@ class Piles:
         return list(np.flatnonzero(self.sizes).tolist()) or [0]
 
 
-def run_regrouped(task: Task, parts: Sequence[Part], workers: Workers) -> Outcome:
-    piles, starts = _dealt(task, parts, workers), _starts(parts)
+def run_regrouped(task: Task, parts: Sequence[Partition], workers: Workers) -> Outcome:
+    buckets, starts = _shuffled(task, parts, workers), _starts(parts)
     edges: dict[int, Path] = {}
     if isinstance(task.step.partitioning(), Windowed):
-        finding = [partial(_edges, task, piles.files, pile) for pile in piles.in_use]
+        finding = [partial(_edges, task, buckets.files, bucket) for bucket in buckets.in_use]
         found = workers.run(title_of([task], "finding neighbours"), finding)
-        edges = dict(zip(piles.in_use, found, strict=True))
-    running = [partial(_run_pile, task, piles.files, n, edges, starts) for n in piles.in_use]
+        edges = dict(zip(buckets.in_use, found, strict=True))
+    running = [partial(_run_bucket, task, buckets.files, n, edges, starts) for n in buckets.in_use]
     files = workers.run(title_of([task]), running)
     returning = [partial(_returned, task, files, n, p, starts[n]) for n, p in enumerate(parts)]
     results = workers.run(title_of([task], "putting rows back"), returning)
     total = task.ledger.close([account for _, account in results])
-    return agreeing([part for part, _ in results], [task]), [total]
+    return with_same_columns([part for part, _ in results], [task]), [total]
 
 
-def run_sort(task: Task, parts: Sequence[Part], workers: Workers) -> Outcome:
+def run_sort(task: Task, parts: Sequence[Partition], workers: Workers) -> Outcome:
     results = _sorted(task, parts, workers, is_recorded=True)
     effect = Effect(rows_reordered=any(moved for _, moved in results))
     return [part for part, _ in results], [PartitionAccount(effect)]
 
 
-def run_aggregate(task: Task, parts: Sequence[Part], workers: Workers) -> Outcome:
-    by, piles = cast(Aggregating, task.step.partitioning()).by, _dealt(task, parts, workers)
-    summing = [partial(_summed, task, piles.files, pile) for pile in piles.in_use]
-    parts = agreeing(workers.run(title_of([task]), summing), [task])
+def run_aggregate(task: Task, parts: Sequence[Partition], workers: Workers) -> Outcome:
+    by, buckets = cast(Aggregating, task.step.partitioning()).by, _shuffled(task, parts, workers)
+    summing = [partial(_summed, task, buckets.files, bucket) for bucket in buckets.in_use]
+    parts = with_same_columns(workers.run(title_of([task]), summing), [task])
     if len(parts) > 1:
         by_group = SortRows(by=tuple(SortKey(column=name) for name in by))
         sorting = task.holding(RecipeStep(by_group))
@@ -89,21 +89,21 @@ def run_aggregate(task: Task, parts: Sequence[Part], workers: Workers) -> Outcom
     return list(final), [PartitionAccount(effect)]
 
 
-def _starts(parts: Sequence[Part]) -> Ints:
+def _starts(parts: Sequence[Partition]) -> Ints:
     return np.cumsum([0, *(part.rows for part in parts)])[:-1]
 
 
-def _placed(part: Part, start: int) -> Placed:
-    return Placed(part.load(), start + np.arange(part.rows))
+def _placed(part: Partition, start: int) -> PlacedRows:
+    return PlacedRows(part.load(), start + np.arange(part.rows))
 
 
-def _dealt(task: Task, parts: Sequence[Part], workers: Workers) -> Piles:
+def _shuffled(task: Task, parts: Sequence[Partition], workers: Workers) -> Buckets:
     """Shuffle the rows into as many buckets as there are parts, so that sizes stay similar."""
     each = [(task, n, *pair) for n, pair in enumerate(zip(parts, _starts(parts), strict=True))]
     bounds = None
     if _ordering_columns(task.step):
         samples = workers.run(title_of([task], "sampling"), [partial(_sample, *e) for e in each])
-        sample = gathered(samples)
+        sample = read_bucket(samples)
         order = _order_of(task.step, sample)
         picks = np.unique(np.arange(1, len(parts)) * len(order) // len(parts))
         bounds = sample.select(order[picks]).keep(task.file("bounds", 0))
@@ -116,16 +116,16 @@ def _dealt(task: Task, parts: Sequence[Part], workers: Workers) -> Piles:
         used = 1 if len(set().union(*clocks)) > 1 else used
     dealing = [partial(_deal, *arguments, len(parts), used, bounds) for arguments in each]
     sizes = workers.run(title_of([task], "moving rows"), dealing)
-    return Piles([task.file("piles", n) for n in range(len(parts))], np.sum(sizes, axis=0))
+    return Buckets([task.file("buckets", n) for n in range(len(parts))], np.sum(sizes, axis=0))
 
 
-def _sample(task: Task, index: int, part: Part, start: int) -> Path:
+def _sample(task: Task, index: int, part: Partition, start: int) -> Path:
     rows = _with_only(_placed(part, start), _ordering_columns(task.step))
     picks = np.arange(0, part.rows, part.rows // _SAMPLE_ROWS + 1)
     return rows.select(picks).keep(task.file("sample", index))
 
 
-def _clocks(part: Part, names: Sequence[str]) -> set[int]:
+def _clocks(part: Partition, names: Sequence[str]) -> set[int]:
     """Return the minutes past a whole hour by which the part's times are offset from UTC."""
     columns = part.load().only(names).columns
     offsets = (c.date_parts.utc_offset[zoned_values(c)] for c in columns if zoned_values(c).any())
@@ -133,20 +133,20 @@ def _clocks(part: Part, names: Sequence[str]) -> set[int]:
 
 
 def _deal(
-    task: Task, index: int, part: Part, start: int, count: int, used: int, bounds: Path | None
+    task: Task, index: int, part: Partition, start: int, count: int, used: int, bounds: Path | None
 ) -> Ints:
     rows, step, partitioning = _placed(part, start), task.step, task.step.partitioning()
     if bounds:
-        piles = _ranges(task, _with_only(rows, _ordering_columns(step)), gathered([bounds]))
+        buckets = _ranges(task, _with_only(rows, _ordering_columns(step)), read_bucket([bounds]))
     elif isinstance(partitioning, ByKey | Aggregating):
-        piles = _hashed(partitioning.key(rows.table), rows.places) % used
+        buckets = _hashed(partitioning.key(rows.table), rows.places) % used
     else:
-        piles = np.full(part.rows, index)
+        buckets = np.full(part.rows, index)
     if isinstance(partitioning, Aggregating):
         rows = _with_only(rows, step.reads() or part.names[:1])
     elif isinstance(partitioning, ByKey) and partitioning.filters_by:
         rows = _with_only(rows, partitioning.filters_by)
-    return rows.deal(task.file("piles", index), piles, count)
+    return rows.deal(task.file("buckets", index), buckets, count)
 
 
 def _hashed(key: ShuffleKey, places: Ints) -> Ints:
@@ -166,89 +166,91 @@ def _ordering_columns(step: Step) -> tuple[str, ...]:
     return step.reads() if isinstance(partitioning, Sorting) else ()
 
 
-def _order_of(step: Step, rows: Placed) -> Ints:
+def _order_of(step: Step, rows: PlacedRows) -> Ints:
     """The rows' positions, in the step's own order."""
     if isinstance(partitioning := step.partitioning(), Windowed):
         return sort_order(rows.table[str(partitioning.order_by)])
     return step.apply(rows.numbered, {}).rows.ids - 1
 
 
-def _with_only(rows: Placed, names: Sequence[str]) -> Placed:
+def _with_only(rows: PlacedRows, names: Sequence[str]) -> PlacedRows:
     return replace(rows, table=rows.table.only(names))
 
 
-def _ranges(task: Task, rows: Placed, bounds: Placed) -> Ints:
+def _ranges(task: Task, rows: PlacedRows, bounds: PlacedRows) -> Ints:
     """Assign each row to its range by sorting it among the bounds. Ties go by position."""
     marked = replace(bounds, table=replace(bounds.table, rows=Rows(0 * bounds.places)))
     both = merged([marked, replace(rows, table=rows.numbered)])
     ids = both.table.rows.ids[_order_of(task.step, both)]
-    piles = np.empty(len(rows.table), np.int64)
-    piles[ids[ids > 0] - 1] = np.cumsum(ids == 0)[ids > 0]
-    return piles
+    buckets = np.empty(len(rows.table), np.int64)
+    buckets[ids[ids > 0] - 1] = np.cumsum(ids == 0)[ids > 0]
+    return buckets
 
 
-def _edges(task: Task, files: Sequence[Path], pile: int) -> Path:
-    rows = gathered(files, pile)
+def _edges(task: Task, files: Sequence[Path], bucket: int) -> Path:
+    rows = read_bucket(files, bucket)
     overlap = cast(Windowed, task.step.partitioning()).overlap(rows.table)
-    return rows.select(overlap).keep(task.file("edges", pile))
+    return rows.select(overlap).keep(task.file("edges", bucket))
 
 
-def _run_pile(
-    task: Task, files: Sequence[Path], pile: int, edges: dict[int, Path], starts: Ints
+def _run_bucket(
+    task: Task, files: Sequence[Path], bucket: int, edges: dict[int, Path], starts: Ints
 ) -> Path:
-    own = rows = gathered(files, pile)
-    if others := [path for other, path in edges.items() if other != pile]:
-        rows = merged([own, gathered(others)])
+    own = rows = read_bucket(files, bucket)
+    if others := [path for other, path in edges.items() if other != bucket]:
+        rows = merged([own, read_bucket(others)])
     before = rows.table if task.step.named_rows() else rows.numbered
     after = task.run(before)
     kept = before.rows.find(after.rows.ids)
-    result = Placed(replace(after, rows=Rows(rows.table.rows.ids[kept])), rows.places[kept])
+    result = PlacedRows(replace(after, rows=Rows(rows.table.rows.ids[kept])), rows.places[kept])
     if others:
         result = result.select(np.flatnonzero(np.isin(result.places, own.places)))
     if isinstance(keyed := task.step.partitioning(), ByKey) and keyed.filters_by is not None:
         # The parts need only learn which rows stay.
         result = _with_only(result, ())
     homes = np.searchsorted(starts, result.places, side="right") - 1
-    result.deal(path := task.file("results", pile), homes, len(starts))
+    result.deal(path := task.file("results", bucket), homes, len(starts))
     return path
 
 
 def _returned(
-    task: Task, files: Sequence[Path], index: int, part: Part, start: int
-) -> tuple[Part, PartitionAccount]:
-    before, result = part.load(), gathered(files, index)
+    task: Task, files: Sequence[Path], index: int, part: Partition, start: int
+) -> tuple[Partition, PartitionAccount]:
+    before, result = part.load(), read_bucket(files, index)
     after = result.table if result.table.columns else before.select(result.places - start)
     account = task.ledger.record(index, Difference(before, after))
-    return Part.saved(after, task.file("part", index)), account
+    return Partition.saved(after, task.file("part", index)), account
 
 
 def _sorted(
-    task: Task, parts: Sequence[Part], workers: Workers, is_recorded: bool
-) -> list[tuple[Part, bool]]:
-    piles = _dealt(task, parts, workers)
-    starts = np.cumsum([0, *piles.sizes])
-    each = [partial(_sort, task, piles.files, n, starts[n], is_recorded) for n in piles.in_use]
+    task: Task, parts: Sequence[Partition], workers: Workers, is_recorded: bool
+) -> list[tuple[Partition, bool]]:
+    buckets = _shuffled(task, parts, workers)
+    starts = np.cumsum([0, *buckets.sizes])
+    each = [partial(_sort, task, buckets.files, n, starts[n], is_recorded) for n in buckets.in_use]
     return workers.run(title_of([task], "sorting"), each)
 
 
 def _sort(
-    task: Task, files: Sequence[Path], pile: int, start: int, is_recorded: bool
-) -> tuple[Part, bool]:
-    rows = gathered(files, pile)
+    task: Task, files: Sequence[Path], bucket: int, start: int, is_recorded: bool
+) -> tuple[Partition, bool]:
+    rows = read_bucket(files, bucket)
     rows = rows.select(_order_of(task.step, rows))
     now = start + np.arange(len(rows.table))
-    moved = is_recorded and task.ledger.record_moves(pile, rows.table.rows.ids, rows.places, now)
-    return Part.saved(rows.table, task.file("part", pile)), moved
+    moved = is_recorded and task.ledger.record_moves(bucket, rows.table.rows.ids, rows.places, now)
+    return Partition.saved(rows.table, task.file("part", bucket)), moved
 
 
-def _summed(task: Task, files: Sequence[Path], pile: int) -> Part:
-    return Part.saved(task.run(gathered(files, pile).table), task.file("part", pile))
+def _summed(task: Task, files: Sequence[Path], bucket: int) -> Partition:
+    return Partition.saved(task.run(read_bucket(files, bucket).table), task.file("part", bucket))
 
 
-def _recorded_as_new(task: Task, index: int, part: Part) -> tuple[Part, PartitionAccount, str]:
+def _recorded_as_new(
+    task: Task, index: int, part: Partition
+) -> tuple[Partition, PartitionAccount, str]:
     made = part.load()
     if (table := task.with_free_ids(index, made)) is not made:
-        part = Part.saved(table, task.file("renumbered", index))
+        part = Partition.saved(table, task.file("renumbered", index))
     task.keep_ids(index, table.rows.ids)
     difference = Difference(Table((), Rows.numbered(0)), table)
     return part, task.ledger.record(index, difference), difference.digest

@@ -11,9 +11,9 @@ from typing import TypeVar, cast
 
 import numpy as np
 
-from workbench.batch.partition_ledger import Ledger, PartitionAccount
-from workbench.batch.partitions import Part, scratch
-from workbench.batch.row_ids import reassigned
+from workbench.batch.partition_ledger import PartitionAccount, StepLedger
+from workbench.batch.partitions import Partition, scratch
+from workbench.batch.row_ids import resolve_collisions
 from workbench.batch.workers import Workers
 from workbench.engine.partitioning import (
     OuterJoin,
@@ -29,7 +29,7 @@ from workbench.table.arrays import Ints
 from workbench.table.remarks import Remark
 from workbench.table.table import Rows, Table
 
-Outcome = tuple[list[Part], list[PartitionAccount]]
+Outcome = tuple[list[Partition], list[PartitionAccount]]
 T = TypeVar("T")
 
 
@@ -40,7 +40,7 @@ class Task:
     path: Path
     # The step's number in the recipe.
     number: int
-    ledger: Ledger
+    ledger: StepLedger
     # The reader's remarks, for a step that uses them, since parts do not keep them.
     remarks: tuple[Remark, ...] = ()
 
@@ -92,19 +92,19 @@ class Task:
             np.save(file, ids)
 
 
-def fitted(task: Task, parts: Sequence[Part], workers: Workers) -> Task:
+def fitted(task: Task, parts: Sequence[Partition], workers: Workers) -> Task:
     """Fit once for all parts a step that learns only such things as a new column's type."""
     fitting = [partial(_fit, task, max(parts, key=lambda part: part.rows))]
     return task.holding(workers.run(f"Preparing step {task.number}", fitting)[0])
 
 
-def run_rows(tasks: Sequence[Task], parts: Sequence[Part], workers: Workers) -> Outcome:
+def run_rows(tasks: Sequence[Task], parts: Sequence[Partition], workers: Workers) -> Outcome:
     """Run several steps on each part, while it is in memory."""
     each = [partial(_run_part, tasks, index, part) for index, part in enumerate(parts)]
     return _closed(tasks, run_with_distinct_ids(tasks, each, workers), workers)
 
 
-def run_full_join(task: Task, parts: Sequence[Part], workers: Workers) -> Outcome:
+def run_full_join(task: Task, parts: Sequence[Partition], workers: Workers) -> Outcome:
     """Left join each part, and then add the second table's rows that no part matched."""
     as_left_join = cast(OuterJoin, task.step.partitioning()).as_left_join
     left = task.holding(replace(task.item, step=task.step.changed(**as_left_join)))
@@ -122,7 +122,11 @@ def run_with_distinct_ids(
     results = dict(enumerate(workers.run(title_of(tasks), each)))
     for task in tasks:
         files = [task.file("ids", index) for index in results]
-        if len(files) > 1 and files[0].exists() and (moved := reassigned(files, task.item.id or 0)):
+        if (
+            len(files) > 1
+            and files[0].exists()
+            and (moved := resolve_collisions(files, task.item.id or 0))
+        ):
             for index, free in moved.items():
                 with scratch(task.file("free-ids", index)) as file:
                     np.save(file, free)
@@ -137,7 +141,7 @@ def title_of(tasks: Sequence[Task], doing: str = "") -> str:
     return f"{steps}: {doing}" if doing else steps
 
 
-def agreeing(parts: Sequence[Part], tasks: Sequence[Task]) -> list[Part]:
+def with_same_columns(parts: Sequence[Partition], tasks: Sequence[Task]) -> list[Partition]:
     """Return the parts that have rows, and refuse them unless all have the same columns."""
     filled = [part for part in parts if part.rows] or [parts[0]]
     if len({part.names for part in filled}) > 1:
@@ -161,12 +165,14 @@ def _stored(path: Path) -> RecipeStep:
     return Recipe.read(path).steps[0]
 
 
-def _fit(task: Task, part: Part) -> RecipeStep:
+def _fit(task: Task, part: Partition) -> RecipeStep:
     with naming_step(task.number):
         return replace(task.item, learned=run_step(task.step, 1, part.load())[0])
 
 
-def _run_part(tasks: Sequence[Task], index: int, part: Part) -> tuple[Part, list[PartitionAccount]]:
+def _run_part(
+    tasks: Sequence[Task], index: int, part: Partition
+) -> tuple[Partition, list[PartitionAccount]]:
     table, accounts = part.load(), []
     for task in tasks:
         try:
@@ -178,24 +184,26 @@ def _run_part(tasks: Sequence[Task], index: int, part: Part) -> tuple[Part, list
             after = table
         accounts.append(task.record(index, table, after))
         table = after
-    return Part.saved(table, tasks[-1].file("part", index)), accounts
+    return Partition.saved(table, tasks[-1].file("part", index)), accounts
 
 
-def _unmatched(full: Task, part: Part) -> Ints:
+def _unmatched(full: Task, part: Partition) -> Ints:
     with naming_step(full.number):
         return cast(OuterJoin, full.step.partitioning()).unmatched(part.load())
 
 
 def _leftovers(
-    full: Task, left: Task, index: int, model: Part, positions: Ints
-) -> tuple[Part, list[PartitionAccount]]:
+    full: Task, left: Task, index: int, model: Partition, positions: Ints
+) -> tuple[Partition, list[PartitionAccount]]:
     nothing = model.head(0)
     after = left.with_free_ids(index, full.run(nothing).select(positions))
-    return Part.saved(after, left.file("part", index)), [left.record(index, nothing, after)]
+    return Partition.saved(after, left.file("part", index)), [left.record(index, nothing, after)]
 
 
 def _closed(
-    tasks: Sequence[Task], results: Sequence[tuple[Part, list[PartitionAccount]]], workers: Workers
+    tasks: Sequence[Task],
+    results: Sequence[tuple[Partition, list[PartitionAccount]]],
+    workers: Workers,
 ) -> Outcome:
     totals = []
     for place, task in enumerate(tasks):
@@ -203,7 +211,7 @@ def _closed(
         totals.append(task.ledger.close(accounts))
         if totals[-1].effect.rows_added:
             _record_places(task, accounts, workers)
-    return agreeing([part for part, _ in results], tasks), totals
+    return with_same_columns([part for part, _ in results], tasks), totals
 
 
 def _record_places(task: Task, accounts: Sequence[PartitionAccount], workers: Workers) -> None:

@@ -9,7 +9,7 @@ from workbench.table.arrays import Array, Mask, among, matches, to_mask
 from workbench.table.column import Column
 from workbench.table.column_names import name_words
 from workbench.table.text import tidied
-from workbench.table.times import split_times
+from workbench.table.times import parse_times
 from workbench.table.verbatim import is_verbatim
 
 SAMPLE_VALUES = 2_000
@@ -125,4 +125,4 @@ def holds_times(column: Column) -> bool:
         return False
     sample = column.text_at(np.arange(0, len(column), -(-len(column) // SAMPLE_VALUES)))
     sample = sample.filter(~among(sample, ("", *column.meaning.missing)))
-    return bool(split_times(tidied(sample)).valid.sum() > 0.6 * len(sample))
+    return bool(parse_times(tidied(sample)).valid.sum() > 0.6 * len(sample))

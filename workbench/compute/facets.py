@@ -14,7 +14,7 @@ from workbench.table.arrays import Array, Floats, Ints, Mask, among, to_mask
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.keys import clock_moments
-from workbench.table.search import holds
+from workbench.table.search import contains
 from workbench.table.table import Table
 
 _EPOCH = np.datetime64(0, "us")
@@ -78,7 +78,7 @@ def rows_containing(table: Table, text: str) -> Mask:
 def _contains(text: Array, part: str) -> Mask:
     if not part:
         return np.ones(len(text), bool)
-    return to_mask(holds(text, part, match_case=False))
+    return to_mask(contains(text, part, match_case=False))
 
 
 def _item_counts(column: Column, counts: Ints, separator: str) -> tuple[Array, Ints]:

@@ -25,7 +25,7 @@ from workbench.table.formulas.evaluation import evaluate
 from workbench.table.formulas.formula import Formula
 from workbench.table.keys import comparable_moments, places_among
 from workbench.table.numbers import split_numbers
-from workbench.table.search import Place, fits_whole, holds
+from workbench.table.search import Place, contains, fits_whole
 from workbench.table.table import Table
 from workbench.table.text import composed, tidied
 from workbench.wording import quoted
@@ -130,7 +130,7 @@ class RowCondition(Declared):
                 return np.equal(self._equals(column), self.test == "is")
             case "matches":
                 return to_mask(fits_whole(text, value))
-        found = holds(text, value, _PLACES.get(self.test, "anywhere"), match_case=False)
+        found = contains(text, value, _PLACES.get(self.test, "anywhere"), match_case=False)
         return np.equal(to_mask(found), self.test != "lacks")
 
     def _equals(self, column: Column) -> Mask:

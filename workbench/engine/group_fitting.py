@@ -13,7 +13,7 @@ from workbench.errors import WorkbenchError
 from workbench.table.arrays import Ints
 from workbench.table.column import Column
 from workbench.table.table import Table
-from workbench.table.train_test import SPLIT_ID, answer_ids, is_test
+from workbench.table.train_test import SPLIT_ID, is_test, leaky_ids
 from workbench.wording import quoted
 
 G = TypeVar("G")
@@ -54,7 +54,7 @@ class GroupFitted(RowLimited[L]):
 
 def may_be_target(table: Table, column: Column) -> bool:
     """Whether the column is, or derives from, the target. After a split with none, any may be."""
-    answers = answer_ids(table)
+    answers = leaky_ids(table)
     return column.id in answers if answers else SPLIT_ID in table.by_id
 
 

@@ -13,11 +13,11 @@ from workbench import progress
 from workbench.engine.splitting_step import SplittingStep, as_split
 from workbench.errors import WorkbenchError
 from workbench.evaluation.refitting import refitted
-from workbench.evaluation.scoring import Scores, Trial, tried
+from workbench.evaluation.scoring import FoldResult, Scores, score_fold
 from workbench.history.editing import split_entry
 from workbench.history.history import History
 from workbench.history.revision import Revision
-from workbench.history.step_order import Placing
+from workbench.history.step_order import StepOrder
 from workbench.prepare import partitions
 from workbench.prepare.features import describe_sample
 from workbench.prepare.targets import chosen_target, has_classes, strata
@@ -105,7 +105,7 @@ class _CrossValidator:
         self._as_classes = has_classes(self.target)
         # Everything from here on is run again for each fold.
         split = split_entry(entries)
-        self._start = entries.index(split) if split else Placing(history, entries).split_place()
+        self._start = entries.index(split) if split else StepOrder(history, entries).split_place()
         self._split = as_split(split.step) if split else None
         self._held_out: Ints = np.empty(0, np.int64)
         self._start_table = history.table_after(entries[: self._start])
@@ -125,7 +125,7 @@ class _CrossValidator:
     def point(self, count: int, positive: str | None = None) -> Point:
         start = min(count, self._start)
         table = self._rows_at(start)
-        trials: list[Trial] = []
+        trials: list[FoldResult] = []
         for number, (used, test) in enumerate(self._folds(table)):
             with progress.part(number / FOLDS, (number + 1) / FOLDS):
                 with progress.part(0, 0):
@@ -136,7 +136,9 @@ class _CrossValidator:
                         f"The target {quoted(self.target.name)} is not there yet after "
                         f"{counted(count, 'step')}. Compare from a later point."
                     )
-                trials.append(tried(fold, self.target.id, self._as_classes, positive, self._seed))
+                trials.append(
+                    score_fold(fold, self.target.id, self._as_classes, positive, self._seed)
+                )
                 positive = trials[-1].positive
         folds: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
         for trial in trials:
@@ -178,11 +180,11 @@ class _CrossValidator:
             if self._split.preserves == "time_order":
                 yield from _time_series_folds(partitions.times_of(key))
                 return
-            folds = partitions.dealt_groups(key, min(FOLDS, max(2, len(key.counts))), self._seed)
+            folds = partitions.group_folds(key, min(FOLDS, max(2, len(key.counts))), self._seed)
         else:
             target = table.by_id.get(self.target.id)
             layers = np.zeros(len(table), np.int64) if target is None else strata(target)
-            folds = partitions.dealt(layers, FOLDS, self._seed)
+            folds = partitions.stratified_folds(layers, FOLDS, self._seed)
         for fold in range(folds.max() + 1):
             yield np.ones(len(table), bool), folds == fold
 

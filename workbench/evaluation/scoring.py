@@ -30,7 +30,7 @@ BASELINE = "baseline"
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class FoldResult:
     scores: Scores
     positive: str | None
     # The ids of the rows that were predicted, and their true targets.
@@ -39,7 +39,9 @@ class Trial:
     features: int
 
 
-def tried(table: Table, target_id: str, as_classes: bool, positive: str | None, seed: int) -> Trial:
+def score_fold(
+    table: Table, target_id: str, as_classes: bool, positive: str | None, seed: int
+) -> FoldResult:
     """Fit and score each model. By default the positive class is the rarer in the test rows.
 
     So that any table can be scored, missing numbers take the training median and categories are
@@ -74,7 +76,7 @@ def tried(table: Table, target_id: str, as_classes: bool, positive: str | None, 
         name: _class_scores(answers[test], guess, place) if as_classes else _errors(truth, guess)
         for name, guess in guesses.items()
     }
-    return Trial(scores, positive, table.rows.ids[test], truth, len(features))
+    return FoldResult(scores, positive, table.rows.ids[test], truth, len(features))
 
 
 def _rarer(classes: Classes, rows: NDArray[np.bool_]) -> str | None:

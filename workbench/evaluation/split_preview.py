@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from workbench.history.history import History
 from workbench.history.revision import Revision
 from workbench.history.states import run_step
-from workbench.history.step_order import Placing
-from workbench.prepare.plot_classes import Kinds
+from workbench.history.step_order import StepOrder
+from workbench.prepare.plot_classes import PlotClasses
 from workbench.prepare.splitting.overlap import straddling_duplicates, straddling_identifiers
 from workbench.prepare.splitting.split import Split
 from workbench.table.arrays import Ints
@@ -34,10 +34,10 @@ class Parted:
 
 
 def parted(history: History, revision: Revision, step: Split, target: Column | None) -> Parted:
-    place, step = Placing(history, revision.entries).placed(step)
+    place, step = StepOrder(history, revision.entries).placed(step)
     _, table = run_step(step, 0, history.table_after(revision.entries[:place]))
     test, count = is_test(table), step.fold_count(len(table))
-    kinds = Kinds.of(table.by_id.get(target.id) if target else None, len(table))
+    kinds = PlotClasses.of(table.by_id.get(target.id) if target else None, len(table))
     folds = {}
     if FOLD_ID in table.by_id and count <= MOST_FOLDS:
         numbers = table.by_id[FOLD_ID].numbers

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from workbench import progress
 from workbench.declarations import Declared
-from workbench.table.arrays import Ints, run_together
+from workbench.table.arrays import Ints, concatenated_bytes
 from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.wording import counted
@@ -125,7 +125,7 @@ class Difference:
             text = column.text_at(positions)
             hashed.update(after.rows.ids[positions].astype("<i8").data)
             hashed.update(pc.binary_length(text).to_numpy().astype("<i4"))
-            hashed.update(run_together(text))
+            hashed.update(concatenated_bytes(text))
 
         hashed.update(json.dumps(after.names).encode())
         if self._kept is not None:

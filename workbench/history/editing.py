@@ -12,9 +12,9 @@ from workbench.history.difference import Effect
 from workbench.history.history import Draft, History
 from workbench.history.revision import Entry
 from workbench.history.shared_list import shared_start
-from workbench.history.step_order import Move, Placing, is_sensitive
-from workbench.history.target_guard import sparing_notes
-from workbench.table.train_test import SPLIT_ID, answer_ids, target_ids
+from workbench.history.step_order import Move, StepOrder, is_sensitive
+from workbench.history.target_guard import guard_notes
+from workbench.table.train_test import SPLIT_ID, leaky_ids, target_ids
 
 
 def split_entry(entries: Sequence[Entry]) -> Entry | None:
@@ -32,7 +32,7 @@ def with_step(
     before = draft.table
     if (split := as_split(step)) and not split.earlier_steps() and SPLIT_ID not in before.by_id:
         before.only(step.reads())
-        place, placed = Placing(history, draft.all_entries).placed(split)
+        place, placed = StepOrder(history, draft.all_entries).placed(split)
         # Going straight to its place saves splitting twice, unless the target must be named first.
         if later := draft.all_entries[place:]:
             with suppress(WorkbenchError):
@@ -44,11 +44,11 @@ def with_step(
     may_need_target = SPLIT_ID in before.by_id and not target_ids(before) and is_sensitive(step)
     if step.splits or names_target or may_need_target:
         draft = in_safe_order(history, draft)
-    return replace(draft, notes=(*draft.notes, *sparing_notes(step, before, draft.table)))
+    return replace(draft, notes=(*draft.notes, *guard_notes(step, before, draft.table)))
 
 
 def in_safe_order(history: History, draft: Draft) -> Draft:
-    while move := Placing(history, draft.all_entries).next_move():
+    while move := StepOrder(history, draft.all_entries).next_move():
         draft = _moved(history, draft, move, "To keep the test rows' target as it is.")
     return draft
 
@@ -76,7 +76,7 @@ def _moved(history: History, draft: Draft, move: Move, reason: str) -> Draft:
 
 def _rerun_knowing_target(history: History, draft: Draft, entry: Entry) -> Draft:
     """Rerun a step without what is now the target, or switch it off if it cannot run at all."""
-    answers = {draft.table.by_id[id].name for id in answer_ids(draft.table)}
+    answers = {draft.table.by_id[id].name for id in leaky_ids(draft.table)}
     if not entry.is_on or (step := entry.step.leaving_out(answers)) == entry.step:
         return history.rerun(draft, entry)
     if step is None:
@@ -91,7 +91,7 @@ def _rerun_knowing_target(history: History, draft: Draft, entry: Entry) -> Draft
 def order_notices(history: History) -> list[str]:
     """Warn if a stored history's split or target comes too late to protect the test rows."""
     entries = history.current.entries
-    if not split_entry(entries) or not (move := Placing(history, entries).next_move()):
+    if not split_entry(entries) or not (move := StepOrder(history, entries).next_move()):
         return []
     return [
         f"{move.what} should come before “{entries[move.place].step.describe()}”, which may have "

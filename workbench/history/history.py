@@ -16,7 +16,7 @@ from workbench.history.renames import following_rules
 from workbench.history.restoring import Restorer
 from workbench.history.revision import Entry, Revision
 from workbench.history.shared_list import SharedList, shared_start
-from workbench.history.states import States, run_step
+from workbench.history.states import StateCache, run_step
 from workbench.table.table import Table
 
 
@@ -101,7 +101,7 @@ class History:
         self.notices: list[str] = []
         # The journal is told of each move before it is made. If it raises, the move is not made.
         self.journal: Callable[[Revision, Mapping[int, int]], None] | None = None
-        self._states = States(source)
+        self._states = StateCache(source)
         self._latest: Difference | None = None
         used = (entry.id for revision in revisions.values() for entry in self._new_in(revision))
         self._step_ids = itertools.count(max(used, default=0) + 1)

@@ -66,7 +66,7 @@ def reading_options(lines: pa.Table) -> dict[str, Any]:
     return {}
 
 
-def replayed(source: Table, lines: pa.Table) -> Table:
+def replay_ledger(source: Table, lines: pa.Table) -> Table:
     """Apply the lines to the source, as text. Each `before` must be what the table held."""
     table = source.with_columns(
         column.with_cells(column.cells.mapped(column.distinct)) for column in source.columns

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from workbench.cleaning.semantic.lexicon import folded
-from workbench.table.arrays import Array, Mask, among_sorted, matches, run_together, texts
+from workbench.table.arrays import Array, Mask, among_sorted, concatenated_bytes, matches, texts
 
 # Sentences shorten long values, so only their starts are compared.
 _LONGEST_KEY = 24
@@ -73,7 +73,9 @@ def _sorted_keys(lower: Array) -> NDArray[np.bytes_]:
     """Build a sorted index, so that each of many look-ups need not scan all the values."""
     keys = pc.replace_substring_regex(lower, _BETWEEN_WORDS, "").cast(pa.binary())
     padded = pc.binary_join_element_wise(keys, bytes(_LONGEST_KEY), b"")
-    return np.sort(np.frombuffer(run_together(pc.binary_slice(padded, 0, _LONGEST_KEY)), _KEY))
+    return np.sort(
+        np.frombuffer(concatenated_bytes(pc.binary_slice(padded, 0, _LONGEST_KEY)), _KEY)
+    )
 
 
 def _runs(lower: str) -> set[str]:

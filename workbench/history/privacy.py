@@ -20,7 +20,7 @@ from workbench.history.mentions import Evidence, KnownValues, not_among, strings
 from workbench.history.private_columns import PrivateColumns, hides_values
 from workbench.history.revision import Entry, Revision
 from workbench.table.arrays import Array
-from workbench.table.missing_markers import MARKS_AMONG_VALUES
+from workbench.table.missing_markers import ALL_MARKERS
 
 WITHHELD = "withheld"
 
@@ -167,7 +167,7 @@ class PrivateValues(Secrets):
         withheld = []
         for name, given in free_text(declared).items():
             kind = _kind(declared, name)
-            words = [w for w in set(given) if w.strip().lower() not in MARKS_AMONG_VALUES]
+            words = [w for w in set(given) if w.strip().lower() not in ALL_MARKERS]
             if kind not in ("value", "item"):
                 words = [word for word in words if word not in self.columns.all_names]
             are_cells = is_all_private or (is_close and not is_shared and kind in ("value", "item"))

@@ -8,14 +8,14 @@ from workbench.errors import WorkbenchError
 from workbench.history.difference import Difference, Effect
 from workbench.history.revision import Entry
 from workbench.history.shared_list import SharedList, shared_start
-from workbench.history.states import States, run_step
+from workbench.history.states import StateCache, run_step
 from workbench.table.table import Table
 
 
 class Restorer:
     """Converts stored entries to the form in which they run today. No entry is ever dropped."""
 
-    def __init__(self, states: States, notices: list[str]) -> None:
+    def __init__(self, states: StateCache, notices: list[str]) -> None:
         self._states, self._notices = states, notices
         self._present: dict[Entry, Entry] = {}
         # The latest list as stored and as restored. The next one mostly starts the same.

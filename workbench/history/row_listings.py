@@ -16,7 +16,7 @@ from workbench.table.table import Table
 
 
 @dataclass(frozen=True)
-class RowList:
+class RowListing:
     rows: Table
     # The leading columns, each as a function that gives its values for a slice of the rows.
     facts: dict[str, Callable[[slice], Array]]
@@ -37,7 +37,7 @@ class RowList:
         return map_row_batches(self.rows, batch)
 
 
-def changed_rows(history: History) -> RowList:
+def changed_rows(history: History) -> RowListing:
     """List the result's rows that are new or changed, each with the columns that differ."""
     difference, table = Difference(history.source, history.table), history.table
     added = np.arange(len(table)) if difference.is_replacement else difference.rows_added
@@ -56,10 +56,10 @@ def changed_rows(history: History) -> RowList:
         return pc.utf8_slice_codeunits(joined(*parts), 2)
 
     rows = table.select(listed)
-    return RowList(rows, {"row": pa.array(rows.rows.ids).__getitem__, "changed": names})
+    return RowListing(rows, {"row": pa.array(rows.rows.ids).__getitem__, "changed": names})
 
 
-def removed_rows(history: History) -> RowList:
+def removed_rows(history: History) -> RowListing:
     """List the source's rows that are not in the result, with the step that removed each."""
     source, reasons = history.source, [""]
     steps = np.zeros(len(source), np.int64)
@@ -74,4 +74,4 @@ def removed_rows(history: History) -> RowList:
     rows, steps = source.select(positions), steps[positions]
     why = pa.DictionaryArray.from_arrays(steps, texts(reasons))
     facts = {"row": pa.array(rows.rows.ids), "step": pa.array(steps), "reason": why}
-    return RowList(rows, {name: values.__getitem__ for name, values in facts.items()})
+    return RowListing(rows, {name: values.__getitem__ for name, values in facts.items()})

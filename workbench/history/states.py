@@ -10,7 +10,7 @@ from workbench.engine.step import Learned, Step
 from workbench.errors import CancelledError, WorkbenchError
 from workbench.history.renames import with_following_conditions
 from workbench.history.revision import Entry
-from workbench.history.target_guard import spared
+from workbench.history.target_guard import guard_test_rows
 from workbench.table.arrays import among
 from workbench.table.column import lineage
 from workbench.table.memory import give_back_memory
@@ -53,7 +53,7 @@ def run_step(
     result = with_following_conditions(table, with_row_ids(result, step_id))
     if SPLIT_ID in table.by_id:
         _guard_split(step, table, result)
-        result = spared(step, table, result)
+        result = guard_test_rows(step, table, result)
     return learned, result
 
 
@@ -81,7 +81,7 @@ def _guard_split(step: Step, before: Table, after: Table) -> None:
     )
 
 
-class States:
+class StateCache:
     """The table after each entry, cached within a budget or recomputed. Any thread may call."""
 
     def __init__(self, source: Table, budget: int | None = None) -> None:

@@ -14,7 +14,7 @@ from workbench.history.revision import Entry
 from workbench.history.target_guard import guarded_ids, ids_of, is_by_hand
 from workbench.table.column import Column
 from workbench.table.table import Table
-from workbench.table.train_test import answer_ids, target_ids
+from workbench.table.train_test import leaky_ids, target_ids
 from workbench.transform.columns import SetMeaning
 
 S = TypeVar("S", bound=SplittingStep)
@@ -37,7 +37,7 @@ def is_sensitive(step: Step) -> bool:
     return bool(step.learns or use.estimated or use.predictors)
 
 
-class Placing:
+class StepOrder:
     """Finds where the split and the target belong in a list of entries. Any thread may call."""
 
     def __init__(self, history: History, entries: Sequence[Entry]) -> None:
@@ -67,7 +67,7 @@ class Placing:
             if entry.effect.cells_changed and (is_sensitive(entry.step) or self._may_fill(entry)):
                 before = self._before(place)
                 presumed = guarded_ids(self._result) - target_ids(self._result)
-                if self._endangers(place, target_ids(before) | presumed, answer_ids(before)):
+                if self._endangers(place, target_ids(before) | presumed, leaky_ids(before)):
                     return place
         return len(self._entries)
 
@@ -124,7 +124,7 @@ class Placing:
             if (
                 step.column_use().is_multivariate
                 or (step.learns and before.by_id[id].name in entry.effect.cells_by_column)
-                or self._endangers(place, targets, answer_ids(before, {id}))
+                or self._endangers(place, targets, leaky_ids(before, {id}))
             ):
                 yield place
 

@@ -1,6 +1,6 @@
 """The guard against target leakage: no step may estimate or use a test row's target.
 
-Every step runs through `spared`, so no step has to look after this itself.
+Every step runs through `guard_test_rows`, so no step has to look after this itself.
 """
 
 from collections.abc import Collection, Iterable
@@ -11,7 +11,7 @@ from workbench.engine.step import Step
 from workbench.history.difference import ChangedCells, Difference
 from workbench.table.arrays import Mask
 from workbench.table.table import Table
-from workbench.table.train_test import SPLIT_ID, answer_ids, is_test, made_from_target, target_ids
+from workbench.table.train_test import SPLIT_ID, is_test, leaky_ids, made_from_target, target_ids
 from workbench.wording import listed
 
 
@@ -30,9 +30,9 @@ def is_by_hand(step: Step) -> bool:
     return step.scope() == "file"
 
 
-def spared(step: Step, before: Table, after: Table) -> Table:
+def guard_test_rows(step: Step, before: Table, after: Table) -> Table:
     """Return a step's result on a split table, with forbidden changes to test rows undone."""
-    guarded, answers, use = guarded_ids(before), answer_ids(before), step.column_use()
+    guarded, answers, use = guarded_ids(before), leaky_ids(before), step.column_use()
     restored = ids_of(before, use.estimated) & guarded
     draws_on_answer = not answers.isdisjoint(ids_of(before, use.predictors))
     if draws_on_answer:
@@ -55,7 +55,7 @@ def spared(step: Step, before: Table, after: Table) -> Table:
     return after.replacing(*columns) if columns else after
 
 
-def sparing_notes(step: Step, before: Table, after: Table) -> list[str]:
+def guard_notes(step: Step, before: Table, after: Table) -> list[str]:
     """Tell the user, in sentences, how the target was protected."""
     notes, use = [], step.column_use()
     if SPLIT_ID in before.by_id:
@@ -65,7 +65,7 @@ def sparing_notes(step: Step, before: Table, after: Table) -> list[str]:
                 "is the target" if target_ids(before) else "counts as the target until one is named"
             )
             notes.append(f"Test rows keep their {names}, which {why}.")
-        elif not answer_ids(before).isdisjoint(ids_of(before, use.predictors)):
+        elif not leaky_ids(before).isdisjoint(ids_of(before, use.predictors)):
             notes.append("This goes by the target, so test rows are left as they are.")
     known = {column.id for column in made_from_target(before)}
     if names := listed(column.name for column in made_from_target(after) if column.id not in known):

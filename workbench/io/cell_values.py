@@ -14,7 +14,7 @@ import pyarrow as pa
 from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.io.json_text import LongNumber, json_text
-from workbench.io.mixed_columns import TypedChunk, Values, assembled
+from workbench.io.mixed_columns import TypedChunk, Values, concat_chunks
 from workbench.table.arrays import Array, Chunks, as_text, in_slices
 from workbench.wording import quoted
 
@@ -39,7 +39,7 @@ _PLAIN_TYPES = (
 
 def from_objects(objects: Sequence[Any]) -> Values:
     """Convert Python values. None is null, a single type is kept, and a mixture becomes text."""
-    return assembled(chunks_by_type(objects))
+    return concat_chunks(chunks_by_type(objects))
 
 
 def chunks_by_type(objects: Sequence[Any], first_row: int = 0) -> list[TypedChunk]:
@@ -81,7 +81,7 @@ def from_arrow(cells: Array | Chunks) -> Values:
         parts = [_text_array(each.to_pylist()) for each in slices]
     except (OverflowError, ValueError) as error:
         raise WorkbenchError(f"a value of the type {kind} is out of range ({error}).") from error
-    text = assembled([TypedChunk(Values(part)) for part in parts]).cells
+    text = concat_chunks([TypedChunk(Values(part)) for part in parts]).cells
     is_nested = pa.types.is_nested(getattr(kind, "storage_type", kind)) or kind == pa.json_()
     return Values(text, is_declared_text=True, json_kind="nested" if is_nested else "")
 

@@ -43,7 +43,7 @@ class TypedChunk:
         return bool(self.values.cells.null_count < len(self.values.cells))
 
 
-def assembled(pieces: Sequence[TypedChunk]) -> Values:
+def concat_chunks(pieces: Sequence[TypedChunk]) -> Values:
     """Concatenate the chunks in their common type, which is text if no other can hold them."""
     filled = [piece.values for piece in pieces if piece.is_filled]
     arrays = in_one_type([piece.values.cells for piece in pieces] or [pa.nulls(0)])

@@ -16,8 +16,8 @@ from workbench.table.column import Column
 from workbench.table.meaning import DecimalMark
 from workbench.table.remarks import (
     ERROR_VALUE,
+    NON_RECORD_KINDS,
     PLAIN_TOTAL_LABEL,
-    ROWS_THAT_ARE_NOT_DATA,
     TOTAL_LABEL,
     Remark,
     RemarkKind,
@@ -90,7 +90,7 @@ def _non_records(table: Table, source_rows: Ints, ends: list[int]) -> list[Remar
 
 
 def _reinferred_from_records(table: Table, decimal: DecimalMark | None) -> Table:
-    odd = [row for r in table.remarks if r.kind in ROWS_THAT_ARE_NOT_DATA for row in r.rows]
+    odd = [row for r in table.remarks if r.kind in NON_RECORD_KINDS for row in r.rows]
     if not odd or len(table) > max(SWAYED_ROWS, 20 * len(odd)):
         return table
     data = table.without_rows(table.rows.positions(odd))

@@ -15,12 +15,12 @@ from workbench.io.delimited.records import CsvBlocks
 from workbench.io.delimited.writer import csv_separator
 from workbench.io.json.reader import read_records
 from workbench.io.limits import MOST_COLUMNS
-from workbench.io.mixed_columns import TypedChunk, Values, assembled
+from workbench.io.mixed_columns import TypedChunk, Values, concat_chunks
 from workbench.io.parquet import open_parquet
 from workbench.io.reading import read_bytes
 from workbench.io.sheet_columns import column_names
 from workbench.io.source import Source
-from workbench.io.source_schema import Keys
+from workbench.io.source_schema import KeyPath
 from workbench.io.workbooks.cells import sheet_columns
 from workbench.io.workbooks.workbook import Workbook
 from workbench.io.writing import WRITABLE_FORMATS, format_of
@@ -65,7 +65,7 @@ def read_output(path: Path, source: Source) -> ExportedTable:
         if grids[-1][0] != grids[0][0]:
             raise WorkbenchError(f"{part.name} has other columns than {paths[0].name}.")
     columns = [
-        chunked(assembled([TypedChunk(Values(cells)) for cells in parts]).cells)
+        chunked(concat_chunks([TypedChunk(Values(cells)) for cells in parts]).cells)
         for parts in zip(*(columns for _, columns in grids), strict=True)
     ]
     suffix = paths[0].suffix.lower()
@@ -97,7 +97,7 @@ def read_listing(path: Path, schema: pa.Schema) -> pa.Table | None:
 
 
 def _grid(
-    data: bytes, path: Path, separator: str, ragged: list[str], spread: Container[Keys]
+    data: bytes, path: Path, separator: str, ragged: list[str], spread: Container[KeyPath]
 ) -> Grid:
     suffix = path.suffix.lower()
     try:
@@ -129,8 +129,8 @@ def _delimited(data: bytes, separator: str, ragged: list[str]) -> Grid:
     return [column[0].as_py() for column in grid.columns], [column[1:] for column in grid.columns]
 
 
-def _parquet(data: bytes, spread: Container[Keys]) -> Grid:
-    def leaves(keys: Keys, cells: Chunks) -> Iterator[tuple[str, Chunks]]:
+def _parquet(data: bytes, spread: Container[KeyPath]) -> Grid:
+    def leaves(keys: KeyPath, cells: Chunks) -> Iterator[tuple[str, Chunks]]:
         if keys in spread and pa.types.is_struct(cells.type):
             for member, inner in zip(cells.type, cells.flatten(), strict=True):
                 yield from leaves((*keys, member.name), inner)
@@ -153,7 +153,7 @@ def _xlsx(data: bytes) -> Grid:
     return names, [chunked(column.cells) for column in sheet_columns(rows, height - 1, width)]
 
 
-def _json(data: bytes, name: str, spread: Container[Keys]) -> Grid:
+def _json(data: bytes, name: str, spread: Container[KeyPath]) -> Grid:
     if not data.strip(b"[] \r\n"):
         return [], []
     try:

@@ -11,14 +11,14 @@ import pyarrow.compute as pc
 from workbench.errors import WorkbenchError
 from workbench.io import limits
 from workbench.io.table_builder import build_table
-from workbench.table.arrays import Array, Chunks, Ints, Mask, taken, to_mask
+from workbench.table.arrays import Array, Chunks, Ints, Mask, take_rows, to_mask
 from workbench.table.meaning import DecimalMark
 from workbench.table.table import Table
 from workbench.wording import counted
 
 
 @dataclass(frozen=True)
-class SheetColumns:
+class NamedColumns:
     columns: dict[str, Chunks]
     # `rows` and `places` are the positions of the rows and the columns that were kept.
     rows: Ints
@@ -28,7 +28,7 @@ class SheetColumns:
 
 def tidy_grid(
     header: Sequence[str] | None, columns: Sequence[Chunks], empty_rows: Mask
-) -> SheetColumns:
+) -> NamedColumns:
     """Name the columns, and drop the empty rows and any column with neither name nor value."""
     written = [*(header or ()), *[""] * len(columns)][: len(columns)]
     places = [
@@ -44,8 +44,8 @@ def tidy_grid(
         account.append(f"spaces around {counted(padded, 'column name')} dropped")
     if dropped := len(columns) - len(places):
         account.append(f"{counted(dropped, 'empty column')} skipped")
-    kept = taken([columns[place] for place in places], rows)
-    return SheetColumns(dict(zip(names, kept, strict=True)), rows, places, account)
+    kept = take_rows([columns[place] for place in places], rows)
+    return NamedColumns(dict(zip(names, kept, strict=True)), rows, places, account)
 
 
 def column_names(written: Sequence[str]) -> tuple[list[str], list[str]]:

@@ -16,7 +16,7 @@ from workbench.table.arrays import Array
 from workbench.table.column import Column
 from workbench.table.table import Table
 
-Keys = tuple[str, ...]
+KeyPath = tuple[str, ...]
 
 _ARRAYS = ("originals", "categories")
 
@@ -34,7 +34,7 @@ class ColumnSchema:
     originals: Array | None = None
     json_kind: JsonKind = ""
     # Its path of keys within a JSON record, if it was flattened out of an object.
-    keys: Keys = ()
+    keys: KeyPath = ()
     # A pandas array of all rows, for what Arrow cannot hold. A project file does not keep it.
     objects: Any = None
 
@@ -62,7 +62,7 @@ class Schema:
         ]
 
     @property
-    def spread(self) -> set[Keys]:
+    def spread(self) -> set[KeyPath]:
         """The keys of the JSON objects that became several columns."""
         return {c.keys[:depth] for c in self.columns.values() for depth in range(1, len(c.keys))}
 

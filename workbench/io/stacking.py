@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import pyarrow as pa
 
-from workbench.io.mixed_columns import TypedChunk, Values, assembled
+from workbench.io.mixed_columns import TypedChunk, Values, concat_chunks
 from workbench.io.sheet_columns import column_names
 from workbench.io.workbooks.cells import whole_if_possible
 from workbench.wording import listed, quoted
@@ -12,7 +12,7 @@ from workbench.wording import listed, quoted
 Columns = dict[str, Values]
 
 
-def stacked(sheets: Mapping[str, Columns]) -> tuple[Columns, list[str]]:
+def stack_sheets(sheets: Mapping[str, Columns]) -> tuple[Columns, list[str]]:
     """Stack the sheets, matching names in any letter case, and add a column for the sheet.
 
     Also returns a sentence about the columns that not all sheets have.
@@ -34,4 +34,4 @@ def stacked(sheets: Mapping[str, Columns]) -> tuple[Columns, list[str]]:
 
 def _joined(by_sheet: Columns, heights: Mapping[str, int]) -> Values:
     each = (by_sheet.get(title, Values(pa.nulls(height))) for title, height in heights.items())
-    return whole_if_possible(assembled([TypedChunk(values) for values in each]))
+    return whole_if_possible(concat_chunks([TypedChunk(values) for values in each]))

@@ -10,7 +10,7 @@ from workbench.table.column import Column
 from workbench.table.inference.numbers import decimal_mark
 from workbench.table.inference.types import infer_meaning
 from workbench.table.meaning import DecimalMark
-from workbench.table.missing_markers import with_marks_of_the_table
+from workbench.table.missing_markers import with_shared_markers
 from workbench.table.table import Rows, Table
 
 
@@ -26,7 +26,7 @@ def build_table(columns: Mapping[str, Array], decimal: DecimalMark | None = ".")
     with progress.part(0.6, 1):
         decimals = [mark or decimal for mark in marks]
         meanings = map_columns(infer_meaning, rows, columns, cells, decimals)
-    meanings = with_marks_of_the_table(list(columns), cells, meanings)
+    meanings = with_shared_markers(list(columns), cells, meanings)
     parts = enumerate(zip(columns, cells, meanings, strict=True), start=1)
     built = tuple(Column(*part, id=f"c{number}") for number, part in parts)
     return Table(built, Rows.numbered(rows))

@@ -36,7 +36,7 @@ from workbench.prepare.targets import (
 from workbench.table.arrays import Floats, Ints, texts, to_floats
 from workbench.table.column import Column
 from workbench.table.table import Table
-from workbench.table.train_test import answer_ids, data_columns, is_synthetic, target_ids
+from workbench.table.train_test import data_columns, is_synthetic, leaky_ids, target_ids
 from workbench.wording import counted, quoted
 
 # With many categorical columns, each keeps fewer levels, down to `FEWEST_LEVELS`.
@@ -48,7 +48,7 @@ FEWEST_EXAMPLES = 6
 
 def feature_columns(table: Table, target: Column | None = None) -> list[Column]:
     """List the columns whose role is feature, except those that would leak the target."""
-    answers = answer_ids(table, target_ids(table) | ({target.id} if target else set()))
+    answers = leaky_ids(table, target_ids(table) | ({target.id} if target else set()))
     return [c for c in data_columns(table) if c.meaning.role == "feature" and c.id not in answers]
 
 
@@ -157,7 +157,7 @@ def standardised(matrix: Floats, rows: SomeRows = ALL_ROWS) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Examples:
+class LabelledSample:
     """A sample of labelled rows, with the encodings of their features."""
 
     table: Table
@@ -171,7 +171,7 @@ class Examples:
     @classmethod
     def of(
         cls, table: Table, target: Column, most: int, seed: int = 0, names: Sequence[str] = ()
-    ) -> Examples:
+    ) -> LabelledSample:
         """Sample the rows. Synthetic ones are left out, as their copies would leak across folds."""
         columns = feature_columns(table.only(names) if names else table, target)
         if not columns:

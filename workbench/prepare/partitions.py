@@ -14,7 +14,7 @@ from workbench.table.column import Column
 from workbench.wording import counted, quoted
 
 
-def drawn(strata: Ints, count: int, seed: int, repeat: int = 1) -> Mask:
+def stratified_sample(strata: Ints, count: int, seed: int, repeat: int = 1) -> Mask:
     """Mark a stratified random sample of `count` rows. Each repeat draws afresh."""
     from sklearn.model_selection import ShuffleSplit, StratifiedShuffleSplit
 
@@ -26,7 +26,7 @@ def drawn(strata: Ints, count: int, seed: int, repeat: int = 1) -> Mask:
     return chosen
 
 
-def dealt(strata: Ints, folds: int, seed: int) -> Ints:
+def stratified_folds(strata: Ints, folds: int, seed: int) -> Ints:
     """Assign each row to one of the stratified folds, numbered from 0."""
     from sklearn.model_selection import KFold, StratifiedKFold
 
@@ -49,7 +49,7 @@ def groups_of(column: Column) -> Ints:
     return groups
 
 
-def drawn_groups(column: Column, count: int, seed: int) -> Mask:
+def group_sample(column: Column, count: int, seed: int) -> Mask:
     """Mark whole groups at random, as near to `count` rows as possible: some, but never all."""
     groups = groups_of(column)
     order, rows_so_far = _shuffled_groups(column, groups, 2, seed)
@@ -57,7 +57,7 @@ def drawn_groups(column: Column, count: int, seed: int) -> Mask:
     return np.isin(groups, order[:taken])
 
 
-def dealt_groups(column: Column, folds: int, seed: int) -> Ints:
+def group_folds(column: Column, folds: int, seed: int) -> Ints:
     """Assign each row to a fold, numbered from 0, with no group in two folds."""
     groups = groups_of(column)
     order, _ = _shuffled_groups(column, groups, folds, seed)
@@ -81,7 +81,7 @@ def times_of(column: Column) -> Floats:
     return times
 
 
-def latest(times: Floats, count: int) -> Mask:
+def latest_rows(times: Floats, count: int) -> Mask:
     """Mark the latest rows, as near to `count` as possible without separating equal times."""
     moments, sizes = np.unique(times, return_counts=True)
     later = len(times) - np.cumsum(sizes)[:-1]

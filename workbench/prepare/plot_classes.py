@@ -13,12 +13,12 @@ MOST_CLASSES = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Kinds:
+class PlotClasses:
     names: list[str]
     of_rows: Ints
 
     @classmethod
-    def of(cls, column: Column | None, rows: int) -> "Kinds":
+    def of(cls, column: Column | None, rows: int) -> "PlotClasses":
         """Take the commonest classes, or the quartile ranges of a numeric column."""
         if column is None:
             return cls([], np.zeros(rows, np.int64))

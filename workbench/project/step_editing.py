@@ -8,13 +8,13 @@ from workbench.errors import WorkbenchError
 from workbench.history.editing import with_entries
 from workbench.history.history import Draft, History
 from workbench.history.revision import Entry
-from workbench.history.step_order import Placing
+from workbench.history.step_order import StepOrder
 
 
 def preview_edit(history: History, entry: Entry, step: Step) -> Draft:
     """Return a draft in which `step` takes the place of the entry's step."""
     if (split := as_split(step)) and entry.is_on and entry.step.splits:
-        _, step = Placing(history, history.current.entries).placed(split)
+        _, step = StepOrder(history, history.current.entries).placed(split)
     return preview_replacement(history, entry, replace(entry, step=step, is_on=True))
 
 

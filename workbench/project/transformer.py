@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from workbench.errors import WorkbenchError
 from workbench.history.states import run_step
 from workbench.io.reading import read_frame
-from workbench.recipes.planning import Occasion, Plan, naming_step
+from workbench.recipes.planning import Plan, ReplayMode, naming_step
 from workbench.recipes.recipe import Origin, Recipe, RecipeLike, RecipeStep
 from workbench.recipes.replay import conventions_for, for_table
 from workbench.recipes.requirements import stand_ins, target_names
@@ -100,7 +100,9 @@ def _run(
     """Return the result in the frame's row order, the recipe as it ran, and the notes."""
     source = read_frame(frame)
     table, names = source.table, stand_ins(recipe, source.table.names, {})
-    plan = Plan.of(recipe, table, names, Occasion(same_rows=False, is_training=False, refit=refit))
+    plan = Plan.of(
+        recipe, table, names, ReplayMode(same_rows=False, is_training=False, refit=refit)
+    )
     plan.follow(conventions_for(recipe, source, table, names, is_same=False), table, names)
     for item in plan.preparation:
         table = item.step.apply(table, {})

@@ -8,7 +8,7 @@ from workbench.history.ledger_replay import (
     DisagreementError,
     read_ledger,
     reading_options,
-    replayed,
+    replay_ledger,
     without_apostrophes,
 )
 from workbench.history.sheet_verification import compare_sheet
@@ -54,7 +54,7 @@ def verify(source: PathName, ledger: PathName, output: PathName) -> Verification
         try:
             with progress.part(0.4, 1):
                 what, result = _matching(
-                    replayed(origin.table, reading), table, Path(output), origin
+                    replay_ledger(origin.table, reading), table, Path(output), origin
                 )
         except DisagreementError as error:
             differences.append(str(error))

@@ -30,7 +30,7 @@ FEWEST_FOR_A_RANGE = 10
 
 
 @dataclass(frozen=True)
-class Sizes:
+class Magnitudes:
     """The count and magnitude of the non-zero numbers. Those of partitions add up."""
 
     count: int = 0
@@ -42,20 +42,22 @@ class Sizes:
     def typical(self) -> float:
         return math.exp(self.log_sum / self.count)
 
-    def __add__(self, other: Sizes) -> Sizes:
+    def __add__(self, other: Magnitudes) -> Magnitudes:
         low, high = min(self.low, other.low), max(self.high, other.high)
-        return Sizes(self.count + other.count, self.log_sum + other.log_sum, low, high)
+        return Magnitudes(self.count + other.count, self.log_sum + other.log_sum, low, high)
 
-    def in_base(self, unit: Unit) -> Sizes:
+    def in_base(self, unit: Unit) -> Magnitudes:
         low, typical, high = (_in_base(size, unit) for size in (self.low, self.typical, self.high))
-        return Sizes(self.count, self.count * math.log(typical), min(low, high), max(low, high))
+        return Magnitudes(
+            self.count, self.count * math.log(typical), min(low, high), max(low, high)
+        )
 
 
 @dataclass(frozen=True)
 class Amounts:
     """The magnitudes of a column's numbers for each spelling of a unit, with "" for none."""
 
-    sizes: Mapping[str, Sizes] = field(default_factory=dict)
+    sizes: Mapping[str, Magnitudes] = field(default_factory=dict)
 
     @classmethod
     def of(cls, column: Column) -> Amounts:
@@ -68,12 +70,16 @@ class Amounts:
             if counts[place]:
                 chosen = (codes == place) & (rows > 0)
                 some, log_sum = sizes[chosen], float(np.log(sizes[chosen]) @ rows[chosen])
-                found[spellings[place]] = Sizes(int(counts[place]), log_sum, some.min(), some.max())
+                found[spellings[place]] = Magnitudes(
+                    int(counts[place]), log_sum, some.min(), some.max()
+                )
         return cls(found)
 
     def __add__(self, other: Amounts) -> Amounts:
         both = {**self.sizes, **other.sizes}
-        return Amounts({s: self.sizes.get(s, Sizes()) + other.sizes.get(s, Sizes()) for s in both})
+        return Amounts(
+            {s: self.sizes.get(s, Magnitudes()) + other.sizes.get(s, Magnitudes()) for s in both}
+        )
 
     def rival_of(self, assumed: Unit, was_usual: bool) -> str | None:
         """Return the unit that this file suggests for its bare numbers, if it is another one."""
@@ -94,11 +100,11 @@ class Amounts:
         if assumed == PERCENT and self.sizes[""].high <= 1:
             rivals["fractions"] = FRACTION
         related = (s for s, unit in units.items() if unit.dimension == assumed.dimension)
-        marked = sum((self.sizes[s].in_base(units[s]) for s in related), Sizes())
+        marked = sum((self.sizes[s].in_base(units[s]) for s in related), Magnitudes())
         alike = (s for s, unit in rivals.items() if unit.dimension == assumed.dimension)
         return next((s for s in alike if self._fit_better(rivals[s], assumed, marked)), None)
 
-    def _fit_better(self, rival: Unit, assumed: Unit, marked: Sizes) -> bool:
+    def _fit_better(self, rival: Unit, assumed: Unit, marked: Magnitudes) -> bool:
         """Whether the bare numbers match those with units in size only in the rival unit."""
         bare = self.sizes[""]
         if not marked.count:

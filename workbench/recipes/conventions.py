@@ -9,12 +9,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from workbench import progress
-from workbench.recipes.bare_numbers import Amounts, Sizes
+from workbench.recipes.bare_numbers import Amounts, Magnitudes
 from workbench.table.arrays import Floats, Mask, Moments, matches
 from workbench.table.column import Column
 from workbench.table.dates import order_of
 from workbench.table.meaning import Meaning
-from workbench.table.missing_markers import marks_in
+from workbench.table.missing_markers import markers_in
 from workbench.table.table import Table
 from workbench.wording import counted, quoted
 
@@ -48,9 +48,9 @@ class ConventionEvidence:
     @classmethod
     def of(cls, column: Column, saved: Meaning) -> ConventionEvidence:
         if not column.cells.is_text:
-            bare = Amounts({"": Sizes(len(column))})
+            bare = Amounts({"": Magnitudes(len(column))})
             return cls(is_typed=True, amounts=(bare,) if saved.type == "number" else ())
-        marks = frozenset(marks_in(column.cells, saved.type))
+        marks = frozenset(markers_in(column.cells, saved.type))
         if saved.type == "text":
             return cls(marks=marks)
         column = replace(column, meaning=saved.changed(missing=(*saved.missing, *marks)))
@@ -106,7 +106,7 @@ def evidence_in(table: Table, saved: Mapping[str, Meaning]) -> dict[str, Convent
     return {name: ConventionEvidence.of(table[name], saved[name]) for name in progress.track(saved)}
 
 
-def settled(
+def resolve_conventions(
     saved: Mapping[str, Meaning],
     evidence: Mapping[str, ConventionEvidence],
     decimal: str | None = None,

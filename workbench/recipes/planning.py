@@ -23,7 +23,7 @@ _STATED: dict[PurposeKind, tuple[str, str]] = {"date_order": ("dmy", "mdy"), "de
 
 
 @dataclass(frozen=True)
-class Occasion:
+class ReplayMode:
     """How a table relates to the one that the recipe was made on."""
 
     # Its row ids refer to the same records as the recipe's.
@@ -34,7 +34,7 @@ class Occasion:
     refit: bool = False
 
     @classmethod
-    def of(cls, same_rows: bool, refit: bool) -> Occasion:
+    def of(cls, same_rows: bool, refit: bool) -> ReplayMode:
         """Treat a table as training data if it is the recipe's own or is to be refitted on."""
         return cls(same_rows, same_rows or refit, refit)
 
@@ -48,7 +48,7 @@ class Plan:
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def for_occasion(cls, recipe: Recipe, occasion: Occasion) -> Plan:
+    def for_occasion(cls, recipe: Recipe, occasion: ReplayMode) -> Plan:
         """Plan as far as is possible without seeing the table."""
         plan = cls(notes=recipe.omissions)
         for number, item in enumerate(recipe.steps, start=1):
@@ -58,7 +58,7 @@ class Plan:
 
     @classmethod
     def of(
-        cls, recipe: Recipe, table: Table, stand_ins: Mapping[str, str], occasion: Occasion
+        cls, recipe: Recipe, table: Table, stand_ins: Mapping[str, str], occasion: ReplayMode
     ) -> Plan:
         """Plan for a table, whose first rows will do, and refuse it if it lacks a column."""
         plan, target = cls.for_occasion(recipe, occasion), target_names(recipe)
@@ -141,7 +141,7 @@ class Plan:
                 del self.steps[number]
                 self.skip(number, step, why)
 
-    def _suited(self, number: int, item: RecipeStep, occasion: Occasion) -> RecipeStep | None:
+    def _suited(self, number: int, item: RecipeStep, occasion: ReplayMode) -> RecipeStep | None:
         step = item.step if occasion.same_rows else item.step.for_other_rows()
         if step is not item.step and item.step.scope() == "file":
             self.notes.append(f"Step {number} spared some rows of another table, and none here.")

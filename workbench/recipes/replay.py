@@ -15,8 +15,8 @@ from workbench.history.history import Draft, History
 from workbench.history.revision import Entry
 from workbench.io.reader_registry import applicable_options
 from workbench.io.source import Source
-from workbench.recipes.conventions import Conventions, evidence_in, settled
-from workbench.recipes.planning import Occasion, Plan, naming_step
+from workbench.recipes.conventions import Conventions, evidence_in, resolve_conventions
+from workbench.recipes.planning import Plan, ReplayMode, naming_step
 from workbench.recipes.recipe import Recipe, RecipeStep
 from workbench.recipes.requirements import stand_ins
 from workbench.recipes.unseen import unseen_by
@@ -63,7 +63,7 @@ def replayed(
     if is_same and recipe.source and split_column(start):
         # The recipe learned from rows that are test rows here.
         refit = True
-    plan = Plan.of(recipe, start, names, Occasion.of(is_same, refit))
+    plan = Plan.of(recipe, start, names, ReplayMode.of(is_same, refit))
     if not (refit and recipe.fits_file(source.sha256, source.asked)):
         plan.follow(conventions_for(recipe, source, start, names, is_same), start, names)
     plan.notes += [] if is_same else _reading_notes(recipe, source)
@@ -118,7 +118,9 @@ def conventions_for(
     decimal = source.asked.decimal if source.asked.decimal != recipe.reading.decimal else None
     if is_same and recipe.source and not decimal:
         return _as_it_was_made(saved, here)
-    return settled(saved, evidence_in(table.with_columns(here.values()), saved), decimal)
+    return resolve_conventions(
+        saved, evidence_in(table.with_columns(here.values()), saved), decimal
+    )
 
 
 def _as_it_was_made(saved: dict[str, Meaning], columns: Mapping[str, Column]) -> Conventions:

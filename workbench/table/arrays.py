@@ -71,7 +71,7 @@ def overlaid(base: Array, where: Mask, values: Array) -> Array:
     return pc.replace_with_mask(base, pa.array(where), values)
 
 
-def taken(columns: Sequence[Chunks], positions: Ints) -> list[Chunks]:
+def take_rows(columns: Sequence[Chunks], positions: Ints) -> list[Chunks]:
     """Take these rows of each column. Long runs of consecutive rows are shared, not copied."""
     breaks = np.flatnonzero(np.diff(positions) != 1) + 1
     if len(breaks) * 500 >= len(positions):
@@ -88,7 +88,7 @@ def in_slices(values: Array, size: int = 20_000) -> list[Array]:
     return [values[at : at + size] for at in range(0, len(values), size)]
 
 
-def run_together(text: Array) -> memoryview:
+def concatenated_bytes(text: Array) -> memoryview:
     """Return the bytes of all the values, one after another, without a copy."""
     _, offsets, content = text.buffers()
     if len(text) == 0 or content is None:
@@ -99,7 +99,7 @@ def run_together(text: Array) -> memoryview:
 
 def may_hold(text: Array, characters: bytes) -> bool:
     """Whether any value may have one of these ASCII characters. Far cheaper than a regex."""
-    content = np.frombuffer(run_together(text), np.uint8)
+    content = np.frombuffer(concatenated_bytes(text), np.uint8)
     pieces = (content[at : at + CACHED_BYTES] for at in range(0, len(content), CACHED_BYTES))
     return any((piece == character).any() for piece in pieces for character in characters)
 

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from workbench import progress
-from workbench.table.arrays import NO_TEXT, Array, Ints, in_slices, run_together
+from workbench.table.arrays import NO_TEXT, Array, Ints, concatenated_bytes, in_slices
 
 CodePoints = NDArray[np.uint32]
 
@@ -75,7 +75,7 @@ def _without_marks(frames: Array) -> Array:
 
     A zero-width match inside a frame is at no real place in the text, so its replacement goes too.
     """
-    content = np.frombuffer(run_together(frames), np.uint8)
+    content = np.frombuffer(concatenated_bytes(frames), np.uint8)
     if not len(marks := np.flatnonzero(content == _MARK)):
         return frames
     # Stretches of text alternate with replacements, and each but the last ends with a mark.
@@ -90,7 +90,7 @@ def _without_marks(frames: Array) -> Array:
 
 
 def _code_points(text: Array) -> CodePoints:
-    return np.frombuffer(str(run_together(text), "utf-8").encode("utf-32-le"), np.uint32)
+    return np.frombuffer(str(concatenated_bytes(text), "utf-8").encode("utf-32-le"), np.uint32)
 
 
 def _ends(text: Array) -> Ints:

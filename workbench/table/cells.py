@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.table.arrays import Array, Ints, Mask, as_text, overlaid, same
-from workbench.table.distinct import encoded
+from workbench.table.distinct import dictionary_encode
 
 T = TypeVar("T")
 
@@ -72,7 +72,7 @@ class Cells:
     @classmethod
     def of(cls, values: Array | pa.ChunkedArray) -> Cells:
         """Encode one value per row."""
-        return cls(_Encoded(*encoded(values)))
+        return cls(_Encoded(*dictionary_encode(values)))
 
     @classmethod
     def from_codes(cls, codes: Ints, values: Array) -> Cells:
@@ -243,7 +243,7 @@ class Cells:
 
 
 def _merged(codes: Ints, values: Array) -> _Encoded:
-    merging, distinct = encoded(values)
+    merging, distinct = dictionary_encode(values)
     if len(distinct) == len(values):
         return _Encoded(codes.astype(np.int32, copy=False), values)
     return _Encoded(merging[codes], distinct)
@@ -259,7 +259,7 @@ def _without_unused(stored: _Encoded) -> _Encoded:
 
 
 def _with_edits(stored: _Encoded, edits: _Edits) -> _Encoded:
-    edit_codes, new = encoded(edits.values)
+    edit_codes, new = dictionary_encode(edits.values)
     # Looking the many up among the few builds only a small hash table.
     twin = pc.index_in(stored.values, new).fill_null(-1).to_numpy()
     code_of_new = len(stored.values) + np.arange(len(new), dtype=np.int32)

@@ -18,7 +18,7 @@ from workbench.table.cells import Cells
 from workbench.table.dates import ParsedDates, split_dates
 from workbench.table.meaning import Meaning
 from workbench.table.numbers import NumberParts, split_numbers
-from workbench.table.text import shaped, tidied
+from workbench.table.text import tidied, value_shapes
 from workbench.wording import quoted
 
 # Dates with two-digit years that lie this close together sort alike in any century.
@@ -68,7 +68,7 @@ class Column:
     @property
     def shapes(self) -> Cells:
         """The shape of each tidy distinct value, such as `AA-999`. Most columns have few."""
-        return self.cells.cached("shapes", lambda: Cells.of(shaped(self.distinct_tidy)))
+        return self.cells.cached("shapes", lambda: Cells.of(value_shapes(self.distinct_tidy)))
 
     @property
     def distinct_missing(self) -> Mask:

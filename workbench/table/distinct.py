@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.table.arrays import Array, Chunks, Ints, chunked, in_slices, run_together
+from workbench.table.arrays import Array, Chunks, Ints, chunked, concatenated_bytes, in_slices
 
 # Arrow's hash table takes twice as long as sorting once it outgrows the processor's cache.
 MANY_ROWS = 200_000
@@ -13,7 +13,7 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
 
 
-def encoded(values: Array | Chunks) -> tuple[Ints, Array]:
+def dictionary_encode(values: Array | Chunks) -> tuple[Ints, Array]:
     """Return a code for each row, and the distinct values that the codes point into."""
     column = chunked(values)
     if not _is_much_distinct_text(column):
@@ -62,7 +62,7 @@ def _fingerprints(text: Array) -> np.ndarray:
     """Hash each value's length and four eight-byte slices. Equal values have equal hashes."""
     lengths = np.asarray(pc.binary_length(text), np.int64)
     starts, slack = np.cumsum(lengths) - lengths, np.maximum(lengths - 8, 0)
-    content = bytes(run_together(text)) + bytes(8)
+    content = bytes(concatenated_bytes(text)) + bytes(8)
     eight_from = np.ndarray(len(content) - 7, "<u8", content, strides=(1,))
     own_bytes = _FIRST_BYTES[np.minimum(lengths, 8)]
     mixed = lengths.astype(np.uint64)

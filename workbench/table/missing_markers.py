@@ -5,28 +5,28 @@ import re
 import numpy as np
 import pyarrow.compute as pc
 
-from workbench.table.arrays import Array, among, matches, run_together
+from workbench.table.arrays import Array, among, concatenated_bytes, matches
 from workbench.table.cells import Cells
 from workbench.table.meaning import Meaning, ValueType
 from workbench.table.text import tidied
 
 # These always mean missing, unless the column also has related values.
-PLAIN_MARKS = (
+CERTAIN_MARKERS = (
     *("n/a", "#n/a", "null", "(null)", "<null>", "<na>", "\\n", "?", "??", "???", "(blank)"),
     *("not available", "#value!", "#ref!", "#div/0!", "#name?", "#num!", "#null!"),
 )
 # In a column of words, these may be real answers.
-DOUBTFUL_MARKS = (
+AMBIGUOUS_MARKERS = (
     *("na", "n.a.", "nan", "-", "--", "---", "–", "—", "unknown", "missing", "empty", "blank"),
     *("undefined", "tbd", "no data", "not known", "not recorded", "not applicable"),
 )
-MARKS_AMONG_VALUES = (
-    *PLAIN_MARKS,
-    *DOUBTFUL_MARKS,
+ALL_MARKERS = (
+    *CERTAIN_MARKERS,
+    *AMBIGUOUS_MARKERS,
     *("nat", "none", "nil", ".", "..", "...", "n.a", "unk", "0000-00-00", "00/00/0000"),
 )
 # In a column of numbers, these are also ways to write zero.
-MARKS_FOR_ZERO = ("none", "nil", "-", "--", "–", "—")
+ZERO_MARKERS = ("none", "nil", "-", "--", "–", "—")
 # Beside any of these related values, a marker is one more real value.
 _RELATED_VALUES = {
     "na": (
@@ -42,16 +42,16 @@ _RELATED_VALUES = {
 }
 _NAMES_OF_PLACES = re.compile("(?i)continent|region|market|territory")
 _SIGN = r"^[-+!.,;:*=#%&/?±–—]{1,3}$"
-_LONGEST = max(map(len, MARKS_AMONG_VALUES)) + 2
+_LONGEST = max(map(len, ALL_MARKERS)) + 2
 
 
-def marks_in(cells: Cells, kind: ValueType) -> tuple[str, ...]:
+def markers_in(cells: Cells, kind: ValueType) -> tuple[str, ...]:
     """Return the missing-value markers in a column, as they are written."""
     if kind != "text":
-        return spellings_of(cells, MARKS_AMONG_VALUES)
+        return spellings_of(cells, ALL_MARKERS)
     # Nan is a name, but these two are what programs write.
     printed = {"NaN", "nan"} & set(spellings_of(cells, ("nan",)))
-    marks = {*spellings_of(cells, PLAIN_MARKS), *printed}
+    marks = {*spellings_of(cells, CERTAIN_MARKERS), *printed}
     return tuple(sorted(mark for mark in marks if not may_be_a_value(cells, mark)))
 
 
@@ -64,7 +64,7 @@ def spellings_of(cells: Cells, marks: tuple[str, ...]) -> tuple[str, ...]:
 
 def _marks_present(text: Array) -> list[str]:
     lengths = np.asarray(pc.binary_length(text))
-    content = np.frombuffer(run_together(text), np.uint8)
+    content = np.frombuffer(concatenated_bytes(text), np.uint8)
     possible = (lengths > 0) & (lengths <= _LONGEST)
     # No mark has a digit but 0. A look at the last two bytes rules out most numbers and codes.
     ends = np.cumsum(lengths, dtype=np.int32)
@@ -73,7 +73,7 @@ def _marks_present(text: Array) -> list[str]:
         byte = content[ends[at] - back]
         possible[at] = (byte < ord("1")) | (byte > ord("9"))
     short = tidied(text.filter(possible))
-    marks = short.filter(among(pc.ascii_lower(short), MARKS_AMONG_VALUES))
+    marks = short.filter(among(pc.ascii_lower(short), ALL_MARKERS))
     return sorted(marks.unique().to_pylist())
 
 
@@ -86,9 +86,9 @@ def _has_related_values(text: Array, mark: str) -> bool:
     short = text.filter(pc.less_equal(pc.binary_length(text), _LONGEST))
     if re.fullmatch(_SIGN, mark):
         signs = short.filter(pc.less_equal(pc.binary_length(short), 3))
-        return bool((matches(signs, _SIGN) & ~among(signs, MARKS_AMONG_VALUES)).any())
+        return bool((matches(signs, _SIGN) & ~among(signs, ALL_MARKERS)).any())
     others = text.slice(0, 500)
-    others = others.filter(~among(pc.ascii_lower(others), ("", *MARKS_AMONG_VALUES)))
+    others = others.filter(~among(pc.ascii_lower(others), ("", *ALL_MARKERS)))
     # A long list of names may hold any word by chance.
     if (
         len(text) <= 500
@@ -106,7 +106,7 @@ def _has_related_values(text: Array, mark: str) -> bool:
     return bool(np.sum(matches(others, rf"^\s*{shape}\s*$") & ~answers) * 2 > len(others))
 
 
-def with_marks_of_the_table(
+def with_shared_markers(
     names: list[str], cells: list[Cells], meanings: list[Meaning]
 ) -> list[Meaning]:
     """Extend the markers that a file uses in some columns to its text columns.
@@ -116,7 +116,7 @@ def with_marks_of_the_table(
     """
 
     def free_marks(name: str, column: Cells, marks: set[str]) -> set[str]:
-        present = marks & set(spellings_of(column, MARKS_AMONG_VALUES))
+        present = marks & set(spellings_of(column, ALL_MARKERS))
         if _NAMES_OF_PLACES.search(name):
             present -= {"NA", "na", "N.A."}
         return {mark for mark in present if not may_be_a_value(column, mark)}

@@ -25,7 +25,7 @@ RemarkKind = Literal[
     "numbers_as_text",
 ]
 
-ROWS_THAT_ARE_NOT_DATA: tuple[RemarkKind, ...] = get_args(NonRecordKind)
+NON_RECORD_KINDS: tuple[RemarkKind, ...] = get_args(NonRecordKind)
 # These kinds of row lie, or may lie, below the table's last record.
 NOTES: tuple[RemarkKind, ...] = ("footnote", "closing_note", "thin_last_row")
 ERROR_VALUE = r"^#(N/A|(DIV/0|NULL|NUM|REF|VALUE|SPILL|CALC|FIELD|BLOCKED|UNKNOWN|DATA)!|NAME\?)$"

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.errors import WorkbenchError
-from workbench.table.arrays import Array, Ints, in_slices, run_together
+from workbench.table.arrays import Array, Ints, concatenated_bytes, in_slices
 from workbench.table.cells import Cells
 from workbench.table.table import Rows, Table
 
@@ -70,7 +70,7 @@ def gathered_cells(cells: Cells, positions: Ints) -> Cells:
     return Cells.from_codes(codes, values)
 
 
-def multiplied(table: Table, parents: Ints, origins: Ints) -> Table:
+def repeat_rows(table: Table, parents: Ints, origins: Ints) -> Table:
     """Repeat rows as the ascending `parents` say, with an empty row for -1.
 
     A row's first copy keeps its id, and `origins` tells the other copies apart.
@@ -98,13 +98,13 @@ def _hashed(text: Array) -> Ints:
     progress.report()
     lengths = np.asarray(pc.binary_length(text), np.int64)
     ends = np.cumsum(lengths)
-    content = np.frombuffer(run_together(text), np.uint8)
+    content = np.frombuffer(concatenated_bytes(text), np.uint8)
     places = np.arange(len(content)) - np.repeat(ends - lengths, lengths)
     sums = np.cumsum(_splitmix((places << 8 | content).view(np.uint64)))
     return np.asarray(np.diff(np.append(np.uint64(0), sums)[np.append(0, ends)]).view(np.int64))
 
 
-def stacked(top: Cells, bottom: Cells) -> Cells:
+def concat_cells(top: Cells, bottom: Cells) -> Cells:
     """Concatenate two columns' cells. If their types differ, the result is text."""
     alike = top.type == bottom.type
     values = pa.concat_arrays([cells.values if alike else cells.text for cells in (top, bottom)])

@@ -41,7 +41,7 @@ Place = Literal["anywhere", "start", "end"]
 _Search = Callable[[Array, str, bool], Array]
 
 
-def holds(text: Array, part: str, place: Place = "anywhere", match_case: bool = True) -> Array:
+def contains(text: Array, part: str, place: Place = "anywhere", match_case: bool = True) -> Array:
     """Whether each value has this plain text in it, however their accents are encoded."""
     key = composed if match_case else case_folded
     return _PLACES[place](key(text), key(texts([part]))[0].as_py())

@@ -117,10 +117,12 @@ def tidied(text: Array, inside: bool = True, verbatim_too: bool = False) -> Arra
 
 def _unpadded(text: Array) -> Array:
     bare = pc.replace_substring_regex(text, f"^{_PADDING}+|{_PADDING}+$", "")
-    if not (shaped := beyond_ascii(text, _SHAPED)).any():
+    if not (value_shapes := beyond_ascii(text, _SHAPED)).any():
         return bare
     blanks = f"^[{_BLANK}]+|[{_BLANK}]+$"
-    return overlaid(bare, shaped, pc.replace_substring_regex(text.filter(shaped), blanks, ""))
+    return overlaid(
+        bare, value_shapes, pc.replace_substring_regex(text.filter(value_shapes), blanks, "")
+    )
 
 
 def recased(text: Array, case: Case) -> Array:
@@ -226,7 +228,7 @@ def _has_inner_capital(word: str) -> bool:
     return word[0] in "ie" and bool(re.fullmatch(r"a(Aaa+|AA)", shape))
 
 
-def shaped(text: Array) -> Array:
+def value_shapes(text: Array) -> Array:
     """Reduce each value to its shape, with each digit as 9 and each ASCII letter as A or a."""
     validity, offsets, data = text.buffers()
     shapes = pa.py_buffer(bytes(data or b"").translate(_SHAPE_OF_BYTE))

@@ -24,7 +24,7 @@ class TimeParts:
     style: Array
 
 
-def split_times(text: Array) -> TimeParts:
+def parse_times(text: Array) -> TimeParts:
     parts = pc.extract_regex(text, _TIME)
     half, rest = parts.field("half"), parts.field("rest")
     hour = np.asarray(pc.utf8_lpad(parts.field("hour"), 1, "0").cast(pa.int64()).fill_null(0))

@@ -65,7 +65,7 @@ def target_ids(table: Table) -> frozenset[str]:
     return frozenset(c.id for c in data_columns(table) if c.meaning.role == "target")
 
 
-def answer_ids(table: Table, targets: Set[str] | None = None) -> frozenset[str]:
+def leaky_ids(table: Table, targets: Set[str] | None = None) -> frozenset[str]:
     """Return the ids of the targets and of all the columns that would leak one."""
     targets = target_ids(table) if targets is None else targets
     # One column of a one-hot set is given away by the others.
@@ -78,7 +78,7 @@ def answer_ids(table: Table, targets: Set[str] | None = None) -> frozenset[str]:
 
 def made_from_target(table: Table) -> list[Column]:
     """List the columns derived from the target, which are never features, whatever their role."""
-    ids = answer_ids(table) - target_ids(table)
+    ids = leaky_ids(table) - target_ids(table)
     return [column for column in table.columns if column.id in ids]
 
 

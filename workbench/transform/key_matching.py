@@ -25,7 +25,7 @@ KEY_SAMPLE_ROWS, KEY_SAMPLE_COLUMNS = 1_000, 25
 
 
 @dataclass(frozen=True)
-class Keys:
+class JoinKeys:
     """Join keys coded as integers, `here` for the left table and `there` for the right.
 
     A key with a missing value is -1.
@@ -35,7 +35,7 @@ class Keys:
     there: Ints
 
     @classmethod
-    def of(cls, pairs: Sequence[tuple[Column, Column]], ignore_case: bool = False) -> "Keys":
+    def of(cls, pairs: Sequence[tuple[Column, Column]], ignore_case: bool = False) -> "JoinKeys":
         length = len(pairs[0][0])
         keys: Ints = np.zeros(length + len(pairs[0][1]), np.int64)
         blank = np.zeros(len(keys), bool)
@@ -87,7 +87,7 @@ def _comparable(column: Column, other: Column) -> Array:
     return value_keys(column) if is_alike else column.distinct_tidy
 
 
-def twin_names(names: Iterable[str], among: Iterable[str]) -> dict[str, str]:
+def match_names(names: Iterable[str], among: Iterable[str]) -> dict[str, str]:
     """Match names one to one and loosely, so that `Patient ID` is `patient_id`."""
     names, free = list(names), dict.fromkeys(among)
     twins = {name: name for name in names if name in free}
@@ -103,7 +103,7 @@ def likely_key(table: Table, other: Table) -> tuple[str, str] | None:
 
     Matching names weigh heavily. Only the first rows and columns are sampled.
     """
-    twins = twin_names(other.names, table.names)
+    twins = match_names(other.names, table.names)
 
     def samples(side: Table, also: Iterable[str]) -> dict[str, set[str]]:
         rows = np.arange(min(len(side), KEY_SAMPLE_ROWS))

@@ -27,7 +27,7 @@ from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.keys import is_among, places_among
 from workbench.table.meaning import Meaning
-from workbench.table.row_ids import check_row_count, multiplied, text_origins
+from workbench.table.row_ids import check_row_count, repeat_rows, text_origins
 from workbench.table.search import SEPARATOR_NAMES
 from workbench.table.table import Table
 from workbench.table.train_test import training
@@ -160,7 +160,7 @@ class ItemsToRows(_OfOneList[dict[str, ListFormat]]):
             lengths, np.cumsum(lengths) - lengths, len(items.text) + np.arange(len(lengths))
         )
         cells = Cells.from_codes(starts[codes] + nth, pa.concat_arrays([items.text, itemless]))
-        longer = multiplied(table, parents, text_origins(cells.values)[cells.codes])
+        longer = repeat_rows(table, parents, text_origins(cells.values)[cells.codes])
         return longer.replacing(column.with_cells(cells))
 
     def describe(self) -> str:

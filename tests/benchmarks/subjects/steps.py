@@ -9,9 +9,9 @@ import workbench
 from workbench.compute.aggregation import SUMMARY_NAMES
 from workbench.engine.step_registry import STEPS
 from workbench.errors import WorkbenchError
-from workbench.prepare.features import Examples
+from workbench.prepare.features import LabelledSample
 from workbench.prepare.reduction.dimensionality import narrowings, sparsity
-from workbench.prepare.selection.leaks_and_labels import doubtful_labels, giveaways
+from workbench.prepare.selection.leaks_and_labels import doubtful_labels, leaking_features
 from workbench.prepare.splitting.overlap import straddling_duplicates
 from workbench.project.project import Project
 from workbench.table.typed import to_pandas
@@ -202,7 +202,7 @@ def judging(fresh, keys, texts, labels, numbers, measures, dates):
             label, {"step": "pca", "columns": every_measure}
         ).compare(),
         "doubtful labels": lambda: doubtful_labels(table, table[label]),
-        "giveaways": lambda: giveaways(Examples.of(table, table[label], 10_000)),
+        "giveaways": lambda: leaking_features(LabelledSample.of(table, table[label], 10_000)),
         "sparsity": lambda: sparsity(table, 10),
         "narrowings": lambda: narrowings(table),
         "straddling": lambda: straddling_duplicates(table, np.arange(len(table)) % 5 == 0),

@@ -10,9 +10,9 @@ from sklearn.preprocessing import StandardScaler, scale
 import workbench
 from tests.support import cells, project_of
 from workbench.errors import WorkbenchError
-from workbench.prepare.features import Examples, Feature, narrow
+from workbench.prepare.features import Feature, LabelledSample, narrow
 from workbench.prepare.selection.filter_methods import correlations
-from workbench.prepare.selection.leaks_and_labels import doubtful_labels, giveaways
+from workbench.prepare.selection.leaks_and_labels import doubtful_labels, leaking_features
 from workbench.shipped import PAYMENTS, SPECTRA
 
 
@@ -106,11 +106,11 @@ def test_correlations_use_the_rows_that_have_both(linear):
 
 def test_a_column_that_gives_the_target_away_is_named(linear):
     table = workbench.open(PAYMENTS.path).table
-    assert list(giveaways(Examples.of(table, table["fraud"], 5000))) == ["refunded"]
+    assert list(leaking_features(LabelledSample.of(table, table["fraud"], 5000))) == ["refunded"]
     later = np.where(linear.y > 0, linear.e, np.nan)
     table = workbench.open(linear.assign(later=later, won=linear.y > 0, tax=linear.y / 5)).table
-    assert {"later", "y"} < set(giveaways(Examples.of(table, table["won"], 5000)))
-    assert list(giveaways(Examples.of(table, table["y"], 5000))) == ["tax"]
+    assert {"later", "y"} < set(leaking_features(LabelledSample.of(table, table["won"], 5000)))
+    assert list(leaking_features(LabelledSample.of(table, table["y"], 5000))) == ["tax"]
 
 
 def test_swapped_labels_are_doubted_and_a_rare_class_is_not():
@@ -159,7 +159,7 @@ def test_trees_see_a_feature_however_small_its_unit():
     project = workbench.open(pd.DataFrame({"dose": dose * 1e-9, "ill": dose > 0.5}))
     project.apply({"step": "set_meaning", "columns": ["ill"], "role": "target"})
     table = project.table
-    assert list(giveaways(Examples.of(table, table["ill"], 300))) == ["dose"]
+    assert list(leaking_features(LabelledSample.of(table, table["ill"], 300))) == ["dose"]
     assert doubtful_labels(table, table["ill"]).unjudged == []
     assert project.compare().after.scores["tree"]["accuracy"] > 0.97
 
@@ -178,5 +178,7 @@ def test_another_name_for_many_classes_gives_the_target_away(target):
     named = {"kind": kinds, "latin": kinds, "luck": luck, "serial": np.arange(len(kinds))}
     frame = pd.DataFrame(named).map(lambda n: f"n{n}").assign(price=kinds % 40 * 1.5)
     table = workbench.open(frame).table
-    found = giveaways(Examples.of(table, table[target], 1000, names=["latin", "luck", "serial"]))
+    found = leaking_features(
+        LabelledSample.of(table, table[target], 1000, names=["latin", "luck", "serial"])
+    )
     assert list(found) == ["latin"]

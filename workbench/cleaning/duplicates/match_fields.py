@@ -26,9 +26,9 @@ from workbench.table.arrays import (
     Floats,
     Ints,
     as_text,
+    concatenated_bytes,
     matches,
     overlaid,
-    run_together,
     to_floats,
 )
 from workbench.table.column import Column
@@ -135,7 +135,7 @@ class MatchField:
         traits = self.kind, self.is_name, self.is_surrogate, self.tolerates_typos, self.meaning.type
         digest = hashlib.sha256(repr(traits).encode())
         codes, lengths = self.ranks.take(self.distinct_of_rows), pc.binary_length(self.spelled)
-        for part in (codes, self._numbers, np.asarray(lengths), run_together(self.spelled)):
+        for part in (codes, self._numbers, np.asarray(lengths), concatenated_bytes(self.spelled)):
             progress.report()
             digest.update(part.data if isinstance(part, np.ndarray) else part)
         return digest.digest()

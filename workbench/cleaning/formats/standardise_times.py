@@ -14,7 +14,7 @@ from workbench.table.arrays import NO_TEXT, Array, Ints, Mask, joined, same
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.dates import split_at_clock
-from workbench.table.times import TimeParts, split_times, write_times
+from workbench.table.times import TimeParts, parse_times, write_times
 
 Clock = Literal["21:30", "9:30 PM", "9:30 pm", "9:30 p.m.", "9:30PM", "9:30pm"]
 
@@ -31,7 +31,7 @@ def times_in(column: Column) -> tuple[TimeParts, Ints]:
     if column.meaning.type == "date":
         text = pc.utf8_ltrim(column.date_parts.clock, "T, ")
     clocks = Cells.of(text)
-    return split_times(clocks.values), clocks.codes
+    return parse_times(clocks.values), clocks.codes
 
 
 def ambiguous_times(times: TimeParts) -> Mask:

@@ -21,7 +21,7 @@ from workbench.table.arrays import Ints, among, same, texts
 from workbench.table.column import Column
 from workbench.table.column_names import name_words
 from workbench.table.formulas.formula import column_reference
-from workbench.table.missing_markers import MARKS_FOR_ZERO, PLAIN_MARKS
+from workbench.table.missing_markers import CERTAIN_MARKERS, ZERO_MARKERS
 from workbench.table.table import Table
 from workbench.transform.edits import SetMissing
 from workbench.wording import listed, quoted
@@ -98,10 +98,10 @@ def _marked_gaps(table: Table, column: Column, positions: Ints, only_these: bool
 
 def _certainty(column: Column, mark: str) -> tuple[Confidence, type[Fix]]:
     """Return how certain it is that this mark is a gap, and the type of fix that empties it."""
-    if column.meaning.type == "text" and mark.lower() not in (*PLAIN_MARKS, "nan"):
+    if column.meaning.type == "text" and mark.lower() not in (*CERTAIN_MARKERS, "nan"):
         # Only the file's other columns show that this mark means a gap.
         return "likely", Restating
-    if mark.lower() in MARKS_FOR_ZERO and column.meaning.is_quantity:
+    if mark.lower() in ZERO_MARKERS and column.meaning.is_quantity:
         numbers = Distribution.of(column)
         # A column that writes its zeros as 0 means something else by a dash.
         if numbers.size and 0 not in numbers.values and 3 * numbers.minimum <= numbers.maximum:

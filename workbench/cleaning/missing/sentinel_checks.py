@@ -21,7 +21,7 @@ from workbench.engine.fix import Fix, Replacing, Restating
 from workbench.engine.step import unless_quantity
 from workbench.table.arrays import Mask, among
 from workbench.table.column import Column
-from workbench.table.missing_markers import DOUBTFUL_MARKS, may_be_a_value, spellings_of
+from workbench.table.missing_markers import AMBIGUOUS_MARKERS, may_be_a_value, spellings_of
 from workbench.table.table import Table
 from workbench.transform.columns import SetMeaning
 from workbench.transform.edits import SetMissing
@@ -151,7 +151,7 @@ def words_for_gaps(table: Table, column: Column) -> Iterator[Finding]:
     if column.meaning.type != "text":
         return
     many = len(column.counts) >= MANY_VALUES
-    for word in spellings_of(column.cells, DOUBTFUL_MARKS):
+    for word in spellings_of(column.cells, AMBIGUOUS_MARKERS):
         if word in column.meaning.missing or word == "Nan" or may_be_a_value(column.cells, word):
             continue
         held, title = among(column.distinct_tidy, [word]), f"{quoted(word)} may be a gap"

@@ -14,7 +14,7 @@ from workbench.engine.check import column_check
 from workbench.engine.finding import Finding
 from workbench.table.arrays import Mask, among, matches
 from workbench.table.column import Column
-from workbench.table.missing_markers import DOUBTFUL_MARKS
+from workbench.table.missing_markers import AMBIGUOUS_MARKERS
 from workbench.table.table import Table
 from workbench.table.text import case_folded
 from workbench.wording import listed, quoted
@@ -74,7 +74,7 @@ def _neither_true_nor_false(column: Column, judged: Mask) -> Mask:
         return judged & False
     folded = pc.ascii_lower(column.distinct_tidy)
     logical = rows_holding(column, among(folded, ("true", "false"))) * 2 > rows_filled(column)
-    return judged & ~answers[0] & ~answers[1] & ~among(folded, DOUBTFUL_MARKS) & logical
+    return judged & ~answers[0] & ~answers[1] & ~among(folded, AMBIGUOUS_MARKERS) & logical
 
 
 def _outside_the_set(table: Table, column: Column, judged: Mask) -> list[Finding]:
@@ -90,7 +90,7 @@ def _outside_the_set(table: Table, column: Column, judged: Mask) -> list[Finding
     # Near misses of a member are left to the `spelling` check, which can fix them.
     outsiders = folded.filter(rare).to_pylist()
     edits = process.cdist(outsiders, members, scorer=OSA.distance)
-    outside = rare & ~among(folded, DOUBTFUL_MARKS)
+    outside = rare & ~among(folded, AMBIGUOUS_MARKERS)
     outside[rare] &= (edits > np.maximum(1, [len(member) // 4 for member in members])).all(axis=1)
     if (answers := yes_and_no(column)) is not None:
         outside &= ~(answers[0] | answers[1])

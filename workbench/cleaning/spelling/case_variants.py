@@ -14,7 +14,7 @@ from workbench.compute.text_patterns import has, lengths
 from workbench.table.arrays import Array, Ints, Mask, overlaid, same, to_mask
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.text import case_folded, composed, is_acronym, recased, shaped
+from workbench.table.text import case_folded, composed, is_acronym, recased, value_shapes
 from workbench.table.units import known_unit
 
 SAMPLE_VALUES = 2_000
@@ -70,7 +70,7 @@ def _grouped(column: Column, tidy: Array) -> tuple[Mask, Ints]:
     """Mark the values that have a case variant, and give each of those its group's number."""
     # Variants have shapes that differ only in case, which rules most values out at little cost.
     shapes = column.shapes
-    folded_shapes = Cells.of(shaped(case_folded(shapes.values)))
+    folded_shapes = Cells.of(value_shapes(case_folded(shapes.values)))
     suspect = (folded_shapes.counts[folded_shapes.codes] > 1)[shapes.codes]
     suspect &= ~column.distinct_missing
     keys = Cells.of(case_folded(tidy.filter(suspect)))

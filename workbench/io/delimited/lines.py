@@ -7,7 +7,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.io.formula_guard import escaped
-from workbench.table.arrays import Array, joined, matches, may_hold, overlaid, run_together, texts
+from workbench.table.arrays import (
+    Array,
+    concatenated_bytes,
+    joined,
+    matches,
+    may_hold,
+    overlaid,
+    texts,
+)
 
 _FEWEST_LINES = 5_000
 
@@ -31,7 +39,7 @@ def csv_lines(fields: Sequence[Array], separator: str = ",", ending: str = "\n")
     if len(fields) == 1:
         # A bare empty line would not be read back as a row.
         fields = [pc.if_else(pc.equal(fields[0], ""), '""', fields[0])]
-    return run_together(
+    return concatenated_bytes(
         pc.binary_join_element_wise(*fields[:-1], joined(fields[-1], ending), separator)
     )
 

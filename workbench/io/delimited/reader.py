@@ -27,7 +27,7 @@ from workbench.io.non_records import remark, with_row_remarks
 from workbench.io.options import SEPARATOR_NAMES, Quote, ReadOptions
 from workbench.io.reader_registry import RawFile, reader
 from workbench.io.sheet_columns import (
-    SheetColumns,
+    NamedColumns,
     blank,
     blank_rows,
     table_within_limits,
@@ -176,7 +176,7 @@ def _separator_doubts(separation: SniffedSeparator) -> Iterator[str]:
 
 
 def _ragged_row_remarks(
-    table: Table, grid: SheetColumns, records: ParsedRecords
+    table: Table, grid: NamedColumns, records: ParsedRecords
 ) -> Iterator[Remark]:
     widths = records.widths[grid.rows]
     if grid.places:
@@ -193,7 +193,7 @@ def _ragged_row_remarks(
 
 
 def _quoting_remarks(
-    table: Table, grid: SheetColumns, dialect: Dialect, unclosed: tuple[str, ...]
+    table: Table, grid: NamedColumns, dialect: Dialect, unclosed: tuple[str, ...]
 ) -> Iterator[Remark]:
     per_row = len(grid.places) - 1
     for column in table.columns:

@@ -14,7 +14,7 @@ import pyarrow.csv
 
 from workbench import progress
 from workbench.io import limits
-from workbench.table.arrays import Chunks, Ints, taken
+from workbench.table.arrays import Chunks, Ints, take_rows
 
 HEAD_BYTES = 1_000_000
 HEAD_RECORDS = 500
@@ -116,7 +116,7 @@ def read_records(text: memoryview, dialect: Dialect, width: int, usual_width: in
         pa.chunked_array([chunk for part in parts for chunk in part.chunks], pa.string())
         for parts in zip(*blocks, strict=True)
     ]
-    *columns, surplus = taken(stacked, order)
+    *columns, surplus = take_rows(stacked, order)
     return ParsedRecords(columns, surplus, widths)
 
 

@@ -11,21 +11,21 @@ from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.io import limits
 from workbench.io.cell_values import OBJECTS_AT_ONCE, chunks_by_type
-from workbench.io.mixed_columns import Values, assembled
+from workbench.io.mixed_columns import Values, concat_chunks
 from workbench.io.sheet_columns import column_names
-from workbench.io.source_schema import Keys
+from workbench.io.source_schema import KeyPath
 
 
 @dataclass(frozen=True)
 class _Member:
     """The values of one key, in the records that have it."""
 
-    keys: Keys
+    keys: KeyPath
     rows: list[int]
     values: list[Any]
 
 
-def json_columns(records: list[Any], spread: Container[Keys] | None = None) -> list[Values]:
+def json_columns(records: list[Any], spread: Container[KeyPath] | None = None) -> list[Values]:
     """Make a column for each key, and flatten nested objects into a column for each of theirs.
 
     `spread` lists the objects to flatten. By default all are, unless their keys differ so much
@@ -56,7 +56,7 @@ def too_deep() -> WorkbenchError:
     return WorkbenchError(f"it is nested deeper than the limit of {limits.DEEPEST_JSON} levels.")
 
 
-def _members(keys: Keys, rows: Sequence[int], objects: list[Any]) -> list[_Member]:
+def _members(keys: KeyPath, rows: Sequence[int], objects: list[Any]) -> list[_Member]:
     if len(keys) >= limits.DEEPEST_JSON:
         raise too_deep()
     found: dict[str, _Member] = {}
@@ -71,7 +71,7 @@ def _members(keys: Keys, rows: Sequence[int], objects: list[Any]) -> list[_Membe
     return list(found.values())
 
 
-def _leaves(member: _Member, height: int, spread: Container[Keys] | None) -> Iterator[_Member]:
+def _leaves(member: _Member, height: int, spread: Container[KeyPath] | None) -> Iterator[_Member]:
     are_objects = all(value is None or type(value) is dict for value in member.values)
     if are_objects and any(member.values) and (spread is None or member.keys in spread):
         inner = _members(member.keys, member.rows, member.values)
@@ -89,7 +89,7 @@ def _are_too_many(members: list[_Member], height: int) -> bool:
 def _column(member: _Member, height: int) -> Values:
     starts = range(0, len(member.values), OBJECTS_AT_ONCE)
     batches = (chunks_by_type(member.values[at : at + OBJECTS_AT_ONCE], at) for at in starts)
-    values = assembled([piece for batch in batches for piece in batch])
+    values = concat_chunks([piece for batch in batches for piece in batch])
     if len(member.rows) < height:
         places = np.full(height, -1, np.int32)
         places[member.rows] = np.arange(len(member.rows))

@@ -24,8 +24,8 @@ from workbench.io.options import ReadOptions
 from workbench.io.reader_registry import RawFile, reader
 from workbench.io.sheet_columns import column_names
 from workbench.io.source import Source
-from workbench.io.source_schema import ColumnSchema, Keys, Schema
-from workbench.io.stacking import stacked
+from workbench.io.source_schema import ColumnSchema, KeyPath, Schema
+from workbench.io.stacking import stack_sheets
 from workbench.io.typed_sources import typed_table, with_declared_text
 from workbench.table.arrays import Chunks
 from workbench.wording import listed, quoted
@@ -77,7 +77,7 @@ def read_json(file: RawFile) -> Source:
     )
 
 
-def read_records(text: bytes, spread: Container[Keys]) -> dict[str, Values]:
+def read_records(text: bytes, spread: Container[KeyPath]) -> dict[str, Values]:
     """Read a JSON array or JSON Lines, flattening only the objects in `spread`."""
     with _translating_errors():
         if found := _read_with_arrow(text, None, spread):
@@ -126,7 +126,7 @@ def _values_in(text: str, between: re.Pattern[str], at: int = 0) -> Iterator[Any
 
 
 def _read_with_arrow(
-    text: bytes, most: int | None, spread: Container[Keys] | None = None
+    text: bytes, most: int | None, spread: Container[KeyPath] | None = None
 ) -> _ParsedJson | None:
     """Read a large file with Arrow. Return None unless all records fit the first ones' schema."""
     import pyarrow.json
@@ -188,8 +188,8 @@ def _array_as_lines(records: bytes) -> memoryview:
     return memoryview(pc.replace_substring_regex(inside, r"\}\s*,\s*\{", "}\n{")[0].as_buffer())
 
 
-def _fields(types: dict[Keys, pa.DataType]) -> list[tuple[str, pa.DataType]]:
-    inner: dict[str, dict[Keys, pa.DataType]] = {}
+def _fields(types: dict[KeyPath, pa.DataType]) -> list[tuple[str, pa.DataType]]:
+    inner: dict[str, dict[KeyPath, pa.DataType]] = {}
     for (key, *rest), kind in types.items():
         inner.setdefault(key, {})[tuple(rest)] = kind
     return [(key, its[()] if () in its else pa.struct(_fields(its))) for key, its in inner.items()]
@@ -222,7 +222,9 @@ def _read_with_python(text: bytes, asked: ReadOptions, most: int | None) -> _Par
     parts = {key: _named(json_columns(lists[key][:most]), form) for key in chosen}
     found = parts[chosen[0]]
     if len(parts) > 1:
-        found.columns, found.doubts = stacked({key: part.columns for key, part in parts.items()})
+        found.columns, found.doubts = stack_sheets(
+            {key: part.columns for key, part in parts.items()}
+        )
     if others := [
         key for key in document if not any(f"{c}.".startswith(f"{key}.") for c in chosen)
     ]:

@@ -17,10 +17,10 @@ from workbench.table.arrays import (
     NO_TEXT,
     Array,
     as_text,
+    concatenated_bytes,
     joined,
     matches,
     overlaid,
-    run_together,
 )
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -77,7 +77,7 @@ def _records(
 
     def lines(rows: slice) -> memoryview:
         parts = [before, *_object(record, rows), after]
-        return run_together(pc.binary_join_element_wise(*parts, "", options=_NULLS))
+        return concatenated_bytes(pc.binary_join_element_wise(*parts, "", options=_NULLS))
 
     return map_row_batches(table, lines)
 

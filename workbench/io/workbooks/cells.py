@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.io.cell_values import OBJECTS_AT_ONCE, chunks_by_type
-from workbench.io.mixed_columns import TypedChunk, Values, assembled
+from workbench.io.mixed_columns import TypedChunk, Values, concat_chunks
 from workbench.table.arrays import NO_TEXT, Array, Floats, to_floats
 
 _CELLS_AT_ONCE = 400_000
@@ -52,7 +52,7 @@ def _column(pieces: list[TypedChunk]) -> Values:
             replace(piece, values=replace(piece.values, cells=_without_empty(piece.values.cells)))
             for piece in pieces
         ]
-    return whole_if_possible(assembled(pieces))
+    return whole_if_possible(concat_chunks(pieces))
 
 
 def _without_empty(cells: Array) -> Array:

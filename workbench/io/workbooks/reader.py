@@ -21,7 +21,7 @@ from workbench.io.options import CELL_RANGE, ReadOptions
 from workbench.io.reader_registry import RawFile, reader
 from workbench.io.sheet_columns import blank_rows, tidy_grid
 from workbench.io.source import Source
-from workbench.io.stacking import stacked
+from workbench.io.stacking import stack_sheets
 from workbench.io.typed_sources import typed_table, with_declared_text
 from workbench.io.workbooks.cells import sheet_columns
 from workbench.io.workbooks.displayed_values import (
@@ -77,8 +77,8 @@ def read_spreadsheet(file: RawFile) -> Source:
         columns, formats, rows = first.columns, first.formats, first.rows
         account = [f"sheet {quoted(chosen[0])}", *first.account]
     else:
-        columns, unshared = stacked({title: sheet.columns for title, sheet in sheets.items()})
-        formats, _ = stacked({title: sheet.formats for title, sheet in sheets.items()})
+        columns, unshared = stack_sheets({title: sheet.columns for title, sheet in sheets.items()})
+        formats, _ = stack_sheets({title: sheet.formats for title, sheet in sheets.items()})
         formats.popitem()
         rows = np.arange(sum(len(sheet.rows) for sheet in sheets.values()))
         account = [f"{len(sheets)} sheets stacked"]

@@ -26,11 +26,11 @@ from workbench.table.arrays import (
     Floats,
     Ints,
     as_text,
+    concatenated_bytes,
     in_slices,
     joined,
     matches,
     overlaid,
-    run_together,
     texts,
     to_floats,
     to_mask,
@@ -196,7 +196,7 @@ def _sheet_xml(
             if place in palettes:
                 end = _restyled(end, styles[place], palettes[place], marks.tones[place][rows])
             cells.append(joined(f'<c r="{letters[place]}', numbers, end).fill_null(""))
-        return run_together(joined('<row r="', numbers, '">', *cells, "</row>"))
+        return concatenated_bytes(joined('<row r="', numbers, '">', *cells, "</row>"))
 
     yield (start + extent + rest.partition(">")[2] + end_of_header).encode()
     yield from map_row_batches(table, xml)
@@ -210,7 +210,7 @@ def _strings_xml(template: str, strings: Sequence[Array]) -> Iterator[bytes | me
     for values in strings:
         for text in in_slices(values, _STRINGS_AT_ONCE):
             progress.report()
-            yield run_together(joined('<si><t xml:space="preserve">', text, "</t></si>"))
+            yield concatenated_bytes(joined('<si><t xml:space="preserve">', text, "</t></si>"))
     yield b"</sst>"
 
 

@@ -92,11 +92,11 @@ class Narrowing:
 
 def narrowings(table: Table) -> list[Narrowing]:
     """Find each column's narrowest lossless type, listing the largest savings first."""
-    found = [_narrowed(column) for column in progress.track(table.columns)]
+    found = [_downcast(column) for column in progress.track(table.columns)]
     return sorted(found, key=lambda each: each.narrow_bytes - each.usual_bytes)
 
 
-def _narrowed(column: Column) -> Narrowing:
+def _downcast(column: Column) -> Narrowing:
     values, rows = typed(column).distinct, len(column)
     if values.type == pa.string():
         lengths = pc.binary_length(values).fill_null(0).to_numpy() + 4

@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.compute.training_rows import training_rows
 from workbench.errors import WorkbenchError
-from workbench.prepare.plot_classes import Kinds
+from workbench.prepare.plot_classes import PlotClasses
 from workbench.prepare.resampling.resample import Balance, SampleRows
 from workbench.prepare.targets import chosen_target, target_classes
 from workbench.table.arrays import Ints
@@ -53,7 +53,7 @@ def sampled(table: Table, step: SampleRows) -> Sampled:
         raise WorkbenchError("There are no training rows to sample.")
     draws, clusters = step.draws(rows), None
     by = rows[str(step.column)] if step.method == "stratified" else target_column(rows)
-    kinds = Kinds.of(by, len(rows))
+    kinds = PlotClasses.of(by, len(rows))
     if step.method == "cluster":
         column = rows[str(step.column)]
         clusters = len(np.unique(column.codes[draws])), int(np.count_nonzero(column.counts))

@@ -28,7 +28,7 @@ from workbench.prepare.targets import (
 from workbench.table.arrays import Floats, Ints, texts
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.row_ids import gathered, row_keys, stacked
+from workbench.table.row_ids import concat_cells, gathered, row_keys
 from workbench.table.table import Rows, Table
 from workbench.table.train_test import (
     SYNTHETIC_ID,
@@ -115,11 +115,11 @@ class SampleRows(Step):
             return np.arange(len(train))
         if self.method == "cluster":
             return np.flatnonzero(
-                partitions.drawn_groups(train[str(self.column)], count, self.seed)
+                partitions.group_sample(train[str(self.column)], count, self.seed)
             )
         by = train[str(self.column)] if self.method == "stratified" else None
         layers = np.zeros(len(train), np.int64) if by is None else strata(by)
-        return np.flatnonzero(partitions.drawn(layers, count, self.seed))
+        return np.flatnonzero(partitions.stratified_sample(layers, count, self.seed))
 
     def describe(self) -> str:
         amount = f"{self.size:,}" if self.size else percent(self.share)
@@ -273,7 +273,9 @@ def _marked(table: Table) -> Table:
 
 def _stacked(top: Table, bottom: Table) -> Table:
     pairs = progress.track(list(zip(top.columns, bottom.columns, strict=True)))
-    columns = tuple(upper.with_cells(stacked(upper.cells, lower.cells)) for upper, lower in pairs)
+    columns = tuple(
+        upper.with_cells(concat_cells(upper.cells, lower.cells)) for upper, lower in pairs
+    )
     return replace(top, columns=columns, rows=Rows(np.concatenate([top.rows.ids, bottom.rows.ids])))
 
 

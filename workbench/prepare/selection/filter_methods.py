@@ -7,12 +7,12 @@ import numpy as np
 
 from workbench import progress
 from workbench.compute.matrices import varying
-from workbench.prepare.features import Examples, Feature, number_matrix
+from workbench.prepare.features import Feature, LabelledSample, number_matrix
 from workbench.table.arrays import Floats, Ints
 from workbench.table.column import Column
 
 
-def correlation(examples: Examples, feature: Feature) -> float:
+def correlation(examples: LabelledSample, feature: Feature) -> float:
     """Return a feature's association with the target, from 0 to 1.
 
     It is Pearson's r between numbers, the correlation ratio between numbers and categories, and
@@ -38,18 +38,18 @@ def variance(feature: Feature, column: Column) -> float:
     return float(known.var()) if len(known) else 0.0
 
 
-def chi_squared(examples: Examples, feature: Feature) -> float:
+def chi_squared(examples: LabelledSample, feature: Feature) -> float:
     return _chi_squared(contingency_table(examples, feature))
 
 
-def mutual_information(examples: Examples, feature: Feature) -> float:
+def mutual_information(examples: LabelledSample, feature: Feature) -> float:
     """Return the mutual information between a feature and the target, in nats."""
     from sklearn.metrics import mutual_info_score
 
     return float(mutual_info_score(None, None, contingency=contingency_table(examples, feature)))
 
 
-def contingency_table(examples: Examples, feature: Feature) -> Ints:
+def contingency_table(examples: LabelledSample, feature: Feature) -> Ints:
     """Cross-tabulate the feature's bins and the target's, without the empty ones."""
     bins, answers = feature.bins(examples.table[feature.name]), examples.answer_bins
     width = answers.max() + 1

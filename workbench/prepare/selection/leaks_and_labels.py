@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from workbench import progress
 from workbench.compute.matrices import matrix_of
 from workbench.prepare.baseline_models import cross_predicted, fitted_forest, skill
-from workbench.prepare.features import Examples, narrow, readings_of, real_rows
-from workbench.prepare.partitions import dealt
+from workbench.prepare.features import LabelledSample, narrow, readings_of, real_rows
+from workbench.prepare.partitions import stratified_folds
 from workbench.prepare.selection.filter_methods import correlation, mutual_information
 from workbench.prepare.targets import target_classes
 from workbench.table.arrays import Floats, Ints, Mask
@@ -30,11 +30,11 @@ FIRST_TREES = 20
 _BATCH_CELLS = 4_000_000
 
 
-def giveaways(examples: Examples, seed: int = 0) -> dict[str, float]:
+def leaking_features(examples: LabelledSample, seed: int = 0) -> dict[str, float]:
     """Return the features that predict the target almost perfectly alone, with their scores."""
     shares = np.bincount(examples.answer_bins) / len(examples.table)
     entropy = -float((shares[shares > 0] * np.log(shares[shares > 0])).sum())
-    folds, found = dealt(examples.answer_bins, FOLDS, seed), {}
+    folds, found = stratified_folds(examples.answer_bins, FOLDS, seed), {}
     for feature in progress.track(examples.features):
         # Only an informative column is worth a model. The bar is low, as a rare class fills little
         # of a bin.
@@ -92,8 +92,8 @@ def doubtful_labels(table: Table, target: Column, seed: int = 0) -> DoubtfulLabe
     table = real_rows(table)
     table = table.without_rows(np.flatnonzero(table[target.name].missing))
     classes = target_classes(table[target.name])
-    examples = Examples.of(table, table[target.name], FOREST_ROWS, seed)
-    folds = dealt(classes.of_rows, FOLDS, seed)
+    examples = LabelledSample.of(table, table[target.name], FOREST_ROWS, seed)
+    folds = stratified_folds(classes.of_rows, FOLDS, seed)
     known = table.rows.find(examples.table.rows.ids)
     readings = [each.for_trees() for each in readings_of(narrow(examples.features), table)]
     matrix = matrix_of(readings, known)

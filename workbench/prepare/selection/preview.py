@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from workbench.compute.training_rows import training_rows
-from workbench.prepare.features import Examples, describe_sample
-from workbench.prepare.selection.leaks_and_labels import FOREST_ROWS, giveaways
+from workbench.prepare.features import LabelledSample, describe_sample
+from workbench.prepare.selection.leaks_and_labels import FOREST_ROWS, leaking_features
 from workbench.prepare.selection.select import FeatureChoice, SelectFeatures
 from workbench.prepare.targets import chosen_target, has_classes
 from workbench.table.table import Table
@@ -60,6 +60,6 @@ def ranked(table: Table, step: SelectFeatures, last: Ranked | None) -> Ranked:
 
 def leaks(table: Table) -> Leaks:
     rows = training_rows(table)
-    examples = Examples.of(rows, chosen_target(rows), FOREST_ROWS)
-    scores = dict(sorted(giveaways(examples).items(), key=lambda each: -each[1]))
+    examples = LabelledSample.of(rows, chosen_target(rows), FOREST_ROWS)
+    scores = dict(sorted(leaking_features(examples).items(), key=lambda each: -each[1]))
     return Leaks(scores, describe_sample(len(examples.table), examples.available))

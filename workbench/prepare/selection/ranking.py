@@ -16,8 +16,8 @@ from workbench.prepare.baseline_models import (
     fitted_model,
     skill,
 )
-from workbench.prepare.features import Examples, standardised
-from workbench.prepare.partitions import dealt
+from workbench.prepare.features import LabelledSample, standardised
+from workbench.prepare.partitions import stratified_folds
 from workbench.prepare.selection import filter_methods
 from workbench.table.arrays import Floats, Ints
 
@@ -52,7 +52,9 @@ def rows_for(method: Method) -> int:
     return 2000 if method in WRAPPERS else 10_000 if method in get_args(Embedded) else 100_000
 
 
-def ranked(examples: Examples, method: Method, model: ModelName, keep: int, seed: int) -> Ranking:
+def ranked(
+    examples: LabelledSample, method: Method, model: ModelName, keep: int, seed: int
+) -> Ranking:
     """Rank the features by any method but variance, which needs no target."""
     if method == "forward":
         return _Search(examples, model, seed).forward(keep)
@@ -79,7 +81,7 @@ def by_score(scores: dict[str, float]) -> Ranking:
     return Ranking(names, {name: scores[name] for name in names})
 
 
-def _lasso_weights(examples: Examples, seed: int) -> Floats:
+def _lasso_weights(examples: LabelledSample, seed: int) -> Floats:
     """Return the sizes of Lasso's weights or, for classes, of an L1 logistic regression's."""
     from sklearn.linear_model import Lasso, LogisticRegression
 
@@ -110,9 +112,9 @@ class _Search:
     scikit-learn's selectors would part the one-hot columns of a feature, and cannot be cancelled.
     """
 
-    def __init__(self, examples: Examples, model: ModelName, seed: int) -> None:
+    def __init__(self, examples: LabelledSample, model: ModelName, seed: int) -> None:
         self._examples, self._model, self._seed = examples, model, seed
-        self._folds: Ints = dealt(examples.answer_bins, WRAPPER_FOLDS, seed)
+        self._folds: Ints = stratified_folds(examples.answer_bins, WRAPPER_FOLDS, seed)
         self._names = [feature.name for feature in examples.features]
         self._every = list(range(len(self._names)))
         self._trials = self._planned = 0

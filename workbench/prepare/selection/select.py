@@ -15,8 +15,8 @@ from workbench.engine.step_parameters import Seed, TargetName, without_columns
 from workbench.errors import WorkbenchError
 from workbench.prepare.baseline_models import MODEL_TITLES, ModelName
 from workbench.prepare.features import (
-    Examples,
     Feature,
+    LabelledSample,
     number_features,
     real_rows,
     sampled,
@@ -113,7 +113,7 @@ class SelectFeatures(_Selecting[FeatureChoice]):
             ranking = by_score({c.name: filter_methods.variance(Feature.of(c), c) for c in columns})
             return self._choice(ranking, len(rows), len(real_rows(table)))
         target = chosen_target(table, self.target)
-        examples = Examples.of(table, target, rows_for(self.method), self.seed, self.columns)
+        examples = LabelledSample.of(table, target, rows_for(self.method), self.seed, self.columns)
         ranking = ranked(examples, self.method, self.model, self.keep, self.seed)
         return self._choice(ranking, len(examples.table), examples.available)
 
@@ -194,7 +194,7 @@ class RemoveRedundant(_Selecting[Redundancies]):
         )
         merit = np.zeros(len(names))
         if target := rows[self.target] if self.target else target_column(rows):
-            examples = Examples.of(rows, target, len(rows), names=names)
+            examples = LabelledSample.of(rows, target, len(rows), names=names)
             merit = np.array([filter_methods.correlation(examples, f) for f in examples.features])
         found = filter_methods.redundant(names, matrix, merit, self.threshold)
         return Correlations(names, matrix, found, len(rows), len(real_rows(table)))

@@ -174,9 +174,9 @@ class Split(SplittingStep):
     def fold_numbers(self, table: Table) -> Ints | None:
         """Return each row's fold, from 1, or None unless the method tests every row once."""
         if self.method == "k_fold":
-            return partitions.dealt(self._strata(table), self.folds, self.seed) + 1
+            return partitions.stratified_folds(self._strata(table), self.folds, self.seed) + 1
         if self.method == "group_k_fold":
-            return partitions.dealt_groups(self.key(table), self.folds, self.seed) + 1
+            return partitions.group_folds(self.key(table), self.folds, self.seed) + 1
         if self.method != "leave_one_out":
             return None
         if len(table) < max(2, self.fold):
@@ -206,11 +206,11 @@ class Split(SplittingStep):
             raise WorkbenchError(f"A table of {counted(len(table), 'row')} cannot be split.")
         count = min(int(np.ceil(round(self.test_share * len(table), 6))), len(table) - 1) or 1
         if self.method == "by_group":
-            return partitions.drawn_groups(self.key(table), count, self.seed)
+            return partitions.group_sample(self.key(table), count, self.seed)
         if self.method == "by_time":
-            return partitions.latest(partitions.times_of(self.key(table)), count)
+            return partitions.latest_rows(partitions.times_of(self.key(table)), count)
         repeat = self.fold if self.method == "repeated_holdout" else 1
-        return partitions.drawn(self._strata(table), count, self.seed, repeat)
+        return partitions.stratified_sample(self._strata(table), count, self.seed, repeat)
 
     def _strata(self, table: Table) -> Ints:
         return strata(self.key(table)) if self.stratify else np.zeros(len(table), np.int64)

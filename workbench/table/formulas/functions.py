@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from workbench.table.arrays import Array
 from workbench.table.formulas.arithmetic import ceil, floor, on_numbers, rounded, subtract
-from workbench.table.search import fits_whole, holds
+from workbench.table.search import contains, fits_whole
 from workbench.table.text import composed, recased, tidied
 
 # A "constant" is text typed in the formula itself. A "date" is an instant if it has an offset; a
@@ -89,15 +89,15 @@ FUNCTIONS = {
         Function("lower(text)", "the text in lower case", _TEXT, partial(recased, case="lower")),
         Function("upper(text)", "the text in upper case", _TEXT, partial(recased, case="upper")),
         Function("trim(text)", "the text without stray spaces", _TEXT, tidied),
-        Function('contains(text, "part")', "whether the part occurs", _SEARCH, holds),
+        Function('contains(text, "part")', "whether the part occurs", _SEARCH, contains),
         Function(
             'starts_with(text, "part")',
             "whether it starts so",
             _SEARCH,
-            partial(holds, place="start"),
+            partial(contains, place="start"),
         ),
         Function(
-            'ends_with(text, "part")', "whether it ends so", _SEARCH, partial(holds, place="end")
+            'ends_with(text, "part")', "whether it ends so", _SEARCH, partial(contains, place="end")
         ),
         Function('matches(text, "pattern")', "whether all of it fits", _SEARCH, fits_whole),
         Function("date(text)", "the text as a date", _DATE, _as_it_is),

@@ -12,7 +12,7 @@ from workbench.table.column_names import CODE_WORDS, DOTTED_CODE_WORDS, name_wor
 from workbench.table.inference.sample import commonest_text, filled_sample, mostly
 from workbench.table.meaning import DecimalMark, Meaning
 from workbench.table.numbers import EITHER_MARK, NumberParts, split_numbers
-from workbench.table.text import shaped
+from workbench.table.text import value_shapes
 from workbench.table.units import FEET_AND_INCHES, Unit, known_unit, unit_before_remark, unit_of
 
 _SPACED_THOUSANDS = r"\d{1,3}(['’\p{Zs}]\d{3})+"
@@ -119,7 +119,7 @@ def _are_lettered_codes(misfits: Array) -> bool:
     lettered = misfits.filter(matches(misfits, r"^[A-Z]+-?\d+$|^\d+[A-Z]$"))
     if len(lettered) < 5:
         return False
-    shapes = pc.replace_substring_regex(shaped(lettered), "9+", "9")
+    shapes = pc.replace_substring_regex(value_shapes(lettered), "9+", "9")
     return bool(Cells.of(shapes).counts.max() > 0.6 * len(misfits))
 
 

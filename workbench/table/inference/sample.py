@@ -5,7 +5,7 @@ import pyarrow.compute as pc
 
 from workbench.table.arrays import Array, Ints, Mask, among
 from workbench.table.cells import Cells
-from workbench.table.missing_markers import MARKS_AMONG_VALUES
+from workbench.table.missing_markers import ALL_MARKERS
 from workbench.table.text import tidied
 
 # The type is judged on this many rows from all over the table; conventions on every row.
@@ -26,7 +26,7 @@ def _sampled(cells: Cells) -> tuple[Array, Ints]:
     return tidy.values, np.bincount(tidy.codes, cells.counts, len(tidy.values)).astype(np.int64)
 
 
-def filled_sample(cells: Cells, marks: tuple[str, ...] = MARKS_AMONG_VALUES) -> tuple[Array, Ints]:
+def filled_sample(cells: Cells, marks: tuple[str, ...] = ALL_MARKERS) -> tuple[Array, Ints]:
     text, counts = sample_values(cells)
     filled = ~among(pc.utf8_lower(text), ("", *map(str.lower, marks)))
     return text.filter(filled), counts[filled]

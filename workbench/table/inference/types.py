@@ -17,7 +17,7 @@ from workbench.table.inference.numbers import (
 from workbench.table.inference.roles import with_role
 from workbench.table.inference.sample import filled_sample, mostly
 from workbench.table.meaning import DecimalMark, Meaning
-from workbench.table.missing_markers import marks_in
+from workbench.table.missing_markers import markers_in
 
 # Dates are hard to mistake for anything else, and so are many numbers beside a few words.
 CLEAR_TYPE_SHARE = 0.6
@@ -38,7 +38,7 @@ def infer_meaning(name: str, cells: Cells, decimal: DecimalMark | None = ".") ->
         meaning = date_meaning(cells)
     else:
         meaning = number_meaning(cells, text, counts, decimal) or Meaning()
-    marks = marks_in(cells, meaning.type)
+    marks = markers_in(cells, meaning.type)
     # Null is a surname too.
     marks = tuple(mark for mark in marks if mark != "Null" or not names_people(name))
     meaning = meaning.changed(missing=marks)

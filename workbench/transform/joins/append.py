@@ -18,11 +18,11 @@ from workbench.table.arrays import texts
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.meaning import Meaning
-from workbench.table.row_ids import gathered_cells, stacked
+from workbench.table.row_ids import concat_cells, gathered_cells
 from workbench.table.table import Rows, Table
 from workbench.table.train_test import split_column
 from workbench.transform.joins.second_table import WithSecondTable
-from workbench.transform.key_matching import conformed, twin_names
+from workbench.transform.key_matching import conformed, match_names
 from workbench.wording import counted, listed, quoted
 
 
@@ -87,7 +87,9 @@ class Append(WithSecondTable):
         below |= dict(zip(wider.names[len(table.columns) :], extra, strict=True))
         columns = tuple(
             c.with_cells(
-                stacked(c.cells, below[c.name].cells if c.name in below else _empty(c, len(other)))
+                concat_cells(
+                    c.cells, below[c.name].cells if c.name in below else _empty(c, len(other))
+                )
             )
             for c in progress.track(wider.columns)
         )
@@ -127,7 +129,7 @@ class Append(WithSecondTable):
         if len(set(paired.values())) < len(self.named):
             raise WorkbenchError("A column may be paired only once.")
         there = (name for name in self.table.table.names if name not in paired)
-        return twin_names(there, (n for n in table.names if n not in paired.values())) | paired
+        return match_names(there, (n for n in table.names if n not in paired.values())) | paired
 
 
 def _empty(like: Column, count: int) -> Cells:

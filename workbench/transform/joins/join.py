@@ -20,11 +20,11 @@ from workbench.engine.partitioning import (
 from workbench.engine.step import ColumnUse, Learned
 from workbench.table.arrays import Ints, Mask, same
 from workbench.table.column import Column
-from workbench.table.row_ids import gathered_cells, multiplied
+from workbench.table.row_ids import gathered_cells, repeat_rows
 from workbench.table.table import Table
 from workbench.table.train_test import data_columns
 from workbench.transform.joins.second_table import StoredTable, WithSecondTable
-from workbench.transform.key_matching import Keys, conformed, likely_key, twin_names
+from workbench.transform.key_matching import JoinKeys, conformed, likely_key, match_names
 from workbench.wording import counted, listed, quoted
 
 _KEPT = {
@@ -79,21 +79,21 @@ class _ByKey(WithSecondTable):
         return ColumnUse(predictors=() if self.shared == "both" else self.reads())
 
     def _key_columns(self, table: Table) -> list[tuple[Column, Column]]:
-        twins = twin_names(self.reads(), self.table.table.names)
+        twins = match_names(self.reads(), self.table.table.names)
         return [
             (table[key.column], self.table.column(key.there or twins.get(key.column, key.column)))
             for key in self.on
         ]
 
     @cached_per_table
-    def _keys(self, table: Table) -> Keys:
-        return Keys.of(self._key_columns(table), self.ignore_case)
+    def _keys(self, table: Table) -> JoinKeys:
+        return JoinKeys.of(self._key_columns(table), self.ignore_case)
 
     def _brought(self, table: Table) -> list[tuple[Column, Column | None]]:
         """List each column to bring, with the left table's column of the same name, if any."""
         keys = {there.name for _, there in self._key_columns(table)}
         names = self.bring or [name for name in self.table.table.names if name not in keys]
-        twins = twin_names(names, (column.name for column in data_columns(table)))
+        twins = match_names(names, (column.name for column in data_columns(table)))
         return [
             (self.table.column(name), table[twins[name]] if name in twins else None)
             for name in dict.fromkeys(names)
@@ -112,14 +112,16 @@ class _ByKey(WithSecondTable):
                 new.append(Column(column.name, gathered_cells(column.cells, there), column.meaning))
         return with_added(rows.replacing(*merged), new)
 
-    def _match_notes(self, table: Table, keys: Keys) -> list[str]:
+    def _match_notes(self, table: Table, keys: JoinKeys) -> list[str]:
         pairs, unmatched = self._key_columns(table), keys.partners == 0
         notes = [f"{int((~unmatched).sum()):,} of {counted(len(table), 'row')} matched."]
         if (lost := unmatched & (keys.here >= 0)).any():
             first = np.flatnonzero(lost)[:1]
             example = quoted(", ".join(here.text_at(first)[0].as_py() for here, _ in pairs))
             notes.append(f"{counted(int(lost.sum()), 'row')} found no match, such as {example}.")
-            loose = 0 if self.ignore_case else np.count_nonzero(Keys.of(pairs, True).partners[lost])
+            loose = (
+                0 if self.ignore_case else np.count_nonzero(JoinKeys.of(pairs, True).partners[lost])
+            )
             notes += [f"{loose:,} of them would if letter case were ignored."] if loose else []
         if blank := int((keys.here < 0).sum()):
             notes.append(f"{counted(blank, 'row')} with a gap in the key.")
@@ -173,7 +175,7 @@ class Join(_ByKey):
         if self.keep == "both":
             here = np.concatenate([here, np.full(len(keys.unused), -1)])
             there = np.concatenate([there, keys.unused])
-        result = multiplied(table, here, there)
+        result = repeat_rows(table, here, there)
         for mine, theirs in pairs if self.keep == "both" else ():
             result = result.replacing(
                 _merged(result[mine.name], theirs, np.where(here < 0, there, -1), False)
@@ -222,7 +224,7 @@ class LookUp(_ByKey):
         keys = self._keys(table)
         return self._match_notes(table, keys) + _first_few(self._doubts(table, keys))
 
-    def _doubts(self, table: Table, keys: Keys) -> Iterator[str]:
+    def _doubts(self, table: Table, keys: JoinKeys) -> Iterator[str]:
         for column, twin in progress.track(self._brought(table)):
             there, unclear = _answers(keys, column)
             if count := int(unclear.sum()):
@@ -235,7 +237,7 @@ class LookUp(_ByKey):
         )
 
 
-def _answers(keys: Keys, column: Column) -> tuple[Ints, Mask]:
+def _answers(keys: JoinKeys, column: Column) -> tuple[Ints, Mask]:
     """For each left row, return its matching right row or -1, and whether matches conflict."""
     rows = np.flatnonzero((keys.there >= 0) & ~column.missing)
     answers = Grouping(keys.there, keys.count + 1).first_among(rows)
@@ -255,7 +257,7 @@ def _differing(mine: Column, theirs: Column, here: Ints, there: Ints) -> Mask:
         # 1,234 may be two different numbers, and 04/07 two different days.
         differs[:] = True
     if differs.any():
-        values = Keys.of([(_rows_of(mine, here[differs]), _rows_of(theirs, there[differs]))])
+        values = JoinKeys.of([(_rows_of(mine, here[differs]), _rows_of(theirs, there[differs]))])
         differs[differs] = (values.here != values.there) & (values.here >= 0) & (values.there >= 0)
     return differs
 

@@ -28,7 +28,7 @@ from workbench.engine.partitioning import (
 )
 from workbench.engine.step import ColumnsStep, Learned, Step, unless_quantity
 from workbench.errors import WorkbenchError
-from workbench.table.arrays import Floats, Ints, joined, run_together, same
+from workbench.table.arrays import Floats, Ints, concatenated_bytes, joined, same
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.dates import order_of, write_days
@@ -266,7 +266,7 @@ def _generator(step: Step, columns: Sequence[Column], rows: Ints) -> np.random.G
     secret = hashlib.sha256(step.model_dump_json().encode())
     for column in columns:
         secret.update(column.name.encode())
-        secret.update(run_together(joined(column.text_at(rows), "\x1f")))
+        secret.update(concatenated_bytes(joined(column.text_at(rows), "\x1f")))
     return np.random.default_rng(int.from_bytes(secret.digest()))
 
 

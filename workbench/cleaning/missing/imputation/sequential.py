@@ -18,7 +18,7 @@ from workbench.table.arrays import Floats, Ints, Mask
 from workbench.table.column import Column
 from workbench.table.dates import NOMINAL_YEARS
 from workbench.table.table import Table
-from workbench.table.train_test import SPLIT_ID, answer_ids, is_test
+from workbench.table.train_test import SPLIT_ID, is_test, leaky_ids
 
 
 def filled_in_sequence(
@@ -31,7 +31,7 @@ def filled_in_sequence(
     longest_gap: int | None,
 ) -> Column:
     refuse_target([order_by, by], "order or group the rows")
-    if order_by is None and SPLIT_ID in table.by_id and table.sorted_by & answer_ids(table):
+    if order_by is None and SPLIT_ID in table.by_id and table.sorted_by & leaky_ids(table):
         raise WorkbenchError(
             "The rows are sorted by the target, so their neighbours would give each row's "
             "answer away. Choose another column to order them by."
