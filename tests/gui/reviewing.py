@@ -35,7 +35,7 @@ def visits():
 def in_hand(user):
     """The row, the column's name and the kind of the problem under review."""
     hit, display = user.space.review.hit, user.space.display
-    return hit and (display.place.row, display.column.name, hit.finding.kind)
+    return hit and (display.cell.row, display.column.name, hit.finding.kind)
 
 
 def reasons(user):

@@ -69,7 +69,7 @@ def test_main_job(user, tmp_path):
     user.click_cell(1, "price")
     assert space.panels["Outliers"].summary.text() == "1 outlier in 8 values"
     user.click_plot(space.panels["Outliers"].box, 90, 0)
-    assert space.display.place.row == 9
+    assert space.display.cell.row == 9
     user.click(space.panels["Outliers"].treatments["cap"])
     user.press("Return")
     assert user.column("price")[-1] == "40.25"

@@ -8,8 +8,8 @@ import typer
 from rich.console import Console
 
 from workbench.cli import printing
-from workbench.cli.reading import with_reading_flags
-from workbench.cli.shared import explaining_errors
+from workbench.cli.common import explaining_errors
+from workbench.cli.reading_flags import with_reading_flags
 
 
 class Format(StrEnum):

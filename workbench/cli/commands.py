@@ -8,8 +8,8 @@ import typer
 
 from workbench.cli import FAILED, printing
 from workbench.cli.batch import batch
-from workbench.cli.reading import with_reading_flags
-from workbench.cli.shared import explaining_errors, opened, require_different
+from workbench.cli.common import explaining_errors, open_project, require_different
+from workbench.cli.reading_flags import with_reading_flags
 from workbench.errors import WorkbenchError
 from workbench.project.companions import COMPANIONS, companion_path, report_format
 from workbench.version import VERSION
@@ -68,7 +68,7 @@ def check(
     """List a table's problems."""
     with explaining_errors():
         require_different(file, rules, findings)
-        project = opened(file, reading)
+        project = open_project(file, reading)
         if rules:
             project.load_rules(rules)
         found = project.check(skip or ())
@@ -131,7 +131,7 @@ def clean(
         require_different(file, rules, *paths.values())
         require_different(output, save_recipe)
         steps = Recipe.read(recipe) if recipe else None
-        project = opened(file, (steps.reading.model_dump() if steps else {}) | reading)
+        project = open_project(file, (steps.reading.model_dump() if steps else {}) | reading)
         if rules:
             project.load_rules(rules)
         if steps:

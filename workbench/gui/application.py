@@ -10,7 +10,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from workbench.gui.shell.window import MainWindow, load_workspace
-from workbench.gui.state.jobs import explained
+from workbench.gui.state.jobs import error_message
 from workbench.gui.theme import apply_theme
 
 # How long a worker may hold the interpreter while the window waits to paint.
@@ -35,7 +35,7 @@ def start_window(app: QApplication) -> MainWindow:
     window = MainWindow()
 
     def tell_user(_: type[BaseException], error: BaseException, __: TracebackType | None) -> None:
-        window.messages.say(explained(error))
+        window.messages.say(error_message(error))
 
     sys.excepthook = tell_user
     app.styleHints().colorSchemeChanged.connect(lambda: apply_theme(window.preferences.theme))
@@ -49,8 +49,8 @@ def start_window(app: QApplication) -> MainWindow:
 
 def _get_ready() -> None:
     load_workspace()
-    # The modules stay for good, and going through them would stall the window at each collection.
-    # No project exists yet, since projects are opened in this same lane.
+    # Modules are never freed, and scanning them would stall the window at each collection. No
+    # project is frozen with them, since projects are opened later in this same lane.
     gc.freeze()
 
 

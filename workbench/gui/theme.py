@@ -30,7 +30,8 @@ _ROLES = {
 
 @cache
 def colour(name: str) -> QColor:
-    """A theme colour, or a kind of problem's. The same object is recoloured by `apply_theme`."""
+    """Return the colour of a theme token or a kind of problem. `apply_theme` updates it in
+    place."""
     return QColor()
 
 
@@ -41,7 +42,7 @@ def faded(name: str, opacity: float) -> QColor:
 
 
 def icon(name: str, tone: str = "muted") -> QIcon:
-    """A Material Design icon."""
+    """Return a Material Design icon in a theme colour."""
     tones = dict.fromkeys(("color", "color_active", "color_selected"), colour(tone))
     try:
         return QIcon(qtawesome.icon(f"mdi6.{name}", color_disabled=colour("faint"), **tones))
@@ -52,8 +53,8 @@ def icon(name: str, tone: str = "muted") -> QIcon:
 
 
 @cache
-def glyph(name: str, tone: str, size: int) -> QPixmap:
-    """An icon drawn once, for painting many times. Ask again at each paint."""
+def icon_pixmap(name: str, tone: str, size: int) -> QPixmap:
+    """Return a cached pixmap of an icon. Call this at each paint, since the theme may change."""
     pixmap = icon(name, tone).pixmap(size * 3, size * 3)
     ratio = max(screen.devicePixelRatio() for screen in QApplication.screens())
     pixels = round(size * ratio)
@@ -85,14 +86,14 @@ def apply_theme(name: ThemeName) -> None:
     tokens = json.loads(resource(f"themes/{name}.json").read_bytes())
     for token, value in (tokens.pop("kinds") | tokens).items():
         colour(token).setRgba(QColor(value).rgba())
-    glyph.cache_clear()
+    icon_pixmap.cache_clear()
     palette = QPalette()
     for token, roles in _ROLES.items():
         for role in roles:
             palette.setColor(QPalette.ColorRole[role], colour(token))
     for role in _ROLES["text"]:
         palette.setColor(QPalette.ColorGroup.Disabled, QPalette.ColorRole[role], colour("faint"))
-    # Replacing one sheet with another takes four times as long as by way of none.
+    # Replacing a style sheet directly takes four times as long as clearing it first.
     app.setStyleSheet("")
     app.setPalette(palette)
     sheet = Template(resource("themes/style.qss").read_text(encoding="utf-8"))

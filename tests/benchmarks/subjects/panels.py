@@ -22,7 +22,7 @@ def _panels(space):
         space.reveal(title)
         yield title
         if title == "Columns":
-            space.display.column_wanted.emit(space.document.table.columns[1].id)
+            space.display.column_requested.emit(space.document.table.columns[1].id)
             yield "Columns: one column"
         panel = space.panels[title]
         yield from _folds(panel, title)

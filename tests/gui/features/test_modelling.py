@@ -169,7 +169,7 @@ def test_a_wide_table_is_diagnosed_averaged_and_reduced(user):
     user.click_plot(panel.scree, 3, 0.5)
     panel.scroller.ensureWidgetVisible(panel.scatter)
     user.click_plot(panel.scatter, *panel.result.points[:, 6])
-    assert user.space.display.place.row == 7
+    assert user.space.display.cell.row == 7
     commit(user, panel.preview)
     assert user.document.table.names == ["oil_id", "grade", "pc1", "pc2", "pc3"]
 

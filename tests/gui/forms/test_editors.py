@@ -2,8 +2,8 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication, QLineEdit
 
+from workbench.gui.forms.checklist import LINE_HEIGHT, ChecklistEditor
 from workbench.gui.forms.editors import ChoiceEditor
-from workbench.gui.forms.ticks import LINE_HEIGHT, TicksEditor
 
 
 def ticks_drawn(editor):
@@ -12,7 +12,7 @@ def ticks_drawn(editor):
 
 
 def test_other_choices_keep_the_ticks_that_still_apply(qtbot):
-    qtbot.addWidget(editor := TicksEditor(dict.fromkeys("abc")))
+    qtbot.addWidget(editor := ChecklistEditor(dict.fromkeys("abc")))
     editor.set_value(["c", "b", "a"])
     with qtbot.assertNotEmitted(editor.edited):
         editor.set_choices({"a": None, "b": "it is text", "c": None, "d": None})

@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocument
 
 from workbench.engine.step_registry import STEPS
-from workbench.gui.state.sheet import visible
+from workbench.gui.state.sheet import show_invisibles
 
 SIZES = "name,size\nb,10\nA,9\nd,\nc,100\n"
 
@@ -73,7 +73,7 @@ def test_markup_in_cells_and_names_stays_text(user_with):
 
 
 def test_unseen_characters_are_drawn():
-    assert visible(" a b  c\u200b\u00a0\n") == "·a b··c◊°¶"
+    assert show_invisibles(" a b  c\u200b\u00a0\n") == "·a b··c◊°¶"
 
 
 def test_a_histogram_bar_filters_and_escape_lifts_it(user_with):

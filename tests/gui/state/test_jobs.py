@@ -21,7 +21,7 @@ def test_background_work_holds_still_until_urgent_work_is_shown(user, monkeypatc
 
 def test_work_that_is_holding_still_can_be_cancelled(user):
     jobs, stopped = user.window.jobs, []
-    jobs.make_way(600)
+    jobs.pause_background(600)
     jobs.run("scan", "Background", list, stopped=lambda: stopped.append(True)).cancelled = True
     user.settle()
     assert stopped

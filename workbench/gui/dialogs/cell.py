@@ -12,7 +12,7 @@ from workbench.wording import counted
 
 @tool("View the whole cell…", "Edit", "text-box-outline", "F3")
 def view_cell(display: Display, parent: QWidget) -> None:
-    row, column, text = display.place.row, display.column, display.cell_text
+    row, column, text = display.cell.row, display.column, display.cell_text
     if row is None or column is None or text is None:
         return
 

@@ -12,20 +12,20 @@ from workbench.gui.forms.editors import ChoiceEditor
 from workbench.gui.state.document import Document
 from workbench.gui.state.jobs import PREVIEW
 from workbench.gui.theme import icon
-from workbench.gui.widgets.choosers import choose_destination, name_filter
+from workbench.gui.widgets.file_dialogs import choose_destination, name_filter
 from workbench.gui.widgets.messages import FormDialog, Question
 from workbench.gui.widgets.plain import (
-    OneLine,
-    Part,
+    ElidedLabel,
+    LayoutPart,
     button,
+    check_box,
     frame,
+    hbox,
     label,
     named,
-    row,
-    stack,
     styled,
-    tick_box,
     tooltip,
+    vbox,
 )
 from workbench.history.private_columns import hides_values
 from workbench.history.source_note import source_note
@@ -58,13 +58,13 @@ class ExportDialog(FormDialog):
         )
         self.format.setFixedWidth(170)
         usual = usual_companions(revision)
-        self.ticks = {name: tick_box(c.title, name in usual) for name, c in COMPANIONS.items()}
-        self._names = {name: OneLine(look="hint") for name in COMPANIONS}
+        self.ticks = {name: check_box(c.title, name in usual) for name, c in COMPANIONS.items()}
+        self._names = {name: ElidedLabel(look="hint") for name in COMPANIONS}
         self._note_at_first = " ".join(source_note(document.snapshot).split())
         self.note = named(QLineEdit(self._note_at_first), "Note on the source")
         self.note.setPlaceholderText("Who collected the data, when and how (optional)")
-        self.no_values = tick_box("Show no cell values in the report")
-        self.guard = tick_box("Keep spreadsheets from running cells as formulas", True)
+        self.no_values = check_box("Show no cell values in the report")
+        self.guard = check_box("Keep spreadsheets from running cells as formulas", True)
         self.guard.setToolTip(tooltip("=SUM(A1) goes out as '=SUM(A1), and the ledger says so."))
         self.privacy = label(wrap=True)
         self.more = button("More files and options", self._show_more, "link")
@@ -83,33 +83,33 @@ class ExportDialog(FormDialog):
 
     def _lay_out(self) -> None:
         def line(name: str) -> QLayout:
-            return row(self.ticks[name], ..., self._names[name])
+            return hbox(self.ticks[name], ..., self._names[name])
 
         table = self._document.table
         size = (
             f"Every row and column goes out, whatever is filtered or hidden: "
             f"{counted(len(table), 'row')}, {counted(len(table.columns), 'column')}."
         )
-        heading = stack(label("Export", "heading"), label(size, "muted", wrap=True), spacing=4)
+        heading = vbox(label("Export", "heading"), label(size, "muted", wrap=True), spacing=4)
         preview = self._document.preview
         if (preview and preview.changes_something) or self._document.jobs.is_busy(PREVIEW):
             unapplied = "The change in the preview is not applied yet, so it will not be exported."
             heading.addWidget(label(unapplied, "warning", wrap=True))
-        place = row(self.path, button("Browse…", self._browse))
+        place = hbox(self.path, button("Browse…", self._browse))
         others = (line(name) for name in COMPANIONS if name not in _AT_FIRST_SIGHT)
-        self._more = frame(stack(*others, spacing=6))
+        self._more = frame(vbox(*others, spacing=6))
         self._options = frame(
-            stack(label("Options", "section"), self.no_values, self.guard, spacing=6)
+            vbox(label("Options", "section"), self.no_values, self.guard, spacing=6)
         )
-        beside: tuple[Part, ...] = (*map(line, _AT_FIRST_SIGHT), self._more, self.privacy)
+        beside: tuple[LayoutPart, ...] = (*map(line, _AT_FIRST_SIGHT), self._more, self.privacy)
         parts = (
             heading,
-            stack(label("Cleaned table", "section"), place, row(self.format, ...)),
-            stack(label("Beside it", "section"), *beside, spacing=6),
-            stack(label("Note on the source, for the report", "section"), self.note),
+            vbox(label("Cleaned table", "section"), place, hbox(self.format, ...)),
+            vbox(label("Beside it", "section"), *beside, spacing=6),
+            vbox(label("Note on the source, for the report", "section"), self.note),
             self._options,
         )
-        self.arrange(parts, row(self.more, ..., button("Cancel", self.reject), self.export))
+        self.arrange(parts, hbox(self.more, ..., button("Cancel", self.reject), self.export))
 
     @property
     def _table_path(self) -> Path | None:

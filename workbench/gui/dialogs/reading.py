@@ -5,15 +5,24 @@ from functools import cache
 
 from PySide6.QtWidgets import QWidget
 
+from workbench.gui.forms.checklist import ChecklistEditor
 from workbench.gui.forms.editors import ChoiceEditor, Editor, SuggestingEditor, TextEditor
 from workbench.gui.forms.form import Form
-from workbench.gui.forms.ticks import TicksEditor
 from workbench.gui.grid.view import SheetView
 from workbench.gui.state.jobs import JobRunner
 from workbench.gui.state.problems import Problems
 from workbench.gui.state.sheet import Sheet
 from workbench.gui.widgets.messages import Dialog
-from workbench.gui.widgets.plain import button, clear, frame, label, row, scrolling, stack, styled
+from workbench.gui.widgets.plain import (
+    button,
+    clear_layout,
+    frame,
+    hbox,
+    label,
+    scroll_area,
+    styled,
+    vbox,
+)
 from workbench.io.options import SEPARATOR_NAMES, ReadOptions
 from workbench.io.reader_registry import applicable_options
 from workbench.io.reading import read_data
@@ -51,20 +60,20 @@ class ReadingDialog(Dialog):
         self.form = Form(ReadOptions, {}, values, hidden, _editors(source), hints=False)
         self.form.edited.connect(self._preview)
         self.grid: SheetView | None = None
-        self._holder = stack(margins=(1, 1))
+        self._holder = vbox(margins=(1, 1))
         card = frame(self._holder, "field")
         self.account, self.doubts = label(look="muted", wrap=True), label(look="warning", wrap=True)
         self.read = self.main_button("Read it this way", self._accept)
 
-        preview = stack(card, self.account, self.doubts)
+        preview = vbox(card, self.account, self.doubts)
         preview.setStretch(0, 1)
-        options = styled(scrolling(stack(self.form, ..., margins=(12, 10))), "field")
+        options = styled(scroll_area(vbox(self.form, ..., margins=(12, 10))), "field")
         options.setFixedWidth(250)
-        body = row(options, preview, spacing=14)
+        body = hbox(options, preview, spacing=14)
         body.setStretch(1, 1)
-        buttons = row(label(warning, "hint"), ..., button("Cancel", self.reject), self.read)
+        buttons = hbox(label(warning, "hint"), ..., button("Cancel", self.reject), self.read)
         heading = label(self.windowTitle(), "heading", wrap=True)
-        self.setLayout(stack(heading, body, buttons, spacing=14, margins=(22, 20)))
+        self.setLayout(vbox(heading, body, buttons, spacing=14, margins=(22, 20)))
         self.prefer_size(940, 560)
         self.finished.connect(lambda: jobs.abandon("reading"))
         self._preview()
@@ -80,7 +89,7 @@ class ReadingDialog(Dialog):
 
     def _show(self, source: Source) -> None:
         self._options = source.asked
-        clear(self._holder)
+        clear_layout(self._holder)
         self.grid = SheetView(Sheet.of_table(Problems(source.table, [])))
         self._holder.addWidget(self.grid)
         styled(self.account, "muted").setText("Read as " + ", ".join(source.account))
@@ -89,7 +98,7 @@ class ReadingDialog(Dialog):
         self.read.setEnabled(True)
 
     def _refuse(self, why: str) -> None:
-        clear(self._holder)
+        clear_layout(self._holder)
         self.grid = None
         styled(self.account, "bad").setText(why)
         self.doubts.hide()
@@ -107,6 +116,6 @@ def _editors(source: Source | None) -> dict[str, Editor]:
         "separator": SuggestingEditor(SEPARATOR_NAMES.values(), "Automatic"),
     }
     if source:
-        editors["sheets"] = TicksEditor(dict.fromkeys(source.sheets))
+        editors["sheets"] = ChecklistEditor(dict.fromkeys(source.sheets))
         editors["member"] = ChoiceEditor({None: "Automatic"} | {m: m for m in source.members})
     return editors

@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
 from workbench.cleaning.missing.not_applicable import ALWAYS, DeclareNotApplicable
 from workbench.engine.verdicts import RULING_TITLES, Verdict
-from workbench.gui.state.display import Display, Place
+from workbench.gui.state.display import CellRef, Display
 from workbench.gui.state.problems import KIND_ICONS
 from workbench.gui.theme import icon
 from workbench.gui.tools import tool
 from workbench.gui.widgets.messages import Dialog, EmptyState
-from workbench.gui.widgets.plain import action, button, label, row, stack, tooltip
-from workbench.gui.widgets.records import lines_under
+from workbench.gui.widgets.plain import action, button, hbox, label, tooltip, vbox
+from workbench.gui.widgets.records_table import tree_table
 from workbench.table.column import Column
 
 
@@ -29,7 +29,7 @@ class VerdictsDialog(Dialog):
         # A column in this list stands for the declaration that its gaps are not applicable.
         self._shown: list[Verdict | Column] = []
         widths = {"Verdict": 170, "Problem": 190, "Where": 270, "Note": 100}
-        self.list = lines_under("Verdicts", widths)
+        self.list = tree_table("Verdicts", widths)
         self.list.setSelectionMode(self.list.SelectionMode.ExtendedSelection)
         self._empty = EmptyState(
             "gavel", "No verdicts yet", "What you mark as genuine, dismiss or mute is listed here."
@@ -38,8 +38,8 @@ class VerdictsDialog(Dialog):
         self.visit = button("Show in the table", self._visit)
         self.list.addAction(action(self, "Take back", self._take_back, "", "Del", "Backspace"))
         hint = label("Taking a verdict back opens its problems again.", "hint")
-        footer = row(self.take_back, self.visit, hint, ..., self.main_button("Close", self.accept))
-        self.setLayout(stack(self.list, self._empty, footer, spacing=10, margins=(16, 14)))
+        footer = hbox(self.take_back, self.visit, hint, ..., self.main_button("Close", self.accept))
+        self.setLayout(vbox(self.list, self._empty, footer, spacing=10, margins=(16, 14)))
         self.list.itemSelectionChanged.connect(self._follow_selection)
         self.list.itemDoubleClicked.connect(self._visit)
         self._document.changed.connect(self._refresh)
@@ -89,9 +89,9 @@ class VerdictsDialog(Dialog):
     def _visit(self) -> None:
         for each in self._selected()[:1]:
             if isinstance(each, Column):
-                place = Place(None, each.id)
+                place = CellRef(None, each.id)
             else:
                 present = self._document.table.rows.positions(each.rows[:1] if each.rows else ())
-                place = Place(each.rows[0] if each.rows and len(present) else None, each.column)
+                place = CellRef(each.rows[0] if each.rows and len(present) else None, each.column)
             self._display.go_to(place)
             self.accept()

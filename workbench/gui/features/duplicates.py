@@ -11,23 +11,15 @@ from PySide6.QtWidgets import QHeaderView, QWidget
 from workbench.cleaning.duplicates.merge_rows import KEEP_TITLES, MergeRows
 from workbench.engine.verdicts import Judged
 from workbench.errors import WorkbenchError
-from workbench.gui.features.base.decision_dialog import DecidingDialog
+from workbench.gui.features.base.decision_dialog import DecisionDialog
 from workbench.gui.forms.editors import ChoiceEditor
 from workbench.gui.review.twin_groups import TwinGroups, has_twins
-from workbench.gui.state.decisions import noted, reason_for
+from workbench.gui.state.decisions import append_note, reason_for
 from workbench.gui.state.display import Display
 from workbench.gui.state.problems import Hit
 from workbench.gui.tools import tool
-from workbench.gui.widgets.plain import (
-    button,
-    icon_button,
-    label,
-    row,
-    stack,
-    styled,
-    tick_box,
-)
-from workbench.gui.widgets.records import RecordsTable, Value
+from workbench.gui.widgets.plain import button, check_box, hbox, icon_button, label, styled, vbox
+from workbench.gui.widgets.records_table import RecordCell, RecordsTable
 from workbench.project.project import Project
 from workbench.table.column import Column
 from workbench.table.row_ids import row_label
@@ -43,7 +35,7 @@ def review_duplicates(display: Display, parent: QWidget) -> None:
     DuplicatesDialog(display, parent).open()
 
 
-class DuplicatesDialog(DecidingDialog):
+class DuplicatesDialog(DecisionDialog):
     def __init__(self, display: Display, parent: QWidget, hit: Hit | None = None) -> None:
         super().__init__(display, parent, "Review duplicates", "content-copy")
         self.groups: TwinGroups | None = None
@@ -70,11 +62,11 @@ class DuplicatesDialog(DecidingDialog):
         self.newest_by = ChoiceEditor({c.name: f"by {c.name}" for c in dated}, "Newest by")
         for editor in (self.keep, self.newest_by):
             editor.setFixedWidth(165)
-        self.fill = tick_box("Fill its gaps from the others", ticked=True)
+        self.fill = check_box("Fill its gaps from the others", ticked=True)
         self.distinct = self.key_button(
             "Not duplicates", "G", "Keep them all, and do not ask again", self._keep_all
         )
-        self.merge_all = button("", partial(self.in_turn, self._merge_all))
+        self.merge_all = button("", partial(self.enqueue, self._merge_all))
         self.merge = self.main_button("Merge this group", self._merge)
         self.add_key("Merge this group", "A", self._merge)
         self.add_key("Take this value", "Space", lambda: self._take(self.records.currentIndex()))
@@ -82,12 +74,12 @@ class DuplicatesDialog(DecidingDialog):
         for name, key, sign, way in (("Previous", "P", "up", -1), ("Next", "N", "down", 1)):
             self.add_key(f"{name} group", key, move := partial(self._move, way))
             moves.append(icon_button(f"chevron-{sign}", f"{name} group ({key})", move))
-        choices = row(label("Keep"), self.keep, self.newest_by, self.fill, ..., self.distinct)
+        choices = hbox(label("Keep"), self.keep, self.newest_by, self.fill, ..., self.distinct)
         hint = label("Click a value, or press Space on it, to keep that one instead.", "hint")
         self.arrange(
-            stack(row(self.finding, ..., self.place, *moves, spacing=4), self.reason),
+            vbox(hbox(self.finding, ..., self.place, *moves, spacing=4), self.reason),
             self.records,
-            stack(hint, choices),
+            vbox(hint, choices),
             self.merge_all,
             self.merge,
         )
@@ -182,7 +174,7 @@ class DuplicatesDialog(DecidingDialog):
             step = self._step(list(hit.group), [0] * len(hit.group))
             ranking = step.ranking(table)
         except WorkbenchError as error:
-            self.complain(str(error))
+            self.show_error(str(error))
             return
         if self.status.property("look") == "bad":
             self.status.setText("")
@@ -195,12 +187,14 @@ class DuplicatesDialog(DecidingDialog):
         for column in self._fields:
             own = texts[column]
             if len(set(own)) == 1:
-                lines.append([Value(text, is_muted=True) for text in (*own, own[0])])
+                lines.append([RecordCell(text, is_muted=True) for text in (*own, own[0])])
                 continue
             donor = step.donors(table, column, *ranking)
             ticked = np.equal(positions, donor).tolist()
-            values = [Value(t, "warning", is_ticked=on) for t, on in zip(own, ticked, strict=True)]
-            lines.append([*values, Value(column.text_at(donor)[0].as_py(), "good")])
+            values = [
+                RecordCell(t, "warning", is_ticked=on) for t, on in zip(own, ticked, strict=True)
+            ]
+            lines.append([*values, RecordCell(column.text_at(donor)[0].as_py(), "good")])
         across = [f"Row {row_label(id)}" + " (stays)" * (id == kept) for id in self._records]
         current = self.records.currentIndex()
         place = max(0, current.row()), max(0, current.column())
@@ -224,14 +218,16 @@ class DuplicatesDialog(DecidingDialog):
 
     def _merge_all(self) -> None:
         if groups := self.groups:
-            reason = noted(f"{groups.finding.title}. {groups.finding.reason}", self.take_note())
+            reason = append_note(
+                f"{groups.finding.title}. {groups.finding.reason}", self.take_note()
+            )
             self._apply(groups.rows.tolist(), groups.groups.tolist(), reason)
 
     def _apply(self, rows: list[int], groups: list[int], reason: str) -> None:
         try:
             step = self._step(rows, groups)
         except WorkbenchError as error:
-            self.complain(str(error))
+            self.show_error(str(error))
             return
 
         def merge(project: Project) -> None:

@@ -13,7 +13,7 @@ from workbench.gui.forms.list_editors import OrderEditor
 from workbench.gui.state.display import Display
 from workbench.gui.tools import panel
 from workbench.gui.widgets.bar_list import Bar, BarList
-from workbench.gui.widgets.plain import button, row
+from workbench.gui.widgets.plain import button, hbox
 from workbench.prepare.encoding.encode import Encode
 from workbench.prepare.encoding.preview import LEFT_OUT, OTHER, Encoded, Encoding, encoding
 from workbench.prepare.suitable_columns import variety
@@ -53,7 +53,7 @@ class EncodingPanel(ColumnPanel[Encoding]):
         self.preview = self.step_button(
             lambda found: found.outcome.step if isinstance(found.outcome, Encoded) else None
         )
-        results = row(self.unseen, ...), self.remarks, self.values
+        results = hbox(self.unseen, ...), self.remarks, self.values
         self.arrange([self.form, self.use_order], results, self.preview)
         self.use_order.hide()
 

@@ -34,7 +34,7 @@ _ERRORS = ("mae", "rmse")
 
 
 @panel("Did it help?", "right", "chart-timeline-variant-shimmer", 70, "Prepare")
-class HelpedPanel(TargetPanel[Comparison]):
+class EvaluationPanel(TargetPanel[Comparison]):
     doing, sign = "Cross-validating", "chart-timeline-variant-shimmer"
     about = "Three quick models are tried before and after your steps."
 

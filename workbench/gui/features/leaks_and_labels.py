@@ -7,9 +7,9 @@ from functools import partial
 
 from workbench.compute.training_rows import training_rows
 from workbench.gui.features.base.target_panel import TargetPanel
-from workbench.gui.state.display import Display, Place
+from workbench.gui.state.display import CellRef, Display
 from workbench.gui.widgets.bar_list import Bar, BarList
-from workbench.gui.widgets.plain import row
+from workbench.gui.widgets.plain import hbox
 from workbench.prepare.selection.leaks_and_labels import DoubtfulLabels, doubtful_labels
 from workbench.prepare.selection.preview import Leaks, leaks
 from workbench.table.row_ids import row_label
@@ -34,7 +34,7 @@ class LeaksPanel(TargetPanel[Leaks]):
         self.delete = self.step_button(
             lambda found: DeleteColumns(columns=tuple(found.scores)), "Delete them"
         )
-        self.arrange([], [self.scores, self.remarks], row(self.ignore, self.delete, spacing=6))
+        self.arrange([], [self.scores, self.remarks], hbox(self.ignore, self.delete, spacing=6))
 
     def computation(self, table: Table) -> Callable[[], Leaks]:
         self.needed_target(table)
@@ -62,14 +62,14 @@ class LabelsPanel(TargetPanel[DoubtfulLabels]):
     def __init__(self, display: Display) -> None:
         super().__init__(display)
         self.doubts = BarList("Doubtful labels", can_choose=True)
-        self.doubts.chosen.connect(lambda id: self.display.go_to(Place(id, self.target.value())))
+        self.doubts.chosen.connect(lambda id: self.display.go_to(CellRef(id, self.target.value())))
         self.rows = self.result_button(
             "Show the rows", lambda found: self.show_rows("Doubtful labels", found.ids)
         )
         self.delete = self.step_button(
             lambda found: DeleteRows(rows=found.ids.tolist()), "Delete them"
         )
-        self.arrange([], [self.remarks, self.doubts], row(self.rows, self.delete, spacing=6))
+        self.arrange([], [self.remarks, self.doubts], hbox(self.rows, self.delete, spacing=6))
 
     def computation(self, table: Table) -> Callable[[], DoubtfulLabels]:
         name = self.needed_target(table).name

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject
 
 from workbench.cleaning.outliers.preview import OutlierPreview, SelectionMarks
 from workbench.compute.plot_summaries import Range
-from workbench.gui.state.display import Display, Place
+from workbench.gui.state.display import CellRef, Display
 from workbench.gui.state.filters import ChosenRows
 from workbench.gui.theme import faded
 from workbench.gui.widgets.charts import show_boxes, show_cloud
@@ -111,7 +111,7 @@ class OutlierPlots(QObject):
     def _go_to(self, spread: OutlierPreview, rows: Ints, place: int | None) -> None:
         if place is not None:
             row = int(spread.table.rows.ids[rows[place]])
-            self._display.go_to(Place(row, spread.table[spread.step.columns[0]].id))
+            self._display.go_to(CellRef(row, spread.table[spread.step.columns[0]].id))
 
     def _pick(self, spread: OutlierPreview, rows: Mask, title: str = "") -> None:
         if rows.any():
@@ -119,7 +119,7 @@ class OutlierPlots(QObject):
             name = "Score" if spread.step.is_combined else column.name
             title = title or f"{name}: {figure(values.min())} to {figure(values.max())}"
             chosen = ChosenRows(title, spread.table.rows.ids[rows])
-            self._display.set_filter(chosen, Place(None, column.id))
+            self._display.set_filter(chosen, CellRef(None, column.id))
 
 
 def _within(numbers: Floats | Ints, limits: Range | Floats) -> Mask:

@@ -21,7 +21,7 @@ from workbench.compute.plot_summaries import MOST_DOTS
 from workbench.compute.training_rows import inputs, training_rows
 from workbench.engine.verdicts import Judged
 from workbench.gui.features.base.column_panel import ColumnPanel
-from workbench.gui.features.base.form import ColumnsFold, PanelForm, chooser, titled
+from workbench.gui.features.base.form import CollapsibleColumns, PanelForm, chooser, titled
 from workbench.gui.features.base.live_panel import LackError, Memo
 from workbench.gui.features.base.notes import Remarks
 from workbench.gui.features.outlier_plots import OutlierPlots
@@ -31,7 +31,7 @@ from workbench.gui.state.filters import ChosenRows
 from workbench.gui.tools import panel
 from workbench.gui.widgets.figures import Figures
 from workbench.gui.widgets.folds import Fold, folded
-from workbench.gui.widgets.plain import action, button, icon_button, named, row, tooltip
+from workbench.gui.widgets.plain import action, button, hbox, icon_button, named, tooltip
 from workbench.prepare.scaling.scale import Scale
 from workbench.prepare.suitable_columns import varied_first
 from workbench.table.arrays import Floats, Ints
@@ -80,7 +80,7 @@ class OutliersPanel(ColumnPanel[OutlierPreview]):
             editors={"threshold": self.threshold},
         )
         self.form.editors["rule"].edited.connect(self._follow_rule)
-        self.partners = ColumnsFold("Together with")
+        self.partners = CollapsibleColumns("Together with")
 
         self.plots = OutlierPlots(display, self)
         self.box, self.histogram = self.plots.box, self.plots.histogram
@@ -91,8 +91,7 @@ class OutliersPanel(ColumnPanel[OutlierPreview]):
         )
         for changed in (self.form.edited, self.partners.edited, self.pairs.toggled):
             changed.connect(self.refresh)
-        self.scope = ChoiceEditor({})
-        self.scope.box.setAccessibleName("Which outliers")
+        self.scope = ChoiceEditor({}, "Which outliers")
         results = self.box, self.histogram, self.remarks, self.figures, folded(self.pairs)
         self.arrange([self.form, folded(self.partners)], results, self.scope, self._buttons())
         self.partners.set_offered(False)
@@ -111,7 +110,7 @@ class OutliersPanel(ColumnPanel[OutlierPreview]):
         self.log = action(self, "Take the column's logarithm", self._take_log, "math-log")
         self.rows = action(self, "Show the rows", self.plots.pick_outliers, "filter-outline")
         self.menu.addActions([self.rows, self.keep, self.correct, self.log])
-        return row(*self.treatments.values(), self.more, spacing=4)
+        return hbox(*self.treatments.values(), self.more, spacing=4)
 
     def follow_table(self, table: Table) -> None:
         super().follow_table(table)
@@ -234,8 +233,8 @@ class OutliersPanel(ColumnPanel[OutlierPreview]):
             self.document.act("Marking as genuine", lambda p: p.judge(spread.finding(rows)))
 
     def _edit(self) -> EditCell | None:
-        """An edit of the current row's value that changes nothing yet."""
-        table, row_id = self.document.table, self.display.place.row
+        """Return an edit of the current row's value that changes nothing yet."""
+        table, row_id = self.document.table, self.display.cell.row
         column = self.column
         if column is None or row_id is None or not len(at := table.rows.positions([row_id])):
             return None
@@ -244,7 +243,7 @@ class OutliersPanel(ColumnPanel[OutlierPreview]):
 
     def _correct(self) -> None:
         if edit := self._edit():
-            self.display.step_wanted.emit(edit)
+            self.display.step_requested.emit(edit)
 
     def _take_log(self) -> None:
         if self.result:

@@ -5,12 +5,12 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from workbench.gui.forms.ticks import TicksEditor
+from workbench.gui.forms.checklist import ChecklistEditor
 from workbench.gui.state.display import Display
 from workbench.gui.state.filters import ChosenRows
 from workbench.gui.tools import tool
 from workbench.gui.widgets.messages import FormDialog
-from workbench.gui.widgets.plain import button, label, row, stack, styled
+from workbench.gui.widgets.plain import button, hbox, label, styled, vbox
 from workbench.transform.privacy.k_anonymity import SMALL_GROUP, Uniqueness, uniqueness
 from workbench.wording import counted, listed
 
@@ -28,7 +28,7 @@ class UniquenessDialog(FormDialog):
         self._display, self._jobs = display, display.document.jobs
         self._table = display.document.table
         self._found: Uniqueness | None = None
-        self.columns = TicksEditor(dict.fromkeys(self._table.names))
+        self.columns = ChecklistEditor(dict.fromkeys(self._table.names))
         self.columns.list.setAccessibleName("Columns that an outsider could know")
         self.columns.edited.connect(self._count)
         self.headline, self.detail = label("", "strong", wrap=True), label("", "muted", wrap=True)
@@ -39,12 +39,12 @@ class UniquenessDialog(FormDialog):
             "Without a name, a row can still be recognised by its other values. Tick what an "
             "outsider could know, such as age, sex and postcode."
         )
-        heading = stack(
+        heading = vbox(
             label(self.windowTitle(), "heading"), label(intro, "muted", wrap=True), spacing=4
         )
         self.arrange(
-            (heading, self.columns, stack(self.headline, self.detail, spacing=4)),
-            row(..., button("Close", self.reject), self.show_rows),
+            (heading, self.columns, vbox(self.headline, self.detail, spacing=4)),
+            hbox(..., button("Close", self.reject), self.show_rows),
         )
         self.finished.connect(lambda: self._jobs.abandon(_LANE))
         self.columns.setFocus()

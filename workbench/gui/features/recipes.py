@@ -15,19 +15,19 @@ from workbench.gui.state.display import Display
 from workbench.gui.state.problems import Problems
 from workbench.gui.state.sheet import Sheet
 from workbench.gui.tools import tool
-from workbench.gui.widgets.choosers import choose_destination, choose_file, name_filter
+from workbench.gui.widgets.file_dialogs import choose_destination, choose_file, name_filter
 from workbench.gui.widgets.messages import Dialog, EmptyState
 from workbench.gui.widgets.plain import (
-    OneLine,
+    ElidedLabel,
     button,
-    clear,
+    check_box,
+    clear_layout,
     frame,
+    hbox,
     label,
-    row,
-    scrolling,
-    stack,
-    tick_box,
+    scroll_area,
     tooltip,
+    vbox,
 )
 from workbench.project.project import Project
 from workbench.recipes.recipe import Recipe
@@ -90,7 +90,7 @@ def _save(
 
 
 @dataclass(frozen=True)
-class _Tried:
+class _ReplayPreview:
     replay: Replay
     outcome: str
     sheet: Sheet
@@ -108,28 +108,28 @@ class ReplayDialog(Dialog):
         self._project = project
         self._replay: Replay | None = None
         self.choices: dict[str, ChoiceEditor] = {}
-        self.refit = tick_box("Learn afresh from this table")
+        self.refit = check_box("Learn afresh from this table")
         self.refit.setToolTip(tooltip("Otherwise means, ranges and categories stay as they were."))
         self.refit.toggled.connect(self._preview)
         self._pairs = QGridLayout()
         self._pairs.setColumnStretch(0, 1)
         ask = label("Which column here stands for each of these?", "muted", wrap=True)
-        self._mapping = frame(stack(label("Missing columns", "section"), ask, self._pairs))
+        self._mapping = frame(vbox(label("Missing columns", "section"), ask, self._pairs))
         self._mapping.hide()
-        self._lines, self._holder = stack(spacing=10), stack(margins=(1, 1))
-        side = scrolling(stack(self._mapping, self._lines, ..., spacing=16, margins=(12, 10)))
+        self._lines, self._holder = vbox(spacing=10), vbox(margins=(1, 1))
+        side = scroll_area(vbox(self._mapping, self._lines, ..., spacing=16, margins=(12, 10)))
         side.setFixedWidth(360)
         self.outcome = label(look="strong", wrap=True)
         self.run = self.main_button("Replay", self._accept)
 
         result = frame(self._holder, "field")
-        body = row(frame(stack(side, margins=(1, 1)), "field"), result, spacing=14)
+        body = hbox(frame(vbox(side, margins=(1, 1)), "field"), result, spacing=14)
         body.setStretch(1, 1)
         origin = f"made on {recipe.source.name}" if recipe.source else "written by hand"
-        about = OneLine(f"{counted(len(recipe.steps), 'step')}, {origin}.", "muted")
-        heading = stack(OneLine(self.windowTitle(), "heading"), about, spacing=4)
-        buttons = row(self.refit, ..., button("Cancel", self.reject), self.run)
-        layout = stack(heading, body, self.outcome, buttons, spacing=14, margins=(22, 20))
+        about = ElidedLabel(f"{counted(len(recipe.steps), 'step')}, {origin}.", "muted")
+        heading = vbox(ElidedLabel(self.windowTitle(), "heading"), about, spacing=4)
+        buttons = hbox(self.refit, ..., button("Cancel", self.reject), self.run)
+        layout = vbox(heading, body, self.outcome, buttons, spacing=14, margins=(22, 20))
         layout.setStretch(1, 1)
         self.setLayout(layout)
         self.prefer_size(1040, 600)
@@ -140,14 +140,14 @@ class ReplayDialog(Dialog):
         project, recipe, refit = self._project, self._recipe, self.refit.isChecked()
         columns = {name: here for name, c in self.choices.items() if (here := c.value())}
 
-        def work() -> _Tried | MissingColumnsError:
+        def work() -> _ReplayPreview | MissingColumnsError:
             try:
                 replay = replayed(recipe, project.history, project.source, refit, columns)
             except MissingColumnsError as error:
                 return error
             change = replay.draft.difference
             sheet = Sheet.of_change(change, Problems(change.after, []), only_affected=False)
-            return _Tried(replay, change.effect.describe(), sheet.prepared())
+            return _ReplayPreview(replay, change.effect.describe(), sheet.prepared())
 
         self._wait("Replaying…", "")
         self._document.jobs.run(_LANE, "Previewing the recipe", work, self._show, self._refuse)
@@ -156,20 +156,20 @@ class ReplayDialog(Dialog):
         self._replay = None
         self.run.setEnabled(False)
         self.outcome.hide()
-        clear(self._lines)
-        clear(self._holder)
+        clear_layout(self._lines)
+        clear_layout(self._holder)
         self.state = EmptyState("playlist-play", title, hint)
         self._holder.addWidget(self.state)
 
     def _refuse(self, why: str) -> None:
         self._wait("The recipe does not fit this table", why)
 
-    def _show(self, tried: _Tried | MissingColumnsError) -> None:
+    def _show(self, tried: _ReplayPreview | MissingColumnsError) -> None:
         if isinstance(tried, MissingColumnsError):
             self._ask_for(tried.missing, tried.spare)
             return
         self._replay, table = tried.replay, tried.replay.draft.table
-        clear(self._holder)
+        clear_layout(self._holder)
         self._holder.addWidget(SheetView(tried.sheet))
         self.outcome.setText(f"Preview: {tried.outcome}. That leaves {table.describe_size()}.")
         self.outcome.show()
@@ -203,7 +203,7 @@ class ReplayDialog(Dialog):
             editor.setFixedWidth(170)
             editor.set_value(column.guess)
             editor.edited.connect(self._preview)
-            self._pairs.addWidget(OneLine(column.name), len(self.choices), 0)
+            self._pairs.addWidget(ElidedLabel(column.name), len(self.choices), 0)
             self._pairs.addWidget(editor, len(self.choices), 1)
             self.choices[column.name] = editor
         self._mapping.setVisible(bool(self.choices))
@@ -219,7 +219,7 @@ class ReplayDialog(Dialog):
             return
         if (project := self._project) is not self._document.project:
             self.accept()
-            self._document.successor_wanted.emit(partial(_replayed, project, replay))
+            self._document.successor_requested.emit(partial(_replayed, project, replay))
             return
         said = self._display.said
         skipped = len(replay.recipe.steps) - len(replay.entries)

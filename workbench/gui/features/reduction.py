@@ -8,12 +8,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from workbench.gui.features.base.form import ColumnsFold, PanelForm, chooser, titled
+from workbench.gui.features.base.form import CollapsibleColumns, PanelForm, chooser, titled
 from workbench.gui.features.base.live_panel import LackError, LivePanel, Memo
 from workbench.gui.features.base.notes import Remarks
 from workbench.gui.features.base.sub_tabs import SubTabs
 from workbench.gui.features.dimensionality import DimensionsPanel
-from workbench.gui.state.display import Display, Place
+from workbench.gui.state.display import CellRef, Display
 from workbench.gui.theme import faded
 from workbench.gui.tools import panel
 from workbench.gui.widgets.bar_list import Bar, BarList
@@ -52,7 +52,7 @@ def reduction_panel(display: Display) -> SubTabs:
 class _ReducingPanel(LivePanel[R]):
     def __init__(self, display: Display) -> None:
         super().__init__(display)
-        self.chosen = ColumnsFold("Columns")
+        self.chosen = CollapsibleColumns("Columns")
         self.chosen.edited.connect(self.refresh)
 
     def on_offer(self, table: Table) -> Sequence[Column]:
@@ -133,7 +133,7 @@ class PcaPanel(_ReducingPanel[Components]):
 
     def _go_to_row(self, at: tuple[float, float]) -> None:
         if (found := self.result) and (near := self.scatter.nearest(at, *found.points)) is not None:
-            self.display.go_to(Place(int(found.ids[near]), self.display.place.column))
+            self.display.go_to(CellRef(int(found.ids[near]), self.display.cell.column))
 
 
 class AveragePanel(_ReducingPanel[tuple[Groups, Average | None]]):

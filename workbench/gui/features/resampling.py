@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from workbench.gui.features.base.form import PanelForm
-from workbench.gui.features.base.shares import Shares
+from workbench.gui.features.base.share_bars import ShareBars
 from workbench.gui.features.base.sub_tabs import SubTabs
 from workbench.gui.features.base.target_panel import TargetPanel
 from workbench.gui.state.display import Display
@@ -79,7 +79,7 @@ class SamplePanel(TargetPanel[Sampled]):
         super().__init__(display)
         self.form = PanelForm(SampleRows, "method", "column", "share size")
         self.form.edited.connect(self.refresh)
-        self.shares = Shares()
+        self.shares = ShareBars()
         self.preview = self.step_button(lambda found: found.step)
         self.arrange([self.form], [self.shares, self.remarks], self.preview)
 

@@ -12,7 +12,7 @@ from workbench.gui.forms.form import Form
 from workbench.gui.state.display import Display
 from workbench.gui.tools import tool
 from workbench.gui.widgets.messages import FormDialog
-from workbench.gui.widgets.plain import button, clear, label, row, stack, styled
+from workbench.gui.widgets.plain import button, clear_layout, hbox, label, styled, vbox
 from workbench.project.project import Project
 from workbench.table.row_ids import row_label
 from workbench.wording import counted, listed
@@ -33,14 +33,14 @@ class RuleDialog(FormDialog):
         self.kind.set_value(editing.id if editing else "required" if is_text else "range")
         self.kind.edited.connect(lambda: self._show_form(self._for_current_column()))
         self._help = label(look="hint", wrap=True)
-        self._holder = stack()
+        self._holder = vbox()
         self.status = label(wrap=True)
         self.keep = self.main_button("Save" if editing else "Add the rule", self._keep)
         remove = [button("Remove", lambda: self._replace_with(None))] if editing else []
-        buttons = row(*remove, ..., button("Cancel", self.reject), self.keep)
+        buttons = hbox(*remove, ..., button("Cancel", self.reject), self.keep)
         heading = label(self.windowTitle(), "heading")
-        kind = stack(self.kind, self._help, spacing=4)
-        self.arrange((heading, kind, self._holder), stack(self.status, buttons, spacing=14))
+        kind = vbox(self.kind, self._help, spacing=4)
+        self.arrange((heading, kind, self._holder), vbox(self.status, buttons, spacing=14))
         self.finished.connect(lambda: self._document.jobs.abandon("rule"))
         self._show_form(dict(editing) if editing else self._for_current_column())
 
@@ -51,7 +51,7 @@ class RuleDialog(FormDialog):
 
     def _show_form(self, values: Mapping[str, Any]) -> None:
         declared, table = RULES[self.kind.value()], self._document.table
-        clear(self._holder)
+        clear_layout(self._holder)
         self.form = Form(declared, dict.fromkeys(table.names), values, table=table)
         self.form.edited.connect(self._count)
         self._holder.addWidget(self.form)

@@ -11,10 +11,10 @@ from workbench.gui.features.rule_editor import RuleDialog
 from workbench.gui.state.display import Display
 from workbench.gui.state.problems import KIND_ICONS
 from workbench.gui.tools import panel
-from workbench.gui.widgets.choosers import choose_destination, choose_file, name_filter
+from workbench.gui.widgets.file_dialogs import choose_destination, choose_file, name_filter
 from workbench.gui.widgets.item_list import Item, ItemList
 from workbench.gui.widgets.messages import EmptyState
-from workbench.gui.widgets.plain import button, icon_button, row, stack, styled
+from workbench.gui.widgets.plain import button, hbox, icon_button, styled, vbox
 from workbench.wording import counted
 
 _RULE_FILES = name_filter("Rules", [".json"])
@@ -35,8 +35,8 @@ class RulesPanel(QFrame):
         self.add = button("Add a rule…", self.edit, sign="plus")
         load = icon_button("folder-open-outline", "Load rules from a file", self._load)
         self._save = icon_button("content-save-outline", "Save the rules to a file", self._save_as)
-        footer = row(self.add, ..., load, self._save, spacing=2, margins=(10, 8))
-        styled(self, "panel").setLayout(stack(self.list, self._empty, footer, spacing=0))
+        footer = hbox(self.add, ..., load, self._save, spacing=2, margins=(10, 8))
+        styled(self, "panel").setLayout(vbox(self.list, self._empty, footer, spacing=0))
         self._document.problems_changed.connect(self._refresh)
         self._refresh()
 

@@ -13,7 +13,7 @@ from workbench.gui.features.base.column_panel import ColumnPanel
 from workbench.gui.features.base.form import MoreColumns, PanelForm
 from workbench.gui.features.base.live_panel import Memo
 from workbench.gui.features.base.notes import Remarks
-from workbench.gui.state.display import Display, Place
+from workbench.gui.state.display import CellRef, Display
 from workbench.gui.state.filters import ChosenRows
 from workbench.gui.theme import colour
 from workbench.gui.tools import panel
@@ -21,7 +21,7 @@ from workbench.gui.widgets.bar_list import Bar, BarList
 from workbench.gui.widgets.charts import BOX_PIXELS, show_box_groups, show_boxes
 from workbench.gui.widgets.figures import Figures, rough_percent, tidy_figure
 from workbench.gui.widgets.folds import Fold, folded
-from workbench.gui.widgets.plain import label, row, stack
+from workbench.gui.widgets.plain import hbox, label, vbox
 from workbench.gui.widgets.plots import Plot
 from workbench.prepare.scaling import preview as scaling
 from workbench.prepare.scaling.preview import MOST_PLOTTED, Scaled, View
@@ -38,7 +38,7 @@ _STATISTICS = ("minimum", "maximum", "mean", "deviation")
 
 
 @dataclass(frozen=True)
-class Picture:
+class ScalingResult:
     """The fields for sections that are collapsed are left empty."""
 
     scaled: Scaled
@@ -49,7 +49,7 @@ class Picture:
 
 
 @panel("Scaling", "right", "arrow-expand-horizontal", 10)
-class ScalingPanel(ColumnPanel[Picture]):
+class ScalingPanel(ColumnPanel[ScalingResult]):
     doing, sign = "Trying the scaling", "arrow-expand-horizontal"
     about = "Shift and stretch numbers, so that no column outweighs the others by its unit."
 
@@ -63,16 +63,20 @@ class ScalingPanel(ColumnPanel[Picture]):
         self.after = Plot("After scaling", PLOT_HEIGHT)
         self._before, self.figures = label(look="section"), Figures()
         self.beyond = self.result_button("", self._show_beyond, "link")
-        folds = self._side_by_side(), self._shares(), self._neighbours()
-        self.preview = self.step_button(lambda picture: picture.scaled.step)
+        sections = self._side_by_side(), self._shares(), self._neighbours()
+        self.preview = self.step_button(lambda result: result.scaled.step)
         plots = self._before, self.before, label("After", "section"), self.after
-        depth = stack(*map(folded, folds), spacing=0)
+        depth = vbox(*map(folded, sections), spacing=0)
         self.arrange(
-            [self.form], [*plots, self.figures, row(self.beyond, ...), depth], self.preview
+            [self.form], [*plots, self.figures, hbox(self.beyond, ...), depth], self.preview
         )
-        for changed in (self.form.edited, self.others.edited, *(fold.toggled for fold in folds)):
+        for changed in (
+            self.form.edited,
+            self.others.edited,
+            *(section.toggled for section in sections),
+        ):
             changed.connect(self.refresh)
-        display.place_changed.connect(self._follow_row)
+        display.cell_changed.connect(self._follow_row)
 
     def _side_by_side(self) -> Fold:
         self.compared, self.methods = Figures(), Plot("Each method, on one scale", PLOT_HEIGHT)
@@ -87,10 +91,10 @@ class ScalingPanel(ColumnPanel[Picture]):
 
     def _neighbours(self) -> Fold:
         self.nearest = [BarList(f"Nearest rows {when}", True) for when in ("before", "after")]
-        self.near_summary, sides = Remarks(), row(spacing=18)
+        self.near_summary, sides = Remarks(), hbox(spacing=18)
         for title, bars in zip(("Before", "After"), self.nearest, strict=True):
             bars.chosen.connect(self._show_neighbours)
-            sides.addLayout(stack(label(title, "section"), bars, spacing=2), 1)
+            sides.addLayout(vbox(label(title, "section"), bars, spacing=2), 1)
         self.nearness = Fold("Nearest neighbours", self.near_summary, sides)
         return self.nearness
 
@@ -98,16 +102,16 @@ class ScalingPanel(ColumnPanel[Picture]):
         super().follow_table(table)
         self.others.offer(measured_features(self.columns))
 
-    def column_computation(self, table: Table, column: Column) -> Callable[[], Picture]:
+    def column_computation(self, table: Table, column: Column) -> Callable[[], ScalingResult]:
         make = self.form.maker(columns=self.others.after(column))
         compare, share = self.comparison.is_open, self.distance.is_open
-        row_id = self.display.place.row if self.nearness.is_open else None
+        row_id = self.display.cell.row if self.nearness.is_open else None
         if row_id is not None and not len(table.rows.positions([row_id])):
             row_id = None
 
-        def work() -> Picture:
+        def work() -> ScalingResult:
             step = make()
-            return Picture(
+            return ScalingResult(
                 self._scaled.get(
                     (inputs(table, *step.columns), step), partial(scaling.scaled, table, step)
                 ),
@@ -119,13 +123,13 @@ class ScalingPanel(ColumnPanel[Picture]):
 
         return work
 
-    def draw(self, picture: Picture) -> None:
-        scaled = picture.scaled
+    def draw(self, result: ScalingResult) -> None:
+        scaled = result.scaled
         # A section that is unfolded, or another row, leaves the first plots as they are.
         self._plotted.get((scaled, colour("surface").name()), partial(self._draw_scaled, scaled))
-        self._draw_compared(picture.compared, len(scaled.step.columns))
-        self.shares.show_bars([Bar.of_change(*each) for each in picture.shares[:MOST_SHARES]], 1)
-        self._draw_neighbours(picture)
+        self._draw_compared(result.compared, len(scaled.step.columns))
+        self.shares.show_bars([Bar.of_change(*each) for each in result.shares[:MOST_SHARES]], 1)
+        self._draw_neighbours(result)
 
     def _draw_scaled(self, scaled: Scaled) -> None:
         count = len(scaled.step.columns)
@@ -171,15 +175,15 @@ class ScalingPanel(ColumnPanel[Picture]):
             lines.append((view.title, *(tidy_figure(x, 3) for x in (low, middle, high))))
         self.compared.show_lines(lines if views and columns == 1 else [])
 
-    def _draw_neighbours(self, picture: Picture) -> None:
-        before, after = ({id for id, _ in side} for side in picture.neighbours)
-        for bars, side in zip(self.nearest, picture.neighbours, strict=True):
+    def _draw_neighbours(self, result: ScalingResult) -> None:
+        before, after = ({id for id, _ in side} for side in result.neighbours)
+        for bars, side in zip(self.nearest, result.neighbours, strict=True):
             bars.show_bars([Bar(f"Row {row_label(id)}", tidy_figure(far, 3)) for id, far in side])
         self.near_summary.say(
             "Select a row in the table to see the rows nearest to it."
-            if picture.row is None
+            if result.row is None
             else f"Scaling keeps {len(before & after)} of the {len(before)} rows nearest to row "
-            f"{row_label(picture.row)}. Click one to see them all."
+            f"{row_label(result.row)}. Click one to see them all."
         )
 
     def _follow_row(self) -> None:
@@ -187,13 +191,13 @@ class ScalingPanel(ColumnPanel[Picture]):
             self.refresh()
 
     def _show_neighbours(self, _: object) -> None:
-        if (picture := self.result) and picture.row is not None:
-            ids = [picture.row, *(id for side in picture.neighbours for id, _ in side)]
-            chosen = ChosenRows(f"Near row {row_label(picture.row)}", np.array(ids))
-            self.display.set_filter(chosen, Place(picture.row, self.chooser.value()))
+        if (result := self.result) and result.row is not None:
+            ids = [result.row, *(id for side in result.neighbours for id, _ in side)]
+            chosen = ChosenRows(f"Near row {row_label(result.row)}", np.array(ids))
+            self.display.set_filter(chosen, CellRef(result.row, self.chooser.value()))
 
-    def _show_beyond(self, picture: Picture) -> None:
-        self.show_rows("Past the training range", picture.scaled.beyond, self.column)
+    def _show_beyond(self, result: ScalingResult) -> None:
+        self.show_rows("Past the training range", result.scaled.beyond, self.column)
 
 
 def _squashed(name: str, count: int, share: float) -> str:

@@ -12,15 +12,15 @@ from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
 from workbench.cleaning.spelling.merging import Spelling, SpellingCluster, open_clusters, respelling
 from workbench.engine.verdicts import Judged
-from workbench.gui.features.base.decision_dialog import DecidingDialog
+from workbench.gui.features.base.decision_dialog import DecisionDialog
 from workbench.gui.forms.editors import ChoiceEditor
-from workbench.gui.state.decisions import noted
+from workbench.gui.state.decisions import append_note
 from workbench.gui.state.display import Display
 from workbench.gui.state.problems import Hit
 from workbench.gui.theme import colour
 from workbench.gui.tools import tool
-from workbench.gui.widgets.plain import button, label, row, tooltip
-from workbench.gui.widgets.records import lines_under
+from workbench.gui.widgets.plain import button, hbox, label, tooltip
+from workbench.gui.widgets.records_table import tree_table
 from workbench.project.project import Project
 from workbench.wording import counted
 
@@ -43,7 +43,7 @@ def merge_spellings(display: Display, parent: QWidget) -> None:
     SpellingDialog(display, parent).open()
 
 
-class SpellingDialog(DecidingDialog):
+class SpellingDialog(DecisionDialog):
     def __init__(self, display: Display, parent: QWidget, hit: Hit | None = None) -> None:
         super().__init__(display, parent, "Merge spellings", "spellcheck")
         self._shown: list[_Shown] = []
@@ -58,7 +58,7 @@ class SpellingDialog(DecidingDialog):
         self.column.setFixedWidth(280)
         self._offer_columns(column.id if column else None, is_wanted=hit is not None)
         self.summary = label(look="muted")
-        self.tree = lines_under("Clusters", {"Write it as": 300, "Count": 70, "Why": 100})
+        self.tree = tree_table("Clusters", {"Write it as": 300, "Count": 70, "Why": 100})
         self.rename = self.key_button("Edit the target", "E", "Type how to write it", self._edit)
         self.adopt = self.key_button(
             "Use this spelling", "U", "Write the whole cluster this way", self._adopt
@@ -72,9 +72,9 @@ class SpellingDialog(DecidingDialog):
             for text, state in (("Tick all", _TICKED), ("Tick none", _UNTICKED))
         ]
         self.arrange(
-            row(label("Column"), self.column, self.summary, ...),
+            hbox(label("Column"), self.column, self.summary, ...),
             self.tree,
-            row(self.rename, self.adopt, self.apart, ..., *ticks, spacing=6),
+            hbox(self.rename, self.adopt, self.apart, ..., *ticks, spacing=6),
             self.merge,
         )
         self.column.edited.connect(self.reload)
@@ -209,7 +209,7 @@ class SpellingDialog(DecidingDialog):
 
     def _merge(self) -> None:
         wanted, column = dict(self._wanted()), self._of_column
-        reason = noted("Spellings of one value, chosen by hand.", self.take_note())
+        reason = append_note("Spellings of one value, chosen by hand.", self.take_note())
 
         def merge(project: Project) -> None:
             table = project.table

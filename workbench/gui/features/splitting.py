@@ -14,15 +14,15 @@ from workbench.errors import WorkbenchError
 from workbench.evaluation.split_preview import Parted, parted
 from workbench.gui.features.base.form import PanelForm
 from workbench.gui.features.base.live_panel import PREVIEW
-from workbench.gui.features.base.shares import Shares, share_bar
+from workbench.gui.features.base.share_bars import ShareBars, share_bar
 from workbench.gui.features.base.target_panel import TargetPanel
-from workbench.gui.forms.value_editors import Offer, ValueEditor
+from workbench.gui.forms.value_editors import Suggestions, ValueEditor
 from workbench.gui.state.display import Display
 from workbench.gui.tools import panel
 from workbench.gui.widgets.bar_list import BarList
-from workbench.gui.widgets.choosers import choose_destination, name_filter
+from workbench.gui.widgets.file_dialogs import choose_destination, name_filter
 from workbench.gui.widgets.messages import Question
-from workbench.gui.widgets.plain import button, row
+from workbench.gui.widgets.plain import button, hbox
 from workbench.history.editing import split_entry
 from workbench.io.writing import WRITABLE_FORMATS, Written
 from workbench.prepare.splitting.split import Split
@@ -35,8 +35,8 @@ from workbench.table.train_test import target_column
 from workbench.wording import counted, listed
 
 
-class _PresentValues(Offer):
-    """Of whichever table the panel now shows."""
+class _PresentValues(Suggestions):
+    """It suggests values from whichever table the panel now shows."""
 
     def use(self, table: Table) -> None:
         self._table, self._seen = table, None
@@ -55,7 +55,7 @@ class SplitPanel(TargetPanel[Parted]):
         self.form.edited.connect(self.refresh)
         self._applied: Step | None = None
         self._target_name: str | None = None
-        self.shares, self.folds = Shares(), BarList("Folds")
+        self.shares, self.folds = ShareBars(), BarList("Folds")
         self.duplicates = self.result_button(
             "Show the duplicates",
             lambda found: self.show_rows("In both parts", found.duplicates),
@@ -64,7 +64,7 @@ class SplitPanel(TargetPanel[Parted]):
         self.preview = self.result_button(PREVIEW, self._preview)
         self.export_parts = button("Export train and test…", partial(self._export, False))
         self.export_folds = button("Export each fold…", partial(self._export, True))
-        results = row(self.duplicates, ...), self.shares, self.remarks, self.folds
+        results = hbox(self.duplicates, ...), self.shares, self.remarks, self.folds
         self.arrange([self.form], results, self.preview, self.export_parts, self.export_folds)
 
     def follow_table(self, table: Table) -> None:

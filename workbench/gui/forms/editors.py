@@ -5,11 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any, cast
 
-from PySide6.QtCore import (
-    QSignalBlocker,
-    Qt,
-    Signal,
-)
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -24,14 +20,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.gui.widgets.choosers import choose_file
-from workbench.gui.widgets.plain import (
-    button,
-    named,
-    stack,
-    styled,
-    tick_box,
-)
+from workbench.gui.widgets.file_dialogs import choose_file
+from workbench.gui.widgets.plain import button, check_box, named, styled, vbox
 
 # Each column's name, and why it cannot be chosen, if it cannot.
 ColumnChoices = Mapping[str, str | None]
@@ -66,7 +56,7 @@ class Editor(QWidget):
         """The form calls this with all its values whenever one changes. It must emit nothing."""
 
     def _hold(self, control: QWidget, *changes: Any) -> None:
-        self._layout = stack(control, spacing=4)
+        self._layout = vbox(control, spacing=4)
         self.setLayout(self._layout)
         self.setFocusProxy(control)
         for signal in changes:
@@ -139,7 +129,7 @@ class FileEditor(TextEditor):
 class FlagEditor(Editor):
     def __init__(self, title: str) -> None:
         super().__init__()
-        self.box = tick_box(title)
+        self.box = check_box(title)
         self._hold(self.box, self.box.toggled)
 
     def value(self) -> bool:

@@ -21,6 +21,7 @@ from workbench.declarations import (
     marker,
 )
 from workbench.errors import WorkbenchError
+from workbench.gui.forms.checklist import ChecklistEditor
 from workbench.gui.forms.editors import (
     ChoiceEditor,
     ColumnChoices,
@@ -35,9 +36,8 @@ from workbench.gui.forms.editors import (
 from workbench.gui.forms.formula_editor import FormulaEditor
 from workbench.gui.forms.list_editors import ChoicesEditor, ColumnOrderEditor, RecordsEditor
 from workbench.gui.forms.table_editors import OtherColumnEditor, OtherColumnsEditor
-from workbench.gui.forms.ticks import TicksEditor
-from workbench.gui.forms.value_editors import MappingEditor, Offer, ValueEditor, ValuesEditor
-from workbench.gui.widgets.plain import OneLine, frame, label, row, stack, tooltip
+from workbench.gui.forms.value_editors import MappingEditor, Suggestions, ValueEditor, ValuesEditor
+from workbench.gui.widgets.plain import ElidedLabel, frame, hbox, label, tooltip, vbox
 from workbench.table.table import Table
 
 D = TypeVar("D", bound=Declared)
@@ -80,12 +80,12 @@ class Form(QWidget, Generic[D]):
             self.editors[name] = editor
             self._blocks[name] = _block(field, editor, hints and not compact, titles)
         if compact:
-            self.setLayout(line := row(*self._blocks.values()))
+            self.setLayout(line := hbox(*self._blocks.values()))
             for place in range(line.count()):
                 line.setStretch(place, 1 if place else 2)
         else:
             self.setLayout(
-                stack(*self._blocks.values(), spacing=12 if hints else 8 if titles else 4)
+                vbox(*self._blocks.values(), spacing=12 if hints else 8 if titles else 4)
             )
         self._show_what_matters()
 
@@ -162,16 +162,18 @@ def _block(field: FieldInfo, editor: Editor, hints: bool, titled: bool) -> QWidg
     if not isinstance(editor, RecordsEditor):
         (editor.focusProxy() or editor).setAccessibleName(title)
     if not titled and (lead := marker(field, Lead)):
-        line = row(label(lead.word, "muted"), editor, spacing=6)
+        line = hbox(label(lead.word, "muted"), editor, spacing=6)
         line.setStretch(1, 1)
         return frame(line)
     editor.setToolTip(tooltip(description))
     parts: list[QWidget] = [editor]
     if titled and not isinstance(editor, FlagEditor):
-        parts.insert(0, label(title, "section", wrap=True) if hints else OneLine(title, "section"))
+        parts.insert(
+            0, label(title, "section", wrap=True) if hints else ElidedLabel(title, "section")
+        )
     if hints and title != "Columns":
         parts.append(label(description, "hint", wrap=True))
-    return frame(stack(*parts, spacing=4))
+    return frame(vbox(*parts, spacing=4))
 
 
 def _editor(
@@ -182,15 +184,15 @@ def _editor(
     headings = (labels.get("key", "From"), labels.get("value", "To"))
     asked = marker(field, Input)
     if asked and asked.kind in ("value", "item"):
-        offer = Offer(table, asked)
+        suggestions = Suggestions(table, asked)
         if get_origin(kind) is dict:
-            return MappingEditor(headings, offer)
-        return ValuesEditor(offer) if get_origin(kind) is tuple else ValueEditor(offer)
+            return MappingEditor(headings, suggestions)
+        return ValuesEditor(suggestions) if get_origin(kind) is tuple else ValueEditor(suggestions)
     match asked.kind if asked else None:
         case "hidden":
             return None
         case "columns":
-            return TicksEditor(columns)
+            return ChecklistEditor(columns)
         case "column":
             none: dict[str | None, str] = {None: labels.get(None, "None")} if optional else {}
             # Such a field is optional only because it is sometimes hidden, so offer no "None".

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QCompleter
 
 from workbench.gui.forms.editors import DropDown, TextEditor
-from workbench.gui.widgets.plain import label, named, row, tooltip
+from workbench.gui.widgets.plain import hbox, label, named, tooltip
 from workbench.table.formulas.formula import column_reference
 from workbench.table.formulas.functions import FUNCTIONS
 
@@ -32,7 +32,7 @@ class FormulaEditor(TextEditor):
         for number, function in enumerate(FUNCTIONS.values()):
             self.functions.setItemData(number, tooltip(function.help), Qt.ItemDataRole.ToolTipRole)
         self.help = label("", "muted", wrap=True)
-        self._layout.addLayout(row(self.columns, self.functions, spacing=4))
+        self._layout.addLayout(hbox(self.columns, self.functions, spacing=4))
         self._layout.addWidget(self.help)
         self.help.hide()
 

@@ -8,9 +8,9 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QToolButton, QWidget
 
+from workbench.gui.forms.checklist import ChecklistEditor, NameList
 from workbench.gui.forms.editors import Editor
-from workbench.gui.forms.ticks import NameList, TicksEditor
-from workbench.gui.widgets.plain import action, button, frame, icon_button, row, stack
+from workbench.gui.widgets.plain import action, button, frame, hbox, icon_button, vbox
 
 MakeRecord = Callable[[Mapping[str, Any]], Editor]
 
@@ -24,9 +24,9 @@ class RecordsEditor(Editor):
         self._around: Mapping[str, Any] = {}
         self.records: list[Editor] = []
         self._cards: dict[Editor, tuple[QWidget, QWidget]] = {}
-        self._list = stack(spacing=6)
+        self._list = vbox(spacing=6)
         self.add = button(add, self._add_another, "link", "plus")
-        self.setLayout(stack(self._list, row(self.add, ...), spacing=2))
+        self.setLayout(vbox(self._list, hbox(self.add, ...), spacing=2))
 
     def value(self) -> tuple[Any, ...]:
         return tuple(record.value() for record in self.records)
@@ -48,7 +48,7 @@ class RecordsEditor(Editor):
         record.follow(self._around)
         record.edited.connect(self.edited)
         remove = icon_button("close", "Remove", partial(self._remove, record))
-        card = frame(row(record, stack(remove, ...), spacing=2, margins=(6, 6)), "card")
+        card = frame(hbox(record, vbox(remove, ...), spacing=2, margins=(6, 6)), "card")
         self.records.append(record)
         self._cards[record] = card, remove
         self._list.addWidget(card)
@@ -98,7 +98,7 @@ class OrderEditor(Editor):
             self.addAction(move)
             buttons.append(made := QToolButton())
             made.setDefaultAction(move)
-        self._layout.addLayout(row(*buttons, ..., spacing=2))
+        self._layout.addLayout(hbox(*buttons, ..., spacing=2))
 
     def value(self) -> tuple[str, ...]:
         return tuple(self.list.item(number).text() for number in range(self.list.count()))
@@ -138,7 +138,7 @@ class ColumnOrderEditor(OrderEditor):
         super().set_value(dict.fromkeys([*first, *self._places]))
 
 
-class ChoicesEditor(TicksEditor):
+class ChoicesEditor(ChecklistEditor):
     """It lets the user tick several of a fixed set of choices."""
 
     def __init__(self, labels: Mapping[Any, str]) -> None:

@@ -7,10 +7,10 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
 
+from workbench.gui.forms.checklist import ChecklistEditor
 from workbench.gui.forms.editors import ChoiceEditor, Editor
-from workbench.gui.forms.ticks import TicksEditor
 from workbench.gui.state.jobs import JobRunner
-from workbench.gui.widgets.choosers import choose_file, name_filter
+from workbench.gui.widgets.file_dialogs import choose_file, name_filter
 from workbench.gui.widgets.plain import button, label, styled
 from workbench.io.options import ReadOptions
 from workbench.io.reader_registry import readable_endings
@@ -108,7 +108,7 @@ class OtherColumnEditor(ChoiceEditor):
                 self.set_value(wanted)
 
 
-class OtherColumnsEditor(TicksEditor):
+class OtherColumnsEditor(ChecklistEditor):
     def __init__(self) -> None:
         super().__init__({})
         self._names: list[str] | None = None

@@ -25,7 +25,7 @@ MOST_OFFERED = 300
 LIST_ROWS = 5_000
 
 
-class Offer:
+class Suggestions:
     """It suggests the commonest values, or list items, of the columns chosen in the form."""
 
     def __init__(self, table: Table | None, asked: Input) -> None:
@@ -58,43 +58,43 @@ class Offer:
 
 
 class ValueEditor(SuggestingEditor):
-    def __init__(self, offer: Offer) -> None:
+    def __init__(self, suggestions: Suggestions) -> None:
         super().__init__((), "Choose or type a value")
-        self._offer = offer
+        self._suggestions = suggestions
 
     def follow(self, parameters: Mapping[str, Any]) -> None:
-        if self._offer.follow(parameters):
+        if self._suggestions.follow(parameters):
             with QSignalBlocker(self.box):
                 typed = self.box.currentText()
                 self.box.clear()
-                self.box.addItems(["", *self._offer.values])
+                self.box.addItems(["", *self._suggestions.values])
                 self.box.setCurrentText(typed)
 
 
 class _Picker(DropDown):
     """A drop-down that adds one of the suggested values to the editor above it."""
 
-    def __init__(self, offer: Offer) -> None:
+    def __init__(self, suggestions: Suggestions) -> None:
         super().__init__("Pick from the column")
         self.setAccessibleName(self.placeholderText())
-        self._offer = offer
+        self._suggestions = suggestions
         self.setEnabled(False)
 
     def follow(self, parameters: Mapping[str, Any]) -> None:
-        if self._offer.follow(parameters):
+        if self._suggestions.follow(parameters):
             self.clear()
-            self.addItems(self._offer.values)
-            self.setEnabled(bool(self._offer.values))
+            self.addItems(self._suggestions.values)
+            self.setEnabled(bool(self._suggestions.values))
 
     def picked(self, number: int) -> str:
         self.setCurrentIndex(-1)
-        return self._offer.values[number]
+        return self._suggestions.values[number]
 
 
 class ValuesEditor(LinesEditor):
-    def __init__(self, offer: Offer) -> None:
+    def __init__(self, suggestions: Suggestions) -> None:
         super().__init__()
-        self.picker = _Picker(offer)
+        self.picker = _Picker(suggestions)
         self.picker.activated.connect(self._add)
         self._layout.addWidget(self.picker)
 
@@ -106,13 +106,13 @@ class ValuesEditor(LinesEditor):
 
 
 class _Completing(QStyledItemDelegate):
-    def __init__(self, offer: Offer, parent: QWidget) -> None:
+    def __init__(self, suggestions: Suggestions, parent: QWidget) -> None:
         super().__init__(parent)
-        self._offer = offer
+        self._suggestions = suggestions
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         line = QLineEdit(parent)
-        completer = QCompleter(self._offer.values, line)
+        completer = QCompleter(self._suggestions.values, line)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         line.setCompleter(completer)
         # The preview follows the typing, as in any other field.
@@ -121,10 +121,10 @@ class _Completing(QStyledItemDelegate):
 
 
 class MappingEditor(PairsEditor):
-    def __init__(self, headings: tuple[str, str], offer: Offer) -> None:
+    def __init__(self, headings: tuple[str, str], suggestions: Suggestions) -> None:
         super().__init__(headings)
-        self.table.setItemDelegate(_Completing(offer, self))
-        self.picker = _Picker(offer)
+        self.table.setItemDelegate(_Completing(suggestions, self))
+        self.picker = _Picker(suggestions)
         self.picker.activated.connect(self._add)
         self._layout.addWidget(self.picker)
 

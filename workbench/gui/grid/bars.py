@@ -8,16 +8,16 @@ from PySide6.QtWidgets import QFrame
 
 from workbench.gui.state.display import Display
 from workbench.gui.widgets.plain import (
-    OneLine,
-    Sign,
+    ElidedLabel,
+    IconLabel,
     button,
-    clear,
+    check_box,
+    clear_layout,
+    hbox,
     label,
-    row,
-    stack,
     styled,
-    tick_box,
     tooltip,
+    vbox,
 )
 from workbench.io.reader_registry import applicable_options
 from workbench.wording import counted, shortened
@@ -31,14 +31,14 @@ class RowsBar(QFrame):
         super().__init__()
         self._display = display
         source = display.document.project.source
-        self.account = OneLine("Read as " + ", ".join(source.account), "muted")
+        self.account = ElidedLabel("Read as " + ", ".join(source.account), "muted")
         self.change = button("Change…", change_reading, "link")
         self.change.setAccessibleName("Change how the file is read")
         self.change.setVisible(bool(applicable_options(source)))
-        self.chips = row(spacing=6)
+        self.chips = hbox(spacing=6)
         self.count = label(look="muted")
         parts = (self.account, self.change, ..., self.chips, self.count)
-        styled(self, "bar").setLayout(row(*parts, margins=(12, 0), spacing=6))
+        styled(self, "bar").setLayout(hbox(*parts, margins=(12, 0), spacing=6))
         self.setFixedHeight(BAR_HEIGHT)
         display.filters_changed.connect(self._show_filters)
         display.sheet_changed.connect(self._show_count)
@@ -57,7 +57,7 @@ class RowsBar(QFrame):
             chips = [(display.comparison.label, partial(display.compare, None))]
         if display.hidden:
             chips.append((f"{len(display.hidden):,} hidden", partial(display.set_hidden, set())))
-        clear(self.chips)
+        clear_layout(self.chips)
         for text, lift in chips:
             chip = button(shortened(text, max(16, 60 // max(2, len(chips)))), lift, "chip", "close")
             chip.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
@@ -77,14 +77,14 @@ class PreviewBar(QFrame):
     def __init__(self, display: Display, cancel: Callable[[], object], apply: Callable[[], object]):
         super().__init__()
         self._document = display.document
-        self.outcome, self.notes = OneLine(look="strong"), OneLine(look="muted")
-        self.only_affected = tick_box("Only affected rows", display.only_affected)
+        self.outcome, self.notes = ElidedLabel(look="strong"), ElidedLabel(look="muted")
+        self.only_affected = check_box("Only affected rows", display.only_affected)
         self.only_affected.toggled.connect(display.set_only_affected)
         self.apply = button("Apply", apply, "primary")
         self.cancel = button("Cancel", cancel)
-        eye = Sign("eye-outline", "accent")
-        words = stack(..., self.outcome, self.notes, ..., spacing=0)
-        layout = row(eye, words, self.only_affected, self.cancel, self.apply, margins=(12, 0))
+        eye = IconLabel("eye-outline", "accent")
+        words = vbox(..., self.outcome, self.notes, ..., spacing=0)
+        layout = hbox(eye, words, self.only_affected, self.cancel, self.apply, margins=(12, 0))
         layout.setStretchFactor(words, 1)
         styled(self, "info").setLayout(layout)
         self.setFixedHeight(BAR_HEIGHT)

@@ -11,10 +11,10 @@ from workbench.gui.grid.frozen import FrozenPane
 from workbench.gui.grid.headers import ROW_HEIGHT, ColumnHeader
 from workbench.gui.grid.view import SheetView
 from workbench.gui.state.decisions import reason_for
-from workbench.gui.state.display import Display, Place, Sort
+from workbench.gui.state.display import CellRef, Display, Sort
 from workbench.gui.state.jobs import PREVIEW
 from workbench.gui.widgets.constants import ENTER_KEYS, Index
-from workbench.gui.widgets.overrides import guarded
+from workbench.gui.widgets.event_guard import guarded
 from workbench.table.arrays import Ints
 from workbench.transform.edits import EditCell
 
@@ -23,8 +23,8 @@ _JUST_VISIBLE = QAbstractItemView.ScrollHint.EnsureVisible
 
 class Grid(SheetView):
     # Each carries the position for the menu, in screen coordinates.
-    cell_menu_wanted = Signal(object)
-    column_menu_wanted = Signal(object)
+    cell_menu_requested = Signal(object)
+    column_menu_requested = Signal(object)
 
     def __init__(self, display: Display, parent: QWidget | None = None) -> None:
         super().__init__(display.sheet, parent, editable=True)
@@ -33,14 +33,14 @@ class Grid(SheetView):
         self._has_moved_under_mouse = False
         display.sheet_changed.connect(self._follow_display)
         display.sheet_changed.connect(self._fit_frozen_pane)
-        display.place_wanted.connect(self._go_to)
+        display.cell_requested.connect(self._go_to)
         self.sheet_model.edited.connect(self._apply_edit)
         self._take_clicks(self, self.column_header)
         self.column_header.sectionResized.connect(self._fit_frozen_pane)
         # Overriding both `currentChanged` and `selectionChanged` crashes PySide 6.12.
         self.selectionModel().currentChanged.connect(self._report_place)
         self.selectionModel().selectionChanged.connect(self._report_selection)
-        self._go_to(Place())
+        self._go_to(CellRef())
 
     def selected_rows(self) -> Ints:
         """Return the ids of the selected rows."""
@@ -59,7 +59,7 @@ class Grid(SheetView):
         """Return the selected columns' names, or only the current one's for whole rows."""
         numbers = self.selected_column_numbers()
         if len(numbers) in (0, len(self.sheet.columns)):
-            numbers = [self.sheet.column_numbers.get(self._display.place.column or "", 0)]
+            numbers = [self.sheet.column_numbers.get(self._display.cell.column or "", 0)]
         return [self.sheet.columns[number].name for number in numbers]
 
     def edit_current(self) -> None:
@@ -116,13 +116,13 @@ class Grid(SheetView):
 
     def _take_clicks(self, view: QTableView, header: ColumnHeader) -> None:
         def ask_for_cell_menu(point: QPoint) -> None:
-            self.cell_menu_wanted.emit(view.viewport().mapToGlobal(point))
+            self.cell_menu_requested.emit(view.viewport().mapToGlobal(point))
 
         def ask_for_column_menu(point: QPoint) -> None:
             if (section := header.logicalIndexAt(point)) >= 0:
                 if section not in self.selected_column_numbers():
                     self._select(max(0, self.currentIndex().row()), section)
-                self.column_menu_wanted.emit(header.mapToGlobal(point))
+                self.column_menu_requested.emit(header.mapToGlobal(point))
 
         header.sectionPressed.disconnect()
         header.sectionEntered.disconnect()
@@ -138,7 +138,7 @@ class Grid(SheetView):
         self._fit_frozen_pane()
         if current.isValid():
             row = int(self.sheet.rows.ids[current.row()])
-            self._display.set_place(Place(row, self.sheet.columns[current.column()].id))
+            self._display.set_cell(CellRef(row, self.sheet.columns[current.column()].id))
 
     def _report_selection(self) -> None:
         self._display.selected_rows = self.selected_rows()
@@ -170,7 +170,7 @@ class Grid(SheetView):
         if editor := self.indexWidget(self.currentIndex()):
             # The reset would throw away what has been typed.
             self.commitData(editor)
-        place, was = self._display.place, self.currentIndex()
+        place, was = self._display.cell, self.currentIndex()
         row, column = max(0, was.row()), max(0, was.column())
         from_top, across = row - max(0, self.rowAt(0)), self.horizontalScrollBar().value()
         self.show_sheet(sheet)
@@ -182,7 +182,7 @@ class Grid(SheetView):
         self.verticalScrollBar().setValue(row - from_top)
         self.horizontalScrollBar().setValue(across)
 
-    def _go_to(self, place: Place) -> None:
+    def _go_to(self, place: CellRef) -> None:
         row = 0 if place.row is None else max(0, int(self.sheet.rows.find([place.row])[0]))
         column = self.sheet.column_numbers.get(place.column or "", self.currentIndex().column())
         self.fit_columns_through(column)
@@ -203,7 +203,7 @@ class Grid(SheetView):
             index, QItemSelectionModel.SelectionFlag.ClearAndSelect
         )
         if not index.isValid():
-            self._display.set_place(Place(None, self.sheet.columns[column].id))
+            self._display.set_cell(CellRef(None, self.sheet.columns[column].id))
 
     def _cycle_sort(self, section: int) -> None:
         column, sort = self.sheet.columns[section].id, self._display.sort

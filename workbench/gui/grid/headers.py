@@ -11,11 +11,11 @@ from workbench.engine.finding import KIND_TITLES
 from workbench.gui.grid.model import SheetModel
 from workbench.gui.grid.painting import MARK_SIZE, PADDING
 from workbench.gui.state.problems import FAINT, KIND_ICONS, mark_kind
-from workbench.gui.state.sheet import visible
-from workbench.gui.theme import colour, faded, glyph
+from workbench.gui.state.sheet import show_invisibles
+from workbench.gui.theme import colour, faded, icon_pixmap
 from workbench.gui.widgets.constants import LEFT, RIGHT
+from workbench.gui.widgets.event_guard import guarded
 from workbench.gui.widgets.figures import elided
-from workbench.gui.widgets.overrides import guarded
 from workbench.gui.widgets.plain import rich_tooltip
 from workbench.table.column import Column
 from workbench.table.row_ids import row_label
@@ -73,14 +73,14 @@ class ColumnHeader(QHeaderView):
 
         box = QRect(rect.left() + PADDING, rect.top() + 6, rect.width() - 2 * PADDING, 18)
         if self.sorted_by and self.sorted_by[0] == column.id and sheet.before is None:
-            arrow = glyph("arrow-down" if self.sorted_by[1] else "arrow-up", "accent", 14)
+            arrow = icon_pixmap("arrow-down" if self.sorted_by[1] else "arrow-up", "accent", 14)
             painter.drawPixmap(box.right() - 12, box.top() + 20, arrow)
         font = self.name_font()
         font.setStrikeOut(is_removed)
-        self._draw(painter, box, visible(column.name), font, "text")
+        self._draw(painter, box, show_invisibles(column.name), font, "text")
 
         box.translate(0, 18)
-        painter.drawPixmap(box.left(), box.top() + 3, glyph(type_icon(column), "muted", 12))
+        painter.drawPixmap(box.left(), box.top() + 3, icon_pixmap(type_icon(column), "muted", 12))
         small = QFont(self.font())
         small.setPixelSize(11)
         self._draw(painter, box.adjusted(16, 0, 0, 0), type_label(column), small, "muted")
@@ -147,7 +147,7 @@ class RowHeader(QHeaderView):
         if mark := self._model.look(section, 0).row_mark:
             kind = mark_kind(mark)
             top = rect.top() + (rect.height() - MARK_SIZE) // 2
-            painter.drawPixmap(rect.left() + 5, top, glyph(KIND_ICONS[kind], kind, MARK_SIZE))
+            painter.drawPixmap(rect.left() + 5, top, icon_pixmap(KIND_ICONS[kind], kind, MARK_SIZE))
         painter.setPen(colour("muted"))
         painter.drawText(
             rect.adjusted(0, 0, -PADDING, 0), RIGHT, row_label(int(sheet.rows.ids[section]))

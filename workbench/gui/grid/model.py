@@ -5,16 +5,10 @@ from __future__ import annotations
 from html import escape
 
 import numpy as np
-from PySide6.QtCore import (
-    QAbstractTableModel,
-    QModelIndex,
-    QObject,
-    Qt,
-    Signal,
-)
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt, Signal
 
 from workbench.gui.state.problems import Hit
-from workbench.gui.state.sheet import CellLook, Sheet, visible
+from workbench.gui.state.sheet import CellLook, Sheet
 from workbench.gui.widgets.constants import Index
 from workbench.gui.widgets.plain import rich_tooltip
 from workbench.transform.edits import EditCell
@@ -122,7 +116,7 @@ class SheetModel(QAbstractTableModel):
             lines = [f"<b>{escape(hit.finding.title)}</b> ({hit.finding.confidence})"]
             lines.append(escape(hit.reason))
             if hit.suggestion is not None:
-                lines.append(f"Suggested: {escape(quoted(visible(hit.suggestion)))}")
+                lines.append(f"Suggested: {escape(quoted(show_invisibles(hit.suggestion)))}")
             paragraphs.append("<br>".join(lines))
         if len(look.text) > 30:
             paragraphs.append(escape(shortened(self.sheet.text(index.row(), index.column()), 600)))

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QTableView
 from workbench.gui.grid.model import SheetModel
 from workbench.gui.state.problems import FAINT, KIND_ICONS, mark_kind
 from workbench.gui.state.sheet import CellLook
-from workbench.gui.theme import colour, faded, glyph
+from workbench.gui.theme import colour, faded, icon_pixmap
 from workbench.gui.widgets.constants import LEFT, RIGHT
-from workbench.gui.widgets.overrides import guarded
+from workbench.gui.widgets.event_guard import guarded
 
 PADDING = 8
 MARK_SIZE = 13
@@ -99,7 +99,7 @@ def _paint_mark(painter: QPainter, cell: QRect, box: QRect, mark: int, is_number
     left = cell.left() + 5 if is_number else cell.right() - MARK_SIZE - 4
     painter.setOpacity(0.55 if faint else 1)
     top = cell.top() + (cell.height() - MARK_SIZE) // 2
-    painter.drawPixmap(left, top, glyph(KIND_ICONS[kind], kind, MARK_SIZE))
+    painter.drawPixmap(left, top, icon_pixmap(KIND_ICONS[kind], kind, MARK_SIZE))
     painter.setOpacity(1)
     box.adjust(MARK_SIZE if is_number else 0, 0, 0 if is_number else -MARK_SIZE, 0)
 

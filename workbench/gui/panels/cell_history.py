@@ -7,21 +7,21 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from workbench.engine.verdicts import RULING_TITLES, Verdict
 from workbench.gui.review.key_bindings import CELL_HISTORY
-from workbench.gui.state.display import Display, Place
-from workbench.gui.state.sheet import visible
+from workbench.gui.state.display import CellRef, Display
+from workbench.gui.state.sheet import show_invisibles
 from workbench.gui.tools import panel
+from workbench.gui.widgets.event_guard import guarded
 from workbench.gui.widgets.messages import EmptyState
-from workbench.gui.widgets.overrides import guarded
 from workbench.gui.widgets.plain import (
-    OneLine,
-    Sign,
-    clear,
+    ElidedLabel,
+    IconLabel,
+    clear_layout,
     frame,
+    hbox,
     label,
-    row,
-    scrolling,
-    stack,
+    scroll_area,
     styled,
+    vbox,
 )
 from workbench.history.cell_history import Change, cell_history
 from workbench.table.row_ids import row_label
@@ -36,12 +36,12 @@ class CellHistoryPanel(QFrame):
         super().__init__()
         self._display, self._document = display, display.document
         self.changes: list[Change] = []
-        self.title = OneLine(look="strong")
-        self._cards = stack(spacing=8)
+        self.title = ElidedLabel(look="strong")
+        self._cards = vbox(spacing=8)
         self._empty = EmptyState("history", "No cell selected", "Click a cell to see its past.")
-        self._scroller = scrolling(stack(self.title, self._cards, ..., margins=(12, 10)))
-        styled(self, "panel").setLayout(stack(self._scroller, self._empty, spacing=0))
-        display.place_changed.connect(self._refresh)
+        self._scroller = scroll_area(vbox(self.title, self._cards, ..., margins=(12, 10)))
+        styled(self, "panel").setLayout(vbox(self._scroller, self._empty, spacing=0))
+        display.cell_changed.connect(self._refresh)
         self._document.changed.connect(self._refresh)
 
     @guarded
@@ -51,7 +51,7 @@ class CellHistoryPanel(QFrame):
     def _refresh(self) -> None:
         if not self.isVisible():
             return
-        document, place, column = self._document, self._display.place, self._display.column
+        document, place, column = self._document, self._display.cell, self._display.column
         is_cell = place.row is not None and document.table.rows.find([place.row])[0] >= 0
         self._scroller.setVisible(bool(is_cell) and column is not None)
         self._empty.setVisible(self._scroller.isHidden())
@@ -61,10 +61,10 @@ class CellHistoryPanel(QFrame):
             trace = partial(cell_history, history, document.snapshot, place.row, column.id)
             document.jobs.run(_LANE, "Tracing the cell", trace, partial(self._show, title, place))
 
-    def _show(self, title: str, place: Place, changes: list[Change]) -> None:
+    def _show(self, title: str, place: CellRef, changes: list[Change]) -> None:
         self.changes = changes
         self.title.setText(title)
-        clear(self._cards)
+        clear_layout(self._cards)
         for change in changes:
             self._cards.addWidget(_change_card(change))
         if len(changes) == 1:
@@ -75,7 +75,7 @@ class CellHistoryPanel(QFrame):
 
 
 def _change_card(change: Change) -> QWidget:
-    text, entry = visible(shortened(change.text, 400)) or "(empty)", change.entry
+    text, entry = show_invisibles(shortened(change.text, 400)) or "(empty)", change.entry
     if entry is None:
         return _card("file-outline", "In the source", text)
     heading = f"Step {change.number} · {entry.time.astimezone():%d %b, %H:%M}"
@@ -87,7 +87,7 @@ def _verdict_card(verdict: Verdict) -> QWidget:
 
 
 def _card(sign: str, heading: str, text: str, *details: str) -> QWidget:
-    top = row(Sign(sign, size=15), label(heading, "section"), ..., spacing=6)
+    top = hbox(IconLabel(sign, size=15), label(heading, "section"), ..., spacing=6)
     small_print = (label(detail, "hint", wrap=True) for detail in details if detail)
-    words = stack(top, label(text, "strong", wrap=True), *small_print, spacing=3, margins=(10, 8))
+    words = vbox(top, label(text, "strong", wrap=True), *small_print, spacing=3, margins=(10, 8))
     return frame(words, "card")

@@ -17,22 +17,22 @@ from workbench.gui.state.display import Display
 from workbench.gui.state.filters import DecisionFilter, FindingFilter, KindFilter
 from workbench.gui.state.problems import KIND_ICONS
 from workbench.gui.tools import panel, tool
+from workbench.gui.widgets.event_guard import guarded
 from workbench.gui.widgets.item_list import Item, ItemList
-from workbench.gui.widgets.keys import MenuEntry, pop_up
+from workbench.gui.widgets.keyboard import MenuEntry, pop_up
 from workbench.gui.widgets.kind_tiles import KindTiles
 from workbench.gui.widgets.messages import EmptyState
-from workbench.gui.widgets.overrides import guarded
 from workbench.gui.widgets.plain import (
-    OneLine,
+    ElidedLabel,
     button,
     frame,
+    hbox,
     icon_button,
     named,
-    row,
     search_field,
-    stack,
     styled,
     tooltip,
+    vbox,
 )
 from workbench.project.checker import accept_label
 from workbench.wording import counted, listed
@@ -82,8 +82,8 @@ class ProblemsPanel(QFrame):
         self._listed: list[Finding] = []
         self._most, self._is_stale = PAGE, True
         # The most sure or likely problems that have been open at once.
-        self._most_pressing = 0
-        self.tally = OneLine(look="hint")
+        self._most_definite = 0
+        self.tally = ElidedLabel(look="hint")
         self.bar = named(QProgressBar(textVisible=False, maximum=_STEPS), "Share reviewed")
         self.start = button("Review", self._review.start, "link")
         self.start.setToolTip(tooltip("Go through the problems, most valuable first (Ctrl+R)"))
@@ -95,11 +95,11 @@ class ProblemsPanel(QFrame):
         self.fix_all = button("", self._fix_or_decide, sign="auto-fix")
         self.more = icon_button("dots-horizontal", "More ways to close problems", self._show_more)
 
-        progress = stack(row(self.tally, ..., self.start), self.bar, spacing=1, margins=(12, 4))
-        self._searching = frame(stack(self.search, margins=(10, 2)))
-        footer = row(self.fix_all, self.more, spacing=4, margins=(10, 6))
+        progress = vbox(hbox(self.tally, ..., self.start), self.bar, spacing=1, margins=(12, 4))
+        self._searching = frame(vbox(self.search, margins=(10, 2)))
+        footer = hbox(self.fix_all, self.more, spacing=4, margins=(10, 6))
         parts = (progress, self.kinds, self._searching, self.list, self._empty, footer)
-        styled(self, "panel").setLayout(stack(*parts, spacing=2))
+        styled(self, "panel").setLayout(vbox(*parts, spacing=2))
         self.kinds.chosen.connect(self._choose_kind)
         self.search.textChanged.connect(self._refresh)
         self.list.chosen.connect(self._choose)
@@ -155,7 +155,7 @@ class ProblemsPanel(QFrame):
     def _refresh(self) -> None:
         # Until every check is in, a cell may be flagged that a later check explains away.
         if self._document.is_checked:
-            self._most_pressing = max(self._most_pressing, self._document.problems.pressing_count)
+            self._most_definite = max(self._most_definite, self._document.problems.pressing_count)
         self._is_stale = not self.isVisible()
         if self._is_stale:
             return
@@ -188,17 +188,17 @@ class ProblemsPanel(QFrame):
     def _show_progress(self) -> None:
         problems = self._document.problems
         left, possible = problems.pressing_count, problems.count - problems.pressing_count
-        reviewed = max(0, self._most_pressing - left)
+        reviewed = max(0, self._most_definite - left)
         text = f"{reviewed:,} reviewed · {left:,} left" if reviewed else f"{left:,} to review"
         self.tally.setText(text)
         help = f"Cells and rows with a sure or likely problem. {possible:,} more are possible."
         self.tally.setToolTip(tooltip(help))
-        self.bar.setValue(_STEPS * reviewed // max(1, self._most_pressing))
+        self.bar.setValue(_STEPS * reviewed // max(1, self._most_definite))
         if problems.findings:
             self._empty.say("Nothing matches", "Try a column's name or a word of the problem.")
         elif not self._document.is_checked:
             self._empty.say("Not checked yet", "Problems appear here as they are found.")
-        elif self._most_pressing or self._document.snapshot.revision.verdicts:
+        elif self._most_definite or self._document.snapshot.revision.verdicts:
             self._empty.say("All reviewed", "Every decision is in the action log.")
         else:
             self._empty.say("No problems found", "Add a rule to check what only you know.")
@@ -266,7 +266,7 @@ class ProblemsPanel(QFrame):
             fix = partial(document.start_preview, lambda project: whole_fix(project, finding))
             entries.append(("Preview the fix…", fix, "eye-outline"))
         elif offer := finding.offer:
-            start = partial(self._display.step_wanted.emit, offer)
+            start = partial(self._display.step_requested.emit, offer)
             entries.append((f"{offer.title}…", start, offer.icon))
         where = listed(finding.column_names(document.table), most=2) or "whole rows"
         entries += [

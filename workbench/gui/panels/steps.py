@@ -7,12 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QToolButton
 
-from workbench.gui.state.comparisons import AfterStep
+from workbench.gui.state.change_views import StepChangeView
 from workbench.gui.state.display import Display
 from workbench.gui.tools import panel
 from workbench.gui.widgets.item_list import Item, ItemList
 from workbench.gui.widgets.messages import EmptyState, TextPrompt
-from workbench.gui.widgets.plain import frame, local_action, row, stack, styled
+from workbench.gui.widgets.plain import frame, hbox, local_action, styled, vbox
 from workbench.history.revision import Entry
 from workbench.project.project import Project
 
@@ -31,7 +31,7 @@ class StepsPanel(QFrame):
         self._empty = EmptyState("", "No steps yet", "Each step is listed here, to change later.")
         self.buttons: dict[str, QToolButton] = {}
         self._switch = self._action("Switch off", "toggle-switch-outline", "O", self._toggle)
-        self._action("Change…", "pencil-outline", "E", display.edit_wanted.emit)
+        self._action("Change…", "pencil-outline", "E", display.edit_requested.emit)
         self._action("Move up", "arrow-up", "Ctrl+Up", partial(self._move, -1))
         self._action("Move down", "arrow-down", "Ctrl+Down", partial(self._move, 1))
         self._action("Add a note…", "comment-text-outline", "N", self._ask_for_note)
@@ -39,9 +39,9 @@ class StepsPanel(QFrame):
             "Delete", "delete-outline", "Delete", lambda e: self._edit(lambda p: p.delete_step(e))
         )
         self._footer = frame(
-            row(..., *self.buttons.values(), ..., spacing=6, margins=(6, 2)), "footer"
+            hbox(..., *self.buttons.values(), ..., spacing=6, margins=(6, 2)), "footer"
         )
-        styled(self, "panel").setLayout(stack(self.list, self._empty, self._footer, spacing=0))
+        styled(self, "panel").setLayout(vbox(self.list, self._empty, self._footer, spacing=0))
         self._document.changed.connect(self._refresh)
         self._refresh()
 
@@ -87,7 +87,7 @@ class StepsPanel(QFrame):
     def _choose(self, id: int) -> None:
         self._select(id)
         if (entry := self._entry) and entry.is_on:
-            self._display.compare(AfterStep(self._document.snapshot.revision, entry))
+            self._display.compare(StepChangeView(self._document.snapshot.revision, entry))
 
     def _edit(self, work: Callable[[Project], list[str]]) -> None:
         def tell(notes: list[str]) -> None:

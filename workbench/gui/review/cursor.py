@@ -10,12 +10,12 @@ from PySide6.QtCore import QObject, Signal
 
 from workbench.engine.finding import Finding
 from workbench.gui.review.queue import Queue
-from workbench.gui.state.display import Display, Place
+from workbench.gui.state.display import CellRef, Display
 from workbench.gui.state.jobs import ACTIONS
 from workbench.gui.state.problems import Hit
 
 
-class Cursor(QObject):
+class ReviewCursor(QObject):
     """The problems at the current cell. GUI thread only.
 
     A decision about one cell moves on at once, and is skipped until the findings show it. One
@@ -34,8 +34,8 @@ class Cursor(QObject):
         self.text: str | None = None
         # A message on why the last key did nothing, or that there is nothing left.
         self.notice = ""
-        self._place, self._is_resting, self._is_steering = display.place, False, False
-        self._aim: Hashable = None
+        self._place, self._is_idle, self._is_moving_grid = display.cell, False, False
+        self._finding_key: Hashable = None
         self._passed: set[Hashable] = set()
         # Decisions that the findings do not show yet. Changes count until their action ends, and
         # verdicts until the next scan does.
@@ -45,18 +45,18 @@ class Cursor(QObject):
         self._awaited: set[str] = set()
         self._is_running = False
 
-        display.place_changed.connect(self._follow_grid)
-        display.place_wanted.connect(self._wake)
-        display.sheet_changed.connect(self._look)
-        self.document.problems_changed.connect(self._look)
+        display.cell_changed.connect(self._follow_grid)
+        display.cell_requested.connect(self._wake)
+        display.sheet_changed.connect(self._refresh)
+        self.document.problems_changed.connect(self._refresh)
         self.document.jobs.changed.connect(self._catch_up)
-        self._look()
+        self._refresh()
 
     @property
     def is_waiting(self) -> bool:
         return bool(self._awaited)
 
-    def in_turn(self, key: Callable[[], object]) -> None:
+    def enqueue(self, key: Callable[[], object]) -> None:
         """Run a key's action now, or queue it behind the keys that are still waiting."""
         self._keys.append(key)
         self._run_keys()
@@ -65,7 +65,7 @@ class Cursor(QObject):
         queue, hit = self._queue(), self.hit
         if self.document.preview:
             return
-        if hit is None or hit.finding not in queue.findings or self._is_bystander(hit):
+        if hit is None or hit.finding not in queue.findings or self._is_incidental(hit):
             self._go(self._most_valuable(queue))
             return
         if direction > 0:
@@ -78,8 +78,8 @@ class Cursor(QObject):
         """Show the next of the findings at this cell."""
         if self.hit:
             following = self.hits[(self.hits.index(self.hit) + 1) % len(self.hits)]
-            self._aim = following.finding.key
-            self._look()
+            self._finding_key = following.finding.key
+            self._refresh()
 
     def say(self, notice: str) -> None:
         self.notice = notice
@@ -102,13 +102,13 @@ class Cursor(QObject):
         findings = [f for f in self.document.problems.by_worth if not focus or f in focus]
         return Queue(findings, self.display.sheet, self._is_decided)
 
-    def _is_bystander(self, hit: Hit) -> bool:
+    def _is_incidental(self, hit: Hit) -> bool:
         """Whether the hit is about a whole column, and shows only because its cell is current."""
-        return hit.row is None and self._aim is None
+        return hit.row is None and self._finding_key is None
 
     def _is_noise(self, hit: Hit, focus: set[Finding]) -> bool:
         """Whether the hit is a merely possible finding about a whole column that nobody sought."""
-        is_sought = hit.finding in focus or hit.finding.key == self._aim
+        is_sought = hit.finding in focus or hit.finding.key == self._finding_key
         return hit.row is None and hit.finding.confidence == "possible" and not is_sought
 
     def _is_decided(self, hit: Hit) -> bool:
@@ -120,61 +120,61 @@ class Cursor(QObject):
 
     def _go(self, hit: Hit | None) -> None:
         if hit is None:
-            self._rest()
+            self._go_idle()
             return
-        here = self.display.place
-        place = Place(hit.row or here.row, hit.part.column or here.column)
+        here = self.display.cell
+        place = CellRef(hit.row or here.row, hit.part.column or here.column)
         self._show(place, hit.finding.key)
 
-    def _show(self, place: Place, aim: Hashable) -> None:
-        self._is_steering = True
+    def _show(self, place: CellRef, finding_key: Hashable) -> None:
+        self._is_moving_grid = True
         if place.row is None or self.display.sheet.rows.find([place.row])[0] >= 0:
             # `go_to` would wait for any sheet that is being built, and the next key must not wait.
-            self.display.place_wanted.emit(place)
+            self.display.cell_requested.emit(place)
         else:
             self.display.go_to(place)
-        self._is_steering, self._is_resting = False, False
-        self._aim, self.notice = aim, ""
-        self._look()
+        self._is_moving_grid, self._is_idle = False, False
+        self._finding_key, self.notice = finding_key, ""
+        self._refresh()
 
-    def _rest(self) -> None:
+    def _go_idle(self) -> None:
         """Leave no problem current, so that one key too many decides nothing."""
-        self._is_resting = True
+        self._is_idle = True
         if self.display.filters:
             self.notice = "Nothing is left among the rows shown."
         else:
             self.notice = "Nothing is left so far." if self.document.problems.count else ""
-        self._look()
+        self._refresh()
 
     def _wake(self) -> None:
-        if self._is_resting and not self._is_steering:
-            self._is_resting, self.notice = False, ""
-            self._look()
+        if self._is_idle and not self._is_moving_grid:
+            self._is_idle, self.notice = False, ""
+            self._refresh()
 
     def _follow_grid(self) -> None:
-        was, self._place = self._place, self.display.place
-        if self._is_steering:
+        was, self._place = self._place, self.display.cell
+        if self._is_moving_grid:
             return
         # When the current row is removed, the grid moves to a neighbour that nobody chose.
         slid = was.row is not None and self.display.sheet.rows.find([was.row])[0] < 0
-        self._is_resting, self._aim = slid, None
+        self._is_idle, self._finding_key = slid, None
         if not slid:
             self.notice = ""
             if ACTIONS in self._awaited and self.display.sheet.before is None:
                 self._keys.append(partial(self._show, self._place, None))
-        self._look()
+        self._refresh()
 
-    def _look(self) -> None:
-        place, self.text = self.display.place, self.display.cell_text
+    def _refresh(self) -> None:
+        place, self.text = self.display.cell, self.display.cell_text
         focus = set(self.display.findings_in_focus)
-        hits = [] if self._is_resting else self.document.problems.at(place.row, place.column)
+        hits = [] if self._is_idle else self.document.problems.at(place.row, place.column)
         hits = [h for h in hits if not self._is_decided(h) and not self._is_noise(h, focus)]
         self.hits = sorted(hits, key=lambda hit: hit.finding not in focus)
-        aimed = (hit for hit in self.hits if hit.finding.key == self._aim)
+        aimed = (hit for hit in self.hits if hit.finding.key == self._finding_key)
         self.hit = next(aimed, self.hits[0] if self.hits else None)
-        if self._aim is None and self.hit and self.hit.row is not None:
+        if self._finding_key is None and self.hit and self.hit.row is not None:
             # What the user is reading stays in front when a scan finds more at this cell.
-            self._aim = self.hit.finding.key
+            self._finding_key = self.hit.finding.key
         self.changed.emit()
 
     def _wait_for(self, *lanes: str) -> None:
@@ -190,7 +190,7 @@ class Cursor(QObject):
             self._being_changed.clear()
             if document.is_checked:
                 self._being_judged.clear()
-            self._look()
+            self._refresh()
         # An action is over a moment before the job for its sheet has begun.
         if self._awaited and self.display.is_current and not any(map(jobs.is_busy, self._awaited)):
             self._awaited.clear()

@@ -9,9 +9,9 @@ import numpy as np
 from PySide6.QtCore import QModelIndex, Qt
 
 from workbench.gui.review.review import Review
-from workbench.gui.state.display import Place
+from workbench.gui.state.display import CellRef
 from workbench.gui.state.problems import Hit, Problems
-from workbench.gui.widgets.records import RecordsTable, Value
+from workbench.gui.widgets.records_table import RecordCell, RecordsTable
 from workbench.table.arrays import Ints, same
 from workbench.table.column import Column
 from workbench.table.row_ids import row_label
@@ -39,7 +39,7 @@ class EvidenceTable(RecordsTable):
 
     def refresh(self, hit: Hit | None) -> None:
         review = self._review
-        row, problems = review.display.place.row, review.document.problems
+        row, problems = review.display.cell.row, review.document.problems
         self.setVisible(hit is not None and hit.row is not None)
         if hit is None or hit.row is None or row is None:
             review.document.jobs.abandon(_LANE)
@@ -59,7 +59,7 @@ class EvidenceTable(RecordsTable):
         # Under a gap, another row's value would read as the one to fill in.
         is_open_gap = hit.finding.kind == "gap" and not hit.suggestion
         if twin is None and hit.part.column and not is_open_gap:
-            find = partial(sound_neighbour, hit, problems, involved, others[:8])
+            find = partial(similar_clean_row, hit, problems, involved, others[:8])
             show = partial(self._show, hit, table, row)
             review.document.jobs.run(_LANE, "Finding evidence", find, show)
 
@@ -76,8 +76,8 @@ class EvidenceTable(RecordsTable):
                 # Green is for the suggested value, not for whatever the other row holds.
                 other_tint = "good" if text[-1] == suggestions.get(column.id) else ""
                 tints = (hit.finding.kind, other_tint) if column.id in suggestions else ("", "")
-            own.append(Value(text[0], tints[0]))
-            compared.append(Value(text[-1], tints[1], is_muted=not tints[1]))
+            own.append(RecordCell(text[0], tints[0]))
+            compared.append(RecordCell(text[-1], tints[1], is_muted=not tints[1]))
         down = [f"Row {row_label(row)}"]
         if other is not None:
             down.append(f"{'Row' if hit.group else 'Like row'} {row_label(other)}")
@@ -85,7 +85,9 @@ class EvidenceTable(RecordsTable):
         self.horizontalScrollBar().setValue(0)
 
     def _visit(self, index: QModelIndex) -> None:
-        self._review.display.go_to(Place(self._rows[index.row()], self._columns[index.column()].id))
+        self._review.display.go_to(
+            CellRef(self._rows[index.row()], self._columns[index.column()].id)
+        )
 
 
 def involved_columns(hit: Hit, table: Table) -> list[Column]:
@@ -102,7 +104,7 @@ def involved_columns(hit: Hit, table: Table) -> list[Column]:
     return [table.by_id[id] for id in dict.fromkeys([*flagged, *named]) if id in table.by_id]
 
 
-def sound_neighbour(
+def similar_clean_row(
     hit: Hit, problems: Problems, involved: list[Column], others: list[Column]
 ) -> int | None:
     """Return the id of the most similar row that has no problem in the hit's column, provided that

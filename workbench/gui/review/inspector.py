@@ -25,23 +25,23 @@ from workbench.gui.review.key_bindings import (
     Decision,
 )
 from workbench.gui.review.review import Review
-from workbench.gui.state.decisions import suggested
+from workbench.gui.state.decisions import suggested_text
 from workbench.gui.state.display import Display
 from workbench.gui.state.problems import KIND_ICONS, Hit
-from workbench.gui.state.sheet import visible
-from workbench.gui.widgets.keys import KeyButton, MenuEntry, Prompt, pop_up
+from workbench.gui.state.sheet import show_invisibles
+from workbench.gui.widgets.keyboard import InlinePrompt, KeyButton, MenuEntry, pop_up
 from workbench.gui.widgets.plain import (
-    OneLine,
-    Sign,
+    ElidedLabel,
+    IconLabel,
     button,
     frame,
+    hbox,
     icon_button,
     label,
-    literal,
-    row,
-    stack,
+    no_mnemonic,
     styled,
     tooltip,
+    vbox,
 )
 from workbench.table.row_ids import row_label
 from workbench.wording import quoted, shortened
@@ -64,10 +64,10 @@ class Inspector(QFrame):
     def __init__(self, display: Display, review: Review, edit_cell: Callable[[], object]) -> None:
         super().__init__()
         self._display, self._review, self._edit_in_grid = display, review, edit_cell
-        self._sign = Sign("table")
-        self.title, self._badge = OneLine(look="strong"), label(look="badge")
+        self._icon = IconLabel("table")
+        self.title, self._badge = ElidedLabel(look="strong"), label(look="badge")
         self._badge.setFixedHeight(18)
-        self.change, self.notice = OneLine(), OneLine(look="warning")
+        self.change, self.notice = ElidedLabel(), ElidedLabel(look="warning")
         self._others = button("", review.next_hit, "link")
         self._others.setToolTip(tooltip("Show the other problems at this cell (O)"))
         self._others.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -91,26 +91,26 @@ class Inspector(QFrame):
         self.more = icon_button("dots-horizontal", "More decisions", self._show_more)
         self.previous = icon_button("chevron-up", "Previous problem (P)", partial(self._move, -1))
         self.next = icon_button("chevron-down", "Next problem (N)", partial(self._move, 1))
-        self.prompt = Prompt()
+        self.prompt = InlinePrompt()
 
-        what = (self._sign, self.title, self._badge, self.change)
-        moves = row(self.more, self.previous, self.next, spacing=0)
+        what = (self._icon, self.title, self._badge, self.change)
+        moves = hbox(self.more, self.previous, self.next, spacing=0)
         fixes = (self.accept, self.accept_all, self.fix, self.compare, self.not_applicable)
         by_hand = (self.edit, self.missing, self.delete, self.genuine)
-        self._actions = frame(row(*fixes, *by_hand, ..., spacing=5))
-        plain = row(self.edit_plain, self.history, self.start, spacing=5)
-        heading = row(*what, self.notice, self._others, plain, moves)
+        self._actions = frame(hbox(*fixes, *by_hand, ..., spacing=5))
+        plain = hbox(self.edit_plain, self.history, self.start, spacing=5)
+        heading = hbox(*what, self.notice, self._others, plain, moves)
         # This label is the first to shrink when the row is short of room.
         self.change.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         heading.setStretchFactor(self.change, 1)
         parts = (heading, self.reason, self.evidence, self._actions, self.prompt)
-        styled(self, "footer").setLayout(layout := stack(*parts, spacing=4, margins=(12, 7)))
+        styled(self, "footer").setLayout(layout := vbox(*parts, spacing=4, margins=(12, 7)))
         layout.setStretchFactor(self.reason, 1)
         self._is_small = False
         self.setMinimumWidth(1)
         review.changed.connect(self._refresh)
-        review.value_wanted.connect(self._ask_for_value)
-        review.note_wanted.connect(self._ask_for_note)
+        review.value_requested.connect(self._ask_for_value)
+        review.note_requested.connect(self._ask_for_note)
         self.prompt.closed.connect(self._close_prompt)
         self._refresh()
 
@@ -125,8 +125,8 @@ class Inspector(QFrame):
         return made
 
     def _move(self, direction: int) -> None:
-        self._review.keyboard_wanted.emit()
-        self._review.in_turn(partial(self._review.move, direction))
+        self._review.keyboard_requested.emit()
+        self._review.enqueue(partial(self._review.move, direction))
 
     def _refresh(self) -> None:
         review = self._review
@@ -162,37 +162,37 @@ class Inspector(QFrame):
             self.setFixedHeight(LINE_HEIGHT)
 
     def _show_plain_cell(self) -> None:
-        column, place, text = self._display.column, self._display.place, self._review.text
-        self._sign.show_sign(type_icon(column) if column else "table", "muted")
+        column, place, text = self._display.column, self._display.cell, self._review.text
+        self._icon.set_icon(type_icon(column) if column else "table", "muted")
         if column is None or text is None or place.row is None:
             self.title.setText("No cell selected")
             styled(self.change, "muted").setText("Click a tinted cell to read what is wrong.")
         else:
             self.title.setText(f"Row {row_label(place.row)}, {shortened(column.name, 30)}")
             styled(self.change, "" if text else "muted")
-            self.change.setText(visible(shortened(text, 800)) or "empty")
+            self.change.setText(show_invisibles(shortened(text, 800)) or "empty")
 
     def _show_problem(self, hit: Hit) -> None:
         finding, text = hit.finding, self._review.text or ""
-        self._sign.show_sign(KIND_ICONS[finding.kind], finding.kind)
+        self._icon.set_icon(KIND_ICONS[finding.kind], finding.kind)
         self.title.setText(finding.title)
         badge, help = str(finding.confidence), _CONFIDENCES[finding.confidence]
         if finding.fix and not finding.restates:
             badge, help = f"{badge} · replaces", f"{help} {_REPLACES}"
         self._badge.setText(badge)
         self._badge.setToolTip(tooltip(help))
-        new = suggested(hit, self._display.document.table)
+        new = suggested_text(hit, self._display.document.table)
         styled(self.change, "").setText("" if new is None else _change(text, new))
         self.reason.setText(hit.reason)
         self.reason.setToolTip(tooltip(hit.reason))
         self.accept.setText("Keep the fullest" if hit.twins else "Accept")
         self.accept_all.setText(f"All {finding.count:,}")
         offer = finding.offer.title if finding.offer else ""
-        self.fix.setText("Preview" if finding.fix else literal(f"{offer}…"))
+        self.fix.setText("Preview" if finding.fix else no_mnemonic(f"{offer}…"))
         self.genuine.setText("Not duplicates" if hit.twins else "Genuine")
 
     def _show_history(self) -> None:
-        self._display.panel_wanted.emit(CELL_HISTORY)
+        self._display.panel_requested.emit(CELL_HISTORY)
 
     def _show_more(self) -> None:
         review = self._review
@@ -208,7 +208,7 @@ class Inspector(QFrame):
 
     def _ask_for_value(self) -> None:
         review, hit, column = self._review, self._review.hit, self._display.column
-        start = (hit and suggested(hit, review.document.table)) or review.text or ""
+        start = (hit and suggested_text(hit, review.document.table)) or review.text or ""
         if review.is_waiting:
             self._ask("The right value", "", review.set_value)
         elif hit and hit.row is not None and column and "\n" not in start:
@@ -226,12 +226,12 @@ class Inspector(QFrame):
     def _close_prompt(self, by_key: bool) -> None:
         self._fit()
         if by_key:
-            self._review.keyboard_wanted.emit()
+            self._review.keyboard_requested.emit()
 
 
 def _change(old: str, new: str) -> str:
     """Word a change. Long texts are cut to the part where the two first differ."""
-    old, new = visible(old), visible(new)
+    old, new = show_invisibles(old), show_invisibles(new)
     start = len(list(takewhile(bool, map(str.__eq__, old, new)))) - CONTEXT
     if max(len(old), len(new)) > 3 * CONTEXT and start > 1:
         old, new = f"…{old[start:]}", f"…{new[start:]}"

@@ -1,4 +1,4 @@
-"""Deciding the problem in hand, and going on to the next."""
+"""Deciding the current problem, and going on to the next."""
 
 from __future__ import annotations
 
@@ -11,9 +11,15 @@ from PySide6.QtCore import Signal
 from workbench.cleaning.missing.not_applicable import DeclareNotApplicable
 from workbench.engine.rule import Rule
 from workbench.engine.step import Step
-from workbench.gui.review.cursor import Cursor
-from workbench.gui.state.decisions import accepting, can_accept, edit_of, reason_for, whole_fix
-from workbench.gui.state.display import Display, Place
+from workbench.gui.review.cursor import ReviewCursor
+from workbench.gui.state.decisions import (
+    can_accept,
+    edit_of,
+    reason_for,
+    steps_to_accept,
+    whole_fix,
+)
+from workbench.gui.state.display import CellRef, Display
 from workbench.gui.state.jobs import ACTIONS, PREVIEW, SHEET
 from workbench.gui.state.problems import Hit
 from workbench.project.project import Project
@@ -24,29 +30,29 @@ Work = Callable[[Project], object]
 
 
 @dataclass(frozen=True)
-class _Spot:
-    place: Place
-    aim: Hashable
+class _Position:
+    place: CellRef
+    finding_key: Hashable
 
 
-class Review(Cursor):
-    """Each decision is one action, with the finding's reason and the note that was waiting."""
+class Review(ReviewCursor):
+    """Each decision is one action, recorded with the finding's reason and any pending note."""
 
     # The user should be asked to type the right value, or a note.
-    value_wanted = Signal()
-    note_wanted = Signal()
-    # The dialog that compares this `Hit` with its like should open.
-    comparison_wanted = Signal(object)
+    value_requested = Signal()
+    note_requested = Signal()
+    # This carries a `Hit` to open in the dialog for duplicates or for spellings.
+    comparison_requested = Signal(object)
     # The grid should have the keyboard.
-    keyboard_wanted = Signal()
+    keyboard_requested = Signal()
 
     def __init__(self, display: Display) -> None:
-        # It goes on record with the next decision.
+        # The note is recorded with the next decision.
         self.note = ""
         super().__init__(display)
         self._typing: tuple[Hit, EditCell] | None = None
-        self._previewed_from: _Spot | None = None
-        self._decided_at: dict[int, _Spot] = {}
+        self._previewed_from: _Position | None = None
+        self._decided_at: dict[int, _Position] = {}
         self._revision = self.document.snapshot.revision
         self.document.changed.connect(self._follow_undo)
         self.document.preview_changed.connect(self._return_from_preview)
@@ -65,27 +71,27 @@ class Review(Cursor):
 
     def start(self) -> None:
         """Go to the most valuable problem among the rows shown."""
-        self.keyboard_wanted.emit()
+        self.keyboard_requested.emit()
         if not self.document.problems.findings and self.document.jobs.is_busy("scan"):
             self.say("Still checking. Problems appear as they are found.")
             return
         if self.document.jobs.is_busy(SHEET):
             self._wait_for(SHEET)
-        self.in_turn(self._move_on)
+        self.enqueue(self._move_on)
 
     def decide(self, decision: Callable[[Review, Hit], object]) -> None:
-        """Make one of the decisions below, about the problem in hand when its turn comes."""
+        """Queue one of the decisions below, for the problem that is current when its turn comes."""
 
         def run() -> None:
             if self.hit and not self.document.preview:
                 decision(self, self.hit)
 
-        self.in_turn(run)
+        self.enqueue(run)
 
     def accept(self, hit: Hit) -> None:
         if not can_accept(hit):
             self.say("Nothing is suggested here.")
-        elif steps := accepting(hit, self.document.table):
+        elif steps := steps_to_accept(hit, self.document.table):
             twins = [(hit.finding.key, row, hit.part.column) for row in hit.twins]
             cells = [(each.row, each.part.column) for each in hit.linked]
             self._change(hit, steps, [*twins, *cells])
@@ -102,14 +108,14 @@ class Review(Cursor):
     def preview_finding(self, hit: Hit) -> None:
         finding, note = hit.finding, self.note
         if finding.fix:
-            self._previewed_from = self._spot()
+            self._previewed_from = self._position()
             self.document.start_preview(lambda project: whole_fix(project, finding, note))
             self._wait_for(PREVIEW, SHEET)
         elif hit.twins:
             self.compare(hit)
         elif finding.offer:
-            self._previewed_from = self._spot()
-            self.display.step_wanted.emit(finding.offer)
+            self._previewed_from = self._position()
+            self.display.step_requested.emit(finding.offer)
         else:
             self.say("This finding has no fix.")
 
@@ -157,27 +163,27 @@ class Review(Cursor):
 
     def declare_not_applicable(self, hit: Hit) -> None:
         if hit.finding.kind == "gap" and (column := self.display.column):
-            self._previewed_from = self._spot()
+            self._previewed_from = self._position()
             offer = hit.finding.offer
             if not offer or not offer.setting("applicability"):
                 offer = DeclareNotApplicable(columns=(column.name,))
-            self.display.step_wanted.emit(offer)
+            self.display.step_requested.emit(offer)
 
     def compare(self, hit: Hit) -> None:
         if hit.twins or hit.finding.kind == "spelling":
-            self.comparison_wanted.emit(hit)
+            self.comparison_requested.emit(hit)
 
     def keep_rule(self, hit: Hit) -> None:
         if rule := self.discovered_rule:
             self.document.act("Adding the rule", lambda project: project.add_rule(rule))
 
     def ask_for_value(self) -> None:
-        """The field opens at once, so that no letter meant for it is taken for a key."""
-        self.in_turn(self._aim_typing)
-        self.value_wanted.emit()
+        """The prompt opens at once, so that no letter meant for it is taken for a shortcut."""
+        self.enqueue(self._begin_edit)
+        self.value_requested.emit()
 
     def set_value(self, text: str) -> None:
-        """Of the cell that was in hand when the value was asked for."""
+        """Edit the cell that was current when the value was asked for."""
 
         def run() -> None:
             typing, self._typing = self._typing, None
@@ -185,32 +191,32 @@ class Review(Cursor):
                 hit, edit = typing
                 self._change(hit, [edit.changed(after=text)], [(hit.row, hit.part.column)])
 
-        self.in_turn(run)
+        self.enqueue(run)
 
     def set_note(self, note: str) -> None:
         def run() -> None:
             self.note = note.strip()
             self.changed.emit()
 
-        self.in_turn(run)
+        self.enqueue(run)
 
-    def _aim_typing(self) -> None:
-        hit, column, self._typing = self.hit, self.display.place.column, None
+    def _begin_edit(self) -> None:
+        hit, column, self._typing = self.hit, self.display.cell.column, None
         if hit and hit.row is not None and column and not self.document.preview:
             self._typing = hit, edit_of(self.document.table, hit.row, column, "")
 
-    def _spot(self) -> _Spot:
-        return _Spot(self.display.place, self._aim)
+    def _position(self) -> _Position:
+        return _Position(self.display.cell, self._finding_key)
 
     def _take_note(self) -> str:
         note, self.note = self.note, ""
         return note
 
     def _act(self, title: str, work: Work, done: Callable[[], object] | None = None) -> None:
-        spot = self._spot()
+        position = self._position()
 
         def finish(_: object) -> None:
-            self._decided_at[self.document.snapshot.revision.id] = spot
+            self._decided_at[self.document.snapshot.revision.id] = position
             if done:
                 done()
 
@@ -235,7 +241,7 @@ class Review(Cursor):
                 self._being_judged.add(hit.finding.key)
                 self._go_on(had_focus)
             else:
-                # They were meant for what follows a fix that did not happen.
+                # The queued keys were meant for the problems after a fix that did not happen.
                 self._keys.clear()
                 self.say("")
 
@@ -247,7 +253,7 @@ class Review(Cursor):
     def _go_on(self, had_focus: bool) -> None:
         """A user who chose what to review is not led on to anything else."""
         if had_focus and not self.display.findings_in_focus:
-            self._rest()
+            self._go_idle()
             if self.document.problems.count:
                 self.say("That is done. N goes on to the next problem.")
         else:
@@ -259,9 +265,9 @@ class Review(Cursor):
             self._wait_for(SHEET)
 
     def _return(self) -> None:
-        if self.document.preview is None and (spot := self._previewed_from):
+        if self.document.preview is None and (position := self._previewed_from):
             self._previewed_from = None
-            self._show(spot.place, spot.aim)
+            self._show(position.place, position.finding_key)
 
     def _go_on_from_preview(self) -> None:
         if self._previewed_from:
@@ -274,6 +280,6 @@ class Review(Cursor):
         was, self._revision = self._revision, self.document.snapshot.revision
         if self._revision.id < was.id:
             self._being_judged.clear()
-            if self._revision.id == was.parent and (spot := self._decided_at.get(was.id)):
-                self._keys.appendleft(partial(self._show, spot.place, spot.aim))
+            if self._revision.id == was.parent and (position := self._decided_at.get(was.id)):
+                self._keys.appendleft(partial(self._show, position.place, position.finding_key))
                 self._wait_for(SHEET)

@@ -21,7 +21,7 @@ from workbench.project.unnamed import (
 )
 
 
-class Claim:
+class ProjectLock:
     """A window's lock on a project file. A file beside the lock names the project after a crash."""
 
     def __init__(self, path: Path) -> None:
@@ -32,7 +32,7 @@ class Claim:
         # A lock is stale once its process has ended, and never by age.
         self._lock.setStaleLockTime(0)
 
-    def take(self) -> Claim:
+    def acquire(self) -> ProjectLock:
         if not self._lock.tryLock(0) and self._lock.error() == QLockFile.LockError.LockFailedError:
             raise WorkbenchError(
                 f"{self.path.name} is open in another Workbench window. Close it there first."
@@ -52,7 +52,7 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class LeftWork:
+class RecoverableProject:
     path: Path
     name: str
     actions: int
@@ -64,22 +64,22 @@ class LeftWork:
 
     def forget(self) -> None:
         """Stop offering the project, and delete it if the user never saved it under a name."""
-        claim = Claim(self.path).take()
+        lock = ProjectLock(self.path).acquire()
         if self.is_unnamed:
             discard(self.path)
-        claim.release()
+        lock.release()
 
 
-def left_work() -> list[LeftWork]:
+def recoverable_projects() -> list[RecoverableProject]:
     """List unnamed projects that no window has open, and named ones whose window crashed."""
     discard_leftovers()
     noted = [Path(os.fsdecode(note.read_bytes())) for note in data_folder("open").glob("*.path")]
     found = []
     for path in dict.fromkeys([*noted, *(path.resolve() for path in unnamed_paths())]):
-        if not Claim(path).is_free():
+        if not ProjectLock(path).is_free():
             continue
         if not path.is_file():
-            Claim(path).release()
+            ProjectLock(path).release()
             continue
         # Imported here, so that an ordinary start does not wait for Arrow.
         from workbench.project.project_file import summary
@@ -88,7 +88,7 @@ def left_work() -> list[LeftWork]:
         with suppress(WorkbenchError):
             name, actions = summary(path)
         time = datetime.fromtimestamp(path.stat().st_mtime)
-        work = LeftWork(path, name if is_unnamed(path) else path.name, actions, time)
+        work = RecoverableProject(path, name if is_unnamed(path) else path.name, actions, time)
         if actions or not is_unnamed(path):
             found.append(work)
         else:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from workbench.gui.state.jobs import ACTIONS, Job, JobRunner
-from workbench.gui.widgets.plain import OneLine, button, frame, label, named, row
+from workbench.gui.widgets.plain import ElidedLabel, button, frame, hbox, label, named
 
 # Work that ends sooner than this never flashes a progress bar.
 PATIENCE_SECONDS = 0.25
@@ -18,14 +18,14 @@ class StatusBar(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self._jobs = jobs
         self._shown: Job | None = None
-        self.summary, self.kept = OneLine(look="hint"), OneLine(look="hint")
+        self.summary, self.kept = ElidedLabel(look="hint"), ElidedLabel(look="hint")
         self.activity = label(look="hint")
         self.bar = named(QProgressBar(textVisible=False), "Progress")
         self.bar.setFixedWidth(140)
         self.cancel = button("Cancel", self._cancel, "link")
-        self.work = frame(row(self.activity, self.bar, self.cancel))
+        self.work = frame(hbox(self.activity, self.bar, self.cancel))
         self.work.hide()
-        line = frame(row(self.summary, ..., self.work, self.kept, spacing=16, margins=(10, 0)))
+        line = frame(hbox(self.summary, ..., self.work, self.kept, spacing=16, margins=(10, 0)))
         line.setFixedHeight(24)
         self.addPermanentWidget(line, 1)
         self._ticker = QTimer(self, interval=100)

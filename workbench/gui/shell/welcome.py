@@ -9,18 +9,18 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QPushButton, QScrollArea, QWidget
 
-from workbench.gui.shell.locks import LeftWork
+from workbench.gui.shell.locks import RecoverableProject
 from workbench.gui.theme import app_icon
 from workbench.gui.widgets.plain import (
-    OneLine,
-    Sign,
+    ElidedLabel,
+    IconLabel,
     button,
-    clear,
+    clear_layout,
     frame,
+    hbox,
     label,
-    row,
-    stack,
     styled,
+    vbox,
 )
 from workbench.shipped import SAMPLES
 from workbench.wording import counted
@@ -41,34 +41,34 @@ class Welcome(QScrollArea):
         tagline = label(
             "Find what is wrong with a table, fix it, and account for every change.", "muted"
         )
-        heading = row(logo, stack(label("Workbench", "title"), tagline, spacing=0), ..., spacing=16)
+        heading = hbox(logo, vbox(label("Workbench", "title"), tagline, spacing=0), ..., spacing=16)
 
         self.open = button("Open a file…", browse, "primary", "folder-open-outline")
         self.paste = button("Paste a table", paste, sign="content-paste")
         invitation = (
-            Sign("tray-arrow-down", "accent", 30),
+            IconLabel("tray-arrow-down", "accent", 30),
             label("Drop a file here", "heading"),
             label("CSV, Excel, OpenDocument, Parquet, JSON or a Workbench project", "muted"),
         )
-        centred = (row(..., part, ...) for part in invitation)
-        buttons = row(..., self.open, self.paste, ..., margins=(0, 6))
-        self._drop_zone = frame(stack(*centred, buttons, spacing=6, margins=(20, 22)), "drop")
+        centred = (hbox(..., part, ...) for part in invitation)
+        buttons = hbox(..., self.open, self.paste, ..., margins=(0, 6))
+        self._drop_zone = frame(vbox(*centred, buttons, spacing=6, margins=(20, 22)), "drop")
 
-        self.left_work, self.recent = stack(spacing=6), stack(spacing=6)
+        self.left_work, self.recent = vbox(spacing=6), vbox(spacing=6)
         self.samples = [
             _tile("flask-outline", s.title, s.summary, partial(self.sample_chosen.emit, s))
             for s in SAMPLES
         ]
-        lists = row(
-            stack(label("Recent", "section"), self.recent, ..., spacing=6),
-            stack(label("Samples", "section"), *self.samples, ..., spacing=6),
+        lists = hbox(
+            vbox(label("Recent", "section"), self.recent, ..., spacing=6),
+            vbox(label("Samples", "section"), *self.samples, ..., spacing=6),
             spacing=18,
         )
         lists.setStretch(0, 1)
         lists.setStretch(1, 1)
-        column = frame(stack(heading, self.left_work, self._drop_zone, lists, spacing=20))
+        column = frame(vbox(heading, self.left_work, self._drop_zone, lists, spacing=20))
         column.setFixedWidth(WIDTH)
-        self.setWidget(frame(stack(..., row(..., column, ...), ..., margins=(16, 16))))
+        self.setWidget(frame(vbox(..., hbox(..., column, ...), ..., margins=(16, 16))))
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setFocusProxy(self.open)
 
@@ -76,7 +76,7 @@ class Welcome(QScrollArea):
         styled(self._drop_zone, "drop-ready" if is_ready else "drop")
 
     def show_recent(self, paths: list[Path]) -> None:
-        clear(self.recent)
+        clear_layout(self.recent)
         for path in paths:
             sign = "briefcase-outline" if path.suffix == ".wbp" else "file-table-outline"
             self.recent.addWidget(
@@ -85,28 +85,33 @@ class Welcome(QScrollArea):
         if not paths:
             self.recent.addWidget(label("The files that you open will be listed here.", "hint"))
 
-    def show_left_work(self, found: list[LeftWork]) -> None:
-        clear(self.left_work)
+    def show_left_work(self, found: list[RecoverableProject]) -> None:
+        clear_layout(self.left_work)
         for work in found:
             detail = f"{counted(work.actions, 'action')} kept from {work.time:%d %b, %H:%M}"
-            words = stack(
-                OneLine(f"Go on with {work.name}?", "strong"), OneLine(detail, "hint"), spacing=0
+            words = vbox(
+                ElidedLabel(f"Go on with {work.name}?", "strong"),
+                ElidedLabel(detail, "hint"),
+                spacing=0,
             )
             resume = button("Go on", partial(self.file_chosen.emit, work.path), "primary")
             forget = button(
                 "Discard" if work.is_unnamed else "Dismiss", partial(self.forget_chosen.emit, work)
             )
-            clock = Sign("history", "accent", 22)
-            line = row(clock, words, ..., forget, resume, spacing=10, margins=(14, 9))
+            clock = IconLabel("history", "accent", 22)
+            line = hbox(clock, words, ..., forget, resume, spacing=10, margins=(14, 9))
             self.left_work.addWidget(frame(line, "card"))
 
 
 def _tile(sign: str, title: str, detail: str, clicked: Callable[[], object]) -> QPushButton:
     tile = button("", clicked, "tile")
     tile.setAccessibleName(title)
-    words: list[QWidget] = [OneLine(title, "strong"), OneLine(detail, "hint")]
-    layout = row(
-        Sign(sign, "accent", 20), stack(..., *words, ..., spacing=0), spacing=10, margins=(12, 0)
+    words: list[QWidget] = [ElidedLabel(title, "strong"), ElidedLabel(detail, "hint")]
+    layout = hbox(
+        IconLabel(sign, "accent", 20),
+        vbox(..., *words, ..., spacing=0),
+        spacing=10,
+        margins=(12, 0),
     )
     layout.setStretch(1, 1)
     tile.setLayout(layout)

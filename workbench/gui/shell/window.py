@@ -22,22 +22,22 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
 import workbench
 from workbench.gui.shell.help_menu import HelpMenu
-from workbench.gui.shell.locks import Claim, LeftWork, left_work
+from workbench.gui.shell.locks import ProjectLock, RecoverableProject, recoverable_projects
 from workbench.gui.shell.preferences import Preferences
 from workbench.gui.shell.status import StatusBar
 from workbench.gui.shell.welcome import Welcome
 from workbench.gui.state.jobs import ACTIONS, JobRunner
 from workbench.gui.theme import ThemeName, app_icon, apply_theme
-from workbench.gui.widgets.choosers import choose_file, name_filter
+from workbench.gui.widgets.file_dialogs import choose_file, name_filter
 from workbench.gui.widgets.messages import Choices, MessageBar, Question
-from workbench.gui.widgets.plain import action, frame, stack
+from workbench.gui.widgets.plain import action, frame, vbox
 from workbench.project.unnamed import is_unnamed
 from workbench.registry import load_failures, load_registries
 from workbench.shipped import HOSPITAL, Sample
 
 # The welcome screen shows before Arrow and the plots are loaded, so they are imported on opening.
 if TYPE_CHECKING:
-    from workbench.gui.shell.open_project import OpenProject
+    from workbench.gui.shell.project_session import ProjectSession
     from workbench.gui.workspace.workspace import Workspace
     from workbench.history.history import Snapshot
     from workbench.project.project import Project
@@ -54,9 +54,9 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.preferences = Preferences()
         apply_theme(self.preferences.theme)
-        self.current: OpenProject | None = None
-        # Built, and about to take the current one's place.
-        self._unshown: tuple[Workspace, Claim | None] | None = None
+        self.current: ProjectSession | None = None
+        # A workspace that is built and is about to replace the current one, with its lock.
+        self._unshown: tuple[Workspace, ProjectLock | None] | None = None
         self._may_close = False
         self.jobs = JobRunner(self)
         self.messages = MessageBar()
@@ -69,7 +69,7 @@ class MainWindow(QMainWindow):
         self.welcome.forget_chosen.connect(self._forget)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
-        self.setCentralWidget(frame(stack(self.messages, self._pages, spacing=0)))
+        self.setCentralWidget(frame(vbox(self.messages, self._pages, spacing=0)))
         self._build_menus()
         self.setWindowIcon(app_icon())
         self.setAcceptDrops(True)
@@ -119,28 +119,28 @@ class MainWindow(QMainWindow):
         failed: Callable[[str], object] | None = None,
         then: Callable[[], object] | None = None,
     ) -> None:
-        """What is open stays open until the new project has been read."""
+        """Read a project in the background. The current one stays open until that succeeds."""
 
-        def work() -> tuple[Project, Snapshot, Claim | None]:
+        def work() -> tuple[Project, Snapshot, ProjectLock | None]:
             project = read()
             load_workspace()
             snapshot = project.history.snapshot()
-            return project, snapshot, Claim(project.path).take() if project.path else None
+            return project, snapshot, ProjectLock(project.path).acquire() if project.path else None
 
-        def build(opened: tuple[Project, Snapshot, Claim | None]) -> None:
+        def build(opened: tuple[Project, Snapshot, ProjectLock | None]) -> None:
             from workbench.gui.state.document import Document
             from workbench.gui.workspace.workspace import Workspace
 
-            project, snapshot, claim = opened
+            project, snapshot, lock = opened
             workspace = Workspace(Document(project, snapshot, self.jobs, self), self._pages)
-            self._unshown = workspace, claim
+            self._unshown = workspace, lock
             # An empty job gives the event loop a turn between two long pieces of building.
             pause = partial(time.sleep, 0.002)
-            self.jobs.run("open", title, pause, lambda _: show(workspace, claim), can_cancel=False)
+            self.jobs.run("open", title, pause, lambda _: show(workspace, lock), can_cancel=False)
 
-        def show(workspace: Workspace, claim: Claim | None) -> None:
+        def show(workspace: Workspace, lock: ProjectLock | None) -> None:
             self._unshown = None
-            self._show(workspace, claim)
+            self._show(workspace, lock)
             if then:
                 then()
 
@@ -150,7 +150,7 @@ class MainWindow(QMainWindow):
         self.jobs.run("open", title, work, build, failed)
 
     def show_guide(self) -> None:
-        """On the open table, or else on a sample."""
+        """Show the guide on the open table, or else open a sample and show it there."""
         if self.current:
             self.current.workspace.guide.show()
         else:
@@ -192,7 +192,7 @@ class MainWindow(QMainWindow):
         self.jobs.shut_down()
 
     def close_at_once(self) -> None:
-        """Without asking. Work that has no name is kept for later."""
+        """Close without asking. Unsaved work is kept, and offered at the next start."""
         self._may_close = True
         self.close()
 
@@ -233,15 +233,15 @@ class MainWindow(QMainWindow):
         else:
             then()
 
-    def _show(self, workspace: Workspace, claim: Claim | None) -> None:
-        from workbench.gui.shell.open_project import OpenProject
+    def _show(self, workspace: Workspace, lock: ProjectLock | None) -> None:
+        from workbench.gui.shell.project_session import ProjectSession
 
         project = workspace.document.project
         self._close_current()
-        self.current = current = OpenProject(
-            self, workspace, claim, self.messages, self.status, self.preferences, self._file_actions
+        self.current = current = ProjectSession(
+            self, workspace, lock, self.messages, self.status, self.preferences, self._file_actions
         )
-        workspace.document.successor_wanted.connect(partial(self.open_with, project.source.name))
+        workspace.document.successor_requested.connect(partial(self.open_with, project.source.name))
         self._pages.setCurrentIndex(self._pages.addWidget(workspace))
         for menu in current.commands.menus.values():
             self.menuBar().insertMenu(self._view_menu.menuAction(), menu)
@@ -250,25 +250,25 @@ class MainWindow(QMainWindow):
             needs_project.setEnabled(True)
         self._file_menu.insertActions(self._project_actions[-1], current.commands.tools["File"])
         workspace.display.said.connect(self.messages.say)
-        workspace.guide.outgrown.connect(self._stop_guiding)
+        workspace.guide.finished.connect(self._stop_guiding)
         workspace.resize(self._pages.size())
         workspace.arrange(self.preferences.layout("panels"))
         workspace.grid.setFocus()
-        if (path := claim.path if claim else project.source.path) and not is_unnamed(path):
+        if (path := lock.path if lock else project.source.path) and not is_unnamed(path):
             self.preferences.remember_file(path)
         links = {"Change how it is read…": current.change_reading}
-        self.warn(project.notices[:3], links if project.notices and not claim else None)
+        self.warn(project.notices[:3], links if project.notices and not lock else None)
 
     def _stop_guiding(self) -> None:
         self.preferences.wants_guide = False
 
     def _drop_unshown(self) -> None:
         if self._unshown:
-            (workspace, claim), self._unshown = self._unshown, None
+            (workspace, lock), self._unshown = self._unshown, None
             self.jobs.abandon("open")
             workspace.deleteLater()
-            if claim:
-                claim.release()
+            if lock:
+                lock.release()
 
     def _close_current(self) -> None:
         self._drop_unshown()
@@ -286,10 +286,12 @@ class MainWindow(QMainWindow):
             needs_project.setEnabled(False)
         self.welcome.show_recent(self.preferences.recent_files)
         self.welcome.setFocus()
-        # Among the actions, so that it comes after the closing of what was open.
-        self.jobs.run(ACTIONS, "Looking for earlier work", left_work, self.welcome.show_left_work)
+        # It runs in the actions' lane, so that the previous project has closed by then.
+        self.jobs.run(
+            ACTIONS, "Looking for earlier work", recoverable_projects, self.welcome.show_left_work
+        )
 
-    def _forget(self, work: LeftWork) -> None:
+    def _forget(self, work: RecoverableProject) -> None:
         def forget() -> None:
             self.jobs.run(ACTIONS, "Discarding", work.forget, lambda _: self._show_welcome())
 
@@ -340,8 +342,8 @@ class MainWindow(QMainWindow):
 
 
 def load_workspace() -> None:
-    """Import all that showing a project takes. Any thread may call."""
-    importlib.import_module("workbench.gui.shell.open_project")
+    """Import every module that showing a project needs. Any thread may call this."""
+    importlib.import_module("workbench.gui.shell.project_session")
     importlib.import_module("workbench.gui.tools").declared()
     load_registries()
 

@@ -1,4 +1,4 @@
-"""What each decision about a problem does to the project. Knows no Qt."""
+"""The steps that carry out each decision about a problem. This module does not use Qt."""
 
 from __future__ import annotations
 
@@ -20,24 +20,24 @@ from workbench.table.table import Table
 from workbench.transform.edits import EditCell
 
 
-def noted(reason: str, note: str) -> str:
+def append_note(reason: str, note: str) -> str:
     """The ledger has one field for why, so the user's note follows the check's reason."""
     return f"{reason} Note: {note}" if note else reason
 
 
 def reason_for(hit: Hit, note: str) -> str:
-    return noted(f"{hit.finding.title}. {hit.reason}", note)
+    return append_note(f"{hit.finding.title}. {hit.reason}", note)
 
 
 def edit_of(table: Table, row: int, column: str, text: str) -> EditCell:
-    """It is refused if the cell is no longer what the user saw. `column` is an id."""
+    """Build an edit that is refused if the cell has changed since. `column` is an id."""
     held = table.by_id[column].text_at(table.rows.find([row]))[0].as_py()
     return EditCell(row=row, column=table.by_id[column].name, before=held, after=text)
 
 
-def suggested(hit: Hit, table: Table) -> str | None:
-    """For this cell alone. A conversion takes the unit out of every cell, but one cell among the
-    unconverted others must keep it."""
+def suggested_text(hit: Hit, table: Table) -> str | None:
+    """Return the text to suggest for this one cell. Converting a whole column strips the unit from
+    every cell, but a single cell among unconverted ones must keep it."""
     text, column = hit.suggestion, table.by_id.get(hit.part.column or "")
     if not text or column is None or (meaning := column.meaning).unit in text:
         return text
@@ -49,8 +49,8 @@ def can_accept(hit: Hit) -> bool:
     return hit.suggestion is not None or bool(hit.twins) or is_alone or bool(_fix_for_row(hit))
 
 
-def accepting(hit: Hit, table: Table) -> list[Step]:
-    """The steps that fix this one problem. Empty if that takes the fix of its whole finding."""
+def steps_to_accept(hit: Hit, table: Table) -> list[Step]:
+    """Return the steps that fix this one problem, or none if only the whole finding has a fix."""
     if twins := hit.twins:
         return [MergeRows(rows=twins, groups=(0,) * len(twins), keep="most_complete")]
     if hit.suggestion is None:
@@ -59,13 +59,13 @@ def accepting(hit: Hit, table: Table) -> list[Step]:
     return [
         edit_of(table, each.row, each.part.column, text)
         for each in hit.linked
-        if each.row and each.part.column and (text := suggested(each, table)) is not None
+        if each.row and each.part.column and (text := suggested_text(each, table)) is not None
     ]
 
 
 def whole_fix(project: Project, finding: Finding, note: str = "") -> Draft:
-    """The window shows a finding until the checks catch up, so it may predate a verdict or an
-    edit. Its fix must undo neither."""
+    """Preview a finding's fix. The window shows a finding until the checks catch up, so it may
+    predate a verdict or an edit, and is then looked up afresh so that the fix undoes neither."""
     history = project.history
     if Judged(project.verdicts, project.table).still_open(finding) is finding:
         with suppress(WorkbenchError):
@@ -76,7 +76,7 @@ def whole_fix(project: Project, finding: Finding, note: str = "") -> Draft:
 
 
 def _with_note(draft: Draft, note: str) -> Draft:
-    entries = (replace(entry, reason=noted(entry.reason, note)) for entry in draft.entries)
+    entries = (replace(entry, reason=append_note(entry.reason, note)) for entry in draft.entries)
     return replace(draft, entries=tuple(entries))
 
 

@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from workbench.compute.cache import cached_per_column
 from workbench.compute.sorting import sort_order
 from workbench.engine.finding import Finding
-from workbench.gui.state.comparisons import ChangeView
+from workbench.gui.state.change_views import ChangeView
 from workbench.gui.state.document import Document, Preview
 from workbench.gui.state.filters import ProblemFilter, RowFilter
 from workbench.gui.state.jobs import SHEET
@@ -30,7 +30,7 @@ class Sort:
 
 
 @dataclass(frozen=True)
-class Place:
+class CellRef:
     """A cell is addressed by the ids of its row and its column."""
 
     row: int | None = None
@@ -42,19 +42,19 @@ class Display(QObject):
 
     sheet_changed = Signal()
     filters_changed = Signal()
-    place_changed = Signal()
-    # The grid should bring this `Place` into view and make it current.
-    place_wanted = Signal(object)
+    cell_changed = Signal()
+    # The grid should bring this `CellRef` into view and make it current.
+    cell_requested = Signal(object)
     # This `Step` should be opened in its form, to adjust and preview.
-    step_wanted = Signal(object)
+    step_requested = Signal(object)
     # This earlier `Entry` should be opened in its form, to be changed.
-    edit_wanted = Signal(object)
+    edit_requested = Signal(object)
     # The Columns panel should open the column with this id.
-    column_wanted = Signal(object)
+    column_requested = Signal(object)
     # The user selected other cells; `selected_rows` has their row ids.
     selection_changed = Signal()
     # The panel with this title should be shown.
-    panel_wanted = Signal(object)
+    panel_requested = Signal(object)
     # Something to tell the user: the text and its tone, "good" or "warning".
     said = Signal(object, object)
 
@@ -68,10 +68,10 @@ class Display(QObject):
         # Column ids.
         self.hidden: set[str] = set()
         self.frozen: list[str] = []
-        self.place = Place()
+        self.cell = CellRef()
         self.selected_rows: Ints = np.empty(0, np.int64)
         self.only_affected = True
-        self._wanted: Place | None = None
+        self._wanted: CellRef | None = None
         self._is_announcing = False
         document.changed.connect(self._end_passing_comparison)
         document.problems_changed.connect(self._rebuild)
@@ -79,12 +79,12 @@ class Display(QObject):
 
     @property
     def column(self) -> Column | None:
-        return self.document.table.by_id.get(self.place.column or "")
+        return self.document.table.by_id.get(self.cell.column or "")
 
     @property
     def cell_text(self) -> str | None:
         """The current cell's exact text, if the table still has that cell."""
-        row, column = self.place.row, self.column
+        row, column = self.cell.row, self.column
         positions = self.document.table.rows.positions([] if row is None else [row])
         return column.text_at(positions)[0].as_py() if column and len(positions) else None
 
@@ -104,7 +104,7 @@ class Display(QObject):
         """The ids of the rows that the filters leave; None if nothing is filtered."""
         return self.sheet.rows.ids if self.filters and self.sheet.before is None else None
 
-    def set_filter(self, row_filter: RowFilter, then: Place | None = None) -> None:
+    def set_filter(self, row_filter: RowFilter, then: CellRef | None = None) -> None:
         self.document.end_preview()
         self._end_passing_comparison()
         self.filters[row_filter.slot] = row_filter
@@ -118,7 +118,7 @@ class Display(QObject):
 
     def set_sort(self, sort: Sort | None) -> None:
         self.sort = sort
-        self._rebuild(Place(None, sort.column if sort else self.place.column))
+        self._rebuild(CellRef(None, sort.column if sort else self.cell.column))
 
     def compare(self, comparison: ChangeView | None) -> None:
         self.document.end_preview()
@@ -137,19 +137,19 @@ class Display(QObject):
     def toggle_frozen(self, column: str) -> None:
         others = [other for other in self.frozen if other != column]
         self.frozen = others if column in self.frozen else [*others, column]
-        self._rebuild(self.place)
+        self._rebuild(self.cell)
 
     def set_only_affected(self, only_affected: bool) -> None:
         self.only_affected = only_affected
         self._show_preview()
 
-    def set_place(self, place: Place) -> None:
+    def set_cell(self, place: CellRef) -> None:
         """The grid calls this when its current cell changes."""
-        if place != self.place:
-            self.place = place
-            self.place_changed.emit()
+        if place != self.cell:
+            self.cell = place
+            self.cell_changed.emit()
 
-    def go_to(self, place: Place) -> None:
+    def go_to(self, place: CellRef) -> None:
         """Select a cell, clearing any filters that hide it. With no row, select the first shown."""
         if place.column in self.hidden:
             self.set_hidden(self.hidden - {place.column})
@@ -160,7 +160,7 @@ class Display(QObject):
         elif self.document.jobs.is_busy(SHEET):
             self._wanted = place
         else:
-            self.place_wanted.emit(place)
+            self.cell_requested.emit(place)
 
     def _end_passing_comparison(self) -> None:
         if self.comparison and not self.comparison.outlasts_actions():
@@ -170,10 +170,10 @@ class Display(QObject):
     def _show_preview(self) -> None:
         preview = self.document.preview
         self._rebuild(
-            Place(None, _first_affected(preview) or self.place.column) if preview else None
+            CellRef(None, _first_affected(preview) or self.cell.column) if preview else None
         )
 
-    def _rebuild(self, then: Place | None = None) -> None:
+    def _rebuild(self, then: CellRef | None = None) -> None:
         document, problems = self.document, self.document.problems
         self._wanted = then or self._wanted
         standing = {slot: f for slot, f in self.filters.items() if f.applies(problems)}
@@ -212,7 +212,7 @@ class Display(QObject):
         self._is_announcing = False
         if wanted := self._wanted:
             self._wanted = None
-            self.place_wanted.emit(wanted)
+            self.cell_requested.emit(wanted)
 
 
 def _arranged(problems: Problems, filters: list[RowFilter], sort: Sort | None) -> Sheet:

@@ -49,7 +49,7 @@ class Document(QObject):
     # This carries the `Exported` after files were written.
     exported = Signal(object)
     # This carries a function that returns a project to open in this one's place.
-    successor_wanted = Signal(object)
+    successor_requested = Signal(object)
 
     def __init__(self, project: Project, snapshot: Snapshot, jobs: JobRunner, parent: QObject):
         super().__init__(parent)

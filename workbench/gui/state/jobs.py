@@ -15,7 +15,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from workbench import progress
 from workbench.errors import CancelledError, WorkbenchError
-from workbench.gui.state.imports import serialise_imports
+from workbench.gui.state.import_lock import serialise_imports
 
 T = TypeVar("T")
 
@@ -25,7 +25,7 @@ SHEET, PREVIEW = "sheet", "preview"
 # The user is waiting for these lanes. Threads that run Python slow each other, so other lanes pause
 # while an urgent job starts, and again while its result is painted.
 URGENT_LANES = (ACTIONS, SHEET, PREVIEW)
-RIGHT_OF_WAY_SECONDS = 0.2
+PRIORITY_SECONDS = 0.2
 PAINTING_SECONDS = 0.01
 
 _log = logging.getLogger(__name__)
@@ -52,7 +52,7 @@ class Job:
         self.share_done = self.share_done if share_done is None else share_done
 
 
-def explained(error: BaseException) -> str:
+def error_message(error: BaseException) -> str:
     """Word an error for the user. An unexpected one is also logged, with its traceback."""
     if isinstance(error, WorkbenchError):
         return str(error)
@@ -75,7 +75,7 @@ class JobRunner(QObject):
         serialise_imports()
         self.jobs: list[Job] = []
         self._lanes: dict[str, ThreadPoolExecutor] = {}
-        self._calm_from = 0.0
+        self._paused_until = 0.0
         self._callbacks: deque[Callable[[], object]] = deque()
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
@@ -97,7 +97,7 @@ class JobRunner(QObject):
         job = Job(lane, title, done, failed, stopped, can_cancel=can_cancel, is_trivial=is_trivial)
         self.jobs.append(job)
         if lane in URGENT_LANES and not is_trivial:
-            self.make_way(RIGHT_OF_WAY_SECONDS)
+            self.pause_background(PRIORITY_SECONDS)
         if is_trivial:
             self._work(job, work)
         else:
@@ -105,9 +105,9 @@ class JobRunner(QObject):
         self.changed.emit()
         return job
 
-    def make_way(self, seconds: float = PAINTING_SECONDS) -> None:
+    def pause_background(self, seconds: float = PAINTING_SECONDS) -> None:
         """For so long, jobs that are not urgent pause wherever they report their progress."""
-        self._calm_from = time.monotonic() + seconds
+        self._paused_until = time.monotonic() + seconds
 
     def post(self, callback: Callable[[], object]) -> None:
         """Run a callback on the GUI thread. Any thread may call this."""
@@ -142,16 +142,16 @@ class JobRunner(QObject):
         return self._lanes[lane]
 
     @property
-    def _is_making_way(self) -> bool:
-        return time.monotonic() < self._calm_from
+    def _is_paused(self) -> bool:
+        return time.monotonic() < self._paused_until
 
     def _work(self, job: Job, work: Callable[[], object]) -> None:
-        def hold_still() -> None:
-            while job.lane not in URGENT_LANES and not job.cancelled and self._is_making_way:
+        def wait_while_paused() -> None:
+            while job.lane not in URGENT_LANES and not job.cancelled and self._is_paused:
                 time.sleep(0.002)
 
         def watch(share_done: float | None) -> None:
-            hold_still()
+            wait_while_paused()
             job.watch(share_done)
 
         try:
@@ -161,8 +161,8 @@ class JobRunner(QObject):
         except CancelledError:
             outcome = partial(job.stopped or _ignore)
         except Exception as error:
-            outcome = partial(job.failed or self.failed.emit, explained(error))
-        hold_still()
+            outcome = partial(job.failed or self.failed.emit, error_message(error))
+        wait_while_paused()
         self.post(partial(self._finish, job, outcome))
 
     def _finish(self, job: Job, outcome: Callable[[], object]) -> None:
@@ -170,8 +170,8 @@ class JobRunner(QObject):
         if not job.stale:
             outcome()
         is_last = job.lane in URGENT_LANES and not any(map(self.is_busy, URGENT_LANES))
-        if is_last and (self._is_making_way or not job.is_trivial):
-            self.make_way()
+        if is_last and (self._is_paused or not job.is_trivial):
+            self.pause_background()
         self.changed.emit()
 
     def _call(self) -> None:

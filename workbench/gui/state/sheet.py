@@ -23,16 +23,16 @@ DENSITY_BINS = 240
 _UNSEEN = re.compile(
     r"^ +| +$| {2,}|[\x00-\x1f\x7f\xa0\xad\u2000-\u200b\u200e\u200f\u202a-\u202f\u2060\ufeff]"
 )
-_SIGNS = {"\n": "¶", "\r": "¶", "\t": "→", " ": "·"}
+_SYMBOLS = {"\n": "¶", "\r": "¶", "\t": "→", " ": "·"}
 
 
-def visible(text: str) -> str:
+def show_invisibles(text: str) -> str:
     """Replace stray spaces, line breaks and invisible characters with visible symbols."""
-    return _UNSEEN.sub(_signs, text.replace("\r\n", "\n"))
+    return _UNSEEN.sub(_symbols, text.replace("\r\n", "\n"))
 
 
-def _signs(found: re.Match[str]) -> str:
-    return "".join(_SIGNS.get(c, "°" if c.isspace() else "◊") for c in found[0])
+def _symbols(found: re.Match[str]) -> str:
+    return "".join(_SYMBOLS.get(c, "°" if c.isspace() else "◊") for c in found[0])
 
 
 class CellLook(NamedTuple):
@@ -120,11 +120,13 @@ class Sheet:
         marks = zip(self.marks(ids, column_id), self.marks(ids, None), strict=True)
         for new, old, (mark, row_mark) in zip(now, was, marks, strict=True):
             if new is None:
-                looks.append(CellLook(visible(old or ""), None, True, 0, 0))
+                looks.append(CellLook(show_invisibles(old or ""), None, True, 0, 0))
             elif new != old:
-                looks.append(CellLook(visible(new), visible(old or ""), False, 0, 0))
+                looks.append(
+                    CellLook(show_invisibles(new), show_invisibles(old or ""), False, 0, 0)
+                )
             else:
-                looks.append(CellLook(visible(new), None, False, mark, row_mark))
+                looks.append(CellLook(show_invisibles(new), None, False, mark, row_mark))
         return looks
 
     def looks_like(self, other: Sheet, column: int) -> bool:

@@ -7,9 +7,9 @@ from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QFont, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from workbench.gui.theme import colour, glyph
+from workbench.gui.theme import colour, icon_pixmap
 from workbench.gui.widgets.constants import LEFT, RIGHT
-from workbench.gui.widgets.overrides import guarded
+from workbench.gui.widgets.event_guard import guarded
 from workbench.gui.widgets.plain import tooltip
 from workbench.wording import figure
 
@@ -18,7 +18,7 @@ COLUMN_GAP = 14
 NAMES_KEEP = 0.28
 
 # A legend key is the icon and the theme colour that a series has in a plot.
-Key = tuple[str, str]
+LegendKey = tuple[str, str]
 
 
 def rough_percent(share: float) -> str:
@@ -33,7 +33,7 @@ def tidy_figure(number: float, digits: int = 6) -> str:
     return figure(number if abs(number) >= 1000 else float(f"{round(number, 12):.{digits}g}"))
 
 
-def swatches(*tones: str) -> list[Key]:
+def swatches(*tones: str) -> list[LegendKey]:
     return [("square-rounded", tone) for tone in tones]
 
 
@@ -83,10 +83,10 @@ class Figures(PaintedLines):
     def __init__(self) -> None:
         super().__init__()
         self.lines: Sequence[Sequence[str]] = ()
-        self._keys: dict[int, Key] = {}
+        self._keys: dict[int, LegendKey] = {}
         self._widths: list[int] = []
 
-    def show_lines(self, lines: Sequence[Sequence[str]], keys: Sequence[Key] = ()) -> None:
+    def show_lines(self, lines: Sequence[Sequence[str]], keys: Sequence[LegendKey] = ()) -> None:
         """Each line is a name and its figures. A line with no name is a heading. The named lines
         take the `keys` in turn, which makes a legend of them."""
         self.lines, metrics = lines, self.fontMetrics()
@@ -103,7 +103,7 @@ class Figures(PaintedLines):
             font.setWeight(QFont.Weight.DemiBold)
         painter.setFont(font)
         if key := self._keys.get(place):
-            painter.drawPixmap(0, int(line.center().y()) - 6, glyph(*key, 12))
+            painter.drawPixmap(0, int(line.center().y()) - 6, icon_pixmap(*key, 12))
             line.setLeft(18)
         # Short of room, the gaps narrow first, then the figures.
         room, wanted = self.width() * (1 - NAMES_KEEP), sum(self._widths) or 1

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLayout, QWidget
 
 from workbench.gui.theme import icon
-from workbench.gui.widgets.plain import Part, button, row, stack
+from workbench.gui.widgets.plain import LayoutPart, button, hbox, vbox
 
 
 class Fold(QWidget):
@@ -12,14 +12,14 @@ class Fold(QWidget):
 
     toggled = Signal()
 
-    def __init__(self, title: str, *parts: Part) -> None:
+    def __init__(self, title: str, *parts: LayoutPart) -> None:
         super().__init__()
         self._title = title
         self.button = button(title, lambda: self.set_open(not self.is_open), "link")
         self.button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         # Its arrow lines up with the text above it.
         self.button.setStyleSheet("padding-left: 0")
-        self.setLayout(stack(*parts, spacing=6))
+        self.setLayout(vbox(*parts, spacing=6))
         self.set_open(False)
 
     def show_count(self, count: int) -> None:
@@ -40,9 +40,9 @@ class Fold(QWidget):
 
 def folded(*parts: QWidget) -> QLayout:
     """Lay out the sections' links and any other widgets in one row, above the sections."""
-    line, folds = row(spacing=2), [part for part in parts if isinstance(part, Fold)]
+    line, sections = hbox(spacing=2), [part for part in parts if isinstance(part, Fold)]
     for part in parts:
         line.addWidget(*((part.button, 0) if isinstance(part, Fold) else (part, 1)))
-    if len(folds) == len(parts):
+    if len(sections) == len(parts):
         line.addStretch()
-    return stack(line, *folds, spacing=4)
+    return vbox(line, *sections, spacing=4)

@@ -5,21 +5,14 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import (
-    QModelIndex,
-    QRect,
-    QSize,
-    QStringListModel,
-    Qt,
-    Signal,
-)
+from PySide6.QtCore import QModelIndex, QRect, QSize, QStringListModel, Qt, Signal
 from PySide6.QtGui import QFont, QKeyEvent, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from workbench.gui.theme import colour, glyph
+from workbench.gui.theme import colour, icon_pixmap
 from workbench.gui.widgets.constants import CHOOSE_KEYS, LEFT, RIGHT, Index
+from workbench.gui.widgets.event_guard import guarded
 from workbench.gui.widgets.figures import elided
-from workbench.gui.widgets.overrides import guarded
 from workbench.gui.widgets.plain import tooltip
 
 
@@ -117,7 +110,9 @@ class _ItemDelegate(QStyledItemDelegate):
         if item.detail:
             line.setHeight(26)
         if item.sign:
-            painter.drawPixmap(line.left(), line.center().y() - 7, glyph(item.sign, item.tone, 16))
+            painter.drawPixmap(
+                line.left(), line.center().y() - 7, icon_pixmap(item.sign, item.tone, 16)
+            )
         line.setLeft(line.left() + 24)
         font = QFont(option.font)
         font.setWeight(QFont.Weight.DemiBold if item.is_heading else QFont.Weight.Normal)

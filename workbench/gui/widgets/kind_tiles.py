@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QWidget
 from workbench.engine.finding import KIND_TITLES, KINDS, Kind
 from workbench.engine.problem_counts import Tally
 from workbench.gui.state.problems import KIND_ICONS
-from workbench.gui.theme import colour, glyph
+from workbench.gui.theme import colour, icon_pixmap
 from workbench.gui.widgets.constants import LEFT, RIGHT
 from workbench.gui.widgets.figures import elided
-from workbench.gui.widgets.plain import literal, tooltip
+from workbench.gui.widgets.plain import no_mnemonic, tooltip
 
 # These would not fit beside a count.
 _SHORT_TITLES: dict[Kind, str] = {
@@ -69,7 +69,7 @@ class _Tile(QAbstractButton):
         super().__init__(parent)
         self._kind = kind
         self._state = (0, 0, False)
-        self.setText(literal(KIND_TITLES[kind]))
+        self.setText(no_mnemonic(KIND_TITLES[kind]))
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -95,7 +95,7 @@ class _Tile(QAbstractButton):
             painter.setPen(colour("accent") if self.hasFocus() else Qt.PenStyle.NoPen)
             painter.drawRoundedRect(self.rect().toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
             painter.setOpacity(1 if definite else 0.6)
-            painter.drawPixmap(8, 5, glyph(KIND_ICONS[self._kind], self._kind, 14))
+            painter.drawPixmap(8, 5, icon_pixmap(KIND_ICONS[self._kind], self._kind, 14))
             font = QFont(self.font())
             font.setPixelSize(12)
             font.setWeight(QFont.Weight.DemiBold if definite else QFont.Weight.Normal)

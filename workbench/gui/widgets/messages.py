@@ -17,24 +17,24 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.gui.widgets.plain import (
-    Part,
-    Sign,
+    IconLabel,
+    LayoutPart,
     button,
-    clear,
+    clear_layout,
     frame,
+    hbox,
     icon_button,
     label,
     named,
-    row,
-    stack,
     styled,
+    vbox,
 )
 
 Tone = Literal["good", "warning", "bad"]
 Choices = Mapping[str, Callable[[], object] | None]
 
 _GAP = 18
-_SIGNS = {"good": "check-circle-outline", "warning": "alert-outline", "bad": "alert-circle-outline"}
+_ICONS = {"good": "check-circle-outline", "warning": "alert-outline", "bad": "alert-circle-outline"}
 
 
 class MessageBar(QFrame):
@@ -42,12 +42,12 @@ class MessageBar(QFrame):
 
     def __init__(self) -> None:
         super().__init__()
-        self._sign = Sign(_SIGNS["good"])
+        self._icon = IconLabel(_ICONS["good"])
         self._text = label(wrap=True)
         self._text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._links = row()
+        self._links = hbox()
         close = icon_button("close", "Close this message", self.hide)
-        self.setLayout(layout := row(self._sign, self._text, self._links, close, margins=(12, 5)))
+        self.setLayout(layout := hbox(self._icon, self._text, self._links, close, margins=(12, 5)))
         layout.setStretchFactor(self._text, 1)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.hide()
@@ -58,9 +58,9 @@ class MessageBar(QFrame):
 
     def say(self, text: str, tone: Tone = "bad", links: Choices | None = None) -> None:
         styled(self, tone)
-        self._sign.show_sign(_SIGNS[tone], tone)
+        self._icon.set_icon(_ICONS[tone], tone)
         self._text.setText(text)
-        clear(self._links)
+        clear_layout(self._links)
         for name, follow in (links or {}).items():
             self._links.addWidget(button(name, follow, "link"))
         self.show()
@@ -71,14 +71,14 @@ class EmptyState(QFrame):
 
     def __init__(self, sign: str, title: str = "", hint: str = "") -> None:
         super().__init__()
-        self._sign = Sign(sign, "faint", 34)
+        self._icon = IconLabel(sign, "faint", 34)
         self._title, self._hint = label(title, "strong", wrap=True), label(hint, "muted", wrap=True)
         for text in (self._title, self._hint):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        parts = (..., row(..., self._sign, ...), self._title, self._hint, ...)
-        self.setLayout(stack(*parts, margins=(22, 12), spacing=6))
+        parts = (..., hbox(..., self._icon, ...), self._title, self._hint, ...)
+        self.setLayout(vbox(*parts, margins=(22, 12), spacing=6))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
-        self._sign.setVisible(bool(sign))
+        self._icon.setVisible(bool(sign))
 
     def say(self, title: str, hint: str) -> None:
         self._title.setText(title)
@@ -112,17 +112,17 @@ class Dialog(QDialog):
 class FormDialog(Dialog):
     """A dialog as tall as its contents. In a lower window, all but its buttons scroll."""
 
-    def arrange(self, parts: Iterable[Part], footer: QLayout) -> None:
-        self._content = frame(stack(*parts, ..., spacing=14, margins=(22, 0)))
+    def arrange(self, parts: Iterable[LayoutPart], footer: QLayout) -> None:
+        self._content = frame(vbox(*parts, ..., spacing=14, margins=(22, 0)))
         self._content.installEventFilter(self)
-        self._footer = frame(stack(footer, margins=(22, 0)))
+        self._footer = frame(vbox(footer, margins=(22, 0)))
         self._footer.installEventFilter(self)
         scroller = QScrollArea(widgetResizable=True)
         scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroller.setWidget(self._content)
-        self.setLayout(stack(scroller, self._footer, spacing=_GAP, margins=(0, _GAP)))
+        self.setLayout(vbox(scroller, self._footer, spacing=_GAP, margins=(0, _GAP)))
 
     def open(self) -> None:
         self.ensurePolished()
@@ -158,7 +158,7 @@ class Question(FormDialog):
             make = self.main_button if name == list(choices)[-1] else button
             self.buttons[name] = make(name, partial(self._choose, then))
         words = (label(title, "heading", wrap=True), label(text, "muted", wrap=True))
-        self.arrange([stack(*words, spacing=6)], row(..., *self.buttons.values()))
+        self.arrange([vbox(*words, spacing=6)], hbox(..., *self.buttons.values()))
         self.buttons[list(choices)[-1]].setFocus()
 
     def _choose(self, then: Callable[[], object] | None) -> None:
@@ -180,11 +180,9 @@ class TextPrompt(Dialog):
         self.save.setShortcut("Ctrl+Return")
         self.save.setEnabled(False)
         self.text.modificationChanged.connect(self.save.setEnabled)
-        words = stack(
-            label(title, "heading", wrap=True), label(hint, "muted", wrap=True), spacing=4
-        )
-        buttons = row(..., button("Close", self.reject), self.save)
-        self.setLayout(stack(words, self.text, buttons, spacing=14, margins=(22, 20)))
+        words = vbox(label(title, "heading", wrap=True), label(hint, "muted", wrap=True), spacing=4)
+        buttons = hbox(..., button("Close", self.reject), self.save)
+        self.setLayout(vbox(words, self.text, buttons, spacing=14, margins=(22, 20)))
 
     def _save(self) -> None:
         self.accept()

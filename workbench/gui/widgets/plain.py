@@ -23,15 +23,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.gui.theme import glyph, icon
+from workbench.gui.theme import icon, icon_pixmap
 
 W = TypeVar("W", bound=QWidget)
 Shortcut = str | QKeySequence.StandardKey
 # A widget, a nested layout, or `...` for the space that is left over.
-Part = QWidget | QLayout | EllipsisType
+LayoutPart = QWidget | QLayout | EllipsisType
 
 
-def literal(text: str) -> str:
+def no_mnemonic(text: str) -> str:
     """Escape text for buttons, menus and tabs, where & would underline the next letter."""
     return text.replace("&", "&&")
 
@@ -61,8 +61,8 @@ def named(widget: W, name: str) -> W:
     return widget
 
 
-def tick_box(text: str, ticked: bool = False) -> QCheckBox:
-    widget = QCheckBox(literal(text))
+def check_box(text: str, ticked: bool = False) -> QCheckBox:
+    widget = QCheckBox(no_mnemonic(text))
     widget.setChecked(ticked)
     return widget
 
@@ -84,7 +84,7 @@ def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
 def button(
     text: str, clicked: Callable[[], object] | None = None, look: str = "", sign: str = ""
 ) -> QPushButton:
-    widget = styled(QPushButton(literal(text), autoDefault=False), look)
+    widget = styled(QPushButton(no_mnemonic(text), autoDefault=False), look)
     if sign:
         widget.setIcon(icon(sign, {"primary": "on_accent", "link": "accent"}.get(look, "muted")))
     if clicked:
@@ -103,10 +103,10 @@ def icon_button(sign: str, name: str, clicked: Callable[[], object]) -> QToolBut
 def action(
     parent: QObject, text: str, run: Callable[[], object], sign: str = "", *shortcuts: Shortcut
 ) -> QAction:
-    made = QAction(literal(text), parent)
+    made = QAction(no_mnemonic(text), parent)
     if sign:
         made.setIcon(icon(sign))
-        made.setProperty("sign", sign)
+        made.setProperty("icon_name", sign)
     keys: list[QKeySequence] = []
     for each in shortcuts:
         keys += [QKeySequence(each)] if isinstance(each, str) else QKeySequence.keyBindings(each)
@@ -127,12 +127,12 @@ def local_action(
     return made
 
 
-def row(*parts: Part, spacing: int = 8, margins: tuple[int, int] = (0, 0)) -> QHBoxLayout:
+def hbox(*parts: LayoutPart, spacing: int = 8, margins: tuple[int, int] = (0, 0)) -> QHBoxLayout:
     _fill(layout := QHBoxLayout(), parts, spacing, margins)
     return layout
 
 
-def stack(*parts: Part, spacing: int = 8, margins: tuple[int, int] = (0, 0)) -> QVBoxLayout:
+def vbox(*parts: LayoutPart, spacing: int = 8, margins: tuple[int, int] = (0, 0)) -> QVBoxLayout:
     _fill(layout := QVBoxLayout(), parts, spacing, margins)
     return layout
 
@@ -143,7 +143,7 @@ def frame(layout: QLayout, look: str = "") -> QFrame:
     return widget
 
 
-def scrolling(layout: QLayout) -> QScrollArea:
+def scroll_area(layout: QLayout) -> QScrollArea:
     """Wrap a panel's body so that it scrolls vertically when it must."""
     scroller = styled(QScrollArea(widgetResizable=True), "panel")
     scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -151,7 +151,7 @@ def scrolling(layout: QLayout) -> QScrollArea:
     return scroller
 
 
-def clear(layout: QLayout) -> None:
+def clear_layout(layout: QLayout) -> None:
     while item := layout.takeAt(0):
         if widget := item.widget():
             widget.hide()
@@ -159,7 +159,7 @@ def clear(layout: QLayout) -> None:
 
 
 def _fill(
-    layout: QBoxLayout, parts: Iterable[Part], spacing: int, margins: tuple[int, int]
+    layout: QBoxLayout, parts: Iterable[LayoutPart], spacing: int, margins: tuple[int, int]
 ) -> None:
     layout.setSpacing(spacing)
     layout.setContentsMargins(*margins, *margins)
@@ -172,7 +172,7 @@ def _fill(
             layout.addStretch(1)
 
 
-class Sign(QWidget):
+class IconLabel(QWidget):
     """A widget that shows only an icon, and follows the theme."""
 
     def __init__(self, name: str, tone: str = "muted", size: int = 18) -> None:
@@ -180,16 +180,16 @@ class Sign(QWidget):
         self._name, self._tone = name, tone
         self.setFixedSize(size, size)
 
-    def show_sign(self, name: str, tone: str) -> None:
+    def set_icon(self, name: str, tone: str) -> None:
         self._name, self._tone = name, tone
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, glyph(self._name, self._tone, self.width()))
+            painter.drawPixmap(0, 0, icon_pixmap(self._name, self._tone, self.width()))
 
 
-class OneLine(QLabel):
+class ElidedLabel(QLabel):
     """A one-line label that elides its text, and shows all of it as a tooltip."""
 
     def __init__(self, text: str = "", look: str = "") -> None:

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QGraphicsGridLayout, QSizePolicy, QWidget
 
 from workbench.compute.plot_summaries import Range
 from workbench.gui.theme import colour, faded
-from workbench.gui.widgets.plain import named, stack
+from workbench.gui.widgets.plain import named, vbox
 from workbench.table.arrays import Floats
 
 AXIS_WIDTH, OVERHANG = 36, 6
@@ -105,7 +105,7 @@ class Plot(QWidget):
         self._name, self._axes, self._font = name, axes, QFont(self.font())
         self._font.setPixelSize(10)
         self._can_brush, self._ground = can_brush, QColor()
-        self.setLayout(holder := stack())
+        self.setLayout(holder := vbox())
         self._holder = holder
         self.set_height(height, 2 * height)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)

@@ -13,13 +13,13 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 from workbench.engine.step import Menu
 from workbench.engine.step_registry import STEPS
 from workbench.gui.grid.headers import type_icon, type_label
-from workbench.gui.state.comparisons import ChangedCellsView, RemovedRows
-from workbench.gui.state.display import Place, Sort
+from workbench.gui.state.change_views import ChangedCellsView, RemovedRowsView
+from workbench.gui.state.display import CellRef, Sort
 from workbench.gui.theme import icon
 from workbench.gui.tools import declared
 from workbench.gui.widgets.plain import action, local_action, tooltip
 from workbench.gui.workspace.clipboard import copy_cells, paste_cells
-from workbench.gui.workspace.palette import Command, Palette
+from workbench.gui.workspace.command_palette import Command, CommandPalette
 from workbench.gui.workspace.review_actions import ReviewActions
 from workbench.gui.workspace.toolbar import Toolbar
 from workbench.gui.workspace.workspace import Workspace
@@ -82,8 +82,8 @@ class Commands(QObject):
         self.export = self.toolbar.export
         workspace.addToolBar(self.toolbar)
         workspace.addAction(action(self, "Cancel", self._escape, "", "Esc"))
-        self._grid.cell_menu_wanted.connect(self._show_cell_menu)
-        self._grid.column_menu_wanted.connect(self._show_column_menu)
+        self._grid.cell_menu_requested.connect(self._show_cell_menu)
+        self._grid.column_menu_requested.connect(self._show_column_menu)
         self._document.changed.connect(self._refresh)
         self._refresh()
 
@@ -92,10 +92,10 @@ class Commands(QObject):
         bar = window.findChild(QMenuBar)
         commands = list(self._commands_in(bar.actions() if bar else [], ""))
         for column in self._document.table.columns:
-            go = partial(display.go_to, Place(display.place.row, column.id))
+            go = partial(display.go_to, CellRef(display.cell.row, column.id))
             detail = f"Go to this column ({type_label(column)})"
             commands.append(Command(column.name, detail, type_icon(column), "", go))
-        Palette(window, commands).open()
+        CommandPalette(window, commands).open()
 
     def _start_search(self) -> None:
         self.toolbar.search.setFocus()
@@ -110,7 +110,11 @@ class Commands(QObject):
             elif each.isEnabled() and not each.isSeparator():
                 keys = each.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
                 yield Command(
-                    title, helps.get(each) or where, each.property("sign") or "", keys, each.trigger
+                    title,
+                    helps.get(each) or where,
+                    each.property("icon_name") or "",
+                    keys,
+                    each.trigger,
                 )
 
     def _declared_tools(self) -> dict[str, list[QAction]]:
@@ -143,7 +147,7 @@ class Commands(QObject):
 
         def explore(column: str) -> None:
             self._workspace.reveal("Columns")
-            display.column_wanted.emit(column)
+            display.column_requested.emit(column)
 
         def sort(descending: bool, column: str) -> None:
             display.set_sort(Sort(column, descending))
@@ -164,7 +168,7 @@ class Commands(QObject):
         display = self._display
         docks = [dock.toggleViewAction() for dock in self._workspace.docks.by_side.values()]
         show_changed = partial(display.compare, ChangedCellsView())
-        show_removed = partial(display.compare, RemovedRows())
+        show_removed = partial(display.compare, RemovedRowsView())
         changes = [
             action(self, "Changed cells", show_changed, "compare-horizontal"),
             action(self, "Removed rows", show_removed, "table-row-remove"),

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabBar,
 
 from workbench.gui.state.display import Display
 from workbench.gui.tools import Panel, Side, declared
-from workbench.gui.widgets.plain import frame, icon_button, row, stack, styled
-from workbench.gui.workspace.pages import Panels
+from workbench.gui.widgets.plain import frame, hbox, icon_button, styled, vbox
+from workbench.gui.workspace.panel_loader import PanelLoader
 
 LEFT_WIDTH, RIGHT_WIDTH = 270, 290
 
@@ -23,10 +23,10 @@ class Docks(QObject):
     def __init__(self, host: QMainWindow, display: Display) -> None:
         super().__init__(host)
         self._host = host
-        self.panels = Panels(display)
+        self.panels = PanelLoader(display)
         self.tabs = {side: _tabs() for side in get_args(Side)}
         # The one panel that was opened from a menu and has a closable tab.
-        self._guest: Panel | None = None
+        self._closable: Panel | None = None
         for declaration in declared()[0]:
             if declaration.menu is None:
                 self._add_tab(declaration)
@@ -69,10 +69,10 @@ class Docks(QObject):
 
     def reveal(self, title: str) -> None:
         declaration = next(each for each in declared()[0] if each.title == title)
-        if declaration.menu and declaration is not self._guest:
+        if declaration.menu and declaration is not self._closable:
             # There is room for only one such tab.
-            self._close_guest()
-            self._guest = declaration
+            self._close_panel()
+            self._closable = declaration
             self._add_tab(declaration)
         self.tabs[declaration.side].setCurrentWidget(self.panels.pages[title])
         self.panels.pages[title].build()
@@ -100,19 +100,19 @@ class Docks(QObject):
         title, tabs = declaration.title, self.tabs[declaration.side]
         number = tabs.addTab(self.panels.page_for(declaration), title)
         if declaration.menu:
-            close = styled(icon_button("close", f"Close {title}", self._close_guest), "tiny")
+            close = styled(icon_button("close", f"Close {title}", self._close_panel), "tiny")
             tabs.tabBar().setTabButton(number, QTabBar.ButtonPosition.RightSide, close)
 
-    def _close_guest(self) -> None:
+    def _close_panel(self) -> None:
         """The closed panel keeps its settings, and does no work while it is hidden."""
-        if guest := self._guest:
-            self._guest, tabs = None, self.tabs[guest.side]
-            tabs.removeTab(tabs.indexOf(self.panels.pages[guest.title]))
+        if closable := self._closable:
+            self._closable, tabs = None, self.tabs[closable.side]
+            tabs.removeTab(tabs.indexOf(self.panels.pages[closable.title]))
 
     def _dock(self, title: str, content: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
         dock = QDockWidget(title, self._host)
         dock.setObjectName(title)
-        dock.setWidget(holder := frame(stack(content), "panel"))
+        dock.setWidget(holder := frame(vbox(content), "panel"))
         # What a panel asks for must not push the window off the screen.
         holder.setMinimumSize(280 if area == _RIGHT else 230, 110)
         dock.setTitleBarWidget(_grip())
@@ -133,6 +133,6 @@ def _tabs() -> QTabWidget:
 
 def _grip() -> QWidget:
     """The tabs say what a dock holds, so its title bar is only something to drag it by."""
-    grip = frame(row(margins=(0, 3)), "panel")
+    grip = frame(hbox(margins=(0, 3)), "panel")
     grip.setCursor(Qt.CursorShape.OpenHandCursor)
     return grip

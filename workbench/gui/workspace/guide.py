@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 from workbench.engine.finding import Confidence
 from workbench.gui.panels.problems import fix_likely, fix_sure
 from workbench.gui.review.review import Review
-from workbench.gui.widgets.overrides import guarded
-from workbench.gui.widgets.plain import Sign, button, icon_button, label, row, stack, styled
+from workbench.gui.widgets.event_guard import guarded
+from workbench.gui.widgets.plain import IconLabel, button, hbox, icon_button, label, styled, vbox
 from workbench.project.checker import accept_label
 from workbench.project.exporter import Exported
 
@@ -32,8 +32,8 @@ class Stage:
 
 class Guide(QFrame):
     # The user has closed the guide, or has reached its end.
-    outgrown = Signal()
-    export_wanted = Signal()
+    finished = Signal()
+    export_requested = Signal()
 
     def __init__(self, review: Review) -> None:
         super().__init__()
@@ -48,14 +48,14 @@ class Guide(QFrame):
         self.dismiss = icon_button(
             "close", "Close the guide. Help > Guide brings it back", self._end
         )
-        words = stack(row(self.title, self._place, ...), self.advice, spacing=1)
-        compass = Sign("compass-outline", "accent", 22)
-        layout = row(compass, words, self.next, self.dismiss, spacing=10, margins=(12, 6))
+        words = vbox(hbox(self.title, self._place, ...), self.advice, spacing=1)
+        compass = IconLabel("compass-outline", "accent", 22)
+        layout = hbox(compass, words, self.next, self.dismiss, spacing=10, margins=(12, 6))
         layout.setStretchFactor(words, 1)
         styled(self, "info").setLayout(layout)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.hide()
-        review.display.place_changed.connect(self._notice_a_look)
+        review.display.cell_changed.connect(self._notice_a_look)
         self._document.problems_changed.connect(self._refresh)
         self._document.preview_changed.connect(self._refresh)
         self._document.exported.connect(self._notice_export)
@@ -99,7 +99,7 @@ class Guide(QFrame):
                 "Export",
                 "You get the cleaned table, and a report of what was done and what is left.",
                 "Export the table…",
-                self.export_wanted.emit,
+                self.export_requested.emit,
                 lambda: False,
             ),
         ]
@@ -147,7 +147,7 @@ class Guide(QFrame):
     def _notice_export(self, exported: Exported) -> None:
         if self.isVisible():
             self._exported = exported
-            self.outgrown.emit()
+            self.finished.emit()
             self._refresh()
 
     def _refresh(self) -> None:
@@ -166,5 +166,5 @@ class Guide(QFrame):
     def _end(self) -> None:
         self._exported = None
         self.hide()
-        self.outgrown.emit()
-        self._review.keyboard_wanted.emit()
+        self.finished.emit()
+        self._review.keyboard_requested.emit()

@@ -27,15 +27,15 @@ class ReviewActions(QObject):
         for each, made in self._decisions.items():
             made.setAutoRepeat(each is ACCEPT or each is GENUINE)
         self._edit = add("Edit the cell", review.ask_for_value, "pencil-outline", "E")
-        history = partial(review.display.panel_wanted.emit, CELL_HISTORY)
+        history = partial(review.display.panel_requested.emit, CELL_HISTORY)
         self.cell_actions = [
             self._edit,
             *self._decisions.values(),
-            add("Add a note…", review.note_wanted.emit, "note-text-outline", "T"),
+            add("Add a note…", review.note_requested.emit, "note-text-outline", "T"),
             add("Show the cell's history", history, "history", "H"),
         ]
         self.moves = [
-            add(title, partial(review.in_turn, partial(review.move, *way)), sign, key)
+            add(title, partial(review.enqueue, partial(review.move, *way)), sign, key)
             for title, way, sign, key in (
                 ("Next problem", (1, False), "chevron-down", "N"),
                 ("Previous problem", (-1, False), "chevron-up", "P"),
@@ -43,14 +43,14 @@ class ReviewActions(QObject):
                 ("Previous finding", (-1, True), "chevron-double-up", "Shift+P"),
             )
         ]
-        other = partial(review.in_turn, review.next_hit)
+        other = partial(review.enqueue, review.next_hit)
         self.moves.append(add("Other problem at this cell", other, "layers-outline", "O"))
         # The grid handles Enter only once a preview is ready. This queues an earlier Enter.
-        confirm = partial(review.in_turn, review.document.apply_preview)
+        confirm = partial(review.enqueue, review.document.apply_preview)
         self._confirm = add("Apply the preview", confirm, "", "Return")
         review.changed.connect(self._refresh)
-        review.keyboard_wanted.connect(grid.setFocus)
-        review.comparison_wanted.connect(self._compare)
+        review.keyboard_requested.connect(grid.setFocus)
+        review.comparison_requested.connect(self._compare)
         self._refresh()
 
     def _refresh(self) -> None:

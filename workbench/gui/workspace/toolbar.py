@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QSizePolicy, QToolBar, QToolButt
 from workbench.gui.state.display import Display
 from workbench.gui.state.filters import SearchFilter
 from workbench.gui.theme import icon
-from workbench.gui.widgets.overrides import guarded
-from workbench.gui.widgets.plain import button, frame, row
+from workbench.gui.widgets.event_guard import guarded
+from workbench.gui.widgets.plain import button, frame, hbox
 
 TYPING_PAUSE_MS = 200
 ROOM_FOR_WORDS = 1060
@@ -77,7 +77,7 @@ class Toolbar(QToolBar):
         self.addWidget(space)
         self.search = SearchField(display)
         self.export = button("Export…", export, "primary", "tray-arrow-up")
-        ending = frame(row(self.search, self.export, spacing=10))
+        ending = frame(hbox(self.search, self.export, spacing=10))
         ending.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         self.addWidget(ending)
 

@@ -12,13 +12,13 @@ from PySide6.QtWidgets import QMainWindow, QWidget
 from workbench.engine.step import Step
 from workbench.gui.grid.bars import PreviewBar, RowsBar
 from workbench.gui.grid.grid import Grid
-from workbench.gui.panels.step import StepPanel
+from workbench.gui.panels.step_form import StepPanel
 from workbench.gui.review.inspector import Inspector
 from workbench.gui.review.review import Review
 from workbench.gui.state.display import Display
 from workbench.gui.state.document import Document
-from workbench.gui.widgets.overrides import guarded
-from workbench.gui.widgets.plain import frame, stack
+from workbench.gui.widgets.event_guard import guarded
+from workbench.gui.widgets.plain import frame, vbox
 from workbench.gui.workspace.docks import Docks
 from workbench.gui.workspace.guide import Guide
 from workbench.history.revision import Entry
@@ -29,7 +29,7 @@ ROOMY_WIDTH, ROOMY_HEIGHT = 1150, 620
 
 class Workspace(QMainWindow):
     # The user wants to change how the file is read.
-    reading_wanted = Signal()
+    reading_requested = Signal()
 
     def __init__(self, document: Document, parent: QWidget) -> None:
         super().__init__(parent)
@@ -39,11 +39,11 @@ class Workspace(QMainWindow):
         self.display = display = Display(document)
         self.review = Review(display)
         self.grid = Grid(display)
-        self.rows_bar = RowsBar(display, self.reading_wanted.emit)
+        self.rows_bar = RowsBar(display, self.reading_requested.emit)
         self.preview_bar = PreviewBar(display, self.cancel_step, self.apply_step)
         self.inspector = Inspector(display, self.review, self.grid.edit_current)
         self.guide = Guide(self.review)
-        centre = stack(
+        centre = vbox(
             self.guide, self.rows_bar, self.preview_bar, self.grid, self.inspector, spacing=0
         )
         self.setCentralWidget(frame(centre))
@@ -57,9 +57,9 @@ class Workspace(QMainWindow):
         document.preview_changed.connect(self._follow_preview)
         document.preview_applied.connect(self._close_step)
         document.changed.connect(self._close_step)
-        display.step_wanted.connect(lambda step: self.start_step(type(step), dict(step)))
-        display.edit_wanted.connect(self.edit_step)
-        display.panel_wanted.connect(self.reveal)
+        display.step_requested.connect(lambda step: self.start_step(type(step), dict(step)))
+        display.edit_requested.connect(self.edit_step)
+        display.panel_requested.connect(self.reveal)
 
     def start_step(self, step: type[Step], values: Mapping[str, Any] | None = None) -> None:
         """Open a step's form, on the selected columns unless `values` are given."""

@@ -10,8 +10,8 @@ from PySide6.QtCore import QSignalBlocker
 from workbench.engine.step import unless_quantity
 from workbench.gui.features.base.form import chooser, titled
 from workbench.gui.features.base.live_panel import LackError, LivePanel
-from workbench.gui.state.display import Display, Place
-from workbench.gui.widgets.plain import Part
+from workbench.gui.state.display import CellRef, Display
+from workbench.gui.widgets.plain import LayoutPart
 from workbench.prepare.suitable_columns import varied_first
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -33,12 +33,14 @@ class ColumnPanel(LivePanel[R]):
         super().__init__(display)
         self.chooser = chooser("Column", self._choose)
         # The grid starts on its first cell, which is nobody's choice.
-        self._place = None if _is_at_the_start(display) else display.place.column
+        self._place = None if _is_at_the_start(display) else display.cell.column
         # Whether the chooser has yet to try the grid's current column.
         self._is_behind = True
-        display.place_changed.connect(self._follow_place)
+        display.cell_changed.connect(self._follow_place)
 
-    def arrange(self, controls: Sequence[Part], results: Sequence[Part], *footer: Part) -> None:
+    def arrange(
+        self, controls: Sequence[LayoutPart], results: Sequence[LayoutPart], *footer: LayoutPart
+    ) -> None:
         super().arrange([titled(self.chooser), *controls], results, *footer)
 
     @property
@@ -70,11 +72,11 @@ class ColumnPanel(LivePanel[R]):
         self._is_behind = False
         self.refresh()
         if is_by_hand:
-            self.display.go_to(Place(self.display.place.row, self.chooser.value()))
+            self.display.go_to(CellRef(self.display.cell.row, self.chooser.value()))
 
     def _follow_place(self) -> None:
-        if self.display.place.column != self._place:
-            self._place = self.display.place.column
+        if self.display.cell.column != self._place:
+            self._place = self.display.cell.column
             self._is_behind = True
             self.chooser.set_value(self._place)
             if not self.isVisible():
@@ -82,5 +84,5 @@ class ColumnPanel(LivePanel[R]):
 
 
 def _is_at_the_start(display: Display) -> bool:
-    table, place = display.document.table, display.place
+    table, place = display.document.table, display.cell
     return display.column in table.columns[:1] and place.row in table.rows.ids[:1]

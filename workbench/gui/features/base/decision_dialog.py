@@ -13,9 +13,18 @@ from PySide6.QtWidgets import QLayout, QLineEdit, QPushButton, QWidget
 
 from workbench.gui.state.display import Display
 from workbench.gui.state.jobs import ACTIONS
-from workbench.gui.widgets.keys import KeyButton
+from workbench.gui.widgets.keyboard import KeyButton
 from workbench.gui.widgets.messages import Dialog, EmptyState
-from workbench.gui.widgets.plain import OneLine, action, button, frame, named, row, stack, styled
+from workbench.gui.widgets.plain import (
+    ElidedLabel,
+    action,
+    button,
+    frame,
+    hbox,
+    named,
+    styled,
+    vbox,
+)
 from workbench.project.project import Project
 
 T = TypeVar("T")
@@ -23,7 +32,7 @@ T = TypeVar("T")
 _LANE = "deciding"
 
 
-class DecidingDialog(Dialog):
+class DecisionDialog(Dialog):
     """A subclass builds its widgets, calls `arrange`, and shows what is open in `reload`."""
 
     def __init__(self, display: Display, parent: QWidget, title: str, sign: str) -> None:
@@ -31,7 +40,7 @@ class DecidingDialog(Dialog):
         self.display, self.document = display, display.document
         self.prefer_size(860, 580)
         self.empty = EmptyState(sign)
-        self.status = OneLine(look="muted")
+        self.status = ElidedLabel(look="muted")
         self.note = named(
             QLineEdit(placeholderText="Note for the next decision (optional)"), "Note"
         )
@@ -39,7 +48,7 @@ class DecidingDialog(Dialog):
         self._is_acting = self._is_loading = False
         self._undoable = 0
         self._revision = self.document.snapshot.revision
-        self.undo = button("Undo", partial(self.in_turn, self._undo), sign="undo")
+        self.undo = button("Undo", partial(self.enqueue, self._undo), sign="undo")
         self.undo.setEnabled(False)
         self.addAction(action(self, "Undo", self.undo.click, "", QKeySequence.StandardKey.Undo))
         self.document.jobs.changed.connect(self._catch_up)
@@ -50,26 +59,26 @@ class DecidingDialog(Dialog):
         raise NotImplementedError
 
     def arrange(self, top: QLayout, view: QWidget, under: QLayout, *main: QPushButton) -> None:
-        self._view, self._body = view, frame(stack(view, under))
-        footer = row(self.note, self.undo, button("Close", self.reject), *main)
+        self._view, self._body = view, frame(vbox(view, under))
+        footer = hbox(self.note, self.undo, button("Close", self.reject), *main)
         parts = (top, self._body, self.empty, self.status, footer)
-        self.setLayout(layout := stack(*parts, spacing=10, margins=(16, 14)))
+        self.setLayout(layout := vbox(*parts, spacing=10, margins=(16, 14)))
         layout.setStretchFactor(self._body, 1)
         self._body.hide()
 
     def key_button(self, text: str, key: str, help: str, run: Callable[[], object]) -> KeyButton:
         self.add_key(text, key, run)
-        return KeyButton(text, key, help, partial(self.in_turn, run))
+        return KeyButton(text, key, help, partial(self.enqueue, run))
 
     def add_key(self, text: str, key: str, run: Callable[[], object]) -> None:
-        made = action(self, text, partial(self.in_turn, run), "", key)
+        made = action(self, text, partial(self.enqueue, run), "", key)
         made.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         self.addAction(made)
 
     def main_button(self, text: str, clicked: Callable[[], object]) -> QPushButton:
-        return super().main_button(text, partial(self.in_turn, clicked))
+        return super().main_button(text, partial(self.enqueue, clicked))
 
-    def in_turn(self, key: Callable[[], object]) -> None:
+    def enqueue(self, key: Callable[[], object]) -> None:
         """Queue a key's action until the previous decision is done and its result is shown."""
         self._keys.append(key)
         self._run_keys()
@@ -108,7 +117,7 @@ class DecidingDialog(Dialog):
         self.document.act(title, work)
         self._is_acting = True
 
-    def complain(self, message: str) -> None:
+    def show_error(self, message: str) -> None:
         styled(self.status, "bad").setText(message)
 
     def _undo(self) -> None:
@@ -137,7 +146,7 @@ class DecidingDialog(Dialog):
 
     def _fail(self, message: str) -> None:
         self._keys.clear()
-        self.complain(message)
+        self.show_error(message)
 
     def _stop(self) -> None:
         self._is_acting = False

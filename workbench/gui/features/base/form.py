@@ -9,12 +9,12 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QBoxLayout, QLayout, QWidget
 
 from workbench.declarations import ChoiceLabels, Declared, Input, marker
+from workbench.gui.forms.checklist import ChecklistEditor
 from workbench.gui.forms.editors import ChoiceEditor, Editor
 from workbench.gui.forms.form import Form
-from workbench.gui.forms.ticks import TicksEditor
 from workbench.gui.state.document import Document
 from workbench.gui.widgets.folds import Fold, folded
-from workbench.gui.widgets.plain import label, row, tooltip
+from workbench.gui.widgets.plain import hbox, label, tooltip
 from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.table.train_test import data_columns
@@ -35,12 +35,12 @@ def titled(editor: ChoiceEditor) -> QLayout:
     """Lay out a chooser on one line with its name."""
     title = label(editor.box.accessibleName(), "section")
     title.setMinimumWidth(TITLE_WIDTH)
-    line = row(title, editor, spacing=4)
+    line = hbox(title, editor, spacing=4)
     line.setStretch(1, 1)
     return line
 
 
-class ColumnTicks(TicksEditor):
+class ColumnChecklist(ChecklistEditor):
     def __init__(self) -> None:
         super().__init__({}, shown=5)
         self._names: list[str] = []
@@ -52,13 +52,13 @@ class ColumnTicks(TicksEditor):
             self.set_choices(dict.fromkeys(names))
 
 
-class ColumnsFold(Fold):
+class CollapsibleColumns(Fold):
     """A checklist of columns, collapsed behind a link that counts the ticks."""
 
     edited = Signal()
 
     def __init__(self, title: str) -> None:
-        self.ticks = ColumnTicks()
+        self.ticks = ColumnChecklist()
         self.ticks.list.setAccessibleName(title)
         super().__init__(title, self.ticks)
         self.ticks.edited.connect(self._on_edit)
@@ -77,7 +77,7 @@ class ColumnsFold(Fold):
         self.edited.emit()
 
 
-class MoreColumns(ColumnsFold):
+class MoreColumns(CollapsibleColumns):
     """It lists further columns to treat like the one that is shown."""
 
     def __init__(self, document: Document) -> None:
@@ -109,7 +109,7 @@ class PanelForm(Form[D]):
         editors: Mapping[str, Editor] | None = None,
     ) -> None:
         lists = {
-            name: ColumnTicks()
+            name: ColumnChecklist()
             for name, field in declared.model_fields.items()
             if marker(field, Input) == Input("columns") and name not in leave_out
         }
@@ -119,15 +119,15 @@ class PanelForm(Form[D]):
         for block in blocks.values():
             layout.removeWidget(block)
         for names in lines:
-            layout.addLayout(line := row())
+            layout.addLayout(line := hbox())
             for name in names.split():
                 is_choice = isinstance(self.editors[name], ChoiceEditor)
                 blocks[name].setMinimumWidth(NARROWEST_FIELD)
                 line.addWidget(blocks.pop(name), 2 if is_choice else 1)
-        self._folded = list(blocks)
+        self._collapsed = list(blocks)
         self.more = Fold("Options", *blocks.values())
         layout.addLayout(folded(self.more, *beside))
-        self.edited.connect(self._update_fold)
+        self.edited.connect(self._update_options)
         self.set_values()
 
     def offer_columns(
@@ -138,7 +138,7 @@ class PanelForm(Form[D]):
         every = data_columns(table)
         for name, editor in self.editors.items():
             field, columns = self._declared.model_fields[name], lists.get(name, every)
-            if isinstance(editor, ColumnTicks):
+            if isinstance(editor, ColumnChecklist):
                 editor.offer(columns)
             elif isinstance(editor, ChoiceEditor) and marker(field, Input) == Input("column"):
                 labels = found.labels if (found := marker(field, ChoiceLabels)) else {}
@@ -153,12 +153,12 @@ class PanelForm(Form[D]):
             for name, value in values.items():
                 self.editors[name].set_value(value)
             self._show_what_matters()
-        self._update_fold()
+        self._update_options()
 
-    def _update_fold(self) -> None:
-        self.more.set_offered(any(map(self._matters, self._folded)))
+    def _update_options(self) -> None:
+        self.more.set_offered(any(map(self._matters, self._collapsed)))
         fields, entered = self._declared.model_fields, self.parameters()
-        given = (name for name in self._folded if name in entered)
+        given = (name for name in self._collapsed if name in entered)
         self.more.show_count(sum(not _is_same(entered[n], fields[n].default) for n in given))
 
 

@@ -13,13 +13,13 @@ from PySide6.QtWidgets import QFrame, QLayout, QPushButton, QWidget
 
 from workbench.engine.step import Step
 from workbench.errors import WorkbenchError
-from workbench.gui.features.base.notes import WORKING, Remarks, Veil, Warnings
-from workbench.gui.state.display import Display, Place
+from workbench.gui.features.base.notes import WORKING, BusyOverlay, Remarks, WarningLabel
+from workbench.gui.state.display import CellRef, Display
 from workbench.gui.state.filters import ChosenRows
+from workbench.gui.widgets.event_guard import guarded
 from workbench.gui.widgets.folds import Fold
 from workbench.gui.widgets.messages import EmptyState
-from workbench.gui.widgets.overrides import guarded
-from workbench.gui.widgets.plain import Part, button, frame, scrolling, stack
+from workbench.gui.widgets.plain import LayoutPart, button, frame, scroll_area, vbox
 from workbench.gui.widgets.plots import Plot
 from workbench.history.history import Snapshot
 from workbench.table.arrays import Ints
@@ -75,7 +75,7 @@ class LivePanel(QFrame, Generic[R]):
         self.result: R | None = None
         # What `on_offer` gave for the present table.
         self.columns: Sequence[Column] = ()
-        self.summary, self.warnings, self.remarks = Remarks("strong"), Warnings(), Remarks()
+        self.summary, self.warnings, self.remarks = Remarks("strong"), WarningLabel(), Remarks()
         self.empty = EmptyState(self.sign)
         self._is_stale = True
         self._drawn: R | None = None
@@ -83,31 +83,33 @@ class LivePanel(QFrame, Generic[R]):
         self._followed: Snapshot | None = None
         self._waiting = QTimer(self, singleShot=True, interval=OUT_OF_DATE_MS)
         self._waiting.timeout.connect(self._show_working)
-        self._unfolded: Fold | None = None
+        self._expanded: Fold | None = None
         self._laying_out = QTimer(self, singleShot=True, interval=LAYOUT_MS)
-        self._laying_out.timeout.connect(self._scroll_to_unfolded)
+        self._laying_out.timeout.connect(self._scroll_to_expanded)
         self.document.changed.connect(self.refresh)
 
-    def arrange(self, controls: Sequence[Part], results: Sequence[Part], *footer: Part) -> None:
+    def arrange(
+        self, controls: Sequence[LayoutPart], results: Sequence[LayoutPart], *footer: LayoutPart
+    ) -> None:
         """The summary and the warnings go above the `results`."""
         # From the outside in, because Qt styles a widget afresh whenever it gets a new ancestor.
-        self.controls = frame(top := stack(margins=(12, 8)), "bar")
-        self._results = frame(middle := stack(margins=(12, 10)))
-        self._footer = frame(bottom := stack(margins=(12, 8)), "footer")
-        self.scroller = scrolling(page := stack(self.controls, spacing=0))
+        self.controls = frame(top := vbox(margins=(12, 8)), "bar")
+        self._results = frame(middle := vbox(margins=(12, 10)))
+        self._footer = frame(bottom := vbox(margins=(12, 8)), "footer")
+        self.scroller = scroll_area(page := vbox(self.controls, spacing=0))
         page.addWidget(self._results, 1)
         page.addWidget(self.empty, 1)
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setLayout(stack(self.scroller, self._footer, spacing=0))
-        top.addLayout(stack(*controls, spacing=6))
-        middle.addLayout(lines := stack(self.summary, self.warnings, *results, ..., spacing=6))
-        bottom.addLayout(stack(*footer, spacing=6))
+        self.setLayout(vbox(self.scroller, self._footer, spacing=0))
+        top.addLayout(vbox(*controls, spacing=6))
+        middle.addLayout(lines := vbox(self.summary, self.warnings, *results, ..., spacing=6))
+        bottom.addLayout(vbox(*footer, spacing=6))
         for plot in (part for part in results if isinstance(part, Plot)):
             lines.setStretchFactor(plot, 20)
-        for fold in self._results.findChildren(Fold):
-            fold.button.clicked.connect(partial(self._note_unfolded, fold))
-        self._veil, self._has_footer = Veil(self._results), bool(footer)
+        for section in self._results.findChildren(Fold):
+            section.button.clicked.connect(partial(self._note_expanded, section))
+        self._overlay, self._has_footer = BusyOverlay(self._results), bool(footer)
         for one, after in pairwise(_tab_stops(self.controls, self._results, self._footer)):
             QWidget.setTabOrder(one, after)
         self._reveal(False)
@@ -161,7 +163,9 @@ class LivePanel(QFrame, Generic[R]):
         return self.result_button(text, preview)
 
     def show_rows(self, title: str, ids: Ints, column: Column | None = None) -> None:
-        self.display.set_filter(ChosenRows(title, ids), Place(None, column.id) if column else None)
+        self.display.set_filter(
+            ChosenRows(title, ids), CellRef(None, column.id) if column else None
+        )
 
     def show_nothing(self, why: str, title: str = "Nothing to show yet") -> None:
         self.result = self._drawn = None
@@ -217,21 +221,21 @@ class LivePanel(QFrame, Generic[R]):
         self.result = result
         self._reveal(True)
         self._draw_if_due()
-        if self._unfolded:
+        if self._expanded:
             self._laying_out.start()
         act, self._next_act = self._next_act, None
         if act and self.result is not None:
             act(result)
 
-    def _note_unfolded(self, fold: Fold, *_: object) -> None:
-        self._unfolded = fold if fold.is_open else None
+    def _note_expanded(self, section: Fold, *_: object) -> None:
+        self._expanded = section if section.is_open else None
         self._laying_out.start()
 
-    def _scroll_to_unfolded(self) -> None:
+    def _scroll_to_expanded(self) -> None:
         """Scroll to show as much of the expanded section as leaves its link in sight."""
-        if (fold := self._unfolded) and not self.document.jobs.is_busy(self.doing):
-            self._unfolded = None
-            for part, y in ((fold, fold.height()), (fold.button, 0)):
+        if (section := self._expanded) and not self.document.jobs.is_busy(self.doing):
+            self._expanded = None
+            for part, y in ((section, section.height()), (section.button, 0)):
                 self.scroller.ensureVisible(0, self._results.y() + part.y() + y, 0, 8)
 
     def _show_stopped(self) -> None:
@@ -242,12 +246,12 @@ class LivePanel(QFrame, Generic[R]):
         if self.result is None:
             self.empty.say(WORKING, self.about)
         else:
-            self._veil.cover(self._results)
+            self._overlay.cover(self._results)
             self._footer.setEnabled(False)
 
     def _reveal(self, has_result: bool) -> None:
         self._waiting.stop()
-        self._veil.hide()
+        self._overlay.hide()
         self._results.setVisible(has_result)
         self._footer.setVisible(has_result and self._has_footer)
         self._footer.setEnabled(True)

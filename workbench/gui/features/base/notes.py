@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
-from workbench.gui.theme import colour, faded, glyph
+from workbench.gui.theme import colour, faded, icon_pixmap
 from workbench.gui.widgets.plain import styled
 
 WORKING = "Working it out…"
@@ -23,7 +23,7 @@ class Remarks(QLabel):
         self.setVisible(any(sentences))
 
 
-class Warnings(Remarks):
+class WarningLabel(Remarks):
     """A label for warnings, on a tinted background beside an icon."""
 
     def __init__(self) -> None:
@@ -36,11 +36,11 @@ class Warnings(Remarks):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             _paint_ground(painter, QRectF(self.rect()), "warning_soft")
-            painter.drawPixmap(8, 7, glyph("alert-outline", "warning", 14))
+            painter.drawPixmap(8, 7, icon_pixmap("alert-outline", "warning", 14))
         super().paintEvent(event)
 
 
-class Veil(QWidget):
+class BusyOverlay(QWidget):
     """It dims results that are out of date while the new ones are computed."""
 
     def cover(self, area: QWidget) -> None:

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QTabWidget
 
 from workbench.gui.features.base.live_panel import LivePanel
 from workbench.gui.state.display import Display
-from workbench.gui.widgets.overrides import guarded
-from workbench.gui.widgets.plain import frame, stack, styled, tooltip
+from workbench.gui.widgets.event_guard import guarded
+from workbench.gui.widgets.plain import frame, styled, tooltip, vbox
 
 
 class SubTabs(QTabWidget):
@@ -18,7 +18,7 @@ class SubTabs(QTabWidget):
     def __init__(self, display: Display, panels: Mapping[str, type[LivePanel[Any]]]) -> None:
         super().__init__(documentMode=True)
         self._display, self._kinds = display, panels
-        self._holders = {title: stack() for title in panels}
+        self._holders = {title: vbox() for title in panels}
         self.panels: dict[str, LivePanel[Any]] = {}
         styled(self, "small")
         for title, holder in self._holders.items():

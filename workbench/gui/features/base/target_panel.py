@@ -12,7 +12,7 @@ from workbench.gui.features.base.form import chooser, titled
 from workbench.gui.features.base.live_panel import LackError, LivePanel
 from workbench.gui.state.display import Display
 from workbench.gui.state.jobs import ACTIONS
-from workbench.gui.widgets.plain import Part
+from workbench.gui.widgets.plain import LayoutPart
 from workbench.history.revision import Revision
 from workbench.project.project import Project
 from workbench.table.column import Column
@@ -32,7 +32,9 @@ class TargetPanel(LivePanel[R]):
         self._made: Revision | None = None
         self._is_ahead = False
 
-    def arrange(self, controls: Sequence[Part], results: Sequence[Part], *footer: Part) -> None:
+    def arrange(
+        self, controls: Sequence[LayoutPart], results: Sequence[LayoutPart], *footer: LayoutPart
+    ) -> None:
         super().arrange([titled(self.target), *controls], results, *footer)
 
     def follow_table(self, table: Table) -> None:

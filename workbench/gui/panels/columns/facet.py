@@ -15,15 +15,15 @@ from workbench.compute.column_kinds import list_separator
 from workbench.compute.distribution import Distribution
 from workbench.compute.facets import ValueCounts, counts_among, on_axis, value_counts
 from workbench.engine.finding import KIND_TITLES, Kind
-from workbench.gui.panels.columns.about import ColumnPage
+from workbench.gui.panels.columns.pages import ColumnPage
 from workbench.gui.state.display import Display
 from workbench.gui.state.filters import ColumnProblemsFilter, RangeFilter, RowFilter, ValuesFilter
 from workbench.gui.state.problems import KIND_ICONS, Problems
-from workbench.gui.state.sheet import visible
+from workbench.gui.state.sheet import show_invisibles
 from workbench.gui.theme import faded
+from workbench.gui.widgets.event_guard import guarded
 from workbench.gui.widgets.item_list import Item, ItemList
-from workbench.gui.widgets.overrides import guarded
-from workbench.gui.widgets.plain import frame, label, named, row, search_field, stack
+from workbench.gui.widgets.plain import frame, hbox, label, named, search_field, vbox
 from workbench.gui.widgets.plots import Plot, pen
 from workbench.table.arrays import Floats, texts
 from workbench.table.column import Column
@@ -72,14 +72,14 @@ class FacetPage(ColumnPage):
         for end in (self.low, self.high):
             end.editingFinished.connect(self._take_typed_range)
         self._range = frame(
-            stack(self.plot, row(self.low, label("to", "muted"), self.high), spacing=2)
+            vbox(self.plot, hbox(self.low, label("to", "muted"), self.high), spacing=2)
         )
         self.search = search_field("Find a value")
         self.search.textChanged.connect(self._count)
         self.list = ItemList("Values")
         self.list.chosen.connect(self._toggle)
         self.setLayout(
-            stack(stack(self._range, self.search, spacing=6, margins=(10, 6)), self.list, spacing=0)
+            vbox(vbox(self._range, self.search, spacing=6, margins=(10, 6)), self.list, spacing=0)
         )
         display.sheet_changed.connect(self._count)
 
@@ -111,7 +111,7 @@ class FacetPage(ColumnPage):
             items.append(Item(("kind", kind), KIND_TITLES[kind], "", *tick, f"{count:,}"))
         counts = dict.fromkeys(sorted(values), 0) | dict(facet.values.top)
         for value, count in sorted(counts.items(), key=lambda pair: -pair[1]):
-            title = visible(shortened(value, 120)) or "(empty)"
+            title = show_invisibles(shortened(value, 120)) or "(empty)"
             items.append(Item(("value", value), title, "", *_tick(value in values), f"{count:,}"))
         if (left_out := facet.values.distinct - len(facet.values.top)) > 0:
             items.append(

@@ -7,22 +7,22 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabWidget
 
 from workbench.gui.grid.headers import type_icon, type_label
-from workbench.gui.panels.columns.about import MeaningPage, StatisticsPage
 from workbench.gui.panels.columns.facet import FacetPage
-from workbench.gui.state.display import Display, Place
+from workbench.gui.panels.columns.pages import MeaningPage, StatisticsPage
+from workbench.gui.state.display import CellRef, Display
 from workbench.gui.state.problems import FAINT
 from workbench.gui.tools import panel
+from workbench.gui.widgets.event_guard import guarded
 from workbench.gui.widgets.item_list import Item, ItemList
-from workbench.gui.widgets.keys import pop_up
-from workbench.gui.widgets.overrides import guarded
+from workbench.gui.widgets.keyboard import pop_up
 from workbench.gui.widgets.plain import (
-    OneLine,
+    ElidedLabel,
     frame,
+    hbox,
     icon_button,
-    row,
     search_field,
-    stack,
     styled,
+    vbox,
 )
 from workbench.table.column import Column
 
@@ -40,7 +40,7 @@ class ColumnsPanel(QFrame):
         self.list.customContextMenuRequested.connect(self._show_menu)
 
         self.back = icon_button("arrow-left", "All columns", lambda: self._pages.setCurrentIndex(0))
-        self.name = OneLine(look="strong")
+        self.name = ElidedLabel(look="strong")
         self.facet, self.statistics = FacetPage(display), StatisticsPage(display)
         self.meaning = MeaningPage(display)
         self.tabs = styled(QTabWidget(documentMode=True), "small")
@@ -49,13 +49,13 @@ class ColumnsPanel(QFrame):
         self.tabs.addTab(self.meaning, "Meaning")
 
         self._pages = QStackedWidget()
-        self._pages.addWidget(frame(stack(row(self.search, margins=(10, 6)), self.list, spacing=0)))
-        heading = row(self.back, self.name, ..., spacing=2, margins=(4, 2))
-        self._pages.addWidget(frame(stack(heading, self.tabs, spacing=0)))
-        styled(self, "panel").setLayout(stack(self._pages))
-        for signal in (display.sheet_changed, display.place_changed):
+        self._pages.addWidget(frame(vbox(hbox(self.search, margins=(10, 6)), self.list, spacing=0)))
+        heading = hbox(self.back, self.name, ..., spacing=2, margins=(4, 2))
+        self._pages.addWidget(frame(vbox(heading, self.tabs, spacing=0)))
+        styled(self, "panel").setLayout(vbox(self._pages))
+        for signal in (display.sheet_changed, display.cell_changed):
             signal.connect(self._list_columns)
-        display.column_wanted.connect(self._open)
+        display.column_requested.connect(self._open)
 
     @guarded
     def showEvent(self, event: QShowEvent) -> None:
@@ -66,7 +66,7 @@ class ColumnsPanel(QFrame):
             return
         display, wanted = self._display, self.search.text().casefold()
         columns = [c for c in display.document.table.columns if wanted in c.name.casefold()]
-        self.list.show_items([self._item(column) for column in columns], display.place.column)
+        self.list.show_items([self._item(column) for column in columns], display.cell.column)
         self.name.setText(display.column.name if display.column else "")
 
     def _item(self, column: Column) -> Item:
@@ -87,7 +87,7 @@ class ColumnsPanel(QFrame):
         )
 
     def _open(self, column: str) -> None:
-        self._display.go_to(Place(self._display.place.row, column))
+        self._display.go_to(CellRef(self._display.cell.row, column))
         self._pages.setCurrentIndex(1)
 
     def _show_menu(self, point: QPoint) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 from workbench.gui.widgets.constants import ENTER_KEYS
 from workbench.gui.widgets.item_list import Item, ItemList
 from workbench.gui.widgets.messages import Dialog, EmptyState
-from workbench.gui.widgets.plain import named, row, stack, styled
+from workbench.gui.widgets.plain import hbox, named, styled, vbox
 
 MOST_SHOWN = 60
 _MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
@@ -33,7 +33,7 @@ class Command:
         return -in_title, len(title) if words else 0
 
 
-class Palette(Dialog):
+class CommandPalette(Dialog):
     def __init__(self, parent: QWidget, commands: Sequence[Command]) -> None:
         super().__init__(parent, "Find a command", 560)
         self._commands = commands
@@ -48,7 +48,7 @@ class Palette(Dialog):
         self.list.selectionModel().currentChanged.connect(self._mark_current)
         self._empty = EmptyState("magnify", "Nothing matches", "Try another word.")
         styled(self, "panel").setLayout(
-            stack(row(self.field, margins=(10, 10)), self.list, self._empty, spacing=0)
+            vbox(hbox(self.field, margins=(10, 10)), self.list, self._empty, spacing=0)
         )
         self.prefer_size(560, 440)
         self._narrow()

@@ -5,13 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, cast
 
-from PySide6.QtCore import (
-    QEvent,
-    QObject,
-    QSignalBlocker,
-    QSize,
-    Qt,
-)
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import (
     QListWidget,
@@ -22,12 +16,12 @@ from PySide6.QtWidgets import (
 
 from workbench.gui.forms.editors import ColumnChoices, Editor
 from workbench.gui.widgets.constants import Index
-from workbench.gui.widgets.overrides import guarded
+from workbench.gui.widgets.event_guard import guarded
 from workbench.gui.widgets.plain import (
-    OneLine,
+    ElidedLabel,
     button,
     frame,
-    row,
+    hbox,
     search_field,
     styled,
     tooltip,
@@ -61,7 +55,7 @@ class NameList(QListWidget):
         self.setFixedHeight(LINE_HEIGHT * max(1, min(self.count(), most)) + 6)
 
 
-class TicksEditor(Editor):
+class ChecklistEditor(Editor):
     """Its value is the ticked names, in the order in which they were ticked."""
 
     def __init__(self, choices: ColumnChoices, shown: int = SHOWN_COLUMNS) -> None:
@@ -76,9 +70,9 @@ class TicksEditor(Editor):
         self._search.textChanged.connect(self._narrow)
         every = button("All", self._tick_those_found, "link")
         none = button("None", lambda: self._tick(()), "link")
-        self._finder = frame(row(self._search, every, none, spacing=2))
+        self._finder = frame(hbox(self._search, every, none, spacing=2))
         # This names the ticked items, which may be scrolled out of sight.
-        self._summary = OneLine("", "muted")
+        self._summary = ElidedLabel("", "muted")
         self._hold(self.list)
         self._layout.insertWidget(0, self._finder)
         self._layout.addWidget(self._summary)

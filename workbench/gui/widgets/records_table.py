@@ -16,11 +16,11 @@ from PySide6.QtWidgets import (
     QTreeWidget,
 )
 
-from workbench.gui.state.sheet import visible
-from workbench.gui.theme import colour, faded, glyph
+from workbench.gui.state.sheet import show_invisibles
+from workbench.gui.theme import colour, faded, icon_pixmap
 from workbench.gui.widgets.constants import LEFT, Index
+from workbench.gui.widgets.event_guard import guarded
 from workbench.gui.widgets.figures import elided
-from workbench.gui.widgets.overrides import guarded
 from workbench.gui.widgets.plain import named, styled, tooltip
 from workbench.wording import shortened
 
@@ -33,7 +33,7 @@ _DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole
 
 
 @dataclass(frozen=True)
-class Value:
+class RecordCell:
     text: str
     # A theme colour or a kind of problem. A tinted value is bold too, for those who see no tint.
     tint: str = ""
@@ -42,10 +42,10 @@ class Value:
 
     @property
     def shown(self) -> str:
-        return visible(shortened(self.text, 200))
+        return show_invisibles(shortened(self.text, 200))
 
 
-def lines_under(name: str, widths: dict[str, int]) -> QTreeWidget:
+def tree_table(name: str, widths: dict[str, int]) -> QTreeWidget:
     """Make a read-only tree with these headers and widths. The last column takes the rest."""
     tree = styled(named(QTreeWidget(), name), "field")
     tree.setHeaderLabels(list(widths))
@@ -63,7 +63,7 @@ class RecordsTable(QTableView):
         super().__init__()
         self.across: Sequence[str] = ()
         self.down: Sequence[str] = ()
-        self.values: Sequence[Sequence[Value]] = ()
+        self.values: Sequence[Sequence[RecordCell]] = ()
         self._model = _RecordModel(self)
         self.setModel(self._model)
         self.setItemDelegate(_RecordDelegate(self))
@@ -81,7 +81,7 @@ class RecordsTable(QTableView):
         down.setMaximumWidth(WIDEST)
 
     def show_values(
-        self, across: Sequence[str], down: Sequence[str], values: Sequence[Sequence[Value]]
+        self, across: Sequence[str], down: Sequence[str], values: Sequence[Sequence[RecordCell]]
     ) -> None:
         if (across, down, values) == (self.across, self.down, self.values):
             return
@@ -142,7 +142,7 @@ class _RecordDelegate(QStyledItemDelegate):
         if value.is_ticked:
             box.setRight(box.right() - TICK_SIZE)
             top = cell.center().y() - TICK_SIZE // 2 + 1
-            painter.drawPixmap(box.right() + 2, top, glyph("check-circle", "good", TICK_SIZE))
+            painter.drawPixmap(box.right() + 2, top, icon_pixmap("check-circle", "good", TICK_SIZE))
         painter.setFont(font)
         painter.setPen(colour("muted" if value.is_muted else "text"))
         painter.drawText(box, LEFT, elided(painter, value.shown, box.width()))

@@ -5,16 +5,16 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from workbench.gui.state.display import Display
-from workbench.gui.state.jobs import RIGHT_OF_WAY_SECONDS
+from workbench.gui.state.jobs import PRIORITY_SECONDS
 from workbench.gui.tools import Panel
-from workbench.gui.widgets.overrides import guarded
-from workbench.gui.widgets.plain import stack, styled
+from workbench.gui.widgets.event_guard import guarded
+from workbench.gui.widgets.plain import styled, vbox
 
 # Long enough for the event loop to paint and to take input.
 BETWEEN_BUILDS_MS = 5
 
 
-class Page(QFrame):
+class LazyPage(QFrame):
     # The page has come into view, and its panel is not built yet.
     wanted = Signal()
 
@@ -22,7 +22,7 @@ class Page(QFrame):
         super().__init__()
         self._declaration, self._display = declaration, display
         self._panel: QWidget | None = None
-        self._holder = stack()
+        self._holder = vbox()
         styled(self, "panel").setLayout(self._holder)
 
     @property
@@ -31,11 +31,11 @@ class Page(QFrame):
 
     def build(self) -> QWidget:
         if self._panel is None:
-            self._display.document.jobs.make_way(RIGHT_OF_WAY_SECONDS)
+            self._display.document.jobs.pause_background(PRIORITY_SECONDS)
             self._panel = self._declaration.make(self._display)
             self._holder.addWidget(self._panel)
             self._panel.show()
-            self._display.document.jobs.make_way()
+            self._display.document.jobs.pause_background()
         return self._panel
 
     @guarded
@@ -44,13 +44,13 @@ class Page(QFrame):
             self.wanted.emit()
 
 
-class Panels(QObject):
+class PanelLoader(QObject):
     """It builds one panel per turn of the event loop, so that the window stays responsive."""
 
     def __init__(self, display: Display) -> None:
         super().__init__(display)
         self._display = display
-        self.pages: dict[str, Page] = {}
+        self.pages: dict[str, LazyPage] = {}
         self._timer = QTimer(self, singleShot=True, interval=BETWEEN_BUILDS_MS)
         self._timer.timeout.connect(self._build_next)
 
@@ -61,9 +61,9 @@ class Panels(QObject):
     def is_building(self) -> bool:
         return self._timer.isActive()
 
-    def page_for(self, declaration: Panel) -> Page:
+    def page_for(self, declaration: Panel) -> LazyPage:
         if declaration.title not in self.pages:
-            page = self.pages[declaration.title] = Page(declaration, self._display)
+            page = self.pages[declaration.title] = LazyPage(declaration, self._display)
             page.wanted.connect(self._timer.start)
         return self.pages[declaration.title]
 

@@ -12,7 +12,7 @@ from workbench.gui.widgets.messages import Question
 
 Chosen = Callable[[Path], object]
 
-_SIGNS = {
+_ICONS = {
     "backButton": "arrow-left",
     "forwardButton": "arrow-right",
     "toParentButton": "arrow-up",
@@ -67,5 +67,5 @@ def _open(dialog: QFileDialog) -> None:
     dialog.open()
     # Where the system has no dialog Qt draws its own, whose black arrows a dark theme would hide.
     for tool in dialog.findChildren(QToolButton):
-        if sign := _SIGNS.get(tool.objectName()):
+        if sign := _ICONS.get(tool.objectName()):
             tool.setIcon(icon(sign))

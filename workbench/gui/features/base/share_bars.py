@@ -7,18 +7,18 @@ from PySide6.QtWidgets import QWidget
 from workbench.gui.widgets.bar_list import Bar, BarList
 from workbench.gui.widgets.charts import CLASS_TONES
 from workbench.gui.widgets.figures import Figures, swatches
-from workbench.gui.widgets.plain import stack
+from workbench.gui.widgets.plain import vbox
 from workbench.table.arrays import Ints
 from workbench.wording import counted
 
 
-class Shares(QWidget):
+class ShareBars(QWidget):
     """It shows a stacked bar per part, above a table of the classes' shares."""
 
     def __init__(self) -> None:
         super().__init__()
         self.parts, self.figures = BarList("The rows in each part"), Figures()
-        self.setLayout(stack(self.parts, self.figures, spacing=2))
+        self.setLayout(vbox(self.parts, self.figures, spacing=2))
 
     def show_parts(self, kinds: list[str], parts: Mapping[str, Ints]) -> None:
         """`parts` gives each part's number of rows of each kind."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -16,8 +16,18 @@ from workbench.gui.forms.form import Form
 from workbench.gui.forms.table_editors import TableEditor
 from workbench.gui.state.document import Document
 from workbench.gui.state.jobs import PREVIEW
-from workbench.gui.widgets.overrides import guarded
-from workbench.gui.widgets.plain import Sign, button, frame, label, row, scrolling, stack, styled
+from workbench.gui.widgets.constants import ENTER_KEYS
+from workbench.gui.widgets.event_guard import guarded
+from workbench.gui.widgets.plain import (
+    IconLabel,
+    button,
+    frame,
+    hbox,
+    label,
+    scroll_area,
+    styled,
+    vbox,
+)
 from workbench.history.history import Draft, History
 from workbench.history.revision import Entry
 from workbench.project.project import Project
@@ -55,16 +65,14 @@ class StepPanel(QFrame):
         self.apply.setEnabled(False)
         self.scope: ChoiceEditor | None = None
 
-        title = row(Sign(step.icon, "accent"), label(step.title, "heading", wrap=True))
+        title = hbox(IconLabel(step.icon, "accent"), label(step.title, "heading", wrap=True))
         about = label(" ".join((step.__doc__ or "").split()), "muted", wrap=True)
-        self._fields = stack(spacing=12)
-        body = stack(
-            stack(title, about, spacing=4), self._fields, ..., spacing=12, margins=(14, 10)
-        )
-        scroller = scrolling(body)
-        buttons = row(..., button("Cancel", self.finished.emit), self.apply)
-        footer = frame(stack(self.status, self.notes, buttons, margins=(14, 10)), "footer")
-        self.setLayout(stack(scroller, footer, spacing=0))
+        self._fields = vbox(spacing=12)
+        body = vbox(vbox(title, about, spacing=4), self._fields, ..., spacing=12, margins=(14, 10))
+        scroller = scroll_area(body)
+        buttons = hbox(..., button("Cancel", self.finished.emit), self.apply)
+        footer = frame(vbox(self.status, self.notes, buttons, margins=(14, 10)), "footer")
+        self.setLayout(vbox(scroller, footer, spacing=0))
         self._say("")
 
         document.preview_changed.connect(self._show_outcome)
@@ -121,7 +129,7 @@ class StepPanel(QFrame):
             self.form.editors[name].set_value(value)
 
     def _scope(self) -> QWidget | None:
-        """Says which rows the step takes if that is in doubt, and offers any choice."""
+        """Make a label or a choice that says which rows the step takes, if that is in doubt."""
         if rows := self.form.fixed.get("rows"):
             return label(f"Takes {counted(len(rows), 'chosen row')}.", "hint")
         if self._shown_rows is None:
@@ -129,14 +137,13 @@ class StepPanel(QFrame):
         if not self._step.takes_shown_rows:
             return label("Takes all rows, not only those shown.", "hint", wrap=True)
         shown = f"Only the {len(self._shown_rows):,} shown"
-        self.scope = ChoiceEditor({False: "All rows", True: shown})
-        self.scope.box.setAccessibleName("Rows")
+        self.scope = ChoiceEditor({False: "All rows", True: shown}, "Rows")
         self.scope.edited.connect(self._pause.start)
-        return frame(stack(label("Rows", "section"), self.scope, spacing=4))
+        return frame(vbox(label("Rows", "section"), self.scope, spacing=4))
 
     @property
     def is_waiting(self) -> bool:
-        """The form has changed, and the preview will follow once the typing pauses."""
+        """Whether the form has changed, and the preview is waiting for a pause in the typing."""
         return self._pause.isActive()
 
     def apply_step(self) -> None:
@@ -152,7 +159,7 @@ class StepPanel(QFrame):
 
     @guarded
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in ENTER_KEYS:
             self.apply_step()
         else:
             super().keyPressEvent(event)

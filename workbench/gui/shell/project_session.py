@@ -12,11 +12,11 @@ from PySide6.QtWidgets import QMainWindow
 
 from workbench.gui.dialogs.export import ExportDialog
 from workbench.gui.dialogs.reading import ReadingDialog
-from workbench.gui.shell.locks import Claim
+from workbench.gui.shell.locks import ProjectLock
 from workbench.gui.shell.preferences import Preferences
 from workbench.gui.shell.status import StatusBar
-from workbench.gui.state.jobs import ACTIONS, RIGHT_OF_WAY_SECONDS
-from workbench.gui.widgets.choosers import choose_destination, name_filter
+from workbench.gui.state.jobs import ACTIONS, PRIORITY_SECONDS
+from workbench.gui.widgets.file_dialogs import choose_destination, name_filter
 from workbench.gui.widgets.messages import Choices, MessageBar, Question
 from workbench.gui.workspace.commands import Commands
 from workbench.gui.workspace.workspace import Workspace
@@ -28,12 +28,12 @@ from workbench.project.unnamed import discard, is_unnamed, new_unnamed_path
 from workbench.wording import counted, listed
 
 
-class OpenProject(QObject):
+class ProjectSession(QObject):
     def __init__(
         self,
         window: QMainWindow,
         workspace: Workspace,
-        claim: Claim | None,
+        lock: ProjectLock | None,
         messages: MessageBar,
         status: StatusBar,
         preferences: Preferences,
@@ -41,22 +41,22 @@ class OpenProject(QObject):
     ) -> None:
         super().__init__(window)
         self.workspace, self.document = workspace, (document := workspace.document)
-        document.jobs.make_way(RIGHT_OF_WAY_SECONDS)
+        document.jobs.pause_background(PRIORITY_SECONDS)
         self._messages, self._status, self._preferences = messages, status, preferences
-        self._window, self._project, self._claim = window, document.project, claim
+        self._window, self._project, self._lock = window, document.project, lock
         self._is_unwanted = False
         # The actions that the project opened with, such as a sample's rules, are not the user's.
-        self._actions_given = 1 if claim or self._project.steps else len(document.snapshot.line)
+        self._actions_given = 1 if lock or self._project.steps else len(document.snapshot.line)
         self.commands = Commands(self.workspace, file_actions, self.export)
         # Building all this and painting it would make one long stall, so painting waits a turn.
         self.workspace.setUpdatesEnabled(False)
         QTimer.singleShot(1, self.workspace, partial(self.workspace.setUpdatesEnabled, True))
         document.problems_changed.connect(self._show_status)
         document.exported.connect(self._announce_export)
-        self.workspace.reading_wanted.connect(self.change_reading)
-        self.workspace.guide.export_wanted.connect(self.export)
+        self.workspace.reading_requested.connect(self.change_reading)
+        self.workspace.guide.export_requested.connect(self.export)
         document.scan()
-        if claim is None:
+        if lock is None:
             document.act("Keeping a safe copy", self._keep_unnamed, lambda _: self._show_status())
         self._show_status()
 
@@ -96,7 +96,7 @@ class OpenProject(QObject):
         project, source, jobs = self._project, self._project.source, self.document.jobs
 
         def read_again(options: ReadOptions) -> None:
-            self.document.successor_wanted.emit(partial(project.read_again, options))
+            self.document.successor_requested.emit(partial(project.read_again, options))
 
         warning = (
             "Your steps are replayed. Your work as it is now is kept as well." * self._has_work
@@ -130,7 +130,7 @@ class OpenProject(QObject):
         self._preferences.remember_layout("panels", self.workspace.docks.roomy_layout)
         self.workspace.cancel_step()
         jobs.detach()
-        jobs.run(ACTIONS, "Closing", self._let_go, can_cancel=False)
+        jobs.run(ACTIONS, "Closing", self._release, can_cancel=False)
         for menu in self.commands.menus.values():
             self._window.menuBar().removeAction(menu.menuAction())
         self.workspace.hide()
@@ -151,22 +151,22 @@ class OpenProject(QObject):
 
     def _save_to(self, path: Path, project: Project) -> None:
         """This runs on the actions' thread, as does every use of the lock."""
-        old = self._claim
-        new = old if old and old.path == path.resolve() else Claim(path).take()
+        old = self._lock
+        new = old if old and old.path == path.resolve() else ProjectLock(path).acquire()
         try:
             project.save(path)
-            self._claim = new
+            self._lock = new
         finally:
-            for claim in {old, new} - {self._claim}:
-                if claim:
-                    claim.release()
+            for lock in {old, new} - {self._lock}:
+                if lock:
+                    lock.release()
 
-    def _let_go(self) -> None:
+    def _release(self) -> None:
         path = self._project.path
         if path and is_unnamed(path) and (self._is_unwanted or not self._has_work):
             discard(path)
-        if self._claim:
-            self._claim.release()
+        if self._lock:
+            self._lock.release()
 
     def _show_status(self) -> None:
         document, status = self.document, self._status

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QFormLayout, QFrame, QPlainTextEdit
 from workbench.compute.profile import statistics
 from workbench.gui.forms.editors import ChoiceEditor
 from workbench.gui.state.display import Display
+from workbench.gui.widgets.event_guard import guarded
 from workbench.gui.widgets.figures import Figures
-from workbench.gui.widgets.overrides import guarded
-from workbench.gui.widgets.plain import button, label, named, row, scrolling, stack
+from workbench.gui.widgets.plain import button, hbox, label, named, scroll_area, vbox
 from workbench.table.column import Column
 from workbench.table.meaning import Attribute, Role, ValueType
 from workbench.transform.columns import DescribeColumn, SetMeaning
@@ -26,7 +26,7 @@ class ColumnPage(QFrame):
         super().__init__()
         self.display = display
         self.column: Column | None = None
-        for signal in (display.place_changed, display.document.changed):
+        for signal in (display.cell_changed, display.document.changed):
             signal.connect(self._follow)
 
     def show_column(self, column: Column) -> None:
@@ -46,7 +46,7 @@ class StatisticsPage(ColumnPage):
     def __init__(self, display: Display) -> None:
         super().__init__(display)
         self.figures = Figures()
-        self.setLayout(stack(scrolling(stack(self.figures, ..., margins=(12, 8)))))
+        self.setLayout(vbox(scroll_area(vbox(self.figures, ..., margins=(12, 8)))))
 
     def show_column(self, column: Column) -> None:
         jobs = self.display.document.jobs
@@ -70,8 +70,8 @@ class MeaningPage(ColumnPage):
         self.description.textChanged.connect(self._offer_saving)
         self.save = button("Save the description", self._describe)
         more = button("More…", self._open_form, "link")
-        parts = (form, self._conventions, self.description, row(self.save, ..., more), ...)
-        self.setLayout(stack(scrolling(stack(*parts, margins=(12, 8)))))
+        parts = (form, self._conventions, self.description, hbox(self.save, ..., more), ...)
+        self.setLayout(vbox(scroll_area(vbox(*parts, margins=(12, 8)))))
 
     def show_column(self, column: Column) -> None:
         for name, editor in self.choices.items():
@@ -97,7 +97,7 @@ class MeaningPage(ColumnPage):
 
     def _open_form(self) -> None:
         if self.column:
-            self.display.step_wanted.emit(SetMeaning(columns=(self.column.name,)))
+            self.display.step_requested.emit(SetMeaning(columns=(self.column.name,)))
 
 
 def _conventions(column: Column) -> list[str]:

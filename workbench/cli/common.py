@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from workbench.project.project import Project
 
 
-def opened(file: Path, reading: dict[str, Any]) -> Project:
+def open_project(file: Path, reading: dict[str, Any]) -> Project:
     from workbench.project.project import Project
 
     project = Project.open(file, **reading)

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame
 from workbench.gui.state.display import Display
 from workbench.gui.tools import panel
 from workbench.gui.widgets.item_list import Item, ItemList
-from workbench.gui.widgets.plain import stack, styled
+from workbench.gui.widgets.plain import styled, vbox
 from workbench.history.revision import Revision
 
 
@@ -17,7 +17,7 @@ class LogPanel(QFrame):
         self._items: dict[tuple[int, bool], Item] = {}
         self.list = ItemList("Action log")
         self.list.chosen.connect(lambda id: None if id is None else document.jump(id))
-        styled(self, "panel").setLayout(stack(self.list))
+        styled(self, "panel").setLayout(vbox(self.list))
         document.changed.connect(self._refresh)
         self._refresh()
 

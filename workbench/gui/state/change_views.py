@@ -37,7 +37,7 @@ class ChangedCellsView(ChangeView):
 
 
 @dataclass(frozen=True)
-class RemovedRows(ChangeView):
+class RemovedRowsView(ChangeView):
     @property
     def label(self) -> str:
         return "Removed rows"
@@ -49,7 +49,7 @@ class RemovedRows(ChangeView):
 
 
 @dataclass(frozen=True)
-class AfterStep(ChangeView):
+class StepChangeView(ChangeView):
     revision: Revision
     entry: Entry
 

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from workbench.gui.theme import colour, faded
 from workbench.gui.widgets.constants import LEFT
-from workbench.gui.widgets.plain import action, button, label, row, tooltip
+from workbench.gui.widgets.plain import action, button, hbox, label, tooltip
 
 MARGIN = 9
 GAP = 6
@@ -83,7 +83,7 @@ class KeyButton(QPushButton):
         return QFontMetrics(self._key_font()).horizontalAdvance(self._key) + 8
 
 
-class Prompt(QFrame):
+class InlinePrompt(QFrame):
     """A one-line prompt, hidden until `ask`. Enter answers; Escape or a click elsewhere cancels."""
 
     # This carries True if the prompt still had the focus, which must then be put elsewhere.
@@ -96,7 +96,7 @@ class Prompt(QFrame):
         buttons = (button("OK", self._answer, "primary"), button("Cancel", self._close))
         for made in buttons:
             made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setLayout(row(self._question, self.line, *buttons, spacing=6))
+        self.setLayout(hbox(self._question, self.line, *buttons, spacing=6))
         self.line.returnPressed.connect(self._answer)
         self.line.installEventFilter(self)
         self.hide()
