@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import workbench
-from workbench.cli.main import main
+from workbench.__main__ import main
 
 ORDERS = "id,city,price\n1, Rome,10\n2,Rome,\n3,Oslo,30\n"
 

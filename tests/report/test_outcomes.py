@@ -122,6 +122,6 @@ def test_window_command_line_and_report_count_alike(capsys, tmp_path):
         assert f"{count:,} problems in" in capsys.readouterr().out
         problems, account = Problems(project.table, found), account_of(project)
         assert problems.count == account.totals["open"] == count
-        assert problems.count - problems.pressing_count == account.only_possible
+        assert problems.count - problems.definite_count == account.only_possible
         assert account.totals["found"] == at_first
         project.accept("sure")

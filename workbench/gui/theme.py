@@ -30,8 +30,7 @@ _ROLES = {
 
 @cache
 def colour(name: str) -> QColor:
-    """Return the colour of a theme token or a kind of problem. `apply_theme` updates it in
-    place."""
+    """Return a theme colour, or a kind of problem's. `apply_theme` updates it in place."""
     return QColor()
 
 

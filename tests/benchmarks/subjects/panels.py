@@ -34,9 +34,9 @@ def _panels(space):
 
 
 def _folds(panel, name):
-    from workbench.gui.widgets.folds import Fold
+    from workbench.gui.widgets.collapsible import Collapsible
 
-    for fold in panel.findChildren(Fold):
+    for fold in panel.findChildren(Collapsible):
         if fold.button.isVisible() and not fold.is_open:
             fold.button.click()
             yield f"{name}: {fold.button.text()}"

@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 
 from tests.gui.driver import LEFT
 from tests.gui.preparing import apply, bars, click_bar, commit, every_panel, opened
-from workbench.gui.widgets.folds import Fold
+from workbench.gui.widgets.collapsible import Collapsible
 
 
 def csv(**columns):
@@ -247,7 +247,7 @@ def test_long_names_push_no_panel_out_of_a_small_window(user_with):
     apply(user, {"step": "set_meaning", "columns": name + "2", "role": "target"})
     user.window.resize(960, 540)
     for panel in every_panel(user):
-        for fold in panel.findChildren(Fold):
+        for fold in panel.findChildren(Collapsible):
             fold.set_open(True)
         user.settle()
         assert panel.scroller.widget().width() <= panel.scroller.viewport().width()
@@ -264,7 +264,7 @@ def test_every_panel_copes_with_a_degenerate_table(user_with, text):
         if target:
             apply(user, {"step": "set_meaning", "columns": target, "role": "target"})
         for panel in every_panel(user):
-            for fold in panel.findChildren(Fold):
+            for fold in panel.findChildren(Collapsible):
                 fold.set_open(True)
             user.settle()
             assert (panel.result is None) == panel.empty.isVisible()

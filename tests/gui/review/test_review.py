@@ -256,7 +256,7 @@ def test_enter_waits_for_the_preview_that_was_asked_for(reviewer):
 
 def test_what_an_unfinished_scan_counts_twice_is_not_taken_for_reviewed(user):
     user.click(user.window.welcome.samples[0])
-    tally, found = user.space.panels["Problems"].tally, user.document.problems.pressing_count
+    tally, found = user.space.panels["Problems"].tally, user.document.problems.definite_count
     assert tally.text() == f"{found:,} to review"
     user.click_cell(3, "city")
     user.press("A")

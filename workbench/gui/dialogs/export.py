@@ -12,9 +12,7 @@ from workbench.gui.forms.editors import ChoiceEditor
 from workbench.gui.state.document import Document
 from workbench.gui.state.jobs import PREVIEW
 from workbench.gui.theme import icon
-from workbench.gui.widgets.file_dialogs import choose_destination, name_filter
-from workbench.gui.widgets.messages import FormDialog, Question
-from workbench.gui.widgets.plain import (
+from workbench.gui.widgets.builders import (
     ElidedLabel,
     LayoutPart,
     button,
@@ -27,6 +25,8 @@ from workbench.gui.widgets.plain import (
     tooltip,
     vbox,
 )
+from workbench.gui.widgets.file_dialogs import choose_destination, name_filter
+from workbench.gui.widgets.messages import FormDialog, Question
 from workbench.history.private_columns import hides_values
 from workbench.history.source_note import source_note
 from workbench.io.writing import WRITABLE_FORMATS

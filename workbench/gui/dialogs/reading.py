@@ -12,8 +12,7 @@ from workbench.gui.grid.view import SheetView
 from workbench.gui.state.jobs import JobRunner
 from workbench.gui.state.problems import Problems
 from workbench.gui.state.sheet import Sheet
-from workbench.gui.widgets.messages import Dialog
-from workbench.gui.widgets.plain import (
+from workbench.gui.widgets.builders import (
     button,
     clear_layout,
     frame,
@@ -23,6 +22,7 @@ from workbench.gui.widgets.plain import (
     styled,
     vbox,
 )
+from workbench.gui.widgets.messages import Dialog
 from workbench.io.options import SEPARATOR_NAMES, ReadOptions
 from workbench.io.reader_registry import applicable_options
 from workbench.io.reading import read_data

@@ -10,8 +10,8 @@ from workbench.gui.state.display import CellRef, Display
 from workbench.gui.state.problems import KIND_ICONS
 from workbench.gui.theme import icon
 from workbench.gui.tools import tool
+from workbench.gui.widgets.builders import action, button, hbox, label, tooltip, vbox
 from workbench.gui.widgets.messages import Dialog, EmptyState
-from workbench.gui.widgets.plain import action, button, hbox, label, tooltip, vbox
 from workbench.gui.widgets.records_table import tree_table
 from workbench.table.column import Column
 
@@ -34,7 +34,7 @@ class VerdictsDialog(Dialog):
         self._empty = EmptyState(
             "gavel", "No verdicts yet", "What you mark as genuine, dismiss or mute is listed here."
         )
-        self.take_back = button("Take back", self._take_back, sign="undo")
+        self.take_back = button("Take back", self._take_back, icon_name="undo")
         self.visit = button("Show in the table", self._visit)
         self.list.addAction(action(self, "Take back", self._take_back, "", "Del", "Backspace"))
         hint = label("Taking a verdict back opens its problems again.", "hint")
@@ -49,7 +49,7 @@ class VerdictsDialog(Dialog):
         table, verdicts = self._document.table, self._document.snapshot.revision.verdicts
         declared = [column for column in table.columns if column.meaning.not_applicable]
         self._shown = [*declared, *reversed(verdicts)]
-        signs = {
+        icons = {
             kind: icon(KIND_ICONS[kind], kind) for kind in {"gap", *(v.kind for v in verdicts)}
         }
         current = max(0, self.list.currentIndex().row())
@@ -63,7 +63,7 @@ class VerdictsDialog(Dialog):
                 subject = each.describe_subject(table)
                 texts = [RULING_TITLES[each.ruling], each.title, subject, each.note]
             item = QTreeWidgetItem(self.list, texts)
-            item.setIcon(0, signs["gap" if isinstance(each, Column) else each.kind])
+            item.setIcon(0, icons["gap" if isinstance(each, Column) else each.kind])
             for place, text in enumerate(texts):
                 item.setToolTip(place, tooltip(text))
         self.list.setVisible(bool(self._shown))

@@ -11,14 +11,14 @@ from PySide6.QtCore import Qt
 from workbench.compute.bin_edges import MOST_CLUSTERED, MOST_TREE_ROWS
 from workbench.compute.matrices import has_amounts
 from workbench.gui.features.base.column_panel import ColumnPanel
-from workbench.gui.features.base.form import MoreColumns, PanelForm
-from workbench.gui.features.base.live_panel import LackError
+from workbench.gui.features.base.live_panel import EmptyStateError
+from workbench.gui.features.base.panel_form import MoreColumns, PanelForm
 from workbench.gui.features.base.sub_tabs import SubTabs
 from workbench.gui.state.display import Display
 from workbench.gui.tools import panel
 from workbench.gui.widgets.bar_list import Bar, BarList
 from workbench.gui.widgets.charts import show_cloud
-from workbench.gui.widgets.figures import Figures, rough_percent
+from workbench.gui.widgets.figure_table import FigureTable, rough_percent
 from workbench.gui.widgets.plots import Plot, pen
 from workbench.prepare.binning.discretise import Bin, SmoothByRegression, range_labels
 from workbench.prepare.binning.preview import Bins, Curve, bins, curve
@@ -37,7 +37,7 @@ def binning_panel(display: Display) -> SubTabs:
 
 
 class BinsPanel(ColumnPanel[Bins]):
-    doing, sign = "Cutting into bins", "chart-histogram"
+    job_title, icon_name = "Cutting into bins", "chart-histogram"
     about = "Cut a column of numbers into ranges, to label or to smooth it."
 
     def __init__(self, display: Display) -> None:
@@ -52,7 +52,7 @@ class BinsPanel(ColumnPanel[Bins]):
         self.others.edited.connect(self.refresh)
         self.plot = Plot("The numbers and their bins", 120)
         self.edges: list[pg.InfiniteLine] = []
-        self.sizes, self.figures = BarList("The rows in each bin", can_choose=True), Figures()
+        self.sizes, self.figures = BarList("The rows in each bin", can_choose=True), FigureTable()
         self.sizes.chosen.connect(self._show_bin)
         self.preview = self.step_button(lambda found: found.step)
         self.arrange([self.form], [self.plot, self.remarks, self.sizes, self.figures], self.preview)
@@ -113,14 +113,14 @@ class BinsPanel(ColumnPanel[Bins]):
 
 
 class RegressionPanel(ColumnPanel[Curve]):
-    doing, sign = "Fitting a curve", "chart-bell-curve-cumulative"
+    job_title, icon_name = "Fitting a curve", "chart-bell-curve-cumulative"
     about = "Smooth a column by moving its numbers onto a curve against another column."
 
     def __init__(self, display: Display) -> None:
         super().__init__(display)
         self.form = PanelForm(SmoothByRegression, "predictor degree")
         self.form.edited.connect(self.refresh)
-        self.plot, self.figures = Plot("The numbers and their curve", 150), Figures()
+        self.plot, self.figures = Plot("The numbers and their curve", 150), FigureTable()
         self.preview = self.step_button(lambda found: found.step)
         self.arrange([self.form], [self.plot, self.remarks, self.figures], self.preview)
 
@@ -129,7 +129,9 @@ class RegressionPanel(ColumnPanel[Curve]):
         others = varied_first([other for other in usable if other is not column])
         self.form.offer_columns(table, predictor=others)
         if not others:
-            raise LackError("No second column", "A curve needs more numbers or dates to run along.")
+            raise EmptyStateError(
+                "No second column", "A curve needs more numbers or dates to run along."
+            )
         make = self.form.maker(columns=(column.name,))
         return lambda: curve(table, make())
 

@@ -12,15 +12,15 @@ from PySide6.QtCore import QLocale
 from workbench import progress
 from workbench.compute.training_rows import training_rows
 from workbench.declarations import Declared
-from workbench.gui.features.base.form import PanelForm
+from workbench.gui.features.base.labels import NoteLabel
 from workbench.gui.features.base.live_panel import LivePanel
-from workbench.gui.features.base.notes import Remarks
+from workbench.gui.features.base.panel_form import PanelForm
 from workbench.gui.state.display import Display
 from workbench.gui.widgets.bar_list import Bar, BarList
+from workbench.gui.widgets.builders import label
 from workbench.gui.widgets.charts import show_curve
-from workbench.gui.widgets.figures import Figures
-from workbench.gui.widgets.folds import Fold, folded
-from workbench.gui.widgets.plain import label
+from workbench.gui.widgets.collapsible import Collapsible, with_links
+from workbench.gui.widgets.figure_table import FigureTable
 from workbench.gui.widgets.plots import Plot
 from workbench.prepare.features import describe_sample
 from workbench.prepare.reduction.dimensionality import Narrowing, Sparsity, narrowings, sparsity
@@ -54,18 +54,18 @@ def _diagnosis(table: Table, density: Density) -> Diagnosis:
 
 
 class DimensionsPanel(LivePanel[Diagnosis]):
-    doing, sign = "Measuring the dimensions", "cube-outline"
+    job_title, icon_name = "Measuring the dimensions", "cube-outline"
     about = "See whether there are rows enough for so many features."
 
     def __init__(self, display: Display) -> None:
         super().__init__(display)
         self.form = PanelForm(Density, "bins rows")
         self.form.edited.connect(self.refresh)
-        self.figures, self.curve = Figures(), Plot("Nearest over farthest distance", 90)
-        self.memory, self.savings = Remarks(), BarList("Memory per column")
-        self.sizes = Fold("Memory", self.memory, self.savings)
+        self.figures, self.curve = FigureTable(), Plot("Nearest over farthest distance", 90)
+        self.memory, self.savings = NoteLabel(), BarList("Memory per column")
+        self.sizes = Collapsible("Memory", self.memory, self.savings)
         heading = label("Nearest ÷ farthest, as features are added", "section", wrap=True)
-        results = self.figures, heading, self.curve, self.remarks, folded(self.sizes)
+        results = self.figures, heading, self.curve, self.remarks, with_links(self.sizes)
         self.arrange([self.form], results)
 
     def computation(self, table: Table) -> Callable[[], Diagnosis]:

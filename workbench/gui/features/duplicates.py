@@ -13,12 +13,12 @@ from workbench.engine.verdicts import Judged
 from workbench.errors import WorkbenchError
 from workbench.gui.features.base.decision_dialog import DecisionDialog
 from workbench.gui.forms.editors import ChoiceEditor
-from workbench.gui.review.twin_groups import TwinGroups, has_twins
+from workbench.gui.review.duplicate_groups import DuplicateGroups, has_duplicates
 from workbench.gui.state.decisions import append_note, reason_for
 from workbench.gui.state.display import Display
 from workbench.gui.state.problems import Hit
 from workbench.gui.tools import tool
-from workbench.gui.widgets.plain import button, check_box, hbox, icon_button, label, styled, vbox
+from workbench.gui.widgets.builders import button, check_box, hbox, icon_button, label, styled, vbox
 from workbench.gui.widgets.records_table import RecordCell, RecordsTable
 from workbench.project.project import Project
 from workbench.table.column import Column
@@ -38,8 +38,8 @@ def review_duplicates(display: Display, parent: QWidget) -> None:
 class DuplicatesDialog(DecisionDialog):
     def __init__(self, display: Display, parent: QWidget, hit: Hit | None = None) -> None:
         super().__init__(display, parent, "Review duplicates", "content-copy")
-        self.groups: TwinGroups | None = None
-        self._findings = list(filter(has_twins, self.document.problems.by_worth))
+        self.groups: DuplicateGroups | None = None
+        self._findings = list(filter(has_duplicates, self.document.problems.by_priority))
         self._number, self._wanted_row = 0, hit.row if hit else None
         self._taken: dict[str, int] = {}
         self._fields: list[Column] = []
@@ -71,9 +71,9 @@ class DuplicatesDialog(DecisionDialog):
         self.add_key("Merge this group", "A", self._merge)
         self.add_key("Take this value", "Space", lambda: self._take(self.records.currentIndex()))
         moves = []
-        for name, key, sign, way in (("Previous", "P", "up", -1), ("Next", "N", "down", 1)):
+        for name, key, arrow, way in (("Previous", "P", "up", -1), ("Next", "N", "down", 1)):
             self.add_key(f"{name} group", key, move := partial(self._move, way))
-            moves.append(icon_button(f"chevron-{sign}", f"{name} group ({key})", move))
+            moves.append(icon_button(f"chevron-{arrow}", f"{name} group ({key})", move))
         choices = hbox(label("Keep"), self.keep, self.newest_by, self.fill, ..., self.distinct)
         hint = label("Click a value, or press Space on it, to keep that one instead.", "hint")
         self.arrange(
@@ -96,8 +96,10 @@ class DuplicatesDialog(DecisionDialog):
             self._show(None)
             return
 
-        def find() -> TwinGroups | None:
-            return TwinGroups.still_open(self._findings[chosen], table, Judged(verdicts, table))
+        def find() -> DuplicateGroups | None:
+            return DuplicateGroups.still_open(
+                self._findings[chosen], table, Judged(verdicts, table)
+            )
 
         self.load("Gathering the duplicates", find, self._show)
 
@@ -109,7 +111,7 @@ class DuplicatesDialog(DecisionDialog):
     def _add_late_findings(self) -> None:
         """The search for near-duplicates may end after the dialog has opened."""
         known = {f.key for f in self._findings}
-        found = filter(has_twins, self.document.problems.by_worth)
+        found = filter(has_duplicates, self.document.problems.by_priority)
         self._findings += [finding for finding in found if finding.key not in known]
         if len(self._findings) > len(known):
             self._offer_findings()
@@ -120,7 +122,7 @@ class DuplicatesDialog(DecisionDialog):
         self._number = 0
         self.reload()
 
-    def _show(self, groups: TwinGroups | None) -> None:
+    def _show(self, groups: DuplicateGroups | None) -> None:
         self.groups = groups
         for made in (self.merge, self.merge_all):
             made.setVisible(groups is not None)

@@ -7,13 +7,13 @@ from functools import partial
 
 from workbench.compute.categories import row_places
 from workbench.gui.features.base.column_panel import ColumnPanel
-from workbench.gui.features.base.form import MoreColumns, PanelForm
+from workbench.gui.features.base.panel_form import MoreColumns, PanelForm
 from workbench.gui.forms.editors import ChoiceEditor
 from workbench.gui.forms.list_editors import OrderEditor
 from workbench.gui.state.display import Display
 from workbench.gui.tools import panel
 from workbench.gui.widgets.bar_list import Bar, BarList
-from workbench.gui.widgets.plain import button, hbox
+from workbench.gui.widgets.builders import button, hbox
 from workbench.prepare.encoding.encode import Encode
 from workbench.prepare.encoding.preview import LEFT_OUT, OTHER, Encoded, Encoding, encoding
 from workbench.prepare.suitable_columns import variety
@@ -28,9 +28,9 @@ FEW_VALUES = 30
 
 @panel("Encoding", "right", "numeric", 40, "Prepare")
 class EncodingPanel(ColumnPanel[Encoding]):
-    doing, sign = "Trying the encoding", "numeric"
+    job_title, icon_name = "Trying the encoding", "numeric"
     about = "Turn categories into numbers that a model can use."
-    lack = "No column of categories", "There is nothing to turn into numbers."
+    empty_state = "No column of categories", "There is nothing to turn into numbers."
 
     def __init__(self, display: Display) -> None:
         super().__init__(display)
@@ -57,7 +57,7 @@ class EncodingPanel(ColumnPanel[Encoding]):
         self.arrange([self.form, self.use_order], results, self.preview)
         self.use_order.hide()
 
-    def on_offer(self, table: Table) -> Sequence[Column]:
+    def eligible_columns(self, table: Table) -> Sequence[Column]:
         varieties = {c: variety(c) for c in data_columns(table) if not Encode.refusal(c)}
         few = min(FEW_VALUES, len(table) // 2)
         usable = [c for c, n in varieties.items() if n <= few or not c.meaning.is_quantity]

@@ -7,13 +7,13 @@ from functools import partial
 
 from workbench.evaluation.comparison import Comparison, compare
 from workbench.evaluation.scoring import BASELINE
-from workbench.gui.features.base.form import chooser, titled
+from workbench.gui.features.base.panel_form import chooser, titled
 from workbench.gui.features.base.target_panel import TargetPanel
 from workbench.gui.state.display import Display
 from workbench.gui.tools import panel
 from workbench.gui.widgets.bar_list import Bar, BarList
-from workbench.gui.widgets.figures import Figures
-from workbench.gui.widgets.folds import Fold, folded
+from workbench.gui.widgets.collapsible import Collapsible, with_links
+from workbench.gui.widgets.figure_table import FigureTable
 from workbench.gui.widgets.plots import short_number
 from workbench.prepare.baseline_models import MODEL_TITLES
 from workbench.table.table import Table
@@ -35,16 +35,16 @@ _ERRORS = ("mae", "rmse")
 
 @panel("Did it help?", "right", "chart-timeline-variant-shimmer", 70, "Prepare")
 class EvaluationPanel(TargetPanel[Comparison]):
-    doing, sign = "Cross-validating", "chart-timeline-variant-shimmer"
+    job_title, icon_name = "Cross-validating", "chart-timeline-variant-shimmer"
     about = "Three quick models are tried before and after your steps."
 
     def __init__(self, display: Display) -> None:
         super().__init__(display)
         self.before, self.after = chooser("Before", self.refresh), chooser("After", self.refresh)
         self.measure = chooser("Measure", lambda: self.draw(self.result) if self.result else None)
-        self.scores, self.figures = BarList("Scores, before and after"), Figures()
-        self.details = Fold("Every measure", self.figures)
-        results = titled(self.measure), self.scores, self.remarks, folded(self.details)
+        self.scores, self.figures = BarList("Scores, before and after"), FigureTable()
+        self.details = Collapsible("Every measure", self.figures)
+        results = titled(self.measure), self.scores, self.remarks, with_links(self.details)
         self.arrange([titled(self.before), titled(self.after)], results)
 
     def follow_table(self, table: Table) -> None:

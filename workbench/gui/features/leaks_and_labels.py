@@ -9,7 +9,7 @@ from workbench.compute.training_rows import training_rows
 from workbench.gui.features.base.target_panel import TargetPanel
 from workbench.gui.state.display import CellRef, Display
 from workbench.gui.widgets.bar_list import Bar, BarList
-from workbench.gui.widgets.plain import hbox
+from workbench.gui.widgets.builders import hbox
 from workbench.prepare.selection.leaks_and_labels import DoubtfulLabels, doubtful_labels
 from workbench.prepare.selection.preview import Leaks, leaks
 from workbench.table.row_ids import row_label
@@ -22,7 +22,7 @@ MOST_LISTED = 200
 
 
 class LeaksPanel(TargetPanel[Leaks]):
-    doing, sign = "Looking for leaks", "eye-outline"
+    job_title, icon_name = "Looking for leaks", "eye-outline"
     about = "Find columns that give the target away."
 
     def __init__(self, display: Display) -> None:
@@ -56,7 +56,7 @@ class LeaksPanel(TargetPanel[Leaks]):
 
 
 class LabelsPanel(TargetPanel[DoubtfulLabels]):
-    doing, sign = "Checking the labels", "tag-search-outline"
+    job_title, icon_name = "Checking the labels", "tag-search-outline"
     about = "Find rows whose class differs from that of nearly all similar rows."
 
     def __init__(self, display: Display) -> None:

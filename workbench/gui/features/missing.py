@@ -20,18 +20,18 @@ from workbench.cleaning.missing.preview import (
 )
 from workbench.engine.group_fitting import may_be_target
 from workbench.gui.features.base.column_panel import ColumnPanel
-from workbench.gui.features.base.form import MoreColumns, PanelForm, chooser, titled
-from workbench.gui.features.base.live_panel import LackError, Memo
-from workbench.gui.features.base.notes import Remarks
+from workbench.gui.features.base.labels import NoteLabel
+from workbench.gui.features.base.live_panel import EmptyStateError, Memo
+from workbench.gui.features.base.panel_form import MoreColumns, PanelForm, chooser, titled
 from workbench.gui.features.base.sub_tabs import SubTabs
 from workbench.gui.forms.editors import ChoiceEditor
 from workbench.gui.state.display import Display
 from workbench.gui.theme import faded
 from workbench.gui.tools import panel
 from workbench.gui.widgets.bar_list import Bar, BarList
-from workbench.gui.widgets.figures import Figures, rough_percent, swatches, tidy_figure
-from workbench.gui.widgets.folds import Fold, folded
-from workbench.gui.widgets.plain import label
+from workbench.gui.widgets.builders import label
+from workbench.gui.widgets.collapsible import Collapsible, with_links
+from workbench.gui.widgets.figure_table import FigureTable, rough_percent, swatches, tidy_figure
 from workbench.gui.widgets.plots import Plot
 from workbench.history.target_guard import guarded_ids
 from workbench.table.applicability import real_gaps
@@ -54,12 +54,17 @@ _DELETIONS = {
 
 @panel("Gaps", "right", "checkerboard", 20, "Prepare")
 def gaps_panel(display: Display) -> SubTabs:
-    return SubTabs(display, {"Where": WherePanel, "Fill": FillPanel, "Delete": DeletePanel})
+    return SubTabs(
+        display, {"Where": GapMapPanel, "Fill": ImputationPanel, "Delete": DeletionPanel}
+    )
 
 
 class _GapsPanel(ColumnPanel[R]):
-    sign = "checkerboard"
-    lack = "No gaps", "A stand-in such as -999 is a gap once you accept its fix under Problems."
+    icon_name = "checkerboard"
+    empty_state = (
+        "No gaps",
+        "A stand-in such as -999 is a gap once you accept its fix under Problems.",
+    )
 
     def __init__(self, display: Display) -> None:
         super().__init__(display)
@@ -68,14 +73,14 @@ class _GapsPanel(ColumnPanel[R]):
     def gap_map(self, table: Table) -> GapMap:
         return self._map.get(table, partial(gaps.gap_map, table))
 
-    def on_offer(self, table: Table) -> Sequence[Column]:
-        """The most gaps first, among the columns that are still worth filling."""
+    def eligible_columns(self, table: Table) -> Sequence[Column]:
+        """Columns with the most gaps come first, except that mostly empty ones go last."""
         holed = sorted(self.gap_map(table).columns, key=lambda each: each.share > 0.5)
         return [table.by_id[each.id] for each in holed]
 
 
-class WherePanel(_GapsPanel[tuple[GapMap, Column, MissingnessPattern]]):
-    doing = "Mapping the gaps"
+class GapMapPanel(_GapsPanel[tuple[GapMap, Column, MissingnessPattern]]):
+    job_title = "Mapping the gaps"
     about = "See where the gaps lie, and whether they go with another column."
 
     def __init__(self, display: Display) -> None:
@@ -85,7 +90,7 @@ class WherePanel(_GapsPanel[tuple[GapMap, Column, MissingnessPattern]]):
         self.total.setContentsMargins(0, 8, 0, 0)
         self.map = BarList("Gaps in each column", can_choose=True)
         self.map.chosen.connect(self.chooser.set_value)
-        self._legend = Remarks()
+        self._legend = NoteLabel()
         self.rows = self.result_button("Show the rows", lambda found: self._show_gaps(found[1]))
         self.arrange([], [self.remarks, self.groups, self.total, self._legend, self.map], self.rows)
 
@@ -116,8 +121,8 @@ class WherePanel(_GapsPanel[tuple[GapMap, Column, MissingnessPattern]]):
         self.show_rows(f"Gaps in {column.name}", table.rows.ids[real_gaps(table, column)], column)
 
 
-class FillPanel(_GapsPanel[tuple[ImputationPreview, Ranking]]):
-    doing = "Trying the filling"
+class ImputationPanel(_GapsPanel[tuple[ImputationPreview, Ranking]]):
+    job_title = "Trying the filling"
     about = "See what filling the gaps would do to a column, and which method is best."
 
     def __init__(self, display: Display) -> None:
@@ -128,16 +133,20 @@ class FillPanel(_GapsPanel[tuple[ImputationPreview, Ranking]]):
             Impute, "method value", beside=[self.others], editors={"method": self.method}
         )
         self.histogram = Plot("Known and filled values", 90)
-        self.legend, self.figures, self.shares = Figures(), Figures(), BarList("Each value's share")
+        self.legend, self.figures, self.shares = (
+            FigureTable(),
+            FigureTable(),
+            BarList("Each value's share"),
+        )
         self.ranking = BarList("Methods, the most accurate first", can_choose=True)
         self.ranking.chosen.connect(self.method.set_value)
-        self._ranking_hint = Remarks()
-        self.comparison = Fold("Which method is best?", self._ranking_hint, self.ranking)
+        self._ranking_hint = NoteLabel()
+        self.comparison = Collapsible("Which method is best?", self._ranking_hint, self.ranking)
         for changed in (self.form.edited, self.others.edited, self.comparison.toggled):
             changed.connect(self.refresh)
         self.preview = self.step_button(lambda found: found[0].step)
         results = (self.histogram, self.legend, self.figures, self.shares, self.remarks)
-        self.arrange([self.form], [*results, folded(self.comparison)], self.preview)
+        self.arrange([self.form], [*results, with_links(self.comparison)], self.preview)
 
     def follow_table(self, table: Table) -> None:
         super().follow_table(table)
@@ -199,8 +208,8 @@ class FillPanel(_GapsPanel[tuple[ImputationPreview, Ranking]]):
         )
 
 
-class DeletePanel(_GapsPanel[DeletionCost]):
-    doing = "Counting what would go"
+class DeletionPanel(_GapsPanel[DeletionCost]):
+    job_title = "Counting what would go"
     about = "See what deleting incomplete rows or columns would cost."
 
     def __init__(self, display: Display) -> None:
@@ -220,7 +229,7 @@ class DeletePanel(_GapsPanel[DeletionCost]):
             return lambda: gaps.cost_in_columns(table, make())
         judged = {"label": target_column(table), "column": column}.get(which)
         if which == "label" and judged is None:
-            raise LackError("No target yet", "Choose one in the Split panel, under Prepare.")
+            raise EmptyStateError("No target yet", "Choose one in the Split panel, under Prepare.")
         step = DeleteIncompleteRows(columns=(judged.name,) if judged else ())
         return partial(gaps.cost_in_rows, table, step)
 
@@ -238,7 +247,7 @@ class DeletePanel(_GapsPanel[DeletionCost]):
 
 
 def _cautions(table: Table, step: Impute) -> tuple[list[str], list[str]]:
-    """Warnings, and remarks."""
+    """Return the warnings about a step, and the milder remarks."""
     is_aimless = step.method in MODELS and not step.predictors and not target_column(table)
     by_target = step.by is not None and may_be_target(table, table[step.by])
     warnings = [

@@ -21,17 +21,17 @@ from workbench.compute.plot_summaries import MOST_DOTS
 from workbench.compute.training_rows import inputs, training_rows
 from workbench.engine.verdicts import Judged
 from workbench.gui.features.base.column_panel import ColumnPanel
-from workbench.gui.features.base.form import CollapsibleColumns, PanelForm, chooser, titled
-from workbench.gui.features.base.live_panel import LackError, Memo
-from workbench.gui.features.base.notes import Remarks
+from workbench.gui.features.base.labels import NoteLabel
+from workbench.gui.features.base.live_panel import EmptyStateError, Memo
+from workbench.gui.features.base.panel_form import CollapsibleColumns, PanelForm, chooser, titled
 from workbench.gui.features.outlier_plots import OutlierPlots
 from workbench.gui.forms.editors import ChoiceEditor, TextEditor
 from workbench.gui.state.display import Display
 from workbench.gui.state.filters import ChosenRows
 from workbench.gui.tools import panel
-from workbench.gui.widgets.figures import Figures
-from workbench.gui.widgets.folds import Fold, folded
-from workbench.gui.widgets.plain import action, button, hbox, icon_button, named, tooltip
+from workbench.gui.widgets.builders import action, button, hbox, icon_button, named, tooltip
+from workbench.gui.widgets.collapsible import Collapsible, with_links
+from workbench.gui.widgets.figure_table import FigureTable
 from workbench.prepare.scaling.scale import Scale
 from workbench.prepare.suitable_columns import varied_first
 from workbench.table.arrays import Floats, Ints
@@ -60,7 +60,7 @@ class _Slider(QSlider):
 
 @panel("Outliers", "right", "chart-scatter-plot", 0)
 class OutliersPanel(ColumnPanel[OutlierPreview]):
-    doing, sign = "Plotting outliers", "chart-scatter-plot"
+    job_title, icon_name = "Plotting outliers", "chart-scatter-plot"
     about = "See which values lie far from the rest, and decide what to do about them."
 
     def __init__(self, display: Display) -> None:
@@ -85,15 +85,15 @@ class OutliersPanel(ColumnPanel[OutlierPreview]):
         self.plots = OutlierPlots(display, self)
         self.box, self.histogram = self.plots.box, self.plots.histogram
         self.against = chooser("Against", self.refresh, "The column to plot upwards.")
-        self._cloud_hint, self.figures = Remarks(), Figures()
-        self.pairs = Fold(
+        self._cloud_hint, self.figures = NoteLabel(), FigureTable()
+        self.pairs = Collapsible(
             "Scatter plot", titled(self.against), self.plots.scatter, self._cloud_hint
         )
         for changed in (self.form.edited, self.partners.edited, self.pairs.toggled):
             changed.connect(self.refresh)
         self.scope = ChoiceEditor({}, "Which outliers")
-        results = self.box, self.histogram, self.remarks, self.figures, folded(self.pairs)
-        self.arrange([self.form, folded(self.partners)], results, self.scope, self._buttons())
+        results = self.box, self.histogram, self.remarks, self.figures, with_links(self.pairs)
+        self.arrange([self.form, with_links(self.partners)], results, self.scope, self._buttons())
         self.partners.set_offered(False)
         display.selection_changed.connect(self._find_marks)
         display.filters_changed.connect(self._find_marks)
@@ -125,7 +125,9 @@ class OutliersPanel(ColumnPanel[OutlierPreview]):
         self.partners.set_offered(is_combined and bool(others))
         if is_combined:
             if not others:
-                raise LackError("No second column", "This rule judges several columns together.")
+                raise EmptyStateError(
+                    "No second column", "This rule judges several columns together."
+                )
             self.partners.offer(others)
             self.partners.tick(partners := self.partners.ticks.value() or (others[0].name,))
         if self.pairs.is_open:

@@ -9,8 +9,8 @@ from workbench.gui.forms.checklist import ChecklistEditor
 from workbench.gui.state.display import Display
 from workbench.gui.state.filters import ChosenRows
 from workbench.gui.tools import tool
+from workbench.gui.widgets.builders import button, hbox, label, styled, vbox
 from workbench.gui.widgets.messages import FormDialog
-from workbench.gui.widgets.plain import button, hbox, label, styled, vbox
 from workbench.transform.privacy.k_anonymity import SMALL_GROUP, Uniqueness, uniqueness
 from workbench.wording import counted, listed
 

@@ -15,9 +15,7 @@ from workbench.gui.state.display import Display
 from workbench.gui.state.problems import Problems
 from workbench.gui.state.sheet import Sheet
 from workbench.gui.tools import tool
-from workbench.gui.widgets.file_dialogs import choose_destination, choose_file, name_filter
-from workbench.gui.widgets.messages import Dialog, EmptyState
-from workbench.gui.widgets.plain import (
+from workbench.gui.widgets.builders import (
     ElidedLabel,
     button,
     check_box,
@@ -29,6 +27,8 @@ from workbench.gui.widgets.plain import (
     tooltip,
     vbox,
 )
+from workbench.gui.widgets.file_dialogs import choose_destination, choose_file, name_filter
+from workbench.gui.widgets.messages import Dialog, EmptyState
 from workbench.project.project import Project
 from workbench.recipes.recipe import Recipe
 from workbench.recipes.replay import Replay, replayed

@@ -8,18 +8,18 @@ from typing import TypeVar
 
 import numpy as np
 
-from workbench.gui.features.base.form import CollapsibleColumns, PanelForm, chooser, titled
-from workbench.gui.features.base.live_panel import LackError, LivePanel, Memo
-from workbench.gui.features.base.notes import Remarks
+from workbench.gui.features.base.labels import NoteLabel
+from workbench.gui.features.base.live_panel import EmptyStateError, LivePanel, Memo
+from workbench.gui.features.base.panel_form import CollapsibleColumns, PanelForm, chooser, titled
 from workbench.gui.features.base.sub_tabs import SubTabs
 from workbench.gui.features.dimensionality import DimensionsPanel
 from workbench.gui.state.display import CellRef, Display
 from workbench.gui.theme import faded
 from workbench.gui.tools import panel
 from workbench.gui.widgets.bar_list import Bar, BarList
+from workbench.gui.widgets.builders import label
 from workbench.gui.widgets.charts import CLASS_KEYS, show_classes, show_curve
-from workbench.gui.widgets.figures import Figures, rough_percent
-from workbench.gui.widgets.plain import label
+from workbench.gui.widgets.figure_table import FigureTable, rough_percent
 from workbench.gui.widgets.plots import Plot
 from workbench.prepare.features import feature_columns
 from workbench.prepare.reduction.preview import (
@@ -55,7 +55,7 @@ class _ReducingPanel(LivePanel[R]):
         self.chosen = CollapsibleColumns("Columns")
         self.chosen.edited.connect(self.refresh)
 
-    def on_offer(self, table: Table) -> Sequence[Column]:
+    def eligible_columns(self, table: Table) -> Sequence[Column]:
         return [column for column in feature_columns(table) if not Pca.refusal(column)]
 
     def follow_table(self, table: Table) -> None:
@@ -64,12 +64,14 @@ class _ReducingPanel(LivePanel[R]):
 
     def ticked(self) -> tuple[str, ...]:
         if len(self.columns) < 2:
-            raise LackError("Too few numbers", "This takes at least two features with numbers.")
+            raise EmptyStateError(
+                "Too few numbers", "This takes at least two features with numbers."
+            )
         return self.chosen.ticks.value()
 
 
 class PcaPanel(_ReducingPanel[Components]):
-    doing, sign = "Finding the components", Pca.icon
+    job_title, icon_name = "Finding the components", Pca.icon
     about = "Replace many columns of numbers with a few that hold most of their variance."
 
     def __init__(self, display: Display) -> None:
@@ -78,7 +80,7 @@ class PcaPanel(_ReducingPanel[Components]):
         self.form.edited.connect(self.refresh)
         self._names: list[str] = []
         self.scree = Plot("Variance of each component, and of those so far", 100)
-        self.scatter, self.legend = Plot("The first two components", 180), Figures()
+        self.scatter, self.legend = Plot("The first two components", 180), FigureTable()
         self.component = chooser("Loadings of", self._draw_loadings)
         self.loadings = BarList("Loadings")
         self.scree.clicked.connect(
@@ -137,7 +139,7 @@ class PcaPanel(_ReducingPanel[Components]):
 
 
 class AveragePanel(_ReducingPanel[tuple[Groups, Average | None]]):
-    doing, sign = "Finding columns that are alike", AverageColumns.icon
+    job_title, icon_name = "Finding columns that are alike", AverageColumns.icon
     about = "Replace columns that measure much the same with their mean."
 
     def __init__(self, display: Display) -> None:
@@ -145,9 +147,12 @@ class AveragePanel(_ReducingPanel[tuple[Groups, Average | None]]):
         self._groups: Memo[Groups] = Memo()
         self.form = PanelForm(AverageColumns, "name", beside=[self.chosen])
         self.form.edited.connect(self.refresh)
-        self._hint, self.groups = Remarks(), BarList("Groups of columns", can_choose=True)
+        self._hint, self.groups = NoteLabel(), BarList("Groups of columns", can_choose=True)
         self.groups.chosen.connect(self.chosen.ticks.set_value)
-        self._measure, self.closeness = Remarks("section"), BarList("Correlation with the average")
+        self._measure, self.closeness = (
+            NoteLabel("section"),
+            BarList("Correlation with the average"),
+        )
         self.preview = self.step_button(lambda found: found[1].step if found[1] else None)
         results = self._hint, self.groups, self._measure, self.closeness, self.remarks
         self.arrange([self.form], results, self.preview)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from workbench.gui.features.base.form import PanelForm
+from workbench.gui.features.base.panel_form import PanelForm
 from workbench.gui.features.base.share_bars import ShareBars
 from workbench.gui.features.base.sub_tabs import SubTabs
 from workbench.gui.features.base.target_panel import TargetPanel
 from workbench.gui.state.display import Display
 from workbench.gui.tools import panel
 from workbench.gui.widgets.bar_list import Bar, BarList
-from workbench.gui.widgets.figures import Figures, swatches
+from workbench.gui.widgets.figure_table import FigureTable, swatches
 from workbench.prepare.resampling.preview import Balanced, Sampled, balanced, sampled
 from workbench.prepare.resampling.resample import Balance, SampleRows
 from workbench.table.table import Table
@@ -27,14 +27,14 @@ def sampling_panel(display: Display) -> SubTabs:
 
 
 class BalancePanel(TargetPanel[Balanced]):
-    doing, sign = "Trying the balance", Balance.icon
+    job_title, icon_name = "Trying the balance", Balance.icon
     about = "Even out the target's classes, so that a model does not overlook the rare ones."
 
     def __init__(self, display: Display) -> None:
         super().__init__(display)
         self.form = PanelForm(Balance, "method", "ratio neighbours", leave_out=["target"])
         self.form.edited.connect(self.refresh)
-        self.classes, self.legend = BarList("Training rows per class"), Figures()
+        self.classes, self.legend = BarList("Training rows per class"), FigureTable()
         self.preview = self.step_button(lambda found: found.step)
         self.arrange([self.form], [self.classes, self.legend, self.remarks], self.preview)
 
@@ -72,7 +72,7 @@ class BalancePanel(TargetPanel[Balanced]):
 
 
 class SamplePanel(TargetPanel[Sampled]):
-    doing, sign = "Drawing a sample", SampleRows.icon
+    job_title, icon_name = "Drawing a sample", SampleRows.icon
     about = "Keep a sample of the training rows, and see how like the whole it is."
 
     def __init__(self, display: Display) -> None:

@@ -11,8 +11,8 @@ from workbench.gui.forms.editors import ChoiceEditor
 from workbench.gui.forms.form import Form
 from workbench.gui.state.display import Display
 from workbench.gui.tools import tool
+from workbench.gui.widgets.builders import button, clear_layout, hbox, label, styled, vbox
 from workbench.gui.widgets.messages import FormDialog
-from workbench.gui.widgets.plain import button, clear_layout, hbox, label, styled, vbox
 from workbench.project.project import Project
 from workbench.table.row_ids import row_label
 from workbench.wording import counted, listed

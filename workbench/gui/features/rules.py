@@ -11,10 +11,10 @@ from workbench.gui.features.rule_editor import RuleDialog
 from workbench.gui.state.display import Display
 from workbench.gui.state.problems import KIND_ICONS
 from workbench.gui.tools import panel
+from workbench.gui.widgets.builders import button, hbox, icon_button, styled, vbox
 from workbench.gui.widgets.file_dialogs import choose_destination, choose_file, name_filter
 from workbench.gui.widgets.item_list import Item, ItemList
 from workbench.gui.widgets.messages import EmptyState
-from workbench.gui.widgets.plain import button, hbox, icon_button, styled, vbox
 from workbench.wording import counted
 
 _RULE_FILES = name_filter("Rules", [".json"])
@@ -32,7 +32,7 @@ class RulesPanel(QFrame):
             "No rules yet",
             "Say what must hold, such as an age from 0 to 110. Rows that break it light up.",
         )
-        self.add = button("Add a rule…", self.edit, sign="plus")
+        self.add = button("Add a rule…", self.edit, icon_name="plus")
         load = icon_button("folder-open-outline", "Load rules from a file", self._load)
         self._save = icon_button("content-save-outline", "Save the rules to a file", self._save_as)
         footer = hbox(self.add, ..., load, self._save, spacing=2, margins=(10, 8))
@@ -54,16 +54,16 @@ class RulesPanel(QFrame):
         self._save.setEnabled(bool(self._rules))
 
     def _item(self, number: int, rule: Rule) -> Item:
-        document, sign, tone = self._document, "check-circle-outline", "good"
+        document, icon_name, tone = self._document, "check-circle-outline", "good"
         check = rule_check(rule)
         broken = [finding for finding in document.problems.findings if finding.check == check.id]
         if not list(check.parts(document.table)):
-            state, sign, tone = "Resting: a column is gone or scaled", "sleep", "muted"
+            state, icon_name, tone = "Resting: a column is gone or scaled", "sleep", "muted"
         elif broken:
-            state, sign, tone = _breakage(broken[0]), KIND_ICONS[rule.kind], rule.kind
+            state, icon_name, tone = _breakage(broken[0]), KIND_ICONS[rule.kind], rule.kind
         else:
             state = "Holds" if document.is_checked else "Checking…"
-        return Item(number, rule.describe(), state, sign, tone, help="Click to change it.")
+        return Item(number, rule.describe(), state, icon_name, tone, help="Click to change it.")
 
     def _load(self) -> None:
         def load(path: Path) -> None:

@@ -10,18 +10,18 @@ import numpy as np
 
 from workbench.compute.training_rows import inputs
 from workbench.gui.features.base.column_panel import ColumnPanel
-from workbench.gui.features.base.form import MoreColumns, PanelForm
+from workbench.gui.features.base.labels import NoteLabel
 from workbench.gui.features.base.live_panel import Memo
-from workbench.gui.features.base.notes import Remarks
+from workbench.gui.features.base.panel_form import MoreColumns, PanelForm
 from workbench.gui.state.display import CellRef, Display
 from workbench.gui.state.filters import ChosenRows
 from workbench.gui.theme import colour
 from workbench.gui.tools import panel
 from workbench.gui.widgets.bar_list import Bar, BarList
+from workbench.gui.widgets.builders import hbox, label, vbox
 from workbench.gui.widgets.charts import BOX_PIXELS, show_box_groups, show_boxes
-from workbench.gui.widgets.figures import Figures, rough_percent, tidy_figure
-from workbench.gui.widgets.folds import Fold, folded
-from workbench.gui.widgets.plain import hbox, label, vbox
+from workbench.gui.widgets.collapsible import Collapsible
+from workbench.gui.widgets.figure_table import FigureTable, rough_percent, tidy_figure
 from workbench.gui.widgets.plots import Plot
 from workbench.prepare.scaling import preview as scaling
 from workbench.prepare.scaling.preview import MOST_PLOTTED, Scaled, View
@@ -50,7 +50,7 @@ class ScalingResult:
 
 @panel("Scaling", "right", "arrow-expand-horizontal", 10)
 class ScalingPanel(ColumnPanel[ScalingResult]):
-    doing, sign = "Trying the scaling", "arrow-expand-horizontal"
+    job_title, icon_name = "Trying the scaling", "arrow-expand-horizontal"
     about = "Shift and stretch numbers, so that no column outweighs the others by its unit."
 
     def __init__(self, display: Display) -> None:
@@ -61,12 +61,12 @@ class ScalingPanel(ColumnPanel[ScalingResult]):
         self.form = PanelForm(Scale, "method low high divisor", beside=[self.others])
         self.before = Plot("Before scaling", PLOT_HEIGHT)
         self.after = Plot("After scaling", PLOT_HEIGHT)
-        self._before, self.figures = label(look="section"), Figures()
+        self._before, self.figures = label(look="section"), FigureTable()
         self.beyond = self.result_button("", self._show_beyond, "link")
         sections = self._side_by_side(), self._shares(), self._neighbours()
         self.preview = self.step_button(lambda result: result.scaled.step)
         plots = self._before, self.before, label("After", "section"), self.after
-        depth = vbox(*map(folded, sections), spacing=0)
+        depth = vbox(*map(with_links, sections), spacing=0)
         self.arrange(
             [self.form], [*plots, self.figures, hbox(self.beyond, ...), depth], self.preview
         )
@@ -78,24 +78,26 @@ class ScalingPanel(ColumnPanel[ScalingResult]):
             changed.connect(self.refresh)
         display.cell_changed.connect(self._follow_row)
 
-    def _side_by_side(self) -> Fold:
-        self.compared, self.methods = Figures(), Plot("Each method, on one scale", PLOT_HEIGHT)
-        self.comparison = Fold("Methods side by side", self.compared, self.methods)
+    def _side_by_side(self) -> Collapsible:
+        self.compared, self.methods = FigureTable(), Plot("Each method, on one scale", PLOT_HEIGHT)
+        self.comparison = Collapsible("Methods side by side", self.compared, self.methods)
         return self.comparison
 
-    def _shares(self) -> Fold:
+    def _shares(self) -> Collapsible:
         self.shares = BarList("Share of the distance")
         hint = "Each feature's part in the squared distance between two rows, before and after."
-        self.distance = Fold("Share of the distance", label(hint, "hint", wrap=True), self.shares)
+        self.distance = Collapsible(
+            "Share of the distance", label(hint, "hint", wrap=True), self.shares
+        )
         return self.distance
 
-    def _neighbours(self) -> Fold:
+    def _neighbours(self) -> Collapsible:
         self.nearest = [BarList(f"Nearest rows {when}", True) for when in ("before", "after")]
-        self.near_summary, sides = Remarks(), hbox(spacing=18)
+        self.near_summary, sides = NoteLabel(), hbox(spacing=18)
         for title, bars in zip(("Before", "After"), self.nearest, strict=True):
             bars.chosen.connect(self._show_neighbours)
             sides.addLayout(vbox(label(title, "section"), bars, spacing=2), 1)
-        self.nearness = Fold("Nearest neighbours", self.near_summary, sides)
+        self.nearness = Collapsible("Nearest neighbours", self.near_summary, sides)
         return self.nearness
 
     def follow_table(self, table: Table) -> None:

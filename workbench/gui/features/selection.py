@@ -7,18 +7,18 @@ from collections.abc import Callable
 import numpy as np
 
 from workbench.compute.training_rows import training_rows
-from workbench.gui.features.base.form import PanelForm
+from workbench.gui.features.base.labels import NoteLabel
 from workbench.gui.features.base.live_panel import PREVIEW
-from workbench.gui.features.base.notes import Remarks
+from workbench.gui.features.base.panel_form import PanelForm
 from workbench.gui.features.base.sub_tabs import SubTabs
 from workbench.gui.features.base.target_panel import TargetPanel
 from workbench.gui.features.leaks_and_labels import LabelsPanel, LeaksPanel
 from workbench.gui.state.display import Display
 from workbench.gui.tools import panel
 from workbench.gui.widgets.bar_list import Bar, BarList
+from workbench.gui.widgets.builders import label
 from workbench.gui.widgets.charts import FALLS, RISES, show_correlations, show_curve
-from workbench.gui.widgets.figures import Figures, swatches, tidy_figure
-from workbench.gui.widgets.plain import label
+from workbench.gui.widgets.figure_table import FigureTable, swatches, tidy_figure
 from workbench.gui.widgets.plots import Plot
 from workbench.history.editing import with_step
 from workbench.history.history import Draft
@@ -50,7 +50,7 @@ def features_panel(display: Display) -> SubTabs:
 
 
 class RankPanel(TargetPanel[Ranked]):
-    doing, sign = "Ranking the features", SelectFeatures.icon
+    job_title, icon_name = "Ranking the features", SelectFeatures.icon
     about = "Keep the features that tell most about the target."
 
     def __init__(self, display: Display) -> None:
@@ -119,7 +119,7 @@ def _round_bars(found: Ranked) -> list[Bar]:
 
 
 class PairsPanel(TargetPanel[tuple[RemoveRedundant, Correlations]]):
-    doing, sign = "Correlating the features", RemoveRedundant.icon
+    job_title, icon_name = "Correlating the features", RemoveRedundant.icon
     about = "Find features that say much the same, and keep one of each pair."
 
     def __init__(self, display: Display) -> None:
@@ -129,7 +129,7 @@ class PairsPanel(TargetPanel[tuple[RemoveRedundant, Correlations]]):
         self.heat = Plot("Correlations", 200, axes=())
         self.heat.set_height(200, 300)
         self.heat.clicked.connect(self._name_pair)
-        self.pair, self._legend = Remarks(), Figures()
+        self.pair, self._legend = NoteLabel(), FigureTable()
         self.redundant = BarList("Redundant features")
         self.preview = self.step_button(lambda found: found[0])
         results = self.heat, self.pair, self._legend, self.redundant, self.remarks

@@ -19,7 +19,7 @@ from workbench.gui.state.display import Display
 from workbench.gui.state.problems import Hit
 from workbench.gui.theme import colour
 from workbench.gui.tools import tool
-from workbench.gui.widgets.plain import button, hbox, label, tooltip
+from workbench.gui.widgets.builders import button, hbox, label, tooltip
 from workbench.gui.widgets.records_table import tree_table
 from workbench.project.project import Project
 from workbench.wording import counted

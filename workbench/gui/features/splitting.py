@@ -12,17 +12,17 @@ from workbench.engine.splitting_step import as_split
 from workbench.engine.step import Step
 from workbench.errors import WorkbenchError
 from workbench.evaluation.split_preview import Parted, parted
-from workbench.gui.features.base.form import PanelForm
 from workbench.gui.features.base.live_panel import PREVIEW
+from workbench.gui.features.base.panel_form import PanelForm
 from workbench.gui.features.base.share_bars import ShareBars, share_bar
 from workbench.gui.features.base.target_panel import TargetPanel
 from workbench.gui.forms.value_editors import Suggestions, ValueEditor
 from workbench.gui.state.display import Display
 from workbench.gui.tools import panel
 from workbench.gui.widgets.bar_list import BarList
+from workbench.gui.widgets.builders import button, hbox
 from workbench.gui.widgets.file_dialogs import choose_destination, name_filter
 from workbench.gui.widgets.messages import Question
-from workbench.gui.widgets.plain import button, hbox
 from workbench.history.editing import split_entry
 from workbench.io.writing import WRITABLE_FORMATS, Written
 from workbench.prepare.splitting.split import Split
@@ -44,7 +44,7 @@ class _PresentValues(Suggestions):
 
 @panel("Split", "right", "call-split", 50, "Prepare")
 class SplitPanel(TargetPanel[Parted]):
-    doing, sign = "Trying the split", Split.icon
+    job_title, icon_name = "Trying the split", Split.icon
     about = "Set rows aside to test a model on. Later steps learn from the other rows alone."
 
     def __init__(self, display: Display) -> None:

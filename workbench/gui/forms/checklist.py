@@ -15,9 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.gui.forms.editors import ColumnChoices, Editor
-from workbench.gui.widgets.constants import Index
-from workbench.gui.widgets.event_guard import guarded
-from workbench.gui.widgets.plain import (
+from workbench.gui.widgets.builders import (
     ElidedLabel,
     button,
     frame,
@@ -26,6 +24,8 @@ from workbench.gui.widgets.plain import (
     styled,
     tooltip,
 )
+from workbench.gui.widgets.constants import Index
+from workbench.gui.widgets.event_guard import guarded
 from workbench.wording import listed
 
 SHOWN_COLUMNS = 7

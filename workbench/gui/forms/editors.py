@@ -20,8 +20,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from workbench.gui.widgets.builders import button, check_box, named, styled, vbox
 from workbench.gui.widgets.file_dialogs import choose_file
-from workbench.gui.widgets.plain import button, check_box, named, styled, vbox
 
 # Each column's name, and why it cannot be chosen, if it cannot.
 ColumnChoices = Mapping[str, str | None]

@@ -37,7 +37,7 @@ from workbench.gui.forms.formula_editor import FormulaEditor
 from workbench.gui.forms.list_editors import ChoicesEditor, ColumnOrderEditor, RecordsEditor
 from workbench.gui.forms.table_editors import OtherColumnEditor, OtherColumnsEditor
 from workbench.gui.forms.value_editors import MappingEditor, Suggestions, ValueEditor, ValuesEditor
-from workbench.gui.widgets.plain import ElidedLabel, frame, hbox, label, tooltip, vbox
+from workbench.gui.widgets.builders import ElidedLabel, frame, hbox, label, tooltip, vbox
 from workbench.table.table import Table
 
 D = TypeVar("D", bound=Declared)

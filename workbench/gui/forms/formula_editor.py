@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QCompleter
 
 from workbench.gui.forms.editors import DropDown, TextEditor
-from workbench.gui.widgets.plain import hbox, label, named, tooltip
+from workbench.gui.widgets.builders import hbox, label, named, tooltip
 from workbench.table.formulas.formula import column_reference
 from workbench.table.formulas.functions import FUNCTIONS
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractItemView, QToolButton, QWidget
 
 from workbench.gui.forms.checklist import ChecklistEditor, NameList
 from workbench.gui.forms.editors import Editor
-from workbench.gui.widgets.plain import action, button, frame, hbox, icon_button, vbox
+from workbench.gui.widgets.builders import action, button, frame, hbox, icon_button, vbox
 
 MakeRecord = Callable[[Mapping[str, Any]], Editor]
 
@@ -87,13 +87,13 @@ class OrderEditor(Editor):
         self.list.show_lines(shown)
         self._hold(self.list, self.list.model().rowsMoved)
         far, buttons = sys.maxsize, []
-        for name, sign, key, by in (
+        for name, icon_name, key, by in (
             ("Move to the start", "arrow-collapse-up", "Alt+Home", -far),
             ("Move up", "arrow-up", "Alt+Up", -1),
             ("Move down", "arrow-down", "Alt+Down", 1),
             ("Move to the end", "arrow-collapse-down", "Alt+End", far),
         ):
-            move = action(self, name, partial(self._move, by), sign, key)
+            move = action(self, name, partial(self._move, by), icon_name, key)
             move.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
             self.addAction(move)
             buttons.append(made := QToolButton())

@@ -10,8 +10,8 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from workbench.gui.forms.checklist import ChecklistEditor
 from workbench.gui.forms.editors import ChoiceEditor, Editor
 from workbench.gui.state.jobs import JobRunner
+from workbench.gui.widgets.builders import button, label, styled
 from workbench.gui.widgets.file_dialogs import choose_file, name_filter
-from workbench.gui.widgets.plain import button, label, styled
 from workbench.io.options import ReadOptions
 from workbench.io.reader_registry import readable_endings
 from workbench.io.reading import read_file
@@ -29,7 +29,7 @@ class TableEditor(Editor):
         self._jobs, self._lane = jobs, lane
         self._stored: StoredTable | None = None
         self._path = Path()
-        self.choose = button("Choose a file…", self._browse, sign="folder-open-outline")
+        self.choose = button("Choose a file…", self._browse, icon_name="folder-open-outline")
         self.about, self.doubts = label(wrap=True), label("", "hint", wrap=True)
         self.sheet = ChoiceEditor({}, "Sheet")
         self.sheet.edited.connect(lambda: self._load(self._path, self.sheet.value()))

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from workbench.gui.state.display import Display
-from workbench.gui.widgets.plain import (
+from workbench.gui.widgets.builders import (
     ElidedLabel,
     IconLabel,
     button,

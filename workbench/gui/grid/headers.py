@@ -10,13 +10,13 @@ from PySide6.QtWidgets import QHeaderView, QScrollBar, QToolTip, QWidget
 from workbench.engine.finding import KIND_TITLES
 from workbench.gui.grid.model import SheetModel
 from workbench.gui.grid.painting import MARK_SIZE, PADDING
-from workbench.gui.state.problems import FAINT, KIND_ICONS, mark_kind
+from workbench.gui.state.problems import KIND_ICONS, POSSIBLE, mark_kind
 from workbench.gui.state.sheet import show_invisibles
 from workbench.gui.theme import colour, faded, icon_pixmap
+from workbench.gui.widgets.builders import rich_tooltip
 from workbench.gui.widgets.constants import LEFT, RIGHT
 from workbench.gui.widgets.event_guard import guarded
-from workbench.gui.widgets.figures import elided
-from workbench.gui.widgets.plain import rich_tooltip
+from workbench.gui.widgets.figure_table import elided
 from workbench.table.column import Column
 from workbench.table.row_ids import row_label
 
@@ -97,7 +97,7 @@ class ColumnHeader(QHeaderView):
         attribute = column.meaning.attribute.replace("_", " ")
         lines = [f"<b>{escape(column.name)}</b>", escape(f"{type_label(column)}, {attribute}")]
         for mark, count in self._counts(column):
-            doubt = " (possible)" if mark > FAINT else ""
+            doubt = " (possible)" if mark > POSSIBLE else ""
             lines.append(f"{KIND_TITLES[mark_kind(mark)]}{doubt}: {count:,}")
         reasons = [escape(hit.reason) for hit in problems.at(None, column.id)]
         return rich_tooltip(["<br>".join(lines), *reasons])
@@ -117,7 +117,7 @@ class ColumnHeader(QHeaderView):
         for mark, count in self._counts(column):
             # Even one bad cell in a million stays visible.
             width = min(max(3.0, bar.width() * count / total), right - bar.left())
-            shade = faded(mark_kind(mark), 0.4 if mark > FAINT else 1)
+            shade = faded(mark_kind(mark), 0.4 if mark > POSSIBLE else 1)
             painter.fillRect(QRectF(right - width, bar.top(), width, bar.height()), shade)
             right = max(bar.left(), right - width - 1)
         bar.setRight(right)

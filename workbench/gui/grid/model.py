@@ -8,9 +8,9 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt, Signal
 
 from workbench.gui.state.problems import Hit
-from workbench.gui.state.sheet import CellLook, Sheet
+from workbench.gui.state.sheet import CellLook, Sheet, show_invisibles
+from workbench.gui.widgets.builders import rich_tooltip
 from workbench.gui.widgets.constants import Index
-from workbench.gui.widgets.plain import rich_tooltip
 from workbench.transform.edits import EditCell
 from workbench.wording import quoted, shortened
 

@@ -5,7 +5,7 @@ from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPen, QRegion
 from PySide6.QtWidgets import QTableView
 
 from workbench.gui.grid.model import SheetModel
-from workbench.gui.state.problems import FAINT, KIND_ICONS, mark_kind
+from workbench.gui.state.problems import KIND_ICONS, POSSIBLE, mark_kind
 from workbench.gui.state.sheet import CellLook
 from workbench.gui.theme import colour, faded, icon_pixmap
 from workbench.gui.widgets.constants import LEFT, RIGHT
@@ -87,14 +87,14 @@ def _paint_cell(painter: QPainter, cell: QRect, look: CellLook, is_number: bool)
     if look.mark:
         _paint_mark(painter, cell, box, look.mark, is_number)
     elif look.row_mark:
-        strength = 0.04 if look.row_mark > FAINT else 0.09
+        strength = 0.04 if look.row_mark > POSSIBLE else 0.09
         painter.fillRect(cell, faded(mark_kind(look.row_mark), strength))
     _draw_text(painter, box, look.text, "text", is_number)
 
 
 def _paint_mark(painter: QPainter, cell: QRect, box: QRect, mark: int, is_number: bool) -> None:
     """Tint the cell, draw its kind's icon, and shrink `box` to leave room for that."""
-    kind, faint = mark_kind(mark), mark > FAINT
+    kind, faint = mark_kind(mark), mark > POSSIBLE
     painter.fillRect(cell, faded(kind, 0.07 if faint else 0.19))
     left = cell.left() + 5 if is_number else cell.right() - MARK_SIZE - 4
     painter.setOpacity(0.55 if faint else 1)

@@ -4,8 +4,8 @@ from PySide6.QtWidgets import QFrame
 
 from workbench.gui.state.display import Display
 from workbench.gui.tools import panel
+from workbench.gui.widgets.builders import styled, vbox
 from workbench.gui.widgets.item_list import Item, ItemList
-from workbench.gui.widgets.plain import styled, vbox
 from workbench.history.revision import Revision
 
 
@@ -43,12 +43,14 @@ class LogPanel(QFrame):
 def _item(revision: Revision, parent: Revision | None, is_undone: bool) -> Item:
     steps = revision.entries[len(parent.entries) :] if parent else ()
     if parent is None:
-        sign = "file-outline"
+        icon_name = "file-outline"
     elif steps:
-        sign = steps[0].step.icon if len(steps) == 1 else "auto-fix"
+        icon_name = steps[0].step.icon if len(steps) == 1 else "auto-fix"
     else:
-        sign = "scale-balance" if revision.rules != parent.rules else "check"
+        icon_name = "scale-balance" if revision.rules != parent.rules else "check"
     lines = [str(entry) for entry in steps[:12]] if len(steps) > 1 else []
     lines.append(f"{revision.time.astimezone():%H:%M}. Click to go to this point.")
     help = "\n".join(lines)
-    return Item(revision.id, revision.label, revision.detail, sign, help=help, is_dimmed=is_undone)
+    return Item(
+        revision.id, revision.label, revision.detail, icon_name, help=help, is_dimmed=is_undone
+    )

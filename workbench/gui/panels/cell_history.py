@@ -10,9 +10,7 @@ from workbench.gui.review.key_bindings import CELL_HISTORY
 from workbench.gui.state.display import CellRef, Display
 from workbench.gui.state.sheet import show_invisibles
 from workbench.gui.tools import panel
-from workbench.gui.widgets.event_guard import guarded
-from workbench.gui.widgets.messages import EmptyState
-from workbench.gui.widgets.plain import (
+from workbench.gui.widgets.builders import (
     ElidedLabel,
     IconLabel,
     clear_layout,
@@ -23,6 +21,8 @@ from workbench.gui.widgets.plain import (
     styled,
     vbox,
 )
+from workbench.gui.widgets.event_guard import guarded
+from workbench.gui.widgets.messages import EmptyState
 from workbench.history.cell_history import Change, cell_history
 from workbench.table.row_ids import row_label
 from workbench.wording import shortened
@@ -86,8 +86,8 @@ def _verdict_card(verdict: Verdict) -> QWidget:
     return _card("gavel", "Verdict", RULING_TITLES[verdict.ruling], verdict.title, verdict.note)
 
 
-def _card(sign: str, heading: str, text: str, *details: str) -> QWidget:
-    top = hbox(IconLabel(sign, size=15), label(heading, "section"), ..., spacing=6)
+def _card(icon_name: str, heading: str, text: str, *details: str) -> QWidget:
+    top = hbox(IconLabel(icon_name, size=15), label(heading, "section"), ..., spacing=6)
     small_print = (label(detail, "hint", wrap=True) for detail in details if detail)
     words = vbox(top, label(text, "strong", wrap=True), *small_print, spacing=3, margins=(10, 8))
     return frame(words, "card")

@@ -17,12 +17,7 @@ from workbench.gui.state.display import Display
 from workbench.gui.state.filters import DecisionFilter, FindingFilter, KindFilter
 from workbench.gui.state.problems import KIND_ICONS
 from workbench.gui.tools import panel, tool
-from workbench.gui.widgets.event_guard import guarded
-from workbench.gui.widgets.item_list import Item, ItemList
-from workbench.gui.widgets.keyboard import MenuEntry, pop_up
-from workbench.gui.widgets.kind_tiles import KindTiles
-from workbench.gui.widgets.messages import EmptyState
-from workbench.gui.widgets.plain import (
+from workbench.gui.widgets.builders import (
     ElidedLabel,
     button,
     frame,
@@ -34,6 +29,11 @@ from workbench.gui.widgets.plain import (
     tooltip,
     vbox,
 )
+from workbench.gui.widgets.event_guard import guarded
+from workbench.gui.widgets.item_list import Item, ItemList
+from workbench.gui.widgets.keyboard import MenuEntry, pop_up
+from workbench.gui.widgets.kind_tiles import KindTiles
+from workbench.gui.widgets.messages import EmptyState
 from workbench.project.checker import accept_label
 from workbench.wording import counted, listed
 
@@ -92,7 +92,7 @@ class ProblemsPanel(QFrame):
         self.list = ItemList("Problems")
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self._empty = EmptyState("check-circle-outline")
-        self.fix_all = button("", self._fix_or_decide, sign="auto-fix")
+        self.fix_all = button("", self._fix_or_decide, icon_name="auto-fix")
         self.more = icon_button("dots-horizontal", "More ways to close problems", self._show_more)
 
         progress = vbox(hbox(self.tally, ..., self.start), self.bar, spacing=1, margins=(12, 4))
@@ -155,11 +155,14 @@ class ProblemsPanel(QFrame):
     def _refresh(self) -> None:
         # Until every check is in, a cell may be flagged that a later check explains away.
         if self._document.is_checked:
-            self._most_definite = max(self._most_definite, self._document.problems.pressing_count)
+            self._most_definite = max(self._most_definite, self._document.problems.definite_count)
         self._is_stale = not self.isVisible()
         if self._is_stale:
             return
-        findings, active = self._document.problems.by_worth, self._display.filters.get("problems")
+        findings, active = (
+            self._document.problems.by_priority,
+            self._display.filters.get("problems"),
+        )
         if isinstance(active, KindFilter):
             self._kind = active.kind
         elif active is None:
@@ -167,7 +170,7 @@ class ProblemsPanel(QFrame):
         self._listed = [f for f in findings if self._kind in (None, f.kind) and self._matches(f)]
         items = list(map(self._item, self._listed[: self._most]))
         if (hidden := len(self._listed) - len(items)) > 0:
-            items.append(Item(_MORE, f"Show more ({hidden:,} to go)", sign="chevron-down"))
+            items.append(Item(_MORE, f"Show more ({hidden:,} to go)", icon_name="chevron-down"))
         self.kinds.show_tally(self._document.problems.tally, self._kind)
         self.list.show_items(items, active)
         self.list.setVisible(bool(items))
@@ -187,7 +190,7 @@ class ProblemsPanel(QFrame):
 
     def _show_progress(self) -> None:
         problems = self._document.problems
-        left, possible = problems.pressing_count, problems.count - problems.pressing_count
+        left, possible = problems.definite_count, problems.count - problems.definite_count
         reviewed = max(0, self._most_definite - left)
         text = f"{reviewed:,} reviewed · {left:,} left" if reviewed else f"{left:,} to review"
         self.tally.setText(text)

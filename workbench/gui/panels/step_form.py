@@ -16,9 +16,7 @@ from workbench.gui.forms.form import Form
 from workbench.gui.forms.table_editors import TableEditor
 from workbench.gui.state.document import Document
 from workbench.gui.state.jobs import PREVIEW
-from workbench.gui.widgets.constants import ENTER_KEYS
-from workbench.gui.widgets.event_guard import guarded
-from workbench.gui.widgets.plain import (
+from workbench.gui.widgets.builders import (
     IconLabel,
     button,
     frame,
@@ -28,6 +26,8 @@ from workbench.gui.widgets.plain import (
     styled,
     vbox,
 )
+from workbench.gui.widgets.constants import ENTER_KEYS
+from workbench.gui.widgets.event_guard import guarded
 from workbench.history.history import Draft, History
 from workbench.history.revision import Entry
 from workbench.project.project import Project

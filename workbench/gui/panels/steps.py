@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QFrame, QToolButton
 from workbench.gui.state.change_views import StepChangeView
 from workbench.gui.state.display import Display
 from workbench.gui.tools import panel
+from workbench.gui.widgets.builders import frame, hbox, local_action, styled, vbox
 from workbench.gui.widgets.item_list import Item, ItemList
 from workbench.gui.widgets.messages import EmptyState, TextPrompt
-from workbench.gui.widgets.plain import frame, hbox, local_action, styled, vbox
 from workbench.history.revision import Entry
 from workbench.project.project import Project
 
@@ -53,8 +53,12 @@ class StepsPanel(QFrame):
     def _entry(self) -> Entry | None:
         return next((entry for entry in self._entries if entry.id == self._chosen), None)
 
-    def _action(self, text: str, sign: str, key: str, run: Callable[[Entry], object]) -> QAction:
-        made = local_action(self.list, text, lambda: self._entry and run(self._entry), sign, key)
+    def _action(
+        self, text: str, icon_name: str, key: str, run: Callable[[Entry], object]
+    ) -> QAction:
+        made = local_action(
+            self.list, text, lambda: self._entry and run(self._entry), icon_name, key
+        )
         self.buttons[text] = QToolButton()
         self.buttons[text].setDefaultAction(made)
         return made

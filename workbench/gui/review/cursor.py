@@ -9,7 +9,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from workbench.engine.finding import Finding
-from workbench.gui.review.queue import Queue
+from workbench.gui.review.queue import ReviewQueue
 from workbench.gui.state.display import CellRef, Display
 from workbench.gui.state.jobs import ACTIONS
 from workbench.gui.state.problems import Hit
@@ -90,17 +90,17 @@ class ReviewCursor(QObject):
         following = queue.rest_of_finding(decided) if decided else None
         self._go(following or self._most_valuable(queue))
 
-    def _most_valuable(self, queue: Queue) -> Hit | None:
+    def _most_valuable(self, queue: ReviewQueue) -> Hit | None:
         """Findings that the user has stepped past come round again only after the others."""
         if hit := queue.first_of([f for f in queue.findings if f.key not in self._passed]):
             return hit
         self._passed.clear()
         return queue.first_of(queue.findings)
 
-    def _queue(self) -> Queue:
+    def _queue(self) -> ReviewQueue:
         focus = set(self.display.findings_in_focus)
-        findings = [f for f in self.document.problems.by_worth if not focus or f in focus]
-        return Queue(findings, self.display.sheet, self._is_decided)
+        findings = [f for f in self.document.problems.by_priority if not focus or f in focus]
+        return ReviewQueue(findings, self.display.sheet, self._is_decided)
 
     def _is_incidental(self, hit: Hit) -> bool:
         """Whether the hit is about a whole column, and shows only because its cell is current."""

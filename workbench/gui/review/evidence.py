@@ -52,13 +52,13 @@ class EvidenceTable(RecordsTable):
         involved = involved_columns(hit, table)
         others = [column for column in table.columns[:MOST_COLUMNS] if column not in involved]
         self._columns = [*involved, *others][:MOST_COLUMNS]
-        if twin := next((other for other in hit.group[:2] if other != row), None):
-            self._columns = _differing_first(table, involved, row, twin)
-        self._show(hit, table, row, twin)
+        if duplicate := next((other for other in hit.group[:2] if other != row), None):
+            self._columns = _differing_first(table, involved, row, duplicate)
+        self._show(hit, table, row, duplicate)
         review.document.jobs.abandon(_LANE)
         # Under a gap, another row's value would read as the one to fill in.
         is_open_gap = hit.finding.kind == "gap" and not hit.suggestion
-        if twin is None and hit.part.column and not is_open_gap:
+        if duplicate is None and hit.part.column and not is_open_gap:
             find = partial(similar_clean_row, hit, problems, involved, others[:8])
             show = partial(self._show, hit, table, row)
             review.document.jobs.run(_LANE, "Finding evidence", find, show)
@@ -128,9 +128,11 @@ def similar_clean_row(
     return int(table.rows.ids[candidates[likeness.argmax()]])
 
 
-def _differing_first(table: Table, involved: list[Column], row: int, twin: int) -> list[Column]:
+def _differing_first(
+    table: Table, involved: list[Column], row: int, duplicate: int
+) -> list[Column]:
     """Put the columns that differ first, after the leading one, which usually names the record."""
-    positions = table.rows.find([row, twin])
+    positions = table.rows.find([row, duplicate])
     lead = involved or list(table.columns[:1])
     rest = [column for column in table.columns[: 5 * MOST_COLUMNS] if column not in lead]
     rest.sort(key=lambda column: len(column.text_at(positions).unique()) == 1)

@@ -29,8 +29,7 @@ from workbench.gui.state.decisions import suggested_text
 from workbench.gui.state.display import Display
 from workbench.gui.state.problems import KIND_ICONS, Hit
 from workbench.gui.state.sheet import show_invisibles
-from workbench.gui.widgets.keyboard import InlinePrompt, KeyButton, MenuEntry, pop_up
-from workbench.gui.widgets.plain import (
+from workbench.gui.widgets.builders import (
     ElidedLabel,
     IconLabel,
     button,
@@ -43,6 +42,7 @@ from workbench.gui.widgets.plain import (
     tooltip,
     vbox,
 )
+from workbench.gui.widgets.keyboard import InlinePrompt, KeyButton, MenuEntry, pop_up
 from workbench.table.row_ids import row_label
 from workbench.wording import quoted, shortened
 
@@ -143,7 +143,7 @@ class Inspector(QFrame):
             widget.setVisible(hit is not None)
         for decision, made in self._buttons.items():
             made.setVisible(hit is not None and decision.suits(hit) and _needs(decision, hit))
-        self.edit.setVisible(hit is not None and hit.row is not None and not hit.twins)
+        self.edit.setVisible(hit is not None and hit.row is not None and not hit.duplicates)
         for made in (self.edit_plain, self.history):
             made.setVisible(hit is None and review.text is not None)
         self.start.setVisible(hit is None and bool(review.document.problems.findings))
@@ -185,11 +185,11 @@ class Inspector(QFrame):
         styled(self.change, "").setText("" if new is None else _change(text, new))
         self.reason.setText(hit.reason)
         self.reason.setToolTip(tooltip(hit.reason))
-        self.accept.setText("Keep the fullest" if hit.twins else "Accept")
+        self.accept.setText("Keep the fullest" if hit.duplicates else "Accept")
         self.accept_all.setText(f"All {finding.count:,}")
         offer = finding.offer.title if finding.offer else ""
         self.fix.setText("Preview" if finding.fix else no_mnemonic(f"{offer}…"))
-        self.genuine.setText("Not duplicates" if hit.twins else "Genuine")
+        self.genuine.setText("Not duplicates" if hit.duplicates else "Genuine")
 
     def _show_history(self) -> None:
         self._display.panel_requested.emit(CELL_HISTORY)
@@ -197,7 +197,7 @@ class Inspector(QFrame):
     def _show_more(self) -> None:
         review = self._review
         entries: list[MenuEntry] = [
-            (f"{each.title}\t{each.key}", partial(review.decide, each.make), each.sign)
+            (f"{each.title}\t{each.key}", partial(review.decide, each.make), each.icon_name)
             for each in DECISIONS
             if review.hit and each.suits(review.hit)
             if each not in self._buttons or self._buttons[each].isHidden()
@@ -247,5 +247,5 @@ def _needs(decision: Decision, hit: Hit) -> bool:
         return not finding.fix
     if decision is PREVIEW:
         # Where there is a comparison, it shows as much as the preview.
-        return not COMPARE.suits(hit) or bool(hit.twins and finding.fix)
+        return not COMPARE.suits(hit) or bool(hit.duplicates and finding.fix)
     return decision is not MISSING or finding.kind != "gap"

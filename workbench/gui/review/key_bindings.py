@@ -14,7 +14,7 @@ CELL_HISTORY = "Cell history"
 @dataclass(frozen=True)
 class Decision:
     title: str
-    sign: str
+    icon_name: str
     key: str
     make: Callable[[Review, Hit], object]
     suits: Callable[[Hit], bool] = lambda hit: True
@@ -36,7 +36,7 @@ COMPARE = Decision(
     "compare-horizontal",
     "C",
     Review.compare,
-    lambda hit: hit.finding.kind == "spelling" or bool(hit.twins),
+    lambda hit: hit.finding.kind == "spelling" or bool(hit.duplicates),
 )
 MISSING = Decision(
     "Set to missing",

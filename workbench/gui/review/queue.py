@@ -19,7 +19,7 @@ MOST_SORTED = 5_000
 
 
 @dataclass(frozen=True)
-class Queue:
+class ReviewQueue:
     """The open problems among the cells shown: finding by finding, and each down the rows."""
 
     findings: list[Finding]

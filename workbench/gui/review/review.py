@@ -92,9 +92,9 @@ class Review(ReviewCursor):
         if not can_accept(hit):
             self.say("Nothing is suggested here.")
         elif steps := steps_to_accept(hit, self.document.table):
-            twins = [(hit.finding.key, row, hit.part.column) for row in hit.twins]
+            duplicates = [(hit.finding.key, row, hit.part.column) for row in hit.duplicates]
             cells = [(each.row, each.part.column) for each in hit.linked]
-            self._change(hit, steps, [*twins, *cells])
+            self._change(hit, steps, [*duplicates, *cells])
         else:
             self.accept_finding(hit)
 
@@ -111,7 +111,7 @@ class Review(ReviewCursor):
             self._previewed_from = self._position()
             self.document.start_preview(lambda project: whole_fix(project, finding, note))
             self._wait_for(PREVIEW, SHEET)
-        elif hit.twins:
+        elif hit.duplicates:
             self.compare(hit)
         elif finding.offer:
             self._previewed_from = self._position()
@@ -132,8 +132,8 @@ class Review(ReviewCursor):
         if hit.row is None:
             self.say("This problem is about the whole column.")
         else:
-            twins = [(hit.finding.key, row, hit.part.column) for row in hit.twins]
-            self._change(hit, [DeleteRows(rows=(hit.row,))], [hit.row, *twins])
+            duplicates = [(hit.finding.key, row, hit.part.column) for row in hit.duplicates]
+            self._change(hit, [DeleteRows(rows=(hit.row,))], [hit.row, *duplicates])
 
     def mark_genuine(self, hit: Hit) -> None:
         key, note, linked = hit.finding.key, self._take_note(), hit.linked
@@ -170,7 +170,7 @@ class Review(ReviewCursor):
             self.display.step_requested.emit(offer)
 
     def compare(self, hit: Hit) -> None:
-        if hit.twins or hit.finding.kind == "spelling":
+        if hit.duplicates or hit.finding.kind == "spelling":
             self.comparison_requested.emit(hit)
 
     def keep_rule(self, hit: Hit) -> None:

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from workbench.gui.shell import desktop_entry
 from workbench.gui.state.jobs import JobRunner
+from workbench.gui.widgets.builders import action
 from workbench.gui.widgets.messages import MessageBar, Question
-from workbench.gui.widgets.plain import action
 from workbench.version import VERSION
 
 _ABOUT = (

@@ -170,9 +170,9 @@ class ProjectSession(QObject):
 
     def _show_status(self) -> None:
         document, status = self.document, self._status
-        pressing = document.problems.pressing_count
-        problems = counted(pressing, "problem")
-        if possible := document.problems.count - pressing:
+        definite = document.problems.definite_count
+        problems = counted(definite, "problem")
+        if possible := document.problems.count - definite:
             problems += f" and {possible:,} possible"
         if not document.is_checked:
             problems += " so far"

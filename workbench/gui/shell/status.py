@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from workbench.gui.state.jobs import ACTIONS, Job, JobRunner
-from workbench.gui.widgets.plain import ElidedLabel, button, frame, hbox, label, named
+from workbench.gui.widgets.builders import ElidedLabel, button, frame, hbox, label, named
 
 # Work that ends sooner than this never flashes a progress bar.
 PATIENCE_SECONDS = 0.25

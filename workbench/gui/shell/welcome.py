@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QLabel, QPushButton, QScrollArea, QWidget
 
 from workbench.gui.shell.locks import RecoverableProject
 from workbench.gui.theme import app_icon
-from workbench.gui.widgets.plain import (
+from workbench.gui.widgets.builders import (
     ElidedLabel,
     IconLabel,
     button,
@@ -44,7 +44,7 @@ class Welcome(QScrollArea):
         heading = hbox(logo, vbox(label("Workbench", "title"), tagline, spacing=0), ..., spacing=16)
 
         self.open = button("Open a file…", browse, "primary", "folder-open-outline")
-        self.paste = button("Paste a table", paste, sign="content-paste")
+        self.paste = button("Paste a table", paste, icon_name="content-paste")
         invitation = (
             IconLabel("tray-arrow-down", "accent", 30),
             label("Drop a file here", "heading"),
@@ -78,9 +78,9 @@ class Welcome(QScrollArea):
     def show_recent(self, paths: list[Path]) -> None:
         clear_layout(self.recent)
         for path in paths:
-            sign = "briefcase-outline" if path.suffix == ".wbp" else "file-table-outline"
+            icon_name = "briefcase-outline" if path.suffix == ".wbp" else "file-table-outline"
             self.recent.addWidget(
-                _tile(sign, path.name, str(path.parent), partial(self.file_chosen.emit, path))
+                _tile(icon_name, path.name, str(path.parent), partial(self.file_chosen.emit, path))
             )
         if not paths:
             self.recent.addWidget(label("The files that you open will be listed here.", "hint"))
@@ -103,12 +103,12 @@ class Welcome(QScrollArea):
             self.left_work.addWidget(frame(line, "card"))
 
 
-def _tile(sign: str, title: str, detail: str, clicked: Callable[[], object]) -> QPushButton:
+def _tile(icon_name: str, title: str, detail: str, clicked: Callable[[], object]) -> QPushButton:
     tile = button("", clicked, "tile")
     tile.setAccessibleName(title)
     words: list[QWidget] = [ElidedLabel(title, "strong"), ElidedLabel(detail, "hint")]
     layout = hbox(
-        IconLabel(sign, "accent", 20),
+        IconLabel(icon_name, "accent", 20),
         vbox(..., *words, ..., spacing=0),
         spacing=10,
         margins=(12, 0),

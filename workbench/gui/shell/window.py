@@ -28,9 +28,9 @@ from workbench.gui.shell.status import StatusBar
 from workbench.gui.shell.welcome import Welcome
 from workbench.gui.state.jobs import ACTIONS, JobRunner
 from workbench.gui.theme import ThemeName, app_icon, apply_theme
+from workbench.gui.widgets.builders import action, frame, vbox
 from workbench.gui.widgets.file_dialogs import choose_file, name_filter
 from workbench.gui.widgets.messages import Choices, MessageBar, Question
-from workbench.gui.widgets.plain import action, frame, vbox
 from workbench.project.unnamed import is_unnamed
 from workbench.registry import load_failures, load_registries
 from workbench.shipped import HOSPITAL, Sample

@@ -46,13 +46,13 @@ def suggested_text(hit: Hit, table: Table) -> str | None:
 
 def can_accept(hit: Hit) -> bool:
     is_alone = hit.finding.count == 1 and bool(hit.finding.fix)
-    return hit.suggestion is not None or bool(hit.twins) or is_alone or bool(_fix_for_row(hit))
+    return hit.suggestion is not None or bool(hit.duplicates) or is_alone or bool(_fix_for_row(hit))
 
 
 def steps_to_accept(hit: Hit, table: Table) -> list[Step]:
     """Return the steps that fix this one problem, or none if only the whole finding has a fix."""
-    if twins := hit.twins:
-        return [MergeRows(rows=twins, groups=(0,) * len(twins), keep="most_complete")]
+    if duplicates := hit.duplicates:
+        return [MergeRows(rows=duplicates, groups=(0,) * len(duplicates), keep="most_complete")]
     if hit.suggestion is None:
         return _fix_for_row(hit)
     # A value that moves to another column must arrive there as it leaves here.

@@ -30,16 +30,16 @@ KIND_ICONS: dict[Kind, str] = {
     "irrelevant": "eye-off-outline",
 }
 # A mark is 0 for no problem, and otherwise 1 + the kind's index, plus this if only possible.
-FAINT = 16
+POSSIBLE = 16
 
 Marks = NDArray[np.uint8]
 
 
 def mark_kind(mark: int) -> Kind:
-    return KINDS[mark % FAINT - 1]
+    return KINDS[mark % POSSIBLE - 1]
 
 
-def worth(finding: Finding) -> tuple[int, int]:
+def review_priority(finding: Finding) -> tuple[int, int]:
     """This sort key puts first what one key fixes, then wrong values, then gaps, and last what may
     well be right. Among equals, the finding with the most cells leads."""
     if finding.confidence == "possible":
@@ -72,7 +72,7 @@ class Hit:
         return tuple(rows[groups == groups[self.index]].tolist())
 
     @property
-    def twins(self) -> tuple[int, ...]:
+    def duplicates(self) -> tuple[int, ...]:
         """The ids in its group if those rows seem to be one record, and otherwise none."""
         return self.group if are_duplicates(self.finding, self.part) else ()
 
@@ -104,7 +104,7 @@ def _hit_in(finding: Finding, part: Flagged, row: int | None) -> Hit | None:
 
 
 @dataclass(frozen=True)
-class Layer:
+class MarkLayer:
     """A layer holds a mark for each cell of one column, or for each whole row."""
 
     made_from: tuple[object, ...]
@@ -112,7 +112,7 @@ class Layer:
     # Each mark with its number of cells, sure and likely marks first.
     counts: list[tuple[int, int]]
     # A packed bit mask of the rows with a sure or likely mark.
-    pressing_bits: Marks
+    definite_bits: Marks
     tally: Tally
 
 
@@ -123,24 +123,24 @@ class Problems:
         self.table, self.findings = table, findings
         # The first look-up may have to sort the ids, which must not fall to the GUI thread.
         table.rows.find([0])
-        self.by_worth = sorted(findings, key=worth)
+        self.by_priority = sorted(findings, key=review_priority)
         self._parts = parts_by_column(findings)
         known = earlier.layers if earlier else {}
-        self.layers: dict[str | None, Layer] = {
+        self.layers: dict[str | None, MarkLayer] = {
             column: self._layer(column, known.get(column)) for column in self._parts
         }
         self.tally: Tally = sum((layer.tally for layer in self.layers.values()), Counter())
         bits = np.packbits(np.zeros(len(table), bool))
         for layer in self.layers.values():
-            bits |= layer.pressing_bits
-        self.troubled: Mask = np.unpackbits(bits, count=len(table)).view(bool)
+            bits |= layer.definite_bits
+        self.has_problem: Mask = np.unpackbits(bits, count=len(table)).view(bool)
 
     @property
     def count(self) -> int:
         return self.tally.total()
 
     @property
-    def pressing_count(self) -> int:
+    def definite_count(self) -> int:
         """The number of problems that are sure or likely."""
         return self.count - only_possible(self.tally)
 
@@ -187,9 +187,9 @@ class Problems:
     def _hits(self, column: str | None, row: int | None) -> Iterator[Hit]:
         return filter(None, (_hit_in(*each, row) for each in self._parts.get(column, ())))
 
-    def _layer(self, column: str | None, earlier: Layer | None) -> Layer:
+    def _layer(self, column: str | None, earlier: MarkLayer | None) -> MarkLayer:
         marked = [
-            (1 + KINDS.index(finding.kind) + FAINT * (finding.confidence == "possible"), part)
+            (1 + KINDS.index(finding.kind) + POSSIBLE * (finding.confidence == "possible"), part)
             for finding, part in self._parts[column]
         ]
         made_from = (self.table.rows, *marked)
@@ -201,6 +201,6 @@ class Problems:
                 marks[self.table.rows.find(part.rows)] = mark
         present = sorted({mark for mark, _ in marked})
         counts = [(mark, int(np.count_nonzero(marks == mark))) for mark in present]
-        pressing = np.packbits(marks - np.uint8(1) < FAINT)
+        definite = np.packbits(marks - np.uint8(1) < POSSIBLE)
         counts = [item for item in counts if item[1]]
-        return Layer(made_from, marks, counts, pressing, column_tally(self._parts[column]))
+        return MarkLayer(made_from, marks, counts, definite, column_tally(self._parts[column]))

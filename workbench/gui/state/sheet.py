@@ -88,12 +88,14 @@ class Sheet:
     @cached_property
     def density(self) -> Floats:
         """The share of rows with a sure or likely problem, in each stretch of the rows shown."""
-        troubled = self.problems.troubled
+        has_problem = self.problems.has_problem
         if self.rows is not self.problems.table.rows:
-            troubled = np.append(troubled, False)[self.problems.table.rows.find(self.rows.ids)]
-        if not len(troubled):
+            has_problem = np.append(has_problem, False)[
+                self.problems.table.rows.find(self.rows.ids)
+            ]
+        if not len(has_problem):
             return np.zeros(0)
-        stretches = np.array_split(troubled, min(DENSITY_BINS, len(troubled)))
+        stretches = np.array_split(has_problem, min(DENSITY_BINS, len(has_problem)))
         return np.array([np.count_nonzero(stretch) / len(stretch) for stretch in stretches])
 
     def prepared(self) -> Sheet:

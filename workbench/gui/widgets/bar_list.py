@@ -13,7 +13,7 @@ from workbench.gui.theme import colour, faded
 from workbench.gui.widgets.charts import FALLS, RISES
 from workbench.gui.widgets.constants import CHOOSE_KEYS, LEFT, RIGHT
 from workbench.gui.widgets.event_guard import guarded
-from workbench.gui.widgets.figures import PaintedLines, elided, rough_percent
+from workbench.gui.widgets.figure_table import PaintedLines, elided, rough_percent
 
 TEXT_HEIGHT, BAR_HEIGHT, SPACING = 18, 7, 5
 # Even one row in a million stays visible.

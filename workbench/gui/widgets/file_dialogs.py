@@ -67,5 +67,5 @@ def _open(dialog: QFileDialog) -> None:
     dialog.open()
     # Where the system has no dialog Qt draws its own, whose black arrows a dark theme would hide.
     for tool in dialog.findChildren(QToolButton):
-        if sign := _ICONS.get(tool.objectName()):
-            tool.setIcon(icon(sign))
+        if icon_name := _ICONS.get(tool.objectName()):
+            tool.setIcon(icon(icon_name))

@@ -10,10 +10,10 @@ from PySide6.QtGui import QFont, QKeyEvent, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from workbench.gui.theme import colour, icon_pixmap
+from workbench.gui.widgets.builders import tooltip
 from workbench.gui.widgets.constants import CHOOSE_KEYS, LEFT, RIGHT, Index
 from workbench.gui.widgets.event_guard import guarded
-from workbench.gui.widgets.figures import elided
-from workbench.gui.widgets.plain import tooltip
+from workbench.gui.widgets.figure_table import elided
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Item:
     key: Hashable
     title: str
     detail: str = ""
-    sign: str = ""
+    icon_name: str = ""
     tone: str = "muted"
     figure: str = ""
     help: str = ""
@@ -109,9 +109,9 @@ class _ItemDelegate(QStyledItemDelegate):
         line = QRect(option.rect.left() + 13, option.rect.top(), option.rect.width() - 26, 30)
         if item.detail:
             line.setHeight(26)
-        if item.sign:
+        if item.icon_name:
             painter.drawPixmap(
-                line.left(), line.center().y() - 7, icon_pixmap(item.sign, item.tone, 16)
+                line.left(), line.center().y() - 7, icon_pixmap(item.icon_name, item.tone, 16)
             )
         line.setLeft(line.left() + 24)
         font = QFont(option.font)

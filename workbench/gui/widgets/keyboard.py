@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.gui.theme import colour, faded
+from workbench.gui.widgets.builders import action, button, hbox, label, tooltip
 from workbench.gui.widgets.constants import LEFT
-from workbench.gui.widgets.plain import action, button, hbox, label, tooltip
 
 MARGIN = 9
 GAP = 6

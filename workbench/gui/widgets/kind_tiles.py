@@ -13,9 +13,9 @@ from workbench.engine.finding import KIND_TITLES, KINDS, Kind
 from workbench.engine.problem_counts import Tally
 from workbench.gui.state.problems import KIND_ICONS
 from workbench.gui.theme import colour, icon_pixmap
+from workbench.gui.widgets.builders import no_mnemonic, tooltip
 from workbench.gui.widgets.constants import LEFT, RIGHT
-from workbench.gui.widgets.figures import elided
-from workbench.gui.widgets.plain import no_mnemonic, tooltip
+from workbench.gui.widgets.figure_table import elided
 
 # These would not fit beside a count.
 _SHORT_TITLES: dict[Kind, str] = {

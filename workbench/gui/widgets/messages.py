@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.gui.widgets.plain import (
+from workbench.gui.widgets.builders import (
     IconLabel,
     LayoutPart,
     button,
@@ -69,16 +69,16 @@ class MessageBar(QFrame):
 class EmptyState(QFrame):
     """A panel shows this when it has nothing else to show."""
 
-    def __init__(self, sign: str, title: str = "", hint: str = "") -> None:
+    def __init__(self, icon_name: str, title: str = "", hint: str = "") -> None:
         super().__init__()
-        self._icon = IconLabel(sign, "faint", 34)
+        self._icon = IconLabel(icon_name, "faint", 34)
         self._title, self._hint = label(title, "strong", wrap=True), label(hint, "muted", wrap=True)
         for text in (self._title, self._hint):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         parts = (..., hbox(..., self._icon, ...), self._title, self._hint, ...)
         self.setLayout(vbox(*parts, margins=(22, 12), spacing=6))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
-        self._icon.setVisible(bool(sign))
+        self._icon.setVisible(bool(icon_name))
 
     def say(self, title: str, hint: str) -> None:
         self._title.setText(title)

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QGraphicsGridLayout, QSizePolicy, QWidget
 
 from workbench.compute.plot_summaries import Range
 from workbench.gui.theme import colour, faded
-from workbench.gui.widgets.plain import named, vbox
+from workbench.gui.widgets.builders import named, vbox
 from workbench.table.arrays import Floats
 
 AXIS_WIDTH, OVERHANG = 36, 6

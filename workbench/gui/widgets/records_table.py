@@ -18,10 +18,10 @@ from PySide6.QtWidgets import (
 
 from workbench.gui.state.sheet import show_invisibles
 from workbench.gui.theme import colour, faded, icon_pixmap
+from workbench.gui.widgets.builders import named, styled, tooltip
 from workbench.gui.widgets.constants import LEFT, Index
 from workbench.gui.widgets.event_guard import guarded
-from workbench.gui.widgets.figures import elided
-from workbench.gui.widgets.plain import named, styled, tooltip
+from workbench.gui.widgets.figure_table import elided
 from workbench.wording import shortened
 
 PADDING = 7

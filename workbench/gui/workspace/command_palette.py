@@ -7,10 +7,10 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
+from workbench.gui.widgets.builders import hbox, named, styled, vbox
 from workbench.gui.widgets.constants import ENTER_KEYS
 from workbench.gui.widgets.item_list import Item, ItemList
 from workbench.gui.widgets.messages import Dialog, EmptyState
-from workbench.gui.widgets.plain import hbox, named, styled, vbox
 
 MOST_SHOWN = 60
 _MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
@@ -20,7 +20,7 @@ _MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown
 class Command:
     title: str
     detail: str
-    sign: str
+    icon_name: str
     keys: str
     run: Callable[[], object]
 
@@ -65,7 +65,9 @@ class CommandPalette(Dialog):
         words = self.field.text().casefold().split()
         ranked = [(rank, n) for n, c in enumerate(self._commands) if (rank := c.rank(words))]
         found = [(n, self._commands[n]) for _, n in sorted(ranked)[:MOST_SHOWN]]
-        self.list.show_items([Item(n, c.title, c.detail, c.sign, figure=c.keys) for n, c in found])
+        self.list.show_items(
+            [Item(n, c.title, c.detail, c.icon_name, figure=c.keys) for n, c in found]
+        )
         self.list.setCurrentIndex(self.list.model().index(0, 0))
         self._mark_current()
         self.list.setVisible(bool(found))

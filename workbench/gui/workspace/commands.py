@@ -17,7 +17,7 @@ from workbench.gui.state.change_views import ChangedCellsView, RemovedRowsView
 from workbench.gui.state.display import CellRef, Sort
 from workbench.gui.theme import icon
 from workbench.gui.tools import declared
-from workbench.gui.widgets.plain import action, local_action, tooltip
+from workbench.gui.widgets.builders import action, local_action, tooltip
 from workbench.gui.workspace.clipboard import copy_cells, paste_cells
 from workbench.gui.workspace.command_palette import Command, CommandPalette
 from workbench.gui.workspace.review_actions import ReviewActions
@@ -142,8 +142,8 @@ class Commands(QObject):
     def _make_column_actions(self) -> list[QAction]:
         display = self._display
 
-        def on_column(text: str, sign: str, run: Callable[[str], object]) -> QAction:
-            return action(self, text, lambda: display.column and run(display.column.id), sign)
+        def on_column(text: str, icon_name: str, run: Callable[[str], object]) -> QAction:
+            return action(self, text, lambda: display.column and run(display.column.id), icon_name)
 
         def explore(column: str) -> None:
             self._workspace.reveal("Columns")

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabBar,
 
 from workbench.gui.state.display import Display
 from workbench.gui.tools import Panel, Side, declared
-from workbench.gui.widgets.plain import frame, hbox, icon_button, styled, vbox
+from workbench.gui.widgets.builders import frame, hbox, icon_button, styled, vbox
 from workbench.gui.workspace.panel_loader import PanelLoader
 
 LEFT_WIDTH, RIGHT_WIDTH = 270, 290

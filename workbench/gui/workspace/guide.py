@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 from workbench.engine.finding import Confidence
 from workbench.gui.panels.problems import fix_likely, fix_sure
 from workbench.gui.review.review import Review
+from workbench.gui.widgets.builders import IconLabel, button, hbox, icon_button, label, styled, vbox
 from workbench.gui.widgets.event_guard import guarded
-from workbench.gui.widgets.plain import IconLabel, button, hbox, icon_button, label, styled, vbox
 from workbench.project.checker import accept_label
 from workbench.project.exporter import Exported
 

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QFrame, QWidget
 from workbench.gui.state.display import Display
 from workbench.gui.state.jobs import PRIORITY_SECONDS
 from workbench.gui.tools import Panel
+from workbench.gui.widgets.builders import styled, vbox
 from workbench.gui.widgets.event_guard import guarded
-from workbench.gui.widgets.plain import styled, vbox
 
 # Long enough for the event loop to paint and to take input.
 BETWEEN_BUILDS_MS = 5

@@ -12,7 +12,7 @@ from workbench.gui.features.spelling import SpellingDialog
 from workbench.gui.review.key_bindings import ACCEPT, CELL_HISTORY, DECISIONS, GENUINE
 from workbench.gui.review.review import Review
 from workbench.gui.state.problems import Hit
-from workbench.gui.widgets.plain import local_action
+from workbench.gui.widgets.builders import local_action
 
 
 class ReviewActions(QObject):
@@ -21,7 +21,7 @@ class ReviewActions(QObject):
         self._review, self._grid = review, grid
         add = partial(local_action, grid)
         self._decisions = {
-            each: add(each.title, partial(review.decide, each.make), each.sign, each.key)
+            each: add(each.title, partial(review.decide, each.make), each.icon_name, each.key)
             for each in DECISIONS
         }
         for each, made in self._decisions.items():
@@ -35,8 +35,8 @@ class ReviewActions(QObject):
             add("Show the cell's history", history, "history", "H"),
         ]
         self.moves = [
-            add(title, partial(review.enqueue, partial(review.move, *way)), sign, key)
-            for title, way, sign, key in (
+            add(title, partial(review.enqueue, partial(review.move, *way)), icon_name, key)
+            for title, way, icon_name, key in (
                 ("Next problem", (1, False), "chevron-down", "N"),
                 ("Previous problem", (-1, False), "chevron-up", "P"),
                 ("Next finding", (1, True), "chevron-double-down", "Shift+N"),
@@ -64,7 +64,7 @@ class ReviewActions(QObject):
         self._edit.setEnabled(review.is_waiting or (is_open and review.text is not None))
 
     def _compare(self, hit: Hit) -> None:
-        dialog = DuplicatesDialog if hit.twins else SpellingDialog
+        dialog = DuplicatesDialog if hit.duplicates else SpellingDialog
         made = dialog(self._review.display, self._grid.window(), hit)
         made.finished.connect(self._resume)
         made.open()

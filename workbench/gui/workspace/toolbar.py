@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QSizePolicy, QToolBar, QToolButt
 from workbench.gui.state.display import Display
 from workbench.gui.state.filters import SearchFilter
 from workbench.gui.theme import icon
+from workbench.gui.widgets.builders import button, frame, hbox
 from workbench.gui.widgets.event_guard import guarded
-from workbench.gui.widgets.plain import button, frame, hbox
 
 TYPING_PAUSE_MS = 200
 ROOM_FOR_WORDS = 1060
@@ -64,10 +64,10 @@ class Toolbar(QToolBar):
             self._familiar += group
             self.addActions(group)
             self.addSeparator()
-        for name, sign in _MENU_ICONS.items():
+        for name, icon_name in _MENU_ICONS.items():
             opener = QToolButton(toolButtonStyle=self.toolButtonStyle())
             opener.setText(name)
-            opener.setIcon(icon(sign))
+            opener.setIcon(icon(icon_name))
             opener.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
             opener.setMenu(menus[name])
             self.addWidget(opener)

@@ -17,8 +17,8 @@ from workbench.gui.review.inspector import Inspector
 from workbench.gui.review.review import Review
 from workbench.gui.state.display import Display
 from workbench.gui.state.document import Document
+from workbench.gui.widgets.builders import frame, vbox
 from workbench.gui.widgets.event_guard import guarded
-from workbench.gui.widgets.plain import frame, vbox
 from workbench.gui.workspace.docks import Docks
 from workbench.gui.workspace.guide import Guide
 from workbench.history.revision import Entry

@@ -8,10 +8,10 @@ from typing import ClassVar, TypeVar
 from PySide6.QtCore import QSignalBlocker
 
 from workbench.engine.step import unless_quantity
-from workbench.gui.features.base.form import chooser, titled
-from workbench.gui.features.base.live_panel import LackError, LivePanel
+from workbench.gui.features.base.live_panel import EmptyStateError, LivePanel
+from workbench.gui.features.base.panel_form import chooser, titled
 from workbench.gui.state.display import CellRef, Display
-from workbench.gui.widgets.plain import LayoutPart
+from workbench.gui.widgets.builders import LayoutPart
 from workbench.prepare.suitable_columns import varied_first
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -24,7 +24,7 @@ class ColumnPanel(LivePanel[R]):
     """Its column follows the grid's current column if that is eligible, and the other way round."""
 
     # The empty state's title and hint, for a table with no eligible column.
-    lack: ClassVar[tuple[str, str]] = (
+    empty_state: ClassVar[tuple[str, str]] = (
         "No column of numbers",
         "If a column holds numbers as text, set its type first.",
     )
@@ -47,7 +47,7 @@ class ColumnPanel(LivePanel[R]):
     def column(self) -> Column | None:
         return self.document.table.by_id.get(self.chooser.value())
 
-    def on_offer(self, table: Table) -> Sequence[Column]:
+    def eligible_columns(self, table: Table) -> Sequence[Column]:
         """The column that makes the most informative plot comes first."""
         return varied_first([c for c in data_columns(table) if not unless_quantity(c)])
 
@@ -64,7 +64,7 @@ class ColumnPanel(LivePanel[R]):
             with QSignalBlocker(self.chooser):
                 self.chooser.set_value(self._place)
         if (column := self.column) is None:
-            raise LackError(*self.lack)
+            raise EmptyStateError(*self.empty_state)
         return self.column_computation(table, column)
 
     def _choose(self) -> None:

@@ -13,9 +13,7 @@ from PySide6.QtWidgets import QLayout, QLineEdit, QPushButton, QWidget
 
 from workbench.gui.state.display import Display
 from workbench.gui.state.jobs import ACTIONS
-from workbench.gui.widgets.keyboard import KeyButton
-from workbench.gui.widgets.messages import Dialog, EmptyState
-from workbench.gui.widgets.plain import (
+from workbench.gui.widgets.builders import (
     ElidedLabel,
     action,
     button,
@@ -25,6 +23,8 @@ from workbench.gui.widgets.plain import (
     styled,
     vbox,
 )
+from workbench.gui.widgets.keyboard import KeyButton
+from workbench.gui.widgets.messages import Dialog, EmptyState
 from workbench.project.project import Project
 
 T = TypeVar("T")
@@ -35,11 +35,11 @@ _LANE = "deciding"
 class DecisionDialog(Dialog):
     """A subclass builds its widgets, calls `arrange`, and shows what is open in `reload`."""
 
-    def __init__(self, display: Display, parent: QWidget, title: str, sign: str) -> None:
+    def __init__(self, display: Display, parent: QWidget, title: str, icon_name: str) -> None:
         super().__init__(parent, title, 720)
         self.display, self.document = display, display.document
         self.prefer_size(860, 580)
-        self.empty = EmptyState(sign)
+        self.empty = EmptyState(icon_name)
         self.status = ElidedLabel(look="muted")
         self.note = named(
             QLineEdit(placeholderText="Note for the next decision (optional)"), "Note"
@@ -48,7 +48,7 @@ class DecisionDialog(Dialog):
         self._is_acting = self._is_loading = False
         self._undoable = 0
         self._revision = self.document.snapshot.revision
-        self.undo = button("Undo", partial(self.enqueue, self._undo), sign="undo")
+        self.undo = button("Undo", partial(self.enqueue, self._undo), icon_name="undo")
         self.undo.setEnabled(False)
         self.addAction(action(self, "Undo", self.undo.click, "", QKeySequence.StandardKey.Undo))
         self.document.jobs.changed.connect(self._catch_up)

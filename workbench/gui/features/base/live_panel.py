@@ -13,13 +13,13 @@ from PySide6.QtWidgets import QFrame, QLayout, QPushButton, QWidget
 
 from workbench.engine.step import Step
 from workbench.errors import WorkbenchError
-from workbench.gui.features.base.notes import WORKING, BusyOverlay, Remarks, WarningLabel
+from workbench.gui.features.base.labels import WORKING, BusyOverlay, NoteLabel, WarningLabel
 from workbench.gui.state.display import CellRef, Display
 from workbench.gui.state.filters import ChosenRows
+from workbench.gui.widgets.builders import LayoutPart, button, frame, scroll_area, vbox
+from workbench.gui.widgets.collapsible import Collapsible
 from workbench.gui.widgets.event_guard import guarded
-from workbench.gui.widgets.folds import Fold
 from workbench.gui.widgets.messages import EmptyState
-from workbench.gui.widgets.plain import LayoutPart, button, frame, scroll_area, vbox
 from workbench.gui.widgets.plots import Plot
 from workbench.history.history import Snapshot
 from workbench.table.arrays import Ints
@@ -37,7 +37,7 @@ OUT_OF_DATE_MS = 300
 LAYOUT_MS = 30
 
 
-class LackError(WorkbenchError):
+class EmptyStateError(WorkbenchError):
     """The table lacks what the panel is about."""
 
     def __init__(self, title: str, hint: str) -> None:
@@ -64,8 +64,8 @@ class LivePanel(QFrame, Generic[R]):
     """
 
     # What the status bar says while it works, which also names its lane of jobs.
-    doing: ClassVar[str]
-    sign: ClassVar[str]
+    job_title: ClassVar[str]
+    icon_name: ClassVar[str]
     # A sentence that says what the panel is for.
     about: ClassVar[str]
 
@@ -73,17 +73,17 @@ class LivePanel(QFrame, Generic[R]):
         super().__init__()
         self.display, self.document = display, display.document
         self.result: R | None = None
-        # What `on_offer` gave for the present table.
+        # What `eligible_columns` gave for the present table.
         self.columns: Sequence[Column] = ()
-        self.summary, self.warnings, self.remarks = Remarks("strong"), WarningLabel(), Remarks()
-        self.empty = EmptyState(self.sign)
+        self.summary, self.warnings, self.remarks = NoteLabel("strong"), WarningLabel(), NoteLabel()
+        self.empty = EmptyState(self.icon_name)
         self._is_stale = True
         self._drawn: R | None = None
         self._next_act: Callable[[R], object] | None = None
         self._followed: Snapshot | None = None
         self._waiting = QTimer(self, singleShot=True, interval=OUT_OF_DATE_MS)
         self._waiting.timeout.connect(self._show_working)
-        self._expanded: Fold | None = None
+        self._expanded: Collapsible | None = None
         self._laying_out = QTimer(self, singleShot=True, interval=LAYOUT_MS)
         self._laying_out.timeout.connect(self._scroll_to_expanded)
         self.document.changed.connect(self.refresh)
@@ -107,14 +107,14 @@ class LivePanel(QFrame, Generic[R]):
         bottom.addLayout(vbox(*footer, spacing=6))
         for plot in (part for part in results if isinstance(part, Plot)):
             lines.setStretchFactor(plot, 20)
-        for section in self._results.findChildren(Fold):
+        for section in self._results.findChildren(Collapsible):
             section.button.clicked.connect(partial(self._note_expanded, section))
         self._overlay, self._has_footer = BusyOverlay(self._results), bool(footer)
         for one, after in pairwise(_tab_stops(self.controls, self._results, self._footer)):
             QWidget.setTabOrder(one, after)
         self._reveal(False)
 
-    def on_offer(self, table: Table) -> Sequence[Column]:
+    def eligible_columns(self, table: Table) -> Sequence[Column]:
         """Return the columns that the panel can work on. This runs off the GUI thread."""
         return data_columns(table)
 
@@ -122,7 +122,7 @@ class LivePanel(QFrame, Generic[R]):
         """Bring the controls in line with a new table, such as their lists of columns."""
 
     def computation(self, table: Table) -> Callable[[], R]:
-        """Read the controls here; what is returned runs off the GUI thread. A `LackError`
+        """Read the controls here; what is returned runs off the GUI thread. A `EmptyStateError`
         from here, or a `WorkbenchError` from there, becomes the empty state."""
         raise NotImplementedError
 
@@ -141,11 +141,13 @@ class LivePanel(QFrame, Generic[R]):
         if (snapshot := self.document.snapshot) is self._followed:
             self._compute()
         else:
-            self._start(partial(self.on_offer, snapshot.table), partial(self._follow, snapshot))
+            self._start(
+                partial(self.eligible_columns, snapshot.table), partial(self._follow, snapshot)
+            )
 
     def with_result(self, act: Callable[[R], object]) -> None:
         """Act on the result for the controls as they are now, waiting for it if need be."""
-        if self.document.jobs.is_busy(self.doing):
+        if self.document.jobs.is_busy(self.job_title):
             self._next_act = act
         elif self.result is not None:
             act(self.result)
@@ -180,8 +182,8 @@ class LivePanel(QFrame, Generic[R]):
             self._draw_if_due()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        if self.document.jobs.is_busy(self.doing):
-            self.document.jobs.abandon(self.doing)
+        if self.document.jobs.is_busy(self.job_title):
+            self.document.jobs.abandon(self.job_title)
             self._is_stale = True
 
     @guarded
@@ -192,7 +194,7 @@ class LivePanel(QFrame, Generic[R]):
 
     def _draw_if_due(self) -> None:
         """Draw a new result, unless it is out of date: its columns may be gone from the table."""
-        is_due = self.isVisible() and not self.document.jobs.is_busy(self.doing)
+        is_due = self.isVisible() and not self.document.jobs.is_busy(self.job_title)
         if is_due and self.result is not None and self.result is not self._drawn:
             self._drawn = self.result
             self.draw(self.result)
@@ -201,7 +203,7 @@ class LivePanel(QFrame, Generic[R]):
         if not self._waiting.isActive():
             self._waiting.start()
         jobs = self.document.jobs
-        jobs.run(self.doing, self.doing, work, done, self.show_nothing, self._show_stopped)
+        jobs.run(self.job_title, self.job_title, work, done, self.show_nothing, self._show_stopped)
 
     def _follow(self, snapshot: Snapshot, columns: Sequence[Column]) -> None:
         self._followed, self.columns = snapshot, columns
@@ -211,9 +213,9 @@ class LivePanel(QFrame, Generic[R]):
     def _compute(self) -> None:
         try:
             work = self.computation(self.document.table)
-        except LackError as lack:
-            self.document.jobs.abandon(self.doing)
-            self.show_nothing(str(lack), lack.title)
+        except EmptyStateError as empty_state:
+            self.document.jobs.abandon(self.job_title)
+            self.show_nothing(str(empty_state), empty_state.title)
         else:
             self._start(work, self._show)
 
@@ -227,13 +229,13 @@ class LivePanel(QFrame, Generic[R]):
         if act and self.result is not None:
             act(result)
 
-    def _note_expanded(self, section: Fold, *_: object) -> None:
+    def _note_expanded(self, section: Collapsible, *_: object) -> None:
         self._expanded = section if section.is_open else None
         self._laying_out.start()
 
     def _scroll_to_expanded(self) -> None:
         """Scroll to show as much of the expanded section as leaves its link in sight."""
-        if (section := self._expanded) and not self.document.jobs.is_busy(self.doing):
+        if (section := self._expanded) and not self.document.jobs.is_busy(self.job_title):
             self._expanded = None
             for part, y in ((section, section.height()), (section.button, 0)):
                 self.scroller.ensureVisible(0, self._results.y() + part.y() + y, 0, 8)

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from PySide6.QtWidgets import QWidget
 
 from workbench.gui.widgets.bar_list import Bar, BarList
+from workbench.gui.widgets.builders import vbox
 from workbench.gui.widgets.charts import CLASS_TONES
-from workbench.gui.widgets.figures import Figures, swatches
-from workbench.gui.widgets.plain import vbox
+from workbench.gui.widgets.figure_table import FigureTable, swatches
 from workbench.table.arrays import Ints
 from workbench.wording import counted
 
@@ -17,7 +17,7 @@ class ShareBars(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.parts, self.figures = BarList("The rows in each part"), Figures()
+        self.parts, self.figures = BarList("The rows in each part"), FigureTable()
         self.setLayout(vbox(self.parts, self.figures, spacing=2))
 
     def show_parts(self, kinds: list[str], parts: Mapping[str, Ints]) -> None:

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QTabWidget
 
 from workbench.gui.features.base.live_panel import LivePanel
 from workbench.gui.state.display import Display
+from workbench.gui.widgets.builders import frame, styled, tooltip, vbox
 from workbench.gui.widgets.event_guard import guarded
-from workbench.gui.widgets.plain import frame, styled, tooltip, vbox
 
 
 class SubTabs(QTabWidget):

@@ -8,11 +8,11 @@ from typing import TypeVar
 
 from PySide6.QtCore import QSignalBlocker
 
-from workbench.gui.features.base.form import chooser, titled
-from workbench.gui.features.base.live_panel import LackError, LivePanel
+from workbench.gui.features.base.live_panel import EmptyStateError, LivePanel
+from workbench.gui.features.base.panel_form import chooser, titled
 from workbench.gui.state.display import Display
 from workbench.gui.state.jobs import ACTIONS
-from workbench.gui.widgets.plain import LayoutPart
+from workbench.gui.widgets.builders import LayoutPart
 from workbench.history.revision import Revision
 from workbench.project.project import Project
 from workbench.table.column import Column
@@ -48,7 +48,7 @@ class TargetPanel(LivePanel[R]):
     def needed_target(self, table: Table) -> Column:
         if (target := target_column(table)) is None:
             hint = f"It is the column that a model is to predict.\n\n{self.about}"
-            raise LackError("Choose a target above", hint)
+            raise EmptyStateError("Choose a target above", hint)
         return target
 
     def _choose(self) -> None:

@@ -21,9 +21,9 @@ from workbench.gui.state.filters import ColumnProblemsFilter, RangeFilter, RowFi
 from workbench.gui.state.problems import KIND_ICONS, Problems
 from workbench.gui.state.sheet import show_invisibles
 from workbench.gui.theme import faded
+from workbench.gui.widgets.builders import frame, hbox, label, named, search_field, vbox
 from workbench.gui.widgets.event_guard import guarded
 from workbench.gui.widgets.item_list import Item, ItemList
-from workbench.gui.widgets.plain import frame, hbox, label, named, search_field, vbox
 from workbench.gui.widgets.plots import Plot, pen
 from workbench.table.arrays import Floats, texts
 from workbench.table.column import Column
@@ -194,9 +194,9 @@ class FacetPage(ColumnPage):
 
 
 def _tick(
-    is_on: bool, sign: str = "checkbox-blank-outline", tone: str = "faint"
+    is_on: bool, icon_name: str = "checkbox-blank-outline", tone: str = "faint"
 ) -> tuple[str, str]:
-    return ("checkbox-marked", "accent") if is_on else (sign, tone)
+    return ("checkbox-marked", "accent") if is_on else (icon_name, tone)
 
 
 def _tidy(value: float, edges: Floats) -> float:

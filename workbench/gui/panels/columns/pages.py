@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QFormLayout, QFrame, QPlainTextEdit
 from workbench.compute.profile import statistics
 from workbench.gui.forms.editors import ChoiceEditor
 from workbench.gui.state.display import Display
+from workbench.gui.widgets.builders import button, hbox, label, named, scroll_area, vbox
 from workbench.gui.widgets.event_guard import guarded
-from workbench.gui.widgets.figures import Figures
-from workbench.gui.widgets.plain import button, hbox, label, named, scroll_area, vbox
+from workbench.gui.widgets.figure_table import FigureTable
 from workbench.table.column import Column
 from workbench.table.meaning import Attribute, Role, ValueType
 from workbench.transform.columns import DescribeColumn, SetMeaning
@@ -45,7 +45,7 @@ class ColumnPage(QFrame):
 class StatisticsPage(ColumnPage):
     def __init__(self, display: Display) -> None:
         super().__init__(display)
-        self.figures = Figures()
+        self.figures = FigureTable()
         self.setLayout(vbox(scroll_area(vbox(self.figures, ..., margins=(12, 8)))))
 
     def show_column(self, column: Column) -> None:

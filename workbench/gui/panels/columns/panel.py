@@ -10,12 +10,9 @@ from workbench.gui.grid.headers import type_icon, type_label
 from workbench.gui.panels.columns.facet import FacetPage
 from workbench.gui.panels.columns.pages import MeaningPage, StatisticsPage
 from workbench.gui.state.display import CellRef, Display
-from workbench.gui.state.problems import FAINT
+from workbench.gui.state.problems import POSSIBLE
 from workbench.gui.tools import panel
-from workbench.gui.widgets.event_guard import guarded
-from workbench.gui.widgets.item_list import Item, ItemList
-from workbench.gui.widgets.keyboard import pop_up
-from workbench.gui.widgets.plain import (
+from workbench.gui.widgets.builders import (
     ElidedLabel,
     frame,
     hbox,
@@ -24,6 +21,9 @@ from workbench.gui.widgets.plain import (
     styled,
     vbox,
 )
+from workbench.gui.widgets.event_guard import guarded
+from workbench.gui.widgets.item_list import Item, ItemList
+from workbench.gui.widgets.keyboard import pop_up
 from workbench.table.column import Column
 
 
@@ -72,7 +72,7 @@ class ColumnsPanel(QFrame):
     def _item(self, column: Column) -> Item:
         problems = self._display.document.problems
         layer, is_hidden = problems.layers.get(column.id), column.id in self._display.hidden
-        flagged = sum(count for mark, count in layer.counts if mark < FAINT) if layer else 0
+        flagged = sum(count for mark, count in layer.counts if mark < POSSIBLE) if layer else 0
         # Rounded down, so that 100% means that nothing is flagged.
         sound = 100 * (len(column) - flagged) // len(column) if len(column) else 100
         facts = [type_label(column), column.meaning.attribute.replace("_", " ")]

@@ -82,31 +82,33 @@ def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
 
 
 def button(
-    text: str, clicked: Callable[[], object] | None = None, look: str = "", sign: str = ""
+    text: str, clicked: Callable[[], object] | None = None, look: str = "", icon_name: str = ""
 ) -> QPushButton:
     widget = styled(QPushButton(no_mnemonic(text), autoDefault=False), look)
-    if sign:
-        widget.setIcon(icon(sign, {"primary": "on_accent", "link": "accent"}.get(look, "muted")))
+    if icon_name:
+        widget.setIcon(
+            icon(icon_name, {"primary": "on_accent", "link": "accent"}.get(look, "muted"))
+        )
     if clicked:
         widget.clicked.connect(lambda: clicked())
     return widget
 
 
-def icon_button(sign: str, name: str, clicked: Callable[[], object]) -> QToolButton:
+def icon_button(icon_name: str, name: str, clicked: Callable[[], object]) -> QToolButton:
     widget = named(QToolButton(), name)
-    widget.setIcon(icon(sign))
+    widget.setIcon(icon(icon_name))
     widget.setToolTip(tooltip(name))
     widget.clicked.connect(lambda: clicked())
     return widget
 
 
 def action(
-    parent: QObject, text: str, run: Callable[[], object], sign: str = "", *shortcuts: Shortcut
+    parent: QObject, text: str, run: Callable[[], object], icon_name: str = "", *shortcuts: Shortcut
 ) -> QAction:
     made = QAction(no_mnemonic(text), parent)
-    if sign:
-        made.setIcon(icon(sign))
-        made.setProperty("icon_name", sign)
+    if icon_name:
+        made.setIcon(icon(icon_name))
+        made.setProperty("icon_name", icon_name)
     keys: list[QKeySequence] = []
     for each in shortcuts:
         keys += [QKeySequence(each)] if isinstance(each, str) else QKeySequence.keyBindings(each)
@@ -118,10 +120,10 @@ def action(
 
 
 def local_action(
-    widget: QWidget, text: str, run: Callable[[], object], sign: str, key: Shortcut
+    widget: QWidget, text: str, run: Callable[[], object], icon_name: str, key: Shortcut
 ) -> QAction:
     """Add an action whose key works only in this widget, so that text fields keep their keys."""
-    made = action(widget, text, run, sign, key)
+    made = action(widget, text, run, icon_name, key)
     made.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
     widget.addAction(made)
     return made

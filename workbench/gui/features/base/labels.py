@@ -5,12 +5,12 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from workbench.gui.theme import colour, faded, icon_pixmap
-from workbench.gui.widgets.plain import styled
+from workbench.gui.widgets.builders import styled
 
 WORKING = "Working it out…"
 
 
-class Remarks(QLabel):
+class NoteLabel(QLabel):
     """A label for some sentences, which hides itself when there are none."""
 
     def __init__(self, look: str = "hint") -> None:
@@ -23,7 +23,7 @@ class Remarks(QLabel):
         self.setVisible(any(sentences))
 
 
-class WarningLabel(Remarks):
+class WarningLabel(NoteLabel):
     """A label for warnings, on a tinted background beside an icon."""
 
     def __init__(self) -> None:

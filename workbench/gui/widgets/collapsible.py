@@ -4,10 +4,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLayout, QWidget
 
 from workbench.gui.theme import icon
-from workbench.gui.widgets.plain import LayoutPart, button, hbox, vbox
+from workbench.gui.widgets.builders import LayoutPart, button, hbox, vbox
 
 
-class Fold(QWidget):
+class Collapsible(QWidget):
     """A section that its link shows and hides. Lay it out with `with_links`."""
 
     toggled = Signal()
@@ -38,11 +38,11 @@ class Fold(QWidget):
         self.setVisible(is_offered and self.is_open)
 
 
-def folded(*parts: QWidget) -> QLayout:
+def with_links(*parts: QWidget) -> QLayout:
     """Lay out the sections' links and any other widgets in one row, above the sections."""
-    line, sections = hbox(spacing=2), [part for part in parts if isinstance(part, Fold)]
+    line, sections = hbox(spacing=2), [part for part in parts if isinstance(part, Collapsible)]
     for part in parts:
-        line.addWidget(*((part.button, 0) if isinstance(part, Fold) else (part, 1)))
+        line.addWidget(*((part.button, 0) if isinstance(part, Collapsible) else (part, 1)))
     if len(sections) == len(parts):
         line.addStretch()
     return vbox(line, *sections, spacing=4)

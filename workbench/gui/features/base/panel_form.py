@@ -13,8 +13,8 @@ from workbench.gui.forms.checklist import ChecklistEditor
 from workbench.gui.forms.editors import ChoiceEditor, Editor
 from workbench.gui.forms.form import Form
 from workbench.gui.state.document import Document
-from workbench.gui.widgets.folds import Fold, folded
-from workbench.gui.widgets.plain import hbox, label, tooltip
+from workbench.gui.widgets.builders import hbox, label, tooltip
+from workbench.gui.widgets.collapsible import Collapsible, with_links
 from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.table.train_test import data_columns
@@ -52,7 +52,7 @@ class ColumnChecklist(ChecklistEditor):
             self.set_choices(dict.fromkeys(names))
 
 
-class CollapsibleColumns(Fold):
+class CollapsibleColumns(Collapsible):
     """A checklist of columns, collapsed behind a link that counts the ticks."""
 
     edited = Signal()
@@ -125,8 +125,8 @@ class PanelForm(Form[D]):
                 blocks[name].setMinimumWidth(NARROWEST_FIELD)
                 line.addWidget(blocks.pop(name), 2 if is_choice else 1)
         self._collapsed = list(blocks)
-        self.more = Fold("Options", *blocks.values())
-        layout.addLayout(folded(self.more, *beside))
+        self.more = Collapsible("Options", *blocks.values())
+        layout.addLayout(with_links(self.more, *beside))
         self.edited.connect(self._update_options)
         self.set_values()
 

@@ -8,9 +8,9 @@ from PySide6.QtGui import QFont, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from workbench.gui.theme import colour, icon_pixmap
+from workbench.gui.widgets.builders import tooltip
 from workbench.gui.widgets.constants import LEFT, RIGHT
 from workbench.gui.widgets.event_guard import guarded
-from workbench.gui.widgets.plain import tooltip
 from workbench.wording import figure
 
 COLUMN_GAP = 14
@@ -79,7 +79,7 @@ class PaintedLines(QWidget):
                 self.paint_line(painter, place, QRectF(0, place * height, self.width(), height))
 
 
-class Figures(PaintedLines):
+class FigureTable(PaintedLines):
     def __init__(self) -> None:
         super().__init__()
         self.lines: Sequence[Sequence[str]] = ()

@@ -14,18 +14,18 @@ from workbench.table.arrays import Ints
 from workbench.table.table import Table
 
 
-def has_twins(finding: Finding) -> bool:
+def has_duplicates(finding: Finding) -> bool:
     return are_duplicates(finding, finding.flagged[0])
 
 
 @dataclass(frozen=True, eq=False)
-class TwinGroups:
+class DuplicateGroups:
     finding: Finding
     rows: Ints
     groups: Ints  # from 0
 
     @classmethod
-    def still_open(cls, finding: Finding, table: Table, judged: Judged) -> TwinGroups | None:
+    def still_open(cls, finding: Finding, table: Table, judged: Judged) -> DuplicateGroups | None:
         """Return what is left of an earlier table's finding, without waiting for the checks."""
         part = finding.flagged[0]
         assert part.rows is not None
