@@ -20,7 +20,7 @@ _VERBATIM_NAMES = {
     *("path", "filepath", "filename", "dir", "directory", "folder", "url", "uri", "href", "slug"),
     *("json", "html", "xml", "yaml", "sql", "regex", "cmd", "password"),
 }
-_YES, _NO = ("yes", "y", "true", "t", "1"), ("no", "n", "false", "f", "0")
+YES_WORDS, NO_WORDS = ("yes", "y", "true", "t", "1"), ("no", "n", "false", "f", "0")
 
 
 @cached_per_column
@@ -104,7 +104,7 @@ def yes_and_no(column: Column) -> tuple[Mask, Mask] | None:
     if len(column.counts) > 200 or not column.cells.is_text:
         return None
     folded = pc.ascii_lower(column.distinct_tidy)
-    yes, no = among(folded, _YES), among(folded, _NO)
+    yes, no = among(folded, YES_WORDS), among(folded, NO_WORDS)
     filled = column.counts[~column.distinct_missing].sum()
     if column.counts[yes | no].sum() < max(1, 0.8 * filled):
         return None

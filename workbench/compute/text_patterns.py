@@ -22,6 +22,14 @@ def has(text: Array, pattern: str) -> Mask:
     return matches(text, _narrowed_for(pattern, text))
 
 
+def has_among(text: Array, marked: Mask, pattern: str) -> Mask:
+    """Keep the marks on the values that match. The others are not tried, which saves time."""
+    found = marked.copy()
+    if found.any():
+        found[marked] = has(text.filter(marked), pattern)
+    return found
+
+
 def replaced(text: Array, pattern: str, replacement: str) -> Array:
     return pc.replace_substring_regex(text, _narrowed_for(pattern, text), replacement)
 

@@ -38,9 +38,8 @@ def spaces(table: Table, column: Column) -> Iterator[Finding]:
     stray = Problem("format", "sure", "Stray spaces", reason)
     if (indented := has_layout(column, untidy)).any():
         reason = "Its spaces seem to lay it out, as in an outline or in code, so they may be meant."
-        yield from Problem("format", "possible", "Indented text", reason).in_values(
-            table, column, indented, offer=trim
-        )
+        problem = Problem("format", "possible", "Indented text", reason)
+        yield from problem.in_values(table, column, indented, offer=trim)
         yield from stray.in_values(
             table, column, untidy & ~indented, column.distinct_tidy, Restating
         )
@@ -69,9 +68,8 @@ def garbled_characters(table: Table, column: Column) -> Iterator[Finding]:
         stray[stray] = matches(pc.utf8_normalize(text.filter(stray), "NFC"), _LOOSE_ACCENT)
     if rows_holding(column, stray) <= max(1, RARE_SHARE * rows_filled(column)):
         reason = "It has an accent or a mark that belongs to no letter."
-        yield from Problem("format", "likely", "Stray accents", reason, reason).in_values(
-            table, column, stray
-        )
+        problem = Problem("format", "likely", "Stray accents", reason, reason)
+        yield from problem.in_values(table, column, stray)
     if not (odd := beyond_ascii(text, f"\ufffd|{_MIXED_ALPHABETS}")).any():
         return
     lost = odd & to_mask(pc.match_substring(text, "\ufffd"))
@@ -83,9 +81,8 @@ def garbled_characters(table: Table, column: Column) -> Iterator[Finding]:
         reason = (
             "One word mixes Latin letters with those of another alphabet, which is hard to see."
         )
-        yield from Problem("format", "likely", "Mixed alphabets", reason, reason).in_values(
-            table, column, odd & ~lost
-        )
+        problem = Problem("format", "likely", "Mixed alphabets", reason, reason)
+        yield from problem.in_values(table, column, odd & ~lost)
 
 
 def _decomposed_accents(table: Table, column: Column) -> list[Finding]:

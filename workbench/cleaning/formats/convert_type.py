@@ -17,6 +17,7 @@ from workbench.cleaning.formats.standardise_numbers import (
     StandardiseNumbers,
 )
 from workbench.compute.cache import cached_per_table
+from workbench.compute.column_kinds import NO_WORDS, YES_WORDS
 from workbench.compute.excerpts import values_noted
 from workbench.declarations import ChoiceLabels, OnlyWhen, Purpose
 from workbench.engine.step import ColumnsStep, KnownValues
@@ -34,7 +35,6 @@ _STORED = {
     "spreadsheet": "Spreadsheet day numbers: 48033",
     "unix": "Seconds since 1970: 1940889600",
 }
-_TRUE, _FALSE = ("true", "t", "yes", "y", "1"), ("false", "f", "no", "n", "0")
 # Spreadsheets count a 29 February 1900 that never was, so earlier day numbers are unreliable.
 _SPREADSHEET_DAYS, _SPREADSHEET_1970 = (61, 2_958_465), 25_569
 _UNIX_SECONDS = (-6e10, 2.5e11)
@@ -125,9 +125,9 @@ class ConvertType(ColumnsStep[Currencies]):
             is_text = column.meaning.type == "text"
             return column if is_text else column.with_meaning(type="text", attribute="nominal")
         words = pc.utf8_lower(column.distinct_tidy)
-        no = pc.if_else(among(words, _FALSE), "false", NO_TEXT)
+        no = pc.if_else(among(words, NO_WORDS), "false", NO_TEXT)
         new = pc.if_else(
-            column.distinct_missing, NO_TEXT, pc.if_else(among(words, _TRUE), "true", no)
+            column.distinct_missing, NO_TEXT, pc.if_else(among(words, YES_WORDS), "true", no)
         )
         if new.null_count == len(new):
             return column

@@ -71,9 +71,8 @@ def date_formats(table: Table, column: Column) -> Iterator[Finding]:
         written = step.rewrite(column)
         odd = to_mask(written.is_valid()) & ~same(written, column.distinct_tidy)
         reason = f"Most dates here are written as {step.format}, and {example(column, odd)} is not."
-        yield from Problem("format", "likely", "Mixed date formats", reason).in_values(
-            table, column, odd, written, Restating(step)
-        )
+        problem = Problem("format", "likely", "Mixed date formats", reason)
+        yield from problem.in_values(table, column, odd, written, Restating(step))
 
 
 def _usual_format(column: Column) -> str:
@@ -102,9 +101,8 @@ def _unsettled_order(table: Table, column: Column, one_layout: bool) -> Iterator
     fewer, more = sorted((as_dmy & ~as_mdy, as_mdy & ~as_dmy), key=partial(rows_holding, column))
     if torn := fewer.any() and order_of(column.meaning.date_format):
         reason = f"{example(column, fewer)} and {example(column, more)} are in opposite day orders."
-        yield from Problem("format", "likely", "Mixed day orders", reason).in_values(
-            table, column, fewer, offer=offer
-        )
+        problem = Problem("format", "likely", "Mixed day orders", reason)
+        yield from problem.in_values(table, column, fewer, offer=offer)
     evidence = "the column has dates of both kinds" if fewer.any() else "no other row settles it"
     reason = f"{example(column, parts.ambiguous)} could be day or month first, and {evidence}."
     problem = Problem("format", "likely", "Day or month first?", reason)
@@ -138,14 +136,12 @@ def _not_dates(table: Table, column: Column, unread: Mask) -> Iterator[Finding]:
             unread = unread & ~found
     impossible = unread & to_mask(parts.layout.is_valid())
     reason = f"The calendar or the clock has no {example(column, impossible)}."
-    yield from Problem("type", "sure", "Impossible date", reason).in_values(
-        table, column, impossible
-    )
+    problem = Problem("type", "sure", "Impossible date", reason)
+    yield from problem.in_values(table, column, impossible)
     count = rows_holding(column, parts.is_date | parts.ambiguous)
     reason = f"{count:,} other rows hold dates, and this cannot be read as one."
-    yield from Problem("type", "sure", "Not a date", reason).in_values(
-        table, column, unread & ~impossible
-    )
+    problem = Problem("type", "sure", "Not a date", reason)
+    yield from problem.in_values(table, column, unread & ~impossible)
 
 
 def _as_serial_numbers(meaning: Meaning, text: Array) -> ParsedDates:
@@ -203,9 +199,8 @@ def time_formats(table: Table, column: Column) -> Iterator[Finding]:
     times, codes = times_in(column)
     unknown = ambiguous_times(times)[codes]
     reason = "The other times say a.m. or p.m., and this could be either."
-    yield from Problem("format", "likely", "Morning or afternoon?", reason).in_values(
-        table, column, unknown
-    )
+    problem = Problem("format", "likely", "Morning or afternoon?", reason)
+    yield from problem.in_values(table, column, unknown)
     styles = Cells.of(times.style)
     rows = np.bincount(styles.codes[codes], column.counts * times.valid[codes])
     if np.count_nonzero(rows) > 1:
@@ -230,19 +225,16 @@ def _not_times(table: Table, column: Column) -> Iterator[Finding]:
     # Many beyond 23:59 are lengths of time, or a timetable's hours after midnight.
     if rows_holding(column, impossible) <= max(1, 0.02 * count):
         reason = f"The clock has no {example(column, impossible)}."
-        yield from Problem("type", "likely", "Impossible time", reason).in_values(
-            table, column, impossible
-        )
+        problem = Problem("type", "likely", "Impossible time", reason)
+        yield from problem.in_values(table, column, impossible)
     unread = ~times.written[codes] & ~column.distinct_missing
     wordy = unread & matches(column.distinct_tidy, r"\d:\d\d")
     reason = f"{count:,} other rows hold just a time, and {example(column, wordy)} holds more."
-    yield from Problem("format", "likely", "More than a time", reason).in_values(
-        table, column, wordy
-    )
+    problem = Problem("format", "likely", "More than a time", reason)
+    yield from problem.in_values(table, column, wordy)
     reason = f"{count:,} other rows hold times of day, and this cannot be read as one."
-    yield from Problem("type", "likely", "Not a time", reason).in_values(
-        table, column, unread & ~wordy
-    )
+    problem = Problem("type", "likely", "Not a time", reason)
+    yield from problem.in_values(table, column, unread & ~wordy)
 
 
 @column_check("format")
@@ -257,6 +249,5 @@ def date_serials(table: Table, column: Column) -> Iterator[Finding]:
     reason = f"A spreadsheet counts days so: {int(numbers.minimum)} would be {day}."
     formula = f'date("{SPREADSHEET_DAY_ZERO}") + {column_reference(column.name)}'
     offer = ComputeColumn(name=f"{column.name}_as_date", formula=formula)
-    yield from Problem("format", "possible", "Dates written as numbers", reason).in_column(
-        column, offer
-    )
+    problem = Problem("format", "possible", "Dates written as numbers", reason)
+    yield from problem.in_column(column, offer)

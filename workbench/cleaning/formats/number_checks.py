@@ -12,6 +12,7 @@ from workbench.cleaning.formats.pattern_checks import spreadsheet_dates
 from workbench.cleaning.formats.standardise_numbers import StandardiseNumbers
 from workbench.cleaning.formats.unit_survey import survey_units
 from workbench.compute.column_kinds import yes_and_no
+from workbench.compute.text_patterns import has_among
 from workbench.engine.check import column_check
 from workbench.engine.finding import Finding
 from workbench.engine.fix import Replacing, Restating
@@ -56,17 +57,15 @@ def padded_numbers(table: Table, column: Column) -> Iterator[Finding]:
     if not column.meaning.is_quantity or not column.cells.is_text:
         return
     padded = to_mask(pc.starts_with(column.distinct_tidy, "0")) & column.number_parts.simple
-    padded[padded] = matches(column.distinct_tidy.filter(padded), r"^0\d")
-    if not padded.any():
+    if not (padded := has_among(column.distinct_tidy, padded, r"^0\d")).any():
         return
     # 05 beside 12 is a fixed width. Beside 5 it is a typo, or a code among amounts.
     widths = np.asarray(pc.binary_length(column.distinct_tidy))
     plain = column.number_parts.simple & ~padded
     if rows_holding(column, plain & (widths < widths[padded].max())) > rows_holding(column, padded):
         reason = f"{example(column, padded)} is padded with zeros, and other small numbers are not."
-        yield from Problem("format", "likely", "Leading zeros", reason).in_values(
-            table, column, padded
-        )
+        problem = Problem("format", "likely", "Leading zeros", reason)
+        yield from problem.in_values(table, column, padded)
 
 
 def _other_decimal_mark(column: Column, unread: Mask) -> tuple[Mask, Array]:
@@ -77,7 +76,7 @@ def _other_decimal_mark(column: Column, unread: Mask) -> tuple[Mask, Array]:
     certain = parts.values[parts.is_number & ~parts.grouped]
     if parts.grouped.any() and (certain % 1 > 0).any():
         too_large = parts.grouped & (np.abs(parts.values) > 20 * np.abs(certain).max())
-        too_large[too_large] = matches(text.filter(too_large), _ONE_GROUP)
+        too_large = has_among(text, too_large, _ONE_GROUP)
         suspect |= too_large & (np.abs(parts.values) / 1000 <= 2 * np.abs(certain).max())
     other = split_numbers(text.filter(suspect), "," if decimal == "." else ".")
     readable = other.is_bare & ~other.abbreviated
@@ -92,8 +91,7 @@ def _clearly_decimals(column: Column, foreign: Mask, respelt: Array) -> Mask:
         return foreign
     known = column.distinct_numbers[np.isfinite(column.distinct_numbers)]
     read = split_numbers(respelt.filter(foreign), column.meaning.decimal or ".").values
-    clear = foreign.copy()
-    clear[foreign] = matches(column.distinct_tidy.filter(foreign), r"\d[.,' ]\d{3}[.,]\d\d?$")
+    clear = has_among(column.distinct_tidy, foreign, r"\d[.,' ]\d{3}[.,]\d\d?$")
     if (known % 1).any():
         sizes = np.abs(known)
         clear[foreign] |= (np.abs(read) >= sizes.min() / 3) & (np.abs(read) <= sizes.max() * 3)
@@ -124,8 +122,8 @@ def _written_as_text(table: Table, column: Column, foreign: Mask) -> list[Findin
 
 def _lettered_labels(column: Column, unread: Mask, numbers: Mask) -> Mask:
     """Mark letters among a few small numbers that are labels too, like chromosome X or floor G."""
-    values, lettered = column.number_parts.values[numbers], unread.copy()
-    lettered[unread] = matches(column.distinct_tidy.filter(unread), "^[A-Z]{1,2}$")
+    values = column.number_parts.values[numbers]
+    lettered = has_among(column.distinct_tidy, unread, "^[A-Z]{1,2}$")
     are_labels = np.isin(values, range(-3, 40)).all() and rows_holding(column, lettered) >= 3
     return lettered & bool(are_labels and lettered.sum() <= 4)
 
@@ -142,19 +140,15 @@ def _not_numbers(table: Table, column: Column, unread: Mask) -> Iterator[Finding
     frequent &= numbers.sum() <= FEW_NUMBERS
     frequent |= _lettered_labels(column, unread, numbers)
     reason = f"{example(column, frequent)} is no number, but is common enough to be a category."
-    yield from Problem("type", "possible", "A category among numbers", reason).in_values(
-        table, column, frequent
-    )
+    problem = Problem("type", "possible", "A category among numbers", reason)
+    yield from problem.in_values(table, column, frequent)
     unread &= ~frequent
-    bounds = unread.copy()
-    bounds[unread] = matches(column.distinct_tidy.filter(unread), _BOUND)
+    bounds = has_among(column.distinct_tidy, unread, _BOUND)
     reason = f"{example(column, bounds)} is a limit, which sums and averages leave out."
-    yield from Problem("type", "likely", "Limits among numbers", reason).in_values(
-        table, column, bounds
-    )
+    problem = Problem("type", "likely", "Limits among numbers", reason)
+    yield from problem.in_values(table, column, bounds)
     unread &= ~bounds
     offer = emptying(column, column.distinct.filter(unread))
     reason = f"{count:,} other rows hold numbers, and this cannot be read as one of them."
-    yield from Problem("type", "sure", "Text among numbers", reason).in_values(
-        table, column, unread, offer=offer
-    )
+    problem = Problem("type", "sure", "Text among numbers", reason)
+    yield from problem.in_values(table, column, unread, offer=offer)

@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from workbench.compute.cache import cached_per_column
+from workbench.compute.text_patterns import has_among
 from workbench.table.arrays import Mask, matches
 from workbench.table.column import Column
 
@@ -46,8 +47,7 @@ def _doubtful_signs(column: Column) -> Mask:
     """Mark the brackets that may hold a standard error or an estimate, not a negative amount."""
     parts = column.number_parts
     negative = parts.values < 0
-    bracketed = negative & ~parts.simple
-    bracketed[bracketed] = matches(column.distinct_tidy.filter(bracketed), r"^\(")
+    bracketed = has_among(column.distinct_tidy, negative & ~parts.simple, r"^\(")
     if not bracketed.any():
         return bracketed
     like_money = matches(column.distinct_tidy.filter(bracketed), r"[.,]\d\d\d?\b|\p{Sc}").all()
@@ -58,8 +58,7 @@ def _doubtful_signs(column: Column) -> Mask:
 def _doubtful_multipliers(column: Column) -> Mask:
     """Mark each K or M that may mean kelvin, carats, months, metres or a size."""
     parts = column.number_parts
-    lettered = parts.abbreviated.copy()
-    lettered[lettered] = matches(column.distinct_tidy.filter(lettered), r"^[-+\d.,]+[kKM]$")
+    lettered = has_among(column.distinct_tidy, parts.abbreviated, r"^[-+\d.,]+[kKM]$")
     if not lettered.any() or not parts.is_bare[parts.abbreviated].all():
         return lettered & False
     text, sizes = column.distinct_tidy.filter(lettered), np.abs(parts.values)

@@ -12,6 +12,7 @@ from rapidfuzz.distance import OSA
 from workbench.cleaning.flagging import Problem, example, has_shape, rows_filled, rows_holding
 from workbench.compute.chunking import map_in_batches
 from workbench.compute.column_kinds import holds_times, is_prose, list_separator, sample_of
+from workbench.compute.text_patterns import has_among
 from workbench.engine.check import column_check
 from workbench.engine.finding import Finding
 from workbench.engine.fix import Replacing, Restating
@@ -51,20 +52,13 @@ _ADDRESSES = {
 
 def spreadsheet_dates(column: Column) -> Mask:
     """Mark values such as 7-Oct, which a spreadsheet makes of 10/7 or OCT7."""
-    return _matching(column, r"^99?-Aaa$|^Aaa-99$", _MADE_A_DATE)
-
-
-def _matching(column: Column, shape: str, pattern: str) -> Mask:
-    found = has_shape(column, shape)
-    if found.any():
-        found[found] = matches(column.distinct_tidy.filter(found), pattern)
-    return found
+    return has_among(column.distinct_tidy, has_shape(column, r"^99?-Aaa$|^Aaa-99$"), _MADE_A_DATE)
 
 
 def _spreadsheet_conversions(column: Column) -> tuple[Mask, Mask]:
     nothing = np.zeros(len(column.counts), bool)
     dates = spreadsheet_dates(column)
-    numbers = _matching(column, r"A\+99$", _MADE_A_NUMBER)
+    numbers = has_among(column.distinct_tidy, has_shape(column, r"A\+99$"), _MADE_A_NUMBER)
     if column.meaning.is_quantity and numbers.any():
         # Among measurements, scientific notation is an ordinary way to write a large one.
         long_codes = has_shape(column, "^9{11,}$")
@@ -82,13 +76,11 @@ def spreadsheet_damage(table: Table, column: Column) -> Iterator[Finding]:
         return
     dates, numbers = _spreadsheet_conversions(column)
     reason = "A spreadsheet seems to have made a date of this, and what it said before is lost."
-    yield from Problem("format", "likely", "Turned into a date", reason, reason).in_values(
-        table, column, dates
-    )
+    problem = Problem("format", "likely", "Turned into a date", reason, reason)
+    yield from problem.in_values(table, column, dates)
     reason = "A spreadsheet seems to have rounded this code as a number, and its digits are lost."
-    yield from Problem("format", "likely", "Code turned into a number", reason, reason).in_values(
-        table, column, numbers
-    )
+    problem = Problem("format", "likely", "Code turned into a number", reason, reason)
+    yield from problem.in_values(table, column, numbers)
 
 
 @column_check("format")
@@ -106,9 +98,8 @@ def patterns(table: Table, column: Column) -> Iterator[Finding]:
             reason = (
                 f"{rows_holding(column, judged & ~odd):,} other rows hold {name}, and this is none."
             )
-            yield from Problem("format", "likely", f"Not {name}", reason).in_values(
-                table, column, odd
-            )
+            problem = Problem("format", "likely", f"Not {name}", reason)
+            yield from problem.in_values(table, column, odd)
             return
     if rows_holding(column, judged & has_shape(column, "9")) < PATTERN_SHARE * rows_filled(column):
         return
@@ -138,9 +129,8 @@ def patterns(table: Table, column: Column) -> Iterator[Finding]:
         yield from problem.in_values(table, column, clear, right, Restating)
         yield from problem.in_values(table, column, possible & ~clear, right, Replacing)
         reason = f"Its digits are grouped unlike {model}, so it may be another kind of code."
-        yield from Problem("format", "likely", "Grouped differently", reason).in_values(
-            table, column, repunctuated & ~possible
-        )
+        problem = Problem("format", "likely", "Grouped differently", reason)
+        yield from problem.in_values(table, column, repunctuated & ~possible)
     yield from _off_pattern(table, column, shapes.values, codes, judged & ~repunctuated)
 
 
@@ -247,13 +237,11 @@ def _off_pattern(
         f"{count:,} of {int(total):,} rows have a pattern like {example(column, usual_values)}, "
         "and this has other kinds of character, or more or fewer."
     )
-    yield from Problem("format", "likely", "Off the pattern", reason).in_values(
-        table, column, strong
-    )
+    problem = Problem("format", "likely", "Off the pattern", reason)
+    yield from problem.in_values(table, column, strong)
     if rows_holding(column, odd) <= max(1, 0.05 * total):
-        yield from Problem("format", "possible", "Unusual pattern", reason).in_values(
-            table, column, odd & ~strong & (column.counts < REPEATED)
-        )
+        problem = Problem("format", "possible", "Unusual pattern", reason)
+        yield from problem.in_values(table, column, odd & ~strong & (column.counts < REPEATED))
 
 
 def _continues_counter(column: Column, usual: Mask, odd: Mask) -> Mask:

@@ -71,9 +71,8 @@ def mixed_units(table: Table, column: Column) -> Iterator[Finding]:
     if survey.other_currencies:
         signs = listed(s.text for s in (survey.main[0], *survey.other_currencies))
         reason = f"Amounts in {signs} cannot be added or compared without exchange rates."
-        yield from Problem("format", "likely", "Mixed currencies", reason).in_values(
-            table, column, survey.written(survey.other_currencies)
-        )
+        problem = Problem("format", "likely", "Mixed currencies", reason)
+        yield from problem.in_values(table, column, survey.written(survey.other_currencies))
     elif survey.main:
         yield from _different_units(table, column, survey)
     elif _endings_differ(column, survey):

@@ -90,9 +90,8 @@ def _marked_gaps(table: Table, column: Column, positions: Ints, only_these: bool
         if fix is Replacing:
             reason = f"{written} is read as a missing value, but may stand for zero."
         title = f"Gaps written as {listed(values, most=3, joiner='or')}"
-        found += Problem("gap", confidence, title, reason, reason).in_rows(
-            table, column, held, blanks(len(held)), fix(step)
-        )
+        problem = Problem("gap", confidence, title, reason, reason)
+        found += problem.in_rows(table, column, held, blanks(len(held)), fix(step))
     return found
 
 

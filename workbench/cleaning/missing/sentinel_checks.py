@@ -165,6 +165,5 @@ def words_for_gaps(table: Table, column: Column) -> Iterator[Finding]:
         elif rows_holding(column, held) < len(column):
             reason = f"{quoted(word)} may be an answer of its own, or stand for a missing value."
             offer = SetMeaning(columns=(column.name,), missing=(*column.meaning.missing, word))
-            yield from Problem("gap", "possible", title, reason, reason).in_values(
-                table, column, held, offer=offer
-            )
+            problem = Problem("gap", "possible", title, reason, reason)
+            yield from problem.in_values(table, column, held, offer=offer)

@@ -117,6 +117,5 @@ def far_dates(table: Table, column: Column) -> Iterator[Finding]:
     )
     span = " to ".join(str(np.datetime64(int(day), "D")) for day in (start, end))
     reason = f"The other dates run from {span}, and this is over {silence // 365:.0f} years off."
-    yield from Problem("range", "likely", "Implausible dates", reason).in_values(
-        table, column, (numbers < start) | (numbers > end)
-    )
+    problem = Problem("range", "likely", "Implausible dates", reason)
+    yield from problem.in_values(table, column, (numbers < start) | (numbers > end))

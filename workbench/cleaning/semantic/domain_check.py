@@ -32,14 +32,12 @@ def categories(table: Table, column: Column) -> Iterator[Finding]:
     foreign = _non_words(column, judged)
     count = rows_holding(column, judged & ~foreign)
     reason = f"{count:,} other rows hold words, and {example(column, foreign)} is not one."
-    yield from Problem("range", "likely", "Not a word like the rest", reason).in_values(
-        table, column, foreign
-    )
+    problem = Problem("range", "likely", "Not a word like the rest", reason)
+    yield from problem.in_values(table, column, foreign)
     if (neither := _neither_true_nor_false(column, judged & ~foreign)).any():
         reason = f"The other rows say true or false, and {example(column, neither)} is neither."
-        yield from Problem("range", "likely", "Neither true nor false", reason).in_values(
-            table, column, neither
-        )
+        problem = Problem("range", "likely", "Neither true nor false", reason)
+        yield from problem.in_values(table, column, neither)
     elif len(judged) <= MAX_DISTINCT and not list_separator(column):
         yield from _outside_the_set(table, column, judged & ~foreign)
 

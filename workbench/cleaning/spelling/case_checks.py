@@ -60,9 +60,8 @@ def letter_case(table: Table, column: Column) -> Iterator[Finding]:
             twin = quoted(usual[int((column.counts * marked).argmax())].as_py())
             reason = "Other rows have the same value in another case"
             reason += f": {twin} for {example(column, marked)}.{doubt}"
-            yield from Problem("format", confidence, "Mixed letter case", reason).in_values(
-                table, column, marked, usual, fix
-            )
+            problem = Problem("format", confidence, "Mixed letter case", reason)
+            yield from problem.in_values(table, column, marked, usual, fix)
     if rows_filled(column) >= FEWEST_FOR_A_STYLE:
         yield from _off_style(table, column, ~odd & ~column.distinct_missing)
 
@@ -143,18 +142,16 @@ def _off_style(table: Table, column: Column, judged: Mask) -> Iterator[Finding]:
         odd &= ~verbatim_among(column, odd)
         right = overlaid(column.distinct_tidy, odd, recased(column.distinct_tidy.filter(odd), case))
         reason = f"{count:,} of {lettered:,} rows are in {case} case, and this is not."
-        return Problem("format", "possible", f"Not in {case} case", reason).in_values(
-            table, column, odd, right, Replacing
-        )
+        problem = Problem("format", "possible", f"Not in {case} case", reason)
+        return problem.in_values(table, column, odd, right, Replacing)
 
     if rows_holding(column, capitals & ~small) >= STYLE_SHARE * lettered:
         # A single small letter may be a wrong key as well as a wrong case.
         lone = small & has_shape(column, "^[^a]*a[^a]*$") & has_shape(column, "AA")
         lone[lone] = ~matches(column.distinct_tidy.filter(lone), r"Mc[A-Z]|[A-Z']s\b")
         reason = "The rest of the column is in capitals, and this has one small letter among them."
-        yield from Problem("format", "likely", "Stray small letter", reason).in_values(
-            table, column, lone & (column.counts < 3)
-        )
+        problem = Problem("format", "likely", "Stray small letter", reason)
+        yield from problem.in_values(table, column, lone & (column.counts < 3))
         yield from off("upper", capitals & ~small, small & ~lone)
     else:
         # Short words in capitals are acronyms.

@@ -10,7 +10,7 @@ from workbench.cleaning.semantic.lexicon import folded, word_frequencies
 from workbench.cleaning.spelling.edit_types import COMMON_WORD
 from workbench.cleaning.spelling.terms import LEAST_RATIO
 from workbench.compute.grouping import commonest, totals
-from workbench.compute.text_patterns import has, lengths
+from workbench.compute.text_patterns import has, has_among, lengths
 from workbench.table.arrays import Array, Ints, Mask, overlaid, same, to_mask
 from workbench.table.cells import Cells
 from workbench.table.column import Column
@@ -102,8 +102,8 @@ def _best(text: Array, rows: Ints, group: Ints, usual_case: str) -> tuple[Ints, 
     titled = same(text, recased(text, "title")) & ~upper & ~to_mask(pc.utf8_is_lower(text))
     casings = _casings(text, upper, titled, usual_case)
     # A short word in capitals is an acronym or is shouted, and often only its rows can tell.
-    short = _matching(text, upper & (usual_case != "upper"), r"^\p{Lu}{2,6}$")
-    spelt_out = _matching(text, short, r"^[B-DF-HJ-NP-TV-XZ]+$")
+    short = has_among(text, upper & (usual_case != "upper"), r"^\p{Lu}{2,6}$")
+    spelt_out = has_among(text, short, r"^[B-DF-HJ-NP-TV-XZ]+$")
     acronym = short.copy()
     acronym[short] = is_acronym(text.filter(short))
     casings[spelt_out | (acronym & (rows == top))] = Casing.CHOSEN
@@ -117,7 +117,7 @@ def _best(text: Array, rows: Ints, group: Ints, usual_case: str) -> tuple[Ints, 
 
     eligible = (LEAST_RATIO * rows >= top) | (casings == Casing.USUAL)
     # Of MIT Press and MIT press, or Neo-Soul and NEO-soul, the second has let a capital drop.
-    capitalised = _matching(text, ~upper, r"^\p{Lu}")
+    capitalised = has_among(text, ~upper, r"^\p{Lu}")
     rank = 2 * casings + (titled & (casings == Casing.CHOSEN))
     best = commonest(group, np.where(eligible, rank * (rows.max() + 1) + rows, 0))[group]
     leads = rows[best] >= LEAST_RATIO * rows
@@ -129,7 +129,7 @@ def _best(text: Array, rows: Ints, group: Ints, usual_case: str) -> tuple[Ints, 
     no_worse &= (~unsure[best] | (casings == Casing.CARELESS)) & (LEAST_RATIO * rows[best] >= rows)
     # Capitals after the first may be a name's, which no habit of writing small outweighs.
     lower = recased(text, "lower")
-    named = _matching(text, capitalised & (casings > Casing.CARELESS), r"[ -]\p{Lu}")
+    named = has_among(text, capitalised & (casings > Casing.CARELESS), r"[ -]\p{Lu}")
     no_worse &= ~(named & same(text, lower)[best])
     # Maße and Masse share their capitals, MASSE, and are two words.
     are_twins = upper | upper[best] | same(lower, lower.take(best))
@@ -140,9 +140,9 @@ def _best(text: Array, rows: Ints, group: Ints, usual_case: str) -> tuple[Ints, 
 def _casings(text: Array, upper: Mask, titled: Mask, usual_case: str) -> Ints:
     lower = to_mask(pc.utf8_is_lower(text))
     mixed = ~upper & ~lower
-    mixed &= ~_matching(text, mixed & ~titled, _SLIPPED_SHIFT)
-    chosen = _matching(text, mixed, _INNER_CAPITAL) | _matching(text, titled, r"(^| )\p{Ll}")
-    chosen |= _matching(text, mixed | (upper & (usual_case != "lower")), r"^\S*\d\S*$")
+    mixed &= ~has_among(text, mixed & ~titled, _SLIPPED_SHIFT)
+    chosen = has_among(text, mixed, _INNER_CAPITAL) | has_among(text, titled, r"(^| )\p{Ll}")
+    chosen |= has_among(text, mixed | (upper & (usual_case != "lower")), r"^\S*\d\S*$")
     sentence = mixed & same(text, recased(text, "sentence"))
     initial = upper & (lengths(text) == 1)
     usual = {"lower": lower, "upper": upper, "title": titled | initial, "sentence": sentence}[
@@ -157,10 +157,3 @@ def _casings(text: Array, upper: Mask, titled: Mask, usual_case: str) -> Ints:
         Casing.PARTLY: mixed & ~usual,
     }
     return np.select([*kinds.values(), usual], [*kinds, Casing.USUAL], Casing.CARELESS)
-
-
-def _matching(text: Array, among: Mask, pattern: str) -> Mask:
-    """Match only the marked values, because patterns with Unicode classes are slow."""
-    found = among.copy()
-    found[among] = has(text.filter(among), pattern)
-    return found

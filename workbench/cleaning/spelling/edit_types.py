@@ -63,16 +63,8 @@ class Similarity:
         return np.isin(self.difference, differences)
 
 
-def edit_distances(left: Array, right: Array) -> Ints:
-    """Return the optimal string alignment distances, in which a transposition is one edit."""
-    return _distances(left, right, "OSA")
-
-
-def hamming_distances(left: Array, right: Array) -> Ints:
-    return _distances(left, right, "Hamming")
-
-
-def _distances(left: Array, right: Array, metric: str) -> Ints:
+def edit_distances(left: Array, right: Array, metric: str = "OSA") -> Ints:
+    """Measure each pair by a rapidfuzz metric. By the default one, a transposition is one edit."""
     from rapidfuzz import distance, process
 
     scorer = getattr(distance, metric).distance

@@ -17,7 +17,6 @@ from workbench.cleaning.spelling.edit_types import (
     abbreviations,
     classify_edits,
     edit_distances,
-    hamming_distances,
 )
 from workbench.cleaning.spelling.terms import (
     COMMON,
@@ -67,7 +66,7 @@ class _PairScorer:
         self.misspelt = self.similarity.is_any(EditType.TYPO, EditType.SOUND)
         self.only_marks = self.similarity.is_any(EditType.MARKS, EditType.ACCENTS)
         self.resized = lengths(self.texts[0]) != lengths(self.texts[1])
-        self.swapped = (hamming_distances(*self.texts) == 2) & ~self.resized
+        self.swapped = (edit_distances(*self.texts, "Hamming") == 2) & ~self.resized
         self.swapped &= self.similarity.edits == 1
 
     def pairs(self) -> TermPairs:
