@@ -23,7 +23,7 @@ from workbench.gui.widgets.collapsible import Collapsible, with_links
 from workbench.gui.widgets.figure_table import FigureTable
 from workbench.gui.widgets.plots import Plot
 from workbench.prepare.features import describe_sample
-from workbench.prepare.reduction.dimensionality import Narrowing, Sparsity, narrowings, sparsity
+from workbench.prepare.reduction.dimensionality import Downcast, Sparsity, narrowings, sparsity
 from workbench.table.table import Table
 from workbench.wording import counted
 
@@ -43,7 +43,7 @@ class Density(Declared):
 class Diagnosis:
     density: Density
     sparsity: Sparsity
-    narrowings: list[Narrowing]
+    narrowings: list[Downcast]
 
 
 def _diagnosis(table: Table, density: Density) -> Diagnosis:
@@ -102,7 +102,7 @@ class DimensionsPanel(LivePanel[Diagnosis]):
         self.savings.show_bars(list(map(_memory_bar, saving)))
 
 
-def _memory_bar(column: Narrowing) -> Bar:
+def _memory_bar(column: Downcast) -> Bar:
     saved = column.usual_bytes - column.narrow_bytes
     pieces = [(column.narrow_bytes, "accent"), (saved, "faint")]
     return Bar(f"{column.name} as {column.narrow_type}", f"−{_size(saved)}", pieces)

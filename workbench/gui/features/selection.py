@@ -23,7 +23,7 @@ from workbench.gui.widgets.plots import Plot
 from workbench.history.editing import with_step
 from workbench.history.history import Draft
 from workbench.prepare.features import describe_sample
-from workbench.prepare.selection.preview import Ranked, ranked
+from workbench.prepare.selection.preview import RankingPreview, ranked
 from workbench.prepare.selection.select import Correlations, RemoveRedundant, SelectFeatures
 from workbench.project.project import Project
 from workbench.table.table import Table
@@ -49,7 +49,7 @@ def features_panel(display: Display) -> SubTabs:
     )
 
 
-class RankPanel(TargetPanel[Ranked]):
+class RankPanel(TargetPanel[RankingPreview]):
     job_title, icon_name = "Ranking the features", SelectFeatures.icon
     about = "Keep the features that tell most about the target."
 
@@ -57,7 +57,7 @@ class RankPanel(TargetPanel[Ranked]):
         super().__init__(display)
         self.form = PanelForm(SelectFeatures, "method", "model keep", leave_out=_LEFT_OUT)
         self.form.edited.connect(self.refresh)
-        self._last: Ranked | None = None
+        self._last: RankingPreview | None = None
         self.measure = label(look="section", wrap=True)
         self.curve, self.scores = Plot("Score per round", 100), BarList("Features")
         self.curve.clicked.connect(
@@ -67,13 +67,13 @@ class RankPanel(TargetPanel[Ranked]):
         results = self.measure, self.curve, self.scores, self.remarks
         self.arrange([self.form], results, self.preview)
 
-    def computation(self, table: Table) -> Callable[[], Ranked]:
+    def computation(self, table: Table) -> Callable[[], RankingPreview]:
         if self.form.editors["method"].value() != "variance":
             self.needed_target(table)
         make, last = self.form.maker(), self._last
         return lambda: ranked(table, make(), last)
 
-    def draw(self, found: Ranked) -> None:
+    def draw(self, found: RankingPreview) -> None:
         self._last, kept, total, rounds = found, found.kept, len(found.names), found.rounds
         self.summary.say(f"Keeps {kept:,} of {counted(total, 'feature')}")
         skill = f"{'Balanced accuracy' if found.has_classes else 'R²'} by number of features"
@@ -96,7 +96,7 @@ class RankPanel(TargetPanel[Ranked]):
             found.sample,
         )
 
-    def _preview(self, shown: Ranked) -> None:
+    def _preview(self, shown: RankingPreview) -> None:
         """The preview reuses the ranking that is shown, so that the search does not run twice."""
 
         def preview(project: Project) -> Draft:
@@ -107,7 +107,7 @@ class RankPanel(TargetPanel[Ranked]):
         self.document.start_preview(preview)
 
 
-def _round_bars(found: Ranked) -> list[Bar]:
+def _round_bars(found: RankingPreview) -> list[Bar]:
     """Make a bar per round, from the fewest features up, named by the features that it adds."""
     order, bars, before = found.names, [], 0
     for count, score in sorted(found.rounds):

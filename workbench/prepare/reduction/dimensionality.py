@@ -83,33 +83,33 @@ def _distance_ratios(columns: list[Column]) -> dict[int, float]:
 
 
 @dataclass(frozen=True)
-class Narrowing:
+class Downcast:
     name: str
     usual_bytes: int
     narrow_type: str
     narrow_bytes: int
 
 
-def narrowings(table: Table) -> list[Narrowing]:
+def narrowings(table: Table) -> list[Downcast]:
     """Find each column's narrowest lossless type, listing the largest savings first."""
     found = [_downcast(column) for column in progress.track(table.columns)]
     return sorted(found, key=lambda each: each.narrow_bytes - each.usual_bytes)
 
 
-def _downcast(column: Column) -> Narrowing:
+def _downcast(column: Column) -> Downcast:
     values, rows = typed(column).distinct, len(column)
     if values.type == pa.string():
         lengths = pc.binary_length(values).fill_null(0).to_numpy() + 4
         usual = int((lengths * column.counts).sum())
         coded = int(lengths.sum()) + rows * _integer_type(0, len(values)).itemsize
-        return Narrowing(
+        return Downcast(
             column.name, usual, "category" if coded < usual else "text", min(coded, usual)
         )
     width = math.ceil(values.type.bit_width / 8) if pa.types.is_primitive(values.type) else 16
     narrow = _number_type(values)
     if narrow is None or narrow.itemsize >= width:
-        return Narrowing(column.name, rows * width, str(values.type), rows * width)
-    return Narrowing(column.name, rows * width, narrow.name, rows * narrow.itemsize)
+        return Downcast(column.name, rows * width, str(values.type), rows * width)
+    return Downcast(column.name, rows * width, narrow.name, rows * narrow.itemsize)
 
 
 def _number_type(values: Array) -> np.dtype | None:

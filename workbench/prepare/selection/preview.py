@@ -13,7 +13,7 @@ from workbench.table.table import Table
 
 
 @dataclass(frozen=True, eq=False)
-class Ranked:
+class RankingPreview:
     table: Table
     step: SelectFeatures
     learned: FeatureChoice
@@ -48,14 +48,16 @@ class Leaks:
     sample: str
 
 
-def ranked(table: Table, step: SelectFeatures, last: Ranked | None) -> Ranked:
+def ranked(table: Table, step: SelectFeatures, last: RankingPreview | None) -> RankingPreview:
     """Rank the features, reusing the `last` search if only the number to keep has changed."""
     is_alike = last and last.table is table and last.step.changed(keep=step.keep) == step
     if last and is_alike and (recut := step.recut(last.learned)):
-        return Ranked(table, step, recut, last.has_classes)
+        return RankingPreview(table, step, recut, last.has_classes)
     rows = training_rows(table)
     learned = step.fit(rows)
-    return Ranked(table, step, learned, "rounds" in learned and has_classes(chosen_target(rows)))
+    return RankingPreview(
+        table, step, learned, "rounds" in learned and has_classes(chosen_target(rows))
+    )
 
 
 def leaks(table: Table) -> Leaks:
