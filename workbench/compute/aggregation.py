@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.compute.group_statistics import Spreads
+from workbench.compute.distribution import GroupedDistribution
 from workbench.compute.grouping import Grouping, places_in
 from workbench.compute.rounding import without_noise
 from workbench.compute.sorting import sort_order
@@ -124,7 +124,7 @@ def _arithmetic(column: Column, groups: Grouping, summary: Summary) -> Array:
     owners = groups.of_rows[rows]
     with np.errstate(all="ignore"):
         if summary == "median":
-            each, result = Spreads.of(numbers, owners), np.full(len(groups), np.nan)
+            each, result = GroupedDistribution.of(numbers, owners), np.full(len(groups), np.nan)
             result[each.groups] = each.median
         else:
             result = _sums(owners, numbers, len(groups)) / (1 if summary == "sum" else sizes)

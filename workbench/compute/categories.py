@@ -1,9 +1,6 @@
 """A column's values as categories, and the rows in each."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -11,8 +8,10 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.compute.cache import cached_per_column
+from workbench.compute.grouping import NO_GROUP, ColumnGrouping, Grouping, totals
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import NO_TEXT, Array, Ints, as_text, texts
+from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.keys import places_among
 from workbench.table.text import composed
@@ -42,47 +41,31 @@ def row_places(column: Column, names: Sequence[str]) -> Ints:
     return distinct_places(column, names)[column.codes]
 
 
-@dataclass(frozen=True, eq=False)
-class Categories:
-    """A column's categories without gaps, in its declared order or else by number or alphabet."""
+def categories_of(column: Column) -> ColumnGrouping:
+    """The categories come in the column's declared order, or else by number or by alphabet."""
+    return ColumnGrouping(column, distinct_keys(column), *_categorised(column))
 
-    keys: Array
-    counts: Ints
 
-    @staticmethod
-    @cached_per_column
-    def of(column: Column) -> Categories:
-        rank: Array = pa.array(np.zeros(len(column.counts)))
-        if column.meaning.levels:
-            places = distinct_places(column, column.meaning.levels)
-            rank = pa.array(places, mask=places < 0)
-        elif column.meaning.type == "number":
-            rank = pa.array(column.distinct_numbers, from_pandas=True)
-        each = pa.table({"key": distinct_keys(column), "rank": rank, "rows": column.counts})
-        totals = (
-            each.filter(~column.distinct_missing)
-            .group_by("key")
-            .aggregate([("rank", "min"), ("rows", "sum")])
-            .sort_by([("rank_min", "ascending"), ("key", "ascending")])
-        )
-        return Categories(totals["key"].combine_chunks(), totals["rows_sum"].to_numpy())
-
-    def __len__(self) -> int:
-        return len(self.counts)
-
-    @property
-    def names(self) -> list[str]:
-        return list(self.keys.to_pylist())
-
-    def commonest(self, most: int, fewest_rows: int = 1) -> Categories:
-        """Keep the commonest categories, still in order. On a tie, the earlier stay."""
-        kept = np.sort(np.argsort(-self.counts, kind="stable")[:most])
-        kept = kept[self.counts[kept] >= fewest_rows]
-        return Categories(self.keys.take(kept), self.counts[kept])
+@cached_per_column
+def _categorised(column: Column) -> tuple[Ints, Ints, Ints]:
+    rank: Array = pa.array(np.zeros(len(column.counts)))
+    if column.meaning.levels:
+        places = distinct_places(column, column.meaning.levels)
+        rank = pa.array(places, mask=places < 0)
+    elif column.meaning.type == "number":
+        rank = pa.array(column.distinct_numbers, from_pandas=True)
+    each = pa.table({"key": distinct_keys(column), "rank": rank})
+    order = np.asarray(pc.sort_indices(each, [("rank", "ascending"), ("key", "ascending")]), int)
+    order = order[~column.distinct_missing[order]]
+    # A category stands where the first of its values does.
+    found = Grouping.of(Cells.of(each["key"].take(order)).codes, order)
+    of_distinct = np.full(len(each), NO_GROUP)
+    of_distinct[order] = found.of_rows
+    return of_distinct, found.firsts, totals(found.of_rows, column.counts[order], len(found))
 
 
 def group_names(column: Column, most: int = MOST_GROUPS) -> list[str]:
-    groups = Categories.of(column)
+    groups = categories_of(column)
     if len(groups) > most:
         raise WorkbenchError(
             f"{quoted(column.name)} has {len(groups):,} different values, and at most {most:,} "

@@ -1,15 +1,20 @@
-"""Statistics of a column's numbers, computed on distinct values and their counts."""
+"""Statistics of numbers, computed on distinct values and their counts.
+
+`GroupedDistribution` computes them for many groups at once. `Distribution` is its case of one
+group, with plain floats for results.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.compute.cache import cached_per_column
-from workbench.compute.rounding import beyond, levelled
+from workbench.compute.rounding import beyond, levelled, noise_in
 from workbench.table.arrays import Floats, Ints, Mask
 from workbench.table.column import Column
 
@@ -28,6 +33,138 @@ class Fences:
 
     def outside(self, numbers: Floats) -> Mask:
         return beyond(numbers, self.low, self.high)
+
+
+class GroupedDistribution:
+    """Each statistic has an entry for each of `groups`: those with a finite number, ascending."""
+
+    def __init__(self, values: Floats, counts: Ints, groups: Ints, starts: Ints) -> None:
+        """Each group's `values` ascend, and begin at its place in `starts`."""
+        self._values, self._counts, self._starts = values, counts, starts
+        self.groups, self.sizes = groups, np.add.reduceat(counts, starts)
+
+    @classmethod
+    def of(cls, numbers: Floats, groups: Ints, counts: Ints | None = None) -> GroupedDistribution:
+        """Numbers in a negative group are left out."""
+        order = np.flatnonzero(np.isfinite(numbers) & (groups >= 0))
+        order = order[np.argsort(numbers[order])]
+        times = np.ones(len(order), np.int64) if counts is None else counts[order]
+        values, owners = levelled(numbers[order], times), groups[order]
+        if (owners[1:] < owners[:-1]).any():
+            # numpy sorts narrow keys by radix.
+            order = np.argsort(owners.astype(np.min_scalar_type(owners.max())), kind="stable")
+            values, times, owners = values[order], times[order], owners[order]
+        starts = np.flatnonzero(np.diff(owners, prepend=-1))
+        return cls(values, times, owners[starts], starts)
+
+    @property
+    def minimum(self) -> Floats:
+        return self._values[self._starts]
+
+    @property
+    def maximum(self) -> Floats:
+        return self._values[self._stops - 1]
+
+    @cached_property
+    def mean(self) -> Floats:
+        mean = self._average(self._scaled()) * self.scale
+        return np.where(self.minimum == self.maximum, self.minimum, mean)
+
+    @cached_property
+    def deviation(self) -> Floats:
+        """The population's standard deviation."""
+        return np.asarray(np.sqrt(self._average(self._offsets(self.mean) ** 2)) * self.scale)
+
+    @cached_property
+    def median(self) -> Floats:
+        return self._median_of_ranks(0, self.sizes)
+
+    @cached_property
+    def robust_deviation(self) -> Floats:
+        """The median distance from the median, scaled to equal a normal curve's deviation."""
+        distances = np.abs(self._offsets(self.median))
+        usual = GroupedDistribution.of(distances, self._per_value(self.groups), self._counts).median
+        with np.errstate(over="ignore"):
+            return usual * self.scale / _NORMAL_MAD
+
+    def at_ranks(self, ranks: Ints | Floats) -> Floats:
+        """The values at these places in each sorted group, from 0."""
+        overall = self._rows_before + ranks.astype(np.int64)
+        return np.asarray(self._values[self._ends.searchsorted(overall, side="right")])
+
+    def at_share(self, share: float) -> Floats:
+        """The value with this share of the others below it."""
+        return self.at_ranks(np.rint(share * (self.sizes - 1)))
+
+    def quantiles(self, shares: Floats | float) -> Floats:
+        """Interpolate in a straight line between neighbouring values."""
+        ranks = shares * (self.sizes - 1)
+        below, above = self.at_ranks(np.floor(ranks)), self.at_ranks(np.ceil(ranks))
+        return np.where(below == above, below, below * (1 - ranks % 1) + above * (ranks % 1))
+
+    def quartiles(self, method: QuartileMethod) -> tuple[Floats, Floats]:
+        """By `halves`, they are the medians of the halves, leaving out the middle value."""
+        if method == "linear":
+            return self.quantiles(0.25), self.quantiles(0.75)
+        sizes, half = self.sizes, np.maximum(1, self.sizes // 2)
+        return self._median_of_ranks(0, half), self._median_of_ranks(sizes - half, sizes)
+
+    def fences(
+        self, rule: OutlierRule, reach: float, quartiles: QuartileMethod
+    ) -> tuple[Floats, Floats]:
+        with np.errstate(over="ignore"):
+            if rule == "iqr":
+                lower, upper = self.quartiles(quartiles)
+                unit = upper - lower
+            elif rule == "z_score":
+                lower, upper, unit = self.mean, self.mean, self.deviation
+            else:
+                lower, upper, unit = self.median, self.median, self.robust_deviation
+            return lower - reach * unit, upper + reach * unit
+
+    def lie_alike(self, fences: Floats, others: Floats) -> Mask:
+        """Whether two pairs of fences, each a row of lows and one of highs, shut out the same."""
+        first, second = (
+            (self._values < self._per_value(low)) | (self._values > self._per_value(high))
+            for low, high in (fences, others)
+        )
+        return np.asarray(~np.logical_or.reduceat(first != second, self._starts))
+
+    @cached_property
+    def scale(self) -> Floats:
+        """Powers of two that keep squares from overflowing, and cost no precision."""
+        largest = np.maximum(np.abs(self.minimum), np.abs(self.maximum))
+        return np.asarray(np.ldexp(0.5, np.frexp(largest)[1]))
+
+    @cached_property
+    def _stops(self) -> Ints:
+        return np.append(self._starts, len(self._values))[1:]
+
+    @cached_property
+    def _ends(self) -> Ints:
+        return np.cumsum(self._counts)
+
+    @cached_property
+    def _rows_before(self) -> Ints:
+        return np.asarray(np.cumsum(self.sizes) - self.sizes)
+
+    def _per_value(self, per_group: NDArray[Any]) -> NDArray[Any]:
+        return np.repeat(per_group, self._stops - self._starts)
+
+    def _scaled(self) -> Floats:
+        return np.asarray(self._values / self._per_value(self.scale))
+
+    def _offsets(self, centres: Floats) -> Floats:
+        return np.asarray(self._scaled() - self._per_value(centres / self.scale))
+
+    def _average(self, numbers: Floats) -> Floats:
+        terms = numbers * self._counts
+        # `reduceat` rounds differently, and a column's mean should be numpy's to the last digit.
+        sums = terms.sum() if len(self.groups) == 1 else np.add.reduceat(terms, self._starts)
+        return np.asarray(sums / self.sizes)
+
+    def _median_of_ranks(self, start: Ints | int, stop: Ints) -> Floats:
+        return self.at_ranks((start + stop - 1) // 2) / 2 + self.at_ranks((start + stop) // 2) / 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,52 +204,33 @@ class Distribution:
         return float(self.values[-1])
 
     @cached_property
-    def mean(self) -> float:
-        if self.minimum == self.maximum:
-            return self.minimum
-        return float(np.average(self.values / self._scale, weights=self.counts) * self._scale)
+    def grouped(self) -> GroupedDistribution:
+        """These numbers as the only group."""
+        zero = np.zeros(1, np.int64)
+        return GroupedDistribution(self.values, self.counts, zero, zero)
 
-    @cached_property
+    @property
+    def mean(self) -> float:
+        return float(self.grouped.mean[0])
+
+    @property
     def deviation(self) -> float:
-        """The population's standard deviation."""
-        squares = (self.values / self._scale - self.mean / self._scale) ** 2
-        return float(np.sqrt(np.average(squares, weights=self.counts)) * self._scale)
+        return float(self.grouped.deviation[0])
 
     @property
     def median(self) -> float:
-        return self._median_of_ranks(0, self.size)
+        return float(self.grouped.median[0])
 
     @property
-    def quartiles(self) -> tuple[float, float]:
-        """The medians of the halves, leaving out the middle value."""
-        half = max(1, self.size // 2)
-        return self._median_of_ranks(0, half), self._median_of_ranks(self.size - half, self.size)
+    def robust_deviation(self) -> float:
+        return float(self.grouped.robust_deviation[0])
 
     def at_share(self, share: float) -> float:
-        """The value with this share of the others below it."""
-        return self._at_rank(round(share * (self.size - 1)))
+        return float(self.grouped.at_share(share)[0])
 
-    def quantiles(self, shares: Floats) -> Floats:
-        """Interpolated in a straight line between neighbouring values."""
-        ranks = shares * (self.size - 1)
-        below, above = self.at_ranks(np.floor(ranks)), self.at_ranks(np.ceil(ranks))
-        return np.where(below == above, below, below * (1 - ranks % 1) + above * (ranks % 1))
-
-    def at_ranks(self, ranks: Floats) -> Floats:
-        """The values at these places in the sorted column, from 0."""
-        return self.values[np.searchsorted(self._ends, ranks.astype(np.int64), side="right")]
-
-    def quartiles_by(self, method: QuartileMethod) -> tuple[float, float]:
-        if method == "halves":
-            return self.quartiles
-        lower, upper = self.quantiles(np.array([0.25, 0.75])).tolist()
-        return lower, upper
-
-    @cached_property
-    def robust_deviation(self) -> float:
-        """The median distance from the median, scaled to equal a normal curve's deviation."""
-        distances = np.abs(self.values / self._scale - self.median / self._scale)
-        return Distribution.of_counts(distances, self.counts).median * self._scale / _NORMAL_MAD
+    def quartiles(self, method: QuartileMethod = "halves") -> tuple[float, float]:
+        lower, upper = self.grouped.quartiles(method)
+        return float(lower[0]), float(upper[0])
 
     def fences(
         self,
@@ -121,14 +239,8 @@ class Distribution:
         quartiles: QuartileMethod = "halves",
     ) -> Fences:
         reach = USUAL_THRESHOLD[rule] if threshold is None else threshold
-        if rule == "iqr":
-            lower, upper = self.quartiles_by(quartiles)
-            unit = upper - lower
-        elif rule == "z_score":
-            lower, upper, unit = self.mean, self.mean, self.deviation
-        else:
-            lower, upper, unit = self.median, self.median, self.robust_deviation
-        return Fences(lower - reach * unit, upper + reach * unit)
+        low, high = self.grouped.fences(rule, reach, quartiles)
+        return Fences(float(low[0]), float(high[0]))
 
     def histogram(self, most_bins: int = 40) -> tuple[Floats, Floats]:
         """Edges and counts. Whole numbers get whole-number bins, so that no bin catches extra."""
@@ -141,9 +253,8 @@ class Distribution:
             width = np.ceil((span + 1) / bins)
             edges = low - 0.5 + width * np.arange(np.ceil((span + 1) / width) + 1)
         else:
-            edges = (
-                np.linspace(low / self._scale, self.maximum / self._scale, bins + 1) * self._scale
-            )
+            scale = float(self.grouped.scale[0])
+            edges = np.linspace(low / scale, self.maximum / scale, bins + 1) * scale
         return edges, np.histogram(self.values, edges, weights=self.counts)[0].astype(float)
 
     def _is_mostly_whole(self, span: float) -> bool:
@@ -151,17 +262,12 @@ class Distribution:
         share = self.counts[self.values == np.rint(self.values)].sum() / self.size
         return bool(share == 1 or (share >= 0.8 and span >= 10))
 
-    @cached_property
-    def _scale(self) -> float:
-        """A power of two that keeps squares from overflowing, and costs no precision."""
-        return float(np.ldexp(0.5, np.frexp(max(abs(self.minimum), abs(self.maximum)))[1]))
 
-    @cached_property
-    def _ends(self) -> Ints:
-        return np.cumsum(self.counts)
+def equal_frequency(numbers: Distribution, bins: int) -> Floats:
+    """Cut into bins of equal size. Each cut is a value, so equal values stay together."""
+    return numbers.grouped.at_ranks(np.ceil(np.arange(1, bins) * numbers.size / bins) - 1)
 
-    def _at_rank(self, rank: int) -> float:
-        return float(self.values[np.searchsorted(self._ends, rank, side="right")])
 
-    def _median_of_ranks(self, start: int, stop: int) -> float:
-        return self._at_rank((start + stop - 1) // 2) / 2 + self._at_rank((start + stop) // 2) / 2
+def bin_of(numbers: Floats, cuts: Floats) -> Ints:
+    """A number on a cut belongs to the bin below it."""
+    return np.searchsorted(cuts + noise_in(cuts), numbers, side="left")

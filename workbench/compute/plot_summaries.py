@@ -72,7 +72,7 @@ class Box:
         cls, name: str, numbers: Distribution, fences: Fences, method: QuartileMethod = "halves"
     ) -> Box:
         inside = numbers.values[~fences.outside(numbers.values)]
-        quartiles = numbers.quartiles_by(method)
+        quartiles = numbers.quartiles(method)
         whiskers = (float(inside[0]), float(inside[-1])) if len(inside) else quartiles
         return cls(name, whiskers, quartiles, numbers.median)
 

@@ -51,7 +51,7 @@ def _measured(column: Column) -> Lines:
     numbers = Distribution.of_counts(on_axis(column), column.counts)
     if not numbers.size:
         return []
-    lower, upper = numbers.quartiles
+    lower, upper = numbers.quartiles()
     places = {
         "Minimum": numbers.minimum,
         "Lower quartile": lower,

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench import progress
+from workbench.compute.grouping import ColumnGrouping
 from workbench.compute.matrices import matrix_of
 from workbench.errors import WorkbenchError
 from workbench.prepare.baseline_models import MODEL_TITLES, fitted_model, predictions
@@ -17,7 +18,7 @@ from workbench.prepare.features import (
     readings_of,
     standardised,
 )
-from workbench.prepare.targets import Classes, is_labelled, magnitudes, target_classes
+from workbench.prepare.targets import is_labelled, magnitudes, target_classes
 from workbench.table.arrays import Ints
 from workbench.table.table import Table
 from workbench.table.train_test import is_test, weights
@@ -59,10 +60,10 @@ def score_fold(
     answers: NDArray[Any]
     if as_classes:
         classes = target_classes(target)
-        answers, names = classes.of_rows, np.array(classes.names.to_pylist(), object)
+        answers, names = classes.of_rows, np.array(classes.names, object)
         positive = positive if positive in names.tolist() else _rarer(classes, test)
         place = None if positive is None else names.tolist().index(positive)
-        truth, baseline = names[answers[test]], classes.counts(~test).argmax()
+        truth, baseline = names[answers[test]], classes.counts_among(~test).argmax()
     else:
         answers = magnitudes(target)[target.codes]
         truth, baseline = answers[test], answers[~test].mean()
@@ -79,11 +80,11 @@ def score_fold(
     return FoldResult(scores, positive, table.rows.ids[test], truth, len(features))
 
 
-def _rarer(classes: Classes, rows: NDArray[np.bool_]) -> str | None:
+def _rarer(classes: ColumnGrouping, rows: NDArray[np.bool_]) -> str | None:
     if len(classes) != 2:
         return None
-    first, second = classes.counts(rows)
-    return str(classes.names[int(second <= first)].as_py())
+    first, second = classes.counts_among(rows)
+    return classes.names[int(second <= first)]
 
 
 def _class_scores(truth: NDArray[Any], guess: Ints, positive: int | None) -> dict[str, float]:

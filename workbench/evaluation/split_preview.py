@@ -8,7 +8,7 @@ from workbench.history.history import History
 from workbench.history.revision import Revision
 from workbench.history.states import run_step
 from workbench.history.step_order import StepOrder
-from workbench.prepare.plot_classes import PlotClasses
+from workbench.prepare.plot_classes import plot_classes
 from workbench.prepare.splitting.overlap import straddling_duplicates, straddling_identifiers
 from workbench.prepare.splitting.split import Split
 from workbench.table.arrays import Ints
@@ -37,16 +37,16 @@ def parted(history: History, revision: Revision, step: Split, target: Column | N
     place, step = StepOrder(history, revision.entries).placed(step)
     _, table = run_step(step, 0, history.table_after(revision.entries[:place]))
     test, count = is_test(table), step.fold_count(len(table))
-    kinds = PlotClasses.of(table.by_id.get(target.id) if target else None, len(table))
+    kinds = plot_classes(table.by_id.get(target.id) if target else None, len(table))
     folds = {}
     if FOLD_ID in table.by_id and count <= MOST_FOLDS:
         numbers = table.by_id[FOLD_ID].numbers
-        folds = {f"Fold {n}": kinds.counts(numbers == n) for n in range(1, count + 1)}
+        folds = {f"Fold {n}": kinds.counts_among(numbers == n) for n in range(1, count + 1)}
     return Parted(
         step,
         count,
         kinds.names,
-        {"Train": kinds.counts(~test), "Test": kinds.counts(test)},
+        {"Train": kinds.counts_among(~test), "Test": kinds.counts_among(test)},
         folds,
         table.rows.ids[straddling_duplicates(table, test)],
         straddling_identifiers(table, test),

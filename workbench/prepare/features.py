@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from workbench import progress
+from workbench.compute.grouping import ColumnGrouping
 from workbench.compute.matrices import (
     ALL_ROWS,
     MOST_LEVELS,
@@ -25,7 +26,6 @@ from workbench.compute.matrices import (
 from workbench.compute.sampling import at_most
 from workbench.errors import WorkbenchError
 from workbench.prepare.targets import (
-    Classes,
     denoised_magnitudes,
     has_classes,
     is_labelled,
@@ -164,7 +164,7 @@ class LabelledSample:
     features: list[Feature]
     target: Column
     # There are no classes if the target is numeric.
-    classes: Classes | None
+    classes: ColumnGrouping | None
     # The number of rows from which these were sampled.
     available: int
 

@@ -8,7 +8,7 @@ import numpy as np
 from workbench import progress
 from workbench.compute.grouping import renumbered
 from workbench.errors import WorkbenchError
-from workbench.prepare.targets import Classes, magnitudes
+from workbench.prepare.targets import classes_of, magnitudes
 from workbench.table.arrays import Floats, Ints, Mask
 from workbench.table.column import Column
 from workbench.wording import counted, quoted
@@ -43,7 +43,7 @@ def stratified_folds(strata: Ints, folds: int, seed: int) -> Ints:
 
 def groups_of(column: Column) -> Ints:
     """Number the groups from 0. A missing key matches nothing, so its row is a group of its own."""
-    classes = Classes.of(column)
+    classes = classes_of(column)
     groups, gaps = classes.of_rows.copy(), np.flatnonzero(classes.of_rows < 0)
     groups[gaps] = len(classes) + np.arange(len(gaps))
     return groups

@@ -1,15 +1,14 @@
 """The target of a model as classes or as numbers, and stratification by it."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pyarrow.compute as pc
 
 from workbench.compute.cache import cached_per_column
+from workbench.compute.grouping import ColumnGrouping, places_in
 from workbench.compute.matrices import distinct_amounts
 from workbench.compute.rounding import denoised
 from workbench.errors import WorkbenchError
-from workbench.table.arrays import Array, Floats, Ints, Mask
+from workbench.table.arrays import Floats, Ints, Mask
 from workbench.table.column import Column
 from workbench.table.keys import by_value
 from workbench.table.table import Table
@@ -19,30 +18,15 @@ from workbench.wording import quoted
 # Amounts with no more values than this are not cut into ranges.
 FEW_VALUES = 10
 MOST_CLASSES = 100
-NO_CLASS = -1
 
 
-@dataclass(frozen=True, eq=False)
-class Classes:
-    """A column's classes, numbered in order of their text so that row order has no effect."""
-
-    names: Array
-    of_rows: Ints
-
-    @classmethod
-    def of(cls, column: Column) -> "Classes":
-        column = by_value(column)
-        order = pc.sort_indices(column.distinct).to_numpy().astype(np.int64)
-        order = order[~column.distinct_missing[order]]
-        numbers = np.full(len(column.distinct), NO_CLASS)
-        numbers[order] = np.arange(len(order))
-        return cls(column.distinct.take(order), numbers[column.codes])
-
-    def __len__(self) -> int:
-        return len(self.names)
-
-    def counts(self, rows: Mask | slice = slice(None)) -> Ints:
-        return np.bincount(self.of_rows[rows] + 1, minlength=len(self) + 1)[1:]
+def classes_of(column: Column) -> ColumnGrouping:
+    """Number a column's classes in order of their text, so that row order has no effect."""
+    column = by_value(column)
+    order = pc.sort_indices(column.distinct).to_numpy().astype(np.int64)
+    order = order[~column.distinct_missing[order]]
+    of_distinct = places_in(order, len(column.distinct))
+    return ColumnGrouping(column, column.distinct, of_distinct, order, column.counts[order])
 
 
 def has_classes(column: Column) -> bool:
@@ -75,7 +59,7 @@ def denoised_magnitudes(column: Column) -> Floats:
 def strata(column: Column) -> Ints:
     """Return each row's stratum: its class, its value if few, or its decile. Missing is 0."""
     if has_classes(column) or _has_few_numbers(column):
-        return Classes.of(column).of_rows + 1
+        return classes_of(column).of_rows + 1
     return quantile_bins(magnitudes(column)[column.codes])
 
 
@@ -103,13 +87,13 @@ def chosen_target(table: Table, name: str | None = None) -> Column:
     return column
 
 
-def target_classes(column: Column) -> Classes:
+def target_classes(column: Column) -> ColumnGrouping:
     if not has_classes(column):
         raise WorkbenchError(
             f"{quoted(column.name)} holds amounts, not classes. Bin it first, or set its "
             "attribute type to nominal."
         )
-    classes = Classes.of(column)
+    classes = classes_of(column)
     if len(classes) < 2:
         raise WorkbenchError(f"{quoted(column.name)} needs two classes or more to learn from.")
     if len(classes) > MOST_CLASSES:

@@ -8,9 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from workbench import progress
-from workbench.compute.bin_edges import bin_of, equal_frequency
-from workbench.compute.categories import Categories, row_places
-from workbench.compute.distribution import Distribution
+from workbench.compute.categories import categories_of
+from workbench.compute.distribution import Distribution, bin_of, equal_frequency
 from workbench.compute.matrices import distinct_amounts, has_amounts
 from workbench.compute.sampling import at_most
 from workbench.table.arrays import Ints, Mask
@@ -178,7 +177,7 @@ def _groups(column: Column) -> tuple[list[str], Ints]:
         names = [f"up to {ends[0]}", *middle, f"over {ends[-1]}"]
         places = np.where(np.isnan(amounts), -1, bin_of(amounts, cuts))[column.codes]
     else:
-        common = Categories.of(column).commonest(MOST_GROUPS, FEWEST_IN_GROUP).names
-        names, places = [shortened(name, 30) for name in common], row_places(column, common)
+        common = categories_of(column).commonest(MOST_GROUPS, FEWEST_IN_GROUP)
+        names, places = [shortened(name, 30) for name in common.names], common.of_rows
     places = np.where(column.missing, len(names), np.where(places < 0, len(names) + 1, places))
     return [*names, "a gap"], places

@@ -23,7 +23,7 @@ from workbench.cleaning.missing.missingness import (
     associations,
     can_tell,
 )
-from workbench.compute.categories import Categories, distinct_keys, row_places
+from workbench.compute.categories import categories_of, distinct_keys, row_places
 from workbench.compute.distribution import Distribution
 from workbench.compute.matrices import varying
 from workbench.compute.plot_summaries import LARGEST
@@ -210,7 +210,7 @@ def _error(truth: Column, guessed: Column, hidden: Ints) -> float | None:
 
 
 def _shares(before: Column, after: Column) -> list[tuple[str, float, float]]:
-    old, new = Categories.of(before), Categories.of(after)
+    old, new = categories_of(before), categories_of(after)
     common = new.commonest(MOST_LINES)
     places = row_places(before, common.names)
     counts = np.bincount(places + 1, minlength=len(common) + 1)[1:]

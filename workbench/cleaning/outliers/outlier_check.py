@@ -107,7 +107,7 @@ def _far_values(
         if peers.numbers.size and peers.numbers.at_share(0.02) == 0:
             rows = rows[numbers[column.codes[rows]] != 0]
         if len(rows):
-            lower, upper = map(figure, peers.numbers.quartiles)
+            lower, upper = map(figure, peers.numbers.quartiles())
             if lower == upper:
                 lower, upper = figure(fences.low), figure(fences.high)
                 evidence = f"nearly all that are not 0 lie below {upper}"
@@ -118,7 +118,7 @@ def _far_values(
         return
     positions, flagged = _flagged(table, column, parts)
     offer: Step | None = None
-    lower_quartile, upper_quartile = Distribution.of(column).quartiles
+    lower_quartile, upper_quartile = Distribution.of(column).quartiles()
     if groups[0].positions is None and lower_quartile < upper_quartile:
         offer = TreatOutliers(columns=(column.name,), threshold=reach)
         offer = offer.limited_to(table.rows.ids[positions])

@@ -10,7 +10,7 @@ import numpy as np
 
 from workbench.cleaning.outliers.outlier_check import outliers
 from workbench.cleaning.outliers.treatment import TreatOutliers
-from workbench.compute.categories import Categories, members, row_places
+from workbench.compute.categories import categories_of, members, row_places
 from workbench.compute.distribution import Distribution, Fences
 from workbench.compute.plot_summaries import GRID, Box, Cloud, grid_places, one_each, plottable
 from workbench.compute.rounding import beyond
@@ -181,7 +181,7 @@ def _group_boxes(
 ) -> tuple[list[Box], Ints]:
     """Make a box for each of the largest groups, and one for all other rows."""
     column = table[step.by or ""]
-    names: Sequence[str] = Categories.of(column).commonest(MOST_BOXES).names
+    names: Sequence[str] = categories_of(column).commonest(MOST_BOXES).names
     places = row_places(column, names)
     boxes: list[Box] = []
     box_of_row = np.zeros(len(table), int)

@@ -19,10 +19,10 @@ from workbench.cleaning.outliers.multivariate import (
 from workbench.compute.categories import group_names, members, row_places
 from workbench.compute.distribution import (
     USUAL_THRESHOLD,
+    GroupedDistribution,
     OutlierRule,
     QuartileMethod,
 )
-from workbench.compute.group_statistics import Spreads
 from workbench.compute.rounding import beyond
 from workbench.declarations import ChoiceLabels, Input, OnlyWhen, Purpose, SomeRowIds
 from workbench.engine.computed_columns import with_numbers
@@ -266,7 +266,7 @@ class TreatOutliers(GroupFitted[Detector]):
 
     def _all_fences(self, table: Table, column: Column) -> ColumnFences:
         numbers = numbers_to_learn_from(column)
-        low, high = (float(end[0]) for end in self._fences(Spreads.of_one(numbers)))
+        low, high = (float(end[0]) for end in self._fences(numbers.grouped))
         if low == high and numbers.minimum < numbers.maximum:
             if self.by is None:
                 raise WorkbenchError(
@@ -277,7 +277,7 @@ class TreatOutliers(GroupFitted[Detector]):
         if self.by is None:
             return {"low": low, "high": high}
         names = group_names(table[self.by])
-        each = Spreads.of(column.numbers, row_places(table[self.by], names))
+        each = GroupedDistribution.of(column.numbers, row_places(table[self.by], names))
         lows, highs = self._fences(each)
         is_vague = (each.sizes < FEWEST_FOR_FENCES) | (lows == highs)
         lows = np.where(is_vague, np.minimum(low, each.minimum), lows)
@@ -286,7 +286,7 @@ class TreatOutliers(GroupFitted[Detector]):
         groups = {names[place]: GroupFences(low=lower, high=upper) for place, lower, upper in ends}
         return {"low": low, "high": high, **by_group(table, self.by, groups)}
 
-    def _fences(self, each: Spreads) -> tuple[Floats, Floats]:
+    def _fences(self, each: GroupedDistribution) -> tuple[Floats, Floats]:
         exact = each.fences(cast(OutlierRule, self.rule), self.limit, self.quartiles)
         ends = np.clip(exact, -sys.float_info.max, sys.float_info.max)
         short = np.array([[rounded(fence) for fence in end] for end in ends.tolist()])

@@ -24,7 +24,7 @@ def outlier_fences(numbers: Distribution, reach: float) -> Fences:
         numbers = without(numbers, [0])
     if numbers.size < FEWEST_VALUES:
         return NO_FENCES
-    lower, upper = numbers.quartiles
+    lower, upper = numbers.quartiles()
     if not 0 < upper - lower < math.inf:
         return NO_FENCES
     fences = numbers.fences("iqr", reach)
@@ -72,7 +72,7 @@ def bulk_of(numbers: Distribution) -> Fences:
     if positive.size < 10:
         return NO_FENCES
     low, high = positive.at_share(0.1), positive.at_share(0.9)
-    lower, upper = positive.quartiles
+    lower, upper = positive.quartiles()
     sizes = np.log(positive.values)
     breaks = np.flatnonzero(
         np.diff(sizes) > max(math.log(2.5), 2 * (math.log(upper) - math.log(lower)))

@@ -8,7 +8,6 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from workbench.compute.bin_edges import MOST_CLUSTERED, MOST_TREE_ROWS
 from workbench.compute.matrices import has_amounts
 from workbench.gui.features.base.column_panel import ColumnPanel
 from workbench.gui.features.base.live_panel import EmptyStateError
@@ -20,6 +19,7 @@ from workbench.gui.widgets.bar_list import Bar, BarList
 from workbench.gui.widgets.charts import show_cloud
 from workbench.gui.widgets.figure_table import FigureTable, rough_percent
 from workbench.gui.widgets.plots import Plot, pen
+from workbench.prepare.binning.bin_edges import MOST_CLUSTERED, MOST_TREE_ROWS
 from workbench.prepare.binning.discretise import Bin, SmoothByRegression, range_labels
 from workbench.prepare.binning.preview import Bins, Curve, bins, curve
 from workbench.prepare.suitable_columns import measured_features, varied_first

@@ -269,6 +269,6 @@ def _figures(spread: OutlierPreview) -> list[tuple[str, str]]:
         deviation = figure(numbers.robust_deviation)
         lines += [("Median", figure(numbers.median)), ("Robust deviation", deviation)]
     else:
-        quartiles = " and ".join(map(figure, numbers.quartiles_by(step.quartiles)))
+        quartiles = " and ".join(map(figure, numbers.quartiles(step.quartiles)))
         lines += [("Quartiles", quartiles), ("Median", figure(numbers.median))]
     return [*lines, ("Range", f"{figure(numbers.minimum)} to {figure(numbers.maximum)}")]

@@ -174,6 +174,7 @@ def _sheet_xml(
     template: str, table: Table, ends: Sequence[Array], marks: CellMarks
 ) -> Iterator[bytes | memoryview]:
     letters = [column_letters(place) for place in range(len(table.columns))]
+    # The template is XlsxWriter's own, so its tags are spelt just so. The rest passes unchanged.
     before, after = template.split("</sheetData>")
     before, end_of_header, _ = before.partition("</row>")
     start, _, rest = before.partition("<dimension ")

@@ -12,9 +12,7 @@ from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
 from workbench import progress
-from workbench.compute import bin_edges
-from workbench.compute.bin_edges import bin_of
-from workbench.compute.distribution import Distribution
+from workbench.compute.distribution import Distribution, bin_of, equal_frequency
 from workbench.compute.matrices import distinct_amounts, has_amounts
 from workbench.declarations import ChoiceLabels, ColumnName, Input, OnlyWhen, Purpose
 from workbench.engine.computed_columns import fit_for_cells, with_distinct_numbers, with_numbers
@@ -28,6 +26,7 @@ from workbench.engine.step import (
     unless_quantity,
 )
 from workbench.errors import WorkbenchError
+from workbench.prepare.binning import bin_edges
 from workbench.table.arrays import Floats, as_text, texts
 from workbench.table.column import Column
 from workbench.table.numbers import rounded
@@ -65,7 +64,7 @@ _OUTPUTS = {
 }
 _BY_SHAPE = {
     "equal_width": bin_edges.equal_width,
-    "equal_frequency": bin_edges.equal_frequency,
+    "equal_frequency": equal_frequency,
     "quantile": bin_edges.quantile,
     "valleys": bin_edges.valleys,
     "clustering": bin_edges.clustering,

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.compute.bin_edges import bin_of
-from workbench.compute.distribution import Distribution
+from workbench.compute.distribution import Distribution, bin_of
 from workbench.compute.plot_summaries import Cloud, plottable
 from workbench.compute.training_rows import training_rows
 from workbench.prepare.binning.discretise import Bin, SmoothByRegression, range_labels

@@ -10,7 +10,8 @@ from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
 from workbench import progress
-from workbench.compute.categories import Categories, distinct_places
+from workbench.compute.categories import categories_of, distinct_places
+from workbench.compute.grouping import ColumnGrouping
 from workbench.declarations import ChoiceLabels, Input, OnlyWhen
 from workbench.engine.computed_columns import flag_column, with_in_place_of
 from workbench.engine.step import ColumnsStep, KnownValues, learned_for
@@ -141,7 +142,7 @@ class Encode(ColumnsStep[dict[str, Codebook]]):
         return f"Encoded {self._subject} as 1 and 0{positive}"
 
     def _fitted(self, column: Column) -> Codebook:
-        name, categories = quoted(column.name), Categories.of(column)
+        name, categories = quoted(column.name), categories_of(column)
         if not len(categories):
             raise WorkbenchError(f"{name} has no values to learn from.")
         if self.method == "binary":
@@ -160,7 +161,7 @@ class Encode(ColumnsStep[dict[str, Codebook]]):
         has_gaps = bool(column.distinct_missing.any())
         return {"levels": kept.names, "other": len(kept) < len(categories), "missing": has_gaps}
 
-    def _ranks(self, column: Column, categories: Categories) -> list[str]:
+    def _ranks(self, column: Column, categories: ColumnGrouping) -> list[str]:
         if len(categories) > MOST_RANKS:
             raise WorkbenchError(f"{quoted(column.name)} has too many different values to rank.")
         if not (self.order or has_own_order(column)):
@@ -176,7 +177,7 @@ class Encode(ColumnsStep[dict[str, Codebook]]):
             raise WorkbenchError(f"The order of {quoted(column.name)} leaves out {left_out}.")
         return order
 
-    def _positive(self, column: Column, categories: Categories) -> str:
+    def _positive(self, column: Column, categories: ColumnGrouping) -> str:
         if self.positive:
             if (distinct_places(column, [self.positive]) < 0).all():
                 raise WorkbenchError(f"{quoted(column.name)} never says {quoted(self.positive)}.")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import pyarrow.compute as pc
 
-from workbench.compute.categories import Categories, distinct_keys
+from workbench.compute.categories import categories_of, distinct_keys
 from workbench.compute.training_rows import training_rows
 from workbench.errors import WorkbenchError
 from workbench.prepare.encoding.encode import MOST_RANKS, Codebook, Encode
@@ -44,13 +44,13 @@ class Encoding:
 
 def encoding(table: Table, column: Column, make: Callable[[], Encode]) -> Encoding:
     rows = training_rows(table)
-    categories = Categories.of(rows[column.name])
+    categories = categories_of(rows[column.name])
     values = categories.commonest(MOST_RANKS).names
     try:
         learned = (step := make()).fit(rows)
     except WorkbenchError as error:
         return Encoding(column, values, str(error))
-    known = to_mask(pc.is_in(distinct_keys(column), categories.keys))
+    known = to_mask(pc.is_in(distinct_keys(column), categories.text()))
     unseen = table.rows.ids[(~known & ~column.distinct_missing)[column.codes] & is_test(table)]
     shown = categories.commonest(MOST_LINES)
     outcomes = _outcomes(step, learned[column.name], shown.names)

@@ -10,7 +10,7 @@ from workbench.compute.plot_summaries import thinned
 from workbench.compute.training_rows import training_rows
 from workbench.errors import WorkbenchError
 from workbench.prepare.features import describe_sample, number_matrix, sampled
-from workbench.prepare.plot_classes import PlotClasses
+from workbench.prepare.plot_classes import PlotClasses, plot_classes
 from workbench.prepare.reduction.reduce import AverageColumns, Pca
 from workbench.prepare.selection.filter_methods import (
     alike_groups,
@@ -57,7 +57,7 @@ def components(table: Table, step: Pca) -> Components:
     learned = step.fitted(rows, at_least=2)
     points = step.scores(rows, learned, most=2)
     points = np.vstack([points, np.zeros_like(points)])[:2]
-    drawn, kinds = thinned(points[0], points[1]), PlotClasses.of(target_column(rows), len(rows))
+    drawn, kinds = thinned(points[0], points[1]), plot_classes(target_column(rows), len(rows))
     gaps = sum(int(c.counts[np.isnan(c.distinct_numbers)].sum()) for c in step.chosen(rows))
     kinds = PlotClasses(kinds.names, kinds.of_rows[drawn])
     loadings = {name: each["loadings"] for name, each in learned["columns"].items()}

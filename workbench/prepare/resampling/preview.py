@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.compute.training_rows import training_rows
 from workbench.errors import WorkbenchError
-from workbench.prepare.plot_classes import PlotClasses
+from workbench.prepare.plot_classes import plot_classes
 from workbench.prepare.resampling.resample import Balance, SampleRows
 from workbench.prepare.targets import chosen_target, target_classes
 from workbench.table.arrays import Ints
@@ -41,7 +41,7 @@ class Sampled:
 
 def balanced(table: Table, step: Balance) -> Balanced:
     rows = training_rows(table)
-    learned, counts = step.fit(rows), target_classes(chosen_target(rows)).counts().tolist()
+    learned, counts = step.fit(rows), target_classes(chosen_target(rows)).counts.tolist()
     after = learned["weights" if step.method == "weights" else "rows"]
     classes = sorted(zip(after, counts, after.values(), strict=True), key=lambda each: -each[1])
     return Balanced(step, classes, len(table) - len(rows))
@@ -53,7 +53,7 @@ def sampled(table: Table, step: SampleRows) -> Sampled:
         raise WorkbenchError("There are no training rows to sample.")
     draws, clusters = step.draws(rows), None
     by = rows[str(step.column)] if step.method == "stratified" else target_column(rows)
-    kinds = PlotClasses.of(by, len(rows))
+    kinds = plot_classes(by, len(rows))
     if step.method == "cluster":
         column = rows[str(step.column)]
         clusters = len(np.unique(column.codes[draws])), int(np.count_nonzero(column.counts))
@@ -61,8 +61,8 @@ def sampled(table: Table, step: SampleRows) -> Sampled:
         step=step,
         by=by.name if by else "",
         kinds=kinds.names,
-        before=kinds.counts(slice(None)),
-        after=kinds.counts(draws),
+        before=kinds.counts,
+        after=kinds.counts_among(draws),
         repeats=len(draws) - int(np.count_nonzero(np.bincount(draws))),
         clusters=clusters,
         test_rows=len(table) - len(rows),

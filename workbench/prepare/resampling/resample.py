@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
 from workbench import progress
+from workbench.compute.grouping import ColumnGrouping
 from workbench.declarations import ChoiceLabels, Input, OnlyWhen
 from workbench.engine.computed_columns import with_numbers
 from workbench.engine.step import Learned, Step
@@ -18,13 +19,7 @@ from workbench.errors import WorkbenchError
 from workbench.prepare import partitions
 from workbench.prepare.features import feature_columns
 from workbench.prepare.resampling.smote import Smote, holds_amounts
-from workbench.prepare.targets import (
-    Classes,
-    chosen_target,
-    magnitudes,
-    strata,
-    target_classes,
-)
+from workbench.prepare.targets import chosen_target, classes_of, magnitudes, strata, target_classes
 from workbench.table.arrays import Floats, Ints, texts
 from workbench.table.cells import Cells
 from workbench.table.column import Column
@@ -167,7 +162,7 @@ class Balance(Step[ClassBalance]):
 
     def fit(self, table: Table) -> ClassBalance:
         classes = target_classes(chosen_target(table, self.target))
-        counts, names = classes.counts(), classes.names.to_pylist()
+        counts, names = classes.counts, classes.names
         if self.method == "weights":
             each = (counts.sum() / (len(counts) * counts)).round(6)
             return {"weights": dict(zip(names, each.tolist(), strict=True))}
@@ -181,7 +176,7 @@ class Balance(Step[ClassBalance]):
         if self.method == "weights":
             return _weighted(table, target, learned["weights"])
         train, places = training(table), np.flatnonzero(~is_test(table))
-        classes = Classes.of(train[target.name])
+        classes = classes_of(train[target.name])
         if self.method == "smote":
             return self._with_smote(table, train, target, classes)
         return _resampled(table, places[self._draws(classes)])
@@ -198,24 +193,26 @@ class Balance(Step[ClassBalance]):
             return np.minimum(counts, int(min(counts.min() / self.ratio, counts.max())))
         return np.maximum(counts, int(counts.max() * self.ratio))
 
-    def _draws(self, classes: Classes) -> Ints:
+    def _draws(self, classes: ColumnGrouping) -> Ints:
         """Return the positions drawn by random under- or oversampling. Unlabelled rows all stay."""
         from imblearn.over_sampling import RandomOverSampler
         from imblearn.under_sampling import RandomUnderSampler
 
         kind = RandomUnderSampler if self.method == "undersample" else RandomOverSampler
-        wanted = dict(enumerate(self._wanted(classes.counts()).tolist()))
+        wanted = dict(enumerate(self._wanted(classes.counts).tolist()))
         labelled = np.flatnonzero(classes.of_rows >= 0)
         sampler = kind(sampling_strategy=wanted, random_state=self.seed)
         drawn, _ = sampler.fit_resample(labelled[:, None], classes.of_rows[labelled])
         return np.concatenate([drawn[:, 0], np.flatnonzero(classes.of_rows < 0)])
 
-    def _with_smote(self, table: Table, train: Table, target: Column, classes: Classes) -> Table:
+    def _with_smote(
+        self, table: Table, train: Table, target: Column, classes: ColumnGrouping
+    ) -> Table:
         columns = feature_columns(train, target)
         if not any(map(holds_amounts, columns)):
             raise WorkbenchError("SMOTE needs a feature that holds amounts. Oversample instead.")
         smote, made = Smote(train, columns, self.neighbours, self.seed), []
-        counts = classes.counts()
+        counts = classes.counts
         for number, count in enumerate((self._wanted(counts) - counts).tolist()):
             if count:
                 with progress.part(number / len(counts), (number + 1) / len(counts)):
@@ -240,8 +237,8 @@ class Balance(Step[ClassBalance]):
 def _weighted(table: Table, target: Column, by_class: dict[str, float]) -> Table:
     """Add the class weights. Test rows weigh 1, so that none reveals its class."""
     each = np.array([*by_class.values(), 1.0])
-    classes = Classes.of(training(table)[target.name])
-    places = pc.index_in(classes.names, texts(list(by_class))).fill_null(len(by_class))
+    classes = classes_of(training(table)[target.name])
+    places = pc.index_in(classes.text(), texts(list(by_class))).fill_null(len(by_class))
     codes = np.full(len(table), len(by_class))
     codes[~is_test(table)] = np.append(places, len(by_class))[classes.of_rows]
     return with_bookkeeping(table, WEIGHT_ID, Cells.from_codes(codes, pa.array(each)))

@@ -95,6 +95,7 @@ class Scale(ColumnsStep[dict[str, Scaler]]):
         return table.replacing(*(self._scaled(c, learned_for(c, learned)) for c in columns))
 
     def fitted(self, column: Column) -> Scaler:
+        # scikit-learn's scalers read every row rather than distinct values, and are not JSON.
         if self.method == "divide":
             return {"divisor": self.divisor or 1.0}
         numbers = numbers_to_learn_from(column)
@@ -105,7 +106,7 @@ class Scale(ColumnsStep[dict[str, Scaler]]):
             case "z_score":
                 return {"mean": numbers.mean, "deviation": numbers.deviation}
             case "robust":
-                lower, upper = numbers.quartiles_by(self.quartiles)
+                lower, upper = numbers.quartiles(self.quartiles)
                 return {"median": numbers.median, "iqr": upper - lower}
             case "decimal":
                 digits = Decimal(repr(largest)).adjusted() + 1 if largest else 0

@@ -97,7 +97,7 @@ def doubtful_labels(table: Table, target: Column, seed: int = 0) -> DoubtfulLabe
     known = table.rows.find(examples.table.rows.ids)
     readings = [each.for_trees() for each in readings_of(narrow(examples.features), table)]
     matrix = matrix_of(readings, known)
-    priors = classes.counts() / len(table)
+    priors = classes.counts / len(table)
     best = np.zeros(len(table), np.int64)
     confidence, own_chance = np.zeros((2, len(table)))
     for fold in range(FOLDS):
@@ -116,13 +116,13 @@ def doubtful_labels(table: Table, target: Column, seed: int = 0) -> DoubtfulLabe
                 best[batch] = forest.classes_[chances.argmax(axis=1)]
                 confidence[batch] = chances.max(axis=1)
     # Where a class's rows are seldom recognised, one that is not is no evidence of an error.
-    is_told_apart = np.bincount(classes.of_rows, own_chance) >= classes.counts() / 2
+    is_told_apart = np.bincount(classes.of_rows, own_chance) >= classes.counts / 2
     is_doubted = (best != classes.of_rows) & (confidence >= DOUBT)
     doubted = np.flatnonzero(is_doubted & is_told_apart[classes.of_rows])
     doubted = doubted[np.argsort(-confidence[doubted], kind="stable")]
-    given, suggested = (classes.names.take(n[doubted]).to_pylist() for n in (classes.of_rows, best))
+    given, suggested = (classes.text(n[doubted]).to_pylist() for n in (classes.of_rows, best))
     ids = table.rows.ids[doubted]
-    unjudged = classes.names.filter(~is_told_apart).to_pylist()
+    unjudged = classes.text().filter(~is_told_apart).to_pylist()
     return DoubtfulLabels(
         ids, given, suggested, confidence[doubted], len(table), len(known), unjudged
     )

@@ -10,7 +10,7 @@ from workbench.cleaning.missing.imputation.estimators import (
 )
 from workbench.cleaning.missing.imputation.predictors import fit_predictors
 from workbench.cleaning.missing.imputation.simple import is_amount, no_values, spellings, with_fills
-from workbench.compute.categories import Categories, row_places
+from workbench.compute.categories import categories_of
 from workbench.compute.matrices import distinct_amounts
 from workbench.engine.computed_columns import fit_for_cells, with_numbers
 from workbench.errors import WorkbenchError
@@ -30,13 +30,13 @@ def fit_model(
     if is_amount(column):
         answers = distinct_amounts(column)[column.codes]
     else:
-        classes = Categories.of(column)
+        classes = categories_of(column)
         if len(classes) > MOST_CLASSES:
             raise WorkbenchError(
                 f"{quoted(column.name)} has {len(classes):,} different values, and a model "
                 f"can choose among at most {MOST_CLASSES}."
             )
-        places = row_places(column, classes.names)
+        places = classes.of_rows
         answers, values = np.where(places < 0, np.nan, places), spellings(column, classes.names)
     if np.isnan(answers).all():
         raise no_values(column)

@@ -7,7 +7,7 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from workbench import progress
-from workbench.compute.categories import Categories, distinct_places
+from workbench.compute.categories import categories_of, distinct_places
 from workbench.compute.distribution import Distribution
 from workbench.compute.matrices import (
     MOST_LEVELS,
@@ -51,7 +51,7 @@ def fit_predictors(columns: Sequence[Column]) -> list[Predictor]:
     predictors: list[Predictor] = []
     for column in progress.track(columns):
         if not has_amounts(column):
-            if levels := Categories.of(column).commonest(MOST_LEVELS).names:
+            if levels := categories_of(column).commonest(MOST_LEVELS).names:
                 predictors.append({"name": column.name, "levels": levels})
             continue
         if column.meaning.type == "date":

@@ -8,7 +8,7 @@ import pyarrow as pa
 from typing_extensions import TypedDict
 
 from workbench.compute.categories import distinct_places, group_names, row_places
-from workbench.compute.group_statistics import Spreads
+from workbench.compute.distribution import GroupedDistribution
 from workbench.engine.computed_columns import with_numbers
 from workbench.engine.group_fitting import by_group
 from workbench.engine.step import unless_quantity
@@ -112,15 +112,15 @@ def _statistics(
         ranks = distinct_places(column, levels)
         numbers = np.where(ranks < 0, np.nan, ranks)
     if places is None:
-        each = Spreads.of(numbers, np.zeros(len(numbers), np.int64), column.counts)
+        each = GroupedDistribution.of(numbers, np.zeros(len(numbers), np.int64), column.counts)
     else:
-        each = Spreads.of(numbers[column.codes], places)
+        each = GroupedDistribution.of(numbers[column.codes], places)
     fills: Iterable[Fill]
     if has_order(column):
-        fills = (levels[int(rank)] for rank in each.middle)
+        fills = (levels[int(rank)] for rank in each.at_share(0.5))
     elif statistic == "median" and not is_amount(column):
         # Halfway between two ranks, or between yes and no, is no value of the column.
-        fills = each.middle.tolist()
+        fills = each.at_share(0.5).tolist()
     else:
         fills = map(rounded, (each.mean if statistic == "mean" else each.median).tolist())
     return dict(zip(each.groups.tolist(), fills, strict=True))

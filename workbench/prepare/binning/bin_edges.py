@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from workbench.compute.categories import Categories, row_places
-from workbench.compute.distribution import Distribution
-from workbench.compute.rounding import denoised, noise_in
+from workbench.compute.categories import categories_of
+from workbench.compute.distribution import Distribution, bin_of, equal_frequency
+from workbench.compute.rounding import denoised
 from workbench.compute.sampling import at_most
 from workbench.errors import WorkbenchError
 from workbench.prepare.targets import has_classes
-from workbench.table.arrays import Floats, Ints
+from workbench.table.arrays import Floats
 from workbench.table.column import Column
 from workbench.wording import quoted
 
@@ -22,21 +22,12 @@ SHALLOWEST_VALLEY = 0.02
 _GRID = 512
 
 
-def bin_of(numbers: Floats, cuts: Floats) -> Ints:
-    return np.searchsorted(cuts + noise_in(cuts), numbers, side="left")
-
-
 def equal_width(numbers: Distribution, bins: int) -> Floats:
     return numbers.minimum + (numbers.maximum - numbers.minimum) / bins * np.arange(1.0, bins)
 
 
-def equal_frequency(numbers: Distribution, bins: int) -> Floats:
-    """Cut at values of the column, so that equal values stay in one bin."""
-    return numbers.at_ranks(np.ceil(np.arange(1, bins) * numbers.size / bins) - 1)
-
-
 def quantile(numbers: Distribution, bins: int) -> Floats:
-    return numbers.quantiles(np.arange(1, bins) / bins)
+    return numbers.grouped.quantiles(np.arange(1, bins) / bins)
 
 
 def valleys(numbers: Distribution, bins: int) -> Floats:
@@ -50,7 +41,7 @@ def valleys(numbers: Distribution, bins: int) -> Floats:
         return np.empty(0)
     shares = (numbers.values - low) / (high - low)
     counts = np.histogram(shares, _GRID, (0, 1), weights=numbers.counts)[0].astype(float)
-    lower, upper = numbers.quartiles
+    lower, upper = numbers.quartiles()
     spread = min(numbers.deviation, (upper - lower) / 1.34 or numbers.deviation)
     # The bandwidth is Silverman's, but wide enough to bridge the steps between whole numbers.
     width = max(0.9 * spread * numbers.size**-0.2, 0.7 * np.median(np.diff(numbers.values)))
@@ -67,7 +58,7 @@ def clustering(numbers: Distribution, bins: int) -> Floats:
 
     if len(numbers.values) > MOST_CLUSTERED:
         ranks = np.linspace(0, numbers.size - 1, MOST_CLUSTERED)
-        numbers = Distribution.of_numbers(numbers.at_ranks(ranks))
+        numbers = Distribution.of_numbers(numbers.grouped.at_ranks(ranks))
     span = numbers.maximum - numbers.minimum
     shares, index = np.unique((numbers.values - numbers.minimum) / span, return_inverse=True)
     bins = min(bins, len(shares))
@@ -132,10 +123,10 @@ def _labelled(column: Column, target: Column) -> tuple[Floats, Floats]:
     """Return the numbers of the rows that have a target value, and those values or classes."""
     if _is_measured(target):
         answers = target.numbers
-    elif len(classes := Categories.of(target)) > MOST_CLASSES:
+    elif len(classes := categories_of(target)) > MOST_CLASSES:
         raise WorkbenchError(f"{quoted(target.name)} has too many different values to be classes.")
     else:
-        places = row_places(target, classes.names)
+        places = classes.of_rows
         answers = np.where(places < 0, np.nan, places)
     numbers = denoised(column.distinct_numbers, column.counts)[column.codes]
     usable = np.isfinite(numbers) & np.isfinite(answers)
