@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.io.delimited.lines import csv_fields, csv_lines, header_line
+from workbench.io.delimited.writer import csv_fields, csv_lines, header_line
 from workbench.table.arrays import joined, texts
 
 SYLLABLES = [consonant + vowel for consonant in "bcdfgklmnprstv" for vowel in "aeiou"]

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from tests.io.support import read, rows_of, workbook
 from workbench.errors import WorkbenchError
-from workbench.io.delimited.lines import write_batches
+from workbench.io.delimited.writer import write_batches
 from workbench.io.formula_guard import unescaped
 from workbench.io.read_back import read_output
 from workbench.io.reading import read_frame

@@ -14,9 +14,9 @@ import pyarrow as pa
 
 from workbench.errors import WorkbenchError
 from workbench.io.decoding import decode
-from workbench.io.delimited.lines import header_line
 from workbench.io.delimited.quotes import repair_quotes
 from workbench.io.delimited.records import HEAD_BYTES, Dialect, commonest_width, read_head
+from workbench.io.delimited.writer import header_line
 from workbench.io.limits import LONGEST_CELL
 from workbench.io.options import ReadOptions
 from workbench.io.parquet import int96_columns, open_parquet, parquet_source, with_nanoseconds

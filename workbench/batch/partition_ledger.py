@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from workbench.history.difference import Difference, Effect
 from workbench.history.ledger import LEDGER_SCHEMA, StepLines
 from workbench.io.atomic_write import replacing
-from workbench.io.delimited.lines import write_batches
+from workbench.io.delimited.writer import write_batches
 from workbench.recipes.unseen import Unseen
 from workbench.table.arrays import Ints
 

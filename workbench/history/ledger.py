@@ -11,7 +11,7 @@ from workbench import progress
 from workbench.history.difference import Difference
 from workbench.history.history import History
 from workbench.history.revision import Entry
-from workbench.io.delimited.lines import csv_fields
+from workbench.io.delimited.writer import csv_fields
 from workbench.io.options import ReadOptions
 from workbench.table.arrays import NO_TEXT, Array, Ints, same
 from workbench.table.column import Column

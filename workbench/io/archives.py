@@ -47,7 +47,7 @@ def unpack(data: bytes, name: str, member: str | None) -> Unpacked:
                 return Unpacked(_read_all(stream), inner, (f"unpacked from {compression}",))
     if not data.startswith(ZIP_MARKS):
         return Unpacked(data, name)
-    with opened_zip(data) as archive:
+    with _unless_damaged(), zipfile.ZipFile(io.BytesIO(data)) as archive:
         if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
             return Unpacked(data, name)
         members = _tables_in(archive)
@@ -61,12 +61,6 @@ def unpack(data: bytes, name: str, member: str | None) -> Unpacked:
             raise WorkbenchError("it is protected by a password.")
         check_size(entry.file_size)
         return Unpacked(archive.read(entry), member, (f"{member} from the zip",), members, member)
-
-
-@contextmanager
-def opened_zip(data: bytes) -> Iterator[zipfile.ZipFile]:
-    with _unless_damaged(), zipfile.ZipFile(io.BytesIO(data)) as archive:
-        yield archive
 
 
 @contextmanager

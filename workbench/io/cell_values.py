@@ -5,6 +5,7 @@ import decimal
 import json
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from types import NoneType
 from typing import Any
 
@@ -14,7 +15,7 @@ import pyarrow as pa
 from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.io.json_text import LongNumber, json_text
-from workbench.io.mixed_columns import TypedChunk, Values, concat_chunks
+from workbench.io.mixed_columns import Values, concat_chunks
 from workbench.table.arrays import Array, Chunks, as_text, in_slices
 from workbench.wording import quoted
 
@@ -42,17 +43,17 @@ def from_objects(objects: Sequence[Any]) -> Values:
     return concat_chunks(chunks_by_type(objects))
 
 
-def chunks_by_type(objects: Sequence[Any], first_row: int = 0) -> list[TypedChunk]:
+def chunks_by_type(objects: Sequence[Any], first_row: int = 0) -> list[Values]:
     """Split the objects into one chunk for each Python type among them."""
     kinds = set(map(type, objects))
     if len(kinds - {NoneType}) <= 1:
-        return [TypedChunk(_from_one_type(objects, kinds - {NoneType}))]
+        return [_from_one_type(objects, kinds - {NoneType})]
     held = np.fromiter(objects, object, len(objects))
     numbered = {kind: number for number, kind in enumerate(kinds)}
     kind_numbers = np.fromiter(map(numbered.__getitem__, map(type, objects)), int, len(objects))
     places = {kind: np.flatnonzero(kind_numbers == numbered[kind]) for kind in kinds}
     return [
-        TypedChunk(_from_one_type(held[rows].tolist(), {kind} - {NoneType}), first_row + rows)
+        replace(_from_one_type(held[rows].tolist(), {kind} - {NoneType}), rows=first_row + rows)
         for kind, rows in places.items()
     ]
 
@@ -78,12 +79,13 @@ def from_arrow(cells: Array | Chunks) -> Values:
         return Values(text.take(pa.array(codes, mask=codes < 0)), is_declared_text=True)
     try:
         slices = progress.track(in_slices(cells, OBJECTS_AT_ONCE))
-        parts = [_text_array(each.to_pylist()) for each in slices]
+        parts = [Values(_text_array(each.to_pylist())) for each in slices]
     except (OverflowError, ValueError) as error:
         raise WorkbenchError(f"a value of the type {kind} is out of range ({error}).") from error
-    text = concat_chunks([TypedChunk(Values(part)) for part in parts]).cells
     is_nested = pa.types.is_nested(getattr(kind, "storage_type", kind)) or kind == pa.json_()
-    return Values(text, is_declared_text=True, json_kind="nested" if is_nested else "")
+    return replace(
+        concat_chunks(parts), is_declared_text=True, json_kind="nested" if is_nested else ""
+    )
 
 
 def _require_zone(zone: str) -> None:

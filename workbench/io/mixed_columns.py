@@ -1,20 +1,13 @@
 """Type unification: assembling one column from chunks of different types."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 
-from workbench.table.arrays import (
-    Array,
-    Chunks,
-    Ints,
-    as_nullable_text,
-    chunked,
-    to_floats,
-)
+from workbench.table.arrays import Array, Chunks, Ints, as_nullable_text, chunked, to_floats
 
 # What a text column was in JSON: "nested" if it had lists or objects, "number" if only numbers.
 JsonKind = Literal["", "nested", "number"]
@@ -30,23 +23,18 @@ class Values:
     json_kind: JsonKind = ""
     # The path of keys to the values within a JSON record.
     keys: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class TypedChunk:
-    values: Values
-    # The positions of its rows in the column, or None if they follow the previous chunk's.
+    # For a chunk of a column, the positions of its rows; None if they follow the previous chunk's.
     rows: Ints | None = None
 
     @property
     def is_filled(self) -> bool:
-        return bool(self.values.cells.null_count < len(self.values.cells))
+        return bool(self.cells.null_count < len(self.cells))
 
 
-def concat_chunks(pieces: Sequence[TypedChunk]) -> Values:
+def concat_chunks(pieces: Sequence[Values]) -> Values:
     """Concatenate the chunks in their common type, which is text if no other can hold them."""
-    filled = [piece.values for piece in pieces if piece.is_filled]
-    arrays = in_one_type([piece.values.cells for piece in pieces] or [pa.nulls(0)])
+    filled = [piece for piece in pieces if piece.is_filled]
+    arrays = in_one_type([piece.cells for piece in pieces] or [pa.nulls(0)])
     chunks = [chunk for array in arrays for chunk in chunked(array).chunks]
     cells = chunks[0] if len(chunks) == 1 else pa.chunked_array(chunks, arrays[0].type)
     if any(piece.rows is not None for piece in pieces):
@@ -96,10 +84,10 @@ def _as_type(array: Array, kind: pa.DataType) -> Array:
     return array.cast(kind)
 
 
-def _order(pieces: Sequence[TypedChunk], length: int) -> Ints:
+def _order(pieces: Sequence[Values], length: int) -> Ints:
     order, start = np.arange(length), 0
     for piece in pieces:
-        end = start + len(piece.values.cells)
+        end = start + len(piece.cells)
         if piece.rows is not None:
             order[piece.rows] = np.arange(start, end)
         start = end
@@ -120,3 +108,12 @@ def _has_fractions(values: Values) -> bool:
         return values.has_written_fractions
     numbers = to_floats(values.cells.drop_null())
     return bool((numbers != np.rint(numbers)).any())
+
+
+def whole_if_possible(values: Values) -> Values:
+    """Cast floats to integers if all are whole, since a spreadsheet holds 12 as 12.0."""
+    if values.cells.type != pa.float64():
+        return values
+    numbers = to_floats(values.cells.drop_null())
+    is_whole = (abs(numbers) < 2**53).all() and (numbers == numbers.round()).all()
+    return replace(values, cells=values.cells.cast(pa.int64())) if is_whole else values

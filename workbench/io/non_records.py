@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from workbench.io.header_detection import NUMBER_PATTERN
+from workbench.io.source import Source
 from workbench.io.table_builder import build_table
 from workbench.io.totals import FOOT_ROWS, SWAYED_ROWS, find_totals
 from workbench.table.arrays import Ints, Mask, matches, may_hold, same, texts
@@ -67,10 +68,11 @@ def with_row_remarks(
     return _reinferred_from_records(table, decimal)
 
 
-def with_non_records(table: Table) -> Table:
+def with_non_records(source: Source) -> Source:
     """Add remarks on non-records to a typed source, which may derive from a file that had them."""
+    table = source.table
     remarks = _non_records(table, np.arange(len(table)), [len(table)]) if len(table) else []
-    return replace(table, remarks=(*table.remarks, *remarks))
+    return replace(source, table=replace(table, remarks=(*table.remarks, *remarks)))
 
 
 def _non_records(table: Table, source_rows: Ints, ends: list[int]) -> list[Remark]:

@@ -2,13 +2,17 @@
 
 import json
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from workbench.io.source_schema import Schema
+from workbench.table.arrays import Chunks
 from workbench.table.table import Table
+
+# A column's name in the file, its label in pandas, and its cells. A RangeIndex is not in the file.
+Field = tuple[str | None, str | None, Chunks]
 
 _MALFORMED = (KeyError, TypeError, ValueError, AttributeError)
 # Arrow's types alone do not tell pandas' nullable dtypes from numpy's.
@@ -25,20 +29,13 @@ _NULLABLE = {
 }
 
 
-@dataclass(frozen=True)
-class PandasMetadata:
-    # The name of each stored level of the index, by its field's name.
-    index: dict[str, str | None] = field(default_factory=dict)
-    # A RangeIndex is described in the metadata, and not stored as a column.
-    numbers: range | None = None
-    numbers_name: str | None = None
-    dtypes: dict[str, str] = field(default_factory=dict)
+def read_metadata(arrow: pa.Table, start: int, rows: int) -> tuple[list[Field], dict[str, str]]:
+    """Return the index's levels and the nullable dtypes, for a slice of a file of `rows` rows.
 
-
-def read_metadata(schema: pa.Schema, rows: int) -> PandasMetadata:
-    """Read the metadata, ignoring what no longer fits the file, as other programs pass it on."""
+    What no longer fits the file is ignored, as other programs pass the metadata on.
+    """
     with suppress(*_MALFORMED):
-        about = json.loads(schema.metadata[b"pandas"])
+        about, names = json.loads(arrow.schema.metadata[b"pandas"]), arrow.column_names
         columns = {c.get("field_name", c["name"]): c for c in about["columns"]}
         dtypes = {
             name: c["numpy_type"] for name, c in columns.items() if c["numpy_type"] in _NULLABLE
@@ -46,12 +43,14 @@ def read_metadata(schema: pa.Schema, rows: int) -> PandasMetadata:
         for level in about["index_columns"]:
             if isinstance(level, dict):
                 numbers, name = range(level["start"], level["stop"], level["step"]), level["name"]
-                if len(numbers) == rows and (name is not None or numbers != range(rows)):
-                    return PandasMetadata({}, numbers, _name(name), dtypes)
-                return PandasMetadata(dtypes=dtypes)
-        stored = [level for level in about["index_columns"] if level in schema.names]
-        return PandasMetadata({f: _name(columns[f]["name"]) for f in stored}, dtypes=dtypes)
-    return PandasMetadata()
+                if len(numbers) != rows or (name is None and numbers == range(rows)):
+                    return [], dtypes
+                own = numbers[start : start + len(arrow)]
+                cells = pa.chunked_array([np.arange(own.start, own.stop, own.step)])
+                return [(None, _name(name), cells)], dtypes
+        stored = dict.fromkeys(level for level in about["index_columns"] if level in names)
+        return [(f, _name(columns[f]["name"]), arrow[names.index(f)]) for f in stored], dtypes
+    return [], {}
 
 
 def _name(name: object) -> str | None:

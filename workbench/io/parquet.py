@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -14,15 +13,21 @@ from workbench.compute.threads import map_row_batches
 from workbench.errors import WorkbenchError
 from workbench.io import limits
 from workbench.io.cell_values import from_arrow
-from workbench.io.nesting import NestedField, Record, absent, nested_record
 from workbench.io.options import ReadOptions
 from workbench.io.pandas_metadata import read_metadata, with_metadata
 from workbench.io.reader_registry import RawFile, reader
 from workbench.io.sheet_columns import column_names
 from workbench.io.source import Source
 from workbench.io.source_schema import ColumnSchema, Schema, register_pandas_types
-from workbench.io.source_types import categorical, in_source_type
-from workbench.io.typed_sources import originals, typed_table, with_declared_text, with_order
+from workbench.io.source_types import (
+    NestedField,
+    Record,
+    absent,
+    categorical,
+    in_source_type,
+    nested_record,
+)
+from workbench.io.table_builder import originals, typed_table, with_declared_text, with_order
 from workbench.table.arrays import Array, Chunks
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -84,14 +89,9 @@ def parquet_source(arrow: pa.Table, name: str, asked: ReadOptions, start: int, r
     """Build a source, index first, from the slice at `start` of a file that has `rows` rows."""
     with _translating_errors():
         arrow.validate(full=True)
-    pandas = read_metadata(arrow.schema, rows)
-    fields = list(zip(arrow.column_names, arrow.columns, strict=True))
-    index = [(f, label, arrow[arrow.column_names.index(f)]) for f, label in pandas.index.items()]
-    if pandas.numbers is not None:
-        own = pandas.numbers[start : start + len(arrow)]
-        numbers = pa.chunked_array([np.arange(own.start, own.stop, own.step)])
-        index = [("", pandas.numbers_name, numbers)]
-    given = [*index, *((f, f, cells) for f, cells in fields if f not in pandas.index)]
+    index, dtypes = read_metadata(arrow, start, rows)
+    fields, levels = zip(arrow.column_names, arrow.columns, strict=True), {f for f, *_ in index}
+    given = [*index, *((f, f, cells) for f, cells in fields if f not in levels)]
     # If the index shares a name with a column, it is the index that is renamed.
     written = ["index" if label is None else label for _, label, _ in given]
     names, account = column_names([*written[len(index) :], *written[: len(index)]])
@@ -107,7 +107,7 @@ def parquet_source(arrow: pa.Table, name: str, asked: ReadOptions, start: int, r
             column.name,
             label if place < len(index) else column.name,
             is_index=place < len(index),
-            dtype=pandas.dtypes.get(field, ""),
+            dtype=dtypes.get(field or "", ""),
             categories=categories,
             originals=originals(cells, column),
             json_kind=columns[column.name].json_kind,

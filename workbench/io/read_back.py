@@ -15,7 +15,7 @@ from workbench.io.delimited.records import CsvBlocks
 from workbench.io.delimited.writer import csv_separator
 from workbench.io.json.reader import read_records
 from workbench.io.limits import MOST_COLUMNS
-from workbench.io.mixed_columns import TypedChunk, Values, concat_chunks
+from workbench.io.mixed_columns import Values, concat_chunks
 from workbench.io.parquet import open_parquet
 from workbench.io.reading import read_bytes
 from workbench.io.sheet_columns import column_names
@@ -64,10 +64,8 @@ def read_output(path: Path, source: Source) -> ExportedTable:
         grids.append(_grid(data, part, csv_separator(source), ragged, spread))
         if grids[-1][0] != grids[0][0]:
             raise WorkbenchError(f"{part.name} has other columns than {paths[0].name}.")
-    columns = [
-        chunked(concat_chunks([TypedChunk(Values(cells)) for cells in parts]).cells)
-        for parts in zip(*(columns for _, columns in grids), strict=True)
-    ]
+    by_column = zip(*(columns for _, columns in grids), strict=True)
+    columns = [chunked(concat_chunks(list(map(Values, parts))).cells) for parts in by_column]
     suffix = paths[0].suffix.lower()
     has_objects = bool(spread) and (suffix == ".parquet" or format_of(paths[0]).is_json)
     return ExportedTable(

@@ -23,7 +23,7 @@ from workbench.io.options import ReadOptions
 from workbench.io.reader_registry import RawFile, reader_for
 from workbench.io.sheet_columns import column_names
 from workbench.io.source import Source
-from workbench.io.typed_sources import typed_table
+from workbench.io.table_builder import typed_table
 from workbench.registry import blaming
 from workbench.table.memory import give_back_memory
 from workbench.wording import listed, quoted
@@ -57,7 +57,7 @@ def read_data(
         file = unpack(data, name, options.member)
         source = _read(RawFile(file.data, name, options, preview_rows), file.name)
         if source.kind not in ("text", "spreadsheet") and preview_rows is None:
-            source = _with_non_records(source)
+            source = with_non_records(source)
     give_back_memory()
     doubts = source.doubts
     if not options.member and (others := file.members[1:]):
@@ -81,7 +81,7 @@ def read_frame(frame: pd.DataFrame) -> Source:
     if not isinstance(frame, pd.DataFrame):
         raise WorkbenchError(f"Give a file's path or a DataFrame, not a {type(frame).__name__}.")
     with _naming("the DataFrame"):
-        return _with_non_records(frame_source(frame))
+        return with_non_records(frame_source(frame))
 
 
 def _read(file: RawFile, inner_name: str) -> Source:
@@ -99,10 +99,6 @@ def _source_of(columns: pa.Table, file: RawFile, kind: str) -> Source:
     table = typed_table(dict(zip(names, cells, strict=True)), file.options.decimal)
     account.insert(0, kind.replace("_", " "))
     return Source(table, file.name, kind=kind, resolved=file.options, account=tuple(account))
-
-
-def _with_non_records(source: Source) -> Source:
-    return replace(source, table=with_non_records(source.table))
 
 
 @contextmanager

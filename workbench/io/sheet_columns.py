@@ -1,20 +1,18 @@
-"""Turning a raw grid of cells into named columns, without the empty rows and columns."""
+"""Turning raw grids of cells into named columns, and stacking those of several sheets."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.errors import WorkbenchError
-from workbench.io import limits
-from workbench.io.table_builder import build_table
+from workbench.io.mixed_columns import Values, concat_chunks, whole_if_possible
 from workbench.table.arrays import Array, Chunks, Ints, Mask, take_rows, to_mask
-from workbench.table.meaning import DecimalMark
-from workbench.table.table import Table
-from workbench.wording import counted
+from workbench.wording import counted, listed, quoted
+
+Columns = dict[str, Values]
 
 
 @dataclass(frozen=True)
@@ -82,16 +80,24 @@ def blank_rows(columns: Sequence[Chunks]) -> Mask:
     return found
 
 
-def table_within_limits(columns: dict[str, Array], decimal: DecimalMark | None) -> Table:
-    """Build the table and infer its column types, unless it exceeds the size limits."""
-    if not columns:
-        raise WorkbenchError("it holds no table.")
-    limits.check_shape(len(next(iter(columns.values()))), len(columns), memory_per_cell=4)
-    for cells in columns.values():
-        may_be_long = cells.type == pa.string() and cells.nbytes > limits.LONGEST_CELL
-        if may_be_long and (pc.max(pc.binary_length(cells)).as_py() or 0) > limits.LONGEST_CELL:
-            raise limits.cell_too_long()
-    try:
-        return build_table(columns, decimal)
-    except pa.ArrowCapacityError as error:
-        raise WorkbenchError("a column's different values come to more than 2 GB.") from error
+def stack_sheets(sheets: Mapping[str, Columns]) -> tuple[Columns, list[str]]:
+    """Stack the sheets, matching names in any letter case, and add a column for the sheet.
+
+    Also returns a sentence about the columns that not all sheets have.
+    """
+    heights = {t: len(next(iter(s.values())).cells) if s else 0 for t, s in sheets.items()}
+    parts: dict[str, Columns] = {}
+    for title, sheet in sheets.items():
+        known = {name.casefold(): name for name in parts if name not in sheet}
+        for name, values in sheet.items():
+            twin = name if name in parts else known.pop(name.casefold(), name)
+            parts.setdefault(twin, {})[title] = values
+    columns = {}
+    for name, by_sheet in parts.items():
+        pieces = [by_sheet.get(t, Values(pa.nulls(height))) for t, height in heights.items()]
+        columns[name] = whole_if_possible(concat_chunks(pieces))
+    origin = pa.concat_arrays([pa.repeat(title, height) for title, height in heights.items()])
+    columns[column_names([*columns, "sheet"])[0][-1]] = Values(origin, is_declared_text=True)
+    unshared = [quoted(name) for name, by_sheet in parts.items() if len(by_sheet) < len(sheets)]
+    doubt = f"Not every sheet has {listed(unshared)}; the cells are empty for those that do not."
+    return columns, [doubt] if unshared else []

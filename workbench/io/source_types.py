@@ -1,8 +1,9 @@
-"""Restoring a column to the lists, structs, periods or categories that its source held."""
+"""Restoring columns to the lists, objects, periods or categories that their source held."""
 
 import json
 from contextlib import suppress
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -13,8 +14,18 @@ from workbench.io import limits
 from workbench.io.cell_values import from_arrow
 from workbench.io.json_text import STARTS_NESTED, canonical_json
 from workbench.io.source import Source
-from workbench.io.source_schema import ColumnSchema
-from workbench.table.arrays import Array, as_text, chunked, matches, same, texts, to_mask
+from workbench.io.source_schema import ColumnSchema, Schema
+from workbench.table.arrays import (
+    Array,
+    Ints,
+    Mask,
+    as_text,
+    chunked,
+    matches,
+    same,
+    texts,
+    to_mask,
+)
 from workbench.table.column import Column
 from workbench.table.table import Table
 
@@ -137,3 +148,37 @@ def categorical(
     return pa.DictionaryArray.from_arrays(
         pc.index_in(text, order), dictionary, ordered=bool(len(levels))
     )
+
+
+@dataclass(frozen=True)
+class NestedField:
+    distinct: Array
+    codes: Ints
+
+
+Record: TypeAlias = dict[str, "NestedField | Record"]
+
+
+def nested_record(table: Table, distinct: list[Array], schema: Schema) -> Record:
+    """Nest the columns by their key paths, with each object in the place of its first column.
+
+    An object stays flat if its key is now the name of a column.
+    """
+    record: Record = {}
+    for column, values in zip(table.columns, distinct, strict=True):
+        known = schema.under_its_name(column)
+        keys = known.keys if known and known.keys and known.keys[0] not in table else (column.name,)
+        members = record
+        for key in keys[:-1]:
+            inner = members.setdefault(key, {})
+            assert isinstance(inner, dict)
+            members = inner
+        members[keys[-1]] = NestedField(values, column.codes)
+    return record
+
+
+def absent(member: NestedField | Record, rows: slice) -> Mask:
+    """Mark the rows in which an object is null, which are those where all its members are."""
+    if isinstance(member, NestedField):
+        return to_mask(member.distinct.is_null().take(member.codes[rows]))
+    return np.asarray(np.logical_and.reduce([absent(inner, rows) for inner in member.values()]))

@@ -11,8 +11,7 @@ import pyarrow as pa
 from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.io.atomic_write import replacing, require_extension
-from workbench.io.delimited.lines import write_batches
-from workbench.io.delimited.writer import csv_separator, with_guard, write_delimited
+from workbench.io.delimited.writer import csv_separator, with_guard, write_batches, write_delimited
 from workbench.io.json.writer import as_json, json_objection, write_json, write_json_lines
 from workbench.io.output_types import Objection, Restorer, typed_columns
 from workbench.io.parquet import as_parquet, write_parquet

@@ -11,7 +11,7 @@ from workbench.gui.grid.grid import Grid
 from workbench.gui.state.document import Document
 from workbench.gui.state.sheet import Sheet
 from workbench.history.history import Draft
-from workbench.io.delimited.lines import csv_fields, csv_lines
+from workbench.io.delimited.writer import csv_fields, csv_lines
 from workbench.io.formula_guard import escaped, unescaped
 from workbench.project.project import Project
 from workbench.table.arrays import Array, Ints, same, texts

@@ -15,7 +15,7 @@ from workbench.io.mixed_columns import Values
 from workbench.io.sheet_columns import column_names
 from workbench.io.source import Source
 from workbench.io.source_schema import ColumnSchema, Schema
-from workbench.io.typed_sources import originals, typed_table, with_order
+from workbench.io.table_builder import originals, typed_table, with_order
 from workbench.table.arrays import Array, chunked
 from workbench.table.column import Column
 from workbench.table.table import Rows, Table

@@ -1,7 +1,6 @@
 """CSV dialect sniffing: detecting which character separates the cells."""
 
 import re
-from dataclasses import dataclass
 
 from workbench.io.delimited.records import HEAD_BYTES, Dialect, commonest_width, read_head
 
@@ -12,15 +11,8 @@ _NUMBER = re.compile(r"[-+]?[\d.]+(?:[eE][-+]?\d+)?")
 _NUMBER_WITH_COMMAS = re.compile(r"\D{0,3}(?:[\d.]+,\d+|\d{1,3}(?:,\d{3})+(?:\.\d+)?)\D{0,3}")
 
 
-@dataclass(frozen=True)
-class SniffedSeparator:
-    # The separator is None if the file has a single column.
-    separator: str | None
-    # The rival is another character that would split the lines as evenly.
-    rival: str | None = None
-
-
-def sniff_separator(text: bytes, quote: str | None) -> SniffedSeparator:
+def sniff_separator(text: bytes, quote: str | None) -> tuple[str | None, str | None]:
+    """Return the separator, which is None for a single column, and any that fits as well."""
     start = text[:HEAD_BYTES]
     samples = {
         mark: _filled_records(text, Dialect(mark, quote))
@@ -33,12 +25,12 @@ def sniff_separator(text: bytes, quote: str | None) -> SniffedSeparator:
         # A stray quote may have swallowed every separator.
         return sniff_separator(text, None)
     if not ranked:
-        return SniffedSeparator(" " if _are_spaced_numbers(text, quote) else None)
+        return (" " if _are_spaced_numbers(text, quote) else None), None
     best, *others = ranked
     if _is_one_column(best, samples[best]):
         is_even = all(len(record) > 1 for record in samples[best][1:])
-        return SniffedSeparator(None, best if is_even else None)
-    return SniffedSeparator(best, next((mark for mark in others if fits[mark] == fits[best]), None))
+        return None, (best if is_even else None)
+    return best, next((mark for mark in others if fits[mark] == fits[best]), None)
 
 
 def _filled_records(text: bytes, dialect: Dialect) -> list[list[str]]:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.io.decoding import line_number
-from workbench.io.delimited.dialect import SniffedSeparator, sniff_separator
+from workbench.io.delimited.dialect import sniff_separator
 from workbench.io.delimited.quotes import repair_quotes
 from workbench.io.delimited.records import (
     HEAD_RECORDS,
@@ -26,14 +26,9 @@ from workbench.io.json.reader import looks_like_json, read_json
 from workbench.io.non_records import remark, with_row_remarks
 from workbench.io.options import SEPARATOR_NAMES, Quote, ReadOptions
 from workbench.io.reader_registry import RawFile, reader
-from workbench.io.sheet_columns import (
-    NamedColumns,
-    blank,
-    blank_rows,
-    table_within_limits,
-    tidy_grid,
-)
+from workbench.io.sheet_columns import NamedColumns, blank, blank_rows, tidy_grid
 from workbench.io.source import Source
+from workbench.io.table_builder import table_within_limits
 from workbench.table.arrays import Ints, among, may_hold, to_mask
 from workbench.table.remarks import Remark
 from workbench.table.table import Table
@@ -65,8 +60,8 @@ def read_delimited(file: RawFile) -> Source:
     above, text, declared = _cut_above_start(decoded.utf8, asked.header_row)
     quote = _QUOTES[asked.quote or "double"]
     given = asked.separator or declared
-    separation = SniffedSeparator(given) if given else sniff_separator(text, quote)
-    dialect = Dialect(separation.separator or _NO_SEPARATOR, quote)
+    separator, rival = (given, None) if given else sniff_separator(text, quote)
+    dialect = Dialect(separator or _NO_SEPARATOR, quote)
     if dialect.separator == quote:
         raise WorkbenchError("the separator and the quote must differ.")
     if most is not None:
@@ -86,7 +81,7 @@ def read_delimited(file: RawFile) -> Source:
     records = records.part(int(layout.header), most)
     if asked.empty_rows:
         empty = np.zeros(len(records.widths), bool)
-    elif width == 1 and not separation.separator:
+    elif width == 1 and not separator:
         empty = to_mask(records.columns[0].is_null())
     else:
         empty = blank_rows([*records.columns, records.surplus])
@@ -98,7 +93,7 @@ def read_delimited(file: RawFile) -> Source:
         columns[next(n for n in names if n not in columns)] = records.surplus.take(grid.rows)
     with progress.part(0.4, 1):
         # Where commas do not separate cells, the comma of 1,234 may be a decimal mark.
-        decimal = asked.decimal or ("." if separation.separator == "," else None)
+        decimal = asked.decimal or ("." if separator == "," else None)
         table = table_within_limits(columns, decimal)
     remarks = (
         *_ragged_row_remarks(table, grid, records),
@@ -112,13 +107,14 @@ def read_delimited(file: RawFile) -> Source:
     layout = replace(layout, titles=(*titles, *layout.titles))
     empty_lines = int(empty.sum()) + max(0, start - 1 - bool(declared) - len(layout.titles))
     ending = _LINE_END.search(mended.text, max(offset, head.offsets[layout.start + 1] - 2))
+    rivalry = [_rivalry(separator, rival)] if rival else []
     return Source(
         table,
         file.name,
         kind="text",
         resolved=ReadOptions(
             encoding=decoded.encoding,
-            separator=separation.separator,
+            separator=separator,
             quote=asked.quote or "double",
             header=layout.header,
             header_row=start,
@@ -127,13 +123,13 @@ def read_delimited(file: RawFile) -> Source:
         ),
         account=(
             decoded.title,
-            _separated_by(separation.separator) + (", as line 1 says" if declared else ""),
+            _separated_by(separator) + (", as line 1 says" if declared else ""),
             *mended.account,
             *layout.account("line", start),
             *([f"{counted(empty_lines, 'empty line')} skipped"] if empty_lines else []),
             *grid.account,
         ),
-        doubts=(*decoded.doubts, *_separator_doubts(separation), *mended.doubts, *layout.doubts),
+        doubts=(*decoded.doubts, *rivalry, *mended.doubts, *layout.doubts),
         titles=layout.titles,
         line_ending="\r\n" if ending and ending[0] == b"\r\n" else "\n",
     )
@@ -167,12 +163,11 @@ def _separated_by(separator: str | None) -> str:
     return f"separated by {name + 's' if name else quoted(separator)}"
 
 
-def _separator_doubts(separation: SniffedSeparator) -> Iterator[str]:
-    if separation.rival:
-        yield (
-            f"It was read as {_separated_by(separation.separator)}, but could also be "
-            f"{_separated_by(separation.rival)}. If so, choose that separator."
-        )
+def _rivalry(separator: str | None, rival: str) -> str:
+    return (
+        f"It was read as {_separated_by(separator)}, but could also be "
+        f"{_separated_by(rival)}. If so, choose that separator."
+    )
 
 
 def _ragged_row_remarks(

@@ -22,11 +22,10 @@ from workbench.io.json_text import exact_number, has_long_numbers
 from workbench.io.mixed_columns import Values
 from workbench.io.options import ReadOptions
 from workbench.io.reader_registry import RawFile, reader
-from workbench.io.sheet_columns import column_names
+from workbench.io.sheet_columns import column_names, stack_sheets
 from workbench.io.source import Source
 from workbench.io.source_schema import ColumnSchema, KeyPath, Schema
-from workbench.io.stacking import stack_sheets
-from workbench.io.typed_sources import typed_table, with_declared_text
+from workbench.io.table_builder import typed_table, with_declared_text
 from workbench.table.arrays import Chunks
 from workbench.wording import listed, quoted
 

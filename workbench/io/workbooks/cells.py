@@ -11,30 +11,21 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.io.cell_values import OBJECTS_AT_ONCE, chunks_by_type
-from workbench.io.mixed_columns import TypedChunk, Values, concat_chunks
-from workbench.table.arrays import NO_TEXT, Array, Floats, to_floats
+from workbench.io.mixed_columns import Values, concat_chunks, whole_if_possible
+from workbench.table.arrays import NO_TEXT, Array, Floats
 
 _CELLS_AT_ONCE = 400_000
 
 
 def sheet_columns(rows: Iterator[Sequence[Any]], height: int, width: int) -> list[Values]:
     """Read the next `height` rows, each of which has `width` cells, as columns."""
-    columns: list[list[TypedChunk]] = [[] for _ in range(width)]
+    columns: list[list[Values]] = [[] for _ in range(width)]
     at_once = min(OBJECTS_AT_ONCE, max(500, _CELLS_AT_ONCE // max(1, width)))
     for start in progress.track(range(0, height, at_once)):
         batch = list(islice(rows, min(at_once, height - start)))
         for pieces, cells in zip(columns, zip(*batch, strict=True), strict=True):
             pieces += chunks_by_type(cells, start)
     return [_column(pieces) for pieces in columns]
-
-
-def whole_if_possible(values: Values) -> Values:
-    """Cast floats to integers if all are whole, since a spreadsheet holds 12 as 12.0."""
-    if values.cells.type != pa.float64():
-        return values
-    numbers = to_floats(values.cells.drop_null())
-    is_whole = (abs(numbers) < 2**53).all() and (numbers == numbers.round()).all()
-    return replace(values, cells=values.cells.cast(pa.int64())) if is_whole else values
 
 
 def round_significant(numbers: Floats, digits: int) -> Floats:
@@ -44,14 +35,11 @@ def round_significant(numbers: Floats, digits: int) -> Floats:
         return np.where(np.isfinite(scale), np.rint(numbers * scale) / scale, numbers)
 
 
-def _column(pieces: list[TypedChunk]) -> Values:
+def _column(pieces: list[Values]) -> Values:
     progress.report()
-    if any(piece.is_filled and not piece.values.is_declared_text for piece in pieces):
+    if any(piece.is_filled and not piece.is_declared_text for piece in pieces):
         # A formula that shows nothing gives "", which does not make its numbers text.
-        pieces = [
-            replace(piece, values=replace(piece.values, cells=_without_empty(piece.values.cells)))
-            for piece in pieces
-        ]
+        pieces = [replace(piece, cells=_without_empty(piece.cells)) for piece in pieces]
     return whole_if_possible(concat_chunks(pieces))
 
 

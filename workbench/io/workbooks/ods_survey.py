@@ -105,9 +105,8 @@ class _Styles:
             condition = link.get(f"{_STYLE}condition", "").removeprefix("value()")
             if other is not None:
                 is_usual = condition in (">0", ">=0", "<0", "=0")
-                yield ("" if is_usual else f"[{condition.replace('!=', '<>')}]") + _format_code(
-                    other
-                )
+                bracket = "" if is_usual else f"[{condition.replace('!=', '<>')}]"
+                yield bracket + _format_code(other)
         yield _format_code(style)
 
 
@@ -172,9 +171,7 @@ class _SheetScanner:
         if element.get(f"{_TABLE}visibility", "visible") != "visible":
             self.survey.hidden_columns.append(columns)
         style = element.get(f"{_TABLE}default-cell-style-name")
-        self._column_styles += [style] * len(
-            range(limits.MOST_COLUMNS)[columns.start : columns.stop]
-        )
+        self._column_styles += [style] * len(columns[: limits.MOST_COLUMNS - columns.start])
 
     def add_rows(self, element: Element, layout: bytes) -> None:
         rows, columns, is_filled = _repeated(element, "rows", self._height), range(0), False

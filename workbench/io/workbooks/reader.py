@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress, islice
 from typing import Any
@@ -19,10 +19,9 @@ from workbench.io.mixed_columns import Values
 from workbench.io.non_records import with_row_remarks
 from workbench.io.options import CELL_RANGE, ReadOptions
 from workbench.io.reader_registry import RawFile, reader
-from workbench.io.sheet_columns import blank_rows, tidy_grid
+from workbench.io.sheet_columns import blank_rows, stack_sheets, tidy_grid
 from workbench.io.source import Source
-from workbench.io.stacking import stack_sheets
-from workbench.io.typed_sources import typed_table, with_declared_text
+from workbench.io.table_builder import typed_table, with_declared_text
 from workbench.io.workbooks.cells import sheet_columns
 from workbench.io.workbooks.displayed_values import (
     unit_format,
@@ -30,12 +29,13 @@ from workbench.io.workbooks.displayed_values import (
     with_units,
     without_noise,
 )
-from workbench.io.workbooks.notices import sheet_notices
 from workbench.io.workbooks.survey import column_index
-from workbench.io.workbooks.workbook import Workbook
+from workbench.io.workbooks.workbook import Workbook, Worksheet
 from workbench.io.workbooks.xlsx_writer import AUTHOR
-from workbench.table.arrays import Ints, as_text, chunked
+from workbench.table.arrays import Ints, Mask, as_text, chunked
 from workbench.wording import counted, listed, quoted
+
+_RECALCULATE = "Recalculate the workbook in a spreadsheet and save it again"
 
 _ABOUT_THE_DATA = re.compile(
     r"(?i)\W*(notes?|read ?me|about|cover|info(rmation)?|contents|instructions|metadata)\W*"
@@ -147,7 +147,8 @@ def _first_table(workbook: Workbook) -> str:
     """Name the first sheet that is more than a cover or a page of notes."""
     filled = []
     for title in workbook.visible or workbook.sheets:
-        height, width = workbook.size(title)
+        cells = workbook.sheet(title).cells
+        height, width = cells.height, cells.width
         if min(height, width) > 1 and not _ABOUT_THE_DATA.fullmatch(title):
             return title
         if height:
@@ -216,7 +217,7 @@ def _read(
         for name, place in places.items()
     }
     in_sheet = {name: left + place for name, place in places.items()}
-    doubts = [*sheet_notices(sheet, title, area, top + first + grid.rows, in_sheet), *layout.doubts]
+    doubts = [*_notices(sheet, title, area, top + first + grid.rows, in_sheet), *layout.doubts]
     return _Sheet(columns, formats, grid.rows, layout, header_row, account + grid.account, doubts)
 
 
@@ -231,3 +232,33 @@ def _bounds(cell_range: str | None) -> tuple[int, int | None, int, int | None]:
     if (bottom and bottom <= top) or (right and right <= left):
         raise WorkbenchError(f"the range {cell_range} must go from top left to bottom right.")
     return top, bottom, left, right
+
+
+def _notices(
+    sheet: Worksheet, title: str, area: tuple[slice, slice], rows: Ints, columns: Mapping[str, int]
+) -> Iterator[str]:
+    """Yield warnings for the `area` that was read. `rows` and `columns` are sheet positions."""
+    where, survey = f"in the sheet {quoted(title)}", sheet.survey
+    if count := int(sheet.uncalculated[area].sum()):
+        yield (
+            f"Formulas that were saved without their results were read as empty: "
+            f"{counted(count, 'cell')} {where}. {_RECALCULATE} to get them."
+        )
+    if count := int(sheet.doubtful[area].sum()):
+        yield (
+            f"Formulas that give 0 may never have been calculated: "
+            f"{counted(count, 'cell')} {where}. {_RECALCULATE} to be sure."
+        )
+    if len(hidden := rows[_within(rows, survey.hidden_rows)] + 1):
+        numbers = listed(f"row {row}" for row in hidden.tolist())
+        yield f"The table includes {counted(len(hidden), 'hidden row')} {where}: {numbers}."
+    is_hidden = _within(np.array(list(columns.values()), int), survey.hidden_columns)
+    if names := [quoted(name) for name, each in zip(columns, is_hidden, strict=True) if each]:
+        yield f"The table includes {counted(len(names), 'hidden column')} {where}: {listed(names)}."
+
+
+def _within(places: Ints, spans: Sequence[range]) -> Mask:
+    inside = np.zeros(places.max(initial=0) + 1, bool)
+    for span in spans:
+        inside[span.start : span.stop] = True
+    return inside[places]

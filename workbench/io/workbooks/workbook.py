@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import datetime as dt
 import io
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 from zipfile import ZipFile
 
 import numpy as np
@@ -30,8 +30,6 @@ from workbench.wording import listed, quoted
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -75,10 +73,6 @@ class Workbook:
             there = listed(map(quoted, self.sheets), 12)
             raise WorkbenchError(f"it has no sheet {quoted(wanted)}, only {there}.")
         return title
-
-    def size(self, title: str) -> tuple[int, int]:
-        cells = self.sheet(title).cells
-        return cells.height, cells.width
 
     def extent(self, title: str) -> tuple[int, int]:
         """How many rows and columns there are from A1 to the last value or formula."""
@@ -164,8 +158,9 @@ def _rows(sheet: CalamineSheet, height: int, width: int) -> Iterator[list[Any]]:
     before, after = [None] * left, [None] * (width - right - 1)
     filled = sheet.iter_rows(preserve_errors=True, empty_as_none=True) if sheet.end else ()
     yield from ([None] * width for _ in range(top))
-    for cells in islice(_undamaged(filled), top, bottom + 1):
-        yield [*before, *cells, *after] if before or after else cells
+    with _translating_errors():
+        for cells in islice(filled, top, bottom + 1):
+            yield [*before, *cells, *after] if before or after else cells
     yield from ([None] * width for _ in range(bottom + 1, height))
 
 
@@ -185,11 +180,6 @@ def _columns(sheet: CalamineSheet, survey: Survey, wanted: Mask) -> Iterator[tup
 def _is_early(cell: object) -> bool:
     """Whether the library may have misread a date."""
     return cell.year <= 1900 if isinstance(cell, dt.date) else isinstance(cell, dt.time)
-
-
-def _undamaged(rows: Iterable[T]) -> Iterator[T]:
-    with _translating_errors():
-        yield from rows
 
 
 @contextmanager
