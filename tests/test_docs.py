@@ -19,8 +19,8 @@ SUBCOMMANDS = set(get_command(app).commands)
 ORDERS = "id,city,price\n" + "".join(
     f"{n},{('Bern', 'Berne', ' Oslo')[n % 3]},{n if n != 7 else ''}\n" for n in range(1, 13)
 )
-# Its examples are run, and their results checked, in tests/batch/test_manual.py.
-TESTED_ELSEWHERE = "recipes.md"
+# Their examples are run and checked in tests/batch/test_manual.py and tests/test_extending.py.
+TESTED_ELSEWHERE = ("recipes.md", "architecture.md")
 # What `project` is on a page that does not open one itself, if not the orders.
 PROJECTS = {"modelling.md": PAYMENTS.path}
 
@@ -39,7 +39,7 @@ def examples(page):
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if any(examples(page)) and page.name != TESTED_ELSEWHERE],
+    [page for page in PAGES if any(examples(page)) and page.name not in TESTED_ELSEWHERE],
     ids=lambda page: page.name,
 )
 def test_the_examples_run(page, tmp_path, monkeypatch):

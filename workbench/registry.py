@@ -35,7 +35,7 @@ class Registry(Mapping[str, T]):
     """Declarations of one kind by their ids. It is live, so a late one is seen at once."""
 
     def __init__(self, noun: str, *folders: str, reserved: Collection[str] = ()) -> None:
-        """Every module under `folders` is imported, so that none has to be listed."""
+        """Our own declarations are in `folders`. Nothing may take a `reserved` id."""
         self._noun, self._folders, self._reserved = noun, folders, reserved
         self._entries: dict[str, tuple[T, str]] = {}
         _registries.append(self)
@@ -44,7 +44,7 @@ class Registry(Mapping[str, T]):
         """Register what `module` declares, under ids that must all be free."""
         if package := package_of(module):
             # Ours come first, whichever module was imported first.
-            _import_all(self._folders)
+            import_all(*self._folders)
         for id in ids:
             if id in self._entries or id in self._reserved:
                 owner = self._entries[id][1] if id in self._entries else ""
@@ -65,7 +65,7 @@ class Registry(Mapping[str, T]):
         return len(self._loaded())
 
     def _loaded(self) -> dict[str, tuple[T, str]]:
-        _import_all(self._folders)
+        import_all(*self._folders)
         load_extensions()
         return self._entries
 
@@ -149,7 +149,8 @@ def _extension_modules() -> dict[str, str]:
 
 
 @cache
-def _import_all(folders: tuple[str, ...]) -> None:
+def import_all(*folders: str) -> None:
+    """Import every module under these folders, so that none has to be listed."""
     for name in folders:
         for module in pkgutil.walk_packages(importlib.import_module(name).__path__, f"{name}."):
             importlib.import_module(module.name)

@@ -10,7 +10,7 @@ from typing import Literal, get_args, get_origin
 from pydantic_core import to_jsonable_python
 
 from workbench.declarations import ChoiceLabels, Declared, Input, OnlyWhen, marker
-from workbench.engine.step_registry import STEPS
+from workbench.engine.step import STEPS
 from workbench.wording import listed
 
 PAGE = Path(__file__).parent.parent / "steps.md"

@@ -13,7 +13,7 @@ from tests.batch.support import CLEANING, assert_same, joined_parts, ledger_in, 
 from tests.engine.test_step_contract import COLUMNS, EXAMPLES
 from workbench.batch.running import run_batch
 from workbench.cli.commands import app
-from workbench.engine.step_registry import parse_step
+from workbench.engine.step import parse_step
 from workbench.errors import WorkbenchError
 from workbench.project.project import Project
 from workbench.project.verifying import verify

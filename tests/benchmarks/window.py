@@ -47,7 +47,7 @@ class _User:
             yield "frame", lambda: True
 
     def change_columns(self):
-        from workbench.engine.step_registry import parse_step
+        from workbench.engine.step import parse_step
 
         for name, step in COLUMN_STEPS.items():
             self.document.apply(parse_step(step))
@@ -99,7 +99,7 @@ class _User:
         yield "export", idle(self.window, "actions")
 
     def take_mixed_steps(self):
-        from workbench.engine.step_registry import parse_step
+        from workbench.engine.step import parse_step
 
         for number, step in enumerate(mixed_steps(len(self.document.table)), start=1):
             self.document.apply(parse_step(step))

@@ -5,7 +5,7 @@ import pytest
 
 from tests.engine.test_step_contract import DEGENERATE
 from tests.support import contents, replay_ledger
-from workbench.engine.check_registry import all_checks
+from workbench.engine.check import all_checks
 from workbench.engine.finding import KINDS
 
 

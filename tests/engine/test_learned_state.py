@@ -5,8 +5,7 @@ import pytest
 import workbench
 from tests.support import cells
 from workbench.cleaning.missing.imputation.impute import Impute
-from workbench.engine.step import Learned, Step
-from workbench.engine.step_registry import STEPS
+from workbench.engine.step import STEPS, Learned, Step
 from workbench.errors import WorkbenchError
 
 SIZES = "size,town\n1,Oslo\n,Rome\n5,Oslo\n"

@@ -9,7 +9,7 @@ from tests.support import contents, project_of
 from workbench.engine.partitioning import (
     RowWise,
 )
-from workbench.engine.step_registry import parse_step
+from workbench.engine.step import parse_step
 from workbench.history.states import run_step
 from workbench.table.train_test import training
 

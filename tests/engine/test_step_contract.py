@@ -11,7 +11,7 @@ from tests.engine.examples_modelling import MODELLING
 from tests.engine.examples_preparing import PREPARING
 from tests.engine.examples_review import REVIEW_EXAMPLES
 from tests.support import contents, project_of, replay_ledger
-from workbench.engine.step_registry import STEPS, parse_step
+from workbench.engine.step import STEPS, parse_step
 from workbench.errors import WorkbenchError
 from workbench.history.states import run_step
 

@@ -6,7 +6,7 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from workbench.engine.step_registry import STEPS
+from workbench.engine.step import STEPS
 from workbench.shipped import HOSPITAL
 
 CITIES = ["Rome", "Oslo", "Rome", "Lyon"] * 5

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.engine.step_registry import STEPS
+from workbench.engine.step import STEPS
 from workbench.gui.theme import apply_theme
 from workbench.gui.tools import declared
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 
 import workbench
 from tests.support import contents, replay_ledger
+from workbench.cleaning.rules.rule_check import rule_check
 from workbench.engine.scanner import Scanner
 from workbench.gui.state.filters import SearchFilter, ValuesFilter
 from workbench.gui.state.problems import Problems
@@ -136,7 +137,9 @@ def assert_shows_the_truth(user):
     project, model = user.document.project, user.grid.sheet_model
     table, sheet = project.table, model.sheet
     assert sheet.table is user.document.table is table
-    problems = Problems(table, Scanner().scan(table, project.rules, project.verdicts))
+    problems = Problems(
+        table, Scanner().scan(table, map(rule_check, project.rules), project.verdicts)
+    )
     truth = Sheet(table, sheet.rows, problems, sheet.columns)
     assert sheet.problems.count == problems.count
     for column in range(len(sheet.columns)):

@@ -8,7 +8,7 @@ import pytest
 
 import workbench
 from tests.support import cells, contents, project_of
-from workbench.engine.step_registry import parse_step
+from workbench.engine.step import parse_step
 from workbench.errors import WorkbenchError
 from workbench.table.train_test import is_test
 

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from tests.engine.test_step_contract import COLUMNS, EXAMPLES
 from tests.support import contents, table_of
-from workbench.engine.step_registry import parse_step
+from workbench.engine.step import parse_step
 from workbench.errors import WorkbenchError
 from workbench.history.states import run_step
 from workbench.prepare.scaling.scale import Scale

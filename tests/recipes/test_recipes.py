@@ -10,7 +10,7 @@ import workbench
 from tests.engine.test_step_contract import COLUMNS, every_example
 from tests.support import cells, contents, project_of, replay_ledger
 from workbench.cleaning.rules.rules_file import parse_rule
-from workbench.engine.step_registry import STEPS
+from workbench.engine.step import STEPS
 from workbench.engine.verdicts import Verdict
 from workbench.errors import WorkbenchError
 from workbench.project.project import Project

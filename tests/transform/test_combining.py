@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import workbench
 from tests.support import cells, contents, project_of
-from workbench.engine.step_registry import parse_step
+from workbench.engine.step import parse_step
 from workbench.errors import WorkbenchError
 from workbench.transform.joins.append import Append
 

@@ -57,6 +57,10 @@ class Rule(Declared):
     def describe(self) -> str:
         """Say what must hold, such as `age is from 0 to 120`."""
 
+    @classmethod
+    def refuse_to_read(cls, parameters: Mapping[str, Any]) -> None:
+        """Raise if these parameters would have a file read."""
+
     def blames(self) -> tuple[str, ...]:
         """Name the columns to flag in a row that violates the rule."""
         return self.reads()

@@ -5,16 +5,14 @@ from __future__ import annotations
 import threading
 import time
 from collections import ChainMap, deque
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import replace
 
 from workbench import progress
-from workbench.cleaning.rules.rule_check import rule_check
 from workbench.compute.threads import parallel_map
 from workbench.compute.training_rows import real_records
 from workbench.engine.check import PACES, Check, all_checks
 from workbench.engine.finding import KINDS, Finding, Flagged
-from workbench.engine.rule import Rule
 from workbench.engine.triage import triaged
 from workbench.engine.verdicts import Judged, Verdict
 from workbench.errors import WorkbenchError
@@ -47,7 +45,7 @@ class Scanner:
     def scan(
         self,
         table: Table,
-        rules: Sequence[Rule] = (),
+        rule_checks: Iterable[Check] = (),
         verdicts: Sequence[Verdict] = (),
         skip: Collection[str] = (),
         so_far: ProgressCallback | None = None,
@@ -59,7 +57,7 @@ class Scanner:
                 f"The kinds are: {', '.join(KINDS)}."
             )
         table = real_records(table)
-        checks = [c for c in _checks(table, rules) if set(c.kinds) - set(skip)]
+        checks = [c for c in _checks(table, list(rule_checks)) if set(c.kinds) - set(skip)]
         work = [(check, part) for check in checks for part in check.parts(table)] * bool(len(table))
         keys = [
             (c.id, part.rows.token, *(column.token for column in part.columns)) for c, part in work
@@ -104,12 +102,11 @@ class Scanner:
         return open_findings()
 
 
-def _checks(table: Table, rules: Sequence[Rule]) -> list[Check]:
+def _checks(table: Table, own: list[Check]) -> list[Check]:
     """List the checks, quick ones first. A matching rule replaces the built-in near-duplicates."""
-    own = list(map(rule_check, rules))
     chosen = any(c.kinds == ("near_duplicate",) and list(c.parts(table)) for c in own)
-    built_in = [c for c in all_checks() if not (chosen and c.kinds == ("near_duplicate",))]
-    return sorted([*own, *built_in], key=lambda check: PACES.index(check.pace))
+    others = [c for c in all_checks() if c.package or not chosen or c.kinds != ("near_duplicate",)]
+    return sorted([*own, *others], key=lambda check: PACES.index(check.pace))
 
 
 def _findings_of(check: Check, part: Table) -> tuple[Finding, ...]:

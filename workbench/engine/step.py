@@ -29,6 +29,7 @@ from workbench.engine.partitioning import (
     WholeTable,
 )
 from workbench.errors import WorkbenchError
+from workbench.registry import Registry, absence_of, package_of
 from workbench.table.arrays import Array, Ints, Mask
 from workbench.table.column import Column
 from workbench.table.meaning import Meaning
@@ -50,7 +51,11 @@ T = TypeVar("T")
 
 _validator: Callable[[Any], TypeAdapter[object]] = cache(TypeAdapter)
 
-DECLARED_STEPS: dict[str, type[Step]] = {}
+STEPS: Registry[type[Step]] = Registry(
+    "step", "workbench.transform", "workbench.cleaning", "workbench.prepare"
+)
+# A recipe writes these beside a step's parameters.
+_RESERVED_NAMES = {"step", "from_package", "id", "learned", "seen", "reason", "note"}
 
 
 class ColumnUse(NamedTuple):
@@ -93,7 +98,7 @@ class Step(Declared, Generic[L]):
     id: ClassVar[str]
     title: ClassVar[str]
     # This names a Material Design icon.
-    icon: ClassVar[str]
+    icon: ClassVar[str] = "puzzle-outline"
     # This gives the menu and its section, or None for steps that only other parts of the window
     # make.
     menu: ClassVar[tuple[Menu, str] | None] = None
@@ -111,10 +116,15 @@ class Step(Declared, Generic[L]):
     # A recipe records checksums of the values in its columns, to tell new ones in a later file.
     records_values: ClassVar[bool] = False
 
-    def __init_subclass__(cls, **kwargs: Any) -> None:
-        super().__init_subclass__(**kwargs)
-        if "id" in vars(cls):
-            DECLARED_STEPS[cls.id] = cls
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        if "id" not in vars(cls):
+            return
+        if not hasattr(cls, "title"):
+            raise WorkbenchError(f"The step {cls.id} needs a title.")
+        if taken := _RESERVED_NAMES & cls.model_fields.keys():
+            raise WorkbenchError(f"The step {cls.id} cannot have a parameter named {min(taken)}.")
+        STEPS.add(cls, cls.__module__, cls.id)
 
     def __class_getitem__(cls, state: Any) -> Any:
         """No field depends on the state's type, so pydantic need not build a model for each."""
@@ -280,7 +290,34 @@ class Step(Declared, Generic[L]):
         return None
 
     def to_json(self) -> dict[str, Any]:
-        return {"step": self.id, **self.model_dump(mode="json", exclude_none=True)}
+        origin = {"from_package": package} if (package := package_of(self.__module__)) else {}
+        return {"step": self.id, **origin, **self.model_dump(mode="json", exclude_none=True)}
+
+
+def parse_step(step: Step | Mapping[str, Any], may_read: bool = True) -> Step:
+    """Accept a step, or its JSON form: `{"step": "trim", "columns": ["city"]}`.
+
+    What comes from a recipe or a project file is parsed without `may_read`: whoever wrote it has
+    no say in which files are read here.
+    """
+    if isinstance(step, Step):
+        return step
+    if not isinstance(step, Mapping) or "step" not in step:
+        raise WorkbenchError('A step should look like {"step": "trim", "columns": ["city"]}.')
+    parameters = dict(step)
+    name = str(parameters.pop("step"))
+    package = parameters.pop("from_package", None)
+    if name not in STEPS:
+        if package:
+            raise absence_of(str(package), f"The step {quoted(name)}")
+        known = ", ".join(sorted(STEPS))
+        raise WorkbenchError(f"There is no step named {quoted(name)}. The steps are: {known}.")
+    try:
+        if not may_read:
+            STEPS[name].refuse_to_read(parameters)
+        return STEPS[name].from_parameters(parameters)
+    except WorkbenchError as error:
+        raise WorkbenchError(f"{STEPS[name].title}: {error}") from error
 
 
 class ColumnsStep(Step[L]):

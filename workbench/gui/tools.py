@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
-import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -12,6 +10,7 @@ from typing import Literal, TypeVar
 from PySide6.QtWidgets import QWidget
 
 from workbench.gui.state.display import Display
+from workbench.registry import import_all
 
 Side = Literal["left", "below", "right"]
 MakePanel = TypeVar("MakePanel", bound=Callable[[Display], QWidget])
@@ -69,8 +68,6 @@ def tool(
 
 @cache
 def declared() -> tuple[list[Panel], list[Tool]]:
-    for name in ("workbench.gui.panels", "workbench.gui.dialogs", "workbench.gui.features"):
-        for module in pkgutil.walk_packages(importlib.import_module(name).__path__, f"{name}."):
-            importlib.import_module(module.name)
+    import_all("workbench.gui.panels", "workbench.gui.dialogs", "workbench.gui.features")
     tools = sorted(_tools, key=lambda each: (each.order, each.title.rstrip("…")))
     return sorted(_panels, key=lambda each: each.order), tools

@@ -16,8 +16,7 @@ import numpy as np
 
 from workbench import progress
 from workbench.cleaning.semantic.personal_data import holds_personal_data
-from workbench.engine.step import Step
-from workbench.engine.step_registry import parse_step
+from workbench.engine.step import Step, parse_step
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Difference
 from workbench.history.history import History

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
+from workbench.cleaning.rules.rule_check import rule_check
 from workbench.engine.finding import CONFIDENCES, Confidence, Finding
 from workbench.engine.scanner import ProgressCallback, Scanner
 from workbench.engine.verdicts import Verdict
@@ -38,11 +39,15 @@ class Checker:
         self, snapshot: Snapshot, skip: Collection[str] = (), so_far: ProgressCallback | None = None
     ) -> list[Finding]:
         revision = snapshot.revision
-        return self._scanner.scan(snapshot.table, revision.rules, revision.verdicts, skip, so_far)
+        return self._scanner.scan(
+            snapshot.table, map(rule_check, revision.rules), revision.verdicts, skip, so_far
+        )
 
     def scan_table(self, table: Table, verdicts: Sequence[Verdict]) -> list[Finding]:
         """Check any table of the history against the current rules."""
-        return self._scanner.scan(table, self._history.current.rules, verdicts, self.skipped)
+        return self._scanner.scan(
+            table, map(rule_check, self._history.current.rules), verdicts, self.skipped
+        )
 
     def preview_fix(self, finding: Finding) -> Draft:
         return with_fixes(self._history, self._history.draft(), [finding])
@@ -75,7 +80,7 @@ class Checker:
 
         def scan(table: Table) -> list[Finding]:
             rules = following_rules(revision.rules, start, table)
-            return self._scanner.scan(table, rules, revision.verdicts, skip)
+            return self._scanner.scan(table, map(rule_check, rules), revision.verdicts, skip)
 
         return scan
 

@@ -13,8 +13,7 @@ from workbench.cleaning.rules.rules_file import parse_rule, read_rules
 from workbench.engine.finding import Confidence, Finding
 from workbench.engine.findings_file import FINDINGS_SCHEMA, finding_lines
 from workbench.engine.rule import Rule
-from workbench.engine.step import Step
-from workbench.engine.step_registry import parse_step
+from workbench.engine.step import Step, parse_step
 from workbench.engine.verdicts import Verdict, not_the_same, verdicts_on
 from workbench.errors import WorkbenchError
 from workbench.evaluation.comparison import Comparison, compare

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from workbench.cleaning.rules.rules_file import parse_rule
-from workbench.engine.step_registry import parse_step
+from workbench.engine.step import parse_step
 from workbench.engine.verdicts import Verdict
 from workbench.history.difference import Effect
 from workbench.history.revision import Entry, Revision

@@ -13,8 +13,7 @@ from pydantic import Field
 from workbench.cleaning.rules.rules_file import parse_rule
 from workbench.declarations import Declared
 from workbench.engine.rule import Rule
-from workbench.engine.step import Learned, Step
-from workbench.engine.step_registry import parse_step
+from workbench.engine.step import Learned, Step, parse_step
 from workbench.engine.verdicts import Verdict
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Difference, Effect
@@ -24,6 +23,7 @@ from workbench.history.revision import Entry
 from workbench.io.json_documents import read_document, write_document
 from workbench.io.options import ReadOptions
 from workbench.io.source import Source
+from workbench.registry import AbsentPackageError
 from workbench.table.meaning import Meaning
 from workbench.table.table import Rows, Table
 from workbench.wording import listed
@@ -150,6 +150,8 @@ class Recipe:
             for number, item in enumerate(read.steps, start=1):
                 where = f"Step {number}: "
                 steps.append(RecipeStep.parse(item))
+        except AbsentPackageError:
+            raise
         except (WorkbenchError, TypeError) as error:
             raise WorkbenchError(f"{name} is not a valid recipe. {where}{error}") from error
         return cls(tuple(steps), rules, read.reading, read.columns, read.verdicts, read.source)

@@ -6,7 +6,7 @@ import workbench
 from workbench.cleaning.rules.rule_check import rule_check
 from workbench.cleaning.rules.rules_file import parse_rule
 from workbench.cleaning.spelling.merging import open_clusters
-from workbench.engine.check_registry import all_checks
+from workbench.engine.check import all_checks
 from workbench.engine.verdicts import Judged
 
 RULES = [

@@ -57,7 +57,7 @@ def _dialogs(space):
 
 
 def _forms(space):
-    from workbench.engine.step_registry import STEPS
+    from workbench.engine.step import STEPS
 
     for step in STEPS.values():
         if step.menu:

@@ -7,7 +7,7 @@ import numpy as np
 
 import workbench
 from workbench.compute.aggregation import SUMMARY_NAMES
-from workbench.engine.step_registry import STEPS
+from workbench.engine.step import STEPS
 from workbench.errors import WorkbenchError
 from workbench.prepare.features import LabelledSample
 from workbench.prepare.reduction.dimensionality import narrowings, sparsity

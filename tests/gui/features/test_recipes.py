@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLabel
 
 from tests.recipes.test_reading_options import monthly_recipe, workbook
 from tests.support import cells
-from workbench.engine.step_registry import parse_step
+from workbench.engine.step import parse_step
 from workbench.gui.grid.view import SheetView
 
 MAY = "id,city,price\n1, Rome,10\n2,Oslo,\n3,Oslo,30\n"

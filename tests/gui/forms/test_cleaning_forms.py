@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QScrollArea
 
-from workbench.engine.step_registry import STEPS
+from workbench.engine.step import STEPS
 from workbench.gui.state.filters import ChosenRows
 
 PEOPLE = """name,ward,mass,height,born

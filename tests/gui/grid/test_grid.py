@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocument
 
-from workbench.engine.step_registry import STEPS
+from workbench.engine.step import STEPS
 from workbench.gui.state.sheet import show_invisibles
 
 SIZES = "name,size\nb,10\nA,9\nd,\nc,100\n"

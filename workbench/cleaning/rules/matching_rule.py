@@ -1,11 +1,15 @@
 """The rule with which a user chooses the columns and weights for finding near-duplicates."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Self
 
 from pydantic import Field
 
+from workbench.cleaning.duplicates.duplicate_checks import near_duplicate_findings
 from workbench.cleaning.duplicates.record_linkage import Matches, match_records
+from workbench.cleaning.rules.rule_check import check_id, rule_check
+from workbench.engine.check import Check
+from workbench.engine.finding import Finding
 from workbench.engine.rule import ExplainedRule, Violations
 from workbench.table.table import Table
 from workbench.wording import listed
@@ -46,3 +50,15 @@ class MatchingRule(ExplainedRule):
 
     def describe(self) -> str:
         return f"no two rows are alike in {listed(self.weights)}"
+
+
+@rule_check.register
+def _matching_check(rule: MatchingRule) -> Check:
+    def parts(table: Table) -> list[Table]:
+        # The other columns tell an exact copy from a near one, and show where the rows differ.
+        return [table] if all(name in table for name in rule.reads()) else []
+
+    def run(table: Table) -> Iterator[Finding]:
+        return near_duplicate_findings(table, rule.matches(table), rule.reads())
+
+    return Check(check_id(rule), (rule.kind,), parts, run, "slowest")

@@ -88,6 +88,14 @@ class ReferenceRule(Rule):
             vars(self)["extract"] = ReferenceExtract.read(self.file, self._names_there)
         return self
 
+    @classmethod
+    def refuse_to_read(cls, parameters: Mapping[str, Any]) -> None:
+        if not cls.has_its_copy(parameters):
+            raise WorkbenchError(
+                "A reference rule in a recipe or a project must hold a copy of its table. "
+                "Add the rule in the window or from a rules file, and save from there."
+            )
+
     @staticmethod
     def has_its_copy(parameters: Mapping[str, Any]) -> bool:
         """Whether these parameters, which may be unchecked, leave no file to be read."""

@@ -2,10 +2,9 @@
 
 import hashlib
 from collections.abc import Iterator
+from functools import singledispatch
 
 from workbench.cleaning.corrections import corrected, emptying
-from workbench.cleaning.duplicates.duplicate_checks import near_duplicate_findings
-from workbench.cleaning.rules.matching_rule import MatchingRule
 from workbench.compute.grouping import sorted_set
 from workbench.engine.check import Check
 from workbench.engine.finding import Finding, Flagged
@@ -17,11 +16,14 @@ from workbench.table.table import Table
 from workbench.transform.rows import DeleteRows, RemoveDuplicates
 
 
-def rule_check(rule: Rule) -> Check:
+def check_id(rule: Rule) -> str:
     digest = hashlib.sha256(rule.model_dump_json(exclude_defaults=True).encode()).hexdigest()
-    id = f"rule {rule.id} {digest[:16]}"
-    if isinstance(rule, MatchingRule):
-        return _matching_check(id, rule)
+    return f"rule {rule.id} {digest[:16]}"
+
+
+@singledispatch
+def rule_check(rule: Rule) -> Check:
+    """Flag the rule's violations. A kind of rule may register a check of its own instead."""
 
     def parts(table: Table) -> Iterator[Table]:
         # A rule is skipped while one of its columns is gone, or is no longer in the rule's unit.
@@ -39,18 +41,7 @@ def rule_check(rule: Rule) -> Check:
         if len(broken.positions):
             yield _finding(rule, table, broken)
 
-    return Check(id, (rule.kind,), parts, run)
-
-
-def _matching_check(id: str, rule: MatchingRule) -> Check:
-    def parts(table: Table) -> list[Table]:
-        # The other columns tell an exact copy from a near one, and show where the rows differ.
-        return [table] if all(name in table for name in rule.reads()) else []
-
-    def run(table: Table) -> Iterator[Finding]:
-        return near_duplicate_findings(table, rule.matches(table), rule.reads())
-
-    return Check(id, (rule.kind,), parts, run, "slowest")
+    return Check(check_id(rule), (rule.kind,), parts, run)
 
 
 def _finding(rule: Rule, table: Table, broken: Violations) -> Finding:

@@ -39,11 +39,8 @@ def parse_rule(rule: Rule | Mapping[str, Any], may_read: bool = True) -> Rule:
         raise WorkbenchError(f'A rule needs "rule": {listed(RULES, len(RULES), "or")}.')
     parameters = dict(rule)
     kind = RULES[parameters.pop("rule")]
-    if kind is ReferenceRule and not may_read and not ReferenceRule.has_its_copy(parameters):
-        raise WorkbenchError(
-            "A reference rule in a recipe or a project must hold a copy of its table. "
-            "Add the rule in the window or from a rules file, and save from there."
-        )
+    if not may_read:
+        kind.refuse_to_read(parameters)
     return kind.from_parameters(parameters)
 
 

@@ -10,8 +10,7 @@ from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
-from workbench.engine.step import Menu
-from workbench.engine.step_registry import STEPS
+from workbench.engine.step import STEPS, Menu
 from workbench.gui.grid.headers import type_icon, type_label
 from workbench.gui.state.change_views import ChangedCellsView, RemovedRowsView
 from workbench.gui.state.display import CellRef, Sort

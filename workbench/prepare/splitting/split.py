@@ -16,7 +16,7 @@ from workbench.engine.partitioning import (
     WholeTable,
 )
 from workbench.engine.splitting_step import SplittingStep
-from workbench.engine.step import Learned, Step
+from workbench.engine.step import Learned, Step, parse_step
 from workbench.engine.step_parameters import Seed, percent
 from workbench.errors import WorkbenchError
 from workbench.prepare import partitions
@@ -118,8 +118,6 @@ class Split(SplittingStep):
         return next(filter(None, (step.data_held(False) for step in self.earlier_steps())), "")
 
     def earlier_steps(self) -> list[Step]:
-        from workbench.engine.step_registry import parse_step
-
         return [parse_step(step, may_read=False) for step in self.after or ()]
 
     def with_earlier_steps(self, steps: Sequence[Step]) -> Self:

@@ -1,3 +1,0 @@
-from workbench.engine.check import all_checks
-
-__all__ = ["all_checks"]
