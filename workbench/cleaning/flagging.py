@@ -1,11 +1,14 @@
 """Helpers with which a check of one column builds its findings."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import wraps
 
 import numpy as np
 import pyarrow as pa
 
 from workbench.cleaning.corrections import value_mapping
+from workbench.engine.check import RunOnColumn, column_check
 from workbench.engine.finding import Confidence, Finding, Flagged, Kind
 from workbench.engine.fix import Fix
 from workbench.engine.step import Step
@@ -15,70 +18,70 @@ from workbench.table.table import Table
 from workbench.wording import quoted
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Problem:
-    """A description of what is wrong. Its methods make a finding by saying where."""
+    """What is wrong in a column and what to do about it, from which a finding is made."""
 
     kind: Kind
     confidence: Confidence
     title: str
     reason: str
-    # If one cause may affect many columns, this describes them all, and `reason` describes each
-    # cell.
-    shared_reason: str | None = None
+    # The distinct values at fault, which may be none. Without a mask, the whole column is.
+    values: Mask | None = None
+    # There is a suggestion per distinct value. If `fix` is a class, it maps each value to that.
+    suggestions: Array | None = None
+    fix: Fix | type[Fix] | None = None
+    offer: Step | None = None
+    # Set if the problem may affect many columns, whose findings are then joined. A sentence here
+    # describes them all, where `reason` suits only this column's cells.
+    shared: bool | str = False
+    # Findings that agree in this are joined too, and keep their reason.
+    cause: str | None = None
 
-    def in_values(
-        self,
-        table: Table,
-        column: Column,
-        distinct: Mask,
-        suggestions: Array | None = None,
-        fix: Fix | type[Fix] | None = None,
-        offer: Step | None = None,
-    ) -> list[Finding]:
-        """Flag the cells that hold the marked distinct values, if there are any. There is a
-        suggestion per distinct value. If `fix` is a class, it maps each value to that."""
-        if not distinct.any():
+    def findings(self, table: Table, column: Column) -> list[Finding]:
+        if self.values is None:
+            return self._found(column, Flagged(column.id, None))
+        if not self.values.any():
             return []
-        flagged = Flagged.of_values(table, column, distinct, suggestions)
-        if isinstance(fix, type):
-            assert suggestions is not None
-            old, new = column.distinct.filter(distinct), suggestions.filter(distinct)
-            fix = fix(value_mapping(column, old, new))
-        return self._found(flagged, fix, offer)
+        return self._found(column, Flagged.of_values(table, column, self.values, self.suggestions))
 
     def in_rows(
-        self,
-        table: Table,
-        column: Column,
-        positions: Ints,
-        suggestions: Array | None = None,
-        fix: Fix | None = None,
-        offer: Step | None = None,
+        self, table: Table, column: Column, positions: Ints, suggestions: Array | None = None
     ) -> list[Finding]:
-        if not len(positions):
-            return []
-        return self._found(Flagged(column.id, table.rows.ids[positions], suggestions), fix, offer)
+        """Flag cells by their rows, where the values alone do not tell which are at fault."""
+        flagged = Flagged(column.id, table.rows.ids[positions], suggestions)
+        return self._found(column, flagged) if len(positions) else []
 
-    def in_column(self, column: Column, offer: Step | None = None) -> list[Finding]:
-        return self._found(Flagged(column.id, None), None, offer)
+    def _found(self, column: Column, flagged: Flagged) -> list[Finding]:
+        if isinstance(fix := self.fix, type):
+            assert self.suggestions is not None
+            old, new = column.distinct.filter(self.values), self.suggestions.filter(self.values)
+            fix = fix(value_mapping(column, old, new))
+        reason, cause = self.reason, self.cause
+        if self.shared:
+            flagged = replace(flagged, reasons=repeated(reason, len(flagged)))
+            cause = reason = reason if self.shared is True else self.shared
+        about = self.kind, self.confidence, self.title, reason
+        return [Finding(*about, (flagged,), fix, self.offer, shared_cause=cause)]
 
-    def _found(self, flagged: Flagged, fix: Fix | None, offer: Step | None) -> list[Finding]:
-        if self.shared_reason:
-            first = np.zeros(len(flagged), np.int8)
-            reasons = pa.DictionaryArray.from_arrays(first, texts([self.reason]))
-            flagged = Flagged(flagged.column, flagged.rows, flagged.suggestions, reasons)
-        finding = Finding(
-            self.kind,
-            self.confidence,
-            title=self.title,
-            reason=self.shared_reason or self.reason,
-            flagged=(flagged,),
-            fix=fix,
-            offer=offer,
-            shared_cause=self.shared_reason,
-        )
-        return [finding]
+
+def value_check(*kinds: Kind) -> Callable[[Callable[[Column], Iterable[Problem]]], RunOnColumn]:
+    """Declare a `column_check` that judges values whatever their rows, and yields problems."""
+
+    def declare(find: Callable[[Column], Iterable[Problem]]) -> RunOnColumn:
+        @wraps(find)
+        def run(table: Table, column: Column) -> Iterator[Finding]:
+            for problem in find(column):
+                yield from problem.findings(table, column)
+
+        return column_check(*kinds)(run)
+
+    return declare
+
+
+def repeated(text: str, count: int) -> Array:
+    """Give this many cells one suggestion or one reason, at a byte each."""
+    return pa.DictionaryArray.from_arrays(np.zeros(count, np.int8), texts([text]))
 
 
 def rows_holding(column: Column, distinct: Mask) -> int:

@@ -7,7 +7,7 @@ from typing import get_args
 import numpy as np
 import pyarrow.compute as pc
 
-from workbench.cleaning.flagging import Problem, example, rows_holding
+from workbench.cleaning.flagging import Problem, example, rows_holding, value_check
 from workbench.cleaning.formats.standardise_dates import StandardiseDates
 from workbench.cleaning.formats.standardise_times import (
     Clock,
@@ -18,8 +18,6 @@ from workbench.cleaning.formats.standardise_times import (
 )
 from workbench.compute.column_kinds import holds_times
 from workbench.compute.distribution import Distribution
-from workbench.engine.check import column_check
-from workbench.engine.finding import Finding
 from workbench.engine.fix import Replacing, Restating
 from workbench.table.arrays import (
     NO_TEXT,
@@ -38,7 +36,6 @@ from workbench.table.column_names import name_words
 from workbench.table.dates import ParsedDates, order_of, rewritten_days, split_dates, write_days
 from workbench.table.formulas.formula import column_reference
 from workbench.table.meaning import ISO_DATE, Meaning
-from workbench.table.table import Table
 from workbench.transform.computed_values import ComputeColumn
 
 SPREADSHEET_DAY_ZERO = np.datetime64("1899-12-30")
@@ -51,28 +48,27 @@ EARLIEST, LATEST = 10_000, 60_000
 _DATE_WORDS = {"date", "day", "time", "datetime", "timestamp", "dob", "born", "birthday", "datum"}
 
 
-@column_check("format", "type")
-def date_formats(table: Table, column: Column) -> Iterator[Finding]:
+@value_check("format", "type")
+def date_formats(column: Column) -> Iterator[Problem]:
     if column.meaning.type != "date" or not column.cells.is_text:
         return
     parts = column.date_parts
-    yield from _not_dates(
-        table, column, ~parts.is_date & ~parts.ambiguous & ~column.distinct_missing
-    )
-    yield from _no_century(table, column)
+    yield from _not_dates(column, ~parts.is_date & ~parts.ambiguous & ~column.distinct_missing)
+    yield from _no_century(column)
     step = StandardiseDates(columns=(column.name,), format=_usual_format(column))
     readable = parts.is_date | parts.ambiguous
     layouts = parts.layout.filter(readable).unique()
     if column.meaning.date_order is None and matches(layouts, "^A").any():
-        yield from _unsettled_order(table, column, one_layout=len(layouts) == 1)
+        yield from _unsettled_order(column, one_layout=len(layouts) == 1)
         if order_of(step.format):
             return
     if len(layouts) > 1 or 0 < parts.short_year[readable].sum() < readable.sum():
         written = step.rewrite(column)
         odd = to_mask(written.is_valid()) & ~same(written, column.distinct_tidy)
         reason = f"Most dates here are written as {step.format}, and {example(column, odd)} is not."
-        problem = Problem("format", "likely", "Mixed date formats", reason)
-        yield from problem.in_values(table, column, odd, written, Restating(step))
+        yield Problem(
+            "format", "likely", "Mixed date formats", reason, odd, written, Restating(step)
+        )
 
 
 def _usual_format(column: Column) -> str:
@@ -82,38 +78,33 @@ def _usual_format(column: Column) -> str:
     return date_format.replace("YYYY", "YY") if all_short else date_format
 
 
-def _no_century(table: Table, column: Column) -> list[Finding]:
+def _no_century(column: Column) -> Iterator[Problem]:
     parts = column.date_parts
     if not (unsettled := parts.no_century & ~column.distinct_missing).any():
-        return []
+        return
     reason = f"{example(column, unsettled)} has a two-digit year, and nothing settles its century."
-    problem = Problem("format", "likely", "Which century?", reason)
     offer = StandardiseDates(columns=(column.name,))
     # Where most are written so, no cell is at fault: the question is about the column.
-    if rows_holding(column, unsettled) * 2 > rows_holding(column, parts.is_date):
-        return problem.in_column(column, offer)
-    return problem.in_values(table, column, unsettled, offer=offer)
+    is_usual = rows_holding(column, unsettled) * 2 > rows_holding(column, parts.is_date)
+    values = None if is_usual else unsettled
+    yield Problem("format", "likely", "Which century?", reason, values, offer=offer)
 
 
-def _unsettled_order(table: Table, column: Column, one_layout: bool) -> Iterator[Finding]:
+def _unsettled_order(column: Column, one_layout: bool) -> Iterator[Problem]:
     parts, offer = column.date_parts, StandardiseDates(columns=(column.name,))
     as_dmy, as_mdy = (split_dates(column.distinct, order).is_date for order in ("dmy", "mdy"))
     fewer, more = sorted((as_dmy & ~as_mdy, as_mdy & ~as_dmy), key=partial(rows_holding, column))
     if torn := fewer.any() and order_of(column.meaning.date_format):
         reason = f"{example(column, fewer)} and {example(column, more)} are in opposite day orders."
-        problem = Problem("format", "likely", "Mixed day orders", reason)
-        yield from problem.in_values(table, column, fewer, offer=offer)
+        yield Problem("format", "likely", "Mixed day orders", reason, fewer, offer=offer)
     evidence = "the column has dates of both kinds" if fewer.any() else "no other row settles it"
     reason = f"{example(column, parts.ambiguous)} could be day or month first, and {evidence}."
-    problem = Problem("format", "likely", "Day or month first?", reason)
     # Where all are written alike, no cell is at fault: the question is about the column.
-    if one_layout and not torn and parts.ambiguous.any():
-        yield from problem.in_column(column, offer)
-    else:
-        yield from problem.in_values(table, column, parts.ambiguous, offer=offer)
+    values = None if one_layout and not torn and parts.ambiguous.any() else parts.ambiguous
+    yield Problem("format", "likely", "Day or month first?", reason, values, offer=offer)
 
 
-def _not_dates(table: Table, column: Column, unread: Mask) -> Iterator[Finding]:
+def _not_dates(column: Column, unread: Mask) -> Iterator[Problem]:
     if not unread.any():
         return
     parts, meaning = column.date_parts, column.meaning
@@ -130,18 +121,15 @@ def _not_dates(table: Table, column: Column, unread: Mask) -> Iterator[Finding]:
             found[unread] = near
             right = overlaid(column.distinct, found, written.filter(near))
             is_certain = reading is not _as_serial_numbers or _are_day_counts(column, days[near])
-            yield from Problem("format", "likely", title, reason).in_values(
-                table, column, found, right, Restating if is_certain else Replacing
-            )
+            fix = Restating if is_certain else Replacing
+            yield Problem("format", "likely", title, reason, found, right, fix)
             unread = unread & ~found
     impossible = unread & to_mask(parts.layout.is_valid())
     reason = f"The calendar or the clock has no {example(column, impossible)}."
-    problem = Problem("type", "sure", "Impossible date", reason)
-    yield from problem.in_values(table, column, impossible)
+    yield Problem("type", "sure", "Impossible date", reason, impossible)
     count = rows_holding(column, parts.is_date | parts.ambiguous)
     reason = f"{count:,} other rows hold dates, and this cannot be read as one."
-    problem = Problem("type", "sure", "Not a date", reason)
-    yield from problem.in_values(table, column, unread & ~impossible)
+    yield Problem("type", "sure", "Not a date", reason, unread & ~impossible)
 
 
 def _as_serial_numbers(meaning: Meaning, text: Array) -> ParsedDates:
@@ -190,8 +178,8 @@ _RECOVERIES = (
 )
 
 
-@column_check("format", "type")
-def time_formats(table: Table, column: Column) -> Iterator[Finding]:
+@value_check("format", "type")
+def time_formats(column: Column) -> Iterator[Problem]:
     alone = holds_times(column)
     dated = column.meaning.type == "date" and column.cells.is_text
     if not alone and not (dated and matches(column.distinct[:1000], ":").any()):
@@ -199,8 +187,7 @@ def time_formats(table: Table, column: Column) -> Iterator[Finding]:
     times, codes = times_in(column)
     unknown = ambiguous_times(times)[codes]
     reason = "The other times say a.m. or p.m., and this could be either."
-    problem = Problem("format", "likely", "Morning or afternoon?", reason)
-    yield from problem.in_values(table, column, unknown)
+    yield Problem("format", "likely", "Morning or afternoon?", reason, unknown)
     styles = Cells.of(times.style)
     rows = np.bincount(styles.codes[codes], column.counts * times.valid[codes])
     if np.count_nonzero(rows) > 1:
@@ -211,34 +198,30 @@ def time_formats(table: Table, column: Column) -> Iterator[Finding]:
         reason = (
             f"The times here are written in {np.count_nonzero(rows)} ways, not all like {clock}."
         )
-        yield from Problem("format", "likely", "Mixed time formats", reason).in_values(
-            table, column, to_mask(written.is_valid()), written, Restating(step)
-        )
+        odd, fix = to_mask(written.is_valid()), Restating(step)
+        yield Problem("format", "likely", "Mixed time formats", reason, odd, written, fix)
     if alone:
-        yield from _not_times(table, column)
+        yield from _not_times(column)
 
 
-def _not_times(table: Table, column: Column) -> Iterator[Finding]:
+def _not_times(column: Column) -> Iterator[Problem]:
     times, codes = times_in(column)
     count = rows_holding(column, times.valid[codes])
     impossible = (times.written & ~times.valid)[codes]
     # Many beyond 23:59 are lengths of time, or a timetable's hours after midnight.
     if rows_holding(column, impossible) <= max(1, 0.02 * count):
         reason = f"The clock has no {example(column, impossible)}."
-        problem = Problem("type", "likely", "Impossible time", reason)
-        yield from problem.in_values(table, column, impossible)
+        yield Problem("type", "likely", "Impossible time", reason, impossible)
     unread = ~times.written[codes] & ~column.distinct_missing
     wordy = unread & matches(column.distinct_tidy, r"\d:\d\d")
     reason = f"{count:,} other rows hold just a time, and {example(column, wordy)} holds more."
-    problem = Problem("format", "likely", "More than a time", reason)
-    yield from problem.in_values(table, column, wordy)
+    yield Problem("format", "likely", "More than a time", reason, wordy)
     reason = f"{count:,} other rows hold times of day, and this cannot be read as one."
-    problem = Problem("type", "likely", "Not a time", reason)
-    yield from problem.in_values(table, column, unread & ~wordy)
+    yield Problem("type", "likely", "Not a time", reason, unread & ~wordy)
 
 
-@column_check("format")
-def date_serials(table: Table, column: Column) -> Iterator[Finding]:
+@value_check("format")
+def date_serials(column: Column) -> Iterator[Problem]:
     words = name_words(column.name)
     if column.meaning.type != "number" or _DATE_WORDS.isdisjoint(words):
         return
@@ -249,5 +232,4 @@ def date_serials(table: Table, column: Column) -> Iterator[Finding]:
     reason = f"A spreadsheet counts days so: {int(numbers.minimum)} would be {day}."
     formula = f'date("{SPREADSHEET_DAY_ZERO}") + {column_reference(column.name)}'
     offer = ComputeColumn(name=f"{column.name}_as_date", formula=formula)
-    problem = Problem("format", "possible", "Dates written as numbers", reason)
-    yield from problem.in_column(column, offer)
+    yield Problem("format", "possible", "Dates written as numbers", reason, offer=offer)

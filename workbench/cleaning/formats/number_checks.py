@@ -1,25 +1,23 @@
 """The checks for text among numbers, and for numbers in another locale's notation."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pyarrow.compute as pc
 
 from workbench.cleaning.corrections import emptying
-from workbench.cleaning.flagging import Problem, example, rows_holding
+from workbench.cleaning.flagging import Problem, example, rows_holding, value_check
 from workbench.cleaning.formats.number_notation import ambiguous_notation
 from workbench.cleaning.formats.pattern_checks import spreadsheet_dates
 from workbench.cleaning.formats.standardise_numbers import StandardiseNumbers
 from workbench.cleaning.formats.unit_survey import survey_units
 from workbench.compute.column_kinds import yes_and_no
 from workbench.compute.text_patterns import has_among
-from workbench.engine.check import column_check
-from workbench.engine.finding import Finding
 from workbench.engine.fix import Replacing, Restating
 from workbench.table.arrays import Array, Mask, matches, overlaid, same, to_mask
 from workbench.table.column import Column
 from workbench.table.numbers import EITHER_MARK, split_numbers
-from workbench.table.table import Table
 
 _BOUND = r"^[<>≤≥~]=? ?-?\d[\d.,]*$|^\d[\d.,]* ?(\+|or more|or less)$"
 _ONE_GROUP = r"^-?\d{1,3}[.,]\d{3}$"
@@ -27,16 +25,15 @@ _ONE_GROUP = r"^-?\d{1,3}[.,]\d{3}$"
 FEW_NUMBERS = 12
 
 
-@column_check("format", "type")
-def number_formats(table: Table, column: Column) -> Iterator[Finding]:
+@value_check("format", "type")
+def number_formats(column: Column) -> Iterator[Problem]:
     if column.meaning.type != "number":
         return
     if column.meaning.decimal is None:
         doubtful = matches(column.distinct_tidy, EITHER_MARK)
         reason = f"The sign in {example(column, doubtful)} could mark thousands or decimals."
-        yield from Problem("format", "likely", "Thousands or decimals?", reason).in_values(
-            table, column, doubtful, offer=StandardiseNumbers(columns=(column.name,), decimal=".")
-        )
+        offer = StandardiseNumbers(columns=(column.name,), decimal=".")
+        yield Problem("format", "likely", "Thousands or decimals?", reason, doubtful, offer=offer)
         return
     if column.is_plain_numbers:
         return
@@ -44,16 +41,16 @@ def number_formats(table: Table, column: Column) -> Iterator[Finding]:
     foreign, respelt = _other_decimal_mark(column, unread)
     name = "point" if column.meaning.decimal == "." else "comma"
     reason = f"The other rows use a decimal {name}, and {example(column, foreign)} seems not to."
-    problem = Problem("format", "likely", "Other decimal mark", reason)
+    problem = partial(Problem, "format", "likely", "Other decimal mark", reason)
     clear = _clearly_decimals(column, foreign & unread, respelt)
-    yield from problem.in_values(table, column, clear, respelt, Restating)
-    yield from problem.in_values(table, column, foreign & ~clear, respelt, Replacing)
-    yield from _written_as_text(table, column, foreign)
-    yield from _not_numbers(table, column, unread & ~foreign)
+    yield problem(clear, respelt, Restating)
+    yield problem(foreign & ~clear, respelt, Replacing)
+    yield from _written_as_text(column, foreign)
+    yield from _not_numbers(column, unread & ~foreign)
 
 
-@column_check("format")
-def padded_numbers(table: Table, column: Column) -> Iterator[Finding]:
+@value_check("format")
+def padded_numbers(column: Column) -> Iterator[Problem]:
     if not column.meaning.is_quantity or not column.cells.is_text:
         return
     padded = to_mask(pc.starts_with(column.distinct_tidy, "0")) & column.number_parts.simple
@@ -64,8 +61,7 @@ def padded_numbers(table: Table, column: Column) -> Iterator[Finding]:
     plain = column.number_parts.simple & ~padded
     if rows_holding(column, plain & (widths < widths[padded].max())) > rows_holding(column, padded):
         reason = f"{example(column, padded)} is padded with zeros, and other small numbers are not."
-        problem = Problem("format", "likely", "Leading zeros", reason)
-        yield from problem.in_values(table, column, padded)
+        yield Problem("format", "likely", "Leading zeros", reason, padded)
 
 
 def _other_decimal_mark(column: Column, unread: Mask) -> tuple[Mask, Array]:
@@ -98,11 +94,11 @@ def _clearly_decimals(column: Column, foreign: Mask, respelt: Array) -> Mask:
     return clear
 
 
-def _written_as_text(table: Table, column: Column, foreign: Mask) -> list[Finding]:
+def _written_as_text(column: Column, foreign: Mask) -> Iterator[Problem]:
     parts, text = column.number_parts, column.distinct_tidy
     odd = parts.is_bare & ~parts.simple & ~parts.abbreviated & ~column.distinct_missing
     if not odd.any():
-        return []
+        return
     step = StandardiseNumbers(columns=(column.name,), keep_units=True)
     plain = step.rewrite(column)
     odd &= ~same(plain, text)
@@ -111,13 +107,12 @@ def _written_as_text(table: Table, column: Column, foreign: Mask) -> list[Findin
     doubtful = odd & ~spared & ambiguous_notation(column)
     reason = "Other programs read this as text, because of its thousands marks or its sign."
     fix = Restating if (spared | doubtful).any() else Restating(step)
-    problem = Problem("format", "sure", "Numbers written as text", reason, reason)
-    found = problem.in_values(table, column, odd & ~spared & ~doubtful, plain, fix)
+    title, clear = "Numbers written as text", odd & ~spared & ~doubtful
+    yield Problem("format", "sure", title, reason, clear, plain, fix, shared=True)
     reason = (
         "Its marks may stand for thousands or a minus, but the other rows do not bear that out."
     )
-    problem = Problem("format", "likely", "Numbers written as text", reason, reason)
-    return found + problem.in_values(table, column, doubtful, plain, Replacing)
+    yield Problem("format", "likely", title, reason, doubtful, plain, Replacing, shared=True)
 
 
 def _lettered_labels(column: Column, unread: Mask, numbers: Mask) -> Mask:
@@ -128,7 +123,7 @@ def _lettered_labels(column: Column, unread: Mask, numbers: Mask) -> Mask:
     return lettered & bool(are_labels and lettered.sum() <= 4)
 
 
-def _not_numbers(table: Table, column: Column, unread: Mask) -> Iterator[Finding]:
+def _not_numbers(column: Column, unread: Mask) -> Iterator[Problem]:
     if not unread.any():
         return
     unread = unread & ~spreadsheet_dates(column)
@@ -140,15 +135,12 @@ def _not_numbers(table: Table, column: Column, unread: Mask) -> Iterator[Finding
     frequent &= numbers.sum() <= FEW_NUMBERS
     frequent |= _lettered_labels(column, unread, numbers)
     reason = f"{example(column, frequent)} is no number, but is common enough to be a category."
-    problem = Problem("type", "possible", "A category among numbers", reason)
-    yield from problem.in_values(table, column, frequent)
+    yield Problem("type", "possible", "A category among numbers", reason, frequent)
     unread &= ~frequent
     bounds = has_among(column.distinct_tidy, unread, _BOUND)
     reason = f"{example(column, bounds)} is a limit, which sums and averages leave out."
-    problem = Problem("type", "likely", "Limits among numbers", reason)
-    yield from problem.in_values(table, column, bounds)
+    yield Problem("type", "likely", "Limits among numbers", reason, bounds)
     unread &= ~bounds
     offer = emptying(column, column.distinct.filter(unread))
     reason = f"{count:,} other rows hold numbers, and this cannot be read as one of them."
-    problem = Problem("type", "sure", "Text among numbers", reason)
-    yield from problem.in_values(table, column, unread, offer=offer)
+    yield Problem("type", "sure", "Text among numbers", reason, unread, offer=offer)

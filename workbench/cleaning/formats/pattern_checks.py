@@ -9,12 +9,17 @@ import pyarrow.compute as pc
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from workbench.cleaning.flagging import Problem, example, has_shape, rows_filled, rows_holding
+from workbench.cleaning.flagging import (
+    Problem,
+    example,
+    has_shape,
+    rows_filled,
+    rows_holding,
+    value_check,
+)
 from workbench.compute.chunking import map_in_batches
 from workbench.compute.column_kinds import holds_times, is_prose, list_separator, sample_of
 from workbench.compute.text_patterns import has_among
-from workbench.engine.check import column_check
-from workbench.engine.finding import Finding
 from workbench.engine.fix import Replacing, Restating
 from workbench.table.arrays import (
     Array,
@@ -31,7 +36,6 @@ from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.column_names import name_words
 from workbench.table.dates import MONTHS
-from workbench.table.table import Table
 
 # A column has a pattern if this few shapes cover this much of it.
 MOST_SHAPES, PATTERN_SHARE = 4, 0.8
@@ -68,23 +72,21 @@ def _spreadsheet_conversions(column: Column) -> tuple[Mask, Mask]:
     return dates if rows_holding(column, dates) * 2 < rows_filled(column) else nothing, numbers
 
 
-@column_check("format")
-def spreadsheet_damage(table: Table, column: Column) -> Iterator[Finding]:
+@value_check("format")
+def spreadsheet_damage(column: Column) -> Iterator[Problem]:
     if not column.cells.is_text or column.meaning.type == "date" or is_prose(column):
         return
     if column.is_plain_numbers and not (column.distinct_numbers >= 1e10).any():
         return
     dates, numbers = _spreadsheet_conversions(column)
     reason = "A spreadsheet seems to have made a date of this, and what it said before is lost."
-    problem = Problem("format", "likely", "Turned into a date", reason, reason)
-    yield from problem.in_values(table, column, dates)
+    yield Problem("format", "likely", "Turned into a date", reason, dates, shared=True)
     reason = "A spreadsheet seems to have rounded this code as a number, and its digits are lost."
-    problem = Problem("format", "likely", "Code turned into a number", reason, reason)
-    yield from problem.in_values(table, column, numbers)
+    yield Problem("format", "likely", "Code turned into a number", reason, numbers, shared=True)
 
 
-@column_check("format")
-def patterns(table: Table, column: Column) -> Iterator[Finding]:
+@value_check("format")
+def patterns(column: Column) -> Iterator[Problem]:
     meaning = column.meaning
     if not column.cells.is_text or meaning.type == "date" or meaning.is_quantity:
         return
@@ -98,8 +100,7 @@ def patterns(table: Table, column: Column) -> Iterator[Finding]:
             reason = (
                 f"{rows_holding(column, judged & ~odd):,} other rows hold {name}, and this is none."
             )
-            problem = Problem("format", "likely", f"Not {name}", reason)
-            yield from problem.in_values(table, column, odd)
+            yield Problem("format", "likely", f"Not {name}", reason, odd)
             return
     if rows_holding(column, judged & has_shape(column, "9")) < PATTERN_SHARE * rows_filled(column):
         return
@@ -114,9 +115,8 @@ def patterns(table: Table, column: Column) -> Iterator[Finding]:
     if (short := _short_zip_codes(column, judged)).any():
         reason = "ZIP codes have five digits, and a program that took this for a number cut it."
         # It may as well be another country's code, or have lost another digit.
-        yield from Problem("format", "likely", "Lost leading zeros", reason).in_values(
-            table, column, short, pc.utf8_lpad(column.distinct_tidy, 5, "0"), Replacing
-        )
+        padded = pc.utf8_lpad(column.distinct_tidy, 5, "0")
+        yield Problem("format", "likely", "Lost leading zeros", reason, short, padded, Replacing)
         judged &= ~short
     shapes = Cells.of(pc.ascii_upper(column.shapes.values))
     codes = shapes.codes[column.shapes.codes]
@@ -124,14 +124,13 @@ def patterns(table: Table, column: Column) -> Iterator[Finding]:
     if repunctuated.any():
         model = example(column, judged & ~repunctuated)
         reason = f"It has as many digits as {model} and most other rows, but is laid out otherwise."
-        problem = Problem("format", "likely", "Laid out differently", reason)
+        problem = partial(Problem, "format", "likely", "Laid out differently", reason)
         clear, possible = _regroupings(column, repunctuated, judged & ~repunctuated, right)
-        yield from problem.in_values(table, column, clear, right, Restating)
-        yield from problem.in_values(table, column, possible & ~clear, right, Replacing)
+        yield problem(clear, right, Restating)
+        yield problem(possible & ~clear, right, Replacing)
         reason = f"Its digits are grouped unlike {model}, so it may be another kind of code."
-        problem = Problem("format", "likely", "Grouped differently", reason)
-        yield from problem.in_values(table, column, repunctuated & ~possible)
-    yield from _off_pattern(table, column, shapes.values, codes, judged & ~repunctuated)
+        yield Problem("format", "likely", "Grouped differently", reason, repunctuated & ~possible)
+    yield from _off_pattern(column, shapes.values, codes, judged & ~repunctuated)
 
 
 def _short_zip_codes(column: Column, judged: Mask) -> Mask:
@@ -198,9 +197,7 @@ def _regroupings(column: Column, odd: Mask, usual: Mask, right: Array) -> tuple[
     return clear, possible
 
 
-def _off_pattern(
-    table: Table, column: Column, shapes: Array, codes: Ints, judged: Mask
-) -> Iterator[Finding]:
+def _off_pattern(column: Column, shapes: Array, codes: Ints, judged: Mask) -> Iterator[Problem]:
     rows = np.bincount(codes, column.counts * judged, len(shapes))
     total = rows.sum()
     rare = (rows <= max(1, 2 * RARE_SHARE * total)) & (rows * 5 <= rows.max())
@@ -237,11 +234,10 @@ def _off_pattern(
         f"{count:,} of {int(total):,} rows have a pattern like {example(column, usual_values)}, "
         "and this has other kinds of character, or more or fewer."
     )
-    problem = Problem("format", "likely", "Off the pattern", reason)
-    yield from problem.in_values(table, column, strong)
+    yield Problem("format", "likely", "Off the pattern", reason, strong)
     if rows_holding(column, odd) <= max(1, 0.05 * total):
-        problem = Problem("format", "possible", "Unusual pattern", reason)
-        yield from problem.in_values(table, column, odd & ~strong & (column.counts < REPEATED))
+        weak = odd & ~strong & (column.counts < REPEATED)
+        yield Problem("format", "possible", "Unusual pattern", reason, weak)
 
 
 def _continues_counter(column: Column, usual: Mask, odd: Mask) -> Mask:

@@ -1,26 +1,24 @@
 """The checks for mixed units and currencies, and for units that are spelt in several ways."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pyarrow.compute as pc
 from rapidfuzz.distance import OSA
 
-from workbench.cleaning.flagging import Problem, example, rows_holding
+from workbench.cleaning.flagging import Problem, example, rows_holding, value_check
 from workbench.cleaning.formats.convert_units import ConvertUnits
 from workbench.cleaning.formats.number_notation import ambiguous_notation
 from workbench.cleaning.formats.standardise_numbers import StandardiseNumbers
 from workbench.cleaning.formats.unit_survey import UnitSpelling, UnitSurvey, survey_units
 from workbench.cleaning.semantic.lexicon import word_frequencies
 from workbench.compute.distribution import Distribution
-from workbench.engine.check import column_check
-from workbench.engine.finding import Finding
 from workbench.engine.fix import Replacing, Restating
 from workbench.table.arrays import Mask, texts
 from workbench.table.column import Column
 from workbench.table.column_names import name_words
 from workbench.table.numbers import in_convention
-from workbench.table.table import Table
 from workbench.table.units import (
     FEET_AND_INCHES,
     FRACTION,
@@ -45,17 +43,17 @@ def _survey(column: Column) -> UnitSurvey | None:
     return survey_units(column)
 
 
-@column_check("format")
-def misspelt_units(table: Table, column: Column) -> Iterator[Finding]:
+@value_check("format")
+def misspelt_units(column: Column) -> Iterator[Problem]:
     if (survey := _survey(column)) and survey.misspelt:
         reason = f"The other rows are in {quoted(column.meaning.unit)}, and this is nearly that."
         right = in_convention(column.number_parts.plain, column.meaning)
-        problem = Problem("format", "likely", "Misspelt unit", reason)
+        problem = partial(Problem, "format", "likely", "Misspelt unit", reason)
         typos = [s for s in survey.misspelt if _is_typo(s.text, column.meaning.unit)]
         clear = survey.written(typos) & ~ambiguous_notation(column)
-        yield from problem.in_values(table, column, clear, right, Restating)
+        yield problem(clear, right, Restating)
         others = survey.written(survey.misspelt) & ~clear
-        yield from problem.in_values(table, column, others, right, Replacing)
+        yield problem(others, right, Replacing)
 
 
 def _is_typo(written: str, unit: str) -> bool:
@@ -64,17 +62,17 @@ def _is_typo(written: str, unit: str) -> bool:
     return is_near and not word_frequencies(texts([written.lower()])).anywhere[0]
 
 
-@column_check("format")
-def mixed_units(table: Table, column: Column) -> Iterator[Finding]:
+@value_check("format")
+def mixed_units(column: Column) -> Iterator[Problem]:
     if (survey := _survey(column)) is None:
         return
     if survey.other_currencies:
         signs = listed(s.text for s in (survey.main[0], *survey.other_currencies))
         reason = f"Amounts in {signs} cannot be added or compared without exchange rates."
-        problem = Problem("format", "likely", "Mixed currencies", reason)
-        yield from problem.in_values(table, column, survey.written(survey.other_currencies))
+        foreign = survey.written(survey.other_currencies)
+        yield Problem("format", "likely", "Mixed currencies", reason, foreign)
     elif survey.main:
-        yield from _different_units(table, column, survey)
+        yield from _different_units(column, survey)
     elif _endings_differ(column, survey):
         step = StandardiseNumbers(columns=(column.name,))
         plain = step.rewrite(column)
@@ -85,14 +83,14 @@ def mixed_units(table: Table, column: Column) -> Iterator[Finding]:
         spared = (
             doubtful | parts.abbreviated | parts.is_number & ~parts.is_bare
         ) & ~survey.abbreviated
-        yield from _abbreviations(column, survey).in_values(
-            table, column, survey.abbreviated, plain, fix if spared.any() else fix(step)
+        yield _abbreviations(column, survey)(
+            survey.abbreviated, plain, fix if spared.any() else fix(step)
         )
 
 
-def _abbreviations(column: Column, survey: UnitSurvey) -> Problem:
+def _abbreviations(column: Column, survey: UnitSurvey) -> partial[Problem]:
     reason = f"Other programs read {example(column, survey.abbreviated)} as text, not as a number."
-    return Problem("format", "likely", "Abbreviated numbers", reason)
+    return partial(Problem, "format", "likely", "Abbreviated numbers", reason)
 
 
 def _endings_differ(column: Column, survey: UnitSurvey) -> bool:
@@ -103,7 +101,7 @@ def _endings_differ(column: Column, survey: UnitSurvey) -> bool:
     return len(pc.replace_substring_regex(numbers, r"^.*\d", "").unique()) > 1
 
 
-def _different_units(table: Table, column: Column, survey: UnitSurvey) -> list[Finding]:
+def _different_units(column: Column, survey: UnitSurvey) -> Iterator[Problem]:
     usual, bare_rows = survey.main[0], rows_holding(column, survey.bare)
     with_unit = survey.written(survey.main)
     # Zero needs no unit, and 1 night agrees with 2 nights.
@@ -117,22 +115,23 @@ def _different_units(table: Table, column: Column, survey: UnitSurvey) -> list[F
     abbreviated = survey.abbreviated & _endings_differ(column, survey)
     odd = everything & ~alike
     if not (odd | abbreviated).any():
-        return []
+        return
     title, reason = _described(column, survey)
-    problem = Problem("format", "likely", title, reason)
+    problem = partial(Problem, "format", "likely", title, reason)
     if _may_be_labels(column, survey):
         reason += " The letter may be a unit, or part of a size or a code."
-        problem = Problem("format", "possible", "Letter after some numbers", reason)
+        problem = partial(Problem, "format", "possible", "Letter after some numbers", reason)
     elif not odd.any():
         problem = _abbreviations(column, survey)
     if rows_holding(column, alike) < USUAL_SHARE * rows_holding(column, everything):
         odd = with_unit
     if (step := _conversion(column, survey)) is None:
-        return problem.in_values(table, column, odd)
+        yield problem(odd)
+        return
     plain = step.rewrite(column)
     odd = (odd | abbreviated) & np.asarray(plain.is_valid())
     fix = Restating if _is_exact(column, survey, step) else Replacing
-    return problem.in_values(table, column, odd, plain, fix(step))
+    yield problem(odd, plain, fix(step))
 
 
 def _is_exact(column: Column, survey: UnitSurvey, step: ConvertUnits) -> bool:

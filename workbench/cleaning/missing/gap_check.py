@@ -1,14 +1,12 @@
 """The check for missing values: empty cells, marks such as N/A, and structural missingness."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 
 from workbench import progress
 from workbench.cleaning.explanatory_columns import Explanation, condition_for, neighbours
-from workbench.cleaning.flagging import Problem
+from workbench.cleaning.flagging import Problem, repeated
 from workbench.cleaning.missing.imputation.impute import Impute
 from workbench.cleaning.missing.not_applicable import DeclareNotApplicable
 from workbench.compute.column_kinds import is_prose
@@ -17,7 +15,7 @@ from workbench.engine.check import table_check
 from workbench.engine.finding import Confidence, Finding
 from workbench.engine.fix import Fix, Replacing, Restating
 from workbench.engine.step import Step, unless_quantity
-from workbench.table.arrays import Ints, among, same, texts
+from workbench.table.arrays import Ints, among, same
 from workbench.table.column import Column
 from workbench.table.column_names import name_words
 from workbench.table.formulas.formula import column_reference
@@ -49,19 +47,14 @@ def gaps(table: Table) -> Iterator[Finding]:
         if condition := condition_for(positions, neighbours(table, place), len(table)):
             expected = condition.distinct[condition.column.codes[positions]]
             reason = f"Where {condition.text} this is nearly always missing, so it may not apply."
-            yield from Problem("gap", "possible", "Not applicable", reason, reason).in_rows(
-                table, column, positions[expected], offer=_declaration(column, condition)
-            )
+            offer = _declaration(column, condition)
+            problem = Problem("gap", "possible", "Not applicable", reason, offer=offer, shared=True)
+            yield from problem.in_rows(table, column, positions[expected])
         empty = same(column.distinct_tidy, "")[column.codes[positions]]
         yield from _marked_gaps(table, column, positions[~expected & ~empty], bool(expected.any()))
         applicable = len(table) - int(expected.sum())
         filled = len(table) - len(positions)
         yield from _empty_cells(table, column, positions[~expected & empty], filled, applicable)
-
-
-def blanks(count: int) -> pa.DictionaryArray:
-    """Make the suggestions that empty this many cells."""
-    return pa.DictionaryArray.from_arrays(np.zeros(count, np.int8), texts([""]))
 
 
 def _declaration(column: Column, condition: Explanation) -> Step | None:
@@ -90,8 +83,8 @@ def _marked_gaps(table: Table, column: Column, positions: Ints, only_these: bool
         if fix is Replacing:
             reason = f"{written} is read as a missing value, but may stand for zero."
         title = f"Gaps written as {listed(values, most=3, joiner='or')}"
-        problem = Problem("gap", confidence, title, reason, reason)
-        found += problem.in_rows(table, column, held, blanks(len(held)), fix(step))
+        problem = Problem("gap", confidence, title, reason, fix=fix(step), shared=True)
+        found += problem.in_rows(table, column, held, repeated("", len(held)))
     return found
 
 
@@ -117,13 +110,10 @@ def _empty_cells(
     is_remark = not _OPTIONAL_WORDS.isdisjoint(name_words(column.name))
     is_remark = is_remark or (filled < 0.9 * applicable and is_prose(column))
     if filled < (1 - OPTIONAL_SHARE) * applicable or is_remark:
-        return Problem(
-            "gap",
-            "possible",
-            "Empty, perhaps optional",
-            f"{evidence}, so the column may be optional.",
-            "Its column is often left empty, and may be optional.",
-        ).in_rows(table, column, positions)
+        reason = f"{evidence}, so the column may be optional."
+        shared = "Its column is often left empty, and may be optional."
+        problem = Problem("gap", "possible", "Empty, perhaps optional", reason, shared=shared)
+        return problem.in_rows(table, column, positions)
     offer: Step | None = None
     is_unique = len(column.counts) > 0.5 * filled > 10 and not column.meaning.is_quantity
     if column.meaning.role != "identifier" and not is_unique:
@@ -132,8 +122,8 @@ def _empty_cells(
         )
         if applicable < len(table):
             offer = offer.limited_to(table.rows.ids[positions])
-    problem = Problem("gap", "sure", "Missing values", f"It is empty, while {evidence}.")
+    reason = f"It is empty, while {evidence}."
     # Columns that are empty in the very same rows were left out together.
     cause = f"{len(positions)} {hash(positions.tobytes())}"
-    found = problem.in_rows(table, column, positions, offer=offer)
-    return [replace(finding, shared_cause=cause) for finding in found]
+    problem = Problem("gap", "sure", "Missing values", reason, offer=offer, cause=cause)
+    return problem.in_rows(table, column, positions)

@@ -1,13 +1,14 @@
 """The checks for disguised missing values: sentinels such as -999, 0, 1900-01-01 or Unknown."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from workbench import progress
 from workbench.cleaning.explanatory_columns import condition_for, neighbours
-from workbench.cleaning.flagging import Problem, rows_holding
-from workbench.cleaning.missing.gap_check import blanks
+from workbench.cleaning.flagging import Problem, rows_holding, value_check
 from workbench.cleaning.missing.sentinels import (
     has_false_zeros,
     is_customary_code,
@@ -15,7 +16,7 @@ from workbench.cleaning.missing.sentinels import (
     real_numbers,
 )
 from workbench.cleaning.semantic.known_ranges import known_range, may_be_negative
-from workbench.engine.check import column_check, table_check
+from workbench.engine.check import table_check
 from workbench.engine.finding import Finding
 from workbench.engine.fix import Fix, Replacing, Restating
 from workbench.engine.step import unless_quantity
@@ -46,15 +47,13 @@ FEWEST_OF_A_CODE = 3
 CENTURY = np.timedelta64(36_525, "D")
 
 
-def _emptied(
-    problem: Problem, table: Table, column: Column, distinct: Mask, fix: type[Fix]
-) -> list[Finding]:
-    if not distinct.any():
-        return []
-    positions = column.rows_with(distinct)
-    values = tuple(sorted(column.distinct_tidy.filter(distinct).unique().to_pylist()))
-    step = SetMissing(columns=(column.name,), values=values)
-    return problem.in_rows(table, column, positions, blanks(len(positions)), fix(step))
+def _disguised_gaps(
+    column: Column, held: Mask, fix: type[Fix], title: str, reason: str, shared: bool | str = False
+) -> Problem:
+    """Describe values that likely stand for a gap, with the fix that empties them."""
+    values = tuple(sorted(column.distinct_tidy.filter(held).unique().to_pylist()))
+    step, blanks = SetMissing(columns=(column.name,), values=values), pa.repeat("", len(held))
+    return Problem("gap", "likely", title, reason, held, blanks, fix(step), shared=shared)
 
 
 def _span(column: Column) -> str:
@@ -62,23 +61,20 @@ def _span(column: Column) -> str:
     return f"the real values run from {figure(numbers.minimum)} to {figure(numbers.maximum)}"
 
 
-@column_check("gap")
-def missing_value_codes(table: Table, column: Column) -> Iterator[Finding]:
+@value_check("gap")
+def missing_value_codes(column: Column) -> Iterator[Problem]:
     if column.meaning.type != "number" or column.meaning.rescaled:
         return
     for code in missing_codes(column):
         if code > 0 and unless_quantity(column):
             continue
         held = column.distinct_numbers == code
-        problem = Problem(
-            "gap",
-            "possible" if _may_be_real(column, code, rows_holding(column, held)) else "likely",
-            f"Gaps written as {code:.12g}",
-            f"{code:.12g} looks like a code for a missing value: {_span(column)}.",
-            f"{code:.12g} stands apart from the real values, like a code for a missing one.",
-        )
         fix = Restating if _cannot_be_real(column, code) else Replacing
-        yield from _emptied(problem, table, column, held, fix)
+        reason = f"{code:.12g} looks like a code for a missing value: {_span(column)}."
+        shared = f"{code:.12g} stands apart from the real values, like a code for a missing one."
+        problem = _disguised_gaps(column, held, fix, f"Gaps written as {code:.12g}", reason, shared)
+        is_doubtful = _may_be_real(column, code, rows_holding(column, held))
+        yield replace(problem, confidence="possible") if is_doubtful else problem
 
 
 def _cannot_be_real(column: Column, code: float) -> bool:
@@ -115,18 +111,16 @@ def false_zeros(table: Table) -> Iterator[Finding]:
             unless_quantity(condition.column) or not has_false_zeros(condition.column)
         ):
             continue
-        problem = Problem(
-            "gap",
-            "likely",
-            "Gaps written as 0",
-            f"Zero can hardly be a real value here: {_span(column)}.",
-            "Zero stands apart from the real values, and is hardly possible for what is measured.",
+        reason = f"Zero can hardly be a real value here: {_span(column)}."
+        shared = (
+            "Zero stands apart from the real values, and is hardly possible for what is measured."
         )
-        yield from _emptied(problem, table, column, zeros, Replacing)
+        problem = _disguised_gaps(column, zeros, Replacing, "Gaps written as 0", reason, shared)
+        yield from problem.findings(table, column)
 
 
-@column_check("gap")
-def placeholder_dates(table: Table, column: Column) -> Iterator[Finding]:
+@value_check("gap")
+def placeholder_dates(column: Column) -> Iterator[Problem]:
     if column.meaning.type != "date":
         return
     days = column.distinct_moments.astype("datetime64[D]")
@@ -135,19 +129,18 @@ def placeholder_dates(table: Table, column: Column) -> Iterator[Finding]:
         return
     margin = np.timedelta64(5 * 365, "D")
     apart = customary & ((days < rest.min() - margin) | (days > rest.max() + margin))
-    if apart.any():
-        reason = (
-            f"Programs write this day for “none”; the others run from {rest.min()} to {rest.max()}."
-        )
-        problem = Problem("gap", "likely", "Placeholder dates", reason)
-        # Somebody was born on 1970-01-01, and 9999-12-31 says that there is no end.
-        unreal = apart & (days < rest.min() - CENTURY)
-        yield from _emptied(problem, table, column, unreal, Restating)
-        yield from _emptied(problem, table, column, apart & ~unreal, Replacing)
+    reason = (
+        f"Programs write this day for “none”; the others run from {rest.min()} to {rest.max()}."
+    )
+    # Somebody was born on 1970-01-01, and 9999-12-31 says that there is no end.
+    unreal = apart & (days < rest.min() - CENTURY)
+    for held, fix in ((unreal, Restating), (apart & ~unreal, Replacing)):
+        if held.any():
+            yield _disguised_gaps(column, held, fix, "Placeholder dates", reason)
 
 
-@column_check("gap")
-def words_for_gaps(table: Table, column: Column) -> Iterator[Finding]:
+@value_check("gap")
+def words_for_gaps(column: Column) -> Iterator[Problem]:
     if column.meaning.type != "text":
         return
     many = len(column.counts) >= MANY_VALUES
@@ -160,10 +153,9 @@ def words_for_gaps(table: Table, column: Column) -> Iterator[Finding]:
             reason = f"{quoted(word)} is a usual way to write “no value”, and is unlike the rest."
             # A single word may be meant, and so may a dash among few answers.
             fix = Restating if many and not word.isalpha() else Replacing
-            problem = Problem("gap", "likely", title, reason, reason)
-            yield from _emptied(problem, table, column, held, fix)
+            if held.any():
+                yield _disguised_gaps(column, held, fix, title, reason, shared=True)
         elif rows_holding(column, held) < len(column):
             reason = f"{quoted(word)} may be an answer of its own, or stand for a missing value."
             offer = SetMeaning(columns=(column.name,), missing=(*column.meaning.missing, word))
-            problem = Problem("gap", "possible", title, reason, reason)
-            yield from problem.in_values(table, column, held, offer=offer)
+            yield Problem("gap", "possible", title, reason, held, offer=offer, shared=True)

@@ -5,18 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from workbench.cleaning.corrections import emptying
-from workbench.cleaning.flagging import Problem, rows_holding
+from workbench.cleaning.flagging import Problem, rows_holding, value_check
 from workbench.cleaning.missing.sentinel_checks import SENTINEL_DAYS
 from workbench.cleaning.missing.sentinels import real_numbers, sentinel_values
 from workbench.cleaning.semantic.known_ranges import KnownRange, known_range, may_be_negative
 from workbench.compute.distribution import Distribution
-from workbench.engine.check import column_check
-from workbench.engine.finding import Confidence, Finding
+from workbench.engine.finding import Confidence
 from workbench.engine.step import unless_quantity
-from workbench.table.arrays import Mask
 from workbench.table.column import Column
 from workbench.table.column_names import name_words
-from workbench.table.table import Table
 from workbench.wording import figure
 
 # If more of a column than this breaks a known range, the column means something else.
@@ -24,12 +21,13 @@ MOST_MISFITS = 0.1
 FEWEST_VALUES = 4
 
 
-def _impossible_values(column: Column) -> tuple[Mask, Problem] | None:
-    """Mark the distinct values outside a known range, and negatives where nearly none are."""
+@value_check("range")
+def known_ranges(column: Column) -> Iterator[Problem]:
+    """Find the values outside a known range, and negatives where nearly none are."""
     if unless_quantity(column) or column.meaning.rescaled:
-        return None
+        return
     if (numbers := real_numbers(column)).size < FEWEST_VALUES:
-        return None
+        return
     known = _years(column, numbers) or known_range(column.name)
     if known is None and column.meaning.unit == "%":
         known = known_range(f"{column.name} percent")
@@ -38,17 +36,17 @@ def _impossible_values(column: Column) -> tuple[Mask, Problem] | None:
         known = KnownRange(0, np.inf, "This is negative")
         negatives = _misfits(numbers, known)
         if not 0 < negatives <= max(numbers.size >= 20, 0.02 * numbers.size):
-            return None
+            return
         # A tail that merely crosses zero is a cold day or a small loss.
         positive = numbers.values[numbers.values >= 0]
         nearest = -numbers.values[numbers.values < 0][-1]
         crosses = positive[0] < 0.1 * numbers.median or nearest < positive[0]
         if crosses and (may_be_negative(column.name) or not _stops_at_zero(numbers, negatives)):
-            return None
+            return
     elif numbers.minimum >= known.low and _continues_past(numbers, known.high):
         confidence = "possible"
     if not (misfits := _misfits(numbers, known)):
-        return None
+        return
     values = column.distinct_numbers
     outside = ((values < known.low) | (values > known.high)) & ~np.isin(
         values, sentinel_values(column)
@@ -59,7 +57,8 @@ def _impossible_values(column: Column) -> tuple[Mask, Problem] | None:
         f"from {figure(fitting[0])} to {figure(fitting[-1])}."
     )
     title = "Negative values" if (values[outside] < 0).all() else "Impossible values"
-    return outside, Problem("range", confidence, title, reason)
+    offer = emptying(column, column.distinct.filter(outside))
+    yield Problem("range", confidence, title, reason, outside, offer=offer)
 
 
 def _stops_at_zero(numbers: Distribution, negatives: int) -> bool:
@@ -87,16 +86,8 @@ def _years(column: Column, numbers: Distribution) -> KnownRange | None:
     return KnownRange(low - reach, max(2100, high + 60), "This is no plausible year")
 
 
-@column_check("range")
-def known_ranges(table: Table, column: Column) -> Iterator[Finding]:
-    if found := _impossible_values(column):
-        outside, problem = found
-        offer = emptying(column, column.distinct.filter(outside))
-        yield from problem.in_values(table, column, outside, offer=offer)
-
-
-@column_check("range")
-def far_dates(table: Table, column: Column) -> Iterator[Finding]:
+@value_check("range")
+def far_dates(column: Column) -> Iterator[Problem]:
     if column.meaning.type != "date":
         return
     days = column.distinct_moments.astype("datetime64[D]")
@@ -117,5 +108,5 @@ def far_dates(table: Table, column: Column) -> Iterator[Finding]:
     )
     span = " to ".join(str(np.datetime64(int(day), "D")) for day in (start, end))
     reason = f"The other dates run from {span}, and this is over {silence // 365:.0f} years off."
-    problem = Problem("range", "likely", "Implausible dates", reason)
-    yield from problem.in_values(table, column, (numbers < start) | (numbers > end))
+    far = (numbers < start) | (numbers > end)
+    yield Problem("range", "likely", "Implausible dates", reason, far)

@@ -8,14 +8,18 @@ import pyarrow.compute as pc
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from workbench.cleaning.flagging import Problem, example, has_shape, rows_filled, rows_holding
+from workbench.cleaning.flagging import (
+    Problem,
+    example,
+    has_shape,
+    rows_filled,
+    rows_holding,
+    value_check,
+)
 from workbench.compute.column_kinds import is_prose, list_separator, yes_and_no
-from workbench.engine.check import column_check
-from workbench.engine.finding import Finding
 from workbench.table.arrays import Mask, among, matches
 from workbench.table.column import Column
 from workbench.table.missing_markers import AMBIGUOUS_MARKERS
-from workbench.table.table import Table
 from workbench.table.text import case_folded
 from workbench.wording import listed, quoted
 
@@ -24,22 +28,20 @@ SET_SHARE = 0.85
 MAX_DISTINCT = 20_000
 
 
-@column_check("range", "type")
-def categories(table: Table, column: Column) -> Iterator[Finding]:
+@value_check("range", "type")
+def categories(column: Column) -> Iterator[Problem]:
     if column.meaning.type != "text" or not column.cells.is_text or is_prose(column):
         return
     judged = ~column.distinct_missing
     foreign = _non_words(column, judged)
     count = rows_holding(column, judged & ~foreign)
     reason = f"{count:,} other rows hold words, and {example(column, foreign)} is not one."
-    problem = Problem("range", "likely", "Not a word like the rest", reason)
-    yield from problem.in_values(table, column, foreign)
+    yield Problem("range", "likely", "Not a word like the rest", reason, foreign)
     if (neither := _neither_true_nor_false(column, judged & ~foreign)).any():
         reason = f"The other rows say true or false, and {example(column, neither)} is neither."
-        problem = Problem("range", "likely", "Neither true nor false", reason)
-        yield from problem.in_values(table, column, neither)
+        yield Problem("range", "likely", "Neither true nor false", reason, neither)
     elif len(judged) <= MAX_DISTINCT and not list_separator(column):
-        yield from _outside_the_set(table, column, judged & ~foreign)
+        yield from _outside_the_set(column, judged & ~foreign)
 
 
 def _non_words(column: Column, judged: Mask) -> Mask:
@@ -75,14 +77,14 @@ def _neither_true_nor_false(column: Column, judged: Mask) -> Mask:
     return judged & ~answers[0] & ~answers[1] & ~among(folded, AMBIGUOUS_MARKERS) & logical
 
 
-def _outside_the_set(table: Table, column: Column, judged: Mask) -> list[Finding]:
+def _outside_the_set(column: Column, judged: Mask) -> Iterator[Problem]:
     counts, total = column.counts, rows_holding(column, judged)
     core = judged & (counts >= max(10, 0.003 * total))
     if not 0 < core.sum() <= MOST_CATEGORIES or rows_holding(column, core) < SET_SHARE * total:
-        return []
+        return
     rare = judged & (counts <= max(2, total // 5000))
     if not rare.any():
-        return []
+        return
     folded = case_folded(column.distinct_tidy)
     members = folded.filter(judged & ~rare)[:200].to_pylist()
     # Near misses of a member are left to the `spelling` check, which can fix them.
@@ -99,13 +101,12 @@ def _outside_the_set(table: Table, column: Column, judged: Mask) -> list[Finding
     between = int((judged & ~core & ~rare).sum())
     cliff = rare.sum() >= 4 * between and outside.sum() >= max(10, core.sum())
     if not cliff and (outside.sum() > 3 or total < 100 or between > 2):
-        return []
+        return
     commonest = np.argsort(-counts * core, kind="stable")[: core.sum()]
     names = listed(map(quoted, column.distinct_tidy.take(commonest).to_pylist()), joiner="or")
     reason = f"{rows_holding(column, core):,} of {total:,} rows say {names}."
     if cliff:
-        problem = Problem("range", "likely", "Outside the set of values", reason)
+        yield Problem("range", "likely", "Outside the set of values", reason, outside)
     else:
         shared = "Few rows have this value, in a column where nearly all share a few."
-        problem = Problem("range", "possible", "Rare values", reason, shared)
-    return problem.in_values(table, column, outside)
+        yield Problem("range", "possible", "Rare values", reason, outside, shared=shared)

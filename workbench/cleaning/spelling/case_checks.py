@@ -1,20 +1,26 @@
 """The checks for inconsistent letter case, and for yes and no spelt in several ways."""
 
 from collections.abc import Iterator
+from functools import partial
 from string import ascii_uppercase
 
 import numpy as np
 import pyarrow.compute as pc
 
-from workbench.cleaning.flagging import Problem, example, has_shape, rows_filled, rows_holding
+from workbench.cleaning.flagging import (
+    Problem,
+    example,
+    has_shape,
+    rows_filled,
+    rows_holding,
+    value_check,
+)
 from workbench.cleaning.spelling.case_variants import case_variants
 from workbench.compute.column_kinds import holds_times, is_prose, verbatim_among, yes_and_no
-from workbench.engine.check import column_check
-from workbench.engine.finding import Confidence, Finding
+from workbench.engine.finding import Confidence
 from workbench.engine.fix import Fix, Replacing, Restating
 from workbench.table.arrays import Array, Mask, among, matches, overlaid, same, texts, to_mask
 from workbench.table.column import Column
-from workbench.table.table import Table
 from workbench.table.text import Case, composed, recased
 from workbench.wording import quoted
 
@@ -36,8 +42,8 @@ _EITHER = " Either may be the right one."
 _YES_NO = (("yes", "no"), ("true", "false"), ("y", "n"), ("t", "f"), ("1", "0"))
 
 
-@column_check("format")
-def letter_case(table: Table, column: Column) -> Iterator[Finding]:
+@value_check("format")
+def letter_case(column: Column) -> Iterator[Problem]:
     if column.meaning.type != "text" or len(column.counts) < 2:
         return
     if is_prose(column) or holds_times(column) or yes_and_no(column) or _is_case_sensitive(column):
@@ -60,10 +66,9 @@ def letter_case(table: Table, column: Column) -> Iterator[Finding]:
             twin = quoted(usual[int((column.counts * marked).argmax())].as_py())
             reason = "Other rows have the same value in another case"
             reason += f": {twin} for {example(column, marked)}.{doubt}"
-            problem = Problem("format", confidence, "Mixed letter case", reason)
-            yield from problem.in_values(table, column, marked, usual, fix)
+            yield Problem("format", confidence, "Mixed letter case", reason, marked, usual, fix)
     if rows_filled(column) >= FEWEST_FOR_A_STYLE:
-        yield from _off_style(table, column, ~odd & ~column.distinct_missing)
+        yield from _off_style(column, ~odd & ~column.distinct_missing)
 
 
 def _may_be_other_symbols(column: Column, odd: Mask, usual: Array) -> Mask:
@@ -92,8 +97,8 @@ def _differ_in_a_unit(own: Array, twins: Array) -> Mask:
     return found
 
 
-@column_check("format")
-def yes_no_spellings(table: Table, column: Column) -> Iterator[Finding]:
+@value_check("format")
+def yes_no_spellings(column: Column) -> Iterator[Problem]:
     if (answers := yes_and_no(column)) is None:
         return
     tidy, (yes, no) = column.distinct_tidy, answers
@@ -110,10 +115,10 @@ def yes_no_spellings(table: Table, column: Column) -> Iterator[Finding]:
     for letters in (("y", "n"), ("t", "f")):
         if pair[0][0] != letters[0] and not all(spelt[letter].any() for letter in letters):
             unsure |= spelt[letters[0]] | spelt[letters[1]]
-    problem = Problem("format", "likely", "Yes and no, spelt many ways", reason)
+    problem = partial(Problem, "format", "likely", "Yes and no, spelt many ways", reason)
     odd = (yes | no) & ~same(tidy, usual)
-    yield from problem.in_values(table, column, odd & ~unsure, usual, Restating)
-    yield from problem.in_values(table, column, odd & unsure, usual, Replacing)
+    yield problem(odd & ~unsure, usual, Restating)
+    yield problem(odd & unsure, usual, Replacing)
 
 
 def _is_case_sensitive(column: Column) -> bool:
@@ -125,7 +130,7 @@ def _is_case_sensitive(column: Column) -> bool:
     return bool(matches(column.distinct[:200], r"^\w*[a-z\d][A-Z]\w*\d\w*$").mean() > 0.3)
 
 
-def _off_style(table: Table, column: Column, judged: Mask) -> Iterator[Finding]:
+def _off_style(column: Column, judged: Mask) -> Iterator[Problem]:
     capitals, small = (has_shape(column, letter) & judged for letter in "Aa")
     lettered = rows_holding(column, capitals | small)
     if lettered < max(FEWEST_FOR_A_STYLE, len(column.counts)) / 2:
@@ -134,24 +139,22 @@ def _off_style(table: Table, column: Column, judged: Mask) -> Iterator[Finding]:
     # Codes have a case of their own, and shapes do not show that of an accented letter.
     plain_words = ~has_shape(column, r"[9[:^ascii:]]")
 
-    def off(case: Case, style: Mask, odd: Mask) -> list[Finding]:
+    def off(case: Case, style: Mask, odd: Mask) -> Iterator[Problem]:
         count = rows_holding(column, style)
         odd = odd & plain_words
         if not odd.any() or count < STYLE_SHARE * lettered or style.sum() < 10:
-            return []
+            return
         odd &= ~verbatim_among(column, odd)
         right = overlaid(column.distinct_tidy, odd, recased(column.distinct_tidy.filter(odd), case))
         reason = f"{count:,} of {lettered:,} rows are in {case} case, and this is not."
-        problem = Problem("format", "possible", f"Not in {case} case", reason)
-        return problem.in_values(table, column, odd, right, Replacing)
+        yield Problem("format", "possible", f"Not in {case} case", reason, odd, right, Replacing)
 
     if rows_holding(column, capitals & ~small) >= STYLE_SHARE * lettered:
         # A single small letter may be a wrong key as well as a wrong case.
         lone = small & has_shape(column, "^[^a]*a[^a]*$") & has_shape(column, "AA")
         lone[lone] = ~matches(column.distinct_tidy.filter(lone), r"Mc[A-Z]|[A-Z']s\b")
         reason = "The rest of the column is in capitals, and this has one small letter among them."
-        problem = Problem("format", "likely", "Stray small letter", reason)
-        yield from problem.in_values(table, column, lone & (column.counts < 3))
+        yield Problem("format", "likely", "Stray small letter", reason, lone & (column.counts < 3))
         yield from off("upper", capitals & ~small, small & ~lone)
     else:
         # Short words in capitals are acronyms.

@@ -1,6 +1,7 @@
 """The check for uninformative columns: identifiers, constants, near-empty ones and copies."""
 
 from collections.abc import Hashable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -42,7 +43,7 @@ def irrelevant_columns(table: Table) -> Iterator[Finding]:
             found.append((problem, column))
     for problem, column in found:
         offer = DeleteColumns(columns=(column.name,)) if len(found) < len(table.columns) else None
-        yield from problem.in_column(column, offer)
+        yield from replace(problem, offer=offer).findings(table, column)
 
 
 @cached_per_column
@@ -52,15 +53,15 @@ def _fingerprint(column: Column) -> Hashable:
     return len(column.counts), column.counts.max(), *column.text_at(probes).to_pylist()
 
 
-def _problem(title: str, reason: str, shared_reason: str | None = None) -> Problem:
-    return Problem("irrelevant", "possible", title, reason, shared_reason)
+def _problem(title: str, reason: str, shared: bool | str = False) -> Problem:
+    return Problem("irrelevant", "possible", title, reason, shared=shared)
 
 
 @cached_per_column
 def _uninformative(column: Column) -> Problem | None:
     filled = rows_filled(column)
     if not filled:
-        return _problem("Empty column", "No row has a value here.", "No row has a value here.")
+        return _problem("Empty column", "No row has a value here.", shared=True)
     if filled <= NEARLY_EMPTY_SHARE * len(column):
         return _problem(
             "Nearly empty column",
@@ -80,7 +81,7 @@ def _identifier(column: Column) -> Problem | None:
     if column.meaning.role != "identifier" and not _is_unique_code(column):
         return None
     reason = "It names rows or things and measures nothing, so a model should not learn from it."
-    return _problem("Identifier", reason, reason)
+    return _problem("Identifier", reason, shared=True)
 
 
 @cached_per_column
