@@ -22,7 +22,15 @@ from typing_extensions import TypeVar
 
 from workbench import progress
 from workbench.compute.distribution import Distribution
-from workbench.declarations import ColumnNames, Declared, Purpose, PurposeKind, SomeRowIds, marker
+from workbench.declarations import (
+    ColumnNames,
+    Declared,
+    Input,
+    Purpose,
+    PurposeKind,
+    SomeRowIds,
+    marker,
+)
 from workbench.engine.partitioning import (
     Partitioning,
     RowWise,
@@ -184,8 +192,21 @@ class Step(Declared, Generic[L]):
     # What it needs, and where it can run.
 
     def reads(self) -> tuple[str, ...]:
-        """Name the columns that must exist."""
-        return ()
+        """Name the columns that must exist. By default, those that its column parameters name."""
+        names: list[str] = []
+        for name, is_required in self._column_parameters():
+            if (value := getattr(self, name)) or is_required:
+                names += [value] if isinstance(value, str) else value
+        return tuple(names)
+
+    @classmethod
+    @cache
+    def _column_parameters(cls) -> list[tuple[str, bool]]:
+        return [
+            (name, field.is_required())
+            for name, field in cls.model_fields.items()
+            if (asked := marker(field, Input)) and asked.kind in ("column", "columns", "order")
+        ]
 
     def named_rows(self) -> tuple[int, ...] | None:
         """The ids of the rows that it is limited to, if it names any."""

@@ -53,9 +53,6 @@ class RenameColumn(Step):
     column: ColumnName = Field(title="Column", description="The column to rename.")
     name: str = Field(title="New name", description="No other column may have it.", min_length=1)
 
-    def reads(self) -> tuple[str, ...]:
-        return (self.column,)
-
     def apply(self, table: Table, learned: Learned) -> Table:
         return table.replacing(table[self.column].renamed(self.name))
 
@@ -138,9 +135,6 @@ class DescribeColumn(Step):
 
     column: ColumnName = Field(title="Column", description="The column to describe.")
     description: str = Field(title="Description", description="What it holds, in your words.")
-
-    def reads(self) -> tuple[str, ...]:
-        return (self.column,)
 
     def apply(self, table: Table, learned: Learned) -> Table:
         return table.replacing(table[self.column].with_meaning(description=self.description))

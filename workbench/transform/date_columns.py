@@ -71,9 +71,6 @@ class DateParts(_FromDates):
         ("year", "month"), title="Parts", description="Each becomes a column.", min_length=1
     )
 
-    def reads(self) -> tuple[str, ...]:
-        return (self.column,)
-
     def derived(self, table: Table) -> dict[str, Cells]:
         column = table[self.column]
         if _SAME_IN_ANY_CENTURY.issuperset(self.parts) and column.date_parts.no_century.any():
@@ -132,9 +129,6 @@ class Age(_FromDates):
         found = _named_like(dates, ("birth",))
         return {"column": found["birth"]} if found else {}
 
-    def reads(self) -> tuple[str, ...]:
-        return (self.column, *filter(None, [self.at]))
-
     def derived(self, table: Table) -> dict[str, Cells]:
         start, end = self._days(table)
         years = FUNCTIONS["years_between"].run(
@@ -180,9 +174,6 @@ class DateFromParts(DerivingStep):
     def proposed(cls, table: Table, given: Mapping[str, Any]) -> dict[str, Any]:
         return _named_like(table, ("year", "month", "day"))
 
-    def reads(self) -> tuple[str, ...]:
-        return (self.year, self.month, *filter(None, [self.day]))
-
     def derived(self, table: Table) -> dict[str, Cells]:
         days = pa.array(self._dates(table), from_pandas=True)
         return {self.name or table.free_name("date"): Cells.of(days)}
@@ -219,9 +210,6 @@ class DateWithTime(DerivingStep):
     def proposed(cls, table: Table, given: Mapping[str, Any]) -> dict[str, Any]:
         dates = [{"date": c.name} for c in table.columns if c.meaning.type == "date"]
         return next(iter(dates), {}) | _named_like(table, ("time",))
-
-    def reads(self) -> tuple[str, ...]:
-        return (self.date, self.time)
 
     def derived(self, table: Table) -> dict[str, Cells]:
         moments, clocks = pa.array(self._moments(table), from_pandas=True), self._clocks(table)

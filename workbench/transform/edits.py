@@ -37,9 +37,6 @@ class EditCell(Step):
     )
     after: str = Field(title="New value", description="The cell's new text.")
 
-    def reads(self) -> tuple[str, ...]:
-        return (self.column,)
-
     def data_held(self, is_fitted: bool) -> str:
         return "the values of corrected cells"
 
@@ -80,9 +77,6 @@ class CorrectCells(Step):
         if not len(self.rows) == len(self.before) == len(self.after):
             raise ValueError("rows, before and after must be equally long")
         return self
-
-    def reads(self) -> tuple[str, ...]:
-        return (self.column,)
 
     def data_held(self, is_fitted: bool) -> str:
         return "the values of corrected cells"

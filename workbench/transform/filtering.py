@@ -130,9 +130,6 @@ class ReorderColumns(Step):
         min_length=1,
     )
 
-    def reads(self) -> tuple[str, ...]:
-        return self.columns
-
     @property
     def is_columnwise(self) -> bool:
         return True

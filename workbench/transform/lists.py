@@ -116,9 +116,6 @@ class _OfOneList(Step[L]):
     def proposed(cls, table: Table, given: Mapping[str, Any]) -> dict[str, Any]:
         return {"column": next((c.name for c in table.columns[:50] if list_separator(c)), None)}
 
-    def reads(self) -> tuple[str, ...]:
-        return (self.column,)
-
     def _separator_in(self, column: Column) -> str:
         separator = self.separator or likely_separator(column)
         is_used = self.separator or pc.any(pc.match_substring(column.distinct, separator)).as_py()

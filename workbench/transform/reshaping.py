@@ -207,9 +207,6 @@ class Pivot(Step):
         values = next((c.name for c in reversed(table.columns) if c.meaning.is_quantity), None)
         return {"names_from": names, "values_from": values}
 
-    def reads(self) -> tuple[str, ...]:
-        return (self.names_from, self.values_from, *self.by)
-
     def partitioning(self) -> Partitioning:
         return WholeTable()
 

@@ -70,9 +70,6 @@ class RemoveDuplicates(RowsChoice):
         Literal["first", "last"], ChoiceLabels({"first": "The first row", "last": "The last row"})
     ] = Field("first", title="Keep", description="Which row of each set stays.")
 
-    def reads(self) -> tuple[str, ...]:
-        return self.columns
-
     def partitioning(self) -> Partitioning:
         return ByKey(self._shuffle_key, filters_by=self.columns)
 

@@ -89,9 +89,6 @@ class SplitColumn(DerivingStep):
                 return {"separator": mark, "pieces": min(pieces, MOST_PIECES)}
         return {}
 
-    def reads(self) -> tuple[str, ...]:
-        return (self.column,)
-
     def used_up(self) -> Collection[str]:
         return () if self.keep else self.reads()
 
@@ -180,9 +177,6 @@ class Extract(DerivingStep):
     def proposed(cls, table: Table, given: Mapping[str, Any]) -> dict[str, Any]:
         return {"pattern": next(iter(_PATTERNS))}
 
-    def reads(self) -> tuple[str, ...]:
-        return (self.column,)
-
     def derived(self, table: Table) -> dict[str, Cells]:
         column = table[self.column]
         parts = self._parts(table)
@@ -231,9 +225,6 @@ class MergeColumns(DerivingStep):
     keep: bool = Field(
         True, title="Keep the old columns", description="Otherwise the new one takes their place."
     )
-
-    def reads(self) -> tuple[str, ...]:
-        return self.columns
 
     def used_up(self) -> Collection[str]:
         return () if self.keep else self.columns

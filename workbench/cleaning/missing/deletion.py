@@ -29,9 +29,6 @@ class DeleteIncompleteRows(Step):
         (), title="With a gap in", description="Any column, if none is chosen."
     )
 
-    def reads(self) -> tuple[str, ...]:
-        return self.columns
-
     @property
     def is_columnwise(self) -> bool:
         return True

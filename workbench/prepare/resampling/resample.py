@@ -92,9 +92,6 @@ class SampleRows(Step):
     def learns(self) -> bool:
         return True
 
-    def reads(self) -> tuple[str, ...]:
-        return (self.column,) if self.column else ()
-
     def apply(self, table: Table, learned: Learned) -> Table:
         places = np.flatnonzero(~is_test(table))
         if not len(places):
@@ -156,9 +153,6 @@ class Balance(Step[ClassBalance]):
         le=100,
     )
     seed: Annotated[Seed, _RESAMPLED] = 0
-
-    def reads(self) -> tuple[str, ...]:
-        return (self.target,) if self.target else ()
 
     def fit(self, table: Table) -> ClassBalance:
         classes = target_classes(chosen_target(table, self.target))
