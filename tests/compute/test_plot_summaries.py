@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.compute.plot_summaries import GRID, MOST_DOTS, Cloud, thinned
+from workbench.compute.plot_summaries import GRID, MAX_DOTS, Cloud, thinned
 
 
 def points():
@@ -14,7 +14,7 @@ def points():
 def test_thinning_a_scatter_keeps_a_lone_outlier():
     drawn = thinned(*points())
     assert 123_456 in drawn
-    assert len(drawn) < 3 * MOST_DOTS
+    assert len(drawn) < 3 * MAX_DOTS
 
 
 def test_every_marked_row_of_a_cloud_lies_under_a_dot():

@@ -9,7 +9,7 @@ from workbench.table.table import Table
 from workbench.transform.edits import CorrectCells, ReplaceValues, SetMissing
 
 # A step that lists more values than this is of no use to read or to edit.
-MOST_OFFERED = 1_000
+MAX_OFFERED = 1_000
 
 
 def value_mapping(column: Column, old: Array, new: Array) -> Step:
@@ -19,7 +19,7 @@ def value_mapping(column: Column, old: Array, new: Array) -> Step:
 
 def emptying(column: Column, values: Array) -> Step | None:
     """Make the step that empties the cells with these values, or None if they are too many."""
-    if not 0 < len(values) <= MOST_OFFERED:
+    if not 0 < len(values) <= MAX_OFFERED:
         return None
     return SetMissing(columns=(column.name,), values=tuple(values.to_pylist()))
 

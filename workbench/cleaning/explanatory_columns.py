@@ -12,12 +12,12 @@ from workbench.table.train_test import is_gap_flag
 from workbench.wording import quoted
 
 # In a wide table each column is compared with its nearest ones, up to this many pairs in all.
-MOST_PAIRS = 8_000
+MAX_PAIRS = 8_000
 SAMPLE_ROWS = 10_000
 NEARLY_ALL = 0.95
-MOST_GROUPS = 30
-FEWEST_IN_GROUP = 3
-FEWEST_TO_EXPLAIN = 5
+MAX_GROUPS = 30
+MIN_IN_GROUP = 3
+MIN_TO_EXPLAIN = 5
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Explanation:
 
 
 def neighbours(table: Table, place: int) -> tuple[Column, ...]:
-    reach = max(2, MOST_PAIRS // (2 * len(table.columns)))
+    reach = max(2, MAX_PAIRS // (2 * len(table.columns)))
     before = table.columns[max(0, place - reach) : place]
     after = table.columns[place + 1 : place + 1 + reach]
     return tuple(column for column in before + after if not is_gap_flag(column))
@@ -45,7 +45,7 @@ def condition_for(positions: Ints, others: tuple[Column, ...], rows: int) -> Exp
         holders = other.counts[code]
         if holders * NEARLY_ALL > len(positions) or (codes == code).sum() * 2 <= len(codes):
             continue
-        if holders < FEWEST_TO_EXPLAIN or other.distinct_missing[code]:
+        if holders < MIN_TO_EXPLAIN or other.distinct_missing[code]:
             continue
         inside = np.bincount(other.codes[positions], minlength=len(other.counts))
         by_chance = inside[code] * math.log(len(positions) / rows) + math.log(len(others))
@@ -55,7 +55,7 @@ def condition_for(positions: Ints, others: tuple[Column, ...], rows: int) -> Exp
             and inside[code] > best
         ):
             # Other spellings and other answers of a short list count too: N, no, never.
-            also = (inside >= 0.75 * other.counts) & (len(inside) <= MOST_GROUPS)
+            also = (inside >= 0.75 * other.counts) & (len(inside) <= MAX_GROUPS)
             also &= ~other.distinct_missing
             also[code] = True
             value = quoted(other.distinct_tidy[code].as_py())
@@ -64,9 +64,7 @@ def condition_for(positions: Ints, others: tuple[Column, ...], rows: int) -> Exp
 
 
 def possible_strata(columns: tuple[Column, ...]) -> list[Column]:
-    return [
-        c for c in columns if c.meaning.type == "text" and 2 <= len(c.counts) <= 4 * MOST_GROUPS
-    ]
+    return [c for c in columns if c.meaning.type == "text" and 2 <= len(c.counts) <= 4 * MAX_GROUPS]
 
 
 def stratifying_column(column: Column, numbers: Floats, categories: list[Column]) -> Column | None:
@@ -93,8 +91,8 @@ def stratifying_column(column: Column, numbers: Floats, categories: list[Column]
 
 def _variance_explained(measure: Floats, codes: Ints) -> float:
     counts, centred = np.bincount(codes), measure - measure.mean()
-    groups, total = counts >= FEWEST_IN_GROUP, centred @ centred
-    if not 2 <= groups.sum() <= MOST_GROUPS or not 0 < total < math.inf:
+    groups, total = counts >= MIN_IN_GROUP, centred @ centred
+    if not 2 <= groups.sum() <= MAX_GROUPS or not 0 < total < math.inf:
         return 0
     between = (np.bincount(codes, centred)[groups] ** 2 / counts[groups]).sum()
     return float(1 - (1 - between / total) * (len(codes) - 1) / (len(codes) - groups.sum()))

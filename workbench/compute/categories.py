@@ -17,7 +17,7 @@ from workbench.table.keys import places_among
 from workbench.table.text import composed
 from workbench.wording import quoted
 
-MOST_GROUPS = 5_000
+MAX_GROUPS = 5_000
 
 
 @cached_per_column
@@ -64,7 +64,7 @@ def _categorised(column: Column) -> tuple[Ints, Ints, Ints]:
     return of_distinct, found.firsts, totals(found.of_rows, column.counts[order], len(found))
 
 
-def group_names(column: Column, most: int = MOST_GROUPS) -> list[str]:
+def group_names(column: Column, most: int = MAX_GROUPS) -> list[str]:
     groups = categories_of(column)
     if len(groups) > most:
         raise WorkbenchError(

@@ -7,12 +7,12 @@ T = TypeVar("T")
 
 # Up to this many columns are each compared with all. Related columns tend to stand together,
 # so in a wider table each is compared with those within reach on either side.
-MOST_COLUMNS = 120
+MAX_COLUMNS = 120
 REACH = 20
 
 
 def within_reach(place: int, count: int) -> slice:
-    if count <= MOST_COLUMNS:
+    if count <= MAX_COLUMNS:
         return slice(0, count)
     return slice(max(0, place - REACH), min(count, place + REACH + 1))
 

@@ -11,13 +11,13 @@ from workbench.table.column import Column
 from workbench.table.text import case_folded
 
 # A column with more distinct values than this share of its rows repeats too little to compare.
-MOST_DISTINCT = 0.8
+MAX_DISTINCT = 0.8
 
 
 @cached_per_column
 def repeats_itself(column: Column) -> bool:
     filled = ~column.distinct_missing
-    return bool(0 < filled.sum() <= MOST_DISTINCT * column.counts[filled].sum())
+    return bool(0 < filled.sum() <= MAX_DISTINCT * column.counts[filled].sum())
 
 
 def labels_of(column: Column) -> ColumnGrouping:

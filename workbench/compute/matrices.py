@@ -13,7 +13,7 @@ from workbench.table.column import Column
 SomeRows: TypeAlias = Ints | Mask | slice
 ALL_ROWS = slice(None)
 # Beyond a column's commonest categories, the rest count as one.
-MOST_LEVELS = 30
+MAX_LEVELS = 30
 
 
 def has_amounts(column: Column) -> bool:

@@ -18,7 +18,7 @@ Range = tuple[float, float]
 # Points closer together than one part in this many, on both axes, are drawn as one.
 GRID = 110
 # With more rows than this, the ordinary ones are drawn as shading, or thinned.
-MOST_DOTS = 3_000
+MAX_DOTS = 3_000
 # Past this, a plot's own arithmetic overflows.
 LARGEST = 1e150
 
@@ -55,7 +55,7 @@ def thinned(x: Floats, y: Floats) -> Ints:
     """Sample the points, keeping one in each cell of the grid so that no outlier is lost."""
     positions = np.arange(len(x))
     cells = grid_places(x, range_of(x)) * GRID + grid_places(y, range_of(y))
-    return np.union1d(at_most(positions, MOST_DOTS), one_each(positions, cells))
+    return np.union1d(at_most(positions, MAX_DOTS), one_each(positions, cells))
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ class Cloud:
         places[both] = grid_places(x[both], x_range) * GRID + grid_places(y[both], y_range)
         ordinary, far = np.flatnonzero(both & ~marked), np.flatnonzero(both & marked)
         shading = None
-        if len(ordinary) > MOST_DOTS:
+        if len(ordinary) > MAX_DOTS:
             counts = np.bincount(places[ordinary], minlength=GRID**2).reshape(GRID, GRID)
             shading, ordinary = np.log1p(counts) / np.log1p(counts.max()), ordinary[:0]
         return cls(x, y, x_range, y_range, places, ordinary, shading, one_each(far, places[far]))

@@ -6,7 +6,7 @@ from workbench.table.arrays import Floats, Ints, Mask
 
 # Numbers that agree in 13 digits differ only by the arithmetic that made them, unless they are so
 # large that the rest could be cents or seconds.
-_RELATIVE_NOISE, _MOST_NOISE = 1e-13, 1e-3
+_RELATIVE_NOISE, _MAX_NOISE = 1e-13, 1e-3
 
 
 def rounded_to(numbers: Floats, decimals: int) -> Floats:
@@ -31,7 +31,7 @@ def without_noise(numbers: Floats) -> Floats:
 
 def noise_in(numbers: Floats | float) -> Floats:
     """Return how far floating-point error alone may have moved each number."""
-    return np.asarray(np.minimum(np.abs(numbers) * _RELATIVE_NOISE, _MOST_NOISE))
+    return np.asarray(np.minimum(np.abs(numbers) * _RELATIVE_NOISE, _MAX_NOISE))
 
 
 def levelled(ascending: Floats, counts: Ints) -> Floats:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from workbench.table.arrays import Array, Ints, Mask, matches, to_mask
 
 # With more values beyond ASCII, or more such characters, narrowing would cost more than it saves.
-MOST_VALUES, MOST_CHARACTERS = 5_000, 200
+MAX_VALUES, MAX_CHARACTERS = 5_000, 200
 _ASCII = frozenset(map(chr, range(128)))
 _NO_CHARACTER = r"\x{10ffff}"
 _CATEGORY = r"\\([pP])(?:([A-Z])|\{([A-Z][a-z])\})"
@@ -48,10 +48,10 @@ def _narrowed_for(pattern: str, text: Array) -> str:
     beyond = ~to_mask(pc.string_is_ascii(text))
     if not beyond.any():
         return _narrowed(pattern, _ASCII)
-    if beyond.sum() > MOST_VALUES:
+    if beyond.sum() > MAX_VALUES:
         return pattern
     characters = _ASCII.union(*text.filter(beyond).drop_null().to_pylist())
-    return _narrowed(pattern, characters) if len(characters) <= 128 + MOST_CHARACTERS else pattern
+    return _narrowed(pattern, characters) if len(characters) <= 128 + MAX_CHARACTERS else pattern
 
 
 @lru_cache(maxsize=500)

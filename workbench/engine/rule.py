@@ -50,8 +50,8 @@ class Rule(Declared):
         """Name the columns that the rule judges."""
 
     @abstractmethod
-    def failures(self, table: Table) -> Mask:
-        """Mark the rows that violate the rule."""
+    def violations(self, table: Table) -> Violations:
+        """Find the rows that violate the rule, with any evidence."""
 
     @abstractmethod
     def describe(self) -> str:
@@ -65,8 +65,11 @@ class Rule(Declared):
         """Name the columns to flag in a row that violates the rule."""
         return self.reads()
 
-    def violations(self, table: Table) -> Violations:
-        return Violations(np.flatnonzero(self.failures(table)))
+    def failures(self, table: Table) -> Mask:
+        """Mark the rows that violate the rule."""
+        broken = np.zeros(len(table), bool)
+        broken[self.violations(table).positions] = True
+        return broken
 
     def renamed(self, names: Mapping[str, str]) -> Self:
         """Return the same rule for columns that have new names."""
@@ -84,15 +87,3 @@ class Rule(Declared):
 
     def to_json(self) -> dict[str, Any]:
         return {"rule": self.id, **self.model_dump(mode="json", exclude_defaults=True)}
-
-
-class ExplainedRule(Rule):
-    """A rule that gives evidence for each violation, and so implements `violations` itself."""
-
-    @abstractmethod
-    def violations(self, table: Table) -> Violations: ...
-
-    def failures(self, table: Table) -> Mask:
-        broken = np.zeros(len(table), bool)
-        broken[self.violations(table).positions] = True
-        return broken

@@ -16,7 +16,7 @@ from workbench import progress
 from workbench.compute.grouping import ColumnGrouping
 from workbench.compute.matrices import (
     ALL_ROWS,
-    MOST_LEVELS,
+    MAX_LEVELS,
     EncodedColumn,
     SomeRows,
     has_amounts,
@@ -132,10 +132,10 @@ def _commonest(column: Column, rows: SomeRows) -> tuple[str, ...]:
     """List the commonest values that these rows hold more than once. Ties go by text."""
     counts = np.bincount(column.codes[rows], minlength=len(column.counts))
     counts[column.distinct_missing] = 0
-    kept = counts >= np.sort(counts)[-MOST_LEVELS:].min(initial=len(column)).clip(min=2)
+    kept = counts >= np.sort(counts)[-MAX_LEVELS:].min(initial=len(column)).clip(min=2)
     found = pa.table({"rows": counts[kept], "text": column.distinct.filter(kept)})
     ordered = found.sort_by([("rows", "descending"), ("text", "ascending")])
-    return tuple(ordered["text"][:MOST_LEVELS].to_pylist())
+    return tuple(ordered["text"][:MAX_LEVELS].to_pylist())
 
 
 def narrow(features: Sequence[Feature]) -> list[Feature]:

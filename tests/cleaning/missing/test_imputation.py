@@ -14,7 +14,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 import workbench
 from tests.support import cells, project_of, table_of
-from workbench.cleaning.missing.imputation.estimators import MOST_KEPT_ROWS
+from workbench.cleaning.missing.imputation.estimators import MAX_KEPT_ROWS
 from workbench.cleaning.missing.imputation.impute import Impute
 from workbench.cleaning.missing.missingness import associations
 from workbench.engine.computed_columns import fit_for_cells
@@ -148,11 +148,11 @@ def test_naive_bayes_weighs_numbers_and_categories():
 
 
 def test_a_nearest_neighbour_model_keeps_a_bounded_number_of_rows():
-    frame, hidden = measurements(3 * MOST_KEPT_ROWS)
+    frame, hidden = measurements(3 * MAX_KEPT_ROWS)
     project = workbench.open(frame.assign(x=frame.x.mask(hidden)))
     entry = project.apply({"step": "impute", "columns": ["x"], "method": "knn"})
     assert entry.step.data_held(is_fitted=True)
-    assert len(json.loads(json.dumps(entry.learned))["x"]["answers"]) == MOST_KEPT_ROWS
+    assert len(json.loads(json.dumps(entry.learned))["x"]["answers"]) == MAX_KEPT_ROWS
 
 
 def test_deleting_rows_and_columns():

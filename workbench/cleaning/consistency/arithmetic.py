@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench import progress
-from workbench.cleaning.consistency.equations import LEAST_SHARE, Equation, screened_equations
+from workbench.cleaning.consistency.equations import MIN_SHARE, Equation, screened_equations
 from workbench.cleaning.consistency.functional_dependencies.legitimate_exceptions import exempt_rows
 from workbench.cleaning.consistency.numeric_columns import NumericColumn, numeric_columns
 from workbench.compute.chunking import batches
@@ -94,7 +94,7 @@ class _Evaluation:
             self.tested[batch] = ~np.isnan(off)
             self.fits[batch] = off <= equation.tolerance * 1.000001 + 1e-12 * np.abs(wanted)
         self._spans: dict[NumericColumn, tuple[float, float]] = {}
-        self.holds = bool(self.fits.sum() >= LEAST_SHARE * self.tested.sum())
+        self.holds = bool(self.fits.sum() >= MIN_SHARE * self.tested.sum())
 
     def is_out_of_range(self, measure: NumericColumn, values: Floats) -> Mask:
         """Mark the values that lie well outside the column's range in the rows that fit."""

@@ -8,7 +8,7 @@ from workbench.cleaning.consistency.functional_dependencies.discovery import dis
 from workbench.cleaning.consistency.functional_dependencies.votes import Votes
 from workbench.cleaning.corrections import corrected
 from workbench.cleaning.rules.row_rules import DependencyRule
-from workbench.compute.column_search import MOST_COLUMNS, REACH
+from workbench.compute.column_search import MAX_COLUMNS, REACH
 from workbench.compute.excerpts import cut_short
 from workbench.engine.check import table_check
 from workbench.engine.finding import Confidence, Finding, Flagged, Kind
@@ -27,7 +27,7 @@ def dependencies(table: Table) -> Iterator[Finding]:
         if not votes.likely.all():
             yield _finding(table, votes.taken(~votes.likely), "possible")
     left_out = []
-    if len(table.columns) > MOST_COLUMNS:
+    if len(table.columns) > MAX_COLUMNS:
         left_out.append(
             f"With {len(table.columns):,} columns, each was compared with only about {REACH} "
             "on either side."

@@ -22,8 +22,8 @@ LONGEST_SUM = 24
 # With more columns of numbers than this, the search around each one narrows.
 MANY_COLUMNS = 150
 PROBE_ROWS = 16
-FEWEST_ROWS = 7
-LEAST_SHARE = 0.85
+MIN_ROWS = 7
+MIN_SHARE = 0.85
 
 
 @dataclass(frozen=True)
@@ -181,7 +181,7 @@ def _screened_for(
         _sums_of_neighbours(result, rows, numbers, place),
         _ages_on_one_day(result, dates),
     )
-    return [(each, share) for each in equations if (share := _fit(each)) >= LEAST_SHARE]
+    return [(each, share) for each in equations if (share := _fit(each)) >= MIN_SHARE]
 
 
 def _probe_rows(result: NumericColumn) -> Ints:
@@ -243,7 +243,7 @@ def _ages_on_one_day(result: NumericColumn, dates: list[NumericColumn]) -> Itera
     for born in dates:
         birthdays = born.sample + result.sample * 365.2425
         birthdays = np.sort(birthdays[~np.isnan(birthdays)])
-        if (count := len(birthdays)) < FEWEST_ROWS:
+        if (count := len(birthdays)) < MIN_ROWS:
             continue
         if birthdays[int(0.85 * (count - 1))] - birthdays[-1 - int(0.85 * (count - 1))] > 366:
             continue
@@ -264,7 +264,7 @@ def _fit(equation: Equation) -> float:
     samples = [term.sample for term in equation.terms]
     computed, wanted = equation.compute(samples), equation.result.sample
     tested = ~np.isnan(computed - wanted)
-    if tested.sum() < FEWEST_ROWS:
+    if tested.sum() < MIN_ROWS:
         return 0
     samples, wanted = [sample[tested] for sample in samples], wanted[tested]
     tolerance = equation.tolerance * 1.000001

@@ -17,14 +17,14 @@ from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.wording import listed
 
-FEWEST_ROWS = 8
-MOST_REPEATED = 0.03
+MIN_ROWS = 8
+MAX_REPEATED = 0.03
 
 
 @table_check("consistency", pace="slow")
 def repeated_keys(table: Table) -> Iterator[Finding]:
     keys = [c for place, c in enumerate(table.columns) if _looks_like_a_key(c, place == 0)]
-    if not keys or len(table) < FEWEST_ROWS:
+    if not keys or len(table) < MIN_ROWS:
         return
     # A running number keeps its rows apart whatever they hold, so it does not count as the key.
     unique = [key for key in keys if len(key.counts) == len(table)]
@@ -62,7 +62,7 @@ def repeated_keys(table: Table) -> Iterator[Finding]:
 def _looks_like_a_key(column: Column, is_first: bool) -> bool:
     filled = ~column.distinct_missing
     rows = column.counts[filled].sum()
-    if rows < 0.9 * len(column) or rows - filled.sum() > max(1, MOST_REPEATED * rows):
+    if rows < 0.9 * len(column) or rows - filled.sum() > max(1, MAX_REPEATED * rows):
         return False
     if column.meaning.role == "identifier":
         return True

@@ -17,7 +17,7 @@ from workbench.table.formulas.formula import column_reference
 from workbench.table.table import Table
 
 SAMPLE_ROWS = 400
-MOST_DECIMALS = 9
+MAX_DECIMALS = 9
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +47,10 @@ class NumericColumn:
     def decimals(self) -> int:
         """The number of decimal places that nearly all values are rounded to."""
         filled = self.sample[~np.isnan(self.sample)]
-        for places in range(MOST_DECIMALS):
+        for places in range(MAX_DECIMALS):
             if (np.abs(filled - filled.round(places)) <= 1e-12 * np.abs(filled)).mean() >= 0.98:
                 return places
-        return MOST_DECIMALS
+        return MAX_DECIMALS
 
 
 def numeric_columns(table: Table) -> list[NumericColumn]:

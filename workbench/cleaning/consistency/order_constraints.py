@@ -13,9 +13,9 @@ from workbench.table.arrays import Floats, Ints, Mask
 from workbench.table.column_names import name_words
 from workbench.table.table import Table
 
-FEWEST_ROWS = 8
+MIN_ROWS = 8
 MAX_VIOLATION_RATE = 0.06
-MOST_VERIFIED = 40
+MAX_VERIFIED = 40
 _OPPOSITES = (
     ("min", "max"),
     ("minimum", "maximum"),
@@ -62,7 +62,7 @@ def discover_orders(table: Table) -> Iterator[OrderConstraint]:
             if first is not second and comparable and _nearly_ordered(second.sample - first.sample):
                 screened.append((np.nanmedian(second.sample - first.sample), first, second))
     reported: dict[NumericColumn, list[Ints]] = {}
-    for _, first, second in sorted(screened, key=lambda pair: pair[0])[:MOST_VERIFIED]:
+    for _, first, second in sorted(screened, key=lambda pair: pair[0])[:MAX_VERIFIED]:
         progress.report()
         spans = second.values - first.values
         broken = np.flatnonzero(spans < 0)
@@ -88,9 +88,7 @@ def _holds_years(measure: NumericColumn) -> bool:
 
 def _nearly_ordered(spans: Floats) -> bool:
     after, before = np.count_nonzero(spans > 0), np.count_nonzero(spans < 0)
-    return bool(
-        after >= FEWEST_ROWS and before <= max(1 + (after >= 20), MAX_VIOLATION_RATE * after)
-    )
+    return bool(after >= MIN_ROWS and before <= max(1 + (after >= 20), MAX_VIOLATION_RATE * after))
 
 
 def _stops_at_zero(spans: Floats) -> bool:

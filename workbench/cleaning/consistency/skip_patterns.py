@@ -17,8 +17,8 @@ from workbench.table.table import Table
 from workbench.table.train_test import is_gap_flag
 
 SAMPLE_ROWS = 2_000
-MOST_KINDS = 12
-FEWEST_ROWS = 8
+MAX_KINDS = 12
+MIN_ROWS = 8
 MAX_VIOLATION_RATE = 0.05
 
 
@@ -38,14 +38,14 @@ def find_skip_patterns(table: Table) -> Iterator[SkipPattern]:
     """Find the condition that best explains each column's empty cells, if some rows break it."""
     rows = sample_rows(len(table), SAMPLE_ROWS)
     switches = [
-        labels_of(c) if len(c.counts) <= 4 * MOST_KINDS and not is_gap_flag(c) else None
+        labels_of(c) if len(c.counts) <= 4 * MAX_KINDS and not is_gap_flag(c) else None
         for c in progress.track(table.columns)
     ]
-    samples = [s.at(rows) if s and 2 <= len(s) <= MOST_KINDS else None for s in switches]
+    samples = [s.at(rows) if s and 2 <= len(s) <= MAX_KINDS else None for s in switches]
     for place, column in enumerate(progress.track(table.columns)):
         blank = _blank(column)
         sampled = blank[column.codes[rows]]
-        if min(sampled.sum(), (~sampled).sum()) < FEWEST_ROWS / 2 or (~blank).sum() < 3:
+        if min(sampled.sum(), (~sampled).sum()) < MIN_ROWS / 2 or (~blank).sum() < 3:
             continue
         reach = within_reach(place, len(switches))
         fitting = []
@@ -71,7 +71,7 @@ def _blank_kinds(kinds: Ints, count: int, blank: Mask) -> tuple[Mask, int | None
     sizes = np.bincount(kinds + 1, minlength=count + 1)[1:]
     blanks = totals(kinds + 1, blank, count + 1)[1:]
     filled = sizes - blanks
-    empty = (blanks >= FEWEST_ROWS) & (filled <= np.maximum(1, MAX_VIOLATION_RATE * sizes))
+    empty = (blanks >= MIN_ROWS) & (filled <= np.maximum(1, MAX_VIOLATION_RATE * sizes))
     rest = ~empty & (filled > 0)
     # Amounts that merely grow rarer across the values, as gains do with age, are no skip pattern.
     if not empty.any() or filled[rest].sum() < max(

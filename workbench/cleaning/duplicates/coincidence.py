@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from workbench import progress
-from workbench.cleaning.duplicates.match_fields import FEWEST_NAMES
+from workbench.cleaning.duplicates.match_fields import MIN_NAMES
 from workbench.compute.cache import cached_per_column
 from workbench.compute.column_kinds import sample_of
 from workbench.table.arrays import Ints, matches
@@ -18,7 +18,7 @@ from workbench.table.column import Column
 MARGIN = 4
 # Dependent columns are looked for in this many rows, and only in tables up to this wide.
 SAMPLE_ROWS = 3_000
-MOST_COLUMNS = 20
+MAX_COLUMNS = 20
 FEW_ROWS = 30
 MIN_P_VALUE = 0.02
 
@@ -44,7 +44,7 @@ def _could_be_chance(columns: Sequence[Column], pairs: int) -> bool:
         agreeing = pairs_within(np.bincount(codes))
         share = (agreeing + 1) / (math.comb(len(rows), 2) + 1)
         expected *= (
-            min(share, 1 / FEWEST_NAMES) if not agreeing and _has_large_domain(column) else share
+            min(share, 1 / MIN_NAMES) if not agreeing and _has_large_domain(column) else share
         )
     fewer = sum(
         math.exp(-expected) * expected**n / math.factorial(n) for n in range(min(pairs, 50))
@@ -63,7 +63,7 @@ def _has_large_domain(column: Column) -> bool:
 def _independent_columns(columns: Sequence[Column]) -> Sequence[Column]:
     """Leave out the columns that depend on others, as a price does on the item. They change
     together with those, so no two rows would differ in just one of them."""
-    if len(columns) > MOST_COLUMNS:
+    if len(columns) > MAX_COLUMNS:
         return columns
     rows = np.unique(np.stack([c.codes[:SAMPLE_ROWS] for c in columns], axis=1), axis=0)
 

@@ -21,8 +21,8 @@ from workbench.transform.rows import DeleteRows, RemoveDuplicates
 from workbench.wording import counted, listed
 
 # With more copies than both of these limits, equal rows may be normal for the table.
-MOST_ACCIDENTS = 20
-MOST_ACCIDENTAL_SHARE = 0.1
+MAX_ACCIDENTS = 20
+MAX_ACCIDENTAL_SHARE = 0.1
 
 
 @table_check("duplicate")
@@ -121,7 +121,7 @@ def _alike_rows(
 def _confidence(table: Table, found: Grouping) -> Confidence | None:
     """Judge whether equal rows are copies: without a key, two customers may just answer alike."""
     surplus, sizes = found.all_but_first(), found.counts
-    is_routine = len(surplus) > max(MOST_ACCIDENTS, MOST_ACCIDENTAL_SHARE * len(table))
+    is_routine = len(surplus) > max(MAX_ACCIDENTS, MAX_ACCIDENTAL_SHARE * len(table))
     if len(table.columns) > 1 and any(is_key(column, surplus) for column in table.columns):
         # Routine copies may count things, as a line for each item of a shipment does.
         is_pasted_again = len(found.positions) == len(table) and sizes.min() == sizes.max()

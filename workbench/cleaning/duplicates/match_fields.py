@@ -43,9 +43,9 @@ _RECORD_NUMBER = re.compile(
     r"|patient|student|member|bestell|auftrags|rechnungs|kunden|personal)"
     r" ?(no|nr|num|number|nummer|ref|reference)|invoice|ticket|receipt"
 )
-MOST_FIELDS = 20
+MAX_FIELDS = 20
 LONGEST_COMPARED = 200
-FEWEST_NAMES = 300
+MIN_NAMES = 300
 # A value that no other row holds gets this pseudo-count, so that its frequency is not zero.
 PSEUDO_COUNT = 0.15
 
@@ -82,7 +82,7 @@ class MatchField:
         self._numbers: Floats = np.append(np.nan, numbers)
         self._counts = totals(self.ranks + 1, column.counts, 1)[1:].astype(np.int32)
         # A name is rarer than a small table can show.
-        fewest = FEWEST_NAMES * self.is_name
+        fewest = MIN_NAMES * self.is_name
         self._others = max(int(self._counts.sum()), len(column) / 2, fewest)
         progress.report()
 
@@ -158,9 +158,9 @@ def columns_to_compare(columns: Sequence[Column]) -> list[Column]:
         progress.report()
         if not (is_surrogate(column) and _is_serial(column)):
             (names if is_identifying(column) else others).append(column)
-        if len(names) == MOST_FIELDS:
+        if len(names) == MAX_FIELDS:
             break
-    chosen = {*(names + others)[:MOST_FIELDS]}
+    chosen = {*(names + others)[:MAX_FIELDS]}
     return [column for column in columns if column in chosen]
 
 

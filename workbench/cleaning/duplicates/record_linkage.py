@@ -41,10 +41,10 @@ DOUBTFUL = 0.6
 MIN_SIMILARITY = 0.3
 LOW_AGREEMENT = 0.4
 # Matches that chance explains are not even shown if there are more than this.
-MOST_COINCIDENCES = 10
+MAX_COINCIDENCES = 10
 SEPARATING_ROUNDS = 3
 # Measurements that recur more often than this are a state, such as a machine at rest.
-MOST_ENTRIES = 3
+MAX_ENTRIES = 3
 
 
 class Matches(Grouping):
@@ -191,7 +191,7 @@ def _equal_but_for_surrogates(
     filled = sum(~column.missing[rows] for column in columns)
     found = normalised_repeats(columns, rows[np.asarray(filled) > len(columns) / 2])
     first = found.firsts[found.of_rows]
-    later = (found.positions != first) & (found.counts <= MOST_ENTRIES)[found.of_rows]
+    later = (found.positions != first) & (found.counts <= MAX_ENTRIES)[found.of_rows]
     # A plain running number may as well count seconds or years as entries.
     counts_time = any(c.meaning.is_quantity and is_surrogate(c) for c in table.columns)
     score = DOUBTFUL if counts_time or len(columns) < 3 else 1.0
@@ -204,7 +204,7 @@ def _unless_coincidence(columns: Sequence[Column], rows: Ints, scores: Floats) -
     equal = pairs_within(normalised_repeats(columns, np.arange(len(columns[0]))).counts)
     if equal < matches / 4 or not are_coincidence(columns, equal):
         return scores
-    return np.minimum(scores, 0 if matches > MOST_COINCIDENCES else DOUBTFUL)
+    return np.minimum(scores, 0 if matches > MAX_COINCIDENCES else DOUBTFUL)
 
 
 def _best_partners(size: int, left: Ints, right: Ints, scores: Floats) -> tuple[Ints, Floats]:

@@ -13,7 +13,7 @@ _INDENTS = " \t\N{NO-BREAK SPACE}\N{EM SPACE}\N{IDEOGRAPHIC SPACE}"
 _INDENTED_LINE = r"\S  \r?\n\S|\n([ \x{a0}]{2}|\t)[ \x{a0}\t]*\S"
 _ALIGNED_LINES = r"\S(   |\t).*\S.*\n.*\S(  |\t).*\S|\S(  |\t).*\S.*\n.*\S(   |\t).*\S"
 _WIDE_GAP = r"\S(  | ?\t)\s*\S"
-LEAST_SHARE = 0.1
+MIN_SHARE = 0.1
 
 
 def has_layout(column: Column, untidy: Mask) -> Mask:
@@ -51,7 +51,7 @@ def _is_outline(column: Column, depths: Ints) -> bool:
     """Whether the indentation forms an outline, which goes in one level at a time. Stray spaces
     follow no order, padding makes values equally long, and both leave unindented copies."""
     indented, filled = depths > 0, ~column.distinct_missing
-    if column.counts[indented].sum() < max(2, LEAST_SHARE * column.counts[filled].sum()):
+    if column.counts[indented].sum() < max(2, MIN_SHARE * column.counts[filled].sum()):
         return False
     levels = np.unique(depths[filled])
     if len(levels) < 2 or len(pc.utf8_length(column.distinct.filter(filled)).unique()) == 1:

@@ -17,20 +17,20 @@ from workbench.table.column import Column
 from workbench.table.train_test import is_gap_flag
 from workbench.wording import figure, listed, shortened
 
-MOST_ROWS = 50_000
-MOST_COLUMNS = 200
-MOST_GROUPS = 30
-FEWEST_IN_GROUP = 5
+MAX_ROWS = 50_000
+MAX_COLUMNS = 200
+MAX_GROUPS = 30
+MIN_IN_GROUP = 5
 # With fewer marked rows than this, or fewer others, finding no association shows nothing.
-FEWEST_MARKED = 10
+MIN_MARKED = 10
 # This is the family-wise error rate: the chance of calling random gaps dependent on any column.
 SIGNIFICANCE = 0.01
 # Associations with a lower Cramér's V are significant in any large table, and do not matter.
 MIN_CRAMERS_V = 0.1
 # Few marked rows give a small V wherever they lie, so an odds ratio above this counts as well.
-LEAST_ODDS_RATIO = 2.0
+MIN_ODDS_RATIO = 2.0
 # A sample that holds fewer marked rows than this could miss where they gather.
-FEWEST_SAMPLED = 1_000
+MIN_SAMPLED = 1_000
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Association:
 
 
 def can_tell(marked: Mask) -> bool:
-    return FEWEST_MARKED <= int(marked.sum()) <= len(marked) - FEWEST_MARKED
+    return MIN_MARKED <= int(marked.sum()) <= len(marked) - MIN_MARKED
 
 
 def associations(
@@ -57,9 +57,9 @@ def associations(
 ) -> list[Association]:
     """Test the marked rows against each column, and list the strongest association first. If
     `with_gaps`, a column's gaps are one more group."""
-    rows = at_most(np.arange(len(marked)), MOST_ROWS)
-    sampled, columns, found = marked[rows], columns[:MOST_COLUMNS], []
-    is_scarce = np.count_nonzero(sampled) < FEWEST_SAMPLED
+    rows = at_most(np.arange(len(marked)), MAX_ROWS)
+    sampled, columns, found = marked[rows], columns[:MAX_COLUMNS], []
+    is_scarce = np.count_nonzero(sampled) < MIN_SAMPLED
     for column in progress.track(columns):
         if column.meaning.role == "identifier" or is_gap_flag(column):
             continue
@@ -83,7 +83,7 @@ def _chi_squared_test(
 
     names, groups = _groups(column)
     sizes = np.bincount(groups, minlength=len(names))
-    kept = np.flatnonzero(sizes[: len(names) - (not with_gaps)] >= FEWEST_IN_GROUP)
+    kept = np.flatnonzero(sizes[: len(names) - (not with_gaps)] >= MIN_IN_GROUP)
     hits, sizes = np.bincount(groups, marked, len(names))[kept], sizes[kept]
     # The few repeated values of a column of names say nothing about the table.
     if len(kept) < 2 or 2 * np.count_nonzero(groups >= len(names)) > len(marked):
@@ -122,7 +122,7 @@ def _subgroup_scan(
     for name, inside, choices in _subgroups(column, hits, sizes):
         hit, size = int(hits[inside].sum()), int(sizes[inside].sum())
         rest, others = total - hit, rows - size
-        if hit * (others - rest) <= LEAST_ODDS_RATIO * rest * (size - hit):
+        if hit * (others - rest) <= MIN_ODDS_RATIO * rest * (size - hit):
             continue
         # The likelihood ratio bounds the chance of a subgroup that is as full (Chernoff).
         surprise = likelihood(hit, size) + likelihood(rest, others) - likelihood(total, rows)
@@ -146,7 +146,7 @@ def _subgroups(column: Column, hits: Ints, sizes: Ints) -> Iterator[tuple[str, M
     yield name, (np.arange(len(hits)) == fullest) & ~is_gap, len(hits)
     if not has_amounts(column):
         # Any of the ways to pick so many categories would have done as well.
-        if (count := np.count_nonzero(full := (shares > 0.5) & (hits > 1))) <= MOST_GROUPS:
+        if (count := np.count_nonzero(full := (shares > 0.5) & (hits > 1))) <= MAX_GROUPS:
             names = listed(column.distinct_tidy.filter(full).to_pylist(), 3, "or")
             yield shortened(names, 30), full, math.comb(len(hits), int(count))
         return
@@ -177,7 +177,7 @@ def _groups(column: Column) -> tuple[list[str], Ints]:
         names = [f"up to {ends[0]}", *middle, f"over {ends[-1]}"]
         places = np.where(np.isnan(amounts), -1, bin_of(amounts, cuts))[column.codes]
     else:
-        common = categories_of(column).commonest(MOST_GROUPS, FEWEST_IN_GROUP)
+        common = categories_of(column).commonest(MAX_GROUPS, MIN_IN_GROUP)
         names, places = [shortened(name, 30) for name in common.names], common.of_rows
     places = np.where(column.missing, len(names), np.where(places < 0, len(names) + 1, places))
     return [*names, "a gap"], places

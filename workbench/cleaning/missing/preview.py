@@ -17,8 +17,8 @@ from workbench.cleaning.missing.imputation.impute import (
 )
 from workbench.cleaning.missing.imputation.simple import is_amount
 from workbench.cleaning.missing.missingness import (
-    MOST_COLUMNS,
-    MOST_ROWS,
+    MAX_COLUMNS,
+    MAX_ROWS,
     GroupShare,
     associations,
     can_tell,
@@ -41,8 +41,8 @@ from workbench.table.train_test import data_columns
 from workbench.wording import listed
 
 STRIP_PARTS = 60
-MOST_HIDDEN = 1_000
-MOST_LINES = 6
+MAX_HIDDEN = 1_000
+MAX_LINES = 6
 
 
 @dataclass(frozen=True)
@@ -118,8 +118,8 @@ def pattern(table: Table, name: str) -> MissingnessPattern:
     if not real and not can_tell(gaps):
         few = "gaps" if 2 * np.count_nonzero(gaps) < len(gaps) else "values"
         return MissingnessPattern(f"Too few {few} to tell whether they are random.", [])
-    basis = f" (From a sample of {MOST_ROWS:,} rows.)" * (len(rows) > MOST_ROWS)
-    basis += f" (From the first {MOST_COLUMNS} columns.)" * (len(others) > MOST_COLUMNS)
+    basis = f" (From a sample of {MAX_ROWS:,} rows.)" * (len(rows) > MAX_ROWS)
+    basis += f" (From the first {MAX_COLUMNS} columns.)" * (len(others) > MAX_COLUMNS)
     if not real:
         doubt = "They may still depend on the missing values themselves."
         return MissingnessPattern(
@@ -159,7 +159,7 @@ def ranking(table: Table, step: Impute) -> list[tuple[FillMethod, float]]:
     known = np.flatnonzero(np.isfinite(column.numbers) if is_amount(column) else ~column.missing)
     if len(known) < 10:
         return []
-    hidden = at_most(known, min(len(known) // 5, MOST_HIDDEN), step.seed)
+    hidden = at_most(known, min(len(known) // 5, MAX_HIDDEN), step.seed)
     masked = rows.replacing(with_numbers(column, hidden, np.full(len(hidden), np.nan)))
     trial = step.changed(columns=(column.name,), rows=tuple(rows.rows.ids[hidden].tolist()))
     # Later rows will have no target to be grouped by, so it must not flatter a method here.
@@ -183,7 +183,7 @@ def cost_in_columns(table: Table, step: DeleteSparseColumns) -> DeletionCost:
     shares = [GroupShare(name, float(real_gaps(rows, rows[name]).mean())) for name in names]
     shares.sort(key=lambda each: -each.share)
     return DeletionCost(
-        step, "column", len(names), len(data_columns(table)), shares[: 3 * MOST_LINES]
+        step, "column", len(names), len(data_columns(table)), shares[: 3 * MAX_LINES]
     )
 
 
@@ -194,7 +194,7 @@ def cost_in_rows(table: Table, step: DeleteIncompleteRows) -> DeletionCost:
     tops = [link.groups[0] for link in found if link.is_significant]
     worst = [group for group in tops if group.share > count / len(table)]
     worst.sort(key=lambda group: -group.share)
-    return DeletionCost(step, "row", count, len(table), worst[:MOST_LINES])
+    return DeletionCost(step, "row", count, len(table), worst[:MAX_LINES])
 
 
 def _error(truth: Column, guessed: Column, hidden: Ints) -> float | None:
@@ -211,7 +211,7 @@ def _error(truth: Column, guessed: Column, hidden: Ints) -> float | None:
 
 def _shares(before: Column, after: Column) -> list[tuple[str, float, float]]:
     old, new = categories_of(before), categories_of(after)
-    common = new.commonest(MOST_LINES)
+    common = new.commonest(MAX_LINES)
     places = row_places(before, common.names)
     counts = np.bincount(places + 1, minlength=len(common) + 1)[1:]
     was, now = counts / max(old.counts.sum(), 1), common.counts / max(new.counts.sum(), 1)
@@ -220,11 +220,11 @@ def _shares(before: Column, after: Column) -> list[tuple[str, float, float]]:
 
 def _correlations(rows: Table, before: Column, after: Column) -> list[tuple[str, float, float]]:
     """Return the column's three strongest correlations, before and after imputation."""
-    sample = at_most(np.arange(len(rows)), MOST_ROWS)
+    sample = at_most(np.arange(len(rows)), MAX_ROWS)
     old, new = before.numbers[sample], after.numbers[sample]
     others = [c for c in data_columns(rows) if c.meaning.is_quantity and c is not before]
     lines = []
-    for other in progress.track(others[:MOST_COLUMNS]):
+    for other in progress.track(others[:MAX_COLUMNS]):
         numbers = other.distinct_numbers[other.codes[sample]]
         was, now = _correlation(old, numbers), _correlation(new, numbers)
         if np.isfinite(was + now):

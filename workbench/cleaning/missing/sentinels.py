@@ -10,7 +10,7 @@ from workbench.compute.distribution import Distribution
 from workbench.table.column import Column
 
 _NINES = re.compile(r"-?9{2,}(\.9+)?|-9|-(7{3,}|8{3,})|-32768|32767|65535|2147483647")
-MOST_CODES = 3
+MAX_CODES = 3
 
 
 @cached_per_named_column
@@ -18,7 +18,7 @@ def missing_codes(column: Column) -> list[float]:
     """Find the extreme values that stand apart, and are either customary or oddly frequent."""
     codes: list[float] = []
     numbers = Distribution.of(column)
-    while len(codes) < MOST_CODES and numbers.size:
+    while len(codes) < MAX_CODES and numbers.size:
         ends = (numbers.minimum, numbers.maximum)
         code = next((end for end in ends if _is_code(end, numbers)), None)
         if code is None or (code == -1 and may_be_negative(column.name)):

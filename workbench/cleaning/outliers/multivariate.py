@@ -14,10 +14,10 @@ from workbench.table.column import Column
 
 CombinedRule = Literal["mahalanobis", "isolation_forest", "clusters"]
 
-MOST_COLUMNS = 50
+MAX_COLUMNS = 50
 # An isolation forest is stored as this many rows at most, from which it is grown again.
-MOST_KEPT_ROWS = 2_000
-MOST_CLUSTERED_ROWS = 20_000
+MAX_KEPT_ROWS = 2_000
+MAX_CLUSTERED_ROWS = 20_000
 # A cluster with less than this share of the rows is a knot of outliers, and no centre.
 SMALLEST_CLUSTER = 0.02
 # The share of a normal curve that lies within three deviations.
@@ -69,7 +69,7 @@ def fit_model(rule: CombinedRule, points: Floats, clusters: int, seed: int) -> O
         # EmpiricalCovariance does no more than this, and takes a second to import.
         inverse = np.linalg.pinv(scores.T @ scores / len(scores), rcond=1e-12, hermitian=True)
         return {**model, "inverse_correlation": inverse.tolist()}
-    most = MOST_KEPT_ROWS if rule == "isolation_forest" else MOST_CLUSTERED_ROWS
+    most = MAX_KEPT_ROWS if rule == "isolation_forest" else MAX_CLUSTERED_ROWS
     sample = scores[at_most(np.arange(len(scores)), most, seed)]
     if rule == "isolation_forest":
         return {**model, "columns": sample.T.round(6).tolist(), "seed": seed}

@@ -13,7 +13,7 @@ from workbench.cleaning.explanatory_columns import neighbours, possible_strata, 
 from workbench.cleaning.missing.sentinels import real_numbers, sentinel_values
 from workbench.cleaning.outliers.treatment import TreatOutliers
 from workbench.cleaning.outliers.univariate import (
-    FEWEST_VALUES,
+    MIN_VALUES,
     bulk_of,
     outlier_fences,
     tukey_k,
@@ -30,8 +30,8 @@ from workbench.table.numbers import write_numbers
 from workbench.table.table import Table
 from workbench.wording import figure, quoted
 
-MOST_PLACES = 6
-_SHIFTS = np.array([shift for shift in range(-MOST_PLACES, MOST_PLACES + 1) if shift])
+MAX_PLACES = 6
+_SHIFTS = np.array([shift for shift in range(-MAX_PLACES, MAX_PLACES + 1) if shift])
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def outliers(table: Table) -> Iterator[Finding]:
 
 
 def _outliers_in(table: Table, column: Column, others: list[Column]) -> list[Finding]:
-    if real_numbers(column).size < FEWEST_VALUES:
+    if real_numbers(column).size < MIN_VALUES:
         return []
     numbers = column.distinct_numbers
     if codes := sentinel_values(column):
@@ -71,7 +71,7 @@ def _peers(column: Column, numbers: Floats, category: Column | None) -> list[_Pe
     order = np.argsort(category.codes.astype(np.int8), kind="stable")
     groups = []
     for code, positions in enumerate(np.split(order, np.cumsum(category.counts)[:-1])):
-        if len(positions) >= FEWEST_VALUES and not category.distinct_missing[code]:
+        if len(positions) >= MIN_VALUES and not category.distinct_missing[code]:
             values = numbers[column.codes[positions]]
             where = f" where {category.name} is {quoted(category.distinct_tidy[code].as_py())}"
             spread = Distribution.of_numbers(values)

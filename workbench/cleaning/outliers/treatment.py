@@ -59,9 +59,9 @@ RULES = {
 COMBINED: tuple[CombinedRule, ...] = get_args(CombinedRule)
 QUARTILES = ChoiceLabels({"halves": "Medians of the halves", "linear": "Linear interpolation"})
 # A smaller group says too little about its own spread.
-FEWEST_FOR_FENCES = 5
-FEWEST_FOR_MODEL = 20
-MOST_MODELS = 30
+MIN_FOR_FENCES = 5
+MIN_FOR_MODEL = 20
+MAX_MODELS = 30
 
 _ACTIONS = {"cap": "Cap at the fence", "set_missing": "Set to missing", "remove": "Remove the row"}
 _LIMITS = {
@@ -136,8 +136,8 @@ class TreatOutliers(GroupFitted[Detector]):
     def _can_be_done(self) -> Self:
         if self.is_combined and self.action == "cap":
             raise ValueError("This rule has no fence to cap at. Remove the rows, or empty them.")
-        if self.is_combined and len(self.columns) > multivariate.MOST_COLUMNS:
-            raise ValueError(f"This rule takes at most {multivariate.MOST_COLUMNS} columns.")
+        if self.is_combined and len(self.columns) > multivariate.MAX_COLUMNS:
+            raise ValueError(f"This rule takes at most {multivariate.MAX_COLUMNS} columns.")
         return self
 
     @classmethod
@@ -256,11 +256,11 @@ class TreatOutliers(GroupFitted[Detector]):
             raise WorkbenchError("Too few different rows have a number in all of these columns.")
         if self.by is None:
             return {"overall": overall}
-        names = group_names(table[self.by], MOST_MODELS)
+        names = group_names(table[self.by], MAX_MODELS)
         groups = {
             name: fitted
             for name, rows in members(row_places(table[self.by], names), names)
-            if len(rows) >= FEWEST_FOR_MODEL and (fitted := model(points[rows]))
+            if len(rows) >= MIN_FOR_MODEL and (fitted := model(points[rows]))
         }
         return {"overall": overall, **by_group(table, self.by, groups)}
 
@@ -279,7 +279,7 @@ class TreatOutliers(GroupFitted[Detector]):
         names = group_names(table[self.by])
         each = GroupedDistribution.of(column.numbers, row_places(table[self.by], names))
         lows, highs = self._fences(each)
-        is_vague = (each.sizes < FEWEST_FOR_FENCES) | (lows == highs)
+        is_vague = (each.sizes < MIN_FOR_FENCES) | (lows == highs)
         lows = np.where(is_vague, np.minimum(low, each.minimum), lows)
         highs = np.where(is_vague, np.maximum(high, each.maximum), highs)
         ends = zip(each.groups.tolist(), lows.tolist(), highs.tolist(), strict=True)

@@ -8,7 +8,7 @@ import numpy as np
 from workbench.cleaning.missing.sentinels import without
 from workbench.compute.distribution import Distribution, Fences
 
-FEWEST_VALUES = 5
+MIN_VALUES = 5
 # More values than this outside the fences are the shape of the column.
 TAIL_SHARE = 0.01
 NO_FENCES = Fences(-math.inf, math.inf)
@@ -20,9 +20,9 @@ def tukey_k(size: int) -> float:
 
 
 def outlier_fences(numbers: Distribution, reach: float) -> Fences:
-    if numbers.size >= FEWEST_VALUES and numbers.at_share(0.25) == 0 == numbers.at_share(0.02):
+    if numbers.size >= MIN_VALUES and numbers.at_share(0.25) == 0 == numbers.at_share(0.02):
         numbers = without(numbers, [0])
-    if numbers.size < FEWEST_VALUES:
+    if numbers.size < MIN_VALUES:
         return NO_FENCES
     lower, upper = numbers.quartiles()
     if not 0 < upper - lower < math.inf:

@@ -32,9 +32,9 @@ class ColumnRule(Rule):
     def reads(self) -> tuple[str, ...]:
         return (self.column,)
 
-    def failures(self, table: Table) -> Mask:
+    def violations(self, table: Table) -> Violations:
         column = table[self.column]
-        return self.broken_values(column)[column.codes]
+        return Violations(np.flatnonzero(self.broken_values(column)[column.codes]))
 
 
 class RequiredRule(ColumnRule):
@@ -116,7 +116,7 @@ class RangeRule(ColumnRule):
         return fits
 
     def violations(self, table: Table) -> Violations:
-        column, rows = table[self.column], np.flatnonzero(self.failures(table))
+        column, rows = table[self.column], super().violations(table).positions
         values, _ = _on_one_scale(column, self.min or self.max or "")
         if not (unread := np.isnan(values)[column.codes[rows]]).any():
             return Violations(rows)

@@ -10,12 +10,12 @@ from workbench.cleaning.duplicates.record_linkage import Matches, match_records
 from workbench.cleaning.rules.rule_check import check_id, rule_check
 from workbench.engine.check import Check
 from workbench.engine.finding import Finding
-from workbench.engine.rule import ExplainedRule, Violations
+from workbench.engine.rule import Rule, Violations
 from workbench.table.table import Table
 from workbench.wording import listed
 
 
-class MatchingRule(ExplainedRule):
+class MatchingRule(Rule):
     """Choose the columns that near-duplicates are found by, in place of the automatic choice."""
 
     id = "near_duplicates"

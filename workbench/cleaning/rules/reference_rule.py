@@ -10,17 +10,17 @@ from pydantic import Field, model_validator
 
 from workbench.compute.grouping import renumbered, rows_with_full_key
 from workbench.declarations import ColumnNames, Declared, Input
-from workbench.engine.rule import Rule
+from workbench.engine.rule import Rule, Violations
 from workbench.errors import WorkbenchError
 from workbench.io.options import ReadOptions
 from workbench.io.reading import read_file
-from workbench.table.arrays import Ints, Mask, texts
+from workbench.table.arrays import Ints, texts
 from workbench.table.cells import Cells
 from workbench.table.keys import as_keys
 from workbench.table.table import Table
 from workbench.wording import listed
 
-MOST_REFERENCE_ROWS = 500_000
+MAX_REFERENCE_ROWS = 500_000
 
 
 class ReferenceExtract(Declared):
@@ -47,10 +47,10 @@ class ReferenceExtract(Declared):
         for column in columns:
             keys = renumbered(keys * len(column.counts) + column.codes[rows])
         rows = rows[np.unique(keys, return_index=True)[1]]
-        if len(rows) > MOST_REFERENCE_ROWS:
+        if len(rows) > MAX_REFERENCE_ROWS:
             raise WorkbenchError(
                 f"{source.name} has {len(rows):,} different entries; "
-                f"a reference may have {MOST_REFERENCE_ROWS:,}."
+                f"a reference may have {MAX_REFERENCE_ROWS:,}."
             )
         values = {c.name: c.distinct_tidy.take(c.codes[rows]).to_pylist() for c in columns}
         return cls(file=file, columns=values)
@@ -119,7 +119,7 @@ class ReferenceRule(Rule):
         pairs = zip(moved.columns, self._names_there, strict=True)
         return moved.changed(named={here: there for here, there in pairs if here != there})
 
-    def failures(self, table: Table) -> Mask:
+    def violations(self, table: Table) -> Violations:
         assert self.extract is not None
         columns = [table[name] for name in self.columns]
         rows = rows_with_full_key(columns)
@@ -135,9 +135,7 @@ class ReferenceRule(Rule):
             )
             keys = renumbered(keys * (unknown + 1) + codes)
         ours, theirs = np.split(np.asarray(keys), [len(rows)])
-        broken = np.zeros(len(table), bool)
-        broken[rows] = ~np.isin(ours, theirs)
-        return broken
+        return Violations(rows[~np.isin(ours, theirs)])
 
     def describe(self) -> str:
         verb = "is" if len(self.columns) == 1 else "are together"

@@ -9,7 +9,7 @@ from pydantic import Field, field_validator, model_validator
 
 from workbench.compute.grouping import renumbered, repeats, rows_with_full_key
 from workbench.declarations import ColumnName, ColumnNames, Input
-from workbench.engine.rule import ExplainedRule, Violations
+from workbench.engine.rule import Rule, Violations
 from workbench.table.arrays import NO_TEXT, as_text, joined, same
 from workbench.table.formulas.evaluation import judged
 from workbench.table.formulas.formula import Formula
@@ -18,7 +18,7 @@ from workbench.table.table import Table
 from workbench.wording import listed
 
 
-class FormulaRule(ExplainedRule):
+class FormulaRule(Rule):
     """A condition across columns must be true. Text where it needs a number or a date breaks it."""
 
     id = "formula"
@@ -51,7 +51,7 @@ class FormulaRule(ExplainedRule):
         return self.formula
 
 
-class UniqueRule(ExplainedRule):
+class UniqueRule(Rule):
     """No two rows may have the same values in these columns."""
 
     id = "unique"
@@ -74,7 +74,7 @@ class UniqueRule(ExplainedRule):
         return f"{listed(self.columns)} {'is' if len(self.columns) == 1 else 'are together'} unique"
 
 
-class DependencyRule(ExplainedRule):
+class DependencyRule(Rule):
     """Rows that agree in some columns must agree in another. The minority breaks the rule."""
 
     id = "dependency"

@@ -21,7 +21,7 @@ MAX_LENGTH = 250
 # A key leads to this many targets at most, the first ones, which keeps the work linear.
 TARGETS_PER_KEY = 3
 TARGETS_PER_NGRAM = 8
-MOST_TEXTS_FOR_NGRAMS = 10_000
+MAX_TEXTS_FOR_NGRAMS = 10_000
 
 _BASE = 0x9E3779B97F4A7C15
 _POWERS = np.array([pow(_BASE, n + 1, 2**64) for n in range(MAX_LENGTH)], np.uint64)
@@ -51,7 +51,7 @@ def blocked_pairs(variants: Array, targets: Array) -> tuple[Ints, Ints]:
     """Return the index pairs of variants and targets that share a key, each pair once. `targets`
     must come best first, because a crowded key keeps only its first few."""
     found = list(_sharing(_near_keys, variants, targets, TARGETS_PER_KEY))
-    if len(variants) <= MOST_TEXTS_FOR_NGRAMS:
+    if len(variants) <= MAX_TEXTS_FOR_NGRAMS:
         lengths = np.asarray(pc.utf8_length(variants)).clip(max=MAX_LENGTH)
         for pairs in _sharing(_ngrams, variants, targets, TARGETS_PER_NGRAM):
             pairs, shared = np.unique(pairs, return_counts=True)

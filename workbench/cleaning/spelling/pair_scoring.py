@@ -34,8 +34,8 @@ from workbench.table.arrays import Ints, Mask, same
 CROWDED = 0.05
 # About this share of a column's rare and unknown terms lie near a common one by chance.
 CHANCE_SHARE = 0.03
-LEAST_ODDS = 5
-MOST_TERMS_FOR_ABBREVIATIONS = 300
+MIN_ODDS = 5
+MAX_TERMS_FOR_ABBREVIATIONS = 300
 _ENDS_AS_A_NOUN = r"(?i)(logy|ics|ment|[st]ion|ing|[ae]ry|[ae]nce|ity|ative|ist|ical)$"
 
 
@@ -75,7 +75,7 @@ class _PairScorer:
         typos = len(sorted_set(self.variant[strong & self.misspelt]))
         # Typos fall on a target in proportion to its rows; chance neighbours do not.
         rows = max(1, self.terms.counts[self.terms.counts >= LEAST_RATIO].sum())
-        beats_chance = typos * self.common / rows >= LEAST_ODDS * by_chance
+        beats_chance = typos * self.common / rows >= MIN_ODDS * by_chance
         # Swapped letters seldom spell another name; a letter more, less or changed often does.
         beats_luck = (
             typos >= np.where(self.swapped | (self.similarity.ordinary & (lucky < 2)), 1, 4) * lucky
@@ -209,7 +209,7 @@ def number_typo_pairs(terms: Terms, unreadable: Mask, dates: bool) -> TermPairs:
 
 def abbreviation_pairs(terms: Terms) -> TermPairs:
     """Pair terms with their abbreviations, which is safe only in a small, closed set."""
-    if not 2 <= len(terms.counts) <= MOST_TERMS_FOR_ABBREVIATIONS or not terms.is_closed:
+    if not 2 <= len(terms.counts) <= MAX_TERMS_FOR_ABBREVIATIONS or not terms.is_closed:
         return TermPairs.none()
     size = lengths(terms.text)
     initial = pc.utf8_lower(pc.utf8_slice_codeunits(terms.text, 0, 1)).dictionary_encode()

@@ -21,7 +21,7 @@ from workbench.table.table import Table
 from workbench.wording import counted, listed, quoted, shortened
 
 # More clusters than this in one column would bury the other findings, so they become one.
-MOST_CLUSTERS = 8
+MAX_CLUSTERS = 8
 
 
 @table_check("spelling", pace="slow")
@@ -49,7 +49,7 @@ def _findings(
         return
     clusters = Cells.of(found.targets)
     count = len(clusters.values)
-    if count > MOST_CLUSTERS:
+    if count > MAX_CLUSTERS:
         shown = np.unique(clusters.codes, return_index=True)[1][:2]
         old, new = found.variants.take(shown), found.targets.take(shown)
         pairs = zip(old.to_pylist(), new.to_pylist(), strict=True)

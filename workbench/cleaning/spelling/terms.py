@@ -19,7 +19,7 @@ COMMON = 10
 SHORT_LIST = 60
 # Up to this many terms all serve as targets. Past it only the common ones do, and some others
 # as decoys: how many near spellings those attract tells how many are there by chance.
-MOST_TARGETS = 5_000
+MAX_TARGETS = 5_000
 DECOYS = 1_000
 
 
@@ -76,10 +76,10 @@ def targets_among(terms: Terms) -> Ints:
     """Choose the terms that others may be misspellings of, the commonest first."""
     counts = terms.counts
     ranked = np.argsort(-counts, kind="stable")
-    if len(ranked) <= MOST_TARGETS:
+    if len(ranked) <= MAX_TARGETS:
         return ranked if len(ranked) > 1 and counts.max() > 1 else ranked[:0]
-    least = LEAST_RATIO if len(ranked) < 20 * MOST_TARGETS else 5 * float(counts.mean())
-    common = min(int((counts >= least).sum()), 10 * MOST_TARGETS)
+    least = LEAST_RATIO if len(ranked) < 20 * MAX_TARGETS else 5 * float(counts.mean())
+    common = min(int((counts >= least).sum()), 10 * MAX_TARGETS)
     decoys = ranked[common :: max(1, (len(ranked) - common) // DECOYS)]
     return np.concatenate([ranked[:common], decoys]) if common else ranked[:0]
 

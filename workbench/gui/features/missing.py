@@ -10,9 +10,9 @@ from workbench.cleaning.missing import preview as gaps
 from workbench.cleaning.missing.deletion import DeleteIncompleteRows, DeleteSparseColumns
 from workbench.cleaning.missing.imputation.impute import METHODS, MODELS, FillMethod, Impute
 from workbench.cleaning.missing.imputation.simple import is_amount
-from workbench.cleaning.missing.missingness import MOST_ROWS, GroupShare
+from workbench.cleaning.missing.missingness import MAX_ROWS, GroupShare
 from workbench.cleaning.missing.preview import (
-    MOST_HIDDEN,
+    MAX_HIDDEN,
     DeletionCost,
     GapMap,
     ImputationPreview,
@@ -201,7 +201,7 @@ class ImputationPanel(_GapsPanel[tuple[ImputationPreview, Ranking]]):
         self.ranking.show_bars(bars, active=self.method.value())
         measure = "root mean squared error" if is_number else "share guessed wrongly"
         self._ranking_hint.say(
-            f"Up to {MOST_HIDDEN:,} known values were hidden and filled again. "
+            f"Up to {MAX_HIDDEN:,} known values were hidden and filled again. "
             f"This is the {measure}, so shorter is better. Click a method to use it."
             if ranking
             else "There is too little to compare the methods on." * self.comparison.is_open
@@ -256,7 +256,7 @@ def _cautions(table: Table, step: Impute) -> tuple[list[str], list[str]]:
     ]
     return warnings, [
         f"Test rows are not filled by way of {step.by}, which may be their answer." * by_target,
-        f"Correlations and models use at most {MOST_ROWS:,} rows." * (len(table) > MOST_ROWS),
+        f"Correlations and models use at most {MAX_ROWS:,} rows." * (len(table) > MAX_ROWS),
     ]
 
 

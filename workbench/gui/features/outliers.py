@@ -17,7 +17,7 @@ from workbench.cleaning.outliers.preview import (
     outlier_preview,
 )
 from workbench.cleaning.outliers.treatment import COMBINED, TreatOutliers
-from workbench.compute.plot_summaries import MOST_DOTS
+from workbench.compute.plot_summaries import MAX_DOTS
 from workbench.compute.training_rows import inputs, training_rows
 from workbench.engine.verdicts import Judged
 from workbench.gui.features.base.column_panel import ColumnPanel
@@ -161,7 +161,7 @@ class OutliersPanel(ColumnPanel[OutlierPreview]):
         self.remarks.say(what, "Click or drag to see the rows. Selected ones are marked.")
         self.plots.draw(spread)
         if spread.cloud:
-            shaded = f"Past {MOST_DOTS:,} rows, all but the outliers are drawn as shading."
+            shaded = f"Past {MAX_DOTS:,} rows, all but the outliers are drawn as shading."
             axes = f"{step.columns[0]} across, {self.against.value()} upwards."
             self._cloud_hint.say(axes, shaded * (spread.cloud.shading is not None))
         self.figures.show_lines(_figures(spread))

@@ -19,7 +19,7 @@ from workbench.compute.grouping import (
 from workbench.compute.text_patterns import lengths, without
 from workbench.table.arrays import Array, Ints, Mask, same
 
-MOST_COMPARED = 20_000
+MAX_COMPARED = 20_000
 
 
 class Contingency:
@@ -70,7 +70,7 @@ class Contingency:
     def resembles(self) -> Mask:
         """Mark the isolated options that are near their group's winner in edit distance."""
         resembles = np.zeros(len(self.group), bool)
-        if self.target.column.meaning.type == "text" and len(self._lone) <= MOST_COMPARED:
+        if self.target.column.meaning.type == "text" and len(self._lone) <= MAX_COMPARED:
             text, right = self._texts(self._lone)
             near = 2 * edit_distances(text, right) <= lengths(right)
             resembles[self._lone] = near & ~same(*(without(t, r"[\d+-]") for t in (text, right)))

@@ -18,7 +18,7 @@ from workbench.table.train_test import is_gap_flag
 
 NEAREST_COLUMNS = 30
 SAMPLE_ROWS = 20_000
-MOST_DATE_COLUMNS = 3
+MAX_DATE_COLUMNS = 3
 
 
 def forms_subgroup(table: Table, key: Determinant, tally: Contingency, rows: Ints) -> Mask:
@@ -60,7 +60,7 @@ def changed_over_time(table: Table, tally: Contingency, rows: Ints, intended: Ma
         return changed
     groups = tally.groups[rows]
     majority = tally.majority_rows(groups[intended])
-    for column in dates[:MOST_DATE_COLUMNS]:
+    for column in dates[:MAX_DATE_COLUMNS]:
         moments = column.distinct_moments
         times = np.where(np.isnat(moments), np.nan, moments.astype(np.int64))
         theirs, own = times[column.codes[majority]], times[column.codes[rows]]

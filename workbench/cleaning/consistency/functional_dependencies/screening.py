@@ -16,11 +16,11 @@ from workbench.table.arrays import Floats, Ints, Mask, matches
 from workbench.table.column import Column
 
 SAMPLE_ROWS = 3_000
-LEAST_PAIRS = 6
-LEAST_STRENGTH = 0.25
+MIN_PAIRS = 6
+MIN_STRENGTH = 0.25
 STRONG = 0.75
 KEYS_PER_TARGET = 6
-MOST_COLUMNS_FOR_TWO_KEYS = 40
+MAX_COLUMNS_FOR_TWO_KEYS = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,10 +81,10 @@ def candidate_dependencies(columns: list[ColumnGrouping]) -> list[Dependency]:
         by_chance = _chance_agreement(left, right, others)
         strength = _strength(agree.sum(axis=1), filled.sum(axis=1), by_chance)
         key = Determinant((labels,))
-        for index in np.flatnonzero(strength >= LEAST_STRENGTH):
+        for index in np.flatnonzero(strength >= MIN_STRENGTH):
             if others[index] is not labels:
                 found[others[index]].append(Dependency(key, others[index], strength[index]))
-        if len(columns) <= MOST_COLUMNS_FOR_TWO_KEYS:
+        if len(columns) <= MAX_COLUMNS_FOR_TWO_KEYS:
             _add_composite_keys(composites, place, columns, agree, filled, by_chance)
     chosen = []
     for target, keys in found.items():
@@ -141,7 +141,7 @@ def _chance_agreement(left: Ints, right: Ints, columns: list[ColumnGrouping]) ->
 
 def _strength(agreeing: Ints, pairs: Ints, by_chance: Floats) -> Floats:
     excess = (agreeing / pairs.clip(min=1) - by_chance) / (1 - by_chance).clip(min=1e-9)
-    return np.where(pairs * (1 - by_chance) >= LEAST_PAIRS / 2, excess, 0.0)
+    return np.where(pairs * (1 - by_chance) >= MIN_PAIRS / 2, excess, 0.0)
 
 
 def _add_composite_keys(

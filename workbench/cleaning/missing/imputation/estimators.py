@@ -23,11 +23,11 @@ from workbench.table.table import Table
 
 ModelKind = Literal["knn", "regression", "bayesian", "tree"]
 
-MOST_FITTED_ROWS = 50_000
-MOST_FITTED_NUMBERS = 5_000_000
+MAX_FITTED_ROWS = 50_000
+MAX_FITTED_NUMBERS = 5_000_000
 # A k-NN model is its rows, so these bound the size of a project and of a recipe.
-MOST_KEPT_ROWS = 5_000
-MOST_KEPT_NUMBERS = 100_000
+MAX_KEPT_ROWS = 5_000
+MAX_KEPT_NUMBERS = 100_000
 TREE_DEPTH = 8
 _BATCH_ROWS = 10_000
 _EPSILON = np.finfo(float).eps
@@ -74,9 +74,9 @@ def fit_estimator(
 ) -> ImputationModel:
     """`answers` has a number for each row, or its class's place; NaN where it is not known."""
     if kind == "knn":
-        most = min(MOST_KEPT_ROWS, MOST_KEPT_NUMBERS // len(predictors))
+        most = min(MAX_KEPT_ROWS, MAX_KEPT_NUMBERS // len(predictors))
     else:
-        most = min(MOST_FITTED_ROWS, MOST_FITTED_NUMBERS // len(level_columns(predictors)))
+        most = min(MAX_FITTED_ROWS, MAX_FITTED_NUMBERS // len(level_columns(predictors)))
     rows = at_most(np.flatnonzero(~np.isnan(answers)), most, seed)
     read, known = encoded_predictors(table, predictors, rows), answers[rows]
     fitted: Parameters

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from workbench import progress
 from workbench.cleaning.missing.imputation.estimators import (
-    MOST_KEPT_ROWS,
+    MAX_KEPT_ROWS,
     ImputationModel,
     ModelKind,
 )
@@ -73,7 +73,7 @@ STATISTICS: tuple[Statistic, ...] = get_args(Statistic)
 IN_SEQUENCE = ("carry_forward", "interpolate")
 MODELS: tuple[ModelKind, ...] = get_args(ModelKind)
 # Each column gets a model of its own.
-MOST_MODELS = 100
+MAX_MODELS = 100
 
 _NEED_NUMBERS = ("median", "mean", "interpolate")
 _IN_SEQUENCE, _FOR_MODELS = OnlyWhen("method", IN_SEQUENCE), OnlyWhen("method", MODELS)
@@ -120,7 +120,7 @@ class Impute(GroupFitted[Imputers]):
     neighbours: Annotated[int, OnlyWhen("method", ("knn",))] = Field(
         5,
         title="Neighbours",
-        description=f"Sought among at most {MOST_KEPT_ROWS:,} rows, which the step keeps.",
+        description=f"Sought among at most {MAX_KEPT_ROWS:,} rows, which the step keeps.",
         ge=1,
         le=100,
     )
@@ -198,9 +198,9 @@ class Impute(GroupFitted[Imputers]):
     def fit(self, table: Table) -> Imputers:
         if self.method == "constant" or self.method in IN_SEQUENCE:
             return {}
-        if self.method in MODELS and len(self.columns) > MOST_MODELS:
+        if self.method in MODELS and len(self.columns) > MAX_MODELS:
             raise WorkbenchError(
-                f"Each column needs a model of its own, so choose at most {MOST_MODELS} at a time."
+                f"Each column needs a model of its own, so choose at most {MAX_MODELS} at a time."
             )
         return {c.name: self._fitted(table, c) for c in progress.track(self.chosen(table))}
 

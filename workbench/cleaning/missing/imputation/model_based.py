@@ -19,7 +19,7 @@ from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.wording import quoted
 
-MOST_CLASSES = 100
+MAX_CLASSES = 100
 
 
 def fit_model(
@@ -31,10 +31,10 @@ def fit_model(
         answers = distinct_amounts(column)[column.codes]
     else:
         classes = categories_of(column)
-        if len(classes) > MOST_CLASSES:
+        if len(classes) > MAX_CLASSES:
             raise WorkbenchError(
                 f"{quoted(column.name)} has {len(classes):,} different values, and a model "
-                f"can choose among at most {MOST_CLASSES}."
+                f"can choose among at most {MAX_CLASSES}."
             )
         places = classes.of_rows
         answers, values = np.where(places < 0, np.nan, places), spellings(column, classes.names)

@@ -10,7 +10,7 @@ from workbench import progress
 from workbench.compute.categories import categories_of, distinct_places
 from workbench.compute.distribution import Distribution
 from workbench.compute.matrices import (
-    MOST_LEVELS,
+    MAX_LEVELS,
     EncodedColumn,
     distinct_amounts,
     has_amounts,
@@ -22,7 +22,7 @@ from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.table.train_test import model_columns
 
-MOST_PREDICTORS = 100
+MAX_PREDICTORS = 100
 
 
 class Predictor(TypedDict, total=False):
@@ -41,9 +41,9 @@ def usual_predictors(table: Table, predicted: Column) -> list[Column]:
         column
         for column in features
         if column.name != predicted.name
-        and (has_amounts(column) or len(column.counts) <= 2 * MOST_LEVELS)
+        and (has_amounts(column) or len(column.counts) <= 2 * MAX_LEVELS)
     ]
-    return usable[:MOST_PREDICTORS]
+    return usable[:MAX_PREDICTORS]
 
 
 def fit_predictors(columns: Sequence[Column]) -> list[Predictor]:
@@ -51,7 +51,7 @@ def fit_predictors(columns: Sequence[Column]) -> list[Predictor]:
     predictors: list[Predictor] = []
     for column in progress.track(columns):
         if not has_amounts(column):
-            if levels := categories_of(column).commonest(MOST_LEVELS).names:
+            if levels := categories_of(column).commonest(MAX_LEVELS).names:
                 predictors.append({"name": column.name, "levels": levels})
             continue
         if column.meaning.type == "date":
