@@ -21,13 +21,7 @@ from workbench.batch.partitions import Partition, PlacedRows, merged, read_bucke
 from workbench.batch.stages import Outcome, Task, run_with_distinct_ids, title_of, with_same_columns
 from workbench.batch.workers import Workers
 from workbench.compute.sorting import sort_order
-from workbench.engine.partitioning import (
-    Aggregating,
-    ByKey,
-    ShuffleKey,
-    Sorting,
-    Windowed,
-)
+from workbench.engine.partitioning import Aggregating, ByKey, ShuffleKey, Sorting, Windowed
 from workbench.engine.step import Step
 from workbench.history.difference import Difference, Effect
 from workbench.recipes.recipe import RecipeStep

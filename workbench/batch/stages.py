@@ -15,9 +15,7 @@ from workbench.batch.partition_ledger import PartitionAccount, StepLedger
 from workbench.batch.partitions import Partition, scratch
 from workbench.batch.row_ids import resolve_collisions
 from workbench.batch.workers import Workers
-from workbench.engine.partitioning import (
-    OuterJoin,
-)
+from workbench.engine.partitioning import OuterJoin
 from workbench.engine.step import Step
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Difference

@@ -31,11 +31,7 @@ from workbench.declarations import (
     SomeRowIds,
     marker,
 )
-from workbench.engine.partitioning import (
-    Partitioning,
-    RowWise,
-    WholeTable,
-)
+from workbench.engine.partitioning import Partitioning, RowWise, WholeTable
 from workbench.errors import WorkbenchError
 from workbench.registry import Registry, absence_of, package_of
 from workbench.table.arrays import Array, Ints, Mask
@@ -111,8 +107,6 @@ class Step(Declared, Generic[L]):
     # make.
     menu: ClassVar[tuple[Menu, str] | None] = None
     operation: ClassVar[Operation] = "transformation"
-    # Its form offers to limit it to the rows that the grid shows.
-    takes_shown_rows: ClassVar[bool] = False
     # Its parameters spell out the new text of every cell that it changes.
     is_literal: ClassVar[bool] = False
     # True if the step divides the rows into training and test parts.
@@ -280,7 +274,7 @@ class Step(Declared, Generic[L]):
     @property
     def is_columnwise(self) -> bool:
         """Whether what it learned still holds when some of its columns are left out."""
-        return False
+        return self.parameter_for("columns") is not None
 
     def without(self, absent: Set[str]) -> Step | None:
         """The step on what is left of its columns. None if none is left."""
@@ -351,10 +345,6 @@ class ColumnsStep(Step[L]):
     def reads(self) -> tuple[str, ...]:
         return self.columns
 
-    @property
-    def is_columnwise(self) -> bool:
-        return True
-
     def joined(self, other: Step) -> Step | None:
         if not self.is_columnwise or other.with_setting("columns", self.columns) != self:
             return None
@@ -376,8 +366,6 @@ class ColumnsStep(Step[L]):
 
 class RowsChoice(Step[L]):
     """A step that can be limited to some rows."""
-
-    takes_shown_rows = True
 
     rows: Annotated[SomeRowIds, Purpose("rows")] = Field(
         None, title="Rows", description="Row ids; all rows if left out."

@@ -8,9 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.partitioning import (
-    RowWise,
-)
+from workbench.engine.partitioning import RowWise
 from workbench.errors import WorkbenchError
 from workbench.history.states import run_step
 from workbench.recipes.recipe import Recipe, RecipeStep

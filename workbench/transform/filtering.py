@@ -17,10 +17,7 @@ from workbench.declarations import (
     Purpose,
     one_or_many,
 )
-from workbench.engine.partitioning import (
-    Partitioning,
-    Sorting,
-)
+from workbench.engine.partitioning import Partitioning, Sorting
 from workbench.engine.step import ColumnUse, Learned, Step
 from workbench.engine.step_parameters import limits_in
 from workbench.table.table import Table
@@ -129,10 +126,6 @@ class ReorderColumns(Step):
         description="From left to right. Any not listed come last.",
         min_length=1,
     )
-
-    @property
-    def is_columnwise(self) -> bool:
-        return True
 
     def apply(self, table: Table, learned: Learned) -> Table:
         return table.only([*self.columns, *table.names])

@@ -226,6 +226,10 @@ class MergeColumns(DerivingStep):
         True, title="Keep the old columns", description="Otherwise the new one takes their place."
     )
 
+    @property
+    def is_columnwise(self) -> bool:
+        return False
+
     def used_up(self) -> Collection[str]:
         return () if self.keep else self.columns
 

@@ -10,11 +10,7 @@ from pydantic import Field, model_validator
 from workbench import progress
 from workbench.compute.grouping import Grouping, renumbered
 from workbench.declarations import ChoiceLabels, ChosenRows, Input, OnlyWhen, RowIds
-from workbench.engine.partitioning import (
-    ByKey,
-    Partitioning,
-    ShuffleKey,
-)
+from workbench.engine.partitioning import ByKey, Partitioning, ShuffleKey
 from workbench.engine.step import Learned, Step, positions_of
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Array, Floats, Ints, among

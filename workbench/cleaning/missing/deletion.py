@@ -29,10 +29,6 @@ class DeleteIncompleteRows(Step):
         (), title="With a gap in", description="Any column, if none is chosen."
     )
 
-    @property
-    def is_columnwise(self) -> bool:
-        return True
-
     def incomplete_rows(self, table: Table) -> Mask:
         incomplete = np.zeros(len(table), bool)
         for column in progress.track(table.only(self.columns).columns or data_columns(table)):

@@ -134,7 +134,7 @@ class StepPanel(QFrame):
             return label(f"Takes {counted(len(rows), 'chosen row')}.", "hint")
         if self._shown_rows is None:
             return None
-        if not self._step.takes_shown_rows:
+        if not self._step.parameter_for("rows"):
             return label("Takes all rows, not only those shown.", "hint", wrap=True)
         shown = f"Only the {len(self._shown_rows):,} shown"
         self.scope = ChoiceEditor({False: "All rows", True: shown}, "Rows")

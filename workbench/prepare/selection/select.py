@@ -14,13 +14,7 @@ from workbench.engine.step import L, Step
 from workbench.engine.step_parameters import Seed, TargetName, without_columns
 from workbench.errors import WorkbenchError
 from workbench.prepare.baseline_models import MODEL_TITLES, ModelName
-from workbench.prepare.features import (
-    Feature,
-    LabelledSample,
-    number_features,
-    real_rows,
-    sampled,
-)
+from workbench.prepare.features import Feature, LabelledSample, number_features, real_rows, sampled
 from workbench.prepare.selection import filter_methods
 from workbench.prepare.selection.ranking import (
     WRAPPERS,

@@ -10,11 +10,7 @@ from pydantic import Field, model_validator
 
 from workbench.compute.cache import cached_per_table
 from workbench.declarations import ChoiceLabels, Input, OnlyWhen
-from workbench.engine.partitioning import (
-    Partitioning,
-    RowWise,
-    WholeTable,
-)
+from workbench.engine.partitioning import Partitioning, RowWise, WholeTable
 from workbench.engine.splitting_step import SplittingStep
 from workbench.engine.step import Learned, Step, parse_step
 from workbench.engine.step_parameters import Seed, percent

@@ -8,10 +8,7 @@ from pydantic import BeforeValidator, Field
 from workbench import progress
 from workbench.declarations import ChoiceLabels, ColumnName, Declared, Input, Lead, one_or_many
 from workbench.engine.computed_columns import with_added
-from workbench.engine.partitioning import (
-    Partitioning,
-    WholeTable,
-)
+from workbench.engine.partitioning import Partitioning, WholeTable
 from workbench.engine.step import Learned
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import texts

@@ -12,11 +12,7 @@ from workbench.compute.cache import cached_per_table
 from workbench.compute.grouping import Grouping
 from workbench.declarations import ChoiceLabels, ColumnName, ColumnRecord, Input, Lead, one_or_many
 from workbench.engine.computed_columns import with_added
-from workbench.engine.partitioning import (
-    OuterJoin,
-    Partitioning,
-    RowWise,
-)
+from workbench.engine.partitioning import OuterJoin, Partitioning, RowWise
 from workbench.engine.step import ColumnUse, Learned
 from workbench.table.arrays import Ints, Mask, same
 from workbench.table.column import Column

@@ -22,10 +22,7 @@ from workbench.compute.periods import local_moments, unless_dates
 from workbench.compute.rounding import rounded_to
 from workbench.declarations import ChoiceLabels, Input
 from workbench.engine.computed_columns import with_numbers
-from workbench.engine.partitioning import (
-    Partitioning,
-    WholeTable,
-)
+from workbench.engine.partitioning import Partitioning, WholeTable
 from workbench.engine.step import ColumnsStep, Learned, Step, unless_quantity
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Floats, Ints, concatenated_bytes, joined, same
