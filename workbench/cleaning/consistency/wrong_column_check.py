@@ -47,7 +47,7 @@ def _misfielded_rows(
     """Map each pair of columns to the rows in which the first holds a value of the second."""
     if len(labelled) < 2:
         return {}
-    text = pa.concat_arrays([pc.utf8_lower(c.text(np.arange(len(c)))) for c in labelled])
+    text = pa.concat_arrays([pc.utf8_lower(c.text()) for c in labelled])
     encoded = text.dictionary_encode()
     word, words = np.asarray(encoded.indices), encoded.dictionary
     distinctive = matches(words, r"\pL\pL") & ~among(words, _GENERIC_VALUES)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 
@@ -10,7 +9,7 @@ import numpy as np
 
 from workbench.cleaning.outliers.outlier_check import outliers
 from workbench.cleaning.outliers.treatment import TreatOutliers
-from workbench.compute.categories import categories_of, members, row_places
+from workbench.compute.categories import categories_of, members
 from workbench.compute.distribution import Distribution, Fences
 from workbench.compute.plot_summaries import GRID, Box, Cloud, grid_places, one_each, plottable
 from workbench.compute.rounding import beyond
@@ -180,9 +179,8 @@ def _group_boxes(
     table: Table, step: TreatOutliers, values: Floats, outside: Mask
 ) -> tuple[list[Box], Ints]:
     """Make a box for each of the largest groups, and one for all other rows."""
-    column = table[step.by or ""]
-    names: Sequence[str] = categories_of(column).commonest(MOST_BOXES).names
-    places = row_places(column, names)
+    common = categories_of(table[step.by or ""]).commonest(MOST_BOXES)
+    names, places = common.names, common.of_rows
     boxes: list[Box] = []
     box_of_row = np.zeros(len(table), int)
     for name, rows in [*members(places, names), ("(others)", np.flatnonzero(places < 0))]:

@@ -21,7 +21,7 @@ from workbench.cleaning.spelling.tokens import Tokens
 from workbench.cleaning.spelling.typos import clear_typos
 from workbench.compute.cache import cached_latest, cached_per_column
 from workbench.compute.column_kinds import holds_verbatim, is_prose, list_separator, sample_of
-from workbench.compute.grouping import NO_GROUP, ColumnGrouping, commonest, sorted_set
+from workbench.compute.grouping import NO_GROUP, ColumnGrouping, commonest, places_in, sorted_set
 from workbench.compute.labels import labels_of
 from workbench.compute.text_patterns import has, lengths
 from workbench.table.arrays import Array, Ints, Mask, joined, texts, to_mask
@@ -126,7 +126,7 @@ def _misspelt_values(column: Column, table: Table | None) -> Misspellings | None
     if len(column.counts) > MANY_VALUES and not _has_common_values(column):
         return None
     labels = labels_of(column)
-    terms = Terms(labels.text(np.arange(len(labels))), labels.counts)
+    terms = Terms(labels.text(), labels.counts)
     personal = names_people(column.name)
 
     def find_pairs() -> TermPairs:
@@ -184,8 +184,7 @@ def _by_distinct(
     clear: Mask,
     reasons: Array,
 ) -> Misspellings:
-    pair_of = np.full(len(labels) + 1, NO_GROUP)
-    pair_of[pairs.variant] = np.arange(len(pairs))
+    pair_of = places_in(pairs.variant, len(labels) + 1)
     distinct = np.flatnonzero(pair_of[labels.of_distinct] != NO_GROUP)
     pair = pair_of[labels.of_distinct[distinct]]
     target = pairs.target[pair]
@@ -212,8 +211,7 @@ def _misspelt_tokens(column: Column, separator: str, personal: bool) -> Misspell
     if not len(chosen):
         return None
     pairs = pairs.taken(chosen)
-    pair_of = np.full(len(terms.counts), NO_GROUP)
-    pair_of[pairs.variant] = np.arange(len(pairs))
+    pair_of = places_in(pairs.variant, len(terms.counts))
     places = np.flatnonzero(pair_of[tokens.term_of] != NO_GROUP)
     pair, owners = pair_of[tokens.term_of[places]], tokens.owners[places]
     clear = likely.copy()

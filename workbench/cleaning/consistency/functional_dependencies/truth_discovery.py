@@ -112,7 +112,7 @@ def _independence(options: Ints) -> Floats:
 def _typicality(tally: Contingency) -> Floats:
     """Weight each option by its format: one written unlike the rest is seldom right."""
     target = tally.target
-    shapes = pc.replace_substring_regex(target.text(np.arange(len(target))), r"\pL[\pL ]*", "a")
+    shapes = pc.replace_substring_regex(target.text(), r"\pL[\pL ]*", "a")
     shape = Cells.of(pc.replace_substring_regex(shapes, r"\d+", "9")).codes
     rows = np.bincount(shape, target.counts)
     return np.where(rows[shape[tally.value]] >= 0.2 * rows.max(), 1, 0.1)
