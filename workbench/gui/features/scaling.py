@@ -20,7 +20,7 @@ from workbench.gui.tools import panel
 from workbench.gui.widgets.bar_list import Bar, BarList
 from workbench.gui.widgets.builders import hbox, label, vbox
 from workbench.gui.widgets.charts import BOX_PIXELS, show_box_groups, show_boxes
-from workbench.gui.widgets.collapsible import Collapsible
+from workbench.gui.widgets.collapsible import Collapsible, with_links
 from workbench.gui.widgets.figure_table import FigureTable, rough_percent, tidy_figure
 from workbench.gui.widgets.plots import Plot
 from workbench.prepare.scaling import preview as scaling
