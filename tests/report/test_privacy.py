@@ -6,7 +6,7 @@ import pytest
 import workbench
 from tests.report.reading import report_of
 from tests.support import contents
-from workbench.history.mentions import KnownValues
+from workbench.history.mentions import ValueIndex
 from workbench.project.companions import COMPANIONS
 
 STAFF = """\
@@ -136,9 +136,9 @@ def test_a_report_can_show_no_cell_at_all(staff, tmp_path):
 )
 def test_a_value_is_recognised_however_it_is_written(sentence, evidence, found):
     long = "Müller-Lüdenscheidt von und zu Hohenzollern and all the heirs"
-    known = KnownValues([pa.array(["Åsa O’Neill", long, "73519", "42"])])
+    known = ValueIndex([pa.array(["Åsa O’Neill", long, "73519", "42"])])
     assert known.mentioned([sentence, ""], evidence).tolist() == [found, False]
-    assert not KnownValues([]).mentioned([sentence], evidence).any()
+    assert not ValueIndex([]).mentioned([sentence], evidence).any()
 
 
 def test_a_second_table_does_not_carry_hidden_values_into_the_recipe(open_text, tmp_path):

@@ -50,7 +50,7 @@ def sorted_groups(columns: Sequence[Column], length: int) -> Grouping:
 
 
 def ranks(column: Column, descending: bool = False) -> Ints:
-    """For each row, its value's place in the sorted column. Equal values share a place."""
+    """Return each row's dense rank in the sorted column, which equal values share."""
     column = unified(column)
     gaps, meaning = column.distinct_missing, column.meaning
     values = None
@@ -83,7 +83,7 @@ def with_one_gap(column: Column) -> Column:
 
 
 def summarised(column: Column, groups: Grouping, summary: Summary) -> Cells:
-    """One cell for each group. Gaps are skipped, and a group with no value gets none."""
+    """Aggregate to one cell per group. Gaps are skipped, and a group with no value gets none."""
     if summary in ARITHMETIC:
         return Cells.of(_arithmetic(column, groups, summary))
     rows = np.arange(len(column)) if summary == "rows" else np.flatnonzero(~column.missing)
@@ -108,7 +108,7 @@ def summarised(column: Column, groups: Grouping, summary: Summary) -> Cells:
 
 
 def readable(column: Column) -> Mask:
-    """The distinct values that can be compared: no gaps, and no text among numbers or dates."""
+    """Mark the comparable distinct values: no gaps, and no text among numbers or dates."""
     if column.meaning.levels:
         return np.asarray(pc.is_in(column.distinct, pa.array(column.meaning.levels)))
     if column.meaning.type == "text":

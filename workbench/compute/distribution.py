@@ -88,12 +88,12 @@ class GroupedDistribution:
             return usual * self.scale / _NORMAL_MAD
 
     def at_ranks(self, ranks: Ints | Floats) -> Floats:
-        """The values at these places in each sorted group, from 0."""
+        """Return the values at these ranks in each sorted group, counting from 0."""
         overall = self._rows_before + ranks.astype(np.int64)
         return np.asarray(self._values[self._ends.searchsorted(overall, side="right")])
 
     def at_share(self, share: float) -> Floats:
-        """The value with this share of the others below it."""
+        """Return the nearest-rank quantile: the value with this share of the others below it."""
         return self.at_ranks(np.rint(share * (self.sizes - 1)))
 
     def quantiles(self, shares: Floats | float) -> Floats:

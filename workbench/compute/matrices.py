@@ -70,7 +70,7 @@ def matrix_of(readings: Sequence[EncodedColumn], rows: SomeRows = ALL_ROWS) -> F
 
 
 def varying(matrix: Floats) -> Mask:
-    """The columns whose numbers differ by more than rounding noise. NaN is passed over."""
+    """Mark the columns whose numbers differ by more than rounding noise. NaN is passed over."""
     low = np.fmin.reduce(matrix, axis=0, initial=np.inf)
     high = np.fmax.reduce(matrix, axis=0, initial=-np.inf)
     return np.asarray(high > low + np.maximum(noise_in(high), 1e-100))

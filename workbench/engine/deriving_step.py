@@ -30,14 +30,14 @@ NewName = Annotated[
 _WIDER = {("int64", "double"): pa.float64(), ("date32[day]", "timestamp[us]"): pa.timestamp("us")}
 
 
-class ColumnSchema(TypedDict):
+class DerivedColumn(TypedDict):
     """A new column's Arrow type, and the parameters of its `Meaning`."""
 
     stored_as: str
     meaning: dict[str, Any]
 
 
-class DerivingStep(Step[dict[str, ColumnSchema]]):
+class DerivingStep(Step[dict[str, DerivedColumn]]):
     """A step that adds columns. Their meanings are learned, so no later file guesses afresh."""
 
     @abstractmethod
@@ -55,7 +55,7 @@ class DerivingStep(Step[dict[str, ColumnSchema]]):
     def learns(self) -> bool:
         return False
 
-    def fit(self, table: Table) -> dict[str, ColumnSchema]:
+    def fit(self, table: Table) -> dict[str, DerivedColumn]:
         table = training(table)
         return {
             name: {
@@ -67,7 +67,7 @@ class DerivingStep(Step[dict[str, ColumnSchema]]):
             for name, cells in self._derived(table).items()
         }
 
-    def apply(self, table: Table, learned: dict[str, ColumnSchema]) -> Table:
+    def apply(self, table: Table, learned: dict[str, DerivedColumn]) -> Table:
         columns = []
         for name, cells in self._derived(table).items():
             if known := learned.get(name):

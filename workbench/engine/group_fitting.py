@@ -32,7 +32,7 @@ class GroupFitted(RowLimited[L]):
     """A step that can be fitted per group of the column that is marked `Purpose("groups")`."""
 
     def fits(self, learned: L) -> Iterable[Any]:
-        """The parts of what it learned that may each be a `ByGroup`."""
+        """Return the parts of what it learned that may each be a `ByGroup`."""
         return learned.values()
 
     def learned_columns(self, learned: L) -> Iterable[str]:

@@ -26,18 +26,18 @@ class SplittingStep(Step):
 
     @abstractmethod
     def key(self, table: Table) -> Column:
-        """The column named by `key_name`, as it stood when the user split."""
+        """Return the column named by `key_name`, as it stood when the user split."""
 
     @abstractmethod
     def earlier_steps(self) -> list[Step]:
-        """The steps that made its key before the user split, and now come after the split."""
+        """List the steps that made its key before the user split, and now come after the split."""
 
     @abstractmethod
     def with_earlier_steps(self, steps: Sequence[Step]) -> Self: ...
 
     @abstractmethod
     def fold_count(self, rows: int) -> int:
-        """The number of test parts that it can show."""
+        """Count the test parts that it can show."""
 
     @abstractmethod
     def with_fold(self, fold: int) -> Self: ...

@@ -103,11 +103,10 @@ class Step(Declared, Generic[L]):
     title: ClassVar[str]
     # This names a Material Design icon.
     icon: ClassVar[str] = "puzzle-outline"
-    # This gives the menu and its section, or None for steps that only other parts of the window
-    # make.
+    # This gives the menu and its section. It is None for steps that have no menu entry.
     menu: ClassVar[tuple[Menu, str] | None] = None
     operation: ClassVar[Operation] = "transformation"
-    # Its parameters spell out the new text of every cell that it changes.
+    # True if its parameters spell out the new text of every cell that it changes.
     is_literal: ClassVar[bool] = False
     # True if the step divides the rows into training and test parts.
     splits: ClassVar[bool] = False
@@ -157,7 +156,7 @@ class Step(Declared, Generic[L]):
         return cast(L, {})
 
     def learned_type(self) -> object:
-        """The type that `fit` returns. A step whose parameters narrow a union says to what."""
+        """Return the type that `fit` returns. Override it if parameters narrow a union."""
         return get_type_hints(self.fit).get("return", Any)
 
     def check_learned(self, stored: Learned) -> None:
@@ -203,7 +202,7 @@ class Step(Declared, Generic[L]):
         ]
 
     def named_rows(self) -> tuple[int, ...] | None:
-        """The ids of the rows that it is limited to, if it names any."""
+        """Return the ids of the rows that it is limited to, if it names any."""
         rows: tuple[int, ...] | None = self.setting("rows")
         return rows
 
@@ -216,21 +215,21 @@ class Step(Declared, Generic[L]):
         return "training" if self.splits or self.operation == "sampling" else "any"
 
     def partitioning(self) -> Partitioning:
-        """Which rows must meet in a batch. A step that compares rows in `apply` must say so."""
+        """Say which rows must meet in a batch. Override it if `apply` compares rows."""
         return WholeTable() if self.scope() == "training" else RowWise()
 
     # What a recipe carries of it.
 
     def data_held(self, is_fitted: bool) -> str:
-        """The data in its parameters, or else in what it learned: `a copy of a.csv`."""
+        """Describe the data in its parameters or learned state, such as `a copy of a.csv`."""
         return ""
 
     def learned_columns(self, learned: L) -> Iterable[str]:
-        """The columns that must exist because what it learned refers to them."""
+        """Name the columns that must exist because what it learned refers to them."""
         return ()
 
     def known_values(self, table: Table, learned: L) -> Iterable[KnownValues]:
-        """Which of a table's values it is prepared for. `learned` is empty if it is unfitted."""
+        """Say which of a table's values it is prepared for. `learned` is empty if unfitted."""
         return ()
 
     def is_tied_to_table(self, learned: L) -> bool:
@@ -240,7 +239,7 @@ class Step(Declared, Generic[L]):
     # What it says about the meaning of columns.
 
     def renames(self) -> Mapping[str, str]:
-        """The new name of each column that it does nothing to but rename."""
+        """Map each column that it does nothing to but rename to its new name."""
         return {}
 
     def converts(self) -> tuple[str, ...]:
@@ -248,22 +247,22 @@ class Step(Declared, Generic[L]):
         return ()
 
     def assumed_unit(self, name: str, meaning: Meaning) -> str | None:
-        """The unit that it takes a column's bare numbers to be in. None leaves that open."""
+        """Return the unit that it takes a column's bare numbers to be in, or None if unknown."""
         return None
 
     def with_unit(self, text: str, meaning: Meaning) -> str | None:
-        """A number that it wrote, with the unit that it takes out of the whole column."""
+        """Return a number that it wrote, with the unit that it takes out of the whole column."""
         return None
 
     @classmethod
     @cache
     def parameter_for(cls, kind: PurposeKind) -> str | None:
-        """The name of the parameter that is marked with this `Purpose`, if there is one."""
+        """Name the parameter that is marked with this `Purpose`, if there is one."""
         fields = cls.model_fields.items()
         return next((n for n, field in fields if marker(field, Purpose) == Purpose(kind)), None)
 
     def setting(self, kind: PurposeKind) -> Any:
-        """The value of the parameter with this `Purpose`, or None if there is no such parameter."""
+        """Return the value of the parameter with this `Purpose`, or None if there is none."""
         return getattr(self, name) if (name := self.parameter_for(kind)) else None
 
     # Variants of it.
@@ -277,7 +276,7 @@ class Step(Declared, Generic[L]):
         return self.parameter_for("columns") is not None
 
     def without(self, absent: Set[str]) -> Step | None:
-        """The step on what is left of its columns. None if none is left."""
+        """Return the step on the columns that are not absent, or None if none is left."""
         if absent.isdisjoint(columns := self.setting("columns") or ()):
             return self
         left = tuple(name for name in columns if name not in absent)

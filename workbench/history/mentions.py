@@ -24,7 +24,7 @@ _TELLING = {"strong": r"\pL.|.\pL|.{6}", "fair": r"\pL.|.\pL|.{4}", "any": ""}
 _MOST_WORDS = 5
 
 
-class KnownValues:
+class ValueIndex:
     def __init__(self, values: Iterable[Array]) -> None:
         lower = folded(pa.chunked_array(values, pa.string()).unique())
         self._whole = _sorted_keys(lower)

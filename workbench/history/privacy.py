@@ -16,7 +16,7 @@ from workbench.engine.finding import KIND_TITLES, Finding
 from workbench.engine.rule import Rule
 from workbench.engine.verdicts import Verdict
 from workbench.history.history import History
-from workbench.history.mentions import Evidence, KnownValues, not_among, strings_in
+from workbench.history.mentions import Evidence, ValueIndex, not_among, strings_in
 from workbench.history.private_columns import PrivateColumns, hides_values
 from workbench.history.revision import Entry, Revision
 from workbench.table.arrays import Array
@@ -218,7 +218,7 @@ class PrivateValues(Secrets):
                     (hidden if is_hidden else deleted).append(values)
         # A deleted value that is still in another column of the result is no secret.
         shown = [c.distinct for c in columns.result.columns if c.cells.is_text and deleted]
-        return _PrivateData(names, KnownValues([*hidden, *not_among(deleted, shown)]))
+        return _PrivateData(names, ValueIndex([*hidden, *not_among(deleted, shown)]))
 
 
 @dataclass(frozen=True)
@@ -226,7 +226,7 @@ class _PrivateData:
     """The names that the private columns had, and the values that they held."""
 
     names: set[str]
-    values: KnownValues
+    values: ValueIndex
 
 
 def secrets_of(history: History, revision: Revision) -> Secrets:

@@ -21,7 +21,7 @@ from workbench.table.table import Table
 
 NEAREST_COLUMNS = 30
 NEAREST_FOR_RUN_ONS = 4
-MOST_VALUES = 50_000
+MAX_VALUES = 50_000
 # A value's home is a column in which it is this many times as common.
 HOME_RATIO = 8
 _GENERIC_VALUES = ("other", "others", "unknown", "none", "yes", "no", "all", "mixed", "various")
@@ -30,7 +30,7 @@ _GENERIC_VALUES = ("other", "others", "unknown", "none", "yes", "no", "all", "mi
 @table_check("consistency", pace="slow")
 def wrong_column(table: Table) -> Iterator[Finding]:
     columns = [c for c in table.columns if c.meaning.type == "text" and c.cells.is_text]
-    labelled = [labels_of(c) for c in columns if repeats_itself(c) and len(c.counts) <= MOST_VALUES]
+    labelled = [labels_of(c) for c in columns if repeats_itself(c) and len(c.counts) <= MAX_VALUES]
     misfielded = _misfielded_rows(labelled)
     for (here, home), rows in misfielded.items():
         yield from _misplaced(table, here, home, rows, misfielded.get((home, here), rows[:0]))
@@ -38,7 +38,7 @@ def wrong_column(table: Table) -> Iterator[Finding]:
         gaps = home.column.rows_with(home.column.distinct_missing)
         if 0 < len(gaps) < len(table) / 2:
             for column in nearest(columns, columns.index(home.column), NEAREST_FOR_RUN_ONS):
-                yield from _run_on(table, column, home, gaps[:MOST_VALUES])
+                yield from _run_on(table, column, home, gaps[:MAX_VALUES])
 
 
 def _misfielded_rows(
@@ -127,7 +127,7 @@ def _run_on(table: Table, column: Column, home: ColumnGrouping, gaps: Ints) -> I
     elsewhere = parted(sample[home.at(sample) != NO_GROUP])[0]
     if elsewhere.sum() > 0.01 * len(elsewhere):
         return
-    known_head = among(heads, column.distinct_tidy.slice(0, MOST_VALUES).to_pylist())
+    known_head = among(heads, column.distinct_tidy.slice(0, MAX_VALUES).to_pylist())
     if (run_on & known_head).sum() < 0.5 * run_on.sum():
         return
     rows, tails = gaps[run_on], tails.filter(run_on)

@@ -235,7 +235,7 @@ def field_kind(column: Column) -> FieldKind:
     lettered, numbered = r"\pL{3}|\p{Lo}", r"^[^\s@]*\d\d[^\s@]*$"
     if _share_matching(sample, lettered) >= 0.5 > _share_matching(sample, numbered):
         return "words"
-    # Neighbouring serial numbers differ in one digit without being slips.
+    # Neighbouring serial numbers differ in one digit without being typos.
     return "label" if _is_serial(column) else "code"
 
 

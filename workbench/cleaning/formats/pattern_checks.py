@@ -38,9 +38,9 @@ from workbench.table.column_names import name_words
 from workbench.table.dates import MONTHS
 
 # A column has a pattern if this few shapes cover this much of it.
-MOST_SHAPES, PATTERN_SHARE = 4, 0.8
+MAX_SHAPES, PATTERN_SHARE = 4, 0.8
 RARE_SHARE = 0.02
-FEWEST_ROWS = 6
+MIN_ROWS = 6
 # A value that this many rows agree on is not a typo.
 REPEATED = 5
 
@@ -90,7 +90,7 @@ def patterns(column: Column) -> Iterator[Problem]:
     meaning = column.meaning
     if not column.cells.is_text or meaning.type == "date" or meaning.is_quantity:
         return
-    if rows_filled(column) < FEWEST_ROWS or is_prose(column) or list_separator(column):
+    if rows_filled(column) < MIN_ROWS or is_prose(column) or list_separator(column):
         return
     sample, judged = sample_of(column), ~column.distinct_missing
     for name, pattern in _ADDRESSES.items() if matches(sample, "@|//|www").any() else ():
@@ -201,7 +201,7 @@ def _off_pattern(column: Column, shapes: Array, codes: Ints, judged: Mask) -> It
     rows = np.bincount(codes, column.counts * judged, len(shapes))
     total = rows.sum()
     rare = (rows <= max(1, 2 * RARE_SHARE * total)) & (rows * 5 <= rows.max())
-    if not 0 < (~rare).sum() <= MOST_SHAPES or rows[~rare].sum() < PATTERN_SHARE * total:
+    if not 0 < (~rare).sum() <= MAX_SHAPES or rows[~rare].sum() < PATTERN_SHARE * total:
         return
     if not (odd := rare[codes] & judged).any():
         return

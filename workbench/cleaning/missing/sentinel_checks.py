@@ -43,7 +43,7 @@ SENTINEL_DAYS = np.array(
 )
 # Among this many different names, a word such as "unknown" is not one more of them.
 MANY_VALUES = 50
-FEWEST_OF_A_CODE = 3
+MIN_OF_A_CODE = 3
 CENTURY = np.timedelta64(36_525, "D")
 
 
@@ -96,7 +96,7 @@ def _may_be_real(column: Column, code: float, rows: int) -> bool:
     """Whether this is an everyday number, like 99 or -1, that is possible here and rare."""
     known = known_range(column.name)
     is_impossible = known is not None and not known.low <= code <= known.high
-    return -10 < code < 100 and rows < FEWEST_OF_A_CODE and not is_impossible
+    return -10 < code < 100 and rows < MIN_OF_A_CODE and not is_impossible
 
 
 @table_check("gap")

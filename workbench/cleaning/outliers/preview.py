@@ -19,7 +19,7 @@ from workbench.table.arrays import Floats, Ints, Mask
 from workbench.table.table import Table
 from workbench.wording import counted, figure
 
-MOST_BOXES = 12
+MAX_BOXES = 12
 # Verdicts made here use the check's id, so the grid shares them.
 CHECK = outliers.__name__
 
@@ -179,7 +179,7 @@ def _group_boxes(
     table: Table, step: TreatOutliers, values: Floats, outside: Mask
 ) -> tuple[list[Box], Ints]:
     """Make a box for each of the largest groups, and one for all other rows."""
-    common = categories_of(table[step.by or ""]).commonest(MOST_BOXES)
+    common = categories_of(table[step.by or ""]).commonest(MAX_BOXES)
     names, places = common.names, common.of_rows
     boxes: list[Box] = []
     box_of_row = np.zeros(len(table), int)

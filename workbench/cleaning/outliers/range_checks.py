@@ -17,8 +17,8 @@ from workbench.table.column_names import name_words
 from workbench.wording import figure
 
 # If more of a column than this breaks a known range, the column means something else.
-MOST_MISFITS = 0.1
-FEWEST_VALUES = 4
+MAX_MISFITS = 0.1
+MIN_VALUES = 4
 
 
 @value_check("range")
@@ -26,13 +26,13 @@ def known_ranges(column: Column) -> Iterator[Problem]:
     """Find the values outside a known range, and negatives where nearly none are."""
     if unless_quantity(column) or column.meaning.rescaled:
         return
-    if (numbers := real_numbers(column)).size < FEWEST_VALUES:
+    if (numbers := real_numbers(column)).size < MIN_VALUES:
         return
     known = _years(column, numbers) or known_range(column.name)
     if known is None and column.meaning.unit == "%":
         known = known_range(f"{column.name} percent")
     confidence: Confidence = "likely"
-    if known is None or _misfits(numbers, known) > max(1, MOST_MISFITS * numbers.size):
+    if known is None or _misfits(numbers, known) > max(1, MAX_MISFITS * numbers.size):
         known = KnownRange(0, np.inf, "This is negative")
         negatives = _misfits(numbers, known)
         if not 0 < negatives <= max(numbers.size >= 20, 0.02 * numbers.size):
@@ -92,7 +92,7 @@ def far_dates(column: Column) -> Iterator[Problem]:
         return
     days = column.distinct_moments.astype("datetime64[D]")
     real = ~np.isnat(days) & ~np.isin(days.view(np.int64), SENTINEL_DAYS.view(np.int64))
-    if rows_holding(column, real) < 2 * FEWEST_VALUES:
+    if rows_holding(column, real) < 2 * MIN_VALUES:
         return
     numbers = np.where(real, days.view(np.int64), np.nan)
     first = np.nanmin(numbers)

@@ -23,7 +23,7 @@ from workbench.table.missing_markers import AMBIGUOUS_MARKERS
 from workbench.table.text import case_folded
 from workbench.wording import listed, quoted
 
-MOST_CATEGORIES = 40
+MAX_CATEGORIES = 40
 SET_SHARE = 0.85
 MAX_DISTINCT = 20_000
 
@@ -80,7 +80,7 @@ def _neither_true_nor_false(column: Column, judged: Mask) -> Mask:
 def _outside_the_set(column: Column, judged: Mask) -> Iterator[Problem]:
     counts, total = column.counts, rows_holding(column, judged)
     core = judged & (counts >= max(10, 0.003 * total))
-    if not 0 < core.sum() <= MOST_CATEGORIES or rows_holding(column, core) < SET_SHARE * total:
+    if not 0 < core.sum() <= MAX_CATEGORIES or rows_holding(column, core) < SET_SHARE * total:
         return
     rare = judged & (counts <= max(2, total // 5000))
     if not rare.any():

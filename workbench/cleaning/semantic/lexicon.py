@@ -101,7 +101,7 @@ def _levels(known: Ints, wanted: Ints) -> Floats:
 
 @cache
 def _word_list(language: str, size: str) -> Ints:
-    """One of wordfreq's lists as sorted hashes. Band n has the words whose frequency is 10 to the
+    """Load a wordfreq list as sorted hashes. Band n has the words whose frequency is 10 to the
     power of -n/100. `zipf_frequency` takes one word at a time, knows none without its accents, and
     keeps every list as strings for good."""
     import wordfreq

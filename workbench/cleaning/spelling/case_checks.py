@@ -26,8 +26,8 @@ from workbench.wording import quoted
 
 # A column has a letter case of its own once this share of its rows keep to it.
 STYLE_SHARE = 0.85
-FEWEST_FOR_A_STYLE = 20
-MOST_SYMBOLS = 40
+MIN_FOR_A_STYLE = 20
+MAX_SYMBOLS = 40
 # Case matters in genotypes, credit ratings, and units such as mW that a capital would scale.
 _CASED_SYMBOLS = (*(c + c.lower() for c in ascii_uppercase), "Aaa", "Baa", "mW", "mJ", "mPa", "mHz")
 # A symbol is one or two letters, or a short formula with a capital inside it.
@@ -67,7 +67,7 @@ def letter_case(column: Column) -> Iterator[Problem]:
             reason = "Other rows have the same value in another case"
             reason += f": {twin} for {example(column, marked)}.{doubt}"
             yield Problem("format", confidence, "Mixed letter case", reason, marked, usual, fix)
-    if rows_filled(column) >= FEWEST_FOR_A_STYLE:
+    if rows_filled(column) >= MIN_FOR_A_STYLE:
         yield from _off_style(column, ~odd & ~column.distinct_missing)
 
 
@@ -83,7 +83,7 @@ def _may_be_other_symbols(column: Column, odd: Mask, usual: Array) -> Mask:
     dropped = to_mask(pc.utf8_is_lower(own)) & matches(twins, "^[A-Z]")
     is_careless = len(twins.filter(short).unique()) >= 3
     # Among codes of two capitals, as for states, Ny is taken for one of the codes.
-    codes = usual.filter(~column.distinct_missing)[:MOST_SYMBOLS].unique()
+    codes = usual.filter(~column.distinct_missing)[:MAX_SYMBOLS].unique()
     is_careless |= len(codes) >= 3 and bool(matches(codes, "^[A-Z]{2}$").all())
     symbols[odd] = short & ~dropped & (not is_careless) | _differ_in_a_unit(own, twins)
     return symbols
@@ -124,7 +124,7 @@ def yes_no_spellings(column: Column) -> Iterator[Problem]:
 def _is_case_sensitive(column: Column) -> bool:
     """Whether the column holds keys such as `aZ3kQ9` or symbols such as `Aa`, where case counts."""
     tidy = column.distinct_tidy
-    are_symbols = len(tidy) <= MOST_SYMBOLS and matches(tidy, r"^\S{0,4}$").all()
+    are_symbols = len(tidy) <= MAX_SYMBOLS and matches(tidy, r"^\S{0,4}$").all()
     if are_symbols and (among(tidy, _CASED_SYMBOLS) & (column.counts > 1)).any():
         return True
     return bool(matches(column.distinct[:200], r"^\w*[a-z\d][A-Z]\w*\d\w*$").mean() > 0.3)
@@ -133,7 +133,7 @@ def _is_case_sensitive(column: Column) -> bool:
 def _off_style(column: Column, judged: Mask) -> Iterator[Problem]:
     capitals, small = (has_shape(column, letter) & judged for letter in "Aa")
     lettered = rows_holding(column, capitals | small)
-    if lettered < max(FEWEST_FOR_A_STYLE, len(column.counts)) / 2:
+    if lettered < max(MIN_FOR_A_STYLE, len(column.counts)) / 2:
         return
 
     # Codes have a case of their own, and shapes do not show that of an accented letter.

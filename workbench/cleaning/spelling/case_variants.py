@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from workbench.cleaning.semantic.lexicon import folded, word_frequencies
 from workbench.cleaning.spelling.edit_types import COMMON_WORD
-from workbench.cleaning.spelling.terms import LEAST_RATIO
+from workbench.cleaning.spelling.terms import MIN_RATIO
 from workbench.compute.grouping import commonest, totals
 from workbench.compute.text_patterns import has, has_among, lengths
 from workbench.table.arrays import Array, Ints, Mask, overlaid, same, to_mask
@@ -109,24 +109,24 @@ def _best(text: Array, rows: Ints, group: Ints, usual_case: str) -> tuple[Ints, 
     casings[spelt_out | (acronym & (rows == top))] = Casing.CHOSEN
     rival = np.zeros(group.max() + 1, np.int64)
     np.maximum.at(rival, group[~upper], rows[~upper])
-    shouted = ~acronym & (rival[group] >= LEAST_RATIO * rows)
+    shouted = ~acronym & (rival[group] >= MIN_RATIO * rows)
     unsure = short & (casings != Casing.CHOSEN) & ~shouted
     word = unsure & ~acronym
     unsure[word] = word_frequencies(folded(text.filter(word))).anywhere < COMMON_WORD
     casings[unsure & (rows > rival[group])] = Casing.CHOSEN
 
-    eligible = (LEAST_RATIO * rows >= top) | (casings == Casing.USUAL)
+    eligible = (MIN_RATIO * rows >= top) | (casings == Casing.USUAL)
     # Of MIT Press and MIT press, or Neo-Soul and NEO-soul, the second has let a capital drop.
     capitalised = has_among(text, ~upper, r"^\p{Lu}")
     rank = 2 * casings + (titled & (casings == Casing.CHOSEN))
     best = commonest(group, np.where(eligible, rank * (rows.max() + 1) + rows, 0))[group]
-    leads = rows[best] >= LEAST_RATIO * rows
+    leads = rows[best] >= MIN_RATIO * rows
     # Bytedance is no less a name than ByteDance, so good capitals yield only to more rows.
     earned = (casings <= Casing.PARTLY) | (rows[best] > rows) | spelt_out[best]
     no_worse = np.where(rank[best] == rank, leads, (rank[best] > rank) & earned)
     no_worse &= ~titled | titled[best] | ~capitalised[best] | (casings[best] == Casing.USUAL)
     no_worse &= (casings < Casing.CHOSEN) & ~unsure
-    no_worse &= (~unsure[best] | (casings == Casing.CARELESS)) & (LEAST_RATIO * rows[best] >= rows)
+    no_worse &= (~unsure[best] | (casings == Casing.CARELESS)) & (MIN_RATIO * rows[best] >= rows)
     # Capitals after the first may be a name's, which no habit of writing small outweighs.
     lower = recased(text, "lower")
     named = has_among(text, capitalised & (casings > Casing.CARELESS), r"[ -]\p{Lu}")

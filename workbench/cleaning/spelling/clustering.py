@@ -16,7 +16,7 @@ from workbench.cleaning.spelling.pair_scoring import (
     spelling_pairs,
 )
 from workbench.cleaning.spelling.row_evidence import RowEvidence, row_evidence
-from workbench.cleaning.spelling.terms import LEAST_RATIO, TermPairs, Terms
+from workbench.cleaning.spelling.terms import MIN_RATIO, TermPairs, Terms
 from workbench.cleaning.spelling.tokens import Tokens
 from workbench.cleaning.spelling.typos import clear_typos
 from workbench.compute.cache import cached_latest, cached_per_column
@@ -32,7 +32,7 @@ from workbench.table.verbatim import is_verbatim
 from workbench.wording import counted
 
 SHORTEST_WORD = 5
-LEAST_USES_OF_A_WORD = 8
+MIN_USES_OF_A_WORD = 8
 # Past this many distinct values, a column is searched only if some of them are common.
 MANY_VALUES = 100_000
 
@@ -111,7 +111,7 @@ def _is_literal(text: Array) -> Mask:
 def _has_phrases(column: Column) -> bool:
     if column.meaning.type != "text" or is_prose(column):
         return False
-    if not LEAST_USES_OF_A_WORD < len(column.counts) <= MANY_VALUES:
+    if not MIN_USES_OF_A_WORD < len(column.counts) <= MANY_VALUES:
         return False
     sample = sample_of(column)
     if not len(sample) or has(sample, r"\S \S").mean() < 0.2 or names_people(column.name):
@@ -246,8 +246,8 @@ def _word_pairs(tokens: Tokens) -> TermPairs:
     real_word = (pairs.difference == EditType.WORD) & pairs.strong
     pairs = pairs.taken(np.isin(pairs.difference, (EditType.TYPO, EditType.STRAY)) | real_word)
     values_with = np.bincount(tokens.term_of)
-    established = values_with[pairs.target] >= LEAST_RATIO * values_with[pairs.variant]
-    established &= terms.counts[pairs.target] >= LEAST_USES_OF_A_WORD
+    established = values_with[pairs.target] >= MIN_RATIO * values_with[pairs.variant]
+    established &= terms.counts[pairs.target] >= MIN_USES_OF_A_WORD
     words = terms.text.take(pairs.target)
     size = lengths(words)
     ways = np.bincount(pairs.target[pairs.strong], minlength=len(terms.counts))[pairs.target]

@@ -20,7 +20,7 @@ from workbench.cleaning.spelling.edit_types import (
 )
 from workbench.cleaning.spelling.terms import (
     COMMON,
-    LEAST_RATIO,
+    MIN_RATIO,
     TermPairs,
     Terms,
     near_pairs,
@@ -74,7 +74,7 @@ class _PairScorer:
         by_chance, lucky = self._chance_neighbours(strong)
         typos = len(sorted_set(self.variant[strong & self.misspelt]))
         # Typos fall on a target in proportion to its rows; chance neighbours do not.
-        rows = max(1, self.terms.counts[self.terms.counts >= LEAST_RATIO].sum())
+        rows = max(1, self.terms.counts[self.terms.counts >= MIN_RATIO].sum())
         beats_chance = typos * self.common / rows >= MIN_ODDS * by_chance
         # Swapped letters seldom spell another name; a letter more, less or changed often does.
         beats_luck = (
@@ -104,9 +104,9 @@ class _PairScorer:
 
     def _by_text(self) -> Mask:
         similarity, rare, common, terms = self.similarity, self.rare, self.common, self.terms
-        outnumbered = np.where(self.only_marks, common > rare, common >= LEAST_RATIO * rare)
+        outnumbered = np.where(self.only_marks, common > rare, common >= MIN_RATIO * rare)
         # Two values in common use may be the two answers to a question.
-        outnumbered &= (rare < COMMON) | (common >= LEAST_RATIO * rare)
+        outnumbered &= (rare < COMMON) | (common >= MIN_RATIO * rare)
         # Garcia and García are both in use, and a narrow lead does not make either one wrong.
         outnumbered &= ~similarity.is_any(EditType.ACCENTS) | (common >= 2 * rare)
         distinctive = (similarity.ordinary & self.resized) | (similarity.letters >= 8)
@@ -202,7 +202,7 @@ def number_typo_pairs(terms: Terms, unreadable: Mask, dates: bool) -> TermPairs:
     # 1x5 may be 15 with a letter too many, or 105 with a wrong one.
     rivals = totals(variant[near], terms.counts[target[near]], len(unreadable))
     strong = fits & (terms.counts[target] >= 0.9 * rivals[variant])
-    strong &= terms.counts[target] >= LEAST_RATIO * terms.counts[variant]
+    strong &= terms.counts[target] >= MIN_RATIO * terms.counts[variant]
     difference = np.full(len(variant), EditType.TYPO)
     return TermPairs(variant, target, difference, edits, strong, strong, fits).taken(fits)
 
@@ -227,7 +227,7 @@ def abbreviation_pairs(terms: Terms) -> TermPairs:
     clipped, whole = terms.text.take(short), terms.text.take(long)
     is_rarer = terms.counts[short] <= terms.counts[long]
     variant, target = np.where(is_rarer, short, long), np.where(is_rarer, long, short)
-    notable = terms.counts[target] >= LEAST_RATIO * terms.counts[variant]
+    notable = terms.counts[target] >= MIN_RATIO * terms.counts[variant]
     # Cardio is hardly a word and cardiology is no name, unlike Niger and Nigeria.
     stub = (
         has(clipped, r"^\pL{4,}$") & has(whole, r"^\pL+$") & has(whole, _ENDS_AS_A_NOUN) & notable

@@ -13,7 +13,7 @@ from workbench.compute.text_patterns import has, lengths, without
 from workbench.table.arrays import Array, Ints, Mask, same
 
 # A target is at least this many times as common as a typo of it.
-LEAST_RATIO = 3
+MIN_RATIO = 3
 # A value in this many rows is in common use. Only one that many times as common can absorb it.
 COMMON = 10
 SHORT_LIST = 60
@@ -78,7 +78,7 @@ def targets_among(terms: Terms) -> Ints:
     ranked = np.argsort(-counts, kind="stable")
     if len(ranked) <= MAX_TARGETS:
         return ranked if len(ranked) > 1 and counts.max() > 1 else ranked[:0]
-    least = LEAST_RATIO if len(ranked) < 20 * MAX_TARGETS else 5 * float(counts.mean())
+    least = MIN_RATIO if len(ranked) < 20 * MAX_TARGETS else 5 * float(counts.mean())
     common = min(int((counts >= least).sum()), 10 * MAX_TARGETS)
     decoys = ranked[common :: max(1, (len(ranked) - common) // DECOYS)]
     return np.concatenate([ranked[:common], decoys]) if common else ranked[:0]

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from workbench.cleaning.semantic.lexicon import folded, word_frequencies
 from workbench.cleaning.spelling.edit_types import EditType, edit_distances
-from workbench.cleaning.spelling.terms import COMMON, LEAST_RATIO, TermPairs, Terms
+from workbench.cleaning.spelling.terms import COMMON, MIN_RATIO, TermPairs, Terms
 from workbench.compute.chunking import as_strings
 from workbench.compute.text_patterns import lengths
 from workbench.table.arrays import Array, Mask, same, texts
@@ -42,7 +42,7 @@ _SILENT_MARKS = [
 def clear_typos(terms: Terms, pairs: TermPairs, personal: bool) -> Mask:
     """Mark the likely pairs whose text alone leaves no doubt that the variant is a typo."""
     rare, common = terms.counts[pairs.variant], terms.counts[pairs.target]
-    clear = pairs.strong & (common >= np.where(rare < COMMON, LEAST_RATIO, COMMON) * rare)
+    clear = pairs.strong & (common >= np.where(rare < COMMON, MIN_RATIO, COMMON) * rare)
     clear &= ~np.isin(pairs.difference, (EditType.ORDER, EditType.ABBREVIATION))
     if not clear.any():
         return np.asarray(clear)

@@ -17,13 +17,13 @@ from workbench.table.table import Table
 from workbench.transform.columns import DeleteColumns
 
 NEARLY_EMPTY_SHARE = 0.05
-FEWEST_ROWS = 3
-FEWEST_FOR_A_KEY = 20
+MIN_ROWS = 3
+MIN_FOR_A_KEY = 20
 
 
 @table_check("irrelevant")
 def irrelevant_columns(table: Table) -> Iterator[Finding]:
-    if len(table) < FEWEST_ROWS or len(table.columns) < 2:
+    if len(table) < MIN_ROWS or len(table.columns) < 2:
         return
     earlier: dict[Hashable, list[Column]] = {}
     found = []
@@ -87,7 +87,7 @@ def _identifier(column: Column) -> Problem | None:
 @cached_per_column
 def _is_unique_code(column: Column) -> bool:
     rows, meaning = len(column), column.meaning
-    if rows < FEWEST_FOR_A_KEY or len(column.counts) < 0.97 * rows or meaning.type == "date":
+    if rows < MIN_FOR_A_KEY or len(column.counts) < 0.97 * rows or meaning.type == "date":
         return False
     if meaning.is_quantity:
         steps = np.diff(column.numbers)

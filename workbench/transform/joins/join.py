@@ -43,7 +43,7 @@ class JoinKey(ColumnRecord):
     ] = Field(None, title="In the second table", description="The key in the second table.")
 
 
-class _ByKey(WithSecondTable):
+class _KeyedStep(WithSecondTable):
     on: Annotated[
         tuple[JoinKey, ...], BeforeValidator(one_or_many), ChoiceLabels({"add": "Add a key"})
     ] = Field(
@@ -145,7 +145,7 @@ class _ByKey(WithSecondTable):
         )
 
 
-class Join(_ByKey):
+class Join(_KeyedStep):
     """Add the columns of a second table to the rows with the same key. A row that matches several
     there is repeated for each."""
 
@@ -203,7 +203,7 @@ class Join(_ByKey):
         return f"Joined {self.table.name} on {self._key_names}{kept.get(self.keep, '')}"
 
 
-class LookUp(_ByKey):
+class LookUp(_KeyedStep):
     """Fetch values from a reference table, such as the city for a postcode. The rows stay as they
     are, and a key with two different answers gets none."""
 

@@ -18,13 +18,13 @@ from workbench.compute.sampling import sample_rows
 from workbench.table.arrays import Floats, Ints
 from workbench.table.cells import Cells
 
-FEWEST_SOURCES, MOST_SOURCES = 4, 100
+MIN_SOURCES, MAX_SOURCES = 4, 100
 MIN_ENTITIES = 15
 MAX_CLAIMS = 2_000_000
 ENTITIES_COMPARED = 2_000
 ROUNDS = 8
 # The winner must outweigh the runner-up by this much to be suggested.
-LEAST_MARGIN = 1.2
+MIN_MARGIN = 1.2
 
 
 @dataclass(frozen=True)
@@ -57,10 +57,10 @@ def _source_column(
     entities: ColumnGrouping, columns: list[ColumnGrouping], targets: list[ColumnGrouping]
 ) -> ColumnGrouping | None:
     """Find the column that names the sources: each of its values occurs about once per entity."""
-    if len(entities) < MIN_ENTITIES or entities.counts.mean() < FEWEST_SOURCES:
+    if len(entities) < MIN_ENTITIES or entities.counts.mean() < MIN_SOURCES:
         return None
     for labels in columns:
-        few = FEWEST_SOURCES <= len(labels) <= MOST_SOURCES
+        few = MIN_SOURCES <= len(labels) <= MAX_SOURCES
         if not few or labels.column.meaning.type != "text" or labels in (entities, *targets):
             continue
         if entities.counts.max() > 2 * len(labels) or len(entities) * len(labels) > MAX_CLAIMS:
@@ -134,7 +134,7 @@ def _sides_with_outcome(claims: _Claims, weights: Floats) -> Ints:
 def _sources_differ(trust: Floats, made: Ints) -> bool:
     """Whether the accuracies of the sources differ by more than chance would explain."""
     proven = made >= 30
-    if proven.sum() < FEWEST_SOURCES:
+    if proven.sum() < MIN_SOURCES:
         return False
     trust, made = trust[proven], made[proven]
     luck = (trust.mean() * (1 - trust.mean()) / made).mean()
@@ -148,7 +148,7 @@ def _outcome(
     best = commonest(tally.group, weights)
     rivals = weights.copy()
     rivals[best] = 0
-    clear = weights[best] >= LEAST_MARGIN * rivals[commonest(tally.group, rivals)]
+    clear = weights[best] >= MIN_MARGIN * rivals[commonest(tally.group, rivals)]
     groups, column = tally.groups, tally.target.column
     decided = (groups != NO_GROUP) & (weights[best] > 0)[groups]
     differing = decided & (tally.values != NO_GROUP) & (tally.option_of_row != best[groups])

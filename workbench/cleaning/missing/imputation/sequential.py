@@ -55,7 +55,7 @@ def filled_in_sequence(
 
 
 def edge_rows(table: Table, order_by: Column | None, longest_gap: int | None) -> Ints:
-    """The positions of the rows that can bear on another partition: the first and last with a
+    """Return the rows that can bear on another partition: the first and last with a
     value, and enough at either end to tell a gap that is too long."""
     order = OrderedRows.of(np.ones(len(table), bool), order_by, None).positions
     ends = (longest_gap or 0) + 1
