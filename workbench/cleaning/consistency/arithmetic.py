@@ -1,18 +1,28 @@
-"""Arithmetic constraints such as total = price * count: discovery and error localisation."""
+"""The check of arithmetic such as total = price * count: discovery and error localisation."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.cleaning.consistency.equations import MIN_SHARE, Equation, screened_equations
 from workbench.cleaning.consistency.functional_dependencies.legitimate_exceptions import exempt_rows
 from workbench.cleaning.consistency.numeric_columns import NumericColumn, numeric_columns
+from workbench.cleaning.corrections import corrected
+from workbench.cleaning.rules.row_rules import FormulaRule
 from workbench.compute.chunking import batches
-from workbench.table.arrays import Floats, Ints, Mask
+from workbench.engine.check import table_check
+from workbench.engine.finding import Finding, Kind
+from workbench.engine.fix import Replacing
+from workbench.engine.step import Step
+from workbench.table.arrays import NO_TEXT, Array, Floats, Ints, Mask, joined
 from workbench.table.column_names import name_words
+from workbench.table.numbers import write_numbers
 from workbench.table.table import Table
+from workbench.wording import counted, listed
 
 ROWS_AT_ONCE = 50_000
 _RESULT_WORDS = {"total", "sum", "amount", "net", "profit", "balance", "revenue", "subtotal"}
@@ -28,17 +38,8 @@ class Suspects:
     values: Floats
 
 
-@dataclass(frozen=True)
-class FittedEquation:
-    equation: Equation
-    support: int
-    blamed: list[Suspects]
-    gaps: Suspects
-    # True if no kind of row is exempt, so that the equation can be kept as a rule.
-    is_general: bool
-
-
-def discover_arithmetic(table: Table) -> Iterator[FittedEquation]:
+@table_check("consistency", "gap", pace="slow")
+def arithmetic(table: Table) -> Iterator[Finding]:
     found = numeric_columns(table)
     taken: list[Equation] = []
     about: dict[NumericColumn, list[Equation]] = {measure: [] for measure in found}
@@ -52,7 +53,7 @@ def discover_arithmetic(table: Table) -> Iterator[FittedEquation]:
     for one in progress.track(holding):
         members = one.equation.members
         related = [other for other in holding if other.equation.members & members]
-        yield _constraint(table, one, [other for other in related if other is not one])
+        yield from _findings(table, one, [other for other in related if other is not one])
 
 
 def _best_first(
@@ -113,7 +114,7 @@ class _Evaluation:
         return self.equation.compute([term.at(rows) for term in self.equation.terms])
 
 
-def _constraint(table: Table, checked: _Evaluation, others: list[_Evaluation]) -> FittedEquation:
+def _findings(table: Table, checked: _Evaluation, others: list[_Evaluation]) -> Iterator[Finding]:
     equation, result = checked.equation, checked.equation.result
     broken = np.flatnonzero(checked.tested & ~checked.fits)
     columns = [measure.column for measure in (result, *equation.terms)]
@@ -132,18 +133,47 @@ def _constraint(table: Table, checked: _Evaluation, others: list[_Evaluation]) -
         if other.equation.result in equation.terms:
             rows = rows[other.fits[rows] | ~other.tested[rows]]
 
-    blamed = _localise_errors(checked, rows, confirmed)
+    terms = listed(term.column.name for term in equation.terms)
+    if blamed := [s for s in _localise_errors(checked, rows, confirmed) if len(s.positions)]:
+        yield _finding(table, checked, blamed, "consistency", f"Does not fit {terms}", exempt)
     gaps = result.column.rows_with(result.column.distinct_missing)
     filled = checked.computed(gaps).round(result.decimals)
     fillable = ~np.isnan(filled) & ~checked.is_out_of_range(result, filled)
     fillable &= equation.is_exact and not exempt.any()
-    return FittedEquation(
-        equation,
-        int(checked.fits.sum()),
-        [part for part in blamed if len(part.positions)],
-        Suspects(result, gaps[fillable], filled[fillable]),
-        is_general=not exempt.any(),
-    )
+    if fillable.any():
+        fills = [Suspects(result, gaps[fillable], filled[fillable])]
+        yield _finding(table, checked, fills, "gap", f"Gaps that {terms} can fill", exempt)
+
+
+def _finding(
+    table: Table, checked: _Evaluation, parts: list[Suspects], kind: Kind, title: str, exempt: Mask
+) -> Finding:
+    equation, result = checked.equation, checked.equation.result
+    sentence = f"{result.column.name} = {equation.expression}".replace("`", "")
+    reason = f"In {counted(int(checked.fits.sum()), 'other row')}, {sentence}."
+    flagged, steps = [], list[Step]()
+    for part in parts:
+        column, known = part.measure.column, pa.array(~np.isnan(part.values))
+        suggestions = pc.if_else(known, _written(part.values, part.measure), NO_TEXT)
+        gives = _written(checked.computed(part.positions), result)
+        reasons = pc.if_else(
+            known,
+            joined(f"{reason} Here that makes {column.name} ", suggestions, "."),
+            joined(
+                f"{reason} Here that gives ", gives, ", but any of these cells may be at fault."
+            ),
+        )
+        cells, correction = corrected(table, column, part.positions, suggestions, reasons)
+        flagged.append(cells)
+        steps += correction
+    # The equation can be kept as a rule only if no kind of row is exempt from it.
+    formula = f"near({result.reference}, {equation.expression}, {equation.tolerance:g})"
+    rule = None if exempt.any() else FormulaRule(formula=formula)
+    return Finding(kind, "likely", title, reason, tuple(flagged), Replacing(*steps), rule=rule)
+
+
+def _written(values: Floats, measure: NumericColumn) -> Array:
+    return write_numbers(values.round(measure.decimals) + 0.0, measure.column.meaning)
 
 
 def _localise_errors(

@@ -20,8 +20,8 @@ from workbench.wording import counted, listed
 
 @table_check("consistency", "gap", pace="slow")
 def dependencies(table: Table) -> Iterator[Finding]:
-    found = discover_dependencies(table)
-    for votes in found.votes:
+    repairs, unverified = discover_dependencies(table)
+    for votes in repairs:
         if votes.likely.any():
             yield _finding(table, votes.taken(votes.likely), "likely")
         if not votes.likely.all():
@@ -32,12 +32,12 @@ def dependencies(table: Table) -> Iterator[Finding]:
             f"With {len(table.columns):,} columns, each was compared with only about {REACH} "
             "on either side."
         )
-    if found.unverified:
-        names = dict.fromkeys(candidate.target.column.name for candidate in found.unverified)
-        count = counted(len(found.unverified), "likely dependency", "likely dependencies")
+    if unverified:
+        names = dict.fromkeys(candidate.target.column.name for candidate in unverified)
+        count = counted(len(unverified), "likely dependency", "likely dependencies")
         left_out.append(f"{count} went unchecked, in {listed(names)}.")
     if left_out:
-        first = found.unverified[0].target.column if found.unverified else table.columns[0]
+        first = unverified[0].target.column if unverified else table.columns[0]
         reason = " ".join([*left_out, "Keep fewer columns, or write a rule, to check the rest."])
         flagged = (Flagged(first.id, None),)
         yield Finding("consistency", "possible", "Not all columns compared", reason, flagged)

@@ -1,17 +1,20 @@
-"""Order constraints between two columns, such as admission <= discharge or min <= max."""
+"""The check of order constraints between two columns, such as admission <= discharge."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from workbench import progress
 from workbench.cleaning.consistency.functional_dependencies.legitimate_exceptions import exempt_rows
 from workbench.cleaning.consistency.numeric_columns import NumericColumn, numeric_columns
+from workbench.cleaning.rules.row_rules import FormulaRule
 from workbench.compute.column_search import within_reach
-from workbench.table.arrays import Floats, Ints, Mask
+from workbench.engine.check import table_check
+from workbench.engine.finding import Confidence, Finding, Flagged
+from workbench.table.arrays import Floats, Ints, joined
 from workbench.table.column_names import name_words
 from workbench.table.table import Table
+from workbench.wording import counted
 
 MIN_ROWS = 8
 MAX_VIOLATION_RATE = 0.06
@@ -30,21 +33,8 @@ _OPPOSITES = (
 )
 
 
-@dataclass(frozen=True)
-class OrderConstraint:
-    first: NumericColumn
-    second: NumericColumn
-    broken: Ints
-    support: int
-    likely: bool
-
-    def first_is_outlier(self) -> Mask:
-        """Mark the violations in which `first` is the outlier, as for a house built in 2207."""
-        low, high = np.nanquantile(self.first.sample, [0.01, 0.99])
-        return np.asarray(self.first.at(self.broken) > high + 0.1 * (high - low))
-
-
-def discover_orders(table: Table) -> Iterator[OrderConstraint]:
+@table_check("consistency", pace="slow")
+def order(table: Table) -> Iterator[Finding]:
     """Find the order constraints that some rows violate. Each cell is reported only once."""
     found = numeric_columns(table)
     years = {measure for measure in found if _holds_years(measure)}
@@ -68,7 +58,7 @@ def discover_orders(table: Table) -> Iterator[OrderConstraint]:
         broken = np.flatnonzero(spans < 0)
         if not len(broken) or not _nearly_ordered(spans):
             continue
-        likely = _stops_at_zero(spans)
+        confidence: Confidence = "likely" if _stops_at_zero(spans) else "possible"
         tested = ~np.isnan(spans)
         support = int(tested.sum()) - len(broken)
         broken = broken[~exempt_rows(table, (second.column, first.column), broken, tested)]
@@ -77,7 +67,32 @@ def discover_orders(table: Table) -> Iterator[OrderConstraint]:
         if len(broken):
             reported.setdefault(first, []).append(broken)
             reported.setdefault(second, []).append(broken)
-            yield OrderConstraint(first, second, broken, support, likely)
+            yield from _findings(table, first, second, broken, support, confidence)
+
+
+def _findings(
+    table: Table,
+    first: NumericColumn,
+    second: NumericColumn,
+    broken: Ints,
+    support: int,
+    confidence: Confidence,
+) -> Iterator[Finding]:
+    early, late = ("before", "after") if first.is_date else ("less than", "more than")
+    others = counted(support, "other row")
+    reason = f"In {others}, {second.column.name} is never {early} {first.column.name}."
+    rule = FormulaRule(formula=f"{second.reference} >= {first.reference}")
+    # The second cell is blamed unless the first is an outlier, as for a house built in 2207.
+    low, high = np.nanquantile(first.sample, [0.01, 0.99])
+    odd = first.at(broken) > high + 0.1 * (high - low)
+    for column, other, word, rows in (
+        (second.column, first.column, early, broken[~odd]),
+        (first.column, second.column, late, broken[odd]),
+    ):
+        reasons = joined(f"This is {word} {other.name} (", other.text_at(rows), f"). {reason}")
+        flagged = Flagged(column.id, table.rows.ids[rows], reasons=reasons)
+        title = f"{word.capitalize()} {other.name}"
+        yield Finding("consistency", confidence, title, reason, (flagged,), rule=rule)
 
 
 def _holds_years(measure: NumericColumn) -> bool:

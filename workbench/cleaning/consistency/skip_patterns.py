@@ -1,20 +1,27 @@
-"""Skip patterns: columns that apply only to some rows, as pack-years do only to smokers."""
+"""The check of skip patterns: columns that apply only to some rows, as pack-years to smokers."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from workbench import progress
 from workbench.cleaning.consistency.functional_dependencies.legitimate_exceptions import exempt_rows
+from workbench.cleaning.corrections import corrected
+from workbench.cleaning.rules.row_rules import FormulaRule
 from workbench.compute.column_search import within_reach
+from workbench.compute.excerpts import cut_short
 from workbench.compute.grouping import NO_GROUP, ColumnGrouping, totals
 from workbench.compute.labels import labels_of
 from workbench.compute.sampling import sample_rows
-from workbench.table.arrays import Ints, Mask
+from workbench.engine.check import table_check
+from workbench.engine.finding import Finding, Flagged
+from workbench.table.arrays import Ints, Mask, joined
 from workbench.table.column import Column
+from workbench.table.formulas.formula import column_reference
 from workbench.table.table import Table
 from workbench.table.train_test import is_gap_flag
+from workbench.wording import counted, listed, quoted
 
 SAMPLE_ROWS = 2_000
 MAX_KINDS = 12
@@ -22,19 +29,8 @@ MIN_ROWS = 8
 MAX_VIOLATION_RATE = 0.05
 
 
-@dataclass(frozen=True)
-class SkipPattern:
-    """Where the column `switch` has one of the values `kinds`, `column` is empty or zero."""
-
-    switch: ColumnGrouping
-    kinds: Ints
-    column: Column
-    allows_zero: bool
-    broken: Ints
-    support: int
-
-
-def find_skip_patterns(table: Table) -> Iterator[SkipPattern]:
+@table_check("consistency", pace="slow")
+def conditions(table: Table) -> Iterator[Finding]:
     """Find the condition that best explains each column's empty cells, if some rows break it."""
     rows = sample_rows(len(table), SAMPLE_ROWS)
     switches = [
@@ -56,8 +52,7 @@ def find_skip_patterns(table: Table) -> Iterator[SkipPattern]:
                 fitting.append((misfits, switch))
         if fitting:
             switch = min(fitting, key=lambda fit: fit[0])[1]
-            if condition := _verified(table, switch, column, blank[column.codes]):
-                yield condition
+            yield from _violations(table, switch, column, blank[column.codes])
 
 
 def _blank(column: Column) -> Mask:
@@ -81,16 +76,40 @@ def _blank_kinds(kinds: Ints, count: int, blank: Mask) -> tuple[Mask, int | None
     return empty, int(filled[empty].sum() + blanks[rest].sum())
 
 
-def _verified(
+def _violations(
     table: Table, switch: ColumnGrouping, column: Column, blank: Mask
-) -> SkipPattern | None:
+) -> Iterator[Finding]:
+    """Report the filled cells in rows whose value of `switch` nearly always leaves them blank."""
     kinds = switch.of_rows
     empty, misfits = _blank_kinds(kinds, len(switch), blank)
     tested = empty[kinds] & (kinds != NO_GROUP)
     broken = np.flatnonzero(tested & ~blank)
     if misfits is None or not len(broken):
-        return None
+        return
     support = int(tested.sum()) - len(broken)
     broken = broken[~exempt_rows(table, (column, switch.column), broken, tested)]
     allows_zero = bool((tested & blank & ~column.missing).any())
-    return SkipPattern(switch, np.flatnonzero(empty), column, allows_zero, broken, support)
+    values = switch.text(np.flatnonzero(empty)).to_pylist()
+    name, expected = switch.column.name, "0" if allows_zero else "empty"
+    reason = (
+        f"In {counted(support, 'other row')} where {name} is "
+        f"{listed(map(quoted, values), joiner='or')}, {column.name} is {expected}."
+    )
+    reasons = joined(f"{name} is “", cut_short(switch.column.text_at(broken)), f"” here. {reason}")
+    flagged = Flagged(column.id, table.rows.ids[broken], reasons=reasons)
+    # Either cell may be the wrong one, so clearing this one is only offered.
+    cleared = pa.repeat("0" if allows_zero else "", len(broken))
+    offer = next(iter(corrected(table, column, broken, cleared, reasons)[1]), None)
+    title, rule = f"Should be {expected}, given {name}", _rule(name, values, column, allows_zero)
+    yield Finding("consistency", "likely", title, reason, (flagged,), offer=offer, rule=rule)
+
+
+def _rule(switch: str, values: list[str], column: Column, allows_zero: bool) -> FormulaRule | None:
+    if any('"' in value for value in values):
+        return None
+    choices, own = (
+        ", ".join(f'"{value.lower()}"' for value in values),
+        column_reference(column.name),
+    )
+    applies = f"lower(trim({column_reference(switch)})) not in [{choices}]"
+    return FormulaRule(formula=f"{applies} or is_missing({own})" + f" or {own} == 0" * allows_zero)

@@ -116,7 +116,7 @@ def match_records(table: Table, weights: Mapping[str, float] | None = None) -> M
             else:
                 columns = described
                 left, right, scores = _equal_but_for_surrogates(table, described, rows)
-            scores = _unless_coincidence(described, rows, scores)
+            scores = _unless_coincidence(described, scores)
     return Matching(len(table), copies, tuple(c.name for c in columns), left, right, scores)
 
 
@@ -198,7 +198,7 @@ def _equal_but_for_surrogates(
     return first[later], found.positions[later], np.full(later.sum(), score)
 
 
-def _unless_coincidence(columns: Sequence[Column], rows: Ints, scores: Floats) -> Floats:
+def _unless_coincidence(columns: Sequence[Column], scores: Floats) -> Floats:
     if not (matches := int((scores >= POSSIBLE).sum())):
         return scores
     equal = pairs_within(normalised_repeats(columns, np.arange(len(columns[0]))).counts)

@@ -1,6 +1,7 @@
 """Edit distance, and classifying how two texts differ by word lists and phonetic keys."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -8,10 +9,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.cleaning.semantic.lexicon import folded, spaced_words, split_words, word_frequencies
+from workbench.cleaning.semantic.lexicon import (
+    WordFrequencies,
+    folded,
+    spaced_words,
+    split_words,
+    word_frequencies,
+)
 from workbench.compute.chunking import text_batches
+from workbench.compute.grouping import totals
 from workbench.compute.text_patterns import has, lengths, replaced, without
-from workbench.table.arrays import Array, Floats, Ints, Mask, same, texts
+from workbench.table.arrays import Array, Ints, Mask, same, texts
 from workbench.table.cells import Cells
 from workbench.table.text import recased
 
@@ -235,45 +243,29 @@ def _differ_in_acronym(variants: Array, targets: Array) -> Mask:
     return np.asarray(among_words | short)
 
 
-@dataclass(frozen=True)
 class _UnsharedWords:
-    """Statistics, for each pair, of the words that only one side has."""
+    """Statistics, for each pair of texts, of the words that only one side has."""
 
-    count: Ints
-    letters: Ints
-    shortest: Ints
-    commonest: Floats
-    english: Floats
-    has_digit: Mask
-    ordinary: Mask
+    def __init__(
+        self, pairs: int, pair: Ints, word: Ints, vocabulary: Array, known: WordFrequencies
+    ) -> None:
+        sizes = lengths(vocabulary)[word]
+        self.count, self.letters = np.bincount(pair, minlength=pairs), totals(pair, sizes, pairs)
+        self.has_digit = totals(pair, has(vocabulary, r"\d")[word], pairs) > 0
+        self.ordinary = totals(pair, known.is_ordinary[word], pairs) > 0
+        self.shortest = np.full(pairs, 1_000)
+        np.minimum.at(self.shortest, pair, sizes)
+        self.commonest, self.english = np.zeros((2, pairs))
+        np.maximum.at(self.commonest, pair, known.anywhere[word])
+        np.maximum.at(self.english, pair, known.english[word])
 
 
-def _differing_words(left: Array, right: Array) -> tuple[_UnsharedWords, _UnsharedWords]:
+def _differing_words(left: Array, right: Array) -> Iterator[_UnsharedWords]:
     pairs = len(left)
     words, owners = split_words(pa.concat_arrays([left, right]))
     vocabulary = Cells.of(words)
-    keys = (owners % max(1, pairs)).astype(np.int64) * len(vocabulary.values) + vocabulary.codes
-    sizes, known = lengths(vocabulary.values), word_frequencies(vocabulary.values)
-    digits = has(vocabulary.values, r"\d")
-
-    def only(side: Mask) -> _UnsharedWords:
-        alone = keys[side][~np.isin(keys[side], keys[~side])]
-        pair, word = np.divmod(alone, max(1, len(sizes)))
-        shortest, (commonest, english) = np.full(pairs, 1_000), np.zeros((2, pairs))
-        np.minimum.at(shortest, pair, sizes[word])
-        np.maximum.at(commonest, pair, known.anywhere[word])
-        np.maximum.at(english, pair, known.english[word])
-        letters = np.bincount(pair, sizes[word], pairs).astype(np.int64)
-        has_digit = np.bincount(pair, digits[word], pairs) > 0
-        ordinary = np.bincount(pair, known.is_ordinary[word], pairs) > 0
-        return _UnsharedWords(
-            np.bincount(pair, minlength=pairs),
-            letters,
-            shortest,
-            commonest,
-            english,
-            has_digit,
-            ordinary,
-        )
-
-    return only(owners < pairs), only(owners >= pairs)
+    size, known = len(vocabulary.values), word_frequencies(vocabulary.values)
+    keys = (owners % max(1, pairs)).astype(np.int64) * size + vocabulary.codes
+    for side in (owners < pairs, owners >= pairs):
+        pair, word = np.divmod(keys[side][~np.isin(keys[side], keys[~side])], max(1, size))
+        yield _UnsharedWords(pairs, pair, word, vocabulary.values, known)

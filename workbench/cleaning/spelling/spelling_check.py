@@ -12,6 +12,7 @@ from workbench.cleaning.spelling.clustering import Misspellings, misspellings
 from workbench.cleaning.spelling.row_evidence import NEAREST_COLUMNS
 from workbench.compute.cache import cached_latest
 from workbench.compute.column_search import nearest
+from workbench.compute.grouping import places_in
 from workbench.engine.check import table_check
 from workbench.engine.finding import Confidence, Finding, Flagged
 from workbench.engine.fix import Replacing, Restating
@@ -45,6 +46,15 @@ def _misspelt(table: Table, column: Column) -> list[Finding]:
 def _findings(
     table: Table, column: Column, found: Misspellings, confidence: Confidence
 ) -> Iterator[Finding]:
+    def finding(some: Misspellings, title: str, reason: str) -> Finding:
+        place = places_in(some.distinct, len(column.counts))
+        along = pa.array(place, mask=place < 0)
+        suggestions, reasons = some.suggestions.take(along), some.reasons.take(along)
+        flagged = Flagged.of_values(table, column, place >= 0, suggestions, reasons)
+        step = value_mapping(column, column.distinct.take(some.distinct), some.suggestions)
+        fix = Restating(step) if some.clear.all() else Replacing(step)
+        return Finding("spelling", confidence, title, reason, (flagged,), fix)
+
     if not len(found):
         return
     clusters = Cells.of(found.targets)
@@ -57,7 +67,7 @@ def _findings(
         title = "Other spellings" if confidence == "likely" else "Similar spellings"
         title = "Misspellings" if found.clear.all() else title
         reason = f"{counted(count, 'value')} have rarer spellings too, such as {examples}."
-        yield _finding(table, column, found, confidence, title, reason)
+        yield finding(found, title, reason)
         return
     for number, target in enumerate(clusters.values.to_pylist()):
         members = found.taken(np.flatnonzero(clusters.codes == number))
@@ -69,23 +79,4 @@ def _findings(
             else f"{members.target_counts[0]:,} rows have {quoted(target)}; these have {spellings}."
         )
         title = f"{lead} {quoted(shortened(target, 30))}"
-        yield _finding(table, column, members, confidence, title, reason)
-
-
-def _finding(
-    table: Table,
-    column: Column,
-    found: Misspellings,
-    confidence: Confidence,
-    title: str,
-    reason: str,
-) -> Finding:
-    place = np.full(len(column.counts), -1)
-    place[found.distinct] = np.arange(len(found))
-    along = pa.array(place, mask=place < 0)
-    flagged = Flagged.of_values(
-        table, column, place >= 0, found.suggestions.take(along), found.reasons.take(along)
-    )
-    step = value_mapping(column, column.distinct.take(found.distinct), found.suggestions)
-    fix = Restating(step) if found.clear.all() else Replacing(step)
-    return Finding("spelling", confidence, title, reason, (flagged,), fix)
+        yield finding(members, title, reason)

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 import pyarrow.compute as pc
 
 from workbench import progress
-from workbench.cleaning.consistency.functional_dependencies.conflict_resolution import (
-    discount_wrong_keys,
-    one_repair_per_cell,
-)
 from workbench.cleaning.consistency.functional_dependencies.contingency import Contingency
 from workbench.cleaning.consistency.functional_dependencies.legitimate_exceptions import (
     changed_over_time,
@@ -36,7 +32,11 @@ from workbench.cleaning.consistency.functional_dependencies.validation import (
     favours_the_mode,
     reliable_groups,
 )
-from workbench.cleaning.consistency.functional_dependencies.votes import Votes
+from workbench.cleaning.consistency.functional_dependencies.votes import (
+    Votes,
+    discount_wrong_keys,
+    one_repair_per_cell,
+)
 from workbench.cleaning.spelling.clustering import misspellings
 from workbench.compute.cache import cached_latest
 from workbench.compute.grouping import NO_GROUP, ColumnGrouping
@@ -52,14 +52,8 @@ OVERHEAD_ROWS = 30_000
 Outcome = Literal["fails", "holds", "open"]
 
 
-@dataclass(frozen=True)
-class DependencyRepairs:
-    votes: list[Votes]
-    # These candidates were not verified because the budget ran out.
-    unverified: list[Dependency]
-
-
-def discover_dependencies(table: Table) -> DependencyRepairs:
+def discover_dependencies(table: Table) -> tuple[list[Votes], list[Dependency]]:
+    """Return the repairs, and the strong candidates that the budget left unverified."""
     recorded = [column for column in table.columns if not is_gap_flag(column)]
     columns = [labels_of(c) for c in progress.track(recorded) if repeats_itself(c)]
     found = candidate_dependencies([labels for labels in columns if len(labels) > 1])
@@ -71,9 +65,7 @@ def discover_dependencies(table: Table) -> DependencyRepairs:
             by_target.setdefault(candidate.target, []).append(candidate)
     votes = [v for alike in progress.track(by_target.values()) for v in _vote(table, alike)]
     unverified = [candidate for candidate in found[affordable:] if candidate.strength >= STRONG]
-    return DependencyRepairs(
-        [*weighed, *one_repair_per_cell(discount_wrong_keys(votes))], unverified
-    )
+    return [*weighed, *one_repair_per_cell(discount_wrong_keys(votes))], unverified
 
 
 def _vote(table: Table, alike: list[Dependency]) -> list[Votes]:
@@ -150,7 +142,7 @@ def _violations(
     exceptions: float,
     confirmed: Callable[[Ints], Mask],
 ) -> Votes:
-    target, top = tally.target, tally.top[tally.group]
+    target = tally.target
     rows = tally.rows_of(_outvoted(tally))
     intended = ~tally.garbled[tally.option_of_row[rows]]
     involved = [target.column, *(part.column for part in key.parts)]
@@ -162,12 +154,8 @@ def _violations(
     rows, intended = rows[~excused], intended[~excused]
 
     options = tally.option_of_row[rows]
-    groups, values, own, top = (
-        tally.group[options],
-        tally.value[options],
-        tally.votes[options],
-        top[options],
-    )
+    groups, values = tally.group[options], tally.value[options]
+    own, top = tally.votes[options], tally.top[groups]
     # Errors scatter, so a value that recurs in a group far more than they would is intended.
     share = np.maximum(target.counts[values] / len(table), 1 / len(target))
     isolated = own <= 3 + 3 * tally.valid_votes[groups] * exceptions * share
@@ -238,10 +226,8 @@ def _respelt_groups(table: Table, key: Determinant, tally: Contingency, rows: In
     if len(key.parts) > 1 or not (tally.size[groups] == 0).any():
         return groups
     found = misspellings(labels.column, table)
-    right = (
-        pc.index_in(found.suggestions, labels.column.distinct_tidy).fill_null(NO_GROUP).to_numpy()
-    )
-    usable = found.likely & (right != NO_GROUP)
+    right = np.asarray(pc.index_in(found.suggestions, labels.column.distinct_tidy).fill_null(-1))
+    usable = found.likely & (right >= 0)
     intended = labels.of_distinct.copy()
     intended[found.distinct[usable]] = labels.of_distinct[right[usable]]
     return intended[labels.column.codes[rows]]
