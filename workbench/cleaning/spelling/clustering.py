@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -21,7 +21,7 @@ from workbench.cleaning.spelling.tokens import Tokens
 from workbench.cleaning.spelling.typos import clear_typos
 from workbench.compute.cache import cached_latest, cached_per_column
 from workbench.compute.column_kinds import holds_verbatim, is_prose, list_separator, sample_of
-from workbench.compute.grouping import NO_GROUP, ColumnGrouping, commonest, places_in, sorted_set
+from workbench.compute.grouping import NO_GROUP, commonest, places_in, sorted_set
 from workbench.compute.labels import labels_of
 from workbench.compute.text_patterns import has, lengths
 from workbench.table.arrays import Array, Ints, Mask, joined, texts, to_mask
@@ -151,7 +151,12 @@ def _misspelt_values(column: Column, table: Table | None) -> Misspellings | None
     # Which number a typo stands for is always a guess: 2x4 may be 24, 204, or a plank.
     clear = likely & (unreadable is None)
     clear[clear] = clear_typos(terms, pairs.taken(clear), personal)
-    return _by_distinct(labels, terms, pairs, likely, clear, reasons)
+    pair = places_in(pairs.variant, len(labels) + 1)[labels.of_distinct]
+    distinct = np.flatnonzero(pair != NO_GROUP)
+    odd, right = terms.text.take(pairs.variant), terms.text.take(pairs.target)
+    counts = terms.counts[pairs.target]
+    each = Misspellings(pairs.variant, right, odd, right, counts, likely, clear, reasons)
+    return replace(each.taken(pair[distinct]), distinct=distinct)
 
 
 @cached_per_column
@@ -174,32 +179,6 @@ def _has_common_values(column: Column) -> bool:
 def _term_pairs(terms: Terms, personal: bool) -> TermPairs:
     pairs = spelling_pairs(terms, personal or None)
     return pairs if personal else pairs.followed_by(abbreviation_pairs(terms))
-
-
-def _by_distinct(
-    labels: ColumnGrouping,
-    terms: Terms,
-    pairs: TermPairs,
-    likely: Mask,
-    clear: Mask,
-    reasons: Array,
-) -> Misspellings:
-    pair_of = places_in(pairs.variant, len(labels) + 1)
-    distinct = np.flatnonzero(pair_of[labels.of_distinct] != NO_GROUP)
-    pair = pair_of[labels.of_distinct[distinct]]
-    target = pairs.target[pair]
-    text = terms.text.take(target)
-    odd = terms.text.take(pairs.variant[pair])
-    return Misspellings(
-        distinct,
-        text,
-        odd,
-        text,
-        terms.counts[target],
-        likely[pair],
-        clear[pair],
-        reasons.take(pair),
-    )
 
 
 @cached_per_column
