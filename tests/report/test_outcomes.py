@@ -39,7 +39,7 @@ MEASURES = ("Completeness", "Accuracy", "Consistency", "Uniqueness")
 
 
 def account_of(project):
-    return Account.of(project.exporter.subject(None))
+    return Account(project.exporter.subject(None))
 
 
 @pytest.mark.parametrize(("step", "removed"), LOSSES, ids=[step["step"] for step, _ in LOSSES])

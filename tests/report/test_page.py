@@ -22,7 +22,7 @@ p4,Oslo,200,yes,AB4
 
 
 def account_of(project):
-    return Account.of(project.exporter.subject(None))
+    return Account(project.exporter.subject(None))
 
 
 @pytest.fixture

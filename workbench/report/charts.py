@@ -1,7 +1,5 @@
 """The numbers behind the before-and-after charts. The templates draw them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

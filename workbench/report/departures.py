@@ -1,7 +1,5 @@
 """Tracking the step at which each source row or column left the table, or was recoded."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 from workbench.history.difference import Difference

@@ -20,13 +20,15 @@ MOST_VERDICTS = 300
 _ROWS_NAMED = 5
 
 
-@dataclass(frozen=True)
 class RuleAccount:
-    sentence: str
-    # How many rows break it. None where it could not be checked.
-    before: int | None
-    after: int | None
-    first_rows: list[str]
+    def __init__(self, rule: Rule, subject: Subject) -> None:
+        is_private = subject.secrets.withheld_parameters(rule)
+        self.sentence = in_outline(rule.title, rule.reads()) if is_private else rule.describe()
+        before, after = (_breaking(rule, t) for t in (subject.source.table, subject.history.table))
+        # How many rows break it. None where it could not be checked.
+        self.before, self.after = (None if ids is None else len(ids) for ids in (before, after))
+        first = [] if after is None else after[:_ROWS_NAMED].tolist()
+        self.first_rows = list(map(row_label, first))
 
 
 @dataclass(frozen=True)
@@ -35,22 +37,6 @@ class VerdictAccount:
     problem: str
     subject: str
     note: str
-
-
-def rule_accounts(subject: Subject) -> list[RuleAccount]:
-    accounts = []
-    for rule in progress.track(subject.history.current.rules):
-        before, after = (_breaking(rule, t) for t in (subject.source.table, subject.history.table))
-        is_private = subject.secrets.withheld_parameters(rule)
-        accounts.append(
-            RuleAccount(
-                in_outline(rule.title, rule.reads()) if is_private else rule.describe(),
-                None if before is None else len(before),
-                None if after is None else len(after),
-                [] if after is None else list(map(row_label, after[:_ROWS_NAMED].tolist())),
-            )
-        )
-    return accounts
 
 
 def verdict_accounts(subject: Subject) -> list[VerdictAccount]:

@@ -1,11 +1,9 @@
 """The outcome of each flagged cell, row and column: fixed, removed, dismissed or open."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Literal, get_args
 
 import numpy as np
@@ -28,24 +26,15 @@ NO_ROWS: Ints = np.empty(0, np.int64)
 _MOST_EARLIER_SCANS = 4
 
 
-@dataclass(frozen=True, eq=False)
 class Scan:
     """The findings in a table with no verdicts applied, with all but dismissals, and with all."""
 
-    table: Table
-    unjudged: list[Finding]
-    undismissed: list[Finding]
-    open: list[Finding]
-
-    @classmethod
-    def of(cls, subject: Subject, table: Table) -> Scan:
-        verdicts = subject.history.current.verdicts
-        still_open = subject.scan(table, verdicts)
+    def __init__(self, subject: Subject, table: Table, is_judged: bool = True) -> None:
+        verdicts = subject.history.current.verdicts if is_judged else ()
+        self.table, self.open = table, subject.scan(table, verdicts)
         genuine = [v for v in verdicts if v.ruling not in ("dismissed", "muted")]
-        undismissed = subject.scan(table, genuine) if genuine != list(verdicts) else still_open
-        return cls(
-            table, subject.scan(table, ()) if genuine else undismissed, undismissed, still_open
-        )
+        self.undismissed = subject.scan(table, genuine) if genuine != list(verdicts) else self.open
+        self.unjudged = subject.scan(table, ()) if genuine else self.undismissed
 
     @cached_property
     def stages(self) -> dict[Outcome, dict[str | None, Parts]]:
@@ -61,18 +50,17 @@ class Scans:
     """Scans of the source, of the result, and of each source column as it last stood."""
 
     def __init__(self, subject: Subject, departures: Departures) -> None:
-        self.departures, table = departures, subject.source.table
+        self.departures = departures
         with progress.part(0, 0.4):
-            self.result = Scan.of(subject, subject.history.table)
+            self.result = Scan(subject, subject.history.table)
         with progress.part(0.4, 0.8):
-            found = subject.scan(table, ())
-            self.source = Scan(table, found, found, found)
+            self.source = Scan(subject, subject.source.table, is_judged=False)
         self._earlier: list[Scan] = []
         with progress.part(0.8, 1):
             # The last table whose rows are the source's records.
             self.end = self.result
             if replacement := departures.replacement:
-                self.end = Scan.of(subject, replacement.table)
+                self.end = Scan(subject, replacement.table)
                 self._earlier.append(self.end)
             self._last = {id: self._before(subject, id, d) for id, d in departures.columns.items()}
 
@@ -96,7 +84,7 @@ class Scans:
                 return scan
         if len(self._earlier) == _MOST_EARLIER_SCANS:
             return self.source
-        self._earlier.append(Scan.of(subject, departure.table))
+        self._earlier.append(Scan(subject, departure.table))
         return self._earlier[-1]
 
 
@@ -107,14 +95,11 @@ def outcomes(scans: Scans) -> dict[Kind, Counter[Outcome]]:
     """
     tally = {kind: Counter(dict.fromkeys(get_args(Outcome), 0)) for kind in KINDS}
     at_first, stages = scans.source.stages["open"], scans.result.stages
-    for column in progress.track(
-        list(dict.fromkeys(c for s in (at_first, *stages.values()) for c in s))
-    ):
+    columns = dict.fromkeys(chain(at_first, *stages.values()))
+    for column in progress.track(columns):
         found = list(once_each(at_first.get(column, [])))
         ids = np.concatenate([NO_ROWS, *(rows for _, rows in found)])
-        kinds = np.repeat(
-            [KINDS.index(f.kind) for f, _ in found], [len(rows) for _, rows in found]
-        ).astype(np.int64)
+        kinds = np.concatenate([NO_ROWS, *(np.full(len(r), KINDS.index(f.kind)) for f, r in found)])
         # A new table's rows are other rows than the source's, whatever their ids.
         comparable = NO_ROWS if scans.departures.replacement else ids
         standing, pending = NO_ROWS, np.ones(len(ids), bool)

@@ -48,7 +48,7 @@ def render_report(subject: Subject) -> str:
     }
     revision = subject.history.current
     return environment.get_template("report.html").render(
-        account=Account.of(subject),
+        account=Account(subject),
         source=subject.source,
         table=subject.history.table,
         output=subject.output,

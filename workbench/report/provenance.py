@@ -43,7 +43,7 @@ def prov_json(subject: Subject) -> str:
     )
     state = derive(state, reading, "job:table0", _size(source.table))
     for number, (entry, difference) in enumerate(history.differences(history.current), start=1):
-        step = StepAccount.of(number, entry, difference, subject.secrets)
+        step = StepAccount(number, entry, difference, subject.secrets)
         activity = document.activity(f"job:step{number}", None, entry.time, _given(_facts(step)))
         state = derive(state, activity, f"job:table{number}", _size(difference.after))
     files = {f"part{n}": (part.name, part.sha256) for n, part in enumerate(subject.parts, 1)}

@@ -1,10 +1,8 @@
 """The report's description of one step, holding only what may be shown."""
 
-from __future__ import annotations
-
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice, zip_longest
@@ -38,46 +36,27 @@ class Example:
     after: str = ""
 
 
-@dataclass(frozen=True)
 class StepAccount:
-    number: int
-    entry: Entry
-    sentence: str
-    parameters: list[tuple[str, str]]
-    learned: list[tuple[str, str]]
-    learned_from: str
-    examples: list[Example]
-    rows_removed: int
-    rows_added: int
-    # Something that would otherwise stand here is held back.
-    has_omissions: bool
-
-    @classmethod
-    def of(cls, number: int, entry: Entry, difference: Difference, secrets: Secrets) -> StepAccount:
+    def __init__(self, number: int, entry: Entry, change: Difference, secrets: Secrets) -> None:
         shown, step = secrets.entry(entry, number), entry.step
+        self.number, self.entry = number, shown
         withheld = secrets.withheld_parameters(step, number)
-        examples = _examples(number, difference, secrets)
-        is_new = difference.is_replacement
-        lacks_examples = not examples and bool(difference.changed or len(difference.rows_removed))
-        said = (shown.reason, shown.note, shown.learned)
+        self.sentence = in_outline(step.title, step.reads()) if withheld else step.describe()
+        self.parameters = list(_parameters(step, withheld))
+        seed = type(step).model_fields.get("seed")
+        self.seed = dict(self.parameters).get(seed.title or "") if seed else None
         learned = {name: value for name, value in shown.learned.items() if value not in ({}, [])}
-        return cls(
-            number,
-            shown,
-            in_outline(step.title, step.reads()) if withheld else step.describe(),
-            parameters=list(_parameters(step, withheld)),
-            learned=[(name, format_value(value)) for name, value in _first(learned)],
-            learned_from=_learned_from(entry, difference.before),
-            examples=examples,
-            rows_removed=len(difference.before if is_new else difference.rows_removed),
-            rows_added=len(difference.after if is_new else difference.rows_added),
-            has_omissions=lacks_examples or said != (entry.reason, entry.note, entry.learned),
-        )
-
-    @property
-    def seed(self) -> str | None:
-        field = type(self.entry.step).model_fields.get("seed")
-        return dict(self.parameters).get(field.title or "") if field else None
+        first = islice(learned.items(), MOST_ITEMS)
+        self.learned = [(name, format_value(value)) for name, value in first]
+        self.learned += [("…", more) for more in _more(learned)]
+        self.learned_from = _learned_from(entry, change.before)
+        self.examples = _examples(number, change, secrets)
+        self.rows_removed = len(change.before if change.is_replacement else change.rows_removed)
+        self.rows_added = len(change.after if change.is_replacement else change.rows_added)
+        lacks_examples = not self.examples and bool(change.changed or len(change.rows_removed))
+        said = (shown.reason, shown.note, shown.learned)
+        # Something that would otherwise stand here is held back.
+        self.has_omissions = lacks_examples or said != (entry.reason, entry.note, entry.learned)
 
 
 def in_outline(title: str, columns: tuple[str, ...]) -> str:
@@ -87,35 +66,26 @@ def in_outline(title: str, columns: tuple[str, ...]) -> str:
 
 def format_value(value: object) -> str:
     """Format plain data for reading. Long lists and texts are cut short, and say so."""
-    if isinstance(value, dict):
-        items = [f"{key or 'empty'}: {_inner(item)}" for key, item in _first(value, False)]
-    elif isinstance(value, list | tuple):
-        items = [_inner(item) for item in value[:MOST_ITEMS]]
-    elif isinstance(value, bool):
+    if isinstance(value, bool):
         return "yes" if value else "no"
-    elif value is None:
-        return "none"
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    if isinstance(value, dict):
+        items = (f"{key or 'empty'}: {_inner(item)}" for key, item in value.items())
+    elif isinstance(value, list | tuple):
+        items = (_inner(item) for item in value)
     else:
-        return (
-            f"{value:.10g}" if isinstance(value, float) else shortened(str(value), 120) or "empty"
-        )
-    more = [f"and {len(value) - MOST_ITEMS:,} more"] if len(value) > MOST_ITEMS else []
-    return shortened(", ".join(items + more), LONGEST_TEXT)
+        return "none" if value is None else shortened(str(value), 120) or "empty"
+    return shortened(", ".join([*islice(items, MOST_ITEMS), *_more(value)]), LONGEST_TEXT)
+
+
+def _more(items: Sized) -> list[str]:
+    return [f"and {len(items) - MOST_ITEMS:,} more"] if len(items) > MOST_ITEMS else []
 
 
 def _inner(value: object) -> str:
-    return (
-        f"({format_value(value)})"
-        if isinstance(value, dict | list | tuple)
-        else format_value(value)
-    )
-
-
-def _first(items: dict[str, object], count_the_rest: bool = True) -> list[tuple[str, object]]:
-    first = list(islice(items.items(), MOST_ITEMS))
-    if count_the_rest and len(items) > MOST_ITEMS:
-        first.append(("…", f"and {len(items) - MOST_ITEMS:,} more"))
-    return first
+    text = format_value(value)
+    return f"({text})" if isinstance(value, dict | list | tuple) else text
 
 
 def _parameters(step: Declared, withheld: list[str]) -> Iterator[tuple[str, str]]:

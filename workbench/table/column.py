@@ -151,10 +151,6 @@ class Column:
         nominal = replace(parts, no_century=np.zeros_like(parts.no_century)).moments
         return np.where(self.distinct_missing, np.datetime64("NaT", "us"), nominal)
 
-    @property
-    def moments(self) -> Moments:
-        return self.distinct_moments[self.codes]
-
     def text_at(self, positions: Ints) -> Array:
         return self.cells.text_at(positions)
 

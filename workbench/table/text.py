@@ -117,12 +117,10 @@ def tidied(text: Array, inside: bool = True, verbatim_too: bool = False) -> Arra
 
 def _unpadded(text: Array) -> Array:
     bare = pc.replace_substring_regex(text, f"^{_PADDING}+|{_PADDING}+$", "")
-    if not (value_shapes := beyond_ascii(text, _SHAPED)).any():
+    if not (is_shaped := beyond_ascii(text, _SHAPED)).any():
         return bare
     blanks = f"^[{_BLANK}]+|[{_BLANK}]+$"
-    return overlaid(
-        bare, value_shapes, pc.replace_substring_regex(text.filter(value_shapes), blanks, "")
-    )
+    return overlaid(bare, is_shaped, pc.replace_substring_regex(text.filter(is_shaped), blanks, ""))
 
 
 def recased(text: Array, case: Case) -> Array:

@@ -73,7 +73,7 @@ def test_a_year_that_was_cut_is_not_read_back_in_another_century():
     project = project_of(day="23/04/1854|24/05/31")
     step = {"step": "standardise_dates", "columns": ["day"], "format": "DD/MM/YY"}
     project.apply(step | {"earliest_year": 2000})
-    assert np.isnat(project.table["day"].moments).all()
+    assert np.isnat(project.table["day"].distinct_moments).all()
 
 
 def test_two_digits_are_read_within_the_years_given():

@@ -74,10 +74,12 @@ def test_a_persons_dates_move_together():
     project = project_of(**PEOPLE, left=["2031-04-01 09:30"] * 200)
     old = project.table
     project.apply({"step": "perturb_dates", "columns": ["seen", "left"], "days": 3, "per": "name"})
-    seen, left = (
-        (project.table[c].moments - old[c].moments) / np.timedelta64(1, "D")
-        for c in ("seen", "left")
-    )
+
+    def days_moved(name):
+        before, after = (t[name].distinct_moments[t[name].codes] for t in (old, project.table))
+        return (after - before) / np.timedelta64(1, "D")
+
+    seen, left = days_moved("seen"), days_moved("left")
     assert (seen == left).all()
     assert (seen[:40] == seen[40:80]).all()
     assert set(seen) == {-3, -2, -1, 1, 2, 3}
