@@ -13,9 +13,8 @@ from workbench.history.ledger_replay import DisagreementError
 from workbench.io.read_back import ExportedTable
 from workbench.io.source import Source
 from workbench.io.workbooks.number_formats import BUILT_IN, GENERAL, number_format
-from workbench.io.workbooks.package import part_names
 from workbench.io.workbooks.workbook import Workbook
-from workbench.io.workbooks.xlsx_survey import XlsxSurveyor
+from workbench.io.workbooks.xlsx_survey import XlsxSurveyor, part_names
 from workbench.io.workbooks.xlsx_writer import cell_format
 from workbench.table.arrays import Chunks
 from workbench.table.column import Column

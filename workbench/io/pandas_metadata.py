@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from pyarrow.pandas_compat import get_logical_type
 
 from workbench.io.source_schema import Schema
 from workbench.table.arrays import Chunks
@@ -59,8 +60,6 @@ def _name(name: object) -> str | None:
 
 def with_metadata(arrow: pa.Schema, table: Table, schema: Schema) -> pa.Schema:
     """Add the metadata from which pandas restores the index and nullable dtypes, if any."""
-    from pyarrow.pandas_compat import get_logical_type
-
     index = [column.name for column in schema.index_of(table)]
     columns: list[dict[str, Any]] = []
     for each in arrow:

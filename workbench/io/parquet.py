@@ -18,7 +18,7 @@ from workbench.io.pandas_metadata import read_metadata, with_metadata
 from workbench.io.reader_registry import RawFile, reader
 from workbench.io.sheet_columns import column_names
 from workbench.io.source import Source
-from workbench.io.source_schema import ColumnSchema, Schema, register_pandas_types
+from workbench.io.source_schema import ColumnSchema, Schema
 from workbench.io.source_types import (
     NestedField,
     Record,
@@ -45,7 +45,6 @@ def open_parquet(place: Any, unit: str = "us", **options: Any) -> pq.ParquetFile
     """Open a file. `unit` is for Spark's and Hive's INT96 times; nanoseconds overflow in 2262."""
     import pyarrow.parquet as pq
 
-    register_pandas_types()
     return pq.ParquetFile(place, coerce_int96_timestamp_unit=unit, **options)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from pyarrow import csv
 
 from workbench import progress
 from workbench.errors import WorkbenchError
@@ -111,8 +112,6 @@ def _grid(
 
 
 def _delimited(data: bytes, separator: str, ragged: list[str]) -> Grid:
-    from pyarrow import csv
-
     def note(line: csv.InvalidRow) -> str:
         ragged.append(line.text)
         return "skip"

@@ -1,15 +1,13 @@
 """Opening a file, bytes or a DataFrame as a source table."""
 
-from __future__ import annotations
-
 import hashlib
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+import pandas as pd
 import pyarrow as pa
 
 from workbench.compute.threads import in_background
@@ -27,9 +25,6 @@ from workbench.io.table_builder import typed_table
 from workbench.registry import blaming
 from workbench.table.memory import give_back_memory
 from workbench.wording import listed, quoted
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def read_bytes(path: Path) -> bytes:
@@ -76,8 +71,6 @@ def read_data(
 
 
 def read_frame(frame: pd.DataFrame) -> Source:
-    import pandas as pd
-
     if not isinstance(frame, pd.DataFrame):
         raise WorkbenchError(f"Give a file's path or a DataFrame, not a {type(frame).__name__}.")
     with _naming("the DataFrame"):

@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from importlib import import_module
 from typing import Any
 
+# This registers pandas' extension types, or Arrow would read periods and intervals as bare numbers.
+import pandas.core.arrays.arrow.extension_types  # type: ignore[import-not-found]  # noqa: F401
 import pyarrow as pa
 
 from workbench.io.arrow_ipc import read_stream, write_stream
@@ -74,11 +75,6 @@ class Schema:
         return replace(self, columns=columns)
 
 
-def register_pandas_types() -> None:
-    """Register pandas' extension types, or Arrow reads periods and intervals as bare numbers."""
-    import_module("pandas.core.arrays.arrow.extension_types")
-
-
 def packed_schema(schema: Schema) -> memoryview:
     """An Arrow stream of one row, which has each array as a list."""
     arrays, columns = dict[str, Array](), {}
@@ -104,8 +100,6 @@ def packed_schema(schema: Schema) -> memoryview:
 def unpacked_schema(data: bytes) -> Schema:
     if not data:
         return Schema()
-    if b"pandas." in data:
-        register_pandas_types()
     batch = read_stream(data)
     arrays: dict[str, Any] = {name: batch[name].values for name in batch.schema.names}
     about = json.loads(batch.schema.metadata[b"about"])

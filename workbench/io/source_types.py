@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -75,8 +76,6 @@ def _parsed(text: Array, known: ColumnSchema, height: int) -> Array | None:
     kind = None if known.originals is None else known.originals.type
     with suppress(*_UNFIT):
         if getattr(kind, "extension_name", "") == "pandas.period":
-            import pandas as pd
-
             values = pa.array(pd.array(text.to_pylist(), kind.to_pandas_dtype()))  # type: ignore[union-attr]
         elif matches(text, STARTS_NESTED).all():
             objects = list(map(json.loads, progress.track(text.to_pylist())))

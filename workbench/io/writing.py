@@ -39,17 +39,11 @@ class OutputFormat:
     separator: str | None = None
 
 
-def _write_workbook(
-    file: BinaryIO, table: Table, distinct: Sequence[Array], source: Source
-) -> None:
-    write_xlsx(file, table, distinct, formats=source.number_formats)
-
-
 WRITABLE_FORMATS = {
     ".csv": OutputFormat("CSV"),
     ".tsv": OutputFormat("Tab-separated text", separator="\t"),
     ".xlsx": OutputFormat(
-        "Excel workbook", _write_workbook, xlsx_objection, None, check_fits, xlsx_notes
+        "Excel workbook", write_xlsx, xlsx_objection, None, check_fits, xlsx_notes
     ),
     ".parquet": OutputFormat("Parquet", write_parquet, restore=as_parquet),
     ".jsonl": OutputFormat("JSON Lines", write_json_lines, json_objection, as_json, is_json=True),

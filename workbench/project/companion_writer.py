@@ -69,7 +69,7 @@ class CompanionWriter:
         table, source = self._history.table, self._subject.source
         distinct, _ = typed_columns(table, source, xlsx_objection)
         marks = problem_marks(table, self._findings)
-        write_xlsx(file, table, distinct, marks, source.number_formats)
+        write_xlsx(file, table, distinct, source, marks)
 
     @cached_property
     def _findings(self) -> list[Finding]:

@@ -1,11 +1,9 @@
 """Typed views of a table, for pandas and for file formats that have types."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -14,9 +12,6 @@ from workbench.table.column import Column
 from workbench.table.keys import time_zone
 from workbench.table.table import Table
 from workbench.wording import counted, quoted
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -106,15 +101,11 @@ def _unfit(column: Column, unfit: Mask, fault: str) -> str:
 
 def to_pandas(table: Table, text: bool = False) -> pd.DataFrame:
     """Convert to a DataFrame of typed values or, with `text`, of each cell's exact text."""
-    import pandas as pd
-
-    arrays = {
-        column.name: (column.distinct if text else typed(column).distinct).take(column.codes)
-        for column in table.columns
+    series = {
+        c.name: as_series((c.distinct if text else typed(c).distinct).take(c.codes))
+        for c in table.columns
     }
-    if not arrays:
-        return pd.DataFrame(index=pd.RangeIndex(len(table)))
-    return pd.DataFrame({name: as_series(values) for name, values in arrays.items()}, copy=False)
+    return pd.DataFrame(series, index=pd.RangeIndex(len(table)), copy=False)
 
 
 def as_series(values: Array) -> pd.Series:
@@ -125,8 +116,6 @@ def as_series(values: Array) -> pd.Series:
 
 
 def _nullable_type(kind: pa.DataType) -> object:
-    import pandas as pd
-
     if pa.types.is_integer(kind):
         return pd.UInt64Dtype() if kind == pa.uint64() else pd.Int64Dtype()
     return pd.BooleanDtype() if pa.types.is_boolean(kind) else None

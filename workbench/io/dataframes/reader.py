@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from workbench.io.cell_values import from_arrow, from_objects
@@ -20,9 +21,6 @@ from workbench.table.arrays import Array, chunked
 from workbench.table.column import Column
 from workbench.table.table import Rows, Table
 from workbench.wording import counted
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _CONVERSION_ERRORS = (pa.ArrowException, TypeError, ValueError)
 
@@ -65,8 +63,6 @@ def frame_source(frame: pd.DataFrame) -> Source:
 
 def _row_labels(index: pd.Index[Any]) -> Array | range | None:
     """Return an unnamed integer index, which holds row positions and not data; otherwise None."""
-    import pandas as pd
-
     if index.names != [None]:
         return None
     if isinstance(index, pd.RangeIndex):
@@ -77,8 +73,6 @@ def _row_labels(index: pd.Index[Any]) -> Array | range | None:
 
 
 def _column_schema(column: Column, series: Any) -> ColumnSchema:
-    import pandas as pd
-
     dtype, known = series.dtype, ColumnSchema(column.name, dtype=str(series.dtype))
     if dtype == np.dtype(object):
         return replace(known, objects=series.to_numpy(copy=True))
@@ -101,8 +95,6 @@ def _label(label: object) -> str:
 
 
 def _values(series: Any) -> Values:
-    import pandas as pd
-
     if isinstance(series.dtype, pd.CategoricalDtype):
         codes = series.array.codes
         categories = _values(series.dtype.categories).cells

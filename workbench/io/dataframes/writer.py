@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from workbench.io.json_text import nested_value
@@ -18,14 +19,9 @@ from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.table.typed import as_series, to_pandas, typed
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 
 def to_frame(table: Table, source: Source) -> pd.DataFrame:
     """Convert to a typed DataFrame. What no step has touched in a source frame comes back as is."""
-    import pandas as pd
-
     schema = source.schema
     if not schema.columns and schema.row_labels is None:
         return to_pandas(table)
@@ -50,8 +46,6 @@ def to_frame(table: Table, source: Source) -> pd.DataFrame:
 
 
 def _series(column: Column, table: Table, source: Source, positions: Ints) -> pd.Series:
-    import pandas as pd
-
     known = source.schema.columns.get(column.id)
     if known is None:
         return as_series(typed(column).distinct.take(column.codes))
@@ -81,8 +75,6 @@ def _series(column: Column, table: Table, source: Source, positions: Ints) -> pd
 
 
 def _from_arrow(values: Array) -> pd.Series:
-    import pandas as pd
-
     if pa.types.is_nested(values.type):
         return pd.Series(values.to_pylist(), dtype=object)
     return as_series(values)
@@ -90,8 +82,6 @@ def _from_arrow(values: Array) -> pd.Series:
 
 def _in_dtype(series: pd.Series, known: ColumnSchema, values: Array | None = None) -> pd.Series:
     """Cast to the source's dtype, if that can hold the column's present values."""
-    import pandas as pd
-
     with suppress(TypeError, ValueError, NotImplementedError):
         dtype = pd.api.types.pandas_dtype(known.dtype)
         if dtype == np.dtype(object) and values is not None:
@@ -106,8 +96,6 @@ def _in_dtype(series: pd.Series, known: ColumnSchema, values: Array | None = Non
 
 
 def _index(levels: list[pd.Series], names: list[Hashable]) -> pd.Index[Any]:
-    import pandas as pd
-
     if len(levels) > 1:
         return pd.MultiIndex.from_arrays(levels, names=names)
     index: pd.Index[Any] = pd.Index(levels[0], dtype=levels[0].dtype, tupleize_cols=False)
@@ -116,8 +104,6 @@ def _index(levels: list[pd.Series], names: list[Hashable]) -> pd.Index[Any]:
 
 def _row_labels(schema: Schema, positions: Ints) -> pd.Index[Any]:
     """Build the index. Rows that a step added get numbers that no source row had."""
-    import pandas as pd
-
     given, is_new = schema.row_labels, positions < 0
     if given is None or (is_new.all() and len(positions)):
         return pd.RangeIndex(len(positions))
@@ -137,8 +123,6 @@ def _label(column: Column, schema: Schema) -> Hashable:
 
 
 def _column_labels(labels: list[Hashable], schema: Schema) -> pd.Index[Any]:
-    import pandas as pd
-
     if (depth := len(schema.label_names)) == 1:
         index: pd.Index[Any] = pd.Index(labels, name=schema.label_names[0], tupleize_cols=False)
         return index

@@ -11,6 +11,7 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.json
 
 from workbench import progress
 from workbench.compute.threads import run_cancellably
@@ -55,9 +56,8 @@ def read_json(file: RawFile) -> Source:
     decoded, asked, most = file.decoded, file.options, file.most_rows
     with _translating_errors():
         found = _read_with_arrow(decoded.utf8, most) or _read_with_python(decoded.utf8, asked, most)
-    table, text_columns = with_declared_text(
-        typed_table(found.columns, asked.decimal), found.columns
-    )
+    table = typed_table(found.columns, asked.decimal)
+    table, text_columns = with_declared_text(table, found.columns)
     known = {
         c.id: ColumnSchema(c.name, c.name, json_kind=v.json_kind, keys=v.keys * (len(v.keys) > 1))
         for c, v in zip(table.columns, found.columns.values(), strict=True)
@@ -128,8 +128,6 @@ def _read_with_arrow(
     text: bytes, most: int | None, spread: Container[KeyPath] | None = None
 ) -> _ParsedJson | None:
     """Read a large file with Arrow. Return None unless all records fit the first ones' schema."""
-    import pyarrow.json
-
     if len(text) <= _SAMPLE_BYTES or not looks_like_json(text):
         return None
     start = text[:_SAMPLE_BYTES].decode(errors="ignore").lstrip()
@@ -221,12 +219,9 @@ def _read_with_python(text: bytes, asked: ReadOptions, most: int | None) -> _Par
     parts = {key: _named(json_columns(lists[key][:most]), form) for key in chosen}
     found = parts[chosen[0]]
     if len(parts) > 1:
-        found.columns, found.doubts = stack_sheets(
-            {key: part.columns for key, part in parts.items()}
-        )
-    if others := [
-        key for key in document if not any(f"{c}.".startswith(f"{key}.") for c in chosen)
-    ]:
+        found.columns, found.doubts = stack_sheets({k: part.columns for k, part in parts.items()})
+    others = [key for key in document if not any(f"{c}.".startswith(f"{key}.") for c in chosen)]
+    if others:
         found.account.append(f"{listed(map(quoted, others))} skipped")
     if len(lists) > 1 and not asked.sheets:
         found.doubts.append(f"Of {listed(map(quoted, lists))}, only {quoted(chosen[0])} was read.")

@@ -1,7 +1,5 @@
 """Reading xlsx, xls and ods workbooks."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace

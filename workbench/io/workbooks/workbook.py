@@ -1,7 +1,5 @@
 """Opening a workbook safely, and getting at the cells of its sheets."""
 
-from __future__ import annotations
-
 import datetime as dt
 import io
 from collections.abc import Callable, Iterator
@@ -9,10 +7,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from zipfile import ZipFile
 
 import numpy as np
+from python_calamine import CalamineSheet, CellError, SheetTypeEnum, SheetVisibleEnum, load_workbook
 
 from workbench import progress
 from workbench.compute.threads import run_cancellably
@@ -20,16 +19,12 @@ from workbench.errors import CancelledError, WorkbenchError
 from workbench.io import limits
 from workbench.io.archives import ZIP_MARKS
 from workbench.io.workbooks.ods_survey import survey_ods
-from workbench.io.workbooks.package import part_names
 from workbench.io.workbooks.survey import LIBREOFFICE, MEMORY_PER_CELL, Corrections, Survey
 from workbench.io.workbooks.xls_survey import survey_xls
 from workbench.io.workbooks.xlsb_survey import XlsbSurveyor
-from workbench.io.workbooks.xlsx_survey import XlsxSurveyor
+from workbench.io.workbooks.xlsx_survey import XlsxSurveyor, part_names
 from workbench.table.arrays import Mask
 from workbench.wording import listed, quoted
-
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
 
 
 @dataclass(frozen=True)
@@ -43,19 +38,15 @@ class Worksheet:
 
 class Workbook:
     def __init__(self, data: bytes) -> None:
-        import python_calamine as calamine
-
         self._xlsx: XlsxSurveyor | None = None
         with _translating_errors():
             self._survey = self._surveyor(data)
-            self._book = calamine.load_workbook(io.BytesIO(data))
+            self._book = load_workbook(io.BytesIO(data))
         # This includes the sheets that hold only a chart.
         self.all_sheets = tuple(self._book.sheet_names)
-        facts = [f for f in self._book.sheets_metadata if f.typ == calamine.SheetTypeEnum.WorkSheet]
+        facts = [f for f in self._book.sheets_metadata if f.typ == SheetTypeEnum.WorkSheet]
         self.sheets = tuple(sheet.name for sheet in facts)
-        self.visible = tuple(
-            s.name for s in facts if s.visible == calamine.SheetVisibleEnum.Visible
-        )
+        self.visible = tuple(s.name for s in facts if s.visible == SheetVisibleEnum.Visible)
         self._loaded: dict[str, Worksheet] = {}
         self._corrections: dict[str, Corrections] = {}
 
@@ -84,8 +75,6 @@ class Workbook:
 
     def rows(self, title: str) -> Iterator[list[Any]]:
         """Yield all the rows within the extent, with None for an empty cell."""
-        from python_calamine import CellError
-
         sheet = self.sheet(title)
         corrections = sheet.survey.corrections
         blanked = set(np.flatnonzero(sheet.uncalculated.any(axis=1)).tolist())

@@ -6,8 +6,8 @@ from zipfile import ZipFile
 
 from workbench import progress
 from workbench.io.workbooks.number_formats import BUILT_IN, GENERAL, number_format
-from workbench.io.workbooks.package import linked_parts, part_names
 from workbench.io.workbooks.survey import Survey
+from workbench.io.workbooks.xlsx_survey import linked_parts, part_names
 
 _ROW, _SHORT_NUMBER, _NUMBER, _NUMBER_FORMULA, _COLUMNS = 0, 2, 5, 9, 60
 _FILLED_CELLS = range(2, 12)

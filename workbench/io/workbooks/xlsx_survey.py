@@ -1,5 +1,6 @@
-"""Scanning an xlsx file for number formats, formulas and hidden cells."""
+"""Finding the parts of an xlsx file, and scanning them for formats, formulas and hidden cells."""
 
+import posixpath
 from itertools import product
 from string import digits
 from xml.etree import ElementTree
@@ -7,7 +8,6 @@ from xml.parsers import expat
 from zipfile import ZipFile
 
 from workbench.io.workbooks.number_formats import BUILT_IN, GENERAL, number_format
-from workbench.io.workbooks.package import linked_parts, part_names
 from workbench.io.workbooks.row_layouts import LONG_NUMBER, MOST_LAYOUTS, xml_rows
 from workbench.io.workbooks.survey import Survey, column_index
 
@@ -163,3 +163,20 @@ def _position(address: str) -> tuple[int, int]:
     if row < 0:
         raise ValueError(f"{address} is no cell")
     return row, column_index(letters)
+
+
+def part_names(archive: ZipFile) -> dict[str, str]:
+    """Map normalised names to the archive's own, since case and slashes vary among writers."""
+    return {name.lower().replace("\\", "/"): name for name in archive.namelist()}
+
+
+def linked_parts(archive: ZipFile, owner: str) -> dict[str, tuple[str, str]]:
+    """Return the type and name of each part that `owner` links to, by relationship id."""
+    names, (folder, file) = part_names(archive), posixpath.split(owner.replace("\\", "/"))
+    links = names[posixpath.join(folder, "_rels", f"{file}.rels").lower()]
+    found = {}
+    for link in ElementTree.fromstring(archive.read(links)):
+        target = posixpath.normpath(posixpath.join("/", folder, link.get("Target", "")))
+        if name := names.get(target.lstrip("/").lower()):
+            found[link.get("Id", "")] = link.get("Type", "").rpartition("/")[2], name
+    return found

@@ -19,6 +19,7 @@ import pyarrow.compute as pc
 from workbench import progress
 from workbench.compute.threads import map_row_batches
 from workbench.errors import WorkbenchError
+from workbench.io.source import Source
 from workbench.io.workbooks.cells import round_significant
 from workbench.io.workbooks.survey import column_letters
 from workbench.table.arrays import (
@@ -127,17 +128,13 @@ def write_xlsx(
     file: BinaryIO,
     table: Table,
     distinct: Sequence[Array],
+    source: Source,
     marks: CellMarks | None = None,
-    formats: Mapping[str, str] | None = None,
 ) -> None:
-    """Write the table as a workbook.
-
-    `distinct` holds each column's distinct values in its output type, and `formats` the source's
-    number formats by column id.
-    """
+    """Write a workbook. `distinct` holds each column's distinct values in its output type."""
     marks = marks or CellMarks()
     with progress.part(0, 0.1):
-        template = zipfile.ZipFile(io.BytesIO(_template(table, distinct, marks, formats or {})))
+        template = zipfile.ZipFile(_template(table, distinct, marks, source.number_formats))
     strings = [
         _xml_text(values.fill_null("")) if values.type == pa.string() else texts([])
         for values in distinct
@@ -146,11 +143,9 @@ def write_xlsx(
     # Each column's shared strings follow the previous column's, after the template's own.
     firsts = np.cumsum([len(ElementTree.fromstring(own_strings)), *map(len, strings)]).tolist()
     ends = list(map(_cell_ends, distinct, _styles(own_sheet).values(), firsts))
+    string_bytes = sum(s.nbytes + 40 * len(s) for s in strings)
     parts = {
-        _STRINGS: (
-            _strings_xml(own_strings, strings),
-            sum(s.nbytes + 40 * len(s) for s in strings),
-        ),
+        _STRINGS: (_strings_xml(own_strings, strings), string_bytes),
         _SHEET: (_sheet_xml(own_sheet, table, ends, marks), _sheet_bytes(table, ends)),
     }
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -236,7 +231,7 @@ def _restyled(ends: Array, style: str, palette: Array, tones: Ints) -> Array:
 
 def _template(
     table: Table, distinct: Sequence[Array], marks: CellMarks, formats: Mapping[str, str]
-) -> bytes:
+) -> io.BytesIO:
     """Make the workbook without data. Rows under the header are a sample of each tone's style."""
     import xlsxwriter
 
@@ -270,7 +265,7 @@ def _template(
             key.set_column(0, 0, 24)
             for row, text in enumerate([*marks.key, "", *marks.remarks]):
                 key.write_string(row, 0, text, style("General", (row + 1) * (row < len(marks.key))))
-    return content.getvalue()
+    return content
 
 
 def _styles(sheet: str) -> dict[int, str]:

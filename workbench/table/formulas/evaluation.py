@@ -24,12 +24,7 @@ from workbench.table.column import Column
 from workbench.table.dates import ParsedDates, split_dates
 from workbench.table.formulas.arithmetic import add, multiply, on_numbers, remainder, subtract
 from workbench.table.formulas.formula import Formula
-from workbench.table.formulas.functions import (
-    FUNCTIONS,
-    MICROSECONDS_PER_DAY,
-    Kind,
-    days_between,
-)
+from workbench.table.formulas.functions import FUNCTIONS, MICROSECONDS_PER_DAY, Kind, days_between
 from workbench.table.keys import clock_moments, places_among, time_zone, zoned_values
 from workbench.table.table import Table
 from workbench.table.text import composed
