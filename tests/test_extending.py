@@ -181,6 +181,46 @@ def test_workers_find_the_package_and_are_refused_without_it(script, tmp_path):
     assert [part.read_text() for part in (tmp_path / "out/data").iterdir()] == [CLEANED] * 2
 
 
+def test_steps_that_learn_or_compare_rows_are_written_as_the_guide_says(script):
+    script("""
+        from pathlib import Path
+        import pyarrow as pa, pytest, workbench
+        from workbench.batch.running import run_batch
+        from workbench.extending import *
+
+        class Pad(ColumnsStep):
+            id, title = "pad_to_longest", "Pad"
+            def fit(self, table):
+                return {n: max(map(len, table[n].distinct.to_pylist())) for n in self.columns}
+            def apply(self, table, learned):
+                for name, width in learned.items():
+                    text = [value.ljust(width, "_") for value in table[name].distinct.to_pylist()]
+                    table = table.replacing(table[name].rewritten(pa.array(text)))
+                return table
+            def column_use(self): return ColumnUse(estimated=self.columns)
+            def describe(self): return "Padded"
+
+        class DropFirst(Step):
+            id, title = "drop_first", "Drop the first row"
+            def apply(self, table, learned): return table.without_rows([0])
+            def partitioning(self): return WholeTable()
+            def describe(self): return "Dropped the first row"
+
+        project = workbench.open("stock.pairs")
+        project.apply({"step": "pad_to_longest", "columns": ["item"]})
+        Path("new.pairs").write_text("part=E5;item=nut")
+        run_batch(project.recipe(), ["new.pairs"], "out")
+        assert next(Path("out/data").iterdir()).read_text().split()[1] == "E5,nut____"
+        project.apply(DropFirst())
+        assert project.table.rows.ids.tolist() == [2, 3, 4]
+        project.report("report.html")
+        project.save("stock.wbp")
+        assert len(workbench.open("stock.wbp").steps) == 2
+        with pytest.raises(WorkbenchError, match="Dropped the first row|Drop the first row"):
+            run_batch(project.recipe(), ["new.pairs"], "refused")
+    """)
+
+
 def test_a_repeated_id_is_refused_even_before_ours_are_loaded(script):
     script(f"""
         import pytest
@@ -248,6 +288,10 @@ def test_broken_packages_are_named_and_the_rest_works(script, python, add_packag
         @column_check("gap")
         def divide(table, column): 1 / 0
 
+        @table_check("gap")
+        def by_position(table):
+            yield Finding("gap", "sure", "Row 0", "", (Flagged(None, table.rows.ids - 1),))
+
         @reader("odd", ".odd")
         def read_odd(file): return {}[file.name]
         """,
@@ -263,9 +307,10 @@ def test_broken_packages_are_named_and_the_rest_works(script, python, add_packag
         user.open(Path("stock.pairs"))
         assert "clashing could not be loaded. clashing cannot declare a step as “trim”" in message()
         assert "half" not in STEPS and STEPS["trim"].title != "My step"
-        reasons = {f.title: f.reason for f in user.document.problems.findings}
-        assert "Labelled part numbers" in reasons
-        assert "crashing failed. ZeroDivisionError" in reasons["A check could not run"]
+        reasons = " ".join(finding.reason for finding in user.document.problems.findings)
+        assert "A part number is written without PN-." in reasons
+        assert "divide could not run: the package crashing failed. ZeroDivisionError" in reasons
+        assert "by_position could not run: it gave an unknown" in reasons
         Path("a.odd").write_text("a")
         user.window.close_at_once()
         with pytest.raises(workbench.WorkbenchError, match="a.odd: the package crashing failed"):

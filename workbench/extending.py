@@ -5,7 +5,8 @@ from workbench.declarations import ColumnName
 from workbench.engine.check import column_check, table_check
 from workbench.engine.finding import Finding, Flagged
 from workbench.engine.fix import Replacing, Restating
-from workbench.engine.step import ColumnsStep, RewriteStep, Step
+from workbench.engine.partitioning import WholeTable
+from workbench.engine.step import ColumnsStep, ColumnUse, RewriteStep, Step
 from workbench.errors import WorkbenchError
 from workbench.io.reader_registry import RawFile, reader
 from workbench.table.column import Column
@@ -14,6 +15,7 @@ from workbench.table.table import Table
 __all__ = [
     "Column",
     "ColumnName",
+    "ColumnUse",
     "ColumnsStep",
     "Finding",
     "Flagged",
@@ -23,6 +25,7 @@ __all__ = [
     "RewriteStep",
     "Step",
     "Table",
+    "WholeTable",
     "WorkbenchError",
     "column_check",
     "reader",

@@ -13,7 +13,6 @@ import threading
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
-from importlib import metadata
 from typing import Any, TypeVar
 
 from workbench.errors import CancelledError, WorkbenchError
@@ -144,7 +143,10 @@ def _cause(error: BaseException) -> str:
 @cache
 def _extension_modules() -> dict[str, str]:
     """The package of each module that an entry point names, sorted so that every process agrees."""
-    points = sorted(metadata.entry_points(group="workbench"), key=lambda point: point.value)
+    # Imported here so that the welcome screen does not wait for it.
+    from importlib.metadata import entry_points
+
+    points = sorted(entry_points(group="workbench"), key=lambda point: point.value)
     return {point.module: point.dist.name if point.dist else point.name for point in points}
 
 

@@ -12,7 +12,7 @@ from workbench import progress
 from workbench.compute.threads import parallel_map
 from workbench.compute.training_rows import real_records
 from workbench.engine.check import PACES, Check, all_checks
-from workbench.engine.finding import KINDS, Finding, Flagged
+from workbench.engine.finding import CONFIDENCES, KINDS, Finding, Flagged
 from workbench.engine.triage import triaged
 from workbench.engine.verdicts import Judged, Verdict
 from workbench.errors import WorkbenchError
@@ -113,7 +113,10 @@ def _findings_of(check: Check, part: Table) -> tuple[Finding, ...]:
     """The failure of another package's check becomes a finding, so that the scan goes on."""
     try:
         with blaming(check.package):
-            return tuple(replace(found, check=check.id) for found in check.run(part) if found.count)
+            found = tuple(replace(each, check=check.id) for each in check.run(part) if each.count)
+            if check.package and not all(_is_sound(each, part) for each in found):
+                raise WorkbenchError("it gave an unknown kind, confidence, column id or row id.")
+            return found
     except WorkbenchError as error:
         if not check.package:
             raise
@@ -121,3 +124,13 @@ def _findings_of(check: Check, part: Table) -> tuple[Finding, ...]:
         title, reason = "A check could not run", f"The check {check.id} could not run: {error}"
         failure = Finding(check.kinds[0], "possible", title, reason, flagged)
         return (replace(failure, shared_cause=reason, check=f"{check.id}.failed"),)
+
+
+def _is_sound(finding: Finding, table: Table) -> bool:
+    rows = (part.rows for part in finding.flagged if part.rows is not None)
+    return (
+        finding.kind in KINDS
+        and finding.confidence in CONFIDENCES
+        and table.by_id.keys() >= set(finding.column_ids)
+        and all((table.rows.find(ids.astype(int)) >= 0).all() for ids in rows)
+    )

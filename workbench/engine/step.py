@@ -14,6 +14,7 @@ from typing import (
     NamedTuple,
     TypeAlias,
     cast,
+    get_args,
     get_type_hints,
 )
 
@@ -123,6 +124,8 @@ class Step(Declared, Generic[L]):
             return
         if not hasattr(cls, "title"):
             raise WorkbenchError(f"The step {cls.id} needs a title.")
+        if cls.menu and (len(cls.menu) != 2 or cls.menu[0] not in get_args(Menu)):
+            raise WorkbenchError(f'The step {cls.id} needs a menu like ("Clean", "Values").')
         if taken := _RESERVED_NAMES & cls.model_fields.keys():
             raise WorkbenchError(f"The step {cls.id} cannot have a parameter named {min(taken)}.")
         STEPS.add(cls, cls.__module__, cls.id)
