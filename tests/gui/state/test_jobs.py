@@ -8,7 +8,7 @@ from workbench.gui.workspace.workspace import Workspace
 
 
 def test_background_work_holds_still_until_urgent_work_is_shown(user, monkeypatch):
-    monkeypatch.setattr("workbench.gui.state.jobs.RIGHT_OF_WAY_SECONDS", 600)
+    monkeypatch.setattr("workbench.gui.state.jobs.PRIORITY_SECONDS", 600)
     jobs, order, go = user.window.jobs, [], threading.Event()
     jobs.run(SHEET, "Urgent", go.wait, lambda _: order.append("shown"))
     jobs.run("scan", "Background", lambda: order.append("scanned"))

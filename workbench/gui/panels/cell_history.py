@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QWidget
 
 from workbench.engine.verdicts import RULING_TITLES, Verdict
 from workbench.gui.review.key_bindings import CELL_HISTORY
@@ -21,8 +20,8 @@ from workbench.gui.widgets.builders import (
     styled,
     vbox,
 )
-from workbench.gui.widgets.event_guard import guarded
 from workbench.gui.widgets.messages import EmptyState
+from workbench.gui.widgets.visible_only import VisibleOnlyFrame
 from workbench.history.cell_history import Change, cell_history
 from workbench.table.row_ids import row_label
 from workbench.wording import shortened
@@ -31,7 +30,7 @@ _LANE = "cell history"
 
 
 @panel(CELL_HISTORY, "right", "history", 90, "View")
-class CellHistoryPanel(QFrame):
+class CellHistoryPanel(VisibleOnlyFrame):
     def __init__(self, display: Display) -> None:
         super().__init__()
         self._display, self._document = display, display.document
@@ -41,16 +40,10 @@ class CellHistoryPanel(QFrame):
         self._empty = EmptyState("history", "No cell selected", "Click a cell to see its past.")
         self._scroller = scroll_area(vbox(self.title, self._cards, ..., margins=(12, 10)))
         styled(self, "panel").setLayout(vbox(self._scroller, self._empty, spacing=0))
-        display.cell_changed.connect(self._refresh)
-        self._document.changed.connect(self._refresh)
+        display.cell_changed.connect(self.refresh)
+        self._document.changed.connect(self.refresh)
 
-    @guarded
-    def showEvent(self, event: QShowEvent) -> None:
-        self._refresh()
-
-    def _refresh(self) -> None:
-        if not self.isVisible():
-            return
+    def update_contents(self) -> None:
         document, place, column = self._document, self._display.cell, self._display.column
         is_cell = place.row is not None and document.table.rows.find([place.row])[0] >= 0
         self._scroller.setVisible(bool(is_cell) and column is not None)

@@ -12,6 +12,9 @@ from workbench.table.table import Rows
 
 
 class ChangeView(ABC):
+    # Whether it stays on screen when the project changes.
+    outlasts_actions = True
+
     @property
     @abstractmethod
     def label(self) -> str: ...
@@ -20,15 +23,10 @@ class ChangeView(ABC):
     def sheet(self, history: History, problems: Problems) -> Sheet:
         """Build the sheet that shows the change. This runs off the GUI thread."""
 
-    def outlasts_actions(self) -> bool:
-        return True
-
 
 @dataclass(frozen=True)
 class ChangedCellsView(ChangeView):
-    @property
-    def label(self) -> str:
-        return "Changes since the source"
+    label = "Changes since the source"
 
     def sheet(self, history: History, problems: Problems) -> Sheet:
         difference = Difference(history.source, problems.table)
@@ -38,9 +36,7 @@ class ChangedCellsView(ChangeView):
 
 @dataclass(frozen=True)
 class RemovedRowsView(ChangeView):
-    @property
-    def label(self) -> str:
-        return "Removed rows"
+    label = "Removed rows"
 
     def sheet(self, history: History, problems: Problems) -> Sheet:
         source, table = history.source, problems.table
@@ -50,6 +46,7 @@ class RemovedRowsView(ChangeView):
 
 @dataclass(frozen=True)
 class StepChangeView(ChangeView):
+    outlasts_actions = False
     revision: Revision
     entry: Entry
 
@@ -61,6 +58,3 @@ class StepChangeView(ChangeView):
         place = self.revision.entries.index(self.entry)
         before, after = (history.table_after(self.revision.entries[:n]) for n in (place, place + 1))
         return Sheet.of_change(Difference(before, after), Problems(after, []), only_affected=True)
-
-    def outlasts_actions(self) -> bool:
-        return False

@@ -163,7 +163,7 @@ class Display(QObject):
             self.cell_requested.emit(place)
 
     def _end_passing_comparison(self) -> None:
-        if self.comparison and not self.comparison.outlasts_actions():
+        if self.comparison and not self.comparison.outlasts_actions:
             self.comparison = None
             self.filters_changed.emit()
 

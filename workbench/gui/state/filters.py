@@ -23,9 +23,9 @@ class RowFilter(ABC):
     @abstractmethod
     def label(self) -> str: ...
 
-    @abstractmethod
     def applies(self, problems: Problems) -> bool:
         """Return False once its finding or column is gone. This runs on the GUI thread."""
+        return True
 
     @abstractmethod
     def rows(self, problems: Problems) -> Mask:
@@ -42,9 +42,7 @@ class RowFilter(ABC):
 
 
 class ProblemFilter(RowFilter):
-    @property
-    def slot(self) -> Hashable:
-        return "problems"
+    slot = "problems"
 
     @abstractmethod
     def findings(self, problems: Problems) -> list[Finding]: ...
@@ -70,9 +68,7 @@ class KindFilter(ProblemFilter):
 
 @dataclass(frozen=True)
 class DecisionFilter(ProblemFilter):
-    @property
-    def label(self) -> str:
-        return "Fixes to decide"
+    label = "Fixes to decide"
 
     def findings(self, problems: Problems) -> list[Finding]:
         return [finding for finding in problems.findings if finding.awaits_decision]
@@ -181,18 +177,12 @@ class ColumnProblemsFilter(ColumnFilter):
 
 @dataclass(frozen=True)
 class SearchFilter(RowFilter):
+    slot = "search"
     text: str
-
-    @property
-    def slot(self) -> Hashable:
-        return "search"
 
     @property
     def label(self) -> str:
         return f"Has {quoted(self.text)}"
-
-    def applies(self, problems: Problems) -> bool:
-        return True
 
     def rows(self, problems: Problems) -> Mask:
         return rows_containing(problems.table, self.text)
@@ -202,19 +192,13 @@ class SearchFilter(RowFilter):
 class ChosenRows(RowFilter):
     """This filter keeps the rows that were picked in a plot or a dialog."""
 
+    slot = "chosen"
     title: str
     ids: Ints
 
     @property
-    def slot(self) -> Hashable:
-        return "chosen"
-
-    @property
     def label(self) -> str:
         return self.title
-
-    def applies(self, problems: Problems) -> bool:
-        return True
 
     def rows(self, problems: Problems) -> Mask:
         chosen = np.zeros(len(problems.table), bool)

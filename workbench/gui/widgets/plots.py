@@ -81,9 +81,6 @@ class _Axes(pg.GraphicsWidget):  # type: ignore[misc]
     def getViewBox(self) -> pg.ViewBox:
         return self._box
 
-    def hideAxis(self, side: str) -> None:
-        getattr(self, side).hide()
-
 
 class Plot(QWidget):
     """Call `start` to clear the plot before drawing, which also applies the current theme."""
@@ -105,8 +102,8 @@ class Plot(QWidget):
         self._name, self._axes, self._font = name, axes, QFont(self.font())
         self._font.setPixelSize(10)
         self._can_brush, self._ground = can_brush, QColor()
-        self.setLayout(holder := vbox())
-        self._holder = holder
+        self._holder = vbox()
+        self.setLayout(self._holder)
         self.set_height(height, 2 * height)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
@@ -126,7 +123,7 @@ class Plot(QWidget):
     def item(self) -> _Axes:
         item = _Axes(self._box, self._font)
         if "bottom" not in self._axes:
-            item.hideAxis("bottom")
+            item.bottom.hide()
         return item
 
     @cached_property

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import Qt, QUrl, Signal
-from PySide6.QtGui import QDesktopServices, QShowEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QSizePolicy
 
 from workbench.engine.finding import Confidence
 from workbench.gui.panels.problems import fix_likely, fix_sure
 from workbench.gui.review.review import Review
 from workbench.gui.widgets.builders import IconLabel, button, hbox, icon_button, label, styled, vbox
-from workbench.gui.widgets.event_guard import guarded
+from workbench.gui.widgets.visible_only import VisibleOnlyFrame
 from workbench.project.checker import accept_label
 from workbench.project.exporter import Exported
 
@@ -30,7 +30,7 @@ class Stage:
     is_done: Callable[[], bool]
 
 
-class Guide(QFrame):
+class Guide(VisibleOnlyFrame):
     # The user has closed the guide, or has reached its end.
     finished = Signal()
     export_requested = Signal()
@@ -56,13 +56,9 @@ class Guide(QFrame):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.hide()
         review.display.cell_changed.connect(self._notice_a_look)
-        self._document.problems_changed.connect(self._refresh)
-        self._document.preview_changed.connect(self._refresh)
+        self._document.problems_changed.connect(self.refresh)
+        self._document.preview_changed.connect(self.refresh)
         self._document.exported.connect(self._notice_export)
-
-    @guarded
-    def showEvent(self, event: QShowEvent) -> None:
-        self._refresh()
 
     def _make_stages(self) -> list[Stage]:
         display = self._review.display
@@ -142,17 +138,15 @@ class Guide(QFrame):
     def _notice_a_look(self) -> None:
         if not self._has_looked and (hit := self._review.hit) and hit.row is not None:
             self._has_looked = True
-            self._refresh()
+            self.refresh()
 
     def _notice_export(self, exported: Exported) -> None:
         if self.isVisible():
             self._exported = exported
             self.finished.emit()
-            self._refresh()
+            self.refresh()
 
-    def _refresh(self) -> None:
-        if not self.isVisible():
-            return
+    def update_contents(self) -> None:
         stage, is_previewing = self._stage, self._document.preview is not None
         number = self._stages.index(stage) + 1 if stage in self._stages else None
         self.title.setText("Look over the change" if is_previewing else stage.title)

@@ -40,7 +40,7 @@ class SearchField(QLineEdit):
             self._display.clear_filters(search.slot)
 
     def _follow_filters(self) -> None:
-        if SearchFilter("").slot not in self._display.filters and not self._pause.isActive():
+        if SearchFilter.slot not in self._display.filters and not self._pause.isActive():
             with QSignalBlocker(self):
                 self.clear()
 

@@ -66,7 +66,7 @@ class FacetPage(ColumnPage):
         self.facet: Facet | None = None
         self.plot = Plot("Range", 54, axes=())
         self.plot.setFixedHeight(54)
-        self.plot.item.hideAxis("left")
+        self.plot.item.left.hide()
         self.region: pg.LinearRegionItem | None = None
         self.low, self.high = (named(QLineEdit(placeholderText=end), end) for end in ("From", "To"))
         for end in (self.low, self.high):

@@ -4,22 +4,21 @@ from functools import partial
 from typing import get_args
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFormLayout, QFrame, QPlainTextEdit
+from PySide6.QtWidgets import QFormLayout, QPlainTextEdit
 
 from workbench.compute.profile import statistics
 from workbench.gui.forms.editors import ChoiceEditor
 from workbench.gui.state.display import Display
 from workbench.gui.widgets.builders import button, hbox, label, named, scroll_area, vbox
-from workbench.gui.widgets.event_guard import guarded
 from workbench.gui.widgets.figure_table import FigureTable
+from workbench.gui.widgets.visible_only import VisibleOnlyFrame
 from workbench.table.column import Column
 from workbench.table.meaning import Attribute, Role, ValueType
 from workbench.transform.columns import DescribeColumn, SetMeaning
 from workbench.wording import listed, quoted
 
 
-class ColumnPage(QFrame):
+class ColumnPage(VisibleOnlyFrame):
     """A page that shows the current column, and works only while it is on screen."""
 
     def __init__(self, display: Display) -> None:
@@ -27,17 +26,13 @@ class ColumnPage(QFrame):
         self.display = display
         self.column: Column | None = None
         for signal in (display.cell_changed, display.document.changed):
-            signal.connect(self._follow)
+            signal.connect(self.refresh)
 
     def show_column(self, column: Column) -> None:
         raise NotImplementedError
 
-    @guarded
-    def showEvent(self, event: QShowEvent) -> None:
-        self._follow()
-
-    def _follow(self) -> None:
-        if self.isVisible() and (column := self.display.column) and column is not self.column:
+    def update_contents(self) -> None:
+        if (column := self.display.column) and column is not self.column:
             self.column = column
             self.show_column(column)
 

@@ -3,8 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QStackedWidget, QTabWidget
+from PySide6.QtWidgets import QStackedWidget, QTabWidget
 
 from workbench.gui.grid.headers import type_icon, type_label
 from workbench.gui.panels.columns.facet import FacetPage
@@ -21,19 +20,19 @@ from workbench.gui.widgets.builders import (
     styled,
     vbox,
 )
-from workbench.gui.widgets.event_guard import guarded
 from workbench.gui.widgets.item_list import Item, ItemList
 from workbench.gui.widgets.keyboard import pop_up
+from workbench.gui.widgets.visible_only import VisibleOnlyFrame
 from workbench.table.column import Column
 
 
 @panel("Columns", "left", "table-column", 10)
-class ColumnsPanel(QFrame):
+class ColumnsPanel(VisibleOnlyFrame):
     def __init__(self, display: Display) -> None:
         super().__init__()
         self._display = display
         self.search = search_field("Find a column")
-        self.search.textChanged.connect(self._list_columns)
+        self.search.textChanged.connect(self.refresh)
         self.list = ItemList("Columns")
         self.list.chosen.connect(self._open)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -54,16 +53,10 @@ class ColumnsPanel(QFrame):
         self._pages.addWidget(frame(vbox(heading, self.tabs, spacing=0)))
         styled(self, "panel").setLayout(vbox(self._pages))
         for signal in (display.sheet_changed, display.cell_changed):
-            signal.connect(self._list_columns)
+            signal.connect(self.refresh)
         display.column_requested.connect(self._open)
 
-    @guarded
-    def showEvent(self, event: QShowEvent) -> None:
-        self._list_columns()
-
-    def _list_columns(self) -> None:
-        if not self.isVisible():
-            return
+    def update_contents(self) -> None:
         display, wanted = self._display, self.search.text().casefold()
         columns = [c for c in display.document.table.columns if wanted in c.name.casefold()]
         self.list.show_items([self._item(column) for column in columns], display.cell.column)
