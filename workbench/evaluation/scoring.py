@@ -11,13 +11,7 @@ from workbench.compute.grouping import ColumnGrouping
 from workbench.compute.matrices import matrix_of
 from workbench.errors import WorkbenchError
 from workbench.prepare.baseline_models import MODEL_TITLES, fitted_model, predictions
-from workbench.prepare.features import (
-    Feature,
-    feature_columns,
-    narrow,
-    readings_of,
-    standardised,
-)
+from workbench.prepare.features import Feature, feature_columns, narrow, readings_of, standardised
 from workbench.prepare.targets import is_labelled, magnitudes, target_classes
 from workbench.table.arrays import Ints
 from workbench.table.table import Table

@@ -7,11 +7,7 @@ from pydantic import Field
 
 from workbench.compute.grouping import repeats, rows_with_full_key
 from workbench.declarations import ChoiceLabels, ChosenRows, Input
-from workbench.engine.partitioning import (
-    ByKey,
-    Partitioning,
-    ShuffleKey,
-)
+from workbench.engine.partitioning import ByKey, Partitioning, ShuffleKey
 from workbench.engine.step import Learned, RowsChoice, Step, positions_of
 from workbench.table.arrays import Ints
 from workbench.table.keys import as_keys

@@ -9,12 +9,7 @@ import numpy as np
 
 from workbench import progress
 from workbench.cleaning.missing.deletion import DeleteIncompleteRows, DeleteSparseColumns
-from workbench.cleaning.missing.imputation.impute import (
-    IN_SEQUENCE,
-    STATISTICS,
-    FillMethod,
-    Impute,
-)
+from workbench.cleaning.missing.imputation.impute import IN_SEQUENCE, STATISTICS, FillMethod, Impute
 from workbench.cleaning.missing.imputation.simple import is_amount
 from workbench.cleaning.missing.missingness import (
     MAX_COLUMNS,

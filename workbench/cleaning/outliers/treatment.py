@@ -27,10 +27,7 @@ from workbench.compute.rounding import beyond
 from workbench.declarations import ChoiceLabels, Input, OnlyWhen, Purpose, SomeRowIds
 from workbench.engine.computed_columns import with_numbers
 from workbench.engine.group_fitting import GroupFitted, by_group, groups_of
-from workbench.engine.partitioning import (
-    Partitioning,
-    RowWise,
-)
+from workbench.engine.partitioning import Partitioning, RowWise
 from workbench.engine.step import (
     ColumnUse,
     Scope,

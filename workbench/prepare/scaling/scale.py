@@ -14,12 +14,7 @@ from workbench.cleaning.outliers.treatment import QUARTILES
 from workbench.compute.distribution import QuartileMethod
 from workbench.compute.rounding import noise_in
 from workbench.declarations import ChoiceLabels, OnlyWhen
-from workbench.engine.step import (
-    ColumnsStep,
-    learned_for,
-    numbers_to_learn_from,
-    unless_quantity,
-)
+from workbench.engine.step import ColumnsStep, learned_for, numbers_to_learn_from, unless_quantity
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import NO_TEXT, Floats, as_text
 from workbench.table.column import Column
