@@ -20,9 +20,9 @@ from workbench.io.delimited.writer import header_line
 from workbench.io.limits import LONGEST_CELL
 from workbench.io.options import ReadOptions
 from workbench.io.parquet import int96_columns, open_parquet, parquet_source, with_nanoseconds
+from workbench.io.raw_grid import column_names
 from workbench.io.reader_registry import reader_by_ending, reader_for
 from workbench.io.reading import read_data, read_file
-from workbench.io.sheet_columns import column_names
 from workbench.io.source import Source
 from workbench.table.table import Rows, Table
 

@@ -13,7 +13,7 @@ from workbench.batch.input_splits import InputFile, InputSplit, LineRange, witho
 from workbench.batch.partitions import Alignment, Partition
 from workbench.batch.workers import Workers
 from workbench.errors import WorkbenchError
-from workbench.io.sheet_columns import blank, column_names
+from workbench.io.raw_grid import blank, column_names
 from workbench.io.source import Source
 from workbench.recipes.conventions import WORDS, ConventionEvidence, evidence_in
 from workbench.table.meaning import Meaning

@@ -16,11 +16,11 @@ from workbench.batch.partitions import Partition
 from workbench.batch.workers import Workers
 from workbench.history.difference import Difference
 from workbench.io.atomic_write import replacing
-from workbench.io.mixed_columns import common_type
 from workbench.io.output_types import typed_columns
 from workbench.io.parquet import as_parquet, write_parquet
 from workbench.io.source import Source
 from workbench.io.source_schema import Schema
+from workbench.io.type_unification import common_type
 from workbench.io.writing import write_table
 from workbench.table.arrays import NO_TEXT, Array
 from workbench.table.column import Column

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from workbench.io.arrow_ipc import Heading, assemble, headings_of, to_batch
-from workbench.io.mixed_columns import in_one_type
+from workbench.io.type_unification import in_one_type
 from workbench.table.arrays import Array, Ints
 from workbench.table.cells import Cells
 from workbench.table.column import Column

@@ -1,4 +1,4 @@
-"""What a batch did, and its report."""
+"""The result of a batch, and its HTML report."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ class BatchResult:
     steps: list[Entry]
     outputs: list[OutputFile]
     columns_out: int
-    # What was skipped, and what was new to the recipe.
+    # The notes say what was skipped, and what was new to the recipe.
     notes: list[str]
 
     @property

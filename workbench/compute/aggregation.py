@@ -15,7 +15,7 @@ from workbench.table.arrays import Array, Floats, Ints, Mask
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.keys import by_value, unified
-from workbench.table.row_ids import gathered_cells
+from workbench.table.row_ids import gather_cells
 
 Summary = Literal[
     "rows", "sum", "mean", "median", "min", "max", "deviation",
@@ -104,7 +104,7 @@ def summarised(column: Column, groups: Grouping, summary: Summary) -> Cells:
         column.require_century(for_order_only=True)
         rows = np.flatnonzero(readable(column)[column.codes])
         rows = rows[np.argsort(ranks(column, summary == "max")[rows], kind="stable")]
-    return gathered_cells(column.cells, groups.first_among(rows[:: -1 if summary == "last" else 1]))
+    return gather_cells(column.cells, groups.first_among(rows[:: -1 if summary == "last" else 1]))
 
 
 def readable(column: Column) -> Mask:

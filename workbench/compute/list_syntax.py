@@ -23,7 +23,7 @@ from workbench.table.arrays import (
     to_mask,
 )
 from workbench.table.cells import Cells
-from workbench.table.patterns import escaped
+from workbench.table.unicode_patterns import escaped
 
 _QUOTED = r"""(?:u?"(?:[^"\\]|\\.|"")*"|u?'(?:[^'\\]|\\.|'')*'|“[^”]*”)"""
 # Within brackets a lone quote is an apostrophe, or means inches.

@@ -24,7 +24,7 @@ from workbench.prepare.targets import chosen_target, has_classes, strata
 from workbench.table.arrays import Ints, Mask
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.row_ids import gathered_cells, row_keys
+from workbench.table.row_ids import gather_cells, row_keys
 from workbench.table.table import Table
 from workbench.table.train_test import is_test, training, with_parts
 from workbench.wording import counted, quoted
@@ -193,7 +193,7 @@ class _CrossValidator:
         key = split.key(self._start_table)
         if split.earlier_steps():
             rows = self._start_table.rows.find(table.rows.ids)
-            return key.with_cells(gathered_cells(key.cells, rows))
+            return key.with_cells(gather_cells(key.cells, rows))
         if key.id not in table.by_id:
             raise WorkbenchError(
                 f"The split goes by {quoted(key.name)}, which is not there yet. "

@@ -66,7 +66,7 @@ class Snapshot:
 
     revision: Revision
     table: Table
-    # From the source to the current revision, and on through what redo would bring back.
+    # The revisions from the source to the current one, and on through what redo would restore.
     line: tuple[Revision, ...]
     # The tips of the branches that were undone and then left for another action.
     undone: tuple[Revision, ...]

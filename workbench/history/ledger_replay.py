@@ -19,7 +19,7 @@ from workbench.table.arrays import Array, Ints, same, texts
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.meaning import Meaning
-from workbench.table.row_ids import gathered
+from workbench.table.row_ids import gather_rows
 from workbench.table.table import Rows, Table
 from workbench.table.train_test import BOOKKEEPING_IDS
 from workbench.wording import quoted
@@ -125,7 +125,7 @@ def _with_rows(table: Table, start: Table, action: str, lines: pa.Table) -> Tabl
         if (present := table.rows.find(ids) >= 0).any():
             raise DisagreementError(f"adds row {ids[present.argmax()]}, which is already there.")
         origins = np.concatenate([np.arange(len(table)), np.full(len(ids), -1)])
-        return gathered(table, origins, np.concatenate([table.rows.ids, ids]))
+        return gather_rows(table, origins, np.concatenate([table.rows.ids, ids]))
     positions = _positions(table, ids)
     if action == "row_removed":
         _expect(row_texts(start, _positions(start, ids)), lines, ids, "")

@@ -54,21 +54,21 @@ class Secrets:
         """Name the parameters to withhold, of the step with this number or of a rule."""
         return []
 
-    def told(self, sentences: Sequence[str], evidence: Evidence = "fair") -> list[bool]:
+    def may_show(self, sentences: Sequence[str], evidence: Evidence = "fair") -> list[bool]:
         """Say for each sentence whether it may be shown."""
         return [True] * len(sentences)
 
     def descriptions(self, written: Sequence[str]) -> list[str]:
         """Withhold those of the user's descriptions of the source or columns that are private."""
-        told = self.told(written)
+        told = self.may_show(written)
         return [text if shown else WITHHELD for text, shown in zip(written, told, strict=True)]
 
     def entry(self, entry: Entry, number: int) -> Entry:
         """Return the entry without any reason, note or learned values that may not be shown."""
         if self.is_about_secrets(number):
             return replace(entry, reason="", note="", learned={})
-        reason, note = self.told([entry.reason, entry.note])
-        learned = self.told(list(set(strings_in(entry.learned))), "strong")
+        reason, note = self.may_show([entry.reason, entry.note])
+        learned = self.may_show(list(set(strings_in(entry.learned))), "strong")
         return replace(
             entry,
             reason=entry.reason * reason,
@@ -85,11 +85,11 @@ class Secrets:
         if verdict.column is not None and not self.shows_cells(verdict.column, 1):
             return False
         said = {verdict.title, verdict.note, *(verdict.values or ()), *(verdict.spellings or ())}
-        return all(self.told(list(said)))
+        return all(self.may_show(list(said)))
 
     def findings(self, findings: Sequence[Finding]) -> list[Finding]:
         """Remove the explanations that quote private values, as from a rule or from the source."""
-        told = self.told([f"{finding.title} {finding.reason}" for finding in findings])
+        told = self.may_show([f"{finding.title} {finding.reason}" for finding in findings])
         return [f if shown else _unexplained(f) for f, shown in zip(findings, told, strict=True)]
 
 
@@ -111,7 +111,7 @@ class AllValues(Secrets):
     def withheld_parameters(self, declared: Declared, number: int | None = None) -> list[str]:
         return list(free_text(declared))
 
-    def told(self, sentences: Sequence[str], evidence: Evidence = "fair") -> list[bool]:
+    def may_show(self, sentences: Sequence[str], evidence: Evidence = "fair") -> list[bool]:
         return [not sentence for sentence in sentences]
 
 
@@ -145,7 +145,7 @@ class PrivateValues(Secrets):
         if not self._touches_deleted(number):
             return entry
         learned = set(strings_in(entry.learned)) - self.columns.all_names
-        is_told = all(self.told(list(learned), "any"))
+        is_told = all(self.may_show(list(learned), "any"))
         # A finding's reason may quote any of the cells that it was about.
         changes_them = not self._deleted.isdisjoint(self.columns.reaches[number - 1].changed)
         return replace(
@@ -175,12 +175,12 @@ class PrivateValues(Secrets):
             if (
                 kind == "table"
                 or (are_cells and words)
-                or not all(self.told(words, "any" if is_close else "strong"))
+                or not all(self.may_show(words, "any" if is_close else "strong"))
             ):
                 withheld.append(name)
         return withheld
 
-    def told(self, sentences: Sequence[str], evidence: Evidence = "fair") -> list[bool]:
+    def may_show(self, sentences: Sequence[str], evidence: Evidence = "fair") -> list[bool]:
         if not any(sentences):
             return [True] * len(sentences)
         return [not found for found in self._held.values.mentioned(sentences, evidence).tolist()]

@@ -70,7 +70,7 @@ def redacted(history: History) -> tuple[dict[str, Meaning], Revision]:
 
 
 def _meaning(meaning: Meaning, column: str, secrets: Secrets) -> Meaning:
-    if secrets.shows_cells(column, 1) or all(secrets.told(meaning.levels, "any")):
+    if secrets.shows_cells(column, 1) or all(secrets.may_show(meaning.levels, "any")):
         return meaning
     return meaning.changed(levels=(), attribute="nominal")
 
@@ -151,7 +151,7 @@ class _RedactedSteps:
             if id not in touched.changed | touched.added or self._is_private(id, number + 1):
                 continue
             values, rows = new.values.to_pylist(), change.after.rows.ids[cells.after_positions]
-            if len(values) <= _MOST_VALUES and all(self._names.told(values, "strong")):
+            if len(values) <= _MOST_VALUES and all(self._names.may_show(values, "strong")):
                 for code, value in enumerate(values):
                     yield SetValues.from_parameters(
                         {
@@ -172,7 +172,9 @@ class _RedactedSteps:
         given = {t for name in withheld for t in strings_in(parameters[name])}
         said = list(given.union(*map(_LITERAL.findall, given)) - self._private.all_names)
         secret = {
-            text for text, told in zip(said, self._names.told(said, "any"), strict=True) if not told
+            text
+            for text, told in zip(said, self._names.may_show(said, "any"), strict=True)
+            if not told
         }
 
         def blanked(value: Any) -> Any:
@@ -185,7 +187,7 @@ class _RedactedSteps:
             text = _LITERAL.sub(
                 lambda found: repr(WITHHELD) if found[0] in secret else found[0], value
             )
-            return text if all(self._names.told([text], "fair")) and text != value else WITHHELD
+            return text if all(self._names.may_show([text], "fair")) and text != value else WITHHELD
 
         with suppress(WorkbenchError):
             return parse_step(

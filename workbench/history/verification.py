@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from workbench import progress
 from workbench.history.ledger_replay import DisagreementError, contrasted
 from workbench.io.json_text import STARTS_NESTED, canonical_json
+from workbench.io.raw_grid import column_names
 from workbench.io.read_back import ExportedTable
-from workbench.io.sheet_columns import column_names
 from workbench.io.writing import WRITABLE_FORMATS
 from workbench.table.arrays import Array, Chunks, Ints, as_text, matches, same
 from workbench.table.column import Column

@@ -31,7 +31,7 @@ class Unpacked:
     data: bytes
     name: str
     account: tuple[str, ...] = ()
-    # Of a zip archive: the tables in it, and the one taken.
+    # For a zip archive, these name the tables in it and the one that was read.
     members: tuple[str, ...] = ()
     member: str | None = None
 

@@ -15,7 +15,7 @@ import pyarrow as pa
 from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.io.json_text import LongNumber, json_text
-from workbench.io.mixed_columns import Values, concat_chunks
+from workbench.io.type_unification import Values, concat_chunks
 from workbench.table.arrays import Array, Chunks, as_text, in_slices
 from workbench.wording import quoted
 

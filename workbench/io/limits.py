@@ -1,4 +1,4 @@
-"""How large a table may be. Past a limit, reading stops at once."""
+"""Size limits on tables. Past a limit, reading stops at once."""
 
 import psutil
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.io.source import Source
-from workbench.io.source_types import is_untouched
+from workbench.io.type_restoration import is_untouched
 from workbench.table.arrays import NO_TEXT, Array, same
 from workbench.table.column import Column
 from workbench.table.keys import has_several_offsets

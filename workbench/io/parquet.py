@@ -15,11 +15,12 @@ from workbench.io import limits
 from workbench.io.cell_values import from_arrow
 from workbench.io.options import ReadOptions
 from workbench.io.pandas_metadata import read_metadata, with_metadata
+from workbench.io.raw_grid import column_names
 from workbench.io.reader_registry import RawFile, reader
-from workbench.io.sheet_columns import column_names
 from workbench.io.source import Source
 from workbench.io.source_schema import ColumnSchema, Schema
-from workbench.io.source_types import (
+from workbench.io.table_builder import originals, typed_table, with_declared_text, with_order
+from workbench.io.type_restoration import (
     NestedField,
     Record,
     absent,
@@ -27,7 +28,6 @@ from workbench.io.source_types import (
     in_source_type,
     nested_record,
 )
-from workbench.io.table_builder import originals, typed_table, with_declared_text, with_order
 from workbench.table.arrays import Array, Chunks
 from workbench.table.column import Column
 from workbench.table.table import Table

@@ -16,12 +16,12 @@ from workbench.io.delimited.records import CsvBlocks
 from workbench.io.delimited.writer import csv_separator
 from workbench.io.json.reader import read_records
 from workbench.io.limits import MOST_COLUMNS
-from workbench.io.mixed_columns import Values, concat_chunks
 from workbench.io.parquet import open_parquet
+from workbench.io.raw_grid import column_names
 from workbench.io.reading import read_bytes
-from workbench.io.sheet_columns import column_names
 from workbench.io.source import Source
 from workbench.io.source_schema import KeyPath
+from workbench.io.type_unification import Values, concat_chunks
 from workbench.io.workbooks.cells import sheet_columns
 from workbench.io.workbooks.workbook import Workbook
 from workbench.io.writing import WRITABLE_FORMATS, format_of

@@ -18,8 +18,8 @@ from workbench.io.dataframes.reader import frame_source
 from workbench.io.limits import check_size
 from workbench.io.non_records import with_non_records
 from workbench.io.options import ReadOptions
+from workbench.io.raw_grid import column_names
 from workbench.io.reader_registry import RawFile, reader_for
-from workbench.io.sheet_columns import column_names
 from workbench.io.source import Source
 from workbench.io.table_builder import typed_table
 from workbench.registry import blaming

@@ -38,7 +38,7 @@ class Source:
     titles: tuple[str, ...] = ()
     # The ids of the columns that a file with types holds as text.
     text_columns: tuple[str, ...] = ()
-    # By column id, a workbook's format for numbers that are percentages, money or in a unit.
+    # A workbook's formats for percentages, money and numbers with a unit, by column id.
     number_formats: dict[str, str] = field(default_factory=dict)
     line_ending: str = "\n"
     schema: Schema = field(default_factory=Schema)

@@ -12,7 +12,7 @@ import pandas.core.arrays.arrow.extension_types  # type: ignore[import-not-found
 import pyarrow as pa
 
 from workbench.io.arrow_ipc import read_stream, write_stream
-from workbench.io.mixed_columns import JsonKind
+from workbench.io.type_unification import JsonKind
 from workbench.table.arrays import Array
 from workbench.table.column import Column
 from workbench.table.table import Table

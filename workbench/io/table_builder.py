@@ -13,7 +13,7 @@ from workbench.compute.threads import map_columns
 from workbench.errors import WorkbenchError
 from workbench.io import limits
 from workbench.io.cell_values import from_arrow
-from workbench.io.mixed_columns import Values
+from workbench.io.type_unification import Values
 from workbench.table.arrays import Array, Chunks, as_text, chunked, matches
 from workbench.table.cells import Cells
 from workbench.table.column import Column

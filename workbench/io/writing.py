@@ -35,7 +35,7 @@ class OutputFormat:
     check_fits: Callable[[Table], None] = lambda table: None
     notes: Callable[[Table, Sequence[Array]], list[str]] = lambda table, distinct: []
     is_json: bool = False
-    # Of delimited text, where it does not follow the source's.
+    # This is the separator of delimited text, where it does not follow the source's.
     separator: str | None = None
 
 
@@ -57,7 +57,7 @@ class Written:
     sha256: str
     # What the user should know about how the table went out, in sentences.
     notes: tuple[str, ...]
-    # With the formula guard's apostrophes; the very table that was given if there are none.
+    # The table with the formula guard's apostrophes, or the very one given if it needs none.
     table: Table
 
 

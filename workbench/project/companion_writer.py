@@ -18,13 +18,13 @@ from workbench.io.workbooks.xlsx_writer import write_xlsx, xlsx_objection
 from workbench.io.writing import write_listing
 from workbench.project.companions import require_format
 from workbench.recipes.recipe import Recipe
-from workbench.report.marking import problem_marks
+from workbench.report.cell_marks import problem_marks
 from workbench.report.pdf import printed
-from workbench.report.subject import Subject
+from workbench.report.subject import ReportInputs
 
 
 class CompanionWriter:
-    def __init__(self, subject: Subject, recipe: Callable[[], Recipe], exact: bool) -> None:
+    def __init__(self, subject: ReportInputs, recipe: Callable[[], Recipe], exact: bool) -> None:
         self._subject, self._history = subject, subject.history
         self._recipe, self._exact = recipe, exact
         # What the user should know about the files written so far, in sentences.

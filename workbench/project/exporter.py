@@ -40,7 +40,7 @@ from workbench.project.storage import PathName, Storage
 from workbench.recipes.recipe import Recipe
 from workbench.recipes.unseen import with_seen
 from workbench.report.pdf import require_browser
-from workbench.report.subject import PartFile, Subject
+from workbench.report.subject import PartFile, ReportInputs
 from workbench.wording import counted, listed
 
 # Companions by name, to go beside the table, or each with a path of its own.
@@ -158,11 +158,13 @@ class Exporter:
 
     def subject(
         self, output: Written | None, ledger: Path | None = None, values: bool = True
-    ) -> Subject:
+    ) -> ReportInputs:
         parts, steps = self._last_parts
         parts = parts if steps == self._history.current.steps else ()
         scan, skipped = self._checker.scan_table, sorted(self._checker.skipped)
-        return Subject(self._source, self._history, scan, skipped, output, ledger, values, parts)
+        return ReportInputs(
+            self._source, self._history, scan, skipped, output, ledger, values, parts
+        )
 
     def is_source(self, path: Path) -> bool:
         return self._source.path is not None and is_same_file(path, self._source.path)

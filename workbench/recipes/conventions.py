@@ -12,7 +12,7 @@ from workbench import progress
 from workbench.recipes.bare_numbers import Amounts, Magnitudes
 from workbench.table.arrays import Floats, Mask, Moments, matches
 from workbench.table.column import Column
-from workbench.table.dates import order_of
+from workbench.table.dates import day_order_of
 from workbench.table.meaning import Meaning
 from workbench.table.missing_markers import markers_in
 from workbench.table.table import Table
@@ -170,6 +170,6 @@ def _written(meaning: Meaning, way: str) -> Meaning:
             decimal=way, thousands=marks.translate(_SWAPPED_MARKS) if marks == way else marks
         )
     layout = meaning.date_format
-    if order_of(layout) not in (None, way):
+    if day_order_of(layout) not in (None, way):
         layout = layout.translate(_SWAPPED_ORDER)
     return meaning.changed(date_order=way, date_format=layout)

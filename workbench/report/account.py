@@ -13,11 +13,11 @@ from workbench.history.difference import Difference
 from workbench.history.source_note import source_note
 from workbench.report.charts import comparisons
 from workbench.report.departures import Departures
-from workbench.report.judgements import RuleAccount, verdict_accounts
 from workbench.report.outcomes import Outcome, Scans, outcomes
 from workbench.report.quality import compared, follow_imputed
+from workbench.report.rules_and_verdicts import RuleAccount, verdict_accounts
 from workbench.report.steps import StepAccount
-from workbench.report.subject import Subject
+from workbench.report.subject import ReportInputs
 from workbench.table.arrays import Ints
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -53,7 +53,7 @@ class RowMove:
 
 
 class Account:
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, subject: ReportInputs) -> None:
         history, secrets, source = subject.history, subject.secrets, subject.source.table
         self.departures = Departures(source)
         self.steps: list[StepAccount] = []
@@ -90,7 +90,7 @@ class Account:
         self.row_moves = _row_moves(self.steps)
         [self.source_note] = secrets.descriptions([source_note(history.snapshot())])
         notes = subject.output.notes if subject.output else ()
-        self.output_notes = list(compress(notes, secrets.told(notes)))
+        self.output_notes = list(compress(notes, secrets.may_show(notes)))
         self.made = datetime.now(UTC)
         self.versions = {"Workbench": VERSION, "Python": platform.python_version()}
         self.versions |= {name: metadata.version(name) for name in _LIBRARIES}

@@ -93,7 +93,7 @@ def _tally(column: Column, secrets: Secrets) -> BarChart | None:
         return None
     top = np.argsort(-counts, kind="stable")[: min(MOST_BARS, different)]
     labels = column.distinct.take(top).to_pylist()
-    if not all(secrets.told(labels)):
+    if not all(secrets.may_show(labels)):
         return None
     bars = [
         (shortened(label, 22), count, count / counts.max())

@@ -29,7 +29,7 @@ class Removal:
 @dataclass
 class Departures:
     source: Table
-    # By the id of a column of the source.
+    # The keys are the ids of the source's columns.
     columns: dict[str, Departure] = field(default_factory=dict)
     removals: list[Removal] = field(default_factory=list)
     # The first step that put a new table in the place of the records, as a pivot does.

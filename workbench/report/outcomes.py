@@ -14,7 +14,7 @@ from workbench.engine.problem_counts import WHOLE_COLUMN, Parts, once_each, part
 from workbench.engine.verdicts import DUPLICATE_KINDS
 from workbench.history.difference import Difference
 from workbench.report.departures import Departure, Departures
-from workbench.report.subject import Subject
+from workbench.report.subject import ReportInputs
 from workbench.table.arrays import Ints, Mask
 from workbench.table.table import Table
 
@@ -29,7 +29,7 @@ _MOST_EARLIER_SCANS = 4
 class Scan:
     """The findings in a table with no verdicts applied, with all but dismissals, and with all."""
 
-    def __init__(self, subject: Subject, table: Table, is_judged: bool = True) -> None:
+    def __init__(self, subject: ReportInputs, table: Table, is_judged: bool = True) -> None:
         verdicts = subject.history.current.verdicts if is_judged else ()
         self.table, self.open = table, subject.scan(table, verdicts)
         genuine = [v for v in verdicts if v.ruling not in ("dismissed", "muted")]
@@ -49,7 +49,7 @@ class Scan:
 class Scans:
     """Scans of the source, of the result, and of each source column as it last stood."""
 
-    def __init__(self, subject: Subject, departures: Departures) -> None:
+    def __init__(self, subject: ReportInputs, departures: Departures) -> None:
         self.departures = departures
         with progress.part(0, 0.4):
             self.result = Scan(subject, subject.history.table)
@@ -74,7 +74,7 @@ class Scans:
         found = ((f, _surplus(f, self.source.open, self.departures)) for f in self.source.open)
         return {finding: rows for finding, rows in found if len(rows)}
 
-    def _before(self, subject: Subject, id: str, departure: Departure) -> Scan:
+    def _before(self, subject: ReportInputs, id: str, departure: Departure) -> Scan:
         if departure.table is self.end.table:
             return self.end
         if not len(_changed_rows(self.source.table, departure.table, id)):

@@ -12,9 +12,9 @@ from workbench.engine.finding import KIND_TITLES
 from workbench.history.privacy import PrivateValues
 from workbench.history.private_columns import hides_values
 from workbench.report.account import Account
-from workbench.report.judgements import MOST_VERDICTS
 from workbench.report.quality import DEFINITIONS
-from workbench.report.subject import Subject
+from workbench.report.rules_and_verdicts import MOST_VERDICTS
+from workbench.report.subject import ReportInputs
 from workbench.shipped import resource
 from workbench.wording import counted, listed, shortened
 
@@ -29,7 +29,7 @@ _UNSEEN = re.compile(
 _SIGNS = {" ": "·", "\t": "→", "\n": "↵"}
 
 
-def render_report(subject: Subject) -> str:
+def render_report(subject: ReportInputs) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(resource("templates")),
         autoescape=True,

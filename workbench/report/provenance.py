@@ -8,12 +8,12 @@ from prov.model import PROV, PROV_LABEL, PROV_TYPE, ProvDocument
 
 from workbench.history.source_note import source_note
 from workbench.report.steps import StepAccount
-from workbench.report.subject import Subject
+from workbench.report.subject import ReportInputs
 from workbench.table.table import Table
 from workbench.version import VERSION
 
 
-def prov_json(subject: Subject) -> str:
+def prov_json(subject: ReportInputs) -> str:
     history, source, output = subject.history, subject.source, subject.output
     document = ProvDocument()
     document.add_namespace("wb", "urn:workbench:terms:")

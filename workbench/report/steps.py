@@ -148,7 +148,7 @@ def _examples(number: int, difference: Difference, secrets: Secrets) -> list[Exa
     if len(removed := difference.rows_removed[:EXAMPLES_PER_STEP]):
         groups.append(_removed(before, removed, number, secrets))
     mixed = [example for some in zip_longest(*groups) for example in some if example]
-    told = secrets.told([f"{example.before} {example.after}" for example in mixed])
+    told = secrets.may_show([f"{example.before} {example.after}" for example in mixed])
     return [example for example, fine in zip(mixed, told, strict=True) if fine][:EXAMPLES_PER_STEP]
 
 

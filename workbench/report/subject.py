@@ -24,7 +24,7 @@ class PartFile:
 
 
 @dataclass(frozen=True)
-class Subject:
+class ReportInputs:
     source: Source
     history: History
     # Returns the findings in a table that these verdicts leave open.

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.table.arrays import Array, Ints, Mask, as_text, overlaid, same
-from workbench.table.distinct import dictionary_encode
+from workbench.table.dictionary_encoding import dictionary_encode
 
 T = TypeVar("T")
 

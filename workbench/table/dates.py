@@ -262,7 +262,7 @@ def is_whole_format(date_format: str) -> bool:
     return sorted(token[0] for token in _FORMAT_TOKEN.findall(date_format)) == ["D", "M", "Y"]
 
 
-def order_of(date_format: str) -> DateOrder | None:
+def day_order_of(date_format: str) -> DateOrder | None:
     """Return the day order in which a format's output must be read, if it needs one."""
     if "MMM" in date_format or date_format.startswith("Y"):
         return None

@@ -1,4 +1,4 @@
-"""What a reader noticed about rows and cells, which the table alone no longer shows."""
+"""Remarks: what a reader noticed about rows and cells, which the table no longer shows."""
 
 from typing import Literal, get_args
 

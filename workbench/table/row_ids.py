@@ -51,13 +51,13 @@ def row_label(row_id: int) -> str:
     return str(key) if not step else f"+{key}" if key < 10**8 else "new"
 
 
-def gathered(table: Table, positions: Ints, ids: Ints) -> Table:
+def gather_rows(table: Table, positions: Ints, ids: Ints) -> Table:
     """Take rows by position, repeats allowed, and give them these ids. -1 gives an empty row."""
-    columns = (c.with_cells(gathered_cells(c.cells, positions)) for c in table.columns)
+    columns = (c.with_cells(gather_cells(c.cells, positions)) for c in table.columns)
     return replace(table, columns=tuple(columns), rows=Rows(ids))
 
 
-def gathered_cells(cells: Cells, positions: Ints) -> Cells:
+def gather_cells(cells: Cells, positions: Ints) -> Cells:
     progress.report()
     present = positions >= 0
     if len(positions) < len(cells.values) or not present.any():
@@ -80,7 +80,7 @@ def repeat_rows(table: Table, parents: Ints, origins: Ints) -> Table:
         return table if len(parents) == len(table) else table.select(parents)
     ids = np.append(table.rows.ids, 0)[parents]
     ids[is_further] = -row_keys(ids[is_further], origins[is_further])
-    return gathered(table, parents, ids)
+    return gather_rows(table, parents, ids)
 
 
 def check_row_count(count: int) -> None:

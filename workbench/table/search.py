@@ -14,15 +14,15 @@ import pyarrow.compute as pc
 from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import NO_TEXT, Array, Mask, in_slices, overlaid, same, texts, to_mask
-from workbench.table.boundaries import alphabet_of, framed, framed_replacement, unframed
-from workbench.table.patterns import (
+from workbench.table.text import case_folded, composed
+from workbench.table.unicode_patterns import (
     escaped,
     has_boundaries,
     names_accents,
     translated,
     with_named_groups,
 )
-from workbench.table.text import case_folded, composed
+from workbench.table.word_boundaries import alphabet_of, framed, framed_replacement, unframed
 from workbench.wording import quoted
 
 SEPARATOR_NAMES = {
@@ -37,7 +37,7 @@ SEPARATOR_NAMES = {
 _PLACES = {"anywhere": pc.match_substring, "start": pc.starts_with, "end": pc.ends_with}
 
 Place = Literal["anywhere", "start", "end"]
-# Runs a pattern over some values. The flag says whether they are framed, as in `boundaries`.
+# Runs a pattern over some values. The flag says whether they are framed, as in `word_boundaries`.
 _Search = Callable[[Array, str, bool], Array]
 
 

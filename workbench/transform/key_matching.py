@@ -14,7 +14,7 @@ from workbench.compute.grouping import renumbered
 from workbench.table.arrays import NO_TEXT, Array, Ints, joined, matches, same, texts
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.dates import order_of, rewritten_days
+from workbench.table.dates import day_order_of, rewritten_days
 from workbench.table.keys import caseless_keys, value_keys
 from workbench.table.meaning import ISO_DATE
 from workbench.table.row_ids import check_row_count
@@ -140,7 +140,7 @@ def conformed(column: Column, like: Column) -> Column:
         own.date_order not in (None, wanted.date_order) or own.years not in (None, wanted.years)
     ):
         parts = column.date_parts
-        is_clear = order_of(wanted.date_format) in (None, wanted.date_order)
+        is_clear = day_order_of(wanted.date_format) in (None, wanted.date_order)
         written = rewritten_days(parts, wanted.date_format if is_clear else ISO_DATE)
         new = pc.if_else(
             matches(parts.layout, "^A") | parts.short_year, joined(written, parts.clock), NO_TEXT

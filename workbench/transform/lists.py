@@ -53,7 +53,7 @@ class Vocabulary(ListFormat):
 
 
 def items_as_learned(column: Column, known: Vocabulary) -> Items:
-    """Only the cuts that made the vocabulary find its items again."""
+    """Split a column's lists as the vocabulary's were, or its items would not be found again."""
     return (items_of if known.get("nested") else plain_items_of)(column, known["separator"])
 
 

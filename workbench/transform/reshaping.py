@@ -47,8 +47,8 @@ from workbench.table.keys import as_keys, unified
 from workbench.table.meaning import Meaning
 from workbench.table.row_ids import (
     check_row_count,
-    gathered,
-    gathered_cells,
+    gather_cells,
+    gather_rows,
     row_keys,
     text_origins,
 )
@@ -240,7 +240,7 @@ class Pivot(Step):
             while name in taken:
                 name = f"{self.names_from}_{name}"
             taken.add(name)
-            wide = gathered_cells(values.cells, rows)
+            wide = gather_cells(values.cells, rows)
             if self.summary in COUNTS:
                 wide = wide.mapped(wide.values.fill_null(0))
             columns.append(Column(name, wide, values.meaning))
@@ -305,7 +305,7 @@ class Unpivot(ColumnsStep):
         parents, which = np.nonzero(wanted)
         names = texts([column.name for column in chosen])
         ids = -row_keys(table.rows.ids[parents], text_origins(names)[which])
-        long = gathered(repeated, parents, ids)
+        long = gather_rows(repeated, parents, ids)
         new = (
             Column(
                 self.names_to or long.free_name("name"), Cells.from_codes(which, names), Meaning()
@@ -325,7 +325,7 @@ class Unpivot(ColumnsStep):
 def _one_row_each(keys: Sequence[Column], groups: Grouping) -> Table:
     """Build a table of the groups' keys. A row's id depends on its key alone."""
     columns = tuple(
-        Column(key.name, gathered_cells(key.cells, groups.firsts), _standing_alone(key.meaning))
+        Column(key.name, gather_cells(key.cells, groups.firsts), _standing_alone(key.meaning))
         for key in keys
     )
     origins: list[Ints] = [text_origins(column.distinct)[column.codes] for column in columns]

@@ -33,7 +33,7 @@ from workbench.table.arrays import (
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.column_names import name_words
-from workbench.table.dates import ParsedDates, order_of, rewritten_days, split_dates, write_days
+from workbench.table.dates import ParsedDates, day_order_of, rewritten_days, split_dates, write_days
 from workbench.table.formulas.formula import column_reference
 from workbench.table.meaning import ISO_DATE, Meaning
 from workbench.transform.computed_values import ComputeColumn
@@ -60,7 +60,7 @@ def date_formats(column: Column) -> Iterator[Problem]:
     layouts = parts.layout.filter(readable).unique()
     if column.meaning.date_order is None and matches(layouts, "^A").any():
         yield from _unsettled_order(column, one_layout=len(layouts) == 1)
-        if order_of(step.format):
+        if day_order_of(step.format):
             return
     if len(layouts) > 1 or 0 < parts.short_year[readable].sum() < readable.sum():
         written = step.rewrite(column)
@@ -94,7 +94,7 @@ def _unsettled_order(column: Column, one_layout: bool) -> Iterator[Problem]:
     parts, offer = column.date_parts, StandardiseDates(columns=(column.name,))
     as_dmy, as_mdy = (split_dates(column.distinct, order).is_date for order in ("dmy", "mdy"))
     fewer, more = sorted((as_dmy & ~as_mdy, as_mdy & ~as_dmy), key=partial(rows_holding, column))
-    if torn := fewer.any() and order_of(column.meaning.date_format):
+    if torn := fewer.any() and day_order_of(column.meaning.date_format):
         reason = f"{example(column, fewer)} and {example(column, more)} are in opposite day orders."
         yield Problem("format", "likely", "Mixed day orders", reason, fewer, offer=offer)
     evidence = "the column has dates of both kinds" if fewer.any() else "no other row settles it"
@@ -116,7 +116,7 @@ def _not_dates(column: Column, unread: Mask) -> Iterator[Problem]:
         slack = MAX_DISTANCE + (known[-1] - known[0]) // 4
         near = (days >= known[0] - slack) & (days <= known[-1] + slack)
         near &= to_mask(written.is_valid())
-        if near.any() and (meaning.date_order or not order_of(meaning.date_format)):
+        if near.any() and (meaning.date_order or not day_order_of(meaning.date_format)):
             found = unread.copy()
             found[unread] = near
             right = overlaid(column.distinct, found, written.filter(near))

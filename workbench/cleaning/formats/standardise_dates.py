@@ -13,7 +13,13 @@ from workbench.engine.step_parameters import EarliestYear
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import NO_TEXT, Array, joined
 from workbench.table.column import Column
-from workbench.table.dates import century_from, is_whole_format, order_of, rewritten_days, years_of
+from workbench.table.dates import (
+    century_from,
+    day_order_of,
+    is_whole_format,
+    rewritten_days,
+    years_of,
+)
 from workbench.table.meaning import ISO_DATE, DateOrder
 from workbench.table.table import Table
 from workbench.wording import quoted
@@ -83,7 +89,7 @@ class StandardiseDates(RewriteStep):
     def rewrite(self, column: Column) -> Array:
         column = self.as_read(column)
         parts = column.date_parts
-        if order_of(self.format) and parts.ambiguous.any():
+        if day_order_of(self.format) and parts.ambiguous.any():
             # Afterwards nobody could tell the converted dates from those that were left.
             example = column.distinct[int(parts.ambiguous.argmax())].as_py()
             raise WorkbenchError(
@@ -96,7 +102,7 @@ class StandardiseDates(RewriteStep):
             clock = pc.replace_substring_regex(clock, "^T", " ")
         written = joined(rewritten_days(parts, self.format), clock)
         # A date that cannot get its four digits is touched only to follow a new day order.
-        same_order = order_of(self.format) in (None, column.meaning.date_order)
+        same_order = day_order_of(self.format) in (None, column.meaning.date_order)
         left = parts.no_century & (same_order and "YYYY" in self.format)
         return pc.if_else(column.distinct_missing | left, NO_TEXT, written)
 
@@ -110,7 +116,7 @@ class StandardiseDates(RewriteStep):
             days = before.date_parts.days
             cut = years_of(days[~np.isnat(days)])
             years = years if ((cut >= years[0]) & (cut <= years[1])).all() else None
-        order = order_of(self.format) or self.order or column.meaning.date_order
+        order = day_order_of(self.format) or self.order or column.meaning.date_order
         return column.with_meaning(
             type="date",
             attribute="interval",
@@ -121,7 +127,7 @@ class StandardiseDates(RewriteStep):
 
     def apply(self, table: Table, learned: Learned) -> Table:
         for column in self.chosen(table) if self.rows is not None else ():
-            if order_of(self.format) not in (None, column.meaning.date_order):
+            if day_order_of(self.format) not in (None, column.meaning.date_order):
                 raise WorkbenchError(
                     f"Writing some rows as {self.format} would mix day orders in {column.name}."
                 )

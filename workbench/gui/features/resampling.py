@@ -12,7 +12,7 @@ from workbench.gui.state.display import Display
 from workbench.gui.tools import panel
 from workbench.gui.widgets.bar_list import Bar, BarList
 from workbench.gui.widgets.figure_table import FigureTable, swatches
-from workbench.prepare.resampling.preview import Balanced, Sampled, balanced, sampled
+from workbench.prepare.resampling.preview import BalancePreview, SamplePreview, balanced, sampled
 from workbench.prepare.resampling.resample import Balance, SampleRows
 from workbench.table.table import Table
 from workbench.wording import counted
@@ -26,7 +26,7 @@ def sampling_panel(display: Display) -> SubTabs:
     return SubTabs(display, {"Classes": BalancePanel, "Sample": SamplePanel})
 
 
-class BalancePanel(TargetPanel[Balanced]):
+class BalancePanel(TargetPanel[BalancePreview]):
     job_title, icon_name = "Trying the balance", Balance.icon
     about = "Even out the target's classes, so that a model does not overlook the rare ones."
 
@@ -38,12 +38,12 @@ class BalancePanel(TargetPanel[Balanced]):
         self.preview = self.step_button(lambda found: found.step)
         self.arrange([self.form], [self.classes, self.legend, self.remarks], self.preview)
 
-    def computation(self, table: Table) -> Callable[[], Balanced]:
+    def computation(self, table: Table) -> Callable[[], BalancePreview]:
         self.needed_target(table)
         make = self.form.maker()
         return lambda: balanced(table, make())
 
-    def draw(self, found: Balanced) -> None:
+    def draw(self, found: BalancePreview) -> None:
         method, classes, half = found.step.method, found.classes, MOST_CLASS_BARS // 2
         is_cut = len(classes) > MOST_CLASS_BARS
         shown = classes[:half] + classes[-half:] if is_cut else classes
@@ -71,7 +71,7 @@ class BalancePanel(TargetPanel[Balanced]):
         )
 
 
-class SamplePanel(TargetPanel[Sampled]):
+class SamplePanel(TargetPanel[SamplePreview]):
     job_title, icon_name = "Drawing a sample", SampleRows.icon
     about = "Keep a sample of the training rows, and see how like the whole it is."
 
@@ -87,11 +87,11 @@ class SamplePanel(TargetPanel[Sampled]):
         super().follow_table(table)
         self.form.offer_columns(table)
 
-    def computation(self, table: Table) -> Callable[[], Sampled]:
+    def computation(self, table: Table) -> Callable[[], SamplePreview]:
         make = self.form.maker()
         return lambda: sampled(table, make())
 
-    def draw(self, found: Sampled) -> None:
+    def draw(self, found: SamplePreview) -> None:
         rows = counted(int(found.before.sum()), "training row" if self.is_split else "row")
         self.summary.say(f"Draws {found.after.sum():,} of {rows}")
         self.shares.show_parts(found.kinds, {"Now": found.before, "Sample": found.after})

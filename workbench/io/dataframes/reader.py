@@ -12,11 +12,11 @@ import pandas as pd
 import pyarrow as pa
 
 from workbench.io.cell_values import from_arrow, from_objects
-from workbench.io.mixed_columns import Values
-from workbench.io.sheet_columns import column_names
+from workbench.io.raw_grid import column_names
 from workbench.io.source import Source
 from workbench.io.source_schema import ColumnSchema, Schema
 from workbench.io.table_builder import originals, typed_table, with_order
+from workbench.io.type_unification import Values
 from workbench.table.arrays import Array, chunked
 from workbench.table.column import Column
 from workbench.table.table import Rows, Table

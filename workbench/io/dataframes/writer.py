@@ -13,7 +13,7 @@ import pyarrow as pa
 from workbench.io.json_text import nested_value
 from workbench.io.source import Source
 from workbench.io.source_schema import ColumnSchema, Schema
-from workbench.io.source_types import categorical, in_source_type, is_untouched
+from workbench.io.type_restoration import categorical, in_source_type, is_untouched
 from workbench.table.arrays import Array, Ints
 from workbench.table.column import Column
 from workbench.table.table import Table

@@ -25,8 +25,8 @@ from workbench.io.header_detection import find_layout
 from workbench.io.json.reader import looks_like_json, read_json
 from workbench.io.non_records import remark, with_row_remarks
 from workbench.io.options import SEPARATOR_NAMES, Quote, ReadOptions
+from workbench.io.raw_grid import NamedColumns, blank, blank_rows, tidy_grid
 from workbench.io.reader_registry import RawFile, reader
-from workbench.io.sheet_columns import NamedColumns, blank, blank_rows, tidy_grid
 from workbench.io.source import Source
 from workbench.io.table_builder import table_within_limits
 from workbench.table.arrays import Ints, among, may_hold, to_mask

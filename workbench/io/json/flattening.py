@@ -11,9 +11,9 @@ from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.io import limits
 from workbench.io.cell_values import OBJECTS_AT_ONCE, chunks_by_type
-from workbench.io.mixed_columns import Values, concat_chunks
-from workbench.io.sheet_columns import column_names
+from workbench.io.raw_grid import column_names
 from workbench.io.source_schema import KeyPath
+from workbench.io.type_unification import Values, concat_chunks
 
 
 @dataclass(frozen=True)

@@ -20,13 +20,13 @@ from workbench.io import limits
 from workbench.io.cell_values import from_arrow
 from workbench.io.json.flattening import json_columns, too_deep
 from workbench.io.json_text import exact_number, has_long_numbers
-from workbench.io.mixed_columns import Values
 from workbench.io.options import ReadOptions
+from workbench.io.raw_grid import column_names, stack_sheets
 from workbench.io.reader_registry import RawFile, reader
-from workbench.io.sheet_columns import column_names, stack_sheets
 from workbench.io.source import Source
 from workbench.io.source_schema import ColumnSchema, KeyPath, Schema
 from workbench.io.table_builder import typed_table, with_declared_text
+from workbench.io.type_unification import Values
 from workbench.table.arrays import Chunks
 from workbench.wording import listed, quoted
 

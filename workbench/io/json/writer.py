@@ -12,7 +12,7 @@ from workbench.compute.threads import map_row_batches
 from workbench.io.json_text import JSON_NUMBER, STARTS_NESTED, is_strict_json
 from workbench.io.source import Source
 from workbench.io.source_schema import Schema
-from workbench.io.source_types import NestedField, Record, absent, nested_record
+from workbench.io.type_restoration import NestedField, Record, absent, nested_record
 from workbench.table.arrays import (
     NO_TEXT,
     Array,

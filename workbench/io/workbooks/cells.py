@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.io.cell_values import OBJECTS_AT_ONCE, chunks_by_type
-from workbench.io.mixed_columns import Values, concat_chunks, whole_if_possible
+from workbench.io.type_unification import Values, concat_chunks, whole_if_possible
 from workbench.table.arrays import NO_TEXT, Array, Floats
 
 _CELLS_AT_ONCE = 400_000

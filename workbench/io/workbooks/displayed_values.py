@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.io.mixed_columns import Values, whole_if_possible
+from workbench.io.type_unification import Values, whole_if_possible
 from workbench.io.workbooks.cells import round_significant
 from workbench.io.workbooks.number_formats import NumberFormat, Section, is_currency, number_format
 from workbench.table.arrays import (

@@ -13,13 +13,13 @@ from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.io.delimited.records import HEAD_RECORDS
 from workbench.io.header_detection import Layout, find_layout
-from workbench.io.mixed_columns import Values
 from workbench.io.non_records import with_row_remarks
 from workbench.io.options import CELL_RANGE, ReadOptions
+from workbench.io.raw_grid import blank_rows, stack_sheets, tidy_grid
 from workbench.io.reader_registry import RawFile, reader
-from workbench.io.sheet_columns import blank_rows, stack_sheets, tidy_grid
 from workbench.io.source import Source
 from workbench.io.table_builder import typed_table, with_declared_text
+from workbench.io.type_unification import Values
 from workbench.io.workbooks.cells import sheet_columns
 from workbench.io.workbooks.displayed_values import (
     unit_format,

@@ -23,7 +23,7 @@ OTHER, LEFT_OUT = "other", "left out"
 @dataclass(frozen=True, eq=False)
 class Encoded:
     step: Encode
-    # By each chosen column's name, the columns that one-hot encoding would make of it.
+    # The columns that one-hot encoding would make, by the name of each chosen column.
     new_names: dict[str, list[str]]
     # Whether one of those takes the rarer values of the first chosen column.
     has_other: bool

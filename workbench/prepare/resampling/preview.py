@@ -1,4 +1,4 @@
-"""What balancing or sampling would do to the training rows."""
+"""Previews of balancing or sampling the training rows."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from workbench.table.train_test import target_column
 
 
 @dataclass(frozen=True)
-class Balanced:
+class BalancePreview:
     step: Balance
     # Each class, the largest first: its name, its rows, and its weight or its rows afterwards.
     classes: list[tuple[str, int, float]]
@@ -25,7 +25,7 @@ class Balanced:
 
 
 @dataclass(frozen=True, eq=False)
-class Sampled:
+class SamplePreview:
     step: SampleRows
     # The column that the classes come from, if any.
     by: str
@@ -39,15 +39,15 @@ class Sampled:
     test_rows: int
 
 
-def balanced(table: Table, step: Balance) -> Balanced:
+def balanced(table: Table, step: Balance) -> BalancePreview:
     rows = training_rows(table)
     learned, counts = step.fit(rows), target_classes(chosen_target(rows)).counts.tolist()
     after = learned["weights" if step.method == "weights" else "rows"]
     classes = sorted(zip(after, counts, after.values(), strict=True), key=lambda each: -each[1])
-    return Balanced(step, classes, len(table) - len(rows))
+    return BalancePreview(step, classes, len(table) - len(rows))
 
 
-def sampled(table: Table, step: SampleRows) -> Sampled:
+def sampled(table: Table, step: SampleRows) -> SamplePreview:
     rows = training_rows(table)
     if not len(rows):
         raise WorkbenchError("There are no training rows to sample.")
@@ -57,7 +57,7 @@ def sampled(table: Table, step: SampleRows) -> Sampled:
     if step.method == "cluster":
         column = rows[str(step.column)]
         clusters = len(np.unique(column.codes[draws])), int(np.count_nonzero(column.counts))
-    return Sampled(
+    return SamplePreview(
         step=step,
         by=by.name if by else "",
         kinds=kinds.names,

@@ -23,7 +23,7 @@ from workbench.prepare.targets import chosen_target, classes_of, magnitudes, str
 from workbench.table.arrays import Floats, Ints, texts
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.row_ids import concat_cells, gathered, row_keys
+from workbench.table.row_ids import concat_cells, gather_rows, row_keys
 from workbench.table.table import Rows, Table
 from workbench.table.train_test import (
     SYNTHETIC_ID,
@@ -215,7 +215,7 @@ class Balance(Step[ClassBalance]):
             return table
         parents, origins = np.unique(np.concatenate([b.nearest for b in made]), return_inverse=True)
         real = train.select(parents)
-        new = gathered(real, origins, _new_ids(real, origins))
+        new = gather_rows(real, origins, _new_ids(real, origins))
         changed = [
             _emptied(c) for c in new.columns if c.meaning.role == "identifier" and c.id != target.id
         ]
@@ -246,7 +246,7 @@ def _resampled(table: Table, draws: Ints) -> Table:
     if not len(again):
         return table.select(kept)
     ids = np.concatenate([table.rows.ids[kept], _new_ids(table, again)])
-    return _marked(gathered(table, np.concatenate([kept, again]), ids))
+    return _marked(gather_rows(table, np.concatenate([kept, again]), ids))
 
 
 def _new_ids(table: Table, parents: Ints) -> Ints:

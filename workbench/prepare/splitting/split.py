@@ -20,7 +20,7 @@ from workbench.prepare.targets import strata
 from workbench.table.arrays import Ints, Mask, same
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.row_ids import gathered_cells
+from workbench.table.row_ids import gather_cells
 from workbench.table.table import Table
 from workbench.table.train_test import FOLD_ID, SPLIT_ID, split_column, with_bookkeeping, with_parts
 from workbench.wording import counted, quoted
@@ -143,7 +143,7 @@ class Split(SplittingStep):
         column = made[str(self.key_name)]
         if made.rows is table.rows:
             return column
-        return column.with_cells(gathered_cells(column.cells, made.rows.find(table.rows.ids)))
+        return column.with_cells(gather_cells(column.cells, made.rows.find(table.rows.ids)))
 
     def fold_count(self, rows: int) -> int:
         if self.method == "leave_one_out":

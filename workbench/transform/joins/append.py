@@ -15,7 +15,7 @@ from workbench.table.arrays import texts
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.meaning import Meaning
-from workbench.table.row_ids import concat_cells, gathered_cells
+from workbench.table.row_ids import concat_cells, gather_cells
 from workbench.table.table import Rows, Table
 from workbench.table.train_test import split_column
 from workbench.transform.joins.second_table import WithSecondTable
@@ -130,4 +130,4 @@ class Append(WithSecondTable):
 
 
 def _empty(like: Column, count: int) -> Cells:
-    return gathered_cells(like.cells, np.full(count, -1))
+    return gather_cells(like.cells, np.full(count, -1))

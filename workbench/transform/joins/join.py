@@ -16,7 +16,7 @@ from workbench.engine.partitioning import OuterJoin, Partitioning, RowWise
 from workbench.engine.step import ColumnUse, Learned
 from workbench.table.arrays import Ints, Mask, same
 from workbench.table.column import Column
-from workbench.table.row_ids import gathered_cells, repeat_rows
+from workbench.table.row_ids import gather_cells, repeat_rows
 from workbench.table.table import Table
 from workbench.table.train_test import data_columns
 from workbench.transform.joins.second_table import StoredTable, WithSecondTable
@@ -105,7 +105,7 @@ class _KeyedStep(WithSecondTable):
             if twin is not None and self.shared != "both":
                 merged.append(_merged(rows[twin.name], column, there, self.shared == "fill"))
             else:
-                new.append(Column(column.name, gathered_cells(column.cells, there), column.meaning))
+                new.append(Column(column.name, gather_cells(column.cells, there), column.meaning))
         return with_added(rows.replacing(*merged), new)
 
     def _match_notes(self, table: Table, keys: JoinKeys) -> list[str]:
@@ -259,7 +259,7 @@ def _differing(mine: Column, theirs: Column, here: Ints, there: Ints) -> Mask:
 
 
 def _rows_of(column: Column, positions: Ints) -> Column:
-    return column.with_cells(gathered_cells(column.cells, positions))
+    return column.with_cells(gather_cells(column.cells, positions))
 
 
 def _merged(mine: Column, theirs: Column, there: Ints, only_gaps: bool) -> Column:

@@ -28,7 +28,7 @@ from workbench.errors import WorkbenchError
 from workbench.table.arrays import Floats, Ints, concatenated_bytes, joined, same
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.dates import order_of, write_days
+from workbench.table.dates import day_order_of, write_days
 from workbench.table.meaning import ISO_DATE, Meaning
 from workbench.table.table import Table
 from workbench.table.text import composed
@@ -284,7 +284,10 @@ def _shifted(column: Column, shifts: Ints) -> tuple[Column, Ints]:
     ):
         raise WorkbenchError(f"That would move a date in {quoted(column.name)} off the calendar.")
     meaning = column.meaning
-    is_clear = column.cells.is_text and order_of(meaning.date_format) in (None, meaning.date_order)
+    is_clear = column.cells.is_text and day_order_of(meaning.date_format) in (
+        None,
+        meaning.date_order,
+    )
     written = write_days(days, meaning.date_format if is_clear else ISO_DATE)
     text = joined(written, column.date_parts.clock.take(column.codes[rows]))
     return column.with_cells(column.cells.replaced(rows, text)), rows

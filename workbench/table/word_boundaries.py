@@ -26,7 +26,7 @@ _FRAME = 4
 
 
 def is_word_character(character: str) -> bool:
-    """As Unicode defines `\\w`: letters, their marks, digits, connectors and joiners."""
+    """Whether Unicode counts it as `\\w`: a letter, a mark, a digit, a connector or a joiner."""
     category = unicodedata.category(character)
     return category[0] in "LM" or category in ("Nd", "Nl", "Pc") or character in "\u200c\u200d"
 

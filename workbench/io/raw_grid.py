@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.io.mixed_columns import Values, concat_chunks, whole_if_possible
+from workbench.io.type_unification import Values, concat_chunks, whole_if_possible
 from workbench.table.arrays import Array, Chunks, Ints, Mask, take_rows, to_mask
 from workbench.wording import counted, listed, quoted
 

@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Callable, Iterator
 
 from workbench.table.arrays import texts
-from workbench.table.boundaries import framed_atom, is_word_character
 from workbench.table.text import case_folded
+from workbench.table.word_boundaries import framed_atom, is_word_character
 
 _ESCAPE = r"\\(?:x\{\w+\}|x\w\w|[pP]\{\^?\w+\}|[pP]\w|[0-7]{1,3}|.)"
 _TOKEN = re.compile(

@@ -11,7 +11,7 @@ from workbench.engine.verdicts import RULING_TITLES
 from workbench.errors import WorkbenchError
 from workbench.history.privacy import WITHHELD
 from workbench.report.steps import in_outline
-from workbench.report.subject import Subject
+from workbench.report.subject import ReportInputs
 from workbench.table.arrays import Ints
 from workbench.table.row_ids import row_label
 from workbench.table.table import Table
@@ -21,7 +21,7 @@ _ROWS_NAMED = 5
 
 
 class RuleAccount:
-    def __init__(self, rule: Rule, subject: Subject) -> None:
+    def __init__(self, rule: Rule, subject: ReportInputs) -> None:
         is_private = subject.secrets.withheld_parameters(rule)
         self.sentence = in_outline(rule.title, rule.reads()) if is_private else rule.describe()
         before, after = (_breaking(rule, t) for t in (subject.source.table, subject.history.table))
@@ -39,7 +39,7 @@ class VerdictAccount:
     note: str
 
 
-def verdict_accounts(subject: Subject) -> list[VerdictAccount]:
+def verdict_accounts(subject: ReportInputs) -> list[VerdictAccount]:
     table, accounts = subject.history.table, []
     for verdict in progress.track(subject.history.current.verdicts[:MOST_VERDICTS]):
         if not subject.secrets.shows_verdict(verdict):
@@ -50,11 +50,13 @@ def verdict_accounts(subject: Subject) -> list[VerdictAccount]:
     return [*accounts, *_excused_gaps(subject)]
 
 
-def _excused_gaps(subject: Subject) -> Iterator[VerdictAccount]:
+def _excused_gaps(subject: ReportInputs) -> Iterator[VerdictAccount]:
     for column in subject.history.table.columns:
         if condition := column.meaning.not_applicable:
             where = (
-                f"Where {condition}" if all(subject.secrets.told([condition], "any")) else WITHHELD
+                f"Where {condition}"
+                if all(subject.secrets.may_show([condition], "any"))
+                else WITHHELD
             )
             note = "In every row" if condition == "true" else where
             yield VerdictAccount("Not applicable", KIND_TITLES["gap"], column.name, note)

@@ -1,4 +1,4 @@
-"""Which cells of a workbook are coloured as problems, and what their notes say."""
+"""Marking open problems in an exported workbook, with cell colours and notes."""
 
 import json
 from collections.abc import Sequence
