@@ -1,8 +1,5 @@
 """Assigning rows to test sets and folds: at random, stratified, by group or by time."""
 
-from collections.abc import Iterator
-from itertools import islice
-
 import numpy as np
 
 from workbench import progress
@@ -21,8 +18,11 @@ def stratified_sample(strata: Ints, count: int, seed: int, repeat: int = 1) -> M
     pooled = _pooled(strata, 2, min(count, len(strata) - count))
     kind = StratifiedShuffleSplit if pooled.any() else ShuffleSplit
     splits = kind(repeat, test_size=count, random_state=seed).split(pooled, pooled)
+    for _ in range(repeat):
+        progress.report()
+        _, test = next(splits)
     chosen = np.zeros(len(strata), bool)
-    chosen[next(islice(_watched(splits), repeat - 1, None))[1]] = True
+    chosen[test] = True
     return chosen
 
 
@@ -36,7 +36,8 @@ def stratified_folds(strata: Ints, folds: int, seed: int) -> Ints:
     kind = StratifiedKFold if pooled.any() else KFold
     numbers = np.zeros(len(strata), np.int64)
     splits = kind(folds, shuffle=True, random_state=seed).split(pooled, pooled)
-    for number, (_, test) in enumerate(_watched(splits)):
+    for number, (_, test) in enumerate(splits):
+        progress.report()
         numbers[test] = number
     return numbers
 
@@ -113,9 +114,3 @@ def _pooled(strata: Ints, smallest: int, most: int) -> Ints:
     if count > 1000:
         raise WorkbenchError(f"{count:,} values are too many to stratify by; 1,000 is the most.")
     return pooled if 1 < count <= most else np.zeros_like(strata)
-
-
-def _watched(splits: Iterator[tuple[Ints, Ints]]) -> Iterator[tuple[Ints, Ints]]:
-    for split in splits:
-        progress.report()
-        yield split

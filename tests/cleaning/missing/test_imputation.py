@@ -14,8 +14,8 @@ from sklearn.tree import DecisionTreeRegressor
 
 import workbench
 from tests.support import cells, project_of, table_of
-from workbench.cleaning.missing.imputation.estimators import MAX_KEPT_ROWS
 from workbench.cleaning.missing.imputation.impute import Impute
+from workbench.cleaning.missing.imputation.model_based import MAX_KEPT_ROWS
 from workbench.cleaning.missing.missingness import associations
 from workbench.engine.computed_columns import fit_for_cells
 from workbench.errors import WorkbenchError

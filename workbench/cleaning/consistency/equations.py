@@ -252,11 +252,7 @@ def _ages_on_one_day(result: NumericColumn, dates: list[NumericColumn]) -> Itera
         best = np.flatnonzero(fits == fits.max())
         day = days[best[len(best) // 2]]
         formula = f'years_between({{0}}, "{np.datetime64(int(day), "D")}")'
-
-        def age(start: Floats, day: float = day) -> Floats:
-            return _years(start, np.array([day]))
-
-        yield Equation(result, Template(formula, age), (born,))
+        yield Equation(result, Template(formula, partial(_years, end=np.array([day]))), (born,))
 
 
 def _fit(equation: Equation) -> float:

@@ -11,9 +11,8 @@ from workbench.cleaning.rules.cell_rules import (
     RequiredRule,
     TypeRule,
 )
-from workbench.cleaning.rules.matching_rule import MatchingRule
 from workbench.cleaning.rules.reference_rule import ReferenceRule
-from workbench.cleaning.rules.row_rules import DependencyRule, FormulaRule, UniqueRule
+from workbench.cleaning.rules.row_rules import DependencyRule, FormulaRule, MatchingRule, UniqueRule
 from workbench.engine.rule import Rule
 from workbench.errors import WorkbenchError
 from workbench.io.json_documents import read_document, write_document

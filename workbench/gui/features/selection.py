@@ -141,7 +141,7 @@ class PairsPanel(TargetPanel[tuple[RemoveRedundant, Correlations]]):
 
     def draw(self, result: tuple[RemoveRedundant, Correlations]) -> None:
         likeness = result[1]
-        found = sorted(likeness.redundant, key=lambda each: -abs(each.correlation))
+        found = sorted(likeness.redundant.items(), key=lambda each: -abs(each[1]["correlation"]))
         self.summary.say(
             f"Removes {len(found):,} of {counted(len(likeness.names), 'number feature')}"
         )
@@ -149,7 +149,8 @@ class PairsPanel(TargetPanel[tuple[RemoveRedundant, Correlations]]):
         legend = [("Rise together",), ("One rises, one falls",)]
         self._legend.show_lines(legend, swatches(RISES, FALLS))
         self.pair.say("Click a square to name its pair.")
-        bars = [Bar.of_sign(f"{r.name}, like {r.twin}", r.correlation) for r in found[:MOST_BARS]]
+        shown = found[:MOST_BARS]
+        bars = [Bar.of_sign(f"{name}, like {t['like']}", t["correlation"]) for name, t in shown]
         self.redundant.show_bars(bars, 1)
         self.preview.setEnabled(bool(found))
         self.remarks.say(

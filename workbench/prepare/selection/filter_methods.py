@@ -1,9 +1,9 @@
 """Filter methods of feature selection, which score features without a model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from typing_extensions import TypedDict
 
 from workbench import progress
 from workbench.compute.matrices import varying
@@ -76,25 +76,23 @@ def correlations(matrix: Floats) -> Floats:
     return np.asarray(np.divide(products, scale, np.zeros_like(scale), where=scale > 0).clip(-1, 1))
 
 
-@dataclass(frozen=True)
-class Redundant:
-    name: str
-    # The column that says much the same, and stays.
-    twin: str
+class Twin(TypedDict):
+    """The feature that stays in the place of a redundant one."""
+
+    like: str
     correlation: float
 
 
-def redundant(names: Sequence[str], matrix: Floats, merit: Floats, limit: float) -> list[Redundant]:
-    """Go from the best column down, and list each that is too like one already kept."""
+def redundant(names: Sequence[str], matrix: Floats, merit: Floats, limit: float) -> dict[str, Twin]:
+    """Go from the best column down, and name each that is too like one already kept."""
     kept: list[int] = []
-    found = []
+    found = {}
     for number in np.argsort(-merit.round(12), kind="stable").tolist():
         likeness = np.abs(matrix[number, kept])
         if kept and likeness.max() >= limit - 1e-12:
             twin = kept[int(likeness.argmax())]
-            found.append(
-                Redundant(names[number], names[twin], round(float(matrix[number, twin]), 6))
-            )
+            pearson = round(float(matrix[number, twin]), 6)
+            found[names[number]] = Twin(like=names[twin], correlation=pearson)
         else:
             kept.append(number)
     return found

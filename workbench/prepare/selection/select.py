@@ -144,20 +144,13 @@ class SelectFeatures(_Selecting[FeatureChoice]):
 class Correlations:
     names: list[str]
     correlations: Floats
-    redundant: list[filter_methods.Redundant]
+    redundant: dict[str, filter_methods.Twin]
     rows: int
     of_rows: int
 
 
-class Twin(TypedDict):
-    """The feature that stays in the place of a redundant one."""
-
-    like: str
-    correlation: float
-
-
 class Redundancies(TypedDict):
-    removed: dict[str, Twin]
+    removed: dict[str, filter_methods.Twin]
 
 
 class RemoveRedundant(_Selecting[Redundancies]):
@@ -173,8 +166,7 @@ class RemoveRedundant(_Selecting[Redundancies]):
     )
 
     def fit(self, table: Table) -> Redundancies:
-        found = self.likeness(table).redundant
-        return {"removed": {r.name: {"like": r.twin, "correlation": r.correlation} for r in found}}
+        return {"removed": self.likeness(table).redundant}
 
     def apply(self, table: Table, learned: Redundancies) -> Table:
         return without_columns(table, learned["removed"])
@@ -182,10 +174,8 @@ class RemoveRedundant(_Selecting[Redundancies]):
     def likeness(self, table: Table) -> Correlations:
         rows = sampled(real_rows(table), rows_for("correlation"))
         columns = self._numbers(rows, 2)
-        names, matrix = (
-            [column.name for column in columns],
-            filter_methods.column_correlations(columns),
-        )
+        names = [column.name for column in columns]
+        matrix = filter_methods.column_correlations(columns)
         merit = np.zeros(len(names))
         if target := rows[self.target] if self.target else target_column(rows):
             examples = LabelledSample.of(rows, target, len(rows), names=names)

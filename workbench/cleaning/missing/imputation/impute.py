@@ -7,12 +7,13 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from workbench import progress
-from workbench.cleaning.missing.imputation.estimators import (
+from workbench.cleaning.missing.imputation.model_based import (
     MAX_KEPT_ROWS,
     ImputationModel,
     ModelKind,
+    fit_model,
+    with_predictions,
 )
-from workbench.cleaning.missing.imputation.model_based import fit_model, with_predictions
 from workbench.cleaning.missing.imputation.predictors import usual_predictors
 from workbench.cleaning.missing.imputation.sequential import edge_rows, filled_in_sequence
 from workbench.cleaning.missing.imputation.simple import (
