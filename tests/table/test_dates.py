@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from workbench.table.arrays import texts
-from workbench.table.dates import day_order_of, split_dates, write_days
+from workbench.table.dates import day_order_of, parse_dates, write_days
 from workbench.table.times import parse_times, write_times
 
 FORMATS = ["YYYY-MM-DD", "DD/MM/YYYY", "M/D/YYYY", "D.M.YYYY", "D MMM YYYY", "MMMM D, YYYY"]
@@ -31,19 +31,19 @@ FORMATS = ["YYYY-MM-DD", "DD/MM/YYYY", "M/D/YYYY", "D.M.YYYY", "D MMM YYYY", "MM
     ],
 )
 def test_dates_are_read(text, order, moment):
-    read = split_dates(texts([text]), order).moments[0]
+    read = parse_dates(texts([text]), order).moments[0]
     assert str(read) == str(np.datetime64(moment, "us"))
 
 
 @given(st.dates(date(1000, 1, 1)), st.sampled_from(FORMATS))
 def test_what_is_written_reads_back(day, date_format):
     written = write_days(np.array([day], "datetime64[D]"), date_format)
-    assert split_dates(written, day_order_of(date_format)).days[0] == np.datetime64(day)
+    assert parse_dates(written, day_order_of(date_format)).days[0] == np.datetime64(day)
 
 
 @given(st.lists(st.datetimes(datetime(1000, 1, 1)), min_size=1, max_size=4))
 def test_timestamps_keep_their_time(moments):
-    read = split_dates(texts([moment.isoformat() for moment in moments]), None).moments
+    read = parse_dates(texts([moment.isoformat() for moment in moments]), None).moments
     assert read.tolist() == moments
 
 

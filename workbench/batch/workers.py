@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 from workbench.compute.threads import thread_pool
 from workbench.errors import WorkbenchError
 from workbench.registry import loaded_extensions
-from workbench.table.memory import give_back_memory
+from workbench.table.memory import release_memory
 from workbench.version import VERSION
 
 T = TypeVar("T")
@@ -140,4 +140,4 @@ def _run_and_release(task: Callable[[], T]) -> T:
         return task()
     finally:
         gc.collect(1)
-        give_back_memory()
+        release_memory()

@@ -20,7 +20,7 @@ from workbench.declarations import (
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Floats, Ints, Mask, same, texts, to_floats, to_mask
 from workbench.table.column import Column
-from workbench.table.dates import split_dates
+from workbench.table.dates import parse_dates
 from workbench.table.formulas.evaluation import evaluate
 from workbench.table.formulas.formula import Formula
 from workbench.table.keys import comparable_moments, places_among
@@ -153,7 +153,7 @@ class RowCondition(Declared):
         if (level := places_among(value, meaning.levels)[0].as_py()) is not None:
             return to_floats(places_among(column.distinct, meaning.levels)), level
         if meaning.type == "date":
-            wanted = split_dates(value, meaning.date_order, meaning.years)
+            wanted = parse_dates(value, meaning.date_order, meaning.years)
             if np.isnat(wanted.days[0]):
                 raise WorkbenchError(
                     f"{quoted(self.value or '')} is not a clear date. Write it as 2031-07-04."

@@ -17,7 +17,7 @@ from workbench.engine.triage import triaged
 from workbench.engine.verdicts import Judged, Verdict
 from workbench.errors import WorkbenchError
 from workbench.registry import blaming
-from workbench.table.memory import give_back_memory, tidying_up
+from workbench.table.memory import release_memory, releasing_memory
 from workbench.table.table import Table
 from workbench.wording import quoted
 
@@ -89,13 +89,13 @@ class Scanner:
             calls = [call for call in to_do if call[1].pace == pace]
             threads = 2 if pace == "slow" and len(table) >= ROWS_FOR_TWO_THREADS else 1
             due = time.monotonic() + SECONDS_BETWEEN_UPDATES
-            with progress.part(number / len(PACES), (number + 1) / len(PACES)), tidying_up():
+            with progress.part(number / len(PACES), (number + 1) / len(PACES)), releasing_memory():
                 for _ in parallel_map(run, calls, threads):
                     if time.monotonic() > due:
                         # After a change, half of the quick checks would make highlights flicker.
                         if not (earlier and pace == "quick"):
                             tell()
-                        give_back_memory()
+                        release_memory()
                         due = time.monotonic() + SECONDS_BETWEEN_UPDATES
                 if calls:
                     tell()

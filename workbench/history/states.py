@@ -13,7 +13,7 @@ from workbench.history.revision import Entry
 from workbench.history.target_guard import guard_test_rows
 from workbench.table.arrays import among
 from workbench.table.column import lineage
-from workbench.table.memory import give_back_memory
+from workbench.table.memory import release_memory
 from workbench.table.row_ids import with_row_ids
 from workbench.table.table import Table
 from workbench.table.train_test import SPLIT_ID, TEST, TRAIN, is_test, training
@@ -124,7 +124,7 @@ class StateCache:
             # A column's cached results may refer to it, and so keep it alive.
             self._release(dropped)
             dropped.clear()
-            give_back_memory()
+            release_memory()
 
     def _count(self, table: Table, change: int) -> None:
         for buffer, size in _buffers(table).items():

@@ -23,7 +23,7 @@ from workbench.io.reader_registry import RawFile, reader_for
 from workbench.io.source import Source
 from workbench.io.table_builder import typed_table
 from workbench.registry import blaming
-from workbench.table.memory import give_back_memory
+from workbench.table.memory import release_memory
 from workbench.wording import listed, quoted
 
 
@@ -53,7 +53,7 @@ def read_data(
         source = _read(RawFile(file.data, name, options, preview_rows), file.name)
         if source.kind not in ("text", "spreadsheet") and preview_rows is None:
             source = with_non_records(source)
-    give_back_memory()
+    release_memory()
     doubts = source.doubts
     if not options.member and (others := file.members[1:]):
         also = f"The archive also holds {listed(map(quoted, others))}."

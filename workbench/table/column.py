@@ -15,7 +15,7 @@ from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import NO_TEXT, Array, Floats, Ints, Mask, Moments, among, to_floats
 from workbench.table.cells import Cells
-from workbench.table.dates import ParsedDates, split_dates
+from workbench.table.dates import ParsedDates, parse_dates
 from workbench.table.meaning import Meaning
 from workbench.table.numbers import NumberParts, split_numbers
 from workbench.table.text import tidied, value_shapes
@@ -118,7 +118,7 @@ class Column:
     def date_parts(self) -> ParsedDates:
         reading = (self.meaning.date_order, self.meaning.years)
         return self.cells.cached_per_value(
-            ("dates", reading), lambda: split_dates(self.distinct, *reading)
+            ("dates", reading), lambda: parse_dates(self.distinct, *reading)
         )
 
     def require_century(self, for_order_only: bool = False) -> None:

@@ -90,7 +90,7 @@ class ParsedDates:
         return np.asarray(self.days.astype("datetime64[us]") + shift)
 
 
-def split_dates(text: Array, order: DateOrder | None, years: Years | None = None) -> ParsedDates:
+def parse_dates(text: Array, order: DateOrder | None, years: Years | None = None) -> ParsedDates:
     """Parse dates. With no `order`, a value is read only if day and month cannot be confused."""
     text = tidied(text)
     clock = pa.repeat("", len(text))

@@ -15,7 +15,7 @@ HEAVY_SECONDS = 0.1
 _trim_heap = getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None
 
 
-def give_back_memory() -> None:
+def release_memory() -> None:
     """Return freed memory to the system. Call this after heavy work, on the same thread.
 
     Arrow and numpy each keep what they have freed, per thread, where the other cannot use it.
@@ -26,7 +26,7 @@ def give_back_memory() -> None:
 
 
 @contextmanager
-def tidying_up() -> Iterator[None]:
+def releasing_memory() -> Iterator[None]:
     """Release memory after the enclosed work, if that was heavy.
 
     Cancelled work skips this, because the user is then waiting for something else.
@@ -34,4 +34,4 @@ def tidying_up() -> Iterator[None]:
     began = time.monotonic()
     yield
     if time.monotonic() - began > HEAVY_SECONDS:
-        give_back_memory()
+        release_memory()

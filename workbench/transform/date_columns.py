@@ -18,7 +18,7 @@ from workbench.table.arrays import Array, Floats, Moments, joined, texts, to_flo
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.column_names import name_words
-from workbench.table.dates import MONTHS, NOMINAL_YEARS, ParsedDates, calendar_days, split_dates
+from workbench.table.dates import MONTHS, NOMINAL_YEARS, ParsedDates, calendar_days, parse_dates
 from workbench.table.formulas.functions import FUNCTIONS
 from workbench.table.keys import time_zone
 from workbench.table.meaning import Meaning
@@ -242,7 +242,7 @@ class DateWithTime(DerivingStep):
         ):
             clock = pc.replace_substring_regex(clock, loose, strict)
         timed = pc.if_else(pc.match_substring(clock, ":"), joined("1970-01-01 ", clock), "")
-        return split_dates(timed, None)
+        return parse_dates(timed, None)
 
 
 def _days(column: Column) -> Moments:

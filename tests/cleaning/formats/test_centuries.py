@@ -9,7 +9,7 @@ import pytest
 from tests.support import cells, project_of
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import texts
-from workbench.table.dates import split_dates, years_of
+from workbench.table.dates import parse_dates, years_of
 
 BIRTHS = "23/04/47|17/09/66|30/12/91|14/02/07"
 IN_FULL = ["1947-04-23", "1966-09-17", "1991-12-30", "2007-02-14"]
@@ -81,7 +81,7 @@ def test_two_digits_are_read_within_the_years_given():
     written = texts([f"23/04/{year:02}" for year in range(100)])
     for _ in range(20):
         first, span = rng.randrange(1500, 2100), rng.randrange(100)
-        days = split_dates(written, "dmy", (first, first + span)).days
+        days = parse_dates(written, "dmy", (first, first + span)).days
         read = ~np.isnat(days)
         assert sorted(years_of(days[read])) == list(range(first, first + span + 1))
         assert (years_of(days[read]) % 100 == np.flatnonzero(read)).all()

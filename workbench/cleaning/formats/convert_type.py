@@ -24,7 +24,7 @@ from workbench.engine.step import ColumnsStep, KnownValues
 from workbench.engine.step_parameters import EarliestYear
 from workbench.table.arrays import NO_TEXT, Array, Mask, among, as_text, matches, overlaid
 from workbench.table.column import Column
-from workbench.table.dates import split_dates
+from workbench.table.dates import parse_dates
 from workbench.table.meaning import DateOrder, DecimalMark
 from workbench.table.table import Table
 
@@ -141,7 +141,7 @@ class ConvertType(ColumnsStep[Currencies]):
                 return pa.nulls(len(fits), pa.string())
             dashed = pc.if_else(fits, column.distinct_tidy, NO_TEXT)
             dashed = pc.replace_substring_regex(dashed, compact, r"\1-\2-\3")
-            return pc.if_else(split_dates(dashed.fill_null(""), None).is_date, dashed, NO_TEXT)
+            return pc.if_else(parse_dates(dashed.fill_null(""), None).is_date, dashed, NO_TEXT)
         numbers = column.distinct_numbers
         low, high = _UNIX_SECONDS if self.dates == "unix" else _SPREADSHEET_DAYS
         usable = (numbers >= low) & (numbers <= high)

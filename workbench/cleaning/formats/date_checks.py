@@ -33,7 +33,7 @@ from workbench.table.arrays import (
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.column_names import name_words
-from workbench.table.dates import ParsedDates, day_order_of, rewritten_days, split_dates, write_days
+from workbench.table.dates import ParsedDates, day_order_of, parse_dates, rewritten_days, write_days
 from workbench.table.formulas.formula import column_reference
 from workbench.table.meaning import ISO_DATE, Meaning
 from workbench.transform.computed_values import ComputeColumn
@@ -92,7 +92,7 @@ def _no_century(column: Column) -> Iterator[Problem]:
 
 def _unsettled_order(column: Column, one_layout: bool) -> Iterator[Problem]:
     parts, offer = column.date_parts, StandardiseDates(columns=(column.name,))
-    as_dmy, as_mdy = (split_dates(column.distinct, order).is_date for order in ("dmy", "mdy"))
+    as_dmy, as_mdy = (parse_dates(column.distinct, order).is_date for order in ("dmy", "mdy"))
     fewer, more = sorted((as_dmy & ~as_mdy, as_mdy & ~as_dmy), key=partial(rows_holding, column))
     if torn := fewer.any() and day_order_of(column.meaning.date_format):
         reason = f"{example(column, fewer)} and {example(column, more)} are in opposite day orders."
@@ -135,7 +135,7 @@ def _not_dates(column: Column, unread: Mask) -> Iterator[Problem]:
 def _as_serial_numbers(meaning: Meaning, text: Array) -> ParsedDates:
     counts = to_floats(pc.if_else(matches(text, r"^\d{5}$"), text, NO_TEXT))
     days = SPREADSHEET_DAY_ZERO + counts.astype("timedelta64[D]")
-    return split_dates(write_days(days, ISO_DATE).fill_null(""), None)
+    return parse_dates(write_days(days, ISO_DATE).fill_null(""), None)
 
 
 def _are_day_counts(column: Column, days: Moments) -> bool:
@@ -151,12 +151,12 @@ def _are_day_counts(column: Column, days: Moments) -> bool:
 
 def _as_digits_only(meaning: Meaning, text: Array) -> ParsedDates:
     dashed = pc.replace_substring_regex(text, r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3")
-    return split_dates(pc.if_else(matches(text, r"^\d{8}$"), dashed, ""), None)
+    return parse_dates(pc.if_else(matches(text, r"^\d{8}$"), dashed, ""), None)
 
 
 def _in_the_other_order(meaning: Meaning, text: Array) -> ParsedDates:
     days_only = pc.if_else(matches(text, ":"), "", text)
-    return split_dates(days_only, "mdy" if meaning.date_order == "dmy" else "dmy", meaning.years)
+    return parse_dates(days_only, "mdy" if meaning.date_order == "dmy" else "dmy", meaning.years)
 
 
 _RECOVERIES = (

@@ -11,7 +11,7 @@ from workbench.declarations import ChoiceLabels, ColumnName
 from workbench.engine.rule import Rule, Violations
 from workbench.table.arrays import NO_TEXT, Mask, texts, to_mask
 from workbench.table.column import Column
-from workbench.table.dates import ParsedDates, split_dates
+from workbench.table.dates import ParsedDates, parse_dates
 from workbench.table.keys import comparable_moments, places_among
 from workbench.table.numbers import split_numbers
 from workbench.table.search import fits_whole
@@ -186,6 +186,6 @@ def _on_one_scale(column: Column, text: str) -> tuple[Any, Any]:
 def _limit(text: str) -> float | ParsedDates:
     if not np.isnan(number := split_numbers(texts([text]), ".").values[0]) and "," not in text:
         return float(number)
-    if (date := split_dates(texts([text]), None)).is_date[0]:
+    if (date := parse_dates(texts([text]), None)).is_date[0]:
         return date
     raise ValueError(f"{quoted(text)} is neither a number like 1250.5 nor a date like 2031-07-04.")

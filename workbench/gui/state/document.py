@@ -21,7 +21,7 @@ from workbench.gui.state.problems import Problems
 from workbench.history.history import Draft, Snapshot
 from workbench.project.project import Project
 from workbench.project.unnamed import is_unnamed
-from workbench.table.memory import tidying_up
+from workbench.table.memory import releasing_memory
 from workbench.table.table import Table
 
 T = TypeVar("T")
@@ -83,7 +83,7 @@ class Document(QObject):
         """Run `work` on the project in the background, after the actions already queued."""
 
         def run() -> tuple[T, Snapshot, Problems]:
-            with tidying_up():
+            with releasing_memory():
                 result = work(self.project)
             # The action is on record by now, so a late cancel must not hide it from the window.
             with progress.watched_by(None):

@@ -21,7 +21,7 @@ from workbench.table.arrays import (
     to_mask,
 )
 from workbench.table.column import Column
-from workbench.table.dates import ParsedDates, split_dates
+from workbench.table.dates import ParsedDates, parse_dates
 from workbench.table.formulas.arithmetic import add, multiply, on_numbers, remainder, subtract
 from workbench.table.formulas.formula import Formula
 from workbench.table.formulas.functions import FUNCTIONS, MICROSECONDS_PER_DAY, Kind, days_between
@@ -195,7 +195,7 @@ def _as(operand: Operand, wanted: Kind) -> Array:
         return operand.cast(pa.float64())
     if (kind, wanted) == ("text", "date"):
         distinct = operand.fill_null("").dictionary_encode()
-        moments = (parts := split_dates(distinct.dictionary, None)).moments
+        moments = (parts := parse_dates(distinct.dictionary, None)).moments
         if len(moments) and np.isnat(moments).all():
             example = quoted(distinct.dictionary[0].as_py())
             raise WorkbenchError(f"{example} is not a clear date. Write dates as 2031-07-04.")

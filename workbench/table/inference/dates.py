@@ -4,7 +4,7 @@ import numpy as np
 
 from workbench.table.arrays import Array, matches, same, to_mask
 from workbench.table.cells import Cells
-from workbench.table.dates import split_at_clock, split_dates, years_of
+from workbench.table.dates import parse_dates, split_at_clock, years_of
 from workbench.table.inference.sample import commonest_text, sample_values
 from workbench.table.meaning import DateOrder, Meaning, Years
 
@@ -16,7 +16,7 @@ def date_meaning(cells: Cells) -> Meaning:
     numeric = cells.text.filter(matches(cells.text, r"^\D{0,12}\d{1,2}[-/.]\d"))
     order = _date_order(split_at_clock(numeric)[0].unique()) if len(numeric) else None
     text, counts = sample_values(cells)
-    sample = split_dates(text, order)
+    sample = parse_dates(text, order)
     layouts = sample.layout
     may_be_short = sample.short_year.any() or matches(numeric, r"[-/.]\d\d?[-/.]\d\d$").any()
     layout = commonest_text(layouts, counts * to_mask(layouts.is_valid())) or "YYYY-MM-DD"
@@ -44,9 +44,9 @@ def _years(text: Array, order: DateOrder | None) -> Years | None:
     if not matches(text, r"\d{4}").any():
         return None
     text = split_at_clock(text)[0].unique()
-    parts = split_dates(text, order or "dmy")
+    parts = parse_dates(text, order or "dmy")
     if order is None:
-        parts = max(parts, split_dates(text, "mdy"), key=lambda each: each.is_date.sum())
+        parts = max(parts, parse_dates(text, "mdy"), key=lambda each: each.is_date.sum())
     years = years_of(parts.nominal_days)
     full, short = years[parts.is_date & ~parts.short_year], years[parts.no_century]
     if not len(full) or not len(short) or (span := np.ptp(full)) > WIDEST_YEARS:
@@ -57,8 +57,8 @@ def _years(text: Array, order: DateOrder | None) -> Years | None:
 
 def _date_order(text: Array) -> DateOrder | None:
     """Find the order of day and month. 19.07.2031 says nothing about 04/07/2031."""
-    unordered = split_dates(text, None)
-    as_dmy, as_mdy = (split_dates(text, order).is_date for order in ("dmy", "mdy"))
+    unordered = parse_dates(text, None)
+    as_dmy, as_mdy = (parse_dates(text, order).is_date for order in ("dmy", "mdy"))
     layouts = unordered.layout
     doubtful = layouts.filter(unordered.ambiguous) if unordered.ambiguous.any() else layouts
     orders: set[DateOrder | None] = set()

@@ -27,7 +27,7 @@ from workbench.gui.widgets.item_list import Item, ItemList
 from workbench.gui.widgets.plots import Plot, pen
 from workbench.table.arrays import Floats, texts
 from workbench.table.column import Column
-from workbench.table.dates import split_dates
+from workbench.table.dates import parse_dates
 from workbench.table.numbers import split_numbers
 from workbench.wording import counted, shortened
 
@@ -212,7 +212,7 @@ def _read(column: Column, text: str, if_blank: float) -> float:
     if not text.strip():
         return if_blank
     if column.meaning.type == "date":
-        day = split_dates(texts([text]), column.meaning.date_order).days[0]
+        day = parse_dates(texts([text]), column.meaning.date_order).days[0]
         return np.nan if np.isnat(day) else float(day.astype(int))
     has_comma = "." not in text and column.meaning.decimal == ","
     return float(split_numbers(texts([text]), "," if has_comma else ".").values[0])
