@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 from tests.support import table_of
-from workbench.compute.categories import categories_of
+from workbench.compute.categories import categories_of, labels_of
 from workbench.compute.grouping import Grouping, repeats
-from workbench.compute.labels import labels_of
 from workbench.prepare.targets import classes_of
 
 TOWNS = table_of(town="Oslo|Bern||oslo|Bern|Oslo|Graz")["town"]

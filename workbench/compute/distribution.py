@@ -42,6 +42,8 @@ class GroupedDistribution:
         """Each group's `values` ascend, and begin at its place in `starts`."""
         self._values, self._counts, self._starts = values, counts, starts
         self.groups, self.sizes = groups, np.add.reduceat(counts, starts)
+        self._stops = np.append(starts, len(values))[1:]
+        self._rows_before = np.cumsum(self.sizes) - self.sizes
 
     @classmethod
     def of(cls, numbers: Floats, groups: Ints, counts: Ints | None = None) -> GroupedDistribution:
@@ -92,7 +94,7 @@ class GroupedDistribution:
         overall = self._rows_before + ranks.astype(np.int64)
         return np.asarray(self._values[self._ends.searchsorted(overall, side="right")])
 
-    def at_share(self, share: float) -> Floats:
+    def at_share(self, share: Floats | float) -> Floats:
         """Return the nearest-rank quantile: the value with this share of the others below it."""
         return self.at_ranks(np.rint(share * (self.sizes - 1)))
 
@@ -137,16 +139,8 @@ class GroupedDistribution:
         return np.asarray(np.ldexp(0.5, np.frexp(largest)[1]))
 
     @cached_property
-    def _stops(self) -> Ints:
-        return np.append(self._starts, len(self._values))[1:]
-
-    @cached_property
     def _ends(self) -> Ints:
         return np.cumsum(self._counts)
-
-    @cached_property
-    def _rows_before(self) -> Ints:
-        return np.asarray(np.cumsum(self.sizes) - self.sizes)
 
     def _per_value(self, per_group: NDArray[Any]) -> NDArray[Any]:
         return np.repeat(per_group, self._stops - self._starts)

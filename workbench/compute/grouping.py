@@ -5,7 +5,7 @@ The ways to make a grouping differ in what they take for the same:
 - `Grouping.by`: every row, by its values in some columns. Gaps form groups too.
 - `repeats`: only the rows whose cells equal another row's.
 - `categories.categories_of`: one column's values, under names that a step can store.
-- `labels.labels_of`: one column's values, whatever their spaces, letter case or format.
+- `categories.labels_of`: one column's values, whatever their spaces, letter case or format.
 - `prepare.targets.classes_of`: the classes that a model is to predict.
 """
 

@@ -9,10 +9,10 @@ from workbench import progress
 from workbench.cleaning.consistency.functional_dependencies.legitimate_exceptions import exempt_rows
 from workbench.cleaning.corrections import corrected
 from workbench.cleaning.rules.row_rules import FormulaRule
+from workbench.compute.categories import labels_of
 from workbench.compute.column_search import within_reach
 from workbench.compute.excerpts import cut_short
 from workbench.compute.grouping import NO_GROUP, ColumnGrouping, totals
-from workbench.compute.labels import labels_of
 from workbench.compute.sampling import sample_rows
 from workbench.engine.check import table_check
 from workbench.engine.finding import Finding, Flagged

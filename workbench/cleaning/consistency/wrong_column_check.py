@@ -8,10 +8,10 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.cleaning.corrections import corrected
+from workbench.compute.categories import labels_of, repeats_itself
 from workbench.compute.column_search import nearest
 from workbench.compute.excerpts import cut_short
 from workbench.compute.grouping import NO_GROUP, ColumnGrouping
-from workbench.compute.labels import labels_of, repeats_itself
 from workbench.engine.check import table_check
 from workbench.engine.finding import Confidence, Finding, Flagged
 from workbench.engine.fix import Replacing

@@ -172,7 +172,7 @@ def _last_places(values: Floats) -> Ints:
 def _shifted(values: Floats, usual: Distribution) -> Floats:
     """Scale each value by the power of ten that makes it typical in size and in precision. The
     result is NaN where none does, or where its precision is already like the others'."""
-    sample = np.array([usual.at_share(share) for share in np.linspace(0, 1, min(usual.size, 200))])
+    sample = usual.grouped.at_share(np.linspace(0, 1, min(usual.size, 200)))
     places, own = _last_places(sample), _last_places(values)
     candidates = values[:, None] * 10.0**_SHIFTS
     fits = (candidates >= usual.minimum * 0.9) & (candidates <= usual.maximum * 1.1)

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 from pydantic import Field, model_validator
 
-from workbench.compute.grouping import renumbered, rows_with_full_key
+from workbench.compute.grouping import renumbered, repeats_by, rows_with_full_key
 from workbench.declarations import ColumnNames, Declared, Input
 from workbench.engine.rule import Rule, Violations
 from workbench.errors import WorkbenchError
@@ -43,10 +43,8 @@ class ReferenceExtract(Declared):
         except WorkbenchError as error:
             raise WorkbenchError(f"{source.name} cannot be the reference. {error}") from error
         rows = rows_with_full_key(columns)
-        keys: Ints = np.zeros(len(rows), np.int64)
-        for column in columns:
-            keys = renumbered(keys * len(column.counts) + column.codes[rows])
-        rows = rows[np.unique(keys, return_index=True)[1]]
+        copies = repeats_by(columns, rows, lambda column, some: column.codes[some])
+        rows = np.setdiff1d(rows, copies.all_but_first(), assume_unique=True)
         if len(rows) > MAX_REFERENCE_ROWS:
             raise WorkbenchError(
                 f"{source.name} has {len(rows):,} different entries; "

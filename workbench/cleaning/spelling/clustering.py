@@ -20,9 +20,9 @@ from workbench.cleaning.spelling.terms import MIN_RATIO, TermPairs, Terms
 from workbench.cleaning.spelling.tokens import Tokens
 from workbench.cleaning.spelling.typos import clear_typos
 from workbench.compute.cache import cached_latest, cached_per_column
+from workbench.compute.categories import labels_of
 from workbench.compute.column_kinds import holds_verbatim, is_prose, list_separator, sample_of
 from workbench.compute.grouping import NO_GROUP, commonest, places_in, sorted_set
-from workbench.compute.labels import labels_of
 from workbench.compute.text_patterns import has, lengths
 from workbench.table.arrays import Array, Ints, Mask, joined, texts, to_mask
 from workbench.table.column import Column

@@ -8,9 +8,9 @@ import numpy as np
 from workbench import progress
 from workbench.cleaning.spelling.terms import TermPairs
 from workbench.compute.cache import cached_latest
+from workbench.compute.categories import labels_of, repeats_itself
 from workbench.compute.column_search import nearest
 from workbench.compute.grouping import NO_GROUP, ColumnGrouping, commonest, sorted_set, totals
-from workbench.compute.labels import labels_of, repeats_itself
 from workbench.table.arrays import Floats, Ints
 from workbench.table.table import Table
 

@@ -39,8 +39,8 @@ from workbench.cleaning.consistency.functional_dependencies.votes import (
 )
 from workbench.cleaning.spelling.clustering import misspellings
 from workbench.compute.cache import cached_latest
+from workbench.compute.categories import labels_of, repeats_itself
 from workbench.compute.grouping import NO_GROUP, ColumnGrouping
-from workbench.compute.labels import labels_of, repeats_itself
 from workbench.table.arrays import Ints, Mask
 from workbench.table.table import Table
 from workbench.table.train_test import is_gap_flag

@@ -7,9 +7,9 @@ import numpy as np
 from workbench import progress
 from workbench.cleaning.consistency.functional_dependencies.contingency import Contingency
 from workbench.cleaning.consistency.functional_dependencies.screening import Determinant
+from workbench.compute.categories import labels_of, repeats_itself
 from workbench.compute.column_search import nearest
 from workbench.compute.grouping import NO_GROUP, totals
-from workbench.compute.labels import labels_of, repeats_itself
 from workbench.compute.sampling import sample_rows
 from workbench.table.arrays import Ints, Mask
 from workbench.table.column import Column

@@ -8,9 +8,9 @@ import numpy as np
 
 from workbench import progress
 from workbench.compute.cache import cached_per_column
+from workbench.compute.categories import labels_of
 from workbench.compute.column_search import within_reach
 from workbench.compute.grouping import NO_GROUP, ColumnGrouping, Grouping, ascending
-from workbench.compute.labels import labels_of
 from workbench.compute.sampling import sample_rows
 from workbench.table.arrays import Floats, Ints, Mask, matches
 from workbench.table.column import Column
