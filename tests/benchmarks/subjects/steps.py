@@ -11,7 +11,7 @@ from workbench.engine.step import STEPS
 from workbench.errors import WorkbenchError
 from workbench.evaluation.split_preview import straddling_duplicates
 from workbench.prepare.features import LabelledSample
-from workbench.prepare.reduction.dimensionality import narrowings, sparsity
+from workbench.prepare.reduction.dimensionality import Sparsity, narrowings
 from workbench.prepare.selection.leaks_and_labels import doubtful_labels, leaking_features
 from workbench.project.project import Project
 from workbench.table.typed import to_pandas
@@ -203,7 +203,7 @@ def judging(fresh, keys, texts, labels, numbers, measures, dates):
         ).compare(),
         "doubtful labels": lambda: doubtful_labels(table, table[label]),
         "giveaways": lambda: leaking_features(LabelledSample.of(table, table[label], 10_000)),
-        "sparsity": lambda: sparsity(table, 10),
+        "sparsity": lambda: Sparsity(table, 10),
         "narrowings": lambda: narrowings(table),
         "straddling": lambda: straddling_duplicates(table, np.arange(len(table)) % 5 == 0),
         "transformer": transform,

@@ -4,12 +4,12 @@ import pytest
 
 import workbench
 from tests.support import table_of
-from workbench.prepare.reduction.dimensionality import narrowings, sparsity
+from workbench.prepare.reduction.dimensionality import Sparsity, narrowings
 
 
 def test_cells_are_bins_times_categories():
     table = table_of(row_id="1|2|3|4|5", x="0|1|4|9|10", kind="a|a|b|b|")
-    found = sparsity(table, bins=2)
+    found = Sparsity(table, bins=2)
     assert (found.features, found.cells, found.occupied) == (2, 6, 4)
     assert found.neighbourhood_span() == pytest.approx(0.1**0.5)
     # Each x's nearest over its farthest: 1/10, 1/9, 3/6, 1/9, 1/10.
@@ -18,7 +18,7 @@ def test_cells_are_bins_times_categories():
 
 def test_distances_draw_together_as_features_are_added():
     noise = pd.DataFrame(np.random.default_rng(0).random((100, 200))).add_prefix("x")
-    ratios = sparsity(workbench.open(noise).table, 5).distance_ratios
+    ratios = Sparsity(workbench.open(noise).table, 5).distance_ratios
     assert ratios[1] < 0.05 < 0.7 < ratios[200]
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
@@ -24,29 +23,58 @@ MAX_BOXES = 12
 CHECK = outliers.__name__
 
 
-@dataclass(frozen=True, eq=False)
 class OutlierPreview:
-    """What the outlier plots draw. The per-row arrays follow the rows of `table`."""
+    """What the outlier plots draw. The per-row arrays follow `table`, the training rows."""
 
-    step: TreatOutliers
-    table: Table
-    # The column's numbers, or how unusual each row is.
-    values: Floats
-    numbers: Distribution
-    fences: Fences
-    is_outlier: Mask
-    # The ids of the rows that were judged genuine, and how many of them lie outside.
-    spared: Ints
-    genuine: int
-    boxes: list[Box]
-    box_of_row: Ints
-    # The positions of the outliers to draw beside the boxes.
-    dots: Ints
-    edges: Floats
-    counts: Floats
-    outlier_counts: Floats
-    cloud: Cloud | None
-    warning: str
+    def __init__(
+        self,
+        table: Table,
+        step: TreatOutliers,
+        scores: Floats | None,
+        judged: Judged,
+        against: str | None,
+    ) -> None:
+        """`scores` are given for a multivariate rule, and are drawn in place of the numbers."""
+        self.step, self.table, column = step, table, table[step.columns[0]]
+        if against:
+            plottable(column)
+            plottable(table[against])
+        if scores is None:
+            learned, values, numbers = step.fit(table), column.numbers, plottable(column)
+            low, high = step.row_fences(table, column, learned)
+            overall = step.fences(column, learned)
+            fences = Fences(overall["low"], overall["high"])
+        else:
+            values, numbers = scores, Distribution.of_numbers(scores)
+            fences = Fences(-1, step.limit)
+            low, high = np.array([fences.low]), np.array([fences.high])
+        self.values, self.numbers, self.fences = values, numbers, fences
+        outside = beyond(values, low, high)
+        # The ids of the rows that were judged genuine, and how many of them lie outside.
+        genuine = [judged.rows_judged(CHECK, table[name].id) for name in step.columns]
+        self.spared: Ints = reduce(np.intersect1d, genuine)
+        self.is_outlier = is_outlier = outside & ~_marked(table, self.spared)
+        self.genuine = int(np.count_nonzero(outside & ~is_outlier))
+        self.edges, self.counts = numbers.histogram()
+        self.outlier_counts = _counts(values[is_outlier], self.edges)
+        if step.by:
+            self.boxes, self.box_of_row = _group_boxes(table, step, values, outside)
+        else:
+            self.boxes = [Box.of("", numbers, fences, step.quartiles)]
+            self.box_of_row = np.zeros(len(table), int)
+        self.dots = self.dots_for(is_outlier)
+        self.cloud = (
+            Cloud.of(column.numbers, table[against].numbers, is_outlier) if against else None
+        )
+        self.warning = (
+            _masking(numbers, step.limit) if step.rule == "z_score" and not step.by else ""
+        )
+
+    def dots_for(self, rows: Mask) -> Ints:
+        """Choose enough of these rows' positions for each to lie under a dot beside the boxes."""
+        positions = np.flatnonzero(rows & np.isfinite(self.values))
+        across = grid_places(self.values[positions], (self.edges[0], self.edges[-1]), 2 * GRID)
+        return one_each(positions, self.box_of_row[positions] * 2 * GRID + across)
 
     def in_boxes(self, positions: Ints) -> tuple[Floats, Floats]:
         """Return the coordinates of these rows in the box plot."""
@@ -63,80 +91,22 @@ class OutlierPreview:
         return Finding("outlier", "possible", "Far from the rest", "", cells, check=CHECK)
 
 
-@dataclass(frozen=True, eq=False)
 class SelectionMarks:
     """Where the rows that are selected in the table lie in the plots."""
 
-    spread: OutlierPreview
-    in_boxes: Ints
-    counts: Floats
-    in_cloud: Ints
-    # Ids of the outliers among the selected rows, and among those picked in a plot.
-    selected: Ints
-    picked: Ints
-
-
-def outlier_preview(
-    table: Table, step: TreatOutliers, scores: Floats | None, judged: Judged, against: str | None
-) -> OutlierPreview:
-    """Build the preview from the training rows. `scores` are given for a multivariate rule."""
-    column = table[step.columns[0]]
-    if against:
-        plottable(column)
-        plottable(table[against])
-    if scores is None:
-        learned, values, numbers = step.fit(table), column.numbers, plottable(column)
-        low, high = step.row_fences(table, column, learned)
-        overall = step.fences(column, learned)
-        fences = Fences(overall["low"], overall["high"])
-    else:
-        values, numbers, fences = scores, Distribution.of_numbers(scores), Fences(-1, step.limit)
-        low, high = np.array([fences.low]), np.array([fences.high])
-    outside = beyond(values, low, high)
-    spared = reduce(np.intersect1d, [judged.rows_judged(CHECK, table[n].id) for n in step.columns])
-    is_outlier = outside & ~_marked(table, spared)
-    edges, counts = numbers.histogram()
-    if step.by:
-        boxes, box_of_row = _group_boxes(table, step, values, outside)
-    else:
-        boxes, box_of_row = [Box.of("", numbers, fences, step.quartiles)], np.zeros(len(table), int)
-    return OutlierPreview(
-        step=step,
-        table=table,
-        values=values,
-        numbers=numbers,
-        fences=fences,
-        is_outlier=is_outlier,
-        spared=spared,
-        genuine=int(np.count_nonzero(outside & ~is_outlier)),
-        boxes=boxes,
-        box_of_row=box_of_row,
-        dots=_dots(is_outlier, values, edges, box_of_row),
-        edges=edges,
-        counts=counts,
-        outlier_counts=_counts(values[is_outlier], edges),
-        cloud=Cloud.of(column.numbers, table[against].numbers, is_outlier) if against else None,
-        warning=_masking(numbers, step.limit) if step.rule == "z_score" and not step.by else "",
-    )
-
-
-def marks_of(spread: OutlierPreview, selected: Ints, picked: Ints) -> SelectionMarks:
-    ids, in_table = spread.table.rows.ids, _marked(spread.table, selected)
-    in_plot = _marked(spread.table, picked)
-    shown = in_table if len(selected) > 1 else in_table | in_plot
-    in_cloud = np.empty(0, np.int64)
-    if cloud := spread.cloud:
-        in_cloud = np.flatnonzero(shown & (cloud.places >= 0))
-        coarse = cloud.places[in_cloud] // (2 * GRID) * GRID + cloud.places[in_cloud] % GRID // 2
-        in_cloud = one_each(in_cloud, coarse)
-    return SelectionMarks(
-        spread,
-        _dots(shown, spread.values, spread.edges, spread.box_of_row),
-        _counts(spread.values[shown], spread.edges),
-        in_cloud,
-        ids[in_table & spread.is_outlier],
-        ids[in_plot & spread.is_outlier],
-    )
+    def __init__(self, spread: OutlierPreview, selected: Ints, picked: Ints) -> None:
+        in_table, in_plot = _marked(spread.table, selected), _marked(spread.table, picked)
+        shown = in_table if len(selected) > 1 else in_table | in_plot
+        self.spread, self.in_boxes = spread, spread.dots_for(shown)
+        self.counts = _counts(spread.values[shown], spread.edges)
+        self.in_cloud: Ints = np.empty(0, np.int64)
+        if cloud := spread.cloud:
+            rows = np.flatnonzero(shown & (cloud.places >= 0))
+            coarse = cloud.places[rows] // (2 * GRID) * GRID + cloud.places[rows] % GRID // 2
+            self.in_cloud = one_each(rows, coarse)
+        # Ids of the outliers among the selected rows, and among those picked in a plot.
+        self.selected = spread.table.rows.ids[in_table & spread.is_outlier]
+        self.picked = spread.table.rows.ids[in_plot & spread.is_outlier]
 
 
 def _marked(table: Table, ids: Ints) -> Mask:
@@ -162,13 +132,6 @@ def _masking(numbers: Distribution, limit: float) -> str:
         f"Z-scores are masked: far values widen the deviation to {figure(numbers.deviation)}, "
         f"which hides {hidden:,} that robust z finds."
     )
-
-
-def _dots(rows: Mask, values: Floats, edges: Floats, box_of_row: Ints) -> Ints:
-    """Choose enough of these rows' positions for every one of them to lie under a dot."""
-    positions = np.flatnonzero(rows & np.isfinite(values))
-    across = grid_places(values[positions], (edges[0], edges[-1]), 2 * GRID)
-    return one_each(positions, box_of_row[positions] * 2 * GRID + across)
 
 
 def _counts(values: Floats, edges: Floats) -> Floats:

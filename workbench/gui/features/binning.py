@@ -21,7 +21,7 @@ from workbench.gui.widgets.figure_table import FigureTable, rough_percent
 from workbench.gui.widgets.plots import Plot, pen
 from workbench.prepare.binning.bin_edges import MOST_CLUSTERED, MOST_TREE_ROWS
 from workbench.prepare.binning.discretise import Bin, SmoothByRegression, range_labels
-from workbench.prepare.binning.preview import Bins, Curve, bins, curve
+from workbench.prepare.binning.preview import Bins, Curve
 from workbench.prepare.suitable_columns import measured_features, varied_first
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -69,7 +69,7 @@ class BinsPanel(ColumnPanel[Bins]):
             if self.form.editors["method"].value() == "custom":
                 self.form.set_values(method="equal_width")
         make = self.form.maker(columns=self.others.after(column))
-        return lambda: bins(table, make())
+        return lambda: Bins(table, make())
 
     def draw(self, found: Bins) -> None:
         empty = f", {found.sizes.count(0)} of them empty" * (0 in found.sizes)
@@ -133,7 +133,7 @@ class RegressionPanel(ColumnPanel[Curve]):
                 "No second column", "A curve needs more numbers or dates to run along."
             )
         make = self.form.maker(columns=(column.name,))
-        return lambda: curve(table, make())
+        return lambda: Curve(table, make())
 
     def draw(self, found: Curve) -> None:
         was, now = found.deviations

@@ -23,7 +23,7 @@ from workbench.gui.widgets.collapsible import Collapsible, with_links
 from workbench.gui.widgets.figure_table import FigureTable
 from workbench.gui.widgets.plots import Plot
 from workbench.prepare.features import describe_sample
-from workbench.prepare.reduction.dimensionality import Downcast, Sparsity, narrowings, sparsity
+from workbench.prepare.reduction.dimensionality import Downcast, Sparsity, narrowings
 from workbench.table.table import Table
 from workbench.wording import counted
 
@@ -48,7 +48,7 @@ class Diagnosis:
 
 def _diagnosis(table: Table, density: Density) -> Diagnosis:
     with progress.part(0, 0.6):
-        found = sparsity(training_rows(table), density.bins)
+        found = Sparsity(training_rows(table), density.bins)
     with progress.part(0.6, 1):
         return Diagnosis(density, found, narrowings(table))
 

@@ -11,7 +11,7 @@ from workbench.gui.state.display import CellRef, Display
 from workbench.gui.widgets.bar_list import Bar, BarList
 from workbench.gui.widgets.builders import hbox
 from workbench.prepare.selection.leaks_and_labels import DoubtfulLabels, doubtful_labels
-from workbench.prepare.selection.preview import Leaks, leaks
+from workbench.prepare.selection.preview import Leaks
 from workbench.table.row_ids import row_label
 from workbench.table.table import Table
 from workbench.transform.columns import DeleteColumns, SetMeaning
@@ -38,7 +38,7 @@ class LeaksPanel(TargetPanel[Leaks]):
 
     def computation(self, table: Table) -> Callable[[], Leaks]:
         self.needed_target(table)
-        return partial(leaks, table)
+        return partial(Leaks, table)
 
     def draw(self, found: Leaks) -> None:
         count = len(found.scores)

@@ -13,8 +13,6 @@ from PySide6.QtWidgets import QLayout, QMenu, QSlider
 from workbench.cleaning.outliers.preview import (
     OutlierPreview,
     SelectionMarks,
-    marks_of,
-    outlier_preview,
 )
 from workbench.cleaning.outliers.treatment import COMBINED, TreatOutliers
 from workbench.compute.plot_summaries import MAX_DOTS
@@ -141,7 +139,7 @@ class OutliersPanel(ColumnPanel[OutlierPreview]):
             if is_combined:
                 key = key, step.changed(threshold=None)
                 scores = self._scores.get(key, lambda: step.scores(rows, step.fit(rows)))
-            return outlier_preview(rows, step, scores, Judged(verdicts, table), against)
+            return OutlierPreview(rows, step, scores, Judged(verdicts, table), against)
 
         def work() -> OutlierPreview:
             key = inputs(table, *(step := make()).columns, step.by)
@@ -197,7 +195,7 @@ class OutliersPanel(ColumnPanel[OutlierPreview]):
         if self.result and self.isVisible():
             chosen = self.display.filters.get("chosen")
             picked = chosen.ids if isinstance(chosen, ChosenRows) else _NO_ROWS
-            work = partial(marks_of, self.result, self.display.selected_rows, picked)
+            work = partial(SelectionMarks, self.result, self.display.selected_rows, picked)
             self.document.jobs.run("marks", "Plotting the selection", work, self._show_marks)
 
     def _show_marks(self, marks: SelectionMarks) -> None:

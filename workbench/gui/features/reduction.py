@@ -27,8 +27,6 @@ from workbench.prepare.reduction.preview import (
     Average,
     Components,
     alike_columns,
-    average,
-    components,
 )
 from workbench.prepare.reduction.reduce import AverageColumns, Pca
 from workbench.table.column import Column
@@ -103,7 +101,7 @@ class PcaPanel(_ReducingPanel[Components]):
 
     def computation(self, table: Table) -> Callable[[], Components]:
         make = self.form.maker(columns=self.ticked())
-        return lambda: components(table, make())
+        return lambda: Components(table, make())
 
     def draw(self, found: Components) -> None:
         count, shares = found.count, found.shares
@@ -162,7 +160,7 @@ class AveragePanel(_ReducingPanel[tuple[Groups, Average | None]]):
         make, find = self.form.maker(columns=chosen), partial(alike_columns, table, names)
         return lambda: (
             self._groups.get(table, find),
-            average(table, make()) if len(chosen) > 1 else None,
+            Average(table, make()) if len(chosen) > 1 else None,
         )
 
     def draw(self, result: tuple[Groups, Average | None]) -> None:

@@ -12,7 +12,7 @@ from workbench.gui.state.display import Display
 from workbench.gui.tools import panel
 from workbench.gui.widgets.bar_list import Bar, BarList
 from workbench.gui.widgets.figure_table import FigureTable, swatches
-from workbench.prepare.resampling.preview import BalancePreview, SamplePreview, balanced, sampled
+from workbench.prepare.resampling.preview import BalancePreview, SamplePreview
 from workbench.prepare.resampling.resample import Balance, SampleRows
 from workbench.table.table import Table
 from workbench.wording import counted
@@ -41,7 +41,7 @@ class BalancePanel(TargetPanel[BalancePreview]):
     def computation(self, table: Table) -> Callable[[], BalancePreview]:
         self.needed_target(table)
         make = self.form.maker()
-        return lambda: balanced(table, make())
+        return lambda: BalancePreview(table, make())
 
     def draw(self, found: BalancePreview) -> None:
         method, classes, half = found.step.method, found.classes, MOST_CLASS_BARS // 2
@@ -89,7 +89,7 @@ class SamplePanel(TargetPanel[SamplePreview]):
 
     def computation(self, table: Table) -> Callable[[], SamplePreview]:
         make = self.form.maker()
-        return lambda: sampled(table, make())
+        return lambda: SamplePreview(table, make())
 
     def draw(self, found: SamplePreview) -> None:
         rows = counted(int(found.before.sum()), "training row" if self.is_split else "row")

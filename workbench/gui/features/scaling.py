@@ -115,7 +115,7 @@ class ScalingPanel(ColumnPanel[ScalingResult]):
             step = make()
             return ScalingResult(
                 self._scaled.get(
-                    (inputs(table, *step.columns), step), partial(scaling.scaled, table, step)
+                    (inputs(table, *step.columns), step), partial(scaling.Scaled, table, step)
                 ),
                 scaling.side_by_side(table, step) if compare else [],
                 scaling.distance_shares(table, step) if share else [],

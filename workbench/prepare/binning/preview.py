@@ -2,29 +2,33 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from workbench.compute.distribution import Distribution, bin_of
 from workbench.compute.plot_summaries import Cloud, plottable
 from workbench.compute.training_rows import training_rows
 from workbench.prepare.binning.discretise import Bin, SmoothByRegression, range_labels
-from workbench.table.arrays import Floats, Ints
+from workbench.table.arrays import Ints
 from workbench.table.table import Table
 from workbench.wording import figure
 
 
-@dataclass(frozen=True, eq=False)
 class Bins:
-    step: Bin
-    table: Table
-    cuts: Floats
-    names: list[str]
-    sizes: list[int]
-    histogram: tuple[Floats, Floats]
-    # The standard deviation before and after smoothing.
-    deviations: tuple[float, float] | None
+    def __init__(self, table: Table, step: Bin) -> None:
+        self.step, self.table, name = step, training_rows(table), step.columns[0]
+        fitted, numbers = step.fit(self.table)[name], plottable(self.table[name])
+        self.cuts, self.histogram = np.array(fitted["edges"]), numbers.histogram()
+        self.names = fitted.get("labels") or range_labels(self.cuts)
+        sizes = np.bincount(bin_of(numbers.values, self.cuts), numbers.counts, len(self.names))
+        self.sizes: list[int] = sizes.astype(int).tolist()
+        # The standard deviation before and after smoothing.
+        self.deviations = None
+        if step.output != "label":
+            smooth = Distribution(step.smoothed(numbers.values, fitted), numbers.counts)
+            self.deviations = numbers.deviation, smooth.deviation
+        if step.output in ("mean", "median"):
+            centres = fitted.get("mean") or fitted["median"]
+            self.names = [f"{n} → {figure(x)}" for n, x in zip(self.names, centres, strict=True)]
 
     def ids_in(self, place: int) -> Ints:
         column = self.table[self.step.columns[0]]
@@ -33,36 +37,14 @@ class Bins:
         return self.table.rows.ids[column.rows_with(inside)]
 
 
-@dataclass(frozen=True, eq=False)
 class Curve:
-    step: SmoothByRegression
-    cloud: Cloud
-    line: tuple[Floats, Floats]
-    deviations: tuple[float, float]
-
-
-def bins(table: Table, step: Bin) -> Bins:
-    rows, name = training_rows(table), step.columns[0]
-    fitted, numbers = step.fit(rows)[name], plottable(rows[name])
-    cuts, deviations = np.array(fitted["edges"]), None
-    names = fitted.get("labels") or range_labels(cuts)
-    sizes = np.bincount(bin_of(numbers.values, cuts), numbers.counts, len(names)).astype(int)
-    if step.output != "label":
-        smooth = Distribution(step.smoothed(numbers.values, fitted), numbers.counts)
-        deviations = numbers.deviation, smooth.deviation
-    if step.output in ("mean", "median"):
-        centres = fitted.get("mean") or fitted["median"]
-        names = [f"{n} → {figure(x)}" for n, x in zip(names, centres, strict=True)]
-    return Bins(step, rows, cuts, names, sizes.tolist(), numbers.histogram(), deviations)
-
-
-def curve(table: Table, step: SmoothByRegression) -> Curve:
-    rows = training_rows(table)
-    column, along = rows[step.columns[0]], step.along(rows)
-    plottable(column)
-    fitted = step.fit(rows)[column.name]
-    cloud = Cloud.of(along, column.numbers, np.zeros(len(rows), bool))
-    x, drawn = np.linspace(*cloud.x_range, 100), cloud.places >= 0
-    sides = (cloud.y[drawn], step.on_curve(along[drawn], fitted))
-    was, now = (float(side.std()) for side in sides)
-    return Curve(step, cloud, (x, step.on_curve(x, fitted)), (was, now))
+    def __init__(self, table: Table, step: SmoothByRegression) -> None:
+        self.step, rows = step, training_rows(table)
+        column, along = rows[step.columns[0]], step.along(rows)
+        plottable(column)
+        fitted = step.fit(rows)[column.name]
+        self.cloud = Cloud.of(along, column.numbers, np.zeros(len(rows), bool))
+        x, drawn = np.linspace(*self.cloud.x_range, 100), self.cloud.places >= 0
+        self.line = x, step.on_curve(x, fitted)
+        smooth = step.on_curve(along[drawn], fitted)
+        self.deviations = float(self.cloud.y[drawn].std()), float(smooth.std())

@@ -21,38 +21,31 @@ from workbench.table.typed import typed
 DISTANCE_ROWS = 1_000
 
 
-@dataclass(frozen=True)
 class Sparsity:
-    rows: int
-    features: int
-    # The number of cells in the grid that cuts each feature into bins. It can overflow a float.
-    cells: int
-    occupied: int
-    # By the number of features used, the median ratio of a row's nearest distance to its farthest.
-    distance_ratios: dict[int, float]
-    distance_rows: int
+    """How thinly rows fill a grid with `bins` of equal width for numbers, and one per category."""
+
+    def __init__(self, table: Table, bins: int) -> None:
+        columns = feature_columns(table)
+        if not columns or len(table) < 3:
+            raise WorkbenchError("This takes a feature and at least three rows.")
+        self.rows, self.features = len(table), len(columns)
+        # The number of cells in the grid can overflow a float.
+        self.cells, places = 1, np.zeros(len(table), np.int64)
+        with progress.part(0, 0.6):
+            for column in progress.track(columns):
+                of_distinct, count = _bins(column, bins)
+                self.cells *= count
+                if places.max() + 1 < len(table):
+                    keys = places * (of_distinct.max() + 1) + of_distinct[column.codes]
+                    places = renumbered(keys)
+        rows = sampled(table, DISTANCE_ROWS)
+        self.occupied, self.distance_rows = int(places.max()) + 1, len(rows)
+        with progress.part(0.6, 1):
+            self.distance_ratios = _distance_ratios(feature_columns(rows))
 
     def neighbourhood_span(self, share: float = 0.1) -> float:
         """Return the share of each range that a box must span to hold `share` of uniform data."""
         return float(share ** (1 / self.features))
-
-
-def sparsity(table: Table, bins: int) -> Sparsity:
-    """Measure sparsity, with `bins` of equal width for numbers and a bin for each category."""
-    columns = feature_columns(table)
-    if not columns or len(table) < 3:
-        raise WorkbenchError("This takes a feature and at least three rows.")
-    cells, places = 1, np.zeros(len(table), np.int64)
-    with progress.part(0, 0.6):
-        for column in progress.track(columns):
-            of_distinct, count = _bins(column, bins)
-            cells *= count
-            if places.max() + 1 < len(table):
-                places = renumbered(places * (of_distinct.max() + 1) + of_distinct[column.codes])
-    rows = sampled(table, DISTANCE_ROWS)
-    with progress.part(0.6, 1):
-        ratios = _distance_ratios(feature_columns(rows))
-    return Sparsity(len(table), len(columns), cells, int(places.max()) + 1, ratios, len(rows))
 
 
 def _bins(column: Column, bins: int) -> tuple[Ints, int]:
@@ -68,6 +61,7 @@ def _bins(column: Column, bins: int) -> tuple[Ints, int]:
 
 
 def _distance_ratios(columns: list[Column]) -> dict[int, float]:
+    """Give the median ratio of a row's nearest distance to its farthest, by features used."""
     from sklearn.metrics import euclidean_distances
 
     counts = np.unique(np.geomspace(1, len(columns), 12).round()).astype(int).tolist()

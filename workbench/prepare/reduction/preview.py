@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from workbench.compute.plot_summaries import thinned
@@ -17,7 +15,6 @@ from workbench.prepare.selection.filter_methods import (
     column_correlations,
     correlations,
 )
-from workbench.table.arrays import Floats, Ints
 from workbench.table.table import Table
 from workbench.table.train_test import target_column
 
@@ -27,59 +24,42 @@ MOST_ROWS = 50_000
 LEADS = 5
 
 
-@dataclass(frozen=True, eq=False)
 class Components:
-    step: Pca
-    count: int
-    # The share of the variance in every component, and each column's loadings.
-    shares: Floats
-    loadings: dict[str, list[float]]
-    # The ids of the rows to plot.
-    ids: Ints
-    points: Floats
-    kinds: PlotClasses
-    rows: int
-    gaps: int
+    def __init__(self, table: Table, step: Pca) -> None:
+        rows = training_rows(table)
+        learned = step.fitted(rows, at_least=2)
+        self.step, self.count, self.rows = step, learned["components"], len(rows)
+        # The share of the variance in every component, and each column's loadings.
+        self.shares = np.array(learned["explained"])
+        self.loadings = {name: each["loadings"] for name, each in learned["columns"].items()}
+        self.gaps = sum(
+            int(c.counts[np.isnan(c.distinct_numbers)].sum()) for c in step.chosen(rows)
+        )
+        points = step.scores(rows, learned, most=2)
+        points = np.vstack([points, np.zeros_like(points)])[:2]
+        drawn, kinds = thinned(points[0], points[1]), plot_classes(target_column(rows), len(rows))
+        # These follow the rows that are plotted.
+        self.ids, self.points = rows.rows.ids[drawn], points[:, drawn]
+        self.kinds = PlotClasses(kinds.names, kinds.of_rows[drawn])
 
 
-@dataclass(frozen=True)
 class Average:
-    step: AverageColumns
-    # The correlation of each column with the average.
-    correlations: dict[str, float]
-    # The column that spreads so much wider than another that it would lead, if any.
-    leader: str
-    sample: str
-
-
-def components(table: Table, step: Pca) -> Components:
-    rows = training_rows(table)
-    learned = step.fitted(rows, at_least=2)
-    points = step.scores(rows, learned, most=2)
-    points = np.vstack([points, np.zeros_like(points)])[:2]
-    drawn, kinds = thinned(points[0], points[1]), plot_classes(target_column(rows), len(rows))
-    gaps = sum(int(c.counts[np.isnan(c.distinct_numbers)].sum()) for c in step.chosen(rows))
-    kinds = PlotClasses(kinds.names, kinds.of_rows[drawn])
-    loadings = {name: each["loadings"] for name, each in learned["columns"].items()}
-    fitted = learned["components"], np.array(learned["explained"]), loadings
-    return Components(step, *fitted, rows.rows.ids[drawn], points[:, drawn], kinds, len(rows), gaps)
+    def __init__(self, table: Table, step: AverageColumns) -> None:
+        rows = _sample(table, step.columns)
+        self.step, self.sample = step, describe_sample(len(rows), len(training_rows(table)))
+        made = step.changed(keep_columns=True).apply(rows, {})
+        numbers = number_matrix(made.columns)
+        with_average: list[float] = correlations(numbers)[-1, :-1].tolist()
+        self.correlations = dict(zip(made.names, with_average, strict=False))
+        spreads = np.ma.masked_invalid(numbers[:, :-1]).std(axis=0).filled(0)
+        # The column that spreads so much wider than another that it would lead, if any.
+        self.leader = made.names[spreads.argmax()] if spreads.max() > LEADS * spreads.min() else ""
 
 
 def alike_columns(table: Table, names: tuple[str, ...]) -> list[tuple[str, ...]]:
     """Group the columns so that all in a group correlate closely."""
     matrix = column_correlations(_sample(table, names).columns)
     return [tuple(names[number] for number in group) for group in alike_groups(matrix, ALIKE)]
-
-
-def average(table: Table, step: AverageColumns) -> Average:
-    rows = _sample(table, step.columns)
-    made = step.changed(keep_columns=True).apply(rows, {})
-    numbers = number_matrix(made.columns)
-    with_average = dict(zip(made.names, correlations(numbers)[-1, :-1].tolist(), strict=False))
-    spreads = np.ma.masked_invalid(numbers[:, :-1]).std(axis=0).filled(0)
-    leader = made.names[spreads.argmax()] if spreads.max() > LEADS * spreads.min() else ""
-    sample = describe_sample(len(rows), len(training_rows(table)))
-    return Average(step, with_average, leader, sample)
 
 
 def _sample(table: Table, names: tuple[str, ...]) -> Table:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from workbench.compute.distribution import Distribution, Fences
 from workbench.compute.plot_summaries import Box, plottable
 from workbench.compute.training_rows import training_rows
 from workbench.engine.step import unless_quantity
-from workbench.prepare.scaling.scale import METHODS, Scale, ScaleMethod, Scaler
+from workbench.prepare.scaling.scale import METHODS, Scale, ScaleMethod
 from workbench.table.arrays import Floats, Ints
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -25,56 +24,44 @@ NEIGHBOURS = 5
 SQUASHED = 0.5
 
 
-@dataclass(frozen=True, eq=False)
 class View:
     """The distributions of the chosen columns, under one scaling or unscaled."""
 
-    title: str
-    first: Distribution
-    boxes: list[Box]
+    def __init__(self, rows: Table, names: Sequence[str], step: Scale | None = None) -> None:
+        each = [_distribution(rows[name], step) for name in names[:MOST_PLOTTED]]
+        self.title, self.first = METHODS[step.method] if step else "Raw", each[0]
+        self.boxes = list(map(Box.with_dots, names if len(names) > 1 else [""], each))
 
 
-@dataclass(frozen=True, eq=False)
 class Scaled:
-    step: Scale
-    learned: dict[str, Scaler]
-    before: View
-    after: View
-    # The first column's histograms: edges and counts.
-    bars_before: tuple[Floats, Floats]
-    bars_after: tuple[Floats, Floats]
-    # Ids of the test rows that have a value outside the training range.
-    beyond: Ints
-    # The column that outliers squash most, how many they are, and the share left to the rest.
-    squashed: tuple[str, int, float] | None
-
-
-def scaled(table: Table, step: Scale) -> Scaled:
-    rows = training_rows(table)
-    learned = step.fit(rows)
-    before, after = _view(rows, step.columns), _view(rows, step.columns, step)
-    edges, counts = before.first.histogram()
-    if step.method == "log":
-        bars_after = after.first.histogram()
-    else:
-        bars_after = step.transform(edges, learned[step.columns[0]]), counts
-    beyond, squashes = np.zeros(len(table), bool), []
-    for name in progress.track(step.columns):
-        if (numbers := Distribution.of(rows[name])).size:
-            if rows is not table:
-                limits = Fences(numbers.minimum, numbers.maximum)
-                beyond |= limits.outside(table[name].distinct_numbers)[table[name].codes]
-            squashes.append((name, *_squash(numbers)))
-    worst = min(squashes, key=lambda each: each[2], default=None)
-    is_squashed = worst and worst[2] < SQUASHED and step.method in ("min_max", "z_score", "decimal")
-    ids = table.rows.ids[beyond & is_test(table)]
-    squashed = worst if is_squashed else None
-    return Scaled(step, learned, before, after, (edges, counts), bars_after, ids, squashed)
+    def __init__(self, table: Table, step: Scale) -> None:
+        rows = training_rows(table)
+        self.step, self.learned = step, step.fit(rows)
+        self.before, self.after = View(rows, step.columns), View(rows, step.columns, step)
+        # The first column's histograms: edges and counts.
+        self.bars_before = edges, counts = self.before.first.histogram()
+        if step.method == "log":
+            self.bars_after = self.after.first.histogram()
+        else:
+            self.bars_after = step.transform(edges, self.learned[step.columns[0]]), counts
+        beyond, squashes = np.zeros(len(table), bool), []
+        for name in progress.track(step.columns):
+            if (numbers := Distribution.of(rows[name])).size:
+                if rows is not table:
+                    limits = Fences(numbers.minimum, numbers.maximum)
+                    beyond |= limits.outside(table[name].distinct_numbers)[table[name].codes]
+                squashes.append((name, *_squash(numbers)))
+        # Ids of the test rows that have a value outside the training range.
+        self.beyond = table.rows.ids[beyond & is_test(table)]
+        # The column that outliers squash most, how many they are, and the share left to the rest.
+        worst = min(squashes, key=lambda each: each[2], default=None)
+        is_sensitive = step.method in ("min_max", "z_score", "decimal")
+        self.squashed = worst if worst and worst[2] < SQUASHED and is_sensitive else None
 
 
 def side_by_side(table: Table, step: Scale) -> list[View]:
     steps = [None, *(step.changed(method=method) for method in COMPARED)]
-    return [_view(training_rows(table), step.columns, each) for each in progress.track(steps)]
+    return [View(training_rows(table), step.columns, each) for each in progress.track(steps)]
 
 
 def distance_shares(table: Table, step: Scale) -> list[tuple[str, float, float]]:
@@ -116,13 +103,6 @@ def nearest(table: Table, step: Scale, row: int) -> list[list[tuple[int, float]]
                 squares[side] += ((pair[1] - pair[0]) ** 2)[column.codes]
     others = rows.rows.ids != row
     return [_closest(rows.rows.ids[others], side[others]) for side in squares]
-
-
-def _view(rows: Table, names: Sequence[str], step: Scale | None = None) -> View:
-    each = [_distribution(rows[name], step) for name in names[:MOST_PLOTTED]]
-    labels = names if len(names) > 1 else [""]
-    boxes = [Box.with_dots(name, numbers) for name, numbers in zip(labels, each, strict=False)]
-    return View(METHODS[step.method] if step else "Raw", each[0], boxes)
 
 
 def _closest(ids: Ints, squares: Floats) -> list[tuple[int, float]]:

@@ -41,11 +41,13 @@ class RankingPreview:
         return describe_sample(self.learned["rows"], self.learned["of_rows"])
 
 
-@dataclass(frozen=True)
 class Leaks:
-    # How well each of these columns predicts the target alone, the best first.
-    scores: dict[str, float]
-    sample: str
+    def __init__(self, table: Table) -> None:
+        rows = training_rows(table)
+        examples = LabelledSample.of(rows, chosen_target(rows), FOREST_ROWS)
+        # How well each of these columns predicts the target alone, the best first.
+        self.scores = dict(sorted(leaking_features(examples).items(), key=lambda each: -each[1]))
+        self.sample = describe_sample(len(examples.table), examples.available)
 
 
 def ranked(table: Table, step: SelectFeatures, last: RankingPreview | None) -> RankingPreview:
@@ -58,10 +60,3 @@ def ranked(table: Table, step: SelectFeatures, last: RankingPreview | None) -> R
     return RankingPreview(
         table, step, learned, "rounds" in learned and has_classes(chosen_target(rows))
     )
-
-
-def leaks(table: Table) -> Leaks:
-    rows = training_rows(table)
-    examples = LabelledSample.of(rows, chosen_target(rows), FOREST_ROWS)
-    scores = dict(sorted(leaking_features(examples).items(), key=lambda each: -each[1]))
-    return Leaks(scores, describe_sample(len(examples.table), examples.available))
