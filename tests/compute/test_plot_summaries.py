@@ -20,6 +20,6 @@ def test_thinning_a_scatter_keeps_a_lone_outlier():
 def test_every_marked_row_of_a_cloud_lies_under_a_dot():
     x, y = points()
     marked = np.hypot(x, y) > 2
-    cloud = Cloud.of(x, y, marked)
+    cloud = Cloud(x, y, marked)
     assert set(cloud.places[cloud.marked]) == set(cloud.places[marked])
     assert len(cloud.marked) <= GRID**2 < marked.sum()

@@ -84,29 +84,24 @@ class Box:
         return cls(name, box.whiskers, box.quartiles, box.median, tuple(dots.tolist()))
 
 
-@dataclass(frozen=True, eq=False)
 class Cloud:
     """A scatter plot in which every row is counted, and every marked row lies under a dot."""
 
-    x: Floats
-    y: Floats
-    x_range: Range
-    y_range: Range
-    # Each row's cell of the grid; -1 if it lacks a number.
-    places: Ints
-    # Ordinary rows are drawn as dots at these positions, or if they are many, as shading.
-    ordinary: Ints
-    shading: Floats | None
-    marked: Ints
-
-    @classmethod
-    def of(cls, x: Floats, y: Floats, marked: Mask) -> Cloud:
-        both = np.isfinite(x) & np.isfinite(y)
-        x_range, y_range, places = range_of(x[both]), range_of(y[both]), np.full(len(x), -1)
-        places[both] = grid_places(x[both], x_range) * GRID + grid_places(y[both], y_range)
-        ordinary, far = np.flatnonzero(both & ~marked), np.flatnonzero(both & marked)
-        shading = None
-        if len(ordinary) > MAX_DOTS:
-            counts = np.bincount(places[ordinary], minlength=GRID**2).reshape(GRID, GRID)
-            shading, ordinary = np.log1p(counts) / np.log1p(counts.max()), ordinary[:0]
-        return cls(x, y, x_range, y_range, places, ordinary, shading, one_each(far, places[far]))
+    def __init__(self, x: Floats, y: Floats, marked: Mask) -> None:
+        self.x, self.y, both = x, y, np.isfinite(x) & np.isfinite(y)
+        self.x_range, self.y_range = range_of(x[both]), range_of(y[both])
+        # Each row's cell of the grid; -1 if it lacks a number.
+        self.places = places = np.full(len(x), -1)
+        places[both] = grid_places(x[both], self.x_range) * GRID + grid_places(
+            y[both], self.y_range
+        )
+        # Ordinary rows are drawn as dots at these positions, or if they are many, as shading.
+        self.ordinary, self.shading = np.flatnonzero(both & ~marked), None
+        if len(self.ordinary) > MAX_DOTS:
+            counts = np.bincount(places[self.ordinary], minlength=GRID**2).reshape(GRID, GRID)
+            self.shading, self.ordinary = (
+                np.log1p(counts) / np.log1p(counts.max()),
+                self.ordinary[:0],
+            )
+        far = np.flatnonzero(both & marked)
+        self.marked = one_each(far, places[far])

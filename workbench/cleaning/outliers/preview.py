@@ -63,9 +63,7 @@ class OutlierPreview:
             self.boxes = [Box.of("", numbers, fences, step.quartiles)]
             self.box_of_row = np.zeros(len(table), int)
         self.dots = self.dots_for(is_outlier)
-        self.cloud = (
-            Cloud.of(column.numbers, table[against].numbers, is_outlier) if against else None
-        )
+        self.cloud = Cloud(column.numbers, table[against].numbers, is_outlier) if against else None
         self.warning = (
             _masking(numbers, step.limit) if step.rule == "z_score" and not step.by else ""
         )

@@ -43,7 +43,7 @@ class Curve:
         column, along = rows[step.columns[0]], step.along(rows)
         plottable(column)
         fitted = step.fit(rows)[column.name]
-        self.cloud = Cloud.of(along, column.numbers, np.zeros(len(rows), bool))
+        self.cloud = Cloud(along, column.numbers, np.zeros(len(rows), bool))
         x, drawn = np.linspace(*self.cloud.x_range, 100), self.cloud.places >= 0
         self.line = x, step.on_curve(x, fitted)
         smooth = step.on_curve(along[drawn], fitted)

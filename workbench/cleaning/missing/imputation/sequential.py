@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 import pyarrow.compute as pc
 
@@ -44,7 +42,7 @@ def filled_in_sequence(
     for wanted, seen, groups in ((gaps & ~test, ~test, by), (gaps & test, test | True, test_by)):
         if not wanted.any():
             continue
-        sequence = OrderedRows.of(seen, order_by, groups)
+        sequence = OrderedRows(seen, order_by, groups)
         if interpolates:
             rows, numbers = sequence.interpolated(column.numbers, wanted, longest_gap)
             filled = with_numbers(filled, rows, fit_for_cells(numbers))
@@ -57,7 +55,7 @@ def filled_in_sequence(
 def edge_rows(table: Table, order_by: Column | None, longest_gap: int | None) -> Ints:
     """Return the rows that can bear on another partition: the first and last with a
     value, and enough at either end to tell a gap that is too long."""
-    order = OrderedRows.of(np.ones(len(table), bool), order_by, None).positions
+    order = OrderedRows(np.ones(len(table), bool), order_by, None).positions
     ends = (longest_gap or 0) + 1
     picked = [order[:ends], order[-ends:]]
     for column in table.columns:
@@ -66,17 +64,10 @@ def edge_rows(table: Table, order_by: Column | None, longest_gap: int | None) ->
     return np.unique(np.concatenate(picked))
 
 
-@dataclass(frozen=True, eq=False)
 class OrderedRows:
     """Rows in order, one group after another. The arrays have one item per position."""
 
-    positions: Ints
-    groups: Ints
-    # Each row's coordinate is its number or date, or else its rank in the order.
-    coordinates: Floats
-
-    @classmethod
-    def of(cls, taken: Mask, order_by: Column | None, by: Column | None) -> OrderedRows:
+    def __init__(self, taken: Mask, order_by: Column | None, by: Column | None) -> None:
         """Order and group the rows, leaving out those that lack a value to order or group by."""
         positions: Ints = np.arange(len(taken))
         amounts = None
@@ -95,10 +86,11 @@ class OrderedRows:
             groups = keys[by.codes[positions]]
             order = np.argsort(groups, kind="stable")[np.count_nonzero(groups < 0) :]
             positions, groups = positions[order], groups[order]
-        coordinates = (
-            np.arange(len(positions), dtype=float) if amounts is None else amounts[positions]
+        self.positions, self.groups = positions, groups
+        # Each row's coordinate is its number or date, or else its rank in the order.
+        self.coordinates = (
+            np.arange(float(len(positions))) if amounts is None else amounts[positions]
         )
-        return cls(positions, groups, coordinates)
 
     def carried(self, known: Mask, wanted: Mask, longest: int | None) -> tuple[Ints, Ints]:
         """Return the wanted rows that can be filled, and the row that each one copies."""
