@@ -1,11 +1,9 @@
 """The DataFrames that a project hands out, and the types that its columns go out with."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
+import pandas as pd
 import pyarrow as pa
 
 from workbench.history.history import History
@@ -15,11 +13,8 @@ from workbench.project.part_files import rows_of_parts
 from workbench.table.table import Table
 from workbench.table.train_test import is_synthetic, model_columns, weights
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-
-class Parts(tuple["pd.DataFrame", "pd.DataFrame"]):
+class Parts(tuple[pd.DataFrame, pd.DataFrame]):
     """The pair `train, test`. `weights` and `synthetic` have a value for each training row."""
 
     weights: pd.Series
@@ -43,8 +38,6 @@ def source_for_models(source: Source, history: History) -> Source:
 
 def part_frames(table: Table, source: Source) -> Parts:
     """The training and test rows are typed together, so that a column has one type in both."""
-    import pandas as pd
-
     train, test = rows_of_parts(table)
     index = source.schema.index_of(table)
     frame = to_frame(table.with_columns(dict.fromkeys([*index, *model_columns(table)])), source)
@@ -58,8 +51,6 @@ def part_frames(table: Table, source: Source) -> Parts:
 
 def listing_frame(schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> pd.DataFrame:
     """Return a listing as its file has it: missing text is "", and ids stay whole numbers."""
-    import pandas as pd
-
     lines = pa.Table.from_batches(batches, schema)
     columns = [c.fill_null("") if c.type == pa.string() else c for c in lines.columns]
     frame: pd.DataFrame = pa.table(columns, schema=schema).to_pandas(
