@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from workbench.table.arrays import texts
 from workbench.table.meaning import Meaning
-from workbench.table.numbers import in_convention, split_numbers
+from workbench.table.numbers import in_convention, parse_numbers
 from workbench.table.units import converted, known_unit, multiplied, without_float_noise
 
 DECIMALS = st.decimals(-(10**12), 10**12, places=4).map(lambda number: f"{number + 0:f}")
@@ -37,7 +37,7 @@ DECIMALS = st.decimals(-(10**12), 10**12, places=4).map(lambda number: f"{number
     ],
 )
 def test_numbers_are_taken_apart(text, decimal, plain, unit):
-    parts = split_numbers(texts([text]), decimal)
+    parts = parse_numbers(texts([text]), decimal)
     spellings, codes = parts.units
     assert (parts.plain[0].as_py(), spellings[codes[0]]) == (plain, unit)
 
@@ -47,12 +47,12 @@ def test_what_is_written_in_a_convention_reads_back(plain, marks, money):
     unit = {"prefix": "$"} if money else {"suffix": " kg"}
     meaning = Meaning(type="number", decimal=marks[0], thousands=marks[1], **unit)
     written = in_convention(texts([plain]), meaning)
-    assert split_numbers(written, marks[0]).plain.to_pylist() == [plain]
+    assert parse_numbers(written, marks[0]).plain.to_pylist() == [plain]
 
 
 @given(st.lists(st.text("0123456789.,-+ $%kKMe'\"()€", max_size=8), max_size=10))
 def test_any_text_is_read_or_left(values):
-    parts = split_numbers(texts(values), ".")
+    parts = parse_numbers(texts(values), ".")
     for plain, value in zip(parts.plain.to_pylist(), parts.values, strict=True):
         assert plain is None or float(plain) == value
 

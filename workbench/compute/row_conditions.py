@@ -24,7 +24,7 @@ from workbench.table.dates import parse_dates
 from workbench.table.formulas.evaluation import evaluate
 from workbench.table.formulas.formula import Formula
 from workbench.table.keys import comparable_moments, places_among
-from workbench.table.numbers import split_numbers
+from workbench.table.numbers import parse_numbers
 from workbench.table.search import Place, contains, fits_whole
 from workbench.table.table import Table
 from workbench.table.text import composed, tidied
@@ -164,7 +164,7 @@ class RowCondition(Declared):
         if meaning.decimal is None:
             raise WorkbenchError(f"Standardise the numbers in {quoted(column.name)} first.")
         for decimal in (meaning.decimal, "."):
-            if (parts := split_numbers(value, decimal)).in_unit(meaning.unit)[0]:
+            if (parts := parse_numbers(value, decimal)).in_unit(meaning.unit)[0]:
                 return column.distinct_numbers, float(parts.values[0])
         raise WorkbenchError(
             f"{quoted(self.value or '')} is not a number that {column.name} can be compared with."

@@ -23,7 +23,7 @@ MOST_FOLDS = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Parted:
+class SplitPreview:
     step: Split
     fold_count: int
     kinds: list[str]
@@ -37,7 +37,9 @@ class Parted:
     refitted: int
 
 
-def parted(history: History, revision: Revision, step: Split, target: Column | None) -> Parted:
+def preview_split(
+    history: History, revision: Revision, step: Split, target: Column | None
+) -> SplitPreview:
     place, step = StepOrder(history, revision.entries).placed(step)
     _, table = run_step(step, 0, history.table_after(revision.entries[:place]))
     test, count = is_test(table), step.fold_count(len(table))
@@ -46,7 +48,7 @@ def parted(history: History, revision: Revision, step: Split, target: Column | N
     if FOLD_ID in table.by_id and count <= MOST_FOLDS:
         numbers = table.by_id[FOLD_ID].numbers
         folds = {f"Fold {n}": kinds.counts_among(numbers == n) for n in range(1, count + 1)}
-    return Parted(
+    return SplitPreview(
         step,
         count,
         kinds.names,

@@ -16,6 +16,6 @@ def not_applicable(table: Table, column: Column) -> Mask:
     return to_mask(evaluate(Formula(column.meaning.not_applicable), table, "condition"))
 
 
-def real_gaps(table: Table, column: Column) -> Mask:
+def imputable_cells(table: Table, column: Column) -> Mask:
     """Mark the missing cells that imputation may fill, which are those where a value applies."""
     return column.missing & ~not_applicable(table, column)

@@ -17,7 +17,7 @@ from workbench.table.arrays import NO_TEXT, Array, Floats, Ints, Mask, Moments, 
 from workbench.table.cells import Cells
 from workbench.table.dates import ParsedDates, parse_dates
 from workbench.table.meaning import Meaning
-from workbench.table.numbers import NumberParts, split_numbers
+from workbench.table.numbers import NumberParts, parse_numbers
 from workbench.table.text import tidied, value_shapes
 from workbench.wording import quoted
 
@@ -92,7 +92,7 @@ class Column:
     def number_parts(self) -> NumberParts:
         reading = (self.meaning.decimal or ".", self.meaning.unit)
         return self.cells.cached_per_value(
-            ("parts", reading), lambda: split_numbers(self.distinct, *reading)
+            ("parts", reading), lambda: parse_numbers(self.distinct, *reading)
         )
 
     @property

@@ -83,7 +83,7 @@ class NumberParts:
         return np.asarray(self.is_number & alike[codes])
 
 
-def split_numbers(text: Array, decimal: DecimalMark, unit: str = "") -> NumberParts:
+def parse_numbers(text: Array, decimal: DecimalMark, unit: str = "") -> NumberParts:
     """Parse numbers. If `unit`, the column's own, is K or M, that suffix does not multiply."""
     point = re.escape(decimal)
     ungrouped = rf"(?:\d+(?:{point}\d*)?|{point}\d+){_EXPONENT}"

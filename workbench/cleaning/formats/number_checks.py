@@ -17,7 +17,7 @@ from workbench.compute.text_patterns import has_among
 from workbench.engine.fix import Replacing, Restating
 from workbench.table.arrays import Array, Mask, matches, overlaid, same, to_mask
 from workbench.table.column import Column
-from workbench.table.numbers import EITHER_MARK, split_numbers
+from workbench.table.numbers import EITHER_MARK, parse_numbers
 
 _BOUND = r"^[<>≤≥~]=? ?-?\d[\d.,]*$|^\d[\d.,]* ?(\+|or more|or less)$"
 _ONE_GROUP = r"^-?\d{1,3}[.,]\d{3}$"
@@ -74,7 +74,7 @@ def _other_decimal_mark(column: Column, unread: Mask) -> tuple[Mask, Array]:
         too_large = parts.grouped & (np.abs(parts.values) > 20 * np.abs(certain).max())
         too_large = has_among(text, too_large, _ONE_GROUP)
         suspect |= too_large & (np.abs(parts.values) / 1000 <= 2 * np.abs(certain).max())
-    other = split_numbers(text.filter(suspect), "," if decimal == "." else ".")
+    other = parse_numbers(text.filter(suspect), "," if decimal == "." else ".")
     readable = other.is_bare & ~other.abbreviated
     suspect[suspect] = readable
     respelt = pc.replace_substring(other.plain.filter(readable), ".", decimal)
@@ -86,7 +86,7 @@ def _clearly_decimals(column: Column, foreign: Mask, respelt: Array) -> Mask:
     if not foreign.any():
         return foreign
     known = column.distinct_numbers[np.isfinite(column.distinct_numbers)]
-    read = split_numbers(respelt.filter(foreign), column.meaning.decimal or ".").values
+    read = parse_numbers(respelt.filter(foreign), column.meaning.decimal or ".").values
     clear = has_among(column.distinct_tidy, foreign, r"\d[.,' ]\d{3}[.,]\d\d?$")
     if (known % 1).any():
         sizes = np.abs(known)

@@ -10,7 +10,7 @@ from workbench import progress
 from workbench.declarations import Input, Purpose
 from workbench.engine.step import Learned, Step
 from workbench.errors import WorkbenchError
-from workbench.table.applicability import real_gaps
+from workbench.table.applicability import imputable_cells
 from workbench.table.arrays import Mask
 from workbench.table.table import Table
 from workbench.table.train_test import data_columns
@@ -33,7 +33,7 @@ class DeleteIncompleteRows(Step):
         incomplete = np.zeros(len(table), bool)
         for column in progress.track(table.only(self.columns).columns or data_columns(table)):
             if column.distinct_missing.any():
-                incomplete |= real_gaps(table, column)
+                incomplete |= imputable_cells(table, column)
         return incomplete
 
     def apply(self, table: Table, learned: Learned) -> Table:
@@ -69,7 +69,7 @@ class DeleteSparseColumns(Step[SparseColumns]):
             for column in progress.track(data_columns(table))
             if column.meaning.role != "target"
             and column.distinct_missing.any()
-            and 100 * np.count_nonzero(real_gaps(table, column)) > self.percent * len(table)
+            and 100 * np.count_nonzero(imputable_cells(table, column)) > self.percent * len(table)
         ]
         return {"columns": sparse}
 

@@ -28,7 +28,7 @@ from workbench.engine.computed_columns import with_numbers
 from workbench.engine.group_fitting import may_be_target
 from workbench.engine.step import Step
 from workbench.errors import WorkbenchError
-from workbench.table.applicability import real_gaps
+from workbench.table.applicability import imputable_cells
 from workbench.table.arrays import Floats, Ints, same
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -95,7 +95,7 @@ def gap_map(table: Table) -> GapMap:
     starts = np.unique(np.linspace(0, len(table), STRIP_PARTS, endpoint=False).astype(int))
     sizes, incomplete, found = np.diff(starts, append=len(table)), np.zeros(len(table), bool), []
     for column in progress.track(data_columns(table)):
-        if column.distinct_missing.any() and (gaps := real_gaps(table, column)).any():
+        if column.distinct_missing.any() and (gaps := imputable_cells(table, column)).any():
             incomplete |= gaps
             counts = np.add.reduceat(gaps, starts, dtype=np.int64)
             count, strip = int(counts.sum()), tuple((counts / sizes).tolist())
@@ -107,7 +107,7 @@ def gap_map(table: Table) -> GapMap:
 def pattern(table: Table, name: str) -> MissingnessPattern:
     rows = training_rows(table)
     column = rows[name]
-    gaps = real_gaps(rows, column)
+    gaps = imputable_cells(rows, column)
     others = [other for other in data_columns(rows) if other is not column]
     real = [link for link in associations(gaps, others) if link.is_significant]
     if not real and not can_tell(gaps):
@@ -131,7 +131,7 @@ def filling(table: Table, step: Impute) -> ImputationPreview:
     before = rows[step.columns[0]]
     learned = step.fit(rows)
     after = step.apply(rows, learned)[before.name]
-    gaps = real_gaps(rows, before)
+    gaps = imputable_cells(rows, before)
     filled = np.flatnonzero(gaps & ~after.missing)
     is_one = len(filled) and (after.codes[filled] == after.codes[filled[0]]).all()
     value = after.text_at(filled[:1])[0].as_py() if is_one else None
@@ -175,7 +175,7 @@ def ranking(table: Table, step: Impute) -> list[tuple[FillMethod, float]]:
 def cost_in_columns(table: Table, step: DeleteSparseColumns) -> DeletionCost:
     rows = training_rows(table)
     names = step.fit(rows)["columns"]
-    shares = [GroupShare(name, float(real_gaps(rows, rows[name]).mean())) for name in names]
+    shares = [GroupShare(name, float(imputable_cells(rows, rows[name]).mean())) for name in names]
     shares.sort(key=lambda each: -each.share)
     return DeletionCost(
         step, "column", len(names), len(data_columns(table)), shares[: 3 * MAX_LINES]

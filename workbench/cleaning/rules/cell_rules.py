@@ -13,7 +13,7 @@ from workbench.table.arrays import NO_TEXT, Mask, texts, to_mask
 from workbench.table.column import Column
 from workbench.table.dates import ParsedDates, parse_dates
 from workbench.table.keys import comparable_moments, places_among
-from workbench.table.numbers import split_numbers
+from workbench.table.numbers import parse_numbers
 from workbench.table.search import fits_whole
 from workbench.table.table import Table
 from workbench.table.text import tidied
@@ -146,7 +146,7 @@ class AllowedRule(ColumnRule):
         allowed = tidied(texts(self.values))
         fits = to_mask(places_among(column.distinct_tidy, allowed).is_valid())
         if column.meaning.is_quantity:
-            fits |= np.isin(column.distinct_numbers, split_numbers(allowed, ".").values)
+            fits |= np.isin(column.distinct_numbers, parse_numbers(allowed, ".").values)
         return ~fits & ~column.distinct_missing
 
     def describe(self) -> str:
@@ -184,7 +184,7 @@ def _on_one_scale(column: Column, text: str) -> tuple[Any, Any]:
 
 
 def _limit(text: str) -> float | ParsedDates:
-    if not np.isnan(number := split_numbers(texts([text]), ".").values[0]) and "," not in text:
+    if not np.isnan(number := parse_numbers(texts([text]), ".").values[0]) and "," not in text:
         return float(number)
     if (date := parse_dates(texts([text]), None)).is_date[0]:
         return date

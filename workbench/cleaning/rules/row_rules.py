@@ -17,7 +17,7 @@ from workbench.engine.check import Check
 from workbench.engine.finding import Finding
 from workbench.engine.rule import Rule, Violations
 from workbench.table.arrays import NO_TEXT, as_text, joined, same
-from workbench.table.formulas.evaluation import judged
+from workbench.table.formulas.evaluation import evaluate_condition
 from workbench.table.formulas.formula import Formula
 from workbench.table.keys import by_value
 from workbench.table.table import Table
@@ -47,7 +47,7 @@ class FormulaRule(Rule):
         return tuple(Formula(self.formula).columns)
 
     def violations(self, table: Table) -> Violations:
-        answers, unreadable = judged(Formula(self.formula), table)
+        answers, unreadable = evaluate_condition(Formula(self.formula), table)
         rows = np.flatnonzero(same(answers, False) | unreadable)
         if not unreadable.any():
             return Violations(rows)

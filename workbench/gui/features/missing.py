@@ -34,7 +34,7 @@ from workbench.gui.widgets.collapsible import Collapsible, with_links
 from workbench.gui.widgets.figure_table import FigureTable, rough_percent, swatches, tidy_figure
 from workbench.gui.widgets.plots import Plot
 from workbench.history.target_guard import guarded_ids
-from workbench.table.applicability import real_gaps
+from workbench.table.applicability import imputable_cells
 from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.table.train_test import data_columns, target_column
@@ -118,7 +118,9 @@ class GapMapPanel(_GapsPanel[tuple[GapMap, Column, MissingnessPattern]]):
 
     def _show_gaps(self, column: Column) -> None:
         table = self.document.table
-        self.show_rows(f"Gaps in {column.name}", table.rows.ids[real_gaps(table, column)], column)
+        self.show_rows(
+            f"Gaps in {column.name}", table.rows.ids[imputable_cells(table, column)], column
+        )
 
 
 class ImputationPanel(_GapsPanel[tuple[ImputationPreview, Ranking]]):

@@ -11,7 +11,7 @@ from workbench.declarations import Input
 from workbench.engine.splitting_step import as_split
 from workbench.engine.step import Step
 from workbench.errors import WorkbenchError
-from workbench.evaluation.split_preview import Parted, parted
+from workbench.evaluation.split_preview import SplitPreview, preview_split
 from workbench.gui.features.base.live_panel import PREVIEW
 from workbench.gui.features.base.panel_form import PanelForm
 from workbench.gui.features.base.share_bars import ShareBars, share_bar
@@ -43,7 +43,7 @@ class _PresentValues(Suggestions):
 
 
 @panel("Split", "right", "call-split", 50, "Prepare")
-class SplitPanel(TargetPanel[Parted]):
+class SplitPanel(TargetPanel[SplitPreview]):
     job_title, icon_name = "Trying the split", Split.icon
     about = "Set rows aside to test a model on. Later steps learn from the other rows alone."
 
@@ -82,12 +82,12 @@ class SplitPanel(TargetPanel[Parted]):
             self.form.set_values(stratify=name)
         self._applied, self._target_name = step, name
 
-    def computation(self, table: Table) -> Callable[[], Parted]:
+    def computation(self, table: Table) -> Callable[[], SplitPreview]:
         make, history = self.form.maker(), self.document.project.history
         revision = self.document.snapshot.revision
-        return lambda: parted(history, revision, make(), target_column(table))
+        return lambda: preview_split(history, revision, make(), target_column(table))
 
-    def draw(self, found: Parted) -> None:
+    def draw(self, found: SplitPreview) -> None:
         is_applied, (train, test) = found.step == self._applied, found.parts.values()
         sizes = f"{train.sum():,} to train on, {test.sum():,} to test"
         self.summary.say(f"Split: {sizes}" if is_applied else sizes)
@@ -104,7 +104,7 @@ class SplitPanel(TargetPanel[Parted]):
         self.export_parts.setVisible(is_applied)
         self.export_folds.setVisible(is_applied and found.fold_count > 1)
 
-    def _preview(self, found: Parted) -> None:
+    def _preview(self, found: SplitPreview) -> None:
         if entry := split_entry(self.document.snapshot.revision.entries):
             self.document.start_preview(
                 lambda project: preview_edit(project.history, entry, found.step),
@@ -150,7 +150,7 @@ class SplitPanel(TargetPanel[Parted]):
         self.display.said.emit(" ".join([wrote, *notes[:2]]), "warning" if notes else "good")
 
 
-def _warnings(found: Parted) -> list[str]:
+def _warnings(found: SplitPreview) -> list[str]:
     train, test = found.parts.values()
     warnings = [
         f"The {name.lower()} part is empty." for name, n in found.parts.items() if not n.sum()

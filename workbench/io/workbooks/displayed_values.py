@@ -30,7 +30,7 @@ from workbench.table.arrays import (
     to_floats,
     to_mask,
 )
-from workbench.table.numbers import split_numbers
+from workbench.table.numbers import parse_numbers
 from workbench.table.units import is_same_unit, known_unit, multiplied, unit_of
 
 _NUMBER = r"^-?\d+(\.\d+)?(e[-+]?\d+)?$"
@@ -149,7 +149,7 @@ def _units_in_text(values: Values, formats: Ints) -> list[str]:
     if values.cells.type != pa.string():
         return []
     text = chunked(values.cells).filter(formats == 0).unique().drop_null()
-    units = split_numbers(text, ".").units[0][1:]
+    units = parse_numbers(text, ".").units[0][1:]
     return [unit for unit in units if unit == "%" or known_unit(unit) or is_currency(unit)]
 
 

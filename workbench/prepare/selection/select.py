@@ -119,7 +119,7 @@ class SelectFeatures(_Selecting[FeatureChoice]):
         return f"Kept up to {counted(self.keep, 'feature')}, the best by {method}"
 
     def recut(self, learned: FeatureChoice) -> FeatureChoice | None:
-        """What was learned with another `keep`, cut at this one. None if it stops too short."""
+        """Cut a ranking made with another `keep` at this one; None if it is too short."""
         names = learned["kept"] + learned["removed"]
         if self.method == "forward" and len(learned["rounds"]) < min(self.keep, len(names)):
             return None

@@ -69,7 +69,7 @@ def evaluate(formula: Formula, table: Table, wanted: Kind = "any") -> Array:
     return _Evaluator(formula, table).result(wanted)
 
 
-def judged(formula: Formula, table: Table) -> tuple[Array, Mask]:
+def evaluate_condition(formula: Formula, table: Table) -> tuple[Array, Mask]:
     """Evaluate a condition, and mark the rows that are null because of an unreadable value."""
     evaluator = _Evaluator(formula, table)
     answers, unreadable = evaluator.result("condition"), np.zeros(len(table), bool)

@@ -11,7 +11,7 @@ from workbench.table.cells import Cells
 from workbench.table.column_names import CODE_WORDS, DOTTED_CODE_WORDS, name_words
 from workbench.table.inference.sample import commonest_text, filled_sample, mostly
 from workbench.table.meaning import DecimalMark, Meaning
-from workbench.table.numbers import EITHER_MARK, NumberParts, split_numbers
+from workbench.table.numbers import EITHER_MARK, NumberParts, parse_numbers
 from workbench.table.text import value_shapes
 from workbench.table.units import FEET_AND_INCHES, Unit, known_unit, unit_before_remark, unit_of
 
@@ -54,7 +54,7 @@ def number_meaning(
     if are_codes(text, counts):
         return None
     has_digits = matches(text, r"\d")
-    parts = split_numbers(text, decimal or ".")
+    parts = parse_numbers(text, decimal or ".")
     numeric = parts.is_number & _has_fitting_unit(parts, counts)
     fits = numeric | matches(text, r"^-?\d[\d.,]*$") & ~matches(text, r"\.\d{1,2}\.|,\d,")
     beside_words = numeric.sum() >= 10 and mostly(fits[has_digits], counts[has_digits])

@@ -40,7 +40,7 @@ from workbench.engine.partitioning import (
 from workbench.engine.step import ColumnUse, Step, learned_for, unless_quantity
 from workbench.engine.step_parameters import Seed
 from workbench.errors import WorkbenchError
-from workbench.table.applicability import real_gaps
+from workbench.table.applicability import imputable_cells
 from workbench.table.arrays import Ints, Mask
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -208,7 +208,7 @@ class Impute(GroupFitted[Imputers]):
     def apply(self, table: Table, learned: Imputers) -> Table:
         new = {}
         for column in progress.track(self.chosen(table)):
-            gaps = real_gaps(table, column)
+            gaps = imputable_cells(table, column)
             if (chosen := self.positions(table)) is not None:
                 gaps &= np.bincount(chosen, minlength=len(table)) > 0
             flags = [flag_column(f"{column.name}_missing", gaps)] if self.flag else []

@@ -15,7 +15,7 @@ from workbench.engine.step import unless_quantity
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Ints, texts
 from workbench.table.column import Column
-from workbench.table.numbers import in_convention, rounded, split_numbers
+from workbench.table.numbers import in_convention, parse_numbers, rounded
 from workbench.table.table import Table
 from workbench.wording import quoted
 
@@ -92,7 +92,7 @@ def _as_written(value: str, column: Column) -> Fill:
     """Write a bare number with the column's decimal mark, thousands marks and unit."""
     if not unless_quantity(column):
         for decimal in (column.meaning.decimal or ".", "."):
-            parts = split_numbers(texts([value]), decimal)
+            parts = parse_numbers(texts([value]), decimal)
             if parts.in_unit("")[0] and np.isfinite(parts.values[0]):
                 if column.cells.is_text:
                     return str(in_convention(parts.plain, column.meaning)[0].as_py())

@@ -28,7 +28,7 @@ from workbench.gui.widgets.plots import Plot, pen
 from workbench.table.arrays import Floats, texts
 from workbench.table.column import Column
 from workbench.table.dates import parse_dates
-from workbench.table.numbers import split_numbers
+from workbench.table.numbers import parse_numbers
 from workbench.wording import counted, shortened
 
 # Fewer different numbers than this are easier to tick than to drag over.
@@ -215,4 +215,4 @@ def _read(column: Column, text: str, if_blank: float) -> float:
         day = parse_dates(texts([text]), column.meaning.date_order).days[0]
         return np.nan if np.isnat(day) else float(day.astype(int))
     has_comma = "." not in text and column.meaning.decimal == ","
-    return float(split_numbers(texts([text]), "," if has_comma else ".").values[0])
+    return float(parse_numbers(texts([text]), "," if has_comma else ".").values[0])
