@@ -14,7 +14,7 @@ from workbench.compute.sorting import sort_order
 from workbench.table.arrays import Array, Floats, Ints, Mask
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.keys import by_value, unified
+from workbench.table.keys import by_value, with_equal_merged
 from workbench.table.row_ids import gather_cells
 
 Summary = Literal[
@@ -51,7 +51,7 @@ def sorted_groups(columns: Sequence[Column], length: int) -> Grouping:
 
 def ranks(column: Column, descending: bool = False) -> Ints:
     """Return each row's dense rank in the sorted column, which equal values share."""
-    column = unified(column)
+    column = with_equal_merged(column)
     gaps, meaning = column.distinct_missing, column.meaning
     values = None
     if meaning.type != "text" and not meaning.levels:
@@ -78,7 +78,7 @@ def ranks(column: Column, descending: bool = False) -> Ints:
 
 def with_one_gap(column: Column) -> Column:
     """Empty, N/A and the like are one group, and so are values that are the same."""
-    column = unified(column)
+    column = with_equal_merged(column)
     return column.rewritten(pc.if_else(column.distinct_missing, "", column.distinct))
 
 
@@ -88,7 +88,7 @@ def summarised(column: Column, groups: Grouping, summary: Summary) -> Cells:
         return Cells.of(_arithmetic(column, groups, summary))
     rows = np.arange(len(column)) if summary == "rows" else np.flatnonzero(~column.missing)
     if summary in ("distinct", "mode", "list"):
-        column, values = unified(column), by_value(column)
+        column, values = with_equal_merged(column), by_value(column)
         pairs = Grouping.of(groups.of_rows[rows] * len(values.counts) + values.codes[rows])
         rows, times = rows[pairs.firsts], pairs.counts
         if summary == "mode":

@@ -20,7 +20,7 @@ from workbench.errors import WorkbenchError
 from workbench.table.arrays import NO_TEXT, Array, Ints, as_text, texts
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.keys import places_among
+from workbench.table.keys import index_among
 from workbench.table.text import case_folded, composed
 from workbench.wording import quoted
 
@@ -42,7 +42,7 @@ def distinct_keys(column: Column) -> Array:
 def distinct_places(column: Column, names: Sequence[str]) -> Ints:
     """Return each distinct value's index in `names`, by its category or as written, or else -1."""
     known = texts(names)
-    found = pc.coalesce(*(places_among(t, known) for t in (distinct_keys(column), column.distinct)))
+    found = pc.coalesce(*(index_among(t, known) for t in (distinct_keys(column), column.distinct)))
     return np.where(column.distinct_missing, -1, found.fill_null(-1).to_numpy())
 
 

@@ -20,7 +20,7 @@ import pyarrow as pa
 from workbench import progress
 from workbench.table.arrays import Array, Floats, Ints, Mask
 from workbench.table.column import Column
-from workbench.table.keys import by_value, unified
+from workbench.table.keys import by_value, with_equal_merged
 
 NO_GROUP = -1
 
@@ -238,7 +238,7 @@ def repeats_by(
 
 def repeats(columns: Sequence[Column], positions: Ints) -> Grouping:
     """Group the rows among `positions` whose cells in these columns all equal another row's."""
-    columns = [unified(column) for column in columns]
+    columns = [with_equal_merged(column) for column in columns]
     if any(len(column.counts) == len(column) for column in columns):
         return Grouping.of(positions[:0], positions[:0])
     # The most varied column goes first, which leaves few rows for the others to tell apart.

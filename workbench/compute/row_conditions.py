@@ -23,7 +23,7 @@ from workbench.table.column import Column
 from workbench.table.dates import parse_dates
 from workbench.table.formulas.evaluation import evaluate
 from workbench.table.formulas.formula import Formula
-from workbench.table.keys import comparable_moments, places_among
+from workbench.table.keys import comparable_moments, index_among
 from workbench.table.numbers import parse_numbers
 from workbench.table.search import Place, contains, fits_whole
 from workbench.table.table import Table
@@ -150,8 +150,8 @@ class RowCondition(Declared):
     def _on_one_scale(self, column: Column) -> tuple[Floats, float]:
         """Return the distinct values, and the value to compare them with, on one scale."""
         meaning, value = column.meaning, texts([self.value])
-        if (level := places_among(value, meaning.levels)[0].as_py()) is not None:
-            return to_floats(places_among(column.distinct, meaning.levels)), level
+        if (level := index_among(value, meaning.levels)[0].as_py()) is not None:
+            return to_floats(index_among(column.distinct, meaning.levels)), level
         if meaning.type == "date":
             wanted = parse_dates(value, meaning.date_order, meaning.years)
             if np.isnat(wanted.days[0]):

@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from workbench.table.arrays import Array, Ints, joined, matches, overlaid, to_mask
 from workbench.table.column import Column
-from workbench.table.keys import places_among
+from workbench.table.keys import index_among
 from workbench.table.text import case_folded
 
 # Letters with a stroke and ligatures, which Unicode does not take apart.
@@ -16,7 +16,7 @@ _PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "æ": "ae", "œ
 def sort_order(column: Column, descending: bool = False) -> Ints:
     """Return row positions, stably sorted. Unreadable values come last either way, then gaps."""
     if column.meaning.levels:
-        value = places_among(column.distinct, column.meaning.levels)
+        value = index_among(column.distinct, column.meaning.levels)
     elif column.meaning.type == "number":
         value = pa.array(column.distinct_numbers, from_pandas=True)
     elif column.meaning.type == "date":

@@ -28,7 +28,7 @@ from workbench.table.dates import ParsedDates
 from workbench.table.text import case_folded, composed
 
 
-def places_among(text: Array, names: Sequence[str] | Array) -> Array:
+def index_among(text: Array, names: Sequence[str] | Array) -> Array:
     """Return each value's index in `names` under NFC, or null. An exact match wins."""
     known = texts(names)
     exact, keys = pc.index_in(text, known), (composed(text), composed(known))
@@ -36,7 +36,7 @@ def places_among(text: Array, names: Sequence[str] | Array) -> Array:
 
 
 def is_among(text: Array, names: Sequence[str] | Array) -> Mask:
-    return to_mask(places_among(text, names).is_valid())
+    return to_mask(index_among(text, names).is_valid())
 
 
 def caseless_keys(text: Array) -> Array:
@@ -133,7 +133,7 @@ def value_keys(column: Column) -> Array:
 
 
 def by_value(column: Column) -> Column:
-    """Do as `unified`, and also merge the different formats of one number or date."""
+    """Do as `with_equal_merged`, and also merge the different formats of one number or date."""
 
     def merged() -> Cells | None:
         is_date = column.meaning.type == "date"
@@ -147,10 +147,10 @@ def by_value(column: Column) -> Column:
         cells = column.cells.cached(("by value", column.meaning), merged)
         if cells is not None:
             return column.with_cells(cells)
-    return unified(column)
+    return with_equal_merged(column)
 
 
-def unified(column: Column) -> Column:
+def with_equal_merged(column: Column) -> Column:
     """Merge values that differ only in Unicode form or UTC offset into the first of them."""
     if not column.cells.is_text:
         return column

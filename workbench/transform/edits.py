@@ -14,7 +14,7 @@ from workbench.engine.step import KnownValues, Learned, RewriteStep, Step, posit
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import NO_TEXT, Array, Ints, same, texts
 from workbench.table.column import Column
-from workbench.table.keys import is_among, places_among
+from workbench.table.keys import index_among, is_among
 from workbench.table.row_ids import row_label
 from workbench.table.table import Table
 from workbench.wording import counted, listed, quoted
@@ -126,7 +126,7 @@ class ReplaceValues(RewriteStep):
     )
 
     def rewrite(self, column: Column) -> Array:
-        index = places_among(column.distinct, list(self.mapping))
+        index = index_among(column.distinct, list(self.mapping))
         return texts(list(self.mapping.values())).take(index)
 
     def known_values(self, table: Table, learned: Learned) -> Iterator[KnownValues]:

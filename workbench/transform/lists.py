@@ -25,7 +25,7 @@ from workbench.errors import WorkbenchError
 from workbench.table.arrays import NO_TEXT, Array, overlaid, same, texts, to_mask
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.keys import is_among, places_among
+from workbench.table.keys import index_among, is_among
 from workbench.table.meaning import Meaning
 from workbench.table.row_ids import check_row_count, repeat_rows, text_origins
 from workbench.table.search import SEPARATOR_NAMES
@@ -97,7 +97,7 @@ class RenameItems(RowLimited[dict[str, ListFormat]]):
 
     def _renamed(self, column: Column, separator: str) -> Array:
         lists = lists_of(column, separator)
-        index = places_among(lists.items, pc.utf8_trim_whitespace(texts(list(self.mapping))))
+        index = index_among(lists.items, pc.utf8_trim_whitespace(texts(list(self.mapping))))
         changed = to_mask(index.is_valid())
         touched = np.bincount(lists.owners[changed], minlength=len(column.counts)) > 0
         new = texts(list(self.mapping.values())).take(index.drop_null())
@@ -199,7 +199,7 @@ class ItemsToColumns(_OfOneList[dict[str, Vocabulary]]):
         column = table[self.column]
         known = learned_for(column, learned)
         items = items_as_learned(column, known)
-        places = places_among(items.text, known["items"]).fill_null(len(known["items"])).to_numpy()
+        places = index_among(items.text, known["items"]).fill_null(len(known["items"])).to_numpy()
         names = dict.fromkeys(table.names)
         new = []
         for place, item in enumerate(

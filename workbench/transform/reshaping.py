@@ -43,7 +43,7 @@ from workbench.errors import WorkbenchError
 from workbench.table.arrays import Array, Ints, as_text, texts
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.keys import as_keys, unified
+from workbench.table.keys import as_keys, with_equal_merged
 from workbench.table.meaning import Meaning
 from workbench.table.row_ids import (
     check_row_count,
@@ -162,7 +162,9 @@ class Aggregate(Step):
         if not self.period or column.meaning.type != "date":
             return with_one_gap(column)
         cells = column.cells.mapped(period_starts(column, self.period))
-        return unified(Column(column.name, cells, Meaning(type="date", attribute="interval")))
+        return with_equal_merged(
+            Column(column.name, cells, Meaning(type="date", attribute="interval"))
+        )
 
     def _shuffle_key(self, table: Table) -> ShuffleKey:
         columns = [(self._group_names(c), c.codes) for c in table.only(self.by).columns]

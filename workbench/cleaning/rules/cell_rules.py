@@ -12,7 +12,7 @@ from workbench.engine.rule import Rule, Violations
 from workbench.table.arrays import NO_TEXT, Mask, texts, to_mask
 from workbench.table.column import Column
 from workbench.table.dates import ParsedDates, parse_dates
-from workbench.table.keys import comparable_moments, places_among
+from workbench.table.keys import comparable_moments, index_among
 from workbench.table.numbers import parse_numbers
 from workbench.table.search import fits_whole
 from workbench.table.table import Table
@@ -144,7 +144,7 @@ class AllowedRule(ColumnRule):
 
     def broken_values(self, column: Column) -> Mask:
         allowed = tidied(texts(self.values))
-        fits = to_mask(places_among(column.distinct_tidy, allowed).is_valid())
+        fits = to_mask(index_among(column.distinct_tidy, allowed).is_valid())
         if column.meaning.is_quantity:
             fits |= np.isin(column.distinct_numbers, parse_numbers(allowed, ".").values)
         return ~fits & ~column.distinct_missing

@@ -25,7 +25,7 @@ from workbench.table.dates import ParsedDates, parse_dates
 from workbench.table.formulas.arithmetic import add, multiply, on_numbers, remainder, subtract
 from workbench.table.formulas.formula import Formula
 from workbench.table.formulas.functions import FUNCTIONS, MICROSECONDS_PER_DAY, Kind, days_between
-from workbench.table.keys import clock_moments, places_among, time_zone, zoned_values
+from workbench.table.keys import clock_moments, index_among, time_zone, zoned_values
 from workbench.table.table import Table
 from workbench.table.text import composed
 from workbench.wording import quoted
@@ -140,7 +140,7 @@ class _Evaluator:
         words = [literal for literal in literals if isinstance(literal, str)]
         if len(words) == len(choices) and _kind(subject) != "date":
             text = _as(subject, "text")
-            found = pc.if_else(text.is_valid(), places_among(text, words).is_valid(), None)
+            found = pc.if_else(text.is_valid(), index_among(text, words).is_valid(), None)
         else:
             hits = (_comparison(ast.Eq(), subject, self.value(choice)) for choice in choices)
             found = reduce(pc.or_kleene, hits, pa.repeat(False, self._length))
