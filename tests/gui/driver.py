@@ -147,7 +147,7 @@ class Driver:
         self.click(header.viewport(), QPointF(middle, 12).toPoint())
 
     def click_plot(self, plot, x, y):
-        point = plot.view.mapFromScene(plot.item.getViewBox().mapViewToScene(QPointF(x, y)))
+        point = plot.view.mapFromScene(plot.box.mapViewToScene(QPointF(x, y)))
         self.click(plot.view.viewport(), point)
 
     def pick_file(self, path):

@@ -51,7 +51,7 @@ def test_facets_combine_and_their_counts_follow_each_other(shops):
 
 def test_a_range_is_dragged_and_a_kind_of_problem_ticked(shops):
     facet = explore(shops, "size").facet
-    view, box = facet.plot.view, facet.plot.item.getViewBox()
+    view, box = facet.plot.view, facet.plot.box
     start, end = (
         view.mapFromScene(box.mapViewToScene(QPointF(x, 1)))
         for x in (facet.region.getRegion()[0], 155)

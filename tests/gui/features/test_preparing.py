@@ -27,7 +27,7 @@ SPLIT = {"step": "split", "method": "by_value", "column": "part", "test_value": 
 
 
 def drag(user, plot, start, end):
-    box, port = plot.item.getViewBox(), plot.view.viewport()
+    box, port = plot.box, plot.view.viewport()
     first, last = (plot.view.mapFromScene(box.mapViewToScene(QPointF(*p))) for p in (start, end))
     for number, point in enumerate([first + QPoint(1, 0), first, (first + last) / 2, last]):
         # pyqtgraph drops moves that come faster than a hand makes them.

@@ -97,9 +97,8 @@ class DuplicatesDialog(DecisionDialog):
             return
 
         def find() -> DuplicateGroups | None:
-            return DuplicateGroups.still_open(
-                self._findings[chosen], table, Judged(verdicts, table)
-            )
+            finding = self._findings[chosen]
+            return DuplicateGroups.still_open(finding, table, Judged(verdicts, table))
 
         self.load("Gathering the duplicates", find, self._show)
 
@@ -220,9 +219,8 @@ class DuplicatesDialog(DecisionDialog):
 
     def _merge_all(self) -> None:
         if groups := self.groups:
-            reason = append_note(
-                f"{groups.finding.title}. {groups.finding.reason}", self.take_note()
-            )
+            finding = groups.finding
+            reason = append_note(f"{finding.title}. {finding.reason}", self.take_note())
             self._apply(groups.rows.tolist(), groups.groups.tolist(), reason)
 
     def _apply(self, rows: list[int], groups: list[int], reason: str) -> None:

@@ -23,7 +23,8 @@ class OutlierPlots(QObject):
     def __init__(self, display: Display, parent: QObject) -> None:
         super().__init__(parent)
         self._display = display
-        self._spread: OutlierPreview | None = None
+        # `draw` sets this. Until then there is nothing to click.
+        self._spread: OutlierPreview
         self._marks: list[tuple[Plot, Any]] = []
         self.box = Plot("Box plot", 48, axes=(), can_brush=True)
         self.histogram = Plot("Histogram", 110, can_brush=True)
@@ -66,55 +67,51 @@ class OutlierPlots(QObject):
             self._marks.append(self._ring(self.scatter, cloud.x[rows], cloud.y[rows]))
 
     def pick_outliers(self) -> None:
-        if spread := self._spread:
-            self._pick(spread, spread.is_outlier, f"Outliers in {listed(spread.step.columns)}")
+        self._pick(self._spread.is_outlier, f"Outliers in {listed(self._spread.step.columns)}")
 
     def _ring(self, plot: Plot, x: Floats, y: Floats) -> tuple[Plot, Any]:
         if len(x) > 20:
             return plot, plot.add_dots(x, y, "text", 3, 0.7)
-        rings = pg.ScatterPlotItem(size=13, brush=None, pen=pen("text", 1.5))
-        rings.setData(x, y)
-        return plot, plot.add(rings)
+        return plot, plot.add(pg.ScatterPlotItem(x, y, size=13, brush=None, pen=pen("text", 1.5)))
 
     def _click_box(self, point: tuple[float, float]) -> None:
-        if spread := self._spread:
-            self._go_to(spread, spread.dots, self.box.nearest(point, *spread.in_boxes(spread.dots)))
+        dots = self._spread.dots
+        self._go_to(dots, self.box.nearest(point, *self._spread.in_boxes(dots)))
 
     def _click_cloud(self, point: tuple[float, float]) -> None:
-        if (spread := self._spread) and (cloud := spread.cloud):
+        if cloud := self._spread.cloud:
             rows = np.concatenate([cloud.marked, cloud.ordinary])
-            self._go_to(spread, rows, self.scatter.nearest(point, cloud.x[rows], cloud.y[rows]))
+            self._go_to(rows, self.scatter.nearest(point, cloud.x[rows], cloud.y[rows]))
 
     def _click_bar(self, point: tuple[float, float]) -> None:
         self._brush_bars(((point[0], point[0]), (0, 0)))
 
     def _brush_bars(self, area: tuple[Range, Range]) -> None:
         """Pick the rows of every bar that the area touches."""
-        if spread := self._spread:
-            edges = spread.edges
-            first, last = np.searchsorted(edges, area[0], side="right")
-            low, high = edges[max(first - 1, 0)], edges[min(last, len(edges) - 1)]
-            below = spread.values <= high if high == edges[-1] else spread.values < high
-            self._pick(spread, (spread.values >= low) & below)
+        edges, values = self._spread.edges, self._spread.values
+        first, last = np.searchsorted(edges, area[0], side="right")
+        low, high = edges[max(first - 1, 0)], edges[min(last, len(edges) - 1)]
+        below = values <= high if high == edges[-1] else values < high
+        self._pick((values >= low) & below)
 
     def _brush_boxes(self, area: tuple[Range, Range]) -> None:
-        if spread := self._spread:
-            (bottom, top), last = area[1], len(spread.boxes) - 1
-            boxes = np.rint([-top, -bottom]).clip(0, last)
-            self._pick(spread, _within(spread.values, area[0]) & _within(spread.box_of_row, boxes))
+        spread, (bottom, top) = self._spread, area[1]
+        boxes = np.rint([-top, -bottom]).clip(0, len(spread.boxes) - 1)
+        self._pick(_within(spread.values, area[0]) & _within(spread.box_of_row, boxes))
 
     def _brush_cloud(self, area: tuple[Range, Range]) -> None:
-        if (spread := self._spread) and (cloud := spread.cloud):
+        if cloud := self._spread.cloud:
             rows = _within(cloud.x, area[0]) & _within(cloud.y, area[1])
-            self._pick(spread, rows, "Picked in the scatter plot")
+            self._pick(rows, "Picked in the scatter plot")
 
-    def _go_to(self, spread: OutlierPreview, rows: Ints, place: int | None) -> None:
+    def _go_to(self, rows: Ints, place: int | None) -> None:
         if place is not None:
-            row = int(spread.table.rows.ids[rows[place]])
-            self._display.go_to(CellRef(row, spread.table[spread.step.columns[0]].id))
+            table, name = self._spread.table, self._spread.step.columns[0]
+            self._display.go_to(CellRef(int(table.rows.ids[rows[place]]), table[name].id))
 
-    def _pick(self, spread: OutlierPreview, rows: Mask, title: str = "") -> None:
+    def _pick(self, rows: Mask, title: str = "") -> None:
         if rows.any():
+            spread = self._spread
             column, values = spread.table[spread.step.columns[0]], spread.values[rows]
             name = "Score" if spread.step.is_combined else column.name
             title = title or f"{name}: {figure(values.min())} to {figure(values.max())}"

@@ -123,15 +123,13 @@ class ReplayDialog(Dialog):
         self.run = self.main_button("Replay", self._accept)
 
         result = frame(self._holder, "field")
-        body = hbox(frame(vbox(side, margins=(1, 1)), "field"), result, spacing=14)
-        body.setStretch(1, 1)
+        body = hbox(frame(vbox(side, margins=(1, 1)), "field"), result, spacing=14, grow=result)
         origin = f"made on {recipe.source.name}" if recipe.source else "written by hand"
         about = ElidedLabel(f"{counted(len(recipe.steps), 'step')}, {origin}.", "muted")
         heading = vbox(ElidedLabel(self.windowTitle(), "heading"), about, spacing=4)
         buttons = hbox(self.refit, ..., button("Cancel", self.reject), self.run)
-        layout = vbox(heading, body, self.outcome, buttons, spacing=14, margins=(22, 20))
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        parts = heading, body, self.outcome, buttons
+        self.setLayout(vbox(*parts, spacing=14, margins=(22, 20), grow=body))
         self.prefer_size(1040, 600)
         self.finished.connect(lambda: self._document.jobs.abandon(_LANE))
         self._preview()

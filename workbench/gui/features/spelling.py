@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -93,12 +94,12 @@ class SpellingDialog(DecisionDialog):
 
         self.load("Looking for similar spellings", find, partial(self._show, column.id))
 
-    def _flagged(self) -> dict[str, int]:
+    def _flagged(self) -> Counter[str]:
         """Count the cells that may be misspelt in each column, by id."""
-        flagged: dict[str, int] = {}
+        flagged: Counter[str] = Counter()
         for finding in self.document.problems.findings:
             for part in finding.flagged if finding.kind == "spelling" else ():
-                flagged[part.column or ""] = flagged.get(part.column or "", 0) + len(part)
+                flagged[part.column or ""] += len(part)
         return flagged
 
     def _offer_columns(self, current: str | None, is_wanted: bool) -> None:

@@ -54,13 +54,11 @@ class Form(QWidget, Generic[D]):
         leave_out: Collection[str] = (),
         editors: Mapping[str, Editor] | None = None,
         hints: bool = True,
-        compact: bool = False,
         table: Table | None = None,
         titles: bool = True,
     ) -> None:
         """Parameters that are hidden or left out keep their `values`. `editors` replace those
-        that would be generated. A `compact` form is one line. Values are offered from
-        the `table`."""
+        that would be generated. Values are offered from the `table`."""
         super().__init__()
         self._declared = declared
         self.fixed = dict(values or {})
@@ -78,15 +76,9 @@ class Form(QWidget, Generic[D]):
             editor.set_value(self.fixed.pop(name, default))
             editor.edited.connect(self._on_edit)
             self.editors[name] = editor
-            self._blocks[name] = _block(field, editor, hints and not compact, titles)
-        if compact:
-            self.setLayout(line := hbox(*self._blocks.values()))
-            for place in range(line.count()):
-                line.setStretch(place, 1 if place else 2)
-        else:
-            self.setLayout(
-                vbox(*self._blocks.values(), spacing=12 if hints else 8 if titles else 4)
-            )
+            self._blocks[name] = _block(field, editor, hints, titles)
+        spacing = 12 if hints else 8 if titles else 4
+        self.setLayout(vbox(*self._blocks.values(), spacing=spacing))
         self._show_what_matters()
 
     def parameters(self) -> dict[str, Any]:
@@ -162,15 +154,12 @@ def _block(field: FieldInfo, editor: Editor, hints: bool, titled: bool) -> QWidg
     if not isinstance(editor, RecordsEditor):
         (editor.focusProxy() or editor).setAccessibleName(title)
     if not titled and (lead := marker(field, Lead)):
-        line = hbox(label(lead.word, "muted"), editor, spacing=6)
-        line.setStretch(1, 1)
-        return frame(line)
+        return frame(hbox(label(lead.word, "muted"), editor, spacing=6, grow=editor))
     editor.setToolTip(tooltip(description))
     parts: list[QWidget] = [editor]
     if titled and not isinstance(editor, FlagEditor):
-        parts.insert(
-            0, label(title, "section", wrap=True) if hints else ElidedLabel(title, "section")
-        )
+        heading = label(title, "section", wrap=True) if hints else ElidedLabel(title, "section")
+        parts.insert(0, heading)
     if hints and title != "Columns":
         parts.append(label(description, "hint", wrap=True))
     return frame(vbox(*parts, spacing=4))
@@ -233,9 +222,8 @@ def _editor(
 
 def _unwrapped(annotation: Any) -> tuple[Any, bool]:
     """Return the type inside an optional annotation, and whether None is allowed."""
-    options = (
-        get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
-    )
+    is_union = get_origin(annotation) in (Union, UnionType)
+    options = get_args(annotation) if is_union else (annotation,)
     kind = next(option for option in options if option is not NoneType)
     return get_args(kind)[0] if get_origin(kind) is Annotated else kind, NoneType in options
 

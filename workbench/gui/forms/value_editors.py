@@ -1,6 +1,6 @@
 """Editors that offer the values of the columns chosen in another field."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -74,11 +74,12 @@ class ValueEditor(SuggestingEditor):
 class _Picker(DropDown):
     """A drop-down that adds one of the suggested values to the editor above it."""
 
-    def __init__(self, suggestions: Suggestions) -> None:
+    def __init__(self, suggestions: Suggestions, add: Callable[[str], None]) -> None:
         super().__init__("Pick from the column")
         self.setAccessibleName(self.placeholderText())
-        self._suggestions = suggestions
+        self._suggestions, self._add = suggestions, add
         self.setEnabled(False)
+        self.activated.connect(self._pick)
 
     def follow(self, parameters: Mapping[str, Any]) -> None:
         if self._suggestions.follow(parameters):
@@ -86,23 +87,22 @@ class _Picker(DropDown):
             self.addItems(self._suggestions.values)
             self.setEnabled(bool(self._suggestions.values))
 
-    def picked(self, number: int) -> str:
+    def _pick(self, number: int) -> None:
         self.setCurrentIndex(-1)
-        return self._suggestions.values[number]
+        self._add(self._suggestions.values[number])
 
 
 class ValuesEditor(LinesEditor):
     def __init__(self, suggestions: Suggestions) -> None:
         super().__init__()
-        self.picker = _Picker(suggestions)
-        self.picker.activated.connect(self._add)
+        self.picker = _Picker(suggestions, self._add)
         self._layout.addWidget(self.picker)
 
     def follow(self, parameters: Mapping[str, Any]) -> None:
         self.picker.follow(parameters)
 
-    def _add(self, number: int) -> None:
-        self.set_value(dict.fromkeys([*(self.value() or ()), self.picker.picked(number)]))
+    def _add(self, value: str) -> None:
+        self.set_value(dict.fromkeys([*(self.value() or ()), value]))
 
 
 class _Completing(QStyledItemDelegate):
@@ -124,16 +124,15 @@ class MappingEditor(PairsEditor):
     def __init__(self, headings: tuple[str, str], suggestions: Suggestions) -> None:
         super().__init__(headings)
         self.table.setItemDelegate(_Completing(suggestions, self))
-        self.picker = _Picker(suggestions)
-        self.picker.activated.connect(self._add)
+        self.picker = _Picker(suggestions, self._add)
         self._layout.addWidget(self.picker)
 
     def follow(self, parameters: Mapping[str, Any]) -> None:
         self.picker.follow(parameters)
 
-    def _add(self, number: int) -> None:
+    def _add(self, value: str) -> None:
         """The picked value maps to itself until the user types its replacement."""
-        value, pairs = self.picker.picked(number), self.value()
+        pairs = self.value()
         pairs.setdefault(value, value)
         self.set_value(pairs)
         self.table.setFocus()

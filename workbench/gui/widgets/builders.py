@@ -1,6 +1,7 @@
 """Builders of widgets and layouts. They keep Qt from reading text as HTML or as a mnemonic."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from html import escape
 from types import EllipsisType
 from typing import TypeVar
@@ -11,7 +12,6 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
     QFrame,
-    QHBoxLayout,
     QLabel,
     QLayout,
     QLineEdit,
@@ -19,7 +19,6 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QSizePolicy,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -129,14 +128,29 @@ def local_action(
     return made
 
 
-def hbox(*parts: LayoutPart, spacing: int = 8, margins: tuple[int, int] = (0, 0)) -> QHBoxLayout:
-    _fill(layout := QHBoxLayout(), parts, spacing, margins)
+def _box(
+    direction: QBoxLayout.Direction,
+    *parts: LayoutPart,
+    spacing: int = 8,
+    margins: tuple[int, int] = (0, 0),
+    grow: QWidget | QLayout | None = None,
+) -> QBoxLayout:
+    """Lay out the parts in a row or a column. The one to `grow` takes the space left over."""
+    layout = QBoxLayout(direction)
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(*margins, *margins)
+    for part in parts:
+        if isinstance(part, QWidget):
+            layout.addWidget(part, int(part is grow))
+        elif isinstance(part, QLayout):
+            layout.addLayout(part, int(part is grow))
+        else:
+            layout.addStretch(1)
     return layout
 
 
-def vbox(*parts: LayoutPart, spacing: int = 8, margins: tuple[int, int] = (0, 0)) -> QVBoxLayout:
-    _fill(layout := QVBoxLayout(), parts, spacing, margins)
-    return layout
+hbox = partial(_box, QBoxLayout.Direction.LeftToRight)
+vbox = partial(_box, QBoxLayout.Direction.TopToBottom)
 
 
 def frame(layout: QLayout, look: str = "") -> QFrame:
@@ -158,20 +172,6 @@ def clear_layout(layout: QLayout) -> None:
         if widget := item.widget():
             widget.hide()
             widget.deleteLater()
-
-
-def _fill(
-    layout: QBoxLayout, parts: Iterable[LayoutPart], spacing: int, margins: tuple[int, int]
-) -> None:
-    layout.setSpacing(spacing)
-    layout.setContentsMargins(*margins, *margins)
-    for part in parts:
-        if isinstance(part, QWidget):
-            layout.addWidget(part)
-        elif isinstance(part, QLayout):
-            layout.addLayout(part)
-        else:
-            layout.addStretch(1)
 
 
 class IconLabel(QWidget):

@@ -89,8 +89,8 @@ def show_classes(plot: Plot, x: Floats, y: Floats, classes: Ints) -> None:
     sizes = np.bincount(classes)
     # The rare classes go on top.
     for number in np.argsort(-sizes)[: np.count_nonzero(sizes)]:
-        rows, symbol = classes == number, list(_SHAPES)[number]
-        plot.add_dots(x[rows], y[rows], CLASS_TONES[number], size, opacity, symbol)
+        rows, shape = classes == number, list(_SHAPES)[number]
+        plot.add_dots(x[rows], y[rows], CLASS_TONES[number], size, opacity, shape)
 
 
 def show_curve(

@@ -47,8 +47,8 @@ class MessageBar(QFrame):
         self._text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._links = hbox()
         close = icon_button("close", "Close this message", self.hide)
-        self.setLayout(layout := hbox(self._icon, self._text, self._links, close, margins=(12, 5)))
-        layout.setStretchFactor(self._text, 1)
+        parts = self._icon, self._text, self._links, close
+        self.setLayout(hbox(*parts, margins=(12, 5), grow=self._text))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.hide()
 

@@ -1,6 +1,6 @@
 """Themed pyqtgraph plots that do not pan or zoom."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -36,15 +36,13 @@ def _tick_labels(values: list[float], scale: float, spacing: float) -> list[str]
 class _BrushedBox(pg.ViewBox):  # type: ignore[misc]
     """A view box in which dragging selects a rectangle."""
 
-    brushed = Signal(object)
-
-    def __init__(self, can_brush: bool) -> None:
+    def __init__(self, brushed: Callable[[object], None] | None) -> None:
         super().__init__(enableMenu=False, enableMouse=False)
         self.disableAutoRange()
-        self._can_brush = can_brush
+        self._brushed = brushed
 
     def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
-        if not self._can_brush or event.button() != Qt.MouseButton.LeftButton:
+        if not self._brushed or event.button() != Qt.MouseButton.LeftButton:
             event.ignore()
             return
         event.accept()
@@ -54,7 +52,7 @@ class _BrushedBox(pg.ViewBox):  # type: ignore[misc]
         if event.isFinish():
             self.rbScaleBox.hide()
             one, other = self.mapToView(event.buttonDownPos()), self.mapToView(event.pos())
-            self.brushed.emit((sorted((one.x(), other.x())), sorted((one.y(), other.y()))))
+            self._brushed((sorted((one.x(), other.x())), sorted((one.y(), other.y()))))
 
 
 class _Axes(pg.GraphicsWidget):  # type: ignore[misc]
@@ -62,7 +60,6 @@ class _Axes(pg.GraphicsWidget):  # type: ignore[misc]
 
     def __init__(self, box: pg.ViewBox, font: QFont) -> None:
         super().__init__()
-        self._box = box
         self.left, self.bottom = pg.AxisItem("left"), pg.AxisItem("bottom")
         grid = QGraphicsGridLayout(self)
         grid.setSpacing(0)
@@ -77,9 +74,6 @@ class _Axes(pg.GraphicsWidget):  # type: ignore[misc]
             axis.tickStrings = _tick_labels
             axis.linkToView(box)
             grid.addItem(axis, *place)
-
-    def getViewBox(self) -> pg.ViewBox:
-        return self._box
 
 
 class Plot(QWidget):
@@ -121,16 +115,14 @@ class Plot(QWidget):
 
     @cached_property
     def item(self) -> _Axes:
-        item = _Axes(self._box, self._font)
+        item = _Axes(self.box, self._font)
         if "bottom" not in self._axes:
             item.bottom.hide()
         return item
 
     @cached_property
-    def _box(self) -> _BrushedBox:
-        box = _BrushedBox(self._can_brush)
-        box.brushed.connect(self.brushed)
-        return box
+    def box(self) -> _BrushedBox:
+        return _BrushedBox(self.brushed.emit if self._can_brush else None)
 
     def set_height(self, least: int, most: int) -> None:
         self.setMinimumHeight(least)
@@ -140,15 +132,15 @@ class Plot(QWidget):
         return QSize(200, self.minimumHeight())
 
     def start(self, x_range: Range, y_range: Range, padding: float = 0.04) -> None:
-        self._box.clear()
+        self.box.clear()
         if self._ground != colour("surface"):
             self._follow_theme()
         self.item.left.setTicks(None)
         self.item.bottom.setTicks(None)
         self.item.left.setStyle(showValues="left" in self._axes)
         self.item.left.setWidth(AXIS_WIDTH)
-        self._box.setXRange(*x_range, padding=padding)
-        self._box.setYRange(*y_range, padding=0)
+        self.box.setXRange(*x_range, padding=padding)
+        self.box.setYRange(*y_range, padding=0)
 
     def name_heights(self, heights: Sequence[float], names: Sequence[str]) -> None:
         """Label the left axis with names at these heights, in place of numbers."""
@@ -168,26 +160,19 @@ class Plot(QWidget):
 
     def pixel_width(self) -> float:
         """Return the width of one pixel in data units."""
-        return float(self._box.viewPixelSize()[0])
+        return float(self.box.viewPixelSize()[0])
 
     def nearest(self, point: tuple[float, float], x: Floats, y: Floats) -> int | None:
         """Return the index of the point nearest to a click, if one is within reach."""
-        width, height = self._box.viewPixelSize()
+        width, height = self.box.viewPixelSize()
         pixels = np.hypot((x - point[0]) / width, (y - point[1]) / height)
         return int(pixels.argmin()) if len(x) and pixels.min() <= CLICK_REACH_PIXELS else None
 
     def add_dots(
-        self,
-        x: Floats,
-        y: Floats,
-        tone: str,
-        size: int = 7,
-        opacity: float = 0.8,
-        symbol: str = "o",
+        self, x: Floats, y: Floats, tone: str, size: int = 7, opacity: float = 0.8, shape: str = "o"
     ) -> Any:
-        dots = pg.ScatterPlotItem(size=size, brush=faded(tone, opacity), pen=None, symbol=symbol)
-        dots.setData(x, y)
-        return self.add(dots)
+        brush = faded(tone, opacity)
+        return self.add(pg.ScatterPlotItem(x, y, size=size, brush=brush, pen=None, symbol=shape))
 
     def add_words(self, text: str, x: float, y: float) -> None:
         words = pg.TextItem(text, colour("text"), anchor=(0, 0.5))
@@ -195,11 +180,11 @@ class Plot(QWidget):
         self.add(words).setPos(x, y)
 
     def add(self, graphic: Any) -> Any:
-        self._box.addItem(graphic)
+        self.box.addItem(graphic)
         return graphic
 
     def remove(self, graphic: Any) -> None:
-        self._box.removeItem(graphic)
+        self.box.removeItem(graphic)
 
     def add_bars(self, edges: Floats, counts: Floats, shade: QColor, tallest: float) -> Any:
         """Even a bar of one row among a million stays visible."""
@@ -223,7 +208,7 @@ class Plot(QWidget):
             axis.setTextPen(colour("muted"))
 
     def _on_click(self, event: Any) -> None:
-        point = self._box.mapSceneToView(event.scenePos())
+        point = self.box.mapSceneToView(event.scenePos())
         self.clicked.emit((point.x(), point.y()))
 
 

@@ -11,7 +11,6 @@ from workbench.engine.step import unless_quantity
 from workbench.gui.features.base.live_panel import EmptyStateError, LivePanel
 from workbench.gui.features.base.panel_form import chooser, titled
 from workbench.gui.state.display import CellRef, Display
-from workbench.gui.widgets.builders import LayoutPart
 from workbench.prepare.suitable_columns import varied_first
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -32,16 +31,12 @@ class ColumnPanel(LivePanel[R]):
     def __init__(self, display: Display) -> None:
         super().__init__(display)
         self.chooser = chooser("Column", self._choose)
+        self.first_controls = [titled(self.chooser)]
         # The grid starts on its first cell, which is nobody's choice.
         self._place = None if _is_at_the_start(display) else display.cell.column
         # Whether the chooser has yet to try the grid's current column.
         self._is_behind = True
         display.cell_changed.connect(self._follow_place)
-
-    def arrange(
-        self, controls: Sequence[LayoutPart], results: Sequence[LayoutPart], *footer: LayoutPart
-    ) -> None:
-        super().arrange([titled(self.chooser), *controls], results, *footer)
 
     @property
     def column(self) -> Column | None:

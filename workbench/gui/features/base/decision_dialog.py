@@ -62,8 +62,7 @@ class DecisionDialog(Dialog):
         self._view, self._body = view, frame(vbox(view, under))
         footer = hbox(self.note, self.undo, button("Close", self.reject), *main)
         parts = (top, self._body, self.empty, self.status, footer)
-        self.setLayout(layout := vbox(*parts, spacing=10, margins=(16, 14)))
-        layout.setStretchFactor(self._body, 1)
+        self.setLayout(vbox(*parts, spacing=10, margins=(16, 14), grow=self._body))
         self._body.hide()
 
     def key_button(self, text: str, key: str, help: str, run: Callable[[], object]) -> KeyButton:

@@ -75,6 +75,8 @@ class LivePanel(QFrame, Generic[R]):
         self.result: R | None = None
         # What `eligible_columns` gave for the present table.
         self.columns: Sequence[Column] = ()
+        # A base class puts these above the controls that its subclass arranges.
+        self.first_controls: Sequence[LayoutPart] = ()
         self.summary, self.warnings, self.remarks = NoteLabel("strong"), WarningLabel(), NoteLabel()
         self.empty = EmptyState(self.icon_name)
         self._is_stale = True
@@ -102,7 +104,7 @@ class LivePanel(QFrame, Generic[R]):
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setLayout(vbox(self.scroller, self._footer, spacing=0))
-        top.addLayout(vbox(*controls, spacing=6))
+        top.addLayout(vbox(*self.first_controls, *controls, spacing=6))
         middle.addLayout(lines := vbox(self.summary, self.warnings, *results, ..., spacing=6))
         bottom.addLayout(vbox(*footer, spacing=6))
         for plot in (part for part in results if isinstance(part, Plot)):
@@ -122,7 +124,7 @@ class LivePanel(QFrame, Generic[R]):
         """Bring the controls in line with a new table, such as their lists of columns."""
 
     def computation(self, table: Table) -> Callable[[], R]:
-        """Read the controls here; what is returned runs off the GUI thread. A `EmptyStateError`
+        """Read the controls here; what is returned runs off the GUI thread. An `EmptyStateError`
         from here, or a `WorkbenchError` from there, becomes the empty state."""
         raise NotImplementedError
 
@@ -165,9 +167,8 @@ class LivePanel(QFrame, Generic[R]):
         return self.result_button(text, preview)
 
     def show_rows(self, title: str, ids: Ints, column: Column | None = None) -> None:
-        self.display.set_filter(
-            ChosenRows(title, ids), CellRef(None, column.id) if column else None
-        )
+        cell = CellRef(None, column.id) if column else None
+        self.display.set_filter(ChosenRows(title, ids), cell)
 
     def show_nothing(self, why: str, title: str = "Nothing to show yet") -> None:
         self.result = self._drawn = None

@@ -35,9 +35,7 @@ def titled(editor: ChoiceEditor) -> QLayout:
     """Lay out a chooser on one line with its name."""
     title = label(editor.box.accessibleName(), "section")
     title.setMinimumWidth(TITLE_WIDTH)
-    line = hbox(title, editor, spacing=4)
-    line.setStretch(1, 1)
-    return line
+    return hbox(title, editor, spacing=4, grow=editor)
 
 
 class ColumnChecklist(ChecklistEditor):

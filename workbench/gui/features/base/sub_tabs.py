@@ -22,9 +22,8 @@ class SubTabs(QTabWidget):
         self.panels: dict[str, LivePanel[Any]] = {}
         styled(self, "small")
         for title, holder in self._holders.items():
-            self.setTabToolTip(
-                self.addTab(frame(holder, "panel"), title), tooltip(panels[title].about)
-            )
+            number = self.addTab(frame(holder, "panel"), title)
+            self.setTabToolTip(number, tooltip(panels[title].about))
         self.currentChanged.connect(self._build)
 
     @guarded

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -12,7 +11,6 @@ from workbench.gui.features.base.live_panel import EmptyStateError, LivePanel
 from workbench.gui.features.base.panel_form import chooser, titled
 from workbench.gui.state.display import Display
 from workbench.gui.state.jobs import ACTIONS
-from workbench.gui.widgets.builders import LayoutPart
 from workbench.history.revision import Revision
 from workbench.project.project import Project
 from workbench.table.column import Column
@@ -29,13 +27,9 @@ class TargetPanel(LivePanel[R]):
     def __init__(self, display: Display) -> None:
         super().__init__(display)
         self.target = chooser("Target", self._choose, "The column that a model is to predict.")
+        self.first_controls = [titled(self.target)]
         self._made: Revision | None = None
         self._is_ahead = False
-
-    def arrange(
-        self, controls: Sequence[LayoutPart], results: Sequence[LayoutPart], *footer: LayoutPart
-    ) -> None:
-        super().arrange([titled(self.target), *controls], results, *footer)
 
     def follow_table(self, table: Table) -> None:
         self.target.set_choices({None: "None"} | {c.id: c.name for c in data_columns(table)})
