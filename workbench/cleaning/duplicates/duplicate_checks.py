@@ -67,13 +67,12 @@ def standardised_duplicates(table: Table) -> Iterator[Finding]:
     kept = other[alike.of_rows] >= 0
     found = Grouping.of(alike.of_rows[kept], alike.positions[kept])
     surplus = counted(len(found.all_but_first()), "row repeats", "rows repeat")
+    reason = f"{surplus} an earlier one, apart from letter case, spaces, punctuation or format."
+    partners = np.where(respelt, first, other[alike.of_rows])[kept]
+    # Rows that are written differently are never surely copies.
+    confidence = "likely" if confidence == "sure" else confidence
     yield _alike_rows(
-        table,
-        found,
-        np.where(respelt, first, other[alike.of_rows])[kept],
-        "possible" if confidence == "possible" else "likely",
-        "Repeated rows, written differently",
-        f"{surplus} an earlier one, apart from letter case, spaces, punctuation or format.",
+        table, found, partners, confidence, "Repeated rows, written differently", reason
     )
 
 
@@ -89,15 +88,12 @@ def near_duplicate_findings(
 ) -> Iterator[Finding]:
     if len(found.positions):
         weak = confidence == "possible"
-        yield _alike_rows(
-            table,
-            found,
-            found.partners,
-            confidence,
-            "Similar rows" if weak else "Records entered more than once",
+        title = "Similar rows" if weak else "Records entered more than once"
+        reason = (
             f"{len(found.positions):,} rows {'may' if weak else 'seem to'} be only "
-            f"{counted(len(found), 'record')}, judging by {listed(compared)}.",
+            f"{counted(len(found), 'record')}, judging by {listed(compared)}."
         )
+        yield _alike_rows(table, found, found.partners, confidence, title, reason)
 
 
 def _alike_rows(

@@ -8,6 +8,7 @@ from workbench.cleaning.corrections import emptying
 from workbench.cleaning.flagging import Problem, rows_holding, value_check
 from workbench.cleaning.missing.sentinel_checks import SENTINEL_DAYS
 from workbench.cleaning.missing.sentinels import real_numbers, sentinel_values
+from workbench.cleaning.outliers.univariate import unbroken_range
 from workbench.cleaning.semantic.known_ranges import KnownRange, known_range, may_be_negative
 from workbench.compute.distribution import Distribution
 from workbench.engine.finding import Confidence
@@ -101,11 +102,8 @@ def far_dates(column: Column) -> Iterator[Problem]:
     low, high = spread.at_share(0.1), spread.at_share(0.9)
     # Dates that thin out gradually are history, but those beyond a long empty span are errors.
     silence = max(15 * 365, 3 * (high - low))
-    breaks = np.flatnonzero(np.diff(spread.values) > silence)
-    start = max((spread.values[at + 1] for at in breaks if spread.values[at] < low), default=first)
-    end = min(
-        (spread.values[at] for at in breaks if spread.values[at] >= high), default=spread.maximum
-    )
+    usual = unbroken_range(spread, np.diff(spread.values) > silence)
+    start, end = usual.low, usual.high
     span = " to ".join(str(np.datetime64(int(day), "D")) for day in (start, end))
     reason = f"The other dates run from {span}, and this is over {silence // 365:.0f} years off."
     far = (numbers < start) | (numbers > end)

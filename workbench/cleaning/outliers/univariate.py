@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench.cleaning.missing.sentinels import without
 from workbench.compute.distribution import Distribution, Fences
+from workbench.table.arrays import Mask
 
 MIN_VALUES = 5
 # More values than this outside the fences are the shape of the column.
@@ -71,14 +72,14 @@ def bulk_of(numbers: Distribution) -> Fences:
     positive = Distribution(numbers.values[start:], numbers.counts[start:])
     if positive.size < 10:
         return NO_FENCES
-    low, high = positive.at_share(0.1), positive.at_share(0.9)
     lower, upper = positive.quartiles()
-    sizes = np.log(positive.values)
-    breaks = np.flatnonzero(
-        np.diff(sizes) > max(math.log(2.5), 2 * (math.log(upper) - math.log(lower)))
-    )
-    values = positive.values
-    return Fences(
-        float(max((values[at + 1] for at in breaks if values[at] < low), default=values[0])),
-        float(min((values[at] for at in breaks if values[at] >= high), default=values[-1])),
-    )
+    widest = max(math.log(2.5), 2 * (math.log(upper) - math.log(lower)))
+    return unbroken_range(positive, np.diff(np.log(positive.values)) > widest)
+
+
+def unbroken_range(numbers: Distribution, is_break: Mask) -> Fences:
+    """Widen the central 80% of the values as far as the next break between neighbouring values."""
+    values, low, high = numbers.values, numbers.at_share(0.1), numbers.at_share(0.9)
+    starts = values[1:][is_break & (values[:-1] < low)]
+    ends = values[:-1][is_break & (values[:-1] >= high)]
+    return Fences(float(starts.max(initial=values[0])), float(ends.min(initial=values[-1])))

@@ -186,7 +186,7 @@ def _misspelt_tokens(column: Column, separator: str, personal: bool) -> Misspell
     tokens = Tokens(column, separator)
     terms = tokens.terms
     pairs = _word_pairs(tokens) if separator == " " else _term_pairs(terms, personal)
-    chosen, likely = _decide(terms, pairs, RowEvidence.none(len(pairs)), personal)
+    chosen, likely = _decide(terms, pairs, RowEvidence(len(pairs)), personal)
     if not len(chosen):
         return None
     pairs = pairs.taken(chosen)

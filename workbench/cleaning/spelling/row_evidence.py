@@ -1,8 +1,5 @@
 """Evidence from the other columns of their rows that two values are the same thing."""
 
-from dataclasses import dataclass
-from typing import Self
-
 import numpy as np
 
 from workbench import progress
@@ -20,23 +17,18 @@ NEAREST_COLUMNS = 24
 USUAL = 0.75
 
 
-@dataclass(frozen=True)
 class RowEvidence:
     """For each pair of variant and target, how many other columns support or oppose a merge."""
 
-    agree: Ints  # the variant's rows hold the target's usual companion
-    identify: Ints  # they do, and no other value has that companion
-    differ: Ints  # they hold something else
-    witness: Ints  # the position of a column that identifies, or -1
-
-    @classmethod
-    def none(cls, count: int) -> Self:
-        agree, identify, differ = np.zeros((3, count), np.int64)
-        return cls(agree, identify, differ, np.full(count, -1))
+    def __init__(self, pairs: int) -> None:
+        self.agree = np.zeros(pairs, int)  # the variant's rows hold the target's usual companion
+        self.identify = np.zeros(pairs, int)  # they do, and no other value has that companion
+        self.differ = np.zeros(pairs, int)  # they hold something else
+        self.witness = np.full(pairs, -1)  # the position of a column that identifies, or -1
 
 
 def row_evidence(table: Table | None, labels: ColumnGrouping, pairs: TermPairs) -> RowEvidence:
-    found = RowEvidence.none(len(pairs))
+    found = RowEvidence(len(pairs))
     if table is None or len(table.columns) < 2 or not len(pairs):
         return found
     paired = sorted_set(pairs.variant, pairs.target)

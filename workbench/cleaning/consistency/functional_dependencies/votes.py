@@ -33,15 +33,8 @@ class Votes:
         return len(self.positions)
 
     def taken(self, kept: Mask) -> Votes:
-        return replace(
-            self,
-            positions=self.positions[kept],
-            winners=self.winners[kept],
-            agreeing=self.agreeing[kept],
-            likely=self.likely[kept],
-            needs_second_key=self.needs_second_key[kept],
-            is_plausible=self.is_plausible[kept],
-        )
+        per_cell = "positions", "winners", "agreeing", "likely", "needs_second_key", "is_plausible"
+        return replace(self, **{name: getattr(self, name)[kept] for name in per_cell})
 
     @classmethod
     def uncontested(

@@ -5,6 +5,7 @@ must never run code. So their numbers are kept as plain JSON, and predictions ar
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -134,8 +135,9 @@ def _answers(column: Column) -> tuple[Floats, Parameters]:
 def _predict(model: ImputationModel, table: Table, positions: Ints) -> Floats:
     if "always" in model or not len(positions):
         return np.full(len(positions), model.get("always", 0.0))
-    make = _by_neighbours if "neighbours" in model else _by_tree if "left" in model else _by_weights
-    predictor, read = make(model), encoded_predictors(table, model["predictors"], positions)
+    by_numbers = _by_tree if "left" in model else _by_weights
+    predictor = _by_neighbours(model) if "neighbours" in model else partial(by_numbers, model)
+    read = encoded_predictors(table, model["predictors"], positions)
     starts = progress.track(range(0, len(read), _BATCH_ROWS))
     batches = (read[at : at + _BATCH_ROWS] for at in starts)
     return np.concatenate([predictor(design_matrix(some, model["predictors"])) for some in batches])
@@ -218,30 +220,21 @@ def _tree(x: Floats, y: Floats, is_class: bool, seed: int) -> Parameters:
     }
 
 
-def _by_weights(model: ImputationModel) -> Callable[[Floats], Floats]:
-    weights, classes = np.array(model["weights"]).T, np.array(model.get("classes", []))
-
-    def predicted(x: Floats) -> Floats:
-        with np.errstate(over="ignore", invalid="ignore"):
-            scores = x @ weights + model["intercepts"]
-        return np.asarray(classes[scores.argmax(axis=1)] if model["is_class"] else scores[:, 0])
-
-    return predicted
+def _by_weights(model: ImputationModel, x: Floats) -> Floats:
+    with np.errstate(over="ignore", invalid="ignore"):
+        scores: Floats = x @ np.array(model["weights"]).T + model["intercepts"]
+    return np.array(model["classes"])[scores.argmax(axis=1)] if model["is_class"] else scores[:, 0]
 
 
-def _by_tree(model: ImputationModel) -> Callable[[Floats], Floats]:
+def _by_tree(model: ImputationModel, x: Floats) -> Floats:
     feature, left, right = np.array([model["feature"], model["left"], model["right"]])
     threshold, answers = np.array([model["threshold"], model["answers"]])
-
-    def predicted(x: Floats) -> Floats:
-        # scikit-learn placed its thresholds between single-precision numbers.
-        single, rows, node = x.astype(np.float32), np.arange(len(x)), np.zeros(len(x), np.int64)
-        for _ in range(TREE_DEPTH):
-            goes_left = single[rows, feature[node].clip(min=0)] <= threshold[node]
-            node = np.where(left[node] < 0, node, np.where(goes_left, left[node], right[node]))
-        return np.asarray(answers[node])
-
-    return predicted
+    # scikit-learn placed its thresholds between single-precision numbers.
+    single, rows, node = x.astype(np.float32), np.arange(len(x)), np.zeros(len(x), np.int64)
+    for _ in range(TREE_DEPTH):
+        goes_left = single[rows, feature[node].clip(min=0)] <= threshold[node]
+        node = np.where(left[node] < 0, node, np.where(goes_left, left[node], right[node]))
+    return np.asarray(answers[node])
 
 
 def _by_neighbours(model: ImputationModel) -> Callable[[Floats], Floats]:
