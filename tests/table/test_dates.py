@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from workbench.table.arrays import texts
-from workbench.table.dates import day_order_of, parse_dates, write_days
-from workbench.table.times import parse_times, write_times
+from workbench.table.dates import day_order_of, parse_dates, parse_times, write_days, write_times
 
 FORMATS = ["YYYY-MM-DD", "DD/MM/YYYY", "M/D/YYYY", "D.M.YYYY", "D MMM YYYY", "MMMM D, YYYY"]
 

@@ -8,8 +8,8 @@ from workbench.compute.list_syntax import Lists, outside_items, spaced_if_needed
 from workbench.table.arrays import Array, Mask, among, matches, to_mask
 from workbench.table.column import Column
 from workbench.table.column_names import name_words
+from workbench.table.dates import parse_times
 from workbench.table.text import tidied
-from workbench.table.times import parse_times
 from workbench.table.verbatim import is_verbatim
 
 SAMPLE_VALUES = 2_000

@@ -1,4 +1,4 @@
-"""Date parsing and formatting. Neither the day order nor the century is ever guessed."""
+"""Parsing and formatting dates and times. No day order or century is ever guessed."""
 
 import re
 from dataclasses import dataclass
@@ -55,6 +55,10 @@ _UNNAMED = re.compile(r"\?P<\w+>")
 _ANY_DAY = "|".join(_UNNAMED.sub("?:", pattern) for pattern, _ in _SHAPES)
 DATE_PATTERN = rf"^{_WEEKDAY}(?:{_ANY_DAY})(?:(?:T|,? ){_UNNAMED.sub('?:', _CLOCK)})?$"
 _FORMAT_TOKEN = re.compile("(YYYY|YY|MMMM|MMM|MM|M|DD|D)")
+_TIME = (
+    r"^(?P<hour>\d{1,2})(?P<rest>:\d\d(?::\d\d(?:\.\d+)?)?|)"
+    r"(?P<half> ?(?i:[ap](?:\.?m\.?)?|noon)|)$"
+)
 
 
 @dataclass(frozen=True)
@@ -267,3 +271,36 @@ def day_order_of(date_format: str) -> DateOrder | None:
     if "MMM" in date_format or date_format.startswith("Y"):
         return None
     return "dmy" if date_format.index("D") < date_format.index("M") else "mdy"
+
+
+@dataclass(frozen=True)
+class TimeParts:
+    written: Mask  # it looks like a time
+    valid: Mask
+    hour: Ints  # 0 to 23
+    rest: Array  # ":30" or ":30:15"
+    # How the morning is marked: " AM", "a.m.", or "" on the 24-hour clock.
+    style: Array
+
+
+def parse_times(text: Array) -> TimeParts:
+    parts = pc.extract_regex(text, _TIME)
+    half, rest = parts.field("half"), parts.field("rest")
+    hour = np.asarray(pc.utf8_lpad(parts.field("hour"), 1, "0").cast(pa.int64()).fill_null(0))
+    twelve = ~same(half, "")
+    written = to_mask(parts.is_valid()) & (~same(rest, "") | matches(half, "(?i)m"))
+    valid = written & ~matches(rest, r":[6-9]") & np.where(twelve, hour <= 12, hour < 24)
+    hour = np.where(twelve, hour % 12 + 12 * matches(half, "(?i)p|noon"), hour)
+    style = pc.replace_substring(pc.replace_substring(half, "p", "a"), "P", "A")
+    return TimeParts(written, valid, hour, pc.if_else(same(rest, ""), ":00", rest), style)
+
+
+def write_times(times: TimeParts, style: str) -> Array:
+    """Write times in a style, keeping their minutes and seconds; null where there is no time."""
+    if not style:
+        hours = pc.utf8_lpad(pa.array(times.hour).cast(pa.string()), 2, "0")
+        return pc.if_else(times.valid, joined(hours, times.rest), NO_TEXT)
+    afternoon = style.replace("a", "p").replace("A", "P")
+    hours = pa.array((times.hour + 11) % 12 + 1).cast(pa.string())
+    half = pc.if_else(times.hour < 12, style, afternoon)
+    return pc.if_else(times.valid, joined(hours, times.rest, half), NO_TEXT)

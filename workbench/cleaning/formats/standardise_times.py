@@ -13,8 +13,7 @@ from workbench.engine.step import RewriteStep
 from workbench.table.arrays import NO_TEXT, Array, Ints, Mask, joined, same
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.dates import split_at_clock
-from workbench.table.times import TimeParts, parse_times, write_times
+from workbench.table.dates import TimeParts, parse_times, split_at_clock, write_times
 
 Clock = Literal["21:30", "9:30 PM", "9:30 pm", "9:30 p.m.", "9:30PM", "9:30pm"]
 
