@@ -1,7 +1,5 @@
 """Panels and dialogs declare themselves, and tabs and menus are made from that."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache

@@ -1,7 +1,5 @@
 """A recipe as a scikit-learn transformer. Importing this module imports scikit-learn."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any, Self
 

@@ -1,7 +1,5 @@
 """Every verdict in force, to read and to take back."""
 
-from __future__ import annotations
-
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
 from workbench.cleaning.missing.not_applicable import ALWAYS, DeclareNotApplicable

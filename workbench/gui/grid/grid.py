@@ -1,7 +1,5 @@
 """The grid that follows a document."""
 
-from __future__ import annotations
-
 import numpy as np
 from PySide6.QtCore import QItemSelectionModel, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent

@@ -1,7 +1,5 @@
 """The Qt model over a sheet."""
 
-from __future__ import annotations
-
 from html import escape
 
 import numpy as np

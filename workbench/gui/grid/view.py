@@ -1,7 +1,5 @@
 """A view of any sheet, with columns fitted to their text."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from PySide6.QtCore import QItemSelectionModel

@@ -1,7 +1,5 @@
 """How far the review has got, the kinds of problem, and the findings, most valuable first."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from functools import partial
 

@@ -1,7 +1,5 @@
 """The review's position, and moving it through the queue of problems."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Callable, Hashable
 from functools import partial

@@ -1,7 +1,5 @@
 """The current problem's record, shown above the record that is best to compare it with."""
 
-from __future__ import annotations
-
 import re
 from functools import partial
 

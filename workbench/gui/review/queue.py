@@ -1,7 +1,5 @@
 """The order in which problems are reviewed. This module does not use Qt."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain

@@ -1,7 +1,5 @@
 """A project while it is open in the window: autosaving, saving, exporting and closing it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path

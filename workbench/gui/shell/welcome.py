@@ -1,7 +1,5 @@
 """The first screen: open a file, go back to earlier work, or try a sample."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The steps that carry out each decision about a problem. This module does not use Qt."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import replace
 

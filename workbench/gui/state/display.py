@@ -1,7 +1,5 @@
 """How the user is looking at a document: filters, sort order and the current cell."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import partial

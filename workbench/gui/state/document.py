@@ -1,7 +1,5 @@
 """An open project as the window sees it: its latest state, its findings, and a preview."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial

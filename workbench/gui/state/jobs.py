@@ -1,7 +1,5 @@
 """The one place where slow work leaves the GUI thread."""
 
-from __future__ import annotations
-
 import logging
 import time
 from collections import deque

@@ -1,7 +1,5 @@
 """The menus and keys of an open project."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial

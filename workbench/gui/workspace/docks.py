@@ -1,7 +1,5 @@
 """Where the panels go: on both sides of the grid, or in a small window all on one."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import get_args
 

@@ -1,7 +1,5 @@
 """The review's menu entries and keys."""
 
-from __future__ import annotations
-
 from functools import partial
 
 from PySide6.QtCore import QObject

@@ -1,7 +1,5 @@
 """Everything that the window shows of one open project."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Filtering by a column's values, range or problems. Counts follow the other filters."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, cast
