@@ -13,7 +13,6 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from workbench import progress
-from workbench.compute.grouping import ColumnGrouping
 from workbench.compute.matrices import (
     ALL_ROWS,
     MAX_LEVELS,
@@ -111,13 +110,11 @@ class Feature:
             return EncodedColumn(values, column.codes, max(1, len(self.levels or ())))
         return EncodedColumn(np.where(np.isnan(values), self.median, values), column.codes)
 
-    def block(self, column: Column) -> Floats:
-        """Return its columns of a model's matrix: the numbers, or the one-hot categories."""
-        return matrix_of([self.reading(column)])
-
     def standard_block(self, column: Column) -> Floats:
-        """Return `block` with its numbers standardised, so that no unit outweighs another."""
-        return self.block(column) if self.is_category else standardised(self.block(column))
+        """Return its columns of a model's matrix: one-hot categories, or numbers that are
+        standardised so that no unit outweighs another."""
+        block = matrix_of([self.reading(column)])
+        return block if self.is_category else standardised(block)
 
     def _distinct_values(self, column: Column) -> Floats:
         if self.levels is None:
@@ -156,22 +153,12 @@ def standardised(matrix: Floats, rows: SomeRows = ALL_ROWS) -> Floats:
     return np.asarray((matrix - means) / np.where(varying(known), deviations, 1))
 
 
-@dataclass(frozen=True, eq=False)
 class LabelledSample:
-    """A sample of labelled rows, with the encodings of their features."""
+    """A sample of the `available` labelled rows, with the encodings of their features."""
 
-    table: Table
-    features: list[Feature]
-    target: Column
-    # There are no classes if the target is numeric.
-    classes: ColumnGrouping | None
-    # The number of rows from which these were sampled.
-    available: int
-
-    @classmethod
-    def of(
-        cls, table: Table, target: Column, most: int, seed: int = 0, names: Sequence[str] = ()
-    ) -> LabelledSample:
+    def __init__(
+        self, table: Table, target: Column, most: int, seed: int = 0, names: Sequence[str] = ()
+    ) -> None:
         """Sample the rows. Synthetic ones are left out, as their copies would leak across folds."""
         columns = feature_columns(table.only(names) if names else table, target)
         if not columns:
@@ -183,11 +170,12 @@ class LabelledSample:
                 f"{quoted(target.name)} is known in {counted(int(usable.sum()), 'training row')}, "
                 "which is too few to learn from."
             )
-        table = sampled(table.without_rows(np.flatnonzero(~usable)), most, seed)
-        target = table[target.name]
-        classes = target_classes(target) if as_classes else None
-        features = [Feature.of(table[column.name]) for column in progress.track(columns)]
-        return cls(table, features, target, classes, int(usable.sum()))
+        self.available = int(usable.sum())
+        self.table = sampled(table.without_rows(np.flatnonzero(~usable)), most, seed)
+        self.target = self.table[target.name]
+        # There are no classes if the target is numeric.
+        self.classes = target_classes(self.target) if as_classes else None
+        self.features = [Feature.of(self.table[column.name]) for column in progress.track(columns)]
 
     @cached_property
     def answers(self) -> NDArray[Any]:

@@ -202,7 +202,7 @@ def judging(fresh, keys, texts, labels, numbers, measures, dates):
             label, {"step": "pca", "columns": every_measure}
         ).compare(),
         "doubtful labels": lambda: doubtful_labels(table, table[label]),
-        "giveaways": lambda: leaking_features(LabelledSample.of(table, table[label], 10_000)),
+        "giveaways": lambda: leaking_features(LabelledSample(table, table[label], 10_000)),
         "sparsity": lambda: Sparsity(table, 10),
         "narrowings": lambda: narrowings(table),
         "straddling": lambda: straddling_duplicates(table, np.arange(len(table)) % 5 == 0),

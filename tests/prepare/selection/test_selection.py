@@ -106,11 +106,11 @@ def test_correlations_use_the_rows_that_have_both(linear):
 
 def test_a_column_that_gives_the_target_away_is_named(linear):
     table = workbench.open(PAYMENTS.path).table
-    assert list(leaking_features(LabelledSample.of(table, table["fraud"], 5000))) == ["refunded"]
+    assert list(leaking_features(LabelledSample(table, table["fraud"], 5000))) == ["refunded"]
     later = np.where(linear.y > 0, linear.e, np.nan)
     table = workbench.open(linear.assign(later=later, won=linear.y > 0, tax=linear.y / 5)).table
-    assert {"later", "y"} < set(leaking_features(LabelledSample.of(table, table["won"], 5000)))
-    assert list(leaking_features(LabelledSample.of(table, table["y"], 5000))) == ["tax"]
+    assert {"later", "y"} < set(leaking_features(LabelledSample(table, table["won"], 5000)))
+    assert list(leaking_features(LabelledSample(table, table["y"], 5000))) == ["tax"]
 
 
 def test_swapped_labels_are_doubted_and_a_rare_class_is_not():
@@ -159,7 +159,7 @@ def test_trees_see_a_feature_however_small_its_unit():
     project = workbench.open(pd.DataFrame({"dose": dose * 1e-9, "ill": dose > 0.5}))
     project.apply({"step": "set_meaning", "columns": ["ill"], "role": "target"})
     table = project.table
-    assert list(leaking_features(LabelledSample.of(table, table["ill"], 300))) == ["dose"]
+    assert list(leaking_features(LabelledSample(table, table["ill"], 300))) == ["dose"]
     assert doubtful_labels(table, table["ill"]).unjudged == []
     assert project.compare().after.scores["tree"]["accuracy"] > 0.97
 
@@ -179,6 +179,6 @@ def test_another_name_for_many_classes_gives_the_target_away(target):
     frame = pd.DataFrame(named).map(lambda n: f"n{n}").assign(price=kinds % 40 * 1.5)
     table = workbench.open(frame).table
     found = leaking_features(
-        LabelledSample.of(table, table[target], 1000, names=["latin", "luck", "serial"])
+        LabelledSample(table, table[target], 1000, names=["latin", "luck", "serial"])
     )
     assert list(found) == ["latin"]

@@ -11,7 +11,7 @@ from workbench import progress
 from workbench.cleaning.consistency.equations import MIN_SHARE, Equation, screened_equations
 from workbench.cleaning.consistency.functional_dependencies.legitimate_exceptions import exempt_rows
 from workbench.cleaning.consistency.numeric_columns import NumericColumn, numeric_columns
-from workbench.cleaning.corrections import corrected
+from workbench.cleaning.flagging import corrected
 from workbench.cleaning.rules.row_rules import FormulaRule
 from workbench.compute.chunking import batches
 from workbench.engine.check import table_check

@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.cleaning.consistency.functional_dependencies.discovery import discover_dependencies
 from workbench.cleaning.consistency.functional_dependencies.votes import Votes
-from workbench.cleaning.corrections import corrected
+from workbench.cleaning.flagging import corrected
 from workbench.cleaning.rules.row_rules import DependencyRule
 from workbench.compute.column_search import MAX_COLUMNS, REACH
 from workbench.compute.excerpts import cut_short

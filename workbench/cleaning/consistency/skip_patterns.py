@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from workbench import progress
 from workbench.cleaning.consistency.functional_dependencies.legitimate_exceptions import exempt_rows
-from workbench.cleaning.corrections import corrected
+from workbench.cleaning.flagging import corrected
 from workbench.cleaning.rules.row_rules import FormulaRule
 from workbench.compute.categories import labels_of
 from workbench.compute.column_search import within_reach

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench import progress
-from workbench.cleaning.corrections import corrected
+from workbench.cleaning.flagging import corrected
 from workbench.compute.categories import labels_of, repeats_itself
 from workbench.compute.column_search import nearest
 from workbench.compute.excerpts import cut_short

@@ -6,8 +6,7 @@ from functools import partial
 import numpy as np
 import pyarrow.compute as pc
 
-from workbench.cleaning.corrections import emptying
-from workbench.cleaning.flagging import Problem, example, rows_holding, value_check
+from workbench.cleaning.flagging import Problem, emptying, example, rows_holding, value_check
 from workbench.cleaning.formats.number_notation import ambiguous_notation
 from workbench.cleaning.formats.pattern_checks import spreadsheet_dates
 from workbench.cleaning.formats.standardise_numbers import StandardiseNumbers

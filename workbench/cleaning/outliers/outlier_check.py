@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from workbench import progress
-from workbench.cleaning.corrections import corrected
 from workbench.cleaning.explanatory_columns import neighbours, possible_strata, stratifying_column
+from workbench.cleaning.flagging import corrected
 from workbench.cleaning.missing.sentinels import real_numbers, sentinel_values
 from workbench.cleaning.outliers.treatment import TreatOutliers
 from workbench.cleaning.outliers.univariate import (

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from workbench.cleaning.corrections import emptying
-from workbench.cleaning.flagging import Problem, rows_holding, value_check
+from workbench.cleaning.flagging import Problem, emptying, rows_holding, value_check
 from workbench.cleaning.missing.sentinel_checks import SENTINEL_DAYS
 from workbench.cleaning.missing.sentinels import real_numbers, sentinel_values
 from workbench.cleaning.outliers.univariate import unbroken_range

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from functools import singledispatch
 
-from workbench.cleaning.corrections import corrected, emptying
+from workbench.cleaning.flagging import corrected, emptying
 from workbench.compute.grouping import sorted_set
 from workbench.engine.check import Check
 from workbench.engine.finding import Finding, Flagged

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from workbench import progress
-from workbench.cleaning.corrections import value_mapping
+from workbench.cleaning.flagging import value_mapping
 from workbench.cleaning.spelling.clustering import Misspellings, misspellings
 from workbench.cleaning.spelling.row_evidence import NEAREST_COLUMNS
 from workbench.compute.cache import cached_latest

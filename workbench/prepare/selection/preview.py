@@ -44,7 +44,7 @@ class RankingPreview:
 class Leaks:
     def __init__(self, table: Table) -> None:
         rows = training_rows(table)
-        examples = LabelledSample.of(rows, chosen_target(rows), FOREST_ROWS)
+        examples = LabelledSample(rows, chosen_target(rows), FOREST_ROWS)
         # How well each of these columns predicts the target alone, the best first.
         self.scores = dict(sorted(leaking_features(examples).items(), key=lambda each: -each[1]))
         self.sample = describe_sample(len(examples.table), examples.available)

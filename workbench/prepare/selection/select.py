@@ -107,7 +107,7 @@ class SelectFeatures(_Selecting[FeatureChoice]):
             ranking = by_score({c.name: filter_methods.variance(Feature.of(c), c) for c in columns})
             return self._choice(ranking, len(rows), len(real_rows(table)))
         target = chosen_target(table, self.target)
-        examples = LabelledSample.of(table, target, rows_for(self.method), self.seed, self.columns)
+        examples = LabelledSample(table, target, rows_for(self.method), self.seed, self.columns)
         ranking = ranked(examples, self.method, self.model, self.keep, self.seed)
         return self._choice(ranking, len(examples.table), examples.available)
 
@@ -178,7 +178,7 @@ class RemoveRedundant(_Selecting[Redundancies]):
         matrix = filter_methods.column_correlations(columns)
         merit = np.zeros(len(names))
         if target := rows[self.target] if self.target else target_column(rows):
-            examples = LabelledSample.of(rows, target, len(rows), names=names)
+            examples = LabelledSample(rows, target, len(rows), names=names)
             merit = np.array([filter_methods.correlation(examples, f) for f in examples.features])
         found = filter_methods.redundant(names, matrix, merit, self.threshold)
         return Correlations(names, matrix, found, len(rows), len(real_rows(table)))
