@@ -6,7 +6,7 @@ import pytest
 import workbench
 from tests.report.reading import report_of
 from tests.support import project_of
-from workbench.history.source_note import source_note
+from workbench.history.annotations import source_note
 from workbench.report.account import Account
 from workbench.report.pdf import SETTING, find_browser
 from workbench.report.quality import Share

@@ -2,17 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from workbench import progress
-from workbench.engine.splitting_step import SplittingStep, as_split
+from workbench.engine.splitting_step import as_split
 from workbench.engine.step import Step
 from workbench.errors import WorkbenchError
 from workbench.history.editing import split_entry
 from workbench.history.history import History
-from workbench.history.revision import Entry, Revision
+from workbench.history.revision import Entry
 from workbench.history.states import run_step
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -42,34 +41,26 @@ def refitted(table: Table, history: History, entries: Sequence[Entry], start: in
     return table
 
 
-@dataclass(frozen=True, eq=False)
 class Folds:
-    """A revision's split step, with its input table and the entries around it."""
+    """The folds of a history's current split, whose entry is `entry`."""
 
-    entry: Entry
-    split: SplittingStep
-    before: Table
-    history: History
-    entries: Sequence[Entry]
-
-    @classmethod
-    def of(cls, history: History, revision: Revision) -> "Folds":
-        entry = split_entry(revision.entries)
+    def __init__(self, history: History) -> None:
+        self._history, self._entries = history, history.current.entries
+        entry = split_entry(self._entries)
         if entry is None or (split := as_split(entry.step)) is None:
             raise WorkbenchError("The table is not split into train and test yet.")
-        place = revision.entries.index(entry)
-        before = history.table_after(revision.entries[:place])
-        return cls(entry, split, before, history, revision.entries)
+        self.entry, self._split, self._place = entry, split, self._entries.index(entry)
+        self._before = history.table_after(self._entries[: self._place])
 
     def __len__(self) -> int:
-        return self.split.fold_count(len(self.before))
+        return self._split.fold_count(len(self._before))
 
     def __iter__(self) -> Iterator[Table]:
         """Yield the finished table with each fold in turn as its test part."""
         for fold in range(1, len(self) + 1):
             with progress.part((fold - 1) / len(self), (fold - 1) / len(self)):
-                _, table = run_step(self.split.with_fold(fold), self.entry.id, self.before)
-                table = refitted(table, self.history, self.entries, self.entries.index(self.entry))
+                _, table = run_step(self._split.with_fold(fold), self.entry.id, self._before)
+                table = refitted(table, self._history, self._entries, self._place)
             yield table
 
 

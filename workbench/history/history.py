@@ -13,10 +13,9 @@ from workbench.engine.verdicts import Verdict
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Difference, Effect
 from workbench.history.renames import following_rules
-from workbench.history.restoring import Restorer
 from workbench.history.revision import Entry, Revision
 from workbench.history.shared_list import SharedList, shared_start
-from workbench.history.states import StateCache, run_step
+from workbench.history.states import Restorer, StateCache, run_step
 from workbench.table.table import Table
 
 
@@ -115,9 +114,14 @@ class History:
     def table_after(self, entries: Sequence[Entry]) -> Table:
         return self._states.after(entries)
 
+    def parent_of(self, revision: Revision) -> Revision | None:
+        return None if revision.parent is None else self.revisions[revision.parent]
+
     def snapshot(self) -> Snapshot:
-        current = self.current
-        line = list(self._ancestry(current))[::-1]
+        line = [current := self.current]
+        while parent := self.parent_of(line[-1]):
+            line.append(parent)
+        line.reverse()
         while (child := self._redone(line[-1])) is not None:
             line.append(self.revisions[child])
         revisions = list(self.revisions.values())
@@ -270,11 +274,5 @@ class History:
         return {at: child for at, child in redo_to.items() if child != self._newest_child.get(at)}
 
     def _new_in(self, revision: Revision) -> Sequence[Entry]:
-        parent = None if revision.parent is None else self.revisions.get(revision.parent)
+        parent = self.parent_of(revision)
         return revision.entries[shared_start(parent.entries if parent else (), revision.entries) :]
-
-    def _ancestry(self, revision: Revision) -> Iterator[Revision]:
-        yield revision
-        while revision.parent is not None:
-            revision = self.revisions[revision.parent]
-            yield revision

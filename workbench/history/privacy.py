@@ -7,7 +7,7 @@ values. `private_columns` says which columns those are.
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Literal, get_args, get_origin
 
@@ -17,7 +17,7 @@ from workbench.engine.rule import Rule
 from workbench.engine.verdicts import Verdict
 from workbench.history.history import History
 from workbench.history.mentions import Evidence, ValueIndex, not_among, strings_in
-from workbench.history.private_columns import PrivateColumns, hides_values
+from workbench.history.private_columns import PrivateColumns
 from workbench.history.revision import Entry, Revision
 from workbench.table.arrays import Array
 from workbench.table.missing_markers import ALL_MARKERS
@@ -156,7 +156,8 @@ class PrivateValues(Secrets):
 
     def withheld_parameters(self, declared: Declared, number: int | None = None) -> list[str]:
         if isinstance(declared, Rule):
-            is_close = is_all_private = not self._held.names.isdisjoint(declared.reads())
+            names, _ = self._held
+            is_close = is_all_private = not names.isdisjoint(declared.reads())
             is_shared = False
             # Of a rule's text, only lists of values and copies of tables are surely cells.
             is_all_private &= "hidden" in {_kind(declared, name) for name in free_text(declared)}
@@ -183,7 +184,8 @@ class PrivateValues(Secrets):
     def may_show(self, sentences: Sequence[str], evidence: Evidence = "fair") -> list[bool]:
         if not any(sentences):
             return [True] * len(sentences)
-        return [not found for found in self._held.values.mentioned(sentences, evidence).tolist()]
+        _, values = self._held
+        return [not found for found in values.mentioned(sentences, evidence).tolist()]
 
     def is_shared(self, number: int) -> bool:
         """Whether a step changed columns of the result, whatever it did to deleted ones."""
@@ -201,7 +203,8 @@ class PrivateValues(Secrets):
         return is_change and number in self.columns.idle_steps and reach.changed <= self._deleted
 
     @cached_property
-    def _held(self) -> _PrivateData:
+    def _held(self) -> tuple[set[str], ValueIndex]:
+        """The names that the private columns had, and the values that they held."""
         columns, names, seen = self.columns, set(), set()
         hidden: list[Array] = []
         deleted: list[Array] = []
@@ -218,19 +221,11 @@ class PrivateValues(Secrets):
                     (hidden if is_hidden else deleted).append(values)
         # A deleted value that is still in another column of the result is no secret.
         shown = [c.distinct for c in columns.result.columns if c.cells.is_text and deleted]
-        return _PrivateData(names, ValueIndex([*hidden, *not_among(deleted, shown)]))
-
-
-@dataclass(frozen=True)
-class _PrivateData:
-    """The names that the private columns had, and the values that they held."""
-
-    names: set[str]
-    values: ValueIndex
+        return names, ValueIndex([*hidden, *not_among(deleted, shown)])
 
 
 def secrets_of(history: History, revision: Revision) -> Secrets:
-    if hides_values(revision) or any(entry.effect.columns_removed for entry in revision.steps):
+    if revision.hides_values or any(entry.effect.columns_removed for entry in revision.steps):
         columns = PrivateColumns(history, revision)
         if columns.is_wary or columns.deleted:
             return PrivateValues(history, revision, columns, columns.deleted)

@@ -13,10 +13,6 @@ from workbench.table.arrays import among
 from workbench.table.column import Column
 
 
-def hides_values(revision: Revision) -> bool:
-    return any(entry.step.hides_values for entry in revision.steps)
-
-
 @dataclass(frozen=True)
 class ColumnUsage:
     """The ids of the columns that a step used, changed, added and masked."""
@@ -60,7 +56,7 @@ class PrivateColumns:
 
     def __init__(self, history: History, revision: Revision) -> None:
         # Whoever hides the names and deletes the addresses wants neither to be shown.
-        self.is_wary = hides_values(revision)
+        self.is_wary = revision.hides_values
         self.reaches: list[ColumnUsage] = []
         self.result = history.source
         self.all_names = set(history.source.names)

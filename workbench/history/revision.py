@@ -57,3 +57,7 @@ class Revision:
     def steps(self) -> list[Entry]:
         """The entries in force. The ledger and the report number these from 1."""
         return [entry for entry in self.entries if entry.is_on]
+
+    @property
+    def hides_values(self) -> bool:
+        return any(entry.step.hides_values for entry in self.steps)

@@ -58,11 +58,7 @@ def require_format(name: str, path: Path) -> None:
 
 
 def usual_companions(revision: Revision) -> list[str]:
-    return (
-        ["report"]
-        if any(entry.step.hides_values for entry in revision.steps)
-        else ["report", "ledger"]
-    )
+    return ["report"] if revision.hides_values else ["report", "ledger"]
 
 
 def report_format(path: Path) -> str:

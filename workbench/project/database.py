@@ -9,6 +9,8 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+
 from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.io.atomic_write import replacing
@@ -30,6 +32,8 @@ _CAUSES = {
     sqlite3.SQLITE_BUSY: "another program is holding it",
     sqlite3.SQLITE_NOTADB: "it is not a Workbench project, or is damaged",
 }
+# Reading a malformed record raises one of these.
+_MALFORMED = (LookupError, TypeError, ValueError, StopIteration, OSError, pa.ArrowException)
 
 
 class DamagedError(Exception):
@@ -89,7 +93,10 @@ def creating(path: Path) -> Iterator[Transaction]:
 @contextmanager
 def reading(path: Path) -> Iterator[Transaction]:
     with _explaining(f"Cannot open {path}"), _transaction(path, "BEGIN") as records:
-        yield records
+        try:
+            yield records
+        except _MALFORMED as error:
+            raise DamagedError from error
 
 
 @contextmanager

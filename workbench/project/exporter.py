@@ -10,13 +10,10 @@ from workbench import progress
 from workbench.cleaning.rules.rules_file import write_rules
 from workbench.errors import WorkbenchError
 from workbench.evaluation.refitting import Folds
-from workbench.history.history import History
 from workbench.history.ledger import LEDGER_SCHEMA, fold_ledger_lines
 from workbench.history.privacy import secrets_of
-from workbench.history.private_columns import hides_values
 from workbench.history.revision import Entry
 from workbench.io.atomic_write import is_same_file, staged_files
-from workbench.io.source import Source
 from workbench.io.workbooks.xlsx_writer import check_fits
 from workbench.io.writing import Written, write_listing, write_table
 from workbench.project.checker import Checker
@@ -36,7 +33,7 @@ from workbench.project.part_files import (
     part_tables,
     whole_path,
 )
-from workbench.project.storage import PathName, Storage
+from workbench.project.project_file import PathName, ProjectFile
 from workbench.recipes.recipe import Recipe
 from workbench.recipes.unseen import with_seen
 from workbench.report.pdf import require_browser
@@ -60,9 +57,9 @@ class Exported:
 
 
 class Exporter:
-    def __init__(self, source: Source, history: History, checker: Checker, storage: Storage):
-        self._source, self._history = source, history
-        self._checker, self._storage = checker, storage
+    def __init__(self, file: ProjectFile, checker: Checker) -> None:
+        self._source, self._history = file.source, file.history
+        self._file, self._checker = file, checker
         # The latest exports and their steps. A report names them while those steps are in force.
         self._last_table: tuple[Written | None, list[Entry]] = None, []
         self._last_parts: tuple[Sequence[PartFile], list[Entry]] = (), []
@@ -179,7 +176,7 @@ class Exporter:
             raise WorkbenchError(
                 f"Cannot replace {path}: {rest} would be lost. Choose another name."
             )
-        if self._storage.path and is_same_file(Path(path), self._storage.path):
+        if self._file.path and is_same_file(Path(path), self._file.path):
             raise WorkbenchError(f"{path} is this project's own file. Choose another name.")
         return Path(path)
 
@@ -209,7 +206,7 @@ class Exporter:
 
     def _warnings(self, table: Path, paths: Mapping[str, Path]) -> Iterator[str]:
         revealing = [path.name for name, path in paths.items() if COMPANIONS[name].holds_source]
-        if revealing and hides_values(self._history.current):
+        if revealing and self._history.current.hides_values:
             yield f"The values that you hid can be read in {listed(revealing)}."
         usual = (companion_path(table, name) for name in COMPANIONS)
         stale = [

@@ -18,27 +18,30 @@ from workbench.engine.verdicts import Verdict, not_the_same, verdicts_on
 from workbench.errors import WorkbenchError
 from workbench.evaluation.comparison import Comparison, compare
 from workbench.evaluation.refitting import Folds
+from workbench.history import editing
 from workbench.history.accepting import Accepted
+from workbench.history.annotations import (
+    add_verdicts,
+    remove_verdicts,
+    replace_rules,
+    source_note,
+    write_source_note,
+)
 from workbench.history.cell_history import Change, cell_history
-from workbench.history.editing import order_notices, with_step
 from workbench.history.history import Draft, History
 from workbench.history.ledger import LEDGER_SCHEMA
-from workbench.history.private_columns import hides_values
 from workbench.history.revision import Entry, Revision
-from workbench.history.source_note import source_note, write_source_note
 from workbench.io.atomic_write import replacing, require_extension
 from workbench.io.dataframes.writer import to_frame
 from workbench.io.options import ReadOptions
 from workbench.io.reading import read_bytes, read_data, read_frame
 from workbench.io.source import Source
 from workbench.io.writing import Written
-from workbench.project import frames, step_editing
+from workbench.project import frames
 from workbench.project.checker import Checker, accept_label
 from workbench.project.companions import report_format
 from workbench.project.exporter import Companions, Exported, Exporter
-from workbench.project.project_file import PROJECT_SUFFIX, ProjectFile
-from workbench.project.storage import PathName, Storage
-from workbench.project.verdicts_and_rules import add_verdicts, remove_verdicts, replace_rules
+from workbench.project.project_file import PROJECT_SUFFIX, PathName, ProjectFile
 from workbench.recipes.recipe import Recipe, RecipeLike
 from workbench.recipes.replay import replayed
 from workbench.recipes.rereading import read_for
@@ -62,20 +65,21 @@ class Project:
     One thread at a time may change a project. Scans and previews may run beside it.
     """
 
-    def __init__(self, source: Source, data: bytes = b"", history: History | None = None) -> None:
+    def __init__(self, source: Source, data: bytes = b"", file: ProjectFile | None = None) -> None:
         """`data` is the bytes that the source was read from."""
-        if history is None:
+        if file is None:
             opened = Revision(0, None, f"Opened {source.name}", source.table.describe_size())
             history = History(source.table, {0: opened})
             history.notices += source.doubts
-        self._assemble(source, history, Storage(source, history, data))
+            file = ProjectFile(source, history, data)
+        self._assemble(file)
 
-    def _assemble(self, source: Source, history: History, storage: Storage) -> None:
-        self.source, self.history, self.storage = source, history, storage
-        self.checker = Checker(history)
-        self.exporter = Exporter(source, history, self.checker, storage)
+    def _assemble(self, file: ProjectFile) -> None:
+        self.source, self.history, self._file = file.source, file.history, file
+        self.checker = Checker(self.history)
+        self.exporter = Exporter(file, self.checker)
         # What the user should know about how the project opened, in sentences.
-        self.notices = history.notices
+        self.notices = self.history.notices
 
     def __repr__(self) -> str:
         size = f"{len(self.table):,} x {len(self.table.columns):,}"
@@ -92,12 +96,11 @@ class Project:
         if path.suffix.lower() != PROJECT_SUFFIX:
             return cls.of_bytes(read_bytes(path), path.name, options, path.resolve())
         with progress.part(0, 0.6):
-            file, stored = ProjectFile.open(path)
+            file = ProjectFile.open(path)
         with progress.part(0.6, 1):
             file.history.restore()
-        project = cls(stored, history=file.history)
-        project.storage.attach(file)
-        project.notices += order_notices(file.history)
+        project = cls(file.source, file=file)
+        project.notices += editing.order_notices(file.history)
         return project
 
     @classmethod
@@ -133,18 +136,18 @@ class Project:
     @property
     def path(self) -> Path | None:
         """The project file that every action goes to, if there is one."""
-        return self.storage.path
+        return self._file.path
 
     def save(self, path: PathName) -> None:
         """Write the project with its whole history. Later actions go to this file too."""
-        self.storage.save(Path(path))
+        self._file.save(Path(path))
 
     def detach(self) -> None:
         """Stop recording actions, so that the project file stays as it is."""
         self.history.journal = None
 
     def source_bytes(self) -> bytes:
-        return self.storage.source_bytes()
+        return self._file.source_bytes()
 
     def describe_source(self, note: str) -> None:
         """Say where the data came from and how far it can be trusted. The report quotes it."""
@@ -172,7 +175,7 @@ class Project:
         """Run steps without keeping them. `commit` keeps the result."""
         draft = self.history.draft()
         for step in steps:
-            draft = with_step(self.history, draft, parse_step(step), reason)
+            draft = editing.with_step(self.history, draft, parse_step(step), reason)
         return draft
 
     def commit(self, draft: Draft, label: str | None = None) -> list[Entry]:
@@ -196,25 +199,25 @@ class Project:
     def edit_step(self, entry: Entry, step: StepLike) -> list[str]:
         """Give an earlier step other parameters. Like every edit of the list, this replays the
         later steps, can be undone, and returns a sentence for each that no longer fits."""
-        draft = step_editing.preview_edit(self.history, entry, parse_step(step))
+        draft = editing.preview_edit(self.history, entry, parse_step(step))
         return self._commit_edit(draft, "Changed", entry)
 
     def switch_step(self, entry: Entry, on: bool) -> list[str]:
         switched = replace(entry, is_on=on, fault="")
-        draft = step_editing.preview_replacement(self.history, entry, switched)
+        draft = editing.preview_replacement(self.history, entry, switched)
         return self._commit_edit(draft, "Switched on" if on else "Switched off", entry)
 
     def delete_step(self, entry: Entry) -> list[str]:
-        draft = step_editing.preview_replacement(self.history, entry, None)
+        draft = editing.preview_replacement(self.history, entry, None)
         return self._commit_edit(draft, "Deleted the step", entry)
 
     def move_step(self, entry: Entry, place: int) -> list[str]:
         """`place` counts from 0 among all entries, those switched off included."""
-        draft = step_editing.preview_move(self.history, entry, place)
+        draft = editing.preview_move(self.history, entry, place)
         return self._commit_edit(draft, "Moved", entry)
 
     def note_step(self, entry: Entry, note: str) -> None:
-        step_editing.add_note(self.history, entry, note)
+        editing.add_note(self.history, entry, note)
 
     def _commit_edit(self, draft: Draft, verb: str, entry: Entry) -> list[str]:
         self.commit(draft, f"{verb}: {entry.step.describe()}")
@@ -358,7 +361,7 @@ class Project:
         """Return the steps as a scikit-learn transformer."""
         from workbench.project.transformer import RecipeTransformer
 
-        recipe = self.recipe(whole=not hides_values(self.history.current))
+        recipe = self.recipe(whole=not self.history.current.hides_values)
         return RecipeTransformer(recipe.to_json(), refit)
 
     def replay(
@@ -380,8 +383,8 @@ class Project:
         reread.describe_source(source_note(self.history.snapshot()))
         notes = reread.replay(recipe, refit, columns)
         # Only now that the recipe has run does this project move to the new source and history.
-        reread.storage.take_over(self.storage)
-        self._assemble(reread.source, reread.history, reread.storage)
+        reread._file.take_over(self._file)
+        self._assemble(reread._file)
         return [f"Read again as the recipe says: {account}.", *notes]
 
     # Training and testing models
@@ -393,7 +396,7 @@ class Project:
 
     def folds(self) -> Iterator[frames.Parts]:
         """Yield `parts` for each fold, with every step after the split fitted afresh."""
-        folds = Folds.of(self.history, self.history.current)
+        folds = Folds(self.history)
         source = frames.source_for_models(self.source, self.history)
         return (frames.part_frames(table, source) for table in folds)
 
@@ -410,7 +413,7 @@ class Project:
     ) -> list[Written]:
         """Write `NAME_fold1_train` and so on, with every step after the split fitted afresh.
         So each fold has a ledger of its own, if `companions` asks for one."""
-        folds = Folds.of(self.history, self.history.current)
+        folds = Folds(self.history)
         return self.exporter.export_split(Path(path), folds, exact, companions)
 
     def compare(self, before: int = 0, after: int | None = None, seed: int = 0) -> Comparison:

@@ -1,15 +1,13 @@
-"""A project on disk. Every action is written to it before it takes effect."""
+"""A project on disk. Once it is saved, every action is written there before it takes effect."""
 
 from __future__ import annotations
 
 import secrets
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from functools import partial
+from os import PathLike
 from pathlib import Path
 from typing import Any
-
-import pyarrow as pa
 
 from workbench import progress
 from workbench.errors import WorkbenchError
@@ -18,68 +16,92 @@ from workbench.history.revision import Revision
 from workbench.io.atomic_write import is_same_file
 from workbench.io.source import Source
 from workbench.project import database
-from workbench.project.database import DamagedError, NoProjectError, Transaction
-from workbench.project.stored_history import (
-    get_revisions,
-    holds_other_work,
-    put_revision,
-    put_revisions,
+from workbench.project.database import NoProjectError, Transaction
+from workbench.project.stored_history import get_revisions, holds_other_work, put_revision
+from workbench.project.stored_source import (
+    compressed,
+    decompressed,
+    get_source,
+    get_source_bytes,
+    put_source,
 )
-from workbench.project.stored_source import compressed, get_source, get_source_bytes, put_source
+from workbench.project.unnamed import discard, is_unnamed
 from workbench.version import VERSION
 
 PROJECT_SUFFIX = ".wbp"
+PathName = str | PathLike[str]
 
 
-@dataclass(eq=False)
 class ProjectFile:
-    path: Path
-    history: History
-    # The source's bytes, compressed. They stay in memory, as the file may be moved or deleted.
-    data: memoryview
-    # All copies of one project share this random id.
-    _identity: str
-    # This changes with every write, which shows when somebody else has written.
-    _stamp: str = ""
+    def __init__(self, source: Source, history: History, data: bytes = b"") -> None:
+        """`data` is the source's bytes. There is no path until the first save."""
+        self.source, self.history, self._data = source, history, data
+        self.path: Path | None = None
+        # Saving compresses the bytes. They stay in memory, as the file may be moved or deleted.
+        self._compressed = memoryview(b"")
+        # All copies of one project share this random id.
+        self._identity = secrets.token_hex(8)
+        # This changes with every write, which shows when somebody else has written.
+        self._stamp = ""
 
     @classmethod
-    def create(cls, path: Path, source: Source, data: bytes, history: History) -> ProjectFile:
-        with progress.part(0, 0.5):
-            file = cls(path.resolve(), history, compressed(data), secrets.token_hex(8))
-        with progress.part(0.5, 1):
-            return file.copied_to(path, source)
-
-    @classmethod
-    def open(cls, path: Path) -> tuple[ProjectFile, Source]:
-        with _reading(path) as records:
+    def open(cls, path: Path) -> ProjectFile:
+        with database.reading(path) as records:
             source, head = get_source(records), records.get("head")[0]
             revisions = get_revisions(records, head["revisions"])
-            history = History(source.table, revisions, head["current"], dict(head["redo"]))
-            data = get_source_bytes(records)
-            return cls(path.resolve(), history, data, _identity(head), head["stamp"]), source
+            file = cls(
+                source, History(source.table, revisions, head["current"], dict(head["redo"]))
+            )
+            file._identity = _identity(head)
+            file._attach(path, get_source_bytes(records), head["stamp"])
+        return file
 
-    def copied_to(self, path: Path, source: Source) -> ProjectFile:
+    def source_bytes(self) -> bytes:
+        return decompressed(self._compressed, self.source) if self.path else self._data
+
+    def save(self, path: Path) -> None:
         """Write the project as it is in memory, to its own path or to another."""
-        file, history = replace(self, path=path.resolve()), self.history
-        with database.creating(path) as records:
-            put_source(records, source, self.data)
-            put_revisions(records, history.revisions.values())
-            file._stamp = file._put_head(records, history.current, history.redo_to)
+        if path.suffix.lower() != PROJECT_SUFFIX:
+            raise WorkbenchError(f"A project's name must end in .wbp, unlike {path.name}.")
+        previous, history = self.path, self.history
+        with progress.part(0, share := 0 if previous else 0.5):
+            data = self._compressed if previous else compressed(self._data)
+        with progress.part(share, 1), database.creating(path) as records:
+            put_source(records, self.source, data)
+            for each in history.revisions.values():
+                put_revision(records, each, history.parent_of(each))
+            stamp = self._put_head(records, history.current, history.redo_to)
             # This is checked last, so that what others write during a long save is seen too.
             if self._would_erase_work(path):
                 raise WorkbenchError(
                     f"{path.name} has been changed by another window or program, and saving "
                     "would erase that work. Save this version under another name."
                 )
-        return file
+        self._attach(path, data, stamp)
+        if previous and previous != self.path and is_unnamed(previous):
+            discard(previous)
+
+    def take_over(self, other: ProjectFile) -> None:
+        """Take another project's file, and overwrite it unless that project was detached."""
+        if other.path:
+            self.path, self._compressed = other.path, other._compressed
+            self._identity, self._stamp = other._identity, other._stamp
+            if other.history.journal:
+                self.save(other.path)
+
+    def _attach(self, path: Path, data: memoryview, stamp: str) -> None:
+        """Record every later action in this file."""
+        self._compressed, self._stamp = data, stamp
+        self.path, self._data = path.resolve(), b""
+        self.history.journal = partial(self._record, self.path)
 
     def _would_erase_work(self, path: Path) -> bool:
         """Another project may be replaced on purpose. This one's own newer work may not."""
         if not path.exists():
             return False
-        is_own = bool(self._stamp) and is_same_file(path, self.path)
+        is_own = self.path is not None and is_same_file(path, self.path)
         try:
-            with _reading(path) as records:
+            with database.reading(path) as records:
                 head = records.get("head")[0]
                 if is_own:
                     return bool(head["stamp"] != self._stamp)
@@ -88,12 +110,12 @@ class ProjectFile:
         except NoProjectError:
             return False
 
-    def record(self, current: Revision, redo_to: Mapping[int, int]) -> None:
+    def _record(self, path: Path, current: Revision, redo_to: Mapping[int, int]) -> None:
         """Note the revision that is about to become current, and add it if it is new."""
-        with database.writing(self.path) as records:
+        with database.writing(path) as records:
             if records.get("head").get(0, {}).get("stamp") != self._stamp:
                 raise WorkbenchError(
-                    f"{self.path.name} has been changed by another window or program, so nothing "
+                    f"{path.name} has been changed by another window or program, so nothing "
                     "was done. Open it again, or save this version under another name."
                 )
             if current.id not in self.history.revisions:
@@ -121,21 +143,5 @@ def _identity(head: Mapping[str, Any]) -> str:
 
 def summary(path: Path) -> tuple[str, int]:
     """Return the source's name and the number of actions, without loading the table."""
-    with _reading(path) as records:
-        return records.get("source")[0]["name"], records.get("head")[0]["revisions"] - 1
-
-
-@contextmanager
-def _reading(path: Path) -> Iterator[Transaction]:
     with database.reading(path) as records:
-        try:
-            yield records
-        except (
-            LookupError,
-            TypeError,
-            ValueError,
-            StopIteration,
-            OSError,
-            pa.ArrowException,
-        ) as error:
-            raise DamagedError from error
+        return records.get("source")[0]["name"], records.get("head")[0]["revisions"] - 1

@@ -17,16 +17,9 @@ from workbench.project.database import DamagedError, Transaction
 
 
 def _entry_to_json(entry: Entry) -> dict[str, Any]:
-    return {
-        "id": entry.id,
+    return vars(entry) | {
         "step": entry.step.to_json(),
-        "learned": entry.learned,
         "effect": entry.effect.model_dump(mode="json", exclude_defaults=True),
-        "digest": entry.digest,
-        "reason": entry.reason,
-        "note": entry.note,
-        "is_on": entry.is_on,
-        "fault": entry.fault,
         "time": entry.time.isoformat(),
     }
 
@@ -65,12 +58,6 @@ def put_revision(records: Transaction, revision: Revision, parent: Revision | No
         kept = shared_start(getattr(parent, name, ()), items)
         body[name] = {"keep": kept, "add": [to_json(item) for item in items[kept:]]}
     records.put("revision", revision.id, body)
-
-
-def put_revisions(records: Transaction, revisions: Iterable[Revision]) -> None:
-    by_id: dict[int | None, Revision] = {revision.id: revision for revision in revisions}
-    for revision in by_id.values():
-        put_revision(records, revision, by_id.get(revision.parent))
 
 
 def get_revisions(records: Transaction, count: int) -> dict[int, Revision]:

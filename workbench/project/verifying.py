@@ -11,15 +11,14 @@ from workbench.history.ledger_replay import (
     replay_ledger,
     without_apostrophes,
 )
-from workbench.history.sheet_verification import compare_sheet
-from workbench.history.verification import compare
+from workbench.history.verification import compare, compare_sheet
 from workbench.io.delimited.writer import with_guard
 from workbench.io.read_back import ExportedTable, read_output
 from workbench.io.reading import read_bytes
 from workbench.io.source import Source
 from workbench.project.part_files import parts_for
 from workbench.project.project import Project
-from workbench.project.storage import PathName
+from workbench.project.project_file import PathName
 from workbench.table.table import Table
 from workbench.wording import counted
 

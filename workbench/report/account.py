@@ -9,8 +9,8 @@ from itertools import compress
 
 from workbench import progress
 from workbench.engine.problem_counts import only_possible, tally
+from workbench.history.annotations import source_note
 from workbench.history.difference import Difference
-from workbench.history.source_note import source_note
 from workbench.report.charts import comparisons
 from workbench.report.departures import Departures
 from workbench.report.outcomes import Outcome, Scans, outcomes

@@ -10,7 +10,6 @@ from markupsafe import Markup, escape
 
 from workbench.engine.finding import KIND_TITLES
 from workbench.history.privacy import PrivateValues
-from workbench.history.private_columns import hides_values
 from workbench.report.account import Account
 from workbench.report.quality import DEFINITIONS
 from workbench.report.rules_and_verdicts import MOST_VERDICTS
@@ -58,7 +57,7 @@ def render_report(subject: ReportInputs) -> str:
         revision=revision,
         has_no_values=not subject.shows_values,
         has_private_columns=isinstance(subject.hidden, PrivateValues),
-        hides_values=hides_values(revision),
+        hides_values=revision.hides_values,
         definitions=DEFINITIONS,
         kind_titles=KIND_TITLES,
         most_verdicts=MOST_VERDICTS,

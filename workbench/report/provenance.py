@@ -6,7 +6,7 @@ from typing import Any
 
 from prov.model import PROV, PROV_LABEL, PROV_TYPE, ProvDocument
 
-from workbench.history.source_note import source_note
+from workbench.history.annotations import source_note
 from workbench.report.steps import StepAccount
 from workbench.report.subject import ReportInputs
 from workbench.table.table import Table

@@ -27,8 +27,7 @@ from workbench.gui.widgets.builders import (
 )
 from workbench.gui.widgets.file_dialogs import choose_destination, name_filter
 from workbench.gui.widgets.messages import FormDialog, Question
-from workbench.history.private_columns import hides_values
-from workbench.history.source_note import source_note
+from workbench.history.annotations import source_note
 from workbench.io.writing import WRITABLE_FORMATS
 from workbench.project.companions import COMPANIONS, companion_path, usual_companions
 from workbench.project.exporter import Exported
@@ -47,7 +46,7 @@ class ExportDialog(FormDialog):
         super().__init__(parent, "Export", _WIDTH)
         self._document, self._done = document, done
         revision = document.snapshot.revision
-        self._is_private = hides_values(revision)
+        self._is_private = revision.hides_values
         suffix = Path(document.project.source.name).suffix.lower()
         suffix = suffix if suffix in WRITABLE_FORMATS else ".csv"
         proposed = document.beside(f"_clean{suffix}")

@@ -23,13 +23,12 @@ from workbench.gui.widgets.bar_list import BarList
 from workbench.gui.widgets.builders import button, hbox
 from workbench.gui.widgets.file_dialogs import choose_destination, name_filter
 from workbench.gui.widgets.messages import Question
-from workbench.history.editing import split_entry
+from workbench.history.editing import preview_edit, split_entry
 from workbench.io.writing import WRITABLE_FORMATS, Written
 from workbench.prepare.splitting.split import Split
 from workbench.project.companions import companion_path, usual_companions
 from workbench.project.part_files import fold_ledger_path, part_paths, whole_path
 from workbench.project.project import Project
-from workbench.project.step_editing import preview_edit
 from workbench.table.table import Table
 from workbench.table.train_test import target_column
 from workbench.wording import counted, listed

@@ -28,10 +28,10 @@ from workbench.gui.widgets.builders import (
 )
 from workbench.gui.widgets.constants import ENTER_KEYS
 from workbench.gui.widgets.event_guard import guarded
+from workbench.history.editing import preview_edit
 from workbench.history.history import Draft, History
 from workbench.history.revision import Entry
 from workbench.project.project import Project
-from workbench.project.step_editing import preview_edit
 from workbench.table.arrays import Ints
 from workbench.table.table import Table
 from workbench.wording import counted

@@ -1,4 +1,4 @@
-"""Recording verdicts and rules in the history. Each change is one action, and runs no step."""
+"""Recording verdicts, rules and the note on the source. Each is one action, and runs no step."""
 
 from collections.abc import Iterable
 
@@ -8,6 +8,10 @@ from workbench.errors import WorkbenchError
 from workbench.history.history import History
 from workbench.table.table import Table
 from workbench.wording import counted, listed
+from workbench.history.history import History, Snapshot
+
+# The note is the detail of a revision with this label, so no recipe carries it to another file.
+_SOURCE_NOTE = "Described the source"
 
 
 def add_verdicts(history: History, verdicts: list[Verdict]) -> None:
@@ -42,3 +46,13 @@ def _summary(verdicts: list[Verdict], table: Table) -> str:
     if len(verdicts) == 1:
         return verdicts[0].describe_subject(table)
     return counted(sum(verdict.count for verdict in verdicts), "problem")
+
+
+def source_note(snapshot: Snapshot) -> str:
+    done = snapshot.line[: snapshot.line.index(snapshot.revision) + 1]
+    return next((each.detail for each in reversed(done) if each.label == _SOURCE_NOTE), "")
+
+
+def write_source_note(history: History, note: str) -> None:
+    if note.strip() != source_note(history.snapshot()):
+        history.commit(history.draft(), _SOURCE_NOTE, note.strip())
