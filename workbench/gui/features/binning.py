@@ -1,7 +1,5 @@
 """A column's histogram with the edges of its bins, which can be dragged; or a smoothing curve."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np
@@ -48,8 +46,6 @@ class BinsPanel(ColumnPanel[Bins]):
         # The id of the column that the user's own edges and labels were made for.
         self._subject = ""
         self.form.editors["method"].edited.connect(self._start_from_the_edges_shown)
-        self.form.edited.connect(self.refresh)
-        self.others.edited.connect(self.refresh)
         self.plot = Plot("The numbers and their bins", 120)
         self.edges: list[pg.InfiniteLine] = []
         self.sizes, self.figures = BarList("The rows in each bin", can_choose=True), FigureTable()
@@ -119,7 +115,6 @@ class RegressionPanel(ColumnPanel[Curve]):
     def __init__(self, display: Display) -> None:
         super().__init__(display)
         self.form = PanelForm(SmoothByRegression, "predictor degree")
-        self.form.edited.connect(self.refresh)
         self.plot, self.figures = Plot("The numbers and their curve", 150), FigureTable()
         self.preview = self.step_button(lambda found: found.step)
         self.arrange([self.form], [self.plot, self.remarks, self.figures], self.preview)

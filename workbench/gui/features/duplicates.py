@@ -1,7 +1,5 @@
 """Duplicates side by side: keep one, merge them field by field, or say that they differ."""
 
-from __future__ import annotations
-
 from functools import partial
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A column's categories, and the numbers or the new columns that each would become."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -39,8 +37,6 @@ class EncodingPanel(ColumnPanel[Encoding]):
         editors = {"order": self.order, "positive": self.positive}
         lines = "method", "order", "positive"
         self.form = PanelForm(Encode, *lines, beside=[self.others], editors=editors)
-        self.form.edited.connect(self.refresh)
-        self.others.edited.connect(self.refresh)
         # The list starts in the order of the alphabet, which counts only once the user says so.
         self._is_ordered = False
         self.order.edited.connect(self._take_order)

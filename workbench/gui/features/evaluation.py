@@ -1,7 +1,5 @@
 """Did it help? Quick models at two points of the log."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 

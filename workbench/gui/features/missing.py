@@ -1,10 +1,7 @@
 """Where the gaps are, whether they are random, and what filling or deleting would do."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TypeVar
 
 from workbench.cleaning.missing import preview as gaps
 from workbench.cleaning.missing.deletion import DeleteIncompleteRows, DeleteSparseColumns
@@ -20,8 +17,7 @@ from workbench.cleaning.missing.preview import (
 )
 from workbench.engine.group_fitting import may_be_target
 from workbench.gui.features.base.column_panel import ColumnPanel
-from workbench.gui.features.base.labels import NoteLabel
-from workbench.gui.features.base.live_panel import EmptyStateError, Memo
+from workbench.gui.features.base.live_panel import EmptyStateError, Memo, R
 from workbench.gui.features.base.panel_form import MoreColumns, PanelForm, chooser, titled
 from workbench.gui.features.base.sub_tabs import SubTabs
 from workbench.gui.forms.editors import ChoiceEditor
@@ -29,7 +25,7 @@ from workbench.gui.state.display import Display
 from workbench.gui.theme import faded
 from workbench.gui.tools import panel
 from workbench.gui.widgets.bar_list import Bar, BarList
-from workbench.gui.widgets.builders import label
+from workbench.gui.widgets.builders import NoteLabel, label
 from workbench.gui.widgets.collapsible import Collapsible, with_links
 from workbench.gui.widgets.figure_table import FigureTable, rough_percent, swatches, tidy_figure
 from workbench.gui.widgets.plots import Plot
@@ -40,8 +36,9 @@ from workbench.table.table import Table
 from workbench.table.train_test import data_columns, target_column
 from workbench.wording import counted, quoted
 
-R = TypeVar("R")
 Ranking = list[tuple[FillMethod, float]]
+Filling = tuple[ImputationPreview, Ranking]
+MappedGaps = tuple[GapMap, Column, MissingnessPattern]
 
 MOST_STRIPS = 300
 _DELETIONS = {
@@ -79,7 +76,7 @@ class _GapsPanel(ColumnPanel[R]):
         return [table.by_id[each.id] for each in holed]
 
 
-class GapMapPanel(_GapsPanel[tuple[GapMap, Column, MissingnessPattern]]):
+class GapMapPanel(_GapsPanel[MappedGaps]):
     job_title = "Mapping the gaps"
     about = "See where the gaps lie, and whether they go with another column."
 
@@ -94,12 +91,10 @@ class GapMapPanel(_GapsPanel[tuple[GapMap, Column, MissingnessPattern]]):
         self.rows = self.result_button("Show the rows", lambda found: self._show_gaps(found[1]))
         self.arrange([], [self.remarks, self.groups, self.total, self._legend, self.map], self.rows)
 
-    def column_computation(
-        self, table: Table, column: Column
-    ) -> Callable[[], tuple[GapMap, Column, MissingnessPattern]]:
+    def column_computation(self, table: Table, column: Column) -> Callable[[], MappedGaps]:
         return lambda: (self.gap_map(table), column, gaps.pattern(table, column.name))
 
-    def draw(self, result: tuple[GapMap, Column, MissingnessPattern]) -> None:
+    def draw(self, result: MappedGaps) -> None:
         found, column, pattern = result
         own = next(each for each in found.columns if each.id == column.id)
         self.summary.say(f"{counted(own.count, 'gap')}, in {rough_percent(own.share)} of the rows")
@@ -118,12 +113,11 @@ class GapMapPanel(_GapsPanel[tuple[GapMap, Column, MissingnessPattern]]):
 
     def _show_gaps(self, column: Column) -> None:
         table = self.document.table
-        self.show_rows(
-            f"Gaps in {column.name}", table.rows.ids[imputable_cells(table, column)], column
-        )
+        ids = table.rows.ids[imputable_cells(table, column)]
+        self.show_rows(f"Gaps in {column.name}", ids, column)
 
 
-class ImputationPanel(_GapsPanel[tuple[ImputationPreview, Ranking]]):
+class ImputationPanel(_GapsPanel[Filling]):
     job_title = "Trying the filling"
     about = "See what filling the gaps would do to a column, and which method is best."
 
@@ -135,17 +129,13 @@ class ImputationPanel(_GapsPanel[tuple[ImputationPreview, Ranking]]):
             Impute, "method value", beside=[self.others], editors={"method": self.method}
         )
         self.histogram = Plot("Known and filled values", 90)
-        self.legend, self.figures, self.shares = (
-            FigureTable(),
-            FigureTable(),
-            BarList("Each value's share"),
-        )
+        self.legend, self.figures = FigureTable(), FigureTable()
+        self.shares = BarList("Each value's share")
         self.ranking = BarList("Methods, the most accurate first", can_choose=True)
         self.ranking.chosen.connect(self.method.set_value)
         self._ranking_hint = NoteLabel()
         self.comparison = Collapsible("Which method is best?", self._ranking_hint, self.ranking)
-        for changed in (self.form.edited, self.others.edited, self.comparison.toggled):
-            changed.connect(self.refresh)
+        self.comparison.toggled.connect(self.refresh)
         self.preview = self.step_button(lambda found: found[0].step)
         results = (self.histogram, self.legend, self.figures, self.shares, self.remarks)
         self.arrange([self.form], [*results, with_links(self.comparison)], self.preview)
@@ -155,16 +145,14 @@ class ImputationPanel(_GapsPanel[tuple[ImputationPreview, Ranking]]):
         allowed = [column for column in data_columns(table) if column.meaning.role != "target"]
         self.form.offer_columns(table, predictors=allowed, order_by=allowed)
 
-    def column_computation(
-        self, table: Table, column: Column
-    ) -> Callable[[], tuple[ImputationPreview, Ranking]]:
+    def column_computation(self, table: Table, column: Column) -> Callable[[], Filling]:
         self.method.set_choices({method: METHODS[method] for method in Impute.methods_for(column)})
         self.form.set_values()
         method = self.method.value()
         self.others.offer([other for other in self.columns if method in Impute.methods_for(other)])
         make, compare = self.form.maker(columns=self.others.after(column)), self.comparison.is_open
 
-        def work() -> tuple[ImputationPreview, Ranking]:
+        def work() -> Filling:
             filling = gaps.filling(table, step := make())
             base = step.changed(method="mode", value=None, flag=False)
             rank = partial(gaps.ranking, table, base)
@@ -172,17 +160,27 @@ class ImputationPanel(_GapsPanel[tuple[ImputationPreview, Ranking]]):
 
         return work
 
-    def draw(self, result: tuple[ImputationPreview, Ranking]) -> None:
+    def draw(self, result: Filling) -> None:
         filling, ranking = result
         count = counted(filling.gaps, "training gap" if self.is_split else "gap")
         value = "" if filling.value is None else f" with {quoted(filling.value)}"
         self.summary.say(f"Fills {filling.filled:,} of {count}{value}")
-        warnings, remarks = _cautions(self.document.table, filling.step)
-        self.warnings.say(*warnings)
-        table = self.document.table
-        is_target = table[filling.step.columns[0]].id in guarded_ids(table)
+        table, step = self.document.table, filling.step
+        column = table[step.columns[0]]
+        is_aimless = step.method in MODELS and not step.predictors and not target_column(table)
+        holds_rows = bool(step.data_held(is_fitted=True))
+        self.warnings.say(
+            "Every feature helps to predict, so name your target first." * is_aimless,
+            "A recipe with this step holds rows of your data." * holds_rows,
+        )
+        by_target = step.by is not None and may_be_target(table, table[step.by])
+        is_target = column.id in guarded_ids(table)
         fate = "stay empty, as these are their answers" if is_target else "are filled too"
-        self.remarks.say(f"Gaps in test rows {fate}." * self.is_split, *remarks)
+        self.remarks.say(
+            f"Gaps in test rows {fate}." * self.is_split,
+            f"Test rows are not filled by way of {step.by}, which may be their answer." * by_target,
+            f"Correlations and models use at most {MAX_ROWS:,} rows." * (len(table) > MAX_ROWS),
+        )
         self.histogram.setVisible(filling.bars is not None)
         if filling.bars:
             edges, before, after = filling.bars
@@ -193,7 +191,7 @@ class ImputationPanel(_GapsPanel[tuple[ImputationPreview, Ranking]]):
         lines = [(name, tidy_figure(a, 4), tidy_figure(b, 4)) for name, a, b in filling.figures]
         self.figures.show_lines([("", "Before", "After"), *lines] if lines else [])
         self.shares.show_bars([Bar.of_change(*share) for share in filling.shares], 1)
-        self._draw_ranking(ranking, is_amount(self.document.table[filling.step.columns[0]]))
+        self._draw_ranking(ranking, is_amount(column))
 
     def _draw_ranking(self, ranking: Ranking, is_number: bool) -> None:
         worded = partial(tidy_figure, digits=3) if is_number else rough_percent
@@ -219,7 +217,6 @@ class DeletionPanel(_GapsPanel[DeletionCost]):
         self.deletion = chooser("Delete", self.refresh)
         self.deletion.set_choices(_DELETIONS)
         self.limit = PanelForm(DeleteSparseColumns, "percent")
-        self.limit.edited.connect(self.refresh)
         self.losses = BarList("What is lost")
         self.preview = self.step_button(lambda cost: cost.step)
         self.arrange([titled(self.deletion), self.limit], [self.remarks, self.losses], self.preview)
@@ -246,20 +243,6 @@ class DeletionPanel(_GapsPanel[DeletionCost]):
             self.remarks.say("No group of rows loses much more than the rest." * bool(cost.lost))
         self.losses.show_bars(_share_bars(cost.losses), 1)
         self.preview.setEnabled(cost.lost > 0)
-
-
-def _cautions(table: Table, step: Impute) -> tuple[list[str], list[str]]:
-    """Return the warnings about a step, and the milder remarks."""
-    is_aimless = step.method in MODELS and not step.predictors and not target_column(table)
-    by_target = step.by is not None and may_be_target(table, table[step.by])
-    warnings = [
-        "Every feature helps to predict, so name your target first." * is_aimless,
-        "A recipe with this step holds rows of your data." * bool(step.data_held(is_fitted=True)),
-    ]
-    return warnings, [
-        f"Test rows are not filled by way of {step.by}, which may be their answer." * by_target,
-        f"Correlations and models use at most {MAX_ROWS:,} rows." * (len(table) > MAX_ROWS),
-    ]
 
 
 def _share_bars(groups: list[GroupShare]) -> list[Bar]:

@@ -1,7 +1,5 @@
 """The Outliers panel's plots. Clicking and dragging in them picks rows in the table."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

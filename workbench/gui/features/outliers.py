@@ -1,7 +1,5 @@
 """Values far from the rest: by which rule, where they lie, and what to do about them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 
@@ -19,7 +17,6 @@ from workbench.compute.plot_summaries import MAX_DOTS
 from workbench.compute.training_rows import inputs, training_rows
 from workbench.engine.verdicts import Judged
 from workbench.gui.features.base.column_panel import ColumnPanel
-from workbench.gui.features.base.labels import NoteLabel
 from workbench.gui.features.base.live_panel import EmptyStateError, Memo
 from workbench.gui.features.base.panel_form import CollapsibleColumns, PanelForm, chooser, titled
 from workbench.gui.features.outlier_plots import OutlierPlots
@@ -27,7 +24,15 @@ from workbench.gui.forms.editors import ChoiceEditor, TextEditor
 from workbench.gui.state.display import Display
 from workbench.gui.state.filters import ChosenRows
 from workbench.gui.tools import panel
-from workbench.gui.widgets.builders import action, button, hbox, icon_button, named, tooltip
+from workbench.gui.widgets.builders import (
+    NoteLabel,
+    action,
+    button,
+    hbox,
+    icon_button,
+    named,
+    tooltip,
+)
 from workbench.gui.widgets.collapsible import Collapsible, with_links
 from workbench.gui.widgets.figure_table import FigureTable
 from workbench.prepare.scaling.scale import Scale
@@ -87,8 +92,7 @@ class OutliersPanel(ColumnPanel[OutlierPreview]):
         self.pairs = Collapsible(
             "Scatter plot", titled(self.against), self.plots.scatter, self._cloud_hint
         )
-        for changed in (self.form.edited, self.partners.edited, self.pairs.toggled):
-            changed.connect(self.refresh)
+        self.pairs.toggled.connect(self.refresh)
         self.scope = ChoiceEditor({}, "Which outliers")
         results = self.box, self.histogram, self.remarks, self.figures, with_links(self.pairs)
         self.arrange([self.form, with_links(self.partners)], results, self.scope, self._buttons())

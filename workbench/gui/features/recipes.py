@@ -1,7 +1,5 @@
 """Replaying a recipe on the open table, and saving the steps as one."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -17,6 +15,7 @@ from workbench.gui.state.sheet import Sheet
 from workbench.gui.tools import tool
 from workbench.gui.widgets.builders import (
     ElidedLabel,
+    NoteLabel,
     button,
     check_box,
     clear_layout,
@@ -119,7 +118,7 @@ class ReplayDialog(Dialog):
         self._lines, self._holder = vbox(spacing=10), vbox(margins=(1, 1))
         side = scroll_area(vbox(self._mapping, self._lines, ..., spacing=16, margins=(12, 10)))
         side.setFixedWidth(360)
-        self.outcome = label(look="strong", wrap=True)
+        self.outcome = NoteLabel("strong")
         self.run = self.main_button("Replay", self._accept)
 
         result = frame(self._holder, "field")
@@ -169,8 +168,7 @@ class ReplayDialog(Dialog):
         self._replay, table = tried.replay, tried.replay.draft.table
         clear_layout(self._holder)
         self._holder.addWidget(SheetView(tried.sheet))
-        self.outcome.setText(f"Preview: {tried.outcome}. That leaves {table.describe_size()}.")
-        self.outcome.show()
+        self.outcome.say(f"Preview: {tried.outcome}. That leaves {table.describe_size()}.")
         self._list("To know", [*self._reading_notes(), *tried.replay.draft.notes], "warning")
         self._list("Steps", [f"{n}. {entry}" for n, entry in tried.replay.entries.items()], "")
         self.run.setEnabled(True)

@@ -1,16 +1,13 @@
 """What balancing or sampling would do to the training rows."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from workbench.gui.features.base.panel_form import PanelForm
-from workbench.gui.features.base.share_bars import ShareBars
 from workbench.gui.features.base.sub_tabs import SubTabs
 from workbench.gui.features.base.target_panel import TargetPanel
 from workbench.gui.state.display import Display
 from workbench.gui.tools import panel
-from workbench.gui.widgets.bar_list import Bar, BarList
+from workbench.gui.widgets.bar_list import Bar, BarList, ShareBars
 from workbench.gui.widgets.figure_table import FigureTable, swatches
 from workbench.prepare.resampling.preview import BalancePreview, SamplePreview
 from workbench.prepare.resampling.resample import Balance, SampleRows
@@ -33,7 +30,6 @@ class BalancePanel(TargetPanel[BalancePreview]):
     def __init__(self, display: Display) -> None:
         super().__init__(display)
         self.form = PanelForm(Balance, "method", "ratio neighbours", leave_out=["target"])
-        self.form.edited.connect(self.refresh)
         self.classes, self.legend = BarList("Training rows per class"), FigureTable()
         self.preview = self.step_button(lambda found: found.step)
         self.arrange([self.form], [self.classes, self.legend, self.remarks], self.preview)
@@ -78,7 +74,6 @@ class SamplePanel(TargetPanel[SamplePreview]):
     def __init__(self, display: Display) -> None:
         super().__init__(display)
         self.form = PanelForm(SampleRows, "method", "column", "share size")
-        self.form.edited.connect(self.refresh)
         self.shares = ShareBars()
         self.preview = self.step_button(lambda found: found.step)
         self.arrange([self.form], [self.shares, self.remarks], self.preview)

@@ -1,7 +1,5 @@
 """The user's rules, and a dialog for writing one, with how many rows break each."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any

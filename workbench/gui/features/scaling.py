@@ -1,7 +1,5 @@
 """Columns before and after scaling, and what that does to the distances between rows."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -10,7 +8,6 @@ import numpy as np
 
 from workbench.compute.training_rows import inputs
 from workbench.gui.features.base.column_panel import ColumnPanel
-from workbench.gui.features.base.labels import NoteLabel
 from workbench.gui.features.base.live_panel import Memo
 from workbench.gui.features.base.panel_form import MoreColumns, PanelForm
 from workbench.gui.state.display import CellRef, Display
@@ -18,7 +15,7 @@ from workbench.gui.state.filters import ChosenRows
 from workbench.gui.theme import colour
 from workbench.gui.tools import panel
 from workbench.gui.widgets.bar_list import Bar, BarList
-from workbench.gui.widgets.builders import hbox, label, vbox
+from workbench.gui.widgets.builders import NoteLabel, hbox, label, vbox
 from workbench.gui.widgets.charts import BOX_PIXELS, show_box_groups, show_boxes
 from workbench.gui.widgets.collapsible import Collapsible, with_links
 from workbench.gui.widgets.figure_table import FigureTable, rough_percent, tidy_figure
@@ -63,42 +60,30 @@ class ScalingPanel(ColumnPanel[ScalingResult]):
         self.after = Plot("After scaling", PLOT_HEIGHT)
         self._before, self.figures = label(look="section"), FigureTable()
         self.beyond = self.result_button("", self._show_beyond, "link")
-        sections = self._side_by_side(), self._shares(), self._neighbours()
-        self.preview = self.step_button(lambda result: result.scaled.step)
-        plots = self._before, self.before, label("After", "section"), self.after
-        depth = vbox(*map(with_links, sections), spacing=0)
-        self.arrange(
-            [self.form], [*plots, self.figures, hbox(self.beyond, ...), depth], self.preview
-        )
-        for changed in (
-            self.form.edited,
-            self.others.edited,
-            *(section.toggled for section in sections),
-        ):
-            changed.connect(self.refresh)
-        display.cell_changed.connect(self._follow_row)
-
-    def _side_by_side(self) -> Collapsible:
         self.compared, self.methods = FigureTable(), Plot("Each method, on one scale", PLOT_HEIGHT)
         self.comparison = Collapsible("Methods side by side", self.compared, self.methods)
-        return self.comparison
 
-    def _shares(self) -> Collapsible:
-        self.shares = BarList("Share of the distance")
+        title = "Share of the distance"
         hint = "Each feature's part in the squared distance between two rows, before and after."
-        self.distance = Collapsible(
-            "Share of the distance", label(hint, "hint", wrap=True), self.shares
-        )
-        return self.distance
+        self.shares = BarList(title)
+        self.distance = Collapsible(title, label(hint, "hint", wrap=True), self.shares)
 
-    def _neighbours(self) -> Collapsible:
         self.nearest = [BarList(f"Nearest rows {when}", True) for when in ("before", "after")]
         self.near_summary, sides = NoteLabel(), hbox(spacing=18)
         for title, bars in zip(("Before", "After"), self.nearest, strict=True):
             bars.chosen.connect(self._show_neighbours)
             sides.addLayout(vbox(label(title, "section"), bars, spacing=2), 1)
         self.nearness = Collapsible("Nearest neighbours", self.near_summary, sides)
-        return self.nearness
+
+        sections = self.comparison, self.distance, self.nearness
+        self.preview = self.step_button(lambda result: result.scaled.step)
+        plots = self._before, self.before, label("After", "section"), self.after
+        depth = vbox(*map(with_links, sections), spacing=0)
+        results = *plots, self.figures, hbox(self.beyond, ...), depth
+        self.arrange([self.form], results, self.preview)
+        for section in sections:
+            section.toggled.connect(self.refresh)
+        display.cell_changed.connect(self._follow_row)
 
     def follow_table(self, table: Table) -> None:
         super().follow_table(table)
@@ -113,10 +98,9 @@ class ScalingPanel(ColumnPanel[ScalingResult]):
 
         def work() -> ScalingResult:
             step = make()
+            key = inputs(table, *step.columns), step
             return ScalingResult(
-                self._scaled.get(
-                    (inputs(table, *step.columns), step), partial(scaling.Scaled, table, step)
-                ),
+                self._scaled.get(key, partial(scaling.Scaled, table, step)),
                 scaling.side_by_side(table, step) if compare else [],
                 scaling.distance_shares(table, step) if share else [],
                 row_id,
@@ -162,8 +146,10 @@ class ScalingPanel(ColumnPanel[ScalingResult]):
     def _draw_several(self, scaled: Scaled) -> None:
         names = scaled.step.columns
         self.summary.say(f"Fitted for {len(names):,} columns")
-        _show_view(self.before, scaled.before, "muted")
-        _show_view(self.after, scaled.after, "accent")
+        sides = (self.before, scaled.before, "muted"), (self.after, scaled.after, "accent")
+        for plot, view, tone in sides:
+            plot.setFixedHeight(BOX_PIXELS * (len(view.boxes) + 2))
+            show_boxes(plot, view.boxes, tone)
         lines = [(n, *map(figure, scaled.learned[n].values())) for n in names[: 5 * MOST_PLOTTED]]
         self.figures.show_lines([("", *map(str.capitalize, scaled.learned[names[0]])), *lines])
 
@@ -207,8 +193,3 @@ def _squashed(name: str, count: int, share: float) -> str:
         f"With {counted(count, 'far value')}, the rest of {name} is squashed into "
         f"{rough_percent(share)} of its range. Try robust scaling or a logarithm."
     )
-
-
-def _show_view(plot: Plot, view: View, tone: str) -> None:
-    plot.setFixedHeight(BOX_PIXELS * (len(view.boxes) + 2))
-    show_boxes(plot, view.boxes, tone)

@@ -1,7 +1,5 @@
 """Clusters of spellings: tick those that mean the same, and say how they should be written."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Setting rows aside for testing, and writing the parts."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from functools import partial
@@ -14,15 +12,13 @@ from workbench.errors import WorkbenchError
 from workbench.evaluation.split_preview import SplitPreview, preview_split
 from workbench.gui.features.base.live_panel import PREVIEW
 from workbench.gui.features.base.panel_form import PanelForm
-from workbench.gui.features.base.share_bars import ShareBars, share_bar
 from workbench.gui.features.base.target_panel import TargetPanel
 from workbench.gui.forms.value_editors import Suggestions, ValueEditor
 from workbench.gui.state.display import Display
 from workbench.gui.tools import panel
-from workbench.gui.widgets.bar_list import BarList
+from workbench.gui.widgets.bar_list import BarList, ShareBars, share_bar
 from workbench.gui.widgets.builders import button, hbox
-from workbench.gui.widgets.file_dialogs import choose_destination, name_filter
-from workbench.gui.widgets.messages import Question
+from workbench.gui.widgets.file_dialogs import choose_destination, confirm_replacing, name_filter
 from workbench.history.editing import preview_edit, split_entry
 from workbench.io.writing import WRITABLE_FORMATS, Written
 from workbench.prepare.splitting.split import Split
@@ -34,13 +30,6 @@ from workbench.table.train_test import target_column
 from workbench.wording import counted, listed
 
 
-class _PresentValues(Suggestions):
-    """It suggests values from whichever table the panel now shows."""
-
-    def use(self, table: Table) -> None:
-        self._table, self._seen = table, None
-
-
 @panel("Split", "right", "call-split", 50, "Prepare")
 class SplitPanel(TargetPanel[SplitPreview]):
     job_title, icon_name = "Trying the split", Split.icon
@@ -48,10 +37,9 @@ class SplitPanel(TargetPanel[SplitPreview]):
 
     def __init__(self, display: Display) -> None:
         super().__init__(display)
-        self._values = _PresentValues(None, Input("value"))
+        self._values = Suggestions(None, Input("value"))
         lines = "method test_share", "column", "test_value", "folds fold", "stratify"
         self.form = PanelForm(Split, *lines, editors={"test_value": ValueEditor(self._values)})
-        self.form.edited.connect(self.refresh)
         self._applied: Step | None = None
         self._target_name: str | None = None
         self.shares, self.folds = ShareBars(), BarList("Folds")
@@ -135,10 +123,7 @@ class SplitPanel(TargetPanel[SplitPreview]):
         paths += [fold_ledger_path(path, n + 1) for n in range(folds or 0) if "ledger" in beside]
         # Unlike Path.exists, this never raises.
         if there := [p.name for p in paths if os.path.exists(p)]:  # noqa: PTH110
-            choices = {"Replace": start, "Keep them": None}
-            Question(
-                self, "Replace what is there?", f"This replaces {listed(there)}.", choices
-            ).open()
+            confirm_replacing(self, listed(there), start, "Keep them")
         else:
             start()
 

@@ -1,7 +1,5 @@
 """A list of names, and a checklist editor that is built on it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any, cast
 

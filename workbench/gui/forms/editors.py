@@ -1,7 +1,5 @@
 """One editor per type of declared parameter."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import Any, cast
 

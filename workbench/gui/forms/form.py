@@ -1,7 +1,5 @@
 """A form generated from a declaration: a step, a rule or the reading options."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from types import NoneType, UnionType

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QCompleter
 
 from workbench.gui.forms.editors import DropDown, TextEditor
-from workbench.gui.widgets.builders import hbox, label, named, tooltip
+from workbench.gui.widgets.builders import NoteLabel, hbox, named, tooltip
 from workbench.table.formulas.formula import column_reference
 from workbench.table.formulas.functions import FUNCTIONS
 
@@ -31,10 +31,9 @@ class FormulaEditor(TextEditor):
         self.functions = self._list("Function", calls)
         for number, function in enumerate(FUNCTIONS.values()):
             self.functions.setItemData(number, tooltip(function.help), Qt.ItemDataRole.ToolTipRole)
-        self.help = label("", "muted", wrap=True)
+        self.help = NoteLabel("muted")
         self._layout.addLayout(hbox(self.columns, self.functions, spacing=4))
         self._layout.addWidget(self.help)
-        self.help.hide()
 
     def _list(self, title: str, words: dict[str, str]) -> QComboBox:
         box = named(DropDown(title), f"Insert a {title.lower()}")
@@ -80,5 +79,4 @@ class FormulaEditor(TextEditor):
             elif token[1] is not None:
                 unclosed.append(token[1].lower())
         function = next((FUNCTIONS[name] for name in reversed(unclosed) if name in FUNCTIONS), None)
-        self.help.setText(f"{function.signature}: {function.help}" if function else "")
-        self.help.setVisible(function is not None)
+        self.help.say(f"{function.signature}: {function.help}" if function else "")

@@ -10,7 +10,7 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from workbench.gui.forms.checklist import ChecklistEditor
 from workbench.gui.forms.editors import ChoiceEditor, Editor
 from workbench.gui.state.jobs import JobRunner
-from workbench.gui.widgets.builders import button, label, styled
+from workbench.gui.widgets.builders import NoteLabel, button, label, styled
 from workbench.gui.widgets.file_dialogs import choose_file, name_filter
 from workbench.io.options import ReadOptions
 from workbench.io.reader_registry import readable_endings
@@ -30,7 +30,7 @@ class TableEditor(Editor):
         self._stored: StoredTable | None = None
         self._path = Path()
         self.choose = button("Choose a file…", self._browse, icon_name="folder-open-outline")
-        self.about, self.doubts = label(wrap=True), label("", "hint", wrap=True)
+        self.about, self.doubts = NoteLabel(), NoteLabel()
         self.sheet = ChoiceEditor({}, "Sheet")
         self.sheet.edited.connect(lambda: self._load(self._path, self.sheet.value()))
         self._hold(self.choose)
@@ -44,8 +44,7 @@ class TableEditor(Editor):
     def set_value(self, value: Any) -> None:
         self._stored = value
         self._say(f"{value.name}: {value.size}" if value else "", "strong")
-        self.doubts.setText(" ".join(value.doubts[:2]) if value else "")
-        self.doubts.setVisible(bool(self.doubts.text()))
+        self.doubts.say(*value.doubts[:2] if value else ())
         self.edited.emit()
 
     def _browse(self) -> None:
@@ -71,8 +70,7 @@ class TableEditor(Editor):
         self.loaded.emit()
 
     def _say(self, text: str, look: str) -> None:
-        styled(self.about, look).setText(text)
-        self.about.setVisible(bool(text))
+        styled(self.about, look).say(text)
 
 
 def _read(path: Path, sheet: str | None) -> tuple[StoredTable, tuple[str, ...], tuple[str, ...]]:

@@ -33,6 +33,9 @@ class Suggestions:
         self._seen: object = None
         self.values: list[str] = []
 
+    def use(self, table: Table) -> None:
+        self._table, self._seen = table, None
+
     def follow(self, parameters: Mapping[str, Any]) -> bool:
         """Update the suggestions from the form's values, and return whether they changed."""
         chosen = parameters.get(self._asked.of) or ()

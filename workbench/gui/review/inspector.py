@@ -99,13 +99,11 @@ class Inspector(QFrame):
         by_hand = (self.edit, self.missing, self.delete, self.genuine)
         self._actions = frame(hbox(*fixes, *by_hand, ..., spacing=5))
         plain = hbox(self.edit_plain, self.history, self.start, spacing=5)
-        heading = hbox(*what, self.notice, self._others, plain, moves)
+        heading = hbox(*what, self.notice, self._others, plain, moves, grow=self.change)
         # This label is the first to shrink when the row is short of room.
         self.change.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        heading.setStretchFactor(self.change, 1)
         parts = (heading, self.reason, self.evidence, self._actions, self.prompt)
-        styled(self, "footer").setLayout(layout := vbox(*parts, spacing=4, margins=(12, 7)))
-        layout.setStretchFactor(self.reason, 1)
+        styled(self, "footer").setLayout(vbox(*parts, spacing=4, margins=(12, 7), grow=self.reason))
         self._is_small = False
         self.setMinimumWidth(1)
         review.changed.connect(self._refresh)

@@ -1,19 +1,28 @@
-"""A horizontal bar chart with a label and a figure for each bar."""
+"""Horizontal bar charts with a label and a figure for each bar."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QPoint, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
-from PySide6.QtWidgets import QScrollArea
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from workbench.gui.theme import colour, faded
-from workbench.gui.widgets.charts import FALLS, RISES
+from workbench.gui.widgets.builders import vbox
+from workbench.gui.widgets.charts import CLASS_TONES, FALLS, RISES
 from workbench.gui.widgets.constants import CHOOSE_KEYS, LEFT, RIGHT
 from workbench.gui.widgets.event_guard import guarded
-from workbench.gui.widgets.figure_table import PaintedLines, elided, rough_percent
+from workbench.gui.widgets.figure_table import (
+    FigureTable,
+    PaintedLines,
+    elided,
+    rough_percent,
+    swatches,
+)
+from workbench.table.arrays import Ints
+from workbench.wording import counted
 
 TEXT_HEIGHT, BAR_HEIGHT, SPACING = 18, 7, 5
 # Even one row in a million stays visible.
@@ -145,3 +154,26 @@ class BarList(PaintedLines):
         if isinstance(around, QScrollArea) and (page := around.widget()):
             middle = self.mapTo(page, QPoint(0, int((self._current + 0.5) * self.line_height)))
             around.ensureVisible(0, middle.y(), 0, self.line_height)
+
+
+class ShareBars(QWidget):
+    """It shows a stacked bar per part, above a table of the classes' shares."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.parts, self.figures = BarList("The rows in each part"), FigureTable()
+        self.setLayout(vbox(self.parts, self.figures, spacing=2))
+
+    def show_parts(self, kinds: list[str], parts: Mapping[str, Ints]) -> None:
+        """`parts` gives each part's number of rows of each kind."""
+        self.parts.show_bars([share_bar(name, counts, kinds) for name, counts in parts.items()])
+        lines = [
+            (kind, *(f"{counts[n] / max(1, counts.sum()):.1%}" for counts in parts.values()))
+            for n, kind in enumerate(kinds)
+        ]
+        self.figures.show_lines([("", *parts), *lines] if lines else [], swatches(*CLASS_TONES))
+
+
+def share_bar(name: str, counts: Ints, kinds: list[str]) -> Bar:
+    pieces = zip(counts.tolist(), CLASS_TONES if kinds else ["accent"], strict=False)
+    return Bar(name, counted(int(counts.sum()), "row"), list(pieces))

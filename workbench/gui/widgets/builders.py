@@ -191,6 +191,19 @@ class IconLabel(QWidget):
             painter.drawPixmap(0, 0, icon_pixmap(self._name, self._tone, self.width()))
 
 
+class NoteLabel(QLabel):
+    """A label for some sentences, which hides itself when there are none."""
+
+    def __init__(self, look: str = "hint") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        styled(self, look).setMinimumWidth(1)
+        self.hide()
+
+    def say(self, *sentences: str) -> None:
+        self.setText(" ".join(filter(None, sentences)))
+        self.setVisible(any(sentences))
+
+
 class ElidedLabel(QLabel):
     """A one-line label that elides its text, and shows all of it as a tooltip."""
 

@@ -41,10 +41,7 @@ def choose_destination(
         # Qt's default suffix may be added after a system's dialog has asked about replacing.
         path = typed if typed.suffix else typed.with_suffix(proposed.suffix)
         if confirm and path != typed and path.exists():
-            choices = {"Replace": partial(chosen, path), "Cancel": None}
-            Question(
-                parent, "Replace what is there?", f"This replaces {path.name}.", choices
-            ).open()
+            confirm_replacing(parent, path.name, partial(chosen, path), "Cancel")
         else:
             chosen(path)
 
@@ -54,6 +51,11 @@ def choose_destination(
     dialog.setDirectory(str(proposed.parent))
     dialog.selectFile(proposed.name)
     _open(dialog)
+
+
+def confirm_replacing(parent: QWidget, names: str, replace: Callable[[], object], no: str) -> None:
+    choices = {"Replace": replace, no: None}
+    Question(parent, "Replace what is there?", f"This replaces {names}.", choices).open()
 
 
 def _dialog(parent: QWidget, title: str, kinds: str, chosen: Chosen) -> QFileDialog:

@@ -1,7 +1,5 @@
 """A list of two-line items, as the side panels use."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 

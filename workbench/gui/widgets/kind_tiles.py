@@ -1,7 +1,5 @@
 """Every kind of problem that the table has, with its count, in two columns."""
 
-from __future__ import annotations
-
 from collections import Counter
 from functools import partial
 

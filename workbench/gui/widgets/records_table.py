@@ -1,7 +1,5 @@
 """Small read-only tables: records side by side, and flat lists with column headers."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

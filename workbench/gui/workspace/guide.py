@@ -50,9 +50,8 @@ class Guide(VisibleOnlyFrame):
         )
         words = vbox(hbox(self.title, self._place, ...), self.advice, spacing=1)
         compass = IconLabel("compass-outline", "accent", 22)
-        layout = hbox(compass, words, self.next, self.dismiss, spacing=10, margins=(12, 6))
-        layout.setStretchFactor(words, 1)
-        styled(self, "info").setLayout(layout)
+        parts = compass, words, self.next, self.dismiss
+        styled(self, "info").setLayout(hbox(*parts, spacing=10, margins=(12, 6), grow=words))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.hide()
         review.display.cell_changed.connect(self._notice_a_look)

@@ -1,22 +1,18 @@
 """The base class of the panels that work on one column."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 from PySide6.QtCore import QSignalBlocker
 
 from workbench.engine.step import unless_quantity
-from workbench.gui.features.base.live_panel import EmptyStateError, LivePanel
+from workbench.gui.features.base.live_panel import EmptyStateError, LivePanel, R
 from workbench.gui.features.base.panel_form import chooser, titled
 from workbench.gui.state.display import CellRef, Display
 from workbench.prepare.suitable_columns import varied_first
 from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.table.train_test import data_columns
-
-R = TypeVar("R")
 
 
 class ColumnPanel(LivePanel[R]):

@@ -1,7 +1,5 @@
 """The base class of dialogs that stay open while the user makes one decision after another."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Callable
 from functools import partial

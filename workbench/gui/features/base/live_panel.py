@@ -1,22 +1,21 @@
 """The base class of panels that compute something from the table and draw it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import ClassVar, Generic, TypeVar
 
-from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtCore import QEvent, QRectF, Qt, QTimer
+from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QLayout, QPushButton, QWidget
 
 from workbench.engine.step import Step
 from workbench.errors import WorkbenchError
-from workbench.gui.features.base.labels import WORKING, BusyOverlay, NoteLabel, WarningLabel
+from workbench.gui.features.base.panel_form import CollapsibleColumns, PanelForm
 from workbench.gui.state.display import CellRef, Display
 from workbench.gui.state.filters import ChosenRows
-from workbench.gui.widgets.builders import LayoutPart, button, frame, scroll_area, vbox
+from workbench.gui.theme import colour, faded, icon_pixmap
+from workbench.gui.widgets.builders import LayoutPart, NoteLabel, button, frame, scroll_area, vbox
 from workbench.gui.widgets.collapsible import Collapsible
 from workbench.gui.widgets.event_guard import guarded
 from workbench.gui.widgets.messages import EmptyState
@@ -35,6 +34,7 @@ PREVIEW = "Preview in the table"
 OUT_OF_DATE_MS = 300
 # Qt takes a few turns to pass a new height up through the layouts.
 LAYOUT_MS = 30
+WORKING = "Working it out…"
 
 
 class EmptyStateError(WorkbenchError):
@@ -60,7 +60,8 @@ class Memo(Generic[R]):
 class LivePanel(QFrame, Generic[R]):
     """Controls over results over a footer. It works off the GUI thread, and only while on screen.
 
-    A subclass builds its widgets, calls `arrange` last, and calls `refresh` when a control changes.
+    A subclass builds its widgets and calls `arrange` last. Its forms and checklists of columns
+    refresh it by themselves; any other control calls `refresh`.
     """
 
     # What the status bar says while it works, which also names its lane of jobs.
@@ -109,6 +110,10 @@ class LivePanel(QFrame, Generic[R]):
         bottom.addLayout(vbox(*footer, spacing=6))
         for plot in (part for part in results if isinstance(part, Plot)):
             lines.setStretchFactor(plot, 20)
+        for form in self.controls.findChildren(PanelForm):
+            form.edited.connect(self.refresh)
+        for checklist in self.controls.findChildren(CollapsibleColumns):
+            checklist.edited.connect(self.refresh)
         for section in self._results.findChildren(Collapsible):
             section.button.clicked.connect(partial(self._note_expanded, section))
         self._overlay, self._has_footer = BusyOverlay(self._results), bool(footer)
@@ -269,3 +274,47 @@ def _tab_stops(*parts: QWidget | QLayout) -> Iterator[QWidget]:
         elif layout := part.layout():
             items = filter(None, map(layout.itemAt, range(layout.count())))
             yield from _tab_stops(*filter(None, (item.widget() or item.layout() for item in items)))
+
+
+class WarningLabel(NoteLabel):
+    """A label for warnings, on a tinted background beside an icon."""
+
+    def __init__(self) -> None:
+        super().__init__("")
+        self.setContentsMargins(28, 6, 8, 6)
+        font = self.font()
+        font.setPixelSize(12)
+        self.setFont(font)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            _paint_ground(painter, QRectF(self.rect()), "warning_soft")
+            painter.drawPixmap(8, 7, icon_pixmap("alert-outline", "warning", 14))
+        super().paintEvent(event)
+
+
+class BusyOverlay(QWidget):
+    """It dims results that are out of date while the new ones are computed."""
+
+    def cover(self, area: QWidget) -> None:
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.setGeometry(area.rect())
+        self.raise_()
+        self.show()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), faded("surface", 0.65))
+            badge = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(WORKING) + 24, 28)
+            seen = QRectF(self.visibleRegion().boundingRect())
+            badge.moveCenter(seen.center())
+            _paint_ground(painter, badge, "accent_soft")
+            painter.setPen(colour("text"))
+            painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, WORKING)
+
+
+def _paint_ground(painter: QPainter, area: QRectF, tone: str) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour(tone))
+    painter.drawRoundedRect(area, 6, 6)

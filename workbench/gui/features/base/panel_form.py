@@ -1,7 +1,5 @@
 """The controls of a Prepare panel. They stay as the table changes, and keep what was entered."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, TypeVar, cast
 

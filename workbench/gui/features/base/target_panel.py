@@ -1,13 +1,10 @@
 """The base class of the panels that work with a model's target."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TypeVar
 
 from PySide6.QtCore import QSignalBlocker
 
-from workbench.gui.features.base.live_panel import EmptyStateError, LivePanel
+from workbench.gui.features.base.live_panel import EmptyStateError, LivePanel, R
 from workbench.gui.features.base.panel_form import chooser, titled
 from workbench.gui.state.display import Display
 from workbench.gui.state.jobs import ACTIONS
@@ -17,8 +14,6 @@ from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.table.train_test import data_columns, target_column
 from workbench.transform.columns import SetMeaning
-
-R = TypeVar("R")
 
 
 class TargetPanel(LivePanel[R]):
