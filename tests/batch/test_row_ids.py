@@ -20,9 +20,9 @@ RECIPES = {
 @pytest.mark.parametrize("name", RECIPES)
 def test_ids_that_clash_are_replaced(name, tmp_path, monkeypatch):
     # With so few keys, dozens clash.
-    for module in ("table.row_ids", "batch.row_ids"):
+    for module in ("table.row_ids", "batch.stages"):
         monkeypatch.setattr(f"workbench.{module}.KEYS_PER_STEP", 1_000)
-    monkeypatch.setattr("workbench.batch.row_ids._IDS_AT_ONCE", 300)
+    monkeypatch.setattr("workbench.batch.stages._IDS_AT_ONCE", 300)
     monkeypatch.chdir(tmp_path)
     source, out = tmp_path / "a.csv", tmp_path / "out"
     source.write_text("name,tags,sizes\n" + "".join(f"n{n},red|blue,S|M\n" for n in range(150)))

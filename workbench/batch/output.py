@@ -1,13 +1,15 @@
-"""Writing the output partitions, all in one format and with the same types."""
+"""A batch's output: its partitions, all in one format and with the same types, and its report."""
 
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
+import jinja2
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -15,16 +17,18 @@ from workbench.batch.partition_ledger import PartitionAccount, StepLedger
 from workbench.batch.partitions import Partition
 from workbench.batch.workers import Workers
 from workbench.history.difference import Difference
+from workbench.history.revision import Entry
 from workbench.io.atomic_write import replacing
 from workbench.io.output_types import typed_columns
 from workbench.io.parquet import as_parquet, write_parquet
 from workbench.io.source import Source
-from workbench.io.source_schema import Schema
 from workbench.io.type_unification import common_type
 from workbench.io.writing import write_table
+from workbench.shipped import resource
 from workbench.table.arrays import NO_TEXT, Array
 from workbench.table.column import Column
 from workbench.table.table import Table
+from workbench.version import VERSION
 from workbench.wording import counted, listed, quoted
 
 # Past this, an integer may change on becoming a float.
@@ -53,16 +57,10 @@ def write_text(
 
 
 def write_typed(
-    parts: Sequence[Partition],
-    folder: Path,
-    as_text: Collection[str],
-    schema: Schema,
-    workers: Workers,
+    parts: Sequence[Partition], folder: Path, source: Source, workers: Workers
 ) -> tuple[list[OutputFile], list[str]]:
-    """Write Parquet. `as_text` has the ids of a typed file's text columns, which stay text."""
-    found = workers.run(
-        "Choosing types", [partial(_types, part, as_text, schema) for part in parts]
-    )
+    """Write Parquet. The source gives the schema, and the text columns that stay text."""
+    found = workers.run("Choosing types", [partial(_types, part, source) for part in parts])
     kinds, unfit = [], []
     for name, *each in zip(parts[0].names, *found, strict=True):
         kind = common_type([k for k, is_filled, _ in each if is_filled] or [each[0][0]])
@@ -72,7 +70,7 @@ def write_typed(
         if kind == pa.string() and any(k != kind and is_filled for k, is_filled, _ in each):
             unfit.append(quoted(name))
     writing = [
-        partial(_write_typed, part, _path(folder, index, ".parquet"), as_text, schema, kinds)
+        partial(_write_typed, part, _path(folder, index, ".parquet"), source, kinds)
         for index, part in enumerate(parts)
     ]
     note = f"{listed(unfit, 8)} went out as text, since not all of the values convert."
@@ -92,37 +90,31 @@ def _write_text(
     return OutputFile(path.name, part.rows, written.sha256), account
 
 
-def _typed(table: Table, as_text: Collection[str], schema: Schema) -> list[Array]:
-    source = Source(table, "", kind="parquet", text_columns=tuple(as_text), schema=schema)
+def _typed(table: Table, source: Source) -> list[Array]:
+    source = Source(
+        table, "", kind="parquet", text_columns=source.text_columns, schema=source.schema
+    )
     return typed_columns(table, source, None, restore=as_parquet)[0]
 
 
-def _types(
-    part: Partition, as_text: Collection[str], schema: Schema
-) -> list[tuple[pa.DataType, bool, bool]]:
+def _types(part: Partition, source: Source) -> list[tuple[pa.DataType, bool, bool]]:
     """Return each column's type, whether it has a value, and whether it has a long integer."""
 
     def is_long(values: Array) -> bool:
         ends = pc.min_max(values).as_py().values() if pa.types.is_integer(values.type) else ()
         return any(abs(end or 0) > _EXACT_IN_A_FLOAT for end in ends)
 
-    return [
-        (v.type, v.null_count < len(v), is_long(v)) for v in _typed(part.load(), as_text, schema)
-    ]
+    return [(v.type, v.null_count < len(v), is_long(v)) for v in _typed(part.load(), source)]
 
 
 def _write_typed(
-    part: Partition,
-    path: Path,
-    as_text: Collection[str],
-    schema: Schema,
-    kinds: Sequence[pa.DataType],
+    part: Partition, path: Path, source: Source, kinds: Sequence[pa.DataType]
 ) -> OutputFile:
     table = part.load()
-    each = zip(table.columns, _typed(table, as_text, schema), kinds, strict=True)
+    each = zip(table.columns, _typed(table, source), kinds, strict=True)
     with replacing(path) as file:
         distinct = [_in_type(*column) for column in each]
-        write_parquet(file, table, distinct, Source(table, "", schema=schema))
+        write_parquet(file, table, distinct, Source(table, "", schema=source.schema))
         file.seek(0)
         return OutputFile(path.name, part.rows, hashlib.file_digest(file, "sha256").hexdigest())
 
@@ -133,3 +125,39 @@ def _in_type(column: Column, values: Array, kind: pa.DataType) -> Array:
     if kind == pa.string():
         return pc.if_else(values.is_valid(), column.distinct, NO_TEXT)
     return values if values.type == kind else values.cast(kind)
+
+
+@dataclass(frozen=True)
+class ReadFile:
+    name: str
+    sha256: str
+    first_id: int
+    rows: int
+    account: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class BatchResult:
+    inputs: list[ReadFile]
+    columns_in: int
+    # The steps are in the order in which the ledgers number them, from 1.
+    steps: list[Entry]
+    outputs: list[OutputFile]
+    columns_out: int
+    # The notes say what was skipped, and what was new to the recipe.
+    notes: list[str]
+
+    @property
+    def rows_in(self) -> int:
+        return sum(file.rows for file in self.inputs)
+
+    @property
+    def rows_out(self) -> int:
+        return sum(part.rows for part in self.outputs)
+
+    def report(self) -> str:
+        loader = jinja2.FileSystemLoader(resource("templates"))
+        pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+        pages.filters["count"] = "{:,}".format
+        made = f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC"
+        return pages.get_template("batch.html").render(batch=self, version=VERSION, made=made)

@@ -9,10 +9,9 @@ from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from workbench.history.difference import Difference, Effect
-from workbench.history.ledger import LEDGER_SCHEMA, StepLines
+from workbench.history.ledger import LEDGER_SCHEMA, StepLines, move_lines
 from workbench.io.atomic_write import replacing
 from workbench.io.delimited.writer import write_batches
 from workbench.recipes.unseen import Unseen
@@ -57,19 +56,9 @@ class StepLedger:
 
     def record_moves(self, part: int, ids: Ints, was: Ints, now: Ints) -> bool:
         moved = was != now
-        before, after = (pc.cast(pa.array(places[moved] + 1), "string") for places in (was, now))
-        fields = {"row": pa.array(ids[moved]), "before": before, "after": after}
-        self.write(f"reordered-{part + 1:05}", [self.lines("rows_reordered", **fields)])
+        lines = move_lines(self.number, self.reason, ids[moved], was[moved], now[moved])
+        self.write(f"reordered-{part + 1:05}", [lines])
         return bool(moved.any())
-
-    def lines(self, action: str, **fields: pa.Array) -> pa.RecordBatch:
-        count = len(fields["after"])
-        alike = {"step": self.number, "action": action, "reason": self.reason}
-        columns = [
-            fields.get(each.name, pa.repeat(pa.scalar(alike.get(each.name), each.type), count))
-            for each in LEDGER_SCHEMA
-        ]
-        return pa.record_batch(columns, schema=LEDGER_SCHEMA)
 
     def write(self, name: str, batches: Iterable[pa.RecordBatch]) -> None:
         filled = filter(len, batches)

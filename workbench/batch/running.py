@@ -17,9 +17,9 @@ from workbench.batch import output, shuffle, stages
 from workbench.batch.input_splits import InputFile, split_file
 from workbench.batch.loading import CombinedInput, LoadedFile, load
 from workbench.batch.non_records import remarks_on
+from workbench.batch.output import BatchResult, ReadFile
 from workbench.batch.partition_ledger import PartitionAccount, StepLedger
 from workbench.batch.partitions import Partition
-from workbench.batch.result import BatchResult, ReadFile
 from workbench.batch.stages import Task
 from workbench.batch.workers import Watcher, Workers, require_dask, workers_at
 from workbench.engine.partitioning import (
@@ -79,7 +79,7 @@ def run_batch(
     recipe, paths = Recipe.given(recipe), _distinct_files(inputs)
     options = ReadOptions.from_parameters({**recipe.reading.model_dump(), **(reading or {})})
     # These would run on any data, so no file need be read to refuse them.
-    _refuse_unfit(Plan.for_occasion(recipe, ReplayMode.of(not recipe.source, False)).steps, False)
+    _refuse_unfit(Plan(recipe, ReplayMode.of(not recipe.source, False)).steps, False)
     with _building(Path(folder).absolute()) as work, workers_at(scheduler, watcher) as workers:
         workers.require_access([*paths, work], _packages(recipe, paths))
         files = workers.run(
@@ -168,14 +168,14 @@ def _head(whole: CombinedInput) -> Table:
 
 
 def _plan(recipe: Recipe, whole: CombinedInput, is_same: bool) -> Plan:
-    head, occasion = _head(whole), ReplayMode.of(is_same, refit=False)
+    head, mode = _head(whole), ReplayMode.of(is_same, refit=False)
     by_names = {(*names,): file for file, names in zip(whole.files, whole.names, strict=True)}
     for names, file in by_names.items():
         try:
-            Plan.of(recipe, head.only(names), stand_ins(recipe, names, {}), occasion)
+            Plan.of(recipe, head.only(names), stand_ins(recipe, names, {}), mode)
         except MissingColumnsError as error:
             raise WorkbenchError(f"{file.input.path.name}: {error}") from error
-    plan = Plan.of(recipe, head, stand_ins(recipe, head.names, {}), occasion)
+    plan = Plan.of(recipe, head, stand_ins(recipe, head.names, {}), mode)
     _refuse_unfit(plan.steps, is_same and bool(recipe.source))
     return plan
 
@@ -238,12 +238,13 @@ def _run(
     if (to or source.kind) == "parquet":
         changed = {id for account in accounts for id in account.changed}
         now = parts[0].head(0).by_id
-        as_text = [
+        as_text = tuple(
             c.id
             for c in declared_text
             if c.id in now and c.id not in changed and now[c.id].meaning.type == c.meaning.type
-        ]
-        outputs, more = output.write_typed(parts, work / "data", as_text, source.schema, workers)
+        )
+        source = replace(source, text_columns=as_text)
+        outputs, more = output.write_typed(parts, work / "data", source, workers)
     else:
         ledger = StepLedger(work / "ledgers", len(tasks) + 1, GUARDED, exact)
         outputs, more = output.write_text(parts, work / "data", source, ledger, workers)

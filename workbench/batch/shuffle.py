@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import cast
 
 import numpy as np
-import pyarrow as pa
 
 from workbench.batch.partition_ledger import PartitionAccount
 from workbench.batch.partitions import Partition, PlacedRows, merged, read_bucket
@@ -24,6 +23,7 @@ from workbench.compute.sorting import sort_order
 from workbench.engine.partitioning import Aggregating, ByKey, ShuffleKey, Sorting, Windowed
 from workbench.engine.step import Step
 from workbench.history.difference import Difference, Effect
+from workbench.history.ledger import ledger_batch
 from workbench.recipes.recipe import RecipeStep
 from workbench.table.arrays import Ints
 from workbench.table.keys import zoned_values
@@ -77,9 +77,12 @@ def run_aggregate(task: Task, parts: Sequence[Partition], workers: Workers) -> O
     recording = [partial(_recorded_as_new, task, *each) for each in enumerate(parts)]
     final, accounts, digests = zip(*run_with_distinct_ids([task], recording, workers), strict=True)
     digest = hashlib.sha256("".join(digests).encode()).hexdigest()[:32]
-    task.ledger.write("all", [task.ledger.lines("table_replaced", after=pa.array([digest]))])
+    ledger = task.ledger
+    ledger.write(
+        "all", [ledger_batch(ledger.number, ledger.reason, "table_replaced", after=digest)]
+    )
     shape = sum(part.rows for part in parts), len(parts[0].names)
-    effect = task.ledger.close(accounts).effect.changed(replaced_by=shape)
+    effect = ledger.close(accounts).effect.changed(replaced_by=shape)
     return list(final), [PartitionAccount(effect)]
 
 

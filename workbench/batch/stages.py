@@ -6,6 +6,7 @@ import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial, reduce
+from itertools import pairwise
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -13,7 +14,6 @@ import numpy as np
 
 from workbench.batch.partition_ledger import PartitionAccount, StepLedger
 from workbench.batch.partitions import Partition, scratch
-from workbench.batch.row_ids import resolve_collisions
 from workbench.batch.workers import Workers
 from workbench.engine.partitioning import OuterJoin
 from workbench.engine.step import Step
@@ -25,10 +25,12 @@ from workbench.recipes.recipe import Recipe, RecipeStep
 from workbench.recipes.unseen import unseen_by
 from workbench.table.arrays import Ints
 from workbench.table.remarks import Remark
+from workbench.table.row_ids import KEYS_PER_STEP
 from workbench.table.table import Rows, Table
 
 Outcome = tuple[list[Partition], list[PartitionAccount]]
 T = TypeVar("T")
+_IDS_AT_ONCE = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -123,7 +125,7 @@ def run_with_distinct_ids(
         if (
             len(files) > 1
             and files[0].exists()
-            and (moved := resolve_collisions(files, task.item.id or 0))
+            and (moved := _resolve_collisions(files, task.item.id or 0))
         ):
             for index, free in moved.items():
                 with scratch(task.file("free-ids", index)) as file:
@@ -230,3 +232,29 @@ def _moves(task: Task, index: int, start: int, first_kept: int, first_added: int
     is_added = signed < 0
     was = np.where(is_added, first_added + np.cumsum(is_added), first_kept + np.cumsum(~is_added))
     task.ledger.record_moves(index, np.abs(signed), was - 1, start + np.arange(len(signed)))
+
+
+def _resolve_collisions(files: Sequence[Path], step_id: int) -> dict[int, Ints]:
+    """Find free ids for the rows whose ids an earlier part already has.
+
+    The ids are hashes, so among millions a few are the same. `files` hold the parts' ids, of either
+    sign. Each part with collisions gets an array of two rows: the positions, and their new ids.
+    """
+    count = sum(len(np.load(file, "r")) for file in files)
+    first, ranges = step_id * KEYS_PER_STEP + 1, count // _IDS_AT_ONCE + 1
+    bounds = [first + (KEYS_PER_STEP - 1) * n // ranges for n in range(ranges + 1)]
+    found = []
+    for low, high in pairwise(bounds):
+        parts, places, ids = np.hstack([_between(*each, low, high) for each in enumerate(files)])
+        free = ids.copy()
+        while len(later := np.delete(np.arange(len(ids)), np.unique(free, return_index=True)[1])):
+            free[later] = low + (free[later] - low + 1) % (high - low)
+        found.append(np.stack([parts, places, free])[:, free != ids])
+    moved = np.hstack(found)
+    return {part: moved[1:, moved[0] == part] for part in np.unique(moved[0]).tolist()}
+
+
+def _between(part: int, file: Path, low: int, high: int) -> Ints:
+    ids = np.abs(np.load(file))
+    places = np.flatnonzero((ids >= low) & (ids < high))
+    return np.stack([np.full(len(places), part), places, ids[places]])

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -66,8 +67,7 @@ def fold_ledger_lines(
 
 def reading_lines(reading: ReadOptions) -> Iterator[pa.RecordBatch]:
     if options := reading.model_dump(mode="json", exclude_none=True):
-        line = {"step": 0, "action": "meaning_changed", "after": _json(options), "reason": _READ}
-        yield pa.RecordBatch.from_pylist([line], LEDGER_SCHEMA)
+        yield ledger_batch(0, _READ, "meaning_changed", after=_json(options))
 
 
 def reason_for(entry: Entry) -> str:
@@ -79,6 +79,7 @@ class StepLines:
 
     def __init__(self, number: int, reason: str, difference: Difference) -> None:
         self._number, self._reason, self._difference = number, reason, difference
+        self._lines = partial(ledger_batch, number, reason)
 
     def __iter__(self) -> Iterator[pa.RecordBatch]:
         if self._difference.is_replacement:
@@ -128,10 +129,7 @@ class StepLines:
             implied = np.concatenate([kept, after.rows.ids[difference.rows_added]])
             for positions in _batches(np.flatnonzero(implied != after.rows.ids)):
                 ids = implied[positions]
-                was, now = (
-                    pa.array(p + 1).cast("string") for p in (positions, after.rows.find(ids))
-                )
-                yield self._lines("rows_reordered", ids, None, was, now)
+                yield move_lines(self._number, self._reason, ids, positions, after.rows.find(ids))
 
     def _cell_lines(self) -> Iterator[pa.RecordBatch]:
         difference = self._difference
@@ -155,24 +153,31 @@ class StepLines:
             ids = self._difference.after.rows.ids[positions[filled]]
             yield self._lines("changed", ids, column.name, "", text.filter(filled))
 
-    def _lines(
-        self,
-        action: str,
-        rows: Ints | None = None,
-        column: str | None = None,
-        before: Array | str | None = None,
-        after: Array | str | None = None,
-    ) -> pa.RecordBatch:
-        count = 1 if rows is None else len(rows)
-        words = (
-            text
-            if isinstance(text, pa.Array)
-            else pa.repeat(NO_TEXT if text is None else text, count)
-            for text in (column, before, after, self._reason)
-        )
-        row = pa.nulls(1, pa.int64()) if rows is None else rows
-        arrays = [pa.repeat(self._number, count), pa.repeat(action, count), row, *words]
-        return pa.record_batch(arrays, schema=LEDGER_SCHEMA)
+
+def ledger_batch(
+    step: int,
+    reason: str,
+    action: str,
+    rows: Ints | None = None,
+    column: str | None = None,
+    before: Array | str | None = None,
+    after: Array | str | None = None,
+) -> pa.RecordBatch:
+    """Make a line for each row, or a single line that is about no row."""
+    count = 1 if rows is None else len(rows)
+    words = (
+        text if isinstance(text, pa.Array) else pa.repeat(NO_TEXT if text is None else text, count)
+        for text in (column, before, after, reason)
+    )
+    row = pa.nulls(1, pa.int64()) if rows is None else rows
+    arrays = [pa.repeat(step, count), pa.repeat(action, count), row, *words]
+    return pa.record_batch(arrays, schema=LEDGER_SCHEMA)
+
+
+def move_lines(step: int, reason: str, rows: Ints, was: Ints, now: Ints) -> pa.RecordBatch:
+    """Make the lines for rows that change position. The ledger counts places from 1."""
+    before, after = (pa.array(positions + 1).cast("string") for positions in (was, now))
+    return ledger_batch(step, reason, "rows_reordered", rows, None, before, after)
 
 
 def _batches(positions: Ints) -> Iterator[Ints]:

@@ -43,8 +43,7 @@ from workbench.project.companions import report_format
 from workbench.project.exporter import Companions, Exported, Exporter
 from workbench.project.project_file import PROJECT_SUFFIX, PathName, ProjectFile
 from workbench.recipes.recipe import Recipe, RecipeLike
-from workbench.recipes.replay import replayed
-from workbench.recipes.rereading import read_for
+from workbench.recipes.replay import read_for, replayed
 from workbench.recipes.script import script_of
 from workbench.table.table import Table
 from workbench.table.typed import to_pandas

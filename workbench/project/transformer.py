@@ -13,7 +13,7 @@ from workbench.history.states import run_step
 from workbench.io.reading import read_frame
 from workbench.recipes.planning import Plan, ReplayMode, naming_step
 from workbench.recipes.recipe import Origin, Recipe, RecipeLike, RecipeStep
-from workbench.recipes.replay import conventions_for, for_table
+from workbench.recipes.replay import conventions_for
 from workbench.recipes.requirements import stand_ins, target_names
 from workbench.table.table import Table
 from workbench.table.train_test import data_columns
@@ -108,8 +108,8 @@ def _run(
     answers = {n: table[n].meaning.changed(role="target") for n in target if n in table}
     table = RestoreMeanings(meanings=answers).apply(table, {})
     columns, ran = {column.name: column.meaning for column in table.columns}, []
-    for number, planned in plan.steps.items():
-        if not (suited := for_table(plan, number, planned, recipe, table)):
+    for number in plan.steps:
+        if not (suited := plan.for_table(number, table)):
             continue
         step = suited.step
         with naming_step(number):

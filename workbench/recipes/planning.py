@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from workbench.declarations import PurposeKind
 from workbench.engine.step import Step
@@ -39,41 +39,37 @@ class ReplayMode:
         return cls(same_rows, same_rows or refit, refit)
 
 
-@dataclass
 class Plan:
-    # The keys are the steps' numbers in the recipe.
-    steps: dict[int, RecipeStep] = field(default_factory=dict)
-    # These steps come first, to give the columns the recipe's meanings and names.
-    preparation: list[RecipeStep] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-
-    @classmethod
-    def for_occasion(cls, recipe: Recipe, occasion: ReplayMode) -> Plan:
+    def __init__(self, recipe: Recipe, mode: ReplayMode) -> None:
         """Plan as far as is possible without seeing the table."""
-        plan = cls(notes=recipe.omissions)
-        for number, item in enumerate(recipe.steps, start=1):
-            if suited := plan._suited(number, item, occasion):
-                plan.steps[number] = suited
-        return plan
+        self._recipe, self.notes = recipe, recipe.omissions
+        # These steps come first, to give the columns the recipe's meanings and names.
+        self.preparation: list[RecipeStep] = []
+        # The keys are the steps' numbers in the recipe.
+        self.steps = {
+            number: suited
+            for number, item in enumerate(recipe.steps, start=1)
+            if (suited := self._suited(number, item, mode))
+        }
 
     @classmethod
     def of(
-        cls, recipe: Recipe, table: Table, stand_ins: Mapping[str, str], occasion: ReplayMode
+        cls, recipe: Recipe, table: Table, stand_ins: Mapping[str, str], mode: ReplayMode
     ) -> Plan:
         """Plan for a table, whose first rows will do, and refuse it if it lacks a column."""
-        plan, target = cls.for_occasion(recipe, occasion), target_names(recipe)
+        plan, target = cls(recipe, mode), target_names(recipe)
         for wanted, here in stand_ins.items():
             plan.preparation.append(_preparing(RenameColumn(column=here, name=wanted)))
             plan.notes.append(f"{quoted(here)} stands for the recipe's {quoted(wanted)}.")
             table = table.replacing(table[here].renamed(wanted))
         # New data need not have the target, and gets no columns of parts or weights.
         excused: set[str] = set()
-        if not occasion.is_training:
+        if not mode.is_training:
             excused |= set(target) if target and target[0] not in table else set()
             if any(item.step.scope() == "training" for item in recipe.steps):
                 excused |= {id for id in BOOKKEEPING_IDS if id not in recipe.columns}
-            plan._spare_target(recipe, set(target) - excused)
-        narrowed = {n: plan.without(n, item, excused) for n, item in plan.steps.items()}
+            plan._spare_target(set(target) - excused)
+        narrowed = {n: plan._without(n, item, excused) for n, item in plan.steps.items()}
         plan.steps = {number: item for number, item in narrowed.items() if item}
         require_columns(recipe, plan.steps, table)
         if recipe.columns:
@@ -105,7 +101,13 @@ class Plan:
                 changed = {name: way for name, way in changed.items() if name not in step.reads()}
             self.steps[number] = replace(item, step=step)
 
-    def without(self, number: int, item: RecipeStep, absent: Collection[str]) -> RecipeStep | None:
+    def for_table(self, number: int, table: Table) -> RecipeStep | None:
+        """Return a step without the columns that a refitted or skipped earlier one did not make."""
+        item, own = self.steps[number], self._recipe.columns
+        unmade = [name for name in item.step.reads() if name not in table and name not in own]
+        return self._without(number, item, unmade) if own else item
+
+    def _without(self, number: int, item: RecipeStep, absent: Collection[str]) -> RecipeStep | None:
         """Drop the absent columns from a step, or return None if it cannot do without them."""
         step = item.step
         if not (lacking := [name for name in step.reads() if name in absent]):
@@ -125,9 +127,9 @@ class Plan:
     def skip(self, number: int, step: Step, why: str) -> None:
         self.notes.append(f"Skipped step {number} of the recipe ({step.describe()}): {why}.")
 
-    def _spare_target(self, recipe: Recipe, target: set[str]) -> None:
+    def _spare_target(self, target: set[str]) -> None:
         """Guard new data's target from the steps after a split, as that of test rows is."""
-        split = next((n for n, item in enumerate(recipe.steps, start=1) if item.step.splits), None)
+        split = next((n for n, item in enumerate(self._recipe.steps, 1) if item.step.splits), None)
         for number, item in list(self.steps.items()):
             step, use = item.step, item.step.column_use()
             if not split or number < split or target.isdisjoint(use.estimated + use.predictors):
@@ -141,17 +143,17 @@ class Plan:
                 del self.steps[number]
                 self.skip(number, step, why)
 
-    def _suited(self, number: int, item: RecipeStep, occasion: ReplayMode) -> RecipeStep | None:
-        step = item.step if occasion.same_rows else item.step.for_other_rows()
+    def _suited(self, number: int, item: RecipeStep, mode: ReplayMode) -> RecipeStep | None:
+        step = item.step if mode.same_rows else item.step.for_other_rows()
         if step is not item.step and item.step.scope() == "file":
             self.notes.append(f"Step {number} spared some rows of another table, and none here.")
-        if step.scope() == "file" and not occasion.same_rows:
+        if step.scope() == "file" and not mode.same_rows:
             self.skip(number, step, "it names rows of another table")
-        elif step.splits and not occasion.is_training:
+        elif step.splits and not mode.is_training:
             self.skip(number, step, "new data is not split")
-        elif step.scope() == "training" and not occasion.is_training:
+        elif step.scope() == "training" and not mode.is_training:
             self.skip(number, step, "it is for training rows only")
-        elif occasion.refit:
+        elif mode.refit:
             return replace(item, step=step, learned=None, seen={})
         else:
             if item.learned:

@@ -1,19 +1,20 @@
-"""Replaying a recipe on a project's table."""
+"""Replaying a recipe on a project's table, read in the way that the recipe's own file was."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from workbench import progress
 from workbench.engine.step import Step
 from workbench.engine.verdicts import Verdict
 from workbench.errors import WorkbenchError
-from workbench.history.difference import Effect
+from workbench.history.difference import Difference, Effect
 from workbench.history.editing import in_safe_order, with_step
 from workbench.history.history import Draft, History
 from workbench.history.revision import Entry
 from workbench.io.reader_registry import applicable_options
+from workbench.io.reading import read_data
 from workbench.io.source import Source
 from workbench.recipes.conventions import Conventions, evidence_in, resolve_conventions
 from workbench.recipes.planning import Plan, ReplayMode, naming_step
@@ -27,6 +28,9 @@ from workbench.table.table import Table
 from workbench.table.train_test import split_column
 from workbench.wording import counted, quoted
 
+# These choose which data is meant. The other options only say how it is written.
+_CHOOSING = {"member", "sheets", "cell_range"}
+
 
 @dataclass(frozen=True)
 class Replay:
@@ -38,16 +42,13 @@ class Replay:
     # The keys are the steps' numbers in the recipe.
     entries: Mapping[int, Entry]
 
-    @property
-    def label(self) -> str:
-        return f"Replayed {counted(len(self.entries), 'step')} of a recipe"
-
     def commit(self, history: History) -> list[str]:
         """Keep the steps, rules and verdicts as one action, and return the notes."""
         base = self.draft.base
         rules = [*base.rules, *(rule for rule in self.recipe.rules if rule not in base.rules)]
         verdicts = list(dict.fromkeys([*base.verdicts, *self.verdicts]))
-        history.commit(self.draft, self.label, rules=rules, verdicts=verdicts)
+        label = f"Replayed {counted(len(self.entries), 'step')} of a recipe"
+        history.commit(self.draft, label, rules=rules, verdicts=verdicts)
         return list(self.draft.notes)
 
 
@@ -75,8 +76,8 @@ def replayed(
     for item in plan.preparation:
         draft = _with(history, draft, item, ids_in_use)
     entries: dict[int, Entry] = {}
-    for number, planned in progress.track(plan.steps.items()):
-        if not (suited := for_table(plan, number, planned, recipe, draft.table)):
+    for number in progress.track(plan.steps):
+        if not (suited := plan.for_table(number, draft.table)):
             continue
         earlier, before, draft = draft, draft.table, replace(draft, notes=())
         with naming_step(number), progress.part(*[len(entries) / len(plan.steps)] * 2):
@@ -144,16 +145,6 @@ def _as_it_was_made(saved: dict[str, Meaning], columns: Mapping[str, Column]) ->
     return Conventions(saved, {}, notes)
 
 
-def for_table(
-    plan: Plan, number: int, item: RecipeStep, recipe: Recipe, table: Table
-) -> RecipeStep | None:
-    """Drop from a step the columns that a refitted or skipped earlier step did not make."""
-    if not recipe.columns:
-        return item
-    unmade = [n for n in item.step.reads() if n not in table and n not in recipe.columns]
-    return plan.without(number, item, unmade)
-
-
 def _with(history: History, draft: Draft, item: RecipeStep, ids_in_use: set[int]) -> Draft:
     """Add a step under its own id if that is free, and otherwise under a new, higher one."""
     step = item.step
@@ -196,3 +187,38 @@ def _reading_notes(recipe: Recipe, source: Source) -> list[str]:
         and value not in (getattr(source.asked, name), getattr(source.resolved, name))
     ]
     return [f"The recipe's file was read otherwise ({'; '.join(unmet)})."] if unmet else []
+
+
+def read_for(recipe: Recipe, source: Source, data: Callable[[], bytes]) -> Source:
+    """Read the source again, with the recipe's options where the user gave none.
+
+    If they make no difference, the very same source is returned.
+    """
+    wanted = recipe.reading.model_dump(exclude_none=True, exclude={"decimal"})
+    unmet = {
+        name
+        for name, value in wanted.items()
+        if name in applicable_options(source)
+        and getattr(source.asked, name) is None
+        and getattr(source.resolved, name) != value
+    }
+    if len(source.sheets) == 1:
+        unmet.discard("sheets")
+        wanted.pop("sheets", None)
+    if not unmet or not (content := data()):
+        return source
+    options = source.asked.changed(**wanted | source.asked.model_dump(exclude_none=True))
+    try:
+        other = replace(read_data(content, source.name, options), path=source.path)
+    except WorkbenchError as error:
+        if unmet & _CHOOSING:
+            raise WorkbenchError(f"The recipe's file was read in another way. {error}") from error
+        return source
+    if not unmet & _CHOOSING and _fit(recipe, other) < _fit(recipe, source):
+        # This file is written otherwise, as with commas for semicolons, and was read rightly.
+        return source
+    return source if Difference(source.table, other.table).effect.is_nothing else other
+
+
+def _fit(recipe: Recipe, source: Source) -> int:
+    return sum(name in source.table for name in recipe.columns)

@@ -32,12 +32,7 @@ from workbench.declarations import (
     OnlyWhen,
     one_or_many,
 )
-from workbench.engine.partitioning import (
-    Aggregating,
-    Partitioning,
-    ShuffleKey,
-    WholeTable,
-)
+from workbench.engine.partitioning import Aggregating, Partitioning, ShuffleKey, WholeTable
 from workbench.engine.step import ColumnsStep, Learned, Step, unless_quantity
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Array, Ints, as_text, texts
@@ -69,6 +64,7 @@ SkipUnreadable = Annotated[
         description="Otherwise text among numbers stops the step, since a total would be wrong.",
     ),
 ]
+_NEED_READING = (*ARITHMETIC, "min", "max")
 _OF_A_COLUMN = tuple(name for name in SUMMARY_NAMES if name != "rows")
 
 
@@ -144,7 +140,7 @@ class Aggregate(Step):
             table[name] for name in self.by if self.period and table[name].meaning.type == "date"
         ]
         skipped = [
-            table[f.column] for f in self.summaries if f.column and _needs_reading(f.summary)
+            table[f.column] for f in self.summaries if f.column and f.summary in _NEED_READING
         ]
         return [
             *(note for c in dates for note in _unreadable(c, "grouped as a gap")),
@@ -198,9 +194,7 @@ class Pivot(Step):
     summary: Annotated[
         Summary | None, ChoiceLabels({None: "Stop and tell me", **SUMMARY_NAMES})
     ] = Field(None, title="If a cell gets several values", description="How to make one of them.")
-    skip_unreadable: Annotated[SkipUnreadable, OnlyWhen("summary", (*ARITHMETIC, "min", "max"))] = (
-        False
-    )
+    skip_unreadable: Annotated[SkipUnreadable, OnlyWhen("summary", _NEED_READING)] = False
 
     @classmethod
     def proposed(cls, table: Table, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -337,7 +331,7 @@ def _one_row_each(keys: Sequence[Column], groups: Grouping) -> Table:
 def _summary(column: Column, groups: Grouping, summary: Summary, skip_unreadable: bool) -> Column:
     if summary in ARITHMETIC and (refusal := unless_quantity(column)):
         raise WorkbenchError(f"{quoted(column.name)} has no {summary}: {refusal}.")
-    if _needs_reading(summary) and not skip_unreadable and (notes := _unreadable(column, "")):
+    if summary in _NEED_READING and not skip_unreadable and (notes := _unreadable(column, "")):
         raise WorkbenchError(f"{notes[0]} Fix that first, or skip unreadable values.")
     meaning = _standing_alone(column.meaning)
     if summary in ARITHMETIC or summary in COUNTS:
@@ -346,10 +340,6 @@ def _summary(column: Column, groups: Grouping, summary: Summary, skip_unreadable
     elif summary == "list":
         meaning = Meaning()
     return Column(column.name, summarised(column, groups, summary), meaning)
-
-
-def _needs_reading(summary: Summary) -> bool:
-    return summary in (*ARITHMETIC, "min", "max")
 
 
 def _unreadable(column: Column, fate: str) -> list[str]:
