@@ -84,9 +84,8 @@ class PreviewBar(QFrame):
         self.cancel = button("Cancel", cancel)
         eye = IconLabel("eye-outline", "accent")
         words = vbox(..., self.outcome, self.notes, ..., spacing=0)
-        layout = hbox(eye, words, self.only_affected, self.cancel, self.apply, margins=(12, 0))
-        layout.setStretchFactor(words, 1)
-        styled(self, "info").setLayout(layout)
+        parts = eye, words, self.only_affected, self.cancel, self.apply
+        styled(self, "info").setLayout(hbox(*parts, margins=(12, 0), grow=words))
         self.setFixedHeight(BAR_HEIGHT)
         self._document.preview_changed.connect(self._refresh)
         self.hide()

@@ -108,9 +108,8 @@ class _ItemDelegate(QStyledItemDelegate):
         if item.detail:
             line.setHeight(26)
         if item.icon_name:
-            painter.drawPixmap(
-                line.left(), line.center().y() - 7, icon_pixmap(item.icon_name, item.tone, 16)
-            )
+            pixmap = icon_pixmap(item.icon_name, item.tone, 16)
+            painter.drawPixmap(line.left(), line.center().y() - 7, pixmap)
         line.setLeft(line.left() + 24)
         font = QFont(option.font)
         font.setWeight(QFont.Weight.DemiBold if item.is_heading else QFont.Weight.Normal)
@@ -131,10 +130,8 @@ class _ItemDelegate(QStyledItemDelegate):
             painter.setBrush(colour("accent_soft"))
         elif option.state & QStyle.StateFlag.State_MouseOver:
             painter.setBrush(colour("hover"))
-        if option.state & QStyle.StateFlag.State_HasFocus:
-            painter.setPen(colour("accent"))
-        else:
-            painter.setPen(Qt.PenStyle.NoPen)
+        has_focus = option.state & QStyle.StateFlag.State_HasFocus
+        painter.setPen(colour("accent") if has_focus else Qt.PenStyle.NoPen)
         painter.drawRoundedRect(option.rect.toRectF().adjusted(5.5, 0.5, -5.5, -0.5), 6, 6)
 
     def _draw(self, painter: QPainter, box: QRect, text: str, tone: str, room: int) -> None:
