@@ -3,8 +3,8 @@ from typing import Any
 import pytest
 
 from workbench.engine.step import Step
+from workbench.transform.columns import ReorderColumns
 from workbench.transform.date_columns import Age
-from workbench.transform.filtering import ReorderColumns
 from workbench.transform.reshaping import Pivot
 
 

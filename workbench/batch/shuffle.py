@@ -29,7 +29,7 @@ from workbench.table.arrays import Ints
 from workbench.table.keys import zoned_values
 from workbench.table.row_ids import text_origins
 from workbench.table.table import Rows, Table
-from workbench.transform.filtering import SortKey, SortRows
+from workbench.transform.rows import SortKey, SortRows
 
 # This many rows are sampled from each part to choose the range boundaries of a sort.
 _SAMPLE_ROWS = 64

@@ -16,10 +16,15 @@ from workbench.engine.finding import Finding
 from workbench.engine.findings_file import FINDINGS_SCHEMA, finding_lines
 from workbench.errors import WorkbenchError
 from workbench.evaluation.refitting import Folds
-from workbench.history.ledger import LEDGER_SCHEMA, fold_ledger_lines, ledger_lines
+from workbench.history.ledger import (
+    LEDGER_SCHEMA,
+    changed_rows,
+    fold_ledger_lines,
+    ledger_lines,
+    removed_rows,
+)
 from workbench.history.privacy import secrets_of
 from workbench.history.revision import Entry
-from workbench.history.row_listings import changed_rows, removed_rows
 from workbench.io.atomic_write import is_same_file, replacing, staged_files
 from workbench.io.json_documents import encoded
 from workbench.io.output_types import typed_columns

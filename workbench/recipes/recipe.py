@@ -80,13 +80,10 @@ class RecipeStep:
     def parse(cls, item: Any) -> RecipeStep:
         if not isinstance(item, Mapping):
             return cls(parse_step(item, may_read=False))
-        own = {
-            name: value for name, value in item.items() if name not in _StepMetadata.model_fields
-        }
-        beside = _StepMetadata.from_parameters(
-            {name: item[name] for name in item.keys() - own.keys()}
-        )
-        return cls(parse_step(own, may_read=False), **dict(beside))
+        beside = {name: item[name] for name in item.keys() & _StepMetadata.model_fields.keys()}
+        own = {name: value for name, value in item.items() if name not in beside}
+        metadata = _StepMetadata.from_parameters(beside)
+        return cls(parse_step(own, may_read=False), **dict(metadata))
 
     def entry(self, effect: Effect) -> Entry:
         return Entry(

@@ -1,12 +1,12 @@
-"""Steps on whole columns: removing them, naming them, and saying what they mean."""
+"""Steps on whole columns: removing, naming and ordering them, and saying what they mean."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
-from workbench.declarations import ChoiceLabels, ColumnName, Input, Purpose
+from workbench.declarations import ChoiceLabels, ColumnName, Input, Purpose, one_or_many
 from workbench.engine.step import ColumnsStep, Learned, Step
 from workbench.engine.step_parameters import EarliestYear
 from workbench.errors import WorkbenchError
@@ -61,6 +61,29 @@ class RenameColumn(Step):
 
     def describe(self) -> str:
         return f"Renamed {self.column} to {self.name}"
+
+
+class ReorderColumns(Step):
+    """Put the columns in another order."""
+
+    id = "reorder_columns"
+    title = "Reorder columns"
+    icon = "view-column-outline"
+    menu = ("Clean", "Columns")
+
+    columns: Annotated[
+        tuple[str, ...], BeforeValidator(one_or_many), Input("order"), Purpose("columns")
+    ] = Field(
+        title="Order",
+        description="From left to right. Any not listed come last.",
+        min_length=1,
+    )
+
+    def apply(self, table: Table, learned: Learned) -> Table:
+        return table.only([*self.columns, *table.names])
+
+    def describe(self) -> str:
+        return f"Reordered the columns, starting with {listed(self.columns)}"
 
 
 class SetMeaning(ColumnsStep):

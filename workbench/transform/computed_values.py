@@ -108,11 +108,8 @@ class SetValues(RowsChoice):
     @model_validator(mode="before")
     @classmethod
     def _a_formula_says_so(cls, given: Any) -> Any:
-        return (
-            {"to": "formula", **given}
-            if isinstance(given, dict) and given.get("formula")
-            else given
-        )
+        has_formula = isinstance(given, dict) and given.get("formula")
+        return {"to": "formula", **given} if has_formula else given
 
     @model_validator(mode="after")
     def _has_something_to_write(self) -> Self:

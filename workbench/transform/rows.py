@@ -1,14 +1,26 @@
-"""Steps that remove rows."""
+"""Steps on whole rows: deleting, filtering and sorting them, and removing duplicates."""
 
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
+from workbench.compute.aggregation import ranks
 from workbench.compute.grouping import repeats, rows_with_full_key
-from workbench.declarations import ChoiceLabels, ChosenRows, Input
-from workbench.engine.partitioning import ByKey, Partitioning, ShuffleKey
-from workbench.engine.step import Learned, RowsChoice, Step, positions_of
+from workbench.compute.row_conditions import Conditions, Match, answers_to, columns_tested, in_words
+from workbench.declarations import (
+    ChoiceLabels,
+    ChosenRows,
+    ColumnName,
+    ColumnRecord,
+    Input,
+    one_or_many,
+)
+from workbench.engine.partitioning import ByKey, Partitioning, ShuffleKey, Sorting
+from workbench.engine.step import ColumnUse, Learned, RowsChoice, Step, positions_of
+from workbench.engine.step_parameters import limits_in
 from workbench.table.arrays import Ints
 from workbench.table.keys import as_keys
 from workbench.table.row_ids import row_label
@@ -88,3 +100,90 @@ class RemoveDuplicates(RowsChoice):
         key = table.only(self.columns).columns
         rows = rows_with_full_key(key) if key else np.arange(len(table))
         return ShuffleKey([(as_keys(c, c.distinct), c.codes) for c in key or table.columns], rows)
+
+
+class FilterRows(Step):
+    """Keep or remove the rows that meet a condition."""
+
+    id = "filter_rows"
+    title = "Keep or remove rows"
+    icon = "filter-outline"
+    menu = ("Clean", "Rows")
+
+    action: Annotated[
+        Literal["keep", "remove"],
+        ChoiceLabels({"remove": "Remove these rows", "keep": "Keep only these rows"}),
+    ] = Field(title="Action", description="The preview shows the rows that would go.")
+    where: Conditions = Field(
+        title="Where", description="The conditions that pick the rows.", min_length=1
+    )
+    match: Match = "all"
+
+    @classmethod
+    def proposed(cls, table: Table, given: Mapping[str, Any]) -> dict[str, Any]:
+        return {"action": "remove", "where": [{"column": given.get("column")}]}
+
+    def reads(self) -> tuple[str, ...]:
+        return columns_tested(self.where)
+
+    def column_use(self) -> ColumnUse:
+        """Only thresholds count: one on the target drops hard rows, but classes define the task."""
+        return ColumnUse(predictors=limits_in(self.where))
+
+    def apply(self, table: Table, learned: Learned) -> Table:
+        met = answers_to(self.where, self.match, table).yes
+        return table.without_rows(np.flatnonzero(met == (self.action == "remove")))
+
+    def notes(self, table: Table) -> list[str]:
+        count = int(answers_to(self.where, self.match, table).unknown.sum())
+        fate = "kept" if self.action == "remove" else "removed"
+        why = "as a value to compare is a gap or unreadable"
+        return [f"{counted(count, 'row')} {fate} {why}."] if count else []
+
+    def describe(self) -> str:
+        verb = "Kept only" if self.action == "keep" else "Removed"
+        return f"{verb} the rows where {in_words(self.where, self.match)}"
+
+
+class SortKey(ColumnRecord):
+    column: ColumnName = Field(title="Column", description="The column to sort by.")
+    order: Annotated[
+        Literal["ascending", "descending"],
+        ChoiceLabels(
+            {"ascending": "Smallest first, A to Z", "descending": "Largest first, Z to A"}
+        ),
+    ] = Field("ascending", title="Order", description="Gaps come last either way.")
+
+
+class SortRows(Step):
+    """Put the rows in order for good. Rows that tie keep their order, and gaps come last."""
+
+    id = "sort_rows"
+    title = "Sort rows"
+    icon = "sort"
+    menu = ("Clean", "Rows")
+
+    by: Annotated[
+        tuple[SortKey, ...], BeforeValidator(one_or_many), ChoiceLabels({"add": "Then by"})
+    ] = Field(title="Sort by", description="Each column settles the ties above it.", min_length=1)
+
+    @classmethod
+    def proposed(cls, table: Table, given: Mapping[str, Any]) -> dict[str, Any]:
+        return {"by": [{"column": given.get("column")}]}
+
+    def reads(self) -> tuple[str, ...]:
+        return tuple(key.column for key in self.by)
+
+    def partitioning(self) -> Partitioning:
+        return Sorting()
+
+    def apply(self, table: Table, learned: Learned) -> Table:
+        for name in self.reads():
+            table[name].require_century(for_order_only=True)
+        order = np.lexsort([ranks(table[k.column], k.order == "descending") for k in self.by[::-1]])
+        result = table if (np.diff(order) > 0).all() else table.select(order)
+        return replace(result, sorted_by=frozenset(table[name].id for name in self.reads()))
+
+    def describe(self) -> str:
+        keys = (key.column + " (descending)" * (key.order == "descending") for key in self.by)
+        return f"Sorted the rows by {listed(keys)}"

@@ -14,7 +14,7 @@ from workbench.engine.fix import Replacing, Restating
 from workbench.table.arrays import matches, overlaid, same, to_mask
 from workbench.table.column import Column
 from workbench.table.text import beyond_ascii, composed, mended
-from workbench.transform.find_replace import FindReplace
+from workbench.transform.edits import FindReplace
 
 # Greek μ and Ω are normal beside Latin letters, whereas these homoglyphs only pass for them.
 _HOMOGLYPH = r"[\p{Cyrillic}ΑΒΕΖΗΙΚΜΝΟΡΤΥΧο]"
