@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from workbench.engine.rule import Rule
 from workbench.engine.verdicts import RULING_TITLES, Verdict
 from workbench.errors import WorkbenchError
-from workbench.history.history import History
+from workbench.history.history import History, Snapshot
 from workbench.table.table import Table
 from workbench.wording import counted, listed
-from workbench.history.history import History, Snapshot
 
 # The note is the detail of a revision with this label, so no recipe carries it to another file.
 _SOURCE_NOTE = "Described the source"
