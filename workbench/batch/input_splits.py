@@ -1,7 +1,5 @@
 """Input splits: cutting a file into pieces that the usual readers can read independently."""
 
-from __future__ import annotations
-
 import codecs
 import hashlib
 import re

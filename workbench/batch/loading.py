@@ -1,7 +1,5 @@
 """Loading the input files as one partitioned table, with one meaning for each column."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -4,8 +4,6 @@ One piece of a file is not enough: it does not end where the file does, and it l
 total sums up.
 """
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace

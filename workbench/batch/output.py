@@ -1,7 +1,5 @@
 """A batch's output: its partitions, all in one format and with the same types, and its report."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """A step's ledger lines for each partition, and counts that add up across partitions."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Running a batch from start to end: read, plan, run the steps, and write."""
 
-from __future__ import annotations
-
 import itertools
 import secrets
 import shutil

@@ -4,8 +4,6 @@ Rows that must meet are partitioned into one bucket, by hash or by range. The st
 runs on each bucket, and the rows then go back to their parts or stay in their new order.
 """
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """The two types of fix. A check must choose one, and only the first is ever applied in bulk."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import ClassVar, Literal, Self
 

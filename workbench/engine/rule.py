@@ -1,7 +1,5 @@
 """The base classes of rules, the data-quality constraints that a user declares."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Running the checks, re-running only those whose columns changed."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections import ChainMap, deque

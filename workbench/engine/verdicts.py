@@ -1,7 +1,5 @@
 """A person's judgements of what was flagged, and the findings that they leave open."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain

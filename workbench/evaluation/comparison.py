@@ -1,7 +1,5 @@
 """Comparing two points of the history by cross-validating baseline models at each."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The preview of a split: its parts, and the records that would leak between them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The diff of two tables, by row and column ids. Steps never report their own changes."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The undo history: a tree of revisions, with undo and redo moving about in it."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace

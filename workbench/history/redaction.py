@@ -4,8 +4,6 @@ A step that spells out private values gives way to steps that have the same effe
 rows, so that the recipe still makes the same table of the same file wherever it can.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress

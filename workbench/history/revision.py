@@ -1,7 +1,5 @@
 """The records that a history is made of. All are immutable."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime

@@ -1,7 +1,5 @@
 """The history in a project file. Revisions share their entries, rules and verdicts."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import partial

@@ -1,7 +1,5 @@
 """Replaying a recipe on a project's table, read in the way that the recipe's own file was."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 

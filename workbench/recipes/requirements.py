@@ -1,7 +1,5 @@
 """The columns that a recipe needs, and which of a table's columns stand for them."""
 
-from __future__ import annotations
-
 import difflib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass

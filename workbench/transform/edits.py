@@ -1,7 +1,5 @@
 """Steps that edit cells: setting, replacing and moving their values."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Set
 from typing import Annotated, Any, Literal, Self
 

@@ -1,7 +1,5 @@
 """Templates for equations between columns, and the screening of candidates on a sample."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Number and date columns as floats, each with a sample on which to screen constraints."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """Previews of where the gaps are, whether they are MCAR, and what imputation or deletion does."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Literal
 

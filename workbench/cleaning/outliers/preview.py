@@ -1,7 +1,5 @@
 """The preview of outlier treatment: which training values are outliers, and where they lie."""
 
-from __future__ import annotations
-
 from functools import reduce
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The spelling clusters that await a decision in a column, and the steps that merge them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The step that removes totals, footnotes and other lines of a file that are not records."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from typing import Annotated, Self
 

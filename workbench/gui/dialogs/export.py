@@ -1,7 +1,5 @@
 """Choosing what to export, and where."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The inspector under the grid: why the current cell is flagged, and what can be done."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from itertools import takewhile

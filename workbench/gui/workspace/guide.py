@@ -1,7 +1,5 @@
 """The guide that leads a newcomer from a messy table to its report, and follows their actions."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial

@@ -1,7 +1,5 @@
 """The bins that a column would be cut into, or the curve that it would be moved onto."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from workbench.compute.distribution import Distribution, bin_of

@@ -1,7 +1,5 @@
 """The numbers or the new columns that a column's categories would become."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Previews of reducing columns to principal components, or to their average."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from workbench.compute.plot_summaries import thinned

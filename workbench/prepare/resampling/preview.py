@@ -1,7 +1,5 @@
 """Previews of balancing or sampling the training rows."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from workbench.compute.training_rows import training_rows

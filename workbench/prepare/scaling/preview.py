@@ -1,7 +1,5 @@
 """Columns before and after scaling, and what that does to the distances between rows."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Previews of feature selection and of target leakage."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from workbench.compute.training_rows import training_rows

@@ -1,7 +1,5 @@
 """A second table, embedded in the step that uses it, so that its file is never read again."""
 
-from __future__ import annotations
-
 import base64
 from collections.abc import Mapping
 from functools import cached_property

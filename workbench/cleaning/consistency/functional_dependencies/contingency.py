@@ -1,7 +1,5 @@
 """The contingency table of a determinant's groups against the values of a dependent column."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 import numpy as np

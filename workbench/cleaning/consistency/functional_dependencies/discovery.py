@@ -1,7 +1,5 @@
 """Discovery of approximate functional dependencies, such as zip -> city, and repair by vote."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal

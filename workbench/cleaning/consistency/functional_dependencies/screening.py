@@ -1,7 +1,5 @@
 """Screening for functional dependencies by the agreement of sampled pairs of rows."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Imputation along a sequence: last observation carried forward (LOCF), and interpolation."""
 
-from __future__ import annotations
-
 import numpy as np
 import pyarrow.compute as pc
 
