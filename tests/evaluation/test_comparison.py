@@ -108,7 +108,7 @@ def test_after_a_split_by_time_only_the_past_predicts(frame):
 
 
 def test_a_large_table_is_sampled_alike_at_both_points(frame, monkeypatch):
-    monkeypatch.setattr(comparison, "MOST_ROWS", 60)
+    monkeypatch.setattr(comparison, "MAX_ROWS", 60)
     assert project_with(frame, SCALE).compare().notes == ["From a sample of 60 of 150 rows."]
 
 

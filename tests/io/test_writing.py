@@ -242,7 +242,7 @@ def test_a_sheets_text_stays_text_until_it_is_converted(write):
 def test_a_table_that_does_not_fit_xlsx_is_refused_before_writing(write, tmp_path, monkeypatch):
     with pytest.raises(WorkbenchError, match="“note” in row 2 is longer than the 32,767"):
         write(read(f"id,note\n1,a\n2,{'😀' * 16_384}\n"), ".xlsx")
-    monkeypatch.setattr(xlsx_writer, "MOST_ROWS", 1)
+    monkeypatch.setattr(xlsx_writer, "MAX_ROWS", 1)
     with pytest.raises(WorkbenchError, match="it has 2 rows"):
         write(read("id\n1\n2\n"), ".xlsx")
     assert list(tmp_path.iterdir()) == []

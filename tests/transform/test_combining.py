@@ -255,7 +255,7 @@ def test_a_summary_is_described_by_what_it_works_out():
 
 
 def test_an_unpivot_that_would_not_fit_in_memory_is_refused(monkeypatch):
-    monkeypatch.setattr("workbench.transform.reshaping.MOST_UNPIVOT_CELLS", 3)
+    monkeypatch.setattr("workbench.transform.reshaping.MAX_UNPIVOT_CELLS", 3)
     with pytest.raises(WorkbenchError, match="repeat 1 column over 4 rows"):
         project_of(k="a|b", x="1|2", y="3|4").apply({"step": "unpivot", "columns": ["x", "y"]})
 

@@ -25,7 +25,7 @@ T = TypeVar("T")
 Watcher = Callable[[str, int, int], object]
 
 WAIT_SECONDS = 30
-MOST_THREADS = 8
+MAX_THREADS = 8
 
 
 class Workers:
@@ -106,7 +106,7 @@ def require_dask() -> None:
 @contextmanager
 def workers_at(scheduler: str | None, watcher: Watcher | None) -> Iterator[Workers]:
     if scheduler is None:
-        with thread_pool(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
+        with thread_pool(min(os.cpu_count() or 1, MAX_THREADS)) as pool:
             yield Workers(watcher, pool)
         return
     from distributed import Client

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from workbench.project.verifying import Verification
     from workbench.table.table import Table
 
-MOST_FINDINGS = 40
+MAX_FINDINGS = 40
 _COLOURS = {"sure": "red", "likely": "yellow", "possible": "dim"}
 
 
@@ -42,7 +42,7 @@ def findings(found: list[Finding], table: Table) -> None:
     )
     grid.columns[2].justify = "right"
     grid.columns[3].overflow = "fold"
-    for finding in found[:MOST_FINDINGS]:
+    for finding in found[:MAX_FINDINGS]:
         grid.add_row(
             _text(finding.confidence, _COLOURS[finding.confidence]),
             finding.kind,
@@ -54,8 +54,8 @@ def findings(found: list[Finding], table: Table) -> None:
     Console().print(grid)
     total = counted(tally(found).total(), "problem")
     _say(f"{total} in {counted(len(found), 'finding')}.")
-    if len(found) > MOST_FINDINGS:
-        _say(f"The first {MOST_FINDINGS} are shown; --findings OUT.csv lists every cell.", "dim")
+    if len(found) > MAX_FINDINGS:
+        _say(f"The first {MAX_FINDINGS} are shown; --findings OUT.csv lists every cell.", "dim")
 
 
 def steps(entries: list[Entry]) -> None:
@@ -70,7 +70,7 @@ def awaiting(found: list[Finding], table: Table) -> None:
 
     if found:
         _say(f"{awaiting_note(found)} Such fixes replace values or remove records.", "yellow")
-    for finding in found[:MOST_FINDINGS]:
+    for finding in found[:MAX_FINDINGS]:
         where = listed(finding.column_names(table), most=3) or "whole rows"
         _say(f"     {finding.title}: {where} ({finding.count:,})", "dim")
 

@@ -28,8 +28,8 @@ from workbench.table.train_test import is_test, training, with_parts
 from workbench.wording import counted, quoted
 
 FOLDS = 5
-MOST_ROWS = 10_000
-MOST_CELLS = 2_000_000
+MAX_ROWS = 10_000
+MAX_CELLS = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +114,7 @@ class _CrossValidator:
         # A step that leaves few columns, such as a PCA, has still to read them all in each fold.
         added = (each.effect.columns_added - each.effect.columns_removed for each in entries)
         widest = max(accumulate(added, initial=len(history.source.columns)))
-        self.rows_used = min(self.rows_available, MOST_ROWS, max(1000, MOST_CELLS // widest))
+        self.rows_used = min(self.rows_available, MAX_ROWS, max(1000, MAX_CELLS // widest))
         # Sampling by a hash of the row id gives both points the same sample.
         keys = np.sort(self._lots(self._without_held_out(self._start_table)))
         is_all = self.rows_used == self.rows_available

@@ -17,7 +17,7 @@ from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.table.train_test import FOLD_ID, data_columns, is_test
 
-MOST_FOLDS = 10
+MAX_FOLDS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ def preview_split(
     test, count = is_test(table), step.fold_count(len(table))
     kinds = plot_classes(table.by_id.get(target.id) if target else None, len(table))
     folds = {}
-    if FOLD_ID in table.by_id and count <= MOST_FOLDS:
+    if FOLD_ID in table.by_id and count <= MAX_FOLDS:
         numbers = table.by_id[FOLD_ID].numbers
         folds = {f"Fold {n}": kinds.counts_among(numbers == n) for n in range(1, count + 1)}
     return SplitPreview(

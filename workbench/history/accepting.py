@@ -14,7 +14,7 @@ from workbench.table.table import Table
 from workbench.wording import counted
 
 # One fix can uncover the next (trimming reveals a duplicate), but never in a chain this long.
-MOST_ROUNDS = 25
+MAX_ROUNDS = 25
 
 Scan = Callable[[Table], list[Finding]]
 
@@ -62,7 +62,7 @@ def with_restating_fixes(
     Also return the findings that are as certain, but whose fix replaces and so awaits a decision.
     """
     draft = history.draft()
-    for _ in range(MOST_ROUNDS):
+    for _ in range(MAX_ROUNDS):
         found = [f for f in scan(draft.table) if f.fix and f.is_at_least(confidence)]
         fixable = [finding for finding in found if finding.restates]
         start = draft

@@ -21,7 +21,7 @@ _BETWEEN_WORDS = r"[^\pL\pN]+"
 Evidence = Literal["strong", "fair", "any"]
 _TELLING = {"strong": r"\pL.|.\pL|.{6}", "fair": r"\pL.|.\pL|.{4}", "any": ""}
 # One word gives away a value as short as a name, but not a whole sentence.
-_MOST_WORDS = 5
+_MAX_WORDS = 5
 
 
 class ValueIndex:
@@ -29,7 +29,7 @@ class ValueIndex:
         lower = folded(pa.chunked_array(values, pa.string()).unique())
         self._whole = _sorted_keys(lower)
         split = pc.split_pattern_regex(lower, _BETWEEN_WORDS)
-        words = split.filter(pc.less_equal(pc.list_value_length(split), _MOST_WORDS)).flatten()
+        words = split.filter(pc.less_equal(pc.list_value_length(split), _MAX_WORDS)).flatten()
         tally = words.filter(matches(words, r"^\pL{3}")).value_counts()
         is_rare = pc.less_equal(tally.field("counts"), max(5, len(lower) // 5))
         self._words = _sorted_keys(tally.field("values").filter(is_rare))

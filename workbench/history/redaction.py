@@ -35,7 +35,7 @@ from workbench.wording import counted, listed
 
 OMISSION = "The recipe leaves out"
 # It takes a step to write each different value.
-_MOST_VALUES = 50
+_MAX_VALUES = 50
 _LITERAL = re.compile(r"\"[^\"]*\"|'[^']*'")
 
 
@@ -149,7 +149,7 @@ class _RedactedSteps:
             if id not in touched.changed | touched.added or self._is_private(id, number + 1):
                 continue
             values, rows = new.values.to_pylist(), change.after.rows.ids[cells.after_positions]
-            if len(values) <= _MOST_VALUES and all(self._names.may_show(values, "strong")):
+            if len(values) <= _MAX_VALUES and all(self._names.may_show(values, "strong")):
                 for code, value in enumerate(values):
                     yield SetValues.from_parameters(
                         {

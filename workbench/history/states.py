@@ -21,7 +21,7 @@ from workbench.table.table import Table
 from workbench.table.train_test import SPLIT_ID, TEST, TRAIN, is_test, training
 
 # Past states may hold a third as much as the source table, and at least this.
-LEAST_BUDGET = 64 * 2**20
+MIN_BUDGET = 64 * 2**20
 # The most recently used states also keep what was parsed and counted from them.
 WARM_STATES = 2
 
@@ -90,7 +90,7 @@ class StateCache:
         self._source = source
         self._source_buffers = _buffers(source)
         size = sum(self._source_buffers.values())
-        self._budget = max(LEAST_BUDGET, size // 3) if budget is None else budget
+        self._budget = max(MIN_BUDGET, size // 3) if budget is None else budget
         self._tables: OrderedDict[Entry, Table] = OrderedDict()
         self._warm: list[Table] = [source]
         self._holders: Counter[int] = Counter()

@@ -13,7 +13,7 @@ from workbench.wording import counted, quoted
 EMPTY, LABEL, MISSING_MARKER, NUMBER, OTHER_VALUE = range(5)
 
 _COLUMNS_JUDGED = 100
-_MOST_DETAIL_LINES = 15
+_MAX_DETAIL_LINES = 15
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 NUMBER_PATTERN = r"^[\s(+−\-\p{Sc}]*[.,]?\d[\d.,'\pZ]*([eE][-+]?\d+)?[\s)%\p{Sc}]*$"
 _KINDS = {
@@ -192,7 +192,7 @@ class _Sample:
 
         They look much like a table's own first rows, so it takes some sign that they are not.
         """
-        for row in self.in_use[:_MOST_DETAIL_LINES]:
+        for row in self.in_use[:_MAX_DETAIL_LINES]:
             if row > start and self._starts_a_table(row):
                 keys = [self.cells[other][0] for other in self.in_use if start <= other < row]
                 are_details = sum(bool(_DETAIL.search(key)) for key in keys) * 2 > len(keys)

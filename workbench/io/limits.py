@@ -4,15 +4,15 @@ import psutil
 
 from workbench.errors import WorkbenchError
 
-MOST_ROWS = 200_000_000
-MOST_COLUMNS = 20_000
+MAX_ROWS = 200_000_000
+MAX_COLUMNS = 20_000
 LONGEST_CELL = 32_000_000  # bytes
 DEEPEST_JSON = 100
 # While it is read, a file is in memory as bytes, as cells and as distinct values.
 MEMORY_PER_BYTE = 3
 MEMORY_PER_CELL = 8
 # A table of more cells than this must have a value in at least one cell of every `SPARSEST`.
-MOST_SPARSE_CELLS = 30_000_000
+MAX_SPARSE_CELLS = 30_000_000
 SPARSEST = 25
 
 
@@ -31,10 +31,10 @@ def check_size(size: int) -> None:
 
 
 def check_shape(rows: int, columns: int, memory_per_cell: int = MEMORY_PER_CELL) -> None:
-    if columns > MOST_COLUMNS:
-        raise WorkbenchError(f"it has {columns:,} columns, and the limit is {MOST_COLUMNS:,}.")
-    if rows > MOST_ROWS:
-        raise WorkbenchError(f"it has {rows:,} rows, and the limit is {MOST_ROWS:,}.")
+    if columns > MAX_COLUMNS:
+        raise WorkbenchError(f"it has {columns:,} columns, and the limit is {MAX_COLUMNS:,}.")
+    if rows > MAX_ROWS:
+        raise WorkbenchError(f"it has {rows:,} rows, and the limit is {MAX_ROWS:,}.")
     if rows * columns * memory_per_cell > most_bytes() * MEMORY_PER_BYTE:
         raise WorkbenchError(
             f"its {rows:,} rows by {columns:,} columns are too large for the free memory."
@@ -43,7 +43,7 @@ def check_shape(rows: int, columns: int, memory_per_cell: int = MEMORY_PER_CELL)
 
 def is_too_sparse(cells: int, filled: int) -> bool:
     """Whether a large table is nearly all empty cells, which take as much memory as filled ones."""
-    return cells > max(MOST_SPARSE_CELLS, SPARSEST * filled)
+    return cells > max(MAX_SPARSE_CELLS, SPARSEST * filled)
 
 
 def cell_too_long() -> WorkbenchError:

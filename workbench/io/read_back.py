@@ -15,7 +15,7 @@ from workbench.io.cell_values import from_arrow
 from workbench.io.delimited.records import CsvBlocks
 from workbench.io.delimited.writer import csv_separator
 from workbench.io.json.reader import read_records
-from workbench.io.limits import MOST_COLUMNS
+from workbench.io.limits import MAX_COLUMNS
 from workbench.io.parquet import open_parquet
 from workbench.io.raw_grid import column_names
 from workbench.io.reading import read_bytes
@@ -116,7 +116,7 @@ def _delimited(data: bytes, separator: str, ragged: list[str]) -> Grid:
         ragged.append(line.text)
         return "skip"
 
-    widest = min(data.count(separator.encode(), 0, CSV_BLOCK) + 1, MOST_COLUMNS)
+    widest = min(data.count(separator.encode(), 0, CSV_BLOCK) + 1, MAX_COLUMNS)
     grid = csv.read_csv(
         CsvBlocks(data),
         csv.ReadOptions(block_size=CSV_BLOCK, autogenerate_column_names=True),

@@ -18,9 +18,9 @@ SWAYED_ROWS = 1_000
 
 _LABEL_COLUMNS = 3
 # A column with more distinct values than this is searched only if its last rows have a total.
-_MOST_LABELS = 100_000
+_MAX_LABELS = 100_000
 # More labels than this are the table's own vocabulary, so only its last rows are judged.
-_MOST_TOTALS = 20_000
+_MAX_TOTALS = 20_000
 # No firm or category goes by these names.
 _ONLY_A_TOTAL = r"(?i)^\s*(grand |sub-? ?)total|^\s*zwischensumme|^\s*sous-total"
 _TOLERANCE = 1e-3
@@ -29,7 +29,7 @@ _MEAN_LABEL = (
     r"|m[eé]dia|gemiddelde|среднее|平均)[\s:]*$"
 )
 # Average is also a grade, whose figure may by chance be the mean of a few others.
-_LEAST_AVERAGED = 6
+_MIN_AVERAGED = 6
 
 
 @dataclass(frozen=True)
@@ -139,7 +139,7 @@ class ColumnSums:
         numbers, (sums, terms, counts) = candidate.numbers[given], whole[:, given]
         if candidate.is_mean:
             is_below = np.array_equal(candidate.above[2], self.sums[2])
-            if not is_below or not counts.all() or counts.sum() < _LEAST_AVERAGED:
+            if not is_below or not counts.all() or counts.sum() < _MIN_AVERAGED:
                 return False
             # A mean is rounded to as many decimals as it shows.
             halves = [np.where(numbers.round(n) == numbers, 0.5001 / 10**n, 0) for n in range(7)]
@@ -220,10 +220,10 @@ def _labelled(column: Column) -> Ints:
     # A label that recurs is a category.
     means = means[column.counts[column.codes[means]] == 1]
     foot = np.union1d(foot[matches(labels, TOTAL_LABEL)], means)
-    if len(column.distinct) > _MOST_LABELS and not len(foot):
+    if len(column.distinct) > _MAX_LABELS and not len(foot):
         return foot
     rows = column.rows_with(matches(column.distinct, TOTAL_LABEL))
-    return np.union1d(rows, means) if len(rows) <= _MOST_TOTALS else foot
+    return np.union1d(rows, means) if len(rows) <= _MAX_TOTALS else foot
 
 
 def _bare_numbers(table: Table) -> Iterator[tuple[int, Column]]:
@@ -235,7 +235,7 @@ def _bare_numbers(table: Table) -> Iterator[tuple[int, Column]]:
     for column in others if len(rows) else ():
         if column.meaning.type != "number":
             rows = rows[same(column.text_at(rows), "")]
-    for column in others if len(rows) <= _MOST_TOTALS else ():
+    for column in others if len(rows) <= _MAX_TOTALS else ():
         if not len(rows):
             return
         is_filled = ~same(column.text_at(rows), "")

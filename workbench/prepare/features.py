@@ -38,11 +38,11 @@ from workbench.table.table import Table
 from workbench.table.train_test import data_columns, is_synthetic, leaky_ids, target_ids
 from workbench.wording import counted, quoted
 
-# With many categorical columns, each keeps fewer levels, down to `FEWEST_LEVELS`.
-MOST_LEVELS_IN_ALL, FEWEST_LEVELS = 3_000, 4
+# With many categorical columns, each keeps fewer levels, down to `MIN_LEVELS`.
+MAX_LEVELS_IN_ALL, MIN_LEVELS = 3_000, 4
 # A wide table is judged on fewer rows.
-MOST_CELLS = 4_000_000
-FEWEST_EXAMPLES = 6
+MAX_CELLS = 4_000_000
+MIN_EXAMPLES = 6
 
 
 def feature_columns(table: Table, target: Column | None = None) -> list[Column]:
@@ -58,7 +58,7 @@ def number_features(table: Table) -> list[Column]:
 
 def sampled(table: Table, most: int, seed: int = 0) -> Table:
     """Sample at most so many rows, keeping their order."""
-    most = min(most, max(1000, MOST_CELLS // max(1, len(table.columns))))
+    most = min(most, max(1000, MAX_CELLS // max(1, len(table.columns))))
     return table if len(table) <= most else table.select(at_most(np.arange(len(table)), most, seed))
 
 
@@ -138,7 +138,7 @@ def _commonest(column: Column, rows: SomeRows) -> tuple[str, ...]:
 def narrow(features: Sequence[Feature]) -> list[Feature]:
     """Cap the number of levels, so that a wide table does not make a far wider matrix."""
     categories = sum(feature.is_category for feature in features)
-    most = max(FEWEST_LEVELS, MOST_LEVELS_IN_ALL // max(1, categories))
+    most = max(MIN_LEVELS, MAX_LEVELS_IN_ALL // max(1, categories))
     return [replace(f, levels=(f.levels or ())[:most]) if f.is_category else f for f in features]
 
 
@@ -165,7 +165,7 @@ class LabelledSample:
             raise WorkbenchError("There is no feature: every other column has another role.")
         as_classes = has_classes(target)
         usable = is_labelled(target, as_classes) & ~is_synthetic(table)
-        if usable.sum() < FEWEST_EXAMPLES:
+        if usable.sum() < MIN_EXAMPLES:
             raise WorkbenchError(
                 f"{quoted(target.name)} is known in {counted(int(usable.sum()), 'training row')}, "
                 "which is too few to learn from."

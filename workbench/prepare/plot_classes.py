@@ -8,7 +8,7 @@ from workbench.table.arrays import Ints
 from workbench.table.column import Column
 from workbench.wording import figure
 
-MOST_CLASSES = 6
+MAX_CLASSES = 6
 
 
 class PlotClasses(Grouping):
@@ -23,7 +23,7 @@ def plot_classes(column: Column | None, rows: int) -> PlotClasses:
         return PlotClasses([], np.zeros(rows, np.int64))
     if has_classes(column) or column.meaning.type == "date":
         classes = classes_of(column)
-        common = classes.commonest(MOST_CLASSES)
+        common = classes.commonest(MAX_CLASSES)
         names, groups = common.names, common.of_rows
         rest = "No value" if len(common) == len(classes) else "Others"
     else:

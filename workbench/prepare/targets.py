@@ -17,7 +17,7 @@ from workbench.wording import quoted
 
 # Amounts with no more values than this are not cut into ranges.
 FEW_VALUES = 10
-MOST_CLASSES = 100
+MAX_CLASSES = 100
 
 
 def classes_of(column: Column) -> ColumnGrouping:
@@ -96,10 +96,10 @@ def target_classes(column: Column) -> ColumnGrouping:
     classes = classes_of(column)
     if len(classes) < 2:
         raise WorkbenchError(f"{quoted(column.name)} needs two classes or more to learn from.")
-    if len(classes) > MOST_CLASSES:
+    if len(classes) > MAX_CLASSES:
         raise WorkbenchError(
             f"{quoted(column.name)} has {len(classes):,} different values, and a target can have "
-            f"{MOST_CLASSES} classes at most."
+            f"{MAX_CLASSES} classes at most."
         )
     return classes
 

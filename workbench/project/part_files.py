@@ -20,7 +20,7 @@ from workbench.table.train_test import (
     with_parts,
 )
 
-MOST_FOLDS_WRITTEN = 200
+MAX_FOLDS_WRITTEN = 200
 # A weight or a synthetic mark gives away a row's class, so each has a file of its own.
 _BESIDE = {WEIGHT_ID: "weights", SYNTHETIC_ID: "synthetic"}
 _MARKED = re.compile(rf"(?:_fold(\d+))?_({'|'.join([TRAIN, TEST, *_BESIDE.values()])})$")
@@ -29,9 +29,9 @@ _MARKED = re.compile(rf"(?:_fold(\d+))?_({'|'.join([TRAIN, TEST, *_BESIDE.values
 def part_paths(path: Path, table: Table, folds: int | None = None) -> list[Path]:
     """`a.csv` gives `a_train.csv` and `a_test.csv`, or `a_fold1_train.csv` and so on, and
     `a_weights.csv` and `a_synthetic.csv` if the table has those."""
-    if folds and folds > MOST_FOLDS_WRITTEN:
+    if folds and folds > MAX_FOLDS_WRITTEN:
         raise WorkbenchError(
-            f"{folds:,} folds are too many to write; {MOST_FOLDS_WRITTEN} is the most. "
+            f"{folds:,} folds are too many to write; {MAX_FOLDS_WRITTEN} is the most. "
             "Use k folds, or loop over project.folds() in Python."
         )
     kinds = [TRAIN, TEST, *(kind for id, kind in _BESIDE.items() if id in table.by_id)]

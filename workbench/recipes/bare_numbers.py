@@ -26,7 +26,7 @@ from workbench.wording import counted, quoted
 
 # Numbers within this factor of others are about as large.
 SLACK = 1.5
-FEWEST_FOR_A_RANGE = 10
+MIN_FOR_A_RANGE = 10
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ class Amounts:
 
         if distance(rival) < distance(assumed) and is_among(bare.typical, rival):
             return True
-        ends = (bare.low, bare.high) if marked.count >= max(bare.count, FEWEST_FOR_A_RANGE) else ()
+        ends = (bare.low, bare.high) if marked.count >= max(bare.count, MIN_FOR_A_RANGE) else ()
         return any(is_among(end, rival) and not is_among(end, assumed) for end in ends)
 
 

@@ -16,7 +16,7 @@ from workbench.table.table import Table
 from workbench.wording import counted, listed, quoted
 
 # A column with more values than this is not categorical, so new ones are not reported.
-MOST_SEEN = 2_000
+MAX_SEEN = 2_000
 EXAMPLES = 5
 
 
@@ -61,7 +61,7 @@ def with_seen(recipe: Recipe, history: History) -> Recipe:
         if not names or item.id is None:
             return item
         columns = history.table_after(entries[: places[item.id]]).only(names).columns
-        few = (column for column in columns if len(column.counts) <= MOST_SEEN)
+        few = (column for column in columns if len(column.counts) <= MAX_SEEN)
         return replace(item, seen={column.name: _packed(column.distinct) for column in few})
 
     return replace(recipe, steps=tuple(map(marked, recipe.steps)))

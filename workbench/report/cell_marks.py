@@ -14,7 +14,7 @@ from workbench.table.table import Table
 from workbench.wording import quoted, shortened
 
 # A spreadsheet opens slowly with many more.
-MOST_NOTES = 10_000
+MAX_NOTES = 10_000
 _TINT = 0.25
 
 
@@ -39,7 +39,7 @@ def problem_marks(table: Table, findings: Sequence[Finding]) -> CellMarks:
                 rows = table.rows.find(part.rows)
                 column = tones.setdefault(place, np.zeros(len(table), np.int8))
                 column[rows[column[rows] == 0]] = tone
-            noted = np.arange(len(part)) < MOST_NOTES - len(notes)
+            noted = np.arange(len(part)) < MAX_NOTES - len(notes)
             lacks_notes |= not noted.all()
             some = part.subset(noted) if part.rows is not None else part
             reasons = some.reason_texts(finding.reason).to_pylist()
@@ -52,7 +52,7 @@ def problem_marks(table: Table, findings: Sequence[Finding]) -> CellMarks:
     remarks = [
         "A coloured cell has an open problem, and its note gives the reason.",
         "A problem of a whole row is marked in the first column; one of a column, in its header.",
-        *[f"Only the {MOST_NOTES:,} most pressing cells have notes."] * lacks_notes,
+        *[f"Only the {MAX_NOTES:,} most pressing cells have notes."] * lacks_notes,
     ]
     return CellMarks(
         key={KIND_TITLES[kind]: _tinted(colours[kind]) for kind in KINDS},

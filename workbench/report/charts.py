@@ -10,10 +10,10 @@ from workbench.history.privacy import Secrets
 from workbench.table.column import Column
 from workbench.wording import counted, figure, shortened
 
-MOST_CHARTS = 12
-MOST_BARS = 6
+MAX_CHARTS = 12
+MAX_BARS = 6
 # Past this many, a column of words is names or free text, and its commonest values say little.
-MOST_CATEGORIES = 200
+MAX_CATEGORIES = 200
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def comparisons(overall: Difference, secrets: Secrets) -> list[BeforeAndAfter]:
     """Make the charts for the columns that changed most."""
     charts: list[BeforeAndAfter] = []
     for cells in sorted(overall.changed, key=lambda cells: -len(cells.after_positions)):
-        if len(charts) < MOST_CHARTS and secrets.shows_cells(cells.before.id, 1):
+        if len(charts) < MAX_CHARTS and secrets.shows_cells(cells.before.id, 1):
             before, after = _chart(cells.before, secrets), _chart(cells.after, secrets)
             if before and after:
                 count = len(cells.after_positions)
@@ -89,9 +89,9 @@ def _histogram(column: Column, values: Distribution, low: str, high: str, facts:
 
 def _tally(column: Column, secrets: Secrets) -> BarChart | None:
     counts = np.where(column.distinct_missing, 0, column.counts)
-    if not 0 < (different := np.count_nonzero(counts)) <= MOST_CATEGORIES:
+    if not 0 < (different := np.count_nonzero(counts)) <= MAX_CATEGORIES:
         return None
-    top = np.argsort(-counts, kind="stable")[: min(MOST_BARS, different)]
+    top = np.argsort(-counts, kind="stable")[: min(MAX_BARS, different)]
     labels = column.distinct.take(top).to_pylist()
     if not all(secrets.may_show(labels)):
         return None

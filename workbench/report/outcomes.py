@@ -23,7 +23,7 @@ Outcome = Literal["found", "later", "fixed", "cleared", "removed", "genuine", "d
 NO_ROWS: Ints = np.empty(0, np.int64)
 # Each scan may take as long as the first. Past this many, a column that left the table is not said
 # to be fixed.
-_MOST_EARLIER_SCANS = 4
+_MAX_EARLIER_SCANS = 4
 
 
 class Scan:
@@ -82,7 +82,7 @@ class Scans:
         for scan in self._earlier:
             if scan.table.by_id.get(id) is departure.table.by_id[id]:
                 return scan
-        if len(self._earlier) == _MOST_EARLIER_SCANS:
+        if len(self._earlier) == _MAX_EARLIER_SCANS:
             return self.source
         self._earlier.append(Scan(subject, departure.table))
         return self._earlier[-1]

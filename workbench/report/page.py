@@ -12,15 +12,15 @@ from workbench.engine.finding import KIND_TITLES
 from workbench.history.privacy import PrivateValues
 from workbench.report.account import Account
 from workbench.report.quality import DEFINITIONS
-from workbench.report.rules_and_verdicts import MOST_VERDICTS
+from workbench.report.rules_and_verdicts import MAX_VERDICTS
 from workbench.report.subject import ReportInputs
 from workbench.shipped import resource
 from workbench.wording import counted, listed, shortened
 
 # The page stays small whatever the job's size; the ledger and the findings file have everything.
-MOST_FINDINGS = 100
-MOST_STEPS_IN_FULL = 150
-MOST_STEPS = 2_000
+MAX_FINDINGS = 100
+MAX_STEPS_IN_FULL = 150
+MAX_STEPS = 2_000
 
 _UNSEEN = re.compile(
     r"^ +| +$| {2,}|[^\S ]|[\x00-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
@@ -60,10 +60,10 @@ def render_report(subject: ReportInputs) -> str:
         hides_values=revision.hides_values,
         definitions=DEFINITIONS,
         kind_titles=KIND_TITLES,
-        most_verdicts=MOST_VERDICTS,
-        most_findings=MOST_FINDINGS,
-        most_steps_in_full=MOST_STEPS_IN_FULL,
-        most_steps=MOST_STEPS,
+        most_verdicts=MAX_VERDICTS,
+        most_findings=MAX_FINDINGS,
+        most_steps_in_full=MAX_STEPS_IN_FULL,
+        most_steps=MAX_STEPS,
     )
 
 

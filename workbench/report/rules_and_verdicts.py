@@ -16,7 +16,7 @@ from workbench.table.arrays import Ints
 from workbench.table.row_ids import row_label
 from workbench.table.table import Table
 
-MOST_VERDICTS = 300
+MAX_VERDICTS = 300
 _ROWS_NAMED = 5
 
 
@@ -41,7 +41,7 @@ class VerdictAccount:
 
 def verdict_accounts(subject: ReportInputs) -> list[VerdictAccount]:
     table, accounts = subject.history.table, []
-    for verdict in progress.track(subject.history.current.verdicts[:MOST_VERDICTS]):
+    for verdict in progress.track(subject.history.current.verdicts[:MAX_VERDICTS]):
         if not subject.secrets.shows_verdict(verdict):
             title, note = KIND_TITLES[verdict.kind], verdict.note and WITHHELD
             verdict = verdict.changed(title=title, note=note, values=None, spellings=None)

@@ -21,7 +21,7 @@ from workbench.table.train_test import split_column, training
 from workbench.wording import counted, listed, shortened
 
 EXAMPLES_PER_STEP = 4
-MOST_ITEMS = 8
+MAX_ITEMS = 8
 LONGEST_TEXT = 400
 # Examples that differ from one another are sought among this many changes.
 _LOOKED_AT = 200
@@ -46,7 +46,7 @@ class StepAccount:
         seed = type(step).model_fields.get("seed")
         self.seed = dict(self.parameters).get(seed.title or "") if seed else None
         learned = {name: value for name, value in shown.learned.items() if value not in ({}, [])}
-        first = islice(learned.items(), MOST_ITEMS)
+        first = islice(learned.items(), MAX_ITEMS)
         self.learned = [(name, format_value(value)) for name, value in first]
         self.learned += [("…", more) for more in _more(learned)]
         self.learned_from = _learned_from(entry, change.before)
@@ -76,11 +76,11 @@ def format_value(value: object) -> str:
         items = (_inner(item) for item in value)
     else:
         return "none" if value is None else shortened(str(value), 120) or "empty"
-    return shortened(", ".join([*islice(items, MOST_ITEMS), *_more(value)]), LONGEST_TEXT)
+    return shortened(", ".join([*islice(items, MAX_ITEMS), *_more(value)]), LONGEST_TEXT)
 
 
 def _more(items: Sized) -> list[str]:
-    return [f"and {len(items) - MOST_ITEMS:,} more"] if len(items) > MOST_ITEMS else []
+    return [f"and {len(items) - MAX_ITEMS:,} more"] if len(items) > MAX_ITEMS else []
 
 
 def _inner(value: object) -> str:

@@ -18,9 +18,9 @@ from workbench.table.dictionary_encoding import dictionary_encode
 T = TypeVar("T")
 
 # Up to this many replaced cells are kept beside the shared storage instead of copying it.
-MOST_SPARSE_EDITS = 10_000
+MAX_SPARSE_EDITS = 10_000
 # The latest few of them are kept apart, so that one more edit does not copy all the others.
-_MOST_RECENT_EDITS = 64
+_MAX_RECENT_EDITS = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -188,11 +188,11 @@ class Cells:
         if fitted is None:
             return self.mapped(self.text).replaced(positions, values)
         places, edits = self._places(positions), self._edits
-        if edits is None or len(edits.places) >= _MOST_RECENT_EDITS:
+        if edits is None or len(edits.places) >= _MAX_RECENT_EDITS:
             edits = _Edits(places[:0], fitted[:0], edits and edits.flattened())
         edits = edits.overridden(places, fitted)
         sparse = Cells(self._stored, self._selection, edits)
-        if sum(len(layer.places) for layer in edits.layers) <= MOST_SPARSE_EDITS:
+        if sum(len(layer.places) for layer in edits.layers) <= MAX_SPARSE_EDITS:
             return sparse
         return Cells(_Encoded(sparse.codes, sparse.values))
 

@@ -19,7 +19,7 @@ from workbench.table.table import Rows, Table
 
 # Ids stay below 2**53, and so exact in any tool, for the first 9,000 steps.
 KEYS_PER_STEP = 10**12
-MOST_ROWS = 20_000_000
+MAX_ROWS = 20_000_000
 # Hashing takes several numbers for each byte of text.
 _HASHED_AT_ONCE = 5_000
 
@@ -84,8 +84,8 @@ def repeat_rows(table: Table, parents: Ints, origins: Ints) -> Table:
 
 
 def check_row_count(count: int) -> None:
-    if count > MOST_ROWS:
-        raise WorkbenchError(f"That would make {count:,} rows; a step may make {MOST_ROWS:,}.")
+    if count > MAX_ROWS:
+        raise WorkbenchError(f"That would make {count:,} rows; a step may make {MAX_ROWS:,}.")
 
 
 def text_origins(text: Array) -> Ints:

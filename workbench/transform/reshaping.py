@@ -52,9 +52,9 @@ from workbench.transform.columns import USUAL_ATTRIBUTE
 from workbench.transform.key_matching import conformed
 from workbench.wording import counted, listed, quoted
 
-MOST_PIVOT_COLUMNS = 2_000
-MOST_PIVOT_CELLS = 100_000_000
-MOST_UNPIVOT_CELLS = 400_000_000
+MAX_PIVOT_COLUMNS = 2_000
+MAX_PIVOT_CELLS = 100_000_000
+MAX_UNPIVOT_CELLS = 400_000_000
 
 SomeColumns = Annotated[tuple[str, ...], BeforeValidator(one_or_many), Input("columns")]
 SkipUnreadable = Annotated[
@@ -216,13 +216,10 @@ class Pivot(Step):
         keys = [with_one_gap(column) for column in table.only(by).columns]
         names = with_one_gap(table[self.names_from])
         down = Grouping.by(keys, len(table))
-        if (
-            len(names.counts) > MOST_PIVOT_COLUMNS
-            or len(names.counts) * len(down) > MOST_PIVOT_CELLS
-        ):
+        if len(names.counts) > MAX_PIVOT_COLUMNS or len(names.counts) * len(down) > MAX_PIVOT_CELLS:
             raise WorkbenchError(
                 f"That would make {len(names.counts):,} columns of {counted(len(down), 'row')}. "
-                f"A pivot may make {MOST_PIVOT_COLUMNS:,} columns and {MOST_PIVOT_CELLS:,} cells."
+                f"A pivot may make {MAX_PIVOT_COLUMNS:,} columns and {MAX_PIVOT_CELLS:,} cells."
             )
         across = sorted_groups([names], len(table))
         cells = Grouping.of(down.of_rows * len(across) + across.of_rows)
@@ -285,10 +282,10 @@ class Unpivot(ColumnsStep):
         chosen = [column for column in table.columns if column in named]
         repeated = table.with_columns(c for c in table.columns if c not in named)
         check_row_count(rows := len(table) * len(chosen))
-        if rows * len(repeated.columns) > MOST_UNPIVOT_CELLS:
+        if rows * len(repeated.columns) > MAX_UNPIVOT_CELLS:
             raise WorkbenchError(
                 f"That would repeat {counted(len(repeated.columns), 'column')} over {rows:,} rows. "
-                f"An unpivot may make {MOST_UNPIVOT_CELLS:,} cells, so delete some columns first."
+                f"An unpivot may make {MAX_UNPIVOT_CELLS:,} cells, so delete some columns first."
             )
         meaning = _common_meaning(chosen)
         like = replace(chosen[0], meaning=meaning)

@@ -22,7 +22,7 @@ from workbench.table.table import Table
 from workbench.table.text import composed
 from workbench.wording import counted, listed, quoted
 
-MOST_PIECES = 100
+MAX_PIECES = 100
 
 _JOINERS = {" ": "A space", ", ": "A comma and a space", "-": "A hyphen", "": "Nothing"}
 # These are in the order of how likely each is to be the separator.
@@ -70,7 +70,7 @@ class SplitColumn(DerivingStep):
         description="What is left over then stays in the first piece: “Anna Maria”, “Rossi”.",
     )
     pieces: int = Field(
-        2, title="Pieces", description="How many columns to make.", ge=2, le=MOST_PIECES
+        2, title="Pieces", description="How many columns to make.", ge=2, le=MAX_PIECES
     )
     names: NewNames = ()
     keep: bool = Field(
@@ -86,7 +86,7 @@ class SplitColumn(DerivingStep):
             cuts = np.asarray(pc.count_substring(text, mark))
             if np.count_nonzero(cuts) > len(cuts) / 4:
                 pieces = int(np.median(cuts[cuts > 0])) + 1
-                return {"separator": mark, "pieces": min(pieces, MOST_PIECES)}
+                return {"separator": mark, "pieces": min(pieces, MAX_PIECES)}
         return {}
 
     def used_up(self) -> Collection[str]:

@@ -5,7 +5,7 @@ import json
 from functools import partial
 
 import workbench
-from workbench.io.workbooks.xlsx_writer import MOST_ROWS
+from workbench.io.workbooks.xlsx_writer import MAX_ROWS
 from workbench.project.companions import COMPANIONS
 from workbench.project.verifying import verify
 
@@ -14,7 +14,7 @@ HAND_EDITS = 1_000
 
 def measure(path, scratch, watch):
     project = watch.time("open csv", partial(workbench.open, path))
-    suffixes = ["csv", "parquet", "jsonl", *["xlsx"] * (len(project.table) <= MOST_ROWS)]
+    suffixes = ["csv", "parquet", "jsonl", *["xlsx"] * (len(project.table) <= MAX_ROWS)]
     project.accept("sure")
     watch.time(f"{HAND_EDITS:,} hand edits", partial(edit_by_hand, project))
     project.check()
@@ -46,7 +46,7 @@ def edit_by_hand(project):
 
 def measure_accounts(project, scratch, watch):
     for name, companion in COMPANIONS.items():
-        if name != "pdf" and (name != "marked" or len(project.table) <= MOST_ROWS):
+        if name != "pdf" and (name != "marked" or len(project.table) <= MAX_ROWS):
             write = partial(
                 project.exporter.writer().write, name, scratch / f"out{companion.ending}"
             )

@@ -17,7 +17,7 @@ from workbench.gui.widgets.bar_list import Bar, BarList
 from workbench.gui.widgets.charts import show_cloud
 from workbench.gui.widgets.figure_table import FigureTable, rough_percent
 from workbench.gui.widgets.plots import Plot, pen
-from workbench.prepare.binning.bin_edges import MOST_CLUSTERED, MOST_TREE_ROWS
+from workbench.prepare.binning.bin_edges import MAX_CLUSTERED, MAX_TREE_ROWS
 from workbench.prepare.binning.discretise import Bin, SmoothByRegression, range_labels
 from workbench.prepare.binning.preview import Bins, Curve
 from workbench.prepare.suitable_columns import measured_features, varied_first
@@ -26,7 +26,7 @@ from workbench.table.table import Table
 from workbench.table.train_test import data_columns
 from workbench.wording import counted, figure
 
-_SAMPLED_PAST = {"clustering": MOST_CLUSTERED, "tree": MOST_TREE_ROWS}
+_SAMPLED_PAST = {"clustering": MAX_CLUSTERED, "tree": MAX_TREE_ROWS}
 
 
 @panel("Binning", "right", "chart-histogram", 30, "Prepare")

@@ -24,8 +24,8 @@ from workbench.table.row_ids import row_label
 from workbench.table.train_test import data_columns
 from workbench.wording import counted
 
-MOST_RECORDS = 12
-MOST_FIELDS = 300
+MAX_RECORDS = 12
+MAX_FIELDS = 300
 
 
 @tool("Review duplicates…", "Clean", "content-copy")
@@ -166,7 +166,7 @@ class DuplicatesDialog(DecisionDialog):
         if self.groups is None:
             return
         table, hit = self.document.table, self.groups.hit(self._number)
-        more = f", {counted(len(hit.group), 'row')}" * (len(hit.group) > MOST_RECORDS)
+        more = f", {counted(len(hit.group), 'row')}" * (len(hit.group) > MAX_RECORDS)
         self.place.setText(f"Group {self._number + 1:,} of {len(self.groups):,}{more}")
         self.reason.setText(hit.reason)
         try:
@@ -178,9 +178,9 @@ class DuplicatesDialog(DecisionDialog):
         if self.status.property("look") == "bad":
             self.status.setText("")
         kept = int(table.rows.ids[ranking[0][0]])
-        self._records = tuple(sorted({kept, *hit.group[:MOST_RECORDS]}))
+        self._records = tuple(sorted({kept, *hit.group[:MAX_RECORDS]}))
         positions = table.rows.find(self._records)
-        texts = {c: c.text_at(positions).to_pylist() for c in data_columns(table)[:MOST_FIELDS]}
+        texts = {c: c.text_at(positions).to_pylist() for c in data_columns(table)[:MAX_FIELDS]}
         self._fields = sorted(texts, key=lambda column: len(set(texts[column])) == 1)
         lines = []
         for column in self._fields:

@@ -40,7 +40,7 @@ Ranking = list[tuple[FillMethod, float]]
 Filling = tuple[ImputationPreview, Ranking]
 MappedGaps = tuple[GapMap, Column, MissingnessPattern]
 
-MOST_STRIPS = 300
+MAX_STRIPS = 300
 _DELETIONS = {
     "column": "Rows with a gap here",
     "any": "Rows with any gap",
@@ -105,9 +105,9 @@ class GapMapPanel(_GapsPanel[MappedGaps]):
         self._legend.say(
             f"{rough_percent(1 - found.complete_rows / found.rows)} of the rows have one.",
             "Each strip runs from the first row to the last.",
-            f"The {MOST_STRIPS} with most gaps are shown." * (len(found.columns) > MOST_STRIPS),
+            f"The {MAX_STRIPS} with most gaps are shown." * (len(found.columns) > MAX_STRIPS),
         )
-        shown = found.columns[:MOST_STRIPS]
+        shown = found.columns[:MAX_STRIPS]
         bars = [Bar(c.name, rough_percent(c.share), key=c.id, strip=c.strip) for c in shown]
         self.map.show_bars(bars, active=own.id)
 

@@ -36,7 +36,7 @@ from workbench.wording import counted, listed, quoted
 
 _RECIPES = name_filter("Recipes", [".json"])
 _LANE = "recipe"
-MOST_LISTED = 60
+MAX_LISTED = 60
 
 
 @tool("Replay a recipe…", "File", "playlist-play")
@@ -186,13 +186,13 @@ class ReplayDialog(Dialog):
     def _list(self, title: str, sentences: Sequence[str], look: str) -> None:
         if sentences:
             self._lines.addWidget(label(title, "section"))
-        for sentence in sentences[:MOST_LISTED]:
+        for sentence in sentences[:MAX_LISTED]:
             self._lines.addWidget(label(sentence, look, wrap=True))
-        if more := len(sentences[MOST_LISTED:]):
+        if more := len(sentences[MAX_LISTED:]):
             self._lines.addWidget(label(f"And {more:,} more.", "muted"))
 
     def _ask_for(self, missing: Sequence[MissingColumn], spare: Sequence[str]) -> None:
-        new = [column for column in missing if column.name not in self.choices][:MOST_LISTED]
+        new = [column for column in missing if column.name not in self.choices][:MAX_LISTED]
         for column in new if spare else ():
             choices = {None: "Choose…"} | {name: name for name in spare}
             editor = ChoiceEditor(choices, f"The column that stands for {column.name}")

@@ -40,9 +40,9 @@ from workbench.wording import counted, listed
 
 Groups = list[tuple[str, ...]]
 
-MOST_BARS = 10
-MOST_COMPONENTS_DRAWN = 30
-MOST_SAVINGS = 8
+MAX_BARS = 10
+MAX_COMPONENTS_DRAWN = 30
+MAX_SAVINGS = 8
 
 
 @panel("Reduction", "right", Pca.icon, 65, "Prepare")
@@ -113,7 +113,7 @@ class PcaPanel(_ReducingPanel[Components]):
         self.summary.say(f"{counted(count, 'component')} for {columns}, with {held}")
         gaps = f"{counted(found.gaps, 'cell')} with no number would count as the mean."
         self.warnings.say(gaps * bool(found.gaps))
-        shares = shares[: max(MOST_COMPONENTS_DRAWN, count + 1)]
+        shares = shares[: max(MAX_COMPONENTS_DRAWN, count + 1)]
         show_curve(self.scree, range(1, len(shares) + 1), np.cumsum(shares).tolist(), count, top=1)
         edges = np.linspace(0.5, len(shares) + 0.5, len(shares) + 1)
         self.scree.add_bars(edges, shares, faded("accent", 0.4), 1)
@@ -131,7 +131,7 @@ class PcaPanel(_ReducingPanel[Components]):
         if self.result:
             number, columns = self.component.value(), self.result.loadings
             loadings = [(name, each[number]) for name, each in columns.items()]
-            largest = sorted(loadings, key=lambda each: -abs(each[1]))[:MOST_BARS]
+            largest = sorted(loadings, key=lambda each: -abs(each[1]))[:MAX_BARS]
             self.loadings.show_bars([Bar.of_sign(*each) for each in largest])
 
     def _go_to_row(self, at: tuple[float, float]) -> None:
@@ -177,16 +177,16 @@ class AveragePanel(_ReducingPanel[tuple[Groups, Average | None]]):
             if groups
             else f"No two correlate at {ALIKE} or more. Tick your own under Columns."
         )
-        bars = [Bar(listed(g, most=3), f"{len(g):,}", key=g) for g in groups[: 3 * MOST_BARS]]
+        bars = [Bar(listed(g, most=3), f"{len(g):,}", key=g) for g in groups[: 3 * MAX_BARS]]
         active = next((group for group in groups if set(group) == set(closeness)), None)
         self.groups.show_bars(bars, active=active)
         self._measure.say("Correlation with the average" * bool(found))
-        weakest = sorted(closeness.items(), key=lambda each: each[1])[:MOST_BARS]
+        weakest = sorted(closeness.items(), key=lambda each: each[1])[:MAX_BARS]
         self.closeness.show_bars([Bar.of_sign(*each) for each in weakest], 1)
         leader = found.leader if found else ""
         self.warnings.say(f"{leader} spreads far wider than the rest: scale first." * bool(leader))
         self.remarks.say(
-            f"The {MOST_BARS} weakest are shown." * (len(closeness) > MOST_BARS),
+            f"The {MAX_BARS} weakest are shown." * (len(closeness) > MAX_BARS),
             found.sample if found else "",
         )
         self.preview.setEnabled(found is not None)
@@ -259,7 +259,7 @@ class DimensionsPanel(LivePanel[Diagnosis]):
             f"Exported, it takes {_size(usual)} in memory; narrower types that lose nothing would "
             f"take {_size(narrow)}."
         )
-        saving = [c for c in columns[:MOST_SAVINGS] if c.narrow_bytes < c.usual_bytes]
+        saving = [c for c in columns[:MAX_SAVINGS] if c.narrow_bytes < c.usual_bytes]
         self.savings.show_bars(list(map(_memory_bar, saving)))
 
 

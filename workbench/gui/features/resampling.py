@@ -14,7 +14,7 @@ from workbench.prepare.resampling.resample import Balance, SampleRows
 from workbench.table.table import Table
 from workbench.wording import counted
 
-MOST_CLASS_BARS = 12
+MAX_CLASS_BARS = 12
 _FATES = {"undersample": "dropped", "oversample": "copied", "smote": "made up"}
 
 
@@ -40,8 +40,8 @@ class BalancePanel(TargetPanel[BalancePreview]):
         return lambda: BalancePreview(table, make())
 
     def draw(self, found: BalancePreview) -> None:
-        method, classes, half = found.step.method, found.classes, MOST_CLASS_BARS // 2
-        is_cut = len(classes) > MOST_CLASS_BARS
+        method, classes, half = found.step.method, found.classes, MAX_CLASS_BARS // 2
+        is_cut = len(classes) > MAX_CLASS_BARS
         shown = classes[:half] + classes[-half:] if is_cut else classes
         if method == "weights":
             self.summary.say("Every class will weigh the same")

@@ -21,7 +21,7 @@ from workbench.gui.widgets.collapsible import Collapsible, with_links
 from workbench.gui.widgets.figure_table import FigureTable, rough_percent, tidy_figure
 from workbench.gui.widgets.plots import Plot
 from workbench.prepare.scaling import preview as scaling
-from workbench.prepare.scaling.preview import MOST_PLOTTED, Scaled, View
+from workbench.prepare.scaling.preview import MAX_PLOTTED, Scaled, View
 from workbench.prepare.scaling.scale import Scale
 from workbench.prepare.suitable_columns import measured_features
 from workbench.table.column import Column
@@ -29,7 +29,7 @@ from workbench.table.row_ids import row_label
 from workbench.table.table import Table
 from workbench.wording import counted, figure
 
-MOST_SHARES = 12
+MAX_SHARES = 12
 PLOT_HEIGHT = 62
 _STATISTICS = ("minimum", "maximum", "mean", "deviation")
 
@@ -114,12 +114,12 @@ class ScalingPanel(ColumnPanel[ScalingResult]):
         # A section that is unfolded, or another row, leaves the first plots as they are.
         self._plotted.get((scaled, colour("surface").name()), partial(self._draw_scaled, scaled))
         self._draw_compared(result.compared, len(scaled.step.columns))
-        self.shares.show_bars([Bar.of_change(*each) for each in result.shares[:MOST_SHARES]], 1)
+        self.shares.show_bars([Bar.of_change(*each) for each in result.shares[:MAX_SHARES]], 1)
         self._draw_neighbours(result)
 
     def _draw_scaled(self, scaled: Scaled) -> None:
         count = len(scaled.step.columns)
-        some = f", the first {MOST_PLOTTED} columns" * (count > MOST_PLOTTED)
+        some = f", the first {MAX_PLOTTED} columns" * (count > MAX_PLOTTED)
         self._before.setText(f"Before{some or ', training rows' * self.is_split}")
         if count == 1:
             self._draw_one(scaled)
@@ -150,7 +150,7 @@ class ScalingPanel(ColumnPanel[ScalingResult]):
         for plot, view, tone in sides:
             plot.setFixedHeight(BOX_PIXELS * (len(view.boxes) + 2))
             show_boxes(plot, view.boxes, tone)
-        lines = [(n, *map(figure, scaled.learned[n].values())) for n in names[: 5 * MOST_PLOTTED]]
+        lines = [(n, *map(figure, scaled.learned[n].values())) for n in names[: 5 * MAX_PLOTTED]]
         self.figures.show_lines([("", *map(str.capitalize, scaled.learned[names[0]])), *lines])
 
     def _draw_compared(self, views: list[View], columns: int) -> None:

@@ -31,7 +31,7 @@ from workbench.transform.columns import DeleteColumns, SetMeaning
 from workbench.transform.rows import DeleteRows
 from workbench.wording import counted, listed, quoted
 
-MOST_BARS = 30
+MAX_BARS = 30
 _MEASURES = {
     "correlation": "Correlation with the target, 0 to 1",
     "variance": "Variance, in each column's own unit",
@@ -41,7 +41,7 @@ _MEASURES = {
     "lasso": "Size of the Lasso weight",
 }
 _LEFT_OUT = ("target", "columns")
-MOST_LISTED = 200
+MAX_LISTED = 200
 
 
 @panel("Features", "right", SelectFeatures.icon, 60, "Prepare")
@@ -90,10 +90,10 @@ class RankPanel(TargetPanel[RankingPreview]):
                 Bar(name, tidy_figure(score, 3), [(score, "accent" if n < kept else "faint")])
                 for n, (name, score) in enumerate(found.scores.items())
             ]
-        self.scores.show_bars(bars[:MOST_BARS], 1 if rounds else 0)
+        self.scores.show_bars(bars[:MAX_BARS], 1 if rounds else 0)
         self.preview.setEnabled(kept < total)
         self.remarks.say(
-            f"The first {MOST_BARS} are shown." * (len(bars) > MOST_BARS),
+            f"The first {MAX_BARS} are shown." * (len(bars) > MAX_BARS),
             "Click the curve to keep that many." if rounds else "",
             found.sample,
         )
@@ -150,12 +150,12 @@ class PairsPanel(TargetPanel[tuple[RemoveRedundant, Correlations]]):
         legend = [("Rise together",), ("One rises, one falls",)]
         self._legend.show_lines(legend, swatches(RISES, FALLS))
         self.pair.say("Click a square to name its pair.")
-        shown = found[:MOST_BARS]
+        shown = found[:MAX_BARS]
         bars = [Bar.of_sign(f"{name}, like {t['like']}", t["correlation"]) for name, t in shown]
         self.redundant.show_bars(bars, 1)
         self.preview.setEnabled(bool(found))
         self.remarks.say(
-            f"The first {MOST_BARS} are shown." * (len(found) > MOST_BARS),
+            f"The first {MAX_BARS} are shown." * (len(found) > MAX_BARS),
             describe_sample(likeness.rows, likeness.of_rows),
         )
 
@@ -190,7 +190,7 @@ class LeaksPanel(TargetPanel[Leaks]):
         some = f"{counted(count, 'column')} may give" if count else "No column gives"
         self.summary.say(f"{some} the target away")
         bars = [Bar(name, f"{s:.3f}", [(s, "warning")]) for name, s in found.scores.items()]
-        self.scores.show_bars(bars[:MOST_LISTED], 1)
+        self.scores.show_bars(bars[:MAX_LISTED], 1)
         self.remarks.say(
             "A column that alone predicts the target almost perfectly is often filled in only once "
             "the outcome is known, and will not be there when a model needs it.",
@@ -230,11 +230,11 @@ class LabelsPanel(TargetPanel[DoubtfulLabels]):
             "rare case is no error."
             if count
             else "Each was judged by a random forest that did not learn from it.",
-            f"The surest {MOST_LISTED} are listed." * (count > MOST_LISTED),
+            f"The surest {MAX_LISTED} are listed." * (count > MAX_LISTED),
             f"The judge learned from a sample of {found.rows_learned_from:,} rows."
             * (found.rows_learned_from < found.rows_checked),
         )
-        ids = found.ids[:MOST_LISTED].tolist()
+        ids = found.ids[:MAX_LISTED].tolist()
         lines = zip(ids, found.given, found.suggested, found.confidence, strict=False)
         bars = [
             Bar(f"Row {row_label(id)}: {given}, looks like {other}", f"{sure:.0%}", key=id)

@@ -23,8 +23,8 @@ from workbench.gui.widgets.records_table import tree_table
 from workbench.project.project import Project
 from workbench.wording import counted
 
-MOST_SHOWN = 200
-MOST_VARIANTS = 100
+MAX_SHOWN = 200
+MAX_VARIANTS = 100
 TEXT, COUNT, WHY = range(3)
 
 _TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
@@ -88,7 +88,7 @@ class SpellingDialog(DecisionDialog):
             return
 
         def find() -> tuple[list[SpellingCluster], int]:
-            return open_clusters(table, column, Judged(verdicts, table), MOST_SHOWN, self._first)
+            return open_clusters(table, column, Judged(verdicts, table), MAX_SHOWN, self._first)
 
         self.load("Looking for similar spellings", find, partial(self._show, column.id))
 
@@ -146,7 +146,7 @@ class SpellingDialog(DecisionDialog):
         bold.setWeight(QFont.Weight.DemiBold)
         item.setFont(TEXT, bold)
         members = {}
-        for variant in cluster.variants[:MOST_VARIANTS]:
+        for variant in cluster.variants[:MAX_VARIANTS]:
             doubt = "" if variant.is_likely else "Possibly: "
             members[variant] = _item(item, variant.text, variant.count, doubt + variant.reason)
             usually = _TICKED if variant.is_likely else _UNTICKED

@@ -20,7 +20,7 @@ from workbench.gui.widgets.constants import Index
 from workbench.table.column import Column
 from workbench.table.table import Table
 
-MOST_OFFERED = 300
+MAX_OFFERED = 300
 # Lists are taken apart on the GUI thread, so only this many rows are.
 LIST_ROWS = 5_000
 
@@ -57,7 +57,7 @@ class Suggestions:
             text, counts = items.cells.values, items.rows_by_item(column)
         else:
             text, counts = column.distinct, column.counts
-        return list(text.take(np.argsort(-counts, kind="stable")[:MOST_OFFERED]).to_pylist())
+        return list(text.take(np.argsort(-counts, kind="stable")[:MAX_OFFERED]).to_pylist())
 
 
 class ValueEditor(SuggestingEditor):

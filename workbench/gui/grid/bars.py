@@ -23,7 +23,7 @@ from workbench.io.reader_registry import applicable_options
 from workbench.wording import counted, shortened
 
 BAR_HEIGHT = 40
-MOST_CHIPS = 3
+MAX_CHIPS = 3
 
 
 class RowsBar(QFrame):
@@ -50,9 +50,9 @@ class RowsBar(QFrame):
             (row_filter.label, partial(display.clear_filters, slot))
             for slot, row_filter in display.filters.items()
         ]
-        if len(chips) > MOST_CHIPS:
-            rest = ", ".join(text for text, _ in chips[MOST_CHIPS - 1 :])
-            chips[MOST_CHIPS - 1 :] = [(f"+{len(chips) - MOST_CHIPS + 1}: {rest}", chips[-1][1])]
+        if len(chips) > MAX_CHIPS:
+            rest = ", ".join(text for text, _ in chips[MAX_CHIPS - 1 :])
+            chips[MAX_CHIPS - 1 :] = [(f"+{len(chips) - MAX_CHIPS + 1}: {rest}", chips[-1][1])]
         if display.comparison:
             chips = [(display.comparison.label, partial(display.compare, None))]
         if display.hidden:

@@ -13,8 +13,8 @@ from workbench.transform.edits import EditCell
 from workbench.wording import quoted, shortened
 
 BLOCK_ROWS = 32
-MOST_BLOCKS = 600
-MOST_REASONS = 4
+MAX_BLOCKS = 600
+MAX_REASONS = 4
 
 # Looking these up on `Qt` at each call costs microseconds.
 _NO_PARENT = QModelIndex()
@@ -58,7 +58,7 @@ class SheetModel(QAbstractTableModel):
     def look(self, row: int, column: int) -> CellLook:
         block, offset = divmod(row, BLOCK_ROWS)
         if (looks := self._blocks.get((block, column))) is None:
-            if len(self._blocks) > MOST_BLOCKS:
+            if len(self._blocks) > MAX_BLOCKS:
                 self._blocks.clear()
             start = block * BLOCK_ROWS
             looks = self._blocks[block, column] = self.sheet.looks(
@@ -110,7 +110,7 @@ class SheetModel(QAbstractTableModel):
         if look.was is not None:
             return rich_tooltip([escape(f"{quoted(look.was)} becomes {quoted(look.text)}")])
         paragraphs = []
-        for hit in self._hits(index)[:MOST_REASONS]:
+        for hit in self._hits(index)[:MAX_REASONS]:
             lines = [f"<b>{escape(hit.finding.title)}</b> ({hit.finding.confidence})"]
             lines.append(escape(hit.reason))
             if hit.suggestion is not None:

@@ -16,8 +16,8 @@ from workbench.table.row_ids import row_label
 from workbench.table.table import Table
 
 ROW_HEIGHT = 22
-MOST_COLUMNS = 16
-MOST_CANDIDATES = 500
+MAX_COLUMNS = 16
+MAX_CANDIDATES = 500
 _LANE = "evidence"
 
 
@@ -48,8 +48,8 @@ class EvidenceTable(RecordsTable):
             return
         self._subject, table = subject, problems.table
         involved = involved_columns(hit, table)
-        others = [column for column in table.columns[:MOST_COLUMNS] if column not in involved]
-        self._columns = [*involved, *others][:MOST_COLUMNS]
+        others = [column for column in table.columns[:MAX_COLUMNS] if column not in involved]
+        self._columns = [*involved, *others][:MAX_COLUMNS]
         if duplicate := next((other for other in hit.group[:2] if other != row), None):
             self._columns = _differing_first(table, involved, row, duplicate)
         self._show(hit, table, row, duplicate)
@@ -118,8 +118,8 @@ def similar_clean_row(
     if not is_related:
         return None
     candidates: Ints = np.flatnonzero(sound)
-    start = max(0, int(np.searchsorted(candidates, here[0])) - MOST_CANDIDATES // 2)
-    candidates = candidates[start : start + MOST_CANDIDATES]
+    start = max(0, int(np.searchsorted(candidates, here[0])) - MAX_CANDIDATES // 2)
+    candidates = candidates[start : start + MAX_CANDIDATES]
     likeness = -np.abs(candidates - here) / len(table)
     for other in others:
         likeness += same(other.text_at(candidates), other.text_at(here)[0].as_py())
@@ -132,6 +132,6 @@ def _differing_first(
     """Put the columns that differ first, after the leading one, which usually names the record."""
     positions = table.rows.find([row, duplicate])
     lead = involved or list(table.columns[:1])
-    rest = [column for column in table.columns[: 5 * MOST_COLUMNS] if column not in lead]
+    rest = [column for column in table.columns[: 5 * MAX_COLUMNS] if column not in lead]
     rest.sort(key=lambda column: len(column.text_at(positions).unique()) == 1)
-    return [*lead, *rest][:MOST_COLUMNS]
+    return [*lead, *rest][:MAX_COLUMNS]

@@ -13,7 +13,7 @@ from workbench.gui.state.sheet import Sheet
 from workbench.table.arrays import Ints
 
 # Longer lists of cells are gone through as the check gave them, so that no key waits for a sort.
-MOST_SORTED = 5_000
+MAX_SORTED = 5_000
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class ReviewQueue:
         return (hit for hit in hits if not self.is_decided(hit))
 
     def _order(self, part: Flagged, rows: Ints) -> Ints:
-        if len(part) > MOST_SORTED:
+        if len(part) > MAX_SORTED:
             return np.arange(len(part))
         places = self.sheet.rows.find(rows)
         # A group is met at its last row, which is the repeat and not the original.

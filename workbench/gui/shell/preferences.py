@@ -8,7 +8,7 @@ from PySide6.QtCore import QByteArray, QSettings
 
 from workbench.gui.theme import ThemeName
 
-MOST_RECENT_FILES = 6
+MAX_RECENT_FILES = 6
 
 
 class Preferences:
@@ -40,7 +40,7 @@ class Preferences:
 
     def remember_file(self, path: Path) -> None:
         others = [other for other in self.recent_files if other != path]
-        self._settings.setValue("recent", [str(p) for p in [path, *others][:MOST_RECENT_FILES]])
+        self._settings.setValue("recent", [str(p) for p in [path, *others][:MAX_RECENT_FILES]])
 
     def layout(self, name: str) -> QByteArray:
         return cast(QByteArray, self._settings.value(f"layout/{name}", QByteArray(), QByteArray))

@@ -26,7 +26,7 @@ _SHAPES = {
 }
 CLASS_KEYS = list(zip(_SHAPES.values(), CLASS_TONES, strict=True))
 BOX_PIXELS = 16
-MOST_SQUARES, MOST_NAMES = 400, 16
+MAX_SQUARES, MAX_NAMES = 400, 16
 
 
 def show_boxes(plot: Plot, boxes: Sequence[Box], tone: str, within: Range | None = None) -> None:
@@ -114,10 +114,10 @@ def show_correlations(plot: Plot, matrix: Floats, names: Sequence[str]) -> None:
     size = len(matrix)
     plot.start((0, size), (-size, size / 40), padding=0)
     shades = pg.ColorMap([0, 0.5, 1], [colour(tone) for tone in (FALLS, "hover", RISES)])
-    every = -(-size // MOST_SQUARES)
+    every = -(-size // MAX_SQUARES)
     image = pg.ImageItem(matrix[::every, ::every], levels=(-1, 1), lut=shades.getLookupTable())
     plot.add(image).setRect(QRectF(0, 0, size, -size))
-    every = -(-size // MOST_NAMES)
+    every = -(-size // MAX_NAMES)
     plot.name_heights([-0.5 - place for place in range(0, size, every)], names[::every])
 
 

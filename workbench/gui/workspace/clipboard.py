@@ -19,7 +19,7 @@ from workbench.table.column import Column
 from workbench.transform.edits import CorrectCells
 from workbench.wording import counted
 
-MOST_CELLS = 2_000_000
+MAX_CELLS = 2_000_000
 
 
 def copy_cells(grid: Grid, document: Document) -> None:
@@ -88,7 +88,7 @@ def _correction(sheet: Sheet, column: Column, ids: Ints, after: Array) -> Correc
 
 
 def _refuse_too_many(cells: int) -> None:
-    if cells > MOST_CELLS:
+    if cells > MAX_CELLS:
         raise WorkbenchError(
-            f"The clipboard takes up to {MOST_CELLS:,} cells. Export or append more."
+            f"The clipboard takes up to {MAX_CELLS:,} cells. Export or append more."
         )

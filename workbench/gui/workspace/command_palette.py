@@ -12,7 +12,7 @@ from workbench.gui.widgets.constants import ENTER_KEYS
 from workbench.gui.widgets.item_list import Item, ItemList
 from workbench.gui.widgets.messages import Dialog, EmptyState
 
-MOST_SHOWN = 60
+MAX_SHOWN = 60
 _MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
@@ -64,7 +64,7 @@ class CommandPalette(Dialog):
     def _narrow(self) -> None:
         words = self.field.text().casefold().split()
         ranked = [(rank, n) for n, c in enumerate(self._commands) if (rank := c.rank(words))]
-        found = [(n, self._commands[n]) for _, n in sorted(ranked)[:MOST_SHOWN]]
+        found = [(n, self._commands[n]) for _, n in sorted(ranked)[:MAX_SHOWN]]
         self.list.show_items(
             [Item(n, c.title, c.detail, c.icon_name, figure=c.keys) for n, c in found]
         )

@@ -23,7 +23,7 @@ from workbench.table.arrays import (
 from workbench.table.table import Table
 from workbench.wording import counted
 
-_FEWEST_LINES = 5_000
+_MIN_LINES = 5_000
 
 
 def csv_fields(text: Array, separator: str = ",") -> Array:
@@ -76,7 +76,7 @@ def _coalesced(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     held, lines = [], 0
     for batch in batches:
         held.append(batch)
-        if (lines := lines + len(batch)) >= _FEWEST_LINES:
+        if (lines := lines + len(batch)) >= _MIN_LINES:
             yield pa.concat_batches(held) if len(held) > 1 else batch
             held, lines = [], 0
     if held:

@@ -83,7 +83,7 @@ def _leaves(member: _Member, height: int, spread: Container[KeyPath] | None) -> 
 
 def _are_too_many(members: list[_Member], height: int) -> bool:
     filled = sum(len(member.rows) for member in members)
-    return len(members) > limits.MOST_COLUMNS or limits.is_too_sparse(height * len(members), filled)
+    return len(members) > limits.MAX_COLUMNS or limits.is_too_sparse(height * len(members), filled)
 
 
 def _column(member: _Member, height: int) -> Values:

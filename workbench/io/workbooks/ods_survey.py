@@ -11,7 +11,7 @@ from zipfile import ZipFile
 
 from workbench.io import limits
 from workbench.io.workbooks.number_formats import GENERAL
-from workbench.io.workbooks.row_layouts import MOST_LAYOUTS, xml_rows
+from workbench.io.workbooks.row_layouts import MAX_LAYOUTS, xml_rows
 from workbench.io.workbooks.survey import MEMORY_PER_CELL, PasswordError, Survey
 
 _OFFICE, _TABLE, _STYLE, _NUMBER = (
@@ -171,7 +171,7 @@ class _SheetScanner:
         if element.get(f"{_TABLE}visibility", "visible") != "visible":
             self.survey.hidden_columns.append(columns)
         style = element.get(f"{_TABLE}default-cell-style-name")
-        self._column_styles += [style] * len(columns[: limits.MOST_COLUMNS - columns.start])
+        self._column_styles += [style] * len(columns[: limits.MAX_COLUMNS - columns.start])
 
     def add_rows(self, element: Element, layout: bytes) -> None:
         rows, columns, is_filled = _repeated(element, "rows", self._height), range(0), False
@@ -199,7 +199,7 @@ class _SheetScanner:
                 self.survey.add(rows[0], column, code, not (kind or len(cell)))
         for row in rows[1:] if is_filled else ():
             self.survey.add_twin(row, rows[0])
-        if layout and is_filled and len(rows) == 1 and len(self._firsts) < MOST_LAYOUTS:
+        if layout and is_filled and len(rows) == 1 and len(self._firsts) < MAX_LAYOUTS:
             self._firsts[layout] = rows[0]
 
     def _style(self, cell: Element, column: int) -> str | None:

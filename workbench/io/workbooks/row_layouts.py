@@ -14,7 +14,7 @@ from workbench.table.arrays import Ints
 
 # A float holds every whole number of fewer digits.
 LONG_NUMBER = 16
-MOST_LAYOUTS = 20_000
+MAX_LAYOUTS = 20_000
 
 _BYTES_AT_ONCE = 250_000
 _TEXT, _WITHOUT_NUMBERS, _WHOLE = range(3)

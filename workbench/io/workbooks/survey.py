@@ -22,7 +22,7 @@ from workbench.wording import counted, quoted
 MEMORY_PER_CELL = 80
 # A grid of more cells than this is refused if hardly any of them hold a value.
 _SMALL_GRID = 4_000_000
-_MOST_CELLS_PER_VALUE = 200
+_MAX_CELLS_PER_VALUE = 200
 # This is how LibreOffice names itself in the files that it saves.
 LIBREOFFICE = "Calc"
 _EPOCH_1900, _EPOCH_1904 = dt.datetime(1899, 12, 30), dt.datetime(1904, 1, 1)
@@ -92,7 +92,7 @@ class Survey:
         if height * width > _SMALL_GRID:
             rows, counts = np.unique(self._recorded[0], return_counts=True)
             filled = counts.sum() + counts[rows.searchsorted(self._repeated[1])].sum()
-            if height * width > filled * _MOST_CELLS_PER_VALUE:
+            if height * width > filled * _MAX_CELLS_PER_VALUE:
                 raise WorkbenchError(
                     f"the sheet {quoted(title)} has only {counted(int(filled), 'value')} in "
                     f"{height:,} rows by {width:,} columns. Delete the stray cells in row {height} "

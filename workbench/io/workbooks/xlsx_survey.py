@@ -8,7 +8,7 @@ from xml.parsers import expat
 from zipfile import ZipFile
 
 from workbench.io.workbooks.number_formats import BUILT_IN, GENERAL, number_format
-from workbench.io.workbooks.row_layouts import LONG_NUMBER, MOST_LAYOUTS, xml_rows
+from workbench.io.workbooks.row_layouts import LONG_NUMBER, MAX_LAYOUTS, xml_rows
 from workbench.io.workbooks.survey import Survey, column_index
 
 _TRUE = ("1", "true")
@@ -87,7 +87,7 @@ class _SheetParser:
             self._row = row
             self._survey.add_twin(row, self._firsts[layout])
             return
-        self._is_typical = is_next and bool(layout) and len(self._firsts) < MOST_LAYOUTS
+        self._is_typical = is_next and bool(layout) and len(self._firsts) < MAX_LAYOUTS
         self._parser.Parse(xml)
         if self._is_typical and self._row == row and not self._is_in_row:
             self._firsts[layout] = row

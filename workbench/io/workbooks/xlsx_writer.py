@@ -40,10 +40,10 @@ from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.wording import listed, quoted
 
-MOST_ROWS = 1_048_575
-MOST_COLUMNS = 16_384
+MAX_ROWS = 1_048_575
+MAX_COLUMNS = 16_384
 LONGEST_TEXT = 32_767
-MOST_DIGITS = 15
+MAX_DIGITS = 15
 AUTHOR, DATA_SHEET, KEY_SHEET = "Workbench", "Data", "Key"
 
 _SHEET = "xl/worksheets/sheet1.xml"
@@ -71,7 +71,7 @@ class CellMarks:
 
 
 def check_fits(table: Table) -> None:
-    sizes = ((len(table), MOST_ROWS, "rows"), (len(table.columns), MOST_COLUMNS, "columns"))
+    sizes = ((len(table), MAX_ROWS, "rows"), (len(table.columns), MAX_COLUMNS, "columns"))
     for count, most, what in sizes:
         if count > most:
             raise _refusal(f"it has {count:,} {what}, and a sheet holds {most:,}")
@@ -98,7 +98,7 @@ def xlsx_objection(values: Array) -> str:
         # In this range the digits past the fifteenth are cents, units or the end of an id.
         exact = values.filter((sizes >= 1e13) & (sizes < 1e19))
     if _has_long_numbers(exact):
-        return f"a spreadsheet keeps only {MOST_DIGITS} digits of a number"
+        return f"a spreadsheet keeps only {MAX_DIGITS} digits of a number"
     if pa.types.is_timestamp(kind) and kind.tz:
         return "a spreadsheet has no time zones"
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
@@ -118,9 +118,9 @@ def xlsx_notes(table: Table, distinct: Sequence[Array]) -> list[str]:
     for column, values in zip(table.columns, distinct, strict=True):
         if values.type == pa.float64():
             numbers = to_floats(values)
-            suspects = values.filter(round_significant(numbers, MOST_DIGITS) != numbers)
+            suspects = values.filter(round_significant(numbers, MAX_DIGITS) != numbers)
             names += [quoted(column.name)] * _has_long_numbers(suspects[:1_000])
-    shown = f"with every digit, of which a spreadsheet shows only the first {MOST_DIGITS}"
+    shown = f"with every digit, of which a spreadsheet shows only the first {MAX_DIGITS}"
     return [f"{listed(names, 8)} went out {shown}."] if names else []
 
 
@@ -216,7 +216,7 @@ def _refusal(cause: str) -> WorkbenchError:
 
 def _has_long_numbers(numbers: Array) -> bool:
     digits = pc.replace_substring_regex(as_text(numbers), r"[eE].*|\.0*$|(\.\d*[1-9])0*$", r"\1")
-    return bool(matches(digits, rf"[1-9](\.?\d){{{MOST_DIGITS}}}").any())
+    return bool(matches(digits, rf"[1-9](\.?\d){{{MAX_DIGITS}}}").any())
 
 
 def _is_too_long(text: str) -> bool:

@@ -12,11 +12,11 @@ from workbench.table.arrays import Floats
 from workbench.table.column import Column
 from workbench.wording import quoted
 
-MOST_CLASSES = 100
+MAX_CLASSES = 100
 # Longer columns are represented by this many evenly ranked values, or sampled rows.
-MOST_CLUSTERED = 10_000
-MOST_TREE_ROWS = 100_000
-MOST_MERGED = 500
+MAX_CLUSTERED = 10_000
+MAX_TREE_ROWS = 100_000
+MAX_MERGED = 500
 # A dip is a valley if it is this deep, as a share of the highest peak.
 SHALLOWEST_VALLEY = 0.02
 _GRID = 512
@@ -56,8 +56,8 @@ def clustering(numbers: Distribution, bins: int) -> Floats:
     """Cut halfway between the centres that k-means finds from evenly spaced starts."""
     from sklearn.cluster import KMeans
 
-    if len(numbers.values) > MOST_CLUSTERED:
-        ranks = np.linspace(0, numbers.size - 1, MOST_CLUSTERED)
+    if len(numbers.values) > MAX_CLUSTERED:
+        ranks = np.linspace(0, numbers.size - 1, MAX_CLUSTERED)
         numbers = Distribution.of_numbers(numbers.grouped.at_ranks(ranks))
     span = numbers.maximum - numbers.minimum
     shares, index = np.unique((numbers.values - numbers.minimum) / span, return_inverse=True)
@@ -73,7 +73,7 @@ def tree(column: Column, target: Column, bins: int) -> Floats:
     from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
     numbers, answers = _labelled(column, target)
-    rows = at_most(np.arange(len(numbers)), MOST_TREE_ROWS)
+    rows = at_most(np.arange(len(numbers)), MAX_TREE_ROWS)
     # Ranks survive scikit-learn's single precision, and give the same splits.
     values, ranks = np.unique(numbers[rows], return_inverse=True)
     limits = {"max_leaf_nodes": bins, "min_samples_leaf": max(1, len(rows) // 100)}
@@ -96,8 +96,8 @@ def chi_merge(column: Column, target: Column, bins: int) -> Floats:
         classes = answers.astype(np.int64)
     spread = Distribution.of_numbers(numbers)
     tops = spread.values[:-1]
-    if len(tops) >= MOST_MERGED:
-        tops = np.intersect1d(equal_frequency(spread, MOST_MERGED), tops)
+    if len(tops) >= MAX_MERGED:
+        tops = np.intersect1d(equal_frequency(spread, MAX_MERGED), tops)
     width = int(classes.max()) + 1
     cells = np.bincount(bin_of(numbers, tops) * width + classes, minlength=(len(tops) + 1) * width)
     counts = cells.reshape(-1, width).astype(float)
@@ -123,7 +123,7 @@ def _labelled(column: Column, target: Column) -> tuple[Floats, Floats]:
     """Return the numbers of the rows that have a target value, and those values or classes."""
     if _is_measured(target):
         answers = target.numbers
-    elif len(classes := categories_of(target)) > MOST_CLASSES:
+    elif len(classes := categories_of(target)) > MAX_CLASSES:
         raise WorkbenchError(f"{quoted(target.name)} has too many different values to be classes.")
     else:
         places = classes.of_rows

@@ -34,7 +34,7 @@ from workbench.table.table import Table
 from workbench.table.train_test import target_column
 from workbench.wording import counted, quoted
 
-MOST_BINS = 100
+MAX_BINS = 100
 
 BinMethod = Literal[
     "equal_width",
@@ -99,13 +99,13 @@ class Bin(ColumnsStep[dict[str, Binning]]):
         title="Bins",
         description="Equal values are never parted, so there may be fewer.",
         ge=2,
-        le=MOST_BINS,
+        le=MAX_BINS,
     )
     edges: Annotated[tuple[float, ...], OnlyWhen("method", ("custom",))] = Field(
         (),
         title="Edges",
         description="Between the bins: 17 and 64 make three.",
-        max_length=MOST_BINS - 1,
+        max_length=MAX_BINS - 1,
     )
     target: Annotated[
         str | None,

@@ -23,10 +23,10 @@ from workbench.table.table import Table
 from workbench.table.train_test import SPLIT_ID, training
 from workbench.wording import listed, quoted
 
-MOST_NEW_COLUMNS = 2_000
-MOST_RANKS = 1_000
+MAX_NEW_COLUMNS = 2_000
+MAX_RANKS = 1_000
 # A measurement with more distinct values than this is not treated as categorical.
-MOST_NUMBERS = 50
+MAX_NUMBERS = 50
 
 _METHODS = {"one_hot": "One-hot", "ordinal": "Ordinal", "binary": "Binary"}
 _AFFIRMATIVE = ("yes", "y", "true", "t", "1", "positive", "present")
@@ -103,9 +103,9 @@ class Encode(ColumnsStep[dict[str, Codebook]]):
         learned = {column.name: self._fitted(column) for column in columns}
         if self.method == "one_hot":
             count = sum(len(self.new_names(name, fitted)) for name, fitted in learned.items())
-            if count > MOST_NEW_COLUMNS:
+            if count > MAX_NEW_COLUMNS:
                 raise WorkbenchError(
-                    f"That would make {count:,} columns, and the most is {MOST_NEW_COLUMNS:,}. "
+                    f"That would make {count:,} columns, and the most is {MAX_NEW_COLUMNS:,}. "
                     "Let fewer values have a column of their own."
                 )
         return learned
@@ -147,7 +147,7 @@ class Encode(ColumnsStep[dict[str, Codebook]]):
             raise WorkbenchError(f"{name} has no values to learn from.")
         if self.method == "binary":
             return {"positive": self._positive(column, categories)}
-        if column.meaning.attribute in ("interval", "ratio") and len(categories) > MOST_NUMBERS:
+        if column.meaning.attribute in ("interval", "ratio") and len(categories) > MAX_NUMBERS:
             raise WorkbenchError(f"{name} holds measurements, not categories. Bin it first.")
         if self.method == "ordinal":
             return {"levels": self._ranks(column, categories)}
@@ -162,7 +162,7 @@ class Encode(ColumnsStep[dict[str, Codebook]]):
         return {"levels": kept.names, "other": len(kept) < len(categories), "missing": has_gaps}
 
     def _ranks(self, column: Column, categories: ColumnGrouping) -> list[str]:
-        if len(categories) > MOST_RANKS:
+        if len(categories) > MAX_RANKS:
             raise WorkbenchError(f"{quoted(column.name)} has too many different values to rank.")
         if not (self.order or has_own_order(column)):
             values = listed(map(quoted, categories.names), 6)

@@ -8,13 +8,13 @@ import pyarrow.compute as pc
 from workbench.compute.categories import categories_of, distinct_keys
 from workbench.compute.training_rows import training_rows
 from workbench.errors import WorkbenchError
-from workbench.prepare.encoding.encode import MOST_RANKS, Codebook, Encode
+from workbench.prepare.encoding.encode import MAX_RANKS, Codebook, Encode
 from workbench.table.arrays import Ints, to_mask
 from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.table.train_test import is_test
 
-MOST_LINES = 60
+MAX_LINES = 60
 OTHER, LEFT_OUT = "other", "left out"
 
 
@@ -43,14 +43,14 @@ class Encoding:
 def encoding(table: Table, column: Column, make: Callable[[], Encode]) -> Encoding:
     rows = training_rows(table)
     categories = categories_of(rows[column.name])
-    values = categories.commonest(MOST_RANKS).names
+    values = categories.commonest(MAX_RANKS).names
     try:
         learned = (step := make()).fit(rows)
     except WorkbenchError as error:
         return Encoding(column, values, str(error))
     known = to_mask(pc.is_in(distinct_keys(column), categories.text()))
     unseen = table.rows.ids[(~known & ~column.distinct_missing)[column.codes] & is_test(table)]
-    shown = categories.commonest(MOST_LINES)
+    shown = categories.commonest(MAX_LINES)
     outcomes = _outcomes(step, learned[column.name], shown.names)
     lines = list(zip(shown.names, shown.counts.tolist(), outcomes, strict=True))
     rarer = len(categories) - len(shown)

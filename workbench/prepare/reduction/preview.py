@@ -17,7 +17,7 @@ from workbench.table.table import Table
 from workbench.table.train_test import target_column
 
 ALIKE = 0.8
-MOST_ROWS = 50_000
+MAX_ROWS = 50_000
 # A column leads an average when its deviation is this many times another's.
 LEADS = 5
 
@@ -63,4 +63,4 @@ def alike_columns(table: Table, names: tuple[str, ...]) -> list[tuple[str, ...]]
 def _sample(table: Table, names: tuple[str, ...]) -> Table:
     if not len(rows := training_rows(table)):
         raise WorkbenchError("There are no training rows.")
-    return sampled(rows.only(names), MOST_ROWS)
+    return sampled(rows.only(names), MAX_ROWS)

@@ -34,7 +34,7 @@ from workbench.table.train_test import (
     with_bookkeeping,
 )
 
-MOST_NEW_ROWS = 10_000_000
+MAX_NEW_ROWS = 10_000_000
 
 _SAMPLES = {
     "without_replacement": "At random, without replacement",
@@ -78,7 +78,7 @@ class SampleRows(Step):
         title="Number of rows",
         description="If given, it counts instead of the share.",
         ge=1,
-        le=MOST_NEW_ROWS,
+        le=MAX_NEW_ROWS,
     )
     seed: Seed = 0
 
@@ -161,8 +161,8 @@ class Balance(Step[ClassBalance]):
             each = (counts.sum() / (len(counts) * counts)).round(6)
             return {"weights": dict(zip(names, each.tolist(), strict=True))}
         wanted = self._wanted(counts)
-        if wanted.sum() - counts.sum() > MOST_NEW_ROWS:
-            raise WorkbenchError(f"That would add over {MOST_NEW_ROWS:,} rows. Lower the ratio.")
+        if wanted.sum() - counts.sum() > MAX_NEW_ROWS:
+            raise WorkbenchError(f"That would add over {MAX_NEW_ROWS:,} rows. Lower the ratio.")
         return {"rows": dict(zip(names, wanted.tolist(), strict=True))}
 
     def apply(self, table: Table, learned: ClassBalance) -> Table:

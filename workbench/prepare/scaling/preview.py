@@ -16,7 +16,7 @@ from workbench.table.table import Table
 from workbench.table.train_test import data_columns, is_test
 
 COMPARED: tuple[ScaleMethod, ...] = ("min_max", "z_score", "robust", "decimal")
-MOST_PLOTTED = 10
+MAX_PLOTTED = 10
 NEIGHBOURS = 5
 # Outliers squash a column when the other values take up less of its range than this.
 SQUASHED = 0.5
@@ -26,7 +26,7 @@ class View:
     """The distributions of the chosen columns, under one scaling or unscaled."""
 
     def __init__(self, rows: Table, names: Sequence[str], step: Scale | None = None) -> None:
-        each = [_distribution(rows[name], step) for name in names[:MOST_PLOTTED]]
+        each = [_distribution(rows[name], step) for name in names[:MAX_PLOTTED]]
         self.title, self.first = METHODS[step.method] if step else "Raw", each[0]
         self.boxes = list(map(Box.with_dots, names if len(names) > 1 else [""], each))
 

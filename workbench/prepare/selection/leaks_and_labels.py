@@ -21,7 +21,7 @@ FOLDS = 3
 # A column leaks the target if it alone reaches this balanced accuracy or R².
 LEAK_SCORE = 0.97
 # A smaller class is too often missing from the other folds to be predicted.
-FEWEST_IN_CLASS = 6
+MIN_IN_CLASS = 6
 # A forest that never saw a row must be this sure of another class to doubt its label.
 DOUBT = 0.85
 FOREST_ROWS = 10_000
@@ -47,7 +47,7 @@ def leaking_features(examples: LabelledSample, seed: int = 0) -> dict[str, float
             ranks = matrix_of([feature.reading(column).for_trees()])
             matrix = np.column_stack([ranks, column.missing])
             predicted = cross_predicted("tree", matrix, examples.answers, folds, seed)
-        score = skill(predicted, examples.answers, FEWEST_IN_CLASS)
+        score = skill(predicted, examples.answers, MIN_IN_CLASS)
         if examples.classes is None and not (feature.is_category or column.missing.any()):
             # A tree's steps fall short of a straight line.
             score = max(score, correlation(examples, feature) ** 2)

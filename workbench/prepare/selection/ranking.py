@@ -28,7 +28,7 @@ Method = Literal[Filter, Wrapper, Embedded]
 WRAPPERS: tuple[Wrapper, ...] = get_args(Wrapper)
 
 WRAPPER_FOLDS = 3
-MOST_TRIALS = 1000
+MAX_TRIALS = 1000
 # Lasso's penalty, as a share of the one that would leave no feature.
 LASSO_PENALTY = 0.05
 
@@ -167,9 +167,9 @@ class _Search:
         return np.zeros(len(chosen))
 
     def _plan(self, trials: int) -> None:
-        if trials > MOST_TRIALS:
+        if trials > MAX_TRIALS:
             raise WorkbenchError(
-                f"That would try {trials:,} sets of features, and the limit is {MOST_TRIALS:,}. "
+                f"That would try {trials:,} sets of features, and the limit is {MAX_TRIALS:,}. "
                 "Use recursive elimination, or narrow the features with a filter first."
             )
         self._planned = trials

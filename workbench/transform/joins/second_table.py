@@ -18,7 +18,7 @@ from workbench.io.source import Source
 from workbench.table.column import Column
 from workbench.table.table import Table
 
-MOST_STORED_BYTES = 256 * 2**20
+MAX_STORED_BYTES = 256 * 2**20
 
 
 class StoredTable(Declared):
@@ -33,10 +33,10 @@ class StoredTable(Declared):
 
     @classmethod
     def of(cls, source: Source) -> Self:
-        if len(data := pack_table(source.table)) > MOST_STORED_BYTES:
+        if len(data := pack_table(source.table)) > MAX_STORED_BYTES:
             raise WorkbenchError(
                 f"{source.name} is too large to keep inside a step, where it may take "
-                f"{MOST_STORED_BYTES >> 20} MB compressed. Open it as the main table instead."
+                f"{MAX_STORED_BYTES >> 20} MB compressed. Open it as the main table instead."
             )
         return cls(
             name=source.name,

@@ -14,7 +14,7 @@ from workbench.table.table import Table
 # This is a usual minimum size, k, for a group that may be published.
 SMALL_GROUP = 5
 # Past this many columns, leaving each one out in turn takes too long to be worth it.
-MOST_TRIED = 12
+MAX_TRIED = 12
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,6 @@ def uniqueness(table: Table, names: Sequence[str]) -> Uniqueness:
         groups = Grouping.by([c for c in columns if c.name != left_out], len(table))
         return groups.counts[groups.of_rows]
 
-    tried = names if 1 < len(names) <= MOST_TRIED else ()
+    tried = names if 1 < len(names) <= MAX_TRIED else ()
     without = {name: int((alike(name) == 1).sum()) for name in progress.track(tried)}
     return Uniqueness(alike(None), without)

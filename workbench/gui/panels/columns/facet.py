@@ -30,7 +30,7 @@ from workbench.table.numbers import parse_numbers
 from workbench.wording import counted, shortened
 
 # Fewer different numbers than this are easier to tick than to drag over.
-FEWEST_FOR_A_RANGE = 13
+MIN_FOR_A_RANGE = 13
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Facet:
 def _facet(problems: Problems, column: Column, others: list[RowFilter], containing: str) -> Facet:
     rows = np.logical_and.reduce([other.rows(problems) for other in others]) if others else None
     counts, separator, histogram = counts_among(column, rows), list_separator(column), None
-    if column.meaning.type != "text" and len(counts) >= FEWEST_FOR_A_RANGE:
+    if column.meaning.type != "text" and len(counts) >= MIN_FOR_A_RANGE:
         numbers = Distribution.of_counts(on_axis(column), counts)
         histogram = numbers.histogram(30) if numbers.size else None
     kinds = {}
