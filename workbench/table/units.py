@@ -113,13 +113,8 @@ def unit_of(spelling: str) -> Unit:
     """Return a spelling's unit. An unknown word, such as `patients`, converts only to itself."""
     word = spelling.rstrip(".")
     word = word if _CASE_MATTERS.fullmatch(word) else word.lower()
-    return known_unit(spelling) or Unit(
-        word, f"count {word[:-1].rstrip() if _plural(word) else word}"
-    )
-
-
-def _plural(word: str) -> bool:
-    return len(word) > 2 and word.endswith("s")
+    singular = word[:-1].rstrip() if len(word) > 2 and word.endswith("s") else word
+    return known_unit(spelling) or Unit(word, f"count {singular}")
 
 
 def unit_before_remark(spelling: str) -> Unit | None:
