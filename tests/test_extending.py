@@ -12,11 +12,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QCheckBox, QLabel
 
 import workbench
+from workbench.declarations import Declared
 from workbench.engine.finding import Finding, Flagged
 from workbench.engine.verdicts import Judged, verdicts_on
 from workbench.errors import WorkbenchError
+from workbench.gui.forms.form import Form
 
 ROOT = Path(__file__).parent.parent
 GUIDE = (ROOT / "docs/architecture.md").read_text(encoding="utf-8").partition("## Extending")[2]
@@ -219,6 +222,36 @@ def test_steps_that_learn_or_compare_rows_are_written_as_the_guide_says(script):
         with pytest.raises(WorkbenchError, match="Dropped the first row|Drop the first row"):
             run_batch(project.recipe(), ["new.pairs"], "refused")
     """)
+
+
+def test_a_step_that_learns_what_cannot_be_saved_is_refused(script):
+    script("""
+        import numpy as np, pytest, workbench
+        from workbench.extending import *
+
+        class Remember(Step):
+            id, title = "remember", "Remember"
+            def fit(self, table): return {"value": value}
+            def apply(self, table, learned): return table.without_rows([0])
+            def describe(self): return "Remembered"
+
+        project = workbench.open("stock.pairs")
+        for value in (np.int64(3), float("nan"), {"a", "b"}):
+            with pytest.raises(WorkbenchError, match="Remember failed.*JSON"):
+                project.apply(Remember())
+        project.save("stock.wbp")
+        assert workbench.open("stock.wbp").steps == []
+    """)
+
+
+def test_a_parameter_without_a_title_is_labelled_by_its_name(qtbot):
+    class Untitled(Declared):
+        fault_code: str
+        keep_first: bool = False
+
+    qtbot.addWidget(form := Form(Untitled, {}))
+    assert "Fault code" in [label.text() for label in form.findChildren(QLabel)]
+    assert [box.text() for box in form.findChildren(QCheckBox)] == ["Keep first"]
 
 
 def test_a_repeated_id_is_refused_even_before_ours_are_loaded(script):

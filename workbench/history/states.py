@@ -1,5 +1,6 @@
 """Running a step, caching the table after each entry, and rerunning a stored history."""
 
+import json
 import threading
 from collections import Counter, OrderedDict
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ from workbench.history.renames import with_following_conditions
 from workbench.history.revision import Entry
 from workbench.history.shared_list import SharedList, shared_start
 from workbench.history.target_guard import guard_test_rows
+from workbench.registry import package_of
 from workbench.table.arrays import among
 from workbench.table.column import lineage
 from workbench.table.memory import release_memory
@@ -37,6 +39,9 @@ def run_step(
         given = _renamed(table, spelt)
         if learned is None:
             learned = step.fit(training(given) if step.learns else given)
+            if package_of(step.__module__):
+                # What cannot be stored would make every later save of the project fail.
+                json.dumps(learned, allow_nan=False)
         result = _renamed(step.apply(given, learned), {new: old for old, new in spelt.items()})
     except (WorkbenchError, CancelledError):
         raise

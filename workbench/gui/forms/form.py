@@ -74,7 +74,7 @@ class Form(QWidget, Generic[D]):
             editor.set_value(self.fixed.pop(name, default))
             editor.edited.connect(self._on_edit)
             self.editors[name] = editor
-            self._blocks[name] = _block(field, editor, hints, titles)
+            self._blocks[name] = _block(name, field, editor, hints, titles)
         spacing = 12 if hints else 8 if titles else 4
         self.setLayout(vbox(*self._blocks.values(), spacing=spacing))
         self._show_what_matters()
@@ -143,12 +143,12 @@ def _validated(declared: type[D], parameters: Mapping[str, Any]) -> D:
         name, _, fault = str(error).partition(": ")
         if field := declared.model_fields.get(name):
             fault = fault.replace("Field required", "fill this in")
-            raise WorkbenchError(f"{field.title}: {fault.rstrip('.')}.") from error
+            raise WorkbenchError(f"{field.title or _spelt(name)}: {fault.rstrip('.')}.") from error
         raise
 
 
-def _block(field: FieldInfo, editor: Editor, hints: bool, titled: bool) -> QWidget:
-    title, description = field.title or "", field.description or ""
+def _block(name: str, field: FieldInfo, editor: Editor, hints: bool, titled: bool) -> QWidget:
+    title, description = field.title or _spelt(name), field.description or ""
     if not isinstance(editor, RecordsEditor):
         (editor.focusProxy() or editor).setAccessibleName(title)
     if not titled and (lead := marker(field, Lead)):
@@ -199,7 +199,7 @@ def _editor(
         case "file":
             return FileEditor()
     if kind is bool and not optional:
-        return FlagEditor(field.title or "")
+        return FlagEditor(field.title or _spelt(name))
     if kind is bool or get_origin(kind) is Literal:
         choices = [None] * optional + list(get_args(kind) or (True, False))
         return ChoiceEditor({choice: labels.get(choice) or _spelt(choice) for choice in choices})
