@@ -10,7 +10,9 @@ def with_workbench(path):
     from workbench.cleaning.spelling.clustering import misspellings
     from workbench.compute.facets import value_counts
     from workbench.project.project import Project
+    from workbench.registry import load_registries
 
+    load_registries()
     watch = Stopwatch()
     project = watch.time("open", lambda: Project.open(path))
     watch.time("quick_checks", lambda: project.check(["spelling", "consistency", "near_duplicate"]))
