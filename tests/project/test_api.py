@@ -23,6 +23,7 @@ def test_the_public_names(open_text):
         "group",
         "reason",
         "fix",
+        "probability",
     ]
     assert "duplicate" not in set(found.kind)
     assert found[found.kind == "format"].suggestion.tolist() == ["Rome"]

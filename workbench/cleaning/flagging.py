@@ -12,7 +12,7 @@ from workbench.engine.check import RunOnColumn, column_check
 from workbench.engine.finding import Confidence, Finding, Flagged, Kind
 from workbench.engine.fix import Fix
 from workbench.engine.step import Step
-from workbench.table.arrays import Array, Ints, Mask, matches, texts, to_mask
+from workbench.table.arrays import Array, Floats, Ints, Mask, matches, texts, to_mask
 from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.transform.edits import CorrectCells, ReplaceValues, SetMissing
@@ -41,13 +41,16 @@ class Problem:
     shared: bool | str = False
     # Findings that agree in this are joined too, and keep their reason.
     cause: str | None = None
+    # The scorer's probability for each distinct value.
+    probabilities: Floats | None = None
 
     def findings(self, table: Table, column: Column) -> list[Finding]:
         if self.values is None:
             return self._found(column, Flagged(column.id, None))
         if not self.values.any():
             return []
-        return self._found(column, Flagged.of_values(table, column, self.values, self.suggestions))
+        about = self.values, self.suggestions, None, self.probabilities
+        return self._found(column, Flagged.of_values(table, column, *about))
 
     def in_rows(
         self, table: Table, column: Column, positions: Ints, suggestions: Array | None = None

@@ -13,7 +13,7 @@ from workbench.compute.grouping import sorted_set
 from workbench.engine.fix import Fix, Restating
 from workbench.engine.rule import Rule
 from workbench.engine.step import Step
-from workbench.table.arrays import NO_TEXT, Array, Ints, Mask
+from workbench.table.arrays import NO_TEXT, Array, Floats, Ints, Mask
 from workbench.table.column import Column
 from workbench.table.table import Table
 
@@ -35,6 +35,8 @@ Confidence = Literal["sure", "likely", "possible"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 # The strongest comes first.
 CONFIDENCES: tuple[Confidence, ...] = get_args(Confidence)
+# The probability of a finding that no model weighs, such as one of a format or of a user's rule.
+NOMINAL_PROBABILITY: dict[Confidence, float] = {"sure": 1.0, "likely": 0.9, "possible": 0.3}
 KIND_TITLES: dict[Kind, str] = {
     "structure": "Structure",
     "gap": "Gaps",
@@ -64,6 +66,8 @@ class Flagged:
     reasons: Array | None = None
     # Rows that belong together, such as duplicates, share a number.
     groups: Ints | None = None
+    # The probability that each is an error, where a model has weighed them.
+    probabilities: Floats | None = None
 
     @classmethod
     def of_values(
@@ -73,6 +77,7 @@ class Flagged:
         distinct: Mask,
         suggestions: Array | None = None,
         reasons: Array | None = None,
+        probabilities: Floats | None = None,
     ) -> Flagged:
         """Flag the cells that hold the marked values. The arrays are per distinct value."""
         positions = column.rows_with(distinct)
@@ -83,7 +88,9 @@ class Flagged:
                 return None
             return pa.DictionaryArray.from_arrays(index, text.filter(distinct))
 
-        return cls(column.id, table.rows.ids[positions], by_row(suggestions), by_row(reasons))
+        each = None if probabilities is None else probabilities[column.codes[positions]]
+        rows = table.rows.ids[positions]
+        return cls(column.id, rows, by_row(suggestions), by_row(reasons), probabilities=each)
 
     def __len__(self) -> int:
         return 1 if self.rows is None else len(self.rows)
@@ -95,6 +102,7 @@ class Flagged:
             None if self.suggestions is None else self.suggestions.filter(kept),
             None if self.reasons is None else self.reasons.filter(kept),
             None if self.groups is None else self.groups[kept],
+            None if self.probabilities is None else self.probabilities[kept],
         )
 
     def suggestion_texts(self) -> Array:
@@ -130,6 +138,16 @@ class Finding:
     @property
     def count(self) -> int:
         return sum(map(len, self.flagged))
+
+    @property
+    def probability(self) -> float:
+        """The mean probability that what it flags is an error."""
+        return float(sum(self.probabilities_in(part).sum() for part in self.flagged) / self.count)
+
+    def probabilities_in(self, part: Flagged) -> Floats:
+        if part.probabilities is None:
+            return np.broadcast_to(NOMINAL_PROBABILITY[self.confidence], len(part))
+        return part.probabilities
 
     @property
     def key(self) -> Hashable:

@@ -21,6 +21,7 @@ FINDINGS_SCHEMA = pa.schema(
         "group": pa.int64(),
         "reason": pa.string(),
         "fix": pa.string(),
+        "probability": pa.float64(),
     }
 )
 
@@ -49,6 +50,7 @@ def finding_lines(findings: Iterable[Finding], table: Table) -> Iterator[pa.Reco
                     groups,
                     part.reason_texts(finding.reason),
                     _fix_effects(finding, part),
+                    finding.probabilities_in(part).round(3),
                 ],
                 schema=FINDINGS_SCHEMA,
             )

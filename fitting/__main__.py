@@ -1,0 +1,34 @@
+"""Fit the scorer again: python -m fitting FOLDER. docs/accuracy.md says what the folder holds."""
+
+import argparse
+import pkgutil
+from importlib import import_module
+from pathlib import Path
+
+from fitting import detectors
+from fitting.boosting import Fitting
+from fitting.examples import examples_in, real_tables
+from workbench.shipped import resource
+
+
+def main() -> None:
+    names = [module.name for module in pkgutil.iter_modules(detectors.__path__)]
+    parser = argparse.ArgumentParser(prog="python -m fitting", description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--only", choices=names, help="fit this detector alone")
+    parser.add_argument("--no-validation", action="store_true", help="skip the cross-validation")
+    asked = parser.parse_args()
+    if not (tables := list(real_tables(asked.folder))):
+        parser.error(f"{asked.folder} has no published/*.csv or lake/*/*/clean.csv.")
+    for name in [asked.only] if asked.only else names:
+        detector = import_module(f"fitting.detectors.{name}").DETECTOR
+        sheets = [*tables, *detector.invented()]
+        columns = [each for title, sheet in sheets for each in examples_in(title, sheet, detector)]
+        fitting = Fitting(columns, detector.directions)
+        fitting.write(resource(f"scorer/{name}.json"))
+        if not asked.no_validation:
+            print(name, *fitting.report(fitting.cross_validated()), sep="\n  ", flush=True)
+
+
+if __name__ == "__main__":
+    main()

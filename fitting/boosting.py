@@ -1,0 +1,118 @@
+"""Fitting the scorer's two passes, and validating them on tables that they did not see."""
+
+import json
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.ensemble import HistGradientBoostingClassifier
+
+from fitting.examples import Examples
+from workbench.engine.scorer import NEGLIGIBLE, Forest, Matrix, Tree, by_confidence, dirtiness
+from workbench.table.arrays import Floats, Mask
+
+FOLDS = 3
+FIRST_PASS = {"max_iter": 30, "learning_rate": 0.3, "max_depth": 5, "max_leaf_nodes": 24}
+SECOND_PASS = {"max_iter": 200, "learning_rate": 0.07, "max_depth": 7, "max_leaf_nodes": 28}
+# A column counts for no more than this many candidates, so that long ones do not drown the rest.
+MOST_PER_COLUMN = 60
+# Of more examples than this, a pass takes a sample.
+MOST_EXAMPLES = 250_000
+
+
+class Fitting:
+    """The arrays have an item per candidate. The second pass is fitted on first probabilities from
+    folds that left each table out, as they will be for a user's table."""
+
+    def __init__(self, columns: Sequence[Examples], directions: Mapping[str, int]) -> None:
+        self.columns, self.names = columns, list(columns[0].names)
+        assert all(list(each.names) == self.names for each in columns)
+        assert set(directions) <= set(self.names), set(directions) - set(self.names)
+        self.directions = [directions.get(name, 0) for name in self.names]
+        sizes = [len(each.wrong) for each in columns]
+        self.column = np.repeat(np.arange(len(columns)), sizes)
+        self.matrix = np.concatenate([each.matrix for each in columns])
+        self.wrong = np.concatenate([each.wrong for each in columns])
+        weights = np.array([each.weight for each in columns])
+        self.weights = (weights * np.minimum(1, MOST_PER_COLUMN / np.array(sizes)))[self.column]
+        self.fold = np.array([zlib.crc32(e.table.encode()) % FOLDS for e in columns])[self.column]
+
+        self.first = np.zeros(len(self.wrong))
+        for fold in range(FOLDS):
+            own = self.fold == fold
+            self.first[own] = Forest(self._first_pass(~own)).probabilities(self.matrix[own])
+        by_column = zip(np.split(self.first, np.cumsum(sizes)[:-1]), columns, strict=True)
+        context = np.concatenate([dirtiness(p, each.share_of_rows) for p, each in by_column])
+        self.extended = np.hstack([self.matrix, context])
+        self.open = self.first >= NEGLIGIBLE
+
+    def write(self, path: Path) -> None:
+        passes = {"first": self._first_pass(self.fold >= 0), "second": self._second_pass(self.open)}
+        entries = [f'"evidence": {json.dumps(self.names)}']
+        for name, trees in passes.items():
+            lines = ",\n".join(json.dumps(tree, separators=(",", ":")) for tree in trees)
+            entries.append(f'"{name}": [\n{lines}\n]')
+        path.write_text("{" + ",\n".join(entries) + "}\n", encoding="utf-8")
+
+    def cross_validated(self) -> Floats:
+        found = self.first.copy()
+        for fold in range(FOLDS):
+            own = self.open & (self.fold == fold)
+            forest = Forest(self._second_pass(self.open & ~own))
+            found[own] = forest.probabilities(self.extended[own])
+        return found
+
+    def report(self, probability: Floats) -> Iterator[str]:
+        weights, wrong = self.weights, self.wrong
+        yield f"{len(wrong):,} candidates, of which {wrong.sum():,} are wrong"
+        untouched = np.array([each.untouched for each in self.columns])[self.column]
+        for confidence, claimed in by_confidence(probability).items():
+            hits = weights[claimed & wrong].sum()
+            alarmed = {self.columns[column].table for column in self.column[claimed & untouched]}
+            yield (
+                f"{confidence}: precision {hits / max(1, weights[claimed].sum()):.3f}, "
+                f"recall {hits / weights[wrong].sum():.3f}, drawn by {len(alarmed)} "
+                f"of {len({each.table for each in self.columns})} tables as they are"
+            )
+
+    def _first_pass(self, used: Mask) -> list[Tree]:
+        return self._boosted(self.matrix, used, FIRST_PASS)
+
+    def _second_pass(self, used: Mask) -> list[Tree]:
+        return self._boosted(self.extended, used, SECOND_PASS)
+
+    def _boosted(self, matrix: Matrix, used: Mask, settings: Mapping[str, float]) -> list[Tree]:
+        kept = np.minimum(1, self.weights * MOST_EXAMPLES / self.weights[used].sum())
+        kept = kept if used.sum() > MOST_EXAMPLES else np.ones(len(used))
+        rows = used & (np.random.default_rng(0).random(len(used)) < kept)
+        # A dirtier column never makes a candidate less suspect.
+        directions = self.directions + [1] * (matrix.shape[1] - len(self.directions))
+        model = HistGradientBoostingClassifier(
+            **settings,
+            monotonic_cst=directions,
+            min_samples_leaf=40,
+            l2_regularization=10,
+            max_features=0.4,
+            max_bins=63,
+            early_stopping=False,
+            random_state=0,
+        )
+        model.fit(matrix[rows], self.wrong[rows], self.weights[rows] / kept[rows])
+        trees = [round(model._baseline_prediction.item(), 3)]
+        trees += [_tree(predictor.nodes, 0) for (predictor,) in model._predictors]
+        # scikit-learn keeps its trees private, so make sure that they were read rightly.
+        some = matrix[rows][:1_000]
+        errors = Forest(trees).probabilities(some) - model.predict_proba(some)[:, 1]
+        assert np.abs(errors).mean() < 0.002
+        return trees
+
+
+def _tree(nodes: NDArray[np.void], place: int) -> Tree:
+    node = nodes[place]
+    if node["is_leaf"]:
+        return round(float(node["value"]), 3)
+    threshold = float(str(np.float32(node["num_threshold"])))
+    children = _tree(nodes, node["left"]), _tree(nodes, node["right"])
+    return [int(node["feature_idx"]), threshold, *children]

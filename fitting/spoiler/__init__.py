@@ -1,0 +1,1 @@
+"""The spoiler, which plants errors of many kinds, so that their places are known."""

@@ -1,0 +1,138 @@
+"""The scorer, which turns a detector's evidence into the probability of an error.
+
+It is boosted trees, kept as plain data in `resources/scorer/` and written by `python -m fitting`.
+A short first pass looks at each candidate alone. The second also sees how dirty the first found the
+rest of the column, because one odd value among ten typos is likelier a typo than it is by itself.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from workbench.compute.chunking import batches
+from workbench.engine.finding import Confidence
+from workbench.shipped import resource
+from workbench.table.arrays import Floats, Ints, Mask
+from workbench.table.column import Column
+
+LIKELY, POSSIBLE = 0.9, 0.25
+# The first pass's word stands for candidates below this, which are nearly all of them.
+NEGLIGIBLE = 0.005
+# Unknown evidence is lower than any that is known.
+UNKNOWN = -1e30
+_CANDIDATES_AT_ONCE = 2_000
+
+Matrix: TypeAlias = NDArray[np.float32]
+# A tree is a leaf's log odds, or [evidence's index, threshold, lower tree, higher tree].
+Tree: TypeAlias = float | list[Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """What a detector proposes in one column: either distinct values, or cells by position."""
+
+    column: Column
+    # Each entry has a number per candidate, or one for them all. NaN means unknown.
+    evidence: Mapping[str, ArrayLike]
+    values: Ints | None = None
+    positions: Ints | None = None
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    @property
+    def cells(self) -> Ints:
+        """How many cells each candidate stands for."""
+        if self.values is not None:
+            return self.column.counts[self.values]
+        assert self.positions is not None
+        return np.ones(len(self.positions), np.int64)
+
+    def matrix(self, names: Sequence[str]) -> Matrix:
+        found = np.empty((len(self), len(names)), np.float32)
+        with np.errstate(over="ignore"):
+            for place, name in enumerate(names):
+                found[:, place] = self.evidence[name]
+        return np.nan_to_num(found, copy=False, nan=UNKNOWN).clip(UNKNOWN, -UNKNOWN)
+
+
+def probabilities(detector: str, candidates: Candidates) -> Floats:
+    """Return the probability that the user would call each candidate an error."""
+    return _scorer(detector).probabilities(candidates) if len(candidates) else np.zeros(0)
+
+
+def by_confidence(probability: Floats) -> dict[Confidence, Mask]:
+    """Mark what is likely and what is possible. The rest is not worth showing."""
+    likely = probability >= LIKELY
+    return {"likely": likely, "possible": ~likely & (probability >= POSSIBLE)}
+
+
+class Forest:
+    """Trees whose leaves add up to log odds, laid out so that all are walked at once."""
+
+    def __init__(self, trees: Sequence[Tree]) -> None:
+        nodes = list(trees)
+        splits, depths = [], [0] * len(trees)
+        for place, node in enumerate(nodes):
+            if isinstance(node, list):
+                splits.append((node[0], node[1], len(nodes), 0.0))
+                nodes += node[2:]
+                depths += [depths[place] + 1] * 2
+            else:
+                splits.append((0, np.inf, place, node))
+        feature, threshold, child, self._leaf = map(np.array, zip(*splits, strict=True))
+        self._feature, self._child = feature.astype(np.int32), child.astype(np.int32)
+        self._threshold = threshold.astype(np.float32)
+        self._roots, self._depth = np.arange(len(trees), dtype=np.int32), max(depths)
+
+    def probabilities(self, matrix: Matrix) -> Floats:
+        odds = np.zeros(len(matrix))
+        for batch in batches(len(matrix), _CANDIDATES_AT_ONCE):
+            some = matrix[batch]
+            starts = np.arange(0, some.size, some.shape[1], dtype=np.int32)[:, None]
+            node = np.broadcast_to(self._roots, (len(some), len(self._roots)))
+            for _ in range(self._depth):
+                value = some.take(starts + self._feature.take(node))
+                node = self._child.take(node) + (value > self._threshold.take(node))
+            odds[batch] = self._leaf.take(node).sum(axis=1)
+        return np.asarray(1 / (1 + np.exp(-odds)))
+
+
+class Scorer:
+    def __init__(self, evidence: list[str], first: list[Tree], second: list[Tree]) -> None:
+        self.evidence, self._first, self._second = evidence, Forest(first), Forest(second)
+
+    def probabilities(self, candidates: Candidates) -> Floats:
+        matrix = candidates.matrix(self.evidence)
+        found = self._first.probabilities(matrix)
+        if (open := found >= NEGLIGIBLE).any():
+            context = dirtiness(found, candidates.cells / len(candidates.column))
+            found[open] = self._second.probabilities(np.hstack([matrix[open], context[open]]))
+        return found
+
+
+def dirtiness(first: Floats, share_of_rows: Floats) -> Matrix:
+    """Return each candidate's first probability, and what the others' say of the column."""
+    others, rows, clear = first.sum() - first, first * share_of_rows, first >= LIKELY
+    runner_up, top = np.sort(np.append(first, 0))[-2:]
+    columns = (
+        first,
+        others,
+        others / max(1, len(first) - 1),
+        rows.sum() - rows,
+        clear.sum() - clear,
+        np.where(first == top, runner_up, top),
+    )
+    return np.column_stack(columns).astype(np.float32)
+
+
+@cache
+def _scorer(detector: str) -> Scorer:
+    return Scorer(**json.loads(resource(f"scorer/{detector}.json").read_bytes()))
