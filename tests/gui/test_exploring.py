@@ -197,3 +197,23 @@ def test_the_layout_is_remembered(shops, new_window, tmp_path):
     other = new_window()
     other.open(tmp_path / "table.csv")
     assert not other.space.docks.by_side["right"].isVisible()
+
+
+def test_the_palette_knows_the_names_that_other_programs_use(user_with):
+    user = user_with("region,sales\nNorth,1\n,2\nSouth,3\n,4\n")
+    user.press("Ctrl+K")
+    for typed, title in {
+        "vlookup": "Look up in a table…",
+        "cluster": "Merge spellings…",
+        "text to columns": "Split a column…",
+        "normalize": "Scale…",
+        "one hot": "Encode categories…",
+        "text facet": "Filter by this column…",
+        "join": "Join a table…",
+        "fill down": "Fill down…",
+    }.items():
+        user.type(typed, into=user.dialog.field)
+        assert user.dialog.list.items[0].title == title
+    user.press("Return")
+    user.click(user.space.step.apply)
+    assert user.column("region") == ["North", "North", "South", "South"]

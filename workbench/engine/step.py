@@ -106,6 +106,10 @@ class Step(Declared, Generic[L]):
     icon: ClassVar[str] = "puzzle-outline"
     # This gives the menu and its section. It is None for steps that have no menu entry.
     menu: ClassVar[tuple[Menu, str] | None] = None
+    # The command palette also finds it by these names, which other programs have for it.
+    search_terms: ClassVar[tuple[str, ...]] = ()
+    # The palette lists these uses of it under their own names, with the parameters to start from.
+    presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
     operation: ClassVar[Operation] = "transformation"
     # True if its parameters spell out the new text of every cell that it changes.
     is_literal: ClassVar[bool] = False

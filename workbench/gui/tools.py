@@ -36,6 +36,7 @@ class Tool:
     shortcut: str
     # Its place in its menu. Equals go by title.
     order: int
+    search_terms: tuple[str, ...]
 
 
 _panels: list[Panel] = []
@@ -53,12 +54,17 @@ def panel(
 
 
 def tool(
-    title: str, menu: str, icon: str, shortcut: str = "", order: int = 0
+    title: str,
+    menu: str,
+    icon: str,
+    shortcut: str = "",
+    order: int = 0,
+    search_terms: tuple[str, ...] = (),
 ) -> Callable[[OpenTool], OpenTool]:
     """Declare a menu entry. The function is called with the display and a parent for dialogs."""
 
     def declare(run: OpenTool) -> OpenTool:
-        _tools.append(Tool(title, menu, icon, run, shortcut, order))
+        _tools.append(Tool(title, menu, icon, run, shortcut, order, search_terms))
         return run
 
     return declare

@@ -28,6 +28,7 @@ class DeleteColumns(ColumnsStep):
     title = "Delete columns"
     icon = "table-column-remove"
     menu = ("Clean", "Columns")
+    search_terms = ("drop columns", "remove columns")
 
     def apply(self, table: Table, learned: Learned) -> Table:
         doomed = set(self.chosen(table))
@@ -49,6 +50,7 @@ class RenameColumn(Step):
     title = "Rename a column"
     icon = "rename-outline"
     menu = ("Clean", "Columns")
+    search_terms = ("header", "heading")
 
     column: ColumnName = Field(title="Column", description="The column to rename.")
     name: str = Field(title="New name", description="No other column may have it.", min_length=1)
@@ -70,6 +72,7 @@ class ReorderColumns(Step):
     title = "Reorder columns"
     icon = "view-column-outline"
     menu = ("Clean", "Columns")
+    search_terms = ("move column", "rearrange")
 
     columns: Annotated[
         tuple[str, ...], BeforeValidator(one_or_many), Input("order"), Purpose("columns")
@@ -93,6 +96,7 @@ class SetMeaning(ColumnsStep):
     title = "Set type and role"
     icon = "tag-outline"
     menu = ("Clean", "Columns")
+    search_terms = ("format cells", "data type")
 
     type: Annotated[ValueType | None, ChoiceLabels(_AS_IT_IS)] = Field(
         None, title="Type", description="What the values are."

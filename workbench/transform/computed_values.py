@@ -38,6 +38,7 @@ class ComputeColumn(DerivingStep):
     title = "Column from a formula"
     icon = "function-variant"
     menu = ("Clean", "New columns")
+    search_terms = ("add column based on this column", "calculate", "GREL")
 
     formula: Annotated[str, Input("formula")] = Field(
         title="Formula", description="Such as: mass / (height / 100) ^ 2", min_length=1
@@ -90,6 +91,7 @@ class SetValues(RowsChoice):
     title = "Set values"
     icon = "playlist-edit"
     menu = ("Clean", "Values")
+    search_terms = ("transform cells", "overwrite")
 
     column: ColumnName = Field(title="Column", description="The column to write in.")
     to: Annotated[
@@ -179,6 +181,7 @@ class ConditionalColumn(DerivingStep):
     title = "Column from conditions"
     icon = "source-branch"
     menu = ("Clean", "New columns")
+    search_terms = ("IF", "IFS", "case when")
 
     cases: Annotated[tuple[Case, ...], ChoiceLabels({"add": "Add a case"})] = Field(
         title="If", description="They are tried from the top.", min_length=1

@@ -65,6 +65,7 @@ class DateParts(_FromDates):
     title = "Parts of a date"
     icon = "calendar-range"
     menu = ("Clean", "New columns")
+    search_terms = ("YEAR", "MONTH", "WEEKDAY")
 
     column: ColumnName = Field(title="Column", description="A column of dates.")
     parts: Annotated[tuple[Part, ...], ChoiceLabels(_PART_NAMES)] = Field(
@@ -111,6 +112,7 @@ class Age(_FromDates):
     title = "Age from a birth date"
     icon = "cake-variant-outline"
     menu = ("Clean", "New columns")
+    search_terms = ("DATEDIF",)
 
     column: ColumnName = Field(title="Date of birth", description="A column of dates.")
     at: Annotated[OptionalColumn, ChoiceLabels({None: "One fixed day"})] = Field(

@@ -133,6 +133,7 @@ class ReplaceValues(RewriteStep):
     title = "Replace values"
     icon = "swap-horizontal"
     menu = ("Clean", "Values")
+    search_terms = ("recode", "map values", "mass edit")
     is_literal = True
     records_values = True
 
@@ -170,6 +171,7 @@ class SetMissing(RewriteStep):
     title = "Set values to missing"
     icon = "eraser"
     menu = ("Clean", "Gaps")
+    search_terms = ("blank out cells", "to null", "clear")
 
     values: Annotated[tuple[str, ...], Input("value", "columns")] = Field(
         title="Values", description="The values that stand for a gap.", min_length=1
@@ -210,6 +212,7 @@ class FindReplace(RewriteStep):
     title = "Find and replace"
     icon = "find-replace"
     menu = ("Clean", "Values")
+    search_terms = ("SUBSTITUTE", "regex")
 
     find: Annotated[str, ChoiceLabels(_UNSEEN)] = Field(
         title="Find", description="Type the text to look for.", min_length=1

@@ -133,6 +133,7 @@ class ItemsToRows(_OfOneList[dict[str, ListFormat]]):
     title = "Split lists into rows"
     icon = "table-row-plus-after"
     menu = ("Clean", "Lists")
+    search_terms = ("split multi-valued cells", "explode")
 
     @property
     def learns(self) -> bool:
@@ -171,6 +172,7 @@ class ItemsToColumns(_OfOneList[dict[str, Vocabulary]]):
     title = "Split lists into columns"
     icon = "table-column-plus-after"
     menu = ("Clean", "Lists")
+    search_terms = ("multiple choice", "dummies")
 
     most: int = Field(
         50,

@@ -100,6 +100,7 @@ class Aggregate(Step):
     title = "Group and summarise"
     icon = "sigma"
     menu = ("Clean", "Reshape")
+    search_terms = ("group by", "SUMIF", "COUNTIF", "subtotal", "join multi-valued cells")
 
     by: SomeColumns = Field(
         (), title="One row for each", description="With none, the whole table is one group."
@@ -183,6 +184,7 @@ class Pivot(Step):
     title = "Pivot to wide"
     icon = "table-pivot"
     menu = ("Clean", "Reshape")
+    search_terms = ("pivot table", "crosstab", "columnize by key/value", "spread")
 
     names_from: ColumnName = Field(
         title="A new column for each", description="Its values become the columns' names."
@@ -262,6 +264,7 @@ class Unpivot(ColumnsStep):
     title = "Unpivot to long"
     icon = "table-arrow-down"
     menu = ("Clean", "Reshape")
+    search_terms = ("melt", "transpose cells across columns into rows", "gather")
 
     names_to: Annotated[str | None, ChoiceLabels({None: "name"})] = Field(
         None, title="Put their names in", description="A new column.", min_length=1

@@ -68,6 +68,7 @@ class RemoveDuplicates(RowsChoice):
     title = "Remove duplicates"
     icon = "content-duplicate"
     menu = ("Clean", "Rows")
+    search_terms = ("dedupe", "deduplicate", "UNIQUE", "distinct")
 
     columns: Annotated[tuple[str, ...], Input("columns")] = Field(
         (),
@@ -109,6 +110,7 @@ class FilterRows(Step):
     title = "Keep or remove rows"
     icon = "filter-outline"
     menu = ("Clean", "Rows")
+    search_terms = ("filter", "remove matching rows", "delete rows")
 
     action: Annotated[
         Literal["keep", "remove"],
@@ -162,6 +164,7 @@ class SortRows(Step):
     title = "Sort rows"
     icon = "sort"
     menu = ("Clean", "Rows")
+    search_terms = ("order by", "reorder rows permanently")
 
     by: Annotated[
         tuple[SortKey, ...], BeforeValidator(one_or_many), ChoiceLabels({"add": "Then by"})

@@ -52,6 +52,7 @@ class SplitColumn(DerivingStep):
     title = "Split a column"
     icon = "arrow-split-vertical"
     menu = ("Clean", "Columns")
+    search_terms = ("text to columns", "TEXTSPLIT", "split into several columns")
 
     column: ColumnName = Field(title="Column", description="The column to split.")
     by: Annotated[
@@ -164,6 +165,7 @@ class Extract(DerivingStep):
     title = "Extract part of a value"
     icon = "text-search"
     menu = ("Clean", "New columns")
+    search_terms = ("LEFT", "RIGHT", "MID", "substring", "regex")
 
     column: ColumnName = Field(title="Column", description="The column to look in.")
     pattern: Annotated[str, ChoiceLabels(_PATTERNS)] = Field(
@@ -210,6 +212,7 @@ class MergeColumns(DerivingStep):
     title = "Merge columns"
     icon = "call-merge"
     menu = ("Clean", "Columns")
+    search_terms = ("CONCATENATE", "TEXTJOIN", "join columns", "combine")
 
     columns: Annotated[ColumnNames, Purpose("columns")] = Field(
         title="Columns", description="In the order that you choose them."

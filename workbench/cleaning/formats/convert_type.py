@@ -48,6 +48,7 @@ class ConvertType(ColumnsStep[Currencies]):
     title = "Convert type"
     icon = "swap-horizontal-circle-outline"
     menu = ("Clean", "Values")
+    search_terms = ("to number", "to text", "to date", "cast")
 
     to: Annotated[Target, ChoiceLabels(_TARGETS)] = Field(
         "number", title="Convert to", description="What the values should be."

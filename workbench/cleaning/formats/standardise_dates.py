@@ -39,6 +39,7 @@ class StandardiseDates(RewriteStep):
     title = "Standardise dates"
     icon = "calendar-outline"
     menu = ("Clean", "Values")
+    search_terms = ("date format", "DATEVALUE", "to date")
 
     order: Annotated[DateOrder | None, ChoiceLabels(DAY_ORDERS), Purpose("date_order")] = Field(
         None, title="Read as", description="How to read a date such as 04/07/2031."

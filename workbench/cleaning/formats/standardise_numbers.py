@@ -37,6 +37,7 @@ class StandardiseNumbers(RewriteStep[Currencies]):
     title = "Standardise numbers"
     icon = "numeric"
     menu = ("Clean", "Values")
+    search_terms = ("number format", "NUMBERVALUE", "currency")
 
     decimal: Annotated[DecimalMark | None, ChoiceLabels(DECIMAL_MARKS), Purpose("decimal")] = Field(
         None, title="Decimal mark", description="How to read the numbers as they are now."

@@ -33,6 +33,7 @@ class Trim(RewriteStep):
     title = "Trim spaces"
     icon = "content-cut"
     menu = ("Clean", "Values")
+    search_terms = ("strip", "collapse whitespace")
 
     inside: bool = Field(
         True,
@@ -57,6 +58,7 @@ class Recase(RewriteStep):
     title = "Change letter case"
     icon = "format-letter-case"
     menu = ("Clean", "Values")
+    search_terms = ("uppercase", "lowercase", "PROPER", "titlecase", "capitalise")
 
     case: Annotated[Case, ChoiceLabels(_CASES)] = Field(
         "title", title="Case", description="The letter case to write."
@@ -78,6 +80,7 @@ class MendText(RewriteStep):
     title = "Mend garbled characters"
     icon = "alphabetical-variant"
     menu = ("Clean", "Values")
+    search_terms = ("encoding", "mojibake", "unescape HTML entities")
 
     verbatim_too: _VerbatimToo = False
 

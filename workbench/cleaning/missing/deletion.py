@@ -24,6 +24,7 @@ class DeleteIncompleteRows(Step):
     title = "Delete incomplete rows"
     icon = "table-row-remove"
     menu = ("Clean", "Gaps")
+    search_terms = ("remove blank rows", "dropna")
 
     columns: Annotated[tuple[str, ...], Input("columns"), Purpose("columns")] = Field(
         (), title="With a gap in", description="Any column, if none is chosen."

@@ -100,6 +100,7 @@ class TreatOutliers(GroupFitted[Detector]):
     title = "Treat outliers"
     icon = "chart-scatter-plot"
     menu = ("Prepare", "Numbers")
+    search_terms = ("winsorise", "clip")
 
     rule: Annotated[AnyRule, ChoiceLabels(RULES)] = Field(
         "iqr",

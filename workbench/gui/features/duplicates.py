@@ -28,7 +28,7 @@ MAX_RECORDS = 12
 MAX_FIELDS = 300
 
 
-@tool("Review duplicates…", "Clean", "content-copy")
+@tool("Review duplicates…", "Clean", "content-copy", search_terms=("fuzzy match", "dedupe"))
 def review_duplicates(display: Display, parent: QWidget) -> None:
     DuplicatesDialog(display, parent).open()
 

@@ -39,7 +39,7 @@ _LANE = "recipe"
 MAX_LISTED = 60
 
 
-@tool("Replay a recipe…", "File", "playlist-play")
+@tool("Replay a recipe…", "File", "playlist-play", search_terms=("apply operations", "run macro"))
 def replay_recipe(display: Display, parent: QWidget) -> None:
     def read(path: Path) -> None:
         def work() -> tuple[Recipe, Project]:
@@ -54,7 +54,12 @@ def replay_recipe(display: Display, parent: QWidget) -> None:
     choose_file(parent, "Replay a recipe", _RECIPES, read)
 
 
-@tool("Save the steps as a recipe…", "File", "playlist-check")
+@tool(
+    "Save the steps as a recipe…",
+    "File",
+    "playlist-check",
+    search_terms=("extract operations", "record macro"),
+)
 def save_recipe(display: Display, parent: QWidget) -> None:
     _save(display, parent, "Save a recipe", _RECIPES, ".recipe.json", Project.save_recipe)
 

@@ -102,7 +102,7 @@ def _breakage(finding: Finding) -> str:
     return "Cannot be checked" if rows is None else f"Broken in {counted(len(rows), 'row')}"
 
 
-@tool("Add a rule…", "Clean", "scale-balance", order=1)
+@tool("Add a rule…", "Clean", "scale-balance", order=1, search_terms=("data validation",))
 def add_rule(display: Display, parent: QWidget) -> None:
     RuleDialog(display, parent, None).open()
 

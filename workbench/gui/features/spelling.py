@@ -37,7 +37,7 @@ class _Shown:
     members: dict[Spelling, QTreeWidgetItem]
 
 
-@tool("Merge spellings…", "Clean", "spellcheck")
+@tool("Merge spellings…", "Clean", "spellcheck", search_terms=("cluster and edit", "typos"))
 def merge_spellings(display: Display, parent: QWidget) -> None:
     SpellingDialog(display, parent).open()
 

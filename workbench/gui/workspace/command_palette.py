@@ -11,8 +11,10 @@ from workbench.gui.widgets.builders import hbox, named, styled, vbox
 from workbench.gui.widgets.constants import ENTER_KEYS
 from workbench.gui.widgets.item_list import Item, ItemList
 from workbench.gui.widgets.messages import Dialog, EmptyState
+from workbench.wording import quoted
 
 MAX_SHOWN = 60
+_LONGER_THAN_TITLES = 1000
 _MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
@@ -23,14 +25,32 @@ class Command:
     icon_name: str
     keys: str
     run: Callable[[], object]
+    search_terms: Sequence[str] = ()
 
     def rank(self, words: list[str]) -> tuple[int, int] | None:
         """Return a sort key with the best match lowest, or None if a word does not match."""
-        title = self.title.casefold()
-        if not all(word in f"{title} {self.detail.casefold()}" for word in words):
+        title = _spelt_alike(self.title)
+        if self.term_for(words):
+            return -2 * len(words), _LONGER_THAN_TITLES
+        if not all(word in f"{title} {_spelt_alike(self.detail)}" for word in words):
             return None
         in_title = sum(2 if f" {word}" in f" {title}" else word in title for word in words)
         return -in_title, len(title) if words else 0
+
+    def term_for(self, words: list[str]) -> str:
+        """Return the search term that the words match, unless the title matches them too."""
+        names = (self.title, *self.search_terms)
+        matching = (n for n in names if all(f" {w}" in f" {_spelt_alike(n)}" for w in words))
+        return "" if (name := next(matching, "")) == self.title else name
+
+    def detail_for(self, words: list[str]) -> str:
+        term = self.term_for(words)
+        return f"Like {quoted(term)}. {self.detail}" if term else self.detail
+
+
+def _spelt_alike(text: str) -> str:
+    """Ignore letter case, hyphens, and the American z of `normalize`."""
+    return text.casefold().replace("-", " ").replace("z", "s")
 
 
 class CommandPalette(Dialog):
@@ -62,11 +82,11 @@ class CommandPalette(Dialog):
         return True
 
     def _narrow(self) -> None:
-        words = self.field.text().casefold().split()
+        words = _spelt_alike(self.field.text()).split()
         ranked = [(rank, n) for n, c in enumerate(self._commands) if (rank := c.rank(words))]
         found = [(n, self._commands[n]) for _, n in sorted(ranked)[:MAX_SHOWN]]
         self.list.show_items(
-            [Item(n, c.title, c.detail, c.icon_name, figure=c.keys) for n, c in found]
+            [Item(n, c.title, c.detail_for(words), c.icon_name, figure=c.keys) for n, c in found]
         )
         self.list.setCurrentIndex(self.list.model().index(0, 0))
         self._mark_current()

@@ -51,12 +51,14 @@ class Commands(QObject):
         self.undo = action(self, "Undo", self._document.undo, "undo", _KEYS.Undo)
         self.redo = action(self, "Redo", self._document.redo, "redo", _KEYS.Redo, "Ctrl+Shift+Z")
         self.reviewing = ReviewActions(workspace.review, workspace.grid)
+        self._search_terms: dict[QAction, tuple[str, ...]] = {}
         self.tools = self._declared_tools()
         self.steps = {
             step: action(self, f"{step.title}…", partial(workspace.start_step, step), step.icon)
             for step in STEPS.values()
             if step.menu
         }
+        self._search_terms |= {made: step.search_terms for step, made in self.steps.items()}
         self._selection_actions = self._make_selection_actions()
         self._column_actions = self._make_column_actions()
         self._step_menus = {"Clean": self._sections("Clean"), "Prepare": self._sections("Prepare")}
@@ -88,6 +90,10 @@ class Commands(QObject):
         window, display = self._workspace.window(), self._display
         bar = window.findChild(QMenuBar)
         commands = list(self._commands_in(bar.actions() if bar else [], ""))
+        for step in self.steps:
+            for title, preset in step.presets.items():
+                start = partial(self._workspace.start_step, step, preset=preset)
+                commands.append(Command(f"{title}…", step.title, step.icon, "", start))
         for column in self._document.table.columns:
             go = partial(display.go_to, CellRef(display.cell.row, column.id))
             detail = f"Go to this column ({type_label(column)})"
@@ -112,6 +118,7 @@ class Commands(QObject):
                     each.property("icon_name") or "",
                     keys,
                     each.trigger,
+                    self._search_terms.get(each, ()),
                 )
 
     def _declared_tools(self) -> dict[str, list[QAction]]:
@@ -124,7 +131,8 @@ class Commands(QObject):
         for tool in tools:
             run = partial(tool.run, self._display, self._workspace)
             keys = [tool.shortcut] if tool.shortcut else []
-            by_menu[tool.menu].append(action(self, tool.title, run, tool.icon, *keys))
+            by_menu[tool.menu].append(made := action(self, tool.title, run, tool.icon, *keys))
+            self._search_terms[made] = tool.search_terms
         return by_menu
 
     def _make_selection_actions(self) -> list[QAction]:
@@ -153,8 +161,10 @@ class Commands(QObject):
             columns, numbers = self._grid.sheet.columns, self._grid.selected_column_numbers()
             display.set_hidden(display.hidden | {columns[number].id for number in numbers})
 
+        facet = on_column("Filter by this column…", "filter-outline", explore)
+        self._search_terms[facet] = ("text facet", "numeric facet", "AutoFilter")
         return [
-            on_column("Filter by this column…", "filter-outline", explore),
+            facet,
             on_column("Show in ascending order", "arrow-up", partial(sort, False)),
             on_column("Show in descending order", "arrow-down", partial(sort, True)),
             on_column("Freeze or thaw the column", "pin-outline", display.toggle_frozen),

@@ -59,15 +59,19 @@ class Workspace(QMainWindow):
         display.edit_requested.connect(self.edit_step)
         display.panel_requested.connect(self.reveal)
 
-    def start_step(self, step: type[Step], values: Mapping[str, Any] | None = None) -> None:
+    def start_step(
+        self,
+        step: type[Step],
+        values: Mapping[str, Any] | None = None,
+        preset: Mapping[str, Any] | None = None,
+    ) -> None:
         """Open a step's form, on the selected columns unless `values` are given."""
         self.cancel_step()
         if values is None:
             names = [name for name in self.grid.selected_columns() if name in self.document.table]
             field = step.model_fields.get("columns")
             values = {"columns": tuple(names)} if field and field.is_required() else {}
-            if names:
-                values = {**values, "column": names[0]}
+            values = {**values, **({"column": names[0]} if names else {}), **(preset or {})}
         self._open_form(StepPanel(self.document, step, values, shown_rows=self.display.shown_rows))
 
     def edit_step(self, entry: Entry) -> None:

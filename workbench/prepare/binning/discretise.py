@@ -90,6 +90,7 @@ class Bin(ColumnsStep[dict[str, Binning]]):
     title = "Cut into bins"
     icon = "chart-histogram"
     menu = ("Prepare", "Numbers")
+    search_terms = ("bucket", "discretise")
 
     method: Annotated[BinMethod, ChoiceLabels(_METHODS)] = Field(
         "equal_width", title="Method", description="Tree splits and chi-merge follow the target."

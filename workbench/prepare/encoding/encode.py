@@ -51,6 +51,7 @@ class Encode(ColumnsStep[dict[str, Codebook]]):
     title = "Encode categories"
     icon = "numeric"
     menu = ("Prepare", "Categories")
+    search_terms = ("one-hot", "dummies")
     records_values = True
 
     method: Annotated[Literal["one_hot", "ordinal", "binary"], ChoiceLabels(_METHODS)] = Field(

@@ -46,6 +46,7 @@ class Scale(ColumnsStep[dict[str, Scaler]]):
     title = "Scale"
     icon = "arrow-expand-horizontal"
     menu = ("Prepare", "Numbers")
+    search_terms = ("normalise", "z-score", "min-max")
 
     method: Annotated[ScaleMethod, ChoiceLabels(METHODS)] = Field(
         "min_max",

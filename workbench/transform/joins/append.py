@@ -38,6 +38,7 @@ class Append(WithSecondTable):
     title = "Append a table"
     icon = "table-row-plus-after"
     menu = ("Clean", "Combine")
+    search_terms = ("union", "stack", "concatenate tables")
 
     named: Annotated[
         tuple[SameColumn, ...],

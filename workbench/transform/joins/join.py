@@ -153,6 +153,7 @@ class Join(_KeyedStep):
     title = "Join a table"
     icon = "set-center"
     menu = ("Clean", "Combine")
+    search_terms = ("merge tables", "merge queries")
 
     keep: Annotated[Literal["all", "matched", "unmatched", "both"], ChoiceLabels(_KEPT)] = Field(
         "all", title="Rows to keep", description="Rows with no match get empty cells."
@@ -211,6 +212,7 @@ class LookUp(_KeyedStep):
     title = "Look up in a table"
     icon = "table-search"
     menu = ("Clean", "Combine")
+    search_terms = ("VLOOKUP", "XLOOKUP", "INDEX MATCH", "cross")
 
     def apply(self, table: Table, learned: Learned) -> Table:
         keys = self._keys(table)

@@ -62,6 +62,7 @@ class Pseudonymise(_Hiding):
     title = "Replace with arbitrary ids"
     icon = "incognito"
     menu = ("Clean", "Privacy")
+    search_terms = ("anonymise", "mask")
 
     prefix: str = Field("ID-", title="Ids start with", description="A number follows.")
     seed: Seed = 0

@@ -1,7 +1,7 @@
 """The imputation step: its parameters, and which method suits which column."""
 
 from collections.abc import Iterator, Mapping, Set
-from typing import Annotated, Any, Literal, Self, cast, get_args
+from typing import Annotated, Any, ClassVar, Literal, Self, cast, get_args
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -90,6 +90,8 @@ class Impute(GroupFitted[Imputers]):
     title = "Fill gaps"
     icon = "format-color-fill"
     menu = ("Clean", "Gaps")
+    search_terms = ("impute", "fill blanks", "missing values", "fillna")
+    presets: ClassVar = {"Fill down": {"method": "carry_forward"}}
     operation = "imputation"
 
     method: Annotated[FillMethod, ChoiceLabels(METHODS)] = Field(
