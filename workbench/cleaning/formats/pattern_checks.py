@@ -17,8 +17,8 @@ from workbench.cleaning.flagging import (
     rows_holding,
     value_check,
 )
-from workbench.compute.chunking import map_in_batches
-from workbench.compute.column_kinds import holds_times, is_prose, list_separator, sample_of
+from workbench.cleaning.semantic.semantic_types import semantic_type_of
+from workbench.compute.column_kinds import holds_times, is_prose, list_separator
 from workbench.compute.text_patterns import has_among
 from workbench.engine.fix import Replacing, Restating
 from workbench.table.arrays import (
@@ -48,10 +48,6 @@ _MONTH = "|".join(name[:3] for name in MONTHS)
 _MADE_A_DATE = rf"^\d\d?-({_MONTH})$|^({_MONTH})-\d\d$"
 _MADE_A_NUMBER = r"^\d([.,]\d{1,5})?E\+[1-9]\d$"
 _MEANT_MARKS = r"^-|^\d*\.\d*$|/"
-_ADDRESSES = {
-    "an email address": r"^[^@\s,;]+@[^@\s,;.]+(\.[^@\s,;.]+)*\.[^@\s,;.\d]{2,}$",
-    "a web address": r"^(?i:https?://|www\.)[^\s/.]+\.\S+$",
-}
 
 
 def spreadsheet_dates(column: Column) -> Mask:
@@ -92,16 +88,9 @@ def patterns(column: Column) -> Iterator[Problem]:
         return
     if rows_filled(column) < MIN_ROWS or is_prose(column) or list_separator(column):
         return
-    sample, judged = sample_of(column), ~column.distinct_missing
-    for name, pattern in _ADDRESSES.items() if matches(sample, "@|//|www").any() else ():
-        if matches(sample, pattern).mean() >= 2 / 3:
-            fits = partial(pc.match_substring_regex, pattern=pattern)
-            odd = judged & ~to_mask(map_in_batches(fits, column.distinct_tidy))
-            reason = (
-                f"{rows_holding(column, judged & ~odd):,} other rows hold {name}, and this is none."
-            )
-            yield Problem("format", "likely", f"Not {name}", reason, odd)
-            return
+    if semantic_type_of(column):
+        return
+    judged = ~column.distinct_missing
     if rows_holding(column, judged & has_shape(column, "9")) < PATTERN_SHARE * rows_filled(column):
         return
     if holds_times(column):
