@@ -5,17 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.compute.sampling import sample_rows
 from workbench.table.arrays import Floats, Ints, Mask
 from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.table.train_test import is_gap_flag
-from workbench.wording import quoted
+from workbench.wording import listed, quoted
 
 # In a wide table each column is compared with its nearest ones, up to this many pairs in all.
 MAX_PAIRS = 8_000
 SAMPLE_ROWS = 10_000
 NEARLY_ALL = 0.95
 MAX_GROUPS = 30
+MAX_KINDS = 5
 MIN_IN_GROUP = 3
 MIN_TO_EXPLAIN = 5
 
@@ -37,29 +39,32 @@ def neighbours(table: Table, place: int) -> tuple[Column, ...]:
 
 
 def condition_for(positions: Ints, others: tuple[Column, ...], rows: int) -> Explanation | None:
-    """Find a value of another column that most of these rows hold, and hardly any other row."""
+    """Find the values of another column that most of these rows hold, and hardly any other row."""
     sample, best, found = positions[:: -(-len(positions) // 100)], 0, None
+    rest = np.setdiff1d(sample_rows(rows, 200), positions, assume_unique=True)
     for other in others:
-        codes = np.sort(other.codes[sample])
-        code = int(codes[len(codes) // 2])  # a majority value is also the median
-        holders = other.counts[code]
-        if holders * NEARLY_ALL > len(positions) or (codes == code).sum() * 2 <= len(codes):
-            continue
-        if holders < MIN_TO_EXPLAIN or other.distinct_missing[code]:
+        codes, elsewhere = np.sort(other.codes[sample]), np.sort(other.codes[rest])
+        held = np.searchsorted(elsewhere, codes, "right") - np.searchsorted(elsewhere, codes)
+        apart = held * rows <= 0.25 * other.counts[codes] * min(rows, 200)
+        code = codes[len(codes) // 2]  # a majority value is also the median
+        # A condition is short to say: one value has most of these rows, or a few have all others.
+        is_few = np.count_nonzero(np.diff(elsewhere)) < MAX_KINDS
+        if apart.mean() <= 0.5 or not (is_few or 2 * (codes == code).sum() > len(codes)):
             continue
         inside = np.bincount(other.codes[positions], minlength=len(other.counts))
-        by_chance = inside[code] * math.log(len(positions) / rows) + math.log(len(others))
-        if (
-            inside[code] >= NEARLY_ALL * holders
-            and by_chance < math.log(0.02)
-            and inside[code] > best
-        ):
+        whole = (inside >= NEARLY_ALL * other.counts) & ~other.distinct_missing
+        if not is_few or inside[~whole].sum() > 0.1 * min(len(positions), rows - len(positions)):
+            whole &= 2 * inside > len(positions)
+        # Any row agrees with itself, so the first of each further value is no evidence.
+        count = int(inside[whole].sum() - whole.sum() + 1)
+        by_chance = count * math.log(len(positions) / rows) + math.log(len(others))
+        if count >= max(MIN_TO_EXPLAIN, best + 1) and by_chance < math.log(0.02):
             # Other spellings and other answers of a short list count too: N, no, never.
-            also = (inside >= 0.75 * other.counts) & (len(inside) <= MAX_GROUPS)
+            also = whole | (inside >= 0.75 * other.counts) & (len(inside) <= MAX_GROUPS)
             also &= ~other.distinct_missing
-            also[code] = True
-            value = quoted(other.distinct_tidy[code].as_py())
-            best, found = inside[code], Explanation(other, also, f"{other.name} is {value}")
+            commonest = np.argsort(-inside * whole, kind="stable")[: whole.sum()]
+            values = listed(map(quoted, other.distinct_tidy.take(commonest).to_pylist()), 3, "or")
+            best, found = count, Explanation(other, also, f"{other.name} is {values}")
     return found
 
 

@@ -1,6 +1,7 @@
 """The checks for dates and times that are impossible, ambiguous, mixed or written as serials."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import get_args
 
@@ -18,6 +19,7 @@ from workbench.cleaning.formats.standardise_times import (
 )
 from workbench.compute.column_kinds import holds_times
 from workbench.compute.distribution import Distribution
+from workbench.compute.text_patterns import has_among
 from workbench.engine.fix import Replacing, Restating
 from workbench.table.arrays import (
     NO_TEXT,
@@ -86,8 +88,8 @@ def _no_century(column: Column) -> Iterator[Problem]:
     offer = StandardiseDates(columns=(column.name,))
     # Where most are written so, no cell is at fault: the question is about the column.
     is_usual = rows_holding(column, unsettled) * 2 > rows_holding(column, parts.is_date)
-    values = None if is_usual else unsettled
-    yield Problem("format", "likely", "Which century?", reason, values, offer=offer)
+    problem = Problem("format", "likely", "Which century?", reason, unsettled, offer=offer)
+    yield replace(problem, confidence="possible", values=None) if is_usual else problem
 
 
 def _unsettled_order(column: Column, one_layout: bool) -> Iterator[Problem]:
@@ -124,6 +126,10 @@ def _not_dates(column: Column, unread: Mask) -> Iterator[Problem]:
             fix = Restating if is_certain else Replacing
             yield Problem("format", "likely", title, reason, found, right, fix)
             unread = unread & ~found
+    years = has_among(column.distinct_tidy, unread, r"^(19|20)\d\d$")
+    reason = f"{example(column, years)} is only a year, so it is not read as a date."
+    yield Problem("type", "possible", "A year among dates", reason, years)
+    unread = unread & ~years
     impossible = unread & to_mask(parts.layout.is_valid())
     reason = f"The calendar or the clock has no {example(column, impossible)}."
     yield Problem("type", "sure", "Impossible date", reason, impossible)
@@ -208,8 +214,9 @@ def _not_times(column: Column) -> Iterator[Problem]:
     times, codes = times_in(column)
     count = rows_holding(column, times.valid[codes])
     impossible = (times.written & ~times.valid)[codes]
-    # Many beyond 23:59 are lengths of time, or a timetable's hours after midnight.
-    if rows_holding(column, impossible) <= max(1, 0.02 * count):
+    # Many just beyond 23:59 are lengths of time, or a timetable's hours after midnight.
+    late = has_among(column.distinct_tidy, impossible, r"^[2-4]\d:[0-5]")
+    if rows_holding(column, late) <= max(1, 0.02 * count):
         reason = f"The clock has no {example(column, impossible)}."
         yield Problem("type", "likely", "Impossible time", reason, impossible)
     unread = ~times.written[codes] & ~column.distinct_missing

@@ -6,22 +6,32 @@ from functools import partial
 import numpy as np
 import pyarrow.compute as pc
 
-from workbench.cleaning.flagging import Problem, emptying, example, rows_holding, value_check
+from workbench.cleaning.flagging import (
+    Problem,
+    emptying,
+    example,
+    has_shape,
+    rows_filled,
+    rows_holding,
+    value_check,
+)
 from workbench.cleaning.formats.number_notation import ambiguous_notation
 from workbench.cleaning.formats.pattern_checks import spreadsheet_dates
 from workbench.cleaning.formats.standardise_numbers import StandardiseNumbers
 from workbench.cleaning.formats.unit_survey import survey_units
-from workbench.compute.column_kinds import yes_and_no
+from workbench.compute.column_kinds import holds_times, yes_and_no
 from workbench.compute.text_patterns import has_among
 from workbench.engine.fix import Replacing, Restating
 from workbench.table.arrays import Array, Mask, matches, overlaid, same, to_mask
 from workbench.table.column import Column
 from workbench.table.numbers import EITHER_MARK, parse_numbers
+from workbench.table.units import unit_of
 
 _BOUND = r"^[<>≤≥~]=? ?-?\d[\d.,]*$|^\d[\d.,]* ?(\+|or more|or less)$"
 _ONE_GROUP = r"^-?\d{1,3}[.,]\d{3}$"
 # With no more numbers than this, a frequent word is one more category: 1, 2, 3, studio.
 FEW_NUMBERS = 12
+MIN_FOR_A_STYLE = 20
 
 
 @value_check("format", "type")
@@ -61,6 +71,31 @@ def padded_numbers(column: Column) -> Iterator[Problem]:
     if rows_holding(column, plain & (widths < widths[padded].max())) > rows_holding(column, padded):
         reason = f"{example(column, padded)} is padded with zeros, and other small numbers are not."
         yield Problem("format", "likely", "Leading zeros", reason, padded)
+
+
+@value_check("format")
+def fixed_digits(column: Column) -> Iterator[Problem]:
+    """Find a digit lost or gained where zeros show a fixed width, as in 03/07/2031 or $4.50."""
+    text, meaning = column.distinct_tidy, column.meaning
+    if column.cells.is_text and (meaning.type == "date" or holds_times(column)):
+        judged = column.date_parts.is_date if meaning.type == "date" else ~column.distinct_missing
+        odd = judged & has_shape(column, "(^|[^9])9([^9]|$)")
+        # Where layouts are mixed, `date_formats` rewrites these too.
+        if meaning.type == "date" and len(column.date_parts.layout.filter(judged).unique()) > 1:
+            return
+        zeros = r"(^|[ /T-])0\d|\.0\d\."
+    elif meaning.unit == "%" or (meaning.unit and unit_of(meaning.unit).is_money):
+        mark, judged = f"[{meaning.decimal or '.'}]", column.number_parts.is_number
+        judged = judged & ~column.number_parts.abbreviated & has_shape(column, mark)
+        with_places = [judged & has_shape(column, f"{mark}9{{{n}}}([^9]|$)") for n in range(1, 5)]
+        odd = judged & ~max(with_places, key=partial(rows_holding, column))
+        zeros = r"0\D*$"
+    else:
+        return
+    count, usual = rows_holding(column, odd), rows_holding(column, judged & ~odd)
+    if 0 < count <= usual / 4 and rows_holding(column, has_among(text, judged & ~odd, zeros)) >= 3:
+        reason = f"{usual:,} rows keep to a fixed number of digits, unlike {example(column, odd)}."
+        yield Problem("format", "likely", "Other number of digits", reason, odd)
 
 
 def _other_decimal_mark(column: Column, unread: Mask) -> tuple[Mask, Array]:
@@ -107,19 +142,29 @@ def _written_as_text(column: Column, foreign: Mask) -> Iterator[Problem]:
     reason = "Other programs read this as text, because of its thousands marks or its sign."
     fix = Restating if (spared | doubtful).any() else Restating(step)
     title, clear = "Numbers written as text", odd & ~spared & ~doubtful
-    yield Problem("format", "sure", title, reason, clear, plain, fix, shared=True)
+    # Where most are written so, no cell is at fault: the finding is about the column.
+    is_style = rows_holding(column, clear) > max(MIN_FOR_A_STYLE, rows_filled(column) / 2)
+    cells = None if is_style and fix is not Restating else clear
+    yield Problem("format", "sure", title, reason, cells, plain, fix, shared=True)
     reason = (
         "Its marks may stand for thousands or a minus, but the other rows do not bear that out."
     )
     yield Problem("format", "likely", title, reason, doubtful, plain, Replacing, shared=True)
 
 
-def _lettered_labels(column: Column, unread: Mask, numbers: Mask) -> Mask:
-    """Mark letters among a few small numbers that are labels too, like chromosome X or floor G."""
-    values = column.number_parts.values[numbers]
-    lettered = has_among(column.distinct_tidy, unread, "^[A-Z]{1,2}$")
-    are_labels = np.isin(values, range(-3, 40)).all() and rows_holding(column, lettered) >= 3
-    return lettered & bool(are_labels and lettered.sum() <= 4)
+def _labels(column: Column, unread: Mask, numbers: Mask) -> Mask:
+    """Mark the text that was written on purpose. A slip of the hand makes no word twice."""
+    text, values = column.distinct_tidy, column.number_parts.values[numbers]
+    frequent = (column.counts >= max(5, 0.05 * len(column))) & (len(values) <= FEW_NUMBERS)
+    # Write-in answers recur in a tidy column, X is a chromosome like 21, and 16a is part of 16.
+    answers = has_among(text, unread & (column.counts >= 3), r"^\pL\p{Ll}\D*$")
+    answers &= rows_holding(column, answers) > 3 * rows_holding(column, unread & ~answers)
+    letters = has_among(text, unread, "^[A-Z]{1,2}$")
+    are_few = rows_holding(column, letters) >= 3 and letters.sum() <= 4
+    letters &= are_few and np.isin(values, range(-3, 40)).all()
+    parts = has_among(text, unread, r"^\d+[a-dA-D]$")
+    parts &= (parts == has_among(text, unread, r"\d")).all() and not (values % 1).any()
+    return np.asarray(unread & frequent | answers | letters | parts)
 
 
 def _not_numbers(column: Column, unread: Mask) -> Iterator[Problem]:
@@ -130,12 +175,10 @@ def _not_numbers(column: Column, unread: Mask) -> Iterator[Problem]:
         unread &= ~(answers[0] | answers[1])
     numbers = column.number_parts.is_number & ~unread
     count = rows_holding(column, numbers)
-    frequent = unread & (column.counts >= max(5, 0.05 * len(column)))
-    frequent &= numbers.sum() <= FEW_NUMBERS
-    frequent |= _lettered_labels(column, unread, numbers)
-    reason = f"{example(column, frequent)} is no number, but is common enough to be a category."
-    yield Problem("type", "possible", "A category among numbers", reason, frequent)
-    unread &= ~frequent
+    labels = _labels(column, unread, numbers)
+    reason = f"{example(column, labels)} is no number, but seems to be meant as an answer or label."
+    yield Problem("type", "possible", "A category among numbers", reason, labels)
+    unread &= ~labels
     bounds = has_among(column.distinct_tidy, unread, _BOUND)
     reason = f"{example(column, bounds)} is a limit, which sums and averages leave out."
     yield Problem("type", "likely", "Limits among numbers", reason, bounds)

@@ -17,6 +17,7 @@ from workbench.table.table import Table
 from workbench.transform.columns import DeleteColumns
 
 NEARLY_EMPTY_SHARE = 0.05
+NEARLY_CONSTANT = 0.98
 MIN_ROWS = 3
 MIN_FOR_A_KEY = 20
 
@@ -73,6 +74,12 @@ def _uninformative(column: Column) -> Problem | None:
             "Always the same",
             f"Every value is {example(column, ~column.distinct_missing)}.",
             "The column has one value only, so it tells no rows apart.",
+        )
+    if (most := column.counts[~column.distinct_missing].max()) >= NEARLY_CONSTANT * len(column):
+        return _problem(
+            "Nearly always the same",
+            f"{most:,} of {len(column):,} rows say {example(column, ~column.distinct_missing)}.",
+            "Nearly all rows have one value, so the column tells few of them apart.",
         )
     return None
 

@@ -15,6 +15,9 @@ from workbench.table.numbers import EITHER_MARK, NumberParts, parse_numbers
 from workbench.table.text import value_shapes
 from workbench.table.units import FEET_AND_INCHES, Unit, known_unit, unit_before_remark, unit_of
 
+# Mistyped numbers count as numbers as long as this share of the column is intact.
+MIN_INTACT_SHARE = 0.55
+_IN_A_NUMBER = r"[\d.,%$€£¥]"
 _SPACED_THOUSANDS = r"\d{1,3}(['’\p{Zs}]\d{3})+"
 
 
@@ -57,10 +60,12 @@ def number_meaning(
     parts = parse_numbers(text, decimal or ".")
     numeric = parts.is_number & _has_fitting_unit(parts, counts)
     fits = numeric | matches(text, r"^-?\d[\d.,]*$") & ~matches(text, r"\.\d{1,2}\.|,\d,")
+    if _are_lettered_codes(text.filter(has_digits & ~fits)):
+        return None
+    if not mostly(fits, counts) and mostly(fits, counts, MIN_INTACT_SHARE):
+        fits |= _mistyped_numbers(text, has_digits & ~fits)
     beside_words = numeric.sum() >= 10 and mostly(fits[has_digits], counts[has_digits])
     if not numeric.any() or not (beside_words or mostly(fits, counts)):
-        return None
-    if _are_lettered_codes(text.filter(has_digits & ~fits)):
         return None
     weights = counts * numeric
     prefix, suffix = _usual_unit(parts, weights)
@@ -112,6 +117,17 @@ def _usual_unit(parts: NumberParts, weights: Ints) -> tuple[str, str]:
     weights = weights * np.array([unit == usual for unit in units])[codes]
     prefix, suffix = commonest_text(joined(parts.prefix, "|", parts.suffix), weights).split("|", 1)
     return prefix, " in" if suffix == FEET_AND_INCHES else suffix
+
+
+def _mistyped_numbers(text: Array, misfits: Mask) -> Mask:
+    """Mark the numbers with one stray key, unless the keys are alike, as in 10-20 and 5-9."""
+    slipped = misfits & matches(text, f"^-?{_IN_A_NUMBER}*.{_IN_A_NUMBER}*$")
+    keys = pc.replace_substring_regex(text.filter(slipped), f"^-|{_IN_A_NUMBER}", "")
+    # Many a label has a hyphen, a slash or a letter of its own, as the house number 12a has.
+    meant = matches(text.filter(slipped), r"^\d+([-/]\d+|[a-dA-Z])$")
+    keys = keys.filter(matches(keys, ".") & ~meant)
+    is_random = len(keys) > 3 * meant.sum() and 2 * Cells.of(keys).counts.max() < len(keys)
+    return slipped & bool(is_random)
 
 
 def _are_lettered_codes(misfits: Array) -> bool:
