@@ -78,14 +78,16 @@ class Fitting:
             )
 
     def _first_pass(self, used: Mask) -> list[Tree]:
-        return self._boosted(self.matrix, used, FIRST_PASS)
+        return self._boosted(self.matrix, used, FIRST_PASS, MOST_EXAMPLES // 3)
 
     def _second_pass(self, used: Mask) -> list[Tree]:
-        return self._boosted(self.extended, used, SECOND_PASS)
+        return self._boosted(self.extended, used, SECOND_PASS, MOST_EXAMPLES)
 
-    def _boosted(self, matrix: Matrix, used: Mask, settings: Mapping[str, float]) -> list[Tree]:
-        kept = np.minimum(1, self.weights * MOST_EXAMPLES / self.weights[used].sum())
-        kept = kept if used.sum() > MOST_EXAMPLES else np.ones(len(used))
+    def _boosted(
+        self, matrix: Matrix, used: Mask, settings: Mapping[str, float], most: int
+    ) -> list[Tree]:
+        kept = np.minimum(1, self.weights * most / self.weights[used].sum())
+        kept = kept if used.sum() > most else np.ones(len(used))
         rows = used & (np.random.default_rng(0).random(len(used)) < kept)
         # A dirtier column never makes a candidate less suspect.
         directions = self.directions + [1] * (matrix.shape[1] - len(self.directions))
@@ -95,24 +97,32 @@ class Fitting:
             min_samples_leaf=40,
             l2_regularization=10,
             max_features=0.4,
-            max_bins=63,
             early_stopping=False,
             random_state=0,
         )
-        model.fit(matrix[rows], self.wrong[rows], self.weights[rows] / kept[rows])
+        some = matrix[rows]
+        # scikit-learn would bin by weighted quantiles, which takes longer than the boosting.
+        edges = [_edges(values) for values in some[:: len(some) // 50_000 + 1].T]
+        bins = np.column_stack([np.searchsorted(*both) for both in zip(edges, some.T, strict=True)])
+        model.fit(bins, self.wrong[rows], self.weights[rows] / kept[rows])
         trees = [round(model._baseline_prediction.item(), 3)]
-        trees += [_tree(predictor.nodes, 0) for (predictor,) in model._predictors]
+        trees += [_tree(predictor.nodes, 0, edges) for (predictor,) in model._predictors]
         # scikit-learn keeps its trees private, so make sure that they were read rightly.
-        some = matrix[rows][:1_000]
-        errors = Forest(trees).probabilities(some) - model.predict_proba(some)[:, 1]
+        errors = Forest(trees).probabilities(some[:999]) - model.predict_proba(bins[:999])[:, 1]
         assert np.abs(errors).mean() < 0.002
         return trees
 
 
-def _tree(nodes: NDArray[np.void], place: int) -> Tree:
+def _edges(values: Matrix) -> Matrix:
+    """Choose the bins' upper ends, among the values and among the distinct ones, for the tails."""
+    shares = np.linspace(0, 1, 32)
+    return np.unique([np.quantile(v, shares, method="lower") for v in (values, np.unique(values))])
+
+
+def _tree(nodes: NDArray[np.void], place: int, edges: list[Matrix]) -> Tree:
     node = nodes[place]
     if node["is_leaf"]:
         return round(float(node["value"]), 3)
-    threshold = float(str(np.float32(node["num_threshold"])))
-    children = _tree(nodes, node["left"]), _tree(nodes, node["right"])
-    return [int(node["feature_idx"]), threshold, *children]
+    feature = int(node["feature_idx"])
+    threshold = float(str(edges[feature][int(node["num_threshold"])]))
+    return [feature, threshold, *(_tree(nodes, node[side], edges) for side in ("left", "right"))]
