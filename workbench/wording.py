@@ -26,6 +26,12 @@ def quoted(text: str) -> str:
     return f"“{shortened(text)}”" if text else "empty"
 
 
+def chance(probability: float) -> str:
+    """Word a probability no more exactly than it is known: `3 in 10`, `19 in 20`, `99 in 100`."""
+    out_of = 10 if probability < 0.925 else 20 if probability < 0.98 else 100
+    return f"{min(max(1, round(probability * out_of)), out_of - 1)} in {out_of}"
+
+
 def figure(value: float) -> str:
     """Format a number for display: about six digits, with separators from 10,000 up."""
     if 1e5 <= abs(value) < 1e15:

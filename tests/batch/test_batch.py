@@ -24,7 +24,7 @@ CONTRACT = pd.DataFrame({name: text.split("|") for name, text in COLUMNS.items()
 )
 SOURCE = Project.of_bytes(CONTRACT.encode(), "table.csv").source
 NEED_THE_WHOLE = {
-    *("split", "sample", "balance", "pivot", "append"),
+    *("split", "sample", "balance", "pivot", "transpose", "number_rows", "append"),
     *("pseudonymise", "perturb_numbers", "perturb_dates"),
 }
 # An example of each step, and of each way in which it reaches beyond one row.

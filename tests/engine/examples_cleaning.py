@@ -58,6 +58,8 @@ CLEANING = [
     {"step": "aggregate", "by": ["seen"], "period": "month", "summaries": [{"summary": "rows"}]},
     {"step": "pivot", "by": ["id"], "names_from": "city", "values_from": "size", "summary": "last"},
     {"step": "unpivot", "columns": ["city", "size"]},
+    {"step": "transpose", "names_from": "id"},
+    {"step": "number_rows"},
     {"step": "rename_items", "columns": ["seen"], "separator": "-", "mapping": {"02": "2"}},
     {"step": "rename_items", "columns": ["city"], "mapping": {"Oslo": ""}},
     {"step": "items_to_rows", "column": "seen", "separator": "-"},

@@ -14,7 +14,7 @@ from workbench.history.states import run_step
 from workbench.table.train_test import training
 
 STEPS = [parse_step(example) for example in CLEANING]
-REFUSED_AFTER_A_SPLIT = ("aggregate", "pivot", "append")
+REFUSED_AFTER_A_SPLIT = ("aggregate", "pivot", "transpose", "append")
 
 
 def rows_of(table):

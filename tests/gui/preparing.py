@@ -7,10 +7,7 @@ from workbench.gui.tools import declared
 
 
 def opened(user, title, sub_tab=None):
-    if title in ("Outliers", "Scaling"):
-        user.tab(user.space.tabs["right"], title)
-    else:
-        user.menu("Prepare", title)
+    user.menu("Prepare", title)
     panel = user.space.panels[title]
     if sub_tab is None:
         return panel

@@ -276,3 +276,30 @@ def test_opening_a_project_never_reads_a_file_that_it_names(tmp_path, monkeypatc
         project.save(tmp_path / "edited.wbp")
     with pytest.raises(WorkbenchError, match=r"may only hold a copy|damaged"):
         workbench.open(tmp_path / "edited.wbp")
+
+
+def test_a_transposed_table_is_read_afresh_and_turns_back(open_text):
+    project = open_text("measure,2030,2031\nmass,12.5,13\ncode,007,010\nmass,,4\n,x,y\n")
+    project.apply({"step": "transpose", "names_from": "measure"})
+    table = project.table
+    assert table.names == ["measure", "mass", "code", "mass_2", "row_4"]
+    assert [cells(table, name) for name in table.names[:4]] == [
+        *(["2030", "2031"], ["12.5", "13"], ["007", "010"], ["", "4"])
+    ]
+    assert table["mass"].meaning.type == "number"
+    project.apply({"step": "transpose", "names_from": "measure"})
+    assert cells(project.table, "2030") == ["12.5", "007", "", "x"]
+
+
+def test_a_long_table_is_not_transposed(open_text):
+    with pytest.raises(WorkbenchError, match="2,001 columns"):
+        open_text("a,b\n" + "1,2\n" * 2001).apply({"step": "transpose"})
+
+
+def test_rows_are_numbered_in_their_present_order_as_an_identifier(open_text):
+    project = open_text("name\nCy\nAda\nBo\n")
+    project.apply({"step": "sort_rows", "by": ["name"]})
+    project.apply({"step": "number_rows", "start": 100})
+    assert project.table.names == ["row_number", "name"]
+    assert cells(project.table, "row_number") == ["100", "101", "102"]
+    assert project.table["row_number"].meaning.role == "identifier"

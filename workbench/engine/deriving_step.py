@@ -98,10 +98,16 @@ def inferred(name: str, cells: Cells, table: Table) -> Meaning:
     """Infer a column's meaning as if it had been read from a file along with the table."""
     if not cells.is_text:
         return infer_meaning(name, cells)
-    marks = {c.meaning.decimal for c in table.columns if c.meaning.type == "number"}
-    usual: DecimalMark | None = marks.pop() if len(marks) == 1 else None if "," in marks else "."
     some = cells.values.take(np.arange(0, len(cells.values), len(cells.values) // SAMPLE_ROWS + 1))
-    return infer_meaning(name, cells, build_table({name: some}, usual)[name].meaning.decimal)
+    return infer_meaning(
+        name, cells, build_table({name: some}, usual_decimal(table))[name].meaning.decimal
+    )
+
+
+def usual_decimal(table: Table) -> DecimalMark | None:
+    """Return the decimal mark that new columns are read with, or None if the table has both."""
+    marks = {c.meaning.decimal for c in table.columns if c.meaning.type == "number"}
+    return marks.pop() if len(marks) == 1 else None if "," in marks else "."
 
 
 def per_value(column: Column, values: Array) -> Cells:

@@ -5,8 +5,12 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from workbench.compute.cache import cached_per_column
-from workbench.table.arrays import Ints
+from workbench.table.arrays import Floats, Ints
 from workbench.table.column import Column
+from workbench.table.column_names import CODE_WORDS, name_words
+
+# The window waits for a suggestion, so only the first columns are tried.
+MAX_TRIED = 50
 
 
 @cached_per_column
@@ -16,16 +20,45 @@ def variety(column: Column) -> int:
 
 
 def varied_first(columns: Sequence[Column]) -> list[Column]:
-    """Keep the columns' order, but lead with one that is varied enough for a good plot."""
-    first = next((c for c in columns[:50] if variety(c) > 10 and not _only_rises(c)), None)
-    return sorted(columns, key=lambda column: column is not first)
+    """Keep the columns' order, but lead with one that makes a good plot, and end with ids."""
+    first = best_to_plot(columns)
+    ids = set(filter(is_like_an_id, columns[:MAX_TRIED]))
+    return sorted(columns, key=lambda column: (column is not first, column in ids))
+
+
+def best_to_plot(columns: Sequence[Column]) -> Column | None:
+    """Return the first column that is varied enough for a plot, and is no id."""
+    varied = (c for c in columns[:MAX_TRIED] if variety(c) > min(10, len(c) // 2))
+    return next((c for c in varied if not is_like_an_id(c) and not _only_rises(c)), None)
+
+
+def naming_column(columns: Sequence[Column]) -> Column:
+    """Return the column that a person would know a record by, such as its name or its title."""
+    names = (c for c in columns[:MAX_TRIED] if c.meaning.type == "text" and not is_like_an_id(c))
+    return next((c for c in names if 2 * variety(c) > len(_spread_over(c))), columns[0])
+
+
+@cached_per_column
+def is_like_an_id(column: Column) -> bool:
+    """Whether it is named as a code, or numbers the rows in any order."""
+    last_word = name_words(column.name)[-1:]
+    if column.meaning.role == "identifier" or CODE_WORDS.intersection(last_word):
+        return True
+    if column.meaning.type != "number" or not 20 <= variety(column) == len(_spread_over(column)):
+        return False
+    numbers = _sampled_numbers(column)
+    return bool((numbers % 1 == 0).all() and 0.9 <= np.ptp(numbers) / len(column) <= 1.2)
 
 
 @cached_per_column
 def _only_rises(column: Column) -> bool:
     """Whether the sampled values strictly increase, as row numbers do."""
-    numbers = column.with_cells(column.cells.select(_spread_over(column))).numbers
+    numbers = _sampled_numbers(column)
     return bool((numbers[1:] > numbers[:-1]).all())
+
+
+def _sampled_numbers(column: Column) -> Floats:
+    return column.with_cells(column.cells.select(_spread_over(column))).numbers
 
 
 def _spread_over(column: Column) -> Ints:

@@ -52,6 +52,7 @@ from workbench.recipes.unseen import with_seen
 from workbench.report.cell_marks import problem_marks
 from workbench.report.pdf import printed, require_browser
 from workbench.report.subject import PartFile, ReportInputs
+from workbench.table.arrays import Ints
 from workbench.wording import counted, listed
 
 # Companions by name, to go beside the table, or each with a path of its own.
@@ -176,6 +177,14 @@ class Exporter:
         self._last_table = written, self._history.current.steps
         notes = (*self._warnings(target, paths), *writer.notes, *written.notes)
         return Exported(written, paths, notes)
+
+    def export_rows(self, path: PathName, ids: Ints, exact: bool) -> Exported:
+        """Write some rows, in this order. No companion goes with them, as those tell of all."""
+        self._require_hidden()
+        table, target = self._history.table, self.destination(path)
+        source = source_for_output(self._source, self._history)
+        written = write_table(table.select(table.rows.positions(ids)), target, source, exact)
+        return Exported(written, {}, (*self._warnings(target, {}), *written.notes))
 
     def export_split(
         self, path: Path, folds: Folds | None, exact: bool, companions: Iterable[str]

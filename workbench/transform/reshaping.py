@@ -1,4 +1,4 @@
-"""Steps that reshape the table: aggregate, pivot and unpivot."""
+"""Steps that reshape the table: aggregate, pivot, unpivot and transpose."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -32,9 +32,11 @@ from workbench.declarations import (
     OnlyWhen,
     one_or_many,
 )
+from workbench.engine.deriving_step import usual_decimal
 from workbench.engine.partitioning import Aggregating, Partitioning, ShuffleKey, WholeTable
 from workbench.engine.step import ColumnsStep, Learned, Step, unless_quantity
 from workbench.errors import WorkbenchError
+from workbench.io.table_builder import build_table
 from workbench.table.arrays import Array, Ints, as_text, texts
 from workbench.table.cells import Cells
 from workbench.table.column import Column
@@ -47,7 +49,7 @@ from workbench.table.row_ids import (
     row_keys,
     text_origins,
 )
-from workbench.table.table import Rows, Table
+from workbench.table.table import Rows, Table, name_not_among
 from workbench.transform.columns import USUAL_ATTRIBUTE
 from workbench.transform.key_matching import conformed
 from workbench.wording import counted, listed, quoted
@@ -316,6 +318,53 @@ class Unpivot(ColumnsStep):
 
     def describe(self) -> str:
         return f"Unpivoted {self._subject} into rows"
+
+
+class Transpose(Step):
+    """Turn the table on its side: each row becomes a column, and each column a row."""
+
+    id = "transpose"
+    title = "Transpose"
+    icon = "rotate-right-variant"
+    menu = ("Clean", "Reshape")
+    search_terms = ("swap rows and columns", "flip")
+
+    names_from: Annotated[str | None, Input("column"), ChoiceLabels({None: "Their numbers"})] = (
+        Field(None, title="Name the rows by", description="These become the columns' names.")
+    )
+
+    @classmethod
+    def proposed(cls, table: Table, given: Mapping[str, Any]) -> dict[str, Any]:
+        return {"names_from": table.names[0]}
+
+    def partitioning(self) -> Partitioning:
+        return WholeTable()
+
+    def apply(self, table: Table, learned: Learned) -> Table:
+        if len(table) > MAX_PIVOT_COLUMNS:
+            raise WorkbenchError(
+                f"That would make {len(table):,} columns; a step may make {MAX_PIVOT_COLUMNS:,}."
+            )
+        names = [f"row_{number + 1}" for number in range(len(table))]
+        if self.names_from:
+            given = table[self.names_from].text_at(np.arange(len(table))).to_pylist()
+            names = [text.strip() or name for text, name in zip(given, names, strict=True)]
+        turned = [column for column in table.columns if column.name != self.names_from]
+        if not turned:
+            raise WorkbenchError("There is no other column to turn into a row.")
+        cells = pa.concat_arrays([column.text_at(np.arange(len(table))) for column in turned])
+        old_names = texts([column.name for column in turned])
+        columns = {self.names_from or "name": old_names}
+        for row, name in enumerate(progress.track(names)):
+            across = np.arange(len(turned)) * len(table) + row
+            columns[name_not_among(columns, name)] = cells.take(across)
+        read = build_table(columns, usual_decimal(table)).columns
+        rows = Rows(-row_keys(text_origins(old_names)))
+        return Table(tuple(Column(c.name, c.cells, c.meaning) for c in read), rows)
+
+    def describe(self) -> str:
+        names = f", naming the columns by {self.names_from}" if self.names_from else ""
+        return f"Transposed the table{names}"
 
 
 def _one_row_each(keys: Sequence[Column], groups: Grouping) -> Table:

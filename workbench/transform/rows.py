@@ -1,10 +1,11 @@
-"""Steps on whole rows: deleting, filtering and sorting them, and removing duplicates."""
+"""Steps on whole rows: numbering, deleting, filtering and sorting them, and removing duplicates."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import numpy as np
+import pyarrow as pa
 from pydantic import BeforeValidator, Field
 
 from workbench.compute.aggregation import ranks
@@ -18,15 +19,45 @@ from workbench.declarations import (
     Input,
     one_or_many,
 )
-from workbench.engine.partitioning import ByKey, Partitioning, ShuffleKey, Sorting
+from workbench.engine.deriving_step import NewName
+from workbench.engine.partitioning import ByKey, Partitioning, ShuffleKey, Sorting, WholeTable
 from workbench.engine.step import ColumnUse, Learned, RowsChoice, Step, positions_of
 from workbench.engine.step_parameters import limits_in
 from workbench.table.arrays import Ints
+from workbench.table.cells import Cells
+from workbench.table.column import Column
 from workbench.table.keys import as_keys
+from workbench.table.meaning import Meaning
 from workbench.table.row_ids import row_label
 from workbench.table.table import Table
 from workbench.table.train_test import data_columns, is_synthetic
 from workbench.wording import counted, listed
+
+
+class NumberRows(Step):
+    """Add a first column that numbers the rows in their present order."""
+
+    id = "number_rows"
+    title = "Number the rows"
+    icon = "format-list-numbered"
+    menu = ("Clean", "New columns")
+    search_terms = ("row number", "index column", "fill series", "serial id")
+
+    name: NewName = None
+    start: int = Field(1, title="Start at", description="The first row's number.", ge=0, le=10**15)
+
+    def partitioning(self) -> Partitioning:
+        return WholeTable()
+
+    def apply(self, table: Table, learned: Learned) -> Table:
+        places = np.arange(len(table), dtype=np.int32)
+        cells = Cells.from_codes(places, pa.array(places.astype(np.int64) + self.start))
+        meaning = Meaning(type="number", role="identifier", attribute="nominal")
+        numbers = Column(self.name or table.free_name("row_number"), cells, meaning)
+        return table.with_columns([numbers, *table.columns])
+
+    def describe(self) -> str:
+        return f"Numbered the rows from {self.start}"
 
 
 class DeleteRows(Step):

@@ -82,3 +82,22 @@ def test_a_workbook_with_other_sheets_is_not_replaced(user_with, tmp_path):
     user.click_button("Replace")
     assert "“May” and “June” would be lost" in user.window.messages.text
     assert path.read_bytes() == data
+
+
+def test_the_rows_shown_go_out_in_their_order_and_never_over_the_source(user_with, tmp_path):
+    user = user_with(PEOPLE)
+    user.press("Ctrl+F")
+    user.type("Oslo")
+    user.press("Return")
+    for _ in range(2):
+        user.click_header("name")
+    for is_over_the_source in (False, True):
+        user.press("Ctrl+E")
+        user.choose(user.dialog.scope, "Only the 2 shown")
+        if is_over_the_source:
+            user.type("table.csv", user.dialog.path)
+        user.click(user.dialog.export)
+    assert "is the source file" in user.window.messages.text
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["table.csv", "table_extract.csv"]
+    assert (tmp_path / "table_extract.csv").read_text() == "name,city\nCy,Oslo\nBo,Oslo\n"
+    assert (tmp_path / "table.csv").read_text() == PEOPLE

@@ -201,10 +201,12 @@ def test_encoding_counts_its_columns_first_and_takes_an_order(user_with):
 
 
 def test_the_first_picture_is_not_of_the_row_numbers(user_with):
-    user = user_with(csv(line=range(1, 31), mass=[n * 7 % 31 for n in range(30)]))
+    user = user_with(csv(line=range(1, 31), mass=[n * 7 % 61 for n in range(30)]))
     panel = opened(user, "Outliers")
     assert panel.column.name == "mass"
     user.click_cell(2, "line")
+    assert panel.column.name == "mass"
+    user.choose(panel.chooser, "line")
     assert panel.column.name == "line"
 
 

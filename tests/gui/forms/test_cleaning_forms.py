@@ -160,3 +160,12 @@ def test_the_rows_that_can_be_singled_out_are_counted_and_shown(user_with):
     assert user.dialog.headline.text() == "2 of 4 rows are unique."
     user.click(user.dialog.show_rows)
     assert user.shown_rows == [1, 3]
+
+
+def test_a_table_is_transposed_and_numbered_from_the_menu(user_with):
+    user = user_with("measure,May,June\nmass,12,13\nheight,7,8\n")
+    for title in ("Transpose…", "Number the rows…"):
+        user.menu("Clean", title)
+        user.click(user.space.step.apply)
+    assert user.document.table.names == ["row_number", "measure", "mass", "height"]
+    assert (user.column("row_number"), user.column("mass")) == (["1", "2"], ["12", "13"])

@@ -62,7 +62,7 @@ def test_each_key_decides_moves_on_and_is_on_record(reviewer):
     assert typed == deleted
     assert typed.startswith("Stray spaces. It has")
     assert ["N/A" in reason for reason in emptied] == [True, True]
-    assert user.space.panels["Problems"].tally.text() == "4 reviewed · 3 left"
+    assert user.space.panels["Problems"].tally.text() == "2 findings left"
 
     user.click_cell(20, "size")
     user.press("M")
@@ -166,7 +166,7 @@ def test_the_panel_narrows_by_kind_and_dismisses_what_is_listed(reviewer):
     assert not panel.kinds.tiles["gap"].isVisible()
     panel.list.customContextMenuRequested.emit(QPoint(50, 10))
     choose_from_popup(user, "Mute this check for level")
-    assert panel.tally.text() == "7 reviewed · 0 left"
+    assert panel.tally.text() == "0 findings left"
 
 
 def test_thousands_of_findings_are_paged_and_searched(reviewer):
@@ -256,8 +256,9 @@ def test_enter_waits_for_the_preview_that_was_asked_for(reviewer):
 
 def test_what_an_unfinished_scan_counts_twice_is_not_taken_for_reviewed(user):
     user.click(user.window.welcome.samples[0])
-    tally, found = user.space.panels["Problems"].tally, user.document.problems.definite_count
-    assert tally.text() == f"{found:,} to review"
+    panel = user.space.panels["Problems"]
+    found = sum(finding.is_at_least("likely") for finding in user.document.problems.findings)
+    assert (panel.tally.text(), panel.bar.value()) == (f"{found} findings to review", 0)
     user.click_cell(3, "city")
     user.press("A")
-    assert tally.text() == f"1 reviewed · {found - 1:,} left"
+    assert panel.bar.value() == panel.bar.maximum() // (user.document.problems.definite_count + 1)

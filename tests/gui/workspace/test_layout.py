@@ -8,7 +8,7 @@ from workbench.gui.shell.window import MainWindow
 
 SMALL = QSize(960, 510)
 VISITS = "visit,town,age\n" + "".join(
-    f"{n},{' Rome' if n == 18 else '' if n == 5 else 'Rome'},{30 + n % 7}\n" for n in range(1, 61)
+    f"{n},{' Rome' if n == 18 else '' if n == 5 else 'Rome'},{30 + n % 17}\n" for n in range(1, 61)
 )
 
 

@@ -127,6 +127,9 @@ class DependencyRule(Rule):
         return f"{listed(self.columns)} {verb} {self.determines}"
 
 
+Weight = Annotated[float, Field(gt=0, le=1_000_000)]
+
+
 class MatchingRule(Rule):
     """Choose the columns that near-duplicates are found by, in place of the automatic choice."""
 
@@ -134,9 +137,9 @@ class MatchingRule(Rule):
     title = "Near-duplicates"
     kind = "near_duplicate"
 
-    weights: dict[str, Annotated[float, Field(gt=0, le=1_000_000)]] = Field(
+    weights: Annotated[dict[str, Weight], Input("weights")] = Field(
         title="Compare",
-        description="Each column and its weight. A weight of 2 counts twice as much as 1.",
+        description="The columns that tell records apart. A weight of 2 counts double.",
         min_length=1,
     )
     likeness: float = Field(

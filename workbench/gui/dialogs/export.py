@@ -31,6 +31,7 @@ from workbench.project.companions import COMPANIONS, companion_path, usual_compa
 from workbench.project.exporter import Exported
 from workbench.project.project import Project
 from workbench.report.pdf import NO_BROWSER, find_browser
+from workbench.table.arrays import Ints
 from workbench.wording import counted, listed
 
 _AT_FIRST_SIGHT = ("report", "pdf", "ledger")
@@ -39,10 +40,15 @@ _WIDTH = 600
 
 class ExportDialog(FormDialog):
     def __init__(
-        self, document: Document, parent: QWidget, done: Callable[[Exported], object]
+        self,
+        document: Document,
+        parent: QWidget,
+        done: Callable[[Exported], object],
+        shown_rows: Ints | None,
     ) -> None:
+        """`shown_rows` are the ids that the filters leave, if there are any filters."""
         super().__init__(parent, "Export", _WIDTH)
-        self._document, self._done = document, done
+        self._document, self._done, self._shown_rows = document, done, shown_rows
         revision = document.snapshot.revision
         self._is_private = revision.hides_values
         suffix = Path(document.project.source.name).suffix.lower()
@@ -54,6 +60,11 @@ class ExportDialog(FormDialog):
             {end: each.title for end, each in WRITABLE_FORMATS.items()}, "Format"
         )
         self.format.setFixedWidth(170)
+        scopes = {False: f"All {counted(len(document.table), 'row')}"}
+        if shown_rows is not None:
+            scopes[True] = f"Only the {len(shown_rows):,} shown"
+        self.scope, self._size = ChoiceEditor(scopes, "Rows"), label(look="muted", wrap=True)
+        self.scope.setFixedWidth(220)
         usual = usual_companions(revision)
         self.ticks = {name: check_box(c.title, name in usual) for name, c in COMPANIONS.items()}
         self._names = {name: ElidedLabel(look="hint") for name in COMPANIONS}
@@ -64,7 +75,7 @@ class ExportDialog(FormDialog):
         self.guard = check_box("Keep spreadsheets from running cells as formulas", True)
         self.guard.setToolTip(tooltip("=SUM(A1) goes out as '=SUM(A1), and the ledger says so."))
         self.privacy = label(wrap=True)
-        self.more = button("More files and options", self._show_more, "link")
+        self.more = button("", self._show_more, "link")
         self.export = self.main_button("Export", self._confirm)
         if not find_browser():
             self.ticks["pdf"].setEnabled(False)
@@ -72,22 +83,19 @@ class ExportDialog(FormDialog):
         self._lay_out()
         self.path.textChanged.connect(self._follow_path)
         self.format.edited.connect(self._follow_format)
+        self.scope.edited.connect(self._follow_scope)
         for tick in self.ticks.values():
             tick.toggled.connect(self._follow_ticks)
         self._follow_path()
         self._follow_ticks()
         self._show_more()
+        self._follow_scope()
 
     def _lay_out(self) -> None:
         def line(name: str) -> QLayout:
             return hbox(self.ticks[name], ..., self._names[name])
 
-        table = self._document.table
-        size = (
-            f"Every row and column goes out, whatever is filtered or hidden: "
-            f"{counted(len(table), 'row')}, {counted(len(table.columns), 'column')}."
-        )
-        heading = vbox(label("Export", "heading"), label(size, "muted", wrap=True), spacing=4)
+        heading = vbox(label("Export", "heading"), self._size, spacing=4)
         preview = self._document.preview
         if (preview and preview.changes_something) or self._document.jobs.is_busy(PREVIEW):
             unapplied = "The change in the preview is not applied yet, so it will not be exported."
@@ -99,11 +107,19 @@ class ExportDialog(FormDialog):
             vbox(label("Options", "section"), self.no_values, self.guard, spacing=6)
         )
         beside: tuple[LayoutPart, ...] = (*map(line, _AT_FIRST_SIGHT), self._more, self.privacy)
+        self._account = frame(
+            vbox(
+                vbox(label("Beside it", "section"), *beside, spacing=6),
+                vbox(label("Note on the source, for the report", "section"), self.note),
+                spacing=18,
+            )
+        )
+        kind = hbox(self.format, self.scope, ...)
+        self.scope.setHidden(self._shown_rows is None)
         parts = (
             heading,
-            vbox(label("Cleaned table", "section"), place, hbox(self.format, ...)),
-            vbox(label("Beside it", "section"), *beside, spacing=6),
-            vbox(label("Note on the source, for the report", "section"), self.note),
+            vbox(label("Cleaned table", "section"), place, kind),
+            self._account,
             self._options,
         )
         self.arrange(parts, hbox(self.more, ..., button("Cancel", self.reject), self.export))
@@ -119,7 +135,23 @@ class ExportDialog(FormDialog):
 
     @property
     def _chosen(self) -> list[str]:
-        return [name for name, tick in self.ticks.items() if tick.isChecked()]
+        ticked = [name for name, tick in self.ticks.items() if tick.isChecked()]
+        return [] if self.scope.value() else ticked
+
+    def _follow_scope(self) -> None:
+        table, is_extract = self._document.table, self.scope.value()
+        self._size.setText(
+            "The rows go out in the order shown, with every column. They get no report or ledger."
+            if is_extract
+            else f"The whole table goes out, hidden columns too: {table.describe_size()}."
+        )
+        self._account.setHidden(is_extract)
+        self.no_values.setHidden(is_extract)
+        # An extract should not take the place of the whole table.
+        old, new = ("_clean", "_extract")[:: 1 if is_extract else -1]
+        if (path := self._table_path) and path.stem.endswith(old):
+            self.path.setText(str(path.with_stem(path.stem.removesuffix(old) + new)))
+        self._follow_ticks()
 
     def _show_more(self) -> None:
         """Open or close the further choices."""
@@ -131,7 +163,8 @@ class ExportDialog(FormDialog):
 
     def _follow_ticks(self) -> None:
         unseen = sum(name not in _AT_FIRST_SIGHT for name in self._chosen)
-        more = f"More files and options{f' ({unseen} chosen)' if unseen else ''}"
+        more = "More options" if self.scope.value() else "More files and options"
+        more += f" ({unseen} chosen)" * bool(unseen)
         self.more.setText(more if self._more.isHidden() else "Fewer options")
         is_telling = any(COMPANIONS[name].holds_source for name in self._chosen)
         styled(self.privacy, "warning" if is_telling else "hint").setText(
@@ -171,7 +204,8 @@ class ExportDialog(FormDialog):
         is_source = self._document.project.exporter.is_source(table)
         paths = [table, *(companion_path(table, name) for name in self._chosen)]
         existing = [path.name for path in paths if os.path.exists(path)]  # noqa: PTH110 (never raises)
-        if not existing:
+        # An extract is refused in the source's place, so there is nothing to ask.
+        if not existing or (is_source and self.scope.value()):
             self._start(table, is_source)
             return
         title = "Replace the source file?" if is_source else "Replace what is there?"
@@ -185,7 +219,11 @@ class ExportDialog(FormDialog):
         chosen, exact = self._chosen, not self.guard.isChecked()
         values, note = not self.no_values.isChecked(), self.note.text()
 
+        rows = self._shown_rows if self.scope.value() else None
+
         def export(project: Project) -> Exported:
+            if rows is not None:
+                return project.exporter.export_rows(table, rows, exact)
             return project.export_all(table, chosen, exact, is_source, values)
 
         if note != self._note_at_first:

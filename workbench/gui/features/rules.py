@@ -1,6 +1,6 @@
 """The user's rules, and a dialog for writing one, with how many rows break each."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -108,13 +108,26 @@ def add_rule(display: Display, parent: QWidget) -> None:
 
 
 class RuleDialog(FormDialog):
-    def __init__(self, display: Display, parent: QWidget, editing: Rule | None) -> None:
-        super().__init__(parent, "Change the rule" if editing else "Add a rule", 480)
+    def __init__(
+        self,
+        display: Display,
+        parent: QWidget,
+        editing: Rule | None,
+        kind: type[Rule] | None = None,
+        act: Callable[[str, Callable[[Project], object]], object] | None = None,
+    ) -> None:
+        """With a `kind`, no other is offered. `act` runs the change, in the document's place."""
+        title = kind.title if kind else "Change the rule" if editing else "Add a rule"
+        super().__init__(parent, title, 480)
+        self._act, self._is_wanted = act or display.document.act, False
         self._display, self._document, self._editing = display, display.document, editing
         self._rule: Rule | None = None
         self.kind = ChoiceEditor({id: rule.title for id, rule in RULES.items()}, "Kind of rule")
         is_text = display.column is None or display.column.meaning.type == "text"
         self.kind.set_value(editing.id if editing else "required" if is_text else "range")
+        if kind:
+            self.kind.set_value(kind.id)
+            self.kind.hide()
         self.kind.edited.connect(lambda: self._show_form(self._for_current_column()))
         self._help = label(look="hint", wrap=True)
         self._holder = vbox()
@@ -123,8 +136,8 @@ class RuleDialog(FormDialog):
         remove = [button("Remove", lambda: self._replace_with(None))] if editing else []
         buttons = hbox(*remove, ..., button("Cancel", self.reject), self.keep)
         heading = label(self.windowTitle(), "heading")
-        kind = vbox(self.kind, self._help, spacing=4)
-        self.arrange((heading, kind, self._holder), vbox(self.status, buttons, spacing=14))
+        about = vbox(self.kind, self._help, spacing=4)
+        self.arrange((heading, about, self._holder), vbox(self.status, buttons, spacing=14))
         self.finished.connect(lambda: self._document.jobs.abandon("rule"))
         self._show_form(dict(editing) if editing else self._for_current_column())
 
@@ -154,7 +167,10 @@ class RuleDialog(FormDialog):
             summary = f"{counted(len(broken), 'row breaks', 'rows break')} this"
             return rule, f"{summary}: {examples}." if examples else f"{summary}."
 
+        self._is_wanted = False
         self._show(None, "Counting…")
+        # A click that comes before the count waits for it.
+        self.keep.setEnabled(True)
         self._document.jobs.run(
             "rule", "Counting", count, lambda c: self._show(*c), lambda why: self._show(None, why)
         )
@@ -163,8 +179,11 @@ class RuleDialog(FormDialog):
         self._rule = rule
         styled(self.status, "strong" if rule else "muted").setText(status)
         self.keep.setEnabled(rule is not None)
+        if self._is_wanted:
+            self._keep()
 
     def _keep(self) -> None:
+        self._is_wanted = True
         if self._rule:
             self._replace_with(self._rule)
 
@@ -180,5 +199,5 @@ class RuleDialog(FormDialog):
             elif new:
                 project.add_rule(new)
 
-        self._document.act("Changing the rules", change)
+        self._act("Changing the rules", change)
         self.accept()

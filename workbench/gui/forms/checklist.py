@@ -91,10 +91,14 @@ class ChecklistEditor(Editor):
             else:
                 self._usable[name] = item
             self.list.addItem(item)
-        self.list.show_lines(self._shown)
-        self._finder.setHidden(len(choices) <= self._shown)
+        self.show_lines(self._shown)
         with QSignalBlocker(self):
             self._tick(ticked)
+
+    def show_lines(self, most: int) -> None:
+        self._shown = most
+        self.list.show_lines(most)
+        self._finder.setHidden(self.list.count() <= most)
 
     def value(self) -> tuple[str, ...]:
         return self._ticked

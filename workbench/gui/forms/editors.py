@@ -9,16 +9,13 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
     QCompleter,
-    QHeaderView,
     QLineEdit,
     QListView,
     QPlainTextEdit,
-    QTableWidget,
-    QTableWidgetItem,
     QWidget,
 )
 
-from workbench.gui.widgets.builders import button, check_box, named, styled, vbox
+from workbench.gui.widgets.builders import button, check_box, named, vbox
 from workbench.gui.widgets.file_dialogs import choose_file
 
 # Each column's name, and why it cannot be chosen, if it cannot.
@@ -43,6 +40,8 @@ class Editor(QWidget):
     """`value` is None while the editor is blank. Pydantic turns text into numbers."""
 
     edited = Signal()
+    # Whether it takes the height that its form has left over.
+    fills_height = False
 
     def value(self) -> Any:
         raise NotImplementedError
@@ -176,38 +175,3 @@ class LinesEditor(Editor):
 
     def set_value(self, value: Any) -> None:
         self.text.setPlainText("\n".join(map(str, value or ())))
-
-
-class PairsEditor(Editor):
-    """It edits a mapping, and keeps a blank line at the end for adding to it."""
-
-    def __init__(self, headings: tuple[str, str]) -> None:
-        super().__init__()
-        self.table = styled(QTableWidget(1, 2), "field")
-        self.table.setHorizontalHeaderLabels(headings)
-        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.table.verticalHeader().hide()
-        self.table.setFixedHeight(160)
-        self.table.cellChanged.connect(self._keep_a_blank_line)
-        self._hold(self.table, self.table.cellChanged)
-
-    def value(self) -> dict[str, str]:
-        pairs = ((self._text(n, 0), self._text(n, 1)) for n in range(self.table.rowCount()))
-        return {key: value for key, value in pairs if key or value}
-
-    def set_value(self, value: Any) -> None:
-        with QSignalBlocker(self.table):
-            self.table.clearContents()
-            self.table.setRowCount(len(value or {}) + 1)
-            for number, pair in enumerate((value or {}).items()):
-                for side, text in enumerate(pair):
-                    self.table.setItem(number, side, QTableWidgetItem(str(text)))
-        self.edited.emit()
-
-    def _text(self, number: int, side: int) -> str:
-        item = self.table.item(number, side)
-        return item.text() if item else ""
-
-    def _keep_a_blank_line(self, number: int) -> None:
-        if number == self.table.rowCount() - 1:
-            self.table.setRowCount(number + 2)

@@ -28,17 +28,19 @@ from workbench.gui.forms.editors import (
     FlagEditor,
     LinesEditor,
     NamedTextEditor,
-    PairsEditor,
     TextEditor,
 )
 from workbench.gui.forms.formula_editor import FormulaEditor
 from workbench.gui.forms.list_editors import ChoicesEditor, ColumnOrderEditor, RecordsEditor
+from workbench.gui.forms.pair_editors import PairsEditor, WeightsEditor
 from workbench.gui.forms.table_editors import OtherColumnEditor, OtherColumnsEditor
 from workbench.gui.forms.value_editors import MappingEditor, Suggestions, ValueEditor, ValuesEditor
 from workbench.gui.widgets.builders import ElidedLabel, frame, hbox, label, tooltip, vbox
 from workbench.table.table import Table
 
 D = TypeVar("D", bound=Declared)
+# A list of columns shrinks to this many lines beside an editor that needs the room.
+FEW_COLUMNS = 3
 
 
 class Form(QWidget, Generic[D]):
@@ -76,7 +78,13 @@ class Form(QWidget, Generic[D]):
             self.editors[name] = editor
             self._blocks[name] = _block(name, field, editor, hints, titles)
         spacing = 12 if hints else 8 if titles else 4
-        self.setLayout(vbox(*self._blocks.values(), spacing=spacing))
+        tall = next((self._blocks[n] for n, e in self.editors.items() if e.fills_height), None)
+        self.fills_height = tall is not None
+        if tall:
+            for checklist in self.editors.values():
+                if isinstance(checklist, ChecklistEditor):
+                    checklist.show_lines(FEW_COLUMNS)
+        self.setLayout(vbox(*self._blocks.values(), spacing=spacing, grow=tall))
         self._show_what_matters()
 
     def parameters(self) -> dict[str, Any]:
@@ -160,7 +168,7 @@ def _block(name: str, field: FieldInfo, editor: Editor, hints: bool, titled: boo
         parts.insert(0, heading)
     if hints and title != "Columns":
         parts.append(label(description, "hint", wrap=True))
-    return frame(vbox(*parts, spacing=4))
+    return frame(vbox(*parts, spacing=4, grow=editor if editor.fills_height else None))
 
 
 def _editor(
@@ -196,6 +204,8 @@ def _editor(
             return OtherColumnsEditor()
         case "formula":
             return FormulaEditor(columns)
+        case "weights":
+            return WeightsEditor(columns)
         case "file":
             return FileEditor()
     if kind is bool and not optional:

@@ -4,19 +4,12 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import (
-    QCompleter,
-    QLineEdit,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QWidget,
-)
+from PySide6.QtCore import QSignalBlocker
 
 from workbench.compute.list_items import items_of, likely_separator
 from workbench.declarations import Input
-from workbench.gui.forms.editors import DropDown, LinesEditor, PairsEditor, SuggestingEditor
-from workbench.gui.widgets.constants import Index
+from workbench.gui.forms.editors import DropDown, LinesEditor, SuggestingEditor
+from workbench.gui.forms.pair_editors import PairsEditor
 from workbench.table.column import Column
 from workbench.table.table import Table
 
@@ -108,30 +101,16 @@ class ValuesEditor(LinesEditor):
         self.set_value(dict.fromkeys([*(self.value() or ()), value]))
 
 
-class _Completing(QStyledItemDelegate):
-    def __init__(self, suggestions: Suggestions, parent: QWidget) -> None:
-        super().__init__(parent)
-        self._suggestions = suggestions
-
-    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
-        line = QLineEdit(parent)
-        completer = QCompleter(self._suggestions.values, line)
-        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-        line.setCompleter(completer)
-        # The preview follows the typing, as in any other field.
-        line.textEdited.connect(lambda: self.commitData.emit(line))
-        return line
-
-
 class MappingEditor(PairsEditor):
     def __init__(self, headings: tuple[str, str], suggestions: Suggestions) -> None:
         super().__init__(headings)
-        self.table.setItemDelegate(_Completing(suggestions, self))
+        self._suggestions = suggestions
         self.picker = _Picker(suggestions, self._add)
         self._layout.addWidget(self.picker)
 
     def follow(self, parameters: Mapping[str, Any]) -> None:
         self.picker.follow(parameters)
+        self.delegate.completions = self._suggestions.values
 
     def _add(self, value: str) -> None:
         """The picked value maps to itself until the user types its replacement."""

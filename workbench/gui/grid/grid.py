@@ -1,7 +1,7 @@
 """The grid that follows a document."""
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QPoint, Qt, Signal
+from PySide6.QtCore import QItemSelectionModel, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
 
@@ -80,9 +80,13 @@ class Grid(SheetView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit_frozen_pane()
-        # The inspector has grown over the current cell.
-        top = self.rowViewportPosition(self.currentIndex().row())
-        if event.size().height() - ROW_HEIGHT < top < event.oldSize().height():
+        # The inspector or a form has grown over the current cell.
+        cell, now, was = self.visualRect(self.currentIndex()), event.size(), event.oldSize()
+        was_in_view = cell.intersects(QRect(QPoint(), was))
+        if was_in_view and (
+            now.height() < min(was.height(), cell.bottom())
+            or now.width() < min(was.width(), cell.right())
+        ):
             self.scrollTo(self.currentIndex())
             self._has_moved_under_mouse = True
 
@@ -183,16 +187,21 @@ class Grid(SheetView):
     def _go_to(self, place: CellRef) -> None:
         row = 0 if place.row is None else max(0, int(self.sheet.rows.find([place.row])[0]))
         column = self.sheet.column_numbers.get(place.column or "", self.currentIndex().column())
-        self.fit_columns_through(column)
         top, rows_in_view = self.rowAt(0), self.viewport().height() // ROW_HEIGHT
         if not top <= row < top + rows_in_view:
             self.verticalScrollBar().setValue(row - rows_in_view // 3)
-        self._select(row, max(0, column))
-        if self.sheet.before is not None:
-            # A step often changes the next columns too.
-            beyond = min(column + 2, len(self.sheet.columns) - 1)
-            self.scrollTo(self.currentIndex().siblingAtColumn(beyond))
+        self._bring_across(column := max(0, column))
+        self._select(row, column)
         self.scrollTo(self.currentIndex())
+
+    def _bring_across(self, column: int) -> None:
+        """Scroll a column that is not wholly in view to the middle, between its neighbours."""
+        self.fit_columns_around(column)
+        spare = self.viewport().width() - self.columnWidth(column)
+        if column >= self.sheet.frozen and not 0 <= self.columnViewportPosition(column) <= spare:
+            # A step often changes the next columns too, so they get most of the room.
+            left = spare // (2 if self.sheet.before is None else 5)
+            self.horizontalScrollBar().setValue(self.column_header.sectionPosition(column) - left)
 
     def _select(self, row: int, column: int) -> None:
         column = min(column, len(self.sheet.columns) - 1)

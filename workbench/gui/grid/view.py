@@ -85,9 +85,12 @@ class SheetView(PaintedCells):
         fitted = self._fitted_widths[shown.id] = max(fitted, self._fitted_widths.get(shown.id, 0))
         return max(fitted, min(changed + 2 * PADDING, 2 * WIDEST_COLUMN))
 
-    def fit_columns_through(self, last: int) -> None:
-        """Fit the columns that will be in view with this one, so that scrolling lands right."""
-        self._fit(self._columns_from(last, -1))
+    def fit_columns_around(self, column: int) -> None:
+        """Fit the columns that may be in view with this one, so that scrolling lands right."""
+        for direction in (-1, 1):
+            self._fit(self._columns_from(column, direction))
+        # Qt would widen the scroll bar's range only at its next turn.
+        self.updateGeometries()
 
     def _fit_columns_in_view(self) -> None:
         self._fit(range(self.sheet.frozen))

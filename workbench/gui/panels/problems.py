@@ -8,11 +8,12 @@ from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QProgressBar
 
 from workbench.engine.finding import Confidence, Finding, Kind
+from workbench.engine.problem_counts import only_possible
 from workbench.gui.dialogs.verdicts import show_verdicts
 from workbench.gui.review.review import Review
 from workbench.gui.state.decisions import whole_fix
 from workbench.gui.state.display import Display
-from workbench.gui.state.filters import DecisionFilter, FindingFilter, KindFilter
+from workbench.gui.state.filters import DecisionFilter, FindingFilter, KindFilter, ProblemFilter
 from workbench.gui.state.problems import KIND_ICONS
 from workbench.gui.tools import panel, tool
 from workbench.gui.widgets.builders import (
@@ -142,7 +143,14 @@ class ProblemsPanel(QFrame):
             _preview_fixes(self._display, self._to_fix)
 
     def _decide(self) -> None:
-        self._display.set_filter(DecisionFilter())
+        self._focus_on(DecisionFilter())
+
+    def _focus_on(self, chosen: ProblemFilter) -> None:
+        display, findings = self._display, chosen.findings(self._document.problems)
+        columns = {column for finding in findings for column in finding.column_ids}
+        if columns & display.hidden:
+            display.set_hidden(display.hidden - columns)
+        display.set_filter(chosen)
         self._review.start()
 
     def _show_search(self) -> None:
@@ -169,7 +177,7 @@ class ProblemsPanel(QFrame):
         items = list(map(self._item, self._listed[: self._most]))
         if (hidden := len(self._listed) - len(items)) > 0:
             items.append(Item(_MORE, f"Show more ({hidden:,} to go)", icon_name="chevron-down"))
-        self.kinds.show_tally(self._document.problems.tally, self._kind)
+        self.kinds.show_tally(self._document.problems.decisions, self._kind)
         self.list.show_items(items, active)
         self.list.setVisible(bool(items))
         self._show_search()
@@ -188,11 +196,12 @@ class ProblemsPanel(QFrame):
 
     def _show_progress(self) -> None:
         problems = self._document.problems
-        left, possible = problems.definite_count, problems.count - problems.definite_count
+        decisions, left = problems.decisions, problems.definite_count
+        definite = decisions.total() - only_possible(decisions)
         reviewed = max(0, self._most_definite - left)
-        text = f"{reviewed:,} reviewed · {left:,} left" if reviewed else f"{left:,} to review"
+        text = counted(definite, "finding") + (" left" if reviewed else " to review")
         self.tally.setText(text)
-        help = f"Cells and rows with a sure or likely problem. {possible:,} more are possible."
+        help = f"The sure and likely ones, in {counted(left, 'cell or row', 'cells and rows')}."
         self.tally.setToolTip(tooltip(help))
         self.bar.setValue(_STEPS * reviewed // max(1, self._most_definite))
         if problems.findings:
@@ -234,8 +243,7 @@ class ProblemsPanel(QFrame):
             self._most += PAGE
             self._refresh()
         elif key != active:
-            self._display.set_filter(key)
-            self._review.start()
+            self._focus_on(key)
         elif isinstance(key, FindingFilter) and self._kind:
             self._display.set_filter(KindFilter(self._kind))
         else:

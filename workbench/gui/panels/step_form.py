@@ -68,8 +68,10 @@ class StepPanel(QFrame):
         title = hbox(IconLabel(step.icon, "accent"), label(step.title, "heading", wrap=True))
         about = label(" ".join((step.__doc__ or "").split()), "muted", wrap=True)
         self._fields = vbox(spacing=12)
-        body = vbox(vbox(title, about, spacing=4), self._fields, ..., spacing=12, margins=(14, 10))
-        scroller = scroll_area(body)
+        self._body = vbox(
+            vbox(title, about, spacing=4), self._fields, ..., spacing=12, margins=(14, 10)
+        )
+        scroller = scroll_area(self._body)
         buttons = hbox(..., button("Cancel", self.finished.emit), self.apply)
         footer = frame(vbox(self.status, self.notes, buttons, margins=(14, 10)), "footer")
         self.setLayout(vbox(scroller, footer, spacing=0))
@@ -110,7 +112,8 @@ class StepPanel(QFrame):
             self._fields.addWidget(
                 label("No column of this table suits this step.", "bad", wrap=True)
             )
-        self._fields.addWidget(self.form)
+        self._fields.addWidget(self.form, 1)
+        self._body.setStretchFactor(self._fields, 100 * self.form.fills_height)
         if scope := self._scope():
             self._fields.addWidget(scope)
         if self.form.editors:
@@ -122,6 +125,8 @@ class StepPanel(QFrame):
 
     def _on_edit(self) -> None:
         self._is_touched = True
+        # A click that comes before the preview waits for it.
+        self.apply.setEnabled(True)
         self._pause.start()
 
     def _propose(self) -> None:

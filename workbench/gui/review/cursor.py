@@ -11,6 +11,7 @@ from workbench.gui.review.queue import ReviewQueue
 from workbench.gui.state.display import CellRef, Display
 from workbench.gui.state.jobs import ACTIONS
 from workbench.gui.state.problems import Hit
+from workbench.prepare.suitable_columns import naming_column
 
 
 class ReviewCursor(QObject):
@@ -105,9 +106,10 @@ class ReviewCursor(QObject):
         return hit.row is None and self._finding_key is None
 
     def _is_noise(self, hit: Hit, focus: set[Finding]) -> bool:
-        """Whether the hit is a merely possible finding about a whole column that nobody sought."""
+        """Whether the hit is a merely possible one that has no mark, and that nobody sought."""
         is_sought = hit.finding in focus or hit.finding.key == self._finding_key
-        return hit.row is None and hit.finding.confidence == "possible" and not is_sought
+        is_possible = hit.finding.confidence == "possible"
+        return is_possible and not is_sought and not self.document.problems.is_marked(hit)
 
     def _is_decided(self, hit: Hit) -> bool:
         if not self._being_changed and not self._being_judged:
@@ -121,8 +123,10 @@ class ReviewCursor(QObject):
             self._go_idle()
             return
         here = self.display.cell
-        place = CellRef(hit.row or here.row, hit.part.column or here.column)
-        self._show(place, hit.finding.key)
+        column = hit.part.column or here.column
+        if hit.part.column is None and hit.finding.key != self._finding_key:
+            column = naming_column(self.display.sheet.columns).id
+        self._show(CellRef(hit.row or here.row, column), hit.finding.key)
 
     def _show(self, place: CellRef, finding_key: Hashable) -> None:
         self._is_moving_grid = True

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
 from dataclasses import dataclass
 
 import numpy as np
 
 from workbench.compute.grouping import renumbered
 from workbench.engine.finding import Finding
-from workbench.engine.verdicts import Judged, are_duplicates
+from workbench.engine.verdicts import Judged, Verdict, are_duplicates, verdicts_on
 from workbench.gui.state.problems import Hit
 from workbench.table.arrays import Ints
 from workbench.table.table import Table
@@ -46,6 +47,17 @@ class DuplicateGroups:
     def number_of(self, row: int) -> int | None:
         found = self.groups[self.rows == row]
         return int(found[0]) if len(found) else None
+
+    def verdicts_apart(self, left_out: Set[int], merged: Table) -> list[Verdict]:
+        """Judge each row that was left out of a merge to differ from the row that stayed. Two such
+        rows may still be duplicates of each other."""
+        verdicts = []
+        for row in sorted(left_out):
+            group = self.rows[self.groups == self.number_of(row)]
+            stayed = set(group[merged.rows.find(group) >= 0].tolist()) - set(left_out)
+            pair = self.finding.narrowed([np.isin(self.rows, [row, *stayed])], False)
+            verdicts += verdicts_on(pair, merged) if pair else []
+        return verdicts
 
     def hit(self, number: int) -> Hit:
         """Return the hit at a group's last row, whose reason names the row that it repeats."""

@@ -10,6 +10,7 @@ from workbench.gui.review.review import Review
 from workbench.gui.state.display import CellRef
 from workbench.gui.state.problems import Hit, Problems
 from workbench.gui.widgets.records_table import RecordCell, RecordsTable
+from workbench.prepare.suitable_columns import naming_column
 from workbench.table.arrays import Ints, same
 from workbench.table.column import Column
 from workbench.table.row_ids import row_label
@@ -48,10 +49,9 @@ class EvidenceTable(RecordsTable):
             return
         self._subject, table = subject, problems.table
         involved = involved_columns(hit, table)
-        others = [column for column in table.columns[:MAX_COLUMNS] if column not in involved]
+        duplicate = next((other for other in hit.group[:2] if other != row), None)
+        others = _telling_first(table, involved, [row, duplicate or row])
         self._columns = [*involved, *others][:MAX_COLUMNS]
-        if duplicate := next((other for other in hit.group[:2] if other != row), None):
-            self._columns = _differing_first(table, involved, row, duplicate)
         self._show(hit, table, row, duplicate)
         review.document.jobs.abandon(_LANE)
         # Under a gap, another row's value would read as the one to fill in.
@@ -89,17 +89,24 @@ class EvidenceTable(RecordsTable):
 
 
 def involved_columns(hit: Hit, table: Table) -> list[Column]:
-    """Return the flagged columns, and those that the finding's rule or its reason names."""
+    """Return the flagged columns, those of the finding's rule, and those that its words name."""
     flagged = [each.part.column for each in (hit, *hit.linked) if each.part.column]
-    ruled = hit.finding.rule.reads() if hit.finding.rule else ()
-    reason = hit.reason if hit.finding.kind in ("consistency", "gap", "spelling", "outlier") else ""
-    named = [
-        column.id
-        for column in table.columns
-        if column.name in ruled
-        or (column.name in reason and re.search(rf"(?<!\w){re.escape(column.name)}(?!\w)", reason))
-    ]
-    return [table.by_id[id] for id in dict.fromkeys([*flagged, *named]) if id in table.by_id]
+    ruled = (
+        [table[n].id for n in hit.finding.rule.reads() if n in table] if hit.finding.rule else []
+    )
+    # The reason for duplicates names nearly every column.
+    named = [] if hit.duplicates else _named_in(f"{hit.finding.title}. {hit.reason}", table)
+    ids = dict.fromkeys([*flagged, *ruled, *named])
+    return [table.by_id[id] for id in ids if id in table.by_id]
+
+
+def _named_in(text: str, table: Table) -> list[str]:
+    """Find the ids of the columns that a text names, leaving aside the values that it quotes."""
+    # The longest goes first, so that "Center Director" does not name "Director" too.
+    names = sorted((name for name in table.names if name in text), key=len, reverse=True)
+    pattern = rf"“.*?”|(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)"
+    found = (words.strip("“”") for words in re.findall(pattern, text))
+    return [table[name].id for name in found if name in names]
 
 
 def similar_clean_row(
@@ -126,12 +133,14 @@ def similar_clean_row(
     return int(table.rows.ids[candidates[likeness.argmax()]])
 
 
-def _differing_first(
-    table: Table, involved: list[Column], row: int, duplicate: int
-) -> list[Column]:
-    """Put the columns that differ first, after the leading one, which usually names the record."""
-    positions = table.rows.find([row, duplicate])
-    lead = involved or list(table.columns[:1])
-    rest = [column for column in table.columns[: 5 * MAX_COLUMNS] if column not in lead]
-    rest.sort(key=lambda column: len(column.text_at(positions).unique()) == 1)
-    return [*lead, *rest][:MAX_COLUMNS]
+def _telling_first(table: Table, involved: list[Column], rows: list[int]) -> list[Column]:
+    """Order the other columns: the record's name, where the rows differ, and blanks last."""
+    positions, name = table.rows.find(rows), naming_column(table.columns)
+
+    def rank(column: Column) -> tuple[bool, bool, bool]:
+        own, other = column.text_at(positions).to_pylist()
+        is_id = column.meaning.role == "identifier"
+        return column is not name, own == other or is_id, not own.strip()
+
+    rest = (column for column in table.columns[: 5 * MAX_COLUMNS] if column not in involved)
+    return sorted(rest, key=rank)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import takewhile
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy
@@ -26,7 +25,7 @@ from workbench.gui.review.review import Review
 from workbench.gui.state.decisions import suggested_text
 from workbench.gui.state.display import Display
 from workbench.gui.state.problems import KIND_ICONS, Hit
-from workbench.gui.state.sheet import show_invisibles
+from workbench.gui.state.sheet import CONTEXT, from_first_difference, show_invisibles
 from workbench.gui.widgets.builders import (
     ElidedLabel,
     IconLabel,
@@ -42,13 +41,10 @@ from workbench.gui.widgets.builders import (
 )
 from workbench.gui.widgets.keyboard import InlinePrompt, KeyButton, MenuEntry, pop_up
 from workbench.table.row_ids import row_label
-from workbench.wording import quoted, shortened
+from workbench.wording import chance, quoted, shortened
 
 # The heights for a cell with no problem, for a problem, and for one with its evidence.
 LINE_HEIGHT, PROBLEM_HEIGHT, EVIDENCE_HEIGHT = 43, 118, 190
-
-# How many characters are shown before a change in a long text.
-CONTEXT = 12
 
 _CONFIDENCES = {
     "sure": "Certainly a problem.",
@@ -63,8 +59,8 @@ class Inspector(QFrame):
         super().__init__()
         self._display, self._review, self._edit_in_grid = display, review, edit_cell
         self._icon = IconLabel("table")
-        self.title, self._badge = ElidedLabel(look="strong"), label(look="badge")
-        self._badge.setFixedHeight(18)
+        self.title, self.badge = ElidedLabel(look="strong"), label(look="badge")
+        self.badge.setFixedHeight(18)
         self.change, self.notice = ElidedLabel(), ElidedLabel(look="warning")
         self._others = button("", review.next_hit, "link")
         self._others.setToolTip(tooltip("Show the other problems at this cell (O)"))
@@ -91,7 +87,7 @@ class Inspector(QFrame):
         self.next = icon_button("chevron-down", "Next problem (N)", partial(self._move, 1))
         self.prompt = InlinePrompt()
 
-        what = (self._icon, self.title, self._badge, self.change)
+        what = (self._icon, self.title, self.badge, self.change)
         moves = hbox(self.more, self.previous, self.next, spacing=0)
         fixes = (self.accept, self.accept_all, self.fix, self.compare, self.not_applicable)
         by_hand = (self.edit, self.missing, self.delete, self.genuine)
@@ -135,7 +131,7 @@ class Inspector(QFrame):
             f"{review.hits.index(hit) + 1} of {len(review.hits)} here" if hit else ""
         )
         self._others.setVisible(len(review.hits) > 1)
-        for widget in (self._badge, self.more, self.previous, self.next, self.reason):
+        for widget in (self.badge, self.more, self.previous, self.next, self.reason):
             widget.setVisible(hit is not None)
         for decision, made in self._buttons.items():
             made.setVisible(hit is not None and decision.suits(hit) and _needs(decision, hit))
@@ -173,10 +169,14 @@ class Inspector(QFrame):
         self._icon.set_icon(KIND_ICONS[finding.kind], finding.kind)
         self.title.setText(finding.title)
         badge, help = str(finding.confidence), _CONFIDENCES[finding.confidence]
+        if hit.probability is not None and finding.confidence != "sure":
+            odds = chance(hit.probability)
+            badge += f" · {odds} are {'duplicates' if hit.duplicates else 'errors'}"
+            help += f" With evidence like this, about {odds} turn out to be wrong."
         if finding.fix and not finding.restates:
             badge, help = f"{badge} · replaces", f"{help} {_REPLACES}"
-        self._badge.setText(badge)
-        self._badge.setToolTip(tooltip(help))
+        self.badge.setText(badge)
+        self.badge.setToolTip(tooltip(help))
         new = suggested_text(hit, self._display.document.table)
         styled(self.change, "").setText("" if new is None else _change(text, new))
         self.reason.setText(hit.reason)
@@ -226,11 +226,7 @@ class Inspector(QFrame):
 
 
 def _change(old: str, new: str) -> str:
-    """Word a change. Long texts are cut to the part where the two first differ."""
-    old, new = show_invisibles(old), show_invisibles(new)
-    start = len(list(takewhile(bool, map(str.__eq__, old, new)))) - CONTEXT
-    if max(len(old), len(new)) > 3 * CONTEXT and start > 1:
-        old, new = f"…{old[start:]}", f"…{new[start:]}"
+    old, new = map(show_invisibles, from_first_difference(old, new))
     return " → ".join(quoted(shortened(text, 3 * CONTEXT)) for text in (old, new))
 
 

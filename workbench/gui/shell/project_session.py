@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QTimer, QUrl
 from PySide6.QtGui import QAction, QDesktopServices
 from PySide6.QtWidgets import QMainWindow
 
+from workbench.engine.problem_counts import only_possible
 from workbench.gui.dialogs.export import ExportDialog
 from workbench.gui.dialogs.reading import ReadingDialog
 from workbench.gui.shell.locks import ProjectLock
@@ -88,7 +89,8 @@ class ProjectSession(QObject):
         choose_destination(self._window, "Save the project", kinds, proposed, save)
 
     def export(self) -> None:
-        ExportDialog(self.document, self._window, self.document.exported.emit).open()
+        shown = self.workspace.display.shown_rows
+        ExportDialog(self.document, self._window, self.document.exported.emit, shown).open()
 
     def change_reading(self) -> None:
         project, source, jobs = self._project, self._project.source, self.document.jobs
@@ -168,9 +170,9 @@ class ProjectSession(QObject):
 
     def _show_status(self) -> None:
         document, status = self.document, self._status
-        definite = document.problems.definite_count
-        problems = counted(definite, "problem")
-        if possible := document.problems.count - definite:
+        possible = only_possible(decisions := document.problems.decisions)
+        problems = counted(decisions.total() - possible, "finding")
+        if possible:
             problems += f" and {possible:,} possible"
         if not document.is_checked:
             problems += " so far"

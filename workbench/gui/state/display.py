@@ -11,7 +11,7 @@ from workbench.compute.cache import cached_per_column
 from workbench.compute.sorting import sort_order
 from workbench.engine.finding import Finding
 from workbench.gui.state.change_views import ChangeView
-from workbench.gui.state.document import Document, Preview
+from workbench.gui.state.document import Document
 from workbench.gui.state.filters import ProblemFilter, RowFilter
 from workbench.gui.state.jobs import SHEET
 from workbench.gui.state.problems import Problems
@@ -33,6 +33,10 @@ class CellRef:
 
     row: int | None = None
     column: str | None = None
+
+
+# This stands for a place that only the next sheet can tell.
+_FIRST_CHANGE = CellRef()
 
 
 class Display(QObject):
@@ -122,7 +126,7 @@ class Display(QObject):
         self.document.end_preview()
         self.comparison = comparison
         self.filters_changed.emit()
-        self._rebuild()
+        self._rebuild(_FIRST_CHANGE if comparison else None)
 
     def set_hidden(self, columns: set[str]) -> None:
         if set(self.document.table.by_id) <= columns:
@@ -166,10 +170,7 @@ class Display(QObject):
             self.filters_changed.emit()
 
     def _show_preview(self) -> None:
-        preview = self.document.preview
-        self._rebuild(
-            CellRef(None, _first_affected(preview) or self.cell.column) if preview else None
-        )
+        self._rebuild(_FIRST_CHANGE if self.document.preview else None)
 
     def _rebuild(self, then: CellRef | None = None) -> None:
         document, problems = self.document, self.document.problems
@@ -210,7 +211,10 @@ class Display(QObject):
         self._is_announcing = False
         if wanted := self._wanted:
             self._wanted = None
-            self.cell_requested.emit(wanted)
+            if wanted is not _FIRST_CHANGE:
+                self.cell_requested.emit(wanted)
+            elif sheet.before is not None:
+                self.cell_requested.emit(CellRef(*sheet.first_change))
 
 
 def _arranged(problems: Problems, filters: list[RowFilter], sort: Sort | None) -> Sheet:
@@ -231,12 +235,3 @@ def _with_columns_placed(sheet: Sheet, hidden: set[str], frozen: list[str]) -> S
     shown = {column.id: column for column in sheet.columns if column.id not in hidden}
     first = [shown.pop(id) for id in frozen if id in shown]
     return replace(sheet, columns=(*first, *shown.values()) or sheet.columns, frozen=len(first))
-
-
-def _first_affected(preview: Preview) -> str | None:
-    difference = preview.draft.difference
-    # The column that changes nearest the top, so that the first screen shows a change.
-    from_top = sorted(difference.changed, key=lambda cells: cells.after_positions[0])
-    changed = [cells.after for cells in from_top]
-    affected = difference.columns_added + changed + difference.columns_removed
-    return affected[0].id if affected else None

@@ -31,6 +31,8 @@ KIND_ICONS: dict[Kind, str] = {
 }
 # A mark is 0 for no problem, and otherwise 1 + the kind's index, plus this if only possible.
 POSSIBLE = 16
+# A doubt about more cells than this, and this share of its column, is about the whole column.
+WIDESPREAD_CELLS, WIDESPREAD_SHARE = 20, 0.1
 
 Marks = NDArray[np.uint8]
 
@@ -90,6 +92,12 @@ class Hit:
         return own or self.finding.reason
 
     @property
+    def probability(self) -> float | None:
+        """The probability that it is an error, if a model has weighed that."""
+        probabilities = self.part.probabilities
+        return None if probabilities is None else float(probabilities[self.index])
+
+    @property
     def suggestion(self) -> str | None:
         suggestions = self.part.suggestions
         return None if suggestions is None else suggestions[self.index].as_py()
@@ -144,6 +152,16 @@ class Problems:
         """The number of problems that are sure or likely."""
         return self.count - only_possible(self.tally)
 
+    @property
+    def decisions(self) -> Tally:
+        """The number of findings of each kind and confidence. Each is one decision."""
+        return Counter((finding.kind, finding.confidence) for finding in self.findings)
+
+    def is_marked(self, hit: Hit) -> bool:
+        """Whether the grid draws a mark at the hit's cell or row."""
+        marks = self.layers[hit.part.column].marks
+        return hit.row is not None and bool(marks[self.table.rows.positions([hit.row])].any())
+
     def at(self, row: int | None, column: str | None) -> list[Hit]:
         """Return the hits at a cell, its row and its column, the most certain first."""
         hits = [*self._hits(column, row), *(self._hits(None, row) if column else ())]
@@ -187,6 +205,12 @@ class Problems:
     def _hits(self, column: str | None, row: int | None) -> Iterator[Hit]:
         return filter(None, (_hit_in(*each, row) for each in self._parts.get(column, ())))
 
+    def _stands_out(self, column: str, positions: Ints) -> bool:
+        """Whether cells that are only possibly wrong are worth a look one by one. Blanks are not,
+        because they can be seen without a mark."""
+        most = max(WIDESPREAD_CELLS, WIDESPREAD_SHARE * len(self.table))
+        return len(positions) <= most and not self.table.by_id[column].missing[positions].all()
+
     def _layer(self, column: str | None, earlier: MarkLayer | None) -> MarkLayer:
         marked = [
             (1 + KINDS.index(finding.kind) + POSSIBLE * (finding.confidence == "possible"), part)
@@ -198,7 +222,9 @@ class Problems:
         marks = np.zeros(len(self.table), np.uint8)
         for mark, part in reversed(marked):
             if part.rows is not None:
-                marks[self.table.rows.find(part.rows)] = mark
+                positions = self.table.rows.find(part.rows)
+                if mark < POSSIBLE or not column or self._stands_out(column, positions):
+                    marks[positions] = mark
         present = sorted({mark for mark, _ in marked})
         counts = [(mark, int(np.count_nonzero(marks == mark))) for mark in present]
         definite = np.packbits(marks - np.uint8(1) < POSSIBLE)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,9 @@ from workbench.table.column import Column
 from workbench.table.table import Rows, Table
 
 LONGEST_SHOWN = 200
+LONGEST_COMPARED = 20_000
+# How many characters are shown before a change in a long text.
+CONTEXT = 12
 DENSITY_BINS = 240
 
 _UNSEEN = re.compile(
@@ -33,6 +37,14 @@ def show_invisibles(text: str) -> str:
 
 def _symbols(found: re.Match[str]) -> str:
     return "".join(_SYMBOLS.get(c, "°" if c.isspace() else "◊") for c in found[0])
+
+
+def from_first_difference(old: str, new: str) -> tuple[str, str]:
+    """Cut two long texts so that they start just before the place where they first differ."""
+    start = len(list(takewhile(bool, map(str.__eq__, old, new)))) - CONTEXT
+    if max(len(old), len(new)) > 3 * CONTEXT and start > 1:
+        return f"…{old[start:]}", f"…{new[start:]}"
+    return old, new
 
 
 class CellLook(NamedTuple):
@@ -55,6 +67,8 @@ class Sheet:
     before: Table | None = None
     # This many of the first columns do not scroll.
     frozen: int = 0
+    # When a change is shown, the row id and the column id where it first shows, if it has them.
+    first_change: tuple[int | None, str | None] = (None, None)
 
     @classmethod
     def of_table(cls, problems: Problems) -> Sheet:
@@ -64,7 +78,8 @@ class Sheet:
     def of_change(cls, difference: Difference, problems: Problems, only_affected: bool) -> Sheet:
         before, after = difference.before, difference.after
         if len(difference.rows_removed) == len(before) and len(after):
-            return cls(after, after.rows, problems, after.columns, before)
+            corner = (None, after.columns[0].id if after.columns else None)
+            return cls(after, after.rows, problems, after.columns, before, first_change=corner)
         columns = list(after.columns)
         for column in difference.columns_removed:
             columns.insert(before.columns.index(column), column)
@@ -79,7 +94,8 @@ class Sheet:
                 touched[cells.after_positions] = True
             if (affected := touched[after.rows.find(ids)]).any():
                 ids = ids[affected]
-        return cls(after, Rows(ids), problems, tuple(columns), before)
+        first = _first_change(difference)
+        return cls(after, Rows(ids), problems, tuple(columns), before, first_change=first)
 
     @cached_property
     def column_numbers(self) -> dict[str, int]:
@@ -116,19 +132,20 @@ class Sheet:
 
     def looks(self, start: int, stop: int, column: int) -> list[CellLook]:
         ids, column_id = self.rows.ids[start:stop], self.columns[column].id
-        now = _shown_texts(self.table, column_id, ids)
-        was = now if self.before is None else _shown_texts(self.before, column_id, ids)
+        # A change may lie beyond the part of a text that is otherwise shown.
+        length = LONGEST_SHOWN if self.before is None else LONGEST_COMPARED
+        now = _shown_texts(self.table, column_id, ids, length)
+        was = now if self.before is None else _shown_texts(self.before, column_id, ids, length)
         looks = []
         marks = zip(self.marks(ids, column_id), self.marks(ids, None), strict=True)
         for new, old, (mark, row_mark) in zip(now, was, marks, strict=True):
             if new is None:
-                looks.append(CellLook(show_invisibles(old or ""), None, True, 0, 0))
+                looks.append(CellLook(_visible(old or ""), None, True, 0, 0))
             elif new != old:
-                looks.append(
-                    CellLook(show_invisibles(new), show_invisibles(old or ""), False, 0, 0)
-                )
+                old, new = map(_visible, from_first_difference(old or "", new))
+                looks.append(CellLook(new, old, False, 0, 0))
             else:
-                looks.append(CellLook(show_invisibles(new), None, False, mark, row_mark))
+                looks.append(CellLook(_visible(new), None, False, mark, row_mark))
         return looks
 
     def looks_like(self, other: Sheet, column: int) -> bool:
@@ -156,7 +173,27 @@ def _texts(table: Table, column_id: str, ids: Ints) -> Array:
     return pc.if_else(positions >= 0, text, NO_TEXT) if (positions < 0).any() else text
 
 
-def _shown_texts(table: Table, column_id: str, ids: Ints) -> list[str | None]:
-    return list(
-        pc.utf8_slice_codeunits(_texts(table, column_id, ids), 0, LONGEST_SHOWN).to_pylist()
+def _shown_texts(table: Table, column_id: str, ids: Ints, length: int) -> list[str | None]:
+    return list(pc.utf8_slice_codeunits(_texts(table, column_id, ids), 0, length).to_pylist())
+
+
+def _visible(text: str) -> str:
+    return show_invisibles(text[:LONGEST_SHOWN])
+
+
+def _first_change(difference: Difference) -> tuple[int | None, str | None]:
+    before, after = difference.before, difference.after
+    if difference.columns_added:
+        column = difference.columns_added[0]
+        filled = after.rows.ids[~column.missing]
+        return int(filled[0]) if len(filled) else None, column.id
+    if difference.changed:
+        cells = min(difference.changed, key=lambda each: each.after_positions[0])
+        return int(after.rows.ids[cells.after_positions[0]]), cells.after.id
+    rows = (
+        *before.rows.ids[difference.rows_removed[:1]],
+        *after.rows.ids[difference.rows_added[:1]],
     )
+    renamed = [new for old, new in difference.columns_kept if old.name != new.name]
+    columns = difference.columns_removed + renamed
+    return int(rows[0]) if rows else None, columns[0].id if columns else None

@@ -1,4 +1,4 @@
-"""Every kind of problem that the table has, with its count, in two columns."""
+"""Every kind of problem that the table has, with its number of findings, in two columns."""
 
 from collections import Counter
 from functools import partial
@@ -14,6 +14,7 @@ from workbench.gui.theme import colour, icon_pixmap
 from workbench.gui.widgets.builders import no_mnemonic, tooltip
 from workbench.gui.widgets.constants import LEFT, RIGHT
 from workbench.gui.widgets.figure_table import elided
+from workbench.wording import counted
 
 # These would not fit beside a count.
 _SHORT_TITLES: dict[Kind, str] = {
@@ -75,7 +76,7 @@ class _Tile(QAbstractButton):
     def show_counts(self, definite: int, possible: int, is_active: bool) -> None:
         if (definite, possible, is_active) != self._state:
             self._state = definite, possible, is_active
-            counts = f"{definite:,} sure or likely, {possible:,} possible"
+            counts = f"{counted(definite, 'finding')} sure or likely, {possible:,} possible"
             self.setAccessibleDescription(counts)
             self.setToolTip(tooltip(f"{self.text()}: {counts}"))
             self.update()
@@ -99,16 +100,10 @@ class _Tile(QAbstractButton):
             font.setWeight(QFont.Weight.DemiBold if definite else QFont.Weight.Normal)
             painter.setFont(font)
             painter.setPen(colour("text"))
-            figure = _compact(definite or possible)
+            figure = f"{definite or possible:,}"
             painter.drawText(box, RIGHT, figure)
             room = box.width() - painter.fontMetrics().horizontalAdvance(figure) - 3
             font.setWeight(QFont.Weight.Normal)
             painter.setFont(font)
             title = _SHORT_TITLES.get(self._kind, KIND_TITLES[self._kind])
             painter.drawText(box, LEFT, elided(painter, title, room))
-
-
-def _compact(count: int) -> str:
-    if count < 10_000:
-        return f"{count:,}"
-    return f"{count / 1e3:.0f}k" if count < 999_500 else f"{count / 1e6:.1f}M"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
-from PySide6.QtGui import QFont, QPainter
+from PySide6.QtGui import QFont, QPainter, QTextOption
 from PySide6.QtWidgets import (
     QHeaderView,
     QStyle,
@@ -22,11 +22,13 @@ from workbench.gui.widgets.event_guard import guarded
 from workbench.gui.widgets.figure_table import elided
 from workbench.wording import shortened
 
-PADDING = 7
+PADDING, LINE_PADDING = 7, 5
 TICK_SIZE = 14
 WIDEST = 240
 
 _NO_PARENT = QModelIndex()
+_WRAPPED = QTextOption()
+_WRAPPED.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
 _DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole
 
 
@@ -66,6 +68,7 @@ class RecordsTable(QTableView):
         self.setModel(self._model)
         self.setItemDelegate(_RecordDelegate(self))
         self.setAccessibleName(name)
+        self.setWordWrap(False)
         self.setTabKeyNavigation(False)
         self.setCornerButtonEnabled(False)
         self.setSelectionMode(self.SelectionMode.NoSelection)
@@ -118,10 +121,10 @@ class _RecordModel(QAbstractTableModel):
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY
     ) -> str | None:
-        if role != _DISPLAY:
-            return None
         titles = self._view.across if orientation == Qt.Orientation.Horizontal else self._view.down
-        return titles[section].replace("\n", " ") if section < len(titles) else None
+        if role not in (_DISPLAY, _TOOLTIP) or section >= len(titles):
+            return None
+        return titles[section].replace("\n", " ") if role == _DISPLAY else tooltip(titles[section])
 
 
 class _RecordDelegate(QStyledItemDelegate):
@@ -143,7 +146,10 @@ class _RecordDelegate(QStyledItemDelegate):
             painter.drawPixmap(box.right() + 2, top, icon_pixmap("check-circle", "good", TICK_SIZE))
         painter.setFont(font)
         painter.setPen(colour("muted" if value.is_muted else "text"))
-        painter.drawText(box, LEFT, elided(painter, value.shown, box.width()))
+        if self._view.wordWrap():
+            painter.drawText(box.adjusted(0, LINE_PADDING, 0, 0), value.shown, _WRAPPED)
+        else:
+            painter.drawText(box, LEFT, elided(painter, value.shown, box.width()))
         if option.state & QStyle.StateFlag.State_HasFocus:
             painter.setPen(colour("accent"))
             painter.drawRect(cell.adjusted(0, 0, -1, -1))

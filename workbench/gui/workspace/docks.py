@@ -6,10 +6,13 @@ from typing import get_args
 from PySide6.QtCore import QByteArray, QObject, Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabBar, QTabWidget, QWidget
 
+from workbench.engine.step import unless_quantity
 from workbench.gui.state.display import Display
 from workbench.gui.tools import Panel, Side, declared
 from workbench.gui.widgets.builders import frame, hbox, icon_button, styled, vbox
 from workbench.gui.workspace.panel_loader import PanelLoader
+from workbench.prepare.suitable_columns import best_to_plot
+from workbench.table.train_test import data_columns
 
 LEFT_WIDTH, RIGHT_WIDTH = 270, 290
 
@@ -20,7 +23,7 @@ _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 class Docks(QObject):
     def __init__(self, host: QMainWindow, display: Display) -> None:
         super().__init__(host)
-        self._host = host
+        self._host, self._document = host, display.document
         self.panels = PanelLoader(display)
         self.tabs = {side: _tabs() for side in get_args(Side)}
         # The one panel that was opened from a menu and has a closable tab.
@@ -39,12 +42,24 @@ class Docks(QObject):
         self._is_small = False
         self._roomy_layout = QByteArray()
         self._covered: list[QDockWidget] = []
+        # Whether the plots are closed only because this table has nothing to plot.
+        self._is_idle = False
+        # Whether the tools were opened just for a form or a closable panel, and close with it.
+        self._is_lent = False
         host.setTabPosition(_LEFT | _RIGHT, QTabWidget.TabPosition.South)
 
     @property
     def roomy_layout(self) -> QByteArray:
         """The saved state of the docks, as the user arranged them in a large window."""
-        return self._roomy_layout if self._is_small else self._host.saveState()
+        if self._is_small:
+            return self._roomy_layout
+        tools = self.by_side["right"]
+        was_hidden = tools.isHidden()
+        # The next table may well have something to plot.
+        tools.setHidden(not self._is_idle and (was_hidden or self._is_lent))
+        state = self._host.saveState()
+        tools.setHidden(was_hidden)
+        return state
 
     def arrange(self, roomy_layout: QByteArray, is_small: bool) -> None:
         """Place the docks. Call this once the host window has its size."""
@@ -64,17 +79,24 @@ class Docks(QObject):
             else:
                 host.resizeDocks([left, right], [LEFT_WIDTH, RIGHT_WIDTH], _ACROSS)
                 host.resizeDocks([left, log], [470, 200], _DOWN)
+        numbers = [c for c in data_columns(self._document.table) if not unless_quantity(c)]
+        self._is_idle = not (is_small or right.isHidden()) and best_to_plot(numbers) is None
+        self._is_lent = self._is_idle or right.isHidden()
+        right.show()
+        self._return_room()
 
     def reveal(self, title: str) -> None:
         declaration = next(each for each in declared()[0] if each.title == title)
         if declaration.menu and declaration is not self._closable:
             # There is room for only one such tab.
-            self._close_panel()
+            self._remove_closable()
             self._closable = declaration
             self._add_tab(declaration)
         self.tabs[declaration.side].setCurrentWidget(self.panels.pages[title])
         self.panels.pages[title].build()
         self._bring_forward(self.by_side[declaration.side])
+        if declaration.side == "right" and not declaration.menu:
+            self._is_idle = self._is_lent = False
 
     def show_form(self, form: QWidget) -> None:
         dock = self.by_side["right"]
@@ -87,8 +109,15 @@ class Docks(QObject):
         self._plots_or_form.removeWidget(form)
         for dock in self._covered:
             dock.raise_()
+        self._return_room()
+
+    def _return_room(self) -> None:
+        if self._is_lent and self._plots_or_form.count() == 1 and self._closable is None:
+            self._is_lent = False
+            self.by_side["right"].hide()
 
     def _bring_forward(self, dock: QDockWidget) -> None:
+        self._is_lent |= dock is self.by_side["right"] and dock.isHidden() and not self._is_small
         dock.show()
         dock.raise_()
         # Qt emits this only at its next layout, and a hidden widget cannot take the focus.
@@ -102,6 +131,10 @@ class Docks(QObject):
             tabs.tabBar().setTabButton(number, QTabBar.ButtonPosition.RightSide, close)
 
     def _close_panel(self) -> None:
+        self._remove_closable()
+        self._return_room()
+
+    def _remove_closable(self) -> None:
         """The closed panel keeps its settings, and does no work while it is hidden."""
         if closable := self._closable:
             self._closable, tabs = None, self.tabs[closable.side]

@@ -9,14 +9,14 @@ from workbench.engine.step import unless_quantity
 from workbench.gui.features.base.live_panel import EmptyStateError, LivePanel, R
 from workbench.gui.features.base.panel_form import chooser, titled
 from workbench.gui.state.display import CellRef, Display
-from workbench.prepare.suitable_columns import varied_first
+from workbench.prepare.suitable_columns import is_like_an_id, varied_first
 from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.table.train_test import data_columns
 
 
 class ColumnPanel(LivePanel[R]):
-    """Its column follows the grid's current column if that is eligible, and the other way round."""
+    """It follows the grid to any eligible column that is not an id, and the grid follows it."""
 
     # The empty state's title and hint, for a table with no eligible column.
     empty_state: ClassVar[tuple[str, str]] = (
@@ -29,7 +29,10 @@ class ColumnPanel(LivePanel[R]):
         self.chooser = chooser("Column", self._choose)
         self.first_controls = [titled(self.chooser)]
         # The grid starts on its first cell, which is nobody's choice.
-        self._place = None if _is_at_the_start(display) else display.cell.column
+        is_chosen = display.column and not (
+            _is_at_the_start(display) or is_like_an_id(display.column)
+        )
+        self._place = display.cell.column if is_chosen else None
         # Whether the chooser has yet to try the grid's current column.
         self._is_behind = True
         display.cell_changed.connect(self._follow_place)
@@ -63,10 +66,12 @@ class ColumnPanel(LivePanel[R]):
         self._is_behind = False
         self.refresh()
         if is_by_hand:
+            self._place = self.chooser.value()
             self.display.go_to(CellRef(self.display.cell.row, self.chooser.value()))
 
     def _follow_place(self) -> None:
-        if self.display.cell.column != self._place:
+        column = self.display.column
+        if self.display.cell.column != self._place and not (column and is_like_an_id(column)):
             self._place = self.display.cell.column
             self._is_behind = True
             self.chooser.set_value(self._place)
