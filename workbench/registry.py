@@ -54,6 +54,10 @@ class Registry(Mapping[str, T]):
         # A new dictionary each time lets other threads go on reading the old one.
         self._entries = self._entries | dict.fromkeys(ids, (item, package))
 
+    def package(self, id: str) -> str:
+        """The package that declares it, which is empty for our own."""
+        return self._entries[id][1]
+
     def __getitem__(self, id: str) -> T:
         return self._loaded()[id][0]
 

@@ -20,6 +20,7 @@ COLUMNS = {
     "city": "Rome| rome|ParÃ©||Oslo|Rome|N/A|Oslo|Oslo",
     "size": "12|15|1,800||20|22|tall|25|25",
     "seen": "2031-02-09|19/07/2031|2031-03-01||2031-02-30|4 Jul 2031|2031-06-12 9:30 pm|?|?",
+    "note": "U.S.|Ohio|ger|Euro|mar|(202) 555-0143|1 Elm Street|a@B.org|a@B.org",
 }
 EXAMPLES = [
     *PREPARING,
@@ -36,6 +37,13 @@ EXAMPLES = [
     {"step": "standardise_dates", "columns": ["seen"]},
     {"step": "convert_units", "columns": ["size"], "unit": "m", "assume": "cm", "rename": False},
     {"step": "standardise_times", "columns": ["seen"]},
+    *(
+        {"step": f"standardise_{what}", "columns": ["note"]}
+        for what in ("countries", "states", "languages", "currencies", "months", "weekdays")
+    ),
+    {"step": "standardise_phones", "columns": ["note"], "region": "US"},
+    {"step": "standardise_addresses", "columns": ["note"]},
+    {"step": "standardise_codes", "columns": ["note"], "kind": "email"},
     {"step": "mend_text", "columns": ["city"]},
     {"step": "standardise_dates", "columns": ["seen"], "order": "dmy", "format": "D MMM YYYY"},
     {"step": "remove_duplicates"},

@@ -17,7 +17,7 @@ from workbench.cleaning.flagging import (
     rows_holding,
     value_check,
 )
-from workbench.cleaning.semantic.semantic_types import semantic_type_of
+from workbench.cleaning.semantic.semantic_types import semantic_type_of, valid_values
 from workbench.compute.column_kinds import holds_times, is_prose, list_separator
 from workbench.compute.text_patterns import has_among
 from workbench.engine.fix import Replacing, Restating
@@ -34,7 +34,6 @@ from workbench.table.arrays import (
 )
 from workbench.table.cells import Cells
 from workbench.table.column import Column
-from workbench.table.column_names import name_words
 from workbench.table.dates import MONTHS
 
 # A column has a pattern if this few shapes cover this much of it.
@@ -88,9 +87,9 @@ def patterns(column: Column) -> Iterator[Problem]:
         return
     if rows_filled(column) < MIN_ROWS or is_prose(column) or list_separator(column):
         return
-    if semantic_type_of(column):
-        return
-    judged = ~column.distinct_missing
+    # A semantic type judges its own values, and only the layout of valid ones is left to compare.
+    is_typed = semantic_type_of(column) is not None
+    judged = valid_values(column) if is_typed else ~column.distinct_missing
     if rows_holding(column, judged & has_shape(column, "9")) < PATTERN_SHARE * rows_filled(column):
         return
     if holds_times(column):
@@ -101,12 +100,6 @@ def patterns(column: Column) -> Iterator[Problem]:
         if meaning.role == "identifier":
             return
         judged &= column.number_parts.is_bare
-    if (short := _short_zip_codes(column, judged)).any():
-        reason = "ZIP codes have five digits, and a program that took this for a number cut it."
-        # It may as well be another country's code, or have lost another digit.
-        padded = pc.utf8_lpad(column.distinct_tidy, 5, "0")
-        yield Problem("format", "likely", "Lost leading zeros", reason, short, padded, Replacing)
-        judged &= ~short
     shapes = Cells.of(pc.ascii_upper(column.shapes.values))
     codes = shapes.codes[column.shapes.codes]
     repunctuated, right = _repunctuated(column, shapes.values, codes, judged)
@@ -119,19 +112,8 @@ def patterns(column: Column) -> Iterator[Problem]:
         yield problem(possible & ~clear, right, Replacing)
         reason = f"Its digits are grouped unlike {model}, so it may be another kind of code."
         yield Problem("format", "likely", "Grouped differently", reason, repunctuated & ~possible)
-    yield from _off_pattern(column, shapes.values, codes, judged & ~repunctuated)
-
-
-def _short_zip_codes(column: Column, judged: Mask) -> Mask:
-    if {"zip", "zipcode"}.isdisjoint(name_words(column.name)):
-        return judged & False
-    text = column.distinct_tidy
-    full, short = (judged & matches(text, digits) for digits in (r"^\d{5}$", r"^[1-9]\d{2,3}$"))
-    # In a table of one region far from the 0s, a short code has lost some other digit.
-    if rows_holding(column, full) <= rows_holding(column, short):
-        return judged & False
-    regions = Cells.of(pc.utf8_slice_codeunits(text.filter(full & matches(text, "^[^0]")), 0, 1))
-    return short & bool(regions.counts.max(initial=0) < 0.8 * full.sum())
+    if not is_typed:
+        yield from _off_pattern(column, shapes.values, codes, judged & ~repunctuated)
 
 
 def _repunctuated(column: Column, shapes: Array, codes: Ints, judged: Mask) -> tuple[Mask, Array]:

@@ -3,6 +3,7 @@
 import re
 
 from workbench.cleaning.semantic.lexicon import is_made_of_names
+from workbench.cleaning.semantic.semantic_types import semantic_type_of
 from workbench.table.arrays import matches
 from workbench.table.column import Column
 from workbench.table.column_names import name_words
@@ -19,7 +20,6 @@ _IMPERSONAL = re.compile(
 )
 # These say what a column holds only together with the word before them.
 _GENERAL = frozenset(["name", "names", "number", "no"])
-_EMAIL = r"^[^@\s]+@[^@\s]+\.\pL+$"
 _ANSWER = r"(?i)^(yes|no|true|false|.)$"
 _NAME = r"^\pL[\pL\pM.,'’ -]{2,60}$"
 _SAMPLE_VALUES = 500
@@ -35,6 +35,8 @@ def holds_personal_data(column: Column, is_wary: bool = False) -> bool:
     is_called_so = _PERSONAL.fullmatch(subject) if subject else "name" in " ".join(header)
     if is_called_so and not _are_answers(column):
         return True
+    if (kind := semantic_type_of(column)) and kind.is_personal:
+        return True
     if is_wary and column.meaning.role == "identifier":
         return True
     if column.meaning.type != "text" or not len(counts):
@@ -42,8 +44,6 @@ def holds_personal_data(column: Column, is_wary: bool = False) -> bool:
     if is_wary and len(counts) > counts.sum() / 2:
         return True
     values = column.distinct_tidy.filter(~column.distinct_missing)[:_SAMPLE_VALUES]
-    if matches(values, _EMAIL).mean() > 0.5:
-        return True
     # A few lone names that recur are more likely places or other categories.
     is_varied = len(counts) >= _MANY_NAMES or len(counts) > counts.sum() / 2
     capitals = r"^\p{Lu}" if is_varied else r"\p{Lu}\S* .*\p{Lu}"

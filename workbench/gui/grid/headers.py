@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QFont, QHelpEvent, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QScrollBar, QToolTip, QWidget
 
+from workbench.cleaning.semantic.semantic_types import recognised_so_far
 from workbench.engine.finding import KIND_TITLES
 from workbench.gui.grid.model import SheetModel
 from workbench.gui.grid.painting import MARK_SIZE, PADDING
@@ -30,6 +31,8 @@ def type_label(column: Column) -> str:
     meaning = column.meaning
     if meaning.role != "feature":
         return meaning.role
+    if kind := recognised_so_far(column):
+        return kind.title
     return f"{meaning.type}, {meaning.unit}" if meaning.unit else meaning.type
 
 

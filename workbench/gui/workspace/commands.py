@@ -26,6 +26,7 @@ _KEYS = QKeySequence.StandardKey
 # The sections of the menus of steps, in order, with their icons.
 _SECTIONS = {
     "Values": "playlist-edit",
+    "Names and codes": "earth",
     "Gaps": "circle-off-outline",
     "New columns": "function-variant",
     "Rows": "filter-outline",
