@@ -13,7 +13,7 @@ from workbench.engine.finding import KINDS, Finding, Flagged, Kind
 from workbench.engine.problem_counts import Tally, column_tally, only_possible, parts_by_column
 from workbench.engine.verdicts import are_duplicates
 from workbench.history.difference import Difference
-from workbench.table.arrays import Ints, Mask
+from workbench.table.arrays import Ints, Mask, among
 from workbench.table.table import Table
 
 KIND_ICONS: dict[Kind, str] = {
@@ -209,7 +209,9 @@ class Problems:
         """Whether cells that are only possibly wrong are worth a look one by one. Blanks are not,
         because they can be seen without a mark."""
         most = max(WIDESPREAD_CELLS, WIDESPREAD_SHARE * len(self.table))
-        return len(positions) <= most and not self.table.by_id[column].missing[positions].all()
+        # Asking the column for its gaps would read all of it again after each hand edit.
+        some = (cells := self.table.by_id[column]).text_at(positions[:WIDESPREAD_CELLS])
+        return len(positions) <= most and not among(some, ("", *cells.meaning.missing)).all()
 
     def _layer(self, column: str | None, earlier: MarkLayer | None) -> MarkLayer:
         marked = [

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from workbench.gui.state.problems import Problems
 from workbench.history.difference import Difference
-from workbench.table.arrays import NO_TEXT, Array, Floats, Ints
+from workbench.table.arrays import NO_TEXT, Array, Floats, Ints, same
 from workbench.table.column import Column
 from workbench.table.table import Rows, Table
 
@@ -23,6 +23,8 @@ LONGEST_COMPARED = 20_000
 # How many characters are shown before a change in a long text.
 CONTEXT = 12
 DENSITY_BINS = 240
+# A new column's first value is looked for in this many rows.
+ROWS_SEARCHED = 10_000
 
 _UNSEEN = re.compile(
     r"^ +| +$| {2,}|[\x00-\x1f\x7f\xa0\xad\u2000-\u200b\u200e\u200f\u202a-\u202f\u2060\ufeff]"
@@ -185,7 +187,8 @@ def _first_change(difference: Difference) -> tuple[int | None, str | None]:
     before, after = difference.before, difference.after
     if difference.columns_added:
         column = difference.columns_added[0]
-        filled = after.rows.ids[~column.missing]
+        top = np.arange(min(len(after), ROWS_SEARCHED))
+        filled = after.rows.ids[top[~same(column.text_at(top), "")]]
         return int(filled[0]) if len(filled) else None, column.id
     if difference.changed:
         cells = min(difference.changed, key=lambda each: each.after_positions[0])
