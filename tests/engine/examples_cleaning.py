@@ -20,6 +20,7 @@ CLEANING = [
     {"step": "move_values", "column": "city", "to": "size", "action": "swap", "where": _LARGE},
     {"step": "set_values", "column": "size", "formula": "size / 8", "where": _LARGE},
     {"step": "set_values", "column": "city", "value": "Big", "where": _LARGE},
+    {"step": "look_up_values", "column": "size", "by": "city", "mapping": {"Rome": "7"}},
     {"step": "round_numbers", "columns": ["size"], "decimals": -1},
     {"step": "convert_type", "columns": ["size"], "to": "number"},
     {"step": "convert_type", "columns": ["size"], "to": "text"},

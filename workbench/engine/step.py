@@ -213,6 +213,10 @@ class Step(Declared, Generic[L]):
         rows: tuple[int, ...] | None = self.setting("rows")
         return rows
 
+    def edited_cell(self) -> tuple[int, str] | None:
+        """Return the row's id and the column's name, if the step is a hand edit of one cell."""
+        return None
+
     def column_use(self) -> ColumnUse:
         return ColumnUse()
 

@@ -112,6 +112,9 @@ class History:
     def table_after(self, entries: Sequence[Entry]) -> Table:
         return self._states.after(entries)
 
+    def peek(self, entries: Sequence[Entry]) -> Table:
+        return self._states.peek(entries)
+
     def parent_of(self, revision: Revision) -> Revision | None:
         return None if revision.parent is None else self.revisions[revision.parent]
 

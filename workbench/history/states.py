@@ -102,6 +102,11 @@ class StateCache:
         self._bytes_held = 0
         self._lock = threading.RLock()
 
+    def peek(self, entries: Sequence[Entry]) -> Table:
+        """Return a table to read a few cells from, without making it one of the recently used."""
+        table = self._tables.get(entries[-1]) if entries else self._source
+        return self.after(entries) if table is None else table
+
     def after(self, entries: Sequence[Entry]) -> Table:
         with self._lock:
             known = next(

@@ -2,11 +2,14 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 
+from workbench.cleaning.lessons.findings import lessons_from, with_lessons
 from workbench.cleaning.rules.rule_check import rule_check
+from workbench.engine.check import Check
 from workbench.engine.finding import CONFIDENCES, Confidence, Finding
 from workbench.engine.scanner import ProgressCallback, Scanner
-from workbench.engine.verdicts import Verdict
+from workbench.engine.verdicts import Judged, Verdict
 from workbench.errors import WorkbenchError
 from workbench.history.accepting import (
     Scan,
@@ -15,8 +18,10 @@ from workbench.history.accepting import (
     with_fixes,
     with_restating_fixes,
 )
+from workbench.history.hand_edits import hand_edits
 from workbench.history.history import Draft, History, Snapshot
 from workbench.history.renames import following_rules
+from workbench.history.revision import Revision
 from workbench.table.table import Table
 from workbench.wording import quoted
 
@@ -38,16 +43,12 @@ class Checker:
     def scan(
         self, snapshot: Snapshot, skip: Collection[str] = (), so_far: ProgressCallback | None = None
     ) -> list[Finding]:
-        revision = snapshot.revision
-        return self._scanner.scan(
-            snapshot.table, map(rule_check, revision.rules), revision.verdicts, skip, so_far
-        )
+        return self._scan(snapshot.table, snapshot.revision, skip, so_far)
 
     def scan_table(self, table: Table, verdicts: Sequence[Verdict]) -> list[Finding]:
         """Check any table of the history against the current rules."""
-        return self._scanner.scan(
-            table, map(rule_check, self._history.current.rules), verdicts, self.skipped
-        )
+        revision = replace(self._history.current, verdicts=tuple(verdicts))
+        return self._scan(table, revision, self.skipped)
 
     def preview_fix(self, finding: Finding) -> Draft:
         return with_fixes(self._history, self._history.draft(), [finding])
@@ -80,9 +81,34 @@ class Checker:
 
         def scan(table: Table) -> list[Finding]:
             rules = following_rules(revision.rules, start, table)
-            return self._scanner.scan(table, map(rule_check, rules), revision.verdicts, skip)
+            return self._scan(table, replace(revision, rules=rules), skip)
 
         return scan
+
+    def _scan(
+        self,
+        table: Table,
+        revision: Revision,
+        skip: Collection[str],
+        so_far: ProgressCallback | None = None,
+    ) -> list[Finding]:
+        """Run the checks, and add to their cached findings what the hand edits teach."""
+
+        @cache
+        def lessons() -> list[Finding]:
+            edits = hand_edits(self._history, revision.entries, table)
+            found = lessons_from(edits, table, Judged(revision.verdicts, table)) if edits else []
+            return [finding for finding in found if finding.kind not in skip]
+
+        def tell(findings: list[Finding], pending: set[Check]) -> None:
+            if so_far:
+                so_far(with_lessons(findings, lessons()), pending)
+
+        checks = map(rule_check, revision.rules)
+        findings = self._scanner.scan(
+            table, checks, revision.verdicts, skip, tell if so_far else None
+        )
+        return with_lessons(findings, lessons())
 
 
 def accept_label(confidence: Confidence) -> str:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from workbench import progress
 from workbench.cleaning.rules.rules_file import parse_rule, read_rules
+from workbench.compute.synthesis.columns import formula_from_examples
 from workbench.engine.finding import Confidence, Finding
 from workbench.engine.findings_file import FINDINGS_SCHEMA, finding_lines
 from workbench.engine.rule import Rule
@@ -187,6 +188,11 @@ class Project:
         """Run a step and keep it. A step that fails changes nothing."""
         # Any other step that it calls for, such as the naming of the target, gets a later id.
         return min(self.commit(self.preview(step, reason=reason)), key=lambda entry: entry.id)
+
+    def formula_from_examples(self, examples: Mapping[int, str]) -> str:
+        """Given what a new column should say in a few rows, by id, return the simplest formula
+        that does so. The step `compute_column` takes it."""
+        return formula_from_examples(self.table, examples)
 
     def undo(self) -> bool:
         """Go back one action. Return False if there is none."""

@@ -65,6 +65,9 @@ class EditCell(Step):
     def named_rows(self) -> tuple[int, ...]:
         return (self.row,)
 
+    def edited_cell(self) -> tuple[int, str]:
+        return self.row, self.column
+
     def without(self, absent: Set[str]) -> Step | None:
         return None if self.column in absent else self
 

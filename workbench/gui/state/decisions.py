@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.cleaning.duplicates.merge_rows import MergeRows
+from workbench.compute.grouping import sorted_set
 from workbench.engine.finding import Finding
 from workbench.engine.step import Step
 from workbench.engine.verdicts import Judged
@@ -67,10 +68,22 @@ def whole_fix(project: Project, finding: Finding, note: str = "") -> Draft:
     history = project.history
     if Judged(project.verdicts, project.table).still_open(finding) is finding:
         with suppress(WorkbenchError):
-            return _with_note(with_fixes(history, history.draft(), [finding]), note)
+            draft = with_fixes(history, history.draft(), [finding])
+            if not finding.restates and draft.difference.effect.cells_changed > finding.count:
+                draft = with_fixes(history, history.draft(), [_on_flagged_rows(finding)])
+            return _with_note(draft, note)
     key = finding.key
     fresh = [found for found in project.checker.scan(history.snapshot()) if found.key == key]
     return _with_note(with_fixes(history, history.draft(), fresh), note)
+
+
+def _on_flagged_rows(finding: Finding) -> Finding:
+    """Limit a fix to the cells still flagged, as a formula would change an edited one again."""
+    rows = [part.rows for part in finding.flagged if part.rows is not None]
+    if not rows or not finding.fix:
+        return finding
+    steps = (step.limited_to(sorted_set(*rows)) or step for step in finding.fix_steps)
+    return replace(finding, fix=finding.fix.with_steps(steps))
 
 
 def _with_note(draft: Draft, note: str) -> Draft:

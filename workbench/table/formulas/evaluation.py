@@ -1,6 +1,7 @@
 """Vectorised evaluation of formulas. A missing value makes the result null, as in SQL."""
 
 import ast
+import re
 from dataclasses import dataclass
 from functools import reduce
 
@@ -26,6 +27,7 @@ from workbench.table.formulas.arithmetic import add, multiply, on_numbers, remai
 from workbench.table.formulas.formula import Formula
 from workbench.table.formulas.functions import FUNCTIONS, MICROSECONDS_PER_DAY, Kind, days_between
 from workbench.table.keys import clock_moments, index_among, time_zone, zoned_values
+from workbench.table.numbers import parse_numbers
 from workbench.table.table import Table
 from workbench.table.text import composed
 from workbench.wording import quoted
@@ -66,6 +68,14 @@ _NOUNS = {"number": "a number", "text": "text", "date": "a date", "condition": "
 
 def evaluate(formula: Formula, table: Table, wanted: Kind = "any") -> Array:
     """Evaluate a formula, giving one value per row."""
+    if len(formula.columns) == 1 and 2 * len((column := table[formula.columns[0]]).counts) < len(
+        table
+    ):
+        # One row stands for all that hold its value.
+        holders = np.empty(len(column.counts), np.int64)
+        holders[column.codes] = np.arange(len(table))
+        few = table.with_columns([column]).select(holders)
+        return _Evaluator(formula, few).result(wanted).take(column.codes)
     return _Evaluator(formula, table).result(wanted)
 
 
@@ -153,9 +163,13 @@ class _Evaluator:
             raise misuse
         if function.takes == ("date", "date"):
             return function.run(*_as_dates(*map(self.value, arguments)))
-        values = []
+        values: list[Array | str | int] = []
         for kind, argument in zip(function.takes, arguments, strict=False):
-            if kind != "constant":
+            if kind == "count":
+                if not re.fullmatch(r"-?\d{1,9}", written := ast.unparse(argument)):
+                    raise misuse
+                values.append(int(written))
+            elif kind != "constant":
                 value = self.value(argument)
                 # Text in a column of numbers is unreadable, but it is not missing.
                 values.append(_as(value, "text" if kind == "any" else kind))
@@ -180,7 +194,10 @@ def _kind(operand: Operand) -> Kind:
 
 def _as(operand: Operand, wanted: Kind) -> Array:
     kind = _kind(operand)
-    wanted = kind if wanted == "any" else wanted
+    if wanted == "numeral" and kind == "text" and not isinstance(operand, _Input):
+        read = parse_numbers(operand.fill_null(""), ".")
+        return pa.array(np.where(read.in_unit(""), read.values, np.nan), from_pandas=True)
+    wanted = kind if wanted == "any" else "number" if wanted == "numeral" else wanted
     if isinstance(operand, _Input):
         values = _column_as(operand.column, wanted)
         operand.unreadable[to_mask(values.is_null()) & ~operand.column.distinct_missing] = True

@@ -99,3 +99,12 @@ def column_reference(name: str) -> str:
     """Write a column's name for use in a formula, in backticks if it needs them."""
     plain = re.fullmatch(_WORD, name) and name.lower() not in _KEYWORDS | set(_CONSTANTS)
     return name if plain else "`" + name.replace("`", "``") + "`"
+
+
+def text_literal(text: str) -> str:
+    """Write text for use in a formula. Strings have no escapes, so other quotes may be needed."""
+    if '"' not in text:
+        return f'"{text}"'
+    if "'" not in text:
+        return f"'{text}'"
+    return "(" + """ + '"' + """.join(map(text_literal, text.split('"'))) + ")"

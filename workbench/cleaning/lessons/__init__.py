@@ -1,0 +1,1 @@
+"""Learning from hand edits: what they share, and which other cells need the same."""

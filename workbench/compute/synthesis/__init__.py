@@ -1,0 +1,1 @@
+"""Programming by example: finding the simplest formula that gives the results a user typed."""

@@ -1,0 +1,37 @@
+"""Finding the formula of a new column from what some of its rows should say."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from workbench.compute.synthesis.search import Examples
+from workbench.errors import WorkbenchError
+from workbench.table.row_ids import row_label
+from workbench.table.table import Table
+from workbench.table.train_test import data_columns
+from workbench.wording import quoted
+
+MAX_COLUMNS = 20
+# So many examples lead the search. The formula must still fit the rest.
+_FIRST_EXAMPLES = 3
+
+
+def formula_from_examples(table: Table, examples: Mapping[int, str]) -> str:
+    """Return the simplest formula that gives each row, by id, its text."""
+    if not examples or not all(isinstance(row, int | np.integer) for row in examples):
+        raise WorkbenchError('Give examples as row numbers with their text: {1: "A. Reyes"}.')
+    rows, results = list(examples), list(map(str, examples.values()))
+    if ((positions := table.rows.find(rows)) < 0).any():
+        raise WorkbenchError(f"There is no row {row_label(rows[positions.argmin()])}.")
+    if not all(results):
+        raise WorkbenchError("An example cannot be empty.")
+    table = table.with_columns(data_columns(table)).select(positions)
+    search, chosen = Examples(table, results, MAX_COLUMNS), list(range(len(rows)))[:_FIRST_EXAMPLES]
+    while term := search.simplest_formula(chosen):
+        if (fits := search.fitted_by(term.formula)).all():
+            return term.formula
+        chosen.append(int(fits.argmin()))
+    raise WorkbenchError(
+        f"No formula was found that gives {quoted(results[chosen[-1]])} in row "
+        f"{row_label(rows[chosen[-1]])} and fits the other examples."
+    )
