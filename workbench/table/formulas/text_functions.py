@@ -1,5 +1,6 @@
 """The functions of formulas that cut and rewrite text. A piece that is not there is null."""
 
+import re
 from typing import cast, get_args
 
 import numpy as np
@@ -60,6 +61,8 @@ def pad(text: Array, width: int) -> Array:
 
 
 def format_date(dates: Array, date_format: str) -> Array:
+    if not re.search("YY|M|D", date_format):
+        raise WorkbenchError('Write the format of a date with D, M and Y, as in "D MMM YYYY".')
     days = dates.to_numpy(zero_copy_only=False)
     return pc.if_else(dates.is_valid(), write_days(days, date_format), NO_TEXT)
 
