@@ -1,5 +1,8 @@
 """Spelling clusters and duplicates, decided in their dialogs."""
 
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
 from tests.gui.reviewing import csv_of, faster_than_the_actions, in_hand, reasons
 
 CITIES = ["Birmingham"] * 20 + ["Manchester"] * 20 + ["Birmingam"] * 2 + ["Birminhgam", "Manchestr"]
@@ -79,10 +82,14 @@ def test_duplicates_are_merged_by_field_kept_apart_or_merged_all_at_once(user_wi
     user = user_with(members())
     user.menu("Clean", "Review duplicates…")
     dialog, records = user.dialog, user.dialog.records
-    assert records.across == ["Row 1 (stays)", "Row 31", "Result"]
+    assert records.across == ["Row 1 (stays)", "Row 31"]
     assert [bool(line[0].tint) for line in records.values] == [True, True, False]
     user.click(records.viewport(), records.visualRect(records.model().index(1, 1)).center())
-    assert [line[-1].text for line in records.values] == ["ana aaa", "STREET 0", "M100"]
+    assert [line[0].text for line in dialog.comparison.result.values] == [
+        "ana aaa",
+        "STREET 0",
+        "M100",
+    ]
     user.type("Same person", dialog.note)
     records.setFocus()
     with faster_than_the_actions(user) as press:
@@ -105,3 +112,46 @@ def test_the_queue_stops_once_at_each_group_of_duplicates(user_with):
         press("A", "G", "N", "D")
     assert user.document.table.rows.ids[-3:].tolist() == [30, 32, 33]
     assert in_hand(user)[0] == 33
+
+
+def test_a_row_is_left_out_of_a_large_group_whose_result_stays_in_view(user_with):
+    name = "Young Men's Christian Association of Metropolitan Chicago at North Lawndale"
+    keys = [f"M{n + 100}" for n in range(200)] + ["M100"] * 8
+    user = user_with(csv_of(member_id=keys, name=[f"{name} {key}" for key in keys]))
+    user.menu("Clean", "Review duplicates…")
+    dialog, records, result = user.dialog, user.dialog.records, user.dialog.comparison.result
+    assert records.horizontalScrollBar().maximum() > 0
+    assert result.visibleRegion().boundingRect() == result.rect()
+    assert result.rowHeight(1) == records.rowHeight(1) > 2 * records.rowHeight(0)
+    for key in ("X", "X", "Right", "X"):
+        user.press(key)
+    assert records.across[:3] == ["Row 1 (stays)", "Row 201 (left out)", "Row 202"]
+    user.press("Return")
+    assert user.document.table.rows.ids.tolist() == list(range(1, 202))
+    assert not any(finding.kind == "duplicate" for finding in user.document.problems.findings)
+    user.click(dialog.undo)
+    assert (len(records.across), list(user.document.project.verdicts)) == (9, [])
+    user.press("Esc")
+
+
+def test_the_columns_to_compare_are_chosen_from_the_dialog(user_with):
+    names = [f"{a}{b}r{a.lower()}{b}n" for a in "BDGKMPST" for b in "aeiou"]
+    user = user_with(csv_of(name=[*names, "Barban"], size=[n * 7 % 41 for n in range(41)]))
+    user.menu("Clean", "Review duplicates…")
+    dialog = user.dialog
+    user.click(dialog.choose)
+    rule = user.dialog
+    weights = rule.form.editors["weights"].table
+    for side in (0, 1):
+        user.click(weights.viewport(), weights.visualRect(weights.model().index(0, side)).center())
+    user.type("1", rule.form.editors["likeness"].line)
+    weights.setFocus()
+    user.press("F2")
+    # The click comes while the cell is still being edited, and before the rows are counted.
+    QTest.keyClicks(QApplication.focusWidget(), "3")
+    user.click(rule.keep)
+    assert [each.weights for each in user.document.project.rules] == [{"name": 3}]
+    assert dialog.records.across == ["Row 1 (stays)", "Row 41"]
+    user.click(dialog.undo)
+    assert not user.document.project.rules
+    user.press("Esc")

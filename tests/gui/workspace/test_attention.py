@@ -72,7 +72,7 @@ def test_the_record_leads_with_what_bears_on_the_decision(user_with):
     user.click_cell(2, "town")
     inspector = user.space.inspector
     assert inspector.evidence.across == ["town", "Center Director", "name", "Director", "fax"]
-    assert inspector.badge.text() == "likely · 19 in 20 are errors"
+    assert inspector.odds.text() == "About 19 in 20 like this are errors"
 
 
 def test_findings_are_counted_and_doubts_about_a_whole_column_are_not_tinted(user_with):

@@ -59,9 +59,10 @@ class Inspector(QFrame):
         super().__init__()
         self._display, self._review, self._edit_in_grid = display, review, edit_cell
         self._icon = IconLabel("table")
-        self.title, self.badge = ElidedLabel(look="strong"), label(look="badge")
-        self.badge.setFixedHeight(18)
+        self.title, self._badge = ElidedLabel(look="strong"), label(look="badge")
+        self._badge.setFixedHeight(18)
         self.change, self.notice = ElidedLabel(), ElidedLabel(look="warning")
+        self.odds = ElidedLabel(look="hint")
         self._others = button("", review.next_hit, "link")
         self._others.setToolTip(tooltip("Show the other problems at this cell (O)"))
         self._others.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -87,11 +88,11 @@ class Inspector(QFrame):
         self.next = icon_button("chevron-down", "Next problem (N)", partial(self._move, 1))
         self.prompt = InlinePrompt()
 
-        what = (self._icon, self.title, self.badge, self.change)
+        what = (self._icon, self.title, self._badge, self.change)
         moves = hbox(self.more, self.previous, self.next, spacing=0)
         fixes = (self.accept, self.accept_all, self.fix, self.compare, self.not_applicable)
         by_hand = (self.edit, self.missing, self.delete, self.genuine)
-        self._actions = frame(hbox(*fixes, *by_hand, ..., spacing=5))
+        self._actions = frame(hbox(*fixes, *by_hand, ..., self.odds, spacing=5))
         plain = hbox(self.edit_plain, self.history, self.start, spacing=5)
         heading = hbox(*what, self.notice, self._others, plain, moves, grow=self.change)
         # This label is the first to shrink when the row is short of room.
@@ -131,7 +132,7 @@ class Inspector(QFrame):
             f"{review.hits.index(hit) + 1} of {len(review.hits)} here" if hit else ""
         )
         self._others.setVisible(len(review.hits) > 1)
-        for widget in (self.badge, self.more, self.previous, self.next, self.reason):
+        for widget in (self._badge, self.more, self.previous, self.next, self.reason):
             widget.setVisible(hit is not None)
         for decision, made in self._buttons.items():
             made.setVisible(hit is not None and decision.suits(hit) and _needs(decision, hit))
@@ -169,14 +170,13 @@ class Inspector(QFrame):
         self._icon.set_icon(KIND_ICONS[finding.kind], finding.kind)
         self.title.setText(finding.title)
         badge, help = str(finding.confidence), _CONFIDENCES[finding.confidence]
-        if hit.probability is not None and finding.confidence != "sure":
-            odds = chance(hit.probability)
-            badge += f" · {odds} are {'duplicates' if hit.duplicates else 'errors'}"
-            help += f" With evidence like this, about {odds} turn out to be wrong."
+        odds = chance(hit.probability) if hit.probability and finding.confidence != "sure" else ""
+        wrong = "duplicates" if hit.duplicates else "errors"
+        self.odds.setText(odds and f"About {odds} like this are {wrong}")
         if finding.fix and not finding.restates:
             badge, help = f"{badge} · replaces", f"{help} {_REPLACES}"
-        self.badge.setText(badge)
-        self.badge.setToolTip(tooltip(help))
+        self._badge.setText(badge)
+        self._badge.setToolTip(tooltip(help))
         new = suggested_text(hit, self._display.document.table)
         styled(self.change, "").setText("" if new is None else _change(text, new))
         self.reason.setText(hit.reason)

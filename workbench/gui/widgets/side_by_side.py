@@ -32,8 +32,6 @@ class SideBySide(QWidget):
         for view, other in ((self.records, self.result), (self.result, self.records)):
             styled(view, "field").setWordWrap(True)
             view.setVerticalScrollMode(view.ScrollMode.ScrollPerPixel)
-            # Both keep room for it, so that their rows stay level.
-            view.setHorizontalScrollBarPolicy(_ON)
             view.verticalScrollBar().valueChanged.connect(other.verticalScrollBar().setValue)
         self.records.setVerticalScrollBarPolicy(_OFF)
         self.result.verticalHeader().hide()
@@ -68,6 +66,9 @@ class SideBySide(QWidget):
         width = max(NARROWEST, (self.width() - names - _EDGES) // (count + 1))
         for place in range(count):
             records.setColumnWidth(place, width)
+        for view in (records, self.result):
+            # Both have a scroll bar or neither, so that their lines stay level.
+            view.setHorizontalScrollBarPolicy(_ON if width == NARROWEST else _OFF)
         self.result.setColumnWidth(0, 1)
         self.result.setFixedWidth(width + _EDGES // 2)
         text, font = QTextDocument(documentMargin=0), QFont(records.font())
