@@ -20,6 +20,11 @@ CASES = [
         "Viet Nam": "VN", "Saint Lucia": "LC", "Burma": "MM", "Niger": "NE", "España": "ES",
         "Congo": STAYS, "Korea": STAYS, "World": STAYS, "USSR": STAYS, "Austrlia": STAYS,
     }),
+    ("countries", {"to": "alpha_3"}, {
+        "Phillipines": "PHL", "Swizerland": "CHE", "Siberia": STAYS, "Indiana": STAYS,
+    }),
+    ("countries", {"misspelt_too": False}, {"USA": "United States", "Swizerland": STAYS}),
+    ("languages", {}, {"Portugese": "Portuguese", "Tamki": STAYS}),
     ("countries", {}, {"deu": "Germany", "HK": "Hong Kong", "TTO": "Trinidad and Tobago"}),
     ("countries", {"to": "numeric"}, {"Albania": "008", "Kosovo": STAYS}),
     ("states", {}, {"new york": "NY", "Calif.": "CA", "Washington, D.C.": "DC", "Ontario": STAYS}),

@@ -6,11 +6,17 @@ from workbench.cleaning.semantic.vocabulary import LANGUAGES, Names, Vocabulary,
 from workbench.table.inference.semantic_type import semantic_type
 
 
+def _all_languages() -> list[str]:
+    import pycountry
+
+    return [language.name for language in pycountry.languages]
+
+
 def _languages() -> Names:
     from babel import Locale
     from babel.core import get_global
 
-    names, listed = Names(), listed_names()["languages"]
+    names, listed = Names(_all_languages), listed_names()["languages"]
     names.allow(listed["others"])
     for code, name in Locale("en").languages.items():
         names.declare(code, name=name, code=code.replace("_", "-"))

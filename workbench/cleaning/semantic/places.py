@@ -14,11 +14,21 @@ from workbench.cleaning.semantic.vocabulary import (
 from workbench.table.inference.semantic_type import semantic_type
 
 
+def _all_subdivisions() -> list[str]:
+    import pycountry
+
+    return [part.name for part in pycountry.subdivisions]
+
+
 def _countries() -> Names:
     import pycountry
     from babel import Locale
 
-    names, listed, english = Names(), listed_names()["countries"], Locale("en").territories
+    names, listed, english = (
+        Names(_all_subdivisions),
+        listed_names()["countries"],
+        Locale("en").territories,
+    )
     names.allow(listed["ambiguous"])
     for country in pycountry.countries:
         code = country.alpha_2
@@ -49,7 +59,7 @@ def subdivisions(country: str) -> Names:
     """The states, provinces or the like of a country, by its two-letter code."""
     import pycountry
 
-    names, listed = Names(), listed_names()["states"]
+    names, listed = Names(_all_subdivisions), listed_names()["states"]
     parts = [part for part in pycountry.subdivisions if part.country_code == country]
     for part in sorted(parts, key=lambda part: (part.parent_code is not None, part.code)):
         # ISO writes a second name in brackets: Catalunya [Cataluña].

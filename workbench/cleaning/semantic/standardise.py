@@ -11,6 +11,7 @@ from pydantic import AfterValidator, Field
 from workbench.cleaning.semantic.addresses import written_addresses
 from workbench.cleaning.semantic.codes import CodeType
 from workbench.cleaning.semantic.locale_names import CURRENCY, LANGUAGE, MONTH, WEEKDAY
+from workbench.cleaning.semantic.near_names import members_meant
 from workbench.cleaning.semantic.phones import written_phones
 from workbench.cleaning.semantic.places import COUNTRY, STATES, subdivisions
 from workbench.cleaning.semantic.semantic_types import recognised_so_far
@@ -52,6 +53,10 @@ Country = Annotated[str, AfterValidator(_country_code)]
 
 def _form(default: str) -> Any:
     return Field(default, title="Write as", description="The form to give every value.")
+
+
+def _examples(**forms: str) -> ChoiceLabels:
+    return ChoiceLabels({form: f"Like {example}" for form, example in forms.items()})
 
 
 def _selected_type(table: Table, given: Mapping[str, Any]) -> SemanticType | None:
@@ -99,13 +104,19 @@ class _Standardise(RewriteStep):
 
 class _StandardiseNames(_Standardise):
     to: str
+    misspelt_too: bool = Field(
+        True,
+        title="Also when misspelt",
+        description="Take a value for the only name that it nearly spells, as in Swizerland.",
+    )
 
     @abstractmethod
     def names(self) -> Names: ...
 
     def written(self, text: Array) -> Array:
         names = self.names()
-        members = map(names.member, text.to_pylist())
+        exactly = map(names.member, text.to_pylist())
+        members = members_meant(text, names) if self.misspelt_too else exactly
         return texts([member and names.forms[member].get(self.to) for member in members])
 
 
@@ -120,7 +131,7 @@ class StandardiseCountries(_StandardiseNames):
 
     to: Annotated[
         Literal["name", "alpha_2", "alpha_3", "numeric"],
-        ChoiceLabels({"name": "Germany", "alpha_2": "DE", "alpha_3": "DEU", "numeric": "276"}),
+        _examples(name="Germany", alpha_2="DE", alpha_3="DEU", numeric="276"),
     ] = _form("name")
 
     def names(self) -> Names:
@@ -140,7 +151,7 @@ class StandardiseStates(_StandardiseNames):
     )
     to: Annotated[
         Literal["code", "name", "iso"],
-        ChoiceLabels({"code": "TX", "name": "Texas", "iso": "US-TX"}),
+        _examples(code="TX", name="Texas", iso="US-TX"),
     ] = _form("code")
 
     @classmethod
@@ -159,9 +170,7 @@ class StandardiseLanguages(_StandardiseNames):
     title = "Standardise languages"
     icon = "translate"
 
-    to: Annotated[Literal["name", "code"], ChoiceLabels({"name": "German", "code": "de"})] = _form(
-        "name"
-    )
+    to: Annotated[Literal["name", "code"], _examples(name="German", code="de")] = _form("name")
 
     def names(self) -> Names:
         return LANGUAGE.names
@@ -175,9 +184,7 @@ class StandardiseCurrencies(_StandardiseNames):
     title = "Standardise currencies"
     icon = "cash"
 
-    to: Annotated[Literal["code", "name"], ChoiceLabels({"code": "EUR", "name": "Euro"})] = _form(
-        "code"
-    )
+    to: Annotated[Literal["code", "name"], _examples(code="EUR", name="Euro")] = _form("code")
 
     def names(self) -> Names:
         return CURRENCY.names
@@ -190,9 +197,7 @@ class StandardiseMonths(_StandardiseNames):
     title = "Standardise months"
     icon = "calendar-month-outline"
 
-    to: Annotated[Literal["name", "short"], ChoiceLabels({"name": "January", "short": "Jan"})] = (
-        _form("name")
-    )
+    to: Annotated[Literal["name", "short"], _examples(name="January", short="Jan")] = _form("name")
 
     def names(self) -> Names:
         return MONTH.names
@@ -205,19 +210,15 @@ class StandardiseWeekdays(_StandardiseNames):
     title = "Standardise weekdays"
     icon = "calendar-week-outline"
 
-    to: Annotated[Literal["name", "short"], ChoiceLabels({"name": "Monday", "short": "Mon"})] = (
-        _form("name")
-    )
+    to: Annotated[Literal["name", "short"], _examples(name="Monday", short="Mon")] = _form("name")
 
     def names(self) -> Names:
         return WEEKDAY.names
 
 
-_PHONE_FORMS = {
-    "e164": "+12025550143",
-    "international": "+1 202-555-0143",
-    "national": "(202) 555-0143",
-}
+_PHONE_FORMS = _examples(
+    e164="+12025550143", international="+1 202-555-0143", national="(202) 555-0143"
+)
 
 
 class StandardisePhones(_Standardise):
@@ -229,17 +230,22 @@ class StandardisePhones(_Standardise):
     icon = "phone-outline"
     search_terms = ("E.164", "telephone")
 
-    region: Annotated[Country | None, ChoiceLabels(_USUAL_COUNTRIES)] = Field(
+    region: Annotated[
+        Country | None, ChoiceLabels({None: "Choose, or type any", **_USUAL_COUNTRIES})
+    ] = Field(
         None,
         title="Home country",
         description="The country of numbers with no calling code. Without it, those stay.",
     )
-    to: Annotated[Literal["e164", "international", "national"], ChoiceLabels(_PHONE_FORMS)] = _form(
-        "e164"
-    )
+    to: Annotated[Literal["e164", "international", "national"], _PHONE_FORMS] = _form("e164")
 
     def written(self, text: Array) -> Array:
         return written_phones(text, self.region, self.to)
+
+    def notes(self, table: Table) -> list[str]:
+        notes = super().notes(table)
+        advice = "Choose the home country, for the numbers that do not start with +."
+        return [advice, *notes] if notes and not self.region else notes
 
 
 class StandardiseAddresses(_Standardise):
@@ -252,7 +258,7 @@ class StandardiseAddresses(_Standardise):
 
     to: Annotated[
         Literal["short", "long"],
-        ChoiceLabels({"short": "12 N Main St", "long": "12 North Main Street"}),
+        _examples(short="12 N Main St", long="12 North Main Street"),
     ] = _form("short")
 
     def written(self, text: Array) -> Array:

@@ -62,7 +62,9 @@ def listed_names() -> dict[str, Any]:
 class Names:
     """The members of a vocabulary, by the keys of their names and codes."""
 
-    def __init__(self) -> None:
+    def __init__(self, lookalikes: Callable[[], Iterable[str]] = tuple) -> None:
+        """`lookalikes` lists the names of other things, which are no misspellings of members."""
+        self._lookalikes = lookalikes
         self.members: dict[str, str] = {}
         # Each member's canonical forms, such as its `name` and its `code`.
         self.forms: dict[str, dict[str, str]] = {}
@@ -97,6 +99,10 @@ class Names:
 
     def knows(self, value: str) -> bool:
         return self.member(value) is not None or key_of(value) in self.others
+
+    @cached_property
+    def lookalikes(self) -> set[str]:
+        return set(map(key_of, self._lookalikes()))
 
     @cached_property
     def code_chances(self) -> dict[int, float]:

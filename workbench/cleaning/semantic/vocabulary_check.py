@@ -2,20 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
 
 from workbench.cleaning.flagging import Problem, example, rows_holding, value_check
-from workbench.cleaning.semantic.lexicon import (
-    EVERYDAY,
-    spaced_words,
-    split_words,
-    word_frequencies,
-)
+from workbench.cleaning.semantic.near_names import is_related_name, may_be_meant, nearest_keys
 from workbench.cleaning.semantic.semantic_types import semantic_type_of, valid_values
 from workbench.cleaning.semantic.vocabulary import (
     CODE_LENGTH,
@@ -23,17 +16,14 @@ from workbench.cleaning.semantic.vocabulary import (
     Vocabulary,
     is_no_answer,
     key_of,
-    words_of,
 )
-from workbench.compute.chunking import as_strings, batches
-from workbench.compute.text_patterns import has, lengths
+from workbench.compute.chunking import as_strings
+from workbench.compute.text_patterns import has
 from workbench.engine.finding import Confidence
 from workbench.engine.fix import Replacing, Restating
-from workbench.table.arrays import Array, Mask, among, overlaid, texts, to_mask
+from workbench.table.arrays import Mask, overlaid, texts, to_mask
 from workbench.table.column import Column
 
-# A name of this many letters is still itself after two slips.
-LONG_NAME = 9
 # A value is rare beside one that has this many times its rows.
 RARER = 4
 # A column keeps to the vocabulary if no more values than this are its owner's own.
@@ -79,11 +69,11 @@ def _unknown(
     spelling = _spellings(names, {key: values[place] for key, place in used.items()})
     text, counts = column.distinct_tidy.take(places), column.counts[places]
     keys = [key_of(values[place]) for place in places]
-    nearest = list(_nearest(keys, spelling, used, names))
+    nearest = list(nearest_keys(keys, spelling, used, names))
     right = texts([near and spelling[near] for near in nearest])
     is_near = to_mask(right.is_valid())
     is_code = np.array([len(n or key) <= CODE_LENGTH for key, n in zip(keys, nearest, strict=True)])
-    is_related = np.array([_is_related(values[place], names) for place in places])
+    is_related = np.array([is_related_name(values[place], names) for place in places])
     twin_rows = np.array([column.counts[used[near]] if near in used else 0 for near in nearest])
     has_twin = counts * RARER <= twin_rows
     is_common = (counts * RARER > np.median(column.counts[valid])) & ~has_twin
@@ -91,7 +81,7 @@ def _unknown(
     is_steady = is_common & (counts > 2)
     # Indian is no slip for India, nor Columbia always one for Colombia.
     is_word = is_near & ~is_code & ~has_twin
-    is_word[is_word] = _is_worded(text.filter(is_word), names)
+    is_word[is_word] = may_be_meant(text.filter(is_word), names)
     misspelt = is_near & ~is_code & ~is_steady & ~is_word
 
     # Where the owner's list goes beyond ours in several places, one more is no surprise.
@@ -126,14 +116,6 @@ def _unknown(
         yield problem(f"Not {kind.noun}", reason, marking(marked & ~is_near))
 
 
-def _is_worded(text: Array, names: Names) -> Mask:
-    """Mark the values whose every word is an everyday one, or is in some member's name."""
-    words, owners = split_words(spaced_words(text))
-    known = among(words, _parts_of(names)[0]) | (lengths(words) <= CODE_LENGTH)
-    known |= word_frequencies(words).english >= EVERYDAY
-    return np.bincount(owners[~known], minlength=len(text)) < 1
-
-
 def _spellings(names: Names, used: dict[str, str]) -> dict[str, str]:
     """Spell each key that a value may have been meant as: those in use, and the other names of
     the column's language in its letter case. Any code is near too many others."""
@@ -141,35 +123,3 @@ def _spellings(names: Names, used: dict[str, str]) -> dict[str, str]:
     sample = "".join(used.values())
     recase = str.upper if sample.isupper() else str.lower if sample.islower() else str
     return {key: recase(name) for key, name in usual.items() if len(key) > CODE_LENGTH} | used
-
-
-def _nearest(
-    keys: list[str], spelling: dict[str, str], used: dict[str, int], names: Names
-) -> Iterator[str | None]:
-    """Yield the known key that each is a slip for, if there is just one. One in use comes first."""
-    targets = list(spelling)
-    limits = np.array([2 if len(target) >= LONG_NAME else 1 for target in targets])
-    unused = np.array([target not in used for target in targets])
-    for batch in batches(len(keys), 1_000):
-        edits = process.cdist(keys[batch], targets, scorer=OSA.distance, score_cutoff=2)
-        for key, costs in zip(
-            keys[batch], np.where(edits <= limits, 2 * edits + unused, 9), strict=True
-        ):
-            best = [targets[place] for place in np.flatnonzero(costs == min(8, costs.min()))]
-            is_one = len({names.members.get(target, target) for target in best}) == 1
-            yield best[0] if is_one and len(key) > 1 else None
-
-
-def _is_related(value: str, names: Names) -> bool:
-    """Whether it may be a member's part, group or short name: New York City, Jan-Mar, Calif."""
-    words, (known_words, beginnings) = words_of(value), _parts_of(names)
-    if len(words) == 1:
-        return words[0] in beginnings
-    return any(word in known_words or word.rstrip("0123456789") in names.members for word in words)
-
-
-@cache
-def _parts_of(names: Names) -> tuple[set[str], set[str]]:
-    spellings = [name for usual in names.spellings.values() for name in usual.values()]
-    words = {word for name in spellings for word in words_of(name) if len(word) > CODE_LENGTH}
-    return words, {word[:size] for word in words for size in range(CODE_LENGTH, len(word) + 1)}
