@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.cleaning.flagging import Problem, example, rows_holding
-from workbench.compute.text_patterns import lengths
+from workbench.compute.text_patterns import has_among, lengths, replaced
 from workbench.engine.fix import Replacing
 from workbench.table.arrays import (
     NO_TEXT,
@@ -144,6 +144,9 @@ _OTHER_POSTCODE = (
 )
 
 
+_PROVIDERS = ("gmail.com", "hotmail.com", "icloud.com", "outlook.com", "yahoo.com")
+
+
 class _PostalCode(CodeType):
     def doubts(self, column: Column, valid: Mask) -> Iterator[Problem]:
         text = column.distinct_tidy
@@ -166,6 +169,34 @@ class _PostalCode(CodeType):
             # The codes of New England start with 0, so there the short ones may be the many.
             bare &= ~full
         yield of_unusual_length(column, bare, length, "postal codes")
+        hyphenated = valid & matches(text, r"^\d+-\d+$")
+        yield of_unusual_length(column, hyphenated, length - hyphenated, "codes with a hyphen")
+
+
+class _Email(CodeType):
+    def doubts(self, column: Column, valid: Mask) -> Iterator[Problem]:
+        text = column.distinct_tidy
+        near = has_among(text, valid, rf"(?i)@({'|'.join(map(_one_slip_from, _PROVIDERS))})$")
+        near &= ~has_among(text, near, rf"(?i)@({'|'.join(_PROVIDERS)}|([ey]?mail|cloud)\.com)$")
+        right = text.filter(near)
+        for provider in _PROVIDERS:
+            right = replaced(right, f"(?i)@({_one_slip_from(provider)})$", f"@{provider}")
+        reason = "Its domain is one slip away from that of a large provider."
+        right = overlaid(text, near, right)
+        yield Problem("spelling", "likely", "Misspelt email domain", reason, near, right, Replacing)
+
+
+def _one_slip_from(domain: str) -> str:
+    """Match it with one character added, dropped or changed, or two swapped."""
+    parts = [(domain[:at], domain[at : at + 2], domain[at + 2 :]) for at in range(len(domain))]
+    return (
+        "|".join(
+            re.escape(start) + middle + re.escape(end)
+            for start, two, end in parts
+            for middle in (f".?{re.escape(two[1:])}", f".{re.escape(two)}", re.escape(two[::-1]))
+        )
+        + f"|{re.escape(domain)}."
+    )
 
 
 def _lower_domain(addresses: Array) -> Array:
@@ -185,7 +216,7 @@ _space_postcode = substituting(
 
 semantic_type(
     __name__,
-    CodeType(
+    _Email(
         id="email",
         title="email",
         noun="an email address",

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from workbench import progress
-from workbench.cleaning.flagging import Problem, rows_holding
+from workbench.cleaning.flagging import Problem, example, rows_holding
 from workbench.cleaning.semantic.codes import (
     USUAL_SHARE,
     CodeType,
@@ -21,7 +21,7 @@ from workbench.cleaning.semantic.codes import (
     without_marks,
 )
 from workbench.compute.chunking import map_in_batches
-from workbench.compute.text_patterns import lengths, without
+from workbench.compute.text_patterns import has_among, lengths, without
 from workbench.table.arrays import (
     NO_TEXT,
     Array,
@@ -143,6 +143,13 @@ class _Phone(CodeType):
             yield problem if is_rare else replace(problem, confidence="possible")
             return
         yield problem
+        text = column.distinct_tidy
+        usual = national & matches(text, r"^1?\D*\d{3}\D+\d{3}\D+\d{4}")
+        if rows_holding(column, usual) >= USUAL_SHARE * rows:
+            odd = has_among(text, national & possible & ~usual, r"^\D*(1\D*)?(\d\D*){10}$")
+            odd &= ~has_among(text, odd, r"^\D*1?\D*\d{3}\D*\d{3}\D*\d{4}\D*$")
+            reason = f"Its digits are grouped unlike those of {example(column, usual)}."
+            yield Problem("format", "likely", "Misgrouped phone number", reason, odd)
         impossible = national & (length == 10) & ~possible
         if 20 * rows_holding(column, impossible) <= max(20, rows):
             reason = f"{rows:,} other rows start with an area code, and none starts with 0 or 1."
