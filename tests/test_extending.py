@@ -114,6 +114,32 @@ def test_the_commands_of_the_guide_use_its_reader_check_and_step(python, tmp_pat
     python("-m", "workbench", "verify", "stock.pairs", "out/ledgers", "out/data")
 
 
+def test_semantic_types_are_recognised_checked_and_standardised(script, add_package):
+    add_package(
+        "trees",
+        """
+def trees():
+    names = Names()
+    for name in ("Birch", "Chestnut", "Sycamore", "Willow"):
+        names.declare(name, name=name)
+    return names
+semantic_type(__name__, Vocabulary(id="tree", title="tree", noun="a tree", load=trees))
+""",
+    )
+    script(
+        """
+        import pandas, workbench
+        shelves = ["B-07-3", "a-12-1", "F-30-5", "F-30-9"]
+        woods = ["Birch", "Willow", "Chestnut", "Sycamoer"]
+        project = workbench.open(pandas.DataFrame({"a": shelves, "b": woods}))
+        found = project.findings().fillna({"suggestion": ""})
+        assert {("F-30-9", ""), ("Sycamoer", "Sycamore")} <= set(zip(found.value, found.suggestion))
+        project.apply({"step": "standardise_codes", "columns": ["a"], "kind": "shelf"})
+        assert project.to_pandas()["a"][1] == "A-12-1"
+        """
+    )
+
+
 def test_the_window_uses_them_and_its_project_names_the_package_where_it_is_absent(
     script, tmp_path
 ):
