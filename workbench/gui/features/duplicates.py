@@ -119,7 +119,7 @@ class DuplicatesDialog(DecisionDialog):
 
     def _matching_rule(self) -> Rule | None:
         rules = self.document.snapshot.revision.rules
-        return next((rule for rule in rules if isinstance(rule, MatchingRule)), None)
+        return next((rule for rule in rules if rule.kind == "near_duplicate"), None)
 
     def _choose_columns(self) -> None:
         RuleDialog(self.display, self, self._matching_rule(), MatchingRule, self.act).open()
