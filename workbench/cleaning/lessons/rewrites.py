@@ -24,6 +24,8 @@ from workbench.transform.computed_values import SetValues
 
 # Formulas are sought for the latest few edits, and in a few columns.
 MAX_SEEDS, MAX_COLUMNS = 10, 4
+# Only the largest groups of like edits in a column are followed up.
+MAX_GROUPS = 5
 # An intricate formula can be made to fit any two edits, so each edit pays for this much of it.
 COST_PER_EDIT = 3.0
 # Someone who mends one column may not have looked at the next, if its fault is plain to see.
@@ -40,7 +42,8 @@ def rewrites(labels: Labels) -> Iterator[Lesson]:
     steps += (
         (SetValues(column=name, to="formula", formula=f), g) for f, g in _same_formula(labels)
     )
-    for step, group in steps:
+    for step, group in sorted(steps, key=lambda pair: -len(pair[1]))[:MAX_GROUPS]:
+        progress.report()
         with suppress(WorkbenchError):
             if lesson := _lesson(labels, step, group):
                 yield lesson

@@ -1,12 +1,9 @@
 """The search for the simplest formula that gives each example's result.
 
-A formula is a chain of replacements, a calculation, or terms and fixed text joined together. The
-last is a shortest path through all the results at once, as in FlashFill (Gulwani, 2011).
+A formula is a chain of replacements, a calculation, or terms and fixed text joined together.
 """
 
-import heapq
 import itertools
-import math
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -16,26 +13,23 @@ import pyarrow as pa
 from rapidfuzz.distance import LCSseq
 
 from workbench import progress
+from workbench.compute.synthesis.concatenation import LONGEST_TO_CUT, Sources, by_joining
 from workbench.compute.synthesis.replacements import by_replacing
-from workbench.compute.synthesis.terms import Term, terms_within
+from workbench.compute.synthesis.terms import Term
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Floats, Mask, as_nullable_text, same, texts, to_floats
 from workbench.table.column import Column
 from workbench.table.formulas.evaluation import evaluate
-from workbench.table.formulas.formula import Formula, column_reference, text_literal
+from workbench.table.formulas.formula import Formula, column_reference
 from workbench.table.numbers import parse_numbers
 from workbench.table.table import Table
 from workbench.table.text import composed
 
-# Longer values are not taken apart, though text may still be replaced in them.
-LONGEST_TO_CUT, LONGEST_TO_COMPARE = 200, 2_000
-_MAX_STATES = 3_000
+# Longer values are not compared for replacements.
+LONGEST_TO_COMPARE = 2_000
 _DATE_FIELDS = ("YYYY", "MM", "DD", "M", "D", "MMMM", "MMM", "YY")
 # A function that takes text needs no `text` around its column.
 _NEEDLESS_TEXT = re.compile(r"(?<=\w\()text\((\w+|`[^`]+`)\)")
-_ADJACENT_FIELDS = re.compile(
-    r'format_date\(([^"]+), "([^"]+)"\)(?: \+ "([^\w"]+)")? \+ format_date\(\1, "([^"]+)"\)'
-)
 
 
 class Examples:
@@ -164,90 +158,30 @@ class Examples:
                     yield Term(f"{term.formula} * {ratio:.12g}", "", term.cost + 2)
 
     @cached_property
-    def _date_fields(self) -> list[tuple[Term, list[str | None]]]:
+    def _date_fields(self) -> list[tuple[Term, list[str]]]:
         found = []
         for column in self._of_type("date")[:3]:
             whole = Term(column_reference(column.name), "", 1 + self._surcharge(column))
             try:
                 for field in _DATE_FIELDS:
                     term = whole.within("format_date", "", 0.9, field)
-                    found.append((term, evaluate(Formula(term.formula), self._table).to_pylist()))
+                    values = evaluate(Formula(term.formula), self._table)
+                    found.append((term, values.fill_null("").to_pylist()))
             except WorkbenchError:
                 continue
         return found
 
-    def _shared_terms(self, chosen: Sequence[int]) -> dict[tuple[str, ...], Term]:
-        """Return the cheapest term for each combination of pieces, one from each result."""
-        # A date that is being corrected may well have been misread.
-        found = (
-            []
-            if self._first
-            else [
-                (term, tuple(values[n] or "" for n in chosen)) for term, values in self._date_fields
-            ]
-        )
-        for source, values in self._sources:
-            progress.report()
-            each: list[dict[str, Term]] = []
-            shared: list[str] = []
-            for n in chosen:
-                value = values[n] if len(values[n]) <= LONGEST_TO_CUT else ""
-                each.append(terms := terms_within(source.formula, value, self._results[n]))
-                if not (shared := [f for f in (shared or terms) if f in terms]):
-                    break
-            for formula in shared:
-                term = max((terms[formula] for terms in each), key=lambda term: term.cost)
-                pieces = tuple(terms[formula].text for terms in each)
-                found.append((term._replace(cost=term.cost + source.cost), pieces))
-        found.sort(key=lambda pair: pair[0].cost)
-        return {pieces: term for term, pieces in reversed(found) if all(pieces)}
-
     def _joined(self, chosen: Sequence[int]) -> Iterator[Term]:
-        results = [self._results[n] for n in chosen]
-        if max(map(len, results)) <= LONGEST_TO_CUT and (
-            path := _shortest_path(results, self._shared_terms(chosen))
-        ):
-            formula, merged = _written(path), 1
-            while merged:
-                formula, merged = _ADJACENT_FIELDS.subn(r'format_date(\1, "\2\3\4")', formula)
-            yield Term(formula, "", sum(term.cost for term in path))
+        def of_chosen(sources: Sequence[tuple[Term, list[str]]]) -> Sources:
+            return tuple((term, tuple(values[n] for n in chosen)) for term, values in sources)
+
+        # A date that is being corrected may well have been misread.
+        ready = () if self._first else of_chosen(self._date_fields)
+        results = tuple(self._results[n] for n in chosen)
+        if term := by_joining(of_chosen(self._sources), ready, results):
+            yield term
 
 
 def _as_text(column: Column) -> str:
     is_text = column.meaning.type == "text" and column.cells.is_text
     return column_reference(column.name) if is_text else f"text({column_reference(column.name)})"
-
-
-def _shortest_path(results: list[str], terms: dict[tuple[str, ...], Term]) -> list[Term]:
-    """Run Dijkstra's search over how much of each result is written. Fixed text has no formula."""
-    end, order = tuple(map(len, results)), itertools.count()
-    queue: list[tuple[float, int, tuple[int, ...], list[Term]]] = [(0, 0, (0,) * len(results), [])]
-    best: dict[tuple[int, ...], float] = {}
-    while queue and len(best) < _MAX_STATES:
-        cost, _, places, path = heapq.heappop(queue)
-        if places == end:
-            return path
-        if best.get(places, math.inf) <= cost:
-            continue
-        best[places] = cost
-        moves = list(terms.items())
-        if character := results[0][places[0] : places[0] + 1]:
-            # Signs are nearly always fixed text, but letters and digits are likelier to be copied.
-            is_shown_fixed = len(results) > 1 and character.isalpha()
-            price = 0.1 if not character.isalnum() else 1.2 if is_shown_fixed else 2.6
-            moves.append(((character,) * len(results), Term("", character, price)))
-        for pieces, term in moves:
-            if all(map(str.startswith, results, pieces, places)):
-                reached = tuple(at + len(piece) for at, piece in zip(places, pieces, strict=True))
-                heapq.heappush(queue, (cost + term.cost, next(order), reached, [*path, term]))
-    return []
-
-
-def _written(path: list[Term]) -> str:
-    pieces: list[str] = []
-    for is_fixed, run in itertools.groupby(path, lambda term: not term.formula):
-        if is_fixed:
-            pieces.append(text_literal("".join(term.text for term in run)))
-        else:
-            pieces += (term.formula for term in run)
-    return " + ".join(pieces)

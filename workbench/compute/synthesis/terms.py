@@ -13,6 +13,7 @@ from workbench.table.formulas.formula import text_literal
 
 _MAX_SEPARATORS = 8
 _LONGEST_SLICE = 10
+_DEAREST_TO_CUT_AGAIN = 2.35
 # The parts that are tried, with their costs. The first and the last suit values of any length.
 _PARTS = {1: 1.0, -1: 1.05, 2: 1.2, 3: 1.3, -2: 1.4, 4: 1.5, 5: 1.6}
 _PATTERNS = {r"\d+": 1.3, r"\d+(?:\.\d+)?": 1.35, r"-?\d+(?:\.\d+)?": 1.4, r"(\d+)\D*$": 1.7}
@@ -32,14 +33,14 @@ class Term(NamedTuple):
         return Term(f"{function}({', '.join([self.formula, *written])})", text, self.cost + cost)
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=128)
 def terms_within(reference: str, value: str, result: str) -> dict[str, Term]:
     """Return the terms on a column's value that occur in the result, by their formulas."""
     whole, wanted = Term(reference, value, 1.0), result.lower()
     cuts = list(_cuts(whole))
     found = [whole, *cuts, *_slices(whole)]
     for cut in cuts:
-        if cut.text:
+        if cut.text and cut.cost <= _DEAREST_TO_CUT_AGAIN:
             found += _cuts(cut)
             found += (cut.within("left", cut.text[:n], 1 + n / 5, n) for n in (1, 2, 3))
             found.append(cut.within("right", cut.text[-2:], 1.5, 2))
