@@ -12,7 +12,6 @@ from workbench.table.table import Table
 
 # An entry always follows the same entries, so what it did is looked up once.
 _edits: WeakKeyDictionary[Entry, HandEdit] = WeakKeyDictionary()
-_columns_changed: WeakKeyDictionary[Entry, list[str]] = WeakKeyDictionary()
 
 
 def hand_edits(history: History, entries: Sequence[Entry], table: Table) -> list[HandEdit]:
@@ -22,22 +21,24 @@ def hand_edits(history: History, entries: Sequence[Entry], table: Table) -> list
     """
     entries = SharedList(entries)
     by_column: dict[str, dict[int, HandEdit]] = {}
+    # Each edited column's name, for as long as no column has been renamed.
+    names: dict[str, str] = {}
     for place, entry in enumerate(entries):
-        if not entry.is_on or not entry.effect.cells_by_column:
+        if entry.effect.columns_renamed:
+            names.clear()
+        if not (entry.is_on and (changed := entry.effect.cells_by_column)):
             continue
         if cell := entry.step.edited_cell():
             edit = _edit(history, entries, place, *cell)
+            names[edit.column] = next(iter(changed))
             by_row = by_column.setdefault(edit.column, {})
             earlier = by_row.pop(edit.row, None)
             goes_on = earlier and earlier.after == edit.before
             by_row[edit.row] = edit._replace(before=earlier.before) if earlier and goes_on else edit
-        elif by_column:
-            if entry not in _columns_changed:
-                after = history.peek(entries[: place + 1])
-                _columns_changed[entry] = [after[name].id for name in entry.effect.cells_by_column]
-            for column in by_column.keys() & _columns_changed[entry]:
-                edits = by_column[column].values()
-                by_column[column] = {e.row: e._replace(is_overtaken=True) for e in edits}
+            continue
+        for column, by_row in by_column.items():
+            if column not in names or names[column] in changed:
+                by_row |= {row: edit._replace(is_overtaken=True) for row, edit in by_row.items()}
     return [
         edit for by_row in by_column.values() for edit in _standing(list(by_row.values()), table)
     ]

@@ -36,7 +36,7 @@ def test_three_edits_become_a_finding_that_one_key_fixes(user_with):
         user.press("F2")
         user.type(right[row - 1])
         user.press("Return")
-    (lesson,) = lessons(user)
+    lesson = user.document.problems.by_priority[0]
     assert lesson.reason.startswith("You changed 3 cells like this")
     assert lesson.reason.endswith("7 more look the same.")
 

@@ -141,6 +141,7 @@ class ExamplesDialog(Dialog):
         self.rows = named(ExampleRows(listed), "Examples")
         ids = display.sheet.rows.ids[:ROWS_LISTED]
         self.rows.add_rows(ids[table.rows.find(ids) >= 0])
+        self.rows.horizontalHeader().setMaximumSectionSize(260)
         self.rows.resizeColumnsToContents()
         self.rows.setColumnWidth(0, 220)
         self.rows.setCurrentCell(0, 0)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.cleaning.lessons.findings import CHECK as LIKE_YOUR_EDITS
 from workbench.engine.finding import KINDS, Finding, Flagged, Kind
 from workbench.engine.problem_counts import Tally, column_tally, only_possible, parts_by_column
 from workbench.engine.verdicts import are_duplicates
@@ -42,10 +43,12 @@ def mark_kind(mark: int) -> Kind:
 
 
 def review_priority(finding: Finding) -> tuple[int, int]:
-    """This sort key puts first what one key fixes, then wrong values, then gaps, and last what may
-    well be right. Among equals, the finding with the most cells leads."""
+    """This sort key puts first what the user's own edits showed, then what one key fixes, wrong
+    values and gaps, and last what may well be right. Among equals, the most cells lead."""
     if finding.confidence == "possible":
         tier = 6 + (finding.kind in ("gap", "irrelevant"))
+    elif finding.check == LIKE_YOUR_EDITS:
+        tier = -1
     elif finding.fix:
         tier = int(finding.confidence != "sure") if finding.restates else 2
     else:
