@@ -266,6 +266,6 @@ def test_only_what_restates_is_accepted_in_bulk():
 
 
 def test_personal_types_are_personal_data_under_any_name():
-    columns = EMAILS, PHONES, WITH_CHECK_DIGITS["card"][0], ISBNS
+    columns = EMAILS + ISBNS[:7], PHONES, WITH_CHECK_DIGITS["card"][0], ISBNS
     held = [holds_personal_data(table_of(c1=values)["c1"]) for values in columns]
     assert held == [True, True, True, False]

@@ -53,7 +53,7 @@ def may_be_meant(text: Array, names: Names) -> Mask:
     words, owners = split_words(spaced_words(text))
     known = among(words, _parts_of(names)[0]) | (lengths(words) <= CODE_LENGTH)
     known |= word_frequencies(words).english >= EVERYDAY
-    return np.logical_or(is_named, np.bincount(owners[~known], minlength=len(text)) == 0)
+    return np.asarray((np.bincount(owners[~known], minlength=len(text)) == 0) | is_named)
 
 
 def nearest_keys(

@@ -7,6 +7,7 @@ from workbench.cleaning.semantic.semantic_types import semantic_type_of
 from workbench.table.arrays import matches
 from workbench.table.column import Column
 from workbench.table.column_names import name_words
+from workbench.table.inference.semantic_type import SEMANTIC_TYPES
 
 _PERSONAL = re.compile(
     "person|people|patient|customer|client|employee|member|student|user|owner|author|doctor|"
@@ -44,6 +45,9 @@ def holds_personal_data(column: Column, is_wary: bool = False) -> bool:
     if is_wary and len(counts) > counts.sum() / 2:
         return True
     values = column.distinct_tidy.filter(~column.distinct_missing)[:_SAMPLE_VALUES]
+    # Too many other values hide a column's type, but not the addresses in it.
+    if SEMANTIC_TYPES["email"].valid(values).mean() > 0.5:
+        return True
     # A few lone names that recur are more likely places or other categories.
     is_varied = len(counts) >= _MANY_NAMES or len(counts) > counts.sum() / 2
     capitals = r"^\p{Lu}" if is_varied else r"\p{Lu}\S* .*\p{Lu}"
