@@ -13,8 +13,10 @@ from workbench.cleaning.duplicates.duplicate_checks import (
     exact_duplicates,
     near_duplicates,
     standardised_duplicates,
+    what_was_searched,
 )
 from workbench.cleaning.rules.rules_file import parse_rule
+from workbench.engine.scorer import by_confidence
 from workbench.errors import CancelledError, WorkbenchError
 
 CHECKS = (exact_duplicates, standardised_duplicates, near_duplicates)
@@ -77,6 +79,11 @@ def test_equal_rows_that_chance_explains_are_never_removed():
 def test_copies_beyond_chance_are_likely_even_among_few_values():
     columns = {name: cells + cells[:60] for name, cells in answers(300, 6).items()}
     assert [finding.confidence for finding in exact_duplicates(table_of(**columns))] == ["likely"]
+
+
+def test_people_who_give_one_answer_throughout_are_not_confident_copies():
+    columns = {name: cells + list("aabbccaa") for name, cells in answers(300, 10).items()}
+    assert [finding.confidence for finding in everything(table_of(**columns))] == ["possible"]
 
 
 def test_empty_rows_are_not_copies():
@@ -202,6 +209,65 @@ def test_a_later_date_of_entry_does_not_hide_records_that_were_typed_again():
     columns, true = inventor.table("people", 400, 20)
     columns["joined"] = [inventor.day(2025, 5) for _ in columns["first"]]
     assert pairs(near_duplicates(table_of(**columns))) == true
+
+
+def table_of_rows(rows):
+    names = dict.fromkeys(name for row in rows for name in row)
+    return table_of(**{name: [row.get(name, "") for row in rows] for name in names})
+
+
+def listed_three_times(heading, retyped):
+    """Stack three lists of 60 firms. Each list has four columns of its own, which are sparse."""
+    inventor = Inventor(3)
+    firms = [inventor.companies()[0] for _ in range(60)]
+    rows = []
+    for source in ("chamber", "tax office", "web"):
+        for firm in firms:
+            own = {f"{source} {n}": inventor.word(4) for n in range(4) if inventor.random() < 0.3}
+            slips = {n: inventor.slip(firm[n]) for n in retyped if inventor.random() < 0.5}
+            rows.append({heading: source, **firm, **slips, **own})
+    true = {pair for n in range(1, 61) for pair in combinations((n, n + 60, n + 120), 2)}
+    return table_of_rows(rows), true
+
+
+@pytest.mark.parametrize(("heading", "retyped"), [("source", ()), ("c1", ("company", "street"))])
+def test_lists_that_were_stacked_are_matched(heading, retyped):
+    table, true = listed_three_times(heading, retyped)
+    findings = list(near_duplicates(table))
+    assert pairs(findings) <= true
+    assert len(pairs(findings)) >= 0.95 * len(true)
+    for finding in findings:
+        assert by_confidence(finding.flagged[0].probabilities)[finding.confidence].all()
+
+
+def test_exact_repeats_under_another_label_are_memberships():
+    assert pairs(near_duplicates(listed_three_times("club", ())[0])) == set()
+
+
+@pytest.mark.parametrize(
+    "versions",
+    [("S", "L", "XL", "XXL"), ("Green", "Grey", "Cream"), ("", "Plus", "Second Edition")],
+    ids=["sizes", "colours", "editions"],
+)
+def test_variants_of_a_product_are_not_duplicates(versions):
+    inventor, rows = Inventor(5), []
+    for _ in range(70):
+        name, about = f"{inventor.word(3)} {inventor.word(2)}", inventor.word(9)
+        shared = {"about": about, "price": inventor.randrange(5, 90)}
+        chosen = inventor.sample(versions, inventor.randint(1, 3))
+        rows += [{"title": f"{name} {version}".strip(), **shared} for version in chosen]
+    assert pairs(near_duplicates(table_of_rows(rows)), "possible") == set()
+
+
+def test_what_was_searched_is_told():
+    assert what_was_searched(table_from(f"name,email,city,phone {OTHERS}"), []) == (
+        "No two rows are equal. Similar rows were looked for by name, email, city and phone."
+    )
+    survey = table_of(**answers(500, 3))
+    assert what_was_searched(survey, []).startswith("375 rows repeat an earlier one")
+    assert "were not looked for" in what_was_searched(survey, [])
+    rule = parse_rule({"rule": "near_duplicates", "weights": {"q1": 1}})
+    assert what_was_searched(survey, [rule]).endswith("looked for by q1.")
 
 
 def test_the_hospital_sample_has_its_planted_copies_and_no_readmission(hospital):

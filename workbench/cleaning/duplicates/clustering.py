@@ -9,7 +9,7 @@ ROUNDS = 20
 # In the first rounds only mutual best matches join. That is too slow for big groups.
 MUTUAL_ROUNDS = 8
 # The mean score between two groups may fall this far short of a match.
-LEEWAY = 0.35
+LEEWAY = 0.58
 
 
 def connected_components(size: int, left: Ints, right: Ints) -> Ints:

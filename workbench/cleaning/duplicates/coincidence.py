@@ -1,9 +1,6 @@
 """Tests of whether a table has more equal rows than chance alone would give."""
 
-import math
 from collections.abc import Sequence
-from functools import cache
-from itertools import combinations
 
 import numpy as np
 
@@ -11,16 +8,16 @@ from workbench import progress
 from workbench.cleaning.duplicates.match_fields import MIN_NAMES
 from workbench.compute.cache import cached_per_column
 from workbench.compute.column_kinds import sample_of
+from workbench.compute.grouping import Grouping
+from workbench.engine.scorer import LIKELY
 from workbench.table.arrays import Ints, matches
 from workbench.table.column import Column
 
 # A count up to this many times the expected one is put down to chance.
 MARGIN = 4
-# Dependent columns are looked for in this many rows, and only in tables up to this wide.
-SAMPLE_ROWS = 3_000
-MAX_COLUMNS = 20
-FEW_ROWS = 30
-MIN_P_VALUE = 0.02
+# Columns go together, so only this many of a row's values are taken to be independent.
+RAREST_VALUES = 3
+SAMPLE_GROUPS = 3_000
 
 
 def are_coincidence(columns: Sequence[Column], pairs: int) -> bool:
@@ -29,61 +26,34 @@ def are_coincidence(columns: Sequence[Column], pairs: int) -> bool:
     if len(columns) == 1:
         (column,) = columns
         return column.meaning.type != "text" or len(column.counts) < 0.75 * len(column)
-    if len(columns[0]) <= FEW_ROWS and _could_be_chance(columns, pairs):
-        return True
-    expected = expected_equal_pairs(_independent_columns(columns))
+    expected = expected_equal_pairs(columns)
     return bool(expected / 2 - 2 * expected**0.5 < pairs < expected * MARGIN)
 
 
-def _could_be_chance(columns: Sequence[Column], pairs: int) -> bool:
-    """Run a Poisson test for a table with too few rows to count near misses. The columns are taken
-    as independent, and the agreement rate of each is smoothed by adding one."""
-    rows = np.unique(np.stack([column.codes for column in columns], axis=1), axis=0)
-    expected = float(math.comb(len(columns[0]), 2))
-    for column, codes in zip(columns, rows.T, strict=True):
-        agreeing = pairs_within(np.bincount(codes))
-        share = (agreeing + 1) / (math.comb(len(rows), 2) + 1)
-        expected *= (
-            min(share, 1 / MIN_NAMES) if not agreeing and _has_large_domain(column) else share
-        )
-    fewer = sum(
-        math.exp(-expected) * expected**n / math.factorial(n) for n in range(min(pairs, 50))
-    )
-    return 1 - fewer >= MIN_P_VALUE
+def look_copied(columns: Sequence[Column], found: Grouping) -> bool:
+    """Whether most equal rows hold rare values, or repeat a run of rows. People who answer a survey
+    alike, and things that measure alike, share only common values."""
+    order = np.argsort(found.positions)
+    copies, originals = found.positions[order], found.firsts[found.of_rows][order]
+    steps = np.diff(np.stack([copies, originals])[:, copies != originals])
+    if 2 * (steps == 1).all(axis=0).sum() > steps.shape[1] > 1:
+        return True
+    some = slice(None, None, len(found) // SAMPLE_GROUPS + 1)
+    rows, shares = len(columns[0]) - len(copies) + len(found), []
+    for column in progress.track(columns):
+        codes = column.codes[found.firsts[some]]
+        others = column.counts[codes] - found.counts[some]
+        # A small table cannot show how rare a name or a date is.
+        unseen = min(1, rows / MIN_NAMES) if _has_large_domain(column) else 1
+        shares.append(np.where(column.distinct_missing[codes], 1, (others + unseen) / rows))
+    expected = np.median(np.sort(shares, axis=0)[:RAREST_VALUES].prod(axis=0)) * rows**2 / 2
+    return bool(expected < (1 - LIKELY) * len(found))
 
 
 def _has_large_domain(column: Column) -> bool:
     """Whether the column holds dates, long codes or full names, whose domain is very large."""
-    if column.distinct_missing.any():
-        return False
-    is_long = matches(sample_of(column), r"\S \S|\d\S*\d\S*\d|@").sum() * 2 > len(column.counts)
+    is_long = matches(sample_of(column), r"\S \S|\d\S*\d\S*\d|@").sum() * 2 > len(sample_of(column))
     return bool(is_long) or column.meaning.type == "date" or column.meaning.role == "identifier"
-
-
-def _independent_columns(columns: Sequence[Column]) -> Sequence[Column]:
-    """Leave out the columns that depend on others, as a price does on the item. They change
-    together with those, so no two rows would differ in just one of them."""
-    if len(columns) > MAX_COLUMNS:
-        return columns
-    rows = np.unique(np.stack([c.codes[:SAMPLE_ROWS] for c in columns], axis=1), axis=0)
-
-    @cache
-    def cardinality(*places: int) -> int:
-        keys = np.zeros(len(rows), np.int64)
-        for place in places:
-            keys = keys * len(columns[place].counts) + rows[:, place]
-        return len(np.unique(keys))
-
-    free = list(range(len(columns)))
-    repeating = [place for place in free if 1 < cardinality(place) <= len(rows) / 2]
-    for place in reversed(repeating):
-        others = [other for other in repeating if other != place and other in free]
-        amounts = [other for other in others if columns[other].meaning.is_quantity]
-        pairs = combinations(amounts, 2) if columns[place].meaning.is_quantity else ()
-        keys = [*combinations(others, 1), *pairs]
-        if any(len(rows) / 2 >= cardinality(*key) == cardinality(*key, place) for key in keys):
-            free.remove(place)
-    return [columns[place] for place in free]
 
 
 def pairs_within(sizes: Ints) -> int:

@@ -11,9 +11,10 @@ from workbench.cleaning.duplicates.match_fields import MatchField
 from workbench.compute.chunking import batches
 from workbench.table.arrays import Ints, same
 
-# A VARIANT is alike but for a number or a word, as two sizes of one product are.
-SAME, CLOSE, SIMILAR, PARTLY, VARIANT, DIFFERENT, UNKNOWN = range(7)
-SIMILARITY = np.array([1, 0.9, 0.75, 0.4, 0.2, 0, 0], np.float32)
+# An EXTENDED value has added words. A VARIANT is alike but for a number or a word, as two sizes of
+# one product are.
+SAME, CLOSE, EXTENDED, SIMILAR, PARTLY, VARIANT, DIFFERENT, UNKNOWN = range(8)
+SIMILARITY = np.array([1, 0.9, 0.75, 0.75, 0.4, 0.2, 0, 0], np.float32)
 
 # rapidfuzz needs Python strings, and making them holds the interpreter's lock.
 BATCH = 10_000
@@ -78,14 +79,16 @@ def _word_levels(field: MatchField, left: Ints, right: Ints) -> Ints:
     partly = (letters >= 0.55) | (words.of_lighter >= 0.5) | (words.of_heavier >= 0.35)
     close = (letters >= 0.87) | ((edits == 1) & (longer >= 4)) | (words.of_heavier >= 0.85)
     similar = (letters >= 0.7) | (words.of_lighter >= 0.85) | (words.of_heavier >= 0.65)
-    # A typo keeps most of a word, and an abbreviation only drops letters.
-    replaced = (np.minimum(*words.unshared) > 0) & (edits >= 0.55 * np.maximum(*words.unshared))
-    replaced &= edits > np.maximum(longer - shorter, 1)
+    # A typo keeps most of a word and makes a new one, and an abbreviation only drops letters.
+    fewer, more = np.minimum(*words.unshared), np.maximum(*words.unshared)
+    replaced = ((edits >= 0.55 * more) | words.in_use) & (edits > np.maximum(longer - shorter, 1))
     # Vitamin A is not vitamin C, nor is phase I phase II.
-    other_letter = (np.minimum(*words.unshared) == 1) & (np.maximum(*words.unshared) <= 2)
-    variant = words.other_number | replaced | other_letter
+    variant = words.other_mark | (fewer > 0) & replaced | (fewer == 1) & (more <= 2)
+    extended = (fewer == 0) & (more > 0) & (close | similar)
     return np.select(
-        [partly & variant, close, similar, partly], [VARIANT, CLOSE, SIMILAR, PARTLY], DIFFERENT
+        [partly & variant, extended, close, similar, partly],
+        [VARIANT, EXTENDED, CLOSE, SIMILAR, PARTLY],
+        DIFFERENT,
     )
 
 

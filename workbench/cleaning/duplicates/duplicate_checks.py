@@ -1,21 +1,23 @@
 """The checks for duplicate rows: exact ones, ones equal after normalisation, and near ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
 
 from workbench import progress
-from workbench.cleaning.duplicates.coincidence import are_coincidence, pairs_within
+from workbench.cleaning.duplicates.coincidence import are_coincidence, look_copied, pairs_within
 from workbench.cleaning.duplicates.match_fields import is_key
 from workbench.cleaning.duplicates.match_reasons import match_reasons
 from workbench.cleaning.duplicates.normalisation import normalised_repeats
-from workbench.cleaning.duplicates.record_linkage import Matches, match_records
+from workbench.cleaning.duplicates.record_linkage import Matches, match_records, searched_columns
 from workbench.compute.grouping import Grouping, repeats
 from workbench.engine.check import table_check
 from workbench.engine.finding import Confidence, Finding, Flagged
 from workbench.engine.fix import Replacing, Restating
-from workbench.table.arrays import Ints, as_text, joined
+from workbench.engine.rule import Rule
+from workbench.engine.scorer import LIKELY
+from workbench.table.arrays import Floats, Ints, as_text, joined
 from workbench.table.table import Table
 from workbench.transform.rows import DeleteRows, RemoveDuplicates
 from workbench.wording import counted, listed
@@ -79,12 +81,31 @@ def standardised_duplicates(table: Table) -> Iterator[Finding]:
 @table_check("near_duplicate", pace="slowest")
 def near_duplicates(table: Table) -> Iterator[Finding]:
     matching = match_records(table)
-    yield from near_duplicate_findings(table, matching.groups(), matching.compared)
-    yield from near_duplicate_findings(table, matching.runners_up(), matching.compared, "possible")
+    likely, weak, compared = matching.groups(), matching.runners_up(), matching.compared
+    yield from near_duplicate_findings(table, likely, compared, "likely", likely.scores)
+    # A strong pair is among the weak ones when the rest of a group spoke against it.
+    capped = weak.scores.clip(max=LIKELY - 0.01)
+    yield from near_duplicate_findings(table, weak, compared, "possible", capped)
+
+
+def what_was_searched(table: Table, rules: Iterable[Rule]) -> str:
+    """Say how far the search went, for a table in which no duplicate is reported."""
+    equal = len(normalised_repeats(table.columns, _filled_rows(table)).all_but_first())
+    repeating = f"{counted(equal, 'row repeats', 'rows repeat')} an earlier one, which chance "
+    exact = repeating + "explains or you have accepted. " if equal else "No two rows are equal. "
+    chosen = [rule.reads() for rule in rules if rule.kind == "near_duplicate"]
+    names = [name for some in chosen if all(n in table for n in some) for name in some]
+    if names := names or [column.name for column in searched_columns(table)]:
+        return f"{exact}Similar rows were looked for by {listed(dict.fromkeys(names))}."
+    return f"{exact}Similar rows were not looked for, as there are no names or codes to go by."
 
 
 def near_duplicate_findings(
-    table: Table, found: Matches, compared: tuple[str, ...], confidence: Confidence = "likely"
+    table: Table,
+    found: Matches,
+    compared: tuple[str, ...],
+    confidence: Confidence = "likely",
+    probabilities: Floats | None = None,
 ) -> Iterator[Finding]:
     if len(found.positions):
         weak = confidence == "possible"
@@ -93,11 +114,17 @@ def near_duplicate_findings(
             f"{len(found.positions):,} rows {'may' if weak else 'seem to'} be only "
             f"{counted(len(found), 'record')}, judging by {listed(compared)}."
         )
-        yield _alike_rows(table, found, found.partners, confidence, title, reason)
+        yield _alike_rows(table, found, found.partners, confidence, title, reason, probabilities)
 
 
 def _alike_rows(
-    table: Table, found: Grouping, partners: Ints, confidence: Confidence, title: str, reason: str
+    table: Table,
+    found: Grouping,
+    partners: Ints,
+    confidence: Confidence,
+    title: str,
+    reason: str,
+    probabilities: Floats | None = None,
 ) -> Finding:
     """Report rows that differ. Removing one loses something, so that is offered and is no fix."""
     gaps = sum(c.distinct_missing[c.codes[found.positions]] for c in progress.track(table.columns))
@@ -109,7 +136,9 @@ def _alike_rows(
         confidence,
         title,
         reason,
-        flagged=(Flagged(None, rows, reasons=reasons, groups=found.of_rows),),
+        flagged=(
+            Flagged(None, rows, reasons=reasons, groups=found.of_rows, probabilities=probabilities),
+        ),
         offer=DeleteRows.model_construct(rows=tuple(np.delete(rows, fullest).tolist())),
     )
 
@@ -123,7 +152,7 @@ def _confidence(table: Table, found: Grouping) -> Confidence | None:
         is_pasted_again = len(found.positions) == len(table) and sizes.min() == sizes.max()
         return "likely" if is_routine and not is_pasted_again else "sure"
     if not are_coincidence(table.columns, pairs_within(sizes)):
-        return "likely"
+        return "likely" if look_copied(table.columns, found) else "possible"
     return None if is_routine else "possible"
 
 

@@ -27,7 +27,7 @@ from workbench.compute.chunking import batches
 from workbench.table.arrays import Floats, Ints, Mask
 
 # The prior m-probability of each level of agreement.
-M_PRIOR = np.array([0.72, 0.12, 0.06, 0.04, 0.01, 0.05])
+M_PRIOR = np.array([0.72, 0.11, 0.035, 0.035, 0.04, 0.01, 0.05])
 # The prior counts as much as this many observed pairs.
 PRIOR_PAIRS = 10
 # Below this similarity, two rows are taken for a non-match before anything is learned.
@@ -35,9 +35,6 @@ DISSIMILAR = 0.55
 # Rows that share one value are a non-match below this similarity in their other fields.
 UNRELATED_SIMILARITY = 0.35
 MIN_NON_MATCH_SHARE = 0.3
-# Shops in one mall and people in one house share all but what they are called, so the first
-# field of names is taken to differ outright between entries of one record only this often.
-M_OF_OTHER_NAME = 0.001
 ROUNDS = 8
 RANDOM_PAIRS = 20_000
 PAIRS_PER_FIELD = 1_500
@@ -76,14 +73,12 @@ class RecordPairs:
 
 
 class FellegiSunter:
-    """Gives match probabilities. `fields` must be in the same order as in the pairs' matrices."""
+    """Weighs agreement. `fields` must be in the same order as in the pairs' matrices."""
 
     def __init__(self, fields: Sequence[MatchField], rows: Ints) -> None:
         self.fields = fields
         self.information = np.array([field.information for field in fields])
         self._rows = len(rows)
-        # This lists the first field of names, if there is one: it says what the records are called.
-        self.name_field = [i for i, f in enumerate(fields) if f.is_name and f.kind == "words"][:1]
         chance = np.random.default_rng(0)
         left, right = chance.choice(rows, (2, min(RANDOM_PAIRS, 20 * len(rows))))
         levels = compare_pairs(fields, left[left != right], right[left != right])
@@ -101,41 +96,37 @@ class FellegiSunter:
         known = np.maximum(weights @ (levels != UNKNOWN), 1e-9)
         return np.asarray(weights @ SIMILARITY[levels] / known)
 
-    def fit(self, pairs: RecordPairs, eligible: Mask) -> Floats:
-        """Fit the model to the eligible pairs by EM, and return each pair's match probability."""
-        kept = np.flatnonzero(eligible)
-        step = len(kept) // TRAINING_PAIRS + 1
-        levels, chances = pairs.levels[:, kept[::step]], self._chances(pairs[kept[::step]])
+    def fit(self, pairs: RecordPairs) -> Floats:
+        """Fit the model by EM, and return the log odds that each pair is alike beyond chance."""
+        step = len(pairs) // TRAINING_PAIRS + 1
+        levels, chances = pairs.levels[:, ::step], self._chances(pairs[::step])
         m, matches = np.tile(M_PRIOR, (len(self.fields), 1)), 0.05 * self._rows
         for _ in range(ROUNDS):
             progress.report()
-            matching = self._posterior(levels, chances, m, matches)
+            matching = 1 / (1 + np.exp(-self._odds(levels, chances, m, matches)))
             tally = _level_counts(levels, matching) + PRIOR_PAIRS * M_PRIOR
             m, matches = tally / tally.sum(axis=1, keepdims=True), matching.sum() * step
-        probabilities = np.zeros(len(pairs))
-        for batch in batches(len(kept), PAIRS_AT_ONCE):
-            some = pairs[kept[batch]]
-            judged = self._posterior(some.levels, self._chances(some), m, matches)
-            probabilities[kept[batch]] = judged
-        return probabilities
+        parts = (pairs[batch] for batch in batches(len(pairs), PAIRS_AT_ONCE))
+        return np.concatenate([self._odds(p.levels, self._chances(p), m, matches) for p in parts])
 
-    def _posterior(self, levels: Ints, chances: Floats, m: Floats, matches: float) -> Floats:
+    def _odds(self, levels: Ints, chances: Floats, m: Floats, matches: float) -> Floats:
         usual = np.pad(m, ((0, 0), (0, 1)), constant_values=1).astype(np.float32)
-        usual[self.name_field, DIFFERENT] = M_OF_OTHER_NAME
         weights = np.log(usual / np.pad(self.by_chance, ((0, 0), (0, 1)), constant_values=1))
         weights[:, SAME] = np.inf
         # Term-frequency adjustment: a common value caps the weight, and so does a typo of it.
         usual[:, : CLOSE + 1] = usual[:, : CLOSE + 1].sum(axis=1, keepdims=True)
         weights, usual = (np.take_along_axis(by_level, levels, 1) for by_level in (weights, usual))
-        weights = np.where(levels < VARIANT, np.minimum(weights, np.log(usual / chances)), weights)
+        weights = np.where(
+            levels < DIFFERENT, np.minimum(weights, np.log(usual / chances)), weights
+        )
         # Agreeing never speaks against a match, nor differing for one.
-        support = np.where(levels < VARIANT, weights.clip(min=0), 0)
+        support = np.where(levels < DIFFERENT, weights.clip(min=0), 0)
         doubt = np.where(levels < VARIANT, 0, -weights.clip(max=0))
         odds = np.log(max(matches, 1) / (self._rows * (self._rows - 1) / 2))
         for wholes, parts in self.families:
             for sign, side in ((1, support), (-1, doubt)):
                 odds += sign * np.maximum(side[wholes].max(axis=0, initial=0), side[parts].sum(0))
-        return np.asarray(1 / (1 + np.exp(-odds.clip(-40, 40))))
+        return np.asarray(odds.clip(-30, 30))
 
     def _chances(self, pairs: RecordPairs) -> Floats:
         """Estimate the u-probabilities: how often a non-match would share each pair's values."""

@@ -36,12 +36,18 @@ from workbench.table.column_names import name_words
 
 # Words may be reordered or abbreviated, a code mistyped and an amount rounded. Labels must match.
 FieldKind = Literal["words", "code", "amount", "label"]
+# A contact is a phone number, an email or the like. A source says which list a row came from.
+Role = Literal["name", "address", "contact", "date", "amount", "category", "source", "surrogate"]
 
 # These names mark a record's own number. Two records may share a part or telephone number.
 _RECORD_NUMBER = re.compile(
     r"(order|invoice|ticket|receipt|booking|transaction|record|case|claim|serial|employee|customer"
     r"|patient|student|member|bestell|auftrags|rechnungs|kunden|personal)"
     r" ?(no|nr|num|number|nummer|ref|reference)|invoice|ticket|receipt"
+)
+_SOURCE = re.compile(
+    r"\b(source|src|origin|provenance|data ?set|database|list|file|filename|sheet|system|feed"
+    r"|quelle|fuente|fonte|bron)\b"
 )
 MAX_FIELDS = 20
 LONGEST_COMPARED = 200
@@ -57,8 +63,7 @@ class MatchField:
     def __init__(self, column: Column) -> None:
         self.kind = field_kind(column)
         self.is_name = is_identifying(column)
-        self.is_surrogate = is_surrogate(column)
-        self.meaning = column.meaning
+        self.role = _role(column)
         self.distinct_of_rows = column.codes
         # Amounts that parse as numbers need no text.
         amounts = np.zeros(len(column.counts), bool)
@@ -69,7 +74,7 @@ class MatchField:
         progress.report()
         worded = np.flatnonzero(~amounts & ~column.distinct_missing)
         spelled = normalised(column, worded, LONGEST_COMPARED)
-        by_alphabet = alphabetical_ranks(keys := without_spaces(spelled))
+        by_alphabet = alphabetical_ranks(without_spaces(spelled))
         examples = np.zeros(by_alphabet.max(initial=-1) + 1, np.int64)
         examples[by_alphabet] = np.arange(len(worded))
         progress.report()
@@ -83,7 +88,7 @@ class MatchField:
         self._counts = totals(self.ranks + 1, column.counts, 1)[1:].astype(np.int32)
         # A name is rarer than a small table can show.
         fewest = MIN_NAMES * self.is_name
-        self._others = max(int(self._counts.sum()), len(column) / 2, fewest)
+        self._others = max(int(self._counts.sum()), 1, fewest)
         progress.report()
 
         # `information` is the mean surprisal, in nats, of two rows agreeing in this field.
@@ -91,9 +96,8 @@ class MatchField:
         self.information = (
             float(-np.average(np.log(shares), weights=self._counts)) if len(self) else 0.0
         )
-        # One digit off is a typo in a phone number, but makes another date, quarter or amount.
-        is_long = self.is_name and _mean_length(keys) >= 9 and not self.meaning.is_quantity
-        self.tolerates_typos = self.kind == "words" or is_long
+        # Only the pairs in which both rows have a value can agree.
+        self.coverage = float(self._counts.sum() / len(column)) ** 2
 
     @staticmethod
     @cached_per_column
@@ -132,7 +136,7 @@ class MatchField:
     @cached_property
     def digest(self) -> bytes:
         """A hash that is equal for fields that compare alike, as a column does after trimming."""
-        traits = self.kind, self.is_name, self.is_surrogate, self.tolerates_typos, self.meaning.type
+        traits = self.kind, self.is_name, self.role
         digest = hashlib.sha256(repr(traits).encode())
         codes, lengths = self.ranks.take(self.distinct_of_rows), pc.binary_length(self.spelled)
         for part in (codes, self._numbers, np.asarray(lengths), concatenated_bytes(self.spelled)):
@@ -237,6 +241,23 @@ def field_kind(column: Column) -> FieldKind:
         return "words"
     # Neighbouring serial numbers differ in one digit without being typos.
     return "label" if _is_serial(column) else "code"
+
+
+def _role(column: Column) -> Role:
+    if column.meaning.type == "date":
+        return "date"
+    if is_surrogate(column):
+        return "surrogate"
+    sample = sample_of(column)
+    if is_identifying(column):
+        if _share_matching(sample, r"^\d+\S* \pL") > 0.7:
+            return "address"
+        is_contact = field_kind(column) == "code" or _share_matching(sample, r"^\S+@") > 0.7
+        return "contact" if is_contact else "name"
+    if column.meaning.is_quantity:
+        return "amount"
+    is_named = _SOURCE.search(" ".join(name_words(column.name)))
+    return "source" if is_named or _share_matching(sample, r"\.[a-z]{3,4}$") == 1 else "category"
 
 
 def _is_used(column: Column) -> bool:

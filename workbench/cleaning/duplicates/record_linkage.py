@@ -7,11 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench import progress
-from workbench.cleaning.duplicates import related_records
 from workbench.cleaning.duplicates.blocking import CandidatePairs, candidate_pairs
 from workbench.cleaning.duplicates.clustering import cluster_pairs
-from workbench.cleaning.duplicates.coincidence import are_coincidence, pairs_within
-from workbench.cleaning.duplicates.comparison_vectors import SIMILARITY, UNKNOWN, compare_pairs
+from workbench.cleaning.duplicates.coincidence import are_coincidence, look_copied, pairs_within
+from workbench.cleaning.duplicates.comparison_vectors import (
+    SIMILAR,
+    SIMILARITY,
+    UNKNOWN,
+    compare_pairs,
+)
 from workbench.cleaning.duplicates.fellegi_sunter import (
     DISSIMILAR,
     PAIRS_AT_ONCE,
@@ -26,23 +30,24 @@ from workbench.cleaning.duplicates.match_fields import (
     is_surrogate,
 )
 from workbench.cleaning.duplicates.normalisation import normalised_repeats
+from workbench.cleaning.duplicates.related_records import odds_of_one_record
 from workbench.compute.cache import cached_latest
 from workbench.compute.chunking import batches
 from workbench.compute.grouping import Grouping
+from workbench.engine.scorer import LIKELY, POSSIBLE
 from workbench.table.arrays import Floats, Ints
 from workbench.table.column import Column
 from workbench.table.table import Table
 
-LIKELY = 0.9
-POSSIBLE = 0.5
 # A pair gets this score if it may look alike for a reason other than being a duplicate.
 DOUBTFUL = 0.6
 # Whatever else agrees, a pair needs this much similarity.
 MIN_SIMILARITY = 0.3
 LOW_AGREEMENT = 0.4
+# A value that more of the rows hold than this is a class, and names nothing.
+MAX_NAME_SHARE = 0.07
 # Matches that chance explains are not even shown if there are more than this.
 MAX_COINCIDENCES = 10
-SEPARATING_ROUNDS = 3
 # Measurements that recur more often than this are a state, such as a machine at rest.
 MAX_ENTRIES = 3
 
@@ -98,7 +103,7 @@ class Matching:
 
 def match_records(table: Table, weights: Mapping[str, float] | None = None) -> Matching:
     """Score the pairs of rows that may be one record. With `weights` by column name, a score is the
-    weighted similarity; without, it is a Fellegi-Sunter match probability."""
+    weighted similarity; without, it is the probability of being one record."""
     with progress.part(0, 0.1):
         copies = normalised_repeats(table.columns, np.arange(len(table)))
     rows = np.delete(np.arange(len(table)), copies.all_but_first())
@@ -110,14 +115,20 @@ def match_records(table: Table, weights: Mapping[str, float] | None = None) -> M
             if len(rows) > 1:
                 left, right, scores = _by_weights(columns, [weights[c.name] for c in columns], rows)
         elif len(rows) > 1 and (described := descriptive_columns(table.columns)):
-            columns = columns_to_compare(table.columns)
-            if len(described) > 1 and any(map(is_identifying, described)):
+            if columns := searched_columns(table):
                 left, right, scores = _by_model(columns, rows)
             else:
                 columns = described
                 left, right, scores = _equal_but_for_surrogates(table, described, rows)
             scores = _unless_coincidence(described, scores)
     return Matching(len(table), copies, tuple(c.name for c in columns), left, right, scores)
+
+
+def searched_columns(table: Table) -> list[Column]:
+    """Return the columns to find similar rows by, or none if the table has no names to go by."""
+    described = descriptive_columns(table.columns)
+    has_names = len(described) > 1 and any(map(is_identifying, described))
+    return columns_to_compare(table.columns) if has_names else []
 
 
 def _by_weights(
@@ -145,23 +156,14 @@ def _by_model(columns: Sequence[Column], rows: Ints) -> tuple[Ints, Ints, Floats
 
 def _model_scores(fields: Sequence[MatchField], rows: Ints) -> tuple[Ints, Ints, Floats]:
     with progress.part(0, 0.6):
-        found = candidate_pairs(sorted(fields, key=lambda field: -field.information), rows)
+        found = candidate_pairs(sorted(fields, key=lambda f: -f.information * f.coverage), rows)
     with progress.part(0.6, 0.7):
         model = FellegiSunter(fields, rows)
     with progress.part(0.7, 1):
         places, pairs = _plausible(model, found)
-    eligible = np.ones(len(pairs), bool)
-    for _ in range(SEPARATING_ROUNDS):
-        scores = model.fit(pairs, eligible)
-        separating = related_records.separating_fields(model, pairs[scores > POSSIBLE])
-        if not separating.any():
-            break
-        eligible &= related_records.agree_in(model, pairs, separating)
-    scores *= eligible
-    alike = np.flatnonzero(scores > DOUBTFUL)
-    scores[alike[related_records.differ_as_relatives(model, pairs[alike])]] = DOUBTFUL
+    alike = (odds := model.fit(pairs)) > np.log(POSSIBLE / (1 - POSSIBLE))
     every = np.zeros(len(found.left))
-    every[places] = scores
+    every[places[alike]] = 1 / (1 + np.exp(-odds_of_one_record(model, pairs[alike], odds[alike])))
     # Pairs that were ruled out still count against joining two groups, if both rows are in one.
     matched = np.zeros(rows.max() + 1, bool)
     matched[found.left[every >= POSSIBLE]] = matched[found.right[every >= POSSIBLE]] = True
@@ -173,9 +175,11 @@ def _plausible(model: FellegiSunter, found: CandidatePairs) -> tuple[Ints, Recor
     """Compare the candidates, and return the indices and comparisons of those that may match. The
     best come first, so comparing stops once a batch agrees in little and has no similar pair."""
     kept, parts = [], []
+    names = [field.is_name for field in model.fields]
     for batch in batches(len(found.left), PAIRS_AT_ONCE):
         pairs = RecordPairs.of(model.fields, found.left[batch], found.right[batch])
-        similarity = model.similarity(pairs.levels) * related_records.share_a_name(model, pairs)
+        share_a_name = (pairs.levels[names] <= SIMILAR) & (pairs.shares[names] < MAX_NAME_SHARE)
+        similarity = model.similarity(pairs.levels) * share_a_name.any(axis=0)
         kept.append(similarity > MIN_SIMILARITY)
         parts.append(pairs[kept[-1]])
         agreement = found.agreement[batch].min(initial=1)
@@ -194,8 +198,12 @@ def _equal_but_for_surrogates(
     later = (found.positions != first) & (found.counts <= MAX_ENTRIES)[found.of_rows]
     # A plain running number may as well count seconds or years as entries.
     counts_time = any(c.meaning.is_quantity and is_surrogate(c) for c in table.columns)
-    score = DOUBTFUL if counts_time or len(columns) < 3 else 1.0
-    return first[later], found.positions[later], np.full(later.sum(), score)
+    is_clear = not counts_time and len(columns) > 2 and later.any() and look_copied(columns, found)
+    return (
+        first[later],
+        found.positions[later],
+        np.full(later.sum(), LIKELY if is_clear else DOUBTFUL),
+    )
 
 
 def _unless_coincidence(columns: Sequence[Column], scores: Floats) -> Floats:

@@ -1,107 +1,95 @@
 """Telling two entries of one record from two records that are merely related.
 
-A patient's admissions, a country's years, a household's members and a product's sizes all agree
-in many fields. What gives them away is that they differ in the same fields every time, whereas
-mistakes fall anywhere.
+A patient's admissions, a household's members and a product's sizes all agree in many fields. But
+they differ in the same fields every time, and copy the rest letter for letter. Separate entries of
+one record differ anywhere, and are spelt differently. So a difference between two rows counts
+against them as far as the rows that have it are otherwise exact copies.
 """
-
-from itertools import combinations
 
 import numpy as np
 
 from workbench.cleaning.duplicates.comparison_vectors import (
     CLOSE,
     DIFFERENT,
-    PARTLY,
     SAME,
     SIMILAR,
     UNKNOWN,
     VARIANT,
 )
 from workbench.cleaning.duplicates.fellegi_sunter import FellegiSunter, RecordPairs
-from workbench.compute.grouping import sorted_set
 from workbench.table.arrays import Floats, Mask
 
-# A field separates records if similar pairs agree in it less often than this, beyond chance.
-RARELY = 0.35
-# A true match agrees in at least this share of the separating fields.
-MOSTLY = 0.81
+# The log odds of one record for alike rows that differ in nothing but slips.
+UNDOUBTED = 4.0
+# What one difference takes from those odds, and how much more in a field that always differs.
+DIFFERENCE, INCONSTANCY = 3.6, 2.5
+# What an address or a contact gives back, since these change, and vouch for a reworded name.
+CONTACT = 1.3
+# Another name at another address is another place, whatever phone number the two share.
+ELSEWHERE = 7.0
+# A difference stops counting once this share of its pairs were retyped, and counts in full at
+# `RAMP` less. An ever-changing date or amount needs more, and shared contacts need less.
+RETYPED, RAMP, FOR_FACTS, PER_CONTACT = 0.72, 0.4, 0.3, 0.21
+# A field whose constancy is lower than this tells records apart.
+CONSTANT = 0.4
 
 
-def share_a_name(model: FellegiSunter, pairs: RecordPairs) -> Mask:
-    """Mark the pairs that agree in one of the most informative identifying fields."""
-    names = np.array([field.is_name for field in model.fields])
-    names &= model.information >= 0.7 * model.information[names].max()
-    agrees = pairs.levels <= SIMILAR
-    for wholes, parts in model.families:
-        # Two sizes of a product have the same brand.
-        agrees[parts] &= ~(pairs.levels[wholes] == VARIANT).any(axis=0)
-    return np.asarray(agrees[names].any(axis=0))
+def odds_of_one_record(model: FellegiSunter, pairs: RecordPairs, alike: Floats) -> Floats:
+    """Return each pair's log odds of being one record, from its log odds of being alike."""
+    fields, levels = model.fields, pairs.levels
+    weights = (1 / (1 + np.exp(-alike))).astype(np.float32)
 
+    def having(*roles: str) -> Mask:
+        return np.array([[field.role in roles] for field in fields])
 
-def agree_in(model: FellegiSunter, pairs: RecordPairs, separating: Mask) -> Mask:
-    """Mark the pairs that the separating fields do not tell apart, allowing for a typo."""
-    fields = [field for field, chosen in zip(model.fields, separating, strict=True) if chosen]
-    filled = np.array(
-        [np.maximum(*map(f.codes_at, (pairs.left, pairs.right))) >= 0 for f in fields]
+    known, words = levels != UNKNOWN, np.array([[field.kind == "words"] for field in fields])
+    lone = np.array([(f.codes_at(pairs.left) < 0) != (f.codes_at(pairs.right) < 0) for f in fields])
+    contacts, facts = having("address", "contact"), having("date", "amount")
+    # A source or a newly issued id differs between entries as well as between records.
+    telling = ~having("source", "surrogate")
+    name = np.flatnonzero(having("name"))[:1]
+
+    # A field's constancy is how often alike rows agree in it, beyond chance.
+    filled, chance = known @ weights, model.by_chance[:, SAME]
+    agreement = (np.where(words, levels < VARIANT, levels == SAME) @ weights + 1) / (filled + 1)
+    constancy = np.float32((agreement - chance) / (1 - chance).clip(min=0.3)).clip(0, 1)[:, None]
+    identifying = (contacts | having("name")) & (constancy > CONSTANT)
+    slips = (levels == CLOSE) & (words | identifying)
+    # In a field of options, a gap is one of the options.
+    options = (constancy < CONSTANT / 2) & (filled > lone @ weights)[:, None]
+    unlike = (known & (levels != SAME) & ~slips | lone & options) & telling
+    retyped = _retyped(
+        model, unlike, ((levels > SAME) & (levels <= SIMILAR) | lone) & identifying, weights
     )
-    levels = pairs.levels[separating]
-    agreed = np.where(levels == SIMILAR, 0, _agreement(model, pairs)[separating])
-    doubtful = np.select([np.isin(levels, (CLOSE, SIMILAR)), levels == UNKNOWN], [0.5, 0.7])
-    agreed = np.maximum(agreed, doubtful) * filled
-    weights = model.information[separating]
-    by_count = agreed.sum(axis=0) > MOSTLY * filled.sum(axis=0)
-    return np.asarray(by_count & (weights @ agreed > MOSTLY * (weights @ filled)))
+
+    shared = ((contacts | having("surrogate")) & (levels <= SIMILAR)).sum(axis=0).clip(max=2)
+    doubt = np.zeros(len(pairs))
+    for index, level in enumerate(levels):
+        changing = max(1 - constancy[index, 0], unlike[index] @ weights / (filled[index] + 1))
+        # A household and the shops of a mall share their contacts too.
+        vouching = np.sqrt(shared) / (1 + (level >= VARIANT) * (index in name))
+        lacking = RETYPED + FOR_FACTS * facts[index] * changing - PER_CONTACT * vouching
+        excused = contacts[index] * (1 - changing) + words[index] * (level <= SIMILAR) * shared
+        cost = DIFFERENCE + INCONSTANCY * changing - CONTACT * excused
+        doubt = np.maximum(
+            doubt, unlike[index] * cost * ((lacking - retyped[index]) / RAMP).clip(0, 1)
+        )
+    # Retyping may excuse a date of entry, but not a second measurement as well.
+    doubt += INCONSTANCY * (((1 - constancy) * facts)[:, 0] @ unlike - 1).clip(min=0)
+    if retyped.max() < RETYPED - RAMP:
+        # Where rows are events, another source or id marks another event.
+        usual = telling[:, 0] & (filled > weights.sum() / 3)
+        reissued = (~telling & known & (levels != SAME)).any(axis=0) & ~slips.any(axis=0)
+        doubt += reissued * (1 + DIFFERENCE * (1 - constancy[usual].min(initial=1)))
+    moved = (levels[having("address")[:, 0]][:1] == DIFFERENT).any(axis=0)
+    renamed = (levels[name] > CLOSE).any(axis=0)
+    return np.asarray(np.minimum(alike - ELSEWHERE * (moved & renamed), UNDOUBTED - doubt))
 
 
-def separating_fields(model: FellegiSunter, alike: RecordPairs) -> Mask:
-    known = (alike.levels != UNKNOWN).sum(axis=1)
-    observed = _agreement(model, alike).sum(axis=1) / np.maximum(known, 1)
-    chance = (model.by_chance * _credit(model)[:, :UNKNOWN]).sum(axis=1)
-    rarely = (observed - chance < RARELY * (1 - chance)) & (chance < 0.7)
-    rarely &= [not field.is_surrogate for field in model.fields]
-    separating = rarely & (known >= max(1, 0.3 * len(alike)))
-    return np.asarray(separating & (not _were_typed_again(model, alike, separating)))
-
-
-def differ_as_relatives(model: FellegiSunter, alike: RecordPairs) -> Mask:
-    """Mark the pairs that differ in name and date, or in two fields that mostly differ together."""
-    differs = (alike.levels >= VARIANT) & (alike.levels != UNKNOWN)
-    known = alike.levels != UNKNOWN
-    dates = [field.meaning.type == "date" for field in model.fields]
-    renamed = np.isin(alike.levels[model.name_field], (PARTLY, VARIANT, DIFFERENT)).any(axis=0)
-    found = renamed & differs[dates].any(axis=0)
-    for one, other in combinations(range(len(model.fields)), 2):
-        both = differs[one] & differs[other]
-        either = (differs[one] | differs[other]) & known[one] & known[other]
-        if both.sum() >= max(2, 0.5 * either.sum()):
-            found |= both
-    return np.asarray(found)
-
-
-def _were_typed_again(model: FellegiSunter, alike: RecordPairs, separating: Mask) -> bool:
-    """Whether most pairs spell their names differently, as retyped records do and events do not. A
-    date of entry or a source that differs too does then not make them two records."""
-    if separating.sum() > min(2, len(separating) / 2):
-        return False
-    is_name = np.array([field.is_name for field in model.fields])
-    if (is_name & separating).any():
-        respelt = (alike.levels[model.name_field] == CLOSE).any(axis=0)
-    else:
-        respelt = np.isin(alike.levels[is_name], (CLOSE, SIMILAR)).any(axis=0)
-    # In a long run of events, one misspelt row makes many misspelt pairs.
-    in_runs = len(alike) > len(sorted_set(alike.left, alike.right))
-    return bool(respelt.sum() > (0.8 if in_runs else 0.5) * len(alike))
-
-
-def _agreement(model: FellegiSunter, pairs: RecordPairs) -> Floats:
-    return np.take_along_axis(_credit(model), pairs.levels, axis=1)
-
-
-def _credit(model: FellegiSunter) -> Floats:
-    """Return a matrix of fields by levels that says how far each level counts as agreement."""
-    credit = np.zeros((len(model.fields), UNKNOWN + 1))
-    credit[:, SAME] = 1
-    credit[:, CLOSE] = [field.tolerates_typos for field in model.fields]
-    credit[[field.kind == "words" for field in model.fields], SIMILAR : PARTLY + 1] = 1, 0.3
-    return credit
+def _retyped(model: FellegiSunter, unlike: Mask, respelt: Mask, weights: Floats) -> Floats:
+    """Return, for each field, the share of the pairs unlike in it that respell an unrelated one."""
+    shares, everywhere = np.zeros(len(unlike)), respelt.sum(axis=0)
+    for family in map(np.concatenate, model.families):
+        elsewhere = weights * (everywhere > respelt[family].sum(axis=0))
+        shares[family] = unlike[family] @ elsewhere / (unlike[family] @ weights + 1)
+    return shares

@@ -11,6 +11,7 @@ from workbench.compute.chunking import TEXTS_AT_ONCE, alphabetical_ranks, batche
 from workbench.compute.grouping import sorted_set, totals
 from workbench.table.arrays import Array, Floats, Ints, Mask, matches
 
+SHORT_WORD, IN_USE = 3, 3
 _NO_WORD = np.iinfo(np.int64).max
 
 
@@ -21,10 +22,12 @@ class TokenOverlap:
     # The weight of the shared words, as a share of the lighter and of the heavier value.
     of_lighter: Floats
     of_heavier: Floats
-    # True where each value has a number that the other lacks.
-    other_number: Mask
+    # True where each value has a number that the other lacks, or each a short word such as XL.
+    other_mark: Mask
     # The number of letters in the words that only the left value has, and that only the right has.
     unshared: tuple[Ints, Ints]
+    # True where other values use all of those words too. A typo makes a new word.
+    in_use: Mask
 
 
 class TokenIndex:
@@ -49,19 +52,24 @@ class TokenIndex:
         keys = [pair * len(self._uses) + word for pair, word in sides]
         ordered = np.sort(np.concatenate(keys))
         in_both = np.append(ordered[1:][ordered[1:] == ordered[:-1]], _NO_WORD)
-        weights, numbers, letters = [], [], []
+        weights, numbers, short, letters = [], [], [], []
+        in_use = np.ones(len(left), bool)
         for (pair, word), key in zip(sides, keys, strict=True):
             alone = in_both[np.searchsorted(in_both, key)] != key
             weights.append(np.bincount(pair, self._weights(word), len(left)))
             numbers.append(np.bincount(pair, alone & self._is_number[word], len(left)) > 0)
+            is_short = (self._lengths[word] <= SHORT_WORD) & (self._uses[word] >= IN_USE)
+            short.append(np.bincount(pair, alone & is_short, len(left)) > 0)
             letters.append(totals(pair, alone * self._lengths[word], len(left)))
+            in_use[pair[alone & (self._uses[word] < IN_USE)]] = False
         pair, word = np.divmod(in_both[:-1], len(self._uses))
         shared = np.bincount(pair, self._weights(word), len(left))
         return TokenOverlap(
             shared / np.minimum(*weights),
             shared / np.maximum(*weights),
-            numbers[0] & numbers[1],
+            numbers[0] & numbers[1] | short[0] & short[1],
             (letters[0], letters[1]),
+            in_use,
         )
 
     def rarest(self, rank: int) -> Ints:

@@ -6,8 +6,10 @@ import numpy as np
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QWidget
 
+from workbench.cleaning.duplicates.duplicate_checks import what_was_searched
 from workbench.cleaning.duplicates.merge_rows import KEEP_TITLES, MergeRows
 from workbench.cleaning.rules.row_rules import MatchingRule
+from workbench.compute.training_rows import real_records
 from workbench.engine.rule import Rule
 from workbench.engine.verdicts import Judged
 from workbench.errors import WorkbenchError
@@ -166,7 +168,9 @@ class DuplicatesDialog(DecisionDialog):
                 others = "Choose another finding above, or close." * (len(self._findings) > 1)
                 self.show_nothing("None of these duplicates is left", others)
             elif self.document.is_checked:
-                self.show_nothing("No duplicates found", "No row seems to repeat another.")
+                table, rules = self.document.table, self.document.snapshot.revision.rules
+                say = partial(self.show_nothing, "No duplicates to review")
+                self.load("Summing up", lambda: what_was_searched(real_records(table), rules), say)
             else:
                 self.show_nothing("Still checking", "Duplicates appear here as they are found.")
             return
