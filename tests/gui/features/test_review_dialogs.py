@@ -1,7 +1,7 @@
 """Spelling clusters and duplicates, decided in their dialogs."""
 
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLabel
 
 from tests.gui.reviewing import csv_of, faster_than_the_actions, in_hand, reasons
 
@@ -155,3 +155,11 @@ def test_the_columns_to_compare_are_chosen_from_the_dialog(user_with):
     user.click(dialog.undo)
     assert not user.document.project.rules
     user.press("Esc")
+
+
+def test_the_dialog_says_when_similar_rows_were_not_looked_for(user_with):
+    user = user_with(csv_of(a=[n % 3 for n in range(90)], b=[n % 5 for n in range(90)]))
+    user.menu("Clean", "Review duplicates…")
+    said = " ".join(label.text() for label in user.dialog.empty.findChildren(QLabel))
+    assert "75 rows repeat an earlier one" in said
+    assert "Similar rows were not looked for" in said
