@@ -24,7 +24,7 @@ def main() -> None:
         detector = import_module(f"fitting.detectors.{name}").DETECTOR
         sheets = [*tables, *detector.invented()]
         columns = [each for title, sheet in sheets for each in examples_in(title, sheet, detector)]
-        fitting = Fitting(columns, detector.directions)
+        fitting = Fitting(columns, detector)
         fitting.write(resource(f"scorer/{name}.json"))
         if not asked.no_validation:
             print(name, *fitting.report(fitting.cross_validated()), sep="\n  ", flush=True)

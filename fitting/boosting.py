@@ -9,15 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from fitting.examples import Examples
+from fitting.examples import Detector, Examples
 from workbench.engine.scorer import NEGLIGIBLE, Forest, Matrix, Tree, by_confidence, dirtiness
 from workbench.table.arrays import Floats, Mask
 
 FOLDS = 3
 FIRST_PASS = {"max_iter": 30, "learning_rate": 0.3, "max_depth": 5, "max_leaf_nodes": 24}
 SECOND_PASS = {"max_iter": 200, "learning_rate": 0.07, "max_depth": 7, "max_leaf_nodes": 28}
-# A column counts for no more than this many candidates, so that long ones do not drown the rest.
-MOST_PER_COLUMN = 60
 # Of more examples than this, a pass takes a sample.
 MOST_EXAMPLES = 250_000
 
@@ -26,7 +24,12 @@ class Fitting:
     """The arrays have an item per candidate. The second pass is fitted on first probabilities from
     folds that left each table out, as they will be for a user's table."""
 
-    def __init__(self, columns: Sequence[Examples], directions: Mapping[str, int]) -> None:
+    def __init__(
+        self,
+        columns: Sequence[Examples],
+        detector: Detector,
+    ) -> None:
+        self.detector, directions = detector, detector.directions
         self.columns, self.names = columns, list(columns[0].names)
         assert all(list(each.names) == self.names for each in columns)
         assert set(directions) <= set(self.names), set(directions) - set(self.names)
@@ -36,7 +39,9 @@ class Fitting:
         self.matrix = np.concatenate([each.matrix for each in columns])
         self.wrong = np.concatenate([each.wrong for each in columns])
         weights = np.array([each.weight for each in columns])
-        self.weights = (weights * np.minimum(1, MOST_PER_COLUMN / np.array(sizes)))[self.column]
+        self.weights = (weights * (detector.most_per_column / np.array(sizes)).clip(max=1))[
+            self.column
+        ]
         self.fold = np.array([zlib.crc32(e.table.encode()) % FOLDS for e in columns])[self.column]
 
         self.first = np.zeros(len(self.wrong))
@@ -78,10 +83,13 @@ class Fitting:
             )
 
     def _first_pass(self, used: Mask) -> list[Tree]:
-        return self._boosted(self.matrix, used, FIRST_PASS, MOST_EXAMPLES // 3)
+        return self._boosted(
+            self.matrix, used, FIRST_PASS | dict(self.detector.settings), MOST_EXAMPLES // 3
+        )
 
     def _second_pass(self, used: Mask) -> list[Tree]:
-        return self._boosted(self.extended, used, SECOND_PASS, MOST_EXAMPLES)
+        settings = {**SECOND_PASS, **self.detector.settings, **self.detector.second_pass}
+        return self._boosted(self.extended, used, settings, MOST_EXAMPLES)
 
     def _boosted(
         self, matrix: Matrix, used: Mask, settings: Mapping[str, float], most: int
@@ -92,10 +100,8 @@ class Fitting:
         # A dirtier column never makes a candidate less suspect.
         directions = self.directions + [1] * (matrix.shape[1] - len(self.directions))
         model = HistGradientBoostingClassifier(
-            **settings,
+            **{"min_samples_leaf": 40, "l2_regularization": 10, **settings},
             monotonic_cst=directions,
-            min_samples_leaf=40,
-            l2_regularization=10,
             max_features=0.4,
             early_stopping=False,
             random_state=0,

@@ -26,8 +26,15 @@ class Detector:
     spoilers: Sequence[Spoiler]
     # 1 for evidence that can only make an error likelier, and -1 for the reverse.
     directions: Mapping[str, int] = field(default_factory=dict)
+    # These override scikit-learn's settings for boosting, in both passes and in the second.
+    settings: Mapping[str, float] = field(default_factory=dict)
+    second_pass: Mapping[str, float] = field(default_factory=dict)
+    # A column counts for no more candidates than this, so that long ones do not drown the rest.
+    most_per_column: int = 60
     # These are right tables by name, for kinds of column that the real ones lack.
     invented: Callable[[], Iterable[tuple[str, Sheet]]] = tuple
+    # This makes further right sheets out of a real one, and each is spoiled once.
+    derived: Callable[[Sheet, Random], Iterable[Sheet]] = lambda sheet, chance: ()
     # Each table is spoiled this many times, half of them as a short extract.
     rounds: int = 6
     # How much a table as it is counts beside a spoiled one, since most columns have no error.
@@ -66,6 +73,9 @@ def examples_in(name: str, whole: Sheet, detector: Detector) -> Iterator[Example
         if number == 0 or number % 2:
             weight = detector.right_weight * (detector.rounds / 4 if number == 0 else 0.5)
             yield from _labelled(name, right, right, detector, number == 0, weight)
+        yield from _labelled(name, spoiled(right, detector.spoilers, chance), right, detector)
+    for right in detector.derived(whole, chance):
+        yield from _labelled(name, right, right, detector, weight=detector.right_weight)
         yield from _labelled(name, spoiled(right, detector.spoilers, chance), right, detector)
 
 
