@@ -173,3 +173,15 @@ def test_values_are_set_by_another_column():
         "",
     ]
     assert cells(project.preview(step | {"rows": [2, 3]}).table, "text") == ["", "East", "", ""]
+
+
+def test_edits_that_each_fit_a_simpler_formula_are_joined_under_one():
+    before = ["3/1/09", "7/1/05", "5/1/14", "1/1/08", "9/1/12", "1/1/13", "1/1/11", "4/2/07"]
+    project = project_of(text=before)
+    for row, after in enumerate(
+        ["1/9/3", "1/5/7", "1/14/5", "1/8/1", "1/12/9", "1/13/1", "1/11/1"], 1
+    ):
+        edit(project, row, after)
+    (lesson,) = lessons(project)
+    assert lesson.reason.startswith("You changed 7 cells")
+    assert lesson.flagged[0].suggestion_texts().to_pylist() == ["2/7/4"]

@@ -69,17 +69,17 @@ def _same_formula(labels: Labels) -> Iterator[tuple[str, list[int]]]:
     for seed in left[:MAX_SEEDS]:
         if seed not in left:
             continue
-        chosen, group, formula, paid = [seed], [seed], "", 2 * COST_PER_EDIT
+        group, formula, paid = [seed], "", 2 * COST_PER_EDIT
         others = (
             n for n in left if n not in group and (formula or edits[n].after != edits[seed].after)
         )
         for other in islice(others, MAX_SEEDS):
             progress.report()
-            if term := examples.simplest_formula([*chosen, other]):
+            if term := examples.formula_for([other, *group]):
                 fitted = np.flatnonzero(examples.fitted_by(term.formula)).tolist()
                 gained = len(fitted) - len(group)
-                if gained > 0 and term.cost <= paid + COST_PER_EDIT * gained:
-                    chosen, group, formula, paid = [*chosen, other], fitted, term.formula, term.cost
+                if term.cost <= paid + COST_PER_EDIT * gained:
+                    group, formula, paid = fitted, term.formula, term.cost
         left = [place for place in left if place not in group]
         if formula:
             yield formula, group
@@ -123,6 +123,9 @@ def _lesson(labels: Labels, step: SetValues, group: list[int]) -> Lesson | None:
         hits = min(hits, MAX_HITS_ON_ORDINARY_VALUE)
     already_right = _share_already_right(labels, reach, np.logical_and.reduce([sample, *elsewhere]))
     probability = belief(hits, float(misses), len(labels.edits), is_telling) * (1 - already_right)
+    if step.formula and _are_slips(edits):
+        # Mending single characters says nothing for cells that the formula would change outright.
+        probability *= _share_of_slight_changes(step, trial, reach & sample)
     kind: Kind = "format" if edits[0].after else "gap"
     return Lesson(step, kind, edits, probability, overrules=is_telling)
 
@@ -181,6 +184,14 @@ def _are_slips(edits: list[HandEdit]) -> bool:
     counts = ((Counter(edit.before), Counter(edit.after)) for edit in edits)
     changes = {"".join((old - new) + (new - old)) for old, new in counts}
     return len(changes) > 1 or changes.pop().isalpha()
+
+
+def _share_of_slight_changes(step: SetValues, table: Table, changed: Mask) -> float:
+    rows = np.flatnonzero(changed)
+    old, new = (t[step.column].text_at(rows).to_pylist() for t in (table, step.apply(table, {})))
+    return (sum(OSA.distance(*pair) <= 2 for pair in zip(old, new, strict=True)) + 1) / (
+        len(rows) + 1
+    )
 
 
 def _share_already_right(labels: Labels, reach: Mask, alike: Mask) -> float:

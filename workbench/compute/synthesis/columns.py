@@ -9,11 +9,8 @@ from workbench.errors import WorkbenchError
 from workbench.table.row_ids import row_label
 from workbench.table.table import Table
 from workbench.table.train_test import data_columns
-from workbench.wording import quoted
 
 MAX_COLUMNS = 20
-# So many examples lead the search. The formula must still fit the rest.
-_FIRST_EXAMPLES = 3
 
 
 def formula_from_examples(table: Table, examples: Mapping[int, str]) -> str:
@@ -26,12 +23,6 @@ def formula_from_examples(table: Table, examples: Mapping[int, str]) -> str:
     if not all(results):
         raise WorkbenchError("An example cannot be empty.")
     table = table.with_columns(data_columns(table)).select(positions)
-    search, chosen = Examples(table, results, MAX_COLUMNS), list(range(len(rows)))[:_FIRST_EXAMPLES]
-    while term := search.simplest_formula(chosen):
-        if (fits := search.fitted_by(term.formula)).all():
-            return term.formula
-        chosen.append(int(fits.argmin()))
-    raise WorkbenchError(
-        f"No formula was found that gives {quoted(results[chosen[-1]])} in row "
-        f"{row_label(rows[chosen[-1]])} and fits the other examples."
-    )
+    if term := Examples(table, results, MAX_COLUMNS).formula_for(list(range(len(rows)))):
+        return term.formula
+    raise WorkbenchError("No formula was found that fits all the examples. Check their spelling.")

@@ -43,8 +43,19 @@ class Examples:
         self._results: list[str] = composed(texts(results)).to_pylist()
         self._fitted: dict[str, Mask] = {}
 
-    def simplest_formula(self, chosen: Sequence[int]) -> Term | None:
-        """Return the simplest formula that fits the examples at these places, if one is found."""
+    def formula_for(self, places: list[int]) -> Term | None:
+        """Return the simplest formula that fits the examples at these places, if one is found.
+
+        The search starts from two of them, and takes in any that its answer does not fit.
+        """
+        chosen = places[:2]
+        while term := self._simplest(chosen):
+            if (fits := self.fitted_by(term.formula)[places]).all():
+                return term
+            chosen.append(places[fits.argmin()])
+        return None
+
+    def _simplest(self, chosen: Sequence[int]) -> Term | None:
         found = [*self._replacements(chosen), *self._calculations(chosen), *self._joined(chosen)]
         found.sort(key=lambda term: term.cost)
         plain = (term._replace(formula=_NEEDLESS_TEXT.sub(r"\1", term.formula)) for term in found)
