@@ -101,7 +101,7 @@ def _labelled(
 ) -> Iterator[Examples]:
     for found in filter(len, detector.candidates(sheet.table)):
         column = found.column
-        changed = sheet.differences(right, column.name)
+        changed = np.any([sheet.differences(right, c.name) for c in (column, *found.others)], 0)
         if found.values is None:
             wrong = changed[found.positions]
         else:

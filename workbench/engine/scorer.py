@@ -43,6 +43,8 @@ class Candidates:
     evidence: Mapping[str, ArrayLike]
     values: Ints | None = None
     positions: Ints | None = None
+    # Where the claim is about a row's cells together, an error in these columns bears it out too.
+    others: Sequence[Column] = ()
 
     def __len__(self) -> int:
         return len(self.cells)

@@ -171,7 +171,7 @@ def test_a_wrong_total_is_recomputed_and_a_missing_one_filled():
 
 
 def test_a_small_slip_is_not_lost_in_a_rounded_quotient():
-    prices, counts = list(range(30, 70)), [1 + row % 6 for row in range(40)]
+    prices, counts = list(range(30, 70)) * 3, [1 + row % 7 for row in range(120)]
     totals = [price * count for price, count in zip(prices, counts, strict=True)]
     project = changed({"price": prices, "count": counts, "cost": totals}, cost={2: 67})
     assert suggested(project) == {(2, "cost"): "62"}

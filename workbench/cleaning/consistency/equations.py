@@ -61,6 +61,16 @@ class Equation:
         return np.where(np.isfinite(computed), computed, np.nan)
 
     @cached_property
+    def fits(self) -> Mask:
+        """The sampled rows that fit: as they are, with each term shuffled, and with all of them."""
+        terms, count = np.array([term.sample for term in self.terms]), len(self.terms)
+        tested = ~np.isnan(self.compute(list(terms)) - self.result.sample)
+        terms, wanted = terms[:, tested], self.result.sample[tested]
+        moved = np.c_[np.zeros(count), np.eye(count), np.ones(count)][:, :, None]
+        trials = np.where(moved, np.roll(terms, 1, axis=1)[:, None], terms[:, None])
+        return np.abs(self.compute(list(trials)) - wanted) <= self.tolerance * 1.000001
+
+    @cached_property
     def tolerance(self) -> float:
         """The error allowed for rounding of the result, and of the terms if the sample shows it."""
         unit = 10.0**-self.result.decimals
@@ -137,8 +147,8 @@ _TWO_DATES = (
 _YEAR = Template("year({0})", _year)
 
 
-def screened_equations(found: list[NumericColumn]) -> list[tuple[Equation, float]]:
-    """Return the equations that most sampled rows fit, each with the share of rows that fit."""
+def screened_equations(found: list[NumericColumn]) -> list[Equation]:
+    """Return the equations that most sampled rows fit."""
     numbers = [measure for measure in found if not measure.is_date]
     dates = [measure for measure in found if measure.is_date]
     is_date = np.array([measure.is_date for measure in found], bool)
@@ -158,13 +168,13 @@ def screened_equations(found: list[NumericColumn]) -> list[tuple[Equation, float
     return screened
 
 
-def _finds_any(search: Callable[[], list[tuple[Equation, float]]]) -> bool:
+def _finds_any(search: Callable[[], list[Equation]]) -> bool:
     return bool(search())
 
 
 def _screened_for(
     numbers: list[NumericColumn], place: int, dates: list[NumericColumn], narrow: bool
-) -> list[tuple[Equation, float]]:
+) -> list[Equation]:
     result = numbers[place]
     if len(np.unique(result.sample)) < 4:
         return []
@@ -179,7 +189,7 @@ def _screened_for(
         _sums_of_neighbours(result, rows, numbers, place),
         _ages_on_one_day(result, dates),
     )
-    return [(each, share) for each in equations if (share := _fit(each)) >= MIN_SHARE]
+    return list(filter(_holds, equations))
 
 
 def _probe_rows(result: NumericColumn) -> Ints:
@@ -253,26 +263,11 @@ def _ages_on_one_day(result: NumericColumn, dates: list[NumericColumn]) -> Itera
         yield Equation(result, Template(formula, partial(_years, end=np.array([day]))), (born,))
 
 
-def _fit(equation: Equation) -> float:
-    """Return the share of the sample that fits, or 0 if a term is idle or chance explains it."""
-    samples = [term.sample for term in equation.terms]
-    computed, wanted = equation.compute(samples), equation.result.sample
-    tested = ~np.isnan(computed - wanted)
-    if tested.sum() < MIN_ROWS:
-        return 0
-    samples, wanted = [sample[tested] for sample in samples], wanted[tested]
-    tolerance = equation.tolerance * 1.000001
-
-    def fitting(terms: list[Floats]) -> Mask:
-        return np.abs(equation.compute(terms) - wanted) <= tolerance
-
-    fits = fitting(samples)
-    misses = len(fits) - fits.sum()
-    if fitting([np.roll(sample, 1) for sample in samples]).mean() > 0.4:
-        return 0
-    for place, sample in enumerate(samples):
-        mixed = [*samples[:place], np.roll(sample, 1), *samples[place + 1 :]]
-        needed = 1 if equation.template.symmetric == len(samples) > 2 else max(3, 2 * misses)
-        if (fits & ~fitting(mixed)).sum() < needed:
-            return 0
-    return float(fits.mean())
+def _holds(equation: Equation) -> bool:
+    """Whether most of the sample fits, with no idle term and not by chance."""
+    fits, *mixed, shuffled = equation.fits
+    if len(fits) < MIN_ROWS or fits.mean() < MIN_SHARE or shuffled.mean() > 0.4:
+        return False
+    is_long_sum = equation.template.symmetric == len(mixed) > 2
+    needed = 1 if is_long_sum else max(3, 2 * np.count_nonzero(~fits))
+    return all((fits & ~each).sum() >= needed for each in mixed)

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from workbench import progress
-from workbench.cleaning.consistency.functional_dependencies.legitimate_exceptions import exempt_rows
+from workbench.cleaning.consistency.relations import Relation
 from workbench.cleaning.flagging import corrected
 from workbench.cleaning.rules.row_rules import FormulaRule
 from workbench.compute.categories import labels_of
@@ -15,13 +15,13 @@ from workbench.compute.excerpts import cut_short
 from workbench.compute.grouping import NO_GROUP, ColumnGrouping, totals
 from workbench.compute.sampling import sample_rows
 from workbench.engine.check import table_check
-from workbench.engine.finding import Finding, Flagged
+from workbench.engine.finding import Finding
 from workbench.table.arrays import Ints, Mask, joined
 from workbench.table.column import Column
 from workbench.table.formulas.formula import column_reference
 from workbench.table.table import Table
 from workbench.table.train_test import is_gap_flag
-from workbench.wording import counted, listed, quoted
+from workbench.wording import listed, quoted
 
 SAMPLE_ROWS = 2_000
 MAX_KINDS = 12
@@ -31,6 +31,22 @@ MAX_VIOLATION_RATE = 0.05
 
 @table_check("consistency", pace="slow")
 def conditions(table: Table) -> Iterator[Finding]:
+    for relation, values in conditions_in(table):
+        (column, switch), zeros = relation.columns, bool(relation.particulars["zeros"])
+        name, expected = switch.name, "0" if zeros else "empty"
+        kinds = listed(map(quoted, values), joiner="or")
+        reason = relation.reason(f" where {name} is {kinds}, {column.name} is {expected}")
+        title, rule = f"Should be {expected}, given {name}", _rule(name, values, column, zeros)
+        for confidence, rows in relation.judged():
+            reasons = joined(f"{name} is “", cut_short(switch.text_at(rows)), f"” here. {reason}")
+            cells = relation.flagged(column, rows, reasons)
+            # Either cell may be the wrong one, so clearing this one is only offered.
+            cleared = pa.repeat("0" if zeros else "", len(rows))
+            (offer,) = corrected(table, column, rows, cleared, reasons)[1]
+            yield Finding("consistency", confidence, title, reason, cells, None, offer, rule)
+
+
+def conditions_in(table: Table) -> Iterator[tuple[Relation, list[str]]]:
     """Find the condition that best explains each column's empty cells, if some rows break it."""
     rows = sample_rows(len(table), SAMPLE_ROWS)
     switches = [
@@ -78,38 +94,26 @@ def _blank_kinds(kinds: Ints, count: int, blank: Mask) -> tuple[Mask, int | None
 
 def _violations(
     table: Table, switch: ColumnGrouping, column: Column, blank: Mask
-) -> Iterator[Finding]:
-    """Report the filled cells in rows whose value of `switch` nearly always leaves them blank."""
+) -> Iterator[tuple[Relation, list[str]]]:
+    """Find the filled cells in rows whose value of `switch` nearly always leaves them blank."""
     kinds = switch.of_rows
     empty, misfits = _blank_kinds(kinds, len(switch), blank)
     tested = empty[kinds] & (kinds != NO_GROUP)
-    broken = np.flatnonzero(tested & ~blank)
-    if misfits is None or not len(broken):
-        return
-    support = int(tested.sum()) - len(broken)
-    broken = broken[~exempt_rows(table, (column, switch.column), broken, tested)]
-    allows_zero = bool((tested & blank & ~column.missing).any())
-    values = switch.text(np.flatnonzero(empty)).to_pylist()
-    name, expected = switch.column.name, "0" if allows_zero else "empty"
-    reason = (
-        f"In {counted(support, 'other row')} where {name} is "
-        f"{listed(map(quoted, values), joiner='or')}, {column.name} is {expected}."
-    )
-    reasons = joined(f"{name} is “", cut_short(switch.column.text_at(broken)), f"” here. {reason}")
-    flagged = Flagged(column.id, table.rows.ids[broken], reasons=reasons)
-    # Either cell may be the wrong one, so clearing this one is only offered.
-    cleared = pa.repeat("0" if allows_zero else "", len(broken))
-    offer = next(iter(corrected(table, column, broken, cleared, reasons)[1]), None)
-    title, rule = f"Should be {expected}, given {name}", _rule(name, values, column, allows_zero)
-    yield Finding("consistency", "likely", title, reason, (flagged,), offer=offer, rule=rule)
+    kept, broken = tested & blank, np.flatnonzero(tested & ~blank)
+    if misfits is not None and len(broken):
+        zeros = (kept & ~column.missing).any()
+        particulars = {"blank_elsewhere": blank[~tested].mean(), "zeros": zeros}
+        # The more surely the other kinds of row are filled, the farther these rows miss.
+        misses = np.full(len(broken), (~tested).sum() / (1 + blank[~tested].sum()))
+        columns = column, switch.column
+        relation = Relation(table, columns, kept, broken, misses, blank.mean(), particulars)
+        yield relation, switch.text(np.flatnonzero(empty)).to_pylist()
 
 
-def _rule(switch: str, values: list[str], column: Column, allows_zero: bool) -> FormulaRule | None:
+def _rule(switch: str, values: list[str], column: Column, zeros: bool) -> FormulaRule | None:
     if any('"' in value for value in values):
         return None
-    choices, own = (
-        ", ".join(f'"{value.lower()}"' for value in values),
-        column_reference(column.name),
-    )
+    choices = ", ".join(f'"{value.lower()}"' for value in values)
+    own = column_reference(column.name)
     applies = f"lower(trim({column_reference(switch)})) not in [{choices}]"
-    return FormulaRule(formula=f"{applies} or is_missing({own})" + f" or {own} == 0" * allows_zero)
+    return FormulaRule(formula=f"{applies} or is_missing({own})" + f" or {own} == 0" * zeros)
