@@ -8,6 +8,7 @@ _LARGE = {"column": "size", "test": "more", "value": "20"}
 _SUMMARIES = ("sum", "mean", "median", "min", "max", "deviation", "count", "distinct", "first")
 
 CLEANING = [
+    {"step": "lump_rare", "columns": ["city", "size"]},
     {"step": "find_replace", "columns": ["city"], "find": "o", "replace": "0"},
     {
         "step": "find_replace",

@@ -6,10 +6,12 @@ from functools import partial
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from workbench import progress
-from workbench.compute.cache import cached_latest
+from workbench.compute.cache import cached_latest, cached_per_column
 from workbench.compute.list_items import items_of
+from workbench.compute.sorting import alphabetical, distinct_order
 from workbench.table.arrays import Array, Floats, Ints, Mask, among, to_mask
 from workbench.table.cells import Cells
 from workbench.table.column import Column
@@ -22,7 +24,7 @@ _EPOCH = np.datetime64(0, "us")
 
 @dataclass(frozen=True)
 class ValueCounts:
-    # The values and their counts, the commonest first.
+    # The values and their counts, in the order to show them.
     top: list[tuple[str, int]]
     distinct: int
 
@@ -35,16 +37,35 @@ def counts_among(column: Column, rows: Mask | None) -> Ints:
 
 
 def value_counts(
-    column: Column, counts: Ints, separator: str | None, containing: str = "", most: int = 300
+    column: Column,
+    counts: Ints,
+    separator: str | None,
+    containing: str = "",
+    most: int = 300,
+    by_name: bool = False,
+    ticked: Collection[str] = (),
 ) -> ValueCounts:
-    """Count the commonest values. With a separator, count list items instead, once per row."""
-    text = column.distinct
-    if separator:
-        text, counts = _item_counts(column, counts, separator)
-    found = np.flatnonzero((counts > 0) & _contains(text, containing))
-    top = found[np.argsort(-counts[found], kind="stable")[:most]]
-    pairs_shown = zip(text.take(top).to_pylist(), counts[top].tolist(), strict=True)
-    return ValueCounts(sorted(pairs_shown, key=lambda pair: (-pair[1], pair[0])), len(found))
+    """Count the first values, by count or by name, and the `ticked` ones wherever they stand."""
+    text, counts = counted_values(column, counts, separator)
+    is_ticked = among(text, ticked) if ticked else np.zeros(len(text), bool)
+    is_found = is_ticked | (counts > 0) & _contains(text, containing)
+    if not by_name:
+        order = np.argsort(-counts, kind="stable")
+    elif separator:
+        order = np.asarray(pc.sort_indices(alphabetical(text)))
+    else:
+        order = cached_per_column(distinct_order)(column, False)
+    found = order[is_found[order]]
+    top = found[is_ticked[found] | (np.arange(len(found)) < most)]
+    pairs = list(zip(text.take(top).to_pylist(), counts[top].tolist(), strict=True))
+    if not by_name:
+        pairs.sort(key=lambda pair: (-pair[1], pair[0].casefold()))
+    return ValueCounts(pairs, len(found))
+
+
+def counted_values(column: Column, counts: Ints, separator: str | None) -> tuple[Array, Ints]:
+    """Return the values with their counts. With a separator, count list items, once per row."""
+    return _item_counts(column, counts, separator) if separator else (column.distinct, counts)
 
 
 def rows_with_values(column: Column, values: Collection[str], separator: str | None) -> Mask:

@@ -15,6 +15,14 @@ _PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "æ": "ae", "œ
 
 def sort_order(column: Column, descending: bool = False) -> Ints:
     """Return row positions, stably sorted. Unreadable values come last either way, then gaps."""
+    order = distinct_order(column, descending)
+    # numpy sorts 16-bit keys by radix, ten times as fast as wider ones.
+    rank = np.empty(len(order), np.uint16 if len(order) <= 2**16 else np.int32)
+    rank[order] = np.arange(len(order))
+    return np.argsort(rank[column.codes], kind="stable")
+
+
+def distinct_order(column: Column, descending: bool = False) -> Ints:
     if column.meaning.levels:
         value = index_among(column.distinct, column.meaning.levels)
     elif column.meaning.type == "number":
@@ -22,17 +30,14 @@ def sort_order(column: Column, descending: bool = False) -> Ints:
     elif column.meaning.type == "date":
         value = pa.array(column.distinct_nominal_moments, from_pandas=True)
     else:
-        value = _alphabetical(column.distinct_tidy)
+        value = alphabetical(column.distinct_tidy)
     direction = "descending" if descending else "ascending"
     keys = pa.table({"gap": column.distinct_missing, "value": value, "text": column.distinct})
     order = pc.sort_indices(keys, [("gap", "ascending"), ("value", direction), ("text", direction)])
-    # numpy sorts 16-bit keys by radix, ten times as fast as wider ones.
-    rank = np.empty(len(order), np.uint16 if len(order) <= 2**16 else np.int32)
-    rank[order.to_numpy()] = np.arange(len(order))
-    return np.argsort(rank[column.codes], kind="stable")
+    return np.asarray(order, np.int32)
 
 
-def _alphabetical(text: Array) -> Array:
+def alphabetical(text: Array) -> Array:
     """Make a collation key that ignores case, and accents except in ties: Émile precedes Eva."""
     if not (accented := ~to_mask(pc.string_is_ascii(text))).any():
         return pc.ascii_lower(text)

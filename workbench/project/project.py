@@ -194,6 +194,16 @@ class Project:
         that does so. The step `compute_column` takes it."""
         return formula_from_examples(self.table, examples)
 
+    def mapping_to_list(
+        self, column: str, names: Iterable[str], guesses: bool = False
+    ) -> dict[str, str]:
+        """Propose a mapping of a column's values to these names, for the step `replace_values`.
+        It holds the clear matches, and with `guesses` the doubtful ones too."""
+        from workbench.cleaning.semantic.master_list import proposed_matches
+
+        found, _ = proposed_matches(self.table[column], names)
+        return {m.value: m.name for m in found if m.is_clear or (guesses and m.name)}
+
     def undo(self) -> bool:
         """Go back one action. Return False if there is none."""
         return self.history.undo()

@@ -12,14 +12,14 @@ from workbench.cleaning.semantic.addresses import written_addresses
 from workbench.cleaning.semantic.codes import CodeType
 from workbench.cleaning.semantic.locale_names import CURRENCY, LANGUAGE, MONTH, WEEKDAY
 from workbench.cleaning.semantic.near_names import members_meant
-from workbench.cleaning.semantic.phones import written_phones
+from workbench.cleaning.semantic.phones import PHONE, written_phones
 from workbench.cleaning.semantic.places import COUNTRY, STATES, subdivisions
-from workbench.cleaning.semantic.semantic_types import recognised_so_far
+from workbench.cleaning.semantic.semantic_types import recognised_so_far, semantic_type_of
 from workbench.cleaning.semantic.vocabulary import Names
 from workbench.compute.cache import cached_latest
 from workbench.compute.chunking import map_in_batches
 from workbench.declarations import ChoiceLabels
-from workbench.engine.step import RewriteStep
+from workbench.engine.step import RewriteStep, Step
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import NO_TEXT, Array, among, texts, to_mask
 from workbench.table.column import Column
@@ -305,3 +305,22 @@ class StandardiseCodes(_Standardise):
             known = ", ".join(_CodeTitles())
             raise WorkbenchError(f"{quoted(self.kind)} is no kind of code. There are: {known}.")
         return kind.standardised(text)
+
+
+_STEP_FOR: dict[SemanticType | None, type[_Standardise]] = {
+    COUNTRY: StandardiseCountries,
+    **dict.fromkeys(STATES.values(), StandardiseStates),
+    LANGUAGE: StandardiseLanguages,
+    CURRENCY: StandardiseCurrencies,
+    MONTH: StandardiseMonths,
+    WEEKDAY: StandardiseWeekdays,
+    PHONE: StandardisePhones,
+}
+
+
+def standardising(table: Table, column: Column) -> Step | None:
+    """Make the step that suits the column's semantic type, if it has one."""
+    kind = semantic_type_of(column)
+    step = StandardiseCodes if kind and kind.id in list(_CodeTitles()) else _STEP_FOR.get(kind)
+    given = {"columns": (column.name,)}
+    return step.from_parameters(given | step.proposed(table, given)) if step else None

@@ -38,24 +38,25 @@ class _Shown:
 
 
 @tool("Merge spellings…", "Clean", "spellcheck", search_terms=("cluster and edit", "typos"))
-def merge_spellings(display: Display, parent: QWidget) -> None:
-    SpellingDialog(display, parent).open()
+def merge_spellings(display: Display, parent: QWidget, stays: bool = False) -> None:
+    """With `stays`, start on the current column even if another has more to merge."""
+    SpellingDialog(display, parent, stays=stays).open()
 
 
 class SpellingDialog(DecisionDialog):
-    def __init__(self, display: Display, parent: QWidget, hit: Hit | None = None) -> None:
+    def __init__(
+        self, display: Display, parent: QWidget, hit: Hit | None = None, stays: bool = False
+    ) -> None:
         super().__init__(display, parent, "Merge spellings", "spellcheck")
         self._shown: list[_Shown] = []
         self._of_column = ""
-        # When a column has no cluster left, the dialog goes on to one that is not among these.
-        self._finished: set[str] = set()
         table, column = self.document.table, display.column
         self._first = None
         if hit and hit.row is not None and column:
             self._first = column.text_at(table.rows.find([hit.row]))[0].as_py()
         self.column = ChoiceEditor({}, "Column")
         self.column.setFixedWidth(280)
-        self._offer_columns(column.id if column else None, is_wanted=hit is not None)
+        self._offer_columns(column.id if column else None, is_wanted=stays or hit is not None)
         self.summary = label(look="muted")
         self.tree = tree_table("Clusters", {"Write it as": 300, "Count": 70, "Why": 100})
         self.rename = self.key_button("Edit the target", "E", "Type how to write it", self._edit)
@@ -66,6 +67,8 @@ class SpellingDialog(DecisionDialog):
             "Not the same", "G", "Never suggest merging these again", self._tell_apart
         )
         self.merge = self.main_button("Merge", self._merge)
+        # Its text changes, and Close must stay where it is.
+        self.merge.setMinimumWidth(190)
         ticks = [
             button(text, partial(self._tick_all, state), "link")
             for text, state in (("Tick all", _TICKED), ("Tick none", _UNTICKED))
@@ -121,16 +124,11 @@ class SpellingDialog(DecisionDialog):
             self.tree.clear()
             self._shown = [self._add(cluster, ticks, targets) for cluster in clusters]
         self._of_column = column
-        if not clusters:
-            self._finished.add(column)
         self.tree.expandAll()
         more = f"; the first {len(clusters):,} are shown" * (count > len(clusters))
         self.summary.setText(counted(count, "cluster") + more)
         if clusters:
             self.tree.setCurrentItem(self._shown[min(place, len(clusters) - 1)].item)
-        elif earlier and (others := [id for id in self._flagged() if id not in self._finished]):
-            self._offer_columns(others[0], is_wanted=True)
-            self.reload()
         else:
             self.show_nothing("No similar spellings are left", "Choose another column, or close.")
         self._count_ticks()

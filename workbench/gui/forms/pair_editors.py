@@ -24,7 +24,7 @@ MIN_LINES = 7
 _TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
 
-class _TypingDelegate(QStyledItemDelegate):
+class TypingDelegate(QStyledItemDelegate):
     """It commits each keystroke, so that the form is up to date before the cell is left."""
 
     completions: Sequence[str] = ()
@@ -49,7 +49,7 @@ class _TwoColumnEditor(Editor):
     def __init__(self, headings: tuple[str, str], lines: int) -> None:
         super().__init__()
         self.table = styled(QTableWidget(lines, 2), "field")
-        self.delegate = _TypingDelegate(self)
+        self.delegate = TypingDelegate(self)
         self.table.setItemDelegate(self.delegate)
         self.table.setHorizontalHeaderLabels(headings)
         self.table.horizontalHeader().setDefaultAlignment(LEFT)

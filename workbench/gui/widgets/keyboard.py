@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.gui.theme import colour, faded
-from workbench.gui.widgets.builders import action, button, hbox, label, tooltip
+from workbench.gui.widgets.builders import action, button, hbox, label, tooltip, vbox
 from workbench.gui.widgets.constants import LEFT
 
 MARGIN = 9
@@ -89,14 +89,16 @@ class InlinePrompt(QFrame):
     # This carries True if the prompt still had the focus, which must then be put elsewhere.
     closed = Signal(bool)
 
-    def __init__(self) -> None:
+    def __init__(self, is_stacked: bool = False) -> None:
+        """In a narrow place, `is_stacked` gives the answer a line of its own."""
         super().__init__()
         self._question, self.line = label(look="strong"), QLineEdit(maxLength=2**31 - 1)
         self._answered: Callable[[str], object] | None = None
         buttons = (button("OK", self._answer, "primary"), button("Cancel", self._close))
         for made in buttons:
             made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setLayout(hbox(self._question, self.line, *buttons, spacing=6))
+        row = hbox(self._question, ... if is_stacked else self.line, *buttons, spacing=6)
+        self.setLayout(vbox(row, self.line, spacing=4) if is_stacked else row)
         self.line.returnPressed.connect(self._answer)
         self.line.installEventFilter(self)
         self.hide()

@@ -163,7 +163,7 @@ class Commands(QObject):
             display.set_hidden(display.hidden | {columns[number].id for number in numbers})
 
         facet = on_column("Filter by this column…", "filter-outline", explore)
-        self._search_terms[facet] = ("text facet", "numeric facet", "AutoFilter")
+        self._search_terms[facet] = ("text facet", "numeric facet", "AutoFilter", "merge values")
         return [
             facet,
             on_column("Show in ascending order", "arrow-up", partial(sort, False)),

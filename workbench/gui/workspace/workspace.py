@@ -129,5 +129,5 @@ class Workspace(QMainWindow):
         self.preview_bar.show_buttons(preview is None or preview.owner is None)
         if preview and preview.owner is not self.step:
             self._close_step()
-        if preview and not self.step:
+        if preview and preview.owner is None and not self.step:
             self.grid.setFocus()

@@ -43,7 +43,7 @@ class ColumnsPanel(VisibleOnlyFrame):
         self.facet, self.statistics = FacetPage(display), StatisticsPage(display)
         self.meaning = MeaningPage(display)
         self.tabs = styled(QTabWidget(documentMode=True), "small")
-        self.tabs.addTab(self.facet, "Filter")
+        self.tabs.addTab(self.facet, "Values")
         self.tabs.addTab(self.statistics, "Statistics")
         self.tabs.addTab(self.meaning, "Meaning")
 
