@@ -1,5 +1,6 @@
 """Counting problems. A problem is a flagged cell, row or column, however many findings flag it."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TypeAlias
@@ -48,6 +49,15 @@ def tally(findings: Iterable[Finding]) -> Tally:
 
 def only_possible(counts: Tally) -> int:
     return sum(count for (_, confidence), count in counts.items() if confidence == "possible")
+
+
+def worth(finding: Finding) -> float:
+    """How soon a finding deserves a look: how probably it is an error, and how much it teaches.
+
+    A decision bears on all its like cells. Their number counts by its logarithm, so that a crowd of
+    doubts does not bury a few clear errors.
+    """
+    return finding.probability * (1 + math.log10(finding.count))
 
 
 def _urgency(finding: Finding) -> tuple[int, int]:

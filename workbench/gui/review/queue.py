@@ -18,7 +18,7 @@ MAX_SORTED = 5_000
 
 @dataclass(frozen=True)
 class ReviewQueue:
-    """The open problems among the cells shown: finding by finding, and each down the rows."""
+    """The open problems among the cells shown: finding by finding, the most probable first."""
 
     findings: list[Finding]
     sheet: Sheet
@@ -63,8 +63,13 @@ class ReviewQueue:
         if len(part) > MAX_SORTED:
             return np.arange(len(part))
         places = self.sheet.rows.find(rows)
-        # A group is met at its last row, which is the repeat and not the original.
-        return places.argsort() if part.groups is None else np.lexsort((-places, part.groups))
+        if part.groups is not None:
+            # A group is met at its last row, which is the repeat and not the original.
+            return np.lexsort((-places, part.groups))
+        if part.probabilities is None:
+            return places.argsort()
+        # Cells that are about as probable go down the rows, so that the grid does not leap about.
+        return np.lexsort((places, -part.probabilities.round(1)))
 
     def _shown_among(self, rows: Ints, order: Ints) -> Iterator[int]:
         """The next one is nearly always close, so ever longer stretches are looked at."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,13 @@ from numpy.typing import NDArray
 
 from workbench.cleaning.lessons.findings import CHECK as LIKE_YOUR_EDITS
 from workbench.engine.finding import KINDS, Finding, Flagged, Kind
-from workbench.engine.problem_counts import Tally, column_tally, only_possible, parts_by_column
+from workbench.engine.problem_counts import (
+    Tally,
+    column_tally,
+    only_possible,
+    parts_by_column,
+    worth,
+)
 from workbench.engine.verdicts import are_duplicates
 from workbench.history.difference import Difference
 from workbench.table.arrays import Ints, Mask, among
@@ -42,18 +48,16 @@ def mark_kind(mark: int) -> Kind:
     return KINDS[mark % POSSIBLE - 1]
 
 
-def review_priority(finding: Finding) -> tuple[int, int]:
+def _tier(finding: Finding) -> int:
     """This sort key puts first what the user's own edits showed, then what one key fixes, wrong
-    values and gaps, and last what may well be right. Among equals, the most cells lead."""
+    values and gaps, and last what may well be right."""
     if finding.confidence == "possible":
-        tier = 6 + (finding.kind in ("gap", "irrelevant"))
-    elif finding.check == LIKE_YOUR_EDITS:
-        tier = -1
-    elif finding.fix:
-        tier = int(finding.confidence != "sure") if finding.restates else 2
-    else:
-        tier = 5 if finding.kind == "gap" else 3 + (finding.confidence != "sure")
-    return tier, -finding.count
+        return 6 + (finding.kind in ("gap", "irrelevant"))
+    if finding.check == LIKE_YOUR_EDITS:
+        return -1
+    if finding.fix:
+        return int(finding.confidence != "sure") if finding.restates else 2
+    return 5 if finding.kind == "gap" else 3 + (finding.confidence != "sure")
 
 
 @dataclass(frozen=True)
@@ -134,7 +138,13 @@ class Problems:
         self.table, self.findings = table, findings
         # The first look-up may have to sort the ids, which must not fall to the GUI thread.
         table.rows.find([0])
-        self.by_priority = sorted(findings, key=review_priority)
+        # Each finding's count and worth when it was largest. So it keeps its place in the list
+        # while the user works through it.
+        self._largest: dict[Hashable, tuple[int, float]] = dict(earlier._largest) if earlier else {}
+        for finding in findings:
+            if finding.count > self._largest.get(finding.key, (0,))[0]:
+                self._largest[finding.key] = finding.count, worth(finding)
+        self.by_priority = sorted(findings, key=lambda f: (_tier(f), -self._largest[f.key][1]))
         self._parts = parts_by_column(findings)
         known = earlier.layers if earlier else {}
         self.layers: dict[str | None, MarkLayer] = {
