@@ -21,7 +21,9 @@ from workbench.table.table import Rows, Table
 from workbench.table.text import case_folded, tidied
 from workbench.wording import counted, listed, quoted
 
-Ruling = Literal["genuine", "dismissed", "muted", "not_the_same", "not_duplicates"]
+Ruling = Literal[
+    "genuine", "dismissed", "muted", "not_the_same", "not_duplicates", "right", "wrong"
+]
 
 RULING_TITLES: dict[Ruling, str] = {
     "genuine": "Marked as genuine",
@@ -29,7 +31,11 @@ RULING_TITLES: dict[Ruling, str] = {
     "muted": "Muted",
     "not_the_same": "Not the same",
     "not_duplicates": "Not duplicates",
+    "right": "Found right",
+    "wrong": "Found wrong",
 }
+# This stands for the check in a verdict on a row that was drawn at random, and not flagged.
+SPOT_CHECK = "spot_check"
 DUPLICATE_KINDS: tuple[Kind, ...] = ("duplicate", "near_duplicate")
 
 Subject = tuple[str, str | None]

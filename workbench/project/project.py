@@ -31,7 +31,9 @@ from workbench.history.annotations import (
 from workbench.history.cell_history import Change, cell_history
 from workbench.history.history import Draft, History
 from workbench.history.ledger import LEDGER_SCHEMA
+from workbench.history.remaining_errors import RemainingErrors, remaining_errors
 from workbench.history.revision import Entry, Revision
+from workbench.history.spot_check import ROUND, SpotCheck, judge_row
 from workbench.io.atomic_write import replacing, require_extension
 from workbench.io.dataframes.writer import to_frame
 from workbench.io.options import ReadOptions
@@ -294,6 +296,26 @@ class Project:
     def take_back(self, verdicts: Iterable[Verdict]) -> None:
         """Withdraw some of the project's verdicts, which opens their problems again."""
         remove_verdicts(self.history, verdicts)
+
+    def spot_check(self, count: int = ROUND) -> pd.DataFrame:
+        """Return the next random rows that have no sure or likely error, as text and by id."""
+        rows = self._spot_check().next_rows(max(0, count))
+        frame = to_pandas(self.table.select(self.table.rows.find(rows)), text=True)
+        return frame.set_axis(rows).rename_axis("row")
+
+    def judge_row(
+        self, row: int, wrong: Mapping[str, str | None] | None = None, note: str = ""
+    ) -> None:
+        """Record a row of the spot check as right, or give each wrong column's right text. None
+        marks a cell as wrong and leaves it."""
+        judge_row(self.history, row, wrong or {}, note)
+
+    def remaining_errors(self) -> RemainingErrors:
+        """Estimate how many rows still have an error, from the findings and the spot check."""
+        return remaining_errors(self._spot_check())
+
+    def _spot_check(self) -> SpotCheck:
+        return SpotCheck(self.history.snapshot(), self.check(self.checker.skipped))
 
     @property
     def rules(self) -> list[Rule]:

@@ -9,8 +9,11 @@ from itertools import compress
 
 from workbench import progress
 from workbench.engine.problem_counts import only_possible, tally
+from workbench.engine.verdicts import SPOT_CHECK
 from workbench.history.annotations import source_note
 from workbench.history.difference import Difference
+from workbench.history.remaining_errors import remaining_errors
+from workbench.history.spot_check import SpotCheck
 from workbench.report.charts import comparisons
 from workbench.report.departures import Departures
 from workbench.report.outcomes import Outcome, Scans, outcomes
@@ -79,8 +82,16 @@ class Account:
             self.left_open = secrets.findings(scans.result.open)
             # How many of the open problems are flagged only as `possible`.
             self.only_possible = only_possible(tally(scans.result.open))
+            spot_check = SpotCheck(history.snapshot(), scans.result.open)
+            self.remaining = remaining_errors(spot_check)
+            self.marked_wrong = [
+                verdict.changed(values=None).describe_subject(history.table)
+                for verdict in spot_check.uncorrected
+            ]
             self.rules = [RuleAccount(r, subject) for r in progress.track(history.current.rules)]
-            self.verdicts = verdict_accounts(subject)
+            on_findings = [v for v in history.current.verdicts if v.check != SPOT_CHECK]
+            self.verdicts = verdict_accounts(subject, on_findings)
+            self.verdict_count = len(on_findings)
             described = secrets.descriptions([c.meaning.description for c in history.table.columns])
             self.columns = [
                 ColumnAccount(column, description, source, makers.get(column.id))

@@ -7,7 +7,7 @@ from workbench import progress
 from workbench.cleaning.rules.rule_check import rule_check
 from workbench.engine.finding import KIND_TITLES
 from workbench.engine.rule import Rule
-from workbench.engine.verdicts import RULING_TITLES
+from workbench.engine.verdicts import RULING_TITLES, Verdict
 from workbench.errors import WorkbenchError
 from workbench.history.privacy import WITHHELD
 from workbench.report.steps import in_outline
@@ -39,9 +39,9 @@ class VerdictAccount:
     note: str
 
 
-def verdict_accounts(subject: ReportInputs) -> list[VerdictAccount]:
+def verdict_accounts(subject: ReportInputs, verdicts: list[Verdict]) -> list[VerdictAccount]:
     table, accounts = subject.history.table, []
-    for verdict in progress.track(subject.history.current.verdicts[:MAX_VERDICTS]):
+    for verdict in progress.track(verdicts[:MAX_VERDICTS]):
         if not subject.secrets.shows_verdict(verdict):
             title, note = KIND_TITLES[verdict.kind], verdict.note and WITHHELD
             verdict = verdict.changed(title=title, note=note, values=None, spellings=None)

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.errors import WorkbenchError
-from workbench.table.arrays import Array, Ints, concatenated_bytes, in_slices
+from workbench.table.arrays import Array, Floats, Ints, concatenated_bytes, in_slices
 from workbench.table.cells import Cells
 from workbench.table.table import Rows, Table
 
@@ -36,6 +36,11 @@ def row_keys(*origins: Ints) -> Ints:
         if not repeated.any():
             return keys
         mixed[repeated] = _splitmix(mixed[repeated] + np.flatnonzero(repeated).astype(np.uint64))
+
+
+def random_numbers(ids: Ints, seed: int) -> Floats:
+    """Give each row a number from 0 to 1 that depends only on its id and the seed."""
+    return np.asarray(_splitmix(_splitmix(ids.astype(np.uint64)) + np.uint64(seed)) / 2.0**64)
 
 
 def with_row_ids(table: Table, step_id: int) -> Table:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar
 from workbench.engine.finding import Confidence, Finding, Kind
 from workbench.engine.problem_counts import only_possible
 from workbench.gui.dialogs.verdicts import show_verdicts
-from workbench.gui.review.review import Review
+from workbench.gui.review.review import SPOT_CHECK_HELP, Review
 from workbench.gui.state.decisions import whole_fix
 from workbench.gui.state.display import Display
 from workbench.gui.state.filters import DecisionFilter, FindingFilter, KindFilter, ProblemFilter
@@ -86,6 +86,8 @@ class ProblemsPanel(QFrame):
         self.bar = named(QProgressBar(textVisible=False, maximum=_STEPS), "Share reviewed")
         self.start = button("Review", self._review.start, "link")
         self.start.setToolTip(tooltip("Go through the problems, most valuable first (Ctrl+R)"))
+        self.spot_check = button("Spot check", self._review.spot_check_requested.emit, "link")
+        self.spot_check.setToolTip(tooltip(f"{SPOT_CHECK_HELP} (S)"))
         self.kinds = KindTiles()
         self.search = search_field("Find a problem or column", "Find a problem")
         self.list = ItemList("Problems")
@@ -94,7 +96,8 @@ class ProblemsPanel(QFrame):
         self.fix_all = button("", self._fix_or_decide, icon_name="auto-fix")
         self.more = icon_button("dots-horizontal", "More ways to close problems", self._show_more)
 
-        progress = vbox(hbox(self.tally, ..., self.start), self.bar, spacing=1, margins=(12, 4))
+        heading = hbox(self.tally, ..., self.spot_check, self.start, spacing=2)
+        progress = vbox(heading, self.bar, spacing=1, margins=(12, 4))
         self._searching = frame(vbox(self.search, margins=(10, 2)))
         footer = hbox(self.fix_all, self.more, spacing=4, margins=(10, 6))
         parts = (progress, self.kinds, self._searching, self.list, self._empty, footer)
@@ -183,6 +186,7 @@ class ProblemsPanel(QFrame):
         self._show_search()
         self._empty.setVisible(not items)
         self.start.setVisible(bool(findings))
+        self.spot_check.setVisible(self._review.is_running_low)
         self._show_fix_all()
         self._show_progress()
 

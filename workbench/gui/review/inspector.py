@@ -21,7 +21,7 @@ from workbench.gui.review.key_bindings import (
     PREVIEW,
     Decision,
 )
-from workbench.gui.review.review import Review
+from workbench.gui.review.review import SPOT_CHECK_HELP, Review
 from workbench.gui.state.decisions import suggested_text
 from workbench.gui.state.display import Display
 from workbench.gui.state.problems import KIND_ICONS, Hit
@@ -83,6 +83,9 @@ class Inspector(QFrame):
         self.edit_plain = KeyButton("Edit", "E", "Edit the cell", review.ask_for_value)
         self.history = KeyButton("History", "H", "Show the cell's history", self._show_history)
         self.start = KeyButton("Next problem", "N", "Go to the next problem", review.start)
+        self.spot_check = KeyButton(
+            "Spot check", "S", SPOT_CHECK_HELP, review.spot_check_requested.emit
+        )
         self.more = icon_button("dots-horizontal", "More decisions", self._show_more)
         self.previous = icon_button("chevron-up", "Previous problem (P)", partial(self._move, -1))
         self.next = icon_button("chevron-down", "Next problem (N)", partial(self._move, 1))
@@ -93,7 +96,7 @@ class Inspector(QFrame):
         fixes = (self.accept, self.accept_all, self.fix, self.compare, self.not_applicable)
         by_hand = (self.edit, self.missing, self.delete, self.genuine)
         self._actions = frame(hbox(*fixes, *by_hand, ..., self.odds, spacing=5))
-        plain = hbox(self.edit_plain, self.history, self.start, spacing=5)
+        plain = hbox(self.edit_plain, self.history, self.start, self.spot_check, spacing=5)
         heading = hbox(*what, self.notice, self._others, plain, moves, grow=self.change)
         # This label is the first to shrink when the row is short of room.
         self.change.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -140,6 +143,7 @@ class Inspector(QFrame):
         for made in (self.edit_plain, self.history):
             made.setVisible(hit is None and review.text is not None)
         self.start.setVisible(hit is None and bool(review.document.problems.findings))
+        self.spot_check.setVisible(hit is None and review.is_running_low)
         self.evidence.refresh(None if self._is_small else hit)
         self._fit()
 

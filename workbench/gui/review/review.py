@@ -22,11 +22,16 @@ from workbench.gui.state.decisions import (
 from workbench.gui.state.display import CellRef, Display
 from workbench.gui.state.jobs import ACTIONS, PREVIEW, SHEET
 from workbench.gui.state.problems import Hit
+from workbench.history.spot_check import is_about_errors
 from workbench.project.project import Project
 from workbench.transform.edits import EditCell
 from workbench.transform.rows import DeleteRows
 
 Work = Callable[[Project], object]
+
+SPOT_CHECK_HELP = "Read a few random rows, to estimate how many errors remain"
+# A spot check is offered once no more sure and likely findings than this are left, gaps aside.
+FEW_FINDINGS = 2
 
 
 @dataclass(frozen=True)
@@ -43,12 +48,14 @@ class Review(ReviewCursor):
     note_requested = Signal()
     # This carries a `Hit` to open in the dialog for duplicates or for spellings.
     comparison_requested = Signal(object)
+    spot_check_requested = Signal()
     # The grid should have the keyboard.
     keyboard_requested = Signal()
 
     def __init__(self, display: Display) -> None:
         # The note is recorded with the next decision.
         self.note = ""
+        self._was_low = False
         super().__init__(display)
         self._typing: tuple[Hit, EditCell] | None = None
         self._previewed_from: _Position | None = None
@@ -68,6 +75,14 @@ class Review(ReviewCursor):
     def discovered_rule(self) -> Rule | None:
         rule = self.hit.finding.rule if self.hit else None
         return None if rule in self.document.snapshot.revision.rules else rule
+
+    @property
+    def is_running_low(self) -> bool:
+        findings = filter(is_about_errors, self.document.problems.findings)
+        is_low = sum(finding.is_at_least("likely") for finding in findings) <= FEW_FINDINGS
+        # Once the checks have caught up, the answer holds through the rescan after each decision.
+        self._was_low = is_low and (self.document.is_checked or self._was_low)
+        return self._was_low
 
     def start(self) -> None:
         """Go to the most valuable problem among the rows shown."""

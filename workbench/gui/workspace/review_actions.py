@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.gui.features.duplicates import DuplicatesDialog
 from workbench.gui.features.spelling import SpellingDialog
+from workbench.gui.features.spot_check import SpotCheckDialog
 from workbench.gui.review.key_bindings import ACCEPT, CELL_HISTORY, DECISIONS, GENUINE
 from workbench.gui.review.review import Review
 from workbench.gui.state.problems import Hit
@@ -43,12 +44,14 @@ class ReviewActions(QObject):
         ]
         other = partial(review.enqueue, review.next_hit)
         self.moves.append(add("Other problem at this cell", other, "layers-outline", "O"))
+        self.moves.append(add("Spot check…", self._spot_check, "dice-multiple-outline", "S"))
         # The grid handles Enter only once a preview is ready. This queues an earlier Enter.
         confirm = partial(review.enqueue, review.document.apply_preview)
         self._confirm = add("Apply the preview", confirm, "", "Return")
         review.changed.connect(self._refresh)
         review.keyboard_requested.connect(grid.setFocus)
         review.comparison_requested.connect(self._compare)
+        review.spot_check_requested.connect(self._spot_check)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -66,6 +69,9 @@ class ReviewActions(QObject):
         made = dialog(self._review.display, self._grid.window(), hit)
         made.finished.connect(self._resume)
         made.open()
+
+    def _spot_check(self) -> None:
+        SpotCheckDialog(self._review.display, self._grid.window()).open()
 
     def _resume(self) -> None:
         if self._review.hit is None:
