@@ -101,6 +101,14 @@ def test_a_correction_counts_for_the_other_rows_but_does_not_remain():
     assert estimate(project).rows == 20
 
 
+def test_a_recipe_gives_the_same_estimate_though_a_correction_is_flagged():
+    project, again = teams(220), teams(220)
+    first = sample_of(project).next_round[0]
+    check(project, 20, [first], text="pink")
+    again.replay(project.recipe())
+    assert estimate(again, flagging([first])) == estimate(project)
+
+
 def test_a_row_that_was_passed_and_then_edited_raises_the_upper_end():
     project = teams(200)
     rows = check(project, 20)

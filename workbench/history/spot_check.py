@@ -68,7 +68,9 @@ class SpotCheck:
                 for part in finding.flagged:
                     if part.rows is not None:
                         unflagged[self.table.rows.positions(part.rows)] = False
-        revised = self.table.rows.positions(self.revised)
+        # A row stays in the sample even if its correction is flagged.
+        corrected = self.wrong.difference(*(v.rows or () for v in self.uncorrected))
+        revised = self.table.rows.positions(self.revised | corrected)
         unflagged[revised] = ~self.left_out[revised]
         return unflagged
 
