@@ -5,9 +5,9 @@ import pyarrow.compute as pc
 import pytest
 from scipy import sparse
 
-from workbench.cleaning.duplicates.clustering import connected_components
 from workbench.compute import chunking
 from workbench.compute.grouping import renumbered, sorted_by
+from workbench.linkage.clustering import connected_components
 from workbench.table.arrays import texts
 
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench import progress
-from workbench.cleaning.duplicates.match_fields import MIN_NAMES
 from workbench.compute.cache import cached_per_column
 from workbench.compute.column_kinds import sample_of
 from workbench.compute.grouping import Grouping
 from workbench.engine.scorer import LIKELY
+from workbench.linkage.match_fields import MIN_NAMES
 from workbench.table.arrays import Ints, matches
 from workbench.table.column import Column
 

@@ -7,9 +7,7 @@ import pyarrow as pa
 
 from workbench import progress
 from workbench.cleaning.duplicates.coincidence import are_coincidence, look_copied, pairs_within
-from workbench.cleaning.duplicates.match_fields import is_key
 from workbench.cleaning.duplicates.match_reasons import match_reasons
-from workbench.cleaning.duplicates.normalisation import normalised_repeats
 from workbench.cleaning.duplicates.record_linkage import Matches, match_records, searched_columns
 from workbench.compute.grouping import Grouping, repeats
 from workbench.engine.check import table_check
@@ -17,6 +15,8 @@ from workbench.engine.finding import Confidence, Finding, Flagged
 from workbench.engine.fix import Replacing, Restating
 from workbench.engine.rule import Rule
 from workbench.engine.scorer import LIKELY
+from workbench.linkage.match_fields import is_key
+from workbench.linkage.normalisation import normalised_repeats
 from workbench.table.arrays import Floats, Ints, as_text, joined
 from workbench.table.table import Table
 from workbench.transform.rows import DeleteRows, RemoveDuplicates

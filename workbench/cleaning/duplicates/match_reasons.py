@@ -5,9 +5,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench import progress
-from workbench.cleaning.duplicates.match_fields import is_identifying, is_surrogate
 from workbench.compute.chunking import TEXTS_AT_ONCE, batches
 from workbench.compute.excerpts import cut_short
+from workbench.linkage.match_fields import is_identifying, is_surrogate
 from workbench.table.arrays import Array, Ints, Mask, as_text, joined, texts
 from workbench.table.column import Column
 from workbench.table.table import Table

@@ -7,34 +7,34 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench import progress
-from workbench.cleaning.duplicates.blocking import CandidatePairs, candidate_pairs
-from workbench.cleaning.duplicates.clustering import cluster_pairs
 from workbench.cleaning.duplicates.coincidence import are_coincidence, look_copied, pairs_within
-from workbench.cleaning.duplicates.comparison_vectors import (
+from workbench.cleaning.duplicates.related_records import odds_of_one_record
+from workbench.compute.cache import cached_latest
+from workbench.compute.chunking import batches
+from workbench.compute.grouping import Grouping
+from workbench.engine.scorer import LIKELY, POSSIBLE
+from workbench.linkage.blocking import CandidatePairs, candidate_pairs
+from workbench.linkage.clustering import cluster_pairs
+from workbench.linkage.comparison_vectors import (
     SIMILAR,
     SIMILARITY,
     UNKNOWN,
     compare_pairs,
 )
-from workbench.cleaning.duplicates.fellegi_sunter import (
+from workbench.linkage.fellegi_sunter import (
     DISSIMILAR,
     PAIRS_AT_ONCE,
     FellegiSunter,
     RecordPairs,
 )
-from workbench.cleaning.duplicates.match_fields import (
+from workbench.linkage.match_fields import (
     MatchField,
     columns_to_compare,
     descriptive_columns,
     is_identifying,
     is_surrogate,
 )
-from workbench.cleaning.duplicates.normalisation import normalised_repeats
-from workbench.cleaning.duplicates.related_records import odds_of_one_record
-from workbench.compute.cache import cached_latest
-from workbench.compute.chunking import batches
-from workbench.compute.grouping import Grouping
-from workbench.engine.scorer import LIKELY, POSSIBLE
+from workbench.linkage.normalisation import normalised_repeats
 from workbench.table.arrays import Floats, Ints
 from workbench.table.column import Column
 from workbench.table.table import Table

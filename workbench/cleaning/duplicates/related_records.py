@@ -8,7 +8,7 @@ against them as far as the rows that have it are otherwise exact copies.
 
 import numpy as np
 
-from workbench.cleaning.duplicates.comparison_vectors import (
+from workbench.linkage.comparison_vectors import (
     CLOSE,
     DIFFERENT,
     SAME,
@@ -16,7 +16,7 @@ from workbench.cleaning.duplicates.comparison_vectors import (
     UNKNOWN,
     VARIANT,
 )
-from workbench.cleaning.duplicates.fellegi_sunter import FellegiSunter, RecordPairs
+from workbench.linkage.fellegi_sunter import FellegiSunter, RecordPairs
 from workbench.table.arrays import Floats, Mask
 
 # The log odds of one record for alike rows that differ in nothing but slips.

@@ -12,7 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench import progress
-from workbench.cleaning.duplicates.comparison_vectors import (
+from workbench.compute.chunking import batches
+from workbench.linkage.comparison_vectors import (
     CLOSE,
     DIFFERENT,
     SAME,
@@ -22,8 +23,7 @@ from workbench.cleaning.duplicates.comparison_vectors import (
     VARIANT,
     compare_pairs,
 )
-from workbench.cleaning.duplicates.match_fields import MatchField, families
-from workbench.compute.chunking import batches
+from workbench.linkage.match_fields import MatchField, families
 from workbench.table.arrays import Floats, Ints, Mask
 
 # The prior m-probability of each level of agreement.

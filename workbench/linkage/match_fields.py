@@ -14,13 +14,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench import progress
-from workbench.cleaning.duplicates.clustering import connected_components
-from workbench.cleaning.duplicates.normalisation import is_exact, normalised, without_spaces
-from workbench.cleaning.duplicates.token_weights import TokenIndex
 from workbench.compute.cache import cached_per_column
 from workbench.compute.chunking import alphabetical_ranks
 from workbench.compute.column_kinds import sample_of
 from workbench.compute.grouping import totals
+from workbench.linkage.clustering import connected_components
+from workbench.linkage.normalisation import is_exact, normalised, without_spaces
+from workbench.linkage.token_weights import TokenIndex
 from workbench.table.arrays import (
     Array,
     Floats,

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from workbench import progress
-from workbench.cleaning.duplicates.match_fields import MatchField
 from workbench.compute.chunking import batches
+from workbench.linkage.match_fields import MatchField
 from workbench.table.arrays import Ints, same
 
 # An EXTENDED value has added words. A VARIANT is alike but for a number or a word, as two sizes of

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench import progress
-from workbench.cleaning.duplicates.match_fields import MatchField
 from workbench.compute.chunking import batches
 from workbench.compute.grouping import sorted_by, sorted_set
+from workbench.linkage.match_fields import MatchField
 from workbench.table.arrays import Floats, Ints
 
 LEADING_FIELDS = 8

@@ -1,0 +1,1 @@
+"""The matcher behind near-duplicates and similarity joins: blocking, comparison and scoring."""
