@@ -3,6 +3,9 @@
 import random
 from datetime import date, timedelta
 
+import numpy as np
+import pandas as pd
+
 _SYLLABLES = [c + v for c in "bdfghklmnprstvz" for v in ("a", "e", "i", "o", "u", "an", "el")]
 
 
@@ -85,3 +88,23 @@ class Inventor(random.Random):
         for id, (record, _) in enumerate(records, start=1):
             ids.setdefault(record, []).append(id)
         return columns, {tuple(pair) for pair in ids.values() if len(pair) > 1}
+
+
+def expenses(month, rows=600):
+    """One month's expense claims. Its dates, periods and serial numbers are its own."""
+    random = np.random.default_rng(month)
+    usual = {"Sales": 90, "Legal": 40, "Support": 25, "Design": 60, "Stores": 30}
+    team = random.choice(list(usual), rows)
+    return pd.DataFrame(
+        {
+            "claim": [f"C-{month * 10_000 + row}" for row in range(rows)],
+            "voucher": month * 5_000 + np.arange(rows) // 3,
+            "paid": [f"2031-{month:02}-{day:02}" for day in np.sort(random.integers(1, 29, rows))],
+            "period": pd.Timestamp(2031, month, 1).month_name(),
+            "batch": [f"B{month * 4 + week}" for week in random.integers(0, 4, rows)],
+            "team": team,
+            "amount": (pd.Series(team).map(usual) * random.lognormal(0, 0.5, rows)).round(2),
+            "km": random.normal(40, 9, rows).round(1),
+            "currency": "EUR",
+        }
+    )

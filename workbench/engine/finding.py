@@ -29,6 +29,7 @@ Kind = Literal[
     "near_duplicate",
     "outlier",
     "irrelevant",
+    "drift",
 ]
 Confidence = Literal["sure", "likely", "possible"]
 
@@ -49,14 +50,15 @@ KIND_TITLES: dict[Kind, str] = {
     "near_duplicate": "Near-duplicates",
     "outlier": "Outliers",
     "irrelevant": "Irrelevant columns",
+    "drift": "Drift",
 }
 
 
 @dataclass(frozen=True, eq=False)
 class Flagged:
-    """Cells of one column; whole rows if `column` is None; a whole column if `rows` is None. The
-    arrays have one item per row. They may be Arrow dictionary arrays, which keeps a million cells
-    with a few different suggestions small."""
+    """Cells of one column; whole rows if `column` is None; a whole column if `rows` is None; the
+    table itself if both are. The arrays have one item per row. They may be Arrow dictionary arrays,
+    which keeps a million cells with a few different suggestions small."""
 
     column: str | None  # the column's id
     rows: Ints | None  # row ids, each once
@@ -134,6 +136,8 @@ class Finding:
     shared_cause: str | None = None
     # The id of the check that found it. The scanner fills it in.
     check: str = ""
+    # The name of the column that it misses, which it cannot flag.
+    absent_column: str = ""
 
     @property
     def count(self) -> int:
@@ -179,7 +183,8 @@ class Finding:
         return list(dict.fromkeys(part.column for part in self.flagged if part.column))
 
     def column_names(self, table: Table) -> list[str]:
-        return [table.by_id[id].name for id in self.column_ids if id in table.by_id]
+        present = [table.by_id[id].name for id in self.column_ids if id in table.by_id]
+        return [self.absent_column] if self.absent_column else present
 
     def is_at_least(self, confidence: Confidence) -> bool:
         return CONFIDENCES.index(self.confidence) <= CONFIDENCES.index(confidence)

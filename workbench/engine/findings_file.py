@@ -32,6 +32,7 @@ def finding_lines(findings: Iterable[Finding], table: Table) -> Iterator[pa.Reco
         for part in finding.flagged:
             count = len(part)
             column = table.by_id[part.column] if part.column else None
+            name = finding.absent_column if column is None else column.name
             values = pa.repeat(NO_TEXT, count)
             if column is not None and part.rows is not None:
                 values = column.text_at(table.rows.find(part.rows))
@@ -42,7 +43,7 @@ def finding_lines(findings: Iterable[Finding], table: Table) -> Iterator[pa.Reco
             yield pa.record_batch(
                 [
                     pa.nulls(count, pa.int64()) if part.rows is None else part.rows,
-                    pa.repeat(NO_TEXT if column is None else column.name, count),
+                    pa.repeat(name or NO_TEXT, count),
                     pa.repeat(finding.kind, count),
                     pa.repeat(finding.confidence, count),
                     values,

@@ -4,8 +4,11 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 
+from workbench.cleaning.drift.findings import drift_findings, still_present
+from workbench.cleaning.drift.profile import Profile
 from workbench.cleaning.lessons.findings import lessons_from, with_lessons
 from workbench.cleaning.rules.rule_check import rule_check
+from workbench.compute.cache import cached_per_table
 from workbench.engine.check import Check
 from workbench.engine.finding import CONFIDENCES, Confidence, Finding
 from workbench.engine.scanner import ProgressCallback, Scanner
@@ -34,6 +37,8 @@ class Checker:
         self._scanner = Scanner()
         # The kinds of problem that the latest `check` left out. Fixes and reports follow it.
         self.skipped: Collection[str] = ()
+        # The earlier delivery that the source is compared with, for drift.
+        self.earlier: Profile | None = None
 
     def check(self, skip: Collection[str]) -> list[Finding]:
         findings = self.scan(self._history.snapshot(), skip)
@@ -49,6 +54,14 @@ class Checker:
         """Check any table of the history against the current rules."""
         revision = replace(self._history.current, verdicts=tuple(verdicts))
         return self._scan(table, revision, self.skipped)
+
+    def drift(self, table: Table, verdicts: Sequence[Verdict] = ()) -> list[Finding]:
+        """Compare the deliveries as they came, so that no step hides drift or passes for it."""
+        if self.earlier is None:
+            return []
+        source, judged = self._history.source, Judged(verdicts, table)
+        found = still_present(_drift_of(self.earlier, source), source, table)
+        return list(filter(None, map(judged.still_open, found)))
 
     def preview_fix(self, finding: Finding) -> Draft:
         return with_fixes(self._history, self._history.draft(), [finding])
@@ -100,15 +113,22 @@ class Checker:
             found = lessons_from(edits, table, Judged(revision.verdicts, table)) if edits else []
             return [finding for finding in found if finding.kind not in skip]
 
+        drift = [] if "drift" in skip else self.drift(table, revision.verdicts)
+
         def tell(findings: list[Finding], pending: set[Check]) -> None:
             if so_far:
-                so_far(with_lessons(findings, lessons()), pending)
+                so_far(drift + with_lessons(findings, lessons()), pending)
 
         checks = map(rule_check, revision.rules)
         findings = self._scanner.scan(
             table, checks, revision.verdicts, skip, tell if so_far else None
         )
-        return with_lessons(findings, lessons())
+        return drift + with_lessons(findings, lessons())
+
+
+@cached_per_table
+def _drift_of(earlier: Profile, source: Table) -> list[Finding]:
+    return drift_findings(source, earlier)
 
 
 def accept_label(confidence: Confidence) -> str:

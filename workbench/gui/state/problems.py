@@ -35,6 +35,7 @@ KIND_ICONS: dict[Kind, str] = {
     "near_duplicate": "approximately-equal",
     "outlier": "rhombus-outline",
     "irrelevant": "eye-off-outline",
+    "drift": "trending-up",
 }
 # A mark is 0 for no problem, and otherwise 1 + the kind's index, plus this if only possible.
 POSSIBLE = 16
