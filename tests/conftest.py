@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import workbench
+from tests import postgres_server
 from workbench.shipped import HOSPITAL
 
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("WORKBENCH_TEST_PLATFORM", "offscreen")
@@ -17,6 +18,21 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    if not hasattr(config, "workerinput"):
+        postgres_server.reserve()
+        config.add_cleanup(postgres_server.release)
+
+
+@pytest.fixture
+def postgres(monkeypatch, tmp_path):
+    """The address of the tests' own server, with its password as somebody would paste it."""
+    for name in [name for name in os.environ if name.startswith("PG")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("PGPASSFILE", str(tmp_path / "pgpass"))
+    return postgres_server.address()
 
 
 @pytest.fixture(autouse=True)

@@ -84,7 +84,7 @@ def test_a_project_is_read_but_not_changed(run):
     ("line", "cause"),
     [
         ("check missing.csv", "No such file"),
-        ("check .", "directory"),
+        ("check *.tsv", "no file has or matches"),
         ("check orders.csv --skip typos", "no kind of problem"),
         ("check orders.csv --rules orders.csv", "named twice"),
         ("clean orders.csv -o orders.csv --accept sure", "--replace-source"),

@@ -29,7 +29,11 @@ class Level(StrEnum):
     possible = "possible"
 
 
-File = Annotated[Path, typer.Argument(metavar="FILE", help="A table or a project.", readable=False)]
+# These are text, since a path would lose a slash of a database's address.
+Files = Annotated[
+    list[str],
+    typer.Argument(metavar="FILE...", help="A table, a project, a database, or files to stack."),
+]
 Rules = Annotated[Path | None, typer.Option(help="A rules file to check against.", readable=False)]
 Skip = Annotated[
     list[str] | None, typer.Option(metavar="KIND", help="A kind of problem not to look for.")
@@ -54,7 +58,7 @@ def options(
 @app.command()
 @with_reading_flags
 def check(
-    file: File,
+    files: Files,
     *,
     reading: dict[str, Any],
     findings: Annotated[Path | None, typer.Option(help="Write a line per flagged cell.")] = None,
@@ -67,8 +71,9 @@ def check(
 ) -> None:
     """List a table's problems."""
     with explaining_errors():
+        file = Path(files[0])
         require_different(file, rules, findings)
-        project = open_project(file, reading)
+        project = open_project(files, reading)
         if rules:
             project.load_rules(rules)
         found = project.check(skip or ())
@@ -85,7 +90,7 @@ def check(
 @app.command()
 @with_reading_flags
 def clean(
-    file: File,
+    files: Files,
     *,
     reading: dict[str, Any],
     output: Annotated[Path, typer.Option("--output", "-o", help="Write the cleaned table.")],
@@ -125,13 +130,14 @@ def clean(
 
     with explaining_errors():
         paths = _companion_paths(output, beside or [], report or [], ledger, save_recipe)
+        file = Path(files[0])
         # A recipe may be saved over the one that was replayed.
         others = [path for name, path in paths.items() if name != "recipe"]
         require_different(None if replace_source else file, output, rules, recipe, *others)
         require_different(file, rules, *paths.values())
         require_different(output, save_recipe)
         steps = Recipe.read(recipe) if recipe else None
-        project = open_project(file, (steps.reading.model_dump() if steps else {}) | reading)
+        project = open_project(files, (steps.reading.model_dump() if steps else {}) | reading)
         if rules:
             project.load_rules(rules)
         if steps:
@@ -147,7 +153,7 @@ def clean(
 
 @app.command()
 def verify(
-    source: Annotated[Path, typer.Argument(help="The table as it came.", readable=False)],
+    source: Annotated[str, typer.Argument(help="The table as it came.")],
     ledger: Annotated[Path, typer.Argument(help="Its ledger, or FOLDER/ledgers.", readable=False)],
     output: Annotated[Path, typer.Argument(help="The result, or FOLDER/data.", readable=False)],
 ) -> None:

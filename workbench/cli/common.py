@@ -18,10 +18,12 @@ if TYPE_CHECKING:
     from workbench.project.project import Project
 
 
-def open_project(file: Path, reading: dict[str, Any]) -> Project:
+def open_project(files: Path | list[str], reading: dict[str, Any]) -> Project:
     from workbench.project.project import Project
 
-    project = Project.open(file, **reading)
+    project = Project.open(
+        files[0] if isinstance(files, list) and len(files) == 1 else files, **reading
+    )
     # A subcommand never changes its input, even if that is a project file.
     project.detach()
     printing.source(project.source)

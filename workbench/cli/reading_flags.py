@@ -10,7 +10,7 @@ import typer
 from workbench.io.options import ReadOptions
 
 # Pydantic checks the values, so all else is taken as text.
-_TYPES: dict[str, Any] = {"sheets": list[str], "header": bool, "header_row": int}
+_TYPES: dict[str, Any] = {"sheets": list[str], "header": bool, "labels": bool, "header_row": int}
 
 
 def with_reading_flags(command: Callable[..., None]) -> Callable[..., None]:

@@ -62,7 +62,7 @@ def _sync(descriptor: int) -> None:
 
 
 def writable_target(path: Path) -> Path:
-    """Resolve a path, and refuse to overwrite a device, a read-only file or other sheets."""
+    """Resolve a path, and refuse to overwrite a device, a read-only file or other tables."""
     target = path.resolve()
     with explaining_failure(path), suppress(FileNotFoundError):
         mode = target.stat().st_mode
@@ -76,6 +76,10 @@ def writable_target(path: Path) -> Path:
             from workbench.io.workbooks.overwriting import require_no_other_sheets
 
             require_no_other_sheets(path)
+        if path.suffix.lower() == ".sqlite":
+            from workbench.io.databases.sqlite_writer import require_no_other_tables
+
+            require_no_other_tables(path)
     return target
 
 

@@ -39,6 +39,17 @@ class ReadOptions(Declared):
         title="Sheets",
         description="The sheet to read, or a JSON file's list. Several are stacked.",
     )
+    table: str | None = Field(
+        None, title="Table", description="The table or view of a database to read."
+    )
+    query: str | None = Field(
+        None, title="Query", description="One SELECT statement to run on a database."
+    )
+    labels: bool | None = Field(
+        None,
+        title="Show value labels",
+        description="Whether an SPSS, Stata or SAS file gives its labels in place of its codes.",
+    )
     cell_range: str | None = Field(
         None, title="Cell range", description="Such as B5:F200, B:F, or B5 for all from there on."
     )

@@ -1,7 +1,7 @@
 """Turning raw grids of cells into named columns, and stacking those of several sheets."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -80,20 +80,27 @@ def blank_rows(columns: Sequence[Chunks]) -> Mask:
     return found
 
 
+def matched_names(tables: Mapping[str, Collection[str]]) -> dict[str, dict[str, str]]:
+    """For each column of stacked tables, return its own name in each table that has it."""
+    matched: dict[str, dict[str, str]] = {}
+    for title, names in tables.items():
+        own = set(names)
+        known = {name.casefold(): name for name in matched if name not in own}
+        for name in names:
+            twin = name if name in matched else known.pop(name.casefold(), name)
+            matched.setdefault(twin, {})[title] = name
+    return matched
+
+
 def stack_sheets(sheets: Mapping[str, Columns]) -> tuple[Columns, list[str]]:
     """Stack the sheets, matching names in any letter case, and add a column for the sheet.
 
     Also returns a sentence about the columns that not all sheets have.
     """
     heights = {t: len(next(iter(s.values())).cells) if s else 0 for t, s in sheets.items()}
-    parts: dict[str, Columns] = {}
-    for title, sheet in sheets.items():
-        known = {name.casefold(): name for name in parts if name not in sheet}
-        for name, values in sheet.items():
-            twin = name if name in parts else known.pop(name.casefold(), name)
-            parts.setdefault(twin, {})[title] = values
-    columns = {}
-    for name, by_sheet in parts.items():
+    parts, columns = matched_names(sheets), {}
+    for name, own_names in parts.items():
+        by_sheet = {title: sheets[title][own] for title, own in own_names.items()}
         pieces = [by_sheet.get(t, Values(pa.nulls(height))) for t, height in heights.items()]
         columns[name] = whole_if_possible(concat_chunks(pieces))
     origin = pa.concat_arrays([pa.repeat(title, height) for title, height in heights.items()])

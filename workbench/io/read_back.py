@@ -12,10 +12,14 @@ from pyarrow import csv
 from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.io.cell_values import from_arrow
+from workbench.io.databases.extracts import extracted_rows
+from workbench.io.databases.sqlite import sqlite_extract
+from workbench.io.databases.sqlite_writer import DATA_TABLE
 from workbench.io.delimited.records import CsvBlocks
 from workbench.io.delimited.writer import csv_separator
 from workbench.io.json.reader import read_records
 from workbench.io.limits import MAX_COLUMNS
+from workbench.io.options import ReadOptions
 from workbench.io.parquet import open_parquet
 from workbench.io.raw_grid import column_names
 from workbench.io.reading import read_bytes
@@ -102,6 +106,8 @@ def _grid(
     try:
         if suffix == ".parquet":
             return _parquet(data, spread)
+        if suffix == ".sqlite":
+            return _sqlite(path)
         if suffix == ".xlsx":
             return _xlsx(data)
         if format_of(path).is_json:
@@ -138,6 +144,14 @@ def _parquet(data: bytes, spread: Container[KeyPath]) -> Grid:
     fields = zip(grid.column_names, grid.columns, strict=True)
     found = [leaf for name, cells in fields for leaf in leaves((name,), cells)]
     return column_names([name for name, _ in found])[0], [cells for _, cells in found]
+
+
+def _sqlite(path: Path) -> Grid:
+    try:
+        rows = extracted_rows(sqlite_extract(path, ReadOptions(table=DATA_TABLE)))
+    except WorkbenchError as error:
+        raise WorkbenchError(f"Cannot read {path.name}: {error}") from error
+    return rows.column_names, rows.columns
 
 
 def _xlsx(data: bytes) -> Grid:

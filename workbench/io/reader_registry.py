@@ -104,6 +104,7 @@ def reader_for(data: bytes, name: str) -> Reader:
 
 def applicable_options(source: Source) -> tuple[str, ...]:
     """The names of the options worth showing for this file."""
-    options = READERS[source.kind].options if source.kind in READERS else ()
+    readers = [READERS[kind] for kind in (source.kind, *source.stacked_kinds) if kind in READERS]
+    options = dict.fromkeys(name for each in readers for name in each.options)
     names = (name for name in options if name != "sheets" or source.sheets)
     return ("member", *names) if len(source.members) > 1 else tuple(names)

@@ -1,20 +1,27 @@
-"""Opening a file, bytes or a DataFrame as a source table."""
+"""Opening files, a database, bytes or a DataFrame as a source table."""
 
 import hashlib
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 
+from workbench import progress
 from workbench.compute.threads import in_background
 from workbench.errors import WorkbenchError
 from workbench.io.archives import unpack
+from workbench.io.bundles import bundled
 from workbench.io.cell_values import from_arrow
+from workbench.io.databases.address import Address, is_address, not_an_address
+from workbench.io.databases.postgres import postgres_extract
+from workbench.io.databases.sqlite import is_sqlite, sqlite_extract
 from workbench.io.dataframes.reader import frame_source
+from workbench.io.file_sets import STACK_MARK, files_of, is_file_set
 from workbench.io.limits import check_size
 from workbench.io.non_records import with_non_records
 from workbench.io.options import ReadOptions
@@ -26,8 +33,86 @@ from workbench.registry import blaming
 from workbench.table.memory import release_memory
 from workbench.wording import listed, quoted
 
+# A file, a folder, a glob pattern or a list of those; or, as text, a database's address.
+Origin = str | PathLike[str] | Sequence[str | PathLike[str]]
+
+
+@dataclass(frozen=True)
+class Fetched:
+    """The bytes that a source is read from, and that a project keeps. See `Source` for the rest."""
+
+    data: bytes
+    name: str
+    path: Path | None = None
+    origin: tuple[str, ...] = ()
+    files: tuple[Path, ...] = ()
+    doubts: tuple[str, ...] = ()
+
+    @classmethod
+    def kept(cls, data: bytes, source: Source) -> "Fetched":
+        return cls(data, source.name, source.path, source.origin, source.files)
+
+    def read(self, options: ReadOptions, preview_rows: int | None = None) -> Source:
+        source = read_data(self.data, self.name, options, preview_rows)
+        doubts = (*source.doubts, *self.doubts)
+        return replace(source, path=self.path, origin=self.origin, files=self.files, doubts=doubts)
+
+
+def fetch(origin: Origin, options: ReadOptions, preview_rows: int | None = None) -> Fetched:
+    """Only an address given as text makes a connection. A `Path` or a list never does."""
+    if isinstance(origin, str) and is_address(origin):
+        address = Address.parse(origin)
+        with _naming(str(address)):
+            data = postgres_extract(address, options, preview_rows)
+        return Fetched(data, address.name, origin=(str(address),))
+    if isinstance(origin, str | PathLike):
+        if origin == "":
+            raise WorkbenchError("Give the name of a file.")
+        paths = [path := _as_path(origin)]
+        if not is_file_set(path):
+            data, whole = _contents(path, options, preview_rows), path.resolve()
+            return Fetched(data, path.name, whole, (str(whole),))
+    else:
+        paths = list(map(_as_path, origin))
+    return _fetch_stack(paths, options, preview_rows)
+
+
+def _as_path(given: object) -> Path:
+    if not isinstance(given, str | PathLike):
+        raise WorkbenchError(f"Give a list of files' paths, not of {type(given).__name__}.")
+    if is_address(given):
+        raise not_an_address()
+    return Path(given)
+
+
+def _fetch_stack(paths: list[Path], options: ReadOptions, preview_rows: int | None) -> Fetched:
+    files, doubts = files_of(paths)
+    contents, size = {}, 0
+    for name, path in progress.track(files.items()):
+        contents[name] = _contents(path, options, preview_rows)
+        with _naming("the files as one table"):
+            check_size(size := size + len(contents[name]))
+    folder = paths[0].resolve() if len(paths) == 1 and paths[0].is_dir() else None
+    name, path = next(iter(files.items()))
+    return Fetched(
+        bundled(STACK_MARK, contents),
+        (folder or path.parents[name.count("/")]).name or "files",
+        folder,
+        tuple(str(path.absolute()) for path in paths),
+        tuple(files.values()),
+        tuple(doubts),
+    )
+
+
+def _contents(path: Path, options: ReadOptions, preview_rows: int | None) -> bytes:
+    if is_sqlite(path) and path.suffix.lower() != ".wbp":
+        with _naming(path.name):
+            return sqlite_extract(path, options, preview_rows)
+    return read_bytes(path)
+
 
 def read_bytes(path: Path) -> bytes:
+    path = _as_path(path)
     try:
         with _naming(str(path)):
             facts = path.stat()
@@ -40,7 +125,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_file(path: Path, options: ReadOptions) -> Source:
-    return replace(read_data(read_bytes(path), path.name, options), path=path.resolve())
+    return fetch(path, options).read(options)
 
 
 def read_data(
@@ -51,7 +136,7 @@ def read_data(
         hashing = in_background(hashlib.sha256, data) if preview_rows is None else None
         file = unpack(data, name, options.member)
         source = _read(RawFile(file.data, name, options, preview_rows), file.name)
-        if source.kind not in ("text", "spreadsheet") and preview_rows is None:
+        if source.kind not in ("text", "spreadsheet", "stack") and preview_rows is None:
             source = with_non_records(source)
     release_memory()
     doubts = source.doubts
@@ -100,6 +185,9 @@ def _naming(name: str) -> Iterator[None]:
     try:
         yield
     except WorkbenchError as error:
-        raise WorkbenchError(f"Cannot read {name}: {error}") from error
+        # A file within a stack has named itself.
+        named = f"{name}/{str(error).removeprefix('Cannot read ')}"
+        is_within = str(error).startswith("Cannot read ")
+        raise WorkbenchError(f"Cannot read {named if is_within else f'{name}: {error}'}") from error
     except MemoryError as error:
         raise WorkbenchError(f"Cannot read {name}: it is too large for the memory.") from error

@@ -18,12 +18,17 @@ class Source:
 
     table: Table
     name: str
-    # The hash of the file's bytes, which is empty for a DataFrame.
+    # The hash of the bytes of the file, the stack or the extract, which is empty for a DataFrame.
     sha256: str = ""
     size: int = 0
     path: Path | None = None
-    # The id of its reader, or "frame" for a DataFrame.
+    # What `fetch` takes to read it afresh: whole paths, patterns, or an address with no password.
+    origin: tuple[str, ...] = ()
+    # The files of a stack. Its `path` is their folder, if that was opened as a whole.
+    files: tuple[Path, ...] = ()
+    # The id of its reader, or "frame" for a DataFrame. A stack has its files' readers too.
     kind: str = "frame"
+    stacked_kinds: tuple[str, ...] = ()
     # `asked` holds the options that the user gave, and `resolved` adds those that were detected.
     asked: ReadOptions = ReadOptions()
     resolved: ReadOptions = ReadOptions()
@@ -55,6 +60,10 @@ class Source:
     @property
     def beyond_the_table(self) -> str:
         """A phrase for what else the file holds, which an export would lose; empty if nothing."""
+        if self.kind == "database":
+            return "all else in the database"
+        if self.files:
+            return "its rows as they came"
         if len(self.sheets) > 1:
             parts = "lists" if self.kind == "json" else "sheets"
             return f"its {parts} {listed(map(quoted, self.sheets))}"

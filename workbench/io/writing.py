@@ -11,6 +11,7 @@ import pyarrow as pa
 from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.io.atomic_write import replacing, require_extension
+from workbench.io.databases.sqlite_writer import check_fits_sqlite, sqlite_objection, write_sqlite
 from workbench.io.delimited.writer import csv_separator, with_guard, write_batches, write_delimited
 from workbench.io.json.writer import as_json, json_objection, write_json, write_json_lines
 from workbench.io.output_types import Objection, Restorer, typed_columns
@@ -48,6 +49,7 @@ WRITABLE_FORMATS = {
     ".parquet": OutputFormat("Parquet", write_parquet, restore=as_parquet),
     ".jsonl": OutputFormat("JSON Lines", write_json_lines, json_objection, as_json, is_json=True),
     ".json": OutputFormat("JSON", write_json, json_objection, as_json, is_json=True),
+    ".sqlite": OutputFormat("SQLite", write_sqlite, sqlite_objection, None, check_fits_sqlite),
 }
 
 

@@ -249,7 +249,8 @@ class Exporter:
         )
 
     def is_source(self, path: Path) -> bool:
-        return self._source.path is not None and is_same_file(path, self._source.path)
+        own = filter(None, (self._source.path, *self._source.files))
+        return any(is_same_file(path, each) for each in own)
 
     def destination(self, path: PathName, may_be_source: bool = False) -> Path:
         """Return the path, unless writing there would destroy the source or the project file."""

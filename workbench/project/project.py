@@ -35,9 +35,10 @@ from workbench.history.remaining_errors import RemainingErrors, remaining_errors
 from workbench.history.revision import Entry, Revision
 from workbench.history.spot_check import ROUND, SpotCheck, judge_row
 from workbench.io.atomic_write import replacing, require_extension
+from workbench.io.databases.address import is_address
 from workbench.io.dataframes.writer import to_frame
 from workbench.io.options import ReadOptions
-from workbench.io.reading import read_bytes, read_data, read_frame
+from workbench.io.reading import Fetched, Origin, fetch, read_frame
 from workbench.io.source import Source
 from workbench.io.writing import Written
 from workbench.project import frames
@@ -90,13 +91,13 @@ class Project:
     # Opening and saving
 
     @classmethod
-    def open(cls, source: PathName | pd.DataFrame, **reading: Any) -> Project:
+    def open(cls, source: Origin | pd.DataFrame, **reading: Any) -> Project:
         options = ReadOptions.from_parameters(reading)
-        if not isinstance(source, str | PathLike):
+        if not isinstance(source, str | PathLike | Sequence):
             return cls(read_frame(source))
-        path = Path(source)
-        if path.suffix.lower() != PROJECT_SUFFIX:
-            return cls.of_bytes(read_bytes(path), path.name, options, path.resolve())
+        path = Path(source) if isinstance(source, str | PathLike) else Path()
+        if path.suffix.lower() != PROJECT_SUFFIX or is_address(source):
+            return cls.of_fetched(fetch(source, options), options)
         with progress.part(0, 0.6):
             file = ProjectFile.open(path)
         with progress.part(0.6, 1):
@@ -109,14 +110,25 @@ class Project:
     def of_bytes(
         cls, data: bytes, name: str, options: ReadOptions = ReadOptions(), path: Path | None = None
     ) -> Project:
-        return cls(replace(read_data(data, name, options), path=path), data)
+        return cls.of_fetched(Fetched(data, name, path), options)
 
-    def read_again(self, options: ReadOptions) -> Project:
-        """Return a new project from the same bytes, with this one's steps if they still fit."""
+    @classmethod
+    def of_fetched(cls, fetched: Fetched, options: ReadOptions) -> Project:
+        return cls(fetched.read(options), fetched.data)
+
+    def read_again(self, options: ReadOptions, origin: Origin | None = None) -> Project:
+        """Return a new project, with this one's steps if they still fit. It is read from the same
+        bytes, unless `origin` says where to get others."""
         source = self.source
+        if origin:
+            return self._copy_steps_to(Project.of_fetched(fetch(origin, options), options))
+        if source.kind == "database" and options.changed(decimal=None) != source.asked.changed(
+            decimal=None
+        ):
+            raise WorkbenchError(f"This project holds only the rows it read from {source.name}.")
         if not (data := self.source_bytes()):
             raise WorkbenchError(f"This project does not hold the bytes of {source.name}.")
-        return self._copy_steps_to(Project.of_bytes(data, source.name, options, source.path))
+        return self._copy_steps_to(Project.of_fetched(Fetched.kept(data, source), options))
 
     def as_read_by(self, recipe: Recipe) -> Project:
         """Return this project if it is read as the recipe says, or else a new one that is."""

@@ -12,7 +12,7 @@ from workbench.history.editing import in_safe_order, with_step
 from workbench.history.history import Draft, History
 from workbench.history.revision import Entry
 from workbench.io.reader_registry import applicable_options
-from workbench.io.reading import read_data
+from workbench.io.reading import Fetched
 from workbench.io.source import Source
 from workbench.recipes.conventions import Conventions, evidence_in, resolve_conventions
 from workbench.recipes.planning import Plan, ReplayMode, naming_step
@@ -207,7 +207,7 @@ def read_for(recipe: Recipe, source: Source, data: Callable[[], bytes]) -> Sourc
         return source
     options = source.asked.changed(**wanted | source.asked.model_dump(exclude_none=True))
     try:
-        other = replace(read_data(content, source.name, options), path=source.path)
+        other = Fetched.kept(content, source).read(options)
     except WorkbenchError as error:
         if unmet & _CHOOSING:
             raise WorkbenchError(f"The recipe's file was read in another way. {error}") from error

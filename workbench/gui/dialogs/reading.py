@@ -51,7 +51,9 @@ class ReadingDialog(Dialog):
         self._jobs, self._name, self._load, self._chosen = jobs, name, cache(load), chosen
         self._options: ReadOptions | None = None
         applicable = (
-            applicable_options(source) if source else set(ReadOptions.model_fields) - {"sheets"}
+            applicable_options(source)
+            if source
+            else set(ReadOptions.model_fields) - {"sheets", "query"}
         )
         hidden = set(ReadOptions.model_fields) - set(applicable)
         values = dict(source.asked) if source else {}

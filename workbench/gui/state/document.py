@@ -72,6 +72,8 @@ class Document(QObject):
         """Propose a path for a new file: the source's name with another ending."""
         source, kept = self.project.source, self.project.path
         home = kept if kept and not is_unnamed(kept) else source.path
+        # What is saved among a stack's files would be stacked with them next time.
+        home = home or next((file.parent for file in source.files), None)
         folder = home.parent if home else platformdirs.user_documents_path()
         return (folder if folder.is_dir() else Path.home()) / (Path(source.name).stem + ending)
 

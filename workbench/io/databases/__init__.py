@@ -1,0 +1,1 @@
+"""Tables and queries of SQLite files and PostgreSQL servers."""
