@@ -253,7 +253,7 @@ def test_the_user_is_told_when_a_recipe_holds_data(open_text):
 @pytest.mark.parametrize(
     ("document", "cause"),
     [
-        ({"format": 2, "steps": []}, "newer version"),
+        ({"format": 99, "steps": []}, "newer version"),
         ({"steps": [TRIM, {"step": "polish"}]}, "Step 2: There is no step named"),
         ({"steps": [TRIM | {"learned": [1]}]}, "Step 1: learned"),
         ({"steps": [7]}, "should look like"),

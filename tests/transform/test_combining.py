@@ -273,6 +273,7 @@ def test_opening_a_project_never_reads_a_file_that_it_names(tmp_path, monkeypatc
     project.apply({"step": "append", "table": private})
     with monkeypatch.context() as edit:
         edit.setattr(Append, "to_json", lambda _: {"step": "append", "table": str(private)})
+        edit.setattr("workbench.project.stored_history.references_in", lambda *_: {})
         project.save(tmp_path / "edited.wbp")
     with pytest.raises(WorkbenchError, match=r"may only hold a copy|damaged"):
         workbench.open(tmp_path / "edited.wbp")

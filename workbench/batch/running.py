@@ -229,6 +229,7 @@ def _run(
     declared_text = _head(whole).only(whole.declared_text).columns
     parts, accounts = _run_steps(tasks, whole.parts(), workers)
     notes = [*(doubt for file in whole.files for doubt in file.doubts), *plan.notes]
+    notes += [f"A batch does not make the summary {name}." for name in plan.summary_names]
     for task, account in zip(tasks, accounts, strict=True):
         notes += [found.sentence(task.number) for found in account.unseen]
 

@@ -77,7 +77,7 @@ def awaiting(found: list[Finding], table: Table) -> None:
 
 def exported(files: Exported, table: Table) -> None:
     _say(f"Wrote {files.table.path}: {table.describe_size()}", "green")
-    for path in files.companions.values():
+    for path in files.paths[1:]:
         wrote(path)
     notes(files.notes)
 

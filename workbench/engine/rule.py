@@ -7,9 +7,9 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
-from workbench.declarations import Declared, Input, marker
+from workbench.declarations import Declared
+from workbench.engine.column_names import with_new_names
 from workbench.table.arrays import Array, Ints, Mask
-from workbench.table.formulas.formula import with_columns_renamed
 from workbench.table.table import Table
 
 RuleKind = Literal["gap", "format", "type", "range", "consistency", "duplicate", "near_duplicate"]
@@ -71,17 +71,7 @@ class Rule(Declared):
 
     def renamed(self, names: Mapping[str, str]) -> Self:
         """Return the same rule for columns that have new names."""
-        changes: dict[str, object] = {}
-        for parameter, value in self:
-            asked = marker(type(self).model_fields[parameter], Input)
-            match asked.kind if asked else None:
-                case "column":
-                    changes[parameter] = names.get(value, value)
-                case "columns":
-                    changes[parameter] = tuple(names.get(name, name) for name in value)
-                case "formula":
-                    changes[parameter] = with_columns_renamed(value, names)
-        return self.changed(**changes)
+        return with_new_names(self, names)
 
     def to_json(self) -> dict[str, Any]:
         return {"rule": self.id, **self.model_dump(mode="json", exclude_defaults=True)}

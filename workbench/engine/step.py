@@ -121,6 +121,8 @@ class Step(Declared, Generic[L]):
     reads_remarks: ClassVar[bool] = False
     # A recipe records checksums of the values in its columns, to tell new ones in a later file.
     records_values: ClassVar[bool] = False
+    # True if its result can stand beside the table as a summary, instead of replacing it.
+    summarises: ClassVar[bool] = False
 
     @classmethod
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
@@ -184,6 +186,10 @@ class Step(Declared, Generic[L]):
     @abstractmethod
     def describe(self) -> str:
         """Say what was asked, in the past tense. The history adds what came of it."""
+
+    def caption(self) -> str:
+        """Name its result, where that stands beside the table."""
+        return self.title
 
     def notes(self, table: Table) -> list[str]:
         """Say in sentences what the user should know before applying the step to this table."""

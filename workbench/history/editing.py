@@ -99,7 +99,7 @@ def order_notices(history: History) -> list[str]:
     ]
 
 
-def _with_entries(history: History, wanted: Sequence[Entry]) -> Draft:
+def with_entries(history: History, wanted: Sequence[Entry]) -> Draft:
     """Make a draft of the current revision with these entries in place of its own.
 
     A step that no longer fits is switched off and named in the notes. It is tried again at the
@@ -139,7 +139,7 @@ def preview_edit(history: History, entry: Entry, step: Step) -> Draft:
 def preview_replacement(history: History, old: Entry, new: Entry | None) -> Draft:
     """Return a draft with `new` in place of `old`, or without `old`. The new entry must run."""
     place, entries = _index(history, old), history.current.entries
-    draft = _with_entries(
+    draft = with_entries(
         history, [*entries[:place], *([new] if new else []), *entries[place + 1 :]]
     )
     if new and new.is_on and (fault := next(e.fault for e in draft.all_entries if e.id == new.id)):
@@ -150,7 +150,7 @@ def preview_replacement(history: History, old: Entry, new: Entry | None) -> Draf
 def preview_move(history: History, entry: Entry, place: int) -> Draft:
     entries = list(history.current.entries)
     entries.insert(place, entries.pop(_index(history, entry)))
-    return _with_entries(history, entries)
+    return with_entries(history, entries)
 
 
 def add_note(history: History, entry: Entry, note: str) -> None:

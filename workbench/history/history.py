@@ -10,8 +10,8 @@ from workbench.engine.step import Learned, Step
 from workbench.engine.verdicts import Verdict
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Difference, Effect
-from workbench.history.renames import following_rules
-from workbench.history.revision import Entry, Revision
+from workbench.history.renames import following_rules, following_summaries
+from workbench.history.revision import Entry, Revision, Summary
 from workbench.history.shared_list import SharedList, shared_start
 from workbench.history.states import Restorer, StateCache, run_step
 from workbench.table.table import Table
@@ -175,8 +175,9 @@ class History:
         detail: str | None = None,
         rules: Sequence[Rule] | None = None,
         verdicts: Sequence[Verdict] | None = None,
+        summaries: Sequence[Summary] | None = None,
     ) -> Revision:
-        """Make a revision of the draft, with any rules or verdicts in place of the old ones."""
+        """Make a revision of the draft, with any rules, verdicts or summaries as given."""
         base = self.current
         if draft.base is not base:
             raise WorkbenchError("The table has changed since this was previewed. Try it again.")
@@ -192,6 +193,9 @@ class History:
             if rules is None
             else tuple(rules),
             verdicts=base.verdicts if verdicts is None else tuple(verdicts),
+            summaries=following_summaries(base.summaries, draft.start, draft.table)
+            if summaries is None
+            else tuple(summaries),
         )
         if draft.entries:
             self._states.keep(draft.entries[-1], draft.table)

@@ -29,7 +29,7 @@ from workbench.table.column import Column
 from workbench.table.meaning import Meaning
 from workbench.table.table import Table
 from workbench.transform.computed_values import SetValues
-from workbench.transform.joins.second_table import StoredTable
+from workbench.transform.joins.second_table import StoredTable, tables_of
 from workbench.transform.rows import DeleteRows
 from workbench.wording import counted, listed
 
@@ -109,7 +109,7 @@ class _RedactedSteps:
         self, entry: Entry, number: int, change: Difference, withheld: list[str], is_idle: bool
     ) -> None:
         step: Step | None = entry.step
-        if tables := [name for name in withheld if _is_table(entry.step, name)]:
+        if tables := [name for name in withheld if name in tables_of(entry.step)]:
             step = self._with_spare_table(entry, tables[0], number, change)
             withheld = [] if step else withheld
         elif withheld:
@@ -230,10 +230,6 @@ def _emptied(stored: StoredTable, name: str) -> StoredTable:
     data = StoredTable.of(Source(stored.table.with_columns(columns), stored.name)).data
     # A doubt about how the file was read may quote it.
     return StoredTable(**stored.model_dump() | {"data": data, "doubts": ()})
-
-
-def _is_table(step: Step, parameter: str) -> bool:
-    return isinstance(getattr(step, parameter), StoredTable)
 
 
 def _agree(one: Table, other: Table, but_for: Collection[str] = ()) -> bool:

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import Any
 
 from workbench.engine.rule import Rule
-from workbench.engine.step import Learned, Step
+from workbench.engine.step import Learned, Step, parse_step
 from workbench.engine.verdicts import Verdict
+from workbench.errors import WorkbenchError
 from workbench.history.difference import Effect
 
 
@@ -37,6 +39,28 @@ class Entry:
         return f"{self.step.describe()}: {self.effect.describe()}"
 
 
+@dataclass(frozen=True)
+class Summary:
+    """A step whose result stands beside the cleaned table, and is worked out from it as it is."""
+
+    name: str
+    step: Step
+
+    def __post_init__(self) -> None:
+        if not self.step.summarises:
+            raise WorkbenchError(f"{self.step.title} cannot stand beside the table as a summary.")
+        if not self.name.strip():
+            raise WorkbenchError("A summary needs a name.")
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Summary":
+        step = {key: value for key, value in stored.items() if key != "name"}
+        return cls(str(stored.get("name", "")), parse_step(step, may_read=False))
+
+    def to_json(self) -> dict[str, Any]:
+        return {"name": self.name, **self.step.to_json()}
+
+
 @dataclass(frozen=True, eq=False)
 class Revision:
     """The whole state of a project after one action. Revision 0 is the table as read."""
@@ -50,6 +74,7 @@ class Revision:
     rules: tuple[Rule, ...] = ()
     verdicts: tuple[Verdict, ...] = ()
     time: datetime = field(default_factory=_now)
+    summaries: tuple[Summary, ...] = ()
 
     @property
     def steps(self) -> list[Entry]:

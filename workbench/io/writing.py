@@ -1,7 +1,7 @@
 """Writing a table or a listing to a file, in the format that its name ends in."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -17,7 +17,13 @@ from workbench.io.json.writer import as_json, json_objection, write_json, write_
 from workbench.io.output_types import Objection, Restorer, typed_columns
 from workbench.io.parquet import as_parquet, write_parquet
 from workbench.io.source import Source
-from workbench.io.workbooks.xlsx_writer import check_fits, write_xlsx, xlsx_notes, xlsx_objection
+from workbench.io.workbooks.xlsx_writer import (
+    OutputSheet,
+    check_fits,
+    write_xlsx,
+    xlsx_notes,
+    xlsx_objection,
+)
 from workbench.table.arrays import Array
 from workbench.table.cells import Cells
 from workbench.table.column import Column
@@ -38,13 +44,15 @@ class OutputFormat:
     is_json: bool = False
     # This is the separator of delimited text, where it does not follow the source's.
     separator: str | None = None
+    # Whether further tables can go in the same file.
+    has_sheets: bool = False
 
 
 WRITABLE_FORMATS = {
     ".csv": OutputFormat("CSV"),
     ".tsv": OutputFormat("Tab-separated text", separator="\t"),
     ".xlsx": OutputFormat(
-        "Excel workbook", write_xlsx, xlsx_objection, None, check_fits, xlsx_notes
+        "Excel workbook", write_xlsx, xlsx_objection, None, check_fits, xlsx_notes, has_sheets=True
     ),
     ".parquet": OutputFormat("Parquet", write_parquet, restore=as_parquet),
     ".jsonl": OutputFormat("JSON Lines", write_json_lines, json_objection, as_json, is_json=True),
@@ -68,8 +76,15 @@ def format_of(path: Path) -> OutputFormat:
     return WRITABLE_FORMATS.get(path.suffix.lower(), WRITABLE_FORMATS[".csv"])
 
 
-def write_table(table: Table, path: Path, source: Source, exact: bool = False) -> Written:
-    """The suffix chooses the format. `exact` leaves out the formula guard of CSV and TSV."""
+def write_table(
+    table: Table,
+    path: Path,
+    source: Source,
+    exact: bool = False,
+    sheets: Mapping[str, Table] | None = None,
+) -> Written:
+    """The suffix chooses the format. `exact` leaves out the formula guard of CSV and TSV.
+    The further `sheets` go only into a format that has sheets."""
     if not (format := WRITABLE_FORMATS.get(path.suffix.lower())):
         raise WorkbenchError(f"Cannot write {path.name}: end it in {', '.join(WRITABLE_FORMATS)}.")
     if not table.columns:
@@ -82,7 +97,11 @@ def write_table(table: Table, path: Path, source: Source, exact: bool = False) -
                     table, source, format.objection, format.is_json, format.restore
                 )
             with progress.part(0.3, 1):
-                format.write_typed(file, table, distinct, source)
+                if sheets and format.has_sheets:
+                    further = [_sheet(name, each) for name, each in sheets.items()]
+                    write_xlsx(file, table, distinct, source, further=further)
+                else:
+                    format.write_typed(file, table, distinct, source)
                 notes += format.notes(table, distinct)
         else:
             table, notes = (table, []) if exact else with_guard(table)
@@ -90,6 +109,11 @@ def write_table(table: Table, path: Path, source: Source, exact: bool = False) -
         file.seek(0)
         sha256 = hashlib.file_digest(file, "sha256").hexdigest()
     return Written(path, sha256, tuple(notes), table)
+
+
+def _sheet(name: str, table: Table) -> OutputSheet:
+    check_fits(table)
+    return OutputSheet(name, table, typed_columns(table, Source(table, name), xlsx_objection)[0])
 
 
 def write_listing(

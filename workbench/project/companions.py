@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -46,6 +47,18 @@ def companion(name: str) -> Companion:
 
 def companion_path(table: Path, name: str) -> Path:
     return table.parent / (table.stem + companion(name).ending)
+
+
+def summary_paths(table: Path, revision: Revision) -> dict[str, Path]:
+    """Give each summary a file beside the table, in its format, unless that has sheets for them."""
+    from workbench.io.writing import format_of
+    from workbench.table.table import name_not_among
+
+    names: dict[str, str] = {}
+    for summary in () if format_of(table).has_sheets else revision.summaries:
+        word = re.sub(r"\W+", "_", summary.name.lower())[:60].strip("_") or "summary"
+        names[summary.name] = name_not_among(names.values(), word)
+    return {name: table.with_suffix(f".summary.{w}{table.suffix}") for name, w in names.items()}
 
 
 def require_format(name: str, path: Path) -> None:

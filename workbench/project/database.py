@@ -15,7 +15,7 @@ from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.io.atomic_write import replacing
 
-PROJECT_FORMAT = 1
+PROJECT_FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"WBPj")
 CHUNK_BYTES = 8 * 2**20
 WAIT_SECONDS = 5
@@ -55,6 +55,9 @@ class Transaction:
 
     def get(self, kind: str) -> dict[int, Any]:
         return {id: json.loads(body) for id, body in self._bodies(kind)}
+
+    def mark_format(self) -> None:
+        self._connection.execute(f"PRAGMA user_version = {PROJECT_FORMAT}")
 
     def put_blob(self, kind: str, data: memoryview) -> None:
         for start in progress.track(range(0, len(data), CHUNK_BYTES)):
@@ -107,6 +110,8 @@ def writing(path: Path) -> Iterator[Transaction]:
         _explaining(f"Cannot record that in {path}", advice),
         _transaction(path, "BEGIN IMMEDIATE") as records,
     ):
+        # What is added to a file of an earlier format is in this one.
+        records.mark_format()
         yield records
 
 

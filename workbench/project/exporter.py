@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 from pathlib import Path
@@ -25,17 +25,20 @@ from workbench.history.ledger import (
 )
 from workbench.history.privacy import secrets_of
 from workbench.history.revision import Entry
+from workbench.history.summaries import worked_out
 from workbench.io.atomic_write import is_same_file, replacing, staged_files
 from workbench.io.json_documents import encoded
 from workbench.io.output_types import typed_columns
+from workbench.io.source_schema import Schema
 from workbench.io.workbooks.xlsx_writer import check_fits, write_xlsx, xlsx_objection
-from workbench.io.writing import Written, write_listing, write_table
+from workbench.io.writing import Written, format_of, write_listing, write_table
 from workbench.project.checker import Checker
 from workbench.project.companions import (
     COMPANIONS,
     companion,
     companion_path,
     require_format,
+    summary_paths,
     usual_companions,
 )
 from workbench.project.frames import source_for_models, source_for_output
@@ -53,7 +56,8 @@ from workbench.report.cell_marks import problem_marks
 from workbench.report.pdf import printed, require_browser
 from workbench.report.subject import PartFile, ReportInputs
 from workbench.table.arrays import Ints
-from workbench.wording import counted, listed
+from workbench.table.table import Table
+from workbench.wording import counted, listed, quoted
 
 # Companions by name, to go beside the table, or each with a path of its own.
 Companions = Iterable[str] | Mapping[str, PathName]
@@ -65,10 +69,12 @@ class Exported:
     companions: dict[str, Path]
     # What the user should know about any of the files, in sentences.
     notes: tuple[str, ...]
+    # The files of the summaries, by name. In a workbook they are sheets instead.
+    summaries: dict[str, Path] = field(default_factory=dict)
 
     @property
     def paths(self) -> list[Path]:
-        return [self.table.path, *self.companions.values()]
+        return [self.table.path, *self.summaries.values(), *self.companions.values()]
 
 
 class CompanionWriter:
@@ -143,7 +149,10 @@ class Exporter:
 
     def export_table(self, path: PathName, exact: bool, replace_source: bool) -> Written:
         self._require_hidden()
-        written = self._write_table(self.destination(path, replace_source), exact)
+        target = self.destination(path, replace_source)
+        sheets, unfit = self._summaries() if format_of(target).has_sheets else ({}, [])
+        written = self._write_table(target, exact, sheets)
+        written = replace(written, notes=(*unfit, *written.notes))
         self._last_table = written, self._history.current.steps
         return written
 
@@ -165,18 +174,28 @@ class Exporter:
             require_browser()
         if "marked" in paths:
             check_fits(self._history.table)
-        with staged_files([target, *paths.values()]) as drafts:
+        summaries, unfit = self._summaries()
+        beside = {
+            name: self.destination(place)
+            for name, place in summary_paths(target, self._history.current).items()
+            if name in summaries
+        }
+        with staged_files([target, *beside.values(), *paths.values()]) as drafts:
             share = 1 / (len(paths) + 1)
             with progress.part(0, share):
-                written = replace(self._write_table(drafts[target], exact), path=target)
+                written = replace(self._write_table(drafts[target], exact, summaries), path=target)
+            for name, place in beside.items():
+                # A summary is written with the separator and line ends of the table.
+                like = replace(self._source, table=summaries[name], schema=Schema())
+                write_table(summaries[name], drafts[place], like, exact)
             subject = self.subject(written, paths.get("ledger"), values)
             writer = CompanionWriter(subject, self.recipe, exact)
             for done, (name, place) in enumerate(paths.items(), start=1):
                 with progress.part(done * share, (done + 1) * share):
                     writer.write(name, drafts[place])
         self._last_table = written, self._history.current.steps
-        notes = (*self._warnings(target, paths), *writer.notes, *written.notes)
-        return Exported(written, paths, notes)
+        notes = (*self._warnings(target, paths), *unfit, *writer.notes, *written.notes)
+        return Exported(written, paths, notes, beside)
 
     def export_rows(self, path: PathName, ids: Ints, exact: bool) -> Exported:
         """Write some rows, in this order. No companion goes with them, as those tell of all."""
@@ -266,9 +285,19 @@ class Exporter:
             raise WorkbenchError(f"{path} is this project's own file. Choose another name.")
         return Path(path)
 
-    def _write_table(self, path: Path, exact: bool) -> Written:
+    def _write_table(self, path: Path, exact: bool, sheets: Mapping[str, Table]) -> Written:
         source = source_for_output(self._source, self._history)
-        return write_table(self._history.table, path, source, exact)
+        return write_table(self._history.table, path, source, exact, sheets)
+
+    def _summaries(self) -> tuple[dict[str, Table], list[str]]:
+        """Return the summaries by name, and a sentence on each that cannot be worked out."""
+        table = self._history.table
+        results = [worked_out(summary, table) for summary in self._history.current.summaries]
+        return {r.summary.name: r.table for r in results if r.table is not None}, [
+            f"The summary {quoted(r.summary.name)} no longer fits, and was not written. {r.fault}"
+            for r in results
+            if r.table is None
+        ]
 
     def _require_hidden(self) -> None:
         """Refuse to export while a privacy step is switched off because it no longer fits."""

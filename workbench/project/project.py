@@ -19,7 +19,7 @@ from workbench.engine.verdicts import Verdict, not_the_same, verdicts_on
 from workbench.errors import WorkbenchError
 from workbench.evaluation.comparison import Comparison, compare
 from workbench.evaluation.refitting import Folds
-from workbench.history import editing
+from workbench.history import editing, summaries
 from workbench.history.accepting import Accepted
 from workbench.history.annotations import (
     add_verdicts,
@@ -32,7 +32,7 @@ from workbench.history.cell_history import Change, cell_history
 from workbench.history.history import Draft, History
 from workbench.history.ledger import LEDGER_SCHEMA
 from workbench.history.remaining_errors import RemainingErrors, remaining_errors
-from workbench.history.revision import Entry, Revision
+from workbench.history.revision import Entry, Revision, Summary
 from workbench.history.spot_check import ROUND, SpotCheck, judge_row
 from workbench.io.atomic_write import replacing, require_extension
 from workbench.io.databases.address import is_address
@@ -41,7 +41,7 @@ from workbench.io.options import ReadOptions
 from workbench.io.reading import Fetched, Origin, fetch, read_frame
 from workbench.io.source import Source
 from workbench.io.writing import Written
-from workbench.project import frames
+from workbench.project import frames, lookups
 from workbench.project.checker import Checker, accept_label
 from workbench.project.companions import report_format
 from workbench.project.exporter import Companions, Exported, Exporter
@@ -51,6 +51,7 @@ from workbench.recipes.replay import read_for, replayed
 from workbench.recipes.script import script_of
 from workbench.table.table import Table
 from workbench.table.typed import to_pandas
+from workbench.transform.joins.second_table import StoredTable
 from workbench.wording import counted
 
 if TYPE_CHECKING:
@@ -138,7 +139,7 @@ class Project:
         return self._copy_steps_to(Project(source, self.source_bytes()))
 
     def _copy_steps_to(self, other: Project) -> Project:
-        if self.steps or self.rules:
+        if self.steps or self.rules or self.summaries:
             try:
                 recipe = Recipe.of(self.source, self.history, whole=True)
                 replay = replayed(recipe, other.history, other.source, refit=True, columns={})
@@ -255,6 +256,45 @@ class Project:
     def cell_history(self, row: int, column: str) -> list[Change]:
         """Return where a cell's text came from, and each step that changed it."""
         return cell_history(self.history, self.history.snapshot(), row, self.table[column].id)
+
+    # Other tables
+
+    @property
+    def lookups(self) -> dict[str, StoredTable]:
+        """The tables that the steps join, look up in or append. A further step may take one."""
+        return lookups.lookups_in(self.history.current.entries)
+
+    def sheet(self, name: str) -> StoredTable:
+        """Read another sheet of the source's workbook, as a step's second table."""
+        source = self.source
+        if not source.sheets or not (data := self.source_bytes()):
+            raise WorkbenchError(f"This project holds no other sheets of {source.name}.")
+        options = ReadOptions(member=source.asked.member, sheets=(name,))
+        return StoredTable.of(replace(read_data(data, source.name, options), path=source.path))
+
+    def refresh_lookup(self, name: str, path: PathName | None = None) -> list[str]:
+        """Read a lookup table again, from where it was or from another file, as one action. Return
+        a sentence for each later step that no longer fits."""
+        draft = lookups.preview_refreshed(self.history, name, Path(path) if path else None)
+        self.commit(draft, f"Refreshed {name}")
+        return list(draft.notes)
+
+    @property
+    def summaries(self) -> list[Summary]:
+        return list(self.history.current.summaries)
+
+    def add_summary(self, step: StepLike, name: str | None = None) -> str:
+        """Keep an `aggregate` or a `pivot` beside the table, in place of any summary of that name.
+        Return the name."""
+        return summaries.keep_summary(self.history, parse_step(step), name)
+
+    def remove_summary(self, name: str) -> None:
+        summaries.remove_summary(self.history, name)
+
+    def summary(self, name: str) -> pd.DataFrame:
+        """Work out a summary from the table as it is now."""
+        step = summaries.summary_named(name, self.summaries).step
+        return to_pandas(summaries.summarised(step, self.table))
 
     # Findings, verdicts and rules
 

@@ -2,41 +2,46 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from workbench.cleaning.rules.rules_file import parse_rule
 from workbench.engine.step import parse_step
 from workbench.engine.verdicts import Verdict
 from workbench.history.difference import Effect
-from workbench.history.revision import Entry, Revision
+from workbench.history.revision import Entry, Revision, Summary
 from workbench.history.shared_list import SharedList, shared_start
 from workbench.project.database import DamagedError, Transaction
+from workbench.project.stored_lookups import get_lookup, put_lookup
+from workbench.transform.joins.second_table import StoredTable, dereferenced, references_in
 
 
-def _entry_to_json(entry: Entry) -> dict[str, Any]:
+def _entry_to_json(records: Transaction, entry: Entry) -> dict[str, Any]:
     return vars(entry) | {
-        "step": entry.step.to_json(),
+        "step": entry.step.to_json() | references_in(entry.step, partial(put_lookup, records)),
         "effect": entry.effect.model_dump(mode="json", exclude_defaults=True),
         "time": entry.time.isoformat(),
     }
 
 
-def _entry_from_json(body: dict[str, Any]) -> Entry:
+def _entry_from_json(lookup: Callable[[str], StoredTable], body: dict[str, Any]) -> Entry:
     parsed: dict[str, Any] = {
-        "step": parse_step(body["step"], may_read=False),
+        "step": parse_step(dereferenced(body["step"], lookup), may_read=False),
         "effect": Effect.model_validate(body["effect"]),
         "time": datetime.fromisoformat(body["time"]),
     }
     return Entry(**body | parsed)
 
 
-# Each list that a revision holds, and how its items are written and read.
-_LISTS: dict[str, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
-    "entries": (_entry_to_json, _entry_from_json),
-    "rules": (lambda rule: rule.to_json(), partial(parse_rule, may_read=False)),
-    "verdicts": (lambda verdict: verdict.model_dump(mode="json"), Verdict.model_validate),
-}
+def _lists(records: Transaction) -> dict[str, tuple[Callable[[Any], Any], Callable[[Any], Any]]]:
+    """Name each list that a revision holds, with how its items are written and read."""
+    lookup = cache(partial(get_lookup, records))
+    return {
+        "entries": (partial(_entry_to_json, records), partial(_entry_from_json, lookup)),
+        "rules": (lambda rule: rule.to_json(), partial(parse_rule, may_read=False)),
+        "verdicts": (lambda verdict: verdict.model_dump(mode="json"), Verdict.model_validate),
+        "summaries": (Summary.to_json, Summary.from_json),
+    }
 
 
 def _heading(revision: Revision) -> dict[str, Any]:
@@ -51,7 +56,7 @@ def _heading(revision: Revision) -> dict[str, Any]:
 def put_revision(records: Transaction, revision: Revision, parent: Revision | None) -> None:
     """Each list is stored as how much of the parent's it keeps, and what follows that."""
     body = _heading(revision)
-    for name, (to_json, _) in _LISTS.items():
+    for name, (to_json, _) in _lists(records).items():
         items = getattr(revision, name)
         kept = shared_start(getattr(parent, name, ()), items)
         body[name] = {"keep": kept, "add": [to_json(item) for item in items[kept:]]}
@@ -59,17 +64,19 @@ def put_revision(records: Transaction, revision: Revision, parent: Revision | No
 
 
 def get_revisions(records: Transaction, count: int) -> dict[int, Revision]:
-    bodies = records.get("revision")
+    bodies, kinds = records.get("revision"), _lists(records)
     if list(bodies) != list(range(count)):
         raise DamagedError
     revisions: dict[int, Revision] = {}
     for id, body in bodies.items():
+        # Format 1 had no summaries.
+        body.setdefault("summaries", {"keep": 0, "add": []})
         parent = None if body["parent"] is None else revisions[body["parent"]]
         lists: dict[str, Any] = {
             name: _continued(
                 getattr(parent, name, ())[: body[name]["keep"]], map(from_json, body[name]["add"])
             )
-            for name, (_, from_json) in _LISTS.items()
+            for name, (_, from_json) in kinds.items()
         }
         lists["entries"] = SharedList(lists["entries"])
         time = datetime.fromisoformat(body["time"])

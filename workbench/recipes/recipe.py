@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -19,16 +19,23 @@ from workbench.errors import WorkbenchError
 from workbench.history.difference import Difference, Effect
 from workbench.history.history import History
 from workbench.history.redaction import OMISSION, redacted
-from workbench.history.revision import Entry
+from workbench.history.revision import Entry, Summary
 from workbench.io.json_documents import read_document, write_document
 from workbench.io.options import ReadOptions
 from workbench.io.source import Source
 from workbench.registry import AbsentPackageError
 from workbench.table.meaning import Meaning
 from workbench.table.table import Rows, Table
-from workbench.wording import listed
+from workbench.transform.joins.second_table import (
+    StoredTable,
+    by_title,
+    dereferenced,
+    references_in,
+    tables_of,
+)
+from workbench.wording import listed, quoted
 
-RECIPE_FORMAT = 1
+RECIPE_FORMAT = 2
 # New rows' ids are multiples of their step's id, and must fit 64 bits.
 _LAST_STEP_ID = 9_000_000
 
@@ -55,13 +62,20 @@ class _StepMetadata(Declared):
 
 
 class _Document(Declared):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 1
     source: Origin | None = None
     reading: ReadOptions = ReadOptions()
     columns: dict[str, Meaning] = Field(default_factory=dict)
     rules: list[Any] = Field(default_factory=list)
     verdicts: tuple[Verdict, ...] = ()
     steps: list[Any]
+    summaries: list[dict[str, Any]] = Field(default_factory=list)
+    lookups: dict[str, StoredTable] = Field(default_factory=dict)
+
+    def lookup(self, name: str) -> StoredTable:
+        if name not in self.lookups:
+            raise WorkbenchError(f"There is no lookup table named {quoted(name)}.")
+        return self.lookups[name].changed(path=None)
 
 
 @dataclass(frozen=True)
@@ -77,13 +91,13 @@ class RecipeStep:
     note: str = ""
 
     @classmethod
-    def parse(cls, item: Any) -> RecipeStep:
+    def parse(cls, item: Any, lookup: Callable[[str], StoredTable]) -> RecipeStep:
         if not isinstance(item, Mapping):
             return cls(parse_step(item, may_read=False))
         beside = {name: item[name] for name in item.keys() & _StepMetadata.model_fields.keys()}
         own = {name: value for name, value in item.items() if name not in beside}
         metadata = _StepMetadata.from_parameters(beside)
-        return cls(parse_step(own, may_read=False), **dict(metadata))
+        return cls(parse_step(dereferenced(own, lookup), may_read=False), **dict(metadata))
 
     def entry(self, effect: Effect) -> Entry:
         return Entry(
@@ -105,6 +119,7 @@ class Recipe:
     verdicts: tuple[Verdict, ...] = ()
     # A recipe written by hand has no source, and is taken at its word.
     source: Origin | None = None
+    summaries: tuple[Summary, ...] = ()
 
     @classmethod
     def of(cls, source: Source, history: History, whole: bool = False) -> Recipe:
@@ -124,7 +139,8 @@ class Recipe:
         origin = Origin(
             name=source.name, sha256=source.sha256, rows=len(table), cells=_digest(table)
         )
-        return cls(steps, revision.rules, source.options, columns, revision.verdicts, origin)
+        rules, verdicts = revision.rules, revision.verdicts
+        return cls(steps, rules, source.options, columns, verdicts, origin, revision.summaries)
 
     @classmethod
     def given(cls, recipe: RecipeLike) -> Recipe:
@@ -144,14 +160,17 @@ class Recipe:
         try:
             read = _Document.from_parameters(document)
             rules = tuple(parse_rule(rule, may_read=False) for rule in read.rules)
+            summaries = tuple(map(Summary.from_json, read.summaries))
             for number, item in enumerate(read.steps, start=1):
                 where = f"Step {number}: "
-                steps.append(RecipeStep.parse(item))
+                steps.append(RecipeStep.parse(item, read.lookup))
         except AbsentPackageError:
             raise
         except (WorkbenchError, TypeError) as error:
             raise WorkbenchError(f"{name} is not a valid recipe. {where}{error}") from error
-        return cls(tuple(steps), rules, read.reading, read.columns, read.verdicts, read.source)
+        return cls(
+            tuple(steps), rules, read.reading, read.columns, read.verdicts, read.source, summaries
+        )
 
     def to_json(self) -> dict[str, Any]:
         parts = {
@@ -162,7 +181,16 @@ class Recipe:
             "verdicts": [_briefly(verdict) for verdict in self.verdicts],
         }
         filled = {name: part for name, part in parts.items() if part}
-        return {"format": RECIPE_FORMAT, **filled, "steps": [s.to_json() for s in self.steps]}
+        tables = by_title(t for item in self.steps for t in tables_of(item.step).values())
+        titles = {table: title for title, table in tables.items()}
+        steps = [s.to_json() | references_in(s.step, titles.__getitem__) for s in self.steps]
+        since_2 = {
+            "summaries": [summary.to_json() for summary in self.summaries],
+            "lookups": {title: _briefly(table) for title, table in tables.items()},
+        }
+        since_2 = {name: part for name, part in since_2.items() if part}
+        # The earliest format that will do lets the most people replay it.
+        return {"format": 2 if since_2 else 1, **filled, "steps": steps, **since_2}
 
     def write(self, path: Path) -> None:
         write_document(path, self.to_json())

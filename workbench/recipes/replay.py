@@ -10,6 +10,7 @@ from workbench.errors import WorkbenchError
 from workbench.history.difference import Difference, Effect
 from workbench.history.editing import in_safe_order, with_step
 from workbench.history.history import Draft, History
+from workbench.history.renames import following_summaries
 from workbench.history.revision import Entry
 from workbench.io.reader_registry import applicable_options
 from workbench.io.reading import Fetched
@@ -22,7 +23,7 @@ from workbench.recipes.unseen import unseen_by
 from workbench.table.column import Column
 from workbench.table.dates import NOMINAL_YEARS
 from workbench.table.meaning import Meaning
-from workbench.table.table import Table
+from workbench.table.table import Table, name_not_among
 from workbench.table.train_test import split_column
 from workbench.wording import counted, quoted
 
@@ -41,12 +42,17 @@ class Replay:
     entries: Mapping[int, Entry]
 
     def commit(self, history: History) -> list[str]:
-        """Keep the steps, rules and verdicts as one action, and return the notes."""
+        """Keep the steps, rules, verdicts and summaries as one action, and return the notes."""
         base = self.draft.base
         rules = [*base.rules, *(rule for rule in self.recipe.rules if rule not in base.rules)]
         verdicts = list(dict.fromkeys([*base.verdicts, *self.verdicts]))
         label = f"Replayed {counted(len(self.entries), 'step')} of a recipe"
-        history.commit(self.draft, label, rules=rules, verdicts=verdicts)
+        summaries = {each.name: each for each in self.recipe.summaries}
+        for own in following_summaries(base.summaries, self.draft.start, self.draft.table):
+            if summaries.get(own.name) != own:
+                name = name_not_among(summaries, own.name)
+                summaries[name] = replace(own, name=name)
+        history.commit(self.draft, label, None, rules, verdicts, list(summaries.values()))
         return list(self.draft.notes)
 
 

@@ -10,10 +10,12 @@ from markupsafe import Markup, escape
 
 from workbench.engine.finding import KIND_TITLES
 from workbench.history.privacy import PrivateValues
+from workbench.history.summaries import worked_out
 from workbench.report.account import Account
 from workbench.report.quality import DEFINITIONS
 from workbench.report.rules_and_verdicts import MAX_VERDICTS
 from workbench.report.subject import ReportInputs
+from workbench.report.summaries import SummaryAccount
 from workbench.shipped import resource
 from workbench.wording import counted, listed, shortened
 
@@ -46,9 +48,11 @@ def render_report(subject: ReportInputs) -> str:
         "argument": _as_argument,
     }
     revision = subject.history.current
+    results = (worked_out(summary, subject.history.table) for summary in revision.summaries)
     return environment.get_template("report.html").render(
         account=Account(subject),
         source=subject.source,
+        summaries=[SummaryAccount.of(each, subject.shows_values) for each in results],
         table=subject.history.table,
         output=subject.output,
         parts=subject.parts,

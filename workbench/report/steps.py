@@ -9,7 +9,8 @@ from itertools import islice, zip_longest
 
 import numpy as np
 
-from workbench.declarations import ChoiceLabels, Declared, Input, OnlyWhen, marker
+from workbench.declarations import ChoiceLabels, Input, OnlyWhen, marker
+from workbench.engine.step import Step
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Difference
 from workbench.history.privacy import WITHHELD, Secrets
@@ -18,6 +19,7 @@ from workbench.table.arrays import Ints
 from workbench.table.row_ids import row_label
 from workbench.table.table import Table
 from workbench.table.train_test import split_column, training
+from workbench.transform.joins.second_table import tables_of
 from workbench.wording import counted, listed, shortened
 
 EXAMPLES_PER_STEP = 4
@@ -88,7 +90,7 @@ def _inner(value: object) -> str:
     return f"({text})" if isinstance(value, dict | list | tuple) else text
 
 
-def _parameters(step: Declared, withheld: list[str]) -> Iterator[tuple[str, str]]:
+def _parameters(step: Step, withheld: list[str]) -> Iterator[tuple[str, str]]:
     for name, value in step.model_dump(mode="json", exclude_none=True).items():
         field = type(step).model_fields[name]
         only, labels = marker(field, OnlyWhen), marker(field, ChoiceLabels)
@@ -97,7 +99,10 @@ def _parameters(step: Declared, withheld: list[str]) -> Iterator[tuple[str, str]
             continue
         if value is False and field.default is False:
             continue
-        if labels and isinstance(value, str):
+        if table := tables_of(step).get(name):
+            facts = (table.name, table.sheet and f"sheet {table.sheet}", table.size)
+            value = [*filter(None, facts), *[f"SHA-256 {table.sha256}"] * bool(table.sha256)]
+        elif labels and isinstance(value, str):
             value = labels.labels.get(value, value)
         elif asked and asked.kind == "hidden" and isinstance(value, list) and len(value) > 3:
             # The examples show some, and the ledger has them all.

@@ -103,6 +103,7 @@ class Aggregate(Step):
     icon = "sigma"
     menu = ("Clean", "Reshape")
     search_terms = ("group by", "SUMIF", "COUNTIF", "subtotal", "join multi-valued cells")
+    summarises = True
 
     by: SomeColumns = Field(
         (), title="One row for each", description="With none, the whole table is one group."
@@ -157,6 +158,9 @@ class Aggregate(Step):
         period = f" (by {self.period})" if self.period else ""
         return f"Summarised the rows for each {listed(self.by)}{period}: {figures}"
 
+    def caption(self) -> str:
+        return f"By {listed(self.by)}" if self.by else "Totals"
+
     def _key(self, column: Column) -> Column:
         if not self.period or column.meaning.type != "date":
             return with_one_gap(column)
@@ -187,6 +191,7 @@ class Pivot(Step):
     icon = "table-pivot"
     menu = ("Clean", "Reshape")
     search_terms = ("pivot table", "crosstab", "columnize by key/value", "spread")
+    summarises = True
 
     names_from: ColumnName = Field(
         title="A new column for each", description="Its values become the columns' names."
@@ -246,6 +251,9 @@ class Pivot(Step):
     def describe(self) -> str:
         summary = f" ({SUMMARY_NAMES[self.summary].lower()})" if self.summary else ""
         return f"Pivoted {self.values_from}{summary} into a column for each {self.names_from}"
+
+    def caption(self) -> str:
+        return f"{self.values_from} by {self.names_from}"
 
     def _values(self, column: Column, cells: Grouping) -> Column:
         if self.summary:

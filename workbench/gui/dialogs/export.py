@@ -27,7 +27,7 @@ from workbench.gui.widgets.file_dialogs import choose_destination, name_filter
 from workbench.gui.widgets.messages import FormDialog, Question
 from workbench.history.annotations import source_note
 from workbench.io.writing import WRITABLE_FORMATS
-from workbench.project.companions import COMPANIONS, companion_path, usual_companions
+from workbench.project.companions import COMPANIONS, companion_path, summary_paths, usual_companions
 from workbench.project.exporter import Exported
 from workbench.project.project import Project
 from workbench.report.pdf import NO_BROWSER, find_browser
@@ -203,6 +203,8 @@ class ExportDialog(FormDialog):
             return
         is_source = self._document.project.exporter.is_source(table)
         paths = [table, *(companion_path(table, name) for name in self._chosen)]
+        if not self.scope.value():
+            paths += summary_paths(table, self._document.snapshot.revision).values()
         existing = [path.name for path in paths if os.path.exists(path)]  # noqa: PTH110 (never raises)
         # An extract is refused in the source's place, so there is nothing to ask.
         if not existing or (is_source and self.scope.value()):

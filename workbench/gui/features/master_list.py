@@ -66,7 +66,7 @@ class MasterListDialog(Dialog):
         named(self.names.text, "Master list").setPlaceholderText("Paste or type one on each line")
         self.names.text.setMaximumHeight(self.maximumHeight())
         self.source = ChoiceEditor({}, "Take the names from a column")
-        self.file = TableEditor(self._document.jobs, f"{_LANE} file")
+        self.file = TableEditor(self._document, f"{_LANE} file")
         self._offer_columns()
         self.tree = tree_table("Matches", {"Value": 280, "Rows": 55, "Becomes": 210, "Why": 100})
         self.tree.setSelectionMode(self.tree.SelectionMode.ExtendedSelection)

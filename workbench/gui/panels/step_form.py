@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from workbench.declarations import Input, marker
 from workbench.engine.step import Step
@@ -22,6 +22,7 @@ from workbench.gui.widgets.builders import (
     frame,
     hbox,
     label,
+    named,
     scroll_area,
     styled,
     vbox,
@@ -31,6 +32,7 @@ from workbench.gui.widgets.event_guard import guarded
 from workbench.history.editing import preview_edit
 from workbench.history.history import Draft, History
 from workbench.history.revision import Entry
+from workbench.history.summaries import keep_summary
 from workbench.project.project import Project
 from workbench.table.arrays import Ints
 from workbench.table.table import Table
@@ -50,12 +52,14 @@ class StepPanel(QFrame):
         values: Mapping[str, Any],
         editing: Entry | None = None,
         shown_rows: Ints | None = None,
+        summary: str = "",
     ) -> None:
         """With `editing`, the step takes that entry's place, and `form` exists only once the
-        table before it has been worked out. `shown_rows` are the ids that a filter leaves."""
+        table before it has been worked out. `shown_rows` are the ids that a filter leaves.
+        `summary` names the summary that the form changes."""
         super().__init__()
         self._document, self._step, self._editing = document, step, editing
-        self._shown_rows = shown_rows
+        self._shown_rows, self._summary = shown_rows, summary
         self._is_touched = False
         self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
         self._pause.timeout.connect(self._preview)
@@ -64,6 +68,10 @@ class StepPanel(QFrame):
         self.apply = button("Apply", self.apply_step, "primary")
         self.apply.setEnabled(False)
         self.scope: ChoiceEditor | None = None
+        self.name = named(QLineEdit(summary, placeholderText="Automatic"), "Name of the summary")
+        self.keep = button("Keep beside the table", self._keep_beside, icon_name="table-plus")
+        self.keep.setEnabled(False)
+        beside = frame(vbox(hbox(label("Name", "muted"), self.name), self.keep, spacing=6))
 
         title = hbox(IconLabel(step.icon, "accent"), label(step.title, "heading", wrap=True))
         about = label(" ".join((step.__doc__ or "").split()), "muted", wrap=True)
@@ -73,7 +81,13 @@ class StepPanel(QFrame):
         )
         scroller = scroll_area(self._body)
         buttons = hbox(..., button("Cancel", self.finished.emit), self.apply)
-        footer = frame(vbox(self.status, self.notes, buttons, margins=(14, 10)), "footer")
+        footer = frame(vbox(self.status, self.notes, beside, buttons, margins=(14, 10)), "footer")
+        if not step.summarises or editing:
+            beside.hide()
+        elif summary:
+            self.keep.hide()
+        else:
+            self.apply.setText("Replace the table")
         self.setLayout(vbox(scroller, footer, spacing=0))
         self._say("")
 
@@ -91,7 +105,7 @@ class StepPanel(QFrame):
         if choices.get(values.get("column", "")):
             values = {name: value for name, value in values.items() if name != "column"}
         tables = {
-            name: TableEditor(self._document.jobs, "form")
+            name: TableEditor(self._document, "form")
             for name, field in step.model_fields.items()
             if marker(field, Input) == Input("table")
         }
@@ -152,9 +166,20 @@ class StepPanel(QFrame):
         return self._pause.isActive()
 
     def apply_step(self) -> None:
+        if self._summary:
+            self._keep_beside()
+            return
         if self.is_waiting:
             self._preview()
         self._document.apply_preview()
+
+    def _keep_beside(self) -> None:
+        make, name, replacing = self.form.maker(), self.name.text().strip(), self._summary
+        self._document.act(
+            "Summarising",
+            lambda project: keep_summary(project.history, make(), name, replacing),
+            self._document.summary_kept.emit,
+        )
 
     def retire(self) -> None:
         self._pause.stop()
@@ -189,13 +214,17 @@ class StepPanel(QFrame):
     def _show_outcome(self) -> None:
         preview = self._document.preview
         self.apply.setEnabled(preview is not None and preview.changes_something)
-        if preview:
+        self.keep.setEnabled(preview is not None)
+        if preview and self._step.summarises and not self._editing:
+            self._say(preview.draft.table.describe_size(), notes=preview.draft.notes)
+        elif preview:
             self._say(preview.outcome.capitalize(), notes=preview.draft.notes)
         else:
             self._say("")
 
     def _refuse(self, why: str) -> None:
         self.apply.setEnabled(False)
+        self.keep.setEnabled(False)
         # A form that has only just opened is unfinished, not wrong.
         self._say(why, "bad" if self._is_touched or self._editing else "muted")
 

@@ -46,6 +46,8 @@ class Document(QObject):
     preview_applied = Signal()
     # This carries the `Exported` after files were written.
     exported = Signal(object)
+    # This carries the name of a summary that was added or changed.
+    summary_kept = Signal(object)
     # This carries a function that returns a project to open in this one's place.
     successor_requested = Signal(object)
 

@@ -19,7 +19,8 @@ from workbench.gui.widgets.builders import frame, vbox
 from workbench.gui.widgets.event_guard import guarded
 from workbench.gui.workspace.docks import Docks
 from workbench.gui.workspace.guide import Guide
-from workbench.history.revision import Entry
+from workbench.gui.workspace.table_tabs import TableTabs
+from workbench.history.revision import Entry, Summary
 
 # In a window narrower or lower than this, the panels share one side.
 ROOMY_WIDTH, ROOMY_HEIGHT = 1150, 620
@@ -41,10 +42,9 @@ class Workspace(QMainWindow):
         self.preview_bar = PreviewBar(display, self.cancel_step, self.apply_step)
         self.inspector = Inspector(display, self.review, self.grid.edit_current)
         self.guide = Guide(self.review)
-        centre = vbox(
-            self.guide, self.rows_bar, self.preview_bar, self.grid, self.inspector, spacing=0
-        )
-        self.setCentralWidget(frame(centre))
+        cleaned = vbox(self.rows_bar, self.preview_bar, self.grid, self.inspector, spacing=0)
+        self.tables = TableTabs(display, frame(cleaned))
+        self.setCentralWidget(frame(vbox(self.guide, self.tables, spacing=0, grow=self.tables)))
 
         self.step: StepPanel | None = None
         self.docks = Docks(self, display)
@@ -58,6 +58,7 @@ class Workspace(QMainWindow):
         display.step_requested.connect(lambda step: self.start_step(type(step), dict(step)))
         display.edit_requested.connect(self.edit_step)
         display.panel_requested.connect(self.reveal)
+        self.tables.edit_requested.connect(self.edit_summary)
 
     def start_step(
         self,
@@ -77,6 +78,11 @@ class Workspace(QMainWindow):
     def edit_step(self, entry: Entry) -> None:
         self.cancel_step()
         self._open_form(StepPanel(self.document, type(entry.step), dict(entry.step), editing=entry))
+
+    def edit_summary(self, summary: Summary) -> None:
+        self.cancel_step()
+        step = summary.step
+        self._open_form(StepPanel(self.document, type(step), dict(step), summary=summary.name))
 
     def apply_step(self) -> None:
         if self.step:

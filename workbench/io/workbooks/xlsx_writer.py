@@ -5,11 +5,13 @@ here, since a call per cell takes minutes on a large table and rounds numbers to
 """
 
 import io
+import itertools
+import re
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
@@ -46,7 +48,6 @@ LONGEST_TEXT = 32_767
 MAX_DIGITS = 15
 AUTHOR, DATA_SHEET, KEY_SHEET = "Workbench", "Data", "Key"
 
-_SHEET = "xl/worksheets/sheet1.xml"
 _STRINGS = "xl/sharedStrings.xml"
 _STRINGS_AT_ONCE = 10_000
 _TICKS_PER_DAY = {"s": 86_400, "ms": 86_400e3, "us": 86_400e6, "ns": 86_400e9}
@@ -68,6 +69,14 @@ class CellMarks:
     header_tones: Mapping[int, int] = field(default_factory=dict)
     # The keys are a row and a column position. Row 0 is the header.
     notes: Mapping[tuple[int, int], str] = field(default_factory=dict)
+
+
+class OutputSheet(NamedTuple):
+    name: str
+    table: Table
+    # Each column's distinct values in its output type.
+    distinct: Sequence[Array]
+    marks: CellMarks = CellMarks()
 
 
 def check_fits(table: Table) -> None:
@@ -130,24 +139,28 @@ def write_xlsx(
     distinct: Sequence[Array],
     source: Source,
     marks: CellMarks | None = None,
+    further: Sequence[OutputSheet] = (),
 ) -> None:
     """Write a workbook. `distinct` holds each column's distinct values in its output type."""
-    marks = marks or CellMarks()
+    sheets = [OutputSheet(DATA_SHEET, table, distinct, marks or CellMarks()), *further]
     with progress.part(0, 0.1):
-        template = zipfile.ZipFile(_template(table, distinct, marks, source.number_formats))
-    strings = [
-        _xml_text(values.fill_null("")) if values.type == pa.string() else texts([])
-        for values in distinct
-    ]
-    own_strings, own_sheet = template.read(_STRINGS).decode(), template.read(_SHEET).decode()
+        template = zipfile.ZipFile(_template(sheets, source.number_formats))
+    own_strings = template.read(_STRINGS).decode()
+    strings: list[Array] = []
+    parts: dict[str, tuple[Iterator[bytes | memoryview], int]] = {}
     # Each column's shared strings follow the previous column's, after the template's own.
-    firsts = np.cumsum([len(ElementTree.fromstring(own_strings)), *map(len, strings)]).tolist()
-    ends = list(map(_cell_ends, distinct, _styles(own_sheet).values(), firsts))
+    first = len(ElementTree.fromstring(own_strings))
+    for number, sheet in enumerate(sheets, start=1):
+        own_sheet, ends = template.read(name := f"xl/worksheets/sheet{number}.xml").decode(), []
+        for values, style in zip(sheet.distinct, _styles(own_sheet).values(), strict=True):
+            is_text = values.type == pa.string()
+            strings.append(_xml_text(values.fill_null("")) if is_text else texts([]))
+            ends.append(_cell_ends(values, style, first))
+            first += len(strings[-1])
+        xml = _sheet_xml(own_sheet, sheet.table, ends, sheet.marks)
+        parts[name] = xml, _sheet_bytes(sheet.table, ends)
     string_bytes = sum(s.nbytes + 40 * len(s) for s in strings)
-    parts = {
-        _STRINGS: (_strings_xml(own_strings, strings), string_bytes),
-        _SHEET: (_sheet_xml(own_sheet, table, ends, marks), _sheet_bytes(table, ends)),
-    }
+    parts[_STRINGS] = _strings_xml(own_strings, strings), string_bytes
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name in template.namelist():
             pieces, size = parts.get(name) or ([template.read(name)], 0)
@@ -229,43 +242,57 @@ def _restyled(ends: Array, style: str, palette: Array, tones: Ints) -> Array:
     return overlaid(ends, tones > 0, joined('"', palette.take(tones[tones > 0]), rest))
 
 
-def _template(
-    table: Table, distinct: Sequence[Array], marks: CellMarks, formats: Mapping[str, str]
-) -> io.BytesIO:
+def _template(sheets: Sequence[OutputSheet], formats: Mapping[str, str]) -> io.BytesIO:
     """Make the workbook without data. Rows under the header are a sample of each tone's style."""
     import xlsxwriter
 
-    content = io.BytesIO()
+    content, marks = io.BytesIO(), sheets[0].marks
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         book.set_properties({"author": AUTHOR})
-        sheet = book.add_worksheet(DATA_SHEET)
         fills = [{}, *({"bg_color": colour} for colour in marks.key.values())]
 
         @cache
         def style(number_format: str, tone: int, bold: bool = False) -> object:
             return book.add_format({"num_format": number_format, "bold": bold} | fills[tone])
 
-        for place, column in enumerate(progress.track(table.columns)):
-            longest = pc.max(pc.utf8_length(column.distinct[:1_000])).as_py() or 0
-            shown = cell_format(column, distinct[place], formats.get(column.id))
-            # A number that is too wide for its column shows as ####.
-            longest += 8 * (column.id in formats)
-            width = min(50, max(8, longest, len(column.name))) + 2
-            sheet.set_column(place, place, width, style(shown, 0))
-            heading = style("@", marks.header_tones.get(place, 0), bold=True)
-            sheet.write_string(0, place, column.name, heading)
-            for tone in range(1, len(fills)) if place in marks.tones else ():
-                sheet.write_blank(tone, place, None, style(shown, tone))
-        sheet.freeze_panes(1, 0)
-        for (row, place), note in marks.notes.items():
-            size = {"width": 300, "height": 40 + 18 * (len(note) // 42 + note.count("\n"))}
-            sheet.write_comment(row, place, note.translate(_AS_SPACES), size)
+        for sheet in sheets:
+            name = _sheet_name(sheet.name, book.sheetnames)
+            _lay_out(book.add_worksheet(name), sheet, formats, style)
         if marks.key:
             key = book.add_worksheet(KEY_SHEET)
             key.set_column(0, 0, 24)
             for row, text in enumerate([*marks.key, "", *marks.remarks]):
                 key.write_string(row, 0, text, style("General", (row + 1) * (row < len(marks.key))))
     return content
+
+
+def _sheet_name(wanted: str, taken: Iterable[str]) -> str:
+    """Excel allows 31 characters, bars a few, ignores case, and keeps `History` for itself."""
+    name = re.sub(r"[\[\]:*?/\\\x00-\x1f]", " ", wanted)[:31].strip(" '") or "Sheet"
+    used = {"history", *map(str.lower, taken)}
+    names = (f"{name[:27]} {n}" if n > 1 else name for n in itertools.count(1))
+    return next(each for each in names if each.lower() not in used)
+
+
+def _lay_out(
+    worksheet: Any, sheet: OutputSheet, formats: Mapping[str, str], style: Callable[..., object]
+) -> None:
+    marks = sheet.marks
+    for place, column in enumerate(progress.track(sheet.table.columns)):
+        longest = pc.max(pc.utf8_length(column.distinct[:1_000])).as_py() or 0
+        shown = cell_format(column, sheet.distinct[place], formats.get(column.id))
+        # A number that is too wide for its column shows as ####.
+        longest += 8 * (column.id in formats)
+        width = min(50, max(8, longest, len(column.name))) + 2
+        worksheet.set_column(place, place, width, style(shown, 0))
+        heading = style("@", marks.header_tones.get(place, 0), bold=True)
+        worksheet.write_string(0, place, column.name, heading)
+        for tone in range(1, len(marks.key) + 1) if place in marks.tones else ():
+            worksheet.write_blank(tone, place, None, style(shown, tone))
+    worksheet.freeze_panes(1, 0)
+    for (row, place), note in marks.notes.items():
+        size = {"width": 300, "height": 40 + 18 * (len(note) // 42 + note.count("\n"))}
+        worksheet.write_comment(row, place, note.translate(_AS_SPACES), size)
 
 
 def _styles(sheet: str) -> dict[int, str]:

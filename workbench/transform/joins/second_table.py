@@ -1,7 +1,10 @@
-"""A second table, embedded in the step that uses it, so that its file is never read again."""
+"""A lookup table: a further source of the project, which steps join, look up in or append.
+
+Steps share it in memory. A project or a recipe stores it once, and its steps refer to it by name.
+"""
 
 import base64
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -16,7 +19,7 @@ from workbench.io.options import ReadOptions
 from workbench.io.reading import read_file, read_frame
 from workbench.io.source import Source
 from workbench.table.column import Column
-from workbench.table.table import Table
+from workbench.table.table import Table, name_not_among
 
 MAX_STORED_BYTES = 256 * 2**20
 
@@ -28,6 +31,11 @@ class StoredTable(Declared):
     size: str
     # These are the reader's warnings about what could have been read another way.
     doubts: tuple[str, ...] = ()
+    reading: ReadOptions = ReadOptions()
+    # The sheet that it is on, in a workbook of several.
+    sheet: str | None = None
+    # Where it was read from. Only a project keeps this, as a recipe is for passing on.
+    path: Path | None = Field(None, exclude=True)
     # The packed table, in base64.
     data: str = Field(repr=False)
 
@@ -35,16 +43,35 @@ class StoredTable(Declared):
     def of(cls, source: Source) -> Self:
         if len(data := pack_table(source.table)) > MAX_STORED_BYTES:
             raise WorkbenchError(
-                f"{source.name} is too large to keep inside a step, where it may take "
+                f"{source.name} is too large for a lookup table, where it may take "
                 f"{MAX_STORED_BYTES >> 20} MB compressed. Open it as the main table instead."
             )
+        sheets = source.resolved.sheets or ()
         return cls(
             name=source.name,
             sha256=source.sha256,
             size=source.table.describe_size(),
             doubts=source.doubts,
+            reading=source.options,
+            sheet=sheets[0] if len(sheets) == 1 and len(source.sheets) > 1 else None,
+            path=source.path,
             data=base64.b64encode(data).decode(),
         )
+
+    def __eq__(self, other: object) -> bool:
+        """A table is the same wherever its file was kept."""
+        return isinstance(other, StoredTable) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    @property
+    def _identity(self) -> tuple[object, ...]:
+        return self.name, self.sha256, self.sheet, self.data
+
+    @property
+    def title(self) -> str:
+        return self.sheet or self.name
 
     @cached_property
     def table(self) -> Table:
@@ -76,12 +103,13 @@ def _read_once(given: Any) -> Any:
 
 class WithSecondTable(Step):
     table: Annotated[StoredTable, BeforeValidator(_read_once), Input("table")] = Field(
-        title="Second table", description="It is read once, and the project keeps a copy."
+        title="Second table", description="The project keeps it, and can read it again."
     )
 
     @classmethod
     def refuse_to_read(cls, parameters: Mapping[str, Any]) -> None:
-        if _names_a_file(parameters.get("table")):
+        given = parameters.get("table")
+        if _names_a_file(given) or (isinstance(given, dict) and "path" in given):
             raise WorkbenchError(
                 "It names a file for its second table, and a recipe or a project may only hold a "
                 "copy. Apply the step in the window or in Python, and save the recipe from there."
@@ -89,3 +117,34 @@ class WithSecondTable(Step):
 
     def data_held(self, is_fitted: bool) -> str:
         return f"a copy of {self.table.name}"
+
+
+def tables_of(step: Step) -> dict[str, StoredTable]:
+    """Return a step's lookup tables, by the parameter that holds each."""
+    return {name: value for name, value in vars(step).items() if isinstance(value, StoredTable)}
+
+
+def with_tables(step: Step, later: Mapping[StoredTable, StoredTable]) -> Step:
+    """Return the step with the later versions of its lookup tables."""
+    changes = {name: later[table] for name, table in tables_of(step).items() if table in later}
+    return step.changed(**changes) if changes else step
+
+
+def by_title(tables: Iterable[StoredTable]) -> dict[str, StoredTable]:
+    titled: dict[str, StoredTable] = {}
+    for table in dict.fromkeys(tables):
+        titled[name_not_among(titled, table.title)] = table
+    return titled
+
+
+def references_in(step: Step, name_of: Callable[[StoredTable], str]) -> dict[str, Any]:
+    """Return what stands for a step's lookup tables in its stored JSON."""
+    return {parameter: {"lookup": name_of(table)} for parameter, table in tables_of(step).items()}
+
+
+def dereferenced(stored: Mapping[str, Any], named: Callable[[str], StoredTable]) -> dict[str, Any]:
+    """Put the lookup tables back in a step's stored JSON. Format 1 has them there already."""
+    reference = stored.get("table")
+    if isinstance(reference, dict) and reference.keys() == {"lookup"}:
+        return {**stored, "table": named(str(reference["lookup"]))}
+    return dict(stored)
