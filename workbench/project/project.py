@@ -270,7 +270,7 @@ class Project:
         if not source.sheets or not (data := self.source_bytes()):
             raise WorkbenchError(f"This project holds no other sheets of {source.name}.")
         options = ReadOptions(member=source.asked.member, sheets=(name,))
-        return StoredTable.of(replace(read_data(data, source.name, options), path=source.path))
+        return StoredTable.of(Fetched.kept(data, source).read(options))
 
     def refresh_lookup(self, name: str, path: PathName | None = None) -> list[str]:
         """Read a lookup table again, from where it was or from another file, as one action. Return
