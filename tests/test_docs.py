@@ -10,6 +10,7 @@ from typer.main import get_command
 
 import workbench
 from docs.tools.step_reference import PAGE, reference
+from tests.invented import expenses
 from workbench.cli.commands import app
 from workbench.shipped import HOSPITAL, PAYMENTS
 
@@ -48,6 +49,8 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     shutil.copy(HOSPITAL.path, "admissions.csv")
     shutil.copy(HOSPITAL.rules_path, "admissions.rules.json")
     Path("orders.csv").write_text(ORDERS)
+    for month, name in ((3, "march.csv"), (4, "april.csv")):
+        expenses(month, 100).to_csv(name, index=False)
     names = {"project": workbench.open(PROJECTS.get(page.name, "orders.csv"))}
     for example in examples(page):
         if isinstance(example, str):

@@ -22,6 +22,7 @@ CLEANING = [
     {"step": "set_values", "column": "size", "formula": "size / 8", "where": _LARGE},
     {"step": "set_values", "column": "city", "value": "Big", "where": _LARGE},
     {"step": "look_up_values", "column": "size", "by": "city", "mapping": {"Rome": "7"}},
+    {"step": "follow_dependency", "columns": ["city"], "determines": "size"},
     {"step": "round_numbers", "columns": ["size"], "decimals": -1},
     {"step": "convert_type", "columns": ["size"], "to": "number"},
     {"step": "convert_type", "columns": ["size"], "to": "text"},

@@ -6,9 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
-from workbench.cli import FAILED, printing
+from workbench.cli import FAILED, gate, printing
 from workbench.cli.batch import batch
-from workbench.cli.common import explaining_errors, open_project, require_different
+from workbench.cli.common import AsJson, explaining_errors, open_project, require_different
+from workbench.cli.diff import diff
 from workbench.cli.reading_flags import with_reading_flags
 from workbench.errors import WorkbenchError
 from workbench.project.companions import COMPANIONS, companion_path, report_format
@@ -38,6 +39,13 @@ Rules = Annotated[Path | None, typer.Option(help="A rules file to check against.
 Skip = Annotated[
     list[str] | None, typer.Option(metavar="KIND", help="A kind of problem not to look for.")
 ]
+Only = Annotated[
+    list[str] | None, typer.Option(metavar="KIND", help="Look for this kind alone, such as drift.")
+]
+Like = Annotated[
+    str | None,
+    typer.Option(metavar="EARLIER", help="A table, project or recipe to find drift from."),
+]
 
 
 def _print_version(asked: bool) -> None:
@@ -63,27 +71,38 @@ def check(
     reading: dict[str, Any],
     findings: Annotated[Path | None, typer.Option(help="Write a line per flagged cell.")] = None,
     rules: Rules = None,
+    like: Like = None,
     skip: Skip = None,
+    only: Only = None,
     fail_on: Annotated[
         Level | None,
         typer.Option(help="Exit with 1 if a problem is at least this certain, or there is no row."),
     ] = None,
+    as_json: AsJson = False,
 ) -> None:
-    """List a table's problems."""
+    """List a table's problems, and its drift from an earlier delivery."""
     with explaining_errors():
         file = Path(files[0])
         require_different(file, rules, findings)
-        project = open_project(files, reading)
+        require_different(Path(like) if like else None, findings)
+        skipped = gate.kinds_left_out(skip, only)
+        earlier, read_as = gate.open_earlier(like, reading) if like else (None, {})
+        project = open_project(files, read_as | reading, quiet=as_json)
         if rules:
             project.load_rules(rules)
-        found = project.check(skip or ())
+        notes = gate.compare(project, earlier) if earlier else []
+        found = project.check(skipped)
         if findings:
             project.export_findings(findings)
-    if fail_on and not len(project.table):
-        printing.notes(["The table has no rows, so nothing could be checked."])
-        raise typer.Exit(FAILED)
-    printing.findings(found, project.table)
-    if fail_on and any(finding.is_at_least(fail_on.value) for finding in found):
+    failure = gate.failure(found, project.table, fail_on.value) if fail_on else ""
+    if as_json:
+        printing.document(gate.summary(project, found, notes, failure))
+    else:
+        printing.notes(notes)
+        if len(project.table) or found or not failure:
+            printing.findings(found, project.table)
+        printing.notes([failure] * bool(failure))
+    if failure:
         raise typer.Exit(FAILED)
 
 
@@ -101,6 +120,13 @@ def clean(
         typer.Option(help="Apply each fix this certain that only restates."),
     ] = None,
     rules: Rules = None,
+    like: Like = None,
+    fail_on: Annotated[
+        Level | None,
+        typer.Option(help="Write nothing, and exit with 1, if a problem this certain is left."),
+    ] = None,
+    skip: Skip = None,
+    only: Only = None,
     report: Annotated[
         list[Path] | None, typer.Option(help="Write the report, as .html or .pdf.")
     ] = None,
@@ -136,8 +162,14 @@ def clean(
         require_different(None if replace_source else file, output, rules, recipe, *others)
         require_different(file, rules, *paths.values())
         require_different(output, save_recipe)
+        for written in (output, *others):
+            require_different(Path(like) if like else None, written)
+        if (skip or only) and not fail_on:
+            raise WorkbenchError("--skip and --only choose what --fail-on looks for. Give it too.")
+        skipped = gate.kinds_left_out(skip, only)
         steps = Recipe.read(recipe) if recipe else None
-        project = open_project(files, (steps.reading.model_dump() if steps else {}) | reading)
+        earlier, read_as = gate.open_earlier(like, reading) if like else (None, {})
+        project = open_project(files, (steps.reading.model_dump() if steps else read_as) | reading)
         if rules:
             project.load_rules(rules)
         if steps:
@@ -145,10 +177,35 @@ def clean(
         awaiting = project.accept(accept.value).awaiting if accept else []
         printing.steps(project.steps)
         printing.awaiting(awaiting, project.table)
+        if earlier := earlier or (steps if steps and steps.profile else None):
+            printing.notes(gate.compare(project, earlier))
+        gate.enforce(project, fail_on.value if fail_on else None, skipped)
         if source_note is not None:
             project.describe_source(source_note)
         exported = project.export_all(output, paths, exact, replace_source, not no_values)
     printing.exported(exported, project.table)
+
+
+@app.command("rules")
+@with_reading_flags
+def draft_rules(
+    files: Files,
+    *,
+    reading: dict[str, Any],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write them as JSON.")
+    ] = None,
+) -> None:
+    """Draft rules from a table that you trust, to check later ones against."""
+    with explaining_errors():
+        require_different(Path(files[0]), output)
+        project = open_project(files, reading)
+        project.set_rules([*project.rules, *project.draft_rules()])
+        notes = project.save_rules(output) if output else []
+    printing.rules(project.rules)
+    printing.notes(notes)
+    if output:
+        printing.wrote(output)
 
 
 @app.command()
@@ -178,4 +235,5 @@ def _companion_paths(
     return paths | by_format | {name: path for name, path in named.items() if path}
 
 
+app.command()(diff)
 app.command()(batch)

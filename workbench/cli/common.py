@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import combinations
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -17,8 +17,10 @@ from workbench.io.atomic_write import is_same_file
 if TYPE_CHECKING:
     from workbench.project.project import Project
 
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON, and nothing else.")]
 
-def open_project(files: Path | list[str], reading: dict[str, Any]) -> Project:
+
+def open_project(files: str | list[str], reading: dict[str, Any], quiet: bool = False) -> Project:
     from workbench.project.project import Project
 
     project = Project.open(
@@ -26,8 +28,9 @@ def open_project(files: Path | list[str], reading: dict[str, Any]) -> Project:
     )
     # A subcommand never changes its input, even if that is a project file.
     project.detach()
-    printing.source(project.source)
-    printing.notes(project.notices)
+    if not quiet:
+        printing.source(project.source)
+        printing.notes(project.notices)
     return project
 
 

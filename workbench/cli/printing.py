@@ -2,27 +2,32 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import rich.box
 import rich.table
 from rich.console import Console
 from rich.text import Text
 
-from workbench.wording import counted, listed
+from workbench.wording import counted, listed, shortened
 
 if TYPE_CHECKING:
     from workbench.engine.finding import Finding
+    from workbench.engine.rule import Rule
     from workbench.history.revision import Entry
     from workbench.io.source import Source
     from workbench.project.exporter import Exported
     from workbench.project.verifying import Verification
     from workbench.table.table import Table
+    from workbench.transform.table_diff import TableDiff
 
 MAX_FINDINGS = 40
+# So many of the rows added, of those removed, and of each column's changes are shown.
+MAX_DIFFERENCES = 5
 _COLOURS = {"sure": "red", "likely": "yellow", "possible": "dim"}
 
 
@@ -49,13 +54,57 @@ def findings(found: list[Finding], table: Table) -> None:
             f"{finding.count:,}",
             _text(listed(finding.column_names(table), most=3) or "whole rows"),
             _text(finding.title)
-            + _text(f" (fix {finding.fix.effect})" if finding.fix else "", "green"),
+            + _text(f" (fix {finding.fix.effect})" if finding.fix else "", "green")
+            + _text(f". {finding.reason}" if finding.kind == "drift" else ""),
         )
     Console().print(grid)
     total = counted(tally(found).total(), "problem")
     _say(f"{total} in {counted(len(found), 'finding')}.")
     if len(found) > MAX_FINDINGS:
         _say(f"The first {MAX_FINDINGS} are shown; --findings OUT.csv lists every cell.", "dim")
+
+
+def drift(found: list[Finding], table: Table) -> None:
+    for finding in found[:MAX_FINDINGS]:
+        where = listed(finding.column_names(table))
+        _say(f"Drift in {where} ({finding.confidence}). {finding.reason}", "yellow")
+
+
+def differences(diff: TableDiff) -> None:
+    from workbench.table.row_ids import row_label
+
+    _say(diff.describe_key(), "dim")
+    lines = [line for batch in diff.lines(MAX_DIFFERENCES) for line in batch.to_pylist()]
+    grid = rich.table.Table(
+        "Change", "Row", "Key", "Column", "Old", "New", box=rich.box.SIMPLE_HEAD
+    )
+    for line in lines[:MAX_FINDINGS]:
+        cells = (_text(shortened(line[part] or "")) for part in ("key", "column", "old", "new"))
+        grid.add_row(line["change"], row_label(line["new_row"] or line["old_row"]), *cells)
+    if lines:
+        Console().print(grid)
+    renamed = [f"{old} to {new}" for old, new in diff.columns_renamed.items()]
+    columns = {"added": diff.columns_added, "removed": diff.columns_removed, "renamed": renamed}
+    for verb, names in columns.items():
+        if names:
+            _say(f"Columns {verb}: {listed(names, 12)}.")
+    _say(f"{diff.describe().capitalize()}.", "yellow" if diff else "green")
+    if grid.row_count < diff.rows_added + diff.rows_removed + diff.cells_changed:
+        _say("Some are shown; --changes OUT.csv lists them all.", "dim")
+    if diff.cells_rewritten:
+        count = counted(diff.cells_rewritten, "cell says", "cells say")
+        _say(f"{count} the same in another way; --exact counts that as a change.", "dim")
+
+
+def rules(drafted: list[Rule]) -> None:
+    for number, rule in enumerate(drafted, start=1):
+        _say(f"{number:3}. {rule.describe()}")
+    if not drafted:
+        _say("No rule could be drafted.")
+
+
+def document(content: dict[str, Any]) -> None:
+    print(json.dumps(content, indent=2))
 
 
 def steps(entries: list[Entry]) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
@@ -13,9 +13,11 @@ from workbench.compute.grouping import sorted_set
 from workbench.engine.fix import Fix, Restating
 from workbench.engine.rule import Rule
 from workbench.engine.step import Step
+from workbench.errors import WorkbenchError
 from workbench.table.arrays import NO_TEXT, Array, Floats, Ints, Mask
 from workbench.table.column import Column
 from workbench.table.table import Table
+from workbench.wording import quoted
 
 Kind = Literal[
     "structure",
@@ -209,6 +211,14 @@ class Finding:
 
     def __repr__(self) -> str:
         return f"<Finding {self.kind}, {self.confidence}: {self.title} ({self.count:,})>"
+
+
+def require_kinds(names: Iterable[str]) -> None:
+    if unknown := set(names) - set(KINDS):
+        raise WorkbenchError(
+            f"There is no kind of problem named {quoted(unknown.pop())}. "
+            f"The kinds are: {', '.join(KINDS)}."
+        )
 
 
 def joined_steps(steps: list[Step]) -> list[Step]:

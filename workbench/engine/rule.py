@@ -9,6 +9,7 @@ import numpy as np
 
 from workbench.declarations import Declared
 from workbench.engine.column_names import with_new_names
+from workbench.engine.step import Step
 from workbench.table.arrays import Array, Ints, Mask
 from workbench.table.table import Table
 
@@ -62,6 +63,10 @@ class Rule(Declared):
     def blames(self) -> tuple[str, ...]:
         """Name the columns to flag in a row that violates the rule."""
         return self.reads()
+
+    def as_step(self) -> Step | None:
+        """Return the step that makes the rule hold in any table, if there is one."""
+        return None
 
     def failures(self, table: Table) -> Mask:
         """Mark the rows that violate the rule."""

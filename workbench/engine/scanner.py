@@ -10,14 +10,13 @@ from workbench import progress
 from workbench.compute.threads import parallel_map
 from workbench.compute.training_rows import real_records
 from workbench.engine.check import PACES, Check, all_checks
-from workbench.engine.finding import CONFIDENCES, KINDS, Finding, Flagged
+from workbench.engine.finding import CONFIDENCES, KINDS, Finding, Flagged, require_kinds
 from workbench.engine.triage import triaged
 from workbench.engine.verdicts import Judged, Verdict
 from workbench.errors import WorkbenchError
 from workbench.registry import blaming
 from workbench.table.memory import release_memory, releasing_memory
 from workbench.table.table import Table
-from workbench.wording import quoted
 
 # Results are kept for this many recent scans, so that undo finds them again.
 SCANS_REMEMBERED = 6
@@ -49,11 +48,7 @@ class Scanner:
         so_far: ProgressCallback | None = None,
     ) -> list[Finding]:
         """Return the open findings, most pressing first. `so_far` is told of them as they come."""
-        if unknown := set(skip) - set(KINDS):
-            raise WorkbenchError(
-                f"There is no kind of problem named {quoted(unknown.pop())}. "
-                f"The kinds are: {', '.join(KINDS)}."
-            )
+        require_kinds(skip)
         table = real_records(table)
         checks = [c for c in _checks(table, list(rule_checks)) if set(c.kinds) - set(skip)]
         work = [(check, part) for check in checks for part in check.parts(table)] * bool(len(table))

@@ -23,10 +23,13 @@ from workbench.history.accepting import (
 )
 from workbench.history.hand_edits import hand_edits
 from workbench.history.history import Draft, History, Snapshot
+from workbench.history.privacy import secrets_of
 from workbench.history.renames import following_rules
 from workbench.history.revision import Revision
 from workbench.table.table import Table
 from workbench.wording import quoted
+
+_HIDDEN = "The details are withheld, since they come from before the column was masked."
 
 
 class Checker:
@@ -61,6 +64,14 @@ class Checker:
             return []
         source, judged = self._history.source, Judged(verdicts, table)
         found = still_present(_drift_of(self.earlier, source), source, table)
+        if found and (revision := self._history.current).hides_values:
+            secrets = secrets_of(self._history, revision)
+            found = [
+                f
+                if all(secrets.shows_cells(id, 1) for id in f.column_ids)
+                else replace(f, reason=_HIDDEN)
+                for f in secrets.findings(found)
+            ]
         return list(filter(None, map(judged.still_open, found)))
 
     def preview_fix(self, finding: Finding) -> Draft:

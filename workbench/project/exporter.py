@@ -50,6 +50,7 @@ from workbench.project.part_files import (
     whole_path,
 )
 from workbench.project.project_file import PathName, ProjectFile
+from workbench.recipes.profiles import shareable_profile
 from workbench.recipes.recipe import Recipe
 from workbench.recipes.unseen import with_seen
 from workbench.report.cell_marks import problem_marks
@@ -249,7 +250,8 @@ class Exporter:
         return []
 
     def recipe(self, whole: bool = False) -> Recipe:
-        return with_seen(Recipe.of(self._source, self._history, whole), self._history)
+        recipe = with_seen(Recipe.of(self._source, self._history, whole), self._history)
+        return replace(recipe, profile=shareable_profile(self._history))
 
     def writer(self, exact: bool = False, values: bool = True) -> CompanionWriter:
         """Return a writer of companions, which name the latest export if that is still current."""

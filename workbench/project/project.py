@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench import progress
+from workbench.cleaning.drift.profile import Profile
+from workbench.cleaning.rules.drafting import draft_rules
 from workbench.cleaning.rules.rules_file import parse_rule, read_rules
 from workbench.compute.synthesis.columns import formula_from_examples
 from workbench.engine.finding import Confidence, Finding
@@ -46,12 +48,14 @@ from workbench.project.checker import Checker, accept_label
 from workbench.project.companions import report_format
 from workbench.project.exporter import Companions, Exported, Exporter
 from workbench.project.project_file import PROJECT_SUFFIX, PathName, ProjectFile
+from workbench.recipes.profiles import profile_in, recipe_at
 from workbench.recipes.recipe import Recipe, RecipeLike
 from workbench.recipes.replay import read_for, replayed
 from workbench.recipes.script import script_of
 from workbench.table.table import Table
 from workbench.table.typed import to_pandas
 from workbench.transform.joins.second_table import StoredTable
+from workbench.transform.table_diff import TableDiff
 from workbench.wording import counted
 
 if TYPE_CHECKING:
@@ -381,6 +385,10 @@ class Project:
         rule = parse_rule(rule)
         self.set_rules([*self.rules, rule], f"Added the rule {rule.describe()}")
 
+    def draft_rules(self) -> list[Rule]:
+        """Propose rules that every row obeys, for a table that is trusted. None is added."""
+        return draft_rules(self.table)
+
     def load_rules(self, path: PathName) -> None:
         rules = read_rules(Path(path))
         self.set_rules([*self.rules, *rules], f"Loaded rules from {Path(path).name}")
@@ -388,6 +396,31 @@ class Project:
     def save_rules(self, path: PathName) -> list[str]:
         """Return a sentence on any rules that were left out for the private values in them."""
         return self.exporter.export_rules(path)
+
+    # Comparing with other tables
+
+    def drift(self, earlier: Project | Recipe | PathName | pd.DataFrame) -> list[Finding]:
+        """Return how the source differs from an earlier delivery: a table, a project's source, or
+        that of a recipe. From now on `check`, `findings` and the exports include it."""
+        if isinstance(earlier, str | PathLike):
+            earlier = recipe_at(Path(earlier)) or earlier
+        if isinstance(earlier, Recipe):
+            self.checker.earlier = profile_in(earlier)
+        else:
+            source = _as_project(earlier).source
+            self.checker.earlier = Profile.of(source.table, source.name)
+        return self.checker.drift(self.table, self.verdicts)
+
+    def diff(
+        self,
+        old: Project | PathName | pd.DataFrame,
+        key: str | Sequence[str] | None = None,
+        exact: bool = False,
+    ) -> TableDiff:
+        """Compare the table with an older one, by a key that is given or found. Unless `exact`,
+        numbers and dates go by value."""
+        names = [key] if isinstance(key, str) else key
+        return TableDiff.of(_as_project(old).table, self.table, names, exact)
 
     # Exports
 
@@ -509,3 +542,7 @@ class Project:
         """Cross-validate quick models after so many steps of the log: by default after none and
         after all. Test rows take no part, and whatever learns is fitted afresh in each fold."""
         return compare(self.history, self.history.current, before, after, seed)
+
+
+def _as_project(given: Project | PathName | pd.DataFrame) -> Project:
+    return given if isinstance(given, Project) else Project.open(given)

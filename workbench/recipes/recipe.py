@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeAlias
 
 from pydantic import Field
 
+from workbench.cleaning.drift.profile import Profile
 from workbench.cleaning.rules.rules_file import parse_rule
 from workbench.declarations import Declared
 from workbench.engine.rule import Rule
@@ -69,6 +70,7 @@ class _Document(Declared):
     rules: list[Any] = Field(default_factory=list)
     verdicts: tuple[Verdict, ...] = ()
     steps: list[Any]
+    profile: Profile | None = None
     summaries: list[dict[str, Any]] = Field(default_factory=list)
     lookups: dict[str, StoredTable] = Field(default_factory=dict)
 
@@ -120,6 +122,8 @@ class Recipe:
     # A recipe written by hand has no source, and is taken at its word.
     source: Origin | None = None
     summaries: tuple[Summary, ...] = ()
+    # The statistics of its source, against which a later file shows drift.
+    profile: Profile | None = None
 
     @classmethod
     def of(cls, source: Source, history: History, whole: bool = False) -> Recipe:
@@ -168,9 +172,8 @@ class Recipe:
             raise
         except (WorkbenchError, TypeError) as error:
             raise WorkbenchError(f"{name} is not a valid recipe. {where}{error}") from error
-        return cls(
-            tuple(steps), rules, read.reading, read.columns, read.verdicts, read.source, summaries
-        )
+        about = read.reading, read.columns, read.verdicts, read.source
+        return cls(tuple(steps), rules, *about, summaries, read.profile)
 
     def to_json(self) -> dict[str, Any]:
         parts = {
@@ -187,6 +190,7 @@ class Recipe:
         since_2 = {
             "summaries": [summary.to_json() for summary in self.summaries],
             "lookups": {title: _briefly(table) for title, table in tables.items()},
+            "profile": self.profile and _briefly(self.profile),
         }
         since_2 = {name: part for name, part in since_2.items() if part}
         # The earliest format that will do lets the most people replay it.

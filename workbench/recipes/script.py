@@ -1,6 +1,7 @@
 """Exporting a recipe as a Python script. Users' text appears only in literals and comments."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from workbench.recipes.recipe import Recipe
@@ -36,7 +37,7 @@ if __name__ == "__main__":
 
 
 def script_of(recipe: Recipe) -> str:
-    document = recipe.to_json()
+    document = replace(recipe, profile=None).to_json()
     lines = ["STEPS = ["]
     for number, (item, step) in enumerate(zip(recipe.steps, document["steps"], strict=True), 1):
         words = "".join(c if c.isprintable() else " " for c in item.step.describe())

@@ -125,6 +125,12 @@ def parse_dates(text: Array, order: DateOrder | None, years: Years | None = None
     )
 
 
+def are_month_names(text: Array) -> bool:
+    """Whether every value names a month, with or without a year."""
+    words = pc.replace_substring_regex(text, r"\PL", "")
+    return bool(parse_dates(joined("1 ", words, " 2000"), None).is_date.all())
+
+
 def split_at_clock(text: Array) -> tuple[Array, Array]:
     """Split each value into its date, and its time with the space or T that precedes it."""
     starts = np.asarray(pc.find_substring_regex(text, _CLOCK_START))

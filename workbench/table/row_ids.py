@@ -51,7 +51,10 @@ def with_row_ids(table: Table, step_id: int) -> Table:
 
 
 def row_label(row_id: int) -> str:
-    """Label a row: its number in the source, `+12` for row 12 of an added table, or `new`."""
+    """Label a row: its number in the source, `+12` for row 12 of an added table, or `new`.
+    In a diff, `−12` is row 12 of the other table."""
+    if row_id < 0:
+        return "−" + row_label(-row_id)
     step, key = divmod(row_id, KEYS_PER_STEP)
     return str(key) if not step else f"+{key}" if key < 10**8 else "new"
 

@@ -1,9 +1,10 @@
 """The diff of two tables that share no history: rows are paired by a key, and columns by name."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, islice
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -17,10 +18,14 @@ from workbench.table.arrays import Array, Ints, Mask, same
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.keys import value_keys
+from workbench.table.meaning import Meaning
 from workbench.table.table import Table
 from workbench.table.text import composed
 from workbench.transform.key_matching import JoinKeys, match_names
 from workbench.wording import counted, listed, quoted
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # A key that is found tells this share of the rows apart, since real files repeat a few.
 MIN_UNIQUE = 0.95
@@ -48,12 +53,16 @@ class TableDiff:
     new: Table
     # The key's columns, as the new table names them.
     key: tuple[str, ...]
+    # Otherwise numbers and dates go by value, and all gaps are alike.
+    exact: bool = False
 
     @classmethod
-    def of(cls, old: Table, new: Table, key: Sequence[str] | None = None) -> "TableDiff":
+    def of(
+        cls, old: Table, new: Table, key: Sequence[str] | None = None, exact: bool = False
+    ) -> "TableDiff":
         """Compare by the given key, or by the one that is found."""
         if key is None:
-            return cls(old, new, shared_key(old, new))
+            return cls(old, new, shared_key(old, new), exact)
         diff = cls(old, new, ())
         names = {before.name: name for name, (before, _) in diff.columns.items()}
         names |= match_names(key, diff.columns)
@@ -62,13 +71,17 @@ class TableDiff:
                 f"{quoted(lacking[0])} cannot be in the key, because it is not a column of both "
                 f"tables. They share {listed(diff.columns, 12) or 'none'}."
             )
-        return cls(old, new, tuple(dict.fromkeys(names[name] for name in key)))
+        return cls(old, new, tuple(dict.fromkeys(names[name] for name in key)), exact)
 
     @cached_property
     def columns(self) -> dict[str, tuple[Column, Column]]:
         """The old and the new column, for each that both tables have, by its new name."""
         names = match_names(self.new.names, self.old.names)
-        return {c.name: (self.old[names[c.name]], c) for c in self.new.columns if c.name in names}
+        return {
+            c.name: _read_alike(self.old[names[c.name]], c, self.exact)
+            for c in self.new.columns
+            if c.name in names
+        }
 
     @property
     def columns_added(self) -> list[str]:
@@ -113,12 +126,22 @@ class TableDiff:
     @cached_property
     def changed(self) -> dict[str, Ints]:
         """For each column that has changed cells, their positions in the new table."""
-        kept = np.flatnonzero(self.origins >= 0)
         found = {
-            name: kept[~_equal(*self.columns[name], self.origins[kept], kept)]
-            for name in progress.track(self.columns)
+            name: rows
+            if self.exact
+            else rows[~_equal(*self.columns[name], self.origins[rows], rows)]
+            for name, rows in self.retyped.items()
         }
         return {name: positions for name, positions in found.items() if len(positions)}
+
+    @cached_property
+    def retyped(self) -> dict[str, Ints]:
+        """For each column, the positions of the cells whose text differs, if only in its format."""
+        kept = np.flatnonzero(self.origins >= 0)
+        return {
+            name: kept[~_same_text(*self.columns[name], self.origins[kept], kept)]
+            for name in progress.track(self.columns)
+        }
 
     @cached_property
     def changed_rows(self) -> Mask:
@@ -143,6 +166,11 @@ class TableDiff:
     def cells_changed(self) -> int:
         return sum(map(len, self.changed.values()))
 
+    @property
+    def cells_rewritten(self) -> int:
+        """The number of cells that say the same in another way. They are no difference."""
+        return sum(map(len, self.retyped.values())) - self.cells_changed
+
     def __bool__(self) -> bool:
         """Whether the tables differ in more than the order of their rows and columns."""
         return bool(self._counts())
@@ -162,6 +190,13 @@ class TableDiff:
         if self._keys_are_unique:
             return paired
         return f"{paired} Where the key repeats or is empty, equal rows are paired first."
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """Return a line per row removed or added, and per changed cell."""
+        import pandas as pd
+
+        lines = pa.Table.from_batches(self.lines(), CHANGES_SCHEMA)
+        return pd.DataFrame(lines.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get))
 
     def lines(self, most: int | None = None) -> Iterator[pa.RecordBatch]:
         """List the rows removed and added, and the changed cells by column: `most` of each."""
@@ -306,6 +341,23 @@ def _paired(old: Ints, new: Ints) -> Ints:
     return np.append(ascending(old), -1)[np.where(has_partner, places, -1)]
 
 
+def _read_alike(old: Column, new: Column, exact: bool) -> tuple[Column, Column]:
+    """Let each column borrow what only the other's values settle, so that equal text is equal."""
+    if exact:
+        return replace(old, meaning=Meaning()), replace(new, meaning=Meaning())
+    marks = tuple(sorted({*old.meaning.missing, *new.meaning.missing}))
+
+    def settled(column: Column, other: Meaning) -> Column:
+        unsettled = [
+            part for part in ("decimal", "date_order", "years") if not getattr(column.meaning, part)
+        ]
+        return column.with_meaning(
+            missing=marks, **{part: getattr(other, part) for part in unsettled}
+        )
+
+    return settled(old, new.meaning), settled(new, old.meaning)
+
+
 def _comparable(old: Column, new: Column) -> list[Array]:
     """Give the text to compare for each distinct value. Numbers and dates go by value, so that a
     table saved in another format is the same table. All gaps are alike."""
@@ -316,8 +368,12 @@ def _comparable(old: Column, new: Column) -> list[Array]:
     ]
 
 
+def _same_text(old: Column, new: Column, old_rows: Ints, new_rows: Ints) -> Mask:
+    return same(old.text_at(old_rows), new.text_at(new_rows))
+
+
 def _equal(old: Column, new: Column, old_rows: Ints, new_rows: Ints) -> Mask:
-    equal = same(old.text_at(old_rows), new.text_at(new_rows))
+    equal = _same_text(old, new, old_rows, new_rows)
     if len(rest := np.flatnonzero(~equal)):
         old, new = (
             column.with_cells(Cells.of(column.cells.values_at(rows[rest])))

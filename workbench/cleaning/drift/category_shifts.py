@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-import pyarrow.compute as pc
 
 from workbench.cleaning.drift.profile import MAX_CATEGORIES, Categories, numbered_shape
 from workbench.cleaning.drift.significance import (
@@ -17,9 +16,9 @@ from workbench.cleaning.drift.significance import (
 from workbench.compute.categories import labels_of
 from workbench.compute.grouping import ColumnGrouping
 from workbench.engine.finding import Confidence
-from workbench.table.arrays import Ints, Mask, joined
+from workbench.table.arrays import Ints, Mask
 from workbench.table.column import Column
-from workbench.table.dates import parse_dates
+from workbench.table.dates import are_month_names
 from workbench.wording import counted, listed, quoted
 
 # Where more of the rows than this had a rare value, as among names, new values are usual.
@@ -62,11 +61,8 @@ class _Comparison:
             return False
         new = np.flatnonzero(self._places < 0)
         text, shape = self._labels.text(new), self._known.shape
-        words = pc.replace_substring_regex(text, r"\PL", "")
-        are_months = parse_dates(joined("1 ", words, " 2000"), None).is_date.all()
-        return bool(
-            are_months or (shape and numbered_shape(text, self._labels.counts[new]) == shape)
-        )
+        is_numbered = bool(shape) and numbered_shape(text, self._labels.counts[new]) == shape
+        return is_numbered or are_month_names(text)
 
     def new(self) -> Shift | None:
         counts, new = self._labels.counts, self._places < 0

@@ -32,9 +32,7 @@ def drift_findings(table: Table, earlier: Table | Profile) -> list[Finding]:
     names = match_names(profile.columns, table.names)
     found = list(_column_changes(table, profile, names))
     profile, sample = profile.renamed(names), sampled(table)
-    shared = [
-        name for name in table.names if name in profile.columns and len(table) and profile.rows
-    ]
+    shared = [name for name in table.names if name in profile.columns and len(table)]
     groupings = {name: known for name in shared if (known := profile.columns[name].categories)}
     for name in progress.track(shared):
         for shift in _shifts(table, sample, name, profile, groupings):
@@ -87,9 +85,10 @@ def _shifts(
     column, before = table[name], earlier.columns[name]
     now = ColumnProfile.outline(column, sample[name])
     filled = earlier.rows - before.gaps, len(table) - now.gaps
-    if gaps := _gap_shift(before, earlier.rows, now, len(table)):
+    if earlier.rows and (gaps := _gap_shift(before, earlier.rows, now, len(table))):
         yield gaps
-    if not all(filled):
+    # A profile of no rows may still know the types.
+    if not filled[1] or not (filled[0] or before.numeric or before.dated):
         return
     if form := _type_shift(before, now, *filled):
         yield form
@@ -126,7 +125,7 @@ def _type_shift(
     forms = (("date", before.dated, now.dated), ("number", before.numeric, now.numeric))
     for form, was, share in forms:
         change = abs(share - was)
-        if form not in (before.type, now.type) or change < MODERATE:
+        if form not in (before.type, filled_before and now.type) or change < MODERATE:
             continue
         surprise = surprise_of_shares(was * filled_before, filled_before, share * filled, filled)
         if confidence := "likely" if change > 0.9 else confidence_in(surprise, 1, change >= LARGE):

@@ -24,7 +24,7 @@ from workbench.cleaning.drift.significance import (
     surprise_of_shares,
 )
 from workbench.table.arrays import Floats
-from workbench.table.column_names import name_words
+from workbench.table.column_names import counts_on
 from workbench.table.table import Table
 from workbench.wording import figure, quoted
 
@@ -32,7 +32,6 @@ from workbench.wording import figure, quoted
 MODERATE, LARGE = 0.25, 0.5
 # An amount must change by this factor to be on another scale.
 MIN_FACTOR = 3
-_COUNTING_WORDS = {"year", "yr", "quarter", "month", "week", "day", "date", "period", "no", "nr"}
 
 
 class NumberComparison:
@@ -43,22 +42,20 @@ class NumberComparison:
 
     def is_sequence(self) -> bool:
         """Whether it counts rows or time, so that each delivery has numbers of its own."""
-        known, words = self._known, name_words(self._column.name)
+        known = self._known
         if not (now := Numbers.of(self._drawn)):
             return False
         if known.is_serial and now.is_serial:
             return True
         power = self._power_of_ten() or 1
         are_whole = known.is_whole and now.is_whole
-        if are_whole and _COUNTING_WORDS.intersection(words[-1:]) and "per" not in words:
+        if are_whole and counts_on(self._column.name):
             return 0.1 <= power <= 10
         if power != 1 or self._distance(self._ordered) < 0.9:
             return False
         was, width = (numbers.cuts[-1] - numbers.cuts[0] for numbers in (known, now))
-        counts_on = (
-            are_whole and now.median > known.median and was >= 50 and 1 / 3 < width / was < 3
-        )
-        return counts_on or now.trend * known.trend > 0.8 or was == width == 0
+        follows = are_whole and now.median > known.median and was >= 50 and 1 / 3 < width / was < 3
+        return follows or now.trend * known.trend > 0.8 or was == width == 0
 
     def shift(self, groupings: Mapping[str, Categories]) -> Shift | None:
         """Give the one shift that explains the most."""
@@ -100,7 +97,7 @@ class NumberComparison:
         distance, left = map(self._distance, (self._ordered, self._ordered / 10.0**power))
         fits = left < distance / 2 or (distance > 0.9 and abs(change - power) < 0.1)
         # So exact a coincidence is evidence too, which a short table needs.
-        needed = SURPRISING / (3 if abs(power) > 1 and distance > 0.8 else 1)
+        needed = SURPRISING / (3 if abs(power) > 1 and distance > 0.7 else 1)
         return 10.0**power if fits and self._surprise(distance) >= needed else None
 
     def _moved(self) -> Shift | None:

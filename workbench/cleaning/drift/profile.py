@@ -136,11 +136,11 @@ class Numbers(Declared):
     @classmethod
     def of(cls, column: Column, fewest: int = 1) -> Numbers | None:
         numbers = nonzero(column.numbers)
-        if len(numbers) < fewest * fewest:
+        if len(numbers) < 2 * fewest - 1:
             return None
         ordered, is_whole = np.sort(numbers), bool((numbers == np.rint(numbers)).all())
         slices = np.array_split(ordered, min(MAX_SLICES, len(ordered) // fewest))
-        cuts = np.array([float(f"{part.mean():.{4 if fewest > 1 else 12}g}") for part in slices])
+        cuts = np.array([float(f"{part.mean():.{6 if fewest > 1 else 12}g}") for part in slices])
         below, up_to = shares_at(cuts, ordered)
         ranks = np.searchsorted(ordered, numbers) + np.searchsorted(ordered, numbers, "right")
         different = np.count_nonzero(np.diff(ordered)) + 1

@@ -10,6 +10,7 @@ from pydantic import Field, field_validator, model_validator
 
 from workbench.cleaning.duplicates.duplicate_checks import near_duplicate_findings
 from workbench.cleaning.duplicates.record_linkage import Matches, match_records
+from workbench.cleaning.rules.dependency_step import FollowDependency
 from workbench.cleaning.rules.rule_check import check_id, rule_check
 from workbench.compute.grouping import renumbered, repeats, rows_with_full_key
 from workbench.declarations import ColumnName, ColumnNames, Input
@@ -101,6 +102,9 @@ class DependencyRule(Rule):
 
     def blames(self) -> tuple[str, ...]:
         return (self.determines,)
+
+    def as_step(self) -> FollowDependency:
+        return FollowDependency(columns=self.columns, determines=self.determines)
 
     def violations(self, table: Table) -> Violations:
         target = by_value(table[self.determines])

@@ -1,15 +1,19 @@
 """The user's rules, and a dialog for writing one, with how many rows break each."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtWidgets import QFrame, QWidget
 
+from workbench.cleaning.rules import drafting
 from workbench.cleaning.rules.rule_check import rule_check
 from workbench.cleaning.rules.rules_file import RULES
 from workbench.engine.finding import Finding
 from workbench.engine.rule import Rule
+from workbench.engine.step import Step
+from workbench.gui.forms.checklist import ChecklistEditor
 from workbench.gui.forms.editors import ChoiceEditor
 from workbench.gui.forms.form import Form
 from workbench.gui.state.display import Display
@@ -47,9 +51,12 @@ class RulesPanel(QFrame):
             "Say what must hold, such as an age from 0 to 110. Rows that break it light up.",
         )
         self.add = button("Add a rule…", self.edit, icon_name="plus")
+        draft = icon_button(
+            "auto-fix", "Draft rules from this table", partial(draft_rules, display, self)
+        )
         load = icon_button("folder-open-outline", "Load rules from a file", self._load)
         self._save = icon_button("content-save-outline", "Save the rules to a file", self._save_as)
-        footer = hbox(self.add, ..., load, self._save, spacing=2, margins=(10, 8))
+        footer = hbox(self.add, ..., draft, load, self._save, spacing=2, margins=(10, 8))
         styled(self, "panel").setLayout(vbox(self.list, self._empty, footer, spacing=0))
         self._document.problems_changed.connect(self._refresh)
         self._refresh()
@@ -107,6 +114,50 @@ def add_rule(display: Display, parent: QWidget) -> None:
     RuleDialog(display, parent, None).open()
 
 
+@tool("Draft rules from this table…", "Clean", "auto-fix", order=1, search_terms=("infer schema",))
+def draft_rules(display: Display, parent: QWidget) -> None:
+    document = display.document
+    table, kept = document.table, document.snapshot.revision.rules
+
+    def offer(drafted: list[Rule]) -> None:
+        if new := [rule for rule in drafted if rule not in kept]:
+            DraftedRulesDialog(display, parent, new).open()
+        else:
+            display.said.emit("No further rule could be drafted from this table.", "warning")
+
+    document.jobs.run("rule", "Drafting rules", partial(drafting.draft_rules, table), offer)
+
+
+class DraftedRulesDialog(FormDialog):
+    def __init__(self, display: Display, parent: QWidget, rules: list[Rule]) -> None:
+        super().__init__(parent, "Rules drafted from this table", 560)
+        self._document = display.document
+        self._rules = {rule.describe(): rule for rule in rules}
+        self.checklist = ChecklistEditor(dict.fromkeys(self._rules), shown=14)
+        self.checklist.list.setAccessibleName("Drafted rules")
+        self.keep = self.main_button("", self._keep)
+        self.checklist.edited.connect(self._count)
+        self.checklist.set_value(self._rules)
+        about = label(
+            "Every row obeys these. Keep those that later deliveries must obey too. "
+            "Ranges leave room beyond the values here.",
+            "muted",
+            wrap=True,
+        )
+        heading = vbox(label(self.windowTitle(), "heading"), about, spacing=4)
+        self.arrange((heading, self.checklist), hbox(..., button("Cancel", self.reject), self.keep))
+
+    def _count(self) -> None:
+        self.keep.setText(f"Add {counted(len(self.checklist.value()), 'rule')}")
+        self.keep.setEnabled(bool(self.checklist.value()))
+
+    def _keep(self) -> None:
+        chosen = [rule for text, rule in self._rules.items() if text in self.checklist.value()]
+        title = f"Added {counted(len(chosen), 'drafted rule')}"
+        self._document.act("Adding rules", lambda p: p.set_rules([*p.rules, *chosen], title))
+        self.accept()
+
+
 class RuleDialog(FormDialog):
     def __init__(
         self,
@@ -134,12 +185,18 @@ class RuleDialog(FormDialog):
         self.status = label(wrap=True)
         self.keep = self.main_button("Save" if editing else "Add the rule", self._keep)
         remove = [button("Remove", lambda: self._replace_with(None))] if editing else []
+        if editing and (step := editing.as_step()):
+            remove.append(button("Fill and correct…", partial(self._open_step, step)))
         buttons = hbox(*remove, ..., button("Cancel", self.reject), self.keep)
         heading = label(self.windowTitle(), "heading")
         about = vbox(self.kind, self._help, spacing=4)
         self.arrange((heading, about, self._holder), vbox(self.status, buttons, spacing=14))
         self.finished.connect(lambda: self._document.jobs.abandon("rule"))
         self._show_form(dict(editing) if editing else self._for_current_column())
+
+    def _open_step(self, step: Step) -> None:
+        self._display.step_requested.emit((self._rule and self._rule.as_step()) or step)
+        self.accept()
 
     def _for_current_column(self) -> dict[str, Any]:
         column, fields = self._display.column, RULES[self.kind.value()].model_fields

@@ -102,7 +102,7 @@ class ColumnHeader(QHeaderView):
         for mark, count in self._counts(column):
             doubt = " (possible)" if mark > POSSIBLE else ""
             lines.append(f"{KIND_TITLES[mark_kind(mark)]}{doubt}: {count:,}")
-        reasons = [escape(hit.reason) for hit in problems.at(None, column.id)]
+        reasons = [escape(hit.reason) for hit in problems.at(None, column.id) if hit.part.column]
         return rich_tooltip(["<br>".join(lines), *reasons])
 
     def _counts(self, column: Column) -> list[tuple[int, int]]:

@@ -106,10 +106,10 @@ class ReviewCursor(QObject):
         return hit.row is None and self._finding_key is None
 
     def _is_noise(self, hit: Hit, focus: set[Finding]) -> bool:
-        """Whether the hit is a merely possible one that has no mark, and that nobody sought."""
+        """Whether nobody sought it, it has no mark, and it is merely possible or about no cell."""
         is_sought = hit.finding in focus or hit.finding.key == self._finding_key
-        is_possible = hit.finding.confidence == "possible"
-        return is_possible and not is_sought and not self.document.problems.is_marked(hit)
+        is_vague = hit.finding.confidence == "possible" or bool(hit.finding.absent_column)
+        return is_vague and not is_sought and not self.document.problems.is_marked(hit)
 
     def _is_decided(self, hit: Hit) -> bool:
         if not self._being_changed and not self._being_judged:

@@ -50,11 +50,11 @@ def mark_kind(mark: int) -> Kind:
 
 
 def _tier(finding: Finding) -> int:
-    """This sort key puts first what the user's own edits showed, then what one key fixes, wrong
-    values and gaps, and last what may well be right."""
+    """This sort key puts first drift and what the user's own edits showed, then what one key fixes,
+    wrong values and gaps, and last what may well be right."""
     if finding.confidence == "possible":
         return 6 + (finding.kind in ("gap", "irrelevant"))
-    if finding.check == LIKE_YOUR_EDITS:
+    if finding.check == LIKE_YOUR_EDITS or finding.kind == "drift":
         return -1
     if finding.fix:
         return int(finding.confidence != "sure") if finding.restates else 2
