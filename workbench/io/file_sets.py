@@ -1,4 +1,4 @@
-"""Which files a folder, a glob pattern or a list stands for."""
+"""Which files a folder, a glob pattern or a list stands for, and which go with a file."""
 
 import glob
 import os
@@ -11,15 +11,24 @@ from workbench.io.reader_registry import readable_endings
 from workbench.wording import counted, listed, quoted
 
 STACK_MARK = b"Workbench stack 1"
+CATALOG_MARK = b"Workbench SAS data and catalog 1"
 MAX_FILES = 5_000
 
-# Hidden files, Office's lock files, and what Windows keeps about a folder.
-_CLUTTER = re.compile(r"(?i)\.|~\$|thumbs\.db$|desktop\.ini$")
+# Hidden files, Office's lock files, SAS's catalogs, and what Windows keeps about a folder.
+_CLUTTER = re.compile(r"(?i)\.|~\$|thumbs\.db$|.*\.sas7bcat$|desktop\.ini$")
 
 
 def is_file_set(path: Path) -> bool:
     """Whether this is a folder or a pattern. A file that is named `a[1].csv` is neither."""
     return os.path.isdir(path) or (glob.has_magic(str(path)) and not os.path.exists(path))  # noqa: PTH110, PTH112 (never raise)
+
+
+def catalog_of(path: Path) -> Path | None:
+    """Find the file beside a SAS data set that holds its value labels."""
+    if path.suffix.lower() != ".sas7bdat":
+        return None
+    candidates = (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat"))
+    return next(filter(Path.is_file, candidates), None)
 
 
 def files_of(paths: Sequence[Path]) -> tuple[dict[str, Path], list[str]]:

@@ -21,7 +21,7 @@ from workbench.io.databases.address import Address, is_address, not_an_address
 from workbench.io.databases.postgres import postgres_extract
 from workbench.io.databases.sqlite import is_sqlite, sqlite_extract
 from workbench.io.dataframes.reader import frame_source
-from workbench.io.file_sets import STACK_MARK, files_of, is_file_set
+from workbench.io.file_sets import CATALOG_MARK, STACK_MARK, catalog_of, files_of, is_file_set
 from workbench.io.limits import check_size
 from workbench.io.non_records import with_non_records
 from workbench.io.options import ReadOptions
@@ -108,7 +108,10 @@ def _contents(path: Path, options: ReadOptions, preview_rows: int | None) -> byt
     if is_sqlite(path) and path.suffix.lower() != ".wbp":
         with _naming(path.name):
             return sqlite_extract(path, options, preview_rows)
-    return read_bytes(path)
+    data = read_bytes(path)
+    if catalog := catalog_of(path):
+        return bundled(CATALOG_MARK, {"data": data, catalog.name: read_bytes(catalog)})
+    return data
 
 
 def read_bytes(path: Path) -> bytes:
