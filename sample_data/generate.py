@@ -5,9 +5,9 @@ import json
 import sys
 from pathlib import Path
 
-from workbench.sample_data import hospital, payments, sensors, spectra
+from workbench.sample_data import hospital, invoices, payments, sensors, spectra
 
-from workbench.shipped import HOSPITAL, PAYMENTS, SENSORS, SPECTRA
+from workbench.shipped import HOSPITAL, INVOICES, PAYMENTS, SENSORS, SPECTRA
 
 
 def write_samples(folder: Path) -> None:
@@ -24,6 +24,7 @@ def write_samples(folder: Path) -> None:
             writer.writerows(rows)
     rules = json.dumps({"format": 1, "rules": hospital.RULES}, indent=2) + "\n"
     (folder / str(HOSPITAL.rules_file)).write_bytes(rules.encode())
+    invoices.write_workbooks(folder / INVOICES.file, folder / str(INVOICES.next_file))
 
 
 if __name__ == "__main__":

@@ -15,6 +15,8 @@ class Sample:
     title: str
     summary: str
     rules_file: str | None = None
+    # Its next delivery, to refresh with.
+    next_file: str | None = None
 
     @property
     def path(self) -> Path:
@@ -23,6 +25,10 @@ class Sample:
     @property
     def rules_path(self) -> Path | None:
         return self.path.with_name(self.rules_file) if self.rules_file else None
+
+    @property
+    def next_path(self) -> Path | None:
+        return self.path.with_name(self.next_file) if self.next_file else None
 
 
 HOSPITAL = Sample(
@@ -36,4 +42,10 @@ SENSORS = Sample(
 )
 PAYMENTS = Sample("card_payments.csv", "Card payments", "Imbalanced: few of 1,200 are fraud")
 SPECTRA = Sample("oil_spectra.csv", "Olive oil spectra", "Wide: 120 measurements of 90 oils")
-SAMPLES = (HOSPITAL, SENSORS, PAYMENTS, SPECTRA)
+INVOICES = Sample(
+    "invoices_january.xlsx",
+    "Monthly invoices",
+    "A workbook with a lookup sheet, and next month's",
+    next_file="invoices_february.xlsx",
+)
+SAMPLES = (HOSPITAL, INVOICES, SENSORS, PAYMENTS, SPECTRA)

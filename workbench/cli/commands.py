@@ -1,6 +1,5 @@
 """The subcommands. Each is a thin front on `Project`, which `--help` does not wait to import."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,9 +7,19 @@ import typer
 
 from workbench.cli import FAILED, gate, printing
 from workbench.cli.batch import batch
-from workbench.cli.common import AsJson, explaining_errors, open_project, require_different
+from workbench.cli.common import (
+    AsJson,
+    Columns,
+    Level,
+    explaining_errors,
+    open_project,
+    pairs_in,
+    proposing_columns,
+    require_different,
+)
 from workbench.cli.diff import diff
 from workbench.cli.reading_flags import with_reading_flags
+from workbench.cli.refresh import refresh
 from workbench.errors import WorkbenchError
 from workbench.project.companions import COMPANIONS, companion_path, report_format
 from workbench.version import VERSION
@@ -22,12 +31,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
-
-
-class Level(StrEnum):
-    sure = "sure"
-    likely = "likely"
-    possible = "possible"
 
 
 # These are text, since a path would lose a slash of a database's address.
@@ -114,6 +117,7 @@ def clean(
     reading: dict[str, Any],
     output: Annotated[Path, typer.Option("--output", "-o", help="Write the cleaned table.")],
     recipe: Annotated[Path | None, typer.Option(help="Steps to replay.", readable=False)] = None,
+    columns: Columns = None,
     refit: Annotated[bool, typer.Option("--refit", help="Relearn the recipe's values.")] = False,
     accept: Annotated[
         Level | None,
@@ -173,7 +177,8 @@ def clean(
         if rules:
             project.load_rules(rules)
         if steps:
-            printing.notes(project.replay(steps, refit))
+            with proposing_columns():
+                printing.notes(project.replay(steps, refit, pairs_in(columns, "--column")))
         awaiting = project.accept(accept.value).awaiting if accept else []
         printing.steps(project.steps)
         printing.awaiting(awaiting, project.table)
@@ -236,4 +241,5 @@ def _companion_paths(
 
 
 app.command()(diff)
+app.command()(refresh)
 app.command()(batch)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
+from enum import StrEnum
 from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -18,6 +20,16 @@ if TYPE_CHECKING:
     from workbench.project.project import Project
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON, and nothing else.")]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="OLD=NEW", help="The new name of a renamed column."),
+]
+
+
+class Level(StrEnum):
+    sure = "sure"
+    likely = "likely"
+    possible = "possible"
 
 
 def open_project(files: str | list[str], reading: dict[str, Any], quiet: bool = False) -> Project:
@@ -41,6 +53,26 @@ def explaining_errors() -> Iterator[None]:
     except (WorkbenchError, MemoryError) as error:
         printing.error(str(error) if isinstance(error, WorkbenchError) else "Not enough memory.")
         raise typer.Exit(BAD_INPUT) from error
+
+
+def pairs_in(given: list[str] | None, flag: str) -> dict[str, str]:
+    if odd := [pair for pair in given or () if "=" not in pair]:
+        raise WorkbenchError(f"{flag} takes two names with = between them, unlike {odd[0]}.")
+    return {pair.partition("=")[0]: pair.partition("=")[2] for pair in given or ()}
+
+
+@contextmanager
+def proposing_columns(may_be_gone: bool = False) -> Iterator[None]:
+    """Add to an error about missing columns the flags that would settle it."""
+    from workbench.recipes.requirements import MissingColumnsError
+
+    try:
+        yield
+    except MissingColumnsError as error:
+        pairs = (f"--column {shlex.quote(f'{old}={new}')}" for old, new in error.proposal.items())
+        advice = f"If so, add {' '.join(pairs)}" if error.proposal else "Name it: --column OLD=NEW"
+        gone = " For a column that is gone, give --column OLD= alone." * may_be_gone
+        raise WorkbenchError(f"{error} {advice} and run it again.{gone}") from error
 
 
 def require_different(*paths: Path | None) -> None:

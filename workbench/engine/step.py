@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from functools import cache
 from typing import (
     Annotated,
@@ -53,6 +53,8 @@ Operation = Literal["transformation", "rewrite", "correction", "imputation", "sa
 # A step declares its own learned state as a TypedDict, or a dict of them by column name.
 L = TypeVar("L", bound=Mapping[str, object], default=Any)
 T = TypeVar("T")
+# It gives the id that each row's record has in a later delivery, or 0 if that is not the same.
+NewIds: TypeAlias = Callable[[Sequence[int]], Ints]
 
 _validator: Callable[[Any], TypeAdapter[object]] = cache(TypeAdapter)
 
@@ -311,6 +313,13 @@ class Step(Declared, Generic[L]):
     def for_other_rows(self) -> Step:
         """Return the step for a table whose row ids mean other records."""
         return self
+
+    def carried_over(self, new_ids: NewIds) -> Step | None:
+        """Return the step for the same records in a later delivery, or None if none is left."""
+        if (rows := self.setting("rows")) is None:
+            return self.for_other_rows() if self.named_rows() is None else None
+        moved = new_ids(rows)
+        return self.with_setting("rows", tuple(moved[moved > 0].tolist())) if moved.any() else None
 
     def adapted_to(self, table: Table) -> Step | None:
         """Return the same decision for a table whose cells or rows have changed since, or None."""

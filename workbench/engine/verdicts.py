@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, compress
 from typing import Literal
 
 import numpy as np
@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from workbench.declarations import Declared
 from workbench.engine.finding import Finding, Flagged, Kind
+from workbench.engine.step import NewIds
 from workbench.errors import WorkbenchError
 from workbench.table.applicability import not_applicable
 from workbench.table.arrays import Array, Ints, Mask, same, texts
@@ -58,6 +59,15 @@ class Verdict(Declared):
     @property
     def count(self) -> int:
         return 1 if self.rows is None else len(self.rows)
+
+    def carried_over(self, new_ids: NewIds) -> "Verdict | None":
+        """Return the verdict on the same records in a later delivery, or None if none is left."""
+        if self.rows is None:
+            return self
+        moved = new_ids(self.rows).tolist()
+        per_row = {"rows": moved, "values": self.values, "groups": self.groups}
+        kept = {name: tuple(compress(each, moved)) for name, each in per_row.items() if each}
+        return self.changed(**kept) if any(moved) else None
 
     def describe_subject(self, table: Table) -> str:
         """Say what was judged, such as `“Rmoe” in row 7 of city` or `40 cells of age`."""

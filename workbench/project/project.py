@@ -46,10 +46,12 @@ from workbench.io.writing import Written
 from workbench.project import frames, lookups
 from workbench.project.checker import Checker, accept_label
 from workbench.project.companions import report_format
+from workbench.project.deliveries import Delivery, Refreshed
 from workbench.project.exporter import Companions, Exported, Exporter
 from workbench.project.project_file import PROJECT_SUFFIX, PathName, ProjectFile
 from workbench.recipes.profiles import profile_in, recipe_at
 from workbench.recipes.recipe import Recipe, RecipeLike
+from workbench.recipes.refreshing import ColumnMapping, Refresh
 from workbench.recipes.replay import read_for, replayed
 from workbench.recipes.script import script_of
 from workbench.table.table import Table
@@ -85,6 +87,7 @@ class Project:
     def _assemble(self, file: ProjectFile) -> None:
         self.source, self.history, self._file = file.source, file.history, file
         self.checker = Checker(self.history)
+        self.checker.earlier = file.refreshed.earlier if file.refreshed else None
         self.exporter = Exporter(file, self.checker)
         # What the user should know about how the project opened, in sentences.
         self.notices = self.history.notices
@@ -142,7 +145,47 @@ class Project:
             return self
         return self._copy_steps_to(Project(source, self.source_bytes()))
 
+    def refresh(
+        self,
+        source: Origin | pd.DataFrame | Delivery,
+        columns: Mapping[str, str | None] | None = None,
+        lookups: Mapping[str, PathName] | None = None,
+        refit: bool = False,
+        **reading: Any,
+    ) -> Project:
+        """Return a new project, in which this one's work is carried over to a later delivery of
+        its source. This project does not change. The new one's `notices` tell what happened.
+
+        `columns` gives the new name of each renamed column, or None for one that is gone.
+        `lookups` gives the file of each lookup table that has moved.
+        """
+        if not isinstance(source, Delivery):
+            source = Delivery.read(source, self.source, self.source_bytes, reading)
+        mapping = ColumnMapping.of(self.history, source.source.table, columns or {})
+        later = Project(source.source, source.data)
+        work = Refresh(self.source, self.history, later.source, later.history, mapping)
+        files = {name: Path(path) for name, path in (lookups or {}).items()}
+        tables, read = source.lookups(self.source, self.lookups, files)
+        work.commit(tables, refit)
+        earlier = Profile.of(self.source.table, self.source.name).renamed(mapping.names)
+        later._file.refreshed = told = Refreshed(
+            earlier=earlier,
+            ancestors=self._file.lineage,
+            overview=work.overview,
+            failures=tuple(work.failures),
+            notes=(*source.notes, *read, *work.notes),
+            left_behind=tuple(work.left_behind),
+        )
+        later.checker.earlier, later.notices[:] = earlier, told.sentences()
+        return later
+
+    @property
+    def refreshed(self) -> Refreshed | None:
+        """What the refresh did, if this project came of one."""
+        return self._file.refreshed
+
     def _copy_steps_to(self, other: Project) -> Project:
+        other._file.refreshed, other.checker.earlier = self.refreshed, self.checker.earlier
         if self.steps or self.rules or self.summaries:
             try:
                 recipe = Recipe.of(self.source, self.history, whole=True)

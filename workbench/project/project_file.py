@@ -17,6 +17,7 @@ from workbench.io.atomic_write import is_same_file
 from workbench.io.source import Source
 from workbench.project import database
 from workbench.project.database import NoProjectError, Transaction
+from workbench.project.deliveries import Refreshed
 from workbench.project.stored_history import get_revisions, holds_other_work, put_revision
 from workbench.project.stored_source import (
     compressed,
@@ -37,6 +38,7 @@ class ProjectFile:
         """`data` is the source's bytes. There is no path until the first save."""
         self.source, self.history, self._data = source, history, data
         self.path: Path | None = None
+        self.refreshed: Refreshed | None = None
         # Saving compresses the bytes. They stay in memory, as the file may be moved or deleted.
         self._compressed = memoryview(b"")
         # All copies of one project share this random id.
@@ -53,8 +55,15 @@ class ProjectFile:
                 source, History(source.table, revisions, head["current"], dict(head["redo"]))
             )
             file._identity = _identity(head)
+            if refreshed := records.get("refreshed"):
+                file.refreshed = Refreshed.model_validate(refreshed[0])
             file._attach(path, get_source_bytes(records), head["stamp"])
         return file
+
+    @property
+    def lineage(self) -> tuple[str, ...]:
+        """The ids of this project and of those that it was refreshed from."""
+        return (*(self.refreshed.ancestors if self.refreshed else ()), self._identity)
 
     def source_bytes(self) -> bytes:
         return decompressed(self._compressed, self.source) if self.path else self._data
@@ -68,6 +77,8 @@ class ProjectFile:
             data = self._compressed if previous else compressed(self._data)
         with progress.part(share, 1), database.creating(path) as records:
             put_source(records, self.source, data)
+            if self.refreshed:
+                records.put("refreshed", 0, self.refreshed.model_dump(mode="json"))
             for each in history.revisions.values():
                 put_revision(records, each, history.parent_of(each))
             stamp = self._put_head(records, history.current, history.redo_to)
@@ -105,6 +116,11 @@ class ProjectFile:
                 head = records.get("head")[0]
                 if is_own:
                     return bool(head["stamp"] != self._stamp)
+                if _identity(head) in self.lineage[:-1]:
+                    raise WorkbenchError(
+                        f"{path.name} holds the work on an earlier delivery. Save this one under "
+                        "another name, so that both stay."
+                    )
                 is_copy = _identity(head) == self._identity
                 return is_copy and holds_other_work(records, self.history.revisions)
         except NoProjectError:

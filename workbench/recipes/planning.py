@@ -59,8 +59,8 @@ class Plan:
     ) -> Plan:
         """Plan for a table, whose first rows will do, and refuse it if it lacks a column."""
         plan, target = cls(recipe, mode), target_names(recipe)
+        plan.rename(stand_ins)
         for wanted, here in stand_ins.items():
-            plan.preparation.append(_preparing(RenameColumn(column=here, name=wanted)))
             plan.notes.append(f"{quoted(here)} stands for the recipe's {quoted(wanted)}.")
             table = table.replacing(table[here].renamed(wanted))
         # New data need not have the target, and gets no columns of parts or weights.
@@ -76,6 +76,11 @@ class Plan:
         if recipe.columns:
             plan.notes += _column_notes(recipe.columns, table)
         return plan
+
+    def rename(self, stand_ins: Mapping[str, str]) -> None:
+        """Start by giving the table's columns the names that the steps know them by."""
+        renames = (RenameColumn(column=here, name=wanted) for wanted, here in stand_ins.items())
+        self.preparation += map(_preparing, renames)
 
     def follow(self, conventions: Conventions, table: Table, stand_ins: Mapping[str, str]) -> None:
         """Adapt the plan to the file's conventions, which use the recipe's column names.

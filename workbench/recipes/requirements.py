@@ -32,9 +32,15 @@ class MissingColumnsError(WorkbenchError):
         super().__init__(missing, spare)
         self.missing, self.spare = missing, spare
 
+    @property
+    def proposal(self) -> dict[str, str]:
+        """The guesses, as `columns` takes them."""
+        return {column.name: column.guess for column in self.missing if column.guess}
+
     def __str__(self) -> str:
         each = (
-            f"{quoted(column.name)} (step {column.steps[0]}"
+            f"{quoted(column.name)} "
+            + (f"(step {column.steps[0]}" if column.steps else "(for a rule or a summary")
             + (f"; is it {quoted(column.guess)}?)" if column.guess else ")")
             for column in self.missing
         )

@@ -33,9 +33,9 @@ class Unseen:
         examples = tuple(dict.fromkeys(self.examples + other.examples))[:EXAMPLES]
         return replace(self, cells=self.cells + other.cells, examples=examples)
 
-    def sentence(self, number: int) -> str:
+    def sentence(self, number: int, of: str = " of the recipe") -> str:
         return (
-            f"Step {number} of the recipe has not seen {counted(self.cells, 'value')} "
+            f"Step {number}{of} has not seen {counted(self.cells, 'value')} "
             f"in {self.column} before, such as {listed(map(quoted, self.examples), EXAMPLES)}. "
             f"{self.fate}"
         )

@@ -19,6 +19,7 @@ from workbench.engine.step import (
     ColumnUse,
     KnownValues,
     Learned,
+    NewIds,
     RewriteStep,
     RowsChoice,
     Step,
@@ -68,6 +69,10 @@ class EditCell(Step):
     def edited_cell(self) -> tuple[int, str]:
         return self.row, self.column
 
+    def carried_over(self, new_ids: NewIds) -> Step | None:
+        row = int(new_ids([self.row])[0])
+        return self.changed(row=row) if row else None
+
     def without(self, absent: Set[str]) -> Step | None:
         return None if self.column in absent else self
 
@@ -108,6 +113,11 @@ class CorrectCells(Step):
     def adapted_to(self, table: Table) -> Step | None:
         held = table[self.column].text_at(table.rows.positions(self.rows))
         return self.limited_to(table.rows.ids).changed(before=tuple(held.to_pylist()))
+
+    def carried_over(self, new_ids: NewIds) -> Step | None:
+        moved = new_ids(self.rows)
+        renumbered = self.changed(rows=tuple(moved.tolist()))
+        return renumbered.limited_to(moved[moved > 0]) if moved.any() else None
 
     def limited_to(self, rows: Ints) -> Self:
         kept = np.isin(self.rows, rows)

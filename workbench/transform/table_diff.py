@@ -108,7 +108,7 @@ class TableDiff:
             return origins
         if self.key and self._keys_are_unique:
             return _paired(self._keys.here, self._keys.there)
-        origins = _paired(*self._whole_rows())
+        origins = _paired(*self.whole_rows())
         if self.key:
             old, free = self._keys.here.copy(), origins < 0
             old[origins[~free]] = -1
@@ -129,7 +129,7 @@ class TableDiff:
         found = {
             name: rows
             if self.exact
-            else rows[~_equal(*self.columns[name], self.origins[rows], rows)]
+            else rows[~equal_cells(*self.columns[name], self.origins[rows], rows)]
             for name, rows in self.retyped.items()
         }
         return {name: positions for name, positions in found.items() if len(positions)}
@@ -245,7 +245,8 @@ class TableDiff:
         sides = self._keys.here, self._keys.there
         return all(_distinct_count(keys) == len(keys) for keys in sides)
 
-    def _whole_rows(self) -> list[Ints]:
+    def whole_rows(self) -> list[Ints]:
+        """Number the old rows and the new, so that equal rows share a number."""
         keys: Ints = np.zeros(len(self.old) + len(self.new), np.int64)
         for old, new in progress.track(self.columns.values()):
             values = Cells.of(pa.concat_arrays(_comparable(old, new)))
@@ -271,7 +272,9 @@ def shared_key(old: Table, new: Table) -> tuple[str, ...]:
         kept = np.flatnonzero(origins >= 0)
         rows = at_most(kept, SAMPLE_ROWS)
         others = [pair for name, pair in columns.items() if name not in key] if len(kept) else []
-        agreement = np.mean([_equal(*pair, origins[rows], rows).mean() for pair in others] or [1])
+        agreement = np.mean(
+            [equal_cells(*pair, origins[rows], rows).mean() for pair in others] or [1]
+        )
         is_id = new[key[0]].meaning.role == "identifier" or key[0] == new.names[0]
         if not is_id and (agreement < 0.5 or not len(kept)):
             continue
@@ -372,7 +375,7 @@ def _same_text(old: Column, new: Column, old_rows: Ints, new_rows: Ints) -> Mask
     return same(old.text_at(old_rows), new.text_at(new_rows))
 
 
-def _equal(old: Column, new: Column, old_rows: Ints, new_rows: Ints) -> Mask:
+def equal_cells(old: Column, new: Column, old_rows: Ints, new_rows: Ints) -> Mask:
     equal = _same_text(old, new, old_rows, new_rows)
     if len(rest := np.flatnonzero(~equal)):
         old, new = (

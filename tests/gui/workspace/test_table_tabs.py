@@ -10,7 +10,7 @@ def test_a_summary_stands_beside_the_table_and_follows_it(user_with):
     user.click_cell(1, "shop")
     user.menu("Clean", "Group and summarise…")
     user.click(user.space.step.keep)
-    assert (tabs.current, cells(tabs.view.sheet, "rows")) == ((True, "By shop"), ["2", "1"])
+    assert (tabs.current, cells(tabs.view.sheet, "rows")) == (("Summary", "By shop"), ["2", "1"])
     assert user.column("shop") == ["A", "B", "A"]
 
     user.document.act("", lambda project: project.apply({"step": "delete_rows", "rows": [1]}))

@@ -11,7 +11,7 @@ from workbench import progress
 from workbench.compute.grouping import Grouping, renumbered
 from workbench.declarations import ChoiceLabels, ChosenRows, Input, OnlyWhen, RowIds
 from workbench.engine.partitioning import ByKey, Partitioning, ShuffleKey
-from workbench.engine.step import Learned, Step, positions_of
+from workbench.engine.step import Learned, NewIds, Step, positions_of
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Array, Floats, Ints, among
 from workbench.table.cells import Cells
@@ -97,6 +97,17 @@ class MergeRows(Step):
         rows, groups = (tuple(np.array(ids)[present].tolist()) for ids in (self.rows, self.groups))
         take = {name: row for name, row in self.take.items() if row in rows}
         return self.changed(rows=rows, groups=groups, take=take)
+
+    def carried_over(self, new_ids: NewIds) -> Step | None:
+        """A group is merged again only if all its rows are the same, so the same one stays."""
+        moved, groups = new_ids(self.rows), np.array(self.groups)
+        is_whole = ~np.isin(groups, groups[moved == 0])
+        ids = dict(
+            zip(np.array(self.rows)[is_whole].tolist(), moved[is_whole].tolist(), strict=True)
+        )
+        take = {name: ids[row] for name, row in self.take.items() if row in ids}
+        rows, kept = tuple(ids.values()), tuple(groups[is_whole].tolist())
+        return self.changed(rows=rows, groups=kept, take=take) if rows else None
 
     def ranking(self, table: Table) -> tuple[Ints, Ints]:
         """Return the rows' positions, each group's best row before its others, and their groups."""

@@ -30,6 +30,7 @@ from workbench.engine.group_fitting import GroupFitted, by_group, groups_of
 from workbench.engine.partitioning import Partitioning, RowWise
 from workbench.engine.step import (
     ColumnUse,
+    NewIds,
     Scope,
     Step,
     learned_for,
@@ -180,6 +181,12 @@ class TreatOutliers(GroupFitted[Detector]):
 
     def for_other_rows(self) -> Step:
         return self.changed(except_rows=()) if self.except_rows else self
+
+    def carried_over(self, new_ids: NewIds) -> Step | None:
+        step = self if self.rows is None else super().carried_over(new_ids)
+        if step is None or not self.except_rows:
+            return step
+        return step.changed(except_rows=tuple(filter(None, new_ids(self.except_rows).tolist())))
 
     def learned_type(self) -> object:
         return OutlierModels if self.is_combined else dict[str, ColumnFences]

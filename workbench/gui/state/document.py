@@ -19,6 +19,7 @@ from workbench.gui.state.problems import Problems
 from workbench.history.history import Draft, Snapshot
 from workbench.project.project import Project
 from workbench.project.unnamed import is_unnamed
+from workbench.shipped import INVOICES
 from workbench.table.memory import releasing_memory
 from workbench.table.table import Table
 
@@ -70,6 +71,12 @@ class Document(QObject):
     def is_checked(self) -> bool:
         return not self.pending
 
+    @property
+    def where_kept(self) -> str:
+        """Say where the work can be found once it is closed."""
+        path = self.project.path
+        return f"in {path.name}" if path and not is_unnamed(path) else "on the welcome screen"
+
     def beside(self, ending: str) -> Path:
         """Propose a path for a new file: the source's name with another ending."""
         source, kept = self.project.source, self.project.path
@@ -77,6 +84,8 @@ class Document(QObject):
         # What is saved among a stack's files would be stacked with them next time.
         home = home or next((file.parent for file in source.files), None)
         folder = home.parent if home else platformdirs.user_documents_path()
+        # Nothing is proposed for saving among the installed samples.
+        folder = platformdirs.user_documents_path() if folder == INVOICES.path.parent else folder
         return (folder if folder.is_dir() else Path.home()) / (Path(source.name).stem + ending)
 
     def act(

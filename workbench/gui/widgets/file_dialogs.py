@@ -26,9 +26,13 @@ def name_filter(title: str, suffixes: Iterable[str]) -> str:
     return f"{title} ({' '.join('*' + suffix for suffix in suffixes)})"
 
 
-def choose_file(parent: QWidget, title: str, kinds: str, chosen: Chosen) -> None:
+def choose_file(
+    parent: QWidget, title: str, kinds: str, chosen: Chosen, near: Path | None = None
+) -> None:
     dialog = _dialog(parent, title, ";;".join(filter(None, (kinds, "All files (*)"))), chosen)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    if near:
+        dialog.setDirectory(str(near.parent))
     _open(dialog)
 
 

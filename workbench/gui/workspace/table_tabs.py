@@ -1,4 +1,4 @@
-"""The tabs under the grid: the cleaned table, its summaries and its lookup tables."""
+"""The tabs under the grid: the cleaned table, summaries, lookups, and what a refresh left out."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -30,6 +30,7 @@ from workbench.gui.widgets.messages import EmptyState
 from workbench.history.revision import Summary
 from workbench.history.summaries import summarised
 from workbench.io.reader_registry import readable_endings
+from workbench.project.deliveries import Refreshed
 from workbench.project.lookups import lookups_in
 from workbench.project.project import Project
 from workbench.table.table import Table
@@ -37,8 +38,10 @@ from workbench.transform.joins.second_table import StoredTable
 from workbench.wording import shortened
 
 _LANE = "other table"
-# Whether a table is a summary, and its name.
-Tab = tuple[bool, str]
+_ICONS = {"Summary": "sigma", "Lookup table": "table-search", "Refresh": "history"}
+# A table's kind and name.
+Tab = tuple[str, str]
+OtherTable = Summary | StoredTable | Refreshed
 
 
 class TableTabs(QFrame):
@@ -50,7 +53,7 @@ class TableTabs(QFrame):
     def __init__(self, display: Display, cleaned: QWidget) -> None:
         super().__init__()
         self._display, self._document = display, display.document
-        self._tables: dict[Tab, Summary | StoredTable] = {}
+        self._tables: dict[Tab, OtherTable] = {}
         self.view: SheetView | None = None
         self.bar = named(QTabBar(expanding=False, usesScrollButtons=True), "Tables")
         self.about = ElidedLabel(look="muted")
@@ -79,8 +82,8 @@ class TableTabs(QFrame):
         self.bar.setCurrentIndex(0)
 
     def show_summary(self, name: str) -> None:
-        if (True, name) in self._tables:
-            self.bar.setCurrentIndex(list(self._tables).index((True, name)) + 1)
+        if ("Summary", name) in self._tables:
+            self.bar.setCurrentIndex(list(self._tables).index(("Summary", name)) + 1)
 
     def _follow_preview(self) -> None:
         if self._document.preview:
@@ -88,18 +91,18 @@ class TableTabs(QFrame):
 
     def _list_tables(self) -> None:
         revision, current, before = self._document.snapshot.revision, self.current, [*self._tables]
-        self._tables = {(True, summary.name): summary for summary in revision.summaries}
-        self._tables |= {(False, title): t for title, t in lookups_in(revision.entries).items()}
+        self._tables = {("Summary", summary.name): summary for summary in revision.summaries}
+        self._tables |= {("Lookup table", n): t for n, t in lookups_in(revision.entries).items()}
+        if (told := self._document.project.refreshed) and told.left_behind:
+            self._tables["Refresh", "Not carried over"] = told
         tabs = list(self._tables)
         if tabs != before or not self.bar.count():
             with QSignalBlocker(self.bar):
                 while self.bar.count():
                     self.bar.removeTab(0)
                 self.bar.addTab(icon("table"), "Cleaned table")
-                for is_summary, name in tabs:
-                    symbol = icon("sigma" if is_summary else "table-search")
-                    place = self.bar.addTab(symbol, no_mnemonic(shortened(name, 32)))
-                    kind = "Summary" if is_summary else "Lookup table"
+                for kind, name in tabs:
+                    place = self.bar.addTab(icon(_ICONS[kind]), no_mnemonic(shortened(name, 32)))
                     self.bar.setTabToolTip(place, tooltip(f"{kind}: {name}"))
                 # A lookup table that is refreshed from another file takes that file's name.
                 stays = current and (current in tabs or len(tabs) == len(before))
@@ -124,6 +127,9 @@ class TableTabs(QFrame):
                 "Change…": partial(self.edit_requested.emit, shown),
                 "Remove": partial(self._document.act, "Removing the summary", remove),
             }
+        elif isinstance(shown, Refreshed):
+            self.about.setText(f"These stay in the project of {shown.earlier.name}.")
+            links = {}
         else:
             sheet = f"the sheet {shown.sheet} of " if shown.sheet else ""
             self.about.setText(f"{shown.size}, from {sheet}{shown.path or shown.name}")
@@ -161,8 +167,11 @@ class TableTabs(QFrame):
         self._document.act(f"Reading {name}", lambda p: p.refresh_lookup(name, path), tell)
 
 
-def _sheet_of(shown: Summary | StoredTable, cleaned: Table) -> Sheet:
-    table = summarised(shown.step, cleaned) if isinstance(shown, Summary) else shown.table
+def _sheet_of(shown: OtherTable, cleaned: Table) -> Sheet:
+    if isinstance(shown, Summary):
+        table = summarised(shown.step, cleaned)
+    else:
+        table = shown.table if isinstance(shown, StoredTable) else shown.left_behind_table()
     # The grid tells columns apart by id.
     table = table.with_columns(replace(c, id=str(n)) for n, c in enumerate(table.columns))
     return Sheet.of_table(Problems(table, [])).prepared()

@@ -12,7 +12,7 @@ from workbench.compute.cache import cached_per_table
 from workbench.declarations import ChoiceLabels, Input, OnlyWhen
 from workbench.engine.partitioning import Partitioning, RowWise, WholeTable
 from workbench.engine.splitting_step import SplittingStep
-from workbench.engine.step import Learned, Step, parse_step
+from workbench.engine.step import Learned, NewIds, Step, parse_step
 from workbench.engine.step_parameters import Seed, percent
 from workbench.errors import WorkbenchError
 from workbench.prepare import partitions
@@ -118,6 +118,10 @@ class Split(SplittingStep):
 
     def with_earlier_steps(self, steps: Sequence[Step]) -> Self:
         return self.changed(after=tuple(step.to_json() for step in steps) or None)
+
+    def carried_over(self, new_ids: NewIds) -> Step:
+        carried = (step.carried_over(new_ids) for step in self.earlier_steps())
+        return self.with_earlier_steps(list(filter(None, carried)))
 
     def reads(self) -> tuple[str, ...]:
         if self.after:

@@ -1,0 +1,213 @@
+"""Carrying a project over to the next delivery."""
+
+import random
+
+import pytest
+import xlsxwriter
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import workbench
+from tests.support import cells, contents, flagged
+from workbench.cli.commands import app
+from workbench.errors import WorkbenchError
+from workbench.project.project import Project
+from workbench.recipes.requirements import MissingColumnsError
+
+MAY = "id,town,price\nA1,Bern,10\nA2,Oslo,700\nA3,Rome,12\nA4,Lima,900\n"
+
+
+@pytest.fixture
+def file(tmp_path):
+    def file(text, name="june.csv"):
+        (path := tmp_path / name).parent.mkdir(exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+        return path
+
+    return file
+
+
+def edit(project, row, column, after):
+    project.apply({"step": "edit_cell", "row": row, "column": column, "after": after})
+
+
+def left(project):
+    return [(each.records, each.why) for each in project.refreshed.left_behind]
+
+
+@settings(max_examples=12)
+@given(st.integers(0, 10**6))
+def test_a_decision_follows_its_record_if_that_is_the_same_and_lands_nowhere_else(seed):
+    chance = random.Random(seed)
+    old = {f"K{n}": (chance.choice("ab"), str(chance.randint(1, 3))) for n in range(12)}
+    new = {key: row for key, row in old.items() if chance.random() < 0.8}
+    new |= {key: (old[key][0], "9") for key in chance.sample(list(old), 2)}
+    new |= {key: ("c", old[key][1]) for key in chance.sample(list(old), 1)}
+    new |= {f"K{n + 20}": row for n, row in enumerate(old.values())}
+    order = chance.sample(list(new), len(new))
+
+    def opened(rows, keys):
+        text = "key,kind,n\n" + "".join(f"{key},{','.join(rows[key])}\n" for key in keys)
+        return Project.of_bytes(text.encode(), "t.csv")
+
+    may, (one, two, three, four, five) = opened(old, old), chance.sample(range(1, 13), 5)
+    edit(may, one, "n", "77")
+    may.apply({"step": "sort_rows", "by": "kind"})
+    may.apply({"step": "set_values", "column": "n", "value": "77", "rows": [two, three]})
+    held = {"rows": [four], "before": [old[f"K{four - 1}"][1]], "after": ["77"]}
+    may.apply({"step": "correct_cells", "column": "n", **held})
+    may.apply({"step": "delete_rows", "rows": [five]})
+    june = may.refresh(opened(new, order).to_pandas(text=True))
+
+    chosen = [f"K{row - 1}" for row in (one, two, three, four, five)]
+    same = [key for key in chosen if new.get(key) == old[key]]
+    expected = {k: "77" if k in same else new[k][1] for k in new if k not in {chosen[-1]} & {*same}}
+    assert dict(zip(cells(june, "key"), cells(june, "n"), strict=True)) == expected
+    named = " ".join(records for records, _ in left(june))
+    assert [key for key in chosen if f"{key} (" not in named] == same
+
+
+def test_the_earlier_project_stays_and_the_new_one_reopens_with_its_drift(
+    open_text, file, tmp_path
+):
+    may = open_text(MAY)
+    edit(may, 2, "price", "7")
+    edit(may, 4, "price", "9")
+    may.save(saved := tmp_path / "may.wbp")
+    before = saved.read_bytes()
+    june = may.refresh(file("id;town;price;vat\nA4;Lima;901;1\nA9;Oslo;700;1\nA2;Oslo;700.0;1\n"))
+    assert cells(june, "price") == ["901", "700", "7"]
+    with pytest.raises(WorkbenchError, match="earlier delivery"):
+        june.refresh(file(MAY)).save(saved)
+    june.save(tmp_path / "june.wbp")
+    assert saved.read_bytes() == before
+    again = workbench.open(tmp_path / "june.wbp")
+    assert (again.notices, contents(again.table)) == ([], contents(june.table))
+    assert left(again) == [("A4 (row 4)", "Changed in the new file")]
+    assert "New column" in [finding.title for finding in again.check() if finding.kind == "drift"]
+
+
+def test_a_verdict_follows_its_record_and_only_the_new_problem_is_open(open_text, file):
+    may = open_text("id,town\nA1,Bern\nA2,\nA3,Rome\nA4,Lima\n")
+    may.judge(next(finding for finding in may.check() if finding.kind == "gap"))
+    june = may.refresh(file("town,id\nRome,A3\n,A7\nLima,A4\n,A2\n"))
+    assert flagged(june, "gap") == {(2, "town")}
+
+
+@pytest.mark.parametrize(
+    ("may", "june"),
+    [
+        ("tea,4\ntea,4\ncake,40\ntea,4\n", "cake,40\ntea,5\ntea,5\ntea,5\n"),
+        ("tea,4\nbun,2\ncake,40\ncake,40\n", "tea,4\nbun,2\ncake,40\n"),
+    ],
+)
+def test_a_row_that_cannot_be_told_from_others_is_left_alone(open_text, file, may, june):
+    project = open_text(f"item,price\n{may}")
+    project.apply({"step": "delete_rows", "rows": [3]})
+    later = project.refresh(file(f"item,price\n{june}"))
+    assert "cake" in cells(later, "item")
+    assert left(later) == [("row 3", "Cannot be told from other records")]
+
+
+def test_an_edit_is_not_carried_into_a_column_that_would_misread_it(open_text, file):
+    may = open_text("id;price\nA1;1,5\nA2;700\nA3;2,25\n")
+    edit(may, 2, "price", "7,125")
+    june = may.refresh(file("id,price\nA1,1.5\nA2,700\nA3,2.25\n"))
+    assert cells(june, "price") == ["1.5", "700", "2.25"]
+    assert "decimal mark" in left(june)[0][1]
+
+
+def test_rows_that_a_step_made_are_followed_by_what_they_hold(open_text, file):
+    may = open_text(MAY)
+    may.apply(
+        {"step": "append", "table": file("id,town,price\nB1,Oslo,5\nB2,Graz,5\n", "late.csv")}
+    )
+    edit(may, int(may.table.rows.ids[-1]), "price", "6")
+    file("id,town,price\nB2,Graz,5\nB1,Oslo,5\n", "late.csv")
+    assert cells(may.refresh(file(MAY)), "price")[-2:] == ["6", "5"]
+
+
+def test_merged_duplicates_are_merged_again_as_whole_groups(open_text, file):
+    may = open_text(MAY)
+    may.apply(
+        {"step": "merge_rows", "rows": [1, 2, 3, 4], "groups": [0, 0, 1, 1], "take": {"town": 2}}
+    )
+    june = may.refresh(file("id,town,price\nA4,Lima,900\nA3,Rome,13\nA1,Bern,10\nA2,Oslo,700\n"))
+    assert (cells(june, "id"), cells(june, "town")[-1]) == (["A4", "A3", "A1"], "Oslo")
+
+
+def test_a_record_that_was_spared_by_a_rule_is_spared_again(open_text, file):
+    may = open_text("id,town\nA1,Sum\nA2,Oslo\nA3,Sum\n")
+    rule = {"step": "remove_non_records", "column": "town", "labels": ["Sum"], "only_rows": [3]}
+    may.apply(rule)
+    assert cells(may.refresh(file("id,town\nA2,Oslo\nA8,Sum\nA1,Sum\n")), "id") == ["A2", "A1"]
+
+
+def test_lookups_are_read_from_beside_the_new_file_or_named_as_not_found(file):
+    may = workbench.open(file(MAY, "may/orders.csv"))
+    towns = file("town,land\nBern,CH\n", "may/towns.csv")
+    may.apply({"step": "look_up", "table": towns, "on": "town"})
+    newer = file("town,land\nBern,CH\nOslo,NO\n", "june/towns.csv")
+    assert cells(may.refresh(file(MAY, "june/orders.csv")), "land") == ["CH", "NO", "", ""]
+    towns.unlink()
+    stale = may.refresh(july := file(MAY, "july/orders.csv"))
+    assert cells(stale, "land") == ["CH", "", "", ""]
+    assert "towns.csv stays as it was" in stale.notices[1]
+    assert cells(may.refresh(july, lookups={"towns.csv": newer}), "land")[1] == "NO"
+
+
+def test_the_table_is_found_on_its_new_sheet_and_read_to_its_new_end(tmp_path):
+    def book(name, **sheets):
+        with xlsxwriter.Workbook(tmp_path / name) as made:
+            for title, text in sheets.items():
+                sheet = made.add_worksheet(title)
+                for row, line in enumerate(text.split()):
+                    sheet.write_row(row, 0, line.split(","))
+        return tmp_path / name
+
+    may = workbench.open(book("a.xlsx", Rates="a,b 1,2", May=MAY), sheets="May", cell_range="A1:C5")
+    assert len(may.refresh(book("b.xlsx", Rates="a,b 1,2", June=MAY + "A5,Graz,1")).table) == 5
+    with pytest.raises(WorkbenchError, match="Say which"):
+        may.refresh(book("c.xlsx", April=MAY, June=MAY))
+
+
+def test_a_split_is_made_again_and_nothing_learned_comes_from_its_test_rows(open_text, file):
+    rows = [f"A{n},{n * n if n % 5 else ''}\n" for n in range(40)]
+    steps = [{"step": "split"}, {"step": "impute", "columns": "price", "method": "mean"}]
+    june_text = "id,price\n" + "".join(rows[:4:-1])
+    may, afresh = open_text("id,price\n" + "".join(rows)), open_text(june_text)
+    for step in steps:
+        may.apply(step)
+        afresh.apply(step)
+    assert contents(may.refresh(file(june_text)).table) == contents(afresh.table)
+
+
+def test_a_renamed_column_is_proposed_and_never_assumed(open_text, file, tmp_path, capsys):
+    may = open_text(MAY)
+    may.apply({"step": "recase", "columns": "town", "case": "upper"})
+    june = file(MAY.replace("town", "Place of sale").replace("id", "ID"))
+    with pytest.raises(MissingColumnsError) as refusal:
+        may.refresh(june)
+    assert refusal.value.proposal == {"town": "Place of sale"}
+    may.save(tmp_path / "may.wbp")
+    command = ["refresh", str(tmp_path / "may.wbp"), str(june), "-o", str(tmp_path / "out.csv")]
+    assert app(command, standalone_mode=False) == 2
+    assert "--column 'town=Place of sale'" in capsys.readouterr().err
+    assert not app([*command, "--column", "town=Place of sale"], standalone_mode=False)
+    assert (
+        (tmp_path / "out.csv").read_text(encoding="utf-8-sig").startswith("id,town,price\nA1,BERN")
+    )
+
+
+def test_a_step_that_cannot_run_is_kept_switched_off_and_stops_the_command(
+    open_text, file, tmp_path
+):
+    may = open_text(MAY)
+    may.apply({"step": "aggregate", "summaries": {"summary": "sum", "column": "price"}})
+    june = may.refresh(path := file(MAY.replace("900", "ask")))
+    assert [bool(entry.fault) for entry in june.history.current.entries] == [True]
+    assert "cannot run" in june.notices[1]
+    may.save(tmp_path / "may.wbp")
+    command = ["refresh", str(tmp_path / "may.wbp"), str(path), "-o", str(tmp_path / "out.csv")]
+    assert app(command, standalone_mode=False) == 1
+    assert not (tmp_path / "out.csv").exists()

@@ -1,0 +1,151 @@
+"""The next delivery of a project's source: reading it and its lookups, and the record of that."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from workbench.cleaning.drift.profile import Profile
+from workbench.declarations import Declared
+from workbench.errors import WorkbenchError
+from workbench.io.options import ReadOptions
+from workbench.io.reading import Fetched, Origin, fetch, read_frame
+from workbench.io.rereading import read_like
+from workbench.io.source import Source
+from workbench.io.table_builder import build_table
+from workbench.project.lookups import is_version_of, lookup_named, read_again
+from workbench.recipes.refreshing import LeftBehind
+from workbench.table.arrays import texts
+from workbench.table.table import Table
+from workbench.transform.joins.second_table import StoredTable
+from workbench.wording import counted, listed, quoted
+
+_LAST_ROW = re.compile(r":[A-Z]+\d+$")
+
+
+class Refreshed(Declared):
+    """What a refresh did. The new project keeps this."""
+
+    # The earlier delivery, under the new file's column names.
+    earlier: Profile
+    # The ids of the projects that the work came down from, which saving must not replace.
+    ancestors: tuple[str, ...]
+    # How the rows compare with the earlier ones, in a sentence.
+    overview: str
+    failures: tuple[str, ...]
+    notes: tuple[str, ...]
+    left_behind: tuple[LeftBehind, ...]
+
+    @property
+    def headline(self) -> str:
+        lost = f" Not carried over: {counted(len(self.left_behind), 'item')}."
+        return f"Refreshed from {self.earlier.name}. {self.overview}{lost * bool(self.left_behind)}"
+
+    def left_behind_table(self) -> Table:
+        columns = dict(
+            zip(("What", "Records", "Why"), zip(*self.left_behind, strict=True), strict=False)
+        )
+        return build_table({name: texts(cells) for name, cells in columns.items()})
+
+    def sentences(self) -> list[str]:
+        return [
+            self.headline,
+            *self.failures,
+            *self.notes,
+            *(f"Not carried over: {each}" for each in self.left_behind),
+        ]
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """A later version of a source, read as the earlier one was."""
+
+    source: Source
+    data: bytes = b""
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def read(
+        cls,
+        origin: Origin | pd.DataFrame,
+        earlier: Source,
+        earlier_bytes: Callable[[], bytes],
+        reading: Mapping[str, Any],
+    ) -> Delivery:
+        """`reading` holds the options in which it differs from the earlier one."""
+        if isinstance(origin, pd.DataFrame):
+            return cls(read_frame(origin))
+        before = _open_ended(earlier, earlier_bytes)
+        options = ReadOptions.from_parameters(dict(before) | dict(reading))
+        fetched = fetch(origin, options)
+        new = fetched.read(options) if reading else read_like(earlier.table, options, fetched.read)
+        read = new.resolved.sheets or ()
+        was, now = (listed(map(quoted, s.resolved.sheets or ())) for s in (earlier, new))
+        notes = [
+            doubt
+            for doubt in new.doubts
+            if doubt.replace(now, was, bool(now)) not in earlier.doubts
+        ]
+        if was and now and was != now:
+            notes.append(f"Read the sheet {now} in place of {was}.")
+        if added := [n for n in new.sheets if earlier.sheets and n not in (*earlier.sheets, *read)]:
+            notes.append(f"New in the workbook, and not read: {listed(map(quoted, added))}.")
+        if _LAST_ROW.search(cells := new.asked.cell_range or ""):
+            notes.append(f"Only the cells {cells} were read. Check that the table ends there.")
+        return cls(new, fetched.data, tuple(notes))
+
+    def lookups(
+        self, earlier: Source, tables: dict[str, StoredTable], files: Mapping[str, Path]
+    ) -> tuple[dict[StoredTable, StoredTable], list[str]]:
+        """Read each lookup table again, from its given file or from where it is likely to be.
+        Return the later versions, and a sentence on each table."""
+        later, notes = {}, []
+        chosen = {lookup_named(title, tables): path for title, path in files.items()}
+        for title, old in tables.items():
+            try:
+                new = read_again(old, chosen[old]) if old in chosen else self._found(old, earlier)
+            except WorkbenchError as error:
+                if old in chosen:
+                    raise
+                notes.append(f"The lookup table {title} stays as it was. {error}")
+            else:
+                later[old] = new
+                where = new.name if new.sha256 == self.source.sha256 else new.path
+                state = "has not changed" if new.data == old.data else f"now has {new.size}"
+                notes.append(f"Read {title} again from {where}: it {state}.")
+        return later, notes
+
+    def _found(self, old: StoredTable, earlier: Source) -> StoredTable:
+        if old.sha256 == earlier.sha256 != "" and self.data:
+            fetched = Fetched.kept(self.data, self.source)
+            source = read_like(old.table, old.reading, fetched.read)
+            is_main = source.resolved == self.source.resolved
+            if is_main and not is_version_of(old, StoredTable.of(source)):
+                raise WorkbenchError(f"{self.source.name} does not have it.")
+            return StoredTable.of(source)
+        places = [old.path] if old.path else []
+        was_beside = not (old.path and earlier.path) or old.path.parent == earlier.path.parent
+        if self.source.path and was_beside:
+            places.insert(0, self.source.path.parent / Path(old.name).name)
+        if not (place := next(filter(Path.exists, places), None)):
+            raise WorkbenchError("Its file was not found.")
+        if not is_version_of(old, new := read_again(old, place)):
+            raise WorkbenchError(f"{place} no longer looks like it.")
+        return new
+
+
+def _open_ended(source: Source, data: Callable[[], bytes]) -> ReadOptions:
+    """A range that ran to the end of the earlier table must not cut a longer one short."""
+    options = source.options
+    if _LAST_ROW.search(options.cell_range or ""):
+        looser = options.changed(cell_range=(options.cell_range or "").rstrip("0123456789"))
+        with suppress(WorkbenchError):
+            if len(Fetched.kept(data(), source).read(looser).table) == len(source.table):
+                return looser
+    return options

@@ -1,0 +1,139 @@
+"""Finding an earlier delivery's records in a later one, so that decisions on them can follow."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from enum import IntEnum
+
+import numpy as np
+
+from workbench.table.arrays import Ints
+from workbench.table.meaning import Meaning
+from workbench.table.row_ids import KEYS_PER_STEP, row_label
+from workbench.table.table import Table
+from workbench.transform.table_diff import MIN_UNIQUE, TableDiff, equal_cells
+from workbench.wording import listed
+
+
+class Fate(IntEnum):
+    SAME = 0
+    GONE = 1
+    CHANGED = 2
+    UNCERTAIN = 3
+    REMOVED = 4
+    OTHER_VALUE = 5
+    OTHER_NOTATION = 6
+
+
+REASONS = {
+    Fate.GONE: "Not in the new file",
+    Fate.CHANGED: "Changed in the new file",
+    Fate.UNCERTAIN: "Cannot be told from other records",
+    Fate.REMOVED: "An earlier step now removes it",
+    Fate.OTHER_VALUE: "Earlier steps now give it another value",
+    Fate.OTHER_NOTATION: "The column has another decimal mark or day order now",
+}
+
+
+class SameRecords:
+    """A record is the same if it has the same key, and the same value in every shared column."""
+
+    def __init__(self, old: Table, new: Table) -> None:
+        self.diff = diff = TableDiff.of(old, new)
+        paired = np.flatnonzero(diff.origins >= 0)
+        # Both arrays have an item for each old row.
+        self.new_ids, self.fates = np.zeros(len(old), np.int64), np.full(len(old), Fate.GONE)
+        self.new_ids[diff.origins[paired]] = new.rows.ids[paired]
+        self.fates[diff.origins[paired]] = np.where(diff.changed_rows[paired], Fate.CHANGED, 0)
+        is_same = self.fates == Fate.SAME
+        if is_same.all() or not is_same.any():
+            return
+        every, lost = TableDiff(old, old.select(np.flatnonzero(~is_same)), ()).whole_rows()
+        # Without a key, a few equal rows may well be other records, as two coffees at one price.
+        is_repeat = 2 * is_same.sum() >= len(old) and len(np.unique(every)) >= MIN_UNIQUE * len(old)
+        # Where only some copies of a row are left, nobody can say which.
+        is_uncertain = np.isin(every, lost) if diff.key or is_repeat else True
+        self.fates[is_same & is_uncertain] = Fate.UNCERTAIN
+
+    def describe(self) -> str:
+        diff = self.diff
+        same = len(diff.new) - diff.rows_added - diff.rows_changed
+        counts = {"new": diff.rows_added, "changed": diff.rows_changed, "the same": same}
+        parts = listed(f"{count:,} {words}" for words, count in counts.items() if count) or "none"
+        by = f"By {listed(diff.key)}" if diff.key else "With no key to go by"
+        gone = f"; {diff.rows_removed:,} of the earlier ones no longer there" * bool(
+            diff.removed.size
+        )
+        return f"{by}, the rows are: {parts}{gone}."
+
+    def labels(self, positions: Ints) -> list[str]:
+        """Name old rows by their key, and by their number in the earlier project."""
+        diff = self.diff
+        keys = [diff.columns[name][0].text_at(positions).to_pylist() for name in diff.key]
+        rows = zip(diff.old.rows.ids[positions].tolist(), *keys, strict=True)
+        return [
+            f"{' '.join(k)} (row {row_label(r)})" if k else f"row {row_label(r)}" for r, *k in rows
+        ]
+
+
+class RowCarrier:
+    """Follows the earlier project's row ids into the new one, at any point in the steps."""
+
+    def __init__(self, old_source: Table, new_source: Table) -> None:
+        self.sources = SameRecords(old_source, new_source)
+        # By the id of the step that made the rows, which is 0 for the source's own.
+        self._records = {0: self.sources}
+
+    def at(self, old: Table, new: Table, columns: Iterable[tuple[str, str]]) -> RowMoves:
+        """Follow rows between two tables, provided that they agree in these pairs of columns."""
+        return RowMoves(self, old, new, list(columns))
+
+    def made_by(self, step_id: int, old: Table, new: Table) -> SameRecords:
+        """A step numbers its new rows by their origins, which may be other records this time."""
+        if step_id not in self._records:
+            made = (np.flatnonzero(t.rows.ids // KEYS_PER_STEP == step_id) for t in (old, new))
+            self._records[step_id] = SameRecords(old.select(next(made)), new.select(next(made)))
+        return self._records[step_id]
+
+
+class RowMoves:
+    """Gives old rows' new ids, or 0 for a row that does not carry over, and remembers those."""
+
+    def __init__(
+        self, carrier: RowCarrier, old: Table, new: Table, columns: list[tuple[str, str]]
+    ) -> None:
+        self._carrier, self._old, self._new, self._columns = carrier, old, new, columns
+        self._lost: dict[Fate, dict[SameRecords, Ints]] = {}
+
+    def __call__(self, rows: Sequence[int]) -> Ints:
+        ids = np.array(rows, np.int64)
+        moved, before = np.zeros(len(ids), np.int64), self._old.rows.find(ids)
+        for step_id in np.unique(ids[before >= 0] // KEYS_PER_STEP).tolist():
+            own = np.flatnonzero((ids // KEYS_PER_STEP == step_id) & (before >= 0))
+            records = self._carrier.made_by(step_id, self._old, self._new)
+            places = records.diff.old.rows.find(ids[own])
+            fates, after = records.fates[places], self._new.rows.find(records.new_ids[places])
+            fates[(fates == Fate.SAME) & (after < 0)] = Fate.REMOVED
+            for was, now in self._columns:
+                left = np.flatnonzero(fates == Fate.SAME)
+                equal = equal_cells(self._old[was], self._new[now], before[own[left]], after[left])
+                fates[left[~equal]] = Fate.OTHER_VALUE
+                if _reads_otherwise(self._old[was].meaning, self._new[now].meaning):
+                    fates[left] = Fate.OTHER_NOTATION
+            moved[own] = np.where(fates == Fate.SAME, records.new_ids[places], 0)
+            for fate in np.unique(fates[fates != Fate.SAME]).tolist():
+                self._lost.setdefault(Fate(fate), {})[records] = places[fates == fate]
+        return moved
+
+    def losses(self) -> Iterator[tuple[str, str]]:
+        """Yield the records that did not carry over, and why, for each reason."""
+        for fate, by_records in self._lost.items():
+            for records, places in by_records.items():
+                more = [f"{len(places) - 10:,} more"] * (len(places) > 10)
+                yield listed([*records.labels(places[:10]), *more], 11), REASONS[fate]
+
+
+def _reads_otherwise(old: Meaning, new: Meaning) -> bool:
+    """Whether what was typed into the old column could be another number or day in the new one."""
+    ways = ((old.decimal, new.decimal), (old.date_order, new.date_order))
+    return any(was and now and was != now for was, now in ways)
