@@ -211,3 +211,26 @@ def test_a_step_that_cannot_run_is_kept_switched_off_and_stops_the_command(
     command = ["refresh", str(tmp_path / "may.wbp"), str(path), "-o", str(tmp_path / "out.csv")]
     assert app(command, standalone_mode=False) == 1
     assert not (tmp_path / "out.csv").exists()
+
+
+def test_a_line_number_does_not_make_an_equal_row_the_same_record(open_text, file):
+    def month(prices):
+        return "line,item,price\n" + "".join(f"{n},tea,{p}\n" for n, p in enumerate(prices, 1))
+
+    may = open_text(month("412345678912"))
+    edit(may, 1, "price", "5")
+    assert cells(may.refresh(file(month("498761234567"))), "price")[0] == "4"
+    assert cells(may.refresh(file(month("41234567891277"))), "price")[0] == "5"
+
+
+def test_the_work_lasts_through_a_third_month_with_the_first_names(open_text, file, tmp_path):
+    may = open_text(MAY)
+    edit(may, 2, "price", "7")
+    may.add_rule({"rule": "range", "column": "price", "max": 100})
+    may.judge(next(f for f in may.check() if f.check.startswith("rule")))
+    june = may.refresh(file("cost,id,town\n900,A4,Lima\n700,A2,Oslo\n"), {"price": "cost"})
+    july = june.refresh(file(MAY + "A5,Graz,300\n", "july.csv"), {"cost": "price"})
+    assert cells(july, "price") == ["10", "7", "12", "900", "300"]
+    assert flagged(july, at_least="sure") == {(5, "price")}
+    july.report(tmp_path / "report.html")
+    assert "Carried over the work on june.csv" in (tmp_path / "report.html").read_text("utf-8")

@@ -44,8 +44,9 @@ class Refreshed(Declared):
 
     @property
     def headline(self) -> str:
+        done = f"Carried over the work on {self.earlier.name}."
         lost = f" Not carried over: {counted(len(self.left_behind), 'item')}."
-        return f"Refreshed from {self.earlier.name}. {self.overview}{lost * bool(self.left_behind)}"
+        return f"{done} {self.overview}{lost * bool(self.left_behind)}"
 
     def left_behind_table(self) -> Table:
         columns = dict(
@@ -133,6 +134,8 @@ class Delivery:
         was_beside = not (old.path and earlier.path) or old.path.parent == earlier.path.parent
         if self.source.path and was_beside:
             places.insert(0, self.source.path.parent / Path(old.name).name)
+        if self.source.path and old.path and old.path == earlier.path:
+            places = [self.source.path]
         if not (place := next(filter(Path.exists, places), None)):
             raise WorkbenchError("Its file was not found.")
         if not is_version_of(old, new := read_again(old, place)):

@@ -265,8 +265,9 @@ class Exporter:
         parts, steps = self._last_parts
         parts = parts if steps == self._history.current.steps else ()
         scan, skipped = self._checker.scan_table, sorted(self._checker.skipped)
+        refreshed = self._file.refreshed.headline if self._file.refreshed else ""
         return ReportInputs(
-            self._source, self._history, scan, skipped, output, ledger, values, parts
+            self._source, self._history, scan, skipped, output, ledger, values, parts, refreshed
         )
 
     def is_source(self, path: Path) -> bool:

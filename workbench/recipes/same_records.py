@@ -7,12 +7,16 @@ from enum import IntEnum
 
 import numpy as np
 
-from workbench.table.arrays import Ints
+from workbench.table.arrays import Ints, Mask
+from workbench.table.column import Column
 from workbench.table.meaning import Meaning
 from workbench.table.row_ids import KEYS_PER_STEP, row_label
 from workbench.table.table import Table
 from workbench.transform.table_diff import MIN_UNIQUE, TableDiff, equal_cells
-from workbench.wording import listed
+from workbench.wording import counted, listed
+
+# In fewer rows than this, most may well have changed.
+_FEWEST_NUMBERED = 10
 
 
 class Fate(IntEnum):
@@ -45,26 +49,36 @@ class SameRecords:
         self.new_ids, self.fates = np.zeros(len(old), np.int64), np.full(len(old), Fate.GONE)
         self.new_ids[diff.origins[paired]] = new.rows.ids[paired]
         self.fates[diff.origins[paired]] = np.where(diff.changed_rows[paired], Fate.CHANGED, 0)
-        is_same = self.fates == Fate.SAME
-        if is_same.all() or not is_same.any():
-            return
+        if (is_same := self.fates == Fate.SAME).any() and not is_same.all():
+            self.fates[is_same & self._may_be_others(is_same, len(paired))] = Fate.UNCERTAIN
+
+    def _may_be_others(self, is_same: Mask, paired: int) -> Mask | bool:
+        """Mark the old rows whose equal may well be another record, as two coffees at one price."""
+        diff, old, same = self.diff, self.diff.old, int(is_same.sum())
+        mostly_differ = 2 * same < paired and paired >= _FEWEST_NUMBERED
+        if (
+            mostly_differ
+            and len(diff.key) == 1
+            and all(map(_counts_rows, diff.columns[diff.key[0]]))
+        ):
+            return True
+        if diff.key and diff.keys_are_unique:
+            return False
+        if not diff.key and 2 * same < len(old):
+            return True
         every, lost = TableDiff(old, old.select(np.flatnonzero(~is_same)), ()).whole_rows()
-        # Without a key, a few equal rows may well be other records, as two coffees at one price.
-        is_repeat = 2 * is_same.sum() >= len(old) and len(np.unique(every)) >= MIN_UNIQUE * len(old)
+        if not diff.key and len(np.unique(every)) < MIN_UNIQUE * len(old):
+            return True
         # Where only some copies of a row are left, nobody can say which.
-        is_uncertain = np.isin(every, lost) if diff.key or is_repeat else True
-        self.fates[is_same & is_uncertain] = Fate.UNCERTAIN
+        return np.isin(every, lost)
 
     def describe(self) -> str:
         diff = self.diff
         same = len(diff.new) - diff.rows_added - diff.rows_changed
-        counts = {"new": diff.rows_added, "changed": diff.rows_changed, "the same": same}
-        parts = listed(f"{count:,} {words}" for words, count in counts.items() if count) or "none"
-        by = f"By {listed(diff.key)}" if diff.key else "With no key to go by"
-        gone = f"; {diff.rows_removed:,} of the earlier ones no longer there" * bool(
-            diff.removed.size
-        )
-        return f"{by}, the rows are: {parts}{gone}."
+        counts = {"changed": diff.rows_changed, "the same": same, "gone": diff.rows_removed}
+        others = (f"{count:,} {words}" for words, count in counts.items() if count)
+        by = f"Matched by {listed(diff.key)}" if diff.key else "With no key to match by"
+        return f"{by}: {listed([counted(diff.rows_added, 'new row'), *others])}."
 
     def labels(self, positions: Ints) -> list[str]:
         """Name old rows by their key, and by their number in the earlier project."""
@@ -131,6 +145,12 @@ class RowMoves:
             for records, places in by_records.items():
                 more = [f"{len(places) - 10:,} more"] * (len(places) > 10)
                 yield listed([*records.labels(places[:10]), *more], 11), REASONS[fate]
+
+
+def _counts_rows(column: Column) -> bool:
+    """Whether it runs 1, 2, 3 as a line number does, which starts again in every file."""
+    numbers = column.numbers[np.isfinite(column.numbers)]
+    return len(numbers) > 0 and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
 
 
 def _reads_otherwise(old: Meaning, new: Meaning) -> bool:

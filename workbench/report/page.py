@@ -56,6 +56,7 @@ def render_report(subject: ReportInputs) -> str:
         table=subject.history.table,
         output=subject.output,
         parts=subject.parts,
+        refreshed=subject.refreshed,
         ledger=subject.ledger,
         skipped=subject.skipped,
         revision=revision,

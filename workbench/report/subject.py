@@ -36,6 +36,8 @@ class ReportInputs:
     ledger: Path | None = None
     shows_values: bool = True
     parts: Sequence[PartFile] = ()
+    # A few sentences on the earlier delivery, if the work was carried over from one.
+    refreshed: str = ""
 
     @cached_property
     def hidden(self) -> Secrets:

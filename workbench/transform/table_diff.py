@@ -106,7 +106,7 @@ class TableDiff:
         origins = np.full(len(self.new), -1)
         if not self.columns:
             return origins
-        if self.key and self._keys_are_unique:
+        if self.key and self.keys_are_unique:
             return _paired(self._keys.here, self._keys.there)
         origins = _paired(*self.whole_rows())
         if self.key:
@@ -187,7 +187,7 @@ class TableDiff:
         if not self.key:
             return "With no key, only equal rows are paired: a changed row is removed and added."
         paired = f"Rows are paired by {listed(self.key)}."
-        if self._keys_are_unique:
+        if self.keys_are_unique:
             return paired
         return f"{paired} Where the key repeats or is empty, equal rows are paired first."
 
@@ -241,7 +241,7 @@ class TableDiff:
         return JoinKeys.of([self.columns[name] for name in self.key])
 
     @cached_property
-    def _keys_are_unique(self) -> bool:
+    def keys_are_unique(self) -> bool:
         sides = self._keys.here, self._keys.there
         return all(_distinct_count(keys) == len(keys) for keys in sides)
 

@@ -1,3 +1,5 @@
+from PySide6.QtWidgets import QApplication
+
 from tests.support import cells
 
 ORDERS = "shop,amount\nA,10\nB,7\nA,400\n"
@@ -16,6 +18,10 @@ def test_a_summary_stands_beside_the_table_and_follows_it(user_with):
     user.document.act("", lambda project: project.apply({"step": "delete_rows", "rows": [1]}))
     user.settle()
     assert cells(tabs.view.sheet, "rows") == ["1", "1"]
+    tabs.view.setFocus()
+    user.press("Ctrl+A")
+    user.press("Ctrl+C")
+    assert QApplication.clipboard().text().split() == ["A", "1", "B", "1"]
     user.click_button("Change…", tabs)
     user.type("Orders", user.space.step.name)
     user.click(user.space.step.apply)

@@ -12,7 +12,7 @@ from workbench.gui.state.display import Display
 from workbench.gui.state.problems import Problems
 from workbench.gui.state.sheet import Sheet
 from workbench.gui.tools import tool
-from workbench.gui.widgets.builders import button, clear_layout
+from workbench.gui.widgets.builders import button, clear_layout, frame, hbox
 from workbench.gui.widgets.file_dialogs import choose_file, name_filter
 from workbench.io.options import ReadOptions
 from workbench.io.reader_registry import readable_endings
@@ -148,11 +148,11 @@ class RefreshDialog(ReplayingDialog):
         for name in self._project.lookups if self._delivery else ():
             title = f"Choose a file for {name}"
             browse = partial(choose_file, self, title, kinds, partial(chosen, name))
-            self._lines.addWidget(button(f"{title}…", browse, "link"))
+            self._lines.addWidget(frame(hbox(button(f"{title}…", browse, "link"), ...)))
 
     def _accept(self) -> None:
         if (later := self._later) and (told := later.refreshed):
             # The rest was shown here, and what was not carried over has a tab of its own.
-            later.notices[:] = [told.headline, *told.failures]
+            later.notices[:] = told.failures
             self.accept()
             self._document.successor_requested.emit(lambda: later)

@@ -1,6 +1,5 @@
 """The grid that follows a document."""
 
-import numpy as np
 from PySide6.QtCore import QItemSelectionModel, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
@@ -13,7 +12,6 @@ from workbench.gui.state.display import CellRef, Display, Sort
 from workbench.gui.state.jobs import PREVIEW
 from workbench.gui.widgets.constants import ENTER_KEYS, Index
 from workbench.gui.widgets.event_guard import guarded
-from workbench.table.arrays import Ints
 from workbench.transform.edits import EditCell
 
 _JUST_VISIBLE = QAbstractItemView.ScrollHint.EnsureVisible
@@ -39,19 +37,6 @@ class Grid(SheetView):
         self.selectionModel().currentChanged.connect(self._report_place)
         self.selectionModel().selectionChanged.connect(self._report_selection)
         self._go_to(CellRef())
-
-    def selected_rows(self) -> Ints:
-        """Return the ids of the selected rows."""
-        spans = [(block.top(), block.bottom() + 1) for block in self.selected_blocks()]
-        top, end = min(spans, default=(0, 0))[0], max((stop for _, stop in spans), default=0)
-        chosen = np.zeros(end - top, bool)
-        for start, stop in spans:
-            chosen[start - top : stop - top] = True
-        return np.compress(chosen, self.sheet.rows.ids[top:end])
-
-    def selected_column_numbers(self) -> list[int]:
-        blocks = self.selected_blocks()
-        return sorted({n for block in blocks for n in range(block.left(), block.right() + 1)})
 
     def selected_columns(self) -> list[str]:
         """Return the selected columns' names, or only the current one's for whole rows."""

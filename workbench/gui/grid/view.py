@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+import numpy as np
 from PySide6.QtCore import QItemSelectionModel
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QAbstractItemView, QWidget
@@ -11,6 +12,7 @@ from workbench.gui.grid.headers import ColumnHeader, ProblemScrollBar, RowHeader
 from workbench.gui.grid.model import BLOCK_ROWS, SheetModel
 from workbench.gui.grid.painting import MARK_SIZE, PADDING, PaintedCells
 from workbench.gui.state.sheet import Sheet
+from workbench.table.arrays import Ints
 
 WIDEST_COLUMN = 280
 
@@ -47,6 +49,19 @@ class SheetView(PaintedCells):
     @property
     def sheet(self) -> Sheet:
         return self.sheet_model.sheet
+
+    def selected_rows(self) -> Ints:
+        """Return the ids of the selected rows."""
+        spans = [(block.top(), block.bottom() + 1) for block in self.selected_blocks()]
+        top, end = min(spans, default=(0, 0))[0], max((stop for _, stop in spans), default=0)
+        chosen = np.zeros(end - top, bool)
+        for start, stop in spans:
+            chosen[start - top : stop - top] = True
+        return np.compress(chosen, self.sheet.rows.ids[top:end])
+
+    def selected_column_numbers(self) -> list[int]:
+        blocks = self.selected_blocks()
+        return sorted({n for block in blocks for n in range(block.left(), block.right() + 1)})
 
     def show_sheet(self, sheet: Sheet) -> None:
         old, reset = self.sheet, not self.sheet_model.has_layout_of(sheet)

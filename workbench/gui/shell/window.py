@@ -256,6 +256,8 @@ class MainWindow(QMainWindow):
         workspace.grid.setFocus()
         if (path := lock.path if lock else project.source.path) and not is_unnamed(path):
             self.preferences.remember_file(path)
+        if project.refreshed and not lock:
+            self.messages.say(project.refreshed.headline, "good")
         links = {"Change how it is read…": current.change_reading}
         self.warn(project.notices[:3], links if project.notices and not lock else None)
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from workbench.errors import WorkbenchError
 from workbench.gui.grid.grid import Grid
+from workbench.gui.grid.view import SheetView
 from workbench.gui.state.document import Document
 from workbench.gui.state.sheet import Sheet
 from workbench.history.history import Draft
@@ -22,7 +23,7 @@ from workbench.wording import counted
 MAX_CELLS = 2_000_000
 
 
-def copy_cells(grid: Grid, document: Document) -> None:
+def copy_cells(grid: SheetView, document: Document) -> None:
     sheet, ids, numbers = grid.sheet, grid.selected_rows(), grid.selected_column_numbers()
     if len(ids):
         columns = [sheet.columns[number].id for number in numbers]

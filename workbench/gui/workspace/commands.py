@@ -82,6 +82,9 @@ class Commands(QObject):
         self.export = self.toolbar.export
         workspace.addToolBar(self.toolbar)
         workspace.addAction(action(self, "Cancel", self._escape, "", "Esc"))
+        # The menus reach the grid even while another table is in front of it.
+        for on_grid in self._grid.actions():
+            on_grid.triggered.connect(workspace.tables.show_cleaned)
         self._grid.cell_menu_requested.connect(self._show_cell_menu)
         self._grid.column_menu_requested.connect(self._show_column_menu)
         self._document.changed.connect(self._refresh)

@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar, QWidget
 
 from workbench.gui.grid.bars import BAR_HEIGHT
@@ -20,6 +21,7 @@ from workbench.gui.widgets.builders import (
     clear_layout,
     frame,
     hbox,
+    local_action,
     named,
     no_mnemonic,
     tooltip,
@@ -27,6 +29,7 @@ from workbench.gui.widgets.builders import (
 )
 from workbench.gui.widgets.file_dialogs import choose_file, name_filter
 from workbench.gui.widgets.messages import EmptyState
+from workbench.gui.workspace.clipboard import copy_cells
 from workbench.history.revision import Summary
 from workbench.history.summaries import summarised
 from workbench.io.reader_registry import readable_endings
@@ -143,6 +146,9 @@ class TableTabs(QFrame):
     def _show_sheet(self, sheet: Sheet) -> None:
         self._put(view := SheetView(sheet))
         self.view = view
+        copy = partial(copy_cells, view, self._document)
+        local_action(view, "Copy", copy, "content-copy", QKeySequence.StandardKey.Copy)
+        view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
 
     def _refuse(self, why: str) -> None:
         self._put(EmptyState("alert-outline", "This cannot be shown", why))
