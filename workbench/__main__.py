@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -15,7 +16,7 @@ Without one, `workbench check FILE` lists a table's problems and `workbench clea
 def main() -> None:
     arguments = sys.argv[1:]
     if _asks_for_window(arguments):
-        sys.exit(_open_window(Path(arguments[0]) if arguments else None))
+        sys.exit(_open_window(arguments))
 
     from workbench.cli.commands import app
 
@@ -27,14 +28,16 @@ def main() -> None:
 
 
 def _asks_for_window(arguments: list[str]) -> bool:
-    """The window opens for no arguments, or for one file. A bare word is taken for a subcommand."""
-    if len(arguments) != 1:
+    """The window opens for no arguments, or for files, a folder or an address. A bare word is
+    taken for a subcommand, unless it stands alone and is a file's or a folder's name."""
+    if not arguments or any(argument.startswith("-") for argument in arguments):
         return not arguments
-    path = Path(arguments[0])
-    return not arguments[0].startswith("-") and (bool(path.suffix) or path.is_file())
+    return not re.fullmatch(r"[\w-]*", arguments[0]) or (
+        len(arguments) == 1 and Path(arguments[0]).exists()
+    )
 
 
-def _open_window(path: Path | None) -> int:
+def _open_window(arguments: list[str]) -> int:
     has_display = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
     if sys.platform == "linux" and not has_display:
         print(_NO_DISPLAY, file=sys.stderr)
@@ -42,7 +45,7 @@ def _open_window(path: Path | None) -> int:
 
     from workbench.gui.application import run
 
-    return run(path)
+    return run(arguments)
 
 
 if __name__ == "__main__":

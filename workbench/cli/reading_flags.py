@@ -3,10 +3,13 @@
 import inspect
 from collections.abc import Callable
 from functools import wraps
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from workbench.cli.common import explaining_errors
+from workbench.io.databases.address import require_no_address
 from workbench.io.options import ReadOptions
 
 # Pydantic checks the values, so all else is taken as text.
@@ -18,6 +21,11 @@ def with_reading_flags(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(**arguments: Any) -> None:
+        with explaining_errors():
+            for value in arguments.values():
+                for each in value if isinstance(value, list | tuple) else [value]:
+                    if isinstance(each, Path):
+                        require_no_address(each)
         given = {name: arguments.pop(name) for name in ReadOptions.model_fields}
         command(reading={name: v for name, v in given.items() if v is not None}, **arguments)
 

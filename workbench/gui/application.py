@@ -12,19 +12,22 @@ from PySide6.QtWidgets import QApplication
 from workbench.gui.shell.window import MainWindow, load_workspace
 from workbench.gui.state.jobs import error_message
 from workbench.gui.theme import apply_theme
+from workbench.io.databases.address import is_address
 
 # How long a worker may hold the interpreter while the window waits to paint.
 SWITCH_SECONDS = 0.0005
 COLLECT_EVERY_MS = 1000
 
 
-def run(path: Path | None) -> int:
+def run(arguments: list[str]) -> int:
     app = QApplication(sys.argv[:1])
     app.setApplicationName("Workbench")
     app.setDesktopFileName("workbench")
     window = start_window(app)
-    if path:
-        window.open_file(path)
+    if arguments and is_address(arguments[0]):
+        window.open_database(arguments[0])
+    elif arguments:
+        window.open_files(list(map(Path, arguments)))
     # Every action is already on disk, so Ctrl+C may simply end the process.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     return app.exec()

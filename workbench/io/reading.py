@@ -18,8 +18,8 @@ from workbench.io.archives import unpack
 from workbench.io.bundles import bundled
 from workbench.io.cell_values import from_arrow
 from workbench.io.databases.address import Address, is_address, not_an_address
-from workbench.io.databases.postgres import postgres_extract
-from workbench.io.databases.sqlite import is_sqlite, sqlite_extract
+from workbench.io.databases.postgres import postgres_extract, postgres_tables
+from workbench.io.databases.sqlite import is_sqlite, sqlite_extract, sqlite_tables
 from workbench.io.dataframes.reader import frame_source
 from workbench.io.file_sets import CATALOG_MARK, STACK_MARK, catalog_of, files_of, is_file_set
 from workbench.io.limits import check_size
@@ -75,6 +75,15 @@ def fetch(origin: Origin, options: ReadOptions, preview_rows: int | None = None)
     else:
         paths = list(map(_as_path, origin))
     return _fetch_stack(paths, options, preview_rows)
+
+
+def tables_of(database: Path | str) -> list[str]:
+    """List the tables and views of an SQLite file, or of the database at an address."""
+    if isinstance(database, Path):
+        with _naming(database.name):
+            return sqlite_tables(database)
+    with _naming(str(address := Address.parse(database))):
+        return postgres_tables(address)
 
 
 def _as_path(given: object) -> Path:

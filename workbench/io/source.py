@@ -58,9 +58,21 @@ class Source:
         return self.asked.changed(header=self.resolved.header)
 
     @property
+    def is_extract(self) -> bool:
+        """Whether its bytes are just the rows that a database gave, and others must be fetched."""
+        return self.kind == "database"
+
+    @property
+    def argument(self) -> str:
+        """What stands for it in a command that is run beside it."""
+        if self.files and not self.path:
+            return "FILES"
+        return self.origin[0] if self.is_extract and not self.path else self.name
+
+    @property
     def beyond_the_table(self) -> str:
         """A phrase for what else the file holds, which an export would lose; empty if nothing."""
-        if self.kind == "database":
+        if self.kind in ("database", "sqlite"):
             return "all else in the database"
         if self.files:
             return "its rows as they came"

@@ -125,7 +125,8 @@ def _stacked(sources: Sources, name: str) -> Source:
     codes = np.repeat(np.arange(len(heights), dtype=np.int32), list(heights.values()))
     origin = Cells.from_codes(codes, texts(list(heights)))
     title = name_not_among(matched, _FILE)
-    columns.append(Column(title, origin, Meaning(), f"c{len(columns) + 1}"))
+    # Where a row was filed says nothing of its record, so models and matching leave it out.
+    columns.append(Column(title, origin, Meaning(role="ignored"), f"c{len(columns) + 1}"))
     table = Table(tuple(columns), Rows.numbered(len(codes)), tuple(_remarks(sources, ids)))
     resolved: dict[str, Any] = {
         option: _agreed(getattr(source.resolved, option) for source in sources.values())

@@ -27,6 +27,7 @@ from workbench.history.privacy import secrets_of
 from workbench.history.revision import Entry
 from workbench.history.summaries import worked_out
 from workbench.io.atomic_write import is_same_file, replacing, staged_files
+from workbench.io.databases.address import require_no_address
 from workbench.io.json_documents import encoded
 from workbench.io.output_types import typed_columns
 from workbench.io.source_schema import Schema
@@ -276,6 +277,7 @@ class Exporter:
 
     def destination(self, path: PathName, may_be_source: bool = False) -> Path:
         """Return the path, unless writing there would destroy the source or the project file."""
+        require_no_address(path)
         if self.is_source(Path(path)) and not may_be_source:
             raise WorkbenchError(
                 f"{path} is the source file. Choose another name, so that it stays."

@@ -130,7 +130,7 @@ class Project:
         source = self.source
         if origin:
             return self._copy_steps_to(Project.of_fetched(fetch(origin, options), options))
-        if source.kind == "database" and options.changed(decimal=None) != source.asked.changed(
+        if source.is_extract and options.changed(decimal=None) != source.asked.changed(
             decimal=None
         ):
             raise WorkbenchError(f"This project holds only the rows it read from {source.name}.")

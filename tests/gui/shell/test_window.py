@@ -23,6 +23,23 @@ def test_a_sample_opens_with_its_rules_and_closes_without_a_question(user):
     assert user.window.welcome.isVisible()
 
 
+def test_dropped_files_are_stacked_and_so_is_a_chosen_folder(user, tmp_path):
+    (folder := tmp_path / "months").mkdir()
+    for name in ("a.csv", "b.csv", "c.csv"):
+        (folder / name).write_text("item,qty\nnut,1\n")
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(folder / name) for name in ("c.csv", "a.csv")])
+    for event in (QDragEnterEvent, QDropEvent):
+        drag = (QPointF(9, 9), Qt.CopyAction, data, Qt.LeftButton, Qt.NoModifier)
+        QApplication.sendEvent(user.window, event(*drag))
+    user.settle()
+    assert user.column("file") == ["a.csv", "c.csv"]
+    assert user.document.beside(".csv") == tmp_path / "months.csv"
+    user.menu("File", "Open a folder…")
+    user.pick_file(folder)
+    assert user.column("file") == ["a.csv", "b.csv", "c.csv"]
+
+
 def test_a_dropped_file_opens_and_becomes_recent(user, tmp_path):
     (path := tmp_path / "people.csv").write_text(PEOPLE)
     data = QMimeData()

@@ -125,9 +125,13 @@ def test_the_password_is_in_nothing_that_is_written(postgres, tmp_path, monkeypa
     assert run("verify", postgres, "l.csv", "o.csv") == 0
     assert run("check", "o.csv", postgres) == 2
     assert run("check", "o.csv", "--rules", postgres) == 2
+    assert run("clean", "o.csv", "-o", postgres) == 2
+    assert run("batch", "o.recipe.json", postgres, "-o", "out") == 2
     (project := workbench.open(postgres, table="parts")).save("kept.wbp")
     written = [path.read_bytes().decode("latin-1") for path in Path().iterdir()]
     written += [*capsys.readouterr(), repr(project.source), str(project.source_bytes())]
+    with pytest.raises(WorkbenchError, match="A file is needed"):
+        project.export(postgres)
     assert len(written) > 10
     assert not any(map(holds_password, written))
 

@@ -34,6 +34,15 @@ class Preferences:
         self._settings.setValue("guide", is_wanted)
 
     @property
+    def database(self) -> str:
+        """The address that was last opened, without its password."""
+        return str(self._settings.value("database", ""))
+
+    @database.setter
+    def database(self, address: str) -> None:
+        self._settings.setValue("database", address)
+
+    @property
     def recent_files(self) -> list[Path]:
         names = cast(list[str], self._settings.value("recent", [], list))
         return [Path(name) for name in names]

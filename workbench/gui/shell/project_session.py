@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QDesktopServices
 from PySide6.QtWidgets import QMainWindow
 
 from workbench.engine.problem_counts import only_possible
+from workbench.gui.dialogs.database import DatabaseDialog
 from workbench.gui.dialogs.export import ExportDialog
 from workbench.gui.dialogs.reading import ReadingDialog
 from workbench.gui.shell.locks import ProjectLock
@@ -98,15 +99,26 @@ class ProjectSession(QObject):
         def read_again(options: ReadOptions) -> None:
             self.document.successor_requested.emit(partial(project.read_again, options))
 
+        def fetch_again(database: Path | str, options: ReadOptions) -> None:
+            self.document.successor_requested.emit(partial(project.read_again, options, database))
+
         warning = (
             "Your steps are replayed. Your work as it is now is kept as well." * self._has_work
         )
+        if source.is_extract:
+            database = source.path or source.origin[0]
+            DatabaseDialog(
+                self._window, jobs, database, fetch_again, source.resolved, warning
+            ).open()
+            return
         ReadingDialog(
             self._window, jobs, source.name, project.source_bytes, source, read_again, warning
         ).open()
 
     def ask_to_leave(self, then: Callable[[], object]) -> None:
         """Ask whether unsaved work is to be saved, kept for later or discarded, then go on."""
+        # An earlier answer is void, since what it made way for did not open.
+        self._is_unwanted = False
         if not self.has_unnamed_work:
             then()
             return

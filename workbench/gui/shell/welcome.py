@@ -24,6 +24,7 @@ from workbench.shipped import SAMPLES
 from workbench.wording import counted
 
 WIDTH = 700
+_ICONS = {".wbp": "briefcase-outline", "": "folder-multiple-outline"}
 
 
 class Welcome(QScrollArea):
@@ -32,7 +33,13 @@ class Welcome(QScrollArea):
     sample_chosen = Signal(object)
     forget_chosen = Signal(object)
 
-    def __init__(self, browse: Callable[[], object], paste: Callable[[], object]) -> None:
+    def __init__(
+        self,
+        browse: Callable[[], object],
+        browse_folders: Callable[[], object],
+        connect: Callable[[], object],
+        paste: Callable[[], object],
+    ) -> None:
         super().__init__(widgetResizable=True)
         logo = QLabel()
         logo.setPixmap(app_icon().pixmap(56, 56))
@@ -45,11 +52,16 @@ class Welcome(QScrollArea):
         self.paste = button("Paste a table", paste, icon_name="content-paste")
         invitation = (
             IconLabel("tray-arrow-down", "accent", 30),
-            label("Drop a file here", "heading"),
-            label("CSV, Excel, OpenDocument, Parquet, JSON or a Workbench project", "muted"),
+            label("Drop a file here, or several to stack them", "heading"),
+            label(
+                "CSV, Excel, OpenDocument, Parquet, JSON, SQLite, SPSS, Stata, SAS or a project",
+                "muted",
+            ),
         )
         centred = (hbox(..., part, ...) for part in invitation)
-        buttons = hbox(..., self.open, self.paste, ..., margins=(0, 6))
+        folder = button("Open a folder…", browse_folders, icon_name="folder-multiple-outline")
+        server = button("PostgreSQL…", connect, icon_name="database-outline")
+        buttons = hbox(..., self.open, folder, server, self.paste, ..., margins=(0, 6))
         self._drop_zone = frame(vbox(*centred, buttons, spacing=6, margins=(20, 22)), "drop")
 
         self.left_work, self.recent = vbox(spacing=6), vbox(spacing=6)
@@ -76,7 +88,7 @@ class Welcome(QScrollArea):
     def show_recent(self, paths: list[Path]) -> None:
         clear_layout(self.recent)
         for path in paths:
-            icon_name = "briefcase-outline" if path.suffix == ".wbp" else "file-table-outline"
+            icon_name = _ICONS.get(path.suffix, "file-table-outline")
             self.recent.addWidget(
                 _tile(icon_name, path.name, str(path.parent), partial(self.file_chosen.emit, path))
             )

@@ -29,7 +29,7 @@ from workbench.gui.shell.welcome import Welcome
 from workbench.gui.state.jobs import ACTIONS, JobRunner
 from workbench.gui.theme import ThemeName, app_icon, apply_theme
 from workbench.gui.widgets.builders import action, frame, vbox
-from workbench.gui.widgets.file_dialogs import choose_file, name_filter
+from workbench.gui.widgets.file_dialogs import choose_files, choose_folder, name_filter
 from workbench.gui.widgets.messages import Choices, MessageBar, Question
 from workbench.project.unnamed import is_unnamed
 from workbench.registry import load_failures, load_registries
@@ -63,7 +63,7 @@ class MainWindow(QMainWindow):
         self.jobs.failed.connect(self.messages.say)
         self.status = StatusBar(self.jobs)
         self.setStatusBar(self.status)
-        self.welcome = Welcome(self.browse, self.paste)
+        self.welcome = Welcome(self.browse, self.browse_folders, self.open_database, self.paste)
         self.welcome.file_chosen.connect(self.open_file)
         self.welcome.sample_chosen.connect(self.open_sample)
         self.welcome.forget_chosen.connect(self._forget)
@@ -81,10 +81,22 @@ class MainWindow(QMainWindow):
         from workbench.io.reader_registry import readable_endings
 
         kinds = name_filter("Tables and projects", [*readable_endings(), ".wbp"])
-        choose_file(self, "Open a table or a project", kinds, self.open_file)
+        choose_files(self, "Open a table, a project, or files to stack", kinds, self.open_files)
+
+    def browse_folders(self) -> None:
+        choose_folder(self, "Stack the tables of a folder", self.open_file)
 
     def open_file(self, path: Path) -> None:
         self._leave(partial(self._open_file, path))
+
+    def open_files(self, paths: list[Path]) -> None:
+        if len(paths) == 1:
+            self.open_file(paths[0])
+        else:
+            self._leave(partial(self._open_origin, f"{len(paths):,} files", paths))
+
+    def open_database(self, address: str = "") -> None:
+        self._leave(partial(self._choose_from_database, address or self.preferences.database))
 
     def open_sample(self, sample: Sample) -> None:
         def read() -> Project:
@@ -170,7 +182,7 @@ class MainWindow(QMainWindow):
         apply_theme(name)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _dropped_file(event.mimeData()):
+        if _dropped_files(event.mimeData()):
             event.acceptProposedAction()
             self.welcome.show_drop_ready(True)
 
@@ -179,8 +191,8 @@ class MainWindow(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         self.welcome.show_drop_ready(False)
-        if path := _dropped_file(event.mimeData()):
-            self.open_file(path)
+        if paths := _dropped_files(event.mimeData()):
+            self.open_files(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.current and not self._may_close and self.current.has_unnamed_work:
@@ -205,27 +217,53 @@ class MainWindow(QMainWindow):
     def _open_file(self, path: Path) -> None:
         if self.current and self.current.document.project.path == path.resolve():
             return
+        self._open_origin(path.name, path)
 
+    def _open_origin(self, name: str, origin: Path | list[Path]) -> None:
         def failed(why: str) -> None:
-            can_adjust = path.suffix.lower() != ".wbp" and path.is_file()
-            links = {"Choose how to read it…": partial(self._adjust_reading, path)}
-            self.messages.say(why, "bad", links if can_adjust else None)
+            from workbench.io.databases.sqlite import is_sqlite
+
             if not self.current:
                 self.setWindowTitle("Workbench")
+            if isinstance(origin, Path) and (
+                origin.suffix.lower() == ".wbp" or not origin.exists()
+            ):
+                self.messages.say(why)
+            elif isinstance(origin, Path) and is_sqlite(origin):
+                self._choose_from_database(origin)
+            else:
+                adjust = partial(self._adjust_reading, name, origin)
+                self.messages.say(why, "bad", {"Choose how to read it…": adjust})
 
         if not self.current:
-            self.setWindowTitle(f"{path.name} – Workbench")
-        self.open_with(path.name, partial(workbench.open, path), failed)
+            self.setWindowTitle(f"{name} – Workbench")
+        self.open_with(name, partial(workbench.open, origin), failed)
 
-    def _adjust_reading(self, path: Path) -> None:
+    def _choose_from_database(self, database: Path | str) -> None:
+        from workbench.gui.dialogs.database import DatabaseDialog
+        from workbench.io.databases.address import Address
+        from workbench.io.options import ReadOptions
+
+        def read(origin: Path | str, options: ReadOptions) -> None:
+            if isinstance(origin, str):
+                self.preferences.database = str(Address.parse(origin))
+            name = options.table or "the query"
+            self.open_with(name, partial(workbench.open, origin, **dict(options)))
+
+        DatabaseDialog(self, self.jobs, database, read).open()
+
+    def _adjust_reading(self, name: str, origin: Path | list[Path]) -> None:
         from workbench.gui.dialogs.reading import ReadingDialog
         from workbench.io.options import ReadOptions
-        from workbench.io.reading import read_bytes
+        from workbench.io.reading import fetch
 
         def read(options: ReadOptions) -> None:
-            self.open_with(path.name, partial(workbench.open, path, **dict(options)))
+            self.open_with(name, partial(workbench.open, origin, **dict(options)))
 
-        ReadingDialog(self, self.jobs, path.name, partial(read_bytes, path), None, read).open()
+        def load() -> bytes:
+            return fetch(origin, ReadOptions()).data
+
+        ReadingDialog(self, self.jobs, name, load, None, read).open()
 
     def _leave(self, then: Callable[[], object]) -> None:
         if self.current:
@@ -324,7 +362,12 @@ class MainWindow(QMainWindow):
         self._file_actions = (open_file, save)
         self._file_menu = files = self.menuBar().addMenu("&File")
         files.addActions(
-            [open_file, action(self, "Paste a table", self.paste, "content-paste", "Ctrl+Shift+V")]
+            [
+                open_file,
+                action(self, "Open a folder…", self.browse_folders, "folder-multiple-outline"),
+                action(self, "Open from PostgreSQL…", self.open_database, "database-outline"),
+                action(self, "Paste a table", self.paste, "content-paste", "Ctrl+Shift+V"),
+            ]
         )
         files.addSeparator()
         files.addActions(self._project_actions)
@@ -350,5 +393,5 @@ def load_workspace() -> None:
     load_registries()
 
 
-def _dropped_file(data: QMimeData) -> Path | None:
-    return next((Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()), None)
+def _dropped_files(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]

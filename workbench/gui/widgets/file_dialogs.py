@@ -29,10 +29,25 @@ def name_filter(title: str, suffixes: Iterable[str]) -> str:
 def choose_file(
     parent: QWidget, title: str, kinds: str, chosen: Chosen, near: Path | None = None
 ) -> None:
-    dialog = _dialog(parent, title, ";;".join(filter(None, (kinds, "All files (*)"))), chosen)
+    dialog = _dialog(parent, title, _or_any(kinds), chosen)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     if near:
         dialog.setDirectory(str(near.parent))
+    _open(dialog)
+
+
+def choose_files(
+    parent: QWidget, title: str, kinds: str, chosen: Callable[[list[Path]], object]
+) -> None:
+    dialog = _dialog(parent, title, _or_any(kinds), lambda _: None)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    dialog.filesSelected.connect(lambda names: chosen(list(map(Path, names))))
+    _open(dialog)
+
+
+def choose_folder(parent: QWidget, title: str, chosen: Chosen) -> None:
+    dialog = _dialog(parent, title, "", chosen)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
     _open(dialog)
 
 
@@ -60,6 +75,10 @@ def choose_destination(
 def confirm_replacing(parent: QWidget, names: str, replace: Callable[[], object], no: str) -> None:
     choices = {"Replace": replace, no: None}
     Question(parent, "Replace what is there?", f"This replaces {names}.", choices).open()
+
+
+def _or_any(kinds: str) -> str:
+    return ";;".join(filter(None, (kinds, "All files (*)")))
 
 
 def _dialog(parent: QWidget, title: str, kinds: str, chosen: Chosen) -> QFileDialog:

@@ -14,7 +14,7 @@ FORM = "postgresql://user@host:5432/database"
 _ANY_ADDRESS = re.compile(r"(?i)\s*[a-z][\w+:]+:[/\\]|(.*[\s;])?(password|pwd)\s*=")
 _SCHEME = re.compile(r"(?i)\s*(?:jdbc:)?postgres(?:ql)?(?:\+\w+)?://")
 # People paste passwords as they are, so a ? starts the settings only before a setting's name.
-_SETTINGS = re.compile(r"\?(?=(user|password|passfile|host|dbname|options|ssl\w+|\w+_name)=)")
+_SETTINGS = re.compile(r"\?(?=(\w+=[^&@]*&)*(user|password|host|dbname|options|ssl\w+|\w+_name)=)")
 _PLACE = re.compile(r"(\[[\da-fA-F:.]+\]|[\w.%-]*)(?::(\d{1,5}))?(?:/([^?]*))?(?:\?(.*))?")
 _SECRET = re.compile(r"(?i)password|pwd|secret|_key$")
 
@@ -22,6 +22,12 @@ _SECRET = re.compile(r"(?i)password|pwd|secret|_key$")
 def is_address(text: object) -> bool:
     """Whether this may hold a password, and so must never be taken for a file's name."""
     return bool(_ANY_ADDRESS.match(str(text)))
+
+
+def require_no_address(path: object) -> None:
+    """Refuse an address where only a file will do, before any message can quote it."""
+    if is_address(path):
+        raise WorkbenchError("A file is needed there. A database's address can only be the source.")
 
 
 def not_an_address() -> WorkbenchError:

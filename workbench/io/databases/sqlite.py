@@ -71,12 +71,21 @@ def sqlite_extract(path: Path, options: ReadOptions, most_rows: int | None = Non
     return packed_extract(names, list(map(concat_chunks, chunks)), "SQLite", table)
 
 
-@reader("sqlite", ".sqlite", ".sqlite3", ".db", signature=re.escape(_HEADER), needs_signature=True)
+@reader(
+    "sqlite",
+    ".sqlite",
+    ".sqlite3",
+    ".db",
+    signature=re.escape(_HEADER),
+    options=("table", "query", "decimal"),
+    needs_signature=True,
+)
 def read_sqlite(file: RawFile) -> Source:
     """Read a database that came out of an archive. One on disk is read where it is."""
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "unpacked")).write_bytes(file.data)
-        return read_extract(replace(file, data=sqlite_extract(path, file.options, file.most_rows)))
+        extract = sqlite_extract(path, file.options, file.most_rows)
+    return replace(read_extract(replace(file, data=extract)), kind="sqlite")
 
 
 def _tables(connection: sqlite3.Connection) -> list[str]:
