@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 
 from workbench import progress
@@ -58,16 +59,16 @@ def sqlite_extract(path: Path, options: ReadOptions, most_rows: int | None = Non
         names = [name for name, *_ in cursor.description]
         chunks: list[list[Values]] = [[] for _ in names]
         count, size, room = 0, 0, limits.most_bytes()
-        while rows := cursor.fetchmany(most_rows or _CELLS_AT_ONCE // len(names)):
+        rows, width = islice(cursor, most_rows), len(names)
+        # One flat list is twice as fast as a list of rows, which the garbage collector would scan.
+        while cells := list(chain.from_iterable(islice(rows, _CELLS_AT_ONCE // width))):
             progress.report()
-            for column, values in zip(chunks, zip(*rows, strict=True), strict=True):
-                column += (pieces := chunks_by_type(values, count))
+            for place, column in enumerate(chunks):
+                column += (pieces := chunks_by_type(cells[place::width], count))
                 size += sum(piece.cells.nbytes for piece in pieces)
-            count += len(rows)
+            count += len(cells) // width
             if size > room:
                 limits.check_size(size)
-            if most_rows:
-                break
     return packed_extract(names, list(map(concat_chunks, chunks)), "SQLite", table)
 
 
