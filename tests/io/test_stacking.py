@@ -114,6 +114,14 @@ def test_each_files_total_is_found_and_its_removal_replays_on_more_files(folder)
     assert later.to_pandas()["item"].tolist() == ["bolt", "nut", "pin"] * 3
 
 
+def test_next_months_file_is_no_drift(folder):
+    lines = "item,qty\n" + "bolt,4\nnut,7\n" * 25
+    project = workbench.open(folder(dict.fromkeys(["jan.csv", "feb.csv", "mar.csv"], lines)))
+    later = project.refresh(folder({"apr.csv": lines}))
+    assert len(later.table) == 200
+    assert [finding.title for finding in later.check() if finding.kind == "drift"] == []
+
+
 def test_copies_are_named_and_an_earlier_export_is_not_stacked_again(folder):
     project = workbench.open(folder({"a.csv": "n,m\n1,2\n", "a (1).csv": "n,m\n1,2\n"}))
     assert "copies of one file" in project.notices[0]

@@ -274,6 +274,9 @@ def categorised(column: Column) -> ColumnGrouping | None:
         most = MAX_GROUPS
     if column.meaning.type == "date" or len(column.counts) > 4 * most:
         return None
+    # Such is a stack's column of files, which gains a value every month.
+    if column.meaning.role == "ignored":
+        return None
     return labels if 0 < len(labels := labels_of(column)) <= most else None
 
 

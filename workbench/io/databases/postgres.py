@@ -103,7 +103,7 @@ def _selecting(query: str, kinds: list[str], most_rows: int | None) -> str:
         return f"CASE WHEN num_nulls({name}) = 0 THEN concat({name}) END"
 
     names = [f"c{place}" for place in range(len(kinds))]
-    statement = re.sub(r";(\s|;|--[^\n']*)*$", "", query)
+    statement = re.sub(r";(\s|;|--[^\n']*+)*$", "", query)
     return (
         f"WITH q({', '.join(names)}) AS ({statement}\n) "
         f"SELECT {', '.join(map(cell, names, kinds))} FROM q LIMIT {most_rows or 'ALL'}"
