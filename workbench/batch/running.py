@@ -294,4 +294,4 @@ def _run_steps(
 
 
 def _needs_fitting(task: Task) -> bool:
-    return task.item.learned is None and type(task.step).fit is not Step.fit
+    return task.item.learned is None and task.step.has_state

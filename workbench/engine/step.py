@@ -160,7 +160,12 @@ class Step(Declared, Generic[L]):
     @property
     def learns(self) -> bool:
         """Whether what it does to a row depends on other rows, so that a split must come first."""
-        return type(self).fit is not Step.fit and not self.splits
+        return self.has_state and not self.splits
+
+    @property
+    def has_state(self) -> bool:
+        """Whether `fit` has anything to return."""
+        return type(self).fit is not Step.fit
 
     def fit(self, table: Table) -> L:
         """Learn the step's state. Once there is a split, `table` holds the training rows only."""
@@ -196,6 +201,10 @@ class Step(Declared, Generic[L]):
     def notes(self, table: Table) -> list[str]:
         """Say in sentences what the user should know before applying the step to this table."""
         return []
+
+    def notes_as_learned(self, table: Table, learned: L) -> list[str]:
+        """Override this instead of `notes` if what it learned matters. That may be empty."""
+        return self.notes(table)
 
     # What it needs, and where it can run.
 

@@ -14,6 +14,7 @@ from workbench.history.revision import Entry
 from workbench.history.shared_list import shared_start
 from workbench.history.step_order import Move, StepOrder, is_sensitive
 from workbench.history.target_guard import guard_notes
+from workbench.table.table import Table
 from workbench.table.train_test import SPLIT_ID, leaky_ids, target_ids
 
 
@@ -151,6 +152,12 @@ def preview_move(history: History, entry: Entry, place: int) -> Draft:
     entries = list(history.current.entries)
     entries.insert(place, entries.pop(_index(history, entry)))
     return with_entries(history, entries)
+
+
+def table_before(history: History, entry: Entry) -> Table:
+    draft = history.draft()
+    ids = [other.id for other in draft.all_entries]
+    return history.rewound(draft, ids.index(entry.id)).table if entry.id in ids else draft.table
 
 
 def add_note(history: History, entry: Entry, note: str) -> None:

@@ -144,7 +144,8 @@ class History:
     ) -> Draft:
         entry = Entry(next(self._step_ids), step, {}, Effect(), "", reason)
         extended = self.rerun(draft, entry, learned)
-        return replace(extended, notes=(*extended.notes, *step.notes(draft.table)))
+        notes = step.notes_as_learned(draft.table, learned or {})
+        return replace(extended, notes=(*extended.notes, *notes))
 
     def rerun(self, draft: Draft, entry: Entry, learned: Learned | None = None) -> Draft:
         """Put an entry at the end of a draft, fitted afresh unless told what it learned."""

@@ -68,12 +68,12 @@ def _levels(field: MatchField, left: Ints, right: Ints) -> Ints:
 
 
 def _code_levels(field: MatchField, left: Ints, right: Ints) -> Ints:
-    edits, _, longer = _edits(field, left, right)
+    edits, _, longer = edit_distances(field, left, right)
     return np.select([edits == 1, edits <= longer / 4], [CLOSE, PARTLY], DIFFERENT)
 
 
 def _word_levels(field: MatchField, left: Ints, right: Ints) -> Ints:
-    edits, shorter, longer = _edits(field, left, right)
+    edits, shorter, longer = edit_distances(field, left, right)
     letters = 1 - edits / longer
     words = field.words.overlap(left, right)
     partly = (letters >= 0.55) | (words.of_lighter >= 0.5) | (words.of_heavier >= 0.35)
@@ -92,7 +92,7 @@ def _word_levels(field: MatchField, left: Ints, right: Ints) -> Ints:
     )
 
 
-def _edits(field: MatchField, left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]:
+def edit_distances(field: MatchField, left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]:
     """Return each pair's edit distance, and the lengths of its shorter and its longer value."""
     from rapidfuzz.distance import OSA
     from rapidfuzz.process import cpdist

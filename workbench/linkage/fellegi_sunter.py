@@ -104,8 +104,11 @@ class FellegiSunter:
         for _ in range(ROUNDS):
             progress.report()
             matching = 1 / (1 + np.exp(-self._odds(levels, chances, m, matches)))
-            tally = _level_counts(levels, matching) + PRIOR_PAIRS * M_PRIOR
-            m, matches = tally / tally.sum(axis=1, keepdims=True), matching.sum() * step
+            m, matches = m_probabilities(levels, matching), matching.sum() * step
+        return self.odds(pairs, m, matches)
+
+    def odds(self, pairs: RecordPairs, m: Floats, matches: float) -> Floats:
+        """Return each pair's log odds, given the m-probabilities and the number of matches."""
         parts = (pairs[batch] for batch in batches(len(pairs), PAIRS_AT_ONCE))
         return np.concatenate([self._odds(p.levels, self._chances(p), m, matches) for p in parts])
 
@@ -159,6 +162,12 @@ class FellegiSunter:
             self._implied[index, weaker] = share * (beyond_chance & (share > 0.05))
         for wholes, parts in self.families:
             self._implied[np.ix_(wholes, parts)] = 0
+
+
+def m_probabilities(levels: Ints, matching: Floats) -> Floats:
+    """Estimate how often matches agree at each level, from each pair's chance of being one."""
+    tally = _level_counts(levels, matching) + PRIOR_PAIRS * M_PRIOR
+    return np.asarray(tally / tally.sum(axis=1, keepdims=True))
 
 
 def _level_counts(levels: Ints, weights: Floats | None = None) -> Floats:

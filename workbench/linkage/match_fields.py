@@ -160,7 +160,7 @@ def columns_to_compare(columns: Sequence[Column]) -> list[Column]:
     others: list[Column] = []
     for column in sorted(filter(_is_used, columns), key=lambda column: -len(column.counts)):
         progress.report()
-        if not (is_surrogate(column) and _is_serial(column)):
+        if not is_row_number(column):
             (names if is_identifying(column) else others).append(column)
         if len(names) == MAX_FIELDS:
             break
@@ -208,6 +208,10 @@ def is_surrogate(column: Column) -> bool:
     is_token = _share_matching(sample_of(column), r"^[^\s:]{6,}$") > 0.9
     is_code = field_kind(column) == "code" and not column.meaning.is_quantity
     return distinct >= 0.97 and is_token and is_code
+
+
+def is_row_number(column: Column) -> bool:
+    return is_surrogate(column) and _is_serial(column)
 
 
 @cached_per_column

@@ -72,6 +72,10 @@ class TokenIndex:
             in_use,
         )
 
+    def uses(self) -> tuple[Ints, Ints, int]:
+        """Return the value and the word of each use of a word, and the size of the vocabulary."""
+        return *_flattened(self._lists), len(self._uses)
+
     def rarest(self, rank: int) -> Ints:
         """Return each value's rarest shared word (rank 0) or next rarest (rank 1), or -1."""
         size, found = max(1, len(self._uses)), np.empty(len(self._lists), np.int32)

@@ -48,6 +48,7 @@ from workbench.project.checker import Checker, accept_label
 from workbench.project.companions import report_format
 from workbench.project.deliveries import Delivery, Refreshed
 from workbench.project.exporter import Companions, Exported, Exporter
+from workbench.project.matches import matches_frame
 from workbench.project.project_file import PROJECT_SUFFIX, PathName, ProjectFile
 from workbench.recipes.profiles import profile_in, recipe_at
 from workbench.recipes.recipe import Recipe, RecipeLike
@@ -265,6 +266,11 @@ class Project:
 
         found, _ = proposed_matches(self.table[column], names)
         return {m.value: m.name for m in found if m.is_clear or (guesses and m.name)}
+
+    def matches(self, other: Any, **settings: Any) -> pd.DataFrame:
+        """Match the rows to those of a file, a DataFrame or a lookup table, with no shared key.
+        Return a line per pair. `by`, `pairing` and `decisions` are as in a join."""
+        return matches_frame(self.table, other, settings)
 
     def undo(self) -> bool:
         """Go back one action. Return False if there is none."""

@@ -97,7 +97,8 @@ def replayed(
                 )
             if not is_same:
                 plan.notes += [found.sentence(number) for found in unseen_by(suited, before)]
-                plan.notes += [f"Step {number}: {note}" for note in suited.step.notes(before)]
+                notes = suited.step.notes_as_learned(before, suited.learned or {})
+                plan.notes += [f"Step {number}: {note}" for note in notes]
         entries[number] = _added(earlier, draft, suited.step)
     if split_column(draft.table):
         draft = in_safe_order(history, replace(draft, notes=()))

@@ -29,8 +29,8 @@ from workbench.gui.widgets.builders import (
 )
 from workbench.gui.widgets.constants import ENTER_KEYS
 from workbench.gui.widgets.event_guard import guarded
-from workbench.history.editing import preview_edit
-from workbench.history.history import Draft, History
+from workbench.history.editing import preview_edit, table_before
+from workbench.history.history import Draft
 from workbench.history.revision import Entry
 from workbench.history.summaries import keep_summary
 from workbench.project.project import Project
@@ -95,7 +95,7 @@ class StepPanel(QFrame):
         if editing is None:
             self._show_form(values, document.table)
         else:
-            before = partial(_table_before, document.project.history, editing)
+            before = partial(table_before, document.project.history, editing)
             show = partial(self._show_form, values)
             document.jobs.run("form", "Going back", before, show, self._refuse, self.finished.emit)
 
@@ -232,9 +232,3 @@ class StepPanel(QFrame):
         styled(self.status, look).setText(status)
         self.notes.setText("\n".join(notes))
         self.notes.setVisible(bool(notes))
-
-
-def _table_before(history: History, entry: Entry) -> Table:
-    draft = history.draft()
-    ids = [other.id for other in draft.all_entries]
-    return history.rewound(draft, ids.index(entry.id)).table if entry.id in ids else draft.table

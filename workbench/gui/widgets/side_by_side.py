@@ -1,4 +1,4 @@
-"""Records in columns, with their values whole, beside a result that never scrolls away."""
+"""Records in columns, with their values whole, beside any result, which never scrolls away."""
 
 from collections.abc import Sequence
 
@@ -22,6 +22,7 @@ NARROWEST = 170
 # The frames and the scroll bar take this much of the width.
 _EDGES = 36
 _OFF, _ON = Qt.ScrollBarPolicy.ScrollBarAlwaysOff, Qt.ScrollBarPolicy.ScrollBarAlwaysOn
+_AS_NEEDED = Qt.ScrollBarPolicy.ScrollBarAsNeeded
 
 
 class SideBySide(QWidget):
@@ -33,7 +34,6 @@ class SideBySide(QWidget):
             styled(view, "field").setWordWrap(True)
             view.setVerticalScrollMode(view.ScrollMode.ScrollPerPixel)
             view.verticalScrollBar().valueChanged.connect(other.verticalScrollBar().setValue)
-        self.records.setVerticalScrollBarPolicy(_OFF)
         self.result.verticalHeader().hide()
         self.result.horizontalHeader().setStretchLastSection(True)
         self.result.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -45,13 +45,16 @@ class SideBySide(QWidget):
         titles: Sequence[str],
         fields: Sequence[str],
         lines: Sequence[Sequence[RecordCell]],
-        result: Sequence[RecordCell],
+        result: Sequence[RecordCell] = (),
     ) -> None:
         """Each line has a field's value in every record. The current cell keeps its place."""
         current = self.records.currentIndex()
         row, column = min(current.row(), len(fields) - 1), min(current.column(), len(titles) - 1)
         self.records.show_values(titles, fields, lines)
-        self.result.show_values(["Result"], fields, [[cell] for cell in result])
+        results = [[cell] for cell in result]
+        self.result.show_values(["Result"] * bool(result), fields[: len(result)], results)
+        self.result.setVisible(bool(result))
+        self.records.setVerticalScrollBarPolicy(_OFF if result else _AS_NEEDED)
         self._fit()
         self.records.setCurrentIndex(self.records.model().index(max(0, row), max(0, column)))
 
@@ -63,7 +66,9 @@ class SideBySide(QWidget):
         """Share the width evenly, and give each line the height that it needs."""
         records, count = self.records, len(self.records.across)
         names = min(records.verticalHeader().sizeHint().width(), WIDEST)
-        width = max(NARROWEST, (self.width() - names - _EDGES) // (count + 1))
+        width = max(
+            NARROWEST, (self.width() - names - _EDGES) // max(1, count + bool(self.result.values))
+        )
         for place in range(count):
             records.setColumnWidth(place, width)
         for view in (records, self.result):

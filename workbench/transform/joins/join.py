@@ -1,25 +1,38 @@
-"""Joins and look-ups by key. In names, `here` is the left table and `there` the right one."""
+"""Joins and look-ups. In names, `here` is the left table and `there` the right one."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NotRequired, Self
 
 import numpy as np
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
+from typing_extensions import TypedDict
 
 from workbench import progress
 from workbench.compute.cache import cached_per_table
 from workbench.compute.grouping import Grouping
-from workbench.declarations import ChoiceLabels, ColumnName, ColumnRecord, Input, Lead, one_or_many
+from workbench.declarations import (
+    ChoiceLabels,
+    ColumnName,
+    ColumnRecord,
+    Input,
+    Lead,
+    OnlyWhen,
+    one_or_many,
+)
 from workbench.engine.computed_columns import with_added
-from workbench.engine.partitioning import OuterJoin, Partitioning, RowWise
-from workbench.engine.step import ColumnUse, Learned
+from workbench.engine.partitioning import OuterJoin, Partitioning, RowWise, WholeTable
+from workbench.engine.step import ColumnUse, Learned, Step
+from workbench.errors import WorkbenchError
 from workbench.table.arrays import Ints, Mask, same
 from workbench.table.column import Column
 from workbench.table.row_ids import gather_cells, repeat_rows
 from workbench.table.table import Table
 from workbench.table.train_test import data_columns
+from workbench.transform.joins.compared_columns import likely_pairs
 from workbench.transform.joins.second_table import StoredTable, WithSecondTable
+from workbench.transform.joins.similar_rows import Decision, Pairing, SimilarRows
 from workbench.transform.key_matching import JoinKeys, conformed, likely_key, match_names
 from workbench.wording import counted, listed, quoted
 
@@ -34,6 +47,13 @@ _SHARED = {
     "fill": "Only fill this table's gaps",
     "overwrite": "Prefer the second table's values",
 }
+_MATCH = {"equal": "Equal keys", "similar": "Similar values"}
+_PAIRING = {
+    None: "Automatic",
+    "one_to_one": "One to one",
+    "many_to_one": "Many here to one there",
+}
+_SIMILAR_ONLY = OnlyWhen("match", ("similar",))
 
 
 class JoinKey(ColumnRecord):
@@ -43,16 +63,54 @@ class JoinKey(ColumnRecord):
     ] = Field(None, title="In the second table", description="The key in the second table.")
 
 
-class _KeyedStep(WithSecondTable):
+JoinKeyList = Annotated[tuple[JoinKey, ...], BeforeValidator(one_or_many)]
+
+
+class ChosenColumns(TypedDict):
+    """The names, here and there, of the columns that were chosen to compare."""
+
+    compared: NotRequired[list[list[str]]]
+
+
+def paired(
+    keys: Sequence[JoinKey], table: Table, other: Table, title: str
+) -> list[tuple[Column, Column]]:
+    """Find the keys' columns in both tables. `title` names the second in a refusal."""
+    twins, ours = (
+        match_names((k.column for k in keys), other.names),
+        [table[k.column] for k in keys],
+    )
+    try:
+        theirs = [other[key.there or twins.get(key.column, key.column)] for key in keys]
+    except WorkbenchError as error:
+        raise WorkbenchError(f"In {title}: {error}") from None
+    return list(zip(ours, theirs, strict=True))
+
+
+class KeyedStep(WithSecondTable):
+    match: Annotated[Literal["equal", "similar"], ChoiceLabels(_MATCH)] = Field(
+        "equal", title="Match rows by", description="Similar values need no shared key."
+    )
     on: Annotated[
-        tuple[JoinKey, ...], BeforeValidator(one_or_many), ChoiceLabels({"add": "Add a key"})
+        JoinKeyList, ChoiceLabels({"add": "Add a key"}), OnlyWhen("match", ("equal",))
     ] = Field(
+        (),
         title="Match on",
         description="The columns whose values must agree. A gap matches nothing.",
-        min_length=1,
     )
-    ignore_case: bool = Field(
+    ignore_case: Annotated[bool, OnlyWhen("match", ("equal",))] = Field(
         False, title="Ignore letter case in keys", description="Stray spaces never matter."
+    )
+    by: Annotated[JoinKeyList, ChoiceLabels({"add": "Choose columns"}), _SIMILAR_ONLY] = Field(
+        (), title="Compare", description="Choose none to have them chosen from the data."
+    )
+    pairing: Annotated[Pairing | None, ChoiceLabels(_PAIRING), _SIMILAR_ONLY] = Field(
+        None,
+        title="Pairs",
+        description="Whether different rows here may have the same match there.",
+    )
+    decisions: Annotated[tuple[Decision, ...], Input("hidden")] = Field(
+        (), title="Decisions", description="Pairs of similar records that were reviewed."
     )
     bring: Annotated[tuple[str, ...], BeforeValidator(one_or_many), Input("other_columns")] = Field(
         (), title="Columns to bring", description="Choose none to bring them all."
@@ -60,6 +118,14 @@ class _KeyedStep(WithSecondTable):
     shared: Annotated[Literal["both", "fill", "overwrite"], ChoiceLabels(_SHARED)] = Field(
         "both", title="Columns in both tables", description="A gap never replaces a value."
     )
+
+    @model_validator(mode="after")
+    def _has_its_columns(self) -> Self:
+        if self.match == "equal" and not self.on:
+            raise ValueError("on: choose at least one key, or match by similar values")
+        if self.match == "similar" and self.on:
+            raise ValueError("on: it is for equal keys; name the columns to compare in `by`")
+        return self
 
     @classmethod
     def proposed(cls, table: Table, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -69,25 +135,57 @@ class _KeyedStep(WithSecondTable):
         return {"on": [{"column": key[0], "there": key[1]}]}
 
     def reads(self) -> tuple[str, ...]:
-        return tuple(key.column for key in self.on)
+        return tuple(dict.fromkeys(key.column for key in self.on or self.by))
+
+    @property
+    def learns(self) -> bool:
+        """The choice of columns to compare is no statistic that a model could profit from."""
+        return False
+
+    @property
+    def has_state(self) -> bool:
+        return not (self.on or self.by)
+
+    def fit(self, table: Table) -> ChosenColumns:
+        if not self.has_state:
+            return {}
+        pairs = likely_pairs(table, self.table.table)
+        return {"compared": [[here.name, there.name] for here, there in pairs]}
+
+    def learned_columns(self, learned: Learned) -> Iterable[str]:
+        return [here for here, _ in learned.get("compared", ())]
+
+    def partitioning(self) -> Partitioning:
+        return RowWise() if self.on else WholeTable()
+
+    def data_held(self, is_fitted: bool) -> str:
+        decided = f" and {counted(len(self.decisions), 'reviewed pair')}" * bool(self.decisions)
+        return super().data_held(is_fitted) + decided
 
     def column_use(self) -> ColumnUse:
         return ColumnUse(predictors=() if self.shared == "both" else self.reads())
 
-    def _key_columns(self, table: Table) -> list[tuple[Column, Column]]:
-        twins = match_names(self.reads(), self.table.table.names)
-        return [
-            (table[key.column], self.table.column(key.there or twins.get(key.column, key.column)))
-            for key in self.on
-        ]
+    def key_columns(self, table: Table) -> list[tuple[Column, Column]]:
+        return paired(self.on, table, self.table.table, self.table.name)
+
+    def similar_rows(self, table: Table, learned: Learned) -> SimilarRows:
+        chosen = (JoinKey(column=here, there=there) for here, there in learned.get("compared", ()))
+        pairs = paired(self.by or tuple(chosen), table, self.table.table, self.table.name)
+        return SimilarRows.of(table, self.table.table, pairs, self.pairing, self.decisions)
+
+    def deciding(self, decisions: Iterable[Decision]) -> Self:
+        return self.changed(decisions=(*self.decisions, *decisions))
+
+    def keys(self, table: Table, learned: Learned) -> JoinKeys:
+        return self._keys(table) if self.on else self.similar_rows(table, learned).keys()
 
     @cached_per_table
     def _keys(self, table: Table) -> JoinKeys:
-        return JoinKeys.of(self._key_columns(table), self.ignore_case)
+        return JoinKeys.of(self.key_columns(table), self.ignore_case)
 
     def _brought(self, table: Table) -> list[tuple[Column, Column | None]]:
         """List each column to bring, with the left table's column of the same name, if any."""
-        keys = {there.name for _, there in self._key_columns(table)}
+        keys = {there.name for _, there in self.key_columns(table)}
         names = self.bring or [name for name in self.table.table.names if name not in keys]
         twins = match_names(names, (column.name for column in data_columns(table)))
         return [
@@ -108,9 +206,23 @@ class _KeyedStep(WithSecondTable):
                 new.append(Column(column.name, gather_cells(column.cells, there), column.meaning))
         return with_added(rows.replacing(*merged), new)
 
-    def _match_notes(self, table: Table, keys: JoinKeys) -> list[str]:
-        pairs, unmatched = self._key_columns(table), keys.partners == 0
-        notes = [f"{int((~unmatched).sum()):,} of {counted(len(table), 'row')} matched."]
+    def notes(self, table: Table) -> list[str]:
+        return self.notes_as_learned(table, {})
+
+    def notes_as_learned(self, table: Table, learned: Learned) -> list[str]:
+        similar = None if self.on else self.similar_rows(table, learned)
+        keys = similar.keys() if similar else self._keys(table)
+        return [
+            f"{np.count_nonzero(keys.partners):,} of {counted(len(table), 'row')} matched.",
+            *(similar.notes() if similar else self._key_notes(table, keys)),
+            *self._further_notes(table, keys),
+        ]
+
+    @abstractmethod
+    def _further_notes(self, table: Table, keys: JoinKeys) -> list[str]: ...
+
+    def _key_notes(self, table: Table, keys: JoinKeys) -> list[str]:
+        pairs, unmatched, notes = self.key_columns(table), keys.partners == 0, []
         if (lost := unmatched & (keys.here >= 0)).any():
             first = np.flatnonzero(lost)[:1]
             example = quoted(", ".join(here.text_at(first)[0].as_py() for here, _ in pairs))
@@ -126,7 +238,8 @@ class _KeyedStep(WithSecondTable):
     def _conflict_notes(
         self, twin: Column | None, column: Column, here: Ints, there: Ints
     ) -> list[str]:
-        if twin is None:
+        # Similar rows differ as a matter of course, which matters only if they are merged.
+        if twin is None or (not self.on and self.shared == "both"):
             return []
         here, there = here[there >= 0], there[there >= 0]
         if not (differs := _differing(twin, column, here, there)).any():
@@ -140,32 +253,34 @@ class _KeyedStep(WithSecondTable):
 
     @property
     def _key_names(self) -> str:
-        return listed(
-            k.column + (f" = {k.there}" if k.there not in (None, k.column) else "") for k in self.on
+        keys = self.on or self.by
+        names = listed(
+            k.column + (f" = {k.there}" if k.there not in (None, k.column) else "") for k in keys
         )
+        return names if self.on else f"similar {names or 'values'}"
 
 
-class Join(_KeyedStep):
-    """Add the columns of a second table to the rows with the same key. A row that matches several
-    there is repeated for each."""
+class Join(KeyedStep):
+    """Add the columns of a second table to the rows with the same key, or with similar values. A
+    row that matches several there is repeated for each."""
 
     id = "join"
     title = "Join a table"
     icon = "set-center"
     menu = ("Clean", "Combine")
-    search_terms = ("merge tables", "merge queries")
+    search_terms = ("merge tables", "merge queries", "fuzzy merge", "record linkage")
 
     keep: Annotated[Literal["all", "matched", "unmatched", "both"], ChoiceLabels(_KEPT)] = Field(
         "all", title="Rows to keep", description="Rows with no match get empty cells."
     )
 
     def partitioning(self) -> Partitioning:
-        if self.keep != "both":
-            return RowWise()
+        if self.keep != "both" or not self.on:
+            return super().partitioning()
         return OuterJoin({"keep": "all"}, lambda table: self._keys(table).unused)
 
     def apply(self, table: Table, learned: Learned) -> Table:
-        pairs, keys = self._key_columns(table), self._keys(table)
+        pairs, keys = self.key_columns(table), self.keys(table, learned)
         if self.keep == "unmatched":
             return table.without_rows(np.flatnonzero(keys.partners))
         here, there = keys.pairs(keep_unmatched=self.keep != "matched")
@@ -179,11 +294,10 @@ class Join(_KeyedStep):
             )
         return self._with_brought(table, result, lambda _: there)
 
-    def notes(self, table: Table) -> list[str]:
-        keys = self._keys(table)
-        notes = self._match_notes(table, keys)
+    def _further_notes(self, table: Table, keys: JoinKeys) -> list[str]:
         if self.keep == "unmatched":
-            return notes
+            return []
+        notes = []
         if len(several := keys.partners[keys.partners > 1]):
             notes.append(
                 f"{counted(len(several), 'row')} matched several, giving {several.sum():,}."
@@ -204,7 +318,7 @@ class Join(_KeyedStep):
         return f"Joined {self.table.name} on {self._key_names}{kept.get(self.keep, '')}"
 
 
-class LookUp(_KeyedStep):
+class LookUp(KeyedStep):
     """Fetch values from a reference table, such as the city for a postcode. The rows stay as they
     are, and a key with two different answers gets none."""
 
@@ -212,15 +326,14 @@ class LookUp(_KeyedStep):
     title = "Look up in a table"
     icon = "table-search"
     menu = ("Clean", "Combine")
-    search_terms = ("VLOOKUP", "XLOOKUP", "INDEX MATCH", "cross")
+    search_terms = ("VLOOKUP", "XLOOKUP", "INDEX MATCH", "cross", "fuzzy lookup")
 
     def apply(self, table: Table, learned: Learned) -> Table:
-        keys = self._keys(table)
+        keys = self.keys(table, learned)
         return self._with_brought(table, table, lambda column: _answers(keys, column)[0])
 
-    def notes(self, table: Table) -> list[str]:
-        keys = self._keys(table)
-        return self._match_notes(table, keys) + _first_few(self._doubts(table, keys))
+    def _further_notes(self, table: Table, keys: JoinKeys) -> list[str]:
+        return _first_few(self._doubts(table, keys))
 
     def _doubts(self, table: Table, keys: JoinKeys) -> Iterator[str]:
         for column, twin in progress.track(self._brought(table)):
@@ -233,6 +346,10 @@ class LookUp(_KeyedStep):
         return (
             f"Looked up {listed(self.bring) or 'values'} in {self.table.name} by {self._key_names}"
         )
+
+
+def as_keyed(step: Step) -> KeyedStep | None:
+    return step if isinstance(step, KeyedStep) else None
 
 
 def _answers(keys: JoinKeys, column: Column) -> tuple[Ints, Mask]:

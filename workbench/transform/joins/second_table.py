@@ -93,12 +93,16 @@ def _names_a_file(given: Any) -> bool:
 
 def _read_once(given: Any) -> Any:
     """Read a path, a path with options or a DataFrame, so that the step holds only the copy."""
+    is_stored = isinstance(given, dict | StoredTable) and not _names_a_file(given)
+    return given if is_stored else StoredTable.of(read_second(given))
+
+
+def read_second(given: Any) -> Source:
     if not _names_a_file(given):
-        is_stored = isinstance(given, dict | StoredTable)
-        return given if is_stored else StoredTable.of(read_frame(given))
+        return read_frame(given)
     reading = dict(given) if isinstance(given, dict) else {"file": given}
     path = Path(str(reading.pop("file")))
-    return StoredTable.of(read_file(path, ReadOptions.from_parameters(reading)))
+    return read_file(path, ReadOptions.from_parameters(reading))
 
 
 class WithSecondTable(Step):

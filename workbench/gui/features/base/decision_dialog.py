@@ -88,10 +88,7 @@ class DecisionDialog(Dialog):
     def load(self, title: str, work: Callable[[], T], show: Callable[[T], object]) -> None:
         def done(result: T) -> None:
             self._is_loading = False
-            self.empty.hide()
-            if self._body.isHidden():
-                self._body.show()
-                self._view.setFocus()
+            self.show_body()
             show(result)
             self._run_keys()
 
@@ -103,6 +100,12 @@ class DecisionDialog(Dialog):
         self._is_loading = True
         self.empty.say(f"{title}…", "")
         self.document.jobs.run(_LANE, title, work, done, fail, partial(fail, "Cancelled."))
+
+    def show_body(self) -> None:
+        self.empty.hide()
+        if self._body.isHidden():
+            self._body.show()
+            self._view.setFocus()
 
     def show_nothing(self, title: str, hint: str) -> None:
         self._body.hide()

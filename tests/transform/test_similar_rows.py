@@ -1,0 +1,176 @@
+"""Matching the rows of two tables that share no key."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import workbench
+from tests.invented import Inventor
+from workbench.errors import WorkbenchError
+from workbench.linkage import link_evidence
+from workbench.transform.joins import similar_rows
+
+SPEND = {
+    "supplier": ["Globex Inc.", "STARK INDUSTRIES", "Hooli", "Stark Industires", "Wayne Foods", ""],
+    "amount": [10, 20, 30, 40, 50, 60],
+}
+FIRMS = {
+    "Name": ["Stark Industries", "Globex", "Wayne Enterprises", "Pied Piper", ""],
+    "sector": ["arms", "energy", "steel", "software", "none"],
+}
+LOOK_UP = {"step": "look_up", "match": "similar", "bring": "sector"}
+
+
+def project_of(columns):
+    return workbench.open(pd.DataFrame(columns))
+
+
+def joined(ours, theirs, **settings):
+    found = project_of(ours).matches(pd.DataFrame(theirs), **settings)
+    found = found[found["confidence"] != "possible"]
+    return set(zip(found["row"], found["other_row"], strict=True))
+
+
+def two_lists(kind, size, shared, seed=0):
+    """Two lists whose first `shared` rows are the same records, with a slip in the second."""
+    inventor, rows = Inventor(seed), []
+    while len(rows) < 2 * size - shared:
+        rows += getattr(inventor, kind)()
+    inventor.shuffle(rows)
+    name = next(iter(rows[0]))
+    slipped = [{**row, name: inventor.slip(row[name])} for row in rows[:shared]]
+    truth = {(row, row) for row in range(1, shared + 1)}
+    return rows[:size], slipped + rows[size : 2 * size - shared], truth
+
+
+def sectors(project):
+    return project.to_pandas(text=True)["sector"].tolist()
+
+
+def test_matches_lists_each_pair_with_its_confidence(tmp_path):
+    pd.DataFrame(FIRMS).to_csv(tmp_path / "firms.csv", index=False)
+    found = project_of(SPEND).matches(tmp_path / "firms.csv")
+    assert list(found) == ["row", "other_row", "confidence", "probability"]
+    lines = found[found["confidence"] != "possible"].values[:, :3].tolist()
+    assert lines == [[1, 2, "likely"], [2, 1, "sure"], [4, 1, "likely"]]
+
+
+@pytest.mark.parametrize("kind", ["households", "products"])
+@pytest.mark.parametrize("shared", [0, 40, 270])
+def test_related_records_with_no_partner_are_left_alone(kind, shared):
+    ours, theirs, truth = two_lists(kind, 300, shared)
+    found = project_of(ours).matches(pd.DataFrame(theirs))
+    is_true = np.array([pair in truth for pair in zip(found.row, found.other_row, strict=True)])
+    joins = (found["confidence"] != "possible").to_numpy()
+    assert (joins & ~is_true).sum() <= 0.02 * shared
+    assert is_true.sum() >= 0.9 * shared
+    # Where relatives outnumber partners, many partners rightly wait for a person.
+    assert shared < 100 or joins.sum() >= 0.9 * shared
+
+
+def test_a_large_table_is_matched_by_its_partial_search(monkeypatch):
+    monkeypatch.setattr(link_evidence, "FULLY_SEARCHED", 100)
+    ours, theirs, truth = two_lists("households", 300, 200)
+    assert len(joined(ours, theirs) ^ truth) <= 6
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("John Smith", "Jane Smith"),
+        ("Niger", "Nigeria"),
+        ("Iran", "Iraq"),
+        ("Phone 14 128GB Black", "Phone 14 256GB Black"),
+        ("Vitamin C 500mg", "Vitamin D 500mg"),
+    ],
+)
+def test_lookalikes_wait_for_a_person_even_when_all_else_matches(ours, theirs):
+    rest = ["Copper Kettle", "Garden Hose", "Maria Garcia", "Portugal", "Reading Lamp"]
+    found = project_of({"name": [ours, *rest]}).matches(pd.DataFrame({"name": [theirs, *rest]}))
+    assert found["confidence"].tolist() == ["possible", *["sure"] * 5]
+
+
+def test_columns_are_paired_by_content_and_running_numbers_are_not():
+    first, last = ["Ann", "Bob", "Carla", "Dmitri"], ["Lee", "Marsh", "Nunez", "Orlov"]
+    ours = {"id": [1, 2, 3, 4], "first": first, "last": last}
+    theirs = {"id": [1, 2, 3, 4], "who": ["Orlov, Dmitri", "Ann Lee", "Bob Marsch", "Carla Núñez"]}
+    assert joined(ours, theirs) == {(1, 2), (2, 3), (3, 4), (4, 1)}
+    assert joined(ours, theirs, by="id") == {(1, 1), (2, 2), (3, 3), (4, 4)}
+
+
+def test_one_to_one_gives_a_record_to_its_best_claimant():
+    assert joined(SPEND, FIRMS, pairing="one_to_one") == {(1, 2), (2, 1)}
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_order_of_rows_and_repeats_of_them_change_nothing(seed):
+    ours, theirs, _ = two_lists("companies", 60, 40, seed)
+    order = np.random.default_rng(seed).permutation(np.tile(np.arange(60), 2))
+    again = joined([ours[place] for place in order], theirs)
+    assert {(order[row - 1] + 1, other) for row, other in again} == joined(ours, theirs)
+
+
+def test_only_likely_pairs_join_and_the_notes_count_the_rest():
+    project = project_of({"name": ["Iran", "Spain", "Kenya"]})
+    other = pd.DataFrame({"name": ["Iraq", "spain", "Peru"], "sector": ["a", "b", "c"]})
+    step = project.apply({**LOOK_UP, "table": other}).step
+    assert sectors(project) == ["", "b", ""]
+    assert "1 row has a doubtful match" in step.notes(project.source.table)[2]
+    project.undo()
+    project.apply({**LOOK_UP, "step": "join", "keep": "both", "table": other})
+    assert sectors(project) == ["", "b", "", "a", "c"]
+
+
+def test_decisions_hold_next_month_by_their_values(tmp_path):
+    decisions = [
+        {"here": {"supplier": "Hooli"}, "there": {"Name": "Pied Piper"}},
+        {"here": {"supplier": "Globex Inc."}, "there": {"Name": "Globex"}, "same": False},
+        {"here": {"supplier": "Gone"}, "there": {"Name": "Globex"}},
+    ]
+    project = project_of(SPEND)
+    project.apply({**LOOK_UP, "table": pd.DataFrame(FIRMS), "decisions": decisions})
+    assert sectors(project) == ["", "arms", "software", "arms", "", ""]
+    project.save(tmp_path / "spend.wbp")
+    assert sectors(workbench.open(tmp_path / "spend.wbp")) == sectors(project)
+    project.save_recipe(tmp_path / "spend.json")
+    later = project_of({"supplier": ["HOOLI ", "New", "Globex Inc."], "amount": [1, 2, 3]})
+    later.replay(tmp_path / "spend.json")
+    assert sectors(later) == ["software", "", ""]
+
+
+@pytest.mark.parametrize("same", [True, False])
+def test_decisions_teach_the_pairs_that_are_like_them(same):
+    inventor = Inventor()
+    names = [inventor.word(5) for _ in range(20)]
+    ours, theirs = ({"name": [f"{name} {end}" for name in names]} for end in ("Ltd", "Plc"))
+    pairs = zip(ours["name"][:6], theirs["name"], strict=False)
+    said = [{"here": {"name": a}, "there": {"name": b}, "same": same} for a, b in pairs]
+    project, other = project_of(ours), pd.DataFrame(theirs)
+    assert set(project.matches(other)["confidence"]) == {"possible"}
+    taught = project.matches(other, decisions=said).query("row > 6")
+    if same:
+        assert taught["confidence"].tolist() == ["likely"] * 14
+    else:
+        assert (taught["probability"] < 0.5).all()
+
+
+@pytest.mark.parametrize("values", [[], [""], ["Acme"], ["", ""], ["Acme", "Acme"]])
+def test_tiny_and_empty_tables_match_what_is_equal_and_no_gap(values):
+    project = project_of({"name": ["Acme", "", *values], "n": range(len(values) + 2)})
+    other = pd.DataFrame({"name": [*values, ""], "n": 1})
+    project.apply({"step": "delete_rows", "rows": [1, 2]})
+    found = project.matches(other, by="name")
+    assert len(found) == values.count("Acme") ** 2
+
+
+def test_refusals_name_their_cause(monkeypatch):
+    project, firms = project_of(SPEND), pd.DataFrame(FIRMS)
+    with pytest.raises(WorkbenchError, match="no columns of names or codes in common"):
+        project.matches(pd.DataFrame({"amount": [10, 20, 35]}))
+    with pytest.raises(WorkbenchError, match=r"^In .*supplier"):
+        project.matches(firms, by="supplier")
+    with pytest.raises(WorkbenchError, match="in `by`"):
+        project.apply({**LOOK_UP, "table": firms, "on": "supplier"})
+    monkeypatch.setattr(similar_rows, "MAX_RECORDS", 10)
+    with pytest.raises(WorkbenchError, match="11 different rows"):
+        project.matches(firms)

@@ -1,0 +1,155 @@
+"""Candidate pairs between two tables, and what speaks for and against each."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench import progress
+from workbench.compute.chunking import batches
+from workbench.compute.grouping import sorted_by, sorted_set
+from workbench.linkage.blocking import candidate_pairs
+from workbench.linkage.comparison_vectors import UNKNOWN
+from workbench.linkage.fellegi_sunter import M_PRIOR, PAIRS_AT_ONCE, FellegiSunter, RecordPairs
+from workbench.linkage.lookalikes import lookalikes
+from workbench.linkage.match_fields import MatchField
+from workbench.linkage.nearest_records import RecordVectors
+from workbench.linkage.normalisation import without_spaces
+from workbench.table.arrays import Floats, Ints, Mask, joined, matches
+
+# Each record has this many candidates, which serve as one another's rivals.
+CANDIDATES = 4
+# With more records than this, the search by tokens is partial, and sorting looks for the rest.
+FULLY_SEARCHED = 20_000
+# Gaps count neither way, as long as this share of the weight is left to judge by.
+MIN_KNOWN = 0.3
+# A number is found inside a longer word from this length, and counts in full from the next.
+_PART_NUMBER, _LONG_NUMBER = 4, 6
+
+
+@dataclass(frozen=True, eq=False)
+class LinkEvidence:
+    """Pairs of records, with `left` in one table and `right` in the other. Those from `split` on
+    are the second table's. The matrices are of fields by pairs."""
+
+    size: int
+    split: int
+    # How much each field can say, before it is known how far the tables agree in it.
+    weights: Floats
+    left: Ints
+    right: Ints
+    cosines: Floats
+    levels: Ints
+    # The weight of the shared words, as a share of the shorter value's.
+    contained: Floats
+    # How telling a number is that both values have, and one that each has and the other lacks.
+    shared_number: Floats
+    other_number: Floats
+    # The log odds of the Fellegi-Sunter model, for each pair.
+    odds: Floats
+    # Marks the pairs that differ as two things with like names do, with little else to go by.
+    are_lookalikes: Mask
+
+    @classmethod
+    def of(cls, fields: Sequence[MatchField], split: int, size: int) -> LinkEvidence:
+        rows = np.arange(size)
+        weights = np.array([f.information**2 * f.coverage**0.5 for f in fields]) + 1e-6
+        weights /= weights.sum()
+        with progress.part(0, 0.6):
+            left, right, cosines = _candidates(fields, weights, split, rows)
+        with progress.part(0.6, 0.9):
+            pairs, model = RecordPairs.of(fields, left, right), FellegiSunter(fields, rows)
+        odds = model.odds(pairs, np.tile(M_PRIOR, (len(fields), 1)), size / 2)
+        contained, shared, other = cosines.copy(), np.zeros_like(cosines), np.zeros_like(cosines)
+        for place, field in enumerate(fields):
+            if field.kind != "words":
+                continue
+            numbers, known = _Numbers(field), np.flatnonzero(pairs.levels[place] != UNKNOWN)
+            for batch in batches(len(known), PAIRS_AT_ONCE):
+                at = place, known[batch]
+                codes = field.codes_at(left[at[1]]), field.codes_at(right[at[1]])
+                contained[at] = np.maximum(contained[at], field.words.overlap(*codes).of_lighter)
+                shared[at], other[at] = numbers.compared(*codes)
+        matrices = cosines, pairs.levels, contained, shared, other
+        return cls(
+            size,
+            split,
+            weights,
+            left,
+            right,
+            *matrices,
+            odds,
+            lookalikes(fields, pairs, shared, size),
+        )
+
+
+def field_shares(weights: Floats, known: np.ndarray) -> Floats:
+    """Return each field's share in each pair's mean, given which fields both records have."""
+    shares = weights[:, None] * known
+    return np.asarray(shares / np.maximum(shares.sum(axis=0), MIN_KNOWN))
+
+
+def ranks_within(groups: Ints, scores: Floats) -> Ints:
+    """Rank each group's members from 0, by descending scores that lie between 0 and 1."""
+    order = sorted_by(groups, ((1 - scores.clip(0, 1)) * 2**16).astype(np.int64))
+    sizes, ranks = np.bincount(groups), np.empty(len(groups), np.int64)
+    ranks[order] = np.arange(len(groups)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    return ranks
+
+
+def _candidates(
+    fields: Sequence[MatchField], weights: Floats, split: int, rows: Ints
+) -> tuple[Ints, Ints, Floats]:
+    is_large = len(rows) > FULLY_SEARCHED
+    with progress.part(0, 0.3):
+        vectors = RecordVectors(fields, rows)
+    left, right = vectors.nearest(split, weights, CANDIDATES + (0 if is_large else 2))
+    keys = [left * len(rows) + right]
+    if is_large:
+        with progress.part(0.5, 0.7):
+            found = candidate_pairs([fields[place] for place in np.argsort(-weights)], rows)
+        across = (found.left < split) & (found.right >= split)
+        keys.append((found.left * len(rows) + found.right)[across])
+    left, right = np.divmod(sorted_set(*keys), len(rows))
+    cosines = vectors.cosines(left, right)
+    known = np.array([(f.codes_at(left) >= 0) & (f.codes_at(right) >= 0) for f in fields])
+    similarity = (field_shares(weights, known) * cosines).sum(axis=0)
+    ranks = np.minimum(ranks_within(left, similarity), ranks_within(right, similarity))
+    return left[ranks < CANDIDATES], right[ranks < CANDIDATES], cosines[:, ranks < CANDIDATES]
+
+
+class _Numbers:
+    """The words of a field that have digits. A model or a house number tells more than a name."""
+
+    def __init__(self, field: MatchField) -> None:
+        lists = pc.split_pattern(field.spelled, " ")
+        has_digit = matches(lists.flatten(), r"\d")
+        words = lists.flatten().filter(has_digit).dictionary_encode()
+        owners = np.asarray(pc.list_parent_indices(lists))[has_digit]
+        starts = np.searchsorted(owners, np.arange(len(lists) + 1)).astype(np.int32)
+        self._lists = pa.ListArray.from_arrays(starts, words.indices)
+        lengths = np.asarray(pc.utf8_length(words.dictionary))
+        others = (np.bincount(words.indices, minlength=len(lengths)) - 1).clip(min=1)
+        self._telling = lengths.clip(max=_LONG_NUMBER) / _LONG_NUMBER / (1 + np.log(others))
+        alone = joined(" ", words.dictionary, " ")
+        self._sought = _strings(pc.if_else(lengths >= _PART_NUMBER, words.dictionary, alone))
+        texts = joined(" ", field.spelled, " ", without_spaces(field.spelled))
+        self._texts = _strings(texts if len(lengths) else texts[:0])
+
+    def compared(self, left: Ints, right: Ints) -> tuple[Floats, Floats]:
+        shared, other = np.zeros(len(left)), np.zeros((2, len(left)))
+        for side, (own, facing) in enumerate(((left, right), (right, left))):
+            lists = self._lists.take(own)
+            pair, word = np.asarray(pc.list_parent_indices(lists)), np.asarray(lists.flatten())
+            found = np.strings.find(self._texts[facing[pair]], self._sought[word]) >= 0
+            np.maximum.at(shared, pair[found], self._telling[word[found]])
+            np.maximum.at(other[side], pair[~found], self._telling[word[~found]])
+        return shared, other.min(axis=0)
+
+
+def _strings(text: pa.Array) -> np.ndarray:
+    return np.asarray(text.cast(pa.binary()).to_numpy(zero_copy_only=False), np.bytes_)

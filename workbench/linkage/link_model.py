@@ -1,0 +1,220 @@
+"""The probability that two records of different tables are one, estimated without labels.
+
+A log-linear model weighs each pair's evidence. A record's candidates then compete with one another
+and with having no partner, by belief propagation. Expectation-maximisation fits to the two tables
+what differs between any two: how many records have a partner, how alike partners are, and in
+which fields. So a weak resemblance counts in two lists of the same things, and not elsewhere.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench import progress
+from workbench.compute.grouping import renumbered
+from workbench.engine.scorer import POSSIBLE
+from workbench.linkage.comparison_vectors import CLOSE, SAME, UNKNOWN
+from workbench.linkage.link_evidence import CANDIDATES, LinkEvidence, field_shares, ranks_within
+from workbench.table.arrays import Floats, Ints, Mask
+
+# The log odds that each kind of evidence adds, from a conditional logistic regression on lists of
+# products, papers, people and companies.
+BASE, SIMILARITY, CROWDING, USUALNESS, FELLEGI_SUNTER = 1.05, 2.7, -7.3, 0.83, 0.184
+SLIP, CONTAINED, SHARED_NUMBER, OTHER_NUMBER = 2.8, 2.4, 4.5, -1.7
+# The similarities of this many imagined partners, by tenths, steady those of a small table.
+USUAL_SIMILARITIES = 20 * np.arange(1, 11) ** 2 / 385
+ROUNDS, PRIOR_ROUNDS, MESSAGE_ROUNDS = 6, 4, 3
+# A pair with lower log odds than this takes no part in the competition.
+HOPELESS = -9
+# Lookalikes are no more probable than this, until decisions show otherwise.
+LOOKALIKE = 0.7
+# Patterns of agreement know only the same, alike, unlike and unknown.
+COARSE_LEVELS = np.array([0, 1, 1, 1, 2, 2, 2, 3])
+# Tables are many to one if more than this share of inexact matches have a partner in common.
+MANY_TO_ONE = 0.25
+# The variance, before any decision, of what the decisions may add to the weight of a feature.
+TEACHABLE = 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class Decided:
+    """Pairs of records that are known to be one, or known not to be."""
+
+    left: Ints
+    right: Ints
+    is_same: Mask
+
+
+class LinkModel:
+    def __init__(self, evidence: LinkEvidence, is_one_to_one: bool) -> None:
+        self.evidence, self.is_one_to_one = evidence, is_one_to_one
+        self._known = evidence.levels != UNKNOWN
+        self.untaught: Floats = np.zeros(len(evidence.left))
+        self._prior, weights = 0.0, evidence.weights
+        sides = [evidence.left, evidence.right][: 1 + is_one_to_one]
+        for round in range(ROUNDS):
+            # The fields' weights settle long before the rest does.
+            if round < 3:
+                weights = self._field_weights() if round else weights
+                self.similarity, self._agreement = self._weighed(weights)
+                crowding = np.mean([_crowding(side, self.similarity) for side in sides], axis=0)
+            self._odds = self._agreement + CROWDING * crowding + USUALNESS * self._usualness()
+            self.untaught, self._prior = self._compete(self._odds, 0, PRIOR_ROUNDS)
+        self._ceiling = np.minimum(
+            self._beyond_chance(), np.where(evidence.are_lookalikes, LOOKALIKE, 1)
+        )
+        self.untaught = np.minimum(self.untaught, self._ceiling)
+
+    @classmethod
+    def best_for(cls, evidence: LinkEvidence) -> LinkModel:
+        """Fit many to one, and then one to one unless many records have the same partner."""
+        model = cls(evidence, is_one_to_one=False)
+        is_equal = (evidence.levels == SAME).all(axis=0)
+        matched = (model.untaught >= LOOKALIKE) | is_equal
+        claims = np.bincount(evidence.right[matched], minlength=evidence.size)
+        is_shared = claims[evidence.right[matched & ~is_equal]] > 1
+        return model if is_shared.sum() > MANY_TO_ONE * len(is_shared) else cls(evidence, True)
+
+    def probabilities(self, certain: Decided, taught: Decided) -> Floats:
+        """Return each candidate's probability, given the `certain` pairs. The user's decisions
+        among those are `taught` too, and shift the pairs that are like them."""
+        evidence, lessons = self.evidence, self._lessons(taught)
+        same = certain.is_same
+        is_closed = ~self.is_open(certain) | np.isin(evidence.left, certain.left[same])
+        if self.is_one_to_one:
+            is_closed |= np.isin(evidence.right, certain.right[same])
+        found, _ = self._compete(
+            np.where(is_closed, -np.inf, self._odds + lessons), same.sum(), 3 * PRIOR_ROUNDS
+        )
+        return np.minimum(found, _shifted(self._ceiling, lessons))
+
+    def is_open(self, certain: Decided) -> Mask:
+        """Mark the candidates that are not among these pairs."""
+        is_open = np.ones(len(self.evidence.left) + 1, bool)
+        is_open[self._places(certain)] = False
+        return is_open[:-1]
+
+    def _field_weights(self) -> Floats:
+        """Weigh each field by how much more alike partners are in it than other candidates."""
+        evidence, known = self.evidence, self._known
+        chances = np.stack([self.untaught, 1 - self.untaught], axis=1).astype(np.float32)
+        counts = known @ chances
+        alike, unlike = ((evidence.cosines * known) @ chances / (counts + 1e-9)).T
+        telling = ((alike - unlike).clip(min=0) * alike * counts[:, 0] + 3) / (counts[:, 0] + 10)
+        return np.asarray(evidence.weights * telling / (evidence.weights @ telling))
+
+    def _weighed(self, weights: Floats) -> tuple[Floats, Floats]:
+        evidence, shares = self.evidence, field_shares(weights, self._known)
+
+        def mean(by_field: np.ndarray) -> Floats:
+            return np.asarray((shares * by_field).sum(axis=0))
+
+        similarity = mean(evidence.cosines)
+        return similarity, (
+            BASE
+            + SIMILARITY * similarity
+            + FELLEGI_SUNTER * evidence.odds
+            + SLIP * mean(evidence.levels == CLOSE)
+            + CONTAINED * mean(evidence.contained)
+            + SHARED_NUMBER * evidence.shared_number.max(axis=0)
+            + OTHER_NUMBER * mean(evidence.other_number)
+        )
+
+    def _usualness(self) -> Floats:
+        """Return the log of the share of partners that are about as similar as each pair is."""
+        tenths = self.similarity * 10
+        counts = np.bincount(tenths.astype(int).clip(0, 9), self.untaught, 10) + USUAL_SIMILARITIES
+        return np.asarray(np.interp(tenths - 0.5, np.arange(10), np.log(counts / counts.sum())))
+
+    def _compete(self, odds: Floats, certain: int, rounds: int) -> tuple[Floats, float]:
+        """Return the pairs' probabilities, and the prior log odds that follow from their sum."""
+        prior, found = self._prior, np.zeros(len(odds))
+        open = np.flatnonzero(odds + prior > HOPELESS)
+        left, right, odds = self.evidence.left[open], self.evidence.right[open], odds[open]
+        is_free = np.ones(len(open))
+        for _ in range(rounds):
+            progress.report()
+            strength = np.exp((odds + prior).clip(max=30))
+            for _ in range(MESSAGE_ROUNDS * self.is_one_to_one):
+                claim = strength / (1 + _others(left, strength * is_free))
+                is_free = 1 / (1 + _others(right, claim))
+            claim = strength * is_free
+            found[open] = claim / (1 + np.bincount(left, claim)[left])
+            prior = self._prior_odds(found.sum() + certain)
+        return found, prior
+
+    def _prior_odds(self, matches: float) -> float:
+        """Some records are always expected to have no partner, however many others have one."""
+        sizes = np.array([self.evidence.split, self.evidence.size - self.evidence.split])
+        alone = (sizes - matches).clip(min=0) + 1 + 0.01 * sizes
+        choices = alone[1] / sizes.max() if self.is_one_to_one else 1
+        return float(np.log((matches + 1) / alone[0] / choices))
+
+    def _beyond_chance(self) -> Floats:
+        """Return, for each pair's pattern of agreement, the share of its matches that are real.
+
+        A record that has a partner may also resemble another, as a member of a household does.
+        Records with no partner have such relatives just as often, and would be matched to them.
+        """
+        evidence, found = self.evidence, self.untaught
+        patterns = (self._agreement.clip(0, 12) // 3).astype(np.int64)
+        for levels in evidence.levels:
+            patterns = renumbered(patterns * 4 + COARSE_LEVELS[levels])
+        is_free, free_share = np.ones(len(found)), 1.0
+        sides = (evidence.left, evidence.split), (evidence.right, evidence.size - evidence.split)
+        for records, size in sides[: 1 + self.is_one_to_one]:
+            is_free *= (1 - _others(records, found)).clip(min=0)
+            free_share *= max(1 - found.sum() / size, 0)
+        decoys = (
+            np.bincount(patterns, (1 - is_free) * (1 - found)) * free_share / (1.05 - free_share)
+        )
+        real = 1 - decoys / (np.bincount(patterns, found) + 3)
+        return np.asarray(real.clip(min=POSSIBLE)[patterns])
+
+    def _lessons(self, taught: Decided) -> Floats:
+        """Fit a ridge logistic regression to what the model got wrong, by each field's level of
+        agreement, and return the log odds that it adds to each pair."""
+        evidence, places = self.evidence, self._places(taught)
+        places, is_same = places[places >= 0], taught.is_same[places >= 0]
+        if not len(places):
+            return np.zeros(len(evidence.left))
+        levels = evidence.levels + (UNKNOWN + 1) * np.arange(len(evidence.levels))[:, None]
+        features = np.zeros((len(places), (UNKNOWN + 1) * len(levels)))
+        features[np.arange(len(places)), levels[:, places]] = len(levels) ** -0.25
+        before = self.untaught[places].clip(0.05, 0.95)
+        shifts, stiffness = np.zeros(features.shape[1]), np.eye(features.shape[1]) / TEACHABLE
+        # The bound on the curvature makes each of these Newton steps an improvement.
+        step = np.linalg.inv(features.T @ features / 4 + stiffness)
+        for _ in range(30):
+            after = _shifted(before, features @ shifts)
+            shifts += step @ (features.T @ (is_same - after) - stiffness @ shifts)
+        return np.asarray(shifts[levels].sum(axis=0) * len(levels) ** -0.25)
+
+    def _places(self, decided: Decided) -> Ints:
+        """Find pairs among the candidates, which are sorted. Those that are not there get -1."""
+        evidence = self.evidence
+        keys = np.append(evidence.left * evidence.size + evidence.right, evidence.size**2)
+        sought = decided.left * evidence.size + decided.right
+        places = np.searchsorted(keys, sought)
+        return np.where(keys[places] == sought, places, -1)
+
+
+def _shifted(probability: Floats, log_odds: Floats) -> Floats:
+    return np.asarray(probability / (probability + (1 - probability) * np.exp(-log_odds)))
+
+
+def _others(groups: Ints, amounts: Floats) -> Floats:
+    return np.asarray((np.bincount(groups, amounts)[groups] - amounts).clip(min=0))
+
+
+def _crowding(records: Ints, similarity: Floats) -> Floats:
+    """Return the mean similarity of the best of a record's other candidates. Where many are alike,
+    as a maker's models are, being alike says little."""
+    ranks = ranks_within(records, similarity)
+    best, last = (
+        np.bincount(records, similarity * kept)[records]
+        for kept in (ranks < CANDIDATES, ranks == CANDIDATES - 1)
+    )
+    return np.asarray((best - np.where(ranks < CANDIDATES, similarity, last)) / (CANDIDATES - 1))

@@ -1,0 +1,38 @@
+"""The listing behind `Project.matches`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from workbench.declarations import Declared
+from workbench.engine.scorer import LIKELY, POSSIBLE
+from workbench.table.table import Table
+from workbench.transform.joins.join import JoinKeyList, paired
+from workbench.transform.joins.second_table import StoredTable, read_second
+from workbench.transform.joins.similar_rows import Decision, Pairing, SimilarRows
+
+
+class _Settings(Declared):
+    by: JoinKeyList = ()
+    pairing: Pairing | None = None
+    decisions: tuple[Decision, ...] = ()
+
+
+def matches_frame(table: Table, given: Any, parameters: Mapping[str, Any]) -> pd.DataFrame:
+    settings = _Settings.from_parameters(parameters)
+    second = given if isinstance(given, StoredTable) else read_second(given)
+    pairs = paired(settings.by, table, second.table, second.name)
+    found = SimilarRows.of(table, second.table, pairs, settings.pairing, settings.decisions)
+    here, there = found.keys(POSSIBLE).pairs(keep_unmatched=False)
+    probability = found.probabilities[here]
+    levels = [probability == 1, probability >= LIKELY]
+    return pd.DataFrame(
+        {
+            "row": table.rows.ids[here],
+            "other_row": second.table.rows.ids[there],
+            "confidence": np.select(levels, ["sure", "likely"], "possible"),
+            "probability": probability,
+        }
+    )
