@@ -45,7 +45,7 @@ SPECTRA = Sample("oil_spectra.csv", "Olive oil spectra", "Wide: 120 measurements
 INVOICES = Sample(
     "invoices_january.xlsx",
     "Monthly invoices",
-    "A workbook with a lookup sheet, and next month's",
+    "Two months of a workbook with a lookup sheet",
     next_file="invoices_february.xlsx",
 )
 SAMPLES = (HOSPITAL, INVOICES, SENSORS, PAYMENTS, SPECTRA)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from os import PathLike
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -80,8 +81,10 @@ class Delivery:
         reading: Mapping[str, Any],
     ) -> Delivery:
         """`reading` holds the options in which it differs from the earlier one."""
-        if isinstance(origin, pd.DataFrame):
+        if not isinstance(origin, str | PathLike | Sequence):
             return cls(read_frame(origin))
+        if str(origin).lower().endswith(".wbp"):
+            raise WorkbenchError("That is a project. Refresh with the new file of data.")
         before = _open_ended(earlier, earlier_bytes)
         options = ReadOptions.from_parameters(dict(before) | dict(reading))
         fetched = fetch(origin, options)

@@ -30,11 +30,13 @@ def likely_renames(
     if len(missing) * len(spare) > _MAX_PAIRS:
         return {}
     old_places, new_places = _places(earlier, missing), _places(later, spare)
+    # Places say nothing in a table of another shape, unless most columns are still there.
+    has_shape = len(earlier.columns) == len(later.columns) or 2 * len(missing) < len(earlier.columns)
 
     def likeness(old: str, new: str) -> float:
         name = SequenceMatcher(None, old.casefold(), new.casefold()).ratio()
         is_alike = earlier[old].meaning.type == later[new].meaning.type
-        is_in_place = old_places[old] == new_places[new]
+        is_in_place = has_shape and old_places[old] == new_places[new]
         by_values = overlap(earlier[old], later[new])
         return name * (name >= 0.5) + by_values + 0.5 * is_in_place + (0.1 if is_alike else -0.3)
 

@@ -71,7 +71,7 @@ class StoredTable(Declared):
 
     @property
     def title(self) -> str:
-        return self.sheet or self.name
+        return ": ".join(filter(None, (self.sheet or self.name, self.reading.table)))
 
     @cached_property
     def table(self) -> Table:
