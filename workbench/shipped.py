@@ -48,4 +48,4 @@ INVOICES = Sample(
     "Two months of a workbook with a lookup sheet",
     next_file="invoices_february.xlsx",
 )
-SAMPLES = (HOSPITAL, INVOICES, SENSORS, PAYMENTS, SPECTRA)
+SAMPLES = (HOSPITAL, SENSORS, PAYMENTS, SPECTRA, INVOICES)

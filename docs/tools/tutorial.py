@@ -30,7 +30,7 @@ def walk(user, destination):
 
 def walk_next_month(user, next_file):
     """The same for docs/next-month.md."""
-    user.click(user.window.welcome.samples[1])
+    user.click(user.window.welcome.samples[-1])
     for level in ("sure", "likely"):
         user.click_button(f"Fix everything {level}…")
         user.click_button("Apply")

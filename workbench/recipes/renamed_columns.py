@@ -31,7 +31,9 @@ def likely_renames(
         return {}
     old_places, new_places = _places(earlier, missing), _places(later, spare)
     # Places say nothing in a table of another shape, unless most columns are still there.
-    has_shape = len(earlier.columns) == len(later.columns) or 2 * len(missing) < len(earlier.columns)
+    has_shape = len(earlier.columns) == len(later.columns) or 2 * len(missing) < len(
+        earlier.columns
+    )
 
     def likeness(old: str, new: str) -> float:
         name = SequenceMatcher(None, old.casefold(), new.casefold()).ratio()
