@@ -60,6 +60,13 @@ def test_clean_writes_nothing_when_the_gate_fails(run):
     assert "Drift" in Path("r.html").read_text()
 
 
+def test_a_column_that_is_mapped_is_compared_under_its_new_name(run):
+    run("clean march.csv -o out.csv --save-recipe r.json")
+    expenses(4, 150).rename(columns={"km": "distance"}).to_csv("new.csv", index=False)
+    assert run(f"clean new.csv -o out.csv --recipe r.json {GATE}")[0] == 1
+    assert run(f"clean new.csv -o out.csv --recipe r.json --column km=distance {GATE}")[0] == 0
+
+
 def test_the_gate_of_clean_judges_what_its_fixes_leave(run):
     Path("t.csv").write_text("id,city\n1, Rome\n2,Rome\n3,Oslo\n")
     assert run("clean t.csv -o out.csv --fail-on sure")[0] == 1

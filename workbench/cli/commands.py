@@ -183,7 +183,7 @@ def clean(
         printing.steps(project.steps)
         printing.awaiting(awaiting, project.table)
         if earlier := earlier or (steps if steps and steps.profile else None):
-            printing.notes(gate.compare(project, earlier))
+            printing.notes(gate.compare(project, earlier, pairs_in(columns, "--column")))
         gate.enforce(project, fail_on.value if fail_on else None, skipped)
         if source_note is not None:
             project.describe_source(source_note)

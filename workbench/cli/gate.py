@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -36,9 +36,11 @@ def open_earlier(path: str, reading: dict[str, Any]) -> tuple[Project | Recipe, 
     return project, project.source.asked.model_dump(exclude_defaults=True)
 
 
-def compare(project: Project, earlier: Project | Recipe) -> list[str]:
+def compare(
+    project: Project, earlier: Project | Recipe, columns: Mapping[str, str] | None = None
+) -> list[str]:
     """Have the project's checks include drift. Return a note if little can be compared."""
-    project.drift(earlier)
+    project.drift(earlier, columns)
     if project.checker.earlier and project.checker.earlier.rows:
         return []
     return ["No rows of the earlier delivery are known, so only columns and types were compared."]

@@ -448,16 +448,22 @@ class Project:
 
     # Comparing with other tables
 
-    def drift(self, earlier: Project | Recipe | PathName | pd.DataFrame) -> list[Finding]:
+    def drift(
+        self,
+        earlier: Project | Recipe | PathName | pd.DataFrame,
+        columns: Mapping[str, str] | None = None,
+    ) -> list[Finding]:
         """Return how the source differs from an earlier delivery: a table, a project's source, or
-        that of a recipe. From now on `check`, `findings` and the exports include it."""
+        that of a recipe. `columns` gives the new name of any that was renamed. From now on `check`,
+        `findings` and the exports include the drift."""
         if isinstance(earlier, str | PathLike):
             earlier = recipe_at(Path(earlier)) or earlier
         if isinstance(earlier, Recipe):
-            self.checker.earlier = profile_in(earlier)
+            profile = profile_in(earlier)
         else:
             source = _as_project(earlier).source
-            self.checker.earlier = Profile.of(source.table, source.name)
+            profile = Profile.of(source.table, source.name)
+        self.checker.earlier = profile.renamed(columns or {})
         return self.checker.drift(self.table, self.verdicts)
 
     def diff(
@@ -533,7 +539,7 @@ class Project:
         from workbench.project.transformer import RecipeTransformer
 
         recipe = self.recipe(whole=not self.history.current.hides_values)
-        return RecipeTransformer(recipe.to_json(), refit)
+        return RecipeTransformer(replace(recipe, profile=None).to_json(), refit)
 
     def replay(
         self, recipe: RecipeLike, refit: bool = False, columns: Mapping[str, str] | None = None

@@ -29,8 +29,8 @@ if TYPE_CHECKING:
 
 # A key that is found tells this share of the rows apart, since real files repeat a few.
 MIN_UNIQUE = 0.95
-MAX_KEY_COLUMNS, MAX_KEY_PARTS, MAX_KEYS_TRIED = 8, 3, 6
-SAMPLE_ROWS = 2_000
+MAX_KEY_COLUMNS, MAX_KEY_PARTS, MAX_KEYS_TRIED = 8, 4, 6
+SAMPLE_ROWS, TRIAL_ROWS = 2_000, 30_000
 
 CHANGES_SCHEMA = pa.schema(
     {
@@ -321,10 +321,18 @@ def _tell_apart(columns: Sequence[Column]) -> bool:
     needed = min(MIN_UNIQUE * len(columns[0]), len(columns[0]) - (len(columns[0]) >= 8))
     if np.prod([float(len(column.counts)) for column in columns]) < needed:
         return False
-    keys = columns[0].codes.astype(np.int64)
+    # The first rows rule out most sets cheaply.
+    is_long = len(columns[0]) > TRIAL_ROWS
+    if is_long and _combinations(columns, TRIAL_ROWS) < MIN_UNIQUE * TRIAL_ROWS:
+        return False
+    return _combinations(columns, None) >= needed
+
+
+def _combinations(columns: Sequence[Column], rows: int | None) -> int:
+    keys = columns[0].codes[:rows].astype(np.int64)
     for column in columns[1:]:
-        keys = renumbered(keys * len(column.counts) + column.codes)
-    return _distinct_count(keys) >= needed
+        keys = renumbered(keys * len(column.counts) + column.codes[:rows])
+    return _distinct_count(keys)
 
 
 def _distinct_count(keys: Ints) -> int:

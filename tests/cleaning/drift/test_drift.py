@@ -105,6 +105,20 @@ def test_another_way_of_writing(before, now, title):
     assert list(drift(pd.DataFrame({"x": [now] * 9}), earlier)) == [(title, "x")]
 
 
+def test_a_marker_is_a_gap_in_both_deliveries_though_only_one_has_numbers_beside_it():
+    earlier = table_of(pd.DataFrame({"odds": ["--"] * 40}))
+    assert drift(pd.DataFrame({"odds": ["--"] * 38 + ["1.5", "2.5"]}), earlier) == {}
+
+
+def test_one_line_of_a_budget_stands_out_among_steady_ones():
+    random = np.random.default_rng(0)
+    budget = pd.DataFrame({"team": list("ABCDEFGHIJKL"), "spend": random.lognormal(9, 1, 12)})
+    later = budget.assign(spend=budget.spend * random.normal(1, 0.08, 12))
+    assert drift(later, table_of(budget)) == {}
+    later.loc[3, "spend"] *= 8
+    assert list(drift(later, table_of(budget))) == [("Another scale in one group", "spend")]
+
+
 CELLS = st.sampled_from(["", "0", "1", "-2.5", "1e308", "inf", "a", "B 7", "2031-03-04", "N/A"])
 
 

@@ -69,10 +69,13 @@ class _Comparison:
         if not new.any():
             return None
         rows = int(counts[new].sum())
-        together = self._surprise(self._known.rare, rows) * (
-            rows / self._of_now > self._known.rare / self._of_before
-        )
-        largest = self._surprise(0, counts[new].max()) - self._allowance
+        # A recipe does not list its rare categories, and some were rare only by chance.
+        unlisted = self._of_before - self._before.sum()
+        due = self._known.rare + unlisted
+        together = self._surprise(due, rows) * (rows / self._of_now > due / self._of_before)
+        due, most = min(unlisted, WELL_KNOWN), counts[new].max()
+        is_more = most / self._of_now > due / self._of_before
+        largest = self._surprise(due, most) * is_more - self._allowance
         confidence = self._graded(max(together, largest), rows / self._of_now)
         is_closed = not self._known.rare and self._before.min() >= WELL_KNOWN
         if not confidence and is_closed and not self._labels.column.meaning.is_quantity:
@@ -81,8 +84,7 @@ class _Comparison:
             return None
         order = np.flatnonzero(new)[np.argsort(-counts[new], kind="stable")]
         names = listed(map(quoted, self._labels.text(order).to_pylist()))
-        # A recipe's profile does not list the rare categories.
-        earlier = "few or none" if self._before.sum() < self._of_before else "none"
+        earlier = "few or none" if unlisted else "none"
         reason = (
             f"{names} {'has' if len(order) == 1 else 'have'} {counted(rows, 'row')} "
             f"({percent(rows / self._of_now)}), and had {earlier} in the earlier delivery."

@@ -8,7 +8,13 @@ import numpy as np
 from workbench import progress
 from workbench.cleaning.drift.category_shifts import category_shifts
 from workbench.cleaning.drift.number_shifts import NumberComparison
-from workbench.cleaning.drift.profile import Categories, ColumnProfile, Profile, sampled
+from workbench.cleaning.drift.profile import (
+    Categories,
+    ColumnProfile,
+    Profile,
+    sampled,
+    with_every_marker,
+)
 from workbench.cleaning.drift.significance import (
     Shift,
     confidence_in,
@@ -31,6 +37,7 @@ def drift_findings(table: Table, earlier: Table | Profile) -> list[Finding]:
     profile = earlier if isinstance(earlier, Profile) else Profile.of(earlier)
     names = match_names(profile.columns, table.names)
     found = list(_column_changes(table, profile, names))
+    table = with_every_marker(table)
     profile, sample = profile.renamed(names), sampled(table)
     shared = [name for name in table.names if name in profile.columns and len(table)]
     groupings = {name: known for name in shared if (known := profile.columns[name].categories)}
@@ -109,8 +116,8 @@ def _gap_shift(
     before: ColumnProfile, rows_before: int, now: ColumnProfile, rows: int
 ) -> Shift | None:
     was, share = before.gaps / rows_before, now.gaps / rows
-    # A column that was always filled, or is now never, has changed more than the shares say.
-    rise = (share - was) * (2 if share > 10 * was or share == 1 else 1)
+    # A column that was nearly always filled has changed more than the shares say.
+    rise = (share - was) * (2 if share > 10 * was else 1)
     surprise = surprise_of_shares(before.gaps, rows_before, now.gaps, rows)
     confidence = confidence_in(surprise, before.gap_clustering, rise >= LARGE)
     if not confidence or -3 * MODERATE < rise < MODERATE:

@@ -32,6 +32,8 @@ from workbench.wording import figure, quoted
 MODERATE, LARGE = 0.25, 0.5
 # An amount must change by this factor to be on another scale.
 MIN_FACTOR = 3
+# Fewer rows than this speak for a group only where amounts scatter by less than about this share.
+FEW_ROWS, STEADY = 3, 0.3
 
 
 class NumberComparison:
@@ -208,6 +210,9 @@ def _odd_group(before: GroupSizes, now: GroupSizes) -> tuple[int, float, float] 
     surprise = (
         degrees / 2 * math.log1p(excess**2 / (variances[group] + between + 0.01) / max(1, degrees))
     )
+    # A lone value from a wide scatter is an outlier, and says nothing of its group.
+    if counts[:, group].min() < FEW_ROWS and pooled + between > STEADY**2:
+        return None
     is_large = min(abs(change), abs(excess)) >= math.log(MIN_FACTOR)
     if is_large and surprise >= SURPRISING + math.log(len(shared)):
         return int(shared[group]), change, surprise

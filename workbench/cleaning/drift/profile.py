@@ -21,6 +21,7 @@ from workbench.table.dates import day_order_of
 from workbench.table.inference.sample import commonest_text
 from workbench.table.keys import value_keys
 from workbench.table.meaning import ValueType
+from workbench.table.missing_markers import ALL_MARKERS, spellings_of
 from workbench.table.table import Table
 from workbench.table.text import case_folded, value_shapes
 
@@ -223,6 +224,7 @@ class Profile(Declared):
     ) -> Profile:
         """Profile a table. With `fewest` above 1 no category is named, and every figure rests on
         at least that many rows. The `private` columns get only an outline."""
+        table = with_every_marker(table)
         sample = sampled(table)
         shown = [column for column in table.columns if column.name not in private]
         categories = {c.name: Categories.of(c, fewest) for c in progress.track(shown)}
@@ -261,6 +263,16 @@ class Profile(Declared):
         return self.changed(columns={names.get(n, n): moved(c) for n, c in self.columns.items()})
 
 
+def with_every_marker(table: Table) -> Table:
+    """Take `--` and the like for gaps in any column. Inference may do so in only one delivery."""
+    return table.with_columns(
+        c.with_meaning(
+            missing=tuple(sorted({*c.meaning.missing, *spellings_of(c.cells, ALL_MARKERS)}))
+        )
+        for c in table.columns
+    )
+
+
 def sampled(table: Table) -> Table:
     if len(table) <= SAMPLE_ROWS:
         return table
@@ -269,7 +281,7 @@ def sampled(table: Table) -> Table:
 
 def categorised(column: Column) -> ColumnGrouping | None:
     """Return the column's labels, if it is one of categories."""
-    most = MAX_CODES if column.meaning.is_quantity else MAX_CATEGORIES
+    most = min(MAX_CODES, len(column) // 3) if column.meaning.is_quantity else MAX_CATEGORIES
     if column.meaning.role == "identifier":
         most = MAX_GROUPS
     if column.meaning.type == "date" or len(column.counts) > 4 * most:
