@@ -100,7 +100,7 @@ def _parameters(step: Step, withheld: list[str]) -> Iterator[tuple[str, str]]:
         if value is False and field.default is False:
             continue
         if table := tables_of(step).get(name):
-            facts = (table.name, table.sheet and f"sheet {table.sheet}", table.size)
+            facts = (table.name, table.sheet, table.size)
             value = [*filter(None, facts), *[f"SHA-256 {table.sha256}"] * bool(table.sha256)]
         elif labels and isinstance(value, str):
             value = labels.labels.get(value, value)

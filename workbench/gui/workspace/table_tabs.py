@@ -134,7 +134,7 @@ class TableTabs(QFrame):
             self.about.setText(f"These stay in the project of {shown.earlier.name}.")
             links = {}
         else:
-            sheet = f"the sheet {shown.sheet} of " if shown.sheet else ""
+            sheet = f"{shown.sheet} in " if shown.sheet else ""
             self.about.setText(f"{shown.size}, from {sheet}{shown.path or shown.name}")
             links = {"Read it again": partial(self._refresh, name, None)} if shown.path else {}
             links["Use another file…"] = partial(self._browse, name)

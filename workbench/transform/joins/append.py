@@ -119,7 +119,7 @@ class Append(WithSecondTable):
         return [f"{counted(len(twins), 'column')} matched.", *sentences]
 
     def describe(self) -> str:
-        return f"Appended the rows of {self.table.name}"
+        return f"Appended the rows of {self.table.title}"
 
     def _twins(self, table: Table) -> dict[str, str]:
         """Map each matched column's name in the second table to its name in this one."""

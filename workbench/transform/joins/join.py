@@ -304,7 +304,7 @@ class Join(KeyedStep):
             )
         if len(keys.unused):
             notes.append(
-                f"{counted(len(keys.unused), 'row')} of {self.table.name} matched nothing."
+                f"{counted(len(keys.unused), 'row')} of {self.table.title} matched nothing."
             )
         here, there = keys.pairs(keep_unmatched=False)
         brought = progress.track(self._brought(table))
@@ -313,9 +313,9 @@ class Join(KeyedStep):
 
     def describe(self) -> str:
         if self.keep == "unmatched":
-            return f"Kept the rows with no match in {self.table.name} on {self._key_names}"
+            return f"Kept the rows with no match in {self.table.title} on {self._key_names}"
         kept = {"matched": ", keeping matched rows", "both": ", keeping the rows of both"}
-        return f"Joined {self.table.name} on {self._key_names}{kept.get(self.keep, '')}"
+        return f"Joined {self.table.title} on {self._key_names}{kept.get(self.keep, '')}"
 
 
 class LookUp(KeyedStep):
@@ -344,7 +344,7 @@ class LookUp(KeyedStep):
 
     def describe(self) -> str:
         return (
-            f"Looked up {listed(self.bring) or 'values'} in {self.table.name} by {self._key_names}"
+            f"Looked up {listed(self.bring) or 'values'} in {self.table.title} by {self._key_names}"
         )
 
 

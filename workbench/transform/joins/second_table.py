@@ -32,7 +32,7 @@ class StoredTable(Declared):
     # These are the reader's warnings about what could have been read another way.
     doubts: tuple[str, ...] = ()
     reading: ReadOptions = ReadOptions()
-    # The sheet that it is on, in a workbook of several.
+    # The sheet that it is on, in a workbook of several; or its name in a database.
     sheet: str | None = None
     # Where it was read from. Only a project keeps this, as a recipe is for passing on.
     path: Path | None = Field(None, exclude=True)
@@ -47,13 +47,14 @@ class StoredTable(Declared):
                 f"{MAX_STORED_BYTES >> 20} MB compressed. Open it as the main table instead."
             )
         sheets = source.resolved.sheets or ()
+        sheet = sheets[0] if len(sheets) == 1 and len(source.sheets) > 1 else None
         return cls(
             name=source.name,
             sha256=source.sha256,
             size=source.table.describe_size(),
             doubts=source.doubts,
             reading=source.options,
-            sheet=sheets[0] if len(sheets) == 1 and len(source.sheets) > 1 else None,
+            sheet=source.resolved.table if source.kind == "database" else sheet,
             path=source.path,
             data=base64.b64encode(data).decode(),
         )
@@ -71,7 +72,7 @@ class StoredTable(Declared):
 
     @property
     def title(self) -> str:
-        return ": ".join(filter(None, (self.sheet or self.name, self.reading.table)))
+        return self.sheet or self.name
 
     @cached_property
     def table(self) -> Table:
