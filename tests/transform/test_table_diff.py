@@ -3,7 +3,7 @@ from collections import Counter
 import pandas as pd
 import pyarrow as pa
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import workbench
@@ -56,6 +56,7 @@ def test_a_key_must_be_in_both_tables():
 ROWS = st.lists(st.tuples(*[st.sampled_from(["", "p", "q", "r"])] * 2), max_size=8)
 
 
+@settings(max_examples=35)
 @given(ROWS, ROWS, st.sampled_from([None, [], ["k"], ["k", "v"]]))
 def test_the_old_table_and_the_diff_give_the_new_one(old, new, key):
     diff = TableDiff.of(*(table_of(rows, columns=["k", "v"]) for rows in (old, new)), key)

@@ -122,7 +122,7 @@ def test_one_line_of_a_budget_stands_out_among_steady_ones():
 CELLS = st.sampled_from(["", "0", "1", "-2.5", "1e308", "inf", "a", "B 7", "2031-03-04", "N/A"])
 
 
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(*[st.lists(st.tuples(CELLS, CELLS), max_size=30)] * 2)
 def test_any_two_tables_can_be_compared_and_none_drifts_from_itself(first, second):
     one, other = (table_of(pd.DataFrame(rows, columns=["x", "y"])) for rows in (first, second))

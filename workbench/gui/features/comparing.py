@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from workbench.engine.finding import Finding
@@ -25,6 +26,7 @@ from workbench.gui.widgets.builders import (
     tooltip,
     vbox,
 )
+from workbench.gui.widgets.event_guard import guarded
 from workbench.gui.widgets.file_dialogs import choose_destination, choose_file, name_filter
 from workbench.gui.widgets.item_list import Item, ItemList
 from workbench.gui.widgets.messages import EmptyState
@@ -160,6 +162,10 @@ class ComparePanel(QFrame):
         display.filters_changed.connect(self._mark_shown)
         self._show_state()
 
+    @guarded
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow_table()
+
     def _browse(self) -> None:
         choose_file(self, "Choose the older table", _tables(), self._read)
 
@@ -177,7 +183,7 @@ class ComparePanel(QFrame):
         self._compare()
 
     def _follow_table(self) -> None:
-        if self._diff is not None and self._diff.new is self._document.table:
+        if self._diff is None or self._diff.new is self._document.table or not self.isVisible():
             return
         if not all(name in self._document.table for name in self._chosen_key or ()):
             self._chosen_key = None
