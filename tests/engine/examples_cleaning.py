@@ -50,6 +50,7 @@ CLEANING = [
         for keep in ("all", "matched", "unmatched", "both")
     ),
     {"step": "look_up", **_BY_CITY},
+    {"step": "look_up", "table": _CITIES, "match": "similar", "by": _BY_CITY["on"]},
     {
         "step": "aggregate",
         "by": ["city"],

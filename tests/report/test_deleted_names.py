@@ -160,6 +160,18 @@ def test_beside_hidden_values_a_join_keeps_only_what_it_needs(key, stays, tmp_pa
         assert contents(again.table) == contents(project.table)
 
 
+def test_a_reviewed_match_does_not_show_a_deleted_name(tmp_path):
+    (tmp_path / "rooms.csv").write_text("guest,room\nLysander Pim,4\n")
+    said = [{"here": {"guest": OTHER}, "there": {"guest": "Lysander Pim"}}]
+    join = {"step": "look_up", "table": tmp_path / "rooms.csv", "bring": "room", "by": "guest"}
+    project = project_of(**GUESTS)
+    project.apply(join | {"match": "similar", "decisions": said})
+    project.apply(DELETE)
+    assert cells(project.table, "room")[1] == "4"
+    project.save_recipe(tmp_path / "recipe.json")
+    assert "Quillfeather" not in (tmp_path / "recipe.json").read_text("utf-8")
+
+
 def test_a_rule_s_copy_of_a_list_of_people_stays_behind(tmp_path):
     (tmp_path / "list.csv").write_text("guest\nLysander Pim\n")
     project = project_of(**GUESTS)

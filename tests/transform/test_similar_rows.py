@@ -174,3 +174,11 @@ def test_refusals_name_their_cause(monkeypatch):
     monkeypatch.setattr(similar_rows, "MAX_RECORDS", 10)
     with pytest.raises(WorkbenchError, match="11 different rows"):
         project.matches(firms)
+
+
+def test_a_name_is_not_taken_for_a_part_of_the_description_that_repeats_it():
+    names = ["Copper Kettle", "Garden Hose", "Reading Lamp"]
+    about = [f"{name}, " + "sturdy and light, with a long guarantee " * 3 for name in names]
+    project = project_of(columns := {"name": names, "about": about})
+    entry = project.apply({"step": "join", "match": "similar", "table": pd.DataFrame(columns)})
+    assert entry.learned == {"compared": [["name", "name"], ["about", "about"]]}

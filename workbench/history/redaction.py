@@ -110,8 +110,10 @@ class _RedactedSteps:
     ) -> None:
         step: Step | None = entry.step
         if tables := [name for name in withheld if name in tables_of(entry.step)]:
-            step = self._with_spare_table(entry, tables[0], number, change)
-            withheld = [] if step else withheld
+            step = spare = self._with_spare_table(entry, tables[0], number, change)
+            if spare and (others := [name for name in withheld if name not in tables]):
+                step = self._without_literals(spare, others)
+            withheld = [] if step and step == spare else withheld
         elif withheld:
             makes_more = bool(change.columns_added) or bool(len(change.rows_added))
             is_shared = entry.step.operation == "rewrite" and self._names.is_shared(number)

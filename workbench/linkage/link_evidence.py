@@ -25,6 +25,9 @@ from workbench.table.arrays import Floats, Ints, Mask, joined, matches
 CANDIDATES = 4
 # With more records than this, the search by tokens is partial, and sorting looks for the rest.
 FULLY_SEARCHED = 20_000
+# In such tables, a runner-up is compared in full only if it is close to the best, within these
+# bounds of similarity.
+CONTENDING = 0.4, 0.6
 # Gaps count neither way, as long as this share of the weight is left to judge by.
 MIN_KNOWN = 0.3
 # A number is found inside a longer word from this length, and counts in full from the next.
@@ -43,6 +46,9 @@ class LinkEvidence:
     left: Ints
     right: Ints
     cosines: Floats
+    # For the left and then the right record, the mean similarity of its best other candidates.
+    # Where many are alike, as a maker's models are, being alike says little.
+    crowding: Floats
     levels: Ints
     # The weight of the shared words, as a share of the shorter value's.
     contained: Floats
@@ -60,7 +66,7 @@ class LinkEvidence:
         weights = np.array([f.information**2 * f.coverage**0.5 for f in fields]) + 1e-6
         weights /= weights.sum()
         with progress.part(0, 0.6):
-            left, right, cosines = _candidates(fields, weights, split, rows)
+            left, right, cosines, crowding = _candidates(fields, weights, split, size)
         with progress.part(0.6, 0.9):
             pairs, model = RecordPairs.of(fields, left, right), FellegiSunter(fields, rows)
         odds = model.odds(pairs, np.tile(M_PRIOR, (len(fields), 1)), size / 2)
@@ -72,9 +78,12 @@ class LinkEvidence:
             for batch in batches(len(known), PAIRS_AT_ONCE):
                 at = place, known[batch]
                 codes = field.codes_at(left[at[1]]), field.codes_at(right[at[1]])
-                contained[at] = np.maximum(contained[at], field.words.overlap(*codes).of_lighter)
                 shared[at], other[at] = numbers.compared(*codes)
-        matrices = cosines, pairs.levels, contained, shared, other
+                unequal = codes[0] != codes[1]
+                words = field.words.overlap(codes[0][unequal], codes[1][unequal])
+                at = place, at[1][unequal]
+                contained[at] = np.maximum(contained[at], words.of_lighter)
+        matrices = cosines, crowding, pairs.levels, contained, shared, other
         return cls(
             size,
             split,
@@ -93,7 +102,7 @@ def field_shares(weights: Floats, known: np.ndarray) -> Floats:
     return np.asarray(shares / np.maximum(shares.sum(axis=0), MIN_KNOWN))
 
 
-def ranks_within(groups: Ints, scores: Floats) -> Ints:
+def _ranks_within(groups: Ints, scores: Floats) -> Ints:
     """Rank each group's members from 0, by descending scores that lie between 0 and 1."""
     order = sorted_by(groups, ((1 - scores.clip(0, 1)) * 2**16).astype(np.int64))
     sizes, ranks = np.bincount(groups), np.empty(len(groups), np.int64)
@@ -102,24 +111,41 @@ def ranks_within(groups: Ints, scores: Floats) -> Ints:
 
 
 def _candidates(
-    fields: Sequence[MatchField], weights: Floats, split: int, rows: Ints
-) -> tuple[Ints, Ints, Floats]:
-    is_large = len(rows) > FULLY_SEARCHED
+    fields: Sequence[MatchField], weights: Floats, split: int, size: int
+) -> tuple[Ints, Ints, Floats, Floats]:
+    """Return the sorted pairs, their cosines and their crowding."""
+    is_large = size > FULLY_SEARCHED
     with progress.part(0, 0.3):
-        vectors = RecordVectors(fields, rows)
-    left, right = vectors.nearest(split, weights, CANDIDATES + (0 if is_large else 2))
-    keys = [left * len(rows) + right]
+        vectors = RecordVectors(fields, split, size)
+    with progress.part(0.3, 0.6):
+        left, right = vectors.nearest(weights, CANDIDATES + (0 if is_large else 2))
+    keys = [left * size + right]
     if is_large:
-        with progress.part(0.5, 0.7):
-            found = candidate_pairs([fields[place] for place in np.argsort(-weights)], rows)
-        across = (found.left < split) & (found.right >= split)
-        keys.append((found.left * len(rows) + found.right)[across])
-    left, right = np.divmod(sorted_set(*keys), len(rows))
-    cosines = vectors.cosines(left, right)
-    known = np.array([(f.codes_at(left) >= 0) & (f.codes_at(right) >= 0) for f in fields])
+        with progress.part(0.6, 0.8):
+            found = candidate_pairs([fields[at] for at in np.argsort(-weights)], np.arange(size))
+        keys.append(
+            (found.left * size + found.right)[(found.left < split) & (found.right >= split)]
+        )
+    left, right = np.divmod(sorted_set(*keys), size)
+    known = ~np.isnan(cosines := vectors.cosines(left, right))
+    cosines[~known] = 0
     similarity = (field_shares(weights, known) * cosines).sum(axis=0)
-    ranks = np.minimum(ranks_within(left, similarity), ranks_within(right, similarity))
-    return left[ranks < CANDIDATES], right[ranks < CANDIDATES], cosines[:, ranks < CANDIDATES]
+    ranks = [_ranks_within(side, similarity) for side in (left, right)]
+    kept = np.minimum(*ranks) < CANDIDATES
+    if is_large:
+        best = np.bincount(left, similarity * (ranks[0] == 0))[left]
+        kept &= (ranks[0] == 0) | (similarity >= np.clip(0.8 * best, *CONTENDING))
+    crowding = np.array(
+        [_crowding(s, r, similarity) for s, r in zip((left, right), ranks, strict=True)]
+    )
+    return left[kept], right[kept], cosines[:, kept], crowding[:, kept]
+
+
+def _crowding(records: Ints, ranks: Ints, similarity: Floats) -> Floats:
+    is_near = ranks < CANDIDATES
+    total = np.bincount(records, similarity * is_near)[records]
+    last = np.bincount(records, similarity * (ranks == CANDIDATES - 1))[records]
+    return np.asarray((total - np.where(is_near, similarity, last)) / (CANDIDATES - 1))
 
 
 class _Numbers:

@@ -16,7 +16,7 @@ from workbench import progress
 from workbench.compute.grouping import renumbered
 from workbench.engine.scorer import POSSIBLE
 from workbench.linkage.comparison_vectors import CLOSE, SAME, UNKNOWN
-from workbench.linkage.link_evidence import CANDIDATES, LinkEvidence, field_shares, ranks_within
+from workbench.linkage.link_evidence import LinkEvidence, field_shares
 from workbench.table.arrays import Floats, Ints, Mask
 
 # The log odds that each kind of evidence adds, from a conditional logistic regression on lists of
@@ -53,13 +53,12 @@ class LinkModel:
         self._known = evidence.levels != UNKNOWN
         self.untaught: Floats = np.zeros(len(evidence.left))
         self._prior, weights = 0.0, evidence.weights
-        sides = [evidence.left, evidence.right][: 1 + is_one_to_one]
+        crowding = evidence.crowding[: 1 + is_one_to_one].mean(axis=0)
         for round in range(ROUNDS):
             # The fields' weights settle long before the rest does.
             if round < 3:
                 weights = self._field_weights() if round else weights
                 self.similarity, self._agreement = self._weighed(weights)
-                crowding = np.mean([_crowding(side, self.similarity) for side in sides], axis=0)
             self._odds = self._agreement + CROWDING * crowding + USUALNESS * self._usualness()
             self.untaught, self._prior = self._compete(self._odds, 0, PRIOR_ROUNDS)
         self._ceiling = np.minimum(
@@ -207,14 +206,3 @@ def _shifted(probability: Floats, log_odds: Floats) -> Floats:
 
 def _others(groups: Ints, amounts: Floats) -> Floats:
     return np.asarray((np.bincount(groups, amounts)[groups] - amounts).clip(min=0))
-
-
-def _crowding(records: Ints, similarity: Floats) -> Floats:
-    """Return the mean similarity of the best of a record's other candidates. Where many are alike,
-    as a maker's models are, being alike says little."""
-    ranks = ranks_within(records, similarity)
-    best, last = (
-        np.bincount(records, similarity * kept)[records]
-        for kept in (ranks < CANDIDATES, ranks == CANDIDATES - 1)
-    )
-    return np.asarray((best - np.where(ranks < CANDIDATES, similarity, last)) / (CANDIDATES - 1))

@@ -23,43 +23,65 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 # The search follows the rarest tokens, as far as they bring this many pairs together.
-SEARCHED_PAIRS = 12_000_000
+SEARCHED_PAIRS = 8_000_000
 _RECORDS_AT_ONCE = 10_000
-_TRIGRAM_BITS, _SCORE_BITS = 18, 16
+_TRIGRAM_BITS, _LONG_RUN_BITS, _SCORE_BITS = 18, 22, 16
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 # A word or a whole value weighs this much beside a trigram.
 _LONG_TOKEN = 0.5
+# Among this many values no trigram is rare, so runs of eight bytes are tokens too, of less weight.
+# They are taken from a value's opening characters.
+_MANY_VALUES, _LONG_RUN, _OPENING = 20_000, 0.2, 40
 
 
 class RecordVectors:
-    """A unit vector for each record in each field, which is zero for a gap."""
+    """A unit vector for each field's values. Records from `split` on are the second table's."""
 
-    def __init__(self, fields: Sequence[MatchField], rows: Ints) -> None:
-        self._fields = [_vectors(field, rows) for field in progress.track(fields)]
+    def __init__(self, fields: Sequence[MatchField], split: int, size: int) -> None:
+        self._split = split
+        self._codes = [field.codes_at(np.arange(size)) for field in fields]
+        self._vectors: list[csr_array] = []
+        # For each token, the number of pairs of records that it brings together.
+        self._pairs: list[Floats] = []
+        for field, codes in zip(progress.track(fields), self._codes, strict=True):
+            vectors, sides = _tokens(field), np.split(codes % (len(field) + 1), [split])
+            counts = (np.bincount(side, minlength=len(field) + 1) for side in sides)
+            ours, theirs = ((count.astype(np.float32) @ vectors.sign()) for count in counts)
+            vectors.data *= np.log1p(size / (ours + theirs).clip(min=1))[vectors.indices]
+            vectors.data /= np.repeat(
+                np.sqrt(vectors.power(2).sum(axis=1)), np.diff(vectors.indptr)
+            )
+            self._vectors.append(vectors)
+            self._pairs.append(ours.astype(float) * theirs)
 
     def cosines(self, left: Ints, right: Ints) -> Floats:
-        """Return a matrix of fields by pairs."""
-        found = np.empty((len(self._fields), len(left)))
-        for batch in batches(len(left), 2 * _RECORDS_AT_ONCE):
-            for place, vectors in enumerate(self._fields):
-                found[place, batch] = (vectors[left[batch]] * vectors[right[batch]]).sum(axis=1)
+        """Return a matrix of fields by pairs, with NaN where either record has a gap."""
+        found = np.empty((len(self._codes), len(left)))
+        for line, codes, vectors in zip(found, self._codes, self._vectors, strict=True):
+            ours, theirs = codes[left], codes[right]
+            line[:] = np.where((ours < 0) | (theirs < 0), np.nan, ours == theirs)
+            # Values with one token each are equal or have nothing in common.
+            unequal = np.flatnonzero((line == 0) & (vectors.nnz >= vectors.shape[0]))
+            for batch in batches(len(unequal), 2 * _RECORDS_AT_ONCE):
+                at = unequal[batch]
+                line[at] = (vectors[ours[at]] * vectors[theirs[at]]).sum(axis=1)
         return found
 
-    def nearest(self, split: int, weights: Floats, count: int) -> tuple[Ints, Ints]:
-        """Pair each record with the `count` nearest on the other side of `split`."""
+    def nearest(self, weights: Floats, count: int) -> tuple[Ints, Ints]:
+        """Pair each record with the `count` nearest in the other table."""
         from scipy.sparse import hstack
 
-        parts = [v * np.float32(w**0.5) for v, w in zip(self._fields, weights, strict=True)]
+        sizes = np.sort(np.concatenate([pairs[pairs > 0] for pairs in self._pairs]))
+        too_common = sizes[np.cumsum(sizes) > SEARCHED_PAIRS].min(initial=np.inf)
+        parts = []
+        for place, pairs in enumerate(progress.track(self._pairs)):
+            rare = self._vectors[place][:, np.flatnonzero((pairs > 0) & (pairs < too_common))]
+            parts.append(rare[self._codes[place]] * np.float32(weights[place] ** 0.5))
         vectors = hstack(parts, format="csr")
-        ours, theirs = vectors[:split], vectors[split:]
-        uses = [np.bincount(side.indices, minlength=vectors.shape[1]) for side in (ours, theirs)]
-        pairs = uses[0] * uses[1]
-        tokens = np.flatnonzero(pairs)
-        tokens = tokens[np.argsort(pairs[tokens], kind="stable")]
-        tokens = np.sort(tokens[np.cumsum(pairs[tokens]) <= SEARCHED_PAIRS])
-        products = ours[:, tokens] @ theirs[:, tokens].T.tocsr()
+        products = vectors[: self._split] @ vectors[self._split :].T.tocsr()
         left, right = _largest(products, count)
         other_right, other_left = _largest(products.T.tocsr(), count)
-        return np.append(left, other_left), np.append(right, other_right) + split
+        return np.append(left, other_left), np.append(right, other_right) + self._split
 
 
 def _largest(matrix: csr_array, count: int) -> tuple[Ints, Ints]:
@@ -77,7 +99,7 @@ def _largest(matrix: csr_array, count: int) -> tuple[Ints, Ints]:
     return rows, columns
 
 
-def _vectors(field: MatchField, rows: Ints) -> csr_array:
+def _tokens(field: MatchField) -> csr_array:
     from scipy.sparse import csr_array, eye_array, hstack
 
     def marked(values: Ints, tokens: Ints, width: int, weight: float) -> csr_array:
@@ -88,27 +110,30 @@ def _vectors(field: MatchField, rows: Ints) -> csr_array:
     # The spare last row has no tokens, and is what a gap's code of -1 indexes.
     parts = [eye_array(len(field) + 1, len(field), dtype=np.float32, format="csr") * _LONG_TOKEN]
     if field.kind in ("words", "code"):
-        parts.append(marked(*_trigrams(field.spelled), 1 << _TRIGRAM_BITS, 1))
+        text = joined(" ", without_spaces(field.spelled), " ")
+        parts.append(marked(*_runs(text, 3, _TRIGRAM_BITS), 1))
+        if field.kind == "words" and len(field) > _MANY_VALUES:
+            parts.append(
+                marked(
+                    *_runs(pc.utf8_slice_codeunits(text, 0, _OPENING), 8, _LONG_RUN_BITS), _LONG_RUN
+                )
+            )
     if field.kind == "words":
         parts.append(marked(*field.words.uses(), _LONG_TOKEN))
-    vectors = hstack(parts, format="csr")[field.codes_at(rows)]
-    progress.report()
-    uses = np.bincount(vectors.indices, minlength=vectors.shape[1])
-    vectors.data *= np.log1p(len(rows) / uses.clip(min=1), dtype=np.float32)[vectors.indices]
-    lengths = np.sqrt(vectors.power(2).sum(axis=1))
-    vectors.data /= np.repeat(lengths, np.diff(vectors.indptr))
-    return vectors
+    return hstack(parts, format="csr")
 
 
-def _trigrams(text: Array) -> tuple[Ints, Ints]:
-    """Hash each value's distinct runs of three bytes. Return the values' indices and the hashes."""
+def _runs(text: Array, length: int, bits: int) -> tuple[Ints, Ints, int]:
+    """Hash each value's distinct runs of so many bytes, up to 8. Return the values' indices, the
+    hashes, and the number of possible hashes."""
     found = []
     for batch in text_batches(text):
-        padded = joined(" ", without_spaces(text[batch]), " ")
-        content = np.frombuffer(concatenated_bytes(padded), np.uint8).astype(np.uint32)
-        values = np.repeat(np.arange(len(padded)) + batch.start, pc.binary_length(padded))
-        runs = content[:-2] << 16 | content[1:-1] << 8 | content[2:]
-        hashes = runs * np.uint32(2654435761) >> 32 - _TRIGRAM_BITS
-        found.append(sorted_set((values[2:] << _TRIGRAM_BITS | hashes)[values[2:] == values[:-2]]))
-    keys = np.concatenate(found)
-    return keys >> _TRIGRAM_BITS, keys & (1 << _TRIGRAM_BITS) - 1
+        content = bytes(concatenated_bytes(text[batch]))
+        windows = np.ndarray(len(content), "<u8", content + bytes(8), strides=(1,))
+        hashes = (windows << np.uint64(64 - 8 * length)) * _MIXER >> np.uint64(64 - bits)
+        values = np.repeat(np.arange(len(text))[batch], pc.binary_length(text[batch]))
+        whole = np.flatnonzero(values[length - 1 :] == values[: 1 - length])
+        keys = sorted_set((values << bits | hashes.view(np.int64))[whole])
+        found.append(np.array([keys >> bits, keys & (1 << bits) - 1], np.int32))
+    values, hashes = np.concatenate(found, axis=1)
+    return values, hashes, 1 << bits

@@ -213,7 +213,7 @@ class MatchesDialog(DecisionDialog):
         def decide(project: Project) -> None:
             step = lists.step.deciding([similar.decision(row, other, same) for other in others])
             draft = preview_edit(project.history, lists.entry, step)
-            project.history.commit(draft, f"{title} {lists.step.table.title}", note)
+            project.history.commit(draft, f"{title} {lists.step.table.title}", note or None)
 
         self.act("Recording the decision", decide)
         # A key that stays in its list would otherwise stay in hand.

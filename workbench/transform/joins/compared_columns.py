@@ -11,7 +11,7 @@ from workbench import progress
 from workbench.compute.cache import cached_per_column
 from workbench.linkage.match_fields import MAX_FIELDS, field_kind, is_identifying, is_row_number
 from workbench.linkage.normalisation import normalised
-from workbench.table.arrays import Array, Ints, joined, to_mask
+from workbench.table.arrays import Array, Ints, to_mask
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.meaning import Meaning
@@ -121,16 +121,16 @@ def _words(column: Column) -> Array:
 
 
 def _are_parts(parts: Sequence[Column], whole: Column) -> bool:
-    """Whether the columns together are about as long as the whole."""
+    """Whether it takes the last of the parts to make them about as long as the whole."""
     if any(field_kind(column) != "words" for column in (*parts, whole)):
         return False
     lengths = [pc.mean(pc.binary_length(c.distinct)).as_py() for c in (*parts, whole)]
-    return bool(0.75 < sum(lengths[:-1]) / lengths[-1] < 1.15)
+    return bool(sum(lengths[:-2]) < 0.75 * lengths[-1] < sum(lengths[:-1]) < 1.15 * lengths[-1])
 
 
 def _as_one(columns: Sequence[Column], rows: Ints) -> Column:
     if len(columns) == 1:
         return columns[0].with_cells(gather_cells(columns[0].cells, rows))
     parts = (c.distinct_or_null.fill_null("").take(c.codes[rows]) for c in columns)
-    text = joined(*(each for part in parts for each in (part, " ")))
+    text = pc.binary_join_element_wise(*parts, " ")
     return Column(columns[0].name, Cells.of(text), Meaning())

@@ -68,7 +68,8 @@ class Linker:
         self.here = records.of_rows[: len(ours)][ours.of_rows]
         self.there = records.of_rows[len(ours) :][theirs.of_rows]
         self.split, self.size = int(self.here.max(initial=-1)) + 1, len(records)
-        columns = [c.with_cells(gather_cells(c.cells, records.firsts)) for c in columns]
+        if self.size < count:
+            columns = [c.with_cells(gather_cells(c.cells, records.firsts)) for c in columns]
         self.is_blank: Mask = np.logical_and.reduce([column.missing for column in columns])
         is_whole = ~np.logical_or.reduce([column.missing for column in columns])
         twins = records.of_rows[original[records.firsts]]
