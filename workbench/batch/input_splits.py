@@ -136,10 +136,12 @@ def _row_groups(path: Path, options: ReadOptions, size: int) -> Iterator[InputSp
 def _cut_text(
     whole: InputFile, file: BinaryIO, head: bytes, asked: ReadOptions, size: int
 ) -> InputFile | None:
-    source = read_data(head, whole.path.name, asked, preview_rows=100)
-    if source.kind != "text":
+    if asked.chooses_table:
         return None
+    source = read_data(head, whole.path.name, asked, preview_rows=100)
     found = source.resolved
+    if source.kind != "text" or found.fixed_width or source.tables or found.header_rows != 1:
+        return None
     dialect = Dialect(found.separator or "\x1f", _QUOTES.get(found.quote or ""))
     lines, above = head.splitlines(keepends=True), (found.header_row or 1) - 1
     text = repair_quotes(decode(b"".join(lines[above:]), found.encoding).utf8, dialect, 1).text

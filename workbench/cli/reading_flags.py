@@ -13,7 +13,8 @@ from workbench.io.databases.address import require_no_address
 from workbench.io.options import ReadOptions
 
 # Pydantic checks the values, so all else is taken as text.
-_TYPES: dict[str, Any] = {"sheets": list[str], "header": bool, "labels": bool, "header_row": int}
+_TYPES: dict[str, Any] = {"sheets": list[str], "header_row": int, "header_rows": int}
+_TYPES |= dict.fromkeys(("header", "labels", "fixed_width"), bool)
 
 
 def with_reading_flags(command: Callable[..., None]) -> Callable[..., None]:

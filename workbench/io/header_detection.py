@@ -7,11 +7,13 @@ from itertools import compress
 
 import numpy as np
 
+from workbench.io.options import ReadOptions
 from workbench.table.arrays import Ints, Mask, matches, texts
 from workbench.wording import counted, quoted
 
 EMPTY, LABEL, MISSING_MARKER, NUMBER, OTHER_VALUE = range(5)
 
+HEAD_ROWS = 500
 _COLUMNS_JUDGED = 100
 _MAX_DETAIL_LINES = 15
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -29,35 +31,54 @@ _DETAIL = re.compile(
     r"(?i):( |$)|^(export|generat|creat|print|download|updat|report|title|author|period|filter"
     r"|account|version|rows$|records$|date$|by$|from$|to$)"
 )
-_YEAR = re.compile(r"(18|19|20|21)\d\d")
+YEAR = r"(18|19|20|21)\d\d"
 
 
 @dataclass(frozen=True)
 class Layout:
     # The index of the header, or of the first row of data if there is none.
     start: int
-    header: bool
+    # How many rows the header has, and the names that they give.
+    height: int
+    names: tuple[str, ...]
     # Titles are the non-empty rows above the start.
     titles: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
+    # What a survey export says of each column, under its name.
+    descriptions: tuple[str, ...] = ()
+
+    @property
+    def header(self) -> bool:
+        return self.height > 0
+
+    def options(self, asked: ReadOptions, number: int) -> ReadOptions:
+        """The options that a plain table with this layout was read with."""
+        return ReadOptions(
+            header=self.header,
+            header_row=number,
+            header_rows=max(1, self.height),
+            empty_rows=bool(asked.empty_rows),
+            decimal=asked.decimal,
+        ).with_plain_layout()
 
     def account(self, unit: str, number: int) -> list[str]:
         """Describe the layout. `unit` is "line" or "row", and `number` is that of the start."""
         phrases = [f"header in {unit} {number:,}" if self.header else "no header"]
+        if self.height > 1:
+            phrases = [f"header in {unit}s {number:,} to {number + self.height - 1:,}"]
+        if self.descriptions:
+            phrases.append("a survey's questions kept as descriptions")
         if self.titles:
             phrases.append(f"{counted(len(self.titles), f'title {unit}')} skipped")
         return phrases
 
 
-def find_layout(
-    rows: Sequence[Sequence[str]], header: bool | None, start: int | None = None
-) -> Layout:
-    """Detect the start and the header, unless they are given.
+def find_layout(sample: "RowSample", header: bool | None, start: int | None = None) -> Layout:
+    """Detect the start and a header of one row, unless they are given.
 
     A `start` without `header` is taken to be the header's row. At least one row must be non-empty.
     """
-    sample = _Sample(rows)
-    doubts = []
+    rows, doubts = sample.rows, []
     if start is not None:
         start = next((row for row in sample.in_use if row >= start), start)
         header = header is not False
@@ -85,16 +106,19 @@ def find_layout(
                 "the rows below. If it is data, say that there is no header."
             )
     titles = tuple(filter(None, map(_joined, rows[:start])))
-    return Layout(start, header, titles, tuple(doubts))
+    return Layout(start, int(header), tuple(rows[start]) * header, titles, tuple(doubts))
 
 
 def _joined(row: Sequence[str]) -> str:
     return ", ".join(filter(None, map(str.strip, row)))
 
 
-class _Sample:
+class RowSample:
+    """The first rows of a grid, with each cell's kind. Its columns count from `left`."""
+
     def __init__(self, rows: Sequence[Sequence[str]]) -> None:
         left = min(next((at for at, c in enumerate(row) if c.strip()), 10**9) for row in rows)
+        self.rows, self.left = rows, left
         width = min(max(map(len, rows)) - left, _COLUMNS_JUDGED)
         self.cells = [
             [cell.strip().strip("\ufeff") for cell in row[left : left + width]]
@@ -126,7 +150,7 @@ class _Sample:
             return self.recurring_cells(row) < 2
         if row == self.in_use[-1]:
             return bool((self.kinds[row] == LABEL).sum() > self.values[row].sum())
-        of_values = self._value_columns(row)
+        of_values = self.value_columns(row)
         labels, alike = of_values & (self.kinds[row] == LABEL), of_values & self.values[row]
         if labels[0] or labels.sum() >= alike.sum():
             return True
@@ -142,20 +166,36 @@ class _Sample:
     def _names_a_series(self, row: int, columns: Ints) -> bool:
         """Whether the row has years, dates or 0, 1, 2 as names above other kinds of number."""
         names = [self.cells[row][column] for column in columns]
-        below = [other for other in self.in_use if other > row][:50]
         counts_from = 0 if self.kinds[row, 0] != LABEL else 1
         if len(names) > 2 and names == [str(counts_from + n) for n in range(len(names))]:
             return True
+        return all(self._is_period(row, int(at)) for at in columns) and len(set(names)) == len(
+            names
+        )
 
-        def differs(name: str, column: int) -> bool:
-            if self.kinds[row, column] == OTHER_VALUE:
-                return not (self.kinds[below, column] == OTHER_VALUE).any()
-            years = sum(bool(_YEAR.fullmatch(self.cells[other][column])) for other in below)
-            return bool(_YEAR.fullmatch(name)) and years * 2 < len(below)
+    def _is_period(self, row: int, column: int) -> bool:
+        """Whether a cell is a year or a date, unlike the values below it."""
+        below = [other for other in self.in_use if other > row][:50]
+        if self.kinds[row, column] == OTHER_VALUE:
+            return not (self.kinds[below, column] == OTHER_VALUE).any()
+        years = sum(bool(re.fullmatch(YEAR, self.cells[other][column])) for other in below)
+        return bool(re.fullmatch(YEAR, self.cells[row][column])) and years * 2 < len(below)
 
-        return all(map(differs, names, columns)) and len(set(names)) == len(names)
+    def holds_names(self, row: int) -> bool:
+        """Whether a row has only labels and periods, also over the columns of values."""
+        of_values = self.value_columns(row)
+        if (self.kinds[row, of_values] == MISSING_MARKER).any():
+            return False
+        is_over_values = not of_values.any() or self.filled[row, of_values].any()
+        values = np.flatnonzero(self.values[row]).tolist()
+        return bool(is_over_values and all(self._is_period(row, at) for at in values))
 
-    def _value_columns(self, row: int) -> Mask:
+    def is_preamble(self, row: int) -> bool:
+        """Whether a row is a comment, or has details such as `Printed: 3 May`."""
+        has_details = any(re.search(r":( |$)", cell) for cell in self.cells[row])
+        return has_details or self._is_comment(row)
+
+    def value_columns(self, row: int) -> Mask:
         """Mark the columns that hold mostly numbers, dates and the like below a row."""
         values = self.values[row + 1 :].sum(axis=0)
         return np.asarray(values > (self.kinds[row + 1 :] == LABEL).sum(axis=0))
@@ -175,7 +215,7 @@ class _Sample:
 
     def _heads_values(self, row: int) -> bool:
         """Whether a row is all names, some of them over columns of numbers or dates."""
-        over_values = self.kinds[row, self._value_columns(row)]
+        over_values = self.kinds[row, self.value_columns(row)]
         return bool(not self.values[row].any() and (over_values == LABEL).any())
 
     def _is_comment(self, row: int) -> bool:
@@ -209,9 +249,7 @@ class _Sample:
         """Whether it is a row of names, with a gap above it and none below."""
         if row - 1 in self.in_use or row + 1 not in self.in_use or self.values[row].any():
             return False
-        return self.is_dense(row) and (
-            self._heads_values(row) or not self._value_columns(row).any()
-        )
+        return self.is_dense(row) and (self._heads_values(row) or not self.value_columns(row).any())
 
     def _better_header(self, start: int) -> int:
         """Look for a fuller row of names before the data, which makes the rows above it titles."""
@@ -225,11 +263,11 @@ class _Sample:
             is_fuller = self._is_fuller(row, best)
             is_apart = not self.filled[best + 1].any() and row == self._next(best)
             if self._heads_values(row) and self.is_dense(row):
-                is_unlike_data = (self.kinds[row, self._value_columns(row)] == LABEL).all()
+                is_unlike_data = (self.kinds[row, self.value_columns(row)] == LABEL).all()
                 is_lone_column = self.used_columns.sum() == 1
                 if is_unlike_data and (is_fuller or is_comment or (is_apart and is_lone_column)):
                     best = row
-            elif is_fuller and is_apart and not self._value_columns(row).any():
+            elif is_fuller and is_apart and not self.value_columns(row).any():
                 best = row
         return best
 

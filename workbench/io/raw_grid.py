@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from workbench.io.type_unification import Values, concat_chunks, whole_if_possible
 from workbench.table.arrays import Array, Chunks, Ints, Mask, take_rows, to_mask
+from workbench.table.table import Table
 from workbench.wording import counted, listed, quoted
 
 Columns = dict[str, Values]
@@ -22,6 +23,17 @@ class NamedColumns:
     rows: Ints
     places: list[int]
     account: list[str]
+
+    def described(self, descriptions: Sequence[str]) -> dict[str, str]:
+        """Map each name to the description at its column's place, if that says anything more."""
+        places = zip(self.columns, self.places, strict=True)
+        found = {name: descriptions[at] for name, at in places if at < len(descriptions)}
+        return {name: text for name, text in found.items() if text not in ("", name)}
+
+
+def with_descriptions(table: Table, descriptions: Mapping[str, str]) -> Table:
+    described = [table[name].with_meaning(description=text) for name, text in descriptions.items()]
+    return table.replacing(*described) if described else table
 
 
 def tidy_grid(

@@ -148,7 +148,8 @@ def read_data(
         hashing = in_background(hashlib.sha256, data) if preview_rows is None else None
         file = unpack(data, name, options.member)
         source = _read(RawFile(file.data, name, options, preview_rows), file.name)
-        if source.kind not in ("text", "spreadsheet", "stack") and preview_rows is None:
+        is_typed = source.kind not in ("text", "spreadsheet", "web_page", "stack")
+        if is_typed and preview_rows is None:
             source = with_non_records(source)
     release_memory()
     doubts = source.doubts

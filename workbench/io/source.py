@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from workbench.io.options import ReadOptions
+from workbench.io.options import PLAIN_LAYOUT, ReadOptions
 from workbench.io.source_schema import Schema
 from workbench.table.table import Table
 from workbench.wording import listed, quoted
@@ -36,8 +36,9 @@ class Source:
     account: tuple[str, ...] = ()
     # A sentence for each thing that could have been read another way.
     doubts: tuple[str, ...] = ()
-    # What the options `sheets` and `member` can choose from.
+    # What the options `sheets`, `table` and `member` can choose from.
     sheets: tuple[str, ...] = ()
+    tables: tuple[str, ...] = ()
     members: tuple[str, ...] = ()
     # The lines above the header, which are not in the table.
     titles: tuple[str, ...] = ()
@@ -50,12 +51,27 @@ class Source:
 
     @property
     def options(self) -> ReadOptions:
-        """What a recipe pins for later files: what was asked, and whether there is a header.
+        """What a recipe pins for later files: what was asked, the header and the layout.
 
         Steps name columns, so the header must not come and go. The encoding, the separator,
-        the title's height and the sheet's name may differ next time, and are found afresh.
+        the title's height, the columns' widths and the sheet's name may differ next time, and are
+        found afresh. One of several tables is pinned by its column names.
         """
-        return self.asked.changed(header=self.resolved.header)
+        pinned = self.exact_options.changed(header=self.resolved.header)
+        is_format_1 = pinned.header is not None and not self._layout
+        return pinned.with_plain_layout() if is_format_1 else pinned
+
+    @property
+    def _layout(self) -> dict[str, object]:
+        if self.resolved.header is None:
+            return {}
+        return self.resolved.model_dump(include=set(PLAIN_LAYOUT), exclude_none=True)
+
+    @property
+    def exact_options(self) -> ReadOptions:
+        """What a ledger records: what was asked, and whatever was found to be other than plain."""
+        unusual = {name: v for name, v in self._layout.items() if v != PLAIN_LAYOUT[name]}
+        return self.asked.changed(**unusual)
 
     @property
     def is_extract(self) -> bool:
@@ -79,4 +95,6 @@ class Source:
         if len(self.sheets) > 1:
             parts = "lists" if self.kind == "json" else "sheets"
             return f"its {parts} {listed(map(quoted, self.sheets))}"
+        if len(self.tables) > 1:
+            return f"its tables {listed(map(quoted, self.tables))}"
         return f"the cells outside {self.resolved.cell_range}" if self.resolved.cell_range else ""

@@ -121,7 +121,7 @@ class CompanionWriter:
 
     def ledger_lines(self) -> Iterable[pa.RecordBatch]:
         source, output = self._subject.source, self._subject.output
-        return ledger_lines(self._history, source.asked, output.table if output else None)
+        return ledger_lines(self._history, source.exact_options, output.table if output else None)
 
     def _write_marked(self, file: BinaryIO) -> None:
         table, source = self._history.table, self._subject.source
@@ -231,7 +231,7 @@ class Exporter:
                         file = write_table(contents, drafts[place], source, exact)
                         written.append(replace(file, path=place))
                     if folds and fold and ledgers:
-                        lines = fold_ledger_lines(history, source.asked, folds.entry, table)
+                        lines = fold_ledger_lines(history, source.exact_options, folds.entry, table)
                         write_listing(drafts[ledgers[fold]], LEDGER_SCHEMA, lines, exact)
             parts = [PartFile(w.path.name, w.sha256, len(w.table)) for w in written]
             subject = replace(self.subject(None, ledger), parts=parts)

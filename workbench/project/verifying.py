@@ -13,6 +13,7 @@ from workbench.history.ledger_replay import (
 )
 from workbench.history.verification import compare, compare_sheet
 from workbench.io.delimited.writer import with_guard
+from workbench.io.options import PLAIN_LAYOUT
 from workbench.io.read_back import ExportedTable, read_output
 from workbench.io.reading import read_bytes
 from workbench.io.source import Source
@@ -46,6 +47,9 @@ def verify(source: PathName, ledger: PathName, output: PathName) -> Verification
     lines = without_apostrophes(as_written)
     with progress.part(0, 0.4):
         origin = Project.open(source, **reading_options(lines)).source
+        if origin.exact_options != origin.asked:
+            # A ledger names any layout that was found, so this one is from before they were.
+            origin = Project.open(source, **PLAIN_LAYOUT | reading_options(lines)).source
         table = read_output(Path(output), origin)
     differences = []
     # An exact ledger has no guarding apostrophes and does not say so, so try both readings.

@@ -172,7 +172,9 @@ class Recipe:
             raise
         except (WorkbenchError, TypeError) as error:
             raise WorkbenchError(f"{name} is not a valid recipe. {where}{error}") from error
-        about = read.reading, read.columns, read.verdicts, read.source
+        was_plain = read.format == 1 and read.source and read.reading.header is not None
+        reading = read.reading.with_plain_layout() if was_plain else read.reading
+        about = reading, read.columns, read.verdicts, read.source
         return cls(tuple(steps), rules, *about, summaries, read.profile)
 
     def to_json(self) -> dict[str, Any]:
@@ -213,6 +215,8 @@ class Recipe:
         """Whether these are the very bytes that it was made on, and the same part of them."""
         parts = ("member", "sheets", "cell_range")
         same_part = all(getattr(self.reading, part) == getattr(asked, part) for part in parts)
+        if self.reading.chooses_table or asked.chooses_table:
+            same_part &= self.reading.table == asked.table
         return self.source is not None and self.source.sha256 == sha256 != "" and same_part
 
     @property

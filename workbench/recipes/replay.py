@@ -184,7 +184,7 @@ def _lasting_verdicts(recipe: Recipe, table: Table) -> Iterator[Verdict]:
 
 
 def _reading_notes(recipe: Recipe, source: Source) -> list[str]:
-    wanted = recipe.reading.model_dump(exclude_none=True, exclude={"decimal"})
+    wanted = recipe.reading.model_dump(exclude_none=True, exclude={"decimal", "merged"})
     unmet = [
         f"{name.replace('_', ' ')}: {value}"
         for name, value in wanted.items()

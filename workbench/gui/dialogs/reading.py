@@ -23,7 +23,7 @@ from workbench.gui.widgets.builders import (
     vbox,
 )
 from workbench.gui.widgets.messages import Dialog
-from workbench.io.options import SEPARATOR_NAMES, ReadOptions
+from workbench.io.options import ALL_TABLES, SEPARATOR_NAMES, ReadOptions
 from workbench.io.reader_registry import applicable_options
 from workbench.io.reading import read_data
 from workbench.io.source import Source
@@ -59,7 +59,11 @@ class ReadingDialog(Dialog):
         values = dict(source.asked) if source else {}
         if separator := values.get("separator"):
             values["separator"] = SEPARATOR_NAMES.get(separator, separator)
-        self.form = Form(ReadOptions, {}, values, hidden, _editors(source), hints=False)
+        if starts := values.get("column_starts"):
+            values["column_starts"] = ", ".join(map(str, starts))
+        editors = _editors(source)
+        self._tables = editors.get("table")
+        self.form = Form(ReadOptions, {}, values, hidden, editors, hints=False)
         self.form.edited.connect(self._preview)
         self.grid: SheetView | None = None
         self._holder = vbox(margins=(1, 1))
@@ -89,6 +93,8 @@ class ReadingDialog(Dialog):
 
     def _show(self, source: Source) -> None:
         self._options = source.asked
+        if isinstance(self._tables, ChoiceEditor) and source.asked.table != ALL_TABLES:
+            self._tables.set_choices(_table_choices(source))
         clear_layout(self._holder)
         self.grid = SheetView(Sheet.of_table(Problems(source.table, [])))
         self._holder.addWidget(self.grid)
@@ -112,10 +118,24 @@ class ReadingDialog(Dialog):
 def _editors(source: Source | None) -> dict[str, Editor]:
     editors: dict[str, Editor] = {
         "header_row": TextEditor("Automatic"),
+        "header_rows": TextEditor("Automatic"),
+        "column_starts": TextEditor("Automatic"),
         "encoding": SuggestingEditor(COMMON_ENCODINGS, "Automatic"),
         "separator": SuggestingEditor(SEPARATOR_NAMES.values(), "Automatic"),
     }
     if source:
         editors["sheets"] = ChecklistEditor(dict.fromkeys(source.sheets))
         editors["member"] = ChoiceEditor({None: "Automatic"} | {m: m for m in source.members})
+    if source and source.resolved.header is not None:
+        editors["table"] = ChoiceEditor(_table_choices(source))
     return editors
+
+
+def _table_choices(source: Source) -> dict[str | None, str]:
+    choices: dict[str | None, str] = {None: "Automatic"}
+    choices |= {str(number): label for number, label in enumerate(source.tables, start=1)}
+    if source.tables or source.asked.table:
+        choices[ALL_TABLES] = "All as one"
+    if source.asked.table:
+        choices.setdefault(source.asked.table, source.asked.table)
+    return choices

@@ -12,23 +12,27 @@ from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.io.decoding import line_number
 from workbench.io.delimited.dialect import sniff_separator
-from workbench.io.delimited.quotes import repair_quotes
+from workbench.io.delimited.fixed_width import is_fixed_width, read_fixed_width
+from workbench.io.delimited.quotes import QuoteRepair, repair_quotes
 from workbench.io.delimited.records import (
-    HEAD_RECORDS,
     Dialect,
     ParsedRecords,
     commonest_width,
     read_head,
     read_records,
 )
-from workbench.io.header_detection import find_layout
+from workbench.io.header_detection import HEAD_ROWS, Layout
+from workbench.io.header_rows import find_header
 from workbench.io.json.reader import looks_like_json, read_json
 from workbench.io.non_records import remark, with_row_remarks
-from workbench.io.options import SEPARATOR_NAMES, Quote, ReadOptions
-from workbench.io.raw_grid import NamedColumns, blank, blank_rows, tidy_grid
+from workbench.io.options import SEPARATOR_NAMES, Quote
+from workbench.io.raw_grid import NamedColumns, blank, blank_rows, tidy_grid, with_descriptions
 from workbench.io.reader_registry import RawFile, reader
 from workbench.io.source import Source
 from workbench.io.table_builder import table_within_limits
+from workbench.io.table_regions import choose_table, for_the_search, rows_to_read
+from workbench.io.text_grid import read_tables
+from workbench.io.web_pages import looks_like_html, read_web_page
 from workbench.table.arrays import Ints, among, may_hold, to_mask
 from workbench.table.remarks import Remark
 from workbench.table.table import Table
@@ -43,95 +47,123 @@ _LINE_END = re.compile(rb"\r\n|\r|\n")
 _SEP_LINE = re.compile(rb'(?i)"?sep=([^\r\n"\0\x80-\xff])"?[,;\t]*(?:\r\n|\r|\n)')
 _NOT_A_TABLE = {
     rb"%PDF-": "it is a PDF document, not a table.",
-    rb"(?i)\s*<(!doctype|html|\?xml|table)": (
-        "it is a web page or XML. Open it in a spreadsheet, and save it as xlsx or CSV."
+    rb"(?i)\s*(<!doctype|<\?xml|mime-version:)": (
+        "it is XML or a web archive. Open it in a spreadsheet, and save it as xlsx or CSV."
     ),
 }
-_OPTIONS = ("encoding", "separator", "quote", "header", "header_row", "empty_rows", "decimal")
+_OPTIONS = (
+    *("encoding", "separator", "quote", "table", "header", "header_row", "header_rows"),
+    *("fixed_width", "column_starts", "empty_rows", "decimal"),
+)
 
 
-@reader("text", ".csv", ".tsv", ".tab", ".psv", ".txt", ".dat", options=_OPTIONS)
+@reader("text", ".csv", ".tsv", ".tab", ".psv", ".txt", ".dat", ".prn", options=_OPTIONS)
 def read_delimited(file: RawFile) -> Source:
-    """Read whatever no other reader claims. Once it is decoded, it may yet prove to be JSON."""
+    """Read whatever no other reader claims. Once it is decoded, it may prove to be JSON or HTML."""
     decoded, asked, most = file.decoded, file.options, file.most_rows
     if looks_like_json(decoded.utf8) and not asked.separator:
         return read_json(file)
+    if looks_like_html(decoded.utf8) and not asked.separator:
+        return read_web_page(file)
     _refuse_other_text(decoded.utf8)
     above, text, declared = _cut_above_start(decoded.utf8, asked.header_row)
     quote = _QUOTES[asked.quote or "double"]
     given = asked.separator or declared
     separator, rival = (given, None) if given else sniff_separator(text, quote)
+    is_fixed = asked.fixed_width if asked.fixed_width is not None else asked.column_starts
+    if is_fixed or (is_fixed is None and not given and is_fixed_width(text, separator, file.name)):
+        return read_fixed_width(file)
     dialect = Dialect(separator or _NO_SEPARATOR, quote)
     if dialect.separator == quote:
         raise WorkbenchError("the separator and the quote must differ.")
-    if most is not None:
-        text = text[: read_head(text, dialect, most + HEAD_RECORDS).offsets[-1]]
+    if (needed := rows_to_read(most, asked)) is not None:
+        text = text[: read_head(text, dialect, needed + HEAD_ROWS).offsets[-1]]
     mended = repair_quotes(text, dialect, first_line=line_number(above))
     head = read_head(mended.text, dialect)
     if not any(cell.strip() for record in head.records for cell in record):
         raise WorkbenchError("it has no values" + (" from that line on." if above else "."))
-    layout = find_layout(head.records, asked.header, 0 if asked.header_row else None)
+    layout = find_header(head.records, for_the_search(asked), 0 if asked.header_row else None)
     offset = head.offsets[layout.start]
-    first = head.records[layout.start]
+    first = layout.names if layout.header else head.records[layout.start]
     usual_width = commonest_width(head.records[layout.start :])
     width = max(1, len(first)) if layout.header else max(len(first), usual_width)
 
     with progress.part(0, 0.4):
         records = read_records(memoryview(mended.text)[offset:], dialect, width, usual_width)
-    records = records.part(int(layout.header), most)
+    records = records.part(layout.height, None)
+    body = [*records.columns, records.surplus]
+    upper = head.records[: layout.start + layout.height]
+    if asked.chooses_table or (separator and choose_table(upper, body, layout, asked).labels):
+        # Another table may be wider than this one, so the text is cut into cells anew.
+        whole = memoryview(b"\n" * (line_number(above) - 1) + mended.text)
+        widest = max(int(records.widths.max(initial=1)), *map(len, upper))
+        every = read_records(whole, dialect, widest, usual_width).columns
+        source = read_tables(file, [cells.fill_null("") for cells in every], "line")
+    else:
+        start = line_number(above + mended.text[:offset])
+        titles = [line.decode() for line in above.splitlines()[bool(declared) :] if line.strip()]
+        layout = replace(layout, titles=(*titles, *layout.titles))
+        gaps = max(0, start - 1 - bool(declared) - len(layout.titles))
+        source = _read_table(file, records.part(0, most), layout, dialect, mended, start, gaps)
+
+    ending = _LINE_END.search(mended.text, max(offset, head.offsets[layout.start + 1] - 2))
+    separation = _separated_by(separator) + (", as line 1 says" if declared else "")
+    rivalry = [_rivalry(separator, rival)] if rival else []
+    return replace(
+        source,
+        kind="text",
+        resolved=source.resolved.changed(
+            encoding=decoded.encoding, separator=separator, quote=asked.quote or "double"
+        ),
+        account=(decoded.title, separation, *mended.account, *source.account),
+        doubts=(*decoded.doubts, *rivalry, *mended.doubts, *source.doubts),
+        line_ending="\r\n" if ending and ending[0] == b"\r\n" else "\n",
+    )
+
+
+def _read_table(
+    file: RawFile,
+    records: ParsedRecords,
+    layout: Layout,
+    dialect: Dialect,
+    mended: QuoteRepair,
+    start: int,
+    empty_above: int,
+) -> Source:
+    """Build the table of a text that holds only one, which starts on the line `start`."""
+    asked = file.options
     if asked.empty_rows:
         empty = np.zeros(len(records.widths), bool)
-    elif width == 1 and not separator:
+    elif len(records.columns) == 1 and dialect.separator == _NO_SEPARATOR:
         empty = to_mask(records.columns[0].is_null())
     else:
         empty = blank_rows([*records.columns, records.surplus])
     cells = [column.fill_null("") if column.null_count else column for column in records.columns]
-    grid = tidy_grid(first if layout.header else None, cells, empty)
+    grid = tidy_grid(layout.names if layout.header else None, cells, empty)
     columns = dict(grid.columns)
     if not blank(records.surplus).all():
         names = (SURPLUS + "_" * count for count in itertools.count())
         columns[next(n for n in names if n not in columns)] = records.surplus.take(grid.rows)
     with progress.part(0.4, 1):
         # Where commas do not separate cells, the comma of 1,234 may be a decimal mark.
-        decimal = asked.decimal or ("." if separator == "," else None)
+        decimal = asked.decimal or ("." if dialect.separator == "," else None)
         table = table_within_limits(columns, decimal)
     remarks = (
         *_ragged_row_remarks(table, grid, records),
         *_quoting_remarks(table, grid, dialect, mended.unclosed),
     )
-    ends = [len(table)] if most is None else []
+    ends = [len(table)] if file.most_rows is None else []
     table = with_row_remarks(replace(table, remarks=remarks), grid.rows, ends, decimal)
-
-    start = line_number(above + mended.text[:offset])
-    titles = [line.decode() for line in above.splitlines()[bool(declared) :] if line.strip()]
-    layout = replace(layout, titles=(*titles, *layout.titles))
-    empty_lines = int(empty.sum()) + max(0, start - 1 - bool(declared) - len(layout.titles))
-    ending = _LINE_END.search(mended.text, max(offset, head.offsets[layout.start + 1] - 2))
-    rivalry = [_rivalry(separator, rival)] if rival else []
+    account = layout.account("line", start)
+    if empty_lines := int(empty.sum()) + empty_above:
+        account.append(f"{counted(empty_lines, 'empty line')} skipped")
     return Source(
-        table,
+        with_descriptions(table, grid.described(layout.descriptions)),
         file.name,
-        kind="text",
-        resolved=ReadOptions(
-            encoding=decoded.encoding,
-            separator=separator,
-            quote=asked.quote or "double",
-            header=layout.header,
-            header_row=start,
-            empty_rows=bool(asked.empty_rows),
-            decimal=asked.decimal,
-        ),
-        account=(
-            decoded.title,
-            _separated_by(separator) + (", as line 1 says" if declared else ""),
-            *mended.account,
-            *layout.account("line", start),
-            *([f"{counted(empty_lines, 'empty line')} skipped"] if empty_lines else []),
-            *grid.account,
-        ),
-        doubts=(*decoded.doubts, *rivalry, *mended.doubts, *layout.doubts),
+        resolved=layout.options(asked, start),
+        account=(*account, *grid.account),
+        doubts=layout.doubts,
         titles=layout.titles,
-        line_ending="\r\n" if ending and ending[0] == b"\r\n" else "\n",
     )
 
 

@@ -14,10 +14,10 @@ import pyarrow.csv
 
 from workbench import progress
 from workbench.io import limits
+from workbench.io.header_detection import HEAD_ROWS
 from workbench.table.arrays import Chunks, Ints, take_rows
 
 HEAD_BYTES = 1_000_000
-HEAD_RECORDS = 500
 _SMALLEST_BLOCK = 2_000_000  # bytes
 
 csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.LONGEST_CELL))
@@ -59,8 +59,8 @@ def commonest_width(records: list[list[str]]) -> int:
     return widths.most_common(1)[0][0] if widths else 1
 
 
-def read_head(text: bytes, dialect: Dialect, count: int = HEAD_RECORDS) -> Head:
-    size = HEAD_BYTES * max(1, count // HEAD_RECORDS)
+def read_head(text: bytes, dialect: Dialect, count: int = HEAD_ROWS) -> Head:
+    size = HEAD_BYTES * max(1, count // HEAD_ROWS)
     lines = text[:size].splitlines(keepends=True)
     if len(lines) <= 3:
         lines = text[: (size := limits.LONGEST_CELL)].splitlines(keepends=True)

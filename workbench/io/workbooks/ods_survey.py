@@ -185,6 +185,12 @@ class _SheetScanner:
             if not (kind or is_formula):
                 continue
             is_filled = True
+            tall, wide = (
+                int(cell.get(f"{_TABLE}number-{n}-spanned", 1)) for n in ("rows", "columns")
+            )
+            if tall * wide > 1:
+                top, left, layout = rows.start, columns.start, b""
+                self.survey.merges.append((top, left, top + tall, left + wide))
             if len(rows) > 1 or len(columns) > 1:
                 limits.check_shape(len(rows), columns.stop, MEMORY_PER_CELL)
             for column in columns:

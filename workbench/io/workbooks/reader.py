@@ -11,14 +11,16 @@ import pyarrow as pa
 
 from workbench import progress
 from workbench.errors import WorkbenchError
-from workbench.io.delimited.records import HEAD_RECORDS
-from workbench.io.header_detection import Layout, find_layout
+from workbench.io.header_detection import HEAD_ROWS, Layout
+from workbench.io.header_rows import find_header
+from workbench.io.merged_cells import merges_from, merges_of, plan_filling
 from workbench.io.non_records import with_row_remarks
 from workbench.io.options import CELL_RANGE, ReadOptions
-from workbench.io.raw_grid import blank_rows, stack_sheets, tidy_grid
+from workbench.io.raw_grid import blank_rows, stack_sheets, tidy_grid, with_descriptions
 from workbench.io.reader_registry import RawFile, reader
 from workbench.io.source import Source
 from workbench.io.table_builder import typed_table, with_declared_text
+from workbench.io.table_regions import TableChoice, choose_table, for_the_search, rows_to_read
 from workbench.io.type_unification import Values
 from workbench.io.workbooks.cells import sheet_columns
 from workbench.io.workbooks.displayed_values import (
@@ -51,6 +53,9 @@ class _Sheet:
     header_row: int
     account: list[str]
     doubts: list[str]
+    choice: TableChoice
+    descriptions: dict[str, str]
+    has_filled_merges: bool
 
 
 @reader(
@@ -58,7 +63,10 @@ class _Sheet:
     *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
     # A zip file, or the compound file of old Excel.
     signature=rb"PK\x03\x04|PK\x05\x06|\xd0\xcf\x11\xe0",
-    options=("sheets", "cell_range", "header", "header_row", "empty_rows", "decimal"),
+    options=(
+        *("sheets", "cell_range", "table", "header", "header_row", "header_rows", "merged"),
+        *("empty_rows", "decimal"),
+    ),
     needs_signature=True,
 )
 def read_spreadsheet(file: RawFile) -> Source:
@@ -101,21 +109,23 @@ def read_spreadsheet(file: RawFile) -> Source:
         table, rows, ends if most is None else [], asked.decimal or ".", is_sheet=True
     )
     table, text_columns = with_declared_text(table, columns)
+    is_filled = any(sheet.has_filled_merges for sheet in sheets.values())
+    choice = next((sheet.choice for sheet in sheets.values() if sheet.choice.labels), first.choice)
     return Source(
-        table,
+        with_descriptions(table, first.descriptions),
         file.name,
         kind="spreadsheet",
-        resolved=ReadOptions(
+        resolved=first.layout.options(asked, first.header_row).changed(
             sheets=chosen,
             cell_range=asked.cell_range,
-            header=first.layout.header,
             header_row=first.header_row if len(sheets) == 1 else asked.header_row,
-            empty_rows=bool(asked.empty_rows),
-            decimal=asked.decimal,
+            table=choice.option,
+            merged=asked.merged or ("labels" if is_filled else "none"),
         ),
         account=tuple(account),
         doubts=tuple(doubts),
         sheets=workbook.sheets,
+        tables=choice.labels,
         titles=tuple(title for sheet in sheets.values() for title in sheet.layout.titles),
         text_columns=text_columns,
         number_formats={table[column].id: code for column, code in unit_formats.items()},
@@ -157,12 +167,22 @@ def _first_table(workbook: Workbook) -> str:
 
 
 def _read(
-    workbook: Workbook, title: str, asked: ReadOptions, most: int | None, codes: dict[str, int]
+    workbook: Workbook,
+    title: str,
+    asked: ReadOptions,
+    most: int | None,
+    codes: dict[str, int],
+    choice: TableChoice | None = None,
 ) -> _Sheet:
+    """Read a sheet. If it proves to hold several tables, it is read again with the `choice`."""
     top, bottom, left, right = _bounds(asked.cell_range)
     if asked.header_row and asked.header_row <= top:
         raise WorkbenchError(f"row {asked.header_row} lies above the cells {asked.cell_range}.")
     start = asked.header_row - 1 - top if asked.header_row else None
+    if choice and choice.labels:
+        region = choice.chosen
+        top, bottom, start = region.rows.start, region.rows.stop, region.start - region.rows.start
+        left, right = region.columns.start, region.columns.stop
     height, width = workbook.extent(title)
     height, width = len(range(height)[top:bottom]), len(range(width)[left:right])
 
@@ -190,33 +210,53 @@ def _read(
     # A table may start far down an otherwise empty sheet.
     lead = start or next((n for n, row in enumerate(rows_from(0)) if row.count(None) < width), 0)
     with progress.part(0, 0):
-        above = columns_from(0, min(height, lead + HEAD_RECORDS))
+        above = columns_from(0, min(height, lead + HEAD_ROWS))
     head = list(zip(*(as_text(column.cells).to_pylist() for column in above), strict=True))
     if not any(cell.strip() for row in head[lead:] for cell in row):
         place = " there" if asked.cell_range or asked.header_row else ""
         raise WorkbenchError(f"the sheet {quoted(title)} has no values{place}.")
-    layout = find_layout(head, asked.header, start)
-    first = layout.start + layout.header
-    values = columns_from(first, count := len(range(first, height)[:most]))
+    merges = merges_from(merges_of(sheet.survey.merges), top, left)
+    layout = find_header(head, asked if choice else for_the_search(asked), start, merges)
+    first = layout.start + layout.height
+    values = columns_from(first, count := len(range(first, height)[: rows_to_read(most, asked)]))
     cells = [chunked(column.cells) for column in values]
+    if not choice:
+        choice = choose_table(head[:first], cells, layout, asked)
+        if choice.labels or asked != for_the_search(asked):
+            return _read(workbook, title, asked, most, codes, choice)
+    cells = [column[:most] for column in cells]
     empty = np.zeros(len(cells[0]), bool) if asked.empty_rows else blank_rows(cells)
-    grid = tidy_grid(head[layout.start] if layout.header else None, cells, empty)
+    grid = tidy_grid(layout.names if layout.header else None, cells, empty)
+    below = merges_from(merges, first, 0)
+    filling = plan_filling(grid.columns, grid.rows, grid.places, below, asked.merged)
     columns = {
-        name: replace(values[place], cells=kept)
+        name: replace(values[place], cells=filling.filled(name, kept))
         for (name, kept), place in zip(grid.columns.items(), grid.places, strict=True)
     }
     header_row = top + layout.start + 1
-    account = layout.account("row", header_row)
+    account = [*choice.account, *layout.account("row", header_row)]
     if skipped := int(empty.sum()) + layout.start - len(layout.titles):
         account.append(f"{counted(skipped, 'empty row')} skipped")
     places = dict(zip(columns, grid.places, strict=True))
     formats = {
-        name: Values(pa.array(formats_of(place, first, count)[grid.rows]))
+        name: Values(filling.filled(name, pa.array(formats_of(place, first, count)[grid.rows])))
         for name, place in places.items()
     }
     in_sheet = {name: left + place for name, place in places.items()}
-    doubts = [*_notices(sheet, title, area, top + first + grid.rows, in_sheet), *layout.doubts]
-    return _Sheet(columns, formats, grid.rows, layout, header_row, account + grid.account, doubts)
+    doubts = choice.doubts(asked, f"The sheet {quoted(title)}")
+    doubts += _notices(sheet, title, area, top + first + grid.rows, in_sheet)
+    return _Sheet(
+        columns,
+        formats,
+        grid.rows,
+        layout,
+        header_row,
+        [*account, *grid.account, *filling.account],
+        [*doubts, *layout.doubts, *filling.doubts],
+        choice,
+        grid.described(layout.descriptions),
+        bool(filling.account),
+    )
 
 
 def _bounds(cell_range: str | None) -> tuple[int, int | None, int, int | None]:

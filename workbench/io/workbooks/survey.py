@@ -37,7 +37,7 @@ class PasswordError(WorkbenchError):
 
 
 class Survey:
-    """The formats, formulas and hidden cells of one sheet, with rows and columns from 0.
+    """The formats, formulas, hidden and merged cells of a sheet, with rows and columns from 0.
 
     A survey is filled cell by cell, and then only read.
     """
@@ -50,6 +50,8 @@ class Survey:
         self.codes = {"": 0}
         self.hidden_rows: list[range] = []
         self.hidden_columns: list[range] = []
+        # The top, left, bottom and right of each block of merged cells, as slice bounds.
+        self.merges: list[tuple[int, int, int, int]] = []
         self.corrections: Corrections = defaultdict(dict)
         # Four numbers for each cell: row, column, format, and whether it is a formula.
         self._cells = array("i")

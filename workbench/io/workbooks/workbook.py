@@ -11,7 +11,14 @@ from typing import Any
 from zipfile import ZipFile
 
 import numpy as np
-from python_calamine import CalamineSheet, CellError, SheetTypeEnum, SheetVisibleEnum, load_workbook
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+    load_workbook,
+)
 
 from workbench import progress
 from workbench.compute.threads import run_cancellably
@@ -39,9 +46,15 @@ class Worksheet:
 class Workbook:
     def __init__(self, data: bytes) -> None:
         self._xlsx: XlsxSurveyor | None = None
+        self._is_xlsb = False
         with _translating_errors():
             self._survey = self._surveyor(data)
-            self._book = load_workbook(io.BytesIO(data))
+            try:
+                self._book = load_workbook(io.BytesIO(data))
+            except CalamineError:
+                if not data.startswith(ZIP_MARKS):
+                    raise
+                self._book = load_workbook(_repacked(data))
         # This includes the sheets that hold only a chart.
         self.all_sheets = tuple(self._book.sheet_names)
         facts = [f for f in self._book.sheets_metadata if f.typ == SheetTypeEnum.WorkSheet]
@@ -113,13 +126,19 @@ class Workbook:
             self._xlsx = XlsxSurveyor(archive, names["xl/workbook.xml"])
             return self._xlsx.survey
         if "xl/workbook.bin" in names:
+            self._is_xlsb = True
             return XlsbSurveyor(archive, names["xl/workbook.bin"]).survey
         return _checked(survey_ods(archive))
 
     def _load(self, title: str) -> Worksheet:
         survey = self._survey(title)
         survey.check_extent(title)
-        cells = run_cancellably(self._book.get_sheet_by_name, title, load_merged_cells=False)
+        cells = run_cancellably(
+            self._book.get_sheet_by_name, title, load_merged_cells=self._is_xlsb
+        )
+        if self._is_xlsb:
+            corners = cells.merged_cell_ranges
+            survey.merges = [(*first, last[0] + 1, last[1] + 1) for first, last in corners]
         formulas = survey.formulas
         empty, zero = np.zeros_like(formulas), np.zeros_like(formulas)
         for column, values in _columns(cells, survey, formulas):
@@ -133,6 +152,15 @@ class Workbook:
         # LibreOffice saves such zeros again without calculating, and without a sign of it.
         is_resaved = self._xlsx and self._xlsx.program == LIBREOFFICE and not has_results.any()
         return Worksheet(cells, survey, empty, zero & bool(is_resaved))
+
+
+def _repacked(data: bytes) -> io.BytesIO:
+    """Zip a workbook again. calamine refuses one whose two records of a part's time differ."""
+    with ZipFile(io.BytesIO(data)) as old, ZipFile(packed := io.BytesIO(), "w") as new:
+        for name in progress.track(list(dict.fromkeys(old.namelist()))):
+            new.writestr(name, old.read(name))
+    packed.seek(0)
+    return packed
 
 
 def _checked(surveys: dict[str, Survey]) -> Callable[[str], Survey]:

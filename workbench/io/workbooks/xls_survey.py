@@ -32,6 +32,7 @@ def survey_xls(data: bytes) -> dict[str, Survey]:
         survey = surveys[title] = Survey(bool(book.datemode), book.user_name.strip())
         survey.hidden_rows = [range(n, n + 1) for n, r in sheet.rowinfo_map.items() if r.hidden]
         survey.hidden_columns = [range(n, n + 1) for n, c in sheet.colinfo_map.items() if c.hidden]
+        survey.merges = [(top, left, low, right) for top, low, left, right in sheet.merged_cells]
         for row in range(sheet.nrows):
             progress.report()
             for column, kind in enumerate(sheet.row_types(row)):

@@ -118,6 +118,9 @@ class _SheetParser:
         elif name == "col" and attributes.get("hidden") in _TRUE:
             first, last = int(attributes["min"]), int(attributes["max"])
             self._survey.hidden_columns.append(range(first - 1, last))
+        elif name == "mergeCell" and ":" in (cells := attributes.get("ref", "")):
+            (top, left), (bottom, right) = map(_position, cells.replace("$", "").split(":"))
+            self._survey.merges.append((top, left, bottom + 1, right + 1))
 
     def _end(self, tag: str) -> None:
         name = tag.rpartition(":")[2]
