@@ -74,13 +74,16 @@ def _write(
         sheet = book.add_worksheet(month)
         sheet.set_column(0, 4, 18)
         sheet.merge_range(0, 0, 0, 4, f"Open invoices at the end of {month} 2025", bold)
-        sheet.write_row(2, 0, ("Invoice", "Date", "Supplier", "Cost centre", amount), bold)
-        for row, invoice in enumerate(invoices, start=3):
+        sheet.merge_range(2, 0, 2, 1, "Invoice", bold)
+        sheet.write_row(3, 0, ("number", "date"), bold)
+        for place, heading in enumerate(("Supplier", "Cost centre", amount), start=2):
+            sheet.merge_range(2, place, 3, place, heading, bold)
+        for row, invoice in enumerate(invoices, start=4):
             for place, style in enumerate((None, days, None, None, money)):
                 sheet.write(row, place, invoice[place], style)
-        last, total = len(invoices) + 3, round(sum(each.amount for each in invoices), 2)
+        last, total = len(invoices) + 4, round(sum(each.amount for each in invoices), 2)
         sheet.write(last, 0, "Total", bold)
-        sheet.write_formula(last, 4, f"=SUM(E4:E{last})", money, total)
+        sheet.write_formula(last, 4, f"=SUM(E5:E{last})", money, total)
         sheet = book.add_worksheet("Cost centres")
         sheet.set_column(0, 2, 18)
         sheet.write_row(0, 0, ("Cost centre", "Department", "Site"), bold)

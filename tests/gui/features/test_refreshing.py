@@ -41,7 +41,7 @@ def test_january_is_cleaned_and_february_follows_in_one_action(user):
     assert drift.keys() == {"Cost centre", "Amount"}
     assert "CC-60" in drift["Cost centre"]
     assert "CC-30" in drift["Amount"]
-    numbers = dict(zip(table.rows.ids.tolist(), user.column("Invoice"), strict=True))
+    numbers = dict(zip(table.rows.ids.tolist(), user.column("Invoice number"), strict=True))
     parts = [p for f in found if f.kind != "drift" for p in f.flagged if p.rows is not None]
     flagged = {numbers[row] for part in parts for row in part.rows.tolist()}
     assert flagged
