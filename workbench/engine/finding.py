@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 import pyarrow as pa
@@ -54,6 +54,12 @@ KIND_TITLES: dict[Kind, str] = {
     "irrelevant": "Irrelevant columns",
     "drift": "Drift",
 }
+
+
+class Key(NamedTuple):
+    subject: Hashable
+    confidence: Confidence
+    restates: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,6 +146,8 @@ class Finding:
     check: str = ""
     # The name of the column that it misses, which it cannot flag.
     absent_column: str = ""
+    # Once decisions on like cells have changed its probabilities: the keys that its cells had.
+    origins: frozenset[Key] = frozenset()
 
     @property
     def count(self) -> int:
@@ -156,10 +164,14 @@ class Finding:
         return part.probabilities
 
     @property
-    def key(self) -> Hashable:
+    def key(self) -> Key:
         """An identity for the finding that stays the same from one scan to the next."""
         place = self.shared_cause or tuple(self.column_ids)
-        return self.check, self.title, self.confidence, self.restates, place
+        return Key((self.check, self.title, place), self.confidence, self.restates)
+
+    def follows(self, earlier: Key) -> bool:
+        """Whether it is that earlier finding, or holds cells that learning has moved out of it."""
+        return earlier == self.key or earlier in self.origins
 
     @property
     def fix_steps(self) -> tuple[Step, ...]:

@@ -11,6 +11,7 @@ from workbench.compute.threads import parallel_map
 from workbench.compute.training_rows import real_records
 from workbench.engine.check import PACES, Check, all_checks
 from workbench.engine.finding import CONFIDENCES, KINDS, Finding, Flagged, require_kinds
+from workbench.engine.learning import Labelled, fitted_shifts, reweighed
 from workbench.engine.triage import triaged
 from workbench.engine.verdicts import Judged, Verdict
 from workbench.errors import WorkbenchError
@@ -46,15 +47,15 @@ class Scanner:
         verdicts: Sequence[Verdict] = (),
         skip: Collection[str] = (),
         so_far: ProgressCallback | None = None,
+        labels_on: Callable[[list[Finding]], list[Labelled]] = lambda findings: [],
     ) -> list[Finding]:
-        """Return the open findings, most pressing first. `so_far` is told of them as they come."""
+        """Return the open findings, most pressing first. `so_far` is told of them as they come.
+        `labels_on` is given the checks' own findings, and says what the user's decisions teach."""
         require_kinds(skip)
         table = real_records(table)
         checks = [c for c in _checks(table, list(rule_checks)) if set(c.kinds) - set(skip)]
         work = [(check, part) for check in checks for part in check.parts(table)] * bool(len(table))
-        keys = [
-            (c.id, part.rows.token, *(column.token for column in part.columns)) for c, part in work
-        ]
+        keys = [_key(*each) for each in work]
         with self._lock:
             # All that is known is taken over first, so that a cancelled scan loses none of it.
             earlier: Results = dict(ChainMap(*self._recent, self._first))
@@ -65,8 +66,8 @@ class Scanner:
         judged = Judged(verdicts, table)
 
         def open_findings() -> list[Finding]:
-            found = (f for key in keys for f in results.get(key, ()) if f.kind not in skip)
-            return triaged(list(found), judged)
+            found = [f for key in keys for f in results.get(key, ()) if f.kind not in skip]
+            return triaged(reweighed(found, fitted_shifts(labels_on(found))), judged)
 
         def run(key: Hashable, check: Check, part: Table) -> None:
             found = _findings_of(check, part)
@@ -93,6 +94,20 @@ class Scanner:
                 if calls:
                     tell()
         return open_findings()
+
+    def candidates(self, table: Table, check_id: str) -> list[Finding]:
+        """Return all that one check proposes, as it gives them, without displacing recent scans."""
+        found: list[Finding] = []
+        for check in (check for check in all_checks() if check.id == check_id):
+            for part in check.parts(real_records(table)):
+                with self._lock:
+                    known = ChainMap(*self._recent, self._first).get(_key(check, part))
+                found += _findings_of(check, part) if known is None else known
+        return found
+
+
+def _key(check: Check, part: Table) -> Hashable:
+    return check.id, part.rows.token, *(column.token for column in part.columns)
 
 
 def _checks(table: Table, own: list[Check]) -> list[Check]:

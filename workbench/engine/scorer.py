@@ -23,6 +23,8 @@ from workbench.table.arrays import Floats, Ints, Mask
 from workbench.table.column import Column
 
 LIKELY, POSSIBLE = 0.9, 0.25
+# From here up to possible, candidates are handed on unshown, for the user's decisions to raise.
+FAINT = 0.02
 # The first pass's word stands for candidates below this, which are nearly all of them.
 NEGLIGIBLE = 0.005
 # Unknown evidence is lower than any that is known.
@@ -74,6 +76,12 @@ def by_confidence(probability: Floats) -> dict[Confidence, Mask]:
     """Mark what is likely and what is possible. The rest is not worth showing."""
     likely = probability >= LIKELY
     return {"likely": likely, "possible": ~likely & (probability >= POSSIBLE)}
+
+
+def with_the_faint(probability: Floats) -> list[tuple[Confidence, Mask]]:
+    """Also mark what is faint. Its findings are called possible, and the scanner hides them."""
+    faint = (probability >= FAINT) & (probability < POSSIBLE)
+    return [*by_confidence(probability).items(), ("possible", faint)]
 
 
 class Forest:

@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench.engine.finding import CONFIDENCES, KINDS, Finding, Flagged, joined_steps
 from workbench.engine.overlaps import one_suggestion_each
+from workbench.engine.problem_counts import worth
 from workbench.engine.verdicts import Judged
 from workbench.table.arrays import Ints, Mask
 
@@ -16,7 +17,7 @@ def triaged(findings: list[Finding], judged: Judged) -> list[Finding]:
     still_open = _only_on_records([f for f in map(judged.still_open, distinct) if f])
     return sorted(
         _joined_by_cause(still_open),
-        key=lambda f: (CONFIDENCES.index(f.confidence), KINDS.index(f.kind), -f.count),
+        key=lambda f: (CONFIDENCES.index(f.confidence), KINDS.index(f.kind), -worth(f)),
     )
 
 

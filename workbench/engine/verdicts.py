@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.declarations import Declared
-from workbench.engine.finding import Finding, Flagged, Kind
+from workbench.engine.finding import CONFIDENCES, Confidence, Finding, Flagged, Kind
 from workbench.engine.step import NewIds
 from workbench.errors import WorkbenchError
 from workbench.table.applicability import not_applicable
@@ -23,13 +23,14 @@ from workbench.table.text import case_folded, tidied
 from workbench.wording import counted, listed, quoted
 
 Ruling = Literal[
-    "genuine", "dismissed", "muted", "not_the_same", "not_duplicates", "right", "wrong"
+    "genuine", "dismissed", "muted", "set_aside", "not_the_same", "not_duplicates", "right", "wrong"
 ]
 
 RULING_TITLES: dict[Ruling, str] = {
     "genuine": "Marked as genuine",
     "dismissed": "Dismissed",
     "muted": "Muted",
+    "set_aside": "Set aside",
     "not_the_same": "Not the same",
     "not_duplicates": "Not duplicates",
     "right": "Found right",
@@ -37,6 +38,9 @@ RULING_TITLES: dict[Ruling, str] = {
 }
 # This stands for the check in a verdict on a row that was drawn at random, and not flagged.
 SPOT_CHECK = "spot_check"
+# And this for the check of the findings that hand edits give rise to.
+LIKE_YOUR_EDITS = "like_your_edits"
+_ANY_CHECK, _ANY_LESSON = "", "lesson"
 DUPLICATE_KINDS: tuple[Kind, ...] = ("duplicate", "near_duplicate")
 
 Subject = tuple[str, str | None]
@@ -55,6 +59,7 @@ class Verdict(Declared):
     groups: tuple[int, ...] | None = None  # rows that were flagged together share a number
     spellings: tuple[str, str] | None = None  # the two that are not the same
     note: str = ""
+    confidence: Confidence | None = None  # that of the finding
 
     @property
     def count(self) -> int:
@@ -68,6 +73,16 @@ class Verdict(Declared):
         per_row = {"rows": moved, "values": self.values, "groups": self.groups}
         kept = {name: tuple(compress(each, moved)) for name, each in per_row.items() if each}
         return self.changed(**kept) if any(moved) else None
+
+    def is_like(self, other: "Verdict") -> bool:
+        return _sort(self, self.column) == _sort(other, other.column)
+
+    def covers(self, finding: Finding, part: Flagged) -> bool:
+        """Whether the part is of the same sort as what was judged, and no more certain."""
+        is_weaker = (
+            finding.confidence in CONFIDENCES[CONFIDENCES.index(self.confidence or "sure") :]
+        )
+        return is_weaker and _sort(self, self.column) == _sort(finding, part.column)
 
     def describe_subject(self, table: Table) -> str:
         """Say what was judged, such as `“Rmoe” in row 7 of city` or `40 cells of age`."""
@@ -108,6 +123,7 @@ def verdicts_on(
             title=finding.title,
             column=part.column,
             note=note,
+            confidence=finding.confidence,
         )
         if part.rows is not None and ruling != "muted":
             chosen = np.ones(len(part), bool) if rows is None else np.isin(part.rows, rows)
@@ -157,17 +173,23 @@ class Judged:
         self._table = table
         self._muted: set[Subject] = set()
         self._whole: set[Subject] = set()
+        self._set_aside: list[Verdict] = []
         self._spellings: dict[str | None, list[tuple[str, str]]] = {}
         self._on_rows: dict[Subject, list[Verdict]] = {}
         self._standing: dict[Subject, tuple[Ints, Ints]] = {}
         for verdict in verdicts:
             if verdict.spellings:
                 self._spellings.setdefault(verdict.column, []).append(verdict.spellings)
+            elif verdict.ruling == "set_aside":
+                self._set_aside.append(verdict)
             elif verdict.rows is None:
                 closed = self._muted if verdict.ruling == "muted" else self._whole
                 closed.add((verdict.check, verdict.column))
             else:
                 self._on_rows.setdefault(_subject(verdict, verdict.column), []).append(verdict)
+                if verdict.ruling == "genuine" and verdict.count == 1 and verdict.column:
+                    source = _ANY_LESSON if verdict.check == LIKE_YOUR_EDITS else _ANY_CHECK
+                    self._on_rows.setdefault((source, verdict.column), []).append(verdict)
 
     def still_open(self, finding: Finding) -> Finding | None:
         """Return the finding without what was judged, and with a fix that leaves that alone."""
@@ -178,9 +200,9 @@ class Judged:
             if applicable is not finding:
                 # The offered fill skips such gaps by itself, so it need not be tied to these rows.
                 finding = replace(applicable, offer=finding.offer)
-        if not (self._muted or self._whole or self._spellings or self._on_rows):
+        if not (self._muted or self._whole or self._set_aside or self._spellings or self._on_rows):
             return finding
-        kept = [self._open(finding, part) for part in finding.flagged]
+        kept = [self.open_cells(finding, part) for part in finding.flagged]
         return finding.narrowed(kept, spare_the_rest=True)
 
     def rows_judged(self, check: str, column: str) -> Ints:
@@ -208,7 +230,9 @@ class Judged:
             return np.ones(len(part), bool)
         return ~excused[table.rows.find(part.rows)]
 
-    def _open(self, finding: Finding, part: Flagged) -> Mask:
+    def open_cells(self, finding: Finding, part: Flagged) -> Mask:
+        if any(verdict.covers(finding, part) for verdict in self._set_aside):
+            return np.zeros(len(part), bool)
         key = (finding.check, part.column)
         if key in self._muted or part.rows is None:
             return np.full(len(part), key not in self._muted and key not in self._whole)
@@ -219,6 +243,11 @@ class Judged:
             is_open = ~np.isin(part.rows, rows)
         else:
             is_open = _open_groups(part.rows, part.groups, rows, groups)
+        if finding.fix and finding.confidence != "sure" and not finding.check.startswith("rule "):
+            # Lessons and checks take cells over from each other, and must not ask about one again.
+            source = _ANY_CHECK if finding.check == LIKE_YOUR_EDITS else _ANY_LESSON
+            if len(vouched := self._rows((source, part.column))[0]):
+                is_open &= ~np.isin(part.rows, vouched)
         if finding.kind == "spelling" and part.column in self._spellings:
             is_open &= ~self._cells_told_apart(part, part.rows)
         return is_open
@@ -254,6 +283,11 @@ def _subject(about: Finding | Verdict, column: str | None) -> Subject:
     is_built_in = not about.check.startswith("rule ") and "." not in about.check
     shared = about.kind in DUPLICATE_KINDS and not column and is_built_in
     return "duplicates" if shared else about.check, column
+
+
+def _sort(about: Finding | Verdict, column: str | None) -> tuple[str | None, ...]:
+    """Findings of spelling are of one sort, though each has its usual spelling in its title."""
+    return about.check, column, about.kind if about.kind == "spelling" else about.title
 
 
 def _open_groups(rows: Ints, groups: Ints, judged_rows: Ints, judged_groups: Ints) -> Mask:

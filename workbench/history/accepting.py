@@ -1,6 +1,6 @@
 """Applying the fixes that findings suggest."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 
 import numpy as np
 
@@ -15,6 +15,11 @@ from workbench.wording import counted
 
 # One fix can uncover the next (trimming reveals a duplicate), but never in a chain this long.
 MAX_ROUNDS = 25
+
+
+def accept_label(confidence: Confidence) -> str:
+    return f"Fixed everything {confidence}"
+
 
 Scan = Callable[[Table], list[Finding]]
 
@@ -84,21 +89,25 @@ def with_chosen_fixes(history: History, findings: Iterable[Finding], scan: Scan)
     """
     draft, waiting = history.draft(), [finding for finding in findings if finding.fix]
     while waiting:
-        fresh = {finding.key: finding for finding in scan(draft.table)}
+        fresh: dict[Hashable, list[Finding]] = {}
+        for finding in scan(draft.table):
+            fresh.setdefault(finding.key.subject, []).append(finding)
         origins = {
             now: then
             for then in waiting
-            if then.key in fresh and (now := _as_decided(fresh[then.key], then)) and now.fix
+            for found in fresh.get(then.key.subject, ())
+            if found.follows(then.key) or then.origins
+            if (now := _as_decided(found, then)) and now.fix
         }
         chosen = _compatible(list(origins), draft.table)
         draft = with_fixes(history, draft, chosen)
-        waiting = [then for now, then in origins.items() if now not in chosen]
+        waiting = list(dict.fromkeys(then for now, then in origins.items() if now not in chosen))
     return draft
 
 
 def _as_decided(now: Finding, then: Finding) -> Finding | None:
     """Limit a replacing fix to the cells that the user saw, without any that came up since."""
-    if now.restates:
+    if now.restates and now.key == then.key:
         return now
     shown = {part.column: part.rows for part in then.flagged if part.rows is not None}
     kept = [

@@ -17,7 +17,9 @@ def add_verdicts(history: History, verdicts: list[Verdict]) -> None:
     if verdicts:
         titles = listed(dict.fromkeys(verdict.title for verdict in verdicts), most=2)
         label = f"{RULING_TITLES[verdicts[0].ruling]}: {titles}"
-        detail = " · ".join(filter(None, [_summary(verdicts, history.table), verdicts[0].note]))
+        own = [verdict for verdict in verdicts if verdict.ruling != "set_aside"]
+        aside = (f"set aside {verdict.note}" for verdict in verdicts[len(own) :])
+        detail = " · ".join(filter(None, [_summary(own, history.table), own[0].note, *aside]))
         verdicts = [*history.current.verdicts, *verdicts]
         history.commit(history.draft(), label, detail, verdicts=verdicts)
 

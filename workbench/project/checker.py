@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from workbench.cleaning.drift.findings import drift_findings, still_present
 from workbench.cleaning.drift.profile import Profile
@@ -11,6 +11,7 @@ from workbench.cleaning.rules.rule_check import rule_check
 from workbench.compute.cache import cached_per_table
 from workbench.engine.check import Check
 from workbench.engine.finding import CONFIDENCES, Confidence, Finding
+from workbench.engine.learning import Labelled
 from workbench.engine.scanner import ProgressCallback, Scanner
 from workbench.engine.verdicts import Judged, Verdict
 from workbench.errors import WorkbenchError
@@ -21,11 +22,12 @@ from workbench.history.accepting import (
     with_fixes,
     with_restating_fixes,
 )
+from workbench.history.decided import Baseline, baseline_places, labels_on
 from workbench.history.hand_edits import hand_edits
 from workbench.history.history import Draft, History, Snapshot
 from workbench.history.privacy import secrets_of
 from workbench.history.renames import following_rules
-from workbench.history.revision import Revision
+from workbench.history.revision import Entry, Revision
 from workbench.table.table import Table
 from workbench.wording import quoted
 
@@ -38,6 +40,9 @@ class Checker:
     def __init__(self, history: History) -> None:
         self._history = history
         self._scanner = Scanner()
+        self._baselines: dict[Entry, Baseline] = {}
+        # What the latest scan of a revision found, which may be out of date.
+        self.latest: list[Finding] = []
         # The kinds of problem that the latest `check` left out. Fixes and reports follow it.
         self.skipped: Collection[str] = ()
         # The earlier delivery that the source is compared with, for drift.
@@ -51,7 +56,8 @@ class Checker:
     def scan(
         self, snapshot: Snapshot, skip: Collection[str] = (), so_far: ProgressCallback | None = None
     ) -> list[Finding]:
-        return self._scan(snapshot.table, snapshot.revision, skip, so_far)
+        self.latest = self._scan(snapshot.table, snapshot.revision, skip, so_far)
+        return self.latest
 
     def scan_table(self, table: Table, verdicts: Sequence[Verdict]) -> list[Finding]:
         """Check any table of the history against the current rules."""
@@ -116,12 +122,17 @@ class Checker:
         skip: Collection[str],
         so_far: ProgressCallback | None = None,
     ) -> list[Finding]:
-        """Run the checks, and add to their cached findings what the hand edits teach."""
+        """Run the checks, and apply to their cached findings what the user's decisions teach."""
+        edits = cache(partial(hand_edits, self._history, revision.entries, table))
+        baselines = cache(partial(self._baselines_of, revision))
+
+        def labels(findings: list[Finding]) -> list[Labelled]:
+            return labels_on(findings, table, edits(), revision.verdicts, baselines())
 
         @cache
         def lessons() -> list[Finding]:
-            edits = hand_edits(self._history, revision.entries, table)
-            found = lessons_from(edits, table, Judged(revision.verdicts, table)) if edits else []
+            judged = Judged(revision.verdicts, table)
+            found = lessons_from(edits(), table, judged) if edits() else []
             return [finding for finding in found if finding.kind not in skip]
 
         drift = [] if "drift" in skip else self.drift(table, revision.verdicts)
@@ -132,15 +143,20 @@ class Checker:
 
         checks = map(rule_check, revision.rules)
         findings = self._scanner.scan(
-            table, checks, revision.verdicts, skip, tell if so_far else None
+            table, checks, revision.verdicts, skip, tell if so_far else None, labels
         )
         return drift + with_lessons(findings, lessons())
+
+    def _baselines_of(self, revision: Revision) -> list[Baseline]:
+        entries, known, wanted = revision.entries, self._baselines, {}
+        for place in baseline_places(self._history, revision):
+            wanted[entries[place]] = known.get(entries[place]) or Baseline(
+                self._history.peek(entries[:place]), self._scanner.candidates
+            )
+        self._baselines = wanted
+        return list(wanted.values())
 
 
 @cached_per_table
 def _drift_of(earlier: Profile, source: Table) -> list[Finding]:
     return drift_findings(source, earlier)
-
-
-def accept_label(confidence: Confidence) -> str:
-    return f"Fixed everything {confidence}"

@@ -22,7 +22,7 @@ from workbench.errors import WorkbenchError
 from workbench.evaluation.comparison import Comparison, compare
 from workbench.evaluation.refitting import Folds
 from workbench.history import editing, summaries
-from workbench.history.accepting import Accepted
+from workbench.history.accepting import Accepted, accept_label
 from workbench.history.annotations import (
     add_verdicts,
     remove_verdicts,
@@ -35,6 +35,7 @@ from workbench.history.history import Draft, History
 from workbench.history.ledger import LEDGER_SCHEMA
 from workbench.history.remaining_errors import RemainingErrors, remaining_errors
 from workbench.history.revision import Entry, Revision, Summary
+from workbench.history.setting_aside import with_the_rest_set_aside
 from workbench.history.spot_check import ROUND, SpotCheck, judge_row
 from workbench.io.atomic_write import replacing, require_extension
 from workbench.io.databases.address import is_address
@@ -44,7 +45,7 @@ from workbench.io.reading import Fetched, Origin, fetch, read_frame
 from workbench.io.source import Source
 from workbench.io.writing import Written
 from workbench.project import frames, lookups
-from workbench.project.checker import Checker, accept_label
+from workbench.project.checker import Checker
 from workbench.project.companions import report_format
 from workbench.project.deliveries import Delivery, Refreshed
 from workbench.project.exporter import Companions, Exported, Exporter
@@ -380,9 +381,12 @@ class Project:
         note: str = "",
     ) -> None:
         """Mark a finding as genuine: all of it, or its cells in some rows or in one column.
-        For repeated rows this means that they are not duplicates."""
+        For repeated rows this means that they are not duplicates. The third such verdict in a row
+        on cells of one sort sets the rest of that sort aside."""
         column_id = column and self.table[column].id
-        add_verdicts(self.history, verdicts_on(finding, self.table, rows, column_id, note))
+        verdicts = verdicts_on(finding, self.table, rows, column_id, note)
+        shown = self.checker.latest or [finding]
+        add_verdicts(self.history, with_the_rest_set_aside(self.history, verdicts, shown))
 
     def dismiss(self, findings: Iterable[Finding], note: str = "") -> None:
         """Close findings without calling them right or wrong, as one action."""

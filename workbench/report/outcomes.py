@@ -32,7 +32,7 @@ class Scan:
     def __init__(self, subject: ReportInputs, table: Table, is_judged: bool = True) -> None:
         verdicts = subject.history.current.verdicts if is_judged else ()
         self.table, self.open = table, subject.scan(table, verdicts)
-        genuine = [v for v in verdicts if v.ruling not in ("dismissed", "muted")]
+        genuine = [v for v in verdicts if v.ruling not in ("dismissed", "muted", "set_aside")]
         self.undismissed = subject.scan(table, genuine) if genuine != list(verdicts) else self.open
         self.unjudged = subject.scan(table, ()) if genuine else self.undismissed
 

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import workbench
@@ -185,3 +186,32 @@ def test_edits_that_each_fit_a_simpler_formula_are_joined_under_one():
     (lesson,) = lessons(project)
     assert lesson.reason.startswith("You changed 7 cells")
     assert lesson.flagged[0].suggestion_texts().to_pylist() == ["2/7/4"]
+
+
+def test_values_that_repeat_an_earlier_row_of_their_year_are_found_without_a_fix():
+    right = [f"{NAMES[n // 6 % 7]} {list(TOWNS)[n // 6 % 5]}" for n in range(180)]
+    wrong = np.random.default_rng(0).permutation(np.arange(6, 180))[:40].tolist()
+    text = [right[0] if n in wrong else each for n, each in enumerate(right)]
+    project = project_of(text=text, year=(2030 + n % 6 for n in range(180)))
+    for n in wrong[:7]:
+        edit(project, n + 1, right[n])
+    (lesson,) = (f for f in project.check() if f.check == CHECK and f.confidence == "likely")
+    assert "repeated an earlier row with the same year" in lesson.reason
+    assert (lesson.flagged[0].rows - 1).tolist() == sorted(wrong[7:])
+    assert not lesson.fix
+
+
+def test_giving_some_of_a_category_their_own_names_does_not_make_its_repeats_wrong():
+    project = project_of(text=["Other", "Sales", "Stores"] * 16)
+    for n, own in enumerate(NAMES, start=1):
+        edit(project, 3 * n + 1, own)
+    assert not [finding for finding in project.check() if finding.check == CHECK]
+
+
+def test_a_cell_marked_as_genuine_is_not_asked_about_again_by_a_lesson():
+    project = project_of(text=["Birmingham", "Manchester"] * 200 + ["Birminhgam"] * 7)
+    for row in (401, 402, 403):
+        edit(project, row, "Birmingham")
+    (finding,) = (each for each in project.check() if each.kind in ("spelling", "format"))
+    project.judge(finding, [404])
+    assert set(project.findings().row.dropna()) & set(range(401, 408)) == {405, 406, 407}

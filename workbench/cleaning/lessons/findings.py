@@ -9,6 +9,7 @@ import numpy as np
 
 from workbench.cleaning.lessons.labels import Labels, Lesson
 from workbench.cleaning.lessons.lookups import lookups
+from workbench.cleaning.lessons.repeats import repeats
 from workbench.cleaning.lessons.rewrites import rewrites
 from workbench.compute.cache import cached_latest
 from workbench.compute.training_rows import real_records
@@ -16,8 +17,7 @@ from workbench.engine.finding import CONFIDENCES, Finding, Flagged
 from workbench.engine.fix import Replacing
 from workbench.engine.hand_edit import HandEdit
 from workbench.engine.scorer import LIKELY, POSSIBLE
-from workbench.engine.step import Step
-from workbench.engine.verdicts import Judged
+from workbench.engine.verdicts import LIKE_YOUR_EDITS, Judged
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Array, Ints, Mask, same, to_mask
 from workbench.table.column import Column
@@ -25,7 +25,7 @@ from workbench.table.table import Rows, Table
 from workbench.wording import counted, quoted
 
 # Verdicts on these findings are stored under this id.
-CHECK, TITLE = "like_your_edits", "Like your edits"
+CHECK, TITLE = LIKE_YOUR_EDITS, "Like your edits"
 # Only so many of the latest labels, and of the columns on each side, are looked at.
 MAX_LABELS, NEIGHBOURS = 100, 15
 
@@ -59,7 +59,7 @@ def with_lessons(findings: list[Finding], lessons: Sequence[Finding]) -> list[Fi
     """Add the lessons that say something new. A likely one takes its cells from other guesses."""
     news = [lesson for lesson in lessons if not _is_known(lesson, findings)]
     for lesson in news:
-        if lesson.confidence == "likely":
+        if lesson.confidence == "likely" and lesson.fix:
             findings = list(filter(None, (_without(f, lesson.flagged[0]) for f in findings)))
     return sorted([*news, *findings], key=lambda f: CONFIDENCES.index(f.confidence))
 
@@ -69,11 +69,18 @@ def _findings(labels: Labels, edited: Ints) -> list[Finding]:
     taken = np.zeros(len(table), bool)
     taken[edited] = taken[labels.genuine] = True
     found: list[tuple[int, Finding]] = []
-    for lesson in sorted([*rewrites(labels), *lookups(labels)], key=lambda each: -each.probability):
+    lessons = [*rewrites(labels), *lookups(labels)]
+    explained = {edit for each in lessons if each.probability >= LIKELY for edit in each.edits}
+    lessons += (each for each in repeats(labels) if not explained.issuperset(each.edits))
+    # Among likely lessons, those with a correction get the cells.
+    lessons.sort(
+        key=lambda each: (-min(LIKELY, each.probability), not each.step, -each.probability)
+    )
+    for lesson in lessons:
         if lesson.probability < POSSIBLE:
             break
         with suppress(WorkbenchError):
-            positions, suggestions = _changes(lesson.step, table, column)
+            positions, suggestions = _changes(lesson, table, column)
             kept = ~taken[positions]
             if lesson.only is not None:
                 kept &= np.isin(positions, lesson.only)
@@ -90,8 +97,11 @@ def _findings(labels: Labels, edited: Ints) -> list[Finding]:
     return [replace(f, title=f"{TITLE} ({n})") if n > 1 else f for n, (_, f) in enumerate(found, 1)]
 
 
-def _changes(step: Step, table: Table, column: Column) -> tuple[Ints, Array]:
-    """Return the positions that the step changes, and their new text."""
+def _changes(lesson: Lesson, table: Table, column: Column) -> tuple[Ints, Array | None]:
+    """Return the positions that the lesson's step changes, and their new text."""
+    if (step := lesson.step) is None:
+        assert lesson.only is not None
+        return lesson.only, None
 
     def compute() -> tuple[Ints, Array]:
         after = step.apply(table, {})[column.name].cells
@@ -112,7 +122,7 @@ def _finding(lesson: Lesson, flagged: Flagged, count: int) -> Finding:
         f"({quoted(example.before)} to {quoted(example.after)}); "
         f"{counted(count, 'more looks', 'more look')} the same.",
         flagged=(replace(flagged, probabilities=np.full(len(flagged), lesson.probability)),),
-        fix=Replacing(lesson.step),
+        fix=Replacing(lesson.step) if lesson.step else None,
         check=CHECK,
     )
 
@@ -126,19 +136,19 @@ def _shared(part: Flagged, cells: Flagged) -> Ints:
 
 def _is_known(lesson: Finding, findings: list[Finding]) -> bool:
     """Whether findings that are as certain suggest the same for all its cells. Where the lesson
-    is only possible, any likely suggestion will do."""
+    is only possible, any likely suggestion will do, and where it has none, any likely finding."""
     cells = lesson.flagged[0]
     told = np.zeros(len(cells), bool)
     for finding in findings:
-        if finding.fix and finding.is_at_least("likely"):
+        if (finding.fix or not lesson.fix) and finding.is_at_least("likely"):
             for part in finding.flagged:
                 if (
                     part.column == cells.column
                     and (both := (index := _shared(part, cells)) >= 0).any()
                 ):
                     theirs = part.subset(both).suggestion_texts()
-                    agrees = to_mask(theirs.is_valid())
-                    if lesson.confidence == "likely":
+                    agrees = to_mask(theirs.is_valid()) | (not lesson.fix)
+                    if lesson.confidence == "likely" and lesson.fix:
                         agrees = same(theirs, cells.suggestion_texts().take(index[both]))
                     told[index[both][agrees]] = True
     return bool(told.all())

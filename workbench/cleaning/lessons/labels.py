@@ -77,7 +77,8 @@ class Labels:
 class Lesson:
     """A step that repeats some edits, with the probability that the user wants it for a cell."""
 
-    step: Step
+    # Without a step, the edits show only which cells are wrong.
+    step: Step | None
     kind: Kind
     edits: list[HandEdit]
     probability: float

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar
 
 from workbench.engine.finding import Confidence, Finding, Kind
 from workbench.engine.problem_counts import only_possible
+from workbench.engine.verdicts import LIKE_YOUR_EDITS, Verdict
 from workbench.gui.dialogs.verdicts import show_verdicts
 from workbench.gui.review.review import SPOT_CHECK_HELP, Review
 from workbench.gui.state.decisions import whole_fix
@@ -33,7 +34,7 @@ from workbench.gui.widgets.item_list import Item, ItemList
 from workbench.gui.widgets.keyboard import MenuEntry, pop_up
 from workbench.gui.widgets.kind_tiles import KindTiles
 from workbench.gui.widgets.messages import EmptyState
-from workbench.project.checker import accept_label
+from workbench.history.accepting import accept_label
 from workbench.wording import counted, listed
 
 # The list grows by this many findings at a time.
@@ -80,8 +81,10 @@ class ProblemsPanel(QFrame):
         self._kind: Kind | None = None
         self._listed: list[Finding] = []
         self._most, self._is_stale = PAGE, True
-        # The most sure or likely problems that have been open at once.
-        self._most_definite = 0
+        # How many sure or likely problems were settled on the way to each revision, by its id. A
+        # decision may raise others, so this is more than the fall in their number.
+        self._settled: dict[int | None, int] = {}
+        self._left, self._revision = 0, self._document.snapshot.revision
         self.tally = ElidedLabel(look="hint")
         self.bar = named(QProgressBar(textVisible=False, maximum=_STEPS), "Share reviewed")
         self.start = button("Review", self._review.start, "link")
@@ -96,11 +99,17 @@ class ProblemsPanel(QFrame):
         self.fix_all = button("", self._fix_or_decide, icon_name="auto-fix")
         self.more = icon_button("dots-horizontal", "More ways to close problems", self._show_more)
 
+        self.set_aside = ElidedLabel(look="hint")
+        self.bring_back = button("Bring back", self._bring_back, "link")
+        self.bring_back.setToolTip(tooltip("Return what was set aside to the queue"))
+
+        aside = hbox(self.set_aside, self.bring_back, margins=(12, 0), grow=self.set_aside)
+        self._aside = frame(aside)
         heading = hbox(self.tally, ..., self.spot_check, self.start, spacing=2)
         progress = vbox(heading, self.bar, spacing=1, margins=(12, 4))
         self._searching = frame(vbox(self.search, margins=(10, 2)))
         footer = hbox(self.fix_all, self.more, spacing=4, margins=(10, 6))
-        parts = (progress, self.kinds, self._searching, self.list, self._empty, footer)
+        parts = (progress, self.kinds, self._searching, self.list, self._empty, self._aside, footer)
         styled(self, "panel").setLayout(vbox(*parts, spacing=2))
         self.kinds.chosen.connect(self._choose_kind)
         self.search.textChanged.connect(self._refresh)
@@ -161,10 +170,16 @@ class ProblemsPanel(QFrame):
         has_room = self.height() >= SEARCH_FROM_HEIGHT
         self._searching.setVisible((is_long and has_room) or bool(self.search.text()))
 
+    def _count_settled(self) -> None:
+        """An action is first shown with the earlier problems that it left untouched."""
+        revision, left = self._document.snapshot.revision, self._document.problems.definite_count
+        if revision is not self._revision and revision.id not in self._settled:
+            fall = max(0, self._left - left) if revision.parent == self._revision.id else 0
+            self._settled[revision.id] = self._settled.get(revision.parent, 0) + fall
+        self._left, self._revision = left, revision
+
     def _refresh(self) -> None:
-        # Until every check is in, a cell may be flagged that a later check explains away.
-        if self._document.is_checked:
-            self._most_definite = max(self._most_definite, self._document.problems.definite_count)
+        self._count_settled()
         self._is_stale = not self.isVisible()
         if self._is_stale:
             return
@@ -176,12 +191,15 @@ class ProblemsPanel(QFrame):
             self._kind = active.kind
         elif active is None:
             self._kind = None
+        was_first = [finding.key for finding in self._listed[:1]]
         self._listed = [f for f in findings if self._kind in (None, f.kind) and self._matches(f)]
         items = list(map(self._item, self._listed[: self._most]))
         if (hidden := len(self._listed) - len(items)) > 0:
             items.append(Item(_MORE, f"Show more ({hidden:,} to go)", icon_name="chevron-down"))
         self.kinds.show_tally(self._document.problems.decisions, self._kind)
         self.list.show_items(items, active)
+        if any(f.check == LIKE_YOUR_EDITS and f.key not in was_first for f in self._listed[:1]):
+            self.list.scrollToTop()
         self.list.setVisible(bool(items))
         self._show_search()
         self._empty.setVisible(not items)
@@ -189,6 +207,22 @@ class ProblemsPanel(QFrame):
         self.spot_check.setVisible(self._review.is_running_low)
         self._show_fix_all()
         self._show_progress()
+        self._show_set_aside()
+
+    @property
+    def _kinds_set_aside(self) -> list[Verdict]:
+        return [v for v in self._document.snapshot.revision.verdicts if v.ruling == "set_aside"]
+
+    def _show_set_aside(self) -> None:
+        kinds, table = self._kinds_set_aside, self._document.table
+        self._aside.setVisible(bool(kinds))
+        self.set_aside.setText(f"{counted(len(kinds), 'kind')} set aside")
+        lines = (f"{v.title}, {v.describe_subject(table)}: {v.note}" for v in kinds)
+        self.set_aside.setToolTip(tooltip("\n".join(lines)))
+
+    def _bring_back(self) -> None:
+        kinds = self._kinds_set_aside
+        self._document.act("Bringing back", lambda project: project.take_back(kinds))
 
     def _show_fix_all(self) -> None:
         text, help = f"Fix everything {self._to_fix}…", _FIX_ALL_HELP[self._to_fix]
@@ -202,17 +236,17 @@ class ProblemsPanel(QFrame):
         problems = self._document.problems
         decisions, left = problems.decisions, problems.definite_count
         definite = decisions.total() - only_possible(decisions)
-        reviewed = max(0, self._most_definite - left)
+        reviewed = self._settled.get(self._revision.id, 0)
         text = counted(definite, "finding") + (" left" if reviewed else " to review")
         self.tally.setText(text)
         help = f"The sure and likely ones, in {counted(left, 'cell or row', 'cells and rows')}."
         self.tally.setToolTip(tooltip(help))
-        self.bar.setValue(_STEPS * reviewed // max(1, self._most_definite))
+        self.bar.setValue(_STEPS * reviewed // max(1, reviewed + left))
         if problems.findings:
             self._empty.say("Nothing matches", "Try a column's name or a word of the problem.")
         elif not self._document.is_checked:
             self._empty.say("Not checked yet", "Problems appear here as they are found.")
-        elif self._most_definite or self._document.snapshot.revision.verdicts:
+        elif reviewed or self._document.snapshot.revision.verdicts:
             self._empty.say("All reviewed", "Every decision is in the action log.")
         else:
             self._empty.say("No problems found", "Add a rule to check what only you know.")

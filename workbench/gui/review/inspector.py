@@ -176,7 +176,8 @@ class Inspector(QFrame):
         badge, help = str(finding.confidence), _CONFIDENCES[finding.confidence]
         odds = chance(hit.probability) if hit.probability and finding.confidence != "sure" else ""
         wrong = "duplicates" if hit.duplicates else "errors"
-        self.odds.setText(odds and f"About {odds} like this are {wrong}")
+        basis = ", by your decisions" * bool(finding.origins)
+        self.odds.setText(odds and f"About {odds} like this are {wrong}{basis}")
         if finding.fix and not finding.restates:
             badge, help = f"{badge} · replaces", f"{help} {_REPLACES}"
         self._badge.setText(badge)

@@ -11,6 +11,7 @@ from PySide6.QtCore import Signal
 from workbench.cleaning.missing.not_applicable import DeclareNotApplicable
 from workbench.engine.rule import Rule
 from workbench.engine.step import Step
+from workbench.engine.verdicts import Verdict
 from workbench.gui.review.cursor import ReviewCursor
 from workbench.gui.state.decisions import (
     can_accept,
@@ -55,13 +56,13 @@ class Review(ReviewCursor):
     def __init__(self, display: Display) -> None:
         # The note is recorded with the next decision.
         self.note = ""
-        self._was_low = False
+        self._was_low = self._had_focus = False
         super().__init__(display)
         self._typing: tuple[Hit, EditCell] | None = None
         self._previewed_from: _Position | None = None
         self._decided_at: dict[int, _Position] = {}
         self._revision = self.document.snapshot.revision
-        self.document.changed.connect(self._follow_undo)
+        self.document.changed.connect(self._follow_history)
         self.document.preview_changed.connect(self._return_from_preview)
         self.document.preview_applied.connect(self._go_on_from_preview)
 
@@ -155,9 +156,7 @@ class Review(ReviewCursor):
         column = self.document.table.by_id.get(hit.part.column or "")
         name = column.name if column and len(linked) == 1 else None
         rows = None if hit.row is None else [hit.row]
-        self._act(
-            "Marking as genuine", lambda project: project.judge(hit.finding, rows, name, note)
-        )
+        self._act("Marking as genuine", lambda p: p.judge(hit.finding, rows, name, note))
         self._being_judged.update(
             (key, row, each.part.column) for each in linked for row in each.group or [each.row]
         )
@@ -228,7 +227,7 @@ class Review(ReviewCursor):
         return note
 
     def _act(self, title: str, work: Work, done: Callable[[], object] | None = None) -> None:
-        position = self._position()
+        position, self._had_focus = self._position(), bool(self.display.findings_in_focus)
 
         def finish(_: object) -> None:
             self._decided_at[self.document.snapshot.revision.id] = position
@@ -249,12 +248,12 @@ class Review(ReviewCursor):
         self._move_on()
 
     def _act_on_finding(self, hit: Hit, title: str, work: Work) -> None:
-        succeeded, had_focus = list[bool](), bool(self.display.findings_in_focus)
+        succeeded = list[bool]()
 
         def go_on() -> None:
             if succeeded:
                 self._being_judged.add(hit.finding.key)
-                self._go_on(had_focus)
+                self._go_on(self._had_focus)
             else:
                 # The queued keys were meant for the problems after a fix that did not happen.
                 self._keys.clear()
@@ -290,9 +289,18 @@ class Review(ReviewCursor):
             self._keys.appendleft(partial(self._go_on, bool(self.display.findings_in_focus)))
             self._wait_for(ACTIONS, SHEET)
 
-    def _follow_undo(self) -> None:
-        """Undoing a decision goes back to its cell."""
+    def _tell_of(self, aside: Verdict) -> None:
+        if self.hit is None:
+            self._go_on(self._had_focus)
+        self.say(f"Set aside {aside.note}.")
+
+    def _follow_history(self) -> None:
+        """Undoing a decision goes back to its cell, and one that sets others aside says so."""
         was, self._revision = self._revision, self.document.snapshot.revision
+        for verdict in self._revision.verdicts[len(was.verdicts) :]:
+            if verdict.ruling == "set_aside" and self._revision.parent == was.id:
+                self._keys.appendleft(partial(self._tell_of, verdict))
+                self._wait_for(SHEET)
         if self._revision.id < was.id:
             self._being_judged.clear()
             if self._revision.id == was.parent and (position := self._decided_at.get(was.id)):

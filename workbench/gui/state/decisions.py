@@ -72,9 +72,7 @@ def whole_fix(project: Project, finding: Finding, note: str = "") -> Draft:
             if not finding.restates and draft.difference.effect.cells_changed > finding.count:
                 draft = with_fixes(history, history.draft(), [_on_flagged_rows(finding)])
             return _with_note(draft, note)
-    key = finding.key
-    fresh = [found for found in project.checker.scan(history.snapshot()) if found.key == key]
-    return _with_note(with_fixes(history, history.draft(), fresh), note)
+    return _with_note(project.checker.preview_chosen([finding]), note)
 
 
 def _on_flagged_rows(finding: Finding) -> Finding:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.compute.facets import on_axis, rows_containing, rows_with_values
-from workbench.engine.finding import KIND_TITLES, Finding, Kind
+from workbench.engine.finding import KIND_TITLES, Finding, Key, Kind
 from workbench.gui.state.problems import Problems
 from workbench.table.arrays import Ints, Mask
 from workbench.wording import figure, listed, quoted
@@ -76,7 +76,7 @@ class DecisionFilter(ProblemFilter):
 
 @dataclass(frozen=True)
 class FindingFilter(ProblemFilter):
-    key: Hashable
+    key: Key
     title: str
 
     @property
@@ -84,7 +84,7 @@ class FindingFilter(ProblemFilter):
         return self.title
 
     def findings(self, problems: Problems) -> list[Finding]:
-        return [finding for finding in problems.findings if finding.key == self.key]
+        return [finding for finding in problems.findings if finding.follows(self.key)]
 
     def order(self, problems: Problems) -> Ints | None:
         """The rows of each group of duplicates are shown together."""

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.cleaning.lessons.findings import CHECK as LIKE_YOUR_EDITS
 from workbench.engine.finding import KINDS, Finding, Flagged, Kind
 from workbench.engine.problem_counts import (
     Tally,
@@ -18,7 +17,7 @@ from workbench.engine.problem_counts import (
     parts_by_column,
     worth,
 )
-from workbench.engine.verdicts import are_duplicates
+from workbench.engine.verdicts import LIKE_YOUR_EDITS, are_duplicates
 from workbench.history.difference import Difference
 from workbench.table.arrays import Ints, Mask, among
 from workbench.table.table import Table

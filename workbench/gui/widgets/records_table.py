@@ -74,6 +74,7 @@ class RecordsTable(QTableView):
         self.setSelectionMode(self.SelectionMode.NoSelection)
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.horizontalHeader().setDefaultAlignment(LEFT)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.horizontalHeader().setFixedHeight(row_height)
         down = self.verticalHeader()
         down.setMinimumSectionSize(row_height)

@@ -13,7 +13,7 @@ from workbench.gui.panels.problems import fix_likely, fix_sure
 from workbench.gui.review.review import Review
 from workbench.gui.widgets.builders import IconLabel, button, hbox, icon_button, label, styled, vbox
 from workbench.gui.widgets.visible_only import VisibleOnlyFrame
-from workbench.project.checker import accept_label
+from workbench.history.accepting import accept_label
 from workbench.project.exporter import Exported
 
 _PREVIEW = "This is a preview, and nothing has changed yet. Apply keeps it; Undo takes it back."
