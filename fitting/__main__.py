@@ -2,6 +2,7 @@
 
 import argparse
 import pkgutil
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
@@ -22,8 +23,10 @@ def main() -> None:
         parser.error(f"{asked.folder} has no published/*.csv or lake/*/*/clean.csv.")
     for name in [asked.only] if asked.only else names:
         detector = import_module(f"fitting.detectors.{name}").DETECTOR
-        sheets = [*tables, *detector.invented()]
-        columns = [each for title, sheet in sheets for each in examples_in(title, sheet, detector)]
+        lighter = replace(detector, right_weight=detector.invented_weight or detector.right_weight)
+        columns = [each for title, sheet in tables for each in examples_in(title, sheet, detector)]
+        for title, sheet in detector.invented():
+            columns += examples_in(title, sheet, lighter)
         fitting = Fitting(columns, detector)
         fitting.write(resource(f"scorer/{name}.json"))
         if not asked.no_validation:

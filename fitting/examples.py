@@ -33,6 +33,8 @@ class Detector:
     most_per_column: int = 60
     # These are right tables by name, for kinds of column that the real ones lack.
     invented: Callable[[], Iterable[tuple[str, Sheet]]] = tuple
+    # They count for this in place of `right_weight`, if it is given.
+    invented_weight: float | None = None
     # This makes further right sheets out of a real one, and each is spoiled once.
     derived: Callable[[Sheet, Random], Iterable[Sheet]] = lambda sheet, chance: ()
     # Each table is spoiled this many times, half of them as a short extract.

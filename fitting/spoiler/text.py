@@ -3,6 +3,7 @@
 import re
 import string
 import unicodedata
+from collections import Counter
 from collections.abc import Callable
 from random import Random
 
@@ -76,8 +77,8 @@ def _misread(text: str, chance: Random) -> str:
 
 def _marked(text: str, chance: Random) -> str:
     marks = chance.choice(string.punctuation) * chance.choice((1, 1, 1, 2, 3))
-    if chance.random() < 0.4:
-        marks = chance.choice((".", ",", " " + chance.choice(string.ascii_letters)))
+    if chance.random() < 0.5:
+        marks = chance.choice((".", ",", f" {marks}", f" {chance.choice(string.ascii_letters)}"))
     at = chance.choice((0, len(text), len(text), len(text), _place(text, chance)))
     return text[:at] + marks + text[at:]
 
@@ -109,7 +110,7 @@ def _shortened(text: str, chance: Random) -> str:
 
 
 def _garbled(text: str, chance: Random) -> str:
-    for _ in range(chance.randint(2, 2 + len(text) // 3)):
+    for _ in range(chance.randint(2, 2 + len(text) // 2)):
         text = chance.choice((_mishit, _mishit, _mishit, _swapped, _added))(text, chance)
     return text
 
@@ -124,7 +125,7 @@ def _junk(text: str, chance: Random) -> str:
 _BY_HAND: list[Slip] = [_dropped, _swapped, _added, _mishit]
 _OTHERS: list[Slip] = [
     *(_misheard, _misheard, _misread, _marked, _foreign),
-    *(_repunctuated, _shortened, _garbled, _junk, _junk),
+    *(_repunctuated, _shortened, _shortened, _garbled, _garbled, _junk),
 ]
 
 
@@ -132,7 +133,7 @@ def mistyped(sheet: Sheet, name: str, rows: list[int], chance: Random) -> dict[i
     """One typist makes a few kinds of slip, and may make the same one in a value every time."""
     by_hand = chance.sample(_BY_HAND, chance.choice((0, 2, 3, 3, 4, 4))) * 3
     slips = by_hand + chance.sample(_OTHERS, chance.randint(0 if by_hand else 1, 3))
-    habit, made, changes = chance.choice((0, 0, 0, 0.3, 0.9)), dict[str, str](), {}
+    habit, made, changes = chance.choice((0, 0, 0, 0.3, 0.7, 0.9)), dict[str, str](), {}
     for row in rows:
         text = sheet.columns[name][row]
         if text not in made or chance.random() >= habit:
@@ -142,10 +143,30 @@ def mistyped(sheet: Sheet, name: str, rows: list[int], chance: Random) -> dict[i
     return changes
 
 
+def one_word_misspelt(sheet: Sheet, name: str, rows: list[int], chance: Random) -> dict[int, str]:
+    """Someone always gets one of the column's common words wrong, in the same way."""
+    cells = sheet.columns[name]
+    uses = Counter(word for row in rows for word in re.findall(r"[^\W\d_]{5,}", cells[row]))
+    if not uses:
+        return {}
+    word = chance.choice(uses.most_common(3))[0]
+    wrong = chance.choice((_dropped, _swapped, _misheard, _misheard))(word, chance)
+    return {row: cells[row].replace(word, wrong) for row in rows if word in cells[row]}
+
+
+def filled_with_junk(sheet: Sheet, name: str, rows: list[int], chance: Random) -> dict[int, str]:
+    """Someone who had to fill the field in put the same thing every time."""
+    text = sheet.columns[name][rows[0]]
+    junk = chance.choice(
+        (_junk(text, chance), chance.choice(_JUNK), f"{_junk('ab', chance)}@a.org")
+    )
+    return dict.fromkeys(rows[: 1 + len(rows) // 3], junk)
+
+
 def misplaced(sheet: Sheet, name: str, rows: list[int], chance: Random) -> dict[int, str]:
     """A few cells hold what belongs in another column."""
     other, own = sheet.columns[chance.choice(list(sheet.columns))], set(sheet.columns[name])
     return {row: other[row] for row in rows[: 1 + len(rows) // 5] if other[row] not in own}
 
 
-SPOILERS: list[Spoiler] = [*[mistyped] * 9, misplaced]
+SPOILERS: list[Spoiler] = [*[mistyped] * 10, one_word_misspelt, filled_with_junk, misplaced]

@@ -65,7 +65,7 @@ AMOUNTS = "12|30|41|22|15|19|33|21|40|18|25|27"
         (f"{PHONES}|2075550103", "Laid out differently", "likely", {"2075550103": "207-555-0103"}),
         (f"{PHONES}|207-555-010", "Too few or too many digits", "likely", {"207-555-010": None}),
         ("KLM4|RTX9|7-Oct|BQZ2", "Turned into a date", "likely", {"7-Oct": None}),
-        ("F|M|F|M|7|F|M|F|M", "Not a word like the rest", "likely", {"7": None}),
+        ("F|M|F|M|7|F|M|F|M", "Outside the set of values", "likely", {"7": None}),
         (f"{AMOUNTS}|0.028", "Slipped decimal point", "likely", {"0.028": "28"}),
         ("12|15|18|20|22|25|27|90", "Far from the rest", "possible", {"90": None}),
     ],

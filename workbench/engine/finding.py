@@ -142,6 +142,8 @@ class Finding:
     rule: Rule | None = None
     # Findings of one check that agree in this and in confidence are joined across columns.
     shared_cause: str | None = None
+    # It says only that the cells are unusual, and so yields to any that says what is wrong.
+    vague: bool = False
     # The id of the check that found it. The scanner fills it in.
     check: str = ""
     # The name of the column that it misses, which it cannot flag.

@@ -7,9 +7,9 @@ import numpy as np
 
 from workbench.engine.finding import CONFIDENCES, KINDS, Finding, Flagged, joined_steps
 from workbench.engine.overlaps import one_suggestion_each
-from workbench.engine.problem_counts import worth
+from workbench.engine.problem_counts import parts_by_column, worth
 from workbench.engine.verdicts import Judged
-from workbench.table.arrays import Ints, Mask
+from workbench.table.arrays import Mask
 
 
 def triaged(findings: list[Finding], judged: Judged) -> list[Finding]:
@@ -22,22 +22,29 @@ def triaged(findings: list[Finding], judged: Judged) -> list[Finding]:
 
 
 def _without_redundant(findings: list[Finding]) -> list[Finding]:
-    """Drop possible findings on explained cells: an age of 250 is not an outlier as well."""
-    explained: dict[str | None, list[Ints]] = {}
-    for finding in findings:
-        if finding.confidence != "possible" and finding.kind in ("gap", "range", "type"):
-            for part in finding.flagged:
-                if part.column and part.rows is not None:
-                    explained.setdefault(part.column, []).append(part.rows)
+    """Drop possible and vague findings on explained cells: an age of 250 is not an outlier as well,
+    nor is a garbled name unlike the rest."""
+    by_column = parts_by_column(findings)
 
-    def unexplained(part: Flagged) -> Mask:
-        if part.rows is None or part.column not in explained:
+    def explains(other: Finding, finding: Finding) -> bool:
+        if finding.vague and not other.vague:
+            return other.is_at_least(finding.confidence)
+        return (
+            finding.confidence == "possible"
+            and other.confidence != "possible"
+            and other.kind in ("gap", "range", "type")
+        )
+
+    def unexplained(finding: Finding, part: Flagged) -> Mask:
+        others = by_column[part.column] if part.column and part.rows is not None else []
+        rows = [p.rows for f, p in others if p.rows is not None and explains(f, finding)]
+        if part.rows is None or not rows:
             return np.ones(len(part), bool)
-        return ~np.isin(part.rows, np.concatenate(explained[part.column]))
+        return ~np.isin(part.rows, np.concatenate(rows))
 
     kept = (
-        finding.narrowed(list(map(unexplained, finding.flagged)), spare_the_rest=False)
-        if finding.confidence == "possible"
+        finding.narrowed([unexplained(finding, p) for p in finding.flagged], spare_the_rest=False)
+        if finding.vague or finding.confidence == "possible"
         else finding
         for finding in findings
     )

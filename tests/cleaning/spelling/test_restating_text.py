@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import accept_every_likely_fix, cells, project_of
+from tests.support import cells, project_of
 
 OTHERS = ["Other thing", "Third Kind", "Fourth Sort"] * 6
 
@@ -75,7 +75,7 @@ def test_a_column_named_for_paths_keeps_its_case_and_spaces():
 
 def test_a_doubtful_merge_is_still_suggested():
     project = project_with([*["Cardiology"] * 20, *OTHERS, "Cardio"])
-    accept_every_likely_fix(project)
+    project.accept([finding for finding in project.check() if finding.kind == "spelling"])
     assert cells(project, "value")[-1] == "Cardiology"
 
 

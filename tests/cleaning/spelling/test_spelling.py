@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 from tests.support import cells, flagged, project_of, table_of
 from workbench.cleaning.spelling.blocking import blocked_pairs
 from workbench.cleaning.spelling.clustering import misspellings
-from workbench.cleaning.spelling.edit_types import edit_distances
+from workbench.cleaning.spelling.edits import edit_distances
 from workbench.table.arrays import texts
 
 
 def likely(column, name="value", **others):
-    """What would be merged unattended."""
+    """The likely misspellings, with their corrections."""
     table = table_of(**{name: column}, **others)
     found = misspellings(table[name], table)
     found = found.taken(found.likely.nonzero()[0])
@@ -27,20 +27,33 @@ def likely(column, name="value", **others):
         ("Rmoe", "Rome"),
         ("Pheonix", "Phoenix"),
         ("Managment", "Management"),
-        ("Farmasy", "Pharmacy"),
+        ("Houstan", "Houston"),
         ("Harbuor Ward 11", "Harbour Ward 11"),
         ("United States.", "United States"),
         ("Self employed", "Self-employed"),
         ("Research & Development", "Research and Development"),
         ("Sao Paulo", "São Paulo"),
-        ("Engineer, civil", "Civil engineer"),
-        ("Cardio", "Cardiology"),
-        ("Dept. of Health", "Department of Health"),
         ("LEEkDS", "LEEDS"),
     ],
 )
 def test_a_variant_is_merged(odd, usual):
     assert likely([usual] * 20 + ["Other thing"] * 9 + [odd]) == {odd: usual}
+
+
+@pytest.mark.parametrize(
+    ("odd", "usual"),
+    [
+        ("Farmasy", "Pharmacy"),
+        ("Engineer, civil", "Civil engineer"),
+        ("Cardio", "Cardiology"),
+        ("Dept. of Health", "Department of Health"),
+    ],
+)
+def test_a_distant_variant_is_suggested_but_left_to_the_user(odd, usual):
+    table = table_of(value=[usual] * 20 + ["Other thing"] * 9 + [odd])
+    found = misspellings(table["value"], table)
+    assert (found.variants.to_pylist(), found.suggestions.to_pylist()) == ([odd], [usual])
+    assert not found.clear.any()
 
 
 @pytest.mark.parametrize(
@@ -97,6 +110,23 @@ def test_a_row_that_says_otherwise_stops_a_merge():
     assert likely(towns, region=[*regions, "South"]) == {}
 
 
+def test_a_value_whose_rows_keep_together_is_no_typo():
+    states, sites = ["al"] * 960 + ["ak"] * 20, [f"site {row // 20}" for row in range(980)]
+    assert likely(states, site=sites) == {}
+    random.Random(0).shuffle(states)
+    assert likely(states, site=sites) == {"ak": "al"}
+
+
+def test_typos_of_a_constant_are_found_though_they_recur():
+    slips = ["K718O", "K180", "7K180", "K71800", "K710", "J7180", "K7108"]
+    assert likely(["K7180"] * 80 + slips * 3) == dict.fromkeys(slips, "K7180")
+
+
+def test_a_word_with_no_right_twin_is_looked_up():
+    jobs = ["Teacher", "Nurse", "Acountant", "Engineer", "Plumber", "Lawyer"]
+    assert likely(jobs) == {"Acountant": "Accountant"}
+
+
 def test_a_slip_between_two_targets_is_left_to_the_user():
     assert likely(["Gambia"] * 20 + ["Zambia"] * 20 + ["Xambia"]) == {}
 
@@ -135,11 +165,11 @@ def test_a_cluster_is_one_finding_and_its_fix_merges_it():
 
 
 def test_many_clusters_in_a_column_are_one_finding():
-    months = "January February September October November December Saturday Thursday Wednesday"
-    right = months.split()
-    project = project_of(when=right * 10 + [word[:3] + word[4:] for word in right])
+    trades = "Plumber Teacher Engineer Surgeon Architect Librarian Carpenter Mechanic Pharmacist"
+    right = trades.split()
+    project = project_of(job=right * 10 + [word[:3] + word[4:] for word in right])
     assert [f.title for f in project.check() if f.kind == "spelling"] == ["Misspellings"]
-    assert flagged(project, "spelling") == {(row, "when") for row in range(91, 100)}
+    assert flagged(project, "spelling") == {(row, "job") for row in range(91, 100)}
 
 
 @given(st.text("abcé", min_size=1, max_size=9), st.text("abcé", max_size=9))

@@ -1,10 +1,16 @@
 """The check for violations of functional dependencies, and for gaps that they can fill."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
-from workbench.cleaning.consistency.functional_dependencies.discovery import discover_dependencies
+from workbench.cleaning.consistency.functional_dependencies.discovery import (
+    discover_dependencies,
+    suspects,
+)
+from workbench.cleaning.consistency.functional_dependencies.screening import STRONG
 from workbench.cleaning.consistency.functional_dependencies.votes import Votes
 from workbench.cleaning.flagging import corrected
 from workbench.cleaning.rules.row_rules import DependencyRule
@@ -13,19 +19,29 @@ from workbench.compute.excerpts import cut_short
 from workbench.engine.check import table_check
 from workbench.engine.finding import Confidence, Finding, Flagged, Kind
 from workbench.engine.fix import Replacing
-from workbench.table.arrays import Array, joined, texts
+from workbench.engine.scorer import by_confidence, probabilities
+from workbench.table.arrays import NO_TEXT, Array, joined, texts
 from workbench.table.table import Table
 from workbench.wording import counted, listed
 
 
 @table_check("consistency", "gap", pace="slow")
 def dependencies(table: Table) -> Iterator[Finding]:
-    repairs, unverified = discover_dependencies(table)
+    repairs, found, unverified = discover_dependencies(table)
+    for candidates, alike in suspects(table, found):
+        chance = probabilities("votes", candidates)
+        # The outcome that a model is to predict is never corrected with confidence.
+        if candidates.column.meaning.role == "target":
+            chance = chance.clip(max=0.5)
+        parts = np.split(chance, np.cumsum([len(votes) for votes in alike]))
+        repairs += [votes.adding({"p": p}) for votes, p in zip(alike, parts, strict=False)]
     for votes in repairs:
-        if votes.likely.any():
-            yield _finding(table, votes.taken(votes.likely), "likely")
-        if not votes.likely.all():
-            yield _finding(table, votes.taken(~votes.likely), "possible")
+        # A gap that hides a value is still filled wrongly as often as such votes are wrong.
+        if votes.fills and not votes.source:
+            votes = votes.adding({"p": np.minimum(votes.cells["p"], votes.cells["accuracy"])})
+        for confidence, claimed in by_confidence(votes.cells["p"]).items():
+            if claimed.any():
+                yield _finding(table, votes.taken(claimed), confidence)
     left_out = []
     if len(table.columns) > MAX_COLUMNS:
         left_out.append(
@@ -44,9 +60,10 @@ def dependencies(table: Table) -> Iterator[Finding]:
 
 
 def _finding(table: Table, votes: Votes, confidence: Confidence) -> Finding:
-    column, key = votes.target.column, listed(votes.key.names)
-    suggestions = votes.target.text(votes.winners)
-    flagged, steps = corrected(table, column, votes.positions, suggestions, _reasons(votes))
+    column, key, cells = votes.target.column, listed(votes.key.names), votes.cells
+    suspect, is_key = votes.suspect.column, votes.suspect is not votes.target
+    suggestions = pa.repeat(NO_TEXT, len(votes)) if is_key else votes.target.text(cells["winner"])
+    flagged, steps = corrected(table, suspect, cells["row"], suggestions, _reasons(votes))
     if votes.fills:
         title = f"Gaps that {key} can fill"
         reason = f"Other rows with the same {key} say what {column.name} is."
@@ -57,21 +74,28 @@ def _finding(table: Table, votes: Votes, confidence: Confidence) -> Finding:
             "counts by how reliable it proves, and those that copy one another share a vote."
         )
     else:
-        title = f"Disagrees with {key}"
-        reason = f"Rows with the same {key} nearly always have the same {column.name}."
-    rule = DependencyRule(columns=votes.key.names, determines=column.name) if votes.holds else None
+        title = f"Disagrees with {column.name if is_key else key}"
+        reason = f"Rows with the same {key} mostly have the same {column.name}."
+    # A dependency that holds for some keys only can fill their gaps, but would make a poor rule.
+    holds = not votes.fills or votes.source or cells["strength"][0] >= STRONG
+    rule = DependencyRule(columns=votes.key.names, determines=column.name) if holds else None
     kind: Kind = "gap" if votes.fills else "consistency"
-    return Finding(kind, confidence, title, reason, (flagged,), Replacing(*steps), rule=rule)
+    # Weighed sources tell a clear vote from a close one, but measure no probability.
+    flagged = flagged if votes.source else replace(flagged, probabilities=cells["p"])
+    fix = Replacing(*steps) if steps else None
+    return Finding(kind, confidence, title, reason, (flagged,), fix, rule=rule)
 
 
 def _reasons(votes: Votes) -> Array:
     """Write a sentence for each cell, such as: 212 other rows with zip 35233 say “Birmingham”."""
-    counts, index = np.unique(votes.agreeing, return_inverse=True)
+    counts, index = np.unique(votes.cells["agreeing"], return_inverse=True)
     rows = texts([counted(count, "other row") for count in counts.tolist()]).take(index)
     verb = texts([" says “" if count == 1 else " say “" for count in counts]).take(index)
     key: list[Array | str] = []
     for part in votes.key.parts:
         lead = " and " if key else " with "
-        key += [f"{lead}{part.column.name} ", cut_short(part.text(part.at(votes.positions)))]
+        key += [f"{lead}{part.column.name} ", cut_short(part.text(part.at(votes.cells["row"])))]
     end = "”, and their sources are the more reliable." if votes.source else "”."
-    return joined(rows, *key, verb, cut_short(votes.target.text(votes.winners)), end)
+    if votes.suspect is not votes.target:
+        end = f"” in {votes.target.column.name}, so this row may belong under another key."
+    return joined(rows, *key, verb, cut_short(votes.target.text(votes.cells["winner"])), end)

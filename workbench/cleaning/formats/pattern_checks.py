@@ -4,10 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
 
 from workbench.cleaning.flagging import (
     Problem,
@@ -18,14 +15,17 @@ from workbench.cleaning.flagging import (
     value_check,
 )
 from workbench.cleaning.semantic.semantic_types import semantic_type_of, valid_values
+from workbench.cleaning.spelling.reasons import Cause
+from workbench.cleaning.spelling.spelling_check import unlike_the_rest
 from workbench.compute.column_kinds import holds_times, is_prose, list_separator
 from workbench.compute.text_patterns import has_among
+from workbench.engine.check import column_check
+from workbench.engine.finding import Finding
 from workbench.engine.fix import Replacing, Restating
 from workbench.table.arrays import (
     Array,
     Ints,
     Mask,
-    among,
     joined,
     matches,
     overlaid,
@@ -35,13 +35,11 @@ from workbench.table.arrays import (
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.dates import MONTHS
+from workbench.table.table import Table
 
-# A column has a pattern if this few shapes cover this much of it.
-MAX_SHAPES, PATTERN_SHARE = 4, 0.8
-RARE_SHARE = 0.02
+# A column has a layout if this much of it has as many digits.
+PATTERN_SHARE = 0.8
 MIN_ROWS = 6
-# A value that this many rows agree on is not a typo.
-REPEATED = 5
 
 _MONTH = "|".join(name[:3] for name in MONTHS)
 _MADE_A_DATE = rf"^\d\d?-({_MONTH})$|^({_MONTH})-\d\d$"
@@ -80,8 +78,14 @@ def spreadsheet_damage(column: Column) -> Iterator[Problem]:
     yield Problem("format", "likely", "Code turned into a number", reason, numbers, shared=True)
 
 
-@value_check("format")
-def patterns(column: Column) -> Iterator[Problem]:
+@column_check("format", pace="slow")
+def patterns(table: Table, column: Column) -> Iterator[Finding]:
+    for problem in _other_layouts(column):
+        yield from problem.findings(table, column)
+    yield from unlike_the_rest(table, column, Cause.OFF_PATTERN)
+
+
+def _other_layouts(column: Column) -> Iterator[Problem]:
     meaning = column.meaning
     if not column.cells.is_text or meaning.type == "date" or meaning.is_quantity:
         return
@@ -112,8 +116,6 @@ def patterns(column: Column) -> Iterator[Problem]:
         yield problem(possible & ~clear, right, Replacing)
         reason = f"Its digits are grouped unlike {model}, so it may be another kind of code."
         yield Problem("format", "likely", "Grouped differently", reason, repunctuated & ~possible)
-    if not is_typed:
-        yield from _off_pattern(column, shapes.values, codes, judged & ~repunctuated)
 
 
 def _repunctuated(column: Column, shapes: Array, codes: Ints, judged: Mask) -> tuple[Mask, Array]:
@@ -166,65 +168,3 @@ def _regroupings(column: Column, odd: Mask, usual: Mask, right: Array) -> tuple[
     clear, possible = odd.copy(), odd.copy()
     clear[odd], possible[odd] = (alike | vouched) & ~meant, alike | bare
     return clear, possible
-
-
-def _off_pattern(column: Column, shapes: Array, codes: Ints, judged: Mask) -> Iterator[Problem]:
-    rows = np.bincount(codes, column.counts * judged, len(shapes))
-    total = rows.sum()
-    rare = (rows <= max(1, 2 * RARE_SHARE * total)) & (rows * 5 <= rows.max())
-    if not 0 < (~rare).sum() <= MAX_SHAPES or rows[~rare].sum() < PATTERN_SHARE * total:
-        return
-    if not (odd := rare[codes] & judged).any():
-        return
-    usual = shapes.filter(~rare)
-    outlines = Cells.of(pc.replace_substring_regex(shapes, "(A)A*|(9)9*", r"\1\2")).codes
-    same_outline = np.isin(outlines, outlines[~rare])[codes]
-    fixed_width = len(set(outlines[~rare])) == len(usual)
-    usual_values = ~rare[codes] & judged
-    if fixed_width:
-        odd &= ~_continues_counter(column, usual_values, odd & same_outline)
-    else:
-        odd &= ~same_outline
-    distances = process.cdist(
-        shapes.filter(rare).to_pylist(), usual.to_pylist(), scorer=OSA.distance
-    )
-    near = rare.copy()
-    near[rare] = distances.min(axis=1) <= 2
-    # Words are not codes: a few streets or models share a shape by chance.
-    is_code = (
-        fixed_width and not matches(usual, "A{5}| .* .* ").any() and matches(usual, "9.*9.*9").all()
-    )
-    # Many codes with a letter added, such as C5361 for a cancelled order, are a kind of their own.
-    lettered = [form for shape in usual.to_pylist() for form in (f"A{shape}", f"{shape}A")]
-    own_kind = among(shapes, lettered) & (rows >= max(10, rows[rare].sum() / 2))
-    strong = odd & is_code & (column.counts < REPEATED) & ~own_kind[codes]
-    if rows_holding(column, odd) > max(1, RARE_SHARE * total):
-        strong &= near[codes]
-    count = int(rows[~rare].sum())
-    reason = (
-        f"{count:,} of {int(total):,} rows have a pattern like {example(column, usual_values)}, "
-        "and this has other kinds of character, or more or fewer."
-    )
-    yield Problem("format", "likely", "Off the pattern", reason, strong)
-    if rows_holding(column, odd) <= max(1, 0.05 * total):
-        weak = odd & ~strong & (column.counts < REPEATED)
-        yield Problem("format", "possible", "Unusual pattern", reason, weak)
-
-
-def _continues_counter(column: Column, usual: Mask, odd: Mask) -> Mask:
-    """Mark the odd values that continue the column's counter, as r9 and r1000 do r100 to r999."""
-    if not odd.any() or column.meaning.type == "number":
-        return odd & False
-    first = column.distinct_tidy.filter(usual)
-    if matches(first[:1000], r"^\D*0").any() or not matches(first[:1000], r"^\D+\d{1,15}$").all():
-        return odd & False
-
-    def numbers(text: Array) -> Ints:
-        digits = pc.extract_regex(text, r"(?P<n>\d{1,15})").field("n")
-        return np.asarray(pc.utf8_lpad(digits, 1, "0").cast(pa.int64()).fill_null(0))
-
-    known = numbers(pa.array(pc.min_max(first).as_py().values()))
-    theirs, slack = numbers(column.distinct_tidy.filter(odd)), 0.25 * abs(known[1] - known[0]) + 2
-    counted = odd.copy()
-    counted[odd] = (theirs >= known.min() - slack) & (theirs <= known.max() + slack)
-    return counted

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from workbench.table.arrays import Floats, Mask
 from workbench.table.column_names import name_words
 
 
@@ -11,6 +12,9 @@ class KnownRange:
     low: float
     high: float
     fact: str
+
+    def excludes(self, numbers: Floats) -> Mask:
+        return (numbers < self.low) | (numbers > self.high)
 
 
 def _never_negative(*names: str) -> dict[str, KnownRange]:
@@ -25,6 +29,10 @@ _RANGES = {
     ),
     **dict.fromkeys(
         ("percent", "percentage", "pct"), KnownRange(0, 100, "A share lies between 0 and 100%")
+    ),
+    **dict.fromkeys(
+        ("year", "yr", "founded", "born", "built"),
+        KnownRange(1000, 2100, "This is no plausible year"),
     ),
     "probability": KnownRange(0, 1, "A probability lies between 0 and 1"),
     "ph": KnownRange(0, 14, "A pH lies between 0 and 14"),

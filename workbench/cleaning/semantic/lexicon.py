@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cache
-from itertools import filterfalse
+from itertools import chain, filterfalse
 
 import numpy as np
 import pyarrow.compute as pc
 
 from workbench import progress
-from workbench.compute.chunking import map_in_batches, text_batches
+from workbench.compute.chunking import as_strings, map_in_batches, text_batches
 from workbench.compute.text_patterns import has, replaced
 from workbench.table.arrays import Array, Floats, Ints, Mask, overlaid, texts
 from workbench.table.text import case_folded
@@ -17,6 +17,8 @@ from workbench.table.text import case_folded
 _OTHER_LANGUAGES = ("de", "es", "fr", "it", "nl", "pt")
 # The shorter lists stop at this commonness.
 EVERYDAY = 3.0
+# Rarer words are too often misspellings themselves to serve as corrections.
+FAMILIAR = 2.6
 # A word is kept as its hash, with the number of its band of frequency in these low bits.
 _BAND = 0x3FF
 
@@ -37,6 +39,21 @@ class WordFrequencies:
     def is_ordinary(self) -> Mask:
         """Mark the English words, as opposed to names, which are as common in every language."""
         return self.english >= np.maximum(self.abroad_on_average, EVERYDAY) + 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class WordList:
+    entries: Ints  # the words' hashes, sorted
+    familiar: Array  # the words that are common enough to suggest, the commonest first
+
+    def frequencies(self, words: Array) -> Floats:
+        return self.levels(_hashed(as_strings(words)))
+
+    def levels(self, hashes: Ints) -> Floats:
+        progress.report()
+        # Of the words that fold to one, the commonest comes first.
+        found = self.entries[np.searchsorted(self.entries, hashes).clip(max=len(self.entries) - 1)]
+        return np.where(found & ~_BAND == hashes, 9 - (found & _BAND) / 100, 0)
 
 
 def folded(text: Array) -> Array:
@@ -70,15 +87,22 @@ def word_frequencies(words: Array) -> WordFrequencies:
     if not len(words):
         return WordFrequencies(*np.zeros((3, 0)))
     wanted = np.concatenate([_hashed(words[batch].to_pylist()) for batch in text_batches(words)])
-    english = _levels(_word_list("en", "large"), wanted)
-    abroad = np.array([_levels(_word_list(other, "small"), wanted) for other in _OTHER_LANGUAGES])
+    english = _word_list("en", "large").levels(wanted)
+    abroad = np.array([_word_list(other, "small").levels(wanted) for other in _OTHER_LANGUAGES])
     return WordFrequencies(english, abroad.max(axis=0), abroad.clip(min=EVERYDAY).mean(axis=0))
 
 
-def has_unknown_word(text: Array) -> Mask:
-    words, owners = split_words(spaced_words(text))
-    unknown = (word_frequencies(words).anywhere == 0) & has(words, r"\pL")
-    return np.bincount(owners[unknown], minlength=len(text)) > 0
+def in_own_language(words: Array) -> tuple[WordList, Floats]:
+    """Return the long list of the language that these `folded` words are in, and their frequencies
+    in it. Names are as common everywhere, so only everyday words can speak against English."""
+    wanted, chosen = _hashed(as_strings(words)), _word_list("en", "large")
+    english = chosen.levels(wanted).clip(min=EVERYDAY - 1)
+    others = [_word_list(other, "small").levels(wanted) for other in _OTHER_LANGUAGES]
+    votes = [np.count_nonzero(levels >= english + 1) for levels in others]
+    against = int(np.count_nonzero(english >= np.max(others, 0) + 1))
+    if max(votes) >= max(3, len(words) / 4, against):
+        chosen = _word_list(_OTHER_LANGUAGES[int(np.argmax(votes))], "large")
+    return chosen, chosen.levels(wanted)
 
 
 def is_made_of_names(text: Array) -> bool:
@@ -92,18 +116,11 @@ def _hashed(words: list[str]) -> Ints:
     return np.fromiter(map(hash, words), np.int64, len(words)) & ~_BAND
 
 
-def _levels(known: Ints, wanted: Ints) -> Floats:
-    progress.report()
-    # Of the words that fold to one, the commonest comes first.
-    found = known[np.searchsorted(known, wanted).clip(max=len(known) - 1)]
-    return np.where(found & ~_BAND == wanted, 9 - (found & _BAND) / 100, 0)
-
-
 @cache
-def _word_list(language: str, size: str) -> Ints:
-    """Load a wordfreq list as sorted hashes. Band n has the words whose frequency is 10 to the
-    power of -n/100. `zipf_frequency` takes one word at a time, knows none without its accents, and
-    keeps every list as strings for good."""
+def _word_list(language: str, size: str) -> WordList:
+    """Load a wordfreq list, in which band n has the words whose frequency is 10 to the power of
+    -n/100. `zipf_frequency` takes one word at a time, knows none without its accents, and keeps
+    every list as strings for good."""
     import wordfreq
 
     bands = wordfreq.read_cBpack(wordfreq.available_languages(size)[language])
@@ -114,4 +131,5 @@ def _word_list(language: str, size: str) -> Ints:
         accented += (more := list(filterfalse(str.isascii, words)))
         accented_bands += [band] * len(more)
     entries.append(_hashed(folded(texts(accented)).to_pylist()) | np.array(accented_bands))
-    return np.sort(np.concatenate(entries))
+    familiar = bands[: round(100 * (9 - FAMILIAR))] if size == "large" else []
+    return WordList(np.sort(np.concatenate(entries)), texts(list(chain.from_iterable(familiar))))

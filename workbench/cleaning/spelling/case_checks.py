@@ -150,11 +150,8 @@ def _off_style(column: Column, judged: Mask) -> Iterator[Problem]:
         yield Problem("format", "possible", f"Not in {case} case", reason, odd, right, Replacing)
 
     if rows_holding(column, capitals & ~small) >= STYLE_SHARE * lettered:
-        # A single small letter may be a wrong key as well as a wrong case.
-        lone = small & has_shape(column, "^[^a]*a[^a]*$") & has_shape(column, "AA")
-        lone[lone] = ~matches(column.distinct_tidy.filter(lone), r"Mc[A-Z]|[A-Z']s\b")
-        reason = "The rest of the column is in capitals, and this has one small letter among them."
-        yield Problem("format", "likely", "Stray small letter", reason, lone & (column.counts < 3))
+        # A single small letter is a wrong key sooner than a wrong case, which `spelling` judges.
+        lone = has_shape(column, "^[^a]*a[^a]*$") & has_shape(column, "AA")
         yield from off("upper", capitals & ~small, small & ~lone)
     else:
         # Short words in capitals are acronyms.

@@ -7,8 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from workbench.cleaning.semantic.lexicon import folded, word_frequencies
-from workbench.cleaning.spelling.edit_types import COMMON_WORD
-from workbench.cleaning.spelling.terms import MIN_RATIO
+from workbench.cleaning.spelling.typos import MIN_RATIO
 from workbench.compute.grouping import commonest, totals
 from workbench.compute.text_patterns import has, has_among, lengths
 from workbench.table.arrays import Array, Ints, Mask, overlaid, same, to_mask
@@ -18,6 +17,8 @@ from workbench.table.text import case_folded, composed, is_acronym, recased, val
 from workbench.table.units import known_unit
 
 SAMPLE_VALUES = 2_000
+# This is the Zipf frequency of a word that everyone knows.
+COMMON_WORD = 4.0
 # This matches caps lock left on, a shift key held too long or by chance, and a shouted word.
 _SLIPPED_SHIFT = (
     r"(^|\PL)\p{Ll}(\p{Lu}{4}|[AEIOU]\p{Lu})|\p{Lu}{2}\p{Ll}{2}|\p{Lu}{5}"

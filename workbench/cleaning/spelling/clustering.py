@@ -1,279 +1,192 @@
-"""Clustering of a column's values, list items or words into spellings of the same thing."""
+"""A column's doubtful values, each with its probability and the value that it is a spelling of."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.cleaning.semantic.lexicon import folded, is_made_of_names, word_frequencies
-from workbench.cleaning.spelling.edit_types import EditType
-from workbench.cleaning.spelling.pair_scoring import (
-    abbreviation_pairs,
-    number_typo_pairs,
-    spelling_pairs,
-)
-from workbench.cleaning.spelling.row_evidence import RowEvidence, row_evidence
-from workbench.cleaning.spelling.terms import MIN_RATIO, TermPairs, Terms
-from workbench.cleaning.spelling.tokens import Tokens
+from workbench.cleaning.semantic.semantic_types import semantic_type_of, valid_values
+from workbench.cleaning.semantic.vocabulary import Vocabulary
+from workbench.cleaning.spelling.detector import Inquiry, inquiry_into, is_parsed
+from workbench.cleaning.spelling.reasons import causes, reasons_for
+from workbench.cleaning.spelling.row_evidence import row_evidence
 from workbench.cleaning.spelling.typos import clear_typos
-from workbench.compute.cache import cached_latest, cached_per_column
+from workbench.compute.cache import cached_per_named_column
 from workbench.compute.categories import labels_of
-from workbench.compute.column_kinds import holds_verbatim, is_prose, list_separator, sample_of
-from workbench.compute.grouping import NO_GROUP, commonest, places_in, sorted_set
-from workbench.compute.text_patterns import has, lengths
-from workbench.table.arrays import Array, Ints, Mask, joined, texts, to_mask
+from workbench.compute.column_kinds import verbatim_among
+from workbench.compute.grouping import NO_GROUP, places_in
+from workbench.compute.text_patterns import has
+from workbench.engine.scorer import LIKELY, POSSIBLE
+from workbench.table.arrays import NO_TEXT, Array, Floats, Ints, Mask, joined, texts, to_mask
 from workbench.table.column import Column
 from workbench.table.column_names import names_people
 from workbench.table.table import Table
-from workbench.table.verbatim import is_verbatim
-from workbench.wording import counted
 
-SHORTEST_WORD = 5
-MIN_USES_OF_A_WORD = 8
-# Past this many distinct values, a column is searched only if some of them are common.
-MANY_VALUES = 100_000
-
-_EXPLANATIONS = {
-    EditType.MARKS: "only punctuation or spacing differs",
-    EditType.ACCENTS: "only accents differ",
-    EditType.STRAY: "this has a stray character",
-    EditType.TYPO: "this looks like a slip in typing it",
-    EditType.SOUND: "this sounds the same",
-    EditType.ORDER: "this has the same words in another order",
-    EditType.ABBREVIATION: "one may be short for the other",
-    EditType.WORD: "this is spelt nearly the same, though it is a word too",
-    EditType.CODE: "this is spelt nearly the same",
-}
+# Values below this probability are forgotten. The rest may yet be raised by their rows.
+REMEMBERED = 0.02
+# A correction is suggested if it has this share of the weight of all that are in question.
+CLEAR_LEAD = 0.8
 
 
 @dataclass(frozen=True)
 class Misspellings:
-    """Suggested corrections. The arrays have one item per value that may be misspelt."""
+    """The arrays have an item per doubtful value. Text is null where no correction is known."""
 
     distinct: Ints  # the value's index among the column's distinct values
+    probability: Floats
     suggestions: Array
     variants: Array  # the value, item or word that is spelt oddly
     targets: Array
     target_counts: Ints
-    likely: Mask
-    # True for a clear misspelling, whose suggestion only restates it.
-    clear: Mask
+    # The label of the value that is suggested, if the column has it.
+    neighbours: Ints
+    # True where the text alone shows a misspelling, whose suggestion only restates it.
+    plain: Mask
+    causes: Ints
     reasons: Array
 
     def __len__(self) -> int:
         return len(self.distinct)
 
-    def taken(self, index: Ints) -> Misspellings:
+    @property
+    def likely(self) -> Mask:
+        return self.probability >= LIKELY
+
+    @property
+    def clear(self) -> Mask:
+        return self.plain & self.likely
+
+    def taken(self, index: Ints | Mask) -> Misspellings:
+        index = np.flatnonzero(index) if index.dtype == bool else index
         return Misspellings(*(values.take(index) for values in vars(self).values()))
 
 
-def misspellings(column: Column, table: Table | None = None) -> Misspellings:
-    """Find the distinct values that may be misspelt, each with its best correction."""
-    found = []
-    if column.cells.is_text and not _holds_literals(column):
-        if separator := list_separator(column):
-            found.append(_misspelt_tokens(column, separator, names_people(column.name)))
-        else:
-            found.append(_misspelt_values(column, table))
-            if _has_phrases(column):
-                found.append(_misspelt_tokens(column, " ", names_people(column.name)))
-    parts = [part for part in found if part is not None]
-    if not parts:
+def misspellings(
+    column: Column, table: Table | None = None, at_least: float = POSSIBLE
+) -> Misspellings:
+    """Find the values that may be misspelt and have a correction, by their rows too if given."""
+    found = odd_values(column)
+    found = found.taken(to_mask(found.suggestions.is_valid()))
+    if table is not None and (paired := found.neighbours != NO_GROUP).any():
+        labels = labels_of(column)
+        variants = labels.of_distinct[found.distinct[paired]]
+        rows = row_evidence(table, labels, variants, found.neighbours[paired])
+        ratio, witness = np.ones(len(found)), np.full(len(found), -1)
+        ratio[paired], witness[paired] = rows.likelihood_ratio, rows.witness
+        weight = found.probability * ratio
+        same_there = texts([*(f" Their rows have the same {name}." for name in table.names), ""])
+        found = replace(
+            found,
+            probability=weight / (weight + 1 - found.probability),
+            reasons=joined(found.reasons, same_there.take(witness % len(same_there))),
+        )
+    return found.taken(found.probability >= at_least)
+
+
+@cached_per_named_column
+def odd_values(column: Column) -> Misspellings:
+    """Find the values that may be mistyped or junk, by the column alone."""
+    if (inquiry := inquiry_into(column)) is None:
         none, text = np.zeros(0, np.int64), texts([])
-        return Misspellings(none, text, text, text, none, none > 0, none > 0, text)
-    fields = zip(*(vars(part).values() for part in parts), strict=True)
-    both = Misspellings(
-        *(pa.concat_arrays(f) if isinstance(f[0], pa.Array) else np.concatenate(f) for f in fields)
-    )
-    both = both.taken(np.flatnonzero(~_is_literal(column.distinct.take(both.distinct))))
-    order = np.argsort(~both.likely, kind="stable")
-    return both.taken(order[np.unique(both.distinct[order], return_index=True)[1]])
-
-
-@cached_per_column
-def _holds_literals(column: Column) -> bool:
-    """Whether the column holds keys, e-mails, links or code, where each character counts."""
-    if column.meaning.role == "identifier" or holds_verbatim(column):
-        return True
-    if column.meaning.type != "text":
-        return False
-    sample = sample_of(column)
-    return 2 * int(_is_literal(sample).sum()) > len(sample)
-
-
-def _is_literal(text: Array) -> Mask:
-    return is_verbatim(text) | has(text, r"\S@\S+\.\pL|^@\w+$")
-
-
-def _has_phrases(column: Column) -> bool:
-    if column.meaning.type != "text" or is_prose(column):
-        return False
-    if not MIN_USES_OF_A_WORD < len(column.counts) <= MANY_VALUES:
-        return False
-    sample = sample_of(column)
-    if not len(sample) or has(sample, r"\S \S").mean() < 0.2 or names_people(column.name):
-        return False
-    return not is_made_of_names(sample)
-
-
-def _misspelt_values(column: Column, table: Table | None) -> Misspellings | None:
-    unreadable = _unreadable(column)
-    if column.counts.max(initial=0) < 2 or (unreadable is not None and not unreadable.any()):
-        return None
-    if len(column.counts) > MANY_VALUES and not _has_common_values(column):
-        return None
-    labels = labels_of(column)
-    terms = Terms(labels.text(), labels.counts)
-    personal = names_people(column.name)
-
-    def find_pairs() -> TermPairs:
-        if unreadable is not None:
-            return number_typo_pairs(terms, unreadable[labels.usual], column.meaning.type == "date")
-        return _term_pairs(terms, personal)
-
-    pairs = cached_latest(("spelling pairs", column.meaning), [column], personal, find_pairs)
-    if not len(pairs):
-        return None
-    evidence = row_evidence(table, labels, pairs)
-    chosen, likely = _decide(terms, pairs, evidence, personal)
-    reasons = _reasons(terms, pairs.taken(chosen), whole=True)
-    if table is not None:
-        places, index = np.unique(evidence.witness[chosen], return_inverse=True)
-        same_there = [
-            "" if place < 0 else f" Their rows have the same {table.columns[place].name}."
-            for place in places.tolist()
-        ]
-        reasons = joined(reasons, texts(same_there).take(index))
-    pairs = pairs.taken(chosen)
-    # Which number a typo stands for is always a guess: 2x4 may be 24, 204, or a plank.
-    clear = likely & (unreadable is None)
-    clear[clear] = clear_typos(terms, pairs.taken(clear), personal)
-    pair = places_in(pairs.variant, len(labels) + 1)[labels.of_distinct]
-    distinct = np.flatnonzero(pair != NO_GROUP)
-    odd, right = terms.text.take(pairs.variant), terms.text.take(pairs.target)
-    counts = terms.counts[pairs.target]
-    each = Misspellings(pairs.variant, right, odd, right, counts, likely, clear, reasons)
-    return replace(each.taken(pair[distinct]), distinct=distinct)
-
-
-@cached_per_column
-def _unreadable(column: Column) -> Mask | None:
-    """Mark the unparsable values of a number or date column, as only those can be misspelt."""
-    if column.meaning.type == "text":
-        return None
-    if column.meaning.type == "date":
-        read = column.date_parts.is_date | column.date_parts.ambiguous
+        return Misspellings(none, none / 1, text, text, text, none, none, none > 0, none, text)
+    vocabulary, found = inquiry.vocabulary, _odd_terms(inquiry)
+    if tokens := vocabulary.tokens:
+        found = found.taken(to_mask(found.suggestions.is_valid()))
+        found = found.taken(np.argsort(-found.probability, kind="stable"))
+        place = places_in(found.distinct, len(vocabulary.terms))
+        # A list is corrected in its most doubtful item, and shows again for any other.
+        odd = np.flatnonzero(place[tokens.term_of] != NO_GROUP)
+        odd = odd[np.argsort(place[tokens.term_of[odd]], kind="stable")]
+        distinct, firsts = np.unique(tokens.owners[odd], return_index=True)
+        lists = tokens.rewritten(odd[firsts], found.suggestions, place)
+        found = found.taken(place[tokens.term_of[odd[firsts]]])
+        whole = vocabulary.terms.text.take(found.distinct)
+        found = replace(found, variants=whole, targets=found.suggestions, suggestions=lists)
+        found = replace(found, neighbours=np.full(len(found), NO_GROUP))
     else:
-        read = column.number_parts.is_number
-    return ~read & ~column.distinct_missing
+        place = places_in(found.distinct, len(vocabulary.terms) + 1)[vocabulary.of_distinct]
+        distinct = np.flatnonzero(place != NO_GROUP)
+        found = found.taken(place[distinct])
+    found = replace(found, distinct=distinct)
+    if not len(found) or not (kind := semantic_type_of(column)):
+        return found
+    # Niger is a country however rare, but a valid postal code may be a typo of a commoner one.
+    may_be_typo = (found.neighbours != NO_GROUP) & (not isinstance(kind, Vocabulary))
+    return found.taken(may_be_typo | ~valid_values(column)[distinct])
 
 
-def _has_common_values(column: Column) -> bool:
-    counts = column.counts[~column.distinct_missing]
-    return bool(counts.max() >= 10 * counts.mean())
+def _odd_terms(inquiry: Inquiry) -> Misspellings:
+    """Here `distinct` holds the indexes of terms."""
+    vocabulary, words = inquiry.vocabulary, inquiry.words
+    column, terms, probability = vocabulary.column, vocabulary.terms, inquiry.probabilities()
+    probability[inquiry.judged] = np.maximum(probability[inquiry.judged], _least(inquiry))
+    odd = np.flatnonzero(probability >= REMEMBERED)
+    place = places_in(inquiry.judged, len(terms))[odd]
 
+    def evidence(name: str) -> Floats:
+        known = np.broadcast_to(inquiry.candidates.evidence[name], len(inquiry.judged))
+        return np.where(place == NO_GROUP, np.nan, known[place])
 
-def _term_pairs(terms: Terms, personal: bool) -> TermPairs:
-    pairs = spelling_pairs(terms, personal or None)
-    return pairs if personal else pairs.followed_by(abbreviation_pairs(terms))
+    text, target = terms.text.take(odd), inquiry.neighbours.target[odd]
+    edits = evidence("neighbour_edits")
+    by_word = (evidence("word_lead") >= CLEAR_LEAD) & (evidence("word_odds") > -1)
+    by_word &= not is_parsed(column)
+    whole = (evidence("neighbour_lead") >= CLEAR_LEAD) & (probability[target] < LIKELY)
+    whole &= (
+        (evidence("neighbour_edits_per_character") < 1)
+        | (evidence("neighbour_rewording") > 0)
+        | (evidence("neighbour_ratio") >= 3) & (evidence("neighbour_letter_edits") == 0)
+    ) & ((edits == 1) | (evidence("neighbour_same_digits") > 0))
+    whole &= ~by_word | (edits <= evidence("correction_edits")) | (evidence("neighbour_ratio") >= 5)
+    if is_parsed(column):
+        # What stands before or after a number qualifies it: <5, 16a, 5K.
+        inside = (evidence("neighbour_same_start") > 0) | (evidence("neighbour_longer_by") == 0)
+        inside &= evidence("neighbour_same_end") > 0
+        whole &= (edits == 1) & (inside | (column.meaning.type == "date"))
+    literal = np.zeros(len(column.counts), bool)
+    literal[vocabulary.usual[odd]] = True
+    meant = verbatim_among(column, literal)[vocabulary.usual[odd]]
+    whole, by_word = whole & ~meant, by_word & ~whole & ~meant
 
-
-@cached_per_column
-def _misspelt_tokens(column: Column, separator: str, personal: bool) -> Misspellings | None:
-    tokens = Tokens(column, separator)
-    terms = tokens.terms
-    pairs = _word_pairs(tokens) if separator == " " else _term_pairs(terms, personal)
-    chosen, likely = _decide(terms, pairs, RowEvidence(len(pairs)), personal)
-    if not len(chosen):
-        return None
-    pairs = pairs.taken(chosen)
-    pair_of = places_in(pairs.variant, len(terms.counts))
-    places = np.flatnonzero(pair_of[tokens.term_of] != NO_GROUP)
-    pair, owners = pair_of[tokens.term_of[places]], tokens.owners[places]
-    clear = likely.copy()
-    clear[likely] = clear_typos(terms, pairs.taken(likely), personal)
-    # A value with a likely typo gets only its likely corrections.
-    kept = likely[pair] | ~np.isin(owners, owners[likely[pair]])
-    doubted = owners[kept & ~clear[pair]]
-    places, pair = places[kept], pair[kept]
-    suggestions = tokens.rewritten(places, pairs.target[pair])
-    distinct, firsts = np.unique(owners[kept], return_index=True)
-    pair = pair[firsts]
-    target, suggestions = pairs.target[pair], suggestions.take(distinct)
-    # A real word is replaced only where that gives a value which the column already has.
-    known = to_mask(pc.is_in(suggestions, column.distinct_tidy)) | (separator != " ")
-    is_likely = likely[pair] & (known | (pairs.difference[pair] != EditType.WORD))
-    return Misspellings(
-        distinct,
-        suggestions,
-        terms.text.take(pairs.variant[pair]),
-        terms.text.take(target),
-        terms.counts[target],
-        is_likely,
-        is_likely & ~np.isin(distinct, doubted),
-        _reasons(terms, pairs, whole=False).take(pair),
+    targets = suggestions = pc.if_else(whole, terms.text.take(target.clip(min=0)), NO_TEXT)
+    variants, rare, common = text, terms.counts[odd], terms.counts[target] * whole
+    if by_word.any():
+        old, new, respelt, uses = words.corrected(inquiry.judged_words[place[by_word]])
+        variants, targets, suggestions = (
+            pc.replace_with_mask(each, by_word, some)
+            for each, some in ((variants, old), (targets, new), (suggestions, respelt))
+        )
+        rare[by_word], common[by_word] = uses
+    # Which number a typo stands for is always a guess, and in an address each character counts.
+    plain = (whole | by_word) & (probability[odd] >= LIKELY) & ~has(text, r"\S@\S+\.\pL|^@\w+$")
+    plain &= column.meaning.type == "text" and column.meaning.role != "identifier"
+    plain[plain] = clear_typos(
+        variants.filter(plain),
+        targets.filter(plain),
+        rare[plain],
+        common[plain],
+        names_people(column.name),
     )
+    cause = causes(evidence, whole, by_word)
+    reasons = reasons_for(cause, terms, probability, variants, targets, common)
+    neighbours = np.where(whole, target, NO_GROUP)
+    corrections = suggestions, variants, targets, common, neighbours
+    return Misspellings(odd, probability[odd], *corrections, plain, cause, reasons)
 
 
-def _word_pairs(tokens: Tokens) -> TermPairs:
-    """Pair only plain typos of well-established words, as one word is weak evidence."""
-    terms = tokens.terms
-    pairs = spelling_pairs(terms, personal=False)
-    real_word = (pairs.difference == EditType.WORD) & pairs.strong
-    pairs = pairs.taken(np.isin(pairs.difference, (EditType.TYPO, EditType.STRAY)) | real_word)
-    values_with = np.bincount(tokens.term_of)
-    established = values_with[pairs.target] >= MIN_RATIO * values_with[pairs.variant]
-    established &= terms.counts[pairs.target] >= MIN_USES_OF_A_WORD
-    words = terms.text.take(pairs.target)
-    size = lengths(words)
-    ways = np.bincount(pairs.target[pairs.strong], minlength=len(terms.counts))[pairs.target]
-    ordinary, often = word_frequencies(folded(words)).is_ordinary, ways >= 4
-    typo = np.where(pairs.edits == 1, ordinary | often, (pairs.edits == 2) & (ways >= 6))
-    typo &= size >= SHORTEST_WORD
-    return pairs.taken(
-        established & np.where(pairs.difference == EditType.STRAY, pairs.strong, typo)
-    )
-
-
-def _decide(terms: Terms, pairs: TermPairs, rows: RowEvidence, personal: bool) -> tuple[Ints, Mask]:
-    """Choose the best pair for each variant that has a good one, and say whether it is likely."""
-    rare, common = terms.counts[pairs.variant], terms.counts[pairs.target]
-    opposed = rows.differ > rows.agree
-    identified = (rows.identify > personal) & (rows.differ == 0) & (common >= 2 * rare)
-    # A code next to another is often its sibling, which shares much of its row.
-    identified &= pairs.difference != EditType.CODE
-    likely = (pairs.strong & ~opposed) | (pairs.fair & (rows.agree > 0) & (rows.differ == 0))
-    likely |= identified
-    # A target that is itself misspelt is no spelling to copy.
-    sound = ~np.isin(pairs.target, pairs.variant[likely])
-    open_pairs = np.flatnonzero(
-        sound & (likely | pairs.strong | (pairs.notable & (rows.differ == 0)))
-    )
-    if not len(open_pairs):
-        return open_pairs, likely[open_pairs]
-    variant = pairs.variant[open_pairs]
-    # Each further edit makes a typo about a hundred times less probable.
-    weight = (
-        common * 0.01 ** pairs.edits.clip(max=4) * 10.0 ** (rows.agree - rows.differ).clip(-2, 2)
-    )
-    weight = (weight * np.where(likely, 1, 0.2) * np.where(identified, 100, 1))[open_pairs]
-    best = commonest(variant, weight)[sorted_set(variant)]
-    clear = weight[best] >= 0.8 * np.bincount(variant, weight)[variant[best]]
-    chosen = open_pairs[best]
-    return chosen, likely[chosen] & clear
-
-
-def _reasons(terms: Terms, pairs: TermPairs, whole: bool) -> Array:
-    counts, index = np.unique(terms.counts[pairs.target], return_inverse=True)
-    verb = ("row says", "rows say") if whole else ("row has", "rows have")
-    heads = texts([counted(count, *verb) for count in counts.tolist()]).take(index)
-    tails = texts([_EXPLANATIONS.get(kind, "") for kind in EditType]).take(pairs.difference)
-    if not whole:
-        variants = joined("“", terms.text.take(pairs.variant), "”")
-        about_it = to_mask(pc.starts_with(tails, "this "))
-        named = joined(variants, pc.utf8_slice_codeunits(tails, len("this")))
-        tails = pc.if_else(about_it, named, joined("beside ", variants, " ", tails))
-    return joined(heads, " “", terms.text.take(pairs.target), "”, and ", tails, ".")
+def _least(inquiry: Inquiry) -> Floats:
+    """Return the least probability of each candidate. The words of a commoner value with other
+    hyphens or accents need no model, and a shorter or reordered form is always worth a look."""
+    column, terms = inquiry.vocabulary.column, inquiry.vocabulary.terms
+    found = {name: np.asarray(each) for name, each in inquiry.candidates.evidence.items()}
+    alike = (found["neighbour_letter_edits"] == 0) & (found["neighbour_same_signs"] > 0)
+    alike &= (found["neighbour_same_digits"] > 0) & (found["column_digit_share"] < 0.25)
+    least = POSSIBLE * (alike | (found["neighbour_rewording"] > 0) & (found["rows"] <= 2))
+    variant = inquiry.judged[alike]
+    target = inquiry.neighbours.target[variant]
+    text = terms.text.take(variant), terms.text.take(target)
+    counts = terms.counts[variant], terms.counts[target]
+    alike[alike] = clear_typos(*text, *counts, names_people(column.name))
+    return np.where(alike, LIKELY, least)

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from workbench import progress
 from workbench.cleaning.spelling.clustering import Misspellings, misspellings
 from workbench.cleaning.spelling.spelling_check import spelling
+from workbench.cleaning.spelling.words import cased_like
 from workbench.compute.column_kinds import list_separator
 from workbench.compute.list_items import items_of
 from workbench.engine.step import Step
@@ -50,7 +51,7 @@ def open_clusters(
     spared = column.codes[_rows_judged_right(table, column, judged)]
     counts = (column.counts - np.bincount(spared, minlength=len(column.counts)))[found.distinct]
     kept = (counts > 0) & ~judged.told_apart(column.id, found.variants, found.targets)
-    found, counts = found.taken(np.flatnonzero(kept)), counts[kept]
+    found, counts = found.taken(kept), counts[kept]
     cluster = Cells.of(found.targets).codes
     is_first = among(column.distinct.take(found.distinct), [first])
     cells, likely, wanted = (np.bincount(cluster, of) for of in (counts, found.likely, is_first))
@@ -121,11 +122,7 @@ def _reworded(values: Array, new_of: Mapping[Spelling, str]) -> dict[str, str]:
     groups = "|".join(f"({re.escape(word)})" for word, _ in words)
     pattern = re.compile(rf"(?<![\w'’-])(?:{groups})(?![\w'’-])", re.I)
     reword = partial(
-        pattern.sub, lambda found: _cased(words[(found.lastindex or 1) - 1][1], found[0])
+        pattern.sub, lambda found: cased_like(words[(found.lastindex or 1) - 1][1], found[0])
     )
     pairs = ((old, reword(old)) for old in values.filter(holding).to_pylist())
     return {old: new for old, new in pairs if new != old}
-
-
-def _cased(new: str, old: str) -> str:
-    return new.upper() if old.isupper() else new[:1].upper() + new[1:] if old.istitle() else new

@@ -3,7 +3,6 @@
 import numpy as np
 
 from workbench import progress
-from workbench.cleaning.spelling.terms import TermPairs
 from workbench.compute.cache import cached_latest
 from workbench.compute.categories import labels_of, repeats_itself
 from workbench.compute.column_search import nearest
@@ -15,6 +14,8 @@ ROWS_PER_VALUE = 20
 NEAREST_COLUMNS = 24
 # A value's companion in another column is usual when this share of its rows have it.
 USUAL = 0.75
+# These are the factors by which the odds of a typo change.
+IDENTIFIES, AGREES, DIFFERS = 20, 4, 0.02
 
 
 class RowEvidence:
@@ -26,19 +27,26 @@ class RowEvidence:
         self.differ = np.zeros(pairs, int)  # they hold something else
         self.witness = np.full(pairs, -1)  # the position of a column that identifies, or -1
 
+    @property
+    def likelihood_ratio(self) -> Floats:
+        """How much likelier such rows are beside a typo. Columns that agree are seldom independent,
+        so each kind of evidence counts once."""
+        support = np.where(self.identify > 0, IDENTIFIES, np.where(self.agree > 0, AGREES, 1.0))
+        return np.where(self.differ > self.agree, DIFFERS, np.where(self.differ > 0, 1, support))
 
-def row_evidence(table: Table | None, labels: ColumnGrouping, pairs: TermPairs) -> RowEvidence:
-    found = RowEvidence(len(pairs))
-    if table is None or len(table.columns) < 2 or not len(pairs):
+
+def row_evidence(table: Table, labels: ColumnGrouping, variant: Ints, target: Ints) -> RowEvidence:
+    found = RowEvidence(len(variant))
+    if len(table.columns) < 2:
         return found
-    paired = sorted_set(pairs.variant, pairs.target)
+    paired = sorted_set(variant, target)
     name = ("rows of spellings", labels.column.meaning)
     rows = cached_latest(
         name, [labels.column], paired.tobytes(), lambda: _sampled_rows(labels, paired)
     )
     values = labels.at(rows)
     size = len(labels)
-    family = labels.counts + totals(pairs.target, labels.counts[pairs.variant], size)
+    family = labels.counts + totals(target, labels.counts[variant], size)
     places = range(len(table.columns))
     for place in nearest(places, table.columns.index(labels.column), NEAREST_COLUMNS):
         progress.report()
@@ -49,20 +57,23 @@ def row_evidence(table: Table | None, labels: ColumnGrouping, pairs: TermPairs) 
         companion, share, seen = _companions(values, others, size, len(other))
         settled = (share >= USUAL) & (seen >= 2)
         tested = seen >= 3
+        usual, own = companion[target], companion[variant]
+        width = np.int64(len(other) + 1)
+        never_seen = ~np.isin(target * width + own, values * width + others)
+        # Typos strike at random, whereas the rows of a real value have something of their own.
+        keeps_apart = never_seen & (tested & settled)[variant] & tested[target]
+        found.differ[keeps_apart] += 1
         if not tested.any() or settled[tested].mean() < 0.7:
             continue
-        usual, own = companion[pairs.target], companion[pairs.variant]
         # A companion that most rows have, whatever their value, tells nothing.
         informative = other.counts[usual] < 0.6 * other.counts.sum()
-        comparable = settled[pairs.target] & (own != NO_GROUP) & informative
+        comparable = settled[target] & (own != NO_GROUP) & informative
         agrees = comparable & (own == usual)
         unique = settled & (other.counts[companion] <= 1.25 * family)
-        identifies = agrees & unique[pairs.target] & (unique[tested].mean() >= 0.7)
+        identifies = agrees & unique[target] & (unique[tested].mean() >= 0.7)
         found.agree[agrees] += 1
         found.identify[identifies] += 1
-        width = np.int64(len(other) + 1)
-        never_seen = ~np.isin(pairs.target * width + own, values * width + others)
-        found.differ[comparable & never_seen] += 1
+        found.differ[comparable & never_seen & ~keeps_apart] += 1
         found.witness[identifies & (found.witness < 0)] = place
     return found
 

@@ -11,13 +11,16 @@ import numpy as np
 import pyarrow.compute as pc
 
 from workbench.cleaning.semantic.lexicon import folded, word_frequencies
-from workbench.cleaning.spelling.edit_types import EditType, edit_distances
-from workbench.cleaning.spelling.terms import COMMON, MIN_RATIO, TermPairs, Terms
+from workbench.cleaning.spelling.edits import edit_distances
 from workbench.compute.chunking import as_strings
 from workbench.compute.text_patterns import lengths
-from workbench.table.arrays import Array, Mask, same, texts
+from workbench.table.arrays import Array, Ints, Mask, same, texts
 from workbench.table.text import case_folded
 
+# A right spelling is at least this many times as common as a typo of it.
+MIN_RATIO = 3
+# A value in this many rows is in common use. Only one that many times as common can absorb it.
+COMMON = 10
 # These are the Zipf frequencies of a name that everyone knows, and of a word that some do.
 FAMOUS, KNOWN = 3.7, 2.0
 # A typo that many writers make is in the word lists, but this far below the right spelling.
@@ -39,14 +42,13 @@ _SILENT_MARKS = [
 ]
 
 
-def clear_typos(terms: Terms, pairs: TermPairs, personal: bool) -> Mask:
-    """Mark the likely pairs whose text alone leaves no doubt that the variant is a typo."""
-    rare, common = terms.counts[pairs.variant], terms.counts[pairs.target]
-    clear = pairs.strong & (common >= np.where(rare < COMMON, MIN_RATIO, COMMON) * rare)
-    clear &= ~np.isin(pairs.difference, (EditType.ORDER, EditType.ABBREVIATION))
+def clear_typos(variants: Array, targets: Array, rare: Ints, common: Ints, personal: bool) -> Mask:
+    """Mark the likely pairs whose text alone leaves no doubt that the variant is a typo. `rare` and
+    `common` count the rows of each side."""
+    clear = common >= np.where(rare < COMMON, MIN_RATIO, COMMON) * rare
     if not clear.any():
         return np.asarray(clear)
-    old, new = (as_strings(terms.text.take(side[clear])) for side in (pairs.variant, pairs.target))
+    old, new = (as_strings(side.filter(clear)) for side in (variants, targets))
     changes = list(map(_changed_words, old, new))
     owners = np.repeat(np.arange(len(changes)), list(map(len, changes)))
     words = [pair for change in changes for pair in change]

@@ -5,7 +5,6 @@ from functools import cached_property
 import numpy as np
 
 from workbench import progress
-from workbench.cleaning.spelling.edit_types import classify_edits, edit_distances
 from workbench.compute.grouping import (
     NO_GROUP,
     ColumnGrouping,
@@ -14,10 +13,9 @@ from workbench.compute.grouping import (
     renumbered,
     totals,
 )
-from workbench.compute.text_patterns import lengths, without
-from workbench.table.arrays import Array, Ints, Mask, same
+from workbench.table.arrays import Floats, Ints, Mask
 
-MAX_COMPARED = 20_000
+_MAJORITY_BANDS = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95)
 
 
 class Contingency:
@@ -65,42 +63,28 @@ class Contingency:
         return won >= 0.2 * self.target.counts
 
     @cached_property
-    def resembles(self) -> Mask:
-        """Mark the isolated options that are near their group's winner in edit distance."""
-        resembles = np.zeros(len(self.group), bool)
-        if self.target.column.meaning.type == "text" and len(self._lone) <= MAX_COMPARED:
-            text, right = self._texts(self._lone)
-            near = 2 * edit_distances(text, right) <= lengths(right)
-            resembles[self._lone] = near & ~same(*(without(t, r"[\d+-]") for t in (text, right)))
-        return resembles
-
-    @cached_property
-    def garbled(self) -> Mask:
-        """Mark the options that are a typo of their group's winner, or that cannot be parsed."""
-        garbled, column = self.resembles.copy(), self.target.column
-        if column.meaning.type != "text":
-            is_date = column.meaning.type == "date"
-            read = column.distinct_moments if is_date else column.distinct_numbers
-            garbled[self._lone] = np.isnan(read[self.target.usual[self.value[self._lone]]])
-        elif garbled.any():
-            likeness = classify_edits(*self._texts(np.flatnonzero(garbled)))
-            well_backed = self.top[self.group[garbled]] > 2
-            garbled[garbled] = np.where(well_backed, ~likeness.real_words, likeness.unlisted)
-        return garbled
+    def rivals(self) -> Ints:
+        """The votes of each option that dissents with an established value, and so is no typo."""
+        return np.where(self.dissents & self.established[self.value], self.votes, 0)
 
     @cached_property
     def valid_votes(self) -> Ints:
-        """The number of votes in each group, not counting those for garbled options."""
-        return totals(self.group, np.where(self.garbled, 0, self.votes), len(self.top))
+        """The votes in each group for its winner and the winner's rivals."""
+        return self.top + totals(self.group, self.rivals, len(self.top))
 
     @cached_property
-    def _lone(self) -> Ints:
-        outvoted = self.dissents & (self.top[self.group] >= 2)
-        return np.flatnonzero(outvoted & ~self.established[self.value])
+    def accuracy(self) -> Floats:
+        """For each group, how often votes as clear as its own foretell a row that is left out.
+        This serves dependencies that hold in part: most counties lie in one state, but not all."""
 
-    def _texts(self, options: Ints) -> tuple[Array, Array]:
-        winners = self.winner[self.group[options]]
-        return self.target.text(self.value[options]), self.target.text(winners)
+        def band(top: Ints, size: Ints) -> Ints:
+            return np.asarray(2 * np.digitize(top / (size + 1), _MAJORITY_BANDS) + (top == size))
+
+        won, size = ~self.dissents, self.valid_votes
+        bands = band(self.top[self.group] - won, (size[self.group] - 1).clip(min=0))
+        right = totals(bands, self.votes * won, 2 * len(_MAJORITY_BANDS) + 2)
+        tried = right + totals(bands, self.rivals, len(right))
+        return np.asarray(((right + 0.5) / (tried + 1))[band(self.top, size)] * (self.top > 0))
 
     def majority_rows(self, groups: Ints) -> Ints:
         winning = np.zeros(len(self.votes), bool)

@@ -7,10 +7,10 @@ import numpy as np
 from workbench import progress
 from workbench.compute.cache import cached_per_column
 from workbench.compute.categories import labels_of
-from workbench.compute.column_search import within_reach
+from workbench.compute.column_search import MAX_COLUMNS, within_reach
 from workbench.compute.grouping import NO_GROUP, ColumnGrouping, Grouping, ascending
 from workbench.compute.sampling import sample_rows
-from workbench.table.arrays import Floats, Ints, Mask, matches
+from workbench.table.arrays import Floats, Ints, Mask
 from workbench.table.column import Column
 
 SAMPLE_ROWS = 3_000
@@ -30,10 +30,6 @@ class Determinant:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(part.column.name for part in self.parts)
-
-    def outranks(self, other: ColumnGrouping) -> bool:
-        """Whether this key is trusted over `other`: a typo seldom turns one code into another."""
-        return _holds_codes(self.parts[0]) and not _holds_codes(other)
 
     def grouping(self) -> Grouping:
         """A row with a gap in either column is in no group."""
@@ -63,6 +59,8 @@ def candidate_dependencies(columns: list[ColumnGrouping]) -> list[Dependency]:
     rows = sample_rows(length, SAMPLE_ROWS)
     sample = np.stack([labels.at(rows) for labels in progress.track(columns)])
     found: dict[ColumnGrouping, list[Dependency]] = {labels: [] for labels in columns}
+    # Among very many columns, weak candidates are too many to verify.
+    weakest = MIN_STRENGTH if len(columns) <= MAX_COLUMNS else STRONG
     composites: dict[ColumnGrouping, Dependency] = {}
     for place, labels in enumerate(progress.track(columns)):
         if not _can_be_key(labels.column):
@@ -79,7 +77,7 @@ def candidate_dependencies(columns: list[ColumnGrouping]) -> list[Dependency]:
         by_chance = _chance_agreement(left, right, others)
         strength = _strength(agree.sum(axis=1), filled.sum(axis=1), by_chance)
         key = Determinant((labels,))
-        for index in np.flatnonzero(strength >= MIN_STRENGTH):
+        for index in np.flatnonzero(strength >= weakest):
             if others[index] is not labels:
                 found[others[index]].append(Dependency(key, others[index], strength[index]))
         if len(columns) <= MAX_COLUMNS_FOR_TWO_KEYS:
@@ -95,11 +93,6 @@ def candidate_dependencies(columns: list[ColumnGrouping]) -> list[Dependency]:
         ):
             chosen.append(composites[target])
     return sorted(chosen, key=lambda candidate: -candidate.strength)
-
-
-def _holds_codes(labels: ColumnGrouping) -> bool:
-    some = labels.text(np.arange(min(len(labels), 200)))
-    return bool(matches(some, r"^\S*\d\S*$").mean() > 0.8)
 
 
 @cached_per_column

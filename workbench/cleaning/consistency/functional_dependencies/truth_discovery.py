@@ -4,7 +4,7 @@ A majority vote fails there, because poor sources copy each other. So copies sha
 each source's vote is weighted by its accuracy, which is estimated iteratively.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow.compute as pc
@@ -15,6 +15,7 @@ from workbench.cleaning.consistency.functional_dependencies.screening import Dep
 from workbench.cleaning.consistency.functional_dependencies.votes import Votes
 from workbench.compute.grouping import NO_GROUP, ColumnGrouping, commonest
 from workbench.compute.sampling import sample_rows
+from workbench.engine.scorer import LIKELY
 from workbench.table.arrays import Floats, Ints
 from workbench.table.cells import Cells
 
@@ -155,8 +156,10 @@ def _outcome(
 
     def votes(rows: Ints, fills: bool) -> Votes:
         won = best[groups[rows]]
-        found = Votes.uncontested(key, tally.target, rows, tally.value[won], tally.votes[won])
-        return replace(found, likely=clear[groups[rows]], fills=fills, source=source)
+        # The loser of a close vote is wrong about half the time.
+        odds = np.where(clear[groups[rows]], LIKELY, 0.5)
+        cells = {"row": rows, "winner": tally.value[won], "agreeing": tally.votes[won], "p": odds}
+        return Votes(key, tally.target, tally.target, cells, fills, source)
 
     gaps = decided & clear[groups] & column.missing
     return votes(np.flatnonzero(differing), False), votes(np.flatnonzero(gaps), True)
