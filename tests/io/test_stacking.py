@@ -99,6 +99,14 @@ def test_one_file_settles_what_another_leaves_open(folder):
     frame = workbench.open(folder(files)).to_pandas()
     assert frame["cost"].tolist() == [1.5, 2.25]
     assert frame["day"][1] == pd.Timestamp("2026-05-04")
+    other_program = folder({"a.csv": "cost,day\n1.5,25/03/2026\n"})
+    assert workbench.open(other_program).to_pandas()["cost"].tolist() == ["1.5", "2,250"]
+
+
+def test_narrow_floats_keep_their_text_beside_wide_ones(folder):
+    frame = pd.DataFrame({"x": [0.1]})
+    files = {f"{kind}.parquet": frame.astype(kind).to_parquet() for kind in ("float32", "float64")}
+    assert workbench.open(folder(files)).to_pandas()["x"].tolist() == [0.1, 0.1]
 
 
 def test_each_files_total_is_found_and_its_removal_replays_on_more_files(folder):

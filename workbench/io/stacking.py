@@ -101,6 +101,7 @@ def _stacked(sources: Sources, name: str) -> Source:
     matched = matched_names({file: source.table.names for file, source in sources.items()})
     limits.check_shape(sum(heights.values()), len(matched) + 1)
     columns, doubts = list[Column](), list[str]()
+    is_one_dialect = len({source.resolved.separator for source in sources.values()}) == 1
     # The id in the stack of each file's column.
     ids: dict[tuple[str, str], str] = {}
     text_columns, formats, lacking = [], {}, defaultdict[tuple[str, ...], list[str]](list)
@@ -108,7 +109,7 @@ def _stacked(sources: Sources, name: str) -> Source:
         parts = {file: sources[file].table[own] for file, own in own_names.items()}
         id = f"c{len(columns) + 1}"
         cells = _stacked_cells(parts, heights)
-        meaning, conflicts = _meaning(title, cells, parts)
+        meaning, conflicts = _meaning(title, cells, parts, is_one_dialect)
         columns.append(Column(title, cells, meaning, id))
         doubts += conflicts
         ids |= {(file, part.id): id for file, part in parts.items()}
@@ -165,7 +166,9 @@ def _stacked_cells(parts: Parts, heights: Mapping[str, int]) -> Cells:
     return Cells.from_codes(np.concatenate(codes), joined)
 
 
-def _meaning(name: str, cells: Cells, parts: Parts) -> tuple[Meaning, list[str]]:
+def _meaning(
+    name: str, cells: Cells, parts: Parts, is_one_dialect: bool
+) -> tuple[Meaning, list[str]]:
     """Work out what the stacked column means. Where the files write numbers or dates in different
     ways, that stays unsettled, and a sentence says so."""
     meanings = [part.meaning for part in parts.values()]
@@ -182,6 +185,9 @@ def _meaning(name: str, cells: Cells, parts: Parts) -> tuple[Meaning, list[str]]
     )
     if levels := _agreed(m.levels for m in meanings):
         inferred = inferred.changed(attribute="ordinal", levels=levels)
+    if inferred.type == "number" and not is_one_dialect and not all(m.decimal for m in meanings):
+        # A file from another program does not settle what 2,250 means in this one.
+        inferred = inferred.changed(decimal=None)
     conflicts: Mapping[Any, list[str]] = marks if inferred.type == "number" else orders
     if len(conflicts) < 2:
         return inferred, []

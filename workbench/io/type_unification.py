@@ -81,7 +81,8 @@ def _as_type(array: Array, kind: pa.DataType) -> Array:
         return pa.nulls(len(array), kind)
     if kind == pa.string():
         return as_nullable_text(array)
-    return array.cast(kind)
+    # By way of its text, a narrow 0.1 does not become 0.10000000149.
+    return (array.cast(pa.string()) if array.type == pa.float32() else array).cast(kind)
 
 
 def _order(pieces: Sequence[Values], length: int) -> Ints:
