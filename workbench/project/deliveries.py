@@ -129,7 +129,7 @@ class Delivery:
         if old.sha256 == earlier.sha256 != "" and self.data:
             fetched = Fetched.kept(self.data, self.source)
             source = read_like(old.table, old.reading, fetched.read)
-            is_main = source.resolved == self.source.resolved
+            is_main = source.resolved.sheets == self.source.resolved.sheets
             if is_main and not is_version_of(old, StoredTable.of(source)):
                 raise WorkbenchError(f"{self.source.name} does not have it.")
             return StoredTable.of(source)
