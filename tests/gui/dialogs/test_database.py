@@ -56,3 +56,12 @@ def test_a_server_is_reached_only_on_request_and_its_password_is_not_kept(user, 
     assert "Not connected" in words(user.dialog)
     assert (user.dialog.tables.count(), user.dialog.password.text()) == (0, "")
     user.dialog.reject()
+
+    user.menu("File", "Refresh from the same place…")
+    dialog = user.dialog
+    dialog.password.setText(PASSWORD)
+    user.click(dialog.connect_button)
+    user.click(dialog.read)
+    assert not holds_password(words(user.dialog))
+    user.click_button("Refresh", user.dialog)
+    assert "300 the same" in user.document.project.refreshed.overview

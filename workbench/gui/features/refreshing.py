@@ -6,6 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
+from workbench.gui.dialogs.database import DatabaseDialog
 from workbench.gui.dialogs.reading import ReadingDialog
 from workbench.gui.features.base.replay_dialog import LANE, MAX_LISTED, ReplayingDialog
 from workbench.gui.state.display import Display
@@ -46,10 +47,16 @@ def refresh_with_file(display: Display, parent: QWidget) -> None:
 
 @tool("Refresh from the same place…", "File", "reload", order=-1, search_terms=("reload",))
 def refresh_in_place(display: Display, parent: QWidget) -> None:
+    def connected(address: Path | str, options: ReadOptions) -> None:
+        RefreshDialog(display, parent, [], str(address), options).open()
+
     source = display.document.project.source
     places = [Path(place) for place in source.origin or filter(None, [source.path])]
     if places and all(place.is_absolute() for place in places):
         RefreshDialog(display, parent, places).open()
+    elif source.is_extract and source.origin:
+        jobs = display.document.jobs
+        DatabaseDialog(parent, jobs, source.origin[0], connected, source.resolved).open()
     else:
         display.said.emit(f"{source.name} was not opened from a file or a folder.", "warning")
 
@@ -57,19 +64,28 @@ def refresh_in_place(display: Display, parent: QWidget) -> None:
 class RefreshDialog(ReplayingDialog):
     icon_name = "refresh"
 
-    def __init__(self, display: Display, parent: QWidget, places: list[Path]) -> None:
-        project, self._origin = display.document.project, places[0] if len(places) == 1 else places
+    def __init__(
+        self,
+        display: Display,
+        parent: QWidget,
+        places: list[Path],
+        address: str = "",
+        options: ReadOptions | None = None,
+    ) -> None:
+        """A server's `address` stands in for `places`. It may hold a password."""
+        project = display.document.project
+        self._origin = address or (places[0] if len(places) == 1 else places)
         kept = f"Your work on {project.source.name} stays as it is"
         about = f"This makes a new project. {kept}, {display.document.where_kept}."
-        title = f"Refresh with {listed(place.name for place in places)}"
+        title = f"Refresh with {listed(place.name for place in places) or 'the database'}"
         super().__init__(display, parent, title, about, "Refresh")
         self._project, self._places = project, places
         self._delivery: Delivery | None = None
         self._later: Project | None = None
         self._files: dict[str, Path] = {}
-        if len(places) == 1 and places[0].is_file():
+        if len(places) == 1 and places[0].is_file() and not project.source.is_extract:
             self._links.addWidget(button("Change how it is read…", self._adjust, "link"))
-        self._read({})
+        self._read(dict(options or {}))
 
     def _adjust(self) -> None:
         def chosen(options: ReadOptions) -> None:
