@@ -4,6 +4,8 @@ import pytest
 import workbench
 from tests.doubting import COLUMNS, DOUBTED, WORDS, install_the_only_check
 from tests.support import cells, project_of
+from workbench.engine.learning import is_faint
+from workbench.engine.scanner import Scanner
 
 
 @pytest.fixture
@@ -132,3 +134,12 @@ def test_no_decisions_widen_a_bulk_fix_or_part_a_fix_from_its_cells(project, see
     project.accept("likely")
     assert cells(project, "tree")[2:] == before[2:]
     assert cells(project, "shrub") == COLUMNS["shrub"]
+
+
+def test_the_check_of_spelling_hands_on_what_it_does_not_show():
+    towns = ["Birmingham", "Manchester", "Liverpool", "Sheffield", "Nottingham", "Bristol"] * 12
+    odd = ["Bristow", "Bristle", "Chester", "Brixton", "Winchester", "Liverpool St"]
+    project = project_of(city=towns + odd)
+    shown = set(project.findings().row.dropna())
+    faint = [f for f in Scanner().candidates(project.table, "spelling") if is_faint(f)]
+    assert {row for finding in faint for row in finding.flagged[0].rows.tolist()} - shown

@@ -5,13 +5,15 @@ import pytest
 
 from tests.support import table_of
 from workbench.cleaning.outliers import outlier_check
+from workbench.engine.learning import is_faint
 
 CHECKS = ("missing_value_codes", "false_zeros", "known_ranges", "outliers")
 
 
 def findings(**columns):
     table = table_of(**columns)
-    return [found for check in CHECKS for found in getattr(outlier_check, check)(table)]
+    proposed = (found for check in CHECKS for found in getattr(outlier_check, check)(table))
+    return [found for found in proposed if not is_faint(found)]
 
 
 def likely(**columns):

@@ -23,6 +23,21 @@ def lines(tree):
     ]
 
 
+def test_looser_and_stricter_matching_list_more_and_fewer(user_with):
+    towns = ["Birmingham", "Manchester", "Liverpool", "Sheffield", "Nottingham", "Bristol"] * 12
+    user = user_with(
+        csv_of(n=range(76), city=[*towns, "Liverpol", "Bristow", "Bristle", "Chester"])
+    )
+    user.menu("Clean", "Merge spellings…")
+    listed = []
+    for setting in ("Stricter", "Usual", "Looser"):
+        user.choose(user.dialog.strictness, setting)
+        listed.append({text for text, _ in lines(user.dialog.tree)} - set(towns))
+    assert {"Liverpol"} <= listed[0] < listed[1] < listed[2]
+    user.click(user.dialog.merge)
+    assert user.column("city")[72::2] == ["Liverpool", "Bristle"]
+
+
 def test_spellings_are_ticked_retargeted_and_told_apart(user_with):
     user = cities(user_with)
     user.press("C")

@@ -19,7 +19,7 @@ from workbench.compute.excerpts import cut_short
 from workbench.engine.check import table_check
 from workbench.engine.finding import Confidence, Finding, Flagged, Kind
 from workbench.engine.fix import Replacing
-from workbench.engine.scorer import by_confidence, probabilities
+from workbench.engine.scorer import probabilities, with_the_faint
 from workbench.table.arrays import NO_TEXT, Array, joined, texts
 from workbench.table.table import Table
 from workbench.wording import counted, listed
@@ -39,7 +39,7 @@ def dependencies(table: Table) -> Iterator[Finding]:
         # A gap that hides a value is still filled wrongly as often as such votes are wrong.
         if votes.fills and not votes.source:
             votes = votes.adding({"p": np.minimum(votes.cells["p"], votes.cells["accuracy"])})
-        for confidence, claimed in by_confidence(votes.cells["p"]).items():
+        for confidence, claimed in with_the_faint(votes.cells["p"]):
             if claimed.any():
                 yield _finding(table, votes.taken(claimed), confidence)
     left_out = []

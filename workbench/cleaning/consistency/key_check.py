@@ -10,7 +10,7 @@ from workbench.compute.excerpts import cut_short
 from workbench.compute.grouping import renumbered
 from workbench.engine.check import table_check
 from workbench.engine.finding import Confidence, Finding, Flagged
-from workbench.engine.scorer import by_confidence, probabilities
+from workbench.engine.scorer import probabilities, with_the_faint
 from workbench.table.arrays import Floats, Ints, joined, texts
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -25,7 +25,7 @@ def repeated_keys(table: Table) -> Iterator[Finding]:
         chance = probabilities("repeats", candidates)
         if column.meaning.role == "identifier":
             chance = _of_conflict(chance, renumbered(column.codes[rows]))
-        for confidence, claimed in by_confidence(chance).items():
+        for confidence, claimed in with_the_faint(chance):
             if claimed.any():
                 yield _finding(table, column, rows[claimed], chance[claimed], confidence)
 

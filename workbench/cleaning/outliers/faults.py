@@ -17,7 +17,7 @@ from workbench.cleaning.semantic.known_ranges import may_be_negative
 from workbench.compute.distribution import Distribution
 from workbench.engine.finding import Finding, Flagged, Kind
 from workbench.engine.fix import Replacing, Restating
-from workbench.engine.scorer import by_confidence
+from workbench.engine.scorer import with_the_faint
 from workbench.table.arrays import Array, Floats, Ints, Mask
 from workbench.table.numbers import write_numbers
 from workbench.table.table import Table
@@ -62,7 +62,7 @@ class Suspects:
     ) -> Iterator[tuple[Mask, Finding]]:
         """Make a finding for each confidence of the marked cells that no other fault has taken."""
         cells, self.open = cells & self.open, self.open & ~cells
-        for confidence, held in by_confidence(self.probability * cells).items():
+        for confidence, held in with_the_faint(self.probability * cells):
             if held.any():
                 ids = self.table.rows.ids[self.rows[held]]
                 flagged = Flagged(self.column.id, ids, probabilities=self.probability[held])

@@ -11,7 +11,8 @@ from workbench.cleaning.outliers.faults import Fault, Suspects
 from workbench.compute.cache import cached_latest, cached_per_table
 from workbench.engine.check import table_check
 from workbench.engine.finding import Finding
-from workbench.engine.scorer import LIKELY, POSSIBLE, probabilities
+from workbench.engine.learning import is_faint
+from workbench.engine.scorer import FAINT, LIKELY, POSSIBLE, probabilities
 from workbench.table.column import Column
 from workbench.table.table import Table
 
@@ -65,10 +66,16 @@ def _in_column(
     evidence = proposed.candidates.evidence
     ruled_out = np.logical_or(evidence["out_of_range"], evidence["never_zero"])
     each = np.maximum(each, ruled_out * np.where(each >= POSSIBLE, LIKELY, POSSIBLE))
-    if not len(doubted := np.flatnonzero(each >= POSSIBLE)):
-        return []
-    of_value = np.full(len(column.counts), -1, np.int32)
-    of_value[codes[doubted]] = np.where(is_whole, first[owners], -1)[doubted]
-    weighed = of_value[column.codes]
-    weighed[proposed.rows[doubted]] = doubted
-    return list(Suspects(table, proposed, weighed, each).findings())
+
+    def findings(at_least: float) -> list[tuple[Fault, Finding]]:
+        if not len(doubted := np.flatnonzero(each >= at_least)):
+            return []
+        of_value = np.full(len(column.counts), -1, np.int32)
+        of_value[codes[doubted]] = np.where(is_whole, first[owners], -1)[doubted]
+        weighed = of_value[column.codes]
+        weighed[proposed.rows[doubted]] = doubted
+        return list(Suspects(table, proposed, weighed, each).findings())
+
+    # What is shown is described against all that is not, the faint included.
+    faint = findings(FAINT) if ((each >= FAINT) & (each < POSSIBLE)).any() else []
+    return findings(POSSIBLE) + [pair for pair in faint if is_faint(pair[1])]

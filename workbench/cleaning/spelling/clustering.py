@@ -18,14 +18,12 @@ from workbench.compute.categories import labels_of
 from workbench.compute.column_kinds import verbatim_among
 from workbench.compute.grouping import NO_GROUP, places_in
 from workbench.compute.text_patterns import has
-from workbench.engine.scorer import LIKELY, POSSIBLE
+from workbench.engine.scorer import FAINT, LIKELY, POSSIBLE
 from workbench.table.arrays import NO_TEXT, Array, Floats, Ints, Mask, joined, texts, to_mask
 from workbench.table.column import Column
 from workbench.table.column_names import names_people
 from workbench.table.table import Table
 
-# Values below this probability are forgotten. The rest may yet be raised by their rows.
-REMEMBERED = 0.02
 # A correction is suggested if it has this share of the weight of all that are in question.
 CLEAR_LEAD = 0.8
 
@@ -122,7 +120,7 @@ def _odd_terms(inquiry: Inquiry) -> Misspellings:
     vocabulary, words = inquiry.vocabulary, inquiry.words
     column, terms, probability = vocabulary.column, vocabulary.terms, inquiry.probabilities()
     probability[inquiry.judged] = np.maximum(probability[inquiry.judged], _least(inquiry))
-    odd = np.flatnonzero(probability >= REMEMBERED)
+    odd = np.flatnonzero(probability >= FAINT)
     place = places_in(inquiry.judged, len(terms))[odd]
 
     def evidence(name: str) -> Floats:

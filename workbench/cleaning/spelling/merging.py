@@ -14,6 +14,7 @@ from workbench.cleaning.spelling.spelling_check import spelling
 from workbench.cleaning.spelling.words import cased_like
 from workbench.compute.column_kinds import list_separator
 from workbench.compute.list_items import items_of
+from workbench.engine.scorer import POSSIBLE
 from workbench.engine.step import Step
 from workbench.engine.verdicts import Judged, folded
 from workbench.table.arrays import Array, Ints, among, same, texts, to_mask
@@ -43,11 +44,16 @@ class SpellingCluster:
 
 
 def open_clusters(
-    table: Table, column: Column, judged: Judged, most: int, first: str | None = None
+    table: Table,
+    column: Column,
+    judged: Judged,
+    most: int,
+    first: str | None = None,
+    at_least: float = POSSIBLE,
 ) -> tuple[list[SpellingCluster], int]:
     """Return at most `most` clusters, and how many there are in all. The cluster of the value
     `first` leads. The likely ones follow, those with the most cells first."""
-    found = misspellings(column, table)
+    found = misspellings(column, table, at_least)
     spared = column.codes[_rows_judged_right(table, column, judged)]
     counts = (column.counts - np.bincount(spared, minlength=len(column.counts)))[found.distinct]
     kept = (counts > 0) & ~judged.told_apart(column.id, found.variants, found.targets)

@@ -18,7 +18,7 @@ from workbench.compute.grouping import places_in
 from workbench.engine.check import column_check, table_check
 from workbench.engine.finding import Confidence, Finding, Flagged, Kind
 from workbench.engine.fix import Replacing, Restating
-from workbench.engine.scorer import by_confidence
+from workbench.engine.scorer import FAINT, POSSIBLE, with_the_faint
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -52,11 +52,10 @@ def unlike_the_rest(table: Table, column: Column, cause: Cause) -> Iterator[Find
     """Report the odd values with this cause. Among amounts and dates, the type checks do."""
     if is_parsed(column) or not len(found := odd_values(column)):
         return
-    kind, *titles = _UNLIKE[cause]
-    for (confidence, own), title in zip(
-        by_confidence(found.probability).items(), titles, strict=True
-    ):
+    kind, if_likely, if_possible = _UNLIKE[cause]
+    for confidence, own in with_the_faint(found.probability):
         if len(some := found.taken(own & (found.causes == cause))):
+            title = if_likely if confidence == "likely" else if_possible
             flagged = (_flagged(table, column, some),)
             yield Finding(kind, confidence, title, some.reasons[0].as_py(), flagged, vague=True)
 
@@ -64,11 +63,13 @@ def unlike_the_rest(table: Table, column: Column, cause: Cause) -> Iterator[Find
 def _misspelt(table: Table, column: Column) -> list[Finding]:
     if not len(odd_values(column)):
         return []
-    found = misspellings(column, table)
+    found = misspellings(column, table, FAINT)
+    faint = found.probability < POSSIBLE
     return [
         *_findings(table, column, found.taken(found.clear), "likely"),
         *_findings(table, column, found.taken(found.likely & ~found.clear), "likely"),
-        *_findings(table, column, found.taken(~found.likely), "possible"),
+        *_findings(table, column, found.taken(~found.likely & ~faint), "possible"),
+        *_findings(table, column, found.taken(faint), "possible"),
         *unlike_the_rest(table, column, Cause.UNKNOWN_WORD),
         *unlike_the_rest(table, column, Cause.CHARACTERS),
     ]

@@ -10,6 +10,7 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
 from workbench.cleaning.spelling.merging import Spelling, SpellingCluster, open_clusters, respelling
+from workbench.engine.scorer import FAINT, LIKELY, POSSIBLE
 from workbench.engine.verdicts import Judged
 from workbench.gui.features.base.decision_dialog import DecisionDialog
 from workbench.gui.forms.editors import ChoiceEditor
@@ -25,6 +26,8 @@ from workbench.wording import counted
 
 MAX_SHOWN = 200
 MAX_VARIANTS = 100
+# The least probability that a spelling is wrong, for it to be listed.
+STRICTNESS = {"Stricter": LIKELY, "Usual": POSSIBLE, "Looser": FAINT}
 TEXT, COUNT, WHY = range(3)
 
 _TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
@@ -57,6 +60,11 @@ class SpellingDialog(DecisionDialog):
         self.column = ChoiceEditor({}, "Column")
         self.column.setFixedWidth(280)
         self._offer_columns(column.id if column else None, is_wanted=stays or hit is not None)
+        self.strictness = ChoiceEditor({name: name for name in STRICTNESS}, "Matching")
+        self.strictness.set_value("Usual")
+        self.strictness.setToolTip(
+            tooltip("Stricter lists only what is likely. Looser adds long shots, unticked.")
+        )
         self.summary = label(look="muted")
         self.tree = tree_table("Clusters", {"Write it as": 300, "Count": 70, "Why": 100})
         self.rename = self.key_button("Edit the target", "E", "Type how to write it", self._edit)
@@ -74,12 +82,15 @@ class SpellingDialog(DecisionDialog):
             for text, state in (("Tick all", _TICKED), ("Tick none", _UNTICKED))
         ]
         self.arrange(
-            hbox(label("Column"), self.column, self.summary, ...),
+            hbox(
+                label("Column"), self.column, label("Matching"), self.strictness, self.summary, ...
+            ),
             self.tree,
             hbox(self.rename, self.adopt, self.apart, ..., *ticks, spacing=6),
             self.merge,
         )
         self.column.edited.connect(self.reload)
+        self.strictness.edited.connect(self.reload)
         self.tree.itemChanged.connect(self._count_ticks)
         self.tree.itemDoubleClicked.connect(self._open_item)
         self.reload()
@@ -90,9 +101,8 @@ class SpellingDialog(DecisionDialog):
             self.show_nothing("No column of text", "Only text can be misspelt.")
             return
 
-        def find() -> tuple[list[SpellingCluster], int]:
-            return open_clusters(table, column, Judged(verdicts, table), MAX_SHOWN, self._first)
-
+        judged, at_least = Judged(verdicts, table), STRICTNESS[self.strictness.value()]
+        find = partial(open_clusters, table, column, judged, MAX_SHOWN, self._first, at_least)
         self.load("Looking for similar spellings", find, partial(self._show, column.id))
 
     def _flagged(self) -> Counter[str]:
@@ -130,7 +140,8 @@ class SpellingDialog(DecisionDialog):
         if clusters:
             self.tree.setCurrentItem(self._shown[min(place, len(clusters) - 1)].item)
         else:
-            self.show_nothing("No similar spellings are left", "Choose another column, or close.")
+            looser = "looser matching or " * (self.strictness.value() != "Looser")
+            self.show_nothing("No similar spellings are left", f"Try {looser}another column.")
         self._count_ticks()
 
     def _add(
