@@ -16,7 +16,7 @@ from workbench.errors import WorkbenchError
 from workbench.history.states import run_step
 
 COLUMNS = {
-    "id": "r1|r2|r3|r4|r5|r6|r7|r8|r8",
+    "id": 'r1|r2|r3|r4|r5|="r6"|r7|r8|r8',
     "city": "Rome| rome|ParÃ©||Oslo|Rome|N/A|Oslo|Oslo",
     "size": "12|15|1,800||20|22|tall|25|25",
     "seen": "2031-02-09|19/07/2031|2031-03-01||2031-02-30|4 Jul 2031|2031-06-12 9:30 pm|?|?",
@@ -45,6 +45,7 @@ EXAMPLES = [
     {"step": "standardise_addresses", "columns": ["note"]},
     {"step": "standardise_codes", "columns": ["note"], "kind": "email"},
     {"step": "mend_text", "columns": ["city"]},
+    {"step": "remove_guards", "columns": ["id"]},
     {"step": "standardise_dates", "columns": ["seen"], "order": "dmy", "format": "D MMM YYYY"},
     {"step": "remove_duplicates"},
     {"step": "remove_duplicates", "columns": ["city"], "keep": "last"},

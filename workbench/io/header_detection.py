@@ -9,6 +9,7 @@ import numpy as np
 
 from workbench.io.options import ReadOptions
 from workbench.table.arrays import Ints, Mask, matches, texts
+from workbench.table.dates import MONTHS
 from workbench.wording import counted, quoted
 
 EMPTY, LABEL, MISSING_MARKER, NUMBER, OTHER_VALUE = range(5)
@@ -16,12 +17,14 @@ EMPTY, LABEL, MISSING_MARKER, NUMBER, OTHER_VALUE = range(5)
 HEAD_ROWS = 500
 _COLUMNS_JUDGED = 100
 _MAX_DETAIL_LINES = 15
-_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_MONTH = f"({'|'.join(name[:3] for name in MONTHS)})[a-z]*"
+YEAR = r"(18|19|20|21)\d\d"
 NUMBER_PATTERN = r"^[\s(+−\-\p{Sc}]*[.,]?\d[\d.,'\pZ]*([eE][-+]?\d+)?[\s)%\p{Sc}]*$"
 _KINDS = {
     MISSING_MARKER: r"(?i)^(#?n/?a|n\.a\.|null|none|nan|unknown|missing|\\n|[-?.]+)$",
     OTHER_VALUE: (
         rf"(?i)^(\d+[-/.:]\d[-/.:\d TZ+]*([ap]m)?|\d\d?[- ]{_MONTH}[- ]\d+|{_MONTH} \d\d?,? \d+"
+        rf"|\d\d?\.? [^\d ]{{3,12}} {YEAR}"
         r"|true|false|\S+@\S+\.\pL+|https?://\S+|\d[\d.,]* ?\pL{1,3}|\pL{1,3}[-_]?\d{3,})$"
     ),
     NUMBER: NUMBER_PATTERN,
@@ -31,7 +34,6 @@ _DETAIL = re.compile(
     r"(?i):( |$)|^(export|generat|creat|print|download|updat|report|title|author|period|filter"
     r"|account|version|rows$|records$|date$|by$|from$|to$)"
 )
-YEAR = r"(18|19|20|21)\d\d"
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ _COLUMNS_JUDGED = 100
 # A table beside another shows in its height, as a spacer column may lie within one table.
 _UNLIKE_HEIGHT = 0.8
 # A preview looks through this many rows for further tables.
-PREVIEW_SEARCH_ROWS = 20_000
+PREVIEW_SEARCH_ROWS = 2_000
 
 
 @dataclass(frozen=True)

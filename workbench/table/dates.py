@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from workbench.table.arrays import (
     NO_TEXT,
     Array,
+    Floats,
     Ints,
     Mask,
     Moments,
@@ -22,6 +23,7 @@ from workbench.table.arrays import (
     to_mask,
 )
 from workbench.table.cells import Cells
+from workbench.table.foreign_dates import may_be_foreign_dates, translated_dates
 from workbench.table.meaning import DateOrder, Years
 from workbench.table.text import tidied
 
@@ -32,6 +34,7 @@ MONTHS = (
 # POSIX puts two-digit years in this range.
 NOMINAL_YEARS = (1969, 2068)
 
+_SHORT_MONTHS = texts([name[:3] for name in MONTHS])
 _MONTH = "(?i:" + "|".join(f"{name}|{name[:3]}" for name in MONTHS) + "|sept)"
 _DAY = r"(?P<day>\d{1,2})(?i:st|nd|rd|th)?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
@@ -39,6 +42,8 @@ _YEAR = r"(?P<year>\d{4}|\d\d)"
 # and month, in an order that the column decides.
 _SHAPES = (
     (r"(?P<year>\d{4})(?P<mark>[-/.])(?P<month>\d{1,2})[-/.](?P<day>\d{1,2})", "YYYY_MM_DD"),
+    (r"(?P<year>\d{4})(?P<mark>\.) ?(?P<month>\d{1,2})\. ?(?P<day>\d{1,2})\.?", "YYYY_MM_DD"),
+    (r"(?P<day>\d{1,2})(?P<mark>\.) ?(?P<month>\d{1,2})\. ?(?P<year>\d{4})\.?", "A_B_YYYY"),
     (rf"(?P<day>\d{{1,2}})(?P<mark>[-/.])(?P<month>\d{{1,2}})[-/.]{_YEAR}", "A_B_YYYY"),
     (rf"(?P<year>\d{{4}})(?P<mark>[-/ ])(?P<month>{_MONTH})[-/ ]{_DAY}", "YYYY_MMM_DD"),
     (rf"{_DAY}\.?(?P<mark>[-/ ])(?P<month>{_MONTH})\.?,?[-/ ]{_YEAR}", "D_MMM_YYYY"),
@@ -106,6 +111,8 @@ def parse_dates(text: Array, order: DateOrder | None, years: Years | None = None
     # A million timestamps share a few thousand days and times of day.
     day_cells, clock_cells = Cells.of(text), Cells.of(clock)
     days, layout, ambiguous, short_year = _read_days(day_cells.values, order, years)
+    if layout.null_count and (english := _in_english(day_cells.values, layout)) is not None:
+        days, layout, ambiguous, short_year = _read_days(english, order, years)
     no_century = short_year & ~np.isnat(days)
     if years:
         no_century &= years_of(days) > years[1]
@@ -123,6 +130,24 @@ def parse_dates(text: Array, order: DateOrder | None, years: Years | None = None
         utc_offset=utc_offset[by_clock],
         zoned=zoned[by_clock],
     )
+
+
+def _in_english(days: Array, layouts: Array) -> Array | None:
+    """Translate the days that have no layout. Give None if none may be in another language."""
+    foreign = to_mask(layouts.is_null())
+    foreign[foreign] = may_be_foreign_dates(days.filter(foreign))
+    if not foreign.any():
+        return None
+    return overlaid(
+        days, foreign, translated_dates(days.filter(foreign), _SHORT_MONTHS).fill_null("")
+    )
+
+
+def month_numbers(names: Array) -> Floats:
+    """Give the number of each month's name, in any language; NaN for any other text."""
+    days = parse_dates(joined("1 ", names, " 2000"), None).days
+    numbers = days.astype("datetime64[M]").astype(np.int64) % 12 + 1
+    return np.where(np.isnat(days) | matches(names, r"\d"), np.nan, numbers)
 
 
 def are_month_names(text: Array) -> bool:
@@ -215,7 +240,7 @@ def _month_numbers(month: Array) -> Ints:
     if matches(month, r"^\d").all():
         return _integers(month)
     short = pc.utf8_title(pc.utf8_slice_codeunits(month, 0, 3))
-    return np.asarray(pc.add(pc.index_in(short, texts([name[:3] for name in MONTHS])), 1))
+    return np.asarray(pc.add(pc.index_in(short, _SHORT_MONTHS), 1))
 
 
 def calendar_days(year: Ints, month: Ints, day: Ints) -> Moments:

@@ -19,19 +19,32 @@ from workbench.table.arrays import (
     as_text,
     joined,
     matches,
+    may_hold,
     overlaid,
     same,
     to_floats,
     to_mask,
 )
 from workbench.table.cells import Cells
+from workbench.table.locales import currency_codes, currency_signs
 from workbench.table.meaning import DecimalMark, Meaning
 from workbench.table.text import beyond_ascii, tidied
-from workbench.table.units import FEET_AND_INCHES, is_same_unit, multiplied, unit_of
+from workbench.table.units import (
+    COMMON_CURRENCIES,
+    FEET_AND_INCHES,
+    is_same_unit,
+    known_unit,
+    multiplied,
+    unit_of,
+)
 
 # In 1,234 and 1.234, the mark may be a thousands separator or a decimal mark.
 EITHER_MARK = r"(^|[^\d.,])[1-9]\d{0,2}[.,]\d{3}($|[^\d.,])"
-_PREFIX = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|JPY|CHF|CAD|AUD|INR|CNY) ?"
+_PREFIX = r"[A-Z]{0,2}\p{Sc}|" + "|".join(COMMON_CURRENCIES).upper()
+# A short word beside an amount with cents or thousands marks may be a currency.
+_SIGN = r"(?P<sign>[^\x00-\x40\x5b-\x60\x7b-\x7f]{2,4})\.?"
+_AMOUNT = r"(?:0|[1-9]\d{0,4})(?:[.,' ]\d{2,3})*[.,]\d{2,3}"
+SIGN_BEFORE, SIGN_AFTER = rf"^-?{_SIGN} ?-?{_AMOUNT}$", rf"^-?{_AMOUNT} {_SIGN}$"
 _SUFFIX = r""" ?[\pL\p{Sc}%‰°★'"′″]\D{0,30}"""
 _EXPONENT = r"(?:[eE][-+]?\d{1,3})?"
 _HEIGHT = (
@@ -124,13 +137,15 @@ def _extract_parts(
     if decimal == ".":
         groups += r"|[1-9]\d?(?:,\d\d)+,\d{3}"  # the Indian 12,34,567
     # Unicode classes take milliseconds to compile, which a wide table would pay per column.
-    prefix, suffix = _PREFIX, _SUFFIX
+    text = _accounting_sign(text)
+    local = [rf"{sign}\.?" for sign in local_currencies(text, SIGN_BEFORE)]
+    prefix, suffix = f"(?:{'|'.join([_PREFIX, *local])}) ?", _SUFFIX
     if pc.all(pc.string_is_ascii(text)).as_py():
         prefix, suffix = (
             p.replace(r"\p{Sc}", r"\$").replace(r"\pL", "A-Za-z") for p in (prefix, suffix)
         )
     parts = pc.extract_regex(
-        _accounting_sign(text),
+        text,
         rf"^(?P<sign>[-+−]?)(?P<prefix>(?:{prefix})?)(?P<late_sign>[-−]?)"
         rf"(?:(?P<grouped>(?:{groups})(?:{re.escape(decimal)}\d+)?)|(?P<bare>{ungrouped}))"
         rf"(?P<suffix>(?:{suffix})?)$",
@@ -147,6 +162,19 @@ def _extract_parts(
         pc.if_else(found, parts.field("suffix"), ""),
         found & ~same(grouped, ""),
     )
+
+
+def local_currencies(text: Array, pattern: str) -> list[str]:
+    """Find the codes and signs of currencies, such as SEK and zł, that stand as the pattern says.
+
+    Some amount must look like money, since TOP 10 is no sum in Tongan paʻanga.
+    """
+    if not (found := matches(text, pattern)).any():
+        return []
+    words = pc.extract_regex(text.filter(found), pattern).field("sign").unique().to_pylist()
+    # A common currency or a measure needs no locale data.
+    unknown = [word for word in words if word.isupper() or not known_unit(word)]
+    return [word for word in unknown if word in currency_codes() or word in currency_signs()]
 
 
 def _with_heights(text: Array, digits: Array, suffix: Array) -> tuple[Array, Array]:
@@ -174,14 +202,18 @@ def _multiplied_out(digits: Array, prefix: Array, suffix: Array) -> tuple[Array,
 
 
 def _accounting_sign(text: Array) -> Array:
-    """Rewrite the accounting negatives (1,200.50) and 1,200.50- with a leading minus.
+    """Rewrite the negatives (1,200.50), $(12.75), 1,200.50- and the guarded '-47.10 with a minus.
 
     A bare (3) may be a footnote and 3- a grade, so they are left.
     """
     if pc.any(pc.ends_with(text, "-")).as_py():
         text = pc.replace_substring_regex(text, r"^(\d[\d.,' ]*[.,]\d\d)-$", r"-\1")
-    if not pc.any(pc.starts_with(text, "(")).as_py():
+    if pc.any(pc.starts_with(text, "'-")).as_py():
+        text = pc.replace_substring_regex(text, "^'-", "-")
+    if not may_hold(text, b"("):
         return text
+    text = pc.replace_substring_regex(text, r"^([^()\d]{1,5})\((\d[\d.,' ]*)\)$", r"\1-\2")
+    text = pc.replace_substring_regex(text, r"^\((\d[\d.,' ]*)\)( ?\p{Sc})$", r"-\1\2")
     return pc.replace_substring_regex(text, r"^\(([^()]*[.,\p{Sc}][^()]*)\)$", r"-\1")
 
 

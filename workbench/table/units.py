@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from dataclasses import dataclass
 from decimal import Context, Decimal
 from fractions import Fraction
@@ -11,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.table.arrays import NO_TEXT, Array, matches
+from workbench.table.locales import currency_codes
 
 
 @dataclass(frozen=True)
@@ -70,8 +72,9 @@ _MEASURES = {
     "power": {"w watt": "1", "kw kilowatt": "1000"},
     "energy": {"kcal": "4.184", "kj": "1", "kwh": "3600"},
 }
-_CURRENCIES = {"usd": "us$", "eur": "€ euro", "gbp": "£", "inr": "₹", "cad": "c$ ca$"}
-_CURRENCIES |= {"aud": "a$ au$", "brl": "r$", "jpy": "", "chf": "", "cny": ""}
+# These are known wherever they stand. Other currencies come from locale data, and only in capitals.
+COMMON_CURRENCIES = {"usd": "us$", "eur": "€ euro", "gbp": "£", "inr": "₹", "cad": "c$ ca$"}
+COMMON_CURRENCIES |= {"aud": "a$ au$", "brl": "r$", "jpy": "", "chf": "", "cny": ""}
 
 _UNITS = {
     spelling: Unit(spellings.split()[0], dimension, Fraction(size))
@@ -81,7 +84,7 @@ _UNITS = {
 }
 _UNITS |= {
     spelling: Unit(code, f"money {code}")
-    for code, signs in _CURRENCIES.items()
+    for code, signs in COMMON_CURRENCIES.items()
     for spelling in (code, *signs.split())
 }
 # A bare $ agrees with USD, but a name should not claim which dollars they are.
@@ -104,9 +107,13 @@ def known_unit(spelling: str) -> Unit | None:
         return None  # 12M and 4G are no lengths or masses
     if re.fullmatch("[a-z][MS]", spelling):
         return None  # nor are mM and mS lengths or times
-    if re.fullmatch(r"[a-z]{0,2}[¢-¥₠-₿]", word) and word not in _UNITS:
+    is_signed = re.fullmatch(r"[a-z]{0,2}[^$]", word) and unicodedata.category(word[-1]) == "Sc"
+    if is_signed and word not in _UNITS:
         return Unit(spelling, f"money {word}")
-    return _UNITS.get(word) or (_UNITS.get(word.removesuffix("s")) if len(word) > 2 else None)
+    unit = _UNITS.get(word) or (_UNITS.get(word.removesuffix("s")) if len(word) > 2 else None)
+    if not unit and re.fullmatch("[A-Z]{3}", spelling) and spelling in currency_codes():
+        return Unit(word, f"money {word}")
+    return unit
 
 
 def unit_of(spelling: str) -> Unit:

@@ -14,11 +14,18 @@ from workbench.compute.periods import WEEKDAYS, local_moments, unless_dates, unr
 from workbench.declarations import ChoiceLabels, ColumnName, Input, OnlyWhen
 from workbench.engine.deriving_step import DerivingStep, NewName, per_value
 from workbench.errors import WorkbenchError
-from workbench.table.arrays import Array, Floats, Moments, joined, texts, to_floats
+from workbench.table.arrays import Array, Floats, Moments, joined, texts
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.column_names import name_words
-from workbench.table.dates import MONTHS, NOMINAL_YEARS, ParsedDates, calendar_days, parse_dates
+from workbench.table.dates import (
+    MONTHS,
+    NOMINAL_YEARS,
+    ParsedDates,
+    calendar_days,
+    month_numbers,
+    parse_dates,
+)
 from workbench.table.formulas.functions import FUNCTIONS
 from workbench.table.keys import time_zone
 from workbench.table.meaning import Meaning
@@ -271,10 +278,7 @@ def _whole(numbers: Floats, low: int, high: int) -> Floats:
 
 
 def _months(column: Column) -> Floats:
-    names = [name.lower() for name in MONTHS]
-    words = pc.utf8_rtrim(pc.utf8_lower(column.distinct_tidy), ".")
-    words = pc.replace_substring_regex(words, "^sept$", "sep")
-    named = to_floats(pc.index_in(words, texts(names + [name[:3] for name in names]))) % 12 + 1
+    named = month_numbers(column.distinct_tidy)
     return np.where(np.isnan(named), _whole(column.distinct_numbers, 1, 12), named)[column.codes]
 
 

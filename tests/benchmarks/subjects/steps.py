@@ -68,6 +68,7 @@ def on_values(table, keys, texts, labels, numbers, measures, dates):
         one("trim", columns=texts)
         | each("recase", "case", columns=texts)
         | one("mend_text", columns=texts)
+        | one("remove_guards", columns=texts)
         | one("standardise_numbers", columns=numbers + measures)
         | one("standardise_dates", columns=dates, order="dmy")
         | one("standardise_times", columns=dates)

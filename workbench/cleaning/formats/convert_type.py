@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 import numpy as np
 import pyarrow as pa
@@ -27,20 +27,27 @@ from workbench.table.column import Column
 from workbench.table.dates import parse_dates
 from workbench.table.meaning import DateOrder, DecimalMark
 from workbench.table.table import Table
+from workbench.table.train_test import training
 
 Target = Literal["number", "date", "true_false", "text"]
 _TARGETS = {"number": "Numbers", "date": "Dates", "true_false": "True or false", "text": "Text"}
 _STORED = {
     "written": "Written out, or as 20310704",
     "spreadsheet": "Spreadsheet day numbers: 48033",
-    "unix": "Seconds since 1970: 1940889600",
+    "unix": "Seconds or milliseconds since 1970: 1940889600",
+    "unix_ms": "Always milliseconds since 1970",
 }
 # Spreadsheets count a 29 February 1900 that never was, so earlier day numbers are unreliable.
 _SPREADSHEET_DAYS, _SPREADSHEET_1970 = (61, 2_958_465), 25_569
 _UNIX_SECONDS = (-6e10, 2.5e11)
 
 
-class ConvertType(ColumnsStep[Currencies]):
+class Conventions(Currencies, total=False):
+    # The columns whose times since 1970 are too large to be seconds.
+    in_milliseconds: list[str]
+
+
+class ConvertType(ColumnsStep[Conventions]):
     """Turn values into numbers, dates, true or false, or text. A cell that will not convert stays
     as it is."""
 
@@ -60,7 +67,9 @@ class ConvertType(ColumnsStep[Currencies]):
         OnlyWhen("to", ("number",)),
     ] = Field(None, title="Decimal mark", description="How to read the numbers as they are now.")
     dates: Annotated[
-        Literal["written", "spreadsheet", "unix"], ChoiceLabels(_STORED), OnlyWhen("to", ("date",))
+        Literal["written", "spreadsheet", "unix", "unix_ms"],
+        ChoiceLabels(_STORED),
+        OnlyWhen("to", ("date",)),
     ] = Field("written", title="The dates are now", description="They become 2031-07-04.")
     order: Annotated[
         DateOrder | None, ChoiceLabels(DAY_ORDERS), Purpose("date_order"), OnlyWhen("to", ("date",))
@@ -74,18 +83,28 @@ class ConvertType(ColumnsStep[Currencies]):
     def converts(self) -> tuple[str, ...]:
         return self.columns if self.to in ("number", "date") else ()
 
-    def fit(self, table: Table) -> Currencies:
+    def fit(self, table: Table) -> Conventions:
+        if self.to == "date" and self.dates == "unix":
+            found = [c.name for c in self.chosen(training(table)) if _are_milliseconds(c)]
+            return {"in_milliseconds": found} if found else {}
         if self.to == "date" and self.dates == "written":
             # It learns nothing, but refuses dates that cannot be written.
             self._to_dates.fit(table)
-        return self._to_numbers.fit(table) if self.to == "number" else {}
+        return cast(Conventions, self._to_numbers.fit(table)) if self.to == "number" else {}
 
-    def apply(self, table: Table, learned: Currencies) -> Table:
+    def apply(self, table: Table, learned: Conventions) -> Table:
         if self.to == "number":
             return self._to_numbers.apply(table, learned)
-        return table.replacing(*self._all_converted(table))
+        fine = tuple(learned.get("in_milliseconds", ()))
+        steps = [
+            self.changed(columns=tuple(name for name in self.columns if name not in fine)),
+            self.changed(
+                columns=tuple(name for name in self.columns if name in fine), dates="unix_ms"
+            ),
+        ]
+        return table.replacing(*(c for step in steps for c in step._all_converted(table)))
 
-    def known_values(self, table: Table, learned: Currencies) -> Iterator[KnownValues]:
+    def known_values(self, table: Table, learned: Conventions) -> Iterator[KnownValues]:
         return self._to_numbers.known_values(table, learned)
 
     def notes(self, table: Table) -> list[str]:
@@ -97,7 +116,8 @@ class ConvertType(ColumnsStep[Currencies]):
     def describe(self) -> str:
         origin = {
             "spreadsheet": " from spreadsheet day numbers",
-            "unix": " from seconds since 1970",
+            "unix": " from times since 1970",
+            "unix_ms": " from milliseconds since 1970",
         }
         stored = origin.get(self.dates, "") if self.to == "date" else ""
         return f"Converted {self._subject}{stored} to {_TARGETS[self.to].lower()}"
@@ -143,8 +163,8 @@ class ConvertType(ColumnsStep[Currencies]):
             dashed = pc.if_else(fits, column.distinct_tidy, NO_TEXT)
             dashed = pc.replace_substring_regex(dashed, compact, r"\1-\2-\3")
             return pc.if_else(parse_dates(dashed.fill_null(""), None).is_date, dashed, NO_TEXT)
-        numbers = column.distinct_numbers
-        low, high = _UNIX_SECONDS if self.dates == "unix" else _SPREADSHEET_DAYS
+        numbers = column.distinct_numbers / (1_000 if self.dates == "unix_ms" else 1)
+        low, high = _SPREADSHEET_DAYS if self.dates == "spreadsheet" else _UNIX_SECONDS
         usable = (numbers >= low) & (numbers <= high)
         seconds = numbers[usable]
         if self.dates == "spreadsheet":
@@ -166,3 +186,9 @@ class ConvertType(ColumnsStep[Currencies]):
             case "text":
                 converted = ~column.distinct_missing
         return ~converted & ~column.distinct_missing
+
+
+def _are_milliseconds(column: Column) -> bool:
+    """Whether most of the numbers, taken as seconds, would lie after the year 5000."""
+    sizes = np.abs(column.distinct_numbers)
+    return bool(2 * column.counts[sizes > 1e11].sum() > column.counts[sizes > 0].sum())

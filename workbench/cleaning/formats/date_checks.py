@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from workbench.cleaning.flagging import Problem, example, rows_holding, value_check
+from workbench.cleaning.formats.convert_type import ConvertType
 from workbench.cleaning.formats.standardise_dates import StandardiseDates
 from workbench.cleaning.formats.standardise_times import (
     Clock,
@@ -48,6 +49,9 @@ DAY_ZERO_1904 = np.datetime64("1904-01-01")
 # These serial dates span the years 1927 to 2064.
 EARLIEST, LATEST = 10_000, 60_000
 _DATE_WORDS = {"date", "day", "time", "datetime", "timestamp", "dob", "born", "birthday", "datum"}
+_EVENT_WORDS = {"created", "updated", "modified", "epoch", "ts"}
+# These seconds since 1970 span the years 1995 to 2049.
+_UNIX_SPAN = (8e8, 2.5e9)
 
 
 @value_check("format", "type")
@@ -68,6 +72,8 @@ def date_formats(column: Column) -> Iterator[Problem]:
         written = step.rewrite(column)
         odd = to_mask(written.is_valid()) & ~same(written, column.distinct_tidy)
         reason = f"Most dates here are written as {step.format}, and {example(column, odd)} is not."
+        if step.format == ISO_DATE and not matches(layouts, "^YYYY-MM-DD$").any():
+            reason = f"The dates here are written in several ways, such as {example(column, odd)}."
         yield Problem(
             "format", "likely", "Mixed date formats", reason, odd, written, Restating(step)
         )
@@ -225,6 +231,20 @@ def _not_times(column: Column) -> Iterator[Problem]:
     yield Problem("format", "likely", "More than a time", reason, wordy)
     reason = f"{count:,} other rows hold times of day, and this cannot be read as one."
     yield Problem("type", "likely", "Not a time", reason, unread & ~wordy)
+
+
+@value_check("format")
+def unix_times(column: Column) -> Iterator[Problem]:
+    words = name_words(column.name)
+    if column.meaning.type != "number" or (_DATE_WORDS | _EVENT_WORDS).isdisjoint(words):
+        return
+    numbers = Distribution.of(column)
+    for unit, scale in (("seconds", 1), ("milliseconds", 1_000)) if numbers.size else ():
+        if _UNIX_SPAN[0] <= numbers.minimum / scale and numbers.maximum / scale <= _UNIX_SPAN[1]:
+            moment = np.datetime64(int(numbers.minimum / scale), "s").item()
+            reason = f"As {unit} since 1970, {int(numbers.minimum)} would be {moment} in UTC."
+            offer = ConvertType(columns=(column.name,), to="date", dates="unix")
+            yield Problem("format", "possible", "Times written as numbers", reason, offer=offer)
 
 
 @value_check("format")

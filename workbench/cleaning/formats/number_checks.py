@@ -135,7 +135,8 @@ def _written_as_text(column: Column, foreign: Mask) -> Iterator[Problem]:
         return
     step = StandardiseNumbers(columns=(column.name,), keep_units=True)
     plain = step.rewrite(column)
-    odd &= ~same(plain, text)
+    # `spreadsheet_guards` reports a leading apostrophe.
+    odd &= ~same(plain, text) & ~to_mask(pc.starts_with(text, "'"))
     # A plus may be meant, and a number that may have a decimal mark must not be swept along.
     spared = odd & (foreign | matches(text, r"^\+[\d.]*$"))
     doubtful = odd & ~spared & ambiguous_notation(column)

@@ -63,6 +63,7 @@ class ReadingDialog(Dialog):
             values["column_starts"] = ", ".join(map(str, starts))
         editors = _editors(source)
         self._tables = editors.get("table")
+        self._part = source and (source.resolved.member, source.resolved.sheets)
         self.form = Form(ReadOptions, {}, values, hidden, editors, hints=False)
         self.form.edited.connect(self._preview)
         self.grid: SheetView | None = None
@@ -93,8 +94,11 @@ class ReadingDialog(Dialog):
 
     def _show(self, source: Source) -> None:
         self._options = source.asked
-        if isinstance(self._tables, ChoiceEditor) and source.asked.table != ALL_TABLES:
+        # A preview may end above a sheet's later tables, so it says little of the same sheet.
+        part = source.resolved.member, source.resolved.sheets
+        if isinstance(self._tables, ChoiceEditor) and (source.tables or part != self._part):
             self._tables.set_choices(_table_choices(source))
+        self._part = part
         clear_layout(self._holder)
         self.grid = SheetView(Sheet.of_table(Problems(source.table, [])))
         self._holder.addWidget(self.grid)

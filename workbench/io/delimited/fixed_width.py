@@ -25,6 +25,7 @@ _HEAD_LINES = 300
 _STRAY_SHARE = 0.15
 _SPACED = r"\S  +\S"
 _MAX_TITLES = 5
+_NO_BREAK_SPACE = "\xa0"
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,8 @@ def _lines(text: bytes) -> Array:
 
 def _filled_places(lines: Array, width: int) -> Mask:
     """Mark the places that hold other than a space, by line and place."""
-    plain = pc.replace_substring_regex(lines, r"[^\x00-\x7f]", "x")
+    plain = pc.replace_substring(lines, _NO_BREAK_SPACE, " ")
+    plain = pc.replace_substring_regex(plain, r"[^\x00-\x7f]", "x")
     padded = pc.ascii_rpad(plain, width, " ")
     content = np.frombuffer(concatenated_bytes(padded), np.uint8)
     return np.asarray(content.reshape(len(lines), width) != ord(" "))
@@ -245,4 +247,4 @@ def _cut(lines: Array, starts: Sequence[int], is_whole: Mask) -> list[Array]:
     bounds = pairwise([*starts, None])
     columns = [pc.utf8_slice_codeunits(cut, start, stop) for start, stop in bounds]
     columns[0] = pc.if_else(is_whole, lines, columns[0])
-    return [pc.utf8_trim(cells, " ") for cells in columns]
+    return [pc.utf8_trim(cells, " " + _NO_BREAK_SPACE) for cells in columns]

@@ -2,18 +2,32 @@
 
 import numpy as np
 
-from workbench.table.arrays import Array, matches, same, to_mask
+from workbench.table.arrays import Array, Ints, matches, may_hold, same, to_mask
 from workbench.table.cells import Cells
-from workbench.table.dates import parse_dates, split_at_clock, years_of
-from workbench.table.inference.sample import commonest_text, sample_values
-from workbench.table.meaning import DateOrder, Meaning, Years
+from workbench.table.dates import DATE_PATTERN, parse_dates, split_at_clock, years_of
+from workbench.table.foreign_dates import may_be_foreign_dates
+from workbench.table.inference.sample import commonest_text, mostly, sample_values
+from workbench.table.meaning import ISO_DATE, DateOrder, Meaning, Years
 
 # Years that spread wider than this come near to the same two digits in another century.
 WIDEST_YEARS = 50
+# Some languages spell most of their months as English does.
+_FOREIGN_SHARE = 0.2
+
+
+def are_dates(text: Array, counts: Ints, share: float) -> bool:
+    """Whether this share of the values are dates. Other languages are tried only if need be."""
+    found = matches(text, DATE_PATTERN)
+    if mostly(found, counts, share):
+        return True
+    days = split_at_clock(text)[0] if may_hold(text, b":") else text
+    if not mostly(found | may_be_foreign_dates(days), counts, share):
+        return False
+    return mostly(found | parse_dates(text, None).is_date, counts, share)
 
 
 def date_meaning(cells: Cells) -> Meaning:
-    numeric = cells.text.filter(matches(cells.text, r"^\D{0,12}\d{1,2}[-/.]\d"))
+    numeric = cells.text.filter(matches(cells.text, r"^\D{0,12}\d{1,2}([-/.]|\. )\d"))
     order = _date_order(split_at_clock(numeric)[0].unique()) if len(numeric) else None
     text, counts = sample_values(cells)
     sample = parse_dates(text, order)
@@ -27,6 +41,9 @@ def date_meaning(cells: Cells) -> Meaning:
         day, month = ("DD", "MM") if padded else ("D", "M")
         first, second = (month, day) if order == "mdy" else (day, month)
         layout = layout.replace("A", first).replace("B", second)
+    elif "MMM" in layout and (~matches(written, DATE_PATTERN)).mean() > _FOREIGN_SHARE:
+        # Months are written in English alone, which would not suit the column.
+        layout = ISO_DATE
     elif "MMM" in layout:
         written = split_at_clock(written)[0]
         if "DD" not in layout and matches(written, r"(^|\D)0\d\D").any():

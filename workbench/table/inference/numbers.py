@@ -11,13 +11,21 @@ from workbench.table.cells import Cells
 from workbench.table.column_names import CODE_WORDS, DOTTED_CODE_WORDS, name_words
 from workbench.table.inference.sample import commonest_text, filled_sample, mostly
 from workbench.table.meaning import DecimalMark, Meaning
-from workbench.table.numbers import EITHER_MARK, NumberParts, parse_numbers
+from workbench.table.numbers import (
+    EITHER_MARK,
+    SIGN_AFTER,
+    SIGN_BEFORE,
+    NumberParts,
+    local_currencies,
+    parse_numbers,
+)
 from workbench.table.text import value_shapes
 from workbench.table.units import FEET_AND_INCHES, Unit, known_unit, unit_before_remark, unit_of
 
 # Mistyped numbers count as numbers as long as this share of the column is intact.
 MIN_INTACT_SHARE = 0.55
 _IN_A_NUMBER = r"[\d.,%$€£¥]"
+_BEFORE_AN_AMOUNT = r"([^\d.,]{0,5}|-?[A-Za-z]{2,3}\. -?)"
 _SPACED_THOUSANDS = r"\d{1,3}(['’\p{Zs}]\d{3})+"
 
 
@@ -33,7 +41,7 @@ def decimal_mark(cells: Cells) -> DecimalMark | None:
         number = rf"\d*{mark}(\d\d?|\d{{4,}})|(0|\d{{4,}}){mark}\d+"
         grouped = rf"\d{{1,3}}({other}\d{{3}})+{mark}\d+|\d{{1,3}}({other}\d{{3}}){{2,}}"
         grouped += rf"|{_SPACED_THOUSANDS}{mark}\d+"
-        pattern = rf"^[^\d.,]{{0,5}}({number}|{grouped})([^\d.,]\D{{0,11}})?$"
+        pattern = rf"^{_BEFORE_AN_AMOUNT}({number}|{grouped})([^\d.,]\D{{0,11}})?$"
         return int(cells.counts[matches(cells.text, pattern)].sum())
 
     if not may_hold(cells.text, b","):
@@ -58,7 +66,7 @@ def number_meaning(
         return None
     has_digits = matches(text, r"\d")
     parts = parse_numbers(text, decimal or ".")
-    numeric = parts.is_number & _has_fitting_unit(parts, counts)
+    numeric = parts.is_number & _has_fitting_unit(text, parts, counts)
     fits = numeric | matches(text, r"^-?\d[\d.,]*$") & ~matches(text, r"\.\d{1,2}\.|,\d,")
     if _are_lettered_codes(text.filter(has_digits & ~fits)):
         return None
@@ -91,10 +99,13 @@ def _letter_as_unit(text: Array, parts: NumberParts, weights: Ints) -> str:
     return str(endings[0]) if apart and endings in (["K"], ["M"]) else ""
 
 
-def _has_fitting_unit(parts: NumberParts, counts: Ints) -> Mask:
+def _has_fitting_unit(text: Array, parts: NumberParts, counts: Ints) -> Mask:
     """A number may have no unit, a known one, or a word that many share: `12 patients`."""
     spellings, codes = parts.units
     fitting = np.array([bool(not s or known_unit(s) or unit_before_remark(s)) for s in spellings])
+    if not fitting.all():
+        money = {*local_currencies(text, SIGN_BEFORE), *local_currencies(text, SIGN_AFTER)}
+        fitting |= np.array([spelling.rstrip(".") in money for spelling in spellings])
     usual = spellings[int(np.bincount(codes, counts).argmax())]
     if usual and not known_unit(usual) and not usual.istitle() and " " not in usual:
         alike = parts.in_unit(usual)

@@ -6,8 +6,7 @@ import pyarrow as pa
 from workbench.table.arrays import Array, Ints, matches
 from workbench.table.cells import Cells
 from workbench.table.column_names import names_people
-from workbench.table.dates import DATE_PATTERN
-from workbench.table.inference.dates import date_meaning
+from workbench.table.inference.dates import are_dates, date_meaning
 from workbench.table.inference.numbers import (
     are_codes,
     are_lists,
@@ -38,7 +37,7 @@ def infer_meaning(name: str, cells: Cells, decimal: DecimalMark | None = ".") ->
         meaning = Meaning() if are_codes(text, counts) else plain_number_meaning(cells, decimal)
     elif not mostly(matches(text, r"\d"), counts, CLEAR_TYPE_SHARE):
         meaning = Meaning()
-    elif mostly(matches(text, DATE_PATTERN), counts, CLEAR_TYPE_SHARE):
+    elif are_dates(text, counts, CLEAR_TYPE_SHARE):
         meaning = date_meaning(cells)
     else:
         meaning = number_meaning(cells, text, counts, decimal) or Meaning()
