@@ -74,3 +74,8 @@ def test_a_table_far_down_is_found_with_its_own_header_rows(saved):
     second = read(data, table="2")
     assert rows_of(second)[0] == ["Town", "Men old", "Men young", "Women old", "Women young"]
     assert rows_of(read(data, **second.options.model_dump())) == rows_of(second)
+
+
+def test_a_file_without_a_header_has_only_a_first_table():
+    assert len(read("1,2\n3,4\n", table="1").table) == 2
+    assert "no table “2”" in refusal("1,2\n3,4\n", table="2")

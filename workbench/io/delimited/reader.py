@@ -96,7 +96,7 @@ def read_delimited(file: RawFile) -> Source:
     if asked.chooses_table or (separator and choose_table(upper, body, layout, asked).labels):
         # Another table may be wider than this one, so the text is cut into cells anew.
         whole = memoryview(b"\n" * (line_number(above) - 1) + mended.text)
-        widest = max(int(records.widths.max(initial=1)), *map(len, upper))
+        widest = max([int(records.widths.max(initial=1)), *map(len, upper)])
         every = read_records(whole, dialect, widest, usual_width).columns
         source = read_tables(file, [cells.fill_null("") for cells in every], "line")
     else:
