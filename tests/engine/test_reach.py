@@ -44,7 +44,7 @@ def test_row_by_row_steps_give_the_same_in_pieces(step):
 )
 def test_test_rows_change_no_training_row(step):
     outcomes = []
-    for last in ("r9|Rome|7|2031-01-01", "x|Lima;Oslo|1,234.5|2029-11-30 08:00"):
+    for last in ("r9|Rome|7|2031-01-01|Ohio", "x|Lima;Oslo|1,234.5|2029-11-30 08:00|ger"):
         added = zip(COLUMNS.items(), last.split("|"), strict=True)
         project = project_of(**{n: f"{c}|{cell}" for (n, c), cell in added}, part="a|" * 9 + "b")
         project.apply({"step": "split", "method": "by_value", "column": "part", "test_value": "b"})
