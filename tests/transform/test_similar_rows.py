@@ -74,20 +74,67 @@ def test_a_large_table_is_matched_by_its_partial_search(monkeypatch):
     assert len(joined(ours, theirs) ^ truth) <= 6
 
 
+LOOKALIKES = [
+    ("John Smith", "Jane Smith"),
+    ("Niger", "Nigeria"),
+    ("Austria", "Australia"),
+    ("Iran", "Iraq"),
+    ("Bank of Iran", "Bank of Iraq"),
+    ("Embassy of Austria", "Embassy of Australia"),
+    ("Republic of Niger", "Republic of Nigeria"),
+    ("Phone 14 128GB Black", "Phone 14 256GB Black"),
+    ("Vitamin C 500mg", "Vitamin D 500mg"),
+    ("Store 11", "Store 12"),
+    ("Store 1", "Store 11"),
+    ("Henry VII Hotel", "Henry VIII Hotel"),
+    ("North branch", "South branch"),
+    ("Riverside Savings and Loan, North branch", "Riverside Savings and Loan, South branch"),
+    ("Sudan", "South Sudan"),
+    ("Guinea", "Papua New Guinea"),
+    ("Virginia", "West Virginia"),
+    ("Univ. of Virgina", "University of West Virginia"),
+    ("iPhone 12", "iPhone 12 Pro"),
+    ("Apple iPhone 12 128GB Black, unlocked", "Apple iPhone 12 Pro 128GB Black, unlocked"),
+    ("Olive oil 1000ml", "Olive oil spray 1000ml"),
+    ("GeForce RTX3060", "GeForce RTX3060 Ti"),
+    ("Embassy of Gambia", "Embassy of Zambia"),
+    ("Initech Ltd", "Initech Holdings Ltd"),
+]
+REST = ["Copper Kettle", "Garden Hose", "Maria Garcia", "Portugal", "Reading Lamp"]
+
+
+def confidences(ours, theirs, **columns):
+    """Rate a pair in two lists that are otherwise equal, where a match is most tempting."""
+    here, there = (pd.DataFrame({"name": [name, *REST], **columns}) for name in (ours, theirs))
+    return workbench.open(here).matches(there)["confidence"].tolist()
+
+
+@pytest.mark.parametrize(("ours", "theirs"), LOOKALIKES)
+def test_lookalikes_wait_for_a_person_even_when_all_else_matches(ours, theirs):
+    assert confidences(ours, theirs) == confidences(theirs, ours) == ["possible", *["sure"] * 5]
+
+
 @pytest.mark.parametrize(
     ("ours", "theirs"),
     [
-        ("John Smith", "Jane Smith"),
-        ("Niger", "Nigeria"),
-        ("Iran", "Iraq"),
-        ("Phone 14 128GB Black", "Phone 14 256GB Black"),
-        ("Vitamin C 500mg", "Vitamin D 500mg"),
+        ("Globex", "The Globex Company"),
+        ("Initech Corp", "Initech Corporation"),
+        ("Wal Mart Stores", "Walmart Stores, Inc."),
+        ("Univ. of West Virgina", "University of West Virginia"),
+        ("Marsh & Orlov", "Marsh and Orlov Ltd"),
+        ("Lee, Ann", "Dr Ann Lee"),
+        ("Turntable PSLX350H", "Belt drive turntable PS-LX350H"),
     ],
 )
-def test_lookalikes_wait_for_a_person_even_when_all_else_matches(ours, theirs):
-    rest = ["Copper Kettle", "Garden Hose", "Maria Garcia", "Portugal", "Reading Lamp"]
-    found = project_of({"name": [ours, *rest]}).matches(pd.DataFrame({"name": [theirs, *rest]}))
-    assert found["confidence"].tolist() == ["possible", *["sure"] * 5]
+def test_legal_forms_abbreviations_and_words_beside_a_model_number_are_joined(ours, theirs):
+    assert confidences(ours, theirs)[0] == "likely"
+
+
+def test_an_added_word_is_vouched_for_by_a_phone_number_but_not_by_categories():
+    kinds = {f"kind {n}": [f"{n}{letter}" for letter in "abcdef"] for n in range(4)}
+    assert confidences("iPhone 12", "iPhone 12 Pro", **kinds)[0] == "possible"
+    phones = [Inventor(seed).phone() for seed in range(6)]
+    assert confidences("Hooli", "Hooli Systems", phone=phones, **kinds)[0] == "likely"
 
 
 def test_columns_are_paired_by_content_and_running_numbers_are_not():

@@ -32,6 +32,8 @@ CONTENDING = 0.4, 0.6
 MIN_KNOWN = 0.3
 # A number is found inside a longer word from this length, and counts in full from the next.
 _PART_NUMBER, _LONG_NUMBER = 4, 6
+# A number that is this telling names a model, unless it is a year or a size such as 128gb.
+_MODEL_NUMBER, _QUANTITY = 0.45, r"^(\d+[·x])?\d{1,4}\pL{0,3}$"
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +73,7 @@ class LinkEvidence:
             pairs, model = RecordPairs.of(fields, left, right), FellegiSunter(fields, rows)
         odds = model.odds(pairs, np.tile(M_PRIOR, (len(fields), 1)), size / 2)
         contained, shared, other = cosines.copy(), np.zeros_like(cosines), np.zeros_like(cosines)
+        shares_model = np.zeros(len(left), bool)
         for place, field in enumerate(fields):
             if field.kind != "words":
                 continue
@@ -78,7 +81,8 @@ class LinkEvidence:
             for batch in batches(len(known), PAIRS_AT_ONCE):
                 at = place, known[batch]
                 codes = field.codes_at(left[at[1]]), field.codes_at(right[at[1]])
-                shared[at], other[at] = numbers.compared(*codes)
+                shared[at], other[at], is_model = numbers.compared(*codes)
+                shares_model[at[1][is_model]] = True
                 unequal = codes[0] != codes[1]
                 words = field.words.overlap(codes[0][unequal], codes[1][unequal])
                 at = place, at[1][unequal]
@@ -92,7 +96,7 @@ class LinkEvidence:
             right,
             *matrices,
             odds,
-            lookalikes(fields, pairs, shared, size),
+            lookalikes(fields, pairs, shares_model, size),
         )
 
 
@@ -161,20 +165,24 @@ class _Numbers:
         lengths = np.asarray(pc.utf8_length(words.dictionary))
         others = (np.bincount(words.indices, minlength=len(lengths)) - 1).clip(min=1)
         self._telling = lengths.clip(max=_LONG_NUMBER) / _LONG_NUMBER / (1 + np.log(others))
+        self._is_model = (lengths >= _PART_NUMBER) & (self._telling >= _MODEL_NUMBER)
+        self._is_model &= ~matches(words.dictionary, _QUANTITY)
         alone = joined(" ", words.dictionary, " ")
         self._sought = _strings(pc.if_else(lengths >= _PART_NUMBER, words.dictionary, alone))
         texts = joined(" ", field.spelled, " ", without_spaces(field.spelled))
         self._texts = _strings(texts if len(lengths) else texts[:0])
 
-    def compared(self, left: Ints, right: Ints) -> tuple[Floats, Floats]:
+    def compared(self, left: Ints, right: Ints) -> tuple[Floats, Floats, Mask]:
         shared, other = np.zeros(len(left)), np.zeros((2, len(left)))
+        shares_model = np.zeros(len(left), bool)
         for side, (own, facing) in enumerate(((left, right), (right, left))):
             lists = self._lists.take(own)
             pair, word = np.asarray(pc.list_parent_indices(lists)), np.asarray(lists.flatten())
             found = np.strings.find(self._texts[facing[pair]], self._sought[word]) >= 0
             np.maximum.at(shared, pair[found], self._telling[word[found]])
             np.maximum.at(other[side], pair[~found], self._telling[word[~found]])
-        return shared, other.min(axis=0)
+            shares_model[pair[found & self._is_model[word]]] = True
+        return shared, other.min(axis=0), shares_model
 
 
 def _strings(text: pa.Array) -> np.ndarray:

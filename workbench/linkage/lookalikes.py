@@ -1,29 +1,24 @@
 """Pairs that differ as two things with like names do, which only a person can tell from a typo.
 
-Iran and Iraq, or 64 GB and 128 GB, are as alike as a value and its misspelling. Two members of a
-household have all but a name in common.
+Iran and Iraq, or 64 GB and 128 GB, are as alike as a value and its misspelling, and South
+Sudan holds all of Sudan. Two members of a household have all but a name in common.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow.compute as pc
 
 from workbench import progress
-from workbench.linkage.comparison_vectors import (
-    CLOSE,
-    EXTENDED,
-    SAME,
-    SIMILAR,
-    UNKNOWN,
-    VARIANT,
-    edit_distances,
-)
-from workbench.linkage.fellegi_sunter import RecordPairs
+from workbench.compute.chunking import batches
+from workbench.linkage.comparison_vectors import SAME, SIMILAR, UNKNOWN, VARIANT
+from workbench.linkage.fellegi_sunter import PAIRS_AT_ONCE, RecordPairs
 from workbench.linkage.match_fields import MIN_NAMES, MatchField
-from workbench.table.arrays import Floats, Mask
+from workbench.linkage.word_alignment import common_words, unexplained_words
+from workbench.table.arrays import Mask
 
-# In letters: one slip in a short name may make another name, and long ones seldom coincide.
-SHORT_NAME, LONG_NAME, NEAR_COPY = 8, 24, 6
+# In characters: one slip in a short name may make another name, and long ones seldom coincide.
+SHORT_NAME, LONG_NAME = 8, 27
 # Other fields vouch for a pair if their agreement is this many nats rarer than one in the table.
 VOUCHING = 1.0
 # A record's own name is in one of its first few columns of names.
@@ -31,31 +26,44 @@ OWN_NAMES = 2
 
 
 def lookalikes(
-    fields: Sequence[MatchField], pairs: RecordPairs, shared_numbers: Floats, size: int
+    fields: Sequence[MatchField], pairs: RecordPairs, shares_model: Mask, size: int
 ) -> Mask:
-    surprisal = np.where(pairs.levels <= SIMILAR, -np.log(pairs.shares), 0)
-    is_alone = surprisal.sum(axis=0) - surprisal < np.log(max(size, MIN_NAMES)) + VOUCHING
+    is_alone = _lacks_support(fields, pairs, size)
     is_name = np.array([[field.is_name or len(fields) == 1] for field in fields])
     retyped = is_name & (pairs.levels != SAME) & (pairs.levels != UNKNOWN)
     own_names = [field for field in fields if field.role == "name"][:OWN_NAMES]
+    main_name = max(own_names or fields, key=lambda field: field.information * field.coverage)
     found = np.zeros(len(pairs), bool)
     for place, field in enumerate(progress.track(fields)):
-        differs = retyped[place] & (pairs.levels[place] != EXTENDED)
         if field.kind == "code":
-            found |= differs & is_alone[place]
+            found |= retyped[place] & is_alone[place]
         if field.kind != "words":
             continue
         # Relatives copy their other names letter for letter.
-        is_replaced = (pairs.levels[place] >= SIMILAR) & (retyped.sum(axis=0) == 1)
-        is_replaced &= field in own_names
-        at = np.flatnonzero(differs & (is_alone[place] | is_replaced))
-        codes = field.codes_at(pairs.left[at]), field.codes_at(pairs.right[at])
-        levels, words = pairs.levels[place, at], field.words.overlap(*codes)
-        edits, shorter, longer = edit_distances(field, *codes)
-        is_slip = (levels == CLOSE) & ((longer >= SHORT_NAME) | (words.of_heavier > 0.99))
-        is_abridged = (edits == longer - shorter) & (words.of_lighter > 0)
-        is_short = (longer < LONG_NAME) & (shared_numbers[place, at] < 1)
-        is_short &= is_alone[place, at] | (levels >= VARIANT)
-        is_reworded = (levels == VARIANT) | (levels >= SIMILAR) & (edits > 2) & ~is_abridged
-        found[at] |= is_short & ~is_slip & ~is_abridged | is_reworded & (edits <= NEAR_COPY)
+        is_relative = (pairs.levels[place] >= SIMILAR) & (retyped.sum(axis=0) == 1)
+        is_relative &= field in own_names
+        asked = np.flatnonzero(retyped[place] & (is_alone[place] | is_relative))
+        common = common_words(field.spelled)
+        for at in (asked[batch] for batch in batches(len(asked), PAIRS_AT_ONCE)):
+            values = [field.spelled.take(field.codes_at(s[at])) for s in (pairs.left, pairs.right)]
+            longer = np.maximum(*(np.asarray(pc.utf8_length(side)) for side in values))
+            fewer, more = np.sort(unexplained_words(*values, common), axis=0)
+            is_short = (longer < SHORT_NAME) | (longer < LONG_NAME) & (more > 0)
+            is_added = (fewer == 0) & (more > 0) & (field is main_name)
+            is_replaced = (fewer == 1) & (more <= 2) & (field is main_name)
+            is_unlike = (fewer > 0) & (pairs.levels[place, at] >= VARIANT)
+            is_doubtful = np.where(is_alone[place, at], is_short | is_added, is_short & is_unlike)
+            # A model number outweighs a rewording, but one word may be all that marks a version.
+            is_version = (more == 1) & (is_short | is_replaced)
+            found[at] |= (is_doubtful | is_replaced) & (is_version | ~shares_model[at])
     return found
+
+
+def _lacks_support(fields: Sequence[MatchField], pairs: RecordPairs, size: int) -> Mask:
+    """Mark, by field, the pairs that the other fields do not vouch for. Categories and amounts
+    cannot do so by themselves, since the versions of a product share them."""
+    agrees = pairs.levels <= SIMILAR
+    surprisal = np.where(agrees, -np.log(pairs.shares), 0)
+    witnesses = agrees & np.array([[field.is_name or field.role == "date"] for field in fields])
+    is_common = surprisal.sum(axis=0) - surprisal < np.log(max(size, MIN_NAMES)) + VOUCHING
+    return np.asarray(is_common | (witnesses.sum(axis=0) == witnesses))
