@@ -1,6 +1,8 @@
 """Carrying a project over to the next delivery."""
 
 import random
+import sqlite3
+from contextlib import closing
 
 import pytest
 import xlsxwriter
@@ -8,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import workbench
+from tests.postgres_server import holds_password
 from tests.support import cells, contents, flagged
 from workbench.cli.commands import app
 from workbench.errors import WorkbenchError
@@ -234,3 +237,99 @@ def test_the_work_lasts_through_a_third_month_with_the_first_names(open_text, fi
     assert flagged(july, at_least="sure") == {(5, "price")}
     july.report(tmp_path / "report.html")
     assert "Carried over the work on june.csv" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def stamped(name, value, order):
+    header, *lines = MAY.splitlines()
+    rows = (f"{n},{lines[place]},{value}\n" for n, place in enumerate(order, 1))
+    return f"no,{header},{name}\n{''.join(rows)}"
+
+
+@pytest.mark.parametrize(
+    ("name", "then", "now"),
+    [
+        ("Export date", "2026-05-31", "2026-06-30"),
+        ("am", "2026-05-31 08:15:07", "2026-06-30 09:01:44"),
+    ],
+)
+def test_decisions_follow_past_a_line_number_and_the_date_of_the_export(
+    open_text, file, name, then, now
+):
+    may = open_text(stamped(name, then, [0, 1, 2, 3]))
+    edit(may, 2, "price", "7")
+    may.apply({"step": "delete_rows", "rows": [4]})
+    june = may.refresh(path := file(stamped(name, now, [3, 2, 0, 1])))
+    assert (cells(june, "id"), cells(june, "price")) == (["A3", "A1", "A2"], ["12", "10", "7"])
+    assert cells(may.refresh(path, ignore={name: False}), "price") == ["900", "12", "10", "700"]
+
+
+def test_a_period_makes_another_record_until_the_user_ignores_it(open_text, file):
+    may = open_text(stamped("month", "2026-05-01", range(4)))
+    edit(may, 2, "price", "7")
+    path = file(stamped("month", "2026-06-01", range(4)))
+    assert cells(june := may.refresh(path), "price")[1] == "700"
+    assert "“month” differs in nearly every record" in june.notices[1]
+    july = may.refresh(path, ignore="month").refresh(file(stamped("month", "2026-07-01", [1, 0])))
+    assert cells(july, "price") == ["7", "10"]
+
+
+def test_problems_left_open_come_after_the_new_ones_also_once_reopened(open_text, file, tmp_path):
+    may = open_text("id,town,n\nA1,Bern,1\nA2,,1\nA3,,2\nA4,Lima,2\nA5,Graz,2\n")
+    june = may.refresh(file("n,town,id\n2,Lima,A4\n1,,A7\n1,,A3\n1,,A2\n1,Bern,A1\n2,Graz,A5\n"))
+    june.save(tmp_path / "june.wbp")
+    june = workbench.open(tmp_path / "june.wbp")
+
+    def gaps():
+        return [(f.left_open, f.flagged[0].rows.tolist()) for f in june.check() if f.kind == "gap"]
+
+    assert gaps() == [(False, [2, 3]), (True, [4])]
+    june.judge(next(finding for finding in june.check() if finding.kind == "gap"))
+    assert gaps() == [(True, [4])]
+
+
+def test_a_folder_that_gained_a_file_keeps_its_edits(file):
+    may = workbench.open(file(MAY, "in/may.csv").parent)
+    edit(may, 2, "price", "7")
+    folder = file("id,town,price\nA2,Oslo,700\nA6,Graz,5\n", "in/june.csv").parent
+    june = may.refresh(folder)
+    rows = zip(cells(june, "file"), cells(june, "id"), cells(june, "price"), strict=True)
+    assert {name: price for name, id, price in rows if id == "A2"} == {
+        "may.csv": "7",
+        "june.csv": "700",
+    }
+
+
+def test_an_sqlite_table_is_read_again_by_its_query(tmp_path):
+    def run(script):
+        with closing(sqlite3.connect(tmp_path / "shop.sqlite")) as database:
+            database.executescript(script)
+
+    run("CREATE TABLE t(id, price); INSERT INTO t VALUES ('B', 700), ('C', 5), ('X', 0)")
+    may = workbench.open(tmp_path / "shop.sqlite", query="SELECT * FROM t WHERE price ORDER BY id")
+    edit(may, 1, "price", "7")
+    may.save(tmp_path / "may.wbp")
+    run("INSERT INTO t VALUES ('A', 700)")
+    june = workbench.open(tmp_path / "may.wbp").refresh(tmp_path / "shop.sqlite")
+    assert cells(june, "price") == ["700", "7", "5"]
+
+
+def test_a_server_is_read_again_and_its_password_is_kept_nowhere(postgres, tmp_path, capsys):
+    may = workbench.open(postgres, query="SELECT code, qty FROM parts ORDER BY code")
+    edit(may, 1, "qty", "5")
+    may.save(tmp_path / "may.wbp")
+    command = ["refresh", str(tmp_path / "may.wbp"), postgres, "--save", str(tmp_path / "june.wbp")]
+    reversed_rows = ["--query", "SELECT code, qty FROM parts ORDER BY code DESC"]
+    assert not app([*command, *reversed_rows], standalone_mode=False)
+    assert cells(workbench.open(tmp_path / "june.wbp"), "qty") == ["", "5"]
+    assert not holds_password("".join(capsys.readouterr()))
+    assert not holds_password((tmp_path / "june.wbp").read_bytes().decode("latin-1"))
+
+
+def test_a_figure_that_recurs_by_chance_among_new_ones_is_not_the_same_record(open_text, file):
+    def month(factor):
+        return "shop,sales\n" + "".join(f"S{n},{n * factor}\n" for n in range(12))
+
+    may = open_text(month(7))
+    edit(may, 1, "sales", "123")
+    assert cells(june := may.refresh(file(month(9))), "sales")[0] == "0"
+    assert left(june) == [("S0 (row 1)", "Cannot be told from other records")]

@@ -53,13 +53,16 @@ def findings(found: list[Finding], table: Table) -> None:
             finding.kind,
             f"{finding.count:,}",
             _text(listed(finding.column_names(table), most=3) or "whole rows"),
-            _text(finding.title)
+            _text("Left open: " * finding.left_open, "dim")
+            + _text(finding.title)
             + _text(f" (fix {finding.fix.effect})" if finding.fix else "", "green")
             + _text(f". {finding.reason}" if finding.kind == "drift" else ""),
         )
     Console().print(grid)
     total = counted(tally(found).total(), "problem")
     _say(f"{total} in {counted(len(found), 'finding')}.")
+    if older := [finding for finding in found if finding.left_open]:
+        _say(f"Left open on the earlier delivery: {tally(older).total():,} of those problems.")
     if len(found) > MAX_FINDINGS:
         _say(f"The first {MAX_FINDINGS} are shown; --findings OUT.csv lists every cell.", "dim")
 

@@ -38,6 +38,14 @@ def refresh(
         list[str] | None,
         typer.Option("--lookup", metavar="NAME=FILE", help="Where a lookup table is now."),
     ] = None,
+    ignore: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="A column that may differ in the same record."),
+    ] = None,
+    compare: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="A column that must not, though it would be ignored."),
+    ] = None,
     refit: Annotated[bool, typer.Option("--refit", help="Relearn the steps' values.")] = False,
     fail_on: Annotated[
         Level | None,
@@ -58,7 +66,9 @@ def refresh(
         names = {old: new or None for old, new in pairs_in(columns, "--column").items()}
         with proposing_columns(may_be_gone=True):
             origin = files[0] if len(files) == 1 else files
-            later = earlier.refresh(origin, names, pairs_in(lookups, "--lookup"), refit, **reading)
+            moved = pairs_in(lookups, "--lookup")
+            ignored = dict.fromkeys(ignore or (), True) | dict.fromkeys(compare or (), False)
+            later = earlier.refresh(origin, names, moved, refit, ignored, **reading)
         printing.source(later.source)
         printing.steps(later.steps)
         printing.notes(later.notices)

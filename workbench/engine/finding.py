@@ -60,6 +60,7 @@ class Key(NamedTuple):
     subject: Hashable
     confidence: Confidence
     restates: bool
+    left_open: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,6 +151,8 @@ class Finding:
     absent_column: str = ""
     # Once decisions on like cells have changed its probabilities: the keys that its cells had.
     origins: frozenset[Key] = frozenset()
+    # After a refresh: all that it flags was open in the earlier project too, on the same records.
+    left_open: bool = False
 
     @property
     def count(self) -> int:
@@ -169,7 +172,8 @@ class Finding:
     def key(self) -> Key:
         """An identity for the finding that stays the same from one scan to the next."""
         place = self.shared_cause or tuple(self.column_ids)
-        return Key((self.check, self.title, place), self.confidence, self.restates)
+        is_older_half = self.left_open and self.is_by_cell
+        return Key((self.check, self.title, place), self.confidence, self.restates, is_older_half)
 
     def follows(self, earlier: Key) -> bool:
         """Whether it is that earlier finding, or holds cells that learning has moved out of it."""
@@ -178,6 +182,11 @@ class Finding:
     @property
     def fix_steps(self) -> tuple[Step, ...]:
         return self.fix.steps if self.fix else ()
+
+    @property
+    def is_by_cell(self) -> bool:
+        """Whether it has no fix, or one that names its rows and so loses nothing when divided."""
+        return all(step.named_rows() for step in self.fix_steps)
 
     @property
     def restates(self) -> bool:

@@ -12,6 +12,7 @@ from workbench.compute.cache import cached_per_table
 from workbench.engine.check import Check
 from workbench.engine.finding import CONFIDENCES, Confidence, Finding
 from workbench.engine.learning import Labelled
+from workbench.engine.left_open import OpenCells, new_first
 from workbench.engine.scanner import ProgressCallback, Scanner
 from workbench.engine.verdicts import Judged, Verdict
 from workbench.errors import WorkbenchError
@@ -47,6 +48,8 @@ class Checker:
         self.skipped: Collection[str] = ()
         # The earlier delivery that the source is compared with, for drift.
         self.earlier: Profile | None = None
+        # The problems that were open on that delivery, if the work was carried over from it.
+        self.left_open: Sequence[OpenCells] = ()
 
     def check(self, skip: Collection[str]) -> list[Finding]:
         findings = self.scan(self._history.snapshot(), skip)
@@ -137,15 +140,18 @@ class Checker:
 
         drift = [] if "drift" in skip else self.drift(table, revision.verdicts)
 
+        def completed(findings: list[Finding]) -> list[Finding]:
+            return drift + new_first(with_lessons(findings, lessons()), self.left_open)
+
         def tell(findings: list[Finding], pending: set[Check]) -> None:
             if so_far:
-                so_far(drift + with_lessons(findings, lessons()), pending)
+                so_far(completed(findings), pending)
 
         checks = map(rule_check, revision.rules)
         findings = self._scanner.scan(
             table, checks, revision.verdicts, skip, tell if so_far else None, labels
         )
-        return drift + with_lessons(findings, lessons())
+        return completed(findings)
 
     def _baselines_of(self, revision: Revision) -> list[Baseline]:
         entries, known, wanted = revision.entries, self._baselines, {}

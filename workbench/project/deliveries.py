@@ -14,6 +14,7 @@ import pandas as pd
 
 from workbench.cleaning.drift.profile import Profile
 from workbench.declarations import Declared
+from workbench.engine.left_open import OpenCells
 from workbench.errors import WorkbenchError
 from workbench.io.options import ReadOptions
 from workbench.io.reading import Fetched, Origin, fetch, read_frame
@@ -42,6 +43,11 @@ class Refreshed(Declared):
     failures: tuple[str, ...]
     notes: tuple[str, ...]
     left_behind: tuple[LeftBehind, ...]
+    left_open: tuple[OpenCells, ...] = ()
+    # The columns that did not count in telling whether a record is the same, as the new file names
+    # them; and those that did, though they differ in nearly every record.
+    ignored: tuple[str, ...] = ()
+    changing: tuple[str, ...] = ()
 
     @property
     def headline(self) -> str:
@@ -60,6 +66,12 @@ class Refreshed(Declared):
             self.headline,
             *self.failures,
             *self.notes,
+            *(
+                f"{quoted(name)} differs in nearly every record. If it only describes the "
+                "delivery, refresh with `ignore` (--ignore) to carry your decisions over."
+                for name in self.changing
+                if any(each.records for each in self.left_behind)
+            ),
             *(f"Not carried over: {each}" for each in self.left_behind),
         ]
 

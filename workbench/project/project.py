@@ -89,10 +89,15 @@ class Project:
     def _assemble(self, file: ProjectFile) -> None:
         self.source, self.history, self._file = file.source, file.history, file
         self.checker = Checker(self.history)
-        self.checker.earlier = file.refreshed.earlier if file.refreshed else None
+        self._keep_refreshed(file.refreshed)
         self.exporter = Exporter(file, self.checker)
         # What the user should know about how the project opened, in sentences.
         self.notices = self.history.notices
+
+    def _keep_refreshed(self, told: Refreshed | None) -> None:
+        self._file.refreshed = told
+        if told:
+            self.checker.earlier, self.checker.left_open = told.earlier, told.left_open
 
     def __repr__(self) -> str:
         size = f"{len(self.table):,} x {len(self.table.columns):,}"
@@ -153,6 +158,7 @@ class Project:
         columns: Mapping[str, str | None] | None = None,
         lookups: Mapping[str, PathName] | None = None,
         refit: bool = False,
+        ignore: str | Collection[str] | Mapping[str, bool] = (),
         **reading: Any,
     ) -> Project:
         """Return a new project, in which this one's work is carried over to a later delivery of
@@ -160,25 +166,38 @@ class Project:
 
         `columns` gives the new name of each renamed column, or None for one that is gone.
         `lookups` gives the file of each lookup table that has moved.
+        `ignore` names the columns that may differ in a record that is the same. Map one to
+        False, and it counts though it would have been ignored.
         """
         if not isinstance(source, Delivery):
             source = Delivery.read(source, self.source, self.source_bytes, reading)
         mapping = ColumnMapping.of(self.history, source.source.table, columns or {})
         later = Project(source.source, source.data)
-        work = Refresh(self.source, self.history, later.source, later.history, mapping)
+        if not isinstance(ignore, Mapping):
+            ignore = dict.fromkeys([ignore] if isinstance(ignore, str) else ignore, True)
+        before = self.refreshed.ignored if self.refreshed else ()
+        work = Refresh(
+            self.source, self.history, later.source, later.history, mapping, ignore, before
+        )
         files = {name: Path(path) for name, path in (lookups or {}).items()}
         tables, read = source.lookups(self.source, self.lookups, files)
         work.commit(tables, refit)
         earlier = Profile.of(self.source.table, self.source.name).renamed(mapping.names)
-        later._file.refreshed = told = Refreshed(
+        skipped = {*self.checker.skipped, "drift"}
+        left_open = work.left_open(lambda: self.checker.scan(self.history.snapshot(), skipped))
+        told = Refreshed(
             earlier=earlier,
             ancestors=self._file.lineage,
             overview=work.overview,
             failures=tuple(work.failures),
             notes=(*source.notes, *read, *work.notes),
             left_behind=tuple(work.left_behind),
+            left_open=tuple(left_open),
+            ignored=tuple(work.ignored),
+            changing=tuple(work.changing),
         )
-        later.checker.earlier, later.notices[:] = earlier, told.sentences()
+        later._keep_refreshed(told)
+        later.notices[:] = told.sentences()
         return later
 
     @property
@@ -187,7 +206,9 @@ class Project:
         return self._file.refreshed
 
     def _copy_steps_to(self, other: Project) -> Project:
-        other._file.refreshed, other.checker.earlier = self.refreshed, self.checker.earlier
+        # Read in another way, the rows may have other ids.
+        other._keep_refreshed(self.refreshed and self.refreshed.changed(left_open=()))
+        other.checker.earlier = self.checker.earlier
         if self.steps or self.rules or self.summaries:
             try:
                 recipe = Recipe.of(self.source, self.history, whole=True)

@@ -3,13 +3,16 @@
 Unlike a recipe on new data, this keeps every step, and the decisions on records that are the same.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from workbench import progress
+from workbench.engine.finding import Finding
+from workbench.engine.left_open import OpenCells
+from workbench.engine.problem_counts import WHOLE_COLUMN, parts_by_column
 from workbench.engine.step import Step
 from workbench.engine.verdicts import RULING_TITLES, SPOT_CHECK, Verdict
 from workbench.errors import WorkbenchError
@@ -19,12 +22,13 @@ from workbench.history.history import Draft, History
 from workbench.history.revision import Entry
 from workbench.history.shared_list import SharedList
 from workbench.io.source import Source
+from workbench.recipes.delivery_columns import always_changing, export_stamps
 from workbench.recipes.planning import Plan, ReplayMode
 from workbench.recipes.recipe import Recipe, RecipeStep
 from workbench.recipes.renamed_columns import likely_renames
 from workbench.recipes.replay import conventions_for
 from workbench.recipes.requirements import MissingColumn, MissingColumnsError
-from workbench.recipes.same_records import RowCarrier, RowMoves
+from workbench.recipes.same_records import RowCarrier, RowMoves, SameRecords
 from workbench.recipes.unseen import unseen_by, with_seen
 from workbench.table.arrays import Ints, same, texts
 from workbench.table.row_ids import KEYS_PER_STEP
@@ -107,7 +111,11 @@ class Refresh:
         source: Source,
         history: History,
         columns: ColumnMapping,
+        ignore: Mapping[str, bool],
+        ignored_before: Collection[str],
     ) -> None:
+        """Unless `ignore` says otherwise, the date of the export is ignored in telling records
+        apart, and so is whatever was the last time."""
         if columns.unsettled:
             raise MissingColumnsError(columns.unsettled, columns.spare)
         self._earlier, self._work, self._source, self._history = earlier, work, source, history
@@ -119,8 +127,15 @@ class Refresh:
         # A guess can only make fewer records count as the same, so it needs no consent.
         names = columns.guesses | columns.names
         shared = (c.renamed(names[c.name]) for c in earlier.table.columns if c.name in names)
-        self._rows = RowCarrier(earlier.table.with_columns(shared), source.table)
-        self.overview = self._rows.sources.describe()
+        old, new = earlier.table.with_columns(shared), source.table
+        ignored = dict.fromkeys(export_stamps(old, new), True)
+        ignored |= {names[name]: True for name in ignored_before if name in names}
+        ignored |= {new[names.get(name, name)].name: wanted for name, wanted in ignore.items()}
+        same = SameRecords(old, new, [name for name, wanted in ignored.items() if wanted])
+        self._rows = RowCarrier(same, [was for was, now in names.items() if now in same.ignored])
+        self.overview = same.describe()
+        self.ignored = sorted(same.ignored - same.line_numbers)
+        self.changing = always_changing(same.diff)
 
     def commit(self, tables: Mapping[StoredTable, StoredTable], refit: bool) -> None:
         """`tables` has the later version of each lookup table."""
@@ -137,6 +152,29 @@ class Refresh:
         for rule in (rule for rule in old.rules if rule.holds_data):
             self.notes.append(f"The rule “{rule.describe()}” keeps the copy that it has.")
         self._history.commit(draft, label, detail, old.rules, verdicts, old.summaries)
+
+    def left_open(self, scan: Callable[[], list[Finding]]) -> Iterator[OpenCells]:
+        """After `commit`, follow the earlier project's open problems to the same records."""
+        if self._rows.sources.fates.all():
+            return
+        old, new, ids = self._work.table, self._history.table, self._column_ids()
+        for was, parts in parts_by_column(scan()).items():
+            column = new.by_id.get(ids.get(was or "", ""))
+            if was and not column:
+                continue
+            pairs = [(old.by_id[was].name, column.name)] if was and column else []
+            for finding, part in parts:
+                rows = np.array([WHOLE_COLUMN])
+                if part.rows is not None:
+                    rows = (moved := self._rows.at(old, new, pairs)(part.rows))[moved > 0]
+                if len(rows):
+                    yield OpenCells.of(finding.check, column.id if column else None, rows)
+
+    def _column_ids(self) -> dict[str, str]:
+        """Give each earlier column's id in the new project."""
+        old, new = self._earlier.table, self._source.table
+        made = {c.id: c.id for c in self._work.table.columns if c.id not in old.by_id}
+        return made | {old[was].id: new[now].id for was, now in self._columns.names.items()}
 
     def _replayed(self, tables: Mapping[StoredTable, StoredTable], refit: bool) -> Draft:
         history, start, renamed = self._history, self._source.table, self._columns.renamed
@@ -168,7 +206,7 @@ class Refresh:
             old = self._work.peek(earlier)
             # After a join, the row with a source row's id is whichever of its copies came first.
             is_joined = not step.reads() and bool((old.rows.ids >= KEYS_PER_STEP).any())
-            names = old.names if is_joined else step.reads()
+            names = {*old.names} - {*self._rows.ignored} if is_joined else step.reads()
             moves.append(self._rows.at(old, new, ((n, n) for n in names if n in old and n in new)))
             return moves[-1](rows)
 
@@ -219,10 +257,7 @@ class Refresh:
         return after
 
     def _verdicts(self, new: Table) -> Iterator[Verdict]:
-        old, source = self._work.table, self._source.table
-        ids = {c.id: c.id for c in old.columns if c.id not in self._earlier.table.by_id}
-        ids |= {self._earlier.table[a].id: source[b].id for a, b in self._columns.names.items()}
-        verdicts = self._work.current.verdicts
+        old, ids, verdicts = self._work.table, self._column_ids(), self._work.current.verdicts
         if any(verdict.check == SPOT_CHECK for verdict in verdicts):
             why = "A new delivery needs a sample of its own"
             self.left_behind.append(LeftBehind("The spot check", "", why))

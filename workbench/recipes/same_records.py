@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from enum import IntEnum
 
 import numpy as np
 
+from workbench.recipes.delivery_columns import (
+    FEWEST_PAIRS,
+    always_changing,
+    line_numbers,
+)
 from workbench.table.arrays import Ints, Mask
-from workbench.table.column import Column
 from workbench.table.meaning import Meaning
 from workbench.table.row_ids import KEYS_PER_STEP, row_label
 from workbench.table.table import Table
 from workbench.transform.table_diff import MIN_UNIQUE, TableDiff, equal_cells
 from workbench.wording import counted, listed
-
-# In fewer rows than this, most may well have changed.
-_FEWEST_NUMBERED = 10
 
 
 class Fate(IntEnum):
@@ -40,27 +41,32 @@ REASONS = {
 
 
 class SameRecords:
-    """A record is the same if it has the same key, and the same value in every shared column."""
+    """A record is the same if it has the same key, and the same value in every shared column that
+    is not ignored. Line numbers always are."""
 
-    def __init__(self, old: Table, new: Table) -> None:
-        self.diff = diff = TableDiff.of(old, new)
+    def __init__(self, old: Table, new: Table, ignored: Collection[str]) -> None:
+        def compared() -> TableDiff:
+            kept = ([c for c in t.columns if c.name not in self.ignored] for t in (old, new))
+            return TableDiff.of(old.with_columns(next(kept)), new.with_columns(next(kept)))
+
+        self.ignored = set(ignored)
+        diff = compared()
+        self.line_numbers = set(line_numbers(diff))
+        self.ignored |= self.line_numbers
+        self.diff = diff = compared() if self.line_numbers else diff
         paired = np.flatnonzero(diff.origins >= 0)
         # Both arrays have an item for each old row.
         self.new_ids, self.fates = np.zeros(len(old), np.int64), np.full(len(old), Fate.GONE)
         self.new_ids[diff.origins[paired]] = new.rows.ids[paired]
         self.fates[diff.origins[paired]] = np.where(diff.changed_rows[paired], Fate.CHANGED, 0)
         if (is_same := self.fates == Fate.SAME).any() and not is_same.all():
-            self.fates[is_same & self._may_be_others(is_same, len(paired))] = Fate.UNCERTAIN
+            self.fates[is_same & self._may_be_others(is_same)] = Fate.UNCERTAIN
 
-    def _may_be_others(self, is_same: Mask, paired: int) -> Mask | bool:
+    def _may_be_others(self, is_same: Mask) -> Mask | bool:
         """Mark the old rows whose equal may well be another record, as two coffees at one price."""
         diff, old, same = self.diff, self.diff.old, int(is_same.sum())
-        mostly_differ = 2 * same < paired and paired >= _FEWEST_NUMBERED
-        if (
-            mostly_differ
-            and len(diff.key) == 1
-            and all(map(_counts_rows, diff.columns[diff.key[0]]))
-        ):
+        # Where nearly every shop has new figures, one that sold nothing twice has new figures too.
+        if len(diff.new) - diff.rows_added >= FEWEST_PAIRS and always_changing(diff):
             return True
         if diff.key and diff.keys_are_unique:
             return False
@@ -78,6 +84,7 @@ class SameRecords:
         counts = {"changed": diff.rows_changed, "the same": same, "gone": diff.rows_removed}
         others = (f"{count:,} {words}" for words, count in counts.items() if count)
         by = f"Matched by {listed(diff.key)}" if diff.key else "With no key to match by"
+        by += f", ignoring {listed(sorted(self.ignored))}" if self.ignored else ""
         return f"{by}: {listed([counted(diff.rows_added, 'new row'), *others])}."
 
     def labels(self, positions: Ints) -> list[str]:
@@ -93,8 +100,9 @@ class SameRecords:
 class RowCarrier:
     """Follows the earlier project's row ids into the new one, at any point in the steps."""
 
-    def __init__(self, old_source: Table, new_source: Table) -> None:
-        self.sources = SameRecords(old_source, new_source)
+    def __init__(self, sources: SameRecords, ignored: Collection[str]) -> None:
+        """`ignored` has the names that the sources' ignored columns go by in the steps."""
+        self.sources, self.ignored = sources, ignored
         # By the id of the step that made the rows, which is 0 for the source's own.
         self._records = {0: self.sources}
 
@@ -106,7 +114,8 @@ class RowCarrier:
         """A step numbers its new rows by their origins, which may be other records this time."""
         if step_id not in self._records:
             made = (np.flatnonzero(t.rows.ids // KEYS_PER_STEP == step_id) for t in (old, new))
-            self._records[step_id] = SameRecords(old.select(next(made)), new.select(next(made)))
+            old, new = old.select(next(made)), new.select(next(made))
+            self._records[step_id] = SameRecords(old, new, [n for n in self.ignored if n in new])
         return self._records[step_id]
 
 
@@ -119,7 +128,7 @@ class RowMoves:
         self._carrier, self._old, self._new, self._columns = carrier, old, new, columns
         self._lost: dict[Fate, dict[SameRecords, Ints]] = {}
 
-    def __call__(self, rows: Sequence[int]) -> Ints:
+    def __call__(self, rows: Sequence[int] | Ints) -> Ints:
         ids = np.array(rows, np.int64)
         moved, before = np.zeros(len(ids), np.int64), self._old.rows.find(ids)
         for step_id in np.unique(ids[before >= 0] // KEYS_PER_STEP).tolist():
@@ -145,12 +154,6 @@ class RowMoves:
             for records, places in by_records.items():
                 more = [f"{len(places) - 10:,} more"] * (len(places) > 10)
                 yield listed([*records.labels(places[:10]), *more], 11), REASONS[fate]
-
-
-def _counts_rows(column: Column) -> bool:
-    """Whether it runs 1, 2, 3 as a line number does, which starts again in every file."""
-    numbers = column.numbers[np.isfinite(column.numbers)]
-    return len(numbers) > 0 and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
 
 
 def _reads_otherwise(old: Meaning, new: Meaning) -> bool:

@@ -5,6 +5,7 @@ from workbench.sample_data import invoices
 
 from docs.tools.tutorial import walk_next_month
 from tests.support import cells
+from workbench.gui.panels.problems import ProblemsPanel
 from workbench.shipped import INVOICES
 
 
@@ -68,3 +69,18 @@ def test_the_dialog_asks_about_a_lost_column_and_a_tab_names_what_was_left(user_
     assert user.column("age") == ["30", "41", "50"]
     user.click(user.space.tables.bar, user.space.tables.bar.tabRect(1).center())
     assert cells(user.space.tables.view.sheet, "Records") == ["A2 (row 2)", ""]
+
+
+def test_a_column_is_ignored_in_the_dialog_and_old_problems_stand_apart(user_with, tmp_path):
+    user = user_with("id,town,days\nA1,Bern,1\nA2,,2\nA3,Rome,2\nA4,Lima,3\nA5,Graz,3\n")
+    later = "id,town,days\nA2,,32\nA3,Rome,32\nA4,Lima,33\nA5,Graz,33\nA6,,1\nA1,Bern,31\n"
+    (tmp_path / "table.csv").write_text(later)
+    user.menu("File", "Refresh from the same place…")
+    user.click_button("Ignore days", user.dialog)
+    user.click(user.dialog.run)
+    items = user.space.findChild(ProblemsPanel).list
+    titles = [item.title for item in items.items if item.is_heading or "town" in item.detail]
+    gaps = "Missing values"
+    assert titles[:4] == ["New in this file", gaps, "Left open last time", gaps]
+    user.click_item(items, gaps)
+    assert user.shown_rows == [5]

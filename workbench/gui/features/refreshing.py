@@ -13,18 +13,22 @@ from workbench.gui.state.display import Display
 from workbench.gui.state.problems import Problems
 from workbench.gui.state.sheet import Sheet
 from workbench.gui.tools import tool
-from workbench.gui.widgets.builders import button, clear_layout, frame, hbox
+from workbench.gui.widgets.builders import button, check_box, clear_layout, frame, hbox, label
 from workbench.gui.widgets.file_dialogs import choose_file, name_filter
 from workbench.io.options import ReadOptions
 from workbench.io.reader_registry import readable_endings
 from workbench.io.reading import read_bytes
-from workbench.project.deliveries import Delivery
+from workbench.project.deliveries import Delivery, Refreshed
 from workbench.project.project import Project
 from workbench.recipes.refreshing import ColumnMapping
 from workbench.shipped import SAMPLES
 from workbench.wording import listed, quoted
 
 _GONE = ""
+_IGNORING = (
+    "Your edits and removals follow only records that are the same. Ignore a column if it "
+    "describes the file, as the day of the export does, and not if it makes another record."
+)
 
 
 @tool(
@@ -83,6 +87,7 @@ class RefreshDialog(ReplayingDialog):
         self._delivery: Delivery | None = None
         self._later: Project | None = None
         self._files: dict[str, Path] = {}
+        self._ignore: dict[str, bool] = {}
         if len(places) == 1 and places[0].is_file() and not project.source.is_extract:
             self._links.addWidget(button("Change how it is read…", self._adjust, "link"))
         self._read(dict(options or {}))
@@ -108,6 +113,7 @@ class RefreshDialog(ReplayingDialog):
         self._document.jobs.run(LANE, "Reading the new file", work, self._propose, self._refuse)
 
     def _forget_choices(self) -> None:
+        self._ignore = {}
         self.choices.clear()
         clear_layout(self._pairs)
         self._mapping.hide()
@@ -130,9 +136,8 @@ class RefreshDialog(ReplayingDialog):
             self._wait(title, "Choose what stands for each, on the left.")
             return
         columns = {name: choice.value() or None for name, choice in self.choices.items()}
-        refresh = partial(
-            self._project.refresh, delivery, columns, dict(self._files), self.refit.isChecked()
-        )
+        settings = dict(self._files), self.refit.isChecked(), self._ignore
+        refresh = partial(self._project.refresh, delivery, columns, *settings)
 
         def work() -> tuple[Project, Sheet]:
             later = refresh()
@@ -151,9 +156,23 @@ class RefreshDialog(ReplayingDialog):
         assert told is not None
         self._show_result(sheet, f"{told.overview} The result has {sheet.table.describe_size()}.")
         self._list("Steps that cannot run", told.failures, "bad")
+        self._offer_ignoring(told)
         self._list("To know", told.notes, "")
         self._offer_lookups()
         self._list("Not carried over", [str(each) for each in told.left_behind], "warning")
+
+    def _offer_ignoring(self, told: Refreshed) -> None:
+        def toggled(name: str, is_ticked: bool) -> None:
+            self._ignore = self._ignore | {name: is_ticked}
+            self._preview()
+
+        if names := sorted({*told.ignored, *told.changing, *self._ignore})[:MAX_LISTED]:
+            self._lines.addWidget(label("Different in nearly every row", "section"))
+            self._lines.addWidget(label(_IGNORING, "muted", wrap=True))
+        for name in names:
+            box = check_box(f"Ignore {name}", name in told.ignored)
+            box.toggled.connect(partial(toggled, name))
+            self._lines.addWidget(frame(hbox(box, ...)))
 
     def _offer_lookups(self) -> None:
         def chosen(name: str, path: Path) -> None:

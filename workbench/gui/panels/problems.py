@@ -1,7 +1,8 @@
 """How far the review has got, the kinds of problem, and the findings, most valuable first."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from functools import partial
+from itertools import groupby
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QResizeEvent, QShowEvent
@@ -14,7 +15,13 @@ from workbench.gui.dialogs.verdicts import show_verdicts
 from workbench.gui.review.review import SPOT_CHECK_HELP, Review
 from workbench.gui.state.decisions import whole_fix
 from workbench.gui.state.display import Display
-from workbench.gui.state.filters import DecisionFilter, FindingFilter, KindFilter, ProblemFilter
+from workbench.gui.state.filters import (
+    AgeFilter,
+    DecisionFilter,
+    FindingFilter,
+    KindFilter,
+    ProblemFilter,
+)
 from workbench.gui.state.problems import KIND_ICONS
 from workbench.gui.tools import panel, tool
 from workbench.gui.widgets.builders import (
@@ -193,8 +200,8 @@ class ProblemsPanel(QFrame):
             self._kind = None
         was_first = [finding.key for finding in self._listed[:1]]
         self._listed = [f for f in findings if self._kind in (None, f.kind) and self._matches(f)]
-        items = list(map(self._item, self._listed[: self._most]))
-        if (hidden := len(self._listed) - len(items)) > 0:
+        items = list(self._items())
+        if (hidden := len(self._listed) - self._most) > 0:
             items.append(Item(_MORE, f"Show more ({hidden:,} to go)", icon_name="chevron-down"))
         self.kinds.show_tally(self._document.problems.decisions, self._kind)
         self.list.show_items(items, active)
@@ -238,6 +245,8 @@ class ProblemsPanel(QFrame):
         definite = decisions.total() - only_possible(decisions)
         reviewed = self._settled.get(self._revision.id, 0)
         text = counted(definite, "finding") + (" left" if reviewed else " to review")
+        if older := sum(f.left_open and f.is_at_least("likely") for f in problems.findings):
+            text = f"{definite - older:,} new, {older:,} left open"
         self.tally.setText(text)
         help = f"The sure and likely ones, in {counted(left, 'cell or row', 'cells and rows')}."
         self.tally.setToolTip(tooltip(help))
@@ -258,6 +267,21 @@ class ProblemsPanel(QFrame):
         text = " ".join([finding.title, finding.confidence, *names]).casefold()
         return all(word in text for word in words)
 
+    def _items(self) -> Iterator[Item]:
+        """After a refresh, what is new and what was left open each have a heading."""
+        has_headings = any(finding.left_open for finding in self._listed)
+        for left_open, findings in groupby(self._listed[: self._most], lambda f: f.left_open):
+            if has_headings:
+                count, age = (
+                    sum(f.left_open == left_open for f in self._listed),
+                    AgeFilter(left_open),
+                )
+                icon = "history" if left_open else "star-four-points-outline"
+                yield Item(
+                    age, age.label, "", icon, figure=counted(count, "finding"), is_heading=True
+                )
+            yield from map(self._item, findings)
+
     def _item(self, finding: Finding) -> Item:
         where = listed(finding.column_names(self._document.table), most=3) or "whole rows"
         fix = [_FIX_WORDS[finding.fix.effect]] if finding.fix else []
@@ -277,7 +301,7 @@ class ProblemsPanel(QFrame):
 
     def _choose(self, key: Hashable) -> None:
         active = self._display.filters.get("problems")
-        if not isinstance(key, KindFilter | FindingFilter):
+        if not isinstance(key, ProblemFilter):
             self._most += PAGE
             self._refresh()
         elif key != active:
@@ -305,8 +329,9 @@ class ProblemsPanel(QFrame):
 
     def _show_finding_menu(self, point: QPoint) -> None:
         document, place = self._document, self.list.indexAt(point).row()
-        if not 0 <= place < min(self._most, len(self._listed)):
+        if place < 0 or not isinstance(self.list.items[place].key, FindingFilter):
             return
+        place -= sum(item.is_heading for item in self.list.items[:place])
         finding, entries = self._listed[place], list[MenuEntry]()
         act = partial(partial, document.act, "Recording the verdict")
         if finding.fix:

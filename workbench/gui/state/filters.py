@@ -75,6 +75,20 @@ class DecisionFilter(ProblemFilter):
 
 
 @dataclass(frozen=True)
+class AgeFilter(ProblemFilter):
+    """After a refresh, this keeps the problems that are new or those that were left open."""
+
+    left_open: bool
+
+    @property
+    def label(self) -> str:
+        return "Left open last time" if self.left_open else "New in this file"
+
+    def findings(self, problems: Problems) -> list[Finding]:
+        return [finding for finding in problems.findings if finding.left_open == self.left_open]
+
+
+@dataclass(frozen=True)
 class FindingFilter(ProblemFilter):
     key: Key
     title: str

@@ -144,7 +144,9 @@ class Problems:
         for finding in findings:
             if finding.count > self._largest.get(finding.key, (0,))[0]:
                 self._largest[finding.key] = finding.count, worth(finding)
-        self.by_priority = sorted(findings, key=lambda f: (_tier(f), -self._largest[f.key][1]))
+        self.by_priority = sorted(
+            findings, key=lambda f: (f.left_open, _tier(f), -self._largest[f.key][1])
+        )
         self._parts = parts_by_column(findings)
         known = earlier.layers if earlier else {}
         self.layers: dict[str | None, MarkLayer] = {
