@@ -121,6 +121,33 @@ def test_a_recipes_profile_tells_nothing_of_private_columns_or_rare_values():
         assert secret not in text
 
 
+@pytest.mark.parametrize(
+    ("steps", "told"),
+    [
+        ([{"step": "delete_rows", "rows": [1, 12, 23, 34, 45]}], {"team", "pay"}),
+        ([{"step": "delete_rows", "rows": [1, 2, 3, 4, 5, 6]}], set()),
+        (
+            [{"step": "set_values", "column": "team", "value": "B", "rows": [1, 2, 3, 4, 5, 6]}],
+            {"pay"},
+        ),
+        (
+            [
+                {"step": "compute_column", "name": "high", "formula": "pay > 900"},
+                {"step": "delete_columns", "columns": "pay"},
+            ],
+            {"team"},
+        ),
+    ],
+)
+def test_a_recipes_profile_has_no_figure_of_deleted_cells_alone(steps, told):
+    rows = [("Board", 777_777)] * 6 + [("AB"[n % 2], 500 + 13 * n) for n in range(54)]
+    project = workbench.open(pd.DataFrame(rows, columns=["team", "pay"]))
+    for step in steps:
+        project.apply(step)
+    columns = project.recipe().to_json()["profile"]["columns"]
+    assert {name for name, c in columns.items() if {"categories", "numbers"} & set(c)} == told
+
+
 def test_drift_does_not_quote_a_masked_column():
     project = workbench.open(expenses(4, 150).replace("Legal", "Sales"))
     assert "Legal" in project.drift(expenses(3, 150))[0].reason
