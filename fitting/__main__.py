@@ -2,13 +2,12 @@
 
 import argparse
 import pkgutil
-from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
 from fitting import detectors
 from fitting.boosting import Fitting
-from fitting.examples import examples_in, real_tables
+from fitting.examples import examples, real_tables
 from workbench.shipped import resource
 
 
@@ -23,11 +22,7 @@ def main() -> None:
         parser.error(f"{asked.folder} has no published/*.csv or lake/*/*/clean.csv.")
     for name in [asked.only] if asked.only else names:
         detector = import_module(f"fitting.detectors.{name}").DETECTOR
-        lighter = replace(detector, right_weight=detector.invented_weight or detector.right_weight)
-        columns = [each for title, sheet in tables for each in examples_in(title, sheet, detector)]
-        for title, sheet in detector.invented():
-            columns += examples_in(title, sheet, lighter)
-        fitting = Fitting(columns, detector)
+        fitting = Fitting(examples(tables, detector), detector)
         fitting.write(resource(f"scorer/{name}.json"))
         if not asked.no_validation:
             print(name, *fitting.report(fitting.cross_validated()), sep="\n  ", flush=True)

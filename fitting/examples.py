@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from random import Random
 
@@ -35,6 +35,8 @@ class Detector:
     invented: Callable[[], Iterable[tuple[str, Sheet]]] = tuple
     # They count for this in place of `right_weight`, if it is given.
     invented_weight: float | None = None
+    # Nothing could tell fewer invented exceptions than this from errors, so they are left out.
+    fewest_exceptions: int = 1
     # This makes further right sheets out of a real one, and each is spoiled once.
     derived: Callable[[Sheet, Random], Iterable[Sheet]] = lambda sheet, chance: ()
     # Each table is spoiled this many times, half of them as a short extract.
@@ -68,7 +70,15 @@ def real_tables(folder: Path, set_aside: bool = False) -> Iterator[tuple[str, Sh
             yield name, Sheet.of(read_file(path, ReadOptions()).table)
 
 
-def examples_in(name: str, whole: Sheet, detector: Detector) -> Iterator[Examples]:
+def examples(tables: Iterable[tuple[str, Sheet]], detector: Detector) -> list[Examples]:
+    real = [each for name, sheet in tables for each in _examples_in(name, sheet, detector)]
+    lighter = replace(detector, right_weight=detector.invented_weight or detector.right_weight)
+    invented = (each for table in detector.invented() for each in _examples_in(*table, lighter))
+    fewest = detector.fewest_exceptions
+    return real + [each for each in invented if each.wrong.any() or len(each.wrong) >= fewest]
+
+
+def _examples_in(name: str, whole: Sheet, detector: Detector) -> Iterator[Examples]:
     chance = Random(name)
     for number in range(detector.rounds):
         right = _extract(whole, chance, short=number % 2 == 1)

@@ -24,7 +24,17 @@ Maker = Callable[[int, Random], list[str]]
 def invented_tables() -> Iterator[tuple[str, Sheet]]:
     makers: list[Maker] = [_words, _words, _words, _look_alikes, _look_alikes, _names, _names]
     makers += [_codes, _codes, _codes, _codes, _addresses, _letters, _answers, _answers]
-    makers += [_constant, _constant, _list, _list, _graded, _namesakes, _kindred_names]
+    makers += [
+        _constant,
+        _constant,
+        _constant,
+        _constant,
+        _list,
+        _list,
+        _graded,
+        _namesakes,
+        _kindred_names,
+    ]
     for number in range(TABLES):
         chance = Random(number)
         rows = round(6 * 500 ** chance.random() ** 1.5)
@@ -174,7 +184,9 @@ def _kindred_names(rows: int, chance: Random) -> list[str]:
 
 def _constant(rows: int, chance: Random) -> list[str]:
     """An extract often has one value in a column, such as its own region or class."""
-    return [chance.choice((_codes, _codes, _words, _names))(12, chance)[0]] * rows
+    letter, digits = chance.choice(string.ascii_uppercase), chance.randrange(10**5)
+    other = chance.choice((_codes, _words, _names))(12, chance)[0]
+    return [chance.choice((f"{letter}{digits}", other, other))] * rows
 
 
 def _names(rows: int, chance: Random) -> list[str]:

@@ -45,6 +45,9 @@ DETECTOR = Detector(
     dict.fromkeys(_RAISING.split(), 1) | dict.fromkeys(_LOWERING.split(), -1),
     invented=related_tables,
     # Most evidence is of a whole column, which deep trees would learn by heart.
-    settings={"max_depth": 4, "min_samples_leaf": 100, "l2_regularization": 30},
+    settings={"max_depth": 5, "min_samples_leaf": 60},
     right_weight=1.5,
+    invented_weight=0.4,
+    fewest_exceptions=3,
+    most_per_column=12,
 )

@@ -130,16 +130,19 @@ _OTHERS: list[Slip] = [
 
 
 def mistyped(sheet: Sheet, name: str, rows: list[int], chance: Random) -> dict[int, str]:
-    """One typist makes a few kinds of slip, and may make the same one in a value every time."""
+    """One typist makes a few kinds of slip, and may make the same ones again and again."""
     by_hand = chance.sample(_BY_HAND, chance.choice((0, 2, 3, 3, 4, 4))) * 3
     slips = by_hand + chance.sample(_OTHERS, chance.randint(0 if by_hand else 1, 3))
-    habit, made, changes = chance.choice((0, 0, 0, 0.3, 0.7, 0.9)), dict[str, str](), {}
+    habit, made, changes = chance.choice((0, 0, 0, 0.3, 0.7, 0.9)), dict[str, list[str]](), {}
     for row in rows:
         text = sheet.columns[name][row]
-        if text not in made or chance.random() >= habit:
-            made[text] = chance.choice(slips)(text, chance)
-        if made[text].strip():
-            changes[row] = made[text]
+        earlier = made.setdefault(text, [])
+        if not earlier or chance.random() >= habit:
+            earlier.append(typed := chance.choice(slips)(text, chance))
+        else:
+            typed = chance.choice(earlier)
+        if typed.strip():
+            changes[row] = typed
     return changes
 
 

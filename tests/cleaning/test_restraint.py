@@ -74,7 +74,8 @@ def test_a_trailing_minus_and_wide_digits_are_read():
 def test_a_return_is_no_gap():
     values = [1, 2, 5, 10, 3, 4] * 5 + [-1] * 3
     assert survives(id=ids(33), quantity=values)
-    assert not survives(id=ids(33), rooms=values)
+    assert not flagged(project_of(id=ids(33), quantity=values), "gap", at_least="possible")
+    assert len(flagged(project_of(id=ids(33), rooms=values), "gap", at_least="possible")) == 3
 
 
 def test_growth_may_be_negative():

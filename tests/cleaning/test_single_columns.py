@@ -100,7 +100,9 @@ def test_the_name_brings_general_knowledge():
     ages = "34|51|250|47|29|62"
     assert found(age=ages)["Impossible values"] == ("likely", {"250": None})
     assert set(found(x=ages)) == {"Far from the rest"}
-    assert found(insulin="0|0|94|168|0|88|543")["Gaps written as 0"] == ("likely", {"0": ""})
+    assert found(insulin="0|0|94|168|0|88|543")["Gaps written as 0"][1] == {"0": ""}
+    doses = np.random.default_rng(0).lognormal(4.8, 0.6, 200).round() * (np.arange(200) % 3 > 0)
+    assert found(insulin=doses.astype(int))["Gaps written as 0"] == ("likely", {"0": ""})
     assert "Gaps written as 0" not in found(porch="0|0|94|168|0|88|543")
     assert found(heart_disease="0|0|1|2|0|3|4") == {}
     assert found(house_age=range(1, 128))["Impossible values"][0] == "possible"

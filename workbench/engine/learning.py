@@ -7,7 +7,8 @@ likely anyway changes little, and confirming one that was too faint to show chan
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+import math
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,6 +23,8 @@ from workbench.table.arrays import Floats, Mask
 # The standard deviations of the shifts, downwards and upwards. The scorer was fitted on tables that
 # are mostly right, so it is too timid in a dirty one more often than it is too bold.
 CHECK_SPREAD, COLUMN_SPREAD = (0.3, 2.0), (1.0, 2.5)
+# Of the right values that the scorer was fitted on, as few as one in four lay in a dirty table.
+DIRTY_TABLE_ODDS = 4
 _SHIFTS = np.arange(-6, 8.01, 0.25)
 
 
@@ -70,17 +73,32 @@ def fitted_shifts(labels: list[Labelled]) -> dict[Subject, float]:
     return shifts
 
 
-def reweighed(findings: Iterable[Finding], shifts: Mapping[Subject, float]) -> list[Finding]:
+def reweighed(findings: list[Finding], shifts: Mapping[Subject, float]) -> list[Finding]:
     """Shift the probabilities, sort the cells anew by confidence, and drop what is still faint."""
     alike: dict[Hashable, list[Finding]] = {}
+    weighed = [each for each in findings if _is_weighed(each) and not is_faint(each)]
+    dirty = {each.flagged[0].column for each in weighed if each.confidence == "likely"}
+    by_table = {each: _shift_by_table(len(dirty - {each.flagged[0].column})) for each in weighed}
     for finding in findings:
-        shift = shifts.get(subject_of(finding), shifts.get((finding.check, None)))
+        shift = shifts.get(subject_of(finding), shifts.get((finding.check, None), 0))
+        shift += by_table.get(finding, 0)
         if shift and can_learn(finding):
             for piece in _shifted(finding, shift):
                 alike.setdefault((piece.key, subject_of(piece)), []).append(piece)
         elif not is_faint(finding):
             alike[finding] = [finding]
     return list(map(_merged, alike.values()))
+
+
+def _is_weighed(finding: Finding) -> bool:
+    is_scored = can_learn(finding) and finding.flagged[0].probabilities is not None
+    return is_scored and finding.kind != "gap"
+
+
+def _shift_by_table(dirty_columns: int) -> float:
+    """The scorer sees one column, and allows for the table being sound. Likely errors in other
+    columns rule that out."""
+    return math.log(min(1 + dirty_columns, DIRTY_TABLE_ODDS))
 
 
 def _fitted(labels: list[Labelled]) -> dict[str | None, float]:

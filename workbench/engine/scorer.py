@@ -22,7 +22,7 @@ from workbench.shipped import resource
 from workbench.table.arrays import Floats, Ints, Mask
 from workbench.table.column import Column
 
-LIKELY, POSSIBLE = 0.9, 0.25
+LIKELY, PROBABLE, POSSIBLE = 0.9, 0.5, 0.25
 # From here up to possible, candidates are handed on unshown, for the user's decisions to raise.
 FAINT = 0.02
 # The first pass's word stands for candidates below this, which are nearly all of them.
@@ -70,6 +70,11 @@ class Candidates:
 def probabilities(detector: str, candidates: Candidates) -> Floats:
     """Return the probability that the user would call each candidate an error."""
     return _scorer(detector).probabilities(candidates) if len(candidates) else np.zeros(0)
+
+
+def corroborated(probability: Floats, witness: ArrayLike, at_least: float = PROBABLE) -> Floats:
+    """Raise to likely what is probable, where a plain test that the scorer lacks agrees."""
+    return np.maximum(probability, LIKELY * np.logical_and(probability >= at_least, witness))
 
 
 def by_confidence(probability: Floats) -> dict[Confidence, Mask]:

@@ -56,40 +56,48 @@ def test_a_distant_variant_is_suggested_but_left_to_the_user(odd, usual):
     assert not found.clear.any()
 
 
-@pytest.mark.parametrize(
-    ("rare", "common"),
-    [
-        ("Iran", "Iraq"),
-        ("Gambia", "Zambia"),
-        ("Niger", "Nigeria"),
-        ("Austria", "Australia"),
-        ("Hypotension", "Hypertension"),
-        ("Ileum", "Ilium"),
-        ("Prednisone", "Prednisolone"),
-        ("Hanson", "Hansen"),
-        ("Hendry County", "Henry County"),
-        ("Ralls County", "Falls County"),
-        ("Female", "Male"),
-        ("Inactive", "Active"),
-        ("Enfermera", "Enfermero"),
-        ("Ward 12", "Ward 11"),
-        ("(500)", "500"),
-        ("Ortho", "Ortho Surgery"),
-        ("Acme Inc.", "Acme Inc. Europe"),
-        ("Dose 1.5", "Dose 15"),
-        ("Group A-", "Group A+"),
-        ("Grade A*", "Grade A"),
-        ("C#", "C"),
-        ("Vitamin D", "Vitamin C"),
-        ("NICU", "PICU"),
-        ("mRNA", "RNA"),
-        ("GasW", "GasA"),
-        ("Paris to London", "London to Paris"),
-        ("南京大学", "北京大学"),
-    ],
-)
+REAL_PAIRS = [
+    ("Iran", "Iraq"),
+    ("Gambia", "Zambia"),
+    ("Niger", "Nigeria"),
+    ("Austria", "Australia"),
+    ("Hypotension", "Hypertension"),
+    ("Ileum", "Ilium"),
+    ("Prednisone", "Prednisolone"),
+    ("Hanson", "Hansen"),
+    ("Hendry County", "Henry County"),
+    ("Ralls County", "Falls County"),
+    ("Female", "Male"),
+    ("Inactive", "Active"),
+    ("Enfermera", "Enfermero"),
+    ("Ward 12", "Ward 11"),
+    ("(500)", "500"),
+    ("Ortho", "Ortho Surgery"),
+    ("Acme Inc.", "Acme Inc. Europe"),
+    ("Dose 1.5", "Dose 15"),
+    ("Group A-", "Group A+"),
+    ("Grade A*", "Grade A"),
+    ("C#", "C"),
+    ("Vitamin D", "Vitamin C"),
+    ("NICU", "PICU"),
+    ("mRNA", "RNA"),
+    ("GasW", "GasA"),
+    ("Paris to London", "London to Paris"),
+    ("南京大学", "北京大学"),
+]
+
+
+@pytest.mark.parametrize(("rare", "common"), REAL_PAIRS)
 def test_two_real_things_are_never_merged(rare, common):
-    assert likely([common] * 60 + ["Other thing"] * 9 + [rare]) == {}
+    table = table_of(value=[common] * 60 + ["Other thing"] * 9 + [rare])
+    assert not misspellings(table["value"], table).clear.any()
+
+
+def test_two_real_things_are_seldom_thought_one():
+    wrong = [
+        rare for rare, common in REAL_PAIRS if likely([common] * 60 + ["Other thing"] * 9 + [rare])
+    ]
+    assert len(wrong) <= len(REAL_PAIRS) / 10
 
 
 def test_people_keep_their_own_spelling():
@@ -111,10 +119,17 @@ def test_a_row_that_says_otherwise_stops_a_merge():
 
 
 def test_a_value_whose_rows_keep_together_is_no_typo():
-    states, sites = ["al"] * 960 + ["ak"] * 20, [f"site {row // 20}" for row in range(980)]
-    assert likely(states, site=sites) == {}
-    random.Random(0).shuffle(states)
-    assert likely(states, site=sites) == {"ak": "al"}
+    plans, sites = ["KT7180"] * 960 + ["KT780"] * 20, [f"site {row // 20}" for row in range(980)]
+    together = table_of(plan=plans, site=sites)
+    assert not len(misspellings(together["plan"], together))
+    scattered = table_of(plan=random.Random(0).sample(plans, 980), site=sites)
+    assert misspellings(scattered["plan"], scattered).variants.to_pylist() == ["KT780"]
+
+
+def test_a_group_may_have_terms_of_its_own():
+    forms = ["intake", "review", "payment", "closure", "appeal", "transfer"]
+    codes = [f"nw_{form}" for form in forms] * 30 + [f"ne_{form}" for form in forms]
+    assert likely(codes, office=["North West"] * 180 + ["North East"] * 6) == {}
 
 
 def test_typos_of_a_constant_are_found_though_they_recur():

@@ -19,20 +19,26 @@ from workbench.compute.excerpts import cut_short
 from workbench.engine.check import table_check
 from workbench.engine.finding import Confidence, Finding, Flagged, Kind
 from workbench.engine.fix import Replacing
-from workbench.engine.scorer import probabilities, with_the_faint
-from workbench.table.arrays import NO_TEXT, Array, joined, texts
+from workbench.engine.scorer import (
+    POSSIBLE,
+    PROBABLE,
+    Candidates,
+    corroborated,
+    probabilities,
+    with_the_faint,
+)
+from workbench.table.arrays import NO_TEXT, Array, Floats, joined, texts
 from workbench.table.table import Table
 from workbench.wording import counted, listed
+
+NEARLY_EXACT, MANY_VOTES = 0.05, 8
 
 
 @table_check("consistency", "gap", pace="slow")
 def dependencies(table: Table) -> Iterator[Finding]:
     repairs, found, unverified = discover_dependencies(table)
     for candidates, alike in suspects(table, found):
-        chance = probabilities("votes", candidates)
-        # The outcome that a model is to predict is never corrected with confidence.
-        if candidates.column.meaning.role == "target":
-            chance = chance.clip(max=0.5)
+        chance = _weighed(table, candidates)
         parts = np.split(chance, np.cumsum([len(votes) for votes in alike]))
         repairs += [votes.adding({"p": p}) for votes, p in zip(alike, parts, strict=False)]
     for votes in repairs:
@@ -59,6 +65,24 @@ def dependencies(table: Table) -> Iterator[Finding]:
         yield Finding("consistency", "possible", "Not all columns compared", reason, flagged)
 
 
+def _weighed(table: Table, candidates: Candidates) -> Floats:
+    """Score the cells. A clear vote under an all but exact rule bears a doubt out."""
+    chance, column = probabilities("votes", candidates), candidates.column
+    found = {name: np.asarray(each) for name, each in candidates.evidence.items()}
+    outvoted = (found["agreeing"] >= MANY_VOTES) & (found["own_to_winner"] <= 0.25)
+    outvoted &= (found["error_ratio"] <= NEARLY_EXACT) & (found["repeats_key"] < 0.5)
+    outvoted &= ~found["is_key"] & ~found["is_gap"] & (found["target_codes"] <= found["key_codes"])
+    # Several exceptions with one value have a cause, unless it is a typo.
+    values = column.codes[candidates.positions][outvoted & (found["distance"] > 0.5)]
+    has_a_cause = len(values) >= 3 and values.min() == values.max()
+    # The outcome that a model is to predict is never corrected with confidence.
+    if has_a_cause or column.meaning.role == "target":
+        return chance.clip(max=PROBABLE)
+    if any(other.meaning.type == "date" for other in table.columns):
+        outvoted &= found["mean_at_an_end"] < 0.5  # or the value may have changed since
+    return corroborated(chance, outvoted, POSSIBLE)
+
+
 def _finding(table: Table, votes: Votes, confidence: Confidence) -> Finding:
     column, key, cells = votes.target.column, listed(votes.key.names), votes.cells
     suspect, is_key = votes.suspect.column, votes.suspect is not votes.target
@@ -76,8 +100,8 @@ def _finding(table: Table, votes: Votes, confidence: Confidence) -> Finding:
     else:
         title = f"Disagrees with {column.name if is_key else key}"
         reason = f"Rows with the same {key} mostly have the same {column.name}."
-    # A dependency that holds for some keys only can fill their gaps, but would make a poor rule.
-    holds = not votes.fills or votes.source or cells["strength"][0] >= STRONG
+    # A dependency that holds for some keys only would make a poor rule.
+    holds = votes.source or cells["strength"][0] >= STRONG
     rule = DependencyRule(columns=votes.key.names, determines=column.name) if holds else None
     kind: Kind = "gap" if votes.fills else "consistency"
     # Weighed sources tell a clear vote from a close one, but measure no probability.

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from workbench.cleaning.consistency.repeats import differences, repeated_cells
+from workbench.cleaning.explanatory_columns import NEARLY_ALL
 from workbench.cleaning.rules.row_rules import UniqueRule
 from workbench.compute.excerpts import cut_short
 from workbench.compute.grouping import renumbered
 from workbench.engine.check import table_check
 from workbench.engine.finding import Confidence, Finding, Flagged
-from workbench.engine.scorer import probabilities, with_the_faint
+from workbench.engine.scorer import POSSIBLE, corroborated, probabilities, with_the_faint
 from workbench.table.arrays import Floats, Ints, joined, texts
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -25,6 +26,8 @@ def repeated_keys(table: Table) -> Iterator[Finding]:
         chance = probabilities("repeats", candidates)
         if column.meaning.role == "identifier":
             chance = _of_conflict(chance, renumbered(column.codes[rows]))
+            is_key = np.greater(candidates.evidence["lone_share"], NEARLY_ALL)
+            chance = corroborated(chance, is_key, POSSIBLE)
         for confidence, claimed in with_the_faint(chance):
             if claimed.any():
                 yield _finding(table, column, rows[claimed], chance[claimed], confidence)

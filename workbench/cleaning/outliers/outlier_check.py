@@ -12,7 +12,7 @@ from workbench.compute.cache import cached_latest, cached_per_table
 from workbench.engine.check import table_check
 from workbench.engine.finding import Finding
 from workbench.engine.learning import is_faint
-from workbench.engine.scorer import FAINT, LIKELY, POSSIBLE, probabilities
+from workbench.engine.scorer import FAINT, POSSIBLE, corroborated, probabilities
 from workbench.table.column import Column
 from workbench.table.table import Table
 
@@ -65,7 +65,7 @@ def _in_column(
     # What the column's name rules out is worth a look, and likely wrong if the numbers agree.
     evidence = proposed.candidates.evidence
     ruled_out = np.logical_or(evidence["out_of_range"], evidence["never_zero"])
-    each = np.maximum(each, ruled_out * np.where(each >= POSSIBLE, LIKELY, POSSIBLE))
+    each = np.maximum(corroborated(each, ruled_out, POSSIBLE), POSSIBLE * ruled_out)
 
     def findings(at_least: float) -> list[tuple[Fault, Finding]]:
         if not len(doubted := np.flatnonzero(each >= at_least)):

@@ -35,7 +35,8 @@ def on_a_scale(text: Array, counts: Ints) -> Mask:
 
 def beside_two_answers(text: Array, counts: Ints) -> Mask:
     """Mark the values in a column of two answers, such as F and M, that are no usual third."""
-    common = case_folded(text.take(np.flatnonzero(5 * counts >= counts.max())[:3]))
+    is_common = (counts > 1) & (5 * counts >= counts.max())
+    common = case_folded(text.take(np.flatnonzero(is_common)[:3]))
     if tuple(sorted(common.to_pylist())) not in ANSWER_PAIRS:
         return np.zeros(len(counts), bool)
     return ~among(case_folded(text), THIRD_LETTERS)

@@ -11,19 +11,22 @@ from workbench.cleaning.semantic.semantic_types import semantic_type_of, valid_v
 from workbench.cleaning.semantic.vocabulary import Vocabulary
 from workbench.cleaning.spelling.detector import Inquiry, inquiry_into, is_parsed
 from workbench.cleaning.spelling.reasons import causes, reasons_for
-from workbench.cleaning.spelling.row_evidence import row_evidence
-from workbench.cleaning.spelling.typos import clear_typos
+from workbench.cleaning.spelling.row_evidence import DIFFERS, row_evidence
+from workbench.cleaning.spelling.shapes import in_a_run
+from workbench.cleaning.spelling.typos import TYPOS_IN_NOISE, clear_typos
 from workbench.compute.cache import cached_per_named_column
 from workbench.compute.categories import labels_of
 from workbench.compute.column_kinds import verbatim_among
 from workbench.compute.grouping import NO_GROUP, places_in
 from workbench.compute.text_patterns import has
-from workbench.engine.scorer import FAINT, LIKELY, POSSIBLE
+from workbench.engine.scorer import FAINT, LIKELY, POSSIBLE, PROBABLE, corroborated
 from workbench.table.arrays import NO_TEXT, Array, Floats, Ints, Mask, joined, texts, to_mask
 from workbench.table.column import Column
 from workbench.table.column_names import names_people
 from workbench.table.table import Table
 
+# Against other columns that say otherwise, the text alone is no surer than this.
+SUREST = 0.99
 # A correction is suggested if it has this share of the weight of all that are in question.
 CLEAR_LEAD = 0.8
 
@@ -73,11 +76,14 @@ def misspellings(
         rows = row_evidence(table, labels, variants, found.neighbours[paired])
         ratio, witness = np.ones(len(found)), np.full(len(found), -1)
         ratio[paired], witness[paired] = rows.likelihood_ratio, rows.witness
-        weight = found.probability * ratio
+        # A group may have terms of its own, but a clear typo is one even if a group all make it.
+        ratio[paired] = np.where(rows.apart & ~found.plain[paired], DIFFERS, ratio[paired])
+        before = np.where(ratio < 1, found.probability.clip(max=SUREST), found.probability)
+        weight = before * ratio
         same_there = texts([*(f" Their rows have the same {name}." for name in table.names), ""])
         found = replace(
             found,
-            probability=weight / (weight + 1 - found.probability),
+            probability=weight / (weight + 1 - before),
             reasons=joined(found.reasons, same_there.take(witness % len(same_there))),
         )
     return found.taken(found.probability >= at_least)
@@ -121,6 +127,7 @@ def _odd_terms(inquiry: Inquiry) -> Misspellings:
     column, terms, probability = vocabulary.column, vocabulary.terms, inquiry.probabilities()
     probability[inquiry.judged] = np.maximum(probability[inquiry.judged], _least(inquiry))
     odd = np.flatnonzero(probability >= FAINT)
+    odd = odd[~in_a_run(terms, odd)]
     place = places_in(inquiry.judged, len(terms))[odd]
 
     def evidence(name: str) -> Floats:
@@ -158,7 +165,7 @@ def _odd_terms(inquiry: Inquiry) -> Misspellings:
         )
         rare[by_word], common[by_word] = uses
     # Which number a typo stands for is always a guess, and in an address each character counts.
-    plain = (whole | by_word) & (probability[odd] >= LIKELY) & ~has(text, r"\S@\S+\.\pL|^@\w+$")
+    plain = (whole | by_word) & (probability[odd] >= PROBABLE) & ~has(text, r"\S@\S+\.\pL|^@\w+$")
     plain &= column.meaning.type == "text" and column.meaning.role != "identifier"
     plain[plain] = clear_typos(
         variants.filter(plain),
@@ -167,11 +174,21 @@ def _odd_terms(inquiry: Inquiry) -> Misspellings:
         common[plain],
         names_people(column.name),
     )
+    third_letter = (evidence("third_answer") > 0) & (evidence("length") == 1)
+    witness = plain | third_letter | _among_slips(target, whole, probability[odd])
+    probability[odd] = corroborated(probability[odd], witness)
     cause = causes(evidence, whole, by_word)
     reasons = reasons_for(cause, terms, probability, variants, targets, common)
     neighbours = np.where(whole, target, NO_GROUP)
     corrections = suggestions, variants, targets, common, neighbours
     return Misspellings(odd, probability[odd], *corrections, plain, cause, reasons)
+
+
+def _among_slips(target: Ints, whole: Mask, probability: Floats) -> Mask:
+    """Mark the variants of a value whose variants are several, and mostly likely by themselves."""
+    family = np.where(whole, target + 1, 0)
+    slips = np.bincount(family, probability >= LIKELY)[family]
+    return np.asarray(whole & (slips >= TYPOS_IN_NOISE) & (2 * slips > np.bincount(family)[family]))
 
 
 def _least(inquiry: Inquiry) -> Floats:

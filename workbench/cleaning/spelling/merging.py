@@ -21,6 +21,7 @@ from workbench.table.arrays import Array, Ints, among, same, texts, to_mask
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.table import Table
+from workbench.table.text import case_folded
 from workbench.table.verbatim import is_verbatim
 from workbench.transform.edits import ReplaceValues
 from workbench.transform.lists import RenameItems
@@ -58,7 +59,7 @@ def open_clusters(
     counts = (column.counts - np.bincount(spared, minlength=len(column.counts)))[found.distinct]
     kept = (counts > 0) & ~judged.told_apart(column.id, found.variants, found.targets)
     found, counts = found.taken(kept), counts[kept]
-    cluster = Cells.of(found.targets).codes
+    cluster = Cells.of(case_folded(found.targets)).codes
     is_first = among(column.distinct.take(found.distinct), [first])
     cells, likely, wanted = (np.bincount(cluster, of) for of in (counts, found.likely, is_first))
     is_word = ~same(found.suggestions, found.targets) & (list_separator(column) is None)
@@ -97,11 +98,11 @@ def _rows_judged_right(table: Table, column: Column, judged: Judged) -> Ints:
 
 
 def _cluster(found: Misspellings, counts: Ints, is_word: bool) -> SpellingCluster:
-    terms = Cells.of(found.variants)
+    terms = Cells.of(case_folded(found.variants))
     firsts = np.unique(terms.codes, return_index=True)[1]
     variants = map(
         Spelling,
-        terms.values.to_pylist(),
+        found.variants.take(firsts).to_pylist(),
         np.bincount(terms.codes, counts).astype(int).tolist(),
         [is_word] * len(firsts),
         found.likely[firsts].tolist(),

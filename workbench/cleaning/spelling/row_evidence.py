@@ -14,6 +14,7 @@ ROWS_PER_VALUE = 20
 NEAREST_COLUMNS = 24
 # A value's companion in another column is usual when this share of its rows have it.
 USUAL = 0.75
+MIN_GROUP = 5
 # These are the factors by which the odds of a typo change.
 IDENTIFIES, AGREES, DIFFERS = 20, 4, 0.02
 
@@ -25,6 +26,7 @@ class RowEvidence:
         self.agree = np.zeros(pairs, int)  # the variant's rows hold the target's usual companion
         self.identify = np.zeros(pairs, int)  # they do, and no other value has that companion
         self.differ = np.zeros(pairs, int)  # they hold something else
+        self.apart = np.zeros(pairs, bool)  # they form a group that the target is absent from
         self.witness = np.full(pairs, -1)  # the position of a column that identifies, or -1
 
     @property
@@ -45,7 +47,7 @@ def row_evidence(table: Table, labels: ColumnGrouping, variant: Ints, target: In
         name, [labels.column], paired.tobytes(), lambda: _sampled_rows(labels, paired)
     )
     values = labels.at(rows)
-    size = len(labels)
+    size, in_variants = len(labels), np.isin(values, variant)
     family = labels.counts + totals(target, labels.counts[variant], size)
     places = range(len(table.columns))
     for place in nearest(places, table.columns.index(labels.column), NEAREST_COLUMNS):
@@ -61,8 +63,10 @@ def row_evidence(table: Table, labels: ColumnGrouping, variant: Ints, target: In
         width = np.int64(len(other) + 1)
         never_seen = ~np.isin(target * width + own, values * width + others)
         # Typos strike at random, whereas the rows of a real value have something of their own.
-        keeps_apart = never_seen & (tested & settled)[variant] & tested[target]
-        found.differ[keeps_apart] += 1
+        with_variants = np.bincount(others[in_variants] + 1, minlength=width)[1:]
+        has_own_terms = (with_variants >= MIN_GROUP) & (with_variants >= USUAL * other.counts)
+        together = (tested & settled)[variant] | has_own_terms[own]
+        found.apart |= together & never_seen & tested[target] & (own != NO_GROUP)
         if not tested.any() or settled[tested].mean() < 0.7:
             continue
         # A companion that most rows have, whatever their value, tells nothing.
@@ -73,7 +77,7 @@ def row_evidence(table: Table, labels: ColumnGrouping, variant: Ints, target: In
         identifies = agrees & unique[target] & (unique[tested].mean() >= 0.7)
         found.agree[agrees] += 1
         found.identify[identifies] += 1
-        found.differ[comparable & never_seen & ~keeps_apart] += 1
+        found.differ[comparable & never_seen] += 1
         found.witness[identifies & (found.witness < 0)] = place
     return found
 

@@ -1,13 +1,14 @@
 """How surprising each term's shape and characters are, going by the column's other terms."""
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.cleaning.semantic.lexicon import split_words
 from workbench.cleaning.spelling.code_points import MIXER, CodePoints, Hashes, Sort, sorts_of
 from workbench.cleaning.spelling.terms import Evidence, Terms
 from workbench.compute.text_patterns import lengths
-from workbench.table.arrays import Array, Floats, Ints
+from workbench.table.arrays import Array, Floats, Ints, Mask, joined, to_mask
 from workbench.table.cells import Cells
 from workbench.table.text import value_shapes
 
@@ -20,6 +21,21 @@ SMOOTHING = 2
 def outlines(shapes: Array) -> Array:
     """Reduce each run of like characters in a shape to one, so that AAA-99 becomes A-9."""
     return pc.replace_substring_regex(shapes, "(A)A*|(a)a*|(9)9*", r"\1\2\3")
+
+
+def in_a_run(terms: Terms, some: Ints) -> Mask:
+    """Mark those that follow or precede two others in a numbering, as r10 does r8 and r9."""
+    parts = pc.extract_regex(terms.text.take(some), r"^(?P<stem>\D+)(?P<number>[1-9]\d{0,8})$")
+    found = to_mask(parts.is_valid())
+    if found.any():
+        stem, number = (parts.filter(found).field(name) for name in ("stem", "number"))
+        number = np.asarray(number.cast(pa.int64()))
+        near = [joined(stem, pa.array(number + step).cast(stem.type)) for step in (-2, -1, 1, 2)]
+        known = terms.text.filter(pc.is_in(terms.text, pa.concat_arrays(near)))
+        present = np.array([to_mask(pc.is_in(each, known)) for each in near])
+        found = found.copy()
+        found[found] = present[:2].all(axis=0) | present[2:].all(axis=0)
+    return found
 
 
 def shape_evidence(terms: Terms) -> Evidence:
