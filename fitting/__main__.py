@@ -8,6 +8,7 @@ from pathlib import Path
 from fitting import detectors
 from fitting.boosting import Fitting
 from fitting.examples import examples, real_tables
+from fitting.links import fit_links
 from workbench.shipped import resource
 
 
@@ -15,12 +16,15 @@ def main() -> None:
     names = [module.name for module in pkgutil.iter_modules(detectors.__path__)]
     parser = argparse.ArgumentParser(prog="python -m fitting", description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--only", choices=names, help="fit this detector alone")
+    parser.add_argument("--only", choices=[*names, "links"], help="fit this model alone")
     parser.add_argument("--no-validation", action="store_true", help="skip the cross-validation")
     asked = parser.parse_args()
     if not (tables := list(real_tables(asked.folder))):
         parser.error(f"{asked.folder} has no published/*.csv or lake/*/*/clean.csv.")
-    for name in [asked.only] if asked.only else names:
+    for name in [asked.only] if asked.only else [*names, "links"]:
+        if name == "links":
+            fit_links(asked.folder)
+            continue
         detector = import_module(f"fitting.detectors.{name}").DETECTOR
         fitting = Fitting(examples(tables, detector), detector)
         fitting.write(resource(f"scorer/{name}.json"))

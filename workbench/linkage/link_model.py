@@ -8,7 +8,9 @@ which fields. So a weak resemblance counts in two lists of the same things, and 
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -17,12 +19,9 @@ from workbench.compute.grouping import renumbered
 from workbench.engine.scorer import POSSIBLE
 from workbench.linkage.comparison_vectors import CLOSE, SAME, UNKNOWN
 from workbench.linkage.link_evidence import LinkEvidence, field_shares
+from workbench.shipped import resource
 from workbench.table.arrays import Floats, Ints, Mask
 
-# The log odds that each kind of evidence adds, from a conditional logistic regression on lists of
-# products, papers, people and companies.
-BASE, SIMILARITY, CROWDING, USUALNESS, FELLEGI_SUNTER = 1.05, 2.7, -7.3, 0.83, 0.184
-SLIP, CONTAINED, SHARED_NUMBER, OTHER_NUMBER = 2.8, 2.4, 4.5, -1.7
 # The similarities of this many imagined partners, by tenths, steady those of a small table.
 USUAL_SIMILARITIES = 20 * np.arange(1, 11) ** 2 / 385
 ROUNDS, PRIOR_ROUNDS, MESSAGE_ROUNDS = 6, 4, 3
@@ -52,14 +51,15 @@ class LinkModel:
         self.evidence, self.is_one_to_one = evidence, is_one_to_one
         self._known = evidence.levels != UNKNOWN
         self.untaught: Floats = np.zeros(len(evidence.left))
-        self._prior, weights = 0.0, evidence.weights
-        crowding = evidence.crowding[: 1 + is_one_to_one].mean(axis=0)
+        self._prior, crowding = 0.0, _log_odds({"crowding": self._crowding()})
         for round in range(ROUNDS):
             # The fields' weights settle long before the rest does.
             if round < 3:
-                weights = self._field_weights() if round else weights
-                self.similarity, self._agreement = self._weighed(weights)
-            self._odds = self._agreement + CROWDING * crowding + USUALNESS * self._usualness()
+                weights = self._field_weights(self.untaught) if round else evidence.weights
+                agreements = self._agreements(weights)
+                self.similarity, self._agreement = agreements["similarity"], _log_odds(agreements)
+            usualness = _log_odds({"usualness": _usualness(self.similarity, self.untaught)})
+            self._odds = self._agreement + crowding + usualness
             self.untaught, self._prior = self._compete(self._odds, 0, PRIOR_ROUNDS)
         self._ceiling = np.minimum(
             self._beyond_chance(), np.where(evidence.are_lookalikes, LOOKALIKE, 1)
@@ -95,37 +95,39 @@ class LinkModel:
         is_open[self._places(certain)] = False
         return is_open[:-1]
 
-    def _field_weights(self) -> Floats:
+    def features(self, found: Floats) -> dict[str, Floats]:
+        """Return all the evidence that has a fitted weight, given which pairs are partners."""
+        agreements = self._agreements(self._field_weights(found))
+        usualness = _usualness(agreements["similarity"], found)
+        return {**agreements, "crowding": self._crowding(), "usualness": usualness}
+
+    def _crowding(self) -> Floats:
+        return np.asarray(self.evidence.crowding[: 1 + self.is_one_to_one].mean(axis=0))
+
+    def _field_weights(self, found: Floats) -> Floats:
         """Weigh each field by how much more alike partners are in it than other candidates."""
         evidence, known = self.evidence, self._known
-        chances = np.stack([self.untaught, 1 - self.untaught], axis=1).astype(np.float32)
+        chances = np.stack([found, 1 - found], axis=1).astype(np.float32)
         counts = known @ chances
         alike, unlike = ((evidence.cosines * known) @ chances / (counts + 1e-9)).T
         telling = ((alike - unlike).clip(min=0) * alike * counts[:, 0] + 3) / (counts[:, 0] + 10)
         return np.asarray(evidence.weights * telling / (evidence.weights @ telling))
 
-    def _weighed(self, weights: Floats) -> tuple[Floats, Floats]:
+    def _agreements(self, weights: Floats) -> dict[str, Floats]:
         evidence, shares = self.evidence, field_shares(weights, self._known)
 
         def mean(by_field: np.ndarray) -> Floats:
-            return np.asarray((shares * by_field).sum(axis=0))
+            return np.asarray(np.einsum("fp,fp->p", shares, by_field))
 
-        similarity = mean(evidence.cosines)
-        return similarity, (
-            BASE
-            + SIMILARITY * similarity
-            + FELLEGI_SUNTER * evidence.odds
-            + SLIP * mean(evidence.levels == CLOSE)
-            + CONTAINED * mean(evidence.contained)
-            + SHARED_NUMBER * evidence.shared_number.max(axis=0)
-            + OTHER_NUMBER * mean(evidence.other_number)
-        )
-
-    def _usualness(self) -> Floats:
-        """Return the log of the share of partners that are about as similar as each pair is."""
-        tenths = self.similarity * 10
-        counts = np.bincount(tenths.astype(int).clip(0, 9), self.untaught, 10) + USUAL_SIMILARITIES
-        return np.asarray(np.interp(tenths - 0.5, np.arange(10), np.log(counts / counts.sum())))
+        return {
+            "base": np.ones(len(evidence.left)),
+            "similarity": mean(evidence.cosines),
+            "fellegi_sunter": evidence.odds,
+            "slip": mean(evidence.levels == CLOSE),
+            "contained": mean(evidence.contained),
+            "shared_number": evidence.shared_number.max(axis=0),
+            "other_number": mean(evidence.other_number),
+        }
 
     def _compete(self, odds: Floats, certain: int, rounds: int) -> tuple[Floats, float]:
         """Return the pairs' probabilities, and the prior log odds that follow from their sum."""
@@ -141,10 +143,10 @@ class LinkModel:
                 is_free = 1 / (1 + _others(right, claim))
             claim = strength * is_free
             found[open] = claim / (1 + np.bincount(left, claim)[left])
-            prior = self._prior_odds(found.sum() + certain)
+            prior = self.prior_odds(found.sum() + certain)
         return found, prior
 
-    def _prior_odds(self, matches: float) -> float:
+    def prior_odds(self, matches: float) -> float:
         """Some records are always expected to have no partner, however many others have one."""
         sizes = np.array([self.evidence.split, self.evidence.size - self.evidence.split])
         alone = (sizes - matches).clip(min=0) + 1 + 0.01 * sizes
@@ -198,6 +200,23 @@ class LinkModel:
         sought = decided.left * evidence.size + decided.right
         places = np.searchsorted(keys, sought)
         return np.where(keys[places] == sought, places, -1)
+
+
+@cache
+def _weights() -> dict[str, float]:
+    """Return the log odds that each kind of evidence adds. `python -m fitting` writes them."""
+    return dict(json.loads(resource("link_weights.json").read_bytes()))
+
+
+def _log_odds(features: dict[str, Floats]) -> Floats:
+    return np.asarray(sum(_weights()[name] * feature for name, feature in features.items()))
+
+
+def _usualness(similarity: Floats, found: Floats) -> Floats:
+    """Return the log of the share of partners that are about as similar as each pair is."""
+    tenths = similarity * 10
+    counts = np.bincount(tenths.astype(int).clip(0, 9), found, 10) + USUAL_SIMILARITIES
+    return np.asarray(np.interp(tenths - 0.5, np.arange(10), np.log(counts / counts.sum())))
 
 
 def _shifted(probability: Floats, log_odds: Floats) -> Floats:

@@ -45,9 +45,11 @@ def lookalikes(
         asked = np.flatnonzero(retyped[place] & (is_alone[place] | is_relative))
         common = common_words(field.spelled)
         for at in (asked[batch] for batch in batches(len(asked), PAIRS_AT_ONCE)):
-            values = [field.spelled.take(field.codes_at(s[at])) for s in (pairs.left, pairs.right)]
-            longer = np.maximum(*(np.asarray(pc.utf8_length(side)) for side in values))
-            fewer, more = np.sort(unexplained_words(*values, common), axis=0)
+            ours, theirs = (
+                field.spelled.take(field.codes_at(s[at])) for s in (pairs.left, pairs.right)
+            )
+            longer = np.maximum(*(np.asarray(pc.utf8_length(side)) for side in (ours, theirs)))
+            fewer, more = np.sort(unexplained_words(ours, theirs, common), axis=0)
             is_short = (longer < SHORT_NAME) | (longer < LONG_NAME) & (more > 0)
             is_added = (fewer == 0) & (more > 0) & (field is main_name)
             is_replaced = (fewer == 1) & (more <= 2) & (field is main_name)
