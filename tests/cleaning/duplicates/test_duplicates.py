@@ -259,6 +259,69 @@ def test_variants_of_a_product_are_not_duplicates(versions):
     assert pairs(near_duplicates(table_of_rows(rows)), "possible") == set()
 
 
+def sound_list(*more):
+    """Make 200 unrelated rows, followed by rows that differ from a new one only as given."""
+    inventor = Inventor(7)
+    rows = [
+        {
+            "name": f"{inventor.word(3)} {inventor.word(3)}",
+            "about": inventor.word(6),
+            "city": inventor.word(4),
+            "state": inventor.choice(inventor.brands),
+            "docket": f"{inventor.randrange(10, 99)} WL {inventor.randrange(10**7):07}",
+        }
+        for _ in range(201)
+    ]
+    return rows[:200] + [rows[200] | changes for changes in more]
+
+
+def neighbouring_dockets():
+    rows = sound_list()
+    for n in range(4):
+        code, sued = rows[n]["docket"][:-1], rows[n]["name"]
+        rows[n] |= {"name": f"Marsh v. {sued}", "docket": f"{code}1"}
+        rows.append(rows[n] | {"name": f"Oyelaran v. {sued}", "docket": f"{code}3"})
+    # Some cases have a row for each of two issues.
+    return rows + [row | {"about": row["about"][::-1], "state": "Other"} for row in rows[10:30]]
+
+
+def brands_of_one_drug():
+    makers = ("Riva", "Teva", *Inventor(1).brands[:6])
+    return sound_list(*({"name": f"{maker} Azithromycin Tablets"} for maker in makers))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        sound_list({"name": "ALT Level High"}, {"name": "AST Level High"}),
+        neighbouring_dockets(),
+        brands_of_one_drug(),
+    ],
+    ids=["another short word", "neighbouring codes", "one of a class"],
+)
+def test_isolated_pairs_that_name_two_things_are_only_possible(rows):
+    findings = list(near_duplicates(table_of_rows(rows)))
+    assert [finding.confidence for finding in findings] == ["possible"]
+
+
+def test_an_isolated_pair_with_a_slip_and_nothing_else_is_likely():
+    rows = sound_list({"name": "Harbour Supplies"}, {"name": "Harbour Suplies"})
+    assert pairs(near_duplicates(table_of_rows(rows))) == {(201, 202)}
+
+
+@pytest.mark.parametrize(("retyped", "is_likely"), [(0, False), (40, True)])
+def test_a_pair_that_differs_is_likely_only_among_retyped_records(retyped, is_likely):
+    inventor, rows = Inventor(), sound_list()
+    for row in rows:
+        del row["docket"]
+    for n, row in enumerate(rows[: 4 + retyped]):
+        moved = {"state": "Elsewhere"} if n < 4 else {}
+        rows.append(row | {"name": inventor.slip(row["name"])} | moved)
+    findings = list(near_duplicates(table_of_rows(rows)))
+    assert (1, 201) in pairs(findings, "possible")
+    assert ((1, 201) in pairs(findings)) == is_likely
+
+
 def test_what_was_searched_is_told():
     assert what_was_searched(table_from(f"name,email,city,phone {OTHERS}"), []) == (
         "No two rows are equal. Similar rows were looked for by name, email, city and phone."

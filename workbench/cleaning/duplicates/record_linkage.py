@@ -8,6 +8,7 @@ import numpy as np
 
 from workbench import progress
 from workbench.cleaning.duplicates.coincidence import are_coincidence, look_copied, pairs_within
+from workbench.cleaning.duplicates.isolated_pairs import capped_if_isolated
 from workbench.cleaning.duplicates.related_records import odds_of_one_record
 from workbench.compute.cache import cached_latest
 from workbench.compute.chunking import batches
@@ -163,7 +164,9 @@ def _model_scores(fields: Sequence[MatchField], rows: Ints) -> tuple[Ints, Ints,
         places, pairs = _plausible(model, found)
     alike = (odds := model.fit(pairs)) > np.log(POSSIBLE / (1 - POSSIBLE))
     every = np.zeros(len(found.left))
-    every[places[alike]] = 1 / (1 + np.exp(-odds_of_one_record(model, pairs[alike], odds[alike])))
+    pairs = pairs[alike]
+    odds = capped_if_isolated(fields, pairs, odds_of_one_record(model, pairs, odds[alike]))
+    every[places[alike]] = 1 / (1 + np.exp(-odds))
     # Pairs that were ruled out still count against joining two groups, if both rows are in one.
     matched = np.zeros(rows.max() + 1, bool)
     matched[found.left[every >= POSSIBLE]] = matched[found.right[every >= POSSIBLE]] = True
