@@ -60,13 +60,13 @@ class Examples:
     weight: float
 
 
-def real_tables(folder: Path, set_aside: bool = False) -> Iterator[tuple[str, Sheet]]:
-    """Yield the tables to fit on, or else the half that is set aside, which a hash of the name
-    chooses. Of a folder with `dirty.csv` and `clean.csv`, only the clean one is read."""
+def real_tables(folder: Path) -> Iterator[tuple[str, Sheet]]:
+    """Yield the half of the tables that a hash of the name chooses, leaving the rest to judge the
+    fit. Of a folder with `dirty.csv` and `clean.csv`, only the clean one is read."""
     paths = {path.name: path for path in folder.glob("published/*.csv")}
     paths |= {path.parent.name: path for path in sorted(folder.glob("lake/*/*/clean.csv"))}
     for name, path in sorted(paths.items()):
-        if (hashlib.md5(name.encode()).hexdigest()[0] >= "8") == set_aside:
+        if hashlib.md5(name.encode()).hexdigest()[0] < "8":
             yield name, Sheet.of(read_file(path, ReadOptions()).table)
 
 

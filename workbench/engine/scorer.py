@@ -22,7 +22,7 @@ from workbench.shipped import resource
 from workbench.table.arrays import Floats, Ints, Mask
 from workbench.table.column import Column
 
-LIKELY, PROBABLE, POSSIBLE = 0.9, 0.5, 0.25
+LIKELY, TEMPERED, PROBABLE, POSSIBLE = 0.9, 0.8, 0.5, 0.25
 # From here up to possible, candidates are handed on unshown, for the user's decisions to raise.
 FAINT = 0.02
 # The first pass's word stands for candidates below this, which are nearly all of them.
@@ -75,6 +75,11 @@ def probabilities(detector: str, candidates: Candidates) -> Floats:
 def corroborated(probability: Floats, witness: ArrayLike, at_least: float = PROBABLE) -> Floats:
     """Raise to likely what is probable, where a plain test that the scorer lacks agrees."""
     return np.maximum(probability, LIKELY * np.logical_and(probability >= at_least, witness))
+
+
+def tempered(probability: Floats, may_be_meant: ArrayLike) -> Floats:
+    """Keep below likely what sound tables often have. Errors in other columns can still lift it."""
+    return np.where(may_be_meant, probability.clip(max=TEMPERED), probability)
 
 
 def by_confidence(probability: Floats) -> dict[Confidence, Mask]:

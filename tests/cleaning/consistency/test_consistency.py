@@ -273,10 +273,13 @@ def test_the_problems_planted_in_the_sample_are_found(admissions):
     fixes = suggested(project, "spelling") | suggested(project)
     planted = [p for p in table.planted if p[2] in ("spelling", "consistency")]
     assert len(planted) > 50
-    for row, column, _, truth in planted:
-        assert fixes[row_ids[id(row)], column or "admission_id"] in ("", truth)
+    truths = {(row_ids[id(row)], name or "admission_id"): truth for row, name, _, truth in planted}
+    assert set(truths) <= flagged(project, at_least="possible")
+    assert sum(cell in fixes for cell in truths) >= 0.95 * len(truths)
+    assert all(fixes.get(cell, "") in ("", truth) for cell, truth in truths.items())
     spoilt = {(row_ids[id(row)], column or "admission_id") for row, column, *_ in table.planted}
-    assert set(fixes) <= spoilt
+    # A row that was entered twice may have its name mistyped.
+    assert all(cell in spoilt or (cell[0], "admission_id") in spoilt for cell in fixes)
 
 
 def test_a_discovered_rule_fails_where_the_finding_says(admissions):

@@ -25,13 +25,14 @@ from workbench.engine.scorer import (
     Candidates,
     corroborated,
     probabilities,
+    tempered,
     with_the_faint,
 )
 from workbench.table.arrays import NO_TEXT, Array, Floats, joined, texts
 from workbench.table.table import Table
 from workbench.wording import counted, listed
 
-NEARLY_EXACT, MANY_VOTES = 0.05, 8
+NEARLY_EXACT, MANY_VOTES, MANY_VALUES = 0.05, 8, 5
 
 
 @table_check("consistency", "gap", pace="slow")
@@ -69,8 +70,10 @@ def _weighed(table: Table, candidates: Candidates) -> Floats:
     """Score the cells. A clear vote under an all but exact rule bears a doubt out."""
     chance, column = probabilities("votes", candidates), candidates.column
     found = {name: np.asarray(each) for name, each in candidates.evidence.items()}
-    outvoted = (found["agreeing"] >= MANY_VOTES) & (found["own_to_winner"] <= 0.25)
-    outvoted &= (found["error_ratio"] <= NEARLY_EXACT) & (found["repeats_key"] < 0.5)
+    # Two places may share a name, though not a code.
+    enough = MANY_VOTES * np.where(found["key_codes"] > 0.5, 1, 2)
+    outvoted = (found["agreeing"] >= enough) & (found["own_to_winner"] <= 0.25)
+    outvoted &= found["error_ratio"] <= NEARLY_EXACT
     outvoted &= ~found["is_key"] & ~found["is_gap"] & (found["target_codes"] <= found["key_codes"])
     # Several exceptions with one value have a cause, unless it is a typo.
     values = column.codes[candidates.positions][outvoted & (found["distance"] > 0.5)]
@@ -80,7 +83,14 @@ def _weighed(table: Table, candidates: Candidates) -> Floats:
         return chance.clip(max=PROBABLE)
     if any(other.meaning.type == "date" for other in table.columns):
         outvoted &= found["mean_at_an_end"] < 0.5  # or the value may have changed since
-    return corroborated(chance, outvoted, POSSIBLE)
+    # Ratings, votes and verdicts mostly follow one another, and differ with good reason.
+    is_tendency = (found["winners"] < MANY_VALUES) | (found["repeats_key"] >= 0.5)
+    # A value that is neither a typo nor another group's may be a further answer.
+    is_new = ~found["established"] & (found["distance"] > 0.4)
+    is_new |= (found["mean_established"] < 0.5) & (found["mean_distance"] > 0.6)
+    is_new &= ~found["target_is_quantity"] & ~found["is_gap"]
+    chance = np.maximum(corroborated(chance, outvoted, POSSIBLE), POSSIBLE * outvoted)
+    return tempered(chance, is_tendency | is_new)
 
 
 def _finding(table: Table, votes: Votes, confidence: Confidence) -> Finding:

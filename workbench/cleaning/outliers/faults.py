@@ -17,12 +17,14 @@ from workbench.cleaning.semantic.known_ranges import may_be_negative
 from workbench.compute.distribution import Distribution
 from workbench.engine.finding import Finding, Flagged, Kind
 from workbench.engine.fix import Replacing, Restating
-from workbench.engine.scorer import with_the_faint
+from workbench.engine.scorer import LIKELY, tempered, with_the_faint
 from workbench.table.arrays import Array, Floats, Ints, Mask
 from workbench.table.numbers import write_numbers
 from workbench.table.table import Table
 from workbench.transform.edits import SetMissing
 from workbench.wording import figure
+
+MANY_EXTREMES = 4
 
 Fault = Literal["code", "zero", "impossible", "outlier"]
 Found = Iterator[tuple[Fault, Finding]]
@@ -145,6 +147,9 @@ class Suspects:
                 yield "outlier", self._corrected(finding, held, pa.repeat(text, finding.count))
 
     def _outliers(self) -> Found:
+        # Real tables have their few extremes, but seldom a crowd of them.
+        is_few = (self.probability[self.open] >= LIKELY).sum() < MANY_EXTREMES
+        self.probability = tempered(self.probability, is_few)
         score, jump, among_peers = map(self._evidence, ("score", "jump", "peer_score"))
         category, within = self.proposed.peers.category, ~self.apart | (score < 3)
         why = "The rows around it are close to one another, and far from this."

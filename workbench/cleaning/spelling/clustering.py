@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from workbench.cleaning.semantic.semantic_types import semantic_type_of, valid_values
 from workbench.cleaning.semantic.vocabulary import Vocabulary
 from workbench.cleaning.spelling.detector import Inquiry, inquiry_into, is_parsed
-from workbench.cleaning.spelling.reasons import causes, reasons_for
+from workbench.cleaning.spelling.reasons import Cause, causes, reasons_for
 from workbench.cleaning.spelling.row_evidence import DIFFERS, row_evidence
 from workbench.cleaning.spelling.shapes import in_a_run
 from workbench.cleaning.spelling.typos import TYPOS_IN_NOISE, clear_typos
@@ -19,7 +19,7 @@ from workbench.compute.categories import labels_of
 from workbench.compute.column_kinds import verbatim_among
 from workbench.compute.grouping import NO_GROUP, places_in
 from workbench.compute.text_patterns import has
-from workbench.engine.scorer import FAINT, LIKELY, POSSIBLE, PROBABLE, corroborated
+from workbench.engine.scorer import FAINT, LIKELY, POSSIBLE, PROBABLE, corroborated, tempered
 from workbench.table.arrays import NO_TEXT, Array, Floats, Ints, Mask, joined, texts, to_mask
 from workbench.table.column import Column
 from workbench.table.column_names import names_people
@@ -29,6 +29,7 @@ from workbench.table.table import Table
 SUREST = 0.99
 # A correction is suggested if it has this share of the weight of all that are in question.
 CLEAR_LEAD = 0.8
+SHORT_CODE = 3
 
 
 @dataclass(frozen=True)
@@ -178,6 +179,13 @@ def _odd_terms(inquiry: Inquiry) -> Misspellings:
     witness = plain | third_letter | _among_slips(target, whole, probability[odd])
     probability[odd] = corroborated(probability[odd], witness)
     cause = causes(evidence, whole, by_word)
+    # Among words, one that is outside the set may be a write-in answer.
+    may_be_meant = (cause == Cause.OUTSIDE_SET) & ~(evidence("column_length") <= SHORT_CODE)
+    probability[odd] = tempered(probability[odd], may_be_meant)
+    # Words that are each at home in the column make many right values, as names do.
+    is_usual = whole & (evidence("word_other_uses") >= 3) & (evidence("neighbour_ratio") < 5)
+    is_usual &= (evidence("neighbour_letter_edits") > 1) & (evidence("neighbour_rewording") == 0)
+    probability[odd[is_usual]] = FAINT
     reasons = reasons_for(cause, terms, probability, variants, targets, common)
     neighbours = np.where(whole, target, NO_GROUP)
     corrections = suggestions, variants, targets, common, neighbours

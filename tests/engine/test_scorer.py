@@ -1,0 +1,66 @@
+import json
+from random import Random
+
+import numpy as np
+import pytest
+
+from fitting.boosting import Fitting
+from fitting.examples import Detector, examples
+from fitting.spoiler.sheet import Sheet
+from tests.support import project_of, table_of
+from workbench.engine.scorer import Candidates, Forest, Scorer, corroborated, tempered
+
+
+def test_a_forest_adds_the_log_odds_of_its_leaves():
+    forest = Forest([-1.0, [0, 5.0, 0.0, [1, 0.5, 1.0, 3.0]]])
+    found = forest.probabilities(np.array([[5, 9], [6, 0], [6, 1]], np.float32))
+    assert np.log(found / (1 - found)) == pytest.approx([-1, 0, 2])
+
+
+def test_unknown_evidence_is_lower_than_any_that_is_known():
+    column = table_of(x="a|b")["x"]
+    found = Candidates(column, {"size": [np.nan, -1e9]}, positions=np.arange(2)).matrix(["size"])
+    assert found[0, 0] < found[1, 0]
+
+
+def test_a_witness_raises_only_what_is_probable():
+    found = corroborated(np.array([0.3, 0.6, 0.6, 0.99]), [True, True, False, True])
+    assert found.tolist() == [0.3, 0.9, 0.6, 0.99]
+
+
+def test_what_may_be_meant_is_kept_below_likely():
+    assert tempered(np.array([0.99, 0.99, 0.3]), [True, False, True]).tolist() == [0.8, 0.99, 0.3]
+
+
+def test_errors_in_other_columns_make_a_doubt_likely():
+    def confidence(is_dirty):
+        columns = {"team": ["Sales", "Finance", "Legal"] * 70 + ["qwxz"]}
+        for name, word in enumerate(("Birmingham", "Manchester", "Liverpool")):
+            last = word[:4] + word[5:] if is_dirty else word
+            columns[f"c{name}"] = [last, *Random(name).choices([word, "York"], k=210)]
+        lines = project_of(id=range(211), **columns).findings()
+        return lines[lines.value == "qwxz"].confidence.tolist()
+
+    assert (confidence(is_dirty=False), confidence(is_dirty=True)) == (["possible"], ["likely"])
+
+
+def test_a_fit_is_written_as_data_that_tells_wrong_from_right(tmp_path):
+    def lengths(table):
+        column = table.columns[0]
+        values = np.arange(len(column.counts))
+        yield Candidates(column, {"length": list(map(len, column.distinct.to_pylist()))}, values)
+
+    def lengthened(sheet, name, rows, chance):
+        return {row: sheet.columns[name][row] * 3 for row in rows}
+
+    sheets = [
+        (f"t{n}", Sheet({"word": [f"w{n}{row:03}" * (3 if row == 7 else 1) for row in range(90)]}))
+        for n in range(10, 50)
+    ]
+    detector = Detector(lengths, [lengthened] * 2, {"length": 1}, second_pass={"max_iter": 40})
+    fitting = Fitting(examples(sheets, detector), detector)
+    fitting.write(path := tmp_path / "lengths.json")
+    fitted = Scorer(**json.loads(path.read_text()))
+    [candidates] = lengths(table_of(word=["w10001", "w10002" * 3]))
+    assert (fitted.probabilities(candidates) > 0.5).tolist() == [False, True]
+    assert ((fitting.cross_validated() > 0.5) == fitting.wrong).mean() > 0.95
