@@ -2,12 +2,14 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import workbench
 from tests.invented import Inventor
+from workbench.compute import chunking
 from workbench.errors import WorkbenchError
-from workbench.linkage import link_evidence
+from workbench.linkage import link_evidence, nearest_records
 from workbench.transform.joins import similar_rows
 
 SPEND = {
@@ -72,6 +74,20 @@ def test_a_large_table_is_matched_by_its_partial_search(monkeypatch):
     monkeypatch.setattr(link_evidence, "FULLY_SEARCHED", 100)
     ours, theirs, truth = two_lists("households", 300, 200)
     assert len(joined(ours, theirs) ^ truth) <= 6
+
+
+def test_threads_and_batches_change_no_probability(monkeypatch):
+    monkeypatch.setattr(link_evidence, "FULLY_SEARCHED", 100)
+    monkeypatch.setattr(nearest_records, "_MANY_VALUES", 100)
+    monkeypatch.setattr(pa, "cpu_count", lambda: 1)
+    ours, theirs, _ = two_lists("companies", 400, 300)
+    alone = project_of(ours).matches(pd.DataFrame(theirs))
+    monkeypatch.setattr(pa, "cpu_count", lambda: 3)
+    monkeypatch.setattr(chunking, "TEXTS_AT_ONCE", 160)
+    monkeypatch.setattr(link_evidence, "PAIRS_AT_ONCE", 500)
+    monkeypatch.setattr(nearest_records, "_RECORDS_AT_ONCE", 100)
+    pd.testing.assert_frame_equal(project_of(ours).matches(pd.DataFrame(theirs)), alone)
+    assert len(alone) >= 300
 
 
 LOOKALIKES = [

@@ -17,6 +17,7 @@ from workbench import progress
 from workbench.table.table import Table
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 # On shorter columns, threads spend more time passing the interpreter about than working.
 ROWS_WORTH_THREADS = 500
@@ -64,7 +65,14 @@ def parallel_map(
 def map_columns(work: Callable[..., T], rows: int, *arguments: Iterable[Any]) -> list[T]:
     """Work like `map`, on all cores. `rows` is the length of the columns."""
     threads = pa.cpu_count() if rows >= ROWS_WORTH_THREADS else 1
-    return list(parallel_map(work, list(zip(*arguments, strict=True)), threads))
+    calls = list(zip(*arguments, strict=True))
+    return list(parallel_map(work, calls, threads if len(calls) > 1 else 1))
+
+
+def side_by_side(rows: int, one: Callable[[], T], other: Callable[[], U]) -> tuple[T, U]:
+    """Make two calls at once. `rows` is the length of the columns that they work on."""
+    results: list[Any] = map_columns(lambda call: call(), rows, (one, other))
+    return results[0], results[1]
 
 
 def map_row_batches(

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from workbench import progress
 from workbench.compute.chunking import batches
 from workbench.compute.grouping import sorted_by, sorted_set
+from workbench.compute.threads import map_columns, side_by_side
 from workbench.linkage.blocking import candidate_pairs
 from workbench.linkage.comparison_vectors import UNKNOWN
 from workbench.linkage.fellegi_sunter import M_PRIOR, PAIRS_AT_ONCE, FellegiSunter, RecordPairs
@@ -68,36 +69,52 @@ class LinkEvidence:
         weights = np.array([f.information**2 * f.coverage**0.5 for f in fields]) + 1e-6
         weights /= weights.sum()
         with progress.part(0, 0.6):
-            left, right, cosines, crowding = _candidates(fields, weights, split, size)
-        with progress.part(0.6, 0.9):
-            pairs, model = RecordPairs.of(fields, left, right), FellegiSunter(fields, rows)
+            # The fields' words are indexed first, or each thread would do it.
+            map_columns(lambda field: field.kind == "words" and field.words, size, fields)
+            candidates, model = side_by_side(
+                size,
+                lambda: _candidates(fields, weights, split, size),
+                lambda: FellegiSunter(fields, rows),
+            )
+        left, right, cosines, crowding = candidates
+        with progress.part(0.6, 0.8):
+            parts = map_columns(
+                lambda at: RecordPairs.of(fields, left[at], right[at]),
+                size,
+                batches(len(left), PAIRS_AT_ONCE),
+            )
+            pairs = RecordPairs.joined(parts)
+        with progress.part(0.8, 0.9):
+            by_field = map_columns(
+                _word_evidence, size, fields, [pairs] * len(fields), pairs.levels
+            )
+            contained, shared, other, shares_model = map(np.array, zip(*by_field, strict=True))
+        with progress.part(0.9, 1):
+            are_lookalikes = lookalikes(fields, pairs, shares_model.max(axis=0), size)
         odds = model.odds(pairs, np.tile(M_PRIOR, (len(fields), 1)), size / 2)
-        contained, shared, other = cosines.copy(), np.zeros_like(cosines), np.zeros_like(cosines)
-        shares_model = np.zeros(len(left), bool)
-        for place, field in enumerate(fields):
-            if field.kind != "words":
-                continue
-            numbers, known = _Numbers(field), np.flatnonzero(pairs.levels[place] != UNKNOWN)
-            for batch in batches(len(known), PAIRS_AT_ONCE):
-                at = place, known[batch]
-                codes = field.codes_at(left[at[1]]), field.codes_at(right[at[1]])
-                shared[at], other[at], is_model = numbers.compared(*codes)
-                shares_model[at[1][is_model]] = True
-                unequal = codes[0] != codes[1]
-                words = field.words.overlap(codes[0][unequal], codes[1][unequal])
-                at = place, at[1][unequal]
-                contained[at] = np.maximum(contained[at], words.of_lighter)
-        matrices = cosines, crowding, pairs.levels, contained, shared, other
-        return cls(
-            size,
-            split,
-            weights,
-            left,
-            right,
-            *matrices,
-            odds,
-            lookalikes(fields, pairs, shares_model, size),
-        )
+        matrices = cosines, crowding, pairs.levels, np.maximum(contained, cosines), shared, other
+        return cls(size, split, weights, left, right, *matrices, odds, are_lookalikes)
+
+
+def _word_evidence(
+    field: MatchField, pairs: RecordPairs, levels: Ints
+) -> tuple[Floats, Floats, Floats, Mask]:
+    """Return each pair's contained words, shared number, other number and shared model."""
+    contained, shared, other = np.zeros((3, len(pairs)))
+    shares_model = np.zeros(len(pairs), bool)
+    if field.kind != "words":
+        return contained, shared, other, shares_model
+    numbers, known = _Numbers(field), np.flatnonzero(levels != UNKNOWN)
+
+    def compare(batch: slice) -> None:
+        at = known[batch]
+        ours, theirs = field.codes_at(pairs.left[at]), field.codes_at(pairs.right[at])
+        shared[at], other[at], shares_model[at] = numbers.compared(ours, theirs)
+        unequal = ours != theirs
+        contained[at[unequal]] = field.words.overlap(ours[unequal], theirs[unequal]).of_lighter
+
+    map_columns(compare, len(known), batches(len(known), PAIRS_AT_ONCE))
+    return contained, shared, other, shares_model
 
 
 def field_shares(weights: Floats, known: np.ndarray) -> Floats:
@@ -119,22 +136,29 @@ def _candidates(
 ) -> tuple[Ints, Ints, Floats, Floats]:
     """Return the sorted pairs, their cosines and their crowding."""
     is_large = size > FULLY_SEARCHED
-    with progress.part(0, 0.3):
+    with progress.part(0, 0.4):
         vectors = RecordVectors(fields, split, size)
-    with progress.part(0.3, 0.6):
-        left, right = vectors.nearest(weights, CANDIDATES + (0 if is_large else 2))
-    keys = [left * size + right]
-    if is_large:
-        with progress.part(0.6, 0.8):
-            found = candidate_pairs([fields[at] for at in np.argsort(-weights)], np.arange(size))
-        keys.append(
-            (found.left * size + found.right)[(found.left < split) & (found.right >= split)]
-        )
-    left, right = np.divmod(sorted_set(*keys), size)
+    with progress.part(0.4, 0.8):
+        if is_large:
+            nearest, found = side_by_side(
+                size,
+                lambda: vectors.nearest(weights, CANDIDATES),
+                lambda: candidate_pairs(
+                    [fields[at] for at in np.argsort(-weights)], np.arange(size)
+                ),
+            )
+            crosses = (found.left < split) & (found.right >= split)
+            left, right = (
+                np.append(nearest[0], found.left[crosses]),
+                np.append(nearest[1], found.right[crosses]),
+            )
+        else:
+            left, right = vectors.nearest(weights, CANDIDATES + 2)
+    left, right = np.divmod(sorted_set(left * size + right), size)
     known = ~np.isnan(cosines := vectors.cosines(left, right))
     cosines[~known] = 0
     similarity = (field_shares(weights, known) * cosines).sum(axis=0)
-    ranks = [_ranks_within(side, similarity) for side in (left, right)]
+    ranks = map_columns(_ranks_within, size, (left, right), [similarity] * 2)
     kept = np.minimum(*ranks) < CANDIDATES
     if is_large:
         best = np.bincount(left, similarity * (ranks[0] == 0))[left]
@@ -169,8 +193,8 @@ class _Numbers:
         self._is_model &= ~matches(words.dictionary, _QUANTITY)
         alone = joined(" ", words.dictionary, " ")
         self._sought = _strings(pc.if_else(lengths >= _PART_NUMBER, words.dictionary, alone))
-        texts = joined(" ", field.spelled, " ", without_spaces(field.spelled))
-        self._texts = _strings(texts if len(lengths) else texts[:0])
+        spelled = field.spelled if len(lengths) else field.spelled[:0]
+        self._texts = _strings(joined(" ", spelled, " ", without_spaces(spelled)))
 
     def compared(self, left: Ints, right: Ints) -> tuple[Floats, Floats, Mask]:
         shared, other = np.zeros(len(left)), np.zeros((2, len(left)))

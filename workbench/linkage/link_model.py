@@ -16,6 +16,7 @@ import numpy as np
 
 from workbench import progress
 from workbench.compute.grouping import renumbered
+from workbench.compute.threads import map_columns
 from workbench.engine.scorer import POSSIBLE
 from workbench.linkage.comparison_vectors import CLOSE, SAME, UNKNOWN
 from workbench.linkage.link_evidence import LinkEvidence, field_shares
@@ -68,13 +69,13 @@ class LinkModel:
 
     @classmethod
     def best_for(cls, evidence: LinkEvidence) -> LinkModel:
-        """Fit many to one, and then one to one unless many records have the same partner."""
-        model = cls(evidence, is_one_to_one=False)
+        """Choose one to one, unless many records have the same partner."""
+        model, one_to_one = map_columns(cls, evidence.size, [evidence] * 2, (False, True))
         is_equal = (evidence.levels == SAME).all(axis=0)
         matched = (model.untaught >= LOOKALIKE) | is_equal
         claims = np.bincount(evidence.right[matched], minlength=evidence.size)
         is_shared = claims[evidence.right[matched & ~is_equal]] > 1
-        return model if is_shared.sum() > MANY_TO_ONE * len(is_shared) else cls(evidence, True)
+        return model if is_shared.sum() > MANY_TO_ONE * len(is_shared) else one_to_one
 
     def probabilities(self, certain: Decided, taught: Decided) -> Floats:
         """Return each candidate's probability, given the `certain` pairs. The user's decisions

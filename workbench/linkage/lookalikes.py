@@ -10,11 +10,10 @@ import numpy as np
 import pyarrow.compute as pc
 
 from workbench import progress
-from workbench.compute.chunking import batches
 from workbench.linkage.comparison_vectors import SAME, SIMILAR, UNKNOWN, VARIANT
-from workbench.linkage.fellegi_sunter import PAIRS_AT_ONCE, RecordPairs
+from workbench.linkage.fellegi_sunter import RecordPairs
 from workbench.linkage.match_fields import MIN_NAMES, MatchField
-from workbench.linkage.word_alignment import common_words, unexplained_words
+from workbench.linkage.word_alignment import unexplained_words
 from workbench.table.arrays import Mask
 
 # In characters: one slip in a short name may make another name, and long ones seldom coincide.
@@ -42,22 +41,18 @@ def lookalikes(
         # Relatives copy their other names letter for letter.
         is_relative = (pairs.levels[place] >= SIMILAR) & (retyped.sum(axis=0) == 1)
         is_relative &= field in own_names
-        asked = np.flatnonzero(retyped[place] & (is_alone[place] | is_relative))
-        common = common_words(field.spelled)
-        for at in (asked[batch] for batch in batches(len(asked), PAIRS_AT_ONCE)):
-            ours, theirs = (
-                field.spelled.take(field.codes_at(s[at])) for s in (pairs.left, pairs.right)
-            )
-            longer = np.maximum(*(np.asarray(pc.utf8_length(side)) for side in (ours, theirs)))
-            fewer, more = np.sort(unexplained_words(ours, theirs, common), axis=0)
-            is_short = (longer < SHORT_NAME) | (longer < LONG_NAME) & (more > 0)
-            is_added = (fewer == 0) & (more > 0) & (field is main_name)
-            is_replaced = (fewer == 1) & (more <= 2) & (field is main_name)
-            is_unlike = (fewer > 0) & (pairs.levels[place, at] >= VARIANT)
-            is_doubtful = np.where(is_alone[place, at], is_short | is_added, is_short & is_unlike)
-            # A model number outweighs a rewording, but one word may be all that marks a version.
-            is_version = (more == 1) & (is_short | is_replaced)
-            found[at] |= (is_doubtful | is_replaced) & (is_version | ~shares_model[at])
+        at = np.flatnonzero(retyped[place] & (is_alone[place] | is_relative))
+        codes = field.codes_at(pairs.left[at]), field.codes_at(pairs.right[at])
+        longer = np.asarray(pc.utf8_length(field.spelled))[np.array(codes)].max(axis=0)
+        fewer, more = np.sort(unexplained_words(field.spelled, *codes), axis=0)
+        is_short = (longer < SHORT_NAME) | (longer < LONG_NAME) & (more > 0)
+        is_added = (fewer == 0) & (more > 0) & (field is main_name)
+        is_replaced = (fewer == 1) & (more <= 2) & (field is main_name)
+        is_unlike = (fewer > 0) & (pairs.levels[place, at] >= VARIANT)
+        is_doubtful = np.where(is_alone[place, at], is_short | is_added, is_short & is_unlike)
+        # A model number outweighs a rewording, but one word may be all that marks a version.
+        is_version = (more == 1) & (is_short | is_replaced)
+        found[at] |= (is_doubtful | is_replaced) & (is_version | ~shares_model[at])
     return found
 
 

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow.compute as pc
 
-from workbench import progress
 from workbench.compute.chunking import batches, text_batches
 from workbench.compute.grouping import sorted_set
+from workbench.compute.threads import map_columns
 from workbench.linkage.match_fields import MatchField
 from workbench.linkage.normalisation import without_spaces
 from workbench.table.arrays import Array, Floats, Ints, concatenated_bytes, joined
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 # The search follows the rarest tokens, as far as they bring this many pairs together.
 SEARCHED_PAIRS = 8_000_000
-_RECORDS_AT_ONCE = 10_000
+_RECORDS_AT_ONCE, _TOKENS_AT_ONCE = 10_000, 400_000
 _TRIGRAM_BITS, _LONG_RUN_BITS, _SCORE_BITS = 18, 22, 16
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 # A word or a whole value weighs this much beside a trigram.
@@ -38,50 +38,81 @@ class RecordVectors:
     """A unit vector for each field's values. Records from `split` on are the second table's."""
 
     def __init__(self, fields: Sequence[MatchField], split: int, size: int) -> None:
-        self._split = split
+        self._split, self._size = split, size
         self._codes = [field.codes_at(np.arange(size)) for field in fields]
-        self._vectors: list[csr_array] = []
-        # For each token, the number of pairs of records that it brings together.
-        self._pairs: list[Floats] = []
-        for field, codes in zip(progress.track(fields), self._codes, strict=True):
-            vectors, sides = _tokens(field), np.split(codes % (len(field) + 1), [split])
-            counts = (np.bincount(side, minlength=len(field) + 1) for side in sides)
-            ours, theirs = ((count.astype(np.float32) @ vectors.sign()) for count in counts)
-            vectors.data *= np.log1p(size / (ours + theirs).clip(min=1))[vectors.indices]
-            vectors.data /= np.repeat(
-                np.sqrt(vectors.power(2).sum(axis=1)), np.diff(vectors.indptr)
-            )
-            self._vectors.append(vectors)
-            self._pairs.append(ours.astype(float) * theirs)
+        self._vectors, self._tokens, self._pairs = zip(
+            *map_columns(self._weighted, size, fields, self._codes), strict=True
+        )
 
     def cosines(self, left: Ints, right: Ints) -> Floats:
         """Return a matrix of fields by pairs, with NaN where either record has a gap."""
-        found = np.empty((len(self._codes), len(left)))
-        for line, codes, vectors in zip(found, self._codes, self._vectors, strict=True):
-            ours, theirs = codes[left], codes[right]
-            line[:] = np.where((ours < 0) | (theirs < 0), np.nan, ours == theirs)
-            # Values with one token each are equal or have nothing in common.
-            unequal = np.flatnonzero((line == 0) & (vectors.nnz >= vectors.shape[0]))
-            for batch in batches(len(unequal), 2 * _RECORDS_AT_ONCE):
-                at = unequal[batch]
-                line[at] = (vectors[ours[at]] * vectors[theirs[at]]).sum(axis=1)
-        return found
+        sides = ([codes[side] for codes in self._codes] for side in (left, right))
+        return np.array(map_columns(_cosines, len(left), self._vectors, *sides))
 
     def nearest(self, weights: Floats, count: int) -> tuple[Ints, Ints]:
         """Pair each record with the `count` nearest in the other table."""
-        from scipy.sparse import hstack
+        from scipy.sparse import hstack, vstack
 
-        sizes = np.sort(np.concatenate([pairs[pairs > 0] for pairs in self._pairs]))
+        sizes = np.sort(np.concatenate(self._pairs))
         too_common = sizes[np.cumsum(sizes) > SEARCHED_PAIRS].min(initial=np.inf)
-        parts = []
-        for place, pairs in enumerate(progress.track(self._pairs)):
-            rare = self._vectors[place][:, np.flatnonzero((pairs > 0) & (pairs < too_common))]
-            parts.append(rare[self._codes[place]] * np.float32(weights[place] ** 0.5))
-        vectors = hstack(parts, format="csr")
-        products = vectors[: self._split] @ vectors[self._split :].T.tocsr()
-        left, right = _largest(products, count)
-        other_right, other_left = _largest(products.T.tocsr(), count)
+
+        def rare(place: int, rows: slice) -> csr_array:
+            vectors = self._vectors[place][self._codes[place][rows]]
+            tokens = self._tokens[place][self._pairs[place] < too_common]
+            return vectors[:, tokens] * np.float32(weights[place] ** 0.5)
+
+        def searched(rows: slice) -> csr_array:
+            return hstack([rare(place, rows) for place in range(len(weights))], format="csr")
+
+        sides = slice(self._split), slice(self._split, None)
+        ours, theirs = map_columns(searched, self._size, sides)
+        theirs, parts = theirs.T.tocsr(), batches(self._split, _RECORDS_AT_ONCE)
+        products = vstack(map_columns(lambda rows: ours[rows] @ theirs, self._size, parts))
+        (left, right), (other_right, other_left) = map_columns(
+            lambda matrix: _largest(matrix.tocsr(), count),
+            self._size,
+            (products, products.T),
+        )
         return np.append(left, other_left), np.append(right, other_right) + self._split
+
+    def _weighted(self, field: MatchField, codes: Ints) -> tuple[csr_array, Ints, Floats]:
+        """Return the vectors, the tokens that both tables have, and the number of pairs of records
+        that each of those brings together."""
+        (vectors, weights), sides = (
+            _tokens(field),
+            np.split(codes % (len(field) + 1), [self._split]),
+        )
+        counts = [np.bincount(side, minlength=len(field) + 1) for side in sides]
+        ours, theirs = map_columns(lambda count: np.float32(count) @ vectors, len(field), counts)
+        weights *= np.log1p(self._size / (ours + theirs).clip(min=1))
+
+        def weigh(rows: slice) -> None:
+            starts = vectors.indptr[:-1][rows.start : rows.stop + 1]
+            own = weights.take(vectors.indices[starts[0] : starts[-1]])
+            norms = np.sqrt(np.add.reduceat(own**2, starts[:-1] - starts[0]))
+            vectors.data[starts[0] : starts[-1]] = own / np.repeat(norms, np.diff(starts))
+
+        map_columns(weigh, len(field), batches(len(field), _RECORDS_AT_ONCE))
+        shared = np.flatnonzero((ours > 0) & (theirs > 0))
+        return vectors, shared, ours[shared].astype(float) * theirs[shared]
+
+
+def _cosines(vectors: csr_array, ours: Ints, theirs: Ints) -> Floats:
+    found = np.where((ours < 0) | (theirs < 0), np.nan, ours == theirs)
+    # Values with one token each are equal or have nothing in common.
+    unequal = np.flatnonzero((found == 0) & (vectors.nnz >= vectors.shape[0]))
+    if vectors.shape[0] ** 2 < len(unequal):
+        few = vectors[:, np.unique(vectors.indices)]
+        found[unequal] = (few @ few.T).toarray()[ours[unequal], theirs[unequal]]
+        return found
+
+    def compare(batch: slice) -> None:
+        at = unequal[batch]
+        found[at] = (vectors[ours[at]] * vectors[theirs[at]]).sum(axis=1)
+
+    pairs_at_once = _TOKENS_AT_ONCE * vectors.shape[0] // (vectors.nnz + vectors.shape[0])
+    map_columns(compare, len(unequal), batches(len(unequal), pairs_at_once))
+    return found
 
 
 def _largest(matrix: csr_array, count: int) -> tuple[Ints, Ints]:
@@ -99,41 +130,44 @@ def _largest(matrix: csr_array, count: int) -> tuple[Ints, Ints]:
     return rows, columns
 
 
-def _tokens(field: MatchField) -> csr_array:
-    from scipy.sparse import csr_array, eye_array, hstack
+def _tokens(field: MatchField) -> tuple[csr_array, Floats]:
+    """Return a matrix that marks each value's tokens, and the weight of each token."""
+    from scipy.sparse import csr_array
 
-    def marked(values: Ints, tokens: Ints, width: int, weight: float) -> csr_array:
-        starts = np.append(0, np.cumsum(np.bincount(values, minlength=len(field) + 1)))
-        items = np.full(len(tokens), weight, np.float32), np.int32(tokens), np.int32(starts)
-        return csr_array(items, shape=(len(field) + 1, width))
+    has_runs, has_words = field.kind in ("words", "code"), field.kind == "words"
+    has_long_runs = has_words and len(field) > _MANY_VALUES
+    owners, words, vocabulary = field.words.uses() if has_words else (np.arange(0), np.arange(0), 0)
+    widths = [len(field), vocabulary, has_runs << _TRIGRAM_BITS, has_long_runs << _LONG_RUN_BITS]
+    first_word, first_trigram, first_long_run, width = np.cumsum(widths)
 
+    def marked(batch: slice) -> tuple[Ints, Ints]:
+        values = np.arange(len(field))[batch]
+        own = slice(*np.searchsorted(owners, [batch.start, batch.stop]))
+        keys = [values << 32 | values, owners[own] << 32 | words[own] + first_word]
+        if has_runs:
+            text = joined(" ", without_spaces(field.spelled[batch]), " ")
+            keys.append(_runs(text, values, 3, _TRIGRAM_BITS) + first_trigram)
+        if has_long_runs:
+            openings = pc.utf8_slice_codeunits(text, 0, _OPENING)
+            keys.append(_runs(openings, values, 8, _LONG_RUN_BITS) + first_long_run)
+        distinct = sorted_set(*keys)
+        return distinct.astype(np.int32), np.diff(
+            np.searchsorted(distinct, values + 1 << 32), prepend=0
+        )
+
+    parts = text_batches(field.spelled) if has_runs else [slice(0, len(field))]
+    tokens, sizes = map(np.concatenate, zip(*map_columns(marked, len(field), parts), strict=True))
     # The spare last row has no tokens, and is what a gap's code of -1 indexes.
-    parts = [eye_array(len(field) + 1, len(field), dtype=np.float32, format="csr") * _LONG_TOKEN]
-    if field.kind in ("words", "code"):
-        text = joined(" ", without_spaces(field.spelled), " ")
-        parts.append(marked(*_runs(text, 3, _TRIGRAM_BITS), 1))
-        if field.kind == "words" and len(field) > _MANY_VALUES:
-            parts.append(
-                marked(
-                    *_runs(pc.utf8_slice_codeunits(text, 0, _OPENING), 8, _LONG_RUN_BITS), _LONG_RUN
-                )
-            )
-    if field.kind == "words":
-        parts.append(marked(*field.words.uses(), _LONG_TOKEN))
-    return hstack(parts, format="csr")
+    starts = np.cumsum(np.pad(sizes, 1), dtype=np.int32)
+    marks = csr_array((np.ones(len(tokens), np.float32), tokens, starts), (len(field) + 1, width))
+    return marks, np.repeat(np.array([_LONG_TOKEN, _LONG_TOKEN, 1, _LONG_RUN], np.float32), widths)
 
 
-def _runs(text: Array, length: int, bits: int) -> tuple[Ints, Ints, int]:
-    """Hash each value's distinct runs of so many bytes, up to 8. Return the values' indices, the
-    hashes, and the number of possible hashes."""
-    found = []
-    for batch in text_batches(text):
-        content = bytes(concatenated_bytes(text[batch]))
-        windows = np.ndarray(len(content), "<u8", content + bytes(8), strides=(1,))
-        hashes = (windows << np.uint64(64 - 8 * length)) * _MIXER >> np.uint64(64 - bits)
-        values = np.repeat(np.arange(len(text))[batch], pc.binary_length(text[batch]))
-        whole = np.flatnonzero(values[length - 1 :] == values[: 1 - length])
-        keys = sorted_set((values << bits | hashes.view(np.int64))[whole])
-        found.append(np.array([keys >> bits, keys & (1 << bits) - 1], np.int32))
-    values, hashes = np.concatenate(found, axis=1)
-    return values, hashes, 1 << bits
+def _runs(text: Array, values: Ints, length: int, bits: int) -> Ints:
+    """Hash each text's runs of so many bytes, up to 8, and put its value in the upper 32 bits."""
+    content = bytes(concatenated_bytes(text))
+    windows = np.ndarray(len(content), "<u8", content + bytes(8), strides=(1,))
+    hashes = (windows << np.uint64(64 - 8 * length)) * _MIXER >> np.uint64(64 - bits)
+    owners = np.repeat(values << 32, pc.binary_length(text))
+    is_whole = owners[length - 1 :] == owners[: 1 - length]
+    return np.asarray((owners | hashes.view(np.int64))[: len(is_whole)][is_whole])

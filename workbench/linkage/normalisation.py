@@ -7,8 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.compute.cache import cached_per_column
-from workbench.compute.chunking import TEXTS_AT_ONCE, alphabetical_ranks, map_in_batches
+from workbench.compute.chunking import (
+    TEXTS_AT_ONCE,
+    alphabetical_ranks,
+    map_in_batches,
+    text_batches,
+)
 from workbench.compute.grouping import Grouping, renumbered, repeats_by
+from workbench.compute.threads import map_columns
 from workbench.table.arrays import Array, Floats, Ints, Mask, as_text, matches, overlaid, to_mask
 from workbench.table.column import Column
 from workbench.table.text import case_folded
@@ -29,7 +35,8 @@ def normalised(column: Column, distinct: Ints, longest: int | None = None) -> Ar
         return _plain_words(pc.utf8_slice_codeunits(some, 0, longest) if longest else some)
 
     if column.meaning.type == "text":
-        words = map_in_batches(plain, text)
+        parts = (text[batch] for batch in text_batches(text))
+        words = pa.concat_arrays(map_columns(plain, len(text), parts))
     else:
         if column.meaning.type == "date":
             moments = column.distinct_moments[distinct]

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from workbench import progress
 from workbench.compute.chunking import TEXTS_AT_ONCE, alphabetical_ranks, batches, text_batches
 from workbench.compute.grouping import sorted_set, totals
+from workbench.compute.threads import map_columns
 from workbench.table.arrays import Array, Floats, Ints, Mask, matches
 
 SHORT_WORD, IN_USE = 3, 3
@@ -32,7 +33,7 @@ class TokenOverlap:
 
 class TokenIndex:
     def __init__(self, values: Array) -> None:
-        parts = [_tokenise(values[batch]) for batch in text_batches(values)]
+        parts = map_columns(_tokenise, len(values), (values[at] for at in text_batches(values)))
         vocabularies = [vocabulary for vocabulary, _ in parts]
         ranks = alphabetical_ranks(pa.concat_arrays(vocabularies))
         size = int(ranks.max(initial=-1)) + 1

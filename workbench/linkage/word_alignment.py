@@ -1,10 +1,14 @@
 """The words that set two values apart, once slips, abbreviations and spacing are allowed for."""
 
+from __future__ import annotations
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.table.arrays import Array, Ints, Mask, matches, to_mask
+from workbench.compute.chunking import as_strings, batches
+from workbench.compute.threads import map_columns
+from workbench.table.arrays import Array, Ints, Mask, matches
 
 _FILLERS = r"^(the|an|and|&|of|for|at|by)$"
 # A name is the same with or without a legal form or a title, but not with another one.
@@ -16,35 +20,50 @@ _NUMERAL = r"\d|^[ivx]+$"
 # In a word with fewer letters, a changed one makes another word as often as a slip does. So does a
 # changed initial, up to the next length.
 _SHORT_WORD, _LONG_WORD = 5, 7
-# A rare word that is one edit from a word with this many uses is a slip, however short it is.
-_COMMON = 10
+# A word that is one edit from another with this many times its uses is a slip, however short.
+_COMMONER = 10
 # An abbreviation keeps no more than this share of a word, so Niger is not short for Nigeria.
 _ABBREVIATED = 0.67
 # Values with more pairs of unshared words than this are worded differently, and are not aligned.
 _MOST_PAIRINGS = 25
+_PAIRS_AT_ONCE = 20_000
 
 
-def common_words(values: Array) -> Array:
-    uses = pc.split_pattern(values, " ").flatten().value_counts()
-    return uses.field("values").filter(np.asarray(uses.field("counts")) >= _COMMON)
+def unexplained_words(values: Array, left: Ints, right: Ints) -> Ints:
+    """Count, for these pairs of normalised values, the words of each that stand for none in the
+    other. The result has a line for either side."""
+    lists = pc.split_pattern(values, " ")
+    words = lists.flatten().dictionary_encode()
+    vocabulary = _Vocabulary(words.dictionary, np.bincount(words.indices))
+    lists = pa.ListArray.from_arrays(lists.offsets, words.indices)
+
+    def counted(batch: slice) -> Ints:
+        return _unexplained(lists.take(np.append(left[batch], right[batch])), vocabulary)
+
+    return np.hstack(map_columns(counted, len(left), batches(len(left), _PAIRS_AT_ONCE)))
 
 
-def unexplained_words(left: Array, right: Array, common: Array) -> Ints:
-    """Count the words of each normalised value that stand for none in the other. The result has a
-    line for either side."""
-    count, lists = len(left), pc.split_pattern(pa.concat_arrays([left, right]), " ")
-    owners, words = np.asarray(pc.list_parent_indices(lists)), lists.flatten().dictionary_encode()
-    keys = np.split(
-        owners % max(count, 1) << 32 | np.asarray(words.indices), [np.searchsorted(owners, count)]
-    )
+class _Vocabulary:
+    def __init__(self, words: Array, uses: Ints) -> None:
+        self.strings = np.array(as_strings(words), object)
+        self.lengths, self.uses = np.asarray(pc.utf8_length(words)), uses
+        self.initials = np.asarray(pc.utf8_slice_codeunits(words, 0, 1).dictionary_encode().indices)
+        self.is_numeral, self.is_form, self.is_filler = (
+            matches(words, pattern) for pattern in (_NUMERAL, _FORMS, _FILLERS)
+        )
+
+
+def _unexplained(lists: Array, vocabulary: _Vocabulary) -> Ints:
+    """`lists` has the words of all the left values, and then those of the right ones."""
+    count = len(lists) // 2
+    owners, words = np.asarray(pc.list_parent_indices(lists)), np.asarray(lists.flatten())
+    keys = np.split(owners % max(count, 1) << 32 | words, [np.searchsorted(owners, count)])
     is_unshared = ~np.append(_is_in(*keys), _is_in(*keys[::-1]))
-    owners, text = owners[is_unshared], lists.flatten().filter(is_unshared)
-    is_left_over = ~_has_counterpart(text, owners, count, common)
-    owners, text = owners[is_left_over], text.filter(is_left_over)
-    is_form = matches(text, _FORMS)
+    owners, words = owners[is_unshared], words[is_unshared]
+    is_left = ~_has_counterpart(words, owners, count, vocabulary) & ~vocabulary.is_filler[words]
     forms, others = (
-        np.bincount(owners[kind], minlength=2 * count).reshape(2, count)
-        for kind in (is_form, ~is_form & ~matches(text, _FILLERS))
+        np.bincount(owners[is_left & kind], minlength=2 * count).reshape(2, count)
+        for kind in (vocabulary.is_form[words], ~vocabulary.is_form[words])
     )
     return np.asarray(others + (forms > 0).all(axis=0))
 
@@ -54,7 +73,7 @@ def _is_in(keys: Ints, others: Ints) -> Mask:
     return np.asarray(ordered[np.searchsorted(ordered[:-1], keys)] == keys)
 
 
-def _has_counterpart(words: Array, owners: Ints, count: int, common: Array) -> Mask:
+def _has_counterpart(words: Ints, owners: Ints, count: int, vocabulary: _Vocabulary) -> Mask:
     """Compare each word with those of the facing value, which is `count` owners further on."""
     from rapidfuzz.distance import OSA
     from rapidfuzz.process import cpdist
@@ -65,16 +84,15 @@ def _has_counterpart(words: Array, owners: Ints, count: int, common: Array) -> M
     pair, starts = np.repeat(np.arange(count), pairings), np.cumsum(sizes) - sizes
     nth = np.arange(len(pair)) - (np.cumsum(pairings) - pairings)[pair]
     one, other = starts[pair] + nth // theirs[pair], starts[pair + count] + nth % theirs[pair]
-    lengths = np.asarray(pc.utf8_length(words))
+    lengths, strings = vocabulary.lengths[words], vocabulary.strings[words]
     short, long = np.where(lengths[one] <= lengths[other], [one, other], [other, one])
-    strings = words.to_numpy(zero_copy_only=False)
     edits = cpdist(strings[short], strings[long], scorer=OSA.distance, dtype=np.int32)
     is_inside = edits == lengths[long] - lengths[short]
-    initials, is_numeral = pc.utf8_slice_codeunits(words, 0, 1), matches(words, _NUMERAL)
-    starts_alike = to_mask(pc.equal(initials.take(short), initials.take(long)))
-    is_common = to_mask(pc.is_in(words, common))
+    starts_alike = vocabulary.initials[words[short]] == vocabulary.initials[words[long]]
+    uses, is_numeral = vocabulary.uses[words[[short, long]]], vocabulary.is_numeral[words]
+    is_stray = uses.max(axis=0) >= _COMMONER * uses.min(axis=0)
     is_long = lengths[long] + is_inside >= np.where(starts_alike, _SHORT_WORD, _LONG_WORD)
-    is_slip = (edits == 1) & (is_long | (is_common[short] != is_common[long]) & (lengths[long] > 2))
+    is_slip = (edits == 1) & (is_long | is_stray & (lengths[long] > 2))
     is_abbreviation = is_inside & starts_alike & (lengths[short] <= _ABBREVIATED * lengths[long])
     is_respelled = (is_slip | is_abbreviation & (lengths[long] > 3)) & ~is_numeral[long]
     is_split = is_inside & (np.bincount(long, is_inside * lengths[short])[long] == lengths[long])

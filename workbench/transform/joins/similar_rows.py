@@ -15,6 +15,7 @@ from pydantic import Field
 from workbench import progress
 from workbench.compute.cache import cached_latest, cached_per_column
 from workbench.compute.grouping import Grouping, renumbered, sorted_by
+from workbench.compute.threads import map_columns
 from workbench.declarations import Declared
 from workbench.engine.scorer import LIKELY, POSSIBLE
 from workbench.errors import WorkbenchError
@@ -81,7 +82,7 @@ class Linker:
         self.evidence: LinkEvidence | None = None
         if not (self.is_blank[: self.split].all() or self.is_blank[self.split :].all()):
             with progress.part(0.1, 0.25):
-                fields = [MatchField(column) for column in progress.track(columns)]
+                fields = map_columns(MatchField, self.size, columns)
             with progress.part(0.25, 1):
                 self.evidence = LinkEvidence.of(fields, self.split, self.size)
 

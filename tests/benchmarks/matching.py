@@ -1,0 +1,72 @@
+"""Matches two tables without a key, beside pandas reading both. Run nothing else meanwhile.
+
+python -m tests.benchmarks.matching [ROWS]
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+
+import workbench
+from tests.benchmarks.timing import Stopwatch, in_own_process, peak_gb
+from tests.invented import Inventor
+
+MOST_TIMES_PANDAS, MOST_GB = 60, 2
+SHARED, RUNS = 0.7, 3
+
+
+def people(inventor):
+    while True:
+        yield from inventor.households()
+
+
+def companies(inventor):
+    words = [inventor.word(inventor.randint(2, 4)) for _ in range(5000)]
+    while True:
+        name = *inventor.sample(words, 2), inventor.choice(("Ltd", "Inc", "Group", "GmbH"))
+        yield {"name": " ".join(name), "city": inventor.choice(inventor.towns)[0]}
+
+
+def write_tables(kind, paths, size):
+    """The tables' first rows are the same records. Each row of the second has a slip."""
+    inventor, shared = Inventor(), int(SHARED * size)
+    records = {"people": people, "companies": companies}[kind](inventor)
+    rows = [next(records) for _ in range(2 * size - shared)]
+    inventor.shuffle(rows)
+    name = next(iter(rows[0]))
+    slipped = [{**row, name: inventor.slip(row[name])} for row in rows[:shared] + rows[size:]]
+    for path, table in zip(paths, (rows[:size], slipped), strict=True):
+        pd.DataFrame(table).to_csv(path, index=False)
+
+
+def measure(paths, size):
+    """Each run opens the files afresh, so that nothing is cached. The fastest counts."""
+    runs = [Stopwatch() for _ in range(RUNS)]
+    for watch in runs:
+        watch.time("pandas", lambda: [pd.read_csv(path) for path in paths])
+        project = watch.time("open", lambda: workbench.open(paths[0]))
+        found = watch.time("match", lambda project=project: project.matches(paths[1]))
+        del project
+    joined = found[found["confidence"] != "possible"]
+    right = ((joined["row"] == joined["other_row"]) & (joined["row"] <= SHARED * size)).sum()
+    pandas, opening, matching = (min(run[work] for run in runs) for work in runs[0])
+    return (
+        f"{matching:.2f} s with opening the second table, after {opening:.2f} s for the first; "
+        f"{matching / pandas:.0f} times pandas' {pandas:.3f} s (at most {MOST_TIMES_PANDAS}); "
+        f"{peak_gb():.2f} GB (at most {MOST_GB}); "
+        f"precision {right / len(joined):.3f}, recall {right / int(SHARED * size):.3f}"
+    )
+
+
+def main(size=100_000):
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, "here.csv"), Path(folder, "there.csv")]
+        for kind in ("people", "companies"):
+            in_own_process("matching", "write_tables", kind, paths, size)
+            print(f"{kind}: {in_own_process('matching', 'measure', paths, size)}")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
