@@ -91,6 +91,13 @@ def test_step_and_parameters_explain_themselves(step):
 
 
 @every_example
+def test_step_converts_to_the_dict_that_fills_its_form(example):
+    # Anything named `keys` would make `dict` take the step for a mapping.
+    step = parse_step(example)
+    assert dict(step) == {name: getattr(step, name) for name in type(step).model_fields}
+
+
+@every_example
 def test_step_is_pure_repeatable_and_undone(example):
     project = project_of(**COLUMNS)
     source, before = project.table, contents(project.table)

@@ -40,7 +40,7 @@ class MatchLists:
     def of(cls, history: History, entry: Entry, step: KeyedStep) -> MatchLists:
         table, similar = table_before(history, entry), None
         if step.on:
-            keys = step.keys(table, entry.learned)
+            keys = step.join_keys(table, entry.learned)
             compared = [Compared((here,), (there,)) for here, there in step.key_columns(table)]
             lost = np.flatnonzero(keys.partners == 0)
             lists: dict[Fate, Grouping] = {"unmatched": Grouping.of(keys.here[lost], lost)}

@@ -176,11 +176,11 @@ class KeyedStep(WithSecondTable):
     def deciding(self, decisions: Iterable[Decision]) -> Self:
         return self.changed(decisions=(*self.decisions, *decisions))
 
-    def keys(self, table: Table, learned: Learned) -> JoinKeys:
-        return self._keys(table) if self.on else self.similar_rows(table, learned).keys()
+    def join_keys(self, table: Table, learned: Learned) -> JoinKeys:
+        return self._equal_keys(table) if self.on else self.similar_rows(table, learned).keys()
 
     @cached_per_table
-    def _keys(self, table: Table) -> JoinKeys:
+    def _equal_keys(self, table: Table) -> JoinKeys:
         return JoinKeys.of(self.key_columns(table), self.ignore_case)
 
     def _brought(self, table: Table) -> list[tuple[Column, Column | None]]:
@@ -211,7 +211,7 @@ class KeyedStep(WithSecondTable):
 
     def notes_as_learned(self, table: Table, learned: Learned) -> list[str]:
         similar = None if self.on else self.similar_rows(table, learned)
-        keys = similar.keys() if similar else self._keys(table)
+        keys = similar.keys() if similar else self._equal_keys(table)
         return [
             f"{np.count_nonzero(keys.partners):,} of {counted(len(table), 'row')} matched.",
             *(similar.notes() if similar else self._key_notes(table, keys)),
@@ -277,10 +277,10 @@ class Join(KeyedStep):
     def partitioning(self) -> Partitioning:
         if self.keep != "both" or not self.on:
             return super().partitioning()
-        return OuterJoin({"keep": "all"}, lambda table: self._keys(table).unused)
+        return OuterJoin({"keep": "all"}, lambda table: self._equal_keys(table).unused)
 
     def apply(self, table: Table, learned: Learned) -> Table:
-        pairs, keys = self.key_columns(table), self.keys(table, learned)
+        pairs, keys = self.key_columns(table), self.join_keys(table, learned)
         if self.keep == "unmatched":
             return table.without_rows(np.flatnonzero(keys.partners))
         here, there = keys.pairs(keep_unmatched=self.keep != "matched")
@@ -329,7 +329,7 @@ class LookUp(KeyedStep):
     search_terms = ("VLOOKUP", "XLOOKUP", "INDEX MATCH", "cross", "fuzzy lookup")
 
     def apply(self, table: Table, learned: Learned) -> Table:
-        keys = self.keys(table, learned)
+        keys = self.join_keys(table, learned)
         return self._with_brought(table, table, lambda column: _answers(keys, column)[0])
 
     def _further_notes(self, table: Table, keys: JoinKeys) -> list[str]:
