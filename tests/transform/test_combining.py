@@ -304,3 +304,10 @@ def test_rows_are_numbered_in_their_present_order_as_an_identifier(open_text):
     assert project.table.names == ["row_number", "name"]
     assert cells(project.table, "row_number") == ["100", "101", "102"]
     assert project.table["row_number"].meaning.role == "identifier"
+
+
+def test_training_rows_are_numbered_before_test_rows(open_text):
+    project = open_text("name,part\nCy,t\nAda,a\nBo,t\nDi,a\nEd,a\n")
+    project.apply({"step": "split", "method": "by_value", "column": "part", "test_value": "t"})
+    project.apply({"step": "number_rows"})
+    assert cells(project.table, "row_number") == ["4", "1", "5", "2", "3"]

@@ -30,12 +30,13 @@ from workbench.table.keys import as_keys
 from workbench.table.meaning import Meaning
 from workbench.table.row_ids import row_label
 from workbench.table.table import Table
-from workbench.table.train_test import data_columns, is_synthetic
+from workbench.table.train_test import data_columns, is_synthetic, is_test
 from workbench.wording import counted, listed
 
 
 class NumberRows(Step):
-    """Add a first column that numbers the rows in their present order."""
+    """Add a first column that numbers the rows in their present order. Once the table is split,
+    the training rows are numbered first, so that their numbers say nothing of the test rows."""
 
     id = "number_rows"
     title = "Number the rows"
@@ -50,8 +51,9 @@ class NumberRows(Step):
         return WholeTable()
 
     def apply(self, table: Table, learned: Learned) -> Table:
-        places = np.arange(len(table), dtype=np.int32)
-        cells = Cells.from_codes(places, pa.array(places.astype(np.int64) + self.start))
+        places = np.empty(len(table), np.int32)
+        places[np.argsort(is_test(table), kind="stable")] = np.arange(len(table))
+        cells = Cells.from_codes(places, pa.array(np.arange(len(table)) + self.start))
         meaning = Meaning(type="number", role="identifier", attribute="nominal")
         numbers = Column(self.name or table.free_name("row_number"), cells, meaning)
         return table.with_columns([numbers, *table.columns])
