@@ -3,7 +3,16 @@
 from PySide6.QtCore import QPoint
 
 from workbench.gui.features.base.sub_tabs import SubTabs
+from workbench.gui.features.comparing import ComparePanel
 from workbench.gui.tools import declared
+
+LONG_NAME = "a name that goes on and on " * 5
+DEGENERATE = [
+    "a,b\n",
+    "a,b\n1,\n",
+    "a,b\n7,x\n7,\n7,x\n",
+    "a,b\n1e308,1\n-1e308,\n1e999,3\n5,4\n",
+]
 
 
 def opened(user, title, sub_tab=None):
@@ -16,9 +25,11 @@ def opened(user, title, sub_tab=None):
 
 
 def every_panel(user):
-    """Shows each in turn, sub-tabs included."""
+    """Shows each that previews a step in turn, sub-tabs included."""
     for each in declared()[0]:
-        if each.side == "right" and ".features." in each.make.__module__:
+        is_feature = each.side == "right" and ".features." in each.make.__module__
+        # It needs a second table, so test_comparing.py puts it through the same trials.
+        if is_feature and each.make is not ComparePanel:
             user.space.reveal(each.title)
             panel = user.space.panels[each.title]
             if isinstance(panel, SubTabs):

@@ -8,7 +8,16 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 
 from tests.gui.driver import LEFT
-from tests.gui.preparing import apply, bars, click_bar, commit, every_panel, opened
+from tests.gui.preparing import (
+    DEGENERATE,
+    LONG_NAME,
+    apply,
+    bars,
+    click_bar,
+    commit,
+    every_panel,
+    opened,
+)
 from workbench.gui.widgets.collapsible import Collapsible
 
 
@@ -243,7 +252,7 @@ def test_what_is_unfolded_is_scrolled_into_sight(user_with):
 
 
 def test_long_names_push_no_panel_out_of_a_small_window(user_with):
-    name = "a name that goes on and on " * 5
+    name = LONG_NAME
     text = PRICES.replace("price", name).replace("size", name + "2").replace(",M,", f",{name},")
     user = user_with(text.replace("\n20,", "\n,"))
     apply(user, {"step": "set_meaning", "columns": name + "2", "role": "target"})
@@ -257,9 +266,7 @@ def test_long_names_push_no_panel_out_of_a_small_window(user_with):
         assert user.window.size().toTuple() == (960, 540)
 
 
-@pytest.mark.parametrize(
-    "text", ["a,b\n", "a,b\n1,\n", "a,b\n7,x\n7,\n7,x\n", "a,b\n1e308,1\n-1e308,\n1e999,3\n5,4\n"]
-)
+@pytest.mark.parametrize("text", DEGENERATE)
 def test_every_panel_copes_with_a_degenerate_table(user_with, text):
     user = user_with(text)
     for target in (None, "b"):
