@@ -40,7 +40,10 @@ REPLACING = {
         "id": range(61),
         "depth": [*(f"{40 + row * 13 % 90 / 10:.1f}" for row in range(60)), "437"],
     },
-    "equal rows with no id": deliveries(lambda n: 1 + (n == 9), key=None),
+    # One pair of common values may be chance. A run of rows that comes again is not.
+    "equal rows with no id": {
+        name: values + values[9:14] for name, values in deliveries(lambda n: 1, key=None).items()
+    },
     "a line for each item, under one id": deliveries(lambda n: 1 + n % 2),
 }
 
