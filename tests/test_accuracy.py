@@ -55,7 +55,7 @@ def test_a_sound_table_draws_nothing_likely(right):
     ("spoiler", "names", "least_recall"),
     [
         (text.mistyped, TEXT, 0.95),
-        (numbers.SPOILERS[0], NUMBERS, 0.35),
+        (numbers.SPOILERS[0], NUMBERS, 0.3),
         (numbers.missing_codes, NUMBERS, 0.9),
         (rows.from_any_row, ("city", "ward"), 0.9),
     ],

@@ -82,8 +82,9 @@ def test_genuine_lowers_like_cells_and_hides_none(project):
 
 
 def test_dismissing_teaches_nothing(project):
+    before = odds(project)
     project.dismiss([finding_at(project, 3)])
-    assert odds(project) == {"ash?99": 0.99, "birch?98": 0.98, "holly?40": 0.4}
+    assert odds(project) == {value: before[value] for value in ("ash?99", "birch?98", "holly?40")}
 
 
 def test_three_rejections_set_the_rest_aside_once(project):

@@ -57,10 +57,11 @@ def test_a_fit_is_written_as_data_that_tells_wrong_from_right(tmp_path):
         (f"t{n}", Sheet({"word": [f"w{n}{row:03}" * (3 if row == 7 else 1) for row in range(90)]}))
         for n in range(10, 50)
     ]
-    detector = Detector(lengths, [lengthened] * 2, {"length": 1}, second_pass={"max_iter": 40})
+    detector = Detector(lengths, [lengthened] * 2, second_pass={"max_iter": 80})
     fitting = Fitting(examples(sheets, detector), detector)
     fitting.write(path := tmp_path / "lengths.json")
     fitted = Scorer(**json.loads(path.read_text()))
-    [candidates] = lengths(table_of(word=["w10001", "w10002" * 3]))
-    assert (fitted.probabilities(candidates) > 0.5).tolist() == [False, True]
+    words = [f"w99{row:03}" * (3 if row < 15 else 1) for row in range(90)]
+    [candidates] = lengths(table_of(word=words))
+    assert (fitted.probabilities(candidates) > 0.5).tolist() == [True] * 15 + [False] * 75
     assert ((fitting.cross_validated() > 0.5) == fitting.wrong).mean() > 0.95

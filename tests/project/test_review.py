@@ -23,7 +23,7 @@ def finding(project, kind):
 
 
 def test_a_verdict_survives_scaling_and_a_restart_and_can_be_taken_back(tmp_path):
-    project = project_of(size=[*range(10, 40), 95])
+    project = project_of(size=[*range(10, 40), 495])
     project.judge(finding(project, "outlier"), note="Weighed twice")
     project.apply({"step": "scale", "columns": ["size"], "method": "min_max"})
     project.save(tmp_path / "sizes.wbp")
@@ -31,7 +31,7 @@ def test_a_verdict_survives_scaling_and_a_restart_and_can_be_taken_back(tmp_path
     assert flagged(project, "outlier") == set()
     [verdict] = project.verdicts
     assert (verdict.describe_subject(project.table), verdict.note) == (
-        "“95” in row 31 of size",
+        "“495” in row 31 of size",
         "Weighed twice",
     )
     project.take_back([verdict])

@@ -81,7 +81,8 @@ def reweighed(findings: list[Finding], shifts: Mapping[Subject, float]) -> list[
     by_table = {each: _shift_by_table(len(dirty - {each.flagged[0].column})) for each in weighed}
     for finding in findings:
         shift = shifts.get(subject_of(finding), shifts.get((finding.check, None), 0))
-        shift += by_table.get(finding, 0)
+        # Decisions that raise a check show the same dirt as the other columns do.
+        shift = min(shift, 0) + max(shift, by_table.get(finding, 0))
         if shift and can_learn(finding):
             for piece in _shifted(finding, shift):
                 alike.setdefault((piece.key, subject_of(piece)), []).append(piece)
@@ -92,7 +93,8 @@ def reweighed(findings: list[Finding], shifts: Mapping[Subject, float]) -> list[
 
 def _is_weighed(finding: Finding) -> bool:
     is_scored = can_learn(finding) and finding.flagged[0].probabilities is not None
-    return is_scored and finding.kind != "gap"
+    # Sound numbers have their extremes, and gaps their causes, whatever else is wrong.
+    return is_scored and finding.kind not in ("gap", "outlier")
 
 
 def _shift_by_table(dirty_columns: int) -> float:

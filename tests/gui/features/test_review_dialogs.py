@@ -25,9 +25,7 @@ def lines(tree):
 
 def test_looser_and_stricter_matching_list_more_and_fewer(user_with):
     towns = ["Birmingham", "Manchester", "Liverpool", "Sheffield", "Nottingham", "Bristol"] * 12
-    user = user_with(
-        csv_of(n=range(76), city=[*towns, "Liverpol", "Bristow", "Bristle", "Chester"])
-    )
+    user = user_with(csv_of(n=range(76), city=[*towns, "Liverpol", "Manch", "Bristle", "Chester"]))
     user.menu("Clean", "Merge spellings…")
     listed = []
     for setting in ("Stricter", "Usual", "Looser"):

@@ -1,5 +1,6 @@
 """The check for violations of functional dependencies, and for gaps that they can fill."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -20,6 +21,7 @@ from workbench.engine.check import table_check
 from workbench.engine.finding import Confidence, Finding, Flagged, Kind
 from workbench.engine.fix import Replacing
 from workbench.engine.scorer import (
+    LIKELY,
     POSSIBLE,
     PROBABLE,
     Candidates,
@@ -42,7 +44,7 @@ def dependencies(table: Table) -> Iterator[Finding]:
         chance = _weighed(table, candidates)
         parts = np.split(chance, np.cumsum([len(votes) for votes in alike]))
         repairs += [votes.adding({"p": p}) for votes, p in zip(alike, parts, strict=False)]
-    for votes in repairs:
+    for votes in _unexplained(repairs):
         # A gap that hides a value is still filled wrongly as often as such votes are wrong.
         if votes.fills and not votes.source:
             votes = votes.adding({"p": np.minimum(votes.cells["p"], votes.cells["accuracy"])})
@@ -91,6 +93,17 @@ def _weighed(table: Table, candidates: Candidates) -> Floats:
     is_new &= ~found["target_is_quantity"] & ~found["is_gap"]
     chance = np.maximum(corroborated(chance, outvoted, POSSIBLE), POSSIBLE * outvoted)
     return tempered(chance, is_tendency | is_new)
+
+
+def _unexplained(repairs: list[Votes]) -> Iterator[Votes]:
+    """Leave out a mere doubt about one side of a conflict whose other side is likely wrong."""
+    wrong = defaultdict(list)
+    for votes in repairs:
+        wrong[votes.suspect].append(votes.cells["row"][votes.cells["p"] >= LIKELY])
+    for votes in repairs:
+        sides = {votes.target, *votes.key.parts} - {votes.suspect}
+        rows = np.concatenate([votes.cells["row"][:0], *(r for side in sides for r in wrong[side])])
+        yield votes.taken((votes.cells["p"] >= LIKELY) | ~np.isin(votes.cells["row"], rows))
 
 
 def _finding(table: Table, votes: Votes, confidence: Confidence) -> Finding:
