@@ -1,9 +1,11 @@
 """The cleaning steps' forms, used with clicks and keys."""
 
+from pydantic import Field
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QScrollArea
 
+from workbench.cleaning.formats.standardise_text import Trim
 from workbench.engine.step import STEPS
 from workbench.gui.state.filters import ChosenRows
 
@@ -98,6 +100,18 @@ def test_a_join_guesses_its_key_and_can_be_edited_without_the_file(user_with, tm
     user.click(user.space.step.apply)
     assert (user.column("beds"), len(user.document.project.steps)) == (["4", "9", "4"], 1)
     assert "head" not in user.document.table
+
+
+def test_a_step_with_a_parameter_named_keys_can_be_edited(user_with):
+    class Keyed(Trim):
+        keys: str = Field("", title="Keys", description="An extension may use any name.")
+
+    user = user_with(PEOPLE.replace("Bo Sen", "Bo  Sen"))
+    user.document.act("Applying", lambda project: project.apply(Keyed(columns="name", keys="k")))
+    user.settle()
+    user.space.edit_step(user.document.snapshot.revision.entries[0])
+    user.settle()
+    assert editors(user)["keys"].value() == "k"
 
 
 def test_an_unreadable_second_table_is_named(user_with, tmp_path):

@@ -55,7 +55,7 @@ class Workspace(QMainWindow):
         document.preview_changed.connect(self._follow_preview)
         document.preview_applied.connect(self._close_step)
         document.changed.connect(self._close_step)
-        display.step_requested.connect(lambda step: self.start_step(type(step), dict(step)))
+        display.step_requested.connect(lambda step: self.start_step(type(step), _values(step)))
         display.edit_requested.connect(self.edit_step)
         display.panel_requested.connect(self.reveal)
         self.tables.edit_requested.connect(self.edit_summary)
@@ -77,12 +77,14 @@ class Workspace(QMainWindow):
 
     def edit_step(self, entry: Entry) -> None:
         self.cancel_step()
-        self._open_form(StepPanel(self.document, type(entry.step), dict(entry.step), editing=entry))
+        self._open_form(
+            StepPanel(self.document, type(entry.step), _values(entry.step), editing=entry)
+        )
 
     def edit_summary(self, summary: Summary) -> None:
         self.cancel_step()
         step = summary.step
-        self._open_form(StepPanel(self.document, type(step), dict(step), summary=summary.name))
+        self._open_form(StepPanel(self.document, type(step), _values(step), summary=summary.name))
 
     def apply_step(self) -> None:
         if self.step:
@@ -137,3 +139,8 @@ class Workspace(QMainWindow):
             self._close_step()
         if preview and preview.owner is None and not self.step:
             self.grid.setFocus()
+
+
+def _values(step: Step) -> dict[str, Any]:
+    # Without `iter`, a step with a parameter named `keys` would be taken for a mapping.
+    return dict(iter(step))
