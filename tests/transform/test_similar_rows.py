@@ -76,6 +76,40 @@ def test_a_large_table_is_matched_by_its_partial_search(monkeypatch):
     assert len(joined(ours, theirs) ^ truth) <= 6
 
 
+@pytest.mark.parametrize("pairing", [None, "many_to_one"])
+def test_a_narrow_search_joins_no_relatives_or_strangers(monkeypatch, pairing):
+    monkeypatch.setattr(link_evidence, "FULLY_SEARCHED", 100)
+    monkeypatch.setattr(nearest_records, "SEARCHED_PAIRS", 20_000)
+    monkeypatch.setattr(nearest_records, "PAIRS_PER_RECORD", 0)
+    ours, theirs, truth = two_lists("households", 1500, 1050)
+    slip = Inventor().slip
+    theirs = [{**row, "last": slip(row["last"]), "street": slip(row["street"])} for row in theirs]
+    found = joined(ours, theirs, pairing=pairing)
+    assert len(found - truth) <= 2
+    assert len(found) >= 0.9 * len(truth)
+
+
+def test_no_pair_is_likely_where_the_search_misses_as_good_ones(monkeypatch):
+    ours, theirs, truth = two_lists("addresses", 300, 200)
+    assert len(joined(ours, theirs) & truth) >= 180
+    search = nearest_records.RecordVectors.nearest
+
+    def half_blind(*arguments):
+        left, right = search(*arguments)
+        return left[right % 2 == 0], right[right % 2 == 0]
+
+    monkeypatch.setattr(nearest_records.RecordVectors, "nearest", half_blind)
+    found = joined(ours, theirs)
+    assert found <= truth
+    assert len(found) < 50
+
+
+def test_the_search_grows_with_the_tables(monkeypatch):
+    monkeypatch.setattr(nearest_records, "SEARCHED_PAIRS", 0)
+    ours, theirs, truth = two_lists("companies", 300, 200)
+    assert len(joined(ours, theirs) ^ truth) <= 6
+
+
 def test_threads_and_batches_change_no_probability(monkeypatch):
     monkeypatch.setattr(link_evidence, "FULLY_SEARCHED", 100)
     monkeypatch.setattr(nearest_records, "_MANY_VALUES", 100)

@@ -26,9 +26,11 @@ from workbench.table.arrays import Floats, Ints, Mask, joined, matches
 CANDIDATES = 4
 # With more records than this, the search by tokens is partial, and sorting looks for the rest.
 FULLY_SEARCHED = 20_000
-# In such tables, a runner-up is compared in full only if it is close to the best, within these
-# bounds of similarity.
-CONTENDING = 0.4, 0.6
+# This many records of each table are searched in full, to measure what the search misses. A pair
+# may be joined only if it is more similar, by a margin, than the missed rivals of most of them.
+AUDITED, MARGIN, MOST = 24, 0.06, 0.9
+# Unrelated records are seldom more similar than this.
+FAINT = 0.3
 # Gaps count neither way, as long as this share of the weight is left to judge by.
 MIN_KNOWN = 0.3
 # A number is found inside a longer word from this length, and counts in full from the next.
@@ -52,6 +54,8 @@ class LinkEvidence:
     # For the left and then the right record, the mean similarity of its best other candidates.
     # Where many are alike, as a maker's models are, being alike says little.
     crowding: Floats
+    # Marks the pairs that are hardly more similar than records that the search misses.
+    may_have_rivals: Mask
     levels: Ints
     # The weight of the shared words, as a share of the shorter value's.
     contained: Floats
@@ -76,7 +80,7 @@ class LinkEvidence:
                 lambda: _candidates(fields, weights, split, size),
                 lambda: FellegiSunter(fields, rows),
             )
-        left, right, cosines, crowding = candidates
+        left, right, cosines, *_ = candidates
         with progress.part(0.6, 0.8):
             parts = map_columns(
                 lambda at: RecordPairs.of(fields, left[at], right[at]),
@@ -92,8 +96,8 @@ class LinkEvidence:
         with progress.part(0.9, 1):
             are_lookalikes = lookalikes(fields, pairs, shares_model.max(axis=0), size)
         odds = model.odds(pairs, np.tile(M_PRIOR, (len(fields), 1)), size / 2)
-        matrices = cosines, crowding, pairs.levels, np.maximum(contained, cosines), shared, other
-        return cls(size, split, weights, left, right, *matrices, odds, are_lookalikes)
+        compared = pairs.levels, np.maximum(contained, cosines), shared, other
+        return cls(size, split, weights, *candidates, *compared, odds, are_lookalikes)
 
 
 def _word_evidence(
@@ -133,8 +137,8 @@ def _ranks_within(groups: Ints, scores: Floats) -> Ints:
 
 def _candidates(
     fields: Sequence[MatchField], weights: Floats, split: int, size: int
-) -> tuple[Ints, Ints, Floats, Floats]:
-    """Return the sorted pairs, their cosines and their crowding."""
+) -> tuple[Ints, Ints, Floats, Floats, Mask]:
+    """Return the sorted pairs, their cosines, their crowding and which may have unseen rivals."""
     is_large = size > FULLY_SEARCHED
     with progress.part(0, 0.4):
         vectors = RecordVectors(fields, split, size)
@@ -154,26 +158,59 @@ def _candidates(
             )
         else:
             left, right = vectors.nearest(weights, CANDIDATES + 2)
-    left, right = np.divmod(sorted_set(left * size + right), size)
-    known = ~np.isnan(cosines := vectors.cosines(left, right))
-    cosines[~known] = 0
-    similarity = (field_shares(weights, known) * cosines).sum(axis=0)
+    left, right = np.divmod(keys := sorted_set(left * size + right), size)
+    cosines, similarity = _similarities(vectors, weights, left, right)
     ranks = map_columns(_ranks_within, size, (left, right), [similarity] * 2)
     kept = np.minimum(*ranks) < CANDIDATES
+    sample = np.random.default_rng(0).integers([[0], [split]], [[split], [size]], (2, AUDITED))
+    missed = _missed(vectors, weights, keys, sample, size)
+
+    def missed_ahead_of(rank: int, side: int) -> Floats:
+        """A record behind those seen matters only as a large table's measure of chance."""
+        seen = np.bincount((left, right)[side], similarity * (ranks[side] == rank), size)
+        is_ahead = missed[side] > seen[sample[side]]
+        return np.asarray(missed[side].clip(max=np.where(is_ahead, 1, FAINT * is_large)))
+
+    unseen = [np.median(missed_ahead_of(CANDIDATES - 1, side)) for side in (0, 1)]
+    sides = zip((left, right), ranks, unseen, strict=True)
+    crowding = np.array([_crowding(similarity, *side) for side in sides])
+    may_have_rivals = similarity < np.quantile(missed_ahead_of(1, 0), MOST) + MARGIN
     if is_large:
-        best = np.bincount(left, similarity * (ranks[0] == 0))[left]
-        kept &= (ranks[0] == 0) | (similarity >= np.clip(0.8 * best, *CONTENDING))
-    crowding = np.array(
-        [_crowding(s, r, similarity) for s, r in zip((left, right), ranks, strict=True)]
-    )
-    return left[kept], right[kept], cosines[:, kept], crowding[:, kept]
+        # Any pair that could be joined is kept as a runner-up too, since the runners-up show how
+        # often such a resemblance is chance.
+        kept &= (ranks[0] == 0) | ~may_have_rivals
+    return left[kept], right[kept], cosines[:, kept], crowding[:, kept], may_have_rivals[kept]
 
 
-def _crowding(records: Ints, ranks: Ints, similarity: Floats) -> Floats:
-    is_near = ranks < CANDIDATES
-    total = np.bincount(records, similarity * is_near)[records]
-    last = np.bincount(records, similarity * (ranks == CANDIDATES - 1))[records]
-    return np.asarray((total - np.where(is_near, similarity, last)) / (CANDIDATES - 1))
+def _similarities(
+    vectors: RecordVectors, weights: Floats, left: Ints, right: Ints
+) -> tuple[Floats, Floats]:
+    """Return the pairs' cosines by field, and their weighted mean."""
+    known = ~np.isnan(cosines := vectors.cosines(left, right))
+    cosines[~known] = 0
+    return cosines, (field_shares(weights, known) * cosines).sum(axis=0)
+
+
+def _missed(
+    vectors: RecordVectors, weights: Floats, found: Ints, sample: Ints, size: int
+) -> Floats:
+    """Return, for each record of the sample, the similarity of the nearest one that is not among
+    the sorted pairs `found`. It is 0 if all the nearest are."""
+    nearest = vectors.nearest_in_full(weights, sample.ravel(), CANDIDATES)
+    left, right = np.sort([np.repeat(sample, CANDIDATES), nearest.ravel()], axis=0)
+    keys = left * size + right
+    is_missed = np.searchsorted(found, keys) == np.searchsorted(found, keys, "right")
+    similarity = _similarities(vectors, weights, left, right)[1] * is_missed
+    return np.asarray(similarity.reshape(*sample.shape, CANDIDATES).max(axis=-1))
+
+
+def _crowding(similarity: Floats, records: Ints, ranks: Ints, unseen: float) -> Floats:
+    """No rival counts as less similar than the `unseen` ones usually are. A narrow search would
+    otherwise make any chance resemblance stand out."""
+    is_near, excess = ranks < CANDIDATES, (similarity - unseen).clip(min=0)
+    total = np.bincount(records, excess * is_near)[records]
+    last = np.bincount(records, excess * (ranks == CANDIDATES - 1))[records]
+    return np.asarray(unseen + (total - np.where(is_near, excess, last)) / (CANDIDATES - 1))
 
 
 class _Numbers:

@@ -17,7 +17,7 @@ import numpy as np
 from workbench import progress
 from workbench.compute.grouping import renumbered
 from workbench.compute.threads import map_columns
-from workbench.engine.scorer import POSSIBLE
+from workbench.engine.scorer import LIKELY, POSSIBLE
 from workbench.linkage.comparison_vectors import CLOSE, SAME, UNKNOWN
 from workbench.linkage.link_evidence import LinkEvidence, field_shares
 from workbench.shipped import resource
@@ -25,7 +25,7 @@ from workbench.table.arrays import Floats, Ints, Mask
 
 # The similarities of this many imagined partners, by tenths, steady those of a small table.
 USUAL_SIMILARITIES = 20 * np.arange(1, 11) ** 2 / 385
-ROUNDS, PRIOR_ROUNDS, MESSAGE_ROUNDS = 6, 4, 3
+ROUNDS, PRIOR_ROUNDS, MESSAGE_ROUNDS, CHANCE_ROUNDS = 6, 4, 3, 4
 # A pair with lower log odds than this takes no part in the competition.
 HOPELESS = -9
 # Lookalikes are no more probable than this, until decisions show otherwise.
@@ -62,17 +62,17 @@ class LinkModel:
             usualness = _log_odds({"usualness": _usualness(self.similarity, self.untaught)})
             self._odds = self._agreement + crowding + usualness
             self.untaught, self._prior = self._compete(self._odds, 0, PRIOR_ROUNDS)
-        self._ceiling = np.minimum(
-            self._beyond_chance(), np.where(evidence.are_lookalikes, LOOKALIKE, 1)
-        )
+        is_doubtful = evidence.are_lookalikes | evidence.may_have_rivals
+        self._ceiling = np.minimum(self._beyond_chance(), np.where(is_doubtful, LOOKALIKE, 1))
         self.untaught = np.minimum(self.untaught, self._ceiling)
 
     @classmethod
     def best_for(cls, evidence: LinkEvidence) -> LinkModel:
-        """Choose one to one, unless many records have the same partner."""
+        """Choose one to one, unless many records have the same likely partner. Doubtful pairs have
+        no say, as the members of a household would all claim one record."""
         model, one_to_one = map_columns(cls, evidence.size, [evidence] * 2, (False, True))
         is_equal = (evidence.levels == SAME).all(axis=0)
-        matched = (model.untaught >= LOOKALIKE) | is_equal
+        matched = (model.untaught >= LIKELY) | is_equal
         claims = np.bincount(evidence.right[matched], minlength=evidence.size)
         is_shared = claims[evidence.right[matched & ~is_equal]] > 1
         return model if is_shared.sum() > MANY_TO_ONE * len(is_shared) else one_to_one
@@ -164,15 +164,16 @@ class LinkModel:
         patterns = (self._agreement.clip(0, 12) // 3).astype(np.int64)
         for levels in evidence.levels:
             patterns = renumbered(patterns * 4 + COARSE_LEVELS[levels])
-        is_free, free_share = np.ones(len(found)), 1.0
-        sides = (evidence.left, evidence.split), (evidence.right, evidence.size - evidence.split)
-        for records, size in sides[: 1 + self.is_one_to_one]:
+        is_free = np.ones(len(found))
+        for records in (evidence.left, evidence.right)[: 1 + self.is_one_to_one]:
             is_free *= (1 - _others(records, found)).clip(min=0)
-            free_share *= max(1 - found.sum() / size, 0)
-        decoys = (
-            np.bincount(patterns, (1 - is_free) * (1 - found)) * free_share / (1.05 - free_share)
-        )
-        real = 1 - decoys / (np.bincount(patterns, found) + 3)
+        decoys = np.bincount(patterns, (1 - is_free) * (1 - found))
+        matches, real = np.bincount(patterns, found), np.ones(len(decoys))
+        sizes = np.array([evidence.split, evidence.size - evidence.split])[: 1 + self.is_one_to_one]
+        # A record whose match is put down to chance has no partner either.
+        for _ in range(CHANCE_ROUNDS):
+            free_share = (1 - matches @ real / sizes).clip(min=0).prod()
+            real = (1 - decoys * free_share / (1.05 - free_share) / (matches + 3)).clip(min=0)
         return np.asarray(real.clip(min=POSSIBLE)[patterns])
 
     def _lessons(self, taught: Decided) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from workbench import progress
-from workbench.linkage.comparison_vectors import SAME, SIMILAR, UNKNOWN, VARIANT
+from workbench.linkage.comparison_vectors import DIFFERENT, SAME, SIMILAR, UNKNOWN, VARIANT
 from workbench.linkage.fellegi_sunter import RecordPairs
 from workbench.linkage.match_fields import MIN_NAMES, MatchField
 from workbench.linkage.word_alignment import unexplained_words
@@ -32,15 +32,19 @@ def lookalikes(
     retyped = is_name & (pairs.levels != SAME) & (pairs.levels != UNKNOWN)
     own_names = [field for field in fields if field.role == "name"][:OWN_NAMES]
     main_name = max(own_names or fields, key=lambda field: field.information * field.coverage)
-    found = np.zeros(len(pairs), bool)
+    dates = pairs.levels[[field.role == "date" for field in fields]]
+    has_other_date, found = (dates == DIFFERENT).any(axis=0), np.zeros(len(pairs), bool)
     for place, field in enumerate(progress.track(fields)):
         if field.kind == "code":
             found |= retyped[place] & is_alone[place]
         if field.kind != "words":
             continue
-        # Relatives copy their other names letter for letter.
-        is_relative = (pairs.levels[place] >= SIMILAR) & (retyped.sum(axis=0) == 1)
-        is_relative &= field in own_names
+        # Relatives copy their other names letter for letter. Joan is no slip for John if she was
+        # born on another day.
+        is_renamed = retyped[place] & (field in own_names)
+        is_only_change = is_renamed & (retyped.sum(axis=0) == 1)
+        found |= has_other_date & (is_only_change | is_renamed & (pairs.levels[place] == DIFFERENT))
+        is_relative = is_only_change & (pairs.levels[place] >= SIMILAR)
         at = np.flatnonzero(retyped[place] & (is_alone[place] | is_relative))
         codes = field.codes_at(pairs.left[at]), field.codes_at(pairs.right[at])
         longer = np.asarray(pc.utf8_length(field.spelled))[np.array(codes)].max(axis=0)

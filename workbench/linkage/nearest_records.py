@@ -22,8 +22,9 @@ from workbench.table.arrays import Array, Floats, Ints, concatenated_bytes, join
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-# The search follows the rarest tokens, as far as they bring this many pairs together.
-SEARCHED_PAIRS = 8_000_000
+# The search follows the rarest tokens, as far as they bring this many pairs together: so many in
+# all, or so many for each record if that is more.
+SEARCHED_PAIRS, PAIRS_PER_RECORD = 8_000_000, 40
 _RECORDS_AT_ONCE, _TOKENS_AT_ONCE = 10_000, 400_000
 _TRIGRAM_BITS, _LONG_RUN_BITS, _SCORE_BITS = 18, 22, 16
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -54,7 +55,8 @@ class RecordVectors:
         from scipy.sparse import hstack, vstack
 
         sizes = np.sort(np.concatenate(self._pairs))
-        too_common = sizes[np.cumsum(sizes) > SEARCHED_PAIRS].min(initial=np.inf)
+        budget = max(SEARCHED_PAIRS, PAIRS_PER_RECORD * self._size)
+        too_common = sizes[np.cumsum(sizes) > budget].min(initial=np.inf)
 
         def rare(place: int, rows: slice) -> csr_array:
             vectors = self._vectors[place][self._codes[place][rows]]
@@ -74,6 +76,27 @@ class RecordVectors:
             (products, products.T),
         )
         return np.append(left, other_left), np.append(right, other_right) + self._split
+
+    def nearest_in_full(self, weights: Floats, records: Ints, count: int) -> Ints:
+        """Return a row for each of a few records, with its `count` nearest in the other table by
+        all tokens. A table of fewer records has its last one repeated."""
+
+        def to_values(vectors: csr_array, codes: Ints) -> csr_array:
+            return (vectors @ vectors[codes[records]].T).T.tocsr()
+
+        by_field = map_columns(to_values, self._size, self._vectors, self._codes)
+
+        def nearest(place: int) -> Ints:
+            first, end = (0, self._split)
+            if records[place] < self._split:
+                first, end = self._split, self._size
+            distances = np.zeros(end - first, np.float32)
+            for weight, cosines, codes in zip(weights, by_field, self._codes, strict=True):
+                distances -= (cosines[[place]].toarray()[0] * float(weight)).take(codes[first:end])
+            best = np.argpartition(distances, min(count, len(distances)) - 1)[:count]
+            return np.asarray(best.take(np.arange(count), mode="clip") + first)
+
+        return np.array(map_columns(nearest, self._size, range(len(records))))
 
     def _weighted(self, field: MatchField, codes: Ints) -> tuple[csr_array, Ints, Floats]:
         """Return the vectors, the tokens that both tables have, and the number of pairs of records
