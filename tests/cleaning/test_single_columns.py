@@ -104,8 +104,14 @@ def test_the_name_brings_general_knowledge():
     doses = np.random.default_rng(0).lognormal(4.8, 0.6, 200).round() * (np.arange(200) % 3 > 0)
     assert found(insulin=doses.astype(int))["Gaps written as 0"] == ("likely", {"0": ""})
     assert "Gaps written as 0" not in found(porch="0|0|94|168|0|88|543")
+    assert found(month=[0, 1, 2, 3, 4] * 40) == {}
     assert found(heart_disease="0|0|1|2|0|3|4") == {}
     assert found(house_age=range(1, 128))["Impossible values"][0] == "possible"
+
+
+def test_ages_in_months_are_not_likely_impossible():
+    months = np.random.default_rng(0).gamma(2, 22, 4000).round().astype(int)
+    assert all(confidence == "possible" for confidence, _ in found(age=months).values())
 
 
 def test_a_gap_that_another_column_explains_is_only_possible_and_never_filled():

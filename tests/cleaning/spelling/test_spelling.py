@@ -142,6 +142,13 @@ def test_a_word_with_no_right_twin_is_looked_up():
     assert likely(jobs) == {"Acountant": "Accountant"}
 
 
+def test_the_letters_of_a_code_are_never_respelt_in_bulk():
+    genes = [f"ANKRD{number}" for number in range(1, 40)] * 3
+    project = project_of(gene=[*genes, "ANKDD1A", "AKNRD2B", "ANKRRD7C", "ANRD"])
+    project.accept("likely")
+    assert cells(project, "gene")[-4:] == ["ANKDD1A", "AKNRD2B", "ANKRRD7C", "ANRD"]
+
+
 def test_a_slip_between_two_targets_is_left_to_the_user():
     assert likely(["Gambia"] * 20 + ["Zambia"] * 20 + ["Xambia"]) == {}
 

@@ -109,6 +109,8 @@ class Suspects:
         known, negative = self.proposed.known, (self.numbers < 0) & (0 <= self.low < self.high)
         cells = known.excludes(self.numbers) if known else negative
         why = f"{known.fact if known else 'This is negative'}; the other values {self.span}."
+        if known and _run_on(self.numbers[cells], known.high):
+            self.probability = tempered(self.probability, cells)
         title = "Negative values" if negative[cells & self.open].all() else "Impossible values"
         for held, finding in self._claim(cells, "range", title, why):
             yield "impossible", replace(finding, offer=emptying(self.column, self._texts(held)))
@@ -169,3 +171,8 @@ class Suspects:
             ids = self.table.rows.ids[self.rows[held]]
             offer = TreatOutliers(columns=(self.column.name,)).limited_to(ids)
             yield "outlier", replace(finding, offer=offer if has_fences else None)
+
+
+def _run_on(beyond: Floats, limit: float) -> bool:
+    """Whether the values pass a limit without a break, as ages in months do that of years."""
+    return len(np.unique(beyond[(beyond > limit) & (beyond < 1.2 * limit)])) >= MANY_EXTREMES

@@ -43,7 +43,8 @@ _RANGES = {
 }
 # These must be the column's whole name, since `hours` and `month_total` are other things.
 _WHOLE_NAMES = {
-    "month": KnownRange(1, 12, "A month lies between 1 and 12"),
+    # Month 0 is the start of a study, or January to some programs.
+    "month": KnownRange(0, 12, "A year has 12 months"),
     "hour": KnownRange(0, 24, "An hour of the day lies between 0 and 24"),
 }
 # With one of these in its name, a quantity is compared or transformed, and may be anything.

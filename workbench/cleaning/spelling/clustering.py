@@ -29,7 +29,7 @@ from workbench.table.table import Table
 SUREST = 0.99
 # A correction is suggested if it has this share of the weight of all that are in question.
 CLEAR_LEAD = 0.8
-SHORT_CODE = 3
+SHORT_CODE, FEW_CODES = 3, 4
 
 
 @dataclass(frozen=True)
@@ -167,6 +167,9 @@ def _odd_terms(inquiry: Inquiry) -> Misspellings:
         rare[by_word], common[by_word] = uses
     # Which number a typo stands for is always a guess, and in an address each character counts.
     plain = (whole | by_word) & (probability[odd] >= PROBABLE) & ~has(text, r"\S@\S+\.\pL|^@\w+$")
+    # Nor are the letters of a code a word.
+    among_codes = ~has(text, " ") & (evidence("column_digit_share") > 0.1)
+    plain &= ~among_codes & ~has(text, r"\pL\d|\d\pL{3}")
     plain &= column.meaning.type == "text" and column.meaning.role != "identifier"
     plain[plain] = clear_typos(
         variants.filter(plain),
@@ -179,9 +182,10 @@ def _odd_terms(inquiry: Inquiry) -> Misspellings:
     witness = plain | third_letter | _among_slips(target, whole, probability[odd])
     probability[odd] = corroborated(probability[odd], witness)
     cause = causes(evidence, whole, by_word)
-    # Among words, one that is outside the set may be a write-in answer.
-    may_be_meant = (cause == Cause.OUTSIDE_SET) & ~(evidence("column_length") <= SHORT_CODE)
-    probability[odd] = tempered(probability[odd], may_be_meant)
+    # Unless it is a stray among a few short codes, it may be a write-in answer or a rare member.
+    is_stray = (evidence("column_length") <= SHORT_CODE) & (evidence("rows") <= 2)
+    is_stray &= evidence("terms_above") <= FEW_CODES
+    probability[odd] = tempered(probability[odd], (cause == Cause.OUTSIDE_SET) & ~is_stray)
     # Words that are each at home in the column make many right values, as names do.
     is_usual = whole & (evidence("word_other_uses") >= 3) & (evidence("neighbour_ratio") < 5)
     is_usual &= (evidence("neighbour_letter_edits") > 1) & (evidence("neighbour_rewording") == 0)
