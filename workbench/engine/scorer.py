@@ -29,7 +29,7 @@ FAINT = 0.02
 NEGLIGIBLE = 0.005
 # Unknown evidence is lower than any that is known.
 UNKNOWN = -1e30
-_CANDIDATES_AT_ONCE = 2_000
+_CANDIDATES_AT_ONCE = 250
 
 Matrix: TypeAlias = NDArray[np.float32]
 # A tree is a leaf's log odds, or [evidence's index, threshold, lower tree, higher tree].

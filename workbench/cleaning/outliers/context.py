@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from workbench.cleaning.explanatory_columns import SAMPLE_ROWS, possible_strata, stratifying_column
+from workbench.cleaning.explanatory_columns import SAMPLE_ROWS
 from workbench.cleaning.outliers.bulk import Bulk, Evidence, Spread, magnitude
 from workbench.compute.cache import cached_per_column
 from workbench.compute.distribution import GroupedDistribution
@@ -78,9 +78,9 @@ def _middle(windows: Floats, share: float = 0.5) -> Floats:
 class Peers:
     """The rows of the same category, if one sets the numbers' scale, as a currency may."""
 
-    def __init__(self, column: Column, bulk: Bulk, others: tuple[Column, ...]) -> None:
+    def __init__(self, column: Column, bulk: Bulk, category: Column | None) -> None:
         self._column, self._bulk, numbers = column, bulk, column.distinct_numbers
-        self.category = stratifying_column(column, numbers, possible_strata(others))
+        self.category = category
         if self.category:
             # Positive numbers are compared by ratio, and others by difference.
             low = bulk.linear.at(0.1)

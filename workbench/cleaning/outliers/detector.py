@@ -6,7 +6,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from workbench.cleaning.explanatory_columns import neighbours
+from workbench.cleaning.explanatory_columns import neighbours, possible_strata, stratifying_column
 from workbench.cleaning.flagging import rows_holding
 from workbench.cleaning.outliers.bulk import Bulk, is_customary_code, magnitude
 from workbench.cleaning.outliers.context import Peers, Series, furthest, row_evidence
@@ -44,28 +44,32 @@ class Proposal:
     known: KnownRange | None
 
 
-def numeric_columns(table: Table) -> Iterator[tuple[Column, tuple[Column, ...]]]:
-    """Yield each column of numbers, ids and codes too, with the columns that may explain it."""
+def numeric_columns(table: Table) -> Iterator[tuple[Column, Column | None, list[Column]]]:
+    """Yield each column of numbers, ids and codes too, with all that bears on it: the category that
+    sets its scale, and the quantities nearby."""
     for place, column in enumerate(table.columns):
         if column.meaning.type == "number" and column.meaning.decimal and len(column.counts) > 1:
-            yield column, neighbours(table, place)
+            others = neighbours(table, place)
+            with np.errstate(all="ignore"):
+                strata = possible_strata(others)
+                category = stratifying_column(column, column.distinct_numbers, strata)
+            yield column, category, [other for other in others if not unless_quantity(other)]
 
 
 @np.errstate(all="ignore")
-def proposal(column: Column, others: tuple[Column, ...]) -> Proposal | None:
+def proposal(column: Column, category: Column | None, quantities: list[Column]) -> Proposal | None:
     spread = Distribution.of(column)
     if spread.size < MIN_NUMBERS or spread.minimum == spread.maximum:
         return None
     bulk = Bulk(spread)
     known = _known_range(column, bulk)
-    series, peers = Series(column, bulk), Peers(column, bulk, others)
+    series, peers = Series(column, bulk), Peers(column, bulk, category)
     values = _unusual(column, bulk, known)
     by_context = np.append(series.proposed(), peers.proposed())
     rows = np.union1d(_some_cells(column, values), by_context)
     if not len(rows):
         return None
     numbers = column.distinct_numbers[column.codes[rows]]
-    quantities = [other for other in others if not unless_quantity(other)]
     # A grade may bear the name of what it grades, and start at zero.
     is_measured = bulk.values[-1] > MOST_GRADES or bulk.places.at(0) < 0
     evidence = {

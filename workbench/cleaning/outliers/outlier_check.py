@@ -1,5 +1,6 @@
 """The checks for wrong numbers. One detector serves them all, and each reports its own faults."""
 
+import hashlib
 from collections.abc import Iterator
 from functools import partial
 
@@ -44,19 +45,23 @@ def _findings(table: Table, fault: Fault) -> Iterator[Finding]:
 @cached_per_table
 def _in_table(table: Table) -> list[tuple[Fault, Finding]]:
     found = []
-    for column, others in progress.track(list(numeric_columns(table))):
-        key = (table.rows.token, *(read.token for read in (column, *others)))
-        found += cached_latest("numbers", [column], key, partial(_in_column, table, column, others))
+    for column, category, quantities in progress.track(list(numeric_columns(table))):
+        key = (table.rows.token, *(read and read.token for read in (column, category, *quantities)))
+        find = partial(_in_column, table, column, category, quantities)
+        found += cached_latest("numbers", [column], key, find)
     return found
 
 
 @np.errstate(all="ignore")
 def _in_column(
-    table: Table, column: Column, others: tuple[Column, ...]
+    table: Table, column: Column, category: Column | None, quantities: list[Column]
 ) -> list[tuple[Fault, Finding]]:
-    if not (proposed := proposal(column, others)):
+    if not (proposed := proposal(column, category, quantities)):
         return []
-    each = probabilities("numbers", proposed.candidates)
+    # A change to another column seldom alters the evidence, and scoring it is the slow part.
+    found = proposed.candidates
+    digest = hashlib.sha256(found.matrix(list(found.evidence)).tobytes()).digest()
+    each = cached_latest("scores", [column], digest, partial(probabilities, "numbers", found))
     # The few cells of a proposed value that were weighed speak together, and for all that hold it.
     codes = column.codes[proposed.rows]
     _, first, owners = np.unique(codes, return_index=True, return_inverse=True)
