@@ -25,6 +25,8 @@ from workbench.table.arrays import Floats, Mask
 CHECK_SPREAD, COLUMN_SPREAD = (0.3, 2.0), (1.0, 2.5)
 # Of the right values that the scorer was fitted on, as few as one in four lay in a dirty table.
 DIRTY_TABLE_ODDS = 4
+# The odds rise between these shares of the columns.
+DIRTY_SHARES = (0.1, 0.25)
 _SHIFTS = np.arange(-6, 8.01, 0.25)
 
 
@@ -73,12 +75,16 @@ def fitted_shifts(labels: list[Labelled]) -> dict[Subject, float]:
     return shifts
 
 
-def reweighed(findings: list[Finding], shifts: Mapping[Subject, float]) -> list[Finding]:
+def reweighed(
+    findings: list[Finding], shifts: Mapping[Subject, float], columns: int
+) -> list[Finding]:
     """Shift the probabilities, sort the cells anew by confidence, and drop what is still faint."""
     alike: dict[Hashable, list[Finding]] = {}
     weighed = [each for each in findings if _is_weighed(each) and not is_faint(each)]
     dirty = {each.flagged[0].column for each in weighed if each.confidence == "likely"}
-    by_table = {each: _shift_by_table(len(dirty - {each.flagged[0].column})) for each in weighed}
+    by_table = {
+        each: _shift_by_table(len(dirty - {each.flagged[0].column}), columns) for each in weighed
+    }
     for finding in findings:
         shift = shifts.get(subject_of(finding), shifts.get((finding.check, None), 0))
         # Decisions that raise a check show the same dirt as the other columns do.
@@ -97,10 +103,11 @@ def _is_weighed(finding: Finding) -> bool:
     return is_scored and finding.kind not in ("gap", "outlier")
 
 
-def _shift_by_table(dirty_columns: int) -> float:
+def _shift_by_table(dirty_columns: int, columns: int) -> float:
     """The scorer sees one column, and allows for the table being sound. Likely errors in other
-    columns rule that out."""
-    return math.log(min(1 + dirty_columns, DIRTY_TABLE_ODDS))
+    columns rule that out, once they are more than a sound table of its width draws."""
+    by_share = np.interp(dirty_columns / columns, DIRTY_SHARES, (1, DIRTY_TABLE_ODDS))
+    return math.log(min(1 + dirty_columns, by_share))
 
 
 def _fitted(labels: list[Labelled]) -> dict[str | None, float]:

@@ -67,7 +67,8 @@ class Scanner:
 
         def open_findings() -> list[Finding]:
             found = [f for key in keys for f in results.get(key, ()) if f.kind not in skip]
-            return triaged(reweighed(found, fitted_shifts(labels_on(found))), judged)
+            shifts = fitted_shifts(labels_on(found))
+            return triaged(reweighed(found, shifts, len(table.columns)), judged)
 
         def run(key: Hashable, check: Check, part: Table) -> None:
             found = _findings_of(check, part)

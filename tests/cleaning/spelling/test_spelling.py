@@ -149,6 +149,21 @@ def test_the_letters_of_a_code_are_never_respelt_in_bulk():
     assert cells(project, "gene")[-4:] == ["ANKDD1A", "AKNRD2B", "ANKRRD7C", "ANRD"]
 
 
+def test_the_terms_of_a_trade_are_not_respelt_among_real_typos():
+    usual = ["pyrrolidine", "pyridine ring", "crystal structure", "hydrogen bond", "molecule"] * 20
+    typos, terms = (
+        ["crystal strcuture", "hydrgen bond", "moelcule"],
+        ["pyrrolizine", "pyridin-2-yl"],
+    )
+    project = project_of(subject=[*usual, *typos, *terms])
+    project.accept("likely")
+    assert cells(project, "subject")[-5:] == [*usual[2:5], *terms]
+
+
+def test_a_grade_in_common_use_is_no_likely_typo():
+    assert likely(["TA"] * 2600 + ["Fa"] * 120 + ["Gd"] * 25 + ["Po"] * 5) == {}
+
+
 def test_a_slip_between_two_targets_is_left_to_the_user():
     assert likely(["Gambia"] * 20 + ["Zambia"] * 20 + ["Xambia"]) == {}
 

@@ -13,7 +13,7 @@ from workbench.cleaning.spelling.detector import Inquiry, inquiry_into, is_parse
 from workbench.cleaning.spelling.reasons import Cause, causes, reasons_for
 from workbench.cleaning.spelling.row_evidence import DIFFERS, row_evidence
 from workbench.cleaning.spelling.shapes import in_a_run
-from workbench.cleaning.spelling.typos import TYPOS_IN_NOISE, clear_typos
+from workbench.cleaning.spelling.typos import COMMON, TYPOS_IN_NOISE, clear_typos
 from workbench.compute.cache import cached_per_named_column
 from workbench.compute.categories import labels_of
 from workbench.compute.column_kinds import verbatim_among
@@ -87,6 +87,9 @@ def misspellings(
             probability=weight / (weight + 1 - before),
             reasons=joined(found.reasons, same_there.take(witness % len(same_there))),
         )
+    # A value that is in common use may be meant, unless its text alone shows a typo.
+    in_use = (column.counts[found.distinct] >= COMMON) & ~found.plain
+    found = replace(found, probability=tempered(found.probability, in_use))
     return found.taken(found.probability >= at_least)
 
 
@@ -169,7 +172,7 @@ def _odd_terms(inquiry: Inquiry) -> Misspellings:
     plain = (whole | by_word) & (probability[odd] >= PROBABLE) & ~has(text, r"\S@\S+\.\pL|^@\w+$")
     # Nor are the letters of a code a word.
     among_codes = ~has(text, " ") & (evidence("column_digit_share") > 0.1)
-    plain &= ~among_codes & ~has(text, r"\pL\d|\d\pL{3}")
+    plain &= ~among_codes & ~has(text, r"\pL-?\d|\d-?\pL{3}")
     plain &= column.meaning.type == "text" and column.meaning.role != "identifier"
     plain[plain] = clear_typos(
         variants.filter(plain),

@@ -131,7 +131,9 @@ def _mistyped(odd: Array, right: Array, personal: bool) -> Mask:
     if clear.sum() >= TYPOS_IN_NOISE:
         wrong_keys = np.isin(kinds, ("prefix", "several")) & (lengths(odd) == size)
         wrong_keys &= (theirs.anywhere >= FAMOUS) & (size >= 3 * edits)
-        clear |= unlisted & (by_hand & (size >= 5) | wrong_keys)
+        # Uncommon terms come in families that differ in one inner letter.
+        is_kin = (kinds == "inside") & (lengths(odd) == size) & ~known
+        clear |= unlisted & (by_hand & ~is_kin & (size >= 5) | wrong_keys)
     return np.asarray(clear & (size >= 4) & (edits > 0))
 
 
