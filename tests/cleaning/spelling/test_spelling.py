@@ -217,9 +217,12 @@ def test_texts_one_edit_apart_are_always_paired(one, other):
 
 
 @given(st.lists(st.text("ab1 ;+é-", max_size=7), min_size=1, max_size=8))
-def test_a_merge_never_changes_a_digit(values):
-    for old, new in likely(values[:2] * 9 + values).items():
-        assert old.count("1") == new.count("1")
+def test_a_merge_in_bulk_never_changes_a_digit(values):
+    table = table_of(value=values[:2] * 9 + values)
+    found = misspellings(table["value"], table)
+    found = found.taken(found.clear)
+    old, new = table["value"].distinct.take(found.distinct), found.suggestions
+    assert [text.count("1") for text in old.to_pylist()] == [t.count("1") for t in new.to_pylist()]
 
 
 def test_a_short_and_badly_typed_list_is_still_a_list():
