@@ -77,6 +77,11 @@ def corroborated(probability: Floats, witness: ArrayLike, at_least: float = PROB
     return np.maximum(probability, LIKELY * np.logical_and(probability >= at_least, witness))
 
 
+def suspected(probability: Floats, witness: Mask) -> Floats:
+    """Show all that a strong test rules out, and as likely where the scorer has any doubt too."""
+    return corroborated(probability, witness, POSSIBLE).clip(min=POSSIBLE * witness)
+
+
 def tempered(probability: Floats, may_be_meant: ArrayLike) -> Floats:
     """Keep below likely what sound tables often have. Errors in other columns can still lift it."""
     return np.where(may_be_meant, probability.clip(max=TEMPERED), probability)

@@ -22,11 +22,10 @@ from workbench.engine.finding import Confidence, Finding, Flagged, Kind
 from workbench.engine.fix import Replacing
 from workbench.engine.scorer import (
     LIKELY,
-    POSSIBLE,
     PROBABLE,
     Candidates,
-    corroborated,
     probabilities,
+    suspected,
     tempered,
     with_the_faint,
 )
@@ -91,8 +90,7 @@ def _weighed(table: Table, candidates: Candidates) -> Floats:
     is_new = ~found["established"] & (found["distance"] > 0.4)
     is_new |= (found["mean_established"] < 0.5) & (found["mean_distance"] > 0.6)
     is_new &= ~found["target_is_quantity"] & ~found["is_gap"]
-    chance = np.maximum(corroborated(chance, outvoted, POSSIBLE), POSSIBLE * outvoted)
-    return tempered(chance, is_tendency | is_new)
+    return tempered(suspected(chance, outvoted), is_tendency | is_new)
 
 
 def _unexplained(repairs: list[Votes]) -> Iterator[Votes]:

@@ -13,7 +13,7 @@ from workbench.compute.cache import cached_latest, cached_per_table
 from workbench.engine.check import table_check
 from workbench.engine.finding import Finding
 from workbench.engine.learning import is_faint
-from workbench.engine.scorer import FAINT, POSSIBLE, corroborated, probabilities
+from workbench.engine.scorer import FAINT, POSSIBLE, probabilities, suspected
 from workbench.table.column import Column
 from workbench.table.table import Table
 
@@ -67,10 +67,8 @@ def _in_column(
     _, first, owners = np.unique(codes, return_index=True, return_inverse=True)
     is_whole = proposed.values[codes]
     each = np.where(is_whole, (np.bincount(owners, each) / np.bincount(owners))[owners], each)
-    # What the column's name rules out is worth a look, and likely wrong if the numbers agree.
-    evidence = proposed.candidates.evidence
-    ruled_out = np.logical_or(evidence["out_of_range"], evidence["never_zero"])
-    each = np.maximum(corroborated(each, ruled_out, POSSIBLE), POSSIBLE * ruled_out)
+    ruled_out_by_name = np.logical_or(found.evidence["out_of_range"], found.evidence["never_zero"])
+    each = suspected(each, ruled_out_by_name)
 
     def findings(at_least: float) -> list[tuple[Fault, Finding]]:
         if not len(doubted := np.flatnonzero(each >= at_least)):

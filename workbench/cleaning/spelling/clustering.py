@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -185,18 +186,25 @@ def _odd_terms(inquiry: Inquiry) -> Misspellings:
     witness = plain | third_letter | _among_slips(target, whole, probability[odd])
     probability[odd] = corroborated(probability[odd], witness)
     cause = causes(evidence, whole, by_word)
-    # Unless it is a stray among a few short codes, it may be a write-in answer or a rare member.
-    is_stray = (evidence("column_length") <= SHORT_CODE) & (evidence("rows") <= 2)
-    is_stray &= evidence("terms_above") <= FEW_CODES
-    probability[odd] = tempered(probability[odd], (cause == Cause.OUTSIDE_SET) & ~is_stray)
-    # Words that are each at home in the column make many right values, as names do.
-    is_usual = whole & (evidence("word_other_uses") >= 3) & (evidence("neighbour_ratio") < 5)
-    is_usual &= (evidence("neighbour_letter_edits") > 1) & (evidence("neighbour_rewording") == 0)
-    probability[odd[is_usual]] = FAINT
+    probability[odd] = _allowing_for_right_values(probability[odd], evidence, cause, whole)
     reasons = reasons_for(cause, terms, probability, variants, targets, common)
     neighbours = np.where(whole, target, NO_GROUP)
     corrections = suggestions, variants, targets, common, neighbours
     return Misspellings(odd, probability[odd], *corrections, plain, cause, reasons)
+
+
+def _allowing_for_right_values(
+    probability: Floats, evidence: Callable[[str], Floats], cause: Ints, whole: Mask
+) -> Floats:
+    """Lower the terms that sound columns have too. `whole` marks those with a commoner spelling."""
+    # Unless it is a stray among a few short codes, it may be a write-in answer or a rare member.
+    is_stray = (evidence("column_length") <= SHORT_CODE) & (evidence("rows") <= 2)
+    is_stray &= evidence("terms_above") <= FEW_CODES
+    probability = tempered(probability, (cause == Cause.OUTSIDE_SET) & ~is_stray)
+    # Words that are each at home in the column make many right values, as names do.
+    is_usual = whole & (evidence("word_other_uses") >= 3) & (evidence("neighbour_ratio") < 5)
+    is_usual &= (evidence("neighbour_letter_edits") > 1) & (evidence("neighbour_rewording") == 0)
+    return np.where(is_usual, FAINT, probability)
 
 
 def _among_slips(target: Ints, whole: Mask, probability: Floats) -> Mask:
