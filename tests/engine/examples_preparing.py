@@ -38,6 +38,9 @@ _ENCODINGS = [
     {"method": "one_hot", "max_levels": 2, "drop_first": True},
     {"method": "ordinal", "order": ["Oslo", "Rome", "rome", "ParÃ©"]},
     {"method": "binary", "positive": "Rome"},
+    {"method": "frequency"},
+    *({"method": "target", "target": target} for target in ("size", "note")),
+    {"method": "text", "components": 2},
 ]
 
 PREPARING = [

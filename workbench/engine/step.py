@@ -163,6 +163,11 @@ class Step(Declared, Generic[L]):
         return self.has_state and not self.splits
 
     @property
+    def is_cross_fitted(self) -> bool:
+        """Whether the rows that it learned from need their targets, to get values out of fold."""
+        return False
+
+    @property
     def has_state(self) -> bool:
         """Whether `fit` has anything to return."""
         return type(self).fit is not Step.fit

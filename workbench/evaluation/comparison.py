@@ -124,10 +124,13 @@ class _CrossValidator:
         start = min(count, self._start)
         table = self._rows_at(start)
         trials: list[FoldResult] = []
+        split, key = self._split, None
+        if split and split.preserves:
+            key = partitions.key_of(split.preserves, self._key(split, table), table.rows)
         for number, (used, test) in enumerate(self._folds(table)):
             with progress.part(number / FOLDS, (number + 1) / FOLDS):
                 with progress.part(0, 0):
-                    fold = with_parts(table, test).without_rows(np.flatnonzero(~used))
+                    fold = with_parts(table, test, key).without_rows(np.flatnonzero(~used))
                     fold = refitted(fold, self._history, self._revision.entries[:count], start)
                 if self.target.id not in fold.by_id:
                     raise WorkbenchError(

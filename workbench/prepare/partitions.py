@@ -1,5 +1,7 @@
 """Assigning rows to test sets and folds: at random, stratified, by group or by time."""
 
+from typing import Literal
+
 import numpy as np
 
 from workbench import progress
@@ -8,6 +10,8 @@ from workbench.errors import WorkbenchError
 from workbench.prepare.targets import classes_of, magnitudes
 from workbench.table.arrays import Floats, Ints, Mask
 from workbench.table.column import Column
+from workbench.table.table import Rows
+from workbench.table.train_test import SplitKey
 from workbench.wording import counted, quoted
 
 
@@ -80,6 +84,11 @@ def times_of(column: Column) -> Floats:
             "Standardise its dates, and fill or delete its gaps first."
         )
     return times
+
+
+def key_of(kind: Literal["groups", "time_order"], column: Column, rows: Rows) -> SplitKey:
+    numbers = groups_of(column).astype(float) if kind == "groups" else times_of(column)
+    return SplitKey(kind, rows, numbers)
 
 
 def latest_rows(times: Floats, count: int) -> Mask:

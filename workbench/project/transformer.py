@@ -53,9 +53,9 @@ class RecipeTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.feature_names_in_ = np.asarray(given.columns, object)
         self._target = target
         # A column made from the target is no feature, so find the features without the target.
-        table = self._unlabelled(given) if target else table
-        self._features = [c.name for c in data_columns(table) if c.meaning.role == "feature"]
-        return table
+        plain = self._unlabelled(given) if target else table
+        self._features = [c.name for c in data_columns(plain) if c.meaning.role == "feature"]
+        return table if any(item.step.is_cross_fitted for item in self.recipe_.steps) else plain
 
     def transform(self, X: Any) -> pd.DataFrame:  # noqa: N803
         check_is_fitted(self)

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Set
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -9,7 +11,7 @@ from workbench.table.arrays import Floats, Mask, same, texts
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.meaning import Meaning
-from workbench.table.table import Table
+from workbench.table.table import Rows, Table
 
 # The id of the column that says which part each row is in. Only a split step writes to it.
 SPLIT_ID = "split"
@@ -17,6 +19,29 @@ FOLD_ID, SYNTHETIC_ID, WEIGHT_ID = "fold", "synthetic", "weight"
 BOOKKEEPING_IDS = (SPLIT_ID, FOLD_ID, SYNTHETIC_ID, WEIGHT_ID)
 TRAIN, TEST = "train", "test"
 _GAP_FLAG = re.compile(r"_missing(_\d+)?$")
+
+
+@dataclass(frozen=True, eq=False)
+class SplitKey:
+    """The group or the time that a split gave each row. It outlasts the column that it was in."""
+
+    kind: Literal["groups", "time_order"]
+    rows: Rows
+    numbers: Floats
+
+    def of_rows(self, table: Table) -> Floats:
+        """Return each row's key, or NaN if the row was added after the split."""
+        return np.append(self.numbers, np.nan)[self.rows.find(table.rows.ids)]
+
+
+@dataclass(frozen=True, eq=False)
+class _SplitColumn(Column):
+    key: SplitKey | None = None
+
+
+def split_key(table: Table) -> SplitKey | None:
+    column = split_column(table)
+    return column.key if isinstance(column, _SplitColumn) else None
 
 
 def split_column(table: Table) -> Column | None:
@@ -88,9 +113,11 @@ def model_columns(table: Table) -> tuple[Column, ...]:
     return tuple(column for column in data_columns(table) if column not in telling)
 
 
-def with_parts(table: Table, test: Mask) -> Table:
+def with_parts(table: Table, test: Mask, key: SplitKey | None = None) -> Table:
     cells = Cells.from_codes(test.astype(np.int32), texts([TRAIN, TEST]))
-    return with_bookkeeping(table, SPLIT_ID, cells)
+    table = with_bookkeeping(table, SPLIT_ID, cells)
+    parts = table.by_id[SPLIT_ID]
+    return table.replacing(_SplitColumn(parts.name, cells, parts.meaning, SPLIT_ID, key=key))
 
 
 def with_bookkeeping(table: Table, id: str, cells: Cells) -> Table:

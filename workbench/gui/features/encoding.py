@@ -12,16 +12,20 @@ from workbench.gui.state.display import Display
 from workbench.gui.tools import panel
 from workbench.gui.widgets.bar_list import Bar, BarList
 from workbench.gui.widgets.builders import button, hbox
+from workbench.gui.widgets.figure_table import rough_percent
 from workbench.prepare.encoding.encode import Encode
 from workbench.prepare.encoding.preview import LEFT_OUT, OTHER, Encoded, Encoding, encoding
-from workbench.prepare.suitable_columns import variety
+from workbench.prepare.suitable_columns import is_like_an_id, variety
 from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.table.train_test import data_columns
 from workbench.wording import counted, listed, shortened
 
-# A column with more values than this in a hundred rows is seldom what anyone means to encode.
+# A column with more values than this in a hundred rows is too varied for one-hot encoding.
 FEW_VALUES = 30
+# One-hot encoding loses too much once this share of the rows counts as "other".
+MUCH_LUMPED = 0.2
+_FOR_MANY = "Frequency, Target mean or Text"
 
 
 @panel("Encoding", "right", "numeric", 40, "Prepare")
@@ -36,7 +40,9 @@ class EncodingPanel(ColumnPanel[Encoding]):
         self.others = MoreColumns(self.document)
         editors = {"order": self.order, "positive": self.positive}
         lines = "method", "order", "positive"
-        self.form = PanelForm(Encode, *lines, beside=[self.others], editors=editors)
+        self.form = PanelForm(
+            Encode, *lines, beside=[self.others], leave_out=("columns", "target"), editors=editors
+        )
         # The list starts in the order of the alphabet, which counts only once the user says so.
         self._is_ordered = False
         self.order.edited.connect(self._take_order)
@@ -54,9 +60,9 @@ class EncodingPanel(ColumnPanel[Encoding]):
         self.use_order.hide()
 
     def eligible_columns(self, table: Table) -> Sequence[Column]:
-        varieties = {c: variety(c) for c in data_columns(table) if not Encode.refusal(c)}
         few = min(FEW_VALUES, len(table) // 2)
-        usable = [c for c, n in varieties.items() if n <= few or not c.meaning.is_quantity]
+        varieties = {c: variety(c) for c in data_columns(table)}
+        usable = [c for c, n in varieties.items() if n <= few or not _is_measured(c)]
         return sorted(usable, key=lambda c: (varieties[c] > FEW_VALUES, c.meaning.is_quantity))
 
     def column_computation(self, table: Table, column: Column) -> Callable[[], Encoding]:
@@ -65,8 +71,7 @@ class EncodingPanel(ColumnPanel[Encoding]):
             self.positive.set_choices({})
             self.form.set_values(order=())
         method = self.form.editors["method"].value()
-        categories = list(filter(_is_plainly_a_category, self.columns))
-        self.others.offer(categories if method == "one_hot" else [])
+        self.others.offer([c for c in self.columns if _suits(method, c)])
         make = self.form.maker(columns=self.others.after(column))
         self.use_order.hide()
         if self._is_ordered:
@@ -84,13 +89,22 @@ class EncodingPanel(ColumnPanel[Encoding]):
             self.show_nothing(encoded)
             return
         self.summary.say(_summary(encoded))
+        lumped = f"{rough_percent(encoded.lumped)} of the rows count as “other”. Try {_FOR_MANY}."
+        self.warnings.say(lumped * bool(encoded.lumped >= MUCH_LUMPED))
         self.remarks.say(
             _later_values(encoded),
+            self._not_offered(encoded.step),
             f"The chart leaves out {counted(encoded.rarer, 'rarer value')}." * bool(encoded.rarer),
         )
         self.values.show_bars([_bar(*line) for line in encoded.lines])
         self.unseen.setVisible(len(encoded.unseen) > 0)
         self.unseen.setText(f"{counted(len(encoded.unseen), 'test row')} with a new value")
+
+    def _not_offered(self, step: Encode) -> str:
+        many = (c for c in self.columns if _suits("target", c) and not _suits("one_hot", c))
+        names = listed((shortened(c.name) for c in many if c.name not in step.columns), 3)
+        is_due = step.method == "one_hot" and bool(names)
+        return f"Too many values for one-hot: {names}. Use {_FOR_MANY}." * is_due
 
     def _take_order(self) -> None:
         self._is_ordered = True
@@ -107,10 +121,19 @@ class EncodingPanel(ColumnPanel[Encoding]):
             self.show_rows("Values that no training row has", found.outcome.unseen, found.column)
 
 
-def _is_plainly_a_category(column: Column) -> bool:
-    """Numbers, names and the target can be chosen singly, but "All" must not sweep them in."""
+def _is_measured(column: Column) -> bool:
+    """Whether its numbers are amounts. Those of a code, such as a zip, may not be."""
+    return column.meaning.is_quantity and not is_like_an_id(column)
+
+
+def _suits(method: str, column: Column) -> bool:
+    """Numbers, dates and the target can be chosen singly, but "All" must not sweep them in."""
     meaning = column.meaning
-    return meaning.role == "feature" and not meaning.is_quantity and variety(column) <= FEW_VALUES
+    if meaning.role != "feature" or meaning.is_quantity or meaning.type == "date":
+        return False
+    if method == "one_hot":
+        return variety(column) <= FEW_VALUES
+    return method in ("frequency", "target") or (method == "text" and meaning.type == "text")
 
 
 def _bar(value: str, count: int, outcome: str) -> Bar:
@@ -119,18 +142,30 @@ def _bar(value: str, count: int, outcome: str) -> Bar:
 
 
 def _summary(encoded: Encoded) -> str:
-    step, old = encoded.step, len(encoded.step.columns)
-    if step.method != "one_hot":
+    old = len(encoded.step.columns)
+    if all(new == [name] for name, new in encoded.new_names.items()):
         return f"{counted(old, 'column')} of numbers, and no new ones"
     new = sum(map(len, encoded.new_names.values()))
     return f"{counted(new, 'new column')} in place of {old:,}"
 
 
 def _later_values(encoded: Encoded) -> str:
-    step, name = encoded.step, encoded.step.columns[0]
+    step, new = encoded.step, encoded.new_names[encoded.step.columns[0]]
+    makes = f"Makes {listed(map(shortened, new), 3)}."
     if step.method == "one_hot":
-        names = listed(map(shortened, encoded.new_names[name]), 3)
-        fate = "counts as “other”" if encoded.has_other else "gets 0 in each"
-        return f"Makes {names}. A value first seen later {fate}."
+        fate = "counts as “other”" if encoded.fitted["other"] else "gets 0 in each"
+        return f"{makes} A value first seen later {fate}."
+    if step.method == "text":
+        return f"{makes} Texts that share runs of letters get like numbers, and a gap gets 0."
+    if step.method == "frequency":
+        return "Each value becomes its share of the rows. A value first seen later becomes 0."
+    if step.method == "target":
+        means = encoded.fitted["by_target"]
+        target, classes = means["target"], means["classes"]
+        what = f"share of {target} = {listed(classes, 3)}" if classes else f"mean {target}"
+        return (
+            f"Each value becomes its {what}, drawn towards that of all rows if it is rare. "
+            "A training row gets it from other rows, so that it never sees its own target."
+        )
     fate = "0" if step.method == "binary" else "a gap"
     return f"Gaps stay gaps. A value first seen later becomes {fate}."

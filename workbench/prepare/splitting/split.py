@@ -161,7 +161,11 @@ class Split(SplittingStep):
         if split_column(table):
             raise WorkbenchError("The table is already split. Change that step instead.")
         folds = self.fold_numbers(table)
-        result = with_parts(table, self._held_out(table) if folds is None else folds == self.fold)
+        test = self._held_out(table) if folds is None else folds == self.fold
+        kind = self.preserves
+        result = with_parts(
+            table, test, kind and partitions.key_of(kind, self.key(table), table.rows)
+        )
         if self.stratify:
             stratified = frozenset({self.key(table).id})
             result = result.replacing(replace(result.by_id[SPLIT_ID], made_from=stratified))
