@@ -11,9 +11,9 @@ import numpy as np
 import wordfreq
 
 from fitting.spoiler.sheet import Sheet
-from workbench.cleaning.semantic.lexicon import word_frequencies
 from workbench.cleaning.semantic.scales import ANSWER_PAIRS, THIRD_LETTERS
 from workbench.cleaning.spelling.blocking import blocked_pairs
+from workbench.compute.lexicon import word_frequencies
 from workbench.table.arrays import texts
 
 TABLES, COLUMNS = 340, 4

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from workbench.cleaning.semantic.lexicon import folded
+from workbench.compute.lexicon import folded
 from workbench.table.arrays import Array, Mask, among_sorted, concatenated_bytes, matches, texts
 
 # Sentences shorten long values, so only their starts are compared.

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.compute.chunking import batches
+from workbench.compute.edit_distance import edit_distances
 from workbench.linkage.match_fields import MatchField
 from workbench.table.arrays import Ints, same
 
@@ -68,12 +69,12 @@ def _levels(field: MatchField, left: Ints, right: Ints) -> Ints:
 
 
 def _code_levels(field: MatchField, left: Ints, right: Ints) -> Ints:
-    edits, _, longer = edit_distances(field, left, right)
+    edits, _, longer = _edits(field, left, right)
     return np.select([edits == 1, edits <= longer / 4], [CLOSE, PARTLY], DIFFERENT)
 
 
 def _word_levels(field: MatchField, left: Ints, right: Ints) -> Ints:
-    edits, shorter, longer = edit_distances(field, left, right)
+    edits, shorter, longer = _edits(field, left, right)
     letters = 1 - edits / longer
     words = field.words.overlap(left, right)
     partly = (letters >= 0.55) | (words.of_lighter >= 0.5) | (words.of_heavier >= 0.35)
@@ -92,13 +93,8 @@ def _word_levels(field: MatchField, left: Ints, right: Ints) -> Ints:
     )
 
 
-def edit_distances(field: MatchField, left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]:
+def _edits(field: MatchField, left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]:
     """Return each pair's edit distance, and the lengths of its shorter and its longer value."""
-    from rapidfuzz.distance import OSA
-    from rapidfuzz.process import cpdist
-
     ours, theirs = field.keys(left), field.keys(right)
-    strings = (side.to_numpy(zero_copy_only=False) for side in (ours, theirs))
-    edits = cpdist(*strings, scorer=OSA.distance, dtype=np.int32)
     lengths = np.asarray(pc.utf8_length(ours)), np.asarray(pc.utf8_length(theirs))
-    return edits, np.minimum(*lengths), np.maximum(*lengths)
+    return edit_distances(ours, theirs), np.minimum(*lengths), np.maximum(*lengths)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tests.support import cells, flagged, project_of, table_of
 from workbench.cleaning.spelling.blocking import blocked_pairs
 from workbench.cleaning.spelling.clustering import misspellings
-from workbench.cleaning.spelling.edits import edit_distances
+from workbench.compute.edit_distance import edit_distances
 from workbench.table.arrays import texts
 
 

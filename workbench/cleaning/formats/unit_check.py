@@ -12,8 +12,8 @@ from workbench.cleaning.formats.convert_units import ConvertUnits
 from workbench.cleaning.formats.number_notation import ambiguous_notation
 from workbench.cleaning.formats.standardise_numbers import StandardiseNumbers
 from workbench.cleaning.formats.unit_survey import UnitSpelling, UnitSurvey, survey_units
-from workbench.cleaning.semantic.lexicon import word_frequencies
 from workbench.compute.distribution import Distribution
+from workbench.compute.lexicon import word_frequencies
 from workbench.engine.fix import Replacing, Restating
 from workbench.table.arrays import Mask, texts
 from workbench.table.column import Column

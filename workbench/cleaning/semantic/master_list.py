@@ -9,11 +9,11 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 from workbench import progress
-from workbench.cleaning.semantic.lexicon import EVERYDAY, folded, word_frequencies
 from workbench.cleaning.semantic.near_names import members_meant
 from workbench.cleaning.semantic.vocabulary import Vocabulary
 from workbench.compute.column_kinds import list_separator
 from workbench.compute.facets import counted_values
+from workbench.compute.lexicon import EVERYDAY, folded, word_frequencies
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import among, matches, texts
 from workbench.table.column import Column

@@ -7,12 +7,6 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from workbench.cleaning.semantic.lexicon import (
-    EVERYDAY,
-    spaced_words,
-    split_words,
-    word_frequencies,
-)
 from workbench.cleaning.semantic.vocabulary import (
     CODE_LENGTH,
     Names,
@@ -20,6 +14,12 @@ from workbench.cleaning.semantic.vocabulary import (
     words_of,
 )
 from workbench.compute.chunking import batches
+from workbench.compute.lexicon import (
+    EVERYDAY,
+    spaced_words,
+    split_words,
+    word_frequencies,
+)
 from workbench.compute.text_patterns import lengths
 from workbench.table.arrays import Array, Mask, among
 

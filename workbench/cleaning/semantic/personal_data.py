@@ -2,8 +2,8 @@
 
 import re
 
-from workbench.cleaning.semantic.lexicon import is_made_of_names
 from workbench.cleaning.semantic.semantic_types import semantic_type_of
+from workbench.compute.lexicon import is_made_of_names
 from workbench.table.arrays import matches
 from workbench.table.column import Column
 from workbench.table.column_names import name_words

@@ -3,8 +3,8 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from workbench.cleaning.semantic.lexicon import spaced_words
 from workbench.cleaning.spelling.terms import Terms
+from workbench.compute.lexicon import spaced_words
 from workbench.compute.text_patterns import lengths, without
 from workbench.table.arrays import Array, Ints, Mask, same
 

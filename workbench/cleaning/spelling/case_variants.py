@@ -6,9 +6,9 @@ from enum import IntEnum
 import numpy as np
 import pyarrow.compute as pc
 
-from workbench.cleaning.semantic.lexicon import folded, word_frequencies
 from workbench.cleaning.spelling.typos import MIN_RATIO
 from workbench.compute.grouping import commonest, totals
+from workbench.compute.lexicon import folded, word_frequencies
 from workbench.compute.text_patterns import has, has_among, lengths
 from workbench.table.arrays import Array, Ints, Mask, overlaid, same, to_mask
 from workbench.table.cells import Cells

@@ -5,7 +5,7 @@ import pyarrow.compute as pc
 
 from workbench.cleaning.spelling.code_points import CodePoints, sorts_of
 from workbench.cleaning.spelling.terms import Evidence
-from workbench.compute.chunking import text_batches
+from workbench.compute.edit_distance import edit_distances
 from workbench.compute.text_patterns import lengths
 from workbench.table.arrays import Array, Floats, Ints
 
@@ -13,18 +13,6 @@ from workbench.table.arrays import Array, Floats, Ints
 EDIT_CHANCE = 0.01
 _VOWELS = np.array(list(map(ord, "aeiouyAEIOUY")), np.uint64)
 _LOOK_ALIKE = [ord(a) * ord(b) for a, b in ("O0", "o0", "l1", "I1", "Il", "S5", "B8", "Z2", "G6")]
-
-
-def edit_distances(left: Array, right: Array, metric: str = "OSA") -> Ints:
-    """Measure each pair by a rapidfuzz metric. By the default one, a transposition is one edit."""
-    from rapidfuzz import distance, process
-
-    scorer = getattr(distance, metric).distance
-    distances = [
-        process.cpdist(left[batch].to_pylist(), right[batch].to_pylist(), scorer=scorer).ravel()
-        for batch in text_batches(left)
-    ]
-    return np.concatenate(distances).astype(np.int64)
 
 
 def slip_chances(variants: Array, targets: Array, edits: Ints) -> Floats:

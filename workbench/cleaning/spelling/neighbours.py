@@ -7,17 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from workbench.cleaning.semantic.lexicon import spaced_words, split_words, word_frequencies
 from workbench.cleaning.spelling.abbreviations import abbreviation_pairs
 from workbench.cleaning.spelling.blocking import blocked_pairs
-from workbench.cleaning.spelling.edits import (
-    EDIT_CHANCE,
-    edit_distances,
-    edit_evidence,
-    slip_chances,
-)
+from workbench.cleaning.spelling.edits import EDIT_CHANCE, edit_evidence, slip_chances
 from workbench.cleaning.spelling.terms import Evidence, Terms
+from workbench.compute.edit_distance import edit_distances
 from workbench.compute.grouping import NO_GROUP, commonest, sorted_set
+from workbench.compute.lexicon import spaced_words, split_words, word_frequencies
 from workbench.compute.text_patterns import lengths, without
 from workbench.table.arrays import Array, Floats, Ints, Mask, same
 from workbench.table.cells import Cells

@@ -4,9 +4,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.cleaning.semantic.lexicon import split_words
 from workbench.cleaning.spelling.code_points import MIXER, CodePoints, Hashes, Sort, sorts_of
 from workbench.cleaning.spelling.terms import Evidence, Terms
+from workbench.compute.lexicon import split_words
 from workbench.compute.text_patterns import lengths
 from workbench.table.arrays import Array, Floats, Ints, Mask, joined, to_mask
 from workbench.table.cells import Cells

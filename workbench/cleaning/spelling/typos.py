@@ -10,9 +10,9 @@ import unicodedata
 import numpy as np
 import pyarrow.compute as pc
 
-from workbench.cleaning.semantic.lexicon import folded, word_frequencies
-from workbench.cleaning.spelling.edits import edit_distances
 from workbench.compute.chunking import as_strings
+from workbench.compute.edit_distance import edit_distances
+from workbench.compute.lexicon import folded, word_frequencies
 from workbench.compute.text_patterns import lengths
 from workbench.table.arrays import Array, Ints, Mask, same, texts
 from workbench.table.text import case_folded

@@ -7,7 +7,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.cleaning.semantic.lexicon import (
+from workbench.cleaning.spelling.blocking import Index
+from workbench.cleaning.spelling.code_points import CodePoints
+from workbench.cleaning.spelling.edits import edit_evidence, slip_chances
+from workbench.cleaning.spelling.neighbours import Choice, near_pairs
+from workbench.cleaning.spelling.terms import Evidence, Terms
+from workbench.compute.chunking import map_in_batches
+from workbench.compute.edit_distance import edit_distances
+from workbench.compute.grouping import NO_GROUP, commonest, sorted_set, totals
+from workbench.compute.lexicon import (
     EVERYDAY,
     WordList,
     folded,
@@ -15,13 +23,6 @@ from workbench.cleaning.semantic.lexicon import (
     split_words,
     word_frequencies,
 )
-from workbench.cleaning.spelling.blocking import Index
-from workbench.cleaning.spelling.code_points import CodePoints
-from workbench.cleaning.spelling.edits import edit_distances, edit_evidence, slip_chances
-from workbench.cleaning.spelling.neighbours import Choice, near_pairs
-from workbench.cleaning.spelling.terms import Evidence, Terms
-from workbench.compute.chunking import map_in_batches
-from workbench.compute.grouping import NO_GROUP, commonest, sorted_set, totals
 from workbench.compute.text_patterns import has, lengths, replaced
 from workbench.table.arrays import Array, Floats, Ints, texts
 from workbench.table.cells import Cells

@@ -20,8 +20,8 @@ from workbench.cleaning.consistency.functional_dependencies.screening import (
     Dependency,
     Determinant,
 )
-from workbench.cleaning.spelling.edits import edit_distances
 from workbench.compute.cache import cached_per_column
+from workbench.compute.edit_distance import edit_distances
 from workbench.compute.grouping import NO_GROUP, ColumnGrouping, renumbered, sorted_set, totals
 from workbench.compute.sampling import at_most, sample_rows
 from workbench.compute.text_patterns import lengths

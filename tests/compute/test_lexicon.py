@@ -4,7 +4,7 @@ import pyarrow.compute as pc
 import pytest
 import wordfreq
 
-from workbench.cleaning.semantic.lexicon import word_frequencies
+from workbench.compute.lexicon import word_frequencies
 from workbench.compute.text_patterns import replaced
 from workbench.table.arrays import texts
 
