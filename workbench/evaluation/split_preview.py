@@ -2,20 +2,16 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from workbench import progress
-from workbench.compute.grouping import repeats
 from workbench.history.history import History
 from workbench.history.revision import Revision
 from workbench.history.states import run_step
 from workbench.history.step_order import StepOrder
 from workbench.prepare.plot_classes import plot_classes
+from workbench.prepare.splitting.overlap import straddling_duplicates, straddling_identifiers
 from workbench.prepare.splitting.split import Split
-from workbench.table.arrays import Ints, Mask
+from workbench.table.arrays import Ints
 from workbench.table.column import Column
-from workbench.table.table import Table
-from workbench.table.train_test import FOLD_ID, data_columns, is_test
+from workbench.table.train_test import FOLD_ID, is_test
 
 MAX_FOLDS = 10
 
@@ -56,27 +52,3 @@ def preview_split(
         straddling_identifiers(table, test),
         sum(entry.is_on and entry.step.learns for entry in revision.entries[place:]),
     )
-
-
-def straddling_duplicates(table: Table, test: Mask) -> Ints:
-    """Find the rows that equal a row of the other part in all but their identifiers."""
-    columns = [c for c in data_columns(table) if c.meaning.role != "identifier"]
-    if not columns:
-        return np.empty(0, np.int64)
-    found = repeats(columns, np.arange(len(table)))
-    return found.positions[_in_both(found.of_rows, test[found.positions])[found.of_rows]]
-
-
-def straddling_identifiers(table: Table, test: Mask) -> dict[str, int]:
-    """Count each identifier's values that occur in both parts, leaving out counts of 0."""
-    keys = [c for c in data_columns(table) if c.meaning.role == "identifier"]
-    counts = {
-        key.name: int((_in_both(key.codes, test) & ~key.distinct_missing).sum())
-        for key in progress.track(keys)
-    }
-    return {name: count for name, count in counts.items() if count}
-
-
-def _in_both(groups: Ints, test: Mask) -> Mask:
-    tested = np.bincount(groups, test)
-    return np.asarray((tested > 0) & (tested < np.bincount(groups)))

@@ -20,6 +20,7 @@ from workbench.engine.step import Step, parse_step
 from workbench.engine.verdicts import Verdict, not_the_same, verdicts_on
 from workbench.errors import WorkbenchError
 from workbench.evaluation.comparison import Comparison, compare
+from workbench.evaluation.readiness import MADE_READY, Readiness
 from workbench.evaluation.refitting import Folds
 from workbench.history import editing, summaries
 from workbench.history.accepting import Accepted, accept_label
@@ -590,6 +591,26 @@ class Project:
         return [f"Read again as the recipe says: {account}.", *notes]
 
     # Training and testing models
+
+    def readiness(
+        self, target: str | None = None, skip: Collection[str] = (), keep: Collection[str] = ()
+    ) -> Readiness:
+        """Find what stands between the table and a model. Nothing changes until the result's
+        `preview()` is committed. The parameters are those of `make_model_ready`."""
+        index = self.source.schema.index_of(self.table)
+        kept = self.table.only([keep] if isinstance(keep, str) else keep).names
+        labels = (column.name for column in index if column.meaning.role == "identifier")
+        return Readiness(self.history, target, skip, [*kept, *labels])
+
+    def make_model_ready(
+        self, target: str | None = None, skip: Collection[str] = (), keep: Collection[str] = ()
+    ) -> list[Entry]:
+        """Apply the steps that leave only numbers and no gaps, as one action to undo.
+
+        A table with a target is split first, unless it is already. `skip` names the kinds of
+        obstacle to leave, such as "scale", and `keep` the columns that must not be deleted.
+        """
+        return self.commit(self.readiness(target, skip, keep).preview(), MADE_READY)
 
     def parts(self) -> frames.Parts:
         """Return the training rows and the test rows, typed, with only the columns that describe

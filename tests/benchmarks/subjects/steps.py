@@ -9,10 +9,10 @@ import workbench
 from workbench.compute.aggregation import SUMMARY_NAMES
 from workbench.engine.step import STEPS
 from workbench.errors import WorkbenchError
-from workbench.evaluation.split_preview import straddling_duplicates
 from workbench.prepare.features import LabelledSample
 from workbench.prepare.reduction.dimensionality import Sparsity, narrowings
 from workbench.prepare.selection.leaks_and_labels import doubtful_labels, leaking_features
+from workbench.prepare.splitting.overlap import straddling_duplicates
 from workbench.project.project import Project
 from workbench.table.typed import to_pandas
 from workbench.transform.joins.second_table import StoredTable

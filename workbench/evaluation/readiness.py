@@ -1,0 +1,99 @@
+"""Clearing all that stands between a table and a model, in one draft."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from typing import get_args
+
+from workbench import progress
+from workbench.errors import WorkbenchError
+from workbench.history.editing import split_entry, with_step
+from workbench.history.history import Draft, History
+from workbench.history.target_guard import guarded_ids
+from workbench.prepare.features import feature_columns
+from workbench.prepare.readiness.obstacles import (
+    Kind,
+    Obstacle,
+    obstacles,
+    unlabelled_rows,
+    unsuitable_split,
+)
+from workbench.table.train_test import split_column, target_column
+from workbench.transform.columns import SetMeaning
+from workbench.wording import listed, quoted
+
+MADE_READY = "Made the table ready for a model"
+
+
+def present_obstacles(history: History) -> list[Obstacle]:
+    """List the obstacles in the table as it is, if a target or a split says that it is meant for
+    a model. Any thread may call."""
+    draft = history.draft()
+    is_for_model = target_column(draft.table) or split_column(draft.table)
+    return _obstacles_in(history, draft, ()) if is_for_model else []
+
+
+def unreadiness(found: Iterable[Obstacle]) -> str:
+    """Say in a sentence why a table is not ready, or return "" if it is."""
+    titles = [each.title.lower() for each in found if not each.is_optional]
+    return f"Not ready for a model: {listed(titles, 9)}." * bool(titles)
+
+
+def _obstacles_in(history: History, draft: Draft, keep: Collection[str]) -> list[Obstacle]:
+    entries = draft.all_entries
+    split = split_entry(entries)
+    # The times and groups that the split had to respect may be encoded or deleted by now.
+    as_split = history.table_after(entries[: entries.index(split) + 1]) if split else draft.table
+    return obstacles(draft.table, as_split, keep)
+
+
+class Readiness:
+    """The `obstacles` that a project's table has. Any thread may call.
+
+    The split is tried first, so that all the other choices are made from training rows alone.
+    """
+
+    def __init__(
+        self, history: History, target: str | None, skip: Collection[str], keep: Collection[str]
+    ) -> None:
+        self._history, self._draft = history, history.draft()
+        self._skip = {skip} if isinstance(skip, str) else set(skip)
+        if unknown := self._skip - {*get_args(Kind)}:
+            kinds = listed(get_args(Kind), 20, "or")
+            raise WorkbenchError(f"{quoted(min(unknown))} is no obstacle. Skip {kinds}.")
+        self._name_target(target)
+        self.obstacles: list[Obstacle] = []
+        for find in (unlabelled_rows, unsuitable_split):
+            found = [each for each in find(self._draft.table) if each.steps]
+            self.obstacles += found
+            self._draft = self._cleared(self._draft, found)
+        # A split that went in before a step that filled the target may bring gaps back.
+        self._later = _obstacles_in(history, self._draft, keep)
+        self.obstacles += [each for each in self._later if not self._has(each.kind)]
+
+    def preview(self) -> Draft:
+        """Run the steps without keeping them. The notes tell of what only the user can clear."""
+        draft = self._cleared(self._draft, self._later)
+        if not feature_columns(draft.table):
+            raise WorkbenchError("No column would be left for a model to learn from.")
+        left = (f"{each.title}. {each.detail}" for each in self._later if not each.steps)
+        return replace(draft, notes=tuple(dict.fromkeys([*left, *draft.notes])))
+
+    def _has(self, kind: Kind) -> bool:
+        return any(each.kind == kind for each in self.obstacles)
+
+    def _name_target(self, name: str | None) -> None:
+        table = self._draft.table
+        present = target_column(table)
+        if name and present and table[name] is not present:
+            raise WorkbenchError(f"{quoted(present.name)} is the target already.")
+        # The column that a split is stratified by counts as the target until one is named.
+        presumed = (column.name for column in table.columns if column.id in guarded_ids(table))
+        if not present and (name := name or next(presumed, None)):
+            naming = SetMeaning(columns=(name,), role="target")
+            self._draft = with_step(self._history, self._draft, naming)
+
+    def _cleared(self, draft: Draft, found: Iterable[Obstacle]) -> Draft:
+        steps = [(s, each) for each in found if each.kind not in self._skip for s in each.steps]
+        for step, obstacle in progress.track(steps):
+            draft = with_step(self._history, draft, step, f"{obstacle.title}. {obstacle.detail}")
+        return draft
