@@ -29,7 +29,7 @@ def present_obstacles(history: History) -> list[Obstacle]:
     a model. Any thread may call."""
     draft = history.draft()
     is_for_model = target_column(draft.table) or split_column(draft.table)
-    return _obstacles_in(history, draft, ()) if is_for_model else []
+    return _obstacles_in(history, draft, (), ()) if is_for_model else []
 
 
 def unreadiness(found: Iterable[Obstacle]) -> str:
@@ -38,12 +38,14 @@ def unreadiness(found: Iterable[Obstacle]) -> str:
     return f"Not ready for a model: {listed(titles, 9)}." * bool(titles)
 
 
-def _obstacles_in(history: History, draft: Draft, keep: Collection[str]) -> list[Obstacle]:
+def _obstacles_in(
+    history: History, draft: Draft, skip: Collection[str], keep: Collection[str]
+) -> list[Obstacle]:
     entries = draft.all_entries
     split = split_entry(entries)
     # The times and groups that the split had to respect may be encoded or deleted by now.
     as_split = history.table_after(entries[: entries.index(split) + 1]) if split else draft.table
-    return obstacles(draft.table, as_split, keep)
+    return obstacles(draft.table, as_split, skip, keep)
 
 
 class Readiness:
@@ -67,7 +69,7 @@ class Readiness:
             self.obstacles += found
             self._draft = self._cleared(self._draft, found)
         # A split that went in before a step that filled the target may bring gaps back.
-        self._later = _obstacles_in(history, self._draft, keep)
+        self._later = _obstacles_in(history, self._draft, self._skip, keep)
         self.obstacles += [each for each in self._later if not self._has(each.kind)]
 
     def preview(self) -> Draft:

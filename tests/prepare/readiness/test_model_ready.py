@@ -104,6 +104,7 @@ def test_test_rows_change_no_training_row_in_any_order(order):
 
     frame = orders().drop(columns=["returned", "refund"]).assign(paid=np.arange(ROWS) * 7 % 31)
     train, test = train_part(frame)
+    assert is_numeric(train)
     assert (test["paid"] == frame["paid"][test.index]).all()
     frame.loc[test.index, ["price", "paid", "colour"]] = [1e6, 999, "mauve"]
     pd.testing.assert_frame_equal(train_part(frame)[0], train)

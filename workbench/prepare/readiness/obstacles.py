@@ -78,10 +78,13 @@ class Obstacle:
     is_optional: bool = False
 
 
-def obstacles(table: Table, as_split: Table, keep: Collection[str] = ()) -> list[Obstacle]:
+def obstacles(
+    table: Table, as_split: Table, skip: Collection[str], keep: Collection[str]
+) -> list[Obstacle]:
     """List the obstacles in the order in which their steps must run. `as_split` is the table just
-    after any split. No step deletes a column that is named in `keep`."""
-    return [*unlabelled_rows(table), *unsuitable_split(as_split), *_Survey(table, keep).obstacles()]
+    after any split. The kinds in `skip` will stay, and so will the columns named in `keep`."""
+    later = _Survey(table, skip, keep).obstacles()
+    return [*unlabelled_rows(table), *unsuitable_split(as_split), *later]
 
 
 def unlabelled_rows(table: Table) -> Iterator[Obstacle]:
@@ -129,8 +132,8 @@ class _Survey:
     """It judges the columns by the training rows. A column that one obstacle deletes is no concern
     of the later ones."""
 
-    def __init__(self, table: Table, keep: Collection[str]) -> None:
-        self._table, self._train, self._keep = table, training(table), keep
+    def __init__(self, table: Table, skip: Collection[str], keep: Collection[str]) -> None:
+        self._table, self._train, self._skip, self._keep = table, training(table), skip, keep
         self._target = target_column(self._train)
         self._features = feature_columns(self._train)
         self._dropped: set[str] = set()
@@ -145,9 +148,10 @@ class _Survey:
         key = split_key(self._table)
         # The same shops or sensors go on into the future, so there they are categories.
         series = repeating_identifiers(self._train) if key and key.kind == "time_order" else []
-        if series := [column for column in series if column.name not in self._keep]:
+        series = [column for column in series if column.name not in self._keep]
+        if "identifiers" not in self._skip:
             self._features += [column.with_meaning(role="feature") for column in series]
-        names = self._drop(column for column in found if column not in series)
+        names = self._drop("identifiers", (column for column in found if column not in series))
         steps: list[Step] = [DeleteColumns(columns=names)] if names else []
         if series:
             steps.append(SetMeaning(columns=_names(series), role="feature"))
@@ -190,7 +194,7 @@ class _Survey:
                 found = [self._train[name] for name in leaking_features(examples)]
         # Where nothing else is left to learn from, the task is easy, and no more.
         found = found if len(found) < len(self._features) else []
-        if names := self._drop([*made_from_target(self._train), *found]):
+        if names := self._drop("leaks", [*made_from_target(self._train), *found]):
             detail = f"The target can be read from {listed(names)}. Is that known when you predict?"
             yield Obstacle("leaks", "Leaks", detail, [DeleteColumns(columns=names)])
 
@@ -199,15 +203,16 @@ class _Survey:
         # A flag that a step made is there for new data too, so it stays though no row has it.
         own = (c for c in self._features if not (c.made_from and c.meaning.is_quantity))
         constant = (c for c in own if len(c.counts) < 2 or c.distinct_missing.all())
-        if names := self._drop([*ignored, *constant]):
+        if names := self._drop("unused", [*ignored, *constant]):
             detail = f"Ignored, empty or all alike: {listed(names)}."
             yield Obstacle("unused", "Unused columns", detail, [DeleteColumns(columns=names)])
 
-    def _drop(self, columns: Iterable[Column]) -> tuple[str, ...]:
+    def _drop(self, kind: Kind, columns: Iterable[Column]) -> tuple[str, ...]:
         names = tuple(name for name in _names(columns) if name not in self._keep)
         names = tuple(name for name in names if name not in self._dropped)
-        self._dropped.update(names)
-        self._features = [column for column in self._features if column.name not in names]
+        if kind not in self._skip:
+            self._dropped.update(names)
+            self._features = [column for column in self._features if column.name not in names]
         return names
 
     def _target_values(self) -> Iterator[Obstacle]:
@@ -218,7 +223,7 @@ class _Survey:
         step: Step = StandardiseNumbers(columns=names)
         if has_classes(target) or target.meaning.type == "date":
             try:
-                target_classes(target)
+                target_classes(self._train[target.name])
             except WorkbenchError as error:
                 yield Obstacle("target", "An unfit target", str(error))
                 return
