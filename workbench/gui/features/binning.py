@@ -46,7 +46,7 @@ class BinsPanel(ColumnPanel[Bins]):
         # The id of the column that the user's own edges and labels were made for.
         self._subject = ""
         self.form.editors["method"].edited.connect(self._start_from_the_edges_shown)
-        self.plot = Plot("The numbers and their bins", 120)
+        self.plot = Plot("The numbers and their bins", 96)
         self.edges: list[pg.InfiniteLine] = []
         self.sizes, self.figures = BarList("The rows in each bin", can_choose=True), FigureTable()
         self.sizes.chosen.connect(self._show_bin)
@@ -72,6 +72,7 @@ class BinsPanel(ColumnPanel[Bins]):
         rows = " of the training rows" * self.is_split
         self.summary.say(f"{counted(len(found.sizes), 'bin')}{rows}{empty}")
         self.plot.show_histogram(*found.histogram, "accent")
+        self.plot.name_axes(found.step.columns[0], "Rows")
         self.edges = [self._edge(cut) for cut in found.cuts.tolist()]
         most = _SAMPLED_PAST.get(found.step.method, len(found.table))
         self.remarks.say(
@@ -136,11 +137,11 @@ class RegressionPanel(ColumnPanel[Curve]):
             f"The curve keeps {rough_percent((now / was) ** 2 if was else 1)} of the variance"
         )
         show_cloud(self.plot, found.cloud)
+        self.plot.name_axes(found.step.predictor, found.step.columns[0])
         self.plot.add(pg.PlotCurveItem(*found.line, pen=pen("text", 2), antialias=True))
         if self.document.table[found.step.predictor].meaning.type == "date":
-            self.plot.name_days(found.cloud.x_range)
+            self.plot.name_days()
         self.remarks.say(
-            f"{found.step.predictor} across, {found.step.columns[0]} upwards.",
             "Each value moves up or down onto the curve.",
             "Shown for the training rows." * self.is_split,
         )

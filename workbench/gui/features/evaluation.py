@@ -12,7 +12,7 @@ from workbench.gui.tools import panel
 from workbench.gui.widgets.bar_list import Bar, BarList
 from workbench.gui.widgets.collapsible import Collapsible, with_links
 from workbench.gui.widgets.figure_table import FigureTable
-from workbench.gui.widgets.plots import short_number
+from workbench.gui.widgets.ticks import short_number
 from workbench.prepare.baseline_models import MODEL_TITLES
 from workbench.table.table import Table
 from workbench.wording import listed, quoted
@@ -65,6 +65,7 @@ class EvaluationPanel(TargetPanel[Comparison]):
         measures = list(after[BASELINE])
         self.measure.set_choices({key: name for key, name in _MEASURES.items() if key in measures})
         measure = self.measure.value()
+        self.scores.setAccessibleName(f"{_MEASURES[measure]}, before and after")
         self.summary.say(_verdict(result, measure))
         self.warnings.say(*result.notes)
         baseline = "commonest" if "f1" in measures else "mean"

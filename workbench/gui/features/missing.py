@@ -128,8 +128,9 @@ class ImputationPanel(_GapsPanel[Filling]):
         self.form = PanelForm(
             Impute, "method value", beside=[self.others], editors={"method": self.method}
         )
-        self.histogram = Plot("Known and filled values", 90)
+        self.histogram = Plot("Known and filled values", 66)
         self.legend, self.figures = FigureTable(), FigureTable()
+        self.histogram.legend = self.legend
         self.shares = BarList("Each value's share")
         self.ranking = BarList("Methods, the most accurate first", can_choose=True)
         self.ranking.chosen.connect(self.method.set_value)
@@ -184,7 +185,8 @@ class ImputationPanel(_GapsPanel[Filling]):
         self.histogram.setVisible(filling.bars is not None)
         if filling.bars:
             edges, before, after = filling.bars
-            self.histogram.start((edges[0], edges[-1]), (0, after.max() * 1.08))
+            self.histogram.start((edges[0], edges[-1]), (0, after.max() * 1.08), counts="y")
+            self.histogram.name_axes(column.name, "Rows")
             self.histogram.add_bars(edges, after * (after > before), faded("gap", 1), after.max())
             self.histogram.add_bars(edges, before, faded("accent", 1), after.max())
         self.legend.show_lines([("Filled values",)] if filling.bars else [], swatches("gap"))

@@ -35,7 +35,7 @@ from workbench.gui.widgets.builders import (
     named,
     tooltip,
 )
-from workbench.gui.widgets.charts import show_boxes, show_cloud
+from workbench.gui.widgets.charts import CLOUD_KEYS, show_boxes, show_cloud
 from workbench.gui.widgets.collapsible import Collapsible, with_links
 from workbench.gui.widgets.figure_table import FigureTable
 from workbench.gui.widgets.plots import Plot, pen
@@ -93,9 +93,10 @@ class OutliersPanel(ColumnPanel[OutlierPreview]):
         self.box, self.histogram = self.plots.box, self.plots.histogram
         self.against = chooser("Against", self.refresh, "The column to plot upwards.")
         self._cloud_hint, self.figures = NoteLabel(), FigureTable()
-        self.pairs = Collapsible(
-            "Scatter plot", titled(self.against), self.plots.scatter, self._cloud_hint
-        )
+        self.plots.scatter.legend = self._legend = FigureTable()
+        self._legend.show_lines([("Outliers",), ("Other rows",)], CLOUD_KEYS)
+        cloud = self.plots.scatter, self._legend, self._cloud_hint
+        self.pairs = Collapsible("Scatter plot", titled(self.against), *cloud)
         self.pairs.toggled.connect(self.refresh)
         self.scope = ChoiceEditor({}, "Which outliers")
         results = self.box, self.histogram, self.remarks, self.figures, with_links(self.pairs)
@@ -163,13 +164,12 @@ class OutliersPanel(ColumnPanel[OutlierPreview]):
         among = counted(spread.numbers.size, noun)
         self.summary.say(f"{counted(count, 'outlier')} in {among}{kept}")
         self.warnings.say(spread.warning)
-        what = "These show how unusual each row is." * step.is_combined
-        self.remarks.say(what, "Click or drag to see the rows. Selected ones are marked.")
+        self.remarks.say("Click or drag to see the rows. Selected ones are marked.")
         self.plots.draw(spread)
         if spread.cloud:
             shaded = f"Past {MAX_DOTS:,} rows, all but the outliers are drawn as shading."
-            axes = f"{step.columns[0]} across, {self.against.value()} upwards."
-            self._cloud_hint.say(axes, shaded * (spread.cloud.shading is not None))
+            self.plots.scatter.name_axes(step.columns[0], self.against.value())
+            self._cloud_hint.say(shaded * (spread.cloud.shading is not None))
         self.figures.show_lines(_figures(spread))
         for treatment in self.treatments.values():
             treatment.setEnabled(count > 0)
@@ -290,8 +290,9 @@ class OutlierPlots(QObject):
         self._spread: OutlierPreview
         self._marks: list[tuple[Plot, Any]] = []
         self.box = Plot("Box plot", 48, axes=(), can_brush=True)
-        self.histogram = Plot("Histogram", 110, can_brush=True)
-        self.scatter = Plot("Scatter plot", 200, can_brush=True)
+        self.histogram = Plot("Histogram", 76, can_brush=True)
+        self.scatter = Plot("Scatter plot", 170, can_brush=True)
+        self.histogram.align_with(self.box)
         for plot, clicked, brushed in (
             (self.box, self._click_box, self._brush_boxes),
             (self.histogram, self._click_bar, self._brush_bars),
@@ -303,17 +304,18 @@ class OutlierPlots(QObject):
     def draw(self, spread: OutlierPreview) -> None:
         self._spread, self._marks = spread, []
         edges, counts = spread.edges, spread.counts
-        self.box.setFixedHeight(max(48, 22 * len(spread.boxes) + 8))
+        self.box.set_height(max(40, 22 * len(spread.boxes)), is_fixed=True)
         show_boxes(self.box, spread.boxes, "accent", (edges[0], edges[-1]))
         self.box.add_dots(*spread.in_boxes(spread.dots), "outlier")
         self.histogram.show_histogram(edges, counts, "accent")
         self.histogram.add_bars(edges, spread.outlier_counts, faded("outlier", 1), counts.max())
-        self.histogram.align_with(self.box)
-        fences_differ = spread.step.by and not spread.step.is_combined
-        for plot in () if fences_differ else (self.box, self.histogram):
+        step = spread.step
+        across = "How unusual the row is" if step.is_combined else step.columns[0]
+        self.histogram.name_axes(across, "Rows")
+        for plot in (self.box, self.histogram) if not step.by or step.is_combined else ():
             for fence in (spread.fences.low, spread.fences.high):
                 if edges[0] <= fence <= edges[-1]:
-                    plot.add(pg.InfiniteLine(fence, pen=pen("faint", dashed=True)))
+                    plot.add(pg.InfiniteLine(fence, pen=pen("muted", dashed=True)))
         if spread.cloud:
             show_cloud(self.scatter, spread.cloud)
 

@@ -80,8 +80,9 @@ class PcaPanel(_ReducingPanel[Components]):
         super().__init__(display)
         self.form = PanelForm(Pca, "variance components", beside=[self.chosen])
         self._names: list[str] = []
-        self.scree = Plot("Variance of each component, and of those so far", 100)
-        self.scatter, self.legend = Plot("The first two components", 180), FigureTable()
+        self.scree = Plot("Variance of each component, and of those so far", 76)
+        self.scatter, self.legend = Plot("The first two components", 150), FigureTable()
+        self.scatter.legend = self.legend
         self.component = chooser("Loadings of", self._draw_loadings)
         self.loadings = BarList("Loadings")
         self.scree.clicked.connect(
@@ -91,7 +92,7 @@ class PcaPanel(_ReducingPanel[Components]):
         self.preview = self.step_button(lambda found: found.step)
         results = (
             *(label("Share of the variance: each, and so far", "section", wrap=True), self.scree),
-            *(label("pc1 across, pc2 upwards", "section"), self.scatter, self.legend, self.remarks),
+            *(self.scatter, self.legend, self.remarks),
             *(titled(self.component), self.loadings),
         )
         self.arrange([self.form], results, self.preview)
@@ -118,6 +119,8 @@ class PcaPanel(_ReducingPanel[Components]):
         edges = np.linspace(0.5, len(shares) + 0.5, len(shares) + 1)
         self.scree.add_bars(edges, shares, faded("accent", 0.4), 1)
         show_classes(self.scatter, found.points[0], found.points[1], found.kinds.of_rows)
+        self.scree.name_axes("Component")
+        self.scatter.name_axes("pc1", "pc2")
         self.legend.show_lines([(name,) for name in found.kinds.names], CLASS_KEYS)
         self.component.set_choices({n: f"pc{n + 1}" for n in range(count)})
         self._draw_loadings()
@@ -132,6 +135,7 @@ class PcaPanel(_ReducingPanel[Components]):
             number, columns = self.component.value(), self.result.loadings
             loadings = [(name, each[number]) for name, each in columns.items()]
             largest = sorted(loadings, key=lambda each: -abs(each[1]))[:MAX_BARS]
+            self.loadings.setAccessibleName(f"Loadings of pc{number + 1}")
             self.loadings.show_bars([Bar.of_sign(*each) for each in largest])
 
     def _go_to_row(self, at: tuple[float, float]) -> None:
@@ -222,7 +226,7 @@ class DimensionsPanel(LivePanel[Diagnosis]):
     def __init__(self, display: Display) -> None:
         super().__init__(display)
         self.form = PanelForm(Density, "bins rows")
-        self.figures, self.curve = FigureTable(), Plot("Nearest over farthest distance", 90)
+        self.figures, self.curve = FigureTable(), Plot("Nearest over farthest distance", 70)
         self.memory, self.savings = NoteLabel(), BarList("Memory per column")
         self.sizes = Collapsible("Memory", self.memory, self.savings)
         heading = label("Nearest ÷ farthest, as features are added", "section", wrap=True)
@@ -247,6 +251,7 @@ class DimensionsPanel(LivePanel[Diagnosis]):
             ]
         )
         show_curve(self.curve, list(ratios), list(ratios.values()), top=1)
+        self.curve.name_axes("Features")
         self.remarks.say(
             "Near 1, a row's nearest neighbour is hardly nearer than any other.",
             "To hold a tenth of evenly spread rows, a box must span",

@@ -31,6 +31,7 @@ class BalancePanel(TargetPanel[BalancePreview]):
         super().__init__(display)
         self.form = PanelForm(Balance, "method", "ratio neighbours", leave_out=["target"])
         self.classes, self.legend = BarList("Training rows per class"), FigureTable()
+        self.classes.legend = self.legend
         self.preview = self.step_button(lambda found: found.step)
         self.arrange([self.form], [self.classes, self.legend, self.remarks], self.preview)
 

@@ -30,7 +30,7 @@ from workbench.table.table import Table
 from workbench.wording import counted, figure
 
 MAX_SHARES = 12
-PLOT_HEIGHT = 62
+PLOT_HEIGHT = 44
 _STATISTICS = ("minimum", "maximum", "mean", "deviation")
 
 
@@ -136,7 +136,7 @@ class ScalingPanel(ColumnPanel[ScalingResult]):
         self.before.show_histogram(*scaled.bars_before, "faint")
         self.after.show_histogram(*scaled.bars_after, "accent")
         for plot in (self.before, self.after):
-            plot.set_height(PLOT_HEIGHT, 2 * PLOT_HEIGHT)
+            plot.set_height(PLOT_HEIGHT)
         sides = scaled.before.first, scaled.after.first
         lines = [
             (s.capitalize(), *(tidy_figure(getattr(n, s), 4) for n in sides)) for s in _STATISTICS
@@ -148,7 +148,7 @@ class ScalingPanel(ColumnPanel[ScalingResult]):
         self.summary.say(f"Fitted for {len(names):,} columns")
         sides = (self.before, scaled.before, "muted"), (self.after, scaled.after, "accent")
         for plot, view, tone in sides:
-            plot.setFixedHeight(BOX_PIXELS * (len(view.boxes) + 2))
+            plot.set_height(BOX_PIXELS * len(view.boxes), is_fixed=True)
             show_boxes(plot, view.boxes, tone)
         lines = [(n, *map(figure, scaled.learned[n].values())) for n in names[: 5 * MAX_PLOTTED]]
         self.figures.show_lines([("", *map(str.capitalize, scaled.learned[names[0]])), *lines])

@@ -4,8 +4,6 @@ are probably wrong."""
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
-
 from workbench.compute.training_rows import training_rows
 from workbench.gui.features.base.live_panel import PREVIEW
 from workbench.gui.features.base.panel_form import PanelForm
@@ -14,9 +12,10 @@ from workbench.gui.features.base.target_panel import TargetPanel
 from workbench.gui.state.display import CellRef, Display
 from workbench.gui.tools import panel
 from workbench.gui.widgets.bar_list import Bar, BarList
-from workbench.gui.widgets.builders import NoteLabel, hbox, label
-from workbench.gui.widgets.charts import FALLS, RISES, show_correlations, show_curve
+from workbench.gui.widgets.builders import NoteLabel, check_box, hbox, label
+from workbench.gui.widgets.charts import FALLS, RISES, show_curve
 from workbench.gui.widgets.figure_table import FigureTable, swatches, tidy_figure
+from workbench.gui.widgets.heat_map import HeatMap
 from workbench.gui.widgets.plots import Plot
 from workbench.history.editing import with_step
 from workbench.history.history import Draft
@@ -42,6 +41,8 @@ _MEASURES = {
 }
 _LEFT_OUT = ("target", "columns")
 MAX_LISTED = 200
+# The heat map has room for this many features in the narrowest panel.
+ALWAYS_ROOM_FOR = 6
 
 
 @panel("Features", "right", SelectFeatures.icon, 60, "Prepare")
@@ -61,7 +62,7 @@ class RankPanel(TargetPanel[RankingPreview]):
         self.form = PanelForm(SelectFeatures, "method", "model keep", leave_out=_LEFT_OUT)
         self._last: RankingPreview | None = None
         self.measure = label(look="section", wrap=True)
-        self.curve, self.scores = Plot("Score per round", 100), BarList("Features")
+        self.curve, self.scores = Plot("Score per round", 80), BarList("Features")
         self.curve.clicked.connect(
             lambda at: self.form.editors["keep"].set_value(max(1, round(at[0])))
         )
@@ -80,10 +81,12 @@ class RankPanel(TargetPanel[RankingPreview]):
         self.summary.say(f"Keeps {kept:,} of {counted(total, 'feature')}")
         skill = f"{'Balanced accuracy' if found.has_classes else 'R²'} by number of features"
         self.measure.setText(_MEASURES.get(found.step.method, skill))
+        self.scores.setAccessibleName(self.measure.text())
         self.curve.setVisible(bool(rounds))
         if rounds:
             counts, scores = zip(*rounds, strict=True)
             show_curve(self.curve, counts, scores, kept)
+            self.curve.name_axes("Features")
             bars = _round_bars(found)
         else:
             bars = [
@@ -127,14 +130,15 @@ class PairsPanel(TargetPanel[tuple[RemoveRedundant, Correlations]]):
     def __init__(self, display: Display) -> None:
         super().__init__(display)
         self.form = PanelForm(RemoveRedundant, "threshold", leave_out=_LEFT_OUT)
-        self.heat = Plot("Correlations", 200, axes=())
-        self.heat.set_height(200, 300)
-        self.heat.clicked.connect(self._name_pair)
-        self.pair, self._legend = NoteLabel(), FigureTable()
+        self.heat, self.pair = HeatMap("Correlations"), NoteLabel()
+        self.heat.pair_chosen.connect(self.pair.say)
+        self.heat.legend = self._legend = FigureTable()
+        self.every = check_box("Show every feature")
+        self.every.toggled.connect(lambda: self.result and self.draw(self.result))
         self.redundant = BarList("Redundant features")
         self.preview = self.step_button(lambda found: found[0])
         results = self.heat, self.pair, self._legend, self.redundant, self.remarks
-        self.arrange([self.form], results, self.preview)
+        self.arrange([self.form, self.every], results, self.preview)
 
     def computation(self, table: Table) -> Callable[[], tuple[RemoveRedundant, Correlations]]:
         make = self.form.maker()
@@ -146,7 +150,8 @@ class PairsPanel(TargetPanel[tuple[RemoveRedundant, Correlations]]):
         self.summary.say(
             f"Removes {len(found):,} of {counted(len(likeness.names), 'number feature')}"
         )
-        show_correlations(self.heat, likeness.correlations, likeness.names)
+        self.heat.show_matrix(likeness.correlations, likeness.names, self.every.isChecked())
+        self.every.setVisible(len(likeness.names) > ALWAYS_ROOM_FOR)
         legend = [("Rise together",), ("One rises, one falls",)]
         self._legend.show_lines(legend, swatches(RISES, FALLS))
         self.pair.say("Click a square to name its pair.")
@@ -158,12 +163,6 @@ class PairsPanel(TargetPanel[tuple[RemoveRedundant, Correlations]]):
             f"The first {MAX_BARS} are shown." * (len(found) > MAX_BARS),
             describe_sample(likeness.rows, likeness.of_rows),
         )
-
-    def _name_pair(self, at: tuple[float, float]) -> None:
-        if self.result:
-            likeness, x, y = self.result[1], int(np.floor(at[0])), int(np.floor(-at[1]))
-            if min(x, y) >= 0 and max(x, y) < len(names := likeness.names):
-                self.pair.say(f"{names[y]} and {names[x]}: {likeness.correlations[x, y]:.2f}")
 
 
 class LeaksPanel(TargetPanel[Leaks]):

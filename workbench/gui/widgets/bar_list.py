@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QEvent, QPoint, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QScrollArea, QWidget
 
@@ -13,11 +13,11 @@ from workbench.gui.theme import colour, faded
 from workbench.gui.widgets.builders import vbox
 from workbench.gui.widgets.charts import CLASS_TONES, FALLS, RISES
 from workbench.gui.widgets.constants import CHOOSE_KEYS, LEFT, RIGHT
+from workbench.gui.widgets.drawing import SAVED_WIDTH, fitted, widest
 from workbench.gui.widgets.event_guard import guarded
 from workbench.gui.widgets.figure_table import (
     FigureTable,
     PaintedLines,
-    elided,
     rough_percent,
     swatches,
 )
@@ -59,13 +59,12 @@ class BarList(PaintedLines):
     chosen = Signal(object)
 
     def __init__(self, name: str, can_choose: bool = False) -> None:
-        super().__init__()
+        super().__init__(name)
         self.bars: Sequence[Bar] = ()
         self._can_choose, self._longest = can_choose, 1.0
         self._active: Hashable = None
         self._current = 0
         self._pointed_at: int | None = None
-        self.setAccessibleName(name)
         if can_choose:
             self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -81,8 +80,12 @@ class BarList(PaintedLines):
         self.line_height = TEXT_HEIGHT + BAR_HEIGHT * has_bars + SPACING
         self.show_texts([f"{bar.name}: {bar.figure}" for bar in bars])
 
+    def saved_size(self) -> QSize:
+        return QSize(max(SAVED_WIDTH, widest(self.fontMetrics(), self._texts) + 20), self.height())
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._can_choose and (place := self.line_at(event.position().y())) is not None:
+        can_choose = self._can_choose and event.button() == Qt.MouseButton.LeftButton
+        if can_choose and (place := self.line_at(event.position().y())) is not None:
             self._current = place
             self.chosen.emit(self.bars[place].key)
 
@@ -121,7 +124,7 @@ class BarList(PaintedLines):
         painter.setFont(font)
         stands_out = is_active or has_focus or place == self._pointed_at
         painter.setPen(colour("accent" if stands_out else "text"))
-        painter.drawText(words, LEFT, elided(painter, bar.name, room))
+        painter.drawText(words, LEFT, fitted(painter.fontMetrics(), bar.name, room))
         if bar.pieces or bar.strip:
             self._paint_bar(painter, QRectF(0, words.bottom(), line.width(), BAR_HEIGHT), bar)
 
@@ -162,6 +165,7 @@ class ShareBars(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.parts, self.figures = BarList("The rows in each part"), FigureTable()
+        self.parts.legend = self.figures
         self.setLayout(vbox(self.parts, self.figures, spacing=2))
 
     def show_parts(self, kinds: list[str], parts: Mapping[str, Ints]) -> None:

@@ -1,4 +1,4 @@
-"""Charts to draw in a `Plot`: box plots, scatter plots, line charts and a heat map."""
+"""Charts to draw in a `Plot`: box plots, scatter plots and line charts."""
 
 from collections.abc import Mapping, Sequence
 
@@ -26,7 +26,7 @@ _SHAPES = {
 }
 CLASS_KEYS = list(zip(_SHAPES.values(), CLASS_TONES, strict=True))
 BOX_PIXELS = 16
-MAX_SQUARES, MAX_NAMES = 400, 16
+CLOUD_KEYS = [("rhombus", "outlier"), ("circle", "accent")]
 
 
 def show_boxes(plot: Plot, boxes: Sequence[Box], tone: str, within: Range | None = None) -> None:
@@ -39,12 +39,12 @@ def show_box_groups(plot: Plot, groups: Mapping[str, Sequence[Box]]) -> None:
     """Draw titled groups of box plots on one scale, and make the plot tall enough for them."""
     boxes = [box for group in groups.values() for box in group]
     lines = len(boxes) + len(groups)
-    plot.setFixedHeight(BOX_PIXELS * (lines + 2))
-    plot.start(reach := _reach(boxes), (0.4 - lines, 0.6))
+    plot.set_height(BOX_PIXELS * lines, is_fixed=True)
+    plot.start(_reach(boxes), (0.4 - lines, 0.6))
     heights: list[int] = []
     for number, (title, group) in enumerate(groups.items()):
         top = -len(heights) - number
-        plot.add_words(title, reach[0], top)
+        plot.name_group(top, title)
         heights += range(top - 1, top - 1 - len(group), -1)
     _add_boxes(plot, boxes, np.array(heights, float), "accent")
 
@@ -79,7 +79,9 @@ def show_cloud(plot: Plot, cloud: Cloud) -> None:
         image = pg.ImageItem(pixels, levels=(0, 255), axisOrder="col-major")
         plot.add(image).setRect(QRectF(left, bottom, right - left, top - bottom))
     plot.add_dots(cloud.x[cloud.ordinary], cloud.y[cloud.ordinary], "accent", 4, 0.45)
-    plot.add_dots(cloud.x[cloud.marked], cloud.y[cloud.marked], "outlier", 6)
+    # Their shape and outline set them off from a crowd, whatever the theme.
+    marked = plot.add_dots(cloud.x[cloud.marked], cloud.y[cloud.marked], "outlier", 11, 1, "d")
+    marked.setPen(pen("surface"))
 
 
 def show_classes(plot: Plot, x: Floats, y: Floats, classes: Ints) -> None:
@@ -99,26 +101,13 @@ def show_curve(
     """Draw values against a count, such as a score against the number of features. With a `top`,
     the scale runs from 0 to it."""
     x, y, first, last = np.array(counts, float), np.array(values), min(counts), max(counts)
-    plot.start((first - 0.5, last + 0.5), (0, top * 1.08) if top else _with_margin(range_of(y)))
-    ticks = range(first, last + 1, -(-(last - first + 1) // 8))
-    plot.item.bottom.setTicks([[(tick, f"{tick:,}") for tick in ticks]])
+    heights = (0, top * 1.08) if top else _with_margin(range_of(y))
+    plot.start((first - 0.5, last + 0.5), heights, counts="x")
     if marked:
         plot.add(pg.InfiniteLine(marked, pen=pen("muted", dashed=True)))
     plot.add(pg.PlotCurveItem(x, y, pen=pen("accent", 2), antialias=True))
     if len(counts) < 40:
         plot.add_dots(x, y, "accent", 6, 1)
-
-
-def show_correlations(plot: Plot, matrix: Floats, names: Sequence[str]) -> None:
-    """Draw a heat map whose columns run right from x = 0, and whose rows run down from y = 0."""
-    size = len(matrix)
-    plot.start((0, size), (-size, size / 40), padding=0)
-    shades = pg.ColorMap([0, 0.5, 1], [colour(tone) for tone in (FALLS, "hover", RISES)])
-    every = -(-size // MAX_SQUARES)
-    image = pg.ImageItem(matrix[::every, ::every], levels=(-1, 1), lut=shades.getLookupTable())
-    plot.add(image).setRect(QRectF(0, 0, size, -size))
-    every = -(-size // MAX_NAMES)
-    plot.name_heights([-0.5 - place for place in range(0, size, every)], names[::every])
 
 
 def _with_margin(span: Range) -> Range:

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from PySide6.QtCore import QEvent, QRectF, Qt
-from PySide6.QtGui import QFont, QHelpEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QToolTip, QWidget
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QFont, QPainter, QPaintEvent
 
 from workbench.gui.theme import colour, icon_pixmap
-from workbench.gui.widgets.builders import tooltip
 from workbench.gui.widgets.constants import LEFT, RIGHT
+from workbench.gui.widgets.drawing import Drawing, one_line, widest
 from workbench.gui.widgets.event_guard import guarded
 from workbench.wording import figure
 
@@ -38,15 +37,14 @@ def swatches(*tones: str) -> list[LegendKey]:
 
 
 def elided(painter: QPainter, text: str, room: float) -> str:
-    one_line = text[:300].replace("\n", " ")
-    return painter.fontMetrics().elidedText(one_line, Qt.TextElideMode.ElideRight, int(room))
+    return painter.fontMetrics().elidedText(one_line(text), Qt.TextElideMode.ElideRight, int(room))
 
 
-class PaintedLines(QWidget):
+class PaintedLines(Drawing):
     """It paints lines of equal height, each with a tooltip, and hides itself when it has none."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, name: str = "") -> None:
+        super().__init__(name)
         self.line_height = 20
         self._texts: Sequence[str] = ()
 
@@ -64,19 +62,21 @@ class PaintedLines(QWidget):
         place = int(y // self.line_height)
         return place if 0 <= place < len(self._texts) else None
 
-    def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and (place := self.line_at(event.pos().y())) is not None:
-            QToolTip.showText(event.globalPos(), tooltip(self._texts[place]), self)
-            return True
-        return super().event(event)
+    def tip_at(self, point: QPointF) -> str:
+        return "" if (place := self.line_at(point.y())) is None else self._texts[place]
+
+    def draw(self, painter: QPainter, size: QSize) -> None:
+        self._paint_lines(painter, size.width(), 0, size.height())
 
     @guarded
     def paintEvent(self, event: QPaintEvent) -> None:
-        height, area = self.line_height, event.rect()
-        first, last = area.top() // height, area.bottom() // height
         with QPainter(self) as painter:
-            for place in range(len(self._texts))[first : last + 1]:
-                self.paint_line(painter, place, QRectF(0, place * height, self.width(), height))
+            self._paint_lines(painter, self.width(), event.rect().top(), event.rect().bottom())
+
+    def _paint_lines(self, painter: QPainter, width: int, top: int, bottom: int) -> None:
+        height = self.line_height
+        for place in range(len(self._texts))[top // height : bottom // height + 1]:
+            self.paint_line(painter, place, QRectF(0, place * height, width, height))
 
 
 class FigureTable(PaintedLines):
@@ -85,6 +85,7 @@ class FigureTable(PaintedLines):
         self.lines: Sequence[Sequence[str]] = ()
         self._keys: dict[int, LegendKey] = {}
         self._widths: list[int] = []
+        self._roomy_width = 0
 
     def show_lines(self, lines: Sequence[Sequence[str]], keys: Sequence[LegendKey] = ()) -> None:
         """Each line is a name and its figures. A line with no name is a heading. The named lines
@@ -94,19 +95,30 @@ class FigureTable(PaintedLines):
         self._keys = dict(zip(named, keys, strict=False))
         columns = list(zip_longest(*lines, fillvalue=""))[1:]
         self._widths = [max(map(metrics.horizontalAdvance, texts)) + 2 for texts in columns]
+        # In a wide panel the figures stay near their names.
+        names = widest(metrics, (line[0] for line in lines))
+        self._roomy_width = max(
+            360, names + sum(self._widths) + 3 * COLUMN_GAP * (len(columns) + 1)
+        )
         self.show_texts(["  ".join(filter(None, line)) for line in lines])
+
+    def saved_size(self) -> QSize:
+        return QSize(self._roomy_width, self.height())
 
     def paint_line(self, painter: QPainter, place: int, line: QRectF) -> None:
         (name, *figures), font = self.lines[place], self.font()
+        line.setWidth(min(line.width(), self._roomy_width))
         if not name:
             font.setPixelSize(12)
             font.setWeight(QFont.Weight.DemiBold)
         painter.setFont(font)
         if key := self._keys.get(place):
-            painter.drawPixmap(0, int(line.center().y()) - 6, icon_pixmap(*key, 12))
+            # Twice the size, so that it is sharp in a saved picture too.
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawPixmap(QRect(0, int(line.center().y()) - 6, 12, 12), icon_pixmap(*key, 24))
             line.setLeft(18)
         # Short of room, the gaps narrow first, then the figures.
-        room, wanted = self.width() * (1 - NAMES_KEEP), sum(self._widths) or 1
+        room, wanted = line.right() * (1 - NAMES_KEEP), sum(self._widths) or 1
         gap = min(max((room - wanted) / max(len(self._widths), 1), 4), COLUMN_GAP)
         squeeze, name_end = min(1, room / wanted), line.right()
         painter.setPen(colour("text" if name else "muted"))

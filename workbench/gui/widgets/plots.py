@@ -1,36 +1,35 @@
-"""Themed pyqtgraph plots that do not pan or zoom."""
+"""Themed plots that do not pan or zoom. pyqtgraph draws the data, and `Plot` draws the axes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QGuiApplication
-from PySide6.QtWidgets import QGraphicsGridLayout, QSizePolicy, QWidget
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QGuiApplication,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import QSizePolicy
 
 from workbench.compute.plot_summaries import Range
 from workbench.gui.theme import colour, faded
-from workbench.gui.widgets.builders import named, vbox
+from workbench.gui.widgets.drawing import SAVED_WIDTH, Drawing, Label, fitted, widest
+from workbench.gui.widgets.event_guard import guarded
+from workbench.gui.widgets.ticks import Ticks, date_ticks, number_ticks
 from workbench.table.arrays import Floats
 
-AXIS_WIDTH, OVERHANG = 36, 6
+# A plot of this width is enlarged: it is taller, and its text is larger.
+LARGE_WIDTH = 450
+SCROLL_BAR_WIDTH = 30
+GAP, LEAST_MARGIN, NAMES_SHARE = 5, 28, 0.4
 CLICK_REACH_PIXELS = 9
-
-
-def short_number(value: float) -> str:
-    for size, letter in ((1e15, None), (1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")):
-        if abs(value) >= size:
-            return f"{value / size:.10g}{letter}" if letter else f"{value:.3g}"
-    return f"{round(value, 12) + 0.0:.10g}" if abs(value) > 1e-6 else f"{value + 0.0:.3g}"
-
-
-def _tick_labels(values: list[float], scale: float, spacing: float) -> list[str]:
-    # 2010 is a year more often than it is 2.01k.
-    if spacing < 1000 and max(map(abs, values), default=0) >= 1000:
-        return [f"{value:.10g}" for value in values]
-    return [short_number(0 if abs(value) < spacing / 1e6 else value) for value in values]
 
 
 class _BrushedBox(pg.ViewBox):  # type: ignore[misc]
@@ -55,29 +54,8 @@ class _BrushedBox(pg.ViewBox):  # type: ignore[misc]
             self._brushed((sorted((one.x(), other.x())), sorted((one.y(), other.y()))))
 
 
-class _Axes(pg.GraphicsWidget):  # type: ignore[misc]
-    """This replaces `PlotItem`, which is slow to build because of menus that we never show."""
-
-    def __init__(self, box: pg.ViewBox, font: QFont) -> None:
-        super().__init__()
-        self.left, self.bottom = pg.AxisItem("left"), pg.AxisItem("bottom")
-        grid = QGraphicsGridLayout(self)
-        grid.setSpacing(0)
-        # Room for half a label at the very top and at the far right.
-        grid.setContentsMargins(1, 6, OVERHANG, 1)
-        self.bottom.setStyle(hideOverlappingLabels=OVERHANG)
-        grid.addItem(box, 0, 1)
-        for axis, place in ((self.left, (0, 0)), (self.bottom, (1, 1))):
-            axis.enableAutoSIPrefix(False)
-            axis.setStyle(tickFont=font, tickLength=0, tickTextOffset=4, maxTickLevel=0)
-            axis.setStyle(tickAlpha=0)
-            axis.tickStrings = _tick_labels
-            axis.linkToView(box)
-            grid.addItem(axis, *place)
-
-
-class Plot(QWidget):
-    """Call `start` to clear the plot before drawing, which also applies the current theme."""
+class Plot(Drawing):
+    """Call `start` to clear the plot before drawing."""
 
     # This carries the clicked point, in data coordinates.
     clicked = Signal(object)
@@ -91,72 +69,140 @@ class Plot(QWidget):
         axes: tuple[str, ...] = ("left", "bottom"),
         can_brush: bool = False,
     ) -> None:
-        """It grows to twice the `height` at most."""
-        super().__init__()
-        self._name, self._axes, self._font = name, axes, QFont(self.font())
-        self._font.setPixelSize(10)
-        self._can_brush, self._ground = can_brush, QColor()
-        self._holder = vbox()
-        self.setLayout(self._holder)
-        self.set_height(height, 2 * height)
+        """The `height` is the least that the data get in a narrow panel, labels aside."""
+        super().__init__(name)
+        self._axes, self._can_brush, self._is_large = axes, can_brush, False
+        self._height, self._is_fixed = height, False
+        self._aligned: Plot = self
+        self._across: list[Ticks] = []
+        self._upwards: list[Ticks] = []
+        # These take the place of the numbers on the left. Titles of groups lie among the data.
+        self._names: Ticks = []
+        self._groups: Ticks = []
+        self._titles = "", ""
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self._fit()
 
     @cached_property
     def view(self) -> pg.GraphicsView:
         """The view is made on first drawing, so that a panel is quick to build."""
-        view = named(pg.GraphicsView(self), self._name)
+        view = pg.GraphicsView(self, background=None)
+        view.setStyleSheet("background: transparent")
         view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        view.setCentralItem(self.item)
+        view.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        view.setCentralItem(self.box)
         view.scene().sigMouseClicked.connect(self._on_click)
         if self._can_brush:
             view.viewport().setCursor(Qt.CursorShape.CrossCursor)
-        self._holder.addWidget(view)
+        view.show()
         return view
-
-    @cached_property
-    def item(self) -> _Axes:
-        item = _Axes(self.box, self._font)
-        if "bottom" not in self._axes:
-            item.bottom.hide()
-        return item
 
     @cached_property
     def box(self) -> _BrushedBox:
         return _BrushedBox(self.brushed.emit if self._can_brush else None)
 
-    def set_height(self, least: int, most: int) -> None:
-        self.setMinimumHeight(least)
-        self.setMaximumHeight(most)
+    def set_height(self, height: int, is_fixed: bool = False) -> None:
+        """Unless it is fixed, the plot grows into the room that its panel has left."""
+        self._height, self._is_fixed = height, is_fixed
+        self._fit()
 
     def sizeHint(self) -> QSize:
         return QSize(200, self.minimumHeight())
 
-    def start(self, x_range: Range, y_range: Range, padding: float = 0.04) -> None:
-        self.box.clear()
-        if self._ground != colour("surface"):
-            self._follow_theme()
-        self.item.left.setTicks(None)
-        self.item.bottom.setTicks(None)
-        self.item.left.setStyle(showValues="left" in self._axes)
-        self.item.left.setWidth(AXIS_WIDTH)
-        self.box.setXRange(*x_range, padding=padding)
+    def start(self, x_range: Range, y_range: Range, counts: str = "") -> None:
+        """`counts` names the axis, "x" or "y", that has only whole numbers."""
+        self.view.centralWidget.clear()
+        self.box.setXRange(*x_range, padding=0.04)
         self.box.setYRange(*y_range, padding=0)
+        x_range, y_range = self.box.viewRange()
+        self._across = list(number_ticks(x_range, counts == "x")) * ("bottom" in self._axes)
+        self._upwards = list(number_ticks(y_range, counts == "y")) * ("left" in self._axes)
+        self._names, self._groups, self._titles = [], [], ("", "")
+        self._fit()
+
+    def name_axes(self, across: str = "", upwards: str = "") -> None:
+        self._titles = across, upwards
+        self._fit()
 
     def name_heights(self, heights: Sequence[float], names: Sequence[str]) -> None:
         """Label the left axis with names at these heights, in place of numbers."""
-        axis, metrics = self.item.left, QFontMetrics(self._font)
-        short = [metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, 76) for name in names]
-        axis.setTicks([list(zip(heights, short, strict=True))])
-        axis.setStyle(showValues=True, hideOverlappingLabels=False)
-        axis.setWidth(max([AXIS_WIDTH, *(metrics.horizontalAdvance(name) + 10 for name in short)]))
+        self._names, self._upwards = list(zip(heights, names, strict=True)), []
+        self._fit()
 
-    def name_days(self, days: Range) -> None:
+    def name_group(self, height: float, title: str) -> None:
+        self._groups.append((height, title))
+
+    def name_days(self) -> None:
         """Label the bottom axis with dates. Its values are days since 1970."""
-        places = np.unique(np.rint(days[0] + np.array([0.2, 0.8]) * (days[1] - days[0])))
-        self.item.bottom.setTicks([[(day, str(np.datetime64(int(day), "D"))) for day in places]])
+        self._across = list(date_ticks(self.box.viewRange()[0]))
 
     def align_with(self, other: "Plot") -> None:
-        self.item.left.setWidth(other.item.left.fixedWidth)
+        """Keep the same left margin as a plot that has the same scale across."""
+        self._aligned, other._aligned = other, self
+
+    def saved_size(self) -> QSize:
+        names = widest(self._metrics(SAVED_WIDTH), (name for _, name in self._names)) + GAP
+        height = self._height * 3 // 2 + 60 if self._is_fixed else max(320, self._height * 5 // 2)
+        return QSize(max(SAVED_WIDTH, int(names / NAMES_SHARE) + 1), height)
+
+    def draw(self, painter: QPainter, size: QSize) -> None:
+        """Draw for a file, which unlike the screen needs the data as well as the axes."""
+        self._paint_axes(painter, size)
+        self.view.setGeometry(area := self._data_area(size))
+        dots = [item for item in self.box.addedItems if isinstance(item, pg.ScatterPlotItem)]
+        for item in dots:
+            # As shapes, and not from the screen's cache of pixels.
+            item.setExportMode(True)
+        self.view.render(painter, QRectF(area), self.view.viewport().rect())
+        for item in dots:
+            item.setExportMode(False)
+        self._fit()
+
+    def labels(self, size: QSize) -> Iterator[Label]:
+        """Place the text of both axes, whole and apart, within this size."""
+        area, metrics = self._data_area(size), self._metrics(size.width())
+        line, (across, upwards) = metrics.height(), self._titles
+
+        def placed(text: str, x: float, y: float, anchor: float, tone: str = "muted") -> Label:
+            width = metrics.horizontalAdvance(text)
+            left = max(min(x - width * anchor, size.width() - width), 0)
+            return Label(text, QRectF(left, min(y, size.height() - line), width, line), tone)
+
+        def below(ticks: Ticks) -> list[Label]:
+            y = area.bottom() + GAP
+            return [placed(text, self._pixel(area, x, 0).x(), y, 0.5) for x, text in ticks]
+
+        def beside(ticks: Ticks, x: int, anchor: float, tone: str = "muted") -> list[Label]:
+            room = x if anchor else area.width()
+            ticks = [(self._pixel(area, 0, y).y(), fitted(metrics, t, room)) for y, t in ticks]
+            return [placed(text, x, y - line / 2, anchor, tone) for y, text in ticks]
+
+        yield from _first_apart(map(below, self._across), line * 1.2)
+        yield from beside(self._names or self._ticks_upwards(size), area.left() - GAP, 1)
+        yield from beside(self._groups, area.left(), 0, "text")
+        if across:
+            title = fitted(metrics, across, size.width())
+            yield placed(title, area.center().x(), size.height(), 0.5, "text")
+        if upwards:
+            yield placed(fitted(metrics, f"↑ {upwards}", size.width()), 0, 0, 0, "text")
+
+    def tip_at(self, point: QPointF) -> str:
+        area = self.view.geometry()
+        if not area.top() <= point.y() <= area.bottom():
+            return self._titles[point.y() < area.top()]
+        far = {abs(self._pixel(area, 0, y).y() - point.y()): name for y, name in self._names}
+        return far[min(far)] if far else ""
+
+    @guarded
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self._paint_axes(painter, self.size())
+
+    @guarded
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        # The scroll bar that a taller plot brings must not make it small again.
+        self._is_large = self.width() >= LARGE_WIDTH - SCROLL_BAR_WIDTH * self._is_large
+        self._fit()
 
     def pixel_width(self) -> float:
         """Return the width of one pixel in data units."""
@@ -173,11 +219,6 @@ class Plot(QWidget):
     ) -> Any:
         brush = faded(tone, opacity)
         return self.add(pg.ScatterPlotItem(x, y, size=size, brush=brush, pen=None, symbol=shape))
-
-    def add_words(self, text: str, x: float, y: float) -> None:
-        words = pg.TextItem(text, colour("text"), anchor=(0, 0.5))
-        words.setFont(self._font)
-        self.add(words).setPos(x, y)
 
     def add(self, graphic: Any) -> Any:
         self.box.addItem(graphic)
@@ -197,19 +238,79 @@ class Plot(QWidget):
         return self.add(bars)
 
     def show_histogram(self, edges: Floats, counts: Floats, tone: str) -> None:
-        self.start((edges[0], edges[-1]), (0, counts.max() * 1.08))
+        self.start((edges[0], edges[-1]), (0, counts.max() * 1.08), counts="y")
         self.add_bars(edges, counts, faded(tone, 0.75), counts.max())
 
-    def _follow_theme(self) -> None:
-        self._ground = QColor(colour("surface"))
-        self.view.setBackground(self._ground)
-        for axis, line in ((self.item.left, pg.mkPen(None)), (self.item.bottom, pen("border"))):
-            axis.setPen(line)
-            axis.setTextPen(colour("muted"))
+    def _metrics(self, width: int) -> QFontMetrics:
+        return QFontMetrics(self.font_of(_text_pixels(width)))
+
+    def _margins_above_and_below(self, width: int) -> tuple[int, int]:
+        line, (across, upwards) = self._metrics(width).height(), self._titles
+        below = (line + GAP) * bool(self._across) + line * bool(across)
+        return line // 2 * bool(self._upwards) + (line + 2) * bool(upwards), below + 1
+
+    def _left_margin(self, width: int) -> int:
+        metrics = self._metrics(width)
+        numbers = widest(metrics, (text for ticks in self._upwards for _, text in ticks))
+        names = widest(metrics, (name for _, name in self._names))
+        least = LEAST_MARGIN * bool(self._upwards)
+        return max(least, numbers + GAP, min(names + GAP, int(width * NAMES_SHARE)))
+
+    def _data_area(self, size: QSize) -> QRect:
+        left = max(plot._left_margin(size.width()) for plot in (self, self._aligned))
+        above, below = self._margins_above_and_below(size.width())
+        return QRect(left, above, size.width() - left - GAP, size.height() - above - below)
+
+    def _pixel(self, area: QRect, x: float, y: float) -> QPointF:
+        (left, right), (bottom, top) = self.box.viewRange()
+        across, down = (x - left) / (right - left), (top - y) / (top - bottom)
+        return QPointF(area.left() + across * area.width(), area.top() + down * area.height())
+
+    def _ticks_upwards(self, size: QSize) -> Ticks:
+        """They are a line apart in a low plot, and further in a tall one."""
+        area, line = self._data_area(size), self._metrics(size.width()).height()
+        for ticks in self._upwards:
+            heights = [self._pixel(area, 0, y).y() for y, _ in ticks[:2]]
+            if len(heights) < 2 or heights[0] - heights[1] >= line + area.height() / 16:
+                return ticks
+        return []
+
+    def _paint_axes(self, painter: QPainter, size: QSize) -> None:
+        area = self._data_area(size)
+        rules = [(self._pixel(area, 0, y).y(), "gridline") for y, _ in self._ticks_upwards(size)]
+        for y, tone in rules + [(area.bottom() + 1, "border")] * bool(self._across):
+            painter.setPen(colour(tone))
+            painter.drawLine(QLineF(area.left(), y, area.right(), y))
+        painter.setFont(self.font_of(_text_pixels(size.width())))
+        for label in self.labels(size):
+            label.paint(painter)
+
+    def _fit(self) -> None:
+        labels = sum(self._margins_above_and_below(self.width()))
+        least = self._height * 3 // 2 if self._is_large else self._height
+        most = least if self._is_fixed else least * (3 if self._is_large else 2)
+        self.setMinimumHeight(least + labels)
+        self.setMaximumHeight(most + labels)
+        for plot in {self, self._aligned}:
+            if "view" in vars(plot):
+                plot.view.setGeometry(plot._data_area(plot.size()))
+                plot.update()
 
     def _on_click(self, event: Any) -> None:
-        point = self.box.mapSceneToView(event.scenePos())
-        self.clicked.emit((point.x(), point.y()))
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.clicked.emit(self.box.mapSceneToView(event.scenePos()).toTuple())
+
+
+def _text_pixels(width: int) -> int:
+    return 12 if width >= LARGE_WIDTH else 10
+
+
+def _first_apart(choices: Iterable[list[Label]], gap: float) -> list[Label]:
+    """Choose the first row of labels in which none comes within `gap` of the next."""
+    for row in choices:
+        if all(after.area.left() - one.area.right() >= gap for one, after in pairwise(row)):
+            return row
+    return []
 
 
 def pen(tone: str, width: float = 1, dashed: bool = False) -> Any:

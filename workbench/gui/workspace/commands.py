@@ -185,9 +185,10 @@ class Commands(QObject):
             action(self, "Removed rows", show_removed, "table-row-remove"),
         ]
         unhide = action(self, "Show all columns", partial(display.set_hidden, set()), "eye-outline")
+        sizing = self._workspace.docks.enlarge_action, self._workspace.docks.save_action
         panels = self._menu("Panels", self.tools["Panels"], docks)
         return self._menu(
-            "", changes, [*self._column_actions, unhide], self.tools["View"], [panels]
+            "", changes, [*self._column_actions, unhide], self.tools["View"], [panels, *sizing]
         ).actions()
 
     def _sections(self, menu: Menu) -> list[QMenu]:
@@ -219,6 +220,8 @@ class Commands(QObject):
     def _escape(self) -> None:
         if self._workspace.step or self._document.preview:
             self._workspace.cancel_step()
+        elif self._workspace.docks.enlarged:
+            self._workspace.docks.enlarge(None)
         elif self._display.comparison:
             self._display.compare(None)
         else:

@@ -3,18 +3,42 @@
 from functools import partial
 from typing import get_args
 
-from PySide6.QtCore import QByteArray, QObject, Qt
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabBar, QTabWidget, QWidget
+from PySide6.QtCore import QByteArray, QObject, QPoint, Qt
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QDockWidget,
+    QMainWindow,
+    QStackedWidget,
+    QTabBar,
+    QTabWidget,
+    QWidget,
+)
 
 from workbench.engine.step import unless_quantity
 from workbench.gui.state.display import Display
+from workbench.gui.theme import icon
 from workbench.gui.tools import Panel, Side, declared
-from workbench.gui.widgets.builders import frame, hbox, icon_button, styled, vbox
+from workbench.gui.widgets.builders import (
+    action,
+    button,
+    frame,
+    hbox,
+    icon_button,
+    styled,
+    tooltip,
+    vbox,
+)
+from workbench.gui.widgets.drawing import charts_in
+from workbench.gui.workspace.chart_saving import offer_charts
 from workbench.gui.workspace.panel_loader import PanelLoader
 from workbench.prepare.suitable_columns import best_to_plot
 from workbench.table.train_test import data_columns
 
 LEFT_WIDTH, RIGHT_WIDTH = 270, 290
+# An enlarged panel leaves this share of the window to the grid, to show the rows that it picks.
+GRID_SHARE = 0.25
+ENLARGE_KEY = "F4"
 
 _LEFT, _RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
@@ -23,7 +47,7 @@ _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 class Docks(QObject):
     def __init__(self, host: QMainWindow, display: Display) -> None:
         super().__init__(host)
-        self._host, self._document = host, display.document
+        self._host, self._display, self._document = host, display, display.document
         self.panels = PanelLoader(display)
         self.tabs = {side: _tabs() for side in get_args(Side)}
         # The one panel that was opened from a menu and has a closable tab.
@@ -34,7 +58,7 @@ class Docks(QObject):
         # A step's form takes the place of the plots while it is open.
         self._plots_or_form = QStackedWidget()
         self._plots_or_form.addWidget(self.tabs["right"])
-        self.by_side = {
+        self.by_side: dict[Side, QDockWidget] = {
             "left": self._dock("Overview", self.tabs["left"], _LEFT),
             "below": self._dock("History", self.tabs["below"], _LEFT),
             "right": self._dock("Tools", self._plots_or_form, _RIGHT),
@@ -46,12 +70,20 @@ class Docks(QObject):
         self._is_idle = False
         # Whether the tools were opened just for a form or a closable panel, and close with it.
         self._is_lent = False
+        self.enlarged: Side | None = None
+        self._before_enlarging = QByteArray()
+        self._last_used: Side = "right"
+        self._corners = {side: self._corner(side) for side in self.tabs}
+        self.enlarge_action = action(
+            self, "Enlarge or shrink the panel", self._switch_size, "arrow-expand", ENLARGE_KEY
+        )
+        self.save_action = action(self, "Save a chart…", self._offer_charts, "image-outline")
         host.setTabPosition(_LEFT | _RIGHT, QTabWidget.TabPosition.South)
 
     @property
     def roomy_layout(self) -> QByteArray:
         """The saved state of the docks, as the user arranged them in a large window."""
-        if self._is_small:
+        if self._is_small or self.enlarged:
             return self._roomy_layout
         tools = self.by_side["right"]
         was_hidden = tools.isHidden()
@@ -63,6 +95,7 @@ class Docks(QObject):
 
     def arrange(self, roomy_layout: QByteArray, is_small: bool) -> None:
         """Place the docks. Call this once the host window has its size."""
+        self.enlarge(None)
         self._roomy_layout, self._is_small = roomy_layout, is_small
         host, (left, log, right) = self._host, self.by_side.values()
         if is_small or not host.restoreState(roomy_layout):
@@ -85,6 +118,30 @@ class Docks(QObject):
         right.show()
         self._return_room()
 
+    def enlarge(self, side: Side | None) -> None:
+        """Give one side's panels most of the window, or with None put everything back."""
+        if side == self.enlarged:
+            return
+        host, focus = self._host, QApplication.focusWidget()
+        if self.enlarged:
+            self.enlarged = None
+            host.centralWidget().setMinimumWidth(0)
+            host.restoreState(self._before_enlarging)
+        if side:
+            self._roomy_layout, self._before_enlarging = self.roomy_layout, host.saveState()
+            self.enlarged = self._last_used = side
+            for other, dock in self.by_side.items():
+                dock.setVisible(other == side)
+            (dock := self.by_side[side]).setFloating(False)
+            dock.visibilityChanged.emit(True)
+            host.centralWidget().setMinimumWidth(left := int(host.width() * GRID_SHARE))
+            host.resizeDocks([dock], [host.width() - left], _ACROSS)
+        for each, (save, switch) in self._corners.items():
+            save.setVisible(each == side)
+            switch.setIcon(icon("arrow-collapse" if each == side else "arrow-expand"))
+        if focus and focus.isVisible():
+            focus.setFocus()
+
     def reveal(self, title: str) -> None:
         declaration = next(each for each in declared()[0] if each.title == title)
         if declaration.menu and declaration is not self._closable:
@@ -94,16 +151,17 @@ class Docks(QObject):
             self._add_tab(declaration)
         self.tabs[declaration.side].setCurrentWidget(self.panels.pages[title])
         self.panels.pages[title].build()
-        self._bring_forward(self.by_side[declaration.side])
+        self._bring_forward(declaration.side)
         if declaration.side == "right" and not declaration.menu:
             self._is_idle = self._is_lent = False
 
     def show_form(self, form: QWidget) -> None:
+        self.enlarge(None)
         dock = self.by_side["right"]
         sharing = self._host.tabifiedDockWidgets(dock)
         self._covered = [other for other in sharing if not other.visibleRegion().isEmpty()]
         self._plots_or_form.setCurrentIndex(self._plots_or_form.addWidget(form))
-        self._bring_forward(dock)
+        self._bring_forward("right")
 
     def remove_form(self, form: QWidget) -> None:
         self._plots_or_form.removeWidget(form)
@@ -113,11 +171,53 @@ class Docks(QObject):
 
     def _return_room(self) -> None:
         if self._is_lent and self._plots_or_form.count() == 1 and self._closable is None:
+            self.enlarge(None)
             self._is_lent = False
             self.by_side["right"].hide()
 
-    def _bring_forward(self, dock: QDockWidget) -> None:
-        self._is_lent |= dock is self.by_side["right"] and dock.isHidden() and not self._is_small
+    @property
+    def _side_in_use(self) -> Side:
+        """The side that is enlarged, or has the keyboard, or else was last used."""
+        shown = [s for s, dock in self.by_side.items() if not dock.visibleRegion().isEmpty()]
+        focus = QApplication.focusWidget()
+        focused = [side for side in shown if focus and self.by_side[side].isAncestorOf(focus)]
+        last = [side for side in shown if side == self._last_used]
+        return self.enlarged or [*focused, *last, *shown, self._last_used][0]
+
+    def _switch_size(self, side: Side | None = None) -> None:
+        side = side or self._side_in_use
+        self.enlarge(None if side == self.enlarged else side)
+
+    def _offer_charts(self) -> None:
+        dock = self.by_side[self._side_in_use]
+        within = dock if charts_in(dock) else self._host
+        offer_charts(self._display, within, dock.mapToGlobal(QPoint(dock.width() // 2, 40)))
+
+    def _show_chart_menu(self, side: Side, point: QPoint) -> None:
+        tabs, self._last_used = self.tabs[side], side
+        for chart in charts_in(tabs):
+            if chart.visibleRegion().contains(chart.mapFrom(tabs, point)):
+                offer_charts(self._display, chart, tabs.mapToGlobal(point), self.enlarge_action)
+
+    def _corner(self, side: Side) -> tuple[QWidget, QAbstractButton]:
+        """Add the buttons that save a chart and enlarge the panel, beside a side's tabs."""
+        tabs, switch_size = self.tabs[side], partial(self._switch_size, side)
+        save = button("Save a chart…", self._offer_charts, "link", "image-outline")
+        switch = icon_button("arrow-expand", "Enlarge or shrink the panel", switch_size)
+        switch.setToolTip(tooltip(f"{switch.accessibleName()} ({ENLARGE_KEY})"))
+        tabs.setCornerWidget(frame(hbox(save, styled(switch, "corner"), spacing=2), "panel"))
+        save.hide()
+        tabs.tabBarClicked.connect(lambda: setattr(self, "_last_used", side))
+        tabs.tabBarDoubleClicked.connect(lambda: switch_size())
+        tabs.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        tabs.customContextMenuRequested.connect(partial(self._show_chart_menu, side))
+        return save, switch
+
+    def _bring_forward(self, side: Side) -> None:
+        if side != self.enlarged:
+            self.enlarge(None)
+        dock, self._last_used = self.by_side[side], side
+        self._is_lent |= side == "right" and dock.isHidden() and not self._is_small
         dock.show()
         dock.raise_()
         # Qt emits this only at its next layout, and a hidden widget cannot take the focus.

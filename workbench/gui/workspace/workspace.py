@@ -138,6 +138,7 @@ class Workspace(QMainWindow):
         if preview and preview.owner is not self.step:
             self._close_step()
         if preview and preview.owner is None and not self.step:
+            self.docks.enlarge(None)
             self.grid.setFocus()
 
 

@@ -41,6 +41,10 @@ class ColumnPanel(LivePanel[R]):
     def column(self) -> Column | None:
         return self.document.table.by_id.get(self.chooser.value())
 
+    @property
+    def caption(self) -> str:
+        return f"{self.chooser.box.currentText()}: {super().caption}"
+
     def eligible_columns(self, table: Table) -> Sequence[Column]:
         """The column that makes the most informative plot comes first."""
         return varied_first([c for c in data_columns(table) if not unless_quantity(c)])

@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import ClassVar, Generic, TypeVar
 
 from PySide6.QtCore import QEvent, QRectF, Qt, QTimer
-from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QShowEvent
-from PySide6.QtWidgets import QFrame, QLayout, QPushButton, QWidget
+from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QPushButton, QWidget
 
 from workbench.engine.step import Step
 from workbench.errors import WorkbenchError
@@ -15,7 +15,15 @@ from workbench.gui.features.base.panel_form import CollapsibleColumns, PanelForm
 from workbench.gui.state.display import CellRef, Display
 from workbench.gui.state.filters import ChosenRows
 from workbench.gui.theme import colour, faded, icon_pixmap
-from workbench.gui.widgets.builders import LayoutPart, NoteLabel, button, frame, scroll_area, vbox
+from workbench.gui.widgets.builders import (
+    LayoutPart,
+    NoteLabel,
+    button,
+    frame,
+    scroll_area,
+    styled,
+    vbox,
+)
 from workbench.gui.widgets.collapsible import Collapsible
 from workbench.gui.widgets.event_guard import guarded
 from workbench.gui.widgets.messages import EmptyState
@@ -34,6 +42,8 @@ PREVIEW = "Preview in the table"
 OUT_OF_DATE_MS = 300
 # Qt takes a few turns to pass a new height up through the layouts.
 LAYOUT_MS = 30
+# In a panel this wide, the controls stand in a column beside the results.
+WIDE, CONTROLS_WIDTH = 740, 270
 WORKING = "Working it out…"
 
 
@@ -100,12 +110,14 @@ class LivePanel(QFrame, Generic[R]):
         self._results = frame(middle := vbox(margins=(12, 10)))
         self._footer = frame(bottom := vbox(margins=(12, 8)), "footer")
         self.scroller = scroll_area(page := vbox(self.controls, spacing=0))
+        self._page = page
         page.addWidget(self._results, 1)
         page.addWidget(self.empty, 1)
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setLayout(vbox(self.scroller, self._footer, spacing=0))
         top.addLayout(vbox(*self.first_controls, *controls, spacing=6))
+        top.addStretch()
         middle.addLayout(lines := vbox(self.summary, self.warnings, *results, ..., spacing=6))
         bottom.addLayout(vbox(*footer, spacing=6))
         for plot in (part for part in results if isinstance(part, Plot)):
@@ -140,6 +152,11 @@ class LivePanel(QFrame, Generic[R]):
     @property
     def is_split(self) -> bool:
         return split_column(self.document.table) is not None
+
+    @property
+    def caption(self) -> str:
+        """What a saved chart says under its title."""
+        return self.summary.text()
 
     def refresh(self) -> None:
         self._is_stale, self._next_act = not self.isVisible(), None
@@ -186,6 +203,14 @@ class LivePanel(QFrame, Generic[R]):
             self.refresh()
         else:
             self._draw_if_due()
+
+    @guarded
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        is_wide, ways = self.width() >= WIDE, QBoxLayout.Direction
+        self._page.setDirection(ways.LeftToRight if is_wide else ways.TopToBottom)
+        self.controls.setMinimumWidth(CONTROLS_WIDTH * is_wide)
+        self.controls.setMaximumWidth(CONTROLS_WIDTH if is_wide else self.maximumWidth())
+        styled(self.controls, "side" if is_wide else "bar")
 
     def hideEvent(self, event: QHideEvent) -> None:
         if self.document.jobs.is_busy(self.job_title):

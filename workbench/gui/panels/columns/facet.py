@@ -82,9 +82,8 @@ class FacetPage(ColumnPage):
     def __init__(self, display: Display) -> None:
         super().__init__(display)
         self.facet: Facet | None = None
-        self.plot = Plot("Range", 54, axes=())
-        self.plot.setFixedHeight(54)
-        self.plot.item.left.hide()
+        self.plot = Plot("Histogram", 54, axes=("bottom",))
+        self.plot.set_height(48, is_fixed=True)
         self.region: pg.LinearRegionItem | None = None
         self.low, self.high = (named(QLineEdit(placeholderText=end), end) for end in ("From", "To"))
         for end in (self.low, self.high):
@@ -164,6 +163,9 @@ class FacetPage(ColumnPage):
         chosen = self.display.filters.get(("range", column.id))
         ends = (chosen.low, chosen.high) if isinstance(chosen, RangeFilter) else (-np.inf, np.inf)
         self.plot.show_histogram(edges, counts, "accent")
+        self.plot.setAccessibleName(f"Histogram of {column.name}")
+        if column.meaning.type == "date":
+            self.plot.name_days()
         lines = {
             "pen": pen("accent", 2),
             "hoverPen": pen("text", 3),
