@@ -137,7 +137,7 @@ def test_a_click_on_a_wrappers_curve_keeps_that_many_without_a_new_search(seller
 
 def test_redundant_pairs_are_named_and_removed(seller):
     panel = opened(seller, "Features", "Pairs")
-    seller.click_plot(panel.heat, 1.5, -0.5)
+    seller.click(panel.heat, panel.heat.grid.square(0, 1).center().toPoint())
     assert panel.pair.text() == f"size and size<b>: {sales()['size'].corr(sales()['size<b>']):.2f}"
     assert list(commit(seller, panel.preview).learned["removed"]) == ["size<b>"]
 

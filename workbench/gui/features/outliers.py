@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
@@ -37,7 +36,7 @@ from workbench.gui.widgets.builders import (
 )
 from workbench.gui.widgets.charts import CLOUD_KEYS, show_boxes, show_cloud
 from workbench.gui.widgets.collapsible import Collapsible, with_links
-from workbench.gui.widgets.figure_table import FigureTable
+from workbench.gui.widgets.figure_table import FigureTable, swatches
 from workbench.gui.widgets.plots import Plot, pen
 from workbench.prepare.scaling.scale import Scale
 from workbench.prepare.suitable_columns import varied_first
@@ -99,7 +98,11 @@ class OutliersPanel(ColumnPanel[OutlierPreview]):
         self.pairs = Collapsible("Scatter plot", titled(self.against), *cloud)
         self.pairs.toggled.connect(self.refresh)
         self.scope = ChoiceEditor({}, "Which outliers")
-        results = self.box, self.histogram, self.remarks, self.figures, with_links(self.pairs)
+        self.box.legend = self.histogram
+        self.histogram.legend = self._bar_legend = FigureTable()
+        self._pairs_section = with_links(self.pairs)
+        spread = self.box, self.histogram, self._bar_legend, self.remarks, self.figures
+        results = *spread, self._pairs_section
         self.arrange([self.form, with_links(self.partners)], results, self.scope, self._buttons())
         self.partners.set_offered(False)
         display.selection_changed.connect(self._find_marks)
@@ -166,6 +169,14 @@ class OutliersPanel(ColumnPanel[OutlierPreview]):
         self.warnings.say(spread.warning)
         self.remarks.say("Click or drag to see the rows. Selected ones are marked.")
         self.plots.draw(spread)
+        limit = "their group's fences" if step.by else "the dashed fences"
+        limit = "the dashed threshold" if step.is_combined else limit
+        self._bar_legend.show_lines([(f"Outliers, past {limit}",)], swatches("outlier"))
+        # Only the scatter plot shows why a row is odd in several columns together, so it leads.
+        lines = self.result_lines
+        lines.removeItem(self._pairs_section)
+        place = lines.indexOf(self.warnings if step.is_combined else self.figures)
+        lines.insertLayout(place + 1, self._pairs_section)
         if spread.cloud:
             shaded = f"Past {MAX_DOTS:,} rows, all but the outliers are drawn as shading."
             self.plots.scatter.name_axes(step.columns[0], self.against.value())
@@ -288,7 +299,6 @@ class OutlierPlots(QObject):
         self._display = display
         # `draw` sets this. Until then there is nothing to click.
         self._spread: OutlierPreview
-        self._marks: list[tuple[Plot, Any]] = []
         self.box = Plot("Box plot", 48, axes=(), can_brush=True)
         self.histogram = Plot("Histogram", 76, can_brush=True)
         self.scatter = Plot("Scatter plot", 170, can_brush=True)
@@ -302,7 +312,7 @@ class OutlierPlots(QObject):
             plot.brushed.connect(brushed)
 
     def draw(self, spread: OutlierPreview) -> None:
-        self._spread, self._marks = spread, []
+        self._spread = spread
         edges, counts = spread.edges, spread.counts
         self.box.set_height(max(40, 22 * len(spread.boxes)), is_fixed=True)
         show_boxes(self.box, spread.boxes, "accent", (edges[0], edges[-1]))
@@ -320,24 +330,15 @@ class OutlierPlots(QObject):
             show_cloud(self.scatter, spread.cloud)
 
     def mark(self, marks: SelectionMarks) -> None:
-        for plot, item in self._marks:
-            plot.remove(item)
-        spread, rows = marks.spread, marks.in_boxes
-        self._marks = [self._ring(self.box, *spread.in_boxes(rows))]
-        shade, tallest = faded("text", 0.55), spread.counts.max()
-        if bars := self.histogram.add_bars(spread.edges, marks.counts, shade, tallest):
-            self._marks.append((self.histogram, bars))
+        spread, shade = marks.spread, faded("text", 0.55)
+        _ring(self.box, *spread.in_boxes(marks.in_boxes))
+        bars = self.histogram.add_bars(spread.edges, marks.counts, shade, spread.counts.max())
+        self.histogram.mark_selection(bars)
         if cloud := spread.cloud:
-            rows = marks.in_cloud
-            self._marks.append(self._ring(self.scatter, cloud.x[rows], cloud.y[rows]))
+            _ring(self.scatter, cloud.x[marks.in_cloud], cloud.y[marks.in_cloud])
 
     def pick_outliers(self) -> None:
         self._pick(self._spread.is_outlier, f"Outliers in {listed(self._spread.step.columns)}")
-
-    def _ring(self, plot: Plot, x: Floats, y: Floats) -> tuple[Plot, Any]:
-        if len(x) > 20:
-            return plot, plot.add_dots(x, y, "text", 3, 0.7)
-        return plot, plot.add(pg.ScatterPlotItem(x, y, size=13, brush=None, pen=pen("text", 1.5)))
 
     def _click_box(self, point: tuple[float, float]) -> None:
         dots = self._spread.dots
@@ -382,6 +383,15 @@ class OutlierPlots(QObject):
             title = title or f"{name}: {figure(values.min())} to {figure(values.max())}"
             chosen = ChosenRows(title, spread.table.rows.ids[rows])
             self._display.set_filter(chosen, CellRef(None, column.id))
+
+
+def _ring(plot: Plot, x: Floats, y: Floats) -> None:
+    """Many rows get a dot each, which is too small to hide an outlier's colour."""
+    if len(x) > 20:
+        plot.mark_selection(plot.add_dots(x, y, "text", 3, 0.7))
+    else:
+        rings = pg.ScatterPlotItem(x, y, size=13, brush=None, pen=pen("text", 1.5))
+        plot.mark_selection(plot.add(rings))
 
 
 def _within(numbers: Floats | Ints, limits: Range | Floats) -> Mask:

@@ -36,6 +36,7 @@ from workbench.prepare.reduction.preview import (
 from workbench.prepare.reduction.reduce import AverageColumns, Pca
 from workbench.table.column import Column
 from workbench.table.table import Table
+from workbench.table.train_test import target_column
 from workbench.wording import counted, listed
 
 Groups = list[tuple[str, ...]]
@@ -121,7 +122,8 @@ class PcaPanel(_ReducingPanel[Components]):
         show_classes(self.scatter, found.points[0], found.points[1], found.kinds.of_rows)
         self.scree.name_axes("Component")
         self.scatter.name_axes("pc1", "pc2")
-        self.legend.show_lines([(name,) for name in found.kinds.names], CLASS_KEYS)
+        by = f"{target.name}: " if (target := target_column(self.document.table)) else ""
+        self.legend.show_lines([(by + name,) for name in found.kinds.names], CLASS_KEYS)
         self.component.set_choices({n: f"pc{n + 1}" for n in range(count)})
         self._draw_loadings()
         drawn = f"{len(found.ids):,} of {found.rows:,} rows are drawn, the outlying ones included."

@@ -134,7 +134,7 @@ class PairsPanel(TargetPanel[tuple[RemoveRedundant, Correlations]]):
         self.heat.pair_chosen.connect(self.pair.say)
         self.heat.legend = self._legend = FigureTable()
         self.every = check_box("Show every feature")
-        self.every.toggled.connect(lambda: self.result and self.draw(self.result))
+        self.every.toggled.connect(lambda: self.draw(self.result) if self.result else None)
         self.redundant = BarList("Redundant features")
         self.preview = self.step_button(lambda found: found[0])
         results = self.heat, self.pair, self._legend, self.redundant, self.remarks

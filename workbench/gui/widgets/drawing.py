@@ -61,7 +61,7 @@ class Drawing(QWidget):
     def __init__(self, name: str = "") -> None:
         super().__init__()
         self.setAccessibleName(name)
-        # What explains its colours. It goes under the chart in a file.
+        # What explains its colours or its scale. In a file, it goes under the chart.
         self.legend: Drawing | None = None
 
     def draw(self, painter: QPainter, size: QSize) -> None:
@@ -106,8 +106,10 @@ class Picture:
         title.setWeight(QFont.Weight.DemiBold)
         headings = (chart.accessibleName(), title, "text"), (caption, chart.font_of(12), "muted")
         self._headings = [heading for heading in headings if heading[0]]
-        parts = [part for part in (chart, chart.legend) if part and part.isVisible()]
-        self._parts = {part: part.saved_size() for part in parts}
+        self._parts: dict[Drawing, QSize] = {}
+        part: Drawing | None = chart
+        while part and (part is chart or part.isVisible()):
+            self._parts[part], part = part.saved_size(), part.legend
         widths = [widest(QFontMetrics(font), [text]) for text, font, _ in self._headings]
         self._width = max(*widths, *(size.width() for size in self._parts.values()))
         height = HEADING_HEIGHT * len(widths) + sum(s.height() + 8 for s in self._parts.values())
@@ -144,6 +146,6 @@ class Picture:
         for part, size in self._parts.items():
             painter.translate(0, 8)
             painter.save()
-            part.draw(painter, size)
+            part.draw(painter, QSize(self._width, size.height()))
             painter.restore()
             painter.translate(0, size.height())

@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QFont, QPainter, QPaintEvent
+from PySide6.QtGui import QFont, QPainter, QPaintEvent, QResizeEvent
 
 from workbench.gui.theme import colour, icon_pixmap
 from workbench.gui.widgets.constants import LEFT, RIGHT
-from workbench.gui.widgets.drawing import Drawing, one_line, widest
+from workbench.gui.widgets.drawing import Drawing, fitted, one_line, widest
 from workbench.gui.widgets.event_guard import guarded
 from workbench.wording import figure
 
-COLUMN_GAP = 14
-# However long the figures are, the names keep this share of the width.
-NAMES_KEEP = 0.28
+COLUMN_GAP = 12
+KEY_WIDTH, LINE_HEIGHT, STACKED_HEIGHT = 18, 20, 37
+# In a wide panel, the figures stay this near to the names.
+USUAL_WIDTH = 360
 
 # A legend key is the icon and the theme colour that a series has in a plot.
 LegendKey = tuple[str, str]
@@ -45,7 +46,7 @@ class PaintedLines(Drawing):
 
     def __init__(self, name: str = "") -> None:
         super().__init__(name)
-        self.line_height = 20
+        self.line_height = LINE_HEIGHT
         self._texts: Sequence[str] = ()
 
     def paint_line(self, painter: QPainter, place: int, line: QRectF) -> None:
@@ -66,26 +67,28 @@ class PaintedLines(Drawing):
         return "" if (place := self.line_at(point.y())) is None else self._texts[place]
 
     def draw(self, painter: QPainter, size: QSize) -> None:
-        self._paint_lines(painter, size.width(), 0, size.height())
+        height = size.height() // max(1, len(self._texts))
+        for place in range(len(self._texts)):
+            self.paint_line(painter, place, QRectF(0, place * height, size.width(), height))
 
     @guarded
     def paintEvent(self, event: QPaintEvent) -> None:
+        height, area = self.line_height, event.rect()
+        first, last = area.top() // height, area.bottom() // height
         with QPainter(self) as painter:
-            self._paint_lines(painter, self.width(), event.rect().top(), event.rect().bottom())
-
-    def _paint_lines(self, painter: QPainter, width: int, top: int, bottom: int) -> None:
-        height = self.line_height
-        for place in range(len(self._texts))[top // height : bottom // height + 1]:
-            self.paint_line(painter, place, QRectF(0, place * height, width, height))
+            for place in range(len(self._texts))[first : last + 1]:
+                self.paint_line(painter, place, QRectF(0, place * height, self.width(), height))
 
 
 class FigureTable(PaintedLines):
+    """Where names and figures cannot share a line, each name goes above its figures."""
+
     def __init__(self) -> None:
         super().__init__()
         self.lines: Sequence[Sequence[str]] = ()
         self._keys: dict[int, LegendKey] = {}
         self._widths: list[int] = []
-        self._roomy_width = 0
+        self._needed_width = 0
 
     def show_lines(self, lines: Sequence[Sequence[str]], keys: Sequence[LegendKey] = ()) -> None:
         """Each line is a name and its figures. A line with no name is a heading. The named lines
@@ -94,39 +97,43 @@ class FigureTable(PaintedLines):
         named = (place for place, line in enumerate(lines) if line[0])
         self._keys = dict(zip(named, keys, strict=False))
         columns = list(zip_longest(*lines, fillvalue=""))[1:]
-        self._widths = [max(map(metrics.horizontalAdvance, texts)) + 2 for texts in columns]
-        # In a wide panel the figures stay near their names.
-        names = widest(metrics, (line[0] for line in lines))
-        self._roomy_width = max(
-            360, names + sum(self._widths) + 3 * COLUMN_GAP * (len(columns) + 1)
-        )
-        self.show_texts(["  ".join(filter(None, line)) for line in lines])
+        self._widths = [widest(metrics, texts) + COLUMN_GAP for texts in columns]
+        names = widest(metrics, (line[0] for line in lines)) + KEY_WIDTH * bool(keys)
+        self._needed_width = names + sum(self._widths)
+        self._fit()
 
     def saved_size(self) -> QSize:
-        return QSize(self._roomy_width, self.height())
+        return QSize(self._needed_width, LINE_HEIGHT * len(self.lines))
+
+    @guarded
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.lines and event.size().width() != event.oldSize().width():
+            self._fit()
 
     def paint_line(self, painter: QPainter, place: int, line: QRectF) -> None:
         (name, *figures), font = self.lines[place], self.font()
-        line.setWidth(min(line.width(), self._roomy_width))
-        if not name:
-            font.setPixelSize(12)
-            font.setWeight(QFont.Weight.DemiBold)
-        painter.setFont(font)
+        line.setWidth(min(line.width(), max(USUAL_WIDTH, self._needed_width)))
+        words = QRectF(0, line.top(), line.width(), LINE_HEIGHT)
+        line.setTop(line.bottom() - LINE_HEIGHT)
         if key := self._keys.get(place):
             # Twice the size, so that it is sharp in a saved picture too.
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawPixmap(QRect(0, int(line.center().y()) - 6, 12, 12), icon_pixmap(*key, 24))
-            line.setLeft(18)
-        # Short of room, the gaps narrow first, then the figures.
-        room, wanted = line.right() * (1 - NAMES_KEEP), sum(self._widths) or 1
-        gap = min(max((room - wanted) / max(len(self._widths), 1), 4), COLUMN_GAP)
-        squeeze, name_end = min(1, room / wanted), line.right()
+            painter.drawPixmap(QRect(0, int(words.top()) + 4, 12, 12), icon_pixmap(*key, 24))
+            words.setLeft(KEY_WIDTH)
+        painter.setFont(font)
+        painter.setPen(colour("muted"))
+        painter.drawText(words, LEFT, fitted(painter.fontMetrics(), name, words.width()))
+        # A number that is cut short misleads, so figures shrink to fit.
+        scale = min(1, line.width() / (sum(self._widths) or 1))
+        font.setPixelSize(max(1, int((font.pixelSize() if name else 12) * scale)))
+        font.setWeight(QFont.Weight.Normal if name else QFont.Weight.DemiBold)
+        painter.setFont(font)
         painter.setPen(colour("text" if name else "muted"))
         for text, width in reversed(list(zip(figures, self._widths, strict=False))):
-            shown = elided(painter, text, width * squeeze + gap - 2)
-            painter.drawText(line, RIGHT, shown)
-            name_end = line.right() - painter.fontMetrics().horizontalAdvance(shown) - 6
-            line.setRight(line.right() - width * squeeze - gap)
-        painter.setPen(colour("muted"))
-        line.setRight(name_end)
-        painter.drawText(line, LEFT, elided(painter, name, line.width()))
+            painter.drawText(line, RIGHT, one_line(text))
+            line.setRight(line.right() - width * scale)
+
+    def _fit(self) -> None:
+        is_stacked = bool(self._widths) and self._needed_width > self.width()
+        self.line_height = STACKED_HEIGHT if is_stacked else LINE_HEIGHT
+        self.show_texts(["  ".join(filter(None, line)) for line in self.lines])

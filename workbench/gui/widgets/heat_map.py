@@ -97,7 +97,7 @@ class HeatMap(Drawing):
             yield Label(name, QRectF(edge - width, start, width, height))
             yield Label(name, QRectF(start, edge - width, height, width), is_upright=True)
         for row, column in np.ndindex((count, count) if grid.side >= VALUE_SIDE else (0, 0)):
-            text = f"{self._matrix[grid.features[row], grid.features[column]]:z.2f}"
+            text = self._value(grid.features[row], grid.features[column])
             if grid.side < SAVED_SIDE:
                 text = text.replace("0.", ".").replace("1.00", "1")
             area = QRectF(0, 0, metrics.horizontalAdvance(text), height)
@@ -117,12 +117,17 @@ class HeatMap(Drawing):
             return ""
         pair = [grid.features[place] for place in (row, column) if place >= 0]
         names = " and ".join(self._names[feature] for feature in pair)
-        return f"{names}: {self._matrix[*pair]:z.2f}" if len(pair) == 2 else names
+        return f"{names}: {self._value(*pair)}" if len(pair) == 2 else names
 
     @guarded
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.grid.area.contains(event.position()):
             self.pair_chosen.emit(self.tip_at(event.position()))
+
+    def _value(self, one: int, other: int) -> str:
+        """A feature that never varies has no correlation, even with itself."""
+        is_defined = self._matrix[one, one] and self._matrix[other, other]
+        return f"{self._matrix[one, other]:z.2f}" if is_defined else "n/a"
 
     def _grid_within(self, width: int) -> _Grid:
         room = max(min(width, self.window().height() - AROUND), 150)

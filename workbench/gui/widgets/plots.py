@@ -8,20 +8,14 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import (
-    QColor,
-    QFontMetrics,
-    QGuiApplication,
-    QPainter,
-    QPaintEvent,
-    QResizeEvent,
-)
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QResizeEvent, QTransform
 from PySide6.QtWidgets import QSizePolicy
 
 from workbench.compute.plot_summaries import Range
 from workbench.gui.theme import colour, faded
 from workbench.gui.widgets.drawing import SAVED_WIDTH, Drawing, Label, fitted, widest
 from workbench.gui.widgets.event_guard import guarded
+from workbench.gui.widgets.plot_shapes import paint_item, screen_ratio
 from workbench.gui.widgets.ticks import Ticks, date_ticks, number_ticks
 from workbench.table.arrays import Floats
 
@@ -80,6 +74,8 @@ class Plot(Drawing):
         self._names: Ticks = []
         self._groups: Ticks = []
         self._titles = "", ""
+        # The items that show which rows are selected. A file leaves them out.
+        self.selection_marks: list[Any] = []
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self._fit()
 
@@ -112,11 +108,12 @@ class Plot(Drawing):
     def start(self, x_range: Range, y_range: Range, counts: str = "") -> None:
         """`counts` names the axis, "x" or "y", that has only whole numbers."""
         self.view.centralWidget.clear()
+        self.selection_marks = []
         self.box.setXRange(*x_range, padding=0.04)
         self.box.setYRange(*y_range, padding=0)
         x_range, y_range = self.box.viewRange()
-        self._across = list(number_ticks(x_range, counts == "x")) * ("bottom" in self._axes)
-        self._upwards = list(number_ticks(y_range, counts == "y")) * ("left" in self._axes)
+        self._across = number_ticks(x_range, counts == "x") * ("bottom" in self._axes)
+        self._upwards = number_ticks(y_range, counts == "y") * ("left" in self._axes)
         self._names, self._groups, self._titles = [], [], ("", "")
         self._fit()
 
@@ -148,15 +145,12 @@ class Plot(Drawing):
     def draw(self, painter: QPainter, size: QSize) -> None:
         """Draw for a file, which unlike the screen needs the data as well as the axes."""
         self._paint_axes(painter, size)
-        self.view.setGeometry(area := self._data_area(size))
-        dots = [item for item in self.box.addedItems if isinstance(item, pg.ScatterPlotItem)]
-        for item in dots:
-            # As shapes, and not from the screen's cache of pixels.
-            item.setExportMode(True)
-        self.view.render(painter, QRectF(area), self.view.viewport().rect())
-        for item in dots:
-            item.setExportMode(False)
-        self._fit()
+        area = self._data_area(size)
+        painter.setClipRect(area)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for item in self.box.addedItems:
+            if item not in self.selection_marks:
+                paint_item(painter, item, self._to_pixels(area), QRectF(area))
 
     def labels(self, size: QSize) -> Iterator[Label]:
         """Place the text of both axes, whole and apart, within this size."""
@@ -177,7 +171,7 @@ class Plot(Drawing):
             ticks = [(self._pixel(area, 0, y).y(), fitted(metrics, t, room)) for y, t in ticks]
             return [placed(text, x, y - line / 2, anchor, tone) for y, text in ticks]
 
-        yield from _first_apart(map(below, self._across), line * 1.2)
+        yield from _first_apart(map(below, self._across), line)
         yield from beside(self._names or self._ticks_upwards(size), area.left() - GAP, 1)
         yield from beside(self._groups, area.left(), 0, "text")
         if across:
@@ -224,8 +218,11 @@ class Plot(Drawing):
         self.box.addItem(graphic)
         return graphic
 
-    def remove(self, graphic: Any) -> None:
-        self.box.removeItem(graphic)
+    def mark_selection(self, *graphics: Any) -> None:
+        """These, which are already added, take the place of the last marks."""
+        for graphic in self.selection_marks:
+            self.box.removeItem(graphic)
+        self.selection_marks = [graphic for graphic in graphics if graphic is not None]
 
     def add_bars(self, edges: Floats, counts: Floats, shade: QColor, tallest: float) -> Any:
         """Even a bar of one row among a million stays visible."""
@@ -261,10 +258,13 @@ class Plot(Drawing):
         above, below = self._margins_above_and_below(size.width())
         return QRect(left, above, size.width() - left - GAP, size.height() - above - below)
 
-    def _pixel(self, area: QRect, x: float, y: float) -> QPointF:
+    def _to_pixels(self, area: QRect) -> QTransform:
         (left, right), (bottom, top) = self.box.viewRange()
-        across, down = (x - left) / (right - left), (top - y) / (top - bottom)
-        return QPointF(area.left() + across * area.width(), area.top() + down * area.height())
+        x, y = area.width() / (right - left), area.height() / (bottom - top)
+        return QTransform(x, 0, 0, y, area.left() - left * x, area.top() - top * y)
+
+    def _pixel(self, area: QRect, x: float, y: float) -> QPointF:
+        return self._to_pixels(area).map(QPointF(x, y))
 
     def _ticks_upwards(self, size: QSize) -> Ticks:
         """They are a line apart in a low plot, and further in a tall one."""
@@ -315,6 +315,4 @@ def _first_apart(choices: Iterable[list[Label]], gap: float) -> list[Label]:
 
 def pen(tone: str, width: float = 1, dashed: bool = False) -> Any:
     style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-    # A plot's pens are cosmetic, and Qt measures those in the screen's own pixels.
-    ratio = max(screen.devicePixelRatio() for screen in QGuiApplication.screens())
-    return pg.mkPen(colour(tone), width=width * ratio, style=style)
+    return pg.mkPen(colour(tone), width=width * screen_ratio(), style=style)

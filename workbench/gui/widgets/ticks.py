@@ -21,13 +21,20 @@ def short_number(value: float) -> str:
     return f"{value:z.15g}"
 
 
-def number_ticks(span: Range, is_whole: bool = False) -> Iterator[Ticks]:
-    """Step by 1, 2 or 5 times a power of ten. The last choice has one tick or none."""
+def number_ticks(span: Range, is_whole: bool = False) -> list[Ticks]:
+    """One tick gives no scale, so the two ends are tried before it."""
+    densest, *others = _round_numbers(span, is_whole)
+    ends = densest[:: max(1, len(densest) - 1)]
+    return [densest, *(ticks for ticks in others if len(ticks) > 1), ends, ends[:1]]
+
+
+def _round_numbers(span: Range, is_whole: bool) -> Iterator[Ticks]:
+    """Step by 1, 2 or 5 times a power of ten."""
     low, high = span
     # Fifteen digits must tell neighbours apart.
     finest = max((high - low) / MOST_TICKS, abs(low) / 1e13, is_whole or 1e-300)
     first = math.floor(math.log10(finest))
-    for power in range(first, first + 4):
+    for power in range(first, first + 3):
         for digit in (1, 2, 5):
             if (step := digit * 10.0**power) >= finest:
                 counts = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)

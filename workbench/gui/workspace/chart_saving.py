@@ -41,7 +41,7 @@ def picture_of(chart: Drawing) -> Picture:
     panel: QWidget | None = chart
     while panel and not isinstance(panel, LivePanel):
         panel = panel.parentWidget()
-    return Picture(chart, panel.caption if panel else "")
+    return Picture(chart, panel.caption if isinstance(panel, LivePanel) else "")
 
 
 def _choose_file(display: Display, chart: Drawing, suffix: str) -> None:

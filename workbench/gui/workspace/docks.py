@@ -1,7 +1,7 @@
 """Where the panels go: on both sides of the grid, or in a small window all on one."""
 
 from functools import partial
-from typing import get_args
+from typing import cast, get_args
 
 from PySide6.QtCore import QByteArray, QObject, QPoint, Qt
 from PySide6.QtWidgets import (
@@ -123,9 +123,10 @@ class Docks(QObject):
         if side == self.enlarged:
             return
         host, focus = self._host, QApplication.focusWidget()
+        centre = cast(QWidget, host.centralWidget())
         if self.enlarged:
             self.enlarged = None
-            host.centralWidget().setMinimumWidth(0)
+            centre.setMinimumWidth(0)
             host.restoreState(self._before_enlarging)
         if side:
             self._roomy_layout, self._before_enlarging = self.roomy_layout, host.saveState()
@@ -134,7 +135,7 @@ class Docks(QObject):
                 dock.setVisible(other == side)
             (dock := self.by_side[side]).setFloating(False)
             dock.visibilityChanged.emit(True)
-            host.centralWidget().setMinimumWidth(left := int(host.width() * GRID_SHARE))
+            centre.setMinimumWidth(left := int(host.width() * GRID_SHARE))
             host.resizeDocks([dock], [host.width() - left], _ACROSS)
         for each, (save, switch) in self._corners.items():
             save.setVisible(each == side)

@@ -119,6 +119,7 @@ class LivePanel(QFrame, Generic[R]):
         top.addLayout(vbox(*self.first_controls, *controls, spacing=6))
         top.addStretch()
         middle.addLayout(lines := vbox(self.summary, self.warnings, *results, ..., spacing=6))
+        self.result_lines = lines
         bottom.addLayout(vbox(*footer, spacing=6))
         for plot in (part for part in results if isinstance(part, Plot)):
             lines.setStretchFactor(plot, 20)
