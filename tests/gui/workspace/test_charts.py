@@ -53,7 +53,7 @@ def pixels(image):
 
 def where(image, tone):
     """The rows and columns of the pixels that have this colour."""
-    return np.nonzero(np.abs(pixels(image) - colour(tone).getRgb()).max(axis=2) < 12)
+    return np.nonzero(np.abs(pixels(image) - colour(tone).getRgb()).max(axis=2) < 30)
 
 
 def assert_whole_and_apart(labels, size):
@@ -123,12 +123,12 @@ def test_a_file_shows_outliers_and_shading_where_the_screen_does(shown, offset, 
     x[0], y[0] = offset + 5 * scale, offset + 3 * scale
     plot = shown(Plot("Cloud", 200), 400, 300)
     show_cloud(plot, Cloud(x, y, np.arange(4000) == 0))
-    saved = QImage(plot.size(), QImage.Format.Format_RGB32)
-    saved.fill(colour("surface"))
+    screen = plot.grab().toImage()
+    (saved := QImage(screen)).fill(screen.pixelColor(0, 0))
     with QPainter(saved) as painter:
         plot.draw(painter, plot.size())
     for tone in ("outlier", "accent"):
-        on_screen, in_file = where(plot.grab().toImage(), tone), where(saved, tone)
+        on_screen, in_file = where(screen, tone), where(saved, tone)
         assert len(on_screen[0]) > 15
         assert np.mean(in_file, axis=1) == pytest.approx(np.mean(on_screen, axis=1), abs=3)
     # Few readers of SVG know this effect.

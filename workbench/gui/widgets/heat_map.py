@@ -97,7 +97,7 @@ class HeatMap(Drawing):
             yield Label(name, QRectF(edge - width, start, width, height))
             yield Label(name, QRectF(start, edge - width, height, width), is_upright=True)
         for row, column in np.ndindex((count, count) if grid.side >= VALUE_SIDE else (0, 0)):
-            text = self._value(grid.features[row], grid.features[column])
+            text = self._value(*grid.features[[row, column]])
             if grid.side < SAVED_SIDE:
                 text = text.replace("0.", ".").replace("1.00", "1")
             area = QRectF(0, 0, metrics.horizontalAdvance(text), height)
