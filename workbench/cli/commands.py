@@ -123,6 +123,16 @@ def clean(
         Level | None,
         typer.Option(help="Apply each fix this certain that only restates."),
     ] = None,
+    model_ready: Annotated[
+        bool, typer.Option("--model-ready", help="Leave only numbers and no gaps.")
+    ] = False,
+    target: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="What to predict. Implies --model-ready and a split."),
+    ] = None,
+    parts: Annotated[
+        bool, typer.Option("--parts", help="Also write NAME_train and NAME_test, as --target does.")
+    ] = False,
     rules: Rules = None,
     like: Like = None,
     fail_on: Annotated[
@@ -157,6 +167,7 @@ def clean(
 ) -> None:
     """Replay a recipe, accept fixes, or both, and write the result."""
     from workbench.recipes.recipe import Recipe
+    from workbench.table.train_test import split_column
 
     with explaining_errors():
         paths = _companion_paths(output, beside or [], report or [], ledger, save_recipe)
@@ -180,14 +191,20 @@ def clean(
             with proposing_columns():
                 printing.notes(project.replay(steps, refit, pairs_in(columns, "--column")))
         awaiting = project.accept(accept.value).awaiting if accept else []
-        printing.steps(project.steps)
+        model_ready |= target is not None
+        if not model_ready:
+            printing.steps(project.steps)
         printing.awaiting(awaiting, project.table)
         if earlier := earlier or (steps if steps and steps.profile else None):
             printing.notes(gate.compare(project, earlier, pairs_in(columns, "--column")))
         gate.enforce(project, fail_on.value if fail_on else None, skipped)
+        if model_ready:
+            project.make_model_ready(target)
+            printing.steps(project.steps)
+            parts |= split_column(project.table) is not None
         if source_note is not None:
             project.describe_source(source_note)
-        exported = project.export_all(output, paths, exact, replace_source, not no_values)
+        exported = project.export_all(output, paths, exact, replace_source, not no_values, parts)
     printing.exported(exported, project.table)
 
 

@@ -11,12 +11,13 @@ from workbench import progress
 from workbench.engine.splitting_step import SplittingStep, as_split
 from workbench.errors import WorkbenchError
 from workbench.evaluation.refitting import refitted
-from workbench.evaluation.scoring import FoldResult, Scores, score_fold
+from workbench.evaluation.scoring import ERRORS, FoldResult, Scores, score_fold
 from workbench.history.editing import split_entry
 from workbench.history.history import History
 from workbench.history.revision import Revision
 from workbench.history.step_order import StepOrder
 from workbench.prepare import partitions
+from workbench.prepare.baseline_models import MODEL_TITLES
 from workbench.prepare.features import describe_sample
 from workbench.prepare.targets import chosen_target, has_classes, strata
 from workbench.table.arrays import Ints, Mask
@@ -25,7 +26,7 @@ from workbench.table.column import Column
 from workbench.table.row_ids import gather_cells, row_keys
 from workbench.table.table import Table
 from workbench.table.train_test import is_test, training, with_parts
-from workbench.wording import counted, quoted
+from workbench.wording import counted, listed, quoted
 
 FOLDS = 5
 MAX_ROWS = 10_000
@@ -72,6 +73,24 @@ class Comparison:
             return moved, False
         error = np.std(np.subtract(after, before), ddof=1) / np.sqrt(len(after))
         return moved, bool(abs(moved) > max(2 * error, 1e-9))
+
+    def verdict(self, measure: str) -> str:
+        """Say for which models a measure got clearly better or worse."""
+        outcomes: dict[str, list[str]] = {
+            "Better for": [],
+            "Worse for": [],
+            "No clear change for": [],
+        }
+        for model, title in MODEL_TITLES.items():
+            moved, is_clear = self.change(model, measure)
+            is_better = (moved < 0) == (measure in ERRORS)
+            outcome = "Better for" if is_better else "Worse for"
+            outcomes[outcome if is_clear else "No clear change for"].append(
+                title if model == "k_nn" else title.lower()
+            )
+        return " ".join(
+            f"{outcome} {listed(models)}." for outcome, models in outcomes.items() if models
+        )
 
 
 def compare(

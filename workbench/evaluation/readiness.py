@@ -17,6 +17,7 @@ from workbench.prepare.readiness.obstacles import (
     unlabelled_rows,
     unsuitable_split,
 )
+from workbench.table.table import Table
 from workbench.table.train_test import split_column, target_column
 from workbench.transform.columns import SetMeaning
 from workbench.wording import listed, quoted
@@ -24,12 +25,15 @@ from workbench.wording import listed, quoted
 MADE_READY = "Made the table ready for a model"
 
 
+def is_for_model(table: Table) -> bool:
+    return bool(target_column(table) or split_column(table))
+
+
 def present_obstacles(history: History) -> list[Obstacle]:
     """List the obstacles in the table as it is, if a target or a split says that it is meant for
     a model. Any thread may call."""
     draft = history.draft()
-    is_for_model = target_column(draft.table) or split_column(draft.table)
-    return _obstacles_in(history, draft, (), ()) if is_for_model else []
+    return _obstacles_in(history, draft, (), ()) if is_for_model(draft.table) else []
 
 
 def unreadiness(found: Iterable[Obstacle]) -> str:

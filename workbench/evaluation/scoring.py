@@ -22,6 +22,18 @@ from workbench.wording import quoted
 Scores: TypeAlias = dict[str, dict[str, float]]
 # The baseline always predicts the commonest class, or the mean.
 BASELINE = "baseline"
+# The first that applies is shown at first.
+MEASURES = {
+    "f1": "F1",
+    "accuracy": "Accuracy",
+    "precision": "Precision",
+    "recall": "Recall",
+    "rmse": "Root mean squared error",
+    "mae": "Mean absolute error",
+    "r2": "R²",
+}
+# For these measures lower is better.
+ERRORS = ("mae", "rmse")
 
 
 @dataclass(frozen=True, eq=False)

@@ -73,10 +73,12 @@ class Exported:
     notes: tuple[str, ...]
     # The files of the summaries, by name. In a workbook they are sheets instead.
     summaries: dict[str, Path] = field(default_factory=dict)
+    # The training and test files, and any of weights and marks.
+    parts: Sequence[Path] = ()
 
     @property
     def paths(self) -> list[Path]:
-        return [self.table.path, *self.summaries.values(), *self.companions.values()]
+        return [self.table.path, *self.parts, *self.summaries.values(), *self.companions.values()]
 
 
 class CompanionWriter:
@@ -165,6 +167,7 @@ class Exporter:
         exact: bool,
         replace_source: bool,
         values: bool,
+        parts: bool = False,
     ) -> Exported:
         self._require_hidden()
         target = self.destination(path, replace_source)
@@ -182,7 +185,10 @@ class Exporter:
             for name, place in summary_paths(target, self._history.current).items()
             if name in summaries
         }
-        with staged_files([target, *beside.values(), *paths.values()]) as drafts:
+        places = part_paths(target, self._history.table) if parts else []
+        targets = [target, *map(self.destination, places), *beside.values(), *paths.values()]
+        _require_different(targets)
+        with staged_files(targets) as drafts:
             share = 1 / (len(paths) + 1)
             with progress.part(0, share):
                 written = replace(self._write_table(drafts[target], exact, summaries), path=target)
@@ -191,13 +197,18 @@ class Exporter:
                 like = replace(self._source, table=summaries[name], schema=Schema())
                 write_table(summaries[name], drafts[place], like, exact)
             subject = self.subject(written, paths.get("ledger"), values)
+            if parts:
+                files = self._write_parts(self._history.table, target, None, drafts, exact)
+                subject = replace(subject, parts=_part_files(files))
+            unready = subject.unreadiness
             writer = CompanionWriter(subject, self.recipe, exact)
             for done, (name, place) in enumerate(paths.items(), start=1):
                 with progress.part(done * share, (done + 1) * share):
                     writer.write(name, drafts[place])
         self._last_table = written, self._history.current.steps
-        notes = (*self._warnings(target, paths), *unfit, *writer.notes, *written.notes)
-        return Exported(written, paths, notes, beside)
+        self._last_parts = subject.parts, self._history.current.steps
+        notes = (unready, *self._warnings(target, paths), *unfit, *writer.notes, *written.notes)
+        return Exported(written, paths, tuple(filter(None, notes)), beside, places)
 
     def export_rows(self, path: PathName, ids: Ints, exact: bool) -> Exported:
         """Write some rows, in this order. No companion goes with them, as those tell of all."""
@@ -212,7 +223,7 @@ class Exporter:
     ) -> list[Written]:
         """Write the train and test files of the table, or of each fold. All appear, or none."""
         self._require_hidden()
-        history, source = self._history, source_for_models(self._source, self._history)
+        history, options = self._history, self._source.exact_options
         beside = self._companion_paths(whole_path(path, folds is not None), companions)
         numbers: Sequence[int | None] = range(1, len(folds) + 1) if folds else [None]
         places = part_paths(path, history.table, None if folds is None else len(folds))
@@ -226,20 +237,27 @@ class Exporter:
         with staged_files(targets) as drafts:
             for done, (fold, table) in enumerate(zip(numbers, tables, strict=True)):
                 with progress.part(done / stages, (done + 1) / stages):
-                    for kind, contents in progress.track(list(part_tables(table).items())):
-                        place = part_path(path, kind, fold)
-                        file = write_table(contents, drafts[place], source, exact)
-                        written.append(replace(file, path=place))
+                    written += self._write_parts(table, path, fold, drafts, exact)
                     if folds and fold and ledgers:
-                        lines = fold_ledger_lines(history, source.exact_options, folds.entry, table)
+                        lines = fold_ledger_lines(history, options, folds.entry, table)
                         write_listing(drafts[ledgers[fold]], LEDGER_SCHEMA, lines, exact)
-            parts = [PartFile(w.path.name, w.sha256, len(w.table)) for w in written]
-            subject = replace(self.subject(None, ledger), parts=parts)
+            subject = replace(self.subject(None, ledger), parts=_part_files(written))
+            if unready := subject.unreadiness:
+                written[0] = replace(written[0], notes=(unready, *written[0].notes))
             writer = CompanionWriter(subject, self.recipe, exact)
             with progress.part(len(numbers) / stages, 1):
                 for name, place in progress.track(list(beside.items())):
                     writer.write(name, drafts[place])
-        self._last_parts = parts, history.current.steps
+        self._last_parts = subject.parts, history.current.steps
+        return written
+
+    def _write_parts(
+        self, table: Table, path: Path, fold: int | None, drafts: Mapping[Path, Path], exact: bool
+    ) -> list[Written]:
+        source, written = source_for_models(self._source, self._history), []
+        for kind, contents in progress.track(list(part_tables(table).items())):
+            place = part_path(path, kind, fold)
+            written.append(replace(write_table(contents, drafts[place], source, exact), path=place))
         return written
 
     def export_rules(self, path: PathName) -> list[str]:
@@ -319,9 +337,7 @@ class Exporter:
             names = [wanted] if isinstance(wanted, str) else wanted
             wanted = {name: companion_path(table, name) for name in names}
         paths = {name: self.destination(path) for name, path in wanted.items() if companion(name)}
-        for first, second in combinations([table, *paths.values()], 2):
-            if is_same_file(first, second):
-                raise WorkbenchError(f"{second} is named twice, so it would be overwritten.")
+        _require_different([table, *paths.values()])
         return paths
 
     def _warnings(self, table: Path, paths: Mapping[str, Path]) -> Iterator[str]:
@@ -337,3 +353,13 @@ class Exporter:
         ]
         if stale:
             yield f"Left from an earlier export, and not renewed: {listed(stale, 9)}."
+
+
+def _require_different(paths: Sequence[Path]) -> None:
+    for first, second in combinations(paths, 2):
+        if is_same_file(first, second):
+            raise WorkbenchError(f"{second} is named twice, so it would be overwritten.")
+
+
+def _part_files(written: Iterable[Written]) -> list[PartFile]:
+    return [PartFile(each.path.name, each.sha256, len(each.table)) for each in written]

@@ -520,14 +520,15 @@ class Project:
         exact: bool = False,
         replace_source: bool = False,
         values: bool = True,
+        parts: bool = False,
     ) -> Exported:
         """Write the table and its companions: all of them or, if one fails, none.
 
         Name them, and they go beside the table; or map each name to a path. The usual ones are
         the report and, unless it would undo a privacy step, the ledger. Without `values`, the
-        report and the PROV file show no cell values.
+        report and the PROV file show no cell values. `parts` adds the files of `export_parts`.
         """
-        return self.exporter.export_all(path, companions, exact, replace_source, values)
+        return self.exporter.export_all(path, companions, exact, replace_source, values, parts)
 
     def ledger(self) -> pd.DataFrame:
         """Return a line per change, in order."""

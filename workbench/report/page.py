@@ -9,9 +9,11 @@ import jinja2
 from markupsafe import Markup, escape
 
 from workbench.engine.finding import KIND_TITLES
+from workbench.evaluation.readiness import is_for_model
 from workbench.history.privacy import PrivateValues
 from workbench.history.summaries import worked_out
 from workbench.report.account import Account
+from workbench.report.modelling import ModellingAccount
 from workbench.report.quality import DEFINITIONS
 from workbench.report.rules_and_verdicts import MAX_VERDICTS
 from workbench.report.subject import ReportInputs
@@ -53,6 +55,7 @@ def render_report(subject: ReportInputs) -> str:
         account=Account(subject),
         source=subject.source,
         summaries=[SummaryAccount.of(each, subject.shows_values) for each in results],
+        modelling=ModellingAccount(subject) if is_for_model(subject.history.table) else None,
         table=subject.history.table,
         output=subject.output,
         parts=subject.parts,

@@ -7,10 +7,12 @@ from pathlib import Path
 
 from workbench.engine.finding import Finding
 from workbench.engine.verdicts import Verdict
+from workbench.evaluation.readiness import present_obstacles, unreadiness
 from workbench.history.history import History
 from workbench.history.privacy import AllValues, Secrets, secrets_of
 from workbench.io.source import Source
 from workbench.io.writing import Written
+from workbench.prepare.readiness.obstacles import Obstacle
 from workbench.table.table import Table
 
 
@@ -43,6 +45,14 @@ class ReportInputs:
     def hidden(self) -> Secrets:
         """The policy that withholds what the privacy steps hid."""
         return secrets_of(self.history, self.history.current)
+
+    @cached_property
+    def obstacles(self) -> list[Obstacle]:
+        return present_obstacles(self.history)
+
+    @property
+    def unreadiness(self) -> str:
+        return unreadiness(self.obstacles)
 
     @property
     def secrets(self) -> Secrets:

@@ -5,9 +5,11 @@ import threading
 import numpy as np
 import pandas as pd
 import pytest
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
 from tests.gui.preparing import apply, bars, click_bar, commit, opened
+from workbench.gui.widgets.messages import MessageBar
 from workbench.prepare.selection.select import SelectFeatures
 from workbench.shipped import SPECTRA
 
@@ -33,7 +35,7 @@ def editor(panel, name):
 @pytest.fixture
 def seller(user_with):
     user = user_with(sales().to_csv(index=False))
-    user.choose(opened(user, "Split").target, "won")
+    user.choose(opened(user, "Target and split").target, "won")
     return user
 
 
@@ -50,8 +52,8 @@ def test_targets_are_on_offer_while_another_action_runs(user_with):
     user, release = user_with(sales().to_csv(index=False)), threading.Event()
     user.document.act("Exporting", lambda project: release.wait())
     try:
-        user.space.reveal("Split")
-        panel = user.space.panels["Split"]
+        user.space.reveal("Target and split")
+        panel = user.space.panels["Target and split"]
         user.wait_until(lambda: panel.result)
         assert panel.target.box.findText("won") > 0
     finally:
@@ -60,7 +62,7 @@ def test_targets_are_on_offer_while_another_action_runs(user_with):
 
 
 def test_test_values_are_those_of_the_table_as_it_is_now(seller):
-    panel = opened(seller, "Split")
+    panel = opened(seller, "Target and split")
     seller.choose(editor(panel, "method"), "By a column's value")
     apply(seller, {"step": "recase", "columns": "won", "case": "upper"})
     seller.choose(editor(panel, "test_value"), "YES")
@@ -68,7 +70,7 @@ def test_test_values_are_those_of_the_table_as_it_is_now(seller):
 
 
 def test_a_split_is_shown_applied_changed_and_exported(seller, tmp_path):
-    user, panel = seller, opened(seller, "Split")
+    user, panel = seller, opened(seller, "Target and split")
     assert bars(panel.shares.parts) == {"Train": "64 rows", "Test": "16 rows"}
     assert ("yes", "25.0%", "25.0%") in panel.shares.figures.lines
     assert commit(user, panel.preview).step.stratify == "won"
@@ -89,9 +91,27 @@ def test_a_split_is_shown_applied_changed_and_exported(seller, tmp_path):
     assert len(pd.read_csv(tmp_path / "out_fold4_train.csv")) == 60
 
 
+def test_the_panel_clears_the_ticked_obstacles_and_export_says_what_is_left(seller, tmp_path):
+    user, panel = seller, opened(seller, "Ready for a model")
+    assert list(panel.ticks) == ["split", "leaks", "target", "gaps", "scale"]
+    user.click(panel.ticks["target"], QPoint(8, 8))
+    commit(user, panel.preview)
+    assert panel.summary.text() == "Not ready: 1 thing in the way"
+    user.press("Ctrl+E")
+    assert user.dialog.unready.text().startswith("Not ready for a model: text in the target.")
+    user.type(str(tmp_path / "out.csv"), user.dialog.path)
+    user.click(user.dialog.ticks["report"], QPoint(8, 8))
+    user.click(user.dialog.export)
+    assert user.window.findChild(MessageBar).property("look") == "warning"
+    assert list(pd.read_csv(tmp_path / "out_test.csv").shape) == [16, 3]
+    user.click(panel.ticks["target"], QPoint(8, 8))
+    commit(user, panel.preview)
+    assert panel.summary.text().startswith("Ready: 2 features")
+
+
 def test_duplicates_across_the_split_are_flagged_and_shown(user_with):
     user = user_with("row_id,x,set_id\n1,5,a\n2,6,a\n3,6,a\n4,5,b\n5,7,b\n")
-    panel = opened(user, "Split")
+    panel = opened(user, "Target and split")
     user.choose(editor(panel, "method"), "By a column's value")
     user.choose(editor(panel, "column"), "set_id")
     user.choose(editor(panel, "test_value"), "b")
@@ -101,7 +121,7 @@ def test_duplicates_across_the_split_are_flagged_and_shown(user_with):
 
 
 def test_the_keyboard_goes_from_the_target_through_the_form(seller):
-    opened(seller, "Split").target.setFocus()
+    opened(seller, "Target and split").target.setFocus()
     names = []
     for _ in range(3):
         seller.press("Tab")
@@ -111,7 +131,7 @@ def test_the_keyboard_goes_from_the_target_through_the_form(seller):
 
 def test_balance_and_sample_show_the_counts_that_they_then_give(seller):
     user = seller
-    commit(user, opened(user, "Split").preview)
+    commit(user, opened(user, "Target and split").preview)
     panel = opened(user, "Balance", "Classes")
     user.choose(editor(panel, "method"), "SMOTE: make up rows")
     assert bars(panel.classes) == {"no": "48 → 48", "yes": "16 → 48"}
@@ -189,7 +209,7 @@ def test_a_late_split_is_stratified_by_a_derived_column(user_with):
     user = user_with("a,b\n" + "".join(f"{n},{n * n % 17}\n" for n in range(40)))
     apply(user, {"step": "scale", "columns": "a", "method": "z_score"})
     apply(user, {"step": "compute_column", "formula": "a > 0", "name": "high"})
-    panel = opened(user, "Split")
+    panel = opened(user, "Target and split")
     user.choose(panel.form.editors["stratify"], "high")
     commit(user, panel.preview)
     assert panel.summary.text() == "Split: 32 to train on, 8 to test"

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QLayout, QLineEdit, QWidget
 
+from workbench.evaluation.readiness import present_obstacles, unreadiness
 from workbench.gui.forms.editors import ChoiceEditor
 from workbench.gui.state.document import Document
 from workbench.gui.state.jobs import PREVIEW
@@ -13,6 +15,7 @@ from workbench.gui.theme import icon
 from workbench.gui.widgets.builders import (
     ElidedLabel,
     LayoutPart,
+    NoteLabel,
     button,
     check_box,
     frame,
@@ -27,15 +30,19 @@ from workbench.gui.widgets.file_dialogs import choose_destination, name_filter
 from workbench.gui.widgets.messages import FormDialog, Question
 from workbench.history.annotations import source_note
 from workbench.io.writing import WRITABLE_FORMATS
+from workbench.prepare.readiness.obstacles import Obstacle
 from workbench.project.companions import COMPANIONS, companion_path, summary_paths, usual_companions
 from workbench.project.exporter import Exported
+from workbench.project.part_files import part_paths
 from workbench.project.project import Project
 from workbench.report.pdf import NO_BROWSER, find_browser
 from workbench.table.arrays import Ints
+from workbench.table.train_test import split_column
 from workbench.wording import counted, listed
 
 _AT_FIRST_SIGHT = ("report", "pdf", "ledger")
 _WIDTH = 600
+_JUDGING = "Judging readiness"
 
 
 class ExportDialog(FormDialog):
@@ -68,6 +75,9 @@ class ExportDialog(FormDialog):
         usual = usual_companions(revision)
         self.ticks = {name: check_box(c.title, name in usual) for name, c in COMPANIONS.items()}
         self._names = {name: ElidedLabel(look="hint") for name in COMPANIONS}
+        self._is_split = split_column(document.table) is not None
+        self.parts = check_box("Train and test files", self._is_split)
+        self._part_names, self.unready = ElidedLabel(look="hint"), NoteLabel("warning")
         self._note_at_first = " ".join(source_note(document.snapshot).split())
         self.note = named(QLineEdit(self._note_at_first), "Note on the source")
         self.note.setPlaceholderText("Who collected the data, when and how (optional)")
@@ -90,12 +100,19 @@ class ExportDialog(FormDialog):
         self._follow_ticks()
         self._show_more()
         self._follow_scope()
+        judge = partial(present_obstacles, document.project.history)
+        document.jobs.run(_JUDGING, _JUDGING, judge, self._show_obstacles)
+        self.finished.connect(lambda: document.jobs.abandon(_JUDGING))
+
+    def _show_obstacles(self, found: list[Obstacle]) -> None:
+        if sentence := unreadiness(found):
+            self.unready.say(sentence, "See Prepare > Ready for a model.")
 
     def _lay_out(self) -> None:
         def line(name: str) -> QLayout:
             return hbox(self.ticks[name], ..., self._names[name])
 
-        heading = vbox(label("Export", "heading"), self._size, spacing=4)
+        heading = vbox(label("Export", "heading"), self._size, self.unready, spacing=4)
         preview = self._document.preview
         if (preview and preview.changes_something) or self._document.jobs.is_busy(PREVIEW):
             unapplied = "The change in the preview is not applied yet, so it will not be exported."
@@ -107,6 +124,8 @@ class ExportDialog(FormDialog):
             vbox(label("Options", "section"), self.no_values, self.guard, spacing=6)
         )
         beside: tuple[LayoutPart, ...] = (*map(line, _AT_FIRST_SIGHT), self._more, self.privacy)
+        if self._is_split:
+            beside = (hbox(self.parts, ..., self._part_names), *beside)
         self._account = frame(
             vbox(
                 vbox(label("Beside it", "section"), *beside, spacing=6),
@@ -185,6 +204,9 @@ class ExportDialog(FormDialog):
                 file if self.ticks[name].isEnabled() else "Needs Chrome, Chromium or Edge"
             )
             shown.setMaximumWidth(_WIDTH // 2 - 24)
+        files = part_paths(path or Path("table"), self._document.table)
+        self._part_names.setText(", ".join(file.name for file in files))
+        self._part_names.setMaximumWidth(_WIDTH * 3 // 5)
 
     def _follow_format(self) -> None:
         if (path := self._table_path) and path.suffix.lower() != self.format.value():
@@ -205,6 +227,7 @@ class ExportDialog(FormDialog):
         paths = [table, *(companion_path(table, name) for name in self._chosen)]
         if not self.scope.value():
             paths += summary_paths(table, self._document.snapshot.revision).values()
+            paths += part_paths(table, self._document.table) if self.parts.isChecked() else []
         existing = [path.name for path in paths if os.path.exists(path)]  # noqa: PTH110 (never raises)
         # An extract is refused in the source's place, so there is nothing to ask.
         if not existing or (is_source and self.scope.value()):
@@ -220,13 +243,13 @@ class ExportDialog(FormDialog):
     def _start(self, table: Path, is_source: bool) -> None:
         chosen, exact = self._chosen, not self.guard.isChecked()
         values, note = not self.no_values.isChecked(), self.note.text()
-
+        parts = self.parts.isChecked()
         rows = self._shown_rows if self.scope.value() else None
 
         def export(project: Project) -> Exported:
             if rows is not None:
                 return project.exporter.export_rows(table, rows, exact)
-            return project.export_all(table, chosen, exact, is_source, values)
+            return project.export_all(table, chosen, exact, is_source, values, parts)
 
         if note != self._note_at_first:
             self._document.act("Keeping the note", lambda project: project.describe_source(note))

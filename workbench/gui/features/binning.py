@@ -29,7 +29,7 @@ from workbench.wording import counted, figure
 _SAMPLED_PAST = {"clustering": MAX_CLUSTERED, "tree": MAX_TREE_ROWS}
 
 
-@panel("Binning", "right", "chart-histogram", 30, "Prepare")
+@panel("Binning", "right", "chart-histogram", 6, "Prepare")
 def binning_panel(display: Display) -> SubTabs:
     return SubTabs(display, {"Bins": BinsPanel, "Regression": RegressionPanel})
 

@@ -28,7 +28,7 @@ MUCH_LUMPED = 0.2
 _FOR_MANY = "Frequency, Target mean or Text"
 
 
-@panel("Encoding", "right", "numeric", 40, "Prepare")
+@panel("Encoding", "right", "numeric", 8, "Prepare")
 class EncodingPanel(ColumnPanel[Encoding]):
     job_title, icon_name = "Trying the encoding", "numeric"
     about = "Turn categories into numbers that a model can use."

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from workbench.evaluation.comparison import Comparison, compare
-from workbench.evaluation.scoring import BASELINE
+from workbench.evaluation.scoring import BASELINE, ERRORS, MEASURES
 from workbench.gui.features.base.panel_form import chooser, titled
 from workbench.gui.features.base.target_panel import TargetPanel
 from workbench.gui.state.display import Display
@@ -15,20 +15,9 @@ from workbench.gui.widgets.figure_table import FigureTable
 from workbench.gui.widgets.ticks import short_number
 from workbench.prepare.baseline_models import MODEL_TITLES
 from workbench.table.table import Table
-from workbench.wording import listed, quoted
+from workbench.wording import quoted
 
-# The first that applies is shown at first.
-_MEASURES = {
-    "f1": "F1",
-    "accuracy": "Accuracy",
-    "precision": "Precision",
-    "recall": "Recall",
-    "rmse": "Root mean squared error",
-    "mae": "Mean absolute error",
-    "r2": "R²",
-}
 _HEADINGS = {"accuracy": "Acc.", "precision": "Prec.", "rmse": "RMSE", "mae": "MAE"}
-_ERRORS = ("mae", "rmse")
 
 
 @panel("Did it help?", "right", "chart-timeline-variant-shimmer", 70, "Prepare")
@@ -63,13 +52,13 @@ class EvaluationPanel(TargetPanel[Comparison]):
     def draw(self, result: Comparison) -> None:
         before, after = result.before.scores, result.after.scores
         measures = list(after[BASELINE])
-        self.measure.set_choices({key: name for key, name in _MEASURES.items() if key in measures})
+        self.measure.set_choices({key: name for key, name in MEASURES.items() if key in measures})
         measure = self.measure.value()
-        self.scores.setAccessibleName(f"{_MEASURES[measure]}, before and after")
-        self.summary.say(_verdict(result, measure))
+        self.scores.setAccessibleName(f"{MEASURES[measure]}, before and after")
+        self.summary.say(result.verdict(measure))
         self.warnings.say(*result.notes)
         baseline = "commonest" if "f1" in measures else "mean"
-        bars, lines = [], [("", *(_HEADINGS.get(key, _MEASURES[key]) for key in measures))]
+        bars, lines = [], [("", *(_HEADINGS.get(key, MEASURES[key]) for key in measures))]
         for model, title in MODEL_TITLES.items():
             was, now = before[model][measure], after[model][measure]
             change = f"{_figure(was, measure)} → {_figure(now, measure)}"
@@ -81,12 +70,12 @@ class EvaluationPanel(TargetPanel[Comparison]):
             Bar(f"Always guessing the {baseline}", _figure(guess, measure), [(guess, "faint")])
         )
         lines.append(("Guessing", *(_figure(after[BASELINE][key], key) for key in measures)))
-        self.scores.show_bars(bars, 0 if measure in _ERRORS else 1)
+        self.scores.show_bars(bars, 0 if measure in ERRORS else 1)
         self.figures.show_lines(lines)
         positive = result.after.positive
         subject = f"of {quoted(positive)}" if positive else "means over the classes"
         self.remarks.say(
-            f"{'Lower' if measure in _ERRORS else 'Higher'} is better.",
+            f"{'Lower' if measure in ERRORS else 'Higher'} is better.",
             f"Means over {len(result.after.folds[BASELINE][measure])} folds of the training rows, "
             "with the steps fitted afresh in each.",
             f"Precision, recall and F1 are {subject}." * ("f1" in measures),
@@ -94,20 +83,6 @@ class EvaluationPanel(TargetPanel[Comparison]):
         )
 
 
-def _verdict(result: Comparison, measure: str) -> str:
-    outcomes: dict[str, list[str]] = {"Better for": [], "Worse for": [], "No clear change for": []}
-    for model, title in MODEL_TITLES.items():
-        moved, is_clear = result.change(model, measure)
-        is_better = (moved < 0) == (measure in _ERRORS)
-        outcome = "Better for" if is_better else "Worse for"
-        outcomes[outcome if is_clear else "No clear change for"].append(
-            title if model == "k_nn" else title.lower()
-        )
-    return " ".join(
-        f"{outcome} {listed(models)}." for outcome, models in outcomes.items() if models
-    )
-
-
 def _figure(score: float, measure: str) -> str:
-    is_share = measure not in _ERRORS and abs(score) < 10
+    is_share = measure not in ERRORS and abs(score) < 10
     return f"{score:z.2f}" if is_share else short_number(float(f"{score:.3g}"))

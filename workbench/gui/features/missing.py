@@ -49,7 +49,7 @@ _DELETIONS = {
 }
 
 
-@panel("Gaps", "right", "checkerboard", 20, "Prepare")
+@panel("Gaps", "right", "checkerboard", 2, "Prepare")
 def gaps_panel(display: Display) -> SubTabs:
     return SubTabs(
         display, {"Where": GapMapPanel, "Fill": ImputationPanel, "Delete": DeletionPanel}

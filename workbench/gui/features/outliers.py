@@ -64,7 +64,7 @@ class _Slider(QSlider):
         event.ignore()
 
 
-@panel("Outliers", "right", "chart-scatter-plot", 0)
+@panel("Outliers", "right", "chart-scatter-plot", 3)
 class OutliersPanel(ColumnPanel[OutlierPreview]):
     job_title, icon_name = "Plotting outliers", "chart-scatter-plot"
     about = "See which values lie far from the rest, and decide what to do about them."

@@ -46,7 +46,7 @@ MAX_COMPONENTS_DRAWN = 30
 MAX_SAVINGS = 8
 
 
-@panel("Reduction", "right", Pca.icon, 65, "Prepare")
+@panel("Reduction", "right", Pca.icon, 50, "Prepare")
 def reduction_panel(display: Display) -> SubTabs:
     return SubTabs(
         display, {"PCA": PcaPanel, "Average": AveragePanel, "Dimensions": DimensionsPanel}

@@ -18,7 +18,7 @@ MAX_CLASS_BARS = 12
 _FATES = {"undersample": "dropped", "oversample": "copied", "smote": "made up"}
 
 
-@panel("Balance", "right", Balance.icon, 55, "Prepare")
+@panel("Balance", "right", Balance.icon, 60, "Prepare")
 def sampling_panel(display: Display) -> SubTabs:
     return SubTabs(display, {"Classes": BalancePanel, "Sample": SamplePanel})
 

@@ -45,7 +45,7 @@ MAX_LISTED = 200
 ALWAYS_ROOM_FOR = 6
 
 
-@panel("Features", "right", SelectFeatures.icon, 60, "Prepare")
+@panel("Features", "right", SelectFeatures.icon, 40, "Prepare")
 def features_panel(display: Display) -> SubTabs:
     return SubTabs(
         display,

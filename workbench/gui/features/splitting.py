@@ -30,7 +30,7 @@ from workbench.table.train_test import target_column
 from workbench.wording import counted, listed
 
 
-@panel("Split", "right", "call-split", 50, "Prepare")
+@panel("Target and split", "right", "call-split", 0, "Prepare")
 class SplitPanel(TargetPanel[SplitPreview]):
     job_title, icon_name = "Trying the split", Split.icon
     about = "Set rows aside to test a model on. Later steps learn from the other rows alone."

@@ -102,7 +102,9 @@ def unsuitable_split(table: Table) -> Iterator[Obstacle]:
             first = _removal_of_unknown(time, as_amounts=True)[1] if time else []
             detail = f"The rows are a time series, by {time.name}. " if time else ""
             detail += "Without test rows there is no telling how a model does on new ones."
-            yield Obstacle("split", "No test rows", detail, [*first, suitable_split(table, target)])
+            yield Obstacle(
+                "split", "Missing split", detail, [*first, suitable_split(table, target)]
+            )
     elif key is None and time and not _tests_on_latest(table, time):
         detail = f"A model would learn from later rows than it is tested on. Split by {time.name}."
         yield Obstacle("split", "A split that ignores time", detail)
