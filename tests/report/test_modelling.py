@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 import workbench
 from workbench.cli.commands import app
 from workbench.errors import WorkbenchError
+from workbench.project.verifying import verify
 
 
 @pytest.fixture
@@ -30,7 +31,7 @@ def test_clean_writes_the_parts_and_a_report_that_compares_models(source, tmp_pa
     assert result.exit_code == 0
     assert "Not ready" not in result.output
     assert pd.read_csv(tmp_path / "out_test.csv").shape == (8, 3)
-    assert workbench.verify(source, tmp_path / "out.ledger.csv", tmp_path / "out_train.csv")
+    assert verify(source, tmp_path / "out.ledger.csv", tmp_path / "out_train.csv")
     text = section(report)
     assert "0 24 75.0% 6 75.0% 1 8 25.0% 2 25.0% Rows 32 8 Ready" in text
     assert re.search(r"Did it help\? F1: .* Linear [\d.]+ → [\d.]+", text)

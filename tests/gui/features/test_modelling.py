@@ -93,7 +93,7 @@ def test_a_split_is_shown_applied_changed_and_exported(seller, tmp_path):
 
 def test_the_panel_clears_the_ticked_obstacles_and_export_says_what_is_left(seller, tmp_path):
     user, panel = seller, opened(seller, "Ready for a model")
-    assert list(panel.ticks) == ["split", "leaks", "target", "gaps", "scale"]
+    assert list(panel.ticks) == ["split", "target", "gaps", "scale"]
     user.click(panel.ticks["target"], QPoint(8, 8))
     commit(user, panel.preview)
     assert panel.summary.text() == "Not ready: 1 thing in the way"
@@ -103,10 +103,10 @@ def test_the_panel_clears_the_ticked_obstacles_and_export_says_what_is_left(sell
     user.click(user.dialog.ticks["report"], QPoint(8, 8))
     user.click(user.dialog.export)
     assert user.window.findChild(MessageBar).property("look") == "warning"
-    assert list(pd.read_csv(tmp_path / "out_test.csv").shape) == [16, 3]
+    assert list(pd.read_csv(tmp_path / "out_test.csv").shape) == [16, 4]
     user.click(panel.ticks["target"], QPoint(8, 8))
     commit(user, panel.preview)
-    assert panel.summary.text().startswith("Ready: 2 features")
+    assert panel.summary.text().startswith("Ready: 3 features")
 
 
 def test_duplicates_across_the_split_are_flagged_and_shown(user_with):
