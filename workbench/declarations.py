@@ -29,7 +29,7 @@ class Input:
 
     kind: Literal[
         "column", "columns", "order", "value", "item", "formula", "file", "hidden",
-        "table", "other_column", "other_columns", "weights",
+        "table", "other_column", "other_columns", "weights", "numbers",
     ]  # fmt: skip
     # For a value, or an item of a list: the parameter that names the columns to offer them from.
     of: str = "column"

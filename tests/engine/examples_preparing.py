@@ -22,6 +22,7 @@ _OUTLIERS = [
 _SCALES = [
     *({"method": method} for method in ("robust", "decimal", "log")),
     {"method": "divide", "divisor": 1000},
+    {"method": "z_score", "mean": 0, "deviation": 4},
 ]
 _BINS = [
     {"method": "equal_width"},
@@ -53,4 +54,6 @@ PREPARING = [
     *({"step": "bin", **_SIZE, **bins} for bins in _BINS),
     {"step": "smooth_by_regression", **_SIZE, "predictor": "seen"},
     *({"step": "encode", **_CITY, **encoding} for encoding in _ENCODINGS),
+    {"step": "add_lags", **_SIZE, "time": "seen", "lags": [1], "windows": [2]},
+    {"step": "add_lags", **_CITY, "time": "size", "by": ["city"], "lags": [1], "unit": "days"},
 ]

@@ -164,7 +164,7 @@ class Step(Declared, Generic[L]):
 
     @property
     def is_cross_fitted(self) -> bool:
-        """Whether the rows that it learned from need their targets, to get values out of fold."""
+        """Whether the rows that it learned from get values from one another's targets."""
         return False
 
     @property

@@ -43,6 +43,8 @@ MAX_LEVELS_IN_ALL, MIN_LEVELS = 3_000, 4
 # A wide table is judged on fewer rows.
 MAX_CELLS = 4_000_000
 MIN_EXAMPLES = 6
+# This is the lineage of a lag or a rolling window, which holds nothing of its own row.
+FROM_THE_PAST = frozenset({"earlier rows"})
 
 
 def feature_columns(table: Table, target: Column | None = None) -> list[Column]:

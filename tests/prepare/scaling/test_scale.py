@@ -48,3 +48,15 @@ def test_scaling_known_answers(x, parameters, expected):
 def test_an_identifier_is_not_scaled():
     with pytest.raises(WorkbenchError, match="identifier"):
         project_of(order_id="1|2|3").apply({"step": "scale", "columns": ["order_id"]})
+
+
+@pytest.mark.parametrize(
+    ("x", "given", "expected"),
+    [
+        ("73600|", {"mean": 54000, "deviation": 16000}, ["1.225", ""]),
+        ("2|6", {"mean": 0}, ["1", "3"]),
+        ("2|6", {"deviation": 4}, ["-0.5", "0.5"]),
+    ],
+)
+def test_z_scores_take_the_figures_that_are_given_and_learn_the_rest(x, given, expected):
+    assert after("scale", {"x": x}, method="z_score", **given) == expected

@@ -55,7 +55,9 @@ class ScalingPanel(ColumnPanel[ScalingResult]):
         self._scaled: Memo[Scaled] = Memo()
         self._plotted: Memo[None] = Memo()
         self.others = MoreColumns(self.document)
-        self.form = PanelForm(Scale, "method low high divisor", beside=[self.others])
+        self.form = PanelForm(
+            Scale, "method low high divisor", "mean deviation", beside=[self.others]
+        )
         self.before = Plot("Before scaling", PLOT_HEIGHT)
         self.after = Plot("After scaling", PLOT_HEIGHT)
         self._before, self.figures = label(look="section"), FigureTable()
@@ -132,7 +134,7 @@ class ScalingPanel(ColumnPanel[ScalingResult]):
     def _draw_one(self, scaled: Scaled) -> None:
         [learned] = scaled.learned.values()
         fitted = ", ".join(f"{name} {figure(value)}" for name, value in learned.items())
-        self.summary.say(f"Fitted: {fitted}")
+        self.summary.say(f"{'Fitted' if scaled.step.learns else 'Given'}: {fitted}")
         self.before.show_histogram(*scaled.bars_before, "faint")
         self.after.show_histogram(*scaled.bars_after, "accent")
         for plot in (self.before, self.after):

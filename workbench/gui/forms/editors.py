@@ -132,6 +132,13 @@ class NamedTextEditor(SuggestingEditor):
         super().set_value(self._labels.get(value, value))
 
 
+class NumbersEditor(TextEditor):
+    """It takes a few numbers on one line, which the step tells apart."""
+
+    def set_value(self, value: Any) -> None:
+        super().set_value(", ".join(map(str, value or ())))
+
+
 class FileEditor(TextEditor):
     def __init__(self) -> None:
         super().__init__()

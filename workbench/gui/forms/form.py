@@ -28,6 +28,7 @@ from workbench.gui.forms.editors import (
     FlagEditor,
     LinesEditor,
     NamedTextEditor,
+    NumbersEditor,
     TextEditor,
 )
 from workbench.gui.forms.formula_editor import FormulaEditor
@@ -206,6 +207,8 @@ def _editor(
             return FormulaEditor(columns)
         case "weights":
             return WeightsEditor(columns)
+        case "numbers":
+            return NumbersEditor()
         case "file":
             return FileEditor()
     if kind is bool and not optional:

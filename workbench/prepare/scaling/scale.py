@@ -20,7 +20,7 @@ from workbench.table.arrays import NO_TEXT, Floats, as_text
 from workbench.table.column import Column
 from workbench.table.numbers import in_convention
 from workbench.table.table import Table
-from workbench.wording import figure, quoted
+from workbench.wording import figure, listed, quoted
 
 ScaleMethod = Literal["min_max", "z_score", "robust", "decimal", "divide", "log"]
 METHODS: dict[ScaleMethod, str] = {
@@ -32,6 +32,7 @@ METHODS: dict[ScaleMethod, str] = {
     "log": "Logarithm",
 }
 _FOR_MIN_MAX = OnlyWhen("method", ("min_max",))
+_FOR_Z_SCORE, _LEARNED = OnlyWhen("method", ("z_score",)), ChoiceLabels({None: "From the rows"})
 
 # The one or two figures that a method needs of a column.
 Scaler = dict[
@@ -60,6 +61,12 @@ class Scale(ColumnsStep[dict[str, Scaler]]):
     high: Annotated[float, _FOR_MIN_MAX] = Field(
         1.0, title="To", description="What the largest value becomes."
     )
+    mean: Annotated[float | None, _LEARNED, _FOR_Z_SCORE] = Field(
+        None, title="Mean", description="Give it if it is known, as for a standardised test."
+    )
+    deviation: Annotated[float | None, _LEARNED, _FOR_Z_SCORE] = Field(
+        None, title="Deviation", description="The standard deviation, if it is known.", gt=0
+    )
     quartiles: Annotated[QuartileMethod, QUARTILES, OnlyWhen("method", ("robust",))] = Field(
         "halves", title="Quartiles", description="The middle value belongs to neither half."
     )
@@ -81,7 +88,16 @@ class Scale(ColumnsStep[dict[str, Scaler]]):
 
     @property
     def learns(self) -> bool:
-        return self.method != "divide"
+        return self.method != "divide" and len(self._given) < 2
+
+    @property
+    def _given(self) -> Scaler:
+        """The figures of a z-score that are not to be learned."""
+        both: dict[Literal["mean", "deviation"], float | None] = {
+            "mean": self.mean,
+            "deviation": self.deviation,
+        }
+        return {name: x for name, x in both.items() if x is not None and self.method == "z_score"}
 
     def fit(self, table: Table) -> dict[str, Scaler]:
         return {column.name: self.fitted(column) for column in progress.track(self.chosen(table))}
@@ -94,13 +110,15 @@ class Scale(ColumnsStep[dict[str, Scaler]]):
         # scikit-learn's scalers read every row rather than distinct values, and are not JSON.
         if self.method == "divide":
             return {"divisor": self.divisor or 1.0}
+        if not self.learns:
+            return self._given
         numbers = numbers_to_learn_from(column)
         largest = max(-numbers.minimum, numbers.maximum)
         if largest >= 1e307:
             raise WorkbenchError(f"The numbers in {quoted(column.name)} are too large to scale.")
         match self.method:
             case "z_score":
-                return {"mean": numbers.mean, "deviation": numbers.deviation}
+                return {"mean": numbers.mean, "deviation": numbers.deviation, **self._given}
             case "robust":
                 lower, upper = numbers.quartiles(self.quartiles)
                 return {"median": numbers.median, "iqr": upper - lower}
@@ -130,10 +148,11 @@ class Scale(ColumnsStep[dict[str, Scaler]]):
             return self.low + share * (self.high - self.low)
 
     def describe(self) -> str:
+        given = listed(f"{name} {figure(value)}" for name, value in self._given.items())
         return {
             "min_max": f"Scaled {self._subject} to run from {figure(self.low)} "
             f"to {figure(self.high)}",
-            "z_score": f"Scaled {self._subject} to z-scores",
+            "z_score": f"Scaled {self._subject} to z-scores" + f", with {given}" * bool(given),
             "robust": f"Scaled {self._subject} by the median and the IQR",
             "decimal": f"Scaled {self._subject} by a power of ten",
             "divide": f"Divided {self._subject} by {figure(self.divisor or 1)}",

@@ -1,0 +1,1 @@
+"""Features from the past of a time series: lags and rolling windows."""
