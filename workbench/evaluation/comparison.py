@@ -17,7 +17,7 @@ from workbench.history.history import History
 from workbench.history.revision import Revision
 from workbench.history.step_order import StepOrder
 from workbench.prepare import partitions
-from workbench.prepare.baseline_models import MODEL_TITLES
+from workbench.prepare.baseline_models import FEW_ROWS, MODEL_TITLES
 from workbench.prepare.features import describe_sample
 from workbench.prepare.targets import chosen_target, has_classes, strata
 from workbench.table.arrays import Ints, Mask
@@ -110,6 +110,11 @@ def compare(
         except WorkbenchError as error:
             raise WorkbenchError(f"The point to compare from will not do. {error}") from error
     notes = [*_differences(first, second), describe_sample(judge.rows_used, judge.rows_available)]
+    if judge.rows_used < FEW_ROWS:
+        notes.append(
+            f"With {counted(judge.rows_used, 'row')}, the scores say little: a row that is left "
+            "out may be the only one of its kind."
+        )
     return Comparison(judge.target.name, first, second, list(filter(None, notes)))
 
 
@@ -204,7 +209,7 @@ class _CrossValidator:
         else:
             target = table.by_id.get(self.target.id)
             layers = np.zeros(len(table), np.int64) if target is None else strata(target)
-            folds = partitions.stratified_folds(layers, FOLDS, self._seed)
+            folds = partitions.stratified_folds(layers, min(FOLDS, max(2, len(table))), self._seed)
         for fold in range(folds.max() + 1):
             yield np.ones(len(table), bool), folds == fold
 

@@ -14,6 +14,8 @@ MODEL_TITLES: dict[ModelName, str] = {"k_nn": "k-NN", "linear": "Linear", "tree"
 NEIGHBOURS = 5
 TREE_DEPTH = 8
 FOREST_TREES = 60
+# With fewer rows, as in a textbook, five neighbours or a leaf of three would be most of the table.
+FEW_ROWS = 10
 
 
 def on_one_core() -> Any:
@@ -55,10 +57,12 @@ def fitted_model(
         kind = neighbors.KNeighborsRegressor if is_amount else neighbors.KNeighborsClassifier
         # scikit-learn builds a tree for up to 15 columns, which past a few is the slower way.
         search = "kd_tree" if matrix.shape[1] <= 6 else "brute"
-        return kind(min(NEIGHBOURS, len(matrix)), algorithm=search).fit(matrix, answers)
+        return kind(1 if len(matrix) < FEW_ROWS else NEIGHBOURS, algorithm=search).fit(
+            matrix, answers
+        )
     if name == "tree":
         kind = tree.DecisionTreeRegressor if is_amount else tree.DecisionTreeClassifier
-        model = kind(max_depth=TREE_DEPTH, min_samples_leaf=3, random_state=seed)
+        model = kind(max_depth=TREE_DEPTH, min_samples_leaf=_leaf_size(matrix), random_state=seed)
     elif is_amount:
         # The exact solver holds the GIL, which on a large matrix would stall the window.
         model = linear_model.Ridge(solver="lsqr" if min(matrix.shape) > 1000 else "auto")
@@ -73,10 +77,16 @@ def fitted_forest(matrix: Floats, answers: NDArray[Any], seed: int) -> Any:
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
     kind = RandomForestRegressor if answers.dtype.kind == "f" else RandomForestClassifier
-    forest = kind(min_samples_leaf=3, max_features="sqrt", random_state=seed, warm_start=True)
+    forest = kind(
+        min_samples_leaf=_leaf_size(matrix), max_features="sqrt", random_state=seed, warm_start=True
+    )
     for trees in progress.track(range(10, FOREST_TREES + 1, 10)):
         forest.set_params(n_estimators=trees).fit(matrix, answers)
     return forest
+
+
+def _leaf_size(matrix: Floats) -> int:
+    return 1 if len(matrix) < FEW_ROWS else 3
 
 
 def cross_predicted(

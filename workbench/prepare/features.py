@@ -42,7 +42,7 @@ from workbench.wording import counted, quoted
 MAX_LEVELS_IN_ALL, MIN_LEVELS = 3_000, 4
 # A wide table is judged on fewer rows.
 MAX_CELLS = 4_000_000
-MIN_EXAMPLES = 6
+MIN_EXAMPLES = 3
 # This is the lineage of a lag or a rolling window, which holds nothing of its own row.
 FROM_THE_PAST = frozenset({"earlier rows"})
 

@@ -182,3 +182,13 @@ def test_another_name_for_many_classes_gives_the_target_away(target):
         LabelledSample(table, table[target], 1000, names=["latin", "luck", "serial"])
     )
     assert list(found) == ["latin"]
+
+
+def test_a_ranking_by_correlation_goes_by_size_and_keeps_the_sign(linear):
+    frame = linear.assign(a=-linear.a, kind=np.where(linear.e > 0, "x", "y"))
+    learned = selected(frame, "correlation")
+    assert learned["kept"] == ["a", "b"]
+    assert learned["signed"] == pytest.approx(dict(frame[list("abcde")].corrwith(frame.y)))
+    classes = selected(frame.assign(y=np.where(frame.y > 0, "up", "down")), "correlation")
+    assert classes["positive"] == "up"
+    assert classes["signed"]["a"] == pytest.approx(frame.a.corr(frame.y > 0))

@@ -32,7 +32,7 @@ from workbench.wording import counted, listed, quoted
 
 MAX_BARS = 30
 _MEASURES = {
-    "correlation": "Correlation with the target, 0 to 1",
+    "correlation": "Correlation with the target",
     "variance": "Variance, in each column's own unit",
     "chi_squared": "Chi-squared against the target",
     "mutual_information": "Mutual information, in nats",
@@ -89,15 +89,16 @@ class RankPanel(TargetPanel[RankingPreview]):
             self.curve.name_axes("Features")
             bars = _round_bars(found)
         else:
-            bars = [
-                Bar(name, tidy_figure(score, 3), [(score, "accent" if n < kept else "faint")])
-                for n, (name, score) in enumerate(found.scores.items())
-            ]
+            bars = [_score_bar(found, name, n < kept) for n, name in enumerate(found.scores)]
         self.scores.show_bars(bars[:MAX_BARS], 1 if rounds else 0)
         self.preview.setEnabled(kept < total)
+        is_blind = found.step.method != "variance" and not (rounds or any(found.scores.values()))
+        hint = "No feature tells anything alone. Backward elimination tries them together."
+        self.warnings.say(hint * is_blind)
         self.remarks.say(
             f"The first {MAX_BARS} are shown." * (len(bars) > MAX_BARS),
             "Click the curve to keep that many." if rounds else "",
+            _about_signs(found),
             found.sample,
         )
 
@@ -110,6 +111,22 @@ class RankPanel(TargetPanel[RankingPreview]):
             return with_step(project.history, draft, found.step, learned=dict(found.learned))
 
         self.document.start_preview(preview)
+
+
+def _score_bar(found: RankingPreview, name: str, is_kept: bool) -> Bar:
+    score, signed = found.scores[name], found.signed.get(name)
+    text = f"{signed:+.3f}" if signed else tidy_figure(score, 3)
+    tone = FALLS if signed and signed < 0 else RISES if signed else "accent"
+    return Bar(name, text, [(score, tone if is_kept else "faint")])
+
+
+def _about_signs(found: RankingPreview) -> str:
+    if found.step.method != "correlation":
+        return ""
+    positive = found.learned.get("positive")
+    higher = "a higher target" if positive is None else f"the class {quoted(positive)}"
+    plus = f"A plus means that higher values go with {higher}. " * bool(found.signed)
+    return plus + "Categories have no sign." * (len(found.signed) < len(found.scores))
 
 
 def _round_bars(found: RankingPreview) -> list[Bar]:
@@ -173,10 +190,10 @@ class LeaksPanel(TargetPanel[Leaks]):
         super().__init__(display)
         self.scores = BarList("Columns that give the target away")
         self.ignore = self.step_button(
-            lambda found: SetMeaning(columns=tuple(found.scores), role="ignored"), "Ignore them"
+            lambda found: SetMeaning(columns=found.culprits, role="ignored"), "Ignore them"
         )
         self.delete = self.step_button(
-            lambda found: DeleteColumns(columns=tuple(found.scores)), "Delete them"
+            lambda found: DeleteColumns(columns=found.culprits), "Delete them"
         )
         self.arrange([], [self.scores, self.remarks], hbox(self.ignore, self.delete, spacing=6))
 
@@ -185,14 +202,16 @@ class LeaksPanel(TargetPanel[Leaks]):
         return partial(Leaks, table)
 
     def draw(self, found: Leaks) -> None:
-        count = len(found.scores)
+        count = len(found.culprits)
         some = f"{counted(count, 'column')} may give" if count else "No column gives"
         self.summary.say(f"{some} the target away")
         bars = [Bar(name, f"{s:.3f}", [(s, "warning")]) for name, s in found.scores.items()]
         self.scores.show_bars(bars[:MAX_LISTED], 1)
+        joint = (f"{leak.names[0]}, with others: {leak.evidence}." for leak in found.joint)
+        self.warnings.say("\n".join(joint))
         self.remarks.say(
-            "A column that alone predicts the target almost perfectly is often filled in only once "
-            "the outcome is known, and will not be there when a model needs it.",
+            "A column from which the target can be worked out, alone or with others, is often "
+            "filled in only once the outcome is known, and is not there when a model needs it.",
             found.sample,
         )
         for each in (self.ignore, self.delete):

@@ -19,6 +19,8 @@ def correlation(examples: LabelledSample, feature: Feature) -> float:
     Cramér's V between categories. With two categories all three agree.
     """
     column = examples.table[feature.name]
+    if (signed := signed_correlation(examples, feature)) is not None:
+        return abs(signed)
     if feature.is_category and examples.classes is not None:
         counts = contingency_table(examples, feature)
         freedom = min(counts.shape) - 1
@@ -27,9 +29,16 @@ def correlation(examples: LabelledSample, feature: Feature) -> float:
         return _correlation_ratio(feature.bins(column), examples.answers)
     values = feature.values(column)
     known = ~np.isnan(values)
-    if examples.classes is not None:
-        return _correlation_ratio(examples.answers[known], values[known])
-    return abs(float(correlations(np.column_stack([values, examples.answers]))[0, 1]))
+    return _correlation_ratio(examples.answers[known], values[known])
+
+
+def signed_correlation(examples: LabelledSample, feature: Feature) -> float | None:
+    """Return Pearson's r, with the second of two classes as 1. It is None where categories, or
+    more classes, leave no direction."""
+    if feature.is_category or (examples.classes is not None and len(examples.classes) > 2):
+        return None
+    values = feature.values(examples.table[feature.name])
+    return float(correlations(np.column_stack([values, examples.answers]))[0, 1])
 
 
 def variance(feature: Feature, column: Column) -> float:
@@ -46,7 +55,8 @@ def mutual_information(examples: LabelledSample, feature: Feature) -> float:
     """Return the mutual information between a feature and the target, in nats."""
     from sklearn.metrics import mutual_info_score
 
-    return float(mutual_info_score(None, None, contingency=contingency_table(examples, feature)))
+    counts = contingency_table(examples, feature)
+    return round(float(mutual_info_score(None, None, contingency=counts)), 14)
 
 
 def contingency_table(examples: LabelledSample, feature: Feature) -> Ints:

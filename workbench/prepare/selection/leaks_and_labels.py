@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from workbench import progress
 from workbench.compute.matrices import matrix_of
-from workbench.prepare.baseline_models import cross_predicted, fitted_forest, skill
-from workbench.prepare.features import LabelledSample, narrow, readings_of, real_rows
+from workbench.errors import WorkbenchError
+from workbench.prepare.baseline_models import FEW_ROWS, cross_predicted, fitted_forest, skill
+from workbench.prepare.features import FROM_THE_PAST, LabelledSample, narrow, readings_of, real_rows
 from workbench.prepare.partitions import stratified_folds
 from workbench.prepare.selection.filter_methods import correlation, mutual_information
 from workbench.prepare.targets import target_classes
@@ -32,6 +33,7 @@ _BATCH_CELLS = 4_000_000
 
 def leaking_features(examples: LabelledSample, seed: int = 0) -> dict[str, float]:
     """Return the features that predict the target almost perfectly alone, with their scores."""
+    _require_rows(examples, "a leak")
     shares = np.bincount(examples.answer_bins) / len(examples.table)
     entropy = -float((shares[shares > 0] * np.log(shares[shares > 0])).sum())
     folds, found = stratified_folds(examples.answer_bins, FOLDS, seed), {}
@@ -41,6 +43,8 @@ def leaking_features(examples: LabelledSample, seed: int = 0) -> dict[str, float
         if mutual_information(examples, feature) <= 0.25 * entropy:
             continue
         column = examples.table[feature.name]
+        if column.made_from == FROM_THE_PAST:
+            continue
         if feature.is_category:
             predicted = _looked_up(column.codes, examples.answers, folds)
         else:
@@ -54,6 +58,11 @@ def leaking_features(examples: LabelledSample, seed: int = 0) -> dict[str, float
         if score >= LEAK_SCORE:
             found[feature.name] = score
     return found
+
+
+def _require_rows(examples: LabelledSample, what: str) -> None:
+    if (count := examples.available) < FEW_ROWS:
+        raise WorkbenchError(f"It takes {FEW_ROWS} rows to tell {what} from chance, not {count}.")
 
 
 def _looked_up(codes: Ints, answers: NDArray[Any], folds: Ints) -> NDArray[Any]:
@@ -93,6 +102,7 @@ def doubtful_labels(table: Table, target: Column, seed: int = 0) -> DoubtfulLabe
     table = table.without_rows(np.flatnonzero(table[target.name].missing))
     classes = target_classes(table[target.name])
     examples = LabelledSample(table, table[target.name], FOREST_ROWS, seed)
+    _require_rows(examples, "a wrong label")
     folds = stratified_folds(classes.of_rows, FOLDS, seed)
     known = table.rows.find(examples.table.rows.ids)
     readings = [each.for_trees() for each in readings_of(narrow(examples.features), table)]

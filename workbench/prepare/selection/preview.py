@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from workbench.compute.training_rows import training_rows
 from workbench.prepare.features import LabelledSample, describe_sample
+from workbench.prepare.selection.joint_leaks import joint_leaks
 from workbench.prepare.selection.leaks_and_labels import FOREST_ROWS, leaking_features
 from workbench.prepare.selection.select import FeatureChoice, SelectFeatures
 from workbench.prepare.targets import chosen_target, has_classes
@@ -35,6 +36,10 @@ class RankingPreview:
         return self.learned.get("scores", {})
 
     @property
+    def signed(self) -> dict[str, float]:
+        return self.learned.get("signed", {})
+
+    @property
     def sample(self) -> str:
         return describe_sample(self.learned["rows"], self.learned["of_rows"])
 
@@ -45,6 +50,9 @@ class Leaks:
         examples = LabelledSample(rows, chosen_target(rows), FOREST_ROWS)
         # How well each of these columns predicts the target alone, the best first.
         self.scores = dict(sorted(leaking_features(examples).items(), key=lambda each: -each[1]))
+        self.joint = joint_leaks(examples, self.scores)
+        # Without these columns, none of the leaks is left.
+        self.culprits = (*self.scores, *(leak.names[0] for leak in self.joint))
         self.sample = describe_sample(len(examples.table), examples.available)
 
 

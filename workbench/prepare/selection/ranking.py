@@ -2,18 +2,22 @@
 
 from dataclasses import dataclass, field
 from itertools import pairwise
+from math import prod
 from typing import Literal, get_args
 
 import numpy as np
 from typing_extensions import TypedDict
 
 from workbench import progress
+from workbench.compute.grouping import Grouping
 from workbench.errors import WorkbenchError
 from workbench.prepare.baseline_models import (
+    FEW_ROWS,
     ModelName,
     cross_predicted,
     fitted_forest,
     fitted_model,
+    predictions,
     skill,
 )
 from workbench.prepare.features import LabelledSample, standardised
@@ -106,6 +110,18 @@ def _lasso_weights(examples: LabelledSample, seed: int) -> Floats:
     return weights
 
 
+def _folds(examples: LabelledSample, seed: int) -> Ints | None:
+    """Of a few rows, each is left out in turn. A truth table, such as XOR, gets no folds: it lists
+    every case, so none is left to generalise to."""
+    table = examples.table
+    if len(table) >= FEW_ROWS:
+        return stratified_folds(examples.answer_bins, WRAPPER_FOLDS, seed)
+    columns = [table[feature.name] for feature in examples.features]
+    sizes = [len(column.counts) for column in columns]
+    is_complete = max(sizes) < len(table) and len(Grouping.by(columns, len(table))) == prod(sizes)
+    return None if is_complete else np.arange(len(table))
+
+
 class _Search:
     """A wrapper search, which tries sets of features on a model with the same folds for each.
 
@@ -114,7 +130,7 @@ class _Search:
 
     def __init__(self, examples: LabelledSample, model: ModelName, seed: int) -> None:
         self._examples, self._model, self._seed = examples, model, seed
-        self._folds: Ints = stratified_folds(examples.answer_bins, WRAPPER_FOLDS, seed)
+        self._folds = _folds(examples, seed)
         self._names = [feature.name for feature in examples.features]
         self._every = list(range(len(self._names)))
         self._trials = self._planned = 0
@@ -179,8 +195,12 @@ class _Search:
         self._trials += 1
         examples = self._examples
         matrix = examples.matrix(sorted(chosen))
-        predicted = cross_predicted(self._model, matrix, examples.answers, self._folds, self._seed)
-        return round(skill(predicted, examples.answers), 10)
+        answers, seed = examples.answers, self._seed
+        if self._folds is None:
+            predicted = predictions(fitted_model(self._model, matrix, answers, seed), matrix)
+        else:
+            predicted = cross_predicted(self._model, matrix, answers, self._folds, seed)
+        return round(skill(predicted, answers), 10)
 
     def _ranking(self, order: list[int], rounds: list[Round]) -> Ranking:
         return Ranking([self._names[number] for number in order], rounds=rounds)

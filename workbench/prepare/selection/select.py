@@ -73,6 +73,9 @@ class FeatureChoice(TypedDict):
     removed: list[str]
     rounds: NotRequired[list[Round]]
     scores: NotRequired[dict[str, float]]
+    # The correlations that have a sign and, if the target has two classes, which counts as 1.
+    signed: NotRequired[dict[str, float]]
+    positive: NotRequired[str]
     # How many rows they were judged by, and how many there were.
     rows: int
     of_rows: int
@@ -109,7 +112,13 @@ class SelectFeatures(_Selecting[FeatureChoice]):
         target = chosen_target(table, self.target)
         examples = LabelledSample(table, target, rows_for(self.method), self.seed, self.columns)
         ranking = ranked(examples, self.method, self.model, self.keep, self.seed)
-        return self._choice(ranking, len(examples.table), examples.available)
+        choice = self._choice(ranking, len(examples.table), examples.available)
+        if self.method == "correlation":
+            each = ((f, filter_methods.signed_correlation(examples, f)) for f in examples.features)
+            choice["signed"] = {f.name: round(r, 10) + 0.0 for f, r in each if r is not None}
+            if choice["signed"] and examples.classes is not None:
+                choice["positive"] = examples.classes.names[1]
+        return choice
 
     def apply(self, table: Table, learned: FeatureChoice) -> Table:
         return without_columns(table, learned["removed"])

@@ -114,11 +114,16 @@ class Timeline:
         """For each slot, the lowest key that its series could have."""
         return self._keys - self._ranks
 
+    @cached_property
+    def _openers(self) -> Ints:
+        """For each slot, the first slot of its series."""
+        opens = np.diff(self._bases, prepend=-1) > 0
+        return np.flatnonzero(opens).take(np.cumsum(opens) - 1)
+
     def _first_since(self, back: int) -> Ints:
         """Return the place of the first row of the same series that is at most so far back."""
         if self._unit == "rows":
-            earliest = np.searchsorted(self._keys, self._bases)
-            slots = np.maximum(np.arange(len(self._keys)) - back, earliest)
+            slots = np.maximum(np.arange(len(self._keys)) - back, self._openers)
         else:
             ranks = np.searchsorted(self._periods, self._periods - back)[self._ranks]
             slots = np.searchsorted(self._keys, self._bases + ranks)
