@@ -149,6 +149,14 @@ LOOKALIKES = [
     ("GeForce RTX3060", "GeForce RTX3060 Ti"),
     ("Embassy of Gambia", "Embassy of Zambia"),
     ("Initech Ltd", "Initech Holdings Ltd"),
+    ("Bank of Iceland", "Bank of Ireland"),
+    ("Bank of India", "Bank of Indonesia"),
+    ("Embassy of Mali", "Embassy of Malawi"),
+    ("Bolton General Hospital and Medical School", "Boston General Hospital and Medical School"),
+    ("Mario Fernandez", "Maria Fernandez"),
+    ("Daniel Okafor", "Daniela Okafor"),
+    ("Orlov Painting Ltd", "Orlov Printing Ltd"),
+    ("Stadtwerke Hamburg", "Stadtwerke Homburg"),
 ]
 REST = ["Copper Kettle", "Garden Hose", "Maria Garcia", "Portugal", "Reading Lamp"]
 
@@ -172,12 +180,23 @@ def test_lookalikes_wait_for_a_person_even_when_all_else_matches(ours, theirs):
         ("Wal Mart Stores", "Walmart Stores, Inc."),
         ("Univ. of West Virgina", "University of West Virginia"),
         ("Marsh & Orlov", "Marsh and Orlov Ltd"),
+        ("Bank of Irelend", "Bank of Ireland"),
+        ("Riverside Medical Centre", "Riverside Medical Center"),
+        ("Orlov Control System", "Orlov Control Systems"),
+        ("Natl Water Dept of Ohio", "National Water Department of Ohio"),
         ("Lee, Ann", "Dr Ann Lee"),
         ("Turntable PSLX350H", "Belt drive turntable PS-LX350H"),
     ],
 )
 def test_legal_forms_abbreviations_and_words_beside_a_model_number_are_joined(ours, theirs):
     assert confidences(ours, theirs)[0] == "likely"
+
+
+def test_words_that_both_lists_use_are_no_slips_for_one_another():
+    towns, trades = ("Gelhanko", "Gelhasko"), ("Bakery", "Library", "Garage")
+    rest = [f"{town} {trade}" for town in towns for trade in trades]
+    ours, theirs = ({"name": [f"{town} Swimming Pool", *rest]} for town in towns)
+    assert joined(ours, theirs) == {(row, row) for row in range(2, 8)}
 
 
 def test_an_added_word_is_vouched_for_by_a_phone_number_but_not_by_categories():
@@ -190,7 +209,7 @@ def test_an_added_word_is_vouched_for_by_a_phone_number_but_not_by_categories():
 def test_columns_are_paired_by_content_and_running_numbers_are_not():
     first, last = ["Ann", "Bob", "Carla", "Dmitri"], ["Lee", "Marsh", "Nunez", "Orlov"]
     ours = {"id": [1, 2, 3, 4], "first": first, "last": last}
-    theirs = {"id": [1, 2, 3, 4], "who": ["Orlov, Dmitri", "Ann Lee", "Bob Marsch", "Carla Núñez"]}
+    theirs = {"id": [1, 2, 3, 4], "who": ["Orlov, Dmitri", "Ann Lee", "Bob Marhs", "Carla Núñez"]}
     assert joined(ours, theirs) == {(1, 2), (2, 3), (3, 4), (4, 1)}
     assert joined(ours, theirs, by="id") == {(1, 1), (2, 2), (3, 3), (4, 4)}
 

@@ -7,7 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.compute.chunking import as_strings, batches
+from workbench.compute.lexicon import FAMILIAR, word_frequencies
+from workbench.compute.text_patterns import has_among
 from workbench.compute.threads import map_columns
+from workbench.linkage.token_weights import IN_USE
 from workbench.table.arrays import Array, Ints, Mask, matches
 
 _FILLERS = r"^(the|an|and|&|of|for|at|by)$"
@@ -17,6 +20,8 @@ _FORMS = (
     r"|ag|kg|sa|sas|sarl|srl|sl|ltda|bv|nv|oy|aps|mr|mrs|ms|miss|dr|prof)$"
 )
 _NUMERAL = r"\d|^[ivx]+$"
+# One word has these endings in the plural, or on either side of the Atlantic.
+_ENDINGS = r"(er|re|ou?r|i[sz](e|ation))?s?$"
 # In a word with fewer letters, a changed one makes another word as often as a slip does. So does a
 # changed initial, up to the next length.
 _SHORT_WORD, _LONG_WORD = 5, 7
@@ -32,6 +37,8 @@ _PAIRS_AT_ONCE = 20_000
 def unexplained_words(values: Array, left: Ints, right: Ints) -> Ints:
     """Count, for these pairs of normalised values, the words of each that stand for none in the
     other. The result has a line for either side."""
+    if not len(left):
+        return np.zeros((2, 0), np.int64)
     lists = pc.split_pattern(values, " ")
     words = lists.flatten().dictionary_encode()
     vocabulary = _Vocabulary(words.dictionary, np.bincount(words.indices))
@@ -51,6 +58,13 @@ class _Vocabulary:
         self.is_numeral, self.is_form, self.is_filler = (
             matches(words, pattern) for pattern in (_NUMERAL, _FORMS, _FILLERS)
         )
+        self.is_familiar = word_frequencies(words).anywhere >= FAMILIAR
+        familiar = words.filter(self.is_familiar)
+        stems = pc.replace_substring_regex(familiar, _ENDINGS, "").dictionary_encode()
+        self.stems = np.arange(len(words))
+        self.stems[self.is_familiar] = np.asarray(stems.indices) + len(words)
+        # A contraction such as dept keeps one vowel at most.
+        self.is_whole_word = has_among(words, self.is_familiar, "[aeiou].*[aeiou]")
 
 
 def _unexplained(lists: Array, vocabulary: _Vocabulary) -> Ints:
@@ -92,8 +106,17 @@ def _has_counterpart(words: Ints, owners: Ints, count: int, vocabulary: _Vocabul
     uses, is_numeral = vocabulary.uses[words[[short, long]]], vocabulary.is_numeral[words]
     is_stray = uses.max(axis=0) >= _COMMONER * uses.min(axis=0)
     is_long = lengths[long] + is_inside >= np.where(starts_alike, _SHORT_WORD, _LONG_WORD)
-    is_slip = (edits == 1) & (is_long | is_stray & (lengths[long] > 2))
+    # A slip makes a new word. Iceland and Ireland are both in use, in the language or these lists.
+    are_familiar = vocabulary.is_familiar[words[[short, long]]].all(axis=0)
+    are_in_use = are_familiar | (uses.min(axis=0) >= IN_USE) & ~is_stray
+    are_two_words = are_in_use & np.not_equal(*vocabulary.stems[words[[short, long]]])
+    # A letter is so readily dropped that a stray Dill among many a Drill is a slip all the same.
+    are_two_words &= ~(is_inside & (uses[1] >= _COMMONER * uses[0]))
+    is_slip = (edits == 1) & (is_long | is_stray & (lengths[long] > 2)) & ~are_two_words
     is_abbreviation = is_inside & starts_alike & (lengths[short] <= _ABBREVIATED * lengths[long])
+    # A word may be clipped to another, as Chris is, but India is no contraction of Indonesia.
+    at = np.flatnonzero(is_abbreviation & are_familiar & vocabulary.is_whole_word[words[short]])
+    is_abbreviation[at] = np.strings.startswith(*strings[[long[at], short[at]]].astype(str))
     is_respelled = (is_slip | is_abbreviation & (lengths[long] > 3)) & ~is_numeral[long]
     is_split = is_inside & (np.bincount(long, is_inside * lengths[short])[long] == lengths[long])
     found, explained = np.zeros(len(words), bool), is_respelled | is_split
