@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import workbench
-from tests.invented import expenses
+from tests.invented import Inventor, expenses
 from workbench.cleaning.drift.findings import drift_findings
 from workbench.cleaning.drift.profile import Profile
 
@@ -36,6 +36,40 @@ def test_a_sound_month_has_new_dates_and_numbers_and_no_drift(march, month, rows
 def test_serial_numbers_need_not_be_in_order():
     months = [expenses(month).sample(frac=1, random_state=0) for month in (3, 4)]
     assert drift(months[1], table_of(months[0])) == {}
+
+
+@pytest.mark.parametrize(
+    ("before", "now"),
+    [
+        ([2029, 2030], [2031]),
+        ([203103, 203104], [203105, 203106]),
+        (range(20310301, 20310329), range(20310401, 20310429)),
+        (["March", "April"], ["April", "April", "May"]),
+    ],
+)
+def test_the_calendar_moves_on_under_any_name(before, now):
+    random = np.random.default_rng(0)
+    earlier, later = (pd.DataFrame({"run": random.choice(v, 200)}) for v in (before, now))
+    assert drift(later, table_of(earlier)) == {}
+
+
+def test_a_few_suppliers_come_and_go_but_not_a_third_of_them():
+    inventor, random = Inventor(), np.random.default_rng(0)
+    names = [inventor.word(4) for _ in range(90)]
+
+    def delivery(first):
+        return pd.DataFrame({"supplier": random.choice(names[first : first + 60], 2000)})
+
+    earlier = table_of(delivery(0))
+    assert {f.confidence for f in drift(delivery(4), earlier).values()} == {"possible"}
+    assert {f.confidence for f in drift(delivery(20), earlier).values()} == {"likely"}
+
+
+def test_a_trend_may_go_on_but_not_leap():
+    readings = 500 + np.arange(400) / 10 + np.random.default_rng(0).normal(0, 6, 400)
+    earlier, later = (pd.DataFrame({"load": part.round(1)}) for part in np.split(readings, 2))
+    assert {f.confidence for f in drift(later, table_of(earlier)).values()} == {"possible"}
+    assert "likely" in {f.confidence for f in drift(later + 80, table_of(earlier)).values()}
 
 
 def every(frame, nth):

@@ -16,7 +16,7 @@ from workbench.cleaning.drift.significance import (
 from workbench.compute.categories import labels_of
 from workbench.compute.grouping import ColumnGrouping
 from workbench.engine.finding import Confidence
-from workbench.table.arrays import Ints, Mask
+from workbench.table.arrays import Floats, Ints, Mask
 from workbench.table.column import Column
 from workbench.table.dates import are_month_names
 from workbench.wording import counted, listed, quoted
@@ -26,6 +26,9 @@ MAX_RARE = 0.1
 # A list is closed if each of its categories had this many rows, so that even one new row is news.
 WELL_KNOWN = 5
 MODERATE, LARGE = 0.15, 0.3
+# In a longer list than this, as of suppliers, a few come and go with every delivery. That is
+# turnover as long as they have less than this share of the rows, and none has half of that.
+SHORT_LIST, TURNOVER = 30, 0.2
 
 
 def category_shifts(column: Column, known: Categories, filled_before: int) -> Iterator[Shift]:
@@ -57,12 +60,14 @@ class _Comparison:
 
     def moves_on(self) -> bool:
         """Whether the column names a period or a batch, and this delivery has the next ones."""
+        # Periods need not end where deliveries do, so two may have one in common.
+        if are_month_names(self._labels.text()):
+            return True
         if not self._is_renewed:
             return False
         new = np.flatnonzero(self._places < 0)
         text, shape = self._labels.text(new), self._known.shape
-        is_numbered = bool(shape) and numbered_shape(text, self._labels.counts[new]) == shape
-        return is_numbered or are_month_names(text)
+        return bool(shape) and numbered_shape(text, self._labels.counts[new]) == shape
 
     def new(self) -> Shift | None:
         counts, new = self._labels.counts, self._places < 0
@@ -76,10 +81,12 @@ class _Comparison:
         due, most = min(unlisted, WELL_KNOWN), counts[new].max()
         is_more = most / self._of_now > due / self._of_before
         largest = self._surprise(due, most) * is_more - self._allowance
-        confidence = self._graded(max(together, largest), rows / self._of_now)
+        shares = counts[new] / self._of_now
+        confidence = self._graded(max(together, largest), shares)
         is_closed = not self._known.rare and self._before.min() >= WELL_KNOWN
         if not confidence and is_closed and not self._labels.column.meaning.is_quantity:
-            confidence = "likely" if counts[new].max() >= WELL_KNOWN else "possible"
+            is_news = most >= WELL_KNOWN and not self._is_turnover(shares)
+            confidence = "likely" if is_news else "possible"
         if not confidence:
             return None
         order = np.flatnonzero(new)[np.argsort(-counts[new], kind="stable")]
@@ -94,14 +101,15 @@ class _Comparison:
     def vanished(self) -> Shift | None:
         surprises = np.array([self._surprise(count, 0) for count in self._before]) - self._allowance
         gone = np.flatnonzero((self._now == 0) & (surprises >= SURPRISING))
-        share = self._before[gone].sum() / self._of_before
-        if not len(gone) or not (confidence := self._graded(surprises[gone].max(), share)):
+        shares = self._before[gone] / self._of_before
+        if not len(gone) or not (confidence := self._graded(surprises[gone].max(), shares)):
             return None
         names = counted(len(gone), "category", "categories")
         if self._known.names:
             order = gone[np.argsort(-self._before[gone], kind="stable")]
             names = listed(quoted(self._known.names[place]) for place in order)
-        reason = f"{names} had {percent(share)} of the earlier delivery's rows, and none of these."
+        share = percent(shares.sum())
+        reason = f"{names} had {share} of the earlier delivery's rows, and none of these."
         return Shift(confidence, "Vanished categories", reason)
 
     def mix(self) -> Shift | None:
@@ -126,8 +134,15 @@ class _Comparison:
     def _surprise(self, before: float, now: float) -> float:
         return surprise_of_shares(before, self._of_before, now, self._of_now)
 
-    def _graded(self, surprise: float, share: float) -> Confidence | None:
-        return confidence_in(surprise, self._clustering, share >= 0.01)
+    def _graded(self, surprise: float, shares: Floats) -> Confidence | None:
+        """Grade the coming or going of categories that have these shares of the rows."""
+        if self._is_turnover(shares):
+            return None
+        return confidence_in(surprise, self._clustering, shares.sum() >= 0.01)
+
+    def _is_turnover(self, shares: Floats) -> bool:
+        is_long = len(self._before) > SHORT_LIST
+        return bool(is_long and shares.sum() < TURNOVER and shares.max() < TURNOVER / 2)
 
     def _rows_with(self, marked: Mask) -> Mask:
         return np.asarray(np.append(marked, False)[self._labels.of_rows])

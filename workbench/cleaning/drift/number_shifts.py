@@ -34,6 +34,8 @@ MODERATE, LARGE = 0.25, 0.5
 MIN_FACTOR = 3
 # Fewer rows than this speak for a group only where amounts scatter by less than about this share.
 FEW_ROWS, STEADY = 3, 0.3
+# Numbers that correlate this much with the rows' order were on the move in the earlier delivery.
+TRENDING = 0.4
 
 
 class NumberComparison:
@@ -48,6 +50,8 @@ class NumberComparison:
         if not (now := Numbers.of(self._drawn)):
             return False
         if known.is_serial and now.is_serial:
+            return True
+        if _calendar_digits(known) == _calendar_digits(now) > 0:
             return True
         power = self._power_of_ten() or 1
         are_whole = known.is_whole and now.is_whole
@@ -110,7 +114,11 @@ class NumberComparison:
         factor = math.exp(size_of(self._ordered) - known.size)
         is_rescaled = not 1 / MIN_FACTOR < factor < MIN_FACTOR
         is_large = distance >= LARGE or is_rescaled
-        if not (confidence := confidence_in(self._surprise(distance), known.clustering, is_large)):
+        # A steady trend carries the next delivery about as far again. It is allowed twice that.
+        reach = 2 * abs(known.trend) * (known.cuts[-1] - known.cuts[0])
+        is_in_reach = abs(np.median(self._ordered) - known.median) <= reach and not is_rescaled
+        clustering = math.inf if abs(known.trend) >= TRENDING and is_in_reach else known.clustering
+        if not (confidence := confidence_in(self._surprise(distance), clustering, is_large)):
             return None
         if is_rescaled and self._distance(self._ordered / factor) < distance / 2:
             reason = (
@@ -182,6 +190,14 @@ class NumberComparison:
             )
             rows &= ~self._column.missing
             yield surprise, Shift("likely", "Another scale in one group", reason, rows)
+
+
+def _calendar_digits(numbers: Numbers) -> int:
+    """Return 4, 6 or 8 for numbers such as 2031, 203103 and 20310304, and 0 for any others."""
+    for digits, unit in ((4, 1), (6, 100), (8, 10_000)):
+        if numbers.is_whole and 1900 < numbers.cuts[0] / unit <= numbers.cuts[-1] / unit < 2100:
+            return digits
+    return 0
 
 
 def _odd_group(before: GroupSizes, now: GroupSizes) -> tuple[int, float, float] | None:
