@@ -5,6 +5,7 @@ python -m tests.benchmarks.matching [ROWS]
 
 import sys
 import tempfile
+from itertools import accumulate
 from pathlib import Path
 
 import pandas as pd
@@ -29,14 +30,31 @@ def companies(inventor):
         yield {"name": " ".join(name), "city": inventor.choice(inventor.towns)[0]}
 
 
+def products(inventor):
+    """Descriptions draw on a vocabulary in which a few words are common, as in any language."""
+    words = [inventor.word(inventor.randint(1, 4)).lower() for _ in range(5000)]
+    commonness = list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
+    while True:
+        text = inventor.choices(words, cum_weights=commonness, k=inventor.randint(8, 24))
+        for version in inventor.products():
+            yield {**version, "description": " ".join(text)}
+
+
+KINDS = {kind.__name__: kind for kind in (people, companies, products)}
+
+
 def write_tables(kind, paths, size):
     """The tables' first rows are the same records. Each row of the second has a slip."""
     inventor, shared = Inventor(), int(SHARED * size)
-    records = {"people": people, "companies": companies}[kind](inventor)
+    records = KINDS[kind](inventor)
     rows = [next(records) for _ in range(2 * size - shared)]
     inventor.shuffle(rows)
     name = next(iter(rows[0]))
     slipped = [{**row, name: inventor.slip(row[name])} for row in rows[:shared] + rows[size:]]
+    # A second shop words a description in its own way.
+    for row in slipped if kind == "products" else ():
+        words = row["description"].split()
+        row["description"] = " ".join(word for word in words if inventor.random() < 0.8)
     for path, table in zip(paths, (rows[:size], slipped), strict=True):
         pd.DataFrame(table).to_csv(path, index=False)
 
@@ -63,7 +81,7 @@ def measure(paths, size):
 def main(size=100_000):
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, "here.csv"), Path(folder, "there.csv")]
-        for kind in ("people", "companies"):
+        for kind in KINDS:
             in_own_process("matching", "write_tables", kind, paths, size)
             print(f"{kind}: {in_own_process('matching', 'measure', paths, size)}")
 

@@ -110,6 +110,17 @@ def test_the_search_grows_with_the_tables(monkeypatch):
     assert len(joined(ours, theirs) ^ truth) <= 6
 
 
+def test_many_long_descriptions_are_matched_by_their_words(monkeypatch):
+    monkeypatch.setattr(nearest_records, "_MANY_VALUES", 100)
+    inventor = Inventor()
+    words = [inventor.word(3) for _ in range(500)]
+    ours = [inventor.sample(words, 16) for _ in range(200)]
+    theirs = [inventor.sample(text, 13) for text in ours]
+    here, there = ({"about": list(map(" ".join, side))} for side in (ours, theirs))
+    found = project_of(here).matches(pd.DataFrame(there), by="about")
+    assert found["row"].tolist() == found["other_row"].tolist() == list(range(1, 201))
+
+
 def test_threads_and_batches_change_no_probability(monkeypatch):
     monkeypatch.setattr(link_evidence, "FULLY_SEARCHED", 100)
     monkeypatch.setattr(nearest_records, "_MANY_VALUES", 100)

@@ -115,7 +115,7 @@ def _word_evidence(
         ours, theirs = field.codes_at(pairs.left[at]), field.codes_at(pairs.right[at])
         shared[at], other[at], shares_model[at] = numbers.compared(ours, theirs)
         unequal = ours != theirs
-        contained[at[unequal]] = field.words.overlap(ours[unequal], theirs[unequal]).of_lighter
+        contained[at[unequal]] = field.words.contained(ours[unequal], theirs[unequal])
 
     map_columns(compare, len(known), batches(len(known), PAIRS_AT_ONCE))
     return contained, shared, other, shares_model
@@ -196,8 +196,8 @@ def _missed(
 ) -> Floats:
     """Return, for each record of the sample, the similarity of the nearest one that is not among
     the sorted pairs `found`. It is 0 if all the nearest are."""
-    nearest = vectors.nearest_in_full(weights, sample.ravel(), CANDIDATES)
-    left, right = np.sort([np.repeat(sample, CANDIDATES), nearest.ravel()], axis=0)
+    nearest = map_columns(vectors.nearest_in_full, size, [weights] * 2, sample, [CANDIDATES] * 2)
+    left, right = np.sort([np.repeat(sample, CANDIDATES), np.ravel(nearest)], axis=0)
     keys = left * size + right
     is_missed = np.searchsorted(found, keys) == np.searchsorted(found, keys, "right")
     similarity = _similarities(vectors, weights, left, right)[1] * is_missed
@@ -217,11 +217,12 @@ class _Numbers:
     """The words of a field that have digits. A model or a house number tells more than a name."""
 
     def __init__(self, field: MatchField) -> None:
-        lists = pc.split_pattern(field.spelled, " ")
+        numbered = np.flatnonzero(matches(field.spelled, r"\d"))
+        lists = pc.split_pattern(field.spelled.take(numbered), " ")
         has_digit = matches(lists.flatten(), r"\d")
         words = lists.flatten().filter(has_digit).dictionary_encode()
-        owners = np.asarray(pc.list_parent_indices(lists))[has_digit]
-        starts = np.searchsorted(owners, np.arange(len(lists) + 1)).astype(np.int32)
+        owners = numbered[np.asarray(pc.list_parent_indices(lists))[has_digit]]
+        starts = np.searchsorted(owners, np.arange(len(field.spelled) + 1)).astype(np.int32)
         self._lists = pa.ListArray.from_arrays(starts, words.indices)
         lengths = np.asarray(pc.utf8_length(words.dictionary))
         others = (np.bincount(words.indices, minlength=len(lengths)) - 1).clip(min=1)

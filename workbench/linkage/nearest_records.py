@@ -7,6 +7,7 @@ number however it is hyphenated, and the longer tokens stay rare in a large tabl
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -26,13 +27,26 @@ if TYPE_CHECKING:
 # all, or so many for each record if that is more.
 SEARCHED_PAIRS, PAIRS_PER_RECORD = 8_000_000, 40
 _RECORDS_AT_ONCE, _TOKENS_AT_ONCE = 10_000, 400_000
-_TRIGRAM_BITS, _LONG_RUN_BITS, _SCORE_BITS = 18, 22, 16
+_TRIGRAM_BITS, _LONG_RUN_BITS, _SCORE_BITS = 18, 31, 16
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 # A word or a whole value weighs this much beside a trigram.
 _LONG_TOKEN = 0.5
-# Among this many values no trigram is rare, so runs of eight bytes are tokens too, of less weight.
-# They are taken from a value's opening characters.
+# Among this many values no trigram is rare, so the search follows runs of eight bytes too, which
+# have less weight. They are taken from a value's opening characters.
 _MANY_VALUES, _LONG_RUN, _OPENING = 20_000, 0.2, 40
+# So many values of more words than this, on average, are told apart by their words alone.
+_PROSE = 10
+
+
+@dataclass(frozen=True, eq=False)
+class _Tokens:
+    """The weights of the tokens in a field's values. A spare last row has none, and is what a gap's
+    code of -1 indexes."""
+
+    weights: csr_array
+    # The field's code for each record, and for each token the pairs of records that it is in.
+    codes: Ints
+    pairs: Floats
 
 
 class RecordVectors:
@@ -40,10 +54,9 @@ class RecordVectors:
 
     def __init__(self, fields: Sequence[MatchField], split: int, size: int) -> None:
         self._split, self._size = split, size
-        self._codes = [field.codes_at(np.arange(size)) for field in fields]
-        self._vectors, self._tokens, self._pairs = zip(
-            *map_columns(self._weighted, size, fields, self._codes), strict=True
-        )
+        self._searched = map_columns(self._weighted, size, fields)
+        self._vectors = [tokens[0].weights for tokens in self._searched]
+        self._codes = [tokens[0].codes for tokens in self._searched]
 
     def cosines(self, left: Ints, right: Ints) -> Floats:
         """Return a matrix of fields by pairs, with NaN where either record has a gap."""
@@ -54,21 +67,19 @@ class RecordVectors:
         """Pair each record with the `count` nearest in the other table."""
         from scipy.sparse import hstack, vstack
 
-        sizes = np.sort(np.concatenate(self._pairs))
+        searched = [(t, w) for w, own in zip(weights, self._searched, strict=True) for t in own]
+        sizes = np.sort(np.concatenate([t.pairs[t.pairs > 0] for t, _ in searched]))
         budget = max(SEARCHED_PAIRS, PAIRS_PER_RECORD * self._size)
         too_common = sizes[np.cumsum(sizes) > budget].min(initial=np.inf)
 
-        def rare(place: int, rows: slice) -> csr_array:
-            vectors = self._vectors[place][self._codes[place][rows]]
-            tokens = self._tokens[place][self._pairs[place] < too_common]
-            return vectors[:, tokens] * np.float32(weights[place] ** 0.5)
+        def rare(tokens: _Tokens, weight: float) -> csr_array:
+            some = tokens.weights[:, (tokens.pairs > 0) & (tokens.pairs < too_common)]
+            some.data *= weight**0.5
+            return some[tokens.codes]
 
-        def searched(rows: slice) -> csr_array:
-            return hstack([rare(place, rows) for place in range(len(weights))], format="csr")
-
-        sides = slice(self._split), slice(self._split, None)
-        ours, theirs = map_columns(searched, self._size, sides)
-        theirs, parts = theirs.T.tocsr(), batches(self._split, _RECORDS_AT_ONCE)
+        both = hstack(map_columns(rare, self._size, *zip(*searched, strict=True)), format="csr")
+        theirs, parts = both[self._split :].T.tocsr(), batches(self._split, _RECORDS_AT_ONCE)
+        ours = both[: self._split]
         products = vstack(map_columns(lambda rows: ours[rows] @ theirs, self._size, parts))
         (left, right), (other_right, other_left) = map_columns(
             lambda matrix: _largest(matrix.tocsr(), count),
@@ -78,46 +89,46 @@ class RecordVectors:
         return np.append(left, other_left), np.append(right, other_right) + self._split
 
     def nearest_in_full(self, weights: Floats, records: Ints, count: int) -> Ints:
-        """Return a row for each of a few records, with its `count` nearest in the other table by
-        all tokens. A table of fewer records has its last one repeated."""
+        """Return a row for each of a few records of one table, with its `count` nearest in the
+        other by all tokens. A table of fewer records has its last one repeated."""
+        others = np.arange(self._size)
+        others = others[self._split :] if records[0] < self._split else others[: self._split]
+        distances = np.zeros((len(others), len(records)), np.float32)
+        for weight, vectors, codes in zip(weights, self._vectors, self._codes, strict=True):
+            sought = vectors[codes[records]] * np.float32(weight)
+            tokens = sorted_set(sought.indices)
+            if vectors.shape[0] > len(others):
+                cosines = vectors[codes[others]][:, tokens] @ sought[:, tokens].T.toarray("C")
+            else:
+                cosines = (vectors[:, tokens] @ sought[:, tokens].T.toarray("C"))[codes[others]]
+            distances -= cosines
+        best = np.argpartition(distances.T, min(count, len(others)) - 1)[:, :count]
+        return np.asarray(others[best.take(np.arange(count), axis=1, mode="clip")])
 
-        def to_values(vectors: csr_array, codes: Ints) -> csr_array:
-            return (vectors @ vectors[codes[records]].T).T.tocsr()
+    def _weighted(self, field: MatchField) -> list[_Tokens]:
+        """Return the field's vectors, and then any tokens that serve only the search."""
+        codes = field.codes_at(np.arange(self._size))
+        sides = np.split(codes % (len(field) + 1), [self._split])
+        counts = [np.bincount(side, minlength=len(field) + 1).astype(np.float32) for side in sides]
 
-        by_field = map_columns(to_values, self._size, self._vectors, self._codes)
+        def counted(marks: csr_array, kinds: Floats) -> tuple[csr_array, Floats, Floats]:
+            ours, theirs = (count @ marks for count in counts)
+            return marks, kinds * np.log1p(self._size / (ours + theirs).clip(min=1)), ours * theirs
 
-        def nearest(place: int) -> Ints:
-            first, end = (0, self._split)
-            if records[place] < self._split:
-                first, end = self._split, self._size
-            distances = np.zeros(end - first, np.float32)
-            for weight, cosines, codes in zip(weights, by_field, self._codes, strict=True):
-                distances -= (cosines[[place]].toarray()[0] * float(weight)).take(codes[first:end])
-            best = np.argpartition(distances, min(count, len(distances)) - 1)[:count]
-            return np.asarray(best.take(np.arange(count), mode="clip") + first)
+        is_many = field.kind == "words" and len(field) > _MANY_VALUES
+        is_prose = is_many and field.words.per_value > _PROSE
+        makers = [lambda: _tokens(field, is_prose)]
+        makers += [lambda: _long_runs(field)] * (is_many and not is_prose)
+        found = map_columns(lambda make: counted(*make()), len(field), makers)
+        vectors, weights, _ = found[0]
+        norms = np.sqrt(vectors @ weights**2)
 
-        return np.array(map_columns(nearest, self._size, range(len(records))))
+        def weighted(marks: csr_array, weights: Floats, pairs: Floats) -> _Tokens:
+            marks.data = weights.take(marks.indices)
+            marks.data /= np.repeat(norms, np.diff(marks.indptr))
+            return _Tokens(marks, codes, pairs.astype(float))
 
-    def _weighted(self, field: MatchField, codes: Ints) -> tuple[csr_array, Ints, Floats]:
-        """Return the vectors, the tokens that both tables have, and the number of pairs of records
-        that each of those brings together."""
-        (vectors, weights), sides = (
-            _tokens(field),
-            np.split(codes % (len(field) + 1), [self._split]),
-        )
-        counts = [np.bincount(side, minlength=len(field) + 1) for side in sides]
-        ours, theirs = map_columns(lambda count: np.float32(count) @ vectors, len(field), counts)
-        weights *= np.log1p(self._size / (ours + theirs).clip(min=1))
-
-        def weigh(rows: slice) -> None:
-            starts = vectors.indptr[:-1][rows.start : rows.stop + 1]
-            own = weights.take(vectors.indices[starts[0] : starts[-1]])
-            norms = np.sqrt(np.add.reduceat(own**2, starts[:-1] - starts[0]))
-            vectors.data[starts[0] : starts[-1]] = own / np.repeat(norms, np.diff(starts))
-
-        map_columns(weigh, len(field), batches(len(field), _RECORDS_AT_ONCE))
-        shared = np.flatnonzero((ours > 0) & (theirs > 0))
-        return vectors, shared, ours[shared].astype(float) * theirs[shared]
+        return map_columns(weighted, len(field), *zip(*found, strict=True))
 
 
 def _cosines(vectors: csr_array, ours: Ints, theirs: Ints) -> Floats:
@@ -153,44 +164,60 @@ def _largest(matrix: csr_array, count: int) -> tuple[Ints, Ints]:
     return rows, columns
 
 
-def _tokens(field: MatchField) -> tuple[csr_array, Floats]:
+def _tokens(field: MatchField, is_prose: bool) -> tuple[csr_array, Floats]:
     """Return a matrix that marks each value's tokens, and the weight of each token."""
     from scipy.sparse import csr_array
 
-    has_runs, has_words = field.kind in ("words", "code"), field.kind == "words"
-    has_long_runs = has_words and len(field) > _MANY_VALUES
+    has_runs, has_words = field.kind in ("words", "code") and not is_prose, field.kind == "words"
     owners, words, vocabulary = field.words.uses() if has_words else (np.arange(0), np.arange(0), 0)
-    widths = [len(field), vocabulary, has_runs << _TRIGRAM_BITS, has_long_runs << _LONG_RUN_BITS]
-    first_word, first_trigram, first_long_run, width = np.cumsum(widths)
+    widths = [len(field), vocabulary, has_runs << _TRIGRAM_BITS]
+    first_word, first_trigram, width = np.cumsum(widths)
 
     def marked(batch: slice) -> tuple[Ints, Ints]:
         values = np.arange(len(field))[batch]
         own = slice(*np.searchsorted(owners, [batch.start, batch.stop]))
         keys = [values << 32 | values, owners[own] << 32 | words[own] + first_word]
         if has_runs:
-            text = joined(" ", without_spaces(field.spelled[batch]), " ")
-            keys.append(_runs(text, values, 3, _TRIGRAM_BITS) + first_trigram)
-        if has_long_runs:
-            openings = pc.utf8_slice_codeunits(text, 0, _OPENING)
-            keys.append(_runs(openings, values, 8, _LONG_RUN_BITS) + first_long_run)
+            holders, trigrams = _runs(field.spelled[batch], values, 3, _TRIGRAM_BITS)
+            keys.append(holders << 32 | trigrams + first_trigram)
         distinct = sorted_set(*keys)
         return distinct.astype(np.int32), np.diff(
             np.searchsorted(distinct, values + 1 << 32), prepend=0
         )
 
-    parts = text_batches(field.spelled) if has_runs else [slice(0, len(field))]
+    parts = text_batches(field.spelled) if has_runs or has_words else [slice(0, len(field))]
     tokens, sizes = map(np.concatenate, zip(*map_columns(marked, len(field), parts), strict=True))
-    # The spare last row has no tokens, and is what a gap's code of -1 indexes.
     starts = np.cumsum(np.pad(sizes, 1), dtype=np.int32)
     marks = csr_array((np.ones(len(tokens), np.float32), tokens, starts), (len(field) + 1, width))
-    return marks, np.repeat(np.array([_LONG_TOKEN, _LONG_TOKEN, 1, _LONG_RUN], np.float32), widths)
+    return marks, np.repeat(np.array([_LONG_TOKEN, _LONG_TOKEN, 1], np.float32), widths)
 
 
-def _runs(text: Array, values: Ints, length: int, bits: int) -> Ints:
-    """Hash each text's runs of so many bytes, up to 8, and put its value in the upper 32 bits."""
+def _long_runs(field: MatchField) -> tuple[csr_array, Floats]:
+    """Return what `_tokens` does, for the long runs that are in several values."""
+    from scipy.sparse import csc_array
+
+    def keyed(batch: slice) -> Ints:
+        openings = pc.utf8_slice_codeunits(field.spelled[batch], 0, _OPENING)
+        holders, runs = _runs(openings, np.arange(len(field))[batch], 8, _LONG_RUN_BITS)
+        return runs << 32 | holders
+
+    keys = np.concatenate([keyed(batch) for batch in text_batches(field.spelled)])
+    keys.sort()
+    repeats = np.pad(keys[1:] ^ keys[:-1] < 2**32, 1)
+    shared = np.flatnonzero(repeats[:-1] | repeats[1:])
+    starts = np.append(np.flatnonzero(~repeats[shared]), len(shared)).astype(np.int32)
+    parts = np.ones(len(shared), np.float32), keys[shared].astype(np.int32), starts
+    marks = csc_array(parts, (len(field) + 1, len(starts) - 1)).tocsr()
+    return marks, np.full(marks.shape[1], _LONG_RUN, np.float32)
+
+
+def _runs(spelled: Array, values: Ints, length: int, bits: int) -> tuple[Ints, Ints]:
+    """Hash the runs of so many bytes, up to 8. Return the value that holds each, and the hash."""
+    text = joined(" ", without_spaces(spelled), " ")
     content = bytes(concatenated_bytes(text))
     windows = np.ndarray(len(content), "<u8", content + bytes(8), strides=(1,))
-    hashes = (windows << np.uint64(64 - 8 * length)) * _MIXER >> np.uint64(64 - bits)
-    owners = np.repeat(values << 32, pc.binary_length(text))
-    is_whole = owners[length - 1 :] == owners[: 1 - length]
-    return np.asarray((owners | hashes.view(np.int64))[: len(is_whole)][is_whole])
+    counts = (np.asarray(pc.binary_length(text)) - (length - 1)).clip(min=0)
+    skipped = np.asarray(pc.binary_length(text)) - counts
+    places = np.repeat(np.cumsum(skipped) - skipped, counts) + np.arange(counts.sum())
+    hashes = windows[places] * (_MIXER << np.uint64(64 - 8 * length)) >> np.uint64(64 - bits)
+    return np.repeat(values, counts), hashes.view(np.int64)

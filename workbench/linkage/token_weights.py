@@ -47,31 +47,50 @@ class TokenIndex:
             lists.append(pa.ListArray.from_arrays(words.offsets, rank[np.asarray(words.values)]))
         self._lists = pa.concat_arrays(lists)
         self._uses = np.bincount(np.asarray(self._lists.values), minlength=size).astype(np.int32)
+        self._weights = np.log1p(len(self._lists) / self._uses)
+        value, word = _flattened(self._lists)
+        self._totals = np.bincount(value, self._weights[word], len(self._lists))
+        self.per_value = len(word) / max(1, len(self._lists))
 
     def overlap(self, left: Ints, right: Ints) -> TokenOverlap:
-        sides = [_flattened(self._lists.take(side)) for side in (left, right)]
-        keys = [pair * len(self._uses) + word for pair, word in sides]
-        ordered = np.sort(np.concatenate(keys))
-        in_both = np.append(ordered[1:][ordered[1:] == ordered[:-1]], _NO_WORD)
-        weights, numbers, short, letters = [], [], [], []
-        in_use = np.ones(len(left), bool)
-        for (pair, word), key in zip(sides, keys, strict=True):
-            alone = in_both[np.searchsorted(in_both, key)] != key
-            weights.append(np.bincount(pair, self._weights(word), len(left)))
-            numbers.append(np.bincount(pair, alone & self._is_number[word], len(left)) > 0)
-            is_short = (self._lengths[word] <= SHORT_WORD) & (self._uses[word] >= IN_USE)
-            short.append(np.bincount(pair, alone & is_short, len(left)) > 0)
-            letters.append(totals(pair, alone * self._lengths[word], len(left)))
-            in_use[pair[alone & (self._uses[word] < IN_USE)]] = False
-        pair, word = np.divmod(in_both[:-1], len(self._uses))
-        shared = np.bincount(pair, self._weights(word), len(left))
+        keys, is_twin = self._merged(left, right)
+        shared = self._shared(keys[is_twin], len(left))
+        alone = keys[~(is_twin | np.roll(is_twin, 1))]
+        owner, word = alone >> 32 << 1 | alone & 1, alone.astype(np.uint32) >> 1
+        lengths, is_used = self._lengths[word], self._uses[word] >= IN_USE
+
+        def by_side(amounts: Ints | Mask) -> Ints:
+            return totals(owner, amounts, 2 * len(left)).reshape(-1, 2).T
+
+        numbers, short = by_side(self._is_number[word]), by_side(is_used & (lengths <= SHORT_WORD))
+        letters, weights = by_side(lengths), (self._totals[left], self._totals[right])
         return TokenOverlap(
             shared / np.minimum(*weights),
             shared / np.maximum(*weights),
-            numbers[0] & numbers[1] | short[0] & short[1],
+            (np.minimum(*numbers) > 0) | (np.minimum(*short) > 0),
             (letters[0], letters[1]),
-            in_use,
+            np.maximum(*by_side(~is_used)) == 0,
         )
+
+    def contained(self, left: Ints, right: Ints) -> Floats:
+        """Return only the overlap's `of_lighter`, which is quicker."""
+        keys, is_twin = self._merged(left, right)
+        lighter = np.minimum(self._totals[left], self._totals[right])
+        return np.asarray(self._shared(keys[is_twin], len(left)) / lighter)
+
+    def _merged(self, left: Ints, right: Ints) -> tuple[Ints, Mask]:
+        """Return sorted keys of a pair, a word and a side. Mark the left words that the right value
+        has too, in the next key."""
+        sides = enumerate(_flattened(self._lists.take(side)) for side in (left, right))
+        keys = np.concatenate([pair << 32 | (word << 1 | side) for side, (pair, word) in sides])
+        keys.sort()
+        is_twin = np.zeros(len(keys), bool)
+        is_twin[:-1] = keys[1:] ^ keys[:-1] == 1
+        return keys, is_twin
+
+    def _shared(self, keys: Ints, pairs: int) -> Floats:
+        weights = self._weights[keys.astype(np.uint32) >> 1]
+        return np.asarray(np.bincount(keys >> 32, weights, pairs), float)
 
     def uses(self) -> tuple[Ints, Ints, int]:
         """Return the value and the word of each use of a word, and the size of the vocabulary."""
@@ -91,9 +110,6 @@ class TokenIndex:
                 np.minimum.at(best, value[left], rarity[left])
             found[batch] = np.where(best == _NO_WORD, -1, best % size)
         return found
-
-    def _weights(self, words: Ints) -> Floats:
-        return np.asarray(np.log1p(len(self._lists) / self._uses[words]))
 
 
 def _flattened(lists: Array) -> tuple[Ints, Ints]:
