@@ -1,4 +1,5 @@
-from types import SimpleNamespace
+from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -97,23 +98,29 @@ def test_stata_as_pandas_writes_it(tmp_path, version):
     assert "“week” (%tw) was not applied" in project.notices[0]
 
 
-def test_sas_takes_its_labels_from_the_catalog_beside_it(tmp_path, monkeypatch):
-    frame = pd.DataFrame({"sex": [2.0, 1.0], "born": [0.0, 366.0]})
-    formats = {"sex": "SEXF8.", "born": "WORDDATE18."}
-    path = tmp_path / "t.sas7bdat"
-    # No free program writes a data set or a catalog, so a transport file and a stub stand in.
-    pyreadstat.write_xport(frame, path, column_labels=["Sex", None], variable_format=formats)
-    assert "put formats.sas7bcat beside" in workbench.open(path).notices[0]
-    (tmp_path / "formats.sas7bcat").write_bytes(b"labels")
-
-    def catalog(stream):
-        assert stream.read() == b"labels"
-        return None, SimpleNamespace(value_labels={"SEXF": {1.0: "Male", 2.0: "Female"}})
-
-    monkeypatch.setattr(pyreadstat, "read_sas7bcat", catalog)
+def test_sas_takes_its_labels_from_the_catalog_beside_it(tmp_path):
+    # ReadStat's C library wrote these two, since pyreadstat writes neither kind.
+    with ZipFile(Path(__file__).parents[1] / "fixtures" / "sas.zip") as files:
+        path = files.extract("people.sas7bdat", tmp_path)
+        assert "put formats.sas7bcat beside" in workbench.open(path).notices[0]
+        files.extract("formats.sas7bcat", tmp_path)
     project = workbench.open(path)
-    assert rows_of(project)[1:] == [["Female", "1960-01-01"], ["Male", "1961-01-01"]]
-    assert (project.table["sex"].meaning.description, project.notices) == ("Sex", [])
+    assert rows_of(project)[1:] == [
+        ["Female", "1960-01-01"],
+        ["Male", "1961-01-01"],
+        [".R", "1960-01-02"],
+    ]
+    sex = project.table["sex"]
+    assert (sex.meaning.description, sex.missing_count, project.notices) == ("Sex", 1, [])
+
+
+def test_only_a_decision_empties_a_declared_missing_value(survey):
+    project = workbench.open(survey)
+    before = rows_of(project)
+    project.accept("likely")
+    assert rows_of(project) == before
+    project.accept([f for f in project.check() if f.title.startswith("Gaps written as")])
+    assert [row[1] for row in rows_of(project)] == ["age", "34", "", "51", "", "28"]
 
 
 @pytest.mark.parametrize(

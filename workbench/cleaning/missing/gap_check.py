@@ -19,7 +19,7 @@ from workbench.table.arrays import Ints, among, same
 from workbench.table.column import Column
 from workbench.table.column_names import name_words
 from workbench.table.formulas.formula import column_reference
-from workbench.table.missing_markers import CERTAIN_MARKERS, ZERO_MARKERS
+from workbench.table.missing_markers import ALL_MARKERS, CERTAIN_MARKERS, ZERO_MARKERS
 from workbench.table.table import Table
 from workbench.transform.edits import SetMissing
 from workbench.wording import listed, quoted
@@ -70,35 +70,36 @@ def _marked_gaps(table: Table, column: Column, positions: Ints, only_these: bool
     if not len(positions):
         return []
     marks = column.distinct_tidy.take(np.flatnonzero(np.bincount(column.codes[positions])))
-    by_certainty: dict[tuple[Confidence, type[Fix]], list[str]] = {}
+    by_certainty: dict[tuple[Confidence, type[Fix], str], list[str]] = {}
     for mark in sorted(marks.unique().to_pylist()):
         by_certainty.setdefault(_certainty(column, mark), []).append(mark)
     found = []
-    for (confidence, fix), values in by_certainty.items():
+    for (confidence, fix, why), values in by_certainty.items():
         held = positions[among(column.distinct_tidy, values)[column.codes[positions]]]
         rows = tuple(table.rows.ids[held].tolist()) if only_these else None
         step = SetMissing(columns=(column.name,), values=tuple(values), rows=rows)
-        written = listed(map(quoted, values), joiner="or")
-        reason = f"{written} stands for a missing value, but other programs take it for text."
-        if fix is Replacing:
-            reason = f"{written} is read as a missing value, but may stand for zero."
+        reason = f"{listed(map(quoted, values), joiner='or')} {why}."
         title = f"Gaps written as {listed(values, most=3, joiner='or')}"
         problem = Problem("gap", confidence, title, reason, fix=fix(step), shared=True)
         found += problem.in_rows(table, column, held, repeated("", len(held)))
     return found
 
 
-def _certainty(column: Column, mark: str) -> tuple[Confidence, type[Fix]]:
-    """Return how certain it is that this mark is a gap, and the type of fix that empties it."""
+def _certainty(column: Column, mark: str) -> tuple[Confidence, type[Fix], str]:
+    """Say how certain it is that this mark is a gap, which type of fix empties it, and why."""
+    if any(each.lower() not in ALL_MARKERS for each in column.meaning.missing):
+        # Somebody declared these marks, to tell a refusal from a question that was not asked.
+        return "sure", Replacing, "is declared missing. An empty cell would no longer say why"
+    plain = "stands for a missing value, but other programs take it for text"
     if column.meaning.type == "text" and mark.lower() not in (*CERTAIN_MARKERS, "nan"):
         # Only the file's other columns show that this mark means a gap.
-        return "likely", Restating
+        return "likely", Restating, plain
     if mark.lower() in ZERO_MARKERS and column.meaning.is_quantity:
         numbers = Distribution.of(column)
         # A column that writes its zeros as 0 means something else by a dash.
         if numbers.size and 0 not in numbers.values and 3 * numbers.minimum <= numbers.maximum:
-            return "likely", Replacing
-    return "sure", Restating
+            return "likely", Replacing, "is read as a missing value, but may stand for zero"
+    return "sure", Restating, plain
 
 
 def _empty_cells(

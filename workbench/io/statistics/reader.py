@@ -62,7 +62,8 @@ def read_sas(file: RawFile) -> Source:
         file = replace(file, data=bytes(data))
         if file.options.labels is not False:
             what = f"its catalog {quoted(name)}"
-            labels = _parsed("read_sas7bcat", bytes(catalog), file, what)[1].value_labels
+            formats = _parsed("read_sas7bcat", bytes(catalog), file, what)[1].value_labels
+            labels = {_format_name(display): each for display, each in formats.items()}
             account = [f"catalog {name}"]
     if is_transport := re.match(_XPORT, file.data):
         _require_one_whole_member(file.data)
@@ -138,9 +139,14 @@ def _variable(about: Any, name: str, program: Program, catalog: Mapping[str, Any
         about.readstat_variable_types[name],
         display,
         about.variable_measure.get(name) == "ordinal",
-        about.variable_value_labels.get(name) or catalog.get(display.rstrip("0123456789."), {}),
+        about.variable_value_labels.get(name) or catalog.get(_format_name(display), {}),
         [(span["lo"], span["hi"]) for span in about.missing_ranges.get(name, ())],
     )
+
+
+def _format_name(display: str) -> str:
+    """Drop the width and the full stop, as from `SEXF8.`. SAS ignores the case."""
+    return display.rstrip("0123456789.").upper()
 
 
 def _declared(column: Column, found: Decoded) -> Column:
