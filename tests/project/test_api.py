@@ -24,6 +24,7 @@ def test_the_public_names(open_text):
         "reason",
         "fix",
         "probability",
+        "left_open",
     ]
     assert "duplicate" not in set(found.kind)
     assert found[found.kind == "format"].suggestion.tolist() == ["Rome"]

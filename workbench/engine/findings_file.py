@@ -22,6 +22,7 @@ FINDINGS_SCHEMA = pa.schema(
         "reason": pa.string(),
         "fix": pa.string(),
         "probability": pa.float64(),
+        "left_open": pa.bool_(),
     }
 )
 
@@ -52,6 +53,7 @@ def finding_lines(findings: Iterable[Finding], table: Table) -> Iterator[pa.Reco
                     part.reason_texts(finding.reason),
                     _fix_effects(finding, part),
                     finding.probabilities_in(part).round(3),
+                    pa.repeat(finding.left_open, count),
                 ],
                 schema=FINDINGS_SCHEMA,
             )
