@@ -107,11 +107,11 @@ class _Header:
         )
 
     def _names_the_index(self, rows: range) -> bool:
-        """Whether the next row only names the first column, as pandas writes it."""
-        filled = self._sample.filled
-        is_lone = filled[rows.stop :, 0] & ~filled[rows.stop :, 1:].any(axis=1)
-        is_unnamed = not filled[rows.start : rows.stop, 0].any() and len(rows) < MAX_HEADER_ROWS
-        return bool(is_unnamed and is_lone[0] and is_lone.sum() == 1)
+        """Whether the next row only names the first columns, as pandas writes an index."""
+        below = self._sample.filled[rows.stop :]
+        width = int(self._sample.filled[rows.start : rows.stop].any(axis=0).argmax())
+        is_lone = below[:, :width].all(axis=1) & ~below[:, width:].any(axis=1)
+        return bool(width and len(rows) < MAX_HEADER_ROWS and is_lone[0] and is_lone.sum() == 1)
 
     def _is_answer_row(self, row: int) -> bool:
         """Whether it is SurveyMonkey's second row, which is empty under the respondent's id."""

@@ -113,3 +113,10 @@ def test_a_workbook_opens_though_its_zip_times_disagree():
     for member in zipfile.ZipFile(io.BytesIO(good)).infolist():
         data[member.header_offset + 10] ^= 1
     assert rows_of(read(bytes(data), "t.xlsx")) == [["item", "qty"], ["bolt", "4"]]
+
+
+def test_the_names_of_an_index_of_two_levels_join_the_header():
+    text = ",,2025,2025,2026,2026\n,,Units,Cost,Units,Cost\nRegion,Shop,,,,\n"
+    text += "North,a,1,2.5,3,4.5\nNorth,b,5,6.5,7,8.5\nSouth,a,2,3.5,4,5.5\n"
+    names, first, *_ = rows_of(read(text))
+    assert (names[:3], first[:3]) == (["Region", "Shop", "2025 Units"], ["North", "a", "1"])
