@@ -93,6 +93,8 @@ class Declared(BaseModel):
         coerce_numbers_to_str=True,
         allow_inf_nan=False,
         defer_build=True,
+        # A traceback would otherwise quote the input, which may be an address with a password.
+        hide_input_in_errors=True,
     )
 
     @classmethod

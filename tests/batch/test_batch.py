@@ -232,3 +232,18 @@ def test_the_command(tmp_path, monkeypatch):
         assert (status, cause in said) == (2, True)
     monkeypatch.setitem(sys.modules, "dask", None)
     assert "dask[distributed]" in run("a.csv -o other")[1]
+
+
+def test_a_recipe_made_on_a_stack_gives_its_column_of_files_and_its_summaries(batch, tmp_path):
+    texts, paths = [orders(40), orders(30, 1)], [tmp_path / "in0.csv", tmp_path / "in1.csv"]
+    for path, text in zip(paths, texts, strict=True):
+        path.write_text(text)
+    project = Project.open(paths)
+    project.apply({"step": "compute_column", "formula": "upper(file)", "name": "month"})
+    project.add_summary({"step": "aggregate", "by": "file", "summaries": TOTALS[:2]}, "Sizes")
+    project.add_summary({"step": "aggregate", "by": "id", "summaries": TOTALS[:1]}, "By id")
+    batch(project.recipe(), *texts)
+    assert_same(tmp_path / "out", project, tmp_path)
+    made = sorted((tmp_path / "out" / "summaries").iterdir())
+    expected = sorted(project.export_all(tmp_path / "all.csv", []).summaries.values())
+    assert [path.read_text() for path in made] == [path.read_text() for path in expected]

@@ -182,3 +182,11 @@ def test_drafted_rules_pass_a_sound_month_and_catch_a_spoilt_one(run):
     assert run(f"check april.csv {gate}")[0] == 0
     expenses(4, 150).assign(km=lambda f: f.km * 1000).to_csv("metres.csv", index=False)
     assert run(f"check metres.csv {gate}")[0] == 1
+
+
+def test_a_file_is_compared_with_a_table_of_a_database(run):
+    run("clean march.csv -o march.sqlite")
+    assert run("diff march.csv march.sqlite --table data")[0] == 0
+    gate = "--table data --only drift --fail-on likely"
+    assert run(f"check march.sqlite --like march.csv {gate}")[0] == 0
+    assert run(f"check cents.csv --like march.sqlite {gate}")[0] == 1

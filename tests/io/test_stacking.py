@@ -10,6 +10,7 @@ import workbench
 from tests.io.support import remarks_of, rows_of, workbook
 from workbench.errors import WorkbenchError
 from workbench.io.options import ReadOptions
+from workbench.project.companions import COMPANIONS, companion_path
 from workbench.project.verifying import verify
 
 
@@ -168,3 +169,20 @@ def test_every_cell_keeps_its_text_its_column_and_its_file(tmp_path_factory, fil
         expected += [dict(zip(names, row, strict=True), file=f"{number}.csv") for row in rows]
     project = workbench.open(place, header=True, separator=",")
     assert project.to_pandas(text=True).to_dict("records") == expected
+
+
+def test_an_export_into_the_folder_is_left_out_with_all_its_companions(folder):
+    place = folder({"may.csv": "item,qty\nbolt,4\n", "june.ledger.csv": "item,qty\nnut,7\n"})
+    project = workbench.open(place)
+    project.add_summary({"step": "aggregate", "by": "item", "summaries": {"summary": "rows"}})
+    project.export_all("months/all.csv")
+    for name in COMPANIONS:
+        companion_path(Path("months/all.csv"), name).write_text("something,else\n1,2\n")
+    assert rows_of(workbench.open(place)) == rows_of(project)
+    assert len(project.table) == 2
+
+
+def test_a_stack_refreshed_with_one_file_still_names_it(folder):
+    project = workbench.open(folder({"may.csv": "item,qty\nbolt,4\n"}))
+    Path("june.csv").write_text("item,qty\nnut,7\n")
+    assert rows_of(project.refresh("june.csv"))[1:] == [["nut", "7", "june.csv"]]

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import workbench
+from tests.io.support import workbook
 from tests.support import cells, contents
 from workbench.errors import WorkbenchError
 
@@ -135,3 +136,59 @@ def test_a_summary_that_no_longer_fits_is_named_and_stops_no_export(open_text, t
     assert files.summaries == {}
     assert "“By shop” no longer fits" in files.notes[0]
     assert "no longer fits" in files.companions["report"].read_text()
+
+
+@pytest.fixture
+def months(tmp_path):
+    """Two deliveries of a workbook. In the second, shop A has moved and shop C is new."""
+    orders = [line.split(",") for line in ORDERS.split()]
+    shops = {"may": [["A", "Bern"], ["B", "Oslo"]], "june": [["A", "Rome"], ["C", "Lima"]]}
+    for month, rows in shops.items():
+        sheets = {month: orders, "Shops": [["shop", "town"], *rows]}
+        (tmp_path / f"{month}.xlsx").write_bytes(workbook(**sheets))
+    return tmp_path / "may.xlsx", tmp_path / "june.xlsx"
+
+
+def unknown_shops(project):
+    lines = project.findings()
+    return lines[lines.kind == "consistency"].value.tolist()
+
+
+def test_a_recipe_looks_in_the_sheet_of_the_workbook_that_it_runs_on(months, open_text):
+    may, june = map(workbench.open, months)
+    may.apply({"step": "look_up", "table": may.sheet("Shops"), "on": "shop"})
+    may.add_rule({"rule": "reference", "columns": "shop", "file": str(months[0]), "sheet": "Shops"})
+    recipe = may.recipe().to_json()
+    assert "Read Shops again from june.xlsx" in june.replay(recipe)[0]
+    assert cells(june, "town") == ["Rome", "", "Rome", "Lima"]
+    assert (unknown_shops(may), unknown_shops(june)) == (["C"], ["B"])
+    assert unknown_shops(may.refresh(months[1])) == ["B"]
+
+    plain = open_text(ORDERS)
+    assert "Shops stays as it was" in plain.replay(recipe)[0]
+    assert cells(plain, "town") == ["Bern", "Oslo", "Bern", ""]
+
+
+def test_a_rules_reference_is_a_lookup_table(open_text, tmp_path):
+    (known := tmp_path / "known.csv").write_text("shop,town\nA,Bern\nB,Oslo\n")
+    project = open_text(ORDERS)
+    project.add_rule({"rule": "reference", "columns": "shop", "file": str(known)})
+    project.save(saved := tmp_path / "work.wbp")
+    assert cells(project.lookups["known.csv"].table, "shop") == ["A", "B"]
+
+    known.write_text("shop,town\nA,Bern\nC,Lima\n")
+    later = project.refresh(project.source.path)
+    assert unknown_shops(later) == ["B"]
+    project.refresh_lookup("known.csv")
+    project = workbench.open(saved)
+    assert unknown_shops(project) == ["B"]
+    project.undo()
+    assert unknown_shops(project) == ["C"]
+
+    known.write_text("code,town\nA,Bern\n")
+    later = project.refresh(project.source.path, lookups={"known.csv": known})
+    assert any("known.csv stays as it was" in notice for notice in later.notices)
+    lines = later.findings()
+    assert lines[lines.kind == "consistency"][["value", "left_open"]].values.tolist() == [
+        ["C", True]
+    ]

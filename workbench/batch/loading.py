@@ -1,5 +1,6 @@
 """Loading the input files as one partitioned table, with one meaning for each column."""
 
+import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +14,7 @@ from workbench.batch.workers import Workers
 from workbench.errors import WorkbenchError
 from workbench.io.raw_grid import blank, column_names
 from workbench.io.source import Source
+from workbench.io.stacking import FILE_COLUMN, FILE_MEANING
 from workbench.recipes.conventions import WORDS, ConventionEvidence, evidence_in
 from workbench.table.meaning import Meaning
 from workbench.table.remarks import NON_RECORD_KINDS, NOTES, Remark
@@ -86,7 +88,8 @@ class LoadedFile:
 class CombinedInput:
     """The concatenation of the files, with columns matched by name in any letter case."""
 
-    def __init__(self, files: Sequence[LoadedFile]) -> None:
+    def __init__(self, files: Sequence[LoadedFile], columns: Mapping[str, Meaning]) -> None:
+        """If the recipe's `columns` are those of a stack, the last names each row's file."""
         self.files = files
         # For each file, its pieces' name for each column.
         self.names: list[dict[str, str]] = []
@@ -109,15 +112,24 @@ class CombinedInput:
                 if there in file.pieces[0].declared_text:
                     self.declared_text.add(name)
         self.meanings = {name: _usual(suggested) for name, suggested in votes.items()}
+        if columns.get(FILE_COLUMN) == FILE_MEANING and FILE_COLUMN not in votes:
+            self.meanings[FILE_COLUMN] = FILE_MEANING
+            self.names = [names | {FILE_COLUMN: FILE_COLUMN} for names in self.names]
+            folder = os.path.commonpath([file.input.path.parent for file in files])
+            self._constants = [
+                {FILE_COLUMN: file.input.path.relative_to(folder).as_posix()} for file in files
+            ]
+        else:
+            self._constants = [{} for _ in files]
 
     def parts_by_file(self) -> list[list[Partition]]:
         headings = tuple((n, m, f"c{at}") for at, (n, m) in enumerate(self.meanings.items(), 1))
         first_id, by_file = 1, list[list[Partition]]()
-        for file, names in zip(self.files, self.names, strict=True):
+        for file, names, constants in zip(self.files, self.names, self._constants, strict=True):
             by_file.append([])
             for part in (piece.part for piece in file.pieces):
                 present = {name: there for name, there in names.items() if there in part.names}
-                alignment = Alignment(headings, present, first_id)
+                alignment = Alignment(headings, present, first_id, constants)
                 by_file[-1].append(replace(part, names=(*self.meanings,), alignment=alignment))
                 first_id += part.rows
         return by_file

@@ -28,11 +28,16 @@ class Alignment:
     # The piece's own name for each of these columns that it has.
     names: Mapping[str, str]
     first_id: int
+    # What every row holds in a column that the piece lacks, if not a gap.
+    constants: Mapping[str, str]
 
     def applied(self, table: Table) -> Table:
-        empty = Cells.of(pa.repeat("", len(table)))
-        names = (self.names.get(name) for name, _, _ in self.headings)
-        cells = (empty if name is None else table[name].cells for name in names)
+        cells = (
+            table[self.names[name]].cells
+            if name in self.names
+            else Cells.of(pa.repeat(self.constants.get(name, ""), len(table)))
+            for name, _, _ in self.headings
+        )
         return assemble(self.headings, cells, Rows(np.arange(len(table)) + self.first_id))
 
 

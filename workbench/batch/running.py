@@ -19,6 +19,7 @@ from workbench.batch.output import BatchResult, ReadFile
 from workbench.batch.partition_ledger import PartitionAccount, StepLedger
 from workbench.batch.partitions import Partition
 from workbench.batch.stages import Task
+from workbench.batch.summaries import write_summaries
 from workbench.batch.workers import Watcher, Workers, require_dask, workers_at
 from workbench.engine.partitioning import (
     Aggregating,
@@ -53,7 +54,7 @@ _RUNNERS = {
     Sorting: shuffle.run_sort,
     Aggregating: shuffle.run_aggregate,
 }
-_WRITTEN = ("data", "ledgers", "report.html")
+_WRITTEN = ("data", "ledgers", "report.html", "summaries")
 
 
 def run_batch(
@@ -89,6 +90,8 @@ def run_batch(
         whole, is_same = _read(recipe, files, is_same, work, workers)
         decimal = options.decimal if options.decimal != recipe.reading.decimal else None
         plan = _settled_plan(recipe, whole, is_same, decimal, workers)
+        for title in () if is_same else recipe.own_lookups:
+            plan.notes.append(f"{title} is the recipe's copy, and was not read from the inputs.")
         result = _run(plan, whole, work, workers, to, exact)
         StepLedger(work / "ledgers", 0, "", exact).write("reading", reading_lines(options))
         with replacing(work / "report.html") as file:
@@ -104,7 +107,8 @@ def _distinct_files(inputs: Sequence[str | PathLike[str]]) -> list[Path]:
         twice = next(path for path in paths if paths.count(path) > 1)
         raise WorkbenchError(f"{twice} is named twice, so its rows would be doubled.")
     if other := next((path for path in paths if not path.is_file()), None):
-        raise WorkbenchError(f"Cannot read {other}: there is no such file.")
+        cause = "name the folder's files" if other.is_dir() else "there is no such file"
+        raise WorkbenchError(f"Cannot read {other}: {cause}.")
     return paths
 
 
@@ -128,8 +132,8 @@ def _building(folder: Path) -> Iterator[Path]:
         for unfinished in work.glob("*/.*"):
             # A worker that was lost left this behind.
             unfinished.unlink(missing_ok=True)
-        for name in _WRITTEN:
-            (work / name).rename(folder / name)
+        for made in filter(Path.exists, map(work.joinpath, _WRITTEN)):
+            made.rename(folder / made.name)
         for changed in (folder / "data", folder / "ledgers", folder, folder.parent):
             sync_folder(changed)
     except OSError as error:
@@ -150,13 +154,13 @@ def _read(
         for at, f in enumerate(files)
     ]
     firsts = workers.run("Checking columns", [tasks[0] for tasks in loading])
-    _plan(recipe, CombinedInput(list(map(LoadedFile, files, firsts))), is_same)
+    _plan(recipe, CombinedInput(list(map(LoadedFile, files, firsts)), recipe.columns), is_same)
     rest = iter(workers.run("Reading", [task for tasks in loading for task in tasks[1:]]))
     loaded = [
         LoadedFile(file, [*first, *(part for _ in file.pieces[1:] for part in next(rest))])
         for file, first in zip(files, firsts, strict=True)
     ]
-    return CombinedInput(loaded), is_same and (
+    return CombinedInput(loaded, recipe.columns), is_same and (
         not recipe.source or recipe.source.rows == loaded[0].rows
     )
 
@@ -229,11 +233,11 @@ def _run(
     declared_text = _head(whole).only(whole.declared_text).columns
     parts, accounts = _run_steps(tasks, whole.parts(), workers)
     notes = [*(doubt for file in whole.files for doubt in file.doubts), *plan.notes]
-    notes += [f"A batch does not make the summary {name}." for name in plan.summary_names]
     for task, account in zip(tasks, accounts, strict=True):
         notes += [found.sentence(task.number) for found in account.unseen]
 
     source = whole.files[0].source
+    notes += write_summaries(plan.summaries, parts, work, source, exact, workers)
     if (to or source.kind) == "parquet":
         changed = {id for account in accounts for id in account.changed}
         now = parts[0].head(0).by_id

@@ -68,5 +68,6 @@ def batch(
         )
     printing.steps(result.steps)
     printing.notes(result.notes)
-    for name in ("data", "ledgers", "report.html"):
-        printing.wrote(output / name)
+    for name in ("data", "ledgers", "summaries", "report.html"):
+        if (output / name).exists():
+            printing.wrote(output / name)

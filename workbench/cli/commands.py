@@ -89,8 +89,8 @@ def check(
         require_different(file, rules, findings)
         require_different(Path(like) if like else None, findings)
         skipped = gate.kinds_left_out(skip, only)
-        earlier, read_as = gate.open_earlier(like, reading) if like else (None, {})
-        project = open_project(files, read_as | reading, quiet=as_json)
+        earlier, read_as = gate.open_earlier(like, files[0], reading) if like else (None, reading)
+        project = open_project(files, read_as, quiet=as_json)
         if rules:
             project.load_rules(rules)
         notes = gate.compare(project, earlier) if earlier else []
@@ -183,8 +183,8 @@ def clean(
             raise WorkbenchError("--skip and --only choose what --fail-on looks for. Give it too.")
         skipped = gate.kinds_left_out(skip, only)
         steps = Recipe.read(recipe) if recipe else None
-        earlier, read_as = gate.open_earlier(like, reading) if like else (None, {})
-        project = open_project(files, (steps.reading.model_dump() if steps else read_as) | reading)
+        earlier, read_as = gate.open_earlier(like, files[0], reading) if like else (None, reading)
+        project = open_project(files, steps.reading.model_dump() | reading if steps else read_as)
         if rules:
             project.load_rules(rules)
         if steps:

@@ -46,6 +46,16 @@ def open_project(files: str | list[str], reading: dict[str, Any], quiet: bool = 
     return project
 
 
+def reading_of(file: str, other: str, reading: dict[str, Any]) -> dict[str, Any]:
+    """Of two sources that share the reading flags, only a database gets its table or query."""
+    from workbench.io.databases.address import is_address
+    from workbench.io.databases.sqlite import is_sqlite
+
+    own, others = (is_address(each) or is_sqlite(Path(each)) for each in (file, other))
+    is_for_the_other = others and not own and not other.lower().endswith(".wbp")
+    return reading | {"table": None, "query": None} if is_for_the_other else reading
+
+
 @contextmanager
 def explaining_errors() -> Iterator[None]:
     try:

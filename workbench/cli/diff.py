@@ -8,7 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from workbench.cli import FAILED, printing
-from workbench.cli.common import AsJson, explaining_errors, open_project, require_different
+from workbench.cli.common import (
+    AsJson,
+    explaining_errors,
+    open_project,
+    reading_of,
+    require_different,
+)
 from workbench.cli.reading_flags import with_reading_flags
 
 if TYPE_CHECKING:
@@ -38,7 +44,8 @@ def diff(
     with explaining_errors():
         require_different(Path(old), changes)
         require_different(Path(new), changes)
-        before, after = (open_project(file, reading, quiet=as_json) for file in (old, new))
+        before = open_project(old, reading_of(old, new, reading), quiet=as_json)
+        after = open_project(new, reading_of(new, old, reading), quiet=as_json)
         found = after.diff(before, key or None, exact)
         if changes:
             write_listing(changes, CHANGES_SCHEMA, found.lines())

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 from workbench.cli import FAILED, printing
-from workbench.cli.common import open_project
+from workbench.cli.common import open_project, reading_of
 from workbench.wording import counted
 
 if TYPE_CHECKING:
@@ -26,14 +26,17 @@ def kinds_left_out(skip: list[str] | None, only: list[str] | None) -> list[str]:
     return [kind for kind in KINDS if kind in (skip or ()) or kind not in (only or KINDS)]
 
 
-def open_earlier(path: str, reading: dict[str, Any]) -> tuple[Project | Recipe, dict[str, Any]]:
-    """Open the earlier delivery. Also return the options that it says the next is read with."""
+def open_earlier(
+    path: str, later: str, reading: dict[str, Any]
+) -> tuple[Project | Recipe, dict[str, Any]]:
+    """Open the earlier delivery. Also return the options to read the later one with."""
     from workbench.recipes.profiles import recipe_at
 
     if recipe := recipe_at(Path(path)):
-        return recipe, recipe.reading.model_dump()
-    project = open_project(path, reading, quiet=True)
-    return project, project.source.asked.model_dump(exclude_defaults=True)
+        return recipe, recipe.reading.model_dump() | reading
+    project = open_project(path, reading_of(path, later, reading), quiet=True)
+    as_before = project.source.asked.model_dump(exclude_defaults=True)
+    return project, reading_of(later, path, as_before | reading)
 
 
 def compare(
@@ -80,6 +83,7 @@ def summary(project: Project, found: list[Finding], notes: list[str], why: str) 
             "reason": finding.reason,
             "probability": round(finding.probability, 3),
             "fix": finding.fix.effect if finding.fix else None,
+            "left_open": finding.left_open,
         }
         for finding in secrets.findings(found)
     ]

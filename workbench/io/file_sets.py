@@ -16,6 +16,10 @@ MAX_FILES = 5_000
 
 # Hidden files, Office's lock files, SAS's catalogs, and what Windows keeps about a folder.
 _CLUTTER = re.compile(r"(?i)\.|~\$|thumbs\.db$|.*\.sas7bcat$|desktop\.ini$")
+# What an export writes beside its table. The group is that table's name without its ending.
+_COMPANION = re.compile(
+    r"(.+)\.(report|ledger|changed|removed|problems|marked|recipe|prov|summary\.\w+)\.\w+"
+)
 
 
 def is_file_set(path: Path) -> bool:
@@ -66,6 +70,8 @@ def _tables_in(place: Path) -> tuple[list[Path], list[Path]]:
         ) from error
     endings = readable_endings()
     tables = [path for path in files if path.suffix.lower() in endings]
+    stems = {path.with_suffix("") for path in tables}
+    tables = [path for path in tables if _exported_with(path) not in stems]
     # Beside files of another kind, plain text is most often a note about them.
     tables = [path for path in tables if path.suffix.lower() != ".txt"] or tables
     tables = tables or ([] if is_folder else files)
@@ -74,6 +80,11 @@ def _tables_in(place: Path) -> tuple[list[Path], list[Path]]:
         advice = f" For its subfolders, give {place / '**' / '*.csv'}." * is_folder
         raise WorkbenchError(f"Cannot read {place}: {cause}.{advice * (len(paths) > len(files))}")
     return tables, sorted(set(paths) - set(tables))
+
+
+def _exported_with(path: Path) -> Path | None:
+    found = _COMPANION.fullmatch(path.name)
+    return found and path.with_name(found[1])
 
 
 def _natural_order(path: Path) -> tuple[list[int | str], str]:

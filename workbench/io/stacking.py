@@ -33,7 +33,9 @@ T = TypeVar("T")
 Sources = Mapping[str, Source]
 Parts = Mapping[str, Column]
 
-_FILE = "file"
+FILE_COLUMN = "file"
+# Where a row was filed says nothing of its record, so models and matching leave it out.
+FILE_MEANING = Meaning(role="ignored")
 _PREVIEWED_FILES = 20
 _CONVENTIONS = {
     ".": "decimal points",
@@ -76,9 +78,11 @@ def read_stack(file: RawFile) -> Source:
 def _is_made_from_others(file: str, sources: Sources) -> bool:
     """Whether this is an earlier export of the stack, which would bring every row in twice."""
     table = sources[file].table
-    if _FILE not in table or all(_FILE in source.table for source in sources.values()):
+    if FILE_COLUMN not in table or all(FILE_COLUMN in source.table for source in sources.values()):
         return False
-    return bool(among(table[_FILE].distinct, [name for name in sources if name != file]).any())
+    return bool(
+        among(table[FILE_COLUMN].distinct, [name for name in sources if name != file]).any()
+    )
 
 
 def _require_like_columns(sources: Sources) -> None:
@@ -125,9 +129,8 @@ def _stacked(sources: Sources, name: str) -> Source:
     ]
     codes = np.repeat(np.arange(len(heights), dtype=np.int32), list(heights.values()))
     origin = Cells.from_codes(codes, texts(list(heights)))
-    title = name_not_among(matched, _FILE)
-    # Where a row was filed says nothing of its record, so models and matching leave it out.
-    columns.append(Column(title, origin, Meaning(role="ignored"), f"c{len(columns) + 1}"))
+    title = name_not_among(matched, FILE_COLUMN)
+    columns.append(Column(title, origin, FILE_MEANING, f"c{len(columns) + 1}"))
     table = Table(tuple(columns), Rows.numbered(len(codes)), tuple(_remarks(sources, ids)))
     resolved: dict[str, Any] = {
         option: _agreed(getattr(source.resolved, option) for source in sources.values())

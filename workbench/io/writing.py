@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
@@ -68,7 +68,7 @@ class Written:
     # What the user should know about how the table went out, in sentences.
     notes: tuple[str, ...]
     # The table with the formula guard's apostrophes, or the very one given if it needs none.
-    table: Table
+    table: Table = field(repr=False)
 
 
 def format_of(path: Path) -> OutputFormat:

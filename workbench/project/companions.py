@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +13,7 @@ from workbench.io.atomic_write import require_extension
 from workbench.wording import quoted
 
 if TYPE_CHECKING:
-    from workbench.history.revision import Revision
+    from workbench.history.revision import Revision, Summary
 
 
 @dataclass(frozen=True)
@@ -52,13 +53,23 @@ def companion_path(table: Path, name: str) -> Path:
 def summary_paths(table: Path, revision: Revision) -> dict[str, Path]:
     """Give each summary a file beside the table, in its format, unless that has sheets for them."""
     from workbench.io.writing import format_of
+
+    summaries = () if format_of(table).has_sheets else revision.summaries
+    return {
+        summary.name: table.with_suffix(f".summary.{word}{table.suffix}")
+        for summary, word in zip(summaries, summary_words(summaries), strict=True)
+    }
+
+
+def summary_words(summaries: Iterable[Summary]) -> list[str]:
+    """Give each summary a different word that suits a file's name."""
     from workbench.table.table import name_not_among
 
-    names: dict[str, str] = {}
-    for summary in () if format_of(table).has_sheets else revision.summaries:
+    words: list[str] = []
+    for summary in summaries:
         word = re.sub(r"\W+", "_", summary.name.lower())[:60].strip("_") or "summary"
-        names[summary.name] = name_not_among(names.values(), word)
-    return {name: table.with_suffix(f".summary.{w}{table.suffix}") for name, w in names.items()}
+        words.append(name_not_among(words, word))
+    return words
 
 
 def require_format(name: str, path: Path) -> None:

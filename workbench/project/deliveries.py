@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,19 +13,23 @@ from typing import Any
 import pandas as pd
 
 from workbench.cleaning.drift.profile import Profile
+from workbench.cleaning.rules.reference_rule import with_references
 from workbench.declarations import Declared
 from workbench.engine.left_open import OpenCells
+from workbench.engine.rule import Rule
 from workbench.errors import WorkbenchError
+from workbench.io.databases.address import is_address
 from workbench.io.options import ReadOptions
 from workbench.io.reading import Fetched, Origin, fetch, read_frame
 from workbench.io.rereading import read_like
 from workbench.io.source import Source
 from workbench.io.table_builder import build_table
 from workbench.project.lookups import is_version_of, lookup_named, read_again
+from workbench.recipes.recipe import Recipe
 from workbench.recipes.refreshing import LeftBehind
 from workbench.table.arrays import texts
 from workbench.table.table import Table
-from workbench.transform.joins.second_table import StoredTable
+from workbench.transform.joins.second_table import StoredTable, with_tables
 from workbench.wording import counted, listed, quoted
 
 _LAST_ROW = re.compile(r":[A-Z]+\d+$")
@@ -99,6 +103,9 @@ class Delivery:
             raise WorkbenchError("That is a project. Refresh with the new file of data.")
         before = _open_ended(earlier, earlier_bytes)
         options = ReadOptions.from_parameters(dict(before) | dict(reading))
+        if earlier.files and isinstance(origin, str | PathLike) and not is_address(origin):
+            # Even one file is then a stack, and so has the column that names it.
+            origin = [origin]
         fetched = fetch(origin, options)
         new = fetched.read(options) if reading else read_like(earlier.table, options, fetched.read)
         read = new.resolved.sheets or ()
@@ -117,34 +124,67 @@ class Delivery:
         return cls(new, fetched.data, tuple(notes))
 
     def lookups(
-        self, earlier: Source, tables: dict[str, StoredTable], files: Mapping[str, Path]
+        self,
+        earlier: Source,
+        tables: dict[str, StoredTable],
+        rules: Sequence[Rule],
+        files: Mapping[str, Path],
     ) -> tuple[dict[StoredTable, StoredTable], list[str]]:
         """Read each lookup table again, from its given file or from where it is likely to be.
         Return the later versions, and a sentence on each table."""
+        chosen = {
+            (old := lookup_named(title, tables)): read_again(old, path)
+            for title, path in files.items()
+        }
+        return self._later(tables, rules, lambda old: chosen.get(old) or self._found(old, earlier))
+
+    @classmethod
+    def for_recipe(
+        cls, recipe: Recipe, source: Source, data: Callable[[], bytes]
+    ) -> tuple[Recipe, list[str]]:
+        """Where a recipe looked up in its own workbook, have it look in this source's instead.
+        No other file is read. Also return a sentence on each such table."""
+        if not (own := recipe.own_lookups) or recipe.fits_file(source.sha256, source.asked):
+            return recipe, []
+        delivery = cls(source, data())
+        later, notes = delivery._later(own, recipe.rules, delivery._within)
+        steps = tuple(replace(item, step=with_tables(item.step, later)) for item in recipe.steps)
+        return replace(recipe, steps=steps, rules=with_references(recipe.rules, later)), notes
+
+    def _later(
+        self,
+        tables: dict[str, StoredTable],
+        rules: Sequence[Rule],
+        find: Callable[[StoredTable], StoredTable],
+    ) -> tuple[dict[StoredTable, StoredTable], list[str]]:
         later, notes = {}, []
-        chosen = {lookup_named(title, tables): path for title, path in files.items()}
         for title, old in tables.items():
             try:
-                new = read_again(old, chosen[old]) if old in chosen else self._found(old, earlier)
+                new = find(old)
+                # This refuses a table that has lost a column which a rule needs.
+                with_references(rules, {old: new})
             except WorkbenchError as error:
-                if old in chosen:
-                    raise
                 notes.append(f"The lookup table {title} stays as it was. {error}")
             else:
                 later[old] = new
                 where = new.name if new.sha256 == self.source.sha256 else new.path
-                state = "has not changed" if new.data == old.data else f"now has {new.size}"
+                is_same = new.data == old.data or new.sha256 == old.sha256
+                state = "has not changed" if is_same else f"now has {new.size}"
                 notes.append(f"Read {title} again from {where}: it {state}.")
         return later, notes
 
+    def _within(self, old: StoredTable) -> StoredTable:
+        if not self.data:
+            raise WorkbenchError("There is no file to read it from.")
+        source = read_like(old.table, old.reading, Fetched.kept(self.data, self.source).read)
+        new, is_main = StoredTable.of(source), source.resolved.sheets == self.source.resolved.sheets
+        if is_main and not is_version_of(old, new):
+            raise WorkbenchError(f"{self.source.name} does not have it.")
+        return new
+
     def _found(self, old: StoredTable, earlier: Source) -> StoredTable:
         if old.sha256 == earlier.sha256 != "" and self.data:
-            fetched = Fetched.kept(self.data, self.source)
-            source = read_like(old.table, old.reading, fetched.read)
-            is_main = source.resolved.sheets == self.source.resolved.sheets
-            if is_main and not is_version_of(old, StoredTable.of(source)):
-                raise WorkbenchError(f"{self.source.name} does not have it.")
-            return StoredTable.of(source)
+            return self._within(old)
         places = [old.path] if old.path else []
         was_beside = not (old.path and earlier.path) or old.path.parent == earlier.path.parent
         if self.source.path and was_beside:

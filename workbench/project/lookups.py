@@ -1,24 +1,25 @@
-"""A project's lookup tables: the sources that its steps join, look up in or append."""
+"""A project's lookup tables: the sources that its steps and its reference rules use."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from itertools import starmap
 from pathlib import Path
 
+from workbench.cleaning.rules.reference_rule import with_references
 from workbench.errors import WorkbenchError
 from workbench.history import editing
-from workbench.history.history import Draft, History
-from workbench.history.revision import Entry
+from workbench.history.history import History
+from workbench.history.revision import Revision
 from workbench.io.reading import read_file
 from workbench.io.rereading import read_like
+from workbench.recipes.recipe import lookups_of
 from workbench.recipes.renamed_columns import overlap
-from workbench.transform.joins.second_table import StoredTable, by_title, tables_of, with_tables
+from workbench.transform.joins.second_table import StoredTable, with_tables
 from workbench.wording import listed, quoted
 
 
-def lookups_in(entries: Iterable[Entry]) -> dict[str, StoredTable]:
-    return by_title(table for entry in entries for table in tables_of(entry.step).values())
+def lookups_in(revision: Revision) -> dict[str, StoredTable]:
+    return lookups_of((entry.step for entry in revision.entries), revision.rules)
 
 
 def lookup_named(title: str, lookups: dict[str, StoredTable]) -> StoredTable:
@@ -43,10 +44,11 @@ def is_version_of(old: StoredTable, new: StoredTable) -> bool:
     return len(pairs) == len(old.table.columns) and any(starmap(overlap, pairs))
 
 
-def preview_refreshed(history: History, title: str, path: Path | None) -> Draft:
-    """Put a later version of a lookup table in every step that uses it, and rerun what follows."""
-    entries = history.current.entries
-    old = lookup_named(title, lookups_in(entries))
+def refresh_lookup(history: History, title: str, path: Path | None) -> list[str]:
+    """Put a later version of a lookup table wherever it is used, and rerun the steps that follow.
+    Return a sentence for each that no longer fits."""
+    revision = history.current
+    old = lookup_named(title, lookups_in(revision))
     if not (place := path or old.path):
         raise WorkbenchError(f"The project does not know where {title} is kept. Choose its file.")
     new = read_again(old, place)
@@ -55,9 +57,13 @@ def preview_refreshed(history: History, title: str, path: Path | None) -> Draft:
             f"{place} no longer looks like {title}. To use it all the same, choose it as the file."
         )
     if (new, new.path) == (old, old.path):
-        return history.draft()
-    steps = (with_tables(entry.step, {old: new}) for entry in entries)
-    pairs = zip(entries, steps, strict=True)
-    return editing.with_entries(
-        history, [e if s is e.step else replace(e, step=s) for e, s in pairs]
-    )
+        return []
+    pairs = [(entry, with_tables(entry.step, {old: new})) for entry in revision.entries]
+    if any(step is not entry.step for entry, step in pairs):
+        entries = [e if step is e.step else replace(e, step=step) for e, step in pairs]
+        draft = editing.with_entries(history, entries)
+        history.commit(draft, f"Refreshed {title}")
+        return list(draft.notes)
+    if (rules := with_references(revision.rules, {old: new})) != revision.rules:
+        history.commit(history.draft(), f"Refreshed {title}", new.size, rules)
+    return []

@@ -55,7 +55,7 @@ from workbench.project.project_file import PROJECT_SUFFIX, PathName, ProjectFile
 from workbench.recipes.profiles import profile_in, recipe_at
 from workbench.recipes.recipe import Recipe, RecipeLike
 from workbench.recipes.refreshing import ColumnMapping, Refresh
-from workbench.recipes.replay import read_for, replayed
+from workbench.recipes.replay import Replay, read_for, replayed
 from workbench.recipes.script import script_of
 from workbench.table.table import Table
 from workbench.table.typed import to_pandas
@@ -181,7 +181,7 @@ class Project:
             self.source, self.history, later.source, later.history, mapping, ignore, before
         )
         files = {name: Path(path) for name, path in (lookups or {}).items()}
-        tables, read = source.lookups(self.source, self.lookups, files)
+        tables, read = source.lookups(self.source, self.lookups, self.rules, files)
         work.commit(tables, refit)
         earlier = Profile.of(self.source.table, self.source.name).renamed(mapping.names)
         skipped = {*self.checker.skipped, "drift"}
@@ -337,8 +337,8 @@ class Project:
 
     @property
     def lookups(self) -> dict[str, StoredTable]:
-        """The tables that the steps join, look up in or append. A further step may take one."""
-        return lookups.lookups_in(self.history.current.entries)
+        """The tables that steps and reference rules use. A further step may take one."""
+        return lookups.lookups_in(self.history.current)
 
     def sheet(self, name: str) -> StoredTable:
         """Read another sheet of the source's workbook, as a step's second table."""
@@ -351,9 +351,7 @@ class Project:
     def refresh_lookup(self, name: str, path: PathName | None = None) -> list[str]:
         """Read a lookup table again, from where it was or from another file, as one action. Return
         a sentence for each later step that no longer fits."""
-        draft = lookups.preview_refreshed(self.history, name, Path(path) if path else None)
-        self.commit(draft, f"Refreshed {name}")
-        return list(draft.notes)
+        return lookups.refresh_lookup(self.history, name, Path(path) if path else None)
 
     @property
     def summaries(self) -> list[Summary]:
@@ -568,6 +566,12 @@ class Project:
         recipe = self.recipe(whole=not self.history.current.hides_values)
         return RecipeTransformer(replace(recipe, profile=None).to_json(), refit)
 
+    def preview_replay(self, recipe: Recipe, refit: bool, columns: Mapping[str, str]) -> Replay:
+        """Run a recipe on the table as it is read now, without keeping the result."""
+        recipe, notes = Delivery.for_recipe(recipe, self.source, self.source_bytes)
+        replay = replayed(recipe, self.history, self.source, refit, columns)
+        return replace(replay, draft=replace(replay.draft, notes=(*notes, *replay.draft.notes)))
+
     def replay(
         self, recipe: RecipeLike, refit: bool = False, columns: Mapping[str, str] | None = None
     ) -> list[str]:
@@ -576,8 +580,7 @@ class Project:
         what was skipped, and on what was new."""
         recipe = Recipe.given(recipe)
         if (reread := self.as_read_by(recipe)) is self:
-            replay = replayed(recipe, self.history, self.source, refit, columns or {})
-            return replay.commit(self.history)
+            return self.preview_replay(recipe, refit, columns or {}).commit(self.history)
         account = ", ".join(reread.source.account)
         if any(each.entries or each.verdicts for each in self.history.revisions.values()):
             raise WorkbenchError(

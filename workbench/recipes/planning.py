@@ -43,7 +43,7 @@ class Plan:
     def __init__(self, recipe: Recipe, mode: ReplayMode) -> None:
         """Plan as far as is possible without seeing the table."""
         self._recipe, self.notes = recipe, recipe.omissions
-        self.summary_names = [quoted(summary.name) for summary in recipe.summaries]
+        self.summaries = recipe.summaries
         # These steps come first, to give the columns the recipe's meanings and names.
         self.preparation: list[RecipeStep] = []
         # The keys are the steps' numbers in the recipe.

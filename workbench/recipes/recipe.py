@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any, Literal, TypeAlias
 from pydantic import Field
 
 from workbench.cleaning.drift.profile import Profile
+from workbench.cleaning.rules.reference_rule import reference_tables
 from workbench.cleaning.rules.rules_file import parse_rule
 from workbench.declarations import Declared
 from workbench.engine.rule import Rule
@@ -186,7 +187,7 @@ class Recipe:
             "verdicts": [_briefly(verdict) for verdict in self.verdicts],
         }
         filled = {name: part for name, part in parts.items() if part}
-        tables = by_title(t for item in self.steps for t in tables_of(item.step).values())
+        tables = lookups_of(item.step for item in self.steps)
         titles = {table: title for title, table in tables.items()}
         steps = [s.to_json() | references_in(s.step, titles.__getitem__) for s in self.steps]
         since_2 = {
@@ -220,6 +221,13 @@ class Recipe:
         return self.source is not None and self.source.sha256 == sha256 != "" and same_part
 
     @property
+    def own_lookups(self) -> dict[str, StoredTable]:
+        """The lookup tables that were in the very file that it was made on, as other sheets."""
+        tables = lookups_of((item.step for item in self.steps), self.rules)
+        made_on = self.source.sha256 if self.source else ""
+        return {title: table for title, table in tables.items() if table.sha256 == made_on != ""}
+
+    @property
     def omissions(self) -> list[str]:
         """The notes on what was redacted, which are kept as steps' reasons."""
         return [item.reason for item in self.steps if item.reason.startswith(OMISSION)]
@@ -243,6 +251,11 @@ class Recipe:
 
 
 RecipeLike: TypeAlias = Recipe | Mapping[str, Any] | str | PathLike[str]
+
+
+def lookups_of(steps: Iterable[Step], rules: Iterable[Rule] = ()) -> dict[str, StoredTable]:
+    tables = [table for step in steps for table in tables_of(step).values()]
+    return by_title([*tables, *reference_tables(rules).values()])
 
 
 def _briefly(declared: Declared) -> dict[str, Any]:

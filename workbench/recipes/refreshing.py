@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench import progress
+from workbench.cleaning.rules.reference_rule import with_references
 from workbench.engine.finding import Finding
 from workbench.engine.left_open import OpenCells
 from workbench.engine.problem_counts import WHOLE_COLUMN, parts_by_column
@@ -149,9 +150,8 @@ class Refresh:
         if source_note(self._work.snapshot()):
             why = "It described the earlier file"
             self.left_behind.append(LeftBehind("The note on the source", "", why))
-        for rule in (rule for rule in old.rules if rule.holds_data):
-            self.notes.append(f"The rule “{rule.describe()}” keeps the copy that it has.")
-        self._history.commit(draft, label, detail, old.rules, verdicts, old.summaries)
+        rules = with_references(old.rules, tables)
+        self._history.commit(draft, label, detail, rules, verdicts, old.summaries)
 
     def left_open(self, scan: Callable[[], list[Finding]]) -> Iterator[OpenCells]:
         """After `commit`, follow the earlier project's open problems to the same records."""

@@ -167,3 +167,15 @@ def test_an_address_gives_up_any_password_as_it_was_pasted_or_escaped(password, 
     assert address.secrets == {"password": password}
     assert str(address) == "postgresql://me%40corp@[::1]:6543/my%20shop?sslmode=require"
     assert Address.parse(address.with_secrets()) == address
+
+
+def test_a_lookup_table_can_come_from_the_server(postgres, open_text, tmp_path):
+    project = open_text("code,n\n007,1\n")
+    step = {"step": "look_up", "table": {"file": postgres, "table": "parts"}, "on": "code"}
+    project.apply(step)
+    assert project.to_pandas()["qty"].tolist() == [4]
+    project.save(saved := tmp_path / "work.wbp")
+    with pytest.raises(WorkbenchError) as refusal:
+        project.apply(step | {"on": (), "tables": step["table"]})
+    shown = "".join(traceback.format_exception(refusal.value))
+    assert not holds_password(shown + saved.read_text("latin-1") + str(project.recipe().to_json()))

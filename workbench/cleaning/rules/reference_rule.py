@@ -1,6 +1,7 @@
 """Referential integrity: the rule that looks rows up in a stored extract of another table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -14,10 +15,13 @@ from workbench.engine.rule import Rule, Violations
 from workbench.errors import WorkbenchError
 from workbench.io.options import ReadOptions
 from workbench.io.reading import read_file
+from workbench.io.source import Source
+from workbench.io.table_builder import build_table
 from workbench.table.arrays import Ints, texts
 from workbench.table.cells import Cells
 from workbench.table.keys import as_keys
 from workbench.table.table import Table
+from workbench.transform.joins.second_table import StoredTable
 from workbench.wording import listed
 
 MAX_REFERENCE_ROWS = 500_000
@@ -27,6 +31,9 @@ class ReferenceExtract(Declared):
     """The distinct combinations in some columns of a file, as they were when it was read."""
 
     file: str
+    sheet: str | None = None
+    # The hash of the file's bytes, which shows whether it is the project's own workbook.
+    sha256: str = ""
     columns: dict[str, tuple[str, ...]]
 
     @model_validator(mode="after")
@@ -36,8 +43,9 @@ class ReferenceExtract(Declared):
         return self
 
     @classmethod
-    def read(cls, file: str, names: Sequence[str]) -> Self:
-        source = read_file(Path(file), ReadOptions())
+    def of(
+        cls, source: Source | StoredTable, file: str, sheet: str | None, names: Sequence[str]
+    ) -> Self:
         try:
             columns = source.table.only(names).columns
         except WorkbenchError as error:
@@ -51,7 +59,19 @@ class ReferenceExtract(Declared):
                 f"a reference may have {MAX_REFERENCE_ROWS:,}."
             )
         values = {c.name: c.distinct_tidy.take(c.codes[rows]).to_pylist() for c in columns}
-        return cls(file=file, columns=values)
+        return cls(file=file, sheet=sheet, sha256=source.sha256, columns=values)
+
+    @cached_property
+    def lookup(self) -> StoredTable:
+        """The extract as a lookup table, which a project shows and reads again like any other."""
+        table = build_table({name: texts(values) for name, values in self.columns.items()})
+        path = Path(self.file).absolute()
+        source = Source(table, path.name, self.sha256, path=path, asked=_reading(self.sheet))
+        return StoredTable.of(source).model_copy(update={"sheet": self.sheet})
+
+
+def _reading(sheet: str | None) -> ReadOptions:
+    return ReadOptions(sheets=(sheet,) if sheet else None)
 
 
 class ReferenceRule(Rule):
@@ -65,9 +85,10 @@ class ReferenceRule(Rule):
     columns: ColumnNames = Field(title="Columns", description="Such as a postcode and its city.")
     file: Annotated[str, Input("file")] = Field(
         title="Reference table",
-        description="It is read once, and the rule keeps a copy of these columns.",
+        description="The rule keeps a copy of these columns, and a refresh reads them again.",
         min_length=1,
     )
+    sheet: str | None = Field(None, title="Sheet", description="In a workbook, if not the first.")
     named: dict[str, str] = Field(
         {},
         title="Named differently",
@@ -82,8 +103,10 @@ class ReferenceRule(Rule):
         if unknown_names := [name for name in self.named if name not in self.columns]:
             raise ValueError(f"{listed(unknown_names)} must be among the columns to look up.")
         if not self.has_its_copy(vars(self)):
+            source = read_file(Path(self.file), _reading(self.sheet))
+            extract = ReferenceExtract.of(source, self.file, self.sheet, self._names_there)
             # The rule is frozen, but it is still being built, so setting a field is safe.
-            vars(self)["extract"] = ReferenceExtract.read(self.file, self._names_there)
+            vars(self)["extract"] = extract
         return self
 
     @classmethod
@@ -101,13 +124,20 @@ class ReferenceRule(Rule):
             extract, named = dict(parameters["extract"]), parameters.get("named", {})
             columns = parameters["columns"]
             wanted = {named.get(c, c) for c in ([columns] if isinstance(columns, str) else columns)}
-            return bool(extract["file"] == parameters["file"] and set(extract["columns"]) == wanted)
+            is_same = all(extract.get(part) == parameters.get(part) for part in ("file", "sheet"))
+            return is_same and set(extract["columns"]) == wanted
         except (AttributeError, KeyError, TypeError, ValueError):
             return False
 
     @property
     def _names_there(self) -> list[str]:
         return [self.named.get(name, name) for name in self.columns]
+
+    def with_table(self, table: StoredTable) -> Self:
+        """Return the rule for a later version of its table."""
+        file, sheet = str(table.path or table.name), table.sheet
+        extract = ReferenceExtract.of(table, file, sheet, self._names_there)
+        return self.changed(file=file, sheet=sheet, extract=extract)
 
     def reads(self) -> tuple[str, ...]:
         return self.columns
@@ -137,4 +167,17 @@ class ReferenceRule(Rule):
 
     def describe(self) -> str:
         verb = "is" if len(self.columns) == 1 else "are together"
-        return f"{listed(self.columns)} {verb} in {Path(self.file).name}"
+        return f"{listed(self.columns)} {verb} in {self.sheet or Path(self.file).name}"
+
+
+def reference_tables(rules: Iterable[Rule]) -> dict[ReferenceRule, StoredTable]:
+    return {r: r.extract.lookup for r in rules if isinstance(r, ReferenceRule) and r.extract}
+
+
+def with_references(
+    rules: Sequence[Rule], later: Mapping[StoredTable, StoredTable]
+) -> tuple[Rule, ...]:
+    """Return the rules with the later versions of their reference tables."""
+    tables = reference_tables(rules).items()
+    changed: dict[Rule, Rule] = {r: r.with_table(later[t]) for r, t in tables if t in later}
+    return tuple(changed.get(rule, rule) for rule in rules)

@@ -15,7 +15,7 @@ from workbench.gui.tools import tool
 from workbench.gui.widgets.file_dialogs import choose_destination, choose_file, name_filter
 from workbench.project.project import Project
 from workbench.recipes.recipe import Recipe
-from workbench.recipes.replay import Replay, replayed
+from workbench.recipes.replay import Replay
 from workbench.recipes.requirements import MissingColumn, MissingColumnsError
 from workbench.wording import counted, listed, quoted
 
@@ -103,7 +103,7 @@ class ReplayDialog(ReplayingDialog):
 
         def work() -> _ReplayPreview | MissingColumnsError:
             try:
-                replay = replayed(recipe, project.history, project.source, refit, columns)
+                replay = project.preview_replay(recipe, refit, columns)
             except MissingColumnsError as error:
                 return error
             change = replay.draft.difference

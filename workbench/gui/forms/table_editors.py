@@ -15,7 +15,7 @@ from workbench.gui.widgets.file_dialogs import choose_file, name_filter
 from workbench.io.options import ReadOptions
 from workbench.io.reader_registry import readable_endings
 from workbench.io.reading import read_file
-from workbench.project.lookups import lookups_in
+from workbench.recipes.recipe import lookups_of
 from workbench.transform.joins.second_table import StoredTable
 
 # A table, and the sheets of its file.
@@ -38,7 +38,7 @@ class TableEditor(Editor):
         self.sheet = ChoiceEditor({}, "Sheet")
         self.sheet.edited.connect(lambda: self._load(self._path, self.sheet.value()))
         self._hold(self.choose)
-        self._lookups = lookups_in(document.snapshot.revision.entries)
+        self._lookups = lookups_of(entry.step for entry in document.snapshot.revision.entries)
         source = document.project.source
         sheets = [name for name in source.sheets if name not in (source.resolved.sheets or ())]
         known = {None: "One in this project…"} | {name: name for name in (*self._lookups, *sheets)}

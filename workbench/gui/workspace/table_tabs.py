@@ -95,7 +95,7 @@ class TableTabs(QFrame):
     def _list_tables(self) -> None:
         revision, current, before = self._document.snapshot.revision, self.current, [*self._tables]
         self._tables = {("Summary", summary.name): summary for summary in revision.summaries}
-        self._tables |= {("Lookup table", n): t for n, t in lookups_in(revision.entries).items()}
+        self._tables |= {("Lookup table", n): t for n, t in lookups_in(revision).items()}
         if (told := self._document.project.refreshed) and told.left_behind:
             self._tables["Refresh", "Not carried over"] = told
         tabs = list(self._tables)

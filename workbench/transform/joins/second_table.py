@@ -16,7 +16,7 @@ from workbench.engine.step import Step
 from workbench.errors import WorkbenchError
 from workbench.io.arrow_ipc import pack_table, unpack_table
 from workbench.io.options import ReadOptions
-from workbench.io.reading import read_file, read_frame
+from workbench.io.reading import fetch, read_frame
 from workbench.io.source import Source
 from workbench.table.column import Column
 from workbench.table.table import Table, name_not_among
@@ -102,8 +102,9 @@ def read_second(given: Any) -> Source:
     if not _names_a_file(given):
         return read_frame(given)
     reading = dict(given) if isinstance(given, dict) else {"file": given}
-    path = Path(str(reading.pop("file")))
-    return read_file(path, ReadOptions.from_parameters(reading))
+    origin = reading.pop("file")
+    options = ReadOptions.from_parameters(reading)
+    return fetch(origin if isinstance(origin, Path) else str(origin), options).read(options)
 
 
 class WithSecondTable(Step):
