@@ -100,3 +100,10 @@ def test_guards_are_removed_and_apostrophes_with_a_meaning_stay():
     assert (table["part"].tolist(), table["n"].tolist()) == (["007", "010", "0123"], notes)
     assert [column.meaning.type for column in project.table.columns] == ["text", "number", "text"]
     assert np.nansum(project.table["fee"].numbers) == 4
+
+
+def test_a_guarded_header_is_freed_unless_its_name_is_taken(open_text):
+    project = open_text('="part",="n",n\n="00417",1,5\n="00982",2,7\n')
+    project.accept("likely")
+    assert project.table.names == ["part", '="n"', "n"]
+    assert project.to_pandas()["part"].tolist() == ["00417", "00982"]

@@ -110,7 +110,7 @@ class _Header:
         """Whether the next row only names the first columns, as pandas writes an index."""
         below = self._sample.filled[rows.stop :]
         width = int(self._sample.filled[rows.start : rows.stop].any(axis=0).argmax())
-        is_lone = below[:, :width].all(axis=1) & ~below[:, width:].any(axis=1)
+        is_lone = np.asarray(below[:, :width].all(axis=1) & ~below[:, width:].any(axis=1))
         return bool(width and len(rows) < MAX_HEADER_ROWS and is_lone[0] and is_lone.sum() == 1)
 
     def _is_answer_row(self, row: int) -> bool:

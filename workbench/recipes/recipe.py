@@ -254,8 +254,9 @@ RecipeLike: TypeAlias = Recipe | Mapping[str, Any] | str | PathLike[str]
 
 
 def lookups_of(steps: Iterable[Step], rules: Iterable[Rule] = ()) -> dict[str, StoredTable]:
-    tables = [table for step in steps for table in tables_of(step).values()]
-    return by_title([*tables, *reference_tables(rules).values()])
+    tables = by_title(table for step in steps for table in tables_of(step).values())
+    references = by_title(reference_tables(rules).values()).items()
+    return tables | {title + " (rule)" * (title in tables): each for title, each in references}
 
 
 def _briefly(declared: Declared) -> dict[str, Any]:

@@ -68,3 +68,20 @@ def test_any_aligned_table_reads_back(records):
     rows += [[" ".join(town), str(change), " ".join(county)] for town, change, county in records]
     text = "\n".join(f"{town:22}{change:>10}  {county}" for town, change, county in rows)
     assert rows_of(read(text, "t.txt", header=True)) == rows
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Open items   03.01.2026\n----------------\n|Doc   |Vendor |\n|--------------|\n"
+        "|000123|Müller |\n|000124|A | B  |\n|      |Fen    |\n----------------\n",
+        "+--------+--------+\n| Doc    | Vendor |\n+--------+--------+\n| 000123 | Müller |\n"
+        "| 000124 | A | B  |\n|        | Fen    |\n+--------+--------+\n",
+        "  Doc   | Vendor\n--------+-------\n 000123 | Müller\n 000124 | A | B\n        | Fen\n",
+    ],
+)
+def test_a_table_drawn_with_bars_and_rules_gives_only_its_cells(text):
+    expected = [["Doc", "Vendor"], ["000123", "Müller"], ["000124", "A | B"], ["", "Fen"]]
+    source = read(text, "t.txt")
+    assert (rows_of(source), source.doubts) == (expected, ())
+    assert rows_of(read(text, "t.txt", **dict(source.options))) == expected

@@ -1,15 +1,20 @@
 """The guards with which other programs keep a spreadsheet from converting a cell."""
 
+import re
 from collections.abc import Iterator
 
 import pyarrow.compute as pc
 
 from workbench.cleaning.flagging import Problem, example, value_check
+from workbench.engine.check import table_check
+from workbench.engine.finding import Finding
 from workbench.engine.fix import Restating
 from workbench.engine.step import RewriteStep
 from workbench.table.arrays import NO_TEXT, Array, matches, may_hold, overlaid, to_mask
 from workbench.table.column import Column
 from workbench.table.inference.types import infer_meaning
+from workbench.table.table import Table
+from workbench.transform.columns import RenameColumn
 
 # An apostrophe also starts '90s and '07, and one before a formula is there for safety.
 _GUARDED = r"""^(="[^"]*"|'[-+][\d.,(][\d.,() -]*%?|'0\d{2,}|'\d{5,})$"""
@@ -58,3 +63,14 @@ def spreadsheet_guards(column: Column) -> Iterator[Problem]:
         "alone. The guard is no part of the value."
     )
     yield Problem("format", "likely", "Spreadsheet guards", reason, guarded, bare, Restating(step))
+
+
+@table_check("format")
+def guarded_names(table: Table) -> Iterator[Finding]:
+    reason = "A program that guards every cell wrote the header so too."
+    for column in table.columns:
+        found = re.fullmatch(r'="(\w([^"]*\S)?)"', column.name)
+        if found and found[1] not in table:
+            fix = Restating(RenameColumn(column=column.name, name=found[1]))
+            problem = Problem("format", "likely", "Guarded name", reason, fix=fix, shared=True)
+            yield from problem.findings(table, column)

@@ -24,6 +24,7 @@ _HEAD_LINES = 300
 # This share of the lines may run through a gutter, as titles and notes do.
 _STRAY_SHARE = 0.15
 _SPACED = r"\S  +\S"
+_BOX_RULE = r"^ *[-=+|]*[-=]{3}[-=+|]*$"
 _MAX_TITLES = 5
 _NO_BREAK_SPACE = "\xa0"
 
@@ -44,10 +45,14 @@ class _Alignment:
 def is_fixed_width(text: bytes, separator: str | None, name: str) -> bool:
     """Whether the lines are aligned, and any separator found in them is part of their values."""
     head = text[:_HEAD_BYTES]
-    if separator not in (None, ",", ";", "|") or head.count(b"  ") * 2 < head.count(b"\n"):
+    is_spaced = head.count(b"  ") * 2 >= head.count(b"\n")
+    if separator not in (None, ",", ";", "|") or not (is_spaced or b"---" in head):
         return False
     lines = _lines(head.decode(errors="ignore").encode())[:_HEAD_LINES]
-    if not (found := _alignment(lines)):
+    # The last line may have been cut short with the head.
+    if _boxed_header(lines[: len(lines) - (len(head) < len(text))]) is not None:
+        return True
+    if not is_spaced or not (found := _alignment(lines)):
         return False
     *titles, header = lines[: found.top + 1].to_pylist()
     if separator and (separator in header or re.search(rf"[{separator}]\S", "\n".join(titles))):
@@ -66,6 +71,10 @@ def read_fixed_width(file: RawFile) -> Source:
         if asked.column_starts:
             starts = [0, *(start - 1 for start in asked.column_starts if start > 1)]
             is_whole = np.zeros(len(lines), bool)
+        elif (top := _boxed_header(lines[above:][:_HEAD_LINES])) is not None:
+            above += top
+            is_rule = matches(lines, _BOX_RULE)
+            lines, starts, is_whole = _unboxed(lines, above)
         elif found := _alignment(lines[above:][:_HEAD_LINES]):
             above += found.top
             starts, is_whole = _column_starts(lines, replace(found, top=above), is_rule)
@@ -110,6 +119,34 @@ def _lines(text: bytes) -> Array:
     except pa.ArrowInvalid as error:
         raise WorkbenchError("fixed-width text is limited to 2 GB.") from error
     return pc.utf8_rtrim(lines, " ")
+
+
+def _boxed_header(lines: Array) -> int | None:
+    """Find the header of a table that is drawn with bars and rules, as SAP and the consoles of
+    databases print one. It is ruled off, and every record has its bars in the same places."""
+    is_rule = matches(lines, _BOX_RULE)
+    barred = np.flatnonzero(matches(lines, r"\S *\|") & ~is_rule)
+    if len(barred) < 2 or not is_rule[barred[0] + 1] or _width(lines) > LONGEST_LINE:
+        return None
+    top = int(barred[0])
+    return top if matches(lines.take(barred), _bars_as_in(lines[top].as_py())).all() else None
+
+
+def _bars_as_in(header: str) -> str:
+    """Return the pattern of a line with bars where the header has them."""
+    return "^" + "".join("." * len(part) + r"\|" for part in header.split("|")[:-1])
+
+
+def _unboxed(lines: Array, top: int) -> tuple[Array, list[int], Mask]:
+    """Put spaces for the bars. Also return where the columns start, and the lines without them."""
+    header = lines[top].as_py()
+    fits = matches(lines, _bars_as_in(header))
+    bars = [place for place, character in enumerate(header) if character == "|"]
+    spaced = lines
+    for place in bars:
+        spaced = pc.utf8_replace_slice(spaced, place, place + 1, " ")
+    inner = [place + 1 for place in bars if header[:place].strip() and header[place + 1 :]]
+    return pc.if_else(fits, spaced, lines), [0, *inner], ~fits & matches(lines, r"\S")
 
 
 def _filled_places(lines: Array, width: int) -> Mask:
