@@ -68,7 +68,7 @@ def test_any_side_is_enlarged_and_put_back_as_it_was(analyst):
     for side, tabs in docks.tabs.items():
         analyst.click(tabs.cornerWidget().findChild(QToolButton))
         assert [s for s, dock in docks.by_side.items() if dock.isVisible()] == [side]
-        assert tabs.width() > 900
+        assert tabs.width() > 800
         assert docks.roomy_layout == layout
         analyst.press("Esc")
         assert places(analyst) == before
@@ -80,7 +80,7 @@ def test_any_side_is_enlarged_and_put_back_as_it_was(analyst):
     assert 0 < len(analyst.shown_rows) < 60
     # Another panel of this side stays large, but a preview needs the grid.
     scaling = opened(analyst, "Scaling")
-    assert scaling.width() > 900
+    assert scaling.width() > 800
     analyst.click(scaling.preview)
     assert places(analyst) == before
 

@@ -101,7 +101,7 @@ def show_curve(
     """Draw values against a count, such as a score against the number of features. With a `top`,
     the scale runs from 0 to it."""
     x, y, first, last = np.array(counts, float), np.array(values), min(counts), max(counts)
-    heights = (0, top * 1.08) if top else _with_margin(range_of(y))
+    heights = (top * -0.05, top * 1.08) if top else _with_margin(range_of(y))
     plot.start((first - 0.5, last + 0.5), heights, counts="x")
     if marked:
         plot.add(pg.InfiniteLine(marked, pen=pen("muted", dashed=True)))

@@ -98,6 +98,12 @@ def charts_in(widget: QWidget) -> list[Drawing]:
     return sorted(shown, key=lambda chart: chart.mapTo(widget, QPointF()).y())
 
 
+def png_of(image: QImage) -> bytes:
+    """Compress an image. This is slow, and any thread may call it."""
+    image.save(file := QBuffer(), "PNG")  # type: ignore[call-overload]
+    return bytes(file.data().data())
+
+
 class Picture:
     """A chart between its headings and its legend. Use it on the GUI thread only."""
 
@@ -115,13 +121,12 @@ class Picture:
         height = HEADING_HEIGHT * len(widths) + sum(s.height() + 8 for s in self._parts.values())
         self._size = QSize(self._width + 2 * PICTURE_MARGIN, height + 2 * PICTURE_MARGIN)
 
-    def png(self) -> bytes:
-        image, file = QImage(self._size * PNG_SCALE, QImage.Format.Format_RGB32), QBuffer()
+    def image(self) -> QImage:
+        image = QImage(self._size * PNG_SCALE, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(PNG_SCALE)
         with QPainter(image) as painter:
             self._paint(painter)
-        image.save(file, "PNG")  # type: ignore[call-overload]
-        return bytes(file.data().data())
+        return image
 
     def svg(self) -> bytes:
         svg, file = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11), QBuffer()

@@ -66,7 +66,6 @@ class Plot(Drawing):
         """The `height` is the least that the data get in a narrow panel, labels aside."""
         super().__init__(name)
         self._axes, self._can_brush, self._is_large = axes, can_brush, False
-        self._height, self._is_fixed = height, False
         self._aligned: Plot = self
         self._across: list[Ticks] = []
         self._upwards: list[Ticks] = []
@@ -76,8 +75,7 @@ class Plot(Drawing):
         self._titles = "", ""
         # The items that show which rows are selected. A file leaves them out.
         self.selection_marks: list[Any] = []
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self._fit()
+        self.set_height(height)
 
     @cached_property
     def view(self) -> pg.GraphicsView:
@@ -100,6 +98,8 @@ class Plot(Drawing):
     def set_height(self, height: int, is_fixed: bool = False) -> None:
         """Unless it is fixed, the plot grows into the room that its panel has left."""
         self._height, self._is_fixed = height, is_fixed
+        policy = QSizePolicy.Policy
+        self.setSizePolicy(policy.Expanding, policy.Fixed if is_fixed else policy.Expanding)
         self._fit()
 
     def sizeHint(self) -> QSize:

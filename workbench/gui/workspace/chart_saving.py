@@ -12,12 +12,12 @@ from workbench.gui.features.base.live_panel import LivePanel
 from workbench.gui.state.display import Display
 from workbench.gui.state.jobs import ACTIONS
 from workbench.gui.widgets.builders import action
-from workbench.gui.widgets.drawing import Drawing, Picture, charts_in, one_line
+from workbench.gui.widgets.drawing import Drawing, Picture, charts_in, one_line, png_of
 from workbench.gui.widgets.file_dialogs import choose_destination, name_filter
 from workbench.io.atomic_write import replacing
 from workbench.wording import shortened
 
-_FORMATS = {".png": Picture.png, ".svg": Picture.svg}
+_FORMATS = ".png", ".svg"
 
 
 def offer_charts(display: Display, within: QWidget, where: QPoint, *more: QAction) -> None:
@@ -53,14 +53,15 @@ def _choose_file(display: Display, chart: Drawing, suffix: str) -> None:
 
 
 def _save(display: Display, chart: Drawing, path: Path) -> None:
-    if not (encode := _FORMATS.get(path.suffix.lower())):
+    if (suffix := path.suffix.lower()) not in _FORMATS:
         display.said.emit(f"{path.name} was not saved: end its name in .png or .svg.", "bad")
         return
-    content = encode(picture_of(chart))
+    picture = picture_of(chart)
+    drawn = picture.svg() if suffix == ".svg" else picture.image()
 
     def write() -> None:
         with replacing(path) as file:
-            file.write(content)
+            file.write(drawn if isinstance(drawn, bytes) else png_of(drawn))
 
     def tell(_: None) -> None:
         display.said.emit(f"Saved {path.name} in {path.parent}.", "good")

@@ -1,7 +1,7 @@
 """Where the panels go: on both sides of the grid, or in a small window all on one."""
 
 from functools import partial
-from typing import cast, get_args
+from typing import get_args
 
 from PySide6.QtCore import QByteArray, QObject, QPoint, Qt
 from PySide6.QtWidgets import (
@@ -36,8 +36,8 @@ from workbench.prepare.suitable_columns import best_to_plot
 from workbench.table.train_test import data_columns
 
 LEFT_WIDTH, RIGHT_WIDTH = 270, 290
-# An enlarged panel leaves this share of the window to the grid, to show the rows that it picks.
-GRID_SHARE = 0.25
+# An enlarged panel leaves the grid room for the inspector's buttons, up to a share of the window.
+GRID_WIDTH, GRID_SHARE = 500, 0.4
 ENLARGE_KEY = "F4"
 
 _LEFT, _RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
@@ -123,10 +123,8 @@ class Docks(QObject):
         if side == self.enlarged:
             return
         host, focus = self._host, QApplication.focusWidget()
-        centre = cast(QWidget, host.centralWidget())
         if self.enlarged:
             self.enlarged = None
-            centre.setMinimumWidth(0)
             host.restoreState(self._before_enlarging)
         if side:
             self._roomy_layout, self._before_enlarging = self.roomy_layout, host.saveState()
@@ -135,10 +133,10 @@ class Docks(QObject):
                 dock.setVisible(other == side)
             (dock := self.by_side[side]).setFloating(False)
             dock.visibilityChanged.emit(True)
-            centre.setMinimumWidth(left := int(host.width() * GRID_SHARE))
+            left = min(GRID_WIDTH, int(host.width() * GRID_SHARE))
             host.resizeDocks([dock], [host.width() - left], _ACROSS)
         for each, (save, switch) in self._corners.items():
-            save.setVisible(each == side)
+            save.setVisible(each == side == "right")
             switch.setIcon(icon("arrow-collapse" if each == side else "arrow-expand"))
         if focus and focus.isVisible():
             focus.setFocus()
