@@ -78,7 +78,7 @@ def show_cloud(plot: Plot, cloud: Cloud) -> None:
         pixels[..., 3] = np.where(cloud.shading > 0, 130 + 125 * cloud.shading, 0)
         image = pg.ImageItem(pixels, levels=(0, 255), axisOrder="col-major")
         plot.add(image).setRect(QRectF(left, bottom, right - left, top - bottom))
-    plot.add_dots(cloud.x[cloud.ordinary], cloud.y[cloud.ordinary], "accent", 4, 0.45)
+    plot.add_dots(cloud.x[cloud.ordinary], cloud.y[cloud.ordinary], "accent", 5, 0.6)
     # Their shape and outline set them off from a crowd, whatever the theme.
     marked = plot.add_dots(cloud.x[cloud.marked], cloud.y[cloud.marked], "outlier", 11, 1, "d")
     marked.setPen(pen("surface"))
@@ -87,7 +87,7 @@ def show_cloud(plot: Plot, cloud: Cloud) -> None:
 def show_classes(plot: Plot, x: Floats, y: Floats, classes: Ints) -> None:
     """Each class has a colour and a shape of its own, as in `CLASS_KEYS`."""
     plot.start(range_of(x), _with_margin(range_of(y)))
-    size, opacity = (6, 0.75) if len(x) < 1000 else (4, 0.55)
+    size, opacity = (6, 0.75) if len(x) < 1000 else (5, 0.65)
     sizes = np.bincount(classes)
     # The rare classes go on top.
     for number in np.argsort(-sizes)[: np.count_nonzero(sizes)]:

@@ -16,6 +16,8 @@ COLUMN_GAP = 12
 KEY_WIDTH, LINE_HEIGHT, STACKED_HEIGHT = 18, 20, 37
 # In a wide panel, the figures stay this near to the names.
 USUAL_WIDTH = 360
+# Names are shortened to this width before they take a line of their own.
+NAMES_KEEP = 110
 
 # A legend key is the icon and the theme colour that a series has in a plot.
 LegendKey = tuple[str, str]
@@ -114,6 +116,8 @@ class FigureTable(PaintedLines):
         (name, *figures), font = self.lines[place], self.font()
         line.setWidth(min(line.width(), max(USUAL_WIDTH, self._needed_width)))
         words = QRectF(0, line.top(), line.width(), LINE_HEIGHT)
+        if line.height() == LINE_HEIGHT:
+            words.setWidth(line.width() - sum(self._widths[-len(figures) :]) * bool(figures))
         line.setTop(line.bottom() - LINE_HEIGHT)
         if key := self._keys.get(place):
             # Twice the size, so that it is sharp in a saved picture too.
@@ -134,6 +138,7 @@ class FigureTable(PaintedLines):
             line.setRight(line.right() - width * scale)
 
     def _fit(self) -> None:
-        is_stacked = bool(self._widths) and self._needed_width > self.width()
+        least = min(self._needed_width, NAMES_KEEP + sum(self._widths))
+        is_stacked = bool(self._widths) and least > self.width()
         self.line_height = STACKED_HEIGHT if is_stacked else LINE_HEIGHT
         self.show_texts(["  ".join(filter(None, line)) for line in self.lines])
