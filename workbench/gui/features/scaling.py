@@ -135,7 +135,7 @@ class ScalingPanel(ColumnPanel[ScalingResult]):
         [learned] = scaled.learned.values()
         fitted = ", ".join(f"{name} {figure(value)}" for name, value in learned.items())
         self.summary.say(f"{'Fitted' if scaled.step.learns else 'Given'}: {fitted}")
-        self.before.show_histogram(*scaled.bars_before, "faint")
+        self.before.show_histogram(*scaled.bars_before, "muted")
         self.after.show_histogram(*scaled.bars_after, "accent")
         for plot in (self.before, self.after):
             plot.set_height(PLOT_HEIGHT)
