@@ -9,7 +9,7 @@ import pytest
 from typer.main import get_command
 
 import workbench
-from docs.tools.step_reference import PAGE, reference
+from docs.tools.step_reference import PAGE, STUB, reference, stub
 from tests.invented import expenses
 from workbench.cli.commands import app
 from workbench.shipped import HOSPITAL, PAYMENTS
@@ -75,4 +75,5 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_reference_of_steps_is_current():
-    assert PAGE.read_text(encoding="utf-8") == reference()
+    written = [path.read_text(encoding="utf-8") for path in (PAGE, STUB)]
+    assert written == [reference(), stub()], "Run python -m docs.tools.step_reference"

@@ -1,6 +1,7 @@
 """Typed parameters with help text, from which forms, JSON and reference pages derive."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -99,11 +100,18 @@ class Declared(BaseModel):
 
     @classmethod
     def from_parameters(cls, parameters: Mapping[str, Any]) -> Self:
-        """Validate what a user gave, and name the first fault in a sentence."""
-        try:
+        with cls.naming_faults():
             return cls.model_validate(parameters)
+
+    @classmethod
+    @contextmanager
+    def naming_faults(cls) -> Iterator[None]:
+        """Name the first fault in what a user gave, in a sentence."""
+        try:
+            yield
         except ValidationError as error:
-            fault = error.errors()[0]
+            # A misspelt name also makes the right one seem to be missing.
+            fault = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
             name = str(fault["loc"][0]) if fault["loc"] else ""
             message = fault["msg"].removeprefix("Value error, ")
             inner = [part for part in fault["loc"][1:] if isinstance(part, str)]

@@ -5,5 +5,9 @@ class WorkbenchError(Exception):
     """Bad input or a refused request. The message names the cause; nothing was changed."""
 
 
+class UnseenValuesWarning(UserWarning):
+    """A transformer met categories that it was not fitted on."""
+
+
 class CancelledError(Exception):
     """The user stopped the work. Nothing was changed."""

@@ -1,6 +1,5 @@
-"""Writes docs/steps.md from the steps' declarations: python -m docs.tools.step_reference"""
+"""Writes docs/steps.md, and the steps' stub for editors: python -m docs.tools.step_reference"""
 
-import inspect
 import json
 import re
 from itertools import groupby
@@ -11,15 +10,41 @@ from pydantic_core import to_jsonable_python
 
 from workbench.declarations import ChoiceLabels, Declared, Input, OnlyWhen, marker
 from workbench.engine.step import STEPS
+from workbench.engine.step_help import plain_signature
 from workbench.wording import listed
 
 PAGE = Path(__file__).parent.parent / "steps.md"
 INTRODUCTION = """\
 # Steps
 
-A step is written as `{"step": "trim", "columns": ["city"]}`, in Python and in recipes. This page is
-made from the steps' declarations by `python -m docs.tools.step_reference`.
+A step is written as `steps.Trim(columns=["city"])` in [Python](python.md#steps), or as
+`{"step": "trim", "columns": ["city"]}` there and in recipes. This page is made from the steps'
+declarations by `python -m docs.tools.step_reference`.
 """
+STUB = PAGE.parent.parent / "workbench" / "steps.pyi"
+STUB_HEAD = """\
+# Editors read this in place of steps.py. It is written by: python -m docs.tools.step_reference
+# ruff: noqa
+# fmt: off
+import datetime
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+from workbench.engine.step import Step
+from workbench.table.table import Table
+
+class _Step(Step):
+    def apply(self, table: Table, learned: Any) -> Table: ...
+    def describe(self) -> str: ...
+"""
+
+
+def stub():
+    classes = [STUB_HEAD]
+    for step in sorted(STEPS.values(), key=lambda step: step.__name__):
+        body = [repr(" ".join(step.about.split())), *plain_signature(step).parameters.values()]
+        classes.append(f"class {step.__name__}(_Step):\n" + "".join(f"    {b}\n" for b in body))
+    return "\n".join(classes)
 
 
 def reference():
@@ -28,7 +53,7 @@ def reference():
     for menu, alike in groupby(steps, key=lambda step: step.menu):
         lines.append(f"## {' > '.join(menu) if menu else 'From the grid and the panels'}\n")
         for step in alike:
-            lines.append(f"### {step.title}: `{step.id}`\n\n{inspect.getdoc(step)}\n")
+            lines.append(f"### {step.title}: `{step.id}`\n\n{step.about}\n")
             lines.append("| Parameter | In the form | Default | Notes |\n|---|---|---|---|")
             lines += _parameters(step)
             lines.append("")
@@ -84,3 +109,4 @@ def _choices(annotation):
 
 if __name__ == "__main__":
     PAGE.write_bytes(reference().encode())
+    STUB.write_bytes(stub().encode())

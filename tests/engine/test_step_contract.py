@@ -86,7 +86,7 @@ def test_every_step_has_an_example():
 
 @pytest.mark.parametrize("step", STEPS.values())
 def test_step_and_parameters_explain_themselves(step):
-    assert step.__doc__
+    assert step.about
     assert all(field.title and field.description for field in step.model_fields.values())
 
 

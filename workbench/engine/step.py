@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import inspect
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from functools import cache
 from typing import (
+    TYPE_CHECKING,
     Annotated,
     Any,
     ClassVar,
@@ -33,9 +35,10 @@ from workbench.declarations import (
     marker,
 )
 from workbench.engine.partitioning import Partitioning, RowWise, WholeTable
+from workbench.engine.step_help import parameters_help
 from workbench.errors import WorkbenchError
 from workbench.registry import Registry, absence_of, package_of
-from workbench.table.arrays import Array, Ints, Mask
+from workbench.table.arrays import Array, Floats, Ints, Mask
 from workbench.table.column import Column
 from workbench.table.meaning import Meaning
 from workbench.table.row_ids import row_label
@@ -55,6 +58,8 @@ L = TypeVar("L", bound=Mapping[str, object], default=Any)
 T = TypeVar("T")
 # It gives the id that each row's record has in a later delivery, or 0 if that is not the same.
 NewIds: TypeAlias = Callable[[Sequence[int]], Ints]
+# It turns the numbers that a step made back into the values that they stand for.
+Inverse: TypeAlias = Callable[[Floats], Array]
 
 _validator: Callable[[Any], TypeAdapter[object]] = cache(TypeAdapter)
 
@@ -104,6 +109,8 @@ class Step(Declared, Generic[L]):
 
     id: ClassVar[str]
     title: ClassVar[str]
+    # The docstring as it was written. Python's help adds the parameters to it.
+    about: ClassVar[str]
     # This names a Material Design icon.
     icon: ClassVar[str] = "puzzle-outline"
     # This gives the menu and its section. It is None for steps that have no menu entry.
@@ -137,6 +144,21 @@ class Step(Declared, Generic[L]):
         if taken := _RESERVED_NAMES & cls.model_fields.keys():
             raise WorkbenchError(f"The step {cls.id} cannot have a parameter named {min(taken)}.")
         STEPS.add(cls, cls.__module__, cls.id)
+        cls.about = inspect.cleandoc(cls.__doc__ or "")
+        cls.__doc__ = f"{cls.about}\n\n{parameters_help(cls)}"
+
+    if not TYPE_CHECKING:
+
+        def __init__(self, /, **parameters):
+            with self.naming_faults():
+                super().__init__(**parameters)
+
+        # Without this mark, pydantic would validate stored steps by way of `__init__` too.
+        __init__.__pydantic_base_init__ = True
+
+    def __repr_args__(self) -> Iterator[tuple[str | None, Any]]:
+        fields = type(self).model_fields
+        return ((name, value) for name, value in self if value != fields[name].default)
 
     def __class_getitem__(cls, state: Any) -> Any:
         """No field depends on the state's type, so pydantic need not build a model for each."""
@@ -264,6 +286,10 @@ class Step(Declared, Generic[L]):
     def known_values(self, table: Table, learned: L) -> Iterable[KnownValues]:
         """Say which of a table's values it is prepared for. `learned` is empty if unfitted."""
         return ()
+
+    def inverse(self, column: Column, learned: L) -> Inverse | None:
+        """If it scales or encodes this column, return a way back that can be pickled."""
+        return None
 
     def is_tied_to_table(self, learned: L) -> bool:
         """Whether some of what it learned holds only for the very table that it was fitted on."""

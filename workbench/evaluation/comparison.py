@@ -8,10 +8,11 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from workbench import progress
+from workbench.display import Displayed, Listing
 from workbench.engine.splitting_step import SplittingStep, as_split
 from workbench.errors import WorkbenchError
 from workbench.evaluation.refitting import refitted
-from workbench.evaluation.scoring import ERRORS, FoldResult, Scores, score_fold
+from workbench.evaluation.scoring import BASELINE, ERRORS, MEASURES, FoldResult, Scores, score_fold
 from workbench.history.editing import split_entry
 from workbench.history.history import History
 from workbench.history.revision import Revision
@@ -57,8 +58,8 @@ class Point:
         }
 
 
-@dataclass(frozen=True, eq=False)
-class Comparison:
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Displayed):
     target: str
     before: Point
     after: Point
@@ -91,6 +92,24 @@ class Comparison:
         return " ".join(
             f"{outcome} {listed(models)}." for outcome, models in outcomes.items() if models
         )
+
+    def listing(self) -> Listing:
+        before, after, rows = self.before.scores, self.after.scores, []
+        titles = {BASELINE: "Guessing"} | {str(name): t for name, t in MODEL_TITLES.items()}
+        for model, measures in after.items():
+            for measure, score in measures.items():
+                moved, is_clear = self.change(model, measure)
+                figures = [f"{before[model][measure]:#.4g}", f"{score:#.4g}"]
+                names = titles[model], MEASURES[measure]
+                rows.append([*names, *figures, f"{moved:+.3g}{' (clear)' * is_clear}"])
+        title = (
+            f"Predicting {self.target}, after {self.before.entries:,} and "
+            f"after {counted(self.after.entries, 'step')}"
+        )
+        positive = self.after.positive
+        of = f"Precision, recall and F1 are of {quoted(positive)}." if positive else ""
+        header = ("Model", "Metric", "Before", "After", "Change")
+        return Listing(title, header, rows, [of, *self.notes])
 
 
 def compare(

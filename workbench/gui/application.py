@@ -3,6 +3,7 @@
 import gc
 import signal
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from types import TracebackType
 
@@ -11,7 +12,6 @@ from PySide6.QtWidgets import QApplication
 
 from workbench.gui.shell.window import MainWindow, load_workspace
 from workbench.gui.state.jobs import error_message
-from workbench.gui.theme import apply_theme
 from workbench.io.databases.address import is_address
 
 # How long a worker may hold the interpreter while the window waits to paint.
@@ -34,20 +34,31 @@ def run(arguments: list[str]) -> int:
 
 
 def start_window(app: QApplication) -> MainWindow:
-    sys.setswitchinterval(SWITCH_SECONDS)
     window = MainWindow()
+    window_settings(window).pop_all()
+    window.show()
+    window.jobs.run("open", "Getting ready", _get_ready, lambda _: window.warn(), can_cancel=False)
+    collect_garbage_for(window)
+    return window
+
+
+def window_settings(window: MainWindow) -> ExitStack:
+    """Set the interpreter up for a running window. Closing the result sets it back."""
 
     def tell_user(_: type[BaseException], error: BaseException, __: TracebackType | None) -> None:
         window.messages.say(error_message(error))
 
+    undo = ExitStack()
+    undo.callback(sys.setswitchinterval, sys.getswitchinterval())
+    sys.setswitchinterval(SWITCH_SECONDS)
+    undo.callback(setattr, sys, "excepthook", sys.excepthook)
     sys.excepthook = tell_user
-    app.styleHints().colorSchemeChanged.connect(lambda: apply_theme(window.preferences.theme))
     # Left to itself, the collector would destroy Qt objects on whichever thread triggered it.
+    if gc.isenabled():
+        undo.callback(gc.enable)
+        undo.callback(gc.collect)
     gc.disable()
-    window.show()
-    window.jobs.run("open", "Getting ready", _get_ready, lambda _: window.warn(), can_cancel=False)
-    _collect_garbage_on_this_thread(window)
-    return window
+    return undo
 
 
 def _get_ready() -> None:
@@ -57,7 +68,9 @@ def _get_ready() -> None:
     gc.freeze()
 
 
-def _collect_garbage_on_this_thread(window: MainWindow) -> None:
+def collect_garbage_for(window: MainWindow) -> None:
+    """Collect garbage on this thread for as long as the window lives."""
+
     def collect() -> None:
         counts, thresholds = gc.get_count(), gc.get_threshold()
         if counts[0] > thresholds[0] and not window.jobs.is_busy("open"):

@@ -1,14 +1,16 @@
 """Applying the fixes that findings suggest."""
 
 from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
 
 import numpy as np
 
 from workbench import progress
+from workbench.display import Listing
 from workbench.engine.finding import Confidence, Finding, joined_steps
 from workbench.engine.step import Step
 from workbench.history.history import Draft, History
-from workbench.history.revision import Entry
+from workbench.history.revision import Entries, Entry
 from workbench.table.arrays import Mask
 from workbench.table.table import Table
 from workbench.wording import counted
@@ -24,15 +26,16 @@ def accept_label(confidence: Confidence) -> str:
 Scan = Callable[[Table], list[Finding]]
 
 
-class Accepted(list[Entry]):
+class Accepted(Entries):
     """The entries that accepting added. `awaiting` holds the findings left to a person."""
 
     def __init__(self, entries: Iterable[Entry], awaiting: Iterable[Finding] = ()) -> None:
         super().__init__(entries)
         self.awaiting = list(awaiting)
 
-    def __repr__(self) -> str:
-        return f"{super().__repr__()}\n{awaiting_note(self.awaiting)}".strip()
+    def listing(self) -> Listing:
+        listing = super().listing()
+        return replace(listing, notes=[*listing.notes, awaiting_note(self.awaiting)])
 
 
 def awaiting_note(findings: list[Finding]) -> str:

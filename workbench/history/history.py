@@ -5,20 +5,21 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from workbench.display import Displayed, Listing
 from workbench.engine.rule import Rule
 from workbench.engine.step import Learned, Step
 from workbench.engine.verdicts import Verdict
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Difference, Effect
 from workbench.history.renames import following_rules, following_summaries
-from workbench.history.revision import Entry, Revision, Summary
+from workbench.history.revision import Entries, Entry, Revision, Summary
 from workbench.history.shared_list import SharedList, shared_start
 from workbench.history.states import Restorer, StateCache, run_step
 from workbench.table.table import Table
 
 
-@dataclass(frozen=True, eq=False)
-class Draft:
+@dataclass(frozen=True, eq=False, repr=False)
+class Draft(Displayed):
     """Steps that have run but are not yet part of the history.
 
     The preview shows a draft, and committing it keeps that very result.
@@ -55,6 +56,10 @@ class Draft:
         if self.latest is not None and self.latest.before is self.start:
             return self.latest
         return Difference(self.start, self.table)
+
+    def listing(self) -> Listing:
+        steps = Entries(self.added).listing()
+        return replace(steps, title=f"Preview of {steps.title}", notes=[*steps.notes, *self.notes])
 
 
 @dataclass(frozen=True, eq=False)

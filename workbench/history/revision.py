@@ -5,18 +5,20 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
+from workbench.display import MAX_ROWS, Cell, Displayed, Listing, rest_note
 from workbench.engine.rule import Rule
 from workbench.engine.step import Learned, Step, parse_step
 from workbench.engine.verdicts import Verdict
 from workbench.errors import WorkbenchError
 from workbench.history.difference import Effect
+from workbench.wording import counted
 
 
 def _now() -> datetime:
     return datetime.now(UTC).replace(microsecond=0)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Entry:
     """A step as it ran after the entries before it."""
 
@@ -37,6 +39,21 @@ class Entry:
 
     def __str__(self) -> str:
         return f"{self.step.describe()}: {self.effect.describe()}"
+
+    def __repr__(self) -> str:
+        return f"<Entry {str(self)!r}>"
+
+
+class Entries(Displayed, list[Entry]):
+    """A list of entries that shows as a table."""
+
+    def listing(self) -> Listing:
+        rows: list[list[Cell]] = [
+            [place, entry.step.describe(), entry.effect.describe()]
+            for place, entry in enumerate(self[:MAX_ROWS])
+        ]
+        header, notes = ("", "Step", "Result"), [rest_note(len(self))]
+        return Listing(counted(len(self), "step"), header, rows, notes)
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,7 @@ class Checker:
         self._baselines: dict[Entry, Baseline] = {}
         # What the latest scan of a revision found, which may be out of date.
         self.latest: list[Finding] = []
+        self._scanned: dict[Revision, list[Finding]] = {}
         # The kinds of problem that the latest `check` left out. Fixes and reports follow it.
         self.skipped: Collection[str] = ()
         # The earlier delivery that the source is compared with, for drift.
@@ -59,8 +60,13 @@ class Checker:
     def scan(
         self, snapshot: Snapshot, skip: Collection[str] = (), so_far: ProgressCallback | None = None
     ) -> list[Finding]:
-        self.latest = self._scan(snapshot.table, snapshot.revision, skip, so_far)
-        return self.latest
+        self.latest = findings = self._scan(snapshot.table, snapshot.revision, skip, so_far)
+        self._scanned = {snapshot.revision: findings}
+        return findings
+
+    def at_hand(self, revision: Revision) -> list[Finding] | None:
+        """Return a revision's findings without scanning, if it is the one scanned last."""
+        return self._scanned.get(revision)
 
     def scan_table(self, table: Table, verdicts: Sequence[Verdict]) -> list[Finding]:
         """Check any table of the history against the current rules."""

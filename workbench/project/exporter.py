@@ -26,7 +26,7 @@ from workbench.history.ledger import (
 from workbench.history.privacy import secrets_of
 from workbench.history.revision import Entry
 from workbench.history.summaries import worked_out
-from workbench.io.atomic_write import is_same_file, replacing, staged_files
+from workbench.io.atomic_write import is_same_file, replacing, require_extension, staged_files
 from workbench.io.databases.address import require_no_address
 from workbench.io.json_documents import encoded
 from workbench.io.output_types import typed_columns
@@ -53,6 +53,7 @@ from workbench.project.part_files import (
 from workbench.project.project_file import PathName, ProjectFile
 from workbench.recipes.profiles import shareable_profile
 from workbench.recipes.recipe import Recipe
+from workbench.recipes.script import LEARNED_ENDING, script_of
 from workbench.recipes.unseen import with_seen
 from workbench.report.cell_marks import problem_marks
 from workbench.report.pdf import printed, require_browser
@@ -267,6 +268,15 @@ class Exporter:
         if left := len(revision.rules) - len(rules):
             return [f"Left out {counted(left, 'rule')} that would show hidden or deleted values."]
         return []
+
+    def export_script(self, path: PathName) -> None:
+        """Write the script and the file beside it: both or, if one fails, neither."""
+        require_extension(script := self.destination(path), ".py")
+        learned = self.destination(script.with_suffix(LEARNED_ENDING))
+        recipe = replace(self.recipe(), profile=None)
+        with staged_files([script, learned]) as drafts:
+            drafts[script].write_bytes(script_of(recipe, learned.name).encode())
+            recipe.write(drafts[learned])
 
     def recipe(self, whole: bool = False) -> Recipe:
         recipe = with_seen(Recipe.of(self._source, self._history, whole), self._history)

@@ -35,10 +35,9 @@ from workbench.history.cell_history import Change, cell_history
 from workbench.history.history import Draft, History
 from workbench.history.ledger import LEDGER_SCHEMA
 from workbench.history.remaining_errors import RemainingErrors, remaining_errors
-from workbench.history.revision import Entry, Revision, Summary
+from workbench.history.revision import Entries, Entry, Revision, Summary
 from workbench.history.setting_aside import with_the_rest_set_aside
 from workbench.history.spot_check import ROUND, SpotCheck, judge_row
-from workbench.io.atomic_write import replacing, require_extension
 from workbench.io.databases.address import is_address
 from workbench.io.dataframes.writer import to_frame
 from workbench.io.options import ReadOptions
@@ -50,13 +49,14 @@ from workbench.project.checker import Checker
 from workbench.project.companions import report_format
 from workbench.project.deliveries import Delivery, Refreshed
 from workbench.project.exporter import Companions, Exported, Exporter
+from workbench.project.listings import Findings, project_listing
 from workbench.project.matches import matches_frame
 from workbench.project.project_file import PROJECT_SUFFIX, PathName, ProjectFile
+from workbench.project.target_inverse import TargetInverse
 from workbench.recipes.profiles import profile_in, recipe_at
 from workbench.recipes.recipe import Recipe, RecipeLike
 from workbench.recipes.refreshing import ColumnMapping, Refresh
 from workbench.recipes.replay import Replay, read_for, replayed
-from workbench.recipes.script import script_of
 from workbench.table.table import Table
 from workbench.table.typed import to_pandas
 from workbench.transform.joins.second_table import StoredTable
@@ -103,6 +103,9 @@ class Project:
     def __repr__(self) -> str:
         size = f"{len(self.table):,} x {len(self.table.columns):,}"
         return f"<Project {self.source.name}: {size}, {counted(len(self.steps), 'step')}>"
+
+    def _repr_html_(self) -> str:
+        return project_listing(self.source.name, self.history, self.checker).html()
 
     # Opening and saving
 
@@ -230,7 +233,7 @@ class Project:
 
     def detach(self) -> None:
         """Stop recording actions, so that the project file stays as it is."""
-        self.history.journal = None
+        self._file.detach()
 
     def source_bytes(self) -> bytes:
         return self._file.source_bytes()
@@ -248,7 +251,7 @@ class Project:
     @property
     def steps(self) -> list[Entry]:
         """The steps in force, each with what it learned and what it changed."""
-        return self.history.current.steps
+        return Entries(self.history.current.steps)
 
     def to_pandas(self, text: bool = False) -> pd.DataFrame:
         """Return the table, typed, with the index and the dtypes that it came with. With `text`,
@@ -268,7 +271,7 @@ class Project:
         """Keep a preview, as one action to undo."""
         if draft.entries or draft.is_edit:
             self.history.commit(draft, label)
-        return draft.added
+        return Entries(draft.added)
 
     def apply(self, step: StepLike, reason: str = "") -> Entry:
         """Run a step and keep it. A step that fails changes nothing."""
@@ -374,7 +377,7 @@ class Project:
 
     def check(self, skip: Collection[str] = ()) -> list[Finding]:
         """Run the checks, except for the kinds in `skip`, which stay off until the next call."""
-        return self.checker.check([skip] if isinstance(skip, str) else skip)
+        return Findings(self.checker.check([skip] if isinstance(skip, str) else skip), self.table)
 
     def findings(self) -> pd.DataFrame:
         """Return a line per flagged cell."""
@@ -488,7 +491,7 @@ class Project:
             source = _as_project(earlier).source
             profile = Profile.of(source.table, source.name)
         self.checker.earlier = profile.renamed(columns or {})
-        return self.checker.drift(self.table, self.verdicts)
+        return Findings(self.checker.drift(self.table, self.verdicts), self.table)
 
     def diff(
         self,
@@ -554,10 +557,8 @@ class Project:
         self.recipe(whole).write(self.exporter.destination(path))
 
     def save_script(self, path: PathName) -> None:
-        """Write the recipe as a Python script."""
-        require_extension(Path(path), ".py")
-        with replacing(self.exporter.destination(path)) as file:
-            file.write(script_of(self.recipe()).encode())
+        """Write the steps as a Python script, and what they learned in `NAME.learned.json`."""
+        self.exporter.export_script(path)
 
     def transformer(self, refit: bool = True) -> RecipeTransformer:
         """Return the steps as a scikit-learn transformer."""
@@ -626,6 +627,10 @@ class Project:
         folds = Folds(self.history)
         source = frames.source_for_models(self.source, self.history)
         return (frames.part_frames(table, source) for table in folds)
+
+    def inverse_transform_target(self, predictions: Any) -> pd.Series:
+        """Turn predictions of a scaled or encoded target back into its own units or classes."""
+        return TargetInverse.of(self.history)(predictions)
 
     def export_parts(
         self, path: PathName, exact: bool = False, companions: Iterable[str] = ()

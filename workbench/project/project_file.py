@@ -92,6 +92,12 @@ class ProjectFile:
         if previous and previous != self.path and is_unnamed(previous):
             discard(previous)
 
+    def detach(self) -> None:
+        """Stop recording actions. A file that has no name is forgotten, as it may be discarded."""
+        self.history.journal = None
+        if self.path and is_unnamed(self.path):
+            self._data, self._compressed, self.path = self.source_bytes(), memoryview(b""), None
+
     def take_over(self, other: ProjectFile) -> None:
         """Take another project's file, and overwrite it unless that project was detached."""
         if other.path:

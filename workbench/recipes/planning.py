@@ -42,8 +42,8 @@ class ReplayMode:
 class Plan:
     def __init__(self, recipe: Recipe, mode: ReplayMode) -> None:
         """Plan as far as is possible without seeing the table."""
-        self._recipe, self.notes = recipe, recipe.omissions
         self.summaries = recipe.summaries
+        self._recipe, self.notes = recipe, [*recipe.notes, *recipe.omissions]
         # These steps come first, to give the columns the recipe's meanings and names.
         self.preparation: list[RecipeStep] = []
         # The keys are the steps' numbers in the recipe.

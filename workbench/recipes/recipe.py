@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -125,6 +125,8 @@ class Recipe:
     summaries: tuple[Summary, ...] = ()
     # The statistics of its source, against which a later file shows drift.
     profile: Profile | None = None
+    # Sentences for whoever replays it, which are not saved.
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, source: Source, history: History, whole: bool = False) -> Recipe:
@@ -201,6 +203,32 @@ class Recipe:
 
     def write(self, path: Path) -> None:
         write_document(path, self.to_json())
+
+    def step(self, number: int) -> Any:
+        """Return a step by its number, from 1."""
+        if not 1 <= number <= len(self.steps):
+            raise WorkbenchError(f"The recipe has no step {number}.")
+        return self.steps[number - 1].step
+
+    def with_steps(self, steps: Iterable[Step | Mapping[str, Any]]) -> Recipe:
+        """Return the recipe with these steps in place of its own.
+
+        What was learned holds up to the first step that differs. Later ones are fitted afresh,
+        since they would meet other values.
+        """
+        own = [(item.step.to_json(), item) for item in self.steps]
+        items, notes, is_same = [], [], True
+        for number, step in enumerate(map(parse_step, steps), start=1):
+            written = step.to_json()
+            place = next((n for n, (saved, _) in enumerate(own) if saved == written), None)
+            item = RecipeStep(step) if place is None else own.pop(place)[1]
+            is_same &= place == 0
+            if not is_same and step.has_state:
+                item = replace(item, learned=None, seen={})
+                notes.append(str(number))
+            items.append(item)
+        note = f"The steps were edited, so these learn afresh from this table: {listed(notes, 12)}."
+        return replace(self, steps=tuple(items), notes=(note,) * bool(notes))
 
     def was_made_on(self, source: Source) -> bool:
         """Whether the recipe's row ids mean the same records in this source."""

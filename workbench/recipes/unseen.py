@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -43,11 +44,16 @@ class Unseen:
 
 def with_seen(recipe: Recipe, history: History) -> Recipe:
     """Add to a history's recipe the checksums of the values that its mappings were given."""
+    entries = history.current.entries
+    places = {entry.id: place for place, entry in enumerate(entries)}
+    return with_seen_in(recipe, lambda id: history.table_after(entries[: places[id]]))
+
+
+def with_seen_in(recipe: Recipe, table_before: Callable[[int], Table]) -> Recipe:
+    """`table_before` gives the table that a step met, by the step's id."""
     if any(item.step.hides_values for item in recipe.steps):
         # A checksum would confirm a guess at a hidden value.
         return recipe
-    entries = history.current.entries
-    places = {entry.id: place for place, entry in enumerate(entries)}
     # Of several mappings of one column, only the last knows what none of them has dealt with.
     last = {
         (type(item.step), name): item.id
@@ -60,7 +66,7 @@ def with_seen(recipe: Recipe, history: History) -> Recipe:
         names = [name for (_, name), id in last.items() if id == item.id]
         if not names or item.id is None:
             return item
-        columns = history.table_after(entries[: places[item.id]]).only(names).columns
+        columns = table_before(item.id).only(names).columns
         few = (column for column in columns if len(column.counts) <= MAX_SEEN)
         return replace(item, seen={column.name: _packed(column.distinct) for column in few})
 

@@ -13,12 +13,14 @@ import pyarrow.compute as pc
 from workbench import progress
 from workbench.compute.grouping import ascending, renumbered
 from workbench.compute.sampling import at_most
+from workbench.display import MAX_ROWS, Listing
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Array, Ints, Mask, same
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.keys import value_keys
 from workbench.table.meaning import Meaning
+from workbench.table.row_ids import row_label
 from workbench.table.table import Table
 from workbench.table.text import composed
 from workbench.transform.key_matching import JoinKeys, match_names
@@ -177,6 +179,16 @@ class TableDiff:
 
     def __repr__(self) -> str:
         return f"<TableDiff: {self.describe()}>"
+
+    def _repr_html_(self) -> str:
+        lines = [line for batch in self.lines(5) for line in batch.to_pylist()][:MAX_ROWS]
+        header = ("change", "row", "key", "column", "old", "new")
+        for line in lines:
+            line["row"] = row_label(line["new_row"] or line["old_row"])
+        rows = [[line[name] or "" for name in header] for line in lines]
+        is_whole = len(rows) == self.rows_added + self.rows_removed + self.cells_changed
+        notes = [self.describe_key(), "Some are shown; to_pandas() has all." * (not is_whole)]
+        return Listing(self.describe().capitalize(), header, rows, notes).html()
 
     def describe(self) -> str:
         return ", ".join(self._counts()) or "no differences"

@@ -74,7 +74,7 @@ class StepPanel(QFrame):
         beside = frame(vbox(hbox(label("Name", "muted"), self.name), self.keep, spacing=6))
 
         title = hbox(IconLabel(step.icon, "accent"), label(step.title, "heading", wrap=True))
-        about = label(" ".join((step.__doc__ or "").split()), "muted", wrap=True)
+        about = label(" ".join(step.about.split()), "muted", wrap=True)
         self._fields = vbox(spacing=12)
         self._body = vbox(
             vbox(title, about, spacing=4), self._fields, ..., spacing=12, margins=(14, 10)

@@ -69,6 +69,10 @@ class ProjectSession(QObject):
     def has_unnamed_work(self) -> bool:
         return self._has_work and not self._named_path
 
+    def count_work_from_here(self) -> None:
+        """What was done so far is safe elsewhere, so it is not worth keeping for later."""
+        self._actions_given = len(self._project.history.revisions)
+
     def save(self, then: Callable[[], object] | None = None) -> None:
         if self._named_path:
             self._messages.say(f"{self.name} is saved after every action.", "good")

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from PySide6.QtCore import QMimeData, QSize, Qt
 from PySide6.QtGui import (
@@ -20,7 +20,6 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
-import workbench
 from workbench.gui.shell.help_menu import HelpMenu
 from workbench.gui.shell.locks import ProjectLock, RecoverableProject, recoverable_projects
 from workbench.gui.shell.preferences import Preferences
@@ -53,7 +52,8 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.preferences = Preferences()
-        apply_theme(self.preferences.theme)
+        self._apply_theme()
+        QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
         self.current: ProjectSession | None = None
         # A workspace that is built and is about to replace the current one, with its lock.
         self._unshown: tuple[Workspace, ProjectLock | None] | None = None
@@ -137,7 +137,8 @@ class MainWindow(QMainWindow):
             project = read()
             load_workspace()
             snapshot = project.history.snapshot()
-            return project, snapshot, ProjectLock(project.path).acquire() if project.path else None
+            path = project.path if project.history.journal else None
+            return project, snapshot, ProjectLock(path).acquire() if path else None
 
         def build(opened: tuple[Project, Snapshot, ProjectLock | None]) -> None:
             from workbench.gui.state.document import Document
@@ -208,6 +209,9 @@ class MainWindow(QMainWindow):
         self._may_close = True
         self.close()
 
+    def _apply_theme(self) -> None:
+        apply_theme(self.preferences.theme)
+
     def _fit_to_screen(self) -> None:
         room = self.screen().availableSize() - FRAME
         self.resize(USUAL_SIZE.boundedTo(room))
@@ -237,7 +241,7 @@ class MainWindow(QMainWindow):
 
         if not self.current:
             self.setWindowTitle(f"{name} – Workbench")
-        self.open_with(name, partial(workbench.open, origin), failed)
+        self.open_with(name, partial(_opened, origin), failed)
 
     def _choose_from_database(self, database: Path | str) -> None:
         from workbench.gui.dialogs.database import DatabaseDialog
@@ -248,7 +252,7 @@ class MainWindow(QMainWindow):
             if isinstance(origin, str):
                 self.preferences.database = str(Address.parse(origin))
             name = options.table or "the query"
-            self.open_with(name, partial(workbench.open, origin, **dict(options)))
+            self.open_with(name, partial(_opened, origin, **dict(options)))
 
         DatabaseDialog(self, self.jobs, database, read).open()
 
@@ -258,7 +262,7 @@ class MainWindow(QMainWindow):
         from workbench.io.reading import fetch
 
         def read(options: ReadOptions) -> None:
-            self.open_with(name, partial(workbench.open, origin, **dict(options)))
+            self.open_with(name, partial(_opened, origin, **dict(options)))
 
         def load() -> bytes:
             return fetch(origin, ReadOptions()).data
@@ -391,6 +395,12 @@ def load_workspace() -> None:
     importlib.import_module("workbench.gui.shell.project_session")
     importlib.import_module("workbench.gui.tools").declared()
     load_registries()
+
+
+def _opened(origin: Path | str | list[Path], **reading: Any) -> Project:
+    from workbench.project.project import Project
+
+    return Project.open(origin, **reading)
 
 
 def _dropped_files(data: QMimeData) -> list[Path]:

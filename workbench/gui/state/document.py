@@ -117,12 +117,16 @@ class Document(QObject):
 
         def catch_up(message: str = "") -> None:
             # Work that was cancelled or failed may already have changed the history.
-            if self.project.history.current is not self.snapshot.revision:
-                self.act(title, lambda _: None)
+            self.catch_up(title)
             if message:
                 self.jobs.failed.emit(message)
 
         self.jobs.run(ACTIONS, title, run, finish, catch_up, catch_up)
+
+    def catch_up(self, title: str = "Catching up") -> None:
+        """Show any change that the project has had without this document's knowledge."""
+        if self.project.history.current is not self.snapshot.revision:
+            self.act(title, lambda _: None)
 
     def apply(self, step: Step, reason: str = "") -> None:
         self.act(step.title, lambda project: project.apply(step, reason))

@@ -115,6 +115,11 @@ class JobRunner(QObject):
     def is_busy(self, lane: str) -> bool:
         return any(job.lane == lane and not job.stale for job in self.jobs)
 
+    def wait_for(self, lane: str) -> None:
+        """Block until the lane's work is done. Its callbacks still wait for the event loop."""
+        if lane in self._lanes:
+            self._lanes[lane].submit(_ignore).result()
+
     def abandon(self, lane: str) -> None:
         """Cancel a lane's jobs, and drop whatever they return."""
         for job in self.jobs:

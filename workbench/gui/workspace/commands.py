@@ -109,7 +109,7 @@ class Commands(QObject):
         self.toolbar.search.selectAll()
 
     def _commands_in(self, actions: Iterable[QAction], where: str) -> Iterator[Command]:
-        helps = {made: step.__doc__ for step, made in self.steps.items()}
+        helps = {made: step.about for step, made in self.steps.items()}
         for each in actions:
             title = each.text().replace("&", "")
             if isinstance(menu := each.menu(), QMenu):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -16,18 +17,19 @@ from workbench.compute.categories import categories_of, distinct_places
 from workbench.compute.grouping import ColumnGrouping
 from workbench.declarations import ChoiceLabels, Input, OnlyWhen
 from workbench.engine.computed_columns import fit_for_cells, flag_column, with_in_place_of
-from workbench.engine.step import ColumnsStep, KnownValues, learned_for
+from workbench.engine.step import ColumnsStep, Inverse, KnownValues, learned_for
 from workbench.engine.step_parameters import TargetName
 from workbench.errors import WorkbenchError
 from workbench.prepare.encoding.ngrams import TextModel, fit_text, text_components
 from workbench.prepare.encoding.target_means import Answers, CrossFitting, TargetMeans, shrunk_means
 from workbench.prepare.targets import chosen_target
-from workbench.table.arrays import Ints, Mask
+from workbench.table.arrays import Array, Floats, Ints, Mask
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.meaning import Meaning
 from workbench.table.table import Table
 from workbench.table.train_test import SPLIT_ID, is_test, training
+from workbench.table.typed import typed
 from workbench.wording import listed, quoted
 
 MAX_NEW_COLUMNS = 2_000
@@ -175,6 +177,19 @@ class Encode(ColumnsStep[dict[str, Codebook]]):
                 fates = {"ordinal": "They became gaps.", "target": "They got the overall mean."}
                 fate = fates.get(self.method, fate)
                 yield KnownValues.of(column, known, fate, needs_record="levels" not in fitted)
+
+    def inverse(self, column: Column, learned: dict[str, Codebook]) -> Inverse:
+        fitted = learned_for(column, learned)
+        levels = fitted.get("levels")
+        if levels is None:
+            # Several classes that all became 0 cannot be told apart again.
+            others = [name for name in categories_of(column).names if name != fitted["positive"]]
+            negative = others[0] if len(others) == 1 else f"not {fitted['positive']}"
+            levels = [negative, fitted["positive"]]
+        # Where the column has every level, they come back in its own type.
+        found, first = np.unique(distinct_places(column, levels), return_index=True)
+        own = typed(column).distinct.take(first[found >= 0])
+        return partial(_decoded, own if len(own) == len(levels) else pa.array(levels))
 
     def new_names(self, name: str, fitted: Codebook) -> list[str]:
         """Name the columns that take a column's place. Most methods leave it its name."""
@@ -358,6 +373,12 @@ def _slots(column: Column, levels: Sequence[str]) -> Ints:
     """Return each distinct value's place among the levels. Gaps come next, and all others last."""
     places = distinct_places(column, levels).astype(np.int64)
     return np.where(places < 0, len(levels) + ~column.distinct_missing, places)
+
+
+def _decoded(levels: Array, numbers: Floats) -> Array:
+    """A number between two ranks, such as a probability, gives the nearest."""
+    ranks = np.clip(np.floor(np.nan_to_num(numbers) + 0.5), 0, len(levels) - 1)
+    return levels.take(pa.array(ranks.astype(int), mask=np.isnan(numbers)))
 
 
 def has_own_order(column: Column) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from decimal import Decimal
+from functools import partial
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -14,9 +15,15 @@ from workbench.cleaning.outliers.treatment import QUARTILES
 from workbench.compute.distribution import QuartileMethod
 from workbench.compute.rounding import noise_in
 from workbench.declarations import ChoiceLabels, OnlyWhen
-from workbench.engine.step import ColumnsStep, learned_for, numbers_to_learn_from, unless_quantity
+from workbench.engine.step import (
+    ColumnsStep,
+    Inverse,
+    learned_for,
+    numbers_to_learn_from,
+    unless_quantity,
+)
 from workbench.errors import WorkbenchError
-from workbench.table.arrays import NO_TEXT, Floats, as_text
+from workbench.table.arrays import NO_TEXT, Array, Floats, as_text
 from workbench.table.column import Column
 from workbench.table.numbers import in_convention
 from workbench.table.table import Table
@@ -146,6 +153,21 @@ class Scale(ColumnsStep[dict[str, Scaler]]):
                     return np.log(np.where(shifted <= 0, least or 1.0, shifted))
             share = _in_units(numbers, fitted["min"], fitted["max"] - fitted["min"])
             return self.low + share * (self.high - self.low)
+
+    def inverse(self, column: Column, learned: dict[str, Scaler]) -> Inverse:
+        return partial(self._unscaled, learned_for(column, learned))
+
+    def _unscaled(self, fitted: Scaler, numbers: Floats) -> Array:
+        if self.method == "log":
+            return pa.array(np.exp(numbers) - fitted["added"], from_pandas=True)
+        if self.method == "min_max":
+            numbers = (numbers - self.low) / (self.high - self.low)
+            origin, unit = fitted["min"], fitted["max"] - fitted["min"]
+        else:
+            origin = fitted.get("mean", fitted.get("median", 0.0))
+            unit = fitted.get("deviation", fitted.get("iqr", fitted.get("divisor", 1.0)))
+        unit = unit if unit > noise_in(origin) else 1.0
+        return pa.array(origin + numbers * unit, from_pandas=True)
 
     def describe(self) -> str:
         given = listed(f"{name} {figure(value)}" for name, value in self._given.items())
