@@ -12,7 +12,7 @@ from workbench.errors import WorkbenchError
 
 M = TypeVar("M")
 PurposeKind = Literal[
-    "columns", "rows", "groups", "target",
+    "columns", "rows", "groups", "target", "time",
     "role", "date_order", "decimal", "meanings", "applicability",
 ]  # fmt: skip
 

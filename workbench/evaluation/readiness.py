@@ -1,6 +1,6 @@
 """Clearing all that stands between a table and a model, in one draft."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import get_args
 
@@ -10,6 +10,7 @@ from workbench.history.editing import split_entry, with_step
 from workbench.history.history import Draft, History
 from workbench.history.target_guard import guarded_ids
 from workbench.prepare.features import feature_columns
+from workbench.prepare.readiness.choice_of_split import time_column
 from workbench.prepare.readiness.obstacles import (
     Kind,
     Obstacle,
@@ -49,7 +50,14 @@ def _obstacles_in(
     split = split_entry(entries)
     # The times and groups that the split had to respect may be encoded or deleted by now.
     as_split = history.table_after(entries[: entries.index(split) + 1]) if split else draft.table
-    return obstacles(draft.table, as_split, skip, keep)
+    return [*_split_obstacles(as_split, draft), *obstacles(draft.table, skip, keep)]
+
+
+def _split_obstacles(table: Table, draft: Draft) -> Iterator[Obstacle]:
+    """A column that a step takes for the time is the time. Failing that, the values tell."""
+    named = (entry.step.setting("time") for entry in draft.all_entries if entry.is_on)
+    time = next((table[name] for name in named if name and name in table), None)
+    return unsuitable_split(table, time or time_column(table))
 
 
 class Readiness:
@@ -68,21 +76,27 @@ class Readiness:
             raise WorkbenchError(f"{quoted(min(unknown))} is no obstacle. Skip {kinds}.")
         self._name_target(target)
         self.obstacles: list[Obstacle] = []
-        for find in (unlabelled_rows, unsuitable_split):
-            found = [each for each in find(self._draft.table) if each.steps]
-            self.obstacles += found
-            self._draft = self._cleared(self._draft, found)
+        self._clear_now(unlabelled_rows(self._draft.table))
+        if not split_column(self._draft.table):
+            self._clear_now(_split_obstacles(self._draft.table, self._draft))
         # A split that went in before a step that filled the target may bring gaps back.
         self._later = _obstacles_in(history, self._draft, self._skip, keep)
         self.obstacles += [each for each in self._later if not self._has(each.kind)]
 
     def preview(self) -> Draft:
         """Run the steps without keeping them. The notes tell of what only the user can clear."""
+        for each in self._later:
+            if each.kind == "target" and not each.steps and each.kind not in self._skip:
+                raise WorkbenchError(each.detail)
         draft = self._cleared(self._draft, self._later)
         if not feature_columns(draft.table):
             raise WorkbenchError("No column would be left for a model to learn from.")
         left = (f"{each.title}. {each.detail}" for each in self._later if not each.steps)
         return replace(draft, notes=tuple(dict.fromkeys([*left, *draft.notes])))
+
+    def _clear_now(self, found: Iterable[Obstacle]) -> None:
+        self.obstacles += (found := list(found))
+        self._draft = self._cleared(self._draft, found)
 
     def _has(self, kind: Kind) -> bool:
         return any(each.kind == kind for each in self.obstacles)

@@ -6,6 +6,7 @@ import numpy as np
 
 from workbench import progress
 from workbench.compute.grouping import renumbered
+from workbench.compute.periods import period_days
 from workbench.errors import WorkbenchError
 from workbench.prepare.targets import classes_of, magnitudes
 from workbench.table.arrays import Floats, Ints, Mask
@@ -74,10 +75,15 @@ def group_folds(column: Column, folds: int, seed: int) -> Ints:
     return numbers[groups]
 
 
+def distinct_times(column: Column) -> Floats:
+    """Return each distinct number, date or period, such as 2031 Q2, as a number; else NaN."""
+    return magnitudes(column) if (days := period_days(column)) is None else days
+
+
 def times_of(column: Column) -> Floats:
-    if column.meaning.type == "text":
+    if column.meaning.type == "text" and period_days(column) is None:
         raise WorkbenchError(f"{quoted(column.name)} holds text, not dates or numbers.")
-    times = magnitudes(column)[column.codes]
+    times = distinct_times(column)[column.codes]
     if unknown := int(np.isnan(times).sum()):
         raise WorkbenchError(
             f"{quoted(column.name)} does not give the time of {counted(unknown, 'row')}. "

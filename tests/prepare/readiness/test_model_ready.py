@@ -117,6 +117,7 @@ def test_test_rows_change_no_training_row_in_any_order(order):
         lambda frame: frame[::-1],
         lambda frame: frame.sample(frac=1, random_state=0),
         lambda frame: frame.set_index("day"),
+        lambda frame: frame.assign(day=[f"{2000 + n // 4} Q{n % 4 + 1}" for n in frame.index]),
         lambda frame: frame.assign(day=frame["day"].where(frame.index != 3)),
     ],
 )
@@ -127,8 +128,35 @@ def test_a_time_series_is_tested_on_its_latest_rows(arrange):
     assert train["day_days"].max() < test["day_days"].min()
 
 
-def test_birth_dates_make_no_time_series():
-    project = workbench.open(series().rename(columns={"day": "date_of_birth"}))
+def test_the_time_of_a_lag_is_split_by_and_a_shared_trend_is_no_leak():
+    noise, week = np.random.RandomState(0).normal(size=(3, 100)), np.arange(100) * 2
+    sales = 5 * week + 3 * noise[0]
+    frame = pd.DataFrame({"wk": week, "cpi": week + noise[1], "tax": sales / 5, "sales": sales})
+    project = workbench.open(frame.sample(frac=1, random_state=0))
+    project.apply({"step": "add_lags", "columns": ["sales"], "time": "wk", "lags": [1]})
+    assert "Lags that test rows lack" in project.readiness("sales").preview().notes[0]
+    project.make_model_ready("sales")
+    train, test = project.parts()
+    assert train["wk"].max() < test["wk"].min()
+    assert {"cpi", "tax", "sales_lag_1"} & {*train} == {"cpi", "sales_lag_1"}
+
+
+def test_a_total_that_includes_the_target_is_a_leak():
+    fare, tip = np.random.RandomState(0).randint(300, size=(2, 80))
+    project = workbench.open(pd.DataFrame({"fare": fare, "tip": tip, "total": fare + tip}))
+    project.make_model_ready("tip")
+    assert list(project.parts()[0]) == ["fare", "tip"]
+
+
+def test_periods_count_from_their_first_day():
+    project = project_of(when="1970-02|Mar 1970|1970 Q2|1970-W03|05/1970|1970 June|1971M1|")
+    project.apply({"step": "encode_dates"})
+    assert cells(project, "when_days") == ["31", "59", "90", "14", "120", "151", "365", ""]
+
+
+@pytest.mark.parametrize("column", [{"born": series()["day"]}, {"time": np.arange(60) ** 2}])
+def test_birth_dates_and_durations_make_no_time_series(column):
+    project = workbench.open(series()[["sales"]].assign(**column))
     assert project.readiness("sales").obstacles[0].steps[-1].method == "holdout"
 
 
@@ -155,6 +183,10 @@ def test_copies_across_the_split_go_and_coincidences_stay():
     project.make_model_ready("returned")
     assert len(project.table) == ROWS
     assert "duplicates" not in kinds(workbench.open(frame[["colour", "returned"]]), "returned")
+    # Chicks of one brood agree in everything that is known of the brood.
+    broods = frame[["remark", "joined", "price"]].iloc[np.arange(ROWS) // 4]
+    chicks = broods.assign(ticks=np.random.RandomState(0).randint(5, size=ROWS))
+    assert "duplicates" not in kinds(workbench.open(chicks), "ticks")
 
 
 def test_rows_with_no_target_go_and_a_price_becomes_a_number():

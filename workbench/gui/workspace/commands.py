@@ -35,6 +35,7 @@ _SECTIONS = {
     "Combine": "table-row-plus-after",
     "Reshape": "sigma",
     "Privacy": "incognito",
+    "Time": "history",
     "Numbers": "chart-histogram",
     "Categories": "numeric",
 }

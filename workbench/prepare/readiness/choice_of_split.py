@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from workbench.prepare.partitions import distinct_times
+from workbench.prepare.readiness.dates import holds_dates
 from workbench.prepare.splitting.split import Split
-from workbench.prepare.targets import magnitudes
 from workbench.table.arrays import Floats
 from workbench.table.column import Column
 from workbench.table.column_names import name_words
@@ -17,8 +18,8 @@ _TIME_WORDS = {"year", "yr", "time", "timestamp", "date", "period"}
 _BIRTH_WORDS = {"birth", "born", "dob", "birthday", "birthdate"}
 
 
-def suitable_split(table: Table, target: Column) -> Split:
-    if time := time_column(table):
+def suitable_split(table: Table, target: Column, time: Column | None) -> Split:
+    if time:
         return Split(method="by_time", column=time.name)
     if groups := repeating_identifiers(table):
         return Split(method="by_group", column=groups[0].name)
@@ -30,18 +31,23 @@ def time_column(table: Table) -> Column | None:
     come at a steady pace. Numbers can only be times if they are named so."""
     in_order, steady, answers = [], [], leaky_ids(table)
     for column in data_columns(table):
-        words, kind = name_words(column.name), column.meaning.type
-        is_named_so = kind == "number" and bool(words) and _TIME_WORDS.issuperset(words)
-        if column.id in answers or not (kind == "date" or is_named_so) or _BIRTH_WORDS & {*words}:
+        words, is_dated = name_words(column.name), holds_dates(column)
+        is_named_so = (
+            column.meaning.type == "number" and bool(words) and _TIME_WORDS.issuperset(words)
+        )
+        if column.id in answers or not (is_dated or is_named_so) or _BIRTH_WORDS & {*words}:
             continue
-        moments = magnitudes(column)
+        moments = distinct_times(column)
         known = ~np.isnan(moments)
         distinct = np.unique(moments[known])
         if len(distinct) < MIN_MOMENTS or column.counts[~known].sum() > IRREGULAR * len(table):
             continue
+        # A number called time is often a duration, such as that of survival.
+        if words == ["time"] and not is_dated and not _is_steady(distinct):
+            continue
         if _is_in_order(moments[column.codes[known[column.codes]]]):
             in_order.append((len(distinct), column))
-        elif kind == "date" and _is_steady(distinct):
+        elif is_dated and _is_steady(distinct):
             steady.append((len(distinct), column))
     return max(in_order or steady, key=lambda each: each[0], default=(0, None))[1]
 

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.compute.column_kinds import holds_times
-from workbench.compute.periods import WEEKDAYS, local_moments
+from workbench.compute.periods import WEEKDAYS, local_moments, period_days
 from workbench.engine.computed_columns import flag_column, with_in_place_of
 from workbench.prepare.readiness.features_step import FeaturesStep
 from workbench.table.arrays import Floats, to_floats
@@ -38,7 +38,7 @@ class EncodeDates(FeaturesStep[dict[str, list[DatePart]]]):
 
     @staticmethod
     def suits(column: Column) -> bool:
-        return column.meaning.type == "date" or holds_times(column)
+        return holds_dates(column) or holds_times(column)
 
     def fit(self, table: Table) -> dict[str, list[DatePart]]:
         return {column.name: _parts_in(column) for column in progress.track(self.chosen(table))}
@@ -51,8 +51,15 @@ class EncodeDates(FeaturesStep[dict[str, list[DatePart]]]):
         return f"Turned {self._subject('the dates')} into a trend and cycles"
 
 
+def holds_dates(column: Column) -> bool:
+    """Whether it holds dates, or periods such as months."""
+    return column.meaning.type == "date" or period_days(column) is not None
+
+
 def _days(column: Column) -> Floats:
     """Return each distinct value in days since 1970, by the local clock; NaN if it is no date."""
+    if (days := period_days(column)) is not None:
+        return days
     if column.meaning.type != "date":
         times = parse_times(column.distinct_tidy)
         digits = pc.utf8_lpad(pc.utf8_slice_codeunits(times.rest, 1, 3), 1, "0")
@@ -65,7 +72,7 @@ def _days(column: Column) -> Floats:
 
 
 def _parts_in(column: Column) -> list[DatePart]:
-    if column.meaning.type != "date":
+    if not holds_dates(column):
         return ["time_of_day"]
     days = _days(column)
     days = days[~np.isnan(days)]
@@ -75,7 +82,7 @@ def _parts_in(column: Column) -> list[DatePart]:
     covered: dict[DatePart, bool] = {
         "days": True,
         "season": bool(span >= 0.95 * YEAR and steps.min() < YEAR / 2),
-        "weekday": bool(span >= 14 and (steps[steps < 28] % 7).any()),
+        "weekday": bool(span >= 14 and (steps[steps < 7]).any() and period_days(column) is None),
         "time_of_day": bool(span >= 1 and np.ptp(days % 1) > 1 / 24),
     }
     return [part for part, is_covered in covered.items() if is_covered]

@@ -16,11 +16,11 @@ from workbench.compute.column_kinds import sample_of
 from workbench.engine.step import Step
 from workbench.errors import WorkbenchError
 from workbench.prepare.encoding.encode import Encode
-from workbench.prepare.features import LabelledSample, feature_columns
+from workbench.prepare.features import FROM_THE_PAST, LabelledSample, feature_columns
+from workbench.prepare.partitions import distinct_times
 from workbench.prepare.readiness.choice_of_split import (
     repeating_identifiers,
     suitable_split,
-    time_column,
 )
 from workbench.prepare.readiness.dates import EncodeDates
 from workbench.prepare.readiness.numbers import (
@@ -31,9 +31,14 @@ from workbench.prepare.readiness.numbers import (
 )
 from workbench.prepare.readiness.text import encodings
 from workbench.prepare.resampling.resample import Balance
+from workbench.prepare.selection.joint_leaks import joint_leaks
 from workbench.prepare.selection.leaks_and_labels import FOREST_ROWS, leaking_features
-from workbench.prepare.splitting.overlap import straddling_duplicates, straddling_identifiers
-from workbench.prepare.targets import classes_of, has_classes, magnitudes, target_classes
+from workbench.prepare.splitting.overlap import (
+    are_copies,
+    straddling_duplicates,
+    straddling_identifiers,
+)
+from workbench.prepare.targets import classes_of, has_classes, target_classes
 from workbench.table.column import Column
 from workbench.table.column_names import counts_on
 from workbench.table.table import Table
@@ -62,8 +67,8 @@ Kind = Literal[
 MIN_ROWS = 20
 # Classes are imbalanced if the commonest has this many times the rows of the rarest.
 IMBALANCE = 4
-# Equal rows are copies if chance explains fewer than this share of them.
-BY_CHANCE = 0.001
+# In a time series a leak also moves with the target from row to row, by this much in R².
+MOVES_ALONG = 0.8
 
 
 @dataclass(frozen=True)
@@ -78,13 +83,10 @@ class Obstacle:
     is_optional: bool = False
 
 
-def obstacles(
-    table: Table, as_split: Table, skip: Collection[str], keep: Collection[str]
-) -> list[Obstacle]:
-    """List the obstacles in the order in which their steps must run. `as_split` is the table just
-    after any split. The kinds in `skip` will stay, and so will the columns named in `keep`."""
-    later = _Survey(table, skip, keep).obstacles()
-    return [*unlabelled_rows(table), *unsuitable_split(as_split), *later]
+def obstacles(table: Table, skip: Collection[str], keep: Collection[str]) -> list[Obstacle]:
+    """List the obstacles in the order in which their steps must run, but for the split. The kinds
+    in `skip` will stay, and so will the columns named in `keep`."""
+    return [*unlabelled_rows(table), *_Survey(table, skip, keep).obstacles()]
 
 
 def unlabelled_rows(table: Table) -> Iterator[Obstacle]:
@@ -95,15 +97,16 @@ def unlabelled_rows(table: Table) -> Iterator[Obstacle]:
             yield Obstacle("unlabelled", "Rows with no target", detail, steps)
 
 
-def unsuitable_split(table: Table) -> Iterator[Obstacle]:
-    target, time, key = target_column(table), time_column(table), split_key(table)
+def unsuitable_split(table: Table, time: Column | None) -> Iterator[Obstacle]:
+    """Judge a table that is not split, or has just been. `time` makes it a time series."""
+    target, key = target_column(table), split_key(table)
     if split_column(table) is None:
         if target and len(table) >= MIN_ROWS:
             first = _removal_of_unknown(time, as_amounts=True)[1] if time else []
             detail = f"The rows are a time series, by {time.name}. " if time else ""
             detail += "Without test rows there is no telling how a model does on new ones."
             yield Obstacle(
-                "split", "Missing split", detail, [*first, suitable_split(table, target)]
+                "split", "Missing split", detail, [*first, suitable_split(table, target, time)]
             )
     elif key is None and time and not _tests_on_latest(table, time):
         detail = f"A model would learn from later rows than it is tested on. Split by {time.name}."
@@ -116,13 +119,13 @@ def unsuitable_split(table: Table) -> Iterator[Obstacle]:
 
 
 def _tests_on_latest(table: Table, time: Column) -> bool:
-    times, test = magnitudes(time)[time.codes], is_test(table)
+    times, test = distinct_times(time)[time.codes], is_test(table)
     return bool(np.nanmax(times[~test], initial=-np.inf) <= np.nanmin(times[test], initial=np.inf))
 
 
 def _removal_of_unknown(column: Column, as_amounts: bool) -> tuple[int, list[Step]]:
     """Count the rows in which a column says nothing usable, and list the steps that delete them."""
-    unknown = np.isnan(magnitudes(column)) if as_amounts else column.distinct_missing
+    unknown = np.isnan(distinct_times(column)) if as_amounts else column.distinct_missing
     names, strays = (column.name,), column.distinct.filter(unknown & ~column.distinct_missing)
     steps: list[Step] = [DeleteIncompleteRows(columns=names)] if unknown.any() else []
     if len(strays):
@@ -181,24 +184,51 @@ class _Survey:
         columns = [c for c in data_columns(self._table) if c.name not in self._dropped]
         table = self._table.with_columns(c.with_meaning(role="feature") for c in columns)
         rows = len(straddling_duplicates(table, is_test(self._table)))
-        if rows and _chance_of_agreeing(columns) * len(table) ** 2 < BY_CHANCE * rows:
+        if rows and are_copies(columns):
             detail = f"{rows:,} rows equal a row of the other part, which flatters a model."
             yield Obstacle(
                 "duplicates", "Duplicates across the split", detail, [RemoveDuplicates()]
             )
 
     def _leaks(self) -> Iterator[Obstacle]:
-        found, own = [], set(self._features)
+        target, own = self._target, set(self._features)
         judged = [c.name for c in feature_columns(self._train) if c in own]
-        if self._target and judged and len(self._train) >= MIN_ROWS:
+        found, joint = [], []
+        if target and judged and len(self._train) >= MIN_ROWS:
             with suppress(WorkbenchError):
-                examples = LabelledSample(self._train, self._target, FOREST_ROWS, names=judged)
-                found = [self._train[name] for name in leaking_features(examples)]
+                examples = LabelledSample(self._train, target, FOREST_ROWS, names=judged)
+                alone = leaking_features(examples)
+                found = [name for name in alone if not self._shares_a_trend(examples, name)]
+                joint = joint_leaks(examples, alone)
+        evidence = "".join(f" {leak.evidence}." for leak in joint)
+        if joint and target and has_classes(target):
+            # Classes are often defined by a rule, and then the rule is what a model is to learn.
+            yield Obstacle("leaks", "A possible leak", evidence.strip(), is_optional=True)
+            joint, evidence = [], ""
+        found += [leak.names[0] for leak in joint]
         # Where nothing else is left to learn from, the task is easy, and no more.
-        found = found if len(found) < len(self._features) else []
-        if names := self._drop("leaks", [*made_from_target(self._train), *found]):
-            detail = f"The target can be read from {listed(names)}. Is that known when you predict?"
+        leaks = self._train.only(found).columns if len(found) < len(self._features) else ()
+        if names := self._drop("leaks", [*made_from_target(self._train), *leaks]):
+            detail = f"The target can be read from {listed(names)}.{evidence}"
+            detail += " Keep only what will be known when you predict."
             yield Obstacle("leaks", "Leaks", detail, [DeleteColumns(columns=names)])
+
+    def _shares_a_trend(self, examples: LabelledSample, name: str) -> bool:
+        """Whether a column seems to give the target away only as that moves slowly with time."""
+        key, column = split_key(self._table), examples.table[name]
+        if key is None or key.kind != "time_order":
+            return False
+        if EncodeDates.suits(column):
+            return True
+        if examples.classes is not None or not column.meaning.is_quantity:
+            # A category sets the level of each series, as a country does that of its population.
+            return examples.classes is None
+        pairs = np.column_stack([column.numbers, examples.answers])
+        pairs = pairs[np.argsort(key.of_rows(examples.table), kind="stable")]
+        pairs = pairs[np.isfinite(pairs).all(axis=1)]
+        with np.errstate(all="ignore"):
+            levels, moves = (np.corrcoef(each.T)[0, 1] ** 2 for each in (pairs, np.diff(pairs.T).T))
+        return not (levels <= MOVES_ALONG or moves >= MOVES_ALONG)
 
     def _unused(self) -> Iterator[Obstacle]:
         ignored = (c for c in data_columns(self._train) if c.meaning.role == "ignored")
@@ -223,7 +253,11 @@ class _Survey:
             return
         names, detail = (target.name,), f"{target.name} is not written as plain numbers."
         step: Step = StandardiseNumbers(columns=names)
-        if has_classes(target) or target.meaning.type == "date":
+        if target.meaning.type == "date":
+            detail = f"{target.name} holds dates. Predict a number of days instead."
+            yield Obstacle("target", "An unfit target", detail)
+            return
+        if has_classes(target):
             try:
                 target_classes(self._train[target.name])
             except WorkbenchError as error:
@@ -254,6 +288,14 @@ class _Survey:
         elif text or dates or unscaled:
             detail = "No number is missing here, but a later file may lack some."
             yield Obstacle("gaps", "Gaps in new data", detail, [CompleteNumbers()], True)
+        past = (self._table[c.name] for c in numbers if c.made_from == FROM_THE_PAST)
+        test = is_test(self._table)
+        if blind := [c.name for c in past if 2 * c.missing[test].sum() > test.sum()]:
+            detail = (
+                f"Most test rows have a gap in {listed(blind)}, as their targets are never used. "
+                "Fill down first, or go back as far as the test part is long."
+            )
+            yield Obstacle("gaps", "Lags that test rows lack", detail, is_optional=True)
         if unscaled or dates:
             detail = "Linear models and neighbours need one scale; trees do not."
             yield Obstacle("scale", "Unscaled amounts", detail, [StandardiseFeatures()], True)
@@ -265,13 +307,6 @@ class _Survey:
         if len(counts := classes_of(target).counts) and counts.max() >= IMBALANCE * counts.min():
             detail = f"The rarest class has {counts.min():,} of {counted(counts.sum(), 'row')}."
             yield Obstacle("imbalance", "Imbalanced classes", detail, [Balance()], True)
-
-
-def _chance_of_agreeing(columns: Iterable[Column]) -> float:
-    """Estimate how often two different records are equal. Columns are seldom independent, so only
-    the five most varied count, and of those with one origin only one."""
-    by_origin = {c.made_from or c.id: np.square(c.counts / len(c)).sum() for c in columns}
-    return float(np.prod(sorted(by_origin.values())[:5]))
 
 
 def _names(columns: Iterable[Column]) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from typing_extensions import TypedDict
 from workbench import progress
 from workbench.compute.categories import distinct_keys
 from workbench.compute.grouping import renumbered
-from workbench.declarations import ChoiceLabels, ColumnName, Input, one_or_many
+from workbench.declarations import ChoiceLabels, ColumnName, Input, Purpose, one_or_many
 from workbench.engine.computed_columns import fit_for_cells, with_added
 from workbench.engine.partitioning import ByKey, Partitioning, ShuffleKey, WholeTable
 from workbench.engine.step import ColumnsStep, ColumnUse, Step, unless_quantity
@@ -69,7 +69,9 @@ class AddLags(ColumnsStep[LatestRows]):
     menu = ("Prepare", "Time")
     search_terms = ("shift", "moving average", "previous value", "time series")
 
-    time: ColumnName = Field(title="Time", description="Dates or numbers, in any order.")
+    time: Annotated[ColumnName, Purpose("time")] = Field(
+        title="Time", description="Dates or numbers, in any order."
+    )
     unit: Annotated[Unit, ChoiceLabels({"rows": "Earlier rows"})] = Field(
         "rows", title="Counted in", description="In days, a day that has no row still counts."
     )
