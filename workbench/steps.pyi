@@ -15,13 +15,13 @@ class _Step(Step):
 class AddLags(_Step):
     'Give each row earlier values of a column, or their rolling mean. A row never sees its own time or a later one.'
     columns: str | Sequence[str]
-    time: str
-    unit: Literal['rows', 'seconds', 'minutes', 'hours', 'days', 'weeks', 'months', 'years'] = 'rows'
     lags: Sequence[int] = ()
     windows: Sequence[int] = ()
+    time: str
+    by: str | Sequence[str] = ()
+    unit: Literal['rows', 'seconds', 'minutes', 'hours', 'days', 'weeks', 'months', 'years'] = 'rows'
     statistics: Literal['mean', 'median', 'sum', 'min', 'max', 'deviation', 'count'] | Sequence[Literal['mean', 'median', 'sum', 'min', 'max', 'deviation', 'count']] = ('mean',)
     delay: int = 1
-    by: str | Sequence[str] = ()
 
 class Age(_Step):
     'Count the whole years from a date of birth to another date.'

@@ -2,13 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 import numpy as np
 
 from workbench import progress
+from workbench.compute.grouping import places_in
 from workbench.display import Displayed, Listing
+from workbench.engine.partitioning import ByKey, RowWise
 from workbench.engine.splitting_step import SplittingStep, as_split
 from workbench.errors import WorkbenchError
 from workbench.evaluation.refitting import refitted
@@ -158,9 +161,10 @@ class _CrossValidator:
         added = (each.effect.columns_added - each.effect.columns_removed for each in entries)
         widest = max(accumulate(added, initial=len(history.source.columns)))
         self.rows_used = min(self.rows_available, MAX_ROWS, max(1000, MAX_CELLS // widest))
+        is_all = self.rows_used == self.rows_available
+        self._turns = None if is_all else self._turns_in_series()
         # Sampling by a hash of the row id gives both points the same sample.
         keys = np.sort(self._lots(self._without_held_out(self._start_table)))
-        is_all = self.rows_used == self.rows_available
         self._last_lot = np.inf if is_all else keys[self.rows_used - 1]
 
     def point(self, count: int, positive: str | None = None) -> Point:
@@ -211,7 +215,25 @@ class _CrossValidator:
     def _without_held_out(self, table: Table) -> Table:
         return table.without_rows(table.rows.positions(self._held_out))
 
+    def _turns_in_series(self) -> Ints | None:
+        """Lags need unbroken series. If there are any, rank the rows by series, latest first."""
+        table, entries = self._start_table, self._revision.entries[self._start :]
+        ways = (e.step.partitioning() for e in entries if e.is_on and e.step.is_cross_fitted)
+        if (way := next((each for each in ways if not isinstance(each, RowWise)), None)) is None:
+            return None
+        keys = [-np.arange(len(table), dtype=float)]
+        if self._split and self._split.preserves == "time_order":
+            keys = [-partitions.times_of(self._split.key(table))]
+        # A later step may make the column that names the series.
+        with suppress(WorkbenchError):
+            for names, codes in way.key(table).columns if isinstance(way, ByKey) else ():
+                keys.append(np.random.RandomState(self._seed).rand(len(names))[codes])
+        # The spare last turn is for rows that are gone by then.
+        return np.append(places_in(np.lexsort(keys), len(table)), len(table))
+
     def _lots(self, table: Table) -> Ints:
+        if self._turns is not None:
+            return self._turns.take(self._start_table.rows.find(table.rows.ids))
         return row_keys(table.rows.ids, np.full(len(table), self._seed))
 
     def _folds(self, table: Table) -> Iterator[tuple[Mask, Mask]]:

@@ -277,3 +277,24 @@ def test_every_panel_copes_with_a_degenerate_table(user_with, text):
                 fold.set_open(True)
             user.settle()
             assert (panel.result is None) == panel.empty.isVisible()
+
+
+def test_encoding_names_the_columns_with_many_values_and_offers_them_other_methods(user_with):
+    user = user_with(csv(size=["S", "M"] * 40, street=[f"{n % 40} Elm Road" for n in range(80)]))
+    panel = opened(user, "Encoding")
+    assert "Too many values for one-hot: street" in panel.remarks.text()
+    user.choose(panel.chooser, "street")
+    user.choose(panel.form.editors["method"], "Frequency")
+    assert panel.values.bars[0].name == "0 Elm Road → 0.025"
+    apply(user, {"step": "set_meaning", "columns": ["size"], "role": "target"})
+    assert [column.name for column in panel.columns] == ["street", "size"]
+
+
+def test_the_form_for_lags_finds_the_time_and_the_series(user_with):
+    days = [f"2031-03-0{n // 2 + 1}" for n in range(6)]
+    user = user_with(csv(day=days, shop=["a", "b"] * 3, sales=range(10, 16)))
+    user.click_cell(1, "sales")
+    user.menu("Prepare", "Add lags and rolling windows…")
+    user.type("1, 2", user.space.step.form.editors["lags"].line)
+    user.click(user.space.step.apply)
+    assert user.column("sales_lag_2") == ["", "", "", "", "10", "11"]

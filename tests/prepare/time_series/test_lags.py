@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import workbench
 from tests.support import cells, project_of, table_of
 from workbench.errors import WorkbenchError
+from workbench.evaluation import comparison
 from workbench.history.states import run_step
 from workbench.prepare.time_series.lags import AddLags
 from workbench.table.train_test import with_parts
@@ -125,3 +126,14 @@ def test_new_data_carries_on_from_the_training_rows_as_test_rows_do():
         expected = part.drop(columns="sales").astype(float)
         np.testing.assert_array_equal(ours[expected.columns].astype(float), expected)
     assert made[1].sales_lag_3.tolist() == [50, 60, 70]
+
+
+def test_a_comparison_samples_unbroken_series(monkeypatch):
+    monkeypatch.setattr(comparison, "MAX_ROWS", 150)
+    x = np.random.RandomState(0).normal(size=(6, 100))
+    shop, day = np.indices(x.shape).reshape(2, -1)
+    frame = pd.DataFrame({"shop": shop, "day": day, "x": x.ravel(), "sales": np.roll(x, 1).ravel()})
+    project = workbench.open(frame.sample(frac=1, random_state=0))
+    for step in (TARGET, BY_TIME, LAGS | {"columns": ["x"], "by": ["shop"]}):
+        project.apply(step)
+    assert project.compare(before=3).after.scores["linear"]["r2"] > 0.7

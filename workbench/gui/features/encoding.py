@@ -63,7 +63,8 @@ class EncodingPanel(ColumnPanel[Encoding]):
         few = min(FEW_VALUES, len(table) // 2)
         varieties = {c: variety(c) for c in data_columns(table)}
         usable = [c for c, n in varieties.items() if n <= few or not _is_measured(c)]
-        return sorted(usable, key=lambda c: (varieties[c] > FEW_VALUES, c.meaning.is_quantity))
+        usable.sort(key=lambda c: (varieties[c] > FEW_VALUES, c.meaning.is_quantity))
+        return sorted(usable, key=lambda c: c.meaning.role != "feature")
 
     def column_computation(self, table: Table, column: Column) -> Callable[[], Encoding]:
         if column is not self._subject:

@@ -116,7 +116,7 @@ class RankPanel(TargetPanel[RankingPreview]):
 def _score_bar(found: RankingPreview, name: str, is_kept: bool) -> Bar:
     score, signed = found.scores[name], found.signed.get(name)
     text = f"{signed:+.3f}" if signed else tidy_figure(score, 3)
-    tone = FALLS if signed and signed < 0 else RISES if signed else "accent"
+    tone = FALLS if signed and signed < 0 else "accent"
     return Bar(name, text, [(score, tone if is_kept else "faint")])
 
 
@@ -207,7 +207,7 @@ class LeaksPanel(TargetPanel[Leaks]):
         self.summary.say(f"{some} the target away")
         bars = [Bar(name, f"{s:.3f}", [(s, "warning")]) for name, s in found.scores.items()]
         self.scores.show_bars(bars[:MAX_LISTED], 1)
-        joint = (f"{leak.names[0]}, with others: {leak.evidence}." for leak in found.joint)
+        joint = (f"{leak.evidence}. Do without {leak.names[0]}." for leak in found.joint)
         self.warnings.say("\n".join(joint))
         self.remarks.say(
             "A column from which the target can be worked out, alone or with others, is often "

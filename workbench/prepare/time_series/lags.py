@@ -11,13 +11,15 @@ from typing_extensions import TypedDict
 
 from workbench import progress
 from workbench.compute.categories import distinct_keys
-from workbench.compute.grouping import renumbered
+from workbench.compute.grouping import renumbered, sorted_set
+from workbench.compute.matrices import has_amounts
 from workbench.declarations import ChoiceLabels, ColumnName, Input, Purpose, one_or_many
 from workbench.engine.computed_columns import fit_for_cells, with_added
 from workbench.engine.partitioning import ByKey, Partitioning, ShuffleKey, WholeTable
 from workbench.engine.step import ColumnsStep, ColumnUse, Step, unless_quantity
 from workbench.errors import WorkbenchError
-from workbench.prepare.features import FROM_THE_PAST
+from workbench.prepare.features import FROM_THE_PAST, feature_columns
+from workbench.prepare.suitable_columns import MAX_TRIED
 from workbench.prepare.time_series.timeline import Statistic, Timeline, Unit, periods_of
 from workbench.table.arrays import Array, Floats, Ints, Mask, texts
 from workbench.table.cells import Cells
@@ -35,6 +37,7 @@ from workbench.wording import counted, listed, quoted
 
 MAX_NEW_COLUMNS = 500
 MAX_KEPT_CELLS = 100_000
+PROBE_ROWS = 50
 
 
 def _several(given: object) -> object:
@@ -69,14 +72,17 @@ class AddLags(ColumnsStep[LatestRows]):
     menu = ("Prepare", "Time")
     search_terms = ("shift", "moving average", "previous value", "time series")
 
+    lags: Lengths = Field((), title="Lags", description="How far back, such as 1, 7.")
+    windows: Lengths = Field((), title="Windows", description="How long, such as 7, 28.")
     time: Annotated[ColumnName, Purpose("time")] = Field(
         title="Time", description="Dates or numbers, in any order."
+    )
+    by: Annotated[tuple[str, ...], BeforeValidator(one_or_many), Input("columns")] = Field(
+        (), title="Within each", description="What tells series apart, such as the shop."
     )
     unit: Annotated[Unit, ChoiceLabels({"rows": "Earlier rows"})] = Field(
         "rows", title="Counted in", description="In days, a day that has no row still counts."
     )
-    lags: Lengths = Field((), title="Lags", description="How far back, such as 1, 7.")
-    windows: Lengths = Field((), title="Windows", description="How long, such as 7, 28.")
     statistics: Annotated[tuple[Statistic, ...], BeforeValidator(one_or_many)] = Field(
         ("mean",), title="Of each window", description="Gaps are passed over."
     )
@@ -86,9 +92,6 @@ class AddLags(ColumnsStep[LatestRows]):
         description="1 is just before the row.",
         ge=1,
         le=10**9,
-    )
-    by: Annotated[tuple[str, ...], BeforeValidator(one_or_many), Input("columns")] = Field(
-        (), title="Within each", description="What tells series apart, such as the shop."
     )
 
     @model_validator(mode="after")
@@ -102,8 +105,10 @@ class AddLags(ColumnsStep[LatestRows]):
 
     @classmethod
     def proposed(cls, table: Table, given: Mapping[str, Any]) -> dict[str, Any]:
-        dates = (column.name for column in table.columns if column.meaning.type == "date")
-        return {"lags": (1,), "time": next(dates, None)}
+        time = next((column for column in table.columns if column.meaning.type == "date"), None)
+        return {"lags": (1,)} | (
+            {"time": time.name, "by": _series_names(table, time)} if time else {}
+        )
 
     @property
     def is_cross_fitted(self) -> bool:
@@ -225,9 +230,11 @@ class AddLags(ColumnsStep[LatestRows]):
         if targets := [
             c.name for c in table.columns if c.name in self.columns and c.id in _answers(table)
         ]:
+            later = np.unique(periods_of(time, self.unit)[line.positions[test[line.positions]]])
+            span = len(later) if self.unit == "rows" or not len(later) else int(np.ptp(later)) + 1
             notes.append(
                 f"A test row's {listed(targets)} is never used, so test rows that look back on "
-                "one get gaps. Go back as far as the test part is long, or fill down."
+                f"one get gaps. Go back {counted(span, self.unit[:-1])} or more, or fill down."
             )
         return notes
 
@@ -257,6 +264,20 @@ class AddLags(ColumnsStep[LatestRows]):
     def _shuffle_key(self, table: Table) -> ShuffleKey:
         columns = [(distinct_keys(table[name]), table[name].codes) for name in self.by]
         return ShuffleKey(columns, np.flatnonzero(self._series(table, {}, 0) >= 0))
+
+
+def _series_names(table: Table, time: Column) -> tuple[str, ...]:
+    """Name a column of labels that tells the rows of one time apart, judged by the first few."""
+    rows = np.flatnonzero(np.isin(time.codes, time.codes[:PROBE_ROWS]))[: 1000 * PROBE_ROWS]
+    times = time.codes[rows].astype(np.int64)
+    if len(np.unique(times)) >= 0.9 * len(rows):
+        return ()
+    for column in feature_columns(table)[:MAX_TRIED]:
+        if not has_amounts(column) and 3 * len(column.counts) <= len(column):
+            pairs = sorted_set(times * len(column.counts) + column.codes[rows])
+            if len(pairs) >= 0.97 * len(rows):
+                return (column.name,)
+    return ()
 
 
 def _answers(table: Table) -> frozenset[str]:
@@ -313,9 +334,11 @@ def _looked_back(
         progress.report()
         windows, rows = line.windows(length, back), line.positions
         summary = windows.summary(np.where(hidden, np.nan, values)[rows], statistic)
+        if statistic not in ("min", "max", "count"):
+            is_worked_out = windows.stops - windows.starts > 1
+            summary[is_worked_out] = fit_for_cells(summary[is_worked_out])
         found[rows] = np.where(windows.count_of(hidden[rows]), np.nan, summary)
-    found[np.isinf(found)] = np.nan
-    return found if length == 1 or statistic in ("min", "max", "count") else fit_for_cells(found)
+    return np.where(np.isinf(found), np.nan, found)
 
 
 def _agreed(

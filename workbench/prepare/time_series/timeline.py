@@ -70,7 +70,7 @@ class Windows(NamedTuple):
 
         rolling = pd.Series(values).rolling(Given(), min_periods=1)
         found = rolling.std(ddof=0) if statistic == "deviation" else rolling.agg(statistic)
-        return np.asarray(found, float)
+        return np.array(found, float)
 
 
 class Timeline:
