@@ -12,7 +12,7 @@ from workbench.wording import shortened
 MAX_ROWS = 25
 _LONGEST_CELL = 70
 # A notebook may drop a style sheet, so each cell has its own style. The tints suit any theme.
-_CELL = "text-align:{};white-space:pre-wrap"
+_CELL = "text-align:{};white-space:pre;padding:2px 8px"
 _PROBLEM = ";background:rgba(220,53,69,.2)"
 _DOUBT = ";background:rgba(201,130,0,.15)"
 
@@ -92,7 +92,7 @@ def _html_row(tag: str, cells: Sequence[Cell], sides: Sequence[str]) -> str:
 
 def _plain(cell: Cell) -> str:
     if isinstance(cell, Marked):
-        return f"{'?' if cell.is_doubt else '⚠'}\N{NO-BREAK SPACE}{_plain(cell.text)}"
+        return f"{'△' if cell.is_doubt else '⚠'}\N{NO-BREAK SPACE}{_plain(cell.text)}"
     return f"{cell:,}" if isinstance(cell, int) else _printable(shortened(cell, _LONGEST_CELL))
 
 

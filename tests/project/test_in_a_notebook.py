@@ -48,7 +48,7 @@ def test_a_project_shows_its_first_rows_and_its_problems_marked():
     cities[30] = " Bern"
     project = workbench.open(pd.DataFrame({"id": range(40), "city": cities}))
     shown = table_in(project)
-    assert shown[:2] == [["row", "? id", "city"], ["1", "0", "Bern"]]
+    assert shown[:2] == [["row", "△ id", "city"], ["1", "0", "Bern"]]
     assert shown[6:] == [["31", "30", "⚠  Bern"]]
     (marked,) = LexborHTMLParser(project._repr_html_()).css("td[title]")
     assert marked.attributes["title"].startswith("Stray spaces")

@@ -66,7 +66,7 @@ def project_listing(name: str, history: History, checker: Checker) -> Listing:
     hidden = len(table.columns) - len(columns)
     notes = [
         "Call check() to have its problems marked." if findings is None else _count_of(findings),
-        "⚠ marks a problem and ? a possible one. Point at it for the reason." * bool(marks),
+        "⚠ marks a problem and △ a possible one. Point at it for the reason." * bool(marks),
         f"{counted(hidden, 'column is', 'columns are')} not shown." * bool(hidden),
     ]
     header = ["row", *(cell(column.name, column.id, None) for column in columns)]

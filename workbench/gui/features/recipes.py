@@ -17,6 +17,7 @@ from workbench.project.project import Project
 from workbench.recipes.recipe import Recipe
 from workbench.recipes.replay import Replay
 from workbench.recipes.requirements import MissingColumn, MissingColumnsError
+from workbench.recipes.script import LEARNED_ENDING
 from workbench.wording import counted, listed, quoted
 
 _RECIPES = name_filter("Recipes", [".json"])
@@ -50,7 +51,8 @@ def save_recipe(display: Display, parent: QWidget) -> None:
 @tool("Save the steps as a script…", "File", "language-python")
 def save_script(display: Display, parent: QWidget) -> None:
     kinds = name_filter("Python scripts", [".py"])
-    _save(display, parent, "Save a Python script", kinds, "_clean.py", Project.save_script)
+    title = "Save a Python script"
+    _save(display, parent, title, kinds, "_clean.py", Project.save_script, LEARNED_ENDING)
 
 
 def _save(
@@ -60,6 +62,7 @@ def _save(
     kinds: str,
     ending: str,
     write: Callable[[Project, Path], None],
+    companion_ending: str = "",
 ) -> None:
     def chosen(path: Path) -> None:
         def work(project: Project) -> Recipe:
@@ -68,7 +71,8 @@ def _save(
 
         def tell(recipe: Recipe) -> None:
             notes = recipe.data_notes()
-            saved = f"Saved {counted(len(recipe.steps), 'step')} in {path.name}."
+            beside = f" and {path.stem}{companion_ending}" if companion_ending else ""
+            saved = f"Saved {counted(len(recipe.steps), 'step')} in {path.name}{beside}."
             display.said.emit(" ".join([saved, *notes]), "warning" if notes else "good")
 
         display.document.act("Saving the steps", work, tell)

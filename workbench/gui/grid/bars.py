@@ -31,7 +31,8 @@ class RowsBar(QFrame):
         super().__init__()
         self._display = display
         source = display.document.project.source
-        self.account = ElidedLabel("Read as " + ", ".join(source.account), "muted")
+        account = ", ".join(source.account)
+        self.account = ElidedLabel(f"Read as {account}" if account else source.name, "muted")
         self.change = button("Change…", change_reading, "link")
         self.change.setAccessibleName("Change how the file is read")
         self.change.setVisible(bool(applicable_options(source)))
