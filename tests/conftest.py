@@ -5,6 +5,7 @@ from hypothesis import HealthCheck, settings
 
 import workbench
 from tests import postgres_server
+from tests.private_folders import folders_within
 from workbench.shipped import HOSPITAL
 
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("WORKBENCH_TEST_PLATFORM", "offscreen")
@@ -38,9 +39,15 @@ def postgres(monkeypatch, tmp_path):
 @pytest.fixture(autouse=True)
 def private_folders(tmp_path_factory, monkeypatch):
     """No test touches the settings or the work of whoever runs it."""
-    home = tmp_path_factory.mktemp("home")
-    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"):
-        monkeypatch.setenv(name, str(home / name))
+    for name, folder in folders_within(tmp_path_factory.mktemp("home")).items():
+        monkeypatch.setenv(name, folder)
+
+
+@pytest.fixture(scope="session")
+def qapp_cls():
+    from workbench.gui.application import Application
+
+    return Application
 
 
 @pytest.fixture

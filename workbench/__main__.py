@@ -23,8 +23,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # When redirected on Windows, stdout has a code page that lacks most of the world's letters.
         sys.stdout.reconfigure(errors="backslashreplace")
-    # Windows' shells do not expand *.csv. Typer does, but only if it reads sys.argv itself.
-    app(prog_name="workbench")
+    # On Windows, Typer would expand every argument, and take `sales[1].csv` for `sales1.csv`.
+    app(prog_name="workbench", windows_expand_args=False)
 
 
 def _asks_for_window(arguments: list[str]) -> bool:

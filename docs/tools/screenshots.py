@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from docs.tools.tutorial import walk
 from tests.gui.driver import Driver
+from tests.private_folders import folders_within
 from workbench.gui.shell.window import MainWindow
 
 FOLDER = Path(__file__).resolve().parent.parent / "screenshots"
@@ -54,5 +55,5 @@ if __name__ == "__main__":
     app = QApplication([])
     for take_some in (take_tutorial, take_overviews):
         with tempfile.TemporaryDirectory() as home:
-            os.environ.update(HOME=home, XDG_CONFIG_HOME=home, XDG_DATA_HOME=home)
+            os.environ.update(folders_within(home), HOME=home)
             take_some()

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from tests.benchmarks.targets import targets
 from tests.benchmarks.timing import in_own_process
+from tests.private_folders import folders_within
 
 RUNNERS = {
     "window": ("window", "in_window"),
@@ -45,7 +46,7 @@ def main():
     parser.add_argument("who", nargs="*", help=", ".join(RUNNERS))
     asked = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(XDG_CONFIG_HOME=folder, XDG_DATA_HOME=folder)
+        os.environ.update(folders_within(folder))
         path = Path(folder, "dirty.csv")
         in_own_process("dirty_table", "write_dirty_table", path, asked.rows)
         print(f"{asked.rows:,} rows, {path.stat().st_size / 1e6:.0f} MB; seconds or GB")

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from tests.benchmarks.shapes import SHAPES
 from tests.benchmarks.timing import Stopwatch, in_own_process, peak_gb
+from tests.private_folders import folders_within
 
 SUBJECTS = [each.name for each in pkgutil.iter_modules([Path(__file__).with_name("subjects")])]
 USUAL_SHAPES = ["1k", "100k", "1m", "200-columns", "2000-columns", "prose", "names"]
@@ -24,7 +25,7 @@ A_TENTH_OF = {"1m": "100k", "10m": "1m", "2000-columns": "200-columns"}
 def run_subject(subject, path):
     watch = Stopwatch()
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ.update(XDG_CONFIG_HOME=scratch, XDG_DATA_HOME=scratch)
+        os.environ.update(folders_within(scratch))
         module = importlib.import_module(f"tests.benchmarks.subjects.{subject}")
         module.measure(path, Path(scratch), watch)
     return watch, peak_gb()

@@ -38,6 +38,27 @@ def test_check_lists_problems_and_fails_on_request(run):
     assert run("check orders.csv --fail-on sure --skip gap --skip format")[0] == 0
 
 
+def test_only_an_input_that_names_no_file_is_a_pattern(run):
+    Path("sales1.csv").write_text("id,city\n1,Bern\n")
+    Path("sales[1].csv").write_text("id,city\n2,Graz\n")
+    Path("recipe.json").write_text('{"steps": []}')
+    assert run("clean sales[1].csv -o order[s].csv")[0] == 0
+    assert Path("order[s].csv").read_text() == "id,city\n2,Graz\n"
+    assert Path("orders.csv").read_text() == ORDERS
+    for given, cities in (("sales[1].csv", ["Graz"]), ("sales*.csv", ["Bern", "Graz"])):
+        assert run(f"batch recipe.json {given} -o {len(cities)}")[0] == 0
+        parts = sorted(Path(str(len(cities)), "data").glob("*.csv"))
+        assert [part.read_text().split(",")[-1].strip() for part in parts] == cities
+
+
+@pytest.mark.parametrize(
+    "line", ["clean *.csv -o", "check *.csv --findings", "clean *.csv -o x.tsv --ledger"]
+)
+def test_a_file_that_a_pattern_matched_is_not_overwritten(run, line):
+    assert run(f"{line} orders.csv")[0] == 2
+    assert Path("orders.csv").read_text() == ORDERS
+
+
 def test_check_takes_rules_and_reading_options(run):
     Path("rules.json").write_text('{"rules": [{"rule": "range", "column": "price", "max": 20}]}')
     assert (

@@ -35,6 +35,7 @@ from workbench.errors import WorkbenchError
 from workbench.history.difference import Effect
 from workbench.history.ledger import GUARDED, reading_lines, reason_for
 from workbench.io.atomic_write import replacing, sync_folder
+from workbench.io.file_sets import matches_of
 from workbench.io.json_documents import encoded
 from workbench.io.options import ReadOptions
 from workbench.io.reader_registry import READERS
@@ -100,7 +101,7 @@ def run_batch(
 
 
 def _distinct_files(inputs: Sequence[str | PathLike[str]]) -> list[Path]:
-    paths = [Path(path).resolve() for path in inputs]
+    paths = [path.resolve() for given in inputs for path in matches_of(Path(given))]
     if not paths:
         raise WorkbenchError("Give at least one input file.")
     if len(set(paths)) < len(paths):

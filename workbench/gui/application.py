@@ -7,7 +7,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEvent, QTimer, Signal
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from workbench.gui.shell.window import MainWindow, load_workspace
@@ -19,15 +20,43 @@ SWITCH_SECONDS = 0.0005
 COLLECT_EVERY_MS = 1000
 
 
+class Application(QApplication):
+    """Gathers the files to open. macOS hands them over as events, one for each file."""
+
+    files_requested = Signal(object)
+
+    def __init__(self, arguments: list[str]) -> None:
+        super().__init__(arguments)
+        self._requested: dict[Path, Path] = {}
+
+    def request(self, path: Path) -> None:
+        if not self._requested:
+            QTimer.singleShot(0, self._hand_over)
+        # On macOS, an argument also comes as an event.
+        self._requested.setdefault(path.absolute(), path)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            self.request(Path(event.file()))
+            return True
+        return super().event(event)
+
+    def _hand_over(self) -> None:
+        paths, self._requested = list(self._requested.values()), {}
+        self.files_requested.emit(paths)
+
+
 def run(arguments: list[str]) -> int:
-    app = QApplication(sys.argv[:1])
+    app = Application(sys.argv[:1])
     app.setApplicationName("Workbench")
     app.setDesktopFileName("workbench")
     window = start_window(app)
+    app.files_requested.connect(window.open_files)
     if arguments and is_address(arguments[0]):
         window.open_database(arguments[0])
-    elif arguments:
-        window.open_files(list(map(Path, arguments)))
+    else:
+        for argument in arguments:
+            app.request(Path(argument))
     # Every action is already on disk, so Ctrl+C may simply end the process.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     return app.exec()

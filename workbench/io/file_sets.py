@@ -27,6 +27,12 @@ def is_file_set(path: Path) -> bool:
     return os.path.isdir(path) or (glob.has_magic(str(path)) and not os.path.exists(path))  # noqa: PTH110, PTH112 (never raise)
 
 
+def matches_of(path: Path) -> list[Path]:
+    """Expand a pattern as a Unix shell would, since those of Windows do not."""
+    found = glob.glob(str(path), recursive=True) if is_file_set(path) else []  # noqa: PTH207
+    return sorted(map(Path, found)) or [path]
+
+
 def catalog_of(path: Path) -> Path | None:
     """Find the file beside a SAS data set that holds its value labels."""
     if path.suffix.lower() != ".sas7bdat":

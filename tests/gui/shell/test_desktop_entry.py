@@ -35,6 +35,12 @@ def test_the_path_is_quoted_and_another_copys_entry_does_not_count(monkeypatch):
     assert not desktop_entry.is_installed()
 
 
+def test_a_bundle_is_started_with_the_file_alone(monkeypatch):
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    desktop_entry.set_installed(True)
+    assert f'Exec="{sys.executable}" %f\n' in entry().read_text()
+
+
 @pytest.mark.skipif(not shutil.which("desktop-file-validate"), reason="Needs desktop-file-utils.")
 def test_the_entry_is_valid(monkeypatch):
     monkeypatch.setattr(sys, "executable", AWKWARD)

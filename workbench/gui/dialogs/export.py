@@ -145,7 +145,9 @@ class ExportDialog(FormDialog):
 
     @property
     def _table_path(self) -> Path | None:
-        typed = Path(os.path.expanduser(self.path.text().strip()))  # noqa: PTH111 (never raises)
+        typed = Path(self.path.text().strip())
+        # `~draft` is a name, which `expanduser` would take for the home of a user called draft.
+        typed = typed.expanduser() if typed.parts[:1] == ("~",) else typed
         if not typed.name:
             return None
         # A window has no working folder that its user could know of.

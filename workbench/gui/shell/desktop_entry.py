@@ -49,7 +49,9 @@ def set_installed(is_wanted: bool) -> None:
 def _files() -> dict[Path, bytes]:
     # The entry escapes twice: as an argument of a command, and then as any text.
     argument = '"' + re.sub(r'["`$\\]', r"\\\g<0>", sys.executable).replace("%", "%%") + '"'
-    values = {"python": _as_text(sys.executable), "python_argument": _as_text(argument)}
+    # A bundle is its own program. -P keeps Python from importing code beside the opened file.
+    command = argument if getattr(sys, "frozen", False) else f"{argument} -P -m workbench"
+    values = {"program": _as_text(sys.executable), "command": _as_text(command)}
     return {
         platformdirs.user_data_path() / place: Template(resource(name).read_text("utf-8"))
         .substitute(values)
