@@ -130,6 +130,8 @@ class Step(Declared, Generic[L]):
     reads_remarks: ClassVar[bool] = False
     # A recipe records checksums of the values in its columns, to tell new ones in a later file.
     records_values: ClassVar[bool] = False
+    # True if it needs the columns that it reads only to remove them.
+    discards: ClassVar[bool] = False
     # True if its result can stand beside the table as a summary, instead of replacing it.
     summarises: ClassVar[bool] = False
 

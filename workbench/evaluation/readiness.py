@@ -1,14 +1,16 @@
 """Clearing all that stands between a table and a model, in one draft."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import get_args
 
 from workbench import progress
 from workbench.errors import WorkbenchError
-from workbench.history.editing import split_entry, with_step
+from workbench.history.editing import split_entry, with_early_split, with_step
 from workbench.history.history import Draft, History
+from workbench.history.step_order import StepOrder
 from workbench.history.target_guard import guarded_ids
+from workbench.io.source import Source
 from workbench.prepare.features import feature_columns
 from workbench.prepare.readiness.choice_of_split import time_column
 from workbench.prepare.readiness.obstacles import (
@@ -18,6 +20,7 @@ from workbench.prepare.readiness.obstacles import (
     unlabelled_rows,
     unsuitable_split,
 )
+from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.table.train_test import split_column, target_column
 from workbench.transform.columns import SetMeaning
@@ -30,11 +33,17 @@ def is_for_model(table: Table) -> bool:
     return bool(target_column(table) or split_column(table))
 
 
-def present_obstacles(history: History) -> list[Obstacle]:
+def index_labels(source: Source, table: Table) -> list[str]:
+    """Name the identifiers in a DataFrame's index. They go out as the index, so they can stay."""
+    return [c.name for c in source.schema.index_of(table) if c.meaning.role == "identifier"]
+
+
+def present_obstacles(source: Source, history: History) -> list[Obstacle]:
     """List the obstacles in the table as it is, if a target or a split says that it is meant for
     a model. Any thread may call."""
     draft = history.draft()
-    return _obstacles_in(history, draft, (), ()) if is_for_model(draft.table) else []
+    keep = index_labels(source, draft.table)
+    return _obstacles_in(history, draft, (), keep) if is_for_model(draft.table) else []
 
 
 def unreadiness(found: Iterable[Obstacle]) -> str:
@@ -50,14 +59,17 @@ def _obstacles_in(
     split = split_entry(entries)
     # The times and groups that the split had to respect may be encoded or deleted by now.
     as_split = history.table_after(entries[: entries.index(split) + 1]) if split else draft.table
-    return [*_split_obstacles(as_split, draft), *obstacles(draft.table, skip, keep)]
+    return [
+        *unsuitable_split(as_split, _time(as_split, draft)),
+        *obstacles(draft.table, skip, keep),
+    ]
 
 
-def _split_obstacles(table: Table, draft: Draft) -> Iterator[Obstacle]:
+def _time(table: Table, draft: Draft) -> Column | None:
     """A column that a step takes for the time is the time. Failing that, the values tell."""
     named = (entry.step.setting("time") for entry in draft.all_entries if entry.is_on)
     time = next((table[name] for name in named if name and name in table), None)
-    return unsuitable_split(table, time or time_column(table))
+    return time or time_column(table)
 
 
 class Readiness:
@@ -78,7 +90,7 @@ class Readiness:
         self.obstacles: list[Obstacle] = []
         self._clear_now(unlabelled_rows(self._draft.table))
         if not split_column(self._draft.table):
-            self._clear_now(_split_obstacles(self._draft.table, self._draft))
+            self._split()
         # A split that went in before a step that filled the target may bring gaps back.
         self._later = _obstacles_in(history, self._draft, self._skip, keep)
         self.obstacles += [each for each in self._later if not self._has(each.kind)]
@@ -93,6 +105,19 @@ class Readiness:
             raise WorkbenchError("No column would be left for a model to learn from.")
         left = (f"{each.title}. {each.detail}" for each in self._later if not each.steps)
         return replace(draft, notes=tuple(dict.fromkeys([*left, *draft.notes])))
+
+    def _split(self) -> None:
+        history, draft = self._history, self._draft
+        place = StepOrder(history, draft.all_entries).split_place()
+        early = _time(history.rewound(draft, place).table, draft)
+        if early is None or early.id in draft.table.by_id:
+            self._clear_now(unsuitable_split(draft.table, _time(draft.table, draft)))
+            return
+        # A step that learns has encoded the time, which the split must go by all the same.
+        for each in unsuitable_split(draft.table, early):
+            self.obstacles.append(each)
+            if each.kind not in self._skip:
+                self._draft = with_early_split(history, draft, each.steps, each.detail)
 
     def _clear_now(self, found: Iterable[Obstacle]) -> None:
         self.obstacles += (found := list(found))

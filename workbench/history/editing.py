@@ -48,6 +48,16 @@ def with_step(
     return replace(draft, notes=(*draft.notes, *guard_notes(step, before, draft.table)))
 
 
+def with_early_split(
+    history: History, draft: Draft, steps: Sequence[Step], reason: str = ""
+) -> Draft:
+    """Put a split, and the steps that it needs first, where a split belongs. Unlike `with_step`,
+    this can go by a column that later steps remove."""
+    place = StepOrder(history, draft.all_entries).split_place()
+    move = Move("The split", place, [*steps, *draft.all_entries[place:]])
+    return in_safe_order(history, _moved(history, draft, move, reason))
+
+
 def in_safe_order(history: History, draft: Draft) -> Draft:
     while move := StepOrder(history, draft.all_entries).next_move():
         draft = _moved(history, draft, move, "To keep the test rows' target as it is.")

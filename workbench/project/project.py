@@ -20,7 +20,7 @@ from workbench.engine.step import Step, parse_step
 from workbench.engine.verdicts import Verdict, not_the_same, verdicts_on
 from workbench.errors import WorkbenchError
 from workbench.evaluation.comparison import Comparison, compare
-from workbench.evaluation.readiness import MADE_READY, Readiness
+from workbench.evaluation.readiness import MADE_READY, Readiness, index_labels
 from workbench.evaluation.refitting import Folds
 from workbench.history import editing, summaries
 from workbench.history.accepting import Accepted, accept_label
@@ -602,9 +602,8 @@ class Project:
     ) -> Readiness:
         """Find what stands between the table and a model. Nothing changes until the result's
         `preview()` is committed. The parameters are those of `make_model_ready`."""
-        index = self.source.schema.index_of(self.table)
         kept = self.table.only([keep] if isinstance(keep, str) else keep).names
-        labels = (column.name for column in index if column.meaning.role == "identifier")
+        labels = index_labels(self.source, self.table)
         return Readiness(self.history, target, skip, [*kept, *labels])
 
     def make_model_ready(

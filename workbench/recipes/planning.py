@@ -66,7 +66,9 @@ class Plan:
         # New data need not have the target, and gets no columns of parts or weights.
         excused: set[str] = set()
         if not mode.is_training:
-            excused |= set(target) if target and target[0] not in table else set()
+            if target and target[0] not in table:
+                # Nor need it have a leak, which is deleted as it is unknown when one predicts.
+                excused |= {*target, *(name for name in plan._discarded() if name not in table)}
             if any(item.step.scope() == "training" for item in recipe.steps):
                 excused |= {id for id in BOOKKEEPING_IDS if id not in recipe.columns}
             plan._spare_target(set(target) - excused)
@@ -76,6 +78,14 @@ class Plan:
         if recipe.columns:
             plan.notes += _column_notes(recipe.columns, table)
         return plan
+
+    def _discarded(self) -> set[str]:
+        """Name the source's columns that the steps do nothing with but remove."""
+        removed, used = set[str](), set[str]()
+        for item in self.steps.values():
+            names = *item.step.reads(), *item.step.learned_columns(item.learned or {})
+            (removed if item.step.discards else used).update(names)
+        return (removed - used) & {*self._recipe.columns}
 
     def rename(self, stand_ins: Mapping[str, str]) -> None:
         """Start by giving the table's columns the names that the steps know them by."""

@@ -48,7 +48,7 @@ class ReportInputs:
 
     @cached_property
     def obstacles(self) -> list[Obstacle]:
-        return present_obstacles(self.history)
+        return present_obstacles(self.source, self.history)
 
     @property
     def unreadiness(self) -> str:

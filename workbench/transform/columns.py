@@ -29,6 +29,7 @@ class DeleteColumns(ColumnsStep):
     icon = "table-column-remove"
     menu = ("Clean", "Columns")
     search_terms = ("drop columns", "remove columns")
+    discards = True
 
     def apply(self, table: Table, learned: Learned) -> Table:
         doomed = set(self.chosen(table))

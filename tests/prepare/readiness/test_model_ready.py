@@ -6,7 +6,7 @@ import pytest
 
 import workbench
 from tests.support import cells, contents, project_of
-from workbench.errors import WorkbenchError
+from workbench.errors import UnseenValuesWarning, WorkbenchError
 from workbench.evaluation.readiness import present_obstacles, unreadiness
 
 ROWS = 200
@@ -75,7 +75,7 @@ def test_obstacles_can_be_skipped_and_columns_kept():
     project = workbench.open(orders())
     project.make_model_ready("returned", skip=["scale", "text"], keep="refund")
     assert {*cells(project, "refund")} == {"0", "25"}
-    assert unreadiness(present_obstacles(project.history)) == (
+    assert unreadiness(present_obstacles(project.source, project.history)) == (
         "Not ready for a model: leaks and text."
     )
     with pytest.raises(WorkbenchError, match="no obstacle"):
@@ -128,6 +128,13 @@ def test_a_time_series_is_tested_on_its_latest_rows(arrange):
     assert train["day_days"].max() < test["day_days"].min()
 
 
+def test_a_series_is_split_by_time_though_its_dates_are_encoded_already():
+    project = workbench.open(series())
+    project.make_model_ready()
+    project.make_model_ready("sales")
+    assert project.parts()[1]["sales"].tolist() == series()["sales"][48:].tolist()
+
+
 def test_the_time_of_a_lag_is_split_by_and_a_shared_trend_is_no_leak():
     noise, week = np.random.RandomState(0).normal(size=(3, 100)), np.arange(100) * 2
     sales = 5 * week + 3 * noise[0]
@@ -166,7 +173,7 @@ def test_a_random_split_of_a_series_stays_and_is_never_called_ready():
     parts = cells(project, "split")
     project.make_model_ready("sales")
     assert cells(project, "split") == parts
-    assert "ignores time" in unreadiness(present_obstacles(project.history))
+    assert "ignores time" in unreadiness(present_obstacles(project.source, project.history))
 
 
 def test_a_patient_stays_in_one_part():
@@ -207,7 +214,11 @@ def test_new_data_gets_the_same_columns_and_no_gap():
     project.make_model_ready("returned")
     transformer = project.transformer().fit(orders().drop(columns="returned"), orders()["returned"])
     new = orders()[:3].drop(columns="returned").assign(shop="new", colour="pink", price=np.nan)
-    result = transformer.transform(new)
+    with pytest.warns(UnseenValuesWarning):
+        result = transformer.transform(new)
+    unknowing = workbench.open(new.drop(columns="refund"))
+    unknowing.replay(project.recipe())
+    assert unknowing.table.names == list(result)
     assert list(result) == list(project.parts()[0].drop(columns="returned"))
     assert is_numeric(result)
 

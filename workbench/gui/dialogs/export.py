@@ -100,7 +100,7 @@ class ExportDialog(FormDialog):
         self._follow_ticks()
         self._show_more()
         self._follow_scope()
-        judge = partial(present_obstacles, document.project.history)
+        judge = partial(present_obstacles, document.project.source, document.project.history)
         document.jobs.run(_JUDGING, _JUDGING, judge, self._show_obstacles)
         self.finished.connect(lambda: document.jobs.abandon(_JUDGING))
 
