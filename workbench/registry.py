@@ -10,7 +10,7 @@ import importlib
 import logging
 import pkgutil
 import threading
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, ValuesView
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
@@ -63,6 +63,10 @@ class Registry(Mapping[str, T]):
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._loaded())
+
+    def values(self) -> ValuesView[T]:
+        """A mapping's own would look for extensions again at each item."""
+        return {id: item for id, (item, _) in self._loaded().items()}.values()
 
     def __len__(self) -> int:
         return len(self._loaded())

@@ -42,11 +42,16 @@ def to_floats(numbers: Array) -> Floats:
     return np.asarray(floats.to_numpy(zero_copy_only=False), dtype=np.float64)
 
 
-def matches(text: Array, pattern: str) -> Mask:
-    """Mark the values that contain an RE2 pattern. RE2 runs in linear time, so none can hang."""
+def matches(text: Array, pattern: str, needs: bytes = b"") -> Mask:
+    """Mark the values that contain an RE2 pattern. RE2 runs in linear time, so none can hang.
+
+    `needs` lists ASCII characters of which every match has at least one.
+    """
     progress.report()
     # Compiling the pattern costs more than matching a thousand values.
-    return to_mask(pc.match_substring_regex(text, pattern)) if len(text) else np.zeros(0, bool)
+    if not len(text) or (needs and not may_hold(text, needs)):
+        return np.zeros(len(text), bool)
+    return to_mask(pc.match_substring_regex(text, pattern))
 
 
 def among(text: Array, values: Any) -> Mask:
@@ -102,6 +107,13 @@ def may_hold(text: Array, characters: bytes) -> bool:
     content = np.frombuffer(concatenated_bytes(text), np.uint8)
     pieces = (content[at : at + CACHED_BYTES] for at in range(0, len(content), CACHED_BYTES))
     return any((piece == character).any() for piece in pieces for character in characters)
+
+
+def is_visible_ascii(text: Array) -> bool:
+    """Whether the values have no space, control character or character beyond ASCII."""
+    content = np.frombuffer(concatenated_bytes(text), np.uint8)
+    pieces = (content[at : at + CACHED_BYTES] for at in range(0, len(content), CACHED_BYTES))
+    return all(piece.min() >= ord("!") and piece.max() <= ord("~") for piece in pieces)
 
 
 def is_utf8(data: bytes) -> bool:

@@ -72,6 +72,8 @@ def _marks_present(text: Array) -> list[str]:
         at = np.flatnonzero(possible & (lengths >= back))
         byte = content[ends[at] - back]
         possible[at] = (byte < ord("1")) | (byte > ord("9"))
+    if not possible.any():
+        return []
     short = tidied(text.filter(possible))
     marks = short.filter(among(pc.ascii_lower(short), ALL_MARKERS))
     return sorted(marks.unique().to_pylist())

@@ -16,6 +16,7 @@ from workbench.table.arrays import (
     Floats,
     Ints,
     Mask,
+    among,
     as_text,
     joined,
     matches,
@@ -154,8 +155,8 @@ def _extract_parts(
     grouped = parts.field("grouped")
     for mark in marks[1:-1]:
         grouped = pc.replace_substring(grouped, mark, "")
-    digits = joined(pc.if_else(matches(signs, "[-−]"), "-", ""), grouped, parts.field("bare"))
-    found = to_mask(parts.is_valid()) & ~matches(signs, "..")
+    digits = joined(pc.if_else(among(signs, ("-", "−")), "-", ""), grouped, parts.field("bare"))
+    found = to_mask(parts.is_valid()) & among(signs, ("", "+", "-", "−"))
     return (
         pc.if_else(found, pc.replace_substring(digits, ",", "."), NO_TEXT),
         pc.if_else(found, parts.field("prefix"), ""),

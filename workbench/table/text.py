@@ -13,7 +13,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench import progress
-from workbench.table.arrays import Array, Mask, in_slices, joined, matches, overlaid, texts, to_mask
+from workbench.table.arrays import (
+    Array,
+    Mask,
+    in_slices,
+    is_visible_ascii,
+    joined,
+    matches,
+    overlaid,
+    texts,
+    to_mask,
+)
 from workbench.table.verbatim import is_source_code, is_verbatim
 
 Case = Literal["title", "sentence", "lower", "upper"]
@@ -95,6 +105,8 @@ _TITLED_BY_WORD = (
 
 def tidied(text: Array, inside: bool = True, verbatim_too: bool = False) -> Array:
     """Strip padding and invisible characters and, if `inside`, collapse the inner spaces."""
+    if is_visible_ascii(text):
+        return text
     # These plain tests are several times as fast as the pattern, and clear most values.
     untidy = ~to_mask(pc.ascii_is_printable(text)) | to_mask(pc.match_substring(text, "  "))
     untidy |= to_mask(pc.or_(pc.starts_with(text, " "), pc.ends_with(text, " ")))

@@ -51,7 +51,8 @@ def _score(mark: str, records: list[list[str]]) -> float:
         other in cell for cell in records[first] for other in CANDIDATES if other != mark
     )
     # A wrong separator cuts through quoted cells, and leaves their quotes at the ends.
-    torn = sum(any(cell.count('"') % 2 for cell in record) for record in records)
+    with_quotes = (record for record in records if '"' in "".join(record))
+    torn = sum(any(cell.count('"') % 2 for cell in record) for record in with_quotes)
     return (split + widths.count(width) - torn / 2) / len(records) + starts_clean / 2
 
 

@@ -13,10 +13,14 @@ from workbench.table.meaning import ISO_DATE, DateOrder, Meaning, Years
 WIDEST_YEARS = 50
 # Some languages spell most of their months as English does.
 _FOREIGN_SHARE = 0.2
+# Every date has this, in any language, and it is far quicker to compile than a date's pattern.
+_YEAR_AND_DAY = r"\d{4}\D+\d|\d\D+\d\d"
 
 
 def are_dates(text: Array, counts: Ints, share: float) -> bool:
     """Whether this share of the values are dates. Other languages are tried only if need be."""
+    if not mostly(matches(text, _YEAR_AND_DAY), counts, share):
+        return False
     found = matches(text, DATE_PATTERN)
     if mostly(found, counts, share):
         return True

@@ -34,6 +34,9 @@ def decimal_mark(cells: Cells) -> DecimalMark | None:
     if not cells.is_text:
         return None
     text, counts = filled_sample(cells)
+    has_commas = may_hold(cells.text, b",")
+    if not (has_commas or may_hold(text, b".")):
+        return None
     if counts[matches(text, r"^\D{0,5}\d[\d.,'’\p{Zs}]*\D{0,12}$")].sum() * 2 <= counts.sum():
         return None
 
@@ -44,7 +47,7 @@ def decimal_mark(cells: Cells) -> DecimalMark | None:
         pattern = rf"^{_BEFORE_AN_AMOUNT}({number}|{grouped})([^\d.,]\D{{0,11}})?$"
         return int(cells.counts[matches(cells.text, pattern)].sum())
 
-    if not may_hold(cells.text, b","):
+    if not has_commas:
         pointed = rf"^-?\d*\.(\d\d?|\d{{4,}})$|^-?(0|{_SPACED_THOUSANDS})\.\d"
         return "." if matches(text, pointed).any() else None
     if are_lists(text):
@@ -54,7 +57,7 @@ def decimal_mark(cells: Cells) -> DecimalMark | None:
 
 
 def plain_number_meaning(cells: Cells, decimal: DecimalMark | None) -> Meaning:
-    if decimal is None and not matches(cells.text, EITHER_MARK).any():
+    if decimal is None and not matches(cells.text, EITHER_MARK, needs=b".,").any():
         decimal = "."
     return Meaning(type="number", decimal=decimal)
 
@@ -67,7 +70,8 @@ def number_meaning(
     has_digits = matches(text, r"\d")
     parts = parse_numbers(text, decimal or ".")
     numeric = parts.is_number & _has_fitting_unit(text, parts, counts)
-    fits = numeric | matches(text, r"^-?\d[\d.,]*$") & ~matches(text, r"\.\d{1,2}\.|,\d,")
+    fits, rest = numeric.copy(), text.filter(~numeric)
+    fits[~numeric] = matches(rest, r"^-?\d[\d.,]*$") & ~matches(rest, r"\.\d{1,2}\.|,\d,")
     if _are_lettered_codes(text.filter(has_digits & ~fits)):
         return None
     if not mostly(fits, counts) and mostly(fits, counts, MIN_INTACT_SHARE):
@@ -153,13 +157,15 @@ def _are_lettered_codes(misfits: Array) -> bool:
 def are_codes(text: Array, counts: Ints) -> bool:
     """Codes are digits that a number type would damage: 00731, 12E3, 1980s, +44, a 19-digit id."""
     damaged = matches(text, r"^0\d+$|^\d{16,}$|^\+\d{9,}$")
-    same_width = len(pc.unique(pc.utf8_length(text))) == 1
-    if damaged.any() and (same_width or counts[damaged].sum() > 0.02 * counts.sum()):
-        return True
+    if damaged.any():
+        same_width = len(pc.unique(pc.utf8_length(text))) == 1
+        if same_width or counts[damaged].sum() > 0.02 * counts.sum():
+            return True
     # Changes in a quantity would go down as well as up.
-    if len(text) and matches(text, r"^\+\d+$").all():
+    if len(text) and matches(text, r"^\+\d+$", needs=b"+").all():
         return True
-    return bool(counts[matches(text, r"^\d+E\d+$|^(1[5-9]|20)\d0s$")].sum() * 2 > counts.sum())
+    lettered = matches(text, r"^\d+E\d+$|^(1[5-9]|20)\d0s$", needs=b"Es")
+    return bool(counts[lettered].sum() * 2 > counts.sum())
 
 
 def are_named_codes(name: str, text: Array, counts: Ints) -> bool:

@@ -22,14 +22,19 @@ def _sampled(cells: Cells) -> tuple[Array, Ints]:
     if len(cells.values) > SAMPLE_ROWS:
         positions = np.random.default_rng(0).integers(0, len(cells), SAMPLE_ROWS)
         cells = Cells.of(cells.text_at(np.unique(positions)))
-    tidy = Cells.of(tidied(cells.text))
+    if (text := tidied(cells.text)).equals(cells.values):
+        return text, cells.counts
+    tidy = Cells.of(text)
     return tidy.values, np.bincount(tidy.codes, cells.counts, len(tidy.values)).astype(np.int64)
 
 
 def filled_sample(cells: Cells, marks: tuple[str, ...] = ALL_MARKERS) -> tuple[Array, Ints]:
-    text, counts = sample_values(cells)
+    return cells.cached(("filled sample", marks), lambda: _without(marks, *sample_values(cells)))
+
+
+def _without(marks: tuple[str, ...], text: Array, counts: Ints) -> tuple[Array, Ints]:
     filled = ~among(pc.utf8_lower(text), ("", *map(str.lower, marks)))
-    return text.filter(filled), counts[filled]
+    return (text, counts) if filled.all() else (text.filter(filled), counts[filled])
 
 
 def mostly(fits: Mask, counts: Ints, share: float = TYPE_SHARE) -> bool:
