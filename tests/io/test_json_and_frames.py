@@ -53,23 +53,52 @@ def test_one_of_several_lists_can_be_chosen():
     assert rows_of(read(text, "a.json", sheets="bays")) == [["bay"], ["A"]]
 
 
-@pytest.mark.parametrize("as_list", [True, False])
+def described(source):
+    kinds = {id: vars(column) for id, column in source.schema.columns.items()}
+    return rows_of(source), source.account, source.doubts, source.text_columns, source.sheets, kinds
+
+
+WRAPPER = '{"pages": [{"n": 1}], "é": {"rows": %s, "also": "}]"}, "errors": [{"n": [{}]}]}'
+
+
+@pytest.mark.parametrize("form", ["lines", "%s", WRAPPER])
 @pytest.mark.parametrize(
     "last",
     [
         *({}, {"n": 1.5}, {"n": "x"}, {"new": 1}, {"f": 2**53 + 1}, {"gap": 3}, {"s": 7}),
         *({"n": 2**70}, {"s": "a},{"}, {"at": None}, {"at": 1}, {"at": {"new": 1}}, {"at": {}}),
+        *({"tags": t} for t in (None, [], [None, ""], ['"\\\n'], [1], "x", [["a"]], [{"a": 1}])),
+        *({"ids": ids} for ids in ([None, -(2**62)], [1.0], [True], [2**70])),
     ],
 )
-def test_a_large_file_reads_as_a_small_one_would(monkeypatch, last, as_list):
+def test_a_large_file_reads_as_a_small_one_would(monkeypatch, last, form):
     record = {"n": 1, "f": 0.1, "s": "2031-04-07", "b": True, "gap": None, "at": {"a.b": "c"}}
+    record |= {"tags": ["a", "é"], "ids": [1, 2]}
     records = [record] * 30 + [record | last]
-    text = json.dumps(records) if as_list else "\n".join(map(json.dumps, records))
+    text = "\n".join(map(json.dumps, records)) if form == "lines" else form % json.dumps(records)
     small = read(text, "a.json")
     monkeypatch.setattr(json_reader, "_SAMPLE_BYTES", 500)
     monkeypatch.setattr("workbench.io.json.flattening.OBJECTS_AT_ONCE", 7)
-    large = read(text, "a.json")
-    assert (rows_of(large), large.account) == (rows_of(small), small.account)
+    assert described(read(text, "a.json")) == described(small)
+
+
+@pytest.mark.parametrize("sheets", [None, ["pages"], ["é.rows", "pages"]])
+def test_wrapped_rows_are_read_by_arrow_whichever_list_is_chosen(monkeypatch, sheets):
+    text = WRAPPER % json.dumps([{"n": n, "tags": ["a"] * (n % 3)} for n in range(60)], indent=1)
+    small = read(text, "a.json", sheets=sheets)
+    monkeypatch.setattr(json_reader, "_SAMPLE_BYTES", 500)
+    monkeypatch.delattr(json_reader, "_read_with_python")
+    assert described(read(text, "a.json", sheets=sheets)) == described(small)
+
+
+@pytest.mark.parametrize(
+    "form", ['{"a": %s, "b": %s}', '{"data": %s}\n{"data": %s}', '{"data": %s, "data": %s}']
+)
+def test_two_long_lists_are_not_taken_for_one(monkeypatch, form):
+    text = form % (json.dumps([{"n": 1}] * 20), json.dumps([{"n": 2}] * 30))
+    small = read(text, "a.json")
+    monkeypatch.setattr(json_reader, "_SAMPLE_BYTES", 50)
+    assert described(read(text, "a.json")) == described(small)
 
 
 @pytest.mark.parametrize("indent", [None, 2])
@@ -82,9 +111,10 @@ def test_a_regular_list_of_some_megabytes_is_read_by_arrow(monkeypatch, indent):
 
 
 @pytest.mark.parametrize("end", ["", ",]", "] 7 x", ',{"n": 1]'])
-def test_a_large_list_that_ends_badly_is_refused(monkeypatch, end):
+@pytest.mark.parametrize("form", ["%s", '{"data": %s}'])
+def test_a_large_list_that_ends_badly_is_refused(monkeypatch, form, end):
     monkeypatch.setattr(json_reader, "_SAMPLE_BYTES", 50)
-    assert "not valid JSON" in refusal(json.dumps([{"n": 1}] * 30)[:-1] + end, "a.json")
+    assert "not valid JSON" in refusal(form % (json.dumps([{"n": 1}] * 30)[:-1] + end), "a.json")
 
 
 def test_any_frame_is_taken_in():

@@ -11,12 +11,13 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.errors import WorkbenchError
 from workbench.io.json_text import LongNumber, json_text
 from workbench.io.type_unification import Values, concat_chunks
-from workbench.table.arrays import Array, Chunks, as_text, in_slices
+from workbench.table.arrays import Array, Chunks, as_text, chunked, in_slices, joined, matches
 from workbench.wording import quoted
 
 # No other thread runs while a list is converted, so long ones go in batches.
@@ -24,6 +25,7 @@ OBJECTS_AT_ONCE = 20_000
 
 _NATIVE = (str, bool, int, float, decimal.Decimal, dt.date, dt.time, dt.timedelta, np.generic)
 _NESTED = (list, tuple, dict, np.ndarray)
+_ESCAPED_IN_JSON = r'["\\\x00-\x1f]'
 _CONVERSION_ERRORS = (pa.ArrowException, OverflowError, TypeError, ValueError)
 _PLAIN_TYPES = (
     pa.types.is_integer,
@@ -79,13 +81,27 @@ def from_arrow(cells: Array | Chunks) -> Values:
         return Values(text.take(pa.array(codes, mask=codes < 0)), is_declared_text=True)
     try:
         slices = progress.track(in_slices(cells, OBJECTS_AT_ONCE))
-        parts = [Values(_text_array(each.to_pylist())) for each in slices]
+        parts = [Values(_written(each)) for each in slices]
     except (OverflowError, ValueError) as error:
         raise WorkbenchError(f"a value of the type {kind} is out of range ({error}).") from error
     is_nested = pa.types.is_nested(getattr(kind, "storage_type", kind)) or kind == pa.json_()
     return replace(
         concat_chunks(parts), is_declared_text=True, json_kind="nested" if is_nested else ""
     )
+
+
+def _written(cells: Array | Chunks) -> Array:
+    """Write values as text. Lists of whole numbers or of plain words need no Python objects."""
+    if pa.types.is_list(cells.type) and cells.type.value_type in (pa.string(), pa.int64()):
+        lists = pa.concat_arrays(chunked(cells).chunks)
+        items = lists.values.cast(pa.string())
+        if not matches(items, _ESCAPED_IN_JSON).any():
+            items = joined('"', items, '"') if lists.type.value_type == pa.string() else items
+            lists = pa.ListArray.from_arrays(
+                lists.offsets, items.fill_null("null"), mask=lists.is_null()
+            )
+            return joined("[", pc.binary_join(lists, ", "), "]")
+    return _text_array(cells.to_pylist())
 
 
 def _require_zone(zone: str) -> None:

@@ -3,7 +3,7 @@
 import itertools
 import json
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import reduce
@@ -33,6 +33,10 @@ from workbench.wording import listed, quoted
 _STARTS_AS_JSON = re.compile(rb'\s*(\[\s*)?\{\s*"(?:[^"\\]|\\.)*"\s*:')
 _SPACE = re.compile(r"\s+")
 _BETWEEN_RECORDS = re.compile(r"[\s,]+")
+_LIST_START, _LIST_END = re.compile(rb":\s*(?=\[\s*\{)"), re.compile(rb"\}\s*\]")
+# This stands in for a long list while the object around it is parsed.
+_STAND_IN = [{"\0the long list": None}]
+_MOST_ENDS_TRIED = 20
 _SAMPLE_BYTES = 1_000_000
 # As Python objects, JSON takes about this many times the memory that other text does.
 _GROWTH = 3
@@ -46,6 +50,9 @@ class _ParsedJson:
     chosen: tuple[str, ...] | None = None
     doubts: list[str] = field(default_factory=list)
 
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values())).cells)
+
 
 def looks_like_json(text: bytes) -> bool:
     return bool(_STARTS_AS_JSON.match(text[:2_000]))
@@ -55,7 +62,11 @@ def looks_like_json(text: bytes) -> bool:
 def read_json(file: RawFile) -> Source:
     decoded, asked, most = file.decoded, file.options, file.most_rows
     with _translating_errors():
-        found = _read_with_arrow(decoded.utf8, most) or _read_with_python(decoded.utf8, asked, most)
+        found = (
+            _read_with_arrow(decoded.utf8, most)
+            or _read_wrapped_with_arrow(decoded.utf8, asked, most)
+            or _read_with_python(decoded.utf8, asked, most)
+        )
     table = typed_table(found.columns, asked.decimal)
     table, text_columns = with_declared_text(table, found.columns)
     known = {
@@ -150,9 +161,9 @@ def _read_with_arrow(
     scale = len(text) // _SAMPLE_BYTES + 1
     if limits.is_too_sparse(scale * len(sample) * len(sampled), scale * filled):
         return None
-    if any(values.json_kind for values in sampled):
+    types = {values.keys: _arrow_type(values) for values in sampled}
+    if any(kind is None for kind in types.values()):
         return None
-    types = {values.keys: values.cells.type for values in sampled}
     try:
         records = run_cancellably(_array_as_lines, text) if is_list else text
         options = pyarrow.json.ParseOptions(pa.schema(_fields(types)), is_list, "error")
@@ -169,7 +180,61 @@ def _read_with_arrow(
         return None
     if floats and has_long_numbers(text):
         return None
-    return _named([replace(from_arrow(c[:most]), keys=keys) for keys, c in columns.items()], form)
+    return _named([_values_of(keys, cells[:most]) for keys, cells in columns.items()], form)
+
+
+def _arrow_type(sampled: Values) -> pa.DataType | None:
+    """Give the type in which Arrow keeps all that such values say, or None if there is none.
+
+    It cannot tell 1 from 1.0 in a list, or a null member of an object from an absent one.
+    """
+    if not sampled.json_kind:
+        return sampled.cells.type
+    with suppress(pa.ArrowException, TypeError, ValueError, OverflowError):
+        kind = pa.array(map(json.loads, sampled.cells.drop_null().unique().to_pylist())).type
+        if pa.types.is_list(kind) and kind.value_type in (pa.string(), pa.int64(), pa.null()):
+            return pa.list_(pa.string()) if kind.value_type == pa.null() else kind
+    return None
+
+
+def _values_of(keys: KeyPath, cells: Chunks) -> Values:
+    values = from_arrow(cells)
+    is_text = values.is_declared_text and values.is_filled and not values.json_kind
+    return replace(values, keys=keys, is_declared_text=is_text)
+
+
+def _read_wrapped_with_arrow(
+    text: bytes, asked: ReadOptions, most: int | None
+) -> _ParsedJson | None:
+    """Read an object that is little more than one long list of records, or else return None.
+
+    The list's bounds are guessed. They are right if both it and the object without it parse.
+    """
+    if len(text) <= _SAMPLE_BYTES or (start := _start_of_long_list(text[:_SAMPLE_BYTES])) is None:
+        return None
+    ends = _LIST_END.finditer(text, max(start, len(text) - _SAMPLE_BYTES))
+    for end in itertools.islice(ends, _MOST_ENDS_TRIED):
+        around = text[:start].decode() + json.dumps(_STAND_IN) + text[end.end() :].decode()
+        with suppress(json.JSONDecodeError):
+            document, *more = _values_in(around, _SPACE)
+            lists = dict(_lists_of_records(document)) if type(document) is dict else {}
+            keys = [key for key, records in lists.items() if records == _STAND_IN]
+            if len(keys) == 1 and not more:
+                long = _read_with_arrow(text[start : end.end()], None)
+                return long and _read_lists(document, {**lists, keys[0]: long}, asked, most)
+    return None
+
+
+def _start_of_long_list(head: bytes) -> int | None:
+    """Find the first list of records that does not end within the head of a text."""
+    # In Latin-1, each character stands where its byte does.
+    characters, decoder, at = head.decode("latin-1"), json.JSONDecoder(strict=False), 0
+    while found := _LIST_START.search(head, at):
+        try:
+            at = decoder.raw_decode(characters, found.end())[1]
+        except json.JSONDecodeError:
+            return found.end()
+    return None
 
 
 def _array_as_lines(records: bytes) -> memoryview:
@@ -211,12 +276,22 @@ def _read_with_python(text: bytes, asked: ReadOptions, most: int | None) -> _Par
     lists = dict(_lists_of_records(document))
     if not lists:
         return _named(json_columns(_keyed_records(document)[:most]), "JSON records")
+    return _read_lists(document, lists, asked, most)
+
+
+def _read_lists(
+    document: dict[str, Any],
+    lists: Mapping[str, list[Any] | _ParsedJson],
+    asked: ReadOptions,
+    most: int | None,
+) -> _ParsedJson:
+    """Read the chosen ones of the document's lists of records, which may be parsed already."""
     likeliest = max(lists, key=lambda key: (key == "data", len(lists[key])))
     chosen = tuple(dict.fromkeys(asked.sheets or [likeliest]))
     if unknown := [key for key in chosen if key not in lists]:
         raise WorkbenchError(f"it has no list {quoted(unknown[0])}, only {listed(lists, 12)}.")
     form = f"JSON records under {listed(map(quoted, chosen))}"
-    parts = {key: _named(json_columns(lists[key][:most]), form) for key in chosen}
+    parts = {key: _first_records(lists[key], most, form) for key in chosen}
     found = parts[chosen[0]]
     if len(parts) > 1:
         found.columns, found.doubts = stack_sheets({k: part.columns for k, part in parts.items()})
@@ -227,6 +302,12 @@ def _read_with_python(text: bytes, asked: ReadOptions, most: int | None) -> _Par
         found.doubts.append(f"Of {listed(map(quoted, lists))}, only {quoted(chosen[0])} was read.")
     found.lists, found.chosen = tuple(lists), chosen
     return found
+
+
+def _first_records(records: list[Any] | _ParsedJson, most: int | None, form: str) -> _ParsedJson:
+    if isinstance(records, list):
+        return _named(json_columns(records[:most]), form)
+    return _named([replace(v, cells=v.cells[:most]) for v in records.columns.values()], form)
 
 
 def _lists_of_records(document: dict[str, Any], depth: int = 0) -> Iterator[tuple[str, list[Any]]]:
