@@ -55,7 +55,7 @@ def read_parquet(raw: RawFile) -> Source:
     def read(file: pq.ParquetFile, names: list[str] | None = None) -> pa.Table:
         if most is None or file.metadata.num_rows == 0:
             return file.read(names)
-        return pa.table(next(file.iter_batches(max(1, most), columns=names)).slice(0, most))
+        return first_batch(file, most, names)
 
     with _translating_errors():
         file = open_parquet(pa.BufferReader(data))
@@ -67,6 +67,10 @@ def read_parquet(raw: RawFile) -> Source:
         if old := int96_columns(file):
             arrow = with_nanoseconds(arrow, read(open_parquet(pa.BufferReader(data), "ns"), old))
     return parquet_source(arrow, raw.name, raw.options, 0, facts.num_rows)
+
+
+def first_batch(file: pq.ParquetFile, rows: int, names: list[str] | None = None) -> pa.Table:
+    return pa.table(next(file.iter_batches(max(1, rows), columns=names)).slice(0, rows))
 
 
 def int96_columns(file: pq.ParquetFile) -> list[str]:

@@ -36,10 +36,12 @@ from workbench.shipped import HOSPITAL, Sample
 
 # The welcome screen shows before Arrow and the plots are loaded, so they are imported on opening.
 if TYPE_CHECKING:
+    from workbench.gui.shell.first_rows import FirstRowsPage
     from workbench.gui.shell.project_session import ProjectSession
     from workbench.gui.workspace.workspace import Workspace
     from workbench.history.history import Snapshot
     from workbench.project.project import Project
+    from workbench.table.table import Table
 
 USUAL_SIZE = QSize(1440, 860)
 # Room for the title bar and the borders, whose size is not known before the window shows.
@@ -57,6 +59,7 @@ class MainWindow(QMainWindow):
         self.current: ProjectSession | None = None
         # A workspace that is built and is about to replace the current one, with its lock.
         self._unshown: tuple[Workspace, ProjectLock | None] | None = None
+        self.first_rows: FirstRowsPage | None = None
         self._may_close = False
         self.jobs = JobRunner(self)
         self.messages = MessageBar()
@@ -130,8 +133,21 @@ class MainWindow(QMainWindow):
         read: Callable[[], Project],
         failed: Callable[[str], object] | None = None,
         then: Callable[[], object] | None = None,
+        path: Path | None = None,
     ) -> None:
-        """Read a project in the background. The current one stays open until that succeeds."""
+        """Read a project in the background. The current one stays open until that succeeds.
+
+        If `path`, the file that is read, is large, its first rows are shown meanwhile.
+        """
+
+        def start(first: Table | None = None) -> None:
+            if first is not None:
+                self._show_first_rows(name, first)
+            self.jobs.run("open", title, work, build, fail, self._drop_first_rows)
+
+        def fail(why: str) -> None:
+            self._drop_first_rows()
+            (failed or self.messages.say)(why)
 
         def work() -> tuple[Project, Snapshot, ProjectLock | None]:
             project = read()
@@ -159,8 +175,12 @@ class MainWindow(QMainWindow):
 
         self.messages.hide()
         self._drop_unshown()
+        self._drop_first_rows()
         title = f"Opening {name}"
-        self.jobs.run("open", title, work, build, failed)
+        if path:
+            self.jobs.run("open", title, partial(_first_rows, path), start, lambda _: start())
+        else:
+            start()
 
     def show_guide(self) -> None:
         """Show the guide on the open table, or else open a sample and show it there."""
@@ -241,7 +261,8 @@ class MainWindow(QMainWindow):
 
         if not self.current:
             self.setWindowTitle(f"{name} – Workbench")
-        self.open_with(name, partial(_opened, origin), failed)
+        path = origin if isinstance(origin, Path) else None
+        self.open_with(name, partial(_opened, origin), failed, path=path)
 
     def _choose_from_database(self, database: Path | str) -> None:
         from workbench.gui.dialogs.database import DatabaseDialog
@@ -279,6 +300,7 @@ class MainWindow(QMainWindow):
         from workbench.gui.shell.project_session import ProjectSession
 
         project = workspace.document.project
+        top_row = self.first_rows.grid.verticalScrollBar().value() if self.first_rows else 0
         self._close_current()
         self.current = current = ProjectSession(
             self, workspace, lock, self.messages, self.status, self.preferences, self._file_actions
@@ -296,12 +318,40 @@ class MainWindow(QMainWindow):
         workspace.resize(self._pages.size())
         workspace.arrange(self.preferences.layout("panels"))
         workspace.grid.setFocus()
+        if top_row:
+            workspace.grid.updateGeometries()
+            workspace.grid.verticalScrollBar().setValue(top_row)
         if (path := lock.path if lock else project.source.path) and not is_unnamed(path):
             self.preferences.remember_file(path)
         if project.refreshed and not lock:
             self.messages.say(project.refreshed.headline, "good")
         links = {"Change how it is read…": current.change_reading}
         self.warn(project.notices[:3], links if project.notices and not lock else None)
+
+    def _show_first_rows(self, name: str, table: Table) -> None:
+        from workbench.gui.shell.first_rows import FirstRowsPage
+
+        self.first_rows = FirstRowsPage(name, table)
+        self._pages.setCurrentIndex(self._pages.addWidget(self.first_rows))
+        self.first_rows.setFocus()
+        self._offer_current(False)
+        # The rows are painted before reading begins.
+        self.jobs.pause_background()
+
+    def _drop_first_rows(self) -> None:
+        if page := self.first_rows:
+            self.first_rows = None
+            self._pages.setCurrentWidget(self.current.workspace if self.current else self.welcome)
+            self._pages.removeWidget(page)
+            page.deleteLater()
+            self._offer_current(True)
+
+    def _offer_current(self, is_offered: bool) -> None:
+        """No menu or key may act on a project that is out of sight."""
+        if self.current:
+            self.menuBar().setEnabled(is_offered)
+            for line in (self.status.summary, self.status.kept):
+                line.setVisible(is_offered)
 
     def _stop_guiding(self) -> None:
         self.preferences.wants_guide = False
@@ -316,6 +366,7 @@ class MainWindow(QMainWindow):
 
     def _close_current(self) -> None:
         self._drop_unshown()
+        self._drop_first_rows()
         if current := self.current:
             self.current = None
             self._pages.removeWidget(current.workspace)
@@ -392,7 +443,8 @@ class MainWindow(QMainWindow):
 
 def load_workspace() -> None:
     """Import every module that showing a project needs. Any thread may call this."""
-    importlib.import_module("workbench.gui.shell.project_session")
+    for module in ("gui.shell.project_session", "gui.shell.first_rows"):
+        importlib.import_module(f"workbench.{module}")
     importlib.import_module("workbench.gui.tools").declared()
     load_registries()
 
@@ -401,6 +453,13 @@ def _opened(origin: Path | str | list[Path], **reading: Any) -> Project:
     from workbench.project.project import Project
 
     return Project.open(origin, **reading)
+
+
+def _first_rows(path: Path) -> Table | None:
+    from workbench.io.first_rows import first_rows
+
+    load_workspace()
+    return first_rows(path)
 
 
 def _dropped_files(data: QMimeData) -> list[Path]:
