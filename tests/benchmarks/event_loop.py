@@ -28,7 +28,7 @@ def idle(window, *lanes):
     return is_idle
 
 
-def run_stages(window, stages):
+def run_stages(window, stages, clock=time.perf_counter):
     """`stages` starts a piece of work, then yields its name and the test of its being done.
 
     Returns, by name, the seconds of each stage, and the longest gap between a timer's ticks.
@@ -36,18 +36,18 @@ def run_stages(window, stages):
     """
     seconds, stalls, failures = defaultdict(list), defaultdict(float), []
     name, is_done = "", lambda: True
-    began = ticked = time.perf_counter()
+    began = ticked = clock()
 
     def tick():
         nonlocal name, is_done, began, ticked
-        now = time.perf_counter()
+        now = clock()
         stalls[name], ticked = max(stalls[name], now - ticked), now
         try:
             if is_done():
                 # Nothing is done until it has been painted.
                 QApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)
-                seconds[name].append(time.perf_counter() - began)
-                began = time.perf_counter()
+                seconds[name].append(clock() - began)
+                began = clock()
                 name, is_done = next(stages)
         except Exception as end:
             failures.extend([] if isinstance(end, StopIteration) else [end])

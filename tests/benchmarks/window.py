@@ -4,13 +4,14 @@ import statistics
 import subprocess
 import sys
 import time
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from tests.benchmarks.event_loop import idle, new_window, run_stages
 from tests.benchmarks.timing import peak_gb
-from tests.benchmarks.work import COLUMN_STEPS, NUMBER, mixed_steps
+from tests.benchmarks.work import COLUMN_STEPS, NUMBER, SMALL_CHANGES, mixed_steps
 
 FRAMES = 100
 KEYS = 15
@@ -116,10 +117,14 @@ def _think(number):
     yield "between keys", lambda: time.perf_counter() > until
 
 
+def _is_open(window):
+    return window.current and window.current.workspace.updatesEnabled()
+
+
 def _opening(window, path, figures):
     yield "", idle(window)
     window.open_file(path)
-    yield "open", lambda: window.current and window.current.workspace.updatesEnabled()
+    yield "open", partial(_is_open, window)
     user = _User(window)
     yield from user.checks()
     figures["peak_gb"] = peak_gb()
@@ -153,6 +158,36 @@ def in_window(path):
     began = time.perf_counter()
     subprocess.run([sys.executable, "-c", _START], check=True)
     return {"start": time.perf_counter() - began} | _measured(_working, path)
+
+
+def until_shown(path, small, clock):
+    """The seconds until the file's first rows are painted, once another file has been open."""
+
+    def stages():
+        yield from _opening(window, small, {})
+        window.close_project()
+        yield "", idle(window)
+        window.open_file(path)
+        yield "shown", lambda: window.first_rows or _is_open(window)
+
+    return run_stages(window := new_window(), stages(), clock)[0]["shown"][0]
+
+
+def until_fresh(path, clock):
+    """For each small change, the seconds until every check's highlights are painted."""
+
+    def stages():
+        from workbench.engine.step import parse_step
+
+        user = yield from _opening(window, path, {})
+        for name, step in SMALL_CHANGES.items():
+            before = user.document.snapshot
+            user.document.apply(parse_step(step))
+            yield name, user.rested
+            assert user.document.snapshot is not before, step
+
+    seconds, _ = run_stages(window := new_window(), stages(), clock)
+    return {name: seconds[name][0] for name in SMALL_CHANGES}
 
 
 def over_mixed_steps(path):

@@ -28,3 +28,11 @@ def mixed_steps(rows):
         yield {"step": "recase", "columns": "product", "case": case}
         yield {"step": "round_numbers", "columns": "score", "decimals": 6 - turn // 2}
         yield {"step": "delete_columns", "columns": computed}
+
+
+SMALL_CHANGES = {
+    "an edit of a name": {"step": "edit_cell", "row": 7, "column": "customer", "after": "Ann Lee"},
+    "an edit of a town": {"step": "edit_cell", "row": 8, "column": "city", "after": "Ely"},
+    "an edit of a number": {"step": "edit_cell", "row": 9, "column": "price", "after": "401"},
+    "a removed row": {"step": "delete_rows", "rows": [10]},
+}

@@ -66,6 +66,15 @@ def _other_forms(path, scratch):
     packed.write_bytes(gzip.compress(path.read_bytes(), 1))
     lines = (scratch / "out.jsonl").read_bytes().rstrip()
     records.write_bytes(b"[%b]" % lines.replace(b"\n", b",\n"))
-    inner = json.dumps({"origin": {"system": "shop", "tags": ["a", "b"]}})[1:].encode()
-    nested.write_bytes(b'{"data": [%b]}' % lines.replace(b"}\n", b",%b,\n" % inner))
+    nested.write_bytes(wrapped(with_origin(lines + b"\n")))
     return packed, records, nested
+
+
+def with_origin(lines):
+    """Add an inner object with a list to each record of JSON Lines."""
+    inner = json.dumps({"origin": {"system": "shop", "tags": ["a", "b"]}})[1:].encode()
+    return lines.replace(b"}\n", b",%b\n" % inner)
+
+
+def wrapped(lines):
+    return b'{"page": 1, "data": [%b], "next": null}' % lines.rstrip().replace(b"\n", b",\n")
