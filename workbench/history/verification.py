@@ -17,8 +17,7 @@ from workbench.io.raw_grid import column_names
 from workbench.io.read_back import ExportedTable
 from workbench.io.source import Source
 from workbench.io.workbooks.number_formats import BUILT_IN, GENERAL, number_format
-from workbench.io.workbooks.workbook import Workbook
-from workbench.io.workbooks.xlsx_survey import XlsxSurveyor, part_names
+from workbench.io.workbooks.xlsx_survey import part_names
 from workbench.io.workbooks.xlsx_writer import cell_format
 from workbench.io.writing import WRITABLE_FORMATS
 from workbench.table.arrays import Array, Chunks, Ints, as_text, matches, same
@@ -142,9 +141,11 @@ def _respelt(values: Array, spelling: Iterable[tuple[str, str]]) -> Array:
     return values
 
 
-def compare_sheet(expected: Table, output: ExportedTable, data: bytes, source: Source) -> None:
-    """Raise `DisagreementError` if a reader of the xlsx file would see another table."""
-    titles, archive = Workbook(data).all_sheets, ZipFile(io.BytesIO(data))
+def compare_sheet(expected: Table, output: ExportedTable, source: Source) -> None:
+    """Raise `DisagreementError` if a reader of an xlsx output would see another table."""
+    if not (book := output.book):
+        return
+    titles, survey, archive = book.titles, book.survey, ZipFile(io.BytesIO(book.data))
     parts = part_names(archive)
     if len(titles) > 1:
         raise DisagreementError(
@@ -154,7 +155,6 @@ def compare_sheet(expected: Table, output: ExportedTable, data: bytes, source: S
         raise DisagreementError("The output is another kind of workbook than its name says.")
     if any(map(_OVERLAYS.match, parts)):
         raise DisagreementError("The output has notes or pictures; an export has none.")
-    survey = XlsxSurveyor(archive, parts["xl/workbook.xml"]).survey(titles[0])
     for spans, size, what in zip(
         (survey.hidden_rows, survey.hidden_columns), survey.extent, ("Row", "Column"), strict=True
     ):

@@ -27,6 +27,7 @@ from workbench.io.source import Source
 from workbench.io.source_schema import KeyPath
 from workbench.io.type_unification import Values, concat_chunks
 from workbench.io.workbooks.cells import sheet_columns
+from workbench.io.workbooks.survey import Survey
 from workbench.io.workbooks.workbook import Workbook
 from workbench.io.writing import WRITABLE_FORMATS, format_of
 from workbench.table.arrays import NO_TEXT, Chunks, chunked
@@ -36,6 +37,15 @@ Grid = tuple[list[str], list[Chunks]]
 
 # A line must fit one block, and a cell may be long.
 CSV_BLOCK = 64 * 2**20
+
+
+@dataclass(frozen=True)
+class ExportedBook:
+    """What an xlsx file holds beside its values. The survey is of its first sheet."""
+
+    data: bytes
+    titles: tuple[str, ...]
+    survey: Survey
 
 
 @dataclass(frozen=True)
@@ -49,6 +59,8 @@ class ExportedTable:
     ragged: str | None = None
     # Nested objects group their members, so the columns may be in another order than the table's.
     has_objects: bool = False
+    # This is None unless the output is a single xlsx file.
+    book: ExportedBook | None = None
 
 
 def parts_of(path: Path) -> list[Path]:
@@ -61,12 +73,16 @@ def read_output(path: Path, source: Source) -> ExportedTable:
     if not (paths := parts_of(path)):
         raise WorkbenchError(f"{path} holds no table.")
     hashed, ragged, grids = hashlib.sha256(), list[str](), list[Grid]()
-    spread = source.schema.spread
+    spread, book = source.schema.spread, None
     for part in progress.track(paths):
         if part.suffix.lower() not in WRITABLE_FORMATS:
             raise WorkbenchError(f"{part.name} should end in {', '.join(WRITABLE_FORMATS)}.")
         hashed.update(data := read_bytes(part))
-        grids.append(_grid(data, part, csv_separator(source), ragged, spread))
+        if part == path and part.suffix.lower() == ".xlsx":
+            grid, book = _xlsx(data)
+        else:
+            grid = _grid(data, part, csv_separator(source), ragged, spread)
+        grids.append(grid)
         if grids[-1][0] != grids[0][0]:
             raise WorkbenchError(f"{part.name} has other columns than {paths[0].name}.")
     by_column = zip(*(columns for _, columns in grids), strict=True)
@@ -74,7 +90,13 @@ def read_output(path: Path, source: Source) -> ExportedTable:
     suffix = paths[0].suffix.lower()
     has_objects = bool(spread) and (suffix == ".parquet" or format_of(paths[0]).is_json)
     return ExportedTable(
-        grids[0][0], columns, suffix, hashed.hexdigest(), next(iter(ragged), None), has_objects
+        grids[0][0],
+        columns,
+        suffix,
+        hashed.hexdigest(),
+        next(iter(ragged), None),
+        has_objects,
+        book,
     )
 
 
@@ -109,7 +131,7 @@ def _grid(
         if suffix == ".sqlite":
             return _sqlite(path)
         if suffix == ".xlsx":
-            return _xlsx(data)
+            return _xlsx(data)[0]
         if format_of(path).is_json:
             return _json(data, path.name, spread)
         return _delimited(data, format_of(path).separator or separator, ragged)
@@ -154,14 +176,15 @@ def _sqlite(path: Path) -> Grid:
     return rows.column_names, rows.columns
 
 
-def _xlsx(data: bytes) -> Grid:
+def _xlsx(data: bytes) -> tuple[Grid, ExportedBook | None]:
     book = Workbook(data)
     height, width = book.extent(book.sheets[0]) if book.sheets else (0, 0)
     if not height:
-        return [], []
+        return ([], []), None
     rows = book.rows(book.sheets[0])
     names = ["" if cell is None else str(cell) for cell in next(rows)]
-    return names, [chunked(column.cells) for column in sheet_columns(rows, height - 1, width)]
+    columns = [chunked(column.cells) for column in sheet_columns(rows, height - 1, width)]
+    return (names, columns), ExportedBook(data, book.all_sheets, book.sheet(book.sheets[0]).survey)
 
 
 def _json(data: bytes, name: str, spread: Container[KeyPath]) -> Grid:

@@ -15,7 +15,6 @@ from workbench.history.verification import compare, compare_sheet
 from workbench.io.delimited.writer import with_guard
 from workbench.io.options import PLAIN_LAYOUT
 from workbench.io.read_back import ExportedTable, read_output
-from workbench.io.reading import read_bytes
 from workbench.io.source import Source
 from workbench.project.part_files import parts_for
 from workbench.project.project import Project
@@ -87,8 +86,7 @@ def _matching(
     for what, table in sorted(tables.items(), key=lambda each: abs(len(each[1]) - height)):
         try:
             compare(table, output)
-            if path.suffix.lower() == ".xlsx":
-                compare_sheet(table, output, read_bytes(path), source)
+            compare_sheet(table, output, source)
         except DisagreementError as error:
             differences.append(error)
         else:
