@@ -97,7 +97,9 @@ class _ExactAgreement:
 
     def __init__(self, fields: Sequence[MatchField], full_agreement: int) -> None:
         weights = np.array([field.information for field in fields])
-        self._weights = (weights / max(weights.sum(), 1e-9) * full_agreement).astype(np.int16)
+        # The weights are whole, so their sums are exact as floats, which multiply far faster.
+        whole = np.trunc(weights / max(weights.sum(), 1e-9) * full_agreement)
+        self._weights = whole.astype(np.float32)
         # A row's codes lie together, so that fetching a row is one trip to memory. They are
         # folded into 16 bits, with 0 for a gap: a rare false agreement only costs a comparison.
         self._codes = np.empty((len(fields[0].distinct_of_rows), len(fields)), np.uint16)
@@ -112,7 +114,7 @@ class _ExactAgreement:
         filled = codes > 0
         for step in range(1, min(window + 1, len(rows))):
             agree = (codes[step:] == codes[:-step]) & filled[step:]
-            yield step, np.einsum("ij,j", agree, self._weights)
+            yield step, (agree.astype(np.float32) @ self._weights).astype(np.int16)
 
 
 class _TopPairs:

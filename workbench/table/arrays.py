@@ -1,6 +1,8 @@
 """Array type aliases, and helpers that work across Arrow and numpy."""
 
+import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -20,6 +22,18 @@ Moments: TypeAlias = NDArray[np.datetime64]
 NO_TEXT = pa.scalar(None, pa.string())
 # Text that is scanned this many bytes at a time stays in the processor's cache.
 CACHED_BYTES = 250_000
+
+_ASCII_LETTERS = {
+    r"\pL": "[A-Za-z]",
+    r"\PL": "[^A-Za-z]",
+    r"\p{Lu}": "[A-Z]",
+    r"\p{Ll}": "[a-z]",
+    r"\p{Lo}": r"[^\x00-\x7f]",
+}
+# This matches quoted text, a class in brackets, or an escape that is in neither.
+_PATTERN_PART = re.compile(
+    r"(?s)\\Q.*|\[\^?+\]?+(?:\[:\^?\w+:\]|\\.|[^\]\\])*+\]?|\\[pP](?:\{\w+\}|\w)|\\."
+)
 
 
 def texts(values: Any) -> Array:
@@ -51,7 +65,15 @@ def matches(text: Array, pattern: str, needs: bytes = b"") -> Mask:
     # Compiling the pattern costs more than matching a thousand values.
     if not len(text) or (needs and not may_hold(text, needs)):
         return np.zeros(len(text), bool)
+    if (narrow := _for_ascii(pattern)) != pattern and pc.all(pc.string_is_ascii(text)).as_py():
+        pattern = narrow
     return to_mask(pc.match_substring_regex(text, pattern))
+
+
+@lru_cache(maxsize=1000)
+def _for_ascii(pattern: str) -> str:
+    """Narrow the classes of Unicode's letters, each of which takes a millisecond to compile."""
+    return _PATTERN_PART.sub(lambda part: _ASCII_LETTERS.get(part[0], part[0]), pattern)
 
 
 def among(text: Array, values: Any) -> Mask:

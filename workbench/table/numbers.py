@@ -79,9 +79,11 @@ class NumberParts:
     def units(self) -> tuple[list[str], Ints]:
         """The units as they are spelt, with "" first, and each value's place among them."""
         rest = ~self.simple
+        codes = np.zeros(len(rest), np.int32)
+        if not rest.any():
+            return [""], codes
         spelt = pc.utf8_trim_whitespace(joined(self.prefix.filter(rest), self.suffix.filter(rest)))
         distinct = Cells.of(pa.concat_arrays([pa.array([""]), spelt]))
-        codes = np.zeros(len(rest), np.int32)
         codes[rest] = distinct.codes[1:]
         return distinct.values.to_pylist(), codes
 

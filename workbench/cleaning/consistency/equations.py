@@ -200,11 +200,13 @@ def _probe_rows(result: NumericColumn) -> Ints:
 
 
 def _fits_probe(computed: Floats, result: NumericColumn, rows: Ints) -> Mask:
-    """Say for each candidate whether most probe rows (the last axis) come out about right."""
-    wanted = result.sample[rows]
+    """Say for each candidate whether most probe rows come out about right. The last two axes are
+    the rows and the candidates, since numpy is slow to sum along a short last axis."""
+    wanted = result.sample[rows, None]
     slack = 10.0**-result.decimals * (1.01 if result.decimals else 0.6) + 0.002 * np.abs(wanted)
-    right = (np.abs(computed - wanted) <= slack).sum(axis=-1)
-    return np.asarray(right >= np.maximum(3, 0.6 * np.isfinite(computed).sum(axis=-1)))
+    right = (np.abs(computed - wanted) <= slack).sum(axis=-2, dtype=np.uint8)
+    tested = np.isfinite(computed).sum(axis=-2, dtype=np.uint8)
+    return np.asarray(right >= np.maximum(3, 0.6 * tested))
 
 
 @cache
@@ -222,7 +224,8 @@ def _probed(
     if len(others) < count:
         return
     choices = _permutations(len(others), count)
-    terms = np.array([other.sample[rows] for other in others])[choices.T]
+    samples = np.array([other.sample[rows] for other in others]).T
+    terms = [samples.take(places, axis=1) for places in choices.T]
     with np.errstate(all="ignore"):
         fits = _fits_probe(np.array([each.compute(*terms) for each in templates]), result, rows)
     for index in np.flatnonzero(fits.any(axis=1)).tolist():
@@ -240,7 +243,7 @@ def _sums_of_neighbours(
     for run, step in ((before, -1), (numbers[place + 1 : place + 1 + LONGEST_SUM], 1)):
         if len(run) > 3:
             sums = np.cumsum([measure.sample[rows] for measure in run], axis=0)
-            for count in np.flatnonzero(_fits_probe(sums, result, rows)[3:]) + 4:
+            for count in np.flatnonzero(_fits_probe(sums.T, result, rows)[3:]) + 4:
                 yield Equation(result, _sum_of(int(count)), tuple(run[:count][::step]))
 
 

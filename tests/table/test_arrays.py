@@ -1,0 +1,20 @@
+import pyarrow.compute as pc
+import pytest
+
+from workbench.table.arrays import matches, texts
+
+ASCII = [*map(chr, range(128)), "", None, r"\pL", "aB", "Ab1", "]a", "[a", "\\a"]
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        *(r"^\pL+$", r"\PL", r"\p{Ll}\p{Lu}", r"(?i)\p{Lu}", r"(?i)\PL", r"(?i)\p{Lo}|1"),
+        *(r"^[\pL\d]$", r"^[^]\pL]$", r"^[[:digit:]\pL]$", r"[\]\p{Lu}]\pL", r"\[\pL", r"\\pL"),
+        *(r"\Q\pL\E", r"\\\pL"),
+    ],
+)
+def test_a_pattern_matches_what_re2_says_whether_or_not_all_is_ascii(pattern):
+    for text in map(texts, (ASCII, [*ASCII, "é", "Σ", "字"])):
+        expected = pc.match_substring_regex(text, pattern).fill_null(False).to_pylist()
+        assert matches(text, pattern).tolist() == expected
