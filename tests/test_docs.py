@@ -49,6 +49,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     shutil.copy(HOSPITAL.path, "admissions.csv")
     shutil.copy(HOSPITAL.rules_path, "admissions.rules.json")
     Path("orders.csv").write_text(ORDERS)
+    Path("towns.csv").write_text("town,country\nBern,Switzerland\nOslo,Norway\n")
     for month, name in ((3, "march.csv"), (4, "april.csv")):
         expenses(month, 100).to_csv(name, index=False)
     names = {"project": workbench.open(PROJECTS.get(page.name, "orders.csv"))}
@@ -68,10 +69,22 @@ def test_examples_are_found_in_every_kind_of_block(tmp_path):
     assert list(examples(page)) == [["check", "a.csv"], ["clean", "b.csv"], python]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.+)", page.read_text(encoding="utf-8"))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([\w./-]+\.(?:md|png))[#)]", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / (name or page.name)
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+def test_the_index_lists_every_page():
+    index = (ROOT / "docs" / "README.md").read_text(encoding="utf-8")
+    assert {page.name for page in PAGES if f"]({page.name})" not in index} == {"README.md"}
 
 
 def test_the_reference_of_steps_is_current():

@@ -1,5 +1,6 @@
 """Writes docs/steps.md, and the steps' stub for editors: python -m docs.tools.step_reference"""
 
+import inspect
 import json
 import re
 from itertools import groupby
@@ -8,17 +9,19 @@ from typing import Literal, get_args, get_origin
 
 from pydantic_core import to_jsonable_python
 
+from workbench.cleaning.rules.rules_file import RULES
 from workbench.declarations import ChoiceLabels, Declared, Input, OnlyWhen, marker
 from workbench.engine.step import STEPS
 from workbench.engine.step_help import plain_signature
+from workbench.table.formulas.functions import FUNCTIONS
 from workbench.wording import listed
 
 PAGE = Path(__file__).parent.parent / "steps.md"
 INTRODUCTION = """\
-# Steps
+# Steps, rules and functions
 
 A step is written as `steps.Trim(columns=["city"])` in [Python](python.md#steps), or as
-`{"step": "trim", "columns": ["city"]}` there and in recipes. This page is made from the steps'
+`{"step": "trim", "columns": ["city"]}` there and in recipes. This page is made from the
 declarations by `python -m docs.tools.step_reference`.
 """
 STUB = PAGE.parent.parent / "workbench" / "steps.pyi"
@@ -53,11 +56,20 @@ def reference():
     for menu, alike in groupby(steps, key=lambda step: step.menu):
         lines.append(f"## {' > '.join(menu) if menu else 'From the grid and the panels'}\n")
         for step in alike:
-            lines.append(f"### {step.title}: `{step.id}`\n\n{step.about}\n")
-            lines.append("| Parameter | In the form | Default | Notes |\n|---|---|---|---|")
-            lines += _parameters(step)
-            lines.append("")
-    return "\n".join(lines)
+            lines += _entry(step, step.about)
+    lines.append("## Rules\n")
+    for rule in RULES.values():
+        lines += _entry(rule, inspect.getdoc(rule))
+    lines.append("## Formula functions\n\n| Function | Result |\n|---|---|")
+    lines += (f"| `{function.signature}` | {function.help} |" for function in FUNCTIONS.values())
+    return "\n".join([*lines, ""])
+
+
+def _entry(declared, about):
+    yield f"### {declared.title}: `{declared.id}`\n\n{about}\n"
+    yield "| Parameter | In the form | Default | Notes |\n|---|---|---|---|"
+    yield from _parameters(declared)
+    yield ""
 
 
 def _parameters(declared, within=""):

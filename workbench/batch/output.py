@@ -1,4 +1,9 @@
-"""A batch's output: its partitions, all in one format and with the same types, and its report."""
+"""A batch's output: its partitions, all in one format and with the same types, and its report.
+
+The report has no findings, and does not count the rows that a join left unmatched. The output's
+hash is of the parts' bytes, one after another. A batch that fails leaves nothing behind, and none
+replaces an earlier one.
+"""
 
 import hashlib
 from collections.abc import Sequence

@@ -1,4 +1,9 @@
-"""The estimate of how many rows still hold an error, and its wording."""
+"""The estimate of how many rows still hold an error, and its wording.
+
+The interval is exact (hypergeometric) for the rows that were drawn from. Of the flagged rows, it
+counts the sure ones at its lower end and all at its upper end. Empty cells are no errors, and test
+rows and synthetic rows are left out.
+"""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,9 @@
-"""A recipe as the earlier delivery: the profile that it keeps of its source, for finding drift."""
+"""A recipe as the earlier delivery: the profile that it keeps of its source, for finding drift.
+
+It holds each column's type and number of gaps, a CRC-32 and a count for each category of five rows
+or more, and means of five numbers or more. Personal, masked and deleted columns give no categories
+or numbers. So a recipe can count the categories that vanished, but not name them.
+"""
 
 import json
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Recipes: a project's steps as readable JSON. docs/recipes.md defines the format."""
+"""Recipes: a project's steps as readable JSON. docs/formats.md defines the format."""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""Finding an earlier delivery's records in a later one, so that decisions on them can follow."""
+"""Finding an earlier delivery's records in a later one, so that decisions on them can follow.
+
+With no key, equal rows count only if the file repeats at least half of the earlier rows, and nearly
+all of those differ from one another. None counts if a column has changed in four records of five,
+since the others may then agree by chance, nor if only some copies of a repeated row are left.
+"""
 
 from __future__ import annotations
 
