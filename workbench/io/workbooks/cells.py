@@ -14,7 +14,7 @@ from workbench.io.cell_values import OBJECTS_AT_ONCE, chunks_by_type
 from workbench.io.type_unification import Values, concat_chunks, whole_if_possible
 from workbench.table.arrays import NO_TEXT, Array, Floats
 
-_CELLS_AT_ONCE = 400_000
+_CELLS_AT_ONCE = 100_000
 
 
 def sheet_columns(rows: Iterator[Sequence[Any]], height: int, width: int) -> list[Values]:
