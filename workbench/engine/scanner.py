@@ -9,13 +9,14 @@ from dataclasses import replace
 from workbench import progress
 from workbench.compute.threads import parallel_map
 from workbench.compute.training_rows import real_records
-from workbench.engine.check import PACES, Check, all_checks
+from workbench.engine.check import CHECKS, PACES, Check, all_checks
 from workbench.engine.finding import CONFIDENCES, KINDS, Finding, Flagged, require_kinds
 from workbench.engine.learning import Labelled, fitted_shifts, reweighed
 from workbench.engine.triage import triaged
 from workbench.engine.verdicts import Judged, Verdict
 from workbench.errors import WorkbenchError
 from workbench.registry import blaming
+from workbench.table.column import is_encoded
 from workbench.table.memory import release_memory, releasing_memory
 from workbench.table.table import Table
 
@@ -125,7 +126,7 @@ def _findings_of(check: Check, part: Table) -> tuple[Finding, ...]:
             found = tuple(replace(each, check=check.id) for each in check.run(part) if each.count)
             if check.package and not all(_is_sound(each, part) for each in found):
                 raise WorkbenchError("it gave an unknown kind, confidence, column id or row id.")
-            return found
+            return tuple(each for each in found if not _is_made_by_steps(each, part))
     except WorkbenchError as error:
         if not check.package:
             raise
@@ -133,6 +134,13 @@ def _findings_of(check: Check, part: Table) -> tuple[Finding, ...]:
         title, reason = "A check could not run", f"The check {check.id} could not run: {error}"
         failure = Finding(check.kinds[0], "possible", title, reason, flagged)
         return (replace(failure, shared_cause=reason, check=f"{check.id}.failed"),)
+
+
+def _is_made_by_steps(finding: Finding, table: Table) -> bool:
+    """Whether it doubts only values that were encoded for a model. Their gaps still count."""
+    columns = [table.by_id.get(id) for id in finding.column_ids]
+    is_doubt = finding.kind in ("outlier", "consistency", "irrelevant") and finding.check in CHECKS
+    return is_doubt and bool(columns) and all(c and is_encoded(c) for c in columns)
 
 
 def _is_sound(finding: Finding, table: Table) -> bool:

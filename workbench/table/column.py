@@ -202,6 +202,13 @@ class Column:
         return np.where(self.distinct_missing, np.nan, numbers)
 
 
+def is_encoded(column: Column) -> bool:
+    """Whether a step made the column for a model, as a flag or a component. No one typed its
+    values, so they hold no errors of their own."""
+    meaning = column.meaning
+    return bool(column.made_from) and (meaning.rescaled or meaning.attribute == "asymmetric_binary")
+
+
 def lineage(columns: Iterable[Column]) -> frozenset[str]:
     """Return the `made_from` of a column that is derived from these columns."""
     return frozenset(id for column in columns for id in (column.id, *column.made_from))

@@ -32,7 +32,7 @@ def repeated_cells(table: Table) -> Iterator[Candidates]:
         shared = (column.counts > 1) & ~column.distinct_missing
         count, filled = column.counts[shared].sum(), len(column) - column.missing_count
         most = min((1 - MIN_LONE) * filled, max(MAX_CANDIDATES, is_key * filled / 15))
-        if filled < MIN_ROWS or not 0 < count <= most:
+        if filled < MIN_ROWS or not 0 < count <= most or column.meaning.rescaled:
             continue
         rows = column.rows_with(shared)
         others = nearest(table.columns, place, MAX_COLUMNS if is_key else NEAREST_COLUMNS)

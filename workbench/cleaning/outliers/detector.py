@@ -20,7 +20,7 @@ from workbench.compute.distribution import Distribution
 from workbench.engine.scorer import Candidates
 from workbench.engine.step import unless_quantity
 from workbench.table.arrays import Ints, Mask
-from workbench.table.column import Column
+from workbench.table.column import Column, is_encoded
 from workbench.table.table import Table
 
 MIN_NUMBERS = 4
@@ -48,7 +48,8 @@ def numeric_columns(table: Table) -> Iterator[tuple[Column, Column | None, list[
     """Yield each column of numbers, ids and codes too, with all that bears on it: the category that
     sets its scale, and the quantities nearby."""
     for place, column in enumerate(table.columns):
-        if column.meaning.type == "number" and column.meaning.decimal and len(column.counts) > 1:
+        is_typed = column.meaning.type == "number" and not is_encoded(column)
+        if is_typed and column.meaning.decimal and len(column.counts) > 1:
             others = neighbours(table, place)
             with np.errstate(all="ignore"):
                 strata = possible_strata(others)
@@ -117,6 +118,9 @@ def _unusual(column: Column, bulk: Bulk, known: KnownRange | None) -> Mask:
     distances = np.nan_to_num(np.abs(magnitude(numbers[places]) - bulk.log.centre))
     marked = np.zeros(len(numbers), bool)
     marked[places[furthest(distances, -1, MAX_VALUES)]] = True
+    if column.meaning.rescaled:
+        # Scaled numbers hold no codes, so a spike is only the usual value.
+        return np.asarray(marked & (numbers != bulk.mode))
     if len(bulk.values) > 3:
         ends = bulk.values[[0, -1]]
         is_odd = is_customary_code(ends) | (np.abs(linear.score(ends)) > reach) & (

@@ -25,7 +25,7 @@ from workbench.prepare.encoding.target_means import Answers, CrossFitting, Targe
 from workbench.prepare.targets import chosen_target
 from workbench.table.arrays import Array, Floats, Ints, Mask
 from workbench.table.cells import Cells
-from workbench.table.column import Column
+from workbench.table.column import Column, lineage
 from workbench.table.meaning import Meaning
 from workbench.table.table import Table
 from workbench.table.train_test import SPLIT_ID, is_test, training
@@ -301,7 +301,7 @@ class Encode(ColumnsStep[dict[str, Codebook]]):
             type="number", attribute="interval", role=column.meaning.role, rescaled=True
         )
         return [
-            replace(column, cells=cells, meaning=meaning)
+            replace(column, cells=cells, meaning=meaning, made_from=lineage([column]))
             if name == column.name
             else Column(name, cells, meaning)
             for name, cells in zip(self.new_names(column.name, fitted), made, strict=True)
