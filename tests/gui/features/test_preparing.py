@@ -288,6 +288,19 @@ def test_encoding_names_the_columns_with_many_values_and_offers_them_other_metho
     assert panel.values.bars[0].name == "0 Elm Road → 0.025"
     apply(user, {"step": "set_meaning", "columns": ["size"], "role": "target"})
     assert [column.name for column in panel.columns] == ["street", "size"]
+    user.click_cell(2, "size")
+    user.choose(panel.chooser, "size")
+    assert [bar.name for bar in panel.values.bars] == ["M → 0", "S → 1"]
+
+
+def test_encoding_numbers_the_classes_of_a_target(user_with):
+    user = user_with(PRICES)
+    apply(user, {"step": "set_meaning", "columns": ["size"], "role": "target"})
+    user.click_cell(2, "size")
+    panel = opened(user, "Encoding")
+    assert [bar.name for bar in panel.values.bars] == ["L → 0", "M → 1", "S → 2", "XL → 3"]
+    user.choose(panel.chooser, "part")
+    assert panel.summary.text() == "2 new columns in place of 1"
 
 
 def test_the_form_for_lags_finds_the_time_and_the_series(user_with):

@@ -68,6 +68,10 @@ class EncodingPanel(ColumnPanel[Encoding]):
 
     def column_computation(self, table: Table, column: Column) -> Callable[[], Encoding]:
         if column is not self._subject:
+            if _is_target(column) != _is_target(self._subject):
+                # The target must stay one column, which a feature need not.
+                numbered = "binary" if variety(column) == 2 else "ordinal"
+                self.form.set_values(method=numbered if _is_target(column) else "one_hot")
             self._subject, self._is_ordered = column, False
             self.positive.set_choices({})
             self.form.set_values(order=())
@@ -82,6 +86,10 @@ class EncodingPanel(ColumnPanel[Encoding]):
     def draw(self, found: Encoding) -> None:
         if not self.order.value():
             self.form.set_values(order=found.column.meaning.levels or found.values)
+            if _is_target(found.column) and found.values:
+                # Any numbering of classes will do for a model.
+                self._take_order()
+                return
         choices = {value: value for value in found.values}
         self.positive.set_choices({None: "Yes, or the rarer of two", **choices})
         if isinstance(encoded := found.outcome, str):
@@ -120,6 +128,10 @@ class EncodingPanel(ColumnPanel[Encoding]):
     def _show_unseen(self, found: Encoding) -> None:
         if isinstance(found.outcome, Encoded):
             self.show_rows("Values that no training row has", found.outcome.unseen, found.column)
+
+
+def _is_target(column: Column | None) -> bool:
+    return column is not None and column.meaning.role == "target"
 
 
 def _is_measured(column: Column) -> bool:
