@@ -6,7 +6,7 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 from workbench import steps
-from workbench.errors import UnseenValuesWarning, WorkbenchError
+from workbench.errors import ReadinessWarning, UnseenValuesWarning, WorkbenchError
 from workbench.version import VERSION
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 __version__ = VERSION
 __all__ = [
+    "ReadinessWarning",
     "UnseenValuesWarning",
     "WorkbenchError",
     "__version__",

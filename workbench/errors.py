@@ -9,5 +9,9 @@ class UnseenValuesWarning(UserWarning):
     """A transformer met categories that it was not fitted on."""
 
 
+class ReadinessWarning(UserWarning):
+    """`make_model_ready` left something to the user, such as a possible leak."""
+
+
 class CancelledError(Exception):
     """The user stopped the work. Nothing was changed."""

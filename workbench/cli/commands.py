@@ -199,8 +199,10 @@ def clean(
             printing.notes(gate.compare(project, earlier, pairs_in(columns, "--column")))
         gate.enforce(project, fail_on.value if fail_on else None, skipped)
         if model_ready:
-            project.make_model_ready(target)
+            readiness = project.readiness(target)
+            project.commit(readiness.preview())
             printing.steps(project.steps)
+            printing.notes(readiness.warnings)
             parts |= split_column(project.table) is not None
         if source_note is not None:
             project.describe_source(source_note)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import get_args
 
 from workbench import progress
+from workbench.display import Cell, Displayed, Listing
 from workbench.errors import WorkbenchError
 from workbench.history.editing import split_entry, with_early_split, with_step
 from workbench.history.history import Draft, History
@@ -16,10 +17,12 @@ from workbench.prepare.readiness.choice_of_split import time_column
 from workbench.prepare.readiness.obstacles import (
     Kind,
     Obstacle,
+    hidden_lags,
     obstacles,
     unlabelled_rows,
     unsuitable_split,
 )
+from workbench.prepare.time_series.lags import AddLags
 from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.table.train_test import split_column, target_column
@@ -59,10 +62,15 @@ def _obstacles_in(
     split = split_entry(entries)
     # The times and groups that the split had to respect may be encoded or deleted by now.
     as_split = history.table_after(entries[: entries.index(split) + 1]) if split else draft.table
-    return [
-        *unsuitable_split(as_split, _time(as_split, draft)),
-        *obstacles(draft.table, skip, keep),
-    ]
+    target = target_column(draft.table)
+    if split and target:
+        target = as_split.by_id.get(target.id)
+    found = list(unsuitable_split(as_split, target, _time(as_split, draft)))
+    for entry in entries:
+        if entry.is_on and isinstance(entry.step, AddLags) and entry.learned["targets"]:
+            made = (c for c in draft.table.columns if c.id.startswith(f"s{entry.id}:"))
+            found += hidden_lags(draft.table, entry.step, made)
+    return [*found, *obstacles(draft.table, skip, keep)]
 
 
 def _time(table: Table, draft: Draft) -> Column | None:
@@ -72,7 +80,7 @@ def _time(table: Table, draft: Draft) -> Column | None:
     return time or time_column(table)
 
 
-class Readiness:
+class Readiness(Displayed):
     """The `obstacles` that a project's table has. Any thread may call.
 
     The split is tried first, so that all the other choices are made from training rows alone.
@@ -95,26 +103,39 @@ class Readiness:
         self._later = _obstacles_in(history, self._draft, self._skip, keep)
         self.obstacles += [each for each in self._later if not self._has(each.kind)]
 
+    @property
+    def warnings(self) -> list[str]:
+        """Sentences on what only the user can clear."""
+        left = (each for each in self._later if not each.steps and each.kind not in self._skip)
+        return [f"{each.title}. {each.detail}" for each in left]
+
+    def listing(self) -> Listing:
+        rows: list[list[Cell]] = [
+            [each.kind, each.title + " (optional)" * each.is_optional, each.detail]
+            for each in self.obstacles
+        ]
+        title = unreadiness(self.obstacles) or "Ready for a model."
+        return Listing(title, ("Kind", "Obstacle", "Detail"), rows)
+
     def preview(self) -> Draft:
-        """Run the steps without keeping them. The notes tell of what only the user can clear."""
+        """Run the steps without keeping them. The notes start with the `warnings`."""
         for each in self._later:
             if each.kind == "target" and not each.steps and each.kind not in self._skip:
                 raise WorkbenchError(each.detail)
         draft = self._cleared(self._draft, self._later)
         if not feature_columns(draft.table):
             raise WorkbenchError("No column would be left for a model to learn from.")
-        left = (f"{each.title}. {each.detail}" for each in self._later if not each.steps)
-        return replace(draft, notes=tuple(dict.fromkeys([*left, *draft.notes])))
+        return replace(draft, notes=tuple(dict.fromkeys([*self.warnings, *draft.notes])))
 
     def _split(self) -> None:
-        history, draft = self._history, self._draft
+        history, draft, target = self._history, self._draft, target_column(self._draft.table)
         place = StepOrder(history, draft.all_entries).split_place()
         early = _time(history.rewound(draft, place).table, draft)
         if early is None or early.id in draft.table.by_id:
-            self._clear_now(unsuitable_split(draft.table, _time(draft.table, draft)))
+            self._clear_now(unsuitable_split(draft.table, target, _time(draft.table, draft)))
             return
         # A step that learns has encoded the time, which the split must go by all the same.
-        for each in unsuitable_split(draft.table, early):
+        for each in unsuitable_split(draft.table, target, early):
             self.obstacles.append(each)
             if each.kind not in self._skip:
                 self._draft = with_early_split(history, draft, each.steps, each.detail)

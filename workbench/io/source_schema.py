@@ -57,10 +57,9 @@ class Schema:
         return found if found and found.name == column.name else None
 
     def index_of(self, table: Table) -> list[Column]:
-        """Return the columns of the source's index that are still in the table."""
-        return [
-            table.by_id[id] for id, c in self.columns.items() if c.is_index and id in table.by_id
-        ]
+        """Return the columns of the source's index that are still in the table, as labels."""
+        levels = (table.by_id.get(id) for id, column in self.columns.items() if column.is_index)
+        return [column for column in levels if column and not column.meaning.rescaled]
 
     @property
     def spread(self) -> set[KeyPath]:

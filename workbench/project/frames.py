@@ -1,6 +1,6 @@
 """The DataFrames that a project hands out, and the types that its columns go out with."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 import pandas as pd
@@ -36,13 +36,32 @@ def source_for_models(source: Source, history: History) -> Source:
     return source_for_output(source, history)
 
 
-def part_frames(table: Table, source: Source) -> Parts:
+def encoded_levels(source: Source, history: History) -> set[str]:
+    """Return the ids of the index's levels that were made into features, and not deleted."""
+    index_of = source.schema.index_of
+    if len(index_of(history.table)) == len(index_of(source.table)):
+        return set()
+    return {
+        column.id
+        for entry, change in history.differences(history.current)
+        for column in index_of(change.before)
+        if "Prepare" in (entry.step.menu or ())
+        and column.id not in {kept.id for kept in index_of(change.after)}
+    }
+
+
+def part_frames(table: Table, source: Source, encoded: Collection[str]) -> Parts:
     """The training and test rows are typed together, so that a column has one type in both."""
     train, test = rows_of_parts(table)
     index = source.schema.index_of(table)
-    frame = to_frame(table.with_columns(dict.fromkeys([*index, *model_columns(table)])), source)
+    columns = [column for column in model_columns(table) if column not in index]
+    frame = to_frame(table.with_columns([*index, *columns]), source, encoded)
+    features = frame.columns[[column.meaning.role != "target" for column in columns]]
+    if len({isinstance(label, str) for label in features}) > 1:
+        # scikit-learn refuses names such as 0 beside names such as "0_missing".
+        frame = frame.rename(columns={label: str(label) for label in features})
     parts = Parts(frame.iloc[rows] for rows in (train, test))
-    if source.schema.row_labels is None and not index:
+    if source.schema.row_labels is None and not (index or encoded):
         parts = Parts(part.reset_index(drop=True) for part in parts)
     parts.weights = pd.Series(weights(table)[train], parts[0].index, name="weight")
     parts.synthetic = pd.Series(is_synthetic(table)[train], parts[0].index, name="synthetic")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
@@ -18,7 +19,7 @@ from workbench.engine.findings_file import FINDINGS_SCHEMA, finding_lines
 from workbench.engine.rule import Rule
 from workbench.engine.step import Step, parse_step
 from workbench.engine.verdicts import Verdict, not_the_same, verdicts_on
-from workbench.errors import WorkbenchError
+from workbench.errors import ReadinessWarning, WorkbenchError
 from workbench.evaluation.comparison import Comparison, compare
 from workbench.evaluation.readiness import MADE_READY, Readiness, index_labels
 from workbench.evaluation.refitting import Folds
@@ -258,7 +259,8 @@ class Project:
         return every column that the window shows, as each cell's exact text or ""."""
         if text:
             return to_pandas(self.table, text)
-        return to_frame(self.table, frames.source_for_output(self.source, self.history))
+        source = frames.source_for_output(self.source, self.history)
+        return to_frame(self.table, source, frames.encoded_levels(source, self.history))
 
     def preview(self, *steps: StepLike, reason: str = "") -> Draft:
         """Run steps without keeping them. `commit` keeps the result."""
@@ -612,20 +614,27 @@ class Project:
         """Apply the steps that leave only numbers and no gaps, as one action to undo.
 
         A table with a target is split first, unless it is already. `skip` names the kinds of
-        obstacle to leave, such as "scale", and `keep` the columns that must not be deleted.
+        obstacle to leave, such as "scale", and `keep` the columns that must not be deleted. What is
+        left for the user to judge gives a `ReadinessWarning`.
         """
-        return self.commit(self.readiness(target, skip, keep).preview(), MADE_READY)
+        readiness = self.readiness(target, skip, keep)
+        draft = readiness.preview()
+        for sentence in readiness.warnings:
+            warnings.warn(sentence, ReadinessWarning, stacklevel=2)
+        return self.commit(draft, MADE_READY)
 
     def parts(self) -> frames.Parts:
         """Return the training rows and the test rows, typed, with only the columns that describe
         the records. The result also has class `weights`, and `synthetic` marks made-up rows."""
-        return frames.part_frames(self.table, frames.source_for_models(self.source, self.history))
+        source = frames.source_for_models(self.source, self.history)
+        return frames.part_frames(self.table, source, frames.encoded_levels(source, self.history))
 
     def folds(self) -> Iterator[frames.Parts]:
         """Yield `parts` for each fold, with every step after the split fitted afresh."""
         folds = Folds(self.history)
         source = frames.source_for_models(self.source, self.history)
-        return (frames.part_frames(table, source) for table in folds)
+        encoded = frames.encoded_levels(source, self.history)
+        return (frames.part_frames(table, source, encoded) for table in folds)
 
     def inverse_transform_target(self, predictions: Any) -> pd.Series:
         """Turn predictions of a scaled or encoded target back into its own units or classes."""

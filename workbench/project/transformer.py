@@ -142,7 +142,7 @@ class RecipeTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
 def _as_frame(given: Any, names: list[str]) -> pd.DataFrame:
     if isinstance(given, pd.DataFrame):
-        return given.reset_index(drop=True)
+        return given
     # As an array of one type, a list of text and numbers would turn its gaps into the word nan.
     kind = object if isinstance(given, list) else None
     cells = check_array(given, dtype=kind, ensure_all_finite=False, input_name="X")
@@ -175,7 +175,10 @@ class _Run:
 
     @classmethod
     def of(cls, recipe: Recipe, frame: pd.DataFrame, refit: bool, target: list[str]) -> Self:
-        source = read_frame(frame)
+        # An index is data only if the recipe knows it, as it may the dates of a series.
+        levels = {"index" if name is None else str(name) for name in frame.index.names}
+        is_data = not (levels - {*frame.columns}).isdisjoint(recipe.columns)
+        source = read_frame(frame if is_data else frame.reset_index(drop=True))
         table, names = source.table, stand_ins(recipe, source.table.names, {})
         plan = Plan.of(
             recipe, table, names, ReplayMode(same_rows=False, is_training=False, refit=refit)

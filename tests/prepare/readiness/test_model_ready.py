@@ -6,7 +6,7 @@ import pytest
 
 import workbench
 from tests.support import cells, contents, project_of
-from workbench.errors import UnseenValuesWarning, WorkbenchError
+from workbench.errors import ReadinessWarning, UnseenValuesWarning, WorkbenchError
 from workbench.evaluation.readiness import present_obstacles, unreadiness
 
 ROWS = 200
@@ -141,11 +141,116 @@ def test_the_time_of_a_lag_is_split_by_and_a_shared_trend_is_no_leak():
     frame = pd.DataFrame({"wk": week, "cpi": week + noise[1], "tax": sales / 5, "sales": sales})
     project = workbench.open(frame.sample(frac=1, random_state=0))
     project.apply({"step": "add_lags", "columns": ["sales"], "time": "wk", "lags": [1]})
-    assert "Lags that test rows lack" in project.readiness("sales").preview().notes[0]
     project.make_model_ready("sales")
     train, test = project.parts()
     assert train["wk"].max() < test["wk"].min()
     assert {"cpi", "tax", "sales_lag_1"} & {*train} == {"cpi", "sales_lag_1"}
+
+
+def test_test_rows_of_a_forecast_take_the_last_known_target_of_their_series():
+    sales = np.random.RandomState(0).randint(50, size=120)
+    frame = pd.concat([series().assign(shop=shop) for shop in "ab"], ignore_index=True)
+    project = workbench.open(frame.assign(sales=sales))
+    project.apply({"step": "add_lags", "columns": "sales", "time": "day", "by": "shop", "lags": 1})
+    project.make_model_ready("sales", skip="scale")
+    train, test = project.parts()
+    assert is_numeric(train)
+    assert test["sales_lag_1"].tolist() == [sales[47]] * 12 + [sales[107]] * 12
+
+
+def test_target_encoding_after_a_split_by_time_leaves_no_gap():
+    project = workbench.open(series(300).assign(shop=[f"shop {n % 50}" for n in range(300)]))
+    project.make_model_ready("sales")
+    assert all(is_numeric(part) and "shop" in part for part in project.parts())
+
+
+def strong_features():
+    """Yield a feature, its target, and whether it is the target in another form."""
+    noise = np.random.RandomState(0).normal(size=(2, ROWS))
+    amount, kind = np.exp(noise[0]).round(3), np.where(noise[0] > 0, "a", "b")
+    walk, total = 100 + (noise[0] + 0.3).cumsum(), 100 + amount.cumsum()
+    yield (kind == "a") * 10 + noise[1], kind, False
+    yield np.char.add(kind, (noise[1] > 0).astype(str)), kind, False
+    yield amount + noise[1] / 20, amount, False
+    yield walk - noise[0] - 0.3, walk, False
+    yield total - amount, total, False
+    yield np.log(total), total, True
+    yield np.log(amount).round(2), amount, True
+    yield -amount, amount, True
+    yield noise[0], kind, True
+    yield np.char.upper(kind), kind, True
+    yield np.where(kind == "a", np.nan, amount), kind, True
+
+
+@pytest.mark.parametrize(("strong", "y", "is_leak"), list(strong_features()))
+def test_a_restated_target_goes_and_a_strong_feature_stays(strong, y, is_leak):
+    project = workbench.open(pd.DataFrame({"strong": strong, "x": np.arange(ROWS) % 7, "y": y}))
+    if is_leak:
+        project.make_model_ready("y")
+    else:
+        with pytest.warns(ReadinessWarning, match="possible leak.*strong"):
+            project.make_model_ready("y")
+    assert any(name.startswith("strong") for name in project.table.names) != is_leak
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.date_range("2031-03-29", periods=60, freq="h", tz="Europe/Paris"),
+        pd.period_range("2031-01", periods=60, freq="M"),
+        pd.Index(range(1970, 2030), name="year"),
+        pd.MultiIndex.from_product([series(20)["day"], [*"abc"]], names=["day", "shop"]),
+    ],
+)
+def test_an_index_of_times_gives_features_and_still_labels_the_rows(index):
+    frame = orders()[["price"]][:60].assign(sales=series()["sales"]).set_axis(index)
+    project = workbench.open(frame)
+    project.make_model_ready("sales")
+    train, test = project.parts()
+    pd.testing.assert_series_equal(test["sales"], frame["sales"][48:], check_freq=False)
+    assert project.to_pandas().index.equals(index)
+    made = project.transformer().fit_transform(frame[["price"]][:48], frame["sales"][:48])
+    pd.testing.assert_frame_equal(made, train.drop(columns="sales").astype(float), check_freq=False)
+    assert len(made.columns) > 2
+
+
+def test_a_deleted_index_does_not_come_back():
+    project = workbench.open(series().set_index("day"))
+    project.apply({"step": "date_parts", "column": "day"})
+    project.apply({"step": "delete_columns", "columns": "day"})
+    assert project.to_pandas().index.tolist() == list(range(60))
+
+
+def test_durations_times_codes_and_numbered_columns_become_features():
+    hours = pd.to_timedelta(np.arange(30) * 7 % 30 * 50, "min")
+    clock, codes = (pd.Timestamp(0) + hours).time, pd.Categorical([10, 20, 30] * 10)
+    frame = pd.DataFrame({0: hours, 1: clock, 2: codes, 3: [2, 5] * 15, 4: series(30)["sales"]})
+    project = workbench.open(frame)
+    project.make_model_ready("4", skip="scale")
+    train = project.parts()[0]
+    assert {"1_time_of_day_sin1", "2_10", "3", 4} < {*train}
+    assert train["0_days"].tolist() == pytest.approx(
+        hours[train.index] / pd.Timedelta(days=1), 1e-4
+    )
+
+
+def test_a_running_time_is_no_identifier():
+    project = workbench.open(series().assign(day=range(1, 61)).rename(columns={"day": "time"}))
+    project.make_model_ready("sales")
+    assert list(project.parts()[0]) == ["time", "sales"]
+
+
+@pytest.mark.parametrize("y", [1, "a", np.nan])
+def test_a_target_that_never_varies_is_refused(y):
+    with pytest.raises(WorkbenchError, match="two values or more"):
+        workbench.open(series().assign(y=y)).make_model_ready("y")
+
+
+def test_encoded_columns_are_not_searched_for_errors():
+    children = np.random.RandomState(0).poisson(0.5, ROWS)
+    project = workbench.open(orders().assign(children=children))
+    project.make_model_ready("returned")
+    assert [finding.column_names(project.table) for finding in project.check()] == []
 
 
 def test_a_total_that_includes_the_target_is_a_leak():
@@ -167,13 +272,18 @@ def test_birth_dates_and_durations_make_no_time_series(column):
     assert project.readiness("sales").obstacles[0].steps[-1].method == "holdout"
 
 
-def test_a_random_split_of_a_series_stays_and_is_never_called_ready():
-    project = workbench.open(series())
+@pytest.mark.parametrize("follows_time", [True, False])
+def test_a_random_split_of_dated_rows_stays_and_is_ready_unless_the_target_follows_time(
+    follows_time,
+):
+    sales = series()["sales"]
+    project = workbench.open(series().assign(sales=sales + 2 * sales.index * follows_time))
     project.apply(SPLIT)
     parts = cells(project, "split")
-    project.make_model_ready("sales")
+    with pytest.warns(ReadinessWarning, match="ignores time"):
+        project.make_model_ready("sales")
     assert cells(project, "split") == parts
-    assert "ignores time" in unreadiness(present_obstacles(project.source, project.history))
+    assert bool(unreadiness(present_obstacles(project.source, project.history))) == follows_time
 
 
 def test_a_patient_stays_in_one_part():

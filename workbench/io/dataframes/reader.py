@@ -52,6 +52,11 @@ def frame_source(frame: pd.DataFrame) -> Source:
         )
         if getattr(series.dtype, "ordered", False):
             table = table.replacing(with_order(column, _values(series.dtype.categories).cells))
+        elif isinstance(series.dtype, pd.CategoricalDtype) and len(column.counts) > 2:
+            # Numbers that were made categorical are codes.
+            table = table.replacing(column.with_meaning(attribute="nominal"))
+        elif isinstance(series.dtype, pd.PeriodDtype):
+            table = table.replacing(column.with_meaning(role="feature"))
     return Source(
         table,
         "DataFrame",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from contextlib import suppress
 from typing import Any
 
@@ -20,17 +20,23 @@ from workbench.table.table import Table
 from workbench.table.typed import as_series, to_pandas, typed
 
 
-def to_frame(table: Table, source: Source) -> pd.DataFrame:
-    """Convert to a typed DataFrame. What no step has touched in a source frame comes back as is."""
+def to_frame(table: Table, source: Source, encoded: Collection[str] = ()) -> pd.DataFrame:
+    """Convert to a typed DataFrame. What no step has touched in a source frame comes back as is.
+    The levels of its index whose ids are in `encoded` go on labelling the rows as they did."""
     schema = source.schema
     if not schema.columns and schema.row_labels is None:
         return to_pandas(table)
     positions = source.table.rows.find(table.rows.ids)
     series = {column.id: _series(column, table, source, positions) for column in table.columns}
-    levels = schema.index_of(table)
+    levels = [(column, series.pop(column.id)) for column in schema.index_of(table)]
+    given, rows = schema.index_of(source.table), np.arange(len(source.table))
+    for place, column in enumerate(given if (positions >= 0).all() else ()):
+        if column.id in encoded:
+            labels = _series(column, source.table, source, rows).take(positions)
+            levels.insert(place, (column, labels))
     index = _row_labels(schema, positions)
     if levels:
-        index = _index([series.pop(c.id) for c in levels], [_label(c, schema) for c in levels])
+        index = _index([labels for _, labels in levels], [_label(c, schema) for c, _ in levels])
         if schema.frequency and isinstance(index, pd.DatetimeIndex | pd.TimedeltaIndex):
             # The frequency no longer holds once rows are removed or sorted.
             with suppress(ValueError):

@@ -32,10 +32,8 @@ def time_column(table: Table) -> Column | None:
     in_order, steady, answers = [], [], leaky_ids(table)
     for column in data_columns(table):
         words, is_dated = name_words(column.name), holds_dates(column)
-        is_named_so = (
-            column.meaning.type == "number" and bool(words) and _TIME_WORDS.issuperset(words)
-        )
-        if column.id in answers or not (is_dated or is_named_so) or _BIRTH_WORDS & {*words}:
+        is_time = is_dated or is_named_as_time(column)
+        if column.id in answers or not is_time or _BIRTH_WORDS & {*words}:
             continue
         moments = distinct_times(column)
         known = ~np.isnan(moments)
@@ -45,7 +43,7 @@ def time_column(table: Table) -> Column | None:
         # A number called time is often a duration, such as that of survival.
         if words == ["time"] and not is_dated and not _is_steady(distinct):
             continue
-        if _is_in_order(moments[column.codes[known[column.codes]]]):
+        if is_in_order(moments[column.codes[known[column.codes]]]):
             in_order.append((len(distinct), column))
         elif is_dated and _is_steady(distinct):
             steady.append((len(distinct), column))
@@ -59,7 +57,12 @@ def repeating_identifiers(table: Table) -> list[Column]:
     return [c for c, n in sizes if len(n) >= MIN_GROUPS and 2 * n[n > 1].sum() > len(table)]
 
 
-def _is_in_order(times: Floats) -> bool:
+def is_named_as_time(column: Column) -> bool:
+    words = name_words(column.name)
+    return column.meaning.type == "number" and bool(words) and _TIME_WORDS.issuperset(words)
+
+
+def is_in_order(times: Floats) -> bool:
     moves = np.sign(np.diff(times))
     return bool(abs(moves.sum()) >= (1 - 2 * IRREGULAR) * np.count_nonzero(moves))
 

@@ -38,7 +38,9 @@ class EncodeDates(FeaturesStep[dict[str, list[DatePart]]]):
 
     @staticmethod
     def suits(column: Column) -> bool:
-        return holds_dates(column) or holds_times(column)
+        kind = column.cells.type
+        is_typed = pa.types.is_time(kind) or pa.types.is_duration(kind)
+        return is_typed or holds_dates(column) or holds_times(column)
 
     def fit(self, table: Table) -> dict[str, list[DatePart]]:
         return {column.name: _parts_in(column) for column in progress.track(self.chosen(table))}
@@ -60,6 +62,8 @@ def _days(column: Column) -> Floats:
     """Return each distinct value in days since 1970, by the local clock; NaN if it is no date."""
     if (days := period_days(column)) is not None:
         return days
+    if pa.types.is_duration(column.cells.type):
+        return np.asarray(column.cells.values.to_numpy(False) / np.timedelta64(1, "D"))
     if column.meaning.type != "date":
         times = parse_times(column.distinct_tidy)
         digits = pc.utf8_lpad(pc.utf8_slice_codeunits(times.rest, 1, 3), 1, "0")
@@ -73,7 +77,7 @@ def _days(column: Column) -> Floats:
 
 def _parts_in(column: Column) -> list[DatePart]:
     if not holds_dates(column):
-        return ["time_of_day"]
+        return ["days" if pa.types.is_duration(column.cells.type) else "time_of_day"]
     days = _days(column)
     days = days[~np.isnan(days)]
     dates = np.unique(np.floor(days))

@@ -11,18 +11,21 @@ import pyarrow.compute as pc
 from workbench import progress
 from workbench.cleaning.formats.standardise_numbers import StandardiseNumbers
 from workbench.cleaning.missing.deletion import DeleteIncompleteRows
+from workbench.cleaning.missing.imputation.impute import Impute
 from workbench.compute.categories import categories_of
 from workbench.compute.column_kinds import sample_of
 from workbench.engine.step import Step
 from workbench.errors import WorkbenchError
 from workbench.prepare.encoding.encode import Encode
-from workbench.prepare.features import FROM_THE_PAST, LabelledSample, feature_columns
+from workbench.prepare.features import LabelledSample, feature_columns
 from workbench.prepare.partitions import distinct_times
 from workbench.prepare.readiness.choice_of_split import (
+    is_named_as_time,
     repeating_identifiers,
     suitable_split,
 )
 from workbench.prepare.readiness.dates import EncodeDates
+from workbench.prepare.readiness.leaks import restates_target, shares_a_trend
 from workbench.prepare.readiness.numbers import (
     CompleteNumbers,
     StandardiseFeatures,
@@ -39,6 +42,7 @@ from workbench.prepare.splitting.overlap import (
     straddling_identifiers,
 )
 from workbench.prepare.targets import classes_of, has_classes, target_classes
+from workbench.prepare.time_series.lags import AddLags
 from workbench.table.column import Column
 from workbench.table.column_names import counts_on
 from workbench.table.table import Table
@@ -56,10 +60,10 @@ from workbench.table.train_test import (
 from workbench.transform.columns import DeleteColumns, SetMeaning
 from workbench.transform.edits import SetMissing
 from workbench.transform.rows import RemoveDuplicates
-from workbench.wording import counted, listed
+from workbench.wording import counted, listed, quoted
 
 Kind = Literal[
-    "unlabelled", "split", "identifiers", "duplicates", "leaks", "unused",
+    "unlabelled", "split", "lags", "identifiers", "duplicates", "leaks", "unused",
     "target", "text", "dates", "gaps", "scale", "imbalance",
 ]  # fmt: skip
 
@@ -67,8 +71,8 @@ Kind = Literal[
 MIN_ROWS = 20
 # Classes are imbalanced if the commonest has this many times the rows of the rarest.
 IMBALANCE = 4
-# In a time series a leak also moves with the target from row to row, by this much in R².
-MOVES_ALONG = 0.8
+# Neighbouring rows of a time series have targets whose ranks correlate by at least this.
+AUTOCORRELATION = 0.3
 
 
 @dataclass(frozen=True)
@@ -97,9 +101,11 @@ def unlabelled_rows(table: Table) -> Iterator[Obstacle]:
             yield Obstacle("unlabelled", "Rows with no target", detail, steps)
 
 
-def unsuitable_split(table: Table, time: Column | None) -> Iterator[Obstacle]:
+def unsuitable_split(
+    table: Table, target: Column | None, time: Column | None
+) -> Iterator[Obstacle]:
     """Judge a table that is not split, or has just been. `time` makes it a time series."""
-    target, key = target_column(table), split_key(table)
+    key = split_key(table)
     if split_column(table) is None:
         if target and len(table) >= MIN_ROWS:
             first = _removal_of_unknown(time, as_amounts=True)[1] if time else []
@@ -110,12 +116,37 @@ def unsuitable_split(table: Table, time: Column | None) -> Iterator[Obstacle]:
             )
     elif key is None and time and not _tests_on_latest(table, time):
         detail = f"A model would learn from later rows than it is tested on. Split by {time.name}."
-        yield Obstacle("split", "A split that ignores time", detail)
+        is_harmless = not (target and _follows_time(target, time))
+        yield Obstacle("split", "A split that ignores time", detail, is_optional=is_harmless)
     elif key is None:
         shared = straddling_identifiers(table, is_test(table))
         if names := [c.name for c in repeating_identifiers(table) if c.name in shared]:
             detail = f"Both parts share values of {listed(names)}. Split by group."
             yield Obstacle("split", "Groups in both parts", detail)
+
+
+def hidden_lags(table: Table, lags: AddLags, made: Iterable[Column]) -> Iterator[Obstacle]:
+    """Judge the columns that a step made. The median is no guess for yesterday's price."""
+    test = is_test(table)
+    if names := _names(column for column in made if column.missing[test].any()):
+        detail = f"Test rows have gaps in {listed(names)}, as their targets are never used."
+        steps = []
+        if len(lags.by) < 2 and all(name in table for name in lags.reads()):
+            detail += " They take the last value known, as a forecast must."
+            by = next(iter(lags.by), None)
+            steps = [Impute(columns=names, method="carry_forward", order_by=lags.time, by=by)]
+        else:
+            detail += " Go back as far as the test part is long."
+        yield Obstacle("lags", "Lags that test rows lack", detail, steps, is_optional=True)
+
+
+def _follows_time(target: Column, time: Column) -> bool:
+    """Whether a row's target tells of the next one's, in order of time or as the table has them."""
+    ranks = np.argsort(np.argsort(distinct_times(target)))[target.codes].astype(float)
+    ranks -= ranks.mean()
+    by_time = ranks[np.argsort(distinct_times(time)[time.codes], kind="stable")]
+    alike = max(each[1:] @ each[:-1] for each in (ranks, by_time))
+    return bool(alike >= AUTOCORRELATION * (ranks @ ranks))
 
 
 def _tests_on_latest(table: Table, time: Column) -> bool:
@@ -176,7 +207,8 @@ class _Survey:
         if meaning.type == "text":
             return not pc.any(pc.match_substring(sample_of(column), " ")).as_py()
         offsets = self._train.rows.ids - column.numbers
-        return not counts_on(column.name) and bool((offsets == 0).all() or (offsets == 1).all())
+        is_time = counts_on(column.name) or is_named_as_time(column)
+        return not is_time and bool((offsets == 0).all() or (offsets == 1).all())
 
     def _duplicates(self) -> Iterator[Obstacle]:
         if not split_column(self._table) or SYNTHETIC_ID in self._table.by_id:
@@ -193,42 +225,30 @@ class _Survey:
     def _leaks(self) -> Iterator[Obstacle]:
         target, own = self._target, set(self._features)
         judged = [c.name for c in feature_columns(self._train) if c in own]
-        found, joint = [], []
+        sure, strong, joint = [], [], []
         if target and judged and len(self._train) >= MIN_ROWS:
             with suppress(WorkbenchError):
                 examples = LabelledSample(self._train, target, FOREST_ROWS, names=judged)
-                alone = leaking_features(examples)
-                found = [name for name in alone if not self._shares_a_trend(examples, name)]
-                joint = joint_leaks(examples, alone)
-        evidence = "".join(f" {leak.evidence}." for leak in joint)
-        if joint and target and has_classes(target):
+                alone = examples.table.only(leaking_features(examples)).columns
+                sure = [c.name for c in alone if restates_target(examples, c)]
+                strong = [c.name for c in alone if not shares_a_trend(examples, c)]
+                joint = joint_leaks(examples, _names(alone))
+        evidence, doubts = "".join(f" {leak.evidence}." for leak in joint), ""
+        if target and has_classes(target):
             # Classes are often defined by a rule, and then the rule is what a model is to learn.
-            yield Obstacle("leaks", "A possible leak", evidence.strip(), is_optional=True)
-            joint, evidence = [], ""
-        found += [leak.names[0] for leak in joint]
+            joint, evidence, doubts = [], "", evidence
+        sure += [leak.names[0] for leak in joint]
         # Where nothing else is left to learn from, the task is easy, and no more.
-        leaks = self._train.only(found).columns if len(found) < len(self._features) else ()
-        if names := self._drop("leaks", [*made_from_target(self._train), *leaks]):
-            detail = f"The target can be read from {listed(names)}.{evidence}"
-            detail += " Keep only what will be known when you predict."
+        sure = sure if len(sure) < len(self._features) else []
+        advice = " Keep only what will be known when you predict."
+        leaks = [*made_from_target(self._train), *self._train.only(sure).columns]
+        if names := self._drop("leaks", leaks):
+            detail = f"The target can be read from {listed(names)}.{evidence}{advice}"
             yield Obstacle("leaks", "Leaks", detail, [DeleteColumns(columns=names)])
-
-    def _shares_a_trend(self, examples: LabelledSample, name: str) -> bool:
-        """Whether a column seems to give the target away only as that moves slowly with time."""
-        key, column = split_key(self._table), examples.table[name]
-        if key is None or key.kind != "time_order":
-            return False
-        if EncodeDates.suits(column):
-            return True
-        if examples.classes is not None or not column.meaning.is_quantity:
-            # A category sets the level of each series, as a country does that of its population.
-            return examples.classes is None
-        pairs = np.column_stack([column.numbers, examples.answers])
-        pairs = pairs[np.argsort(key.of_rows(examples.table), kind="stable")]
-        pairs = pairs[np.isfinite(pairs).all(axis=1)]
-        with np.errstate(all="ignore"):
-            levels, moves = (np.corrcoef(each.T)[0, 1] ** 2 for each in (pairs, np.diff(pairs.T).T))
-        return not (levels <= MOVES_ALONG or moves >= MOVES_ALONG)
+        if strong := [name for name in strong if name not in {*sure, *self._keep}]:
+            doubts += f" The target nearly follows from {listed(strong, joiner='or')} alone."
+        if doubts:
+            yield Obstacle("leaks", "A possible leak", doubts.strip() + advice, is_optional=True)
 
     def _unused(self) -> Iterator[Obstacle]:
         ignored = (c for c in data_columns(self._train) if c.meaning.role == "ignored")
@@ -249,6 +269,10 @@ class _Survey:
 
     def _target_values(self) -> Iterator[Obstacle]:
         target = target_column(self._table)
+        if self._target is not None and (~self._target.distinct_missing).sum() < 2:
+            detail = f"{quoted(self._target.name)} needs two values or more to learn from."
+            yield Obstacle("target", "An unfit target", detail)
+            return
         if target is None or (target.is_plain_numbers and target.meaning.decimal == "."):
             return
         names, detail = (target.name,), f"{target.name} is not written as plain numbers."
@@ -288,14 +312,6 @@ class _Survey:
         elif text or dates or unscaled:
             detail = "No number is missing here, but a later file may lack some."
             yield Obstacle("gaps", "Gaps in new data", detail, [CompleteNumbers()], True)
-        past = (self._table[c.name] for c in numbers if c.made_from == FROM_THE_PAST)
-        test = is_test(self._table)
-        if blind := [c.name for c in past if 2 * c.missing[test].sum() > test.sum()]:
-            detail = (
-                f"Most test rows have a gap in {listed(blind)}, as their targets are never used. "
-                "Fill down first, or go back as far as the test part is long."
-            )
-            yield Obstacle("gaps", "Lags that test rows lack", detail, is_optional=True)
         if unscaled or dates:
             detail = "Linear models and neighbours need one scale; trees do not."
             yield Obstacle("scale", "Unscaled amounts", detail, [StandardiseFeatures()], True)

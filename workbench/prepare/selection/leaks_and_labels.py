@@ -33,6 +33,8 @@ _BATCH_CELLS = 4_000_000
 
 def leaking_features(examples: LabelledSample, seed: int = 0) -> dict[str, float]:
     """Return the features that predict the target almost perfectly alone, with their scores."""
+    from scipy.stats import spearmanr
+
     _require_rows(examples, "a leak")
     shares = np.bincount(examples.answer_bins) / len(examples.table)
     entropy = -float((shares[shares > 0] * np.log(shares[shares > 0])).sum())
@@ -53,8 +55,9 @@ def leaking_features(examples: LabelledSample, seed: int = 0) -> dict[str, float
             predicted = cross_predicted("tree", matrix, examples.answers, folds, seed)
         score = skill(predicted, examples.answers, MIN_IN_CLASS)
         if examples.classes is None and not (feature.is_category or column.missing.any()):
-            # A tree's steps fall short of a straight line.
-            score = max(score, correlation(examples, feature) ** 2)
+            # A tree's steps fall short of a straight line, and of a curve with a long tail.
+            by_rank = spearmanr(column.numbers, examples.answers).statistic
+            score = max(score, correlation(examples, feature) ** 2, by_rank**2)
         if score >= LEAK_SCORE:
             found[feature.name] = score
     return found
