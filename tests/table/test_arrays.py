@@ -1,7 +1,8 @@
+import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 
-from workbench.table.arrays import matches, texts
+from workbench.table.arrays import is_visible_ascii, matches, texts
 
 ASCII = [*map(chr, range(128)), "", None, r"\pL", "aB", "Ab1", "]a", "[a", "\\a"]
 
@@ -18,3 +19,10 @@ def test_a_pattern_matches_what_re2_says_whether_or_not_all_is_ascii(pattern):
     for text in map(texts, (ASCII, [*ASCII, "é", "Σ", "字"])):
         expected = pc.match_substring_regex(text, pattern).fill_null(False).to_pylist()
         assert matches(text, pattern).tolist() == expected
+
+
+@pytest.mark.parametrize("odd", [" ", "\t", "\x7f", "é"])
+def test_one_odd_character_is_seen_in_any_chunk_but_not_outside_a_slice(odd):
+    text = texts(["a!", None, "~", odd])
+    assert is_visible_ascii(text[:3])
+    assert not is_visible_ascii(pa.chunked_array([text[:3], text[3:]]))

@@ -1,7 +1,7 @@
 """Array type aliases, and helpers that work across Arrow and numpy."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, TypeAlias
 
@@ -126,16 +126,20 @@ def concatenated_bytes(text: Array) -> memoryview:
 
 def may_hold(text: Array, characters: bytes) -> bool:
     """Whether any value may have one of these ASCII characters. Far cheaper than a regex."""
-    content = np.frombuffer(concatenated_bytes(text), np.uint8)
-    pieces = (content[at : at + CACHED_BYTES] for at in range(0, len(content), CACHED_BYTES))
-    return any((piece == character).any() for piece in pieces for character in characters)
+    return any(
+        (piece == character).any() for piece in _byte_pieces(text) for character in characters
+    )
 
 
-def is_visible_ascii(text: Array) -> bool:
+def is_visible_ascii(text: Array | Chunks) -> bool:
     """Whether the values have no space, control character or character beyond ASCII."""
-    content = np.frombuffer(concatenated_bytes(text), np.uint8)
-    pieces = (content[at : at + CACHED_BYTES] for at in range(0, len(content), CACHED_BYTES))
-    return all(piece.min() >= ord("!") and piece.max() <= ord("~") for piece in pieces)
+    return all(piece.min() >= ord("!") and piece.max() <= ord("~") for piece in _byte_pieces(text))
+
+
+def _byte_pieces(text: Array | Chunks) -> Iterator[NDArray[np.uint8]]:
+    for chunk in text.chunks if isinstance(text, pa.ChunkedArray) else [text]:
+        content = np.frombuffer(concatenated_bytes(chunk), np.uint8)
+        yield from (content[at : at + CACHED_BYTES] for at in range(0, len(content), CACHED_BYTES))
 
 
 def is_utf8(data: bytes) -> bool:
