@@ -3,6 +3,7 @@
 import json
 import warnings
 from functools import cache
+from pathlib import Path
 from string import Template
 from typing import Literal
 
@@ -44,11 +45,21 @@ def icon(name: str, tone: str = "muted") -> QIcon:
     """Return a Material Design icon in a theme colour."""
     tones = dict.fromkeys(("color", "color_active", "color_selected"), colour(tone))
     try:
-        return QIcon(qtawesome.icon(f"mdi6.{name}", color_disabled=colour("faint"), **tones))
+        font = _icon_font(QApplication.instance())
+        return QIcon(font.icon(f"mdi6.{name}", color_disabled=colour("faint"), **tones))
     except Exception as error:
         # Another package's step may name an icon that does not exist. qtawesome raises no less.
         warnings.warn(str(error), stacklevel=2)
         return QIcon()
+
+
+@cache
+def _icon_font(_application: object) -> qtawesome.IconicFont:
+    """Load our one font, which lasts as long as the application. `qtawesome.icon` would load a
+    dozen, and on Windows install them among the user's own."""
+    folder = Path(qtawesome.__file__).with_name("fonts")
+    font, names = (next(folder.glob(f"materialdesignicons6-*.{end}")) for end in ("ttf", "json"))
+    return qtawesome.IconicFont(("mdi6", font.name, names.name, str(folder)))
 
 
 @cache
