@@ -66,7 +66,7 @@ def temporal(numbers: Floats, program: Program, display: str) -> Array | None:
         return pa.array(counts, mask=gaps).cast(pa.time64("us") if is_clock else pa.duration("us"))
     step = "M" if kind == "months" else "us"
     start = np.datetime64(_EPOCHS[program]).astype(f"datetime64[{step}]")
-    moments = (start + counts).astype("datetime64[us]")
+    moments = (start + counts.astype(f"timedelta64[{step}]")).astype("datetime64[us]")
     if ((moments < _YEARS[0]) | (moments >= _YEARS[1])).any():
         return None
     is_date = kind == "months" or (kind == "date" and not (counts % _DAY).any())
