@@ -14,7 +14,7 @@ from workbench.table.arrays import Array, Floats, Ints, Mask, overlaid, texts
 from workbench.table.text import case_folded
 
 # English reaches down to rare names and trade terms; of the others, everyday words are enough.
-_OTHER_LANGUAGES = ("de", "es", "fr", "it", "nl", "pt")
+OTHER_LANGUAGES = ("de", "es", "fr", "it", "nl", "pt")
 # The shorter lists stop at this commonness.
 EVERYDAY = 3.0
 # Rarer words are too often misspellings themselves to serve as corrections.
@@ -88,7 +88,7 @@ def word_frequencies(words: Array) -> WordFrequencies:
         return WordFrequencies(*np.zeros((3, 0)))
     wanted = np.concatenate([_hashed(words[batch].to_pylist()) for batch in text_batches(words)])
     english = _word_list("en", "large").levels(wanted)
-    abroad = np.array([_word_list(other, "small").levels(wanted) for other in _OTHER_LANGUAGES])
+    abroad = np.array([_word_list(other, "small").levels(wanted) for other in OTHER_LANGUAGES])
     return WordFrequencies(english, abroad.max(axis=0), abroad.clip(min=EVERYDAY).mean(axis=0))
 
 
@@ -97,11 +97,11 @@ def in_own_language(words: Array) -> tuple[WordList, Floats]:
     in it. Names are as common everywhere, so only everyday words can speak against English."""
     wanted, chosen = _hashed(as_strings(words)), _word_list("en", "large")
     english = chosen.levels(wanted).clip(min=EVERYDAY - 1)
-    others = [_word_list(other, "small").levels(wanted) for other in _OTHER_LANGUAGES]
+    others = [_word_list(other, "small").levels(wanted) for other in OTHER_LANGUAGES]
     votes = [np.count_nonzero(levels >= english + 1) for levels in others]
     against = int(np.count_nonzero(english >= np.max(others, 0) + 1))
     if max(votes) >= max(3, len(words) / 4, against):
-        chosen = _word_list(_OTHER_LANGUAGES[int(np.argmax(votes))], "large")
+        chosen = _word_list(OTHER_LANGUAGES[int(np.argmax(votes))], "large")
     return chosen, chosen.levels(wanted)
 
 

@@ -28,7 +28,7 @@ from workbench.version import VERSION
 from workbench.wording import counted
 
 # These are the libraries whose versions can affect a result.
-_LIBRARIES = ("pyarrow", "numpy", "pandas", "scipy", "scikit-learn", "rapidfuzz")
+LIBRARIES = ("pyarrow", "numpy", "pandas", "scipy", "scikit-learn", "rapidfuzz")
 # The first page names the steps that moved the most rows, and sums up the others.
 _MOVES_NAMED = 4
 
@@ -104,7 +104,7 @@ class Account:
         self.output_notes = list(compress(notes, secrets.may_show(notes)))
         self.made = datetime.now(UTC)
         self.versions = {"Workbench": VERSION, "Python": platform.python_version()}
-        self.versions |= {name: metadata.version(name) for name in _LIBRARIES}
+        self.versions |= {name: metadata.version(name) for name in LIBRARIES}
 
 
 def _row_moves(steps: list[StepAccount]) -> list[RowMove]:
