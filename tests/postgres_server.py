@@ -5,6 +5,7 @@ import re
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 from urllib.parse import quote
@@ -37,7 +38,7 @@ def release():
 
 def address():
     """Start the server unless it runs."""
-    if not (_PROGRAMS / "initdb").exists():
+    if sys.platform != "linux" or not (_PROGRAMS / "initdb").exists():
         pytest.skip("PostgreSQL is not installed (apt-get install postgresql).")
     import fcntl
 

@@ -1,6 +1,8 @@
 """Ways to build and compare tables, shared by all tests."""
 
+import ctypes
 import json
+import os
 
 import numpy as np
 import pyarrow as pa
@@ -79,3 +81,7 @@ def replay_ledger(source, ledger):
                 assert line.action in _DONE_ALREADY
         ids = [moves.get(position, row) for position, row in enumerate(ids)]
     return list(table), ids, [[column.get(row, "") for row in ids] for column in table.values()]
+
+
+# How the system says so. Windows and Wine each have words of their own.
+NO_SUCH_FILE = ctypes.FormatError(2).rstrip(".") if os.name == "nt" else "No such file"

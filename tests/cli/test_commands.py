@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import workbench
+from tests.support import NO_SUCH_FILE
 from workbench.__main__ import main
 
 ORDERS = "id,city,price\n1, Rome,10\n2,Rome,\n3,Oslo,30\n"
@@ -104,14 +105,14 @@ def test_a_project_is_read_but_not_changed(run):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("check missing.csv", "No such file"),
+        ("check missing.csv", NO_SUCH_FILE),
         ("check *.tsv", "no file has or matches"),
         ("check orders.csv --skip typos", "no kind of problem"),
         ("check orders.csv --rules orders.csv", "named twice"),
         ("clean orders.csv -o orders.csv --accept sure", "--replace-source"),
         ("clean orders.csv -o out.csv --ledger out.csv", "named twice"),
         ("clean orders.csv -o nowhere/out.csv", "Cannot write"),
-        ("clean orders.csv -o out.csv --recipe missing.json", "No such file"),
+        ("clean orders.csv -o out.csv --recipe missing.json", NO_SUCH_FILE),
     ],
 )
 def test_bad_input_is_explained(run, line, cause):

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import workbench
 from tests.io.support import remarks_of, rows_of, workbook
+from tests.support import NO_SUCH_FILE
 from workbench.errors import WorkbenchError
 from workbench.io.options import ReadOptions
 from workbench.project.companions import COMPANIONS, companion_path
@@ -72,7 +73,7 @@ def test_a_glob_and_a_list_choose_files_and_name_them_within_their_folder(folder
         ),
         ({"a.csv": "n\n1\n", "b.parquet": "PAR1\x15"}, "months", "months/b.parquet: it is dam"),
         ({"a.csv": "n\n1\n"}, "months/*.tsv", "no file has or matches"),
-        ({"a.csv": "n\n1\n"}, ["months/a.csv", "months/b.csv"], "b.csv: No such file"),
+        ({"a.csv": "n\n1\n"}, ["months/a.csv", "months/b.csv"], f"b.csv: {NO_SUCH_FILE}"),
         ({"may/a.csv": "n\n1\n"}, "months", "holds no table. For its subfolders"),
         ({}, [], "at least one"),
     ],

@@ -1,9 +1,10 @@
+import os
 import random
-import resource
 import shutil
 import signal
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -16,6 +17,10 @@ from workbench.errors import WorkbenchError
 PEOPLE = "name,age\nAda,36\nBo,\nCy,7\n"
 SHOUT = {"step": "recase", "columns": ["name"], "case": "upper"}
 EDIT = {"step": "edit_cell", "row": 1, "column": "name", "after": "Eve"}
+
+
+# On Windows, a symbolic link takes an administrator.
+link = Path.hardlink_to if os.name == "nt" else Path.symlink_to
 
 
 @pytest.fixture
@@ -68,9 +73,9 @@ def test_a_second_writer_is_refused_and_can_save_elsewhere(saved, tmp_path):
 @pytest.mark.parametrize("newer", [lambda p: p.apply(EDIT), lambda p: p.undo()])
 @pytest.mark.parametrize("name", ["people.wbp", "link.wbp"])
 def test_a_stale_project_cannot_save_over_newer_work(saved, tmp_path, newer, name):
-    (tmp_path / "link.wbp").symlink_to(saved.path)
     stale = workbench.open(saved.path)
     newer(saved)
+    link(tmp_path / "link.wbp", saved.path)
     before = saved.path.read_bytes()
     with pytest.raises(WorkbenchError, match="would erase"):
         stale.save(tmp_path / name)
@@ -126,6 +131,7 @@ def test_every_write_asks_for_a_full_sync(saved, monkeypatch):
 
 
 def test_a_full_disk_refuses_the_action_and_damages_nothing(saved):
+    resource = pytest.importorskip("resource", reason="Windows cannot limit the size of a file.")
     before = saved.path.read_bytes()
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     handler = signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
@@ -179,7 +185,7 @@ def test_a_step_that_now_replays_differently_is_named(saved, monkeypatch):
 
 
 def test_no_export_replaces_the_source_or_the_project(saved, tmp_path):
-    (tmp_path / "link.csv").symlink_to(tmp_path / "table.csv")
+    link(tmp_path / "link.csv", tmp_path / "table.csv")
     for write in (saved.export, saved.export_ledger, saved.report, saved.save_recipe):
         for name in ("table.csv", "link.csv", "people.wbp"):
             with pytest.raises(WorkbenchError, match="Choose another name"):

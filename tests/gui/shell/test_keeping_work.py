@@ -52,7 +52,8 @@ def test_after_a_crash_the_welcome_screen_offers_the_work_back(new_window, open_
 def test_unnamed_work_is_private_and_is_deleted_when_discarded(user_with):
     user = shouting(user_with(PEOPLE))
     [kept] = unnamed_paths()
-    assert kept.parent.stat().st_mode & 0o077 == 0
+    # Windows has no permission bits.
+    assert os.name == "nt" or kept.parent.stat().st_mode & 0o077 == 0
     user.menu("File", "Close")
     user.click_button("Cancel")
     assert user.column("name") == ["ADA", "BO", "CY"]

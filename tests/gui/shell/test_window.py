@@ -9,6 +9,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
 
+from tests.support import NO_SUCH_FILE
 from workbench import progress
 from workbench.cleaning.formats.standardise_text import Recase
 
@@ -64,7 +65,7 @@ def test_pasted_cells_open_as_a_table(user):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(None, "No such file"), (b"", "empty"), (bytes(range(256)) * 9, "binary")],
+    [(None, NO_SUCH_FILE), (b"", "empty"), (bytes(range(256)) * 9, "binary")],
 )
 def test_a_bad_file_is_explained_and_what_was_open_stays(user_with, tmp_path, content, cause):
     user = user_with(PEOPLE)
