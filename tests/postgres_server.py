@@ -45,9 +45,9 @@ def address():
     home = Path(os.environ[_HOME])
     with (home / "port").open("a+") as note:
         fcntl.flock(note, fcntl.LOCK_EX)
-        if not (home / "port").read_text():
+        if not (home / "port").read_text("utf-8"):
             note.write(str(_start(home)))
-    return _address((home / "port").read_text())
+    return _address((home / "port").read_text("utf-8"))
 
 
 def execute(address, *statements):

@@ -107,9 +107,9 @@ class Mine(Step):
 def test_the_commands_of_the_guide_use_its_reader_check_and_step(python, tmp_path):
     for command in BLOCKS["sh"].splitlines():
         python("-m", *shlex.split(command))
-    assert (tmp_path / "clean.csv").read_text() == CLEANED
-    assert [part.read_text() for part in (tmp_path / "out/data").iterdir()] == [CLEANED]
-    (step,) = json.loads((tmp_path / "stock.json").read_text())["steps"]
+    assert (tmp_path / "clean.csv").read_text("utf-8") == CLEANED
+    assert [part.read_text("utf-8") for part in (tmp_path / "out/data").iterdir()] == [CLEANED]
+    (step,) = json.loads((tmp_path / "stock.json").read_text("utf-8"))["steps"]
     assert (step["step"], step["from_package"]) == ("remove_label", "workbench-parts")
     python("-m", "workbench", "verify", "stock.pairs", "out/ledgers", "out/data")
 
@@ -177,8 +177,8 @@ def test_the_window_uses_them_and_its_project_names_the_package_where_it_is_abse
         other.replay("stock.json")
         other.export("other_clean.csv")
     """)
-    assert (tmp_path / "clean.csv").read_text() == CLEANED
-    assert (tmp_path / "other_clean.csv").read_text() == "part,item\nE5,nut\n"
+    assert (tmp_path / "clean.csv").read_text("utf-8") == CLEANED
+    assert (tmp_path / "other_clean.csv").read_text("utf-8") == "part,item\nE5,nut\n"
 
 
 def test_workers_find_the_package_and_are_refused_without_it(script, tmp_path):
@@ -207,7 +207,7 @@ def test_workers_find_the_package_and_are_refused_without_it(script, tmp_path):
                 with pytest.raises(WorkbenchError, match="lacks the package workbench-parts"):
                     run_batch(recipe, ["b.zip"], "again", cluster.scheduler_address)
     """)
-    assert [part.read_text() for part in (tmp_path / "out/data").iterdir()] == [CLEANED] * 2
+    assert [part.read_text("utf-8") for part in (tmp_path / "out/data").iterdir()] == [CLEANED] * 2
 
 
 def test_steps_that_learn_or_compare_rows_are_written_as_the_guide_says(script):
@@ -239,7 +239,7 @@ def test_steps_that_learn_or_compare_rows_are_written_as_the_guide_says(script):
         project.apply({"step": "pad_to_longest", "columns": ["item"]})
         Path("new.pairs").write_text("part=E5;item=nut")
         run_batch(project.recipe(), ["new.pairs"], "out")
-        assert next(Path("out/data").iterdir()).read_text().split()[1] == "E5,nut____"
+        assert next(Path("out/data").iterdir()).read_text("utf-8").split()[1] == "E5,nut____"
         project.apply(DropFirst())
         assert project.table.rows.ids.tolist() == [2, 3, 4]
         project.report("report.html")

@@ -60,4 +60,4 @@ def test_an_installed_copy_is_whole_and_does_the_main_job(checkout, tmp_path):
     subprocess.run(
         [sys.executable, "-c", MAIN_JOB, target], cwd=tmp_path, env=environment, check=True
     )
-    assert "Removed duplicate rows" in (tmp_path / "report.html").read_text()
+    assert "Removed duplicate rows" in (tmp_path / "report.html").read_text("utf-8")

@@ -123,7 +123,7 @@ def test_later_files_are_one_table_and_get_no_hand_edits(batch, open_text, tmp_p
     assert result.notes == notes
     assert "Skipped step 1" in notes[0]
     assert "Kyiv" in notes[-1]
-    report = (tmp_path / "out" / "report.html").read_text()
+    report = (tmp_path / "out" / "report.html").read_text("utf-8")
     assert "61 to 130" in report
     assert result.outputs[-1].sha256 in report
 
@@ -246,4 +246,6 @@ def test_a_recipe_made_on_a_stack_gives_its_column_of_files_and_its_summaries(ba
     assert_same(tmp_path / "out", project, tmp_path)
     made = sorted((tmp_path / "out" / "summaries").iterdir())
     expected = sorted(project.export_all(tmp_path / "all.csv", []).summaries.values())
-    assert [path.read_text() for path in made] == [path.read_text() for path in expected]
+    assert [path.read_text("utf-8") for path in made] == [
+        path.read_text("utf-8") for path in expected
+    ]

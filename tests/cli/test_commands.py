@@ -31,7 +31,7 @@ def test_check_lists_problems_and_fails_on_request(run):
     status, output = run("check orders.csv --findings found.csv")
     assert status == 0
     assert "spaces" in output
-    lines = list(csv.DictReader(Path("found.csv").read_text().splitlines()))
+    lines = list(csv.DictReader(Path("found.csv").read_text("utf-8").splitlines()))
     assert {("1", "city", "format"), ("2", "price", "gap")} <= {
         (line["row"], line["column"], line["kind"]) for line in lines
     }
@@ -44,12 +44,12 @@ def test_only_an_input_that_names_no_file_is_a_pattern(run):
     Path("sales[1].csv").write_text("id,city\n2,Graz\n")
     Path("recipe.json").write_text('{"steps": []}')
     assert run("clean sales[1].csv -o order[s].csv")[0] == 0
-    assert Path("order[s].csv").read_text() == "id,city\n2,Graz\n"
-    assert Path("orders.csv").read_text() == ORDERS
+    assert Path("order[s].csv").read_text("utf-8") == "id,city\n2,Graz\n"
+    assert Path("orders.csv").read_text("utf-8") == ORDERS
     for given, cities in (("sales[1].csv", ["Graz"]), ("sales*.csv", ["Bern", "Graz"])):
         assert run(f"batch recipe.json {given} -o {len(cities)}")[0] == 0
         parts = sorted(Path(str(len(cities)), "data").glob("*.csv"))
-        assert [part.read_text().split(",")[-1].strip() for part in parts] == cities
+        assert [part.read_text("utf-8").split(",")[-1].strip() for part in parts] == cities
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_only_an_input_that_names_no_file_is_a_pattern(run):
 )
 def test_a_file_that_a_pattern_matched_is_not_overwritten(run, line):
     assert run(f"{line} orders.csv")[0] == 2
-    assert Path("orders.csv").read_text() == ORDERS
+    assert Path("orders.csv").read_text("utf-8") == ORDERS
 
 
 def test_check_takes_rules_and_reading_options(run):
@@ -70,15 +70,15 @@ def test_check_takes_rules_and_reading_options(run):
 
 def test_clean_changes_nothing_unless_asked(run):
     assert run("clean orders.csv -o out.csv")[0] == 0
-    assert Path("out.csv").read_text() == ORDERS
+    assert Path("out.csv").read_text("utf-8") == ORDERS
 
 
 def test_clean_accepts_fixes_and_writes_every_account(run):
     outputs = "--report r.html --ledger l.csv --save-recipe r.json"
     assert run(f"clean orders.csv -o out.csv --accept sure {outputs}")[0] == 0
-    assert Path("out.csv").read_text() == ORDERS.replace(" Rome", "Rome")
-    assert "1,changed,1,city, Rome,Rome" in Path("l.csv").read_text()
-    assert "Trimmed spaces in city" in Path("r.html").read_text()
+    assert Path("out.csv").read_text("utf-8") == ORDERS.replace(" Rome", "Rome")
+    assert "1,changed,1,city, Rome,Rome" in Path("l.csv").read_text("utf-8")
+    assert "Trimmed spaces in city" in Path("r.html").read_text("utf-8")
     run("clean orders.csv -o again.csv --recipe r.json")
     assert Path("again.csv").read_bytes() == Path("out.csv").read_bytes()
 
@@ -90,9 +90,9 @@ def test_a_recipe_keeps_what_it_learned_and_leaves_hand_edits_behind(run):
     project.save_recipe("r.json")
     Path("next.csv").write_text("id,city,price\n7,Lyon,4\n8,Lyon,\n9,Oslo,6\n")
     assert "Skipped step 1" in run("clean next.csv -o out.csv --recipe r.json")[1]
-    assert Path("out.csv").read_text().endswith("8,Lyon,20\n9,Oslo,6\n")
+    assert Path("out.csv").read_text("utf-8").endswith("8,Lyon,20\n9,Oslo,6\n")
     run("clean next.csv -o out.csv --recipe r.json --refit")
-    assert Path("out.csv").read_text().endswith("8,Lyon,5\n9,Oslo,6\n")
+    assert Path("out.csv").read_text("utf-8").endswith("8,Lyon,5\n9,Oslo,6\n")
 
 
 def test_a_project_is_read_but_not_changed(run):
@@ -120,7 +120,7 @@ def test_bad_input_is_explained(run, line, cause):
     assert status == 2
     assert cause in output
     assert [path.name for path in Path().iterdir()] == ["orders.csv"]
-    assert Path("orders.csv").read_text() == ORDERS
+    assert Path("orders.csv").read_text("utf-8") == ORDERS
 
 
 def test_help_does_not_wait_for_the_heavy_libraries():

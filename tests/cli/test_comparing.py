@@ -49,15 +49,19 @@ def test_check_finds_drift_from_a_table_a_project_or_a_recipe(run, earlier):
 
 def test_clean_writes_nothing_when_the_gate_fails(run):
     run("clean march.csv -o out.csv --save-recipe r.json")
-    before = Path("out.csv").read_text()
+    before = Path("out.csv").read_text("utf-8")
     status, output = run(f"clean cents.csv -o out.csv --recipe r.json --report r.html {GATE}")
-    assert (status, Path("out.csv").read_text(), Path("r.html").exists()) == (1, before, False)
+    assert (status, Path("out.csv").read_text("utf-8"), Path("r.html").exists()) == (
+        1,
+        before,
+        False,
+    )
     assert "Nothing was written" in output
     assert run(f"clean april.csv -o out.csv --recipe r.json {GATE}")[0] == 0
     status, output = run("clean cents.csv -o out.csv --recipe r.json --report r.html")
     assert status == 0
     assert "Drift in amount (likely)" in output
-    assert "Drift" in Path("r.html").read_text()
+    assert "Drift" in Path("r.html").read_text("utf-8")
 
 
 def test_a_column_that_is_mapped_is_compared_under_its_new_name(run):

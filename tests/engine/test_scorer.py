@@ -60,7 +60,7 @@ def test_a_fit_is_written_as_data_that_tells_wrong_from_right(tmp_path):
     detector = Detector(lengths, [lengthened] * 2, second_pass={"max_iter": 80})
     fitting = Fitting(examples(sheets, detector), detector)
     fitting.write(path := tmp_path / "lengths.json")
-    fitted = Scorer(**json.loads(path.read_text()))
+    fitted = Scorer(**json.loads(path.read_text("utf-8")))
     words = [f"w99{row:03}" * (3 if row < 15 else 1) for row in range(90)]
     [candidates] = lengths(table_of(word=words))
     assert (fitted.probabilities(candidates) > 0.5).tolist() == [True] * 15 + [False] * 75

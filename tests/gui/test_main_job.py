@@ -89,8 +89,8 @@ def test_main_job(user, tmp_path):
     user.click(user.window.current.commands.export)
     user.click(user.dialog.export)
     assert "Exported orders_clean.csv" in user.window.messages.text
-    assert source.read_text() == ORDERS
-    assert (tmp_path / "orders_clean.csv").read_text().splitlines() == [
+    assert source.read_text("utf-8") == ORDERS
+    assert (tmp_path / "orders_clean.csv").read_text("utf-8").splitlines() == [
         "order_id,city,placed,price,weight",
         "1,Rome,2031-02-09,12,3.1",
         "2,Rome,2031-03-14,15,2.4",
@@ -109,7 +109,7 @@ def test_main_job(user, tmp_path):
         ("4", "changed", "3", "weight", "", "3.1"),
         ("5", "changed", "9", "price", "90", "40.25"),
     ]
-    report = (tmp_path / "orders_clean.report.html").read_text()
+    report = (tmp_path / "orders_clean.report.html").read_text("utf-8")
     assert hashlib.sha256(source.read_bytes()).hexdigest() in report
     assert "Filled the gaps in weight with the median" in report
     assert "40.25" in report

@@ -131,7 +131,7 @@ def test_the_command_says_what_awaits_a_decision(tmp_path):
     said = CliRunner().invoke(app, ["clean", str(source), "-o", str(output), "--accept", "likely"])
     assert "1 other fix awaits a decision" in said.output
     assert "Disagrees with zip: town (1)" in said.output
-    assert output.read_text().splitlines()[1:3] == ["0,Z000,Deal", "1,Z100,Brill"]
+    assert output.read_text("utf-8").splitlines()[1:3] == ["0,Z000,Deal", "1,Z100,Brill"]
 
 
 def test_bulk_fixes_keep_every_record_of_the_sample(hospital):

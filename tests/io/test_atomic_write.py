@@ -34,7 +34,7 @@ def test_a_read_only_file_stays(write, old):
     old.chmod(0o444)
     with pytest.raises(WorkbenchError, match="read-only"):
         write(old)
-    assert [path.read_text() for path in old.parent.iterdir()] == ["old"]
+    assert [path.read_text("utf-8") for path in old.parent.iterdir()] == ["old"]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="named pipes and permission bits")
@@ -45,7 +45,7 @@ def test_a_pipe_stays_and_a_private_file_stays_private(write, old, tmp_path):
     assert pipe.is_fifo()
     old.chmod(0o600)
     write(old)
-    assert (old.read_text(), old.stat().st_mode & 0o777) == ("new", 0o600)
+    assert (old.read_text("utf-8"), old.stat().st_mode & 0o777) == ("new", 0o600)
 
 
 def test_a_disk_without_permissions_can_be_written(write, old, monkeypatch):
@@ -54,7 +54,7 @@ def test_a_disk_without_permissions_can_be_written(write, old, monkeypatch):
 
     monkeypatch.setattr(shutil, "copymode", refuse)
     write(old)
-    assert old.read_text() == "new"
+    assert old.read_text("utf-8") == "new"
 
 
 def test_a_file_that_windows_holds_open_is_explained(write, old, monkeypatch):
@@ -69,7 +69,7 @@ def test_a_file_that_windows_holds_open_is_explained(write, old, monkeypatch):
     monkeypatch.setattr(Path, "replace", unless_held)
     with pytest.raises(WorkbenchError, match="another program has it open"):
         write(old)
-    assert [path.read_text() for path in old.parent.iterdir()] == ["old"]
+    assert [path.read_text("utf-8") for path in old.parent.iterdir()] == ["old"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Other systems sync by other calls.")

@@ -16,7 +16,7 @@ READERS = {
     ".xlsx": partial(pd.read_excel, engine="openpyxl"),
     ".parquet": pd.read_parquet,
     ".jsonl": partial(pd.read_json, lines=True),
-    ".Json": lambda path: pd.DataFrame(json.loads(path.read_text())),
+    ".Json": lambda path: pd.DataFrame(json.loads(path.read_text("utf-8"))),
 }
 
 
@@ -83,4 +83,4 @@ def test_a_misnamed_companion_stops_the_whole_export(project, tmp_path, companio
 def test_pipes_do_not_go_into_a_csv_file(tmp_path):
     (tmp_path / "in.psv").write_text("a|b\n1|2\n")
     workbench.open(tmp_path / "in.psv").export(tmp_path / "out.csv")
-    assert (tmp_path / "out.csv").read_text() == "a,b\n1,2\n"
+    assert (tmp_path / "out.csv").read_text("utf-8") == "a,b\n1,2\n"

@@ -75,7 +75,7 @@ def exported(project, path):
 def records_in(path):
     if path.suffix == ".parquet":
         return pq.read_table(path).to_pylist()
-    text = path.read_text()
+    text = path.read_text("utf-8")
     lines = text if path.suffix == ".json" else f"[{','.join(text.splitlines())}]"
     return json.loads(lines, parse_float=decimal.Decimal)
 

@@ -89,9 +89,9 @@ def test_csv_goes_out_as_it_came_but_in_utf8(write, encoding, marked):
 
 
 def test_tsv_has_tabs_and_a_lone_gap_stays_a_row(write):
-    assert write(read("a,b\n1,2\n"), ".TSV").path.read_text() == "a\tb\n1\t2\n"
-    assert write(read("a\tb\n1\t2\n", "in.tsv"), ".csv").path.read_text() == "a,b\n1,2\n"
-    assert write(read('a\nx\n""\n'), ".csv").path.read_text() == 'a\nx\n""\n'
+    assert write(read("a,b\n1,2\n"), ".TSV").path.read_text("utf-8") == "a\tb\n1\t2\n"
+    assert write(read("a\tb\n1\t2\n", "in.tsv"), ".csv").path.read_text("utf-8") == "a,b\n1,2\n"
+    assert write(read('a\nx\n""\n'), ".csv").path.read_text("utf-8") == 'a\nx\n""\n'
 
 
 FORMULAS = ["=A1", " =1+1", "+SUM(A1)", "-2+MAX(1,2)", "@sum(A1)", "-1+cmd|' /c x'!A0"]
@@ -102,12 +102,12 @@ def test_formulas_get_an_apostrophe_and_nothing_else_does(write):
     source = read_frame(pd.DataFrame({"=name": FORMULAS + HARMLESS}))
     written = write(source, ".csv")
     wanted = [["'=name"], *([f"'{cell}"] for cell in FORMULAS), *([cell] for cell in HARMLESS)]
-    assert list(csv.reader(written.path.read_text().splitlines())) == wanted
+    assert list(csv.reader(written.path.read_text("utf-8").splitlines())) == wanted
     assert rows_of(written.table) == wanted
     assert written.notes[0].startswith("7 cells")
     exact = write(source, ".csv", exact=True)
     assert (exact.table, exact.notes) == (source.table, ())
-    assert "\n=A1\n" in exact.path.read_text()
+    assert "\n=A1\n" in exact.path.read_text("utf-8")
 
 
 def test_an_unaltered_table_is_the_very_same(write):
@@ -155,7 +155,9 @@ def test_parquet_gets_real_types_and_says_what_stayed_text(write):
 
 
 def test_json_lines_get_real_types(write):
-    first, second = map(json.loads, write(read(ORDERS), ".jsonl").path.read_text().split("\n")[:2])
+    first, second = map(
+        json.loads, write(read(ORDERS), ".jsonl").path.read_text("utf-8").split("\n")[:2]
+    )
     assert list(first.values())[:6] == [
         *("00731", "9100000000000000011", 1, 1200.5),
         *("2031-04-07", "2031-04-07T09:30:00+02:00"),

@@ -54,5 +54,5 @@ def test_a_killed_process_loses_nothing_that_was_acknowledged(open_text, tmp_pat
         project = workbench.open(tmp_path / "work.wbp")
         assert len(project.steps) - acknowledged in (0, 1)
         assert cells(project, "note").count("edited") == len(project.steps)
-        exported = (tmp_path / "out.csv").read_text().splitlines()
+        exported = (tmp_path / "out.csv").read_text("utf-8").splitlines()
         assert (len(exported), exported[-1]) == (ROWS + 1, f"{ROWS - 1},note {ROWS - 1}")

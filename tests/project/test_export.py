@@ -26,7 +26,7 @@ def orders(open_text):
 
 
 def lines(path):
-    return list(csv.reader(path.read_text().splitlines()))
+    return list(csv.reader(path.read_text("utf-8").splitlines()))
 
 
 def listing(folder):
@@ -39,7 +39,7 @@ def test_the_usual_export_is_table_report_and_ledger(orders, tmp_path):
     exported = orders.export_all(tmp_path / "out.csv")
     assert [p.name for p in exported.paths] == ["out.csv", "out.report.html", "out.ledger.csv"]
     assert verify(orders.source.path, exported.companions["ledger"], tmp_path / "out.csv")
-    report = exported.companions["report"].read_text()
+    report = exported.companions["report"].read_text("utf-8")
     assert "workbench verify table.csv out.ledger.csv out.csv" in report
 
 
@@ -65,7 +65,7 @@ def test_the_workbook_colours_problem_cells_and_gives_reasons(orders, tmp_path):
 
 def test_prov_loads_and_chains_source_to_output(orders, tmp_path):
     path = orders.export_all(tmp_path / "out.csv", ["prov"]).companions["prov"]
-    document = ProvDocument.deserialize(content=path.read_text(), format="json")
+    document = ProvDocument.deserialize(content=path.read_text("utf-8"), format="json")
     origins = {record.args[0]: record.args[1] for record in document.get_records(ProvDerivation)}
     chain = [document.get_record("job:output")[0]]
     while chain[-1].identifier in origins:

@@ -120,12 +120,12 @@ def test_summaries_go_out_as_sheets_or_files_and_into_the_report(open_text, tmp_
 
     files = project.export_all(tmp_path / "out.csv", ["report"])
     assert files.summaries["../In/out?"] == tmp_path / "out.summary.in_out.csv"
-    assert "A,410.5" in files.summaries["Data"].read_text()
-    page = files.companions["report"].read_text()
+    assert "A,410.5" in files.summaries["Data"].read_text("utf-8")
+    page = files.companions["report"].read_text("utf-8")
     assert "410.5" in page
     assert "<b>C" not in page
     project.report(tmp_path / "bare.html", values=False)
-    assert "410.5" not in (tmp_path / "bare.html").read_text()
+    assert "410.5" not in (tmp_path / "bare.html").read_text("utf-8")
 
 
 def test_a_summary_that_no_longer_fits_is_named_and_stops_no_export(open_text, tmp_path):
@@ -135,7 +135,7 @@ def test_a_summary_that_no_longer_fits_is_named_and_stops_no_export(open_text, t
     files = project.export_all(tmp_path / "out.csv", ["report"])
     assert files.summaries == {}
     assert "“By shop” no longer fits" in files.notes[0]
-    assert "no longer fits" in files.companions["report"].read_text()
+    assert "no longer fits" in files.companions["report"].read_text("utf-8")
 
 
 @pytest.fixture

@@ -190,4 +190,4 @@ def test_no_export_replaces_the_source_or_the_project(saved, tmp_path):
         for name in ("table.csv", "link.csv", "people.wbp"):
             with pytest.raises(WorkbenchError, match="Choose another name"):
                 write(tmp_path / name)
-    assert (tmp_path / "table.csv").read_text() == PEOPLE
+    assert (tmp_path / "table.csv").read_text("utf-8") == PEOPLE

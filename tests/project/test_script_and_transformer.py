@@ -73,7 +73,7 @@ def test_a_script_reads_as_code_and_keeps_bulk_beside_it(script):
         'STEPS = [\n    steps.Scale(columns=["n"], method="min_max"),\n'
         '    steps.ReplaceValues(columns=["code"], mapping=SAVED.step(2).mapping),\n'
         '    # For k-NN\n    steps.Scale(columns=["n"], method="z_score"),\n]'
-    ) in script.read_text()
+    ) in script.read_text("utf-8")
     script.with_name("clean.learned.json").unlink()
     with pytest.raises(WorkbenchError, match=r"clean\.learned\.json"):
         runpy.run_path(str(script))
@@ -91,7 +91,7 @@ def test_a_script_reads_as_code_and_keeps_bulk_beside_it(script):
 def test_an_edited_script_uses_nothing_learned_for_other_steps(
     script, capsys, old, new, expected, refitted
 ):
-    script.write_text(script.read_text().replace(old, new))
+    script.write_text(script.read_text("utf-8").replace(old, new))
     later = pd.DataFrame({"code": ["c1", "c2"], "n": [3.0, 7.0]})
     cleaned = runpy.run_path(str(script))["clean"](later).to_pandas()
     assert cleaned.n.tolist() == pytest.approx(expected)

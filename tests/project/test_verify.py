@@ -73,7 +73,7 @@ def alter(path, row, place):
         field = table.field(place)
         pq.write_table(table.set_column(place, field, pa.array(values, field.type)), path)
     elif path.suffix == ".jsonl":
-        records = [json.loads(line) for line in path.read_text().splitlines()]
+        records = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
         key = list(records[0])[place]
         records[row][key] = changed([record[key] for record in records])
         path.write_text("".join(json.dumps(record) + "\n" for record in records))
@@ -119,7 +119,7 @@ def test_an_exact_ledger_verifies(orders, tmp_path):
 )
 def test_a_change_to_any_of_the_files_is_named(orders, tmp_path, file, old, new, cause):
     files = exported(orders, tmp_path, "csv")
-    files[file].write_text(files[file].read_text().replace(old, new))
+    files[file].write_text(files[file].read_text("utf-8").replace(old, new))
     result = verify(*files)
     assert not result
     assert cause in result.message
@@ -259,5 +259,5 @@ def test_long_decimals_verify_to_their_last_digit(open_text, tmp_path, ending, n
     files = exported(open_text(f"n,x\n1,{number}\n2,1.5\n"), tmp_path, ending)
     result = verify(*files)
     assert result, result.message
-    files[0].write_text(files[0].read_text().replace(number, f"{number[:-1]}1"))
+    files[0].write_text(files[0].read_text("utf-8").replace(number, f"{number[:-1]}1"))
     assert not verify(*files)

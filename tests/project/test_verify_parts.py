@@ -23,7 +23,9 @@ def prepared(open_text, split, balance):
 
 
 def assert_on_record(written, folder):
-    accounts = [next(folder.glob(name)).read_text() for name in ("*.report.html", "*.prov.json")]
+    accounts = [
+        next(folder.glob(name)).read_text("utf-8") for name in ("*.report.html", "*.prov.json")
+    ]
     for file in written:
         assert file.sha256 == hashlib.sha256(file.path.read_bytes()).hexdigest()
         assert all(file.sha256 in text and file.path.name in text for text in accounts)
@@ -46,10 +48,10 @@ def test_a_test_row_among_the_training_rows_is_seen(open_text, tmp_path):
     project = prepared(open_text, {}, "weights")
     train, test, _ = (file.path for file in project.export_parts(tmp_path / "out.csv"))
     project.export_ledger(ledger := tmp_path / "ledger.csv")
-    honest = train.read_text()
+    honest = train.read_text("utf-8")
     for forged in (
-        honest + test.read_text().splitlines()[1],
-        test.read_text(),
+        honest + test.read_text("utf-8").splitlines()[1],
+        test.read_text("utf-8"),
         honest.replace("yes", "no", 1),
     ):
         train.write_text(forged)
@@ -64,10 +66,10 @@ def test_a_later_report_has_the_hashes_until_the_table_changes(open_text, tmp_pa
     project, report = prepared(open_text, {}, "weights"), tmp_path / "report.html"
     sha256 = project.export_parts(tmp_path / "out.csv")[0].sha256
     project.report(report)
-    assert sha256 in report.read_text()
+    assert sha256 in report.read_text("utf-8")
     project.undo()
     project.report(report)
-    assert sha256 not in report.read_text()
+    assert sha256 not in report.read_text("utf-8")
 
 
 @pytest.mark.parametrize("method", ["k_fold", "repeated_holdout"])

@@ -73,7 +73,10 @@ def test_the_version_1_recipe_always_replays(tmp_path):
     project = workbench.open(HOSPITAL.path)
     assert project.replay(VERSION_1 / "recipe.json") == []
     written = project.export(tmp_path / "out.csv").path.read_bytes()
-    assert hashlib.sha256(written).hexdigest() == (VERSION_1 / "recipe.sha256").read_text().strip()
+    assert (
+        hashlib.sha256(written).hexdigest()
+        == (VERSION_1 / "recipe.sha256").read_text("utf-8").strip()
+    )
 
 
 def test_fixes_rules_and_verdicts_replay_to_the_same_bytes(open_text, tmp_path):

@@ -105,7 +105,7 @@ def test_the_page_needs_nothing_else_and_runs_no_cell(open_text, tmp_path):
     project.accept("sure")
     project.describe_source("<link rel=x>")
     project.report(tmp_path / "report.html")
-    page = (tmp_path / "report.html").read_text()
+    page = (tmp_path / "report.html").read_text("utf-8")
     assert "&lt;img src=x&gt;" in page
     assert not re.search(r"<script|<img|<link|https?://|url\(", page)
 

@@ -107,7 +107,9 @@ def test_the_column_that_a_hidden_one_was_made_from_is_private_too(open_text, tm
     project.apply({"step": "delete_columns", "columns": ["who"]})
     project.apply({"step": "pseudonymise", "columns": ["shout"]})
     project.save_recipe(tmp_path / "recipe.json")
-    assert "Zelda" not in report_of(project, tmp_path) + (tmp_path / "recipe.json").read_text()
+    assert "Zelda" not in report_of(project, tmp_path) + (tmp_path / "recipe.json").read_text(
+        "utf-8"
+    )
 
 
 def test_a_report_can_show_no_cell_at_all(staff, tmp_path):

@@ -176,7 +176,7 @@ def test_several_offsets_go_out_as_instants(tmp_path):
     assert written.type == pa.timestamp("us", "UTC")
     assert [f"{at:%H:%M}" for at in written.to_pylist()] == ["05:10", "05:50", "06:05", "06:40"]
     assert project.to_pandas()["at"].tolist() == written.to_pylist()
-    lines = (tmp_path / "out.jsonl").read_text().splitlines()
+    lines = (tmp_path / "out.jsonl").read_text("utf-8").splitlines()
     assert [json.loads(line)["at"] for line in lines] == NIGHT
 
 

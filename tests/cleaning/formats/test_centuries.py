@@ -123,7 +123,7 @@ def test_what_holds_in_any_century_needs_none():
 def test_a_recipe_from_before_centuries_were_asked_for_still_fits_its_own_file(open_text, tmp_path):
     text, path = "born\n23/04/77\n17/09/86\n14/02/07\n", tmp_path / "recipe.json"
     open_text(text).save_recipe(path)
-    recipe = json.loads(path.read_text())
+    recipe = json.loads(path.read_text("utf-8"))
     recipe["steps"] = [{"step": "standardise_dates", "columns": ["born"]}]
     path.write_text(json.dumps(recipe))
     with pytest.raises(WorkbenchError, match="any century"):

@@ -28,7 +28,7 @@ def test_further_files_are_one_click_away_and_the_note_is_kept(user_with, tmp_pa
     user.type("From the front desk", dialog.note)
     user.press("Return")
     assert written(tmp_path) == [".csv", ".ledger.csv", ".marked.xlsx", ".report.html"]
-    assert "From the front desk" in (tmp_path / "table_clean.report.html").read_text()
+    assert "From the front desk" in (tmp_path / "table_clean.report.html").read_text("utf-8")
     user.press("Ctrl+E")
     assert user.dialog.note.text() == "From the front desk"
 
@@ -99,5 +99,5 @@ def test_the_rows_shown_go_out_in_their_order_and_never_over_the_source(user_wit
         user.click(user.dialog.export)
     assert "is the source file" in user.window.messages.text
     assert sorted(path.name for path in tmp_path.iterdir()) == ["table.csv", "table_extract.csv"]
-    assert (tmp_path / "table_extract.csv").read_text() == "name,city\nCy,Oslo\nBo,Oslo\n"
-    assert (tmp_path / "table.csv").read_text() == PEOPLE
+    assert (tmp_path / "table_extract.csv").read_text("utf-8") == "name,city\nCy,Oslo\nBo,Oslo\n"
+    assert (tmp_path / "table.csv").read_text("utf-8") == PEOPLE

@@ -35,7 +35,7 @@ def test_the_grid_shows_a_diff_by_the_found_key_and_by_a_chosen_one(user_with, t
     assert user.shown_rows == [-1, -2]
     user.click_button("Save the list…")
     user.pick_file(tmp_path / "list.csv")
-    assert "removed,1,,bolt" in (tmp_path / "list.csv").read_text()
+    assert "removed,1,,bolt" in (tmp_path / "list.csv").read_text("utf-8")
 
     user.document.act("Deleting", lambda p: p.apply({"step": "delete_columns", "columns": "name"}))
     user.settle()

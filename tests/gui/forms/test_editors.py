@@ -56,6 +56,6 @@ def test_a_name_typed_without_its_suffix_replaces_nothing_unasked(user_with, tmp
     (old := tmp_path / "work.wbp").write_text("Somebody's work")
     user.press("Ctrl+S")
     user.pick_file(tmp_path / "work")
-    assert old.read_text() == "Somebody's work"
+    assert old.read_text("utf-8") == "Somebody's work"
     user.click(user.dialog.buttons["Replace"])
     assert old.read_bytes().startswith(b"SQLite")

@@ -19,7 +19,7 @@ def entry():
 
 def test_the_help_menu_adds_the_entry_and_takes_it_away(user):
     user.menu("Help", "Show in the applications menu")
-    assert f'Exec="{sys.executable}" -P -m workbench %f\n' in entry().read_text()
+    assert f'Exec="{sys.executable}" -P -m workbench %f\n' in entry().read_text("utf-8")
     assert list(platformdirs.user_data_path().glob("icons/hicolor/*/apps/workbench.svg"))
     user.menu("Help", "Show in the applications menu")
     assert "no longer" in user.window.messages.text
@@ -31,14 +31,14 @@ def test_the_path_is_quoted_and_another_copys_entry_does_not_count(monkeypatch):
         elsewhere.setattr(sys, "executable", AWKWARD)
         desktop_entry.set_installed(True)
         assert desktop_entry.is_installed()
-    assert r'Exec="/opt/my \\"100%%\\" \\$tools\\\\/python" -P' in entry().read_text()
+    assert r'Exec="/opt/my \\"100%%\\" \\$tools\\\\/python" -P' in entry().read_text("utf-8")
     assert not desktop_entry.is_installed()
 
 
 def test_a_bundle_is_started_with_the_file_alone(monkeypatch):
     monkeypatch.setattr(sys, "frozen", True, raising=False)
     desktop_entry.set_installed(True)
-    assert f'Exec="{sys.executable}" %f\n' in entry().read_text()
+    assert f'Exec="{sys.executable}" %f\n' in entry().read_text("utf-8")
 
 
 @pytest.mark.skipif(not shutil.which("desktop-file-validate"), reason="Needs desktop-file-utils.")

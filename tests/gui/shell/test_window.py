@@ -128,10 +128,10 @@ def test_exporting_over_the_source_needs_a_yes(user_with, tmp_path):
     user.type(str(tmp_path / "table.csv"), dialog.path)
     user.click(dialog.export)
     user.click_button("Choose another name")
-    assert (tmp_path / "table.csv").read_text() == PEOPLE
+    assert (tmp_path / "table.csv").read_text("utf-8") == PEOPLE
     user.click(dialog.export)
     user.click_button("Replace")
-    assert "ADA" in (tmp_path / "table.csv").read_text()
+    assert "ADA" in (tmp_path / "table.csv").read_text("utf-8")
 
 
 def test_an_unwritable_destination_is_explained(user_with, tmp_path):
