@@ -118,6 +118,12 @@ def test_a_changed_target_is_pointed_out(frame):
     assert "target itself differs" in result.notes[0]
 
 
+def test_numbered_classes_are_the_same_target(frame):
+    frame["y"] = np.where(frame.small > frame.small.median(), "high", "low")
+    step = {"step": "encode", "columns": ["y"], "method": "binary", "positive": "high"}
+    assert project_with(frame, step).compare().notes == []
+
+
 def test_it_needs_a_target_and_can_be_cancelled(frame):
     def cancel(share):
         if share and share > 0.2:

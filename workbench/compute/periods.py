@@ -30,6 +30,11 @@ def unless_dates(column: Column) -> str | None:
     return None if column.meaning.type == "date" else "it does not hold dates"
 
 
+def holds_dates(column: Column) -> bool:
+    """Whether it holds dates, or periods such as months."""
+    return column.meaning.type == "date" or period_days(column) is not None
+
+
 def local_moments(column: Column) -> Moments:
     """Return each distinct value's day and time as written, whatever its time zone."""
     parts = column.date_parts

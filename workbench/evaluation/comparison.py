@@ -296,7 +296,11 @@ def _differences(before: Point, after: Point) -> Iterator[str]:
             f"{len(after.ids):,} after, {len(shared):,} of them the same. A score can rise only "
             "because hard rows are gone."
         )
-    if changed := int((before.answers[mine] != after.answers[theirs]).sum()):
+    old, new = before.answers[mine], after.answers[theirs]
+    # Classes that were only given other names, or numbers, are the same classes.
+    has_classes = "f" not in (old.dtype.kind, new.dtype.kind)
+    is_renamed = has_classes and len({*old}) == len({*new}) == len({*zip(old, new, strict=True)})
+    if not is_renamed and (changed := int((old != new).sum())):
         yield (
             f"The target itself differs in {counted(changed, 'row')}, so the two points may not "
             "be measured against the same thing."

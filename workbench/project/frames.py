@@ -10,6 +10,7 @@ from workbench.history.history import History
 from workbench.io.dataframes.writer import to_frame
 from workbench.io.source import Source
 from workbench.project.part_files import rows_of_parts
+from workbench.table.column import lineage
 from workbench.table.table import Table
 from workbench.table.train_test import is_synthetic, model_columns, weights
 
@@ -38,16 +39,13 @@ def source_for_models(source: Source, history: History) -> Source:
 
 def encoded_levels(source: Source, history: History) -> set[str]:
     """Return the ids of the index's levels that were made into features, and not deleted."""
-    index_of = source.schema.index_of
-    if len(index_of(history.table)) == len(index_of(source.table)):
-        return set()
-    return {
-        column.id
-        for entry, change in history.differences(history.current)
-        for column in index_of(change.before)
-        if "Prepare" in (entry.step.menu or ())
-        and column.id not in {kept.id for kept in index_of(change.after)}
-    }
+    table, steps = history.table, history.current.steps
+    makers = tuple(f"s{entry.id}:" for entry in steps if "Prepare" in (entry.step.menu or ()))
+    used = lineage(
+        c for c in table.columns if c.id.startswith(makers) or c.id in source.table.by_id
+    )
+    kept = {column.id for column in source.schema.index_of(table)}
+    return {column.id for column in source.schema.index_of(source.table)} & used - kept
 
 
 def part_frames(table: Table, source: Source, encoded: Collection[str]) -> Parts:

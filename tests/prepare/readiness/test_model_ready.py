@@ -158,6 +158,16 @@ def test_test_rows_of_a_forecast_take_the_last_known_target_of_their_series():
     assert test["sales_lag_1"].tolist() == [sales[47]] * 12 + [sales[107]] * 12
 
 
+def test_months_by_name_are_lagged_and_carried_in_their_order():
+    frame = series(30).assign(
+        day=pd.period_range("2031-01", periods=30, freq="M").strftime("%b %Y")
+    )
+    project = workbench.open(frame)
+    project.apply({"step": "add_lags", "columns": "sales", "time": "day", "lags": 1})
+    project.make_model_ready("sales", skip="scale")
+    assert project.parts()[1]["sales_lag_1"].tolist() == [frame["sales"][23]] * 6
+
+
 def test_target_encoding_after_a_split_by_time_leaves_no_gap():
     project = workbench.open(series(300).assign(shop=[f"shop {n % 50}" for n in range(300)]))
     project.make_model_ready("sales")

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from workbench.compute.periods import holds_dates
 from workbench.prepare.partitions import distinct_times
-from workbench.prepare.readiness.dates import holds_dates
 from workbench.prepare.splitting.split import Split
 from workbench.table.arrays import Floats
 from workbench.table.column import Column

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.compute.column_kinds import holds_times
-from workbench.compute.periods import WEEKDAYS, local_moments, period_days
+from workbench.compute.periods import WEEKDAYS, holds_dates, local_moments, period_days
 from workbench.engine.computed_columns import flag_column, with_in_place_of
 from workbench.prepare.readiness.features_step import FeaturesStep
 from workbench.table.arrays import Floats, to_floats
@@ -51,11 +51,6 @@ class EncodeDates(FeaturesStep[dict[str, list[DatePart]]]):
 
     def describe(self) -> str:
         return f"Turned {self._subject('the dates')} into a trend and cycles"
-
-
-def holds_dates(column: Column) -> bool:
-    """Whether it holds dates, or periods such as months."""
-    return column.meaning.type == "date" or period_days(column) is not None
 
 
 def _days(column: Column) -> Floats:

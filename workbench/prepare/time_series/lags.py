@@ -13,6 +13,7 @@ from workbench import progress
 from workbench.compute.categories import distinct_keys
 from workbench.compute.grouping import renumbered, sorted_set
 from workbench.compute.matrices import has_amounts
+from workbench.compute.periods import holds_dates
 from workbench.declarations import ChoiceLabels, ColumnName, Input, Purpose, one_or_many
 from workbench.engine.computed_columns import fit_for_cells, with_added
 from workbench.engine.partitioning import ByKey, Partitioning, ShuffleKey, WholeTable
@@ -105,7 +106,7 @@ class AddLags(ColumnsStep[LatestRows]):
 
     @classmethod
     def proposed(cls, table: Table, given: Mapping[str, Any]) -> dict[str, Any]:
-        time = next((column for column in table.columns if column.meaning.type == "date"), None)
+        time = next(filter(holds_dates, table.columns), None)
         return {"lags": (1,)} | (
             {"time": time.name, "by": _series_names(table, time)} if time else {}
         )

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from workbench.compute.grouping import sorted_by
+from workbench.compute.periods import period_days
 from workbench.errors import WorkbenchError
 from workbench.table.arrays import Floats, Ints, Mask
 from workbench.table.column import Column
@@ -21,15 +22,17 @@ _MONDAY_TO_THURSDAY = np.timedelta64(3, "D")
 
 def periods_of(time: Column, unit: Unit) -> Floats:
     """Number each row's calendar day, month or other period. It is NaN if the time is unknown."""
-    if time.meaning.type == "date":
+    days = period_days(time)
+    if time.meaning.type == "date" or days is not None:
         time.require_century()
-        moments = time.distinct_moments + _MONDAY_TO_THURSDAY * (unit == "weeks")
+        moments = time.distinct_moments if days is None else days.astype("datetime64[D]")
+        moments = moments + _MONDAY_TO_THURSDAY * (unit == "weeks")
         whole = moments.astype(f"datetime64[{_NUMPY_UNITS[unit]}]").astype(np.int64)
         periods = np.where(np.isnat(moments), np.nan, whole)
     else:
         numbers = np.where(np.isfinite(time.distinct_numbers), time.distinct_numbers, np.nan)
         periods = numbers if unit == "rows" else np.floor(numbers)
-    is_unread = np.isnan(periods).all() or time.meaning.type == "text"
+    is_unread = np.isnan(periods).all() or (time.meaning.type == "text" and days is None)
     if is_unread and not time.distinct_missing.all():
         raise WorkbenchError(
             f"{quoted(time.name)} does not give times. It needs numbers, or standardised dates."

@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 from workbench.cleaning.missing.imputation.simple import require_numbers
 from workbench.compute.categories import distinct_keys
 from workbench.compute.matrices import distinct_amounts, has_amounts
+from workbench.compute.periods import period_days
 from workbench.compute.sorting import sort_order
 from workbench.engine.computed_columns import fit_for_cells, with_numbers
 from workbench.engine.group_fitting import may_be_target, refuse_target
@@ -72,6 +73,9 @@ class OrderedRows:
         if order_by is not None:
             order_by.require_century(for_order_only=True)
             positions, taken = sort_order(order_by), taken & ~order_by.missing
+            if (days := period_days(order_by)) is not None:
+                # Months such as “Apr 2031” do not follow the alphabet.
+                positions = np.argsort(days[order_by.codes], kind="stable")
             if order_by.meaning.type == "date" and order_by.date_parts.no_century.any():
                 order_by = order_by.with_meaning(years=NOMINAL_YEARS)
             if has_amounts(order_by):
