@@ -22,7 +22,6 @@ from workbench.prepare.readiness.obstacles import (
     unlabelled_rows,
     unsuitable_split,
 )
-from workbench.prepare.time_series.lags import AddLags
 from workbench.table.column import Column
 from workbench.table.table import Table
 from workbench.table.train_test import split_column, target_column
@@ -67,7 +66,7 @@ def _obstacles_in(
         target = as_split.by_id.get(target.id)
     found = list(unsuitable_split(as_split, target, _time(as_split, draft)))
     for entry in entries:
-        if entry.is_on and isinstance(entry.step, AddLags) and entry.learned["targets"]:
+        if entry.is_on and entry.step.setting("time") and entry.learned.get("targets"):
             made = (c for c in draft.table.columns if c.id.startswith(f"s{entry.id}:"))
             found += hidden_lags(draft.table, entry.step, made)
     return [*found, *obstacles(draft.table, skip, keep)]

@@ -42,7 +42,6 @@ from workbench.prepare.splitting.overlap import (
     straddling_identifiers,
 )
 from workbench.prepare.targets import classes_of, has_classes, target_classes
-from workbench.prepare.time_series.lags import AddLags
 from workbench.table.column import Column
 from workbench.table.column_names import counts_on
 from workbench.table.table import Table
@@ -125,16 +124,17 @@ def unsuitable_split(
             yield Obstacle("split", "Groups in both parts", detail)
 
 
-def hidden_lags(table: Table, lags: AddLags, made: Iterable[Column]) -> Iterator[Obstacle]:
+def hidden_lags(table: Table, lags: Step, made: Iterable[Column]) -> Iterator[Obstacle]:
     """Judge the columns that a step made. The median is no guess for yesterday's price."""
     test = is_test(table)
     if names := _names(column for column in made if column.missing[test].any()):
         detail = f"Test rows have gaps in {listed(names)}, as their targets are never used."
-        steps = []
-        if len(lags.by) < 2 and all(name in table for name in lags.reads()):
+        time = lags.setting("time")
+        steps, series = [], [name for name in lags.reads() if name != time]
+        if len(series) < 2 and all(name in table for name in lags.reads()):
             detail += " They take the last value known, as a forecast must."
-            by = next(iter(lags.by), None)
-            steps = [Impute(columns=names, method="carry_forward", order_by=lags.time, by=by)]
+            by = next(iter(series), None)
+            steps = [Impute(columns=names, method="carry_forward", order_by=time, by=by)]
         else:
             detail += " Go back as far as the test part is long."
         yield Obstacle("lags", "Lags that test rows lack", detail, steps, is_optional=True)
