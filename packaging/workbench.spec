@@ -89,6 +89,8 @@ analysis = Analysis(
     datas=[
         (str(ROOT / "resources"), "workbench/resources"),
         (str(ROOT / "sample_data"), "workbench/sample_data"),
+        *collect_data_files("adbc_driver_postgresql", True, includes=["_static_version.py"]),
+        *collect_data_files("adbc_driver_manager", True, includes=["_static_version.py"]),
         *collect_data_files("imblearn", includes=["VERSION.txt"]),
         *collect_data_files("qtawesome"),
         *collect_data_files("wordfreq"),
