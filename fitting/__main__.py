@@ -9,6 +9,7 @@ from fitting import detectors
 from fitting.boosting import Fitting
 from fitting.examples import examples, real_tables
 from fitting.links import fit_links
+from fitting.table_pass import scans, write_table_pass
 from workbench.shipped import resource
 
 
@@ -17,19 +18,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m fitting", description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", choices=[*names, "links"], help="fit this model alone")
-    parser.add_argument("--no-validation", action="store_true", help="skip the cross-validation")
     asked = parser.parse_args()
     if not (tables := list(real_tables(asked.folder))):
         parser.error(f"{asked.folder} has no published/*.csv or lake/*/*/clean.csv.")
-    for name in [asked.only] if asked.only else [*names, "links"]:
-        if name == "links":
-            fit_links(asked.folder)
-            continue
+    blind, spoilers = {}, []
+    for name in (name for name in names if asked.only in (None, name)):
         detector = import_module(f"fitting.detectors.{name}").DETECTOR
         fitting = Fitting(examples(tables, detector), detector)
         fitting.write(resource(f"scorer/{name}.json"))
-        if not asked.no_validation:
-            print(name, *fitting.report(fitting.cross_validated()), sep="\n  ", flush=True)
+        blind[name] = fitting.blind_scorers()
+        spoilers.append(detector.spoilers)
+        print(name, *fitting.report(fitting.cross_validated(blind[name])), sep="\n  ", flush=True)
+    if not asked.only:
+        write_table_pass(resource("scorer/table.json"), scans(tables, spoilers, blind))
+    if asked.only in (None, "links"):
+        fit_links(asked.folder)
 
 
 if __name__ == "__main__":

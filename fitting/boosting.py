@@ -4,13 +4,22 @@ import json
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from fitting.examples import Detector, Examples
-from workbench.engine.scorer import NEGLIGIBLE, Forest, Matrix, Tree, by_confidence, dirtiness
+from workbench.engine.scorer import (
+    NEGLIGIBLE,
+    Forest,
+    Matrix,
+    Scorer,
+    Tree,
+    by_confidence,
+    dirtiness,
+)
 from workbench.table.arrays import Floats, Mask
 
 FOLDS = 3
@@ -18,6 +27,10 @@ FIRST_PASS = {"max_iter": 30, "learning_rate": 0.3, "max_depth": 5, "max_leaf_no
 SECOND_PASS = {"max_iter": 200, "learning_rate": 0.07, "max_depth": 7, "max_leaf_nodes": 28}
 # Of more examples than this, a pass takes a sample.
 MOST_EXAMPLES = 250_000
+
+
+def fold_of(table: str) -> int:
+    return zlib.crc32(table.encode()) % FOLDS
 
 
 class Fitting:
@@ -42,12 +55,13 @@ class Fitting:
         self.weights = (weights * (detector.most_per_column / np.array(sizes)).clip(max=1))[
             self.column
         ]
-        self.fold = np.array([zlib.crc32(e.table.encode()) % FOLDS for e in columns])[self.column]
+        self.fold = np.array([fold_of(each.table) for each in columns])[self.column]
 
         self.first = np.zeros(len(self.wrong))
-        for fold in range(FOLDS):
+        self._first_passes = [self._first_pass(self.fold != fold) for fold in range(FOLDS)]
+        for fold, trees in enumerate(self._first_passes):
             own = self.fold == fold
-            self.first[own] = Forest(self._first_pass(~own)).probabilities(self.matrix[own])
+            self.first[own] = Forest(trees).probabilities(self.matrix[own])
         by_column = zip(np.split(self.first, np.cumsum(sizes)[:-1]), columns, strict=True)
         context = np.concatenate([dirtiness(p, each.share_of_rows) for p, each in by_column])
         self.extended = np.hstack([self.matrix, context])
@@ -61,12 +75,18 @@ class Fitting:
             entries.append(f'"{name}": [\n{lines}\n]')
         path.write_text("{" + ",\n".join(entries) + "}\n", encoding="utf-8")
 
-    def cross_validated(self) -> Floats:
+    def blind_scorers(self) -> list[Scorer]:
+        """Fit a scorer for each fold, without that fold's tables."""
+        return [
+            Scorer(self.names, first, self._second_pass(self.open & (self.fold != fold)))
+            for fold, first in enumerate(self._first_passes)
+        ]
+
+    def cross_validated(self, blind: Sequence[Scorer]) -> Floats:
         found = self.first.copy()
-        for fold in range(FOLDS):
+        for fold, scorer in enumerate(blind):
             own = self.open & (self.fold == fold)
-            forest = Forest(self._second_pass(self.open & ~own))
-            found[own] = forest.probabilities(self.extended[own])
+            found[own] = scorer.second.probabilities(self.extended[own])
         return found
 
     def report(self, probability: Floats) -> Iterator[str]:
@@ -89,7 +109,8 @@ class Fitting:
 
     def _second_pass(self, used: Mask) -> list[Tree]:
         settings = {**SECOND_PASS, **self.detector.settings, **self.detector.second_pass}
-        return self._boosted(self.extended, used, settings, MOST_EXAMPLES)
+        intercept, *trees = self._boosted(self.extended, used, settings, MOST_EXAMPLES)
+        return [round(cast(float, intercept) - self.detector.caution, 3), *trees]
 
     def _boosted(
         self, matrix: Matrix, used: Mask, settings: Mapping[str, float], most: int

@@ -10,12 +10,13 @@ import numpy as np
 
 from fitting.spoiler.sheet import Sheet, Spoiler, spoiled
 from workbench.engine.scorer import Candidates, Matrix
+from workbench.engine.table_pass import WIDEST_FITTED
 from workbench.io.options import ReadOptions
 from workbench.io.reading import read_file
 from workbench.table.arrays import Floats, Mask
 from workbench.table.table import Table
 
-MAX_ROWS, MAX_COLUMNS = 5_000, 30
+MAX_ROWS, MAX_COLUMNS = 5_000, WIDEST_FITTED
 SHORTEST_EXTRACT = 8
 
 
@@ -43,6 +44,8 @@ class Detector:
     rounds: int = 6
     # How much a table as it is counts beside a spoiled one, since most columns have no error.
     right_weight: float = 3.0
+    # This is taken off the log odds, where sound tables that were left out drew too many alarms.
+    caution: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,13 +64,14 @@ class Examples:
 
 
 def real_tables(folder: Path) -> Iterator[tuple[str, Sheet]]:
-    """Yield the half of the tables that a hash of the name chooses, leaving the rest to judge the
-    fit. Of a folder with `dirty.csv` and `clean.csv`, only the clean one is read."""
+    """Yield the published tables, and the clean copies of half of those with known errors. A hash
+    of the name chooses that half, and the rest are left to judge the fit."""
     paths = {path.name: path for path in folder.glob("published/*.csv")}
-    paths |= {path.parent.name: path for path in sorted(folder.glob("lake/*/*/clean.csv"))}
+    for path in sorted(folder.glob("lake/*/*/clean.csv")):
+        if hashlib.md5(path.parent.name.encode()).hexdigest()[0] < "8":
+            paths[path.parent.name] = path
     for name, path in sorted(paths.items()):
-        if hashlib.md5(name.encode()).hexdigest()[0] < "8":
-            yield name, Sheet.of(read_file(path, ReadOptions()).table)
+        yield name, Sheet.of(read_file(path, ReadOptions()).table)
 
 
 def examples(tables: Iterable[tuple[str, Sheet]], detector: Detector) -> list[Examples]:
@@ -81,7 +85,7 @@ def examples(tables: Iterable[tuple[str, Sheet]], detector: Detector) -> list[Ex
 def _examples_in(name: str, whole: Sheet, detector: Detector) -> Iterator[Examples]:
     chance = Random(name)
     for number in range(detector.rounds):
-        right = _extract(whole, chance, short=number % 2 == 1)
+        right = extract(whole, chance, short=number % 2 == 1)
         if number == 0 or number % 2:
             weight = detector.right_weight * (detector.rounds / 4 if number == 0 else 0.5)
             yield from _labelled(name, right, right, detector, number == 0, weight)
@@ -91,7 +95,7 @@ def _examples_in(name: str, whole: Sheet, detector: Detector) -> Iterator[Exampl
         yield from _labelled(name, spoiled(right, detector.spoilers, chance), right, detector)
 
 
-def _extract(sheet: Sheet, chance: Random, short: bool) -> Sheet:
+def extract(sheet: Sheet, chance: Random, short: bool) -> Sheet:
     """Take a run of rows or a sample of them in their order, and of a wide sheet some columns."""
     count = min(len(sheet), MAX_ROWS)
     if short and count > SHORTEST_EXTRACT:

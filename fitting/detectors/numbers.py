@@ -28,6 +28,7 @@ DETECTOR = Detector(
     invented=invented,
     invented_weight=1,
     right_weight=3,
+    caution=0.5,
     most_per_column=8,
     settings={"l2_regularization": 3},
     second_pass={"max_iter": 320, "learning_rate": 0.1, "max_depth": 8, "max_leaf_nodes": 40},

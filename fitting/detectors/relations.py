@@ -97,4 +97,8 @@ DETECTOR = Detector(
     directions=dict.fromkeys(_FOR_AN_ERROR.split(), 1) | dict.fromkeys(_AGAINST.split(), -1),
     invented=invented,
     rounds=8,
+    settings={"max_depth": 4, "l2_regularization": 2},
+    # The few real rows that break an exact relation are mostly errors, though labelled right.
+    right_weight=1,
+    invented_weight=3,
 )

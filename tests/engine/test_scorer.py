@@ -2,11 +2,13 @@ import json
 from random import Random
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from fitting.boosting import Fitting
 from fitting.examples import Detector, examples
 from fitting.spoiler.sheet import Sheet
+from fitting.table_pass import write_table_pass
 from tests.support import project_of, table_of
 from workbench.engine.scorer import Candidates, Forest, Scorer, corroborated, tempered
 
@@ -29,19 +31,31 @@ def test_a_witness_raises_only_what_is_probable():
 
 
 def test_what_may_be_meant_is_kept_below_likely():
-    assert tempered(np.array([0.99, 0.99, 0.3]), [True, False, True]).tolist() == [0.8, 0.99, 0.3]
+    assert tempered(np.array([0.99, 0.99, 0.3]), [True, False, True]).tolist() == [0.75, 0.99, 0.3]
 
 
-def test_errors_in_other_columns_make_a_doubt_likely():
-    def confidence(is_dirty):
-        columns = {"team": ["Sales", "Finance", "Legal"] * 70 + ["qwxz"]}
-        for name, word in enumerate(("Birmingham", "Manchester", "Liverpool")):
-            last = word[:4] + word[5:] if is_dirty else word
-            columns[f"c{name}"] = [last, *Random(name).choices([word, "York"], k=210)]
-        lines = project_of(id=range(211), **columns).findings()
-        return lines[lines.value == "qwxz"].confidence.tolist()
+@pytest.mark.parametrize(
+    ("rows_with_typos", "confidence"),
+    [((), "possible"), ((4,), "possible"), ((4, 4, 4), "possible"), ((4, 9, 17), "likely")],
+    ids=["sound", "one column", "one odd record", "three columns"],
+)
+def test_separate_errors_in_other_columns_make_a_doubt_likely(rows_with_typos, confidence):
+    columns = {"team": ["Sales", "Finance", "Legal"] * 70 + ["qwxz"]}
+    for place, word in enumerate(("Birmingham", "Manchester", "Liverpool")):
+        columns[f"c{place}"] = cells = Random(place).choices([word, "York"], k=211)
+        for row in rows_with_typos[place : place + 1]:
+            cells[row] = word[:4] + word[5:]
+    lines = project_of(id=range(211), **columns).findings()
+    assert lines[lines.value == "qwxz"].confidence.tolist() == [confidence]
 
-    assert (confidence(is_dirty=False), confidence(is_dirty=True)) == (["possible"], ["likely"])
+
+def test_the_table_pass_is_fitted_to_how_the_odds_grow(tmp_path):
+    chance = np.random.default_rng(0)
+    dirt, odds = np.log1p(chance.integers(0, 6, 5_000)), chance.normal(size=5_000)
+    wrong = chance.logistic(size=5_000) < odds + 2 * dirt - 1
+    cells = pd.DataFrame({"check": "a", "dirt": dirt, "odds": odds, "wrong": wrong, "weight": 1})
+    write_table_pass(path := tmp_path / "table.json", [cells])
+    assert json.loads(path.read_text())["power"] == pytest.approx(2, abs=0.2)
 
 
 def test_a_fit_is_written_as_data_that_tells_wrong_from_right(tmp_path):
@@ -64,4 +78,4 @@ def test_a_fit_is_written_as_data_that_tells_wrong_from_right(tmp_path):
     words = [f"w99{row:03}" * (3 if row < 15 else 1) for row in range(90)]
     [candidates] = lengths(table_of(word=words))
     assert (fitted.probabilities(candidates) > 0.5).tolist() == [True] * 15 + [False] * 75
-    assert ((fitting.cross_validated() > 0.5) == fitting.wrong).mean() > 0.95
+    assert ((fitting.cross_validated(fitting.blind_scorers()) > 0.5) == fitting.wrong).mean() > 0.95

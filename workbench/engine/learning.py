@@ -7,7 +7,6 @@ likely anyway changes little, and confirming one that was too faint to show chan
 
 from __future__ import annotations
 
-import math
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
@@ -17,16 +16,13 @@ import pyarrow as pa
 from workbench.engine.finding import Confidence, Finding, Flagged, joined_steps
 from workbench.engine.fix import Replacing
 from workbench.engine.scorer import LIKELY, POSSIBLE
+from workbench.engine.table_pass import shifts_by_table
 from workbench.engine.verdicts import Subject
 from workbench.table.arrays import Floats, Mask
 
 # The standard deviations of the shifts, downwards and upwards. The scorer was fitted on tables that
 # are mostly right, so it is too timid in a dirty one more often than it is too bold.
 CHECK_SPREAD, COLUMN_SPREAD = (0.3, 2.0), (1.0, 2.5)
-# Of the right values that the scorer was fitted on, as few as one in four lay in a dirty table.
-DIRTY_TABLE_ODDS = 4
-# The odds rise between these shares of the columns.
-DIRTY_SHARES = (0.1, 0.25)
 _SHIFTS = np.arange(-6, 8.01, 0.25)
 
 
@@ -64,6 +60,12 @@ def is_faint(finding: Finding) -> bool:
     )
 
 
+def is_weighed(finding: Finding) -> bool:
+    """Whether the scorer found it worth showing. Gaps aside, which have causes of their own."""
+    is_scored = can_learn(finding) and finding.flagged[0].probabilities is not None
+    return is_scored and finding.kind != "gap" and not is_faint(finding)
+
+
 def fitted_shifts(labels: list[Labelled]) -> dict[Subject, float]:
     """Return the most probable shifts. A column with no labels is under its check and None."""
     shifts: dict[Subject, float] = {}
@@ -80,11 +82,7 @@ def reweighed(
 ) -> list[Finding]:
     """Shift the probabilities, sort the cells anew by confidence, and drop what is still faint."""
     alike: dict[Hashable, list[Finding]] = {}
-    weighed = [each for each in findings if _is_weighed(each) and not is_faint(each)]
-    dirty = {each.flagged[0].column for each in weighed if each.confidence == "likely"}
-    by_table = {
-        each: _shift_by_table(len(dirty - {each.flagged[0].column}), columns) for each in weighed
-    }
+    by_table = shifts_by_table(list(filter(is_weighed, findings)), columns)
     for finding in findings:
         shift = shifts.get(subject_of(finding), shifts.get((finding.check, None), 0))
         # Decisions that raise a check show the same dirt as the other columns do.
@@ -95,19 +93,6 @@ def reweighed(
         elif not is_faint(finding):
             alike[finding] = [finding]
     return list(map(_merged, alike.values()))
-
-
-def _is_weighed(finding: Finding) -> bool:
-    is_scored = can_learn(finding) and finding.flagged[0].probabilities is not None
-    # Sound numbers have their extremes, and gaps their causes, whatever else is wrong.
-    return is_scored and finding.kind not in ("gap", "outlier")
-
-
-def _shift_by_table(dirty_columns: int, columns: int) -> float:
-    """The scorer sees one column, and allows for the table being sound. Likely errors in other
-    columns rule that out, once they are more than a sound table of its width draws."""
-    by_share = np.interp(dirty_columns / columns, DIRTY_SHARES, (1, DIRTY_TABLE_ODDS))
-    return math.log(min(1 + dirty_columns, by_share))
 
 
 def _fitted(labels: list[Labelled]) -> dict[str | None, float]:

@@ -22,7 +22,7 @@ from workbench.shipped import resource
 from workbench.table.arrays import Floats, Ints, Mask
 from workbench.table.column import Column
 
-LIKELY, TEMPERED, PROBABLE, POSSIBLE = 0.9, 0.8, 0.5, 0.25
+LIKELY, TEMPERED, PROBABLE, POSSIBLE = 0.9, 0.75, 0.5, 0.25
 # From here up to possible, candidates are handed on unshown, for the user's decisions to raise.
 FAINT = 0.02
 # The first pass's word stands for candidates below this, which are nearly all of them.
@@ -132,14 +132,14 @@ class Forest:
 
 class Scorer:
     def __init__(self, evidence: list[str], first: list[Tree], second: list[Tree]) -> None:
-        self.evidence, self._first, self._second = evidence, Forest(first), Forest(second)
+        self.evidence, self.first, self.second = evidence, Forest(first), Forest(second)
 
     def probabilities(self, candidates: Candidates) -> Floats:
         matrix = candidates.matrix(self.evidence)
-        found = self._first.probabilities(matrix)
+        found = self.first.probabilities(matrix)
         if (open := found >= NEGLIGIBLE).any():
             context = dirtiness(found, candidates.cells / len(candidates.column))
-            found[open] = self._second.probabilities(np.hstack([matrix[open], context[open]]))
+            found[open] = self.second.probabilities(np.hstack([matrix[open], context[open]]))
         return found
 
 

@@ -82,15 +82,16 @@ def _weighed(table: Table, candidates: Candidates) -> Floats:
     # The outcome that a model is to predict is never corrected with confidence.
     if has_a_cause or column.meaning.role == "target":
         return chance.clip(max=PROBABLE)
-    if any(other.meaning.type == "date" for other in table.columns):
-        outvoted &= found["mean_at_an_end"] < 0.5  # or the value may have changed since
+    # Exceptions that are the first or last of their groups may be changes over time.
+    is_dated = any(other.meaning.type == "date" for other in table.columns)
+    is_change = is_dated & (found["mean_at_an_end"] >= 0.5)
     # Ratings, votes and verdicts mostly follow one another, and differ with good reason.
     is_tendency = (found["winners"] < MANY_VALUES) | (found["repeats_key"] >= 0.5)
     # A value that is neither a typo nor another group's may be a further answer.
     is_new = ~found["established"] & (found["distance"] > 0.4)
     is_new |= (found["mean_established"] < 0.5) & (found["mean_distance"] > 0.6)
     is_new &= ~found["target_is_quantity"] & ~found["is_gap"]
-    return tempered(suspected(chance, outvoted), is_tendency | is_new)
+    return tempered(suspected(chance, outvoted), is_tendency | is_new | is_change)
 
 
 def _unexplained(repairs: list[Votes]) -> Iterator[Votes]:
