@@ -71,6 +71,7 @@ def test_every_step_gives_the_same_in_parts_or_is_refused_by_name(example, batch
     text, project = CONTRACT, applied(Project(SOURCE), [example])
     learned = json.dumps(project.steps[0].learned)
     is_whole = example["step"] in NEED_THE_WHOLE or example.get("method") == "interpolate"
+    is_whole |= example["step"] == "add_lags" and "by" not in example
     if is_whole or example.get("match") == "similar" or "only_for_rows" in learned:
         with pytest.raises(WorkbenchError, match=f"Step 1, {example['step']} "):
             batch(project.recipe(), text)

@@ -32,7 +32,10 @@ def periods_of(time: Column, unit: Unit) -> Floats:
     else:
         numbers = np.where(np.isfinite(time.distinct_numbers), time.distinct_numbers, np.nan)
         periods = numbers if unit == "rows" else np.floor(numbers)
-    is_unread = np.isnan(periods).all() or (time.meaning.type == "text" and days is None)
+    is_ambiguous = time.meaning.type == "date" and time.date_parts.ambiguous.any()
+    is_unread = (time.meaning.type == "text" and days is None) or (
+        is_ambiguous and np.isnan(periods).all()
+    )
     if is_unread and not time.distinct_missing.all():
         raise WorkbenchError(
             f"{quoted(time.name)} does not give times. It needs numbers, or standardised dates."
