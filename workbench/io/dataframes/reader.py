@@ -39,7 +39,7 @@ def frame_source(frame: pd.DataFrame) -> Source:
     written = ["index" if label is None else _label(label) for label, _ in levels]
     names, account = column_names([*written, *map(_label, frame.columns)])
     if levels:
-        account.insert(0, f"the index kept as {counted(len(levels), 'column')}")
+        account.insert(0, f"a DataFrame, with its index in {counted(len(levels), 'column')}")
     values = [_values(series) for _, series in given]
     table = typed_table(dict(zip(names, values, strict=True)), None)
     known = {}

@@ -307,7 +307,7 @@ class _Survey:
             yield Obstacle("dates", "Dates", detail, [EncodeDates()])
         unscaled = _names(filter(is_unscaled, numbers))
         if gaps := [c.name for c in numbers if not is_complete(self._table[c.name])]:
-            detail = f"Not every cell is a plain number in {listed(gaps)}."
+            detail = f"Some cells of {listed(gaps)} are empty, or hold no plain number."
             yield Obstacle("gaps", "Gaps", detail, [CompleteNumbers()])
         elif text or dates or unscaled:
             detail = "No number is missing here, but a later file may lack some."
