@@ -61,6 +61,14 @@ class _Inventor:
         numbers = numbers.clip(max=100 if name == "percent" else None)
         return self._one(name, name, "measure"), numbers.round(decimals)
 
+    def finer_below_one(self) -> Made:
+        """Whole numbers reach down to one, and less is a fraction, as an infant's age is."""
+        numbers = np.ceil(
+            self._between(8, 40) * np.abs(1 + self._between(0.45, 0.9) * self._normal())
+        )
+        fractions = self._chance.uniform(0.05, 0.99, self._rows).round(2)
+        return self._one("age", "hours"), np.where(self._some(0.004, 0.05), fractions, numbers)
+
     def reading(self) -> Made:
         noise = self._one(self._normal(), self._chance.uniform(-1.7, 1.7, self._rows))
         return "reading", self._size() * np.abs(1 + self._between(0.01, 0.4) * noise)
@@ -159,7 +167,7 @@ class _Inventor:
         decimals = np.full(self._rows, self._one(0, 1, 2, 2, 4, 9) if numbers.max() > 9 else 2)
         if style == "mixed":
             decimals += self._some(0.01, 0.3) * self._one(1, 2)
-        if (numbers.round(1) == numbers).all():
+        if (numbers.round(2) == numbers).all():
             return [f"{x + 0.0:.15g}" for x in numbers]
         if style == "g":
             digits = self._one(2, 3, 4, 6)

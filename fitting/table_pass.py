@@ -57,8 +57,9 @@ def _doubts(sheet: Sheet, right: Sheet, weight: float = 1) -> Iterator[pd.DataFr
         if finding.count and is_weighed(finding)
     ]
     changed = {column.id: sheet.differences(right, column.name) for column in table.columns}
-    for finding, dirt in dirt_elsewhere(findings, len(table.columns)).items():
+    for finding, dirt in dirt_elsewhere(findings, table).items():
         (part,) = finding.flagged
+        assert part.rows is not None
         cells = {
             "check": finding.check,
             "dirt": dirt,

@@ -47,7 +47,7 @@ DETECTOR = Detector(
     # Most evidence is of a whole column, which deep trees would learn by heart.
     settings={"max_depth": 5, "min_samples_leaf": 60},
     right_weight=1.5,
-    caution=0.5,
+    caution=0.2,
     invented_weight=0.4,
     fewest_exceptions=3,
     most_per_column=12,

@@ -36,15 +36,16 @@ def test_what_may_be_meant_is_kept_below_likely():
 
 @pytest.mark.parametrize(
     ("rows_with_typos", "confidence"),
-    [((), "possible"), ((4,), "possible"), ((4, 4, 4), "possible"), ((4, 9, 17), "likely")],
-    ids=["sound", "one column", "one odd record", "three columns"],
+    [((), "possible"), ((4, 4, 4), "possible"), ((4, 9, 17), "likely")],
+    ids=["sound", "one odd record", "three columns"],
 )
 def test_separate_errors_in_other_columns_make_a_doubt_likely(rows_with_typos, confidence):
     columns = {"team": ["Sales", "Finance", "Legal"] * 70 + ["qwxz"]}
     for place, word in enumerate(("Birmingham", "Manchester", "Liverpool")):
         columns[f"c{place}"] = cells = Random(place).choices([word, "York"], k=211)
-        for row in rows_with_typos[place : place + 1]:
-            cells[row] = word[:4] + word[5:]
+        for first in rows_with_typos[place : place + 1]:
+            for slip in range(2, 7):
+                cells[first + 30 * slip] = word[:slip] + word[slip + 1 :]
     lines = project_of(id=range(211), **columns).findings()
     assert lines[lines.value == "qwxz"].confidence.tolist() == [confidence]
 

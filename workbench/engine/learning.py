@@ -19,6 +19,7 @@ from workbench.engine.scorer import LIKELY, POSSIBLE
 from workbench.engine.table_pass import shifts_by_table
 from workbench.engine.verdicts import Subject
 from workbench.table.arrays import Floats, Mask
+from workbench.table.table import Table
 
 # The standard deviations of the shifts, downwards and upwards. The scorer was fitted on tables that
 # are mostly right, so it is too timid in a dirty one more often than it is too bold.
@@ -78,11 +79,11 @@ def fitted_shifts(labels: list[Labelled]) -> dict[Subject, float]:
 
 
 def reweighed(
-    findings: list[Finding], shifts: Mapping[Subject, float], columns: int
+    findings: list[Finding], shifts: Mapping[Subject, float], table: Table
 ) -> list[Finding]:
     """Shift the probabilities, sort the cells anew by confidence, and drop what is still faint."""
     alike: dict[Hashable, list[Finding]] = {}
-    by_table = shifts_by_table(list(filter(is_weighed, findings)), columns)
+    by_table = shifts_by_table(list(filter(is_weighed, findings)), table)
     for finding in findings:
         shift = shifts.get(subject_of(finding), shifts.get((finding.check, None), 0))
         # Decisions that raise a check show the same dirt as the other columns do.

@@ -69,7 +69,7 @@ class Scanner:
         def open_findings() -> list[Finding]:
             found = [f for key in keys for f in results.get(key, ()) if f.kind not in skip]
             shifts = fitted_shifts(labels_on(found))
-            return triaged(reweighed(found, shifts, len(table.columns)), judged)
+            return triaged(reweighed(found, shifts, table), judged)
 
         def run(key: Hashable, check: Check, part: Table) -> None:
             found = _findings_of(check, part)

@@ -11,7 +11,7 @@ from workbench.compute.excerpts import cut_short
 from workbench.compute.grouping import renumbered
 from workbench.engine.check import table_check
 from workbench.engine.finding import Confidence, Finding, Flagged
-from workbench.engine.scorer import probabilities, suspected, with_the_faint
+from workbench.engine.scorer import FAINT, corroborated, probabilities, with_the_faint
 from workbench.table.arrays import Floats, Ints, joined, texts
 from workbench.table.column import Column
 from workbench.table.table import Table
@@ -27,7 +27,7 @@ def repeated_keys(table: Table) -> Iterator[Finding]:
         if column.meaning.role == "identifier":
             chance = _of_conflict(chance, renumbered(column.codes[rows]))
             is_key = np.greater(candidates.evidence["lone_share"], NEARLY_ALL)
-            chance = suspected(chance, is_key)
+            chance = corroborated(chance, is_key, FAINT)
         for confidence, claimed in with_the_faint(chance):
             if claimed.any():
                 yield _finding(table, column, rows[claimed], chance[claimed], confidence)
