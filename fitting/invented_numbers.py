@@ -213,6 +213,11 @@ class _Clerk(_Inventor):
         least = self._one(1, 1, 2, 10)
         return "seats", least + self._chance.integers(0, self._one(6, 12, 30), self._rows) * 1.0
 
+    def list_price(self) -> Made:
+        """A few articles cost just under a round sum, and 99 or 999 is one like any other."""
+        sums = self._chance.choice((5, 10, 10, 15, 20, 25, 30, 50, 80, 100, 100, 100), 7)
+        return self._one("price", "fee"), self._chance.choice(sums * 10.0 - 1, self._rows)
+
     def grade(self) -> Made:
         """A grade may bear the name of what it grades, and start at 0 or below."""
         levels = self._chance.integers(0, self._one(4, 5, 7, 9), self._rows) + self._one(0.0, 0, -1)
@@ -228,6 +233,7 @@ class _Clerk(_Inventor):
             "tally",
             "grade",
             "choice",
+            "list_price",
         ]
 
 

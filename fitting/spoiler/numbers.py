@@ -123,6 +123,14 @@ def out_of_series(sheet: Sheet, name: str, rows: list[int], chance: Random) -> d
     return {row: chance.choice(cells) for row in chance.sample(rows, round(len(rows) ** 0.3))}
 
 
+def out_of_run(sheet: Sheet, name: str, rows: list[int], chance: Random) -> dict[int, str]:
+    """Among numbers that were given out in turn, a few are mistyped or belong elsewhere."""
+    if (numbers := _numbers(sheet, name, rows)) is None or np.mean(np.diff(numbers) == 1) < 0.9:
+        return {}
+    style = chance.choice((_mistyped_digit, _moved_point, _unrelated))
+    return _spoiler(style, 1, 0.6)(sheet, name, rows, chance)
+
+
 def _lost(sheet: Sheet, rows: list[int], chance: Random) -> list[int]:
     """Readings are lost here and there, or in one outage, which may last most of the time."""
     if chance.random() < 0.7:
@@ -177,6 +185,7 @@ SPOILERS: list[Spoiler] = [
     _spoiler(_flipped_sign, 0, 0.5),
     _spoiler(_another_row, 1, 0.5),
     *[out_of_series] * 12,
+    *[out_of_run] * 6,
     *[missing_codes] * 6,
     *[false_zeros] * 9,
     *[impossible] * 12,
