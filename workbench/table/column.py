@@ -42,6 +42,8 @@ class Column:
     id: str = ""
     # The column's lineage: the ids of the columns that it was derived from, directly or not.
     made_from: frozenset[str] = frozenset()
+    # The values that mostly stand where a step filled gaps, and so were never measured.
+    fills: tuple[str, ...] = ()
     # The token identifies this very object, and is the key of results cached for it.
     token: int = field(default_factory=_tokens.__next__, init=False)
 
@@ -165,6 +167,12 @@ class Column:
     def with_meaning(self, **changes: Any) -> Column:
         meaning = self.meaning.changed(**changes)
         return self if meaning == self.meaning else replace(self, meaning=meaning)
+
+    def with_fills_at(self, positions: Ints) -> Column:
+        """Note that a step has filled these rows."""
+        is_fill = 2 * np.bincount(self.codes[positions], minlength=len(self.counts)) > self.counts
+        fills = self.distinct_tidy.filter(is_fill).to_pylist() if is_fill.any() else []
+        return replace(self, fills=(*self.fills, *fills)) if fills else self
 
     def renamed(self, name: str) -> Column:
         return replace(self, name=name)

@@ -1,8 +1,10 @@
 """Wrong numbers: what is found and how it is told, and right numbers that only look odd."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
+import workbench
 from tests.support import table_of
 from workbench.cleaning.outliers import outlier_check
 from workbench.engine.learning import is_faint
@@ -83,6 +85,37 @@ def test_right_columns_of_many_shapes_draw_nothing_likely(rows):
         f=np.cumsum(chance.normal(0, 1, rows)).round(2),
         g=chance.choice([12, 24, 36, 60], rows, p=[0.85, 0.1, 0.04, 0.01]),
     )
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [{"step": "impute", "method": "median"}],
+        [{"step": "impute", "method": "constant", "value": "-1"}],
+        [{"step": "complete_numbers"}],
+        [{"step": "impute", "method": "mean"}, {"step": "scale"}],
+    ],
+)
+def test_real_values_are_not_doubted_beside_the_fills_of_a_sparse_column(steps):
+    values = [value if row % 6 == 0 else "" for row, value in enumerate(measured(50, 8, 600, 1))]
+    project = workbench.open(pd.DataFrame({"x": values, "y": measured(9, 2, 600, 2, seed=1)}))
+    for step in steps:
+        project.apply({**step, "columns": ["x"]})
+    assert project.findings().query("column == 'x'").empty
+
+
+def test_a_slip_is_still_found_after_the_gaps_are_filled():
+    values = spoiled(measured(170, 9), {row: "" for row in range(100, 300)} | {7: "1.72"})
+    project = workbench.open(pd.DataFrame({"x": values, "y": measured(9, 2, decimals=2, seed=1)}))
+    project.apply({"step": "impute", "columns": ["x"]})
+    assert project.findings().query("column == 'x'")["row"].tolist() == [8]
+
+
+def test_scaled_counts_are_not_taken_for_noise_around_a_constant():
+    kitchens = np.random.default_rng(0).choice([1, 2, 3], 900, p=[0.95, 0.045, 0.005])
+    project = workbench.open(pd.DataFrame({"kitchens": kitchens, "area": measured(90, 9, 900)}))
+    project.apply({"step": "scale", "columns": ["kitchens"], "method": "z_score"})
+    assert project.findings().query("column == 'kitchens' and confidence != 'possible'").empty
 
 
 def test_planted_errors_are_found_and_little_else():

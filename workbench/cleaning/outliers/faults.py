@@ -51,10 +51,11 @@ class Suspects:
         self.apart = (self.numbers < self.low) | (self.numbers > self.high)
 
     def findings(self) -> Found:
-        if not self.column.meaning.rescaled:
+        is_as_written = not self.column.meaning.rescaled
+        if is_as_written:
             yield from chain(self._gaps(), self._impossible(), self._moved_points())
         if self.bulk.size > MIN_NUMBERS:
-            yield from chain(self._beside_a_constant(), self._outliers())
+            yield from chain(self._beside_a_constant() if is_as_written else (), self._outliers())
 
     def _evidence(self, name: str) -> Floats:
         return np.asarray(self.proposed.candidates.evidence[name])[self.weighed]

@@ -13,7 +13,7 @@ from workbench.compute.cache import cached_latest, cached_per_table
 from workbench.engine.check import table_check
 from workbench.engine.finding import Finding
 from workbench.engine.learning import is_faint
-from workbench.engine.scorer import FAINT, POSSIBLE, probabilities, suspected
+from workbench.engine.scorer import FAINT, POSSIBLE, probabilities, suspected, tempered
 from workbench.table.column import Column
 from workbench.table.table import Table
 
@@ -56,6 +56,11 @@ def _in_table(table: Table) -> list[tuple[Fault, Finding]]:
 def _in_column(
     table: Table, column: Column, category: Column | None, quantities: list[Column]
 ) -> list[tuple[Fault, Finding]]:
+    # Beside a spike of fills the real values would look wrong, so the fills count as gaps. Once
+    # they are scaled, they can no longer be told by their text.
+    if column.fills and column.meaning.rescaled:
+        return []
+    column = column.with_meaning(missing=(*column.meaning.missing, *column.fills))
     if not (proposed := proposal(column, category, quantities)):
         return []
     # A change to another column seldom alters the evidence, and scoring it is the slow part.
@@ -68,7 +73,8 @@ def _in_column(
     is_whole = proposed.values[codes]
     each = np.where(is_whole, (np.bincount(owners, each) / np.bincount(owners))[owners], each)
     ruled_out_by_name = np.logical_or(found.evidence["out_of_range"], found.evidence["never_zero"])
-    each = suspected(each, ruled_out_by_name)
+    # The scorer knows numbers as people write them, and takes scaled counts for noise.
+    each = tempered(suspected(each, ruled_out_by_name), column.meaning.rescaled)
 
     def findings(at_least: float) -> list[tuple[Fault, Finding]]:
         if not len(doubted := np.flatnonzero(each >= at_least)):

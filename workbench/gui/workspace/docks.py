@@ -151,6 +151,7 @@ class Docks(QObject):
         self.tabs[declaration.side].setCurrentWidget(self.panels.pages[title])
         self.panels.pages[title].build()
         self._bring_forward(declaration.side)
+        self._widen_for_tabs(declaration.side)
         if declaration.side == "right" and not declaration.menu:
             self._is_idle = self._is_lent = False
 
@@ -221,6 +222,12 @@ class Docks(QObject):
         dock.raise_()
         # Qt emits this only at its next layout, and a hidden widget cannot take the focus.
         dock.visibilityChanged.emit(True)
+
+    def _widen_for_tabs(self, side: Side) -> None:
+        tabs, dock = self.tabs[side], self.by_side[side]
+        needed = tabs.tabBar().sizeHint().width() + tabs.cornerWidget().sizeHint().width()
+        if dock.width() < needed:
+            self._host.resizeDocks([dock], [needed], _ACROSS)
 
     def _add_tab(self, declaration: Panel) -> None:
         title, tabs = declaration.title, self.tabs[declaration.side]

@@ -130,7 +130,8 @@ def _completed(column: Column, fill: Fill) -> list[Column]:
     flags = [flag_column(f"{column.name}_missing", gaps[column.codes])] if fill["flag"] else []
     if is_complete(column):
         return [column, *flags]
-    return [_holding(column, np.where(gaps, fill["median"], numbers)), *flags]
+    completed = _holding(column, np.where(gaps, fill["median"], numbers))
+    return [completed.with_fills_at(column.rows_with(gaps)), *flags]
 
 
 def _spread(column: Column) -> Spread:

@@ -51,8 +51,8 @@ def with_fills(column: Column, rows: Ints, fills: Sequence[Fill], choice: Ints) 
     """Give each row the fill that its index in `choice` selects, where -1 is the last."""
     if isinstance(fills[0], str):
         values = pa.array(fills, pa.string()).take(choice % len(fills))
-        return column.with_cells(column.cells.replaced(rows, values))
-    return with_numbers(column, rows, np.array(fills, float)[choice])
+        return column.with_cells(column.cells.replaced(rows, values)).with_fills_at(rows)
+    return with_numbers(column, rows, np.array(fills, float)[choice]).with_fills_at(rows)
 
 
 def with_constant(column: Column, rows: Ints, value: str) -> Column:
