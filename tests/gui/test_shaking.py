@@ -7,7 +7,7 @@ import weakref
 
 import pytest
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QPushButton
 
 import workbench
 from tests.support import contents, replay_ledger
@@ -29,14 +29,14 @@ TABLES = {
 KEYS = [
     *("Ctrl+R", "N", "P", "A", "Shift+A", "V", "G", "Shift+G", "X", "M", "D", "I", "K", "H", "C"),
     *("Return", "Return", "Esc", "Esc", "Ctrl+Z", "Ctrl+Z", "Ctrl+Shift+Z", "Down", "Right"),
-    *("Shift+Down", "Ctrl+C", "Ctrl+V", "Ctrl+-", "F3"),
+    *("Shift+Down", "Ctrl+C", "Ctrl+V", "Ctrl+-", "F3", "F4", "S", "O"),
 ]
 TYPED = ["", " ", "12", "-1e999", "3/4/2031", "N/A", "<i>"]
 
 
 class Shaker:
-    def __init__(self, user, chance, folder):
-        self.user, self.chance, self.folder = user, chance, folder
+    def __init__(self, user, text, chance, folder):
+        self.user, self.text, self.chance, self.folder = user, text, chance, folder
         self.projects = weakref.WeakSet()
 
     def shake(self):
@@ -45,6 +45,10 @@ class Shaker:
             self.press: 12,
             self.try_a_step: 4,
             self.edit_a_step: 2,
+            self.use_a_tool: 3,
+            self.use_a_panel: 3,
+            self.add_a_table: 1,
+            self.make_ready: 0.5,
             self.type_in_a_cell: 2,
             self.filter_rows: 2,
             self.cancel: 1,
@@ -57,6 +61,7 @@ class Shaker:
             lambda: user.grid.column_header.sectionClicked.emit(0): 1,
         }
         self.projects.add(user.document.project)
+        user.space.tables.show_cleaned()
         chance.choices(list(moves), list(moves.values()))[0]()
         for _ in range(chance.choice([0, 1, 10, 60])):
             user.pump()
@@ -79,6 +84,58 @@ class Shaker:
     def try_a_step(self):
         self.chance.choice(list(self.user.window.current.commands.steps.values())).trigger()
         self.user.space.apply_step()
+
+    def use_a_tool(self):
+        """Refreshing, drift, matches, examples and the like, mostly as far as their last button."""
+        tools = self.user.window.current.commands.tools
+        self.chance.choice([*tools["File"], *tools["Review"], *tools["Clean"]]).trigger()
+        for _ in range(self.chance.choice([0, 3, 3])):
+            self.answer_a_dialog()
+
+    def use_a_panel(self):
+        panel = self.chance.choice([each for each in declared()[0] if each.side == "right"])
+        self.finish_opening()
+        self.user.space.reveal(panel.title)
+        self.user.settle()
+        self.push_a_button(self.user.space.panels[panel.title])
+        self.answer_a_dialog()
+        self.user.space.apply_step()
+
+    def answer_a_dialog(self):
+        self.user.settle()
+        dialogs = [each for each in self.user.window.findChildren(QDialog) if each.isVisible()]
+        if dialogs and isinstance(dialog := dialogs[-1], QFileDialog):
+            is_new = dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave
+            path = self.folder / f"{self.chance.getrandbits(32)}" if is_new else self.later_file()
+            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+            dialog.accept()
+        elif dialogs:
+            self.push_a_button(dialog)
+
+    def push_a_button(self, within):
+        usable = [b for b in within.findChildren(QPushButton) if b.isVisible() and b.isEnabled()]
+        main = [button for button in usable if button.property("look") == "primary"]
+        if buttons := [button for button in usable + 4 * main if not button.menu()]:
+            self.chance.choice(buttons).click()
+
+    def later_file(self):
+        path = self.folder / f"later {self.chance.getrandbits(32)}.csv"
+        header, *rows = self.text.splitlines(True)
+        path.write_text("".join([header, *self.chance.sample(rows, len(rows))[1:]]), "utf-8")
+        return path
+
+    def add_a_table(self):
+        name, tabs = self.chance.choice(self.user.document.table.names), self.user.space.tables.bar
+        lookup = {"step": "join", "table": self.later_file(), "match": "similar"}
+        counts = {"step": "aggregate", "by": [name], "summaries": [{"summary": "rows"}]}
+        adding = (lambda p: p.apply(lookup), lambda p: p.add_summary(counts))
+        self.user.document.act("Adding", self.chance.choice(adding))
+        self.user.settle()
+        tabs.setCurrentIndex(tabs.count() - 1)
+
+    def make_ready(self):
+        target = self.chance.choice(self.user.document.table.names)
+        self.user.document.act("Preparing", lambda project: project.make_model_ready(target))
 
     def type_in_a_cell(self):
         grid = self.user.grid
@@ -109,7 +166,8 @@ class Shaker:
     def open_a_file(self):
         path = self.folder / "other.csv"
         self.finish_opening()
-        path.write_text(self.chance.choice(list(TABLES.values())), encoding="utf-8")
+        self.text = self.chance.choice(list(TABLES.values()))
+        path.write_text(self.text, encoding="utf-8")
         self.user.window.open_with(path.name, lambda: workbench.open(path))
 
     def close_and_come_back(self):
@@ -151,7 +209,7 @@ def assert_shows_the_truth(user):
 @pytest.mark.parametrize("table", TABLES)
 def test_no_action_breaks_the_window_or_the_ledger(user_with, tmp_path, table, seed):
     user = user_with(TABLES[table])
-    shaker = Shaker(user, random.Random(f"{table} {seed}"), tmp_path)
+    shaker = Shaker(user, TABLES[table], random.Random(f"{table} {seed}"), tmp_path)
     for _ in range(80 if table == "ordinary" else 30):
         shaker.shake()
     user.settle()
