@@ -212,7 +212,7 @@ def test_a_batch_that_fails_says_why_and_leaves_nothing(steps, texts, cause, bat
 
 def test_the_command(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "a.csv").write_text("id,city\n1, Rome\n")
+    (tmp_path / "a.csv").write_bytes(b"id,city\n1, Rome\n")
     Recipe.parse({"steps": CLEANING[:1]}).write(tmp_path / "recipe.json")
 
     def run(line):
@@ -238,7 +238,7 @@ def test_the_command(tmp_path, monkeypatch):
 def test_a_recipe_made_on_a_stack_gives_its_column_of_files_and_its_summaries(batch, tmp_path):
     texts, paths = [orders(40), orders(30, 1)], [tmp_path / "in0.csv", tmp_path / "in1.csv"]
     for path, text in zip(paths, texts, strict=True):
-        path.write_text(text)
+        path.write_bytes(text.encode())
     project = Project.open(paths)
     project.apply({"step": "compute_column", "formula": "upper(file)", "name": "month"})
     project.add_summary({"step": "aggregate", "by": "file", "summaries": TOTALS[:2]}, "Sizes")
