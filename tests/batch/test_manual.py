@@ -32,4 +32,4 @@ def test_the_examples_run(tmp_path, monkeypatch, capsys):
     assert workbench.open("may.csv").replay("by_hand.json") == []
 
     assert CliRunner().invoke(app, blocks("sh")[0].split()[1:]).exit_code == 0
-    assert joined_parts(Path("cleaned")).endswith(b"4,0,0,20,no\n")
+    assert joined_parts(Path("cleaned")).splitlines()[-1] == b"4,0,0,20,no"
