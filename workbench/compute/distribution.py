@@ -42,7 +42,7 @@ class GroupedDistribution:
         """Each group's `values` ascend, and begin at its place in `starts`."""
         self._values, self._counts, self._starts = values, counts, starts
         self.groups, self.sizes = groups, np.add.reduceat(counts, starts)
-        self._stops: Ints = np.append(starts, len(values))[1:]
+        self._stops: Ints = np.append(starts, [len(values)])[1:]
         self._rows_before = np.cumsum(self.sizes) - self.sizes
 
     @classmethod

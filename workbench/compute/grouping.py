@@ -73,7 +73,7 @@ class Grouping:
         # The spare last place takes the rows of no group.
         places = np.full(len(self) + 1, len(rows))
         np.minimum.at(places, self.of_rows[rows], np.arange(len(rows)))
-        return np.asarray(np.append(rows, -1)[places[:-1]])
+        return np.asarray(np.append(rows, [-1])[places[:-1]])
 
     @cached_property
     def firsts(self) -> Ints:

@@ -146,7 +146,7 @@ class Scorer:
 def dirtiness(first: Floats, share_of_rows: Floats) -> Matrix:
     """Return each candidate's first probability, and what the others' say of the column."""
     others, rows, clear = first.sum() - first, first * share_of_rows, first >= LIKELY
-    runner_up, top = np.sort(np.append(first, 0))[-2:]
+    runner_up, top = np.sort(np.append(first, [0]))[-2:]
     columns = (
         first,
         others,

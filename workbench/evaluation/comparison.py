@@ -229,7 +229,7 @@ class _CrossValidator:
             for names, codes in way.key(table).columns if isinstance(way, ByKey) else ():
                 keys.append(np.random.RandomState(self._seed).rand(len(names))[codes])
         # The spare last turn is for rows that are gone by then.
-        return np.append(places_in(np.lexsort(keys), len(table)), len(table))
+        return np.append(places_in(np.lexsort(keys), len(table)), [len(table)])
 
     def _lots(self, table: Table) -> Ints:
         if self._turns is not None:

@@ -76,7 +76,7 @@ class ColumnSums:
                 terms = np.nan_to_num(numbers, copy=False)
                 with np.errstate(over="ignore", invalid="ignore"):
                     for kind, along in enumerate((terms, terms != 0, is_given)):
-                        running[:, kind, at] = np.cumsum(along)[np.append(places, -1)]
+                        running[:, kind, at] = np.cumsum(along)[np.append(places, [-1])]
         tallied = zip(candidates, own, running, strict=False)
         return cls([replace(s, numbers=n, above=a) for s, n, a in tallied], running[-1], largest)
 

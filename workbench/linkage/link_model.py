@@ -198,7 +198,7 @@ class LinkModel:
     def _places(self, decided: Decided) -> Ints:
         """Find pairs among the candidates, which are sorted. Those that are not there get -1."""
         evidence = self.evidence
-        keys = np.append(evidence.left * evidence.size + evidence.right, evidence.size**2)
+        keys = np.append(evidence.left * evidence.size + evidence.right, [evidence.size**2])
         sought = decided.left * evidence.size + decided.right
         places = np.searchsorted(keys, sought)
         return np.where(keys[places] == sought, places, -1)

@@ -84,7 +84,7 @@ class MatchField:
         self.ranks[worded], self.ranks[amounts] = by_alphabet, by_size + len(examples)
         # The next arrays are indexed by code. The codes of text come first, then those of amounts.
         self.spelled = spelled.take(examples)
-        self._numbers: Floats = np.append(np.nan, numbers)
+        self._numbers: Floats = np.append([np.nan], numbers)
         self._counts = totals(self.ranks + 1, column.counts, 1)[1:].astype(np.int32)
         # A name is rarer than a small table can show.
         fewest = MIN_NAMES * self.is_name

@@ -205,7 +205,7 @@ def _long_runs(field: MatchField) -> tuple[csr_array, Floats]:
     keys.sort()
     repeats = np.pad(keys[1:] ^ keys[:-1] < 2**32, 1)
     shared = np.flatnonzero(repeats[:-1] | repeats[1:])
-    starts = np.append(np.flatnonzero(~repeats[shared]), len(shared)).astype(np.int32)
+    starts = np.append(np.flatnonzero(~repeats[shared]), [len(shared)]).astype(np.int32)
     parts = np.ones(len(shared), np.float32), keys[shared].astype(np.int32), starts
     marks = csc_array(parts, (len(field) + 1, len(starts) - 1)).tocsr()
     return marks, np.full(marks.shape[1], _LONG_RUN, np.float32)

@@ -83,7 +83,7 @@ def _unexplained(lists: Array, vocabulary: _Vocabulary) -> Ints:
 
 
 def _is_in(keys: Ints, others: Ints) -> Mask:
-    ordered = np.append(np.sort(others), -1)
+    ordered = np.append(np.sort(others), [-1])
     return np.asarray(ordered[np.searchsorted(ordered[:-1], keys)] == keys)
 
 

@@ -86,7 +86,7 @@ def repeat_rows(table: Table, parents: Ints, origins: Ints) -> Table:
     is_further = (np.diff(parents, prepend=-1) == 0) | (parents < 0)
     if not is_further.any():
         return table if len(parents) == len(table) else table.select(parents)
-    ids = np.append(table.rows.ids, 0)[parents]
+    ids = np.append(table.rows.ids, [0])[parents]
     ids[is_further] = -row_keys(ids[is_further], origins[is_further])
     return gather_rows(table, parents, ids)
 
@@ -109,7 +109,7 @@ def _hashed(text: Array) -> Ints:
     content = np.frombuffer(concatenated_bytes(text), np.uint8)
     places = np.arange(len(content)) - np.repeat(ends - lengths, lengths)
     sums = np.cumsum(_splitmix((places << 8 | content).view(np.uint64)))
-    return np.asarray(np.diff(np.append(np.uint64(0), sums)[np.append(0, ends)]).view(np.int64))
+    return np.asarray(np.diff(np.append(np.uint64(0), sums)[np.append([0], ends)]).view(np.int64))
 
 
 def concat_cells(top: Cells, bottom: Cells) -> Cells:

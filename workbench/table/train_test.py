@@ -31,7 +31,7 @@ class SplitKey:
 
     def of_rows(self, table: Table) -> Floats:
         """Return each row's key, or NaN if the row was added after the split."""
-        return np.append(self.numbers, np.nan)[self.rows.find(table.rows.ids)]
+        return np.append(self.numbers, [np.nan])[self.rows.find(table.rows.ids)]
 
 
 @dataclass(frozen=True, eq=False)

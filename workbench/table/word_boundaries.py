@@ -79,7 +79,7 @@ def _without_marks(frames: Array) -> Array:
     if not len(marks := np.flatnonzero(content == _MARK)):
         return frames
     # Stretches of text alternate with replacements, and each but the last ends with a mark.
-    starts = np.append(0, marks + 1)
+    starts = np.append([0], marks + 1)
     characters = np.add.reduceat(content[: marks[-1] + 1] & 0xC0 != 0x80, starts[:-1], dtype=int)
     is_kept = np.ones(len(starts), bool)
     is_kept[1::2] = np.cumsum(characters[::2] - 1) % _FRAME == 0
@@ -104,5 +104,5 @@ def _as_text(points: CodePoints, ends: Ints) -> Array:
 
 
 def _from_bytes(content: bytes, ends: Ints) -> Array:
-    offsets = np.append(0, ends).astype(np.int32)
+    offsets = np.append([0], ends).astype(np.int32)
     return pa.StringArray.from_buffers(len(ends), pa.py_buffer(offsets), pa.py_buffer(content))

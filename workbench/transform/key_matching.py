@@ -74,7 +74,7 @@ class JoinKeys:
         sizes = self._tally(self.there)
         by_key = np.argsort(self.there, kind="stable")[int((self.there < 0).sum()) :]
         places = (np.cumsum(sizes) - sizes)[self.here[here]] + nth
-        return here, np.append(by_key, -1)[np.where(self.partners[here] > 0, places, -1)]
+        return here, np.append(by_key, [-1])[np.where(self.partners[here] > 0, places, -1)]
 
     def _tally(self, keys: Ints) -> Ints:
         """Count the rows with each key. An extra last count is 0, which is what -1 indexes."""

@@ -361,7 +361,7 @@ def _paired(old: Ints, new: Ints) -> Ints:
     nth[order] = np.arange(len(new)) - (np.cumsum(new_counts) - new_counts)[new[order]]
     places = (np.cumsum(old_counts) - old_counts)[new] + nth
     has_partner = (new > 0) & (nth < old_counts[new])
-    return np.append(ascending(old), -1)[np.where(has_partner, places, -1)]
+    return np.append(ascending(old), [-1])[np.where(has_partner, places, -1)]
 
 
 def _read_alike(old: Column, new: Column, exact: bool) -> tuple[Column, Column]:

@@ -295,7 +295,7 @@ def categorised(column: Column) -> ColumnGrouping | None:
 def groups_in(column: Column, known: Categories) -> Ints:
     """Return each row's index among the known categories, or -1."""
     labels = labels_of(column)
-    return np.append(known.places_of(labels), -1)[labels.of_rows]
+    return np.append(known.places_of(labels), [-1])[labels.of_rows]
 
 
 def checksums_of(labels: ColumnGrouping) -> Ints:

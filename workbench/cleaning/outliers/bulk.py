@@ -92,7 +92,7 @@ class Bulk:
     def end_of_tail(self, start: float) -> float:
         """Follow the values out from `start` for as long as each lies close to the one before."""
         side, at = 1 if start > self.linear.centre else -1, self.place_of(np.array([start]))[0]
-        tail = np.append(start, self.values[at::side])
+        tail = np.append([start], self.values[at::side])
         tail = tail[side * (tail - start) >= 0]
         reach = np.minimum(np.abs(tail - self.linear.centre), np.abs(tail))
         return float(tail[np.append(np.abs(np.diff(tail)) > reach[:-1] / 2, True).argmax()])

@@ -50,7 +50,7 @@ def without_marks(text: Array, marks: str) -> Array:
     dropped = np.flatnonzero(np.isin(np.arange(256), list(marks.encode()))[content])
     if not len(dropped):
         return text
-    offsets = np.append(0, np.cumsum(pc.binary_length(text)))
+    offsets = np.append([0], np.cumsum(pc.binary_length(text)))
     offsets = (offsets - dropped.searchsorted(offsets)).astype(np.int32)
     buffers = map(pa.py_buffer, (offsets, np.delete(content, dropped)))
     return pa.StringArray.from_buffers(len(text), *buffers)

@@ -68,7 +68,7 @@ class Words:
     @property
     def worst_odds(self) -> Floats:
         """For each term, the odds that its worst word is a slip, before any other evidence."""
-        return np.asarray(np.nan_to_num(10 ** np.append(self.odds, np.nan)[self.worst]))
+        return np.asarray(np.nan_to_num(10 ** np.append(self.odds, [np.nan])[self.worst]))
 
     def corrected(self, terms: Ints) -> tuple[Array, Array, Array, tuple[Ints, Ints]]:
         """Return the terms' worst words, the right ones, the terms respelt, and the words' uses."""
@@ -104,7 +104,7 @@ class Words:
 
     def uses_of(self, words: Array) -> Ints:
         places = pc.index_in(words, self.text).fill_null(-1)
-        return np.asarray(np.append(self.uses, 0).take(places))
+        return np.asarray(np.append(self.uses, [0]).take(places))
 
     def evidence(self, judged: Ints) -> Evidence:
         terms, worded = self._terms, self.worst[judged] != NO_GROUP

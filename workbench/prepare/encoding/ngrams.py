@@ -105,7 +105,7 @@ def _counts(words: Array, places: NDArray[np.int32], width: int) -> Any:
     is_inside = np.stack([is_letter[1:-2], is_letter[1:-2] & is_letter[2:-1]], axis=1)
     kept = np.flatnonzero(is_inside & (found >= 0))
     ends: Ints = np.searchsorted(kept, 2 * np.cumsum(pc.utf8_length(words), dtype=np.int64))
-    entries = np.ones(len(kept), np.float32), found.take(kept), np.append(0, ends)
+    entries = np.ones(len(kept), np.float32), found.take(kept), np.append([0], ends)
     matrix = csr_array(entries, (len(words), width))
     matrix.sum_duplicates()
     return matrix

@@ -234,7 +234,7 @@ def _weighted(table: Table, target: Column, by_class: dict[str, float]) -> Table
     classes = classes_of(training(table)[target.name])
     places = pc.index_in(classes.text(), texts(list(by_class))).fill_null(len(by_class))
     codes = np.full(len(table), len(by_class))
-    codes[~is_test(table)] = np.append(places, len(by_class))[classes.of_rows]
+    codes[~is_test(table)] = np.append(places, [len(by_class)])[classes.of_rows]
     return with_bookkeeping(table, WEIGHT_ID, Cells.from_codes(codes, pa.array(each)))
 
 

@@ -50,7 +50,7 @@ class Windows(NamedTuple):
     stops: Ints
 
     def count_of(self, marked: Mask) -> Ints:
-        so_far = np.append(0, np.cumsum(marked))
+        so_far = np.append([0], np.cumsum(marked))
         return np.asarray(so_far[self.stops] - so_far[self.starts])
 
     def summary(self, values: Floats, statistic: Statistic) -> Floats:

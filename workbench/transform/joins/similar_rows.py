@@ -150,7 +150,7 @@ class SimilarRows:
     def best(self) -> tuple[Ints, Floats]:
         """For each record of this table, its best candidate or -1, and that one's probability."""
         firsts = Grouping(self.left, self.linker.split).first_among(np.arange(len(self.left)))
-        return np.append(self.right, -1)[firsts], np.append(self.probability, 0)[firsts]
+        return np.append(self.right, [-1])[firsts], np.append(self.probability, [0])[firsts]
 
     @cached_property
     def probabilities(self) -> Floats:
@@ -250,7 +250,7 @@ def _records_named(names: Sequence[dict[str, str]], table: Table, records: Ints)
             both += np.append(pc.index_in(wanted, wanted), codes[codes >= 0])
             rows, (sought, keys) = rows[codes >= 0], np.split(renumbered(both), [len(places)])
         groups = Grouping(keys, len(places) + len(keys))
-        first = np.append(records[rows], -1)[groups.first_among(np.arange(len(keys)))]
+        first = np.append(records[rows], [-1])[groups.first_among(np.arange(len(keys)))]
         first[keys[records[rows] != first[keys]]] = -1
         found[places] = first[sought]
     return found
