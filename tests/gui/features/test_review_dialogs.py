@@ -1,5 +1,6 @@
 """Spelling clusters and duplicates, decided in their dialogs."""
 
+import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
@@ -176,3 +177,14 @@ def test_the_dialog_says_when_similar_rows_were_not_looked_for(user_with):
     said = " ".join(label.text() for label in user.dialog.empty.findChildren(QLabel))
     assert "75 rows repeat an earlier one" in said
     assert "Similar rows were not looked for" in said
+
+
+@pytest.mark.parametrize("closes_the_project", [False, True])
+def test_a_closed_dialog_starts_no_more_work(user_with, closes_the_project):
+    user = user_with(csv_of(id=["A1", "A2", "A1"], town=["Bern", "Oslo", "Bern"]))
+    user.menu("Clean", "Review duplicates…")
+    dialog = user.dialog
+    user.window.close_project() if closes_the_project else dialog.reject()
+    dialog.reload()
+    assert not user.window.jobs.is_busy("deciding")
+    user.settle()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, QUrl
 from PySide6.QtGui import QAction, QDesktopServices
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QDialog, QMainWindow
 
 from workbench.engine.problem_counts import only_possible
 from workbench.gui.dialogs.database import DatabaseDialog
@@ -145,6 +145,8 @@ class ProjectSession(QObject):
         jobs = self.document.jobs
         self._preferences.remember_layout("panels", self.workspace.docks.roomy_layout)
         self.workspace.cancel_step()
+        for dialog in self.workspace.findChildren(QDialog):
+            dialog.reject()
         jobs.detach()
         jobs.run(ACTIONS, "Closing", self._release, can_cancel=False)
         for menu in self.commands.menus.values():

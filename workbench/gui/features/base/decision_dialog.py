@@ -43,7 +43,7 @@ class DecisionDialog(Dialog):
             QLineEdit(placeholderText="Note for the next decision (optional)"), "Note"
         )
         self._keys: deque[Callable[[], object]] = deque()
-        self._is_acting = self._is_loading = False
+        self._is_acting = self._is_loading = self._is_closed = False
         self._undoable = 0
         self._revision = self.document.snapshot.revision
         self.undo = button("Undo", partial(self.enqueue, self._undo), icon_name="undo")
@@ -97,6 +97,9 @@ class DecisionDialog(Dialog):
             self._keys.clear()
             self.show_nothing("Nothing to show", message)
 
+        # Until it is deleted, a closed dialog still hears of changes.
+        if self._is_closed:
+            return
         self._is_loading = True
         self.empty.say(f"{title}…", "")
         self.document.jobs.run(_LANE, title, work, done, fail, partial(fail, "Cancelled."))
@@ -149,6 +152,6 @@ class DecisionDialog(Dialog):
         self.show_error(message)
 
     def _stop(self) -> None:
-        self._is_acting = False
+        self._is_acting, self._is_closed = False, True
         self._keys.clear()
         self.document.jobs.abandon(_LANE)
