@@ -64,9 +64,9 @@ def python(installed, tmp_path):
         done = subprocess.run(
             [sys.executable, *arguments],
             cwd=tmp_path,
-            env=os.environ | {"PYTHONPATH": folders},
+            env=os.environ | {"PYTHONPATH": folders, "PYTHONIOENCODING": "utf-8"},
             capture_output=True,
-            text=True,
+            encoding="utf-8",
         )
         assert done.returncode == status, done.stderr
         return done.stdout + done.stderr
@@ -77,7 +77,7 @@ def python(installed, tmp_path):
 @pytest.fixture
 def script(python, tmp_path):
     def script(*parts):
-        (tmp_path / "script.py").write_text("\n".join(map(textwrap.dedent, parts)))
+        (tmp_path / "script.py").write_text("\n".join(map(textwrap.dedent, parts)), "utf-8")
         return python("script.py")
 
     return script

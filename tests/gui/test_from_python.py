@@ -134,6 +134,8 @@ def run_cell(tmp_path, monkeypatch):
     manager.shutdown_kernel()
 
 
+# On Windows, the test's own client warns of the event loop that it finds.
+@pytest.mark.filterwarnings("ignore:Proactor event loop:RuntimeWarning")
 def test_the_example_notebook_runs_and_the_window_keeps_step_with_its_kernel(run_cell, qtbot):
     def value(code):
         return run_cell(code)["text/plain"]

@@ -17,7 +17,7 @@ from workbench.transform.joins.append import Append
 @pytest.fixture
 def second(tmp_path):
     def second(text):
-        (path := tmp_path / "second.csv").write_text(text, encoding="utf-8")
+        (path := tmp_path / "second.csv").write_bytes(text.encode())
         return str(path)
 
     return second

@@ -105,7 +105,7 @@ def test_real_values_are_not_doubted_beside_the_fills_of_a_sparse_column(steps):
 
 
 def test_a_slip_is_still_found_after_the_gaps_are_filled():
-    values = spoiled(measured(170, 9), {row: "" for row in range(100, 300)} | {7: "1.72"})
+    values = spoiled(measured(170, 9), dict.fromkeys(range(100, 300), "") | {7: "1.72"})
     project = workbench.open(pd.DataFrame({"x": values, "y": measured(9, 2, decimals=2, seed=1)}))
     project.apply({"step": "impute", "columns": ["x"]})
     assert project.findings().query("column == 'x'")["row"].tolist() == [8]
