@@ -119,7 +119,7 @@ def test_an_exact_ledger_verifies(orders, tmp_path):
 )
 def test_a_change_to_any_of_the_files_is_named(orders, tmp_path, file, old, new, cause):
     files = exported(orders, tmp_path, "csv")
-    files[file].write_text(files[file].read_text("utf-8").replace(old, new))
+    files[file].write_text(files[file].read_text("utf-8").replace(old, new), "utf-8")
     result = verify(*files)
     assert not result
     assert cause in result.message
@@ -175,7 +175,7 @@ def test_the_ledger_carries_the_reading_options(open_text, tmp_path, ending):
 )
 def test_a_bad_ledger_is_bad_input(orders, tmp_path, ledger, cause):
     files = exported(orders, tmp_path, "csv")
-    files[1].write_text(ledger)
+    files[1].write_text(ledger, "utf-8")
     with pytest.raises(workbench.WorkbenchError, match=cause):
         verify(*files)
 

@@ -262,7 +262,8 @@ def test_long_names_push_no_panel_out_of_a_small_window(user_with):
             fold.set_open(True)
         user.settle()
         assert panel.scroller.widget().width() <= panel.scroller.viewport().width()
-        assert panel.width() < 320
+        # It may widen for its tabs, and for nothing else.
+        assert panel.width() < 340
         assert user.window.size().toTuple() == (960, 540)
 
 
