@@ -129,12 +129,12 @@ class _Inventor:
         return "level", self._size() * np.exp(walk) * levels
 
     def serial(self) -> Made:
-        """Numbers are given out in turn, now and then from a new block, and some filed late."""
+        """Numbers are given out in turn, now and then from a new block, and may be shuffled."""
         steps = self._chance.geometric(self._one(1, 1, 0.8, 0.3, 0.02), self._rows)
         for start in self._chance.integers(0, self._rows, self._one(0, 0, 1, 2, 6)):
             steps[start] += int(self._between(10, 1e7))
         numbers = np.cumsum(steps) + self._one(0.0, round(self._between(100, 1e7)))
-        moved = self._some(0.03, 1) & self._one(False, False, True)
+        moved = self._some(0.3, 1) & self._one(False, False, True)
         numbers[moved] = self._chance.permutation(numbers[moved])
         return self._one("id", "entry"), numbers
 
@@ -213,6 +213,9 @@ class _Clerk(_Inventor):
         least = self._one(1, 1, 2, 10)
         return "seats", least + self._chance.integers(0, self._one(6, 12, 30), self._rows) * 1.0
 
+    def running_number(self) -> Made:
+        return "id", np.arange(self._rows) + self._one(1.0, round(self._between(100, 1e6)) + 1.0)
+
     def list_price(self) -> Made:
         """A few articles cost just under a round sum, and 99 or 999 is one like any other."""
         sums = self._chance.choice((5, 10, 10, 15, 20, 25, 30, 50, 80, 100, 100, 100), 7)
@@ -234,6 +237,7 @@ class _Clerk(_Inventor):
             "grade",
             "choice",
             "list_price",
+            "running_number",
         ]
 
 

@@ -31,5 +31,5 @@ DETECTOR = Detector(
     caution=0.2,
     most_per_column=8,
     settings={"l2_regularization": 3},
-    second_pass={"max_iter": 320, "learning_rate": 0.1, "max_depth": 8, "max_leaf_nodes": 40},
+    second_pass={"max_iter": 400, "learning_rate": 0.07, "max_depth": 8, "max_leaf_nodes": 40},
 )

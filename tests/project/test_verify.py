@@ -119,7 +119,7 @@ def test_an_exact_ledger_verifies(orders, tmp_path):
 )
 def test_a_change_to_any_of_the_files_is_named(orders, tmp_path, file, old, new, cause):
     files = exported(orders, tmp_path, "csv")
-    files[file].write_text(files[file].read_text("utf-8").replace(old, new), "utf-8")
+    files[file].write_bytes(files[file].read_bytes().replace(old.encode(), new.encode()))
     result = verify(*files)
     assert not result
     assert cause in result.message
