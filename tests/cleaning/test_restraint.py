@@ -94,11 +94,12 @@ def test_letters_among_numbered_labels_are_only_possible():
     assert not flagged(project_of(id=ids(69), chromosome=values), at_least="likely")
 
 
-def test_a_nearby_price_is_left_and_a_far_one_is_corrected():
+def test_a_nearby_price_is_left_and_a_far_one_is_offered_its_correction():
     items = [f"item {row % 10}" for row in range(120)]
     prices = [f"{20 + row % 10 * 7}.00" for row in range(120)]
     assert survives(id=ids(120), item=items, price=["22.50", *prices[1:]])
-    assert not survives(id=ids(120), item=items, price=["200.00", *prices[1:]])
+    found = project_of(item=items, price=["200.00", *prices[1:]]).findings()
+    assert found.query("probability > 0.5")[["row", "suggestion"]].values.tolist() == [[1, "20.00"]]
 
 
 def test_an_exception_that_several_keys_share_is_left():
