@@ -98,7 +98,7 @@ def test_a_nearby_price_is_left_and_a_far_one_is_offered_its_correction():
     items = [f"item {row % 10}" for row in range(120)]
     prices = [f"{20 + row % 10 * 7}.00" for row in range(120)]
     assert survives(id=ids(120), item=items, price=["22.50", *prices[1:]])
-    found = project_of(item=items, price=["200.00", *prices[1:]]).findings()
+    found = project_of(id=ids(120), item=items, price=["200.00", *prices[1:]]).findings()
     assert found.query("probability > 0.5")[["row", "suggestion"]].values.tolist() == [[1, "20.00"]]
 
 

@@ -27,10 +27,11 @@ def test_a_total_that_is_far_off_is_told_from_those_rounded_apart(seed):
 @pytest.mark.parametrize("seed", range(4))
 def test_a_broken_order_is_told_from_a_habit(seed):
     chance = np.random.default_rng(seed)
-    start = np.datetime64("2031-01-01") + chance.integers(0, 400, 300)
-    end = start + chance.integers(0, 30, 300)
-    end[[7, 120]] -= 365
-    habit = start + chance.normal(18, 11, 300).astype(int)
+    day = np.timedelta64(1, "D")
+    start = np.datetime64("2031-01-01") + day * chance.integers(0, 400, 300)
+    end = start + day * chance.integers(0, 30, 300)
+    end[[7, 120]] -= 365 * day
+    habit = start + day * chance.normal(18, 11, 300).astype(int)
     assert likely_rows(order, start=start.astype(str), end=end.astype(str)) == {7, 120}
     assert likely_rows(order, start=start.astype(str), end=habit.astype(str)) == set()
 

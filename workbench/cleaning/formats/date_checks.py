@@ -255,7 +255,7 @@ def date_serials(column: Column) -> Iterator[Problem]:
     numbers = Distribution.of(column)
     if not numbers.size or numbers.minimum < EARLIEST or numbers.maximum > LATEST:
         return
-    day = SPREADSHEET_DAY_ZERO + int(numbers.minimum)
+    day = SPREADSHEET_DAY_ZERO + np.timedelta64(int(numbers.minimum), "D")
     reason = f"A spreadsheet counts days so: {int(numbers.minimum)} would be {day}."
     formula = f'date("{SPREADSHEET_DAY_ZERO}") + {column_reference(column.name)}'
     offer = ComputeColumn(name=f"{column.name}_as_date", formula=formula)
