@@ -137,7 +137,7 @@ def _changes(rows: int, chance: Generator) -> list[Values]:
     changed = days > chance.uniform(0, 700 / chance.uniform(0.1, 0.8), count)[groups]
     kinds = max(3, count // int(chance.integers(1, 3)))
     values = np.where(changed, *chance.integers(kinds, size=(2, count))[:, groups])
-    dates = np.datetime64("2020-01-01") + days
+    dates = np.datetime64("2020-01-01") + days.astype("m8[D]")
     return [dates, _labels(count, chance)[groups], _labels(kinds, chance)[values]]
 
 
@@ -170,7 +170,7 @@ def _coincidences(rows: int, chance: Generator) -> list[Values]:
     """Names, measurements and days are shared by chance."""
     kinds = int(rows * 2 * 8 ** chance.random())
     measured = chance.lognormal(chance.uniform(0, 9), chance.uniform(0.2, 2), rows)
-    days = np.datetime64("1990-01-01") + chance.integers(0, kinds, rows)
+    days = np.datetime64("1990-01-01") + chance.integers(0, kinds, rows).astype("m8[D]")
     names = _words(kinds, chance)[_drawn(kinds, rows, chance)]
     return [measured.round(chance.integers(4)), names, days]
 
@@ -180,7 +180,7 @@ def _returns(rows: int, chance: Generator) -> list[Values]:
     people = np.arange(rows)
     again = np.flatnonzero(chance.random(rows) < 0.01 * 30 ** chance.random())
     people[again] = again * chance.random(len(again))
-    days = np.datetime64("2020-01-01") + np.sort(chance.integers(0, 700, rows))
+    days = np.datetime64("2020-01-01") + np.sort(chance.integers(0, 700, rows)).astype("m8[D]")
     return [_ids(rows, chance)[people], _words(rows, chance)[people], days]
 
 

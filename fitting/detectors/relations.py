@@ -21,6 +21,7 @@ from workbench.table.table import Table
 _FOR_AN_ERROR = "kept share_kept beyond_chance miss usual_miss miss_of_spread"
 _AGAINST = "by_chance one_sided in_runs shared_cause usual_cause near tail blank_elsewhere zeros"
 Columns = Mapping[str, ArrayLike]
+_START, _DAY = np.datetime64("2030-01-01"), np.timedelta64(1, "D")
 
 
 def candidates(table: Table) -> Iterator[Candidates]:
@@ -48,18 +49,20 @@ def _parts(chance: Generator, exempt: Mask) -> Columns:
 
 def _stays(chance: Generator, exempt: Mask) -> Columns:
     rows, usual = len(exempt), 10 ** chance.uniform(0.5, 2.5)
-    came = np.datetime64("2030-01-01") + chance.integers(0, int(10 ** chance.uniform(2, 3.5)), rows)
+    came = _START + _DAY * chance.integers(0, int(10 ** chance.uniform(2, 3.5)), rows)
     spans = (chance.exponential(usual, rows), chance.uniform(1, usual, rows))[chance.integers(2)]
     days = np.where(exempt, -spans, spans).astype(int)
-    return {"came": came, "left": came + days} | ({"days": days} if chance.random() < 0.4 else {})
+    return {"came": came, "left": came + _DAY * days} | (
+        {"days": days} if chance.random() < 0.4 else {}
+    )
 
 
 def _payments(chance: Generator, exempt: Mask) -> Columns:
     """Most pay early, and some late."""
     rows, spread = len(exempt), 10 ** chance.uniform(0.3, 1.7)
-    due = np.datetime64("2030-01-01") + chance.integers(0, int(10 ** chance.uniform(2, 3.5)), rows)
+    due = _START + _DAY * chance.integers(0, int(10 ** chance.uniform(2, 3.5)), rows)
     early = chance.normal(spread * chance.uniform(1.1, 2.3), spread, rows)
-    return {"due": due, "paid": due - early.round().astype(int)}
+    return {"due": due, "paid": due - _DAY * early.round().astype(int)}
 
 
 def _limits(chance: Generator, exempt: Mask) -> Columns:
