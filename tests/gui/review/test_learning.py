@@ -19,6 +19,8 @@ def test_accepting_raises_the_rest_and_the_review_stays_with_them(doubter):
         user.press("A")
     assert user.shown_rows == list(range(6, 13))
     assert user.space.inspector.odds.text().endswith("by your decisions")
+    # The buttons keep the room to show their keys.
+    assert user.space.inspector.edit.width() == user.space.inspector.edit.sizeHint().width()
     while user.space.review.hit:
         user.press("A")
     assert user.column("tree")[2:12] == WORDS[2:12]

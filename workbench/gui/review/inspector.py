@@ -95,11 +95,13 @@ class Inspector(QFrame):
         moves = hbox(self.more, self.previous, self.next, spacing=0)
         fixes = (self.accept, self.accept_all, self.fix, self.compare, self.not_applicable)
         by_hand = (self.edit, self.missing, self.delete, self.genuine)
-        self._actions = frame(hbox(*fixes, *by_hand, ..., self.odds, spacing=5))
+        self._actions = frame(hbox(*fixes, *by_hand, self.odds, spacing=5, grow=self.odds))
+        self.odds.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         plain = hbox(self.edit_plain, self.history, self.start, self.spot_check, spacing=5)
         heading = hbox(*what, self.notice, self._others, plain, moves, grow=self.change)
-        # This label is the first to shrink when the row is short of room.
-        self.change.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        # These labels are the first to shrink when their rows are short of room.
+        for yielding in (self.change, self.odds):
+            yielding.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         parts = (heading, self.reason, self.evidence, self._actions, self.prompt)
         styled(self, "footer").setLayout(vbox(*parts, spacing=4, margins=(12, 7), grow=self.reason))
         self._is_small = False
