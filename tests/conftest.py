@@ -1,4 +1,5 @@
 import os
+import tempfile
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -36,10 +37,16 @@ def postgres(monkeypatch, tmp_path):
     return postgres_server.address()
 
 
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    """`mktemp` lists all its earlier folders, which is too slow to do for every test."""
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(autouse=True)
-def private_folders(tmp_path_factory, monkeypatch):
+def private_folders(homes, monkeypatch):
     """No test touches the settings or the work of whoever runs it."""
-    for name, folder in folders_within(tmp_path_factory.mktemp("home")).items():
+    for name, folder in folders_within(tempfile.mkdtemp(dir=homes)).items():
         monkeypatch.setenv(name, folder)
 
 

@@ -67,6 +67,12 @@ def test_a_jump_in_a_smooth_series_is_pointed_out():
     assert (found.title, found.flagged[0].rows.tolist()) == ("Break in the series", [41])
 
 
+@pytest.mark.parametrize("rows", [12, 23, 200])
+def test_a_lone_far_value_is_always_shown(rows):
+    [found] = findings(size=spoiled([20 + row * 7 % 24 for row in range(rows)], {9: "115"}))
+    assert found.flagged[0].rows.tolist() == [10]
+
+
 def test_ids_far_from_their_run_are_found():
     wrong = {9: "91", 30: "15220", 41: "870", 77: "9406"}
     [found] = likely(id=spoiled(range(5001, 5101), wrong)).values()

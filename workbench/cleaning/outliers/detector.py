@@ -30,6 +30,8 @@ MOST_GRADES = 10
 LONG = 5_000
 # A value in more cells than this is judged by this many of them.
 CELLS_PER_VALUE = 3
+# This is Iglewicz and Hoaglin's limit for robust z-scores.
+FAR_SCORE = 3.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +44,13 @@ class Proposal:
     peers: Peers
     # The range that the column's name implies, if most of its values lie in it.
     known: KnownRange | None
+
+    @property
+    def stands_alone(self) -> Mask:
+        """Marks the one or two candidates beyond a wide gap, far out by ratio and by difference."""
+        found = {name: np.asarray(each) for name, each in self.candidates.evidence.items()}
+        is_far = np.minimum(found["score"], found["log_score"]) > FAR_SCORE
+        return np.asarray(is_far & (found["gap"] > FAR_SCORE) & (found["beyond_gap"] <= 2))
 
 
 def numeric_columns(table: Table) -> Iterator[tuple[Column, Column | None, list[Column]]]:

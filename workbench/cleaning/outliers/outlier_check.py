@@ -73,6 +73,8 @@ def _in_column(
     is_whole = proposed.values[codes]
     each = np.where(is_whole, (np.bincount(owners, each) / np.bincount(owners))[owners], each)
     ruled_out_by_name = np.logical_or(found.evidence["out_of_range"], found.evidence["never_zero"])
+    # The scorer says what is wrong, but an outlier is worth a look even if it is probably right.
+    each = each.clip(min=POSSIBLE * proposed.stands_alone)
     # The scorer knows numbers as people write them, and takes scaled counts for noise.
     each = tempered(suspected(each, ruled_out_by_name), column.meaning.rescaled)
 
