@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import subprocess
+from functools import cache
 
 import jinja2
 from markupsafe import Markup, escape
@@ -32,7 +33,8 @@ _UNSEEN = re.compile(
 _SIGNS = {" ": "·", "\t": "→", "\n": "↵"}
 
 
-def render_report(subject: ReportInputs) -> str:
+@cache
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(resource("templates")),
         autoescape=True,
@@ -49,9 +51,14 @@ def render_report(subject: ReportInputs) -> str:
         "exact": _with_signs,
         "argument": _as_argument,
     }
+    return environment
+
+
+def render_report(subject: ReportInputs) -> str:
     revision = subject.history.current
     results = (worked_out(summary, subject.history.table) for summary in revision.summaries)
-    return environment.get_template("report.html").render(
+    template = _environment().get_template("report.html")
+    return template.render(
         account=Account(subject),
         source=subject.source,
         summaries=[SummaryAccount.of(each, subject.shows_values) for each in results],
