@@ -101,7 +101,7 @@ def _tables(connection: sqlite3.Connection) -> list[str]:
 def _connected(path: Path) -> Iterator[sqlite3.Connection]:
     try:
         address = f"{path.resolve().as_uri()}?mode=ro"
-        with closing(sqlite3.connect(address, _WAIT_SECONDS, uri=True)) as connection:
+        with closing(sqlite3.connect(address, timeout=_WAIT_SECONDS, uri=True)) as connection:
             connection.execute("PRAGMA query_only = ON")
             connection.execute("PRAGMA trusted_schema = OFF")
             connection.set_authorizer(_refuse_other_files)
