@@ -50,6 +50,14 @@ def test_separate_errors_in_other_columns_make_a_doubt_likely(rows_with_typos, c
     assert lines[lines.value == "qwxz"].confidence.tolist() == [confidence]
 
 
+def test_doubts_are_weighed_in_rows_that_a_step_has_added():
+    towns = ["Birmngham", *Random(1).choices(["Birmingham", "York", "Manchester"], k=210)]
+    project = project_of(id=range(211), tags=["a;b"] * 211, town=towns)
+    project.apply({"step": "items_to_rows", "column": "tags", "separator": ";"})
+    found = project.findings().query("column == 'town'")
+    assert found.value.tolist() == ["Birmngham"] * 2
+
+
 def test_the_table_pass_is_fitted_to_how_the_odds_grow(tmp_path):
     chance = np.random.default_rng(0)
     dirt, odds = np.log1p(chance.integers(0, 6, 5_000)), chance.normal(size=5_000)

@@ -35,7 +35,7 @@ def dirt_elsewhere(findings: Sequence[Finding], table: Table) -> dict[Finding, f
     """For each finding that may rise, return the log of one more than the other dirty columns."""
     dirt = {
         column: min(1, errors / len(table) / DIRTY_SHARE) * min(1, WIDEST_FITTED / len(table.names))
-        for column, errors in _errors_by_column(findings).items()
+        for column, errors in _errors_by_column(findings, table).items()
     }
     total = sum(dirt.values())
     return {
@@ -46,7 +46,7 @@ def dirt_elsewhere(findings: Sequence[Finding], table: Table) -> dict[Finding, f
     }
 
 
-def _errors_by_column(findings: Sequence[Finding]) -> dict[str | None, int]:
+def _errors_by_column(findings: Sequence[Finding], table: Table) -> dict[str | None, int]:
     """Count the likely errors in each column that has one in a row that is doubted nowhere else.
     A row that is odd in several columns is more often an odd record than several slips."""
     doubted: dict[str | None, list[Ints]] = defaultdict(list)
@@ -54,12 +54,12 @@ def _errors_by_column(findings: Sequence[Finding]) -> dict[str | None, int]:
     for part in (finding.flagged[0] for finding in findings):
         assert part.rows is not None
         assert part.probabilities is not None
-        doubted[part.column].append(part.rows[part.probabilities >= POSSIBLE])
-        likely.append((part.column, part.rows[part.probabilities >= LIKELY]))
-    rows = [np.concatenate(own) for own in doubted.values()]
-    doubts = np.zeros(max((own.max(initial=0) for own in rows), default=0) + 1, np.int32)
-    for own in rows:
-        doubts[own] += 1
+        positions = table.rows.find(part.rows)
+        doubted[part.column].append(positions[part.probabilities >= POSSIBLE])
+        likely.append((part.column, positions[part.probabilities >= LIKELY]))
+    doubts = np.zeros(len(table), np.int32)
+    for parts in doubted.values():
+        doubts[np.concatenate(parts)] += 1
     errors: Counter[str | None] = Counter()
     for column, own in likely:
         errors[column] += len(own)
