@@ -132,11 +132,11 @@ class Forest:
 
 class Scorer:
     def __init__(self, evidence: list[str], first: list[Tree], second: list[Tree]) -> None:
-        self.evidence, self.first, self.second = evidence, Forest(first), Forest(second)
+        self.evidence, self._first, self.second = evidence, Forest(first), Forest(second)
 
     def probabilities(self, candidates: Candidates) -> Floats:
         matrix = candidates.matrix(self.evidence)
-        found = self.first.probabilities(matrix)
+        found = self._first.probabilities(matrix)
         if (open := found >= NEGLIGIBLE).any():
             context = dirtiness(found, candidates.cells / len(candidates.column))
             found[open] = self.second.probabilities(np.hstack([matrix[open], context[open]]))

@@ -16,7 +16,7 @@ from workbench.cleaning.semantic.known_ranges import (
     known_range,
     may_be_negative,
 )
-from workbench.compute.distribution import Distribution
+from workbench.compute.distribution import USUAL_THRESHOLD, Distribution
 from workbench.engine.scorer import Candidates
 from workbench.engine.step import unless_quantity
 from workbench.table.arrays import Ints, Mask
@@ -30,8 +30,7 @@ MOST_GRADES = 10
 LONG = 5_000
 # A value in more cells than this is judged by this many of them.
 CELLS_PER_VALUE = 3
-# This is Iglewicz and Hoaglin's limit for robust z-scores.
-FAR_SCORE = 3.5
+FAR_SCORE = USUAL_THRESHOLD["robust_z"]
 
 
 @dataclass(frozen=True, eq=False)

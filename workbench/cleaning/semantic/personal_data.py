@@ -2,9 +2,11 @@
 
 import re
 
+import numpy as np
+
 from workbench.cleaning.semantic.semantic_types import semantic_type_of
 from workbench.compute.lexicon import is_made_of_names
-from workbench.compute.text_patterns import has
+from workbench.compute.text_patterns import has, lengths
 from workbench.table.arrays import matches
 from workbench.table.column import Column
 from workbench.table.column_names import name_words
@@ -23,8 +25,8 @@ _IMPERSONAL = re.compile(
 # These say what a column holds only together with the word before them.
 _GENERAL = frozenset(["name", "names", "number", "no"])
 _ANSWER = r"(?i)^(yes|no|true|false|.)$"
-# Its length is a pattern of its own, since a counted class of letters takes 40 ms to compile.
-_NAME, _NAME_LENGTH = r"^\pL[\pL\pM.,'’ -]+$", r"^.{3,61}$"
+# Its length is measured apart, since a counted class of letters takes 40 ms to compile.
+_NAME, _NAME_LENGTHS = r"^\pL[\pL\pM.,'’ -]+$", range(3, 62)
 _SAMPLE_VALUES = 500
 _MANY_NAMES = 8
 
@@ -53,9 +55,10 @@ def holds_personal_data(column: Column, is_wary: bool = False) -> bool:
     # A few lone names that recur are more likely places or other categories.
     is_varied = len(counts) >= _MANY_NAMES or len(counts) > counts.sum() / 2
     capitals = r"^\p{Lu}" if is_varied else r"\p{Lu}\S* .*\p{Lu}"
-    is_shaped = has(values, _NAME) & has(values, _NAME_LENGTH) & (is_wary | has(values, capitals))
     if _IMPERSONAL.fullmatch(subject):
         return False
+    is_shaped = has(values, _NAME) & np.isin(lengths(values), _NAME_LENGTHS)
+    is_shaped &= is_wary | has(values, capitals)
     return is_shaped.mean() > 0.5 and is_made_of_names(values)
 
 
