@@ -13,6 +13,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -21,6 +22,8 @@ from workbench import progress
 from workbench.table.arrays import Array, Floats, Ints, Mask
 from workbench.table.column import Column
 from workbench.table.keys import by_value, with_equal_merged
+
+T = TypeVar("T")
 
 NO_GROUP = -1
 
@@ -213,7 +216,7 @@ def _narrowed(positions: Ints, keys: Ints) -> tuple[Ints, Ints]:
 
 
 def repeats_by(
-    columns: Sequence[Column], positions: Ints, codes_at: Callable[[Column, Ints], Ints]
+    columns: Sequence[T], positions: Ints, codes_at: Callable[[T, Ints], Ints]
 ) -> Grouping:
     """Group the rows among `positions` whose codes in these columns all equal another row's."""
     keys: Ints = np.zeros(len(positions), np.int64)
@@ -229,7 +232,7 @@ def repeats_by(
             span * kinds,
         )
         # While there are few kinds of row, hardly any would be found alone.
-        if span >= min(16 * len(positions), 2**31) or len(column.counts) * 2 > len(positions):
+        if span >= min(16 * len(positions), 2**31) or kinds * 2 > len(positions):
             positions, keys = _narrowed(positions, keys)
             span = int(keys.max(initial=0)) + 1
     positions, keys = _narrowed(positions, keys)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, filterfalse
+from threading import Lock
 
 import numpy as np
 import pyarrow.compute as pc
@@ -21,6 +22,8 @@ EVERYDAY = 3.0
 FAMILIAR = 2.6
 # A word is kept as its hash, with the number of its band of frequency in these low bits.
 _BAND = 0x3FF
+# Loading holds the interpreter's lock, so two threads that both load a list take twice as long.
+_loading = Lock()
 
 
 @dataclass(frozen=True)
@@ -87,8 +90,10 @@ def word_frequencies(words: Array) -> WordFrequencies:
     if not len(words):
         return WordFrequencies(*np.zeros((3, 0)))
     wanted = np.concatenate([_hashed(words[batch].to_pylist()) for batch in text_batches(words)])
-    english = _word_list("en", "large").levels(wanted)
-    abroad = np.array([_word_list(other, "small").levels(wanted) for other in OTHER_LANGUAGES])
+    # Sorted words are found several times as fast.
+    wanted, back = np.unique(wanted, return_inverse=True)
+    english = _word_list("en", "large").levels(wanted)[back]
+    abroad = np.array([_word_list(name, "small").levels(wanted)[back] for name in OTHER_LANGUAGES])
     return WordFrequencies(english, abroad.max(axis=0), abroad.clip(min=EVERYDAY).mean(axis=0))
 
 
@@ -116,8 +121,13 @@ def _hashed(words: list[str]) -> Ints:
     return np.fromiter(map(hash, words), np.int64, len(words)) & ~_BAND
 
 
-@cache
 def _word_list(language: str, size: str) -> WordList:
+    with _loading:
+        return _loaded(language, size)
+
+
+@cache
+def _loaded(language: str, size: str) -> WordList:
     """Load a wordfreq list, in which band n has the words whose frequency is 10 to the power of
     -n/100. `zipf_frequency` takes one word at a time, knows none without its accents, and keeps
     every list as strings for good."""

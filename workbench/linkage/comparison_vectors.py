@@ -74,14 +74,17 @@ def _code_levels(field: MatchField, left: Ints, right: Ints) -> Ints:
 
 
 def _word_levels(field: MatchField, left: Ints, right: Ints) -> Ints:
-    edits, shorter, longer = _edits(field, left, right)
-    letters = 1 - edits / longer
     words = field.words.overlap(left, right)
+    fewer, more = np.minimum(*words.unshared), np.maximum(*words.unshared)
+    # Where one value has all the words of the other, no letters need comparing.
+    edits, shorter, longer = np.ones((3, len(left)), np.int64)
+    at = np.flatnonzero(fewer)
+    edits[at], shorter[at], longer[at] = _edits(field, left[at], right[at])
+    letters = 1 - edits / longer
     partly = (letters >= 0.55) | (words.of_lighter >= 0.5) | (words.of_heavier >= 0.35)
     close = (letters >= 0.87) | ((edits == 1) & (longer >= 4)) | (words.of_heavier >= 0.85)
     similar = (letters >= 0.7) | (words.of_lighter >= 0.85) | (words.of_heavier >= 0.65)
     # A typo keeps most of a word and makes a new one, and an abbreviation only drops letters.
-    fewer, more = np.minimum(*words.unshared), np.maximum(*words.unshared)
     replaced = ((edits >= 0.55 * more) | words.in_use) & (edits > np.maximum(longer - shorter, 1))
     # Vitamin A is not vitamin C, nor is phase I phase II.
     variant = words.other_mark | (fewer > 0) & replaced | (fewer == 1) & (more <= 2)

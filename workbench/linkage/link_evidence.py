@@ -14,7 +14,7 @@ from workbench.compute.chunking import batches
 from workbench.compute.grouping import sorted_by, sorted_set
 from workbench.compute.threads import map_columns, side_by_side
 from workbench.linkage.blocking import candidate_pairs
-from workbench.linkage.comparison_vectors import UNKNOWN
+from workbench.linkage.comparison_vectors import EXTENDED, UNKNOWN
 from workbench.linkage.fellegi_sunter import M_PRIOR, PAIRS_AT_ONCE, FellegiSunter, RecordPairs
 from workbench.linkage.lookalikes import lookalikes
 from workbench.linkage.match_fields import MatchField
@@ -80,44 +80,37 @@ class LinkEvidence:
                 lambda: _candidates(fields, weights, split, size),
                 lambda: FellegiSunter(fields, rows),
             )
+        numbers = map_columns(lambda f: _Numbers(f) if f.kind == "words" else None, size, fields)
         left, right, cosines, *_ = candidates
-        with progress.part(0.6, 0.8):
-            parts = map_columns(
-                lambda at: RecordPairs.of(fields, left[at], right[at]),
-                size,
-                batches(len(left), PAIRS_AT_ONCE),
-            )
-            pairs = RecordPairs.joined(parts)
-        with progress.part(0.8, 0.9):
-            by_field = map_columns(
-                _word_evidence, size, fields, [pairs] * len(fields), pairs.levels
-            )
+
+        def weighed(batch: slice) -> tuple[np.ndarray, ...]:
+            pairs = RecordPairs.of(fields, left[batch], right[batch])
+            by_field = map(_word_evidence, fields, numbers, [pairs] * len(fields), pairs.levels)
             contained, shared, other, shares_model = map(np.array, zip(*by_field, strict=True))
-        with progress.part(0.9, 1):
+            odds = model.odds(pairs, np.tile(M_PRIOR, (len(fields), 1)), size / 2)
             are_lookalikes = lookalikes(fields, pairs, shares_model.max(axis=0), size)
-        odds = model.odds(pairs, np.tile(M_PRIOR, (len(fields), 1)), size / 2)
-        compared = pairs.levels, np.maximum(contained, cosines), shared, other
-        return cls(size, split, weights, *candidates, *compared, odds, are_lookalikes)
+            contained = np.maximum(contained, cosines[:, batch])
+            return pairs.levels, contained, shared, other, odds, are_lookalikes
+
+        with progress.part(0.6, 1):
+            parts = map_columns(weighed, size, batches(len(left), PAIRS_AT_ONCE))
+        compared = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
+        return cls(size, split, weights, *candidates, *compared)
 
 
 def _word_evidence(
-    field: MatchField, pairs: RecordPairs, levels: Ints
+    field: MatchField, numbers: _Numbers | None, pairs: RecordPairs, levels: Ints
 ) -> tuple[Floats, Floats, Floats, Mask]:
     """Return each pair's contained words, shared number, other number and shared model."""
     contained, shared, other = np.zeros((3, len(pairs)))
     shares_model = np.zeros(len(pairs), bool)
-    if field.kind != "words":
-        return contained, shared, other, shares_model
-    numbers, known = _Numbers(field), np.flatnonzero(levels != UNKNOWN)
-
-    def compare(batch: slice) -> None:
-        at = known[batch]
+    if numbers:
+        at = np.flatnonzero(levels != UNKNOWN)
         ours, theirs = field.codes_at(pairs.left[at]), field.codes_at(pairs.right[at])
         shared[at], other[at], shares_model[at] = numbers.compared(ours, theirs)
-        unequal = ours != theirs
+        contained[at] = levels[at] == EXTENDED
+        unequal = (ours != theirs) & (levels[at] != EXTENDED)
         contained[at[unequal]] = field.words.contained(ours[unequal], theirs[unequal])
-
-    map_columns(compare, len(known), batches(len(known), PAIRS_AT_ONCE))
     return contained, shared, other, shares_model
 
 
@@ -159,11 +152,15 @@ def _candidates(
         else:
             left, right = vectors.nearest(weights, CANDIDATES + 2)
     left, right = np.divmod(keys := sorted_set(left * size + right), size)
-    cosines, similarity = _similarities(vectors, weights, left, right)
+    sample = np.random.default_rng(0).integers([[0], [split]], [[split], [size]], (2, AUDITED))
+    compared, missed = side_by_side(
+        size,
+        lambda: _similarities(vectors, weights, left, right),
+        lambda: _missed(vectors, weights, keys, sample, size),
+    )
+    cosines, similarity = compared
     ranks = map_columns(_ranks_within, size, (left, right), [similarity] * 2)
     kept = np.minimum(*ranks) < CANDIDATES
-    sample = np.random.default_rng(0).integers([[0], [split]], [[split], [size]], (2, AUDITED))
-    missed = _missed(vectors, weights, keys, sample, size)
 
     def missed_ahead_of(rank: int, side: int) -> Floats:
         """A record behind those seen matters only as a large table's measure of chance."""
@@ -172,8 +169,9 @@ def _candidates(
         return np.asarray(missed[side].clip(max=np.where(is_ahead, 1, FAINT * is_large)))
 
     unseen = [np.median(missed_ahead_of(CANDIDATES - 1, side)) for side in (0, 1)]
-    sides = zip((left, right), ranks, unseen, strict=True)
-    crowding = np.array([_crowding(similarity, *side) for side in sides])
+    crowding = np.array(
+        map_columns(_crowding, size, [similarity] * 2, (left, right), ranks, unseen)
+    )
     may_have_rivals = similarity < np.quantile(missed_ahead_of(1, 0), MOST) + MARGIN
     if is_large:
         # Any pair that could be joined is kept as a runner-up too, since the runners-up show how
@@ -217,7 +215,7 @@ class _Numbers:
     """The words of a field that have digits. A model or a house number tells more than a name."""
 
     def __init__(self, field: MatchField) -> None:
-        numbered = np.flatnonzero(matches(field.spelled, r"\d"))
+        numbered = np.flatnonzero(matches(field.spelled, r"\d", needs=b"0123456789"))
         lists = pc.split_pattern(field.spelled.take(numbered), " ")
         has_digit = matches(lists.flatten(), r"\d")
         words = lists.flatten().filter(has_digit).dictionary_encode()

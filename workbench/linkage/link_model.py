@@ -28,6 +28,8 @@ USUAL_SIMILARITIES = 20 * np.arange(1, 11) ** 2 / 385
 ROUNDS, PRIOR_ROUNDS, MESSAGE_ROUNDS, CHANCE_ROUNDS = 6, 4, 3, 4
 # A pair with lower log odds than this takes no part in the competition.
 HOPELESS = -9
+# Higher log odds than this would swamp the rivals' when they are added up.
+SUREST = 25
 # Lookalikes are no more probable than this, until decisions show otherwise.
 LOOKALIKE = 0.7
 # Patterns of agreement know only the same, alike, unlike and unknown.
@@ -134,17 +136,25 @@ class LinkModel:
         """Return the pairs' probabilities, and the prior log odds that follow from their sum."""
         prior, found = self._prior, np.zeros(len(odds))
         open = np.flatnonzero(odds + prior > HOPELESS)
-        left, right, odds = self.evidence.left[open], self.evidence.right[open], odds[open]
-        is_free = np.ones(len(open))
+        left, right = self.evidence.left[open], self.evidence.right[open]
+        # Most pairs have no rival, and so need no messages.
+        has_rival = np.bincount(left)[left] > 1
+        if self.is_one_to_one:
+            has_rival |= np.bincount(right)[right] > 1
+        alone, rivals = open[~has_rival], open[has_rival]
+        left, right = left[has_rival], right[has_rival] - self.evidence.split
+        lone_odds, rival_odds = (np.exp(odds[at].clip(max=SUREST)) for at in (alone, rivals))
+        is_free = np.ones(len(rivals))
         for _ in range(rounds):
             progress.report()
-            strength = np.exp((odds + prior).clip(max=30))
+            lone, strength = lone_odds * np.exp(prior), rival_odds * np.exp(prior)
             for _ in range(MESSAGE_ROUNDS * self.is_one_to_one):
                 claim = strength / (1 + _others(left, strength * is_free))
                 is_free = 1 / (1 + _others(right, claim))
             claim = strength * is_free
-            found[open] = claim / (1 + np.bincount(left, claim)[left])
-            prior = self.prior_odds(found.sum() + certain)
+            shares = lone / (1 + lone), claim / (1 + np.bincount(left, claim)[left])
+            prior = self.prior_odds(shares[0].sum() + shares[1].sum() + certain)
+        found[alone], found[rivals] = shares
         return found, prior
 
     def prior_odds(self, matches: float) -> float:
@@ -226,4 +236,5 @@ def _shifted(probability: Floats, log_odds: Floats) -> Floats:
 
 
 def _others(groups: Ints, amounts: Floats) -> Floats:
-    return np.asarray((np.bincount(groups, amounts)[groups] - amounts).clip(min=0))
+    # A sum of positive floats is never less than one of them.
+    return np.asarray(np.bincount(groups, amounts).take(groups) - amounts)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from itertools import permutations
 from typing import Literal
@@ -64,7 +65,6 @@ class MatchField:
         self.kind = field_kind(column)
         self.is_name = is_identifying(column)
         self.role = _role(column)
-        self.distinct_of_rows = column.codes
         # Amounts that parse as numbers need no text.
         amounts = np.zeros(len(column.counts), bool)
         if self.kind == "amount":
@@ -85,24 +85,34 @@ class MatchField:
         # The next arrays are indexed by code. The codes of text come first, then those of amounts.
         self.spelled = spelled.take(examples)
         self._numbers: Floats = np.append([np.nan], numbers)
-        self._counts = totals(self.ranks + 1, column.counts, 1)[1:].astype(np.int32)
+        self._count(column.codes, column.counts)
+
+    def _count(self, distinct_of_rows: Ints, counts: Ints) -> None:
+        self.distinct_of_rows, rows = distinct_of_rows, len(distinct_of_rows)
+        self._counts = totals(self.ranks + 1, counts, 1)[1:].astype(np.int32)
         # A name is rarer than a small table can show.
         fewest = MIN_NAMES * self.is_name
         self._others = max(int(self._counts.sum()), 1, fewest)
         progress.report()
 
         # `information` is the mean surprisal, in nats, of two rows agreeing in this field.
-        shares = self.shares(np.arange(len(self))).clip(min=1 / max(len(column), fewest))
+        shares = self.shares(np.arange(len(self))).clip(min=1 / max(rows, fewest))
         self.information = (
             float(-np.average(np.log(shares), weights=self._counts)) if len(self) else 0.0
         )
         # Only the pairs in which both rows have a value can agree.
-        self.coverage = float(self._counts.sum() / len(column)) ** 2
+        self.coverage = float(self._counts.sum() / rows) ** 2
 
     @staticmethod
     @cached_per_column
     def of(column: Column) -> MatchField:
         return MatchField(column)
+
+    def among(self, rows: Ints) -> MatchField:
+        """Return the field of only these rows, among which each code must still occur."""
+        field, distinct = copy(self), self.distinct_of_rows[rows]
+        field._count(distinct, np.bincount(distinct, minlength=len(self.ranks)))
+        return field
 
     def __len__(self) -> int:
         """Return the number of codes."""

@@ -18,7 +18,7 @@ from workbench.compute.grouping import sorted_set
 from workbench.compute.threads import map_columns
 from workbench.linkage.match_fields import MatchField
 from workbench.linkage.normalisation import without_spaces
-from workbench.table.arrays import Array, Floats, Ints, concatenated_bytes, joined
+from workbench.table.arrays import Array, Floats, Ints, byte_windows, joined
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -214,10 +214,11 @@ def _long_runs(field: MatchField) -> tuple[csr_array, Floats]:
 def _runs(spelled: Array, values: Ints, length: int, bits: int) -> tuple[Ints, Ints]:
     """Hash the runs of so many bytes, up to 8. Return the value that holds each, and the hash."""
     text = joined(" ", without_spaces(spelled), " ")
-    content = bytes(concatenated_bytes(text))
-    windows = np.ndarray(len(content), "<u8", content + bytes(8), strides=(1,))
     counts = (np.asarray(pc.binary_length(text)) - (length - 1)).clip(min=0)
     skipped = np.asarray(pc.binary_length(text)) - counts
-    places = np.repeat(np.cumsum(skipped) - skipped, counts) + np.arange(counts.sum())
-    hashes = windows[places] * (_MIXER << np.uint64(64 - 8 * length)) >> np.uint64(64 - bits)
+    places = np.repeat(np.cumsum(skipped) - skipped, counts)
+    places += np.arange(len(places))
+    # Hashing at every place is quicker than gathering windows that are not aligned.
+    hashes = (byte_windows(text) * (_MIXER << np.uint64(64 - 8 * length))).take(places)
+    hashes >>= np.uint64(64 - bits)
     return np.repeat(values, counts), hashes.view(np.int64)

@@ -15,7 +15,18 @@ from workbench.compute.chunking import (
 )
 from workbench.compute.grouping import Grouping, renumbered, repeats_by
 from workbench.compute.threads import map_columns
-from workbench.table.arrays import Array, Floats, Ints, Mask, as_text, matches, overlaid, to_mask
+from workbench.table.arrays import (
+    Array,
+    Floats,
+    Ints,
+    Mask,
+    as_text,
+    has_double_space,
+    matches,
+    may_hold,
+    overlaid,
+    to_mask,
+)
 from workbench.table.column import Column
 from workbench.table.text import case_folded
 
@@ -32,7 +43,9 @@ def normalised(column: Column, distinct: Ints, longest: int | None = None) -> Ar
     text = column.distinct_tidy.take(distinct)
 
     def plain(some: Array) -> Array:
-        return _plain_words(pc.utf8_slice_codeunits(some, 0, longest) if longest else some)
+        if longest and np.asarray(pc.binary_length(some)).max(initial=0) > longest:
+            some = pc.utf8_slice_codeunits(some, 0, longest)
+        return _plain_words(some)
 
     if column.meaning.type == "text":
         parts = (text[batch] for batch in text_batches(text))
@@ -56,6 +69,8 @@ def is_exact(numbers: Floats) -> Mask:
 
 
 def without_spaces(words: Array) -> Array:
+    if not may_hold(words, b" "):
+        return words
     return map_in_batches(lambda some: pc.replace_substring(some, " ", ""), words)
 
 
@@ -116,14 +131,15 @@ def _plain_words(text: Array) -> Array:
     if (accented := ~to_mask(pc.string_is_ascii(words))).any():
         apart = pc.utf8_normalize(words.filter(accented), "NFKD")
         words = overlaid(words, accented, pc.replace_substring_regex(apart, "[\u0300-\u036f]", ""))
-    if (signed := matches(words, r"\d[.,]\d|(^|\s)-\d|-$")).any():
+    if (signed := matches(words, r"\d[.,]\d|(^|\s)-\d|-$", needs=b".,-")).any():
         kept = pc.replace_substring_regex(words.filter(signed), *_DECIMAL)
         words = overlaid(words, signed, pc.replace_substring_regex(kept, *_MINUS))
     if accented.any():
         spaced = pc.replace_substring_regex(words.filter(accented), _OTHER_SEPARATORS, " ")
         words = overlaid(words, accented, spaced)
     words = pc.ascii_trim(_with_spaces_for_separators(words), " ")
-    if (loose := to_mask(pc.match_substring(words, "  "))).any():
+    if (loose := has_double_space(words)).any():
         words = overlaid(words, loose, pc.replace_substring_regex(words.filter(loose), " +", " "))
     # A value that is all punctuation, such as a rating of **, keeps it.
-    return pc.if_else(pc.equal(words, ""), text, words)
+    is_empty = np.asarray(pc.binary_length(words)) == 0
+    return pc.if_else(is_empty, text, words) if is_empty.any() else words

@@ -35,29 +35,31 @@ class TokenIndex:
     def __init__(self, values: Array) -> None:
         parts = map_columns(_tokenise, len(values), (values[at] for at in text_batches(values)))
         vocabularies = [vocabulary for vocabulary, _ in parts]
-        ranks = alphabetical_ranks(pa.concat_arrays(vocabularies))
-        size = int(ranks.max(initial=-1)) + 1
-        self._lengths, self._is_number = np.zeros(size, np.uint8), np.zeros(size, bool)
+        merged = pa.concat_arrays(vocabularies).dictionary_encode()
+        by_alphabet = alphabetical_ranks(merged.dictionary)
+        ranks, size = by_alphabet[merged.indices], len(by_alphabet)
+        self.vocabulary = merged.dictionary.take(np.argsort(by_alphabet))
+        self._lengths = np.asarray(pc.utf8_length(self.vocabulary), np.int16)
+        self._is_number = matches(self.vocabulary, r"^\D?\d")
         own_ranks = np.split(ranks, np.cumsum(list(map(len, vocabularies)))[:-1])
         lists = []
-        for (vocabulary, words), rank in zip(parts, own_ranks, strict=True):
+        for (_, words), rank in zip(parts, own_ranks, strict=True):
             progress.report()
-            self._lengths[rank] = pc.utf8_length(vocabulary)
-            self._is_number[rank] = matches(vocabulary, r"^\D?\d")
             lists.append(pa.ListArray.from_arrays(words.offsets, rank[np.asarray(words.values)]))
         self._lists = pa.concat_arrays(lists)
-        self._uses = np.bincount(np.asarray(self._lists.values), minlength=size).astype(np.int32)
-        self._weights = np.log1p(len(self._lists) / self._uses)
+        # The number of values that hold each word.
+        self.holders = np.bincount(np.asarray(self._lists.values), minlength=size).astype(np.int32)
+        self._weights = np.log1p(len(self._lists) / self.holders)
         value, word = _flattened(self._lists)
         self._totals = np.bincount(value, self._weights[word], len(self._lists))
         self.per_value = len(word) / max(1, len(self._lists))
 
     def overlap(self, left: Ints, right: Ints) -> TokenOverlap:
         keys, is_twin = self._merged(left, right)
-        shared = self._shared(keys[is_twin], len(left))
-        alone = keys[~(is_twin | np.roll(is_twin, 1))]
-        owner, word = alone >> 32 << 1 | alone & 1, alone.astype(np.uint32) >> 1
-        lengths, is_used = self._lengths[word], self._uses[word] >= IN_USE
+        shared = self._shared(np.compress(is_twin, keys), len(left))
+        pair, side, word = _alone(keys, is_twin)
+        owner = pair << 1 | side
+        lengths, is_used = self._lengths[word], self.holders[word] >= IN_USE
 
         def by_side(amounts: Ints | Mask) -> Ints:
             return totals(owner, amounts, 2 * len(left)).reshape(-1, 2).T
@@ -76,13 +78,18 @@ class TokenIndex:
         """Return only the overlap's `of_lighter`, which is quicker."""
         keys, is_twin = self._merged(left, right)
         lighter = np.minimum(self._totals[left], self._totals[right])
-        return np.asarray(self._shared(keys[is_twin], len(left)) / lighter)
+        return np.asarray(self._shared(np.compress(is_twin, keys), len(left)) / lighter)
+
+    def unshared(self, left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]:
+        """Return the pair and the side of each word that only one value has, and the word."""
+        return _alone(*self._merged(left, right))
 
     def _merged(self, left: Ints, right: Ints) -> tuple[Ints, Mask]:
         """Return sorted keys of a pair, a word and a side. Mark the left words that the right value
         has too, in the next key."""
-        sides = enumerate(_flattened(self._lists.take(side)) for side in (left, right))
-        keys = np.concatenate([pair << 32 | (word << 1 | side) for side, (pair, word) in sides])
+        lists, pairs = self._lists.take(np.append(left, right)), np.arange(len(left)) << 32
+        keys = np.repeat(np.append(pairs, pairs | 1), np.diff(lists.offsets))
+        keys |= np.asarray(lists.flatten()) << 1
         keys.sort()
         is_twin = np.zeros(len(keys), bool)
         is_twin[:-1] = keys[1:] ^ keys[:-1] == 1
@@ -94,14 +101,14 @@ class TokenIndex:
 
     def uses(self) -> tuple[Ints, Ints, int]:
         """Return the value and the word of each use of a word, and the size of the vocabulary."""
-        return *_flattened(self._lists), len(self._uses)
+        return *_flattened(self._lists), len(self.holders)
 
     def rarest(self, rank: int) -> Ints:
         """Return each value's rarest shared word (rank 0) or next rarest (rank 1), or -1."""
-        size, found = max(1, len(self._uses)), np.empty(len(self._lists), np.int32)
+        size, found = max(1, len(self.holders)), np.empty(len(self._lists), np.int32)
         for batch in batches(len(found), TEXTS_AT_ONCE):
             value, word = _flattened(self._lists[batch])
-            uses = self._uses[word].astype(np.int64)
+            uses = self.holders[word].astype(np.int64)
             rarity = np.where(uses > 1, uses * size + word, -1)
             best = np.full(len(found[batch]), -1)
             for _ in range(rank + 1):
@@ -110,6 +117,11 @@ class TokenIndex:
                 np.minimum.at(best, value[left], rarity[left])
             found[batch] = np.where(best == _NO_WORD, -1, best % size)
         return found
+
+
+def _alone(keys: Ints, is_twin: Mask) -> tuple[Ints, Ints, Ints]:
+    alone = np.compress(~(is_twin | np.roll(is_twin, 1)), keys)
+    return alone >> 32, alone & 1, alone >> 1 & 2**31 - 1
 
 
 def _flattened(lists: Array) -> tuple[Ints, Ints]:

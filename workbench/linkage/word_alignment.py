@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.compute.chunking import as_strings, batches
+from workbench.compute.chunking import as_strings
 from workbench.compute.lexicon import FAMILIAR, word_frequencies
 from workbench.compute.text_patterns import has_among
-from workbench.compute.threads import map_columns
-from workbench.linkage.token_weights import IN_USE
+from workbench.linkage.token_weights import IN_USE, TokenIndex
 from workbench.table.arrays import Array, Ints, Mask, matches
 
 _FILLERS = r"^(the|an|and|&|of|for|at|by)$"
@@ -31,23 +29,26 @@ _COMMONER = 10
 _ABBREVIATED = 0.67
 # Values with more pairs of unshared words than this are worded differently, and are not aligned.
 _MOST_PAIRINGS = 25
-_PAIRS_AT_ONCE = 20_000
 
 
-def unexplained_words(values: Array, left: Ints, right: Ints) -> Ints:
-    """Count, for these pairs of normalised values, the words of each that stand for none in the
-    other. The result has a line for either side."""
+def unexplained_words(index: TokenIndex, left: Ints, right: Ints) -> Ints:
+    """Count, for these pairs of indexed values, the words of each that stand for none in the other.
+    The result has a line for either side."""
     if not len(left):
         return np.zeros((2, 0), np.int64)
-    lists = pc.split_pattern(values, " ")
-    words = lists.flatten().dictionary_encode()
-    vocabulary = _Vocabulary(words.dictionary, np.bincount(words.indices))
-    lists = pa.ListArray.from_arrays(lists.offsets, words.indices)
-
-    def counted(batch: slice) -> Ints:
-        return _unexplained(lists.take(np.append(left[batch], right[batch])), vocabulary)
-
-    return np.hstack(map_columns(counted, len(left), batches(len(left), _PAIRS_AT_ONCE)))
+    (pair, side, words), count = index.unshared(left, right), len(left)
+    order = np.argsort(side.astype(bool), kind="stable")
+    owners, (used, words) = (
+        (side * count + pair)[order],
+        np.unique(words[order], return_inverse=True),
+    )
+    vocabulary = _Vocabulary(index.vocabulary.take(used), index.holders[used])
+    is_left = ~_has_counterpart(words, owners, count, vocabulary) & ~vocabulary.is_filler[words]
+    forms, others = (
+        np.bincount(owners[is_left & kind], minlength=2 * count).reshape(2, count)
+        for kind in (vocabulary.is_form[words], ~vocabulary.is_form[words])
+    )
+    return np.asarray(others + (forms > 0).all(axis=0))
 
 
 class _Vocabulary:
@@ -65,26 +66,6 @@ class _Vocabulary:
         self.stems[self.is_familiar] = np.asarray(stems.indices) + len(words)
         # A contraction such as dept keeps one vowel at most.
         self.is_whole_word = has_among(words, self.is_familiar, "[aeiou].*[aeiou]")
-
-
-def _unexplained(lists: Array, vocabulary: _Vocabulary) -> Ints:
-    """`lists` has the words of all the left values, and then those of the right ones."""
-    count = len(lists) // 2
-    owners, words = np.asarray(pc.list_parent_indices(lists)), np.asarray(lists.flatten())
-    keys = np.split(owners % max(count, 1) << 32 | words, [np.searchsorted(owners, count)])
-    is_unshared = ~np.append(_is_in(*keys), _is_in(*keys[::-1]))
-    owners, words = owners[is_unshared], words[is_unshared]
-    is_left = ~_has_counterpart(words, owners, count, vocabulary) & ~vocabulary.is_filler[words]
-    forms, others = (
-        np.bincount(owners[is_left & kind], minlength=2 * count).reshape(2, count)
-        for kind in (vocabulary.is_form[words], ~vocabulary.is_form[words])
-    )
-    return np.asarray(others + (forms > 0).all(axis=0))
-
-
-def _is_in(keys: Ints, others: Ints) -> Mask:
-    ordered = np.append(np.sort(others), [-1])
-    return np.asarray(ordered[np.searchsorted(ordered[:-1], keys)] == keys)
 
 
 def _has_counterpart(words: Ints, owners: Ints, count: int, vocabulary: _Vocabulary) -> Mask:

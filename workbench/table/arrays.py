@@ -124,6 +124,12 @@ def concatenated_bytes(text: Array) -> memoryview:
     return memoryview(content)[bounds[0] : bounds[-1]]
 
 
+def byte_windows(text: Array) -> NDArray[np.uint64]:
+    """Return the eight bytes that start at each place of `concatenated_bytes`, and at its end."""
+    content = b"".join((concatenated_bytes(text), bytes(8)))
+    return np.ndarray(len(content) - 7, "<u8", content, strides=(1,))
+
+
 def may_hold(text: Array, characters: bytes) -> bool:
     """Whether any value may have one of these ASCII characters. Far cheaper than a regex."""
     return any(
@@ -131,9 +137,23 @@ def may_hold(text: Array, characters: bytes) -> bool:
     )
 
 
-def is_visible_ascii(text: Array | Chunks) -> bool:
-    """Whether the values have no space, control character or character beyond ASCII."""
-    return all(piece.min() >= ord("!") and piece.max() <= ord("~") for piece in _byte_pieces(text))
+def is_visible_ascii(text: Array | Chunks, least: str = "!") -> bool:
+    """Whether the values have no space, control character or character beyond ASCII. A space for
+    `least` allows spaces."""
+    return all(p.min() >= ord(least) and p.max() <= ord("~") for p in _byte_pieces(text))
+
+
+def has_double_space(text: Array) -> Mask:
+    """Mark the values with two spaces in a row. Scanning the bytes clears most text at once."""
+    if not any((is_space[1:] & is_space[:-1]).any() for is_space in _spaces(text)):
+        return np.zeros(len(text), bool)
+    return to_mask(pc.match_substring(text, "  "))
+
+
+def _spaces(text: Array) -> Iterator[Mask]:
+    content = np.frombuffer(concatenated_bytes(text), np.uint8)
+    for at in range(0, len(content), CACHED_BYTES):
+        yield content[at : at + CACHED_BYTES + 1] == ord(" ")
 
 
 def _byte_pieces(text: Array | Chunks) -> Iterator[NDArray[np.uint8]]:

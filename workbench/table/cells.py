@@ -77,7 +77,13 @@ class Cells:
     @classmethod
     def from_codes(cls, codes: Ints, values: Array) -> Cells:
         """Build cells from codes into `values`, which may have repeats or unused entries."""
-        return cls(replace(_without_unused(_merged(codes, values)), left=None))
+        merged = _merged(codes, values)
+        return cls.among_distinct(merged.codes, merged.values)
+
+    @classmethod
+    def among_distinct(cls, codes: Ints, values: Array) -> Cells:
+        """Build cells from codes into `values`, which may have unused entries but no repeats."""
+        return cls(replace(_without_unused(_Encoded(codes, values)), left=None))
 
     @classmethod
     def from_arrow(cls, array: pa.DictionaryArray) -> Cells:

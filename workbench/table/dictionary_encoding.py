@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.table.arrays import Array, Chunks, Ints, chunked, concatenated_bytes, in_slices
+from workbench.table.arrays import Array, Chunks, Ints, byte_windows, chunked, in_slices
 
 # Arrow's hash table takes twice as long as sorting once it outgrows the processor's cache.
 MANY_ROWS = 200_000
@@ -62,9 +62,7 @@ def _fingerprints(text: Array) -> np.ndarray:
     """Hash each value's length and four eight-byte slices. Equal values have equal hashes."""
     lengths = np.asarray(pc.binary_length(text), np.int64)
     starts, slack = np.cumsum(lengths) - lengths, np.maximum(lengths - 8, 0)
-    content = bytes(concatenated_bytes(text)) + bytes(8)
-    eight_from = np.ndarray(len(content) - 7, "<u8", content, strides=(1,))
-    own_bytes = _FIRST_BYTES[np.minimum(lengths, 8)]
+    eight_from, own_bytes = byte_windows(text), _FIRST_BYTES[np.minimum(lengths, 8)]
     mixed = lengths.astype(np.uint64)
     for third in range(4):
         mixed ^= eight_from[starts + slack * third // 3] & own_bytes

@@ -72,9 +72,10 @@ def gather_cells(cells: Cells, positions: Ints) -> Cells:
         values = cells.values.take(pa.array(cells.codes).take(pa.array(positions, mask=~present)))
         return Cells.of(values.fill_null("") if cells.is_text else values)
     codes, values = cells.codes[positions], cells.values
-    if not present.all():
-        empty = pa.array([""]) if cells.is_text else pa.nulls(1, values.type)
-        codes[~present], values = len(values), pa.concat_arrays([values, empty])
+    if present.all():
+        return Cells.among_distinct(codes, values)
+    empty = pa.array([""]) if cells.is_text else pa.nulls(1, values.type)
+    codes[~present], values = len(values), pa.concat_arrays([values, empty])
     return Cells.from_codes(codes, values)
 
 

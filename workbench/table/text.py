@@ -16,6 +16,7 @@ from workbench import progress
 from workbench.table.arrays import (
     Array,
     Mask,
+    has_double_space,
     in_slices,
     is_visible_ascii,
     joined,
@@ -108,7 +109,9 @@ def tidied(text: Array, inside: bool = True, verbatim_too: bool = False) -> Arra
     if is_visible_ascii(text):
         return text
     # These plain tests are several times as fast as the pattern, and clear most values.
-    untidy = ~to_mask(pc.ascii_is_printable(text)) | to_mask(pc.match_substring(text, "  "))
+    untidy = has_double_space(text)
+    if not is_visible_ascii(text, least=" "):
+        untidy |= ~to_mask(pc.ascii_is_printable(text))
     untidy |= to_mask(pc.or_(pc.starts_with(text, " "), pc.ends_with(text, " ")))
     if untidy.any():
         suspects = text.filter(untidy)
@@ -162,6 +165,8 @@ def case_folded(text: Array) -> Array:
 
     I, ı, İ and i share a key too, since nothing says whether a word in capitals is Turkish.
     """
+    if is_visible_ascii(text, least=" "):
+        return pc.ascii_lower(text)
     text = composed(text)
     return _overruled(pc.utf8_lower(text), text, beyond_ascii(text, _MAPPED_IN_CONTEXT), _fold)
 

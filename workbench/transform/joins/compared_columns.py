@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.compute.cache import cached_per_column
+from workbench.compute.threads import map_columns
 from workbench.linkage.match_fields import MAX_FIELDS, field_kind, is_identifying, is_row_number
 from workbench.linkage.normalisation import normalised
 from workbench.table.arrays import Array, Ints, to_mask
@@ -64,9 +65,10 @@ def grouped(pairs: Sequence[tuple[Column, Column]]) -> list[Compared]:
 
 def likely_pairs(table: Table, other: Table) -> list[tuple[Column, Column]]:
     """Pair columns by their words and their headings. There are none unless some hold names."""
-    ours, theirs = _usable(table), _usable(other)
+    ours, theirs = map_columns(_usable, len(table), (table, other))
     twins = match_names((c.name for c in ours), (c.name for c in theirs))
     promise = {}
+    map_columns(_words, len(table), [c for c in (*ours, *theirs) if _has_own_words(c)])
     for here, there in progress.track(list(product(ours, theirs))):
         overlap = _overlap(here, there)
         if twins.get(here.name) == there.name:
@@ -104,7 +106,7 @@ def _overlap(here: Column, there: Column) -> float:
     and short lists of options overlap by chance, so they have none."""
     pair = here, there
     is_varied = any(is_identifying(c) or len(c.counts) >= MANY_VALUES for c in pair)
-    if not is_varied or {field_kind(c) for c in pair} & {"amount", "label"}:
+    if not is_varied or not all(map(_has_own_words, pair)):
         return 0
     ours, theirs = _words(here), _words(there)
     shares = [
@@ -112,6 +114,10 @@ def _overlap(here: Column, there: Column) -> float:
         for some, every in ((ours, theirs), (theirs, ours))
     ]
     return float(0.8 * max(shares) + 0.2 * min(shares))
+
+
+def _has_own_words(column: Column) -> bool:
+    return field_kind(column) in ("words", "code")
 
 
 @cached_per_column

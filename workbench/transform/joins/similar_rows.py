@@ -14,7 +14,7 @@ from pydantic import Field
 
 from workbench import progress
 from workbench.compute.cache import cached_latest, cached_per_column
-from workbench.compute.grouping import Grouping, renumbered, sorted_by
+from workbench.compute.grouping import Grouping, renumbered, repeats_by, sorted_by
 from workbench.compute.threads import map_columns
 from workbench.declarations import Declared
 from workbench.engine.scorer import LIKELY, POSSIBLE
@@ -26,7 +26,6 @@ from workbench.linkage.normalisation import normalised_repeats
 from workbench.table.arrays import Floats, Ints, Mask, texts
 from workbench.table.column import Column
 from workbench.table.keys import caseless_keys
-from workbench.table.row_ids import gather_cells
 from workbench.table.table import Table
 from workbench.table.text import tidied
 from workbench.transform.joins.compared_columns import Compared, grouped, likely_pairs
@@ -53,15 +52,22 @@ class Linker:
 
     def __init__(self, compared: Sequence[Compared]) -> None:
         sides = [[c for each in compared for c in getattr(each, s)] for s in ("here", "there")]
-        ours, theirs = (Grouping.by(side, len(side[0])) for side in sides)
+        ours, theirs = map_columns(Grouping.by, len(sides[0][0]), sides, [len(s[0]) for s in sides])
         if (count := len(ours) + len(theirs)) > MAX_RECORDS:
             raise WorkbenchError(
                 f"The two tables have {count:,} different rows between them, and "
                 f"{MAX_RECORDS:,} can be matched by similarity. Match on equal keys, or in parts."
             )
-        with progress.part(0, 0.1):
-            columns = [each.stacked(ours.firsts, theirs.firsts) for each in compared]
-            copies = normalised_repeats(columns, np.arange(count))
+
+        def prepared(each: Compared) -> tuple[Column, MatchField]:
+            column = each.stacked(ours.firsts, theirs.firsts)
+            return column, MatchField(column)
+
+        with progress.part(0, 0.25):
+            columns, fields = zip(*map_columns(prepared, count, compared), strict=True)
+        # Fields hold only the start of a long value, so rows that are equal in them may differ.
+        alike = repeats_by(fields, np.arange(count), lambda f, rows: f.codes_at(rows) + 1)
+        copies = normalised_repeats(columns, alike.positions)
         original = np.arange(count)
         original[copies.positions] = copies.firsts[copies.of_rows]
         records = Grouping.of(original * 2 + (np.arange(count) >= len(ours)))
@@ -69,10 +75,9 @@ class Linker:
         self.here = records.of_rows[: len(ours)][ours.of_rows]
         self.there = records.of_rows[len(ours) :][theirs.of_rows]
         self.split, self.size = int(self.here.max(initial=-1)) + 1, len(records)
-        if self.size < count:
-            columns = [c.with_cells(gather_cells(c.cells, records.firsts)) for c in columns]
-        self.is_blank: Mask = np.logical_and.reduce([column.missing for column in columns])
-        is_whole = ~np.logical_or.reduce([column.missing for column in columns])
+        gaps = np.array([column.missing[records.firsts] for column in columns])
+        self.is_blank: Mask = np.asarray(gaps.all(axis=0))
+        is_whole = ~gaps.any(axis=0)
         twins = records.of_rows[original[records.firsts]]
         right = np.flatnonzero(
             (twins < self.split) & (np.arange(self.size) >= self.split) & is_whole
@@ -81,8 +86,8 @@ class Linker:
         self._models: dict[Pairing | None, LinkModel] = {}
         self.evidence: LinkEvidence | None = None
         if not (self.is_blank[: self.split].all() or self.is_blank[self.split :].all()):
-            with progress.part(0.1, 0.25):
-                fields = map_columns(MatchField, self.size, columns)
+            if self.size < count:
+                fields = tuple(field.among(records.firsts) for field in fields)
             with progress.part(0.25, 1):
                 self.evidence = LinkEvidence.of(fields, self.split, self.size)
 
