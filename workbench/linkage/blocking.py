@@ -13,7 +13,7 @@ from workbench import progress
 from workbench.compute.chunking import batches
 from workbench.compute.grouping import sorted_by, sorted_set
 from workbench.linkage.match_fields import MatchField
-from workbench.table.arrays import Floats, Ints
+from workbench.table.arrays import Floats, Ints, Mask
 
 LEADING_FIELDS = 8
 WIDEST_WINDOW = 30
@@ -21,6 +21,9 @@ WIDEST_WINDOW = 30
 SCREENED_PAIRS = 3_000_000
 COMPARED_PAIRS = 300_000
 ROWS_AT_ONCE = 20_000
+# When a few rows seek partners, this many are looked at for each. Names that are no further apart
+# in the alphabet than the next number count as half the same.
+POOL_PER_ROW, NEAR_CODES = 50, 3
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,43 @@ def candidate_pairs(fields: Sequence[MatchField], rows: Ints) -> CandidatePairs:
                 places = np.flatnonzero(kept[:ROWS_AT_ONCE])
                 best.add(some[places], some[places + step], agreement[places])
     return best.candidates()
+
+
+def candidates_of(
+    few: Ints, fields: Sequence[MatchField], takes_part: Mask, known: tuple[Ints, Ints]
+) -> CandidatePairs:
+    """Pair a few rows with those that would be their neighbours, and add the `known` pairs. The
+    fields come most informative first."""
+    left, right, size = *known, len(takes_part)
+    if len(few):
+        promise = sum(_promise(field, few) for field in fields[:LEADING_FIELDS]) * takes_part
+        count = min(int(takes_part.sum()), POOL_PER_ROW * (len(few) + 10))
+        pool = np.argpartition(-promise, count - 1)[:count]
+        pool = pool[takes_part[pool]]
+        scores = sum(_nearness(field, few, pool) for field in fields)
+        best = pool[np.argsort(-scores, kind="stable")[:, :WIDEST_WINDOW]]
+        left, right = np.append(left, np.repeat(few, best.shape[1])), np.append(right, best)
+    keys = np.minimum(left, right) * size + np.maximum(left, right)
+    left, right = np.divmod(sorted_set(keys[left != right]), size)
+    return CandidatePairs(left, right, np.ones(len(left)))
+
+
+def _promise(field: MatchField, few: Ints) -> Floats:
+    """Score every row by how rare a value it shares with any of the few, or nearly does."""
+    own, by_code = field.codes_at(few), np.zeros(len(field) + 1, np.float32)
+    own = own[own >= 0]
+    if field.is_name:
+        near = own[:, None] + np.arange(-NEAR_CODES, NEAR_CODES + 1)
+        by_code[near.clip(0, len(field) - 1)] = field.information / 2
+    by_code[own] = -np.log(field.shares(own))
+    return np.asarray(by_code.take(field.ranks).take(field.distinct_of_rows))
+
+
+def _nearness(field: MatchField, few: Ints, pool: Ints) -> Floats:
+    ours, theirs = field.codes_at(few)[:, None], field.codes_at(pool)
+    apart = np.where((ours < 0) | (theirs < 0), NEAR_CODES + 1, np.abs(ours - theirs))
+    halves = np.add(apart == 0, apart <= NEAR_CODES * field.is_name, dtype=np.float32)
+    return np.asarray(halves * np.float32(field.information))
 
 
 def _passes(fields: Sequence[MatchField], seconds: int) -> Iterator[_Pass]:

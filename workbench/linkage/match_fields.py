@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
@@ -26,6 +27,7 @@ from workbench.table.arrays import (
     Array,
     Floats,
     Ints,
+    among_sorted,
     as_text,
     concatenated_bytes,
     matches,
@@ -65,26 +67,9 @@ class MatchField:
         self.kind = field_kind(column)
         self.is_name = is_identifying(column)
         self.role = _role(column)
-        # Amounts that parse as numbers need no text.
-        amounts = np.zeros(len(column.counts), bool)
-        if self.kind == "amount":
-            amounts = is_exact(column.distinct_numbers)
-        parsed = column.distinct_numbers[amounts] if amounts.any() else np.empty(0)
-        numbers, by_size = np.unique(parsed, return_inverse=True)
-        progress.report()
-        worded = np.flatnonzero(~amounts & ~column.distinct_missing)
-        spelled = normalised(column, worded, LONGEST_COMPARED)
-        by_alphabet = alphabetical_ranks(without_spaces(spelled))
-        examples = np.zeros(by_alphabet.max(initial=-1) + 1, np.int64)
-        examples[by_alphabet] = np.arange(len(worded))
-        progress.report()
-
-        # `ranks` gives the code of each of the column's distinct values.
-        self.ranks = np.full(len(amounts), -1, np.int32)
-        self.ranks[worded], self.ranks[amounts] = by_alphabet, by_size + len(examples)
-        # The next arrays are indexed by code. The codes of text come first, then those of amounts.
-        self.spelled = spelled.take(examples)
-        self._numbers: Floats = np.append([np.nan], numbers)
+        # `ranks` gives the code of each of the column's distinct values. The other two are indexed
+        # by code. The codes of text come first, then those of amounts.
+        self.ranks, self.spelled, self._numbers = _coded(column, self.kind)
         self._count(column.codes, column.counts)
 
     def _count(self, distinct_of_rows: Ints, counts: Ints) -> None:
@@ -112,6 +97,41 @@ class MatchField:
         """Return the field of only these rows, among which each code must still occur."""
         field, distinct = copy(self), self.distinct_of_rows[rows]
         field._count(distinct, np.bincount(distinct, minlength=len(self.ranks)))
+        return field
+
+    def edited(self, rows: Ints, values: Column) -> MatchField:
+        """Return the field with these values in a few rows. A code may then be in no row."""
+        ranks, spelled, numbers = _coded(values, self.kind)
+        texts, amounts = len(self.spelled), self._numbers[1:]
+
+        def key(code: int) -> str:
+            return str(self.spelled[code].as_py()).replace(" ", "")
+
+        # Each value's place in the order of the codes, and whether it is new there.
+        keys = without_spaces(spelled).to_pylist()
+        at = [bisect_left(range(texts), each, key=key) for each in keys]
+        are_new = [to == texts or key(to) != each for to, each in zip(at, keys, strict=True)]
+        places = np.append(at, np.searchsorted(amounts, numbers[1:]) + texts).astype(np.int64)
+        is_new = np.append(are_new, ~among_sorted(numbers[1:], amounts)).astype(bool)
+        codes = np.append(places + np.cumsum(is_new) - is_new, [-1])[ranks]
+        if not is_new.any() and np.array_equal(codes[values.codes], self.codes_at(rows)):
+            return self
+
+        field = copy(self)
+        order = np.insert(np.arange(len(self)), places[is_new], len(self) + np.arange(is_new.sum()))
+        moved = np.append(np.flatnonzero(order < len(self)), [-1])
+        field.ranks = np.append(moved[self.ranks], codes).astype(np.int32)
+        field._numbers = np.append([np.nan], np.union1d(amounts, numbers[1:]))
+        if len(added := spelled.filter(is_new[: len(spelled)])):
+            order = order[: texts + len(added)]
+            order[order >= texts] -= len(self) - texts
+            field.spelled = pa.concat_arrays([self.spelled, added]).take(order)
+            if self.kind == "words":
+                field.words = self.words.extended(added, order)
+        vars(field).pop("digest", None)
+        distinct = self.distinct_of_rows.copy()
+        distinct[rows] = values.codes + len(self.ranks)
+        field._count(distinct, np.bincount(distinct, minlength=len(field.ranks)))
         return field
 
     def __len__(self) -> int:
@@ -157,6 +177,26 @@ class MatchField:
     @cached_property
     def words(self) -> TokenIndex:
         return TokenIndex(self.spelled)
+
+
+def _coded(column: Column, kind: FieldKind) -> tuple[Ints, Array, Floats]:
+    """Return each distinct value's code, the text of each code, and the amounts after a NaN."""
+    # Amounts that parse as numbers need no text.
+    amounts = np.zeros(len(column.counts), bool)
+    if kind == "amount":
+        amounts = is_exact(column.distinct_numbers)
+    parsed = column.distinct_numbers[amounts] if amounts.any() else np.empty(0)
+    numbers, by_size = np.unique(parsed, return_inverse=True)
+    progress.report()
+    worded = np.flatnonzero(~amounts & ~column.distinct_missing)
+    spelled = normalised(column, worded, LONGEST_COMPARED)
+    by_alphabet = alphabetical_ranks(without_spaces(spelled))
+    examples = np.zeros(by_alphabet.max(initial=-1) + 1, np.int64)
+    examples[by_alphabet] = np.arange(len(worded))
+    progress.report()
+    ranks = np.full(len(amounts), -1, np.int32)
+    ranks[worded], ranks[amounts] = by_alphabet, by_size + len(examples)
+    return ranks, spelled.take(examples), np.append([np.nan], numbers)
 
 
 def descriptive_columns(columns: Sequence[Column]) -> list[Column]:

@@ -1,5 +1,8 @@
 """Token similarity between values, with words weighted by inverse document frequency (IDF)."""
 
+from __future__ import annotations
+
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,22 +40,38 @@ class TokenIndex:
         vocabularies = [vocabulary for vocabulary, _ in parts]
         merged = pa.concat_arrays(vocabularies).dictionary_encode()
         by_alphabet = alphabetical_ranks(merged.dictionary)
-        ranks, size = by_alphabet[merged.indices], len(by_alphabet)
-        self.vocabulary = merged.dictionary.take(np.argsort(by_alphabet))
-        self._lengths = np.asarray(pc.utf8_length(self.vocabulary), np.int16)
-        self._is_number = matches(self.vocabulary, r"^\D?\d")
+        ranks = by_alphabet[merged.indices]
         own_ranks = np.split(ranks, np.cumsum(list(map(len, vocabularies)))[:-1])
-        lists = []
-        for (_, words), rank in zip(parts, own_ranks, strict=True):
-            progress.report()
-            lists.append(pa.ListArray.from_arrays(words.offsets, rank[np.asarray(words.values)]))
-        self._lists = pa.concat_arrays(lists)
+        lists = [
+            pa.ListArray.from_arrays(words.offsets, rank[np.asarray(words.values)])
+            for (_, words), rank in zip(progress.track(parts), own_ranks, strict=True)
+        ]
+        self._weigh(merged.dictionary.take(np.argsort(by_alphabet)), pa.concat_arrays(lists))
+
+    def _weigh(self, vocabulary: Array, lists: Array) -> None:
+        self.vocabulary, self._lists = vocabulary, lists
+        self._lengths = np.asarray(pc.utf8_length(vocabulary), np.int16)
+        self._is_number = matches(vocabulary, r"^\D?\d")
+        value, word = _flattened(lists)
         # The number of values that hold each word.
-        self.holders = np.bincount(np.asarray(self._lists.values), minlength=size).astype(np.int32)
-        self._weights = np.log1p(len(self._lists) / self.holders)
-        value, word = _flattened(self._lists)
-        self._totals = np.bincount(value, self._weights[word], len(self._lists))
-        self.per_value = len(word) / max(1, len(self._lists))
+        self.holders = np.bincount(word, minlength=len(vocabulary)).astype(np.int32)
+        self._weights = np.log1p(len(lists) / self.holders)
+        self._totals = np.bincount(value, self._weights[word], len(lists))
+        self.per_value = len(word) / max(1, len(lists))
+
+    def extended(self, values: Array, order: Ints) -> TokenIndex:
+        """Return the index with a few values added at the end, and then all put in this order."""
+        (words, lists), index = _tokenise(values), copy(self)
+        # Looking the many up among the few builds only a small hash table.
+        twins = np.asarray(pc.index_in(self.vocabulary, words).fill_null(-1))
+        numbers = np.full(len(words), -1, np.int32)
+        numbers[twins[twins >= 0]] = np.flatnonzero(twins >= 0)
+        is_new = numbers < 0
+        numbers[is_new] = len(self.vocabulary) + np.arange(is_new.sum())
+        lists = pa.ListArray.from_arrays(lists.offsets, numbers[np.asarray(lists.values)])
+        vocabulary = pa.concat_arrays([self.vocabulary, words.filter(is_new)])
+        index._weigh(vocabulary, pa.concat_arrays([self._lists, lists]).take(order))
+        return index
 
     def overlap(self, left: Ints, right: Ints) -> TokenOverlap:
         keys, is_twin = self._merged(left, right)

@@ -205,7 +205,7 @@ class Cells:
     def differences(self, other: Cells) -> Ints:
         """Return the positions whose text differs in `other`, which has the same rows."""
         if self._stored is other._stored and _same_selection(self._selection, other._selection):
-            return self._differences_among_edits(other)
+            return self.edited_since(other)
         if self.codes is other.codes:
             return np.flatnonzero(~same(self.text, other.text)[self.codes])
         # Most changes give all rows of one value the same new value, and those are compared once.
@@ -216,18 +216,21 @@ class Cells:
         differs[rest] = ~same(self.text.take(self.codes[rest]), other.text.take(other.codes[rest]))
         return np.flatnonzero(differs)
 
-    @property
-    def _layers(self) -> list[_Edits]:
-        return self._edits.layers if self._edits else []
-
-    def _differences_among_edits(self, other: Cells) -> Ints:
+    def edited_since(self, other: Cells) -> Ints:
+        """Return the positions whose text differs in `other`, which shares the storage. A row that
+        `other` lacks is compared as it would be there."""
         unshared = set(self._layers) ^ set(other._layers)
         if not unshared:
             return np.empty(0, np.int64)
         positions = np.unique(np.concatenate([edits.places for edits in unshared]))
         if self._selection is not None:
             positions = np.flatnonzero(np.isin(self._selection, positions))
-        return positions[~same(self.text_at(positions), other.text_at(positions))]
+        aligned = Cells(self._stored, self._selection, other._edits)
+        return positions[~same(self.text_at(positions), aligned.text_at(positions))]
+
+    @property
+    def _layers(self) -> list[_Edits]:
+        return self._edits.layers if self._edits else []
 
     def _values_left_of(self, source: Cells) -> Mask | None:
         mine, theirs = self._resolved().left, source._resolved().left

@@ -1,6 +1,5 @@
 """Record linkage within one table: blocking, comparison, scoring and clustering of rows."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -8,25 +7,19 @@ import numpy as np
 
 from workbench import progress
 from workbench.cleaning.duplicates.coincidence import are_coincidence, look_copied, pairs_within
-from workbench.cleaning.duplicates.isolated_pairs import capped_if_isolated
-from workbench.cleaning.duplicates.related_records import odds_of_one_record
-from workbench.compute.cache import cached_latest
+from workbench.cleaning.duplicates.pair_search import scored_pairs
 from workbench.compute.chunking import batches
 from workbench.compute.grouping import Grouping
 from workbench.engine.scorer import LIKELY, POSSIBLE
-from workbench.linkage.blocking import CandidatePairs, candidate_pairs
+from workbench.linkage.blocking import candidate_pairs
 from workbench.linkage.clustering import cluster_pairs
 from workbench.linkage.comparison_vectors import (
-    SIMILAR,
     SIMILARITY,
     UNKNOWN,
     compare_pairs,
 )
 from workbench.linkage.fellegi_sunter import (
-    DISSIMILAR,
     PAIRS_AT_ONCE,
-    FellegiSunter,
-    RecordPairs,
 )
 from workbench.linkage.match_fields import (
     MatchField,
@@ -42,11 +35,6 @@ from workbench.table.table import Table
 
 # A pair gets this score if it may look alike for a reason other than being a duplicate.
 DOUBTFUL = 0.6
-# Whatever else agrees, a pair needs this much similarity.
-MIN_SIMILARITY = 0.3
-LOW_AGREEMENT = 0.4
-# A value that more of the rows hold than this is a class, and names nothing.
-MAX_NAME_SHARE = 0.07
 # Matches that chance explains are not even shown if there are more than this.
 MAX_COINCIDENCES = 10
 # Measurements that recur more often than this are a state, such as a machine at rest.
@@ -117,7 +105,7 @@ def match_records(table: Table, weights: Mapping[str, float] | None = None) -> M
                 left, right, scores = _by_weights(columns, [weights[c.name] for c in columns], rows)
         elif len(rows) > 1 and (described := descriptive_columns(table.columns)):
             if columns := searched_columns(table):
-                left, right, scores = _by_model(columns, rows)
+                left, right, scores = scored_pairs(table, columns, rows)
             else:
                 columns = described
                 left, right, scores = _equal_but_for_surrogates(table, described, rows)
@@ -144,51 +132,6 @@ def _by_weights(
         known = np.maximum(np.asarray(weights) @ (levels != UNKNOWN), sum(weights) / 2)
         scores[batch] = (np.asarray(weights) @ SIMILARITY[levels] / known).round(6)
     return found.left, found.right, scores
-
-
-def _by_model(columns: Sequence[Column], rows: Ints) -> tuple[Ints, Ints, Floats]:
-    with progress.part(0, 0.3):
-        fields = [MatchField.of(column) for column in progress.track(columns)]
-        content = (hashlib.sha256(rows.data).digest(), *(field.digest for field in fields))
-    with progress.part(0.3, 1):
-        # Most fixes only change formats, which leaves the normalised fields as they were.
-        return cached_latest("matches", columns, content, lambda: _model_scores(fields, rows))
-
-
-def _model_scores(fields: Sequence[MatchField], rows: Ints) -> tuple[Ints, Ints, Floats]:
-    with progress.part(0, 0.6):
-        found = candidate_pairs(sorted(fields, key=lambda f: -f.information * f.coverage), rows)
-    with progress.part(0.6, 0.7):
-        model = FellegiSunter(fields, rows)
-    with progress.part(0.7, 1):
-        places, pairs = _plausible(model, found)
-    alike = (odds := model.fit(pairs)) > np.log(POSSIBLE / (1 - POSSIBLE))
-    every = np.zeros(len(found.left))
-    pairs = pairs[alike]
-    odds = capped_if_isolated(fields, pairs, odds_of_one_record(model, pairs, odds[alike]))
-    every[places[alike]] = 1 / (1 + np.exp(-odds))
-    # Pairs that were ruled out still count against joining two groups, if both rows are in one.
-    matched = np.zeros(rows.max() + 1, bool)
-    matched[found.left[every >= POSSIBLE]] = matched[found.right[every >= POSSIBLE]] = True
-    kept = matched[found.left] & matched[found.right]
-    return found.left[kept], found.right[kept], every[kept]
-
-
-def _plausible(model: FellegiSunter, found: CandidatePairs) -> tuple[Ints, RecordPairs]:
-    """Compare the candidates, and return the indices and comparisons of those that may match. The
-    best come first, so comparing stops once a batch agrees in little and has no similar pair."""
-    kept, parts = [], []
-    names = [field.is_name for field in model.fields]
-    for batch in batches(len(found.left), PAIRS_AT_ONCE):
-        pairs = RecordPairs.of(model.fields, found.left[batch], found.right[batch])
-        share_a_name = (pairs.levels[names] <= SIMILAR) & (pairs.shares[names] < MAX_NAME_SHARE)
-        similarity = model.similarity(pairs.levels) * share_a_name.any(axis=0)
-        kept.append(similarity > MIN_SIMILARITY)
-        parts.append(pairs[kept[-1]])
-        agreement = found.agreement[batch].min(initial=1)
-        if agreement < LOW_AGREEMENT and not (similarity > DISSIMILAR).any():
-            break
-    return np.flatnonzero(np.concatenate(kept)), RecordPairs.joined(parts)
 
 
 def _equal_but_for_surrogates(
