@@ -11,7 +11,15 @@ import pyarrow.compute as pc
 from workbench import progress
 from workbench.compute.chunking import as_strings, map_in_batches, text_batches
 from workbench.compute.text_patterns import has, replaced
-from workbench.table.arrays import Array, Floats, Ints, Mask, overlaid, texts
+from workbench.table.arrays import (
+    Array,
+    Floats,
+    Ints,
+    Mask,
+    not_ascii,
+    overlaid,
+    texts,
+)
 from workbench.table.text import case_folded
 
 # English reaches down to rare names and trade terms; of the others, everyday words are enough.
@@ -62,7 +70,7 @@ class WordList:
 def folded(text: Array) -> Array:
     """Fold away case and accents. The word lists, too, have Straße as strasse."""
     lower = case_folded(text)
-    accented = ~np.asarray(pc.string_is_ascii(lower))
+    accented = not_ascii(lower)
     if not accented.any():
         return lower
     apart = pc.utf8_normalize(lower.filter(accented), "NFD")

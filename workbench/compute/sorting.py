@@ -4,7 +4,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.table.arrays import Array, Ints, joined, matches, overlaid, to_mask
+from workbench.table.arrays import (
+    Array,
+    Ints,
+    joined,
+    matches,
+    not_ascii,
+    overlaid,
+)
 from workbench.table.column import Column
 from workbench.table.keys import index_among
 from workbench.table.text import case_folded
@@ -39,7 +46,7 @@ def distinct_order(column: Column, descending: bool = False) -> Ints:
 
 def alphabetical(text: Array) -> Array:
     """Make a collation key that ignores case, and accents except in ties: Émile precedes Eva."""
-    if not (accented := ~to_mask(pc.string_is_ascii(text))).any():
+    if not (accented := not_ascii(text)).any():
         return pc.ascii_lower(text)
     apart = pc.utf8_normalize(case_folded(text.filter(accented)), "NFD")
     # The Cyrillic short i is a letter of its own, so it keeps its breve.

@@ -8,7 +8,13 @@ from functools import lru_cache
 import numpy as np
 import pyarrow.compute as pc
 
-from workbench.table.arrays import Array, Ints, Mask, matches, to_mask
+from workbench.table.arrays import (
+    Array,
+    Ints,
+    Mask,
+    matches,
+    not_ascii,
+)
 
 # With more values beyond ASCII, or more such characters, narrowing would cost more than it saves.
 MAX_VALUES, MAX_CHARACTERS = 5_000, 200
@@ -45,7 +51,7 @@ def lengths(text: Array) -> Ints:
 def _narrowed_for(pattern: str, text: Array) -> str:
     if "\\p" not in pattern.lower():
         return pattern
-    beyond = ~to_mask(pc.string_is_ascii(text))
+    beyond = not_ascii(text)
     if not beyond.any():
         return _narrowed(pattern, _ASCII)
     if beyond.sum() > MAX_VALUES:

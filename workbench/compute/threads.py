@@ -21,6 +21,8 @@ U = TypeVar("U")
 
 # On shorter columns, threads spend more time passing the interpreter about than working.
 ROWS_WORTH_THREADS = 500
+# From here on, checks spend most of their time in numpy and Arrow, where they can overlap.
+ROWS_FOR_TWO_CHECKS = 200_000
 CELLS_PER_BATCH = 500_000
 # Arrow's text arrays end at 2 GB, and long cells should not cost more memory than short ones.
 BYTES_PER_BATCH = 64_000_000
@@ -67,6 +69,11 @@ def map_columns(work: Callable[..., T], rows: int, *arguments: Iterable[Any]) ->
     threads = pa.cpu_count() if rows >= ROWS_WORTH_THREADS else 1
     calls = list(zip(*arguments, strict=True))
     return list(parallel_map(work, calls, threads if len(calls) > 1 else 1))
+
+
+def threads_for(table: Table) -> int:
+    """Return the number of checks to run at once."""
+    return 2 if len(table) >= ROWS_FOR_TWO_CHECKS else 1
 
 
 def side_by_side(rows: int, one: Callable[[], T], other: Callable[[], U]) -> tuple[T, U]:

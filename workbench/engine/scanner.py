@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import replace
 
 from workbench import progress
-from workbench.compute.threads import parallel_map
+from workbench.compute.threads import parallel_map, threads_for
 from workbench.compute.training_rows import real_records
 from workbench.engine.check import CHECKS, PACES, Check, all_checks
 from workbench.engine.finding import CONFIDENCES, KINDS, Finding, Flagged, require_kinds
@@ -24,8 +24,6 @@ from workbench.table.table import Table
 SCANS_REMEMBERED = 6
 # While a large table is scanned, findings are passed on about this often.
 SECONDS_BETWEEN_UPDATES = 0.4
-# From here on, the slow checks spend most of their time in numpy, where they can overlap.
-ROWS_FOR_TWO_THREADS = 200_000
 
 Results = dict[Hashable, tuple[Finding, ...]]
 # This callback is given the findings so far, and the checks that have yet to finish.
@@ -83,10 +81,9 @@ class Scanner:
         to_do = [(key, *each) for key, each in zip(keys, work, strict=True) if key not in results]
         for number, pace in enumerate(PACES):
             calls = [call for call in to_do if call[1].pace == pace]
-            threads = 2 if pace == "slow" and len(table) >= ROWS_FOR_TWO_THREADS else 1
             due = time.monotonic() + SECONDS_BETWEEN_UPDATES
             with progress.part(number / len(PACES), (number + 1) / len(PACES)), releasing_memory():
-                for _ in parallel_map(run, calls, threads):
+                for _ in parallel_map(run, calls, threads_for(table)):
                     if time.monotonic() > due:
                         # After a change, half of the quick checks would make highlights flicker.
                         if not (earlier and pace == "quick"):

@@ -143,7 +143,10 @@ class MatchField:
 
     def keys(self, codes: Ints) -> Array:
         """Return the text to compare for each code, which is null for a gap. Amounts have none."""
-        return without_spaces(self.spelled.take(pa.array(codes, mask=codes < 0)))
+        wanted = pa.array(codes, mask=codes < 0)
+        if len(codes) > len(self.spelled):
+            return without_spaces(self.spelled).take(wanted)
+        return without_spaces(self.spelled.take(wanted))
 
     def written_at(self, rows: Ints) -> Array:
         """Return the keys of these rows, with amounts written as text too."""

@@ -24,8 +24,9 @@ from workbench.table.arrays import (
     has_double_space,
     matches,
     may_hold,
+    not_ascii,
     overlaid,
-    to_mask,
+    translated,
 )
 from workbench.table.column import Column
 from workbench.table.text import case_folded
@@ -117,18 +118,9 @@ def _digits(moments: Array) -> Array:
     return pc.replace_substring_regex(as_text(moments), r" 00:00:00$|[- :]", "")
 
 
-def _with_spaces_for_separators(text: Array) -> Array:
-    """Replace separators in the raw bytes, which is many times faster than a regular expression."""
-    validity, offsets, data = text.buffers()
-    swapped = pa.py_buffer(bytes(data or b"").translate(_SPACE_FOR_SEPARATORS))
-    return pa.Array.from_buffers(
-        text.type, len(text), [validity, offsets, swapped], offset=text.offset
-    )
-
-
 def _plain_words(text: Array) -> Array:
     words = case_folded(text)
-    if (accented := ~to_mask(pc.string_is_ascii(words))).any():
+    if (accented := not_ascii(words)).any():
         apart = pc.utf8_normalize(words.filter(accented), "NFKD")
         words = overlaid(words, accented, pc.replace_substring_regex(apart, "[\u0300-\u036f]", ""))
     if (signed := matches(words, r"\d[.,]\d|(^|\s)-\d|-$", needs=b".,-")).any():
@@ -137,7 +129,7 @@ def _plain_words(text: Array) -> Array:
     if accented.any():
         spaced = pc.replace_substring_regex(words.filter(accented), _OTHER_SEPARATORS, " ")
         words = overlaid(words, accented, spaced)
-    words = pc.ascii_trim(_with_spaces_for_separators(words), " ")
+    words = pc.ascii_trim(translated(words, _SPACE_FOR_SEPARATORS), " ")
     if (loose := has_double_space(words)).any():
         words = overlaid(words, loose, pc.replace_substring_regex(words.filter(loose), " +", " "))
     # A value that is all punctuation, such as a rating of **, keeps it.

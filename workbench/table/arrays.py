@@ -65,7 +65,7 @@ def matches(text: Array, pattern: str, needs: bytes = b"") -> Mask:
     # Compiling the pattern costs more than matching a thousand values.
     if not len(text) or (needs and not may_hold(text, needs)):
         return np.zeros(len(text), bool)
-    if (narrow := _for_ascii(pattern)) != pattern and pc.all(pc.string_is_ascii(text)).as_py():
+    if (narrow := _for_ascii(pattern)) != pattern and is_ascii(text):
         pattern = narrow
     return to_mask(pc.match_substring_regex(text, pattern))
 
@@ -124,6 +124,14 @@ def concatenated_bytes(text: Array) -> memoryview:
     return memoryview(content)[bounds[0] : bounds[-1]]
 
 
+def translated(text: Array, table: bytes) -> Array:
+    """Swap bytes as `bytes.translate` does, which is many times faster than a regex."""
+    validity, offsets, content = text.buffers()
+    swapped = pa.py_buffer(bytes(content or b"").translate(table))
+    buffers = [validity, offsets, swapped]
+    return pa.Array.from_buffers(text.type, len(text), buffers, offset=text.offset)
+
+
 def byte_windows(text: Array) -> NDArray[np.uint64]:
     """Return the eight bytes that start at each place of `concatenated_bytes`, and at its end."""
     content = b"".join((concatenated_bytes(text), bytes(8)))
@@ -135,6 +143,17 @@ def may_hold(text: Array, characters: bytes) -> bool:
     return any(
         (piece == character).any() for piece in _byte_pieces(text) for character in characters
     )
+
+
+def is_ascii(text: Array | Chunks) -> bool:
+    return all(piece.max() < 128 for piece in _byte_pieces(text))
+
+
+def not_ascii(text: Array) -> Mask:
+    """Mark the values that have a character beyond ASCII. Most text is cleared all at once."""
+    if is_ascii(text):
+        return np.zeros(len(text), bool)
+    return to_mask(pc.invert(pc.string_is_ascii(text)))
 
 
 def is_visible_ascii(text: Array | Chunks, least: str = "!") -> bool:

@@ -130,8 +130,8 @@ class Cells:
         return cast(T, known[key])
 
     def cached_per_value(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Cache an array along `values`, or a dataclass of such, in which each entry depends on
-        its value alone. A choice of rows takes it over from the cells that it came from."""
+        """Cache an array or cells along `values`, or a dataclass of such, whose entries depend on
+        their values alone. A choice of rows takes it over from the cells that it came from."""
 
         def inherited() -> T:
             source = self
@@ -247,7 +247,7 @@ class Cells:
     def _resolve(self) -> _Encoded:
         stored = _with_edits(self._stored, self._edits.flattened()) if self._edits else self._stored
         if self._selection is not None:
-            stored = _Encoded(stored.codes[self._selection], stored.values)
+            stored = _Encoded(stored.codes.take(self._selection), stored.values)
         return _without_unused(stored)
 
 
@@ -260,11 +260,13 @@ def _merged(codes: Ints, values: Array) -> _Encoded:
 
 def _without_unused(stored: _Encoded) -> _Encoded:
     used = np.zeros(len(stored.values), bool)
-    used[stored.codes] = True
-    if used.all():
-        return stored
+    # Where there are few values, the first rows mostly use them all.
+    for codes in np.split(stored.codes, [50 * len(used)]):
+        used[codes] = True
+        if used.all():
+            return stored
     renumbered = np.cumsum(used, dtype=np.int32) - 1
-    return _Encoded(renumbered[stored.codes], stored.values.filter(used), used)
+    return _Encoded(renumbered.take(stored.codes), stored.values.filter(used), used)
 
 
 def _with_edits(stored: _Encoded, edits: _Edits) -> _Encoded:
@@ -281,6 +283,8 @@ def _with_edits(stored: _Encoded, edits: _Edits) -> _Encoded:
 def _narrowed(parsed: Any, kept: Mask | None) -> Any:
     if kept is None:
         return parsed
+    if isinstance(parsed, Cells):
+        return Cells.among_distinct(parsed.codes[kept], parsed.values)
     if isinstance(parsed, np.ndarray | pa.Array):
         return parsed[kept] if isinstance(parsed, np.ndarray) else parsed.filter(kept)
     parts = {field.name: _narrowed(getattr(parsed, field.name), kept) for field in fields(parsed)}

@@ -70,7 +70,9 @@ class Column:
     @property
     def shapes(self) -> Cells:
         """The shape of each tidy distinct value, such as `AA-999`. Most columns have few."""
-        return self.cells.cached("shapes", lambda: Cells.of(value_shapes(self.distinct_tidy)))
+        return self.cells.cached_per_value(
+            "shapes", lambda: Cells.of(value_shapes(self.distinct_tidy))
+        )
 
     @property
     def distinct_missing(self) -> Mask:

@@ -18,6 +18,7 @@ from workbench.table.arrays import (
     Mask,
     among,
     as_text,
+    is_ascii,
     joined,
     matches,
     may_hold,
@@ -143,7 +144,7 @@ def _extract_parts(
     text = _accounting_sign(text)
     local = [rf"{sign}\.?" for sign in local_currencies(text, SIGN_BEFORE)]
     prefix, suffix = f"(?:{'|'.join([_PREFIX, *local])}) ?", _SUFFIX
-    if pc.all(pc.string_is_ascii(text)).as_py():
+    if is_ascii(text):
         prefix, suffix = (
             p.replace(r"\p{Sc}", r"\$").replace(r"\pL", "A-Za-z") for p in (prefix, suffix)
         )

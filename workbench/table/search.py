@@ -13,7 +13,17 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.errors import WorkbenchError
-from workbench.table.arrays import NO_TEXT, Array, Mask, in_slices, overlaid, same, texts, to_mask
+from workbench.table.arrays import (
+    NO_TEXT,
+    Array,
+    Mask,
+    in_slices,
+    not_ascii,
+    overlaid,
+    same,
+    texts,
+    to_mask,
+)
 from workbench.table.text import case_folded, composed
 from workbench.table.unicode_patterns import (
     escaped,
@@ -112,7 +122,7 @@ def captured(text: Array, pattern: str) -> list[Array]:
 
 
 def _searched(text: Array, pattern: str, search: _Search) -> Array:
-    beyond = to_mask(pc.invert(pc.string_is_ascii(text)))
+    beyond = not_ascii(text)
     wanted = pattern if names_accents(pattern) else composed(texts([pattern]))[0].as_py()
     try:
         plain = wanted if wanted.isascii() else translated(wanted, "")

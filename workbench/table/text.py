@@ -21,9 +21,11 @@ from workbench.table.arrays import (
     is_visible_ascii,
     joined,
     matches,
+    not_ascii,
     overlaid,
     texts,
     to_mask,
+    translated,
 )
 from workbench.table.verbatim import is_source_code, is_verbatim
 
@@ -245,16 +247,12 @@ def _has_inner_capital(word: str) -> bool:
 
 def value_shapes(text: Array) -> Array:
     """Reduce each value to its shape, with each digit as 9 and each ASCII letter as A or a."""
-    validity, offsets, data = text.buffers()
-    shapes = pa.py_buffer(bytes(data or b"").translate(_SHAPE_OF_BYTE))
-    return pa.Array.from_buffers(
-        text.type, len(text), [validity, offsets, shapes], offset=text.offset
-    )
+    return translated(text, _SHAPE_OF_BYTE)
 
 
 def beyond_ascii(text: Array, pattern: str) -> Mask:
     """Match a pattern that needs a non-ASCII character, skipping the ASCII values for speed."""
-    found = ~to_mask(pc.string_is_ascii(text))
+    found = not_ascii(text)
     if found.any():
         found[found] = matches(text.filter(found), pattern)
     return found
@@ -262,9 +260,7 @@ def beyond_ascii(text: Array, pattern: str) -> Mask:
 
 def mended(text: Array, verbatim_too: bool = False) -> Array:
     """`RÃ©my` and `R&eacute;my` as `Rémy`."""
-    damaged = to_mask(pc.match_substring(text, "&"))
-    if damaged.any():
-        damaged[damaged] = matches(text.filter(damaged), _ENTITY)
+    damaged = matches(text, _ENTITY, needs=b"&")
     damaged |= beyond_ascii(text, f"{_GARBLED}|{_SUSPECT}")
     if damaged.any() and not verbatim_too:
         damaged[damaged] = ~is_verbatim(text.filter(damaged))

@@ -20,6 +20,7 @@ from workbench.cleaning.duplicates.isolated_pairs import capped_if_isolated
 from workbench.cleaning.duplicates.related_records import odds_of_one_record
 from workbench.compute.cache import cached_latest
 from workbench.compute.chunking import batches
+from workbench.compute.grouping import sorted_set
 from workbench.compute.threads import map_columns, side_by_side
 from workbench.engine.scorer import POSSIBLE
 from workbench.linkage.blocking import CandidatePairs, candidate_pairs, candidates_of
@@ -110,6 +111,8 @@ class _Kept:
     # The rows that the search's positions stand for, and the ids of its fields' columns.
     rows: Rows
     column_ids: tuple[str, ...]
+    # The positions of the rows that the table still has.
+    places: Ints
 
 
 _latest: WeakKeyDictionary[Table, _Kept] = WeakKeyDictionary()
@@ -121,7 +124,10 @@ def scored_pairs(table: Table, columns: Sequence[Column], rows: Ints) -> tuple[I
     earlier = [(before, _latest.get(before)) for ref in _latest.keyrefs() if (before := ref())]
     updates = (_updated(kept, before, table, columns, rows) for before, kept in earlier if kept)
     if not (kept := next(filter(None, updates), None)):
-        kept = _Kept(_searched(columns, rows), table.rows, tuple(c.id for c in columns))
+        ids = tuple(column.id for column in columns)
+        kept = _Kept(
+            _searched(columns, rows), table.rows, ids, np.arange(len(table), dtype=np.int32)
+        )
     if len(table) >= ROWS_WORTH_UPKEEP:
         _latest.clear()
         _latest[table] = kept
@@ -147,35 +153,29 @@ def _updated(
     search, meanings = kept.search, {column.id: column.meaning for column in columns}
     if meanings != {id: before.by_id[id].meaning for id in kept.column_ids}:
         return None
+    pairs = [(before.by_id[id].cells, table.by_id[id].cells) for id in kept.column_ids]
     places = kept.rows.find(table.rows.ids)
-    columns = [table.by_id[id] for id in kept.column_ids]
-    if places.min() < 0 or (is_edited := _edited_rows(before, table, columns)) is None:
+    if places.min() < 0 or not all(old.shares_storage(new) for old, new in pairs):
         return None
     takes_part = _marks(places[rows], len(kept.rows))
     # A row that comes back, or is no longer a copy, has to find its partners too.
-    edited = np.flatnonzero(is_edited | (takes_part & ~search.takes_part)[places])
+    is_back = (takes_part & ~search.takes_part) | ~_marks(kept.places, len(kept.rows))
+    back = np.flatnonzero(is_back[places])
+    by_field = [sorted_set(back, new.edited_since(old)) for old, new in pairs]
+    edited = places[sorted_set(*by_field)]
     changed = search.changed_rows + len(edited) + (search.takes_part & ~takes_part).sum()
     if len(edited) > MOST_EDITED or changed > MOST_CHANGED_SHARE * len(table):
         return None
-    fields, edited_places = search.model.fields, places[edited]
-    if len(edited):
-        parts = [c.with_cells(Cells.of(c.cells.values_at(edited))) for c in columns]
-        fields = [f.edited(edited_places, part) for f, part in zip(fields, parts, strict=True)]
-    seeking = edited_places[takes_part[edited_places]]
-    return replace(kept, search=search.updated(fields, takes_part, seeking))
 
+    def refreshed(field: MatchField, id: str, at: Ints) -> MatchField:
+        if not len(at):
+            return field
+        column = table.by_id[id]
+        return field.edited(places[at], column.with_cells(Cells.of(column.cells.values_at(at))))
 
-def _edited_rows(before: Table, table: Table, columns: Sequence[Column]) -> Mask | None:
-    """Mark the rows that are new or differ in these columns, unless a column was rewritten."""
-    pairs = [(before.by_id[column.id], column) for column in columns]
-    if not all(old.cells.shares_storage(new.cells) for old, new in pairs):
-        return None
-    is_edited = np.zeros(len(table), bool)
-    if table.rows is not before.rows:
-        is_edited = before.rows.find(table.rows.ids) < 0
-    for old, new in pairs:
-        is_edited[new.cells.edited_since(old.cells)] = True
-    return is_edited
+    fields = list(map(refreshed, search.model.fields, kept.column_ids, by_field))
+    search = search.updated(fields, takes_part, edited[takes_part[edited]])
+    return replace(kept, search=search, places=places)
 
 
 def _compared(model: FellegiSunter, found: CandidatePairs) -> tuple[Ints, RecordPairs]:

@@ -11,7 +11,7 @@ from workbench.cleaning.formats.indentation import has_layout
 from workbench.cleaning.formats.standardise_text import MendText, Trim
 from workbench.compute.column_kinds import holds_verbatim, is_prose, verbatim_among
 from workbench.engine.fix import Replacing, Restating
-from workbench.table.arrays import matches, overlaid, same, to_mask
+from workbench.table.arrays import is_ascii, matches, may_hold, overlaid, same, to_mask
 from workbench.table.column import Column
 from workbench.table.text import beyond_ascii, composed, mended
 from workbench.transform.edits import FindReplace
@@ -87,6 +87,8 @@ def footnote_marks(column: Column) -> Iterator[Problem]:
     if not column.cells.is_text or column.is_plain_numbers:
         return
     text = column.distinct_tidy
+    if is_ascii(text) and not may_hold(text, b"*"):
+        return
     marked = np.logical_or.reduce([to_mask(pc.ends_with(text, mark)) for mark in "*†‡"])
     if not marked.any() or is_prose(column):
         return

@@ -3,19 +3,24 @@
 import hashlib
 from collections.abc import Iterator
 from functools import partial
+from threading import Lock
 
 import numpy as np
 
-from workbench import progress
 from workbench.cleaning.outliers.detector import numeric_columns, proposal
 from workbench.cleaning.outliers.faults import Fault, Suspects
 from workbench.compute.cache import cached_latest, cached_per_table
+from workbench.compute.threads import parallel_map, threads_for
 from workbench.engine.check import table_check
 from workbench.engine.finding import Finding
 from workbench.engine.learning import is_faint
 from workbench.engine.scorer import FAINT, POSSIBLE, probabilities, suspected, tempered
 from workbench.table.column import Column
 from workbench.table.table import Table
+
+_Found = list[tuple[Fault, Finding]]
+# The checks may start together, and would each run the detector.
+_one_at_a_time = Lock()
 
 
 @table_check("gap")
@@ -39,23 +44,26 @@ def outliers(table: Table) -> Iterator[Finding]:
 
 
 def _findings(table: Table, fault: Fault) -> Iterator[Finding]:
-    return (finding for own, finding in _in_table(table) if own == fault)
+    with _one_at_a_time:
+        found = _in_table(table)
+    return (finding for own, finding in found if own == fault)
 
 
 @cached_per_table
-def _in_table(table: Table) -> list[tuple[Fault, Finding]]:
-    found = []
-    for column, category, quantities in progress.track(list(numeric_columns(table))):
+def _in_table(table: Table) -> _Found:
+    def in_column(column: Column, category: Column | None, quantities: list[Column]) -> _Found:
         key = (table.rows.token, *(read and read.token for read in (column, category, *quantities)))
         find = partial(_in_column, table, column, category, quantities)
-        found += cached_latest("numbers", [column], key, find)
-    return found
+        return cached_latest("numbers", [column], key, find)
+
+    found = parallel_map(in_column, list(numeric_columns(table)), threads_for(table))
+    return [pair for each in found for pair in each]
 
 
 @np.errstate(all="ignore")
 def _in_column(
     table: Table, column: Column, category: Column | None, quantities: list[Column]
-) -> list[tuple[Fault, Finding]]:
+) -> _Found:
     # Beside a spike of fills the real values would look wrong, so the fills count as gaps. Once
     # they are scaled, they can no longer be told by their text.
     if column.fills and column.meaning.rescaled:
@@ -78,7 +86,7 @@ def _in_column(
     # The scorer knows numbers as people write them, and takes scaled counts for noise.
     each = tempered(suspected(each, ruled_out_by_name), column.meaning.rescaled)
 
-    def findings(at_least: float) -> list[tuple[Fault, Finding]]:
+    def findings(at_least: float) -> _Found:
         if not len(doubted := np.flatnonzero(each >= at_least)):
             return []
         of_value = np.full(len(column.counts), -1, np.int32)

@@ -205,7 +205,8 @@ def _read(
         return columns
 
     def rows_from(first: int) -> Iterator[list[Any]]:
-        return (row[left:right] for row in islice(workbook.rows(title), top + first, bottom))
+        rows = islice(workbook.rows(title), top + first, bottom)
+        return (row[left:right] for row in rows) if left or right is not None else rows
 
     # A table may start far down an otherwise empty sheet.
     lead = start or next((n for n, row in enumerate(rows_from(0)) if row.count(None) < width), 0)
