@@ -29,7 +29,8 @@ FAINT = 0.02
 NEGLIGIBLE = 0.005
 # Unknown evidence is lower than any that is known.
 UNKNOWN = -1e30
-_CANDIDATES_AT_ONCE = 250
+# So many pairs of a candidate and a tree stay in the processor's cache.
+_WALKS_AT_ONCE = 40_000
 
 Matrix: TypeAlias = NDArray[np.float32]
 # A tree is a leaf's log odds, or [evidence's index, threshold, lower tree, higher tree].
@@ -60,11 +61,13 @@ class Candidates:
         return np.ones(len(self.positions), np.int64)
 
     def matrix(self, names: Sequence[str]) -> Matrix:
-        found = np.empty((len(self), len(names)), np.float32)
+        found = np.empty((len(names), len(self)), np.float32)
         with np.errstate(over="ignore"):
-            for place, name in enumerate(names):
-                found[:, place] = self.evidence[name]
-        return np.nan_to_num(found, copy=False, nan=UNKNOWN).clip(UNKNOWN, -UNKNOWN)
+            for line, name in zip(found, names, strict=True):
+                line[:] = self.evidence[name]
+        # Unlike `maximum`, `fmax` replaces NaN.
+        np.fmax(found, UNKNOWN, out=found)
+        return np.minimum(found, -UNKNOWN, out=found).T
 
 
 def probabilities(detector: str, candidates: Candidates) -> Floats:
@@ -119,8 +122,8 @@ class Forest:
 
     def probabilities(self, matrix: Matrix) -> Floats:
         odds = np.zeros(len(matrix))
-        for batch in batches(len(matrix), _CANDIDATES_AT_ONCE):
-            some = matrix[batch]
+        for batch in batches(len(matrix), _WALKS_AT_ONCE // len(self._roots)):
+            some = np.ascontiguousarray(matrix[batch])
             starts = np.arange(0, some.size, some.shape[1], dtype=np.int32)[:, None]
             node = np.broadcast_to(self._roots, (len(some), len(self._roots)))
             for _ in range(self._depth):

@@ -15,6 +15,8 @@ from workbench.cleaning.consistency.functional_dependencies.screening import STR
 from workbench.cleaning.consistency.functional_dependencies.votes import Votes
 from workbench.cleaning.flagging import corrected
 from workbench.cleaning.rules.row_rules import DependencyRule
+from workbench.compute.cache import cached_latest
+from workbench.compute.categories import repeats_itself
 from workbench.compute.column_search import MAX_COLUMNS, REACH
 from workbench.compute.excerpts import cut_short
 from workbench.engine.check import table_check
@@ -37,7 +39,14 @@ NEARLY_EXACT, MANY_VOTES, MANY_VALUES = 0.05, 8, 5
 
 
 @table_check("consistency", "gap", pace="slow")
-def dependencies(table: Table) -> Iterator[Finding]:
+def dependencies(table: Table) -> list[Finding]:
+    # Only dates and columns of recurring values bear on it, so it outlasts edits to the others.
+    read = [c for c in table.columns if repeats_itself(c) or c.meaning.type == "date"]
+    key = table.rows.token, *(c.id for c in table.columns), *(c.token for c in read)
+    return cached_latest("dependency findings", read, key, lambda: list(_findings(table)))
+
+
+def _findings(table: Table) -> Iterator[Finding]:
     repairs, found, unverified = discover_dependencies(table)
     for candidates, alike in suspects(table, found):
         chance = _weighed(table, candidates)

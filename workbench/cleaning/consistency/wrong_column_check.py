@@ -15,7 +15,7 @@ from workbench.compute.grouping import NO_GROUP, ColumnGrouping
 from workbench.engine.check import table_check
 from workbench.engine.finding import Confidence, Finding, Flagged
 from workbench.engine.fix import Replacing
-from workbench.table.arrays import Array, Ints, Mask, among, joined, matches, same
+from workbench.table.arrays import Array, Ints, Mask, among, joined, matches, same, to_mask
 from workbench.table.column import Column
 from workbench.table.table import Table
 
@@ -120,6 +120,12 @@ def _run_on(table: Table, column: Column, home: ColumnGrouping, gaps: Ints) -> I
         tail = parts.field("tail")
         return among(tail, usual.to_pylist()) & ~same(tail, ""), parts.field("head"), tail
 
+    # Taking the parts out is slow, so only the values that end in a usual one are tried.
+    text = column.distinct_tidy.take(column.codes[gaps])
+    endings = pc.replace_substring_regex(text, "(?s)^.*[ ,;/]", "")
+    gaps = gaps[to_mask(pc.is_in(endings, usual))]
+    if not len(gaps):
+        return
     run_on, heads, tails = parted(gaps)
     if not run_on.any():
         return

@@ -20,7 +20,7 @@ from workbench.compute.cache import cached_latest
 from workbench.compute.categories import labels_of, repeats_itself
 from workbench.compute.grouping import ColumnGrouping
 from workbench.engine.scorer import Candidates
-from workbench.table.arrays import Floats, Ints, among_sorted
+from workbench.table.arrays import Floats, Ints
 from workbench.table.table import Table
 from workbench.table.train_test import is_gap_flag
 
@@ -120,6 +120,7 @@ def _polls(alike: list[Dependency]) -> list[Poll]:
 def _summed(conflicts: list[tuple[Ints, Floats]], rows: Ints) -> Floats:
     total = np.zeros(len(rows))
     for places, leads in conflicts:
-        if len(places) and (found := among_sorted(rows, places)).any():
-            total[found] += leads[np.searchsorted(places, rows[found])]
+        if len(places):
+            at = np.searchsorted(places, rows).clip(max=len(places) - 1)
+            total += np.where(places[at] == rows, leads[at], 0)
     return total

@@ -55,7 +55,13 @@ class Votes:
         return len(self.cells["row"])
 
     def taken(self, kept: Mask) -> Votes:
-        return replace(self, cells={name: each[kept] for name, each in self.cells.items()})
+        places = np.flatnonzero(kept)
+        # Evidence that is the same for all cells stays a single number in memory.
+        cells = {
+            name: each.take(places) if each.strides[0] else each[: len(places)]
+            for name, each in self.cells.items()
+        }
+        return replace(self, cells=cells)
 
     def adding(self, evidence: dict[str, ArrayLike]) -> Votes:
         more = {name: np.broadcast_to(each, len(self)) for name, each in evidence.items()}
