@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import workbench
-from tests.postgres_server import holds_password
+from tests.postgres_server import execute, holds_password
 from tests.support import cells, contents, flagged
 from workbench.cli.commands import app
 from workbench.errors import WorkbenchError
@@ -323,6 +323,32 @@ def test_a_server_is_read_again_and_its_password_is_kept_nowhere(postgres, tmp_p
     assert cells(workbench.open(tmp_path / "june.wbp"), "qty") == ["", "5"]
     assert not holds_password("".join(capsys.readouterr()))
     assert not holds_password((tmp_path / "june.wbp").read_bytes().decode("latin-1"))
+
+
+def test_a_lookup_on_a_server_is_read_again_only_from_an_address_that_is_given(postgres, file):
+    execute(postgres, "CREATE DATABASE depot")
+    postgres = postgres.removesuffix("postgres") + "depot"
+    execute(
+        postgres,
+        "CREATE TABLE parts AS VALUES ('A1', 3), ('B2', 4)",
+        "CREATE TABLE bins AS SELECT 'A1' code, 'north' bin",
+    )
+    step = {"step": "look_up", "table": {"file": postgres, "table": "bins"}, "on": "code"}
+    may = workbench.open(postgres, query="SELECT column1 code, column2 qty FROM parts")
+    path = file("code,qty\nA1,3\nB2,4\n")
+    local = workbench.open(path)
+    for project in (may, local):
+        project.apply(step)
+    execute(postgres, "INSERT INTO bins VALUES ('B2', 'south')")
+    stale, fresh = local.refresh(path), [may.refresh(postgres)]
+    fresh.append(local.refresh(path, lookups={"bins": postgres}))
+    local.refresh_lookup("bins", postgres)
+    assert cells(stale, "bin") == ["north", ""]
+    assert "Give its file or its address" in stale.notices[1]
+    for project in (*fresh, local):
+        assert cells(project, "bin") == ["north", "south"]
+        project.save(saved := path.with_suffix(f".{id(project)}.wbp"))
+        assert not holds_password(" ".join(project.notices) + saved.read_bytes().decode("latin-1"))
 
 
 def test_a_figure_that_recurs_by_chance_among_new_ones_is_not_the_same_record(open_text, file):

@@ -2,7 +2,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 
-from workbench.table.arrays import is_visible_ascii, matches, texts
+from workbench.table.arrays import (
+    CACHED_BYTES,
+    has_double_space,
+    is_visible_ascii,
+    matches,
+    not_ascii,
+    texts,
+    translated,
+)
 
 ASCII = [*map(chr, range(128)), "", None, r"\pL", "aB", "Ab1", "]a", "[a", "\\a"]
 
@@ -26,3 +34,14 @@ def test_one_odd_character_is_seen_in_any_chunk_but_not_outside_a_slice(odd):
     text = texts(["a!", None, "~", odd])
     assert is_visible_ascii(text[:3])
     assert not is_visible_ascii(pa.chunked_array([text[:3], text[3:]]))
+
+
+@pytest.mark.parametrize("part", [slice(None), slice(0), slice(1, 4), slice(3, None), slice(5, 6)])
+def test_scans_of_the_bytes_say_what_the_values_do(part):
+    # The second value has two spaces where one piece of the bytes ends and the next begins.
+    values = ["a ", " " + "a" * (CACHED_BYTES - 4) + "  a", None, "", "a b", "é a"][part]
+    text = texts(["pad  é", *values, "pad  é"])[1:-1]
+    swapped = translated(text, bytes.maketrans(b"a", b"z"))
+    assert swapped.to_pylist() == [value and value.replace("a", "z") for value in values]
+    assert has_double_space(text).tolist() == ["  " in (value or "") for value in values]
+    assert not_ascii(text).tolist() == [not (value or "").isascii() for value in values]

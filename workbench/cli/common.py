@@ -15,6 +15,7 @@ import typer
 from workbench.cli import BAD_INPUT, printing
 from workbench.errors import WorkbenchError
 from workbench.io.atomic_write import is_same_file
+from workbench.io.databases.address import is_address
 
 if TYPE_CHECKING:
     from workbench.project.project import Project
@@ -67,7 +68,8 @@ def explaining_errors() -> Iterator[None]:
 
 def pairs_in(given: list[str] | None, flag: str) -> dict[str, str]:
     if odd := [pair for pair in given or () if "=" not in pair]:
-        raise WorkbenchError(f"{flag} takes two names with = between them, unlike {odd[0]}.")
+        shown = "that address" if is_address(odd[0]) else odd[0]
+        raise WorkbenchError(f"{flag} takes two names with = between them, unlike {shown}.")
     return {pair.partition("=")[0]: pair.partition("=")[2] for pair in given or ()}
 
 

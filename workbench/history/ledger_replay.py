@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from workbench import progress
+from workbench.compute.grouping import sorted_set
 from workbench.errors import WorkbenchError
 from workbench.history.ledger import BOOKKEEPING, LEDGER_SCHEMA, row_texts
 from workbench.io.formula_guard import unescaped
@@ -134,7 +135,7 @@ def _with_rows(table: Table, start: Table, action: str, lines: pa.Table) -> Tabl
         places = lines["after"].cast(pa.int64()).to_numpy() - 1
     except pa.ArrowInvalid as error:
         raise WorkbenchError("The ledger moves a row to a place that is no number.") from error
-    if not np.array_equal(np.sort(places), np.unique(positions)):
+    if not np.array_equal(np.sort(places), sorted_set(positions)):
         raise DisagreementError("moves rows to places that other rows still hold.")
     order = np.arange(len(table))
     order[places] = positions

@@ -7,6 +7,7 @@ is measured on random pairs and on term frequencies; m is found by expectation-m
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -89,6 +90,12 @@ class FellegiSunter:
         levels = compare_pairs(fields, *np.concatenate(sharing, axis=1))
         ends = np.cumsum([pairs.shape[1] for pairs in sharing])
         self._learn_coincidence(np.split(levels, ends[:-1], axis=1))
+
+    def on(self, fields: Sequence[MatchField]) -> FellegiSunter:
+        """Return the same model for later versions of its fields."""
+        model = copy(self)
+        model.fields = fields
+        return model
 
     def similarity(self, levels: Ints) -> Floats:
         """Score pairs from 0 to 1 without the model, weighting informative fields most."""

@@ -136,7 +136,7 @@ def _cosines(vectors: csr_array, ours: Ints, theirs: Ints) -> Floats:
     # Values with one token each are equal or have nothing in common.
     unequal = np.flatnonzero((found == 0) & (vectors.nnz >= vectors.shape[0]))
     if vectors.shape[0] ** 2 < len(unequal):
-        few = vectors[:, np.unique(vectors.indices)]
+        few = vectors[:, sorted_set(vectors.indices)]
         found[unequal] = (few @ few.T).toarray()[ours[unequal], theirs[unequal]]
         return found
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -87,6 +87,8 @@ class Delivery:
     source: Source
     data: bytes = b""
     notes: tuple[str, ...] = ()
+    # The server that the user named, if any. It may have a password, so it is never kept or shown.
+    address: str = field(default="", repr=False)
 
     @classmethod
     def read(
@@ -121,14 +123,15 @@ class Delivery:
             notes.append(f"New in the workbook, and not read: {listed(map(quoted, added))}.")
         if _LAST_ROW.search(cells := new.asked.cell_range or ""):
             notes.append(f"Only the cells {cells} were read. Check that the table ends there.")
-        return cls(new, fetched.data, tuple(notes))
+        address = origin if isinstance(origin, str) and is_address(origin) else ""
+        return cls(new, fetched.data, tuple(notes), address)
 
     def lookups(
         self,
         earlier: Source,
         tables: dict[str, StoredTable],
         rules: Sequence[Rule],
-        files: Mapping[str, Path],
+        files: Mapping[str, Origin],
     ) -> tuple[dict[StoredTable, StoredTable], list[str]]:
         """Read each lookup table again, from its given file or from where it is likely to be.
         Return the later versions, and a sentence on each table."""
@@ -167,7 +170,7 @@ class Delivery:
                 notes.append(f"The lookup table {title} stays as it was. {error}")
             else:
                 later[old] = new
-                where = new.name if new.sha256 == self.source.sha256 else new.path
+                where = new.path if new.path and new.sha256 != self.source.sha256 else new.name
                 is_same = new.data == old.data or new.sha256 == old.sha256
                 state = "has not changed" if is_same else f"now has {new.size}"
                 notes.append(f"Read {title} again from {where}: it {state}.")
@@ -185,6 +188,11 @@ class Delivery:
     def _found(self, old: StoredTable, earlier: Source) -> StoredTable:
         if old.sha256 == earlier.sha256 != "" and self.data:
             return self._within(old)
+        if self.address and not old.path and old.name == earlier.name:
+            # It came from the source's database. No address that a project stores is ever used.
+            if not is_version_of(old, new := read_again(old, self.address)):
+                raise WorkbenchError(f"In {new.name} it has other columns or values now.")
+            return new
         places = [old.path] if old.path else []
         was_beside = not (old.path and earlier.path) or old.path.parent == earlier.path.parent
         if self.source.path and was_beside:
@@ -192,7 +200,7 @@ class Delivery:
         if self.source.path and old.path and old.path == earlier.path:
             places = [self.source.path]
         if not (place := next(filter(Path.exists, places), None)):
-            raise WorkbenchError("Its file was not found.")
+            raise WorkbenchError("It was not found. Give its file or its address.")
         if not is_version_of(old, new := read_again(old, place)):
             raise WorkbenchError(f"{place} no longer looks like it.")
         return new

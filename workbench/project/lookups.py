@@ -1,16 +1,14 @@
 """A project's lookup tables: the sources that its steps and its reference rules use."""
 
 from dataclasses import replace
-from functools import partial
 from itertools import starmap
-from pathlib import Path
 
 from workbench.cleaning.rules.reference_rule import with_references
 from workbench.errors import WorkbenchError
 from workbench.history import editing
 from workbench.history.history import History
 from workbench.history.revision import Revision
-from workbench.io.reading import read_file
+from workbench.io.reading import Origin, fetch
 from workbench.io.rereading import read_like
 from workbench.recipes.recipe import lookups_of
 from workbench.recipes.renamed_columns import overlap
@@ -29,9 +27,10 @@ def lookup_named(title: str, lookups: dict[str, StoredTable]) -> StoredTable:
     return lookups[title]
 
 
-def read_again(old: StoredTable, path: Path) -> StoredTable:
+def read_again(old: StoredTable, place: Origin) -> StoredTable:
     """Read a later version of a lookup table in the way that this one was read."""
-    return StoredTable.of(read_like(old.table, old.reading, partial(read_file, path)))
+    source = read_like(old.table, old.reading, lambda options: fetch(place, options).read(options))
+    return StoredTable.of(source)
 
 
 def is_version_of(old: StoredTable, new: StoredTable) -> bool:
@@ -44,13 +43,15 @@ def is_version_of(old: StoredTable, new: StoredTable) -> bool:
     return len(pairs) == len(old.table.columns) and any(starmap(overlap, pairs))
 
 
-def refresh_lookup(history: History, title: str, path: Path | None) -> list[str]:
+def refresh_lookup(history: History, title: str, path: Origin | None) -> list[str]:
     """Put a later version of a lookup table wherever it is used, and rerun the steps that follow.
     Return a sentence for each that no longer fits."""
     revision = history.current
     old = lookup_named(title, lookups_in(revision))
     if not (place := path or old.path):
-        raise WorkbenchError(f"The project does not know where {title} is kept. Choose its file.")
+        raise WorkbenchError(
+            f"The project does not know where {title} is kept. Give its file or its address."
+        )
     new = read_again(old, place)
     if not path and not is_version_of(old, new):
         raise WorkbenchError(

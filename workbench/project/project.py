@@ -170,7 +170,7 @@ class Project:
         its source. This project does not change. The new one's `notices` tell what happened.
 
         `columns` gives the new name of each renamed column, or None for one that is gone.
-        `lookups` gives the file of each lookup table that has moved.
+        `lookups` gives the file of each lookup table that has moved, or its database's address.
         `ignore` names the columns that may differ in a record that is the same. Map one to
         False, and it counts though it would have been ignored.
         """
@@ -184,8 +184,7 @@ class Project:
         work = Refresh(
             self.source, self.history, later.source, later.history, mapping, ignore, before
         )
-        files = {name: Path(path) for name, path in (lookups or {}).items()}
-        tables, read = source.lookups(self.source, self.lookups, self.rules, files)
+        tables, read = source.lookups(self.source, self.lookups, self.rules, lookups or {})
         work.commit(tables, refit)
         earlier = Profile.of(self.source.table, self.source.name).renamed(mapping.names)
         skipped = {*self.checker.skipped, "drift"}
@@ -354,9 +353,9 @@ class Project:
         return StoredTable.of(Fetched.kept(data, source).read(options))
 
     def refresh_lookup(self, name: str, path: PathName | None = None) -> list[str]:
-        """Read a lookup table again, from where it was or from another file, as one action. Return
-        a sentence for each later step that no longer fits."""
-        return lookups.refresh_lookup(self.history, name, Path(path) if path else None)
+        """Read a lookup table again, from where it was or from this file or address, as one action.
+        Return a sentence for each later step that no longer fits."""
+        return lookups.refresh_lookup(self.history, name, path)
 
     @property
     def summaries(self) -> list[Summary]:

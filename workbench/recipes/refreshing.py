@@ -225,11 +225,13 @@ class Refresh:
         """Keep a rule that removes rows away from the records that it was kept from before."""
         if not all(name in old and name in new for name in rule.reads()):
             return rule
-        kept = np.setdiff1d(limited.apply(old, {}).rows.ids, rule.apply(old, {}).rows.ids)
+        kept = np.setdiff1d(
+            limited.apply(old, {}).rows.ids, rule.apply(old, {}).rows.ids, assume_unique=True
+        )
         if not (spared := self._rows.at(old, new, ())(kept.tolist())).any():
             return rule
-        removed = np.setdiff1d(new.rows.ids, rule.apply(new, {}).rows.ids)
-        return rule.limited_to(np.setdiff1d(removed, spared))
+        removed = np.setdiff1d(new.rows.ids, rule.apply(new, {}).rows.ids, assume_unique=True)
+        return rule.limited_to(np.sort(removed[~np.isin(removed, spared)]))
 
     def _run(self, draft: Draft, entry: Entry, item: RecipeStep) -> Draft:
         """Add a step under its own id. One that cannot run stays in the list, switched off."""

@@ -12,6 +12,7 @@ from enum import IntEnum
 
 import numpy as np
 
+from workbench.compute.grouping import sorted_set
 from workbench.recipes.delivery_columns import (
     FEWEST_PAIRS,
     always_changing,
@@ -78,7 +79,7 @@ class SameRecords:
         if not diff.key and 2 * same < len(old):
             return True
         every, lost = TableDiff(old, old.select(np.flatnonzero(~is_same)), ()).whole_rows()
-        if not diff.key and len(np.unique(every)) < MIN_UNIQUE * len(old):
+        if not diff.key and len(sorted_set(every)) < MIN_UNIQUE * len(old):
             return True
         # Where only some copies of a row are left, nobody can say which.
         return np.isin(every, lost)

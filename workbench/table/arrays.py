@@ -126,10 +126,18 @@ def concatenated_bytes(text: Array) -> memoryview:
 
 def translated(text: Array, table: bytes) -> Array:
     """Swap bytes as `bytes.translate` does, which is many times faster than a regex."""
-    validity, offsets, content = text.buffers()
-    swapped = pa.py_buffer(bytes(content or b"").translate(table))
-    buffers = [validity, offsets, swapped]
-    return pa.Array.from_buffers(text.type, len(text), buffers, offset=text.offset)
+    content = concatenated_bytes(text)
+    swapped = pa.allocate_buffer(len(content))
+    into = memoryview(swapped).cast("B")
+    # Other threads can run only between the pieces.
+    for at in range(0, len(content), CACHED_BYTES):
+        into[at : at + CACHED_BYTES] = bytes(content[at : at + CACHED_BYTES]).translate(table)
+    ends = np.zeros(len(text) + 1, np.int32)
+    if len(text):
+        bounds = np.frombuffer(text.buffers()[1], np.int32, len(ends), text.offset * 4)
+        ends = bounds - bounds[0]
+    validity = text.is_valid().buffers()[1] if text.null_count else None
+    return pa.Array.from_buffers(text.type, len(text), [validity, pa.py_buffer(ends), swapped])
 
 
 def byte_windows(text: Array) -> NDArray[np.uint64]:

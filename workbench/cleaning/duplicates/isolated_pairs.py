@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench import progress
+from workbench.compute.grouping import sorted_set
 from workbench.engine.scorer import LIKELY
 from workbench.linkage.comparison_vectors import CLOSE, SAME, SIMILAR, UNKNOWN, VARIANT
 from workbench.linkage.fellegi_sunter import RecordPairs
@@ -34,7 +35,7 @@ def capped_if_isolated(fields: Sequence[MatchField], pairs: RecordPairs, odds: F
     plain = np.zeros(len(pairs), bool)
     plain[strong] = _plainly_one_record(fields, pairs[strong])
     retyped = plain & ((pairs.levels != SAME) & (pairs.levels != UNKNOWN)).any(axis=0)
-    rows = len(np.union1d(pairs.left[retyped], pairs.right[retyped]))
+    rows = len(sorted_set(pairs.left[retyped], pairs.right[retyped]))
     share = rows / (len(fields[0].distinct_of_rows) + PRIOR_ROWS)
     most = UNPROVEN + (likely - UNPROVEN) * share / RETYPED_SHARE
     return np.where(plain, odds, np.minimum(odds, most))

@@ -8,9 +8,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Sequence
-from copy import copy
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -46,7 +44,8 @@ MOST_EDITED, MOST_CHANGED_SHARE = 200, 0.02
 
 @dataclass(frozen=True, eq=False)
 class _Search:
-    """Its positions are those of the table that was searched, whatever has been removed since."""
+    """Its positions are those of the table that was searched, whatever has been removed since. It
+    holds no fields, which are large and would outlive their columns."""
 
     model: FellegiSunter
     takes_part: Mask
@@ -55,7 +54,8 @@ class _Search:
     right: Ints
     plausible: Ints
     pairs: RecordPairs
-    changed_rows: int = 0
+    # The probability that each candidate is one record.
+    scores: Floats
 
     @classmethod
     def of(cls, fields: Sequence[MatchField], rows: Ints) -> _Search:
@@ -69,50 +69,57 @@ class _Search:
                 lambda: FellegiSunter(fields, rows),
             )
         with progress.part(0.7, 1):
-            return cls(model, _marks(rows, size), found.left, found.right, *_compared(model, found))
+            compared = _compared(model, found)
+        return cls._scored(model, _marks(rows, size), found.left, found.right, *compared)
 
     def updated(self, fields: Sequence[MatchField], takes_part: Mask, edited: Ints) -> _Search:
-        model, stands = copy(self.model), takes_part.copy()
-        model.fields, stands[edited] = fields, False
+        model, stands = self.model.on(fields), takes_part.copy()
+        stands[edited] = False
         kept = stands[self.left] & stands[self.right]
         again = ~kept & takes_part[self.left] & takes_part[self.right]
         known = self.left[again], self.right[again]
         found = candidates_of(edited, _by_information(fields), takes_part, known)
         (plausible, pairs), is_still = _compared(model, found), kept[self.plausible]
         places = np.cumsum(kept)[self.plausible[is_still]] - 1
-        return _Search(
+        return self._scored(
             model,
             takes_part,
             np.append(self.left[kept], found.left),
             np.append(self.right[kept], found.right),
             np.append(places, plausible + kept.sum()),
             RecordPairs.joined([self.pairs[is_still], pairs]),
-            self.changed_rows + int((self.takes_part & ~stands).sum()),
         )
 
-    @cached_property
-    def scored(self) -> tuple[Ints, Ints, Floats]:
-        model, left, right = self.model, self.left, self.right
-        alike = (odds := model.fit(self.pairs)) > np.log(POSSIBLE / (1 - POSSIBLE))
-        every, pairs = np.zeros(len(left)), self.pairs[alike]
-        odds = odds_of_one_record(model, pairs, odds[alike])
-        odds = capped_if_isolated(model.fields, pairs, odds)
-        every[self.plausible[alike]] = 1 / (1 + np.exp(-odds))
-        # Pairs that were ruled out still count against joining two groups, if both rows are in one.
-        matched = np.zeros(len(self.takes_part), bool)
-        matched[left[every >= POSSIBLE]] = matched[right[every >= POSSIBLE]] = True
-        kept = matched[left] & matched[right]
-        return left[kept], right[kept], every[kept]
+    @classmethod
+    def _scored(
+        cls,
+        model: FellegiSunter,
+        takes_part: Mask,
+        left: Ints,
+        right: Ints,
+        plausible: Ints,
+        pairs: RecordPairs,
+    ) -> _Search:
+        alike = (odds := model.fit(pairs)) > np.log(POSSIBLE / (1 - POSSIBLE))
+        scores, close = np.zeros(len(left)), pairs[alike]
+        odds = capped_if_isolated(
+            model.fields, close, odds_of_one_record(model, close, odds[alike])
+        )
+        scores[plausible[alike]] = 1 / (1 + np.exp(-odds))
+        return cls(model.on(()), takes_part, left, right, plausible, pairs, scores)
 
 
 @dataclass(frozen=True)
 class _Kept:
+    """A search, with what it takes to bring it up to date."""
+
     search: _Search
-    # The rows that the search's positions stand for, and the ids of its fields' columns.
+    # By column id.
+    fields: dict[str, MatchField]
+    # The rows that the search's positions stand for, and the positions of those that are left.
     rows: Rows
-    column_ids: tuple[str, ...]
-    # The positions of the rows that the table still has.
     places: Ints
+    changed_rows: int = 0
 
 
 _latest: WeakKeyDictionary[Table, _Kept] = WeakKeyDictionary()
@@ -120,30 +127,41 @@ _latest: WeakKeyDictionary[Table, _Kept] = WeakKeyDictionary()
 
 def scored_pairs(table: Table, columns: Sequence[Column], rows: Ints) -> tuple[Ints, Ints, Floats]:
     """Return pairs of the positions `rows`, and the probability that each is one record."""
-    # Another thread may be replacing the latest search.
-    earlier = [(before, _latest.get(before)) for ref in _latest.keyrefs() if (before := ref())]
-    updates = (_updated(kept, before, table, columns, rows) for before, kept in earlier if kept)
-    if not (kept := next(filter(None, updates), None)):
-        ids = tuple(column.id for column in columns)
-        kept = _Kept(
-            _searched(columns, rows), table.rows, ids, np.arange(len(table), dtype=np.int32)
-        )
-    if len(table) >= ROWS_WORTH_UPKEEP:
+    is_large = len(table) >= ROWS_WORTH_UPKEEP
+    kept = _from_latest(table, columns, rows) if is_large else None
+    kept = kept or _searched(table, columns, rows)
+    if is_large:
         _latest.clear()
         _latest[table] = kept
-    *ends, scores = kept.search.scored
-    left, right = np.sort([table.rows.find(kept.rows.ids[end]) for end in ends], axis=0)
-    return left, right, scores
+    left, right, scores = kept.search.left, kept.search.right, kept.search.scores
+    # Pairs that were ruled out still count against joining two groups, if both rows are in one.
+    matched = _marks(np.append(left[scores >= POSSIBLE], right[scores >= POSSIBLE]), len(kept.rows))
+    wanted = matched[left] & matched[right]
+    ends = [table.rows.find(kept.rows.ids[end[wanted]]) for end in (left, right)]
+    return np.minimum(*ends), np.maximum(*ends), scores[wanted]
 
 
-def _searched(columns: Sequence[Column], rows: Ints) -> _Search:
+def _searched(table: Table, columns: Sequence[Column], rows: Ints) -> _Kept:
     with progress.part(0, 0.3):
         fields = map_columns(MatchField.of, len(rows), columns)
         digests = map_columns(lambda field: field.digest, len(rows), fields)
     content = (hashlib.sha256(rows.data).digest(), *digests)
     with progress.part(0.3, 1):
         # Most fixes only change formats, which leaves the normalised fields as they were.
-        return cached_latest("matches", columns, content, lambda: _Search.of(fields, rows))
+        search = cached_latest("matches", columns, content, lambda: _Search.of(fields, rows))
+    by_id = {column.id: field for column, field in zip(columns, fields, strict=True)}
+    return _Kept(search, by_id, table.rows, np.arange(len(table), dtype=np.int32))
+
+
+def _from_latest(table: Table, columns: Sequence[Column], rows: Ints) -> _Kept | None:
+    # Another thread may be replacing the latest search.
+    for reference in _latest.keyrefs():
+        if (before := reference()) is not None and (kept := _latest.get(before)):
+            if updated := _updated(kept, before, table, columns, rows):
+                return updated
+            # Its fields make room for those of a new search.
+            _latest.pop(before, None)
+    return None
 
 
 def _updated(
@@ -151,9 +169,9 @@ def _updated(
 ) -> _Kept | None:
     """Bring the search of `before` up to date, unless too much is different."""
     search, meanings = kept.search, {column.id: column.meaning for column in columns}
-    if meanings != {id: before.by_id[id].meaning for id in kept.column_ids}:
+    if meanings != {id: before.by_id[id].meaning for id in kept.fields}:
         return None
-    pairs = [(before.by_id[id].cells, table.by_id[id].cells) for id in kept.column_ids]
+    pairs = [(before.by_id[id].cells, table.by_id[id].cells) for id in kept.fields]
     places = kept.rows.find(table.rows.ids)
     if places.min() < 0 or not all(old.shares_storage(new) for old, new in pairs):
         return None
@@ -163,19 +181,18 @@ def _updated(
     back = np.flatnonzero(is_back[places])
     by_field = [sorted_set(back, new.edited_since(old)) for old, new in pairs]
     edited = places[sorted_set(*by_field)]
-    changed = search.changed_rows + len(edited) + (search.takes_part & ~takes_part).sum()
+    changed = kept.changed_rows + len(edited) + (search.takes_part & ~takes_part).sum()
     if len(edited) > MOST_EDITED or changed > MOST_CHANGED_SHARE * len(table):
         return None
 
-    def refreshed(field: MatchField, id: str, at: Ints) -> MatchField:
-        if not len(at):
-            return field
-        column = table.by_id[id]
-        return field.edited(places[at], column.with_cells(Cells.of(column.cells.values_at(at))))
-
-    fields = list(map(refreshed, search.model.fields, kept.column_ids, by_field))
-    search = search.updated(fields, takes_part, edited[takes_part[edited]])
-    return replace(kept, search=search, places=places)
+    fields = dict(kept.fields)
+    for id, at in zip(fields, by_field, strict=True):
+        if len(at):
+            column = table.by_id[id]
+            values = column.with_cells(Cells.of(column.cells.values_at(at)))
+            fields[id] = fields[id].edited(places[at], values)
+    search = search.updated(list(fields.values()), takes_part, edited[takes_part[edited]])
+    return _Kept(search, fields, kept.rows, places, int(changed))
 
 
 def _compared(model: FellegiSunter, found: CandidatePairs) -> tuple[Ints, RecordPairs]:

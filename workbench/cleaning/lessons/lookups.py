@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 
 from workbench import progress
 from workbench.cleaning.lessons.labels import Labels, Lesson, belief
-from workbench.compute.grouping import commonest
+from workbench.compute.grouping import commonest, sorted_set
 from workbench.compute.sampling import at_most
 from workbench.engine.scorer import POSSIBLE
 from workbench.table.arrays import Array, Floats, Ints, Mask, among, to_mask
@@ -47,7 +47,7 @@ class _Votes:
             np.full(len(key.counts), -1),
             np.zeros(len(key.counts)),
         )
-        best = commonest(keys, counts)[np.unique(keys)]
+        best = commonest(keys, counts)[sorted_set(keys)]
         support[keys[best]] = counts[best] / np.bincount(keys, counts)[keys[best]]
         winner[keys[best]] = pairs[best] % width
         winner[(support <= 0.5) | key.distinct_missing] = -1
@@ -128,7 +128,7 @@ class _Trial:
                 probability *= float(votes.support[key.codes[rows]].mean())
             if sort == ESTABLISHED and votes.support[key.codes[rows]].mean() < FIRM_SUPPORT:
                 continue
-            codes = np.unique(key.codes[rows])
+            codes = sorted_set(key.codes[rows])
             keys, values = key.distinct.take(codes), column.distinct.take(winner[codes])
             mapping = dict(zip(keys.to_pylist(), values.to_pylist(), strict=True))
             yield Lesson(

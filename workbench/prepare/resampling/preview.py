@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from workbench.compute.grouping import sorted_set
 from workbench.compute.training_rows import training_rows
 from workbench.errors import WorkbenchError
 from workbench.prepare.plot_classes import plot_classes
@@ -38,6 +39,6 @@ class SamplePreview:
         if step.method == "cluster":
             column = rows[str(step.column)]
             self.clusters = (
-                len(np.unique(column.codes[draws])),
+                len(sorted_set(column.codes[draws])),
                 int(np.count_nonzero(column.counts)),
             )

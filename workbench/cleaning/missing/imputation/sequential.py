@@ -5,6 +5,7 @@ import pyarrow.compute as pc
 
 from workbench.cleaning.missing.imputation.simple import require_numbers
 from workbench.compute.categories import distinct_keys
+from workbench.compute.grouping import sorted_set
 from workbench.compute.matrices import distinct_amounts, has_amounts
 from workbench.compute.periods import period_days
 from workbench.compute.sorting import sort_order
@@ -60,7 +61,7 @@ def edge_rows(table: Table, order_by: Column | None, longest_gap: int | None) ->
     for column in table.columns:
         known = order[~column.missing[order]]
         picked += [known[:1], known[-1:]]
-    return np.unique(np.concatenate(picked))
+    return sorted_set(*picked)
 
 
 class OrderedRows:
