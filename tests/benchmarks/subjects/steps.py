@@ -19,6 +19,16 @@ from workbench.transform.joins.second_table import StoredTable
 
 # Loaded beforehand, or the first step to need one would be charged for it.
 LIBRARIES = ("sklearn.ensemble", "sklearn.cluster", "imblearn.over_sampling", "scipy.signal")
+NAMED = (
+    "addresses",
+    "countries",
+    "currencies",
+    "languages",
+    "months",
+    "phones",
+    "states",
+    "weekdays",
+)
 # The dirty table's columns that stand for each kind.
 USUAL = {
     "keys": ["order_id"],
@@ -110,6 +120,14 @@ def on_values(table, keys, texts, labels, numbers, measures, dates):
             fill=table.names,
         )
         | one("filter_rows", action="keep", where=[large])
+        | one("lump_rare", columns=texts)
+        | one("look_up_values", column=label, by=text, mapping=dict.fromkeys(held[:1000], "x"))
+        | one("follow_dependency", columns=texts[-1:], determines=label)
+        | one("standardise_codes", columns=texts, kind="email")
+        | {
+            f"standardise_{kind}": {"step": f"standardise_{kind}", "columns": texts}
+            for kind in NAMED
+        }
     )
 
 
@@ -136,6 +154,9 @@ def on_the_table(table, second, keys, texts, labels, numbers, measures, dates):
         | one("look_up", table=second, on=keys[0], shared="overwrite")
         | one("pivot", by=keys[:1], names_from=label, values_from=number, summary="first")
         | one("unpivot", columns=numbers)
+        | one("transpose")
+        | one("number_rows")
+        | one("remove_non_records")
         | one("items_to_rows", column=text, separator=" ")
     )
     for name, summaries in figures.items():
@@ -165,6 +186,11 @@ def preparing(keys, texts, labels, numbers, measures, dates):
         | one("smooth_by_regression", columns=numbers, predictor=date, degree=3)
         | each("encode", "method", "one_hot", "ordinal", columns=labels)
         | one("encode", "many values", columns=texts[:1])
+        | each("encode", "method", "frequency", "target", "text", columns=texts, target=label)
+        | one("encode_dates", columns=dates)
+        | one("complete_numbers", columns=numbers)
+        | one("standardise_features", columns=numbers)
+        | one("add_lags", columns=numbers[:1], lags=[1, 7], windows=[28], time=date, by=keys[:1])
         | each("split", "method", *folds, stratify=label)
         | each("split", "method", "by_group", "group_k_fold", column=texts[0])
         | each("split", "method", "by_time", "by_value", column=date, test_value="2020-02-02")
@@ -211,6 +237,12 @@ def judging(fresh, keys, texts, labels, numbers, measures, dates):
     }
 
 
+def steps_for(table):
+    kinds, second = columns_by_kind(table), table.select(np.arange(0, len(table), 10))
+    second = StoredTable.of(workbench.open(to_pandas(second, text=True)).source)
+    return on_values(table, **kinds) | on_the_table(table, second, **kinds) | preparing(**kinds)
+
+
 def measure(path, scratch, watch):
     for library in LIBRARIES:
         importlib.import_module(library)
@@ -220,11 +252,7 @@ def measure(path, scratch, watch):
     def fresh():
         return Project(source)
 
-    second = source.table.select(np.arange(0, len(table), 10))
-    second = StoredTable.of(workbench.open(to_pandas(second, text=True)).source)
-    steps = on_values(table, **kinds) | on_the_table(table, second, **kinds) | preparing(**kinds)
-    if untimed := STEPS.keys() - {step["step"] for step in steps.values()}:
-        raise SystemExit(f"These steps have no benchmark: {', '.join(sorted(untimed))}")
+    steps = steps_for(table)
     work = {name: lambda step=step: fresh().apply(step) for name, step in steps.items()}
     for name, run in (work | judging(fresh, **kinds)).items():
         if watch.time(name, lambda run=run: refusal_of(run)):
