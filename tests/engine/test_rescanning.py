@@ -1,4 +1,4 @@
-"""What checks keep from one scan to the next never changes what they find."""
+"""What checks keep from one scan to the next does not change what they find."""
 
 import numpy as np
 import pytest

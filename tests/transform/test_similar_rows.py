@@ -309,3 +309,12 @@ def test_a_name_is_not_taken_for_a_part_of_the_description_that_repeats_it():
     project = project_of(columns := {"name": names, "about": about})
     entry = project.apply({"step": "join", "match": "similar", "table": pd.DataFrame(columns)})
     assert entry.learned == {"compared": [["name", "name"], ["about", "about"]]}
+
+
+def test_long_texts_are_equal_only_if_all_their_words_are():
+    note = " ".join(f"word{number}" for number in range(60))
+    ours = {"name": ["Ann Lee", "Bo Chan"], "note": [note, f"{note} paid"]}
+    theirs = {"name": ["ann lee", "Bo Chan"], "note": [note.replace(" ", ", "), f"{note} unpaid"]}
+    found = project_of(ours).matches(pd.DataFrame(theirs))
+    assert found["other_row"].tolist() == [1, 2]
+    assert (found["confidence"] == "sure").tolist() == [True, False]

@@ -21,9 +21,10 @@ WIDEST_WINDOW = 30
 SCREENED_PAIRS = 3_000_000
 COMPARED_PAIRS = 300_000
 ROWS_AT_ONCE = 20_000
-# When a few rows seek partners, this many are looked at for each. Names that are no further apart
-# in the alphabet than the next number count as half the same.
-POOL_PER_ROW, NEAR_CODES = 50, 3
+# When a few rows seek partners, this many others are scored for each.
+POOL_PER_ROW = 50
+# Names that are this near in alphabetical order then count as half the same.
+NEAR_CODES = 3
 
 
 @dataclass(frozen=True)

@@ -94,7 +94,7 @@ class MatchField:
         return MatchField(column)
 
     def among(self, rows: Ints) -> MatchField:
-        """Return the field of only these rows, among which each code must still occur."""
+        """Return the field of only these rows. A code may then be in no row."""
         field, distinct = copy(self), self.distinct_of_rows[rows]
         field._count(distinct, np.bincount(distinct, minlength=len(self.ranks)))
         return field

@@ -38,10 +38,8 @@ def unexplained_words(index: TokenIndex, left: Ints, right: Ints) -> Ints:
         return np.zeros((2, 0), np.int64)
     (pair, side, words), count = index.unshared(left, right), len(left)
     order = np.argsort(side.astype(bool), kind="stable")
-    owners, (used, words) = (
-        (side * count + pair)[order],
-        np.unique(words[order], return_inverse=True),
-    )
+    owners = (side * count + pair)[order]
+    used, words = np.unique(words[order], return_inverse=True)
     vocabulary = _Vocabulary(index.vocabulary.take(used), index.holders[used])
     is_left = ~_has_counterpart(words, owners, count, vocabulary) & ~vocabulary.is_filler[words]
     forms, others = (

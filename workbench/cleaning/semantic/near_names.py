@@ -65,10 +65,9 @@ def nearest_keys(
     unused = np.array([target not in used for target in targets])
     for batch in batches(len(keys), 1_000):
         edits = process.cdist(keys[batch], targets, scorer=OSA.distance, score_cutoff=2)
-        for key, costs in zip(
-            keys[batch], np.where(edits <= limits, 2 * edits + unused, 9), strict=True
-        ):
-            best = [targets[place] for place in np.flatnonzero(costs == min(8, costs.min()))]
+        costs = np.where(edits <= limits, 2 * edits + unused, 9)
+        for key, own, least in zip(keys[batch], costs, costs.min(axis=1).tolist(), strict=True):
+            best = [targets[place] for place in np.flatnonzero(own == least)] if least < 9 else []
             is_one = len({names.members.get(target, target) for target in best}) == 1
             yield best[0] if is_one and len(key) > 1 else None
 

@@ -15,13 +15,14 @@ from pydantic import Field
 from workbench import progress
 from workbench.compute.cache import cached_latest, cached_per_column
 from workbench.compute.grouping import Grouping, renumbered, repeats_by, sorted_by
+from workbench.compute.text_patterns import lengths
 from workbench.compute.threads import map_columns
 from workbench.declarations import Declared
 from workbench.engine.scorer import LIKELY, POSSIBLE
 from workbench.errors import WorkbenchError
 from workbench.linkage.link_evidence import LinkEvidence
 from workbench.linkage.link_model import Decided, LinkModel
-from workbench.linkage.match_fields import MAX_FIELDS, MatchField
+from workbench.linkage.match_fields import LONGEST_COMPARED, MAX_FIELDS, MatchField
 from workbench.linkage.normalisation import normalised_repeats
 from workbench.table.arrays import Floats, Ints, Mask, texts
 from workbench.table.column import Column
@@ -65,8 +66,9 @@ class Linker:
 
         with progress.part(0, 0.25):
             columns, fields = zip(*map_columns(prepared, count, compared), strict=True)
-        # Fields hold only the start of a long value, so rows that are equal in them may differ.
-        alike = repeats_by(fields, np.arange(count), lambda f, rows: f.codes_at(rows) + 1)
+        # The fields rule out most rows at no cost, unless they hold only the start of long values.
+        whole = [f for f, c in zip(fields, columns, strict=True) if _is_short(c)]
+        alike = repeats_by(whole, np.arange(count), lambda f, rows: f.codes_at(rows) + 1)
         copies = normalised_repeats(columns, alike.positions)
         original = np.arange(count)
         original[copies.positions] = copies.firsts[copies.of_rows]
@@ -199,6 +201,10 @@ class SimilarRows:
     def _first_there(self) -> Ints:
         there = self.linker.there
         return Grouping(there, self.linker.size).first_among(np.arange(len(there)))
+
+
+def _is_short(column: Column) -> bool:
+    return bool(lengths(column.distinct).max(initial=0) <= LONGEST_COMPARED)
 
 
 def _linked(
