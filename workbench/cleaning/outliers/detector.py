@@ -16,6 +16,7 @@ from workbench.cleaning.semantic.known_ranges import (
     known_range,
     may_be_negative,
 )
+from workbench.compute.cache import cached_latest
 from workbench.compute.distribution import USUAL_THRESHOLD, Distribution
 from workbench.engine.scorer import Candidates
 from workbench.engine.step import unless_quantity
@@ -59,10 +60,19 @@ def numeric_columns(table: Table) -> Iterator[tuple[Column, Column | None, list[
         is_typed = column.meaning.type == "number" and not is_encoded(column)
         if is_typed and column.meaning.decimal and len(column.counts) > 1:
             others = neighbours(table, place)
-            with np.errstate(all="ignore"):
-                strata = possible_strata(others)
-                category = stratifying_column(column, column.distinct_numbers, strata)
+            category = _category_of(column, possible_strata(others))
             yield column, category, [other for other in others if not unless_quantity(other)]
+
+
+@np.errstate(all="ignore")
+def _category_of(column: Column, strata: list[Column]) -> Column | None:
+    def token() -> int | None:
+        found = stratifying_column(column, column.distinct_numbers, strata)
+        return None if found is None else found.token
+
+    by_token = {other.token: other for other in strata}
+    chosen = cached_latest("stratum", [column], (column.token, *by_token), token)
+    return None if chosen is None else by_token[chosen]
 
 
 @np.errstate(all="ignore")
