@@ -20,7 +20,7 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 # On shorter columns, threads spend more time passing the interpreter about than working.
-ROWS_WORTH_THREADS = 500
+ROWS_WORTH_THREADS = 5_000
 # From here on, checks spend most of their time in numpy and Arrow, where they can overlap.
 ROWS_FOR_TWO_CHECKS = 200_000
 CELLS_PER_BATCH = 500_000

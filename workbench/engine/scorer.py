@@ -7,15 +7,17 @@ rest of the column, because one odd value among ten typos is likelier a typo tha
 
 from __future__ import annotations
 
+import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from workbench.compute.cache import cached_latest
 from workbench.compute.chunking import batches
 from workbench.engine.finding import Confidence
 from workbench.shipped import resource
@@ -73,6 +75,15 @@ class Candidates:
 def probabilities(detector: str, candidates: Candidates) -> Floats:
     """Return the probability that the user would call each candidate an error."""
     return _scorer(detector).probabilities(candidates) if len(candidates) else np.zeros(0)
+
+
+def remembered_probabilities(detector: str, candidates: Candidates, case: object = None) -> Floats:
+    """Return `probabilities`, which are kept for each column and `case`. A change to another column
+    seldom alters the evidence, and scoring it is the slow part."""
+    evidence = candidates.matrix(_scorer(detector).evidence).T
+    digest = hashlib.sha256(evidence.data).digest()
+    score = partial(probabilities, detector, candidates)
+    return cached_latest((detector, case), [candidates.column], digest, score)
 
 
 def corroborated(probability: Floats, witness: ArrayLike, at_least: float = PROBABLE) -> Floats:

@@ -26,7 +26,7 @@ from workbench.engine.scorer import (
     LIKELY,
     PROBABLE,
     Candidates,
-    probabilities,
+    remembered_probabilities,
     suspected,
     tempered,
     with_the_faint,
@@ -78,8 +78,9 @@ def _findings(table: Table) -> Iterator[Finding]:
 
 def _weighed(table: Table, candidates: Candidates) -> Floats:
     """Score the cells. A clear vote under an all but exact rule bears a doubt out."""
-    chance, column = probabilities("votes", candidates), candidates.column
     found = {name: np.asarray(each) for name, each in candidates.evidence.items()}
+    column = candidates.column
+    chance = remembered_probabilities("votes", candidates, case=found["is_gap"].any())
     # Two places may share a name, though not a code.
     enough = MANY_VOTES * np.where(found["key_codes"] > 0.5, 1, 2)
     outvoted = (found["agreeing"] >= enough) & (found["own_to_winner"] <= 0.25)

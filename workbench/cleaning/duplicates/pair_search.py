@@ -19,7 +19,7 @@ from workbench.cleaning.duplicates.related_records import odds_of_one_record
 from workbench.compute.cache import cached_latest
 from workbench.compute.chunking import batches
 from workbench.compute.grouping import sorted_set
-from workbench.compute.threads import map_columns, side_by_side
+from workbench.compute.threads import side_by_side
 from workbench.engine.scorer import POSSIBLE
 from workbench.linkage.blocking import CandidatePairs, candidate_pairs, candidates_of
 from workbench.linkage.comparison_vectors import SIMILAR
@@ -62,7 +62,7 @@ class _Search:
         size = len(fields[0].distinct_of_rows)
         with progress.part(0, 0.7):
             # The fields' words are indexed first, or each thread would do it.
-            map_columns(lambda field: field.kind == "words" and field.words, size, fields)
+            _indexes = [field.words for field in fields if field.kind == "words"]
             found, model = side_by_side(
                 size,
                 lambda: candidate_pairs(_by_information(fields), rows),
@@ -143,9 +143,9 @@ def scored_pairs(table: Table, columns: Sequence[Column], rows: Ints) -> tuple[I
 
 def _searched(table: Table, columns: Sequence[Column], rows: Ints) -> _Kept:
     with progress.part(0, 0.3):
-        fields = map_columns(MatchField.of, len(rows), columns)
-        digests = map_columns(lambda field: field.digest, len(rows), fields)
-    content = (hashlib.sha256(rows.data).digest(), *digests)
+        # Making two fields at once would raise the peak of memory by a tenth.
+        fields = [MatchField.of(column) for column in progress.track(columns)]
+        content = (hashlib.sha256(rows.data).digest(), *(field.digest for field in fields))
     with progress.part(0.3, 1):
         # Most fixes only change formats, which leaves the normalised fields as they were.
         search = cached_latest("matches", columns, content, lambda: _Search.of(fields, rows))

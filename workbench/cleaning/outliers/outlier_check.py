@@ -1,6 +1,5 @@
 """The checks for wrong numbers. One detector serves them all, and each reports its own faults."""
 
-import hashlib
 from collections.abc import Iterator
 from functools import partial
 from threading import Lock
@@ -14,7 +13,7 @@ from workbench.compute.threads import parallel_map, threads_for
 from workbench.engine.check import table_check
 from workbench.engine.finding import Finding
 from workbench.engine.learning import is_faint
-from workbench.engine.scorer import FAINT, POSSIBLE, probabilities, suspected, tempered
+from workbench.engine.scorer import FAINT, POSSIBLE, remembered_probabilities, suspected, tempered
 from workbench.table.column import Column
 from workbench.table.table import Table
 
@@ -71,10 +70,8 @@ def _in_column(
     column = column.with_meaning(missing=(*column.meaning.missing, *column.fills))
     if not (proposed := proposal(column, category, quantities)):
         return []
-    # A change to another column seldom alters the evidence, and scoring it is the slow part.
     found = proposed.candidates
-    digest = hashlib.sha256(found.matrix(list(found.evidence)).tobytes()).digest()
-    each = cached_latest("scores", [column], digest, partial(probabilities, "numbers", found))
+    each = remembered_probabilities("numbers", found)
     # The few cells of a proposed value that were weighed speak together, and for all that hold it.
     codes = column.codes[proposed.rows]
     _, first, owners = np.unique(codes, return_index=True, return_inverse=True)
