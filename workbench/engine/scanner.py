@@ -81,9 +81,11 @@ class Scanner:
         to_do = [(key, *each) for key, each in zip(keys, work, strict=True) if key not in results]
         for number, pace in enumerate(PACES):
             calls = [call for call in to_do if call[1].pace == pace]
+            # The window builds its panels during the first checks, and needs a core for that.
+            threads = 1 if so_far and not (earlier or number) else threads_for(table)
             due = time.monotonic() + SECONDS_BETWEEN_UPDATES
             with progress.part(number / len(PACES), (number + 1) / len(PACES)), releasing_memory():
-                for _ in parallel_map(run, calls, threads_for(table)):
+                for _ in parallel_map(run, calls, threads):
                     if time.monotonic() > due:
                         # After a change, half of the quick checks would make highlights flicker.
                         if not (earlier and pace == "quick"):
