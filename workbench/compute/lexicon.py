@@ -11,15 +11,7 @@ import pyarrow.compute as pc
 from workbench import progress
 from workbench.compute.chunking import as_strings, map_in_batches, text_batches
 from workbench.compute.text_patterns import has, replaced
-from workbench.table.arrays import (
-    Array,
-    Floats,
-    Ints,
-    Mask,
-    not_ascii,
-    overlaid,
-    texts,
-)
+from workbench.table.arrays import Array, Floats, Ints, Mask, not_ascii, overlaid, texts
 from workbench.table.text import case_folded
 
 # English reaches down to rare names and trade terms; of the others, everyday words are enough.

@@ -4,14 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.table.arrays import (
-    Array,
-    Ints,
-    joined,
-    matches,
-    not_ascii,
-    overlaid,
-)
+from workbench.table.arrays import Array, Ints, joined, matches, not_ascii, overlaid
 from workbench.table.column import Column
 from workbench.table.keys import index_among
 from workbench.table.text import case_folded

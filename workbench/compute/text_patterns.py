@@ -8,13 +8,7 @@ from functools import lru_cache
 import numpy as np
 import pyarrow.compute as pc
 
-from workbench.table.arrays import (
-    Array,
-    Ints,
-    Mask,
-    matches,
-    not_ascii,
-)
+from workbench.table.arrays import Array, Ints, Mask, matches, not_ascii
 
 # With more values beyond ASCII, or more such characters, narrowing would cost more than it saves.
 MAX_VALUES, MAX_CHARACTERS = 5_000, 200

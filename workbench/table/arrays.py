@@ -172,15 +172,13 @@ def is_visible_ascii(text: Array | Chunks, least: str = "!") -> bool:
 
 def has_double_space(text: Array) -> Mask:
     """Mark the values with two spaces in a row. Scanning the bytes clears most text at once."""
-    if not any((is_space[1:] & is_space[:-1]).any() for is_space in _spaces(text)):
-        return np.zeros(len(text), bool)
-    return to_mask(pc.match_substring(text, "  "))
-
-
-def _spaces(text: Array) -> Iterator[Mask]:
     content = np.frombuffer(concatenated_bytes(text), np.uint8)
+    # The pieces overlap by a byte, so that none parts two spaces.
     for at in range(0, len(content), CACHED_BYTES):
-        yield content[at : at + CACHED_BYTES + 1] == ord(" ")
+        is_space = content[at : at + CACHED_BYTES + 1] == ord(" ")
+        if (is_space[1:] & is_space[:-1]).any():
+            return to_mask(pc.match_substring(text, "  "))
+    return np.zeros(len(text), bool)
 
 
 def _byte_pieces(text: Array | Chunks) -> Iterator[NDArray[np.uint8]]:

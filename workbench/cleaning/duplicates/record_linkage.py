@@ -13,14 +13,8 @@ from workbench.compute.grouping import Grouping
 from workbench.engine.scorer import LIKELY, POSSIBLE
 from workbench.linkage.blocking import candidate_pairs
 from workbench.linkage.clustering import cluster_pairs
-from workbench.linkage.comparison_vectors import (
-    SIMILARITY,
-    UNKNOWN,
-    compare_pairs,
-)
-from workbench.linkage.fellegi_sunter import (
-    PAIRS_AT_ONCE,
-)
+from workbench.linkage.comparison_vectors import SIMILARITY, UNKNOWN, compare_pairs
+from workbench.linkage.fellegi_sunter import PAIRS_AT_ONCE
 from workbench.linkage.match_fields import (
     MatchField,
     columns_to_compare,

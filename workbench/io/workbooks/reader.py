@@ -205,8 +205,7 @@ def _read(
         return columns
 
     def rows_from(first: int) -> Iterator[list[Any]]:
-        rows = islice(workbook.rows(title), top + first, bottom)
-        return (row[left:right] for row in rows) if left or right is not None else rows
+        return (row[left:right] for row in islice(workbook.rows(title), top + first, bottom))
 
     # A table may start far down an otherwise empty sheet.
     lead = start or next((n for n, row in enumerate(rows_from(0)) if row.count(None) < width), 0)

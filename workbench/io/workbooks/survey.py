@@ -52,8 +52,6 @@ class Survey:
         self.hidden_columns: list[range] = []
         # The top, left, bottom and right of each block of merged cells, as slice bounds.
         self.merges: list[tuple[int, int, int, int]] = []
-        # Whether a cell may hold an error such as #N/A. Only the survey of an xlsx sheet can tell.
-        self.may_have_errors = True
         self.corrections: Corrections = defaultdict(dict)
         # Four numbers for each cell: row, column, format, and whether it is a formula.
         self._cells = array("i")

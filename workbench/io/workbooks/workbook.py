@@ -95,7 +95,7 @@ class Workbook:
         for number, cells in enumerate(_rows(sheet.cells, *self.extent(title))):
             if dated and any(map(_is_early, map(cells.__getitem__, dated))):
                 corrections, dated = self._all_corrections(title), []
-            if sheet.survey.may_have_errors and CellError in map(type, cells):
+            if CellError in map(type, cells):
                 cells = [cell.value if type(cell) is CellError else cell for cell in cells]
             if number in corrections:
                 cells = [corrections[number].get(place, cell) for place, cell in enumerate(cells)]

@@ -65,7 +65,6 @@ def _format_codes(xml: bytes) -> dict[str, str]:
 class _SheetParser:
     def __init__(self, survey: Survey, codes: dict[str, str]) -> None:
         self._survey, self._codes = survey, codes
-        survey.may_have_errors = False
         self._parser = expat.ParserCreate()
         self._parser.StartElementHandler = self._start
         self._parser.EndElementHandler = self._end
@@ -101,7 +100,6 @@ class _SheetParser:
         name = tag.rpartition(":")[2]
         if name == "c":
             self._cell, self._has_value, self._is_formula = attributes, False, False
-            self._survey.may_have_errors |= attributes.get("t") == "e"
             address = attributes.get("r")
             self._column = column_index(address.rstrip(digits)) if address else self._column + 1
         elif name in ("v", "is"):
