@@ -351,6 +351,16 @@ def test_a_lookup_on_a_server_is_read_again_only_from_an_address_that_is_given(p
         assert not holds_password(" ".join(project.notices) + saved.read_bytes().decode("latin-1"))
 
 
+@pytest.mark.parametrize("settings", ["", "?sslmode=require"])
+def test_an_address_in_place_of_a_lookups_name_is_not_quoted(file, tmp_path, capsys, settings):
+    workbench.open(file(MAY, "may.csv")).save(saved := tmp_path / "may.wbp")
+    address = f"postgresql://ann:hunter2@127.0.0.1/shop{settings}"
+    assert app(["refresh", str(saved), str(file(MAY)), "--lookup", address], standalone_mode=False)
+    said = "".join(capsys.readouterr())
+    assert "address" in said
+    assert "hunter2" not in said
+
+
 def test_a_figure_that_recurs_by_chance_among_new_ones_is_not_the_same_record(open_text, file):
     def month(factor):
         return "shop,sales\n" + "".join(f"S{n},{n * factor}\n" for n in range(12))

@@ -8,6 +8,7 @@ from workbench.errors import WorkbenchError
 from workbench.history import editing
 from workbench.history.history import History
 from workbench.history.revision import Revision
+from workbench.io.databases.address import is_address
 from workbench.io.reading import Origin, fetch
 from workbench.io.rereading import read_like
 from workbench.recipes.recipe import lookups_of
@@ -23,7 +24,8 @@ def lookups_in(revision: Revision) -> dict[str, StoredTable]:
 def lookup_named(title: str, lookups: dict[str, StoredTable]) -> StoredTable:
     if title not in lookups:
         known = f" There are: {listed(map(quoted, lookups), 12)}." if lookups else ""
-        raise WorkbenchError(f"The project has no lookup table named {quoted(title)}.{known}")
+        named = "by an address" if is_address(title) else quoted(title)
+        raise WorkbenchError(f"The project has no lookup table named {named}.{known}")
     return lookups[title]
 
 
