@@ -12,7 +12,7 @@ from workbench.io.header_detection import LABEL, NUMBER_PATTERN, YEAR, Layout, R
 from workbench.io.header_rows import find_header
 from workbench.io.options import ALL_TABLES, ReadOptions
 from workbench.io.raw_grid import blank
-from workbench.table.arrays import Chunks, Ints, as_text, matches
+from workbench.table.arrays import Chunks, Ints, Mask, as_text, matches, texts
 from workbench.wording import listed, quoted, shortened
 
 MAX_TABLES = 100
@@ -20,6 +20,8 @@ _ROWS_JUDGED = 30
 _COLUMNS_JUDGED = 100
 # A table beside another shows in its height, as a spacer column may lie within one table.
 _UNLIKE_HEIGHT = 0.8
+# Under a new header, some column's share of numbers and dates changes by more than this.
+_CHANGED = 0.6
 # A preview looks through this many rows for further tables.
 PREVIEW_SEARCH_ROWS = 2_000
 
@@ -180,16 +182,21 @@ def _stacked(grid: _Grid, layout: Layout) -> list[Region]:
     """Cut a grid before each header that follows an empty row or a title."""
     counts = grid.filled_counts()
     end = layout.start + layout.height
-    tables = [(layout.start, layout.names)]
-    for row in _possible_headers(grid, counts).tolist():
-        if layout.start <= row < end:
-            continue
-        if row < layout.start:
-            found = _table_above(grid, counts, row, layout.start)
-        else:
-            found = _table_below(grid, counts, row, *max(tables))
-        tables += [(row, found)] if found else []
-    tables.sort()
+    before, after = np.r_[np.int8(0), counts[:-1]], np.r_[counts[1:], np.int8(0)]
+    blocks = np.flatnonzero((counts > 1) & (before < 2) & (after > 0))
+    headers = _possible_headers(grid, blocks).tolist()
+
+    def cut_below(has_gaps: bool) -> list[tuple[int, tuple[str, ...]]]:
+        found = [(layout.start, layout.names)]
+        for row in headers:
+            if row >= end and (names := _table_below(grid, counts, row, *found[-1], has_gaps)):
+                found.append((row, names))
+        return found
+
+    if 1 < len(below := cut_below(has_gaps=False)) <= (blocks > end).sum():
+        below = cut_below(has_gaps=True)
+    above = ((r, _table_above(grid, counts, r, layout.start)) for r in headers if r < layout.start)
+    tables = [*((row, names) for row, names in above if names), *below]
     tops = [_title_rows(counts, start) for start, _ in tables]
     edges = [0, *(top.start for top in tops[1:]), grid.height]
     return [
@@ -216,10 +223,8 @@ def _title_rows(counts: Ints, header: int) -> range:
     return range(top, header)
 
 
-def _possible_headers(grid: _Grid, counts: Ints) -> Ints:
-    """Find the rows without numbers that start a block of several rows."""
-    before, after = np.r_[np.int8(0), counts[:-1]], np.r_[counts[1:], np.int8(0)]
-    rows = np.flatnonzero((counts > 1) & (before < 2) & (after > 0))
+def _possible_headers(grid: _Grid, rows: Ints) -> Ints:
+    """Of the rows that start a block of several, keep those without numbers."""
     if len(rows) > 10 * MAX_TABLES:
         # These are the gaps of one sparse table.
         return rows[:0]
@@ -259,9 +264,15 @@ def _table_above(grid: _Grid, counts: Ints, row: int, stop: int) -> tuple[str, .
 
 
 def _table_below(
-    grid: _Grid, counts: Ints, row: int, last_start: int, last_names: tuple[str, ...]
+    grid: _Grid,
+    counts: Ints,
+    row: int,
+    last_start: int,
+    last_names: tuple[str, ...],
+    has_gaps: bool,
 ) -> tuple[str, ...]:
-    """Return the names of a table that starts at this row, or none if the last one goes on."""
+    """Return the names of a table that starts at this row, or none if the last one goes on.
+    `has_gaps` says that records go on after an empty or nearly empty row elsewhere."""
     earlier = np.flatnonzero(counts[last_start + 1 : row] > 1)[-_ROWS_JUDGED:] + last_start + 1
     if not len(earlier) or not (found := _names_of(_block(grid, counts, row, grid.height))):
         return ()
@@ -279,12 +290,21 @@ def _table_below(
         is_narrower &= all(other[width].strip() for other in before)
         is_apart = not counts[earlier[-1] : row].all()
         return names if is_apart and (is_wider or is_narrower or own & last) else ()
-    # One word among numbers may be an entry such as `pending`, if the columns go on as before.
-    previous = RowSample([before[0], *before])
-    here, there = (np.flatnonzero(s.value_columns(0)) + s.left for s in (sample, previous))
+    # A faulty record looks much like a header, but the columns go on as before under it.
+    body = RowSample([*before, *sample.rows[1:]])
+    above, below = np.split(body.values | _are_mistyped_values(body.cells), [len(before)])
+    needed = _CHANGED + has_gaps * _CHANGED / len(below)
+    is_changed = np.abs(above.mean(axis=0) - below.mean(axis=0)).max() > needed
+    words = (of_values & sample.filled[0] & ~_are_mistyped_values(sample.cells[:1])[0]).sum()
     is_titled = counts[row - 1] == 1 and not counts[row - 2]
-    is_unlike = of_values.sum() > 1 or is_titled or not np.array_equal(here, there)
-    return names if is_unlike or is_wider or own & last else ()
+    is_headed = words + is_titled > 1 and not has_gaps
+    return names if is_changed or is_headed or is_wider or own & last else ()
+
+
+def _are_mistyped_values(cells: list[list[str]]) -> Mask:
+    """Mark what would be a number or a date but for one letter, as `2o31-05-17` would."""
+    flat = texts([cell[:100] for row in cells for cell in row])
+    return (matches(flat, r"^\PL*\pL?\PL*$") & matches(flat, r"\d")).reshape(len(cells), -1)
 
 
 def _side_by_side(grid: _Grid) -> list[Region]:

@@ -7,6 +7,7 @@ from tests.io.support import read, refusal, remarks_of, rows_of, workbook
 STOCK = [["Item", "Qty"], ["bolt", 4], ["nut", 7], ["pin", 9], ["rod", 1], ["cog", 2]]
 HOMES = [["Town", "County", "Homes"], ["Ashby", "Fen", 12], ["Oxlode", "Marsh", 31]]
 STAFF = [["Name", "Role"], ["Ann", "Cook"], ["Bob", "Clerk"]]
+SOWN = [["Crop", "Sown", "Rows"], ["Bean", "2031-03-01", 4], ["Beet", "2031-03-09", 6]]
 
 
 def as_csv(rows):
@@ -56,6 +57,10 @@ def test_tables_side_by_side(saved):
         [*STOCK, [], ["hub", "pending"], ["cap", 3], ["rim", 4]],
         [*STAFF, [], ["Cy", "Baker"], ["Di", "Driver"]],
         [*HOMES, ["South"], ["Diss", "Wold", 3], ["Eye", "Wold", 4]],
+        [*HOMES, [], ["Diss", "Wold", "1o"], ["Eye", "Wold", 4], ["Ely", "Fen", 5]],
+        [*SOWN, ["Kale"], ["Leek", "2o31-04-02", "l2"], *SOWN[1:]],
+        [*SOWN, [], ["Leek", "pending", "lost"], *SOWN[1:], [], *SOWN[1:]],
+        [*SOWN, [], ["Leek", "pending", "lost"], *SOWN[1:], ["Kale"], ["Pea", "", "few"], SOWN[1]],
         [["Author", "Ann"], ["Period", "May"], [], *HOMES],
         [["Item", "Qty", "", "Cost", "Fee"], ["a", 1, "", 2, 3], ["b", 2, "", 4, 5], *STOCK[1:]],
     ],
@@ -64,6 +69,11 @@ def test_gaps_within_one_table_do_not_cut_it(rows):
     source = read(as_csv(rows))
     assert not source.tables
     assert rows_of(source)[-1][:2] == text_of(rows)[-1][:2]
+
+
+def test_tables_with_the_same_kinds_of_column_are_told_apart_by_their_headers():
+    picked = [["Fruit", "Picked", "Crates"], ["Plum", "2031-08-01", 3], ["Pear", "2031-09-09", 8]]
+    assert rows_of(read(as_csv([*SOWN, [], *picked]), table="2")) == text_of(picked)
 
 
 def test_a_table_far_down_is_found_with_its_own_header_rows(saved):
