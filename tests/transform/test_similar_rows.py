@@ -9,7 +9,7 @@ import workbench
 from tests.invented import Inventor
 from workbench.compute import chunking
 from workbench.errors import WorkbenchError
-from workbench.linkage import link_evidence, nearest_records
+from workbench.linkage import link_candidates, link_evidence, nearest_records, record_vectors
 from workbench.transform.joins import similar_rows
 
 SPEND = {
@@ -71,14 +71,14 @@ def test_related_records_with_no_partner_are_left_alone(kind, shared):
 
 
 def test_a_large_table_is_matched_by_its_partial_search(monkeypatch):
-    monkeypatch.setattr(link_evidence, "FULLY_SEARCHED", 100)
+    monkeypatch.setattr(link_candidates, "FULLY_SEARCHED", 100)
     ours, theirs, truth = two_lists("households", 300, 200)
     assert len(joined(ours, theirs) ^ truth) <= 6
 
 
 @pytest.mark.parametrize("pairing", [None, "many_to_one"])
 def test_a_narrow_search_joins_no_relatives_or_strangers(monkeypatch, pairing):
-    monkeypatch.setattr(link_evidence, "FULLY_SEARCHED", 100)
+    monkeypatch.setattr(link_candidates, "FULLY_SEARCHED", 100)
     monkeypatch.setattr(nearest_records, "SEARCHED_PAIRS", 20_000)
     monkeypatch.setattr(nearest_records, "PAIRS_PER_RECORD", 0)
     ours, theirs, truth = two_lists("households", 1500, 1050)
@@ -92,13 +92,13 @@ def test_a_narrow_search_joins_no_relatives_or_strangers(monkeypatch, pairing):
 def test_no_pair_is_likely_where_the_search_misses_as_good_ones(monkeypatch):
     ours, theirs, truth = two_lists("addresses", 300, 200)
     assert len(joined(ours, theirs) & truth) >= 180
-    search = nearest_records.RecordVectors.nearest
+    search = nearest_records.PairSearch.nearest
 
     def half_blind(*arguments):
         left, right = search(*arguments)
         return left[right % 2 == 0], right[right % 2 == 0]
 
-    monkeypatch.setattr(nearest_records.RecordVectors, "nearest", half_blind)
+    monkeypatch.setattr(nearest_records.PairSearch, "nearest", half_blind)
     found = joined(ours, theirs)
     assert found <= truth
     assert len(found) < 50
@@ -111,7 +111,7 @@ def test_the_search_grows_with_the_tables(monkeypatch):
 
 
 def test_many_long_descriptions_are_matched_by_their_words(monkeypatch):
-    monkeypatch.setattr(nearest_records, "_MANY_VALUES", 100)
+    monkeypatch.setattr(record_vectors, "_MANY_VALUES", 100)
     inventor = Inventor()
     words = [inventor.word(3) for _ in range(500)]
     ours = [inventor.sample(words, 16) for _ in range(200)]
@@ -122,15 +122,15 @@ def test_many_long_descriptions_are_matched_by_their_words(monkeypatch):
 
 
 def test_threads_and_batches_change_no_probability(monkeypatch):
-    monkeypatch.setattr(link_evidence, "FULLY_SEARCHED", 100)
-    monkeypatch.setattr(nearest_records, "_MANY_VALUES", 100)
+    monkeypatch.setattr(link_candidates, "FULLY_SEARCHED", 100)
+    monkeypatch.setattr(record_vectors, "_MANY_VALUES", 100)
     monkeypatch.setattr(pa, "cpu_count", lambda: 1)
     ours, theirs, _ = two_lists("companies", 400, 300)
     alone = project_of(ours).matches(pd.DataFrame(theirs))
     monkeypatch.setattr(pa, "cpu_count", lambda: 3)
     monkeypatch.setattr(chunking, "TEXTS_AT_ONCE", 160)
     monkeypatch.setattr(link_evidence, "PAIRS_AT_ONCE", 500)
-    monkeypatch.setattr(nearest_records, "_RECORDS_AT_ONCE", 100)
+    monkeypatch.setattr(nearest_records, "_PAIRS_AT_ONCE", 50_000)
     pd.testing.assert_frame_equal(project_of(ours).matches(pd.DataFrame(theirs)), alone)
     assert len(alone) >= 300
 

@@ -1,6 +1,7 @@
 """Batching of long array work, so that it can be cancelled and its temporaries stay small."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -8,6 +9,7 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.compute.grouping import ascending
+from workbench.compute.threads import map_columns
 from workbench.table.arrays import Array, Ints
 
 TEXTS_AT_ONCE = 30_000
@@ -44,12 +46,19 @@ def alphabetical_ranks(text: Array) -> Ints:
     processor's cache, which is faster than one sort of everything."""
     dividers = text.take(np.arange(TEXTS_AT_ONCE, len(text), TEXTS_AT_ONCE // 16)).sort()[::16]
     stretch = np.zeros(len(text), np.int32)
-    for batch in batches(len(text), TEXTS_AT_ONCE) if len(dividers) else ():
-        stretch[batch] = pc.search_sorted(dividers, text[batch])
-    ranks, used = np.empty(len(text), np.int32), 0
-    for places in np.split(ascending(stretch), np.cumsum(np.bincount(stretch))[:-1]):
+    if len(dividers):
+        pieces = (text[batch] for batch in batches(len(text), TEXTS_AT_ONCE))
+        stretch = np.concatenate(
+            map_columns(partial(pc.search_sorted, dividers), len(text), pieces)
+        )
+
+    def ranked(places: Ints) -> Ints:
         progress.report()
-        own = np.asarray(pc.rank(text.take(places), tiebreaker="dense"), np.int32)
+        return np.asarray(pc.rank(text.take(places), tiebreaker="dense"), np.int32)
+
+    ranks, used = np.empty(len(text), np.int32), 0
+    stretches = np.split(ascending(stretch), np.cumsum(np.bincount(stretch.astype(int)))[:-1])
+    for places, own in zip(stretches, map_columns(ranked, len(text), stretches), strict=True):
         ranks[places] = own + (used - 1)
         used += int(own.max(initial=0))
     return ranks

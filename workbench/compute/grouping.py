@@ -45,7 +45,7 @@ class Grouping:
         """Group the rows with equal values. With no columns, all rows are one group."""
         keys: Ints = np.zeros(length, np.int64)
         for column in map(by_value, progress.track(columns)):
-            if keys.max(initial=0) >= 2**31:
+            if int(keys.max(initial=0)) * len(column.counts) >= 2**62:
                 keys = renumbered(keys)
             keys = keys * len(column.counts) + column.codes
         return Grouping.of(keys)
@@ -152,6 +152,17 @@ def places_in(order: Ints, length: int) -> Ints:
     return places
 
 
+def ranges(starts: Ints, sizes: Ints) -> Ints:
+    """Concatenate `arange(start, start + size)` for each start and size."""
+    # A running sum of steps is quicker than `np.repeat`, which also holds the interpreter's lock.
+    filled = np.flatnonzero(sizes)
+    starts, sizes = starts[filled], sizes[filled]
+    steps = np.ones(sizes.sum(), np.int64)
+    steps[:1] = starts[:1]
+    steps[np.cumsum(sizes[:-1])] = starts[1:] - (starts + sizes - 1)[:-1]
+    return np.cumsum(steps, out=steps)
+
+
 def totals(groups: Ints, amounts: Ints | Mask, length: int) -> Ints:
     """Sum the whole amounts of each group."""
     return np.bincount(groups, amounts, length).astype(np.int64)
@@ -175,8 +186,15 @@ def renumbered(keys: Ints) -> Ints:
 def sorted_set(*parts: Ints) -> Ints:
     """Return the sorted distinct integers. `np.unique` hashes them, which is many times slower than
     this and holds the interpreter's lock."""
-    ordered = np.sort(np.concatenate([np.empty(0, np.int64), *parts]))
-    return np.compress(np.diff(ordered, prepend=ordered[:1] - 1) != 0, ordered)
+    ordered = np.concatenate([np.empty(0, np.int64), *parts])
+    ordered.sort()
+    return distinct_of_sorted(ordered)
+
+
+def distinct_of_sorted(ordered: Ints) -> Ints:
+    is_first = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_first[1:])
+    return np.compress(is_first, ordered)
 
 
 def ascending(keys: Ints) -> Ints:
@@ -201,6 +219,14 @@ def sorted_by(first: Ints, second: Ints) -> Ints:
     order = ascending(second)
     progress.report()
     return order[ascending(first[order])]
+
+
+def ranks_within(groups: Ints, scores: Floats) -> Ints:
+    """Rank each group's members from 0, by descending scores that lie between 0 and 1."""
+    order = sorted_by(groups, ((1 - scores.clip(0, 1)) * 2**16).astype(np.int64))
+    sizes, ranks = np.bincount(groups), np.empty(len(groups), np.int64)
+    ranks[order] = ranges(np.zeros_like(sizes), sizes)
+    return ranks
 
 
 def _narrowed(positions: Ints, keys: Ints) -> tuple[Ints, Ints]:

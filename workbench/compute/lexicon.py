@@ -10,8 +10,18 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.compute.chunking import as_strings, map_in_batches, text_batches
+from workbench.compute.grouping import sorted_set
 from workbench.compute.text_patterns import has, replaced
-from workbench.table.arrays import Array, Floats, Ints, Mask, not_ascii, overlaid, texts
+from workbench.table.arrays import (
+    Array,
+    Floats,
+    Ints,
+    Mask,
+    among_sorted,
+    not_ascii,
+    overlaid,
+    texts,
+)
 from workbench.table.text import case_folded
 
 # English reaches down to rare names and trade terms; of the others, everyday words are enough.
@@ -97,6 +107,12 @@ def word_frequencies(words: Array) -> WordFrequencies:
     return WordFrequencies(english, abroad.max(axis=0), abroad.clip(min=EVERYDAY).mean(axis=0))
 
 
+def are_familiar(words: list[str]) -> Mask:
+    """Mark the `folded` words that are `FAMILIAR` in some language."""
+    wanted, back = np.unique(_hashed(words), return_inverse=True)
+    return np.asarray(among_sorted(wanted, _familiar_anywhere())[back])
+
+
 def in_own_language(words: Array) -> tuple[WordList, Floats]:
     """Return the long list of the language that these `folded` words are in, and their frequencies
     in it. Names are as common everywhere, so only everyday words can speak against English."""
@@ -119,6 +135,13 @@ def is_made_of_names(text: Array) -> bool:
 
 def _hashed(words: list[str]) -> Ints:
     return np.fromiter(map(hash, words), np.int64, len(words)) & ~_BAND
+
+
+@cache
+def _familiar_anywhere() -> Ints:
+    lists = [_word_list("en", "large"), *(_word_list(name, "small") for name in OTHER_LANGUAGES)]
+    entries = np.concatenate([each.entries for each in lists])
+    return sorted_set(entries[9 - (entries & _BAND) / 100 >= FAMILIAR] & ~_BAND)
 
 
 def _word_list(language: str, size: str) -> WordList:

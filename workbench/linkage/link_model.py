@@ -19,13 +19,14 @@ from workbench.compute.grouping import renumbered
 from workbench.compute.threads import map_columns
 from workbench.engine.scorer import LIKELY, POSSIBLE
 from workbench.linkage.comparison_vectors import CLOSE, SAME, UNKNOWN
-from workbench.linkage.link_evidence import LinkEvidence, field_shares
+from workbench.linkage.link_candidates import field_shares
+from workbench.linkage.link_evidence import LinkEvidence
 from workbench.shipped import resource
 from workbench.table.arrays import Floats, Ints, Mask
 
 # The similarities of this many imagined partners, by tenths, steady those of a small table.
 USUAL_SIMILARITIES = 20 * np.arange(1, 11) ** 2 / 385
-ROUNDS, PRIOR_ROUNDS, MESSAGE_ROUNDS, CHANCE_ROUNDS = 6, 4, 3, 4
+ROUNDS, PRIOR_ROUNDS, CHANCE_ROUNDS = 6, 4, 4
 # A pair with lower log odds than this takes no part in the competition.
 HOPELESS = -9
 # Higher log odds than this would swamp the rivals' when they are added up.
@@ -53,6 +54,7 @@ class LinkModel:
     def __init__(self, evidence: LinkEvidence, is_one_to_one: bool) -> None:
         self.evidence, self.is_one_to_one = evidence, is_one_to_one
         self._known = evidence.levels != UNKNOWN
+        self._first_shares = field_shares(evidence.weights, self._known)
         self.untaught: Floats = np.zeros(len(evidence.left))
         self._prior, crowding = 0.0, _log_odds({"crowding": self._crowding()})
         for round in range(ROUNDS):
@@ -64,8 +66,8 @@ class LinkModel:
             usualness = _log_odds({"usualness": _usualness(self.similarity, self.untaught)})
             self._odds = self._agreement + crowding + usualness
             self.untaught, self._prior = self._compete(self._odds, 0, PRIOR_ROUNDS)
-        is_doubtful = evidence.are_lookalikes | evidence.may_have_rivals
-        self._ceiling = np.minimum(self._beyond_chance(), np.where(is_doubtful, LOOKALIKE, 1))
+        ceiling = np.where(evidence.is_doubtful, LOOKALIKE, 1)
+        self._ceiling = np.minimum(self._beyond_chance(), ceiling)
         self.untaught = np.minimum(self.untaught, self._ceiling)
 
     @classmethod
@@ -112,12 +114,16 @@ class LinkModel:
         evidence, known = self.evidence, self._known
         chances = np.stack([found, 1 - found], axis=1).astype(np.float32)
         counts = known @ chances
-        alike, unlike = ((evidence.cosines * known) @ chances / (counts + 1e-9)).T
+        alike, unlike = (evidence.cosines @ chances / (counts + 1e-9)).T
         telling = ((alike - unlike).clip(min=0) * alike * counts[:, 0] + 3) / (counts[:, 0] + 10)
         return np.asarray(evidence.weights * telling / (evidence.weights @ telling))
 
     def _agreements(self, weights: Floats) -> dict[str, Floats]:
         evidence, shares = self.evidence, field_shares(weights, self._known)
+        # A pair may lack the fields that tell partners from relatives. Its others then have their
+        # first weights, since they still tell it from a stranger.
+        first = self._first_shares
+        shares += first * (1 - shares.sum(axis=0) / first.sum(axis=0).clip(min=1e-9)).clip(min=0)
 
         def mean(by_field: np.ndarray) -> Floats:
             return np.asarray(np.einsum("fp,fp->p", shares, by_field))
@@ -126,9 +132,9 @@ class LinkModel:
             "base": np.ones(len(evidence.left)),
             "similarity": mean(evidence.cosines),
             "fellegi_sunter": evidence.odds,
-            "slip": mean(evidence.levels == CLOSE),
+            "slip": mean((evidence.levels == CLOSE).astype(np.float32)),
             "contained": mean(evidence.contained),
-            "shared_number": evidence.shared_number.max(axis=0),
+            "shared_number": evidence.shared_number,
             "other_number": mean(evidence.other_number),
         }
 
@@ -141,14 +147,14 @@ class LinkModel:
         has_rival = np.bincount(left)[left] > 1
         if self.is_one_to_one:
             has_rival |= np.bincount(right)[right] > 1
-        alone, rivals = open[~has_rival], open[has_rival]
-        left, right = left[has_rival], right[has_rival] - self.evidence.split
+        alone, rivals = np.compress(~has_rival, open), np.compress(has_rival, open)
+        left, right = self.evidence.left[rivals], self.evidence.right[rivals] - self.evidence.split
         lone_odds, rival_odds = (np.exp(odds[at].clip(max=SUREST)) for at in (alone, rivals))
         is_free = np.ones(len(rivals))
         for _ in range(rounds):
             progress.report()
             lone, strength = lone_odds * np.exp(prior), rival_odds * np.exp(prior)
-            for _ in range(MESSAGE_ROUNDS * self.is_one_to_one):
+            if self.is_one_to_one:
                 claim = strength / (1 + _others(left, strength * is_free))
                 is_free = 1 / (1 + _others(right, claim))
             claim = strength * is_free
@@ -173,7 +179,8 @@ class LinkModel:
         evidence, found = self.evidence, self.untaught
         patterns = (self._agreement.clip(0, 12) // 3).astype(np.int64)
         for levels in evidence.levels:
-            patterns = renumbered(patterns * 4 + COARSE_LEVELS[levels])
+            patterns = patterns * 4 + COARSE_LEVELS.take(levels)
+        patterns = renumbered(patterns)
         is_free = np.ones(len(found))
         for records in (evidence.left, evidence.right)[: 1 + self.is_one_to_one]:
             is_free *= (1 - _others(records, found)).clip(min=0)
@@ -226,9 +233,10 @@ def _log_odds(features: dict[str, Floats]) -> Floats:
 
 def _usualness(similarity: Floats, found: Floats) -> Floats:
     """Return the log of the share of partners that are about as similar as each pair is."""
-    tenths = similarity * 10
-    counts = np.bincount(tenths.astype(int).clip(0, 9), found, 10) + USUAL_SIMILARITIES
-    return np.asarray(np.interp(tenths - 0.5, np.arange(10), np.log(counts / counts.sum())))
+    thousandths = (similarity * 1000).astype(np.intp).clip(0, 999)
+    counts = np.bincount(thousandths, found, 1000).reshape(10, -1).sum(axis=1) + USUAL_SIMILARITIES
+    curve = np.interp(np.arange(1000), np.arange(49.5, 1000, 100), np.log(counts / counts.sum()))
+    return np.asarray(curve.take(thousandths))
 
 
 def _shifted(probability: Floats, log_odds: Floats) -> Floats:

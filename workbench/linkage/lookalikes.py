@@ -7,12 +7,11 @@ Sudan holds all of Sudan. Two members of a household have all but a name in comm
 from collections.abc import Sequence
 
 import numpy as np
-import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.linkage.comparison_vectors import DIFFERENT, SAME, SIMILAR, UNKNOWN, VARIANT
 from workbench.linkage.fellegi_sunter import RecordPairs
-from workbench.linkage.match_fields import MIN_NAMES, MatchField
+from workbench.linkage.match_fields import MIN_NAMES, UnpackedField
 from workbench.linkage.word_alignment import unexplained_words
 from workbench.table.arrays import Mask
 
@@ -25,7 +24,7 @@ OWN_NAMES = 2
 
 
 def lookalikes(
-    fields: Sequence[MatchField], pairs: RecordPairs, shares_model: Mask, size: int
+    fields: Sequence[UnpackedField], pairs: RecordPairs, shares_model: Mask, size: int
 ) -> Mask:
     is_alone = _lacks_support(fields, pairs, size)
     is_name = np.array([[field.is_name or len(fields) == 1] for field in fields])
@@ -47,7 +46,7 @@ def lookalikes(
         is_relative = is_only_change & (pairs.levels[place] >= SIMILAR)
         at = np.flatnonzero(retyped[place] & (is_alone[place] | is_relative))
         codes = field.codes_at(pairs.left[at]), field.codes_at(pairs.right[at])
-        longer = np.maximum(*(pc.utf8_length(field.spelled.take(side)) for side in codes))
+        longer = np.maximum(*map(field.lengths.take, codes))
         fewer, more = np.sort(unexplained_words(field.words, *codes), axis=0)
         is_short = (longer < SHORT_NAME) | (longer < LONG_NAME) & (more > 0)
         is_added = (fewer == 0) & (more > 0) & (field is main_name)
@@ -60,7 +59,7 @@ def lookalikes(
     return found
 
 
-def _lacks_support(fields: Sequence[MatchField], pairs: RecordPairs, size: int) -> Mask:
+def _lacks_support(fields: Sequence[UnpackedField], pairs: RecordPairs, size: int) -> Mask:
     """Mark, by field, the pairs that the other fields do not vouch for. Categories and amounts
     cannot do so by themselves, since the versions of a product share them."""
     agrees = pairs.levels <= SIMILAR

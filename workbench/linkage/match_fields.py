@@ -20,6 +20,7 @@ from workbench.compute.cache import cached_per_column
 from workbench.compute.chunking import alphabetical_ranks
 from workbench.compute.column_kinds import sample_of
 from workbench.compute.grouping import totals
+from workbench.compute.threads import side_by_side
 from workbench.linkage.clustering import connected_components
 from workbench.linkage.normalisation import is_exact, normalised, without_spaces
 from workbench.linkage.token_weights import TokenIndex
@@ -180,6 +181,31 @@ class MatchField:
     @cached_property
     def words(self) -> TokenIndex:
         return TokenIndex(self.spelled)
+
+
+class UnpackedField(MatchField):
+    """A field that spends memory to save time, for work that visits each row many times."""
+
+    def __init__(self, field: MatchField) -> None:
+        vars(self).update(vars(field))
+        self.codes = field.ranks.take(field.distinct_of_rows)
+        self.lengths: Ints = np.asarray(pc.utf8_length(field.spelled))
+        self._shares = field.shares(np.append(np.arange(len(field)), -1))
+        # Both are made here, or each thread that needs one would make it.
+        self.compact, _ = side_by_side(
+            len(field),
+            lambda: without_spaces(self.spelled),
+            lambda: self.kind == "words" and self.words,
+        )
+
+    def codes_at(self, rows: Ints) -> Ints:
+        return self.codes.take(rows)
+
+    def keys(self, codes: Ints) -> Array:
+        return self.compact.take(pa.array(codes, mask=codes < 0))
+
+    def shares(self, codes: Ints) -> Floats:
+        return self._shares.take(codes)
 
 
 def _coded(column: Column, kind: FieldKind) -> tuple[Ints, Array, Floats]:

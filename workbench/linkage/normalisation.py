@@ -27,6 +27,7 @@ from workbench.table.arrays import (
     not_ascii,
     overlaid,
     translated,
+    without_byte,
 )
 from workbench.table.column import Column
 from workbench.table.text import case_folded
@@ -72,7 +73,7 @@ def is_exact(numbers: Floats) -> Mask:
 def without_spaces(words: Array) -> Array:
     if not may_hold(words, b" "):
         return words
-    return map_in_batches(lambda some: pc.replace_substring(some, " ", ""), words)
+    return map_in_batches(lambda some: without_byte(some, b" "), words)
 
 
 def normalised_repeats(columns: Sequence[Column], positions: Ints) -> Grouping:
@@ -115,7 +116,9 @@ def _holds_only_numbers(column: Column) -> bool:
 
 
 def _digits(moments: Array) -> Array:
-    return pc.replace_substring_regex(as_text(moments), r" 00:00:00$|[- :]", "")
+    text = as_text(moments)
+    text = pc.if_else(pc.ends_with(text, " 00:00:00"), pc.utf8_slice_codeunits(text, 0, -9), text)
+    return without_spaces(translated(text, bytes.maketrans(b"-:", b"  ")))
 
 
 def _plain_words(text: Array) -> Array:

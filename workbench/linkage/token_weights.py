@@ -13,6 +13,7 @@ from workbench import progress
 from workbench.compute.chunking import TEXTS_AT_ONCE, alphabetical_ranks, batches, text_batches
 from workbench.compute.grouping import sorted_set, totals
 from workbench.compute.threads import map_columns
+from workbench.linkage.token_lists import TokenLists
 from workbench.table.arrays import Array, Floats, Ints, Mask, matches
 
 SHORT_WORD, IN_USE = 3, 3
@@ -49,7 +50,7 @@ class TokenIndex:
         self._weigh(merged.dictionary.take(np.argsort(by_alphabet)), pa.concat_arrays(lists))
 
     def _weigh(self, vocabulary: Array, lists: Array) -> None:
-        self.vocabulary, self._lists = vocabulary, lists
+        self.vocabulary, self._arrow_lists = vocabulary, lists
         self._lengths = np.asarray(pc.utf8_length(vocabulary), np.int16)
         self._is_number = matches(vocabulary, r"^\D?\d")
         value, word = _flattened(lists)
@@ -57,6 +58,7 @@ class TokenIndex:
         self.holders = np.bincount(word, minlength=len(vocabulary)).astype(np.int32)
         self._weights = np.log1p(len(lists) / self.holders)
         self._totals = np.bincount(value, self._weights[word], len(lists))
+        self.lists = TokenLists(np.asarray(lists.offsets), word, len(vocabulary))
         self.per_value = len(word) / max(1, len(lists))
 
     def extended(self, values: Array, order: Ints) -> TokenIndex:
@@ -70,13 +72,12 @@ class TokenIndex:
         numbers[is_new] = len(self.vocabulary) + np.arange(is_new.sum())
         lists = pa.ListArray.from_arrays(lists.offsets, numbers[np.asarray(lists.values)])
         vocabulary = pa.concat_arrays([self.vocabulary, words.filter(is_new)])
-        index._weigh(vocabulary, pa.concat_arrays([self._lists, lists]).take(order))
+        index._weigh(vocabulary, pa.concat_arrays([self._arrow_lists, lists]).take(order))
         return index
 
     def overlap(self, left: Ints, right: Ints) -> TokenOverlap:
-        keys, is_twin = self._merged(left, right)
-        shared = self._shared(np.compress(is_twin, keys), len(left))
-        pair, side, word = _alone(keys, is_twin)
+        parts = [(m.shared(self._weights), m.unshared()) for m in self.lists.merged(left, right)]
+        shared, (pair, side, word) = (np.concatenate(p, -1) for p in zip(*parts, strict=True))
         owner = pair << 1 | side
         lengths, is_used = self._lengths[word], self.holders[word] >= IN_USE
 
@@ -95,38 +96,22 @@ class TokenIndex:
 
     def contained(self, left: Ints, right: Ints) -> Floats:
         """Return only the overlap's `of_lighter`, which is quicker."""
-        keys, is_twin = self._merged(left, right)
         lighter = np.minimum(self._totals[left], self._totals[right])
-        return np.asarray(self._shared(np.compress(is_twin, keys), len(left)) / lighter)
+        return np.asarray(self.lists.shared(left, right, self._weights) / lighter)
 
-    def unshared(self, left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]:
+    def unshared(self, left: Ints, right: Ints) -> Ints:
         """Return the pair and the side of each word that only one value has, and the word."""
-        return _alone(*self._merged(left, right))
+        return np.concatenate([each.unshared() for each in self.lists.merged(left, right)], axis=1)
 
-    def _merged(self, left: Ints, right: Ints) -> tuple[Ints, Mask]:
-        """Return sorted keys of a pair, a word and a side. Mark the left words that the right value
-        has too, in the next key."""
-        lists, pairs = self._lists.take(np.append(left, right)), np.arange(len(left)) << 32
-        keys = np.repeat(np.append(pairs, pairs | 1), np.diff(lists.offsets))
-        keys |= np.asarray(lists.flatten()) << 1
-        keys.sort()
-        is_twin = np.zeros(len(keys), bool)
-        is_twin[:-1] = keys[1:] ^ keys[:-1] == 1
-        return keys, is_twin
-
-    def _shared(self, keys: Ints, pairs: int) -> Floats:
-        weights = self._weights[keys.astype(np.uint32) >> 1]
-        return np.asarray(np.bincount(keys >> 32, weights, pairs), float)
-
-    def uses(self) -> tuple[Ints, Ints, int]:
-        """Return the value and the word of each use of a word, and the size of the vocabulary."""
-        return *_flattened(self._lists), len(self.holders)
+    def uses(self, values: slice) -> tuple[Ints, Ints]:
+        """Return the value, counted from the first of these, and the word of each use of a word."""
+        return _flattened(self._arrow_lists[values])
 
     def rarest(self, rank: int) -> Ints:
         """Return each value's rarest shared word (rank 0) or next rarest (rank 1), or -1."""
-        size, found = max(1, len(self.holders)), np.empty(len(self._lists), np.int32)
+        size, found = max(1, len(self.holders)), np.empty(len(self._arrow_lists), np.int32)
         for batch in batches(len(found), TEXTS_AT_ONCE):
-            value, word = _flattened(self._lists[batch])
+            value, word = _flattened(self._arrow_lists[batch])
             uses = self.holders[word].astype(np.int64)
             rarity = np.where(uses > 1, uses * size + word, -1)
             best = np.full(len(found[batch]), -1)
@@ -136,11 +121,6 @@ class TokenIndex:
                 np.minimum.at(best, value[left], rarity[left])
             found[batch] = np.where(best == _NO_WORD, -1, best % size)
         return found
-
-
-def _alone(keys: Ints, is_twin: Mask) -> tuple[Ints, Ints, Ints]:
-    alone = np.compress(~(is_twin | np.roll(is_twin, 1)), keys)
-    return alone >> 32, alone & 1, alone >> 1 & 2**31 - 1
 
 
 def _flattened(lists: Array) -> tuple[Ints, Ints]:

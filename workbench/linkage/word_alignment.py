@@ -6,16 +6,16 @@ import numpy as np
 import pyarrow.compute as pc
 
 from workbench.compute.chunking import as_strings
-from workbench.compute.lexicon import FAMILIAR, word_frequencies
+from workbench.compute.lexicon import are_familiar
 from workbench.compute.text_patterns import has_among
 from workbench.linkage.token_weights import IN_USE, TokenIndex
-from workbench.table.arrays import Array, Ints, Mask, matches
+from workbench.table.arrays import Array, Ints, Mask, among, matches
 
-_FILLERS = r"^(the|an|and|&|of|for|at|by)$"
+_FILLERS = "the an and & of for at by"
 # A name is the same with or without a legal form or a title, but not with another one.
 _FORMS = (
-    r"^(inc|incorporated|corp|corporation|co|company|ltd|limited|llc|llp|lp|plc|pty|pvt|gmbh|mbh"
-    r"|ag|kg|sa|sas|sarl|srl|sl|ltda|bv|nv|oy|aps|mr|mrs|ms|miss|dr|prof)$"
+    "inc incorporated corp corporation co company ltd limited llc llp lp plc pty pvt gmbh mbh ag "
+    "kg sa sas sarl srl sl ltda bv nv oy aps mr mrs ms miss dr prof"
 )
 _NUMERAL = r"\d|^[ivx]+$"
 # One word has these endings in the plural, or on either side of the Atlantic.
@@ -51,13 +51,12 @@ def unexplained_words(index: TokenIndex, left: Ints, right: Ints) -> Ints:
 
 class _Vocabulary:
     def __init__(self, words: Array, uses: Ints) -> None:
-        self.strings = np.array(as_strings(words), object)
+        strings = as_strings(words)
+        self.strings, self.is_familiar = np.array(strings, object), are_familiar(strings)
         self.lengths, self.uses = np.asarray(pc.utf8_length(words)), uses
         self.initials = np.asarray(pc.utf8_slice_codeunits(words, 0, 1).dictionary_encode().indices)
-        self.is_numeral, self.is_form, self.is_filler = (
-            matches(words, pattern) for pattern in (_NUMERAL, _FORMS, _FILLERS)
-        )
-        self.is_familiar = word_frequencies(words).anywhere >= FAMILIAR
+        self.is_numeral = matches(words, _NUMERAL)
+        self.is_form, self.is_filler = (among(words, kind.split()) for kind in (_FORMS, _FILLERS))
         familiar = words.filter(self.is_familiar)
         stems = pc.replace_substring_regex(familiar, _ENDINGS, "").dictionary_encode()
         self.stems = np.arange(len(words))
@@ -86,15 +85,15 @@ def _has_counterpart(words: Ints, owners: Ints, count: int, vocabulary: _Vocabul
     is_stray = uses.max(axis=0) >= _COMMONER * uses.min(axis=0)
     is_long = lengths[long] + is_inside >= np.where(starts_alike, _SHORT_WORD, _LONG_WORD)
     # A slip makes a new word. Iceland and Ireland are both in use, in the language or these lists.
-    are_familiar = vocabulary.is_familiar[words[[short, long]]].all(axis=0)
-    are_in_use = are_familiar | (uses.min(axis=0) >= IN_USE) & ~is_stray
+    are_known = vocabulary.is_familiar[words[[short, long]]].all(axis=0)
+    are_in_use = are_known | (uses.min(axis=0) >= IN_USE) & ~is_stray
     are_two_words = are_in_use & np.not_equal(*vocabulary.stems[words[[short, long]]])
     # A letter is so readily dropped that a stray Dill among many a Drill is a slip all the same.
     are_two_words &= ~(is_inside & (uses[1] >= _COMMONER * uses[0]))
     is_slip = (edits == 1) & (is_long | is_stray & (lengths[long] > 2)) & ~are_two_words
     is_abbreviation = is_inside & starts_alike & (lengths[short] <= _ABBREVIATED * lengths[long])
     # A word may be clipped to another, as Chris is, but India is no contraction of Indonesia.
-    at = np.flatnonzero(is_abbreviation & are_familiar & vocabulary.is_whole_word[words[short]])
+    at = np.flatnonzero(is_abbreviation & are_known & vocabulary.is_whole_word[words[short]])
     is_abbreviation[at] = np.strings.startswith(*strings[[long[at], short[at]]].astype(str))
     is_respelled = (is_slip | is_abbreviation & (lengths[long] > 3)) & ~is_numeral[long]
     is_split = is_inside & (np.bincount(long, is_inside * lengths[short])[long] == lengths[long])

@@ -81,7 +81,9 @@ def among(text: Array, values: Any) -> Mask:
 
 
 def among_sorted(values: NDArray[Any], ascending: NDArray[Any]) -> Mask:
-    return np.searchsorted(ascending, values, "left") < np.searchsorted(ascending, values, "right")
+    if not len(ascending):
+        return np.zeros(np.shape(values), bool)
+    return np.asarray(ascending.take(np.searchsorted(ascending, values), mode="clip") == values)
 
 
 def same(left: Array, right: Array | str | bool) -> Mask:
@@ -132,12 +134,31 @@ def translated(text: Array, table: bytes) -> Array:
     # Other threads can run only between the pieces.
     for at in range(0, len(content), CACHED_BYTES):
         into[at : at + CACHED_BYTES] = bytes(content[at : at + CACHED_BYTES]).translate(table)
-    ends = np.zeros(len(text) + 1, np.int32)
-    if len(text):
-        bounds = np.frombuffer(text.buffers()[1], np.int32, len(ends), text.offset * 4)
-        ends = bounds - bounds[0]
+    return _with_bytes(text, _ends(text), swapped)
+
+
+def without_byte(text: Array, byte: bytes) -> Array:
+    """Drop an ASCII character in half the time that `replace_substring` takes. It needs eight
+    times the text's memory meanwhile."""
+    if not may_hold(text, byte):
+        return text
+    content = np.frombuffer(concatenated_bytes(text), np.uint8)
+    kept = np.flatnonzero(content != ord(byte))
+    return _with_bytes(text, np.searchsorted(kept, _ends(text)), pa.py_buffer(content.take(kept)))
+
+
+def _ends(text: Array) -> Ints:
+    """Return 0, and then where each value ends in `concatenated_bytes`."""
+    if not len(text):
+        return np.zeros(1, np.int32)
+    bounds = np.frombuffer(text.buffers()[1], np.int32, len(text) + 1, text.offset * 4)
+    return np.asarray(bounds - bounds[0])
+
+
+def _with_bytes(text: Array, ends: Ints, content: pa.Buffer) -> Array:
     validity = text.is_valid().buffers()[1] if text.null_count else None
-    return pa.Array.from_buffers(text.type, len(text), [validity, pa.py_buffer(ends), swapped])
+    offsets = pa.py_buffer(ends.astype(np.int32, copy=False))
+    return pa.Array.from_buffers(text.type, len(text), [validity, offsets, content])
 
 
 def byte_windows(text: Array) -> NDArray[np.uint64]:
