@@ -131,5 +131,5 @@ def test_an_edited_field_compares_like_one_made_afresh(seed):
     assert np.array_equal(*(f.shares(f.codes_at(rows)) for f in (field, fresh)))
     if field.kind == "words":
         afresh, codes = TokenIndex(field.spelled), np.arange(len(field))
-        shares = [each.contained(codes, codes[::-1]) for each in (field.words, afresh)]
+        shares = [each.overlap(codes, codes[::-1]).of_lighter for each in (field.words, afresh)]
         assert shares[0] == pytest.approx(shares[1])

@@ -211,6 +211,17 @@ def ascending(keys: Ints) -> Ints:
     return packed
 
 
+def distinct_pairs(first: Ints, second: Ints) -> tuple[tuple[Ints, Ints], Ints]:
+    """Return the sorted distinct pairs of non-negative keys, and each given pair's place there."""
+    order = sorted_by(first, second)
+    first, second = first[order], second[order]
+    is_new = np.ones(len(order), bool)
+    is_new[1:] = (first[1:] != first[:-1]) | (second[1:] != second[:-1])
+    places = np.empty(len(order), np.int64)
+    places[order] = np.cumsum(is_new) - 1
+    return (np.compress(is_new, first), np.compress(is_new, second)), places
+
+
 def sorted_by(first: Ints, second: Ints) -> Ints:
     """Return the stable argsort by two non-negative keys."""
     first_bits, second_bits = (int(keys.max(initial=0)).bit_length() for keys in (first, second))

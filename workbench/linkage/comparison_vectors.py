@@ -1,7 +1,7 @@
 """Comparison vectors for record linkage: the level at which two rows agree in each field."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 import numpy as np
 import pyarrow.compute as pc
@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 from workbench import progress
 from workbench.compute.chunking import batches
 from workbench.compute.edit_distance import edit_distances
+from workbench.compute.grouping import distinct_pairs
 from workbench.linkage.match_fields import MatchField
-from workbench.table.arrays import Ints, same
+from workbench.table.arrays import Floats, Ints, same
 
 # An EXTENDED value has added words. A VARIANT is alike but for a number or a word, as two sizes of
 # one product are.
@@ -23,9 +24,21 @@ BATCH = 10_000
 
 def compare_pairs(fields: Sequence[MatchField], left: Ints, right: Ints) -> Ints:
     """Return the agreement levels as a matrix of fields by pairs of row positions."""
+    return levels_and_overlaps(fields, left, right)[0]
+
+
+def levels_and_overlaps(
+    fields: Sequence[MatchField], left: Ints, right: Ints
+) -> tuple[Ints, np.ndarray]:
+    """Also return, where two values differ, the share of the shorter's words that both have."""
     levels = np.empty((len(fields), len(left)), np.int8)
-    for index, field in enumerate(progress.track(fields)):
-        levels[index] = _levels(field, field.codes_at(left), field.codes_at(right))
+    overlaps = np.zeros(levels.shape, np.float32)
+    for field, own, overlap in zip(progress.track(fields), levels, overlaps, strict=True):
+        ours, theirs = field.codes_at(left), field.codes_at(right)
+        own[:] = np.multiply(ours != theirs, DIFFERENT, dtype=np.int8)
+        own[np.minimum(ours, theirs) < 0] = UNKNOWN
+        if field.kind != "label" and len(at := np.flatnonzero(own == DIFFERENT)):
+            own[at], overlap[at] = _of_unequal(field, ours[at], theirs[at])
     for (index, first), (_, second) in pairwise(enumerate(fields)):
         if first.kind == second.kind == "words":
             both = levels[index : index + 2]
@@ -34,7 +47,7 @@ def compare_pairs(fields: Sequence[MatchField], left: Ints, right: Ints) -> Ints
             level = np.array([UNKNOWN, PARTLY, SIMILAR])[crossed]
             before = both[:, doubtful]
             both[:, doubtful] = np.where(before == UNKNOWN, UNKNOWN, np.minimum(before, level))
-    return levels
+    return levels, overlaps
 
 
 def _swapped(first: MatchField, second: MatchField, left: Ints, right: Ints) -> Ints:
@@ -45,27 +58,19 @@ def _swapped(first: MatchField, second: MatchField, left: Ints, right: Ints) -> 
     return np.asarray(one, np.int8) + np.asarray(other, np.int8)
 
 
-def _levels(field: MatchField, left: Ints, right: Ints) -> Ints:
-    levels = np.where(left == right, SAME, DIFFERENT)
-    levels[(left < 0) | (right < 0)] = UNKNOWN
-    unequal = np.flatnonzero(levels == DIFFERENT)
-    if field.kind == "label" or not len(unequal):
-        return levels
-    left, right = left[unequal], right[unequal]
+def _of_unequal(field: MatchField, left: Ints, right: Ints) -> tuple[Ints, Floats | float]:
     if field.kind == "amount":
         ours, theirs = field.amounts(left), field.amounts(right)
         with np.errstate(invalid="ignore", over="ignore"):
             apart = np.abs(ours - theirs)
             near = np.isfinite(apart) & (apart <= 0.05 * np.abs(ours + theirs))
-        levels[unequal[near]] = PARTLY
-        return levels
-    size = len(field)
-    keys = np.minimum(left, right).astype(np.int64) * size + np.maximum(left, right)
-    distinct, back = np.unique(keys, return_inverse=True)
-    judge = _word_levels if field.kind == "words" else _code_levels
-    judged = [judge(field, *np.divmod(distinct[b], size)) for b in batches(len(distinct), BATCH)]
-    levels[unequal] = np.concatenate(judged)[back]
-    return levels
+        return np.where(near, PARTLY, DIFFERENT), 0
+    (left, right), back = distinct_pairs(np.minimum(left, right), np.maximum(left, right))
+    parts = ((field, left[batch], right[batch]) for batch in batches(len(left), BATCH))
+    if field.kind == "code":
+        return np.concatenate([_code_levels(*part) for part in parts])[back], 0
+    levels, overlaps = map(np.concatenate, zip(*starmap(_word_levels, parts), strict=True))
+    return levels[back], overlaps[back]
 
 
 def _code_levels(field: MatchField, left: Ints, right: Ints) -> Ints:
@@ -73,7 +78,7 @@ def _code_levels(field: MatchField, left: Ints, right: Ints) -> Ints:
     return np.select([edits == 1, edits <= longer / 4], [CLOSE, PARTLY], DIFFERENT)
 
 
-def _word_levels(field: MatchField, left: Ints, right: Ints) -> Ints:
+def _word_levels(field: MatchField, left: Ints, right: Ints) -> tuple[Ints, Floats]:
     words = field.words.overlap(left, right)
     fewer, more = np.minimum(*words.unshared), np.maximum(*words.unshared)
     # Where one value has all the words of the other, no letters need comparing.
@@ -89,11 +94,12 @@ def _word_levels(field: MatchField, left: Ints, right: Ints) -> Ints:
     # Vitamin A is not vitamin C, nor is phase I phase II.
     variant = words.other_mark | (fewer > 0) & replaced | (fewer == 1) & (more <= 2)
     extended = (fewer == 0) & (more > 0) & (close | similar)
-    return np.select(
+    levels = np.select(
         [partly & variant, extended, close, similar, partly],
         [VARIANT, EXTENDED, CLOSE, SIMILAR, PARTLY],
         DIFFERENT,
     )
+    return levels, words.of_lighter
 
 
 def _edits(field: MatchField, left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]:

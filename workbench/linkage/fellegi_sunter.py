@@ -55,9 +55,12 @@ class RecordPairs:
     shares: Floats
 
     @classmethod
-    def of(cls, fields: Sequence[MatchField], left: Ints, right: Ints) -> RecordPairs:
+    def of(
+        cls, fields: Sequence[MatchField], left: Ints, right: Ints, levels: Ints | None = None
+    ) -> RecordPairs:
+        levels = compare_pairs(fields, left, right) if levels is None else levels
         shares = [np.maximum(*(f.shares(f.codes_at(s)) for s in (left, right))) for f in fields]
-        return cls(left, right, compare_pairs(fields, left, right), np.array(shares, np.float32))
+        return cls(left, right, levels, np.array(shares, np.float32))
 
     @classmethod
     def joined(cls, parts: Sequence[RecordPairs]) -> RecordPairs:
@@ -76,14 +79,15 @@ class RecordPairs:
 class FellegiSunter:
     """Weighs agreement. `fields` must be in the same order as in the pairs' matrices."""
 
-    def __init__(self, fields: Sequence[MatchField], rows: Ints) -> None:
+    def __init__(self, fields: Sequence[MatchField], rows: Ints, thinning: int = 1) -> None:
+        """Only one in `thinning` of the usual random pairs is compared."""
         self.fields = fields
         self.information = np.array([field.information for field in fields])
         self._rows = len(rows)
         chance = np.random.default_rng(0)
-        left, right = chance.choice(rows, (2, min(RANDOM_PAIRS, 20 * len(rows))))
+        left, right = chance.choice(rows, (2, min(RANDOM_PAIRS, 20 * len(rows))))[:, ::thinning]
         levels = compare_pairs(fields, left[left != right], right[left != right])
-        tally = _level_counts(levels[:, self.similarity(levels) < DISSIMILAR]) + 0.2
+        tally = _level_counts(levels[:, self.similarity(levels) < DISSIMILAR]) * thinning + 0.2
         self.by_chance: Floats = tally / tally.sum(axis=1, keepdims=True)
         sharing = [_pairs_sharing(field, rows, chance) for field in fields]
         self.families = families(fields, chance.choice(rows, 200))

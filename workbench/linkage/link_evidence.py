@@ -10,7 +10,7 @@ import numpy as np
 from workbench import progress
 from workbench.compute.chunking import batches
 from workbench.compute.threads import map_columns, side_by_side
-from workbench.linkage.comparison_vectors import EXTENDED, UNKNOWN
+from workbench.linkage.comparison_vectors import levels_and_overlaps
 from workbench.linkage.fellegi_sunter import M_PRIOR, PAIRS_AT_ONCE, FellegiSunter, RecordPairs
 from workbench.linkage.link_candidates import Candidates
 from workbench.linkage.lookalikes import lookalikes
@@ -55,21 +55,21 @@ class LinkEvidence:
             found, model = side_by_side(
                 size,
                 lambda: Candidates.of(fields, weights, split),
-                lambda: FellegiSunter(fields, np.arange(size)),
+                lambda: FellegiSunter(fields, np.arange(size), thinning=4),
             )
-        numbers = map_columns(
-            lambda f: NumberedWords(f) if f.kind == "words" else None, size, fields
-        )
+        numbers = map_columns(NumberedWords, size, fields)
 
         def weighed(batch: slice) -> tuple[np.ndarray, ...]:
-            pairs = RecordPairs.of(fields, found.left[batch], found.right[batch])
-            by_field = map(_word_evidence, fields, numbers, [pairs] * len(fields), pairs.levels)
-            contained, shared, other, shares_model = map(np.array, zip(*by_field, strict=True))
+            left, right = found.left[batch], found.right[batch]
+            levels, overlaps = levels_and_overlaps(fields, left, right)
+            pairs = RecordPairs.of(fields, left, right, levels)
+            by_field = [each.compared(left, right) for each in numbers]
+            shared, other, shares_model = map(np.array, zip(*by_field, strict=True))
             odds = model.odds(pairs, np.tile(M_PRIOR, (len(fields), 1)), size / 2)
             is_doubtful = found.may_have_rivals[batch].copy()
             at = np.flatnonzero(~is_doubtful)
             is_doubtful[at] = lookalikes(fields, pairs[at], shares_model.max(axis=0)[at], size)
-            contained = np.maximum(contained, found.cosines[:, batch])
+            contained = np.maximum(overlaps, found.cosines[:, batch])
             return pairs.levels, contained, shared.max(axis=0), other, odds, is_doubtful
 
         with progress.part(0.6, 1):
@@ -77,19 +77,3 @@ class LinkEvidence:
         compared = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
         pairs = found.left, found.right, found.cosines, found.crowding
         return cls(size, split, weights, *pairs, *compared)
-
-
-def _word_evidence(
-    field: UnpackedField, numbers: NumberedWords | None, pairs: RecordPairs, levels: Ints
-) -> tuple[np.ndarray, ...]:
-    """Return each pair's contained words, shared number, other number and shared model."""
-    contained, shared, other = np.zeros((3, len(pairs)), np.float32)
-    shares_model = np.zeros(len(pairs), bool)
-    if numbers:
-        at = np.flatnonzero(levels != UNKNOWN)
-        ours, theirs = field.codes_at(pairs.left[at]), field.codes_at(pairs.right[at])
-        shared[at], other[at], shares_model[at] = numbers.compared(ours, theirs)
-        contained[at] = levels[at] == EXTENDED
-        unequal = (ours != theirs) & (levels[at] != EXTENDED)
-        contained[at[unequal]] = field.words.contained(ours[unequal], theirs[unequal])
-    return contained, shared, other, shares_model

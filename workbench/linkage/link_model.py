@@ -27,6 +27,8 @@ from workbench.table.arrays import Floats, Ints, Mask
 # The similarities of this many imagined partners, by tenths, steady those of a small table.
 USUAL_SIMILARITIES = 20 * np.arange(1, 11) ** 2 / 385
 ROUNDS, PRIOR_ROUNDS, CHANCE_ROUNDS = 6, 4, 4
+# Fitting stops early once the prior log odds change by less than this in a round.
+SETTLED = 0.03
 # A pair with lower log odds than this takes no part in the competition.
 HOPELESS = -9
 # Higher log odds than this would swamp the rivals' when they are added up.
@@ -65,7 +67,10 @@ class LinkModel:
                 self.similarity, self._agreement = agreements["similarity"], _log_odds(agreements)
             usualness = _log_odds({"usualness": _usualness(self.similarity, self.untaught)})
             self._odds = self._agreement + crowding + usualness
+            before = self._prior
             self.untaught, self._prior = self._compete(self._odds, 0, PRIOR_ROUNDS)
+            if round >= 2 and abs(self._prior - before) < SETTLED:
+                break
         ceiling = np.where(evidence.is_doubtful, LOOKALIKE, 1)
         self._ceiling = np.minimum(self._beyond_chance(), ceiling)
         self.untaught = np.minimum(self.untaught, self._ceiling)
@@ -90,7 +95,7 @@ class LinkModel:
         if self.is_one_to_one:
             is_closed |= np.isin(evidence.right, certain.right[same])
         found, _ = self._compete(
-            np.where(is_closed, -np.inf, self._odds + lessons), same.sum(), 3 * PRIOR_ROUNDS
+            np.where(is_closed, -np.inf, self._odds + lessons), same.sum(), 2 * PRIOR_ROUNDS
         )
         return np.minimum(found, _shifted(self._ceiling, lessons))
 

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench import progress
+from workbench.compute.grouping import distinct_pairs
 from workbench.linkage.comparison_vectors import DIFFERENT, SAME, SIMILAR, UNKNOWN, VARIANT
 from workbench.linkage.fellegi_sunter import RecordPairs
 from workbench.linkage.match_fields import MIN_NAMES, UnpackedField
@@ -29,6 +30,7 @@ def lookalikes(
     is_alone = _lacks_support(fields, pairs, size)
     is_name = np.array([[field.is_name or len(fields) == 1] for field in fields])
     retyped = is_name & (pairs.levels != SAME) & (pairs.levels != UNKNOWN)
+    has_one_change = retyped.sum(axis=0, dtype=np.uint8) == 1
     own_names = [field for field in fields if field.role == "name"][:OWN_NAMES]
     main_name = max(own_names or fields, key=lambda field: field.information * field.coverage)
     dates = pairs.levels[[field.role == "date" for field in fields]]
@@ -41,13 +43,15 @@ def lookalikes(
         # Relatives copy their other names letter for letter. Joan is no slip for John if she was
         # born on another day.
         is_renamed = retyped[place] & (field in own_names)
-        is_only_change = is_renamed & (retyped.sum(axis=0) == 1)
+        is_only_change = is_renamed & has_one_change
         found |= has_other_date & (is_only_change | is_renamed & (pairs.levels[place] == DIFFERENT))
         is_relative = is_only_change & (pairs.levels[place] >= SIMILAR)
         at = np.flatnonzero(retyped[place] & (is_alone[place] | is_relative))
         codes = field.codes_at(pairs.left[at]), field.codes_at(pairs.right[at])
         longer = np.maximum(*map(field.lengths.take, codes))
-        fewer, more = np.sort(unexplained_words(field.words, *codes), axis=0)
+        distinct, places = distinct_pairs(*codes)
+        counts = unexplained_words(field.words, *distinct)
+        fewer, more = np.minimum(*counts)[places], np.maximum(*counts)[places]
         is_short = (longer < SHORT_NAME) | (longer < LONG_NAME) & (more > 0)
         is_added = (fewer == 0) & (more > 0) & (field is main_name)
         is_replaced = (fewer == 1) & (more <= 2) & (field is main_name)

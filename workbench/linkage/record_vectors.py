@@ -39,9 +39,12 @@ class FieldVectors:
         self.codes, size = field.codes, len(field.codes)
         is_many = field.kind == "words" and len(field) > _MANY_VALUES
         is_prose = is_many and field.words.per_value > _PROSE
-        self._field, self._has_long_runs = field, is_many and not is_prose
+        has_runs = field.kind in ("words", "code") and not is_prose
+        # The spaces let a run stand for the start or the end of a value.
+        padded = joined(" ", field.compact, " ") if has_runs else None
+        self._text_of_long_runs = padded if is_many else None
         # A spare last value has no tokens, and is what a gap's code of -1 indexes.
-        self.lists, kinds = _tokens(field, is_prose)
+        self.lists, kinds = _tokens(field, padded)
         marks = _marks(self.lists, np.float32)
         sides = np.split(self.codes % (len(field) + 1), [split])
         counts = (np.bincount(side, minlength=len(field) + 1).astype(np.float32) for side in sides)
@@ -77,9 +80,8 @@ class FieldVectors:
         """Mark each record's long runs that are in several values, if the search needs them."""
         from scipy.sparse import csc_array, csr_array
 
-        if not self._has_long_runs:
+        if (text := self._text_of_long_runs) is None:
             return csr_array((len(self.codes), 0), dtype=bool)
-        text = self._field.compact
 
         def keyed(batch: slice) -> Ints:
             openings = text[batch]
@@ -106,12 +108,12 @@ def _marks(lists: TokenLists, kind: type) -> csr_array:
     return csr_array((np.ones(len(lists.tokens), kind), lists.tokens, lists.starts), shape)
 
 
-def _tokens(field: UnpackedField, is_prose: bool) -> tuple[TokenLists, Floats]:
+def _tokens(field: UnpackedField, padded: Array | None) -> tuple[TokenLists, Floats]:
     """Return each value's tokens, and the weight of each token's kind."""
-    has_runs, has_words = field.kind in ("words", "code") and not is_prose, field.kind == "words"
+    has_runs, has_words = padded is not None, field.kind == "words"
     widths = [len(field), len(field.words.holders) if has_words else 0, has_runs << _TRIGRAM_BITS]
     first_word, first_trigram, width = np.cumsum(widths).tolist()
-    bits, text = width.bit_length(), field.compact if has_runs else field.spelled
+    bits, text = width.bit_length(), field.spelled if padded is None else padded
     count, kind = key_batch(bits, text.nbytes / max(1, len(text)) / (1 if has_runs else 4))
 
     def marked(batch: slice) -> tuple[Ints, Ints]:
@@ -135,13 +137,12 @@ def _tokens(field: UnpackedField, is_prose: bool) -> tuple[TokenLists, Floats]:
     return lists, np.repeat(np.array([_LONG_TOKEN, _LONG_TOKEN, 1], np.float32), widths)
 
 
-def _runs(compact: Array, length: int, bits: int) -> tuple[Ints, Ints]:
+def _runs(text: Array, length: int, bits: int) -> tuple[Ints, Ints]:
     """Hash the runs of so many bytes, up to 8. Return the value that holds each, and the hash."""
-    text = joined(" ", compact, " ")
     lengths = np.asarray(pc.binary_length(text))
     counts = (lengths - (length - 1)).clip(min=0)
     places = ranges(np.cumsum(lengths) - lengths, counts)
     # Hashing at every place is quicker than gathering windows that are not aligned.
     hashes = (byte_windows(text) * (_MIXER << np.uint64(64 - 8 * length))).take(places)
     hashes >>= np.uint64(64 - bits)
-    return np.repeat(np.arange(len(compact)), counts), hashes.view(np.int64)
+    return np.repeat(np.arange(len(text)), counts), hashes.view(np.int64)

@@ -5,6 +5,7 @@ then near the weighted mean of their cosines.
 """
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -17,9 +18,12 @@ from workbench.table.arrays import Floats, Ints
 SKETCH_ERROR = 0.08
 # A record sets about this share of its bits.
 _FILL = 0.16
+# A token's bits in one word are no more than these, on average and at most.
+_USUAL_ONES, _MOST_ONES = 4, 10
+_PATTERNS, _LOW_BITS = 4096, np.uint64(0x5555_5555_5555_5555)
 # Many records have the narrow sketch, since fetching it from memory takes most of the time.
 _NARROW, _WIDE, _MANY_RECORDS = 512, 1024, 100_000
-_RECORDS_AT_ONCE, _PAIRS_AT_ONCE = 2_000, 16_000
+_RECORDS_AT_ONCE, _PAIRS_AT_ONCE = 5_000, 16_000
 
 
 class Sketches:
@@ -44,12 +48,13 @@ class Sketches:
 
     def nearest(self, records: Ints, others: slice, count: int) -> Ints:
         """Return a row for each of a few records, with the `count` nearest among all `others`."""
-        sought, scores = self._bits[records, :, None], []
+        sought, scores = self._bits[records].T[:, :, None], []
         for start in range(others.start, others.stop, _RECORDS_AT_ONCE):
             some = slice(start, min(start + _RECORDS_AT_ONCE, others.stop))
-            counts = np.bitwise_count(np.ascontiguousarray(self._bits[some].T) & sought)
-            shared = counts.sum(axis=1, dtype=np.uint16).astype(np.float32)
-            scores.append(self._correlations(shared, records[:, None], some))
+            shared = np.zeros((len(records), some.stop - start), np.uint16)
+            for own, words in zip(sought, np.ascontiguousarray(self._bits[some].T), strict=True):
+                shared += np.bitwise_count(own & words)
+            scores.append(self._correlations(shared.astype(np.float32), records[:, None], some))
         count = min(count, others.stop - others.start)
         return np.asarray(np.argpartition(np.hstack(scores), -count)[:, -count:] + others.start)
 
@@ -58,27 +63,41 @@ class Sketches:
         return np.asarray(beyond_chance / (self._spreads[left] * self._spreads[right]))
 
     def _sketched(self, field: FieldVectors, weight: float, seed: int) -> np.ndarray:
-        """Return the bits of each of the field's values."""
-        lists, chance, width = field.lists, np.random.default_rng(seed), self._width
-        used = np.flatnonzero(field.frequencies.any(axis=0))
-        usual = np.mean(field.norms[field.codes[field.codes >= 0]] ** 2) if len(used) else 1
-        wanted = field.squares[used] * (weight * _FILL * width / usual) + chance.random(len(used))
-        # Each round sets a bit for every token. Values with few tokens need many rounds.
-        affordable = 2 + width / 8 * len(field.norms) / max(1, len(lists.tokens))
-        rounds = int(min(wanted.max(initial=0), affordable))
-        # A token with fewer bits sets a spare one, beyond the sketch.
-        places = np.full((rounds, lists.width), width, np.int16)
-        for nth, own in enumerate(places, start=1):
-            own[used] = np.where(wanted >= nth, chance.integers(width, size=len(used)), width)
-        found, sizes = np.empty((len(field.norms), width // 64), np.uint64), np.diff(lists.starts)
+        """Return the bits of each of the field's values.
+
+        numpy can add into an array far faster than it can OR. So each bit is first a counter of
+        two bits, and a token adds a pattern of ones to one word of such counters.
+        """
+        from scipy.sparse import csr_array
+
+        lists, chance, words = field.lists, np.random.default_rng(seed), self._width // 32
+        used, filled = np.flatnonzero(field.frequencies.any(axis=0)), field.codes[field.codes >= 0]
+        bits = weight * _FILL * self._width
+        rounds = int(bits * len(field.norms) / max(1, len(lists.tokens)) / _USUAL_ONES) + 1
+        wanted = field.squares[used] * (bits / rounds * len(filled))
+        wanted /= np.sum(field.norms[filled] ** 2)
+        patterns = np.zeros((rounds, lists.width), np.uint64)
+        for own in patterns:
+            ones = (wanted + chance.random(len(used), np.float32)).astype(int).clip(max=_MOST_ONES)
+            own[used] = _patterns()[ones, chance.integers(_PATTERNS, size=len(used))]
+        found = np.zeros((len(field.norms), words // 2), np.uint64)
         for batch in batches(len(found), _RECORDS_AT_ONCE):
-            marks = np.zeros((len(found[batch]), width + 64), bool)
-            starts = np.repeat(np.arange(0, marks.size, width + 64), sizes[batch])
-            tokens = lists.tokens[lists.starts[batch.start] :][: len(starts)].astype(np.intp)
-            for own in places:
-                marks.ravel()[starts + own.take(tokens)] = True
-            found[batch] = np.packbits(marks).view(np.uint64).reshape(len(marks), -1)[:, :-1]
+            starts = lists.starts[batch.start : batch.stop + 1]
+            tokens = lists.tokens[starts[0] : starts[-1]]
+            for nth, own in enumerate(patterns):
+                parts = own.take(tokens), tokens + nth & words - 1, starts - starts[0]
+                counters = csr_array(parts, (len(starts) - 1, words)).toarray()
+                counters |= counters >> 1
+                counters &= _LOW_BITS
+                found[batch] |= counters[:, ::2] | counters[:, 1::2] << 1
         return found
+
+
+@cache
+def _patterns() -> np.ndarray:
+    """Return random words of 32 counters. Those in row n have n ones."""
+    places = np.random.default_rng(0).random((32, _PATTERNS)).argsort(axis=0)[:_MOST_ONES]
+    return np.pad(np.cumsum(1 << 2 * places, axis=0), ((1, 0), (0, 0))).astype(np.uint64)
 
 
 def _bit_counts(bits: np.ndarray) -> Floats:

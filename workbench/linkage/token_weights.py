@@ -94,11 +94,6 @@ class TokenIndex:
             np.maximum(*by_side(~is_used)) == 0,
         )
 
-    def contained(self, left: Ints, right: Ints) -> Floats:
-        """Return only the overlap's `of_lighter`, which is quicker."""
-        lighter = np.minimum(self._totals[left], self._totals[right])
-        return np.asarray(self.lists.shared(left, right, self._weights) / lighter)
-
     def unshared(self, left: Ints, right: Ints) -> Ints:
         """Return the pair and the side of each word that only one value has, and the word."""
         return np.concatenate([each.unshared() for each in self.lists.merged(left, right)], axis=1)
