@@ -65,7 +65,7 @@ class Candidates:
             left, right = (
                 search.outstanding(audit.sketches, CANDIDATES + 2, audit.usual + SKETCH_ERROR)
                 if is_large
-                else search.nearest(audit.sketches, 3 * CANDIDATES)
+                else search.nearest(audit.sketches, 2 * CANDIDATES)
             )
         with progress.part(0.8, 1):
             cosines, similarity = _similarities(vectors, weights, left, right)

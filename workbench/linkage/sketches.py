@@ -21,15 +21,17 @@ _FILL = 0.16
 # A token's bits in one word are no more than these, on average and at most.
 _USUAL_ONES, _MOST_ONES = 4, 10
 _PATTERNS, _LOW_BITS = 4096, np.uint64(0x5555_5555_5555_5555)
-# Many records have the narrow sketch, since fetching it from memory takes most of the time.
-_NARROW, _WIDE, _MANY_RECORDS = 512, 1024, 100_000
+# Long records have wider sketches, unless there are many: fetching them takes most of the time.
+_NARROWEST, _WIDEST, _BITS_PER_TOKEN, _ALL_BITS = 512, 4096, 24, 2**27
 _RECORDS_AT_ONCE, _PAIRS_AT_ONCE = 5_000, 16_000
 
 
 class Sketches:
     def __init__(self, fields: Sequence[FieldVectors], weights: Floats) -> None:
         size = len(fields[0].codes)
-        self._width = _WIDE if size < _MANY_RECORDS else _NARROW
+        tokens = sum(float(field.frequencies.sum()) for field in fields) / size
+        wanted = np.clip(min(_BITS_PER_TOKEN * tokens, _ALL_BITS / size), _NARROWEST, _WIDEST)
+        self._width = 1 << int(np.log2(wanted))
         by_field = map_columns(self._sketched, size, fields, weights, range(len(fields)))
         self._bits = np.zeros((size, self._width // 64), np.uint64)
         for batch in batches(size, _PAIRS_AT_ONCE):
