@@ -217,6 +217,38 @@ def test_an_added_word_is_vouched_for_by_a_phone_number_but_not_by_categories():
     assert confidences("Hooli", "Hooli Systems", phone=phones, **kinds)[0] == "likely"
 
 
+@pytest.mark.parametrize("period", ["{}", "{}-03-31", "FY{}"])
+@pytest.mark.parametrize(("years", "share"), [(2, 0.6), (6, 0.7), (6, 1)])
+def test_a_firm_is_matched_in_its_own_year_only(period, years, share):
+    inventor = Inventor()
+    firms = [f"{inventor.word(4)} {inventor.word(3)}" for _ in range(80)]
+    typed = {firm: inventor.slip(firm) for firm in firms}
+    ours, theirs = (
+        [
+            (f, 2030 + n)
+            for f in firms
+            for n in range(first, first + years)
+            if inventor.random() < share
+        ]
+        for first in (share == 1, 0)
+    )
+    found = joined(
+        [{"firm": typed[firm], "year": period.format(year)} for firm, year in ours],
+        [{"firm": firm, "year": period.format(year)} for firm, year in theirs],
+    )
+    assert all(ours[row - 1] == theirs[other - 1] for row, other in found)
+    assert len(found) >= 0.85 * len({*ours} & {*theirs})
+
+
+def test_a_date_that_only_one_table_repeats_names_by_does_not_part_them():
+    inventor = Inventor()
+    firms = [f"{inventor.word(4)} {inventor.word(3)}" for _ in range(60)]
+    ours = [{"firm": firm, "year": year} for firm in firms for year in (2030, 2031, 2032)]
+    theirs = [{"firm": firm, "year": 2030 + n % 3} for n, firm in enumerate(firms)]
+    found = joined(ours, theirs, pairing="many_to_one")
+    assert found == {(row + 1, row // 3 + 1) for row in range(180)}
+
+
 def test_columns_are_paired_by_content_and_running_numbers_are_not():
     first, last = ["Ann", "Bob", "Carla", "Dmitri"], ["Lee", "Marsh", "Nunez", "Orlov"]
     ours = {"id": [1, 2, 3, 4], "first": first, "last": last}

@@ -14,6 +14,7 @@ from workbench.compute.threads import map_columns, side_by_side
 from workbench.linkage.fellegi_sunter import PAIRS_AT_ONCE
 from workbench.linkage.match_fields import UnpackedField
 from workbench.linkage.nearest_records import PairSearch
+from workbench.linkage.qualifiers import qualifiers
 from workbench.linkage.record_vectors import FieldVectors
 from workbench.linkage.sketches import SKETCH_ERROR, Sketches
 from workbench.table.arrays import Floats, Ints, Mask, among_sorted
@@ -30,6 +31,8 @@ AUDITED, SHORTLIST = 24, 100
 MARGIN, MOST = 0.06, 0.9
 # Unrelated records are seldom more similar than this.
 FAINT = 0.3
+# Records that differ in a qualifier keep this share of their similarity.
+NAMESAKE = 0.5
 # Gaps count neither way, as long as this share of the weight is left to judge by.
 MIN_KNOWN = 0.3
 
@@ -45,8 +48,9 @@ class Candidates:
     # For the left and then the right record, the mean similarity of its best other candidates.
     # Where many are alike, as a maker's models are, being alike says little.
     crowding: Floats
-    # Marks the pairs that are hardly more similar than records that the search misses.
-    may_have_rivals: Mask
+    # Marks the pairs that differ in a qualifier, or are hardly more similar than records that the
+    # search misses.
+    is_doubtful: Mask
 
     @classmethod
     def of(cls, fields: Sequence[UnpackedField], weights: Floats, split: int) -> Candidates:
@@ -55,11 +59,12 @@ class Candidates:
         is_large = size > FULLY_SEARCHED
         with progress.part(0, 0.3):
             vectors = map_columns(lambda field: FieldVectors(field, split), size, fields)
+        comparer = _Comparer(vectors, weights, qualifiers(fields, split))
         with progress.part(0.3, 0.6):
             search, audit = side_by_side(
                 size,
                 lambda: PairSearch(fields, vectors, weights, split),
-                lambda: _Audit(vectors, weights, split),
+                lambda: _Audit(comparer, split),
             )
         with progress.part(0.6, 0.8):
             left, right = (
@@ -68,7 +73,7 @@ class Candidates:
                 else search.nearest(audit.sketches, 2 * CANDIDATES)
             )
         with progress.part(0.8, 1):
-            cosines, similarity = _similarities(vectors, weights, left, right)
+            cosines, similarity = comparer.similarities(left, right)
         ranks = map_columns(ranks_within, size, (left, right), [similarity] * 2)
         missed = audit.missed(left * size + right)
 
@@ -80,13 +85,14 @@ class Candidates:
 
         unseen = [np.median(missed_ahead_of(CANDIDATES - 1, side)) for side in (0, 1)]
         crowding = map_columns(_crowding, size, [similarity] * 2, (left, right), ranks, unseen)
-        may_have_rivals = similarity < np.quantile(missed_ahead_of(1, 0), MOST) + MARGIN
-        kept = np.minimum(*ranks) < CANDIDATES
-        if is_large:
-            # Any pair that could be joined is kept as a runner-up too, since the runners-up show
-            # how often such a resemblance is chance.
-            kept &= (ranks[0] == 0) | ~may_have_rivals
-        found = left, right, cosines, np.array(crowding), may_have_rivals
+        is_doubtful = similarity < np.quantile(missed_ahead_of(1, 0), MOST) + MARGIN
+        are_namesakes = comparer.are_namesakes(left, right)
+        is_doubtful |= are_namesakes
+        # Any pair that could be joined is kept as a runner-up too, since the runners-up show how
+        # often such a resemblance is chance.
+        is_spare = (is_doubtful if is_large else are_namesakes) & (ranks[0] > 0)
+        kept = (np.minimum(*ranks) < CANDIDATES) & ~is_spare
+        found = left, right, cosines, np.array(crowding), is_doubtful
         return cls(*(np.compress(kept, each, axis=-1) for each in found))
 
 
@@ -97,26 +103,41 @@ def field_shares(weights: Floats, known: Mask) -> Floats:
     return np.asarray(shares)
 
 
-def _similarities(
-    vectors: Sequence[FieldVectors], weights: Floats, left: Ints, right: Ints
-) -> tuple[Floats, Floats]:
-    """Return the pairs' cosines by field, and their weighted mean."""
+@dataclass(frozen=True, eq=False)
+class _Comparer:
+    vectors: Sequence[FieldVectors]
+    weights: Floats
+    qualifiers: Sequence[UnpackedField]
 
-    def compared(batch: slice) -> tuple[Floats, Floats]:
-        cosines = np.array([field.cosines(left[batch], right[batch]) for field in vectors])
-        known = ~np.isnan(cosines)
-        cosines[~known] = 0
-        return cosines, (field_shares(weights, known) * cosines).sum(axis=0)
+    def similarities(self, left: Ints, right: Ints) -> tuple[Floats, Floats]:
+        """Return the pairs' cosines by field, and their weighted mean."""
 
-    parts = map_columns(compared, len(left), batches(len(left), PAIRS_AT_ONCE))
-    cosines, similarity = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
-    return cosines, similarity
+        def compared(batch: slice) -> tuple[Floats, Floats]:
+            ours, theirs = left[batch], right[batch]
+            cosines = np.array([field.cosines(ours, theirs) for field in self.vectors])
+            known = ~np.isnan(cosines)
+            cosines[~known] = 0
+            cosines[:, self.are_namesakes(ours, theirs)] *= NAMESAKE
+            return cosines, (field_shares(self.weights, known) * cosines).sum(axis=0)
+
+        parts = map_columns(compared, len(left), batches(len(left), PAIRS_AT_ONCE))
+        cosines, similarity = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
+        return cosines, similarity
+
+    def are_namesakes(self, left: Ints, right: Ints) -> Mask:
+        """Mark the pairs that differ in a qualifier, and so are at best two records of one name."""
+        found = np.zeros(len(left), bool)
+        for field in self.qualifiers:
+            ours, theirs = field.codes_at(left), field.codes_at(right)
+            found |= (ours != theirs) & (np.minimum(ours, theirs) >= 0)
+        return found
 
 
 class _Audit:
     """A few records of either table, each with its nearest among all of the other's."""
 
-    def __init__(self, vectors: Sequence[FieldVectors], weights: Floats, split: int) -> None:
+    def __init__(self, comparer: _Comparer, split: int) -> None:
+        vectors, weights = comparer.vectors, comparer.weights
         self.sketches, size = Sketches(vectors, weights), len(vectors[0].codes)
         chance = np.random.default_rng(0)
         self.sample = chance.integers([[0], [split]], [[split], [size]], (2, AUDITED))
@@ -124,7 +145,7 @@ class _Audit:
         def nearest(records: Ints, others: slice) -> tuple[Ints, Floats]:
             near = self.sketches.nearest(records, others, SHORTLIST)
             left, right = np.sort([np.repeat(records, near.shape[1]), near.ravel()], axis=0)
-            cosines, similarity = _similarities(vectors, weights, left, right)
+            cosines, similarity = comparer.similarities(left, right)
             # A record with many gaps may be similar, but is no rival for lack of evidence.
             order = np.argsort(-(weights @ cosines).reshape(near.shape))
             best = order.take(np.arange(CANDIDATES), axis=1, mode="clip")

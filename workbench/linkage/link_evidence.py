@@ -42,7 +42,7 @@ class LinkEvidence:
     other_number: Floats
     # The log odds of the Fellegi-Sunter model, for each pair.
     odds: Floats
-    # Marks the pairs that only a person can settle, as they are lookalikes or may have rivals.
+    # Marks the pairs that only a person can settle, which are lookalikes or doubtful candidates.
     is_doubtful: Mask
 
     @classmethod
@@ -66,7 +66,7 @@ class LinkEvidence:
             by_field = [each.compared(left, right) for each in numbers]
             shared, other, shares_model = map(np.array, zip(*by_field, strict=True))
             odds = model.odds(pairs, np.tile(M_PRIOR, (len(fields), 1)), size / 2)
-            is_doubtful = found.may_have_rivals[batch].copy()
+            is_doubtful = found.is_doubtful[batch].copy()
             at = np.flatnonzero(~is_doubtful)
             is_doubtful[at] = lookalikes(fields, pairs[at], shares_model.max(axis=0)[at], size)
             contained = np.maximum(overlaps, found.cosines[:, batch])
