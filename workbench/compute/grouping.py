@@ -180,6 +180,12 @@ def commonest(groups: Ints, counts: Ints | Floats) -> Ints:
 
 def renumbered(keys: Ints) -> Ints:
     """Number the distinct keys from 0, in order of first appearance."""
+    if len(keys) / 10 < keys.max(initial=0) < 4 * len(keys) and keys.min() >= 0:
+        # For many keys, a table with a place for each is twice as fast as hashing.
+        firsts, places = np.full(keys.max() + 1, len(keys)), np.arange(len(keys))
+        np.minimum.at(firsts, keys, places)
+        firsts = firsts.take(keys)
+        return np.asarray(np.cumsum(firsts == places).take(firsts) - 1)
     return np.asarray(pa.array(keys).dictionary_encode().indices, np.int64)
 
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import copy_context
+from functools import partial
 from typing import Any, TypeVar
 
 import pyarrow as pa
@@ -27,6 +28,9 @@ CELLS_PER_BATCH = 500_000
 # Arrow's text arrays end at 2 GB, and long cells should not cost more memory than short ones.
 BYTES_PER_BATCH = 64_000_000
 
+# The helpers that all of the maps under way have.
+_helping: set[Future[None]] = set()
+
 
 @contextmanager
 def thread_pool(threads: int) -> Iterator[ThreadPoolExecutor]:
@@ -44,10 +48,7 @@ def parallel_map(
     """Yield the results in the order of the calls. `ahead` limits how many calls may be started
     beyond the one whose result is next."""
 
-    def run(number: int) -> T:
-        with progress.part(number / len(calls), (number + 1) / len(calls)):
-            return work(*calls[number])
-
+    run = partial(_call, work, calls)
     if threads == 1:
         yield from map(run, range(len(calls)))
         return
@@ -64,11 +65,43 @@ def parallel_map(
             futures.clear()
 
 
+def _call(work: Callable[..., T], calls: list[tuple[Any, ...]], number: int) -> T:
+    with progress.part(number / len(calls), (number + 1) / len(calls)):
+        return work(*calls[number])
+
+
 def map_columns(work: Callable[..., T], rows: int, *arguments: Iterable[Any]) -> list[T]:
-    """Work like `map`, on all cores. `rows` is the length of the columns."""
-    threads = pa.cpu_count() if rows >= ROWS_WORTH_THREADS else 1
-    calls = list(zip(*arguments, strict=True))
-    return list(parallel_map(work, calls, threads if len(calls) > 1 else 1))
+    """Work like `map`, on all cores. `rows` is the length of the columns.
+
+    The caller works too, and takes on helpers only while there are fewer of them than cores. So
+    maps within maps do not crowd one another out of the processor's cache.
+    """
+    calls, cores = list(zip(*arguments, strict=True)), pa.cpu_count()
+    if rows < ROWS_WORTH_THREADS or min(cores, len(calls)) <= 1:
+        return [_call(work, calls, number) for number in range(len(calls))]
+    outcomes: deque[Future[T]] = deque(Future() for _ in calls)
+    turns, helpers = iter(range(len(calls))), list[Future[None]]()
+
+    def take_turns(pool: ThreadPoolExecutor | None = None) -> None:
+        for number in turns:
+            wanted = min(cores, len(calls) - number) - 1
+            while pool and len(helpers) < wanted and len(_helping) < cores:
+                helpers.append(helper := pool.submit(copy_context().run, take_turns))
+                _helping.add(helper)
+                helper.add_done_callback(_helping.discard)
+            try:
+                outcomes[number].set_result(_call(work, calls, number))
+            except BaseException as error:
+                outcomes[number].set_exception(error)
+                # The calls that have not begun are dropped.
+                deque(turns, maxlen=0)
+
+    try:
+        with thread_pool(cores - 1) as pool:
+            take_turns(pool)
+        return [outcomes.popleft().result() for _ in calls]
+    finally:
+        outcomes.clear()
 
 
 def threads_for(table: Table) -> int:

@@ -73,7 +73,8 @@ def is_exact(numbers: Floats) -> Mask:
 def without_spaces(words: Array) -> Array:
     if not may_hold(words, b" "):
         return words
-    return map_in_batches(lambda some: without_byte(some, b" "), words)
+    parts = (words[batch] for batch in text_batches(words))
+    return pa.concat_arrays(map_columns(lambda some: without_byte(some, b" "), len(words), parts))
 
 
 def normalised_repeats(columns: Sequence[Column], positions: Ints) -> Grouping:

@@ -27,12 +27,12 @@ def matches_frame(table: Table, given: Any, parameters: Mapping[str, Any]) -> pd
     found = SimilarRows.of(table, second.table, pairs, settings.pairing, settings.decisions)
     here, there = found.keys(POSSIBLE).pairs(keep_unmatched=False)
     probability = found.probabilities[here]
-    levels = [probability == 1, probability >= LIKELY]
+    levels = np.searchsorted([LIKELY, 1], probability, side="right")
     return pd.DataFrame(
         {
             "row": table.rows.ids[here],
             "other_row": second.table.rows.ids[there],
-            "confidence": np.select(levels, ["sure", "likely"], "possible"),
+            "confidence": pd.array(["possible", "likely", "sure"], "str").take(levels),
             "probability": probability,
         }
     )
