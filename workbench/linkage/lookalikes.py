@@ -47,8 +47,12 @@ def lookalikes(
         found |= has_other_date & (is_only_change | is_renamed & (pairs.levels[place] == DIFFERENT))
         is_relative = is_only_change & (pairs.levels[place] >= SIMILAR)
         at = np.flatnonzero(retyped[place] & (is_alone[place] | is_relative))
-        codes = field.codes_at(pairs.left[at]), field.codes_at(pairs.right[at])
-        longer = np.maximum(*map(field.lengths.take, codes))
+        codes = np.array([field.codes_at(pairs.left[at]), field.codes_at(pairs.right[at])])
+        longer = field.lengths.take(codes).max(axis=0)
+        # Only in the main name does a word count when the values are long.
+        if field is not main_name:
+            kept = np.flatnonzero(longer < LONG_NAME)
+            at, codes, longer = at[kept], codes[:, kept], longer[kept]
         distinct, places = distinct_pairs(*codes)
         counts = unexplained_words(field.words, *distinct)
         fewer, more = np.minimum(*counts)[places], np.maximum(*counts)[places]
