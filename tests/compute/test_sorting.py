@@ -1,12 +1,13 @@
 """The quick ways of sorting and grouping, against the plain ones."""
 
 import numpy as np
+import pandas as pd
 import pyarrow.compute as pc
 import pytest
 from scipy import sparse
 
 from workbench.compute import chunking
-from workbench.compute.grouping import renumbered, sorted_by
+from workbench.compute.grouping import distinct_pairs, ranges, ranks_within, renumbered, sorted_by
 from workbench.linkage.clustering import connected_components
 from workbench.table.arrays import texts
 
@@ -17,6 +18,29 @@ def test_rows_are_sorted_stably_by_keys_of_any_size(count, largest):
     chance = np.random.default_rng(0)
     first, second = chance.choice(chance.integers(0, largest, 9), (2, count))
     assert sorted_by(first, second).tolist() == np.lexsort((second, first)).tolist()
+
+
+@pytest.mark.parametrize("keys", [(0, 3), (0, 400), (-200, 200), (0, 2**62)])
+@pytest.mark.parametrize("count", [0, 1, 500])
+def test_keys_of_any_range_are_numbered_by_first_appearance(count, keys):
+    drawn = np.random.default_rng(0).integers(*keys, count)
+    assert renumbered(drawn).tolist() == pd.factorize(drawn)[0].tolist()
+
+
+@pytest.mark.parametrize("count", [0, 1, 300])
+def test_ranges_pairs_and_ranks_are_those_of_plain_loops(count):
+    chance = np.random.default_rng(count)
+    starts, sizes = chance.integers(0, 9, count), chance.integers(0, 4, count)
+    given = list(zip(starts, sizes, strict=True))
+    assert ranges(starts, sizes).tolist() == [
+        start + n for start, size in given for n in range(size)
+    ]
+    distinct, places = distinct_pairs(starts, sizes)
+    assert (found := list(zip(*distinct, strict=True))) == sorted(set(given))
+    assert [found[place] for place in places] == given
+    scores = chance.permutation(count) / max(1, count)
+    better = (starts[:, None] == starts) & (scores[:, None] < scores)
+    assert ranks_within(starts, scores).tolist() == better.sum(axis=1).tolist()
 
 
 @pytest.mark.parametrize("kinds", [1, 7, 5_000])

@@ -70,6 +70,19 @@ def test_related_records_with_no_partner_are_left_alone(kind, shared):
     assert shared < 100 or joins.sum() >= 0.9 * shared
 
 
+def test_the_few_partners_in_two_long_lists_are_shown_and_strangers_are_not():
+    inventor = Inventor()
+    words = [inventor.word(3) for _ in range(600)]
+    names = list(dict.fromkeys(" ".join(inventor.sample(words, 3)) for _ in range(5100)))
+    ours, theirs = names[:2500], names[2500:5000]
+    theirs[:10] = [inventor.slip(inventor.slip(name)) for name in ours[:10]]
+    found = project_of({"name": ours}).matches(pd.DataFrame({"name": theirs}))
+    is_true = (found["row"] == found["other_row"]) & (found["row"] <= 10)
+    assert is_true.sum() >= 8
+    assert (~is_true).sum() <= 10
+    assert set(found["confidence"][~is_true]) <= {"possible"}
+
+
 def test_a_large_table_is_matched_by_its_partial_search(monkeypatch):
     monkeypatch.setattr(link_candidates, "FULLY_SEARCHED", 100)
     ours, theirs, truth = two_lists("households", 300, 200)
@@ -350,3 +363,33 @@ def test_long_texts_are_equal_only_if_all_their_words_are():
     found = project_of(ours).matches(pd.DataFrame(theirs))
     assert found["other_row"].tolist() == [1, 2]
     assert (found["confidence"] == "sure").tolist() == [True, False]
+
+
+@pytest.mark.parametrize("is_large", [False, True])
+@pytest.mark.parametrize("seed", range(12))
+def test_any_mix_of_columns_and_gaps_joins_the_equal_rows(monkeypatch, seed, is_large):
+    if is_large:
+        monkeypatch.setattr(link_candidates, "FULLY_SEARCHED", 0)
+        monkeypatch.setattr(record_vectors, "_MANY_VALUES", 0)
+    inventor = Inventor(seed)
+    makers = {
+        "name": lambda: inventor.word(inventor.randint(1, 3)),
+        "note": lambda: " ".join(inventor.word(2) for _ in range(15)),
+        "town": lambda: inventor.choice(("Ely", "Ørsta", "東京", "**")),
+        "day": lambda: inventor.day(2030),
+        "amount": lambda: str(inventor.randint(-3, 3)),
+        "same": lambda: "one",
+    }
+    names = inventor.sample(list(makers), inventor.randint(1, 4))
+
+    def row(gaps):
+        return {name: "" if inventor.random() < gaps else makers[name]() for name in names}
+
+    both = row(0)
+    ours, theirs = (
+        [both, *(row(gaps) for _ in range(inventor.choice((0, 1, 5, 60))))]
+        for gaps in inventor.choices((0, 0.3, 1), k=2)
+    )
+    found = project_of(ours).matches(pd.DataFrame(theirs), by=names)
+    assert found.iloc[0].tolist() == [1, 1, "sure", 1]
+    assert found["probability"].between(0.25, 1).all()

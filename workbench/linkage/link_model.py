@@ -33,6 +33,8 @@ SETTLED = 0.03
 HOPELESS = -9
 # Higher log odds than this would swamp the rivals' when they are added up.
 SUREST = 25
+# These are the prior log odds where about one record in eight has a partner.
+HOPEFUL_PRIOR = -2
 # Lookalikes are no more probable than this, until decisions show otherwise.
 LOOKALIKE = 0.7
 # Patterns of agreement know only the same, alike, unlike and unknown.
@@ -94,9 +96,13 @@ class LinkModel:
         is_closed = ~self.is_open(certain) | np.isin(evidence.left, certain.left[same])
         if self.is_one_to_one:
             is_closed |= np.isin(evidence.right, certain.right[same])
-        found, _ = self._compete(
+        found, prior = self._compete(
             np.where(is_closed, -np.inf, self._odds + lessons), same.sum(), 2 * PRIOR_ROUNDS
         )
+        # The model understates the rare partners in large tables. A pair that would be possible
+        # if partners were commoner is shown, as that risks no more than a look.
+        hopeful = _shifted(found, np.maximum(0, HOPEFUL_PRIOR - prior))
+        found = np.maximum(found, np.minimum(hopeful, POSSIBLE + found / 10))
         return np.minimum(found, _shifted(self._ceiling, lessons))
 
     def is_open(self, certain: Decided) -> Mask:

@@ -7,6 +7,7 @@ Sketches then tell which of those are worth comparing exactly.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -43,8 +44,9 @@ class PairSearch:
         self._split, self._size = split, len(vectors[0].codes)
         self._reach = max(PAIRS_PER_RECORD, SEARCHED_PAIRS // split)
         calls = [each.long_runs for each in vectors]
-        calls += [lambda each=each: each.rare_tokens(self._reach) for each in vectors]
+        calls += [partial(each.rare_tokens, self._reach) for each in vectors]
         tokens = hstack(map_columns(lambda call: call(), self._size, calls), format="csr")
+        # The inverted index has a list of records for each token, whose length is its cost.
         self._ours, self._index = tokens[:split], tokens[split:].tocsc()
         self._costs = np.diff(self._index.indptr)
         keys = self._sort_keys([fields[at] for at in np.argsort(-weights)])
@@ -84,7 +86,8 @@ class PairSearch:
         return list(map(np.concatenate, zip(*map_columns(scored, self._size, parts), strict=True)))
 
     def _met(self, batch: slice) -> tuple[Ints, Ints]:
-        """Return the sorted pairs that these records, counted from 0, are in."""
+        """Return the sorted pairs that these records, counted from 0, are in. Each follows its
+        tokens from the rarest on, until their lists would take it beyond its reach."""
         starts = self._ours.indptr[batch.start : batch.stop + 1]
         tokens = self._ours.indices[starts[0] : starts[-1]]
         records = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
