@@ -106,34 +106,34 @@ def _examples(lists: Lists) -> pd.DataFrame:
 
 
 def _all_lists(folder: Path) -> Iterator[Lists]:
-    linked = [_linked(path.parent) for path in sorted(folder.glob("links/*/truth.csv"))]
-    for whole in linked + [_split(folder / "duplicates" / name) for name in DUPLICATES]:
+    linked = [linked_lists(path.parent) for path in sorted(folder.glob("links/*/truth.csv"))]
+    for whole in linked + [split_duplicates(folder / "duplicates" / name) for name in DUPLICATES]:
         yield from (whole.extract(*extract) for extract in EXTRACTS)
-    for whole in linked + [_retyped(_read(folder / path)[name]) for path, name in NAMES.items()]:
+    for whole in linked + [retyped(read_text(folder / path)[name]) for path, name in NAMES.items()]:
         yield from (whole.extract(both, left, most, 1) for both, left, most in NAME_EXTRACTS)
 
 
-def _read(path: Path) -> pd.DataFrame:
+def read_text(path: Path) -> pd.DataFrame:
     return pd.read_csv(path, dtype=str, keep_default_na=False, encoding_errors="replace")
 
 
-def _linked(folder: Path) -> Lists:
-    left, right = _read(folder / "left.csv"), _read(folder / "right.csv")
+def linked_lists(folder: Path) -> Lists:
+    left, right = read_text(folder / "left.csv"), read_text(folder / "right.csv")
     truth = pd.read_csv(folder / "truth.csv") - 1
     entities = np.arange(len(right)) + len(left)
     entities[truth["other_row"]] = truth["row"]
     return Lists(left, right.set_axis(entities))
 
 
-def _split(folder: Path) -> Lists:
+def split_duplicates(folder: Path) -> Lists:
     """Put one record of each entity on the right, and its duplicates on the left."""
-    records = _read(folder / "records.csv").sample(frac=1, random_state=0)
-    entities = _read(folder / "truth.csv").set_index("id")["entity"][records.pop("id")]
+    records = read_text(folder / "records.csv").sample(frac=1, random_state=0)
+    entities = read_text(folder / "truth.csv").set_index("id")["entity"][records.pop("id")]
     records = records.set_axis(entities.factorize()[0])
     return Lists(records[records.index.duplicated()], records[~records.index.duplicated()])
 
 
-def _retyped(names: "pd.Series[str]") -> Lists:
+def retyped(names: "pd.Series[str]") -> Lists:
     """Make a list of names, and a longer one of the same names as people type them."""
     names = names[
         ~names.str.lower().str.replace(r"\W", "", regex=True).duplicated() & (names != "")
