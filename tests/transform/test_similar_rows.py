@@ -123,6 +123,17 @@ def test_the_search_grows_with_the_tables(monkeypatch):
     assert len(joined(ours, theirs) ^ truth) <= 6
 
 
+def test_long_texts_of_common_words_are_found_by_their_openings(monkeypatch):
+    monkeypatch.setattr(record_vectors, "_MANY_VALUES", 100)
+    monkeypatch.setattr(nearest_records, "SEARCHED_PAIRS", 0)
+    inventor = Inventor()
+    words = [inventor.word(3) for _ in range(60)]
+    ours = [" ".join(inventor.sample(words, 16)) for _ in range(400)]
+    theirs = [text[1:] for text in ours]
+    found = project_of({"about": ours}).matches(pd.DataFrame({"about": theirs}), by="about")
+    assert (found["row"] == found["other_row"]).sum() >= 390
+
+
 def test_many_long_descriptions_are_matched_by_their_words(monkeypatch):
     monkeypatch.setattr(record_vectors, "_MANY_VALUES", 100)
     inventor = Inventor()

@@ -25,6 +25,8 @@ from workbench.table.arrays import Floats, Ints
 # first table if that is more.
 SEARCHED_PAIRS, PAIRS_PER_RECORD = 3_000_000, 30
 _PAIRS_AT_ONCE = 200_000
+# The search makes do if no more than this share of records has no token to follow.
+_STRANDED = 0.1
 # The weightiest fields with common values are sorted by in twos.
 _PAIRED_FIELDS = 5
 
@@ -43,9 +45,13 @@ class PairSearch:
 
         self._split, self._size = split, len(vectors[0].codes)
         self._reach = max(PAIRS_PER_RECORD, SEARCHED_PAIRS // split)
-        calls = [each.long_runs for each in vectors]
+        calls = [each.long_runs for each in vectors if each.has_many_values and not each.is_prose]
         calls += [partial(each.rare_tokens, self._reach) for each in vectors]
         tokens = hstack(map_columns(lambda call: call(), self._size, calls), format="csr")
+        # Prose mostly has rare words. Its runs are needed only where it has none.
+        prose = [each for each in vectors if each.is_prose]
+        if prose and np.mean(np.diff(tokens.indptr[: split + 1]) == 0) > _STRANDED:
+            tokens = hstack([tokens, *(each.long_runs() for each in prose)], format="csr")
         # The inverted index has a list of records for each token, whose length is its cost.
         self._ours, self._index = tokens[:split], tokens[split:].tocsc()
         self._costs = np.diff(self._index.indptr)

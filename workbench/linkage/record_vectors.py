@@ -6,6 +6,7 @@ number however it is hyphenated, and the longer tokens stay rare in a large tabl
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -37,14 +38,14 @@ class FieldVectors:
 
     def __init__(self, field: UnpackedField, split: int) -> None:
         self.codes, size = field.codes, len(field.codes)
-        is_many = field.kind == "words" and len(field) > _MANY_VALUES
-        is_prose = is_many and field.words.per_value > _PROSE
-        has_runs = field.kind in ("words", "code") and not is_prose
-        # The spaces let a run stand for the start or the end of a value.
-        padded = joined(" ", field.compact, " ") if has_runs else None
-        self._text_of_long_runs = padded if is_many else None
+        self._field, self.has_many_values = (
+            field,
+            field.kind == "words" and len(field) > _MANY_VALUES,
+        )
+        self.is_prose = self.has_many_values and field.words.per_value > _PROSE
+        has_runs = field.kind in ("words", "code") and not self.is_prose
         # A spare last value has no tokens, and is what a gap's code of -1 indexes.
-        self.lists, kinds = _tokens(field, padded)
+        self.lists, kinds = _tokens(field, self._padded if has_runs else None)
         marks = _marks(self.lists, np.float32)
         sides = np.split(self.codes % (len(field) + 1), [split])
         counts = (np.bincount(side, minlength=len(field) + 1).astype(np.float32) for side in sides)
@@ -53,6 +54,11 @@ class FieldVectors:
         # A token's weight, squared, is what sharing it adds to the product of two vectors.
         self.squares = (kinds * np.log1p(size / self.frequencies.sum(axis=0).clip(min=1))) ** 2
         self.norms: Floats = np.sqrt(marks @ self.squares)
+
+    @cached_property
+    def _padded(self) -> Array:
+        """The spaces let a run stand for the start or the end of a value."""
+        return joined(" ", self._field.compact, " ")
 
     def cosines(self, left: Ints, right: Ints) -> Floats:
         """Compare pairs of records, with NaN where either has a gap."""
@@ -77,11 +83,10 @@ class FieldVectors:
         return _marks(rare, bool)[self.codes]
 
     def long_runs(self) -> csr_array:
-        """Mark each record's long runs that are in several values, if the search needs them."""
-        from scipy.sparse import csc_array, csr_array
+        """Mark each record's long runs that are in several values."""
+        from scipy.sparse import csc_array
 
-        if (text := self._text_of_long_runs) is None:
-            return csr_array((len(self.codes), 0), dtype=bool)
+        text = self._padded
 
         def keyed(batch: slice) -> Ints:
             openings = text[batch]
