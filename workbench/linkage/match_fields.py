@@ -20,7 +20,6 @@ from workbench.compute.cache import cached_per_column
 from workbench.compute.chunking import alphabetical_ranks
 from workbench.compute.column_kinds import sample_of
 from workbench.compute.grouping import totals
-from workbench.compute.threads import side_by_side
 from workbench.linkage.clustering import connected_components
 from workbench.linkage.normalisation import is_exact, normalised, without_spaces
 from workbench.linkage.token_weights import TokenIndex
@@ -191,12 +190,10 @@ class UnpackedField(MatchField):
         self.codes = field.ranks.take(field.distinct_of_rows)
         self.lengths: Ints = np.asarray(pc.utf8_length(field.spelled))
         self._shares = field.shares(np.append(np.arange(len(field)), -1))
-        # Both are made here, or each thread that needs one would make it.
-        self.compact, _ = side_by_side(
-            len(field),
-            lambda: without_spaces(self.spelled),
-            lambda: self.kind == "words" and self.words,
-        )
+        self.compact = without_spaces(self.spelled)
+        # Before Python 3.12, a cached property is made for only one object at a time.
+        if self.kind == "words":
+            self.words = TokenIndex(self.spelled)
 
     def codes_at(self, rows: Ints) -> Ints:
         return self.codes.take(rows)
