@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from workbench.table.arrays import Array, Chunks, Ints, byte_windows, chunked, in_slices
 
 # Arrow's hash table takes twice as long as sorting once it outgrows the processor's cache.
-MANY_ROWS = 200_000
+MANY_ROWS = 80_000
 _SAMPLE_ROWS = 20_000
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
