@@ -7,6 +7,7 @@ import sys
 import tempfile
 from itertools import accumulate
 from pathlib import Path
+from statistics import median
 
 import pandas as pd
 
@@ -15,7 +16,7 @@ from tests.benchmarks.timing import Stopwatch, in_own_process, peak_gb
 from tests.invented import Inventor
 
 MOST_TIMES_PANDAS, MOST_GB = 60, 2
-SHARED, RUNS = 0.7, 3
+SHARED, RUNS = 0.7, 7
 
 
 def people(inventor):
@@ -60,7 +61,8 @@ def write_tables(kind, paths, size):
 
 
 def measure(paths, size):
-    """Each run opens the files afresh, so that nothing is cached. The fastest counts."""
+    """Each run opens the files afresh, so that nothing is cached. The median counts: on a busy
+    machine, the fastest of pandas' short runs is luckier than the fastest of the long ones."""
     runs = [Stopwatch() for _ in range(RUNS)]
     for watch in runs:
         watch.time("pandas", lambda: [pd.read_csv(path) for path in paths])
@@ -69,10 +71,12 @@ def measure(paths, size):
         del project
     joined = found[found["confidence"] != "possible"]
     right = ((joined["row"] == joined["other_row"]) & (joined["row"] <= SHARED * size)).sum()
-    pandas, opening, matching = (min(run[work] for run in runs) for work in runs[0])
+    pandas, opening, matching = (median(run[work] for run in runs) for work in runs[0])
+    fastest = min(run["match"] for run in runs) / min(run["pandas"] for run in runs)
     return (
         f"{matching:.2f} s with opening the second table, after {opening:.2f} s for the first; "
-        f"{matching / pandas:.0f} times pandas' {pandas:.3f} s (at most {MOST_TIMES_PANDAS}); "
+        f"{matching / pandas:.0f} times pandas' {pandas:.3f} s (at most {MOST_TIMES_PANDAS}), "
+        f"or {fastest:.0f} by the fastest runs; {runs[0]['match']:.2f} s the first time; "
         f"{peak_gb():.2f} GB (at most {MOST_GB}); "
         f"precision {right / len(joined):.3f}, recall {right / int(SHARED * size):.3f}"
     )

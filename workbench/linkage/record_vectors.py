@@ -118,16 +118,16 @@ def _tokens(field: UnpackedField, padded: Array | None) -> tuple[TokenLists, Flo
     has_runs, has_words = padded is not None, field.kind == "words"
     widths = [len(field), len(field.words.holders) if has_words else 0, has_runs << _TRIGRAM_BITS]
     first_word, first_trigram, width = np.cumsum(widths).tolist()
-    kinds = np.repeat(np.array([_LONG_TOKEN, _LONG_TOKEN, 1], np.float32), widths)
+    kinds: np.ndarray = np.repeat(np.array([_LONG_TOKEN, _LONG_TOKEN, 1], np.float32), widths)
     if padded is None:
         # Only trigrams repeat within a value, so these need no sorting out.
         starts = field.words.lists.starts if has_words else np.zeros(len(field) + 1, np.int32)
         words = field.words.lists.tokens if has_words else starts[:0]
         tokens = np.insert(words + first_word, starts[:-1], np.arange(len(field)))
-        starts = np.pad(starts + np.arange(len(starts), dtype=np.int32), (0, 1), "edge")
-        return TokenLists(starts, tokens, width), kinds
-    bits, text = width.bit_length(), padded
-    count, kind = key_batch(bits, text.nbytes / max(1, len(text)))
+        moved = np.append(starts + np.arange(len(starts)), [len(tokens)]).astype(np.int32)
+        return TokenLists(moved, tokens, width), kinds
+    bits = width.bit_length()
+    count, kind = key_batch(bits, padded.nbytes / max(1, len(padded)))
 
     def marked(batch: slice) -> tuple[Ints, Ints]:
         values = np.arange(min(batch.stop, len(field)) - batch.start)
@@ -135,7 +135,7 @@ def _tokens(field: UnpackedField, padded: Array | None) -> tuple[TokenLists, Flo
         if has_words:
             holders, words = field.words.uses(batch)
             keys.append(holders << bits | words + first_word)
-        holders, trigrams = _runs(text[batch], 3, _TRIGRAM_BITS)
+        holders, trigrams = _runs(padded[batch], 3, _TRIGRAM_BITS)
         keys.append(holders << bits | trigrams + first_trigram)
         ordered: Ints = np.concatenate(keys, dtype=kind, casting="unsafe")
         ordered.sort()
