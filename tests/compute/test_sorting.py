@@ -27,6 +27,12 @@ def test_keys_of_any_range_are_numbered_by_first_appearance(count, keys):
     assert renumbered(drawn).tolist() == pd.factorize(drawn)[0].tolist()
 
 
+@pytest.mark.parametrize("kind", [bool, np.int8, np.uint64])
+def test_keys_of_any_type_are_numbered_alike(kind):
+    for keys, times in (([1, 0, 1], 1), ([127, 0, 127], 20)):
+        assert renumbered(np.array(keys * times).astype(kind)).tolist() == [0, 1, 0] * times
+
+
 @pytest.mark.parametrize("count", [0, 1, 300])
 def test_ranges_pairs_and_ranks_are_those_of_plain_loops(count):
     chance = np.random.default_rng(count)

@@ -48,16 +48,15 @@ def alphabetical_ranks(text: Array) -> Ints:
     stretch = np.zeros(len(text), np.int32)
     if len(dividers):
         pieces = (text[batch] for batch in batches(len(text), TEXTS_AT_ONCE))
-        stretch = np.concatenate(
-            map_columns(partial(pc.search_sorted, dividers), len(text), pieces)
-        )
+        found = map_columns(partial(pc.search_sorted, dividers), len(text), pieces)
+        stretch[:] = np.concatenate(found)
 
     def ranked(places: Ints) -> Ints:
         progress.report()
         return np.asarray(pc.rank(text.take(places), tiebreaker="dense"), np.int32)
 
     ranks, used = np.empty(len(text), np.int32), 0
-    stretches = np.split(ascending(stretch), np.cumsum(np.bincount(stretch.astype(int)))[:-1])
+    stretches = np.split(ascending(stretch), np.cumsum(np.bincount(stretch))[:-1])
     for places, own in zip(stretches, map_columns(ranked, len(text), stretches), strict=True):
         ranks[places] = own + (used - 1)
         used += int(own.max(initial=0))

@@ -180,9 +180,10 @@ def commonest(groups: Ints, counts: Ints | Floats) -> Ints:
 
 def renumbered(keys: Ints) -> Ints:
     """Number the distinct keys from 0, in order of first appearance."""
-    if len(keys) / 10 < keys.max(initial=0) < 4 * len(keys) and keys.min() >= 0:
+    span = int(keys.max(initial=0)) + 1 if keys.dtype.kind == "i" else 0
+    if len(keys) / 10 < span < 4 * len(keys) and keys.min() >= 0:
         # For many keys, a table with a place for each is twice as fast as hashing.
-        firsts, places = np.full(keys.max() + 1, len(keys)), np.arange(len(keys))
+        firsts, places = np.full(span, len(keys)), np.arange(len(keys))
         np.minimum.at(firsts, keys, places)
         firsts = firsts.take(keys)
         return np.asarray(np.cumsum(firsts == places).take(firsts) - 1)

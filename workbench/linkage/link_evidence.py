@@ -18,6 +18,9 @@ from workbench.linkage.match_fields import MatchField, UnpackedField
 from workbench.linkage.numbered_words import NumberedWords
 from workbench.table.arrays import Floats, Ints, Mask
 
+# The model needs only a rough idea of how often fields agree by chance.
+THINNING = 4
+
 
 @dataclass(frozen=True, eq=False)
 class LinkEvidence:
@@ -55,7 +58,7 @@ class LinkEvidence:
             found, model = side_by_side(
                 size,
                 lambda: Candidates.of(fields, weights, split),
-                lambda: FellegiSunter(fields, np.arange(size), thinning=4),
+                lambda: FellegiSunter(fields, np.arange(size), THINNING),
             )
         numbers = map_columns(NumberedWords, size, fields)
 
