@@ -11,6 +11,14 @@ from tests.support import table_of
         ("€1.2M|€300K|€500", {"type": "number", "prefix": "€", "suffix": ""}),
         ("290K|300K|310K", {"type": "number", "suffix": "K"}),
         ([f"{n} patients" for n in range(9)], {"type": "number", "suffix": " patients"}),
+        (
+            [
+                "3 left",
+                *(f"{n} kg" for n in range(1, 2000)),
+                *(f"2 {a}{b}ix" for a in "bcdfghjpqrvw" for b in "aeiouylrnm"),
+            ],
+            {"type": "number", "suffix": " kg"},
+        ),
         ("007|012|130", {"type": "text"}),
         ("1br|2br|3br|studio", {"type": "text"}),
         ("12 Mill Lane|3 High Street", {"type": "text"}),

@@ -106,15 +106,7 @@ def _letter_as_unit(text: Array, parts: NumberParts, weights: Ints) -> str:
 def _has_fitting_unit(text: Array, parts: NumberParts, counts: Ints) -> Mask:
     """A number may have no unit, a known one, or a word that many share: `12 patients`."""
     spellings, codes = parts.units
-
-    def is_unit(spelling: str) -> bool:
-        return bool(known_unit(spelling) or unit_before_remark(spelling))
-
-    # Addresses have thousands of endings, and a hundred of them show that they are not units.
-    step = len(spellings) // 100 + 1
-    fitting = np.arange(len(spellings)) == 0
-    if any(map(is_unit, spellings[1::step])):
-        fitting[1:] = list(map(is_unit, spellings[1:]))
+    fitting = np.array([bool(not s or known_unit(s) or unit_before_remark(s)) for s in spellings])
     if not fitting.all():
         money = {*local_currencies(text, SIGN_BEFORE), *local_currencies(text, SIGN_AFTER)}
         fitting |= np.array([spelling.rstrip(".") in money for spelling in spellings])
