@@ -163,6 +163,11 @@ def ranges(starts: Ints, sizes: Ints) -> Ints:
     return np.cumsum(steps, out=steps)
 
 
+def places_within(sizes: Ints) -> Ints:
+    """Number the members of consecutive groups of these sizes, from 0 in each."""
+    return ranges(np.zeros_like(sizes), sizes)
+
+
 def totals(groups: Ints, amounts: Ints | Mask, length: int) -> Ints:
     """Sum the whole amounts of each group."""
     return np.bincount(groups, amounts, length).astype(np.int64)
@@ -243,7 +248,7 @@ def ranks_within(groups: Ints, scores: Floats) -> Ints:
     """Rank each group's members from 0, by descending scores that lie between 0 and 1."""
     order = sorted_by(groups, ((1 - scores.clip(0, 1)) * 2**16).astype(np.int64))
     sizes, ranks = np.bincount(groups), np.empty(len(groups), np.int64)
-    ranks[order] = ranges(np.zeros_like(sizes), sizes)
+    ranks[order] = places_within(sizes)
     return ranks
 
 

@@ -35,7 +35,7 @@ def levels_and_overlaps(
     overlaps = np.zeros(levels.shape, np.float32)
     for field, own, overlap in zip(progress.track(fields), levels, overlaps, strict=True):
         ours, theirs = field.codes_at(left), field.codes_at(right)
-        own[:] = np.multiply(ours != theirs, DIFFERENT, dtype=np.int8)
+        own[:] = np.where(ours == theirs, SAME, DIFFERENT)
         own[np.minimum(ours, theirs) < 0] = UNKNOWN
         if field.kind != "label" and len(at := np.flatnonzero(own == DIFFERENT)):
             own[at], overlap[at] = _of_unequal(field, ours[at], theirs[at])

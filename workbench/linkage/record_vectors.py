@@ -37,11 +37,8 @@ class FieldVectors:
     """The vectors of a field's values. Records from `split` on are the second table's."""
 
     def __init__(self, field: UnpackedField, split: int) -> None:
-        self.codes, size = field.codes, len(field.codes)
-        self._field, self.has_many_values = (
-            field,
-            field.kind == "words" and len(field) > _MANY_VALUES,
-        )
+        self._field, self.codes, size = field, field.codes, len(field.codes)
+        self.has_many_values = field.kind == "words" and len(field) > _MANY_VALUES
         self.is_prose = self.has_many_values and field.words.per_value > _PROSE
         has_runs = field.kind in ("words", "code") and not self.is_prose
         # A spare last value has no tokens, and is what a gap's code of -1 indexes.

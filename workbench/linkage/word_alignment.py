@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from workbench.compute.chunking import as_strings
+from workbench.compute.grouping import places_within
 from workbench.compute.lexicon import are_familiar
 from workbench.compute.text_patterns import has_among
 from workbench.linkage.token_weights import IN_USE, TokenIndex
@@ -74,7 +75,7 @@ def _has_counterpart(words: Ints, owners: Ints, count: int, vocabulary: _Vocabul
     ours, theirs = sizes.reshape(2, count)
     pairings = np.where(ours * theirs <= _MOST_PAIRINGS, ours * theirs, 0)
     pair, starts = np.repeat(np.arange(count), pairings), np.cumsum(sizes) - sizes
-    nth = np.arange(len(pair)) - (np.cumsum(pairings) - pairings)[pair]
+    nth = places_within(pairings)
     one, other = starts[pair] + nth // theirs[pair], starts[pair + count] + nth % theirs[pair]
     lengths, strings = vocabulary.lengths[words], vocabulary.strings[words]
     short, long = np.where(lengths[one] <= lengths[other], [one, other], [other, one])

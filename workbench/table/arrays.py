@@ -119,11 +119,11 @@ def in_slices(values: Array, size: int = 20_000) -> list[Array]:
 
 def concatenated_bytes(text: Array) -> memoryview:
     """Return the bytes of all the values, one after another, without a copy."""
-    _, offsets, content = text.buffers()
+    _, _, content = text.buffers()
     if len(text) == 0 or content is None:
         return memoryview(b"")
-    bounds = np.frombuffer(offsets, np.int32, len(text) + 1, text.offset * 4)
-    return memoryview(content)[bounds[0] : bounds[-1]]
+    offsets = _offsets(text)
+    return memoryview(content)[offsets[0] : offsets[-1]]
 
 
 def translated(text: Array, table: bytes) -> Array:
@@ -140,19 +140,22 @@ def translated(text: Array, table: bytes) -> Array:
 def without_byte(text: Array, byte: bytes) -> Array:
     """Drop an ASCII character in half the time that `replace_substring` takes. It needs eight
     times the text's memory meanwhile."""
-    if not may_hold(text, byte):
-        return text
     content = np.frombuffer(concatenated_bytes(text), np.uint8)
     kept = np.flatnonzero(content != ord(byte))
     return _with_bytes(text, np.searchsorted(kept, _ends(text)), pa.py_buffer(content.take(kept)))
 
 
-def _ends(text: Array) -> Ints:
-    """Return 0, and then where each value ends in `concatenated_bytes`."""
+def _offsets(text: Array) -> Ints:
+    """Return where each value starts in the buffer of bytes, and then where the last one ends."""
     if not len(text):
         return np.zeros(1, np.int32)
-    bounds = np.frombuffer(text.buffers()[1], np.int32, len(text) + 1, text.offset * 4)
-    return np.asarray(bounds - bounds[0])
+    return np.frombuffer(text.buffers()[1], np.int32, len(text) + 1, text.offset * 4)
+
+
+def _ends(text: Array) -> Ints:
+    """Return 0, and then where each value ends in `concatenated_bytes`."""
+    offsets = _offsets(text)
+    return np.asarray(offsets - offsets[0])
 
 
 def _with_bytes(text: Array, ends: Ints, content: pa.Buffer) -> Array:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench import progress
-from workbench.compute.grouping import renumbered
+from workbench.compute.grouping import places_within, renumbered
 from workbench.table.arrays import NO_TEXT, Array, Ints, joined, matches, same, texts
 from workbench.table.cells import Cells
 from workbench.table.column import Column
@@ -70,7 +70,7 @@ class JoinKeys:
         if (total := int(copies.sum())) > len(self.here):
             check_row_count(total)
         here = np.repeat(np.arange(len(copies)), copies)
-        nth = np.arange(total) - (np.cumsum(copies) - copies)[here]
+        nth = places_within(copies)
         sizes = self._tally(self.there)
         by_key = np.argsort(self.there, kind="stable")[int((self.there < 0).sum()) :]
         places = (np.cumsum(sizes) - sizes)[self.here[here]] + nth

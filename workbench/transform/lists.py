@@ -11,6 +11,7 @@ from typing_extensions import TypedDict
 
 from workbench import progress
 from workbench.compute.column_kinds import list_separator
+from workbench.compute.grouping import places_within
 from workbench.compute.list_items import (
     Items,
     items_of,
@@ -150,7 +151,7 @@ class ItemsToRows(_OfOneList[dict[str, ListFormat]]):
         copies = np.maximum(lengths, 1)[column.codes]
         check_row_count(int(copies.sum()))
         parents = np.repeat(np.arange(len(table)), copies)
-        nth = np.arange(len(parents)) - (np.cumsum(copies) - copies)[parents]
+        nth = places_within(copies)
         codes = column.codes[parents]
         # A missing value stays as it is, and an empty list becomes a missing value.
         itemless = pc.if_else(column.distinct_missing, column.distinct, "")

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench import progress
-from workbench.compute.grouping import ascending, renumbered
+from workbench.compute.grouping import ascending, places_within, renumbered
 from workbench.compute.sampling import at_most
 from workbench.display import MAX_ROWS, Listing
 from workbench.errors import WorkbenchError
@@ -357,8 +357,7 @@ def _paired(old: Ints, new: Ints) -> Ints:
     kinds = int(max(old.max(initial=0), new.max(initial=0))) + 1
     old_counts, new_counts = (np.bincount(keys, minlength=kinds) for keys in (old, new))
     nth = np.empty(len(new), np.int64)
-    order = ascending(new)
-    nth[order] = np.arange(len(new)) - (np.cumsum(new_counts) - new_counts)[new[order]]
+    nth[ascending(new)] = places_within(new_counts)
     places = (np.cumsum(old_counts) - old_counts)[new] + nth
     has_partner = (new > 0) & (nth < old_counts[new])
     return np.append(ascending(old), [-1])[np.where(has_partner, places, -1)]

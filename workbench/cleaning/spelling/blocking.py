@@ -10,7 +10,7 @@ import numpy as np
 
 from workbench.cleaning.spelling.code_points import MAX_LENGTH, MIXER, CodePoints, Hashes
 from workbench.compute.chunking import text_batches
-from workbench.compute.grouping import sorted_set
+from workbench.compute.grouping import ranges, sorted_set
 from workbench.compute.text_patterns import lengths
 from workbench.table.arrays import Array, Ints
 
@@ -93,6 +93,5 @@ class Index:
             maybe = np.flatnonzero(self._present[wanted >> self._shift])
             slots = np.searchsorted(self._keys, wanted[maybe]).clip(max=len(self._keys) - 1)
             taken = np.where(self._keys[slots] == wanted[maybe], self._sizes[slots], 0)
-            within = np.arange(taken.sum()) - np.repeat(np.cumsum(taken) - taken, taken)
-            matched = self._owners[np.repeat(self._firsts[slots], taken) + within]
+            matched = self._owners[ranges(self._firsts[slots], taken)]
             yield np.repeat(askers[maybe], taken) * self._count + matched
