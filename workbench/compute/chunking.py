@@ -23,6 +23,12 @@ def batches(count: int, size: int) -> Iterator[slice]:
         yield slice(start, start + size)
 
 
+def even_batches(count: int, most: int) -> Iterator[slice]:
+    """Yield slices of one size, and if there are several, as many for each core."""
+    cores = pa.cpu_count() if count > most else 1
+    return batches(count, count // (cores * (count // (cores * most) + 1)) + 1)
+
+
 def text_batches(text: Array) -> Iterator[slice]:
     """Yield slices of the text, which are smaller where its values are long."""
     affordable = BYTES_AT_ONCE * len(text) // max(1, text.nbytes)

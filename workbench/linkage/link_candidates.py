@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench import progress
-from workbench.compute.chunking import batches
+from workbench.compute.chunking import even_batches
 from workbench.compute.grouping import ranks_within
 from workbench.compute.threads import map_columns, side_by_side
 from workbench.linkage.fellegi_sunter import PAIRS_AT_ONCE
@@ -53,26 +53,29 @@ class Candidates:
     is_doubtful: Mask
 
     @classmethod
-    def of(cls, fields: Sequence[UnpackedField], weights: Floats, split: int) -> Candidates:
+    def of(
+        cls,
+        fields: Sequence[UnpackedField],
+        vectors: Sequence[FieldVectors],
+        search: PairSearch,
+        weights: Floats,
+        split: int,
+    ) -> Candidates:
         """Records from `split` on are the second table's."""
         size = len(fields[0].codes)
         is_large = size > FULLY_SEARCHED
-        with progress.part(0, 0.3):
-            vectors = map_columns(lambda field: FieldVectors(field, split), size, fields)
         comparer = _Comparer(vectors, weights, qualifiers(fields, split))
-        with progress.part(0.3, 0.6):
-            search, audit = side_by_side(
-                size,
-                lambda: PairSearch(fields, vectors, weights, split),
-                lambda: _Audit(comparer, split),
+        with progress.part(0, 0.4):
+            audit, _ = side_by_side(
+                size, lambda: _Audit(comparer, split), lambda: search.index.complete(vectors)
             )
-        with progress.part(0.6, 0.8):
+        with progress.part(0.4, 0.7):
             left, right = (
                 search.outstanding(audit.sketches, CANDIDATES + 2, audit.usual + SKETCH_ERROR)
                 if is_large
                 else search.nearest(audit.sketches, 2 * CANDIDATES)
             )
-        with progress.part(0.8, 1):
+        with progress.part(0.7, 1):
             cosines, similarity = comparer.similarities(left, right)
         ranks = map_columns(ranks_within, size, (left, right), [similarity] * 2)
         missed = audit.missed(left * size + right)
@@ -120,7 +123,7 @@ class _Comparer:
             cosines[:, self.are_namesakes(ours, theirs)] *= NAMESAKE
             return cosines, (field_shares(self.weights, known) * cosines).sum(axis=0)
 
-        parts = map_columns(compared, len(left), batches(len(left), PAIRS_AT_ONCE))
+        parts = map_columns(compared, len(left), even_batches(len(left), PAIRS_AT_ONCE))
         cosines, similarity = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
         return cosines, similarity
 

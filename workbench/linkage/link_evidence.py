@@ -8,14 +8,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench import progress
-from workbench.compute.chunking import batches
+from workbench.compute.chunking import even_batches
 from workbench.compute.threads import map_columns, side_by_side
 from workbench.linkage.comparison_vectors import levels_and_overlaps
 from workbench.linkage.fellegi_sunter import M_PRIOR, PAIRS_AT_ONCE, FellegiSunter, RecordPairs
 from workbench.linkage.link_candidates import Candidates
 from workbench.linkage.lookalikes import lookalikes
 from workbench.linkage.match_fields import MatchField, UnpackedField
+from workbench.linkage.nearest_records import PairSearch
 from workbench.linkage.numbered_words import NumberedWords
+from workbench.linkage.record_vectors import FieldVectors
 from workbench.table.arrays import Floats, Ints, Mask
 
 # The model needs only a rough idea of how often fields agree by chance.
@@ -52,12 +54,17 @@ class LinkEvidence:
     def of(cls, packed: Sequence[MatchField], split: int, size: int) -> LinkEvidence:
         weights = np.array([f.information**2 * f.coverage**0.5 for f in packed]) + 1e-6
         weights /= weights.sum()
-        with progress.part(0, 0.1):
+        with progress.part(0, 0.3):
             fields = map_columns(UnpackedField, size, packed)
-        with progress.part(0.1, 0.6):
+            vectors, search = side_by_side(
+                size,
+                lambda: map_columns(lambda field: FieldVectors(field, split), size, fields),
+                lambda: PairSearch(fields, weights, split),
+            )
+        with progress.part(0.3, 0.7):
             found, model = side_by_side(
                 size,
-                lambda: Candidates.of(fields, weights, split),
+                lambda: Candidates.of(fields, vectors, search, weights, split),
                 lambda: FellegiSunter(fields, np.arange(size), THINNING),
             )
         numbers = map_columns(NumberedWords, size, fields)
@@ -75,8 +82,8 @@ class LinkEvidence:
             contained = np.maximum(overlaps, found.cosines[:, batch])
             return pairs.levels, contained, shared.max(axis=0), other, odds, is_doubtful
 
-        with progress.part(0.6, 1):
-            parts = map_columns(weighed, size, batches(len(found.left), PAIRS_AT_ONCE))
+        with progress.part(0.7, 1):
+            parts = map_columns(weighed, size, even_batches(len(found.left), PAIRS_AT_ONCE))
         compared = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
         pairs = found.left, found.right, found.cosines, found.crowding
         return cls(size, split, weights, *pairs, *compared)

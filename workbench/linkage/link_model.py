@@ -123,9 +123,10 @@ class LinkModel:
     def _field_weights(self, found: Floats) -> Floats:
         """Weigh each field by how much more alike partners are in it than other candidates."""
         evidence, known = self.evidence, self._known
-        chances = np.stack([found, 1 - found], axis=1).astype(np.float32)
-        counts = known @ chances
-        alike, unlike = (evidence.cosines @ chances / (counts + 1e-9)).T
+        chances = np.array([found, 1 - found], np.float32)
+        # After a matrix product, the library's threads would spin on the cores that ours need.
+        counts, sums = (np.einsum("fp,cp->fc", m, chances) for m in (known, evidence.cosines))
+        alike, unlike = (sums / (counts + 1e-9)).T
         telling = ((alike - unlike).clip(min=0) * alike * counts[:, 0] + 3) / (counts[:, 0] + 10)
         return np.asarray(evidence.weights * telling / (evidence.weights @ telling))
 

@@ -57,6 +57,9 @@ LONGEST_COMPARED = 200
 MIN_NAMES = 300
 # A value that no other row holds gets this pseudo-count, so that its frequency is not zero.
 PSEUDO_COUNT = 0.15
+# Among this many values no trigram is rare. If they have more words than that, on average, they
+# are prose, and are told apart by their words alone.
+_MANY_VALUES, _PROSE = 20_000, 10
 
 
 class MatchField:
@@ -191,7 +194,12 @@ class UnpackedField(MatchField):
         self.lengths: Ints = np.asarray(pc.utf8_length(field.spelled))
         self._shares = field.shares(np.append(np.arange(len(field)), -1))
         self.compact = without_spaces(self.spelled)
-        # Before Python 3.12, a cached property is made for only one object at a time.
+        self.has_many_values = self.kind == "words" and len(self) > _MANY_VALUES
+        spaces = len(concatenated_bytes(self.spelled)) - len(concatenated_bytes(self.compact))
+        self.is_prose = self.has_many_values and spaces / len(self) + 1 > _PROSE
+
+    def index_words(self) -> None:
+        """Before Python 3.12, the cached property is made for only one field at a time."""
         if self.kind == "words":
             self.words = TokenIndex(self.spelled)
 
@@ -199,7 +207,9 @@ class UnpackedField(MatchField):
         return self.codes.take(rows)
 
     def keys(self, codes: Ints) -> Array:
-        return self.compact.take(pa.array(codes, mask=codes < 0))
+        return self.compact.take(
+            pa.array(codes, mask=codes < 0) if codes.min(initial=0) < 0 else codes
+        )
 
     def shares(self, codes: Ints) -> Floats:
         return self._shares.take(codes)

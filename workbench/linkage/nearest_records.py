@@ -7,26 +7,20 @@ Sketches then tell which of those are worth comparing exactly.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import partial
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 
 from workbench.compute.chunking import batches
-from workbench.compute.grouping import ascending, ranges, ranks_within, sorted_set
+from workbench.compute.grouping import ascending, distinct_of_sorted, ranks_within
 from workbench.compute.threads import map_columns
 from workbench.linkage.blocking import NEAR_CODES
+from workbench.linkage.inverted_index import InvertedIndex
 from workbench.linkage.match_fields import UnpackedField
-from workbench.linkage.record_vectors import FieldVectors
 from workbench.linkage.sketches import SKETCH_ERROR, Sketches
 from workbench.table.arrays import Floats, Ints
 
-# Tokens bring at most this many pairs together: so many in all, or so many for each record of the
-# first table if that is more.
-SEARCHED_PAIRS, PAIRS_PER_RECORD = 3_000_000, 30
 _PAIRS_AT_ONCE = 200_000
-# The search makes do if no more than this share of records has no token to follow.
-_STRANDED = 0.1
 # The weightiest fields with common values are sorted by in twos.
 _PAIRED_FIELDS = 5
 
@@ -34,27 +28,10 @@ _PAIRED_FIELDS = 5
 class PairSearch:
     """Records from `split` on are the second table's."""
 
-    def __init__(
-        self,
-        fields: Sequence[UnpackedField],
-        vectors: Sequence[FieldVectors],
-        weights: Floats,
-        split: int,
-    ) -> None:
-        from scipy.sparse import hstack
-
-        self._split, self._size = split, len(vectors[0].codes)
-        self._reach = max(PAIRS_PER_RECORD, SEARCHED_PAIRS // split)
-        calls = [each.long_runs for each in vectors if each.has_many_values and not each.is_prose]
-        calls += [partial(each.rare_tokens, self._reach) for each in vectors]
-        tokens = hstack(map_columns(lambda call: call(), self._size, calls), format="csr")
-        # Prose mostly has rare words. Its runs are needed only where it has none.
-        prose = [each for each in vectors if each.is_prose]
-        if prose and np.mean(np.diff(tokens.indptr[: split + 1]) == 0) > _STRANDED:
-            tokens = hstack([tokens, *(each.long_runs() for each in prose)], format="csr")
-        # The inverted index has a list of records for each token, whose length is its cost.
-        self._ours, self._index = tokens[:split], tokens[split:].tocsc()
-        self._costs = np.diff(self._index.indptr)
+    def __init__(self, fields: Sequence[UnpackedField], weights: Floats, split: int) -> None:
+        self._split, self._size = split, len(fields[0].codes)
+        self.index = InvertedIndex(fields, split)
+        self._reach = self.index.reach
         keys = self._sort_keys([fields[at] for at in np.argsort(-weights)])
         self._neighbours = map_columns(self._neighbours_by, self._size, keys)
 
@@ -92,26 +69,18 @@ class PairSearch:
         return list(map(np.concatenate, zip(*map_columns(scored, self._size, parts), strict=True)))
 
     def _met(self, batch: slice) -> tuple[Ints, Ints]:
-        """Return the sorted pairs that these records, counted from 0, are in. Each follows its
-        tokens from the rarest on, until their lists would take it beyond its reach."""
-        starts = self._ours.indptr[batch.start : batch.stop + 1]
-        tokens = self._ours.indices[starts[0] : starts[-1]]
-        records = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
-        costs = self._costs.take(tokens).clip(max=self._reach + 1)
-        order = ascending(records * (self._reach + 2) + costs)
-        spent = np.cumsum(costs := costs[order])
-        spent -= np.append(0, spent)[starts[:-1] - starts[0]][records]
-        followed = np.flatnonzero((spent <= self._reach) & (costs > 0))
-        costs, lists = costs[followed], self._index.indptr[tokens[order[followed]]]
-        keys = np.repeat((records[followed] << 32) + self._split, costs)
-        keys += self._index.indices.take(ranges(lists, costs))
-        extra = [
-            (found := np.flatnonzero(others[batch] >= 0)) << 32 | others[batch][found]
-            for sides in self._neighbours
-            for others in sides
-        ]
-        keys = sorted_set(keys, *extra)
-        return keys >> 32, keys & 2**32 - 1
+        """Return the sorted pairs that these records, counted from 0, are in."""
+        records, sizes, others = self.index.followed(batch)
+        bits = self._size.bit_length()
+        kind = np.uint32 if batch.stop - batch.start << bits < 2**32 else np.int64
+        keys = [np.repeat((records << bits).astype(kind), sizes) | others.astype(kind)]
+        for others in chain(*self._neighbours):
+            found = np.flatnonzero(others[batch] >= 0)
+            keys.append((found << bits | others[batch][found]).astype(kind))
+        pairs = np.concatenate(keys)
+        pairs.sort()
+        pairs = distinct_of_sorted(pairs).astype(np.int64)
+        return pairs >> bits, pairs & (1 << bits) - 1
 
     def _sort_keys(self, fields: Sequence[UnpackedField]) -> list[tuple[UnpackedField, ...]]:
         """A slip late in a name leaves it near in the alphabet. Two common values, such as a

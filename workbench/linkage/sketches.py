@@ -34,10 +34,11 @@ class Sketches:
         self._width = 1 << int(np.log2(wanted))
         by_field = map_columns(self._sketched, size, fields, weights, range(len(fields)))
         self._bits = np.zeros((size, self._width // 64), np.uint64)
+        self._fills: np.ndarray = np.empty(size, np.float32)
         for batch in batches(size, _PAIRS_AT_ONCE):
             for field, bits in zip(fields, by_field, strict=True):
                 self._bits[batch] |= bits.take(field.codes[batch], axis=0)
-        self._fills = _bit_counts(self._bits) / self._width
+            self._fills[batch] = _bit_counts(self._bits[batch]) / self._width
         self._spreads = np.sqrt(self._fills * (1 - self._fills)).clip(min=1e-3)
 
     def similarities(self, left: Ints, right: Ints) -> Floats:
@@ -57,8 +58,7 @@ class Sketches:
             for own, words in zip(sought, np.ascontiguousarray(self._bits[some].T), strict=True):
                 shared += np.bitwise_count(own & words)
             scores.append(self._correlations(shared.astype(np.float32), records[:, None], some))
-        count = min(count, others.stop - others.start)
-        return np.asarray(np.argpartition(np.hstack(scores), -count)[:, -count:] + others.start)
+        return np.array([_highest(row, count) + others.start for row in np.hstack(scores)])
 
     def _correlations(self, shared: Floats, left: Ints, right: Ints | slice) -> Floats:
         beyond_chance = shared / self._width - self._fills[left] * self._fills[right]
@@ -93,6 +93,13 @@ class Sketches:
                 counters &= _LOW_BITS
                 found[batch] |= counters[:, ::2] | counters[:, 1::2] << 1
         return found
+
+
+def _highest(scores: Floats, count: int) -> Ints:
+    """Return the places of the highest scores. `argpartition` takes several times as long."""
+    count = min(count, len(scores))
+    at = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+    return at[np.argpartition(scores[at], -count)[-count:]]
 
 
 @cache

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
+import pyarrow as pa
 
 from workbench.compute.chunking import batches
-from workbench.compute.grouping import ranges
-from workbench.table.arrays import Floats, Ints, Mask
+from workbench.table.arrays import Array, Floats, Ints, Mask
 
 # So many keys stay in the processor's cache.
 _KEYS_AT_ONCE = 250_000
@@ -17,7 +17,7 @@ _KEYS_AT_ONCE = 250_000
 _FEWEST_OWNERS = 500
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class TokenLists:
     """Each value's distinct tokens, which are numbers below `width`. Those of value n lie between
     `starts[n]` and `starts[n + 1]`."""
@@ -25,6 +25,13 @@ class TokenLists:
     starts: Ints
     tokens: Ints
     width: int
+    # Arrow copies each list in one piece, three times as fast as numpy takes its items.
+    _as_bytes: Array = field(init=False)
+
+    def __post_init__(self) -> None:
+        offsets = self.starts.astype(np.int64) * self.tokens.itemsize
+        buffers = [None, pa.py_buffer(offsets), pa.py_buffer(self.tokens)]
+        self._as_bytes = pa.Array.from_buffers(pa.large_binary(), len(offsets) - 1, buffers)
 
     def only(self, is_kept: Mask) -> TokenLists:
         """Keep the marked tokens, and number them anew from 0."""
@@ -32,6 +39,12 @@ class TokenLists:
         tokens = np.cumsum(is_kept, dtype=np.int32).take(self.tokens[places]) - 1
         starts = np.searchsorted(places, self.starts).astype(np.int32)
         return TokenLists(starts, tokens, int(is_kept.sum()))
+
+    def of(self, values: Ints) -> tuple[Ints, Ints]:
+        """Return these values' tokens, one list after another, and the size of each list."""
+        taken = self._as_bytes.take(values)
+        ends = np.frombuffer(taken.buffers()[1], np.int64, len(values) + 1) // self.tokens.itemsize
+        return np.frombuffer(taken.buffers()[2], self.tokens.dtype, ends[-1]), np.diff(ends)
 
     def shared(self, left: Ints, right: Ints, weights: Floats) -> Floats:
         """Sum the weights of the tokens that both values of each pair have."""
@@ -42,13 +55,10 @@ class TokenLists:
         bits = self.width.bit_length() + 1
         count, kind = key_batch(bits, 2 * len(self.tokens) / max(1, len(self.starts) - 1))
         for batch in batches(len(left), count):
-            values = np.append(left[batch], right[batch])
-            starts = self.starts.take(values)
-            sizes = self.starts[1:].take(values) - starts
-            pairs = np.arange(len(values) // 2, dtype=kind) << bits
-            keys: Ints = self.tokens.take(ranges(starts, sizes)).astype(kind)
-            keys <<= 1
-            keys |= np.repeat(np.append(pairs, pairs | 1), sizes)
+            tokens, sizes = self.of(np.column_stack([left[batch], right[batch]]).ravel())
+            pairs = np.arange(len(sizes) // 2, dtype=kind) << bits
+            keys: Ints = np.repeat(np.column_stack([pairs, pairs | 1]), sizes)
+            keys |= tokens.astype(kind) << 1
             keys.sort()
             is_twin = np.zeros(len(keys), bool)
             np.equal(keys[1:] ^ keys[:-1], 1, out=is_twin[:-1])

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench import progress
-from workbench.compute.chunking import TEXTS_AT_ONCE, alphabetical_ranks, batches, text_batches
+from workbench.compute.chunking import TEXTS_AT_ONCE, batches, text_batches
 from workbench.compute.grouping import sorted_set, totals
 from workbench.compute.threads import map_columns
 from workbench.linkage.token_lists import TokenLists
@@ -40,14 +40,13 @@ class TokenIndex:
         parts = map_columns(_tokenise, len(values), (values[at] for at in text_batches(values)))
         vocabularies = [vocabulary for vocabulary, _ in parts]
         merged = pa.concat_arrays(vocabularies).dictionary_encode()
-        by_alphabet = alphabetical_ranks(merged.dictionary)
-        ranks = by_alphabet[merged.indices]
-        own_ranks = np.split(ranks, np.cumsum(list(map(len, vocabularies)))[:-1])
+        ends = np.cumsum(list(map(len, vocabularies)))
+        numbers = np.split(np.asarray(merged.indices), ends[:-1])
         lists = [
-            pa.ListArray.from_arrays(words.offsets, rank[np.asarray(words.values)])
-            for (_, words), rank in zip(progress.track(parts), own_ranks, strict=True)
+            pa.ListArray.from_arrays(words.offsets, own.take(np.asarray(words.values)))
+            for (_, words), own in zip(progress.track(parts), numbers, strict=True)
         ]
-        self._weigh(merged.dictionary.take(np.argsort(by_alphabet)), pa.concat_arrays(lists))
+        self._weigh(merged.dictionary, pa.concat_arrays(lists))
 
     def _weigh(self, vocabulary: Array, lists: Array) -> None:
         self.vocabulary, self._arrow_lists = vocabulary, lists
@@ -59,7 +58,6 @@ class TokenIndex:
         self._weights = np.log1p(len(lists) / self.holders)
         self._totals = np.bincount(value, self._weights[word], len(lists))
         self.lists = TokenLists(np.asarray(lists.offsets), word, len(vocabulary))
-        self.per_value = len(word) / max(1, len(lists))
 
     def extended(self, values: Array, order: Ints) -> TokenIndex:
         """Return the index with a few values added at the end, and then all put in this order."""
@@ -97,10 +95,6 @@ class TokenIndex:
     def unshared(self, left: Ints, right: Ints) -> Ints:
         """Return the pair and the side of each word that only one value has, and the word."""
         return np.concatenate([each.unshared() for each in self.lists.merged(left, right)], axis=1)
-
-    def uses(self, values: slice) -> tuple[Ints, Ints]:
-        """Return the value, counted from the first of these, and the word of each use of a word."""
-        return _flattened(self._arrow_lists[values])
 
     def rarest(self, rank: int) -> Ints:
         """Return each value's rarest shared word (rank 0) or next rarest (rank 1), or -1."""

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from workbench.compute.threads import side_by_side
 from workbench.declarations import Declared
 from workbench.engine.scorer import LIKELY, POSSIBLE
 from workbench.table.table import Table
+from workbench.transform.joins.compared_columns import usable_columns
 from workbench.transform.joins.join import JoinKeyList, paired
 from workbench.transform.joins.second_table import StoredTable, read_second
 from workbench.transform.joins.similar_rows import Decision, Pairing, SimilarRows
@@ -22,7 +24,11 @@ class _Settings(Declared):
 
 def matches_frame(table: Table, given: Any, parameters: Mapping[str, Any]) -> pd.DataFrame:
     settings = _Settings.from_parameters(parameters)
-    second = given if isinstance(given, StoredTable) else read_second(given)
+    second, _ = side_by_side(
+        len(table),
+        lambda: given if isinstance(given, StoredTable) else read_second(given),
+        lambda: settings.by or usable_columns(table),
+    )
     pairs = paired(settings.by, table, second.table, second.name)
     found = SimilarRows.of(table, second.table, pairs, settings.pairing, settings.decisions)
     here, there = found.keys(POSSIBLE).pairs(keep_unmatched=False)

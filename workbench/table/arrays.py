@@ -164,10 +164,11 @@ def _with_bytes(text: Array, ends: Ints, content: pa.Buffer) -> Array:
     return pa.Array.from_buffers(text.type, len(text), [validity, offsets, content])
 
 
-def byte_windows(text: Array) -> NDArray[np.uint64]:
-    """Return the eight bytes that start at each place of `concatenated_bytes`, and at its end."""
-    content = b"".join((concatenated_bytes(text), bytes(8)))
-    return np.ndarray(len(content) - 7, "<u8", content, strides=(1,))
+def byte_windows(text: Array, kind: type = np.uint64) -> NDArray[Any]:
+    """Return the bytes that start at each place of `concatenated_bytes`, and at its end, as one
+    little-endian number. Spaces follow the last value."""
+    content = b"".join((concatenated_bytes(text), b" " * 8))
+    return np.ndarray(len(content) - 7, np.dtype(kind).newbyteorder("<"), content, strides=(1,))
 
 
 def may_hold(text: Array, characters: bytes) -> bool:

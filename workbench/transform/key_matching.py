@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from workbench import progress
 from workbench.compute.grouping import places_within, renumbered
-from workbench.table.arrays import NO_TEXT, Array, Ints, joined, matches, same, texts
+from workbench.table.arrays import NO_TEXT, Array, Ints, among, joined, matches, texts
 from workbench.table.cells import Cells
 from workbench.table.column import Column
 from workbench.table.dates import day_order_of, rewritten_days
@@ -145,6 +145,8 @@ def conformed(column: Column, like: Column) -> Column:
         new = pc.if_else(
             matches(parts.layout, "^A") | parts.short_year, joined(written, parts.clock), NO_TEXT
         )
-    is_known = pc.is_in(column.distinct_tidy, pa.array(("", *wanted.missing)))
-    foreign_mark = column.distinct_missing & same(is_known, False)
-    return column.rewritten(pc.if_else(foreign_mark, "", new))
+    is_foreign = column.distinct_missing.copy()
+    is_foreign[is_foreign] = ~among(column.distinct_tidy.filter(is_foreign), ("", *wanted.missing))
+    if new.null_count == len(new) and not is_foreign.any():
+        return column
+    return column.rewritten(pc.if_else(is_foreign, "", new))

@@ -74,11 +74,11 @@ def read_head(text: bytes, dialect: Dialect, count: int = HEAD_ROWS) -> Head:
         quotechar=dialect.quote,
         quoting=csv.QUOTE_MINIMAL if dialect.quote else csv.QUOTE_NONE,
     )
-    line_offsets = [0, *itertools.accumulate(map(len, lines))]
-    head = Head([], [0])
+    head, read = Head([], [0]), 0
     for record in itertools.islice(reader, count):
         head.records.append(record)
-        head.offsets.append(line_offsets[reader.line_num])
+        head.offsets.append(head.offsets[-1] + sum(map(len, lines[read : reader.line_num])))
+        read = reader.line_num
     return head
 
 

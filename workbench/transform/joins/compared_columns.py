@@ -65,7 +65,7 @@ def grouped(pairs: Sequence[tuple[Column, Column]]) -> list[Compared]:
 
 def likely_pairs(table: Table, other: Table) -> list[tuple[Column, Column]]:
     """Pair columns by their words and their headings. There are none unless some hold names."""
-    ours, theirs = map_columns(_usable, len(table), (table, other))
+    ours, theirs = map_columns(usable_columns, len(table), (table, other))
     twins = match_names((c.name for c in ours), (c.name for c in theirs))
     promise = {}
     map_columns(_words, len(table), [c for c in (*ours, *theirs) if _has_own_words(c)])
@@ -90,7 +90,7 @@ def likely_pairs(table: Table, other: Table) -> list[tuple[Column, Column]]:
     return sorted(pairs, key=lambda pair: (ours.index(pair[0]), theirs.index(pair[1])))
 
 
-def _usable(table: Table) -> list[Column]:
+def usable_columns(table: Table) -> list[Column]:
     """A target is left out, so that what is brought to a row does not give its answer away."""
     return [
         column
@@ -110,8 +110,9 @@ def _overlap(here: Column, there: Column) -> float:
         return 0
     ours, theirs = _words(here), _words(there)
     shares = [
-        to_mask(pc.is_in(some[:SAMPLE_WORDS], every)).mean()
-        for some, every in ((ours, theirs), (theirs, ours))
+        # Looking the many up among the few builds only a small hash table.
+        to_mask(pc.is_in(every, some)).sum() / len(some)
+        for some, every in ((ours[:SAMPLE_WORDS], theirs), (theirs[:SAMPLE_WORDS], ours))
     ]
     return float(0.8 * max(shares) + 0.2 * min(shares))
 

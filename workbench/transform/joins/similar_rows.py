@@ -15,7 +15,6 @@ from pydantic import Field
 from workbench import progress
 from workbench.compute.cache import cached_latest, cached_per_column
 from workbench.compute.grouping import Grouping, renumbered, repeats_by, sorted_by
-from workbench.compute.text_patterns import lengths
 from workbench.compute.threads import map_columns
 from workbench.declarations import Declared
 from workbench.engine.scorer import LIKELY, POSSIBLE
@@ -204,7 +203,7 @@ class SimilarRows:
 
 
 def _is_short(column: Column) -> bool:
-    return bool(lengths(column.distinct).max(initial=0) <= LONGEST_COMPARED)
+    return bool(np.asarray(pc.binary_length(column.distinct)).max(initial=0) <= LONGEST_COMPARED)
 
 
 def _linked(
