@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from workbench import progress
 from workbench.compute.grouping import ascending
 from workbench.compute.threads import map_columns
-from workbench.table.arrays import Array, Ints
+from workbench.table.arrays import Array, Ints, rough_order
 
 TEXTS_AT_ONCE = 30_000
 BYTES_AT_ONCE = 500_000
@@ -59,7 +59,10 @@ def alphabetical_ranks(text: Array) -> Ints:
 
     def ranked(places: Ints) -> Ints:
         progress.report()
-        return np.asarray(pc.rank(text.take(places), tiebreaker="dense"), np.int32)
+        # Arrow ranks text twice as fast if it is nearly in order.
+        order, found = ascending(rough_order(some := text.take(places))), np.empty_like(places)
+        found[order] = pc.rank(some.take(order), tiebreaker="dense")
+        return found
 
     ranks, used = np.empty(len(text), np.int32), 0
     stretches = np.split(ascending(stretch), np.cumsum(np.bincount(stretch))[:-1])

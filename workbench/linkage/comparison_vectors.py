@@ -19,7 +19,7 @@ SAME, CLOSE, EXTENDED, SIMILAR, PARTLY, VARIANT, DIFFERENT, UNKNOWN = range(8)
 SIMILARITY = np.array([1, 0.9, 0.75, 0.75, 0.4, 0.2, 0, 0], np.float32)
 
 # rapidfuzz needs Python strings, and making them holds the interpreter's lock.
-BATCH = 10_000
+BATCH = 30_000
 
 
 def compare_pairs(fields: Sequence[MatchField], left: Ints, right: Ints) -> Ints:

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
 
+from workbench import progress
 from workbench.compute.chunking import text_batches
-from workbench.compute.grouping import ranges, sorted_set
+from workbench.compute.grouping import distinct_of_sorted, ranges
 from workbench.compute.threads import map_columns
 from workbench.linkage.match_fields import UnpackedField
 from workbench.linkage.record_vectors import FieldVectors, hashed_runs
-from workbench.table.arrays import Ints
+from workbench.linkage.token_lists import KEYS_AT_ONCE
+from workbench.table.arrays import Ints, concatenated_bytes
 
 # Tokens bring at most this many pairs together: so many in all, or so many for each record of the
 # first table if that is more.
@@ -36,9 +39,7 @@ class Postings(NamedTuple):
 
     @classmethod
     def of(cls, keys: Ints, reach: int) -> Postings:
-        """Keep the tokens that both tables have, and that are within reach. The keys are spent."""
-        keys.sort()
-        keys = keys[np.searchsorted(keys, 0) :]
+        """Keep the tokens of these sorted keys that both tables have, and that are within reach."""
         groups = keys >> 31
         starts = np.flatnonzero(np.append(len(keys) > 0, groups[1:] != groups[:-1]))
         groups, sizes = groups.take(starts), np.diff(starts, append=len(keys))
@@ -46,7 +47,7 @@ class Postings(NamedTuple):
 
         def holders(at: Ints) -> tuple[Ints, Ints]:
             found = keys.take(ranges(starts.take(at), counts := sizes.take(at)))
-            return (found & _SECOND - 1).astype(np.int32), counts
+            return (found & _SECOND - 1).astype(np.int32), counts.astype(np.int32)
 
         return cls(*holders(at), *holders(at + 1))
 
@@ -65,31 +66,33 @@ class InvertedIndex:
         self._labels = np.arange(self._size)
         self._labels[split:] += _SECOND
         varied = [field for field in fields if field.has_many_values and not field.is_prose]
-        self._parts = map_columns(self._long_runs, self._size, varied)
+        self._parts = [*chain(*map_columns(self._long_runs, self._size, varied))]
 
     def complete(self, vectors: Sequence[FieldVectors]) -> None:
-        parts = self._parts + map_columns(self._rare_tokens, self._size, vectors)
+        parts, self._parts = self._parts, []
+        parts += chain(*map_columns(self._rare_tokens, self._size, vectors))
         # Prose mostly has rare words. Its runs are needed only where it has none.
         if prose := [field for field in self._fields if field.is_prose]:
-            tokens = sum(np.bincount(part.ours, minlength=self._split) for part in parts)
+            tokens = np.bincount(np.concatenate([p.ours for p in parts]), minlength=self._split)
             if np.mean(tokens == 0) > _STRANDED:
-                parts += map_columns(self._long_runs, self._size, prose)
+                parts += chain(*map_columns(self._long_runs, self._size, prose))
         ours, counts, theirs, costs = map(np.concatenate, zip(*parts, strict=True))
         # All tokens that lead to just one record share its list, and so are paid for once.
-        self._lists, self._parts = np.append(np.arange(self._size, dtype=np.int32), theirs), []
+        self._lists = np.append(np.arange(self._size, dtype=np.int32), theirs)
         starts = np.cumsum(costs) - costs
         starts = np.where(costs == 1, theirs.take(starts), starts + self._size)
         # An entry holds a record, a cost and the start of a list, so that the cheapest come first.
         self._start_bits = len(self._lists).bit_length()
         self._bits = self._start_bits + self.reach.bit_length()
-        entries = np.repeat(costs << self._start_bits | starts, counts)
-        self._entries = sorted_set(entries | ours.astype(np.int64) << self._bits)
+        self._entries = np.repeat(costs.astype(np.int64) << self._start_bits | starts, counts)
+        self._entries |= ours.astype(np.int64) << self._bits
+        self._entries.sort()
 
     def followed(self, batch: slice) -> tuple[Ints, Ints, Ints]:
         """Return the record, counted from 0 in the batch, and the size of each list that these
         records can afford, and then the lists."""
         bounds = np.searchsorted(self._entries, np.array([batch.start, batch.stop]) << self._bits)
-        entries = self._entries[slice(*bounds)]
+        entries = distinct_of_sorted(self._entries[slice(*bounds)])
         records = (entries >> self._bits) - batch.start
         costs = (entries & (1 << self._bits) - 1) >> self._start_bits
         totals = np.bincount(records, costs).astype(np.int64)
@@ -98,25 +101,29 @@ class InvertedIndex:
         starts, costs = entries.take(at) & (1 << self._start_bits) - 1, costs.take(at)
         return records.take(at), costs, self._lists.take(ranges(starts, costs))
 
-    def _rare_tokens(self, field: FieldVectors) -> Postings:
+    def _rare_tokens(self, field: FieldVectors) -> list[Postings]:
         ours, theirs = field.frequencies
         rare = field.lists.only((ours > 0) & (theirs > 0) & (theirs <= self.reach))
         tokens, sizes = rare.of(field.codes % len(field.norms))
-        keys = tokens.astype(np.int64) << 32 | np.repeat(self._labels, sizes)
-        return Postings.of(keys, self.reach)
+        return self._listed(tokens.astype(np.int64) << 32 | np.repeat(self._labels, sizes))
 
-    def _long_runs(self, field: UnpackedField) -> Postings:
-        records = np.flatnonzero(field.codes >= 0)
-        text, labels = field.compact.take(field.codes[records]), self._labels[records]
+    def _long_runs(self, field: UnpackedField) -> list[Postings]:
+        records, openings = np.flatnonzero(field.codes >= 0), field.compact
+        if field.lengths.max() > _OPENING:
+            openings = pc.utf8_slice_codeunits(openings, 0, _OPENING)
+        text, labels = openings.take(field.codes[records]), self._labels[records]
+        keys, filled = np.empty(len(concatenated_bytes(text)) + len(text), np.int64), 0
+        for batch in text_batches(text):
+            runs, sizes, tails = hashed_runs(text[batch], _LONG_RUN, 31)
+            own = keys[filled : (filled := filled + len(runs))]
+            np.left_shift(runs.view(np.int64), 32, out=own)
+            own |= np.repeat(labels[batch], sizes)
+            own[tails] = -1
+        return self._listed(keys)
 
-        def keyed(batch: slice) -> Ints:
-            openings = text[batch]
-            if pc.max(pc.binary_length(openings)).as_py() > _OPENING:
-                openings = pc.utf8_slice_codeunits(openings, 0, _OPENING)
-            runs, sizes, tails = hashed_runs(openings, _LONG_RUN, 31)
-            keys = runs.view(np.int64) << 32
-            keys |= np.repeat(labels[batch], sizes)
-            keys[tails] = -1
-            return keys
-
-        return Postings.of(np.concatenate(list(map(keyed, text_batches(text)))), self.reach)
+    def _listed(self, keys: Ints) -> list[Postings]:
+        """Sort the keys, and go through those that are not negative, whole tokens at a time."""
+        keys.sort()
+        keys = keys[np.searchsorted(keys, 0) :]
+        ends = np.searchsorted(keys, keys[KEYS_AT_ONCE::KEYS_AT_ONCE] >> 32 << 32)
+        return [Postings.of(some, self.reach) for some in progress.track(np.split(keys, ends))]

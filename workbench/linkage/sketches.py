@@ -35,10 +35,13 @@ class Sketches:
         by_field = map_columns(self._sketched, size, fields, weights, range(len(fields)))
         self._bits = np.zeros((size, self._width // 64), np.uint64)
         self._fills: np.ndarray = np.empty(size, np.float32)
-        for batch in batches(size, _PAIRS_AT_ONCE):
+
+        def combine(batch: slice) -> None:
             for field, bits in zip(fields, by_field, strict=True):
                 self._bits[batch] |= bits.take(field.codes[batch], axis=0)
             self._fills[batch] = _bit_counts(self._bits[batch]) / self._width
+
+        map_columns(combine, size, batches(size, _PAIRS_AT_ONCE))
         self._spreads = np.sqrt(self._fills * (1 - self._fills)).clip(min=1e-3)
 
     def similarities(self, left: Ints, right: Ints) -> Floats:

@@ -12,7 +12,7 @@ from workbench.compute.chunking import batches
 from workbench.table.arrays import Array, Floats, Ints, Mask
 
 # So many keys stay in the processor's cache.
-_KEYS_AT_ONCE = 250_000
+KEYS_AT_ONCE = 250_000
 # Keys of 32 bits sort twice as fast, and are used if they have room for so many owners.
 _FEWEST_OWNERS = 500
 
@@ -35,7 +35,8 @@ class TokenLists:
 
     def only(self, is_kept: Mask) -> TokenLists:
         """Keep the marked tokens, and number them anew from 0."""
-        places = np.flatnonzero(is_kept.take(self.tokens))
+        parts = batches(len(self.tokens), KEYS_AT_ONCE)
+        places = np.flatnonzero(np.concatenate([is_kept.take(self.tokens[at]) for at in parts]))
         tokens = np.cumsum(is_kept, dtype=np.int32).take(self.tokens[places]) - 1
         starts = np.searchsorted(places, self.starts).astype(np.int32)
         return TokenLists(starts, tokens, int(is_kept.sum()))
@@ -97,5 +98,5 @@ class MergedLists:
 def key_batch(bits: int, keys_each: float) -> tuple[int, type]:
     """Choose how many owners to take at once, and the type of keys that hold an owner above so
     many bits."""
-    count, room = int(_KEYS_AT_ONCE / (keys_each + 1)) + 1, (2**32 >> bits) - 1
+    count, room = int(KEYS_AT_ONCE / (keys_each + 1)) + 1, (2**32 >> bits) - 1
     return (min(count, room), np.uint32) if room >= _FEWEST_OWNERS else (count, np.int64)

@@ -171,6 +171,11 @@ def byte_windows(text: Array, kind: type = np.uint64) -> NDArray[Any]:
     return np.ndarray(len(content) - 7, np.dtype(kind).newbyteorder("<"), content, strides=(1,))
 
 
+def rough_order(text: Array) -> Ints:
+    """Return keys of 40 bits, which order the values by the five bytes that each starts at."""
+    return np.asarray(byte_windows(text)[_ends(text)[:-1]].byteswap() >> 24).view(np.int64)
+
+
 def may_hold(text: Array, characters: bytes) -> bool:
     """Whether any value may have one of these ASCII characters. Far cheaper than a regex."""
     return any(
