@@ -24,7 +24,7 @@ def fields_of(rows):
 
 @pytest.mark.parametrize("width", [8, 2**20, 2**22 - 1, 2**30])
 def test_shared_and_unshared_tokens_are_those_of_sets(monkeypatch, width):
-    monkeypatch.setattr(token_lists, "_KEYS_AT_ONCE", 6_000)
+    monkeypatch.setattr(token_lists, "KEYS_AT_ONCE", 6_000)
     chance = np.random.default_rng(0)
     used = [0, 1, 2, 3, width - 2, width - 1]
     sets = [set(chance.choice(used, size).tolist()) for size in chance.integers(0, 6, 40)]

@@ -9,7 +9,13 @@ import workbench
 from tests.invented import Inventor
 from workbench.compute import chunking
 from workbench.errors import WorkbenchError
-from workbench.linkage import link_candidates, link_evidence, nearest_records, record_vectors
+from workbench.linkage import (
+    inverted_index,
+    link_candidates,
+    link_evidence,
+    match_fields,
+    nearest_records,
+)
 from workbench.transform.joins import similar_rows
 
 SPEND = {
@@ -92,8 +98,8 @@ def test_a_large_table_is_matched_by_its_partial_search(monkeypatch):
 @pytest.mark.parametrize("pairing", [None, "many_to_one"])
 def test_a_narrow_search_joins_no_relatives_or_strangers(monkeypatch, pairing):
     monkeypatch.setattr(link_candidates, "FULLY_SEARCHED", 100)
-    monkeypatch.setattr(nearest_records, "SEARCHED_PAIRS", 20_000)
-    monkeypatch.setattr(nearest_records, "PAIRS_PER_RECORD", 0)
+    monkeypatch.setattr(inverted_index, "SEARCHED_PAIRS", 20_000)
+    monkeypatch.setattr(inverted_index, "PAIRS_PER_RECORD", 0)
     ours, theirs, truth = two_lists("households", 1500, 1050)
     slip = Inventor().slip
     theirs = [{**row, "last": slip(row["last"]), "street": slip(row["street"])} for row in theirs]
@@ -118,14 +124,14 @@ def test_no_pair_is_likely_where_the_search_misses_as_good_ones(monkeypatch):
 
 
 def test_the_search_grows_with_the_tables(monkeypatch):
-    monkeypatch.setattr(nearest_records, "SEARCHED_PAIRS", 0)
+    monkeypatch.setattr(inverted_index, "SEARCHED_PAIRS", 0)
     ours, theirs, truth = two_lists("companies", 300, 200)
     assert len(joined(ours, theirs) ^ truth) <= 6
 
 
 def test_long_texts_of_common_words_are_found_by_their_openings(monkeypatch):
-    monkeypatch.setattr(record_vectors, "_MANY_VALUES", 100)
-    monkeypatch.setattr(nearest_records, "SEARCHED_PAIRS", 0)
+    monkeypatch.setattr(match_fields, "_MANY_VALUES", 100)
+    monkeypatch.setattr(inverted_index, "SEARCHED_PAIRS", 0)
     inventor = Inventor()
     words = [inventor.word(3) for _ in range(60)]
     ours = [" ".join(inventor.sample(words, 16)) for _ in range(400)]
@@ -135,7 +141,7 @@ def test_long_texts_of_common_words_are_found_by_their_openings(monkeypatch):
 
 
 def test_many_long_descriptions_are_matched_by_their_words(monkeypatch):
-    monkeypatch.setattr(record_vectors, "_MANY_VALUES", 100)
+    monkeypatch.setattr(match_fields, "_MANY_VALUES", 100)
     inventor = Inventor()
     words = [inventor.word(3) for _ in range(500)]
     ours = [inventor.sample(words, 16) for _ in range(200)]
@@ -147,7 +153,7 @@ def test_many_long_descriptions_are_matched_by_their_words(monkeypatch):
 
 def test_threads_and_batches_change_no_probability(monkeypatch):
     monkeypatch.setattr(link_candidates, "FULLY_SEARCHED", 100)
-    monkeypatch.setattr(record_vectors, "_MANY_VALUES", 100)
+    monkeypatch.setattr(match_fields, "_MANY_VALUES", 100)
     monkeypatch.setattr(pa, "cpu_count", lambda: 1)
     ours, theirs, _ = two_lists("companies", 400, 300)
     alone = project_of(ours).matches(pd.DataFrame(theirs))
@@ -381,7 +387,7 @@ def test_long_texts_are_equal_only_if_all_their_words_are():
 def test_any_mix_of_columns_and_gaps_joins_the_equal_rows(monkeypatch, seed, is_large):
     if is_large:
         monkeypatch.setattr(link_candidates, "FULLY_SEARCHED", 0)
-        monkeypatch.setattr(record_vectors, "_MANY_VALUES", 0)
+        monkeypatch.setattr(match_fields, "_MANY_VALUES", 0)
     inventor = Inventor(seed)
     makers = {
         "name": lambda: inventor.word(inventor.randint(1, 3)),

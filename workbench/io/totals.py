@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.table.arrays import Floats, Ints, matches, same
+from workbench.table.arrays import Floats, Ints, matches, may_hold, same
 from workbench.table.column import Column
 from workbench.table.remarks import PLAIN_TOTAL_LABEL, TOTAL_LABEL, Remark, RemarkKind
 from workbench.table.table import Table
@@ -180,8 +180,9 @@ def _candidates(table: Table) -> list[_Candidate]:
     found: dict[int, _Candidate] = {}
     nothing = np.empty(0)
     for at, column in enumerate(table.columns[:_LABEL_COLUMNS]):
-        rows = _labelled(column)
-        if not len(rows):
+        # The labels take long to search, and a list of names has nothing to add up.
+        others = (other for other in table.columns if other is not column)
+        if not any(map(_may_have_digits, others)) or not len(rows := _labelled(column)):
             continue
         labels = column.text_at(rows)
         has_number, has_text, is_keyed = np.zeros((3, len(rows)), bool)
@@ -209,6 +210,10 @@ def _candidates(table: Table) -> list[_Candidate]:
         row = int(table.rows.ids[place])
         found.setdefault(place, _Candidate(row, column.id, False, False, False, nothing, nothing))
     return [found[place] for place in sorted(found)]
+
+
+def _may_have_digits(column: Column) -> bool:
+    return not column.cells.is_text or may_hold(column.distinct, b"0123456789")
 
 
 def _labelled(column: Column) -> Ints:
