@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, islice
+from statistics import mode
 
 import numpy as np
 import pyarrow as pa
 
+from workbench.compute.text_patterns import replaced
 from workbench.errors import WorkbenchError
 from workbench.io.header_detection import LABEL, NUMBER_PATTERN, YEAR, Layout, RowSample
 from workbench.io.header_rows import find_header
 from workbench.io.options import ALL_TABLES, ReadOptions
 from workbench.io.raw_grid import blank
 from workbench.table.arrays import Chunks, Ints, Mask, as_text, matches, texts
+from workbench.table.text import value_shapes
 from workbench.wording import listed, quoted, shortened
 
 MAX_TABLES = 100
@@ -22,6 +25,8 @@ _COLUMNS_JUDGED = 100
 _UNLIKE_HEIGHT = 0.8
 # Under a new header, some column's share of numbers and dates changes by more than this.
 _CHANGED = 0.6
+# So many rows of two tables are seldom written alike.
+_MANY_ROWS = 10
 # A preview looks through this many rows for further tables.
 PREVIEW_SEARCH_ROWS = 2_000
 
@@ -298,7 +303,21 @@ def _table_below(
     words = (of_values & sample.filled[0] & ~_are_mistyped_values(sample.cells[:1])[0]).sum()
     is_titled = counts[row - 1] == 1 and not counts[row - 2]
     is_headed = words + is_titled > 1 and not has_gaps
+    is_headed = is_headed and (is_titled or not _goes_on(before, sample.rows[1:]))
     return names if is_changed or is_headed or is_wider or own & last else ()
+
+
+def _goes_on(above: Sequence[Sequence[str]], below: Sequence[Sequence[str]]) -> bool:
+    """Whether many rows are written like those above them, digit for digit, in every column."""
+
+    def shapes(cells: Sequence[str]) -> list[str]:
+        found = value_shapes(texts([cell.strip()[:100] for cell in cells]))
+        return list(replaced(found, r"\pL[\pL ]*", "a").to_pylist())
+
+    columns = zip(*(zip(*rows, strict=False) for rows in (above, below)), strict=False)
+    return min(len(above), len(below)) >= _MANY_ROWS and all(
+        mode(shapes(under)) in shapes(over) for over, under in islice(columns, _COLUMNS_JUDGED)
+    )
 
 
 def _are_mistyped_values(cells: list[list[str]]) -> Mask:

@@ -71,6 +71,15 @@ def test_gaps_within_one_table_do_not_cut_it(rows):
     assert rows_of(source)[-1][:2] == text_of(rows)[-1][:2]
 
 
+def test_a_record_of_words_after_the_only_gap_does_not_cut_a_table_that_goes_on(saved):
+    rows = [[f"K{n}", 10 + n, n / 4] for n in range(40)]
+    data = saved([["Code", "Rate", "Cap"], *rows[:20], [], ["K99", "pending", "tbc"], *rows[20:]])
+    assert [row[0] for row in rows_of(read(data))][-2:] == ["K38", "K39"]
+    others = [[f"Shed {n}", 1000 + n, n] for n in range(20)]
+    data = saved([["Code", "Rate", "Cap"], *rows, [], ["Site", "Area", "Doors"], *others])
+    assert len(read(data).tables) == 2
+
+
 def test_tables_with_the_same_kinds_of_column_are_told_apart_by_their_headers():
     picked = [["Fruit", "Picked", "Crates"], ["Plum", "2031-08-01", 3], ["Pear", "2031-09-09", 8]]
     assert rows_of(read(as_csv([*SOWN, [], *picked]), table="2")) == text_of(picked)
