@@ -6,6 +6,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import workbench
@@ -192,3 +193,16 @@ def test_a_rules_reference_is_a_lookup_table(open_text, tmp_path):
     assert lines[lines.kind == "consistency"][["value", "left_open"]].values.tolist() == [
         ["C", True]
     ]
+
+
+def test_what_was_in_doubt_in_a_second_table_is_told(tmp_path):
+    towns = "town,county,homes\nAshby,Fen,12\nOxlode,Marsh,31\nEly,Fen,9\n"
+    (path := tmp_path / "towns.csv").write_text(f"{towns}\nCrop,Sown,Rows\nBean,3,4\nBeet,5,6\n")
+    frame = pd.DataFrame({"town": ["Ashby", "Oxlode"]})
+    joined, matched = workbench.open(frame), workbench.open(frame)
+    joined.apply({"step": "look_up", "table": path, "on": "town"})
+    joined.apply({"step": "rename_column", "column": "county", "name": "shire"})
+    matched.matches(path, by=["town"])
+    assert joined.notices == matched.notices
+    (notice,) = joined.notices
+    assert notice.startswith("towns.csv: Only the table “town, county, homes” was read.")

@@ -79,6 +79,11 @@ class Source:
         return self.kind == "database"
 
     @property
+    def server(self) -> str:
+        """The address that it was read from, without a password, if it is from a server."""
+        return self.origin[0] if self.is_extract and self.origin and not self.path else ""
+
+    @property
     def argument(self) -> str:
         """What stands for it in a command that is run beside it."""
         if self.files and not self.path:

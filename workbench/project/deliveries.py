@@ -24,7 +24,7 @@ from workbench.io.reading import Fetched, Origin, fetch, read_frame
 from workbench.io.rereading import read_like
 from workbench.io.source import Source
 from workbench.io.table_builder import build_table
-from workbench.project.lookups import is_version_of, lookup_named, read_again
+from workbench.project.lookups import is_version_of, lookup_named, notices_of, read_again
 from workbench.recipes.recipe import Recipe
 from workbench.recipes.refreshing import LeftBehind
 from workbench.table.arrays import texts
@@ -174,6 +174,7 @@ class Delivery:
                 is_same = new.data == old.data or new.sha256 == old.sha256
                 state = "has not changed" if is_same else f"now has {new.size}"
                 notes.append(f"Read {title} again from {where}: it {state}.")
+                notes += notices_of(new, old)
         return later, notes
 
     def _within(self, old: StoredTable) -> StoredTable:

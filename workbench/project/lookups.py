@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import starmap
+from typing import Any
 
 from workbench.cleaning.rules.reference_rule import with_references
 from workbench.errors import WorkbenchError
@@ -9,8 +10,10 @@ from workbench.history import editing
 from workbench.history.history import History
 from workbench.history.revision import Revision
 from workbench.io.databases.address import is_address
+from workbench.io.options import ReadOptions
 from workbench.io.reading import Origin, fetch
 from workbench.io.rereading import read_like
+from workbench.io.source import Source
 from workbench.recipes.recipe import lookups_of
 from workbench.recipes.renamed_columns import overlap
 from workbench.transform.joins.second_table import StoredTable, with_tables
@@ -29,10 +32,20 @@ def lookup_named(title: str, lookups: dict[str, StoredTable]) -> StoredTable:
     return lookups[title]
 
 
-def read_again(old: StoredTable, place: Origin) -> StoredTable:
-    """Read a later version of a lookup table in the way that this one was read."""
-    source = read_like(old.table, old.reading, lambda options: fetch(place, options).read(options))
-    return StoredTable.of(source)
+def read_again(old: StoredTable, place: Origin, **reading: Any) -> StoredTable:
+    """Read a later version of a lookup table as this one was read, but for any given options."""
+
+    def read(options: ReadOptions) -> Source:
+        return fetch(place, options).read(options)
+
+    options = ReadOptions.from_parameters(dict(old.reading) | reading)
+    return StoredTable.of(read(options) if reading else read_like(old.table, options, read))
+
+
+def notices_of(table: StoredTable | Source, earlier: StoredTable | None = None) -> list[str]:
+    """Say what was in doubt when a second table was read, unless it was in the earlier one too."""
+    known = earlier.doubts if earlier else ()
+    return [f"{table.name}: {doubt}" for doubt in table.doubts if doubt not in known]
 
 
 def is_version_of(old: StoredTable, new: StoredTable) -> bool:
@@ -45,16 +58,16 @@ def is_version_of(old: StoredTable, new: StoredTable) -> bool:
     return len(pairs) == len(old.table.columns) and any(starmap(overlap, pairs))
 
 
-def refresh_lookup(history: History, title: str, path: Origin | None) -> list[str]:
+def refresh_lookup(history: History, title: str, path: Origin | None, **reading: Any) -> list[str]:
     """Put a later version of a lookup table wherever it is used, and rerun the steps that follow.
-    Return a sentence for each that no longer fits."""
+    Return a sentence for each that no longer fits, and for each new doubt about the reading."""
     revision = history.current
     old = lookup_named(title, lookups_in(revision))
     if not (place := path or old.path):
         raise WorkbenchError(
             f"The project does not know where {title} is kept. Give its file or its address."
         )
-    new = read_again(old, place)
+    new = read_again(old, place, **reading)
     if not path and not is_version_of(old, new):
         raise WorkbenchError(
             f"{place} no longer looks like {title}. To use it all the same, choose it as the file."
@@ -66,7 +79,7 @@ def refresh_lookup(history: History, title: str, path: Origin | None) -> list[st
         entries = [e if step is e.step else replace(e, step=step) for e, step in pairs]
         draft = editing.with_entries(history, entries)
         history.commit(draft, f"Refreshed {title}")
-        return list(draft.notes)
+        return [*notices_of(new, old), *draft.notes]
     if (rules := with_references(revision.rules, {old: new})) != revision.rules:
         history.commit(history.draft(), f"Refreshed {title}", new.size, rules)
-    return []
+    return notices_of(new, old)

@@ -276,8 +276,12 @@ class Project:
 
     def apply(self, step: StepLike, reason: str = "") -> Entry:
         """Run a step and keep it. A step that fails changes nothing."""
+        known = self.lookups.values()
         # Any other step that it calls for, such as the naming of the target, gets a later id.
-        return min(self.commit(self.preview(step, reason=reason)), key=lambda entry: entry.id)
+        entry = min(self.commit(self.preview(step, reason=reason)), key=lambda entry: entry.id)
+        for table in self.lookups.values():
+            self.notices += () if table in known else lookups.notices_of(table)
+        return entry
 
     def formula_from_examples(self, examples: Mapping[int, str]) -> str:
         """Given what a new column should say in a few rows, by id, return the simplest formula
@@ -297,7 +301,7 @@ class Project:
     def matches(self, other: Any, **settings: Any) -> pd.DataFrame:
         """Match the rows to those of a file, a DataFrame or a lookup table, with no shared key.
         Return a line per pair. `by`, `pairing` and `decisions` are as in a join."""
-        return matches_frame(self.table, other, settings)
+        return matches_frame(self.table, other, settings, self.notices)
 
     def undo(self) -> bool:
         """Go back one action. Return False if there is none."""
@@ -352,10 +356,10 @@ class Project:
         options = ReadOptions(member=source.asked.member, sheets=(name,))
         return StoredTable.of(Fetched.kept(data, source).read(options))
 
-    def refresh_lookup(self, name: str, path: PathName | None = None) -> list[str]:
+    def refresh_lookup(self, name: str, path: PathName | None = None, **reading: Any) -> list[str]:
         """Read a lookup table again, from where it was or from this file or address, as one action.
         Return a sentence for each later step that no longer fits."""
-        return lookups.refresh_lookup(self.history, name, path)
+        return lookups.refresh_lookup(self.history, name, path, **reading)
 
     @property
     def summaries(self) -> list[Summary]:

@@ -6,9 +6,9 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
 from workbench.cleaning.semantic.master_list import MAX_NAMES, Match, proposed_matches
+from workbench.gui.dialogs.second_table import TableEditor
 from workbench.gui.forms.editors import ChoiceEditor, LinesEditor, TextEditor
 from workbench.gui.forms.pair_editors import TypingDelegate
-from workbench.gui.forms.table_editors import TableEditor
 from workbench.gui.state.display import Display
 from workbench.gui.state.sheet import show_invisibles
 from workbench.gui.theme import colour

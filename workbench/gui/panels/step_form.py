@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from workbench.declarations import Input, marker
 from workbench.engine.step import Step
+from workbench.gui.dialogs.second_table import TableEditor
 from workbench.gui.forms.editors import ChoiceEditor
 from workbench.gui.forms.form import Form
-from workbench.gui.forms.table_editors import TableEditor
 from workbench.gui.state.document import Document
 from workbench.gui.state.jobs import PREVIEW
 from workbench.gui.widgets.builders import (

@@ -9,6 +9,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar, QWidget
 
+from workbench.gui.dialogs.database import DatabaseDialog
 from workbench.gui.grid.bars import BAR_HEIGHT
 from workbench.gui.grid.view import SheetView
 from workbench.gui.state.display import Display
@@ -32,6 +33,7 @@ from workbench.gui.widgets.messages import EmptyState
 from workbench.gui.workspace.clipboard import copy_cells
 from workbench.history.revision import Summary
 from workbench.history.summaries import summarised
+from workbench.io.options import ReadOptions
 from workbench.io.reader_registry import readable_endings
 from workbench.project.deliveries import Refreshed
 from workbench.project.lookups import lookups_in
@@ -137,6 +139,8 @@ class TableTabs(QFrame):
             sheet = f"{shown.sheet} in " if shown.sheet else ""
             self.about.setText(f"{shown.size}, from {sheet}{shown.path or shown.name}")
             links = {"Read it again": partial(self._refresh, name, None)} if shown.path else {}
+            if shown.is_from_server:
+                links["Read it from PostgreSQL…"] = partial(self._connect, name, shown.reading)
             links["Use another file…"] = partial(self._browse, name)
         for text, follow in links.items():
             self._links.addWidget(button(text, follow, "link"))
@@ -162,7 +166,13 @@ class TableTabs(QFrame):
         kinds = name_filter("Tables", readable_endings())
         choose_file(self, f"Choose a file for {name}", kinds, partial(self._refresh, name))
 
-    def _refresh(self, name: str, path: Path | None) -> None:
+    def _connect(self, name: str, reading: ReadOptions) -> None:
+        server, read = self._document.project.source.server, partial(self._refresh, name)
+        DatabaseDialog(self, self._document.jobs, server, read, reading).open()
+
+    def _refresh(
+        self, name: str, path: Path | str | None, reading: ReadOptions | None = None
+    ) -> None:
         revision = self._document.snapshot.revision
 
         def tell(notes: list[str]) -> None:
@@ -170,7 +180,10 @@ class TableTabs(QFrame):
             news = f"{name} has not changed." if now is revision else f"{now.label}: {now.detail}."
             self._display.said.emit(" ".join([news, *notes[:3]]), "warning" if notes else "good")
 
-        self._document.act(f"Reading {name}", lambda p: p.refresh_lookup(name, path), tell)
+        options = dict(reading or {})
+        self._document.act(
+            f"Reading {name}", lambda p: p.refresh_lookup(name, path, **options), tell
+        )
 
 
 def _sheet_of(shown: OtherTable, cleaned: Table) -> Sheet:

@@ -74,6 +74,12 @@ class StoredTable(Declared):
     def title(self) -> str:
         return self.sheet or self.name
 
+    @property
+    def is_from_server(self) -> bool:
+        """Whether it came from a database that is not a file known here."""
+        is_named = self.sheet is not None and self.sheet == self.reading.table
+        return not self.path and bool(is_named or self.reading.query)
+
     @cached_property
     def table(self) -> Table:
         try:
