@@ -19,6 +19,7 @@ def test_results_come_in_the_order_of_the_calls(threads):
     assert list(parallel_map(pow, [(2, n) for n in range(5)], threads)) == [1, 2, 4, 8, 16]
 
 
+@pytest.mark.parametrize("is_cancelled", [False, True])
 @pytest.mark.parametrize(
     "run",
     [
@@ -28,19 +29,25 @@ def test_results_come_in_the_order_of_the_calls(threads):
         run_cancellably,
     ],
 )
-def test_cancelled_work_frees_its_arrays_without_the_collector(run):
+def test_work_and_its_arrays_are_freed_without_the_collector(monkeypatch, run, is_cancelled):
+    monkeypatch.setattr(pa, "cpu_count", lambda: 2)
     made = []
 
     def work(*_):
         array = np.zeros(9)
         made.append(weakref.ref(array))
-        raise CancelledError
+        if is_cancelled:
+            raise CancelledError
+        return array
 
+    made.append(weakref.ref(work))
     gc.disable()
     try:
         with suppress(CancelledError):
             run(work)
-        assert {array() is None for array in made} == {True}
+        del work
+        assert len(made) > 1
+        assert {each() is None for each in made} == {True}
     finally:
         gc.enable()
 

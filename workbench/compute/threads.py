@@ -82,23 +82,27 @@ def map_columns(work: Callable[..., T], rows: int, *arguments: Iterable[Any]) ->
     outcomes: deque[Future[T]] = deque(Future() for _ in calls)
     turns, helpers = iter(range(len(calls))), list[Future[None]]()
 
-    def take_turns(pool: ThreadPoolExecutor | None = None) -> None:
+    def take_turn(number: int) -> None:
+        try:
+            outcomes[number].set_result(_call(work, calls, number))
+        except BaseException as error:
+            outcomes[number].set_exception(error)
+            # The calls that have not begun are dropped.
+            deque(turns, maxlen=0)
+
+    def help_out() -> None:
         for number in turns:
-            wanted = min(cores, len(calls) - number) - 1
-            while pool and len(helpers) < wanted and len(_helping) < cores:
-                helpers.append(helper := pool.submit(copy_context().run, take_turns))
-                _helping.add(helper)
-                helper.add_done_callback(_helping.discard)
-            try:
-                outcomes[number].set_result(_call(work, calls, number))
-            except BaseException as error:
-                outcomes[number].set_exception(error)
-                # The calls that have not begun are dropped.
-                deque(turns, maxlen=0)
+            take_turn(number)
 
     try:
         with thread_pool(cores - 1) as pool:
-            take_turns(pool)
+            for number in turns:
+                wanted = min(cores, len(calls) - number) - 1
+                while len(helpers) < wanted and len(_helping) < cores:
+                    helpers.append(helper := pool.submit(copy_context().run, help_out))
+                    _helping.add(helper)
+                    helper.add_done_callback(_helping.discard)
+                take_turn(number)
         return [outcomes.popleft().result() for _ in calls]
     finally:
         outcomes.clear()
