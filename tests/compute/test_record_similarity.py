@@ -6,8 +6,10 @@ import pytest
 
 import workbench
 from tests.invented import Inventor
+from workbench.compute.chunking import even_batches
 from workbench.compute.lexicon import FAMILIAR, are_familiar, word_frequencies
-from workbench.linkage import token_lists
+from workbench.linkage import inverted_index, match_fields, token_lists
+from workbench.linkage.inverted_index import InvertedIndex
 from workbench.linkage.match_fields import MatchField, UnpackedField
 from workbench.linkage.normalisation import without_spaces
 from workbench.linkage.numbered_words import NumberedWords
@@ -75,6 +77,47 @@ def test_sketches_estimate_the_weighted_cosines(kind):
     assert (errors < SKETCH_ERROR).mean() > 0.8
     assert errors.max() < 3 * SKETCH_ERROR
     assert sketches.nearest(np.array([7, 9]), slice(5, len(rows)), 1).tolist() == [[7], [9]]
+
+
+@pytest.mark.parametrize("reach", [3, 10_000])
+def test_a_record_meets_those_that_share_a_token_as_far_as_it_can_reach(monkeypatch, reach):
+    monkeypatch.setattr(match_fields, "_MANY_VALUES", 0)
+    monkeypatch.setattr(inverted_index, "KEYS_AT_ONCE", 50)
+    monkeypatch.setattr(inverted_index, "SEARCHED_PAIRS", 0)
+    monkeypatch.setattr(inverted_index, "PAIRS_PER_RECORD", reach)
+    inventor = Inventor()
+    names = [f"{inventor.word(4)} {inventor.word(3)}".lower() for _ in range(150)]
+    theirs = [*names[:20], *(f"{name}q" for name in names[20:100]), ""]
+    ours = ["", *names[1:]]
+    (field,) = fields_of({"name": [*ours, *theirs], "row": range(251)})[:1]
+    index = InvertedIndex([field], 150)
+    index.complete([FieldVectors(field, 150)])
+    records, sizes, others = index.followed(slice(0, 150))
+    met = set(zip(np.repeat(records, sizes).tolist(), (others - 150).tolist(), strict=True))
+
+    def trigrams(name):
+        padded = f" {name.replace(' ', '')} "
+        return {padded[at : at + 3] for at in range(len(padded) - 2)}
+
+    alike = {
+        (left, right)
+        for left, right in np.ndindex(150, 101)
+        if trigrams(ours[left]) & trigrams(theirs[right])
+    }
+    assert {(n, n) for n in range(1, 100)} <= met
+    assert np.bincount(records, sizes).max() <= reach
+    assert alike <= met or reach == 3
+    # Hashed trigrams now and then collide.
+    assert len(met - alike) <= 0.01 * len(met)
+
+
+@pytest.mark.parametrize("count", [0, 1, 100, 101, 499, 1_000])
+def test_even_batches_cover_all_and_keep_the_cores_equally_busy(monkeypatch, count):
+    monkeypatch.setattr("pyarrow.cpu_count", lambda: 2)
+    parts = [range(count)[batch] for batch in even_batches(count, 100)]
+    assert [n for part in parts for n in part] == list(range(count))
+    assert max(map(len, parts)) <= 100
+    assert len(parts) == 1 if count <= 100 else len(parts) % 2 == 0
 
 
 def test_a_model_number_is_found_however_it_is_split_and_a_short_number_only_whole():

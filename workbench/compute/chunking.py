@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from math import ceil
 
 import numpy as np
 import pyarrow as pa
@@ -26,7 +27,8 @@ def batches(count: int, size: int) -> Iterator[slice]:
 def even_batches(count: int, most: int) -> Iterator[slice]:
     """Yield slices of one size, and if there are several, as many for each core."""
     cores = pa.cpu_count() if count > most else 1
-    return batches(count, count // (cores * (count // (cores * most) + 1)) + 1)
+    parts = cores * max(1, ceil(count / (cores * most)))
+    return batches(count, max(1, ceil(count / parts)))
 
 
 def text_batches(text: Array) -> Iterator[slice]:

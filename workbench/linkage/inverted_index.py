@@ -38,12 +38,16 @@ class Postings(NamedTuple):
     costs: Ints
 
     @classmethod
-    def of(cls, keys: Ints, reach: int) -> Postings:
-        """Keep the tokens of these sorted keys that both tables have, and that are within reach."""
+    def of(cls, keys: Ints, reach: int, codes: Ints | None) -> Postings:
+        """Keep the tokens of these sorted keys that both tables have, and that are within reach.
+        Leave out those that lead only from one record to another with the same of the `codes`."""
         groups = keys >> 31
         starts = np.flatnonzero(np.append(len(keys) > 0, groups[1:] != groups[:-1]))
         groups, sizes = groups.take(starts), np.diff(starts, append=len(keys))
         at = np.flatnonzero((groups[1:] ^ groups[:-1] == 1) & (sizes[1:] <= reach))
+        if codes is not None:
+            own, other = (codes.take(keys.take(starts.take(n)) & _SECOND - 1) for n in (at, at + 1))
+            at = np.compress((own != other) | (sizes.take(at) + sizes.take(at + 1) > 2), at)
 
         def holders(at: Ints) -> tuple[Ints, Ints]:
             found = keys.take(ranges(starts.take(at), counts := sizes.take(at)))
@@ -104,7 +108,7 @@ class InvertedIndex:
     def _rare_tokens(self, field: FieldVectors) -> list[Postings]:
         ours, theirs = field.frequencies
         rare = field.lists.only((ours > 0) & (theirs > 0) & (theirs <= self.reach))
-        tokens, sizes = rare.of(field.codes % len(field.norms))
+        tokens, sizes = next(rare.of([field.codes % len(field.norms)]))
         return self._listed(tokens.astype(np.int64) << 32 | np.repeat(self._labels, sizes))
 
     def _long_runs(self, field: UnpackedField) -> list[Postings]:
@@ -119,11 +123,13 @@ class InvertedIndex:
             np.left_shift(runs.view(np.int64), 32, out=own)
             own |= np.repeat(labels[batch], sizes)
             own[tails] = -1
-        return self._listed(keys)
+        # Equal values meet by the token of the whole value.
+        return self._listed(keys, field.codes)
 
-    def _listed(self, keys: Ints) -> list[Postings]:
+    def _listed(self, keys: Ints, codes: Ints | None = None) -> list[Postings]:
         """Sort the keys, and go through those that are not negative, whole tokens at a time."""
         keys.sort()
         keys = keys[np.searchsorted(keys, 0) :]
         ends = np.searchsorted(keys, keys[KEYS_AT_ONCE::KEYS_AT_ONCE] >> 32 << 32)
-        return [Postings.of(some, self.reach) for some in progress.track(np.split(keys, ends))]
+        parts = progress.track(np.split(keys, ends))
+        return [Postings.of(some, self.reach, codes) for some in parts]

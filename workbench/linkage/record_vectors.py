@@ -95,7 +95,8 @@ def _tokens(field: UnpackedField) -> tuple[TokenLists, Floats]:
         # The token of the whole value takes the places that have no trigram.
         keys[tails] = owners + values + batch.start
         if has_words:
-            words, sizes = field.words.lists.of(values + batch.start)
+            starts = field.words.lists.starts[batch.start : batch.stop + 1]
+            words, sizes = field.words.lists.tokens[starts[0] : starts[-1]], np.diff(starts)
             keys = np.append(keys, np.repeat(owners + first_word, sizes) + words.astype(kind))
         keys.sort()
         distinct = distinct_of_sorted(keys)

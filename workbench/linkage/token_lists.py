@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
 from workbench.compute.chunking import batches
-from workbench.table.arrays import Array, Floats, Ints, Mask
+from workbench.table.arrays import Floats, Ints, Mask
 
 # So many keys stay in the processor's cache.
 KEYS_AT_ONCE = 250_000
@@ -17,7 +17,7 @@ KEYS_AT_ONCE = 250_000
 _FEWEST_OWNERS = 500
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class TokenLists:
     """Each value's distinct tokens, which are numbers below `width`. Those of value n lie between
     `starts[n]` and `starts[n + 1]`."""
@@ -25,13 +25,6 @@ class TokenLists:
     starts: Ints
     tokens: Ints
     width: int
-    # Arrow copies each list in one piece, three times as fast as numpy takes its items.
-    _as_bytes: Array = field(init=False)
-
-    def __post_init__(self) -> None:
-        offsets = self.starts.astype(np.int64) * self.tokens.itemsize
-        buffers = [None, pa.py_buffer(offsets), pa.py_buffer(self.tokens)]
-        self._as_bytes = pa.Array.from_buffers(pa.large_binary(), len(offsets) - 1, buffers)
 
     def only(self, is_kept: Mask) -> TokenLists:
         """Keep the marked tokens, and number them anew from 0."""
@@ -41,11 +34,16 @@ class TokenLists:
         starts = np.searchsorted(places, self.starts).astype(np.int32)
         return TokenLists(starts, tokens, int(is_kept.sum()))
 
-    def of(self, values: Ints) -> tuple[Ints, Ints]:
-        """Return these values' tokens, one list after another, and the size of each list."""
-        taken = self._as_bytes.take(values)
-        ends = np.frombuffer(taken.buffers()[1], np.int64, len(values) + 1) // self.tokens.itemsize
-        return np.frombuffer(taken.buffers()[2], self.tokens.dtype, ends[-1]), np.diff(ends)
+    def of(self, choices: Iterable[Ints]) -> Iterator[tuple[Ints, Ints]]:
+        """For each choice of values, yield their tokens, list after list, and the lists' sizes.
+        Arrow copies a list as one piece of bytes, twice as fast as numpy takes its items."""
+        step = self.tokens.itemsize
+        buffers = [None, *map(pa.py_buffer, (self.starts * np.int64(step), self.tokens))]
+        pieces = pa.Array.from_buffers(pa.large_binary(), len(self.starts) - 1, buffers)
+        for values in choices:
+            _, offsets, content = pieces.take(values).buffers()
+            ends = np.frombuffer(offsets, np.int64, len(values) + 1) // step
+            yield np.frombuffer(content, self.tokens.dtype, ends[-1]), np.diff(ends)
 
     def shared(self, left: Ints, right: Ints, weights: Floats) -> Floats:
         """Sum the weights of the tokens that both values of each pair have."""
@@ -55,15 +53,16 @@ class TokenLists:
         """Yield the pairs' tokens, a batch of pairs at a time."""
         bits = self.width.bit_length() + 1
         count, kind = key_batch(bits, 2 * len(self.tokens) / max(1, len(self.starts) - 1))
-        for batch in batches(len(left), count):
-            tokens, sizes = self.of(np.column_stack([left[batch], right[batch]]).ravel())
+        values = np.column_stack([left, right])
+        choices = (values[batch].ravel() for batch in batches(len(left), count))
+        for nth, (tokens, sizes) in enumerate(self.of(choices)):
             pairs = np.arange(len(sizes) // 2, dtype=kind) << bits
             keys: Ints = np.repeat(np.column_stack([pairs, pairs | 1]), sizes)
             keys |= tokens.astype(kind) << 1
             keys.sort()
             is_twin = np.zeros(len(keys), bool)
             np.equal(keys[1:] ^ keys[:-1], 1, out=is_twin[:-1])
-            yield MergedLists(batch.start, len(pairs), bits, keys, is_twin)
+            yield MergedLists(nth * count, len(pairs), bits, keys, is_twin)
 
 
 @dataclass(frozen=True, eq=False)
