@@ -30,7 +30,7 @@ from workbench.io.reader_registry import RawFile, reader_for
 from workbench.io.source import Source
 from workbench.io.table_builder import typed_table
 from workbench.registry import blaming
-from workbench.table.memory import release_memory
+from workbench.table.memory import releasing_memory
 from workbench.wording import listed, quoted
 
 # A file, a folder, a glob pattern or a list of those; or, as text, a database's address.
@@ -144,14 +144,13 @@ def read_data(
     data: bytes, name: str, options: ReadOptions, preview_rows: int | None = None
 ) -> Source:
     """Read a file's bytes. A preview holds only the first rows, and has no hash."""
-    with _naming(name):
+    with _naming(name), releasing_memory():
         hashing = in_background(hashlib.sha256, data) if preview_rows is None else None
         file = unpack(data, name, options.member)
         source = _read(RawFile(file.data, name, options, preview_rows), file.name)
         is_typed = source.kind not in ("text", "spreadsheet", "web_page", "stack")
         if is_typed and preview_rows is None:
             source = with_non_records(source)
-    release_memory()
     doubts = source.doubts
     if not options.member and (others := file.members[1:]):
         also = f"The archive also holds {listed(map(quoted, others))}."
