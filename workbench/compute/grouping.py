@@ -44,7 +44,11 @@ class Grouping:
     def by(columns: Sequence[Column], length: int) -> Grouping:
         """Group the rows with equal values. With no columns, all rows are one group."""
         keys: Ints = np.zeros(length, np.int64)
-        for column in map(by_value, progress.track(columns)):
+        columns = list(map(by_value, progress.track(columns)))
+        if any(len(column.counts) > 0.9 * length for column in columns):
+            # Few rows can have a twin, so hashing all of them would be a waste.
+            return Grouping.of(repeats(columns, np.arange(length)).originals(length))
+        for column in progress.track(columns):
             if int(keys.max(initial=0)) * len(column.counts) >= 2**62:
                 keys = renumbered(keys)
             keys = keys * len(column.counts) + column.codes
@@ -93,6 +97,12 @@ class Grouping:
         """For each row, another of its group: the first, or for the first one the last."""
         first = self.firsts[self.of_rows]
         return np.where(self.positions == first, self.lasts[self.of_rows], first)
+
+    def originals(self, length: int) -> Ints:
+        """For each of a table's rows, return the first of its group, or itself if it is in none."""
+        found = np.arange(length)
+        found[self.positions] = self.firsts[self.of_rows]
+        return found
 
     def all_but_first(self) -> Ints:
         return np.compress(self.positions != self.firsts[self.of_rows], self.positions)

@@ -14,6 +14,7 @@ import numpy as np
 
 from workbench import progress
 from workbench.compute.chunking import batches
+from workbench.compute.grouping import sorted_by
 from workbench.linkage.comparison_vectors import (
     CLOSE,
     DIFFERENT,
@@ -196,7 +197,7 @@ def _pairs_sharing(field: MatchField, rows: Ints, chance: np.random.Generator) -
     codes = field.codes_at(rows)
     kept = (codes >= 0) & (codes % step == 0)
     rows, codes = rows[kept], codes[kept]
-    order = np.argsort((codes.astype(np.int64) << 32) + chance.integers(2**32, size=len(rows)))
+    order = sorted_by(codes, chance.integers(2**32, size=len(rows)))
     rows, agreeing = rows[order], np.flatnonzero(np.diff(codes[order]) == 0)
     agreeing = agreeing[:: len(agreeing) // PAIRS_PER_FIELD + 1]
     return np.array([rows[agreeing], rows[agreeing + 1]])

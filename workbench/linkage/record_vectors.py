@@ -99,9 +99,9 @@ def _tokens(field: UnpackedField) -> tuple[TokenLists, Floats]:
             words, sizes = field.words.lists.tokens[starts[0] : starts[-1]], np.diff(starts)
             keys = np.append(keys, np.repeat(owners + first_word, sizes) + words.astype(kind))
         keys.sort()
-        distinct = distinct_of_sorted(keys)
-        ends = np.searchsorted(distinct, owners + (1 << bits))
-        return (distinct & (1 << bits) - 1).astype(np.int32), np.diff(ends, prepend=0)
+        tokens = (distinct_of_sorted(keys) & (1 << bits) - 1).astype(np.int32)
+        # That token has the lowest number, and so starts each list.
+        return tokens, np.diff(np.flatnonzero(tokens < first_word), append=len(tokens))
 
     parts = batches(len(field), count)
     tokens, sizes = map(np.concatenate, zip(*map_columns(marked, len(field), parts), strict=True))

@@ -42,7 +42,7 @@ class Sketches:
             self._fills[batch] = _bit_counts(self._bits[batch]) / self._width
 
         map_columns(combine, size, batches(size, _PAIRS_AT_ONCE))
-        self._spreads = np.sqrt(self._fills * (1 - self._fills)).clip(min=1e-3)
+        self._scales = 1 / np.sqrt(self._fills * (1 - self._fills)).clip(min=1e-3)
 
     def similarities(self, left: Ints, right: Ints) -> Floats:
         shared: np.ndarray = np.empty(len(left), np.float32)
@@ -60,12 +60,16 @@ class Sketches:
             shared = np.zeros((len(records), some.stop - start), np.uint16)
             for own, words in zip(sought, np.ascontiguousarray(self._bits[some].T), strict=True):
                 shared += np.bitwise_count(own & words)
-            scores.append(self._correlations(shared.astype(np.float32), records[:, None], some))
+            pairs = records[:, None], np.arange(some.start, some.stop)
+            scores.append(self._correlations(shared.astype(np.float32), *pairs))
         return np.array([_highest(row, count) + others.start for row in np.hstack(scores)])
 
-    def _correlations(self, shared: Floats, left: Ints, right: Ints | slice) -> Floats:
-        beyond_chance = shared / self._width - self._fills[left] * self._fills[right]
-        return np.asarray(beyond_chance / (self._spreads[left] * self._spreads[right]))
+    def _correlations(self, shared: Floats, left: Ints, right: Ints) -> Floats:
+        """The counts of shared bits are overwritten."""
+        shared -= self._width * self._fills.take(left) * self._fills.take(right)
+        shared *= self._scales.take(left) / self._width
+        shared *= self._scales.take(right)
+        return shared
 
     def _sketched(self, field: FieldVectors, weight: float, seed: int) -> np.ndarray:
         """Return the bits of each of the field's values.

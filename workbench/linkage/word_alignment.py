@@ -78,7 +78,8 @@ def _has_counterpart(words: Ints, owners: Ints, count: int, vocabulary: _Vocabul
     nth = places_within(pairings)
     one, other = starts[pair] + nth // theirs[pair], starts[pair + count] + nth % theirs[pair]
     lengths, strings = vocabulary.lengths[words], vocabulary.strings[words]
-    short, long = np.where(lengths[one] <= lengths[other], [one, other], [other, one])
+    short = np.where(lengths[one] <= lengths[other], one, other)
+    long = one + other - short
     edits = cpdist(strings[short], strings[long], scorer=OSA.distance, dtype=np.int32)
     is_inside = edits == lengths[long] - lengths[short]
     starts_alike = vocabulary.initials[words[short]] == vocabulary.initials[words[long]]

@@ -57,9 +57,7 @@ def standardised_duplicates(table: Table) -> Iterator[Finding]:
     alike = normalised_repeats(table.columns, _filled_rows(table))
     if not len(alike.positions):
         return
-    exact = repeats(table.columns, alike.positions)
-    original = np.arange(len(table))
-    original[exact.positions] = exact.firsts[exact.of_rows]
+    original = repeats(table.columns, alike.positions).originals(len(table))
     first = alike.firsts[alike.of_rows]
     respelt = original[alike.positions] != first
     if not respelt.any() or not (confidence := _confidence(table, alike)):

@@ -77,8 +77,7 @@ class Matching:
     def _matches(self, groups: Ints, left: Ints, right: Ints, scores: Floats) -> Matches:
         inside = groups[left] == groups[right]
         partners, best = _best_partners(self.size, left[inside], right[inside], scores[inside])
-        original = np.arange(self.size)
-        original[self.copies.positions] = self.copies.firsts[self.copies.of_rows]
+        original = self.copies.originals(self.size)
         positions = np.flatnonzero(partners[original] >= 0)
         rows = original[positions]
         return Matches(groups[rows], positions, partners[rows], best[rows])

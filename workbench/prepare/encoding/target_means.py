@@ -132,8 +132,7 @@ def _records(train: Table, target: Column, encoded: Sequence[Column]) -> Ints:
     alike = repeats([c for c in features if c.id != widest.id], numbers).counts
     pairs = len(train) * (len(train) - 1)
     if len(features) > 1 and 0 < (alike * (alike - 1)).sum() <= MAX_CHANCE_AGREEMENT * pairs:
-        copies = repeats(features, numbers.copy())
-        numbers[copies.positions] = copies.firsts[copies.of_rows]
+        return repeats(features, numbers).originals(len(numbers))
     return numbers
 
 

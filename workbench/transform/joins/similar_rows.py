@@ -68,9 +68,7 @@ class Linker:
         # The fields rule out most rows at no cost, unless they hold only the start of long values.
         whole = [f for f, c in zip(fields, columns, strict=True) if _is_short(c)]
         alike = repeats_by(whole, np.arange(count), lambda f, rows: f.codes_at(rows) + 1)
-        copies = normalised_repeats(columns, alike.positions)
-        original = np.arange(count)
-        original[copies.positions] = copies.firsts[copies.of_rows]
+        original = normalised_repeats(columns, alike.positions).originals(count)
         records = Grouping.of(original * 2 + (np.arange(count) >= len(ours)))
         # The record of each row of either table.
         self.here = records.of_rows[: len(ours)][ours.of_rows]
