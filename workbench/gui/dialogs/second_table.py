@@ -10,7 +10,7 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from workbench.gui.dialogs.database import DatabaseDialog
 from workbench.gui.forms.editors import ChoiceEditor, Editor
 from workbench.gui.state.document import Document
-from workbench.gui.widgets.builders import NoteLabel, button, frame, hbox, styled
+from workbench.gui.widgets.builders import NoteLabel, button, hbox, styled
 from workbench.gui.widgets.file_dialogs import choose_file, name_filter
 from workbench.io.databases.sqlite import is_sqlite
 from workbench.io.options import ReadOptions
@@ -38,9 +38,11 @@ class TableEditor(Editor):
         self.about, self.doubts = NoteLabel(), NoteLabel()
         self.sheet = ChoiceEditor({}, "Sheet")
         self.sheet.edited.connect(self._take_sheet)
-        self.server = button("PostgreSQL…", lambda: self._ask(self._project.source.server))
-        self._hold(frame(hbox(self.choose, self.server, grow=self.choose)))
-        self.setFocusProxy(self.choose)
+        self.server = button(
+            "From PostgreSQL…", lambda: self._ask(self._project.source.server), "link"
+        )
+        self._hold(self.choose)
+        self._layout.addLayout(hbox(self.server, ...))
         self._lookups = lookups_of(entry.step for entry in document.snapshot.revision.entries)
         source = document.project.source
         sheets = [name for name in source.sheets if name not in (source.resolved.sheets or ())]
