@@ -1,3 +1,5 @@
+import random
+
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
@@ -8,6 +10,7 @@ from workbench.table.arrays import (
     is_visible_ascii,
     matches,
     not_ascii,
+    single_spaced,
     texts,
     translated,
 )
@@ -45,3 +48,17 @@ def test_scans_of_the_bytes_say_what_the_values_do(part):
     assert swapped.to_pylist() == [value and value.replace("a", "z") for value in values]
     assert has_double_space(text).tolist() == ["  " in (value or "") for value in values]
     assert not_ascii(text).tolist() == [not (value or "").isascii() for value in values]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_runs_of_spaces_are_found_and_collapsed_within_values_only(seed):
+    chance = random.Random(seed)
+    values = ["".join(chance.choices("  aé", k=chance.randrange(6))) for _ in range(300)]
+    # Arrow may keep the bytes of a value that is made null.
+    is_kept = [chance.random() < 0.9 for _ in values]
+    validity = pa.array(is_kept).buffers()[1]
+    text = pa.Array.from_buffers(pa.string(), 300, [validity, *texts(values).buffers()[1:]])[seed:]
+    values = text.to_pylist()
+    assert has_double_space(text).tolist() == ["  " in (value or "") for value in values]
+    collapsed = single_spaced(pc.ascii_trim(text, " ")).to_pylist()
+    assert collapsed == [value and " ".join(value.split()) for value in values]

@@ -21,11 +21,11 @@ from workbench.table.arrays import (
     Ints,
     Mask,
     as_text,
-    has_double_space,
     matches,
     may_hold,
     not_ascii,
     overlaid,
+    single_spaced,
     translated,
     without_byte,
 )
@@ -129,13 +129,15 @@ def _plain_words(text: Array) -> Array:
         words = overlaid(words, accented, pc.replace_substring_regex(apart, "[\u0300-\u036f]", ""))
     if (signed := matches(words, r"\d[.,]\d|(^|\s)-\d|-$", needs=b".,-")).any():
         kept = pc.replace_substring_regex(words.filter(signed), *_DECIMAL)
-        words = overlaid(words, signed, pc.replace_substring_regex(kept, *_MINUS))
+        # Unicode's letters take a millisecond to compile, and few values have a minus.
+        if (negative := matches(kept, r"(^|\s)-\d|^..?-$")).any():
+            marked = pc.replace_substring_regex(kept.filter(negative), *_MINUS)
+            kept = overlaid(kept, negative, marked)
+        words = overlaid(words, signed, kept)
     if accented.any():
         spaced = pc.replace_substring_regex(words.filter(accented), _OTHER_SEPARATORS, " ")
         words = overlaid(words, accented, spaced)
-    words = pc.ascii_trim(translated(words, _SPACE_FOR_SEPARATORS), " ")
-    if (loose := has_double_space(words)).any():
-        words = overlaid(words, loose, pc.replace_substring_regex(words.filter(loose), " +", " "))
+    words = single_spaced(pc.ascii_trim(translated(words, _SPACE_FOR_SEPARATORS), " "))
     # A value that is all punctuation, such as a rating of **, keeps it.
     is_empty = np.asarray(pc.binary_length(words)) == 0
     return pc.if_else(is_empty, text, words) if is_empty.any() else words

@@ -116,14 +116,15 @@ def tidied(text: Array, inside: bool = True, verbatim_too: bool = False) -> Arra
         untidy |= ~to_mask(pc.ascii_is_printable(text))
     untidy |= to_mask(pc.or_(pc.starts_with(text, " "), pc.ends_with(text, " ")))
     if untidy.any():
-        suspects = text.filter(untidy)
-        untidy[untidy] = matches(suspects, _UNTIDY) & ~matches(suspects, _GARBLED_INVISIBLY)
+        untidy[untidy] = matches(text.filter(untidy), _UNTIDY)
+        untidy[untidy] = ~beyond_ascii(text.filter(untidy), _GARBLED_INVISIBLY)
     if not untidy.any():
         return text
     old = text.filter(untidy)
     tidy = _unpadded(pc.replace_substring_regex(old, f"[{_INVISIBLE}]", ""))
     if inside:
-        tidy = pc.replace_substring_regex(tidy, f"[ {_ODD_SPACES}]+", " ")
+        # Each match costs, so a plain single space is none.
+        tidy = pc.replace_substring_regex(tidy, f"[ {_ODD_SPACES}]{{2,}}|[{_ODD_SPACES}]", " ")
     verbatim = is_verbatim(old) & (not verbatim_too)
     if (kept := verbatim | beyond_ascii(old, _MEANT_SPACE)).any():
         whole = old.filter(kept)

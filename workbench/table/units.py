@@ -102,7 +102,11 @@ _CASE_MATTERS = re.compile(r"[A-Z]|[mM][A-Z][a-z]?|[a-zA-Zµμ][bBmM](ps|/s)?")
 @lru_cache(maxsize=4096)
 def known_unit(spelling: str) -> Unit | None:
     """Look a unit up in any spelling: `kg`, `Kgs.` and `kilograms` are one unit."""
-    word = re.sub(r"[. ]", "", spelling.lower())
+    word = spelling.lower().replace(".", "").replace(" ", "")
+    unit = _UNITS.get(word) or (_UNITS.get(word.removesuffix("s")) if len(word) > 2 else None)
+    # Only symbols and currency codes need a closer look, and an address has neither.
+    if len(word) > 3:
+        return unit
     if len(word) == 1 and spelling.isupper() and word not in "lw":
         return None  # 12M and 4G are no lengths or masses
     if re.fullmatch("[a-z][MS]", spelling):
@@ -110,7 +114,6 @@ def known_unit(spelling: str) -> Unit | None:
     is_signed = re.fullmatch(r"[a-z]{0,2}[^$]", word) and unicodedata.category(word[-1]) == "Sc"
     if is_signed and word not in _UNITS:
         return Unit(spelling, f"money {word}")
-    unit = _UNITS.get(word) or (_UNITS.get(word.removesuffix("s")) if len(word) > 2 else None)
     if not unit and re.fullmatch("[A-Z]{3}", spelling) and spelling in currency_codes():
         return Unit(word, f"money {word}")
     return unit
