@@ -1,5 +1,6 @@
 import random
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
@@ -8,6 +9,7 @@ from workbench.table.arrays import (
     CACHED_BYTES,
     has_double_space,
     is_visible_ascii,
+    marks_before,
     matches,
     not_ascii,
     single_spaced,
@@ -48,6 +50,12 @@ def test_scans_of_the_bytes_say_what_the_values_do(part):
     assert swapped.to_pylist() == [value and value.replace("a", "z") for value in values]
     assert has_double_space(text).tolist() == ["  " in (value or "") for value in values]
     assert not_ascii(text).tolist() == [not (value or "").isascii() for value in values]
+
+
+@pytest.mark.parametrize("size", [0, 1, 56, 57, 63, 64, 65, 128, 1000])
+def test_marks_are_counted_as_a_running_sum_counts_them(size):
+    marks = np.random.default_rng(size).random(size) < 0.6
+    assert marks_before(marks, np.arange(size + 1)).tolist() == [0, *np.cumsum(marks)]
 
 
 @pytest.mark.parametrize("seed", range(5))

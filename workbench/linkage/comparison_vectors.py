@@ -11,7 +11,7 @@ from workbench.compute.chunking import batches
 from workbench.compute.edit_distance import edit_distances
 from workbench.compute.grouping import distinct_pairs
 from workbench.linkage.match_fields import MatchField
-from workbench.table.arrays import Floats, Ints, same
+from workbench.table.arrays import Floats, Ints, Mask, same
 
 # An EXTENDED value has added words. A VARIANT is alike but for a number or a word, as two sizes of
 # one product are.
@@ -28,21 +28,23 @@ def compare_pairs(fields: Sequence[MatchField], left: Ints, right: Ints) -> Ints
 
 
 def levels_and_overlaps(
-    fields: Sequence[MatchField], left: Ints, right: Ints
+    fields: Sequence[MatchField], left: Ints, right: Ints, is_remote: Mask | bool = False
 ) -> tuple[Ints, np.ndarray]:
-    """Also return, where two values differ, the share of the shorter's words that both have."""
+    """Also return, where two values differ, the share of the shorter's words that both have. The
+    values of remote pairs are only told to be the same or different."""
+    is_near = np.logical_not(is_remote)
     levels = np.empty((len(fields), len(left)), np.int8)
     overlaps = np.zeros(levels.shape, np.float32)
     for field, own, overlap in zip(progress.track(fields), levels, overlaps, strict=True):
         ours, theirs = field.codes_at(left), field.codes_at(right)
         own[:] = np.where(ours == theirs, SAME, DIFFERENT)
         own[np.minimum(ours, theirs) < 0] = UNKNOWN
-        if field.kind != "label" and len(at := np.flatnonzero(own == DIFFERENT)):
+        if field.kind != "label" and len(at := np.flatnonzero((own == DIFFERENT) & is_near)):
             own[at], overlap[at] = _of_unequal(field, ours[at], theirs[at])
     for (index, first), (_, second) in pairwise(enumerate(fields)):
         if first.kind == second.kind == "words":
             both = levels[index : index + 2]
-            doubtful = np.flatnonzero((both >= PARTLY).all(axis=0))
+            doubtful = np.flatnonzero((both >= PARTLY).all(axis=0) & is_near)
             crossed = _swapped(first, second, left[doubtful], right[doubtful])
             level = np.array([UNKNOWN, PARTLY, SIMILAR])[crossed]
             before = both[:, doubtful]

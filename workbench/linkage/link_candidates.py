@@ -51,6 +51,8 @@ class Candidates:
     # Marks the pairs that differ in a qualifier, or are hardly more similar than records that the
     # search misses.
     is_doubtful: Mask
+    # In a large table, marks those that are less similar than what it misses for a usual record.
+    is_remote: Mask
 
     @classmethod
     def of(
@@ -88,14 +90,15 @@ class Candidates:
 
         unseen = [np.median(missed_ahead_of(CANDIDATES - 1, side)) for side in (0, 1)]
         crowding = map_columns(_crowding, size, [similarity] * 2, (left, right), ranks, unseen)
-        is_doubtful = similarity < np.quantile(missed_ahead_of(1, 0), MOST) + MARGIN
+        usual, high = np.quantile(missed_ahead_of(1, 0), [0.5, MOST])
+        is_doubtful, is_remote = similarity < high + MARGIN, is_large & (similarity < usual)
         are_namesakes = comparer.are_namesakes(left, right)
         is_doubtful |= are_namesakes
         # Any pair that could be joined is kept as a runner-up too, since the runners-up show how
         # often such a resemblance is chance.
         is_spare = (is_doubtful if is_large else are_namesakes) & (ranks[0] > 0)
         kept = (np.minimum(*ranks) < CANDIDATES) & ~is_spare
-        found = left, right, cosines, np.array(crowding), is_doubtful
+        found = left, right, cosines, np.array(crowding), is_doubtful, is_remote
         return cls(*(np.compress(kept, each, axis=-1) for each in found))
 
 

@@ -71,7 +71,7 @@ class LinkEvidence:
 
         def weighed(batch: slice) -> tuple[np.ndarray, ...]:
             left, right = found.left[batch], found.right[batch]
-            levels, overlaps = levels_and_overlaps(fields, left, right)
+            levels, overlaps = levels_and_overlaps(fields, left, right, found.is_remote[batch])
             pairs = RecordPairs.of(fields, left, right, levels)
             by_field = [each.compared(left, right) for each in numbers]
             shared, other, shares_model = map(np.array, zip(*by_field, strict=True))

@@ -123,9 +123,9 @@ def _digits(moments: Array) -> Array:
 
 
 def _plain_words(text: Array) -> Array:
-    words = case_folded(text)
-    if (accented := not_ascii(words)).any():
-        apart = pc.utf8_normalize(words.filter(accented), "NFKD")
+    words = pc.ascii_lower(text)
+    if (accented := not_ascii(text)).any():
+        apart = pc.utf8_normalize(case_folded(text.filter(accented)), "NFKD")
         words = overlaid(words, accented, pc.replace_substring_regex(apart, "[\u0300-\u036f]", ""))
     if (signed := matches(words, r"\d[.,]\d|(^|\s)-\d|-$", needs=b".,-")).any():
         kept = pc.replace_substring_regex(words.filter(signed), *_DECIMAL)

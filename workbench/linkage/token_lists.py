@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from workbench.compute.chunking import batches
-from workbench.table.arrays import Floats, Ints, Mask
+from workbench.table.arrays import Floats, Ints, Mask, marks_before
 
 # So many keys stay in the processor's cache.
 KEYS_AT_ONCE = 250_000
@@ -29,10 +29,9 @@ class TokenLists:
     def only(self, is_kept: Mask) -> TokenLists:
         """Keep the marked tokens, and number them anew from 0."""
         parts = batches(len(self.tokens), KEYS_AT_ONCE)
-        places = np.flatnonzero(np.concatenate([is_kept.take(self.tokens[at]) for at in parts]))
-        tokens = np.cumsum(is_kept, dtype=np.int32).take(self.tokens[places]) - 1
-        starts = np.searchsorted(places, self.starts).astype(np.int32)
-        return TokenLists(starts, tokens, int(is_kept.sum()))
+        stays = np.concatenate([is_kept.take(self.tokens[at]) for at in parts])
+        tokens = np.cumsum(is_kept, dtype=np.int32).take(np.compress(stays, self.tokens)) - 1
+        return TokenLists(marks_before(stays, self.starts), tokens, int(is_kept.sum()))
 
     def of(self, choices: Iterable[Ints]) -> Iterator[tuple[Ints, Ints]]:
         """For each choice of values, yield their tokens, list after list, and the lists' sizes.

@@ -140,20 +140,28 @@ def translated(text: Array, table: bytes) -> Array:
 def without_byte(text: Array, byte: bytes) -> Array:
     """Drop an ASCII character in half the time that `replace_substring` takes. It needs eight
     times the text's memory meanwhile."""
-    return _without(text, _content(text) == ord(byte))
+    return _only(text, _content(text) != ord(byte))
 
 
 def single_spaced(trimmed: Array) -> Array:
     """Collapse runs of spaces in values that end in none, in a sixth of the time of a regex."""
     is_space = _content(trimmed) == ord(" ")
     is_spare = np.append(is_space[1:] & is_space[:-1], False)
-    return _without(trimmed, is_spare) if is_spare.any() else trimmed
+    return _only(trimmed, ~is_spare) if is_spare.any() else trimmed
 
 
-def _without(text: Array, is_dropped: Mask) -> Array:
-    kept = np.flatnonzero(~is_dropped)
-    content = pa.py_buffer(_content(text).take(kept))
-    return _with_bytes(text, np.searchsorted(kept, _ends(text)), content)
+def _only(text: Array, is_kept: Mask) -> Array:
+    content = pa.py_buffer(np.compress(is_kept, _content(text)))
+    return _with_bytes(text, marks_before(is_kept, _ends(text)), content)
+
+
+def marks_before(is_marked: Mask, places: Ints) -> Ints:
+    """Count the marks before each place, up to the end. As bits they add up many times faster."""
+    bits = np.packbits(is_marked, bitorder="little")
+    words = np.append(bits, np.zeros(8 - len(bits) % 8, np.uint8)).view("<u8")
+    totals, own = np.cumsum(np.bitwise_count(words), dtype=np.int32), places >> 6
+    later = words.take(own) >> (places & 63).astype(np.uint8)
+    return np.asarray(totals.take(own) - np.bitwise_count(later))
 
 
 def _content(text: Array) -> NDArray[np.uint8]:
