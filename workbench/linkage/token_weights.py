@@ -51,7 +51,7 @@ class TokenIndex:
     def _weigh(self, vocabulary: Array, lists: Array) -> None:
         self.vocabulary, self._arrow_lists = vocabulary, lists
         self._lengths = np.asarray(pc.utf8_length(vocabulary), np.int16)
-        self._is_number = matches(vocabulary, r"^\D?\d")
+        self._is_number = matches(vocabulary, r"^\D?\d", needs=b"0123456789")
         value, word = _flattened(lists)
         # The number of values that hold each word.
         self.holders = np.bincount(word, minlength=len(vocabulary)).astype(np.int32)

@@ -68,7 +68,6 @@ def likely_pairs(table: Table, other: Table) -> list[tuple[Column, Column]]:
     ours, theirs = map_columns(usable_columns, len(table), (table, other))
     twins = match_names((c.name for c in ours), (c.name for c in theirs))
     promise = {}
-    map_columns(_words, len(table), [c for c in (*ours, *theirs) if _has_own_words(c)])
     for here, there in progress.track(list(product(ours, theirs))):
         overlap = _overlap(here, there)
         if twins.get(here.name) == there.name:
@@ -91,14 +90,17 @@ def likely_pairs(table: Table, other: Table) -> list[tuple[Column, Column]]:
 
 
 def usable_columns(table: Table) -> list[Column]:
-    """A target is left out, so that what is brought to a row does not give its answer away."""
-    return [
+    """A target is left out, so that what is brought to a row does not give its answer away. The
+    columns' words are sampled now, as this may run beside the reading of the other table."""
+    usable = [
         column
         for column in data_columns(table)[:SAMPLE_COLUMNS]
         if column.meaning.role not in ("ignored", "target")
         and not column.distinct_missing.all()
         and not is_row_number(column)
     ]
+    map_columns(lambda column: _has_own_words(column) and _words(column), len(table), usable)
+    return usable
 
 
 def _overlap(here: Column, there: Column) -> float:

@@ -65,10 +65,12 @@ class Linker:
 
         with progress.part(0, 0.25):
             columns, fields = zip(*map_columns(prepared, count, compared), strict=True)
-        # The fields rule out most rows at no cost, unless they hold only the start of long values.
+        # The fields tell equal rows at no cost, unless they hold only the start of long values.
         whole = [f for f, c in zip(fields, columns, strict=True) if _is_short(c)]
         alike = repeats_by(whole, np.arange(count), lambda f, rows: f.codes_at(rows) + 1)
-        original = normalised_repeats(columns, alike.positions).originals(count)
+        if len(whole) < len(fields):
+            alike = normalised_repeats(columns, alike.positions)
+        original = alike.originals(count)
         records = Grouping.of(original * 2 + (np.arange(count) >= len(ours)))
         # The record of each row of either table.
         self.here = records.of_rows[: len(ours)][ours.of_rows]
