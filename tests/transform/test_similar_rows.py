@@ -129,6 +129,20 @@ def test_the_search_grows_with_the_tables(monkeypatch):
     assert len(joined(ours, theirs) ^ truth) <= 6
 
 
+def test_records_of_common_values_are_found_where_only_a_name_is_mistyped(monkeypatch):
+    monkeypatch.setattr(link_candidates, "FULLY_SEARCHED", 100)
+    monkeypatch.setattr(inverted_index, "SEARCHED_PAIRS", 0)
+    inventor = Inventor()
+    kinds = {"firm": 60, "town": 12, "trade": 10, "agent": 10, "depot": 8}
+    ours = {
+        name: inventor.choices([inventor.word(4) for _ in range(count)], k=3000)
+        for name, count in kinds.items()
+    }
+    theirs = {**ours, "firm": list(map(inventor.slip, ours["firm"]))}
+    found = project_of(ours).matches(pd.DataFrame(theirs))
+    assert (found["row"] == found["other_row"]).sum() >= 2950
+
+
 def test_long_texts_of_common_words_are_found_by_their_openings(monkeypatch):
     monkeypatch.setattr(match_fields, "_MANY_VALUES", 100)
     monkeypatch.setattr(inverted_index, "SEARCHED_PAIRS", 0)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from itertools import chain, combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,18 @@ from workbench.table.arrays import Floats, Ints
 _PAIRS_AT_ONCE = 200_000
 # The weightiest fields with common values are sorted by in twos.
 _PAIRED_FIELDS = 5
+# The weightiest names are each sorted by last, after all other fields.
+_RETYPED_NAMES = 2
+# The fields that must be equal are hashed to so many bits, which leaves room for a quick sort.
+_MIXER, _GROUP_BITS = np.uint64(0x9E3779B97F4A7C15), 22
+
+
+class _SortKey(NamedTuple):
+    """Neighbours are equal in some fields, and their codes in the last are this near."""
+
+    equal: Sequence[UnpackedField]
+    last: UnpackedField
+    near: int
 
 
 class PairSearch:
@@ -82,24 +95,32 @@ class PairSearch:
         pairs = distinct_of_sorted(pairs).astype(np.int64)
         return pairs >> bits, pairs & (1 << bits) - 1
 
-    def _sort_keys(self, fields: Sequence[UnpackedField]) -> list[tuple[UnpackedField, ...]]:
+    def _sort_keys(self, fields: Sequence[UnpackedField]) -> list[_SortKey]:
         """A slip late in a name leaves it near in the alphabet. Two common values, such as a
-        surname and a town, are rare together."""
+        surname and a town, are rare together. And two records may differ only in a name."""
         common = [f for f in fields if np.exp(-f.information) * self._size > self._reach / 4]
         names = [field for field in fields if field.is_name and field not in common]
-        return [*zip(names[:_PAIRED_FIELDS]), *combinations(common[:_PAIRED_FIELDS], 2)]
+        short = [*zip(names[:_PAIRED_FIELDS]), *combinations(common[:_PAIRED_FIELDS], 2)]
+        keys = [_SortKey(key[:-1], key[-1], NEAR_CODES) for key in short]
+        for last in [field for field in fields if field.is_name][:_RETYPED_NAMES]:
+            if others := [field for field in fields if field is not last]:
+                keys.append(_SortKey(others, last, len(last)))
+        return keys
 
-    def _neighbours_by(self, fields: Sequence[UnpackedField]) -> Ints:
+    def _neighbours_by(self, key: _SortKey) -> Ints:
         """Return, for each record of the first table, the one of the second that comes before it
         and the one after. It is -1 where that is not near."""
-        codes = np.array([field.codes for field in fields], np.int64)
-        keys = codes[0] if len(fields) == 1 else codes[0] * len(fields[1]) + codes[1]
-        order = np.flatnonzero(codes.min(axis=0) >= 0)
+        groups = np.zeros(self._size, np.uint64)
+        for field in key.equal:
+            groups = (groups ^ groups >> 32 ^ (field.codes + 1).astype(np.uint64)) * _MIXER
+        keys = (groups >> 64 - _GROUP_BITS).view(np.int64) * (len(key.last) + key.near + 1)
+        keys += key.last.codes
+        order = np.flatnonzero(key.last.codes >= 0)
         order = order[ascending(keys[order])]
         places = np.flatnonzero(order < self._split)
         ours, theirs = order[places], np.compress(order >= self._split, order)
         found = np.full((2, self._split), -1)
         for step, own in enumerate(found if len(theirs) else ()):
             others = theirs.take(places - np.arange(len(places)) + step - 1, mode="clip")
-            own[ours] = np.where(np.abs(keys[ours] - keys[others]) <= NEAR_CODES, others, -1)
+            own[ours] = np.where(np.abs(keys[ours] - keys[others]) <= key.near, others, -1)
         return found
