@@ -1,5 +1,7 @@
 """Joining by similar values in the window, and reviewing what was matched."""
 
+from workbench.gui.features.matches import shown_chance
+
 OURS = "country,sales\nIran,1\nSpain,2\nItly,3\nHolland,4\nItly,5\nKenya,6\n"
 THEIRS = "country,capital\nIraq,Baghdad\nSpain,Madrid\nItaly,Rome\nNetherlands,Amsterdam\n"
 
@@ -7,6 +9,10 @@ THEIRS = "country,capital\nIraq,Baghdad\nSpain,Madrid\nItaly,Rome\nNetherlands,A
 def listed_keys(dialog):
     model = dialog.model
     return [model.index(row, 0).data() for row in range(model.rowCount())]
+
+
+def test_only_a_pair_that_is_joined_shows_90_percent():
+    assert list(map(shown_chance, (0.7, 0.899, 0.9))) == ["70%", "89%", "90%"]
 
 
 def test_doubtful_pairs_are_decided_from_the_keyboard(user_with, tmp_path):

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QSignalBlocker, Qt
 from PySide6.QtWidgets import QHeaderView, QTabBar, QTableView, QWidget
 
+from workbench.engine.scorer import LIKELY
 from workbench.gui.features.base.decision_dialog import DecisionDialog
 from workbench.gui.forms.editors import ChoiceEditor
 from workbench.gui.review.match_lists import Fate, MatchLists, keyed_steps, text_of
@@ -41,6 +42,11 @@ _TITLES: dict[Fate, str] = {
 }
 _NO_PARENT = QModelIndex()
 _DISPLAY = Qt.ItemDataRole.DisplayRole
+
+
+def shown_chance(probability: float) -> str:
+    """A doubtful pair is not rounded up to the chance from which pairs are joined."""
+    return rough_percent(probability if probability >= LIKELY else min(probability, LIKELY - 0.01))
 
 
 @tool("Review matches…", "Clean", "set-center", search_terms=("unmatched keys", "fuzzy merge"))
@@ -167,7 +173,7 @@ class MatchesDialog(DecisionDialog):
         elif lists.similar and not is_there:
             rows, probabilities = (part[:CANDIDATES] for part in lists.similar.candidates(row))
             self._candidates = rows.tolist()
-            chances = [f" · {rough_percent(max(p, 1e-9))}" for p in probabilities]
+            chances = [f" · {shown_chance(max(p, 1e-9))}" for p in probabilities]
         across = [f"Row {row_label(int(own.rows.ids[row]))}"] + [
             f"{number + 1}: row {other.rows.ids[there]} there{chance}"
             for number, (there, chance) in enumerate(zip(self._candidates, chances, strict=True))
@@ -265,7 +271,7 @@ class _KeysModel(QAbstractTableModel):
             return f"{lists.keys[self.fate].counts[index.row()]:,}"
         if lists.similar is None or self.fate == "unused":
             return ""
-        return rough_percent(lists.similar.probabilities[row])
+        return shown_chance(lists.similar.probabilities[row])
 
 
 class _KeysView(QTableView):
