@@ -258,7 +258,7 @@ def test_what_an_unfinished_scan_counts_twice_is_not_taken_for_reviewed(user):
     user.click(user.window.welcome.samples[0])
     panel = user.space.panels["Problems"]
     found = sum(finding.is_at_least("likely") for finding in user.document.problems.findings)
-    assert (panel.tally.text(), panel.bar.value()) == (f"{found} findings to review", 0)
+    assert (panel.tally.text(), panel.bar.value()) == (f"{found} to review", 0)
     user.click_cell(3, "city")
     user.press("A")
     assert panel.bar.value() == panel.bar.maximum() // (user.document.problems.definite_count + 1)

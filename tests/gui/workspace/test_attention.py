@@ -86,7 +86,9 @@ def test_findings_are_counted_and_doubts_about_a_whole_column_are_not_tinted(use
         Finding("range", "possible", "Rare", "Why.", (Flagged(fax, ids[4:5]),)),
     )
     panel = user.space.panels["Problems"]
-    assert panel.tally.text() == "1 finding to review"
+    assert panel.tally.text() == "1 to review"
+    assert panel.spot_check.isVisible()
+    assert panel.tally.sizeHint().width() <= panel.tally.width()
     assert user.window.status.summary.text().endswith("1 finding and 3 possible")
     cells = ((36, "town"), (2, "town"), (3, "fax"), (5, "fax"))
     assert [bool(user.look(*cell).mark) for cell in cells] == [True, False, False, True]

@@ -244,7 +244,8 @@ class ProblemsPanel(QFrame):
         decisions, left = problems.decisions, problems.definite_count
         definite = decisions.total() - only_possible(decisions)
         reviewed = self._settled.get(self._revision.id, 0)
-        text = counted(definite, "finding") + (" left" if reviewed else " to review")
+        # Short, since two links may stand beside it.
+        text = f"{counted(definite, 'finding')} left" if reviewed else f"{definite:,} to review"
         if older := sum(f.left_open and f.is_at_least("likely") for f in problems.findings):
             text = f"{definite - older:,} new, {older:,} left open"
         self.tally.setText(text)
